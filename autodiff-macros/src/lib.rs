@@ -1,0 +1,1 @@
+//! The compiler behind `autodiff-runtime`. Depend on that crate instead.
