@@ -1,0 +1,164 @@
+//! The tree of items that one macro call sees.
+
+use super::{Derivative, RuleGroup};
+use proc_macro2::TokenStream;
+use quote::{ToTokens, quote};
+use std::rc::Rc;
+use syn::{AttrStyle, Attribute, Block, Generics, Ident, Path, Signature, Type, Visibility};
+
+/// All that one macro call sees: one item under an attribute, or the contents of a block.
+#[derive(Clone, Default)]
+pub struct Unit {
+    pub items: Vec<Item>,
+}
+
+#[derive(Clone)]
+pub enum Item {
+    Function(Rc<Function>),
+    /// A derivative for an engine to write. It is a sibling of its primal or of its declaration.
+    Derivative(Rc<Derivative>),
+    /// An `extern "autodiff"` group with rules or a custom tape. Other groups dissolve into siblings.
+    Rules(Rc<RuleGroup>),
+    Impl(Rc<Impl>),
+    Trait(Rc<Trait>),
+    Module(Rc<Module>),
+    Other(Rc<Other>),
+}
+
+/// A free function, a method or a trait's method.
+#[derive(Clone)]
+pub struct Function {
+    /// Outer and inner attributes.
+    pub attrs: Vec<Attribute>,
+    pub vis: Visibility,
+    pub sig: Signature,
+    /// Absent for a trait's required method.
+    pub body: Option<Block>,
+    /// False under `#[autodiff(passive)]`, for tests, and for the opaque parts of a rule group.
+    pub marked: bool,
+    /// For each parameter, `self` included, whether it is `#[autodiff(passive)]`.
+    pub passive_params: Vec<bool>,
+    pub place: Place,
+}
+
+/// A marked `impl` block. A passive one is an [`Other`].
+#[derive(Clone)]
+pub struct Impl {
+    /// The block without its functions: constants, types and macro calls remain.
+    pub syntax: syn::ItemImpl,
+    /// Functions, derivatives and rule groups.
+    pub members: Vec<Item>,
+}
+
+/// A marked trait. A passive one is an [`Other`].
+#[derive(Clone)]
+pub struct Trait {
+    /// The trait without its functions.
+    pub syntax: syn::ItemTrait,
+    /// Functions and derivatives.
+    pub members: Vec<Item>,
+}
+
+/// A marked inline module. A passive one, or `mod file;`, is an [`Other`].
+#[derive(Clone)]
+pub struct Module {
+    pub attrs: Vec<Attribute>,
+    pub vis: Visibility,
+    pub ident: Ident,
+    pub items: Vec<Item>,
+}
+
+/// A struct, enum, alias, `use`, constant, macro or any other item that holds no marked function.
+#[derive(Clone)]
+pub struct Other {
+    pub syntax: syn::Item,
+    /// False under `#[autodiff(passive)]` and for tests.
+    pub marked: bool,
+    /// The `#[autodiff(passive)]` fields, as (variant, field) indices. A struct is variant 0.
+    pub passive_fields: Vec<(usize, usize)>,
+}
+
+/// Where in the unit a function stands.
+#[derive(Clone, Default)]
+pub struct Place {
+    /// The inline modules around it, outermost first.
+    pub modules: Vec<Ident>,
+    pub owner: Option<Owner>,
+}
+
+/// The header of the `impl` or trait that holds a method.
+#[derive(Clone)]
+pub struct Owner {
+    pub generics: Generics,
+    /// Absent in a trait's declaration.
+    pub self_ty: Option<Type>,
+    /// The trait that is implemented or declared.
+    pub trait_: Option<Path>,
+}
+
+impl Unit {
+    /// Every item at any depth, each container before its contents.
+    pub fn walk(&self) -> Vec<&Item> {
+        fn visit<'a>(items: &'a [Item], all: &mut Vec<&'a Item>) {
+            for item in items {
+                all.push(item);
+                visit(item.children(), all);
+            }
+        }
+        let mut all = Vec::new();
+        visit(&self.items, &mut all);
+        all
+    }
+}
+
+impl Item {
+    pub fn children(&self) -> &[Item] {
+        match self {
+            Item::Impl(block) => &block.members,
+            Item::Trait(declared) => &declared.members,
+            Item::Module(module) => &module.items,
+            Item::Function(_) | Item::Derivative(_) | Item::Rules(_) | Item::Other(_) => &[],
+        }
+    }
+}
+
+impl Function {
+    /// The `cfg` attributes, which everything generated from this function must repeat.
+    pub fn cfgs(&self) -> impl Iterator<Item = &Attribute> {
+        self.attrs.iter().filter(|attr| attr.path().is_ident("cfg"))
+    }
+
+    /// The expression that names this function from where it stands: `f` or `Self::f`.
+    pub fn path(&self) -> syn::ExprPath {
+        self.place.path_of(&self.sig.ident)
+    }
+}
+
+impl Place {
+    /// The expression that names a function here: `f`, `Self::f` or `<Self as Trait>::f`.
+    pub fn path_of(&self, name: &Ident) -> syn::ExprPath {
+        match &self.owner {
+            None => syn::parse_quote!(#name),
+            Some(Owner {
+                trait_: Some(trait_),
+                ..
+            }) => syn::parse_quote!(<Self as #trait_>::#name),
+            Some(_) => syn::parse_quote!(Self::#name),
+        }
+    }
+}
+
+impl ToTokens for Function {
+    fn to_tokens(&self, tokens: &mut TokenStream) {
+        let (outer, inner): (Vec<_>, Vec<_>) =
+            (self.attrs.iter()).partition(|attr| matches!(attr.style, AttrStyle::Outer));
+        let Function { vis, sig, .. } = self;
+        tokens.extend(quote!(#(#outer)* #vis #sig));
+        match &self.body {
+            Some(Block { brace_token, stmts }) => {
+                brace_token.surround(tokens, |body| body.extend(quote!(#(#inner)* #(#stmts)*)));
+            }
+            None => tokens.extend(quote!(;)),
+        }
+    }
+}

@@ -1,0 +1,53 @@
+//! What can be told of a type from its spelling.
+
+use syn::{FnArg, ReceiverKind, ReturnType, Signature, Type, TypeReference, parse_quote_spanned};
+
+/// The type without the parentheses, or the invisible group from a `macro_rules`, around it.
+pub fn peel(mut ty: &Type) -> &Type {
+    loop {
+        match ty {
+            Type::Group(group) => ty = &group.elem,
+            Type::Paren(paren) => ty = &paren.elem,
+            _ => return ty,
+        }
+    }
+}
+
+pub fn reference(ty: &Type) -> Option<&TypeReference> {
+    match peel(ty) {
+        Type::Reference(reference) => Some(reference),
+        _ => None,
+    }
+}
+
+pub fn is_mutable_reference(ty: &Type) -> bool {
+    reference(ty).is_some_and(|reference| reference.mutability.is_some())
+}
+
+pub fn is_unit(ty: &Type) -> bool {
+    matches!(peel(ty), Type::Tuple(tuple) if tuple.elems.is_empty())
+}
+
+/// A parameter's type: `&Self` for `&self`.
+pub fn of_param(param: &FnArg) -> Type {
+    let receiver = match param {
+        FnArg::Typed(typed) => return (*typed.ty).clone(),
+        FnArg::Receiver(receiver) => receiver,
+    };
+    let span = receiver.self_token.span;
+    match &receiver.kind {
+        ReceiverKind::Reference(_, lifetime, mutability) => {
+            parse_quote_spanned!(span=> &#lifetime #mutability Self)
+        }
+        ReceiverKind::Typed(_, ty) => (**ty).clone(),
+        _ => parse_quote_spanned!(span=> Self),
+    }
+}
+
+/// What a function returns; absent if that is nothing or `()`.
+pub fn of_result(signature: &Signature) -> Option<&Type> {
+    match &signature.output {
+        ReturnType::Type(_, ty) if !is_unit(ty) => Some(ty),
+        _ => None,
+    }
+}
