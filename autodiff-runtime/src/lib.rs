@@ -6,6 +6,16 @@ extern crate self as autodiff_runtime;
 
 mod scalar;
 
+pub use autodiff_macros::block as autodiff;
+
+/// The attributes, and the macros and functions that go with them.
+///
+/// The attribute `autodiff` is here and the block `autodiff!` is at the crate's root, because one
+/// module cannot export two macros of one name.
+pub mod prelude {
+    pub use autodiff_macros::{autodiff, autodiff_custom_tape, autodiff_forward, autodiff_reverse};
+}
+
 /// What generated code calls. It is not part of the public interface, and changes without notice.
 #[doc(hidden)]
 pub mod __private {

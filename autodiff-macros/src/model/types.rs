@@ -51,3 +51,20 @@ pub fn of_result(signature: &Signature) -> Option<&Type> {
         _ => None,
     }
 }
+
+/// `::<T, N>`, to pass a function's own type and const parameters on to a sibling that has the same.
+pub fn turbofish(signature: &Signature) -> proc_macro2::TokenStream {
+    let names = signature
+        .generics
+        .params
+        .iter()
+        .filter_map(|param| match param {
+            syn::GenericParam::Type(param) => Some(&param.ident),
+            syn::GenericParam::Const(param) => Some(&param.ident),
+            syn::GenericParam::Lifetime(_) => None,
+        });
+    match Vec::from_iter(names)[..] {
+        [] => quote::quote!(),
+        ref names => quote::quote!(::<#(#names),*>),
+    }
+}

@@ -1,0 +1,116 @@
+//! From the model to tokens: the user's items, their derivatives and their twins.
+
+mod derivative;
+mod docs;
+mod explain;
+mod imports;
+
+pub use derivative::{around, choose_engine};
+pub use explain::Explanation;
+pub use imports::mention_prelude;
+
+use crate::model::{Function, Impl, Item, Module, Source, Trait, Unit};
+use crate::{compile, lift, rules};
+use proc_macro2::TokenStream;
+use quote::{ToTokens, quote};
+use std::collections::HashSet;
+use std::rc::Rc;
+use syn::{AttrStyle, Attribute, ImplItem, TraitItem};
+
+pub fn unit(unit: &Unit) -> TokenStream {
+    let primals = unit.walk().into_iter().filter_map(|item| match item {
+        Item::Derivative(derivative) => match &derivative.primal.source {
+            Source::Function(function) => Some(Rc::as_ptr(function)),
+            Source::Rules(_) | Source::Elsewhere => None,
+        },
+        _ => None,
+    });
+    let expander = Expander {
+        unit,
+        primals: primals.collect(),
+    };
+    let mut tokens = expander.items_and_twins(&unit.items);
+    tokens.extend(compile::fingerprints(unit));
+    tokens
+}
+
+struct Expander<'a> {
+    unit: &'a Unit,
+    /// The functions that have a declared derivative.
+    primals: HashSet<*const Function>,
+}
+
+impl Expander<'_> {
+    fn items_and_twins(&self, items: &[Item]) -> TokenStream {
+        let mut tokens = TokenStream::new();
+        for item in items {
+            tokens.extend(self.item(item));
+            tokens.extend(lift::twins(self.unit, item));
+        }
+        tokens
+    }
+
+    fn item(&self, item: &Item) -> TokenStream {
+        match item {
+            Item::Function(function) if self.primals.contains(&Rc::as_ptr(function)) => {
+                primal(function)
+            }
+            Item::Function(function) => function.to_token_stream(),
+            Item::Derivative(declared) => derivative::function(self.unit, declared),
+            Item::Rules(group) => rules::functions(group),
+            Item::Impl(block) => {
+                let Impl {
+                    mut syntax,
+                    members,
+                } = (**block).clone();
+                syntax.items.extend(
+                    members
+                        .iter()
+                        .map(|member| ImplItem::Verbatim(self.item(member))),
+                );
+                syntax.into_token_stream()
+            }
+            Item::Trait(declared) => {
+                let Trait {
+                    mut syntax,
+                    members,
+                } = (**declared).clone();
+                syntax.items.extend(
+                    members
+                        .iter()
+                        .map(|member| TraitItem::Verbatim(self.item(member))),
+                );
+                syntax.into_token_stream()
+            }
+            Item::Module(module) => {
+                let Module {
+                    attrs,
+                    vis,
+                    ident,
+                    items,
+                } = &**module;
+                let (outer, inner) = by_style(attrs);
+                let items = self.items_and_twins(items);
+                quote!(#(#outer)* #vis mod #ident { #(#inner)* #items })
+            }
+            Item::Other(other) => imports::tolerate_unused(&other.syntax),
+        }
+    }
+}
+
+/// A function that has a declared derivative.
+pub fn primal(function: &Function) -> TokenStream {
+    let has_own = function
+        .attrs
+        .iter()
+        .any(|attr| attr.path().is_ident("inline"));
+    let inline = (function.body.is_some() && !has_own).then(|| quote!(#[inline(never)]));
+    // The derivative uses it, though the compiled engine's copy does not name it.
+    quote!(#inline #[allow(dead_code)] #function)
+}
+
+fn by_style(attrs: &[Attribute]) -> (Vec<&Attribute>, Vec<&Attribute>) {
+    attrs
+        .iter()
+        .partition(|attr| matches!(attr.style, AttrStyle::Outer))
+}

@@ -1,0 +1,11 @@
+//! From tokens to a tree of items, and from their attributes to requests.
+
+mod directives;
+mod request;
+mod tree;
+mod words;
+
+pub use directives::{ATTRIBUTES, Directives};
+pub use request::{Dialect, Request};
+pub use tree::{FnNode, Node, nodes};
+pub use words::{Word, WordKind, closest};
