@@ -3,6 +3,8 @@
 mod check;
 mod compile;
 mod expand;
+#[cfg(test)]
+mod fuzz;
 mod lift;
 mod model;
 mod parse;

@@ -161,7 +161,15 @@ pub fn of_path(
     let name = path.to_token_stream().to_string().replace(' ', "");
     let mut first_error = None;
     // The list may start with the result's activity, or imply it, or there is no result.
-    for (skip, returns) in [(1, true), (0, true), (0, false), (1, false)] {
+    let starts_const = request
+        .activities
+        .words
+        .first()
+        .is_some_and(|word| word.kind == WordKind::Const);
+    let readings = [(1, true), (0, true), (0, false)]
+        .into_iter()
+        .chain(starts_const.then_some((1, false)));
+    for (skip, returns) in readings {
         let Some(params) = read_params(request, written, skip, returns) else {
             continue;
         };

@@ -6,7 +6,7 @@ use crate::model::{Derivative, Function, Item, Primal, Source};
 use crate::parse::{Dialect, Directives, Request};
 use crate::report::{Report, listed};
 use proc_macro2::Span;
-use quote::{format_ident, quote};
+use quote::format_ident;
 use std::collections::HashSet;
 use std::rc::Rc;
 use syn::{Error, Ident, Type, parse_quote};
@@ -198,8 +198,11 @@ impl<'a> Group<'a> {
                 }
                 Ok(derivative) => self.items[index].push(finish(derivative, report)),
                 Err(error) => {
-                    if function.place.owner.is_none() && function.sig.receiver().is_none() {
-                        self.items[index].push(unknown_signature(&name, function, &error));
+                    let namesakes = requests
+                        .iter()
+                        .filter(|other| declare::name(other, function) == name);
+                    if function.place.owner.is_none() && function.marked && namesakes.count() == 1 {
+                        self.items[index].push(unknown_signature(&name, function));
                     }
                     report.push(error);
                 }
@@ -437,19 +440,15 @@ fn diverging(function: &Function) -> Function {
     function
 }
 
-/// A name whose type is the error itself: rustc merges the two reports, and accepts any call of it.
-fn unknown_signature(name: &Ident, primal: &Function, error: &Error) -> Item {
+/// A name of an unknown type, so that rustc accepts any call of it. Beside a `compile_error!`,
+/// rustc does not report the unknown type.
+fn unknown_signature(name: &Ident, primal: &Function) -> Item {
     let (vis, cfgs) = (&primal.vis, primal.cfgs());
-    let error = error
-        .clone()
-        .into_iter()
-        .next()
-        .map(Error::into_compile_error);
-    unmarked(syn::Item::Verbatim(quote! {
+    unmarked(parse_quote! {
         #(#cfgs)*
         #[allow(warnings)]
-        #vis const #name: #error = loop {};
-    }))
+        #vis const #name: SeeTheErrorAbove = ::core::unreachable!();
+    })
 }
 
 /// Drops each derivative whose name is taken.

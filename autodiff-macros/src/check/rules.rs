@@ -15,8 +15,8 @@ use syn::{Error, FnArg, Ident, Pat, ReturnType, Safety, Type, parse_quote};
 /// The group, and stand-ins for the rules that are faulty.
 pub fn group(
     primal: &Written,
-    rules: Vec<&Written>,
-    tape: Option<Type>,
+    mut rules: Vec<&Written>,
+    mut tape: Option<Type>,
     report: &mut Report,
 ) -> (RuleGroup, Vec<Item>) {
     let written = Function {
@@ -33,6 +33,7 @@ pub fn group(
         .and_then(|owner| owner.trait_.as_ref())
     {
         report.on(owner, "a trait's `impl` has no room for rules; put the group in an inherent `impl` and call its primal from here");
+        (rules, tape) = (Vec::new(), None);
     }
     let mut group = RuleGroup {
         primal: written,

@@ -85,7 +85,7 @@ pub fn closest<'a>(word: &str, candidates: impl Iterator<Item = &'a str>) -> Opt
         let distance = edit_distance(&folded, &other);
         let cut_short = folded.len().min(other.len()) >= 3
             && (other.starts_with(&folded) || folded.starts_with(&other));
-        (distance <= other.len() / 3 || cut_short).then_some((candidate != word, distance))
+        (distance <= other.len() / 4 || cut_short).then_some((candidate != word, distance))
     };
     candidates
         .filter_map(|candidate| Some((score(candidate)?, candidate)))
