@@ -28,7 +28,9 @@ impl Random {
 
 /// Every top-level item under `directory` that invokes one of the macros.
 fn gather(directory: &Path, corpus: &mut Vec<TokenStream>) {
-    let mut paths: Vec<_> = (directory.read_dir().unwrap()).map(|entry| entry.unwrap().path()).collect();
+    let mut paths: Vec<_> = (directory.read_dir().unwrap())
+        .map(|entry| entry.unwrap().path())
+        .collect();
     paths.sort();
     for path in paths {
         if path.is_dir() {
@@ -36,8 +38,15 @@ fn gather(directory: &Path, corpus: &mut Vec<TokenStream>) {
         } else if path.extension().is_some_and(|extension| extension == "rs")
             && let Ok(file) = syn::parse_file(&std::fs::read_to_string(path).unwrap())
         {
-            let items = file.items.iter().filter(|item| !matches!(item, syn::Item::Use(_)));
-            corpus.extend(items.map(ToTokens::to_token_stream).filter(|item| item.to_string().contains("autodiff")));
+            let items = file
+                .items
+                .iter()
+                .filter(|item| !matches!(item, syn::Item::Use(_)));
+            corpus.extend(
+                items
+                    .map(ToTokens::to_token_stream)
+                    .filter(|item| item.to_string().contains("autodiff")),
+            );
         }
     }
 }
@@ -52,17 +61,31 @@ fn flatten(tokens: TokenStream, all: &mut Vec<TokenTree>) {
 }
 
 /// Damages the token that `countdown` reaches, in the order of `flatten`.
-fn damage(tokens: TokenStream, countdown: &mut isize, spares: &[TokenTree], random: &mut Random) -> TokenStream {
+fn damage(
+    tokens: TokenStream,
+    countdown: &mut isize,
+    spares: &[TokenTree],
+    random: &mut Random,
+) -> TokenStream {
     let mut tokens: Vec<_> = tokens.into_iter().collect();
     for index in 0..tokens.len() {
         *countdown -= 1;
         if *countdown < 0 {
             // Whole arguments and statements, and like for like, often still parse, and so get further.
             let is_separator = |token: &TokenTree| matches!(token, TokenTree::Punct(it) if ",;".contains(it.as_char()));
-            let start = tokens[..index].iter().rposition(is_separator).map_or(0, |at| at + 1);
-            let end = tokens[index..].iter().position(is_separator).map_or(tokens.len(), |at| index + at + 1);
+            let start = tokens[..index]
+                .iter()
+                .rposition(is_separator)
+                .map_or(0, |at| at + 1);
+            let end = tokens[index..]
+                .iter()
+                .position(is_separator)
+                .map_or(tokens.len(), |at| index + at + 1);
             let kind = std::mem::discriminant(&tokens[index]);
-            let alike: Vec<_> = spares.iter().filter(|spare| std::mem::discriminant(*spare) == kind).collect();
+            let alike: Vec<_> = spares
+                .iter()
+                .filter(|spare| std::mem::discriminant(*spare) == kind)
+                .collect();
             match random.below(8) {
                 0 => drop(tokens.remove(index)),
                 1 => tokens.insert(index, random.pick(spares)),
@@ -73,7 +96,11 @@ fn damage(tokens: TokenStream, countdown: &mut isize, spares: &[TokenTree], rand
             break;
         }
         if let TokenTree::Group(group) = &tokens[index] {
-            tokens[index] = Group::new(group.delimiter(), damage(group.stream(), countdown, spares, random)).into();
+            tokens[index] = Group::new(
+                group.delimiter(),
+                damage(group.stream(), countdown, spares, random),
+            )
+            .into();
             if *countdown < 0 {
                 break;
             }
@@ -85,7 +112,10 @@ fn damage(tokens: TokenStream, countdown: &mut isize, spares: &[TokenTree], rand
 #[test]
 fn damaged_programs_never_panic_and_expand_to_rust() {
     let mut corpus = Vec::new();
-    gather(&Path::new(env!("CARGO_MANIFEST_DIR")).join("../ui-tests/tests"), &mut corpus);
+    gather(
+        &Path::new(env!("CARGO_MANIFEST_DIR")).join("../ui-tests/tests"),
+        &mut corpus,
+    );
     corpus.retain(|item| item.to_string().len() < 2500);
     let runs = std::env::var("AUTODIFF_FUZZ_RUNS").map_or(1500, |runs| runs.parse().unwrap());
     let (mut accepted, mut failures) = (0, Vec::new());
@@ -105,12 +135,21 @@ fn damaged_programs_never_panic_and_expand_to_rust() {
             Ok((Ok(_), output)) => accepted += u64::from(!output.contains("compile_error")),
             // Bodies that are not parsed, as in a passive module, pass through as they came.
             Ok((Err(_), _)) if syn::parse_file(&text).is_err() && text.contains("mod ") => {}
-            Ok((Err(error), _)) => failures.push(format!("seed {seed}: {error} in the expansion of\n{text}")),
+            Ok((Err(error), _)) => {
+                failures.push(format!("seed {seed}: {error} in the expansion of\n{text}"))
+            }
             Err(_) => failures.push(format!("seed {seed}: panicked on\n{text}")),
         }
     }
     failures.sort_by_key(String::len);
     let count = failures.len();
-    assert!(count == 0, "{count} failures; the shortest:\n{}", failures[..count.min(5)].join("\n\n"));
-    assert!(accepted * 20 > runs, "only {accepted} of {runs} programs reached the engines");
+    assert!(
+        count == 0,
+        "{count} failures; the shortest:\n{}",
+        failures[..count.min(5)].join("\n\n")
+    );
+    assert!(
+        accepted * 20 > runs,
+        "only {accepted} of {runs} programs reached the engines"
+    );
 }

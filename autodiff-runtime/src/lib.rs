@@ -4,6 +4,7 @@
 // Generated code names this crate from inside it too.
 extern crate self as autodiff_runtime;
 
+mod packed;
 mod scalar;
 
 pub use autodiff_macros::block as autodiff;
@@ -19,5 +20,6 @@ pub mod prelude {
 /// What generated code calls. It is not part of the public interface, and changes without notice.
 #[doc(hidden)]
 pub mod __private {
+    pub use crate::packed::Packed;
     pub use crate::scalar::{Dual, Float, Scalar, slope};
 }

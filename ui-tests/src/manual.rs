@@ -1,0 +1,14 @@
+//! The pages of the manual, so that their snippets run as doctests.
+
+macro_rules! pages {
+    ($($name:ident: $path:literal,)*) => {$(
+        #[doc = include_str!(concat!("../../", $path))]
+        mod $name {}
+    )*};
+}
+
+pages! {
+    activities: "docs/activities.md",
+    groups: "docs/groups.md",
+    std_autodiff: "docs/std-autodiff.md",
+}
