@@ -1,5 +1,6 @@
 //! What the tests share.
 
+pub mod generator;
 #[cfg(doctest)]
 mod manual;
 
