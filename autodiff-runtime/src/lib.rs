@@ -4,22 +4,35 @@
 // Generated code names this crate from inside it too.
 extern crate self as autodiff_runtime;
 
+mod lifted;
 mod packed;
 mod scalar;
 
 pub use autodiff_macros::block as autodiff;
+pub use lifted::detach::detach;
+
+/// Frees the tape memory that this thread keeps between derivatives.
+///
+/// A reverse derivative reuses the memory of the last one, so a thread holds as much as its largest
+/// call needed. Nothing else is affected, and it is safe to call at any time.
+#[cfg(feature = "std")]
+pub fn release_memory() {
+    lifted::number::tape::release();
+}
 
 /// The attributes, and the macros and functions that go with them.
 ///
 /// The attribute `autodiff` is here and the block `autodiff!` is at the crate's root, because one
 /// module cannot export two macros of one name.
 pub mod prelude {
+    pub use crate::detach;
     pub use autodiff_macros::{autodiff, autodiff_custom_tape, autodiff_forward, autodiff_reverse};
 }
 
 /// What generated code calls. It is not part of the public interface, and changes without notice.
 #[doc(hidden)]
 pub mod __private {
+    pub use crate::lifted::exports::*;
     pub use crate::packed::Packed;
     pub use crate::scalar::{Dual, Float, Scalar, slope};
 }

@@ -6,8 +6,9 @@ use core::fmt::{Debug, Display, LowerExp, UpperExp};
 
 /// `f32` or `f64`.
 pub trait Float:
-    Scalar<Float = Self> + PartialOrd + Default + Debug + Display + LowerExp + UpperExp
+    Scalar<Float = Self> + Unpin + PartialOrd + Default + Debug + Display + LowerExp + UpperExp
 {
+    const ZERO: Self;
     /// The smallest positive normal number.
     const TINY: f64;
     /// The largest finite number.
@@ -22,6 +23,7 @@ pub trait Float:
 macro_rules! float {
     ($float:ident, $powi:ident, $fused:ident) => {
         impl Float for $float {
+            const ZERO: Self = 0.0;
             const TINY: f64 = $float::MIN_POSITIVE as f64;
             const HUGE: f64 = $float::MAX as f64;
 

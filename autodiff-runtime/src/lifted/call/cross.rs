@@ -1,0 +1,308 @@
+//! Values that cross between twins and unmarked code, converted according to their own type.
+//!
+//! A twin writes `Raise::new(value).sift().cross().get()`. At each step an inherent method hides
+//! the trait's only where its bounds hold: `sift` sets aside what holds no floats, `cross` converts
+//! what can be converted, and anything else comes out as it went in.
+
+use super::hand::ActiveArgument;
+use crate::lifted::number::{Engine, Real};
+use crate::lifted::value::{At, Bare, Convert, Element, In, Inert, Lifted, Shape, World, copying};
+use crate::scalar::Scalar;
+use core::borrow::{Borrow, BorrowMut};
+use core::marker::PhantomData;
+use core::panic::Location;
+
+/// A value that needs nothing more.
+pub struct Kept<T>(pub T);
+
+impl<T> Kept<T> {
+    #[inline(always)]
+    pub fn sift(self) -> Self {
+        self
+    }
+    #[inline(always)]
+    pub fn cross(self) -> Self {
+        self
+    }
+    #[inline(always)]
+    pub fn get(self) -> T {
+        self.0
+    }
+    #[inline(always)]
+    pub fn hand(self, _: i32) -> T {
+        self.0
+    }
+}
+
+/// A value on its way from world `A` to world `B`. `K` says which kinds of value are converted.
+pub struct Crossing<A, B, T, K> {
+    value: T,
+    /// Where the value is going, for the message if it is active.
+    place: &'static str,
+    worlds: PhantomData<(A, B, K)>,
+}
+
+pub type Raise<E, T, K> = Crossing<Bare, At<E>, T, K>;
+pub type Lower<E, T, K> = Crossing<At<E>, Bare, T, K>;
+
+impl<A, B, T, K> Crossing<A, B, T, K> {
+    #[inline(always)]
+    pub fn new(value: T) -> Self {
+        Self::to("unmarked code", value)
+    }
+
+    #[inline(always)]
+    pub fn to(place: &'static str, value: T) -> Self {
+        Crossing {
+            value,
+            place,
+            worlds: PhantomData,
+        }
+    }
+
+    /// Knowing the type first makes rustc reborrow a `&mut` that it would otherwise move.
+    #[inline(always)]
+    pub fn reborrow(_: PhantomData<T>, value: T) -> Self {
+        Self::new(value)
+    }
+}
+
+impl<A, B, T: Inert, K: Settled> Crossing<A, B, T, K> {
+    #[inline(always)]
+    pub fn sift(self) -> Kept<T> {
+        Kept(self.value)
+    }
+}
+
+pub trait Sift: Sized {
+    #[inline(always)]
+    fn sift(self) -> Self {
+        self
+    }
+}
+
+impl<A, B, T, K> Sift for Crossing<A, B, T, K> {}
+
+impl<A, B, T, K: Kind<A, B, T>> Crossing<A, B, T, K> {
+    #[inline(always)]
+    #[track_caller]
+    pub fn cross(self) -> K::Crossed {
+        K::cross(self.value, self.place)
+    }
+}
+
+pub trait AsItIs {
+    type Value;
+    fn cross(self) -> Kept<Self::Value>;
+}
+
+impl<A, B, T, K: Settled> AsItIs for Crossing<A, B, T, K> {
+    type Value = T;
+    #[inline(always)]
+    fn cross(self) -> Kept<T> {
+        Kept(self.value)
+    }
+}
+
+/// Owned values only: a converted reference would not outlive the statement.
+pub struct Owning;
+/// Arguments: owned values and references. Inference picks `K`.
+pub struct Borrowing<K>(PhantomData<K>);
+/// The receiver of a float method: a float or a reference to one.
+pub struct Receivers;
+/// A reference to a constant or a static.
+pub struct Constants;
+
+pub struct Shared;
+pub struct Unique;
+
+/// Gives the `K` of a [`Borrowing`] a type where nothing is converted.
+pub trait Settled {}
+
+impl Settled for Owning {}
+impl Settled for Borrowing<Owning> {}
+impl Settled for Receivers {}
+impl Settled for Constants {}
+
+pub trait Kind<A, B, T> {
+    type Crossed;
+    #[track_caller]
+    fn cross(value: T, place: &'static str) -> Self::Crossed;
+}
+
+/// The form of a type of world `W`.
+pub trait Formed<W> {
+    type Form: ?Sized;
+}
+
+impl<T: Shape<Bare> + ?Sized> Formed<Bare> for T {
+    type Form = T;
+}
+
+impl<E, T: Lifted + ?Sized> Formed<At<E>> for T {
+    type Form = T::Plain;
+}
+
+/// Copies a value, which must not lose a derivative by it.
+#[inline]
+fn constants<A: World, B: World>(
+    place: &'static str,
+    location: &'static Location<'static>,
+) -> impl crate::lifted::value::Map<A, B, ()> {
+    copying::<A, B, ()>((), move |number| {
+        if number.is_active() {
+            lost_derivative(place, location);
+        }
+        Real::constant(number.value)
+    })
+}
+
+#[cold]
+fn lost_derivative(place: &str, location: &Location<'_>) -> ! {
+    crate::lifted::number::lost_derivative(format_args!("{place} at {location}"))
+}
+
+impl<A: World, B: World, T> Kind<A, B, T> for Owning
+where
+    T: Formed<A, Form: Element<A, B> + Shape<A, In = T>>,
+{
+    type Crossed = Kept<In<T::Form, B>>;
+    #[inline]
+    fn cross(value: T, place: &'static str) -> Self::Crossed {
+        Kept(T::Form::convert(
+            &value,
+            &constants(place, Location::caller()),
+        ))
+    }
+}
+
+impl<A, B, T> Kind<A, B, T> for Borrowing<Owning>
+where
+    Owning: Kind<A, B, T>,
+{
+    type Crossed = <Owning as Kind<A, B, T>>::Crossed;
+    #[inline]
+    fn cross(value: T, place: &'static str) -> Self::Crossed {
+        Owning::cross(value, place)
+    }
+}
+
+impl<A: World, B: World, T: ?Sized> Kind<A, B, &T> for Borrowing<Shared>
+where
+    T: Formed<A, Form: Convert<A, B> + Shape<A, In = T>>,
+{
+    type Crossed = Lent<<T::Form as Convert<A, B>>::Owned, In<T::Form, B>>;
+    #[inline]
+    fn cross(value: &T, place: &'static str) -> Self::Crossed {
+        Lent(
+            T::Form::convert(value, &constants(place, Location::caller())),
+            PhantomData,
+        )
+    }
+}
+
+impl<'a, A: World, B: World, T: ?Sized> Kind<A, B, &'a mut T> for Borrowing<Unique>
+where
+    T: Formed<A, Form: Convert<A, B> + Convert<B, A> + Shape<A, In = T>>,
+{
+    type Crossed = LentMut<'a, T::Form, A, B>;
+    #[inline]
+    fn cross(original: &'a mut T, place: &'static str) -> Self::Crossed {
+        let location = Location::caller();
+        let copy = <T::Form as Convert<A, B>>::convert(original, &constants(place, location));
+        LentMut {
+            copy,
+            original,
+            location,
+        }
+    }
+}
+
+/// Owns the converted target of a shared reference until the end of the statement.
+pub struct Lent<O, T: ?Sized>(O, PhantomData<T>);
+
+impl<O: Borrow<T>, T: ?Sized> Lent<O, T> {
+    #[inline(always)]
+    pub fn get(&self) -> &T {
+        self.0.borrow()
+    }
+}
+
+/// Owns the converted target of a mutable reference, and copies it back at the end of the statement.
+pub struct LentMut<'a, D: Convert<A, B> + Convert<B, A> + ?Sized, A: World, B: World> {
+    copy: <D as Convert<A, B>>::Owned,
+    original: &'a mut In<D, A>,
+    location: &'static Location<'static>,
+}
+
+impl<D: Convert<A, B> + Convert<B, A> + ?Sized, A: World, B: World> LentMut<'_, D, A, B> {
+    #[inline(always)]
+    pub fn get(&mut self) -> &mut In<D, B> {
+        self.copy.borrow_mut()
+    }
+}
+
+impl<D: Convert<A, B> + Convert<B, A> + ?Sized, A: World, B: World> Drop for LentMut<'_, D, A, B> {
+    fn drop(&mut self) {
+        #[cfg(feature = "std")]
+        if std::thread::panicking() {
+            return;
+        }
+        let map = constants("an unmarked type or a passive field", self.location);
+        <D as Convert<B, A>>::merge(self.copy.borrow(), self.original, &map);
+    }
+}
+
+macro_rules! receivers {
+    ($($float:ident)*) => {$(
+        receivers!($float: $float, &$float, &&$float);
+    )*};
+    ($float:ident: $($receiver:ty),*) => {$(
+        impl<E: Engine> Kind<Bare, At<E>, $receiver> for Receivers {
+            type Crossed = Kept<Real<E, $float>>;
+            #[inline(always)]
+            fn cross(value: $receiver, _: &'static str) -> Self::Crossed {
+                Kept(Real::constant(value.value()))
+            }
+        }
+    )*};
+}
+
+receivers!(f32 f64);
+
+#[cfg(feature = "std")]
+impl<E: Engine, T> Kind<Bare, At<E>, &'static T> for Constants
+where
+    T: Convert<Bare, At<E>, Owned: core::any::Any + Sync> + Shape<Bare, In = T> + ?Sized,
+    In<T, At<E>>: 'static,
+{
+    type Crossed = Kept<&'static In<T, At<E>>>;
+    fn cross(value: &'static T, _: &'static str) -> Self::Crossed {
+        Kept(crate::lifted::value::Static::<T>::intern::<Bare, At<E>>(
+            value,
+        ))
+    }
+}
+
+/// An argument that is certainly active, on its way to an unmarked function. Only a generic
+/// function can take it.
+pub struct Refuse<T>(pub T);
+
+impl<T: Inert> Refuse<T> {
+    #[inline(always)]
+    pub fn sift(self) -> Kept<T> {
+        Kept(self.0)
+    }
+}
+
+impl<T> Sift for Refuse<T> {}
+
+impl<T> Refuse<T> {
+    #[inline(always)]
+    pub fn hand<To, Tie>(self, _: Tie) -> To
+    where
+        T: ActiveArgument<To, Tie>,
+    {
+        self.0.hand()
+    }
+}

@@ -1,0 +1,119 @@
+//! Values that cross between twins and unmarked code, converted according to where they go.
+//!
+//! This serves methods and fields, where nothing else says whether the other side is marked. If
+//! the destination is generic, inference cannot choose. So each call passes a literal `0` as `Tie`:
+//! rustc falls back to `i32` for it, which selects the impl that converts nothing.
+
+use crate::lifted::number::{Engine, Real};
+use crate::scalar::Float;
+use core::marker::PhantomData;
+
+#[inline(always)]
+pub fn type_of<T>(_: &T) -> PhantomData<T> {
+    PhantomData
+}
+
+/// Lifts or lowers `value` as its destination needs. Lowering an active number panics.
+#[inline(always)]
+#[track_caller]
+pub fn hand<T: Hand<To, Tie>, To, Tie>(_: PhantomData<T>, value: T, _: Tie) -> To {
+    value.hand()
+}
+
+/// Hands on a value that is certainly active, and so cannot be lowered.
+#[inline(always)]
+pub fn hand_active<T: ActiveValue<To, Tie>, To, Tie>(_: PhantomData<T>, value: T, _: Tie) -> To {
+    value.hand()
+}
+
+#[diagnostic::on_unimplemented(message = "expected `{To}`, found `{Self}`")]
+pub trait Hand<To, Tie> {
+    #[track_caller]
+    fn hand(self) -> To;
+}
+
+impl<T> Hand<T, i32> for T {
+    #[inline(always)]
+    fn hand(self) -> T {
+        self
+    }
+}
+
+macro_rules! floats {
+    ($($float:ident)*) => {$(
+        impl<E: Engine> Hand<Real<E, $float>, u8> for $float {
+            #[inline(always)]
+            fn hand(self) -> Real<E, $float> {
+                Real::constant(self)
+            }
+        }
+    )*};
+}
+
+floats!(f32 f64);
+
+impl<E: Engine, F: Float> Hand<F, u8> for Real<E, F> {
+    #[inline]
+    fn hand(self) -> F {
+        self.passive("an unmarked method or type, or a passive parameter or field")
+    }
+}
+
+impl<T: Hand<U, u8>, U, const N: usize> Hand<[U; N], u8> for [T; N] {
+    #[inline]
+    fn hand(self) -> [U; N] {
+        self.map(T::hand)
+    }
+}
+
+#[cfg(feature = "std")]
+impl<T: Hand<U, u8>, U> Hand<Vec<U>, u8> for Vec<T> {
+    fn hand(self) -> Vec<U> {
+        self.into_iter().map(T::hand).collect()
+    }
+}
+
+/// With one impl alone rustc would infer the destination and report a bare type mismatch. A second
+/// impl, towards this type, makes it report the trait's own message.
+pub enum Decoy {}
+
+macro_rules! active {
+    ($(#[$message:meta])* $name:ident, decoy: [$($generics:tt)*] $decoyed:ty) => {
+        $(#[$message])*
+        pub trait $name<To, Tie> {
+            fn hand(self) -> To;
+        }
+
+        impl<T> $name<T, i32> for T {
+            #[inline(always)]
+            fn hand(self) -> T {
+                self
+            }
+        }
+
+        #[diagnostic::do_not_recommend]
+        impl<$($generics)*> $name<Decoy, u8> for $decoyed {
+            fn hand(self) -> Decoy {
+                unreachable!("nothing takes a `Decoy`")
+            }
+        }
+    };
+}
+
+active! {
+    #[diagnostic::on_unimplemented(
+        message = "an active value is given to an unmarked method or type, or to something passive",
+        label = "this carries a derivative, which a plain `{To}` would lose",
+        note = "put `#[autodiff]` on the type and its `impl`, or write `detach(..)` if the value is meant to be a constant"
+    )]
+    ActiveValue, decoy: [E: Engine, F: Float] Real<E, F>
+}
+
+active! {
+    #[diagnostic::on_unimplemented(
+        message = "an active value is passed to a function without `#[autodiff]`, or to a passive parameter",
+        label = "this carries a derivative, which a plain `{To}` would lose",
+        note = "put `#[autodiff]` on the function that is called here, or write `detach(..)` if the value is meant to be a constant"
+    )]
+    ActiveArgument, decoy: [T] T
+}

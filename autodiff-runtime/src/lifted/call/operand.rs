@@ -1,0 +1,83 @@
+//! Operands that the language treats specially: those of comparisons and of casts.
+
+use crate::lifted::number::{Engine, Real};
+use crate::scalar::Float;
+use core::marker::PhantomData;
+
+/// One side of a comparison, which only borrows it: `*Compared::new(&a).get()`.
+pub struct Compared<'a, E: Engine, T: ?Sized> {
+    operand: &'a T,
+    engine: PhantomData<E>,
+}
+
+impl<'a, E: Engine, T: ?Sized> Compared<'a, E, T> {
+    #[inline(always)]
+    pub fn new(operand: &'a T) -> Self {
+        Compared {
+            operand,
+            engine: PhantomData,
+        }
+    }
+}
+
+impl<E: Engine, F: Float> Compared<'_, E, F> {
+    #[inline(always)]
+    pub fn get(self) -> Raised<E, F> {
+        Raised(Real::constant(*self.operand))
+    }
+}
+
+pub struct Raised<E: Engine, F: Float>(Real<E, F>);
+
+impl<E: Engine, F: Float> core::ops::Deref for Raised<E, F> {
+    type Target = Real<E, F>;
+    #[inline(always)]
+    fn deref(&self) -> &Real<E, F> {
+        &self.0
+    }
+}
+
+/// The left side of a cast to anything but a float.
+pub struct CastSource<T>(pub T);
+
+impl<E: Engine, F: Float> CastSource<Real<E, F>> {
+    #[inline(always)]
+    pub fn get(self) -> F {
+        self.0.value
+    }
+}
+
+/// The twin of an enum without fields, which can be cast to an integer.
+pub trait Fieldless {
+    type Plain;
+    fn plain(self) -> Self::Plain;
+}
+
+impl<T: Fieldless> CastSource<T> {
+    #[inline(always)]
+    pub fn get(self) -> T::Plain {
+        self.0.plain()
+    }
+}
+
+/// What happens to an operand that is neither a float nor a twin: nothing.
+pub trait NotANumber {
+    type Operand;
+    fn get(self) -> Self::Operand;
+}
+
+impl<'a, E: Engine, T: ?Sized> NotANumber for Compared<'a, E, T> {
+    type Operand = &'a T;
+    #[inline(always)]
+    fn get(self) -> &'a T {
+        self.operand
+    }
+}
+
+impl<T> NotANumber for CastSource<T> {
+    type Operand = T;
+    #[inline(always)]
+    fn get(self) -> T {
+        self.0
+    }
+}

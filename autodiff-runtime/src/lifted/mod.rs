@@ -1,0 +1,37 @@
+//! What twins run on. A twin is a copy of a marked item in which floats carry derivatives.
+
+#[cfg(feature = "std")]
+mod adjoint;
+pub(crate) mod call;
+pub(crate) mod detach;
+pub(crate) mod entry;
+pub(crate) mod number;
+pub(crate) mod value;
+
+/// This module's share of `__private`.
+pub mod exports {
+    pub use super::call::{
+        CastSource, Compared, Constants, Fieldless, Lower, Marked, Owning, Raise, Receivers,
+        ToPlain, ToTwin, Unmarked, hand, hand_active, type_of,
+    };
+    pub use super::entry::*;
+    pub use super::number::*;
+    pub use super::value::opaque::*;
+    pub use super::value::{
+        Arena, At, Bare, Convert, Element, Generic, In, Inert, Lifted, Map, Mismatch, Number,
+        Shape, World, check_shape, combining, copying, values,
+    };
+    #[cfg(feature = "std")]
+    pub use super::{
+        adjoint::{Inputs, Outputs, check_seed},
+        value::{Static, object},
+    };
+    pub use core::marker::PhantomData;
+    #[cfg(feature = "std")]
+    pub use std::boxed::Box;
+
+    /// The traits whose items stand in where an inherent one does not apply. Each twin imports them.
+    pub mod fallbacks {
+        pub use crate::lifted::call::{AsItIs as _, Carrier as _, NotANumber as _, Sift as _};
+    }
+}

@@ -1,0 +1,166 @@
+//! Engines: the types that say what a lifted number carries beside its value.
+
+use super::Real;
+use crate::scalar::{Dual, Float, Scalar};
+use core::fmt::Debug;
+use core::hash::Hash;
+
+/// The highest order of derivative. Code size grows exponentially with the order, and a function
+/// that calls its own derivative would never finish compiling.
+pub const MAX_ORDER: usize = 6;
+
+/// A stack of derivative levels, such as `Forward<Reverse<Plain>, 1>`. Every twin is generic over one.
+///
+/// The supertraits let a twin derive whatever its original derives.
+pub trait Engine: Copy + Debug + Default + Ord + Hash + Send + Sync + Unpin + 'static {
+    /// The engine of the code that took this derivative. Below [`Plain`] is `Plain` again.
+    type Below: Engine;
+    /// What a number holds beside its value.
+    type Link<F: Float>: Link;
+    /// The scalar that does the arithmetic.
+    type Scalar<F: Float>: Scalar<Float = F>;
+
+    fn pack<F: Float>(number: Real<Self, F>) -> Self::Scalar<F>;
+    fn unpack<F: Float>(scalar: Self::Scalar<F>) -> Real<Self, F>;
+    fn cast<F: Float, G: Float>(number: Real<Self, F>) -> Real<Self, G>;
+    /// The same number as a constant of this level.
+    fn embed<F: Float>(number: Real<Self::Below, F>) -> Real<Self, F>;
+    /// The number without this level's derivatives.
+    fn peel<F: Float>(number: Real<Self, F>) -> Real<Self::Below, F>;
+    /// Whether the number was computed from a variable of this level, whatever the levels below say.
+    fn varies<F: Float>(number: Real<Self, F>) -> bool;
+}
+
+/// The part of a number that is not its value.
+pub trait Link: Copy + Send + Sync + Unpin + 'static {
+    /// That of a constant.
+    const NONE: Self;
+}
+
+impl Link for () {
+    const NONE: Self = ();
+}
+
+/// No derivative at all: the bottom of every stack.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Plain;
+
+impl Engine for Plain {
+    type Below = Plain;
+    type Link<F: Float> = ();
+    type Scalar<F: Float> = F;
+
+    #[inline(always)]
+    fn pack<F: Float>(number: Real<Self, F>) -> F {
+        number.value
+    }
+    #[inline(always)]
+    fn unpack<F: Float>(value: F) -> Real<Self, F> {
+        Real::constant(value)
+    }
+    #[inline(always)]
+    fn cast<F: Float, G: Float>(number: Real<Self, F>) -> Real<Self, G> {
+        Real::constant(G::narrow(number.value.widen()))
+    }
+    #[inline(always)]
+    fn embed<F: Float>(number: Real<Self, F>) -> Real<Self, F> {
+        number
+    }
+    #[inline(always)]
+    fn peel<F: Float>(number: Real<Self, F>) -> Real<Self, F> {
+        number
+    }
+    #[inline(always)]
+    fn varies<F: Float>(_: Real<Self, F>) -> bool {
+        false
+    }
+}
+
+/// Forward mode along `W` directions, on top of `E`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Forward<E, const W: usize>(E);
+
+#[derive(Clone, Copy)]
+pub struct Tangents<E: Engine, F: Float, const W: usize> {
+    below: E::Link<F>,
+    lanes: [Real<E, F>; W],
+    active: bool,
+}
+
+impl<E: Engine, F: Float, const W: usize> Link for Tangents<E, F, W> {
+    const NONE: Self = Tangents {
+        below: Link::NONE,
+        lanes: [Real::constant(F::ZERO); W],
+        active: false,
+    };
+}
+
+impl<E: Engine, const W: usize> Engine for Forward<E, W> {
+    type Below = E;
+    type Link<F: Float> = Tangents<E, F, W>;
+    type Scalar<F: Float> = Dual<Real<E, F>, W>;
+
+    #[inline(always)]
+    fn pack<F: Float>(number: Real<Self, F>) -> Self::Scalar<F> {
+        Dual {
+            primal: Self::peel(number),
+            tangents: number.link.lanes,
+            active: number.link.active,
+        }
+    }
+    #[inline(always)]
+    fn unpack<F: Float>(dual: Self::Scalar<F>) -> Real<Self, F> {
+        let link = Tangents {
+            below: dual.primal.link,
+            lanes: dual.tangents,
+            active: dual.active,
+        };
+        Real {
+            value: dual.primal.value,
+            link,
+        }
+    }
+    #[inline(always)]
+    fn cast<F: Float, G: Float>(number: Real<Self, F>) -> Real<Self, G> {
+        Self::unpack(Self::pack(number).cast())
+    }
+    #[inline(always)]
+    fn embed<F: Float>(number: Real<E, F>) -> Real<Self, F> {
+        const { check_order::<E>() };
+        Self::unpack(Dual::passive(number))
+    }
+    #[inline(always)]
+    fn peel<F: Float>(number: Real<Self, F>) -> Real<E, F> {
+        Real {
+            value: number.value,
+            link: number.link.below,
+        }
+    }
+    #[inline(always)]
+    fn varies<F: Float>(number: Real<Self, F>) -> bool {
+        number.link.active
+    }
+}
+
+impl<E: Engine, F: Float, const W: usize> Real<Forward<E, W>, F> {
+    #[inline(always)]
+    pub fn lane(self, lane: usize) -> Real<E, F> {
+        self.link.lanes[lane]
+    }
+
+    /// The number with this tangent in one lane. It is active from then on, even if that is zero.
+    #[inline(always)]
+    pub fn with_lane(mut self, lane: usize, tangent: Real<E, F>) -> Self {
+        self.link.lanes[lane] = tangent;
+        self.link.active = true;
+        self
+    }
+}
+
+/// Refuses a derivative on top of `E` if that would pass [`MAX_ORDER`].
+pub const fn check_order<E: Engine>() {
+    assert!(
+        <E::Scalar<f64>>::ORDER < MAX_ORDER,
+        "derivatives are nested more than 6 deep; does a marked function call its own derivative?"
+    );
+}

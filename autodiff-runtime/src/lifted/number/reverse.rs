@@ -1,0 +1,254 @@
+//! Reverse mode: numbers that record each operation on the thread's tape.
+
+use super::tape::{self, Node, Slot};
+use super::{Engine, Link, Real, check_order};
+use crate::scalar::primitive::{self, Binary, Unary};
+use crate::scalar::{Float, Scalar, slope};
+use core::ops::{Add, Div, Mul, Neg, Rem, Sub};
+
+/// Reverse mode on top of `E`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Reverse<E>(E);
+
+#[derive(Clone, Copy)]
+pub struct Recorded<L> {
+    below: L,
+    slot: Slot,
+}
+
+impl<L: Link> Link for Recorded<L> {
+    const NONE: Self = Recorded {
+        below: L::NONE,
+        slot: Slot::PASSIVE,
+    };
+}
+
+impl<E: Engine> Engine for Reverse<E> {
+    type Below = E;
+    type Link<F: Float> = Recorded<E::Link<F>>;
+    type Scalar<F: Float> = Taped<E, F>;
+
+    #[inline(always)]
+    fn pack<F: Float>(number: Real<Self, F>) -> Taped<E, F> {
+        Taped {
+            primal: Self::peel(number),
+            slot: number.link.slot,
+        }
+    }
+    #[inline(always)]
+    fn unpack<F: Float>(Taped { primal, slot }: Taped<E, F>) -> Real<Self, F> {
+        Real {
+            value: primal.value,
+            link: Recorded {
+                below: primal.link,
+                slot,
+            },
+        }
+    }
+    #[inline(always)]
+    fn cast<F: Float, G: Float>(number: Real<Self, F>) -> Real<Self, G> {
+        Self::unpack(Self::pack(number).cast())
+    }
+    #[inline(always)]
+    fn embed<F: Float>(primal: Real<E, F>) -> Real<Self, F> {
+        const { check_order::<E>() };
+        Self::unpack(Taped {
+            primal,
+            slot: Slot::PASSIVE,
+        })
+    }
+    #[inline(always)]
+    fn peel<F: Float>(number: Real<Self, F>) -> Real<E, F> {
+        Real {
+            value: number.value,
+            link: number.link.below,
+        }
+    }
+    #[inline(always)]
+    fn varies<F: Float>(number: Real<Self, F>) -> bool {
+        number.link.slot.is_active()
+    }
+}
+
+impl<E: Engine, F: Float> Real<Reverse<E>, F> {
+    /// Where the number's adjoint is kept.
+    #[inline(always)]
+    pub fn slot(self) -> Slot {
+        self.link.slot
+    }
+
+    #[inline(always)]
+    pub fn with_slot(mut self, slot: Slot) -> Self {
+        self.link.slot = slot;
+        self
+    }
+}
+
+/// A value and its place on the tape. Partials are recorded in double precision.
+#[derive(Clone, Copy)]
+pub struct Taped<E: Engine, F: Float> {
+    primal: Real<E, F>,
+    slot: Slot,
+}
+
+impl<E: Engine, F: Float> Taped<E, F> {
+    #[inline(always)]
+    fn chain(self, primal: Real<E, F>, slope: impl FnOnce() -> Real<E, F>) -> Self {
+        let mut slot = self.slot;
+        if slot.is_active() {
+            slot = tape::push([slot; 2], Node::unary(slot, slope().cast()));
+        }
+        Taped { primal, slot }
+    }
+
+    #[inline(always)]
+    fn chain_both(
+        self,
+        other: Self,
+        primal: Real<E, F>,
+        first: impl FnOnce() -> Real<E, F>,
+        second: impl FnOnce() -> Real<E, F>,
+    ) -> Self {
+        if !other.slot.is_active() {
+            return self.chain(primal, first);
+        }
+        if !self.slot.is_active() {
+            return other.chain(primal, second);
+        }
+        let operands = [self.slot, other.slot];
+        let slot = tape::push(
+            operands,
+            Node::binary(operands, [first().cast(), second().cast()]),
+        );
+        Taped { primal, slot }
+    }
+}
+
+impl<E: Engine, F: Float> Scalar for Taped<E, F> {
+    type Float = F;
+    type Cast<G: Float> = Taped<E, G>;
+    const ORDER: usize = <Real<E, F>>::ORDER + 1;
+
+    #[inline(always)]
+    fn from_float(value: F) -> Self {
+        Taped {
+            primal: Real::constant(value),
+            slot: Slot::PASSIVE,
+        }
+    }
+    #[inline(always)]
+    fn value(self) -> F {
+        self.primal.value
+    }
+    #[inline(always)]
+    fn with_value(self, value: F) -> Self {
+        Taped {
+            primal: self.primal.with_value(value),
+            ..self
+        }
+    }
+    #[inline(always)]
+    fn is_active(self) -> bool {
+        self.slot.is_active() || self.primal.is_active()
+    }
+    #[inline(always)]
+    fn vanishes(self) -> bool {
+        !self.slot.is_active() && self.primal.vanishes()
+    }
+    #[inline(always)]
+    fn scale(self, mut partial: Self) -> Self {
+        let (a, b) = (self.primal, partial.primal);
+        if a.vanishes() {
+            // Nothing may flow back through a partial that a zero seed has discarded.
+            partial.slot = Slot::PASSIVE;
+        }
+        self.chain_both(partial, a.scale(b), || b, || a)
+    }
+    #[inline(always)]
+    fn cast<G: Float>(self) -> Taped<E, G> {
+        Taped {
+            primal: self.primal.cast(),
+            slot: self.slot,
+        }
+    }
+    #[inline(always)]
+    fn unary<P: Unary>(self) -> Self {
+        let y = self.primal.unary::<P>();
+        self.chain(y, || P::slope(self.primal, y))
+    }
+    #[inline(always)]
+    fn binary<P: Binary>(self, other: Self) -> Self {
+        let (a, b) = (self.primal, other.primal);
+        let y = a.binary::<P>(b);
+        self.chain_both(other, y, || P::slope_0(a, b, y), || P::slope_1(a, b, y))
+    }
+    #[inline(always)]
+    fn powi(self, n: i32) -> Self {
+        let y = self.primal.powi(n);
+        self.chain(y, || slope::powi(self.primal, n, y))
+    }
+}
+
+impl<E: Engine, F: Float> Add for Taped<E, F> {
+    type Output = Self;
+    #[inline(always)]
+    fn add(self, other: Self) -> Self {
+        let (primal, one) = (self.primal + other.primal, || Real::from_f64(1.0));
+        // Adding a constant leaves the adjoint as it is, so the result shares the other's slot.
+        match (self.slot.is_active(), other.slot.is_active()) {
+            (true, true) => self.chain_both(other, primal, one, one),
+            (true, false) => Taped { primal, ..self },
+            (false, _) => Taped { primal, ..other },
+        }
+    }
+}
+
+impl<E: Engine, F: Float> Sub for Taped<E, F> {
+    type Output = Self;
+    #[inline(always)]
+    fn sub(self, other: Self) -> Self {
+        let primal = self.primal - other.primal;
+        if !other.slot.is_active() {
+            return Taped { primal, ..self };
+        }
+        self.chain_both(
+            other,
+            primal,
+            || Real::from_f64(1.0),
+            || Real::from_f64(-1.0),
+        )
+    }
+}
+
+impl<E: Engine, F: Float> Mul for Taped<E, F> {
+    type Output = Self;
+    #[inline(always)]
+    fn mul(self, other: Self) -> Self {
+        let (a, b) = (self.primal, other.primal);
+        self.chain_both(other, a * b, || b, || a)
+    }
+}
+
+impl<E: Engine, F: Float> Div for Taped<E, F> {
+    type Output = Self;
+    #[inline(always)]
+    fn div(self, other: Self) -> Self {
+        self.binary::<primitive::div>(other)
+    }
+}
+
+impl<E: Engine, F: Float> Rem for Taped<E, F> {
+    type Output = Self;
+    #[inline(always)]
+    fn rem(self, other: Self) -> Self {
+        self.binary::<primitive::rem>(other)
+    }
+}
+
+impl<E: Engine, F: Float> Neg for Taped<E, F> {
+    type Output = Self;
+    #[inline(always)]
+    fn neg(self) -> Self {
+        self.chain(-self.primal, || Real::from_f64(-1.0))
+    }
+}

@@ -1,0 +1,88 @@
+//! The forms of slices, vectors, deques and maps.
+
+use super::fixed::{container, sequence};
+use super::{Convert, Element, In, Inert, Lifted, Map, Mismatch, Number, Shape, World};
+use std::collections::{BTreeMap, HashMap, VecDeque};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
+
+container! {
+    [T] Vec<T> => Vec<T::Plain>;
+    [T] VecDeque<T> => VecDeque<T::Plain>;
+    [T; K: Inert] BTreeMap<K, T> => BTreeMap<K, T::Plain>;
+    [T; K: Inert, S] HashMap<K, T, S> => HashMap<K, T::Plain, S>;
+}
+
+sequence!([] [D]: [D::In], Vec<In<D, B>>,
+    |from, map| from.iter().map(|element| D::convert(element, map)).collect());
+sequence!([] Vec<D>: Vec<D::In>, Vec<In<D, B>>,
+    |from, map| <[D]>::convert(from, map), resize: truncate);
+sequence!([] VecDeque<D>: VecDeque<D::In>, VecDeque<In<D, B>>,
+    |from, map| from.iter().map(|element| D::convert(element, map)).collect(), resize: truncate);
+
+/// Puts the entries of a map in an order that depends on the keys alone.
+fn by_hash<'a, K: Hash + 'a, V>(entries: impl Iterator<Item = (&'a K, V)>) -> Vec<(&'a K, V)> {
+    let mut entries = Vec::from_iter(entries);
+    entries.sort_by_cached_key(|(key, _)| BuildHasherDefault::<DefaultHasher>::new().hash_one(key));
+    entries
+}
+
+/// Makes a form of a map. Its keys are a form too, and hold no numbers.
+macro_rules! map {
+    ($map:ident<$($hasher:ident)?>, keys: [$($bounds:tt)*], $order:path, |$from:ident| $empty:expr) => {
+        impl<W: World, K, D: Shape<W, In: Sized> $(, $hasher: BuildHasher)?> Shape<W> for $map<K, D $(, $hasher)?>
+        where
+            K: Shape<W, In: Sized + $($bounds)*>,
+        {
+            type In = $map<K::In, D::In $(, $hasher)?>;
+
+            fn walk(value: &Self::In, other: &Self::In, visit: &mut impl FnMut(Number<W>)) -> Result<(), Mismatch> {
+                Mismatch::lengths(value.len(), other.len())?;
+                for (key, value) in $order(value.iter()) {
+                    D::walk(value, other.get(key).ok_or(Mismatch::Keys)?, visit)?;
+                }
+                Ok(())
+            }
+            fn update(value: &mut Self::In, change: &mut impl FnMut(Number<W>) -> Number<W>) {
+                for (_, value) in $order(value.iter_mut()) {
+                    D::update(value, change);
+                }
+            }
+        }
+
+        impl<A: World, B: World, C, K, D $(, $hasher: BuildHasher + Clone)?> Convert<A, B, C> for $map<K, D $(, $hasher)?>
+        where
+            D: Element<A, B, C>,
+            K: Element<A, B, C> + Shape<A, In: $($bounds)*> + Shape<B, In: $($bounds)*>,
+        {
+            type Owned = In<Self, B>;
+
+            fn convert($from: &In<Self, A>, map: &impl Map<A, B, C>) -> In<Self, B> {
+                let mut to = $empty;
+                for (key, value) in $from {
+                    to.insert(K::convert(key, map), D::convert(value, map));
+                }
+                to
+            }
+            fn merge(from: &In<Self, A>, to: &mut In<Self, B>, map: &impl Map<A, B, C>) {
+                if map.whole() {
+                    *to = <Self as Convert<A, B, C>>::convert(from, map);
+                    return;
+                }
+                for (key, from) in from {
+                    let to = to.get_mut(&K::convert(key, map)).expect("the shapes were checked");
+                    D::merge(from, to, map);
+                }
+            }
+            fn merge_cells(from: &In<Self, A>, to: &In<Self, B>, map: &impl Map<A, B, C>) {
+                for (key, from) in from {
+                    D::merge_cells(from, &to[&K::convert(key, map)], map);
+                }
+            }
+        }
+    };
+}
+
+map!(BTreeMap<>, keys: [Ord], core::convert::identity, |from| BTreeMap::new());
+// The same hasher and capacity keep the order of iteration as near to the original's as can be.
+map!(HashMap<S>, keys: [Hash + Eq], by_hash,
+    |from| HashMap::with_capacity_and_hasher(from.capacity(), from.hasher().clone()));

@@ -1,0 +1,127 @@
+//! The forms of types that are not marked, and the probe that finds out whether one is.
+//!
+//! A macro sees a type's name and nothing more, so it leaves the question to rustc:
+//! `Probed<T, { <Probe<T>>::LIFTS }, { <Probe<T>>::CLONES }>`. An inherent constant hides the
+//! one of [`Otherwise`] only where its bounds hold.
+
+use super::{At, Bare, Convert, In, Map, Mismatch, Number, Shape, World};
+use crate::lifted::call::{Marked, Unmarked};
+use crate::lifted::entry::{Copied, Through};
+use crate::lifted::number::Engine;
+use core::any::type_name;
+use core::marker::PhantomData;
+
+pub struct Probe<T: ?Sized>(PhantomData<T>);
+
+impl<T: Shape<Bare> + ?Sized> Probe<T> {
+    pub const LIFTS: bool = true;
+}
+
+impl<T: Clone> Probe<T> {
+    pub const CLONES: bool = true;
+}
+
+pub trait Otherwise {
+    const LIFTS: bool = false;
+    const CLONES: bool = false;
+}
+
+impl<T: ?Sized> Otherwise for Probe<T> {}
+
+/// A type, with the probe's answers.
+pub struct Probed<T: ?Sized, const LIFTS: bool, const CLONES: bool = false>(PhantomData<T>);
+
+/// What follows from the answers.
+pub trait Verdict {
+    /// The form of a field or element of this type.
+    type Form: ?Sized;
+    /// How a `Const` argument of this type enters a derivative.
+    type Argument;
+}
+
+impl<T: ?Sized, const CLONES: bool> Verdict for Probed<T, true, CLONES> {
+    type Form = T;
+    type Argument = Copied<T>;
+}
+
+impl<T: ?Sized, const CLONES: bool> Verdict for Probed<T, false, CLONES> {
+    type Form = Opaque<T, CLONES>;
+    type Argument = Through<T>;
+}
+
+/// What follows from the answers for twins of engine `E`.
+pub trait TwinVerdict<E: Engine> {
+    /// The twin if there is one, else the type itself.
+    type Twin: ?Sized;
+    /// How the type's functions take their arguments.
+    type Callee;
+}
+
+impl<E: Engine, T: Shape<At<E>> + ?Sized> TwinVerdict<E> for Probed<T, true> {
+    type Twin = T::In;
+    type Callee = Marked<E>;
+}
+
+impl<E: Engine, T: ?Sized> TwinVerdict<E> for Probed<T, false> {
+    type Twin = T;
+    type Callee = Unmarked<E>;
+}
+
+pub type TwinOf<T, E, const LIFTS: bool> = <Probed<T, LIFTS> as TwinVerdict<E>>::Twin;
+pub type CalleeOf<T, E, const LIFTS: bool> = <Probed<T, LIFTS> as TwinVerdict<E>>::Callee;
+pub type FormOf<T, const LIFTS: bool, const CLONES: bool> =
+    <Probed<T, LIFTS, CLONES> as Verdict>::Form;
+pub type ArgumentOf<T, const LIFTS: bool> = <Probed<T, LIFTS> as Verdict>::Argument;
+
+/// The form of a part that is the same in every world. It is copied by cloning, if it can be.
+pub struct Opaque<T: ?Sized, const CLONES: bool>(PhantomData<T>);
+
+impl<W: World, T: ?Sized, const CLONES: bool> Shape<W> for Opaque<T, CLONES> {
+    type In = T;
+
+    #[inline(always)]
+    fn walk(_: &T, _: &T, _: &mut impl FnMut(Number<W>)) -> Result<(), Mismatch> {
+        Ok(())
+    }
+    #[inline(always)]
+    fn update(_: &mut T, _: &mut impl FnMut(Number<W>) -> Number<W>) {}
+}
+
+impl<A: World, B: World, C, T: Clone> Convert<A, B, C> for Opaque<T, true> {
+    type Owned = T;
+
+    #[inline]
+    fn convert(from: &T, _: &impl Map<A, B, C>) -> T {
+        from.clone()
+    }
+    #[inline]
+    fn merge(from: &T, to: &mut T, map: &impl Map<A, B, C>) {
+        if map.whole() {
+            to.clone_from(from);
+        }
+    }
+    #[inline]
+    fn merge_cells(_: &T, _: &T, _: &impl Map<A, B, C>) {}
+}
+
+impl<A: World, B: World, C, T> Convert<A, B, C> for Opaque<T, false> {
+    type Owned = T;
+
+    fn convert(_: &T, _: &impl Map<A, B, C>) -> In<Self, B> {
+        panic!(
+            "a value that holds a `{}` cannot be copied into a derivative: derive `Clone` for that \
+             type, mark it with #[autodiff], or pass it as a parameter of its own",
+            type_name::<T>()
+        )
+    }
+    fn merge(_: &T, _: &mut T, _: &impl Map<A, B, C>) {}
+    fn merge_cells(_: &T, _: &T, _: &impl Map<A, B, C>) {}
+}
+
+/// Stands for the conversion of something that marked code can use, but that cannot cross
+/// into it from plain code.
+#[cold]
+#[track_caller]
+pub fn cannot_cross<T>(what: &str) -> T {
+    panic!("{what} cannot enter or leave a derivative: build it inside the marked function")
+}
