@@ -4,12 +4,24 @@
 // Generated code names this crate from inside it too.
 extern crate self as autodiff_runtime;
 
+#[cfg(feature = "std")]
+mod call_site;
+#[cfg(feature = "std")]
+mod check;
+#[cfg(feature = "std")]
+mod error;
 mod lifted;
 mod packed;
+#[cfg(feature = "std")]
+mod recording;
+#[cfg(feature = "std")]
+mod rules;
 mod scalar;
 
 pub use autodiff_macros::block as autodiff;
 pub use lifted::detach::detach;
+#[cfg(feature = "std")]
+pub use {call_site::Matrix, error::Error, recording::Recording, rules::ReverseRule};
 
 /// Frees the tape memory that this thread keeps between derivatives.
 ///
@@ -35,4 +47,8 @@ pub mod __private {
     pub use crate::lifted::exports::*;
     pub use crate::packed::Packed;
     pub use crate::scalar::{Dual, Float, Scalar, slope};
+    #[cfg(feature = "std")]
+    pub use crate::{
+        call_site::exports as call_site, check::exports as check, rules::exports as rules,
+    };
 }

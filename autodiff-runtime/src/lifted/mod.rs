@@ -1,7 +1,7 @@
 //! What twins run on. A twin is a copy of a marked item in which floats carry derivatives.
 
 #[cfg(feature = "std")]
-mod adjoint;
+pub(crate) mod adjoint;
 pub(crate) mod call;
 pub(crate) mod detach;
 pub(crate) mod entry;

@@ -1,6 +1,8 @@
 //! Engines: the types that say what a lifted number carries beside its value.
 
 use super::Real;
+#[cfg(feature = "std")]
+use crate::rules::Level;
 use crate::scalar::{Dual, Float, Scalar};
 use core::fmt::Debug;
 use core::hash::Hash;
@@ -12,7 +14,9 @@ pub const MAX_ORDER: usize = 6;
 /// A stack of derivative levels, such as `Forward<Reverse<Plain>, 1>`. Every twin is generic over one.
 ///
 /// The supertraits let a twin derive whatever its original derives.
-pub trait Engine: Copy + Debug + Default + Ord + Hash + Send + Sync + Unpin + 'static {
+pub trait Engine:
+    Copy + Debug + Default + Ord + Hash + Send + Sync + Unpin + 'static + Level<Self>
+{
     /// The engine of the code that took this derivative. Below [`Plain`] is `Plain` again.
     type Below: Engine;
     /// What a number holds beside its value.
@@ -30,6 +34,12 @@ pub trait Engine: Copy + Debug + Default + Ord + Hash + Send + Sync + Unpin + 's
     /// Whether the number was computed from a variable of this level, whatever the levels below say.
     fn varies<F: Float>(number: Real<Self, F>) -> bool;
 }
+
+/// Rules need `std`, so without it an engine has no more to offer.
+#[cfg(not(feature = "std"))]
+pub trait Level<E> {}
+#[cfg(not(feature = "std"))]
+impl<E> Level<E> for E {}
 
 /// The part of a number that is not its value.
 pub trait Link: Copy + Send + Sync + Unpin + 'static {

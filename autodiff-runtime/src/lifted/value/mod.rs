@@ -18,6 +18,8 @@ mod pointers;
 #[cfg(feature = "std")]
 pub use borrowed::{Arena, Static};
 
+pub(crate) use fixed::Leaf;
+
 use super::number::{Engine, Plain, Real};
 use crate::scalar::{Float, Scalar};
 use core::borrow::BorrowMut;

@@ -71,7 +71,7 @@ pub fn lift(lifter: &impl Lifter, engine: TypeId) -> Box<dyn Any> {
         )*};
     }
     type Tangent<E, const W: usize = 1> = Forward<E, W>;
-    engines!(Reverse<Plain>, Tangent<Plain>, Tangent<Plain, 2>, Tangent<Plain, 3>, Tangent<Plain, 4>, Tangent<Plain, 8>);
+    engines!(crate::recording::Tracing, Reverse<Plain>, Tangent<Plain>, Tangent<Plain, 2>, Tangent<Plain, 3>, Tangent<Plain, 4>, Tangent<Plain, 8>);
     engines!(
         Reverse<Tangent<Plain>>,
         Tangent<Tangent<Plain>>,

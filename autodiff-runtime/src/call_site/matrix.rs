@@ -1,0 +1,108 @@
+//! The dense matrix that `jacobian!` and `hessian!` return.
+
+use std::fmt::{self, Debug};
+use std::ops::{Index, IndexMut};
+
+/// A dense matrix, indexed `[(row, column)]` and stored row after row.
+#[derive(Clone, PartialEq)]
+pub struct Matrix {
+    rows: usize,
+    columns: usize,
+    elements: Vec<f64>,
+}
+
+impl Matrix {
+    pub(crate) fn zeros(rows: usize, columns: usize) -> Self {
+        let elements = vec![0.0; rows * columns];
+        Matrix {
+            rows,
+            columns,
+            elements,
+        }
+    }
+
+    pub(crate) fn from_fn(
+        rows: usize,
+        columns: usize,
+        element: impl Fn(usize, usize) -> f64,
+    ) -> Self {
+        let elements = (0..rows * columns)
+            .map(|at| element(at / columns, at % columns))
+            .collect();
+        Matrix {
+            rows,
+            columns,
+            elements,
+        }
+    }
+
+    /// The number of rows. A Jacobian has one per output.
+    pub fn nrows(&self) -> usize {
+        self.rows
+    }
+
+    /// The number of columns. A Jacobian has one per input.
+    pub fn ncols(&self) -> usize {
+        self.columns
+    }
+
+    /// One row.
+    ///
+    /// # Panics
+    ///
+    /// If there is no such row.
+    #[track_caller]
+    pub fn row(&self, row: usize) -> &[f64] {
+        assert!(
+            row < self.rows,
+            "no row {row} in a matrix of {} rows",
+            self.rows
+        );
+        &self.elements[row * self.columns..][..self.columns]
+    }
+
+    /// All elements, row after row.
+    pub fn as_slice(&self) -> &[f64] {
+        &self.elements
+    }
+
+    /// All elements, row after row.
+    pub fn into_vec(self) -> Vec<f64> {
+        self.elements
+    }
+
+    #[track_caller]
+    fn offset(&self, (row, column): (usize, usize)) -> usize {
+        let Matrix { rows, columns, .. } = *self;
+        assert!(
+            row < rows && column < columns,
+            "no element ({row}, {column}) in a {rows} by {columns} matrix"
+        );
+        row * columns + column
+    }
+}
+
+impl Index<(usize, usize)> for Matrix {
+    type Output = f64;
+
+    #[track_caller]
+    fn index(&self, index: (usize, usize)) -> &f64 {
+        &self.elements[self.offset(index)]
+    }
+}
+
+impl IndexMut<(usize, usize)> for Matrix {
+    #[track_caller]
+    fn index_mut(&mut self, index: (usize, usize)) -> &mut f64 {
+        let offset = self.offset(index);
+        &mut self.elements[offset]
+    }
+}
+
+impl Debug for Matrix {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.debug_list()
+            .entries((0..self.rows).map(|row| self.row(row)))
+            .finish()
+    }
+}

@@ -1,0 +1,101 @@
+//! Plain values as lists of floats.
+
+use crate::lifted::number::{Engine, Real};
+use crate::lifted::value::{At, Bare, Convert, Element, In, Lifted, Mismatch, Shape, values};
+use std::borrow::BorrowMut;
+
+/// A float, or a slice, container or marked type that holds floats.
+pub trait Point: Convert<Bare, Bare> + Shape<Bare, In = Self> {
+    /// The value's floats, in the order of its fields and elements.
+    fn floats(&self) -> Vec<f64> {
+        let mut floats = Vec::new();
+        Self::visit(self, &mut |number| floats.push(number.value));
+        floats
+    }
+
+    fn copy(&self) -> Self::Owned {
+        Self::convert(self, &values())
+    }
+
+    /// A copy with other floats, and zeros once those run out.
+    fn with(&self, floats: impl IntoIterator<Item = f64>) -> Self::Owned {
+        let (mut copy, mut floats) = (self.copy(), floats.into_iter());
+        Self::update(copy.borrow_mut(), &mut |_| {
+            Real::constant(floats.next().unwrap_or(0.0))
+        });
+        copy
+    }
+
+    fn compare(&self, other: &Self) -> Result<(), Mismatch> {
+        Self::walk(self, other, &mut |_| {})
+    }
+}
+
+impl<T: Convert<Bare, Bare> + Shape<Bare, In = T> + ?Sized> Point for T {}
+
+/// The lifted copy of a point, with `variable` making each of its numbers.
+pub fn lifted<X, E: Engine>(
+    point: &X,
+    mut variable: impl FnMut(f64) -> Real<E>,
+) -> <X as Convert<Bare, At<E>>>::Owned
+where
+    X: Convert<Bare, At<E>> + Shape<Bare, In = X> + ?Sized,
+{
+    let mut copy = X::convert(point, &values());
+    <X as Shape<At<E>>>::update(copy.borrow_mut(), &mut |number| variable(number.value));
+    copy
+}
+
+/// What a lifted closure returns.
+pub trait Outcome<E: Engine> {
+    type Plain;
+
+    /// The plain value, and its numbers.
+    fn split(self) -> (Self::Plain, Vec<Real<E>>);
+}
+
+impl<E: Engine, R, D> Outcome<E> for R
+where
+    R: Lifted<Plain = D>,
+    D: Element<At<E>, Bare> + Shape<At<E>, In = R>,
+{
+    type Plain = In<D, Bare>;
+
+    fn split(self) -> (Self::Plain, Vec<Real<E>>) {
+        let mut numbers = Vec::new();
+        <D as Shape<At<E>>>::visit(&self, &mut |number| numbers.push(number));
+        (D::convert(&self, &values()), numbers)
+    }
+}
+
+/// The weights for a result `Y`: a `Y` or a reference to one, or a slice or array for a `Vec`.
+pub trait Seed<Y> {
+    fn weights(self) -> Vec<f64>;
+}
+
+impl<Y: Point> Seed<Y> for Y {
+    fn weights(self) -> Vec<f64> {
+        self.floats()
+    }
+}
+
+impl<Y: Point> Seed<Y> for &Y {
+    fn weights(self) -> Vec<f64> {
+        Y::floats(self)
+    }
+}
+
+macro_rules! seeds_of_a_vec {
+    ($([$($generics:tt)*] $seed:ty),*) => {$(
+        impl<T, $($generics)*> Seed<Vec<T>> for $seed
+        where
+            [T]: Point,
+        {
+            fn weights(self) -> Vec<f64> {
+                self[..].floats()
+            }
+        }
+    )*};
+}
+
+seeds_of_a_vec!([] &[T], [const N: usize] [T; N], [const N: usize] &[T; N]);

@@ -1,0 +1,90 @@
+//! The arguments of `check_derivative!`, whose types the macro cannot see.
+//!
+//! It writes `(&&&&Argument::new(value)).enter(trial)`. Method lookup takes the first of the traits
+//! in [`by_kind`] that applies, from the one with most references down.
+
+use super::derivative::Trial;
+use crate::call_site::Point;
+use std::borrow::{Borrow, BorrowMut};
+use std::cell::Cell;
+
+pub struct Argument<T>(Cell<Option<T>>);
+
+impl<T> Argument<T> {
+    pub fn new(value: T) -> Self {
+        Argument(Cell::new(Some(value)))
+    }
+
+    pub fn get(&mut self) -> T {
+        self.take()
+    }
+
+    pub fn leave(&self, trial: &mut Trial) {
+        trial.after.push(Vec::new());
+    }
+
+    fn take(&self) -> T {
+        self.0.take().expect("an argument is passed once")
+    }
+}
+
+/// A copy to lend in place of the user's own.
+pub struct Lent<T: Point + ?Sized, const UNIQUE: bool>(T::Owned);
+
+impl<T: Point + ?Sized> Lent<T, false> {
+    pub fn get(&mut self) -> &T {
+        self.0.borrow()
+    }
+}
+
+impl<T: Point + ?Sized> Lent<T, true> {
+    pub fn get(&mut self) -> &mut T {
+        self.0.borrow_mut()
+    }
+}
+
+impl<T: Point + ?Sized, const UNIQUE: bool> Lent<T, UNIQUE> {
+    pub fn leave(&self, trial: &mut Trial) {
+        trial.after.push(T::floats(self.0.borrow()));
+    }
+}
+
+fn copy<T: Point + ?Sized>(value: &T, trial: &mut Trial) -> T::Owned {
+    let copy = match trial.settings.get(trial.before.len()) {
+        Some(Some(floats)) => value.with(floats.iter().copied()),
+        _ => value.copy(),
+    };
+    trial.before.push(T::floats(copy.borrow()));
+    copy
+}
+
+pub mod by_kind {
+    use super::{Argument, Lent, Point, Trial, copy};
+
+    macro_rules! kinds {
+        ($($name:ident [$($bounds:tt)*] $receiver:ty => $entered:ty, |$value:ident, $trial:ident| $body:expr;)*) => {$(
+            pub trait $name {
+                type Entered;
+                fn enter(&self, trial: &mut Trial) -> Self::Entered;
+            }
+
+            impl<T: $($bounds)*> $name for $receiver {
+                type Entered = $entered;
+                fn enter(&self, $trial: &mut Trial) -> $entered {
+                    let $value = self.take();
+                    $body
+                }
+            }
+        )*};
+    }
+
+    kinds! {
+        Shared [Point + ?Sized] &&&Argument<&T> => Lent<T, false>, |value, trial| Lent(copy(value, trial));
+        Unique [Point + ?Sized] &&Argument<&mut T> => Lent<T, true>, |value, trial| Lent(copy(&*value, trial));
+        Owned [Point<Owned = T>] &Argument<T> => Argument<T>, |value, trial| Argument::new(copy(&value, trial));
+        Unmarked [Sized] Argument<T> => Argument<T>, |value, trial| {
+            trial.before.push(Vec::new());
+            Argument::new(value)
+        };
+    }
+}

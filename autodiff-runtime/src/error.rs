@@ -1,0 +1,119 @@
+//! What can go wrong with a derivative that returns a `Result`.
+
+use std::fmt::{self, Display};
+
+/// Why a recording or a check could not give its answer.
+#[derive(Clone, PartialEq)]
+#[non_exhaustive]
+pub enum Error {
+    /// A second derivative was asked of a rule that gives only first ones.
+    HvpNotSupported {
+        /// The function, or the type that implements [`ReverseRule`](crate::ReverseRule).
+        rule: &'static str,
+    },
+    /// A direction does not have as many numbers as the point.
+    #[non_exhaustive]
+    WrongLength {
+        /// The count of numbers in the point.
+        expected: usize,
+        /// The count of numbers in the direction.
+        found: usize,
+    },
+    /// A rule takes its tape by value, and has used it already.
+    #[non_exhaustive]
+    TapeConsumed {
+        /// The rule.
+        rule: &'static str,
+        /// The tape's type.
+        tape: &'static str,
+    },
+    /// No rule of a group differentiates all that its rules differentiate between them.
+    #[non_exhaustive]
+    NoAllActiveRule {
+        /// The group's primal.
+        function: &'static str,
+        /// The parameters that one rule should cover.
+        parameters: Vec<&'static str>,
+    },
+    /// A rule returns a value that is not the primal's.
+    #[non_exhaustive]
+    WrongValue {
+        /// The rule.
+        rule: &'static str,
+        /// What it returned.
+        found: f64,
+        /// What the primal returned.
+        expected: f64,
+    },
+    /// A check found two numbers that should agree and do not.
+    #[non_exhaustive]
+    Mismatch {
+        /// The rule or derivative at fault.
+        rule: &'static str,
+        /// What it was held against, such as finite differences or another rule.
+        against: String,
+        /// The input element, such as `x[2]`.
+        input: String,
+        /// The output element, such as `result[0]`.
+        output: String,
+        /// What the rule gave.
+        found: f64,
+        /// What it should have given.
+        expected: f64,
+    },
+}
+
+impl Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Error::HvpNotSupported { rule } => write!(
+                f,
+                "`{rule}` has no derivative of this order: put a bare `#[autodiff]` on the primal and its rules, or, for second order, implement all of `ReverseRule` for its tape"
+            ),
+            Error::WrongLength { expected, found } => write!(
+                f,
+                "the direction has {found} numbers, but the point has {expected}"
+            ),
+            Error::TapeConsumed { rule, tape } => write!(
+                f,
+                "`{rule}` consumes its tape, so it serves one use, and this is the second: take `&{tape}` instead"
+            ),
+            Error::NoAllActiveRule {
+                function,
+                parameters,
+            } => write!(
+                f,
+                "`{function}` has no all-active rule: write one under `#[autodiff(Reverse, wrt({}))]`",
+                parameters.join(", ")
+            ),
+            Error::WrongValue {
+                rule,
+                found,
+                expected,
+            } => write!(
+                f,
+                "`{rule}` returns the value {found:?} where its primal returns {expected:?}"
+            ),
+            Error::Mismatch {
+                rule,
+                against,
+                input,
+                output,
+                found,
+                expected,
+            } => write!(
+                f,
+                "`{rule}` disagrees with {against}: for the derivative of `{output}` by `{input}` it gives {found:?}, not {expected:?}"
+            ),
+        }
+    }
+}
+
+/// The message, because that is what `unwrap` should show.
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        Display::fmt(self, f)
+    }
+}
+
+impl std::error::Error for Error {}

@@ -1,0 +1,131 @@
+//! The record of one evaluation.
+
+use super::traced::Traced;
+use crate::rules::linear::{Linear, Number};
+use crate::scalar::Float;
+use std::cell::RefCell;
+use std::ops::Range;
+use std::rc::Rc;
+use std::sync::atomic::{AtomicU32, Ordering};
+
+/// One operation. Node 0 stands for every constant: its tangent is zero and its adjoint is ignored.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Node {
+    pub parents: [u32; 2],
+    pub first: [f64; 2],
+    pub second: [f64; 3],
+}
+
+/// A call of a rule. Its outputs are nodes without parents.
+pub(super) struct Call {
+    pub inputs: Vec<usize>,
+    pub outputs: Range<usize>,
+    pub rule: Rc<dyn Linear<Number>>,
+}
+
+/// The default is the trace of a thread that is not recording.
+#[derive(Default)]
+pub struct Trace {
+    id: u32,
+    pub(super) nodes: Vec<Node>,
+    pub(super) calls: Vec<Call>,
+}
+
+thread_local!(static CURRENT: RefCell<Trace> = RefCell::default());
+
+#[inline]
+pub(super) fn with_current<R>(act: impl FnOnce(&mut Trace) -> R) -> R {
+    CURRENT.with_borrow_mut(act)
+}
+
+/// While it lives, the thread records on the trace that it was made from.
+pub struct Open {
+    interrupted: Option<Trace>,
+}
+
+impl Open {
+    pub fn close(mut self) -> Trace {
+        self.restore().unwrap_or_default()
+    }
+
+    fn restore(&mut self) -> Option<Trace> {
+        let interrupted = self.interrupted.take()?;
+        Some(with_current(|current| {
+            std::mem::replace(current, interrupted)
+        }))
+    }
+}
+
+impl Drop for Open {
+    fn drop(&mut self) {
+        self.restore();
+    }
+}
+
+impl Trace {
+    pub fn new() -> Trace {
+        static NEXT: AtomicU32 = AtomicU32::new(0);
+        Trace {
+            id: NEXT.fetch_add(1, Ordering::Relaxed) % u32::MAX + 1,
+            nodes: vec![Node::default()],
+            calls: Vec::new(),
+        }
+    }
+
+    /// Makes this the thread's current trace.
+    pub fn open(mut self) -> Open {
+        with_current(|current| std::mem::swap(current, &mut self));
+        Open {
+            interrupted: Some(self),
+        }
+    }
+
+    pub fn variable<F: Float>(&mut self, value: F) -> Traced<F> {
+        self.push(value, Node::default())
+    }
+
+    #[inline]
+    pub(super) fn push<F>(&mut self, value: F, node: Node) -> Traced<F> {
+        let index = u32::try_from(self.nodes.len());
+        self.nodes.push(node);
+        Traced {
+            value,
+            node: index.expect("a recording holds at most 2^32 operations"),
+            trace: self.id,
+        }
+    }
+
+    #[inline]
+    pub(super) fn node_of<F>(&self, number: Traced<F>) -> u32 {
+        assert!(
+            number.node == 0 || number.trace == self.id,
+            "a number from a recording was used on another thread, or outside that recording"
+        );
+        number.node
+    }
+
+    pub(super) fn call(
+        &mut self,
+        inputs: Vec<usize>,
+        values: &[f64],
+        rule: Rc<dyn Linear<Number>>,
+    ) -> Vec<Traced<f64>> {
+        let outputs = self.nodes.len()..self.nodes.len() + values.len();
+        self.calls.push(Call {
+            inputs,
+            outputs,
+            rule,
+        });
+        values.iter().map(|&value| self.variable(value)).collect()
+    }
+
+    pub fn len(&self) -> usize {
+        self.nodes.len()
+    }
+
+    /// Forgets all but the first `length` nodes.
+    pub fn truncate(&mut self, length: usize) {
+        self.nodes.truncate(length);
+        self.calls.retain(|call| call.outputs.start < length);
+    }
+}

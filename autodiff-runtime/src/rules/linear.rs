@@ -1,0 +1,113 @@
+//! The derivative of one call, over the flat lists of its inputs' and outputs' numbers.
+
+use crate::Error;
+use crate::lifted::number::{Engine, Plain, Real};
+use crate::scalar::Scalar;
+use std::cell::OnceCell;
+
+/// A float, as the lifting traits present it.
+pub type Number = Real<Plain>;
+
+/// The Jacobian `J` of a call, at the point where the call was made.
+///
+/// Each method's last argument is zero on entry.
+pub trait Linear<S> {
+    /// The function that was called, for messages.
+    fn name(&self) -> &'static str;
+
+    /// `J' seeds`.
+    fn pullback(&self, seeds: &[S], adjoints: &mut [S]) -> Result<(), Error>;
+
+    /// `J tangents`.
+    fn pushforward(&self, tangents: &[S], outputs: &mut [S]) -> Result<(), Error>;
+
+    /// The tangent of `J' seeds`, when the seeds and the inputs have these tangents.
+    fn curvature(
+        &self,
+        _seeds: &[S],
+        _seed_tangents: &[S],
+        _tangents: &[S],
+        _out: &mut [S],
+    ) -> Result<(), Error> {
+        Err(Error::HvpNotSupported { rule: self.name() })
+    }
+}
+
+pub fn zeros<S: Scalar>(length: usize) -> Vec<S> {
+    vec![S::from_f64(0.0); length]
+}
+
+pub fn floats<E: Engine>(numbers: &[Real<E>]) -> Vec<f64> {
+    numbers.iter().map(|number| number.value).collect()
+}
+
+pub fn constants<E: Engine>(floats: &[f64]) -> Vec<Real<E>> {
+    floats.iter().copied().map(Real::constant).collect()
+}
+
+pub fn set(numbers: &mut [Number], floats: impl IntoIterator<Item = f64>) {
+    for (number, float) in numbers.iter_mut().zip(floats) {
+        number.value = float;
+    }
+}
+
+pub fn vanish<S: Scalar>(numbers: &[S]) -> bool {
+    numbers.iter().all(|number| number.vanishes())
+}
+
+/// Turns the error into a panic, where there is no `Result` to return.
+#[track_caller]
+pub fn or_panic<T>(result: Result<T, Error>) -> T {
+    match result {
+        Ok(value) => value,
+        Err(error) => panic!("{error}"),
+    }
+}
+
+/// Applies the transpose of a linear map by applying the map to each unit vector.
+pub struct Transposer<S> {
+    images: OnceCell<Vec<Vec<S>>>,
+}
+
+impl<S: Scalar> Transposer<S> {
+    /// The images are kept for further lanes and sweeps, up to this many numbers.
+    const KEPT: usize = 1 << 20;
+
+    pub fn new() -> Self {
+        let images = OnceCell::new();
+        Transposer { images }
+    }
+
+    pub fn apply(
+        &self,
+        map: impl Fn(&[S], &mut [S]) -> Result<(), Error>,
+        vector: &[S],
+        out: &mut [S],
+    ) -> Result<(), Error> {
+        let count = out.len();
+        let image = |index: usize| {
+            let (mut unit, mut image) = (zeros(count), zeros(vector.len()));
+            unit[index] = S::from_f64(1.0);
+            map(&unit, &mut image).map(|()| image)
+        };
+        // Images that carry derivatives may belong to a sweep that has ended.
+        if S::ORDER == 0 && self.images.get().is_none() && count * vector.len() <= Self::KEPT {
+            let images = (0..count).map(image).collect::<Result<_, _>>()?;
+            self.images.get_or_init(|| images);
+        }
+        let dot = |image: &[S]| {
+            let terms = vector
+                .iter()
+                .zip(image)
+                .map(|(weight, &partial)| weight.scale(partial));
+            terms.fold(S::from_f64(0.0), |sum, term| sum + term)
+        };
+        for (index, out) in out.iter_mut().enumerate() {
+            *out = match self.images.get() {
+                Some(images) => dot(&images[index]),
+                None => dot(&image(index)?),
+            };
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,34 @@
+//! Calls of functions whose derivatives the user wrote.
+//!
+//! The twin of such a function makes a [`Call`](call::Call), which picks a rule by what is active. A [`Run`](call::Run)
+//! takes the arguments down to plain floats, or down one level for a marked rule. There, generated
+//! code runs the primal and answers a [`Request`] with the rule as a closure. From then on the call
+//! is a [`Linear`](linear::Linear) map on flat lists of numbers, which each [`Level`] applies in its own way.
+
+mod call;
+mod group;
+pub(crate) mod level;
+pub(crate) mod linear;
+mod opaque;
+mod operand;
+mod reverse_rule;
+mod written;
+
+/// This module's share of `__private`.
+pub mod exports {
+    pub use super::call::{Call, Depth, Route};
+    pub use super::group::{Group, Mode, Rule, Style};
+    pub use super::level::Level;
+    pub use super::operand::Keep;
+    pub use super::written::{Consumable, Exchange, Request};
+}
+
+pub use call::Depth;
+pub(crate) use group::has;
+pub use group::{Group, Mode, Rule};
+pub use level::Level;
+pub(crate) use operand::Holds;
+pub use operand::Numbers;
+pub use reverse_rule::ReverseRule;
+pub use written::Request;
+pub(crate) use written::{Layout, Linearised, Written};
