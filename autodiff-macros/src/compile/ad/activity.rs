@@ -1,0 +1,140 @@
+//! Which values carry a derivative: those that depend on an input and reach an output.
+
+use super::linearise;
+use crate::compile::Decline;
+use crate::compile::ir::{
+    Atom, Call, Expr, Foreign, Hole, Mem, Recursion, Region, Role, Stmt, Symbols, Ty, Var, visit,
+};
+use std::collections::{HashMap, HashSet};
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Node {
+    Var(Var),
+    Mem(Mem),
+}
+
+pub struct Activity {
+    active: HashSet<Node>,
+}
+
+impl Activity {
+    pub fn of(symbols: &Symbols, region: &Region) -> Result<Activity, Decline> {
+        let mut flow = Flow {
+            symbols,
+            edges: Vec::new(),
+            recursions: Vec::new(),
+            seeded: Vec::new(),
+            opaque: Vec::new(),
+        };
+        visit(&region.body, &mut |stmt| flow.note(stmt));
+
+        let inputs = region.shadowed.iter().map(|it| Node::Mem(it.mem));
+        let varied = reach(inputs, flow.edges.iter().copied());
+        if let Some(foreign) = flow.opaque.iter().find(|it| touches(it, &varied)) {
+            let reason = "this code is outside the numeric core, and is given an active value";
+            return Err(Decline::at(foreign.span, reason));
+        }
+        let outputs = region.shadowed.iter().filter(|it| it.output);
+        let outputs = outputs.map(|it| Node::Mem(it.mem)).chain(flow.seeded);
+        let useful = reach(outputs, flow.edges.iter().map(|&(from, to)| (to, from)));
+        let active: HashSet<Node> = varied.intersection(&useful).copied().collect();
+        let is_wide = |node: &Node| match *node {
+            Node::Var(var) => matches!(symbols.ty(var), Ty::Lanes(..)),
+            Node::Mem(mem) => matches!(symbols[mem].ty, Ty::Lanes(..)),
+        };
+        if active.iter().any(is_wide) {
+            return Err(Decline::whole("it differentiates a derivative that has a width"));
+        }
+        Ok(Activity { active })
+    }
+
+    pub fn atom(&self, atom: impl Into<Atom>) -> bool {
+        (atom.into().var()).is_some_and(|var| self.active.contains(&Node::Var(var)))
+    }
+
+    pub fn mem(&self, mem: Mem) -> bool {
+        self.active.contains(&Node::Mem(mem))
+    }
+
+    /// The active memories, in a fixed order.
+    pub fn mems(&self) -> Vec<Mem> {
+        let mut mems = Vec::from_iter(self.active.iter().filter_map(|node| match node {
+            Node::Mem(mem) => Some(*mem),
+            Node::Var(_) => None,
+        }));
+        mems.sort();
+        mems
+    }
+}
+
+/// Where derivatives can pass, whatever the order of the statements.
+struct Flow<'a> {
+    symbols: &'a Symbols,
+    edges: Vec<(Node, Node)>,
+    recursions: Vec<&'a Recursion>,
+    seeded: Vec<Node>,
+    opaque: Vec<&'a Foreign>,
+}
+
+impl<'a> Flow<'a> {
+    fn note(&mut self, stmt: &'a Stmt) {
+        match stmt {
+            Stmt::Let(var, Expr::Load(place)) => {
+                self.edges.push((Node::Mem(place.mem), Node::Var(*var)));
+            }
+            Stmt::Let(var, Expr::Op(op, args)) if self.symbols.ty(*var).lane().is_float() => {
+                for (position, &arg) in args.iter().enumerate() {
+                    if linearise::passes_derivative(op, position) {
+                        self.edge(arg, Node::Var(*var));
+                    }
+                }
+            }
+            Stmt::Store(place, value) | Stmt::Add(place, value, _) => {
+                self.edge(*value, Node::Mem(place.mem));
+            }
+            Stmt::Seed(value, _) => self.seeded.extend(value.var().map(Node::Var)),
+            Stmt::Recursion(it) => {
+                self.recursions.push(it);
+                self.call(&it.call);
+            }
+            Stmt::Recur(call) => self.call(call),
+            Stmt::Foreign(foreign) if foreign.role == Role::Opaque => self.opaque.push(foreign),
+            _ => {}
+        }
+    }
+
+    fn call(&mut self, call: &Call) {
+        let callee = self.recursions.iter().find(|it| it.call.label == call.label);
+        let Some(&callee) = callee else { return };
+        let args = call.args.iter().zip(&callee.params);
+        for (&from, &to) in args.chain(callee.returned.iter().zip(&call.results)) {
+            self.edge(from, Node::Var(to));
+        }
+    }
+
+    fn edge(&mut self, from: Atom, to: Node) {
+        self.edges.extend(from.var().map(|var| (Node::Var(var), to)));
+    }
+}
+
+fn touches(foreign: &Foreign, varied: &HashSet<Node>) -> bool {
+    foreign.holes.iter().any(|hole| match hole {
+        Hole::Value(atom) => (atom.var()).is_some_and(|var| varied.contains(&Node::Var(var))),
+        Hole::Place { covers, .. } => covers.iter().any(|&mem| varied.contains(&Node::Mem(mem))),
+    })
+}
+
+fn reach(
+    start: impl Iterator<Item = Node>,
+    edges: impl Iterator<Item = (Node, Node)>,
+) -> HashSet<Node> {
+    let mut next: HashMap<Node, Vec<Node>> = HashMap::new();
+    edges.for_each(|(from, to)| next.entry(from).or_default().push(to));
+    let (mut reached, mut pending) = (HashSet::new(), Vec::from_iter(start));
+    while let Some(node) = pending.pop() {
+        if reached.insert(node) {
+            pending.extend(next.remove(&node).unwrap_or_default());
+        }
+    }
+    reached
+}

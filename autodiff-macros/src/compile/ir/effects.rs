@@ -1,0 +1,116 @@
+//! What code reads and writes.
+
+use super::{Expr, Hole, Mem, Stmt, Symbols, visit};
+use std::collections::BTreeSet;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Access {
+    Read,
+    Write,
+    Add,
+    /// Changes the length and no element.
+    Grow,
+    Declare,
+}
+
+#[derive(Default)]
+pub struct Effects {
+    pub reads: BTreeSet<Mem>,
+    /// Every memory whose elements may change.
+    pub writes: BTreeSet<Mem>,
+    pub grows: BTreeSet<Mem>,
+    pub declares: BTreeSet<Mem>,
+    pub foreign: bool,
+    /// It calls a recursion that it does not contain, and so may touch anything.
+    pub reenters: bool,
+}
+
+impl Stmt {
+    /// What this statement itself does to memory.
+    pub fn accesses(&self, symbols: &Symbols, mut f: impl FnMut(Mem, Access)) {
+        match self {
+            Stmt::Let(_, expr) => {
+                if let Some(mem) = expr.depends_on(symbols) {
+                    f(mem, Access::Read);
+                }
+            }
+            Stmt::Declare(mem) => f(*mem, Access::Declare),
+            Stmt::Store(place, _) => f(place.mem, Access::Write),
+            Stmt::Add(place, ..) => f(place.mem, Access::Add),
+            Stmt::Reserve(mem, _) => f(*mem, Access::Grow),
+            Stmt::Repeat(_, again) => f(*again, Access::Read),
+            Stmt::Foreign(foreign) => {
+                for hole in &foreign.holes {
+                    if let Hole::Place {
+                        covers, written, ..
+                    } = hole
+                    {
+                        for &mem in covers.iter() {
+                            f(mem, Access::Read);
+                            if *written {
+                                f(mem, Access::Write);
+                            }
+                        }
+                    }
+                }
+            }
+            Stmt::Differentiate(region) => {
+                for &shadow in region.shadowed.iter().flat_map(|it| &it.lanes) {
+                    f(shadow, Access::Read);
+                    f(shadow, Access::Write);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    pub fn effects(&self, symbols: &Symbols) -> Effects {
+        Effects::of(symbols, std::slice::from_ref(self))
+    }
+}
+
+impl Effects {
+    pub fn of(symbols: &Symbols, block: &[Stmt]) -> Effects {
+        let mut effects = Effects::default();
+        let mut recursions = Vec::new();
+        visit(block, &mut |stmt| {
+            match stmt {
+                Stmt::Foreign(_) => effects.foreign = true,
+                Stmt::Recursion(it) => recursions.push(it.call.label),
+                Stmt::Recur(call) => effects.reenters |= !recursions.contains(&call.label),
+                _ => {}
+            }
+            stmt.accesses(symbols, |mem, access| {
+                match access {
+                    Access::Read => &mut effects.reads,
+                    Access::Write | Access::Add => &mut effects.writes,
+                    Access::Grow => &mut effects.grows,
+                    Access::Declare => &mut effects.declares,
+                }
+                .insert(mem);
+            });
+        });
+        effects
+    }
+
+    pub fn changes(&self, mem: Mem) -> bool {
+        self.reenters || self.writes.contains(&mem) || self.declares.contains(&mem)
+    }
+
+    /// Whether the expression may have another value after this code, or not be in scope outside.
+    pub fn disturbs(&self, symbols: &Symbols, expr: &Expr) -> bool {
+        match expr {
+            Expr::Load(place) => self.changes(place.mem),
+            Expr::Len(place) if symbols[place.mem].has_fixed_length() => {
+                self.declares.contains(&place.mem)
+            }
+            Expr::Len(place) => self.changes(place.mem) || self.grows.contains(&place.mem),
+            _ => false,
+        }
+    }
+
+    /// The memories from outside whose elements may change.
+    pub fn escaping_writes(&self) -> impl Iterator<Item = Mem> {
+        self.writes.difference(&self.declares).copied()
+    }
+}

@@ -1,0 +1,113 @@
+//! The operations on scalars.
+
+use super::{Atom, Primitive, Ty};
+
+/// Integer addition, subtraction and multiplication wrap, as they do in a release build.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Op {
+    Copy,
+    Add,
+    Sub,
+    Mul,
+    Div,
+    Rem,
+    Neg,
+    Not,
+    And,
+    Or,
+    Xor,
+    Shl,
+    Shr,
+    Compare(Comparison),
+    /// The second operand if the first holds, else the third.
+    Select,
+    /// To the type of the variable that it defines.
+    Cast,
+    /// How many integers lie in `first..second`, as a `usize`.
+    Distance,
+    Method(&'static Primitive),
+    /// Takes the primitive's operands, then its result.
+    Slope(Slope),
+    /// A derivative times a factor. It is zero if the derivative is, whatever the factor.
+    /// Where the factor is a derivative too, `either` lets its zero win as well.
+    Scale { either: bool },
+    /// A derivative times a factor, where the derivative is known not to be zero.
+    Stretch,
+    /// A copy without a derivative.
+    Detach,
+    Pack,
+    Lane(usize),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Comparison {
+    Lt,
+    Le,
+    Gt,
+    Ge,
+    Eq,
+    Ne,
+}
+
+/// A partial derivative of a primitive.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Slope {
+    pub primitive: &'static Primitive,
+    pub operand: usize,
+    /// The slope is a function of the operands and the result; it is differentiated by these.
+    pub further: Vec<usize>,
+}
+
+impl Op {
+    pub fn may_panic(&self, operand: Ty, args: &[Atom]) -> bool {
+        let positive = |atom: &Atom| atom.as_int().is_some_and(|value| value > 0);
+        match self {
+            Op::Div | Op::Rem => operand.is_int() && !positive(&args[1]),
+            Op::Method(primitive) => primitive.may_panic() && operand.is_int(),
+            _ => false,
+        }
+    }
+
+    /// Whether computing it again costs more than storing and loading it.
+    pub fn is_costly(&self) -> bool {
+        match self {
+            Op::Method(primitive) => primitive.costly,
+            Op::Slope(slope) => slope.primitive.has_costly_slope(),
+            _ => false,
+        }
+    }
+}
+
+impl Comparison {
+    pub fn holds<T: PartialOrd>(self, left: T, right: T) -> bool {
+        match self {
+            Comparison::Lt => left < right,
+            Comparison::Le => left <= right,
+            Comparison::Gt => left > right,
+            Comparison::Ge => left >= right,
+            Comparison::Eq => left == right,
+            Comparison::Ne => left != right,
+        }
+    }
+}
+
+impl Slope {
+    /// The runtime's name for the first-order slope.
+    pub fn function(&self) -> String {
+        let name = self.primitive.name;
+        match self.primitive.slopes().len() {
+            1 => name.into(),
+            _ => format!("{name}_{}", self.operand),
+        }
+    }
+
+    /// Whether it reads this operand; the result counts as the last one.
+    pub fn reads(&self, position: usize) -> bool {
+        let letter = match position {
+            _ if position == self.primitive.arity => 'y',
+            0 => 'a',
+            _ => 'b',
+        };
+        self.primitive.slopes()[self.operand].contains(letter)
+    }
+}

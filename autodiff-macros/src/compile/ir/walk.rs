@@ -1,0 +1,197 @@
+//! Ways to go over the program.
+
+use super::{Atom, Block, Expr, Hole, Mem, Place, Stmt, Symbols, Var};
+use std::collections::HashMap;
+
+/// Calls `f` on every statement at any depth, each before those inside it.
+pub fn visit<'a>(block: &'a [Stmt], f: &mut impl FnMut(&'a Stmt)) {
+    for stmt in block {
+        f(stmt);
+        stmt.blocks().for_each(|inner| visit(inner, f));
+    }
+}
+
+pub fn visit_mut(block: &mut [Stmt], f: &mut impl FnMut(&mut Stmt)) {
+    for stmt in block {
+        f(stmt);
+        stmt.blocks_mut().for_each(|inner| visit_mut(inner, f));
+    }
+}
+
+/// Replaces the uses of variables at any depth.
+pub fn substitute(block: &mut [Stmt], by: &HashMap<Var, Atom>) {
+    if !by.is_empty() {
+        visit_mut(block, &mut |stmt| stmt.substitute(by));
+    }
+}
+
+/// The shared and the mutable form of each traversal, from one text.
+macro_rules! traversals {
+    ($blocks:ident, $atoms:ident, $places:ident, $iter:ident, $($mut:tt)?) => {
+        impl Stmt {
+            pub fn $blocks(&$($mut)? self) -> impl Iterator<Item = &$($mut)? Block> {
+                let (first, second) = match self {
+                    Stmt::If(_, then, otherwise) => (Some(then), Some(otherwise)),
+                    Stmt::For(it) => (Some(&$($mut)? it.body), None),
+                    Stmt::Repeat(body, _) | Stmt::Scope(_, body) => (Some(body), None),
+                    Stmt::Recursion(it) => (Some(&$($mut)? it.body), None),
+                    Stmt::Differentiate(it) => (Some(&$($mut)? it.body), None),
+                    _ => (None, None),
+                };
+                first.into_iter().chain(second)
+            }
+
+            /// The places that this statement itself names.
+            pub fn $places(&$($mut)? self, mut f: impl FnMut(&$($mut)? Place)) {
+                match self {
+                    Stmt::Let(_, Expr::Load(place) | Expr::Len(place))
+                    | Stmt::Store(place, _)
+                    | Stmt::Add(place, ..) => f(place),
+                    Stmt::Foreign(foreign) => {
+                        for hole in &$($mut)? foreign.holes {
+                            if let Hole::Place { place, .. } = hole {
+                                f(place);
+                            }
+                        }
+                    }
+                    _ => {}
+                }
+            }
+
+            /// The operands of this statement itself.
+            pub fn $atoms(&$($mut)? self, mut f: impl FnMut(&$($mut)? Atom)) {
+                self.$places(|place| place.indices.$iter().for_each(&mut f));
+                match self {
+                    Stmt::Let(_, Expr::Op(_, args)) => args.$iter().for_each(f),
+                    Stmt::Store(_, atom)
+                    | Stmt::Add(_, atom, _)
+                    | Stmt::Reserve(_, atom)
+                    | Stmt::Require(atom, _)
+                    | Stmt::If(atom, ..) => f(atom),
+                    Stmt::Bound(first, second) | Stmt::Seed(first, second) => {
+                        f(first);
+                        f(second);
+                    }
+                    Stmt::For(it) => f(&$($mut)? it.count),
+                    Stmt::Recursion(it) => {
+                        (it.call.args.$iter().chain(it.returned.$iter())).for_each(f);
+                    }
+                    Stmt::Recur(call) => call.args.$iter().for_each(f),
+                    Stmt::Foreign(foreign) => {
+                        for hole in &$($mut)? foreign.holes {
+                            if let Hole::Value(atom) = hole {
+                                f(atom);
+                            }
+                        }
+                    }
+                    _ => {}
+                }
+            }
+        }
+    };
+}
+
+traversals!(blocks, atoms, places, iter,);
+traversals!(blocks_mut, atoms_mut, places_mut, iter_mut, mut);
+
+impl Stmt {
+    /// The variables that it defines for the statements after it.
+    pub fn results(&self) -> &[Var] {
+        match self {
+            Stmt::Let(var, _) => std::slice::from_ref(var),
+            Stmt::Recursion(it) => &it.call.results,
+            Stmt::Recur(call) => &call.results,
+            Stmt::Foreign(foreign) => foreign.result.as_slice(),
+            _ => &[],
+        }
+    }
+
+    /// The variables that it defines for the block inside it.
+    pub fn binders(&self) -> &[Var] {
+        match self {
+            Stmt::For(it) => std::slice::from_ref(&it.index),
+            Stmt::Recursion(it) => &it.params,
+            _ => &[],
+        }
+    }
+
+    pub fn vars(&self, mut f: impl FnMut(Var)) {
+        self.atoms(|atom| atom.var().into_iter().for_each(&mut f));
+    }
+
+    pub fn substitute(&mut self, by: &HashMap<Var, Atom>) {
+        self.atoms_mut(|atom| {
+            if let Some(&replacement) = atom.var().and_then(|var| by.get(&var)) {
+                *atom = replacement;
+            }
+        });
+    }
+
+    /// Whether its body may run more than once.
+    pub fn is_loop(&self) -> bool {
+        matches!(self, Stmt::For(_) | Stmt::Repeat(..) | Stmt::Recursion(_))
+    }
+
+    /// Whether this statement or one inside it passes the test.
+    pub fn any(&self, test: &impl Fn(&Stmt) -> bool) -> bool {
+        test(self) || self.blocks().flatten().any(|inner| inner.any(test))
+    }
+
+    fn definitions_mut(&mut self, f: impl FnMut(&mut Var)) {
+        match self {
+            Stmt::Let(var, _) => [var].into_iter().for_each(f),
+            Stmt::For(it) => [&mut it.index].into_iter().for_each(f),
+            Stmt::Recursion(it) => it.params.iter_mut().chain(&mut it.call.results).for_each(f),
+            Stmt::Recur(call) => call.results.iter_mut().for_each(f),
+            Stmt::Foreign(foreign) => foreign.result.iter_mut().for_each(f),
+            _ => {}
+        }
+    }
+
+    pub fn mems_mut(&mut self, mut f: impl FnMut(&mut Mem)) {
+        self.places_mut(|place| f(&mut place.mem));
+        match self {
+            Stmt::Declare(mem) | Stmt::Reserve(mem, _) | Stmt::Repeat(_, mem) => f(mem),
+            Stmt::Foreign(foreign) => {
+                for hole in &mut foreign.holes {
+                    if let Hole::Place { covers, .. } = hole {
+                        let mut renamed = covers.to_vec();
+                        renamed.iter_mut().for_each(&mut f);
+                        *covers = renamed.into();
+                    }
+                }
+            }
+            _ => {}
+        }
+    }
+}
+
+/// Copies code, giving the copy its own variables and stack memories.
+#[derive(Default)]
+pub struct Renaming {
+    pub vars: HashMap<Var, Atom>,
+    mems: HashMap<Mem, Mem>,
+}
+
+impl Renaming {
+    pub fn copy(&mut self, symbols: &mut Symbols, block: &[Stmt]) -> Block {
+        let mut copy = block.to_vec();
+        visit_mut(&mut copy, &mut |stmt| {
+            stmt.definitions_mut(|var| {
+                let fresh = symbols.var(symbols.ty(*var));
+                self.vars.insert(std::mem::replace(var, fresh), fresh.into());
+            });
+            if let Stmt::Declare(mem) = *stmt {
+                let info = symbols[mem].clone();
+                if info.native().is_none() {
+                    (self.mems).insert(mem, symbols.mem(info.name, info.ty, info.storage));
+                }
+            }
+        });
+        visit_mut(&mut copy, &mut |stmt| {
+            stmt.substitute(&self.vars);
+            stmt.mems_mut(|mem| *mem = *self.mems.get(mem).unwrap_or(mem));
+        });
+        copy
+    }
+}
