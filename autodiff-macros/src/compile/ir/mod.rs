@@ -29,7 +29,7 @@ pub use verify::verify;
 pub use walk::{Renaming, substitute, visit, visit_mut};
 
 use crate::model::Mode;
-use proc_macro2::{Span, TokenStream};
+use proc_macro2::{Ident, Span, TokenStream};
 use std::rc::Rc;
 
 #[derive(Clone, Default)]
@@ -82,6 +82,8 @@ pub struct Native {
     pub path: Vec<Step>,
     /// Whether foreign code may change the lengths along the path.
     pub resizable: bool,
+    /// Whether the caller relies on what it holds afterwards.
+    pub observed: bool,
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -308,6 +310,18 @@ impl Place {
     pub fn in_mem(&self, mem: Mem) -> Place {
         let indices = self.indices.clone();
         Place { mem, indices }
+    }
+}
+
+impl Hole {
+    const PREFIX: &str = "__hole_";
+
+    pub fn ident(number: usize) -> Ident {
+        quote::format_ident!("{}{number}", Hole::PREFIX)
+    }
+
+    pub fn number(ident: &Ident) -> Option<usize> {
+        ident.to_string().strip_prefix(Hole::PREFIX)?.parse().ok()
     }
 }
 

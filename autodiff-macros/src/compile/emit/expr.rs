@@ -1,0 +1,158 @@
+//! Types, places and operations as Rust.
+
+use super::{Emitter, local};
+use crate::compile::ir::{Atom, Comparison, Expr, Float, Mem, Op, Place, Slope, Step, Ty};
+use proc_macro2::{Literal, TokenStream};
+use quote::{format_ident, quote};
+
+impl Emitter<'_> {
+    pub(super) fn ty(&self, ty: Ty) -> TokenStream {
+        let (private, scalar) = (&self.private, format_ident!("{}", ty.lane().to_string()));
+        match ty {
+            Ty::Lanes(_, width) => quote!(#private::compiled::Lanes<#scalar, #width>),
+            _ => quote!(#scalar),
+        }
+    }
+
+    pub(super) fn atom(&self, atom: Atom) -> TokenStream {
+        let (ty, value) = match atom {
+            Atom::Var(var) => return self.captured(var),
+            Atom::Const(ty, value) => (ty, value),
+        };
+        let (private, scalar) = (&self.private, self.ty(ty.lane()));
+        let float = atom.as_float().unwrap_or_default();
+        let (negative, size) = match ty {
+            Ty::Bool => return if value == 1 { quote!(true) } else { quote!(false) },
+            Ty::Lanes(_, width) => {
+                let lane = self.atom(Atom::Const(ty.lane(), value));
+                return quote!(#private::compiled::Lanes([#lane; #width]));
+            }
+            Ty::Float(_) if float.is_nan() => return quote!(#scalar::NAN),
+            Ty::Float(_) if float.is_infinite() => (float < 0.0, quote!(#scalar::INFINITY)),
+            Ty::Float(precision) => {
+                let size = match precision {
+                    Float::F32 => Literal::f32_suffixed(float.abs() as f32),
+                    Float::F64 => Literal::f64_suffixed(float.abs()),
+                };
+                (float.is_sign_negative(), quote!(#size))
+            }
+            _ => (value < 0, format!("{}{ty}", value.abs()).parse().unwrap_or_default()),
+        };
+        if negative { quote!((-#size)) } else { size }
+    }
+
+    /// A cell, array or buffer as a place expression.
+    pub(super) fn whole(&self, mem: Mem) -> TokenStream {
+        self.path(&Place::cell(mem), usize::MAX)
+    }
+
+    /// The place, as far as its indices go and for at most `steps` steps of a native path.
+    pub(super) fn path(&self, place: &Place, steps: usize) -> TokenStream {
+        let mut indices = place.indices.iter().map(|&index| self.atom(index));
+        let shared = self.shared(place.mem);
+        let (Some(native), None) = (self.symbols[place.mem].native(), &shared) else {
+            let name = self.mem(place.mem);
+            let whole = shared.unwrap_or(quote!(#name));
+            let indices = indices.take(steps);
+            return quote!(#whole #([#indices])*);
+        };
+        let (mut path, mut derefs) = (self.symbols.roots[native.root].clone(), 0);
+        for step in native.path.iter().take(steps) {
+            match step {
+                Step::Deref => derefs += 1,
+                // Fields and indexing see through references by themselves.
+                Step::Field(member) => (path, derefs) = (quote!(#path.#member), 0),
+                Step::Index => match indices.next() {
+                    Some(index) => (path, derefs) = (quote!(#path[#index]), 0),
+                    None => break,
+                },
+            }
+        }
+        (0..derefs).fold(path, |path, _| quote!((*#path)))
+    }
+
+    pub(super) fn expr(&self, ty: Ty, expr: &Expr) -> TokenStream {
+        match expr {
+            Expr::Op(op, args) => self.operation(ty, op, args),
+            Expr::Load(place) => self.load(place),
+            Expr::Len(place) => {
+                let container = self.path(place, usize::MAX);
+                quote!(#container.len())
+            }
+            Expr::Literal(text) => text.parse().unwrap_or_default(),
+            Expr::Invariant(invariant) => invariant.0.clone(),
+        }
+    }
+
+    pub(super) fn sum(&self, ty: Ty, left: TokenStream, right: TokenStream) -> TokenStream {
+        if ty.is_int() { quote!(#left.wrapping_add(#right)) } else { quote!(#left + #right) }
+    }
+
+    fn operation(&self, ty: Ty, op: &Op, args: &[Atom]) -> TokenStream {
+        let (private, operand) = (&self.private, self.symbols.ty(args[0]));
+        let all: Vec<TokenStream> = args.iter().map(|&arg| self.atom(arg)).collect();
+        let (a, rest, b) = (&all[0], &all[1..], all.get(1));
+        match op {
+            Op::Copy | Op::Detach => quote!(#a),
+            Op::Add => self.sum(ty, a.clone(), quote!(#b)),
+            Op::Sub if ty.is_int() => quote!(#a.wrapping_sub(#b)),
+            Op::Mul if ty.is_int() => quote!(#a.wrapping_mul(#b)),
+            Op::Sub => quote!(#a - #b),
+            Op::Mul | Op::Stretch => quote!(#a * #b),
+            Op::Div => quote!(#a / #b),
+            Op::Rem => quote!(#a % #b),
+            Op::Neg => quote!(-#a),
+            Op::Not => quote!(!#a),
+            Op::And => quote!(#a & #b),
+            Op::Or => quote!(#a | #b),
+            Op::Xor => quote!(#a ^ #b),
+            Op::Shl => quote!(#a << #b),
+            Op::Shr => quote!(#a >> #b),
+            Op::Compare(comparison) => match comparison {
+                Comparison::Lt => quote!(#a < #b),
+                Comparison::Le => quote!(#a <= #b),
+                Comparison::Gt => quote!(#a > #b),
+                Comparison::Ge => quote!(#a >= #b),
+                Comparison::Eq => quote!(#a == #b),
+                Comparison::Ne => quote!(#a != #b),
+            },
+            Op::Select => {
+                let otherwise = &all[2];
+                quote!(if #a { #b } else { #otherwise })
+            }
+            Op::Cast => {
+                let scalar = self.ty(ty.lane());
+                match ty {
+                    Ty::Lanes(..) => quote!(#private::compiled::Lanes(#a.0.map(|it| it as #scalar))),
+                    _ => quote!(#a as #scalar),
+                }
+            }
+            Op::Distance if operand == Ty::USIZE => quote!(#b.saturating_sub(#a)),
+            Op::Distance => quote!(if #a < #b { #b.abs_diff(#a) as usize } else { 0 }),
+            Op::Method(primitive) => {
+                let name = format_ident!("{}", primitive.name);
+                quote!(#a.#name(#(#rest),*))
+            }
+            Op::Slope(slope) => self.slope(slope, args, all),
+            Op::Scale { either: false } => quote!(#private::compiled::scale(#a, #b)),
+            Op::Scale { either: true } => quote!(#private::compiled::scale_either(#a, #b)),
+            Op::Pack => quote!(#private::compiled::Lanes([#(#all),*])),
+            Op::Lane(lane) => quote!(#a.0[#lane]),
+        }
+    }
+
+    /// A higher partial is the runtime's slope evaluated on nested dual numbers.
+    fn slope(&self, slope: &Slope, args: &[Atom], mut all: Vec<TokenStream>) -> TokenStream {
+        let (private, function) = (&self.private, format_ident!("{}", slope.function()));
+        for &varied in &slope.further {
+            for (position, arg) in all.iter_mut().enumerate() {
+                if self.symbols.ty(args[position]).is_float() {
+                    let kind = local(if position == varied { "variable" } else { "constant" });
+                    *arg = quote!(#private::Dual::#kind(#arg));
+                }
+            }
+        }
+        let tangents = slope.further.iter().map(|_| quote!(.tangent()));
+        quote!(#private::slope::#function(#(#all),*) #(#tangents)*)
+    }
+}

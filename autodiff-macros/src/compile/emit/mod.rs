@@ -1,0 +1,173 @@
+//! From the IR to plain, safe Rust.
+
+mod expr;
+mod recursion;
+mod windows;
+
+use super::Decline;
+use super::ir::{
+    Atom, Effects, For, Foreign, Hole, Mem, Program, Stmt, Storage, Symbols, Ty, Var, visit,
+};
+use proc_macro2::{Group, Ident, Span, TokenStream, TokenTree};
+use quote::quote;
+use std::collections::{BTreeSet, HashMap};
+
+type Emitted = Result<TokenStream, Decline>;
+
+/// The statements of the program, followed by `tail`, as one expression.
+pub fn program(program: &Program, tail: &TokenStream) -> Emitted {
+    let mut emitter = Emitter {
+        symbols: &program.symbols,
+        private: crate::runtime::private(),
+        windows: HashMap::new(),
+        recursions: Vec::new(),
+    };
+    let buffers = pooled(program).into_iter().map(|mem| {
+        let (name, ty) = (emitter.mem(mem), emitter.ty(program.symbols[mem].ty));
+        let kind = match program.symbols[mem].storage {
+            Storage::Tape => quote!(stale),
+            _ => quote!(empty),
+        };
+        let private = &emitter.private;
+        quote!(let mut #name = #private::compiled::Buffer::<#ty>::#kind();)
+    });
+    let buffers: TokenStream = buffers.collect();
+    let body = emitter.block(&program.body)?;
+    let body = quote!({ #buffers #body #tail });
+    let private = &emitter.private;
+    Ok(match gains_from_dispatch(program) {
+        true => quote!(#private::compiled::dispatch(#[inline(always)] move || #body)),
+        false => body,
+    })
+}
+
+/// The buffers and tapes that the program uses.
+pub fn pooled(program: &Program) -> BTreeSet<Mem> {
+    let Effects {
+        reads, writes, grows, ..
+    } = Effects::of(&program.symbols, &program.body);
+    let used = reads.into_iter().chain(writes).chain(grows);
+    used.filter(|&mem| program.symbols[mem].is_pooled()).collect()
+}
+
+/// Choosing an instruction set costs a few nanoseconds, which straight-line code cannot repay.
+fn gains_from_dispatch(program: &Program) -> bool {
+    let mut gains = false;
+    visit(&program.body, &mut |stmt| {
+        gains |= match stmt {
+            Stmt::For(_) => true,
+            Stmt::Let(var, _) => matches!(program.symbols.ty(*var), Ty::Lanes(_, 4..)),
+            _ => false,
+        };
+    });
+    gains
+}
+
+/// An identifier that no identifier of the user's can be confused with.
+pub fn local(name: &str) -> Ident {
+    Ident::new(name, Span::mixed_site())
+}
+
+struct Emitter<'a> {
+    symbols: &'a Symbols,
+    private: TokenStream,
+    windows: windows::Windows,
+    recursions: Vec<recursion::Context>,
+}
+
+impl Emitter<'_> {
+    fn var(&self, var: Var) -> Ident {
+        local(&format!("v{}", var.0))
+    }
+
+    fn mem(&self, mem: Mem) -> Ident {
+        local(&self.symbols.name(mem))
+    }
+
+    fn block(&mut self, block: &[Stmt]) -> Emitted {
+        block.iter().map(|stmt| self.stmt(stmt)).collect()
+    }
+
+    fn stmt(&mut self, stmt: &Stmt) -> Emitted {
+        let private = self.private.clone();
+        Ok(match stmt {
+            Stmt::Let(var, expr) => {
+                let ty = self.symbols.ty(*var);
+                let (name, written, value) = (self.var(*var), self.ty(ty), self.expr(ty, expr));
+                quote!(let #name: #written = #value;)
+            }
+            Stmt::Declare(mem) => {
+                let (name, zero) = (self.mem(*mem), self.atom(Atom::zero(self.symbols[*mem].ty)));
+                match self.symbols[*mem].storage {
+                    Storage::Cell => quote!(let mut #name = #zero;),
+                    Storage::Array(len) => quote!(let mut #name = [#zero; #len];),
+                    _ => quote!(),
+                }
+            }
+            Stmt::Store(place, value) => self.store(place, self.atom(*value)),
+            Stmt::Add(place, value, _) => self.accumulate(place, *value),
+            Stmt::Reserve(mem, len) => {
+                let (buffer, len) = (self.whole(*mem), self.atom(*len));
+                quote!(#buffer.grow_to(#len);)
+            }
+            Stmt::Bound(index, len) => {
+                let (index, len) = (self.atom(*index), self.atom(*len));
+                quote!(#private::compiled::bound(#index, #len);)
+            }
+            Stmt::Require(condition, message) => {
+                let condition = self.atom(*condition);
+                quote!(#private::compiled::require(#condition, #message);)
+            }
+            Stmt::If(condition, then, otherwise) => {
+                let (condition, then) = (self.atom(*condition), self.block(then)?);
+                let otherwise = Some(self.block(otherwise)?).filter(|it| !it.is_empty()).into_iter();
+                quote!(if #condition { #then } #(else { #otherwise })*)
+            }
+            Stmt::For(it) => self.windowed_loop(it)?,
+            Stmt::Repeat(body, again) => {
+                let (body, again) = (self.block(body)?, self.whole(*again));
+                quote!(loop { #body if !#again { break; } })
+            }
+            Stmt::Recursion(it) => self.recursion(it)?,
+            Stmt::Recur(call) => self.recur(call)?,
+            Stmt::Foreign(foreign) => self.foreign(foreign),
+            Stmt::Scope(..) | Stmt::Exit(_) | Stmt::Differentiate(_) | Stmt::Seed(..) => {
+                return Err(Decline::whole("a statement outlived the pass that removes it"));
+            }
+        })
+    }
+
+    fn plain_loop(&mut self, it: &For) -> Emitted {
+        let (index, count, body) = (self.var(it.index), self.atom(it.count), self.block(&it.body)?);
+        Ok(match it.descending {
+            true => quote!(for #index in ::core::iter::Iterator::rev(0..#count) { #body }),
+            false => quote!(for #index in 0..#count { #body }),
+        })
+    }
+
+    fn foreign(&self, foreign: &Foreign) -> TokenStream {
+        let code = self.fill(foreign.code.clone(), &foreign.holes);
+        let Some(var) = foreign.result else {
+            return code;
+        };
+        let (name, ty) = (self.var(var), self.ty(self.symbols.ty(var)));
+        quote!(let #name: #ty = #code;)
+    }
+
+    fn fill(&self, code: TokenStream, holes: &[Hole]) -> TokenStream {
+        let fill_one = |token: TokenTree| match &token {
+            TokenTree::Group(group) => {
+                let mut filled = Group::new(group.delimiter(), self.fill(group.stream(), holes));
+                filled.set_span(group.span());
+                TokenTree::from(filled).into()
+            }
+            TokenTree::Ident(ident) => match Hole::number(ident).and_then(|it| holes.get(it)) {
+                Some(Hole::Value(atom)) => self.atom(*atom),
+                Some(Hole::Place { place, steps, .. }) => self.path(place, *steps),
+                None => token.into(),
+            },
+            _ => token.into(),
+        };
+        code.into_iter().map(fill_one).collect()
+    }
+}

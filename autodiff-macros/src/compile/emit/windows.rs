@@ -1,0 +1,206 @@
+//! Slices each array to exactly what an innermost loop walks over.
+//!
+//! LLVM then sees that no index in the loop can be out of bounds, and can vectorise it.
+
+use super::{Emitted, Emitter, local};
+use crate::compile::ir::{
+    Affine, Atom, Definitions, Expr, For, Mem, Place, Step, Stmt, Ty, visit,
+};
+use proc_macro2::TokenStream;
+use quote::quote;
+use std::collections::{BTreeMap, HashMap};
+
+/// How the current loop reaches the places that it has sliced.
+pub type Windows = HashMap<Place, Element>;
+
+#[derive(Clone)]
+pub struct Element {
+    code: TokenStream,
+    /// Slices that overlap and are written are slices of `Cell`s.
+    in_cell: bool,
+}
+
+/// One access in the loop.
+struct Use<'a> {
+    place: &'a Place,
+    /// Where it starts, if it then moves up by one element each iteration.
+    start: Option<Affine>,
+    unconditional: bool,
+}
+
+/// What may be borrowed only once if it is written: a memory, or a whole nested Rust value.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Owner {
+    Mem(Mem),
+    Root(usize),
+}
+
+impl Emitter<'_> {
+    pub(super) fn load(&self, place: &Place) -> TokenStream {
+        match self.windows.get(place) {
+            Some(Element { code, in_cell: true }) => quote!(#code.get()),
+            Some(Element { code, .. }) => code.clone(),
+            None => self.path(place, usize::MAX),
+        }
+    }
+
+    pub(super) fn store(&self, place: &Place, value: TokenStream) -> TokenStream {
+        match self.windows.get(place) {
+            Some(Element { code, in_cell: true }) => quote!(#code.set(#value);),
+            _ => {
+                let place = self.load(place);
+                quote!(#place = #value;)
+            }
+        }
+    }
+
+    pub(super) fn accumulate(&self, place: &Place, value: Atom) -> TokenStream {
+        let (ty, old, value) = (self.symbols.ty(value), self.load(place), self.atom(value));
+        if ty.is_float() && !self.windows.get(place).is_some_and(|it| it.in_cell) {
+            return quote!(#old += #value;);
+        }
+        self.store(place, self.sum(ty, old, value))
+    }
+
+    pub(super) fn windowed_loop(&mut self, it: &For) -> Emitted {
+        let is_opaque = |stmt: &Stmt| stmt.is_loop() || matches!(stmt, Stmt::Foreign(_) | Stmt::Recur(_));
+        if it.body.iter().any(|stmt| stmt.any(&is_opaque)) {
+            return self.plain_loop(it);
+        }
+        let definitions = Definitions::of(self.symbols, &it.body);
+        let mut slices = TokenStream::new();
+        for (uses, written) in self.uses(it, &definitions).into_values().flatten() {
+            let fixed_row = |it: &Use| !row(it.place).iter().any(|&index| definitions.defines(index));
+            let sliceable = |it: &&Use| it.start.is_some() && fixed_row(it);
+            let sliceable: Vec<&Use> = uses.iter().filter(sliceable).collect();
+            slices.extend(match written {
+                false => self.read_only(it, &sliceable),
+                true => self.written(it, &uses, &sliceable),
+            });
+        }
+        let (count, body) = (self.atom(it.count), self.plain_loop(it));
+        self.windows.clear();
+        let body = body?;
+        Ok(if slices.is_empty() { body } else { quote!(if #count != 0 { #slices #body }) })
+    }
+
+    /// The accesses of each owner and whether any writes; nothing for an owner that the loop
+    /// declares, grows or measures.
+    fn uses<'a>(&self, it: &'a For, definitions: &Definitions) -> BTreeMap<Owner, Option<(Vec<Use<'a>>, bool)>> {
+        let owner = |mem: Mem| match self.symbols[mem].native() {
+            Some(native) if self.is_nested(native.root) && self.shared(mem).is_none() => Owner::Root(native.root),
+            _ => Owner::Mem(mem),
+        };
+        let mut owners = BTreeMap::new();
+        for top in &it.body {
+            visit(std::slice::from_ref(top), &mut |stmt| match stmt {
+                Stmt::Let(_, Expr::Load(place)) | Stmt::Store(place, _) | Stmt::Add(place, ..) => {
+                    let along = place.indices.last().and_then(|&last| definitions.along(it.index, last));
+                    let moves = |(_, stride): &(Affine, i64)| {
+                        *stride == 1 && self.ends_in_index(place.mem) && !row(place).contains(&it.index.into())
+                    };
+                    let start = along.filter(moves).map(|(start, _)| start);
+                    let entry = owners.entry(owner(place.mem)).or_insert(Some((Vec::new(), false)));
+                    if let Some((uses, written)) = entry {
+                        let unconditional = std::ptr::eq(stmt, top);
+                        uses.push(Use { place, start, unconditional });
+                        *written |= !matches!(stmt, Stmt::Let(..));
+                    }
+                }
+                Stmt::Let(_, Expr::Len(Place { mem, .. })) | Stmt::Declare(mem) | Stmt::Reserve(mem, _) => {
+                    owners.insert(owner(*mem), None);
+                }
+                _ => {}
+            });
+        }
+        owners
+    }
+
+    fn is_nested(&self, root: usize) -> bool {
+        let mut mems = (0..self.symbols.mems.len() as u32).map(Mem);
+        mems.any(|mem| {
+            let info = &self.symbols[mem];
+            let indexed_within = info.rank() > usize::from(self.ends_in_index(mem));
+            info.native().is_some_and(|it| it.root == root) && indexed_within
+        })
+    }
+
+    fn ends_in_index(&self, mem: Mem) -> bool {
+        self.symbols[mem].native().is_none_or(|it| it.path.last() == Some(&Step::Index))
+    }
+
+    fn read_only(&mut self, it: &For, uses: &[&Use]) -> TokenStream {
+        self.slices(it, uses, false, |this, place| {
+            let row = this.row_path(place);
+            quote!(&#row)
+        })
+    }
+
+    fn written(&mut self, it: &For, all: &[Use], sliceable: &[&Use]) -> TokenStream {
+        let Some(first) = sliceable.iter().find(|it| it.unconditional) else {
+            return TokenStream::new();
+        };
+        if !all.iter().all(|it| it.place.mem == first.place.mem && row(it.place) == row(first.place)) {
+            return TokenStream::new();
+        }
+        let whole = self.row_path(first.place);
+        if all.iter().all(|it| it.start == first.start) {
+            return self.slices(it, sliceable, false, |_, _| quote!(&mut #whole));
+        }
+        let cells = local(&format!("{}_cells", self.symbols.name(first.place.mem)));
+        for Use { place, .. } in all {
+            let index = place.indices.last().map(|&index| self.atom(index));
+            let code = quote!(#cells[#index]);
+            self.windows.insert((*place).clone(), Element { code, in_cell: true });
+        }
+        let slices = self.slices(it, sliceable, true, |_, _| quote!(&#cells));
+        quote!(let #cells = ::core::cell::Cell::from_mut(&mut #whole[..]).as_slice_of_cells(); #slices)
+    }
+
+    /// Binds one slice for each start that is certain to be walked, and routes accesses to it.
+    fn slices(&mut self, it: &For, uses: &[&Use], in_cell: bool, source: impl Fn(&Self, &Place) -> TokenStream) -> TokenStream {
+        let (index, count) = (self.var(it.index), self.atom(it.count));
+        let same = |a: &Use, b: &Use| a.place.mem == b.place.mem && row(a.place) == row(b.place) && a.start == b.start;
+        let mut slices = TokenStream::new();
+        for (position, first) in uses.iter().enumerate().filter(|(_, it)| it.unconditional) {
+            if uses[..position].iter().any(|it| it.unconditional && same(it, first)) {
+                continue;
+            }
+            let name = local(&format!("{}_{position}", self.symbols.name(first.place.mem)));
+            let (source, start) = (source(self, first.place), first.start.iter().map(|it| self.affine(it)));
+            slices.extend(quote!(let #name = #source #([#start..])*[..#count];));
+            for other in uses.iter().filter(|it| same(it, first)) {
+                let code = quote!(#name[#index]);
+                self.windows.insert(other.place.clone(), Element { code, in_cell });
+            }
+        }
+        slices
+    }
+
+    fn row_path(&self, place: &Place) -> TokenStream {
+        let (mem, indices) = (place.mem, row(place).to_vec());
+        self.path(&Place { mem, indices }, usize::MAX)
+    }
+
+    fn affine(&self, sum: &Affine) -> TokenStream {
+        let size = |value: i64| self.atom(Atom::Const(Ty::USIZE, value.unsigned_abs().into()));
+        let terms = sum.terms.iter().map(|(&var, &coefficient)| {
+            let (var, factor) = (self.atom(var.into()), size(coefficient));
+            let term = if coefficient.abs() == 1 { var } else { quote!(#var.wrapping_mul(#factor)) };
+            (coefficient, term)
+        });
+        let constant = (sum.constant != 0).then(|| (sum.constant, size(sum.constant)));
+        let total = terms.chain(constant).fold(None, |total, (sign, term)| match (total, sign < 0) {
+            (None, false) => Some(term),
+            (None, true) => Some(quote!(#term.wrapping_neg())),
+            (Some(total), false) => Some(quote!(#total.wrapping_add(#term))),
+            (Some(total), true) => Some(quote!(#total.wrapping_sub(#term))),
+        });
+        total.unwrap_or(quote!(0))
+    }
+}
+
+/// All but the last index.
+fn row(place: &Place) -> &[Atom] {
+    place.indices.split_last().map_or(&[], |(_, row)| row)
+}

@@ -1,0 +1,143 @@
+//! The methods of floats and integers that the engine knows.
+
+#[derive(Debug, PartialEq, Eq, Hash)]
+pub struct Primitive {
+    pub name: &'static str,
+    /// The receiver counts.
+    pub arity: usize,
+    pub behaviour: Behaviour,
+    /// Whether it calls into the maths library.
+    pub costly: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Behaviour {
+    /// The runtime has a slope for each operand. Each entry lists what that slope reads: the
+    /// operands `a` and `b`, and the result `y`.
+    Smooth(&'static [&'static str]),
+    /// It returns one of its operands.
+    Choice,
+    MulAdd,
+    /// Constant between its steps.
+    Flat,
+    /// It returns a `bool`.
+    Test,
+    /// Only integers have it.
+    Integer,
+}
+
+const fn cheap(name: &'static str, arity: usize, behaviour: Behaviour) -> Primitive {
+    Primitive {
+        name,
+        arity,
+        behaviour,
+        costly: false,
+    }
+}
+
+const fn costly(name: &'static str, slopes: &'static [&'static str]) -> Primitive {
+    Primitive {
+        costly: true,
+        ..cheap(name, slopes.len(), Behaviour::Smooth(slopes))
+    }
+}
+
+use Behaviour::{Choice, Flat, Integer, MulAdd, Smooth, Test};
+
+pub const PRIMITIVES: &[Primitive] = &[
+    cheap("div", 2, Smooth(&["b", "by"])),
+    costly("rem", &["", "aby"]),
+    cheap("min", 2, Choice),
+    cheap("max", 2, Choice),
+    cheap("div_ceil", 2, Integer),
+    cheap("recip", 1, Smooth(&["y"])),
+    costly("sqrt", &["y"]),
+    costly("cbrt", &["y"]),
+    costly("exp", &["y"]),
+    costly("exp2", &["y"]),
+    costly("exp_m1", &["ay"]),
+    costly("ln", &["a"]),
+    costly("ln_1p", &["a"]),
+    costly("log2", &["a"]),
+    costly("log10", &["a"]),
+    costly("sin", &["a"]),
+    costly("cos", &["a"]),
+    costly("tan", &["y"]),
+    costly("asin", &["a"]),
+    costly("acos", &["a"]),
+    costly("atan", &["a"]),
+    costly("sinh", &["a"]),
+    costly("cosh", &["a"]),
+    costly("tanh", &["ay"]),
+    costly("asinh", &["a"]),
+    costly("acosh", &["a"]),
+    costly("atanh", &["a"]),
+    cheap("abs", 1, Smooth(&["a"])),
+    cheap("fract", 1, Smooth(&[""])),
+    cheap("next_up", 1, Smooth(&[""])),
+    cheap("next_down", 1, Smooth(&[""])),
+    cheap("to_degrees", 1, Smooth(&[""])),
+    cheap("to_radians", 1, Smooth(&[""])),
+    cheap("powi", 2, Smooth(&["aby"])),
+    costly("powf", &["aby", "ay"]),
+    costly("log", &["ab", "by"]),
+    costly("hypot", &["aby", "aby"]),
+    costly("atan2", &["ab", "ab"]),
+    costly("rem_euclid", &["", "aby"]),
+    cheap("midpoint", 2, Smooth(&["", ""])),
+    cheap("copysign", 2, Smooth(&["ab", ""])),
+    cheap("mul_add", 3, MulAdd),
+    cheap("ceil", 1, Flat),
+    cheap("floor", 1, Flat),
+    cheap("round", 1, Flat),
+    cheap("round_ties_even", 1, Flat),
+    cheap("signum", 1, Flat),
+    cheap("trunc", 1, Flat),
+    cheap("div_euclid", 2, Flat),
+    cheap("is_nan", 1, Test),
+    cheap("is_finite", 1, Test),
+    cheap("is_infinite", 1, Test),
+    cheap("is_normal", 1, Test),
+    cheap("is_subnormal", 1, Test),
+    cheap("is_sign_positive", 1, Test),
+    cheap("is_sign_negative", 1, Test),
+    cheap("is_multiple_of", 2, Test),
+    cheap("pow", 2, Integer),
+    cheap("saturating_add", 2, Integer),
+    cheap("saturating_sub", 2, Integer),
+    cheap("wrapping_add", 2, Integer),
+    cheap("wrapping_sub", 2, Integer),
+    cheap("wrapping_mul", 2, Integer),
+];
+
+impl Primitive {
+    pub const DIV: &Primitive = &PRIMITIVES[0];
+    pub const REM: &Primitive = &PRIMITIVES[1];
+    pub const MIN: &Primitive = &PRIMITIVES[2];
+    pub const MAX: &Primitive = &PRIMITIVES[3];
+    pub const DIV_CEIL: &Primitive = &PRIMITIVES[4];
+
+    /// The method of this name. The operators' entries are not methods.
+    pub fn named(name: &str) -> Option<&'static Primitive> {
+        PRIMITIVES[2..].iter().find(|it| it.name == name)
+    }
+
+    pub fn slopes(&self) -> &'static [&'static str] {
+        match self.behaviour {
+            Smooth(slopes) => slopes,
+            Choice => &["ab", "ab"],
+            _ => &[],
+        }
+    }
+
+    /// Whether its slope calls into the maths library again.
+    pub fn has_costly_slope(&self) -> bool {
+        const CALLING: [&str; 8] = ["sin", "cos", "sinh", "cosh", "tanh", "powf", "log", "exp_m1"];
+        CALLING.contains(&self.name)
+    }
+
+    /// Whether it can panic when given integers.
+    pub fn may_panic(&self) -> bool {
+        ["div_ceil", "div_euclid", "rem_euclid", "pow", "abs"].contains(&self.name)
+    }
+}

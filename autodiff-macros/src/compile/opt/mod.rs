@@ -1,0 +1,68 @@
+//! Passes over the IR. Each keeps every value bit for bit, unless it says that it regroups the
+//! additions of adjoints. A program that would panic may panic sooner, or not at all if nothing
+//! needs the value at fault.
+
+mod dead;
+mod hoist;
+mod induction;
+mod jumps;
+mod lanes;
+mod order;
+mod privatise;
+mod promote;
+mod simplify;
+mod unroll;
+mod zeros;
+
+pub use jumps::remove_jumps;
+pub use lanes::split_lanes;
+
+use super::ir::{Block, Program, Stmt, Symbols};
+
+/// Folds what is known, which includes short loops and the arrays that they index.
+pub fn clean(program: &mut Program) {
+    simplify::run(program);
+    while unroll::run(program) {
+        simplify::run(program);
+    }
+    dead::run(program);
+}
+
+/// Brings out the structure that reverse mode gains from.
+pub fn prepare(program: &mut Program) {
+    clean(program);
+    if induction::run(program) {
+        clean(program);
+    }
+    privatise::run(program);
+}
+
+pub fn lighten_loops(program: &mut Program) {
+    hoist::run(program);
+    promote::run(program);
+    simplify::run(program);
+    dead::run(program);
+}
+
+/// What is only right once nothing more will be differentiated, or only helps then.
+pub fn finish(program: &mut Program) {
+    clean(program);
+    lighten_loops(program);
+    zeros::run(program);
+    order::run(program);
+    lighten_loops(program);
+}
+
+/// Offers each statement, inner ones first, to `rewrite`, which appends what replaces it.
+fn rewrite(
+    symbols: &mut Symbols,
+    block: &mut Block,
+    rewrite_one: &mut impl FnMut(&mut Symbols, Stmt, &mut Block),
+) {
+    for mut stmt in std::mem::take(block) {
+        for inner in stmt.blocks_mut() {
+            rewrite(symbols, inner, rewrite_one);
+        }
+        rewrite_one(symbols, stmt, block);
+    }
+}

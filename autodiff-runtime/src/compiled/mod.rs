@@ -1,0 +1,66 @@
+//! What the compiled engine's output calls.
+
+#[cfg(feature = "std")]
+mod buffer;
+mod lanes;
+
+#[cfg(feature = "std")]
+pub use buffer::{Buffer, release};
+pub use lanes::{Lanes, scale, scale_either};
+
+/// Runs `work`, which must be `#[inline(always)]`, compiled for the widest vectors of this CPU.
+#[multiversion::multiversion(targets(
+    "x86_64+avx+avx2+fma+bmi1+bmi2+avx512f+avx512bw+avx512dq+avx512vl",
+    "x86_64+avx+avx2+fma+bmi1+bmi2",
+))]
+pub fn dispatch<R, F: FnOnce() -> R>(work: F) -> R {
+    work()
+}
+
+#[inline(always)]
+pub fn bound(index: usize, len: usize) {
+    #[cold]
+    fn fail(index: usize, len: usize) -> ! {
+        panic!("index out of bounds: the len is {len} but the index is {index}")
+    }
+    if index >= len {
+        fail(index, len);
+    }
+}
+
+#[inline(always)]
+pub fn require(holds: bool, message: &'static str) {
+    assert!(holds, "{message}");
+}
+
+/// A scalar that unmarked code gave, by value or by reference.
+pub trait Scalar<T> {
+    fn get(&self) -> T;
+}
+
+macro_rules! scalars {
+    ($($scalar:ty)*) => {$(
+        impl Scalar<$scalar> for $scalar {
+            #[inline(always)]
+            fn get(&self) -> $scalar {
+                *self
+            }
+        }
+    )*};
+}
+
+scalars!(f32 f64 bool u8 u16 u32 u64 usize i8 i16 i32 i64 isize);
+
+impl<T, S: Scalar<T>> Scalar<T> for &S {
+    #[inline(always)]
+    fn get(&self) -> T {
+        S::get(self)
+    }
+}
+
+impl<T, S: Scalar<T>> Scalar<T> for &mut S {
+    #[inline(always)]
+    fn get(&self) -> T {
+        S::get(self)
+    }
+}
