@@ -64,3 +64,22 @@ impl<T, S: Scalar<T>> Scalar<T> for &mut S {
         S::get(self)
     }
 }
+
+/// `vec![value; len]`, whatever `vec` means where the derivative stands.
+#[cfg(feature = "std")]
+#[inline]
+pub fn filled<T: Clone>(value: T, len: usize) -> Vec<T> {
+    vec![value; len]
+}
+
+#[cfg(feature = "std")]
+#[inline]
+pub fn list<T>(capacity: usize) -> Vec<T> {
+    Vec::with_capacity(capacity)
+}
+
+/// A list that was built to the array's length.
+#[cfg(feature = "std")]
+pub fn array<T, const N: usize>(list: Vec<T>) -> [T; N] {
+    list.try_into().unwrap_or_else(|_| unreachable!())
+}

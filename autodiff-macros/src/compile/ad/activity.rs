@@ -31,8 +31,7 @@ impl Activity {
         let inputs = region.shadowed.iter().map(|it| Node::Mem(it.mem));
         let varied = reach(inputs, flow.edges.iter().copied());
         if let Some(foreign) = flow.opaque.iter().find(|it| touches(it, &varied)) {
-            let reason = "this code is outside the numeric core, and is given an active value";
-            return Err(Decline::at(foreign.span, reason));
+            return Err(foreign.why.clone());
         }
         let outputs = region.shadowed.iter().filter(|it| it.output);
         let outputs = outputs.map(|it| Node::Mem(it.mem)).chain(flow.seeded);
@@ -98,7 +97,7 @@ impl<'a> Flow<'a> {
                 self.call(&it.call);
             }
             Stmt::Recur(call) => self.call(call),
-            Stmt::Foreign(foreign) if foreign.role == Role::Opaque => self.opaque.push(foreign),
+            Stmt::Foreign(foreign) if foreign.role != Role::Sink => self.opaque.push(foreign),
             _ => {}
         }
     }

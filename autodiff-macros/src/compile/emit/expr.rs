@@ -1,7 +1,7 @@
 //! Types, places and operations as Rust.
 
 use super::{Emitter, local};
-use crate::compile::ir::{Atom, Comparison, Expr, Float, Mem, Op, Place, Slope, Step, Ty};
+use crate::compile::ir::{Atom, Comparison, Expr, Float, Mem, Op, Place, Slope, Step, Symbols, Ty};
 use proc_macro2::{Literal, TokenStream};
 use quote::{format_ident, quote};
 
@@ -48,27 +48,15 @@ impl Emitter<'_> {
 
     /// The place, as far as its indices go and for at most `steps` steps of a native path.
     pub(super) fn path(&self, place: &Place, steps: usize) -> TokenStream {
-        let mut indices = place.indices.iter().map(|&index| self.atom(index));
+        let indices = place.indices.iter().map(|&index| self.atom(index));
         let shared = self.shared(place.mem);
-        let (Some(native), None) = (self.symbols[place.mem].native(), &shared) else {
+        let (Some(_), None) = (self.symbols[place.mem].native(), &shared) else {
             let name = self.mem(place.mem);
             let whole = shared.unwrap_or(quote!(#name));
             let indices = indices.take(steps);
             return quote!(#whole #([#indices])*);
         };
-        let (mut path, mut derefs) = (self.symbols.roots[native.root].clone(), 0);
-        for step in native.path.iter().take(steps) {
-            match step {
-                Step::Deref => derefs += 1,
-                // Fields and indexing see through references by themselves.
-                Step::Field(member) => (path, derefs) = (quote!(#path.#member), 0),
-                Step::Index => match indices.next() {
-                    Some(index) => (path, derefs) = (quote!(#path[#index]), 0),
-                    None => break,
-                },
-            }
-        }
-        (0..derefs).fold(path, |path, _| quote!((*#path)))
+        native_path(self.symbols, place.mem, steps, indices)
     }
 
     pub(super) fn expr(&self, ty: Ty, expr: &Expr) -> TokenStream {
@@ -156,3 +144,22 @@ impl Emitter<'_> {
         quote!(#private::slope::#function(#(#all),*) #(#tangents)*)
     }
 }
+
+/// The first `steps` steps to a native memory, as far as the indices go.
+pub fn native_path(symbols: &Symbols, mem: Mem, steps: usize, mut indices: impl Iterator<Item = TokenStream>) -> TokenStream {
+    let Some(native) = symbols[mem].native() else { return TokenStream::new() };
+        let (mut path, mut derefs) = (symbols.roots[native.root].clone(), 0);
+        for step in native.path.iter().take(steps) {
+            match step {
+                Step::Deref => derefs += 1,
+                // Fields and indexing see through references by themselves.
+                Step::Field(member) => (path, derefs) = (quote!(#path.#member), 0),
+                Step::Index => match indices.next() {
+                    Some(index) => (path, derefs) = (quote!(#path[#index]), 0),
+                    None => break,
+                },
+            }
+        }
+        (0..derefs).fold(path, |path, _| quote!((*#path)))
+    }
+

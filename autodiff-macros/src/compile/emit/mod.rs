@@ -4,6 +4,8 @@ mod expr;
 mod recursion;
 mod windows;
 
+pub use expr::native_path;
+
 use super::Decline;
 use super::ir::{
     Atom, Effects, For, Foreign, Hole, Mem, Program, Stmt, Storage, Symbols, Ty, Var, visit,
@@ -36,7 +38,7 @@ pub fn program(program: &Program, tail: &TokenStream) -> Emitted {
     let body = quote!({ #buffers #body #tail });
     let private = &emitter.private;
     Ok(match gains_from_dispatch(program) {
-        true => quote!(#private::compiled::dispatch(#[inline(always)] move || #body)),
+        true => quote!(#private::compiled::dispatch(#[inline(always)] || #body)),
         false => body,
     })
 }
@@ -115,7 +117,7 @@ impl Emitter<'_> {
                 quote!(#private::compiled::bound(#index, #len);)
             }
             Stmt::Require(condition, message) => {
-                let condition = self.atom(*condition);
+                let (condition, message) = (self.atom(*condition), &**message);
                 quote!(#private::compiled::require(#condition, #message);)
             }
             Stmt::If(condition, then, otherwise) => {

@@ -28,8 +28,9 @@ pub use scalar::{Atom, Float, Int, Ty, Var};
 pub use verify::verify;
 pub use walk::{Renaming, substitute, visit, visit_mut};
 
+use super::Decline;
 use crate::model::Mode;
-use proc_macro2::{Ident, Span, TokenStream};
+use proc_macro2::{Ident, TokenStream};
 use std::rc::Rc;
 
 #[derive(Clone, Default)]
@@ -113,7 +114,7 @@ pub enum Stmt {
     /// Panics unless the index is below the length.
     Bound(Atom, Atom),
     /// Panics with the message unless the condition holds.
-    Require(Atom, &'static str),
+    Require(Atom, Rc<str>),
     If(Atom, Block, Block),
     For(For),
     /// Runs the body, and again for as long as it leaves the cell true.
@@ -187,7 +188,8 @@ pub struct Foreign {
     pub holes: Vec<Hole>,
     pub result: Option<Var>,
     pub role: Role,
-    pub span: Span,
+    /// Why it was not lowered.
+    pub why: Decline,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -196,6 +198,8 @@ pub enum Role {
     Opaque,
     /// It only shows its inputs or builds a result, so they may be active.
     Sink,
+    /// It reads a scalar out of a foreign value, and is dropped if that is not used.
+    Read,
 }
 
 #[derive(Clone)]

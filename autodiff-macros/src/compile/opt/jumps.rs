@@ -100,6 +100,7 @@ impl Jumps<'_> {
         let mut out: Builder = self.symbols.append(&mut start);
         let (counter, again) = (out.cell("index", Atom::usize(0)), out.cell("again", Atom::TRUE));
         let (index, next) = self.symbols.append(&mut body).advance(counter, Atom::usize(1));
+        let index = if it.descending { self.symbols.append(&mut body).sub(it.count, next) } else { index };
         body.push(Stmt::Let(it.index, Expr::copy(index)));
         body.append(&mut it.body);
         let going = self.none_left(&mut body, labels);

@@ -4,10 +4,9 @@
 
 use super::rewrite;
 use crate::compile::ir::{
-    Access, Affine, Block, Definitions, For, Mem, Order, Place, Program, Renaming, Stmt, Symbols,
+    Affine, Definitions, Effects, For, Order, Place, Program, Stmt, Symbols,
     visit,
 };
-use std::collections::BTreeMap;
 
 pub fn run(Program { symbols, body }: &mut Program) {
     rewrite(symbols, body, &mut |symbols, stmt, out| match stmt {
@@ -22,7 +21,7 @@ pub fn run(Program { symbols, body }: &mut Program) {
 /// Whether each memory that the loop changes only gathers adjoints, or has an element for each
 /// iteration.
 fn is_independent(symbols: &Symbols, it: &For) -> bool {
-    let effects = crate::compile::ir::Effects::of(symbols, &it.body);
+    let effects = Effects::of(symbols, &it.body);
     if effects.foreign || effects.reenters || !effects.grows.is_empty() {
         return false;
     }
@@ -34,7 +33,7 @@ fn is_independent(symbols: &Symbols, it: &For) -> bool {
     effects.escaping_writes().all(|mem| {
         let (mut gathers, mut elements) = (true, Vec::new());
         visit(&it.body, &mut |stmt| {
-            stmt.accesses(symbols, |touched, _: Access| {
+            stmt.accesses(symbols, |touched, _| {
                 if touched == mem {
                     gathers &= matches!(stmt, Stmt::Add(.., Order::Free));
                     elements.push(None);

@@ -1,0 +1,118 @@
+//! Reads the scopes around the macro call from its source file.
+//!
+//! A macro is handed one item, yet most people mark their functions one by one. Reading the
+//! neighbours lets those be specialised and inlined like the functions of one marked module.
+//! Whatever is in doubt here is left unread, and then the lifted engine takes the derivative.
+
+use super::outline::{Kind, Piece, cut, is};
+use proc_macro2::{Delimiter, Span, TokenStream, TokenTree};
+use std::collections::HashSet;
+
+/// Marks the macro call in the copy of the file that is read.
+const HERE: &str = "__autodiff_call_site";
+
+/// Macros that leave the scope of their arguments as it is.
+pub const TRANSPARENT_MACROS: [&str; 12] = [
+    "assert", "assert_eq", "assert_ne", "debug_assert", "debug_assert_eq", "debug_assert_ne",
+    "dbg", "eprintln", "format", "print", "println", "vec",
+];
+
+/// One module or block around the macro call.
+#[derive(Default)]
+pub struct Level {
+    pub module: Option<String>,
+    pub pieces: Vec<Piece>,
+    /// Names that may be local variables at the call.
+    pub variables: HashSet<String>,
+}
+
+/// The file's own level comes first. The item that is being expanded is left out.
+pub fn surroundings() -> Option<Vec<Level>> {
+    let call = Span::call_site();
+    let text = std::fs::read_to_string(call.local_file()?).ok()?;
+    let start = call.start();
+    let lines = text.split_inclusive('\n').take(start.line.checked_sub(1)?);
+    let line: usize = lines.map(str::len).sum();
+    let offset = line + text[line..].char_indices().nth(start.column)?.0;
+    // An editor's buffer may be ahead of the file.
+    let first_line = call.source_text()?.lines().next()?.to_owned();
+    text[offset..].starts_with(&first_line).then_some(())?;
+    let marked = format!("{} {HERE} {}", &text[..offset], &text[offset..]);
+    // rustc's lexer is many times faster than an unoptimised one of ours.
+    let tokens: proc_macro::TokenStream = marked.parse().ok()?;
+    let mut levels = Vec::new();
+    descend(tokens.into(), Some(String::new()), &mut levels)?;
+    Some(levels)
+}
+
+fn holds_call(token: &TokenTree) -> bool {
+    match token {
+        // One string from rustc is quicker than a walk across the bridge.
+        TokenTree::Group(group) => group.to_string().contains(HERE),
+        _ => is(token, HERE),
+    }
+}
+
+fn descend(tokens: TokenStream, module: Option<String>, levels: &mut Vec<Level>) -> Option<()> {
+    let mut pieces = cut(tokens);
+    let has_call = |piece: &Piece| piece.tokens.iter().any(|token| is(token, HERE));
+    let position = (pieces.iter().position(has_call))
+        .or_else(|| pieces.iter().position(|piece| piece.tokens.iter().any(holds_call)))?;
+    let own = pieces.remove(position);
+    let mut level = Level { module, ..Level::default() };
+    for statement in pieces[..position].iter().filter(|it| it.kind == Kind::Statement) {
+        note_variables(&statement.tokens, &mut level.variables);
+    }
+    level.pieces = pieces;
+    levels.push(level);
+    match (&own.kind, has_call(&own)) {
+        (Kind::MacroDefinition, _) => None,
+        (Kind::Module(name), false) => descend(own.contents()?.stream(), Some(name.clone()), levels),
+        (Kind::Members, false) => enter(&Vec::from_iter(own.contents()?.stream()), levels),
+        _ => enter(&own.tokens, levels),
+    }
+}
+
+/// Follows the call down through one item or statement.
+fn enter(tokens: &[TokenTree], levels: &mut Vec<Level>) -> Option<()> {
+    let position = tokens.iter().position(holds_call)?;
+    let before = &tokens[..position];
+    let TokenTree::Group(group) = &tokens[position] else {
+        let is_item = tokens.get(position + 1).is_some_and(|it| is(it, "#"));
+        if !is_item {
+            note_variables(before, &mut levels.last_mut()?.variables);
+        }
+        return Some(());
+    };
+    if let [.., name, bang] = before
+        && is(bang, "!")
+        && !TRANSPARENT_MACROS.iter().any(|it| is(name, it))
+    {
+        return None;
+    }
+    let mut variables = HashSet::new();
+    note_variables(before, &mut variables);
+    levels.push(Level { variables, ..Level::default() });
+    match group.delimiter() {
+        Delimiter::Brace => descend(group.stream(), None, levels),
+        _ => enter(&Vec::from_iter(group.stream()), levels),
+    }
+}
+
+/// Every identifier that could be binding a variable or a type parameter.
+fn note_variables(tokens: &[TokenTree], variables: &mut HashSet<String>) {
+    for (position, token) in tokens.iter().enumerate() {
+        match (token, tokens.get(position + 1)) {
+            (TokenTree::Group(group), _) => note_variables(&Vec::from_iter(group.stream()), variables),
+            (TokenTree::Ident(_), Some(TokenTree::Group(next))) if next.delimiter() == Delimiter::Parenthesis => {}
+            (TokenTree::Ident(ident), _) => {
+                let name = ident.to_string();
+                let is_parameter = name.len() == 1 && tokens.get(position + 1).is_some_and(|it| is(it, ":"));
+                if is_parameter || !name.starts_with(char::is_uppercase) {
+                    variables.insert(name);
+                }
+            }
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,290 @@
+//! Calls to marked functions and closures, which are inlined.
+
+use super::env::{Context, Frame, Jump};
+use super::foreign::assigned_variables;
+use super::shape::{Shape, arguments};
+use super::value::Value;
+use super::{Failure, Lowered, Lowerer, refuse, segments};
+use crate::compile::catalog::{Meaning, Member, Namespace, is_as_written};
+use crate::model::{Function, Item, types};
+use proc_macro2::{Delimiter, TokenStream, TokenTree};
+use quote::ToTokens;
+use std::collections::HashSet;
+use std::rc::Rc;
+use syn::{Expr, ExprPath, FnArg, Signature};
+
+/// An argument is lowered once its parameter's type is known, unless it is a value already.
+#[derive(Clone)]
+pub enum Arg<'a> {
+    Expr(&'a Expr),
+    Value(Value),
+}
+
+pub struct Call<'a> {
+    pub args: Vec<Arg<'a>>,
+    /// What the turbofish gives.
+    pub generics: Vec<Shape>,
+    pub hint: &'a Shape,
+}
+
+impl Call<'_> {
+    pub fn of(values: Vec<Value>, hint: &Shape) -> Call<'_> {
+        let args = values.into_iter().map(Arg::Value).collect();
+        Call { args, generics: Vec::new(), hint }
+    }
+}
+
+impl Lowerer {
+    pub(super) fn arg(&mut self, arg: &Arg, hint: &Shape) -> Lowered<Value> {
+        match arg {
+            Arg::Expr(expr) => self.operand(expr, hint),
+            Arg::Value(value) => self.read(value.clone()),
+        }
+    }
+
+    pub(super) fn call(&mut self, it: &syn::ExprCall, hint: &Shape) -> Lowered<Value> {
+        let args = it.args.iter().map(Arg::Expr).collect();
+        let call = Call { args, generics: Vec::new(), hint };
+        match super::expr::peel(&it.func) {
+            Expr::Path(path) if path.path.get_ident().is_none_or(|name| self.frame.variable(name).is_none()) => self.call_path(path, call),
+            other => {
+                let callee = self.expr(other, &Shape::Unknown)?;
+                self.call_value(callee, call)
+            }
+        }
+    }
+
+    pub(super) fn apply(&mut self, callee: &Value, args: Vec<Value>, hint: &Shape) -> Lowered<Value> {
+        self.call_value(callee.clone(), Call::of(args, hint))
+    }
+
+    fn call_value(&mut self, callee: Value, call: Call) -> Lowered<Value> {
+        let values = call.args.iter().map(|arg| self.arg(arg, &Shape::Unknown));
+        let values: Vec<Value> = values.collect::<Lowered<_>>()?;
+        match self.peeled(callee) {
+            Value::Path(named) => self.in_frame(named.1.clone(), |this| this.call_path(&named.0, Call::of(values, call.hint))),
+            Value::Closure(closure) if closure.syntax.inputs.len() == values.len() => {
+                let mut frame = closure.frame.clone();
+                frame.targets.clear();
+                self.in_frame(frame, |this| {
+                    let declared = match &closure.syntax.output {
+                        syn::ReturnType::Type(_, ty) => this.shape(ty),
+                        syn::ReturnType::Default => call.hint.clone(),
+                    };
+                    let value = this.with_target(Jump::Return, None, &declared, |this, _| {
+                        (closure.syntax.inputs.iter().zip(values)).try_for_each(|(pattern, value)| this.bind(pattern, value))?;
+                        this.operand(&closure.syntax.body, &declared)
+                    })?;
+                    match closure.syntax.output {
+                        syn::ReturnType::Type(..) => this.conform(value, &declared),
+                        syn::ReturnType::Default => Ok(value),
+                    }
+                })
+            }
+            _ => refuse("this function is not marked code that can be seen from here"),
+        }
+    }
+
+    pub(super) fn call_path(&mut self, path: &ExprPath, mut call: Call) -> Lowered<Value> {
+        let (context, names) = (self.frame.context.clone(), segments(&path.path));
+        let given = path.path.segments.last().into_iter().flat_map(|it| arguments(&it.arguments));
+        call.generics = given.map(|it| self.argument(&context, it)).collect();
+        let name = &names[names.len() - 1];
+        if let Some(owner) = self.qualifier(path) {
+            return self.call_associated(&owner, name, call);
+        }
+        match self.catalog.resolve(context.scope, &names, Namespace::Values) {
+            Meaning::Item(item @ (Item::Function(_) | Item::Derivative(_) | Item::Rules(_)), scope) => {
+                self.call_item(&item, Context::new(scope), call)
+            }
+            Meaning::Outside(outside) if name != "Self" => self.call_standard(&outside, call),
+            _ => {
+                let shape = self.named_shape(&context, &path.path).filter(|_| name.starts_with(char::is_uppercase));
+                let Some(shape) = shape else {
+                    return refuse("this function is not marked code that can be seen from here");
+                };
+                let (kind, shapes) = self.constructible(Some(shape), call.hint)?;
+                let fields = call.args.iter().zip(&shapes).map(|(arg, shape)| self.arg(arg, shape));
+                let fields = fields.collect::<Lowered<_>>()?;
+                self.construct(kind, &shapes, fields)
+            }
+        }
+    }
+
+    /// The members of this name that the type has, each with what its `impl` makes of the generics.
+    pub(super) fn candidates(&mut self, name: &str, owner: &Shape) -> Vec<(Member, Context)> {
+        let mut found = Vec::new();
+        for member in self.catalog.members(name) {
+            let mut context = Context::new(member.scope);
+            context.declare(&member.block.generics, &[]);
+            context.infer(&member.block.self_ty, owner);
+            let shape = self.shape_in(&Rc::new(context.clone()), &member.block.self_ty);
+            if self.fits(&shape, owner) {
+                context.generics.insert("Self".into(), if matches!(shape, Shape::Unknown) { owner.clone() } else { shape });
+                context.member = Some(member.clone());
+                found.push((member, context));
+            }
+        }
+        found
+    }
+
+    /// Calls the one member that the arguments fit. The first is the receiver, if there is one.
+    pub(super) fn call_member(&mut self, mut candidates: Vec<(Member, Context)>, mut call: Call) -> Lowered<Value> {
+        if candidates.len() > 1 {
+            let values = call.args.iter().map(|arg| self.arg(arg, &Shape::Unknown));
+            let values: Vec<Value> = values.collect::<Lowered<_>>()?;
+            candidates.retain(|(member, context)| match &member.item {
+                Some((item, _)) => signature(item).is_none_or(|it| self.accepts(it, context, &values)),
+                None => true,
+            });
+            call.args = values.into_iter().map(Arg::Value).collect();
+        }
+        match (candidates.pop(), candidates.is_empty()) {
+            (Some((Member { item: Some((item, scope)), .. }, context)), true) => self.call_item(&item, Context { scope, ..context }, call),
+            _ => refuse("this method is not marked code that can be seen from here, or is ambiguous"),
+        }
+    }
+
+    fn accepts(&mut self, signature: &Signature, context: &Context, values: &[Value]) -> bool {
+        let mut context = context.clone();
+        context.declare(&signature.generics, &[]);
+        let context = Rc::new(context);
+        let fits = |(param, value): (&FnArg, &Value)| match (self.shape_in(&context, &types::of_param(param)), self.shape_of(value)) {
+            (Shape::Ref(_, expected), Shape::Ref(_, found)) => {
+                matches!((&*expected, &*found), (Shape::Seq(..), Shape::Seq(..))) || self.fits(&expected, &found)
+            }
+            (expected, found) => self.fits(&expected, &found),
+        };
+        signature.inputs.len() == values.len() && signature.inputs.iter().zip(values).all(fits)
+    }
+
+    /// An operator of the user's, by the name of its trait's method.
+    pub(super) fn overloaded(&mut self, name: &str, values: Vec<Value>) -> Lowered<Value> {
+        let owner = match self.shape_of(&values[0]) {
+            Shape::Ref(_, to) if name.starts_with("index") || name.ends_with("_assign") => *to,
+            other => other,
+        };
+        let trait_name = name.replace('_', "");
+        let mut candidates = self.candidates(name, &owner);
+        candidates.retain(|(member, _)| {
+            let last = member.block.trait_.as_ref().and_then(|it| it.0.segments.last());
+            last.is_some_and(|it| it.ident.to_string().to_lowercase() == trait_name)
+        });
+        let accepts = |this: &mut Self, it: &(Member, Context)| {
+            let signature = it.0.item.as_ref().and_then(|it| signature(&it.0));
+            signature.is_none_or(|signature| this.accepts(signature, &it.1, &values))
+        };
+        candidates.retain(|it| accepts(self, it));
+        self.call_member(candidates, Call::of(values, &Shape::Unknown))
+    }
+
+    pub(super) fn call_item(&mut self, item: &Item, mut context: Context, call: Call) -> Lowered<Value> {
+        let Some(signature) = signature(item) else {
+            return refuse("this is not a function");
+        };
+        context.declare(&signature.generics, &call.generics);
+        context.callers = self.frame.context.callers.clone();
+        let values = self.arguments_for(signature, &mut context, &call)?;
+        match item {
+            Item::Function(function) => self.call_function(function, context, values),
+            Item::Derivative(derivative) => self.call_derivative(derivative, context, values),
+            _ => refuse("this function has rules"),
+        }
+    }
+
+    fn arguments_for(&mut self, signature: &Signature, context: &mut Context, call: &Call) -> Lowered<Vec<Value>> {
+        if signature.inputs.len() != call.args.len() {
+            return refuse("the number of arguments is wrong");
+        }
+        let mut values = Vec::new();
+        for (param, arg) in signature.inputs.iter().zip(&call.args) {
+            let ty = types::of_param(param);
+            let expected = self.shape_in(&Rc::new(context.clone()), &ty);
+            let value = self.arg(arg, &expected)?;
+            context.infer(&ty, &self.shape_of(&value));
+            values.push(self.conform(value, &expected)?);
+        }
+        if let Some(result) = types::of_result(signature).filter(|_| !matches!(call.hint, Shape::Discarded)) {
+            context.infer(result, call.hint);
+            // `Self` may have parameters that only the expected type gives.
+            if let Some(member) = context.member.clone().filter(|_| result.to_token_stream().to_string() == "Self") {
+                context.infer(&member.block.self_ty, call.hint);
+                let owner = self.shape_in(&Rc::new(context.clone()), &member.block.self_ty);
+                context.generics.extend(matches!(owner, Shape::Record(..)).then(|| ("Self".into(), owner)));
+            }
+        }
+        Ok(values)
+    }
+
+    pub(super) fn call_function(&mut self, function: &Rc<Function>, context: Context, values: Vec<Value>) -> Lowered<Value> {
+        if context.callers.iter().any(|it| Rc::ptr_eq(it, function)) {
+            return self.recur(function, values);
+        }
+        let start = self.block.len();
+        match self.inline(function, context.clone(), values.clone()) {
+            Err(Failure::Recursive(it)) if Rc::ptr_eq(&it, function) => {
+                self.block.truncate(start);
+                self.recursion(function, context, values)
+            }
+            other => other,
+        }
+    }
+
+    pub(super) fn inline(&mut self, function: &Rc<Function>, mut context: Context, values: Vec<Value>) -> Lowered<Value> {
+        let Some(body) = function.body.as_ref().filter(|_| function.marked && function.sig.asyncness.is_none()) else {
+            return refuse("this function is passive");
+        };
+        let (tokens, mut assigned) = (body.to_token_stream(), HashSet::new());
+        if !is_as_written(&function.attrs) || has_conditional_code(tokens.clone()) {
+            return refuse("a `cfg` or an attribute macro may change this function's code");
+        }
+        assigned_variables(tokens, &mut assigned);
+        context.assigned = assigned.into();
+        context.callers.push(function.clone());
+        self.in_frame(Frame::new(context.into()), |this| {
+            let result = this.result_shape(&function.sig);
+            let value = this.with_target(Jump::Return, None, &result, |this, _| {
+                for (param, value) in function.sig.inputs.iter().zip(values) {
+                    match param {
+                        FnArg::Typed(it) => this.bind(&it.pat, value)?,
+                        FnArg::Receiver(it) => {
+                            let name = it.self_token.into();
+                            let bound = this.variable(&name, value, it.mutability.is_some())?;
+                            this.frame.bind(&name, bound);
+                        }
+                    }
+                }
+                this.block(body, &result)
+            })?;
+            match result {
+                Shape::Discarded if !value.is_never() => Ok(Value::unit()),
+                _ => this.conform(value, &result),
+            }
+        })
+    }
+
+    pub(super) fn result_shape(&mut self, signature: &Signature) -> Shape {
+        types::of_result(signature).map_or(Shape::Discarded, |ty| self.shape(ty))
+    }
+}
+
+pub fn signature(item: &Item) -> Option<&Signature> {
+    match item {
+        Item::Function(it) => Some(&it.sig),
+        Item::Derivative(it) => Some(&it.signature),
+        Item::Rules(it) => Some(&it.primal.sig),
+        _ => None,
+    }
+}
+
+fn has_conditional_code(tokens: TokenStream) -> bool {
+    let mut after_hash = false;
+    tokens.into_iter().any(|token| {
+        let is_attribute = std::mem::replace(&mut after_hash, matches!(&token, TokenTree::Punct(it) if it.as_char() == '#'));
+        match token {
+            TokenTree::Group(it) if is_attribute && it.delimiter() == Delimiter::Bracket => it.stream().to_string().starts_with("cfg"),
+            TokenTree::Group(it) => has_conditional_code(it.stream()),
+            _ => false,
+        }
+    })
+}

@@ -1,0 +1,362 @@
+//! Blocks, branches, loops and jumps.
+
+use super::env::{Context, Jump, Target};
+use super::expr::peel;
+use super::shape::{RecordKind, Shape};
+use super::value::{Access, Late, Value};
+use super::{Lowered, Lowerer, refuse};
+use crate::compile::ir::{self, Atom, Block, Role, Ty};
+use std::rc::Rc;
+use syn::{BinOp, Expr, Label, Lifetime, Local, Pat, Stmt};
+
+impl Lowerer {
+    pub(super) fn block(&mut self, block: &syn::Block, hint: &Shape) -> Lowered<Value> {
+        let items = block.stmts.iter().filter_map(|stmt| match stmt {
+            Stmt::Item(item) => Some(item),
+            _ => None,
+        });
+        let (items, mut frame) = (Vec::from_iter(items), self.frame.clone());
+        if !items.is_empty() {
+            let scope = self.catalog.block(frame.context.scope, &items);
+            frame.context = Rc::new(Context { scope, ..(*frame.context).clone() });
+        }
+        let before = self.foreign_variables;
+        let (stmts, value) = self.nested(|this| this.in_frame(frame, |this| this.statements(&block.stmts, hint)))?;
+        // A foreign variable, such as a lock, must be dropped where the user's block ends.
+        let is_plain = |value: &Value| !matches!(self.shape_of(value), Shape::Unknown | Shape::Ref(..));
+        if std::mem::replace(&mut self.foreign_variables, before) > before && (is_plain(&value) || value.is_never()) {
+            return self.merge(Atom::TRUE, (stmts, value), (Block::new(), Value::Never), hint);
+        }
+        self.block.extend(stmts);
+        Ok(value)
+    }
+
+    fn statements(&mut self, stmts: &[Stmt], hint: &Shape) -> Lowered<Value> {
+        let outer = self.frame.clone();
+        for (position, stmt) in stmts.iter().enumerate() {
+            let is_last = position + 1 == stmts.len();
+            let value = match stmt {
+                Stmt::Item(_) => continue,
+                Stmt::Local(local) => self.local(local)?,
+                Stmt::Expr(expr, None) if is_last => return self.tail(expr, hint, &outer),
+                Stmt::Expr(expr, _) => self.expr(expr, &Shape::Discarded)?,
+                Stmt::Macro(it) => {
+                    let call = Expr::Macro(syn::ExprMacro { attrs: Vec::new(), mac: it.mac.clone() });
+                    if is_last && it.semi_token.is_none() {
+                        return self.tail(&call, hint, &outer);
+                    }
+                    self.expr(&call, &Shape::Discarded)?
+                }
+            };
+            if value.is_never() {
+                return Ok(Value::Never);
+            }
+        }
+        Ok(Value::unit())
+    }
+
+    /// A block's own variable gives up its storage when it is the block's value.
+    fn tail(&mut self, expr: &Expr, hint: &Shape, outer: &super::env::Frame) -> Lowered<Value> {
+        if let Expr::Path(it) = peel(expr)
+            && let Some(name) = it.path.get_ident()
+            && let (Some((_, value)), None) = (self.frame.variable(name), outer.variable(name))
+        {
+            return self.finished(value.clone());
+        }
+        self.operand(expr, hint)
+    }
+
+    /// What is in storage that nothing will write again.
+    pub(super) fn finished(&mut self, home: Value) -> Lowered<Value> {
+        self.read(home.with_access(|it| if it == Access::Mutable { Access::Temporary } else { it }))
+    }
+
+    fn local(&mut self, local: &Local) -> Lowered<Value> {
+        let (pattern, shape) = match &local.pat {
+            Pat::Type(it) => (&*it.pat, self.shape(&it.ty)),
+            other => (other, Shape::Unknown),
+        };
+        let Some(init) = &local.init else {
+            let Pat::Ident(it) = pattern else {
+                return refuse("this pattern has no value");
+            };
+            let late = Value::Late(self.late(shape));
+            self.frame.bind(&it.ident, late);
+            return Ok(Value::unit());
+        };
+        let value = match pattern {
+            Pat::Ident(_) => self.expr(&init.expr, &shape)?,
+            _ => self.scrutinee(&init.expr, &shape)?,
+        };
+        if value.is_never() && !matches!(peel(&init.expr), Expr::Path(_)) {
+            return Ok(Value::Never);
+        }
+        let value = self.conform(value, &shape)?;
+        if let Some((_, otherwise)) = &init.diverge {
+            let matches = self.test(pattern, value.clone())?;
+            let fails = self.out().not(matches);
+            self.when(fails, |this| this.expr(otherwise, &Shape::Discarded).map(drop))?;
+        }
+        self.bind(pattern, value)?;
+        Ok(Value::unit())
+    }
+
+    /// What a pattern is matched against. A foreign place stays a place, so that it is not moved.
+    pub(super) fn scrutinee(&mut self, expr: &Expr, hint: &Shape) -> Lowered<Value> {
+        let start = self.block.len();
+        let value = self.expr(expr, hint)?;
+        if !value.is_foreign() || !super::foreign::is_plain_place(expr) {
+            return Ok(value);
+        }
+        self.block.truncate(start);
+        let code = self.verbatim_code(expr, Role::Opaque)?.map(|place| quote::quote!((#place)));
+        let nature = super::value::Nature::Variable;
+        Ok(Value::Foreign(super::value::Foreign { code, scalar: None, nature }))
+    }
+
+    pub(super) fn branch(
+        &mut self,
+        condition: Atom,
+        hint: &Shape,
+        then: impl FnOnce(&mut Self) -> Lowered<Value>,
+        otherwise: impl FnOnce(&mut Self) -> Lowered<Value>,
+    ) -> Lowered<Value> {
+        let then = self.nested(|this| this.scoped(then))?;
+        let otherwise = self.nested(|this| this.scoped(otherwise))?;
+        if then.1.is_foreign() && otherwise.1.is_foreign() && !matches!(hint, Shape::Scalar(_) | Shape::Discarded) {
+            return refuse("this type is outside the numeric core");
+        }
+        self.merge(condition, then, otherwise, hint)
+    }
+
+    fn merge(&mut self, condition: Atom, then: (Block, Value), otherwise: (Block, Value), hint: &Shape) -> Lowered<Value> {
+        if let ((a, Value::Scalar(first)), (b, Value::Scalar(second))) = (&then, &otherwise)
+            && a.iter().chain(b).all(|stmt| matches!(stmt, ir::Stmt::Let(_, ir::Expr::Literal(_))))
+        {
+            self.unify(self.ty(*first), self.ty(*second))?;
+            let [first, second] = [*first, *second].map(|it| self.refreshed(it));
+            self.block.extend(then.0.into_iter().chain(otherwise.0));
+            return Ok(Value::Scalar(self.out().select(condition, first, second)));
+        }
+        let home = self.late(hint.clone());
+        // The branch whose value says more about the type settles the home.
+        let mut branches = [then, otherwise];
+        let order = if branches[0].1.is_foreign() { [1, 0] } else { [0, 1] };
+        for position in order {
+            let (block, value) = &mut branches[position];
+            block.extend(self.nested(|this| this.deliver(&home, value.clone()))?.0);
+        }
+        let [(then, _), (otherwise, _)] = branches;
+        self.push(ir::Stmt::If(condition, then, otherwise));
+        self.finished(Value::Late(home))
+    }
+
+    fn deliver(&mut self, home: &Rc<Late<Value>>, value: Value) -> Lowered<()> {
+        let is_discarded = matches!(*home.shape.borrow(), Shape::Discarded) && !value.is_never();
+        self.assign(&Value::Late(home.clone()), if is_discarded { Value::unit() } else { value })
+    }
+
+    pub(super) fn conditional(&mut self, it: &syn::ExprIf, hint: &Shape) -> Lowered<Value> {
+        let hint = if it.else_branch.is_some() { hint } else { &Shape::Discarded };
+        let otherwise = |this: &mut Self| match &it.else_branch {
+            Some((_, expr)) => this.operand(expr, hint),
+            None => Ok(Value::unit()),
+        };
+        if !has_let(&it.cond) {
+            let condition = self.scalar_expr(&it.cond, Ty::Bool)?;
+            return self.branch(condition, hint, |this| this.block(&it.then_branch, hint), otherwise);
+        }
+        self.with_target(Jump::Named, None, hint, |this, done| {
+            this.if_holds(&conjuncts(&it.cond), &mut |this| {
+                let value = this.block(&it.then_branch, hint)?;
+                this.leave(done, value).map(drop)
+            })?;
+            otherwise(this)
+        })
+    }
+
+    /// Runs `then` if all the conditions hold, with the variables of their `let`s in scope.
+    fn if_holds(&mut self, conditions: &[&Expr], then: &mut dyn FnMut(&mut Self) -> Lowered<()>) -> Lowered<()> {
+        match conditions.split_first() {
+            None => then(self),
+            Some((Expr::Let(it), rest)) => {
+                let value = self.scrutinee(&it.expr, &Shape::Unknown)?;
+                self.if_matches(&it.pat, value, &mut |this| this.if_holds(rest, then))
+            }
+            Some((first, rest)) => {
+                let condition = self.scalar_expr(first, Ty::Bool)?;
+                self.when(condition, |this| this.if_holds(rest, then))
+            }
+        }
+    }
+
+    fn if_matches(&mut self, pattern: &Pat, value: Value, then: &mut dyn FnMut(&mut Self) -> Lowered<()>) -> Lowered<()> {
+        if let Pat::Guard(it) = pattern {
+            if value.is_foreign() && !self.binds_nothing(&it.pat) {
+                return refuse("a guard on a pattern of an unmarked type is outside the numeric core");
+            }
+            return self.if_matches(&it.pat, value, &mut |this| this.if_holds(&conjuncts(&it.guard), then));
+        }
+        let matches = self.test(pattern, value.clone())?;
+        self.when(matches, |this| {
+            this.scoped(|this| {
+                this.bind(pattern, value)?;
+                then(this)
+            })
+        })
+    }
+
+    pub(super) fn matching(&mut self, scrutinee: &Expr, arms: &[syn::Arm], hint: &Shape) -> Lowered<Value> {
+        let value = self.scrutinee(scrutinee, &Shape::Unknown)?;
+        let Some((last, arms)) = arms.split_last() else {
+            return refuse("this `match` has no arms");
+        };
+        self.with_target(Jump::Named, None, hint, |this, done| {
+            for arm in arms {
+                this.if_matches(&arm.pat, value.clone(), &mut |this| {
+                    let value = this.operand(&arm.body, hint)?;
+                    this.leave(done, value).map(drop)
+                })?;
+            }
+            // The arms are exhaustive, so what is left matches the last.
+            this.bind(&last.pat, value)?;
+            this.operand(&last.body, hint)
+        })
+    }
+
+    pub(super) fn question_mark(&mut self, expr: &Expr) -> Lowered<Value> {
+        let value = self.operand(expr, &Shape::Unknown)?;
+        let (present, payload) = self.option(value)?;
+        let absent = self.out().not(present);
+        let target = self.target(Jump::Return, None)?;
+        self.when(absent, |this| this.leave(&target, Value::option(Atom::FALSE, Value::Never)).map(drop))?;
+        Ok(payload)
+    }
+
+    pub(super) fn option(&mut self, value: Value) -> Lowered<(Atom, Value)> {
+        match self.peeled(value) {
+            Value::Record(it) if matches!(it.kind, RecordKind::Option) => Ok((self.scalar(it.fields[0].clone())?, it.fields[1].clone())),
+            _ => refuse("this type is outside the numeric core"),
+        }
+    }
+
+    /// Runs `body` as something that can be left early, with a value.
+    pub(super) fn with_target(&mut self, jump: Jump, label: Option<&Label>, hint: &Shape, body: impl FnOnce(&mut Self, &Rc<Target>) -> Lowered<Value>) -> Lowered<Value> {
+        let target = Rc::new(Target {
+            label: self.symbols.label(),
+            jump,
+            name: label.map(|it| it.name.ident.clone()),
+            home: self.late(hint.clone()),
+            is_used: false.into(),
+        });
+        let mut frame = self.frame.clone();
+        frame.targets.push(target.clone());
+        let (mut block, value) = self.nested(|this| this.in_frame(frame, |this| body(this, &target)))?;
+        if !target.is_used.get() {
+            self.block.append(&mut block);
+            return Ok(value);
+        }
+        block.extend(self.nested(|this| this.deliver(&target.home, value))?.0);
+        self.push(ir::Stmt::Scope(target.label, block));
+        self.finished(Value::Late(target.home.clone()))
+    }
+
+    pub(super) fn leave(&mut self, target: &Target, value: Value) -> Lowered<Value> {
+        if !value.is_never() {
+            self.deliver(&target.home, value)?;
+            target.is_used.set(true);
+            self.push(ir::Stmt::Exit(target.label));
+        }
+        Ok(Value::Never)
+    }
+
+    fn target(&self, jump: Jump, label: Option<&Lifetime>) -> Lowered<Rc<Target>> {
+        let is_meant = |it: &&Rc<Target>| match label {
+            Some(label) => it.name.as_ref() == Some(&label.ident) && (it.jump == Jump::Continue) == (jump == Jump::Continue),
+            None => it.jump == jump,
+        };
+        let found = self.frame.targets.iter().rfind(is_meant).cloned();
+        found.map_or_else(|| refuse("this jump has nowhere to go"), Ok)
+    }
+
+    pub(super) fn jump(&mut self, jump: Jump, label: Option<&Lifetime>, value: Option<&Expr>) -> Lowered<Value> {
+        let target = self.target(jump, label)?;
+        let hint = target.home.shape.borrow().clone();
+        let value = value.map_or(Ok(Value::unit()), |it| self.operand(it, &hint))?;
+        self.leave(&target, value)
+    }
+
+    pub(super) fn labelled(&mut self, it: &syn::ExprBlock, hint: &Shape) -> Lowered<Value> {
+        match &it.label {
+            Some(label) => self.with_target(Jump::Named, Some(label), hint, |this, _| this.block(&it.block, hint)),
+            None => self.block(&it.block, hint),
+        }
+    }
+
+    fn iteration(&mut self, label: &Option<Label>, body: &syn::Block) -> Lowered<()> {
+        let hint = &Shape::Discarded;
+        self.with_target(Jump::Continue, label.as_ref(), hint, |this, _| this.block(body, hint)).map(drop)
+    }
+
+    pub(super) fn for_loop(&mut self, it: &syn::ExprForLoop) -> Lowered<Value> {
+        let source = self.operand(&it.expr, &Shape::Unknown)?;
+        let iter = self.iterator_over(source)?;
+        self.with_target(Jump::Break, it.label.as_ref(), &Shape::Discarded, |this, _| {
+            this.drive(&iter, &mut |this, item| {
+                this.scoped(|this| {
+                    this.bind(&it.pat, item)?;
+                    this.iteration(&it.label, &it.body)
+                })
+            })?;
+            Ok(Value::unit())
+        })
+    }
+
+    pub(super) fn endless(&mut self, label: &Option<Label>, condition: Option<&Expr>, body: &syn::Block, hint: &Shape) -> Lowered<Value> {
+        self.with_target(Jump::Break, label.as_ref(), hint, |this, out| {
+            this.forever(|this| match condition {
+                None => this.iteration(label, body),
+                Some(condition) if has_let(condition) => {
+                    let round = |this: &mut Self, next: &Rc<Target>| {
+                        this.if_holds(&conjuncts(condition), &mut |this| {
+                            this.iteration(label, body)?;
+                            this.leave(next, Value::unit()).map(drop)
+                        })?;
+                        this.leave(out, Value::unit())
+                    };
+                    this.with_target(Jump::Named, None, &Shape::Discarded, round).map(drop)
+                }
+                Some(condition) => {
+                    let holds = this.scalar_expr(condition, Ty::Bool)?;
+                    this.leave_unless(holds, out)?;
+                    this.iteration(label, body)
+                }
+            })?;
+            Ok(Value::Never)
+        })
+    }
+
+    pub(super) fn leave_unless(&mut self, holds: Atom, target: &Target) -> Lowered<()> {
+        let fails = self.out().not(holds);
+        self.when(fails, |this| this.leave(target, Value::unit()).map(drop))
+    }
+
+    /// A loop that only a jump ends.
+    pub(super) fn forever(&mut self, body: impl FnOnce(&mut Self) -> Lowered<()>) -> Lowered<()> {
+        let again = self.out().cell("again", Atom::TRUE);
+        let (body, ()) = self.nested(body)?;
+        self.push(ir::Stmt::Repeat(body, again));
+        Ok(())
+    }
+}
+
+fn conjuncts(condition: &Expr) -> Vec<&Expr> {
+    match condition {
+        Expr::Binary(it) if matches!(it.op, BinOp::And(_)) => [conjuncts(&it.left), vec![&it.right]].concat(),
+        _ => vec![condition],
+    }
+}
+
+fn has_let(condition: &Expr) -> bool {
+    conjuncts(condition).iter().any(|it| matches!(it, Expr::Let(_)))
+}

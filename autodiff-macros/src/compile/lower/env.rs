@@ -1,0 +1,156 @@
+//! What is in scope: variables, generic parameters, and where jumps go.
+
+use super::shape::{Kind, RecordKind, Shape, arguments, parameters};
+use super::value::{Late, Value};
+use crate::compile::catalog::{Member, ScopeId};
+use crate::compile::ir::Label;
+use crate::model::{Function, types};
+use std::cell::Cell;
+use std::collections::{HashMap, HashSet};
+use std::rc::Rc;
+use syn::{Expr, GenericArgument, Generics, Ident, Type};
+
+/// Cloning it is cheap, and is how a closure captures.
+#[derive(Clone)]
+pub struct Frame {
+    pub context: Rc<Context>,
+    variables: Option<Rc<Binding>>,
+    /// Innermost last. The first is the function's or closure's own.
+    pub targets: Vec<Rc<Target>>,
+}
+
+struct Binding {
+    name: Ident,
+    value: Value,
+    outer: Option<Rc<Binding>>,
+}
+
+/// The item whose text is being read.
+#[derive(Clone)]
+pub struct Context {
+    pub scope: ScopeId,
+    /// `Self` is among them.
+    pub generics: HashMap<String, Shape>,
+    pub member: Option<Member>,
+    /// Whether the generics are the derivative's own, so that generated code can name them.
+    pub is_entry: bool,
+    /// The functions that are being inlined, outermost first.
+    pub callers: Vec<Rc<Function>>,
+    /// The variables that the body assigns to as a whole.
+    pub assigned: Rc<HashSet<Ident>>,
+}
+
+/// Where `break`, `continue` or `return` goes.
+pub struct Target {
+    pub label: Label,
+    pub jump: Jump,
+    pub name: Option<Ident>,
+    pub home: Rc<Late<Value>>,
+    pub is_used: Cell<bool>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Jump {
+    Return,
+    Break,
+    Continue,
+    /// Out of a labelled block, or out of a loop that the user did not write.
+    Named,
+}
+
+impl Frame {
+    pub fn new(context: Rc<Context>) -> Frame {
+        Frame {
+            context,
+            variables: None,
+            targets: Vec::new(),
+        }
+    }
+
+    pub fn bind(&mut self, name: &Ident, value: Value) {
+        let (name, outer) = (name.clone(), self.variables.take());
+        self.variables = Some(Rc::new(Binding { name, value, outer }));
+    }
+
+    /// The variable's value, and its name as it was bound.
+    pub fn variable(&self, name: &Ident) -> Option<(&Ident, &Value)> {
+        let mut bindings = std::iter::successors(self.variables.as_ref(), |it| it.outer.as_ref());
+        bindings.find(|it| it.name == *name).map(|it| (&it.name, &it.value))
+    }
+}
+
+/// A long function would overflow the stack if each binding dropped the one before it.
+impl Drop for Binding {
+    fn drop(&mut self) {
+        let mut outer = self.outer.take();
+        while let Some(mut binding) = outer.and_then(Rc::into_inner) {
+            outer = binding.outer.take();
+        }
+    }
+}
+
+impl Context {
+    pub fn new(scope: ScopeId) -> Context {
+        Context {
+            scope,
+            generics: HashMap::new(),
+            member: None,
+            is_entry: false,
+            callers: Vec::new(),
+            assigned: Rc::default(),
+        }
+    }
+
+    pub fn of_item(scope: ScopeId, generics: &Generics, given: &[Shape]) -> Rc<Context> {
+        let mut context = Context::new(scope);
+        context.declare(generics, given);
+        Rc::new(context)
+    }
+
+    /// Adds generic parameters. Those that are not given are to be inferred.
+    pub fn declare(&mut self, generics: &Generics, given: &[Shape]) {
+        let given = given.iter().cloned().chain(std::iter::repeat(Shape::Unknown));
+        self.generics.extend(parameters(generics).zip(given));
+    }
+
+    /// Learns generic parameters from a value of this shape having this type.
+    pub fn infer(&mut self, ty: &Type, shape: &Shape) {
+        match (types::peel(ty), shape) {
+            (Type::Reference(it), Shape::Ref(_, to)) => self.infer(&it.elem, to),
+            (Type::Array(_) | Type::Slice(_), Shape::Ref(_, to)) => self.infer(ty, to),
+            (Type::Slice(it), Shape::Seq(_, element)) => self.infer(&it.elem, element),
+            (Type::Array(it), Shape::Seq(kind, element)) => {
+                if let (Expr::Path(name), Kind::Array(len)) = (&it.len, kind) {
+                    self.learn(&name.path, &Shape::Constant(*len));
+                }
+                self.infer(&it.elem, element);
+            }
+            (Type::Tuple(it), Shape::Record(_, fields)) => {
+                it.elems.iter().zip(fields).for_each(|(ty, field)| self.infer(ty, field));
+            }
+            (Type::Path(it), _) => {
+                self.learn(&it.path, shape);
+                let written = it.path.segments.iter().flat_map(|it| arguments(&it.arguments));
+                let actual = match shape {
+                    Shape::Record(RecordKind::Struct(it), _) => &it.arguments[..],
+                    Shape::Record(RecordKind::Option, fields) => &fields[1..],
+                    Shape::Seq(Kind::Vec, element) => std::slice::from_ref(&**element),
+                    _ => &[],
+                };
+                for (written, actual) in written.zip(actual) {
+                    if let GenericArgument::Type(ty) = written {
+                        self.infer(ty, actual);
+                    }
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn learn(&mut self, path: &syn::Path, shape: &Shape) {
+        let parameter = path.get_ident().and_then(|it| self.generics.get_mut(&it.to_string()));
+        if let Some(parameter @ Shape::Unknown) = parameter {
+            *parameter = shape.clone();
+        }
+    }
+}

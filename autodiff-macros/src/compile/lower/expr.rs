@@ -1,0 +1,318 @@
+//! Expressions.
+
+use super::env::{Context, Jump};
+use super::infer::Class;
+use super::shape::{Kind, RecordKind, Shape};
+use super::value::{Closure, Value};
+use super::{Failure, Lowered, Lowerer, MOST_VARIABLES, refuse};
+use crate::compile::Decline;
+use crate::compile::ir::{self, Atom, Op, Role, Ty};
+use quote::ToTokens;
+use std::rc::Rc;
+use syn::spanned::Spanned;
+use syn::{Expr, Lit, RangeLimits};
+
+/// Expressions and calls, nested. The macro runs on rustc's stack.
+const DEEPEST: usize = 400;
+
+pub fn peel(mut expr: &Expr) -> &Expr {
+    loop {
+        match expr {
+            Expr::Paren(syn::ExprParen { expr: inner, .. }) | Expr::Group(syn::ExprGroup { expr: inner, .. }) => expr = inner,
+            _ => return expr,
+        }
+    }
+}
+
+pub fn is_literal(expr: &Expr) -> bool {
+    match peel(expr) {
+        Expr::Unary(it) => is_literal(&it.expr),
+        other => matches!(other, Expr::Lit(_)),
+    }
+}
+
+impl Lowerer {
+    /// What the expression denotes, which may be a place. `hint` is the type that is expected.
+    pub(super) fn expr(&mut self, expr: &Expr, hint: &Shape) -> Lowered<Value> {
+        self.or_verbatim(expr, hint, |this| this.understood(expr, hint))
+    }
+
+    pub(super) fn or_verbatim(&mut self, expr: &Expr, hint: &Shape, lower: impl FnOnce(&mut Self) -> Lowered<Value>) -> Lowered<Value> {
+        if self.symbols.vars.len() > MOST_VARIABLES || self.depth > DEEPEST {
+            return Err(Failure::Limit(Decline::whole("it is too large or too deep to inline")));
+        }
+        let start = self.block.len();
+        self.depth += 1;
+        let result = lower(self);
+        self.depth -= 1;
+        let Err(Failure::Outside(decline)) = result else {
+            return result;
+        };
+        self.block.truncate(start);
+        self.why = decline.or_at(expr.span());
+        let why = self.why.clone();
+        self.verbatim(expr, hint, Role::Opaque).map_err(|_| Failure::Outside(why))
+    }
+
+    /// The expression's value, moved or copied.
+    pub(super) fn operand(&mut self, expr: &Expr, hint: &Shape) -> Lowered<Value> {
+        let value = self.expr(expr, hint)?;
+        let value = match hint {
+            Shape::Scalar(_) => self.conform(value, hint)?,
+            _ => value,
+        };
+        self.read(value)
+    }
+
+    pub(super) fn scalar_expr(&mut self, expr: &Expr, ty: Ty) -> Lowered<Atom> {
+        let value = self.expr(expr, &Shape::Scalar(ty))?;
+        self.scalar_of(value, ty)
+    }
+
+    fn understood(&mut self, expr: &Expr, hint: &Shape) -> Lowered<Value> {
+        match expr {
+            Expr::Paren(_) | Expr::Group(_) => self.expr(peel(expr), hint),
+            Expr::Lit(it) => self.literal(&it.lit).map(Value::Scalar),
+            Expr::Path(it) => self.path(it),
+            Expr::Field(_) | Expr::Index(_) => self.projection(expr, false),
+            Expr::Unary(it) if matches!(it.op, syn::UnOp::Deref(_)) => self.projection(expr, false),
+            Expr::Unary(it) => self.unary(it),
+            Expr::Binary(it) => self.binary(it),
+            Expr::Assign(it) => self.assignment(&it.left, &it.right),
+            Expr::Reference(it) => self.borrow(it, hint),
+            Expr::Cast(it) => self.cast(it),
+            Expr::Tuple(it) => {
+                let fields = it.elems.iter().enumerate().map(|(at, field)| self.operand(field, hint.field(at)));
+                Ok(Value::tuple(fields.collect::<Lowered<_>>()?))
+            }
+            Expr::Array(it) => self.listed(Kind::Array(Atom::usize(it.elems.len())), &Vec::from_iter(&it.elems), hint),
+            Expr::Repeat(it) => {
+                let len = self.constant(&self.frame.context.clone(), &it.len)?;
+                let element = self.operand(&it.expr, hint.element())?;
+                self.repeated(Kind::Array(len), element, len, hint)
+            }
+            Expr::Range(it) => self.range(it),
+            Expr::Struct(it) => self.struct_literal(it, hint),
+            Expr::Closure(it) => self.closure(it),
+            Expr::Call(it) => self.call(it, hint),
+            Expr::MethodCall(it) => self.method_call(it, hint),
+            Expr::Macro(it) => self.macro_call(&it.mac, hint),
+            Expr::Block(it) => self.labelled(it, hint),
+            Expr::If(it) => self.conditional(it, hint),
+            Expr::Match(it) => self.matching(&it.expr, &it.arms, hint),
+            Expr::ForLoop(it) => self.for_loop(it),
+            Expr::While(it) => self.endless(&it.label, Some(&it.cond), &it.body, &Shape::Discarded),
+            Expr::Loop(it) => self.endless(&it.label, None, &it.body, hint),
+            Expr::Break(it) => self.jump(Jump::Break, it.label.as_ref(), it.expr.as_deref()),
+            Expr::Continue(it) => self.jump(Jump::Continue, it.label.as_ref(), None),
+            Expr::Return(it) => self.jump(Jump::Return, None, it.expr.as_deref()),
+            Expr::Try(it) => self.question_mark(&it.expr),
+            _ => refuse("this kind of expression is outside the numeric core"),
+        }
+    }
+
+    pub(super) fn literal(&mut self, literal: &Lit) -> Lowered<Atom> {
+        let (digits, class) = match literal {
+            Lit::Bool(it) => return Ok(Atom::bool(it.value)),
+            Lit::Int(it) => (it.base10_digits(), Class::Int),
+            Lit::Float(it) => (it.base10_digits(), Class::Float),
+            _ => return refuse("text is outside the numeric core"),
+        };
+        let ty = match (literal.suffix(), Ty::named(literal.suffix())) {
+            ("", _) => self.types.fresh(class),
+            (_, Some(ty)) => ty,
+            _ => return refuse("this type of number is outside the numeric core"),
+        };
+        match (self.types.class(ty), digits.parse()) {
+            (Some(Class::Int), Ok(value)) => Ok(Atom::Const(ty, value)),
+            _ => Ok(self.out().bind(ty, ir::Expr::Literal(digits.into()))),
+        }
+    }
+
+    /// The zero of a type that may not be known yet.
+    pub(super) fn default_scalar(&mut self, ty: Ty) -> Lowered<Atom> {
+        Ok(Atom::zero(self.types.resolve(ty)))
+    }
+
+    /// A place. If it is about to be changed, a temporary at its root gets storage of its own.
+    pub(super) fn place(&mut self, expr: &Expr, changing: bool, hint: &Shape) -> Lowered<Value> {
+        match peel(expr) {
+            _ if !changing => self.expr(expr, hint),
+            it @ (Expr::Field(_) | Expr::Index(_) | Expr::Unary(syn::ExprUnary { op: syn::UnOp::Deref(_), .. })) => self.projection(it, true),
+            Expr::Path(it) if it.path.get_ident().is_some_and(|it| self.frame.variable(it).is_some()) => self.path(it),
+            _ => {
+                let value = self.operand(expr, hint)?;
+                self.mutable("temporary", value)
+            }
+        }
+    }
+
+    fn projection(&mut self, expr: &Expr, changing: bool) -> Lowered<Value> {
+        let (Expr::Field(syn::ExprField { base, .. }) | Expr::Index(syn::ExprIndex { expr: base, .. }) | Expr::Unary(syn::ExprUnary { expr: base, .. })) = expr else {
+            return refuse("a place was expected here");
+        };
+        let base = self.place(base, changing, &Shape::Unknown)?;
+        if let Expr::Unary(_) = expr {
+            return match self.settled(base) {
+                Value::Ref { to, .. } => Ok(*to),
+                // Reading a scalar sees through references.
+                Value::Foreign(it) if it.scalar.is_some() && !changing => Ok(Value::Foreign(it.dereferenced())),
+                _ => refuse("this pointer type is outside the numeric core"),
+            };
+        }
+        match (self.peeled(base), expr) {
+            (Value::Record(mut record), Expr::Field(it)) => match record.kind.position(&it.member) {
+                Some(position) if position < record.fields.len() => Ok(record.fields.swap_remove(position)),
+                _ => refuse("this field is not one of the struct's own"),
+            },
+            (Value::Seq(seq), Expr::Index(it)) => self.subscript(&seq, &it.index),
+            (record @ Value::Record(_), Expr::Index(it)) => {
+                let index = self.operand(&it.index, &Shape::Unknown)?;
+                let name = if changing { "index_mut" } else { "index" };
+                match self.overloaded(name, vec![Value::reference(changing, record), index])? {
+                    Value::Ref { to, .. } => Ok(*to),
+                    _ => refuse("this index gives a type that is outside the numeric core"),
+                }
+            }
+            _ => refuse("this type is outside the numeric core"),
+        }
+    }
+
+    fn borrow(&mut self, it: &syn::ExprReference, hint: &Shape) -> Lowered<Value> {
+        let mutable = it.mutability.is_some();
+        // What is behind the reference may have another type, which is coerced.
+        let hint = match hint.referent() {
+            Shape::Seq(Kind::Slice, element) => Shape::Seq(Kind::Slice, element.clone()),
+            _ => Shape::Unknown,
+        };
+        let is_variable = matches!(peel(&it.expr), Expr::Path(_));
+        match self.place(&it.expr, mutable, &hint)? {
+            Value::Foreign(_) if !is_variable => refuse("this type is outside the numeric core"),
+            to => Ok(Value::reference(mutable, to)),
+        }
+    }
+
+    fn cast(&mut self, it: &syn::ExprCast) -> Lowered<Value> {
+        let Shape::Scalar(ty) = self.shape(&it.ty) else {
+            return refuse("this cast is outside the numeric core");
+        };
+        let start = self.block.len();
+        let value = self.expr(&it.expr, &Shape::Unknown)?;
+        if self.peeled(value.clone()).is_foreign() {
+            self.block.truncate(start);
+            return self.verbatim(&Expr::Cast(it.clone()), &Shape::Scalar(ty), Role::Opaque);
+        }
+        let atom = self.scalar(value)?;
+        if is_literal(&it.expr) && self.types.may_unify(self.ty(atom), ty) {
+            return self.typed(atom, ty).map(Value::Scalar);
+        }
+        Ok(Value::Scalar(self.out().typed(ty, Op::Cast, &[atom])))
+    }
+
+    pub(super) fn listed(&mut self, kind: Kind, elements: &[&Expr], hint: &Shape) -> Lowered<Value> {
+        let values = elements.iter().map(|it| self.operand(it, hint.element()));
+        let values: Vec<Value> = values.collect::<Lowered<_>>()?;
+        let shape = match values.iter().find(|it| !it.is_foreign()) {
+            Some(first) if matches!(hint.element(), Shape::Unknown) => self.shape_of(first),
+            None if !values.is_empty() => return refuse("these elements are outside the numeric core"),
+            _ => hint.element().clone(),
+        };
+        self.sequence_of(kind, values, shape)
+    }
+
+    pub(super) fn repeated(&mut self, kind: Kind, element: Value, count: Atom, hint: &Shape) -> Lowered<Value> {
+        self.ensure_plain_clone(&self.shape_of(&element))?;
+        self.tabulate(kind, count, hint.element(), |_, _| Ok(element.clone()))
+    }
+
+    fn range(&mut self, it: &syn::ExprRange) -> Lowered<Value> {
+        let mut ends = Vec::new();
+        for end in [&it.start, &it.end] {
+            ends.push(match end {
+                Some(end) => {
+                    let value = self.expr(end, &Shape::Unknown)?;
+                    Value::Scalar(self.scalar(value)?)
+                }
+                None => Value::unit(),
+            });
+        }
+        if let [Value::Scalar(start), Value::Scalar(end)] = ends[..] {
+            self.unify(self.ty(start), self.ty(end))?;
+        }
+        let inclusive = matches!(it.limits, RangeLimits::Closed(_));
+        Ok(Value::record(RecordKind::Range { inclusive }, ends))
+    }
+
+    fn struct_literal(&mut self, it: &syn::ExprStruct, hint: &Shape) -> Lowered<Value> {
+        let shape = self.named_shape(&self.frame.context.clone(), &it.path);
+        let (kind, shapes) = self.constructible(shape, hint)?;
+        let mut fields = vec![None; shapes.len()];
+        for field in &it.fields {
+            let Some(position) = kind.position(&field.member) else {
+                return refuse("this field is not one of the struct's own");
+            };
+            fields[position] = Some(self.operand(&field.expr, &shapes[position])?);
+        }
+        if let Some(rest) = &it.rest {
+            let whole = Shape::Record(kind.clone(), shapes.clone());
+            let rest = self.expr(rest, &whole)?;
+            let Value::Record(rest) = self.conform(rest, &whole)? else {
+                return refuse("this type is outside the numeric core");
+            };
+            for (field, value) in fields.iter_mut().zip(rest.fields).filter(|it| it.0.is_none()) {
+                *field = Some(self.read(value)?);
+            }
+        }
+        self.construct(kind, &shapes, fields.into_iter().flatten().collect())
+    }
+
+    /// The parts of a marked struct's type, if taking it apart cannot be noticed.
+    pub(super) fn constructible(&mut self, shape: Option<Shape>, hint: &Shape) -> Lowered<(RecordKind, Vec<Shape>)> {
+        let shape = shape.map(|it| if matches!(hint, Shape::Record(..)) && self.fits(&it, hint) { hint.clone() } else { it });
+        let Some(Shape::Record(RecordKind::Struct(it), fields)) = shape else {
+            return refuse("this type is outside the numeric core");
+        };
+        let whole = Shape::Record(RecordKind::Struct(it.clone()), fields.clone());
+        if !it.item.marked || !self.candidates("drop", &whole).is_empty() {
+            return refuse("this struct is unmarked, or has a destructor");
+        }
+        Ok((RecordKind::Struct(it), fields))
+    }
+
+    pub(super) fn construct(&mut self, mut kind: RecordKind, shapes: &[Shape], fields: Vec<Value>) -> Lowered<Value> {
+        let fields = fields.into_iter().zip(shapes).map(|(field, shape)| self.conform(field, shape));
+        let fields: Vec<Value> = fields.collect::<Lowered<_>>()?;
+        if let RecordKind::Struct(it) = &kind
+            && !it.syntax.generics.params.is_empty()
+        {
+            let mut context = Context::new(it.scope);
+            context.declare(&it.syntax.generics, &it.arguments);
+            for (declared, field) in it.syntax.fields.iter().zip(&fields) {
+                context.infer(&declared.ty, &self.shape_of(field));
+            }
+            let arguments = super::shape::parameters(&it.syntax.generics).map(|name| context.generics[&name].clone());
+            if let Some(Shape::Record(inferred, _)) = self.struct_shape(&it.item.clone(), it.scope, arguments.collect()) {
+                kind = inferred;
+            }
+        }
+        Ok(Value::record(kind, fields))
+    }
+
+    fn closure(&mut self, it: &syn::ExprClosure) -> Lowered<Value> {
+        let mut frame = self.frame.clone();
+        if it.capture.is_some() {
+            let mut names = super::foreign::identifiers(it.body.to_token_stream());
+            names.sort();
+            names.dedup();
+            for name in names {
+                if let Some((name, value)) = self.frame.variable(&name).filter(|it| it.1.is_writable()) {
+                    let (name, value) = (name.clone(), value.clone());
+                    let copy = self.read(value)?;
+                    frame.bind(&name, self.variable(&name, copy, true)?);
+                }
+            }
+        }
+        let syntax = it.clone();
+        Ok(Value::Closure(Rc::new(Closure { syntax, frame })))
+    }
+}

@@ -1,0 +1,333 @@
+//! Passes code that the engine does not understand through to rustc.
+//!
+//! That is sound for any passive expression. Activity analysis later declines the derivative if
+//! an active value reaches such code.
+
+mod mentions;
+
+use super::env::Context;
+use super::infer::Class;
+use super::shape::Shape;
+use super::value::{Foreign, Nature, Value};
+use super::{Lowered, Lowerer, refuse};
+use crate::compile::catalog::{Meaning, Namespace};
+use crate::compile::ir::{self, Atom, Expr, Hole, Invariant, Role, Stmt};
+use mentions::Mentions;
+pub use mentions::{assigned_variables, first_names, identifiers, is_binding, is_plain_place};
+use proc_macro2::{Group, Ident, TokenStream, TokenTree};
+use quote::{ToTokens, quote};
+use std::rc::Rc;
+
+/// Rust with holes for our values.
+#[derive(Clone)]
+pub struct Code {
+    pub tokens: TokenStream,
+    pub holes: Vec<Hole>,
+}
+
+impl Code {
+    pub fn plain(tokens: TokenStream) -> Code {
+        let holes = Vec::new();
+        Code { tokens, holes }
+    }
+
+    pub fn hole(hole: Hole) -> Code {
+        let (tokens, holes) = (Hole::ident(0).into_token_stream(), vec![hole]);
+        Code { tokens, holes }
+    }
+
+    pub fn map(self, f: impl FnOnce(TokenStream) -> TokenStream) -> Code {
+        Code { tokens: f(self.tokens), ..self }
+    }
+
+    pub fn join(self, other: Code, f: impl FnOnce(&TokenStream, &TokenStream) -> TokenStream) -> Code {
+        let (parts, holes) = Code::gather(vec![self, other]);
+        let tokens = f(&parts[0], &parts[1]);
+        Code { tokens, holes }
+    }
+
+    /// The tokens of each, renumbered for one list of holes.
+    pub fn gather(codes: Vec<Code>) -> (Vec<TokenStream>, Vec<Hole>) {
+        let (mut parts, mut holes) = (Vec::new(), Vec::new());
+        for code in codes {
+            parts.push(renumber(code.tokens, holes.len()));
+            holes.extend(code.holes);
+        }
+        (parts, holes)
+    }
+
+    pub fn as_written(mut self) -> Code {
+        for hole in &mut self.holes {
+            if let Hole::Place { written, .. } = hole {
+                *written = true;
+            }
+        }
+        self
+    }
+}
+
+fn renumber(tokens: TokenStream, by: usize) -> TokenStream {
+    let one = |token: TokenTree| match &token {
+        TokenTree::Group(group) if by > 0 => Group::new(group.delimiter(), renumber(group.stream(), by)).into(),
+        TokenTree::Ident(ident) => Hole::number(ident).map_or(token.clone(), |it| Hole::ident(it + by).into()),
+        _ => token,
+    };
+    tokens.into_iter().map(one).collect()
+}
+
+impl Foreign {
+    pub fn named(name: &Ident, nature: Nature) -> Foreign {
+        let code = Code::plain(name.to_token_stream());
+        Foreign { code, scalar: None, nature }
+    }
+
+    pub fn dereferenced(self) -> Foreign {
+        let code = self.code.map(|place| quote!((*#place)));
+        Foreign { code, ..self }
+    }
+
+    pub fn borrowed(&self, mutable: bool) -> Foreign {
+        let mutability = mutable.then(|| quote!(mut));
+        let code = self.code.clone().map(|place| quote!((&#mutability #place)));
+        Foreign { code, ..self.clone() }
+    }
+}
+
+impl Lowerer {
+    pub(super) fn fresh_name(&mut self, stem: &str) -> Ident {
+        self.names += 1;
+        crate::compile::emit::local(&format!("{}{}", stem.trim_start_matches("r#"), self.names))
+    }
+
+    fn emit(&mut self, code: Code, result: Option<ir::Var>, role: Role) {
+        for hole in code.holes.iter().filter(|_| role == Role::Opaque) {
+            self.types.share(match hole {
+                Hole::Value(atom) => self.symbols.ty(*atom),
+                Hole::Place { place, .. } => self.symbols[place.mem].ty,
+            });
+        }
+        let Code { tokens: code, holes } = code;
+        let why = self.why.clone();
+        self.push(Stmt::Foreign(ir::Foreign { code, holes, result, role, why }.into()));
+    }
+
+    /// Runs statements.
+    pub(super) fn run(&mut self, code: Code, role: Role) {
+        self.emit(code, None, role);
+    }
+
+    /// Evaluates an expression whose type is known to be this one.
+    pub(super) fn evaluate(&mut self, code: Code, ty: ir::Ty) -> Atom {
+        let var = self.symbols.var(ty);
+        self.emit(code, Some(var), Role::Opaque);
+        var.into()
+    }
+
+    pub(super) fn usable(&self, foreign: &Foreign) -> Lowered<Code> {
+        match foreign.nature {
+            Nature::Borrowing => refuse("unmarked code may have kept a `&mut` to this function's data"),
+            _ => Ok(foreign.code.clone()),
+        }
+    }
+
+    pub(super) fn foreign_scalar(&mut self, foreign: &Foreign) -> Atom {
+        if let Some(known) = foreign.scalar {
+            return known;
+        }
+        let (private, ty) = (crate::runtime::private(), self.types.fresh(Class::Any));
+        let read = foreign.code.clone().map(|place| quote!(#private::compiled::Scalar::get(&#place)));
+        if foreign.nature == Nature::Invariant && read.holes.is_empty() {
+            return self.invariant(read.tokens, ty);
+        }
+        let var = self.symbols.var(ty);
+        self.emit(read, Some(var), Role::Read);
+        var.into()
+    }
+
+    pub(super) fn invariant(&mut self, tokens: TokenStream, ty: ir::Ty) -> Atom {
+        let text = tokens.to_string();
+        let mut prologue = self.symbols.append(&mut self.prologue);
+        *self.invariants.entry(text).or_insert_with(|| prologue.bind(ty, Expr::Invariant(Invariant(tokens))))
+    }
+
+    /// Moves or copies a foreign value into a variable of its own.
+    pub(super) fn moved(&mut self, foreign: &Foreign) -> Value {
+        self.kept(foreign.code.clone(), None, Nature::Temporary, Role::Opaque)
+    }
+
+    pub(super) fn kept(&mut self, code: Code, ty: Option<&syn::Type>, nature: Nature, role: Role) -> Value {
+        let (name, ty) = (self.fresh_name("value"), ty.into_iter());
+        self.run(code.map(|code| quote!(let mut #name #(: #ty)* = #code;)), role);
+        let mut foreign = Foreign::named(&name, nature);
+        foreign.scalar = Some(self.foreign_scalar(&foreign));
+        Value::Foreign(foreign)
+    }
+
+    /// The value of an expression that is passed through whole.
+    pub(super) fn verbatim(&mut self, expr: &syn::Expr, hint: &Shape, role: Role) -> Lowered<Value> {
+        if let Some(tokens) = self.invariant_expr(expr) {
+            let code = Code::plain(tokens);
+            return Ok(Value::Foreign(Foreign { code, scalar: None, nature: Nature::Invariant }));
+        }
+        let outer = std::mem::take(&mut self.write_backs);
+        let code = self.verbatim_code(expr, role);
+        let write_backs = std::mem::replace(&mut self.write_backs, outer);
+        let code = code?;
+        let borrows = |hole: &Hole| matches!(hole, Hole::Place { written: true, .. });
+        let nature = if code.holes.iter().any(borrows) { Nature::Borrowing } else { Nature::Temporary };
+        let value = match hint {
+            Shape::Discarded => {
+                self.run(code.map(|code| quote!(let _ = #code;)), role);
+                Value::unit()
+            }
+            Shape::Scalar(ty) if role == Role::Opaque => Value::Scalar(self.evaluate(code, *ty)),
+            Shape::Foreign(Some(ty)) if !identifiers(ty.to_token_stream()).iter().any(|it| it == "impl") => {
+                self.kept(code, Some(ty), nature, role)
+            }
+            _ => self.kept(code, None, nature, role),
+        };
+        for (home, copy) in write_backs {
+            self.assign(&home, copy)?;
+        }
+        Ok(value)
+    }
+
+    /// The expression with our variables put in.
+    pub(super) fn verbatim_code(&mut self, expr: &syn::Expr, role: Role) -> Lowered<Code> {
+        let mut mentions = Mentions::of(expr)?;
+        let (mut codes, mut names, mut prefix) = (Vec::new(), Vec::new(), Vec::new());
+        let mut free = mentions.types.clone();
+        for (name, mention) in std::mem::take(&mut mentions.values) {
+            let Some((bound, value)) = self.frame.variable(&name) else {
+                free.extend((!mention.is_rebound).then_some(name));
+                continue;
+            };
+            let (bound, value) = (bound.clone(), value.clone());
+            let written = role == Role::Opaque && mention.may_write && value.is_writable();
+            let code = match self.settled(value) {
+                Value::Ref { mutable, to } => self.built(Value::reference(mutable && role == Role::Opaque, *to), role)?,
+                value => self.place_code(value, written, role)?,
+            };
+            // A macro's arguments and an inner binding cannot be rewritten, so the name is bound.
+            if mention.is_rebound || mention.in_macro {
+                let by_value = matches!(code.holes[..], [Hole::Value(_)]) || self.is_scalar_variable(&name);
+                if written && mention.is_changed || !by_value && (role == Role::Opaque || mention.is_rebound) || name == "self" && mention.is_rebound {
+                    return refuse("a variable that unmarked code changes is also shadowed or used in a macro");
+                }
+                let alias = if name == "self" { self.fresh_name("this") } else { bound };
+                prefix.push((codes.len(), alias.clone(), by_value));
+                mentions.aliases.push((name, alias));
+            } else {
+                names.push((codes.len(), name));
+            }
+            codes.push(code);
+        }
+        let context = self.frame.context.clone();
+        if !free.iter().all(|name| self.means_the_same(&context, name)) || mentions.has_methods && !self.has_same_traits(&context) {
+            return refuse("it calls unmarked code from inside another module or a generic function");
+        }
+        let (parts, holes) = Code::gather(codes);
+        let replacements: Vec<_> = names.into_iter().map(|(at, name)| (name, parts[at].clone())).collect();
+        let body = mentions.rewrite(expr, &replacements);
+        let (aliases, values): (Vec<_>, Vec<_>) = (prefix.into_iter())
+            .map(|(at, alias, by_value)| (alias, if by_value { parts[at].clone() } else { let place = &parts[at]; quote!(&#place) }))
+            .unzip();
+        let tokens = if aliases.is_empty() { body } else { quote!({ let (#(#aliases,)*) = (#(#values,)*); #body }) };
+        Ok(Code { tokens, holes })
+    }
+
+    fn is_scalar_variable(&self, name: &Ident) -> bool {
+        let value = self.frame.variable(name).map(|it| it.1);
+        value.is_some_and(|it| matches!(self.shape_of(it), Shape::Scalar(_) | Shape::Ref(false, _)))
+    }
+
+    /// The expression as the derivative would write it, if it is a constant or a field behind a
+    /// shared argument, perhaps with arithmetic that cannot panic.
+    fn invariant_expr(&mut self, expr: &syn::Expr) -> Option<TokenStream> {
+        use syn::Expr::*;
+        let is_float = |expr: &syn::Expr| matches!(expr, Lit(it) if matches!(it.lit, syn::Lit::Float(_)));
+        Some(match expr {
+            Lit(it) if is_float(expr) => quote!(#it),
+            Paren(syn::ExprParen { expr, .. }) | Group(syn::ExprGroup { expr, .. }) => self.invariant_expr(expr)?,
+            Field(it) => {
+                let (base, member) = (self.invariant_expr(&it.base)?, &it.member);
+                quote!(#base.#member)
+            }
+            Binary(it) if is_float(&it.left) || is_float(&it.right) => {
+                let (left, op, right) = (self.invariant_expr(&it.left)?, it.op, self.invariant_expr(&it.right)?);
+                matches!(op, syn::BinOp::Add(_) | syn::BinOp::Sub(_) | syn::BinOp::Mul(_) | syn::BinOp::Div(_)).then_some(())?;
+                quote!((#left #op #right))
+            }
+            Path(it) => match it.path.get_ident().and_then(|name| self.frame.variable(name)) {
+                Some((_, value)) => match self.peeled(value.clone()) {
+                    Value::Foreign(Foreign { code, nature: Nature::Invariant, .. }) => self.fixed_tokens(&code)?,
+                    _ => return None,
+                },
+                None => {
+                    let name = it.path.segments.last()?.ident.to_string();
+                    let context = self.frame.context.clone();
+                    (!name.contains(char::is_lowercase) && self.is_nameable(&context, &quote!(#it))).then(|| quote!(#it))?
+                }
+            },
+            _ => return None,
+        })
+    }
+
+    /// Code that needs none of our variables.
+    fn fixed_tokens(&self, code: &Code) -> Option<TokenStream> {
+        match &code.holes[..] {
+            [] => Some(code.tokens.clone()),
+            [Hole::Place { place, steps, .. }] if place.indices.is_empty() && code.tokens.clone().into_iter().count() == 1 => {
+                Some(crate::compile::emit::native_path(&self.symbols, place.mem, *steps, std::iter::empty()))
+            }
+            _ => None,
+        }
+    }
+
+    /// Whether these tokens mean in the derivative what they mean where they were written.
+    pub(super) fn is_nameable(&mut self, context: &Rc<Context>, tokens: &TokenStream) -> bool {
+        let mut follows_path = false;
+        tokens.clone().into_iter().all(|token| {
+            let is_first = !std::mem::replace(&mut follows_path, matches!(&token, TokenTree::Punct(it) if it.as_char() == ':'));
+            match token {
+                TokenTree::Group(group) => self.is_nameable(context, &group.stream()),
+                TokenTree::Ident(name) if is_first => self.means_the_same(context, &name),
+                TokenTree::Punct(punct) => punct.as_char() != '\'' || context.is_entry,
+                _ => true,
+            }
+        })
+    }
+
+    fn means_the_same(&mut self, context: &Context, name: &Ident) -> bool {
+        let text = name.to_string();
+        if context.generics.contains_key(&text) || text == "Self" {
+            return context.is_entry;
+        }
+        if self.arguments.contains(name) {
+            return false;
+        }
+        let same_module = self.catalog.module(context.scope) == self.catalog.module(self.home);
+        if context.scope == self.home || text == "crate" || ["self", "super"].contains(&text.as_str()) && same_module {
+            return true;
+        }
+        [Namespace::Values, Namespace::Types].into_iter().all(|namespace| {
+            let path = [text.clone()];
+            match [context.scope, self.home].map(|scope| self.catalog.resolve(scope, &path, namespace)) {
+                [Meaning::Item(_, a), Meaning::Item(_, b)] | [Meaning::Module(a), Meaning::Module(b)] => a == b,
+                // A name that neither scope is seen to define may come from a glob in either.
+                [Meaning::Outside(a), Meaning::Outside(b)] => a == b && (same_module || a.len() > 1 || is_in_prelude(&text)),
+                _ => false,
+            }
+        })
+    }
+
+    fn has_same_traits(&self, context: &Context) -> bool {
+        !self.catalog.imports_between(context.scope, self.home)
+    }
+}
+
+/// Whether the name means the same in any module that does not define or import it.
+fn is_in_prelude(name: &str) -> bool {
+    const NAMES: [&str; 13] = ["Box", "Err", "None", "Ok", "Option", "Result", "Some", "String", "Vec", "char", "core", "std", "str"];
+    NAMES.contains(&name) || ir::Ty::named(name).is_some()
+}

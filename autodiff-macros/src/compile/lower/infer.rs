@@ -1,0 +1,174 @@
+//! Infers the types of literals, and of scalars that come from foreign code.
+
+use super::{Lowered, Lowerer, refuse};
+use crate::compile::Decline;
+use crate::compile::ir::{
+    Atom, Block, Expr, Float, Program, Role, Stmt, Symbols, Ty, Var, visit, visit_mut,
+};
+use std::collections::HashSet;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Class {
+    Any,
+    Float,
+    Int,
+}
+
+#[derive(Default)]
+pub struct Inference(Vec<Variable>);
+
+struct Variable {
+    equals: Option<Ty>,
+    class: Class,
+    /// Foreign code has a say in it, so Rust's default for a literal would be a guess.
+    is_shared: bool,
+}
+
+impl Inference {
+    pub fn fresh(&mut self, class: Class) -> Ty {
+        let is_shared = class == Class::Any;
+        self.0.push(Variable { equals: None, class, is_shared });
+        Ty::Unknown(self.0.len() as u32 - 1)
+    }
+
+    pub fn resolve(&self, mut ty: Ty) -> Ty {
+        while let Ty::Unknown(id) = ty
+            && let Some(next) = self.0[id as usize].equals
+        {
+            ty = next;
+        }
+        ty
+    }
+
+    pub fn class(&self, ty: Ty) -> Option<Class> {
+        match self.resolve(ty) {
+            Ty::Unknown(id) => Some(self.0[id as usize].class),
+            Ty::Float(_) => Some(Class::Float),
+            Ty::Int(_) => Some(Class::Int),
+            _ => None,
+        }
+    }
+
+    pub fn share(&mut self, ty: Ty) {
+        if let Ty::Unknown(id) = self.resolve(ty) {
+            self.0[id as usize].is_shared = true;
+        }
+    }
+
+    pub fn may_unify(&self, a: Ty, b: Ty) -> bool {
+        let (a, b) = (self.resolve(a), self.resolve(b));
+        let admits = |open: Ty, other: Ty| {
+            let class = self.class(open);
+            matches!(open, Ty::Unknown(_)) && (class == Some(Class::Any) || class == self.class(other))
+        };
+        a == b || admits(a, b) || admits(b, a)
+    }
+
+    fn unify(&mut self, a: Ty, b: Ty) -> bool {
+        let (a, b) = (self.resolve(a), self.resolve(b));
+        if a == b || !self.may_unify(a, b) {
+            return a == b;
+        }
+        let keeps_b = matches!(a, Ty::Unknown(_)) && (self.class(b) != Some(Class::Any));
+        let (Ty::Unknown(id), kept) = (if keeps_b { (a, b) } else { (b, a) }) else {
+            return false;
+        };
+        self.0[id as usize].equals = Some(kept);
+        if self.0[id as usize].is_shared {
+            self.share(kept);
+        }
+        true
+    }
+
+    fn finally(&self, ty: Ty) -> Option<Ty> {
+        let Ty::Unknown(id) = self.resolve(ty) else {
+            return Some(self.resolve(ty));
+        };
+        let variable = Some(&self.0[id as usize]).filter(|it| !it.is_shared)?;
+        Some(if variable.class == Class::Float { Ty::F64 } else { Ty::I32 })
+    }
+
+    /// Writes the inferred types into the program.
+    pub fn apply(&self, Program { symbols, body }: &mut Program) -> Result<(), Decline> {
+        let mut used = HashSet::new();
+        visit(body, &mut |stmt| stmt.vars(|var| drop(used.insert(var))));
+        drop_unused_reads(body, &used);
+        let mut is_complete = true;
+        let mut settle = |ty: &mut Ty| match self.finally(*ty) {
+            Some(known) => *ty = known,
+            None => is_complete = false,
+        };
+        visit_mut(body, &mut |stmt| {
+            (stmt.results().iter()).for_each(|var| settle(&mut symbols.vars[var.0 as usize]));
+            (stmt.binders().iter()).for_each(|var| settle(&mut symbols.vars[var.0 as usize]));
+            stmt.mems_mut(|mem| settle(&mut symbols[*mem].ty));
+            stmt.atoms_mut(|atom| {
+                if let Atom::Const(ty, _) = atom {
+                    settle(ty);
+                }
+            });
+            read_literal(symbols, stmt);
+        });
+        let reason = "the type of a number that unmarked code gives or takes is unknown; annotate it";
+        is_complete.then_some(()).ok_or_else(|| Decline::whole(reason))
+    }
+}
+
+/// A foreign value is read as a scalar in case it is one. Unless that was used, it may not be.
+fn drop_unused_reads(block: &mut Block, used: &HashSet<Var>) {
+    block.retain_mut(|stmt| {
+        stmt.blocks_mut().for_each(|inner| drop_unused_reads(inner, used));
+        let is_read = match stmt {
+            Stmt::Foreign(foreign) => foreign.role == Role::Read,
+            _ => matches!(stmt, Stmt::Let(_, Expr::Invariant(_))),
+        };
+        !is_read || stmt.results().iter().any(|var| used.contains(var))
+    });
+}
+
+fn read_literal(symbols: &Symbols, stmt: &mut Stmt) {
+    if let Stmt::Let(var, expr) = stmt
+        && let Expr::Literal(text) = expr
+    {
+        let ty = symbols.ty(*var);
+        // Rounding twice, through `f64`, could miss the nearest `f32`.
+        let value = match ty {
+            Ty::Float(Float::F32) => text.parse::<f32>().map(f64::from),
+            _ => text.parse::<f64>(),
+        };
+        if let Ok(value) = value {
+            *expr = Expr::copy(Atom::float(ty, value));
+        }
+    }
+}
+
+impl Lowerer {
+    pub(super) fn ty(&self, atom: Atom) -> Ty {
+        self.types.resolve(self.symbols.ty(atom))
+    }
+
+    pub(super) fn unify(&mut self, a: Ty, b: Ty) -> Lowered<()> {
+        match self.types.unify(a, b) {
+            true => Ok(()),
+            false => refuse("its types could not be inferred"),
+        }
+    }
+
+    /// The atom, now known to have this type.
+    pub(super) fn typed(&mut self, atom: Atom, ty: Ty) -> Lowered<Atom> {
+        self.unify(self.symbols.ty(atom), ty)?;
+        Ok(self.refreshed(atom))
+    }
+
+    /// Lets folding see what has been inferred so far.
+    pub(super) fn refreshed(&mut self, atom: Atom) -> Atom {
+        let ty = self.ty(atom);
+        match atom {
+            Atom::Const(_, value) => Atom::Const(ty, value),
+            Atom::Var(var) => {
+                self.symbols.vars[var.0 as usize] = ty;
+                atom
+            }
+        }
+    }
+}

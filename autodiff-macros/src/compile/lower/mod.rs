@@ -1,0 +1,141 @@
+//! From Rust's syntax to the IR.
+//!
+//! Lowering runs the function symbolically: calls are inlined, and so specialised for each call
+//! site. An expression that cannot be lowered is passed through to rustc as it is (`foreign`).
+//! rustc checks the primal, so this code may assume that what it reads is well typed.
+
+mod call;
+mod consume;
+mod control;
+mod derivative;
+mod entry;
+mod env;
+mod expr;
+mod foreign;
+mod infer;
+mod iterator;
+mod macros;
+mod method;
+mod native;
+mod operator;
+mod path;
+mod pattern;
+mod recursion;
+mod sequence;
+mod shape;
+mod slices;
+mod storage;
+mod value;
+
+pub use entry::{Entry, lower};
+
+use super::Decline;
+use super::catalog::{Catalog, ScopeId};
+use super::ir::{Atom, Block, Builder, Mem, Stmt, Symbols};
+use crate::model::{Function, Other};
+use env::{Context, Frame};
+use proc_macro2::Ident;
+use std::collections::HashMap;
+use std::rc::Rc;
+use value::{Path, Value};
+
+/// Beyond this, inlining costs more build time than it is worth.
+const MOST_VARIABLES: usize = 60_000;
+
+type Lowered<T> = Result<T, Failure>;
+
+enum Failure {
+    /// This expression is outside the core; one around it may still be passed through.
+    Outside(Decline),
+    /// A call to a function that is being inlined.
+    Recursive(Rc<Function>),
+    Limit(Decline),
+}
+
+fn refuse<T>(reason: &str) -> Lowered<T> {
+    Err(Failure::Outside(Decline::whole(reason)))
+}
+
+struct Lowerer {
+    catalog: Catalog,
+    /// Where the derivative stands.
+    home: ScopeId,
+    /// The derivative's parameters, which hide items of the same names from generated code.
+    arguments: Vec<Ident>,
+    /// The roots below this number are those parameters.
+    argument_roots: usize,
+    symbols: Symbols,
+    types: infer::Inference,
+    frame: Frame,
+    block: Block,
+    /// Statements that run before all others.
+    prologue: Block,
+    /// Declarations to put at each anchor.
+    anchored: HashMap<Mem, Block>,
+    natives: HashMap<Path, Mem>,
+    invariants: HashMap<String, Atom>,
+    constants: Vec<(Rc<Other>, Value)>,
+    recursions: Vec<recursion::Signature>,
+    /// Storage of ours, with the copy of it that foreign code is about to change.
+    write_backs: Vec<(Value, Value)>,
+    /// Why the foreign code that is being made could not be lowered.
+    why: Decline,
+    open_structs: Vec<Rc<Other>>,
+    type_depth: usize,
+    depth: usize,
+    names: usize,
+    /// How many variables of foreign types the current block has bound.
+    foreign_variables: usize,
+}
+
+impl Lowerer {
+    fn out(&mut self) -> Builder<'_> {
+        self.symbols.append(&mut self.block)
+    }
+
+    fn push(&mut self, stmt: Stmt) {
+        self.block.push(stmt);
+    }
+
+    /// Collects the statements that `f` makes.
+    fn nested<T>(&mut self, f: impl FnOnce(&mut Self) -> Lowered<T>) -> Lowered<(Block, T)> {
+        let outer = std::mem::take(&mut self.block);
+        let result = f(self);
+        let inner = std::mem::replace(&mut self.block, outer);
+        Ok((inner, result?))
+    }
+
+    fn in_frame<T>(&mut self, frame: Frame, f: impl FnOnce(&mut Self) -> Lowered<T>) -> Lowered<T> {
+        let outer = std::mem::replace(&mut self.frame, frame);
+        let result = f(self);
+        self.frame = outer;
+        result
+    }
+
+    /// Forgets the variables that `f` binds.
+    fn scoped<T>(&mut self, f: impl FnOnce(&mut Self) -> Lowered<T>) -> Lowered<T> {
+        self.in_frame(self.frame.clone(), f)
+    }
+
+    fn in_prologue<T>(&mut self, context: &Rc<Context>, f: impl FnOnce(&mut Self) -> Lowered<T>) -> Lowered<T> {
+        let (block, result) = self.nested(|this| this.in_frame(Frame::new(context.clone()), f))?;
+        self.prologue.extend(block);
+        Ok(result)
+    }
+
+    fn when(&mut self, condition: Atom, then: impl FnOnce(&mut Self) -> Lowered<()>) -> Lowered<()> {
+        let (block, ()) = self.nested(then)?;
+        self.push(Stmt::If(condition, block, Block::new()));
+        Ok(())
+    }
+}
+
+fn segments(path: &syn::Path) -> Vec<String> {
+    path.segments.iter().map(|it| it.ident.to_string()).collect()
+}
+
+/// The last name of a path into the standard library or its prelude.
+fn standard(path: &[String]) -> Option<&str> {
+    let is_standard = path.len() == 1 || ["std", "core", "alloc"].contains(&path[0].as_str());
+    path.last().filter(|_| is_standard).map(String::as_str)
+}

@@ -1,0 +1,137 @@
+//! Paths that are not called: variables, constants and the names of functions.
+
+use super::env::Context;
+use super::shape::{Kind, Shape};
+use super::value::{Access, Value};
+use super::{Lowered, Lowerer, refuse, segments, standard};
+use crate::compile::catalog::{Meaning, Namespace, ScopeId};
+use crate::compile::ir::{Atom, Ty};
+use crate::model::{Item, Other};
+use quote::{format_ident, quote};
+use std::rc::Rc;
+use syn::{Expr, ExprPath, ImplItem, Type};
+
+/// A longer constant table is read where it is, not rebuilt on each call.
+const LONGEST_REBUILT: usize = 32;
+
+impl Lowerer {
+    pub(super) fn path(&mut self, it: &ExprPath) -> Lowered<Value> {
+        if let Some((_, value)) = it.path.get_ident().and_then(|name| self.frame.variable(name)) {
+            return Ok(value.clone());
+        }
+        let (context, names) = (self.frame.context.clone(), segments(&it.path));
+        if let (Some(Shape::Constant(value)), 1) = (context.generics.get(&names[0]), names.len()) {
+            return Ok(Value::Scalar(*value));
+        }
+        let function = Value::Path(Rc::new((it.clone(), self.frame.clone())));
+        let name = &names[names.len() - 1];
+        match (self.catalog.resolve(context.scope, &names, Namespace::Values), self.qualifier(it)) {
+            (_, Some(Shape::Scalar(ty))) if !name.contains(char::is_lowercase) && self.is_builtin(it) => Ok(self.builtin_constant(ty, quote!(), name)),
+            (_, Some(owner)) if !name.contains(char::is_lowercase) => self.associated_constant(&owner, name),
+            (_, Some(Shape::Scalar(_) | Shape::Seq(..) | Shape::Record(..))) => Ok(function),
+            (Meaning::Item(Item::Other(item), scope), _) => match &item.syntax {
+                syn::Item::Const(constant) => self.named_constant(&item, scope, &constant.ty, &constant.expr, it),
+                syn::Item::Struct(unit) if unit.fields.is_empty() && matches!(unit.fields, syn::Fields::Unit) => {
+                    let shape = self.struct_shape(&item, scope, Vec::new());
+                    Ok(Value::record(self.constructible(shape, &Shape::Unknown)?.0, Vec::new()))
+                }
+                syn::Item::Struct(_) | syn::Item::Fn(_) => Ok(function),
+                _ => refuse("a static is outside the numeric core"),
+            },
+            (Meaning::Item(..), _) => Ok(function),
+            (Meaning::Outside(path), _) => match (&path[..], standard(&path)) {
+                (_, Some("None")) => Ok(Value::option(Atom::FALSE, Value::Never)),
+                (_, Some("Some")) => Ok(function),
+                ([.., float, consts, name], Some(_)) if consts == "consts" => match Ty::named(float) {
+                    Some(ty) => Ok(self.builtin_constant(ty, quote!(::consts), name)),
+                    None => refuse("this constant is outside the numeric core"),
+                },
+                _ => refuse("this name is not defined by marked code that can be seen from here"),
+            },
+            _ => refuse("this name is not defined by marked code that can be seen from here"),
+        }
+    }
+
+    fn is_builtin(&mut self, path: &ExprPath) -> bool {
+        let name = path.path.segments.last().map(|it| it.ident.to_string());
+        path.qself.is_none() && name.is_some_and(|name| {
+            ["EPSILON", "INFINITY", "MAX", "MIN", "MIN_POSITIVE", "NAN", "NEG_INFINITY"].contains(&name.as_str())
+        })
+    }
+
+    fn builtin_constant(&mut self, ty: Ty, module: proc_macro2::TokenStream, name: &str) -> Value {
+        let (scalar, name) = (format_ident!("{}", ty.to_string()), format_ident!("{name}"));
+        let path = if module.is_empty() { quote!(#scalar::#name) } else { quote!(::core::#scalar #module::#name) };
+        Value::Scalar(self.invariant(path, ty))
+    }
+
+    /// The type in `Type::name` or `<Type>::name`.
+    pub(super) fn qualifier(&mut self, it: &ExprPath) -> Option<Shape> {
+        let shape = match &it.qself {
+            Some(qself) => self.shape(&qself.ty),
+            None => {
+                let mut prefix = it.path.clone();
+                prefix.segments = prefix.segments.into_iter().take(it.path.segments.len() - 1).collect();
+                (!prefix.segments.is_empty()).then_some(())?;
+                self.named_shape(&self.frame.context.clone(), &prefix)?
+            }
+        };
+        (!matches!(shape, Shape::Foreign(_) | Shape::Unknown)).then_some(shape)
+    }
+
+    fn named_constant(&mut self, item: &Rc<Other>, scope: ScopeId, ty: &Type, init: &Expr, path: &ExprPath) -> Lowered<Value> {
+        if let Some((_, known)) = self.constants.iter().find(|it| Rc::ptr_eq(&it.0, item)) {
+            return Ok(known.clone());
+        }
+        let value = self.constant_value(&Rc::new(Context::new(scope)), ty, init, path)?;
+        self.constants.push((item.clone(), value.clone()));
+        Ok(value)
+    }
+
+    fn associated_constant(&mut self, owner: &Shape, name: &str) -> Lowered<Value> {
+        let [(member, context)] = &self.candidates(name, owner)[..] else {
+            return refuse("this constant is not defined by marked code that can be seen from here");
+        };
+        let Some(ImplItem::Const(constant)) = member.associated(name) else {
+            return refuse("this constant is outside the numeric core");
+        };
+        let context = Rc::new(context.clone());
+        let shape = self.shape_in(&context, &constant.ty);
+        self.initialised(&context, &shape, &constant.expr)
+    }
+
+    fn constant_value(&mut self, context: &Rc<Context>, ty: &Type, init: &Expr, path: &ExprPath) -> Lowered<Value> {
+        let (shape, here) = (self.shape_in(context, ty), self.frame.context.clone());
+        let is_nameable = self.is_nameable(&here, &quote!(#path));
+        let is_table = match &shape {
+            Shape::Seq(Kind::Array(len), _) => len.as_usize().is_none_or(|len| len > LONGEST_REBUILT),
+            other => matches!(other, Shape::Ref(..)),
+        };
+        if !(is_table && is_nameable) {
+            match self.initialised(context, &shape, init) {
+                Err(super::Failure::Outside(_)) if is_nameable => {}
+                other => return other,
+            }
+        }
+        if let Shape::Scalar(ty) = shape {
+            return Ok(Value::Scalar(self.invariant(quote!(#path), ty)));
+        }
+        let code = super::foreign::Code::plain(quote!(&#path));
+        let foreign = super::value::Foreign { code, scalar: None, nature: super::value::Nature::Invariant };
+        match self.adopt(foreign, &Shape::Ref(false, shape.into()))? {
+            Value::Ref { to, .. } => Ok(*to),
+            _ => refuse("the type of this constant is outside the numeric core"),
+        }
+    }
+
+    /// A constant's value, from its definition, so that it folds.
+    fn initialised(&mut self, context: &Rc<Context>, shape: &Shape, init: &Expr) -> Lowered<Value> {
+        self.in_prologue(context, |this| {
+            let value = this.operand(init, shape)?;
+            match this.conform(value, shape)? {
+                Value::Foreign(_) => refuse("the type of this constant is outside the numeric core"),
+                value => Ok(value.with_access(|_| Access::Frozen)),
+            }
+        })
+    }
+}

@@ -1,0 +1,264 @@
+//! Reading, copying and assigning values, and making room for them.
+
+use super::infer::Class;
+use super::shape::{Kind, RecordKind, Shape};
+use super::value::{Access, Extent, Foreign, Late, Nature, Record, Seq, Value};
+use super::{Lowered, Lowerer, refuse};
+use crate::compile::ir::{Atom, Mem, Place, Role, Stmt, Storage, Ty};
+use std::rc::Rc;
+
+impl Lowerer {
+    /// Resolves what stands between a variable and its contents.
+    pub(super) fn settled(&mut self, value: Value) -> Value {
+        match value {
+            Value::Late(late) => late.settled.get().cloned().map_or(Value::Never, |it| self.settled(it)),
+            Value::Indirect(template, places) => {
+                let atoms: Vec<Atom> = places.into_iter().map(|it| self.out().load(it)).collect();
+                template.with_atoms(atoms)
+            }
+            _ => value,
+        }
+    }
+
+    /// What is behind all the references.
+    pub(super) fn peeled(&mut self, value: Value) -> Value {
+        match self.settled(value) {
+            Value::Ref { to, .. } => self.peeled(*to),
+            other => other,
+        }
+    }
+
+    pub(super) fn scalar(&mut self, value: Value) -> Lowered<Atom> {
+        let atom = match self.peeled(value) {
+            Value::Scalar(atom) => atom,
+            Value::Slot(place) => self.out().load(place),
+            Value::Foreign(foreign) => self.foreign_scalar(&foreign),
+            _ => return refuse("a number was expected here"),
+        };
+        Ok(self.refreshed(atom))
+    }
+
+    pub(super) fn scalar_of(&mut self, value: Value, ty: Ty) -> Lowered<Atom> {
+        let atom = self.scalar(value)?;
+        self.typed(atom, ty)
+    }
+
+    /// Moves or copies the value out of wherever it is.
+    pub(super) fn read(&mut self, value: Value) -> Lowered<Value> {
+        Ok(match self.settled(value) {
+            slot @ Value::Slot(_) => Value::Scalar(self.scalar(slot)?),
+            Value::Record(Record { kind, fields, .. }) => {
+                let fields = fields.into_iter().map(|field| self.read(field));
+                Value::record(kind, fields.collect::<Lowered<_>>()?)
+            }
+            Value::Seq(seq) if seq.access == Access::Mutable => Value::Seq(self.copied(&seq, seq.kind)?),
+            Value::Foreign(foreign) if foreign.nature == Nature::Variable => self.moved(&foreign),
+            other => other,
+        })
+    }
+
+    /// Gives a value that was just read storage of its own, which can be written.
+    pub(super) fn mutable(&mut self, name: &str, value: Value) -> Lowered<Value> {
+        Ok(match value {
+            Value::Scalar(atom) => Value::Slot(Place::cell(self.out().cell(name, atom))),
+            Value::Record(Record { kind, fields, origin }) => {
+                let fields = fields.into_iter().map(|field| self.mutable(name, field));
+                Value::Record(Record { kind, fields: fields.collect::<Lowered<_>>()?, origin })
+            }
+            Value::Seq(seq) if seq.access != Access::Mutable => {
+                let is_own = seq.access == Access::Temporary && seq.whole;
+                let seq = if is_own { seq } else { self.copied(&seq, seq.kind)? };
+                self.name_elements(&seq, name);
+                Value::Seq(Seq { access: Access::Mutable, ..seq })
+            }
+            Value::Foreign(foreign) => {
+                let (name, code) = (self.fresh_name(name), self.usable(&foreign)?);
+                self.run(code.map(|code| quote::quote!(let mut #name = #code;)), Role::Opaque);
+                Value::Foreign(Foreign::named(&name, Nature::Variable))
+            }
+            Value::Never => Value::Late(self.late(Shape::Unknown)),
+            other => other,
+        })
+    }
+
+    pub(super) fn name_elements(&mut self, seq: &Seq, name: &str) {
+        (seq.element.mems().into_iter()).for_each(|mem| self.symbols[mem].name = name.into());
+    }
+
+    /// A variable that will be declared here, once it is known what it holds.
+    pub(super) fn late<T>(&mut self, shape: Shape) -> Rc<Late<T>> {
+        let anchor = self.symbols.mem("anchor", Ty::Bool, Storage::Cell);
+        self.push(Stmt::Declare(anchor));
+        let (shape, settled) = (shape.into(), Default::default());
+        Rc::new(Late { anchor, shape, settled })
+    }
+
+    /// Runs `declare` as if at the anchor.
+    pub(super) fn at_anchor<T>(&mut self, anchor: Mem, declare: impl FnOnce(&mut Self) -> Lowered<T>) -> Lowered<T> {
+        let (block, result) = self.nested(declare)?;
+        self.anchored.entry(anchor).or_default().extend(block);
+        Ok(result)
+    }
+
+    pub(super) fn declared(&mut self, name: &str, ty: Ty, storage: Storage) -> Mem {
+        let mem = self.symbols.mem(name, ty, storage);
+        self.push(Stmt::Declare(mem));
+        mem
+    }
+
+    /// Declares empty storage for values like this one.
+    fn home_for(&mut self, value: &Value) -> Lowered<Value> {
+        Ok(match value {
+            Value::Scalar(_) | Value::Slot(_) | Value::Foreign(_) => {
+                let ty = match self.shape_of(value) {
+                    Shape::Scalar(ty) => ty,
+                    _ => self.types.fresh(Class::Any),
+                };
+                Value::Slot(Place::cell(self.declared("value", ty, Storage::Cell)))
+            }
+            Value::Record(record) => {
+                let fields = record.fields.iter().map(|field| self.home_for(field));
+                Value::record(record.kind.clone(), fields.collect::<Lowered<_>>()?)
+            }
+            Value::Seq(seq) => {
+                let len = if let Kind::Array(len) = seq.kind { Some(len) } else { None };
+                let home = self.new_seq(seq.kind, len, self.layout_shape(&seq.element));
+                Value::Seq(Seq { access: Access::Mutable, ..home })
+            }
+            Value::Ref { .. } | Value::Indirect(..) => {
+                let template = match value {
+                    Value::Indirect(template, _) => template.clone(),
+                    _ => Rc::new(value.clone()),
+                };
+                let types: Vec<Ty> = template.atoms().into_iter().map(|atom| self.ty(atom)).collect();
+                let cells = types.into_iter().map(|ty| Place::cell(self.declared("part", ty, Storage::Cell)));
+                Value::Indirect(template, cells.collect())
+            }
+            Value::Late(late) if late.settled.get().is_some() => self.home_for(&value.clone().with_access(|it| it))?,
+            Value::Never | Value::Late(_) => Value::Late(self.late(Shape::Unknown)),
+            _ => return refuse("closures and iterators cannot be chosen or changed at run time"),
+        })
+    }
+
+    pub(super) fn assign(&mut self, target: &Value, value: Value) -> Lowered<()> {
+        match (target, self.settled(value)) {
+            (_, Value::Never) => {}
+            (Value::Late(late), value) => {
+                let expected = late.shape.borrow().clone();
+                let value = self.conform(value, &expected)?;
+                let value = self.comparable(value)?;
+                if late.settled.get().is_none() {
+                    let home = self.at_anchor(late.anchor, |this| this.home_for(&value))?;
+                    late.settled.get_or_init(|| home);
+                }
+                self.assign(late.settled.get().unwrap_or(&Value::Never), value)?;
+            }
+            (Value::Slot(place), value) => {
+                let atom = self.scalar_of(value, self.symbols[place.mem].ty)?;
+                self.push(Stmt::Store(place.clone(), atom));
+            }
+            (Value::Record(home), Value::Record(record)) if home.kind.is(&record.kind) => {
+                for (field, value) in home.fields.iter().zip(record.fields) {
+                    self.assign(field, value)?;
+                }
+            }
+            (Value::Seq(home), Value::Seq(seq)) => self.assign_seq(home, &seq)?,
+            (Value::Indirect(template, places), value) => {
+                let value = self.comparable(value)?;
+                if !value.has_form_of(template) {
+                    return refuse("this reference points into different variables on different paths");
+                }
+                for (place, atom) in places.iter().zip(value.atoms()) {
+                    self.assign(&Value::Slot(place.clone()), Value::Scalar(atom))?;
+                }
+            }
+            (Value::Record(_) | Value::Seq(_), foreign @ Value::Foreign(_)) => {
+                let adopted = self.conform(foreign, &self.shape_of(target))?;
+                if adopted.is_foreign() {
+                    return refuse("the type of this value is outside the numeric core");
+                }
+                self.assign(target, adopted)?;
+            }
+            _ => return refuse("this cannot be assigned to"),
+        }
+        Ok(())
+    }
+
+    /// Brings a reference to the form that it shares with most others of its type: what cannot
+    /// change behind a shared one is read now.
+    pub(super) fn comparable(&mut self, value: Value) -> Lowered<Value> {
+        let Value::Ref { mutable, to } = value else {
+            return Ok(value);
+        };
+        let to = match self.settled(*to) {
+            Value::Seq(seq) if seq.kind == Kind::Slice => Value::Seq(self.slice_of(&seq)),
+            slot @ Value::Slot(_) if !mutable => self.read(slot)?,
+            Value::Record(record) if !mutable => {
+                let fields = record.fields.into_iter().map(|field| match field {
+                    Value::Slot(_) => self.read(field),
+                    _ => Ok(field),
+                });
+                Value::record(record.kind, fields.collect::<Lowered<_>>()?)
+            }
+            other => other,
+        };
+        Ok(Value::reference(mutable, to))
+    }
+
+    /// The value as one of the expected type: literals learn their types, vectors become slices,
+    /// and foreign values become ours.
+    pub(super) fn conform(&mut self, value: Value, shape: &Shape) -> Lowered<Value> {
+        if matches!(shape, Shape::Unknown | Shape::Discarded | Shape::Foreign(_) | Shape::Constant(_)) {
+            return Ok(value);
+        }
+        Ok(match (self.settled(value), shape) {
+            (Value::Slot(place), Shape::Scalar(ty)) => {
+                self.unify(self.symbols[place.mem].ty, *ty)?;
+                Value::Slot(place)
+            }
+            (Value::Never, _) => Value::Never,
+            (value, Shape::Scalar(ty)) => Value::Scalar(self.scalar_of(value, *ty)?),
+            (Value::Foreign(foreign), _) => self.adopt(foreign, shape)?,
+            (Value::Ref { to, .. }, Shape::Ref(mutable, expected)) => {
+                let to = match **expected {
+                    Shape::Scalar(_) | Shape::Record(..) | Shape::Seq(..) => self.peeled(*to),
+                    _ => *to,
+                };
+                if let Value::Foreign(foreign) = &to
+                    && matches!(**expected, Shape::Record(..) | Shape::Seq(..))
+                {
+                    return self.adopt(foreign.borrowed(*mutable), shape);
+                }
+                if *mutable && to.is_foreign() && matches!(**expected, Shape::Scalar(_)) {
+                    return refuse("this writes into data of an unmarked type");
+                }
+                Value::reference(*mutable, self.conform(to, expected)?)
+            }
+            (Value::Record(mut record), Shape::Record(kind, fields)) if kind.is(&record.kind) => {
+                // A payload is not there to be read unless it is present.
+                let is_lazy = |field: &Value| matches!(kind, RecordKind::Option) && matches!(field, Value::Late(_) | Value::Ref { .. });
+                for (field, shape) in record.fields.iter_mut().zip(fields).filter(|it| !is_lazy(it.0)) {
+                    *field = self.conform(field.clone(), shape)?;
+                }
+                if matches!(kind, RecordKind::Struct(it) if it.arguments.iter().any(|it| !matches!(it, Shape::Unknown))) {
+                    record.kind = kind.clone();
+                }
+                Value::Record(record)
+            }
+            (Value::Seq(seq), Shape::Seq(kind, element)) => {
+                self.conform_layout(&seq.element, element)?;
+                let unsizes = *kind == Kind::Slice && seq.kind != Kind::Slice;
+                Value::Seq(if unsizes { self.slice_of(&seq) } else { seq })
+            }
+            _ => return refuse("this value does not have the type that was expected"),
+        })
+    }
+
+    /// Whether a local vector's length may be changed, which a borrowed or nested one's may not.
+    pub(super) fn length_cell(&self, seq: &Seq) -> Lowered<Mem> {
+        match seq.len {
+            Extent::Stored(cell) => Ok(cell),
+            _ => refuse("this changes the length of a vector that is an argument or an element"),
+        }
+    }
+}
