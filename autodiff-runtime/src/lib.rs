@@ -8,6 +8,7 @@ extern crate self as autodiff_runtime;
 mod call_site;
 #[cfg(feature = "std")]
 mod check;
+mod compiled;
 #[cfg(feature = "std")]
 mod error;
 mod lifted;
@@ -30,6 +31,7 @@ pub use {call_site::Matrix, error::Error, recording::Recording, rules::ReverseRu
 #[cfg(feature = "std")]
 pub fn release_memory() {
     lifted::number::tape::release();
+    compiled::release();
 }
 
 /// The attributes, and the macros and functions that go with them.
@@ -44,6 +46,9 @@ pub mod prelude {
 /// What generated code calls. It is not part of the public interface, and changes without notice.
 #[doc(hidden)]
 pub mod __private {
+    pub mod compiled {
+        pub use crate::compiled::*;
+    }
     pub use crate::lifted::exports::*;
     pub use crate::packed::Packed;
     pub use crate::scalar::{Dual, Float, Scalar, slope};

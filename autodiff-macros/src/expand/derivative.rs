@@ -47,9 +47,10 @@ pub fn choose_engine(
         }
         Err(decline) => decline,
     };
+    let span = decline.span.unwrap_or(derivative.span);
     let reason = format!(
         "the compiled engine declined at {}: {}",
-        location(decline.span),
+        location(span),
         decline.reason
     );
     if derivative.engine == Engine::Automatic {
@@ -61,7 +62,7 @@ pub fn choose_engine(
         derivative.name(),
     );
     (
-        syn::Error::new(decline.span, message).into_compile_error(),
+        syn::Error::new(span, message).into_compile_error(),
         explain("compiled", &reason, String::new()),
     )
 }

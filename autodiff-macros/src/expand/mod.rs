@@ -10,7 +10,7 @@ pub use explain::Explanation;
 pub use imports::mention_prelude;
 
 use crate::model::{Function, Impl, Item, Module, Source, Trait, Unit};
-use crate::{compile, lift, rules};
+use crate::{lift, rules};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use std::collections::HashSet;
@@ -29,9 +29,7 @@ pub fn unit(unit: &Unit) -> TokenStream {
         unit,
         primals: primals.collect(),
     };
-    let mut tokens = expander.items_and_twins(&unit.items);
-    tokens.extend(compile::fingerprints(unit));
-    tokens
+    expander.items_and_twins(&unit.items)
 }
 
 struct Expander<'a> {

@@ -24,7 +24,7 @@ pub use effects::{Access, Effects};
 pub use fold::fold;
 pub use op::{Comparison, Op, Slope};
 pub use primitive::{Behaviour, Primitive};
-pub use scalar::{Atom, Float, Int, Ty, Var};
+pub use scalar::{Atom, Float, Ty, Var};
 pub use verify::verify;
 pub use walk::{Renaming, substitute, visit, visit_mut};
 

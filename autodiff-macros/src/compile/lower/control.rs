@@ -23,8 +23,8 @@ impl Lowerer {
         let before = self.foreign_variables;
         let (stmts, value) = self.nested(|this| this.in_frame(frame, |this| this.statements(&block.stmts, hint)))?;
         // A foreign variable, such as a lock, must be dropped where the user's block ends.
-        let is_plain = |value: &Value| !matches!(self.shape_of(value), Shape::Unknown | Shape::Ref(..));
-        if std::mem::replace(&mut self.foreign_variables, before) > before && (is_plain(&value) || value.is_never()) {
+        let is_plain = !matches!(self.shape_of(&value), Shape::Unknown | Shape::Ref(..));
+        if std::mem::replace(&mut self.foreign_variables, before) > before && (is_plain || value.is_never()) {
             return self.merge(Atom::TRUE, (stmts, value), (Block::new(), Value::Never), hint);
         }
         self.block.extend(stmts);

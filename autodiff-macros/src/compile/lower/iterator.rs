@@ -182,7 +182,8 @@ impl Lowerer {
         match &*iter.node {
             Node::From(start) => {
                 let start = self.refreshed(*start);
-                let step = self.out().typed(self.symbols.ty(start), Op::Cast, &[index]);
+                let ty = self.ty(start);
+                let step = self.out().typed(ty, Op::Cast, &[index]);
                 Ok(Value::Scalar(self.out().add(start, step)))
             }
             Node::Repeat(value) => Ok(value.clone().with_access(|_| super::value::Access::Frozen)),
