@@ -75,7 +75,7 @@ pub fn recall(
     preamble: &mut Block,
 ) -> Vec<Mem> {
     let mut needed = HashSet::new();
-    visit(&sweeps.backward, &mut |stmt| stmt.vars(|var| drop(needed.insert(var))));
+    visit(&sweeps.backward, &mut |stmt| stmt.vars(|var| _ = needed.insert(var)));
 
     let defined = sweeps.forward.iter().enumerate();
     let defined = defined.flat_map(|(at, stmt)| stmt.results().iter().map(move |&it| (it, Some(at))));

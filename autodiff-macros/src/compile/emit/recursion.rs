@@ -96,8 +96,8 @@ impl Emitter<'_> {
         it.returned.iter().for_each(&mut note);
         visit(&it.body, &mut |stmt| {
             stmt.atoms(&mut note);
-            stmt.places(|place| drop(mems.insert(place.mem)));
-            stmt.accesses(self.symbols, |mem, _| drop(mems.insert(mem)));
+            stmt.places(|place| _ = mems.insert(place.mem));
+            stmt.accesses(self.symbols, |mem, _| _ = mems.insert(mem));
             plain &= match stmt {
                 Stmt::Foreign(foreign) => foreign.role == Role::Sink,
                 _ => !matches!(stmt, Stmt::Let(_, Expr::Invariant(_))),

@@ -91,7 +91,7 @@ impl Inference {
     /// Writes the inferred types into the program.
     pub fn apply(&self, Program { symbols, body }: &mut Program) -> Result<(), Decline> {
         let mut used = HashSet::new();
-        visit(body, &mut |stmt| stmt.vars(|var| drop(used.insert(var))));
+        visit(body, &mut |stmt| stmt.vars(|var| _ = used.insert(var)));
         drop_unused_reads(body, &used);
         let mut is_complete = true;
         let mut settle = |ty: &mut Ty| match self.finally(*ty) {

@@ -84,7 +84,7 @@ impl Hoist<'_> {
                 block.push(stmt);
                 continue;
             }
-            stmt.results().iter().for_each(|var| drop(self.inside.remove(var)));
+            stmt.results().iter().for_each(|var| _ = self.inside.remove(var));
             if may_panic || needs_entry {
                 self.entered.extend(stmt.results());
                 self.if_entered.push(stmt);

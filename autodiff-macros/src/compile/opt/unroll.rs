@@ -62,7 +62,7 @@ fn split_arrays(Program { symbols, body }: &mut Program) -> bool {
         Stmt::Differentiate(region) => {
             whole.extend(region.shadowed.iter().flat_map(|it| it.lanes.iter().chain([&it.mem])));
         }
-        _ => stmt.places(|place| drop(whole.insert(place.mem))),
+        _ => stmt.places(|place| _ = whole.insert(place.mem)),
     });
     let mut cells: HashMap<Mem, Vec<Mem>> = HashMap::new();
     for mem in declared.into_iter().filter(|mem| !whole.contains(mem)) {
