@@ -30,17 +30,24 @@ pub struct Decline {
 }
 
 pub fn derivative(unit: &Unit, derivative: &Derivative) -> Result<Compiled, Decline> {
-    let lower::Entry { mut program, result } = lower::lower(unit, derivative)?;
-    opt::remove_jumps(&mut program);
-    verified(&program)?;
-    differentiate(&mut program)?;
-    opt::finish(&mut program);
-    verified(&program)?;
+    let lower::Entry {
+        mut program,
+        result,
+    } = lower::lower(unit, derivative)?;
+    transform(&mut program)?;
     let body = emit::program(&program, &result)?;
     Ok(Compiled {
         body: quote!(#[allow(warnings, unconditional_panic, arithmetic_overflow)] return #body;),
         notes: notes::of(&program),
     })
+}
+
+fn transform(program: &mut Program) -> Result<(), Decline> {
+    opt::remove_jumps(program);
+    verified(program)?;
+    differentiate(program)?;
+    opt::finish(program);
+    verified(program)
 }
 
 /// Replaces the regions from the inside out, tidying each before it is differentiated.
@@ -58,7 +65,8 @@ fn differentiate(program: &mut Program) -> Result<(), Decline> {
 }
 
 fn verified(program: &Program) -> Result<(), Decline> {
-    ir::verify(program).map_err(|fault| Decline::whole(&format!("its lowered form is faulty: {fault}")))
+    ir::verify(program)
+        .map_err(|fault| Decline::whole(&format!("its lowered form is faulty: {fault}")))
 }
 
 impl Decline {

@@ -10,7 +10,10 @@ pub fn of(program: &Program) -> String {
     for mem in super::emit::pooled(program) {
         let (name, info) = (program.symbols.name(mem), &program.symbols[mem]);
         lines.push(match (&info.storage, depths.get(&mem)) {
-            (Storage::Tape, Some(depth)) => format!("{name}: a tape of {}, written at loop depth {depth}", info.ty),
+            (Storage::Tape, Some(depth)) => format!(
+                "{name}: a tape of {}, written at loop depth {depth}",
+                info.ty
+            ),
             _ => format!("{name}: a scratch array of {}", info.ty),
         });
     }
@@ -26,6 +29,7 @@ fn note_depths(block: &[Stmt], depth: usize, depths: &mut BTreeMap<super::ir::Me
             depths.insert(place.mem, depth);
         }
         let inner = depth + usize::from(stmt.is_loop());
-        stmt.blocks().for_each(|block| note_depths(block, inner, depths));
+        stmt.blocks()
+            .for_each(|block| note_depths(block, inner, depths));
     }
 }

@@ -1,0 +1,383 @@
+//! Holds the optimised derivatives of random programs against their unoptimised primals, run on
+//! dual numbers by the interpreter.
+//!
+//! `AUTODIFF_PROGRAMS=0..100000 cargo test --release -p autodiff-macros random_programs` runs a
+//! longer campaign.
+
+#[allow(dead_code)]
+#[path = "../../../ui-tests/src/generator/program/mod.rs"]
+mod program;
+
+use super::ir::interpret::{self, Number};
+use super::ir::{PRIMITIVES, Program, Slope};
+use super::{Decline, ad, lower, opt};
+use crate::model::Item;
+use autodiff_runtime::__private::Dual;
+use program::{Inputs, Random, Reach};
+use std::collections::{BTreeMap, HashMap};
+
+/// The float parameters of every generated `f`.
+const NAMES: [&str; 4] = ["x", "c", "y", "s"];
+
+type Arguments = HashMap<String, Vec<Number>>;
+
+/// A gradient with one more slice for `s`, so that each parameter is treated alike.
+const GRADIENT: &str = "
+    fn sliced(x: &[f64], c: &[f64], y: &mut [f64], s: &[f64], n: usize) -> f64 { f(x, c, y, s[0], n) }
+    fn gradient(x: &[f64], gx: &mut [f64], c: &[f64], gc: &mut [f64], y: &mut [f64], gy: &mut [f64], s: &[f64], gs: &mut [f64], n: usize) -> f64 {
+        all(x, gx, c, gc, y, gy, s, gs, n, 0.75)
+    }
+    #[autodiff(Reverse, Active, Duplicated, Duplicated, Duplicated, Duplicated, Const, of = sliced)]
+    fn all(x: &[f64], gx: &mut [f64], c: &[f64], gc: &mut [f64], y: &mut [f64], gy: &mut [f64], s: &[f64], gs: &mut [f64], n: usize, seed: f64) -> f64;";
+
+struct Case {
+    source: String,
+    active: [bool; 4],
+    point: Inputs,
+    random: Random,
+}
+
+fn parts(inputs: &Inputs) -> [Vec<f64>; 4] {
+    [
+        inputs.x.clone(),
+        inputs.c.clone(),
+        inputs.y.clone(),
+        vec![inputs.s],
+    ]
+}
+
+fn constants(values: &[f64]) -> Vec<Number> {
+    values.iter().map(|&it| Dual::constant(it)).collect()
+}
+
+fn dot(left: &[Number], right: &[f64]) -> f64 {
+    left.iter().zip(right).map(|(a, b)| a.primal() * b).sum()
+}
+
+fn agree(what: &str, got: f64, want: f64) {
+    let is_close = (got - want).abs() <= 1e-7 * (1.0 + want.abs());
+    assert!(
+        is_close || !want.is_finite(),
+        "{what}: got {got:e}, want {want:e}"
+    );
+}
+
+impl Case {
+    fn new(program: &program::Program) -> Case {
+        let mut random = Random::new(program.seed);
+        let source = program.items().join("\n") + GRADIENT;
+        Case {
+            source,
+            active: program.active,
+            point: Inputs::new(&mut random),
+            random,
+        }
+    }
+
+    /// The lowered and the finished form of a derivative whose shadows are named `d0_x`, `d1_x`...
+    fn compile(
+        &self,
+        mode: &str,
+        of: &str,
+        width: usize,
+        active: impl Fn(&str) -> bool,
+    ) -> Result<[Program; 2], Decline> {
+        let (mut activities, mut params) = (String::new(), String::new());
+        for name in NAMES
+            .iter()
+            .flat_map(|it| [it.to_string(), format!("g{it}")])
+        {
+            if name.len() > 1 && of != "gradient" {
+                continue;
+            }
+            let is_output = name == "y" || name.len() > 1;
+            let kind = |mutable| if mutable { "&mut [f64]" } else { "&[f64]" };
+            activities += if active(&name) {
+                "Duplicated, "
+            } else {
+                "Const, "
+            };
+            params += &format!("{name}: {}, ", kind(is_output));
+            for lane in (0..width).filter(|_| active(&name)) {
+                params += &format!("d{lane}_{name}: {}, ", kind(is_output || mode == "Reverse"));
+            }
+        }
+        let rest = match (mode, width) {
+            ("Forward", 1) => ") -> (f64, f64)".into(),
+            ("Forward", _) => format!(") -> [f64; {}]", width + 1),
+            (_, 1) => ", seed: f64) -> f64".into(),
+            _ => format!(", seed: [f64; {width}]) -> f64"),
+        };
+        let declaration = format!(
+            "#[autodiff({mode}, Duplicated, {activities}Const, width = {width}, of = {of})] fn tested({params}n: usize{rest};"
+        );
+        let mut report = crate::report::Report::default();
+        let unit = crate::check::unit(
+            (self.source.clone() + &declaration).parse().unwrap(),
+            &mut report,
+        );
+        assert!(report.is_empty(), "{}", quote::quote!(#report));
+        let Some(Item::Derivative(derivative)) = unit.items.last() else {
+            panic!("no derivative")
+        };
+        let mut derivative = (**derivative).clone();
+        for (lane, seed) in derivative.output.seeds.iter_mut().enumerate() {
+            *seed = quote::format_ident!("seed_{lane}");
+        }
+        let lowered = lower::lower(&unit, &derivative)?.program;
+        let mut finished = lowered.clone();
+        super::transform(&mut finished)?;
+        Ok([lowered, finished])
+    }
+
+    fn arguments(&self, direction: &[Vec<f64>; 4]) -> Arguments {
+        let pair = |(&value, &tangent)| Dual::new(value, [tangent]);
+        let point = parts(&self.point);
+        let floats = (0..4).map(|it| {
+            (
+                NAMES[it].to_owned(),
+                point[it].iter().zip(&direction[it]).map(pair).collect(),
+            )
+        });
+        floats
+            .chain([("n".to_owned(), constants(&[self.point.n as f64]))])
+            .collect()
+    }
+
+    fn direction(&mut self, active: [bool; 4]) -> [Vec<f64>; 4] {
+        let mut direction = parts(&Inputs::new(&mut self.random));
+        (0..4)
+            .filter(|&it| !active[it])
+            .for_each(|it| direction[it].fill(0.0));
+        direction
+    }
+
+    fn is_active(&self, name: &str) -> bool {
+        NAMES
+            .iter()
+            .zip(self.active)
+            .any(|(known, active)| active && *known == name)
+    }
+
+    fn forward(&mut self, width: usize) -> Result<(), Decline> {
+        let [lowered, finished] =
+            self.compile("Forward", "sliced", width, |name| self.is_active(name))?;
+        let directions = Vec::from_iter((0..width).map(|_| self.direction(self.active)));
+        let mut arguments = self.arguments(&directions[0]);
+        for (lane, direction) in directions.iter().enumerate() {
+            arguments.extend(
+                (0..4).map(|it| (format!("d{lane}_{}", NAMES[it]), constants(&direction[it]))),
+            );
+        }
+        let shadows = arguments.clone();
+        let got = interpret::run(&finished, &mut arguments);
+        for (lane, direction) in directions.iter().enumerate() {
+            let mut plain = shadows.clone();
+            plain.extend(self.arguments(direction));
+            let want = interpret::run(&lowered, &mut plain)[0];
+            self.same_values(got[0], &arguments, want, &plain);
+            agree("tangent", got[1 + lane].primal(), want.tangent());
+            for (got, want) in arguments[&format!("d{lane}_y")]
+                .iter()
+                .zip(&plain["y"])
+                .filter(|_| self.active[2])
+            {
+                agree("tangent of y", got.primal(), want.tangent());
+            }
+        }
+        Ok(())
+    }
+
+    fn same_values(&self, got: Number, arguments: &Arguments, want: Number, plain: &Arguments) {
+        let outputs = arguments["y"]
+            .iter()
+            .zip(&plain["y"])
+            .chain([(&got, &want)]);
+        for (got, want) in outputs.map(|(got, want)| (got.primal(), want.primal())) {
+            assert!(
+                got.to_bits() == want.to_bits() || got.is_nan() && want.is_nan(),
+                "value: got {got:e}, want {want:e}"
+            );
+        }
+    }
+
+    fn reverse(&mut self, width: usize) -> Result<(), Decline> {
+        let [lowered, finished] =
+            self.compile("Reverse", "sliced", width, |name| self.is_active(name))?;
+        let direction = self.direction(self.active);
+        let starts = Vec::from_iter((0..width).map(|_| self.direction(self.active)));
+        let seeds =
+            Vec::from_iter((0..width).map(|lane| if lane == 1 { 0.0 } else { self.random.real() }));
+        let mut plain = self.arguments(&direction);
+        for (lane, start) in starts.iter().enumerate() {
+            plain
+                .extend((0..4).map(|it| (format!("d{lane}_{}", NAMES[it]), constants(&start[it]))));
+            plain.insert(format!("seed_{lane}"), constants(&seeds[lane..]));
+        }
+        let mut arguments = plain.clone();
+        let (got, want) = (
+            interpret::run(&finished, &mut arguments)[0],
+            interpret::run(&lowered, &mut plain)[0],
+        );
+        self.same_values(got, &arguments, want, &plain);
+        for (lane, start) in starts.iter().enumerate() {
+            let along = |it: usize| {
+                dot(
+                    &arguments[&format!("d{lane}_{}", NAMES[it])],
+                    &direction[it],
+                )
+            };
+            let kept = [0, 1, 3].map(|it| dot(&constants(&start[it]), &direction[it]));
+            let outputs = plain["y"]
+                .iter()
+                .zip(&start[2])
+                .map(|(y, seed)| y.tangent() * seed);
+            let want =
+                seeds[lane] * want.tangent() + outputs.sum::<f64>() + kept.iter().sum::<f64>();
+            agree("adjoint", (0..4).map(along).sum(), want);
+        }
+        Ok(())
+    }
+
+    /// Forward and reverse mode over a gradient, against that gradient run on dual numbers.
+    fn second_order(&mut self, mode: &str) -> Result<(), Decline> {
+        let [mut inner, finished] = self.compile(mode, "gradient", 1, |_| true)?;
+        opt::remove_jumps(&mut inner);
+        ad::differentiate_innermost(&mut inner.symbols, &mut inner.body)?;
+        let (direction, weights, zeros) = (
+            self.direction([true; 4]),
+            self.direction([true; 4]),
+            self.direction([false; 4]),
+        );
+        let mut plain = self.arguments(&direction);
+        plain.insert("seed_0".into(), constants(&[0.0]));
+        for (it, name) in NAMES.into_iter().enumerate() {
+            let (input, output) = if mode == "Forward" {
+                (&direction, &zeros)
+            } else {
+                (&zeros, &weights)
+            };
+            let lists = [
+                (format!("g{name}"), &zeros),
+                (format!("d0_{name}"), input),
+                (format!("d0_g{name}"), output),
+            ];
+            plain.extend(lists.map(|(name, values)| (name, constants(&values[it]))));
+        }
+        let mut arguments = plain.clone();
+        interpret::run(&finished, &mut arguments);
+        interpret::run(&inner, &mut plain);
+        let curvature = |it: usize| {
+            plain[&format!("g{}", NAMES[it])]
+                .iter()
+                .zip(&weights[it])
+                .map(|(g, w)| g.tangent() * w)
+                .sum::<f64>()
+        };
+        let got = |it: usize| match mode {
+            "Forward" => dot(&arguments[&format!("d0_g{}", NAMES[it])], &weights[it]),
+            _ => dot(&arguments[&format!("d0_{}", NAMES[it])], &direction[it]),
+        };
+        agree(
+            "curvature",
+            (0..4).map(got).sum(),
+            (0..4).map(curvature).sum(),
+        );
+        Ok(())
+    }
+}
+
+/// `Ok` holds the reason if the engine declined, and `Err` what went wrong.
+fn check(program: &program::Program) -> Result<Option<String>, String> {
+    let checks = || {
+        let mut case = Case::new(program);
+        match program.seed % 8 {
+            0 => case.forward(1),
+            1 => case.forward(2),
+            2 => case.reverse(3),
+            3 => case.second_order(if program.seed % 16 == 3 {
+                "Forward"
+            } else {
+                "Reverse"
+            }),
+            _ => case.reverse(1),
+        }
+    };
+    match std::panic::catch_unwind(checks) {
+        Ok(Err(decline)) if decline.reason.contains("faulty") => Err(decline.reason),
+        Ok(outcome) => Ok(outcome.err().map(|decline| decline.reason)),
+        Err(panic) => Err(panic.downcast_ref::<String>().cloned().unwrap_or_default()),
+    }
+}
+
+#[test]
+fn random_programs() {
+    let range = std::env::var("AUTODIFF_PROGRAMS").unwrap_or("0..160".into());
+    let (first, end) = range.split_once("..").expect("a range such as 0..1000");
+    let (seeds, mut declined) = (
+        first.parse::<u64>().unwrap()..end.parse().unwrap(),
+        BTreeMap::new(),
+    );
+    for seed in seeds.clone() {
+        let mut program = program::Program::new(seed, Reach::Closed);
+        match check(&program) {
+            Ok(reason) => reason
+                .into_iter()
+                .for_each(|it| *declined.entry(it).or_insert(0) += 1),
+            Err(_) => {
+                std::panic::set_hook(Box::new(|_| {}));
+                while let Some(simpler) = program
+                    .simplifications()
+                    .into_iter()
+                    .find(|it| check(it).is_err())
+                {
+                    program = simpler;
+                }
+                drop(std::panic::take_hook());
+                panic!(
+                    "seed {seed}, active {:?}: {:?}\n{}",
+                    program.active,
+                    check(&program),
+                    program.items().join("\n")
+                );
+            }
+        }
+    }
+    println!(
+        "of {} programs, the engine declined: {declined:#?}",
+        seeds.clone().count()
+    );
+    assert!(
+        declined.values().sum::<usize>() * 4 <= seeds.count() + 8,
+        "too many were declined"
+    );
+}
+
+#[test]
+fn a_slope_reads_only_what_its_entry_lists() {
+    for primitive in PRIMITIVES {
+        for operand in 0..primitive.slopes().len() {
+            let slope = Slope {
+                primitive,
+                operand,
+                further: Vec::new(),
+            };
+            for args in [
+                [0.3, 0.7, 0.4],
+                [2.5, -1.5, 3.0],
+                [-1e12, 0.0, 0.0],
+                [0.0, 2.0, f64::INFINITY],
+            ] {
+                let blanked = [0, 1, 2].map(|it| if slope.reads(it) { args[it] } else { 0.0 });
+                let [with, without] =
+                    [args, blanked].map(|args| interpret::first_order(&slope, &args, i32::MIN));
+                assert_eq!(
+                    with.to_bits(),
+                    without.to_bits(),
+                    "{} at {args:?}",
+                    slope.function()
+                );
+            }
+        }
+    }
+}

@@ -21,7 +21,11 @@ where
         #[inline(always)]
         |lane| {
             let product = lane * factor;
-            if lane == T::default() { T::default() } else { product }
+            if lane == T::default() {
+                T::default()
+            } else {
+                product
+            }
         },
     )
 }
@@ -35,7 +39,13 @@ where
 {
     scale(derivative, factor).each(
         #[inline(always)]
-        |product| if factor == T::default() { T::default() } else { product },
+        |product| {
+            if factor == T::default() {
+                T::default()
+            } else {
+                product
+            }
+        },
     )
 }
 

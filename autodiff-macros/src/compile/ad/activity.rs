@@ -42,7 +42,9 @@ impl Activity {
             Node::Mem(mem) => matches!(symbols[mem].ty, Ty::Lanes(..)),
         };
         if active.iter().any(is_wide) {
-            return Err(Decline::whole("it differentiates a derivative that has a width"));
+            return Err(Decline::whole(
+                "it differentiates a derivative that has a width",
+            ));
         }
         Ok(Activity { active })
     }
@@ -103,7 +105,10 @@ impl<'a> Flow<'a> {
     }
 
     fn call(&mut self, call: &Call) {
-        let callee = self.recursions.iter().find(|it| it.call.label == call.label);
+        let callee = self
+            .recursions
+            .iter()
+            .find(|it| it.call.label == call.label);
         let Some(&callee) = callee else { return };
         let args = call.args.iter().zip(&callee.params);
         for (&from, &to) in args.chain(callee.returned.iter().zip(&call.results)) {
@@ -112,7 +117,8 @@ impl<'a> Flow<'a> {
     }
 
     fn edge(&mut self, from: Atom, to: Node) {
-        self.edges.extend(from.var().map(|var| (Node::Var(var), to)));
+        self.edges
+            .extend(from.var().map(|var| (Node::Var(var), to)));
     }
 }
 

@@ -36,7 +36,9 @@ pub fn choose(values: &[Value]) -> Vec<bool> {
     }
     let toward_sink = network.saturate();
     let reaches_sink = |node: usize| toward_sink[node].is_some();
-    (0..values.len()).map(|it| reaches_sink(out_of(it)) && !reaches_sink(into(it))).collect()
+    (0..values.len())
+        .map(|it| reaches_sink(out_of(it)) && !reaches_sink(into(it)))
+        .collect()
 }
 
 /// A flow network. Edge `e ^ 1` is the reverse of edge `e`.
@@ -72,7 +74,9 @@ impl Network {
             }
             // One search usually serves many disjoint paths.
             for first in self.leaving[SOURCE].clone() {
-                let next = |&edge: &usize| toward_sink[self.heads[edge]].filter(|_| self.heads[edge] != SINK);
+                let next = |&edge: &usize| {
+                    toward_sink[self.heads[edge]].filter(|_| self.heads[edge] != SINK)
+                };
                 let path: Vec<usize> = std::iter::successors(Some(first), next).collect();
                 let arrives = path.last().is_some_and(|&edge| self.heads[edge] == SINK);
                 if arrives && path.iter().all(|&edge| self.capacities[edge] > 0) {
@@ -114,13 +118,21 @@ mod tests {
 
     #[test]
     fn one_source_serves_two_needs() {
-        let values = [value(None, false), value(Some(&[0]), true), value(Some(&[0]), true)];
+        let values = [
+            value(None, false),
+            value(Some(&[0]), true),
+            value(Some(&[0]), true),
+        ];
         assert_eq!(choose(&values), [true, false, false]);
     }
 
     #[test]
     fn one_need_of_two_sources_is_stored_itself() {
-        let values = [value(None, false), value(None, false), value(Some(&[0, 1]), true)];
+        let values = [
+            value(None, false),
+            value(None, false),
+            value(Some(&[0, 1]), true),
+        ];
         assert_eq!(choose(&values), [false, false, true]);
     }
 

@@ -101,7 +101,9 @@ impl Forward<'_> {
                 let tangent = self.tangent(out.symbols, value);
                 self.shadows.store(out, &place, tangent);
             }
-            Stmt::Add(place, value, _) if self.activity.mem(place.mem) && self.activity.atom(value) => {
+            Stmt::Add(place, value, _)
+                if self.activity.mem(place.mem) && self.activity.atom(value) =>
+            {
                 let tangent = self.tangent(out.symbols, value);
                 self.shadows.add(out, &place, tangent);
             }
@@ -119,7 +121,8 @@ impl Forward<'_> {
         for (position, &arg) in args.iter().enumerate() {
             if self.activity.atom(arg) && linearise::passes_derivative(op, position) {
                 let tangent = self.tangent(out.symbols, arg);
-                let term = linearise::factor(out, var.into(), op, args, position).apply(out, tangent, ty);
+                let term =
+                    linearise::factor(out, var.into(), op, args, position).apply(out, tangent, ty);
                 sum = out.add(sum, term);
             }
         }
@@ -127,7 +130,11 @@ impl Forward<'_> {
     }
 
     fn call(&mut self, symbols: &mut Symbols, call: &mut Call) {
-        let (params, results) = self.recursions.get(&call.label).cloned().unwrap_or_default();
+        let (params, results) = self
+            .recursions
+            .get(&call.label)
+            .cloned()
+            .unwrap_or_default();
         for position in params {
             call.args.push(self.tangent(symbols, call.args[position]));
         }
@@ -139,5 +146,7 @@ impl Forward<'_> {
 }
 
 pub fn active_positions<T: Copy + Into<Atom>>(activity: &Activity, atoms: &[T]) -> Vec<usize> {
-    (0..atoms.len()).filter(|&it| activity.atom(atoms[it])).collect()
+    (0..atoms.len())
+        .filter(|&it| activity.atom(atoms[it]))
+        .collect()
 }

@@ -9,7 +9,10 @@ use crate::compile::ir::{Atom, Behaviour, Builder, Comparison, Op, Primitive, Sl
 pub enum Factor {
     One,
     MinusOne,
-    Times { factor: Atom, either: bool },
+    Times {
+        factor: Atom,
+        either: bool,
+    },
     /// One if the condition has this value, else nothing: not even a NaN passes.
     When(Atom, bool),
     /// One, from one float type to the other.

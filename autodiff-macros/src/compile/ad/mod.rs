@@ -48,7 +48,8 @@ pub fn differentiate_innermost(symbols: &mut Symbols, block: &mut Block) -> Resu
                 });
             }
             _ => {
-                (stmt.blocks_mut()).try_for_each(|inner| differentiate_innermost(symbols, inner))?;
+                (stmt.blocks_mut())
+                    .try_for_each(|inner| differentiate_innermost(symbols, inner))?;
                 block.push(stmt);
             }
         }

@@ -51,7 +51,8 @@ impl Frame {
 /// Takes slots from a tape's cursor, and gives the first.
 pub fn push_slots(out: &mut Builder, cursor: Mem, count: Atom, tapes: &[Mem]) -> Atom {
     let (first, end) = out.advance(cursor, count);
-    out.block.extend(tapes.iter().map(|&it| Stmt::Reserve(it, end)));
+    out.block
+        .extend(tapes.iter().map(|&it| Stmt::Reserve(it, end)));
     first
 }
 
@@ -75,11 +76,18 @@ pub fn recall(
     preamble: &mut Block,
 ) -> Vec<Mem> {
     let mut needed = HashSet::new();
-    visit(&sweeps.backward, &mut |stmt| stmt.vars(|var| _ = needed.insert(var)));
+    visit(&sweeps.backward, &mut |stmt| {
+        stmt.vars(|var| _ = needed.insert(var))
+    });
 
     let defined = sweeps.forward.iter().enumerate();
-    let defined = defined.flat_map(|(at, stmt)| stmt.results().iter().map(move |&it| (it, Some(at))));
-    let vars: Vec<(Var, Option<usize>)> = binders.iter().map(|&it| (it, None)).chain(defined).collect();
+    let defined =
+        defined.flat_map(|(at, stmt)| stmt.results().iter().map(move |&it| (it, Some(at))));
+    let vars: Vec<(Var, Option<usize>)> = binders
+        .iter()
+        .map(|&it| (it, None))
+        .chain(defined)
+        .collect();
     let numbers: HashMap<Var, usize> = vars.iter().enumerate().map(|(n, it)| (it.0, n)).collect();
     let describe = |&(var, position): &(Var, Option<usize>)| {
         let operands = position.and_then(|at| match &sweeps.forward[at] {
@@ -111,15 +119,22 @@ pub fn recall(
 
     let (mut start, mut renaming) = (Block::new(), Renaming::default());
     if !kept.is_empty() {
-        let mems: Vec<Mem> = kept.iter().map(|&it| frame.memory_for(symbols, it)).collect();
+        let mems: Vec<Mem> = kept
+            .iter()
+            .map(|&it| frame.memory_for(symbols, it))
+            .collect();
         let (written, read) = match frame.kind {
             FrameKind::Once => (None, None),
             FrameKind::Indexed { slot, .. } => (Some(slot.into()), Some(slot.into())),
             FrameKind::Stacked => {
                 let cursor = symbols.append(preamble).cell("top", Atom::usize(0));
                 let one = Atom::usize(1);
-                let pushed = push_slots(&mut symbols.append(&mut sweeps.forward), cursor, one, &mems);
-                (Some(pushed), Some(pop_slots(&mut symbols.append(&mut start), cursor, one)))
+                let pushed =
+                    push_slots(&mut symbols.append(&mut sweeps.forward), cursor, one, &mems);
+                (
+                    Some(pushed),
+                    Some(pop_slots(&mut symbols.append(&mut start), cursor, one)),
+                )
             }
         };
         for (&var, &mem) in kept.iter().zip(&mems) {
@@ -129,7 +144,9 @@ pub fn recall(
             };
             preamble.push(Stmt::Declare(mem));
             sweeps.forward.push(Stmt::Store(place(written), var.into()));
-            renaming.vars.insert(var, symbols.append(&mut start).load(place(read)));
+            renaming
+                .vars
+                .insert(var, symbols.append(&mut start).load(place(read)));
         }
     }
     start.extend(renaming.copy(symbols, &computed));

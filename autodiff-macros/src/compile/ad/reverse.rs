@@ -130,7 +130,8 @@ impl Reverse<'_> {
     }
 
     fn fuse(&mut self, stmt: &Stmt) -> Stmt {
-        self.undo.forbid(stmt.effects(self.symbols).escaping_writes());
+        self.undo
+            .forbid(stmt.effects(self.symbols).escaping_writes());
         let mut fused = stmt.clone();
         let outer = self.enter(stmt);
         for block in fused.blocks_mut() {
@@ -155,7 +156,14 @@ impl Reverse<'_> {
 
     /// The sweeps of a block that is not fused. `ends` is a recursion's own share of the reverse
     /// sweep: what comes before the block's adjoints.
-    fn separate(&mut self, block: &[Stmt], binders: &[Var], later: &Later, frame: &mut Frame, ends: impl FnOnce(&mut Self, &mut Block)) -> Sweeps {
+    fn separate(
+        &mut self,
+        block: &[Stmt],
+        binders: &[Var],
+        later: &Later,
+        frame: &mut Frame,
+        ends: impl FnOnce(&mut Self, &mut Block),
+    ) -> Sweeps {
         let changes = LastChanges::of(self.symbols, block);
         let mut later = later.clone();
         let (mut sweeps, mut backward) = (Sweeps::default(), Vec::new());
@@ -196,7 +204,14 @@ impl Reverse<'_> {
             }
             Expr::Literal(_) | Expr::Invariant(_) => true,
         };
-        let reread = recall(self.symbols, &mut sweeps, binders, repeatable, frame, &mut self.preamble);
+        let reread = recall(
+            self.symbols,
+            &mut sweeps,
+            binders,
+            repeatable,
+            frame,
+            &mut self.preamble,
+        );
         for mem in reread.into_iter().filter(|mem| later.contains(mem)) {
             self.undo.note_reread(mem, self.weight);
         }
@@ -208,7 +223,8 @@ impl Reverse<'_> {
             self.declare_adjoint(block, var);
         }
         if let Stmt::Declare(mem) = *stmt {
-            self.shadows.declare_cleared(&mut self.symbols.append(block), mem);
+            self.shadows
+                .declare_cleared(&mut self.symbols.append(block), mem);
         }
     }
 
@@ -249,7 +265,8 @@ impl Reverse<'_> {
         match stmt {
             Stmt::Let(var, Expr::Load(place)) if self.activity.atom(*var) => {
                 let adjoint = self.adjoint(&mut backward, *var);
-                self.shadows.add(&mut self.symbols.append(&mut backward), place, adjoint);
+                self.shadows
+                    .add(&mut self.symbols.append(&mut backward), place, adjoint);
             }
             Stmt::Let(var, Expr::Op(op, args)) if self.activity.atom(*var) => {
                 self.operation(&mut forward, &mut backward, *var, op, args);
@@ -260,12 +277,17 @@ impl Reverse<'_> {
                 clear(out, self.shadows, place, out.symbols.ty(adjoint));
                 self.contribute(&mut backward, *value, adjoint);
             }
-            Stmt::Add(place, value, _) if self.activity.mem(place.mem) && self.activity.atom(*value) => {
-                let adjoint = self.shadows.load(&mut self.symbols.append(&mut backward), place);
+            Stmt::Add(place, value, _)
+                if self.activity.mem(place.mem) && self.activity.atom(*value) =>
+            {
+                let adjoint = self
+                    .shadows
+                    .load(&mut self.symbols.append(&mut backward), place);
                 self.contribute(&mut backward, *value, adjoint);
             }
             Stmt::Reserve(mem, len) => {
-                self.shadows.reserve(&mut self.symbols.append(&mut forward), *mem, *len);
+                self.shadows
+                    .reserve(&mut self.symbols.append(&mut forward), *mem, *len);
             }
             Stmt::Seed(value, seed) => self.contribute(&mut backward, *value, *seed),
             _ => {}
@@ -274,12 +296,25 @@ impl Reverse<'_> {
     }
 
     /// The partials join the forward sweep, so that they can be stored like any other value.
-    fn operation(&mut self, forward: &mut Block, backward: &mut Block, var: Var, op: &Op, args: &[Atom]) {
+    fn operation(
+        &mut self,
+        forward: &mut Block,
+        backward: &mut Block,
+        var: Var,
+        op: &Op,
+        args: &[Atom],
+    ) {
         let adjoint = self.adjoint(backward, var);
         for (position, &arg) in args.iter().enumerate() {
             if self.activity.atom(arg) && linearise::passes_derivative(op, position) {
                 let ty = self.adjoint_type(arg);
-                let factor: Factor = linearise::factor(&mut self.symbols.append(forward), var.into(), op, args, position);
+                let factor: Factor = linearise::factor(
+                    &mut self.symbols.append(forward),
+                    var.into(),
+                    op,
+                    args,
+                    position,
+                );
                 let part = factor.apply(&mut self.symbols.append(backward), adjoint, ty);
                 self.contribute(backward, arg, part);
             }
@@ -297,6 +332,10 @@ fn later_than(stmt: &Stmt, position: usize, changes: &LastChanges, later: &Later
 
 fn clear(out: &mut Builder, shadows: &Shadows, place: &Place, ty: Ty) {
     let users_see_it = matches!(out.symbols[place.mem].storage, Storage::Native(_));
-    let zero = if users_see_it { Atom::zero(ty) } else { Atom::empty_sum(ty) };
+    let zero = if users_see_it {
+        Atom::zero(ty)
+    } else {
+        Atom::empty_sum(ty)
+    };
     shadows.store(out, place, zero);
 }

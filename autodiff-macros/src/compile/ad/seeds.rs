@@ -96,7 +96,14 @@ impl Advance<'_> {
         }
     }
 
-    fn through_operation(&mut self, block: &mut Block, var: Var, op: &Op, args: &[Atom], seed: Atom) -> bool {
+    fn through_operation(
+        &mut self,
+        block: &mut Block,
+        var: Var,
+        op: &Op,
+        args: &[Atom],
+        seed: Atom,
+    ) -> bool {
         let ty = self.symbols.ty(var).widened(self.width);
         for (position, &arg) in args.iter().enumerate().filter(|(_, it)| it.var().is_some()) {
             let out = &mut self.symbols.append(block);
@@ -131,7 +138,9 @@ impl Advance<'_> {
         let early_seed = self.hoist(block, seed, first_term)?;
         for position in first_term..load {
             match &mut block[position] {
-                &mut Stmt::Add(Place { mem, .. }, term, _) if mem == cell => self.seed(block, term, seed),
+                &mut Stmt::Add(Place { mem, .. }, term, _) if mem == cell => {
+                    self.seed(block, term, seed)
+                }
                 stmt => (stmt.blocks_mut()).for_each(|inner| seed_terms(inner, cell, early_seed)),
             }
         }
@@ -139,7 +148,10 @@ impl Advance<'_> {
             Some(&Stmt::Store(_, initial)) => self.seed(block, initial, seed),
             Some(Stmt::Declare(_)) => {}
             _ => {
-                let initial = self.symbols.append(self.inserted.entry(start).or_default()).get(cell);
+                let initial = self
+                    .symbols
+                    .append(self.inserted.entry(start).or_default())
+                    .get(cell);
                 self.seed(block, initial, seed);
             }
         }
@@ -175,7 +187,8 @@ impl Advance<'_> {
 
 fn seed_terms(block: &mut Block, cell: Mem, seed: Atom) {
     for mut stmt in std::mem::take(block) {
-        stmt.blocks_mut().for_each(|inner| seed_terms(inner, cell, seed));
+        stmt.blocks_mut()
+            .for_each(|inner| seed_terms(inner, cell, seed));
         if let Stmt::Add(place, term, _) = &stmt
             && place.mem == cell
         {

@@ -88,7 +88,11 @@ impl Shadows {
         let lanes: Vec<Atom> = shadows.map(|&it| out.load(place.in_mem(it))).collect();
         match lanes[..] {
             [all] => all,
-            _ => out.typed(out.symbols.ty(lanes[0]).widened(self.width), Op::Pack, &lanes),
+            _ => out.typed(
+                out.symbols.ty(lanes[0]).widened(self.width),
+                Op::Pack,
+                &lanes,
+            ),
         }
     }
 
@@ -97,7 +101,9 @@ impl Shadows {
     }
 
     pub fn add(&self, out: &mut Builder, place: &Place, value: Atom) {
-        self.write(out, place, value, |place, lane| Stmt::Add(place, lane, Order::Free));
+        self.write(out, place, value, |place, lane| {
+            Stmt::Add(place, lane, Order::Free)
+        });
     }
 
     fn write(&self, out: &mut Builder, place: &Place, value: Atom, stmt: fn(Place, Atom) -> Stmt) {
@@ -114,5 +120,7 @@ impl Shadows {
 
 fn fill(out: &mut Builder, shadow: Mem, len: Atom) {
     let nothing = Atom::empty_sum(out.symbols[shadow].ty);
-    out.repeat(len, |body, index| body.push(Stmt::Store(Place::at(shadow, index), nothing)));
+    out.repeat(len, |body, index| {
+        body.push(Stmt::Store(Place::at(shadow, index), nothing))
+    });
 }

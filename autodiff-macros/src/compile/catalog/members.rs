@@ -61,7 +61,13 @@ impl Catalog {
         found
     }
 
-    fn member(&mut self, item: &Item, scope: ScopeId, name: &str, is_default: bool) -> Option<Member> {
+    fn member(
+        &mut self,
+        item: &Item,
+        scope: ScopeId,
+        name: &str,
+        is_default: bool,
+    ) -> Option<Member> {
         let (block, members) = match item {
             Item::Impl(it) => (&it.syntax, &it.members[..]),
             Item::Other(other) => match &other.syntax {
@@ -73,13 +79,26 @@ impl Catalog {
         let mut written = members.iter().filter(|it| is_called(it, name));
         let mut own = written.next().map(|it| (it.clone(), scope));
         let is_certain = written.next().is_none() && !is_conditional(&block.attrs);
-        let has_macros = block.items.iter().any(|it| matches!(it, ImplItem::Macro(_)));
+        let has_macros = block
+            .items
+            .iter()
+            .any(|it| matches!(it, ImplItem::Macro(_)));
         let block = Rc::new(block.clone());
-        let mut member = Member { block, scope, item: None };
+        let mut member = Member {
+            block,
+            scope,
+            item: None,
+        };
         if own.is_none() && member.associated(name).is_none() {
             let (path, _) = member.block.trait_.as_ref().filter(|_| is_default)?;
-            let path: Vec<String> = path.segments.iter().map(|it| it.ident.to_string()).collect();
-            let Meaning::Item(Item::Trait(declared), home) = self.resolve(scope, &path, Namespace::Types) else {
+            let path: Vec<String> = path
+                .segments
+                .iter()
+                .map(|it| it.ident.to_string())
+                .collect();
+            let Meaning::Item(Item::Trait(declared), home) =
+                self.resolve(scope, &path, Namespace::Types)
+            else {
                 return None;
             };
             let default = declared.members.iter().find(|it| is_called(it, name))?;
@@ -98,7 +117,8 @@ impl Catalog {
 
     fn open_modules(&mut self, scope: ScopeId) {
         let unparsed = &mut self.scopes[scope.0].unparsed;
-        let is_plain = |piece: &mut super::Piece| matches!(piece.kind, Kind::Module(_)) && !piece.marked;
+        let is_plain =
+            |piece: &mut super::Piece| matches!(piece.kind, Kind::Module(_)) && !piece.marked;
         for piece in Vec::from_iter(unparsed.extract_if(.., is_plain)) {
             self.parse_piece(scope, piece);
         }

@@ -66,9 +66,16 @@ impl Catalog {
         catalog
     }
 
-    fn add_scope(&mut self, parent: Option<ScopeId>, module: Option<String>, items: Vec<Item>) -> ScopeId {
+    fn add_scope(
+        &mut self,
+        parent: Option<ScopeId>,
+        module: Option<String>,
+        items: Vec<Item>,
+    ) -> ScopeId {
         let is_macro = |item: &Item| match item {
-            Item::Other(other) => matches!(&other.syntax, syn::Item::Macro(it) if it.ident.is_none()),
+            Item::Other(other) => {
+                matches!(&other.syntax, syn::Item::Macro(it) if it.ident.is_none())
+            }
             _ => false,
         };
         self.scopes.push(Scope {
@@ -90,7 +97,9 @@ impl Catalog {
 
     fn add_pieces(&mut self, scope: ScopeId, pieces: Vec<Piece>) {
         let may_define = |piece: &Piece| match &piece.kind {
-            Kind::Macro(name) => name != "thread_local" && !source::TRANSPARENT_MACROS.contains(&name.as_str()),
+            Kind::Macro(name) => {
+                name != "thread_local" && !source::TRANSPARENT_MACROS.contains(&name.as_str())
+            }
             _ => false,
         };
         let scope = &mut self.scopes[scope.0];
@@ -105,7 +114,11 @@ impl Catalog {
         let levels = source::surroundings().unwrap_or_default();
         let (count, mut parent) = (levels.len(), None::<ScopeId>);
         for (depth, level) in levels.into_iter().enumerate() {
-            let id = if depth + 1 == count { Catalog::UNIT } else { self.add_scope(None, None, Vec::new()) };
+            let id = if depth + 1 == count {
+                Catalog::UNIT
+            } else {
+                self.add_scope(None, None, Vec::new())
+            };
             if let (Some(parent), Some(name)) = (parent, &level.module) {
                 self.scopes[parent.0].children.insert(name.clone(), id);
             }
@@ -119,15 +132,25 @@ impl Catalog {
     /// Parses the pieces of the scope that may define the name.
     fn parse(&mut self, scope: ScopeId, name: &str) {
         let wanted = |piece: &mut Piece| piece.names.contains(name);
-        let pieces: Vec<Piece> = self.scopes[scope.0].unparsed.extract_if(.., wanted).collect();
-        pieces.into_iter().for_each(|piece| self.parse_piece(scope, piece));
+        let pieces: Vec<Piece> = self.scopes[scope.0]
+            .unparsed
+            .extract_if(.., wanted)
+            .collect();
+        pieces
+            .into_iter()
+            .for_each(|piece| self.parse_piece(scope, piece));
     }
 
     fn parse_piece(&mut self, scope: ScopeId, piece: Piece) {
-        if let (Kind::Module(name), false, Some(contents)) = (&piece.kind, piece.marked, piece.contents()) {
+        if let (Kind::Module(name), false, Some(contents)) =
+            (&piece.kind, piece.marked, piece.contents())
+        {
             let child = self.add_scope(Some(scope), Some(name.clone()), Vec::new());
             self.add_pieces(child, outline::cut(contents.stream()));
-            let is_twice = self.scopes[scope.0].children.insert(name.clone(), child).is_some();
+            let is_twice = self.scopes[scope.0]
+                .children
+                .insert(name.clone(), child)
+                .is_some();
             self.scopes[child.0].unparsed.retain(|_| !is_twice);
             return;
         }
@@ -150,10 +173,13 @@ impl Catalog {
         if let Some(&known) = self.scopes[scope.0].children.get(name) {
             return Some(known);
         }
-        let mut modules = self.scopes[scope.0].items.iter().filter_map(|item| match item {
-            Item::Module(module) if module.ident == name => Some(module.items.clone()),
-            _ => None,
-        });
+        let mut modules = self.scopes[scope.0]
+            .items
+            .iter()
+            .filter_map(|item| match item {
+                Item::Module(module) if module.ident == name => Some(module.items.clone()),
+                _ => None,
+            });
         let items = modules.next().filter(|_| modules.next().is_none())?;
         let child = self.add_scope(Some(scope), Some(name.to_owned()), items);
         self.scopes[scope.0].children.insert(name.to_owned(), child);
@@ -162,7 +188,12 @@ impl Catalog {
 
     /// The module that the scope is, or is in.
     pub fn module(&self, mut scope: ScopeId) -> ScopeId {
-        while let Scope { module: None, parent: Some(parent), .. } = self.scopes[scope.0] {
+        while let Scope {
+            module: None,
+            parent: Some(parent),
+            ..
+        } = self.scopes[scope.0]
+        {
             scope = parent;
         }
         scope
@@ -185,16 +216,22 @@ impl Catalog {
         let reach = match visibility {
             Visibility::Public(_) => return true,
             Visibility::Restricted(it) if it.path.is_ident("crate") => return true,
-            Visibility::Restricted(it) if it.path.is_ident("super") => {
-                self.scopes[home.0].parent.map_or(home, |it| self.module(it))
-            }
+            Visibility::Restricted(it) if it.path.is_ident("super") => self.scopes[home.0]
+                .parent
+                .map_or(home, |it| self.module(it)),
             _ => home,
         };
         self.ancestors(from).any(|it| it == reach)
     }
 
     /// A path by which code in `from` can name an item of `home`.
-    pub fn path_to(&mut self, name: &Ident, visibility: &Visibility, home: ScopeId, from: ScopeId) -> Option<TokenStream> {
+    pub fn path_to(
+        &mut self,
+        name: &Ident,
+        visibility: &Visibility,
+        home: ScopeId,
+        from: ScopeId,
+    ) -> Option<TokenStream> {
         let found = self.resolve(from, &[name.to_string()], Namespace::Types);
         if matches!(found, Meaning::Item(_, scope) if scope == home) {
             return Some(quote::quote!(#name));
@@ -205,13 +242,17 @@ impl Catalog {
             (path, from) = (quote::quote!(#path::super), self.parent_module(from)?);
         }
         let module = (from != home).then(|| self.scopes[home.0].module.as_ref());
-        let module = module.map_or(Some(None), |it| syn::parse_str::<Ident>(it?).ok().map(Some))?.into_iter();
+        let module = module
+            .map_or(Some(None), |it| syn::parse_str::<Ident>(it?).ok().map(Some))?
+            .into_iter();
         Some(quote::quote!(#path #(::#module)* ::#name))
     }
 
     /// Whether a `use` in a block between the two scopes could change what code means.
     pub fn imports_between(&self, inner: ScopeId, outer: ScopeId) -> bool {
-        let between = self.ancestors(inner).take_while(|&it| !self.ancestors(outer).any(|shared| shared == it));
+        let between = self
+            .ancestors(inner)
+            .take_while(|&it| !self.ancestors(outer).any(|shared| shared == it));
         let mut items = between.flat_map(|it| &self.scopes[it.0].items);
         items.any(|item| matches!(item, Item::Other(it) if matches!(it.syntax, syn::Item::Use(_))))
     }
@@ -220,7 +261,10 @@ impl Catalog {
 /// The name of an item, if it has one in the namespace, with its visibility and attributes.
 fn declared(item: &Item, namespace: Namespace) -> Option<(&Ident, &Visibility, &[Attribute])> {
     use syn::Item::*;
-    let (values, types) = (namespace == Namespace::Values, namespace == Namespace::Types);
+    let (values, types) = (
+        namespace == Namespace::Values,
+        namespace == Namespace::Types,
+    );
     Some(match item {
         Item::Function(it) if values => (&it.sig.ident, &it.vis, &it.attrs),
         Item::Derivative(it) if values => (it.name(), &it.vis, &it.attrs),
@@ -249,9 +293,22 @@ fn is_conditional(attrs: &[Attribute]) -> bool {
 /// Whether no attribute can be a macro that rewrites the function.
 pub fn is_as_written(attrs: &[Attribute]) -> bool {
     const INERT: [&str; 13] = [
-        "allow", "cfg", "clippy", "cold", "deny", "deprecated", "doc", "expect", "inline",
-        "must_use", "rustfmt", "track_caller", "warn",
+        "allow",
+        "cfg",
+        "clippy",
+        "cold",
+        "deny",
+        "deprecated",
+        "doc",
+        "expect",
+        "inline",
+        "must_use",
+        "rustfmt",
+        "track_caller",
+        "warn",
     ];
     let first = |attr: &Attribute| attr.path().segments.first().map(|it| it.ident.to_string());
-    attrs.iter().all(|attr| first(attr).is_some_and(|name| INERT.contains(&name.as_str())))
+    attrs
+        .iter()
+        .all(|attr| first(attr).is_some_and(|name| INERT.contains(&name.as_str())))
 }

@@ -33,7 +33,9 @@ pub fn cut(tokens: TokenStream) -> Vec<Piece> {
     for token in tokens {
         let ends = match &token {
             TokenTree::Punct(punct) => punct.as_char() == ';',
-            TokenTree::Group(group) if group.delimiter() == Delimiter::Brace => !needs_semicolon(&current),
+            TokenTree::Group(group) if group.delimiter() == Delimiter::Brace => {
+                !needs_semicolon(&current)
+            }
             // An inner attribute belongs to what is around it.
             TokenTree::Group(_) => matches!(&current[..], [a, b] if is(a, "#") && is(b, "!")),
             _ => false,
@@ -61,8 +63,15 @@ fn head(mut tokens: &[TokenTree]) -> &[TokenTree] {
         tokens = match tokens {
             [first, TokenTree::Group(_), rest @ ..] if is(first, "#") || is(first, "pub") => rest,
             [first, rest @ ..] if ["pub", "unsafe", "async"].iter().any(|it| is(first, it)) => rest,
-            [first, second, ..] if is(first, "const") && ["fn", "unsafe", "extern"].iter().any(|it| is(second, it)) => &tokens[1..],
-            [first, TokenTree::Literal(_), TokenTree::Ident(_), ..] if is(first, "extern") => &tokens[2..],
+            [first, second, ..]
+                if is(first, "const")
+                    && ["fn", "unsafe", "extern"].iter().any(|it| is(second, it)) =>
+            {
+                &tokens[1..]
+            }
+            [first, TokenTree::Literal(_), TokenTree::Ident(_), ..] if is(first, "extern") => {
+                &tokens[2..]
+            }
             _ => return tokens,
         };
     }
@@ -70,7 +79,9 @@ fn head(mut tokens: &[TokenTree]) -> &[TokenTree] {
 
 fn needs_semicolon(tokens: &[TokenTree]) -> bool {
     let keywords = ["const", "static", "type", "use", "let"];
-    head(tokens).first().is_some_and(|first| keywords.iter().any(|it| is(first, it)))
+    head(tokens)
+        .first()
+        .is_some_and(|first| keywords.iter().any(|it| is(first, it)))
 }
 
 fn idents(tokens: impl IntoIterator<Item = TokenTree>, found: &mut HashSet<String>) {
@@ -89,7 +100,11 @@ impl Piece {
         let mut names = HashSet::new();
         for token in &tokens[..tokens.len() - head.len()] {
             if let TokenTree::Group(attribute) = token
-                && !attribute.stream().into_iter().next().is_some_and(|it| is(&it, "doc"))
+                && !attribute
+                    .stream()
+                    .into_iter()
+                    .next()
+                    .is_some_and(|it| is(&it, "doc"))
             {
                 idents(attribute.stream(), &mut names);
             }
@@ -120,10 +135,19 @@ impl Piece {
             Kind::Statement | Kind::Macro(_) | Kind::MacroDefinition => {}
             _ => names.extend([word(1), word(2), format!("d_{}", word(1))]),
         }
-        let mut piece = Piece { tokens, kind, marked, names };
-        if matches!(piece.kind, Kind::Members | Kind::Group) || piece.marked && matches!(piece.kind, Kind::Module(_)) {
+        let mut piece = Piece {
+            tokens,
+            kind,
+            marked,
+            names,
+        };
+        if matches!(piece.kind, Kind::Members | Kind::Group)
+            || piece.marked && matches!(piece.kind, Kind::Module(_))
+        {
             let inner = piece.contents().map(|group| cut(group.stream()));
-            piece.names.extend(inner.into_iter().flatten().flat_map(|it| it.names));
+            piece
+                .names
+                .extend(inner.into_iter().flatten().flat_map(|it| it.names));
         }
         piece
     }

@@ -13,8 +13,18 @@ const HERE: &str = "__autodiff_call_site";
 
 /// Macros that leave the scope of their arguments as it is.
 pub const TRANSPARENT_MACROS: [&str; 12] = [
-    "assert", "assert_eq", "assert_ne", "debug_assert", "debug_assert_eq", "debug_assert_ne",
-    "dbg", "eprintln", "format", "print", "println", "vec",
+    "assert",
+    "assert_eq",
+    "assert_ne",
+    "debug_assert",
+    "debug_assert_eq",
+    "debug_assert_ne",
+    "dbg",
+    "eprintln",
+    "format",
+    "print",
+    "println",
+    "vec",
 ];
 
 /// One module or block around the macro call.
@@ -56,18 +66,29 @@ fn holds_call(token: &TokenTree) -> bool {
 fn descend(tokens: TokenStream, module: Option<String>, levels: &mut Vec<Level>) -> Option<()> {
     let mut pieces = cut(tokens);
     let has_call = |piece: &Piece| piece.tokens.iter().any(|token| is(token, HERE));
-    let position = (pieces.iter().position(has_call))
-        .or_else(|| pieces.iter().position(|piece| piece.tokens.iter().any(holds_call)))?;
+    let position = (pieces.iter().position(has_call)).or_else(|| {
+        pieces
+            .iter()
+            .position(|piece| piece.tokens.iter().any(holds_call))
+    })?;
     let own = pieces.remove(position);
-    let mut level = Level { module, ..Level::default() };
-    for statement in pieces[..position].iter().filter(|it| it.kind == Kind::Statement) {
+    let mut level = Level {
+        module,
+        ..Level::default()
+    };
+    for statement in pieces[..position]
+        .iter()
+        .filter(|it| it.kind == Kind::Statement)
+    {
         note_variables(&statement.tokens, &mut level.variables);
     }
     level.pieces = pieces;
     levels.push(level);
     match (&own.kind, has_call(&own)) {
         (Kind::MacroDefinition, _) => None,
-        (Kind::Module(name), false) => descend(own.contents()?.stream(), Some(name.clone()), levels),
+        (Kind::Module(name), false) => {
+            descend(own.contents()?.stream(), Some(name.clone()), levels)
+        }
         (Kind::Members, false) => enter(&Vec::from_iter(own.contents()?.stream()), levels),
         _ => enter(&own.tokens, levels),
     }
@@ -92,7 +113,10 @@ fn enter(tokens: &[TokenTree], levels: &mut Vec<Level>) -> Option<()> {
     }
     let mut variables = HashSet::new();
     note_variables(before, &mut variables);
-    levels.push(Level { variables, ..Level::default() });
+    levels.push(Level {
+        variables,
+        ..Level::default()
+    });
     match group.delimiter() {
         Delimiter::Brace => descend(group.stream(), None, levels),
         _ => enter(&Vec::from_iter(group.stream()), levels),
@@ -103,11 +127,15 @@ fn enter(tokens: &[TokenTree], levels: &mut Vec<Level>) -> Option<()> {
 fn note_variables(tokens: &[TokenTree], variables: &mut HashSet<String>) {
     for (position, token) in tokens.iter().enumerate() {
         match (token, tokens.get(position + 1)) {
-            (TokenTree::Group(group), _) => note_variables(&Vec::from_iter(group.stream()), variables),
-            (TokenTree::Ident(_), Some(TokenTree::Group(next))) if next.delimiter() == Delimiter::Parenthesis => {}
+            (TokenTree::Group(group), _) => {
+                note_variables(&Vec::from_iter(group.stream()), variables)
+            }
+            (TokenTree::Ident(_), Some(TokenTree::Group(next)))
+                if next.delimiter() == Delimiter::Parenthesis => {}
             (TokenTree::Ident(ident), _) => {
                 let name = ident.to_string();
-                let is_parameter = name.len() == 1 && tokens.get(position + 1).is_some_and(|it| is(it, ":"));
+                let is_parameter =
+                    name.len() == 1 && tokens.get(position + 1).is_some_and(|it| is(it, ":"));
                 if is_parameter || !name.starts_with(char::is_uppercase) {
                     variables.insert(name);
                 }

@@ -22,7 +22,13 @@ impl Emitter<'_> {
         let (private, scalar) = (&self.private, self.ty(ty.lane()));
         let float = atom.as_float().unwrap_or_default();
         let (negative, size) = match ty {
-            Ty::Bool => return if value == 1 { quote!(true) } else { quote!(false) },
+            Ty::Bool => {
+                return if value == 1 {
+                    quote!(true)
+                } else {
+                    quote!(false)
+                };
+            }
             Ty::Lanes(_, width) => {
                 let lane = self.atom(Atom::Const(ty.lane(), value));
                 return quote!(#private::compiled::Lanes([#lane; #width]));
@@ -36,7 +42,10 @@ impl Emitter<'_> {
                 };
                 (float.is_sign_negative(), quote!(#size))
             }
-            _ => (value < 0, format!("{}{ty}", value.abs()).parse().unwrap_or_default()),
+            _ => (
+                value < 0,
+                format!("{}{ty}", value.abs()).parse().unwrap_or_default(),
+            ),
         };
         if negative { quote!((-#size)) } else { size }
     }
@@ -73,7 +82,11 @@ impl Emitter<'_> {
     }
 
     pub(super) fn sum(&self, ty: Ty, left: TokenStream, right: TokenStream) -> TokenStream {
-        if ty.is_int() { quote!(#left.wrapping_add(#right)) } else { quote!(#left + #right) }
+        if ty.is_int() {
+            quote!(#left.wrapping_add(#right))
+        } else {
+            quote!(#left + #right)
+        }
     }
 
     fn operation(&self, ty: Ty, op: &Op, args: &[Atom]) -> TokenStream {
@@ -111,7 +124,9 @@ impl Emitter<'_> {
             Op::Cast => {
                 let scalar = self.ty(ty.lane());
                 match ty {
-                    Ty::Lanes(..) => quote!(#private::compiled::Lanes(#a.0.map(|it| it as #scalar))),
+                    Ty::Lanes(..) => {
+                        quote!(#private::compiled::Lanes(#a.0.map(|it| it as #scalar)))
+                    }
                     _ => quote!(#a as #scalar),
                 }
             }
@@ -135,7 +150,11 @@ impl Emitter<'_> {
         for &varied in &slope.further {
             for (position, arg) in all.iter_mut().enumerate() {
                 if self.symbols.ty(args[position]).is_float() {
-                    let kind = local(if position == varied { "variable" } else { "constant" });
+                    let kind = local(if position == varied {
+                        "variable"
+                    } else {
+                        "constant"
+                    });
                     *arg = quote!(#private::Dual::#kind(#arg));
                 }
             }
@@ -146,20 +165,26 @@ impl Emitter<'_> {
 }
 
 /// The first `steps` steps to a native memory, as far as the indices go.
-pub fn native_path(symbols: &Symbols, mem: Mem, steps: usize, mut indices: impl Iterator<Item = TokenStream>) -> TokenStream {
-    let Some(native) = symbols[mem].native() else { return TokenStream::new() };
-        let (mut path, mut derefs) = (symbols.roots[native.root].clone(), 0);
-        for step in native.path.iter().take(steps) {
-            match step {
-                Step::Deref => derefs += 1,
-                // Fields and indexing see through references by themselves.
-                Step::Field(member) => (path, derefs) = (quote!(#path.#member), 0),
-                Step::Index => match indices.next() {
-                    Some(index) => (path, derefs) = (quote!(#path[#index]), 0),
-                    None => break,
-                },
-            }
+pub fn native_path(
+    symbols: &Symbols,
+    mem: Mem,
+    steps: usize,
+    mut indices: impl Iterator<Item = TokenStream>,
+) -> TokenStream {
+    let Some(native) = symbols[mem].native() else {
+        return TokenStream::new();
+    };
+    let (mut path, mut derefs) = (symbols.roots[native.root].clone(), 0);
+    for step in native.path.iter().take(steps) {
+        match step {
+            Step::Deref => derefs += 1,
+            // Fields and indexing see through references by themselves.
+            Step::Field(member) => (path, derefs) = (quote!(#path.#member), 0),
+            Step::Index => match indices.next() {
+                Some(index) => (path, derefs) = (quote!(#path[#index]), 0),
+                None => break,
+            },
         }
-        (0..derefs).fold(path, |path, _| quote!((*#path)))
     }
-
+    (0..derefs).fold(path, |path, _| quote!((*#path)))
+}

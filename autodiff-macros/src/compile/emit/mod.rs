@@ -46,10 +46,14 @@ pub fn program(program: &Program, tail: &TokenStream) -> Emitted {
 /// The buffers and tapes that the program uses.
 pub fn pooled(program: &Program) -> BTreeSet<Mem> {
     let Effects {
-        reads, writes, grows, ..
+        reads,
+        writes,
+        grows,
+        ..
     } = Effects::of(&program.symbols, &program.body);
     let used = reads.into_iter().chain(writes).chain(grows);
-    used.filter(|&mem| program.symbols[mem].is_pooled()).collect()
+    used.filter(|&mem| program.symbols[mem].is_pooled())
+        .collect()
 }
 
 /// Choosing an instruction set costs a few nanoseconds, which straight-line code cannot repay.
@@ -122,7 +126,9 @@ impl Emitter<'_> {
             }
             Stmt::If(condition, then, otherwise) => {
                 let (condition, then) = (self.atom(*condition), self.block(then)?);
-                let otherwise = Some(self.block(otherwise)?).filter(|it| !it.is_empty()).into_iter();
+                let otherwise = Some(self.block(otherwise)?)
+                    .filter(|it| !it.is_empty())
+                    .into_iter();
                 quote!(if #condition { #then } #(else { #otherwise })*)
             }
             Stmt::For(it) => self.windowed_loop(it)?,
@@ -134,13 +140,19 @@ impl Emitter<'_> {
             Stmt::Recur(call) => self.recur(call)?,
             Stmt::Foreign(foreign) => self.foreign(foreign),
             Stmt::Scope(..) | Stmt::Exit(_) | Stmt::Differentiate(_) | Stmt::Seed(..) => {
-                return Err(Decline::whole("a statement outlived the pass that removes it"));
+                return Err(Decline::whole(
+                    "a statement outlived the pass that removes it",
+                ));
             }
         })
     }
 
     fn plain_loop(&mut self, it: &For) -> Emitted {
-        let (index, count, body) = (self.var(it.index), self.atom(it.count), self.block(&it.body)?);
+        let (index, count, body) = (
+            self.var(it.index),
+            self.atom(it.count),
+            self.block(&it.body)?,
+        );
         Ok(match it.descending {
             true => quote!(for #index in ::core::iter::Iterator::rev(0..#count) { #body }),
             false => quote!(for #index in 0..#count { #body }),

@@ -3,7 +3,8 @@
 use super::{Emitted, Emitter, local};
 use crate::compile::Decline;
 use crate::compile::ir::{
-    Atom, Call, Definitions, Effects, Expr, Label, Mem, Recursion, Role, Step, Stmt, Storage, Ty, Var, visit,
+    Atom, Call, Definitions, Effects, Expr, Label, Mem, Recursion, Role, Step, Stmt, Storage, Ty,
+    Var, visit,
 };
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
@@ -36,7 +37,11 @@ impl Emitter<'_> {
         let (outside, writes) = self.context(it)?;
         let (mut fields, mut values) = (Vec::new(), Vec::new());
         for &var in &outside.vars {
-            let (name, ty, value) = (self.var(var), self.ty(self.symbols.ty(var)), self.captured(var));
+            let (name, ty, value) = (
+                self.var(var),
+                self.ty(self.symbols.ty(var)),
+                self.captured(var),
+            );
             fields.push(quote!(#name: #ty));
             values.push(quote!(#name: #value));
         }
@@ -63,7 +68,10 @@ impl Emitter<'_> {
             let (name, ty) = (self.var(var), self.ty(self.symbols.ty(var)));
             quote!(#name: #ty)
         });
-        let types = it.returned.iter().map(|&atom| self.ty(self.symbols.ty(atom)));
+        let types = it
+            .returned
+            .iter()
+            .map(|&atom| self.ty(self.symbols.ty(atom)));
         let results = it.call.results.iter().map(|&var| self.var(var));
         Ok(quote! {
             let (#(#results,)*) = {
@@ -78,7 +86,11 @@ impl Emitter<'_> {
     }
 
     pub(super) fn recur(&self, call: &Call) -> Emitted {
-        if self.recursions.last().is_none_or(|it| it.label != call.label) {
+        if self
+            .recursions
+            .last()
+            .is_none_or(|it| it.label != call.label)
+        {
             return Err(Decline::whole("two recursive functions call each other"));
         }
         let (context, function) = (local("context"), local("recurse"));
@@ -92,7 +104,8 @@ impl Emitter<'_> {
         let definitions = Definitions::of(self.symbols, &it.body);
         let effects = Effects::of(self.symbols, &it.body);
         let (mut vars, mut mems, mut plain) = (BTreeSet::new(), BTreeSet::new(), true);
-        let mut note = |atom: &Atom| vars.extend(atom.var().filter(|_| !definitions.defines(*atom)));
+        let mut note =
+            |atom: &Atom| vars.extend(atom.var().filter(|_| !definitions.defines(*atom)));
         it.returned.iter().for_each(&mut note);
         visit(&it.body, &mut |stmt| {
             stmt.atoms(&mut note);
@@ -113,7 +126,9 @@ impl Emitter<'_> {
             _ => true,
         };
         if !plain || !mems.iter().all(is_flat) {
-            return Err(Decline::whole("a recursive function uses nested data or unmarked code"));
+            return Err(Decline::whole(
+                "a recursive function uses nested data or unmarked code",
+            ));
         }
         let label = it.call.label;
         let changed = effects.writes.into_iter().chain(effects.grows).collect();

@@ -3,9 +3,7 @@
 //! LLVM then sees that no index in the loop can be out of bounds, and can vectorise it.
 
 use super::{Emitted, Emitter, local};
-use crate::compile::ir::{
-    Affine, Atom, Definitions, Expr, For, Mem, Place, Step, Stmt, Ty, visit,
-};
+use crate::compile::ir::{Affine, Atom, Definitions, Expr, For, Mem, Place, Step, Stmt, Ty, visit};
 use proc_macro2::TokenStream;
 use quote::quote;
 use std::collections::{BTreeMap, HashMap};
@@ -38,7 +36,10 @@ enum Owner {
 impl Emitter<'_> {
     pub(super) fn load(&self, place: &Place) -> TokenStream {
         match self.windows.get(place) {
-            Some(Element { code, in_cell: true }) => quote!(#code.get()),
+            Some(Element {
+                code,
+                in_cell: true,
+            }) => quote!(#code.get()),
             Some(Element { code, .. }) => code.clone(),
             None => self.path(place, usize::MAX),
         }
@@ -46,7 +47,10 @@ impl Emitter<'_> {
 
     pub(super) fn store(&self, place: &Place, value: TokenStream) -> TokenStream {
         match self.windows.get(place) {
-            Some(Element { code, in_cell: true }) => quote!(#code.set(#value);),
+            Some(Element {
+                code,
+                in_cell: true,
+            }) => quote!(#code.set(#value);),
             _ => {
                 let place = self.load(place);
                 quote!(#place = #value;)
@@ -63,14 +67,19 @@ impl Emitter<'_> {
     }
 
     pub(super) fn windowed_loop(&mut self, it: &For) -> Emitted {
-        let is_opaque = |stmt: &Stmt| stmt.is_loop() || matches!(stmt, Stmt::Foreign(_) | Stmt::Recur(_));
+        let is_opaque =
+            |stmt: &Stmt| stmt.is_loop() || matches!(stmt, Stmt::Foreign(_) | Stmt::Recur(_));
         if it.body.iter().any(|stmt| stmt.any(&is_opaque)) {
             return self.plain_loop(it);
         }
         let definitions = Definitions::of(self.symbols, &it.body);
         let mut slices = TokenStream::new();
         for (uses, written) in self.uses(it, &definitions).into_values().flatten() {
-            let fixed_row = |it: &Use| !row(it.place).iter().any(|&index| definitions.defines(index));
+            let fixed_row = |it: &Use| {
+                !row(it.place)
+                    .iter()
+                    .any(|&index| definitions.defines(index))
+            };
             let sliceable = |it: &&Use| it.start.is_some() && fixed_row(it);
             let sliceable: Vec<&Use> = uses.iter().filter(sliceable).collect();
             slices.extend(match written {
@@ -81,33 +90,56 @@ impl Emitter<'_> {
         let (count, body) = (self.atom(it.count), self.plain_loop(it));
         self.windows.clear();
         let body = body?;
-        Ok(if slices.is_empty() { body } else { quote!(if #count != 0 { #slices #body }) })
+        Ok(if slices.is_empty() {
+            body
+        } else {
+            quote!(if #count != 0 { #slices #body })
+        })
     }
 
     /// The accesses of each owner and whether any writes; nothing for an owner that the loop
     /// declares, grows or measures.
-    fn uses<'a>(&self, it: &'a For, definitions: &Definitions) -> BTreeMap<Owner, Option<(Vec<Use<'a>>, bool)>> {
+    fn uses<'a>(
+        &self,
+        it: &'a For,
+        definitions: &Definitions,
+    ) -> BTreeMap<Owner, Option<(Vec<Use<'a>>, bool)>> {
         let owner = |mem: Mem| match self.symbols[mem].native() {
-            Some(native) if self.is_nested(native.root) && self.shared(mem).is_none() => Owner::Root(native.root),
+            Some(native) if self.is_nested(native.root) && self.shared(mem).is_none() => {
+                Owner::Root(native.root)
+            }
             _ => Owner::Mem(mem),
         };
         let mut owners = BTreeMap::new();
         for top in &it.body {
             visit(std::slice::from_ref(top), &mut |stmt| match stmt {
                 Stmt::Let(_, Expr::Load(place)) | Stmt::Store(place, _) | Stmt::Add(place, ..) => {
-                    let along = place.indices.last().and_then(|&last| definitions.along(it.index, last));
+                    let along = place
+                        .indices
+                        .last()
+                        .and_then(|&last| definitions.along(it.index, last));
                     let moves = |(_, stride): &(Affine, i64)| {
-                        *stride == 1 && self.ends_in_index(place.mem) && !row(place).contains(&it.index.into())
+                        *stride == 1
+                            && self.ends_in_index(place.mem)
+                            && !row(place).contains(&it.index.into())
                     };
                     let start = along.filter(moves).map(|(start, _)| start);
-                    let entry = owners.entry(owner(place.mem)).or_insert(Some((Vec::new(), false)));
+                    let entry = owners
+                        .entry(owner(place.mem))
+                        .or_insert(Some((Vec::new(), false)));
                     if let Some((uses, written)) = entry {
                         let unconditional = std::ptr::eq(stmt, top);
-                        uses.push(Use { place, start, unconditional });
+                        uses.push(Use {
+                            place,
+                            start,
+                            unconditional,
+                        });
                         *written |= !matches!(stmt, Stmt::Let(..));
                     }
                 }
-                Stmt::Let(_, Expr::Len(Place { mem, .. })) | Stmt::Declare(mem) | Stmt::Reserve(mem, _) => {
+                Stmt::Let(_, Expr::Len(Place { mem, .. }))
+                | Stmt::Declare(mem)
+                | Stmt::Reserve(mem, _) => {
                     owners.insert(owner(*mem), None);
                 }
                 _ => {}
@@ -126,7 +158,9 @@ impl Emitter<'_> {
     }
 
     fn ends_in_index(&self, mem: Mem) -> bool {
-        self.symbols[mem].native().is_none_or(|it| it.path.last() == Some(&Step::Index))
+        self.symbols[mem]
+            .native()
+            .is_none_or(|it| it.path.last() == Some(&Step::Index))
     }
 
     fn read_only(&mut self, it: &For, uses: &[&Use]) -> TokenStream {
@@ -140,7 +174,10 @@ impl Emitter<'_> {
         let Some(first) = sliceable.iter().find(|it| it.unconditional) else {
             return TokenStream::new();
         };
-        if !all.iter().all(|it| it.place.mem == first.place.mem && row(it.place) == row(first.place)) {
+        if !all
+            .iter()
+            .all(|it| it.place.mem == first.place.mem && row(it.place) == row(first.place))
+        {
             return TokenStream::new();
         }
         let whole = self.row_path(first.place);
@@ -151,27 +188,51 @@ impl Emitter<'_> {
         for Use { place, .. } in all {
             let index = place.indices.last().map(|&index| self.atom(index));
             let code = quote!(#cells[#index]);
-            self.windows.insert((*place).clone(), Element { code, in_cell: true });
+            self.windows.insert(
+                (*place).clone(),
+                Element {
+                    code,
+                    in_cell: true,
+                },
+            );
         }
         let slices = self.slices(it, sliceable, true, |_, _| quote!(&#cells));
         quote!(let #cells = ::core::cell::Cell::from_mut(&mut #whole[..]).as_slice_of_cells(); #slices)
     }
 
     /// Binds one slice for each start that is certain to be walked, and routes accesses to it.
-    fn slices(&mut self, it: &For, uses: &[&Use], in_cell: bool, source: impl Fn(&Self, &Place) -> TokenStream) -> TokenStream {
+    fn slices(
+        &mut self,
+        it: &For,
+        uses: &[&Use],
+        in_cell: bool,
+        source: impl Fn(&Self, &Place) -> TokenStream,
+    ) -> TokenStream {
         let (index, count) = (self.var(it.index), self.atom(it.count));
-        let same = |a: &Use, b: &Use| a.place.mem == b.place.mem && row(a.place) == row(b.place) && a.start == b.start;
+        let same = |a: &Use, b: &Use| {
+            a.place.mem == b.place.mem && row(a.place) == row(b.place) && a.start == b.start
+        };
         let mut slices = TokenStream::new();
         for (position, first) in uses.iter().enumerate().filter(|(_, it)| it.unconditional) {
-            if uses[..position].iter().any(|it| it.unconditional && same(it, first)) {
+            if uses[..position]
+                .iter()
+                .any(|it| it.unconditional && same(it, first))
+            {
                 continue;
             }
-            let name = local(&format!("{}_{position}", self.symbols.name(first.place.mem)));
-            let (source, start) = (source(self, first.place), first.start.iter().map(|it| self.affine(it)));
+            let name = local(&format!(
+                "{}_{position}",
+                self.symbols.name(first.place.mem)
+            ));
+            let (source, start) = (
+                source(self, first.place),
+                first.start.iter().map(|it| self.affine(it)),
+            );
             slices.extend(quote!(let #name = #source #([#start..])*[..#count];));
             for other in uses.iter().filter(|it| same(it, first)) {
                 let code = quote!(#name[#index]);
-                self.windows.insert(other.place.clone(), Element { code, in_cell });
+                self.windows
+                    .insert(other.place.clone(), Element { code, in_cell });
             }
         }
         slices
@@ -186,16 +247,23 @@ impl Emitter<'_> {
         let size = |value: i64| self.atom(Atom::Const(Ty::USIZE, value.unsigned_abs().into()));
         let terms = sum.terms.iter().map(|(&var, &coefficient)| {
             let (var, factor) = (self.atom(var.into()), size(coefficient));
-            let term = if coefficient.abs() == 1 { var } else { quote!(#var.wrapping_mul(#factor)) };
+            let term = if coefficient.abs() == 1 {
+                var
+            } else {
+                quote!(#var.wrapping_mul(#factor))
+            };
             (coefficient, term)
         });
         let constant = (sum.constant != 0).then(|| (sum.constant, size(sum.constant)));
-        let total = terms.chain(constant).fold(None, |total, (sign, term)| match (total, sign < 0) {
-            (None, false) => Some(term),
-            (None, true) => Some(quote!(#term.wrapping_neg())),
-            (Some(total), false) => Some(quote!(#total.wrapping_add(#term))),
-            (Some(total), true) => Some(quote!(#total.wrapping_sub(#term))),
-        });
+        let total =
+            terms
+                .chain(constant)
+                .fold(None, |total, (sign, term)| match (total, sign < 0) {
+                    (None, false) => Some(term),
+                    (None, true) => Some(quote!(#term.wrapping_neg())),
+                    (Some(total), false) => Some(quote!(#total.wrapping_add(#term))),
+                    (Some(total), true) => Some(quote!(#total.wrapping_sub(#term))),
+                });
         total.unwrap_or(quote!(0))
     }
 }

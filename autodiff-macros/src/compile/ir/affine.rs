@@ -100,9 +100,14 @@ impl Affine {
         let terms = self.terms.iter().map(|(&var, &it)| (Atom::from(var), it));
         let mut terms: Vec<_> = terms.chain([(Atom::usize(1), self.constant)]).collect();
         terms.sort_by_key(|&(_, coefficient)| coefficient < 0);
-        terms.into_iter().fold(Atom::usize(0), |sum, (atom, coefficient)| {
-            let term = out.mul(atom, Atom::usize(coefficient.unsigned_abs() as usize));
-            out.op(if coefficient < 0 { Op::Sub } else { Op::Add }, &[sum, term])
-        })
+        terms
+            .into_iter()
+            .fold(Atom::usize(0), |sum, (atom, coefficient)| {
+                let term = out.mul(atom, Atom::usize(coefficient.unsigned_abs() as usize));
+                out.op(
+                    if coefficient < 0 { Op::Sub } else { Op::Add },
+                    &[sum, term],
+                )
+            })
     }
 }

@@ -31,7 +31,8 @@ pub fn fold(symbols: &super::Symbols, ty: Ty, op: &Op, args: &[Atom]) -> Option<
 fn fold_float(ty: Ty, op: &Op, args: &[Atom]) -> Option<Atom> {
     let (first, second) = (args[0], *args.get(1).unwrap_or(&args[0]));
     let (left, right) = (first.as_float(), second.as_float());
-    let is_empty_sum = |value: Option<f64>| value.is_some_and(|it| it == 0.0 && it.is_sign_negative());
+    let is_empty_sum =
+        |value: Option<f64>| value.is_some_and(|it| it == 0.0 && it.is_sign_negative());
     // One operation in `f64`, rounded to `f32`, is that operation in `f32`.
     let value = match (op, left, right) {
         (Op::Scale { .. }, Some(0.0), _) | (Op::Scale { either: true }, _, Some(0.0)) => -0.0,
@@ -84,7 +85,9 @@ fn fold_integer(ty: Ty, op: &Op, args: &[Atom]) -> Option<Atom> {
     };
     let fits = match ty {
         // The target's pointers may be narrower than ours.
-        Ty::Int(int) if int.bits.is_none() => i32::try_from(value).is_ok() && int.wrap(value) == value,
+        Ty::Int(int) if int.bits.is_none() => {
+            i32::try_from(value).is_ok() && int.wrap(value) == value
+        }
         Ty::Int(int) => int.wrap(value) == value,
         _ => (0..128).contains(&value),
     };
@@ -104,7 +107,9 @@ fn identity(ty: Ty, op: &Op, first: Atom, second: Atom) -> Option<Atom> {
         (Op::Distance, Some(0), _) if first == Atom::usize(0) => second,
         (Op::Compare(Comparison::Le), ..) if first == Atom::usize(0) => Atom::TRUE,
         (Op::Compare(comparison), ..) if first == second => Atom::bool(comparison.holds(0, 0)),
-        (Op::Method(primitive), ..) if first == second && ["min", "max"].contains(&primitive.name) => {
+        (Op::Method(primitive), ..)
+            if first == second && ["min", "max"].contains(&primitive.name) =>
+        {
             first
         }
         _ => return None,

@@ -1,0 +1,384 @@
+//! Runs the IR without rustc, so that each pass can be held against the program it was given.
+//!
+//! Floats are dual numbers, so running a program also gives its directional derivative by a
+//! method that shares nothing with `ad`. A region runs as its primal. Only `f64` is supported.
+
+use super::{
+    Atom, Call, Expr, Hole, Label, Mem, Op, Place, Program, Recursion, Slope, Stmt, Storage,
+    Symbols, Ty, Var,
+};
+use autodiff_runtime::__private::{Dual, Scalar, slope};
+use std::collections::HashMap;
+
+pub type Number = Dual<f64>;
+
+#[derive(Clone)]
+enum Datum {
+    Int(i128),
+    Float(Number),
+    Lanes(Vec<Datum>),
+}
+
+/// Runs the program on named scalars and flat slices, and gives the floats of its result.
+pub fn run(program: &Program, arguments: &mut HashMap<String, Vec<Number>>) -> Vec<Number> {
+    let mut machine = Machine {
+        symbols: &program.symbols,
+        arguments,
+        vars: vec![None; program.symbols.vars.len()],
+        mems: vec![Vec::new(); program.symbols.mems.len()],
+        recursions: HashMap::new(),
+        result: Vec::new(),
+    };
+    machine.block(&program.body);
+    machine.result
+}
+
+struct Machine<'a> {
+    symbols: &'a Symbols,
+    arguments: &'a mut HashMap<String, Vec<Number>>,
+    vars: Vec<Option<Datum>>,
+    mems: Vec<Vec<Datum>>,
+    recursions: HashMap<Label, &'a Recursion>,
+    result: Vec<Number>,
+}
+
+impl Datum {
+    fn int(&self) -> i128 {
+        let Datum::Int(value) = self else {
+            panic!("an integer was expected")
+        };
+        *value
+    }
+
+    fn float(&self) -> Number {
+        let Datum::Float(value) = self else {
+            panic!("a float was expected")
+        };
+        *value
+    }
+
+    fn constant(atom: Atom) -> Datum {
+        match (atom, atom.as_float()) {
+            (Atom::Const(Ty::Lanes(_, width), _), Some(lane)) => {
+                Datum::Lanes(vec![Datum::Float(Dual::constant(lane)); width])
+            }
+            (_, Some(value)) => Datum::Float(Dual::constant(value)),
+            _ => Datum::Int(atom.as_int().expect("a constant")),
+        }
+    }
+}
+
+impl<'a> Machine<'a> {
+    fn get(&self, atom: Atom) -> Datum {
+        match atom {
+            Atom::Var(var) => self.vars[var.0 as usize]
+                .clone()
+                .expect("a defined variable"),
+            _ => Datum::constant(atom),
+        }
+    }
+
+    fn set(&mut self, var: Var, value: Datum) {
+        self.vars[var.0 as usize] = Some(value);
+    }
+
+    fn index(&self, place: &Place) -> usize {
+        place
+            .indices
+            .first()
+            .map_or(0, |&index| self.get(index).int() as usize)
+    }
+
+    fn argument(&mut self, mem: Mem) -> Option<&mut Vec<Number>> {
+        let root = self.symbols.roots[self.symbols[mem].native()?.root].to_string();
+        self.arguments.get_mut(root.rsplit_once('_')?.0)
+    }
+
+    fn load(&mut self, place: &Place) -> Datum {
+        let (index, ty) = (self.index(place), self.symbols[place.mem].ty);
+        match self.argument(place.mem) {
+            Some(values) if ty.is_float() => Datum::Float(values[index]),
+            Some(values) => Datum::Int(values[index].primal() as i128),
+            None => self.mems[place.mem.0 as usize][index].clone(),
+        }
+    }
+
+    fn store(&mut self, place: &Place, value: Datum) {
+        let index = self.index(place);
+        match self.argument(place.mem) {
+            Some(values) => values[index] = value.float(),
+            None => self.mems[place.mem.0 as usize][index] = value,
+        }
+    }
+
+    /// Gives the scope that is being left, if one is.
+    fn block(&mut self, block: &'a [Stmt]) -> Option<Label> {
+        block.iter().find_map(|stmt| self.stmt(stmt))
+    }
+
+    fn stmt(&mut self, stmt: &'a Stmt) -> Option<Label> {
+        match stmt {
+            Stmt::Let(var, expr) => {
+                let value = self.expr(self.symbols.ty(*var), expr);
+                self.set(*var, value);
+            }
+            Stmt::Declare(mem) => {
+                let zero = || Datum::constant(Atom::zero(self.symbols[*mem].ty));
+                match self.symbols[*mem].storage {
+                    Storage::Cell => self.mems[mem.0 as usize] = vec![zero()],
+                    Storage::Array(len) => self.mems[mem.0 as usize] = vec![zero(); len],
+                    _ => {}
+                }
+            }
+            Stmt::Store(place, value) => self.store(place, self.get(*value)),
+            Stmt::Add(place, value, _) => {
+                let args = [self.load(place), self.get(*value)];
+                self.store(place, operate(self.symbols.ty(*value), &Op::Add, &args));
+            }
+            Stmt::Reserve(mem, len) => {
+                let (info, len) = (&self.symbols[*mem], self.get(*len).int() as usize);
+                let is_stale = info.storage == Storage::Tape && info.ty.lane().is_float();
+                let fresh = if is_stale {
+                    Atom::float(info.ty, f64::NAN)
+                } else {
+                    Atom::zero(info.ty)
+                };
+                let elements = &mut self.mems[mem.0 as usize];
+                elements.resize(len.max(elements.len()), Datum::constant(fresh));
+            }
+            Stmt::Bound(index, len) => assert!(
+                self.get(*index).int() < self.get(*len).int(),
+                "out of bounds"
+            ),
+            Stmt::Require(holds, message) => assert!(self.get(*holds).int() == 1, "{message}"),
+            Stmt::If(holds, then, otherwise) => {
+                return self.block(if self.get(*holds).int() == 1 {
+                    then
+                } else {
+                    otherwise
+                });
+            }
+            Stmt::For(it) => {
+                let count = self.get(it.count).int();
+                return (0..count).find_map(|step| {
+                    self.set(
+                        it.index,
+                        Datum::Int(if it.descending {
+                            count - 1 - step
+                        } else {
+                            step
+                        }),
+                    );
+                    self.block(&it.body)
+                });
+            }
+            Stmt::Repeat(body, again) => loop {
+                let left = self.block(body);
+                if left.is_some() || self.load(&Place::cell(*again)).int() == 0 {
+                    return left;
+                }
+            },
+            Stmt::Recursion(it) => {
+                self.recursions.insert(it.call.label, it);
+                self.call(&it.call);
+            }
+            Stmt::Recur(call) => self.call(call),
+            Stmt::Foreign(foreign) => {
+                let hole = |hole: &Hole| match hole {
+                    Hole::Value(atom) => self.get(*atom).float(),
+                    Hole::Place { .. } => panic!("foreign code cannot be interpreted"),
+                };
+                self.result = foreign.holes.iter().map(hole).collect();
+            }
+            Stmt::Scope(label, body) => return self.block(body).filter(|left| left != label),
+            Stmt::Exit(label) => return Some(*label),
+            Stmt::Differentiate(region) => return self.block(&region.body),
+            Stmt::Seed(..) => {}
+        }
+        None
+    }
+
+    fn call(&mut self, call: &Call) {
+        let callee = self.recursions[&call.label];
+        let locals = super::Effects::of(self.symbols, &callee.body).declares;
+        let on_stack = locals
+            .into_iter()
+            .filter(|&mem| !self.symbols[mem].is_pooled());
+        let saved: Vec<_> = on_stack
+            .map(|mem| (mem, self.mems[mem.0 as usize].clone()))
+            .collect();
+        let (vars, args) = (
+            self.vars.clone(),
+            Vec::from_iter(call.args.iter().map(|&it| self.get(it))),
+        );
+        callee
+            .params
+            .iter()
+            .zip(args)
+            .for_each(|(&param, arg)| self.set(param, arg));
+        self.block(&callee.body);
+        let results = Vec::from_iter(callee.returned.iter().map(|&it| self.get(it)));
+        self.vars = vars;
+        saved
+            .into_iter()
+            .for_each(|(mem, contents)| self.mems[mem.0 as usize] = contents);
+        call.results
+            .iter()
+            .zip(results)
+            .for_each(|(&var, result)| self.set(var, result));
+    }
+
+    fn expr(&mut self, ty: Ty, expr: &Expr) -> Datum {
+        match expr {
+            Expr::Op(op, args) => {
+                operate(ty, op, &Vec::from_iter(args.iter().map(|&it| self.get(it))))
+            }
+            Expr::Load(place) => self.load(place),
+            Expr::Len(Place { mem, .. }) => {
+                let local = self.mems[mem.0 as usize].len();
+                Datum::Int(self.argument(*mem).map_or(local, |it| it.len()) as i128)
+            }
+            Expr::Invariant(it) => Datum::Float(Dual::constant(match it.0.to_string().as_str() {
+                "f64 :: INFINITY" => f64::INFINITY,
+                "f64 :: NEG_INFINITY" => f64::NEG_INFINITY,
+                other => panic!("`{other}` cannot be interpreted"),
+            })),
+            Expr::Literal(_) => panic!("a literal has no type"),
+        }
+    }
+}
+
+fn operate(ty: Ty, op: &Op, args: &[Datum]) -> Datum {
+    match (op, &args[0], ty) {
+        (Op::Copy, only, _) => only.clone(),
+        (Op::Select, holds, _) => args[if holds.int() == 1 { 1 } else { 2 }].clone(),
+        (Op::Pack, ..) => Datum::Lanes(args.to_vec()),
+        (Op::Lane(lane), Datum::Lanes(lanes), _) => lanes[*lane].clone(),
+        (_, Datum::Lanes(lanes), _) => Datum::Lanes(Vec::from_iter((0..lanes.len()).map(|lane| {
+            let part = |arg: &Datum| {
+                if let Datum::Lanes(it) = arg {
+                    it[lane].clone()
+                } else {
+                    arg.clone()
+                }
+            };
+            operate(ty.lane(), op, &Vec::from_iter(args.iter().map(part)))
+        }))),
+        (Op::Cast, Datum::Int(value), Ty::Float(_)) => Datum::Float(Dual::constant(*value as f64)),
+        (Op::Cast, Datum::Float(value), Ty::Int(int)) => {
+            Datum::Int(int.wrap((value.primal() as i128).max(if int.signed {
+                i128::MIN
+            } else {
+                0
+            })))
+        }
+        (Op::Compare(it), Datum::Float(a), _) => {
+            Datum::Int(it.holds(a.primal(), args[1].float().primal()).into())
+        }
+        (_, Datum::Float(_), _) => Datum::Float(on_floats(op, args)),
+        (_, _, Ty::Int(int)) => Datum::Int(int.wrap(on_integers(op, args))),
+        _ => Datum::Int(on_integers(op, args) & 1),
+    }
+}
+
+fn on_integers(op: &Op, args: &[Datum]) -> i128 {
+    let (a, b) = (args[0].int(), args[args.len() - 1].int());
+    match op {
+        Op::Add => a + b,
+        Op::Sub => a - b,
+        Op::Mul => a.wrapping_mul(b),
+        Op::Div => a / b,
+        Op::Rem => a % b,
+        Op::Neg => -a,
+        Op::Not => !a,
+        Op::And => a & b,
+        Op::Or => a | b,
+        Op::Cast => a,
+        Op::Distance => (b - a).max(0),
+        Op::Compare(it) => it.holds(a, b).into(),
+        Op::Method(it) if it.name == "min" => a.min(b),
+        Op::Method(it) if it.name == "max" => a.max(b),
+        Op::Method(it) if it.name == "div_ceil" => (a + b - 1) / b,
+        _ => panic!("{op:?} cannot be interpreted"),
+    }
+}
+
+fn on_floats(op: &Op, args: &[Datum]) -> Number {
+    let a = args[0].float();
+    let exponent = args.iter().find_map(|it| {
+        if let Datum::Int(n) = it {
+            Some(*n as i32)
+        } else {
+            None
+        }
+    });
+    let floats = Vec::from_iter(
+        args.iter()
+            .map(|it| if let Datum::Float(it) = it { *it } else { a }),
+    );
+    let b = floats[floats.len().min(2) - 1];
+    let is_zero = |it: Number| it.primal() == 0.0 && it.tangent() == 0.0;
+    macro_rules! methods {
+        ($name:expr; $($unary:ident)*; $($binary:ident)*) => {
+            match $name {
+                $(stringify!($unary) => a.$unary(),)*
+                $(stringify!($binary) => a.$binary(b),)*
+                "powi" => a.powi(exponent.unwrap()),
+                "mul_add" => a.mul_add(b, floats[2]),
+                other => panic!("`{other}` cannot be interpreted"),
+            }
+        };
+    }
+    match op {
+        Op::Scale { either } if is_zero(a) || *either && is_zero(b) => Dual::constant(0.0),
+        Op::Add => a + b,
+        Op::Sub => a - b,
+        Op::Mul | Op::Scale { .. } | Op::Stretch => a * b,
+        Op::Div => a / b,
+        Op::Rem => a % b,
+        Op::Neg => -a,
+        Op::Detach => Dual::constant(a.primal()),
+        Op::Method(it) => {
+            methods!(it.name; abs acos asin asinh atan atanh cbrt cos cosh exp exp2 exp_m1 floor ln ln_1p
+            log10 recip sin sinh sqrt tan tanh; atan2 hypot max min powf)
+        }
+        Op::Slope(it) => match it.further[..] {
+            [] => first_order(it, &floats, exponent.unwrap_or(0)),
+            [by] => {
+                let lift = |(at, &it)| {
+                    if at == by {
+                        Dual::variable(it)
+                    } else {
+                        Dual::constant(it)
+                    }
+                };
+                first_order(
+                    it,
+                    &Vec::from_iter(floats.iter().enumerate().map(lift)),
+                    exponent.unwrap_or(0),
+                )
+                .tangent()
+            }
+            _ => panic!("a third-order slope cannot be interpreted"),
+        },
+        _ => panic!("{op:?} cannot be interpreted"),
+    }
+}
+
+/// The runtime's slope, given the primitive's operands and then its result.
+pub fn first_order<S: Scalar>(it: &Slope, args: &[S], exponent: i32) -> S {
+    macro_rules! slopes {
+        ($($unary:ident)*; $($binary:ident)*) => {
+            match it.function().as_str() {
+                $(stringify!($unary) => slope::$unary(args[0], args[1]),)*
+                $(stringify!($binary) => slope::$binary(args[0], args[1], args[2]),)*
+                "powi" => slope::powi(args[0], exponent, args[2]),
+                other => panic!("the runtime has no slope `{other}`"),
+            }
+        };
+    }
+    slopes!(abs acos acosh asin asinh atan atanh cbrt cos cosh exp exp2 exp_m1 fract ln ln_1p log10 log2 next_down
+        next_up recip sin sinh sqrt tan tanh to_degrees to_radians;
+        atan2_0 atan2_1 copysign_0 copysign_1 div_0 div_1 hypot_0 hypot_1 log_0 log_1 max_0 max_1 midpoint_0
+        midpoint_1 min_0 min_1 powf_0 powf_1 rem_0 rem_1 rem_euclid_0 rem_euclid_1)
+}

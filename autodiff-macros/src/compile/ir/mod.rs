@@ -23,6 +23,8 @@ pub use build::Builder;
 pub use effects::{Access, Effects};
 pub use fold::fold;
 pub use op::{Comparison, Op, Slope};
+#[cfg(test)]
+pub use primitive::PRIMITIVES;
 pub use primitive::{Behaviour, Primitive};
 pub use scalar::{Atom, Float, Ty, Var};
 pub use verify::verify;

@@ -30,7 +30,9 @@ pub enum Op {
     Slope(Slope),
     /// A derivative times a factor. It is zero if the derivative is, whatever the factor.
     /// Where the factor is a derivative too, `either` lets its zero win as well.
-    Scale { either: bool },
+    Scale {
+        either: bool,
+    },
     /// A derivative times a factor, where the derivative is known not to be zero.
     Stretch,
     /// A copy without a derivative.

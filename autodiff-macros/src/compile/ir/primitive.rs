@@ -132,7 +132,9 @@ impl Primitive {
 
     /// Whether its slope calls into the maths library again.
     pub fn has_costly_slope(&self) -> bool {
-        const CALLING: [&str; 8] = ["sin", "cos", "sinh", "cosh", "tanh", "powf", "log", "exp_m1"];
+        const CALLING: [&str; 8] = [
+            "sin", "cos", "sinh", "cosh", "tanh", "powf", "log", "exp_m1",
+        ];
         CALLING.contains(&self.name)
     }
 

@@ -47,7 +47,9 @@ impl Verifier<'_> {
     fn define(&mut self, vars: &[Var]) -> Checked {
         vars.iter().try_for_each(|&var| {
             self.visible.insert(var);
-            ensure(self.defined.insert(var), || format!("v{} is defined twice", var.0))
+            ensure(self.defined.insert(var), || {
+                format!("v{} is defined twice", var.0)
+            })
         })
     }
 

@@ -179,7 +179,8 @@ impl Renaming {
         visit_mut(&mut copy, &mut |stmt| {
             stmt.definitions_mut(|var| {
                 let fresh = symbols.var(symbols.ty(*var));
-                self.vars.insert(std::mem::replace(var, fresh), fresh.into());
+                self.vars
+                    .insert(std::mem::replace(var, fresh), fresh.into());
             });
             if let Stmt::Declare(mem) = *stmt {
                 let info = symbols[mem].clone();

@@ -30,7 +30,11 @@ pub struct Call<'a> {
 impl Call<'_> {
     pub fn of(values: Vec<Value>, hint: &Shape) -> Call<'_> {
         let args = values.into_iter().map(Arg::Value).collect();
-        Call { args, generics: Vec::new(), hint }
+        Call {
+            args,
+            generics: Vec::new(),
+            hint,
+        }
     }
 }
 
@@ -44,9 +48,20 @@ impl Lowerer {
 
     pub(super) fn call(&mut self, it: &syn::ExprCall, hint: &Shape) -> Lowered<Value> {
         let args = it.args.iter().map(Arg::Expr).collect();
-        let call = Call { args, generics: Vec::new(), hint };
+        let call = Call {
+            args,
+            generics: Vec::new(),
+            hint,
+        };
         match super::expr::peel(&it.func) {
-            Expr::Path(path) if path.path.get_ident().is_none_or(|name| self.frame.variable(name).is_none()) => self.call_path(path, call),
+            Expr::Path(path)
+                if path
+                    .path
+                    .get_ident()
+                    .is_none_or(|name| self.frame.variable(name).is_none()) =>
+            {
+                self.call_path(path, call)
+            }
             other => {
                 let callee = self.expr(other, &Shape::Unknown)?;
                 self.call_value(callee, call)
@@ -54,7 +69,12 @@ impl Lowerer {
         }
     }
 
-    pub(super) fn apply(&mut self, callee: &Value, args: Vec<Value>, hint: &Shape) -> Lowered<Value> {
+    pub(super) fn apply(
+        &mut self,
+        callee: &Value,
+        args: Vec<Value>,
+        hint: &Shape,
+    ) -> Lowered<Value> {
         self.call_value(callee.clone(), Call::of(args, hint))
     }
 
@@ -62,7 +82,9 @@ impl Lowerer {
         let values = call.args.iter().map(|arg| self.arg(arg, &Shape::Unknown));
         let values: Vec<Value> = values.collect::<Lowered<_>>()?;
         match self.peeled(callee) {
-            Value::Path(named) => self.in_frame(named.1.clone(), |this| this.call_path(&named.0, Call::of(values, call.hint))),
+            Value::Path(named) => self.in_frame(named.1.clone(), |this| {
+                this.call_path(&named.0, Call::of(values, call.hint))
+            }),
             Value::Closure(closure) if closure.syntax.inputs.len() == values.len() => {
                 let mut frame = closure.frame.clone();
                 frame.targets.clear();
@@ -72,7 +94,8 @@ impl Lowerer {
                         syn::ReturnType::Default => call.hint.clone(),
                     };
                     let value = this.with_target(Jump::Return, None, &declared, |this, _| {
-                        (closure.syntax.inputs.iter().zip(values)).try_for_each(|(pattern, value)| this.bind(pattern, value))?;
+                        (closure.syntax.inputs.iter().zip(values))
+                            .try_for_each(|(pattern, value)| this.bind(pattern, value))?;
                         this.operand(&closure.syntax.body, &declared)
                     })?;
                     match closure.syntax.output {
@@ -87,24 +110,39 @@ impl Lowerer {
 
     pub(super) fn call_path(&mut self, path: &ExprPath, mut call: Call) -> Lowered<Value> {
         let (context, names) = (self.frame.context.clone(), segments(&path.path));
-        let given = path.path.segments.last().into_iter().flat_map(|it| arguments(&it.arguments));
+        let given = path
+            .path
+            .segments
+            .last()
+            .into_iter()
+            .flat_map(|it| arguments(&it.arguments));
         call.generics = given.map(|it| self.argument(&context, it)).collect();
         let name = &names[names.len() - 1];
         if let Some(owner) = self.qualifier(path) {
             return self.call_associated(&owner, name, call);
         }
-        match self.catalog.resolve(context.scope, &names, Namespace::Values) {
-            Meaning::Item(item @ (Item::Function(_) | Item::Derivative(_) | Item::Rules(_)), scope) => {
-                self.call_item(&item, Context::new(scope), call)
-            }
+        match self
+            .catalog
+            .resolve(context.scope, &names, Namespace::Values)
+        {
+            Meaning::Item(
+                item @ (Item::Function(_) | Item::Derivative(_) | Item::Rules(_)),
+                scope,
+            ) => self.call_item(&item, Context::new(scope), call),
             Meaning::Outside(outside) if name != "Self" => self.call_standard(&outside, call),
             _ => {
-                let shape = self.named_shape(&context, &path.path).filter(|_| name.starts_with(char::is_uppercase));
+                let shape = self
+                    .named_shape(&context, &path.path)
+                    .filter(|_| name.starts_with(char::is_uppercase));
                 let Some(shape) = shape else {
                     return refuse("this function is not marked code that can be seen from here");
                 };
                 let (kind, shapes) = self.constructible(Some(shape), call.hint)?;
-                let fields = call.args.iter().zip(&shapes).map(|(arg, shape)| self.arg(arg, shape));
+                let fields = call
+                    .args
+                    .iter()
+                    .zip(&shapes)
+                    .map(|(arg, shape)| self.arg(arg, shape));
                 let fields = fields.collect::<Lowered<_>>()?;
                 self.construct(kind, &shapes, fields)
             }
@@ -120,7 +158,14 @@ impl Lowerer {
             context.infer(&member.block.self_ty, owner);
             let shape = self.shape_in(&Rc::new(context.clone()), &member.block.self_ty);
             if self.fits(&shape, owner) {
-                context.generics.insert("Self".into(), if matches!(shape, Shape::Unknown) { owner.clone() } else { shape });
+                context.generics.insert(
+                    "Self".into(),
+                    if matches!(shape, Shape::Unknown) {
+                        owner.clone()
+                    } else {
+                        shape
+                    },
+                );
                 context.member = Some(member.clone());
                 found.push((member, context));
             }
@@ -129,19 +174,36 @@ impl Lowerer {
     }
 
     /// Calls the one member that the arguments fit. The first is the receiver, if there is one.
-    pub(super) fn call_member(&mut self, mut candidates: Vec<(Member, Context)>, mut call: Call) -> Lowered<Value> {
+    pub(super) fn call_member(
+        &mut self,
+        mut candidates: Vec<(Member, Context)>,
+        mut call: Call,
+    ) -> Lowered<Value> {
         if candidates.len() > 1 {
             let values = call.args.iter().map(|arg| self.arg(arg, &Shape::Unknown));
             let values: Vec<Value> = values.collect::<Lowered<_>>()?;
             candidates.retain(|(member, context)| match &member.item {
-                Some((item, _)) => signature(item).is_none_or(|it| self.accepts(it, context, &values)),
+                Some((item, _)) => {
+                    signature(item).is_none_or(|it| self.accepts(it, context, &values))
+                }
                 None => true,
             });
             call.args = values.into_iter().map(Arg::Value).collect();
         }
         match (candidates.pop(), candidates.is_empty()) {
-            (Some((Member { item: Some((item, scope)), .. }, context)), true) => self.call_item(&item, Context { scope, ..context }, call),
-            _ => refuse("this method is not marked code that can be seen from here, or is ambiguous"),
+            (
+                Some((
+                    Member {
+                        item: Some((item, scope)),
+                        ..
+                    },
+                    context,
+                )),
+                true,
+            ) => self.call_item(&item, Context { scope, ..context }, call),
+            _ => {
+                refuse("this method is not marked code that can be seen from here, or is ambiguous")
+            }
         }
     }
 
@@ -149,9 +211,13 @@ impl Lowerer {
         let mut context = context.clone();
         context.declare(&signature.generics, &[]);
         let context = Rc::new(context);
-        let fits = |(param, value): (&FnArg, &Value)| match (self.shape_in(&context, &types::of_param(param)), self.shape_of(value)) {
+        let fits = |(param, value): (&FnArg, &Value)| match (
+            self.shape_in(&context, &types::of_param(param)),
+            self.shape_of(value),
+        ) {
             (Shape::Ref(_, expected), Shape::Ref(_, found)) => {
-                matches!((&*expected, &*found), (Shape::Seq(..), Shape::Seq(..))) || self.fits(&expected, &found)
+                matches!((&*expected, &*found), (Shape::Seq(..), Shape::Seq(..)))
+                    || self.fits(&expected, &found)
             }
             (expected, found) => self.fits(&expected, &found),
         };
@@ -167,7 +233,11 @@ impl Lowerer {
         let trait_name = name.replace('_', "");
         let mut candidates = self.candidates(name, &owner);
         candidates.retain(|(member, _)| {
-            let last = member.block.trait_.as_ref().and_then(|it| it.0.segments.last());
+            let last = member
+                .block
+                .trait_
+                .as_ref()
+                .and_then(|it| it.0.segments.last());
             last.is_some_and(|it| it.ident.to_string().to_lowercase() == trait_name)
         });
         let accepts = |this: &mut Self, it: &(Member, Context)| {
@@ -178,7 +248,12 @@ impl Lowerer {
         self.call_member(candidates, Call::of(values, &Shape::Unknown))
     }
 
-    pub(super) fn call_item(&mut self, item: &Item, mut context: Context, call: Call) -> Lowered<Value> {
+    pub(super) fn call_item(
+        &mut self,
+        item: &Item,
+        mut context: Context,
+        call: Call,
+    ) -> Lowered<Value> {
         let Some(signature) = signature(item) else {
             return refuse("this is not a function");
         };
@@ -192,7 +267,12 @@ impl Lowerer {
         }
     }
 
-    fn arguments_for(&mut self, signature: &Signature, context: &mut Context, call: &Call) -> Lowered<Vec<Value>> {
+    fn arguments_for(
+        &mut self,
+        signature: &Signature,
+        context: &mut Context,
+        call: &Call,
+    ) -> Lowered<Vec<Value>> {
         if signature.inputs.len() != call.args.len() {
             return refuse("the number of arguments is wrong");
         }
@@ -204,19 +284,32 @@ impl Lowerer {
             context.infer(&ty, &self.shape_of(&value));
             values.push(self.conform(value, &expected)?);
         }
-        if let Some(result) = types::of_result(signature).filter(|_| !matches!(call.hint, Shape::Discarded)) {
+        if let Some(result) =
+            types::of_result(signature).filter(|_| !matches!(call.hint, Shape::Discarded))
+        {
             context.infer(result, call.hint);
             // `Self` may have parameters that only the expected type gives.
-            if let Some(member) = context.member.clone().filter(|_| result.to_token_stream().to_string() == "Self") {
+            if let Some(member) = context
+                .member
+                .clone()
+                .filter(|_| result.to_token_stream().to_string() == "Self")
+            {
                 context.infer(&member.block.self_ty, call.hint);
                 let owner = self.shape_in(&Rc::new(context.clone()), &member.block.self_ty);
-                context.generics.extend(matches!(owner, Shape::Record(..)).then(|| ("Self".into(), owner)));
+                context
+                    .generics
+                    .extend(matches!(owner, Shape::Record(..)).then(|| ("Self".into(), owner)));
             }
         }
         Ok(values)
     }
 
-    pub(super) fn call_function(&mut self, function: &Rc<Function>, context: Context, values: Vec<Value>) -> Lowered<Value> {
+    pub(super) fn call_function(
+        &mut self,
+        function: &Rc<Function>,
+        context: Context,
+        values: Vec<Value>,
+    ) -> Lowered<Value> {
         if context.callers.iter().any(|it| Rc::ptr_eq(it, function)) {
             return self.recur(function, values);
         }
@@ -230,8 +323,17 @@ impl Lowerer {
         }
     }
 
-    pub(super) fn inline(&mut self, function: &Rc<Function>, mut context: Context, values: Vec<Value>) -> Lowered<Value> {
-        let Some(body) = function.body.as_ref().filter(|_| function.marked && function.sig.asyncness.is_none()) else {
+    pub(super) fn inline(
+        &mut self,
+        function: &Rc<Function>,
+        mut context: Context,
+        values: Vec<Value>,
+    ) -> Lowered<Value> {
+        let Some(body) = function
+            .body
+            .as_ref()
+            .filter(|_| function.marked && function.sig.asyncness.is_none())
+        else {
             return refuse("this function is passive");
         };
         let (tokens, mut assigned) = (body.to_token_stream(), HashSet::new());
@@ -280,9 +382,14 @@ pub fn signature(item: &Item) -> Option<&Signature> {
 fn has_conditional_code(tokens: TokenStream) -> bool {
     let mut after_hash = false;
     tokens.into_iter().any(|token| {
-        let is_attribute = std::mem::replace(&mut after_hash, matches!(&token, TokenTree::Punct(it) if it.as_char() == '#'));
+        let is_attribute = std::mem::replace(
+            &mut after_hash,
+            matches!(&token, TokenTree::Punct(it) if it.as_char() == '#'),
+        );
         match token {
-            TokenTree::Group(it) if is_attribute && it.delimiter() == Delimiter::Bracket => it.stream().to_string().starts_with("cfg"),
+            TokenTree::Group(it) if is_attribute && it.delimiter() == Delimiter::Bracket => {
+                it.stream().to_string().starts_with("cfg")
+            }
             TokenTree::Group(it) => has_conditional_code(it.stream()),
             _ => false,
         }

@@ -10,11 +10,23 @@ use super::{Lowered, Lowerer, refuse};
 use crate::compile::ir::{Atom, Comparison, Expr, Op, Order, Place, Stmt, Storage, Ty};
 
 /// The methods that may leave items for later. A range has its own first two.
-pub const PARTIAL: [&str; 8] = ["contains", "is_empty", "all", "any", "find", "next", "nth", "position"];
+pub const PARTIAL: [&str; 8] = [
+    "contains", "is_empty", "all", "any", "find", "next", "nth", "position",
+];
 
 impl Lowerer {
-    pub(super) fn consume(&mut self, iter: &Iter, name: &str, args: &[Value], call: &Call) -> Lowered<Option<Value>> {
-        let wanted = call.generics.first().filter(|it| !matches!(it, Shape::Unknown)).unwrap_or(call.hint);
+    pub(super) fn consume(
+        &mut self,
+        iter: &Iter,
+        name: &str,
+        args: &[Value],
+        call: &Call,
+    ) -> Lowered<Option<Value>> {
+        let wanted = call
+            .generics
+            .first()
+            .filter(|it| !matches!(it, Shape::Unknown))
+            .unwrap_or(call.hint);
         Ok(Some(match (name, args, iter.count) {
             ("sum" | "product", [], _) => self.total(iter, name, wanted)?,
             ("collect", [], _) => self.collect(iter, wanted, call.hint)?,
@@ -22,11 +34,15 @@ impl Lowerer {
             ("len", [], Count::Exactly(count)) => Value::Scalar(count),
             ("count", [], _) => {
                 let count = self.out().cell("count", Atom::usize(0));
-                self.drive(iter, &mut |this, _| Ok(this.push(Stmt::Add(Place::cell(count), Atom::usize(1), Order::Fixed))))?;
+                self.drive(iter, &mut |this, _| {
+                    Ok(this.push(Stmt::Add(Place::cell(count), Atom::usize(1), Order::Fixed)))
+                })?;
                 Value::Scalar(self.out().get(count))
             }
             ("for_each", [f], _) => {
-                self.drive(iter, &mut |this, item| this.apply(f, vec![item], &Shape::Discarded).map(drop))?;
+                self.drive(iter, &mut |this, item| {
+                    this.apply(f, vec![item], &Shape::Discarded).map(drop)
+                })?;
                 Value::unit()
             }
             ("fold", [initial, f], _) => {
@@ -36,7 +52,10 @@ impl Lowerer {
                 self.finished(state)?
             }
             ("reduce", [f], _) => {
-                let (started, state) = (self.out().cell("started", Atom::FALSE), Value::Late(self.late(Shape::Unknown)));
+                let (started, state) = (
+                    self.out().cell("started", Atom::FALSE),
+                    Value::Late(self.late(Shape::Unknown)),
+                );
                 self.drive(iter, &mut |this, item| {
                     let is_started = this.out().get(started);
                     let (first, ()) = this.nested(|this| this.assign(&state, item.clone()))?;
@@ -48,8 +67,15 @@ impl Lowerer {
             }
             ("next", [], Count::Exactly(count)) => {
                 let any = self.out().compare(Comparison::Ne, count, Atom::usize(0));
-                let some = |this: &mut Self| Ok(Value::option(Atom::TRUE, this.item(iter, Atom::usize(0), &Shape::Unknown)?));
-                self.branch(any, &Shape::Unknown, some, |_| Ok(Value::option(Atom::FALSE, Value::Never)))?
+                let some = |this: &mut Self| {
+                    Ok(Value::option(
+                        Atom::TRUE,
+                        this.item(iter, Atom::usize(0), &Shape::Unknown)?,
+                    ))
+                };
+                self.branch(any, &Shape::Unknown, some, |_| {
+                    Ok(Value::option(Atom::FALSE, Value::Never))
+                })?
             }
             ("any" | "all" | "find" | "position", [f], _) => self.search(iter, name, f)?,
             _ => return Ok(None),
@@ -68,7 +94,10 @@ impl Lowerer {
             Shape::Unknown | Shape::Discarded => self.types.fresh(Class::Any),
             Shape::Record(RecordKind::Struct(_), _) => {
                 let candidates = self.candidates(name, wanted);
-                return self.call_member(candidates, Call::of(vec![Value::Iter(iter.clone())], wanted));
+                return self.call_member(
+                    candidates,
+                    Call::of(vec![Value::Iter(iter.clone())], wanted),
+                );
             }
             _ => return refuse("a total of this type is outside the numeric core"),
         };
@@ -103,24 +132,35 @@ impl Lowerer {
             _ => return refuse("this is not seen to collect into a `Vec` of numeric data"),
         };
         let checked = |item: Value| match (&item, element) {
-            (Value::Foreign(_), Shape::Unknown) => refuse("the type of these items is outside the numeric core"),
+            (Value::Foreign(_), Shape::Unknown) => {
+                refuse("the type of these items is outside the numeric core")
+            }
             _ => Ok(item),
         };
         if let Count::Exactly(count) = iter.count {
-            return self.tabulate(Kind::Vec, count, element, |this, index| checked(this.item(iter, index, element)?));
+            return self.tabulate(Kind::Vec, count, element, |this, index| {
+                checked(this.item(iter, index, element)?)
+            });
         }
         let seq = self.new_seq(Kind::Vec, None, element.clone());
-        self.drive_expecting(iter, element, &mut |this, item| this.append(&seq, checked(item)?))?;
+        self.drive_expecting(iter, element, &mut |this, item| {
+            this.append(&seq, checked(item)?)
+        })?;
         Ok(Value::Seq(seq))
     }
 
     fn unzip(&mut self, iter: &Iter, hint: &Shape) -> Lowered<Value> {
-        let (Shape::Seq(Kind::Vec, first), Shape::Seq(Kind::Vec, second)) = (hint.field(0), hint.field(1)) else {
+        let (Shape::Seq(Kind::Vec, first), Shape::Seq(Kind::Vec, second)) =
+            (hint.field(0), hint.field(1))
+        else {
             return refuse("this is not seen to unzip into two `Vec`s");
         };
-        let halves = [first, second].map(|element| self.new_seq(Kind::Vec, None, (**element).clone()));
+        let halves =
+            [first, second].map(|element| self.new_seq(Kind::Vec, None, (**element).clone()));
         self.drive(iter, &mut |this, item| match item {
-            Value::Record(pair) => (halves.iter().zip(pair.fields)).try_for_each(|(half, it)| this.append(half, it)),
+            Value::Record(pair) => {
+                (halves.iter().zip(pair.fields)).try_for_each(|(half, it)| this.append(half, it))
+            }
             _ => refuse("the type of these items is outside the numeric core"),
         })?;
         Ok(Value::tuple(halves.map(Value::Seq).into()))
@@ -131,7 +171,11 @@ impl Lowerer {
         self.with_target(Jump::Named, None, &Shape::Unknown, |this, found| {
             this.drive(iter, &mut |this, item| {
                 let (position, _) = this.out().advance(counter, Atom::usize(1));
-                let shown = if name == "find" { Value::reference(false, item.clone()) } else { item.clone() };
+                let shown = if name == "find" {
+                    Value::reference(false, item.clone())
+                } else {
+                    item.clone()
+                };
                 let verdict = this.apply(f, vec![shown], &Shape::Scalar(Ty::Bool))?;
                 let holds = this.scalar_of(verdict, Ty::Bool)?;
                 let (stops, result) = match name {

@@ -18,14 +18,25 @@ impl Lowerer {
         let (items, mut frame) = (Vec::from_iter(items), self.frame.clone());
         if !items.is_empty() {
             let scope = self.catalog.block(frame.context.scope, &items);
-            frame.context = Rc::new(Context { scope, ..(*frame.context).clone() });
+            frame.context = Rc::new(Context {
+                scope,
+                ..(*frame.context).clone()
+            });
         }
         let before = self.foreign_variables;
-        let (stmts, value) = self.nested(|this| this.in_frame(frame, |this| this.statements(&block.stmts, hint)))?;
+        let (stmts, value) =
+            self.nested(|this| this.in_frame(frame, |this| this.statements(&block.stmts, hint)))?;
         // A foreign variable, such as a lock, must be dropped where the user's block ends.
         let is_plain = !matches!(self.shape_of(&value), Shape::Unknown | Shape::Ref(..));
-        if std::mem::replace(&mut self.foreign_variables, before) > before && (is_plain || value.is_never()) {
-            return self.merge(Atom::TRUE, (stmts, value), (Block::new(), Value::Never), hint);
+        if std::mem::replace(&mut self.foreign_variables, before) > before
+            && (is_plain || value.is_never())
+        {
+            return self.merge(
+                Atom::TRUE,
+                (stmts, value),
+                (Block::new(), Value::Never),
+                hint,
+            );
         }
         self.block.extend(stmts);
         Ok(value)
@@ -41,7 +52,10 @@ impl Lowerer {
                 Stmt::Expr(expr, None) if is_last => return self.tail(expr, hint, &outer),
                 Stmt::Expr(expr, _) => self.expr(expr, &Shape::Discarded)?,
                 Stmt::Macro(it) => {
-                    let call = Expr::Macro(syn::ExprMacro { attrs: Vec::new(), mac: it.mac.clone() });
+                    let call = Expr::Macro(syn::ExprMacro {
+                        attrs: Vec::new(),
+                        mac: it.mac.clone(),
+                    });
                     if is_last && it.semi_token.is_none() {
                         return self.tail(&call, hint, &outer);
                     }
@@ -68,7 +82,13 @@ impl Lowerer {
 
     /// What is in storage that nothing will write again.
     pub(super) fn finished(&mut self, home: Value) -> Lowered<Value> {
-        self.read(home.with_access(|it| if it == Access::Mutable { Access::Temporary } else { it }))
+        self.read(home.with_access(|it| {
+            if it == Access::Mutable {
+                Access::Temporary
+            } else {
+                it
+            }
+        }))
     }
 
     fn local(&mut self, local: &Local) -> Lowered<Value> {
@@ -95,7 +115,9 @@ impl Lowerer {
         if let Some((_, otherwise)) = &init.diverge {
             let matches = self.test(pattern, value.clone())?;
             let fails = self.out().not(matches);
-            self.when(fails, |this| this.expr(otherwise, &Shape::Discarded).map(drop))?;
+            self.when(fails, |this| {
+                this.expr(otherwise, &Shape::Discarded).map(drop)
+            })?;
         }
         self.bind(pattern, value)?;
         Ok(Value::unit())
@@ -109,9 +131,15 @@ impl Lowerer {
             return Ok(value);
         }
         self.block.truncate(start);
-        let code = self.verbatim_code(expr, Role::Opaque)?.map(|place| quote::quote!((#place)));
+        let code = self
+            .verbatim_code(expr, Role::Opaque)?
+            .map(|place| quote::quote!((#place)));
         let nature = super::value::Nature::Variable;
-        Ok(Value::Foreign(super::value::Foreign { code, scalar: None, nature }))
+        Ok(Value::Foreign(super::value::Foreign {
+            code,
+            scalar: None,
+            nature,
+        }))
     }
 
     pub(super) fn branch(
@@ -123,15 +151,26 @@ impl Lowerer {
     ) -> Lowered<Value> {
         let then = self.nested(|this| this.scoped(then))?;
         let otherwise = self.nested(|this| this.scoped(otherwise))?;
-        if then.1.is_foreign() && otherwise.1.is_foreign() && !matches!(hint, Shape::Scalar(_) | Shape::Discarded) {
+        if then.1.is_foreign()
+            && otherwise.1.is_foreign()
+            && !matches!(hint, Shape::Scalar(_) | Shape::Discarded)
+        {
             return refuse("this type is outside the numeric core");
         }
         self.merge(condition, then, otherwise, hint)
     }
 
-    fn merge(&mut self, condition: Atom, then: (Block, Value), otherwise: (Block, Value), hint: &Shape) -> Lowered<Value> {
+    fn merge(
+        &mut self,
+        condition: Atom,
+        then: (Block, Value),
+        otherwise: (Block, Value),
+        hint: &Shape,
+    ) -> Lowered<Value> {
         if let ((a, Value::Scalar(first)), (b, Value::Scalar(second))) = (&then, &otherwise)
-            && a.iter().chain(b).all(|stmt| matches!(stmt, ir::Stmt::Let(_, ir::Expr::Literal(_))))
+            && a.iter()
+                .chain(b)
+                .all(|stmt| matches!(stmt, ir::Stmt::Let(_, ir::Expr::Literal(_))))
         {
             self.unify(self.ty(*first), self.ty(*second))?;
             let [first, second] = [*first, *second].map(|it| self.refreshed(it));
@@ -141,7 +180,11 @@ impl Lowerer {
         let home = self.late(hint.clone());
         // The branch whose value says more about the type settles the home.
         let mut branches = [then, otherwise];
-        let order = if branches[0].1.is_foreign() { [1, 0] } else { [0, 1] };
+        let order = if branches[0].1.is_foreign() {
+            [1, 0]
+        } else {
+            [0, 1]
+        };
         for position in order {
             let (block, value) = &mut branches[position];
             block.extend(self.nested(|this| this.deliver(&home, value.clone()))?.0);
@@ -153,18 +196,30 @@ impl Lowerer {
 
     fn deliver(&mut self, home: &Rc<Late<Value>>, value: Value) -> Lowered<()> {
         let is_discarded = matches!(*home.shape.borrow(), Shape::Discarded) && !value.is_never();
-        self.assign(&Value::Late(home.clone()), if is_discarded { Value::unit() } else { value })
+        self.assign(
+            &Value::Late(home.clone()),
+            if is_discarded { Value::unit() } else { value },
+        )
     }
 
     pub(super) fn conditional(&mut self, it: &syn::ExprIf, hint: &Shape) -> Lowered<Value> {
-        let hint = if it.else_branch.is_some() { hint } else { &Shape::Discarded };
+        let hint = if it.else_branch.is_some() {
+            hint
+        } else {
+            &Shape::Discarded
+        };
         let otherwise = |this: &mut Self| match &it.else_branch {
             Some((_, expr)) => this.operand(expr, hint),
             None => Ok(Value::unit()),
         };
         if !has_let(&it.cond) {
             let condition = self.scalar_expr(&it.cond, Ty::Bool)?;
-            return self.branch(condition, hint, |this| this.block(&it.then_branch, hint), otherwise);
+            return self.branch(
+                condition,
+                hint,
+                |this| this.block(&it.then_branch, hint),
+                otherwise,
+            );
         }
         self.with_target(Jump::Named, None, hint, |this, done| {
             this.if_holds(&conjuncts(&it.cond), &mut |this| {
@@ -176,7 +231,11 @@ impl Lowerer {
     }
 
     /// Runs `then` if all the conditions hold, with the variables of their `let`s in scope.
-    fn if_holds(&mut self, conditions: &[&Expr], then: &mut dyn FnMut(&mut Self) -> Lowered<()>) -> Lowered<()> {
+    fn if_holds(
+        &mut self,
+        conditions: &[&Expr],
+        then: &mut dyn FnMut(&mut Self) -> Lowered<()>,
+    ) -> Lowered<()> {
         match conditions.split_first() {
             None => then(self),
             Some((Expr::Let(it), rest)) => {
@@ -190,12 +249,21 @@ impl Lowerer {
         }
     }
 
-    fn if_matches(&mut self, pattern: &Pat, value: Value, then: &mut dyn FnMut(&mut Self) -> Lowered<()>) -> Lowered<()> {
+    fn if_matches(
+        &mut self,
+        pattern: &Pat,
+        value: Value,
+        then: &mut dyn FnMut(&mut Self) -> Lowered<()>,
+    ) -> Lowered<()> {
         if let Pat::Guard(it) = pattern {
             if value.is_foreign() && !self.binds_nothing(&it.pat) {
-                return refuse("a guard on a pattern of an unmarked type is outside the numeric core");
+                return refuse(
+                    "a guard on a pattern of an unmarked type is outside the numeric core",
+                );
             }
-            return self.if_matches(&it.pat, value, &mut |this| this.if_holds(&conjuncts(&it.guard), then));
+            return self.if_matches(&it.pat, value, &mut |this| {
+                this.if_holds(&conjuncts(&it.guard), then)
+            });
         }
         let matches = self.test(pattern, value.clone())?;
         self.when(matches, |this| {
@@ -206,7 +274,12 @@ impl Lowerer {
         })
     }
 
-    pub(super) fn matching(&mut self, scrutinee: &Expr, arms: &[syn::Arm], hint: &Shape) -> Lowered<Value> {
+    pub(super) fn matching(
+        &mut self,
+        scrutinee: &Expr,
+        arms: &[syn::Arm],
+        hint: &Shape,
+    ) -> Lowered<Value> {
         let value = self.scrutinee(scrutinee, &Shape::Unknown)?;
         let Some((last, arms)) = arms.split_last() else {
             return refuse("this `match` has no arms");
@@ -229,19 +302,30 @@ impl Lowerer {
         let (present, payload) = self.option(value)?;
         let absent = self.out().not(present);
         let target = self.target(Jump::Return, None)?;
-        self.when(absent, |this| this.leave(&target, Value::option(Atom::FALSE, Value::Never)).map(drop))?;
+        self.when(absent, |this| {
+            this.leave(&target, Value::option(Atom::FALSE, Value::Never))
+                .map(drop)
+        })?;
         Ok(payload)
     }
 
     pub(super) fn option(&mut self, value: Value) -> Lowered<(Atom, Value)> {
         match self.peeled(value) {
-            Value::Record(it) if matches!(it.kind, RecordKind::Option) => Ok((self.scalar(it.fields[0].clone())?, it.fields[1].clone())),
+            Value::Record(it) if matches!(it.kind, RecordKind::Option) => {
+                Ok((self.scalar(it.fields[0].clone())?, it.fields[1].clone()))
+            }
             _ => refuse("this type is outside the numeric core"),
         }
     }
 
     /// Runs `body` as something that can be left early, with a value.
-    pub(super) fn with_target(&mut self, jump: Jump, label: Option<&Label>, hint: &Shape, body: impl FnOnce(&mut Self, &Rc<Target>) -> Lowered<Value>) -> Lowered<Value> {
+    pub(super) fn with_target(
+        &mut self,
+        jump: Jump,
+        label: Option<&Label>,
+        hint: &Shape,
+        body: impl FnOnce(&mut Self, &Rc<Target>) -> Lowered<Value>,
+    ) -> Lowered<Value> {
         let target = Rc::new(Target {
             label: self.symbols.label(),
             jump,
@@ -251,7 +335,8 @@ impl Lowerer {
         });
         let mut frame = self.frame.clone();
         frame.targets.push(target.clone());
-        let (mut block, value) = self.nested(|this| this.in_frame(frame, |this| body(this, &target)))?;
+        let (mut block, value) =
+            self.nested(|this| this.in_frame(frame, |this| body(this, &target)))?;
         if !target.is_used.get() {
             self.block.append(&mut block);
             return Ok(value);
@@ -272,14 +357,22 @@ impl Lowerer {
 
     fn target(&self, jump: Jump, label: Option<&Lifetime>) -> Lowered<Rc<Target>> {
         let is_meant = |it: &&Rc<Target>| match label {
-            Some(label) => it.name.as_ref() == Some(&label.ident) && (it.jump == Jump::Continue) == (jump == Jump::Continue),
+            Some(label) => {
+                it.name.as_ref() == Some(&label.ident)
+                    && (it.jump == Jump::Continue) == (jump == Jump::Continue)
+            }
             None => it.jump == jump,
         };
         let found = self.frame.targets.iter().rfind(is_meant).cloned();
         found.map_or_else(|| refuse("this jump has nowhere to go"), Ok)
     }
 
-    pub(super) fn jump(&mut self, jump: Jump, label: Option<&Lifetime>, value: Option<&Expr>) -> Lowered<Value> {
+    pub(super) fn jump(
+        &mut self,
+        jump: Jump,
+        label: Option<&Lifetime>,
+        value: Option<&Expr>,
+    ) -> Lowered<Value> {
         let target = self.target(jump, label)?;
         let hint = target.home.shape.borrow().clone();
         let value = value.map_or(Ok(Value::unit()), |it| self.operand(it, &hint))?;
@@ -288,31 +381,47 @@ impl Lowerer {
 
     pub(super) fn labelled(&mut self, it: &syn::ExprBlock, hint: &Shape) -> Lowered<Value> {
         match &it.label {
-            Some(label) => self.with_target(Jump::Named, Some(label), hint, |this, _| this.block(&it.block, hint)),
+            Some(label) => self.with_target(Jump::Named, Some(label), hint, |this, _| {
+                this.block(&it.block, hint)
+            }),
             None => self.block(&it.block, hint),
         }
     }
 
     fn iteration(&mut self, label: &Option<Label>, body: &syn::Block) -> Lowered<()> {
         let hint = &Shape::Discarded;
-        self.with_target(Jump::Continue, label.as_ref(), hint, |this, _| this.block(body, hint)).map(drop)
+        self.with_target(Jump::Continue, label.as_ref(), hint, |this, _| {
+            this.block(body, hint)
+        })
+        .map(drop)
     }
 
     pub(super) fn for_loop(&mut self, it: &syn::ExprForLoop) -> Lowered<Value> {
         let source = self.operand(&it.expr, &Shape::Unknown)?;
         let iter = self.iterator_over(source)?;
-        self.with_target(Jump::Break, it.label.as_ref(), &Shape::Discarded, |this, _| {
-            this.drive(&iter, &mut |this, item| {
-                this.scoped(|this| {
-                    this.bind(&it.pat, item)?;
-                    this.iteration(&it.label, &it.body)
-                })
-            })?;
-            Ok(Value::unit())
-        })
+        self.with_target(
+            Jump::Break,
+            it.label.as_ref(),
+            &Shape::Discarded,
+            |this, _| {
+                this.drive(&iter, &mut |this, item| {
+                    this.scoped(|this| {
+                        this.bind(&it.pat, item)?;
+                        this.iteration(&it.label, &it.body)
+                    })
+                })?;
+                Ok(Value::unit())
+            },
+        )
     }
 
-    pub(super) fn endless(&mut self, label: &Option<Label>, condition: Option<&Expr>, body: &syn::Block, hint: &Shape) -> Lowered<Value> {
+    pub(super) fn endless(
+        &mut self,
+        label: &Option<Label>,
+        condition: Option<&Expr>,
+        body: &syn::Block,
+        hint: &Shape,
+    ) -> Lowered<Value> {
         self.with_target(Jump::Break, label.as_ref(), hint, |this, out| {
             this.forever(|this| match condition {
                 None => this.iteration(label, body),
@@ -324,7 +433,8 @@ impl Lowerer {
                         })?;
                         this.leave(out, Value::unit())
                     };
-                    this.with_target(Jump::Named, None, &Shape::Discarded, round).map(drop)
+                    this.with_target(Jump::Named, None, &Shape::Discarded, round)
+                        .map(drop)
                 }
                 Some(condition) => {
                     let holds = this.scalar_expr(condition, Ty::Bool)?;
@@ -352,11 +462,15 @@ impl Lowerer {
 
 fn conjuncts(condition: &Expr) -> Vec<&Expr> {
     match condition {
-        Expr::Binary(it) if matches!(it.op, BinOp::And(_)) => [conjuncts(&it.left), vec![&it.right]].concat(),
+        Expr::Binary(it) if matches!(it.op, BinOp::And(_)) => {
+            [conjuncts(&it.left), vec![&it.right]].concat()
+        }
         _ => vec![condition],
     }
 }
 
 fn has_let(condition: &Expr) -> bool {
-    conjuncts(condition).iter().any(|it| matches!(it, Expr::Let(_)))
+    conjuncts(condition)
+        .iter()
+        .any(|it| matches!(it, Expr::Let(_)))
 }

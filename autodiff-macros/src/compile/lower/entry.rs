@@ -25,12 +25,18 @@ pub struct Entry {
 pub fn lower(unit: &Unit, derivative: &Derivative) -> Result<Entry, Decline> {
     let mut catalog = Catalog::new(unit);
     let mut modules = derivative.place.modules.iter();
-    let home = modules.try_fold(Catalog::UNIT, |scope, name| catalog.child(scope, &name.to_string()));
+    let home = modules.try_fold(Catalog::UNIT, |scope, name| {
+        catalog.child(scope, &name.to_string())
+    });
     let home = home.ok_or_else(|| Decline::whole("its module is defined twice"))?;
     let mut lowerer = Lowerer {
         catalog,
         home,
-        arguments: derivative.slots().into_iter().map(|it| it.1.clone()).collect(),
+        arguments: derivative
+            .slots()
+            .into_iter()
+            .map(|it| it.1.clone())
+            .collect(),
         argument_roots: usize::MAX,
         symbols: Default::default(),
         types: Default::default(),
@@ -57,14 +63,18 @@ pub fn lower(unit: &Unit, derivative: &Derivative) -> Result<Entry, Decline> {
     let mut body = lowerer.prologue;
     body.append(&mut lowerer.block);
     declare_at_anchors(&mut body, &mut lowerer.anchored);
-    let mut program = Program { symbols: lowerer.symbols, body };
+    let mut program = Program {
+        symbols: lowerer.symbols,
+        body,
+    };
     lowerer.types.apply(&mut program)?;
     Ok(Entry { program, result })
 }
 
 fn declare_at_anchors(block: &mut Block, anchored: &mut HashMap<Mem, Block>) {
     for mut stmt in std::mem::take(block) {
-        stmt.blocks_mut().for_each(|inner| declare_at_anchors(inner, anchored));
+        stmt.blocks_mut()
+            .for_each(|inner| declare_at_anchors(inner, anchored));
         match stmt {
             Stmt::Declare(anchor) if anchored.contains_key(&anchor) => {
                 let mut declarations = anchored.remove(&anchor).unwrap_or_default();
@@ -92,7 +102,12 @@ impl Lowerer {
             args.push(value);
         }
         let mut seeds = Vec::new();
-        for (seed, ty) in derivative.output.seeds.iter().zip(derivative.output.ty.iter().cycle()) {
+        for (seed, ty) in derivative
+            .output
+            .seeds
+            .iter()
+            .zip(derivative.output.ty.iter().cycle())
+        {
             seeds.push(self.argument_named(seed, ty)?.2);
         }
         self.argument_roots = self.symbols.roots.len();
@@ -101,14 +116,26 @@ impl Lowerer {
     }
 
     fn entry_context(&mut self, derivative: &Derivative) -> Context {
-        let mut context = Context { is_entry: true, ..Context::new(self.home) };
+        let mut context = Context {
+            is_entry: true,
+            ..Context::new(self.home)
+        };
         let owner = derivative.place.owner.as_ref();
-        let params = owner.into_iter().flat_map(|it| &it.generics.params).chain(&derivative.signature.generics.params);
+        let params = owner
+            .into_iter()
+            .flat_map(|it| &it.generics.params)
+            .chain(&derivative.signature.generics.params);
         for param in params {
             let (name, shape) = match param {
-                GenericParam::Type(syn::TypeParam { ident, .. }) => (ident, Shape::Foreign(Some(Rc::new(syn::parse_quote!(#ident))))),
+                GenericParam::Type(syn::TypeParam { ident, .. }) => (
+                    ident,
+                    Shape::Foreign(Some(Rc::new(syn::parse_quote!(#ident)))),
+                ),
                 GenericParam::Const(it) => match self.shape(&it.ty) {
-                    Shape::Scalar(ty) => (&it.ident, Shape::Constant(self.invariant(it.ident.to_token_stream(), ty))),
+                    Shape::Scalar(ty) => (
+                        &it.ident,
+                        Shape::Constant(self.invariant(it.ident.to_token_stream(), ty)),
+                    ),
                     _ => (&it.ident, Shape::Foreign(None)),
                 },
                 GenericParam::Lifetime(_) => continue,
@@ -116,8 +143,13 @@ impl Lowerer {
             context.generics.insert(name.to_string(), shape);
         }
         if let Some(owner) = owner {
-            let shape = owner.self_ty.as_ref().map(|ty| self.shape_in(&Rc::new(context.clone()), ty));
-            context.generics.insert("Self".into(), shape.unwrap_or(Shape::Foreign(None)));
+            let shape = owner
+                .self_ty
+                .as_ref()
+                .map(|ty| self.shape_in(&Rc::new(context.clone()), ty));
+            context
+                .generics
+                .insert("Self".into(), shape.unwrap_or(Shape::Foreign(None)));
         }
         context
     }
@@ -126,7 +158,9 @@ impl Lowerer {
     fn argument_named(&mut self, name: &Ident, ty: &Type) -> Lowered<(Path, Shape, Value)> {
         let (shape, variable) = (self.shape(ty), self.fresh_name(&format!("{name}_")));
         let context = self.frame.context.clone();
-        self.in_prologue(&context, |this| Ok(this.run(Code::plain(quote!(let mut #variable = #name;)), Role::Sink)))?;
+        self.in_prologue(&context, |this| {
+            Ok(this.run(Code::plain(quote!(let mut #variable = #name;)), Role::Sink))
+        })?;
         let path = self.root(&variable);
         let value = self.native(&path, &[], &shape, Access::Frozen);
         Ok((path, shape, value))
@@ -135,10 +169,20 @@ impl Lowerer {
     /// An active parameter may hold no floats where we cannot see them.
     fn ensure_understood(&mut self, param: &Param, path: &Path, shape: &Shape) -> Lowered<()> {
         let leaves = self.leaves(path, shape);
-        if leaves.iter().all(|it| it.ty != Ty::Foreign || it.is_passive || it.spelling.as_ref().is_some_and(|ty| self.holds_no_float(ty))) {
+        if leaves.iter().all(|it| {
+            it.ty != Ty::Foreign
+                || it.is_passive
+                || it
+                    .spelling
+                    .as_ref()
+                    .is_some_and(|ty| self.holds_no_float(ty))
+        }) {
             return Ok(());
         }
-        let reason = format!("the type of `{}` is outside the numeric core, or cannot be seen from here", param.ident);
+        let reason = format!(
+            "the type of `{}` is outside the numeric core, or cannot be seen from here",
+            param.ident
+        );
         Err(Failure::Outside(Decline::at(param.ident.span(), &reason)))
     }
 
@@ -152,29 +196,63 @@ impl Lowerer {
         })
     }
 
-    fn shadows(&mut self, mode: Mode, param: &Param, path: &Path, shape: &Shape) -> Lowered<Vec<Shadowed>> {
+    fn shadows(
+        &mut self,
+        mode: Mode,
+        param: &Param,
+        path: &Path,
+        shape: &Shape,
+    ) -> Lowered<Vec<Shadowed>> {
         let ty = param.shadow_type(mode);
-        let roots = param.shadows.iter().map(|name| Ok(self.argument_named(name, &ty)?.0.root));
+        let roots = param
+            .shadows
+            .iter()
+            .map(|name| Ok(self.argument_named(name, &ty)?.0.root));
         let roots: Vec<usize> = roots.collect::<Lowered<_>>()?;
         let mut shadowed = Vec::new();
-        for leaf in self.leaves(path, shape).into_iter().filter(|it| it.ty.is_float() && !it.is_passive) {
-            if leaf.path.steps.iter().skip(1).any(|it| *it == Step::Deref) && (mode == Mode::Reverse || leaf.is_mutable) {
+        for leaf in self
+            .leaves(path, shape)
+            .into_iter()
+            .filter(|it| it.ty.is_float() && !it.is_passive)
+        {
+            if leaf.path.steps.iter().skip(1).any(|it| *it == Step::Deref)
+                && (mode == Mode::Reverse || leaf.is_mutable)
+            {
                 return refuse("a duplicated argument holds references");
             }
             let mem = self.native_mem(&leaf.path, leaf.ty);
             if let Storage::Native(native) = &mut self.symbols[mem].storage {
                 native.observed = param.activity != Activity::DuplicatedNoNeed;
             }
-            let lanes = roots.iter().map(|&root| self.native_mem(&Path { root, ..leaf.path.clone() }, leaf.ty));
-            shadowed.push(Shadowed { mem, lanes: lanes.collect(), output: leaf.is_mutable });
+            let lanes = roots.iter().map(|&root| {
+                self.native_mem(
+                    &Path {
+                        root,
+                        ..leaf.path.clone()
+                    },
+                    leaf.ty,
+                )
+            });
+            shadowed.push(Shadowed {
+                mem,
+                lanes: lanes.collect(),
+                output: leaf.is_mutable,
+            });
         }
         Ok(shadowed)
     }
 
     fn result(&mut self, derivative: &Derivative, results: Results) -> Lowered<TokenStream> {
-        let value = if derivative.output.value { results.value } else { Value::unit() };
+        let value = if derivative.output.value {
+            results.value
+        } else {
+            Value::unit()
+        };
         let (tangent_count, width) = (results.tangents.len(), derivative.width);
-        let all = [value].into_iter().chain(results.tangents).chain(results.gradients.into_iter().flatten());
+        let all = [value]
+            .into_iter()
+            .chain(results.tangents)
+            .chain(results.gradients.into_iter().flatten());
         let mut codes = Vec::new();
         for value in all {
             if has_reference(&self.shape_of(&value)) {
@@ -185,8 +263,17 @@ impl Lowerer {
         let (parts, holes) = Code::gather(codes);
         let (tangents, gradients) = parts[1..].split_at(tangent_count);
         let gradients: Vec<Vec<TokenStream>> = gradients.chunks(width).map(<[_]>::to_vec).collect();
-        let (returned, result) = (derivative.returned(&parts[0], tangents, &gradients), self.fresh_name("result"));
-        self.run(Code { tokens: quote!(let #result = #returned;), holes }, Role::Sink);
+        let (returned, result) = (
+            derivative.returned(&parts[0], tangents, &gradients),
+            self.fresh_name("result"),
+        );
+        self.run(
+            Code {
+                tokens: quote!(let #result = #returned;),
+                holes,
+            },
+            Role::Sink,
+        );
         Ok(result.into_token_stream())
     }
 }

@@ -75,7 +75,9 @@ impl Frame {
     /// The variable's value, and its name as it was bound.
     pub fn variable(&self, name: &Ident) -> Option<(&Ident, &Value)> {
         let mut bindings = std::iter::successors(self.variables.as_ref(), |it| it.outer.as_ref());
-        bindings.find(|it| it.name == *name).map(|it| (&it.name, &it.value))
+        bindings
+            .find(|it| it.name == *name)
+            .map(|it| (&it.name, &it.value))
     }
 }
 
@@ -109,7 +111,10 @@ impl Context {
 
     /// Adds generic parameters. Those that are not given are to be inferred.
     pub fn declare(&mut self, generics: &Generics, given: &[Shape]) {
-        let given = given.iter().cloned().chain(std::iter::repeat(Shape::Unknown));
+        let given = given
+            .iter()
+            .cloned()
+            .chain(std::iter::repeat(Shape::Unknown));
         self.generics.extend(parameters(generics).zip(given));
     }
 
@@ -126,11 +131,18 @@ impl Context {
                 self.infer(&it.elem, element);
             }
             (Type::Tuple(it), Shape::Record(_, fields)) => {
-                it.elems.iter().zip(fields).for_each(|(ty, field)| self.infer(ty, field));
+                it.elems
+                    .iter()
+                    .zip(fields)
+                    .for_each(|(ty, field)| self.infer(ty, field));
             }
             (Type::Path(it), _) => {
                 self.learn(&it.path, shape);
-                let written = it.path.segments.iter().flat_map(|it| arguments(&it.arguments));
+                let written = it
+                    .path
+                    .segments
+                    .iter()
+                    .flat_map(|it| arguments(&it.arguments));
                 let actual = match shape {
                     Shape::Record(RecordKind::Struct(it), _) => &it.arguments[..],
                     Shape::Record(RecordKind::Option, fields) => &fields[1..],
@@ -148,7 +160,9 @@ impl Context {
     }
 
     fn learn(&mut self, path: &syn::Path, shape: &Shape) {
-        let parameter = path.get_ident().and_then(|it| self.generics.get_mut(&it.to_string()));
+        let parameter = path
+            .get_ident()
+            .and_then(|it| self.generics.get_mut(&it.to_string()));
         if let Some(parameter @ Shape::Unknown) = parameter {
             *parameter = shape.clone();
         }

@@ -18,7 +18,8 @@ const DEEPEST: usize = 400;
 pub fn peel(mut expr: &Expr) -> &Expr {
     loop {
         match expr {
-            Expr::Paren(syn::ExprParen { expr: inner, .. }) | Expr::Group(syn::ExprGroup { expr: inner, .. }) => expr = inner,
+            Expr::Paren(syn::ExprParen { expr: inner, .. })
+            | Expr::Group(syn::ExprGroup { expr: inner, .. }) => expr = inner,
             _ => return expr,
         }
     }
@@ -37,9 +38,16 @@ impl Lowerer {
         self.or_verbatim(expr, hint, |this| this.understood(expr, hint))
     }
 
-    pub(super) fn or_verbatim(&mut self, expr: &Expr, hint: &Shape, lower: impl FnOnce(&mut Self) -> Lowered<Value>) -> Lowered<Value> {
+    pub(super) fn or_verbatim(
+        &mut self,
+        expr: &Expr,
+        hint: &Shape,
+        lower: impl FnOnce(&mut Self) -> Lowered<Value>,
+    ) -> Lowered<Value> {
         if self.symbols.vars.len() > MOST_VARIABLES || self.depth > DEEPEST {
-            return Err(Failure::Limit(Decline::whole("it is too large or too deep to inline")));
+            return Err(Failure::Limit(Decline::whole(
+                "it is too large or too deep to inline",
+            )));
         }
         let start = self.block.len();
         self.depth += 1;
@@ -51,7 +59,8 @@ impl Lowerer {
         self.block.truncate(start);
         self.why = decline.or_at(expr.span());
         let why = self.why.clone();
-        self.verbatim(expr, hint, Role::Opaque).map_err(|_| Failure::Outside(why))
+        self.verbatim(expr, hint, Role::Opaque)
+            .map_err(|_| Failure::Outside(why))
     }
 
     /// The expression's value, moved or copied.
@@ -82,10 +91,18 @@ impl Lowerer {
             Expr::Reference(it) => self.borrow(it, hint),
             Expr::Cast(it) => self.cast(it),
             Expr::Tuple(it) => {
-                let fields = it.elems.iter().enumerate().map(|(at, field)| self.operand(field, hint.field(at)));
+                let fields = it
+                    .elems
+                    .iter()
+                    .enumerate()
+                    .map(|(at, field)| self.operand(field, hint.field(at)));
                 Ok(Value::tuple(fields.collect::<Lowered<_>>()?))
             }
-            Expr::Array(it) => self.listed(Kind::Array(Atom::usize(it.elems.len())), &Vec::from_iter(&it.elems), hint),
+            Expr::Array(it) => self.listed(
+                Kind::Array(Atom::usize(it.elems.len())),
+                &Vec::from_iter(&it.elems),
+                hint,
+            ),
             Expr::Repeat(it) => {
                 let len = self.constant(&self.frame.context.clone(), &it.len)?;
                 let element = self.operand(&it.expr, hint.element())?;
@@ -138,8 +155,20 @@ impl Lowerer {
     pub(super) fn place(&mut self, expr: &Expr, changing: bool, hint: &Shape) -> Lowered<Value> {
         match peel(expr) {
             _ if !changing => self.expr(expr, hint),
-            it @ (Expr::Field(_) | Expr::Index(_) | Expr::Unary(syn::ExprUnary { op: syn::UnOp::Deref(_), .. })) => self.projection(it, true),
-            Expr::Path(it) if it.path.get_ident().is_some_and(|it| self.frame.variable(it).is_some()) => self.path(it),
+            it @ (Expr::Field(_)
+            | Expr::Index(_)
+            | Expr::Unary(syn::ExprUnary {
+                op: syn::UnOp::Deref(_),
+                ..
+            })) => self.projection(it, true),
+            Expr::Path(it)
+                if it
+                    .path
+                    .get_ident()
+                    .is_some_and(|it| self.frame.variable(it).is_some()) =>
+            {
+                self.path(it)
+            }
             _ => {
                 let value = self.operand(expr, hint)?;
                 self.mutable("temporary", value)
@@ -148,7 +177,10 @@ impl Lowerer {
     }
 
     fn projection(&mut self, expr: &Expr, changing: bool) -> Lowered<Value> {
-        let (Expr::Field(syn::ExprField { base, .. }) | Expr::Index(syn::ExprIndex { expr: base, .. }) | Expr::Unary(syn::ExprUnary { expr: base, .. })) = expr else {
+        let (Expr::Field(syn::ExprField { base, .. })
+        | Expr::Index(syn::ExprIndex { expr: base, .. })
+        | Expr::Unary(syn::ExprUnary { expr: base, .. })) = expr
+        else {
             return refuse("a place was expected here");
         };
         let base = self.place(base, changing, &Shape::Unknown)?;
@@ -156,15 +188,21 @@ impl Lowerer {
             return match self.settled(base) {
                 Value::Ref { to, .. } => Ok(*to),
                 // Reading a scalar sees through references.
-                Value::Foreign(it) if it.scalar.is_some() && !changing => Ok(Value::Foreign(it.dereferenced())),
+                Value::Foreign(it) if it.scalar.is_some() && !changing => {
+                    Ok(Value::Foreign(it.dereferenced()))
+                }
                 _ => refuse("this pointer type is outside the numeric core"),
             };
         }
         match (self.peeled(base), expr) {
-            (Value::Record(mut record), Expr::Field(it)) => match record.kind.position(&it.member) {
-                Some(position) if position < record.fields.len() => Ok(record.fields.swap_remove(position)),
-                _ => refuse("this field is not one of the struct's own"),
-            },
+            (Value::Record(mut record), Expr::Field(it)) => {
+                match record.kind.position(&it.member) {
+                    Some(position) if position < record.fields.len() => {
+                        Ok(record.fields.swap_remove(position))
+                    }
+                    _ => refuse("this field is not one of the struct's own"),
+                }
+            }
             (Value::Seq(seq), Expr::Index(it)) => self.subscript(&seq, &it.index),
             (record @ Value::Record(_), Expr::Index(it)) => {
                 let index = self.operand(&it.index, &Shape::Unknown)?;
@@ -209,18 +247,31 @@ impl Lowerer {
         Ok(Value::Scalar(self.out().typed(ty, Op::Cast, &[atom])))
     }
 
-    pub(super) fn listed(&mut self, kind: Kind, elements: &[&Expr], hint: &Shape) -> Lowered<Value> {
+    pub(super) fn listed(
+        &mut self,
+        kind: Kind,
+        elements: &[&Expr],
+        hint: &Shape,
+    ) -> Lowered<Value> {
         let values = elements.iter().map(|it| self.operand(it, hint.element()));
         let values: Vec<Value> = values.collect::<Lowered<_>>()?;
         let shape = match values.iter().find(|it| !it.is_foreign()) {
             Some(first) if matches!(hint.element(), Shape::Unknown) => self.shape_of(first),
-            None if !values.is_empty() => return refuse("these elements are outside the numeric core"),
+            None if !values.is_empty() => {
+                return refuse("these elements are outside the numeric core");
+            }
             _ => hint.element().clone(),
         };
         self.sequence_of(kind, values, shape)
     }
 
-    pub(super) fn repeated(&mut self, kind: Kind, element: Value, count: Atom, hint: &Shape) -> Lowered<Value> {
+    pub(super) fn repeated(
+        &mut self,
+        kind: Kind,
+        element: Value,
+        count: Atom,
+        hint: &Shape,
+    ) -> Lowered<Value> {
         self.ensure_plain_clone(&self.shape_of(&element))?;
         self.tabulate(kind, count, hint.element(), |_, _| Ok(element.clone()))
     }
@@ -259,7 +310,11 @@ impl Lowerer {
             let Value::Record(rest) = self.conform(rest, &whole)? else {
                 return refuse("this type is outside the numeric core");
             };
-            for (field, value) in fields.iter_mut().zip(rest.fields).filter(|it| it.0.is_none()) {
+            for (field, value) in fields
+                .iter_mut()
+                .zip(rest.fields)
+                .filter(|it| it.0.is_none())
+            {
                 *field = Some(self.read(value)?);
             }
         }
@@ -267,8 +322,18 @@ impl Lowerer {
     }
 
     /// The parts of a marked struct's type, if taking it apart cannot be noticed.
-    pub(super) fn constructible(&mut self, shape: Option<Shape>, hint: &Shape) -> Lowered<(RecordKind, Vec<Shape>)> {
-        let shape = shape.map(|it| if matches!(hint, Shape::Record(..)) && self.fits(&it, hint) { hint.clone() } else { it });
+    pub(super) fn constructible(
+        &mut self,
+        shape: Option<Shape>,
+        hint: &Shape,
+    ) -> Lowered<(RecordKind, Vec<Shape>)> {
+        let shape = shape.map(|it| {
+            if matches!(hint, Shape::Record(..)) && self.fits(&it, hint) {
+                hint.clone()
+            } else {
+                it
+            }
+        });
         let Some(Shape::Record(RecordKind::Struct(it), fields)) = shape else {
             return refuse("this type is outside the numeric core");
         };
@@ -279,8 +344,16 @@ impl Lowerer {
         Ok((RecordKind::Struct(it), fields))
     }
 
-    pub(super) fn construct(&mut self, mut kind: RecordKind, shapes: &[Shape], fields: Vec<Value>) -> Lowered<Value> {
-        let fields = fields.into_iter().zip(shapes).map(|(field, shape)| self.conform(field, shape));
+    pub(super) fn construct(
+        &mut self,
+        mut kind: RecordKind,
+        shapes: &[Shape],
+        fields: Vec<Value>,
+    ) -> Lowered<Value> {
+        let fields = fields
+            .into_iter()
+            .zip(shapes)
+            .map(|(field, shape)| self.conform(field, shape));
         let fields: Vec<Value> = fields.collect::<Lowered<_>>()?;
         if let RecordKind::Struct(it) = &kind
             && !it.syntax.generics.params.is_empty()
@@ -290,8 +363,11 @@ impl Lowerer {
             for (declared, field) in it.syntax.fields.iter().zip(&fields) {
                 context.infer(&declared.ty, &self.shape_of(field));
             }
-            let arguments = super::shape::parameters(&it.syntax.generics).map(|name| context.generics[&name].clone());
-            if let Some(Shape::Record(inferred, _)) = self.struct_shape(&it.item.clone(), it.scope, arguments.collect()) {
+            let arguments = super::shape::parameters(&it.syntax.generics)
+                .map(|name| context.generics[&name].clone());
+            if let Some(Shape::Record(inferred, _)) =
+                self.struct_shape(&it.item.clone(), it.scope, arguments.collect())
+            {
                 kind = inferred;
             }
         }
@@ -305,7 +381,9 @@ impl Lowerer {
             names.sort();
             names.dedup();
             for name in names {
-                if let Some((name, value)) = self.frame.variable(&name).filter(|it| it.1.is_writable()) {
+                if let Some((name, value)) =
+                    self.frame.variable(&name).filter(|it| it.1.is_writable())
+                {
                     let (name, value) = (name.clone(), value.clone());
                     let copy = self.read(value)?;
                     frame.bind(&name, self.variable(&name, copy, true)?);

@@ -37,10 +37,17 @@ impl Code {
     }
 
     pub fn map(self, f: impl FnOnce(TokenStream) -> TokenStream) -> Code {
-        Code { tokens: f(self.tokens), ..self }
+        Code {
+            tokens: f(self.tokens),
+            ..self
+        }
     }
 
-    pub fn join(self, other: Code, f: impl FnOnce(&TokenStream, &TokenStream) -> TokenStream) -> Code {
+    pub fn join(
+        self,
+        other: Code,
+        f: impl FnOnce(&TokenStream, &TokenStream) -> TokenStream,
+    ) -> Code {
         let (parts, holes) = Code::gather(vec![self, other]);
         let tokens = f(&parts[0], &parts[1]);
         Code { tokens, holes }
@@ -68,8 +75,12 @@ impl Code {
 
 fn renumber(tokens: TokenStream, by: usize) -> TokenStream {
     let one = |token: TokenTree| match &token {
-        TokenTree::Group(group) if by > 0 => Group::new(group.delimiter(), renumber(group.stream(), by)).into(),
-        TokenTree::Ident(ident) => Hole::number(ident).map_or(token.clone(), |it| Hole::ident(it + by).into()),
+        TokenTree::Group(group) if by > 0 => {
+            Group::new(group.delimiter(), renumber(group.stream(), by)).into()
+        }
+        TokenTree::Ident(ident) => {
+            Hole::number(ident).map_or(token.clone(), |it| Hole::ident(it + by).into())
+        }
         _ => token,
     };
     tokens.into_iter().map(one).collect()
@@ -78,7 +89,11 @@ fn renumber(tokens: TokenStream, by: usize) -> TokenStream {
 impl Foreign {
     pub fn named(name: &Ident, nature: Nature) -> Foreign {
         let code = Code::plain(name.to_token_stream());
-        Foreign { code, scalar: None, nature }
+        Foreign {
+            code,
+            scalar: None,
+            nature,
+        }
     }
 
     pub fn dereferenced(self) -> Foreign {
@@ -89,7 +104,10 @@ impl Foreign {
     pub fn borrowed(&self, mutable: bool) -> Foreign {
         let mutability = mutable.then(|| quote!(mut));
         let code = self.code.clone().map(|place| quote!((&#mutability #place)));
-        Foreign { code, ..self.clone() }
+        Foreign {
+            code,
+            ..self.clone()
+        }
     }
 }
 
@@ -106,9 +124,21 @@ impl Lowerer {
                 Hole::Place { place, .. } => self.symbols[place.mem].ty,
             });
         }
-        let Code { tokens: code, holes } = code;
+        let Code {
+            tokens: code,
+            holes,
+        } = code;
         let why = self.why.clone();
-        self.push(Stmt::Foreign(ir::Foreign { code, holes, result, role, why }.into()));
+        self.push(Stmt::Foreign(
+            ir::Foreign {
+                code,
+                holes,
+                result,
+                role,
+                why,
+            }
+            .into(),
+        ));
     }
 
     /// Runs statements.
@@ -125,7 +155,9 @@ impl Lowerer {
 
     pub(super) fn usable(&self, foreign: &Foreign) -> Lowered<Code> {
         match foreign.nature {
-            Nature::Borrowing => refuse("unmarked code may have kept a `&mut` to this function's data"),
+            Nature::Borrowing => {
+                refuse("unmarked code may have kept a `&mut` to this function's data")
+            }
             _ => Ok(foreign.code.clone()),
         }
     }
@@ -135,7 +167,10 @@ impl Lowerer {
             return known;
         }
         let (private, ty) = (crate::runtime::private(), self.types.fresh(Class::Any));
-        let read = foreign.code.clone().map(|place| quote!(#private::compiled::Scalar::get(&#place)));
+        let read = foreign
+            .code
+            .clone()
+            .map(|place| quote!(#private::compiled::Scalar::get(&#place)));
         if foreign.nature == Nature::Invariant && read.holes.is_empty() {
             return self.invariant(read.tokens, ty);
         }
@@ -147,7 +182,10 @@ impl Lowerer {
     pub(super) fn invariant(&mut self, tokens: TokenStream, ty: ir::Ty) -> Atom {
         let text = tokens.to_string();
         let mut prologue = self.symbols.append(&mut self.prologue);
-        *self.invariants.entry(text).or_insert_with(|| prologue.bind(ty, Expr::Invariant(Invariant(tokens))))
+        *self
+            .invariants
+            .entry(text)
+            .or_insert_with(|| prologue.bind(ty, Expr::Invariant(Invariant(tokens))))
     }
 
     /// Moves or copies a foreign value into a variable of its own.
@@ -155,33 +193,59 @@ impl Lowerer {
         self.kept(foreign.code.clone(), None, Nature::Temporary, Role::Opaque)
     }
 
-    pub(super) fn kept(&mut self, code: Code, ty: Option<&syn::Type>, nature: Nature, role: Role) -> Value {
+    pub(super) fn kept(
+        &mut self,
+        code: Code,
+        ty: Option<&syn::Type>,
+        nature: Nature,
+        role: Role,
+    ) -> Value {
         let (name, ty) = (self.fresh_name("value"), ty.into_iter());
-        self.run(code.map(|code| quote!(let mut #name #(: #ty)* = #code;)), role);
+        self.run(
+            code.map(|code| quote!(let mut #name #(: #ty)* = #code;)),
+            role,
+        );
         let mut foreign = Foreign::named(&name, nature);
         foreign.scalar = Some(self.foreign_scalar(&foreign));
         Value::Foreign(foreign)
     }
 
     /// The value of an expression that is passed through whole.
-    pub(super) fn verbatim(&mut self, expr: &syn::Expr, hint: &Shape, role: Role) -> Lowered<Value> {
+    pub(super) fn verbatim(
+        &mut self,
+        expr: &syn::Expr,
+        hint: &Shape,
+        role: Role,
+    ) -> Lowered<Value> {
         if let Some(tokens) = self.invariant_expr(expr) {
             let code = Code::plain(tokens);
-            return Ok(Value::Foreign(Foreign { code, scalar: None, nature: Nature::Invariant }));
+            return Ok(Value::Foreign(Foreign {
+                code,
+                scalar: None,
+                nature: Nature::Invariant,
+            }));
         }
         let outer = std::mem::take(&mut self.write_backs);
         let code = self.verbatim_code(expr, role);
         let write_backs = std::mem::replace(&mut self.write_backs, outer);
         let code = code?;
         let borrows = |hole: &Hole| matches!(hole, Hole::Place { written: true, .. });
-        let nature = if code.holes.iter().any(borrows) { Nature::Borrowing } else { Nature::Temporary };
+        let nature = if code.holes.iter().any(borrows) {
+            Nature::Borrowing
+        } else {
+            Nature::Temporary
+        };
         let value = match hint {
             Shape::Discarded => {
                 self.run(code.map(|code| quote!(let _ = #code;)), role);
                 Value::unit()
             }
             Shape::Scalar(ty) if role == Role::Opaque => Value::Scalar(self.evaluate(code, *ty)),
-            Shape::Foreign(Some(ty)) if !identifiers(ty.to_token_stream()).iter().any(|it| it == "impl") => {
+            Shape::Foreign(Some(ty))
+                if !identifiers(ty.to_token_stream())
+                    .iter()
+                    .any(|it| it == "impl") =>
+            {
                 self.kept(code, Some(ty), nature, role)
             }
             _ => self.kept(code, None, nature, role),
@@ -205,16 +269,28 @@ impl Lowerer {
             let (bound, value) = (bound.clone(), value.clone());
             let written = role == Role::Opaque && mention.may_write && value.is_writable();
             let code = match self.settled(value) {
-                Value::Ref { mutable, to } => self.built(Value::reference(mutable && role == Role::Opaque, *to), role)?,
+                Value::Ref { mutable, to } => {
+                    self.built(Value::reference(mutable && role == Role::Opaque, *to), role)?
+                }
                 value => self.place_code(value, written, role)?,
             };
             // A macro's arguments and an inner binding cannot be rewritten, so the name is bound.
             if mention.is_rebound || mention.in_macro {
-                let by_value = matches!(code.holes[..], [Hole::Value(_)]) || self.is_scalar_variable(&name);
-                if written && mention.is_changed || !by_value && (role == Role::Opaque || mention.is_rebound) || name == "self" && mention.is_rebound {
-                    return refuse("a variable that unmarked code changes is also shadowed or used in a macro");
+                let by_value =
+                    matches!(code.holes[..], [Hole::Value(_)]) || self.is_scalar_variable(&name);
+                if written && mention.is_changed
+                    || !by_value && (role == Role::Opaque || mention.is_rebound)
+                    || name == "self" && mention.is_rebound
+                {
+                    return refuse(
+                        "a variable that unmarked code changes is also shadowed or used in a macro",
+                    );
                 }
-                let alias = if name == "self" { self.fresh_name("this") } else { bound };
+                let alias = if name == "self" {
+                    self.fresh_name("this")
+                } else {
+                    bound
+                };
                 prefix.push((codes.len(), alias.clone(), by_value));
                 mentions.aliases.push((name, alias));
             } else {
@@ -223,16 +299,37 @@ impl Lowerer {
             codes.push(code);
         }
         let context = self.frame.context.clone();
-        if !free.iter().all(|name| self.means_the_same(&context, name)) || mentions.has_methods && !self.has_same_traits(&context) {
-            return refuse("it calls unmarked code from inside another module or a generic function");
+        if !free.iter().all(|name| self.means_the_same(&context, name))
+            || mentions.has_methods && !self.has_same_traits(&context)
+        {
+            return refuse(
+                "it calls unmarked code from inside another module or a generic function",
+            );
         }
         let (parts, holes) = Code::gather(codes);
-        let replacements: Vec<_> = names.into_iter().map(|(at, name)| (name, parts[at].clone())).collect();
+        let replacements: Vec<_> = names
+            .into_iter()
+            .map(|(at, name)| (name, parts[at].clone()))
+            .collect();
         let body = mentions.rewrite(expr, &replacements);
         let (aliases, values): (Vec<_>, Vec<_>) = (prefix.into_iter())
-            .map(|(at, alias, by_value)| (alias, if by_value { parts[at].clone() } else { let place = &parts[at]; quote!(&#place) }))
+            .map(|(at, alias, by_value)| {
+                (
+                    alias,
+                    if by_value {
+                        parts[at].clone()
+                    } else {
+                        let place = &parts[at];
+                        quote!(&#place)
+                    },
+                )
+            })
             .unzip();
-        let tokens = if aliases.is_empty() { body } else { quote!({ let (#(#aliases,)*) = (#(#values,)*); #body }) };
+        let tokens = if aliases.is_empty() {
+            body
+        } else {
+            quote!({ let (#(#aliases,)*) = (#(#values,)*); #body })
+        };
         Ok(Code { tokens, holes })
     }
 
@@ -245,28 +342,51 @@ impl Lowerer {
     /// shared argument, perhaps with arithmetic that cannot panic.
     fn invariant_expr(&mut self, expr: &syn::Expr) -> Option<TokenStream> {
         use syn::Expr::*;
-        let is_float = |expr: &syn::Expr| matches!(expr, Lit(it) if matches!(it.lit, syn::Lit::Float(_)));
+        let is_float =
+            |expr: &syn::Expr| matches!(expr, Lit(it) if matches!(it.lit, syn::Lit::Float(_)));
         Some(match expr {
             Lit(it) if is_float(expr) => quote!(#it),
-            Paren(syn::ExprParen { expr, .. }) | Group(syn::ExprGroup { expr, .. }) => self.invariant_expr(expr)?,
+            Paren(syn::ExprParen { expr, .. }) | Group(syn::ExprGroup { expr, .. }) => {
+                self.invariant_expr(expr)?
+            }
             Field(it) => {
                 let (base, member) = (self.invariant_expr(&it.base)?, &it.member);
                 quote!(#base.#member)
             }
             Binary(it) if is_float(&it.left) || is_float(&it.right) => {
-                let (left, op, right) = (self.invariant_expr(&it.left)?, it.op, self.invariant_expr(&it.right)?);
-                matches!(op, syn::BinOp::Add(_) | syn::BinOp::Sub(_) | syn::BinOp::Mul(_) | syn::BinOp::Div(_)).then_some(())?;
+                let (left, op, right) = (
+                    self.invariant_expr(&it.left)?,
+                    it.op,
+                    self.invariant_expr(&it.right)?,
+                );
+                matches!(
+                    op,
+                    syn::BinOp::Add(_)
+                        | syn::BinOp::Sub(_)
+                        | syn::BinOp::Mul(_)
+                        | syn::BinOp::Div(_)
+                )
+                .then_some(())?;
                 quote!((#left #op #right))
             }
-            Path(it) => match it.path.get_ident().and_then(|name| self.frame.variable(name)) {
+            Path(it) => match it
+                .path
+                .get_ident()
+                .and_then(|name| self.frame.variable(name))
+            {
                 Some((_, value)) => match self.peeled(value.clone()) {
-                    Value::Foreign(Foreign { code, nature: Nature::Invariant, .. }) => self.fixed_tokens(&code)?,
+                    Value::Foreign(Foreign {
+                        code,
+                        nature: Nature::Invariant,
+                        ..
+                    }) => self.fixed_tokens(&code)?,
                     _ => return None,
                 },
                 None => {
                     let name = it.path.segments.last()?.ident.to_string();
                     let context = self.frame.context.clone();
-                    (!name.contains(char::is_lowercase) && self.is_nameable(&context, &quote!(#it))).then(|| quote!(#it))?
+                    (!name.contains(char::is_lowercase) && self.is_nameable(&context, &quote!(#it)))
+                        .then(|| quote!(#it))?
                 }
             },
             _ => return None,
@@ -277,8 +397,15 @@ impl Lowerer {
     fn fixed_tokens(&self, code: &Code) -> Option<TokenStream> {
         match &code.holes[..] {
             [] => Some(code.tokens.clone()),
-            [Hole::Place { place, steps, .. }] if place.indices.is_empty() && code.tokens.clone().into_iter().count() == 1 => {
-                Some(crate::compile::emit::native_path(&self.symbols, place.mem, *steps, std::iter::empty()))
+            [Hole::Place { place, steps, .. }]
+                if place.indices.is_empty() && code.tokens.clone().into_iter().count() == 1 =>
+            {
+                Some(crate::compile::emit::native_path(
+                    &self.symbols,
+                    place.mem,
+                    *steps,
+                    std::iter::empty(),
+                ))
             }
             _ => None,
         }
@@ -288,7 +415,10 @@ impl Lowerer {
     pub(super) fn is_nameable(&mut self, context: &Rc<Context>, tokens: &TokenStream) -> bool {
         let mut follows_path = false;
         tokens.clone().into_iter().all(|token| {
-            let is_first = !std::mem::replace(&mut follows_path, matches!(&token, TokenTree::Punct(it) if it.as_char() == ':'));
+            let is_first = !std::mem::replace(
+                &mut follows_path,
+                matches!(&token, TokenTree::Punct(it) if it.as_char() == ':'),
+            );
             match token {
                 TokenTree::Group(group) => self.is_nameable(context, &group.stream()),
                 TokenTree::Ident(name) if is_first => self.means_the_same(context, &name),
@@ -307,18 +437,28 @@ impl Lowerer {
             return false;
         }
         let same_module = self.catalog.module(context.scope) == self.catalog.module(self.home);
-        if context.scope == self.home || text == "crate" || ["self", "super"].contains(&text.as_str()) && same_module {
+        if context.scope == self.home
+            || text == "crate"
+            || ["self", "super"].contains(&text.as_str()) && same_module
+        {
             return true;
         }
-        [Namespace::Values, Namespace::Types].into_iter().all(|namespace| {
-            let path = [text.clone()];
-            match [context.scope, self.home].map(|scope| self.catalog.resolve(scope, &path, namespace)) {
-                [Meaning::Item(_, a), Meaning::Item(_, b)] | [Meaning::Module(a), Meaning::Module(b)] => a == b,
-                // A name that neither scope is seen to define may come from a glob in either.
-                [Meaning::Outside(a), Meaning::Outside(b)] => a == b && (same_module || a.len() > 1 || is_in_prelude(&text)),
-                _ => false,
-            }
-        })
+        [Namespace::Values, Namespace::Types]
+            .into_iter()
+            .all(|namespace| {
+                let path = [text.clone()];
+                match [context.scope, self.home]
+                    .map(|scope| self.catalog.resolve(scope, &path, namespace))
+                {
+                    [Meaning::Item(_, a), Meaning::Item(_, b)]
+                    | [Meaning::Module(a), Meaning::Module(b)] => a == b,
+                    // A name that neither scope is seen to define may come from a glob in either.
+                    [Meaning::Outside(a), Meaning::Outside(b)] => {
+                        a == b && (same_module || a.len() > 1 || is_in_prelude(&text))
+                    }
+                    _ => false,
+                }
+            })
     }
 
     fn has_same_traits(&self, context: &Context) -> bool {
@@ -328,6 +468,9 @@ impl Lowerer {
 
 /// Whether the name means the same in any module that does not define or import it.
 fn is_in_prelude(name: &str) -> bool {
-    const NAMES: [&str; 13] = ["Box", "Err", "None", "Ok", "Option", "Result", "Some", "String", "Vec", "char", "core", "std", "str"];
+    const NAMES: [&str; 13] = [
+        "Box", "Err", "None", "Ok", "Option", "Result", "Some", "String", "Vec", "char", "core",
+        "std", "str",
+    ];
     NAMES.contains(&name) || ir::Ty::named(name).is_some()
 }

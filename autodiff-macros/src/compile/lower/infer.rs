@@ -27,7 +27,11 @@ struct Variable {
 impl Inference {
     pub fn fresh(&mut self, class: Class) -> Ty {
         let is_shared = class == Class::Any;
-        self.0.push(Variable { equals: None, class, is_shared });
+        self.0.push(Variable {
+            equals: None,
+            class,
+            is_shared,
+        });
         Ty::Unknown(self.0.len() as u32 - 1)
     }
 
@@ -59,7 +63,8 @@ impl Inference {
         let (a, b) = (self.resolve(a), self.resolve(b));
         let admits = |open: Ty, other: Ty| {
             let class = self.class(open);
-            matches!(open, Ty::Unknown(_)) && (class == Some(Class::Any) || class == self.class(other))
+            matches!(open, Ty::Unknown(_))
+                && (class == Some(Class::Any) || class == self.class(other))
         };
         a == b || admits(a, b) || admits(b, a)
     }
@@ -85,7 +90,11 @@ impl Inference {
             return Some(self.resolve(ty));
         };
         let variable = Some(&self.0[id as usize]).filter(|it| !it.is_shared)?;
-        Some(if variable.class == Class::Float { Ty::F64 } else { Ty::I32 })
+        Some(if variable.class == Class::Float {
+            Ty::F64
+        } else {
+            Ty::I32
+        })
     }
 
     /// Writes the inferred types into the program.
@@ -109,15 +118,19 @@ impl Inference {
             });
             read_literal(symbols, stmt);
         });
-        let reason = "the type of a number that unmarked code gives or takes is unknown; annotate it";
-        is_complete.then_some(()).ok_or_else(|| Decline::whole(reason))
+        let reason =
+            "the type of a number that unmarked code gives or takes is unknown; annotate it";
+        is_complete
+            .then_some(())
+            .ok_or_else(|| Decline::whole(reason))
     }
 }
 
 /// A foreign value is read as a scalar in case it is one. Unless that was used, it may not be.
 fn drop_unused_reads(block: &mut Block, used: &HashSet<Var>) {
     block.retain_mut(|stmt| {
-        stmt.blocks_mut().for_each(|inner| drop_unused_reads(inner, used));
+        stmt.blocks_mut()
+            .for_each(|inner| drop_unused_reads(inner, used));
         let is_read = match stmt {
             Stmt::Foreign(foreign) => foreign.role == Role::Read,
             _ => matches!(stmt, Stmt::Let(_, Expr::Invariant(_))),

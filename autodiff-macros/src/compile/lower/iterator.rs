@@ -13,7 +13,15 @@ use quote::quote;
 use std::rc::Rc;
 
 /// The methods that make an iterator of a foreign collection.
-pub const SOURCES: [&str; 7] = ["chunks", "chunks_exact", "into_iter", "iter", "keys", "values", "windows"];
+pub const SOURCES: [&str; 7] = [
+    "chunks",
+    "chunks_exact",
+    "into_iter",
+    "iter",
+    "keys",
+    "values",
+    "windows",
+];
 
 const ZERO: Atom = Atom::Const(Ty::USIZE, 0);
 
@@ -36,13 +44,23 @@ enum Node {
     Repeat(Value),
     /// By value, or by reference of this mutability.
     Elements(Seq, Option<bool>),
-    Pieces { seq: Seq, size: Atom, stride: Atom, exact: bool, mutable: bool },
+    Pieces {
+        seq: Seq,
+        size: Atom,
+        stride: Atom,
+        exact: bool,
+        mutable: bool,
+    },
     Map(Iter, Value),
     Cloned(Iter),
     Enumerate(Iter),
     Zip(Iter, Iter),
     /// Every `stride`th item from `first` on.
-    Pick { inner: Iter, first: Atom, stride: Atom },
+    Pick {
+        inner: Iter,
+        first: Atom,
+        stride: Atom,
+    },
     Rev(Iter, Atom),
     Filter(Iter, Value),
     /// The payloads of the items that are `Some`.
@@ -66,21 +84,30 @@ impl Node {
 impl Lowerer {
     pub(super) fn iterator_over(&mut self, source: Value) -> Lowered<Iter> {
         let source = self.settled(source);
-        let borrow = if let Value::Ref { mutable, .. } = source { Some(mutable) } else { None };
+        let borrow = if let Value::Ref { mutable, .. } = source {
+            Some(mutable)
+        } else {
+            None
+        };
         match self.peeled(source.clone()) {
             Value::Iter(iter) if borrow.is_none() => Ok(iter),
             Value::Seq(seq) => {
                 let count = Count::Exactly(self.len(&seq));
                 Ok(Node::Elements(self.slice_of(&seq), borrow).of(count))
             }
-            Value::Record(range) if borrow.is_none() && matches!(range.kind, RecordKind::Range { .. }) => {
+            Value::Record(range)
+                if borrow.is_none() && matches!(range.kind, RecordKind::Range { .. }) =>
+            {
                 let start = self.scalar(range.fields[0].clone())?;
                 let Ok(end) = self.scalar(range.fields[1].clone()) else {
                     return Ok(Node::From(start).of(Count::Endless));
                 };
                 let mut count = self.out().distance(start, end);
                 if matches!(range.kind, RecordKind::Range { inclusive: true }) {
-                    let (any, more) = (self.out().compare(Comparison::Le, start, end), self.out().next(count));
+                    let (any, more) = (
+                        self.out().compare(Comparison::Le, start, end),
+                        self.out().next(count),
+                    );
                     count = self.out().select(any, more, ZERO);
                 }
                 Ok(Node::From(start).of(Count::Exactly(count)))
@@ -95,7 +122,12 @@ impl Lowerer {
     }
 
     pub(super) fn pieces(&mut self, seq: &Seq, method: &str, size: Atom, mutable: bool) -> Iter {
-        self.require(Comparison::Ne, size, ZERO, "the size of a chunk or window must not be zero");
+        self.require(
+            Comparison::Ne,
+            size,
+            ZERO,
+            "the size of a chunk or window must not be zero",
+        );
         let (len, seq) = (self.len(seq), self.slice_of(seq));
         let mut out = self.out();
         let (count, stride) = match method {
@@ -107,7 +139,14 @@ impl Lowerer {
             }
         };
         let exact = method != "chunks";
-        Node::Pieces { seq, size, stride, exact, mutable }.of(Count::Exactly(count))
+        Node::Pieces {
+            seq,
+            size,
+            stride,
+            exact,
+            mutable,
+        }
+        .of(Count::Exactly(count))
     }
 
     pub(super) fn iterator_function(&mut self, name: &str, args: &[Value]) -> Lowered<Value> {
@@ -136,15 +175,30 @@ impl Lowerer {
         Ok(Node::Zip(first.clone(), second).of(count))
     }
 
-    pub(super) fn iterator_method(&mut self, iter: &Iter, name: &str, call: &Call) -> Lowered<Option<Value>> {
-        let args = call.args.iter().enumerate().map(|(position, arg)| match (name, position) {
-            ("skip" | "take" | "step_by" | "nth", _) => self.arg(arg, &Shape::Scalar(Ty::USIZE)),
-            ("fold", 0) if !matches!(call.hint, Shape::Discarded) => self.arg(arg, call.hint),
-            _ => self.arg(arg, &Shape::Unknown),
-        });
+    pub(super) fn iterator_method(
+        &mut self,
+        iter: &Iter,
+        name: &str,
+        call: &Call,
+    ) -> Lowered<Option<Value>> {
+        let args = call
+            .args
+            .iter()
+            .enumerate()
+            .map(|(position, arg)| match (name, position) {
+                ("skip" | "take" | "step_by" | "nth", _) => {
+                    self.arg(arg, &Shape::Scalar(Ty::USIZE))
+                }
+                ("fold", 0) if !matches!(call.hint, Shape::Discarded) => self.arg(arg, call.hint),
+                _ => self.arg(arg, &Shape::Unknown),
+            });
         let args: Vec<Value> = args.collect::<Lowered<_>>()?;
         let (inner, count, one) = (iter.clone(), iter.count, Atom::usize(1));
-        let pick = |first, stride| Node::Pick { inner: iter.clone(), first, stride };
+        let pick = |first, stride| Node::Pick {
+            inner: iter.clone(),
+            first,
+            stride,
+        };
         let mapped = |f: &Value| Node::Map(iter.clone(), f.clone()).of(count);
         let adapted = match (name, &args[..], count) {
             ("into_iter", [], _) => inner,
@@ -153,14 +207,25 @@ impl Lowerer {
             ("enumerate", [], _) => Node::Enumerate(inner).of(count),
             ("zip", [other], _) => self.zip(iter, other)?,
             ("rev", [], Count::Exactly(all)) => Node::Rev(inner, all).of(count),
-            ("take", &[Value::Scalar(most)], Count::Exactly(all)) => Iter { count: Count::Exactly(self.out().min(all, most)), ..inner },
-            ("take", &[Value::Scalar(most)], Count::Endless) => Iter { count: Count::Exactly(most), ..inner },
-            ("skip", &[Value::Scalar(first)], Count::Exactly(all)) => pick(first, one).of(Count::Exactly(self.out().distance(first, all))),
+            ("take", &[Value::Scalar(most)], Count::Exactly(all)) => Iter {
+                count: Count::Exactly(self.out().min(all, most)),
+                ..inner
+            },
+            ("take", &[Value::Scalar(most)], Count::Endless) => Iter {
+                count: Count::Exactly(most),
+                ..inner
+            },
+            ("skip", &[Value::Scalar(first)], Count::Exactly(all)) => {
+                pick(first, one).of(Count::Exactly(self.out().distance(first, all)))
+            }
             ("skip", &[Value::Scalar(first)], _) => pick(first, one).of(count),
             ("step_by", &[Value::Scalar(stride)], _) => {
                 self.require(Comparison::Ne, stride, ZERO, "the step must not be zero");
                 pick(ZERO, stride).of(match count {
-                    Count::Exactly(all) => Count::Exactly(self.out().op(Op::Method(Primitive::DIV_CEIL), &[all, stride])),
+                    Count::Exactly(all) => Count::Exactly(
+                        self.out()
+                            .op(Op::Method(Primitive::DIV_CEIL), &[all, stride]),
+                    ),
                     other => other,
                 })
             }
@@ -169,8 +234,12 @@ impl Lowerer {
             ("flatten", [], _) => Node::Flatten(inner).of(Count::Unknown),
             ("flat_map", [f], _) => Node::Flatten(mapped(f)).of(Count::Unknown),
             ("take_while", [f], _) => Node::TakeWhile(inner, f.clone()).of(Count::Unknown),
-            ("scan", [state, f], _) => Node::Scan(inner, state.clone(), f.clone()).of(Count::Unknown),
-            ("chain", [other], _) => Node::Chain(inner, self.iterator_over(other.clone())?).of(Count::Unknown),
+            ("scan", [state, f], _) => {
+                Node::Scan(inner, state.clone(), f.clone()).of(Count::Unknown)
+            }
+            ("chain", [other], _) => {
+                Node::Chain(inner, self.iterator_over(other.clone())?).of(Count::Unknown)
+            }
             _ => return self.consume(iter, name, &args, call),
         };
         Ok(Some(Value::Iter(adapted)))
@@ -189,16 +258,28 @@ impl Lowerer {
             Node::Repeat(value) => Ok(value.clone().with_access(|_| super::value::Access::Frozen)),
             Node::Elements(seq, borrow) => {
                 let element = self.element(seq, index)?;
-                borrow.map_or_else(|| self.read(element.clone()), |mutable| Ok(Value::reference(mutable, element.clone())))
+                borrow.map_or_else(
+                    || self.read(element.clone()),
+                    |mutable| Ok(Value::reference(mutable, element.clone())),
+                )
             }
-            &Node::Pieces { ref seq, mut size, stride, exact, mutable } => {
+            &Node::Pieces {
+                ref seq,
+                mut size,
+                stride,
+                exact,
+                mutable,
+            } => {
                 let start = self.out().mul(index, stride);
                 if !exact {
                     let len = self.len(seq);
                     let left = self.out().sub(len, start);
                     size = self.out().min(size, left);
                 }
-                Ok(Value::reference(mutable, Value::Seq(self.part(seq, start, size))))
+                Ok(Value::reference(
+                    mutable,
+                    Value::Seq(self.part(seq, start, size)),
+                ))
             }
             Node::Map(inner, f) => {
                 let item = self.item(inner, index, any)?;
@@ -208,17 +289,34 @@ impl Lowerer {
                 let item = self.item(inner, index, any)?;
                 self.dereferenced(item)
             }
-            Node::Enumerate(inner) => Ok(Value::tuple(vec![Value::Scalar(index), self.item(inner, index, any)?])),
-            Node::Zip(first, second) => Ok(Value::tuple(vec![self.skippable(first, index)?, self.item(second, index, any)?])),
-            Node::Pick { inner, first, stride } => {
+            Node::Enumerate(inner) => Ok(Value::tuple(vec![
+                Value::Scalar(index),
+                self.item(inner, index, any)?,
+            ])),
+            Node::Zip(first, second) => Ok(Value::tuple(vec![
+                self.skippable(first, index)?,
+                self.item(second, index, any)?,
+            ])),
+            Node::Pick {
+                inner,
+                first,
+                stride,
+            } => {
                 let offset = self.out().mul(index, *stride);
                 let index = self.out().add(*first, offset);
                 self.skippable(inner, index)
             }
             Node::Rev(inner, count) => {
-                let (last, is_plain) = (self.out().sub(*count, Atom::usize(1)), matches!(*inner.node, Node::Map(..)));
+                let (last, is_plain) = (
+                    self.out().sub(*count, Atom::usize(1)),
+                    matches!(*inner.node, Node::Map(..)),
+                );
                 let index = self.out().sub(last, index);
-                if is_plain { self.item(inner, index, hint) } else { self.skippable(inner, index) }
+                if is_plain {
+                    self.item(inner, index, hint)
+                } else {
+                    self.skippable(inner, index)
+                }
             }
             _ => refuse("this iterator is outside the numeric core"),
         }
@@ -229,7 +327,12 @@ impl Lowerer {
         let (start, older) = (self.block.len(), Mem(self.symbols.mems.len() as u32));
         let item = self.item(iter, index, &Shape::Unknown)?;
         let effects = Effects::of(&self.symbols, &self.block[start..]);
-        if effects.foreign || effects.writes.iter().any(|&mem| mem < older || self.symbols[mem].native().is_some()) {
+        if effects.foreign
+            || effects
+                .writes
+                .iter()
+                .any(|&mem| mem < older || self.symbols[mem].native().is_some())
+        {
             return refuse("a closure with side effects is zipped or skipped");
         }
         Ok(item)
@@ -239,7 +342,9 @@ impl Lowerer {
         match self.settled(item) {
             Value::Ref { to, .. } if !to.is_foreign() => self.cloned(*to),
             other => {
-                let code = self.built(other, Role::Opaque)?.map(|it| quote!(::core::clone::Clone::clone(#it)));
+                let code = self
+                    .built(other, Role::Opaque)?
+                    .map(|it| quote!(::core::clone::Clone::clone(#it)));
                 Ok(self.kept(code, None, Nature::Temporary, Role::Opaque))
             }
         }
@@ -250,13 +355,27 @@ impl Lowerer {
     }
 
     /// Gives each item to the consumer, in order.
-    pub(super) fn drive_expecting(&mut self, iter: &Iter, hint: &Shape, consumer: &mut Consumer) -> Lowered<()> {
+    pub(super) fn drive_expecting(
+        &mut self,
+        iter: &Iter,
+        hint: &Shape,
+        consumer: &mut Consumer,
+    ) -> Lowered<()> {
         let Count::Exactly(count) = iter.count else {
-            let body = |this: &mut Self, done: &Rc<super::env::Target>| this.stream(iter, done, hint, consumer).map(|()| Value::unit());
-            return self.with_target(Jump::Named, None, &Shape::Discarded, body).map(drop);
+            let body = |this: &mut Self, done: &Rc<super::env::Target>| {
+                this.stream(iter, done, hint, consumer)
+                    .map(|()| Value::unit())
+            };
+            return self
+                .with_target(Jump::Named, None, &Shape::Discarded, body)
+                .map(drop);
         };
         let (source, descending) = match &*iter.node {
-            Node::Rev(inner, all) if *all == count && matches!(*inner.node, Node::From(_) | Node::Elements(..)) => (inner, true),
+            Node::Rev(inner, all)
+                if *all == count && matches!(*inner.node, Node::From(_) | Node::Elements(..)) =>
+            {
+                (inner, true)
+            }
             _ => (iter, false),
         };
         self.counted(count, |this, index| {
@@ -269,11 +388,21 @@ impl Lowerer {
         Ok(())
     }
 
-    fn stream(&mut self, iter: &Iter, done: &super::env::Target, hint: &Shape, consumer: &mut Consumer) -> Lowered<()> {
+    fn stream(
+        &mut self,
+        iter: &Iter,
+        done: &super::env::Target,
+        hint: &Shape,
+        consumer: &mut Consumer,
+    ) -> Lowered<()> {
         let (counter, any) = (self.out().cell("position", ZERO), &Shape::Unknown);
         let position = |this: &mut Self| this.out().advance(counter, Atom::usize(1)).0;
         let holds = |this: &mut Self, f: &Value, item: &Value| {
-            let verdict = this.apply(f, vec![Value::reference(false, item.clone())], &Shape::Scalar(Ty::Bool))?;
+            let verdict = this.apply(
+                f,
+                vec![Value::reference(false, item.clone())],
+                &Shape::Scalar(Ty::Bool),
+            )?;
             this.scalar_of(verdict, Ty::Bool)
         };
         match (&*iter.node, iter.count) {
@@ -299,10 +428,20 @@ impl Lowerer {
                 let other = this.pull(second, index, done)?;
                 consumer(this, Value::tuple(vec![item, other]))
             }),
-            (&Node::Pick { ref inner, first, stride }, _) => self.drive(inner, &mut |this, item| {
+            (
+                &Node::Pick {
+                    ref inner,
+                    first,
+                    stride,
+                },
+                _,
+            ) => self.drive(inner, &mut |this, item| {
                 let index = position(this);
                 let mut out = this.out();
-                let (reached, phase) = (out.compare(Comparison::Le, first, index), out.op(Op::Rem, &[index, stride]));
+                let (reached, phase) = (
+                    out.compare(Comparison::Le, first, index),
+                    out.op(Op::Rem, &[index, stride]),
+                );
                 let in_phase = out.compare(Comparison::Eq, phase, ZERO);
                 let picked = out.op(Op::And, &[reached, in_phase]);
                 this.when(picked, |this| consumer(this, item))
@@ -319,7 +458,9 @@ impl Lowerer {
                 let items = this.iterator_over(item)?;
                 this.drive_expecting(&items, hint, consumer)
             }),
-            (Node::Chain(first, second), _) => [first, second].into_iter().try_for_each(|it| self.drive_expecting(it, hint, consumer)),
+            (Node::Chain(first, second), _) => [first, second]
+                .into_iter()
+                .try_for_each(|it| self.drive_expecting(it, hint, consumer)),
             (Node::TakeWhile(inner, f), _) => self.drive(inner, &mut |this, item| {
                 let goes_on = holds(this, f, &item)?;
                 this.leave_unless(goes_on, done)?;
@@ -344,10 +485,16 @@ impl Lowerer {
     fn pull(&mut self, iter: &Iter, index: Atom, done: &super::env::Target) -> Lowered<Value> {
         if let Node::Foreign(items) = &*iter.node {
             let (next, item) = (self.fresh_name("next"), self.fresh_name("item"));
-            self.run(Code::plain(quote!(let #next = ::core::iter::Iterator::next(&mut #items);)), Role::Opaque);
+            self.run(
+                Code::plain(quote!(let #next = ::core::iter::Iterator::next(&mut #items);)),
+                Role::Opaque,
+            );
             let present = self.evaluate(Code::plain(quote!(#next.is_some())), Ty::Bool);
             self.leave_unless(present, done)?;
-            self.run(Code::plain(quote!(let #item = #next.unwrap();)), Role::Opaque);
+            self.run(
+                Code::plain(quote!(let #item = #next.unwrap();)),
+                Role::Opaque,
+            );
             let mut item = Foreign::named(&item, Nature::Temporary);
             item.scalar = Some(self.foreign_scalar(&item));
             return Ok(Value::Foreign(item));
@@ -358,7 +505,9 @@ impl Lowerer {
                 self.leave_unless(present, done)?;
             }
             Count::Endless => {}
-            Count::Unknown => return refuse("zipping with this iterator is outside the numeric core"),
+            Count::Unknown => {
+                return refuse("zipping with this iterator is outside the numeric core");
+            }
         }
         self.item(iter, index, &Shape::Unknown)
     }

@@ -13,17 +13,36 @@ impl Lowerer {
     pub(super) fn macro_call(&mut self, call: &Macro, hint: &Shape) -> Lowered<Value> {
         let path = super::segments(&call.path);
         let name = super::standard(&path).unwrap_or_default();
-        let args = || call.parse_body_with(Punctuated::<Expr, Token![,]>::parse_terminated).map(Vec::from_iter);
+        let args = || {
+            call.parse_body_with(Punctuated::<Expr, Token![,]>::parse_terminated)
+                .map(Vec::from_iter)
+        };
         match name {
             "vec" => self.vector(call, hint),
             "matches" => {
-                let parts = |input: ParseStream| Ok((input.parse::<Expr>()?, input.parse::<Token![,]>()?, input.parse::<proc_macro2::TokenStream>()?));
-                let rewritten = call.parse_body_with(parts).and_then(|(value, _, pattern)| syn::parse2(quote!(match (#value) { #pattern => true, _ => false })));
-                self.expr(&rewritten.or_else(|_| refuse("this macro's arguments do not parse"))?, &Shape::Scalar(Ty::Bool))
+                let parts = |input: ParseStream| {
+                    Ok((
+                        input.parse::<Expr>()?,
+                        input.parse::<Token![,]>()?,
+                        input.parse::<proc_macro2::TokenStream>()?,
+                    ))
+                };
+                let rewritten = call.parse_body_with(parts).and_then(|(value, _, pattern)| {
+                    syn::parse2(quote!(match (#value) { #pattern => true, _ => false }))
+                });
+                self.expr(
+                    &rewritten.or_else(|_| refuse("this macro's arguments do not parse"))?,
+                    &Shape::Scalar(Ty::Bool),
+                )
             }
-            "assert" | "assert_eq" | "assert_ne" | "debug_assert" | "debug_assert_eq" | "debug_assert_ne" => {
+            "assert" | "assert_eq" | "assert_ne" | "debug_assert" | "debug_assert_eq"
+            | "debug_assert_ne" => {
                 let args = args().or_else(|_| refuse("this macro's arguments do not parse"))?;
-                let enabled = if name.starts_with("debug") { self.invariant(quote!(::core::cfg!(debug_assertions)), Ty::Bool) } else { Atom::TRUE };
+                let enabled = if name.starts_with("debug") {
+                    self.invariant(quote!(::core::cfg!(debug_assertions)), Ty::Bool)
+                } else {
+                    Atom::TRUE
+                };
                 self.when(enabled, |this| this.assertion(name, &args))?;
                 Ok(Value::unit())
             }
@@ -55,7 +74,10 @@ impl Lowerer {
                     named.push(quote!(#(#label =)* #value));
                     continue;
                 }
-                let (name, borrowed) = (this.fresh_name("shown"), this.expr(&parse_quote!(&(#value)), &Shape::Unknown)?);
+                let (name, borrowed) = (
+                    this.fresh_name("shown"),
+                    this.expr(&parse_quote!(&(#value)), &Shape::Unknown)?,
+                );
                 this.frame.bind(&name, borrowed);
                 named.push(quote!(#(#label =)* #name));
             }
@@ -66,20 +88,43 @@ impl Lowerer {
 
     fn assertion(&mut self, name: &str, args: &[Expr]) -> Lowered<()> {
         let (condition, message, failure): (Expr, _, _) = match (name.rsplit('_').next(), args) {
-            (Some("eq"), [left, right, message @ ..]) => (parse_quote!((#left) == (#right)), message, "assertion `left == right` failed".into()),
-            (Some("ne"), [left, right, message @ ..]) => (parse_quote!((#left) != (#right)), message, "assertion `left != right` failed".into()),
+            (Some("eq"), [left, right, message @ ..]) => (
+                parse_quote!((#left) == (#right)),
+                message,
+                "assertion `left == right` failed".into(),
+            ),
+            (Some("ne"), [left, right, message @ ..]) => (
+                parse_quote!((#left) != (#right)),
+                message,
+                "assertion `left != right` failed".into(),
+            ),
             (_, [condition, message @ ..]) => (condition.clone(), message, String::new()),
             _ => return refuse("this assertion has no condition"),
         };
         let holds = self.scalar_expr(&condition, Ty::Bool)?;
-        let prefix: String = if failure.is_empty() { failure } else { failure + ": " };
+        let prefix: String = if failure.is_empty() {
+            failure
+        } else {
+            failure + ": "
+        };
         let text = match message {
             [] if prefix.is_empty() => format!("assertion failed: {}", quote!(#condition)),
             [] => format!("{prefix}{}", quote!(#condition)),
-            [Expr::Lit(syn::ExprLit { lit: Lit::Str(text), .. })] if !text.value().contains(['{', '}']) => prefix + &text.value(),
+            [
+                Expr::Lit(syn::ExprLit {
+                    lit: Lit::Str(text),
+                    ..
+                }),
+            ] if !text.value().contains(['{', '}']) => prefix + &text.value(),
             _ => {
                 let fails = self.out().not(holds);
-                return self.when(fails, |this| this.macro_call(&parse_quote!(::core::panic!(#(#message),*)), &Shape::Discarded).map(drop));
+                return self.when(fails, |this| {
+                    this.macro_call(
+                        &parse_quote!(::core::panic!(#(#message),*)),
+                        &Shape::Discarded,
+                    )
+                    .map(drop)
+                });
             }
         };
         self.push(Stmt::Require(holds, text.into()));

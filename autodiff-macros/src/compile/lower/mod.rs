@@ -117,13 +117,21 @@ impl Lowerer {
         self.in_frame(self.frame.clone(), f)
     }
 
-    fn in_prologue<T>(&mut self, context: &Rc<Context>, f: impl FnOnce(&mut Self) -> Lowered<T>) -> Lowered<T> {
+    fn in_prologue<T>(
+        &mut self,
+        context: &Rc<Context>,
+        f: impl FnOnce(&mut Self) -> Lowered<T>,
+    ) -> Lowered<T> {
         let (block, result) = self.nested(|this| this.in_frame(Frame::new(context.clone()), f))?;
         self.prologue.extend(block);
         Ok(result)
     }
 
-    fn when(&mut self, condition: Atom, then: impl FnOnce(&mut Self) -> Lowered<()>) -> Lowered<()> {
+    fn when(
+        &mut self,
+        condition: Atom,
+        then: impl FnOnce(&mut Self) -> Lowered<()>,
+    ) -> Lowered<()> {
         let (block, ()) = self.nested(then)?;
         self.push(Stmt::If(condition, block, Block::new()));
         Ok(())
@@ -131,7 +139,10 @@ impl Lowerer {
 }
 
 fn segments(path: &syn::Path) -> Vec<String> {
-    path.segments.iter().map(|it| it.ident.to_string()).collect()
+    path.segments
+        .iter()
+        .map(|it| it.ident.to_string())
+        .collect()
 }
 
 /// The last name of a path into the standard library or its prelude.

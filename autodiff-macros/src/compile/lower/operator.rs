@@ -32,7 +32,16 @@ fn arithmetic(op: BinOp) -> Option<(Op, &'static str, bool)> {
     };
     let assigns = matches!(
         op,
-        AddAssign(_) | SubAssign(_) | MulAssign(_) | DivAssign(_) | RemAssign(_) | BitAndAssign(_) | BitOrAssign(_) | BitXorAssign(_) | ShlAssign(_) | ShrAssign(_)
+        AddAssign(_)
+            | SubAssign(_)
+            | MulAssign(_)
+            | DivAssign(_)
+            | RemAssign(_)
+            | BitAndAssign(_)
+            | BitOrAssign(_)
+            | BitXorAssign(_)
+            | ShlAssign(_)
+            | ShrAssign(_)
     );
     Some((operation, name, assigns))
 }
@@ -51,7 +60,11 @@ impl Lowerer {
     }
 
     pub(super) fn unary(&mut self, it: &ExprUnary) -> Lowered<Value> {
-        let (op, name) = if matches!(it.op, UnOp::Neg(_)) { (Op::Neg, "neg") } else { (Op::Not, "not") };
+        let (op, name) = if matches!(it.op, UnOp::Neg(_)) {
+            (Op::Neg, "neg")
+        } else {
+            (Op::Not, "not")
+        };
         let value = self.expr(&it.expr, &Shape::Unknown)?;
         if self.is_struct(&value) {
             let value = self.read(value)?;
@@ -61,7 +74,9 @@ impl Lowerer {
             return refuse("this type is outside the numeric core");
         }
         match self.scalar(value)? {
-            Atom::Const(ty, value) if op == Op::Neg && is_literal(&it.expr) && !ty.is_float() => Ok(Value::Scalar(Atom::Const(ty, -value))),
+            Atom::Const(ty, value) if op == Op::Neg && is_literal(&it.expr) && !ty.is_float() => {
+                Ok(Value::Scalar(Atom::Const(ty, -value)))
+            }
             atom => Ok(Value::Scalar(self.out().op(op, &[atom]))),
         }
     }
@@ -85,7 +100,9 @@ impl Lowerer {
             left = match self.step(left, step) {
                 Err(super::Failure::Outside(why)) if depth > 0 => {
                     self.block.truncate(start);
-                    self.or_verbatim(&Expr::Binary(step.clone()), &Shape::Unknown, |_| Err(super::Failure::Outside(why)))?
+                    self.or_verbatim(&Expr::Binary(step.clone()), &Shape::Unknown, |_| {
+                        Err(super::Failure::Outside(why))
+                    })?
                 }
                 other => other?,
             };
@@ -100,7 +117,11 @@ impl Lowerer {
         let is_outside = self.is_outside(&left);
         let left = if is_outside { left } else { self.read(left)? };
         // The right side may change what the left one names, so that is read first.
-        let early = if is_outside { Some(self.scalar(left.clone())?) } else { None };
+        let early = if is_outside {
+            Some(self.scalar(left.clone())?)
+        } else {
+            None
+        };
         let right = self.expr(&it.right, &Shape::Unknown)?;
         if self.is_struct(&left) || self.is_struct(&right) {
             if matches!(op, Op::Compare(_)) {
@@ -110,7 +131,9 @@ impl Lowerer {
             return self.overloaded(name, vec![left, right]);
         }
         let is_right_outside = self.is_outside(&right);
-        if is_outside && (is_right_outside || is_literal(&it.right)) || is_right_outside && is_literal(&it.left) {
+        if is_outside && (is_right_outside || is_literal(&it.right))
+            || is_right_outside && is_literal(&it.left)
+        {
             return refuse("the types of these operands are outside the numeric core");
         }
         let left = early.map_or_else(|| self.scalar(left), Ok)?;
@@ -123,14 +146,20 @@ impl Lowerer {
             self.unify(self.ty(left), self.ty(right))?;
         }
         let args = [left, right].map(|it| self.refreshed(it));
-        let ty = if matches!(op, Op::Compare(_)) { Ty::Bool } else { self.ty(left) };
+        let ty = if matches!(op, Op::Compare(_)) {
+            Ty::Bool
+        } else {
+            self.ty(left)
+        };
         Ok(self.out().typed(ty, op, &args))
     }
 
     fn lazy(&mut self, it: &ExprBinary) -> Lowered<Value> {
         let left = self.scalar_expr(&it.left, Ty::Bool)?;
         let right = |this: &mut Self| this.scalar_expr(&it.right, Ty::Bool).map(Value::Scalar);
-        let (hint, settled) = (Shape::Scalar(Ty::Bool), |_: &mut Self| Ok(Value::Scalar(left)));
+        let (hint, settled) = (Shape::Scalar(Ty::Bool), |_: &mut Self| {
+            Ok(Value::Scalar(left))
+        });
         match it.op {
             BinOp::And(_) => self.branch(left, &hint, right, settled),
             _ => self.branch(left, &hint, settled, right),
@@ -153,7 +182,10 @@ impl Lowerer {
                 self.block.truncate(start);
                 let left = self.place(&it.left, true, &Shape::Unknown)?;
                 let right = self.operand(&it.right, &Shape::Unknown)?;
-                return self.overloaded(&format!("{name}_assign"), vec![Value::reference(true, left), right]);
+                return self.overloaded(
+                    &format!("{name}_assign"),
+                    vec![Value::reference(true, left), right],
+                );
             }
         };
         let (ty, right) = (self.symbols[place.mem].ty, self.scalar(right)?);
@@ -187,10 +219,15 @@ impl Lowerer {
     /// The type of an assignment's left side, found by a trial that leaves no statements.
     fn target_shape(&mut self, left: &Expr) -> Shape {
         match peel(left) {
-            Expr::Tuple(it) => Shape::Record(RecordKind::Tuple, it.elems.iter().map(|it| self.target_shape(it)).collect()),
+            Expr::Tuple(it) => Shape::Record(
+                RecordKind::Tuple,
+                it.elems.iter().map(|it| self.target_shape(it)).collect(),
+            ),
             Expr::Array(_) | Expr::Infer(_) => Shape::Unknown,
             _ => match self.nested(|this| this.place(left, true, &Shape::Unknown)) {
-                Ok((_, Value::Late(late))) if late.settled.get().is_none() => late.shape.borrow().clone(),
+                Ok((_, Value::Late(late))) if late.settled.get().is_none() => {
+                    late.shape.borrow().clone()
+                }
                 Ok((_, place)) => self.shape_of(&place),
                 Err(_) => Shape::Unknown,
             },
@@ -201,17 +238,21 @@ impl Lowerer {
         match (peel(left), value) {
             (Expr::Infer(_), _) => Ok(()),
             (Expr::Tuple(it), Value::Record(record)) if it.elems.len() == record.fields.len() => {
-                (it.elems.iter().zip(record.fields)).try_for_each(|(left, field)| self.destructure(left, field))
+                (it.elems.iter().zip(record.fields))
+                    .try_for_each(|(left, field)| self.destructure(left, field))
             }
-            (Expr::Array(it), Value::Seq(seq)) if self.len(&seq).as_usize() == Some(it.elems.len()) => {
+            (Expr::Array(it), Value::Seq(seq))
+                if self.len(&seq).as_usize() == Some(it.elems.len()) =>
+            {
                 it.elems.iter().enumerate().try_for_each(|(index, left)| {
                     let element = self.element(&seq, Atom::usize(index))?;
                     self.destructure(left, element)
                 })
             }
-            (Expr::Tuple(_) | Expr::Array(_) | Expr::Struct(_) | Expr::Call(_) | Expr::Range(_), _) => {
-                refuse("this destructuring assignment is outside the numeric core")
-            }
+            (
+                Expr::Tuple(_) | Expr::Array(_) | Expr::Struct(_) | Expr::Call(_) | Expr::Range(_),
+                _,
+            ) => refuse("this destructuring assignment is outside the numeric core"),
             (_, value) => {
                 let target = self.place(left, true, &Shape::Unknown)?;
                 self.assign(&target, value)

@@ -16,7 +16,11 @@ const LONGEST_REBUILT: usize = 32;
 
 impl Lowerer {
     pub(super) fn path(&mut self, it: &ExprPath) -> Lowered<Value> {
-        if let Some((_, value)) = it.path.get_ident().and_then(|name| self.frame.variable(name)) {
+        if let Some((_, value)) = it
+            .path
+            .get_ident()
+            .and_then(|name| self.frame.variable(name))
+        {
             return Ok(value.clone());
         }
         let (context, names) = (self.frame.context.clone(), segments(&it.path));
@@ -25,15 +29,32 @@ impl Lowerer {
         }
         let function = Value::Path(Rc::new((it.clone(), self.frame.clone())));
         let name = &names[names.len() - 1];
-        match (self.catalog.resolve(context.scope, &names, Namespace::Values), self.qualifier(it)) {
-            (_, Some(Shape::Scalar(ty))) if !name.contains(char::is_lowercase) && self.is_builtin(it) => Ok(self.builtin_constant(ty, quote!(), name)),
-            (_, Some(owner)) if !name.contains(char::is_lowercase) => self.associated_constant(&owner, name),
+        match (
+            self.catalog
+                .resolve(context.scope, &names, Namespace::Values),
+            self.qualifier(it),
+        ) {
+            (_, Some(Shape::Scalar(ty)))
+                if !name.contains(char::is_lowercase) && self.is_builtin(it) =>
+            {
+                Ok(self.builtin_constant(ty, quote!(), name))
+            }
+            (_, Some(owner)) if !name.contains(char::is_lowercase) => {
+                self.associated_constant(&owner, name)
+            }
             (_, Some(Shape::Scalar(_) | Shape::Seq(..) | Shape::Record(..))) => Ok(function),
             (Meaning::Item(Item::Other(item), scope), _) => match &item.syntax {
-                syn::Item::Const(constant) => self.named_constant(&item, scope, &constant.ty, &constant.expr, it),
-                syn::Item::Struct(unit) if unit.fields.is_empty() && matches!(unit.fields, syn::Fields::Unit) => {
+                syn::Item::Const(constant) => {
+                    self.named_constant(&item, scope, &constant.ty, &constant.expr, it)
+                }
+                syn::Item::Struct(unit)
+                    if unit.fields.is_empty() && matches!(unit.fields, syn::Fields::Unit) =>
+                {
                     let shape = self.struct_shape(&item, scope, Vec::new());
-                    Ok(Value::record(self.constructible(shape, &Shape::Unknown)?.0, Vec::new()))
+                    Ok(Value::record(
+                        self.constructible(shape, &Shape::Unknown)?.0,
+                        Vec::new(),
+                    ))
                 }
                 syn::Item::Struct(_) | syn::Item::Fn(_) => Ok(function),
                 _ => refuse("a static is outside the numeric core"),
@@ -42,10 +63,12 @@ impl Lowerer {
             (Meaning::Outside(path), _) => match (&path[..], standard(&path)) {
                 (_, Some("None")) => Ok(Value::option(Atom::FALSE, Value::Never)),
                 (_, Some("Some")) => Ok(function),
-                ([.., float, consts, name], Some(_)) if consts == "consts" => match Ty::named(float) {
-                    Some(ty) => Ok(self.builtin_constant(ty, quote!(::consts), name)),
-                    None => refuse("this constant is outside the numeric core"),
-                },
+                ([.., float, consts, name], Some(_)) if consts == "consts" => {
+                    match Ty::named(float) {
+                        Some(ty) => Ok(self.builtin_constant(ty, quote!(::consts), name)),
+                        None => refuse("this constant is outside the numeric core"),
+                    }
+                }
                 _ => refuse("this name is not defined by marked code that can be seen from here"),
             },
             _ => refuse("this name is not defined by marked code that can be seen from here"),
@@ -54,14 +77,28 @@ impl Lowerer {
 
     fn is_builtin(&mut self, path: &ExprPath) -> bool {
         let name = path.path.segments.last().map(|it| it.ident.to_string());
-        path.qself.is_none() && name.is_some_and(|name| {
-            ["EPSILON", "INFINITY", "MAX", "MIN", "MIN_POSITIVE", "NAN", "NEG_INFINITY"].contains(&name.as_str())
-        })
+        path.qself.is_none()
+            && name.is_some_and(|name| {
+                [
+                    "EPSILON",
+                    "INFINITY",
+                    "MAX",
+                    "MIN",
+                    "MIN_POSITIVE",
+                    "NAN",
+                    "NEG_INFINITY",
+                ]
+                .contains(&name.as_str())
+            })
     }
 
     fn builtin_constant(&mut self, ty: Ty, module: proc_macro2::TokenStream, name: &str) -> Value {
         let (scalar, name) = (format_ident!("{}", ty.to_string()), format_ident!("{name}"));
-        let path = if module.is_empty() { quote!(#scalar::#name) } else { quote!(::core::#scalar #module::#name) };
+        let path = if module.is_empty() {
+            quote!(#scalar::#name)
+        } else {
+            quote!(::core::#scalar #module::#name)
+        };
         Value::Scalar(self.invariant(path, ty))
     }
 
@@ -71,7 +108,11 @@ impl Lowerer {
             Some(qself) => self.shape(&qself.ty),
             None => {
                 let mut prefix = it.path.clone();
-                prefix.segments = prefix.segments.into_iter().take(it.path.segments.len() - 1).collect();
+                prefix.segments = prefix
+                    .segments
+                    .into_iter()
+                    .take(it.path.segments.len() - 1)
+                    .collect();
                 (!prefix.segments.is_empty()).then_some(())?;
                 self.named_shape(&self.frame.context.clone(), &prefix)?
             }
@@ -79,7 +120,14 @@ impl Lowerer {
         (!matches!(shape, Shape::Foreign(_) | Shape::Unknown)).then_some(shape)
     }
 
-    fn named_constant(&mut self, item: &Rc<Other>, scope: ScopeId, ty: &Type, init: &Expr, path: &ExprPath) -> Lowered<Value> {
+    fn named_constant(
+        &mut self,
+        item: &Rc<Other>,
+        scope: ScopeId,
+        ty: &Type,
+        init: &Expr,
+        path: &ExprPath,
+    ) -> Lowered<Value> {
         if let Some((_, known)) = self.constants.iter().find(|it| Rc::ptr_eq(&it.0, item)) {
             return Ok(known.clone());
         }
@@ -90,7 +138,9 @@ impl Lowerer {
 
     fn associated_constant(&mut self, owner: &Shape, name: &str) -> Lowered<Value> {
         let [(member, context)] = &self.candidates(name, owner)[..] else {
-            return refuse("this constant is not defined by marked code that can be seen from here");
+            return refuse(
+                "this constant is not defined by marked code that can be seen from here",
+            );
         };
         let Some(ImplItem::Const(constant)) = member.associated(name) else {
             return refuse("this constant is outside the numeric core");
@@ -100,11 +150,19 @@ impl Lowerer {
         self.initialised(&context, &shape, &constant.expr)
     }
 
-    fn constant_value(&mut self, context: &Rc<Context>, ty: &Type, init: &Expr, path: &ExprPath) -> Lowered<Value> {
+    fn constant_value(
+        &mut self,
+        context: &Rc<Context>,
+        ty: &Type,
+        init: &Expr,
+        path: &ExprPath,
+    ) -> Lowered<Value> {
         let (shape, here) = (self.shape_in(context, ty), self.frame.context.clone());
         let is_nameable = self.is_nameable(&here, &quote!(#path));
         let is_table = match &shape {
-            Shape::Seq(Kind::Array(len), _) => len.as_usize().is_none_or(|len| len > LONGEST_REBUILT),
+            Shape::Seq(Kind::Array(len), _) => {
+                len.as_usize().is_none_or(|len| len > LONGEST_REBUILT)
+            }
             other => matches!(other, Shape::Ref(..)),
         };
         if !(is_table && is_nameable) {
@@ -117,7 +175,11 @@ impl Lowerer {
             return Ok(Value::Scalar(self.invariant(quote!(#path), ty)));
         }
         let code = super::foreign::Code::plain(quote!(&#path));
-        let foreign = super::value::Foreign { code, scalar: None, nature: super::value::Nature::Invariant };
+        let foreign = super::value::Foreign {
+            code,
+            scalar: None,
+            nature: super::value::Nature::Invariant,
+        };
         match self.adopt(foreign, &Shape::Ref(false, shape.into()))? {
             Value::Ref { to, .. } => Ok(*to),
             _ => refuse("the type of this constant is outside the numeric core"),
@@ -129,7 +191,9 @@ impl Lowerer {
         self.in_prologue(context, |this| {
             let value = this.operand(init, shape)?;
             match this.conform(value, shape)? {
-                Value::Foreign(_) => refuse("the type of this constant is outside the numeric core"),
+                Value::Foreign(_) => {
+                    refuse("the type of this constant is outside the numeric core")
+                }
                 value => Ok(value.with_access(|_| Access::Frozen)),
             }
         })

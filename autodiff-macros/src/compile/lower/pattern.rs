@@ -29,7 +29,10 @@ impl<F: FnMut(&mut Pat)> VisitMut for Bindings<F> {
 
 fn is_rest(pattern: &Pat) -> bool {
     match pattern {
-        Pat::Ident(PatIdent { subpat: Some((_, inner)), .. }) => is_rest(inner),
+        Pat::Ident(PatIdent {
+            subpat: Some((_, inner)),
+            ..
+        }) => is_rest(inner),
         _ => matches!(pattern, Pat::Rest(_)),
     }
 }
@@ -50,7 +53,11 @@ impl Lowerer {
             }
             Value::Foreign(foreign) => {
                 self.foreign_variables += usize::from(foreign.nature != Nature::Invariant);
-                if mutable { self.mutable(&stem, Value::Foreign(foreign)) } else { Ok(Value::Foreign(foreign)) }
+                if mutable {
+                    self.mutable(&stem, Value::Foreign(foreign))
+                } else {
+                    Ok(Value::Foreign(foreign))
+                }
             }
             Value::Ref { .. } if mutable && is_assigned => {
                 let home = Value::Late(self.late(Shape::Unknown));
@@ -64,7 +71,13 @@ impl Lowerer {
                 {
                     self.name_elements(seq, &stem);
                 }
-                Ok(value.with_access(|it| if it == Access::Temporary { Access::Frozen } else { it }))
+                Ok(value.with_access(|it| {
+                    if it == Access::Temporary {
+                        Access::Frozen
+                    } else {
+                        it
+                    }
+                }))
             }
         }
     }
@@ -101,7 +114,8 @@ impl Lowerer {
             _ if self.binds_nothing(pattern) => Ok(()),
             _ if self.peeled(value.clone()).is_foreign() => self.bind_foreign(pattern, value),
             Pat::Or(_) => refuse("alternatives that bind variables are outside the numeric core"),
-            _ => (self.parts(pattern, value)?.into_iter()).try_for_each(|(part, value)| self.bind(part, value)),
+            _ => (self.parts(pattern, value)?.into_iter())
+                .try_for_each(|(part, value)| self.bind(part, value)),
         }
     }
 
@@ -111,7 +125,10 @@ impl Lowerer {
         let mut names = Vec::new();
         super::foreign::first_names(&plain, &mut names);
         let context = self.frame.context.clone();
-        if !names.iter().all(|name| self.is_nameable(&context, &name.to_token_stream())) {
+        if !names
+            .iter()
+            .all(|name| self.is_nameable(&context, &name.to_token_stream()))
+        {
             return refuse("this pattern names an unmarked type from inside another module");
         }
         self.built(value, Role::Opaque)
@@ -124,12 +141,23 @@ impl Lowerer {
             let Pat::Ident(it) = binding else { return };
             if !names.iter().any(|known| known.0 == it.ident) {
                 let is_mutable = it.mutability.is_some() && it.by_ref.is_none();
-                names.push((it.ident.clone(), self.fresh_name(&it.ident.to_string()), is_mutable));
+                names.push((
+                    it.ident.clone(),
+                    self.fresh_name(&it.ident.to_string()),
+                    is_mutable,
+                ));
             }
-            it.ident = names.iter().find(|known| known.0 == it.ident).map_or(it.ident.clone(), |it| it.1.clone());
+            it.ident = names
+                .iter()
+                .find(|known| known.0 == it.ident)
+                .map_or(it.ident.clone(), |it| it.1.clone());
         };
         Bindings(rename).visit_pat_mut(&mut renamed);
-        self.run(scrutinee.map(|value| quote!(let (#renamed) = (#value) else { ::core::unreachable!() };)), Role::Opaque);
+        self.run(
+            scrutinee
+                .map(|value| quote!(let (#renamed) = (#value) else { ::core::unreachable!() };)),
+            Role::Opaque,
+        );
         for (name, fresh, is_mutable) in names {
             let mut foreign = Foreign::named(&fresh, Nature::Temporary);
             foreign.scalar = Some(self.foreign_scalar(&foreign));
@@ -141,32 +169,63 @@ impl Lowerer {
 
     pub(super) fn test(&mut self, pattern: &Pat, value: Value) -> Lowered<Atom> {
         let compare = |this: &mut Self, comparison, bound: &Expr| {
-            let (left, right) = (this.scalar(value.clone())?, this.expr(bound, &Shape::Unknown)?);
+            let (left, right) = (
+                this.scalar(value.clone())?,
+                this.expr(bound, &Shape::Unknown)?,
+            );
             let right = this.scalar(right)?;
             this.scalar_operation(Op::Compare(comparison), left, right)
         };
-        let is_none = matches!(pattern, Pat::Ident(it) if it.ident == "None") || matches!(pattern, Pat::Path(it) if is_variant(&it.path, "None"));
+        let is_none = matches!(pattern, Pat::Ident(it) if it.ident == "None")
+            || matches!(pattern, Pat::Path(it) if is_variant(&it.path, "None"));
         match pattern {
             Pat::Wild(_) | Pat::Rest(_) => Ok(Atom::TRUE),
-            Pat::Ident(it) if is_binding(it) => it.subpat.as_ref().map_or(Ok(Atom::TRUE), |it| self.test(&it.1, value)),
-            Pat::Paren(syn::PatParen { pat, .. }) | Pat::Type(syn::PatType { pat, .. }) => self.test(pat, value),
+            Pat::Ident(it) if is_binding(it) => it
+                .subpat
+                .as_ref()
+                .map_or(Ok(Atom::TRUE), |it| self.test(&it.1, value)),
+            Pat::Paren(syn::PatParen { pat, .. }) | Pat::Type(syn::PatType { pat, .. }) => {
+                self.test(pat, value)
+            }
             _ if self.peeled(value.clone()).is_foreign() => {
-                let (scrutinee, mut plain) = (self.foreign_pattern(pattern, value)?, pattern.clone());
+                let (scrutinee, mut plain) =
+                    (self.foreign_pattern(pattern, value)?, pattern.clone());
                 let unbind = |it: &mut Pat| {
-                    let inner = if let Pat::Ident(it) = it { it.subpat.take() } else { None };
+                    let inner = if let Pat::Ident(it) = it {
+                        it.subpat.take()
+                    } else {
+                        None
+                    };
                     *it = inner.map_or(syn::parse_quote!(_), |it| *it.1);
                 };
                 Bindings(unbind).visit_pat_mut(&mut plain);
-                Ok(self.evaluate(scrutinee.map(|value| quote!(::core::matches!(#value, #plain))), Ty::Bool))
+                Ok(self.evaluate(
+                    scrutinee.map(|value| quote!(::core::matches!(#value, #plain))),
+                    Ty::Bool,
+                ))
             }
-            _ if is_none => self.option(value).map(|(present, _)| self.out().not(present)),
+            _ if is_none => self
+                .option(value)
+                .map(|(present, _)| self.out().not(present)),
             Pat::Lit(it) => compare(self, Comparison::Eq, &Expr::Lit(it.clone())),
             Pat::Path(it) => compare(self, Comparison::Eq, &Expr::Path(it.clone())),
-            Pat::Ident(PatIdent { ident, .. }) => compare(self, Comparison::Eq, &syn::parse_quote!(#ident)),
+            Pat::Ident(PatIdent { ident, .. }) => {
+                compare(self, Comparison::Eq, &syn::parse_quote!(#ident))
+            }
             Pat::Range(it) => {
-                let upper = if matches!(it.limits, syn::RangeLimits::Closed(_)) { Comparison::Le } else { Comparison::Lt };
-                let above = it.start.as_ref().map_or(Ok(Atom::TRUE), |it| compare(self, Comparison::Ge, it))?;
-                let below = it.end.as_ref().map_or(Ok(Atom::TRUE), |it| compare(self, upper, it))?;
+                let upper = if matches!(it.limits, syn::RangeLimits::Closed(_)) {
+                    Comparison::Le
+                } else {
+                    Comparison::Lt
+                };
+                let above = it
+                    .start
+                    .as_ref()
+                    .map_or(Ok(Atom::TRUE), |it| compare(self, Comparison::Ge, it))?;
+                let below = it
+                    .end
+                    .as_ref()
+                    .map_or(Ok(Atom::TRUE), |it| compare(self, upper, it))?;
                 Ok(self.out().op(Op::And, &[above, below]))
             }
             Pat::Or(it) => it.cases.iter().try_fold(Atom::FALSE, |any, case| {
@@ -181,10 +240,20 @@ impl Lowerer {
         let has_parts = match (pattern, self.peeled(value.clone())) {
             (Pat::Slice(it), Value::Seq(seq)) => {
                 let rest = usize::from(it.elems.iter().any(is_rest));
-                let (len, comparison) = (self.len(&seq), if rest == 1 { Comparison::Ge } else { Comparison::Eq });
-                self.out().compare(comparison, len, Atom::usize(it.elems.len() - rest))
+                let (len, comparison) = (
+                    self.len(&seq),
+                    if rest == 1 {
+                        Comparison::Ge
+                    } else {
+                        Comparison::Eq
+                    },
+                );
+                self.out()
+                    .compare(comparison, len, Atom::usize(it.elems.len() - rest))
             }
-            (Pat::TupleStruct(it), _) if is_variant(&it.path, "Some") => self.option(value.clone())?.0,
+            (Pat::TupleStruct(it), _) if is_variant(&it.path, "Some") => {
+                self.option(value.clone())?.0
+            }
             _ => Atom::TRUE,
         };
         let all_match = |this: &mut Self| {
@@ -195,7 +264,9 @@ impl Lowerer {
             });
             all.map(Value::Scalar)
         };
-        let matches = self.branch(has_parts, &Shape::Scalar(Ty::Bool), all_match, |_| Ok(Value::Scalar(Atom::FALSE)))?;
+        let matches = self.branch(has_parts, &Shape::Scalar(Ty::Bool), all_match, |_| {
+            Ok(Value::Scalar(Atom::FALSE))
+        })?;
         self.scalar(matches)
     }
 
@@ -211,23 +282,54 @@ impl Lowerer {
             (borrow, value) = (Some(mutable && borrow != Some(false)), self.settled(*to));
         }
         let parts: Vec<(&Pat, Value)> = match (pattern, value) {
-            (Pat::TupleStruct(it), Value::Record(record)) if matches!(record.kind, RecordKind::Option) => {
+            (Pat::TupleStruct(it), Value::Record(record))
+                if matches!(record.kind, RecordKind::Option) =>
+            {
                 it.elems.iter().zip([record.fields[1].clone()]).collect()
             }
-            (Pat::Tuple(syn::PatTuple { elems, .. }) | Pat::TupleStruct(syn::PatTupleStruct { elems, .. }), Value::Record(record)) => {
+            (
+                Pat::Tuple(syn::PatTuple { elems, .. })
+                | Pat::TupleStruct(syn::PatTupleStruct { elems, .. }),
+                Value::Record(record),
+            ) => {
                 let rest = elems.iter().position(is_rest).unwrap_or(elems.len());
-                let back = elems.iter().skip(rest + 1).rev().zip(record.fields.iter().rev().cloned());
-                elems.iter().take(rest).zip(record.fields.iter().cloned()).chain(back).collect()
+                let back = elems
+                    .iter()
+                    .skip(rest + 1)
+                    .rev()
+                    .zip(record.fields.iter().rev().cloned());
+                elems
+                    .iter()
+                    .take(rest)
+                    .zip(record.fields.iter().cloned())
+                    .chain(back)
+                    .collect()
             }
             (Pat::Struct(it), Value::Record(record)) => {
-                let part = |field: &'a syn::FieldPat| Some((&*field.pat, record.fields.get(record.kind.position(&field.member)?)?.clone()));
-                it.fields.iter().map(part).collect::<Option<_>>().map_or_else(|| refuse("this field is not one of the struct's own"), Ok)?
+                let part = |field: &'a syn::FieldPat| {
+                    Some((
+                        &*field.pat,
+                        record
+                            .fields
+                            .get(record.kind.position(&field.member)?)?
+                            .clone(),
+                    ))
+                };
+                it.fields
+                    .iter()
+                    .map(part)
+                    .collect::<Option<_>>()
+                    .map_or_else(|| refuse("this field is not one of the struct's own"), Ok)?
             }
             (Pat::Slice(it), Value::Seq(seq)) => {
                 let (len, count) = (self.len(&seq), it.elems.len());
-                let (rest, mut parts) = (it.elems.iter().position(is_rest).unwrap_or(count), Vec::new());
+                let (rest, mut parts) = (
+                    it.elems.iter().position(is_rest).unwrap_or(count),
+                    Vec::new(),
+                );
                 for (position, part) in it.elems.iter().enumerate() {
-                    let (from_start, from_end) = (Atom::usize(position), Atom::usize(count - position));
+                    let (from_start, from_end) =
+                        (Atom::usize(position), Atom::usize(count - position));
                     let value = if position == rest {
                         let middle = self.out().sub(len, Atom::usize(count - 1));
                         let mut middle = self.part(&seq, from_start, middle);
@@ -236,7 +338,11 @@ impl Lowerer {
                         }
                         Value::Seq(middle)
                     } else {
-                        let index = if position < rest { from_start } else { self.out().sub(len, from_end) };
+                        let index = if position < rest {
+                            from_start
+                        } else {
+                            self.out().sub(len, from_end)
+                        };
                         self.element(&seq, index)?
                     };
                     parts.push((part, value));
@@ -249,6 +355,9 @@ impl Lowerer {
             Some(mutable) => Value::reference(mutable, value),
             None => value,
         };
-        Ok(parts.into_iter().map(|(part, value)| (part, borrowed(value))).collect())
+        Ok(parts
+            .into_iter()
+            .map(|(part, value)| (part, borrowed(value)))
+            .collect())
     }
 }

@@ -18,10 +18,17 @@ pub struct Signature {
 }
 
 impl Lowerer {
-    pub(super) fn recursion(&mut self, function: &Rc<Function>, context: Context, values: Vec<Value>) -> Lowered<Value> {
+    pub(super) fn recursion(
+        &mut self,
+        function: &Rc<Function>,
+        context: Context,
+        values: Vec<Value>,
+    ) -> Lowered<Value> {
         let args = self.comparable_arguments(values)?;
         let (params, inside) = self.fresh_like(&args);
-        let shape = self.in_frame(Frame::new(context.clone().into()), |this| Ok(this.result_shape(&function.sig)))?;
+        let shape = self.in_frame(Frame::new(context.clone().into()), |this| {
+            Ok(this.result_shape(&function.sig))
+        })?;
         let signature = Signature {
             function: function.clone(),
             label: self.symbols.label(),
@@ -41,19 +48,36 @@ impl Lowerer {
         // A buffer is one allocation, which every level would share.
         let mut declared = Effects::of(&self.symbols, &body).declares;
         let anchored = declared.iter().filter_map(|it| self.anchored.get(it));
-        declared.extend(Vec::from_iter(anchored.flat_map(|it| Effects::of(&self.symbols, it).declares)));
-        if !returned.has_form_of(&signature.result) || declared.iter().any(|&mem| self.symbols[mem].is_pooled()) {
+        declared.extend(Vec::from_iter(
+            anchored.flat_map(|it| Effects::of(&self.symbols, it).declares),
+        ));
+        if !returned.has_form_of(&signature.result)
+            || declared.iter().any(|&mem| self.symbols[mem].is_pooled())
+        {
             return refuse("a recursive function that allocates is outside the numeric core");
         }
         let (call, result) = self.call_to(&signature, &args);
         let returned = returned.atoms();
-        self.push(Stmt::Recursion(Recursion { call, params, body, returned }.into()));
+        self.push(Stmt::Recursion(
+            Recursion {
+                call,
+                params,
+                body,
+                returned,
+            }
+            .into(),
+        ));
         Ok(result)
     }
 
     /// A call from inside the function to itself.
     pub(super) fn recur(&mut self, function: &Rc<Function>, values: Vec<Value>) -> Lowered<Value> {
-        let Some(signature) = self.recursions.iter().rfind(|it| Rc::ptr_eq(&it.function, function)).cloned() else {
+        let Some(signature) = self
+            .recursions
+            .iter()
+            .rfind(|it| Rc::ptr_eq(&it.function, function))
+            .cloned()
+        else {
             return Err(Failure::Recursive(function.clone()));
         };
         let args = self.comparable_arguments(values)?;
@@ -73,11 +97,22 @@ impl Lowerer {
     fn call_to(&mut self, signature: &Signature, args: &Value) -> (Call, Value) {
         let (results, result) = self.fresh_like(&signature.result);
         let (label, args) = (signature.label, args.atoms());
-        (Call { label, args, results }, result)
+        (
+            Call {
+                label,
+                args,
+                results,
+            },
+            result,
+        )
     }
 
     fn fresh_like(&mut self, value: &Value) -> (Vec<Var>, Value) {
-        let vars: Vec<Var> = value.atoms().into_iter().map(|it| self.symbols.var(self.ty(it))).collect();
+        let vars: Vec<Var> = value
+            .atoms()
+            .into_iter()
+            .map(|it| self.symbols.var(self.ty(it)))
+            .collect();
         let fresh = value.with_atoms(vars.iter().map(|&var| var.into()));
         (vars, fresh)
     }
@@ -87,7 +122,10 @@ fn scalars(shape: &Shape) -> Lowered<Value> {
     match shape {
         Shape::Discarded => Ok(Value::unit()),
         Shape::Scalar(ty) => Ok(Value::Scalar(Atom::zero(*ty))),
-        Shape::Record(kind, fields) => Ok(Value::record(kind.clone(), fields.iter().map(scalars).collect::<Lowered<_>>()?)),
+        Shape::Record(kind, fields) => Ok(Value::record(
+            kind.clone(),
+            fields.iter().map(scalars).collect::<Lowered<_>>()?,
+        )),
         _ => refuse("a recursive function that returns a collection is outside the numeric core"),
     }
 }

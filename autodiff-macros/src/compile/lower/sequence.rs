@@ -74,13 +74,29 @@ impl Lowerer {
     pub(super) fn checked_part(&mut self, seq: &Seq, from: Atom, to: Option<Atom>) -> Seq {
         let len = self.len(seq);
         let to = to.unwrap_or(len);
-        self.require(Comparison::Le, from, to, "a slice's range starts after its end");
-        self.require(Comparison::Le, to, len, "a range is out of bounds for its slice");
+        self.require(
+            Comparison::Le,
+            from,
+            to,
+            "a slice's range starts after its end",
+        );
+        self.require(
+            Comparison::Le,
+            to,
+            len,
+            "a range is out of bounds for its slice",
+        );
         let count = self.out().sub(to, from);
         self.part(seq, from, count)
     }
 
-    pub(super) fn require(&mut self, comparison: Comparison, left: Atom, right: Atom, message: &'static str) {
+    pub(super) fn require(
+        &mut self,
+        comparison: Comparison,
+        left: Atom,
+        right: Atom,
+        message: &'static str,
+    ) {
         let holds = self.out().compare(comparison, left, right);
         self.push(Stmt::Require(holds, message.into()));
     }
@@ -97,7 +113,11 @@ impl Lowerer {
     pub(super) fn element(&mut self, seq: &Seq, index: Atom) -> Lowered<Value> {
         let start = self.start(seq);
         let index = self.out().add(start, index);
-        let access = if seq.access == Access::Temporary { Access::Frozen } else { seq.access };
+        let access = if seq.access == Access::Temporary {
+            Access::Frozen
+        } else {
+            seq.access
+        };
         if let Layout::Native(path, shape) = &seq.element {
             return Ok(self.native(path, &[&seq.outer[..], &[index]].concat(), shape, access));
         }
@@ -109,24 +129,43 @@ impl Lowerer {
     fn local_element(&mut self, layout: &Layout, index: Atom, access: Access) -> Value {
         let inner = |kind, element: &Layout, start, len| {
             let (element, outer) = (element.clone(), Vec::new());
-            Value::Seq(Seq { kind, element, outer, start, len, access, whole: false })
+            Value::Seq(Seq {
+                kind,
+                element,
+                outer,
+                start,
+                len,
+                access,
+                whole: false,
+            })
         };
         match layout.settled() {
             Some(Layout::Scalar(mem)) => Value::Slot(Place::at(*mem, index)),
             Some(Layout::Record(kind, fields)) => {
-                let fields = fields.iter().map(|field| self.local_element(field, index, access));
+                let fields = fields
+                    .iter()
+                    .map(|field| self.local_element(field, index, access));
                 Value::record(kind.clone(), fields.collect())
             }
-            Some(Layout::Array(len, element)) => {
-                inner(Kind::Array(*len), element, self.out().mul(index, *len), Extent::Known(*len))
-            }
-            Some(&Layout::Vec { start, len, top, ref element }) => {
+            Some(Layout::Array(len, element)) => inner(
+                Kind::Array(*len),
+                element,
+                self.out().mul(index, *len),
+                Extent::Known(*len),
+            ),
+            Some(&Layout::Vec {
+                start,
+                len,
+                top,
+                ref element,
+            }) => {
                 let (start, len) = (Place::at(start, index), Place::at(len, index));
                 inner(Kind::Vec, element, ZERO, Extent::Nested { start, len, top })
             }
-            Some(Layout::Indirect(template, mems)) => {
-                Value::Indirect(template.clone(), mems.iter().map(|&it| Place::at(it, index)).collect())
-            }
+            Some(Layout::Indirect(template, mems)) => Value::Indirect(
+                template.clone(),
+                mems.iter().map(|&it| Place::at(it, index)).collect(),
+            ),
             _ => Value::Never,
         }
     }
@@ -156,13 +195,21 @@ impl Lowerer {
     }
 
     fn layout_of_references(&mut self, sample: &Value) -> Layout {
-        let types: Vec<Ty> = sample.atoms().into_iter().map(|atom| self.ty(atom)).collect();
-        let mems = types.into_iter().map(|ty| self.declared("part", ty, Storage::Buffer));
+        let types: Vec<Ty> = sample
+            .atoms()
+            .into_iter()
+            .map(|atom| self.ty(atom))
+            .collect();
+        let mems = types
+            .into_iter()
+            .map(|ty| self.declared("part", ty, Storage::Buffer));
         Layout::Indirect(Rc::new(sample.clone()), mems.collect())
     }
 
     fn layout_for(&mut self, shape: &Shape, count: Option<usize>) -> Lowered<Layout> {
-        let storage = count.filter(|&it| it <= LONGEST_ON_STACK).map_or(Storage::Buffer, Storage::Array);
+        let storage = count
+            .filter(|&it| it <= LONGEST_ON_STACK)
+            .map_or(Storage::Buffer, Storage::Array);
         Ok(match shape {
             Shape::Scalar(ty) => Layout::Scalar(self.declared("items", *ty, storage)),
             Shape::Unknown => {
@@ -174,7 +221,9 @@ impl Lowerer {
                 Layout::Record(kind.clone(), fields.collect::<Lowered<_>>()?)
             }
             Shape::Seq(Kind::Array(len), element) => {
-                let count = count.zip(len.as_usize()).and_then(|(a, b)| a.checked_mul(b));
+                let count = count
+                    .zip(len.as_usize())
+                    .and_then(|(a, b)| a.checked_mul(b));
                 Layout::Array(*len, self.layout_for(element, count)?.into())
             }
             Shape::Seq(Kind::Vec, element) => Layout::Vec {
@@ -191,13 +240,19 @@ impl Lowerer {
         match (layout, layout.settled(), shape) {
             (_, _, Shape::Unknown) => {}
             (Layout::Late(late, _), None, _) => drop(late.shape.replace(shape.clone())),
-            (_, Some(Layout::Scalar(mem)), Shape::Scalar(ty)) => self.unify(self.symbols[*mem].ty, *ty)?,
+            (_, Some(Layout::Scalar(mem)), Shape::Scalar(ty)) => {
+                self.unify(self.symbols[*mem].ty, *ty)?
+            }
             (_, Some(Layout::Record(_, fields)), Shape::Record(_, shapes)) => {
                 for (field, shape) in fields.iter().zip(shapes) {
                     self.conform_layout(field, shape)?;
                 }
             }
-            (_, Some(Layout::Array(_, inner) | Layout::Vec { element: inner, .. }), Shape::Seq(_, shape)) => {
+            (
+                _,
+                Some(Layout::Array(_, inner) | Layout::Vec { element: inner, .. }),
+                Shape::Seq(_, shape),
+            ) => {
                 self.conform_layout(inner, shape)?;
             }
             _ => {}
@@ -207,7 +262,9 @@ impl Lowerer {
 
     fn reserve(&mut self, layout: &Layout, count: Atom) {
         let mems = match layout.settled() {
-            Some(Layout::Record(_, fields)) => return fields.iter().for_each(|it| self.reserve(it, count)),
+            Some(Layout::Record(_, fields)) => {
+                return fields.iter().for_each(|it| self.reserve(it, count));
+            }
             Some(Layout::Array(len, element)) => {
                 let count = self.out().mul(count, *len);
                 return self.reserve(element, count);
@@ -223,7 +280,13 @@ impl Lowerer {
     }
 
     /// Stores an element where there was none. With `grow`, room is made for it first.
-    pub(super) fn initialise(&mut self, seq: &Seq, index: Atom, value: Value, grow: bool) -> Lowered<()> {
+    pub(super) fn initialise(
+        &mut self,
+        seq: &Seq,
+        index: Atom,
+        value: Value,
+        grow: bool,
+    ) -> Lowered<()> {
         let value = self.conform(value, &self.layout_shape(&seq.element))?;
         let value = self.settled(value);
         let value = self.comparable(value)?;
@@ -232,16 +295,21 @@ impl Lowerer {
             let count = self.out().next(index);
             self.reserve(&seq.element, count);
         }
-        let home = self.element(&Seq { access: Access::Mutable, ..seq.clone() }, index)?;
+        let home = self.element(
+            &Seq {
+                access: Access::Mutable,
+                ..seq.clone()
+            },
+            index,
+        )?;
         self.fill_in(&home, value)
     }
 
     /// Assigns to storage that holds nothing, so that an inner vector gets new room.
     fn fill_in(&mut self, home: &Value, value: Value) -> Lowered<()> {
         match (home, self.settled(value)) {
-            (Value::Record(home), Value::Record(record)) => {
-                (home.fields.iter().zip(record.fields)).try_for_each(|(home, it)| self.fill_in(home, it))
-            }
+            (Value::Record(home), Value::Record(record)) => (home.fields.iter().zip(record.fields))
+                .try_for_each(|(home, it)| self.fill_in(home, it)),
             (Value::Seq(home), Value::Seq(seq)) => {
                 let count = self.len(&seq);
                 if let Extent::Nested { len, .. } = &home.len {
@@ -311,7 +379,10 @@ impl Lowerer {
                 _ => Vec::new(),
             }
         }
-        for cell in tops(&seq.element).into_iter().chain([self.length_cell(seq)?]) {
+        for cell in tops(&seq.element)
+            .into_iter()
+            .chain([self.length_cell(seq)?])
+        {
             self.out().set(cell, ZERO);
         }
         Ok(())
@@ -330,7 +401,12 @@ impl Lowerer {
         Ok(copy)
     }
 
-    pub(super) fn sequence_of(&mut self, kind: Kind, values: Vec<Value>, element: Shape) -> Lowered<Value> {
+    pub(super) fn sequence_of(
+        &mut self,
+        kind: Kind,
+        values: Vec<Value>,
+        element: Shape,
+    ) -> Lowered<Value> {
         let seq = self.new_seq(kind, Some(Atom::usize(values.len())), element);
         for (index, value) in values.into_iter().enumerate() {
             self.initialise(&seq, Atom::usize(index), value, false)?;
@@ -339,7 +415,13 @@ impl Lowerer {
     }
 
     /// A new sequence whose elements `element` gives.
-    pub(super) fn tabulate(&mut self, kind: Kind, count: Atom, hint: &Shape, mut element: impl FnMut(&mut Self, Atom) -> Lowered<Value>) -> Lowered<Value> {
+    pub(super) fn tabulate(
+        &mut self,
+        kind: Kind,
+        count: Atom,
+        hint: &Shape,
+        mut element: impl FnMut(&mut Self, Atom) -> Lowered<Value>,
+    ) -> Lowered<Value> {
         let seq = self.new_seq(kind, Some(count), hint.clone());
         self.counted(count, |this, index| {
             let value = element(this, index)?;
@@ -348,7 +430,11 @@ impl Lowerer {
         Ok(Value::Seq(seq))
     }
 
-    pub(super) fn counted(&mut self, count: Atom, body: impl FnOnce(&mut Self, Atom) -> Lowered<()>) -> Lowered<()> {
+    pub(super) fn counted(
+        &mut self,
+        count: Atom,
+        body: impl FnOnce(&mut Self, Atom) -> Lowered<()>,
+    ) -> Lowered<()> {
         let mut it = For::new(&mut self.symbols, count);
         let index = it.index.into();
         (it.body, ()) = self.nested(|this| body(this, index))?;

@@ -38,7 +38,9 @@ pub enum RecordKind {
     Tuple,
     /// Whether it is `Some`, and the payload.
     Option,
-    Range { inclusive: bool },
+    Range {
+        inclusive: bool,
+    },
     Struct(Rc<Struct>),
 }
 
@@ -52,8 +54,14 @@ pub struct Struct {
 
 impl Struct {
     pub fn derives(&self, name: &str) -> bool {
-        let lists = self.syntax.attrs.iter().filter(|it| it.path().is_ident("derive"));
-        lists.flat_map(|it| super::foreign::identifiers(quote::quote!(#it))).any(|it| it == name)
+        let lists = self
+            .syntax
+            .attrs
+            .iter()
+            .filter(|it| it.path().is_ident("derive"));
+        lists
+            .flat_map(|it| super::foreign::identifiers(quote::quote!(#it)))
+            .any(|it| it == name)
     }
 }
 
@@ -69,7 +77,9 @@ impl RecordKind {
         match (self, member) {
             (RecordKind::Struct(it), _) => it.syntax.fields.members().position(|it| it == *member),
             (RecordKind::Tuple, syn::Member::Unnamed(index)) => Some(index.index as usize),
-            (RecordKind::Range { .. }, syn::Member::Named(name)) => ["start", "end"].iter().position(|it| name == it),
+            (RecordKind::Range { .. }, syn::Member::Named(name)) => {
+                ["start", "end"].iter().position(|it| name == it)
+            }
             _ => None,
         }
     }
@@ -111,7 +121,10 @@ pub fn arguments(arguments: &PathArguments) -> Vec<&GenericArgument> {
     let PathArguments::AngleBracketed(it) = arguments else {
         return Vec::new();
     };
-    it.args.iter().filter(|it| !matches!(it, GenericArgument::Lifetime(_))).collect()
+    it.args
+        .iter()
+        .filter(|it| !matches!(it, GenericArgument::Lifetime(_)))
+        .collect()
 }
 
 impl Lowerer {
@@ -131,7 +144,10 @@ impl Lowerer {
 
     fn known_shape(&mut self, context: &Rc<Context>, ty: &Type) -> Option<Shape> {
         Some(match types::peel(ty) {
-            Type::Reference(it) => Shape::Ref(it.mutability.is_some(), self.shape_in(context, &it.elem).into()),
+            Type::Reference(it) => Shape::Ref(
+                it.mutability.is_some(),
+                self.shape_in(context, &it.elem).into(),
+            ),
             Type::Slice(it) => Shape::Seq(Kind::Slice, self.shape_in(context, &it.elem).into()),
             Type::Array(it) => {
                 let element = self.shape_in(context, &it.elem).into();
@@ -156,7 +172,10 @@ impl Lowerer {
         if let Some(parameter) = context.generics.get(&names[0]) {
             return match &names[1..] {
                 [] => Some(parameter.clone()),
-                [name] => Some(self.associated_type(context, name).unwrap_or(Shape::Unknown)),
+                [name] => Some(
+                    self.associated_type(context, name)
+                        .unwrap_or(Shape::Unknown),
+                ),
                 _ => None,
             };
         }
@@ -166,16 +185,23 @@ impl Lowerer {
         let given = arguments(&path.segments.last()?.arguments).into_iter();
         let given: Vec<Shape> = given.map(|it| self.argument(context, it)).collect();
         let first = || given.first().cloned().unwrap_or(Shape::Unknown);
-        match self.catalog.resolve(context.scope, &names, Namespace::Types) {
+        match self
+            .catalog
+            .resolve(context.scope, &names, Namespace::Types)
+        {
             Meaning::Outside(path) => match super::standard(&path)? {
                 "Vec" => Some(Shape::Seq(Kind::Vec, first().into())),
-                "Option" => Some(Shape::Record(RecordKind::Option, vec![Shape::Scalar(Ty::Bool), first()])),
+                "Option" => Some(Shape::Record(
+                    RecordKind::Option,
+                    vec![Shape::Scalar(Ty::Bool), first()],
+                )),
                 _ => None,
             },
             Meaning::Item(Item::Other(item), scope) => match &item.syntax {
                 syn::Item::Type(alias) => {
                     let inner = Context::of_item(scope, &alias.generics, &given);
-                    Some(self.shape_in(&inner, &alias.ty)).filter(|it| !matches!(it, Shape::Foreign(_)))
+                    Some(self.shape_in(&inner, &alias.ty))
+                        .filter(|it| !matches!(it, Shape::Foreign(_)))
                 }
                 _ => self.struct_shape(&item, scope, given),
             },
@@ -183,7 +209,12 @@ impl Lowerer {
         }
     }
 
-    pub(super) fn struct_shape(&mut self, item: &Rc<Other>, scope: ScopeId, arguments: Vec<Shape>) -> Option<Shape> {
+    pub(super) fn struct_shape(
+        &mut self,
+        item: &Rc<Other>,
+        scope: ScopeId,
+        arguments: Vec<Shape>,
+    ) -> Option<Shape> {
         let syn::Item::Struct(syntax) = &item.syntax else {
             return None;
         };
@@ -194,14 +225,32 @@ impl Lowerer {
         }
         let inner = Context::of_item(scope, &syntax.generics, &arguments);
         self.open_structs.push(item.clone());
-        let fields = syntax.fields.iter().map(|field| self.shape_in(&inner, &field.ty)).collect();
+        let fields = syntax
+            .fields
+            .iter()
+            .map(|field| self.shape_in(&inner, &field.ty))
+            .collect();
         self.open_structs.pop();
         let (item, syntax) = (item.clone(), syntax.clone());
-        Some(Shape::Record(RecordKind::Struct(Struct { item, syntax, scope, arguments }.into()), fields))
+        Some(Shape::Record(
+            RecordKind::Struct(
+                Struct {
+                    item,
+                    syntax,
+                    scope,
+                    arguments,
+                }
+                .into(),
+            ),
+            fields,
+        ))
     }
 
     pub(super) fn argument(&mut self, context: &Rc<Context>, argument: &GenericArgument) -> Shape {
-        let constant = |this: &mut Self, expr: &syn::Expr| this.constant(context, expr).map_or(Shape::Unknown, Shape::Constant);
+        let constant = |this: &mut Self, expr: &syn::Expr| {
+            this.constant(context, expr)
+                .map_or(Shape::Unknown, Shape::Constant)
+        };
         match argument {
             GenericArgument::Const(expr) => constant(self, expr),
             GenericArgument::Type(ty) => match (self.shape_in(context, ty), ty) {
@@ -216,7 +265,9 @@ impl Lowerer {
     }
 
     fn is_constant(&mut self, context: &Context, path: &syn::Path) -> bool {
-        let meaning = self.catalog.resolve(context.scope, &segments(path), Namespace::Values);
+        let meaning = self
+            .catalog
+            .resolve(context.scope, &segments(path), Namespace::Values);
         matches!(meaning, Meaning::Item(Item::Other(it), _) if matches!(it.syntax, syn::Item::Const(_)))
     }
 
@@ -237,11 +288,17 @@ impl Lowerer {
         match value {
             Value::Scalar(atom) => Shape::Scalar(self.ty(*atom)),
             Value::Slot(place) => Shape::Scalar(self.symbols[place.mem].ty),
-            Value::Record(it) => Shape::Record(it.kind.clone(), it.fields.iter().map(|it| self.shape_of(it)).collect()),
+            Value::Record(it) => Shape::Record(
+                it.kind.clone(),
+                it.fields.iter().map(|it| self.shape_of(it)).collect(),
+            ),
             Value::Seq(seq) => Shape::Seq(seq.kind, self.layout_shape(&seq.element).into()),
             Value::Ref { mutable, to } => Shape::Ref(*mutable, self.shape_of(to).into()),
             Value::Indirect(template, _) => self.shape_of(template),
-            Value::Late(late) => late.settled.get().map_or(Shape::Unknown, |it| self.shape_of(it)),
+            Value::Late(late) => late
+                .settled
+                .get()
+                .map_or(Shape::Unknown, |it| self.shape_of(it)),
             _ => Shape::Unknown,
         }
     }
@@ -250,8 +307,13 @@ impl Lowerer {
         match layout {
             Layout::Native(_, shape) => (**shape).clone(),
             Layout::Scalar(mem) => Shape::Scalar(self.symbols[*mem].ty),
-            Layout::Record(kind, fields) => Shape::Record(kind.clone(), fields.iter().map(|it| self.layout_shape(it)).collect()),
-            Layout::Array(len, element) => Shape::Seq(Kind::Array(*len), self.layout_shape(element).into()),
+            Layout::Record(kind, fields) => Shape::Record(
+                kind.clone(),
+                fields.iter().map(|it| self.layout_shape(it)).collect(),
+            ),
+            Layout::Array(len, element) => {
+                Shape::Seq(Kind::Array(*len), self.layout_shape(element).into())
+            }
             Layout::Vec { element, .. } => Shape::Seq(Kind::Vec, self.layout_shape(element).into()),
             Layout::Indirect(template, _) => self.shape_of(template),
             Layout::Late(late, _) => match late.settled.get() {
@@ -266,17 +328,28 @@ impl Lowerer {
         let all = |a: &[Shape], b: &[Shape]| a.iter().zip(b).all(|(a, b)| self.fits(a, b));
         let may_equal = |a: &Atom, b: &Atom| a.as_int().zip(b.as_int()).is_none_or(|(a, b)| a == b);
         match (a, b) {
-            (Shape::Unknown, _) | (_, Shape::Unknown) | (Shape::Foreign(_), Shape::Foreign(_)) => true,
+            (Shape::Unknown, _) | (_, Shape::Unknown) | (Shape::Foreign(_), Shape::Foreign(_)) => {
+                true
+            }
             (Shape::Scalar(a), Shape::Scalar(b)) => self.types.may_unify(*a, *b),
             (Shape::Constant(a), Shape::Constant(b)) => may_equal(a, b),
             (Shape::Ref(m, a), Shape::Ref(n, b)) => m == n && self.fits(a, b),
-            (Shape::Seq(Kind::Array(m), a), Shape::Seq(Kind::Array(n), b)) => may_equal(m, n) && self.fits(a, b),
+            (Shape::Seq(Kind::Array(m), a), Shape::Seq(Kind::Array(n), b)) => {
+                may_equal(m, n) && self.fits(a, b)
+            }
             (Shape::Seq(m, a), Shape::Seq(n, b)) => m == n && self.fits(a, b),
             (Shape::Record(RecordKind::Struct(m), a), Shape::Record(RecordKind::Struct(n), b)) => {
-                let known = a.iter().zip(b).filter(|it| !matches!(it, (Shape::Foreign(_), _) | (_, Shape::Foreign(_))));
-                Rc::ptr_eq(&m.item, &n.item) && all(&m.arguments, &n.arguments) && known.into_iter().all(|(a, b)| self.fits(a, b))
+                let known = a
+                    .iter()
+                    .zip(b)
+                    .filter(|it| !matches!(it, (Shape::Foreign(_), _) | (_, Shape::Foreign(_))));
+                Rc::ptr_eq(&m.item, &n.item)
+                    && all(&m.arguments, &n.arguments)
+                    && known.into_iter().all(|(a, b)| self.fits(a, b))
             }
-            (Shape::Record(m, a), Shape::Record(n, b)) => m.is(n) && a.len() == b.len() && all(a, b),
+            (Shape::Record(m, a), Shape::Record(n, b)) => {
+                m.is(n) && a.len() == b.len() && all(a, b)
+            }
             _ => false,
         }
     }

@@ -9,8 +9,19 @@ use syn::Expr;
 
 /// The methods that take `&mut self` and do not end in `_mut`.
 pub const CHANGING: [&str; 13] = [
-    "as_mut_slice", "clear", "clone_from_slice", "copy_from_slice", "extend", "extend_from_slice",
-    "fill", "pop", "push", "resize", "reverse", "swap", "truncate",
+    "as_mut_slice",
+    "clear",
+    "clone_from_slice",
+    "copy_from_slice",
+    "extend",
+    "extend_from_slice",
+    "fill",
+    "pop",
+    "push",
+    "resize",
+    "reverse",
+    "swap",
+    "truncate",
 ];
 
 const ZERO: Atom = Atom::Const(Ty::USIZE, 0);
@@ -35,17 +46,29 @@ impl Lowerer {
         Ok(Value::Seq(self.checked_part(seq, from, to)))
     }
 
-    pub(super) fn slice_method(&mut self, receiver: &Value, seq: &Seq, name: &str, call: &Call) -> Lowered<Option<Value>> {
+    pub(super) fn slice_method(
+        &mut self,
+        receiver: &Value,
+        seq: &Seq,
+        name: &str,
+        call: &Call,
+    ) -> Lowered<Option<Value>> {
         let element = self.layout_shape(&seq.element);
         let hints: &[Shape] = match name {
             "push" | "fill" => std::slice::from_ref(&element),
             "resize" => &[Shape::Scalar(Ty::USIZE), element.clone()],
-            "swap" | "truncate" | "split_at" | "split_at_mut" | "reserve" | "windows" => &[Shape::Scalar(Ty::USIZE), Shape::Scalar(Ty::USIZE)],
+            "swap" | "truncate" | "split_at" | "split_at_mut" | "reserve" | "windows" => {
+                &[Shape::Scalar(Ty::USIZE), Shape::Scalar(Ty::USIZE)]
+            }
             _ if name.starts_with("chunks") => &[Shape::Scalar(Ty::USIZE)],
             _ => &[],
         };
         let start = self.block.len();
-        let args = call.args.iter().enumerate().map(|(at, arg)| self.arg(arg, hints.get(at).unwrap_or(&Shape::Unknown)));
+        let args = call
+            .args
+            .iter()
+            .enumerate()
+            .map(|(at, arg)| self.arg(arg, hints.get(at).unwrap_or(&Shape::Unknown)));
         let args: Vec<Value> = args.collect::<Lowered<_>>()?;
         let result = match CHANGING[1..].contains(&name) {
             true => self.change(seq, name, &args)?,
@@ -57,7 +80,14 @@ impl Lowerer {
         Ok(result)
     }
 
-    fn view(&mut self, receiver: &Value, seq: &Seq, name: &str, args: &[Value], hint: &Shape) -> Lowered<Option<Value>> {
+    fn view(
+        &mut self,
+        receiver: &Value,
+        seq: &Seq,
+        name: &str,
+        args: &[Value],
+        hint: &Shape,
+    ) -> Lowered<Option<Value>> {
         let (mutable, len) = (name.contains("_mut"), self.len(seq));
         let borrowed = |value| Value::reference(mutable, value);
         let any = self.out().compare(Comparison::Ne, len, ZERO);
@@ -72,7 +102,9 @@ impl Lowerer {
                 let source = self.read(receiver.clone())?;
                 Value::Iter(self.iterator_over(source)?)
             }
-            (name @ ("chunks" | "chunks_exact" | "windows"), &[Value::Scalar(size)]) => Value::Iter(self.pieces(seq, name, size, mutable)),
+            (name @ ("chunks" | "chunks_exact" | "windows"), &[Value::Scalar(size)]) => {
+                Value::Iter(self.pieces(seq, name, size, mutable))
+            }
             ("first", []) => Value::option(any, borrowed(self.element(seq, ZERO)?)),
             ("last", []) => Value::option(any, borrowed(self.element(seq, last)?)),
             ("get", [index]) if !matches!(index, Value::Record(_) | Value::Foreign(_)) => {
@@ -81,15 +113,24 @@ impl Lowerer {
                 Value::option(present, borrowed(self.element(seq, index)?))
             }
             ("split_first", []) => {
-                let parts = [self.element(seq, ZERO)?, Value::Seq(self.part(seq, ONE, last))];
+                let parts = [
+                    self.element(seq, ZERO)?,
+                    Value::Seq(self.part(seq, ONE, last)),
+                ];
                 Value::option(any, Value::tuple(parts.map(borrowed).into()))
             }
             ("split_last", []) => {
-                let parts = [self.element(seq, last)?, Value::Seq(self.part(seq, ZERO, last))];
+                let parts = [
+                    self.element(seq, last)?,
+                    Value::Seq(self.part(seq, ZERO, last)),
+                ];
                 Value::option(any, Value::tuple(parts.map(borrowed).into()))
             }
             ("split_at", &[Value::Scalar(middle)]) => {
-                let halves = [self.checked_part(seq, ZERO, Some(middle)), self.checked_part(seq, middle, None)];
+                let halves = [
+                    self.checked_part(seq, ZERO, Some(middle)),
+                    self.checked_part(seq, middle, None),
+                ];
                 Value::tuple(halves.map(|half| borrowed(Value::Seq(half))).into())
             }
             ("to_vec", []) => self.owned(seq, Kind::Vec)?,
@@ -101,7 +142,12 @@ impl Lowerer {
                 let Shape::Seq(kind @ Kind::Array(wanted), _) = *hint.field(1) else {
                     return Ok(None);
                 };
-                self.require(Comparison::Eq, len, wanted, "a slice does not have the length of the array it is turned into");
+                self.require(
+                    Comparison::Eq,
+                    len,
+                    wanted,
+                    "a slice does not have the length of the array it is turned into",
+                );
                 let part = self.part(seq, ZERO, wanted);
                 Value::option(Atom::TRUE, self.owned(&part, kind)?)
             }
@@ -123,7 +169,10 @@ impl Lowerer {
         self.ensure_plain_clone(&self.shape_of(&Value::Seq(seq.clone())))?;
         Ok(Value::Seq(match seq.access {
             Access::Frozen if kind == seq.kind => seq.clone(),
-            Access::Frozen => Seq { kind, ..self.slice_of(seq) },
+            Access::Frozen => Seq {
+                kind,
+                ..self.slice_of(seq)
+            },
             _ => self.copied(seq, kind)?,
         }))
     }
@@ -139,12 +188,23 @@ impl Lowerer {
                 this.assign(&element, value)
             })?,
             ("copy_from_slice" | "clone_from_slice", [source]) => {
-                let source = self.conform(source.clone(), &Shape::Ref(false, Shape::Seq(Kind::Slice, self.layout_shape(&seq.element).into()).into()))?;
+                let source = self.conform(
+                    source.clone(),
+                    &Shape::Ref(
+                        false,
+                        Shape::Seq(Kind::Slice, self.layout_shape(&seq.element).into()).into(),
+                    ),
+                )?;
                 let Value::Seq(source) = self.peeled(source) else {
                     return Ok(None);
                 };
                 let (target, given) = (self.slice_of(seq), self.len(&source));
-                self.require(Comparison::Eq, len, given, "source slice length does not match destination slice length");
+                self.require(
+                    Comparison::Eq,
+                    len,
+                    given,
+                    "source slice length does not match destination slice length",
+                );
                 self.ensure_plain_clone(&self.shape_of(&Value::Seq(target.clone())))?;
                 let source = self.part(&source, ZERO, len);
                 self.assign_seq(&target, &source)?;
@@ -153,10 +213,16 @@ impl Lowerer {
                 let items = self.iterator_over(source.clone())?;
                 self.drive(&items, &mut |this, item| {
                     let item = match this.layout_shape(&seq.element) {
-                        Shape::Ref(..) => return refuse("a vector of references is outside the numeric core"),
+                        Shape::Ref(..) => {
+                            return refuse("a vector of references is outside the numeric core");
+                        }
                         _ => this.peeled(item),
                     };
-                    let item = if item.is_foreign() { item } else { this.cloned(item)? };
+                    let item = if item.is_foreign() {
+                        item
+                    } else {
+                        this.cloned(item)?
+                    };
                     this.append(seq, item)
                 })?;
             }
@@ -165,7 +231,10 @@ impl Lowerer {
                 self.swap(&a, &b)?;
             }
             ("reverse", []) => {
-                let (half, last) = (self.out().op(Op::Div, &[len, Atom::usize(2)]), self.out().sub(len, ONE));
+                let (half, last) = (
+                    self.out().op(Op::Div, &[len, Atom::usize(2)]),
+                    self.out().sub(len, ONE),
+                );
                 self.counted(half, |this, index| {
                     let mirror = this.out().sub(last, index);
                     let (a, b) = (this.element(seq, index)?, this.element(seq, mirror)?);
@@ -182,14 +251,21 @@ impl Lowerer {
                 }
             }
             ("pop", []) => {
-                let (cell, any) = (self.length_cell(seq)?, self.out().compare(Comparison::Ne, len, ZERO));
+                let (cell, any) = (
+                    self.length_cell(seq)?,
+                    self.out().compare(Comparison::Ne, len, ZERO),
+                );
                 let some = |this: &mut Self| {
                     let last = this.out().sub(len, ONE);
                     this.out().set(cell, last);
                     let element = this.element(seq, last)?;
                     Ok(Value::option(Atom::TRUE, this.read(element)?))
                 };
-                return self.branch(any, &Shape::Unknown, some, |_| Ok(Value::option(Atom::FALSE, Value::Never))).map(Some);
+                return self
+                    .branch(any, &Shape::Unknown, some, |_| {
+                        Ok(Value::option(Atom::FALSE, Value::Never))
+                    })
+                    .map(Some);
             }
             _ => return Ok(None),
         }
@@ -200,10 +276,16 @@ impl Lowerer {
         if let (Value::Seq(a), Value::Seq(b)) = (self.settled(a.clone()), self.settled(b.clone())) {
             let count = match (&a.len, &b.len, a.element.settled(), b.element.settled()) {
                 _ if matches!(a.kind, Kind::Array(_)) => Some(self.len(&a)),
-                (&Extent::Stored(first), &Extent::Stored(second), Some(&Layout::Scalar(x)), Some(&Layout::Scalar(y))) => {
+                (
+                    &Extent::Stored(first),
+                    &Extent::Stored(second),
+                    Some(&Layout::Scalar(x)),
+                    Some(&Layout::Scalar(y)),
+                ) => {
                     let lens = [first, second].map(|cell| self.out().get(cell));
                     let longer = self.out().op(Op::Method(Primitive::MAX), &lens);
-                    self.block.extend([x, y].map(|mem| Stmt::Reserve(mem, longer)));
+                    self.block
+                        .extend([x, y].map(|mem| Stmt::Reserve(mem, longer)));
                     self.out().set(first, lens[1]);
                     self.out().set(second, lens[0]);
                     Some(longer)

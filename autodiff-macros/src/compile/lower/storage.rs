@@ -11,7 +11,11 @@ impl Lowerer {
     /// Resolves what stands between a variable and its contents.
     pub(super) fn settled(&mut self, value: Value) -> Value {
         match value {
-            Value::Late(late) => late.settled.get().cloned().map_or(Value::Never, |it| self.settled(it)),
+            Value::Late(late) => late
+                .settled
+                .get()
+                .cloned()
+                .map_or(Value::Never, |it| self.settled(it)),
             Value::Indirect(template, places) => {
                 let atoms: Vec<Atom> = places.into_iter().map(|it| self.out().load(it)).collect();
                 template.with_atoms(atoms)
@@ -51,7 +55,9 @@ impl Lowerer {
                 let fields = fields.into_iter().map(|field| self.read(field));
                 Value::record(kind, fields.collect::<Lowered<_>>()?)
             }
-            Value::Seq(seq) if seq.access == Access::Mutable => Value::Seq(self.copied(&seq, seq.kind)?),
+            Value::Seq(seq) if seq.access == Access::Mutable => {
+                Value::Seq(self.copied(&seq, seq.kind)?)
+            }
             Value::Foreign(foreign) if foreign.nature == Nature::Variable => self.moved(&foreign),
             other => other,
         })
@@ -61,19 +67,37 @@ impl Lowerer {
     pub(super) fn mutable(&mut self, name: &str, value: Value) -> Lowered<Value> {
         Ok(match value {
             Value::Scalar(atom) => Value::Slot(Place::cell(self.out().cell(name, atom))),
-            Value::Record(Record { kind, fields, origin }) => {
+            Value::Record(Record {
+                kind,
+                fields,
+                origin,
+            }) => {
                 let fields = fields.into_iter().map(|field| self.mutable(name, field));
-                Value::Record(Record { kind, fields: fields.collect::<Lowered<_>>()?, origin })
+                Value::Record(Record {
+                    kind,
+                    fields: fields.collect::<Lowered<_>>()?,
+                    origin,
+                })
             }
             Value::Seq(seq) if seq.access != Access::Mutable => {
                 let is_own = seq.access == Access::Temporary && seq.whole;
-                let seq = if is_own { seq } else { self.copied(&seq, seq.kind)? };
+                let seq = if is_own {
+                    seq
+                } else {
+                    self.copied(&seq, seq.kind)?
+                };
                 self.name_elements(&seq, name);
-                Value::Seq(Seq { access: Access::Mutable, ..seq })
+                Value::Seq(Seq {
+                    access: Access::Mutable,
+                    ..seq
+                })
             }
             Value::Foreign(foreign) => {
                 let (name, code) = (self.fresh_name(name), self.usable(&foreign)?);
-                self.run(code.map(|code| quote::quote!(let mut #name = #code;)), Role::Opaque);
+                self.run(
+                    code.map(|code| quote::quote!(let mut #name = #code;)),
+                    Role::Opaque,
+                );
                 Value::Foreign(Foreign::named(&name, Nature::Variable))
             }
             Value::Never => Value::Late(self.late(Shape::Unknown)),
@@ -90,11 +114,19 @@ impl Lowerer {
         let anchor = self.symbols.mem("anchor", Ty::Bool, Storage::Cell);
         self.push(Stmt::Declare(anchor));
         let (shape, settled) = (shape.into(), Default::default());
-        Rc::new(Late { anchor, shape, settled })
+        Rc::new(Late {
+            anchor,
+            shape,
+            settled,
+        })
     }
 
     /// Runs `declare` as if at the anchor.
-    pub(super) fn at_anchor<T>(&mut self, anchor: Mem, declare: impl FnOnce(&mut Self) -> Lowered<T>) -> Lowered<T> {
+    pub(super) fn at_anchor<T>(
+        &mut self,
+        anchor: Mem,
+        declare: impl FnOnce(&mut Self) -> Lowered<T>,
+    ) -> Lowered<T> {
         let (block, result) = self.nested(declare)?;
         self.anchored.entry(anchor).or_default().extend(block);
         Ok(result)
@@ -121,20 +153,35 @@ impl Lowerer {
                 Value::record(record.kind.clone(), fields.collect::<Lowered<_>>()?)
             }
             Value::Seq(seq) => {
-                let len = if let Kind::Array(len) = seq.kind { Some(len) } else { None };
+                let len = if let Kind::Array(len) = seq.kind {
+                    Some(len)
+                } else {
+                    None
+                };
                 let home = self.new_seq(seq.kind, len, self.layout_shape(&seq.element));
-                Value::Seq(Seq { access: Access::Mutable, ..home })
+                Value::Seq(Seq {
+                    access: Access::Mutable,
+                    ..home
+                })
             }
             Value::Ref { .. } | Value::Indirect(..) => {
                 let template = match value {
                     Value::Indirect(template, _) => template.clone(),
                     _ => Rc::new(value.clone()),
                 };
-                let types: Vec<Ty> = template.atoms().into_iter().map(|atom| self.ty(atom)).collect();
-                let cells = types.into_iter().map(|ty| Place::cell(self.declared("part", ty, Storage::Cell)));
+                let types: Vec<Ty> = template
+                    .atoms()
+                    .into_iter()
+                    .map(|atom| self.ty(atom))
+                    .collect();
+                let cells = types
+                    .into_iter()
+                    .map(|ty| Place::cell(self.declared("part", ty, Storage::Cell)));
                 Value::Indirect(template, cells.collect())
             }
-            Value::Late(late) if late.settled.get().is_some() => self.home_for(&value.clone().with_access(|it| it))?,
+            Value::Late(late) if late.settled.get().is_some() => {
+                self.home_for(&value.clone().with_access(|it| it))?
+            }
             Value::Never | Value::Late(_) => Value::Late(self.late(Shape::Unknown)),
             _ => return refuse("closures and iterators cannot be chosen or changed at run time"),
         })
@@ -166,7 +213,9 @@ impl Lowerer {
             (Value::Indirect(template, places), value) => {
                 let value = self.comparable(value)?;
                 if !value.has_form_of(template) {
-                    return refuse("this reference points into different variables on different paths");
+                    return refuse(
+                        "this reference points into different variables on different paths",
+                    );
                 }
                 for (place, atom) in places.iter().zip(value.atoms()) {
                     self.assign(&Value::Slot(place.clone()), Value::Scalar(atom))?;
@@ -208,7 +257,10 @@ impl Lowerer {
     /// The value as one of the expected type: literals learn their types, vectors become slices,
     /// and foreign values become ours.
     pub(super) fn conform(&mut self, value: Value, shape: &Shape) -> Lowered<Value> {
-        if matches!(shape, Shape::Unknown | Shape::Discarded | Shape::Foreign(_) | Shape::Constant(_)) {
+        if matches!(
+            shape,
+            Shape::Unknown | Shape::Discarded | Shape::Foreign(_) | Shape::Constant(_)
+        ) {
             return Ok(value);
         }
         Ok(match (self.settled(value), shape) {
@@ -236,11 +288,20 @@ impl Lowerer {
             }
             (Value::Record(mut record), Shape::Record(kind, fields)) if kind.is(&record.kind) => {
                 // A payload is not there to be read unless it is present.
-                let is_lazy = |field: &Value| matches!(kind, RecordKind::Option) && matches!(field, Value::Late(_) | Value::Ref { .. });
-                for (field, shape) in record.fields.iter_mut().zip(fields).filter(|it| !is_lazy(it.0)) {
+                let is_lazy = |field: &Value| {
+                    matches!(kind, RecordKind::Option)
+                        && matches!(field, Value::Late(_) | Value::Ref { .. })
+                };
+                for (field, shape) in record
+                    .fields
+                    .iter_mut()
+                    .zip(fields)
+                    .filter(|it| !is_lazy(it.0))
+                {
                     *field = self.conform(field.clone(), shape)?;
                 }
-                if matches!(kind, RecordKind::Struct(it) if it.arguments.iter().any(|it| !matches!(it, Shape::Unknown))) {
+                if matches!(kind, RecordKind::Struct(it) if it.arguments.iter().any(|it| !matches!(it, Shape::Unknown)))
+                {
                     record.kind = kind.clone();
                 }
                 Value::Record(record)

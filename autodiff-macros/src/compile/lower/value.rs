@@ -18,7 +18,10 @@ pub enum Value {
     Slot(Place),
     Record(Record),
     Seq(Seq),
-    Ref { mutable: bool, to: Box<Value> },
+    Ref {
+        mutable: bool,
+        to: Box<Value>,
+    },
     /// A reference in memory: one like the template, whose atoms are in these places.
     Indirect(Rc<Value>, Vec<Place>),
     /// A variable whose form is settled by the first assignment.
@@ -62,7 +65,11 @@ pub enum Extent {
     /// Of a local vector.
     Stored(Mem),
     /// Of a vector inside another: its start and length are there, and `top` ends their arena.
-    Nested { start: Place, len: Place, top: Mem },
+    Nested {
+        start: Place,
+        len: Place,
+        top: Mem,
+    },
 }
 
 /// Decides when taking a sequence by value must copy it.
@@ -83,7 +90,12 @@ pub enum Layout {
     Record(RecordKind, Vec<Layout>),
     Array(Atom, Box<Layout>),
     /// All the inner vectors share one arena.
-    Vec { start: Mem, len: Mem, top: Mem, element: Box<Layout> },
+    Vec {
+        start: Mem,
+        len: Mem,
+        top: Mem,
+        element: Box<Layout>,
+    },
     Indirect(Rc<Value>, Vec<Mem>),
     /// Settled by the first element that is stored; then room is made for this many.
     Late(Rc<Late<Layout>>, Option<Atom>),
@@ -139,7 +151,11 @@ impl Value {
 
     pub fn record(kind: RecordKind, fields: Vec<Value>) -> Value {
         let origin = None;
-        Value::Record(Record { kind, fields, origin })
+        Value::Record(Record {
+            kind,
+            fields,
+            origin,
+        })
     }
 
     pub fn option(present: Atom, payload: Value) -> Value {
@@ -193,21 +209,31 @@ impl Value {
         match self {
             Value::Scalar(atom) => f(atom),
             Value::Slot(place) => place.indices.iter_mut().for_each(f),
-            Value::Indirect(_, places) => places.iter_mut().flat_map(|it| &mut it.indices).for_each(f),
+            Value::Indirect(_, places) => {
+                places.iter_mut().flat_map(|it| &mut it.indices).for_each(f)
+            }
             Value::Ref { to, .. } => to.atoms_mut(f),
             Value::Record(record) => {
                 record.origin = None;
-                record.fields.iter_mut().for_each(|field| field.atoms_mut(f));
+                record
+                    .fields
+                    .iter_mut()
+                    .for_each(|field| field.atoms_mut(f));
             }
             Value::Seq(seq) => {
                 seq.whole = false;
-                seq.outer.iter_mut().chain([&mut seq.start]).for_each(&mut *f);
+                seq.outer
+                    .iter_mut()
+                    .chain([&mut seq.start])
+                    .for_each(&mut *f);
                 match &mut seq.len {
                     Extent::Known(_) if matches!(seq.kind, Kind::Array(_)) => {}
                     Extent::Known(len) => f(len),
                     Extent::Measured(place) => place.indices.iter_mut().for_each(f),
                     Extent::Stored(_) => {}
-                    Extent::Nested { start, len, .. } => start.indices.iter_mut().chain(&mut len.indices).for_each(f),
+                    Extent::Nested { start, len, .. } => {
+                        start.indices.iter_mut().chain(&mut len.indices).for_each(f)
+                    }
                 }
             }
             _ => {}
@@ -233,7 +259,11 @@ impl Value {
             (Value::Slot(a), Value::Slot(b)) => a.mem == b.mem,
             (Value::Ref { to: a, .. }, Value::Ref { to: b, .. }) => a.has_form_of(b),
             (Value::Record(a), Value::Record(b)) => {
-                a.fields.len() == b.fields.len() && a.fields.iter().zip(&b.fields).all(|(a, b)| a.has_form_of(b))
+                a.fields.len() == b.fields.len()
+                    && a.fields
+                        .iter()
+                        .zip(&b.fields)
+                        .all(|(a, b)| a.has_form_of(b))
             }
             (Value::Seq(a), Value::Seq(b)) => {
                 let same_extent = match (&a.len, &b.len) {
@@ -272,7 +302,12 @@ impl Layout {
             Some(Layout::Scalar(mem)) => vec![*mem],
             Some(Layout::Record(_, fields)) => fields.iter().flat_map(Layout::mems).collect(),
             Some(Layout::Array(_, element)) => element.mems(),
-            Some(Layout::Vec { start, len, element, .. }) => [vec![*start, *len], element.mems()].concat(),
+            Some(Layout::Vec {
+                start,
+                len,
+                element,
+                ..
+            }) => [vec![*start, *len], element.mems()].concat(),
             Some(Layout::Indirect(_, mems)) => mems.clone(),
             _ => Vec::new(),
         }
@@ -282,6 +317,9 @@ impl Layout {
 impl Path {
     pub fn then(&self, step: Step) -> Path {
         let steps = self.steps.iter().cloned().chain([step]).collect();
-        Path { root: self.root, steps }
+        Path {
+            root: self.root,
+            steps,
+        }
     }
 }

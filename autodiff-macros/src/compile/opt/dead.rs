@@ -1,6 +1,8 @@
 //! Removes what nothing needs. This is what makes `DuplicatedNoNeed` cheaper.
 
-use crate::compile::ir::{Atom, Block, Call, Expr, Label, Mem, MemInfo, Program, Stmt, Symbols, Var};
+use crate::compile::ir::{
+    Atom, Block, Call, Expr, Label, Mem, MemInfo, Program, Stmt, Symbols, Var,
+};
 use std::collections::HashSet;
 
 pub fn run(Program { symbols, body }: &mut Program) {
@@ -63,7 +65,9 @@ impl Liveness<'_> {
             Stmt::Declare(mem) | Stmt::Reserve(mem, _) => self.mems[mem.0 as usize],
             Stmt::Store(place, _) | Stmt::Add(place, ..) => self.mems[place.mem.0 as usize],
             Stmt::Bound(..) | Stmt::Require(..) => checks,
-            Stmt::If(_, then, otherwise) => self.any_live(then, checks) || self.any_live(otherwise, checks),
+            Stmt::If(_, then, otherwise) => {
+                self.any_live(then, checks) || self.any_live(otherwise, checks)
+            }
             Stmt::For(it) => self.any_live(&it.body, false),
             Stmt::Repeat(body, _) => self.any_live(body, false),
             Stmt::Recursion(it) => {
@@ -109,12 +113,15 @@ impl Liveness<'_> {
         }
         match stmt {
             Stmt::Let(_, Expr::Load(place)) => self.need_mem(place.mem),
-            Stmt::Let(_, Expr::Len(place)) if self.symbols[place.mem].is_pooled() => self.need_mem(place.mem),
+            Stmt::Let(_, Expr::Len(place)) if self.symbols[place.mem].is_pooled() => {
+                self.need_mem(place.mem)
+            }
             Stmt::Repeat(_, again) => self.need_mem(*again),
             Stmt::Foreign(_) => stmt.accesses(self.symbols, |mem, _| self.need_mem(mem)),
             Stmt::Differentiate(region) => {
                 for shadowed in &region.shadowed {
-                    (shadowed.lanes.iter().chain([&shadowed.mem])).for_each(|&it| self.need_mem(it));
+                    (shadowed.lanes.iter().chain([&shadowed.mem]))
+                        .for_each(|&it| self.need_mem(it));
                 }
             }
             _ => {}
@@ -155,6 +162,10 @@ impl Liveness<'_> {
 
     fn keep<T>(&self, parts: &mut Vec<T>, label: Label, part: fn(usize) -> Part) {
         let mut positions = 0..;
-        parts.retain(|_| positions.next().is_some_and(|it| self.calls.contains(&(label, part(it)))));
+        parts.retain(|_| {
+            positions
+                .next()
+                .is_some_and(|it| self.calls.contains(&(label, part(it))))
+        });
     }
 }

@@ -21,15 +21,22 @@ pub fn run(Program { symbols, body }: &mut Program) {
             entered: HashSet::new(),
         };
         visit(std::slice::from_ref(&stmt), &mut |inner| {
-            hoist.inside.extend(inner.results().iter().chain(inner.binders()));
+            hoist
+                .inside
+                .extend(inner.results().iter().chain(inner.binders()));
         });
-        stmt.blocks_mut().for_each(|body| hoist.invariants(body, true));
+        stmt.blocks_mut()
+            .for_each(|body| hoist.invariants(body, true));
         let mut count = None;
         if let Stmt::For(it) = &mut stmt {
             hoist.checks(&mut it.body, it.index, it.count);
             count = Some(it.count);
         }
-        let Hoist { freely, mut if_entered, .. } = hoist;
+        let Hoist {
+            freely,
+            mut if_entered,
+            ..
+        } = hoist;
         out.extend(freely);
         let guarded = count.filter(|_| !if_entered.is_empty());
         if_entered.push(stmt);
@@ -71,7 +78,8 @@ impl Hoist<'_> {
             });
             let (movable, may_panic) = match &stmt {
                 Stmt::Let(_, expr) => {
-                    let wasteful = !always_runs && matches!(expr, Expr::Op(op, _) if op.is_costly());
+                    let wasteful =
+                        !always_runs && matches!(expr, Expr::Op(op, _) if op.is_costly());
                     let undisturbed = !self.effects.disturbs(self.symbols, expr);
                     (undisturbed && !wasteful, expr.may_panic(self.symbols))
                 }
@@ -84,7 +92,9 @@ impl Hoist<'_> {
                 block.push(stmt);
                 continue;
             }
-            stmt.results().iter().for_each(|var| _ = self.inside.remove(var));
+            stmt.results()
+                .iter()
+                .for_each(|var| _ = self.inside.remove(var));
             if may_panic || needs_entry {
                 self.entered.extend(stmt.results());
                 self.if_entered.push(stmt);
@@ -100,7 +110,9 @@ impl Hoist<'_> {
             return;
         }
         let definitions = Definitions::of(self.symbols, body);
-        let last = Definitions::default().affine(count).plus(&Affine::constant(1), -1);
+        let last = Definitions::default()
+            .affine(count)
+            .plus(&Affine::constant(1), -1);
         let out = &mut self.symbols.append(&mut self.if_entered);
         body.retain(|stmt| {
             let (Stmt::Bound(moving, _) | Stmt::Reserve(_, moving)) = *stmt else {

@@ -31,7 +31,9 @@ fn counters(symbols: &Symbols, it: &For) -> Vec<(Mem, Atom)> {
         Stmt::Add(place, step, _) if symbols.ty(*step) == Ty::USIZE => Some((place.mem, *step)),
         _ => None,
     });
-    let mut found: Vec<_> = additions.filter(|it| symbols[it.0].storage == Storage::Cell).collect();
+    let mut found: Vec<_> = additions
+        .filter(|it| symbols[it.0].storage == Storage::Cell)
+        .collect();
     if found.is_empty() || it.descending {
         return Vec::new();
     }
@@ -40,14 +42,23 @@ fn counters(symbols: &Symbols, it: &For) -> Vec<(Mem, Atom)> {
         let mut changes = 0;
         visit(&it.body, &mut |stmt| {
             changes += usize::from(matches!(stmt, Stmt::Recur(_)));
-            stmt.accesses(symbols, |mem, access| changes += usize::from(mem == cell && access != Access::Read));
+            stmt.accesses(symbols, |mem, access| {
+                changes += usize::from(mem == cell && access != Access::Read)
+            });
         });
         changes == 1 && !definitions.defines(step) && step != it.index.into()
     });
     found
 }
 
-fn replace(symbols: &mut Symbols, it: &mut For, counter: Mem, step: Atom, before: &mut Block, after: &mut Block) {
+fn replace(
+    symbols: &mut Symbols,
+    it: &mut For,
+    counter: Mem,
+    step: Atom,
+    before: &mut Block,
+    after: &mut Block,
+) {
     let start = symbols.append(before).get(counter);
     let at = |symbols: &mut Symbols, block: &mut Block, steps: Atom| {
         let mut out = symbols.append(block);

@@ -17,7 +17,9 @@ struct Jumps<'a> {
 }
 
 fn exits(stmt: &Stmt, found: &mut Vec<Label>) {
-    stmt.blocks().flatten().for_each(|inner| exits(inner, found));
+    stmt.blocks()
+        .flatten()
+        .for_each(|inner| exits(inner, found));
     match stmt {
         Stmt::Exit(label) if !found.contains(label) => found.push(*label),
         Stmt::Scope(label, _) => found.retain(|it| it != label),
@@ -75,7 +77,10 @@ impl Jumps<'_> {
         stmt.blocks_mut().for_each(|inner| self.block(inner));
         match stmt {
             Stmt::Scope(_, body) => block.extend(body),
-            Stmt::Exit(label) => self.symbols.append(block).set(self.flags[&label], Atom::TRUE),
+            Stmt::Exit(label) => self
+                .symbols
+                .append(block)
+                .set(self.flags[&label], Atom::TRUE),
             Stmt::For(it) if !labels.is_empty() => self.interruptible(it, labels, block),
             Stmt::Repeat(mut body, again) if !labels.is_empty() => {
                 let going = self.none_left(&mut body, labels);
@@ -98,9 +103,19 @@ impl Jumps<'_> {
     fn interruptible(&mut self, mut it: For, labels: &[Label], block: &mut Block) {
         let (mut start, mut body) = (Block::new(), Block::new());
         let mut out: Builder = self.symbols.append(&mut start);
-        let (counter, again) = (out.cell("index", Atom::usize(0)), out.cell("again", Atom::TRUE));
-        let (index, next) = self.symbols.append(&mut body).advance(counter, Atom::usize(1));
-        let index = if it.descending { self.symbols.append(&mut body).sub(it.count, next) } else { index };
+        let (counter, again) = (
+            out.cell("index", Atom::usize(0)),
+            out.cell("again", Atom::TRUE),
+        );
+        let (index, next) = self
+            .symbols
+            .append(&mut body)
+            .advance(counter, Atom::usize(1));
+        let index = if it.descending {
+            self.symbols.append(&mut body).sub(it.count, next)
+        } else {
+            index
+        };
         body.push(Stmt::Let(it.index, Expr::copy(index)));
         body.append(&mut it.body);
         let going = self.none_left(&mut body, labels);

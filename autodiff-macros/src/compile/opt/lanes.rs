@@ -8,7 +8,10 @@ pub fn split_lanes(Program { symbols, body }: &mut Program) {
     let mut lanes = Lanes::default();
     rewrite(symbols, body, &mut |symbols, mut stmt, out| {
         if let Stmt::Let(var, Expr::Op(Op::Lane(lane), args)) = &stmt {
-            return out.push(Stmt::Let(*var, Expr::copy(lanes.atom(symbols, args[0], *lane))));
+            return out.push(Stmt::Let(
+                *var,
+                Expr::copy(lanes.atom(symbols, args[0], *lane)),
+            ));
         }
         let subject = match &mut stmt {
             Stmt::Let(var, _) => symbols.ty(*var),
@@ -35,7 +38,10 @@ struct Lanes {
 impl Lanes {
     fn var(&mut self, symbols: &mut Symbols, var: Var, lane: usize) -> Var {
         match symbols.ty(var) {
-            ty @ Ty::Lanes(..) => *self.vars.entry((var, lane)).or_insert_with(|| symbols.var(ty.lane())),
+            ty @ Ty::Lanes(..) => *self
+                .vars
+                .entry((var, lane))
+                .or_insert_with(|| symbols.var(ty.lane())),
             _ => var,
         }
     }
@@ -89,7 +95,11 @@ impl Lanes {
     fn atoms(&mut self, symbols: &mut Symbols, atoms: &[Atom]) -> Vec<Atom> {
         let mut all = Vec::new();
         for &atom in atoms {
-            let width = if let Ty::Lanes(_, width) = symbols.ty(atom) { width } else { 1 };
+            let width = if let Ty::Lanes(_, width) = symbols.ty(atom) {
+                width
+            } else {
+                1
+            };
             all.extend((0..width).map(|lane| self.atom(symbols, atom, lane)));
         }
         all
@@ -97,6 +107,9 @@ impl Lanes {
 
     fn vars(&mut self, symbols: &mut Symbols, vars: &[Var]) -> Vec<Var> {
         let atoms: Vec<Atom> = vars.iter().map(|&var| var.into()).collect();
-        self.atoms(symbols, &atoms).into_iter().filter_map(Atom::var).collect()
+        self.atoms(symbols, &atoms)
+            .into_iter()
+            .filter_map(Atom::var)
+            .collect()
     }
 }

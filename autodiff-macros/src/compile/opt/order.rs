@@ -4,8 +4,7 @@
 
 use super::rewrite;
 use crate::compile::ir::{
-    Affine, Definitions, Effects, For, Order, Place, Program, Stmt, Symbols,
-    visit,
+    Affine, Definitions, Effects, For, Order, Place, Program, Stmt, Symbols, visit,
 };
 
 pub fn run(Program { symbols, body }: &mut Program) {
@@ -27,8 +26,13 @@ fn is_independent(symbols: &Symbols, it: &For) -> bool {
     }
     let definitions = Definitions::of(symbols, &it.body);
     let element = |place: &Place| -> Option<Vec<(Affine, i64)>> {
-        let indices = place.indices.iter().map(|&index| definitions.along(it.index, index));
-        indices.collect::<Option<Vec<_>>>().filter(|all| all.iter().any(|it| it.1 != 0))
+        let indices = place
+            .indices
+            .iter()
+            .map(|&index| definitions.along(it.index, index));
+        indices
+            .collect::<Option<Vec<_>>>()
+            .filter(|all| all.iter().any(|it| it.1 != 0))
     };
     effects.escaping_writes().all(|mem| {
         let (mut gathers, mut elements) = (true, Vec::new());

@@ -46,9 +46,10 @@ impl Scratch {
             plain &= match stmt {
                 Stmt::Reserve(it, other) => *it != mem || *other == len,
                 Stmt::Recur(_) => false,
-                Stmt::Differentiate(region) => {
-                    region.shadowed.iter().all(|it| it.mem != mem && !it.lanes.contains(&mem))
-                }
+                Stmt::Differentiate(region) => region
+                    .shadowed
+                    .iter()
+                    .all(|it| it.mem != mem && !it.lanes.contains(&mem)),
                 _ => true,
             };
         });
@@ -58,7 +59,9 @@ impl Scratch {
     fn is_used(self, symbols: &Symbols, stmt: &Stmt) -> bool {
         let mut used = false;
         visit(std::slice::from_ref(stmt), &mut |inner| {
-            inner.accesses(symbols, |mem, access| used |= mem == self.mem && access != Access::Grow);
+            inner.accesses(symbols, |mem, access| {
+                used |= mem == self.mem && access != Access::Grow
+            });
         });
         used
     }
@@ -69,7 +72,9 @@ impl Scratch {
         let mut users = it.body.iter().filter(|inner| self.is_used(symbols, inner));
         let mut own_element = matches!(users.next(), Some(Stmt::Store(..)));
         visit(&it.body, &mut |inner| {
-            inner.places(|place| own_element &= place.mem != self.mem || place.indices == [it.index.into()]);
+            inner.places(|place| {
+                own_element &= place.mem != self.mem || place.indices == [it.index.into()]
+            });
             own_element &= !matches!(inner, Stmt::Foreign(_)) || !self.is_used(symbols, inner);
         });
         own_element && it.count == self.len
@@ -77,7 +82,10 @@ impl Scratch {
 
     /// Whether no run of the statement's blocks reads what the memory held before that run.
     fn starts_afresh(self, symbols: &Symbols, stmt: &Stmt) -> bool {
-        let is_container = matches!(stmt, Stmt::For(_) | Stmt::Repeat(..) | Stmt::If(..) | Stmt::Differentiate(_));
+        let is_container = matches!(
+            stmt,
+            Stmt::For(_) | Stmt::Repeat(..) | Stmt::If(..) | Stmt::Differentiate(_)
+        );
         is_container && stmt.blocks().all(|inner| self.scan(symbols, inner, |_| {}))
     }
 
@@ -111,7 +119,9 @@ impl Scratch {
                 let info = symbols[self.mem].clone();
                 let reserve = info.is_pooled();
                 let own = symbols.mem(info.name, info.ty, info.storage);
-                visit_mut(inner, &mut |stmt| stmt.mems_mut(|it| *it = if *it == self.mem { own } else { *it }));
+                visit_mut(inner, &mut |stmt| {
+                    stmt.mems_mut(|it| *it = if *it == self.mem { own } else { *it })
+                });
                 let reserved = reserve.then_some(Stmt::Reserve(own, self.len));
                 inner.splice(0..0, [Stmt::Declare(own)].into_iter().chain(reserved));
             }

@@ -39,7 +39,11 @@ fn fixed_targets(symbols: &Symbols, it: &For) -> Vec<Place> {
             && !places.contains(place)
         {
             let definitions = definitions.get_or_insert_with(|| Definitions::of(symbols, &it.body));
-            if !place.indices.iter().any(|&index| definitions.defines(index)) {
+            if !place
+                .indices
+                .iter()
+                .any(|&index| definitions.defines(index))
+            {
                 places.push(place.clone());
             }
         }
@@ -47,11 +51,19 @@ fn fixed_targets(symbols: &Symbols, it: &For) -> Vec<Place> {
     places
 }
 
-fn promote(symbols: &mut Symbols, stmt: &mut [Stmt], place: &Place, before: &mut Block, after: &mut Block) {
+fn promote(
+    symbols: &mut Symbols,
+    stmt: &mut [Stmt],
+    place: &Place,
+    before: &mut Block,
+    after: &mut Block,
+) {
     let (mut only_this_element, mut only_adjoints) = (true, true);
     visit(stmt, &mut |inner| {
         let is_adjoint = matches!(inner, Stmt::Add(.., Order::Free));
-        inner.accesses(symbols, |mem, _| only_adjoints &= mem != place.mem || is_adjoint);
+        inner.accesses(symbols, |mem, _| {
+            only_adjoints &= mem != place.mem || is_adjoint
+        });
         inner.places(|other| only_this_element &= other.mem != place.mem || other == place);
         only_this_element &= !matches!(inner, Stmt::Differentiate(_));
     });
@@ -60,7 +72,11 @@ fn promote(symbols: &mut Symbols, stmt: &mut [Stmt], place: &Place, before: &mut
     }
     let (name, ty) = (symbols[place.mem].name.clone(), symbols[place.mem].ty);
     let mut out = symbols.append(before);
-    let start = if only_adjoints { Atom::empty_sum(ty) } else { out.load(place.clone()) };
+    let start = if only_adjoints {
+        Atom::empty_sum(ty)
+    } else {
+        out.load(place.clone())
+    };
     let cell = out.cell(&name, start);
     visit_mut(stmt, &mut |inner| {
         inner.places_mut(|other| {

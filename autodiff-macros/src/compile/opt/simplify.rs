@@ -4,7 +4,8 @@ mod memory;
 mod peephole;
 
 use crate::compile::ir::{
-    Atom, Block, Comparison, Effects, Expr, Op, Order, Place, Program, Stmt, Storage, Symbols, Var, fold,
+    Atom, Block, Comparison, Effects, Expr, Op, Order, Place, Program, Stmt, Storage, Symbols, Var,
+    fold,
 };
 use memory::{Known, Memory};
 use std::collections::HashMap;
@@ -66,7 +67,10 @@ impl Simplify<'_> {
 
     /// The value of a condition, if an enclosing branch or check has settled it.
     fn decided(&self, condition: Atom) -> Atom {
-        *self.available.get(&Expr::copy(condition)).unwrap_or(&condition)
+        *self
+            .available
+            .get(&Expr::copy(condition))
+            .unwrap_or(&condition)
     }
 
     fn stmt(&mut self, mut stmt: Stmt, out: &mut Block) {
@@ -116,7 +120,8 @@ impl Simplify<'_> {
         };
         // A cast's expression leaves out its type.
         let same_type = |atom: &Atom| self.symbols.ty(*atom) == self.symbols.ty(var);
-        if let Some(known) = known.or_else(|| self.available.get(&expr).copied().filter(same_type)) {
+        if let Some(known) = known.or_else(|| self.available.get(&expr).copied().filter(same_type))
+        {
             self.replaced.insert(var, known);
             return;
         }
@@ -144,7 +149,9 @@ impl Simplify<'_> {
         let before = known.filter(|it| it.was_loaded).map(|it| it.value);
         let term = match self.definition(value) {
             Some((Op::Add, &[old, term] | &[term, old])) if Some(old) == before => Some(term),
-            Some((Op::Sub, &[old, term])) if Some(old) == before && self.symbols.ty(term).is_float() => {
+            Some((Op::Sub, &[old, term]))
+                if Some(old) == before && self.symbols.ty(term).is_float() =>
+            {
                 Some(self.compute(Op::Neg, &[term], out))
             }
             _ => None,
@@ -161,7 +168,11 @@ impl Simplify<'_> {
         if value == Atom::empty_sum(ty) && !ty.is_int() || order == Order::Free && value.is_zero() {
             return;
         }
-        if let Some(Known { value: old, was_loaded: false }) = self.memory.at(&place) {
+        if let Some(Known {
+            value: old,
+            was_loaded: false,
+        }) = self.memory.at(&place)
+        {
             let sum = self.compute(Op::Add, &[old, value], out);
             self.memory.stored(&place, sum);
             return out.push(Stmt::Store(place, sum));
@@ -178,7 +189,10 @@ impl Simplify<'_> {
         if condition == Atom::TRUE {
             otherwise.clear();
             // A foreign `let` keeps its block, which decides when the value is dropped.
-            if !then.iter().any(|stmt| matches!(stmt, Stmt::Foreign(it) if it.result.is_none())) {
+            if !then
+                .iter()
+                .any(|stmt| matches!(stmt, Stmt::Foreign(it) if it.result.is_none()))
+            {
                 return self.splice(then, out);
             }
         }
@@ -203,7 +217,10 @@ impl Simplify<'_> {
             }
             Stmt::Differentiate(region) => {
                 // A derivative enters through these loads, so they must stay inside.
-                region.shadowed.iter().for_each(|it| self.memory.forget(it.mem));
+                region
+                    .shadowed
+                    .iter()
+                    .for_each(|it| self.memory.forget(it.mem));
                 self.nested(&mut region.body);
             }
             _ => stmt.blocks_mut().for_each(|inner| self.nested(inner)),

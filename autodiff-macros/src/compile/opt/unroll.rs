@@ -13,18 +13,26 @@ const LONGEST_ARRAY: usize = 96;
 /// Whether anything changed.
 pub fn run(program: &mut Program) -> bool {
     let mut changed = false;
-    rewrite(&mut program.symbols, &mut program.body, &mut |symbols, stmt, out| match stmt {
-        Stmt::For(it) if is_short(&it) => {
-            changed = true;
-            unroll(symbols, &it, out);
-        }
-        _ => out.push(stmt),
-    });
+    rewrite(
+        &mut program.symbols,
+        &mut program.body,
+        &mut |symbols, stmt, out| match stmt {
+            Stmt::For(it) if is_short(&it) => {
+                changed = true;
+                unroll(symbols, &it, out);
+            }
+            _ => out.push(stmt),
+        },
+    );
     changed || split_arrays(program)
 }
 
 fn is_short(it: &For) -> bool {
-    let Some(count) = it.count.as_usize().filter(|&count| count <= MOST_ITERATIONS) else {
+    let Some(count) = it
+        .count
+        .as_usize()
+        .filter(|&count| count <= MOST_ITERATIONS)
+    else {
         return false;
     };
     let (mut size, mut plain) = (0, true);
@@ -43,7 +51,11 @@ fn is_short(it: &For) -> bool {
 fn unroll(symbols: &mut Symbols, it: &For, out: &mut Block) {
     let count = it.count.as_usize().unwrap_or(0);
     for step in 0..count {
-        let index = if it.descending { count - 1 - step } else { step };
+        let index = if it.descending {
+            count - 1 - step
+        } else {
+            step
+        };
         let mut renaming = Renaming::default();
         renaming.vars.insert(it.index, Atom::usize(index));
         out.extend(renaming.copy(symbols, &it.body));
@@ -60,7 +72,12 @@ fn split_arrays(Program { symbols, body }: &mut Program) -> bool {
             }
         }
         Stmt::Differentiate(region) => {
-            whole.extend(region.shadowed.iter().flat_map(|it| it.lanes.iter().chain([&it.mem])));
+            whole.extend(
+                region
+                    .shadowed
+                    .iter()
+                    .flat_map(|it| it.lanes.iter().chain([&it.mem])),
+            );
         }
         _ => stmt.places(|place| _ = whole.insert(place.mem)),
     });
@@ -95,5 +112,9 @@ fn element(symbols: &Symbols, place: &Place) -> Option<usize> {
     let Storage::Array(len) = symbols[place.mem].storage else {
         return None;
     };
-    place.indices.first()?.as_usize().filter(|&index| index < len)
+    place
+        .indices
+        .first()?
+        .as_usize()
+        .filter(|&index| index < len)
 }

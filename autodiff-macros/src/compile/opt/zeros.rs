@@ -16,13 +16,22 @@ pub fn run(Program { symbols, body }: &mut Program) {
             Stmt::For(it) => fixed_guards(symbols, it),
             _ => BTreeSet::new(),
         };
-        if guards.is_empty() || !is_idle(stmt.blocks().flatten(), &mut guards.iter().copied().collect()) {
+        if guards.is_empty()
+            || !is_idle(
+                stmt.blocks().flatten(),
+                &mut guards.iter().copied().collect(),
+            )
+        {
             return out.push(stmt);
         }
         let mut guarded: Block = vec![stmt];
         let mut out = symbols.append(out);
         let any = guards.iter().fold(Atom::FALSE, |any, &guard| {
-            let nonzero = out.compare(Comparison::Ne, guard.into(), Atom::zero(out.symbols.ty(guard)));
+            let nonzero = out.compare(
+                Comparison::Ne,
+                guard.into(),
+                Atom::zero(out.symbols.ty(guard)),
+            );
             out.op(Op::Or, &[any, nonzero])
         });
         if let (Some(&only), 1) = (guards.first(), guards.len()) {
@@ -45,7 +54,8 @@ fn fixed_guards(symbols: &Symbols, it: &For) -> BTreeSet<Var> {
     visit(&it.body, &mut |stmt| {
         if let Stmt::Let(_, Expr::Op(Op::Scale { either }, args)) = stmt {
             let derivatives = args[..1 + usize::from(*either)].iter();
-            let fixed = derivatives.filter(|&&it| !definitions.defines(it) && symbols.ty(it).is_float());
+            let fixed =
+                derivatives.filter(|&&it| !definitions.defines(it) && symbols.ty(it).is_float());
             guards.extend(fixed.take(1).filter_map(|it| it.var()));
         }
     });

@@ -20,7 +20,12 @@ pub struct Pullback {
 }
 
 impl Reverse<'_> {
-    pub(super) fn control(&mut self, stmt: &Stmt, later: &Later, frame: &mut Frame) -> Option<Sweeps> {
+    pub(super) fn control(
+        &mut self,
+        stmt: &Stmt,
+        later: &Later,
+        frame: &mut Frame,
+    ) -> Option<Sweeps> {
         let outer = self.enter(stmt);
         let sweeps = match stmt {
             Stmt::If(condition, then, otherwise) => {
@@ -49,10 +54,18 @@ impl Reverse<'_> {
         self.separate(block, &[], later, frame, |_, _| {})
     }
 
-    fn counted(&mut self, original: &For, reenters: bool, later: &Later, runs_once: bool) -> Sweeps {
+    fn counted(
+        &mut self,
+        original: &For,
+        reenters: bool,
+        later: &Later,
+        runs_once: bool,
+    ) -> Sweeps {
         let (index, count) = (original.index, original.count);
         let slot = self.symbols.var(Ty::USIZE);
-        let slots = count.as_usize().filter(|&it| runs_once && it <= SLOTS_ON_STACK);
+        let slots = count
+            .as_usize()
+            .filter(|&it| runs_once && it <= SLOTS_ON_STACK);
         let mut frame = Frame::new(match reenters {
             true => FrameKind::Stacked,
             false => FrameKind::Indexed { slot, slots },
@@ -65,7 +78,10 @@ impl Reverse<'_> {
             let (pushed, popped) = self.take_slots(&mut sweeps, &frame.mems, count, runs_once);
             let own_slot = Expr::Op(Op::Add, vec![pushed, index.into()]);
             body.forward.insert(0, Stmt::Let(slot, own_slot));
-            let back_slot = self.symbols.append(&mut back.body).add(popped, back.index.into());
+            let back_slot = self
+                .symbols
+                .append(&mut back.body)
+                .add(popped, back.index.into());
             renamed.insert(slot, back_slot);
         }
         sweeps.forward.push(Stmt::For(For {
@@ -82,24 +98,49 @@ impl Reverse<'_> {
     }
 
     /// The first slot of a loop, as each sweep finds it.
-    fn take_slots(&mut self, sweeps: &mut Sweeps, tapes: &[Mem], count: Atom, runs_once: bool) -> (Atom, Atom) {
+    fn take_slots(
+        &mut self,
+        sweeps: &mut Sweeps,
+        tapes: &[Mem],
+        count: Atom,
+        runs_once: bool,
+    ) -> (Atom, Atom) {
         if runs_once {
             let pooled = tapes.iter().filter(|&&it| self.symbols[it].is_pooled());
-            sweeps.forward.extend(pooled.map(|&it| Stmt::Reserve(it, count)));
+            sweeps
+                .forward
+                .extend(pooled.map(|&it| Stmt::Reserve(it, count)));
             return (Atom::usize(0), Atom::usize(0));
         }
-        let cursor = self.symbols.append(&mut self.preamble).cell("top", Atom::usize(0));
+        let cursor = self
+            .symbols
+            .append(&mut self.preamble)
+            .cell("top", Atom::usize(0));
         (
-            push_slots(&mut self.symbols.append(&mut sweeps.forward), cursor, count, tapes),
-            pop_slots(&mut self.symbols.append(&mut sweeps.backward), cursor, count),
+            push_slots(
+                &mut self.symbols.append(&mut sweeps.forward),
+                cursor,
+                count,
+                tapes,
+            ),
+            pop_slots(
+                &mut self.symbols.append(&mut sweeps.backward),
+                cursor,
+                count,
+            ),
         )
     }
 
     fn repeated(&mut self, original: &[Stmt], again: Mem, later: &Later) -> Sweeps {
         let mut body = self.body(original, later, &mut Frame::new(FrameKind::Stacked));
         let mut sweeps = Sweeps::default();
-        let rounds = self.symbols.append(&mut sweeps.forward).cell("rounds", Atom::usize(0));
-        self.symbols.append(&mut body.forward).advance(rounds, Atom::usize(1));
+        let rounds = self
+            .symbols
+            .append(&mut sweeps.forward)
+            .cell("rounds", Atom::usize(0));
+        self.symbols
+            .append(&mut body.forward)
+            .advance(rounds, Atom::usize(1));
         sweeps.forward.push(Stmt::Repeat(body.forward, again));
         let count = self.symbols.append(&mut sweeps.forward).get(rounds);
         if !body.backward.is_empty() {
@@ -119,7 +160,8 @@ impl Reverse<'_> {
             params: active_positions(self.activity, &original.params),
             results: active_positions(self.activity, &original.returned),
         };
-        self.recursions.insert(original.call.label, pullback.clone());
+        self.recursions
+            .insert(original.call.label, pullback.clone());
         let returned = pullback.results.iter().map(|&it| original.returned[it]);
         let seeds: Vec<(Atom, Var)> = returned.map(|it| (it, self.adjoint_var(it))).collect();
         let seed_results = |this: &mut Self, block: &mut Block| {
@@ -128,7 +170,9 @@ impl Reverse<'_> {
         let frame = &mut Frame::new(FrameKind::Stacked);
         let mut body = self.separate(&original.body, &original.params, later, frame, seed_results);
         let params = pullback.params.iter().map(|&it| original.params[it]);
-        let adjoints = params.map(|it| self.adjoint(&mut body.backward, it)).collect();
+        let adjoints = params
+            .map(|it| self.adjoint(&mut body.backward, it))
+            .collect();
         let forward = Recursion {
             body: body.forward,
             ..original.clone()
@@ -148,11 +192,20 @@ impl Reverse<'_> {
         self.symbols.var(self.adjoint_type(of))
     }
 
-    fn call(&mut self, original: &Call, backward_stmt: impl FnOnce(Call) -> Stmt, forward: Stmt) -> Sweeps {
+    fn call(
+        &mut self,
+        original: &Call,
+        backward_stmt: impl FnOnce(Call) -> Stmt,
+        forward: Stmt,
+    ) -> Sweeps {
         let (forward, mut backward) = (vec![forward], Block::new());
         if let Some(pullback) = self.recursions.get(&original.label).cloned() {
             let results = pullback.results.iter().map(|&it| original.results[it]);
-            let args: Vec<Atom> = pullback.params.iter().map(|&it| original.args[it]).collect();
+            let args: Vec<Atom> = pullback
+                .params
+                .iter()
+                .map(|&it| original.args[it])
+                .collect();
             let call = Call {
                 label: pullback.label,
                 args: results.map(|it| self.adjoint(&mut backward, it)).collect(),
@@ -167,4 +220,3 @@ impl Reverse<'_> {
         Sweeps { forward, backward }
     }
 }
-

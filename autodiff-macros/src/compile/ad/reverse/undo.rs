@@ -91,7 +91,8 @@ impl Undo {
         for &mem in self.mems.keys().filter(|&&mem| !self.is_local(mem)) {
             let kept = out.symbols.mem("last", out.symbols[mem].ty, Storage::Tape);
             let len = out.bind(Ty::USIZE, Expr::Len(Place::cell(mem)));
-            out.block.extend([Stmt::Declare(kept), Stmt::Reserve(kept, len)]);
+            out.block
+                .extend([Stmt::Declare(kept), Stmt::Reserve(kept, len)]);
             out.copy(kept, mem, len);
             finals.push((mem, kept, len));
         }

@@ -10,10 +10,35 @@ use syn::{BinOp, Expr};
 
 /// The macros that neither jump nor assign.
 const PLAIN_MACROS: [&str; 29] = [
-    "assert", "assert_eq", "assert_ne", "cfg", "concat", "debug", "debug_assert", "debug_assert_eq",
-    "debug_assert_ne", "env", "eprint", "eprintln", "error", "file", "format", "info", "line",
-    "matches", "panic", "print", "println", "stringify", "todo", "trace", "unimplemented",
-    "unreachable", "vec", "warn", "include_str",
+    "assert",
+    "assert_eq",
+    "assert_ne",
+    "cfg",
+    "concat",
+    "debug",
+    "debug_assert",
+    "debug_assert_eq",
+    "debug_assert_ne",
+    "env",
+    "eprint",
+    "eprintln",
+    "error",
+    "file",
+    "format",
+    "info",
+    "line",
+    "matches",
+    "panic",
+    "print",
+    "println",
+    "stringify",
+    "todo",
+    "trace",
+    "unimplemented",
+    "unreachable",
+    "vec",
+    "warn",
+    "include_str",
 ];
 
 #[derive(Default)]
@@ -59,25 +84,41 @@ pub fn identifiers(tokens: TokenStream) -> Vec<Ident> {
 
 /// The names in the braces of a format string.
 fn captured(text: &str, span: Span) -> Vec<Ident> {
-    let specs = text.split('{').skip(1).filter_map(|it| it.split('}').next());
+    let specs = text
+        .split('{')
+        .skip(1)
+        .filter_map(|it| it.split('}').next());
     let words = specs.flat_map(|it| it.split(|c: char| !c.is_alphanumeric() && c != '_'));
     let names = words.filter_map(|word| syn::parse_str::<Ident>(word).ok());
-    names.map(|name| Ident::new(&name.to_string(), span)).collect()
+    names
+        .map(|name| Ident::new(&name.to_string(), span))
+        .collect()
 }
 
 /// The first name of each path in a pattern.
 pub fn first_names(pattern: &syn::Pat, names: &mut Vec<Ident>) {
     let mut mentions = Mentions::default();
     mentions.visit_pat(pattern);
-    names.extend(mentions.types.into_iter().chain(mentions.values.into_keys()));
+    names.extend(
+        mentions
+            .types
+            .into_iter()
+            .chain(mentions.values.into_keys()),
+    );
 }
 
 /// Whether it names a place, or borrows one, and evaluating it again changes nothing.
 pub fn is_plain_place(expr: &Expr) -> bool {
     match expr {
-        Expr::Index(it) => is_plain_place(&it.expr) && matches!(*it.index, Expr::Path(_) | Expr::Lit(_)),
+        Expr::Index(it) => {
+            is_plain_place(&it.expr) && matches!(*it.index, Expr::Path(_) | Expr::Lit(_))
+        }
         Expr::Field(syn::ExprField { base: inner, .. })
-        | Expr::Unary(syn::ExprUnary { expr: inner, op: syn::UnOp::Deref(_), .. })
+        | Expr::Unary(syn::ExprUnary {
+            expr: inner,
+            op: syn::UnOp::Deref(_),
+            ..
+        })
         | Expr::Paren(syn::ExprParen { expr: inner, .. }) => is_plain_place(inner),
         _ => matches!(expr, Expr::Path(_)),
     }
@@ -105,7 +146,10 @@ fn assignment_target(expr: &Expr) -> Option<&Expr> {
 }
 
 fn is_compound_assignment(op: BinOp) -> bool {
-    let is_comparison = matches!(op, BinOp::Eq(_) | BinOp::Ne(_) | BinOp::Le(_) | BinOp::Ge(_));
+    let is_comparison = matches!(
+        op,
+        BinOp::Eq(_) | BinOp::Ne(_) | BinOp::Le(_) | BinOp::Ge(_)
+    );
     !is_comparison && op.to_token_stream().to_string().ends_with('=')
 }
 
@@ -118,11 +162,14 @@ pub fn assigned_variables(tokens: TokenStream, found: &mut HashSet<Ident>) {
             continue;
         }
         let operator = std::mem::take(&mut operator);
-        let assigns = ["=", "+=", "-=", "*=", "/="].iter().any(|it| operator.starts_with(it));
+        let assigns = ["=", "+=", "-=", "*=", "/="]
+            .iter()
+            .any(|it| operator.starts_with(it));
         let is_other = ["==", "=>"].iter().any(|it| operator.starts_with(it));
         let previous: Option<Ident> = last.take();
         found.extend(previous.clone().filter(|_| assigns && !is_other));
-        let is_declared = operator.is_empty() && previous.is_some_and(|it| it == "mut" || it == "let");
+        let is_declared =
+            operator.is_empty() && previous.is_some_and(|it| it == "mut" || it == "let");
         match token {
             TokenTree::Group(group) => assigned_variables(group.stream(), found),
             TokenTree::Ident(ident) if !is_declared || ident == "mut" => last = Some(ident),
@@ -143,26 +190,40 @@ impl Mentions {
 
     fn note_change(&mut self, place: &Expr, for_certain: bool) {
         match place {
-            Expr::Tuple(syn::ExprTuple { elems, .. }) | Expr::Array(syn::ExprArray { elems, .. }) => {
-                elems.iter().for_each(|it| self.note_change(it, for_certain));
+            Expr::Tuple(syn::ExprTuple { elems, .. })
+            | Expr::Array(syn::ExprArray { elems, .. }) => {
+                elems
+                    .iter()
+                    .for_each(|it| self.note_change(it, for_certain));
             }
             _ => {
                 if let Some(name) = root(place) {
                     let mention = self.values.entry(name.clone()).or_default();
-                    (mention.may_write, mention.is_changed) = (true, mention.is_changed || for_certain);
+                    (mention.may_write, mention.is_changed) =
+                        (true, mention.is_changed || for_certain);
                 }
             }
         }
     }
 
     fn note_jump(&mut self, label: &Option<syn::Lifetime>) {
-        let stays = self.labels.iter().any(|it| label.as_ref().is_none_or(|label| it.as_ref() == Some(&label.ident)));
-        self.refusal = self.refusal.or((!stays).then_some("it jumps out of code that is outside the numeric core"));
+        let stays = self.labels.iter().any(|it| {
+            label
+                .as_ref()
+                .is_none_or(|label| it.as_ref() == Some(&label.ident))
+        });
+        self.refusal = self
+            .refusal
+            .or((!stays).then_some("it jumps out of code that is outside the numeric core"));
     }
 
     pub fn rewrite(&self, expr: &Expr, replacements: &[(Ident, TokenStream)]) -> TokenStream {
         let mut expr = expr.clone();
-        Rewriter { replacements, aliases: &self.aliases }.visit_expr_mut(&mut expr);
+        Rewriter {
+            replacements,
+            aliases: &self.aliases,
+        }
+        .visit_expr_mut(&mut expr);
         expr.into_token_stream()
     }
 }
@@ -175,7 +236,9 @@ impl Visit<'_> for Mentions {
         }
         match expr {
             Expr::Path(it) if it.qself.is_none() && it.path.get_ident().is_some() => {
-                self.values.entry(it.path.segments[0].ident.clone()).or_default();
+                self.values
+                    .entry(it.path.segments[0].ident.clone())
+                    .or_default();
                 return;
             }
             Expr::Reference(it) if it.mutability.is_some() => self.note_change(&it.expr, true),
@@ -185,15 +248,22 @@ impl Visit<'_> for Mentions {
                     self.note_change(&it.receiver, false);
                 }
             }
-            Expr::Match(syn::ExprMatch { expr, .. }) | Expr::Let(syn::ExprLet { expr, .. }) => self.note_change(expr, false),
+            Expr::Match(syn::ExprMatch { expr, .. }) | Expr::Let(syn::ExprLet { expr, .. }) => {
+                self.note_change(expr, false)
+            }
             Expr::ForLoop(syn::ExprForLoop { label, .. })
             | Expr::While(syn::ExprWhile { label, .. })
             | Expr::Loop(syn::ExprLoop { label, .. })
-            | Expr::Block(syn::ExprBlock { label: label @ Some(_), .. }) => {
-                self.labels.push(label.as_ref().map(|it| it.name.ident.clone()));
+            | Expr::Block(syn::ExprBlock {
+                label: label @ Some(_),
+                ..
+            }) => {
+                self.labels
+                    .push(label.as_ref().map(|it| it.name.ident.clone()));
             }
             Expr::Closure(_) => self.in_closure = true,
-            Expr::Break(syn::ExprBreak { label, .. }) | Expr::Continue(syn::ExprContinue { label, .. }) => self.note_jump(label),
+            Expr::Break(syn::ExprBreak { label, .. })
+            | Expr::Continue(syn::ExprContinue { label, .. }) => self.note_jump(label),
             Expr::Return(_) | Expr::Try(_) | Expr::Await(_) if !in_closure => {
                 self.refusal = Some("it returns from inside code that is outside the numeric core");
             }
@@ -216,7 +286,10 @@ impl Visit<'_> for Mentions {
     }
 
     fn visit_path(&mut self, path: &syn::Path) {
-        let first = path.segments.first().filter(|_| path.leading_colon.is_none());
+        let first = path
+            .segments
+            .first()
+            .filter(|_| path.leading_colon.is_none());
         self.types.extend(first.map(|it| it.ident.clone()));
         visit::visit_path(self, path);
     }
@@ -238,11 +311,18 @@ impl Mentions {
                 let before = position.checked_sub(at).map(|it| &tokens[it]);
                 matches!(before, Some(TokenTree::Punct(it)) if it.as_char() == symbol)
             };
-            let is_member = follows(1, '.') && !follows(2, '.') || follows(1, ':') && follows(2, ':');
+            let is_member =
+                follows(1, '.') && !follows(2, '.') || follows(1, ':') && follows(2, ':');
             match token {
                 TokenTree::Group(group) => self.note_tokens(group.stream()),
-                TokenTree::Punct(it) if it.as_char() == '?' => self.refusal = Some("it uses `?` inside a macro"),
-                TokenTree::Ident(it) if ["return", "break", "continue", "mut"].iter().any(|word| it == word) => {
+                TokenTree::Punct(it) if it.as_char() == '?' => {
+                    self.refusal = Some("it uses `?` inside a macro")
+                }
+                TokenTree::Ident(it)
+                    if ["return", "break", "continue", "mut"]
+                        .iter()
+                        .any(|word| it == word) =>
+                {
                     self.refusal = Some("it jumps or assigns inside a macro");
                 }
                 _ if is_member => {}
@@ -264,7 +344,9 @@ struct Rewriter<'a> {
 impl Rewriter<'_> {
     fn aliased(&self, tokens: TokenStream) -> TokenStream {
         let one = |token: TokenTree| match &token {
-            TokenTree::Group(group) => Group::new(group.delimiter(), self.aliased(group.stream())).into(),
+            TokenTree::Group(group) => {
+                Group::new(group.delimiter(), self.aliased(group.stream())).into()
+            }
             TokenTree::Ident(ident) if ident == "self" => {
                 let alias = self.aliases.iter().find(|it| it.0 == *ident);
                 alias.map_or(token.clone(), |it| it.1.clone().into())
@@ -280,8 +362,12 @@ impl VisitMut for Rewriter<'_> {
         let Expr::Path(path) = expr else {
             return visit_mut::visit_expr_mut(self, expr);
         };
-        let replacement = self.replacements.iter().find(|it| path.path.is_ident(&it.0));
-        let tokens = replacement.map_or_else(|| self.aliased(path.to_token_stream()), |it| it.1.clone());
+        let replacement = self
+            .replacements
+            .iter()
+            .find(|it| path.path.is_ident(&it.0));
+        let tokens =
+            replacement.map_or_else(|| self.aliased(path.to_token_stream()), |it| it.1.clone());
         *expr = Expr::Verbatim(tokens);
     }
 

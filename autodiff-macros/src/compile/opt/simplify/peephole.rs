@@ -33,12 +33,15 @@ impl Simplify<'_> {
                 Expr::copy(args[1])
             }
             // With the sign outside, `s·a` and `s·(-a)` are one product.
-            (Op::Scale { .. }, Some((Op::Neg, &[derivative])), _) => {
-                operation(Op::Neg, &[self.compute(op.clone(), &[derivative, args[1]], out)])
-            }
+            (Op::Scale { .. }, Some((Op::Neg, &[derivative])), _) => operation(
+                Op::Neg,
+                &[self.compute(op.clone(), &[derivative, args[1]], out)],
+            ),
             (Op::Sub, ..) if ty == Ty::USIZE => self.difference(args).map_or(expr, Expr::copy),
             (Op::Cast, Some((Op::Cast, &[inner])), _)
-                if ty.is_int() && self.symbols.ty(inner) == ty && is_as_wide(self.symbols.ty(args[0]), ty) =>
+                if ty.is_int()
+                    && self.symbols.ty(inner) == ty
+                    && is_as_wide(self.symbols.ty(args[0]), ty) =>
             {
                 Expr::copy(inner)
             }
@@ -83,7 +86,9 @@ impl Simplify<'_> {
         } else {
             let sign = if *op == Op::Sub { -1 } else { 1 };
             left.into_iter().try_for_each(|(it, x)| add(it, x))?;
-            right.into_iter().try_for_each(|(it, y)| add(it, y.checked_mul(sign)?))?;
+            right
+                .into_iter()
+                .try_for_each(|(it, y)| add(it, y.checked_mul(sign)?))?;
         }
         result.retain(|_, coefficient| *coefficient != 0);
         (result.len() <= 16).then_some(result)
