@@ -2,17 +2,29 @@
 
 use super::explain::{Explanation, location};
 use super::{by_style, docs};
+use crate::compile;
+use crate::lift::Lifter;
 use crate::model::{Derivative, Engine, Source, Unit};
-use crate::{compile, lift, runtime};
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 
-pub fn function(unit: &Unit, derivative: &Derivative) -> TokenStream {
-    let (body, explanation) =
-        choose_engine(unit, derivative, || lift::derivative(unit, derivative));
+pub fn function(unit: &Unit, lifter: &Lifter, derivative: &Derivative) -> TokenStream {
+    // The lifted engine adds bounds to a generic derivative.
+    let mut bounded = None;
+    let (body, explanation) = choose_engine(unit, derivative, || {
+        let (declared, body) = lifter.derivative(derivative);
+        bounded = Some(declared);
+        body
+    });
+    let derivative = bounded.as_ref().unwrap_or(derivative);
     let dependency = Explanation::dependency();
     let (warning, mention) = (warning(derivative), mention_primal(derivative));
-    let tokens = around(derivative, quote!(#dependency #warning #mention), body);
+    let tokens = around(
+        lifter,
+        derivative,
+        quote!(#dependency #warning #mention),
+        body,
+    );
     explanation.print_if_asked(&derivative.name().to_string(), derivative.span, &tokens);
     tokens
 }
@@ -68,7 +80,12 @@ pub fn choose_engine(
 }
 
 /// The whole function: attributes, docs, signature, `preamble`, the checks of the shadows, `body`.
-pub fn around(derivative: &Derivative, preamble: TokenStream, body: TokenStream) -> TokenStream {
+pub fn around(
+    lifter: &Lifter,
+    derivative: &Derivative,
+    preamble: TokenStream,
+    body: TokenStream,
+) -> TokenStream {
     let Derivative {
         attrs,
         vis,
@@ -76,7 +93,7 @@ pub fn around(derivative: &Derivative, preamble: TokenStream, body: TokenStream)
         ..
     } = derivative;
     let ((attrs, _), docs) = (by_style(attrs), docs::of(derivative));
-    let (prologue, checks) = (derivative.prologue(), shape_checks(derivative));
+    let (prologue, checks) = (derivative.prologue(), lifter.shape_checks(derivative));
     quote! {
         #(#attrs)*
         #docs
@@ -89,20 +106,6 @@ pub fn around(derivative: &Derivative, preamble: TokenStream, body: TokenStream)
             #body
         }
     }
-}
-
-/// Nothing is written until every shadow is known to fit.
-fn shape_checks(derivative: &Derivative) -> TokenStream {
-    let private = runtime::private();
-    let checks = derivative.params.iter().flat_map(|param| {
-        let (ident, private) = (&param.ident, &private);
-        let name = ident.to_string();
-        param
-            .shadows
-            .iter()
-            .map(move |shadow| quote!(#private::check_shape(#name, &#ident, &#shadow);))
-    });
-    checks.collect()
 }
 
 /// Stable Rust gives a macro no way to warn but the use of something deprecated.

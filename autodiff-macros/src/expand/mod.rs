@@ -27,15 +27,18 @@ pub fn unit(unit: &Unit) -> TokenStream {
     });
     let expander = Expander {
         unit,
-        primals: primals.collect(),
+        lifter: lift::Lifter::new(unit),
+        primals: Rc::new(primals.collect()),
     };
     expander.items_and_twins(&unit.items)
 }
 
+#[derive(Clone)]
 struct Expander<'a> {
     unit: &'a Unit,
+    lifter: lift::Lifter,
     /// The functions that have a declared derivative.
-    primals: HashSet<*const Function>,
+    primals: Rc<HashSet<*const Function>>,
 }
 
 impl Expander<'_> {
@@ -43,7 +46,7 @@ impl Expander<'_> {
         let mut tokens = TokenStream::new();
         for item in items {
             tokens.extend(self.item(item));
-            tokens.extend(lift::twins(self.unit, item));
+            tokens.extend(self.lifter.twins(item));
         }
         tokens
     }
@@ -54,7 +57,7 @@ impl Expander<'_> {
                 primal(function)
             }
             Item::Function(function) => function.to_token_stream(),
-            Item::Derivative(declared) => derivative::function(self.unit, declared),
+            Item::Derivative(declared) => derivative::function(self.unit, &self.lifter, declared),
             Item::Rules(group) => rules::functions(group),
             Item::Impl(block) => {
                 let Impl {
@@ -66,6 +69,9 @@ impl Expander<'_> {
                         .iter()
                         .map(|member| ImplItem::Verbatim(self.item(member))),
                 );
+                syntax
+                    .items
+                    .push(ImplItem::Verbatim(self.lifter.hooks(item)));
                 syntax.into_token_stream()
             }
             Item::Trait(declared) => {
@@ -78,6 +84,9 @@ impl Expander<'_> {
                         .iter()
                         .map(|member| TraitItem::Verbatim(self.item(member))),
                 );
+                syntax
+                    .items
+                    .push(TraitItem::Verbatim(self.lifter.hooks(item)));
                 syntax.into_token_stream()
             }
             Item::Module(module) => {
@@ -88,7 +97,12 @@ impl Expander<'_> {
                     items,
                 } = &**module;
                 let (outer, inner) = by_style(attrs);
-                let items = self.items_and_twins(items);
+                let lifter = self.lifter.enter(ident);
+                let items = Expander {
+                    lifter,
+                    ..self.clone()
+                }
+                .items_and_twins(items);
                 quote!(#(#outer)* #vis mod #ident { #(#inner)* #items })
             }
             Item::Other(other) => imports::tolerate_unused(&other.syntax),

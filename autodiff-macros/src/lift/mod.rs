@@ -1,12 +1,122 @@
-//! The lifted engine.
+//! The lifted engine: a *twin* of each marked item, in which floats carry derivatives.
+//!
+//! `docs/lifted-engine.md` has the design. In short, a twin is generic over an engine `__E`, and
+//! rustc does all its typing. A derivative copies its arguments to the twin's types and calls it.
 
-use crate::model::{Derivative, Item, Unit};
-use proc_macro2::TokenStream;
+mod body;
+mod derivative;
+mod forms;
+mod item;
+mod macro_rules;
+mod outline;
+mod standard;
+mod syntax;
+mod types;
 
-pub fn derivative(_: &Unit, _: &Derivative) -> TokenStream {
-    quote::quote!(::core::unimplemented!("the lifted engine is not built yet"))
+pub use body::closure;
+pub use item::{carrier, twin_function};
+pub use types::Context;
+
+use crate::model::{Derivative, Function, Item, Place, Unit};
+use outline::{Outline, Scope};
+use proc_macro2::{Ident, TokenStream};
+use std::collections::HashMap;
+use std::rc::Rc;
+
+/// Lifts the items of one module of a unit.
+#[derive(Clone)]
+pub struct Lifter {
+    scope: Scope,
+    /// For each function with a declared derivative, which parameters any of them varies.
+    varied: Rc<HashMap<*const Function, Vec<bool>>>,
 }
 
-pub fn twins(_: &Unit, _: &Item) -> TokenStream {
-    TokenStream::new()
+impl Lifter {
+    /// The lifter for the top of a unit.
+    pub fn new(unit: &Unit) -> Lifter {
+        let mut varied: HashMap<_, Vec<bool>> = HashMap::new();
+        for item in unit.walk() {
+            if let Item::Derivative(derivative) = item
+                && let Some(function) = derivative.function()
+            {
+                let params = varied
+                    .entry(Rc::as_ptr(function))
+                    .or_insert_with(|| vec![false; derivative.params.len()]);
+                params
+                    .iter_mut()
+                    .zip(&derivative.params)
+                    .for_each(|(varied, param)| *varied |= !param.activity.is_const());
+            }
+        }
+        Lifter {
+            scope: Scope::of_unit(unit),
+            varied: Rc::new(varied),
+        }
+    }
+
+    /// The lifter for items that stand in `scope` without being part of its unit.
+    fn within(scope: &Scope, unit: &Unit) -> Lifter {
+        Lifter {
+            scope: scope.with_items(Outline::of_unit(unit)),
+            varied: Rc::default(),
+        }
+    }
+
+    pub fn enter(&self, module: &Ident) -> Lifter {
+        Lifter {
+            scope: self.scope.enter(module),
+            ..self.clone()
+        }
+    }
+
+    /// What goes beside an item of this module.
+    pub fn twins(&self, item: &Item) -> TokenStream {
+        item::twin(self, item)
+    }
+
+    /// The hidden members that a marked trait or its `impl` gains.
+    pub fn hooks(&self, item: &Item) -> TokenStream {
+        let context = Context::new(self.scope.clone());
+        match item {
+            Item::Impl(block) => item::impl_hooks(&context, &block.syntax),
+            Item::Trait(declared) => item::trait_hooks(&context, declared),
+            _ => TokenStream::new(),
+        }
+    }
+
+    /// The context of a function of this module, with the generics and `Self` of its owner.
+    pub fn context(&self, place: &Place) -> Context {
+        let context = Context::new(self.scope.clone());
+        match &place.owner {
+            Some(owner) => {
+                let mut context = context.with_generics(&owner.generics);
+                context.self_ty.clone_from(&owner.self_ty);
+                context
+            }
+            None => context,
+        }
+    }
+
+    /// The body of a derivative, and its declaration with the bounds that the body needs.
+    pub fn derivative(&self, derivative: &Derivative) -> (Derivative, TokenStream) {
+        derivative::plain(&self.context(&derivative.place), derivative)
+    }
+
+    /// Statements that panic unless each shadow has its parameter's shape.
+    pub fn shape_checks(&self, derivative: &Derivative) -> TokenStream {
+        derivative::shape_checks(&self.context(&derivative.place), derivative)
+    }
+
+    fn twin_of(
+        &self,
+        context: &Context,
+        function: &Rc<Function>,
+        name: Option<&str>,
+    ) -> TokenStream {
+        let active = self
+            .varied
+            .get(&Rc::as_ptr(function))
+            .map_or(&[][..], Vec::as_slice);
+        twin_function(context, function, name, active, None)
+    }
 }

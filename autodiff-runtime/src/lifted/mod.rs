@@ -14,6 +14,7 @@ pub mod exports {
         CastSource, Compared, Constants, Fieldless, Lower, Marked, Owning, Raise, Receivers,
         ToPlain, ToTwin, Unmarked, hand, hand_active, type_of,
     };
+    pub use super::call::{ThisMethodNeedsAutodiffOnItsImpl, cast};
     pub use super::entry::*;
     pub use super::number::*;
     pub use super::value::opaque::*;
@@ -26,6 +27,9 @@ pub mod exports {
         adjoint::{Inputs, Outputs, check_seed},
         value::{Static, object},
     };
+    #[cfg(feature = "std")]
+    pub use crate::__object_form as object_form;
+    pub use crate::__with_std as with_std;
     pub use core::marker::PhantomData;
     #[cfg(feature = "std")]
     pub use std::boxed::Box;
@@ -34,4 +38,19 @@ pub mod exports {
     pub mod fallbacks {
         pub use crate::lifted::call::{AsItIs as _, Carrier as _, NotANumber as _, Sift as _};
     }
+}
+
+/// Keeps the items only if this crate has its `std` feature, which generated code cannot test.
+#[cfg(feature = "std")]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __with_std {
+    ($($items:tt)*) => { $($items)* };
+}
+
+#[cfg(not(feature = "std"))]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __with_std {
+    ($($items:tt)*) => {};
 }

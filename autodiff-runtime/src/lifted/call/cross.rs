@@ -1,6 +1,6 @@
 //! Values that cross between twins and unmarked code, converted according to their own type.
 //!
-//! A twin writes `Raise::new(value).sift().cross().get()`. At each step an inherent method hides
+//! A twin writes `Raise::new(hint, value).sift().cross().get()`. At each step an inherent method hides
 //! the trait's only where its bounds hold: `sift` sets aside what holds no floats, `cross` converts
 //! what can be converted, and anything else comes out as it went in.
 
@@ -47,11 +47,6 @@ pub type Lower<E, T, K> = Crossing<At<E>, Bare, T, K>;
 
 impl<A, B, T, K> Crossing<A, B, T, K> {
     #[inline(always)]
-    pub fn new(value: T) -> Self {
-        Self::to("unmarked code", value)
-    }
-
-    #[inline(always)]
     pub fn to(place: &'static str, value: T) -> Self {
         Crossing {
             value,
@@ -62,8 +57,8 @@ impl<A, B, T, K> Crossing<A, B, T, K> {
 
     /// Knowing the type first makes rustc reborrow a `&mut` that it would otherwise move.
     #[inline(always)]
-    pub fn reborrow(_: PhantomData<T>, value: T) -> Self {
-        Self::new(value)
+    pub fn new(_: PhantomData<T>, value: T) -> Self {
+        Self::to("unmarked code", value)
     }
 }
 

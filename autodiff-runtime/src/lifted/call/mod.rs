@@ -10,7 +10,7 @@ mod operand;
 
 pub use cross::{AsItIs, Constants, Lower, Owning, Raise, Receivers, Sift};
 pub use hand::{hand, hand_active, type_of};
-pub use operand::{CastSource, Compared, Fieldless, NotANumber};
+pub use operand::{CastSource, Compared, Fieldless, NotANumber, cast};
 
 use super::number::Engine;
 use core::any::type_name;
@@ -34,7 +34,7 @@ impl<E: Engine> ToTwin<E> {
 
     /// An argument that is known to be active.
     #[inline(always)]
-    pub fn active<T>(self, _callee: &'static str, _: PhantomData<T>, argument: T) -> Kept<T> {
+    pub fn active<T>(self, _: PhantomData<T>, argument: T) -> Kept<T> {
         Kept(argument)
     }
 
@@ -64,7 +64,7 @@ impl<E: Engine> ToPlain<E> {
     }
 
     #[inline(always)]
-    pub fn active<T>(self, _callee: &'static str, _: PhantomData<T>, argument: T) -> Refuse<T> {
+    pub fn active<T>(self, _: PhantomData<T>, argument: T) -> Refuse<T> {
         Refuse(argument)
     }
 
@@ -128,7 +128,7 @@ impl<E: Engine> Unmarked<E> {
 
     #[inline(always)]
     pub fn __result<T>(result: T) -> Raise<E, T, Owning> {
-        Raise::new(result)
+        Raise::new(PhantomData, result)
     }
 
     #[inline(always)]
@@ -163,3 +163,6 @@ fn shadowed(carrier: &str, function: &str) {
         "`{function}` is not marked, and hides the marked `{marked}`: add #[autodiff] to it, or rename it"
     );
 }
+
+/// The argument of the method that stands, in a twin, for one whose `impl` is not marked.
+pub enum ThisMethodNeedsAutodiffOnItsImpl {}

@@ -1,6 +1,6 @@
 //! Operands that the language treats specially: those of comparisons and of casts.
 
-use crate::lifted::number::{Engine, Real};
+use crate::lifted::number::{AsFloat, Engine, Real};
 use crate::scalar::Float;
 use core::marker::PhantomData;
 
@@ -81,3 +81,45 @@ impl<T> NotANumber for CastSource<T> {
         self.0
     }
 }
+
+/// `source as To`, where `To` is an alias that may or may not be a float's.
+#[inline(always)]
+pub fn cast<E: Engine, To: CastTarget<E, Source>, Source>(source: Source) -> To::Lifted {
+    To::cast(source)
+}
+
+pub trait CastTarget<E: Engine, Source> {
+    type Lifted;
+    fn cast(source: Source) -> Self::Lifted;
+}
+
+macro_rules! targets {
+    (floats: $($float:ident)*; integers: $($integer:ident)*) => {
+        $(impl<E: Engine, Source: AsFloat<E>> CastTarget<E, Source> for $float {
+            type Lifted = Real<E, $float>;
+            fn cast(source: Source) -> Self::Lifted {
+                source.as_float()
+            }
+        })*
+        targets!([$($integer)*] $($integer)*);
+    };
+    ($integer:ident from [$($source:ident)*]) => {$(
+        impl<E: Engine> CastTarget<E, $source> for $integer {
+            type Lifted = Self;
+            fn cast(source: $source) -> Self {
+                source as Self
+            }
+        }
+    )*};
+    ($sources:tt $($integer:ident)*) => {$(
+        impl<E: Engine, F: Float> CastTarget<E, Real<E, F>> for $integer {
+            type Lifted = Self;
+            fn cast(source: Real<E, F>) -> Self {
+                source.value.widen() as Self
+            }
+        }
+        targets!($integer from $sources);
+    )*};
+}
+
+targets!(floats: f32 f64; integers: i8 i16 i32 i64 isize u8 u16 u32 u64 usize);

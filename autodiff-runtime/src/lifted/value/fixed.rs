@@ -182,7 +182,6 @@ macro_rules! sequence {
         }
     };
 }
-#[cfg(feature = "std")]
 pub(super) use sequence;
 
 sequence!([const N: usize] [D; N]: [D::In; N], [In<D, B>; N],

@@ -7,51 +7,48 @@
 use super::{Bare, Element, In, Map, Mismatch, Number, Shape, World, values};
 use crate::lifted::number::{Engine, Forward, Plain, Reverse};
 use std::any::{Any, TypeId, type_name};
-use std::marker::PhantomData;
 
 /// A value of world `W` whose type is known only to its vtable.
 pub struct Erased<'a, W: World> {
     value: &'a dyn Any,
-    form: &'static dyn AnyForm<W>,
-}
-
-impl<'a, W: World> Erased<'a, W> {
-    pub fn new<D>(value: &'a In<D, W>) -> Self
-    where
-        D: Element<W, Bare> + 'static,
-    {
-        Erased {
-            value,
-            form: &PhantomData::<D>,
-        }
-    }
-}
-
-trait AnyForm<W: World> {
-    fn visit(&self, value: &dyn Any, visit: &mut dyn FnMut(Number<W>));
-    fn update(&self, value: &mut dyn Any, change: &mut dyn FnMut(Number<W>) -> Number<W>);
-    fn store(&self, value: &dyn Any, plain: &mut dyn Any);
-    fn store_cells(&self, value: &dyn Any, plain: &dyn Any);
+    visit: fn(&dyn Any, &mut dyn FnMut(Number<W>)),
+    update: fn(&mut dyn Any, &mut dyn FnMut(Number<W>) -> Number<W>),
+    /// Copies a twin back to its original.
+    store: fn(&dyn Any, &mut dyn Any),
+    store_cells: fn(&dyn Any, &dyn Any),
 }
 
 const OWN_TYPE: &str = "a value is erased with its own form";
+const NO_WAY_BACK: &str = "a `&mut dyn` argument can be lifted only by a first derivative";
 
-impl<W: World, D: Element<W, Bare> + 'static> AnyForm<W> for PhantomData<D> {
-    fn visit(&self, value: &dyn Any, mut visit: &mut dyn FnMut(Number<W>)) {
-        <D as Shape<W>>::visit(value.downcast_ref().expect(OWN_TYPE), &mut visit);
+impl<'a, W: World> Erased<'a, W> {
+    pub fn new<D: Shape<W, In: Any + Sized>>(value: &'a In<D, W>) -> Self {
+        Erased {
+            value,
+            visit: |value, mut visit| D::visit(value.downcast_ref().expect(OWN_TYPE), &mut visit),
+            update: |value, mut change| {
+                D::update(value.downcast_mut().expect(OWN_TYPE), &mut change)
+            },
+            store: |_, _| panic!("{NO_WAY_BACK}"),
+            store_cells: |_, _| {},
+        }
     }
-    fn update(&self, value: &mut dyn Any, mut change: &mut dyn FnMut(Number<W>) -> Number<W>) {
-        <D as Shape<W>>::update(value.downcast_mut().expect(OWN_TYPE), &mut change);
-    }
-    fn store(&self, value: &dyn Any, plain: &mut dyn Any) {
-        let plain = plain
-            .downcast_mut()
-            .expect("a nested derivative cannot take a `&mut dyn` argument");
-        D::merge(value.downcast_ref().expect(OWN_TYPE), plain, &values());
-    }
-    fn store_cells(&self, value: &dyn Any, plain: &dyn Any) {
-        if let Some(plain) = plain.downcast_ref() {
-            D::merge_cells(value.downcast_ref().expect(OWN_TYPE), plain, &values());
+
+    pub fn twin<D: Element<W, Bare> + 'static>(value: &'a In<D, W>) -> Self {
+        Erased {
+            store: |twin, plain| {
+                D::merge(
+                    twin.downcast_ref().expect(OWN_TYPE),
+                    plain.downcast_mut().expect(NO_WAY_BACK),
+                    &values(),
+                );
+            },
+            store_cells: |twin, plain| {
+                if let Some(plain) = plain.downcast_ref() {
+                    D::merge_cells(twin.downcast_ref().expect(OWN_TYPE), plain, &values());
+                }
+            },
+            ..Erased::new::<D>(value)
         }
     }
 }
@@ -103,8 +100,8 @@ pub trait Object<W: World>: Shape<W> {
 }
 
 fn numbers<D: Object<W> + ?Sized, W: World>(value: &In<D, W>) -> Vec<Number<W>> {
-    let (Erased { value, form }, mut numbers) = (D::erased(value), Vec::new());
-    form.visit(value, &mut |number| numbers.push(number));
+    let (Erased { value, visit, .. }, mut numbers) = (D::erased(value), Vec::new());
+    visit(value, &mut |number| numbers.push(number));
     numbers
 }
 
@@ -126,8 +123,8 @@ pub fn update<D: Object<W> + ?Sized, W: World>(
     value: &mut In<D, W>,
     change: &mut impl FnMut(Number<W>) -> Number<W>,
 ) {
-    let form = D::erased(value).form;
-    form.update(D::any_mut(value), change);
+    let update = D::erased(value).update;
+    update(D::any_mut(value), change);
 }
 
 fn copy_numbers<D, A: World, B: World, C>(
@@ -170,8 +167,8 @@ where
     D: Object<A> + Object<B> + ?Sized,
 {
     if map.whole() {
-        let Erased { value, form } = <D as Object<A>>::erased(from);
-        form.store(value, <D as Object<B>>::any_mut(to));
+        let Erased { value, store, .. } = <D as Object<A>>::erased(from);
+        store(value, <D as Object<B>>::any_mut(to));
     }
     copy_numbers::<D, A, B, C>(from, to, map);
 }
@@ -180,6 +177,72 @@ pub fn merge_cells<D, A: World, B: World>(from: &In<D, A>, to: &In<D, B>)
 where
     D: Object<A> + Object<B> + ?Sized,
 {
-    let Erased { value, form } = <D as Object<A>>::erased(from);
-    form.store_cells(value, <D as Object<B>>::erased(to).value);
+    let Erased {
+        value, store_cells, ..
+    } = <D as Object<A>>::erased(from);
+    store_cells(value, <D as Object<B>>::erased(to).value);
+}
+
+/// Makes a form of `dyn $plain`, whose twin is `dyn $twin<E>`.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __object_form {
+    ($plain:ident, $twin:ident) => {
+        use ::core::any::{Any as __Any, TypeId as __TypeId};
+        use $crate::__private as __ad;
+
+        $crate::__object_form!([] __ad::Bare, $plain, dyn $plain, $plain);
+        $crate::__object_form!([__E: __ad::Engine] __ad::At<__E>, $plain, dyn $twin<__E>, $twin);
+
+        impl<__E: __ad::Engine> __ad::Lifted for dyn $twin<__E> {
+            type Plain = dyn $plain;
+        }
+
+        $crate::__object_form!([__E: __ad::Engine] $plain: __ad::Bare => __ad::At<__E>);
+        $crate::__object_form!([__E: __ad::Engine] $plain: __ad::At<__E> => __ad::Bare);
+        $crate::__object_form!([__E: __ad::Engine, __F: __ad::Engine] $plain: __ad::At<__E> => __ad::At<__F>);
+    };
+    ([$($generics:tt)*] $plain:ident: $from:ty => $to:ty) => {
+        impl<__C, $($generics)*> __ad::Convert<$from, $to, __C> for dyn $plain {
+            type Owned = __ad::Box<__ad::In<Self, $to>>;
+
+            fn convert(from: &__ad::In<Self, $from>, map: &impl __ad::Map<$from, $to, __C>) -> Self::Owned {
+                __ad::object::convert::<Self, $from, $to, __C>(from, map)
+            }
+            fn merge(from: &__ad::In<Self, $from>, to: &mut __ad::In<Self, $to>, map: &impl __ad::Map<$from, $to, __C>) {
+                __ad::object::merge::<Self, $from, $to, __C>(from, to, map)
+            }
+            fn merge_cells(from: &__ad::In<Self, $from>, to: &__ad::In<Self, $to>, _: &impl __ad::Map<$from, $to, __C>) {
+                __ad::object::merge_cells::<Self, $from, $to>(from, to)
+            }
+        }
+    };
+    ([$($generics:tt)*] $world:ty, $plain:ident, $object:ty, $hooks:ident) => {
+        impl<$($generics)*> __ad::Shape<$world> for dyn $plain {
+            type In = $object;
+
+            fn walk(
+                value: &Self::In,
+                other: &Self::In,
+                visit: &mut impl FnMut(__ad::Number<$world>),
+            ) -> ::core::result::Result<(), __ad::Mismatch> {
+                __ad::object::walk::<Self, $world>(value, other, visit)
+            }
+            fn update(value: &mut Self::In, change: &mut impl FnMut(__ad::Number<$world>) -> __ad::Number<$world>) {
+                __ad::object::update::<Self, $world>(value, change)
+            }
+        }
+
+        impl<$($generics)*> __ad::object::Object<$world> for dyn $plain {
+            fn erased(value: &Self::In) -> __ad::object::Erased<'_, $world> {
+                $hooks::__erased(value)
+            }
+            fn any_mut(value: &mut Self::In) -> &mut dyn __Any {
+                $hooks::__any_mut(value)
+            }
+            fn cross(value: &Self::In, engine: __TypeId) -> __ad::Box<dyn __Any> {
+                $hooks::__cross(value, engine)
+            }
+        }
+    };
 }

@@ -1,0 +1,535 @@
+//! Lifts calls: to a function's twin if it has one, else to the function, with plain arguments.
+
+use super::paths::Owner;
+use super::{Body, Facts, Kind, Lifted};
+use crate::lift::item::carrier_elsewhere;
+use crate::lift::outline::{Definition, Found, Function, Namespace, Resolved};
+use crate::lift::types::{Context, Named};
+use crate::lift::{standard, syntax};
+use proc_macro2::TokenStream;
+use quote::{ToTokens, format_ident, quote, quote_spanned};
+use std::rc::Rc;
+use syn::{Expr, ExprCall, ExprPath, Path, PathArguments};
+
+/// The carriers have a function for each of this many arguments, and one for all the others.
+const POSITIONS: usize = 16;
+
+pub(super) struct Callee {
+    pub tokens: TokenStream,
+    takes: Takes,
+}
+
+/// How a callee takes its arguments.
+enum Takes {
+    /// It is a twin; the function is there if its definition is in sight.
+    Lifted(Option<Rc<Function>>),
+    /// It is generic, and takes what it is given.
+    Anything,
+    Plain,
+    /// It is a method of a type that may or may not be marked.
+    Either,
+    /// This carrier knows.
+    AsCarrier(TokenStream),
+}
+
+impl Body {
+    /// `is_used` is false for a statement, whose result is not converted.
+    pub(super) fn call(&mut self, call: &ExprCall, is_used: bool) -> Lifted {
+        let mut function = &*call.func;
+        while let Expr::Group(group) = function {
+            function = &group.expr;
+        }
+        let path = match function {
+            Expr::Path(path)
+                if !path
+                    .path
+                    .get_ident()
+                    .is_some_and(|name| self.local(&name.to_string()).is_some()) =>
+            {
+                path
+            }
+            _ => return self.call_value(call),
+        };
+        let (name, span) = (syntax::last_name(&path.path), syntax::path_span(&path.path));
+        let is_constructor = syntax::is_capitalised(&name) && path.qself.is_none();
+        if is_constructor {
+            match self
+                .context
+                .scope
+                .resolve(&syntax::names(&path.path), Namespace::Values)
+            {
+                Resolved::Found(Found {
+                    definition: Definition::Function(_),
+                    ..
+                }) => {}
+                Resolved::Found(Found {
+                    definition: Definition::Constant(_),
+                    ..
+                }) => return self.call_value(call),
+                _ => return self.tuple_literal(&path.path, call),
+            }
+        }
+        let Callee {
+            tokens: callee,
+            takes,
+        } = self.callee(path);
+        let label = format!("`{name}`");
+        let arguments = Vec::from_iter(
+            call.args
+                .iter()
+                .enumerate()
+                .map(|(index, argument)| self.argument(&takes, &label, index, argument)),
+        );
+        let tokens = quote_spanned!(call.paren_token.span=> #callee(#(#arguments),*));
+        let joined = Facts {
+            inert: false,
+            ..Facts::joined(arguments.iter().map(|argument| argument.facts))
+        };
+        match takes {
+            Takes::Lifted(Some(function)) => self.result_of(&[function], tokens, joined, span),
+            Takes::Lifted(None) => Lifted::new(tokens, Facts::EXACT, Kind::Open, span),
+            Takes::Anything => Lifted::new(tokens, joined, Kind::Open, span),
+            Takes::Plain | Takes::Either => Lifted::new(tokens, Facts::LOOSE, Kind::Value, span),
+            Takes::AsCarrier(carrier) if is_used => {
+                let tokens = quote_spanned!(syntax::generated_at(span)=> #carrier::__result(#tokens).sift().cross().get());
+                Lifted::new(tokens, Facts::LOOSE, Kind::Raised, span)
+            }
+            Takes::AsCarrier(_) => Lifted::new(tokens, Facts::LOOSE, Kind::Raised, span),
+        }
+    }
+
+    /// The result of a call to one of these marked functions.
+    pub(super) fn result_of(
+        &self,
+        functions: &[Rc<Function>],
+        tokens: TokenStream,
+        arguments: Facts,
+        span: proc_macro2::Span,
+    ) -> Lifted {
+        let results = || functions.iter().map(|function| &function.result);
+        let inert = results()
+            .all(|result| !result.has_floats && !result.generic && result.names.is_empty());
+        let is_generic = results().any(|result| result.generic);
+        let loose = !inert
+            && (results().any(|result| !self.context.is_exact_typed(result))
+                || (is_generic && arguments.loose));
+        let kind = if is_generic && functions.iter().any(|function| function.generic) {
+            Kind::Open
+        } else {
+            Kind::Raised
+        };
+        Lifted::new(
+            tokens,
+            Facts {
+                loose,
+                inert,
+                active: false,
+            },
+            kind,
+            span,
+        )
+    }
+
+    /// Calls a closure or a function pointer.
+    fn call_value(&mut self, call: &ExprCall) -> Lifted {
+        let function = self.expr(&call.func);
+        let is_loose = function.facts.loose;
+        let arguments = call.args.iter().map(|argument| {
+            let argument = self.expr(argument);
+            if is_loose {
+                self.hand(argument)
+            } else {
+                self.raise(argument)
+            }
+        });
+        let arguments = Vec::from_iter(arguments);
+        let tokens = quote_spanned!(call.paren_token.span=> #function(#(#arguments),*));
+        Lifted::new(
+            tokens,
+            Facts {
+                loose: is_loose,
+                ..Facts::EXACT
+            },
+            Kind::Value,
+            function.span,
+        )
+    }
+
+    fn argument(&mut self, takes: &Takes, label: &str, index: usize, argument: &Expr) -> Lifted {
+        let engine = self.context.engine.clone();
+        match takes {
+            Takes::Lifted(Some(function)) if function.passive_params.get(index) == Some(&true) => {
+                self.lowered(argument, &format!("a passive parameter of {label}"))
+            }
+            Takes::Lifted(_) => self.raised_argument(argument),
+            Takes::Anything => self.value(argument),
+            Takes::Plain => self.lowered(argument, label),
+            Takes::Either => {
+                let argument = self.expr(argument);
+                self.hand(argument)
+            }
+            Takes::AsCarrier(carrier) => {
+                let position = if index < POSITIONS {
+                    format_ident!("__{index}")
+                } else {
+                    format_ident!("__later")
+                };
+                let argument = self.expr(argument);
+                self.pass(quote!(#carrier::#position::<#engine>()), label, argument)
+            }
+        }
+    }
+
+    /// An argument for a twin. Unlike other values, a reference can be raised here.
+    pub(super) fn raised_argument(&mut self, argument: &Expr) -> Lifted {
+        let (
+            lifted,
+            Context {
+                private, engine, ..
+            },
+        ) = (self.expr(argument), &self.context);
+        match lifted.facts.loose && lifted.kind != Kind::Raised {
+            true => self.pass(quote!(#private::ToTwin::<#engine>::NEW), "", lifted),
+            false => lifted,
+        }
+    }
+
+    /// A value for unmarked code, which must not be active. `place` is for the message if it is.
+    pub(super) fn lowered(&mut self, value: &Expr, place: &str) -> Lifted {
+        let Context {
+            private, engine, ..
+        } = self.context.clone();
+        let lifted = match value {
+            Expr::Closure(closure) => return self.lowered_closure(closure, place),
+            Expr::Reference(syn::ExprReference {
+                expr, mutability, ..
+            }) if matches!(**expr, Expr::Closure(_)) => {
+                let closure = self.lowered(expr, place);
+                return Lifted {
+                    tokens: quote!(&#mutability #closure),
+                    ..closure
+                };
+            }
+            Expr::Range(syn::ExprRange {
+                start, limits, end, ..
+            }) => {
+                let (start, end) = (
+                    start.as_ref().map(|it| self.lowered(it, place)),
+                    end.as_ref().map(|it| self.lowered(it, place)),
+                );
+                return Lifted::new(
+                    quote!(#start #limits #end),
+                    Facts::LOOSE,
+                    Kind::Open,
+                    proc_macro2::Span::call_site(),
+                );
+            }
+            _ if !self.uses_variables(value) => {
+                return Lifted::new(
+                    quote!(#value),
+                    Facts::LOOSE,
+                    Kind::Open,
+                    proc_macro2::Span::call_site(),
+                );
+            }
+            _ => self.expr(value),
+        };
+        let kind = if lifted.kind == Kind::Open && has_own_type(value) {
+            Kind::Value
+        } else {
+            lifted.kind
+        };
+        self.pass(
+            quote!(#private::ToPlain::<#engine>::NEW),
+            place,
+            Lifted { kind, ..lifted },
+        )
+    }
+
+    /// Whether the expression names anything that is not the same in the twin. If not, the
+    /// original expression is its own plain value.
+    pub(super) fn uses_variables(&mut self, expr: &Expr) -> bool {
+        let words = syntax::words(expr.to_token_stream());
+        words.iter().any(|word| {
+            word == "Self"
+                || word == "self"
+                || self.context.is_type_param(word)
+                || self.local(word).is_some_and(|facts| !facts.inert)
+        })
+    }
+
+    /// A closure that takes and returns plain values, and may capture lifted ones.
+    fn lowered_closure(&mut self, closure: &syn::ExprClosure, place: &str) -> Lifted {
+        let syn::ExprClosure {
+            capture,
+            inputs,
+            output,
+            body,
+            ..
+        } = closure;
+        self.scoped(|this| {
+            let is_closed = !this.uses_variables(body);
+            for input in inputs {
+                let untyped = if let syn::Pat::Type(typed) = input {
+                    &*typed.pat
+                } else {
+                    input
+                };
+                this.pattern(untyped, Facts::LOOSE);
+            }
+            let body = if is_closed {
+                quote!(#body)
+            } else {
+                this.lowered(body, place).tokens
+            };
+            Lifted::new(
+                quote!(#capture |#inputs| #output { #body }),
+                Facts::LOOSE,
+                Kind::Open,
+                closure.inputs_begin.span,
+            )
+        })
+    }
+
+    /// Converts an argument as `mode` says: the runtime's `ToTwin` or `ToPlain`.
+    fn pass(&mut self, mode: TokenStream, label: &str, argument: Lifted) -> Lifted {
+        if argument.facts.inert || argument.kind == Kind::Open {
+            return argument;
+        }
+        self.uses_fallbacks = true;
+        let (hint, span) = (argument.type_hint(&self.context.private), argument.span);
+        let tokens = match argument.facts {
+            Facts { loose: true, .. } => {
+                quote_spanned!(span=> #mode.loose(#label, #hint, #argument).sift().cross().get())
+            }
+            Facts { active: true, .. } => {
+                quote_spanned!(span=> #mode.active(#hint, #argument).sift().hand(0))
+            }
+            _ => quote_spanned!(span=> #mode.lifted(#label, #hint, #argument).sift().cross().get()),
+        };
+        Lifted {
+            tokens,
+            kind: Kind::Raised,
+            ..argument
+        }
+    }
+
+    /// What to call for the function at this path.
+    pub(super) fn callee(&mut self, expr: &ExprPath) -> Callee {
+        let (path, names) = (&expr.path, syntax::names(&expr.path));
+        if let Some(qself) = &expr.qself {
+            let takes = if self.context.is_exact(&qself.ty) {
+                Takes::Lifted(None)
+            } else {
+                Takes::Either
+            };
+            return Callee {
+                tokens: self.context.qualified(qself, path),
+                takes,
+            };
+        }
+        if standard::wants_plain_floats(&syntax::last_name(path)) {
+            return Callee {
+                tokens: self.context.plain(path),
+                takes: Takes::Plain,
+            };
+        }
+        match &names[..] {
+            [.., owner, _]
+                if syntax::is_capitalised(owner)
+                    || standard::is_float(owner)
+                    || standard::is_primitive(owner) =>
+            {
+                self.associated(path)
+            }
+            _ => self.free(path),
+        }
+    }
+
+    /// The function `Type::name` or `Trait::name`.
+    fn associated(&mut self, path: &Path) -> Callee {
+        let (owner, lifted) = (syntax::parent(path), self.context.arguments(path));
+        let (last, name) = (lifted.segments.last(), syntax::last_name(path));
+        let owner_ty: syn::Type = syn::parse_quote!(#owner);
+        let named = self.context.classify(&owner);
+        let method = || match &self.context.scope.methods(&name)[..] {
+            [only] if only.marked => Takes::Lifted(Some(only.clone())),
+            _ => Takes::Either,
+        };
+        match named {
+            Named::Twin(
+                _,
+                Found {
+                    definition: Definition::Trait { .. },
+                    ..
+                },
+            )
+            | Named::Unknown(Some(Found {
+                definition: Definition::Trait { marked: true, .. },
+                ..
+            })) => {
+                let twin = self.context.trait_path(&owner);
+                Callee {
+                    tokens: quote!(#twin::#last),
+                    takes: Takes::Lifted(None),
+                }
+            }
+            Named::Float | Named::Expanded(_) => {
+                let ty = self.context.ty(&owner_ty);
+                Callee {
+                    tokens: quote!(<#ty>::#last),
+                    takes: Takes::Anything,
+                }
+            }
+            Named::Primitive | Named::Generic => Callee {
+                tokens: quote!(#lifted),
+                takes: Takes::Anything,
+            },
+            Named::Parameter => Callee {
+                tokens: quote!(#lifted),
+                takes: method(),
+            },
+            Named::Unknown(None)
+                if owner
+                    .segments
+                    .iter()
+                    .all(|segment| segment.arguments.is_none()) =>
+            {
+                self.uses_fallbacks = true;
+                let (
+                    ty,
+                    lifts,
+                    Context {
+                        private, engine, ..
+                    },
+                ) = (
+                    self.context.ty(&owner_ty),
+                    self.context.probe(&owner, "LIFTS"),
+                    &self.context,
+                );
+                Callee {
+                    tokens: quote!(<#ty>::#last),
+                    takes: Takes::AsCarrier(quote!(<#private::CalleeOf<#owner, #engine, #lifts>>)),
+                }
+            }
+            _ => {
+                let takes = method();
+                match self.data_path(&owner) {
+                    (_, Owner::Unmarked) => Callee {
+                        tokens: self.context.plain(path),
+                        takes: Takes::Plain,
+                    },
+                    (twin, Owner::Generic) => Callee {
+                        tokens: quote!(#twin::#last),
+                        takes: Takes::Anything,
+                    },
+                    (twin, _) => Callee {
+                        tokens: quote!(#twin::#last),
+                        takes,
+                    },
+                }
+            }
+        }
+    }
+
+    fn free(&mut self, path: &Path) -> Callee {
+        let names = syntax::names(path);
+        let has_turbofish = path
+            .segments
+            .last()
+            .is_some_and(|last| !last.arguments.is_none());
+        let direct = |function| Callee {
+            tokens: self.context.twin_function(path),
+            takes: Takes::Lifted(function),
+        };
+        let plain = || Callee {
+            tokens: self.context.plain(path),
+            takes: Takes::Plain,
+        };
+        let generic = || Callee {
+            tokens: self.context.arguments(path).into_token_stream(),
+            takes: Takes::Anything,
+        };
+        match self.context.scope.resolve(&names, Namespace::Values) {
+            Resolved::Generic => generic(),
+            Resolved::Unmarked => plain(),
+            // An identity check catches an item out of sight that hides this one, where it can be made.
+            Resolved::Found(Found {
+                definition: Definition::Function(function),
+                by_glob,
+                ..
+            }) if !by_glob || function.generic => {
+                match (function.marked, function.generic && !function.names_floats) {
+                    (true, _) => direct(Some(function)),
+                    (false, true) => generic(),
+                    (false, false) => plain(),
+                }
+            }
+            _ if has_turbofish || carrier_elsewhere(&self.context.scope, path).is_some() => {
+                direct(None)
+            }
+            _ => self.look_up(path),
+        }
+    }
+
+    /// Leaves it to rustc to find whether the function has a carrier.
+    fn look_up(&mut self, path: &Path) -> Callee {
+        self.uses_fallbacks = true;
+        let Context {
+            private, engine, ..
+        } = self.context.clone();
+        let is_ambiguous = path
+            .get_ident()
+            .is_some_and(|name| standard::is_builtin_attribute(&name.to_string()));
+        let path = if is_ambiguous {
+            quote!(self::#path)
+        } else {
+            quote!(#path)
+        };
+        let (name, is_new) = self.declared(path.to_string(), |name| quote!(use #path as #name;));
+        if is_new {
+            self.fallbacks
+                .extend(quote!(use #private::Unmarked as #name;));
+        }
+        let carrier = quote!(#name::<#engine>);
+        // A generic function's carrier has a variant that hides it, since inference could not finish it.
+        let original = quote!({ use #path as __Original; { use #name::*; __Original } });
+        let span = syntax::generated_at(syn::spanned::Spanned::span(&path));
+        Callee {
+            tokens: quote_spanned!(span=> #carrier::__pick(#carrier::twin, #original)),
+            takes: Takes::AsCarrier(carrier),
+        }
+    }
+}
+
+/// Whether an expression that may lean on its context for its type does not in fact.
+fn has_own_type(expr: &Expr) -> bool {
+    !syntax::mentions(expr, |word| {
+        matches!(
+            word,
+            "collect" | "into" | "sum" | "product" | "parse" | "default" | "new" | "None" | "Box"
+        )
+    }) && !matches!(expr, Expr::Path(_) | Expr::Closure(_))
+}
+
+impl Context {
+    /// The twin of the marked function at this path.
+    pub fn twin_function(&self, path: &Path) -> TokenStream {
+        let (mut carrier, engine) = (
+            carrier_elsewhere(&self.scope, path).unwrap_or_else(|| path.clone()),
+            &self.engine,
+        );
+        let arguments = self
+            .arguments(path)
+            .segments
+            .pop()
+            .map(|last| last.arguments);
+        carrier
+            .segments
+            .iter_mut()
+            .rev()
+            .take(1)
+            .for_each(|last| last.arguments = PathArguments::None);
+        quote_spanned!(syntax::generated_at(syntax::path_span(path))=> #carrier::<#engine>::twin #arguments)
+    }
+}

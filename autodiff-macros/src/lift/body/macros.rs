@@ -1,0 +1,190 @@
+//! Lifts macro calls: the user's own by expanding them, others by lifting their arguments.
+
+use super::{Body, Facts, Kind, Lifted};
+use crate::lift::{macro_rules, syntax};
+use proc_macro2::TokenStream;
+use quote::{ToTokens, quote, quote_spanned};
+use syn::parse::{ParseStream, Parser};
+use syn::punctuated::Punctuated;
+use syn::{Block, Expr, Macro, Pat, Stmt, Token};
+
+/// rustc's own limit on the nesting of expansions.
+const MAX_DEPTH: usize = 128;
+
+impl Body {
+    pub(super) fn macro_statement(&mut self, call: &Macro) -> TokenStream {
+        // Its variables may be in scope afterwards, if the caller named them.
+        let expanded = self.expanded(call, |body, statements| body.sequence(statements));
+        let lifted = expanded.unwrap_or_else(|| self.with_lifted_arguments(call));
+        quote!(#lifted;)
+    }
+
+    pub(super) fn macro_call(&mut self, call: &Macro) -> Lifted {
+        let expanded = self.expanded(call, |body, statements| body.statements(statements));
+        match expanded {
+            Some(lifted) => Lifted {
+                tokens: quote!(({ #lifted })),
+                ..lifted
+            },
+            None => self.with_lifted_arguments(call),
+        }
+    }
+
+    fn expanded(
+        &mut self,
+        call: &Macro,
+        lift: impl FnOnce(&mut Body, &[Stmt]) -> Lifted,
+    ) -> Option<Lifted> {
+        let name = syntax::last_name(&call.path);
+        if is_standard(&name) || self.macro_depth >= MAX_DEPTH {
+            return None;
+        }
+        self.names_made += 1;
+        let expansion = macro_rules::expand(
+            &self.context.scope.macro_rules(&name)?,
+            call,
+            self.names_made,
+        )?;
+        let statements = Block::parse_within.parse2(expansion).ok()?;
+        self.macro_depth += 1;
+        let lifted = lift(self, &statements);
+        self.macro_depth -= 1;
+        Some(lifted)
+    }
+
+    fn with_lifted_arguments(&mut self, call: &Macro) -> Lifted {
+        let (path, name, span) = (
+            &call.path,
+            syntax::last_name(&call.path),
+            syntax::path_span(&call.path),
+        );
+        let arguments = match name.as_str() {
+            "matches" => self
+                .matches(call)
+                .map(|tokens| (tokens, Facts::INERT, Kind::Value)),
+            "cfg" | "concat" | "stringify" | "env" | "include_str" | "line" | "file" => {
+                Some((call.tokens.clone(), Facts::INERT, Kind::Value))
+            }
+            "vec" => self.elements(call),
+            _ => self.expressions(call, &name),
+        };
+        let (arguments, facts, kind) =
+            arguments.unwrap_or_else(|| (call.tokens.clone(), Facts::LOOSE, Kind::Value));
+        Lifted::new(quote_spanned!(span=> #path!(#arguments)), facts, kind, span)
+    }
+
+    fn matches(&mut self, call: &Macro) -> Option<TokenStream> {
+        let parse = |input: ParseStream| {
+            let (value, _) = (input.parse::<Expr>()?, input.parse::<Token![,]>()?);
+            let pattern = Pat::parse_multi_with_leading_vert(input)?;
+            let guard = input
+                .parse::<Option<Token![if]>>()?
+                .map(|_| input.parse::<Expr>())
+                .transpose()?;
+            input.parse::<Option<Token![,]>>()?;
+            Ok((value, pattern, guard))
+        };
+        let (value, pattern, guard) = call.parse_body_with(parse).ok()?;
+        let value = self.expr(&value);
+        self.scoped(|body| {
+            let (pattern, guard) = (
+                body.pattern(&pattern, value.facts),
+                guard.map(|guard| body.expr(&guard)).into_iter(),
+            );
+            Some(quote!(#value, #pattern #(if #guard)*))
+        })
+    }
+
+    fn elements(&mut self, call: &Macro) -> Option<(TokenStream, Facts, Kind)> {
+        let tokens = &call.tokens;
+        let (parts, tokens) = match syn::parse2(quote!([#tokens])).ok()? {
+            Expr::Repeat(repeat) => {
+                let (element, length) = (self.value(&repeat.expr), self.expr(&repeat.len));
+                let tokens = quote!(#element; #length);
+                (vec![element], tokens)
+            }
+            Expr::Array(array) => {
+                let elements =
+                    Vec::from_iter(array.elems.iter().map(|element| self.value(element)));
+                let tokens = quote!(#(#elements),*);
+                (elements, tokens)
+            }
+            _ => return None,
+        };
+        let is_open = parts.is_empty() || parts.iter().any(|part| part.kind == Kind::Open);
+        Some((
+            tokens,
+            Facts::joined(parts.iter().map(|part| part.facts)),
+            if is_open { Kind::Open } else { Kind::Raised },
+        ))
+    }
+
+    /// Lifts a list of expressions, some perhaps named as in `format!`.
+    fn expressions(&mut self, call: &Macro, name: &str) -> Option<(TokenStream, Facts, Kind)> {
+        let list = call
+            .parse_body_with(Punctuated::<Expr, Token![,]>::parse_terminated)
+            .ok()?;
+        let mut lifted = Vec::new();
+        for argument in &list {
+            lifted.push(match argument {
+                Expr::Assign(named) => {
+                    let (name, value) = (&named.left, self.expr(&named.right));
+                    Lifted {
+                        tokens: quote!(#name = #value),
+                        ..value
+                    }
+                }
+                // What is only formatted is only borrowed.
+                _ if is_standard(name) => self.expr(argument),
+                _ => {
+                    let argument = self.expr(argument);
+                    if argument.kind == Kind::Variable {
+                        argument
+                    } else {
+                        self.raise(argument)
+                    }
+                }
+            });
+        }
+        if name.ends_with("assert_eq") || name.ends_with("assert_ne") {
+            let mut operands = lifted.drain(..lifted.len().min(2));
+            let (left, right) = (operands.next()?, operands.next()?);
+            drop(operands);
+            let (left, right) = self.compared(left, right);
+            lifted.splice(..0, [left, right]);
+        }
+        let (facts, kind) = match (name, lifted.first()) {
+            ("dbg", Some(only)) if lifted.len() == 1 => (only.facts, Kind::Value),
+            ("dbg", _) => (Facts::LOOSE, Kind::Value),
+            _ if is_standard(name) => (Facts::INERT, Kind::Open),
+            // It may not return, and then has no type to raise.
+            _ => (Facts::LOOSE, Kind::Open),
+        };
+        let lifted = lifted.iter().map(ToTokens::to_token_stream);
+        Some((quote!(#(#lifted),*), facts, kind))
+    }
+}
+
+fn is_standard(name: &str) -> bool {
+    matches!(
+        name.trim_start_matches("debug_"),
+        "vec"
+            | "matches"
+            | "assert"
+            | "assert_eq"
+            | "assert_ne"
+            | "panic"
+            | "unreachable"
+            | "todo"
+            | "unimplemented"
+            | "dbg"
+            | "format"
+            | "format_args"
+            | "print"
+            | "println"
+            | "eprint"
+            | "eprintln"
+            | "write"
+            | "writeln"
+    )
+}

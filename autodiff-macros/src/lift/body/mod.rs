@@ -1,0 +1,362 @@
+//! Lifts the body of a function.
+//!
+//! The aim is that each expression of the twin has the lifted type of the original's. Literals and
+//! casts are easy. But a field or a result of something unmarked is a plain float, and tokens do
+//! not always show what is marked. So each expression comes with [`Facts`], and one that may be
+//! plain is *raised* where it is used as a value: rustc converts it if its type calls for that.
+
+mod calls;
+mod expressions;
+mod macros;
+mod methods;
+mod paths;
+mod patterns;
+mod statements;
+
+use super::syntax;
+use super::types::Context;
+use crate::model::types::{self, peel};
+use proc_macro2::{Span, TokenStream};
+use quote::{ToTokens, quote, quote_spanned};
+use syn::{Block, Expr, FnArg, Signature, Type};
+
+/// What is known of an expression or a variable without its type.
+#[derive(Clone, Copy, Default)]
+struct Facts {
+    /// It may be a plain float, or hold some.
+    loose: bool,
+    /// It holds no floats.
+    inert: bool,
+    /// It is certainly computed from a parameter that a declared derivative varies.
+    active: bool,
+}
+
+impl Facts {
+    const EXACT: Facts = Facts {
+        loose: false,
+        inert: false,
+        active: false,
+    };
+    const LOOSE: Facts = Facts {
+        loose: true,
+        ..Facts::EXACT
+    };
+    const INERT: Facts = Facts {
+        inert: true,
+        ..Facts::EXACT
+    };
+
+    /// The facts of a value that is built from, or chosen among, these.
+    fn joined(parts: impl IntoIterator<Item = Facts>) -> Facts {
+        let joined = parts.into_iter().reduce(|a, b| Facts {
+            loose: a.loose || b.loose,
+            inert: a.inert && b.inert,
+            active: false,
+        });
+        joined.unwrap_or(Facts::EXACT)
+    }
+
+    fn passive(self) -> Facts {
+        Facts {
+            active: false,
+            ..self
+        }
+    }
+}
+
+/// How an expression can be wrapped in a conversion.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Kind {
+    /// A variable or a field of one, which can be named twice at no cost.
+    Variable,
+    /// Any other place.
+    Place,
+    /// A place in a constant or a static.
+    Constant,
+    Value,
+    /// A value whose parts have been raised already.
+    Raised,
+    /// A reference, which only an argument can be converted through.
+    Borrow,
+    /// A value whose type comes from where it stands, so that a wrapper would hide it.
+    Open,
+}
+
+/// A lifted expression.
+struct Lifted {
+    tokens: TokenStream,
+    facts: Facts,
+    kind: Kind,
+    span: Span,
+}
+
+impl Lifted {
+    fn new(tokens: TokenStream, facts: Facts, kind: Kind, span: Span) -> Lifted {
+        Lifted {
+            tokens,
+            facts,
+            kind,
+            span: syntax::generated_at(span),
+        }
+    }
+
+    fn is_place(&self) -> bool {
+        matches!(self.kind, Kind::Variable | Kind::Place | Kind::Constant)
+    }
+
+    /// Tells rustc the type before the value, so that it reborrows a `&mut` and does not move it.
+    fn type_hint(&self, private: &TokenStream) -> TokenStream {
+        let tokens = &self.tokens;
+        match self.kind {
+            Kind::Variable => quote!(#private::type_of(&#tokens)),
+            _ => quote!(#private::PhantomData),
+        }
+    }
+}
+
+impl ToTokens for Lifted {
+    fn to_tokens(&self, tokens: &mut TokenStream) {
+        self.tokens.to_tokens(tokens);
+    }
+}
+
+struct Body {
+    context: Context,
+    /// The variables in scope, innermost last.
+    locals: Vec<(String, Facts)>,
+    /// For each enclosing block that has items, what the expressions in it need declared there.
+    declarations: Vec<Declarations>,
+    /// The imports that stand in for the carriers of unmarked functions.
+    fallbacks: TokenStream,
+    names_made: usize,
+    /// Whether an unknown name is a variable from outside, and not a function.
+    has_captures: bool,
+    /// Whether the twin needs the runtime's fallback traits, and other traits' twins, in scope.
+    uses_fallbacks: bool,
+    calls_unknown_methods: bool,
+    macro_depth: usize,
+}
+
+#[derive(Default)]
+struct Declarations {
+    tokens: TokenStream,
+    /// What each declared name stands for, as text.
+    names: Vec<(String, syn::Ident)>,
+}
+
+/// The lifted body of a function, whose lifted `signature` gets its lifted patterns.
+///
+/// `active` says which parameters a declared derivative varies.
+pub fn function(
+    context: &Context,
+    original: &crate::model::Function,
+    signature: &mut Signature,
+    active: &[bool],
+) -> TokenStream {
+    let Some(block) = &original.body else {
+        return quote!(;);
+    };
+    let mut body = Body::new(context.with_generics(&original.sig.generics));
+    for (index, (param, lifted)) in original
+        .sig
+        .inputs
+        .iter()
+        .zip(&mut signature.inputs)
+        .enumerate()
+    {
+        let ty = types::of_param(param);
+        let facts = match original.passive_params.get(index) {
+            Some(true) if !body.context.is_inert(&ty) => Facts::LOOSE,
+            // What is behind `&mut` may have been overwritten with constants.
+            _ => Facts {
+                active: active.get(index) == Some(&true) && !types::is_mutable_reference(&ty),
+                ..body.facts_of(&ty)
+            },
+        };
+        match (param, lifted) {
+            (FnArg::Typed(param), FnArg::Typed(lifted)) => {
+                *lifted.pat = syn::Pat::Verbatim(body.pattern(&param.pat, facts))
+            }
+            _ => body.locals.push(("self".to_owned(), facts)),
+        }
+    }
+    let statements = body.statements(&block.stmts).tokens;
+    body.finish(statements)
+}
+
+/// A lifted closure, as an expression. The variables that it captures are plain.
+pub fn closure(context: &Context, closure: &syn::ExprClosure) -> TokenStream {
+    let mut body = Body {
+        has_captures: true,
+        ..Body::new(context.clone())
+    };
+    let closure = body
+        .closure(
+            closure,
+            Facts {
+                active: true,
+                ..Facts::EXACT
+            },
+        )
+        .tokens;
+    body.finish(closure)
+}
+
+/// A lifted expression that stands alone, such as the value of a constant.
+pub fn expression(context: &Context, expr: &Expr) -> TokenStream {
+    let mut body = Body::new(context.clone());
+    let value = body.value(expr).tokens;
+    body.finish(value)
+}
+
+impl Body {
+    fn new(context: Context) -> Body {
+        Body {
+            context,
+            locals: Vec::new(),
+            declarations: vec![Declarations::default()],
+            fallbacks: TokenStream::new(),
+            names_made: 0,
+            has_captures: false,
+            uses_fallbacks: false,
+            calls_unknown_methods: false,
+            macro_depth: 0,
+        }
+    }
+
+    fn finish(mut self, statements: TokenStream) -> TokenStream {
+        let private = &self.context.private;
+        let mut imports = self
+            .uses_fallbacks
+            .then(|| quote!(use #private::fallbacks::*;))
+            .unwrap_or_default();
+        if self.calls_unknown_methods {
+            for path in self.context.scope.traits_without_twins() {
+                let mut path = syntax::path_from(&path, Span::call_site());
+                path.segments
+                    .iter_mut()
+                    .rev()
+                    .take(1)
+                    .for_each(|last| last.ident = syntax::twin_name(&last.ident));
+                imports.extend(quote!(use #path as _;));
+            }
+        }
+        let declarations = self.declarations.pop().unwrap_or_default().tokens;
+        match self.fallbacks {
+            fallbacks if fallbacks.is_empty() => quote!({ #imports #declarations #statements }),
+            fallbacks => quote!({ #imports #fallbacks { #declarations #statements } }),
+        }
+    }
+
+    /// The name of an item that `declare` writes, once, in the innermost block that has items.
+    fn declared(
+        &mut self,
+        key: String,
+        declare: impl FnOnce(&syn::Ident) -> TokenStream,
+    ) -> (syn::Ident, bool) {
+        let Some(block) = self.declarations.last_mut() else {
+            unreachable!("a body has an outermost block")
+        };
+        if let Some((_, name)) = block.names.iter().find(|(known, _)| *known == key) {
+            return (name.clone(), false);
+        }
+        self.names_made += 1;
+        let name = quote::format_ident!("__Name{}", self.names_made);
+        block.tokens.extend(declare(&name));
+        block.names.push((key, name.clone()));
+        (name, true)
+    }
+
+    fn local(&mut self, name: &str) -> Option<&mut Facts> {
+        self.locals
+            .iter_mut()
+            .rev()
+            .find(|(local, _)| local == name)
+            .map(|(_, facts)| facts)
+    }
+
+    /// Runs `lift`, and forgets the variables that it declares.
+    fn scoped<T>(&mut self, lift: impl FnOnce(&mut Body) -> T) -> T {
+        let known = self.locals.len();
+        let lifted = lift(self);
+        self.locals.truncate(known);
+        lifted
+    }
+
+    fn facts_of(&self, ty: &Type) -> Facts {
+        let is_exact = || {
+            self.context.is_exact(&self.context.plain_ty(ty)) && !matches!(peel(ty), Type::Macro(_))
+        };
+        match self.context.is_inert(ty) {
+            true => Facts::INERT,
+            false => Facts {
+                loose: !is_exact(),
+                ..Facts::EXACT
+            },
+        }
+    }
+
+    /// Lifts an expression that is used as a value.
+    fn value(&mut self, expr: &Expr) -> Lifted {
+        let lifted = self.expr(expr);
+        self.raise(lifted)
+    }
+
+    fn raise(&mut self, lifted: Lifted) -> Lifted {
+        match lifted.kind {
+            Kind::Raised | Kind::Borrow | Kind::Open => lifted,
+            _ if lifted.facts.loose => self.raise_as(quote!(Owning), lifted),
+            _ => lifted,
+        }
+    }
+
+    /// `kind` names the runtime's type for the values that are to be converted.
+    fn raise_as(&mut self, kind: TokenStream, lifted: Lifted) -> Lifted {
+        self.uses_fallbacks = true;
+        let Context {
+            private, engine, ..
+        } = &self.context;
+        let hint = lifted.type_hint(private);
+        let tokens = quote_spanned! {lifted.span=>
+            #private::Raise::<#engine, _, #private::#kind>::new(#hint, #lifted).sift().cross().get()
+        };
+        Lifted {
+            tokens,
+            kind: Kind::Raised,
+            ..lifted
+        }
+    }
+
+    /// Converts a value for a destination that may be lifted or plain.
+    fn hand(&mut self, lifted: Lifted) -> Lifted {
+        if lifted.facts.inert || matches!(lifted.kind, Kind::Borrow | Kind::Open) {
+            return lifted;
+        }
+        let lifted = if lifted.kind == Kind::Constant {
+            self.raise(lifted)
+        } else {
+            lifted
+        };
+        let private = &self.context.private;
+        let hint = lifted.type_hint(private);
+        let tokens = match lifted.facts.active && !lifted.facts.loose {
+            true => quote_spanned!(lifted.span=> #private::hand_active(#hint, #lifted, 0)),
+            false => quote_spanned!(lifted.span=> #private::hand(#hint, #lifted, 0)),
+        };
+        Lifted {
+            tokens,
+            kind: Kind::Open,
+            ..lifted
+        }
+    }
+
+    fn block(&mut self, block: &Block) -> Lifted {
+        let statements = self.statements(&block.stmts);
+        let span = block.brace_token.span.join();
+        Lifted {
+            tokens: quote_spanned!(span=> { #statements }),
+            span: syntax::generated_at(span),
+            ..statements
+        }
+    }
+}

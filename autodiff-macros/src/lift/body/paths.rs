@@ -1,0 +1,434 @@
+//! Lifts paths that name values: variables, constants, constructors and variants.
+
+use super::{Body, Facts, Kind, Lifted};
+use crate::lift::outline::{Data, Definition, Found, Generics, Namespace, Resolved};
+use crate::lift::types::{Context, Named};
+use crate::lift::{standard, syntax};
+use proc_macro2::TokenStream;
+use quote::{ToTokens, format_ident, quote, quote_spanned};
+use std::rc::Rc;
+use syn::{Expr, ExprPath, ExprStruct, Member, Path, PathArguments, Type};
+
+/// A struct or a variant, as a literal or a pattern names it.
+pub(super) struct Constructor {
+    /// Its twin's path, or its own if it has none.
+    pub path: TokenStream,
+    pub owner: Owner,
+    /// Empty for a struct.
+    pub variant: String,
+}
+
+pub(super) enum Owner {
+    Marked(Rc<Data>),
+    Unmarked,
+    /// It takes whatever it is given, as `Some` does.
+    Generic,
+    Unknown,
+}
+
+impl Constructor {
+    pub(super) fn is_passive(&self, member: &Member) -> bool {
+        let field = (self.variant.clone(), member.to_token_stream().to_string());
+        matches!(&self.owner, Owner::Marked(data) if data.passive_fields.contains(&field))
+    }
+}
+
+impl Body {
+    pub(super) fn path(&mut self, expr: &ExprPath) -> Lifted {
+        let (path, span) = (&expr.path, syntax::path_span(&expr.path));
+        let (names, last) = (syntax::names(path), syntax::last_name(path));
+        let verbatim = |facts, kind| Lifted::new(quote!(#expr), facts, kind, span);
+        if expr.qself.is_none() && names.len() == 1 {
+            if let Some(facts) = self.local(&last) {
+                return verbatim(*facts, Kind::Variable);
+            } else if self.context.const_params.contains(&last) {
+                return verbatim(Facts::INERT, Kind::Value);
+            } else if last == "None" {
+                return verbatim(Facts::EXACT, Kind::Open);
+            } else if last == "self"
+                || (self.has_captures
+                    && !syntax::is_capitalised(&last)
+                    && !self.is_function(&names))
+            {
+                return verbatim(Facts::LOOSE, Kind::Variable);
+            }
+        }
+        let resolved = self.context.scope.resolve(&names, Namespace::Values);
+        if let Resolved::Found(Found {
+            definition: Definition::Constant(typed),
+            ..
+        }) = &resolved
+        {
+            let is_inert = !typed.has_floats && !typed.generic && typed.names.is_empty();
+            return verbatim(
+                if is_inert { Facts::INERT } else { Facts::LOOSE },
+                Kind::Constant,
+            );
+        }
+        if !syntax::is_capitalised(&last) {
+            let callee = self.callee(expr);
+            return Lifted::new(callee.tokens, Facts::EXACT, Kind::Open, span);
+        }
+        if let Some(qself) = &expr.qself {
+            return Lifted::new(
+                self.context.qualified(qself, path),
+                Facts::LOOSE,
+                Kind::Value,
+                span,
+            );
+        }
+        if let [.., owner, _] = &names[..] {
+            if owner == "consts" || (standard::is_float(owner) && !is_integer_constant(&last)) {
+                return self.constant(expr, span);
+            } else if standard::is_primitive(owner) || standard::is_float(owner) {
+                return verbatim(Facts::INERT, Kind::Value);
+            }
+        }
+        self.capitalised(path, matches!(resolved, Resolved::Generic))
+    }
+
+    fn is_function(&self, names: &[String]) -> bool {
+        matches!(
+            self.context.scope.resolve(names, Namespace::Values),
+            Resolved::Found(Found {
+                definition: Definition::Function(_),
+                ..
+            })
+        )
+    }
+
+    /// A constant, a unit struct, a variant without fields, or a constructor used as a function.
+    fn capitalised(&mut self, path: &Path, is_standard: bool) -> Lifted {
+        let (span, last) = (syntax::path_span(path), syntax::last_name(path));
+        let first = syntax::names(path).swap_remove(0);
+        if path.segments.len() > 1 && (first == "Self" || self.context.is_type_param(&first)) {
+            let is_variant = !syntax::is_upper_case(&last)
+                || self
+                    .own_data()
+                    .is_some_and(|data| data.variants.contains(&last));
+            let (facts, kind) = if is_variant {
+                (Facts::EXACT, Kind::Open)
+            } else {
+                (Facts::LOOSE, Kind::Constant)
+            };
+            return Lifted::new(quote!(#path), facts, kind, span);
+        }
+        let constructor = self.constructor(path);
+        match &constructor.owner {
+            Owner::Generic if syntax::is_upper_case(&last) && is_standard => {
+                Lifted::new(quote!(#path), Facts::LOOSE, Kind::Constant, span)
+            }
+            Owner::Generic => Lifted::new(constructor.path, Facts::EXACT, Kind::Open, span),
+            Owner::Marked(data) if data.variants.contains(&constructor.variant) => {
+                Lifted::new(constructor.path, Facts::EXACT, Kind::Open, span)
+            }
+            Owner::Marked(data) if constructor.variant.is_empty() && data.has_fields => {
+                let (twin, fields) = (&constructor.path, quote!(0: field));
+                // An alias cannot be called, so a newtype's constructor becomes a closure.
+                let tokens = if twin.to_string().contains("__Name") {
+                    quote!(|field| #twin { #fields })
+                } else {
+                    constructor.path
+                };
+                Lifted::new(tokens, Facts::EXACT, Kind::Open, span)
+            }
+            Owner::Unknown if !constructor.variant.is_empty() && !syntax::is_upper_case(&last) => {
+                Lifted::new(constructor.path, Facts::LOOSE, Kind::Open, span)
+            }
+            _ => {
+                let kind = if syntax::is_upper_case(&last) {
+                    Kind::Constant
+                } else {
+                    Kind::Value
+                };
+                Lifted::new(self.plain_value_path(path), Facts::LOOSE, kind, span)
+            }
+        }
+    }
+
+    fn plain_value_path(&self, path: &Path) -> TokenStream {
+        match &self.context.self_ty {
+            Some(Type::Path(own)) if path.is_ident("Self") => {
+                syntax::path_from(&syntax::names(&own.path), syntax::path_span(path))
+                    .into_token_stream()
+            }
+            _ => path.to_token_stream(),
+        }
+    }
+
+    fn own_data(&self) -> Option<Rc<Data>> {
+        let Some(Type::Path(own)) = &self.context.self_ty else {
+            return None;
+        };
+        match self.context.classify(&own.path) {
+            Named::Twin(_, found) | Named::Unknown(Some(found)) => data_of(&found),
+            _ => None,
+        }
+    }
+
+    /// Resolves the path of a struct or of a variant, which may have been imported.
+    pub(super) fn constructor(&mut self, path: &Path) -> Constructor {
+        let (names, span) = (syntax::names(path), syntax::path_span(path));
+        let owner_path = match &names[..] {
+            [.., owner, _] if syntax::is_capitalised(owner) => Some(syntax::parent(path)),
+            _ => match self.context.scope.resolve(&names, Namespace::Values) {
+                Resolved::Variant(owner) => Some(syntax::path_from(&owner, span)),
+                _ => None,
+            },
+        };
+        let Some(owner_path) = owner_path else {
+            let (path, owner) = self.data_path(path);
+            return Constructor {
+                path,
+                owner,
+                variant: String::new(),
+            };
+        };
+        let ((twin, owner), last) = (
+            self.data_path(&owner_path),
+            path.segments.last().map(|last| &last.ident),
+        );
+        let path = match owner {
+            Owner::Generic | Owner::Unmarked if names.len() == 1 => path.to_token_stream(),
+            _ => quote!(#twin::#last),
+        };
+        Constructor {
+            path,
+            owner,
+            variant: last.map(ToString::to_string).unwrap_or_default(),
+        }
+    }
+
+    /// A path to a type's twin that can stand in an expression or a pattern.
+    pub(super) fn data_path(&mut self, path: &Path) -> (TokenStream, Owner) {
+        match self.context.classify(path) {
+            Named::Parameter if path.is_ident("Self") => (
+                quote!(#path),
+                self.own_data().map_or(Owner::Unknown, Owner::Marked),
+            ),
+            Named::Parameter => (quote!(#path), Owner::Unknown),
+            Named::Float | Named::Primitive | Named::Generic => (
+                self.context.arguments(path).into_token_stream(),
+                Owner::Generic,
+            ),
+            Named::Unmarked(Some(found)) if !generics_of(&found).params.is_empty() => (
+                self.context.arguments(path).into_token_stream(),
+                Owner::Generic,
+            ),
+            Named::Unmarked(_) => (quote!(#path), Owner::Unmarked),
+            Named::Twin(twin, found) => {
+                let twin = self
+                    .context
+                    .instantiate(twin, &with_inferred_arguments(path, &generics_of(&found)));
+                (
+                    twin.into_token_stream(),
+                    data_of(&found).map_or(Owner::Unknown, Owner::Marked),
+                )
+            }
+            Named::Expanded(_) => (self.alias(path, None), Owner::Unknown),
+            Named::Unknown(found) => {
+                let data = found.as_ref().and_then(data_of).filter(|data| data.marked);
+                (
+                    self.alias(path, data.as_deref().map(|data| &data.generics)),
+                    data.map_or(Owner::Unknown, Owner::Marked),
+                )
+            }
+        }
+    }
+
+    /// A projection cannot head a literal or a pattern, but an alias of it can.
+    fn alias(&mut self, path: &Path, generics: Option<&Generics>) -> TokenStream {
+        let given = path
+            .segments
+            .last()
+            .map_or(&PathArguments::None, |last| &last.arguments);
+        let unknown_generics = match given {
+            PathArguments::AngleBracketed(list)
+                if self.context.mentions_type_param(list)
+                    || syntax::mentions(list, |word| word == "_") =>
+            {
+                Generics {
+                    lifetimes: 0,
+                    params: vec![(String::new(), None); list.args.len()],
+                }
+            }
+            _ => Generics::default(),
+        };
+        let generics = generics.unwrap_or(&unknown_generics);
+        let context = Context::new(self.context.scope.clone());
+        let (private, engine) = (&context.private, &context.engine);
+        let lifetimes = Vec::from_iter((0..generics.lifetimes).map(|index| {
+            syn::Lifetime::new(&format!("'a{index}"), proc_macro2::Span::call_site())
+        }));
+        let params =
+            Vec::from_iter((0..generics.params.len()).map(|index| format_ident!("T{index}")));
+        let declared = params
+            .iter()
+            .zip(&generics.params)
+            .map(|(name, (_, constant))| {
+                match constant
+                    .as_ref()
+                    .and_then(|ty| ty.parse::<TokenStream>().ok())
+                {
+                    Some(ty) => quote!(const #name: #ty),
+                    None => quote!(#name),
+                }
+            });
+        let bare = syntax::path_from(&syntax::names(path), syntax::path_span(path));
+        let is_generic = !(lifetimes.is_empty() && params.is_empty());
+        let target = match is_generic {
+            true => {
+                quote!(<#bare<#(#lifetimes,)* #(#params),*> as #private::Generic<#engine>>::Twin)
+            }
+            false => {
+                let twin = context.ty(&syn::parse_quote!(#path));
+                quote!(#private::TwinOf<#twin, #engine, false>)
+            }
+        };
+        let (name, _) = self.declared(
+            target.to_string(),
+            |name| quote!(type #name<#(#lifetimes,)* #engine, #(#declared),*> = #target;),
+        );
+        let arguments = if is_generic {
+            with_inferred_arguments(path, generics)
+        } else {
+            bare
+        };
+        self.context
+            .instantiate(name.into(), &arguments)
+            .into_token_stream()
+    }
+
+    pub(super) fn struct_literal(&mut self, literal: &ExprStruct) -> Lifted {
+        let (constructor, span) = (
+            self.constructor(&literal.path),
+            syntax::path_span(&literal.path),
+        );
+        if literal.fields.is_empty() && literal.rest.is_none() && constructor.variant.is_empty() {
+            let path = self.plain_value_path(&literal.path);
+            return Lifted::new(quote!(#path {}), Facts::LOOSE, Kind::Value, span);
+        }
+        let fields = literal.fields.iter().map(|field| {
+            let (cfgs, member, value) = (
+                syntax::cfg_tokens(&field.attrs),
+                &field.member,
+                self.field_value(&constructor, &field.member, &field.expr),
+            );
+            quote!(#cfgs #member: #value,)
+        });
+        let fields: TokenStream = fields.collect();
+        let (path, dots, rest) = (
+            &constructor.path,
+            literal.dot2_token,
+            literal.rest.as_ref().map(|rest| self.expr(rest)),
+        );
+        // The base may be moved in part.
+        let rest = rest.map(|rest| {
+            if matches!(rest.kind, Kind::Variable | Kind::Place) {
+                rest
+            } else {
+                self.raise(rest)
+            }
+        });
+        constructed(
+            quote_spanned!(literal.brace_token.span=> #path { #fields #dots #rest }),
+            &constructor,
+            span,
+        )
+    }
+
+    /// Lifts `Name(arguments)`.
+    pub(super) fn tuple_literal(&mut self, path: &Path, call: &syn::ExprCall) -> Lifted {
+        let (constructor, span) = (self.constructor(path), syntax::path_span(path));
+        let members = Vec::from_iter((0..call.args.len()).map(Member::from));
+        let values = Vec::from_iter(
+            members
+                .iter()
+                .zip(&call.args)
+                .map(|(member, value)| self.field_value(&constructor, member, value)),
+        );
+        let twin = &constructor.path;
+        match constructor.owner {
+            Owner::Generic => {
+                let facts = Facts {
+                    inert: false,
+                    ..Facts::joined(values.iter().map(|value| value.facts))
+                };
+                let is_known = syntax::last_name(path) == "Some"
+                    && values.iter().all(|value| value.kind != Kind::Open);
+                Lifted::new(
+                    quote!(#twin(#(#values),*)),
+                    facts,
+                    if is_known { Kind::Raised } else { Kind::Open },
+                    span,
+                )
+            }
+            // Braces work through an alias, and parentheses keep them out of a condition's way.
+            _ => constructed(
+                quote_spanned!(call.paren_token.span=> (#twin { #(#members: #values),* })),
+                &constructor,
+                span,
+            ),
+        }
+    }
+
+    fn field_value(&mut self, constructor: &Constructor, member: &Member, value: &Expr) -> Lifted {
+        match constructor.owner {
+            Owner::Unmarked => self.lowered(value, "a field of an unmarked type"),
+            Owner::Marked(_) if constructor.is_passive(member) => {
+                self.lowered(value, "a passive field")
+            }
+            Owner::Marked(_) | Owner::Generic => self.value(value),
+            Owner::Unknown => {
+                let value = self.expr(value);
+                self.hand(value)
+            }
+        }
+    }
+}
+
+fn constructed(tokens: TokenStream, constructor: &Constructor, span: proc_macro2::Span) -> Lifted {
+    let loose = matches!(constructor.owner, Owner::Unmarked | Owner::Unknown);
+    Lifted::new(
+        tokens,
+        Facts {
+            loose,
+            ..Facts::EXACT
+        },
+        Kind::Raised,
+        span,
+    )
+}
+
+fn data_of(found: &Found) -> Option<Rc<Data>> {
+    match &found.definition {
+        Definition::Data(data) => Some(data.clone()),
+        _ => None,
+    }
+}
+
+fn generics_of(found: &Found) -> Generics {
+    match &found.definition {
+        Definition::Data(data) => data.generics.clone(),
+        Definition::Alias(alias) => alias.generics.clone(),
+        _ => Generics::default(),
+    }
+}
+
+/// The engine is a generic argument, and where one is given all must be.
+fn with_inferred_arguments(path: &Path, generics: &Generics) -> Path {
+    let mut path = path.clone();
+    if let Some(last) = path
+        .segments
+        .last_mut()
+        .filter(|last| last.arguments.is_none())
+    {
+        let holes = generics.params.iter().map(|_| quote!(_));
+        last.arguments = PathArguments::AngleBracketed(syn::parse_quote!(::<#(#holes),*>));
+    }
+    path
+}
+
+fn is_integer_constant(name: &str) -> bool {
+    name.ends_with("DIGITS") || name.ends_with("_EXP") || name == "RADIX"
+}

@@ -1,0 +1,179 @@
+//! Lifts patterns, and declares their variables.
+
+use super::expressions::{is_float_lit, is_float_literal};
+use super::paths::Owner;
+use super::{Body, Facts};
+use crate::lift::outline::{Namespace, Resolved};
+use crate::lift::{standard, syntax};
+use proc_macro2::TokenStream;
+use quote::{ToTokens, quote};
+use syn::punctuated::Punctuated;
+use syn::{Member, Pat, PatIdent, PatStruct, PatTupleStruct, Path};
+
+impl Body {
+    /// `facts` are those of the value that is matched.
+    pub(super) fn pattern(&mut self, pattern: &Pat, facts: Facts) -> TokenStream {
+        match pattern {
+            Pat::Ident(binding) => self.binding(binding, facts),
+            Pat::Path(path) if path.qself.is_none() => self.unit_pattern(&path.path),
+            Pat::Struct(fields) => self.struct_pattern(fields, facts),
+            Pat::TupleStruct(fields) => self.tuple_struct_pattern(fields, facts),
+            Pat::Tuple(tuple) => {
+                // Only some parts of a tuple may be active, as after `zip`.
+                let (elems, comma) = (
+                    self.patterns(&tuple.elems, facts.passive()),
+                    tuple.elems.trailing_punct().then(|| quote!(,)),
+                );
+                quote!((#(#elems),* #comma))
+            }
+            Pat::Slice(slice) => {
+                let elems = self.patterns(&slice.elems, facts);
+                quote!([#(#elems),*])
+            }
+            Pat::Or(cases) => {
+                let cases = self.patterns(&cases.cases, facts);
+                quote!(#(#cases)|*)
+            }
+            Pat::Paren(inner) => {
+                let inner = self.pattern(&inner.pat, facts);
+                quote!((#inner))
+            }
+            Pat::Reference(syn::PatReference {
+                and_token,
+                mutability,
+                pat,
+                ..
+            }) => {
+                let inner = self.pattern(pat, facts);
+                quote!(#and_token #mutability #inner)
+            }
+            Pat::Type(typed) => {
+                let declared = Facts {
+                    active: facts.active,
+                    ..self.facts_of(&typed.ty)
+                };
+                let (inner, ty) = (
+                    self.pattern(&typed.pat, declared),
+                    self.context.ty(&typed.ty),
+                );
+                quote!(#inner: #ty)
+            }
+            Pat::Guard(guarded) => {
+                let (inner, guard) = (self.pattern(&guarded.pat, facts), self.expr(&guarded.guard));
+                quote!(#inner if #guard)
+            }
+            _ if is_float(pattern) => self.float_pattern(pattern),
+            _ => pattern.to_token_stream(),
+        }
+    }
+
+    fn patterns<P>(&mut self, patterns: &Punctuated<Pat, P>, facts: Facts) -> Vec<TokenStream> {
+        patterns
+            .iter()
+            .map(|pattern| self.pattern(pattern, facts))
+            .collect()
+    }
+
+    fn float_pattern(&self, plain: &impl ToTokens) -> TokenStream {
+        let private = &self.context.private;
+        quote!(#private::Real { value: #plain, .. })
+    }
+
+    fn binding(&mut self, binding: &PatIdent, facts: Facts) -> TokenStream {
+        let PatIdent {
+            by_ref,
+            mutability,
+            ident,
+            subpat,
+            ..
+        } = binding;
+        let name = ident.to_string();
+        if syntax::is_capitalised(&name)
+            && by_ref.is_none()
+            && mutability.is_none()
+            && subpat.is_none()
+        {
+            // Physicists do write `let E = ..`, so only a name that is known to be something else is.
+            match self
+                .context
+                .scope
+                .resolve(std::slice::from_ref(&name), Namespace::Values)
+            {
+                Resolved::Variant(_) => return self.unit_pattern(&ident.clone().into()),
+                Resolved::Found(_) | Resolved::Generic => return quote!(#ident),
+                _ => {}
+            }
+        }
+        self.locals.push((name, facts));
+        let subpat = subpat
+            .as_ref()
+            .map(|(_, inner)| self.pattern(inner, facts))
+            .into_iter();
+        quote!(#by_ref #mutability #ident #(@ #subpat)*)
+    }
+
+    fn unit_pattern(&mut self, path: &Path) -> TokenStream {
+        match &syntax::names(path)[..] {
+            [.., owner, _] if standard::is_float(owner) => self.float_pattern(path),
+            [.., owner, _] if !syntax::is_capitalised(owner) => path.to_token_stream(),
+            _ => self.constructor(path).path,
+        }
+    }
+
+    fn struct_pattern(&mut self, pattern: &PatStruct, facts: Facts) -> TokenStream {
+        let constructor = self.constructor(&pattern.path);
+        let fields = pattern.fields.iter().map(|field| {
+            let (cfgs, member) = (syntax::cfg_tokens(&field.attrs), &field.member);
+            let inner = self.pattern(&field.pat, self.field_facts(facts, member));
+            quote!(#cfgs #member: #inner,)
+        });
+        let (fields, path) = (TokenStream::from_iter(fields), constructor.path);
+        quote!(#path { #fields .. })
+    }
+
+    fn tuple_struct_pattern(&mut self, pattern: &PatTupleStruct, facts: Facts) -> TokenStream {
+        let constructor = self.constructor(&pattern.path);
+        let elems = pattern
+            .elems
+            .iter()
+            .enumerate()
+            .map(|(index, elem)| match constructor.owner {
+                Owner::Generic => self.pattern(elem, facts),
+                Owner::Marked(_) => {
+                    self.pattern(elem, self.field_facts(facts, &Member::from(index)))
+                }
+                Owner::Unmarked | Owner::Unknown => self.pattern(elem, Facts::LOOSE),
+            });
+        let (elems, path) = (Vec::from_iter(elems), &constructor.path);
+        let rest = pattern
+            .elems
+            .iter()
+            .position(|elem| matches!(elem, Pat::Rest(_)));
+        // An alias of a tuple struct takes braces only, where fields after `..` have no known index.
+        if constructor.variant.is_empty()
+            && !matches!(constructor.owner, Owner::Generic)
+            && rest.is_none_or(|at| at + 1 == elems.len())
+        {
+            let (members, elems) = (
+                (0..).map(|index: usize| Member::from(index)),
+                &elems[..rest.unwrap_or(elems.len())],
+            );
+            return quote!(#path { #(#members: #elems,)* .. });
+        }
+        quote!(#path(#(#elems),*))
+    }
+}
+
+/// Whether the pattern tests a float.
+pub(super) fn is_float(pattern: &Pat) -> bool {
+    match pattern {
+        Pat::Lit(literal) => is_float_lit(&literal.lit),
+        Pat::Range(range) => [&range.start, &range.end]
+            .into_iter()
+            .flatten()
+            .any(|end| is_float_literal(end)),
+        Pat::Or(cases) => cases.cases.iter().any(is_float),
+        Pat::Guard(guarded) => is_float(&guarded.pat),
+        _ => false,
+    }
+}

@@ -1,0 +1,296 @@
+//! Lifts statements and control flow.
+
+use super::{Body, Declarations, Facts, Kind, Lifted};
+use crate::lift::outline::Outline;
+use crate::lift::{item, syntax};
+use proc_macro2::{Span, TokenStream};
+use quote::{ToTokens, quote, quote_spanned};
+use syn::{Expr, ExprClosure, ExprIf, ExprMatch, Local, Pat, ReturnType, Stmt};
+
+impl Body {
+    /// The contents of a block, with the facts of its value.
+    pub(super) fn statements(&mut self, statements: &[Stmt]) -> Lifted {
+        let items: Vec<syn::Item> = (statements.iter())
+            .filter_map(|statement| {
+                if let Stmt::Item(item) = statement {
+                    Some(item.clone())
+                } else {
+                    None
+                }
+            })
+            .collect();
+        if items.is_empty() {
+            return self.scoped(|body| body.sequence(statements));
+        }
+        let outer = self.context.scope.clone();
+        self.context.scope = outer.with_items(Outline::of_items(&items, true));
+        self.declarations.push(Declarations::default());
+        let lifted = self.scoped(|body| body.sequence(statements));
+        let declarations = self.declarations.pop().unwrap_or_default().tokens;
+        self.context.scope = outer;
+        Lifted {
+            tokens: quote!(#declarations #lifted),
+            ..lifted
+        }
+    }
+
+    pub(super) fn sequence(&mut self, statements: &[Stmt]) -> Lifted {
+        let (mut tokens, mut facts, mut kind) = (TokenStream::new(), Facts::INERT, Kind::Open);
+        for (index, statement) in statements.iter().enumerate() {
+            let is_last = index + 1 == statements.len();
+            match statement {
+                Stmt::Local(local) => tokens.extend(self.let_statement(local)),
+                Stmt::Item(nested) => tokens.extend(item::nested(&self.context.scope, nested)),
+                Stmt::Macro(call) if call.semi_token.is_some() || !is_last => {
+                    let (cfgs, lifted) = (
+                        syntax::cfg_tokens(&call.attrs),
+                        self.macro_statement(&call.mac),
+                    );
+                    tokens.extend(quote!(#cfgs #lifted));
+                }
+                Stmt::Macro(call) => {
+                    let lifted = self.macro_call(&call.mac);
+                    let lifted = self.raise(lifted);
+                    tokens.extend(syntax::cfg_tokens(&call.attrs));
+                    lifted.to_tokens(&mut tokens);
+                    facts = lifted.facts;
+                }
+                Stmt::Expr(expr, None) if is_last => {
+                    let lifted = self.value(expr);
+                    tokens.extend(attributes_of(expr));
+                    lifted.to_tokens(&mut tokens);
+                    facts = lifted.facts;
+                    kind = if matches!(lifted.kind, Kind::Open | Kind::Borrow) {
+                        Kind::Open
+                    } else {
+                        Kind::Raised
+                    };
+                }
+                Stmt::Expr(expr, semicolon) => {
+                    let (cfgs, lifted) = (attributes_of(expr), self.effect(expr));
+                    tokens.extend(quote!(#cfgs #lifted #semicolon));
+                }
+            }
+        }
+        Lifted::new(tokens, facts, kind, Span::call_site())
+    }
+
+    /// Lifts an expression whose value is dropped, and may be of type `!`.
+    fn effect(&mut self, expr: &Expr) -> Lifted {
+        match expr {
+            Expr::Call(call) => self.call(call, false),
+            _ => self.expr(expr),
+        }
+    }
+
+    fn let_statement(&mut self, local: &Local) -> TokenStream {
+        let (pattern, annotation) = match &local.pat {
+            Pat::Type(typed) => (&*typed.pat, Some(&*typed.ty)),
+            pattern => (pattern, None),
+        };
+        let (mut facts, mut rest) = (Facts::EXACT, TokenStream::new());
+        if let Some(init) = &local.init {
+            let mut lifted = match (
+                &*init.expr,
+                annotation.and_then(|ty| self.context.float_of(ty)),
+            ) {
+                (Expr::MethodCall(call), Some(float)) => self.method_call(call, Some(&float)),
+                (expr, _) => self.expr(expr),
+            };
+            // Any other pattern may move only part of a place, or borrow it.
+            let moves = matches!(pattern, Pat::Ident(binding) if binding.by_ref.is_none());
+            if moves || !matches!(lifted.kind, Kind::Variable | Kind::Place) {
+                lifted = self.raise(lifted);
+            }
+            // Where the type is still open, a later conversion would have to guess it.
+            let is_guess = lifted.kind == Kind::Open && !matches!(*init.expr, Expr::Reference(_));
+            facts = if is_guess {
+                Facts {
+                    inert: lifted.facts.inert,
+                    ..Facts::EXACT
+                }
+            } else {
+                lifted.facts
+            };
+            let otherwise = init
+                .diverge
+                .as_ref()
+                .map(|(_, block)| self.expr(block))
+                .into_iter();
+            rest = quote!(= #lifted #(else #otherwise)*);
+        }
+        if let Some(ty) = annotation {
+            let declared = self.facts_of(ty);
+            let is_inferred = syntax::mentions(ty, |word| word == "_");
+            facts = Facts {
+                loose: declared.loose || (is_inferred && facts.loose),
+                active: facts.active,
+                ..declared
+            };
+        }
+        // A borrow of something that may be plain cannot be raised, so its type is left to inference.
+        let keeps_plain = local
+            .init
+            .as_ref()
+            .is_some_and(|init| self.is_loose_borrow(&init.expr));
+        let annotation = annotation
+            .map(|ty| {
+                if keeps_plain {
+                    open_floats(ty)
+                } else {
+                    self.context.ty(ty).into_token_stream()
+                }
+            })
+            .into_iter();
+        facts.loose |= keeps_plain;
+        let (cfgs, pattern, keyword) = (
+            syntax::cfg_tokens(&local.attrs),
+            self.pattern(pattern, facts),
+            local.let_token,
+        );
+        quote!(#cfgs #keyword #pattern #(: #annotation)* #rest;)
+    }
+
+    fn is_loose_borrow(&mut self, expr: &Expr) -> bool {
+        let Expr::Reference(reference) = expr else {
+            return false;
+        };
+        let mut place = &*reference.expr;
+        while let Expr::Index(index) = place {
+            place = &index.expr;
+        }
+        matches!(place, Expr::Field(_)) && {
+            let lifted = self.expr(place);
+            lifted.kind == Kind::Variable && lifted.facts.loose
+        }
+    }
+
+    pub(super) fn if_else(&mut self, branch: &ExprIf) -> Lifted {
+        // A long `else if` chain is followed without recursion.
+        let (mut tokens, mut arms, mut next) = (TokenStream::new(), Vec::new(), Some(branch));
+        while let Some(branch) = next.take() {
+            let (condition, then) =
+                self.scoped(|body| (body.expr(&branch.cond), body.block(&branch.then_branch)));
+            let keyword = branch.if_token;
+            tokens.extend(quote!(#keyword #condition #then));
+            arms.push(then);
+            if let Some((keyword, otherwise)) = &branch.else_branch {
+                keyword.to_tokens(&mut tokens);
+                match &**otherwise {
+                    Expr::If(chained) => next = Some(chained),
+                    block => {
+                        arms.push(self.expr(block));
+                        arms.last().to_tokens(&mut tokens);
+                    }
+                }
+            }
+        }
+        chosen(tokens, &arms, branch.if_token.span)
+    }
+
+    pub(super) fn match_arms(&mut self, choice: &ExprMatch) -> Lifted {
+        let mut scrutinee = self.expr(&choice.expr);
+        let tests_floats = choice
+            .arms
+            .iter()
+            .any(|arm| super::patterns::is_float(&arm.pat));
+        if tests_floats || !matches!(scrutinee.kind, Kind::Variable | Kind::Place) {
+            scrutinee = self.raise(scrutinee);
+        }
+        let (mut tokens, mut values) = (TokenStream::new(), Vec::new());
+        for arm in &choice.arms {
+            let (pattern, value) = self.scoped(|body| {
+                (
+                    body.pattern(&arm.pat, scrutinee.facts),
+                    body.value(&arm.body),
+                )
+            });
+            let cfgs = syntax::cfg_tokens(&arm.attrs);
+            tokens.extend(quote!(#cfgs #pattern => #value,));
+            values.push(value);
+        }
+        // The twin of an enum without fields has one more variant, which cannot be made.
+        let keyword = choice.match_token;
+        chosen(
+            quote!(#keyword #scrutinee { #tokens _ => ::core::unreachable!() }),
+            &values,
+            keyword.span,
+        )
+    }
+
+    /// `params` are the facts of the parameters whose types are not spelt.
+    pub(super) fn closure(&mut self, closure: &ExprClosure, params: Facts) -> Lifted {
+        let ExprClosure {
+            lifetimes,
+            asyncness,
+            capture,
+            inputs,
+            output,
+            body,
+            ..
+        } = closure;
+        self.scoped(|this| {
+            let inputs: Vec<_> = inputs
+                .iter()
+                .map(|input| this.pattern(input, params))
+                .collect();
+            let body = this.value(body);
+            let output = match output {
+                ReturnType::Type(arrow, ty) => {
+                    let ty = this.context.ty(ty);
+                    quote!(#arrow #ty)
+                }
+                ReturnType::Default => quote!(),
+            };
+            let span = closure.inputs_begin.span;
+            let tokens =
+                quote_spanned!(span=> #lifetimes #asyncness #capture |#(#inputs),*| #output #body);
+            Lifted::new(
+                tokens,
+                Facts {
+                    inert: false,
+                    ..body.facts
+                },
+                Kind::Open,
+                span,
+            )
+        })
+    }
+}
+
+fn chosen(tokens: TokenStream, arms: &[Lifted], span: Span) -> Lifted {
+    let is_open = arms
+        .iter()
+        .all(|arm| matches!(arm.kind, Kind::Open | Kind::Borrow));
+    let active = arms.iter().all(|arm| arm.facts.active);
+    let facts = Facts {
+        active,
+        ..Facts::joined(arms.iter().map(|arm| arm.facts))
+    };
+    Lifted::new(
+        tokens,
+        facts,
+        if is_open { Kind::Open } else { Kind::Raised },
+        span,
+    )
+}
+
+/// The type with `_` for everything but its references and slices.
+fn open_floats(ty: &syn::Type) -> TokenStream {
+    match crate::model::types::peel(ty) {
+        syn::Type::Reference(reference) => {
+            let (mutability, elem) = (reference.mutability, open_floats(&reference.elem));
+            quote!(&#mutability #elem)
+        }
+        syn::Type::Slice(_) => quote!([_]),
+        _ => quote!(_),
+    }
+}
+
+/// The `cfg` attributes of an expression statement.
+fn attributes_of(expr: &Expr) -> TokenStream {
+    macro_rules! of {
+        ($($kind:ident)*) => { match expr { $(Expr::$kind(it) => syntax::cfg_tokens(&it.attrs),)* _ => quote!() } };
+    }
+    of!(Block Call ForLoop If Loop Macro Match MethodCall Return Unsafe While)
+}

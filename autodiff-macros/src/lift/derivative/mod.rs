@@ -1,0 +1,394 @@
+//! The body of a lifted derivative: copy the arguments one level up, call the twin, copy back.
+//!
+//! The same body serves the derivative that users call and its own twin, which gives higher orders.
+
+mod generics;
+mod sweeps;
+
+use super::item::twin_function;
+use super::syntax;
+use super::types::Context;
+use crate::model::types::{self, peel};
+use crate::model::{Derivative, Function, Mode, Param, Slot, Source};
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{ToTokens, format_ident, quote};
+use syn::Type;
+
+/// One level of differentiation, from the caller's world to the twin's.
+struct Level<'a> {
+    derivative: &'a Derivative,
+    /// Spells forms.
+    context: Context,
+    /// Spells types as the primal's twin has them.
+    inner: Context,
+    /// The caller's engine and world.
+    below: TokenStream,
+    from: TokenStream,
+    /// The twin's engine and world.
+    engine: TokenStream,
+    to: TokenStream,
+    /// The type parameters that are not lifted.
+    unchanged: Vec<String>,
+}
+
+/// How one argument reaches the twin.
+struct Entry<'a> {
+    param: &'a Param,
+    /// The variable that holds its copy.
+    held: Ident,
+    passing: Passing,
+    /// The form of the parameter or of what it refers to, if it has derivatives.
+    form: TokenStream,
+    /// The type and the value of the context for conversions: an arena, or `()`.
+    storage: (TokenStream, TokenStream),
+    enter: TokenStream,
+    argument: TokenStream,
+    leave: TokenStream,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Passing {
+    Shared,
+    Unique,
+    Moved,
+}
+
+/// Something that cannot be carried into or out of a derivative.
+struct Uncarried(String);
+
+/// The derivative that users call, with the bounds that it needs, and its body.
+pub fn plain(context: &Context, derivative: &Derivative) -> (Derivative, TokenStream) {
+    let mut derivative = generics::name_anonymous(derivative);
+    let level = Level::new(context, &derivative, false);
+    let (bounds, body) = (level.bounds(), level.body());
+    generics::add_bounds(&mut derivative.signature, bounds);
+    (derivative, body)
+}
+
+/// The twin of a derivative, named `name` or as the derivative is.
+pub fn twin(context: &Context, derivative: &Derivative, name: Option<&str>) -> TokenStream {
+    let derivative = generics::name_anonymous(derivative);
+    let level = Level::new(context, &derivative, true);
+    let (prologue, checks, body) = (derivative.prologue(), level.shape_checks(), level.body());
+    let twin = twin_function(
+        context,
+        &as_function(&derivative),
+        name,
+        &[],
+        Some(quote!({ #prologue #checks #body })),
+    );
+    match (level.bounds(), syn::parse2::<syn::ImplItemFn>(twin.clone())) {
+        (bounds, Ok(mut twin)) if !bounds.is_empty() => {
+            generics::add_bounds(&mut twin.sig, bounds);
+            twin.into_token_stream()
+        }
+        _ => twin,
+    }
+}
+
+pub fn shape_checks(context: &Context, derivative: &Derivative) -> TokenStream {
+    Level::new(context, derivative, false).shape_checks()
+}
+
+/// A derivative, as a marked function without a body.
+pub fn as_function(derivative: &Derivative) -> Function {
+    Function {
+        attrs: derivative.cfgs().cloned().collect(),
+        vis: derivative.vis.clone(),
+        sig: derivative.signature.clone(),
+        body: None,
+        marked: true,
+        passive_params: passive_slots(derivative),
+        place: derivative.place.clone(),
+    }
+}
+
+/// Which parameters of a derivative's signature are passive in its primal.
+pub fn passive_slots(derivative: &Derivative) -> Vec<bool> {
+    let slots = derivative.slots().into_iter();
+    slots
+        .map(|(slot, ..)| matches!(slot, Slot::Primal { param } if is_passive(derivative, param)))
+        .collect()
+}
+
+fn is_passive(derivative: &Derivative, param: usize) -> bool {
+    let primal = match &derivative.primal.source {
+        Source::Function(function) => &**function,
+        Source::Rules(group) => &group.primal,
+        Source::Elsewhere => return false,
+    };
+    primal.passive_params.get(param) == Some(&true)
+}
+
+fn local(name: &str, index: usize) -> Ident {
+    format_ident!("__{name}{index}", span = Span::mixed_site())
+}
+
+/// What a reference refers to, or the type itself.
+fn target(ty: &Type) -> (&Type, Passing) {
+    match types::reference(ty) {
+        Some(reference) if reference.mutability.is_some() => (&reference.elem, Passing::Unique),
+        Some(reference) => (&reference.elem, Passing::Shared),
+        None => (ty, Passing::Moved),
+    }
+}
+
+/// The type with its lifetimes left to inference, which may shorten them to an arena's.
+fn elided(ty: &Type) -> Type {
+    let tokens = syntax::replace_words(ty.to_token_stream(), &|word| {
+        (word.starts_with('\'') && word != "'static").then(|| quote!('_))
+    });
+    syn::parse2(tokens).unwrap_or_else(|_| ty.clone())
+}
+
+impl<'a> Level<'a> {
+    fn new(context: &Context, derivative: &'a Derivative, is_twin: bool) -> Level<'a> {
+        let mut context = context.with_generics(&derivative.signature.generics);
+        let private = context.private.clone();
+        let below = if is_twin {
+            context.engine.clone()
+        } else {
+            quote!(#private::Plain)
+        };
+        let from = if is_twin {
+            quote!(#private::At<#below>)
+        } else {
+            quote!(#private::Bare)
+        };
+        let width = derivative.width;
+        let engine = match derivative.mode {
+            Mode::Forward => quote!(#private::Forward<#below, #width>),
+            Mode::Reverse => quote!(#private::Reverse<#below>),
+        };
+        let (to, unchanged) = (
+            quote!(#private::At<#engine>),
+            generics::unchanged(&context, derivative),
+        );
+        context.type_params.extend(
+            (derivative.place.owner.is_some() && context.self_ty.is_none())
+                .then(|| "Self".to_owned()),
+        );
+        let mut inner = context.with_engine(engine.clone());
+        for name in context
+            .type_params
+            .clone()
+            .into_iter()
+            .filter(|name| !unchanged.contains(name))
+        {
+            let param = Ident::new(&name, Span::call_site());
+            let form = if is_twin {
+                quote!(<#param as #private::Lifted>::Plain)
+            } else {
+                quote!(#param)
+            };
+            inner
+                .renamed
+                .insert(name.clone(), quote!(#private::In<#form, #to>));
+            context.renamed.insert(name, form);
+        }
+        Level {
+            derivative,
+            context,
+            inner,
+            below,
+            from,
+            engine,
+            to,
+            unchanged,
+        }
+    }
+
+    /// The type without `Self` and named lifetimes.
+    fn spelt(&self, ty: &Type) -> Type {
+        elided(&self.context.plain_ty(ty))
+    }
+
+    fn shape_checks(&self) -> TokenStream {
+        let (private, from) = (&self.context.private, &self.from);
+        let mut checks = TokenStream::new();
+        for param in &self.derivative.params {
+            let (ty, passing) = target(&param.ty);
+            let Some(form) = (!param.shadows.is_empty())
+                .then(|| self.context.active_form(&self.spelt(ty)))
+                .flatten()
+            else {
+                continue;
+            };
+            let (ident, name) = (&param.ident, format!("`{}`", param.ident));
+            let borrow = if passing == Passing::Moved {
+                quote!(&)
+            } else {
+                quote!(&*)
+            };
+            for shadow in param
+                .shadows
+                .iter()
+                .filter(|_| self.context.float_of(ty).is_none())
+            {
+                checks.extend(quote!(#private::check_shape::<#form, #from>(#name, #borrow #ident, #borrow #shadow);));
+            }
+        }
+        checks
+    }
+
+    fn body(&self) -> TokenStream {
+        let private = &self.context.private;
+        let entries = self
+            .derivative
+            .params
+            .iter()
+            .enumerate()
+            .map(|(index, param)| self.entry(index, param));
+        let body =
+            entries
+                .collect::<Result<Vec<_>, _>>()
+                .and_then(|entries| match self.derivative.mode {
+                    Mode::Forward => self.forward(&entries),
+                    Mode::Reverse => self.reverse(&entries),
+                });
+        body.unwrap_or_else(|Uncarried(what)| quote!(#private::cannot_cross(#what)))
+    }
+
+    fn entry(&self, index: usize, param: &'a Param) -> Result<Entry<'a>, Uncarried> {
+        let Level {
+            context: Context { private, .. },
+            from,
+            to,
+            engine,
+            ..
+        } = self;
+        let ((ty, passing), ident, held) = (target(&param.ty), &param.ident, local("held", index));
+        let (ty, arena) = (self.spelt(ty), local("arena", 0));
+        let storage = match self.context.mentions_type_param(&ty)
+            || syntax::mentions(&ty, |word| word == "dyn") && !self.context.borrows(&ty)
+        {
+            true => (quote!(()), quote!(())),
+            false => (quote!(&#private::Arena), quote!(&#arena)),
+        };
+        let (form, enter, leave) = (quote!(), quote!(), quote!());
+        let mut entry = Entry {
+            param,
+            held: held.clone(),
+            passing,
+            form,
+            storage: storage.clone(),
+            enter,
+            argument: quote!(#ident),
+            leave,
+        };
+        let is_unchanged = syntax::type_names(&ty)
+            .iter()
+            .all(|name| self.unchanged.contains(name))
+            && self.context.mentions_type_param(&ty);
+        if is_passive(self.derivative, index)
+            || is_unchanged
+            || (param.activity.is_const() && self.context.is_unchanged(&param.ty))
+        {
+            return Ok(entry);
+        }
+        if let Some(adapted) = self.passive_callback(param) {
+            entry.argument = adapted;
+            return Ok(entry);
+        }
+        let uncarried = || {
+            Uncarried(format!(
+                "the parameter `{ident}`, of type `{}`,",
+                crate::pretty::ty(&param.ty)
+            ))
+        };
+        // A copy's borrowed fields live shorter than the original's, so it could not be stored back.
+        if matches!(peel(&ty), Type::Ptr(_))
+            || (passing == Passing::Unique && self.context.borrows(&ty))
+        {
+            return Err(uncarried());
+        }
+        let argument = if param.activity.is_const() {
+            self.context.argument(&ty).ok_or_else(uncarried)?
+        } else {
+            entry.form = self.context.active_form(&ty).ok_or_else(uncarried)?;
+            let form = &entry.form;
+            quote!(#private::Copied<#form>)
+        };
+        let (storage_ty, storage) = storage;
+        let (entering, leaving) = (
+            quote!(&#private::entering::<#from, #engine, _>(#storage)),
+            quote!(&#private::leaving::<#from, #engine, _>(#storage)),
+        );
+        let carrier = quote!(<#argument as #private::Argument<#from, #to, #storage_ty>>);
+        (entry.enter, entry.argument, entry.leave) = match passing {
+            Passing::Moved => (
+                quote!(let mut #held = <#argument as #private::Moved<#from, #to, #storage_ty>>::moved(#ident, #entering);),
+                quote!(#held),
+                quote!(),
+            ),
+            Passing::Shared => (
+                quote!(let mut #held = #carrier::hold(#ident, #entering);),
+                quote!(#carrier::shared(&#held, #ident)),
+                quote!(#carrier::store_cells(&#held, #ident, #leaving);),
+            ),
+            Passing::Unique => (
+                quote!(let mut #held = #carrier::hold(&*#ident, #entering);),
+                quote!(#carrier::unique(&mut #held, &mut *#ident)),
+                quote!(#carrier::store(&#held, &mut *#ident, #leaving);),
+            ),
+        };
+        Ok(entry)
+    }
+
+    /// The call of the primal's twin.
+    fn call(&self, entries: &[Entry]) -> TokenStream {
+        let Derivative {
+            primal,
+            signature,
+            place,
+            ..
+        } = self.derivative;
+        let (path, arguments) = (&primal.path, entries.iter().map(|entry| &entry.argument));
+        let own: Type = syn::parse_quote!(Self);
+        let own = self.inner.named_ty(&self.inner.plain_ty(&own));
+        let mut twin = match (&path.qself, &syntax::names(&path.path)[..]) {
+            (Some(qself), _) if place.owner.is_some() => self.inner.qualified(
+                &syn::QSelf {
+                    ty: Box::new(Type::Verbatim(quote!(#own))),
+                    ..qself.clone()
+                },
+                &path.path,
+            ),
+            (Some(qself), _) => self.inner.qualified(qself, &path.path),
+            (None, [.., owner, _]) if syntax::is_capitalised(owner) => {
+                let (owner, last) = (syntax::parent(&path.path), path.path.segments.last());
+                let owner = if owner.is_ident("Self") {
+                    own
+                } else {
+                    self.inner.ty(&syn::parse_quote!(#owner))
+                };
+                quote!(<#owner>::#last)
+            }
+            (None, _) => self.inner.twin_function(&path.path),
+        };
+        // A constant parameter need not show in any argument.
+        if let Some(function) = self
+            .derivative
+            .function()
+            .filter(|_| signature.generics.const_params().next().is_some())
+        {
+            let given = function
+                .sig
+                .generics
+                .params
+                .iter()
+                .filter_map(|param| match param {
+                    syn::GenericParam::Const(it) => Some(it.ident.to_token_stream()),
+                    syn::GenericParam::Type(_) => Some(quote!(_)),
+                    syn::GenericParam::Lifetime(_) => None,
+                });
+            twin.extend(quote!(::<#(#given),*>));
+        }
+        let call = quote!(#twin(#(#arguments),*));
+        if matches!(signature.safety, syn::Safety::Unsafe(_)) {
+            quote!(unsafe { #call })
+        } else {
+            call
+        }
+    }
+}

@@ -1,0 +1,213 @@
+//! What each mode does around the call of the primal's twin.
+
+use super::{Entry, Level, Passing, Uncarried, local};
+use crate::lift::types::Context;
+use crate::model::Activity;
+use proc_macro2::TokenStream;
+use quote::quote;
+
+impl Entry<'_> {
+    fn is_active(&self) -> bool {
+        !self.param.activity.is_const() && !self.form.is_empty()
+    }
+
+    /// The copy as its lifted type, whatever owns it.
+    fn copy(&self, level: &Level, mutability: TokenStream) -> TokenStream {
+        let (Entry { held, form, .. }, private, to) = (self, &level.context.private, &level.to);
+        match mutability.is_empty() {
+            true => quote!(::core::borrow::Borrow::<#private::In<#form, #to>>::borrow(&#held)),
+            false => {
+                quote!(::core::borrow::BorrowMut::<#private::In<#form, #to>>::borrow_mut(&mut #held))
+            }
+        }
+    }
+}
+
+impl Level<'_> {
+    /// The form of the result if it has derivatives, and an expression for its value, which moves it.
+    fn result(&self) -> Result<(TokenStream, TokenStream), Uncarried> {
+        let Level {
+            context: context @ Context { private, .. },
+            from,
+            to,
+            engine,
+            derivative,
+            ..
+        } = self;
+        let Some(ty) = derivative.output.ty.as_ref().map(|ty| self.spelt(ty)) else {
+            return Ok((quote!(), quote!(())));
+        };
+        let uncarried = || Uncarried(format!("the result, of type `{}`,", crate::pretty::ty(&ty)));
+        if context.borrows(&ty) && !context.is_unchanged(&ty) {
+            return Err(uncarried());
+        }
+        let (form, argument) = match derivative.output.active {
+            true => context
+                .active_form(&ty)
+                .map(|form| (form.clone(), quote!(#private::Copied<#form>))),
+            false => context.argument(&ty).map(|argument| (quote!(), argument)),
+        }
+        .ok_or_else(uncarried)?;
+        let result = local("result", 0);
+        Ok((
+            form,
+            quote!(<#argument as #private::Moved<#to, #from, ()>>::moved(#result, &#private::leaving::<#from, #engine, _>(()))),
+        ))
+    }
+
+    pub(super) fn forward(&self, entries: &[Entry]) -> Result<TokenStream, Uncarried> {
+        let Level {
+            context: Context { private, .. },
+            from,
+            to,
+            derivative,
+            ..
+        } = self;
+        let (result, value, arena, width) = (
+            local("result", 0),
+            local("value", 0),
+            local("arena", 0),
+            derivative.width,
+        );
+        let (mut before, mut after) = (TokenStream::new(), TokenStream::new());
+        for entry in entries {
+            let Entry {
+                form,
+                storage: (storage_ty, storage),
+                ..
+            } = entry;
+            before.extend(entry.enter.clone());
+            after.extend(entry.leave.clone());
+            for (lane, shadow) in entry
+                .param
+                .shadows
+                .iter()
+                .enumerate()
+                .filter(|_| entry.is_active())
+            {
+                let (borrow, copy) = (
+                    if entry.passing == Passing::Moved {
+                        quote!(&)
+                    } else {
+                        quote!(&*)
+                    },
+                    entry.copy(self, quote!(mut)),
+                );
+                before.extend(quote! {
+                    <#form as #private::Convert<#from, #to, #storage_ty>>::merge(#borrow #shadow, #copy, &#private::into_lane::<#from, #width, _>(#storage, #lane));
+                });
+                if entry.passing == Passing::Unique {
+                    let copy = entry.copy(self, quote!());
+                    after.extend(quote! {
+                        <#form as #private::Convert<#to, #from, #storage_ty>>::merge(#copy, &mut *#shadow, &#private::out_of_lane::<#from, #width, _>(#storage, #lane));
+                    });
+                }
+            }
+        }
+        let ((form, lowered), call) = (self.result()?, self.call(entries));
+        let tangents = Vec::from_iter(
+            (0..width)
+                .filter(|_| !form.is_empty())
+                .map(|lane| local("tangent", lane)),
+        );
+        let (lanes, returned) = (0..width, derivative.returned(&value, &tangents, &[]));
+        Ok(quote! {
+            let #arena = #private::Arena::default();
+            #before
+            let #result = #call;
+            #after
+            #(let #tangents = <#form as #private::Convert<#to, #from>>::convert(&#result, &#private::out_of_lane::<#from, #width, _>((), #lanes));)*
+            let #value = #lowered;
+            #returned
+        })
+    }
+
+    pub(super) fn reverse(&self, entries: &[Entry]) -> Result<TokenStream, Uncarried> {
+        let Level {
+            context: Context { private, .. },
+            from,
+            to,
+            below,
+            engine,
+            derivative,
+            ..
+        } = self;
+        let [result, value, arena, recorder, sweep, seeded] =
+            ["result", "value", "arena", "recorder", "sweep", "seeded"].map(|name| local(name, 0));
+        let (mut before, mut checks, mut leave) =
+            (TokenStream::new(), TokenStream::new(), TokenStream::new());
+        let (mut seeds, mut reads) = (
+            vec![TokenStream::new(); derivative.width],
+            vec![TokenStream::new(); derivative.width],
+        );
+        let mut gradients = Vec::new();
+        for (index, entry) in entries.iter().enumerate() {
+            let Entry {
+                param,
+                form,
+                storage: (storage_ty, storage),
+                ..
+            } = entry;
+            let (inputs, outputs, copy) = (
+                local("inputs", index),
+                local("outputs", index),
+                entry.copy(self, quote!()),
+            );
+            before.extend(entry.enter.clone());
+            leave.extend(entry.leave.clone());
+            if !entry.is_active() {
+                continue;
+            }
+            let writable = entry.copy(self, quote!(mut));
+            before.extend(quote!(let #inputs = #private::Inputs::new::<#form, #below>(#writable);));
+            if param.activity == Activity::Active {
+                let lanes = Vec::from_iter(
+                    (0..derivative.width).map(|lane| local(&format!("gradient{index}_"), lane)),
+                );
+                for (gradient, reads) in lanes.iter().zip(&mut reads) {
+                    before.extend(quote! {
+                        let mut #gradient = <#form as #private::Convert<#to, #from, #storage_ty>>::convert(#copy, &#private::leaving::<#from, #engine, _>(#storage));
+                    });
+                    reads.extend(quote!(#sweep.write_to::<#form, #from>(#inputs, &mut #gradient);));
+                }
+                gradients.push(lanes);
+            } else if entry.passing == Passing::Unique {
+                let name = format!("`{}`", param.ident);
+                checks
+                    .extend(quote!(let #outputs = #private::Outputs::new::<#form, #below>(#copy);));
+                for (lane, shadow) in param.shadows.iter().enumerate() {
+                    checks.extend(quote!(#outputs.check::<#form, #from>(#name, &*#shadow);));
+                    seeds[lane].extend(quote!(#sweep.seed::<#form, #from>(&#outputs, &*#shadow);));
+                    reads[lane]
+                        .extend(quote!(#sweep.write_to::<#form, #from>(#inputs, &mut *#shadow);));
+                }
+            } else {
+                for (shadow, reads) in param.shadows.iter().zip(&mut reads) {
+                    reads.extend(quote!(#sweep.add_to::<#form, #from>(#inputs, &mut *#shadow);));
+                }
+            }
+        }
+        let ((form, lowered), call) = (self.result()?, self.call(entries));
+        let outputs = (!form.is_empty())
+            .then(|| quote!(let #seeded = #private::Outputs::new::<#form, #below>(&#result);));
+        for (seed, seeds) in derivative.output.seeds.iter().zip(&mut seeds) {
+            checks.extend(quote!(#private::check_seed::<#form, #from>(&#value, &#seed);));
+            seeds.extend(quote!(#sweep.seed::<#form, #from>(&#seeded, &#seed);));
+        }
+        let clears = (0..derivative.width).map(|lane| (lane > 0).then(|| quote!(#sweep.clear();)));
+        let returned = derivative.returned(&value, &[], &gradients);
+        Ok(quote! {
+            let #arena = #private::Arena::default();
+            let #recorder = #private::Recorder::<#below>::start();
+            #before
+            let #result = #call;
+            let mut #sweep = #recorder.finish();
+            #outputs
+            let #value = #lowered;
+            #checks
+            #(#clears #seeds #sweep.run(); #reads)*
+            #leave
+            #returned
+        })
+    }
+}

@@ -1,0 +1,228 @@
+//! Spells the *form* of a type: what tells the runtime how to carry its values between worlds.
+
+use super::outline::{Definition, Found};
+use super::types::{Context, Named};
+use super::{standard, syntax};
+use crate::model::types::peel;
+use proc_macro2::TokenStream;
+use quote::{ToTokens, quote};
+use syn::{GenericArgument, Path, PathArguments, Type, TypeParamBound, TypePath};
+
+impl Context {
+    /// The form of a field, an element or an active argument. `None` if it cannot be carried.
+    ///
+    /// A type parameter's form is its entry in `renamed`, or else itself.
+    pub fn form(&self, ty: &Type) -> Option<TokenStream> {
+        let private = &self.private;
+        if self.is_inert(ty) && self.is_sized(ty) && !syntax::mentions(ty, |word| word == "mut") {
+            return Some(quote!(#private::Opaque<#ty, true>));
+        }
+        match peel(ty) {
+            Type::Array(syn::TypeArray { elem, len, .. }) => {
+                let (elem, len) = (self.form(elem)?, self.constant_expr(len));
+                Some(quote!([#elem; #len]))
+            }
+            Type::Slice(slice) => self.form(&slice.elem).map(|elem| quote!([#elem])),
+            Type::Tuple(tuple) => {
+                let elems = tuple
+                    .elems
+                    .iter()
+                    .map(|elem| self.form(elem))
+                    .collect::<Option<Vec<_>>>()?;
+                Some(quote!((#(#elems,)*)))
+            }
+            Type::Reference(reference) => self.borrowed_form(reference),
+            Type::TraitObject(object) => {
+                let mut traits = object.bounds.iter().filter_map(|bound| match bound {
+                    TypeParamBound::Trait(bound) => Some(&bound.path),
+                    _ => None,
+                });
+                let only = traits.next().filter(|_| traits.next().is_none())?;
+                (self.is_marked_trait(only) && only.segments.last()?.arguments.is_none())
+                    .then(|| quote!((dyn #only + 'static)))
+            }
+            Type::Path(TypePath {
+                qself: None, path, ..
+            }) => self.path_form(ty, path),
+            _ => self.is_unchanged(ty).then(|| self.opaque_form(ty)),
+        }
+    }
+
+    fn is_sized(&self, ty: &Type) -> bool {
+        !matches!(peel(ty), Type::Slice(_) | Type::TraitObject(_))
+            && !matches!(peel(ty), Type::Path(path) if path.path.is_ident("str"))
+    }
+
+    /// Whether lifting leaves the type as it is.
+    pub fn is_unchanged(&self, ty: &Type) -> bool {
+        !self.mentions_type_param(ty)
+            && !syntax::mentions(
+                self.with_engine(quote!(__E)).ty(&self.plain_ty(ty)),
+                |word| word == "__E",
+            )
+    }
+
+    /// The form of a type that is the same in every world.
+    pub fn opaque_form(&self, ty: &Type) -> TokenStream {
+        let (private, plain) = (&self.private, self.plain(ty));
+        let clones = match self.mentions_type_param(ty) {
+            true => quote!(false),
+            false => self.probe(ty, "CLONES"),
+        };
+        quote!(#private::Opaque<#plain, #clones>)
+    }
+
+    fn borrowed_form(&self, reference: &syn::TypeReference) -> Option<TokenStream> {
+        let (private, ty) = (&self.private, Type::Reference(reference.clone()));
+        if self.is_unchanged(&ty) {
+            return Some(self.opaque_form(&ty));
+        }
+        // The copy is kept as `dyn Any`, so it can hold no references of its own.
+        let elem = &reference.elem;
+        if reference.mutability.is_some() || self.borrows(elem) || self.mentions_type_param(elem) {
+            return None;
+        }
+        let (form, lifetime) = (self.form(elem)?, &reference.lifetime);
+        Some(match lifetime {
+            Some(lifetime) if lifetime.ident == "static" => quote!(#private::Static<#form>),
+            _ => quote!(&#lifetime #form),
+        })
+    }
+
+    /// Whether a value of this type may hold a reference that is not `'static`.
+    pub fn borrows(&self, ty: &Type) -> bool {
+        let text = self
+            .plain(ty)
+            .to_string()
+            .replace("& 'static", "")
+            .replace("&'static", "")
+            .replace("'static", "");
+        text.contains(['&', '\''])
+            || syntax::type_names(ty).iter().any(|name| {
+                match self.classify(&syntax::path_from(std::slice::from_ref(name), proc_macro2::Span::call_site())) {
+                    Named::Twin(_, found) | Named::Unknown(Some(found)) => {
+                        matches!(found.definition, Definition::Data(data) if data.marked && data.generics.lifetimes > 0)
+                    }
+                    _ => false,
+                }
+            })
+    }
+
+    fn path_form(&self, ty: &Type, path: &Path) -> Option<TokenStream> {
+        let private = &self.private;
+        match self.classify(path) {
+            Named::Float | Named::Primitive => Some(path.to_token_stream()),
+            Named::Parameter if path.segments.len() > 1 => None,
+            Named::Parameter => match (self.renamed.get(&syntax::last_name(path)), &self.self_ty) {
+                (Some(form), _) => Some(form.clone()),
+                (None, Some(own)) if path.is_ident("Self") && own != ty => self.form(own),
+                _ => Some(path.to_token_stream()),
+            },
+            Named::Expanded(target) => self.inside_alias().form(&target),
+            Named::Twin(
+                _,
+                Found {
+                    definition: Definition::Alias(alias),
+                    ..
+                },
+            ) if alias.generics.params.is_empty() && path.segments.len() == 1 => {
+                let inner = self.inside_alias();
+                inner
+                    .can_expand()
+                    .then(|| inner.form(&syn::parse_str(&alias.target).ok()?))?
+            }
+            Named::Twin(..) => Some(self.with_renamed(path)),
+            Named::Generic => self.container_form(ty, path),
+            Named::Unmarked(_) if self.mentions_type_param(path) => None,
+            Named::Unmarked(_) => Some(self.opaque_form(ty)),
+            Named::Unknown(_) if self.mentions_type_param(path) => Some(self.with_renamed(path)),
+            Named::Unknown(_) => {
+                let (plain, lifts, clones) = (
+                    self.plain(path),
+                    self.probe(path, "LIFTS"),
+                    self.probe(path, "CLONES"),
+                );
+                Some(quote!(#private::FormOf<#plain, #lifts, #clones>))
+            }
+        }
+    }
+
+    fn with_renamed(&self, path: &Path) -> TokenStream {
+        syntax::replace_words(self.plain(path), &|word| self.renamed.get(word).cloned())
+    }
+
+    fn container_form(&self, ty: &Type, path: &Path) -> Option<TokenStream> {
+        let name = syntax::last_name(path);
+        let shares = matches!(name.as_str(), "Rc" | "Arc");
+        let has_cell = syntax::mentions(ty, standard::is_cell) && !shares;
+        if self.is_unchanged(ty) && !has_cell {
+            return Some(self.opaque_form(ty));
+        }
+        let mut form = path.clone();
+        match &mut form.segments.last_mut()?.arguments {
+            PathArguments::AngleBracketed(list) if standard::is_container(&name) => {
+                // The third argument of a map is its hasher, and a `Result` with one has a hidden error.
+                let arguments = list.args.iter_mut().take(2);
+                for argument in arguments {
+                    if let GenericArgument::Type(ty) = argument {
+                        *ty = Type::Verbatim(self.form(ty)?);
+                    }
+                }
+                (name != "Result" || list.args.len() == 2).then(|| form.into_token_stream())
+            }
+            _ if standard::is_uncarried(&name) => None,
+            // Matrices and the like are their own forms.
+            _ => Some(self.with_renamed(path)),
+        }
+    }
+
+    /// How a `Const` argument or result enters a derivative: `Copied<form>` or `Through<type>`.
+    pub fn argument(&self, ty: &Type) -> Option<TokenStream> {
+        let (private, plain) = (&self.private, self.plain(ty));
+        if self.is_unchanged(ty) {
+            return Some(quote!(#private::Through<#plain>));
+        }
+        // With one unknown type and nothing else to lift, the whole is marked just if that is.
+        let mut others = syntax::type_names(ty);
+        others.retain(|name| {
+            !standard::is_primitive(name) && !standard::is_container(name) && name != "String"
+        });
+        if let [only] = &others[..]
+            && !syntax::mentions(ty, |word| word == "dyn")
+            && !self.mentions_type_param(ty)
+            && matches!(
+                self.classify(&syntax::path_from(
+                    std::slice::from_ref(only),
+                    proc_macro2::Span::call_site()
+                )),
+                Named::Unknown(_)
+            )
+        {
+            let lifts = self.probe(ty, "LIFTS");
+            return Some(quote!(#private::ArgumentOf<#plain, #lifts>));
+        }
+        self.form(ty).map(|form| quote!(#private::Copied<#form>))
+    }
+
+    /// The form of a value that has derivatives. If its type is not marked, rustc says so.
+    pub fn active_form(&self, ty: &Type) -> Option<TokenStream> {
+        let mut names = syntax::type_names(&self.plain_ty(ty));
+        names.retain(|name| {
+            !standard::is_primitive(name) && !standard::is_container(name) && name != "String"
+        });
+        match &names[..] {
+            [only]
+                if !self.mentions_type_param(ty) && !syntax::mentions(ty, |word| word == "dyn") =>
+            {
+                match self.classify(&syntax::path_from(
+                    std::slice::from_ref(only),
+                    proc_macro2::Span::call_site(),
+                )) {
+                    Named::Unknown(_) | Named::Unmarked(_) => Some(self.plain(ty)),
+                    _ => self.form(ty),
+                }
+            }
+            _ => self.form(ty),
+        }
+    }
+}

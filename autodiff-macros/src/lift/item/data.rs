@@ -1,0 +1,412 @@
+//! The twin of a struct or an enum, and what carries its values between worlds.
+
+use super::members::forwarder;
+use crate::lift::outline::{self, Definition, Found, Namespace, Resolved};
+use crate::lift::types::Context;
+use crate::lift::{standard, syntax};
+use crate::model::{Function, Other, Place};
+use proc_macro2::{Ident, TokenStream};
+use quote::{ToTokens, format_ident, quote};
+use syn::{Attribute, Fields, Generics, Member, Visibility};
+
+mod carry;
+
+/// A struct or an enum, seen alike: a struct has one variant, without a name.
+struct Data<'a> {
+    context: Context,
+    attrs: &'a [Attribute],
+    vis: &'a Visibility,
+    name: &'a Ident,
+    twin: Ident,
+    generics: &'a Generics,
+    is_enum: bool,
+    variants: Vec<Variant<'a>>,
+}
+
+struct Variant<'a> {
+    syntax: Option<&'a syn::Variant>,
+    style: &'a Fields,
+    fields: Vec<Field<'a>>,
+}
+
+struct Field<'a> {
+    syntax: &'a syn::Field,
+    member: Member,
+    passive: bool,
+}
+
+pub fn twin(context: &Context, other: &Other) -> TokenStream {
+    let (attrs, vis, name, generics, variants) = match &other.syntax {
+        syn::Item::Struct(it) => (
+            &it.attrs,
+            &it.vis,
+            &it.ident,
+            &it.generics,
+            vec![(None, &it.fields)],
+        ),
+        syn::Item::Enum(it) => (
+            &it.attrs,
+            &it.vis,
+            &it.ident,
+            &it.generics,
+            it.variants
+                .iter()
+                .map(|it| (Some(it), &it.fields))
+                .collect(),
+        ),
+        _ => return TokenStream::new(),
+    };
+    if syntax::derives_error(attrs) {
+        return TokenStream::new();
+    }
+    let variants =
+        variants
+            .into_iter()
+            .enumerate()
+            .map(|(variant, (syntax, style))| {
+                let fields = style.iter().zip(style.members()).enumerate().map(
+                    |(index, (syntax, member))| Field {
+                        syntax,
+                        member,
+                        passive: other.passive_fields.contains(&(variant, index)),
+                    },
+                );
+                Variant {
+                    syntax,
+                    style,
+                    fields: fields.collect(),
+                }
+            });
+    let mut context = context.with_generics(generics);
+    let (_, arguments, _) = generics.split_for_impl();
+    context.self_ty = Some(syn::parse_quote!(#name #arguments));
+    let is_enum = matches!(other.syntax, syn::Item::Enum(_));
+    let data = Data {
+        context,
+        attrs,
+        vis,
+        name,
+        twin: syntax::twin_name(name),
+        generics,
+        is_enum,
+        variants: variants.collect(),
+    };
+
+    let (cfgs, quiet, derives) = (syntax::cfg_tokens(attrs), syntax::quiet(), data.derives());
+    let (definition, carrying, unmarked) = (
+        data.definition(&derives),
+        data.carrying(),
+        data.unmarked_methods(),
+    );
+    let (debug, casting) = (
+        derives
+            .iter()
+            .any(|name| name == "Debug")
+            .then(|| data.debug()),
+        data.casting(),
+    );
+    quote! {
+        #cfgs #[doc(hidden)] #quiet #definition
+        #cfgs #quiet const _: () = { #carrying #debug #casting #unmarked };
+    }
+}
+
+impl Variant<'_> {
+    fn cfgs(&self) -> TokenStream {
+        self.syntax
+            .map(|it| syntax::cfg_tokens(&it.attrs))
+            .unwrap_or_default()
+    }
+
+    /// The variant's path under `owner`, with `part` for each field.
+    fn spelt(
+        &self,
+        owner: &Ident,
+        part: impl Fn(usize, &Field) -> TokenStream,
+        rest: TokenStream,
+    ) -> TokenStream {
+        let fields = self.fields.iter().enumerate().map(|(index, field)| {
+            let (cfgs, member, part) = (
+                syntax::cfg_tokens(&field.syntax.attrs),
+                &field.member,
+                part(index, field),
+            );
+            quote!(#cfgs #member: #part,)
+        });
+        let name = self.syntax.iter().map(|it| &it.ident);
+        quote!(#owner #(::#name)* { #(#fields)* #rest })
+    }
+
+    /// A pattern that binds the fields to `prefix0`, `prefix1` and so on.
+    fn pattern(&self, owner: &Ident, prefix: &str) -> TokenStream {
+        self.spelt(
+            owner,
+            |index, _| format_ident!("__{prefix}{index}").into_token_stream(),
+            quote!(..),
+        )
+    }
+}
+
+impl Data<'_> {
+    fn has_fields(&self) -> bool {
+        self.variants
+            .iter()
+            .any(|variant| !variant.fields.is_empty())
+    }
+
+    /// The standard derives. One written above the attribute is seen only in the source file.
+    fn derives(&self) -> Vec<String> {
+        let mut derives = outline::derives(self.attrs);
+        let in_file = self
+            .context
+            .scope
+            .in_file()
+            .map(|scope| scope.resolve(&[self.name.to_string()], Namespace::Types));
+        if let Some(Resolved::Found(Found {
+            definition: Definition::Data(data),
+            by_glob: false,
+            import: None,
+            home: Some(_),
+            ..
+        })) = in_file
+        {
+            derives.extend(data.derives.iter().cloned());
+        }
+        derives.sort();
+        derives.dedup();
+        derives
+    }
+
+    fn definition(&self, derives: &[String]) -> TokenStream {
+        let Data {
+            context: Context {
+                private, engine, ..
+            },
+            vis,
+            twin,
+            ..
+        } = self;
+        let generics = self.context.generics_with_engine(self.generics);
+        let (bounds, anchor) = (&generics.where_clause, self.anchor());
+        let mut bodies = self.variants.iter().enumerate().map(|(at, variant)| {
+            self.fields(
+                variant,
+                anchor.filter(|(it, _)| *it == at).map(|(_, it)| it),
+            )
+        });
+        let is_derived = |name: &&String| {
+            *name != "Debug" && !(self.has_discriminants() && name.ends_with("Ord"))
+        };
+        let derives = derives
+            .iter()
+            .filter(is_derived)
+            .map(|name| format_ident!("{name}"));
+        let definition = if self.is_enum {
+            let variants = self
+                .variants
+                .iter()
+                .filter_map(|variant| variant.syntax)
+                .zip(bodies)
+                .map(|(variant, body)| {
+                    let attrs = variant.attrs.iter().filter(|attr| {
+                        attr.path().is_ident("cfg") || attr.path().is_ident("default")
+                    });
+                    let name = &variant.ident;
+                    quote!(#(#attrs)* #name #body,)
+                });
+            let never = (!self.has_fields()).then(
+                || quote!(__Engine(::core::convert::Infallible, #private::PhantomData<#engine>)),
+            );
+            quote!(enum #twin #generics #bounds { #(#variants)* #never })
+        } else {
+            match (self.variants[0].style, bodies.next()) {
+                _ if !self.has_fields() => {
+                    quote!(struct #twin #generics #bounds { __engine: #private::PhantomData<#engine> })
+                }
+                (Fields::Named(_), body) => quote!(struct #twin #generics #bounds #body),
+                (_, body) => quote!(struct #twin #generics #body #bounds;),
+            }
+        };
+        quote!(#[derive(#(#derives),*)] #vis #definition)
+    }
+
+    /// The field whose type must mention the engine for form's sake, if no float does.
+    fn anchor(&self) -> Option<(usize, usize)> {
+        let mut fields = self.variants.iter().enumerate().flat_map(|(at, it)| {
+            it.fields
+                .iter()
+                .enumerate()
+                .map(move |(index, field)| ((at, index), field))
+        });
+        let is_lifted = |field: &Field| {
+            !field.passive
+                && syntax::mentions(self.context.ty(&field.syntax.ty), |word| word == "Real")
+        };
+        if fields.clone().any(|(_, field)| {
+            is_lifted(field)
+                && syntax::mentions(&field.syntax.ty, standard::is_float)
+                && syntax::cfgs(&field.syntax.attrs).next().is_none()
+        }) {
+            return None;
+        }
+        // A projection makes its lifetimes invariant.
+        fields
+            .clone()
+            .find(|(_, field)| !self.context.borrows(&field.syntax.ty))
+            .or(fields.next())
+            .map(|(at, _)| at)
+    }
+
+    fn fields(&self, variant: &Variant, anchor: Option<usize>) -> TokenStream {
+        let Context {
+            private, engine, ..
+        } = &self.context;
+        let fields = variant.fields.iter().enumerate().map(|(index, field)| {
+            let syn::Field {
+                attrs,
+                vis,
+                ident,
+                colon_token,
+                ty,
+                ..
+            } = field.syntax;
+            let mut ty = if field.passive {
+                self.context.plain(ty)
+            } else {
+                self.context.ty(ty).into_token_stream()
+            };
+            if anchor == Some(index) {
+                ty = quote!(#private::TwinOf<#ty, #engine, false>);
+            }
+            let cfgs = syntax::cfg_tokens(attrs);
+            quote!(#cfgs #vis #ident #colon_token #ty)
+        });
+        match variant.style {
+            Fields::Named(_) => quote!({ #(#fields),* }),
+            Fields::Unnamed(_) => quote!((#(#fields),*)),
+            Fields::Unit => quote!(),
+        }
+    }
+
+    /// `impl<..> #what Twin<..> where .. { #members }`, with `bound` on each type parameter.
+    fn twin_impl(
+        &self,
+        what: TokenStream,
+        bound: Option<TokenStream>,
+        members: TokenStream,
+    ) -> TokenStream {
+        let mut generics = self.context.generics_with_engine(self.generics);
+        for param in generics.type_params_mut().skip(1) {
+            param
+                .bounds
+                .extend(bound.clone().map(syn::TypeParamBound::Verbatim));
+        }
+        let ((params, arguments, bounds), twin) = (generics.split_for_impl(), &self.twin);
+        quote!(impl #params #what #twin #arguments #bounds { #members })
+    }
+
+    /// The derive would print the twin's name.
+    fn debug(&self) -> TokenStream {
+        let arms = self.variants.iter().map(|variant| {
+            let name = variant.syntax.map_or(self.name, |it| &it.ident).to_string();
+            let fields = variant.fields.iter().enumerate().map(|(index, field)| {
+                let (cfgs, value) = (syntax::cfg_tokens(&field.syntax.attrs), format_ident!("__a{index}"));
+                let label = field.syntax.ident.iter().map(ToString::to_string);
+                quote!(#cfgs builder.field(#(#label,)* &#value);)
+            });
+            let start = if matches!(variant.style, Fields::Named(_)) { quote!(debug_struct) } else { quote!(debug_tuple) };
+            let (cfgs, pattern) = (variant.cfgs(), variant.pattern(&self.twin, "a"));
+            quote!(#cfgs #pattern => { let mut builder = formatter.#start(#name); #(#fields)* builder.finish() })
+        });
+        let method = quote! {
+            fn fmt(&self, formatter: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
+                match self { #(#arms)* _ => ::core::unreachable!() }
+            }
+        };
+        self.twin_impl(
+            quote!(::core::fmt::Debug for),
+            Some(quote!(::core::fmt::Debug)),
+            method,
+        )
+    }
+
+    fn has_discriminants(&self) -> bool {
+        !self.has_fields()
+            && self
+                .variants
+                .iter()
+                .any(|variant| variant.syntax.is_some_and(|it| it.discriminant.is_some()))
+    }
+
+    /// An enum without fields is cast, and ordered, by its original's discriminants.
+    fn casting(&self) -> Option<TokenStream> {
+        let Data {
+            context: Context {
+                private, engine, ..
+            },
+            name,
+            ..
+        } = self;
+        if !self.is_enum || self.has_fields() || !self.generics.params.is_empty() {
+            return None;
+        }
+        let plain = |twin| quote!(<#name as #private::Convert<#private::At<#engine>, #private::Bare>>::convert(#twin, &#private::values()));
+        let (own, other, moved) = (
+            plain(quote!(self)),
+            plain(quote!(other)),
+            plain(quote!(&self)),
+        );
+        let mut tokens = self.twin_impl(
+            quote!(#private::Fieldless for),
+            None,
+            quote!(type Plain = #name; fn plain(self) -> #name { #moved }),
+        );
+        for derive in self.derives().iter().filter(|_| self.has_discriminants()) {
+            let (what, method, result) = match derive.as_str() {
+                "Ord" => (quote!(Ord), quote!(cmp), quote!(::core::cmp::Ordering)),
+                "PartialOrd" => (
+                    quote!(PartialOrd),
+                    quote!(partial_cmp),
+                    quote!(::core::option::Option<::core::cmp::Ordering>),
+                ),
+                _ => continue,
+            };
+            let method = quote!(fn #method(&self, other: &Self) -> #result { ::core::cmp::#what::#method(&#own, &#other) });
+            tokens.extend(self.twin_impl(quote!(::core::cmp::#what for), None, method));
+        }
+        Some(tokens)
+    }
+
+    /// Gives the twin the methods of unmarked `impl` blocks, for passive values. A method that
+    /// cannot be forwarded still gets its name, or a trait's method of that name would run in silence.
+    fn unmarked_methods(&self) -> Option<TokenStream> {
+        let (scope, name, private) = (
+            &self.context.scope,
+            self.name.to_string(),
+            &self.context.private,
+        );
+        let mut members = TokenStream::new();
+        let mut seen = std::collections::HashSet::new();
+        for (method, header) in scope
+            .unmarked_methods(&name)
+            .into_iter()
+            .filter(|(method, _)| seen.insert(method.clone()))
+        {
+            let header = header.and_then(|header| syn::parse_str::<syn::ItemFn>(&header).ok());
+            let function = header.map(|syn::ItemFn { vis, sig, .. }| Function {
+                attrs: Vec::new(),
+                vis,
+                sig,
+                body: None,
+                marked: false,
+                passive_params: Vec::new(),
+                place: Place::default(),
+            });
+            members.extend(function.and_then(|function| forwarder(&self.context, &function, false)).unwrap_or_else(|| {
+                let method = syntax::path_from(&[method], proc_macro2::Span::call_site());
+                quote!(pub fn #method(self, _: #private::ThisMethodNeedsAutodiffOnItsImpl) {})
+            }));
+        }
+        (!members.is_empty()).then(|| self.twin_impl(quote!(), None, members))
+    }
+}

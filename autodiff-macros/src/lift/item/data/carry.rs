@@ -1,0 +1,342 @@
+//! Implements the runtime's `Shape` and `Convert` for a marked type, field by field.
+
+use super::{Data, Field, Variant};
+use crate::lift::syntax;
+use crate::lift::types::Context;
+use proc_macro2::{Ident, TokenStream};
+use quote::{ToTokens, format_ident, quote};
+use syn::{GenericParam, Generics};
+
+/// The plain type or one of its twins, inside an `impl` that may name several.
+struct Side {
+    world: TokenStream,
+    name: Ident,
+    ty: TokenStream,
+    /// The parameters that it adds to the `impl`, and their bounds.
+    params: TokenStream,
+    bounds: TokenStream,
+}
+
+impl Data<'_> {
+    pub(super) fn carrying(&self) -> TokenStream {
+        let (plain, first, second) = (
+            self.plain_side(),
+            self.twin_side("__E"),
+            self.twin_side("__F"),
+        );
+        let mut tokens = self.links();
+        tokens.extend([self.shape(&plain), self.shape(&first)]);
+        tokens.extend([
+            self.convert(&plain, &first),
+            self.convert(&first, &plain),
+            self.convert(&first, &second),
+        ]);
+        tokens
+    }
+
+    fn plain_side(&self) -> Side {
+        let Context {
+            private, self_ty, ..
+        } = &self.context;
+        let params = self.generics.type_params().map(|param| &param.ident);
+        Side {
+            world: quote!(#private::Bare),
+            name: self.name.clone(),
+            ty: quote!(#self_ty),
+            params: quote!(),
+            bounds: quote!(#(#params: #private::Shape<#private::Bare, In = #params>,)*),
+        }
+    }
+
+    /// The twin at `engine`. Each type parameter `T` has a counterpart there, `T__E`.
+    fn twin_side(&self, engine: &str) -> Side {
+        let (private, engine) = (&self.context.private, format_ident!("{engine}"));
+        let world = quote!(#private::At<#engine>);
+        let params = Vec::from_iter(self.generics.type_params().map(|param| &param.ident));
+        let lifted = Vec::from_iter(params.iter().map(|param| format_ident!("{param}{engine}")));
+        let mut context = self.context.with_engine(engine.to_token_stream());
+        context.renamed.extend(
+            params
+                .iter()
+                .zip(&lifted)
+                .map(|(param, lifted)| (param.to_string(), lifted.to_token_stream())),
+        );
+        let own_bounds = context.predicates(self.generics);
+        Side {
+            ty: self
+                .context
+                .self_ty
+                .as_ref()
+                .map(|own| context.named_ty(own))
+                .into_token_stream(),
+            name: self.twin.clone(),
+            params: quote!(#engine: #private::Engine, #(#lifted,)*),
+            bounds: quote!(#(#params: #private::Shape<#world, In = #lifted>,)* #(#own_bounds,)*),
+            world,
+        }
+    }
+
+    /// The type's own parameters without their defaults, and its `where` predicates.
+    fn own_generics(&self) -> (TokenStream, TokenStream, TokenStream) {
+        let mut generics = self.generics.clone();
+        generics
+            .type_params_mut()
+            .for_each(|param| param.default = None);
+        generics
+            .const_params_mut()
+            .for_each(|param| param.default = None);
+        let others = generics
+            .params
+            .iter()
+            .filter(|param| !matches!(param, GenericParam::Lifetime(_)));
+        let (lifetimes, predicates) = (
+            generics.lifetimes(),
+            generics
+                .where_clause
+                .iter()
+                .flat_map(|clause| &clause.predicates),
+        );
+        (
+            quote!(#(#lifetimes,)*),
+            quote!(#(#others,)*),
+            quote!(#(#predicates,)*),
+        )
+    }
+
+    /// The ways from the plain type to the twin and back, at the level of types.
+    fn links(&self) -> TokenStream {
+        let Data {
+            context:
+                context @ Context {
+                    private,
+                    engine,
+                    self_ty,
+                    ..
+                },
+            ..
+        } = self;
+        let (lifetimes, params, predicates) = self.own_generics();
+        let side @ Side {
+            ty: twin,
+            params: more,
+            ..
+        } = &self.twin_side("__E");
+        let originals = Vec::from_iter(self.generics.type_params().map(|param| &param.ident));
+        let lifted = originals.iter().map(|param| format_ident!("{param}__E"));
+        let (side_bounds, same_bounds) = (&side.bounds, context.predicates(self.generics));
+        let same_arguments = self_ty.as_ref().map(|own| context.named_ty(own));
+        quote! {
+            impl<#lifetimes #params #more> #private::Lifted for #twin where #(#lifted: #private::Lifted<Plain = #originals>,)* #predicates #side_bounds {
+                type Plain = #self_ty;
+            }
+            impl<#lifetimes #params #engine: #private::Engine> #private::Generic<#engine> for #self_ty where #predicates #(#same_bounds,)* {
+                type Twin = #same_arguments;
+            }
+        }
+    }
+
+    /// The form of a field, or `None` if it cannot be carried.
+    fn form(&self, field: &Field) -> Option<TokenStream> {
+        let ty = &field.syntax.ty;
+        match field.passive {
+            true => (!self.context.mentions_type_param(ty)).then(|| self.context.opaque_form(ty)),
+            false => self.context.form(ty),
+        }
+    }
+
+    /// One statement for each field that has a form, which is named `__Form` and the field's place.
+    fn each_field(
+        &self,
+        variant: &Variant,
+        statement: impl Fn(TokenStream, Ident, Ident) -> TokenStream,
+    ) -> TokenStream {
+        let statements = variant
+            .fields
+            .iter()
+            .enumerate()
+            .filter_map(|(index, field)| {
+                let cfgs = syntax::cfg_tokens(&field.syntax.attrs);
+                let statement = statement(
+                    self.form(field)?,
+                    format_ident!("__a{index}"),
+                    format_ident!("__b{index}"),
+                );
+                Some(quote!(#cfgs #statement;))
+            });
+        statements.collect()
+    }
+
+    /// The arms of a match on two values that run `statement` on each pair of fields.
+    fn paired(
+        &self,
+        a: &Side,
+        b: &Side,
+        statement: impl Fn(TokenStream, Ident, Ident) -> TokenStream,
+    ) -> TokenStream {
+        let arms = self.variants.iter().map(|variant| {
+            let (cfgs, a, b) = (
+                variant.cfgs(),
+                variant.pattern(&a.name, "a"),
+                variant.pattern(&b.name, "b"),
+            );
+            let statements = self.each_field(variant, &statement);
+            quote!(#cfgs (#a, #b) => { #statements })
+        });
+        arms.collect()
+    }
+
+    fn shape(&self, side: &Side) -> TokenStream {
+        let (
+            Context {
+                private, self_ty, ..
+            },
+            Side {
+                world,
+                ty,
+                params: more,
+                bounds,
+                name,
+            },
+        ) = (&self.context, side);
+        let (lifetimes, params, predicates) = self.own_generics();
+        let walks = self.paired(
+            side,
+            side,
+            |form, a, b| quote!(<#form as #private::Shape<#world>>::walk(#a, #b, visit)?),
+        );
+        let updates = self.variants.iter().map(|variant| {
+            let (cfgs, pattern) = (variant.cfgs(), variant.pattern(name, "a"));
+            let statements = self.each_field(
+                variant,
+                |form, a, _| quote!(<#form as #private::Shape<#world>>::update(#a, change)),
+            );
+            quote!(#cfgs #pattern => { #statements })
+        });
+        let number = quote!(#private::Number<#world>);
+        quote! {
+            impl<#lifetimes #params #more> #private::Shape<#world> for #self_ty where #predicates #bounds {
+                type In = #ty;
+                #[inline]
+                fn walk(value: &#ty, other: &#ty, visit: &mut impl FnMut(#number)) -> ::core::result::Result<(), #private::Mismatch> {
+                    match (value, other) { #walks _ => return ::core::result::Result::Err(#private::Mismatch::Variant) }
+                    ::core::result::Result::Ok(())
+                }
+                #[inline]
+                fn update(value: &mut #ty, change: &mut impl FnMut(#number) -> #number) {
+                    match value { #(#updates)* _ => {} }
+                }
+            }
+        }
+    }
+
+    fn convert(&self, from: &Side, to: &Side) -> TokenStream {
+        let Context {
+            private, self_ty, ..
+        } = &self.context;
+        let (lifetimes, params, predicates) = self.own_generics();
+        let (
+            Side {
+                world: a,
+                ty: from_ty,
+                ..
+            },
+            Side {
+                world: b,
+                ty: to_ty,
+                ..
+            },
+        ) = (from, to);
+        // Borrowed fields are copied into an arena that outlives them.
+        let borrowed = Vec::from_iter(self.generics.lifetimes().map(|param| &param.lifetime));
+        let (arena, generic, context) = match borrowed.is_empty() {
+            true => (quote!(), quote!(__C,), quote!(__C)),
+            false => (
+                quote!('__arena: #(#borrowed)+*,),
+                quote!(),
+                quote!(&'__arena #private::Arena),
+            ),
+        };
+        let convert = quote!(#private::Convert<#a, #b, #context>);
+        let built = self.variants.iter().map(|variant| {
+            let part = |index, field: &Field| match (self.form(field), format_ident!("__a{index}"))
+            {
+                (Some(form), value) => quote!(<#form as #convert>::convert(#value, map)),
+                (None, _) => {
+                    let what = format!(
+                        "the field `{}` of `{}`",
+                        field.member.to_token_stream(),
+                        self.name
+                    );
+                    quote!(#private::cannot_cross(#what))
+                }
+            };
+            let engine = (!self.is_enum && !self.has_fields() && to.name == self.twin)
+                .then(|| quote!(__engine: #private::PhantomData));
+            let (cfgs, pattern, value) = (
+                variant.cfgs(),
+                variant.pattern(&from.name, "a"),
+                variant.spelt(&to.name, part, quote!(#engine)),
+            );
+            quote!(#cfgs #pattern => #value,)
+        });
+        let merges = self.paired(
+            from,
+            to,
+            |form, a, b| quote!(<#form as #convert>::merge(#a, #b, map)),
+        );
+        let cells = self.paired(
+            from,
+            to,
+            |form, a, b| quote!(<#form as #convert>::merge_cells(#a, #b, map)),
+        );
+        let elements = self.generics.type_params().map(|param| &param.ident);
+        let (from_params, from_bounds, to_params, to_bounds) =
+            (&from.params, &from.bounds, &to.params, &to.bounds);
+        let map = quote!(map: &impl #private::Map<#a, #b, #context>);
+        quote! {
+            impl<#lifetimes #arena #params #from_params #to_params #generic> #convert for #self_ty
+            where #predicates #from_bounds #to_bounds #(#elements: #private::Element<#a, #b, #context>,)*
+            {
+                type Owned = #to_ty;
+                #[inline]
+                fn convert(from: &#from_ty, #map) -> #to_ty {
+                    match from { #(#built)* _ => ::core::unreachable!() }
+                }
+                #[inline]
+                fn merge(from: &#from_ty, to: &mut #to_ty, #map) {
+                    match (from, &mut *to) { #merges _ => *to = <Self as #convert>::convert(from, map) }
+                }
+                #[inline]
+                fn merge_cells(from: &#from_ty, to: &#to_ty, #map) {
+                    match (from, to) { #cells _ => {} }
+                }
+            }
+        }
+    }
+}
+
+impl Context {
+    /// The lifted bounds of the type parameters, inline or not, as `where` predicates.
+    pub fn predicates(&self, generics: &Generics) -> Vec<TokenStream> {
+        let inline = generics.type_params().map(|param| {
+            let name = &param.ident;
+            (None, syn::parse_quote!(#name), &param.bounds)
+        });
+        let stated = generics
+            .where_clause
+            .iter()
+            .flat_map(|clause| &clause.predicates)
+            .filter_map(|predicate| match predicate {
+                syn::WherePredicate::Type(it) => {
+                    Some((it.lifetimes.as_ref(), it.bounded_ty.clone(), &it.bounds))
+                }
+                _ => None,
+            });
+        let predicates = inline.chain(stated).map(|(binder, ty, bounds)| {
+            let is_relaxed = |bound: &&syn::TypeParamBound| matches!(bound, syn::TypeParamBound::Trait(it) if it.maybe.is_some());
+            let (ty, bounds) = (self.ty(&ty), bounds.iter().filter(|bound| !is_relaxed(bound)).map(|bound| self.bound(bound)));
+            quote!(#binder #ty: #(#bounds)+*)
+        });
+        predicates.collect()
+    }
+}

@@ -1,0 +1,117 @@
+//! The twin of a `use`: it imports the twins of the types and traits that the original imports.
+
+use crate::lift::outline::{Namespace, Resolved};
+use crate::lift::syntax;
+use crate::lift::types::{Context, Named};
+use proc_macro2::{Ident, TokenStream};
+use quote::{format_ident, quote};
+use syn::{ItemUse, Path, UseTree};
+
+pub fn twin(context: &Context, import: &ItemUse) -> TokenStream {
+    let mut leaves = Vec::new();
+    flatten(
+        &import.tree,
+        Path {
+            leading_colon: import.leading_colon,
+            segments: Default::default(),
+        },
+        &mut leaves,
+    );
+    let (cfgs, quiet, vis) = (
+        syntax::cfg_tokens(&import.attrs),
+        syntax::quiet(),
+        &import.vis,
+    );
+    let head = quote!(#cfgs #[doc(hidden)] #quiet);
+    let mut tokens = TokenStream::new();
+    for (path, name) in leaves {
+        let (Some(last), names) = (path.segments.last(), syntax::names(&path)) else {
+            continue;
+        };
+        let is_variant = matches!(&names[..], [.., owner, _] if syntax::is_capitalised(owner));
+        let is_value = matches!(
+            context.scope.resolve(&names, Namespace::Values),
+            Resolved::Found(_)
+        );
+        if names.len() < 2
+            || is_variant
+            || is_value
+            || !syntax::is_capitalised(&last.ident.to_string())
+        {
+            continue;
+        }
+        let (module, twin) = (syntax::parent(&path), syntax::twin_name(&last.ident));
+        let local = if name == "_" {
+            name.clone()
+        } else {
+            syntax::twin_name(&name)
+        };
+        match context.classify(&path) {
+            Named::Twin(_, found) if found.import.is_none() => {
+                tokens.extend(quote!(#head #vis use #module::#twin as #local;))
+            }
+            Named::Twin(..) | Named::Unknown(_) => {
+                // A glob brings the twin if there is one, and the constant keeps the import valid if not.
+                let serial = format!(
+                    "{}_{name}_{}",
+                    names.join("_"),
+                    last.ident.span().start().line
+                )
+                .replace("r#", "");
+                let (source, filter) = (
+                    format_ident!("__source_{serial}"),
+                    format_ident!("__twin_{serial}"),
+                );
+                let source_path = if matches!(names[0].as_str(), "super" | "self" | "crate") {
+                    inside_child(&module)
+                } else {
+                    quote!(super::#source)
+                };
+                if !matches!(names[0].as_str(), "super" | "self" | "crate") {
+                    tokens.extend(quote!(#head use #module as #source;));
+                }
+                tokens.extend(quote! {
+                    #head mod #filter { pub use #source_path::*; pub const #twin: () = (); }
+                    #head #vis use #filter::#twin as #local;
+                });
+            }
+            _ => {}
+        }
+    }
+    tokens
+}
+
+/// The same module, named from one level further down.
+fn inside_child(module: &Path) -> TokenStream {
+    let rest = module.segments.iter().skip(1);
+    match syntax::names(module)[0].as_str() {
+        "crate" => quote!(#module),
+        "self" => quote!(super #(::#rest)*),
+        _ => quote!(super::#module),
+    }
+}
+
+fn flatten(tree: &UseTree, mut prefix: Path, leaves: &mut Vec<(Path, Ident)>) {
+    let (ident, name) = match tree {
+        UseTree::Path(path) => {
+            prefix.segments.push(path.ident.clone().into());
+            return flatten(&path.tree, prefix, leaves);
+        }
+        UseTree::Group(group) => {
+            return group
+                .items
+                .iter()
+                .for_each(|tree| flatten(tree, prefix.clone(), leaves));
+        }
+        UseTree::Glob(_) => return,
+        UseTree::Name(name) => (&name.ident, None),
+        UseTree::Rename(rename) => (&rename.ident, Some(&rename.rename)),
+    };
+    if ident != "self" {
+        prefix.segments.push(ident.clone().into());
+    }
+    let name = name
+        .or(prefix.segments.last().map(|last| &last.ident))
+        .cloned();
+    leaves.extend(name.map(|name| (prefix, name)));
+}

@@ -1,0 +1,333 @@
+//! The twins of `impl` blocks and traits.
+
+use super::{objects, twin_function};
+use crate::lift::types::Context;
+use crate::lift::{Lifter, body, derivative, macro_rules, syntax};
+use crate::model::types::{self, peel};
+use crate::model::{Function, Impl, Item, Trait};
+use proc_macro2::TokenStream;
+use quote::{ToTokens, format_ident, quote, quote_spanned};
+use syn::{FnArg, ImplItem, TraitItem, Type};
+
+pub fn twin_impl(lifter: &Lifter, context: &Context, block: &Impl) -> TokenStream {
+    let syn::ItemImpl {
+        attrs,
+        unsafety,
+        generics,
+        trait_,
+        self_ty,
+        items,
+        ..
+    } = &block.syntax;
+    let mut context = context.with_generics(generics);
+    let (twin_ty, lifted_generics) = (context.named_ty(self_ty), context.generics(generics));
+    context.self_ty = Some((**self_ty).clone());
+    let trait_ = trait_.as_ref().map(|(path, _)| path);
+    let is_marked = trait_.is_some_and(|path| context.is_marked_trait(path));
+    let twin_trait = trait_.map(|path| context.trait_path(path));
+
+    // An impl that the engine does not change would clash with the original, or make its calls ambiguous.
+    let (bounds, arguments) = (
+        &lifted_generics.where_clause,
+        twin_trait.as_ref().filter(|_| !is_marked),
+    );
+    if !syntax::mentions(
+        quote!(#twin_ty #lifted_generics #bounds #arguments),
+        |word| word == "__E",
+    ) {
+        return match trait_ {
+            Some(_) if !is_marked || !names_a_struct(self_ty, &context) => TokenStream::new(),
+            _ => unmarked_type(self_ty, block),
+        };
+    }
+    if trait_.is_some()
+        && !is_marked
+        && !syntax::mentions(quote!(#twin_ty #arguments), |word| word == "__E")
+    {
+        return TokenStream::new();
+    }
+
+    let mut members: TokenStream = items
+        .iter()
+        .map(|item| impl_item(lifter, &context, item, trait_, is_marked))
+        .collect();
+    members.extend(
+        block
+            .members
+            .iter()
+            .map(|member| twin_member(lifter, &context, member, trait_.is_some())),
+    );
+    if let Some(path) = trait_.filter(|_| is_marked) {
+        members.extend(objects::twin_impl_hooks(&context, &block.syntax, path));
+    }
+    let (cfgs, quiet, generics) = (
+        syntax::cfg_tokens(attrs),
+        syntax::quiet(),
+        context.generics_with_engine(generics),
+    );
+    let (twin_trait, bounds) = (twin_trait.iter(), &generics.where_clause);
+    quote!(#cfgs #[doc(hidden)] #quiet #unsafety impl #generics #(#twin_trait for)* #twin_ty #bounds { #members })
+}
+
+fn names_a_struct(ty: &Type, context: &Context) -> bool {
+    matches!(peel(ty), Type::Path(path) if matches!(context.classify(&path.path), crate::lift::types::Named::Unmarked(Some(_))))
+}
+
+/// Methods with floats are of no use without their type's twin, which is better said than left out.
+fn unmarked_type(ty: &Type, block: &Impl) -> TokenStream {
+    let is_wanted = |member: &Item| matches!(member, Item::Derivative(_));
+    if !block.members.iter().any(is_wanted) {
+        return TokenStream::new();
+    }
+    let message = format!(
+        "`{}` has a derivative among its methods, so its definition needs `#[autodiff]` too",
+        ty.to_token_stream()
+    );
+    syn::Error::new_spanned(ty, message).into_compile_error()
+}
+
+fn impl_item(
+    lifter: &Lifter,
+    context: &Context,
+    item: &ImplItem,
+    trait_: Option<&syn::Path>,
+    is_marked: bool,
+) -> TokenStream {
+    match item {
+        ImplItem::Type(syn::ImplItemType {
+            attrs,
+            ident,
+            generics,
+            ty,
+            ..
+        }) => {
+            let context = context.with_generics(generics);
+            let (cfgs, generics, ty) = (
+                syntax::cfg_tokens(attrs),
+                context.generics(generics),
+                context.ty(ty),
+            );
+            let bounds = &generics.where_clause;
+            quote!(#cfgs type #ident #generics = #ty #bounds;)
+        }
+        // A constant stays plain and is raised where it is used, unless a trait says that it is a `Self`.
+        ImplItem::Const(syn::ImplItemConst {
+            attrs,
+            vis,
+            ident,
+            ty,
+            expr,
+            ..
+        }) => {
+            let (cfgs, own) = (syntax::cfg_tokens(attrs), &context.self_ty);
+            let is_own = syntax::mentions(ty, |word| word == "Self")
+                || (is_marked && own.as_ref() == Some(ty) && context.float_of(ty).is_none());
+            let (ty, value) = if (trait_.is_some() && is_own)
+                || (context.mentions_type_param(ty) && !context.type_params.is_empty())
+            {
+                (
+                    context.ty(ty).into_token_stream(),
+                    body::expression(context, expr),
+                )
+            } else if context.type_params.is_empty() {
+                let trait_ = trait_.iter();
+                (context.plain(ty), quote!(<#own #(as #trait_)*>::#ident))
+            } else {
+                (quote!(#ty), quote!(#expr))
+            };
+            quote!(#cfgs #vis const #ident: #ty = #value;)
+        }
+        ImplItem::Macro(call) => {
+            let rules = context
+                .scope
+                .macro_rules(&syntax::last_name(&call.mac.path));
+            let expansion = rules.and_then(|rules| macro_rules::expand(&rules, &call.mac, 0));
+            let unit =
+                crate::check::unit(quote!(impl Self { #expansion }), &mut Default::default());
+            let members = unit.items.iter().flat_map(Item::children);
+            members
+                .map(|member| twin_member(lifter, context, member, trait_.is_some()))
+                .collect()
+        }
+        _ => TokenStream::new(),
+    }
+}
+
+fn twin_member(
+    lifter: &Lifter,
+    context: &Context,
+    member: &Item,
+    is_required: bool,
+) -> TokenStream {
+    match member {
+        Item::Function(method) if method.marked => lifter.twin_of(context, method, None),
+        Item::Function(method) => forwarder(context, method, is_required).unwrap_or_default(),
+        Item::Derivative(derivative) => derivative::twin(context, derivative, None),
+        _ => TokenStream::new(),
+    }
+}
+
+/// A method for a twin that calls the original's unmarked method, if its signature allows that.
+///
+/// Where no trait fixes them, float parameters stay plain, so that an active one is a compile error.
+pub(super) fn forwarder(
+    context: &Context,
+    method: &Function,
+    is_required: bool,
+) -> Option<TokenStream> {
+    let (own, signature) = (context.self_ty.as_ref()?, &method.sig);
+    let borrows = types::of_result(signature).is_some_and(|ty| context.borrows(ty));
+    let takes_code = syntax::mentions(signature, |word| {
+        matches!(word, "impl" | "dyn" | "unsafe" | "async" | "Fn" | "FnMut")
+    }) || syntax::mentions(
+        quote::ToTokens::to_token_stream(&signature.inputs),
+        |word| word == "fn",
+    );
+    let is_simple = !(borrows
+        || takes_code
+        || syntax::is_generic(signature)
+        || !context.type_params.is_empty()
+        || context.borrows(own));
+    if !is_simple && !is_required {
+        return None;
+    }
+    let (
+        Context {
+            private, engine, ..
+        },
+        name,
+    ) = (context, &signature.ident);
+    let (label, mut method, mut arguments) = (format!("`{name}`"), method.clone(), Vec::new());
+    method.passive_params.resize(signature.inputs.len(), false);
+    for (index, param) in method.sig.inputs.iter_mut().enumerate() {
+        let argument = match param {
+            FnArg::Receiver(receiver) => receiver.self_token.to_token_stream(),
+            FnArg::Typed(typed) => {
+                let argument = format_ident!("argument_{index}");
+                method.passive_params[index] |= !is_required
+                    && !syntax::mentions(&typed.ty, |word| word == "Self")
+                    && context.is_exact(&typed.ty)
+                    && syntax::type_names(&typed.ty)
+                        .iter()
+                        .all(|name| !syntax::is_capitalised(name) || name == "Vec");
+                *typed.pat = syn::parse_quote!(#argument);
+                argument.into_token_stream()
+            }
+        };
+        arguments.push(quote!(#private::ToPlain::<#engine>::NEW.lifted(#label, #private::PhantomData, #argument).sift().cross().get()));
+    }
+    let trait_ = method
+        .place
+        .owner
+        .as_ref()
+        .and_then(|owner| owner.trait_.as_ref())
+        .into_iter();
+    let body = match is_simple {
+        true => quote_spanned! {syntax::generated_at(name.span())=> {
+            use #private::fallbacks::*;
+            let result = <#own #(as #trait_)*>::#name(#(#arguments),*);
+            #private::Unmarked::<#engine>::__result(result).sift().cross().get()
+        }},
+        false => {
+            let message = format!(
+                "the passive method {label} cannot be called from marked code, as its signature cannot be forwarded"
+            );
+            quote!({ ::core::panic!(#message) })
+        }
+    };
+    let twin = twin_function(context, &method, None, &[], Some(body));
+    Some(quote!(#[track_caller] #twin))
+}
+
+pub fn twin_trait(lifter: &Lifter, context: &Context, declared: &Trait) -> TokenStream {
+    let syn::ItemTrait {
+        attrs,
+        vis,
+        unsafety,
+        ident,
+        generics,
+        supertraits,
+        items,
+        ..
+    } = &declared.syntax;
+    let context = context.with_generics(generics);
+    let mut members: TokenStream = items
+        .iter()
+        .map(|item| trait_item(&context, item))
+        .collect();
+    for member in &declared.members {
+        members.extend(match member {
+            Item::Function(method) if method.marked || method.body.is_none() => {
+                lifter.twin_of(&context, method, None)
+            }
+            Item::Function(method) => {
+                let message = format!(
+                    "the provided method `{}` is passive, so marked code cannot call it",
+                    method.sig.ident
+                );
+                twin_function(
+                    &context,
+                    method,
+                    None,
+                    &[],
+                    Some(quote!({ ::core::panic!(#message) })),
+                )
+            }
+            other => twin_member(lifter, &context, other, true),
+        });
+    }
+    let (hooks, object) = objects::twin_trait_hooks(&context, declared);
+    let (cfgs, quiet, name) = (
+        syntax::cfg_tokens(attrs),
+        syntax::quiet(),
+        syntax::twin_name(ident),
+    );
+    let (generics, supertraits) = (
+        context.generics_with_engine(generics),
+        supertraits.iter().map(|bound| context.bound(bound)),
+    );
+    let bounds = &generics.where_clause;
+    let message = format!("`{{Self}}` has no marked `impl {ident}`");
+    quote! {
+        #cfgs #[doc(hidden)] #quiet
+        #[diagnostic::on_unimplemented(message = #message, note = "put `#[autodiff]` on the `impl` and on the type")]
+        #vis #unsafety trait #name #generics: #(#supertraits)+* #bounds { #members #hooks }
+        #cfgs #quiet
+        const _: () = { #object };
+    }
+}
+
+fn trait_item(context: &Context, item: &TraitItem) -> TokenStream {
+    match item {
+        TraitItem::Type(syn::TraitItemType {
+            attrs,
+            ident,
+            generics,
+            bounds,
+            ..
+        }) => {
+            let context = context.with_generics(generics);
+            let (cfgs, generics, bounds) = (
+                syntax::cfg_tokens(attrs),
+                context.generics(generics),
+                bounds.iter().map(|bound| context.bound(bound)),
+            );
+            let conditions = &generics.where_clause;
+            quote!(#cfgs type #ident #generics: #(#bounds)+* #conditions;)
+        }
+        TraitItem::Const(syn::TraitItemConst {
+            attrs,
+            ident,
+            ty,
+            default,
+            ..
+        }) => {
+            let (cfgs, default) = (
+                syntax::cfg_tokens(attrs),
+                default.iter().map(|(_, value)| value),
+            );
+            quote!(#cfgs const #ident: #ty #(= #default)*;)
+        }
+        _ => TokenStream::new(),
+    }
+}

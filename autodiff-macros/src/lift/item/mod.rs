@@ -1,0 +1,123 @@
+//! The twin of each kind of item.
+
+mod data;
+mod function;
+mod imports;
+mod members;
+mod objects;
+
+pub use function::{carrier, carrier_elsewhere, twin_function};
+pub use objects::{impl_hooks, trait_hooks};
+
+use super::outline::Scope;
+use super::types::Context;
+use super::{Lifter, macro_rules, syntax};
+use crate::model::{Item, Other};
+use crate::report::Report;
+use proc_macro2::TokenStream;
+use quote::{ToTokens, quote};
+
+/// What goes beside a marked item.
+pub fn twin(lifter: &Lifter, item: &Item) -> TokenStream {
+    let context = Context::new(lifter.scope.clone());
+    match item {
+        Item::Function(function) if function.marked => {
+            let twin = lifter.twin_of(&context, function, Some("twin"));
+            carrier(&context, function, twin)
+        }
+        Item::Derivative(derivative) => {
+            let function = super::derivative::as_function(derivative);
+            carrier(
+                &context,
+                &function,
+                super::derivative::twin(&context, derivative, Some("twin")),
+            )
+        }
+        Item::Impl(block) => members::twin_impl(lifter, &context, block),
+        Item::Trait(declared) => members::twin_trait(lifter, &context, declared),
+        Item::Other(other) if other.marked => twin_of_other(&context, other),
+        Item::Function(_) | Item::Rules(_) | Item::Module(_) | Item::Other(_) => TokenStream::new(),
+    }
+}
+
+fn twin_of_other(context: &Context, other: &Other) -> TokenStream {
+    match &other.syntax {
+        syn::Item::Struct(_) | syn::Item::Enum(_) => data::twin(context, other),
+        syn::Item::Type(alias) => twin_alias(context, alias),
+        syn::Item::Use(import) => imports::twin(context, import),
+        syn::Item::Macro(call) if call.ident.is_none() => twins_of_expansion(context, call),
+        _ => TokenStream::new(),
+    }
+}
+
+fn twin_alias(context: &Context, alias: &syn::ItemType) -> TokenStream {
+    let context @ Context {
+        private, engine, ..
+    } = &context.with_generics(&alias.generics);
+    let (cfgs, quiet, vis, name) = (
+        syntax::cfg_tokens(&alias.attrs),
+        syntax::quiet(),
+        &alias.vis,
+        syntax::twin_name(&alias.ident),
+    );
+    let (generics, mut target) = (
+        context.generics_with_engine(&alias.generics),
+        context.ty(&alias.ty).into_token_stream(),
+    );
+    if !syntax::mentions(&target, |word| word == "__E") {
+        target = quote!(#private::TwinOf<#target, #engine, false>);
+    }
+    quote!(#cfgs #[doc(hidden)] #quiet #vis type #name #generics = #target;)
+}
+
+/// The twins of the items that a `macro_rules!` call makes. rustc expands the call itself.
+fn twins_of_expansion(context: &Context, call: &syn::ItemMacro) -> TokenStream {
+    thread_local!(static DEPTH: std::cell::Cell<usize> = const { std::cell::Cell::new(0) });
+    let rules = context
+        .scope
+        .macro_rules(&syntax::last_name(&call.mac.path))
+        .filter(|_| DEPTH.get() < 32);
+    let Some(expansion) = rules.and_then(|rules| macro_rules::expand(&rules, &call.mac, 0)) else {
+        return TokenStream::new();
+    };
+    // Items that carry the attribute get their twins when rustc expands them.
+    if syntax::mentions(&expansion, |word| word.starts_with("autodiff")) {
+        return TokenStream::new();
+    }
+    DEPTH.set(DEPTH.get() + 1);
+    let twins = twins_of(&context.scope, expansion);
+    DEPTH.set(DEPTH.get() - 1);
+    let (cfgs, items) = (
+        syntax::cfg_tokens(&call.attrs),
+        syn::parse2::<syn::File>(twins).map(|file| file.items),
+    );
+    items
+        .iter()
+        .flatten()
+        .map(|item| quote!(#cfgs #item))
+        .collect()
+}
+
+/// An item in a marked function's body, and its twin.
+pub fn nested(scope: &Scope, item: &syn::Item) -> TokenStream {
+    let attrs = syntax::attributes(item);
+    let marks_itself =
+        super::outline::is_marked(attrs, false) || !super::outline::is_marked(attrs, true);
+    match item {
+        _ if marks_itself => item.to_token_stream(),
+        syn::Item::Mod(_) => {
+            let runtime = quote::format_ident!("{}", crate::runtime::name());
+            quote!(#[::#runtime::prelude::autodiff] #item)
+        }
+        _ => {
+            let twins = twins_of(scope, item.to_token_stream());
+            quote!(#item #twins)
+        }
+    }
+}
+
+fn twins_of(scope: &Scope, items: TokenStream) -> TokenStream {
+    let unit = crate::check::unit(items, &mut Report::default());
+    let lifter = Lifter::within(scope, &unit);
+    unit.items.iter().map(|item| twin(&lifter, item)).collect()
+}

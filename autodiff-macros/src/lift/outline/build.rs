@@ -1,0 +1,541 @@
+//! Outlines a unit or a source file.
+
+use super::{
+    Alias, Data, Definition, Function, Generics, Import, Module, Outline, Typed, UnmarkedMethod,
+};
+use crate::lift::{standard, syntax};
+use crate::model::{self, Item, Unit, types};
+use crate::parse::ATTRIBUTES;
+use proc_macro2::{Delimiter, TokenStream, TokenTree};
+use quote::{ToTokens, quote};
+use std::rc::Rc;
+use syn::{Attribute, Fields, FnArg, Signature, UseTree};
+
+impl Outline {
+    pub fn of_unit(unit: &Unit) -> Outline {
+        let mut outline = Outline::empty();
+        outline.add_model(0, &unit.items);
+        outline
+    }
+
+    /// The outline of a file, or of the items in a function's body if they are `marked`.
+    pub fn of_items(items: &[syn::Item], marked: bool) -> Outline {
+        let mut outline = Outline::empty();
+        items
+            .iter()
+            .for_each(|item| outline.add_source(0, item, marked));
+        outline
+    }
+
+    fn empty() -> Outline {
+        Outline {
+            modules: vec![Module::default()],
+            ..Outline::default()
+        }
+    }
+
+    fn add_model(&mut self, module: usize, items: &[Item]) {
+        for item in items {
+            match item {
+                Item::Function(_) | Item::Derivative(_) | Item::Rules(_) => {
+                    for (name, facts) in model_functions(item) {
+                        self.define_value(module, name, Definition::Function(facts));
+                    }
+                }
+                Item::Impl(_) | Item::Trait(_) => {
+                    if let Item::Trait(declared) = item {
+                        let mut methods = declared.members.iter();
+                        let makes_objects = is_bare(&declared.syntax)
+                            && declared.syntax.items.is_empty()
+                            && methods.all(|it| matches!(it, Item::Function(it) if syntax::is_dispatchable(&it.sig)));
+                        self.define_type(
+                            module,
+                            "trait",
+                            &declared.syntax.ident,
+                            Definition::Trait {
+                                marked: true,
+                                makes_objects,
+                            },
+                        );
+                    }
+                    for (name, facts) in item.children().iter().flat_map(model_functions) {
+                        self.methods.entry(name).or_default().push(facts);
+                    }
+                }
+                Item::Module(inner) => {
+                    let child = self.add_module(module, Some(&inner.ident));
+                    self.add_model(child, &inner.items);
+                }
+                Item::Other(other) if other.marked => {
+                    self.add_other(module, &other.syntax, true, &other.passive_fields)
+                }
+                Item::Other(other) => self.add_source(module, &other.syntax, false),
+            }
+        }
+    }
+
+    /// Adds an item that still has its attributes.
+    fn add_source(&mut self, module: usize, item: &syn::Item, inherited: bool) {
+        let marked = is_marked(syntax::attributes(item), inherited);
+        match item {
+            syn::Item::Fn(function) => {
+                self.note_place("fn", &function.sig.ident, module);
+                // The shorthand's name is its derivative's, and a rule's twin has another signature.
+                if !syntax::is_autodiff_abi(function.sig.abi.as_ref()) {
+                    let facts = source_function(&function.sig, marked);
+                    self.define_value(
+                        module,
+                        function.sig.ident.to_string(),
+                        Definition::Function(facts),
+                    );
+                }
+                self.add_body(module, &function.block, marked);
+            }
+            syn::Item::Impl(block) => self.add_impl(module, block, marked),
+            syn::Item::Trait(declared) => {
+                let is_dispatchable = |it: &syn::TraitItem| matches!(it, syn::TraitItem::Fn(it) if it.attrs.iter().all(|attr| attr.path().is_ident("doc")) && syntax::is_dispatchable(&it.sig));
+                let makes_objects = is_bare(declared) && declared.items.iter().all(is_dispatchable);
+                self.define_type(
+                    module,
+                    "trait",
+                    &declared.ident,
+                    Definition::Trait {
+                        marked,
+                        makes_objects,
+                    },
+                );
+                for member in &declared.items {
+                    if let syn::TraitItem::Fn(method) = member {
+                        self.add_method(module, &method.sig, &method.attrs, marked);
+                    }
+                }
+            }
+            syn::Item::Mod(syn::ItemMod {
+                ident,
+                content: Some((_, items)),
+                ..
+            }) => {
+                let child = self.add_module(module, Some(ident));
+                items
+                    .iter()
+                    .for_each(|item| self.add_source(child, item, marked));
+            }
+            syn::Item::Macro(call) if syntax::last_name(&call.mac.path) == "autodiff" => {
+                for item in block_items(call.mac.tokens.clone()) {
+                    self.add_source(module, &item, true);
+                }
+            }
+            _ => self.add_other(module, item, marked, &passive_fields(item)),
+        }
+    }
+
+    fn add_body(&mut self, module: usize, body: &syn::Block, marked: bool) {
+        let mut child = None;
+        for statement in &body.stmts {
+            if let syn::Stmt::Item(item) = statement {
+                let child = *child.get_or_insert_with(|| self.add_module(module, None));
+                self.add_source(child, item, marked);
+            }
+        }
+    }
+
+    fn add_impl(&mut self, module: usize, block: &syn::ItemImpl, marked: bool) {
+        for member in &block.items {
+            let syn::ImplItem::Fn(method) = member else {
+                continue;
+            };
+            self.add_method(module, &method.sig, &method.attrs, marked);
+            self.add_body(module, &method.block, marked);
+            if let (false, None, syn::Type::Path(owner)) = (marked, &block.trait_, &*block.self_ty)
+            {
+                let syn::ImplItemFn {
+                    vis, sig, attrs, ..
+                } = method;
+                let conditional = syntax::cfgs(&block.attrs)
+                    .chain(syntax::cfgs(attrs))
+                    .next()
+                    .is_some();
+                let simple = !conditional
+                    && owner
+                        .path
+                        .segments
+                        .iter()
+                        .all(|segment| segment.arguments.is_none());
+                let header = simple.then(|| quote!(#vis #sig {}).to_string());
+                let methods = self
+                    .unmarked_methods
+                    .entry(syntax::last_name(&owner.path))
+                    .or_default();
+                methods.push(UnmarkedMethod {
+                    module,
+                    name: sig.ident.to_string(),
+                    header,
+                });
+            }
+        }
+    }
+
+    fn add_method(
+        &mut self,
+        module: usize,
+        signature: &Signature,
+        attrs: &[Attribute],
+        in_marked: bool,
+    ) {
+        self.note_place("fn", &signature.ident, module);
+        let facts = source_function(signature, in_marked && is_marked(attrs, true));
+        self.methods
+            .entry(signature.ident.to_string())
+            .or_default()
+            .push(facts);
+    }
+
+    fn add_other(
+        &mut self,
+        module: usize,
+        item: &syn::Item,
+        marked: bool,
+        passive: &[(usize, usize)],
+    ) {
+        match item {
+            syn::Item::Struct(it) => {
+                let data = self.data(
+                    &it.attrs,
+                    &it.generics,
+                    [(String::new(), &it.fields)].into_iter(),
+                    marked,
+                    passive,
+                );
+                self.define_type(module, "struct", &it.ident, data);
+            }
+            syn::Item::Enum(it) => {
+                let variants = it
+                    .variants
+                    .iter()
+                    .map(|variant| (variant.ident.to_string(), &variant.fields));
+                let data = self.data(&it.attrs, &it.generics, variants, marked, passive);
+                self.define_type(module, "enum", &it.ident, data);
+            }
+            syn::Item::Type(it) => {
+                let alias = Alias {
+                    marked,
+                    generics: generics(&it.generics),
+                    target: it.ty.to_token_stream().to_string(),
+                };
+                self.define_type(module, "type", &it.ident, Definition::Alias(Rc::new(alias)));
+            }
+            syn::Item::Const(syn::ItemConst { ident, ty, .. })
+            | syn::Item::Static(syn::ItemStatic { ident, ty, .. }) => {
+                let typed = typed(ty, &syn::Generics::default());
+                self.define_value(
+                    module,
+                    ident.to_string(),
+                    Definition::Constant(Rc::new(typed)),
+                );
+            }
+            syn::Item::Mod(it) => {
+                self.define_type(module, "mod", &it.ident, Definition::Module(None))
+            }
+            syn::Item::Use(it) => self.add_import(module, &it.tree, Vec::new(), marked),
+            syn::Item::Macro(syn::ItemMacro {
+                ident: Some(name),
+                mac,
+                ..
+            }) => {
+                self.macros
+                    .entry(name.to_string())
+                    .or_default()
+                    .push(mac.tokens.to_string());
+            }
+            syn::Item::ForeignMod(foreign) if !syntax::is_autodiff_abi(Some(&foreign.abi)) => {
+                for item in &foreign.items {
+                    if let syn::ForeignItem::Fn(function) = item {
+                        let facts = source_function(&function.sig, false);
+                        self.define_value(
+                            module,
+                            function.sig.ident.to_string(),
+                            Definition::Function(facts),
+                        );
+                    }
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn data<'a>(
+        &mut self,
+        attrs: &[Attribute],
+        params: &syn::Generics,
+        variants: impl Iterator<Item = (String, &'a Fields)>,
+        marked: bool,
+        passive: &[(usize, usize)],
+    ) -> Definition {
+        let marked = marked && !syntax::derives_error(attrs);
+        let mut data = Data {
+            marked,
+            generics: generics(params),
+            variants: Vec::new(),
+            has_fields: false,
+            passive_fields: Vec::new(),
+            derives: derives(attrs),
+        };
+        for (at, (variant, fields)) in variants.enumerate() {
+            for (index, field) in fields.iter().enumerate() {
+                let name = field
+                    .ident
+                    .as_ref()
+                    .map_or(index.to_string(), ToString::to_string);
+                let passive = passive.contains(&(at, index));
+                if passive {
+                    data.passive_fields.push((variant.clone(), name.clone()));
+                }
+                if marked {
+                    self.fields.entry(name).or_default().push(Typed {
+                        passive,
+                        ..typed(&field.ty, params)
+                    });
+                }
+                data.has_fields = true;
+            }
+            data.variants
+                .extend((!variant.is_empty()).then_some(variant));
+        }
+        Definition::Data(Rc::new(data))
+    }
+
+    fn add_import(&mut self, module: usize, tree: &UseTree, mut path: Vec<String>, marked: bool) {
+        let (ident, rename) = match tree {
+            UseTree::Path(prefix) => {
+                path.push(prefix.ident.to_string());
+                return self.add_import(module, &prefix.tree, path, marked);
+            }
+            UseTree::Group(group) => {
+                return group
+                    .items
+                    .iter()
+                    .for_each(|tree| self.add_import(module, tree, path.clone(), marked));
+            }
+            UseTree::Glob(_) => return self.modules[module].globs.push(path),
+            UseTree::Name(name) => (&name.ident, None),
+            UseTree::Rename(rename) => (&rename.ident, Some(rename.rename.to_string())),
+        };
+        path.extend((ident != "self").then(|| ident.to_string()));
+        // Any number of traits can be imported as `_`.
+        let rename = rename.map(|name| {
+            if name == "_" {
+                format!("_ {}", path.join("::"))
+            } else {
+                name
+            }
+        });
+        if let Some(name) = rename.or_else(|| path.last().cloned()) {
+            self.modules[module]
+                .imports
+                .insert(name, Import { path, marked });
+        }
+    }
+
+    fn add_module(&mut self, parent: usize, name: Option<&syn::Ident>) -> usize {
+        let child = self.modules.len();
+        self.modules.push(Module {
+            name: name.map(ToString::to_string),
+            parent: Some(parent),
+            ..Module::default()
+        });
+        if let Some(name) = name {
+            self.define_type(parent, "mod", name, Definition::Module(Some(child)));
+        }
+        child
+    }
+
+    fn define_type(
+        &mut self,
+        module: usize,
+        keyword: &str,
+        name: &syn::Ident,
+        definition: Definition,
+    ) {
+        self.note_place(keyword, name, module);
+        let entry = self.modules[module].types.entry(name.to_string());
+        entry
+            .and_modify(|first| keep_if_alike(first, &definition))
+            .or_insert(definition);
+    }
+
+    fn define_value(&mut self, module: usize, name: String, definition: Definition) {
+        let entry = self.modules[module].values.entry(name);
+        entry
+            .and_modify(|first| keep_if_alike(first, &definition))
+            .or_insert(definition);
+    }
+
+    fn note_place(&mut self, keyword: &str, name: &syn::Ident, module: usize) {
+        self.places
+            .entry(format!("{keyword} {name}"))
+            .or_default()
+            .push(module);
+    }
+}
+
+fn is_bare(declared: &syn::ItemTrait) -> bool {
+    declared.generics.params.is_empty()
+        && declared.generics.where_clause.is_none()
+        && declared.supertraits.is_empty()
+}
+
+fn keep_if_alike(first: &mut Definition, second: &Definition) {
+    match (&*first, second) {
+        (Definition::Data(a), Definition::Data(b)) if a.marked == b.marked => {}
+        (Definition::Trait { marked: a, .. }, Definition::Trait { marked: b, .. }) if a == b => {}
+        _ => *first = Definition::Conflicting,
+    }
+}
+
+/// Whether an item with these attributes is marked, in a container that is or is not.
+pub fn is_marked(attrs: &[Attribute], inherited: bool) -> bool {
+    let mut marked = inherited;
+    for attr in attrs {
+        let name = syntax::last_name(attr.path());
+        let arguments = || match &attr.meta {
+            syn::Meta::List(list) => list.tokens.to_string(),
+            _ => String::new(),
+        };
+        let ours = ATTRIBUTES.contains(&name.as_str());
+        if name == "test"
+            || (name == "cfg" && arguments() == "test")
+            || (ours && arguments() == "passive")
+        {
+            return false;
+        }
+        marked |= ours || (name == "cfg_attr" && arguments().contains("autodiff"));
+    }
+    marked
+}
+
+/// The standard traits that these attributes derive.
+pub fn derives(attrs: &[Attribute]) -> Vec<String> {
+    let lists = attrs.iter().filter(|attr| attr.path().is_ident("derive"));
+    let names = lists.flat_map(|attr| syntax::words(attr.meta.to_token_stream()));
+    names.filter(|name| standard::is_derivable(name)).collect()
+}
+
+/// The items of an `autodiff!` block. Groups are not Rust, and are left out.
+fn block_items(tokens: TokenStream) -> Vec<syn::Item> {
+    let (mut items, mut current) = (Vec::new(), TokenStream::new());
+    for token in tokens {
+        let ends = match &token {
+            TokenTree::Group(group) => group.delimiter() == Delimiter::Brace,
+            TokenTree::Punct(punct) => punct.as_char() == ';',
+            _ => false,
+        };
+        current.extend([token]);
+        if ends {
+            match syn::parse2(current.clone()) {
+                Ok(item) => items.push(item),
+                Err(_) if !syntax::words(current.clone()).contains(&"extern".to_owned()) => {
+                    continue;
+                }
+                Err(_) => {}
+            }
+            current = TokenStream::new();
+        }
+    }
+    items
+}
+
+fn passive_fields(item: &syn::Item) -> Vec<(usize, usize)> {
+    let variants: Vec<&Fields> = match item {
+        syn::Item::Struct(it) => vec![&it.fields],
+        syn::Item::Enum(it) => it.variants.iter().map(|variant| &variant.fields).collect(),
+        _ => Vec::new(),
+    };
+    let mut passive = Vec::new();
+    for (variant, fields) in variants.into_iter().enumerate() {
+        let indices = fields
+            .iter()
+            .enumerate()
+            .filter(|(_, field)| !is_marked(&field.attrs, true));
+        passive.extend(indices.map(|(index, _)| (variant, index)));
+    }
+    passive
+}
+
+fn model_functions(item: &Item) -> Vec<(String, Rc<Function>)> {
+    let named = |signature: &Signature, marked, passive| {
+        (
+            signature.ident.to_string(),
+            function(signature, marked, passive),
+        )
+    };
+    let of_derivative = |it: &model::Derivative| {
+        named(
+            &it.signature,
+            true,
+            crate::lift::derivative::passive_slots(it),
+        )
+    };
+    match item {
+        Item::Function(it) => vec![named(&it.sig, it.marked, it.passive_params.clone())],
+        Item::Derivative(it) => vec![of_derivative(it)],
+        Item::Rules(group) => vec![named(
+            &group.primal.sig,
+            true,
+            group.primal.passive_params.clone(),
+        )],
+        _ => Vec::new(),
+    }
+}
+
+fn source_function(signature: &Signature, marked: bool) -> Rc<Function> {
+    let passive = signature.inputs.iter().map(|param| match param {
+        FnArg::Receiver(receiver) => !is_marked(&receiver.attrs, true),
+        FnArg::Typed(typed) => !is_marked(&typed.attrs, true),
+    });
+    function(signature, marked, passive.collect())
+}
+
+fn function(signature: &Signature, marked: bool, passive_params: Vec<bool>) -> Rc<Function> {
+    let words = syntax::words(signature.to_token_stream());
+    Rc::new(Function {
+        marked,
+        generic: syntax::is_generic(signature),
+        names_floats: words.iter().any(|word| standard::is_float(word)),
+        passive_params,
+        has_receiver: signature.receiver().is_some(),
+        result: types::of_result(signature)
+            .map_or_else(Typed::default, |ty| typed(ty, &signature.generics)),
+    })
+}
+
+fn typed(ty: &syn::Type, params: &syn::Generics) -> Typed {
+    let (mut typed, params) = (Typed::default(), generics(params).params);
+    for name in syntax::type_names(ty) {
+        if standard::is_float(&name) {
+            typed.has_floats = true;
+        } else if name == "Self"
+            || name.len() == 1
+            || params.iter().any(|(param, _)| *param == name)
+        {
+            typed.generic = true;
+        } else if !standard::is_primitive(&name) {
+            typed.names.push(name);
+        }
+    }
+    typed
+}
+
+fn generics(generics: &syn::Generics) -> Generics {
+    let params = generics.params.iter().filter_map(|param| match param {
+        syn::GenericParam::Lifetime(_) => None,
+        syn::GenericParam::Type(it) => Some((it.ident.to_string(), None)),
+        syn::GenericParam::Const(it) => Some((
+            it.ident.to_string(),
+            Some(it.ty.to_token_stream().to_string()),
+        )),
+    });
+    Generics {
+        lifetimes: generics.lifetimes().count(),
+        params: params.collect(),
+    }
+}

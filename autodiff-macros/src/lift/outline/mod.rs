@@ -1,0 +1,119 @@
+//! Outlines: what each name in some items stands for, without the items' bodies.
+//!
+//! A macro sees only its own item, but the twin of that item must spell the twins of the types and
+//! traits around it. So the unit and its source file are outlined alike, and names are resolved
+//! through both. A name that cannot be resolved is left to rustc, by slower and narrower means.
+//!
+//! Outlines hold text and no tokens, so that those of files can be kept between macro calls.
+
+mod build;
+pub mod files;
+mod resolve;
+
+pub use build::{derives, is_marked};
+pub use resolve::{Found, Namespace, Resolved, Scope};
+
+use std::collections::HashMap;
+use std::rc::Rc;
+
+#[derive(Default)]
+pub struct Outline {
+    /// The first is the root.
+    pub modules: Vec<Module>,
+    /// The fields of marked types by name, or by index if they have none.
+    pub fields: HashMap<String, Vec<Typed>>,
+    /// The methods of marked `impl` blocks and traits.
+    pub methods: HashMap<String, Vec<Rc<Function>>>,
+    /// The source text of `macro_rules!` definitions.
+    pub macros: HashMap<String, Vec<String>>,
+    /// The methods of unmarked inherent `impl` blocks, by the name of their type.
+    pub unmarked_methods: HashMap<String, Vec<UnmarkedMethod>>,
+    /// For each `fn name`, `struct Name` and so on, the modules of its definitions in order.
+    pub places: HashMap<String, Vec<usize>>,
+}
+
+#[derive(Default)]
+pub struct Module {
+    /// Absent for a function's body and for the root, which see the names around them.
+    pub name: Option<String>,
+    pub parent: Option<usize>,
+    pub types: HashMap<String, Definition>,
+    pub values: HashMap<String, Definition>,
+    pub imports: HashMap<String, Import>,
+    pub globs: Vec<Vec<String>>,
+}
+
+pub struct Import {
+    pub path: Vec<String>,
+    /// Whether it imports the twin too.
+    pub marked: bool,
+}
+
+#[derive(Clone)]
+pub enum Definition {
+    Data(Rc<Data>),
+    Alias(Rc<Alias>),
+    Trait {
+        marked: bool,
+        /// Whether `dyn` of it is certainly a type.
+        makes_objects: bool,
+    },
+    /// Absent for `mod file;`.
+    Module(Option<usize>),
+    Function(Rc<Function>),
+    /// A constant or a static.
+    Constant(Rc<Typed>),
+    /// Defined more than once, under different `cfg`s.
+    Conflicting,
+}
+
+/// A struct or an enum.
+pub struct Data {
+    pub marked: bool,
+    pub generics: Generics,
+    pub variants: Vec<String>,
+    pub has_fields: bool,
+    /// As (variant, field); a struct's variant is empty.
+    pub passive_fields: Vec<(String, String)>,
+    pub derives: Vec<String>,
+}
+
+pub struct Alias {
+    pub marked: bool,
+    pub generics: Generics,
+    pub target: String,
+}
+
+#[derive(Clone, Default)]
+pub struct Generics {
+    pub lifetimes: usize,
+    /// Each parameter's name, with its type if it is a constant.
+    pub params: Vec<(String, Option<String>)>,
+}
+
+pub struct Function {
+    pub marked: bool,
+    pub generic: bool,
+    /// Whether its signature spells `f64` or `f32`.
+    pub names_floats: bool,
+    pub passive_params: Vec<bool>,
+    pub has_receiver: bool,
+    pub result: Typed,
+}
+
+/// What matters of a field's, a constant's or a result's type.
+#[derive(Default)]
+pub struct Typed {
+    pub passive: bool,
+    pub has_floats: bool,
+    /// The names in it that are neither primitive nor generic parameters.
+    pub names: Vec<String>,
+    pub generic: bool,
+}
+
+pub struct UnmarkedMethod {
+    pub module: usize,
+    pub name: String,
+    /// Its visibility and signature, unless the `impl` is generic or conditional.
+    pub header: Option<String>,
+}

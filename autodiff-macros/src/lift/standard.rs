@@ -1,0 +1,235 @@
+//! What is known by name about the standard library and the numeric crates.
+
+fn among(list: &str, name: &str) -> bool {
+    list.split_ascii_whitespace().any(|entry| entry == name)
+}
+
+pub fn is_float(name: &str) -> bool {
+    matches!(name, "f32" | "f64")
+}
+
+/// A primitive type other than a float.
+pub fn is_primitive(name: &str) -> bool {
+    matches!(
+        name,
+        "i8" | "i16"
+            | "i32"
+            | "i64"
+            | "i128"
+            | "isize"
+            | "u8"
+            | "u16"
+            | "u32"
+            | "u64"
+            | "u128"
+            | "usize"
+            | "bool"
+            | "char"
+            | "str"
+    )
+}
+
+/// Names that nobody redefines, so that no source file is read for them.
+pub fn is_prelude(name: &str) -> bool {
+    matches!(
+        name,
+        "Vec"
+            | "Option"
+            | "Box"
+            | "String"
+            | "Some"
+            | "None"
+            | "Ok"
+            | "Err"
+            | "Copy"
+            | "Clone"
+            | "Default"
+            | "Fn"
+            | "FnMut"
+            | "FnOnce"
+            | "Iterator"
+            | "IntoIterator"
+            | "From"
+            | "Into"
+            | "PartialEq"
+            | "PartialOrd"
+            | "Sized"
+            | "Send"
+            | "Sync"
+    )
+}
+
+/// Crates whose code is generic over its numbers, and so takes lifted ones as it is.
+pub fn is_generic_crate(name: &str) -> bool {
+    among(
+        "std core alloc itertools nalgebra na ndarray num num_complex num_traits faer smallvec arrayvec rayon",
+        name,
+    )
+}
+
+/// Crates that mark nothing.
+pub fn is_unmarked_crate(name: &str) -> bool {
+    among(
+        "rand rand_core rand_distr rand_chacha serde libm statrs anyhow log approx",
+        name,
+    )
+}
+
+/// Types and modules of those crates, for when their import is out of sight.
+pub fn is_generic_name(name: &str) -> bool {
+    among(
+        "Result VecDeque HashMap BTreeMap HashSet BTreeSet BinaryHeap LinkedList Rc Arc Weak Cell RefCell OnceCell Mutex RwLock \
+         Cow Range RangeInclusive Ordering Reverse PhantomData Formatter ControlFlow Entry Wrapping FpCategory \
+         DMatrix DVector SMatrix SVector Matrix2 Matrix3 Matrix4 Vector2 Vector3 Vector4 Array1 Array2 Array3 \
+         mem iter array slice cmp fmt consts drop",
+        name,
+    )
+}
+
+/// Traits that are not marked, for when their import is out of sight.
+pub fn is_foreign_trait(name: &str) -> bool {
+    among(
+        "Add Sub Mul Div Rem Neg Not AddAssign SubAssign MulAssign DivAssign RemAssign BitAnd BitOr BitXor Shl Shr Index IndexMut \
+         Deref DerefMut Drop Eq Ord Hash Debug Display LowerExp Error Write Read FromStr ToString ToOwned AsRef AsMut Borrow BorrowMut \
+         TryFrom TryInto Sum Product Extend FromIterator ExactSizeIterator DoubleEndedIterator FusedIterator RangeBounds Any Unpin \
+         Future Rng RngCore Distribution Float Num Zero One RealField ComplexField Serialize",
+        name,
+    )
+}
+
+/// The containers that the runtime can carry into a derivative.
+pub fn is_container(name: &str) -> bool {
+    among(
+        "Vec Option Result Box Rc Arc VecDeque BTreeMap HashMap Cell RefCell Range",
+        name,
+    )
+}
+
+/// Standard types that marked code can fill with lifted numbers, but that the runtime cannot carry.
+pub fn is_uncarried(name: &str) -> bool {
+    among(
+        "Mutex RwLock OnceCell OnceLock LazyLock Weak Cow BinaryHeap LinkedList RangeInclusive Reverse HashSet BTreeSet Iter IntoIter",
+        name,
+    )
+}
+
+/// Types that change behind a shared reference.
+pub fn is_cell(name: &str) -> bool {
+    among(
+        "Cell RefCell AtomicBool AtomicI32 AtomicU32 AtomicI64 AtomicU64 AtomicUsize",
+        name,
+    )
+}
+
+pub fn is_derivable(name: &str) -> bool {
+    among(
+        "Clone Copy Debug Default PartialEq Eq PartialOrd Ord Hash",
+        name,
+    )
+}
+
+/// Functions of the standard library that take a plain float or ask about its type.
+pub fn wants_plain_floats(name: &str) -> bool {
+    among(
+        "from_secs_f32 from_secs_f64 size_of align_of type_name",
+        name,
+    )
+}
+
+/// A function with one of these names must be imported as `self::name`, or it is ambiguous.
+pub fn is_builtin_attribute(name: &str) -> bool {
+    among(
+        "cfg path link cold inline expect ignore used feature doc repr warn deny allow forbid deprecated",
+        name,
+    )
+}
+
+/// What a method does to the numbers of its receiver.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Method {
+    /// A float method whose result varies with its receiver.
+    Smooth,
+    /// One with float arguments, which need a lifted receiver.
+    SmoothOfSeveral,
+    /// The result holds no floats.
+    Counts,
+    /// The result holds the receiver's own numbers.
+    Views,
+    /// The result's type comes from the context.
+    Infers,
+    /// Its arguments have generic types.
+    Adapts,
+    /// Its arguments have the receiver's element type, or none of note.
+    Other,
+    /// Draws a random number, from plain arguments.
+    Draws,
+    /// Reaches into a static's cell.
+    Unlocks,
+}
+
+pub fn method(name: &str) -> Option<Method> {
+    const KINDS: [(Method, &str); 9] = [
+        (
+            Method::Smooth,
+            "abs sqrt exp ln sin cos powi tanh recip acos acosh asin asinh atan atanh cbrt cosh exp2 exp_m1 fract ln_1p log10 log2 \
+             sinh tan to_degrees to_radians sin_cos",
+        ),
+        (
+            Method::SmoothOfSeveral,
+            "max min powf atan2 hypot mul_add clamp copysign midpoint rem_euclid div_euclid",
+        ),
+        (
+            Method::Counts,
+            "len is_empty count is_nan is_finite is_infinite is_sign_positive is_sign_negative is_some is_none is_ok is_err \
+             to_bits to_string capacity nrows ncols",
+        ),
+        (
+            Method::Views,
+            "iter into_iter copied cloned clone to_vec to_owned rev skip take step_by windows chunks chunks_exact as_slice as_ref \
+             first last",
+        ),
+        (
+            Method::Infers,
+            "sum product collect into try_into parse unzip partition",
+        ),
+        (
+            Method::Adapts,
+            "map zip fold rfold try_fold scan chain extend map_or map_or_else filter_map flat_map ok_or get get_mut and then_some \
+             eq partial_cmp total_cmp cmp contains contains_key drain",
+        ),
+        (
+            Method::Other,
+            "iter_mut enumerate filter for_each try_for_each flatten take_while skip_while map_while peekable peek next next_back nth \
+             any all find find_map position rposition max_by min_by max_by_key min_by_key reduce cycle by_ref inspect \
+             unwrap expect unwrap_or unwrap_or_else unwrap_or_default ok ok_or_else map_err and_then or or_else then is_some_and \
+             as_mut as_deref as_mut_slice push pop insert remove swap swap_remove clear truncate resize fill retain reverse append \
+             split_at split_at_mut split_first split_last split_off chunks_mut chunks_exact_mut first_mut last_mut concat \
+             copy_from_slice clone_from_slice extend_from_slice copy_within rotate_left rotate_right sort sort_by sort_by_key \
+             sort_unstable sort_unstable_by binary_search binary_search_by partition_point dedup push_back push_front pop_back \
+             pop_front front back entry or_insert or_insert_with or_default and_modify keys values values_mut into_values \
+             borrow borrow_mut set replace into_inner floor ceil round trunc signum round_ties_even log pow",
+        ),
+        (
+            Method::Draws,
+            "gen r#gen random gen_range random_range gen_bool random_bool",
+        ),
+        (
+            Method::Unlocks,
+            "with with_borrow with_borrow_mut lock get_or_init",
+        ),
+    ];
+    thread_local! {
+        static BY_NAME: std::collections::HashMap<&'static str, Method> =
+            KINDS.iter().flat_map(|(kind, names)| names.split_ascii_whitespace().map(|name| (name, *kind))).collect();
+    }
+    BY_NAME.with(|methods| methods.get(name).copied())
+}
+
+/// Methods that take a constant array or range by value.
+pub fn consumes_receiver(name: &str) -> bool {
+    name.starts_with("into")
+        || among(
+            "map rev step_by zip enumerate unwrap unwrap_or expect sum for_each",
+            name,
+        )
+}

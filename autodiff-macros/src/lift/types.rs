@@ -1,0 +1,559 @@
+//! Lifts types, bounds and signatures.
+
+use super::outline::{Alias, Definition, Found, Namespace, Resolved, Scope, Typed};
+use super::{standard, syntax};
+use crate::model::types::peel;
+use crate::runtime;
+use proc_macro2::{Ident, TokenStream};
+use quote::{ToTokens, quote, quote_spanned};
+use std::collections::HashMap;
+use syn::visit_mut::{self, VisitMut};
+use syn::{
+    FnArg, GenericArgument, GenericParam, Generics, Path, PathArguments, Signature, Type, TypePath,
+    parse_quote,
+};
+
+/// Aliases in a file that does not compile may form a cycle.
+const MAX_ALIAS_DEPTH: usize = 16;
+
+/// All that lifting needs to know of where some code stands.
+#[derive(Clone)]
+pub struct Context {
+    pub scope: Scope,
+    /// The runtime's hidden module.
+    pub private: TokenStream,
+    /// The engine of the twins that are named: `__E` inside a twin.
+    pub engine: TokenStream,
+    /// The type parameters in scope. In a twin they stand for lifted types.
+    pub type_params: Vec<String>,
+    pub const_params: Vec<String>,
+    /// The plain type that `Self` stands for, in an `impl`.
+    pub self_ty: Option<Type>,
+    /// What to write for a type parameter or `Self`, where that is not itself.
+    pub renamed: HashMap<String, TokenStream>,
+    alias_depth: usize,
+}
+
+/// What a path in the type namespace is.
+pub enum Named {
+    Float,
+    /// A primitive that is not a float.
+    Primitive,
+    /// A type parameter, `Self`, or an associated type of either.
+    Parameter,
+    /// Generic over its numbers: its arguments are lifted.
+    Generic,
+    /// Marked, with its twin at this path, which has no generic arguments yet.
+    Twin(Path, Found),
+    /// An alias without a twin, which is better spelt out.
+    Expanded(Box<Type>),
+    Unmarked(Option<Found>),
+    /// Only rustc can tell, or can name the twin.
+    Unknown(Option<Found>),
+}
+
+impl Context {
+    pub fn new(scope: Scope) -> Context {
+        Context {
+            scope,
+            private: runtime::private(),
+            engine: syntax::engine().into_token_stream(),
+            type_params: Vec::new(),
+            const_params: Vec::new(),
+            self_ty: None,
+            renamed: HashMap::new(),
+            alias_depth: 0,
+        }
+    }
+
+    pub fn with_generics(&self, generics: &Generics) -> Context {
+        let mut inner = self.clone();
+        inner
+            .type_params
+            .extend(generics.type_params().map(|param| param.ident.to_string()));
+        inner
+            .const_params
+            .extend(generics.const_params().map(|param| param.ident.to_string()));
+        inner
+    }
+
+    pub fn with_engine(&self, engine: TokenStream) -> Context {
+        Context {
+            engine,
+            ..self.clone()
+        }
+    }
+
+    pub fn is_type_param(&self, name: &str) -> bool {
+        self.type_params.iter().any(|param| param == name)
+    }
+
+    /// Whether the tokens name a type parameter, if only by way of `Self`.
+    pub fn mentions_type_param(&self, tokens: impl ToTokens) -> bool {
+        syntax::mentions(self.plain(tokens), |word| {
+            word == "Self" || self.is_type_param(word)
+        })
+    }
+
+    /// The tokens with `Self` spelt out as the plain type.
+    pub fn plain(&self, tokens: impl ToTokens) -> TokenStream {
+        syntax::replace_words(tokens.into_token_stream(), &|word| {
+            self.self_ty
+                .as_ref()
+                .filter(|_| word == "Self")
+                .map(ToTokens::to_token_stream)
+        })
+    }
+
+    pub fn plain_ty(&self, ty: &Type) -> Type {
+        match &self.self_ty {
+            Some(_) => syn::parse2(self.plain(ty)).unwrap_or_else(|_| ty.clone()),
+            None => ty.clone(),
+        }
+    }
+
+    pub fn classify(&self, path: &Path) -> Named {
+        let names = syntax::names(path);
+        let (Some(first), Some(last)) = (names.first(), names.last()) else {
+            return Named::Primitive;
+        };
+        if standard::is_float(last) {
+            return Named::Float;
+        } else if standard::is_primitive(last) || self.const_params.contains(first) {
+            return Named::Primitive;
+        } else if first == "Self" || self.is_type_param(first) {
+            return Named::Parameter;
+        }
+        let found = match self.scope.resolve(&names, Namespace::Types) {
+            Resolved::Found(found) => found,
+            Resolved::Generic => return Named::Generic,
+            Resolved::Unmarked => return Named::Unmarked(None),
+            // A constant among generic arguments parses as a type.
+            _ if self.is_constant(&names) => return Named::Primitive,
+            Resolved::Unknown(_) | Resolved::Variant(_) => return Named::Unknown(None),
+        };
+        let marked = match &found.definition {
+            Definition::Data(data) => data.marked,
+            Definition::Trait { marked, .. } => *marked,
+            Definition::Alias(alias) if alias.marked && found.nameable => true,
+            Definition::Alias(alias) => {
+                return match self.expand_alias(
+                    alias,
+                    path,
+                    found.nameable && found.import.is_none(),
+                ) {
+                    Some(ty) => Named::Expanded(Box::new(ty)),
+                    None => Named::Unknown(Some(found)),
+                };
+            }
+            _ => return Named::Unknown(None),
+        };
+        match (marked, found.nameable) {
+            (true, true) => Named::Twin(twin_path(path, found.import.as_deref()), found),
+            (true, false) => Named::Unknown(Some(found)),
+            (false, _)
+                if found.home.is_some() || matches!(found.definition, Definition::Trait { .. }) =>
+            {
+                Named::Unmarked(Some(found))
+            }
+            (false, _) => Named::Unknown(Some(found)),
+        }
+    }
+
+    fn is_constant(&self, names: &[String]) -> bool {
+        names.last().is_some_and(|last| syntax::is_upper_case(last))
+            && matches!(
+                self.scope.resolve(names, Namespace::Values),
+                Resolved::Found(Found {
+                    definition: Definition::Constant(_),
+                    ..
+                })
+            )
+    }
+
+    /// The target of an alias, if its names mean the same here.
+    fn expand_alias(&self, alias: &Alias, path: &Path, is_near: bool) -> Option<Type> {
+        let arguments: Vec<&GenericArgument> = match &path.segments.last()?.arguments {
+            PathArguments::AngleBracketed(list) => list.args.iter().collect(),
+            _ => Vec::new(),
+        };
+        let params = &alias.generics.params;
+        if !self.can_expand() || alias.generics.lifetimes > 0 || arguments.len() != params.len() {
+            return None;
+        }
+        let target: TokenStream = alias.target.parse().ok()?;
+        let is_universal = |word: &str| {
+            matches!(word, "dyn" | "fn" | "Result")
+                || standard::is_float(word)
+                || standard::is_primitive(word)
+                || standard::is_prelude(word)
+                || params.iter().any(|(param, _)| param == word)
+        };
+        if !(is_near && path.segments.len() == 1)
+            && syntax::mentions(&target, |word| !is_universal(word))
+        {
+            return None;
+        }
+        let argument = |word: &str| {
+            Some(arguments[params.iter().position(|(param, _)| param == word)?].to_token_stream())
+        };
+        syn::parse2(syntax::replace_words(target, &argument)).ok()
+    }
+
+    pub fn can_expand(&self) -> bool {
+        self.alias_depth < MAX_ALIAS_DEPTH
+    }
+
+    /// The context in which to read the target of an alias.
+    pub fn inside_alias(&self) -> Context {
+        Context {
+            alias_depth: self.alias_depth + 1,
+            ..self.clone()
+        }
+    }
+
+    /// `f32` or `f64`, if the type is one of them under any name.
+    pub fn float_of(&self, ty: &Type) -> Option<Ident> {
+        let Type::Path(TypePath {
+            qself: None, path, ..
+        }) = peel(ty)
+        else {
+            return None;
+        };
+        match self.classify(path) {
+            Named::Float => Some(path.segments.last()?.ident.clone()),
+            Named::Expanded(target) => self.inside_alias().float_of(&target),
+            Named::Twin(
+                _,
+                Found {
+                    definition: Definition::Alias(alias),
+                    ..
+                },
+            ) if self.can_expand() => self
+                .inside_alias()
+                .float_of(&syn::parse_str(&alias.target).ok()?),
+            Named::Parameter if path.is_ident("Self") => self
+                .self_ty
+                .as_ref()
+                .filter(|own| *own != ty)
+                .and_then(|own| self.float_of(own)),
+            _ => None,
+        }
+    }
+
+    pub fn ty(&self, ty: &Type) -> Type {
+        let mut lifted = ty.clone();
+        Lifting(self).visit_type_mut(&mut lifted);
+        lifted
+    }
+
+    /// The twin of a type that must be marked, spelt by name as the header of an `impl` needs it.
+    pub fn named_ty(&self, ty: &Type) -> Type {
+        match peel(ty) {
+            Type::Reference(reference) => Type::Reference(syn::TypeReference {
+                elem: Box::new(self.named_ty(&reference.elem)),
+                ..reference.clone()
+            }),
+            Type::Path(TypePath {
+                qself: None, path, ..
+            }) => match self.classify(path) {
+                Named::Unknown(_) => {
+                    let twin = self.instantiate(self.guess_twin(path), path);
+                    parse_quote!(#twin)
+                }
+                _ => self.ty(ty),
+            },
+            _ => self.ty(ty),
+        }
+    }
+
+    fn guess_twin(&self, path: &Path) -> Path {
+        match self.scope.resolve(&syntax::names(path), Namespace::Types) {
+            Resolved::Found(Found { import, .. }) | Resolved::Unknown(import) => {
+                twin_path(path, import.as_deref())
+            }
+            _ => twin_path(path, None),
+        }
+    }
+
+    /// Gives `twin` the engine and the lifted arguments of `original`.
+    pub fn instantiate(&self, mut twin: Path, original: &Path) -> Path {
+        let engine = &self.engine;
+        let mut list: syn::AngleBracketedGenericArguments =
+            match original.segments.last().map(|last| &last.arguments) {
+                Some(PathArguments::AngleBracketed(list)) => list.clone(),
+                _ => parse_quote!(<>),
+            };
+        Lifting(self).visit_angle_bracketed_generic_arguments_mut(&mut list);
+        let lifetimes = list
+            .args
+            .iter()
+            .take_while(|argument| matches!(argument, GenericArgument::Lifetime(_)))
+            .count();
+        list.args.insert(
+            lifetimes,
+            GenericArgument::Type(Type::Verbatim(engine.clone())),
+        );
+        list.colon2_token = Some(Default::default());
+        if let Some(last) = twin.segments.last_mut() {
+            last.arguments = PathArguments::AngleBracketed(list);
+        }
+        twin
+    }
+
+    /// The path with its generic arguments lifted.
+    pub fn arguments(&self, path: &Path) -> Path {
+        let mut lifted = path.clone();
+        Lifting(self).visit_path_mut(&mut lifted);
+        lifted
+    }
+
+    pub fn turbofish(
+        &self,
+        list: &syn::AngleBracketedGenericArguments,
+    ) -> syn::AngleBracketedGenericArguments {
+        let mut lifted = list.clone();
+        Lifting(self).visit_angle_bracketed_generic_arguments_mut(&mut lifted);
+        lifted
+    }
+
+    /// A trait that cannot be found is taken to be marked, since rustc cannot be asked.
+    pub fn is_marked_trait(&self, path: &Path) -> bool {
+        match self.classify(path) {
+            Named::Twin(..)
+            | Named::Unknown(Some(Found {
+                definition: Definition::Trait { marked: true, .. },
+                ..
+            })) => true,
+            Named::Unknown(_) => !standard::is_foreign_trait(&syntax::last_name(path)),
+            _ => false,
+        }
+    }
+
+    pub fn trait_path(&self, path: &Path) -> Path {
+        match self.is_marked_trait(path) {
+            true => self.instantiate(self.guess_twin(path), path),
+            false => self.arguments(path),
+        }
+    }
+
+    pub fn bound(&self, bound: &syn::TypeParamBound) -> syn::TypeParamBound {
+        let mut lifted = bound.clone();
+        Lifting(self).visit_type_param_bound_mut(&mut lifted);
+        lifted
+    }
+
+    pub fn generics(&self, generics: &Generics) -> Generics {
+        let mut lifted = generics.clone();
+        Lifting(self).visit_generics_mut(&mut lifted);
+        lifted
+    }
+
+    /// The lifted generics of a type, trait or `impl`, with the engine as the first type parameter.
+    pub fn generics_with_engine(&self, generics: &Generics) -> Generics {
+        let (private, engine) = (&self.private, syntax::engine());
+        let mut lifted = self.generics(generics);
+        let param: GenericParam = parse_quote!(#engine: #private::Engine);
+        lifted.params.insert(generics.lifetimes().count(), param);
+        lifted
+    }
+
+    /// The signature of a twin. Its patterns are left to the body.
+    pub fn signature(&self, signature: &Signature, passive_params: &[bool]) -> Signature {
+        let inner = self.with_generics(&signature.generics);
+        let mut lifted = Signature {
+            constness: None,
+            abi: None,
+            ..signature.clone()
+        };
+        Lifting(&inner).visit_generics_mut(&mut lifted.generics);
+        Lifting(&inner).visit_return_type_mut(&mut lifted.output);
+        for (index, param) in lifted.inputs.iter_mut().enumerate() {
+            match param {
+                FnArg::Typed(typed) if passive_params.get(index) == Some(&true) => {
+                    *typed.ty = Type::Verbatim(inner.plain(&typed.ty))
+                }
+                FnArg::Typed(typed) => Lifting(&inner).visit_type_mut(&mut typed.ty),
+                FnArg::Receiver(receiver) => Lifting(&inner).visit_receiver_mut(receiver),
+            }
+        }
+        lifted
+    }
+
+    /// A constant expression that says whether a type has a twin (`LIFTS`) or is `Clone` (`CLONES`).
+    pub fn probe(&self, ty: &impl ToTokens, question: &str) -> TokenStream {
+        let (private, question) = (
+            &self.private,
+            Ident::new(question, proc_macro2::Span::call_site()),
+        );
+        // A constant in a type may not mention generic parameters, and none of them changes the answer.
+        let closed = syntax::replace_words(self.plain(ty), &|word| match word {
+            _ if word.starts_with('\'') => Some(quote!('static)),
+            _ => self
+                .const_params
+                .iter()
+                .any(|param| param == word)
+                .then(|| quote!(1)),
+        });
+        quote!({ use #private::Otherwise as _; <#private::Probe<#closed>>::#question })
+    }
+
+    /// Whether a value of this type is lifted through and through, with nothing plain inside.
+    pub fn is_exact(&self, ty: &Type) -> bool {
+        syntax::type_names(ty)
+            .iter()
+            .all(|name| self.is_exact_name(name))
+    }
+
+    pub fn is_exact_typed(&self, typed: &Typed) -> bool {
+        !typed.passive && typed.names.iter().all(|name| self.is_exact_name(name))
+    }
+
+    fn is_exact_name(&self, name: &str) -> bool {
+        match self.classify(&syntax::path_from(
+            &[name.to_owned()],
+            proc_macro2::Span::call_site(),
+        )) {
+            Named::Twin(
+                _,
+                Found {
+                    definition: Definition::Alias(alias),
+                    ..
+                },
+            ) => {
+                self.can_expand()
+                    && syn::parse_str(&alias.target)
+                        .is_ok_and(|ty| self.inside_alias().is_exact(&ty))
+            }
+            Named::Expanded(ty) => self.inside_alias().is_exact(&ty),
+            Named::Unmarked(_) | Named::Unknown(_) => false,
+            _ => true,
+        }
+    }
+
+    /// Whether the type is spelt without floats and without anything that could hold one.
+    pub fn is_inert(&self, ty: &Type) -> bool {
+        let mut names = syntax::type_names(ty).into_iter();
+        !matches!(peel(ty), Type::Infer(_) | Type::Macro(_))
+            && names.all(|name| {
+                standard::is_primitive(&name)
+                    || matches!(name.as_str(), "Vec" | "Option" | "String")
+            })
+            && !syntax::mentions(ty, |word| word == "_")
+    }
+}
+
+/// The twin's path, without generic arguments: beside `import` if there is one, else beside `path`.
+fn twin_path(path: &Path, import: Option<&[String]>) -> Path {
+    let mut twin = import.map_or_else(
+        || path.clone(),
+        |import| syntax::path_from(import, syntax::path_span(path)),
+    );
+    if let Some(last) = twin.segments.last_mut() {
+        *last = syntax::twin_name(&last.ident).into();
+    }
+    twin
+}
+
+struct Lifting<'a>(&'a Context);
+
+impl Lifting<'_> {
+    fn path_type(&self, path: &Path) -> TokenStream {
+        let (
+            context @ Context {
+                private, engine, ..
+            },
+            span,
+        ) = (self.0, syntax::generated_at(syntax::path_span(path)));
+        match context.classify(path) {
+            Named::Float => quote_spanned!(span=> #private::Real<#engine, #path>),
+            Named::Primitive => path.to_token_stream(),
+            Named::Parameter => {
+                let lifted = context.arguments(path);
+                let mut segments = lifted.segments.iter();
+                match segments
+                    .next()
+                    .and_then(|first| context.renamed.get(&first.ident.to_string()))
+                {
+                    Some(renamed) => quote!(#renamed #(::#segments)*),
+                    None => lifted.into_token_stream(),
+                }
+            }
+            Named::Generic => context.arguments(path).into_token_stream(),
+            Named::Twin(twin, _) => context.instantiate(twin, path).into_token_stream(),
+            Named::Expanded(target) => context.inside_alias().ty(&target).into_token_stream(),
+            Named::Unmarked(_) if !context.mentions_type_param(path) => context.plain(path),
+            Named::Unknown(Some(Found {
+                definition: Definition::Data(data),
+                ..
+            })) if !data.marked && context.mentions_type_param(path) => {
+                context.arguments(path).into_token_stream()
+            }
+            Named::Unmarked(_) => context.arguments(path).into_token_stream(),
+            Named::Unknown(_) if context.mentions_type_param(path) => {
+                let lifted = context.arguments(path);
+                quote_spanned!(span=> <#lifted as #private::Generic<#engine>>::Twin)
+            }
+            Named::Unknown(_) => self.probed(path),
+        }
+    }
+
+    fn probed(&self, ty: &impl ToTokens) -> TokenStream {
+        let context @ Context {
+            private, engine, ..
+        } = self.0;
+        let (plain, lifts) = (context.plain(ty), context.probe(ty, "LIFTS"));
+        quote!(#private::TwinOf<#plain, #engine, #lifts>)
+    }
+}
+
+impl VisitMut for Lifting<'_> {
+    fn visit_type_mut(&mut self, ty: &mut Type) {
+        match ty {
+            Type::Path(TypePath {
+                qself: None, path, ..
+            }) => *ty = Type::Verbatim(self.path_type(path)),
+            Type::Path(TypePath {
+                qself: Some(qself),
+                path,
+                ..
+            }) => *ty = Type::Verbatim(self.0.qualified(qself, path)),
+            Type::Macro(call) => *ty = Type::Verbatim(self.probed(call)),
+            _ => visit_mut::visit_type_mut(self, ty),
+        }
+    }
+
+    fn visit_trait_bound_mut(&mut self, bound: &mut syn::TraitBound) {
+        bound.path = self.0.trait_path(&bound.path);
+    }
+
+    fn visit_precise_capture_mut(&mut self, capture: &mut syn::PreciseCapture) {
+        capture.params.insert(
+            capture.params.len(),
+            syn::CapturedParam::Ident(syntax::engine()),
+        );
+    }
+
+    fn visit_const_param_mut(&mut self, _: &mut syn::ConstParam) {}
+
+    // Array lengths and constant arguments stay plain.
+    fn visit_expr_mut(&mut self, expr: &mut syn::Expr) {
+        *expr = syn::Expr::Verbatim(self.0.constant_expr(expr));
+    }
+}
+
+impl Context {
+    /// Lifts `<T as Trait>::rest` or `<T>::rest`.
+    pub fn qualified(&self, qself: &syn::QSelf, path: &Path) -> TokenStream {
+        let (ty, lifted) = (self.ty(&qself.ty), self.arguments(path));
+        let rest = lifted.segments.iter().skip(qself.position);
+        let owner = Path {
+            leading_colon: path.leading_colon,
+            segments: path.segments.iter().take(qself.position).cloned().collect(),
+        };
+        let owner = (qself.position > 0)
+            .then(|| self.trait_path(&owner))
+            .into_iter();
+        quote!(<#ty #(as #owner)*> #(::#rest)*)
+    }
+}

@@ -1,0 +1,16 @@
+//! Each construct of the language, in marked code.
+// The cases are written as users write them, index loops and all.
+#![allow(clippy::needless_range_loop)]
+
+mod aliased_reads;
+mod dyn_trait_call;
+mod early_return;
+mod enum_payload;
+mod hessian_vector_slices;
+mod hyperelastic;
+mod iterative_solver;
+mod iterator_chain;
+mod loop_break;
+mod mixed_struct_fields;
+mod perturbation_confusion;
+mod random_draw_replay;

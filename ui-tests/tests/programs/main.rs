@@ -1,0 +1,1 @@
+//! Whole programs from different fields, written as plain Rust and then marked.
