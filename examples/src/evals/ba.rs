@@ -113,8 +113,8 @@ impl Problem {
             cameras: vec![camera; n],
             points: vec![point; m],
             observations: (0..p).map(observe).collect(),
-            row_offsets: Vec::new(),
-            columns: Vec::new(),
+            row_offsets: Vec::with_capacity(3 * p + 1),
+            columns: Vec::with_capacity(31 * p),
         }
     }
 

@@ -44,7 +44,6 @@ mod model {
 
     /// The last entry of [`solve`].
     #[autodiff(Reverse, DuplicatedNoNeed, Duplicated, Const)]
-    #[autodiff(Reverse, DuplicatedNoNeed, Duplicated, Const, name = d_last_state_lifted, engine = lifted)]
     pub fn last_state(x: &[f64], steps: usize) -> f64 {
         solve(x, steps)[x.len() - 1]
     }
