@@ -234,7 +234,7 @@ fn the_tool_answers_each_line_and_outlives_bad_input() {
         evaluate("hello", "double", json!(4.0)),
     ];
     let mut tool = Command::new(env!("CARGO_BIN_EXE_gradbench"));
-    let mut tool = tool
+    let tool = tool
         .stdin(Stdio::piped())
         .stdout(Stdio::piped())
         .stderr(Stdio::null())

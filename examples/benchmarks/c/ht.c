@@ -1,9 +1,7 @@
 #include "eval.h"
 
-enum { POSE = 26, LANES = 28 };
-#ifndef WIDTH
-#define WIDTH 28
-#endif
+// Of the batch widths 1, 4, 7, 14 and 28, Enzyme is fastest at 4.
+enum { POSE = 26, LANES = 28, WIDTH = 4 };
 
 static Array pose, us, base_relatives, inverse_base_absolutes, base_positions, weights, points;
 static long *parents, *triangles, *correspondences, is_mirrored;
@@ -20,7 +18,8 @@ static inline double apply_row(const double *restrict row, const double *restric
     return row[0] * p[0] + row[1] * p[1] + row[2] * p[2] + row[3] * p[3];
 }
 
-static void bone_transforms(const double *restrict pose, long bones, double *restrict out) {
+static void bone_transforms(const double *restrict pose, const double *restrict at_rest,
+                            const double *restrict to_bone, long bones, double *restrict out) {
     double *absolutes = malloc(16 * bones * sizeof(double));
     for (long bone = 0; bone < bones; bone++) {
         long finger = (bone - 1) / 4, link = (bone - 1) % 4;
@@ -29,20 +28,22 @@ static void bone_transforms(const double *restrict pose, long bones, double *res
         if (finger < 5 && link == 1) abduction = pose[4 * finger + 7];
         double sx = sin(flexion), cx = cos(flexion), sz = sin(abduction), cz = cos(abduction);
         double joint[16] = {cz, -sz * cx, sz * sx, 0, sz, cz * cx, -cz * sx, 0, 0, sx, cx, 0, 0, 0, 0, 1};
-        compose(base_relatives.at + 16 * bone, joint, relative);
+        compose(at_rest + 16 * bone, joint, relative);
         if (parents[bone] < 0)
             for (int i = 0; i < 16; i++) absolutes[16 * bone + i] = relative[i];
         else
             compose(absolutes + 16 * parents[bone], relative, absolutes + 16 * bone);
-        compose(absolutes + 16 * bone, inverse_base_absolutes.at + 16 * bone, out + 16 * bone);
+        compose(absolutes + 16 * bone, to_bone + 16 * bone, out + 16 * bone);
     }
     free(absolutes);
 }
 
-static void residuals(const double *restrict pose, const double *restrict us, double *restrict out) {
+static void residuals(const double *restrict pose, const double *restrict us, const double *restrict at_rest,
+                      const double *restrict to_bone, const double *restrict positions, const double *restrict pulls,
+                      const double *restrict seen, double *restrict out) {
     long bones = base_relatives.len / 16, count = base_positions.len / 4;
     double *transforms = malloc(16 * bones * sizeof(double)), *vertices = malloc(3 * count * sizeof(double));
-    bone_transforms(pose, bones, transforms);
+    bone_transforms(pose, at_rest, to_bone, bones, transforms);
     double angle = sqrt(pose[0] * pose[0] + pose[1] * pose[1] + pose[2] * pose[2]), x = 0, y = 0, z = 0, s = 0, c = 1;
     if (angle >= 1e-4) x = pose[0] / angle, y = pose[1] / angle, z = pose[2] / angle, s = sin(angle), c = cos(angle);
     double t = 1 - c, placement[12] = {
@@ -54,8 +55,7 @@ static void residuals(const double *restrict pose, const double *restrict us, do
         double blended[4] = {0, 0, 0, 1};
         for (long bone = 0; bone < bones; bone++)
             for (int i = 0; i < 3; i++)
-                blended[i] += weights.at[v * bones + bone] *
-                              apply_row(transforms + 16 * bone + 4 * i, base_positions.at + 4 * v);
+                blended[i] += pulls[v * bones + bone] * apply_row(transforms + 16 * bone + 4 * i, positions + 4 * v);
         if (is_mirrored) blended[0] = -blended[0];
         for (int i = 0; i < 3; i++) vertices[3 * v + i] = apply_row(placement + 4 * i, blended);
     }
@@ -63,8 +63,8 @@ static void residuals(const double *restrict pose, const double *restrict us, do
         const long *corner = triangles + 3 * correspondences[i];
         double u = us[2 * i], v = us[2 * i + 1];
         for (int j = 0; j < 3; j++)
-            out[3 * i + j] = points.at[3 * i + j] - (u * vertices[3 * corner[0] + j] + v * vertices[3 * corner[1] + j] +
-                                                     (1 - u - v) * vertices[3 * corner[2] + j]);
+            out[3 * i + j] = seen[3 * i + j] - (u * vertices[3 * corner[0] + j] + v * vertices[3 * corner[1] + j] +
+                                                (1 - u - v) * vertices[3 * corner[2] + j]);
     }
     free(transforms), free(vertices);
 }
@@ -77,7 +77,9 @@ void prepare(const Array *inputs, size_t *primal_len, size_t *derivative_len) {
     *primal_len = points.len, *derivative_len = LANES * points.len;
 }
 
-void primal(double *out) { residuals(pose.at, us.at, out); }
+void primal(double *out) {
+    residuals(pose.at, us.at, base_relatives.at, inverse_base_absolutes.at, base_positions.at, weights.at, points.at, out);
+}
 
 void derivative(double *out) {
     size_t rows = points.len;
@@ -88,6 +90,8 @@ void derivative(double *out) {
     for (int lane = 0; lane < LANES; lane += WIDTH)
         __enzyme_fwddiff(residuals, enzyme_width, WIDTH, enzyme_dupv, sizeof *d_pose, pose.at, d_pose[lane],
                          enzyme_dupv, us.len * sizeof(double), us.at, d_us + lane * us.len,
+                         enzyme_const, base_relatives.at, enzyme_const, inverse_base_absolutes.at,
+                         enzyme_const, base_positions.at, enzyme_const, weights.at, enzyme_const, points.at,
                          enzyme_dupnoneedv, rows * sizeof(double), values, by_lane + lane * rows);
     for (size_t row = 0; row < rows; row++)
         for (int lane = 0; lane < LANES; lane++) out[row * LANES + lane] = by_lane[lane * rows + row];

@@ -52,11 +52,14 @@ pub const SPELLINGS: [&str; 4] = [
     "Iterators, one by one",
 ];
 
+/// Takes `x`, its shadow, `data`, `n` and a seed, and returns the value.
+pub type Gradient = fn(&[f64], &mut [f64], &[f64], usize, f64) -> f64;
+
 /// One way to write a kernel.
 #[derive(Clone, Copy)]
 pub struct Spelling {
     pub objective: fn(&[f64], &[f64], usize) -> f64,
-    pub gradient: fn(&[f64], &mut [f64], &[f64], usize, f64) -> f64,
+    pub gradient: Gradient,
 }
 
 /// One piece of mathematics.

@@ -19,6 +19,7 @@ mod model {
     }
 
     /// Rodrigues' formula: turns `v` about `rotation` by the length of that vector.
+    #[inline]
     fn rotate(rotation: [f64; 3], v: [f64; 3]) -> [f64; 3] {
         let angle_squared = dot(rotation, rotation);
         if angle_squared == 0.0 {
