@@ -1,0 +1,25 @@
+//! A fixed set of random programs, and the shrunk programs that once failed.
+
+use ui_tests::generator::campaign::Campaign;
+use ui_tests::generator::program::{Program, Reach};
+
+#[test]
+fn a_fixed_set_passes() {
+    let tally = Campaign::new("fixed").unwrap().run(0..25, |_| ()).unwrap();
+    let faults: Vec<_> = tally.failures.iter().map(|(program, fault)| (program.seed, fault)).collect();
+    assert!(faults.is_empty(), "{faults:#?}");
+    let coverage = tally.coverage;
+    assert!(coverage.differences > 3 * tally.programs && coverage.hessians > 0, "too little was checked: {tally}");
+}
+
+#[test]
+fn shrinking_ends_at_a_constant() {
+    for seed in 0..20 {
+        let mut program = Program::new(seed, Reach::Open);
+        while let Some(simpler) = program.simplifications().into_iter().next() {
+            program = simpler;
+        }
+        let items = program.items();
+        assert!(items.len() == 1 && items[0].len() < 300, "{items:?}");
+    }
+}
