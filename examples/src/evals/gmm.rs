@@ -58,7 +58,7 @@ mod model {
     }
 
     /// `params` holds the log weights, the means, and the log diagonals and lower parts of the precisions' factors.
-    #[autodiff(Reverse, DuplicatedNoNeed, Duplicated, Const)]
+    #[autodiff(Reverse, DuplicatedNoNeed, Duplicated, Const, engine = compiled)]
     #[autodiff(Forward, DuplicatedNoNeed, Duplicated, Const, name = log_posterior_along)]
     pub fn log_posterior(params: &[f64], data: &Data) -> f64 {
         let (d, k) = (data.d, data.k);
