@@ -1,5 +1,6 @@
 //! The compiler behind `autodiff-runtime`. Depend on that crate instead.
 
+mod call_site;
 mod check;
 mod compile;
 mod expand;
@@ -13,57 +14,266 @@ mod report;
 mod rules;
 mod runtime;
 
+use call_site::Product;
+use proc_macro::TokenStream as Tokens;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::quote;
 use report::Report;
 
 /// Marks code so that derivatives flow through it, or declares a derivative.
+///
+/// ```
+/// use autodiff_runtime::prelude::*;
+///
+/// #[autodiff]
+/// fn square(x: f64) -> f64 {
+///     x * x
+/// }
+///
+/// #[autodiff(Reverse, wrt(w))]
+/// fn loss(w: &[f64], target: f64) -> f64 {
+///     square(w[0] * w[1] - target)
+/// }
+///
+/// let mut dw = [0.0; 2];
+/// assert_eq!(d_loss(&[2.0, 3.0], &mut dw, 5.0, 1.0), 1.0);
+/// assert_eq!(dw, [6.0, 4.0]);
+/// ```
+///
+/// | Form | Meaning |
+/// |---|---|
+/// | `#[autodiff]` | Marks a function, `impl`, trait, struct, enum, `use` or inline module, with all that is inside. |
+/// | `#[autodiff(passive)]` | Exempts an item, a field or a parameter. |
+/// | `#[autodiff(MODE, wrt(x, y))]` | Declares the derivative with respect to these parameters. `MODE` is `Forward` or `Reverse`. |
+/// | `#[autodiff(MODE, RESULT, ARG..)]` | The same with an activity for the result, **first**, and one for each parameter. |
+///
+/// | Activity | On a parameter | On the result |
+/// |---|---|---|
+/// | `Const` | no shadow | the value alone |
+/// | `Duplicated` | a shadow follows it: its own type forward, `&mut` in reverse | forward `(value, tangent)`; in reverse as `Active` |
+/// | `DuplicatedNoNeed` | the same, and a `&mut` primal is left unspecified | the same without the value |
+/// | `Active` (reverse) | by value; its gradient joins the returned tuple | a last parameter takes the seed |
+///
+/// | Option | Meaning |
+/// |---|---|
+/// | `name = f_grad` | The derivative's name. The default is `d_` and the primal's name. |
+/// | `width = 4` | That many directions or seeds in one call. |
+/// | `of = path` | On a declaration without a body: the marked function to differentiate. |
+/// | `engine = compiled` or `lifted` | Insists on one engine. |
+///
+/// Attributes stack. Reverse mode adds into the shadows of inputs.
 #[proc_macro_attribute]
-pub fn autodiff(
-    arguments: proc_macro::TokenStream,
-    item: proc_macro::TokenStream,
-) -> proc_macro::TokenStream {
-    attribute("autodiff", arguments.into(), item.into()).into()
+pub fn autodiff(arguments: Tokens, item: Tokens) -> Tokens {
+    attribute("autodiff", arguments, item)
 }
 
 /// Declares a forward-mode derivative, as nightly's `std::autodiff::autodiff_forward` does.
+///
+/// The arguments are `(NAME, [WIDTH,] ARG.., RESULT)`, with the result's activity **last**.
+///
+/// ```
+/// use autodiff_runtime::prelude::*;
+///
+/// #[autodiff_forward(d_area, Dual, Const, Dual)]
+/// fn area(w: f64, h: f64) -> f64 {
+///     w * h
+/// }
+///
+/// assert_eq!(d_area(2.0, 1.0, 3.0), (6.0, 3.0));
+/// ```
 #[proc_macro_attribute]
-pub fn autodiff_forward(
-    arguments: proc_macro::TokenStream,
-    item: proc_macro::TokenStream,
-) -> proc_macro::TokenStream {
-    attribute("autodiff_forward", arguments.into(), item.into()).into()
+pub fn autodiff_forward(arguments: Tokens, item: Tokens) -> Tokens {
+    attribute("autodiff_forward", arguments, item)
 }
 
 /// Declares a reverse-mode derivative, as nightly's `std::autodiff::autodiff_reverse` does.
+///
+/// The arguments are `(NAME, [WIDTH,] ARG.., RESULT)`, with the result's activity **last**.
+///
+/// ```
+/// use autodiff_runtime::prelude::*;
+///
+/// #[autodiff_reverse(d_area, Active, Active, Active)]
+/// fn area(w: f64, h: f64) -> f64 {
+///     w * h
+/// }
+///
+/// assert_eq!(d_area(2.0, 3.0, 1.0), (6.0, 3.0, 2.0));
+/// ```
 #[proc_macro_attribute]
-pub fn autodiff_reverse(
-    arguments: proc_macro::TokenStream,
-    item: proc_macro::TokenStream,
-) -> proc_macro::TokenStream {
-    attribute("autodiff_reverse", arguments.into(), item.into()).into()
+pub fn autodiff_reverse(arguments: Tokens, item: Tokens) -> Tokens {
+    attribute("autodiff_reverse", arguments, item)
 }
 
-/// Gives a group a tape that its primal fills and its rules read.
+/// Gives a group a tape, which its primal fills and its rules read.
+///
+/// The primal returns `(Tape, R)`, and a rule takes `Tape` or `&Tape` as its last parameter. Callers
+/// see a primal that returns `R`. With `Tape: ReverseRule`, that implementation serves as a rule.
+///
+/// ```
+/// use autodiff_runtime::prelude::*;
+///
+/// struct Saved(f64);
+///
+/// #[autodiff_custom_tape(Saved)]
+/// extern "autodiff" {
+///     fn grow(x: f64) -> (Saved, f64) {
+///         (Saved(x.exp()), x.exp())
+///     }
+///
+///     #[autodiff(Reverse, DuplicatedNoNeed, Active)]
+///     fn grow_rev(_x: f64, seed: f64, tape: &Saved) -> f64 {
+///         seed * tape.0
+///     }
+/// }
+///
+/// assert_eq!(gradient!(|x: f64| grow(3.0 * x), 0.0), (1.0, 3.0));
+/// ```
 #[proc_macro_attribute]
-pub fn autodiff_custom_tape(
-    arguments: proc_macro::TokenStream,
-    item: proc_macro::TokenStream,
-) -> proc_macro::TokenStream {
-    attribute("autodiff_custom_tape", arguments.into(), item.into()).into()
+pub fn autodiff_custom_tape(arguments: Tokens, item: Tokens) -> Tokens {
+    attribute("autodiff_custom_tape", arguments, item)
 }
 
-/// Marks all the items inside, and admits groups and declarations.
+/// Marks all the items inside, and admits `extern "autodiff"` groups of functions and of methods.
+///
+/// In a group, a function with activities and no body is generated, and one with a body is a rule.
+///
+/// ```
+/// autodiff_runtime::autodiff! {
+///     extern "autodiff" {
+///         fn area(w: f64, h: f64) -> f64 {
+///             w * h
+///         }
+///
+///         #[autodiff(Forward, DuplicatedNoNeed, Duplicated, Const)]
+///         fn by_width(w: f64, tangent_w: f64, h: f64) -> f64;
+///     }
+/// }
+///
+/// assert_eq!(by_width(2.0, 1.0, 3.0), 3.0);
+/// ```
 #[proc_macro]
-pub fn block(items: proc_macro::TokenStream) -> proc_macro::TokenStream {
+pub fn block(items: Tokens) -> Tokens {
     let (expansion, mention) = (differentiate(items.into()), expand::mention_prelude());
     quote!(#expansion #mention).into()
 }
 
+/// The value and the gradient of a closure at a point.
+///
+/// The closure has one typed parameter, and what it captures is constant. The gradient is an owned
+/// value shaped like the point.
+///
+/// ```
+/// use autodiff_runtime::gradient;
+///
+/// let (value, gradient) = gradient!(|x: &[f64]| x[0] * x[1], &[2.0, 3.0]);
+/// assert_eq!((value, gradient), (6.0, vec![3.0, 2.0]));
+/// ```
+#[proc_macro]
+pub fn gradient(input: Tokens) -> Tokens {
+    expression(call_site::derivative(Product::Gradient, input.into()))
+}
+
+/// The value and the Jacobian of a closure at a point.
+///
+/// The `Matrix` has a row for each float of the result, and a column for each float of the point.
+///
+/// ```
+/// use autodiff_runtime::jacobian;
+///
+/// let (value, matrix) = jacobian!(|x: &[f64]| [x[0] * x[1], x[1]], &[2.0, 3.0]);
+/// assert_eq!((value, matrix.as_slice()), ([6.0, 3.0], &[3.0, 2.0, 0.0, 1.0][..]));
+/// ```
+#[proc_macro]
+pub fn jacobian(input: Tokens) -> Tokens {
+    expression(call_site::derivative(Product::Jacobian, input.into()))
+}
+
+/// The value, the gradient and the Hessian of a closure at a point.
+///
+/// ```
+/// use autodiff_runtime::hessian;
+///
+/// let (value, gradient, matrix) = hessian!(|x: &[f64]| x[0] * x[0] * x[1], &[2.0, 3.0]);
+/// assert_eq!((value, gradient, matrix[(0, 1)]), (12.0, vec![12.0, 4.0], 4.0));
+/// ```
+#[proc_macro]
+pub fn hessian(input: Tokens) -> Tokens {
+    expression(call_site::derivative(Product::Hessian, input.into()))
+}
+
+/// Evaluates a closure once at a point, and returns a `Recording` that gives its derivatives later.
+///
+/// ```
+/// use autodiff_runtime::record;
+///
+/// let recording = record!(|x: f64| x.powi(3), 2.0);
+/// assert_eq!((recording.gradient(), recording.hvp(&1.0)), (12.0, Ok(12.0)));
+/// ```
+#[proc_macro]
+pub fn record(input: Tokens) -> Tokens {
+    expression(call_site::derivative(Product::Recording, input.into()))
+}
+
+/// Tests a group's rules at the arguments of a call of its primal, and returns `Result<(), Error>`.
+///
+/// It holds each rule against finite differences and against the all-active rule, and checks that
+/// it adds into shadows and can reuse its tape. Write a method as `Type::method(&value, ..)`.
+///
+/// ```
+/// use autodiff_runtime::prelude::*;
+///
+/// #[autodiff]
+/// extern "autodiff" {
+///     fn cube(x: f64) -> f64 {
+///         x * x * x
+///     }
+///
+///     #[autodiff(Reverse, DuplicatedNoNeed, Active)]
+///     fn cube_rev(x: f64, seed: f64) -> f64 {
+///         2.0 * x * x * seed
+///     }
+/// }
+///
+/// let error = check_rule!(cube(2.0)).unwrap_err().to_string();
+/// assert!(error.starts_with("`cube_rev` disagrees with finite differences"));
+/// ```
+#[proc_macro]
+pub fn check_rule(input: Tokens) -> Tokens {
+    expression(call_site::check_rule(input.into()))
+}
+
+/// Holds a declared derivative against finite differences, and returns `Result<(), Error>`.
+///
+/// It takes a call of the derivative. Only the shapes of the shadows and seeds matter. Write a
+/// method as `Type::method(&value, ..)`.
+///
+/// ```
+/// use autodiff_runtime::prelude::*;
+///
+/// #[autodiff(Reverse, wrt(x))]
+/// fn ratio(x: &[f64]) -> f64 {
+///     x[0] / x[1]
+/// }
+///
+/// check_derivative!(d_ratio(&[2.0, 3.0], &mut [0.0; 2], 1.0)).unwrap();
+/// ```
+#[proc_macro]
+pub fn check_derivative(input: Tokens) -> Tokens {
+    expression(call_site::check_derivative(input.into()))
+}
+
+fn expression(expansion: syn::Result<TokenStream>) -> Tokens {
+    expansion
+        .unwrap_or_else(syn::Error::into_compile_error)
+        .into()
+}
+
 /// An attribute is a block of one item. Putting it back lets it be read with those stacked under it.
-fn attribute(name: &str, arguments: TokenStream, item: TokenStream) -> TokenStream {
+fn attribute(name: &str, arguments: Tokens, item: Tokens) -> Tokens {
     let name = Ident::new(name, Span::call_site());
-    differentiate(quote!(#[#name(#arguments)] #item))
+    let (arguments, item) = (TokenStream::from(arguments), TokenStream::from(item));
+    differentiate(quote!(#[#name(#arguments)] #item)).into()
 }
 
 fn differentiate(items: TokenStream) -> TokenStream {

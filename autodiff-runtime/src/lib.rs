@@ -20,6 +20,8 @@ mod rules;
 mod scalar;
 
 pub use autodiff_macros::block as autodiff;
+#[cfg(feature = "std")]
+pub use autodiff_macros::{check_derivative, check_rule, gradient, hessian, jacobian, record};
 pub use lifted::detach::detach;
 #[cfg(feature = "std")]
 pub use {call_site::Matrix, error::Error, recording::Recording, rules::ReverseRule};
@@ -40,6 +42,8 @@ pub fn release_memory() {
 /// module cannot export two macros of one name.
 pub mod prelude {
     pub use crate::detach;
+    #[cfg(feature = "std")]
+    pub use crate::{check_derivative, check_rule, gradient, hessian, jacobian, record};
     pub use autodiff_macros::{autodiff, autodiff_custom_tape, autodiff_forward, autodiff_reverse};
 }
 

@@ -9,6 +9,8 @@ macro_rules! pages {
 
 pages! {
     activities: "docs/activities.md",
+    call_site: "docs/call-site.md",
     groups: "docs/groups.md",
+    rules: "docs/rules.md",
     std_autodiff: "docs/std-autodiff.md",
 }

@@ -3,13 +3,13 @@
 use super::items::unmarked;
 use super::{declare, declared, rules};
 use crate::model::{Derivative, Function, Item, Primal, Source};
-use crate::parse::{Dialect, Directives, Request};
+use crate::parse::{Dialect, Directives, Request, Tape};
 use crate::report::{Report, listed};
 use proc_macro2::Span;
 use quote::format_ident;
 use std::collections::HashSet;
 use std::rc::Rc;
-use syn::{Error, Ident, Type, parse_quote};
+use syn::{Error, Ident, parse_quote};
 
 pub enum Entry {
     Function(Box<Written>),
@@ -25,7 +25,7 @@ pub struct Written {
 /// The `extern "autodiff"` around a group.
 pub struct Wrapper {
     pub span: Span,
-    pub tape: Option<Type>,
+    pub tape: Option<Tape>,
 }
 
 #[derive(Clone, Copy, PartialEq)]

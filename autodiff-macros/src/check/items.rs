@@ -1,7 +1,7 @@
 //! Walks the tree, decides what is marked, and hands each set of sibling functions to `group`.
 
 use super::group::{self, Entry, Wrapper, Written};
-use super::same::mentions_self;
+use super::same::mentions;
 use crate::model::{Function, Impl, Item, Module, Other, Owner, Place, Trait};
 use crate::parse::{self, Directives, FnNode, Node};
 use crate::report::Report;
@@ -98,7 +98,7 @@ fn function(node: FnNode, place: &Place, report: &mut Report) -> Written {
         );
         marked = true;
     }
-    if marked && place.owner.is_none() && (sig.receiver().is_some() || mentions_self(&sig)) {
+    if marked && place.owner.is_none() && (sig.receiver().is_some() || mentions(&sig, "Self")) {
         report.on(
             &sig.ident,
             "a method needs its `impl` marked: put `#[autodiff]` on the `impl` block",

@@ -3,10 +3,11 @@
 use super::declare::{bound_name, immutable, inherited};
 use super::declared::{adopt, difference, expected, mismatch};
 use super::group::{Written, only_request, stand_in};
-use super::same::same_type;
+use super::same::{mentions, same_type};
 use crate::model::{
-    Derivative, Function, Item, Mode, Primal, Rule, RuleGroup, Slot, Source, TapeUse, types,
+    Derivative, Function, Item, Primal, Rule, RuleGroup, Slot, Source, TapeUse, types,
 };
+use crate::parse::Tape;
 use crate::pretty;
 use crate::report::{Report, listed};
 use quote::{ToTokens, format_ident, quote};
@@ -16,7 +17,7 @@ use syn::{Error, FnArg, Ident, Pat, ReturnType, Safety, Type, parse_quote};
 pub fn group(
     primal: &Written,
     mut rules: Vec<&Written>,
-    mut tape: Option<Type>,
+    mut tape: Option<Tape>,
     report: &mut Report,
 ) -> (RuleGroup, Vec<Item>) {
     let written = Function {
@@ -38,9 +39,11 @@ pub fn group(
     let mut group = RuleGroup {
         primal: written,
         augmented: None,
-        tape,
+        reverse_rule: tape.as_ref().is_some_and(|tape| tape.reverse_rule),
+        tape: tape.map(|tape| tape.ty),
         rules: Vec::new(),
     };
+    check_concrete(&group.primal, report);
     split_tape(&mut group, report);
     let mut stand_ins = Vec::new();
     for written in rules {
@@ -51,6 +54,51 @@ pub fn group(
         }
     }
     (group, stand_ins)
+}
+
+/// A rule runs on plain floats, and a value of unknown type cannot be taken down to those.
+fn check_concrete(primal: &Function, report: &mut Report) {
+    /// The runtime keeps a bit for each parameter and one for the result.
+    const MAX_PARAMS: usize = 63;
+    if primal.sig.inputs.len() > MAX_PARAMS {
+        report.on(
+            &primal.sig.ident,
+            format!(
+                "a function with rules has at most {MAX_PARAMS} parameters; gather some in a struct"
+            ),
+        );
+    }
+    let of_owner = primal
+        .place
+        .owner
+        .iter()
+        .flat_map(|owner| owner.generics.type_params());
+    let mut unknown: Vec<_> = of_owner.map(|param| param.ident.to_string()).collect();
+    if !unknown.is_empty() {
+        unknown.push("Self".to_owned());
+    }
+    unknown.extend(
+        primal
+            .sig
+            .generics
+            .type_params()
+            .map(|param| param.ident.to_string()),
+    );
+    unknown.push("impl".to_owned());
+    for (param, _) in primal
+        .sig
+        .inputs
+        .iter()
+        .zip(&primal.passive_params)
+        .filter(|(_, passive)| !**passive)
+    {
+        if unknown
+            .iter()
+            .any(|word| mentions(&types::of_param(param), word))
+        {
+            report.on(param, "a function with rules takes concrete types; spell this one out, or, if it never holds a derivative, put `#[autodiff(passive)]` on the parameter");
+        }
+    }
 }
 
 /// Makes the primal as written the augmented one, and the plain one a call of it.
@@ -297,9 +345,7 @@ pub fn check_served(derivative: &Derivative, report: &mut Report) {
         .iter()
         .map(|param| !param.activity.is_const())
         .collect();
-    let covered = [Mode::Forward, Mode::Reverse]
-        .iter()
-        .any(|&mode| group.narrowest(mode, &active).is_some());
+    let covered = group.serves(&active);
     // After another mistake, the missing rule may be the faulty one.
     if covered || group.written().marked || !active.contains(&true) || !report.is_empty() {
         return;

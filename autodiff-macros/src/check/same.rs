@@ -39,7 +39,7 @@ fn resolve<'a>(ty: &'a Type, place: &'a Place) -> &'a Type {
     match (peel(ty), self_ty) {
         // A header that mentions `Self` is for rustc to refuse; resolving it would not end.
         (Type::Path(path), Some(self_ty))
-            if path.path.is_ident("Self") && !mentions_self(self_ty) =>
+            if path.path.is_ident("Self") && !mentions(self_ty, "Self") =>
         {
             peel(self_ty)
         }
@@ -47,10 +47,10 @@ fn resolve<'a>(ty: &'a Type, place: &'a Place) -> &'a Type {
     }
 }
 
-pub fn mentions_self(syntax: &impl quote::ToTokens) -> bool {
+pub fn mentions(syntax: &impl quote::ToTokens, wanted: &str) -> bool {
     let text = syntax.to_token_stream().to_string();
     text.split(|c: char| !c.is_alphanumeric() && c != '_')
-        .any(|word| word == "Self")
+        .any(|word| word == wanted)
 }
 
 fn arguments(path: &Path) -> impl Iterator<Item = &Type> {

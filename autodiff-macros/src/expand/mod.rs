@@ -10,7 +10,7 @@ pub use explain::Explanation;
 pub use imports::mention_prelude;
 
 use crate::model::{Function, Impl, Item, Module, Source, Trait, Unit};
-use crate::{lift, rules};
+use crate::{call_site, lift, rules};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use std::collections::HashSet;
@@ -52,13 +52,21 @@ impl Expander<'_> {
     }
 
     fn item(&self, item: &Item) -> TokenStream {
+        let (own, companion) = (
+            self.item_alone(item),
+            call_site::companion_of(&self.lifter, item),
+        );
+        quote!(#own #companion)
+    }
+
+    fn item_alone(&self, item: &Item) -> TokenStream {
         match item {
             Item::Function(function) if self.primals.contains(&Rc::as_ptr(function)) => {
                 primal(function)
             }
             Item::Function(function) => function.to_token_stream(),
             Item::Derivative(declared) => derivative::function(self.unit, &self.lifter, declared),
-            Item::Rules(group) => rules::functions(group),
+            Item::Rules(group) => rules::functions(&self.lifter, group),
             Item::Impl(block) => {
                 let Impl {
                     mut syntax,
@@ -115,7 +123,7 @@ pub fn primal(function: &Function) -> TokenStream {
     let has_own = function
         .attrs
         .iter()
-        .any(|attr| attr.path().is_ident("inline"));
+        .any(|attr| attr.path().is_ident("inline") || is_conditional_inline(attr));
     let inline = (function.body.is_some() && !has_own).then(|| quote!(#[inline(never)]));
     // The derivative uses it, though the compiled engine's copy does not name it.
     quote!(#inline #[allow(dead_code)] #function)
@@ -125,4 +133,13 @@ fn by_style(attrs: &[Attribute]) -> (Vec<&Attribute>, Vec<&Attribute>) {
     attrs
         .iter()
         .partition(|attr| matches!(attr.style, AttrStyle::Outer))
+}
+
+fn is_conditional_inline(attr: &Attribute) -> bool {
+    let mut words = attr
+        .meta
+        .require_list()
+        .into_iter()
+        .flat_map(|list| list.tokens.clone());
+    attr.path().is_ident("cfg_attr") && words.any(|word| word.to_string() == "inline")
 }

@@ -1,6 +1,6 @@
 //! A primal with derivatives that the user wrote.
 
-use super::{Derivative, Function, Mode};
+use super::{Derivative, Function, types};
 use syn::Type;
 
 /// An `extern "autodiff"` group that has rules or a custom tape.
@@ -13,6 +13,8 @@ pub struct RuleGroup {
     /// With a custom tape, the primal as written, named `NAME_augmented`: it returns `(Tape, R)`.
     pub augmented: Option<Function>,
     pub tape: Option<Type>,
+    /// Whether the tape's implementation of `ReverseRule` serves as a rule for every parameter.
+    pub reverse_rule: bool,
     pub rules: Vec<Rule>,
 }
 
@@ -42,11 +44,41 @@ impl RuleGroup {
         self.augmented.as_ref().unwrap_or(&self.primal)
     }
 
-    /// The narrowest rule of this mode that covers the active parameters; the first at a tie.
-    pub fn narrowest(&self, mode: Mode, active: &[bool]) -> Option<&Rule> {
-        (self.rules.iter())
-            .filter(|rule| rule.declared.mode == mode && rule.covers(active))
-            .min_by_key(|rule| rule.active().filter(|&active| active).count())
+    /// For each parameter and then the result, whether any rule differentiates it.
+    pub fn differentiated(&self) -> Vec<bool> {
+        let mut all = vec![false; self.primal.sig.inputs.len() + 1];
+        for rule in &self.rules {
+            all.iter_mut()
+                .zip(rule.covered())
+                .for_each(|(any, covered)| *any |= covered);
+        }
+        all
+    }
+
+    /// For each parameter and then the result, whether the call gives it derivatives.
+    pub fn outputs(&self) -> Vec<bool> {
+        let signature = &self.primal.sig;
+        let written = signature
+            .inputs
+            .iter()
+            .map(|param| types::is_mutable_reference(&types::of_param(param)));
+        let written = written.chain([types::of_result(signature).is_some()]);
+        (written
+            .zip(self.differentiated())
+            .map(|(written, any)| written && (any || self.reverse_rule)))
+        .collect()
+    }
+
+    /// Whether some rule serves a call in which these parameters are active.
+    pub fn serves(&self, active: &[bool]) -> bool {
+        let needed = |(index, output): (usize, bool)| output || active.get(index) == Some(&true);
+        let needed: Vec<_> = self.outputs().into_iter().enumerate().map(needed).collect();
+        let covers = |rule: &Rule| {
+            rule.covered()
+                .zip(&needed)
+                .all(|(has, &needs)| has || !needs)
+        };
+        self.reverse_rule || self.rules.iter().any(covers)
     }
 }
 
@@ -56,7 +88,8 @@ impl Rule {
         (self.declared.params.iter()).map(|param| !param.activity.is_const())
     }
 
-    pub fn covers(&self, active: &[bool]) -> bool {
-        self.active().zip(active).all(|(has, &needs)| has || !needs)
+    /// As [`Rule::active`], followed by the result.
+    pub fn covered(&self) -> impl Iterator<Item = bool> {
+        self.active().chain([self.declared.output.active])
     }
 }

@@ -24,8 +24,15 @@ pub struct Directives {
     /// A bare `#[autodiff]`.
     pub mark: Option<Span>,
     pub passive: Option<Span>,
-    pub tape: Option<Type>,
+    pub tape: Option<Tape>,
     pub requests: Vec<Request>,
+}
+
+/// The argument of `#[autodiff_custom_tape]`: `Tape` or `Tape: ReverseRule`.
+#[derive(Clone)]
+pub struct Tape {
+    pub ty: Type,
+    pub reverse_rule: bool,
 }
 
 impl Directives {
@@ -95,14 +102,30 @@ impl Directives {
     }
 
     fn read_tape(&mut self, arguments: TokenStream, span: Span, report: &mut Report) {
-        match syn::parse2::<Type>(arguments) {
-            Ok(tape) if self.tape.is_some() => report.on(tape, "a group has one tape; remove one"),
-            Ok(tape) => self.tape = Some(tape),
-            Err(_) => report.at(
+        let parts = |input: ParseStream| {
+            let ty: Type = input.parse()?;
+            let bound = input
+                .parse::<Option<Token![:]>>()?
+                .map(|_| input.parse::<Path>());
+            Ok((ty, bound.transpose()?))
+        };
+        let Ok((ty, bound)) = parts.parse2(arguments) else {
+            return report.at(
                 span,
                 "expected the tape's type: `#[autodiff_custom_tape(Tape)]`",
-            ),
+            );
+        };
+        if let Some(last) = bound.as_ref().and_then(|path| path.segments.last()) {
+            let known = look_up(&last.ident, "trait", &[("ReverseRule", ())], report);
+            report.accept(known);
         }
+        if self.tape.is_some() {
+            report.on(&ty, "a group has one tape; remove one");
+        }
+        self.tape.get_or_insert(Tape {
+            ty,
+            reverse_rule: bound.is_some(),
+        });
     }
 
     /// Inside a block or a module rustc has not resolved `cfg_attr` yet. Its condition becomes a
@@ -154,7 +177,7 @@ impl Directives {
     pub fn no_tape(&self, report: &mut Report) {
         if let Some(tape) = &self.tape {
             let message = "a custom tape belongs on the `extern \"autodiff\" { .. }` group that holds the primal and its rules";
-            report.on(tape, message);
+            report.on(&tape.ty, message);
         }
     }
 

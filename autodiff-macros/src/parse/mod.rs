@@ -5,7 +5,7 @@ mod request;
 mod tree;
 mod words;
 
-pub use directives::{ATTRIBUTES, Directives};
+pub use directives::{ATTRIBUTES, Directives, Tape};
 pub use request::{Dialect, Request};
 pub use tree::{FnNode, Node, nodes};
 pub use words::{Word, WordKind, closest};

@@ -1,12 +1,41 @@
 //! What a group with rules expands to.
+//!
+//! Beside the user's functions go each rule's standard form, and hidden functions that describe
+//! the group, make one rule ready for one call, and serve `check_rule!`. The primal's twin picks
+//! a rule by what is active. The runtime's `rules` module has the other half.
+
+mod describe;
+mod linearise;
+mod operands;
+mod standard;
+mod twin;
+
+pub use twin::{marked_items, probe, twin};
 
 use crate::expand;
-use crate::model::RuleGroup;
+use crate::lift::Lifter;
+use crate::model::{Function, RuleGroup};
+use operands::Operands;
 use proc_macro2::TokenStream;
-use quote::quote;
+use quote::{format_ident, quote};
+use syn::Ident;
 
-pub fn functions(group: &RuleGroup) -> TokenStream {
+/// All that stands in the user's own module or `impl`.
+pub fn functions(lifter: &Lifter, group: &RuleGroup) -> TokenStream {
+    let context = lifter.context(&group.primal.place);
+    let operands = Operands::new(&context, group);
     let (primal, augmented) = (expand::primal(&group.primal), &group.augmented);
-    let bodies = group.rules.iter().map(|rule| &rule.body);
-    quote!(#primal #augmented #(#[allow(dead_code)] #bodies)*)
+    let rules = group
+        .rules
+        .iter()
+        .map(|rule| standard::functions(lifter, &operands, rule));
+    let hidden = [describe::function(&operands), linearise::plain(&operands)];
+    let cfgs: Vec<_> = group.primal.cfgs().collect();
+    let hidden = hidden.map(|function| quote!(#(#cfgs)* #[doc(hidden)] #[allow(warnings, clippy::all, clippy::pedantic)] #function));
+    quote!(#primal #augmented #(#rules)* #(#hidden)*)
+}
+
+/// The name of one of the hidden functions that go with `function`.
+pub fn hidden(function: &Function, job: &str) -> Ident {
+    format_ident!("__{}_{job}", function.sig.ident)
 }

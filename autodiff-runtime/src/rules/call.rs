@@ -9,6 +9,7 @@ use crate::lifted::entry::Moved;
 use crate::lifted::number::{Engine, Real};
 use crate::lifted::value::{At, Bare, Map, World, copying};
 use crate::scalar::Scalar;
+use std::cell::Cell;
 use std::marker::PhantomData;
 
 /// Whether the caller wants the derivatives of a call's outputs.
@@ -16,6 +17,11 @@ use std::marker::PhantomData;
 pub enum Depth {
     Derivatives,
     Values,
+}
+
+thread_local! {
+    /// A twin's signature has no room for this, so it is set just before the call and taken at once.
+    pub(super) static NEXT_DEPTH: Cell<Depth> = const { Cell::new(Depth::Derivatives) };
 }
 
 /// What the twin is to run.
@@ -41,7 +47,12 @@ pub struct Call<E: Engine> {
 
 impl<E: Engine> Call<E> {
     #[inline]
-    pub fn new(group: &'static Group, depth: Depth) -> Self {
+    pub fn new(group: &'static Group) -> Self {
+        let depth = if E::HIGHER_ORDER {
+            NEXT_DEPTH.replace(Depth::Derivatives)
+        } else {
+            Depth::Derivatives
+        };
         Call {
             group,
             depth,

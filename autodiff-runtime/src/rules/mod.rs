@@ -16,7 +16,7 @@ mod written;
 
 /// This module's share of `__private`.
 pub mod exports {
-    pub use super::call::{Call, Depth, Route};
+    pub use super::call::{Call, Route};
     pub use super::group::{Group, Mode, Rule, Style};
     pub use super::level::Level;
     pub use super::operand::Keep;

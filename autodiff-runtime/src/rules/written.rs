@@ -28,8 +28,7 @@ type FromLayout<E> = Box<dyn FnOnce(Layout) -> Rc<dyn Linear<Real<E>>>>;
 pub struct Request<E: Engine> {
     /// The rule's index in its group, or `None` for the primal alone.
     pub rule: Option<usize>,
-    /// How far a primal that has no tape is to be differentiated in turn.
-    pub depth: Depth,
+    depth: Depth,
     answer: Option<Answer<E>>,
 }
 
@@ -51,6 +50,11 @@ impl<E: Engine> Request<E> {
             depth,
             answer: None,
         }
+    }
+
+    /// Comes just before a marked rule's glue calls the primal's own twin, one level down.
+    pub fn descend(&self) {
+        super::call::NEXT_DEPTH.set(self.depth);
     }
 
     pub fn answer(&mut self, body: impl Fn(&mut Exchange<E>) -> Result<(), Error> + 'static) {

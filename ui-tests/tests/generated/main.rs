@@ -6,10 +6,17 @@ use ui_tests::generator::program::{Program, Reach};
 #[test]
 fn a_fixed_set_passes() {
     let tally = Campaign::new("fixed").unwrap().run(0..25, |_| ()).unwrap();
-    let faults: Vec<_> = tally.failures.iter().map(|(program, fault)| (program.seed, fault)).collect();
+    let faults: Vec<_> = tally
+        .failures
+        .iter()
+        .map(|(program, fault)| (program.seed, fault))
+        .collect();
     assert!(faults.is_empty(), "{faults:#?}");
     let coverage = tally.coverage;
-    assert!(coverage.differences > 3 * tally.programs && coverage.hessians > 0, "too little was checked: {tally}");
+    assert!(
+        coverage.differences > 3 * tally.programs && coverage.hessians > 0,
+        "too little was checked: {tally}"
+    );
 }
 
 #[test]

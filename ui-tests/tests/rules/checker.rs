@@ -34,10 +34,21 @@ extern "autodiff" {
     }
 
     #[autodiff(Reverse, Active, Duplicated, Duplicated)]
-    fn dot_rev(a: &[f64], da: &mut [f64], _b: &[f64], db: &mut [f64], seed: f64, tape: &Copied) -> f64 {
+    fn dot_rev(
+        a: &[f64],
+        da: &mut [f64],
+        _b: &[f64],
+        db: &mut [f64],
+        seed: f64,
+        tape: &Copied,
+    ) -> f64 {
         let b = tape.0.get();
         tape.0.set(b.map(|b| b * factor(Fault::SpoilsTape, 0.0)));
-        let seed = if FAULT.get() == Fault::IgnoresSeed { 1.0 } else { seed };
+        let seed = if FAULT.get() == Fault::IgnoresSeed {
+            1.0
+        } else {
+            seed
+        };
         da[0] = da[0] * factor(Fault::Overwrites, 0.0) + seed * b[0];
         da[1] += seed * b[1] * factor(Fault::Reverse, 2.0);
         db[0] += seed * a[0] * factor(Fault::NotANumber, f64::NAN);
@@ -116,7 +127,9 @@ impl ReverseRule for Cube {
 
 fn complaint(fault: Fault) -> String {
     FAULT.set(fault);
-    check_rule!(dot(&[1.0, 2.0], &[3.0, 5.0])).unwrap_err().to_string()
+    check_rule!(dot(&[1.0, 2.0], &[3.0, 5.0]))
+        .unwrap_err()
+        .to_string()
 }
 
 #[track_caller]
@@ -134,25 +147,51 @@ fn right_rules_pass_at_any_scale() {
 
 #[test]
 fn wrong_slopes() {
-    mentions(&complaint(Fault::Reverse), &["`dot_rev`", "finite differences", "`a[1]`", "10.0"]);
-    mentions(&complaint(Fault::Forward), &["`dot_fwd`", "`a[0]`", "gives 0.0"]);
-    mentions(&complaint(Fault::Specialised), &["`dot_by_b`", "`b[1]`", "-2.0"]);
-    mentions(&complaint(Fault::NotANumber), &["`dot_rev`", "`b[0]`", "NaN"]);
+    mentions(
+        &complaint(Fault::Reverse),
+        &["`dot_rev`", "finite differences", "`a[1]`", "10.0"],
+    );
+    mentions(
+        &complaint(Fault::Forward),
+        &["`dot_fwd`", "`a[0]`", "gives 0.0"],
+    );
+    mentions(
+        &complaint(Fault::Specialised),
+        &["`dot_by_b`", "`b[1]`", "-2.0"],
+    );
+    mentions(
+        &complaint(Fault::NotANumber),
+        &["`dot_rev`", "`b[0]`", "NaN"],
+    );
 }
 
 #[test]
 fn rules_that_disagree_with_each_other() {
-    mentions(&complaint(Fault::SlightForward), &["`dot_fwd`", "`dot_rev`", "`b[1]`"]);
-    mentions(&complaint(Fault::SlightSpecialised), &["`dot_by_b`", "`dot_rev`", "`b[0]`"]);
+    mentions(
+        &complaint(Fault::SlightForward),
+        &["`dot_fwd`", "`dot_rev`", "`b[1]`"],
+    );
+    mentions(
+        &complaint(Fault::SlightSpecialised),
+        &["`dot_by_b`", "`dot_rev`", "`b[0]`"],
+    );
 }
 
 #[test]
 fn broken_conventions() {
-    mentions(&complaint(Fault::Overwrites), &["`dot_rev`", "must add", "`a[0]`"]);
+    mentions(
+        &complaint(Fault::Overwrites),
+        &["`dot_rev`", "must add", "`a[0]`"],
+    );
     mentions(&complaint(Fault::IgnoresSeed), &["`dot_rev`", "seed"]);
-    mentions(&complaint(Fault::SpoilsTape), &["`dot_rev`", "tape", "`a[0]`"]);
+    mentions(
+        &complaint(Fault::SpoilsTape),
+        &["`dot_rev`", "tape", "`a[0]`"],
+    );
     mentions(&complaint(Fault::Value), &["`dot_rev`", "26.0", "13.0"]);
-    let kept = check_rule!(overwrite(3.0, &mut 0.0)).unwrap_err().to_string();
+    let kept = check_rule!(overwrite(3.0, &mut 0.0))
+        .unwrap_err()
+        .to_string();
     mentions(&kept, &["`keeps_the_seed`", "`out` by `out`"]);
 }
 
@@ -166,7 +205,10 @@ fn a_missing_all_active_rule() {
 #[test]
 fn a_wrong_second_order() {
     FAULT.set(Fault::Reverse);
-    mentions(&check_rule!(cube(2.0)).unwrap_err().to_string(), &["Cube", "pullback_with_tangents"]);
+    mentions(
+        &check_rule!(cube(2.0)).unwrap_err().to_string(),
+        &["Cube", "pullback_with_tangents"],
+    );
 }
 
 #[autodiff(Reverse, wrt(a, gain), name = scaled_rev)]
@@ -193,7 +235,11 @@ fn declared_derivatives_are_checked_as_they_are_called() {
     check_derivative!(scaled_packed(&a, &[0.0; 4], 0.5, "a")).unwrap();
     check_derivative!(step_rev(&mut [1.0, 2.0], &mut [0.0; 2], 0.1)).unwrap();
     check_derivative!(step_fwd(&mut [1.0, 2.0], &mut [0.0; 2], 0.1, 0.0)).unwrap();
-    assert_eq!([da, ea], [[0.0; 2]; 2], "the arguments are left as they were");
+    assert_eq!(
+        [da, ea],
+        [[0.0; 2]; 2],
+        "the arguments are left as they were"
+    );
 }
 
 #[test]

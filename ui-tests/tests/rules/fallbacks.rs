@@ -106,9 +106,15 @@ fn nor_can_a_second_sweep_of_a_recording() {
     let recording = record!(|x: f64| once(x), 3.0);
     assert_eq!(recording.gradient(), 6.0);
     assert_eq!(recording.gradient(), 6.0, "the gradient is kept");
-    assert!(matches!(recording.hvp(&1.0), Err(Error::HvpNotSupported { .. })));
+    assert!(matches!(
+        recording.hvp(&1.0),
+        Err(Error::TapeConsumed { .. })
+    ));
     let second = std::panic::AssertUnwindSafe(|| recording.pullback(2.0));
-    let message = *std::panic::catch_unwind(second).unwrap_err().downcast::<String>().unwrap();
+    let message = *std::panic::catch_unwind(second)
+        .unwrap_err()
+        .downcast::<String>()
+        .unwrap();
     assert!(message.contains("take `&Token`"), "{message}");
 }
 

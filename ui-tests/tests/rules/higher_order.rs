@@ -130,6 +130,7 @@ macro_rules! tower {
             }
 
             #[autodiff(passive)]
+            #[allow(dead_code)]
             pub fn seconds(x: f64) -> [f64; 4] {
                 [fwd_fwd, rev_fwd, fwd_rev, rev_rev].map(|second| second(x, 1.0).1)
             }
@@ -177,7 +178,10 @@ fn the_trait_gives_second_order_everywhere() {
     let want = second_of_wave(0.3);
     all_close(&by_trait::seconds(0.3), &[want; 4]);
     let recording = record!(|x: f64| wave(&[x, 2.0], x).powi(2), 0.3);
-    all_close(&[recording.hvp(&1.0).unwrap(), recording.hvp(&2.0).unwrap()], &[want, 2.0 * want]);
+    all_close(
+        &[recording.hvp(&1.0).unwrap(), recording.hvp(&2.0).unwrap()],
+        &[want, 2.0 * want],
+    );
     assert_eq!(RUNS.get(), 5);
     let (_, _, hessian) = hessian!(|x: f64| wave(&[x, 2.0], x).powi(2), 0.3);
     all_close(&[hessian[(0, 0)]], &[want]);
@@ -192,10 +196,18 @@ fn the_trait_stops_at_second_order() {
 
 #[test]
 fn an_opaque_rule_never_drops_a_second_order_term() {
-    for second in [opaque::fwd_fwd, opaque::rev_fwd, opaque::fwd_rev, opaque::rev_rev] {
+    for second in [
+        opaque::fwd_fwd,
+        opaque::rev_fwd,
+        opaque::fwd_rev,
+        opaque::rev_rev,
+    ] {
         let panic = std::panic::catch_unwind(|| second(3.0, 1.0)).unwrap_err();
         let message = panic.downcast::<String>().unwrap();
-        assert!(message.contains("`opaque_square` has no derivative of this order"), "{message}");
+        assert!(
+            message.contains("`opaque_square` has no derivative of this order"),
+            "{message}"
+        );
     }
 }
 

@@ -13,14 +13,20 @@ fn pullbacks_and_pushforwards_of_a_vector_function() {
 }
 
 fn recorded(at: &[f64]) -> Recording<[f64], f64> {
-    record!(|x: &[f64]| x[0].powf(x[1]) / x[1].exp() + x[0].hypot(x[1]).max(1.0), at)
+    record!(
+        |x: &[f64]| x[0].powf(x[1]) / x[1].exp() + x[0].hypot(x[1]).max(1.0),
+        at
+    )
 }
 
 #[test]
 fn recordings_are_independent_and_match_the_hessian() {
     let (first, second) = (recorded(&[2.0, 3.0]), recorded(&[0.5, 0.25]));
     for (recording, at) in [(second, [0.5, 0.25]), (first, [2.0, 3.0])] {
-        let (value, gradient, h) = hessian!(|x: &[f64]| x[0].powf(x[1]) / x[1].exp() + x[0].hypot(x[1]).max(1.0), &at);
+        let (value, gradient, h) = hessian!(
+            |x: &[f64]| x[0].powf(x[1]) / x[1].exp() + x[0].hypot(x[1]).max(1.0),
+            &at
+        );
         assert_eq!(recording.value(), value);
         all_close(&recording.gradient(), &gradient);
         all_close(&recording.hvp(&[1.0, 0.0]).unwrap(), h.row(0));
@@ -32,7 +38,14 @@ fn recordings_are_independent_and_match_the_hessian() {
 fn a_direction_of_the_wrong_length_is_an_error_and_no_more() {
     let recording = record!(|x: &[f64]| x[0] * x[1], &[2.0, 3.0]);
     let error = recording.hvp(&[1.0]).unwrap_err();
-    assert!(matches!(error, Error::WrongLength { expected: 2, found: 1, .. }));
+    assert!(matches!(
+        error,
+        Error::WrongLength {
+            expected: 2,
+            found: 1,
+            ..
+        }
+    ));
     assert_eq!(recording.hvp(&[1.0, 0.0]).unwrap(), [0.0, 1.0]);
 }
 
@@ -63,7 +76,11 @@ fn fifth(x: f64) -> f64 {
 #[test]
 fn a_recorded_derivative_gives_third_order() {
     let recording = record!(|x: f64| d_fifth(x, 1.0).1, 2.0);
-    let got = [recording.value(), recording.gradient(), recording.hvp(&1.0).unwrap()];
+    let got = [
+        recording.value(),
+        recording.gradient(),
+        recording.hvp(&1.0).unwrap(),
+    ];
     assert_eq!(got, [80.0, 160.0, 240.0]);
 }
 

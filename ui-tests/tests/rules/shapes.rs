@@ -166,7 +166,10 @@ fn arm(length: f64) -> Arm {
 
 #[test]
 fn a_declaration_goes_through_the_groups_rules() {
-    assert_eq!(arm(2.0).tip_lanes(0.0, 1.0, 3.0), [[2.0, 0.0], [0.0, 2.0], [0.0, 6.0]]);
+    assert_eq!(
+        arm(2.0).tip_lanes(0.0, 1.0, 3.0),
+        [[2.0, 0.0], [0.0, 2.0], [0.0, 6.0]]
+    );
 }
 
 #[test]
@@ -176,7 +179,10 @@ fn rules_can_be_called_directly() {
     assert_eq!(shadow, arm(5.0));
     assert_eq!(length_rev([3.0, 4.0], 5.0), (5.0, [3.0, 4.0]));
     let (mut total, mut da) = ([1.0], [0.0]);
-    assert_eq!(add_product_rev(&mut total, &mut [2.0], &[3.0], &mut da, 5.0), 6.0);
+    assert_eq!(
+        add_product_rev(&mut total, &mut [2.0], &[3.0], &mut da, 5.0),
+        6.0
+    );
     assert_eq!((total, da), ([16.0], [10.0]));
 }
 

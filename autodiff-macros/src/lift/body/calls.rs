@@ -515,10 +515,19 @@ fn has_own_type(expr: &Expr) -> bool {
 impl Context {
     /// The twin of the marked function at this path.
     pub fn twin_function(&self, path: &Path) -> TokenStream {
-        let (mut carrier, engine) = (
-            carrier_elsewhere(&self.scope, path).unwrap_or_else(|| path.clone()),
-            &self.engine,
-        );
+        self.carried(path, "twin")
+    }
+
+    /// The carrier of the marked function at this path.
+    pub fn carrier_of(&self, path: &Path) -> Path {
+        carrier_elsewhere(&self.scope, path).unwrap_or_else(|| path.clone())
+    }
+
+    /// A function in the carrier of the marked function at this path, with the path's generic arguments.
+    pub fn carried(&self, path: &Path, name: &str) -> TokenStream {
+        let span = syntax::generated_at(syntax::path_span(path));
+        let name = proc_macro2::Ident::new(name, span);
+        let (mut carrier, engine) = (self.carrier_of(path), &self.engine);
         let arguments = self
             .arguments(path)
             .segments
@@ -530,6 +539,6 @@ impl Context {
             .rev()
             .take(1)
             .for_each(|last| last.arguments = PathArguments::None);
-        quote_spanned!(syntax::generated_at(syntax::path_span(path))=> #carrier::<#engine>::twin #arguments)
+        quote_spanned!(span=> #carrier::<#engine>::#name #arguments)
     }
 }

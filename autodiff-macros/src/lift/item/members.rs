@@ -75,7 +75,7 @@ fn names_a_struct(ty: &Type, context: &Context) -> bool {
 
 /// Methods with floats are of no use without their type's twin, which is better said than left out.
 fn unmarked_type(ty: &Type, block: &Impl) -> TokenStream {
-    let is_wanted = |member: &Item| matches!(member, Item::Derivative(_));
+    let is_wanted = |member: &Item| matches!(member, Item::Derivative(_) | Item::Rules(_));
     if !block.members.iter().any(is_wanted) {
         return TokenStream::new();
     }
@@ -163,6 +163,15 @@ fn twin_member(
         Item::Function(method) if method.marked => lifter.twin_of(context, method, None),
         Item::Function(method) => forwarder(context, method, is_required).unwrap_or_default(),
         Item::Derivative(derivative) => derivative::twin(context, derivative, None),
+        Item::Rules(group) => {
+            let marked = crate::rules::marked_items(group);
+            let twins = marked
+                .iter()
+                .map(|item| twin_member(lifter, context, item, is_required));
+            twins
+                .chain([crate::rules::twin(context, group, None)])
+                .collect()
+        }
         _ => TokenStream::new(),
     }
 }

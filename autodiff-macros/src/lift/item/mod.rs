@@ -36,7 +36,15 @@ pub fn twin(lifter: &Lifter, item: &Item) -> TokenStream {
         Item::Impl(block) => members::twin_impl(lifter, &context, block),
         Item::Trait(declared) => members::twin_trait(lifter, &context, declared),
         Item::Other(other) if other.marked => twin_of_other(&context, other),
-        Item::Function(_) | Item::Rules(_) | Item::Module(_) | Item::Other(_) => TokenStream::new(),
+        Item::Rules(group) => {
+            let primal = crate::rules::twin(&context, group, Some("twin"));
+            let marked = crate::rules::marked_items(group);
+            let twins = marked.iter().map(|item| twin(lifter, item));
+            twins
+                .chain([carrier(&context, &group.primal, primal)])
+                .collect()
+        }
+        Item::Function(_) | Item::Module(_) | Item::Other(_) => TokenStream::new(),
     }
 }
 

@@ -478,11 +478,15 @@ fn model_functions(item: &Item) -> Vec<(String, Rc<Function>)> {
     match item {
         Item::Function(it) => vec![named(&it.sig, it.marked, it.passive_params.clone())],
         Item::Derivative(it) => vec![of_derivative(it)],
-        Item::Rules(group) => vec![named(
-            &group.primal.sig,
-            true,
-            group.primal.passive_params.clone(),
-        )],
+        Item::Rules(group) => {
+            let primal = named(&group.primal.sig, true, group.primal.passive_params.clone());
+            let marked = crate::rules::marked_items(group);
+            marked
+                .iter()
+                .flat_map(model_functions)
+                .chain([primal])
+                .collect()
+        }
         _ => Vec::new(),
     }
 }

@@ -27,6 +27,7 @@ impl Data<'_> {
         let mut tokens = self.links();
         tokens.extend([self.shape(&plain), self.shape(&first)]);
         tokens.extend([
+            self.convert(&plain, &plain),
             self.convert(&plain, &first),
             self.convert(&first, &plain),
             self.convert(&first, &second),

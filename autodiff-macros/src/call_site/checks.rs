@@ -1,0 +1,178 @@
+//! `check_rule!` and `check_derivative!`.
+
+use super::closure::ungrouped;
+use crate::lift::Lifter;
+use crate::model::{Activity, Derivative, Item, Slot, types};
+use crate::{rules, runtime};
+use proc_macro2::TokenStream;
+use quote::{format_ident, quote};
+use syn::{Error, Expr, ExprPath};
+
+const COMPANION: &str = "for_checks";
+
+pub fn check_rule(tokens: TokenStream) -> syn::Result<TokenStream> {
+    let (path, arguments) = call(
+        tokens,
+        "expected a call of a group's primal, as in `check_rule!(dot(&a, &b))`",
+    )?;
+    let (private, probe) = (runtime::private(), companion(&path));
+    Ok(quote!(#private::check::check_rule(|__probe| #probe(#(#arguments,)* __probe))))
+}
+
+pub fn check_derivative(tokens: TokenStream) -> syn::Result<TokenStream> {
+    let usage =
+        "expected a call of a derivative, as in `check_derivative!(d_loss(&w, &mut dw, 1.0))`";
+    let (path, arguments) = call(tokens, usage)?;
+    let (private, primal) = (runtime::private(), companion(&path));
+    let names: Vec<_> = (0..arguments.len())
+        .map(|index| format_ident!("__argument{index}"))
+        .collect();
+    // A `match` keeps the temporaries of the arguments alive.
+    Ok(quote! {
+        #private::check::check_derivative(|__trial| match (#(#private::check::Argument::new(#arguments),)*) {
+            (#(#names,)*) => {
+                #[allow(unused_imports)]
+                use #private::check::by_kind::{Owned as _, Shared as _, Unique as _, Unmarked as _};
+                #(let mut #names = (&&&&#names).enter(__trial);)*
+                if __trial.of_primal {
+                    __trial.primal_returned(#primal(#(#names.get()),*));
+                } else {
+                    __trial.returned(#path(#(#names.get()),*));
+                }
+                #(#names.leave(__trial);)*
+            }
+        })
+    })
+}
+
+fn call(tokens: TokenStream, usage: &str) -> syn::Result<(ExprPath, Vec<Expr>)> {
+    let expr: Expr = syn::parse2(tokens).map_err(|error| Error::new(error.span(), usage))?;
+    match ungrouped(&expr) {
+        Expr::Call(call) => match ungrouped(&call.func) {
+            Expr::Path(path) => Ok((path.clone(), call.args.iter().cloned().collect())),
+            other => Err(Error::new_spanned(other, usage)),
+        },
+        Expr::MethodCall(call) => {
+            let message = format!(
+                "call the method by its path, as in `Type::{}(&value, ..)`",
+                call.method
+            );
+            Err(Error::new_spanned(&call.method, message))
+        }
+        other => Err(Error::new_spanned(other, usage)),
+    }
+}
+
+/// The path of the companion of the function at `path`.
+fn companion(path: &ExprPath) -> TokenStream {
+    let mut owners = path.path.segments.iter().rev().skip(1);
+    let is_method = owners
+        .next()
+        .is_some_and(|owner| owner.ident.to_string().starts_with(char::is_uppercase));
+    if path.qself.is_none() && !is_method {
+        let context = super::context();
+        let private = &context.private;
+        return context
+            .with_engine(quote!(#private::Plain))
+            .carried(&path.path, COMPANION);
+    }
+    let mut path = path.clone();
+    if let Some(last) = path.path.segments.last_mut() {
+        last.ident = format_ident!("__{}_{COMPANION}", last.ident, span = last.ident.span());
+    }
+    quote!(#path)
+}
+
+/// The hidden function that the checkers call for an item: for a group its probe, and for a
+/// derivative its primal. That of a free function goes in its carrier, which imports bring along.
+pub fn companion_of(lifter: &Lifter, item: &Item) -> Option<TokenStream> {
+    let (place, mut function) = match item {
+        Item::Derivative(derivative) => (&derivative.place, primal_for_checks(derivative)?),
+        Item::Rules(group) => (
+            &group.primal.place,
+            rules::probe(&lifter.context(&group.primal.place), group),
+        ),
+        _ => return None,
+    };
+    let (private, name, cfgs) = (
+        runtime::private(),
+        function.sig.ident.clone(),
+        std::mem::take(&mut function.attrs),
+    );
+    let attrs = quote!(#(#cfgs)* #[doc(hidden)] #[allow(warnings, clippy::all, clippy::pedantic, clippy::nursery)]);
+    let companion = if place.owner.is_some() {
+        function.sig.ident = format_ident!("__{name}_{COMPANION}");
+        quote!(#attrs #[inline] #function)
+    } else {
+        function.sig.ident = format_ident!("{COMPANION}");
+        let carrier = lifter.context(place).carrier_of(&name.into());
+        quote!(#attrs impl #carrier<#private::Plain> { #[inline] #function })
+    };
+    Some(quote!(#private::with_std! { #companion }))
+}
+
+/// Gives the primal's result and a description of the derivative. It has the derivative's
+/// parameters, so it needs nothing of their types.
+fn primal_for_checks(derivative: &Derivative) -> Option<syn::ItemFn> {
+    let (private, slots) = (runtime::private(), derivative.slots());
+    if derivative
+        .place
+        .owner
+        .as_ref()
+        .is_some_and(|owner| owner.trait_.is_some())
+    {
+        return None;
+    }
+    let params = slots.iter().map(|(slot, ident, _)| {
+        let role = match *slot {
+            Slot::Primal { param } => match derivative.params[param].activity {
+                Activity::Const => quote!(Const),
+                Activity::Active => quote!(Active),
+                Activity::Duplicated | Activity::DuplicatedNoNeed => {
+                    let output = types::is_mutable_reference(&derivative.params[param].ty);
+                    quote!(Duplicated { output: #output })
+                }
+            },
+            Slot::Shadow { .. } | Slot::PackedShadows { .. } => quote!(Shadow),
+            Slot::Seed => quote!(Seed),
+        };
+        let name = ident.to_string();
+        quote!((#name, #private::check::Role::#role))
+    });
+    let Derivative {
+        vis, width, output, ..
+    } = derivative;
+    let (name, mode) = (
+        derivative.name().to_string(),
+        format_ident!("{}", format!("{:?}", derivative.mode)),
+    );
+    let (value, active, result) = (
+        output.value,
+        output.active,
+        output.ty.as_ref().map_or(quote!(()), |ty| quote!(#ty)),
+    );
+    let mut signature = derivative.signature.clone();
+    signature.abi = None;
+    signature.output = syn::parse_quote!(-> (#result, &'static #private::check::Signature));
+    let (path, arguments) = (
+        &derivative.primal.path,
+        derivative.params.iter().map(|param| &param.ident),
+    );
+    let generics = derivative
+        .function()
+        .map(|primal| types::turbofish(&primal.sig));
+    let cfgs = derivative.cfgs();
+    Some(syn::parse_quote! {
+        #(#cfgs)*
+        #vis #signature {
+            (#path #generics(#(#arguments),*), &#private::check::Signature {
+                name: #name,
+                mode: #private::rules::Mode::#mode,
+                width: #width,
+                params: &[#(#params),*],
+                value: #value,
+                active_result: #active,
+            })
+        }
+    })
+}

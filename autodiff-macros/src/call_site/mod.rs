@@ -1,0 +1,14 @@
+//! The macros that stand in an expression.
+
+mod checks;
+mod closure;
+
+pub use checks::{check_derivative, check_rule, companion_of};
+pub use closure::{Product, derivative};
+
+use crate::lift::{Context, Lifter};
+
+/// The context of an expression, which is part of no unit.
+fn context() -> Context {
+    Lifter::new(&Default::default()).context(&Default::default())
+}

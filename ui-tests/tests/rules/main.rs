@@ -1,0 +1,13 @@
+//! Rules, tapes, recordings, the call-site macros and the checkers.
+#![deny(warnings)]
+
+mod call_site;
+mod checker;
+mod choice_by_activity;
+mod custom_tape;
+mod deferred_hvp;
+mod fallbacks;
+mod higher_order;
+mod in_place_rule;
+mod recordings;
+mod shapes;
