@@ -64,6 +64,7 @@ pub fn times(row: &Row, budget: Duration) -> Result<Figures> {
     Ok(figures)
 }
 
+/// Loose enough for the rounding of a sum of a million terms that cancels.
 fn agree(got: &[f64], wanted: &[f64]) -> bool {
     let scale = wanted
         .iter()
@@ -72,7 +73,7 @@ fn agree(got: &[f64], wanted: &[f64]) -> bool {
         && got
             .iter()
             .zip(wanted)
-            .all(|(got, wanted)| (got - wanted).abs() <= 1e-9 * scale)
+            .all(|(got, wanted)| (got - wanted).abs() <= 1e-6 * scale)
 }
 
 /// Makes this program measure one entry's memory and exit.
