@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display};
 
-/// Why a recording or a check could not give its answer.
+/// Why a recording, a check or a solver could not give its answer.
 #[derive(Clone, PartialEq)]
 #[non_exhaustive]
 pub enum Error {
@@ -61,11 +61,21 @@ pub enum Error {
         /// What it should have given.
         expected: f64,
     },
+    /// A solver of [`implicit`](crate::implicit) found no solution.
+    #[non_exhaustive]
+    NotConverged {
+        /// How far from zero the equations were where it stopped.
+        residual: f64,
+    },
 }
 
 impl Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
+            Error::NotConverged { residual } => write!(
+                f,
+                "the solver stopped with a residual of {residual:e}: check that there is a solution, and start nearer to it"
+            ),
             Error::HvpNotSupported { rule } => write!(
                 f,
                 "`{rule}` has no derivative of this order: put a bare `#[autodiff]` on the primal and its rules, or, for second order, implement all of `ReverseRule` for its tape"

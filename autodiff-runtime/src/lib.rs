@@ -11,6 +11,7 @@ mod check;
 mod compiled;
 #[cfg(feature = "std")]
 mod error;
+mod library;
 mod lifted;
 mod packed;
 #[cfg(feature = "std")]
@@ -22,6 +23,9 @@ mod scalar;
 pub use autodiff_macros::block as autodiff;
 #[cfg(feature = "std")]
 pub use autodiff_macros::{check_derivative, check_rule, gradient, hessian, jacobian, record};
+pub use library::special;
+#[cfg(feature = "std")]
+pub use library::{checkpoint::checkpoint, implicit};
 pub use lifted::detach::detach;
 #[cfg(feature = "std")]
 pub use {call_site::Matrix, error::Error, recording::Recording, rules::ReverseRule};

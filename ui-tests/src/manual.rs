@@ -12,5 +12,6 @@ pages! {
     call_site: "docs/call-site.md",
     groups: "docs/groups.md",
     rules: "docs/rules.md",
+    library: "docs/library.md",
     std_autodiff: "docs/std-autodiff.md",
 }

@@ -57,11 +57,11 @@ impl Engine for Tracing {
     }
 }
 
-pub(super) fn variable(value: f64) -> Real<Tracing> {
+pub(crate) fn variable(value: f64) -> Real<Tracing> {
     Tracing::unpack(trace::with_current(|trace| trace.variable(value)))
 }
 
-pub(super) fn nodes(trace: &Trace, numbers: &[Real<Tracing>]) -> Vec<usize> {
+pub(crate) fn nodes(trace: &Trace, numbers: &[Real<Tracing>]) -> Vec<usize> {
     numbers
         .iter()
         .map(|&number| trace.node_of(Tracing::pack(number)) as usize)

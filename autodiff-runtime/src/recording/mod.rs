@@ -1,8 +1,8 @@
 //! One evaluation, kept so that its derivatives can be asked for later.
 
-mod engine;
+pub(crate) mod engine;
 mod sweeps;
-mod trace;
+pub(crate) mod trace;
 mod traced;
 
 pub use engine::Tracing;

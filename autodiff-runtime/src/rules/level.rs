@@ -3,12 +3,13 @@
 use super::Depth;
 use super::group::Mode;
 use super::linear::{Linear, or_panic, vanish, zeros};
+use crate::library::rerun::Rerun;
 use crate::lifted::number::{Engine, Forward, Plain, Real, Reverse, new_slots, push_call};
 use crate::scalar::Scalar;
 use std::rc::Rc;
 
 /// Every engine `E` implements `Level<E>`.
-pub trait Level<E: Engine> {
+pub trait Level<E: Engine>: Rerun<E> {
     /// The mode of rule that suits the top level.
     const MODE: Mode;
     /// Whether a rule may have to be differentiated.

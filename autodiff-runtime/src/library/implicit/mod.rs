@@ -1,0 +1,165 @@
+//! Solutions of equations, differentiated by the implicit function theorem.
+//!
+//! The solver's iterations carry no derivatives. Those come from the equation at its solution, to
+//! every order, so their cost and accuracy do not depend on how the solution was found.
+//!
+//! The unknown and the parameters are each a float, a marked type or a container of those. The
+//! closure must be pure. It may capture constants, and takes all that is differentiated through
+//! `parameters`. The guess gets no derivative.
+//!
+//! For `n` unknowns a derivative forms and factors an `n` by `n` Jacobian. Where that is singular
+//! the derivatives are not finite.
+
+mod lu;
+mod solvers;
+
+use super::flat::{Flat, captured_active_value};
+use crate::Error;
+use crate::lifted::number::{Engine, Real};
+use crate::lifted::value::{Bare, Shape};
+use crate::rules::linear::{constants, floats};
+use crate::scalar::Scalar;
+use lu::Lu;
+use solvers::Equation;
+use std::borrow::Borrow;
+
+/// Solves `residual(&x, parameters) = 0` for `x`, by a damped Newton's method from `guess`.
+///
+/// The residual has the shape of `x`. To use a solver of your own, run it on detached parameters
+/// and pass its answer as the guess.
+///
+/// ```
+/// use autodiff_runtime::{implicit::root, prelude::*};
+///
+/// #[autodiff(Reverse, wrt(a))]
+/// fn cube_root(a: f64) -> f64 {
+///     root(1.0, &a, |x, a| x * x * x - a).unwrap()
+/// }
+///
+/// let (x, slope) = d_cube_root(8.0, 1.0);
+/// assert!((x - 2.0).abs() < 1e-15 && (slope - 1.0 / 12.0).abs() < 1e-15);
+/// ```
+///
+/// # Errors
+///
+/// [`Error::NotConverged`] if no root is found from this guess.
+///
+/// # Panics
+///
+/// If the residual has another length than `x`, or if the closure captures an active value.
+#[track_caller]
+pub fn root<X: Clone + Shape<Bare, In = X>, P: ?Sized>(
+    guess: X,
+    parameters: &P,
+    residual: impl Fn(&X, &P) -> X,
+) -> Result<X, Error> {
+    solve_plain(Equation::Root, &guess, |x| residual(x, parameters))
+}
+
+/// Solves `x = map(&x, parameters)` for `x`, by applying `map` until `x` stops changing.
+///
+/// ```
+/// use autodiff_runtime::{implicit::fixed_point, prelude::*};
+///
+/// /// Kepler's equation.
+/// #[autodiff(Reverse, wrt(mean))]
+/// fn anomaly(mean: f64, eccentricity: f64) -> f64 {
+///     fixed_point(mean, &mean, |x, mean| mean + eccentricity * x.sin()).unwrap()
+/// }
+///
+/// let (x, slope) = d_anomaly(1.0, 0.3, 1.0);
+/// assert!((slope - 1.0 / (1.0 - 0.3 * x.cos())).abs() < 1e-15);
+/// ```
+///
+/// # Errors
+///
+/// [`Error::NotConverged`] if `x` stops being finite, or still changes after 100,000 iterations.
+///
+/// # Panics
+///
+/// If `map` changes the length of `x`, or captures an active value.
+#[track_caller]
+pub fn fixed_point<X: Clone + Shape<Bare, In = X>, P: ?Sized>(
+    guess: X,
+    parameters: &P,
+    map: impl Fn(&X, &P) -> X,
+) -> Result<X, Error> {
+    solve_plain(Equation::FixedPoint, &guess, |x| map(x, parameters))
+}
+
+macro_rules! twins {
+    ($($name:ident: $equation:ident),*) => {$(
+        carrier!($name<E> {
+            #[track_caller]
+            pub fn twin<X: Flat<E, Owned = X>, P: Flat<E> + ?Sized>(
+                guess: X,
+                parameters: &P,
+                function: impl Fn(&X, &P) -> X,
+            ) -> Result<X, Error> {
+                solve_lifted(Equation::$equation, &guess, parameters, function)
+            }
+        });
+    )*};
+}
+
+twins!(root: Root, fixed_point: FixedPoint);
+
+fn solve_plain<X: Clone + Shape<Bare, In = X>>(
+    equation: Equation,
+    guess: &X,
+    function: impl Fn(&X) -> X,
+) -> Result<X, Error> {
+    let flat = |value: &X| {
+        let mut floats = Vec::new();
+        X::visit(value, &mut |number| floats.push(number.value));
+        floats
+    };
+    let shaped = |floats: &[f64]| {
+        let (mut value, mut floats) = (guess.clone(), floats.iter());
+        X::update(&mut value, &mut |_| {
+            Real::constant(*floats.next().expect("they were counted"))
+        });
+        value
+    };
+    let (rounded, values) = (
+        |x: &[f64]| flat(&shaped(x)),
+        |x: &[f64]| flat(&function(&shaped(x))),
+    );
+    let solution = equation.solve(flat(guess), &rounded, &values)?;
+    Ok(shaped(&solution))
+}
+
+fn solve_lifted<E: Engine, X: Flat<E, Owned = X>, P: Flat<E> + ?Sized>(
+    equation: Equation,
+    guess: &X,
+    parameters: &P,
+    function: impl Fn(&X, &P) -> X,
+) -> Result<X, Error> {
+    let parameter_numbers = parameters.numbers();
+    let detached = parameters.with(&constants(&floats(&parameter_numbers)));
+    let apply = |x: &[Real<E>], parameters: &P| function(&guess.with(x), parameters).numbers();
+    let values = |x: &[f64]| {
+        let results = apply(&constants(x), detached.borrow());
+        if results.iter().any(|result| result.is_active()) {
+            captured_active_value(equation.name());
+        }
+        floats(&results)
+    };
+    let rounded = |x: &[f64]| floats(&guess.with(&constants(x)).numbers());
+    let solution = equation.solve(floats(&guess.numbers()), &rounded, &values)?;
+    let mut x = constants(&solution);
+    if parameter_numbers.iter().any(|number| number.is_active()) {
+        let residual = |x: &[Real<E>], parameters: &P| equation.residual(x, apply(x, parameters));
+        let jacobian = E::jacobian(&|x| residual(x, detached.borrow()), &solution);
+        let jacobian = Lu::new(&jacobian, solution.len());
+        // At the solution, each Newton step leaves the value alone and makes one more order exact.
+        for _ in 0..E::HIGHEST_ORDER {
+            let residual = residual(&x, parameters).into_iter();
+            let step = jacobian.solve(residual.map(|r| r.with_value(0.0)).collect());
+            for (x, step) in x.iter_mut().zip(step) {
+                *x = (*x - step).with_value(x.value);
+            }
+        }
+    }
+    Ok(guess.with(&x))
+}

@@ -1,0 +1,202 @@
+//! The iterations. They use no derivatives, so plain and differentiated code find the same bits.
+
+use super::lu::Lu;
+use crate::Error;
+use crate::scalar::Scalar;
+
+type Function<'a> = &'a dyn Fn(&[f64]) -> Vec<f64>;
+
+const NEWTON_STEPS: usize = 1000;
+const FIXED_POINT_STEPS: usize = 100_000;
+/// How often a Newton step is halved in search of a smaller residual.
+const HALVINGS: i32 = 60;
+/// How many iterations without a smaller change show that only rounding errors are left.
+/// A slow map gets more, as its change shrinks by less than a rounding error at a time.
+const PATIENCE: usize = 32;
+
+/// What the user's function is to do at the solution.
+#[derive(Clone, Copy)]
+pub(super) enum Equation {
+    Root,
+    FixedPoint,
+}
+
+impl Equation {
+    pub(super) fn name(self) -> &'static str {
+        match self {
+            Equation::Root => "root",
+            Equation::FixedPoint => "fixed_point",
+        }
+    }
+
+    /// What is zero at the solution, where the user's function takes `x` to `image`.
+    pub(super) fn residual<S: Scalar>(self, x: &[S], image: Vec<S>) -> Vec<S> {
+        match self {
+            Equation::Root => image,
+            Equation::FixedPoint => image.iter().zip(x).map(|(&y, &x)| y - x).collect(),
+        }
+    }
+
+    /// `rounded` gives the nearest point that the unknown's type can hold.
+    pub(super) fn solve(
+        self,
+        guess: Vec<f64>,
+        rounded: Function,
+        function: Function,
+    ) -> Result<Vec<f64>, Error> {
+        let function = |x: &[f64]| {
+            let image = function(x);
+            assert!(
+                image.len() == x.len(),
+                "the closure given to `{}` returns {} numbers for {} unknowns",
+                self.name(),
+                image.len(),
+                x.len()
+            );
+            image
+        };
+        let fine = vec![1.0 + f64::EPSILON; guess.len()];
+        let epsilon = match rounded(&fine) == fine {
+            true => f64::EPSILON,
+            false => f32::EPSILON.into(),
+        };
+        let unit = match norm(&guess) {
+            0.0 => 1.0,
+            size => size.min(1.0),
+        };
+        let solver = Solver {
+            function: &function,
+            epsilon,
+            unit,
+        };
+        let (x, converged) = match self {
+            Equation::Root => solver.newton(guess),
+            Equation::FixedPoint => solver.iterate(guess),
+        };
+        match converged {
+            true => Ok(rounded(&x)),
+            false => Err(Error::NotConverged {
+                residual: norm(&self.residual(&x, function(&x))),
+            }),
+        }
+    }
+}
+
+struct Solver<'a> {
+    function: Function<'a>,
+    /// The precision of the unknown's type.
+    epsilon: f64,
+    /// The size against which a solution counts as zero.
+    unit: f64,
+}
+
+impl Solver<'_> {
+    /// Steps until nothing is gained. That is a root if the full step has become negligible.
+    fn newton(&self, mut x: Vec<f64>) -> (Vec<f64>, bool) {
+        let (mut residual, mut moved) = ((self.function)(&x), vec![0.0; x.len()]);
+        for _ in 0..NEWTON_STEPS {
+            if norm(&residual) == 0.0 || !norm(&residual).is_finite() {
+                break;
+            }
+            let jacobian = self.differences(&x, &residual, &moved, 1.0);
+            let step = jacobian.solve(residual.clone());
+            let is_last = norm(&step) <= self.epsilon.sqrt() * norm(&x);
+            let tries = if is_last { 2 } else { HALVINGS };
+            let better = (0..tries).find_map(|halvings| {
+                let next = minus(&x, &step, 0.5_f64.powi(halvings));
+                let found = (self.function)(&next);
+                // The second measure is blind to the units of the equations.
+                let gains = (!is_last && norm(&found) < norm(&residual))
+                    || norm(&jacobian.solve(found.clone())) < 0.5 * norm(&step);
+                (gains && norm(&next).is_finite()).then_some((next, found))
+            });
+            let Some((next, found)) = better else {
+                // A jump across zero looks like a steep root, but from one side only.
+                let other_side = self.differences(&x, &residual, &moved, -1.0);
+                let check = norm(&other_side.solve(residual));
+                let converged = self.is_small(norm(&step), &x, self.epsilon.sqrt())
+                    && self.is_small(check, &x, self.epsilon.powf(0.25));
+                return (x, converged);
+            };
+            (moved, x, residual) = (minus(&next, &x, 1.0), next, found);
+            // Near a root at zero, every step gains until the numbers underflow.
+            if norm(&x).max(norm(&moved)) <= self.unit * self.epsilon.powi(4) {
+                return (x, true);
+            }
+        }
+        (x, norm(&residual) == 0.0)
+    }
+
+    /// The Jacobian by finite differences, towards the side that `sign` gives.
+    fn differences(&self, x: &[f64], residual: &[f64], moved: &[f64], sign: f64) -> Lu {
+        let (size, mut nearby) = (x.len(), x.to_vec());
+        let mut jacobian = vec![0.0; size * size];
+        for column in 0..size {
+            let scale = match x[column].abs().max(moved[column].abs()) {
+                0.0 => self.unit,
+                scale => scale,
+            };
+            let mut offset = sign * scale * self.epsilon.sqrt();
+            for _ in 0..HALVINGS {
+                nearby[column] = x[column] + offset;
+                let change = minus(&(self.function)(&nearby), residual, 1.0);
+                if !norm(&change).is_finite() {
+                    // That left the function's domain: try nearer, on the other side.
+                    offset *= -0.5;
+                } else if (change.iter().zip(residual))
+                    .all(|(change, old)| change.abs() <= 1e3 * self.epsilon * old.abs())
+                {
+                    // The change was lost in rounding.
+                    offset *= 16.0;
+                } else {
+                    for (row, change) in jacobian.chunks_mut(size).zip(change) {
+                        row[column] = change / (nearby[column] - x[column]);
+                    }
+                    break;
+                }
+            }
+            nearby[column] = x[column];
+        }
+        Lu::new(&jacobian, size)
+    }
+
+    fn iterate(&self, mut x: Vec<f64>) -> (Vec<f64>, bool) {
+        let (mut least, mut stalled) = (f64::INFINITY, 0);
+        for iteration in 0..FIXED_POINT_STEPS {
+            let next = (self.function)(&x);
+            let change = minus(&next, &x, 1.0);
+            let size = norm(&change);
+            if !size.is_finite() {
+                break;
+            }
+            stalled = if size < least { 0 } else { stalled + 1 };
+            (x, least) = (next, least.min(size));
+            let is_near = self.is_small(size, &x, self.epsilon.powf(0.75));
+            if self.is_rounding(&change, &x) || (is_near && stalled >= PATIENCE + iteration / 16) {
+                return (x, true);
+            }
+        }
+        (x, false)
+    }
+
+    /// Whether each component of `change` is within the rounding of that of `x`.
+    fn is_rounding(&self, change: &[f64], x: &[f64]) -> bool {
+        let floor = self.unit * self.epsilon.powi(3);
+        let mut pairs = change.iter().zip(x);
+        pairs.all(|(change, x)| change.abs() <= self.epsilon * (x.abs() + floor))
+    }
+
+    fn is_small(&self, change: f64, x: &[f64], tolerance: f64) -> bool {
+        change <= tolerance * norm(x) + 64.0 * self.epsilon * self.unit
+    }
+}
+
+/// The largest magnitude, or NaN if there is one.
+fn norm(x: &[f64]) -> f64 {
+    let magnitudes = x.iter().map(|x| x.abs());
+    magnitudes.max_by(f64::total_cmp).unwrap_or(0.0)
+}
+
+fn minus(x: &[f64], step: &[f64], fraction: f64) -> Vec<f64> {
+    x.iter().zip(step).map(|(x, s)| x - fraction * s).collect()
+}

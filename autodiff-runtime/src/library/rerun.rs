@@ -1,0 +1,224 @@
+//! Differentiating a piece of lifted code apart from the derivative that is under way.
+
+use crate::Error;
+use crate::lifted::number::{
+    Engine, Forward, Plain, Real, Recorder, Reverse, Slot, Sweep, new_slots, push_call,
+};
+use crate::recording::Tracing;
+use crate::recording::engine::{nodes, variable};
+use crate::recording::trace::Trace;
+use crate::rules::Level;
+use crate::rules::linear::{Linear, Number, constants, floats, or_panic, set, vanish};
+use crate::scalar::Scalar;
+use std::rc::Rc;
+
+/// Lifted code that depends on nothing active but its argument.
+pub type Code<'a, E> = dyn Fn(&[Real<E>]) -> Vec<Real<E>> + 'a;
+
+/// Every engine `E` implements `Rerun<E>`.
+pub trait Rerun<E: Engine> {
+    /// The highest order of derivative that can be asked of the engine's numbers.
+    const HIGHEST_ORDER: usize = <Real<E>>::ORDER;
+    /// Whether the top level keeps each operation, so that [`Rerun::defer`] saves memory.
+    const RECORDS: bool = false;
+
+    /// The Jacobian of `code`, row by row. The code has as many results as arguments.
+    fn jacobian(code: &Code<'_, E>, point: &[f64]) -> Vec<f64>;
+
+    /// The results of `code`, given those of the level below. It runs when its derivative is needed.
+    fn defer(
+        code: Box<Code<'static, E>>,
+        inputs: &[Real<E>],
+        _: &[Real<E::Below>],
+    ) -> Vec<Real<E>> {
+        code(inputs)
+    }
+}
+
+impl Rerun<Plain> for Plain {
+    fn jacobian(_: &Code<'_, Plain>, _: &[f64]) -> Vec<f64> {
+        unreachable!("no plain number is active")
+    }
+}
+
+impl<E: Engine, const W: usize> Rerun<Self> for Forward<E, W> {
+    fn jacobian(code: &Code<'_, Self>, point: &[f64]) -> Vec<f64> {
+        let size = point.len();
+        let mut jacobian = vec![0.0; size * size];
+        for first in (0..size).step_by(W) {
+            let (columns, mut inputs) = (first..size.min(first + W), constants::<Self>(point));
+            for (lane, column) in columns.clone().enumerate() {
+                inputs[column] = inputs[column].with_lane(lane, Real::constant(1.0));
+            }
+            for (row, output) in jacobian.chunks_mut(size).zip(code(&inputs)) {
+                for (lane, column) in columns.clone().enumerate() {
+                    row[column] = output.lane(lane).value;
+                }
+            }
+        }
+        jacobian
+    }
+}
+
+impl<E: Engine> Rerun<Self> for Reverse<E> {
+    const RECORDS: bool = true;
+
+    fn jacobian(code: &Code<'_, Self>, point: &[f64]) -> Vec<f64> {
+        let variables = Vec::from_iter(point.iter().map(|&value| (Real::constant(value), true)));
+        let (mut sweep, inputs, outputs) = tape(code, &variables);
+        let mut jacobian = Vec::new();
+        for output in outputs {
+            sweep.clear();
+            sweep.adjoints.add(output, Real::constant(1.0));
+            sweep.run();
+            jacobian.extend(inputs.iter().map(|&input| sweep.adjoints.get(input).value));
+        }
+        jacobian
+    }
+
+    fn defer(
+        code: Box<Code<'static, Self>>,
+        inputs: &[Real<Self>],
+        outputs: &[Real<E>],
+    ) -> Vec<Real<Self>> {
+        let inputs = inputs.to_vec();
+        let (first, count) = (new_slots::<E>(outputs.len()), outputs.len());
+        push_call::<E>(move |adjoints| {
+            let seeds = Vec::from_iter((0..count).map(|index| adjoints.get(first.offset(index))));
+            if vanish(&seeds) {
+                return;
+            }
+            let point = Vec::from_iter(inputs.iter().map(|&x| (Self::peel(x), Self::varies(x))));
+            let (mut sweep, own_inputs, own_outputs) = tape(&code, &point);
+            for (output, seed) in own_outputs.into_iter().zip(seeds) {
+                sweep.adjoints.add(output, seed);
+            }
+            sweep.run();
+            for (input, own) in inputs.iter().zip(own_inputs) {
+                if own.is_active() {
+                    adjoints.add(input.slot(), sweep.adjoints.get(own));
+                }
+            }
+        });
+        let numbered = outputs.iter().enumerate();
+        numbered
+            .map(|(index, &output)| Self::embed(output).with_slot(first.offset(index)))
+            .collect()
+    }
+}
+
+/// Runs `code` on a tape of its own, where each number of `point` says whether it is a variable.
+/// Gives the slots of the inputs and of the outputs.
+fn tape<E: Engine>(
+    code: &Code<'_, Reverse<E>>,
+    point: &[(Real<E>, bool)],
+) -> (Sweep<E>, Vec<Slot>, Vec<Slot>) {
+    let recorder = Recorder::<E>::start();
+    let first = new_slots::<E>(point.len());
+    let inputs = Vec::from_iter(point.iter().enumerate().map(|(index, &(value, varies))| {
+        let slot = if varies {
+            first.offset(index)
+        } else {
+            Slot::PASSIVE
+        };
+        Reverse::embed(value).with_slot(slot)
+    }));
+    let outputs = code(&inputs);
+    let slots = |numbers: Vec<Real<Reverse<E>>>| numbers.iter().map(|x| x.slot()).collect();
+    (recorder.finish(), slots(inputs), slots(outputs))
+}
+
+impl Rerun<Tracing> for Tracing {
+    const HIGHEST_ORDER: usize = 2;
+    const RECORDS: bool = true;
+
+    fn jacobian(code: &Code<'_, Self>, point: &[f64]) -> Vec<f64> {
+        let open = Trace::new().open();
+        let inputs = Vec::from_iter(point.iter().copied().map(variable));
+        let (outputs, trace) = (code(&inputs), open.close());
+        let (inputs, mut jacobian) = (nodes(&trace, &inputs), Vec::new());
+        for output in nodes(&trace, &outputs) {
+            let adjoints = or_panic(trace.adjoints([(output, [1.0])].into_iter()));
+            jacobian.extend(inputs.iter().map(|&input| adjoints[input][0]));
+        }
+        jacobian
+    }
+
+    fn defer(
+        code: Box<Code<'static, Self>>,
+        inputs: &[Real<Self>],
+        outputs: &[Number],
+    ) -> Vec<Real<Self>> {
+        let point = inputs.to_vec();
+        Self::through(inputs, outputs, Rc::new(Retraced { code, point }))
+    }
+}
+
+/// A call in a recording that is traced anew for each sweep.
+struct Retraced {
+    code: Box<Code<'static, Tracing>>,
+    point: Vec<Real<Tracing>>,
+}
+
+impl Retraced {
+    /// Gives the nodes of the inputs, and of what `finish` makes of the outputs.
+    fn trace(
+        &self,
+        finish: impl FnOnce(Vec<Real<Tracing>>) -> Vec<Real<Tracing>>,
+    ) -> (Trace, Vec<usize>, Vec<usize>) {
+        let open = Trace::new().open();
+        let renew = |&x: &Real<Tracing>| if x.is_active() { variable(x.value) } else { x };
+        let inputs = Vec::from_iter(self.point.iter().map(renew));
+        let (outputs, trace) = (finish((self.code)(&inputs)), open.close());
+        let (inputs, outputs) = (nodes(&trace, &inputs), nodes(&trace, &outputs));
+        (trace, inputs, outputs)
+    }
+}
+
+fn seeded(nodes: &[usize], seeds: &[Number]) -> impl Iterator<Item = (usize, [f64; 1])> {
+    nodes
+        .iter()
+        .zip(seeds)
+        .map(|(&node, seed)| (node, [seed.value]))
+}
+
+impl Linear<Number> for Retraced {
+    fn name(&self) -> &'static str {
+        "checkpoint"
+    }
+
+    fn pullback(&self, seeds: &[Number], adjoints: &mut [Number]) -> Result<(), Error> {
+        let (trace, inputs, outputs) = self.trace(|outputs| outputs);
+        let found = trace.adjoints(seeded(&outputs, seeds))?;
+        set(adjoints, inputs.iter().map(|&node| found[node][0]));
+        Ok(())
+    }
+
+    fn pushforward(&self, tangents: &[Number], pushed: &mut [Number]) -> Result<(), Error> {
+        let (trace, inputs, outputs) = self.trace(|outputs| outputs);
+        let found = trace.tangents(seeded(&inputs, tangents))?;
+        set(pushed, outputs.iter().map(|&node| found[node][0]));
+        Ok(())
+    }
+
+    /// A Hessian-vector product of `seeds · outputs`, in which the seeds are variables too.
+    fn curvature(
+        &self,
+        seeds: &[Number],
+        seed_tangents: &[Number],
+        tangents: &[Number],
+        out: &mut [Number],
+    ) -> Result<(), Error> {
+        let (trace, inputs, mut weights) = self.trace(|outputs| {
+            let mut weights = Vec::from_iter(floats(seeds).into_iter().map(variable));
+            let terms = weights.iter().zip(outputs).map(|(w, y)| w.scale(y));
+            weights.push(terms.fold(Real::constant(0.0), |sum, term| sum + term));
+            weights
+        });
+        let product = weights.pop().expect("it was pushed");
+        let direction = seeded(&inputs, tangents).chain(seeded(&weights, seed_tangents));
+        let found = trace.adjoints_with_tangents(product, &trace.tangents(direction)?)?;
+        set(out, inputs.iter().map(|&node| found[node].tangent()));
+        Ok(())
+    }
+}
