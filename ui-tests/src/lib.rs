@@ -1,8 +1,11 @@
 //! What the tests share.
 
+mod differences;
 pub mod generator;
 #[cfg(doctest)]
 mod manual;
+
+pub use differences::check_both_modes;
 
 /// Asserts agreement to a relative 1e-12, so an expected zero must be exact.
 #[track_caller]

@@ -39,7 +39,7 @@ impl Context {
                 });
                 let only = traits.next().filter(|_| traits.next().is_none())?;
                 (self.is_marked_trait(only) && only.segments.last()?.arguments.is_none())
-                    .then(|| quote!((dyn #only + 'static)))
+                    .then(|| quote!((dyn #only + '_)))
             }
             Type::Path(TypePath {
                 qself: None, path, ..

@@ -1,1 +1,13 @@
-//! Whole programs from different fields, written as plain Rust and then marked.
+//! Whole programs from different fields, written as plain Rust and then marked: most as one
+//! module, some item by item.
+// They are written as users write them, and are not tidied for clippy.
+#![allow(clippy::all)]
+
+mod audio_filter;
+mod bond_curve;
+mod epidemic;
+mod kalman_filter;
+mod molecules;
+mod neural_network;
+mod ray_tracer;
+mod road_network;

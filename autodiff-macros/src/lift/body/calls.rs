@@ -73,6 +73,11 @@ impl Body {
             tokens: callee,
             takes,
         } = self.callee(path);
+        let resolved = self
+            .context
+            .scope
+            .resolve(&syntax::names(&path.path), Namespace::Values);
+        let diverges = matches!(resolved, Resolved::Found(Found { definition: Definition::Function(it), .. }) if it.diverges);
         let label = format!("`{name}`");
         let arguments = Vec::from_iter(
             call.args
@@ -86,6 +91,7 @@ impl Body {
             ..Facts::joined(arguments.iter().map(|argument| argument.facts))
         };
         match takes {
+            _ if diverges => Lifted::new(tokens, Facts::INERT, Kind::Open, span),
             Takes::Lifted(Some(function)) => self.result_of(&[function], tokens, joined, span),
             Takes::Lifted(None) => Lifted::new(tokens, Facts::EXACT, Kind::Open, span),
             Takes::Anything => Lifted::new(tokens, joined, Kind::Open, span),
@@ -456,9 +462,9 @@ impl Body {
             // An identity check catches an item out of sight that hides this one, where it can be made.
             Resolved::Found(Found {
                 definition: Definition::Function(function),
-                by_glob,
+                may_be_hidden,
                 ..
-            }) if !by_glob || function.generic => {
+            }) if !may_be_hidden || function.generic => {
                 match (function.marked, function.generic && !function.names_floats) {
                     (true, _) => direct(Some(function)),
                     (false, true) => generic(),

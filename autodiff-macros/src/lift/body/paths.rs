@@ -84,7 +84,7 @@ impl Body {
                 return verbatim(Facts::INERT, Kind::Value);
             }
         }
-        self.capitalised(path, matches!(resolved, Resolved::Generic))
+        self.capitalised(path)
     }
 
     fn is_function(&self, names: &[String]) -> bool {
@@ -98,7 +98,7 @@ impl Body {
     }
 
     /// A constant, a unit struct, a variant without fields, or a constructor used as a function.
-    fn capitalised(&mut self, path: &Path, is_standard: bool) -> Lifted {
+    fn capitalised(&mut self, path: &Path) -> Lifted {
         let (span, last) = (syntax::path_span(path), syntax::last_name(path));
         let first = syntax::names(path).swap_remove(0);
         if path.segments.len() > 1 && (first == "Self" || self.context.is_type_param(&first)) {
@@ -113,11 +113,11 @@ impl Body {
             };
             return Lifted::new(quote!(#path), facts, kind, span);
         }
+        if syntax::is_upper_case(&last) && !self.is_constructor(path) {
+            return Lifted::new(quote!(#path), Facts::LOOSE, Kind::Constant, span);
+        }
         let constructor = self.constructor(path);
         match &constructor.owner {
-            Owner::Generic if syntax::is_upper_case(&last) && is_standard => {
-                Lifted::new(quote!(#path), Facts::LOOSE, Kind::Constant, span)
-            }
             Owner::Generic => Lifted::new(constructor.path, Facts::EXACT, Kind::Open, span),
             Owner::Marked(data) if data.variants.contains(&constructor.variant) => {
                 Lifted::new(constructor.path, Facts::EXACT, Kind::Open, span)
@@ -142,6 +142,28 @@ impl Body {
                     Kind::Value
                 };
                 Lifted::new(self.plain_value_path(path), Facts::LOOSE, kind, span)
+            }
+        }
+    }
+
+    /// Whether a path that is spelt as a constant's is known to be a struct's or a variant's: `Axis::X`.
+    fn is_constructor(&self, path: &Path) -> bool {
+        let (names, last) = (syntax::names(path), syntax::last_name(path));
+        let has_owner = matches!(&names[..], [.., owner, _] if syntax::is_capitalised(owner));
+        match self.context.classify(&if has_owner {
+            syntax::parent(path)
+        } else {
+            path.clone()
+        }) {
+            Named::Twin(_, found) | Named::Unknown(Some(found)) => {
+                data_of(&found).is_some_and(|data| !has_owner || data.variants.contains(&last))
+            }
+            _ => {
+                !has_owner
+                    && matches!(
+                        self.context.scope.resolve(&names, Namespace::Values),
+                        Resolved::Variant(_)
+                    )
             }
         }
     }

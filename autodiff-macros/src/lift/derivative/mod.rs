@@ -259,9 +259,7 @@ impl<'a> Level<'a> {
         } = self;
         let ((ty, passing), ident, held) = (target(&param.ty), &param.ident, local("held", index));
         let (ty, arena) = (self.spelt(ty), local("arena", 0));
-        let storage = match self.context.mentions_type_param(&ty)
-            || syntax::mentions(&ty, |word| word == "dyn") && !self.context.borrows(&ty)
-        {
+        let storage = match self.context.mentions_type_param(&ty) {
             true => (quote!(()), quote!(())),
             false => (quote!(&#private::Arena), quote!(&#arena)),
         };

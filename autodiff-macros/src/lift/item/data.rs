@@ -164,7 +164,7 @@ impl Data<'_> {
             .map(|scope| scope.resolve(&[self.name.to_string()], Namespace::Types));
         if let Some(Resolved::Found(Found {
             definition: Definition::Data(data),
-            by_glob: false,
+            may_be_hidden: false,
             import: None,
             home: Some(_),
             ..

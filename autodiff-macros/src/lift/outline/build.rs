@@ -9,6 +9,7 @@ use crate::parse::ATTRIBUTES;
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use std::rc::Rc;
+use syn::visit::{self, Visit};
 use syn::{Attribute, Fields, FnArg, Signature, UseTree};
 
 impl Outline {
@@ -129,14 +130,38 @@ impl Outline {
         }
     }
 
+    /// Each block that has items is a scope of its own.
     fn add_body(&mut self, module: usize, body: &syn::Block, marked: bool) {
-        let mut child = None;
-        for statement in &body.stmts {
-            if let syn::Stmt::Item(item) = statement {
-                let child = *child.get_or_insert_with(|| self.add_module(module, None));
-                self.add_source(child, item, marked);
-            }
+        struct Blocks<'a> {
+            outline: &'a mut Outline,
+            module: usize,
+            marked: bool,
         }
+        impl Visit<'_> for Blocks<'_> {
+            fn visit_block(&mut self, block: &syn::Block) {
+                let around = self.module;
+                if block
+                    .stmts
+                    .iter()
+                    .any(|it| matches!(it, syn::Stmt::Item(_)))
+                {
+                    self.module = self.outline.add_module(around, None);
+                }
+                visit::visit_block(self, block);
+                self.module = around;
+            }
+            fn visit_item(&mut self, item: &syn::Item) {
+                self.outline.add_source(self.module, item, self.marked);
+            }
+            // A long sum would be a deep recursion, and holds no items.
+            fn visit_expr_binary(&mut self, _: &syn::ExprBinary) {}
+        }
+        Blocks {
+            outline: self,
+            module,
+            marked,
+        }
+        .visit_block(body);
     }
 
     fn add_impl(&mut self, module: usize, block: &syn::ItemImpl, marked: bool) {
@@ -507,6 +532,7 @@ fn function(signature: &Signature, marked: bool, passive_params: Vec<bool>) -> R
         names_floats: words.iter().any(|word| standard::is_float(word)),
         passive_params,
         has_receiver: signature.receiver().is_some(),
+        diverges: matches!(types::of_result(signature), Some(syn::Type::Never(_))),
         result: types::of_result(signature)
             .map_or_else(Typed::default, |ty| typed(ty, &signature.generics)),
     })

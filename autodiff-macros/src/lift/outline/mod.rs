@@ -98,6 +98,7 @@ pub struct Function {
     pub names_floats: bool,
     pub passive_params: Vec<bool>,
     pub has_receiver: bool,
+    pub diverges: bool,
     pub result: Typed,
 }
 

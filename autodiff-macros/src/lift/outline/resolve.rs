@@ -63,8 +63,8 @@ pub struct Found {
     pub import: Option<Vec<String>>,
     /// Whether its twin is known to be where its own path, or `import`, says.
     pub nameable: bool,
-    /// Whether a glob brought it, in which case an item out of sight may hide it.
-    pub by_glob: bool,
+    /// Whether it comes from a glob or from outside a block, so that an item out of sight may hide it.
+    pub may_be_hidden: bool,
 }
 
 impl Scope {
@@ -241,14 +241,21 @@ impl Scope {
         match self.follow(path, namespace, MAX_HOPS) {
             Resolved::Unknown(None) if standard::is_generic_name(first) => Resolved::Generic,
             Resolved::Unknown(import) if namespace == Namespace::Types => {
-                let name = import.as_deref().unwrap_or(path).last().unwrap_or(first);
+                let renamed = self
+                    .visible()
+                    .find_map(|scope| scope.names().imports.get(first)?.path.last().cloned());
+                let name = renamed
+                    .as_ref()
+                    .filter(|_| path.len() == 1)
+                    .or(path.last())
+                    .unwrap_or(first);
                 match files::only_definition(self.neighbours(), name) {
                     Some(definition) => Resolved::Found(Found {
                         definition,
                         home: None,
                         import,
                         nameable: false,
-                        by_glob: false,
+                        may_be_hidden: false,
                     }),
                     None => Resolved::Unknown(import),
                 }
@@ -263,10 +270,20 @@ impl Scope {
             return unknown;
         };
         if rest.is_empty() && !matches!(first.as_str(), "self" | "super" | "crate") {
-            let found = self
-                .visible()
-                .find_map(|scope| scope.look_up(first, namespace, hops));
-            return found.unwrap_or_else(|| by_crate(first));
+            let mut left_a_block = false;
+            for scope in self.visible() {
+                match scope.look_up(first, namespace, hops) {
+                    Some(Resolved::Found(found)) => {
+                        return Resolved::Found(Found {
+                            may_be_hidden: found.may_be_hidden || left_a_block,
+                            ..found
+                        });
+                    }
+                    Some(resolved) => return resolved,
+                    None => left_a_block |= scope.names().parent.is_some(),
+                }
+            }
+            return by_crate(first);
         }
         let (module, namespace_of_rest) = match first.as_str() {
             "self" => (self.visible().last(), namespace),
@@ -301,7 +318,7 @@ impl Scope {
                     home: Some(module),
                     import: None,
                     nameable: true,
-                    by_glob: false,
+                    may_be_hidden: false,
                 })
             }
             Some(module) => match module.follow(rest, namespace_of_rest, hops + 1) {
@@ -332,7 +349,7 @@ impl Scope {
                 home,
                 import: None,
                 nameable: true,
-                by_glob: false,
+                may_be_hidden: false,
             }));
         }
         if let Some(import) = names.imports.get(name) {
@@ -400,13 +417,13 @@ impl Scope {
                     .find_map(|scope| scope.look_up(name, namespace, hops))?
                 {
                     Resolved::Found(found) if found.import.is_some() => Resolved::Found(Found {
-                        by_glob: true,
+                        may_be_hidden: true,
                         nameable: false,
                         import: None,
                         ..found
                     }),
                     Resolved::Found(found) => Resolved::Found(Found {
-                        by_glob: true,
+                        may_be_hidden: true,
                         ..found
                     }),
                     resolved => resolved,

@@ -127,38 +127,42 @@ pub fn update<D: Object<W> + ?Sized, W: World>(
     update(D::any_mut(value), change);
 }
 
-fn copy_numbers<D, A: World, B: World, C>(
+fn copy_numbers<D, S, A: World, B: World, C>(
     from: &In<D, A>,
-    to: &mut In<D, B>,
+    to: &mut In<S, B>,
     map: &impl Map<A, B, C>,
 ) where
-    D: Object<A> + Object<B> + ?Sized,
+    D: Object<A> + ?Sized,
+    S: Object<B> + ?Sized,
 {
     let mut from = numbers::<D, A>(from).into_iter();
-    update::<D, B>(to, &mut |old| {
+    update::<S, B>(to, &mut |old| {
         map.number(from.next().expect("the shapes are equal"), old)
     });
 }
 
-pub fn convert<D, A: World, B: World, C>(from: &In<D, A>, map: &impl Map<A, B, C>) -> Box<In<D, B>>
+/// `D` is the form of `from`, and `S` the same trait object with a `'static` bound.
+pub fn convert<D, S, A: World, B: World, C>(
+    from: &In<D, A>,
+    map: &impl Map<A, B, C>,
+) -> Box<In<S, B>>
 where
-    D: Object<A> + Object<B> + Object<Bare> + ?Sized,
-    In<D, B>: 'static,
-    In<D, Bare>: 'static,
+    D: Object<A> + ?Sized,
+    S: Object<B, In: 'static> + Object<Bare, In: 'static> + ?Sized,
 {
     let engine = TypeId::of::<B::Engine>();
-    let mut crossed = <D as Object<A>>::cross(from, engine);
-    if !crossed.is::<Box<In<D, B>>>() {
+    let mut crossed = D::cross(from, engine);
+    if !crossed.is::<Box<In<S, B>>>() {
         // From one engine to another, the way leads through the plain type.
         let plain = crossed
-            .downcast_ref::<Box<In<D, Bare>>>()
+            .downcast_ref::<Box<In<S, Bare>>>()
             .expect("a twin crosses to its original");
-        crossed = <D as Object<Bare>>::cross(plain, engine);
+        crossed = <S as Object<Bare>>::cross(plain, engine);
     }
     let mut to = *crossed
-        .downcast::<Box<In<D, B>>>()
+        .downcast::<Box<In<S, B>>>()
         .expect("it was lifted to this engine");
-    copy_numbers::<D, A, B, C>(from, &mut to, map);
+    copy_numbers::<D, S, A, B, C>(from, &mut to, map);
     to
 }
 
@@ -170,7 +174,7 @@ where
         let Erased { value, store, .. } = <D as Object<A>>::erased(from);
         store(value, <D as Object<B>>::any_mut(to));
     }
-    copy_numbers::<D, A, B, C>(from, to, map);
+    copy_numbers::<D, D, A, B, C>(from, to, map);
 }
 
 pub fn merge_cells<D, A: World, B: World>(from: &In<D, A>, to: &In<D, B>)
@@ -191,11 +195,14 @@ macro_rules! __object_form {
         use ::core::any::{Any as __Any, TypeId as __TypeId};
         use $crate::__private as __ad;
 
-        $crate::__object_form!([] __ad::Bare, $plain, dyn $plain, $plain);
-        $crate::__object_form!([__E: __ad::Engine] __ad::At<__E>, $plain, dyn $twin<__E>, $twin);
+        /// Owns an object that borrows nothing, and lends it under any bound.
+        pub struct __Owned<T: ?Sized>(__ad::Box<T>);
 
-        impl<__E: __ad::Engine> __ad::Lifted for dyn $twin<__E> {
-            type Plain = dyn $plain;
+        $crate::__object_form!([] __ad::Bare, $plain, $plain<>);
+        $crate::__object_form!([__E: __ad::Engine] __ad::At<__E>, $plain, $twin<__E>);
+
+        impl<'a, __E: __ad::Engine> __ad::Lifted for dyn $twin<__E> + 'a {
+            type Plain = dyn $plain + 'a;
         }
 
         $crate::__object_form!([__E: __ad::Engine] $plain: __ad::Bare => __ad::At<__E>);
@@ -203,11 +210,11 @@ macro_rules! __object_form {
         $crate::__object_form!([__E: __ad::Engine, __F: __ad::Engine] $plain: __ad::At<__E> => __ad::At<__F>);
     };
     ([$($generics:tt)*] $plain:ident: $from:ty => $to:ty) => {
-        impl<__C, $($generics)*> __ad::Convert<$from, $to, __C> for dyn $plain {
-            type Owned = __ad::Box<__ad::In<Self, $to>>;
+        impl<__C, $($generics)*> __ad::Convert<$from, $to, __C> for dyn $plain + '_ {
+            type Owned = __Owned<__ad::In<dyn $plain, $to>>;
 
             fn convert(from: &__ad::In<Self, $from>, map: &impl __ad::Map<$from, $to, __C>) -> Self::Owned {
-                __ad::object::convert::<Self, $from, $to, __C>(from, map)
+                __Owned(__ad::object::convert::<Self, dyn $plain, $from, $to, __C>(from, map))
             }
             fn merge(from: &__ad::In<Self, $from>, to: &mut __ad::In<Self, $to>, map: &impl __ad::Map<$from, $to, __C>) {
                 __ad::object::merge::<Self, $from, $to, __C>(from, to, map)
@@ -217,9 +224,27 @@ macro_rules! __object_form {
             }
         }
     };
-    ([$($generics:tt)*] $world:ty, $plain:ident, $object:ty, $hooks:ident) => {
-        impl<$($generics)*> __ad::Shape<$world> for dyn $plain {
-            type In = $object;
+    ([$($generics:tt)*] $world:ty, $plain:ident, $hooks:ident<$($engine:ident)?>) => {
+        impl<'a, $($generics)*> ::core::borrow::Borrow<dyn $hooks<$($engine)?> + 'a> for __Owned<dyn $hooks<$($engine)?>> {
+            fn borrow(&self) -> &(dyn $hooks<$($engine)?> + 'a) {
+                &*self.0
+            }
+        }
+
+        impl<'a, $($generics)*> ::core::borrow::BorrowMut<dyn $hooks<$($engine)?> + 'a> for __Owned<dyn $hooks<$($engine)?>> {
+            fn borrow_mut(&mut self) -> &mut (dyn $hooks<$($engine)?> + 'a) {
+                &mut *self.0
+            }
+        }
+
+        impl<'a, $($generics)*> From<__Owned<dyn $hooks<$($engine)?>>> for __ad::Box<dyn $hooks<$($engine)?> + 'a> {
+            fn from(owned: __Owned<dyn $hooks<$($engine)?>>) -> Self {
+                owned.0
+            }
+        }
+
+        impl<'a, $($generics)*> __ad::Shape<$world> for dyn $plain + 'a {
+            type In = dyn $hooks<$($engine)?> + 'a;
 
             fn walk(
                 value: &Self::In,
@@ -233,7 +258,7 @@ macro_rules! __object_form {
             }
         }
 
-        impl<$($generics)*> __ad::object::Object<$world> for dyn $plain {
+        impl<$($generics)*> __ad::object::Object<$world> for dyn $plain + '_ {
             fn erased(value: &Self::In) -> __ad::object::Erased<'_, $world> {
                 $hooks::__erased(value)
             }

@@ -62,7 +62,21 @@ impl Data<'_> {
                 .zip(&lifted)
                 .map(|(param, lifted)| (param.to_string(), lifted.to_token_stream())),
         );
-        let own_bounds = context.predicates(self.generics);
+        let mut own_bounds = context.predicates(self.generics);
+        // A field `&'a T` implies `T: 'a` only where its own type heads the `impl`.
+        for lifetime in self.generics.lifetimes().map(|param| &param.lifetime) {
+            for (param, lifted) in params.iter().zip(&lifted) {
+                let has = |field: &Field, name: String| {
+                    syntax::mentions(&field.syntax.ty, |word| word == name)
+                };
+                let mut fields = self.variants.iter().flat_map(|variant| &variant.fields);
+                if fields
+                    .any(|field| has(field, lifetime.to_string()) && has(field, param.to_string()))
+                {
+                    own_bounds.extend([quote!(#param: #lifetime), quote!(#lifted: #lifetime)]);
+                }
+            }
+        }
         Side {
             ty: self
                 .context

@@ -1,0 +1,225 @@
+//! Unmarked types are constants: their fields, methods and constructors mix with active values.
+use autodiff_runtime::prelude::*;
+use std::cell::Cell;
+use std::collections::HashMap;
+use ui_tests::{all_close, close};
+
+#[derive(Clone, Copy, PartialEq)]
+enum Scheme {
+    Explicit,
+    Damped(f64),
+}
+
+struct Settings {
+    step: f64,
+    floor: f64,
+    weights: Vec<f64>,
+    scheme: Scheme,
+    name: String,
+    table: HashMap<u8, f64>,
+}
+
+impl Settings {
+    const LIMIT: f64 = 100.0;
+    fn new(step: f64, weights: &[f64]) -> Self {
+        Settings {
+            step,
+            floor: 1.0,
+            weights: weights.to_vec(),
+            scheme: Scheme::Damped(0.5),
+            name: "test".into(),
+            table: HashMap::from([(1, 7.0)]),
+        }
+    }
+    fn weights(&self) -> &[f64] {
+        &self.weights
+    }
+    fn ramp(&self, time: f64) -> f64 {
+        self.step * time
+    }
+    fn blend(&self, values: &[f64]) -> f64 {
+        values.iter().zip(&self.weights).map(|(v, w)| v * w).sum()
+    }
+}
+
+#[derive(Default)]
+struct Statistics {
+    calls: u32,
+    elapsed: f64,
+    history: Vec<f64>,
+}
+
+trait Noise {
+    fn sample(&mut self, spread: f64) -> f64;
+}
+
+impl Noise for Statistics {
+    fn sample(&mut self, spread: f64) -> f64 {
+        self.calls += 1;
+        spread * f64::from(self.calls)
+    }
+}
+
+#[autodiff]
+fn dot(a: &[f64], b: &[f64]) -> f64 {
+    a.iter().zip(b).map(|(a, b)| a * b).sum()
+}
+
+#[autodiff(Reverse, wrt(x))]
+fn relaxed(x: &[f64], data: &[f64], settings: &Settings, statistics: &mut Statistics) -> f64 {
+    let mut total = settings.step;
+    total += dot(x, &settings.weights) + dot(settings.weights(), x);
+    total += settings.floor.max(x[0])
+        + if x[1] > settings.floor {
+            x[1]
+        } else {
+            settings.floor
+        };
+    let doubled: Vec<f64> = settings.weights.iter().map(|w| 2.0 * w).collect();
+    let copied: Vec<f64> = settings.weights.iter().copied().collect();
+    let weights: &[f64] = &settings.weights;
+    for (i, w) in weights.iter().enumerate() {
+        total += (w + doubled[i] - copied[i]) * x[i] + w.powf(x[i]) * 0.0;
+    }
+    let gain = match settings.scheme {
+        Scheme::Explicit => 1.0,
+        Scheme::Damped(by) => by,
+    };
+    assert!(
+        settings.scheme != Scheme::Explicit && settings.name == "test" && total < Settings::LIMIT
+    );
+    statistics.calls += 1;
+    statistics.elapsed += settings.ramp(2.0);
+    statistics.history.push(gain * 3.0);
+    let Settings { step, .. } = settings;
+    gain * total
+        + x[0]
+            * (settings.table[&1]
+                + settings.table.get(&2).copied().unwrap_or(0.0)
+                + step
+                + settings.blend(data))
+}
+
+#[test]
+fn fields_and_methods() {
+    let (settings, mut statistics, mut dx) = (
+        Settings::new(0.25, &[2.0, 3.0]),
+        Statistics::default(),
+        [0.0; 2],
+    );
+    let value = d_relaxed(
+        &[4.0, 0.5],
+        &mut dx,
+        &[1.0, 1.0],
+        &settings,
+        &mut statistics,
+        1.0,
+    );
+    assert_eq!(
+        (
+            statistics.calls,
+            statistics.elapsed,
+            &statistics.history[..]
+        ),
+        (1, 0.5, &[1.5][..])
+    );
+    assert_eq!(
+        value,
+        relaxed(&[4.0, 0.5], &[1.0, 1.0], &settings, &mut statistics)
+    );
+    all_close(&dx, &[4.5 + 12.25, 6.0]);
+}
+
+#[autodiff(Forward, wrt(x))]
+fn built_inside(x: f64, step: f64) -> f64 {
+    let settings = Settings::new(step, &[1.0, step]);
+    let other = Settings {
+        floor: 2.0 * step,
+        weights: vec![step; 3],
+        scheme: Scheme::Damped(step),
+        ..Settings::new(0.0, &[])
+    };
+    x * settings.ramp(other.floor) * other.weights.iter().sum::<f64>()
+}
+
+#[test]
+fn constructors() {
+    close(d_built_inside(1.0, 1.0, 2.0).1, 48.0);
+}
+
+#[autodiff(Reverse, wrt(x))]
+fn noisy<N: Noise>(x: f64, first: &mut N, second: &mut dyn Noise, third: &mut impl Noise) -> f64 {
+    let mut shock = first.sample(0.5);
+    shock *= x;
+    shock + x * second.sample(2.0) * third.sample(3.0)
+}
+
+#[test]
+fn unmarked_traits() {
+    let [mut a, mut b, mut c]: [Statistics; 3] = Default::default();
+    close(d_noisy(1.0, &mut a, &mut b, &mut c, 1.0).1, 6.5);
+    assert_eq!([a.calls, b.calls, c.calls], [1; 3]);
+}
+
+#[derive(Clone)]
+struct Label(&'static str);
+
+#[autodiff]
+struct Spring {
+    stiffness: f64,
+    label: Label,
+    #[autodiff(passive)]
+    lengths: Vec<f64>,
+    calls: Cell<u32>,
+}
+
+#[autodiff]
+impl Spring {
+    fn new(stiffness: f64, lengths: Vec<f64>) -> Self {
+        Self {
+            stiffness,
+            label: Label("steel"),
+            lengths,
+            calls: Cell::new(0),
+        }
+    }
+
+    #[autodiff(Reverse, wrt(self))]
+    fn energy(&self, #[autodiff(passive)] gains: &[f64]) -> f64 {
+        self.calls.set(self.calls.get() + 1);
+        assert_eq!(self.label.0, "steel");
+        self.lengths
+            .iter()
+            .zip(gains)
+            .map(|(length, gain)| self.stiffness * length * gain)
+            .sum::<f64>()
+            + Self::offset(2.0)
+    }
+
+    #[autodiff(passive)]
+    fn offset(x: f64) -> f64 {
+        f64::from_bits(x.to_bits())
+    }
+}
+
+impl Spring {
+    fn longest(&self) -> f64 {
+        self.lengths.iter().copied().fold(0.0, f64::max)
+    }
+}
+
+#[autodiff(Reverse, wrt(x))]
+fn with_spring(x: f64, fixed: &Spring, gains: &[f64]) -> f64 {
+    Spring::new(x, vec![1.0, 2.0]).energy(gains) * fixed.longest()
+}
+
+#[test]
+fn passive_fields_parameters_and_methods() {
+    let (spring, mut shadow) = (
+        Spring::new(3.0, vec![1.0, 5.0]),
+        Spring::new(0.0, Vec::new()),
+    );
+    close(spring.d_energy(&mut shadow, &[1.0, 2.0], 1.0), 35.0);
+    assert_eq!((shadow.stiffness, spring.calls.get()), (11.0, 1));
+    close(d_with_spring(1.0, &spring, &[1.0, 2.0], 1.0).1, 25.0);
+}
