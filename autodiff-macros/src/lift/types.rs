@@ -409,6 +409,25 @@ impl Context {
         !typed.passive && typed.names.iter().all(|name| self.is_exact_name(name))
     }
 
+    pub fn is_marked_name(&self, name: &str) -> bool {
+        let path = syntax::path_from(&[name.to_owned()], proc_macro2::Span::call_site());
+        matches!(
+            self.classify(&path),
+            Named::Twin(
+                _,
+                Found {
+                    definition: Definition::Data(_),
+                    ..
+                }
+            )
+        )
+    }
+
+    /// Whether the path is that of a member of a type that is known to be marked.
+    pub fn is_exact_owner(&self, path: &Path) -> bool {
+        matches!(self.classify(&syntax::parent(path)), Named::Twin(..))
+    }
+
     fn is_exact_name(&self, name: &str) -> bool {
         match self.classify(&syntax::path_from(
             &[name.to_owned()],

@@ -25,11 +25,11 @@ pub mod exports {
     #[cfg(feature = "std")]
     pub use super::{
         adjoint::{Inputs, Outputs, check_seed},
-        value::{Static, object},
+        value::{Static, borrowed_literal, object},
     };
     #[cfg(feature = "std")]
     pub use crate::__object_form as object_form;
-    pub use crate::__with_std as with_std;
+    pub use crate::{__borrowed_literal as borrowed_literal, __with_std as with_std};
     pub use core::marker::PhantomData;
     #[cfg(feature = "std")]
     pub use std::boxed::Box;
@@ -53,4 +53,23 @@ macro_rules! __with_std {
 #[macro_export]
 macro_rules! __with_std {
     ($($items:tt)*) => {};
+}
+
+/// `&$literal` in a twin. Without `std` it lasts only to the end of its statement.
+#[cfg(feature = "std")]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __borrowed_literal {
+    ($engine:ty, $literal:expr) => {
+        $crate::__private::borrowed_literal::<$engine, _>(&$literal)
+    };
+}
+
+#[cfg(not(feature = "std"))]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __borrowed_literal {
+    ($engine:ty, $literal:expr) => {
+        &$crate::__private::Real::<$engine, _>::constant($literal)
+    };
 }

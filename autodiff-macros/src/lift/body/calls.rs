@@ -3,7 +3,7 @@
 use super::paths::Owner;
 use super::{Body, Facts, Kind, Lifted};
 use crate::lift::item::carrier_elsewhere;
-use crate::lift::outline::{Definition, Found, Function, Namespace, Resolved};
+use crate::lift::outline::{Definition, Found, Function, Namespace, Resolved, Typed};
 use crate::lift::types::{Context, Named};
 use crate::lift::{standard, syntax};
 use proc_macro2::TokenStream;
@@ -17,6 +17,12 @@ const POSITIONS: usize = 16;
 pub(super) struct Callee {
     pub tokens: TokenStream,
     takes: Takes,
+}
+
+impl Callee {
+    pub(super) fn is_looked_up(&self) -> bool {
+        matches!(self.takes, Takes::AsCarrier(_))
+    }
 }
 
 /// How a callee takes its arguments.
@@ -66,6 +72,7 @@ impl Body {
                     definition: Definition::Constant(_),
                     ..
                 }) => return self.call_value(call),
+                Resolved::Unknown(_) if self.context.scope.has_function_named(&name) => {}
                 _ => return self.tuple_literal(&path.path, call),
             }
         }
@@ -94,7 +101,15 @@ impl Body {
             _ if diverges => Lifted::new(tokens, Facts::INERT, Kind::Open, span),
             Takes::Lifted(Some(function)) => self.result_of(&[function], tokens, joined, span),
             Takes::Lifted(None) => Lifted::new(tokens, Facts::EXACT, Kind::Open, span),
-            Takes::Anything => Lifted::new(tokens, joined, Kind::Open, span),
+            Takes::Anything => Lifted::new(
+                tokens,
+                Facts {
+                    undecided: joined.undecided || call.args.is_empty(),
+                    ..joined
+                },
+                Kind::Open,
+                span,
+            ),
             Takes::Plain | Takes::Either => Lifted::new(tokens, Facts::LOOSE, Kind::Value, span),
             Takes::AsCarrier(carrier) if is_used => {
                 let tokens = quote_spanned!(syntax::generated_at(span)=> #carrier::__result(#tokens).sift().cross().get());
@@ -113,8 +128,7 @@ impl Body {
         span: proc_macro2::Span,
     ) -> Lifted {
         let results = || functions.iter().map(|function| &function.result);
-        let inert = results()
-            .all(|result| !result.has_floats && !result.generic && result.names.is_empty());
+        let inert = results().all(Typed::is_inert);
         let is_generic = results().any(|result| result.generic);
         let loose = !inert
             && (results().any(|result| !self.context.is_exact_typed(result))
@@ -129,7 +143,7 @@ impl Body {
             Facts {
                 loose,
                 inert,
-                active: false,
+                ..Facts::EXACT
             },
             kind,
             span,
@@ -205,7 +219,7 @@ impl Body {
         let Context {
             private, engine, ..
         } = self.context.clone();
-        let lifted = match value {
+        let mut lifted = match value {
             Expr::Closure(closure) => return self.lowered_closure(closure, place),
             Expr::Reference(syn::ExprReference {
                 expr, mutability, ..
@@ -240,16 +254,22 @@ impl Body {
             }
             _ => self.expr(value),
         };
-        let kind = if lifted.kind == Kind::Open && has_own_type(value) {
-            Kind::Value
-        } else {
-            lifted.kind
-        };
-        self.pass(
-            quote!(#private::ToPlain::<#engine>::NEW),
-            place,
-            Lifted { kind, ..lifted },
-        )
+        if has_own_type(value) {
+            let kind = if lifted.kind == Kind::Open {
+                Kind::Value
+            } else {
+                lifted.kind
+            };
+            lifted = Lifted {
+                kind,
+                facts: Facts {
+                    undecided: false,
+                    ..lifted.facts
+                },
+                ..lifted
+            };
+        }
+        self.pass(quote!(#private::ToPlain::<#engine>::NEW), place, lifted)
     }
 
     /// Whether the expression names anything that is not the same in the twin. If not, the
@@ -299,7 +319,7 @@ impl Body {
 
     /// Converts an argument as `mode` says: the runtime's `ToTwin` or `ToPlain`.
     fn pass(&mut self, mode: TokenStream, label: &str, argument: Lifted) -> Lifted {
-        if argument.facts.inert || argument.kind == Kind::Open {
+        if argument.facts.inert || argument.facts.undecided || argument.kind == Kind::Open {
             return argument;
         }
         self.uses_fallbacks = true;

@@ -1,6 +1,7 @@
 //! Lifts expressions.
 
 use super::{Body, Facts, Kind, Lifted};
+use crate::lift::outline::Typed;
 use crate::lift::types::{Context, Named};
 use crate::lift::{standard, syntax};
 use crate::model::types::peel;
@@ -256,7 +257,7 @@ impl Body {
             Expr::Return(syn::ExprReturn {
                 return_token, expr, ..
             }) => {
-                let value = expr.as_ref().map(|expr| self.value(expr));
+                let value = expr.as_ref().map(|expr| self.outliving(expr));
                 unit(quote!(#return_token #value), return_token.span)
             }
             Expr::RawAddr(syn::ExprRawAddr {
@@ -343,7 +344,10 @@ impl Body {
     pub(super) fn field_facts(&self, owner: Facts, member: &syn::Member) -> Facts {
         let (name, scope) = (member.to_token_stream().to_string(), &self.context.scope);
         if owner.loose || owner.inert {
-            return owner.passive();
+            return Facts {
+                liftable: false,
+                ..owner.passive()
+            };
         }
         if let syn::Member::Unnamed(_) = member {
             // It may be a tuple's, which need not be active in every part.
@@ -353,9 +357,7 @@ impl Body {
                 ..Facts::EXACT
             };
         }
-        match scope.all_fields(&name, |field| {
-            !field.has_floats && !field.generic && field.names.is_empty()
-        }) {
+        match scope.all_fields(&name, Typed::is_inert) {
             Some(true) => Facts::INERT,
             _ if scope.all_fields(&name, |field| self.context.is_exact_typed(field))
                 == Some(true) =>
@@ -373,6 +375,18 @@ impl Body {
             expr,
             ..
         } = reference;
+        if mutability.is_none() && is_float_literal(expr) {
+            // rustc makes a borrowed literal `'static`, but not a borrowed call.
+            let Context {
+                private, engine, ..
+            } = &self.context;
+            return Lifted::new(
+                quote!(#private::borrowed_literal!(#engine, #expr)),
+                Facts::EXACT,
+                Kind::Borrow,
+                and_token.span,
+            );
+        }
         let mut target = self.expr(expr);
         if mutability.is_none() && target.kind == Kind::Constant {
             return self.borrow_constant(target);
@@ -380,11 +394,7 @@ impl Body {
         if !target.is_place() {
             target = self.raise(target);
         }
-        let tokens = match mutability {
-            // rustc makes a borrowed literal `'static`, but not a borrowed call.
-            None if !target.facts.inert && is_literal(expr) => quote!(#and_token const { #target }),
-            _ => quote!(#and_token #mutability #target),
-        };
+        let tokens = quote!(#and_token #mutability #target);
         let kind = if target.kind == Kind::Open {
             Kind::Open
         } else {
@@ -479,6 +489,7 @@ impl Body {
                 && !(left.facts.inert && right.facts.inert),
             inert: left.facts.inert && right.facts.inert,
             active: left.facts.active || right.facts.active,
+            ..Facts::EXACT
         };
         let (mut left, right, facts, kind) = match op {
             Eq(_) | Ne(_) | Lt(_) | Le(_) | Gt(_) | Ge(_) => {
@@ -495,7 +506,9 @@ impl Body {
                 } else {
                     Kind::Value
                 };
-                (self.raise(left), self.raise(right), facts, kind)
+                let (left, right) = (self.raise(left), self.raise(right));
+                let loose = left.facts.loose && right.facts.loose;
+                (left, right, Facts { loose, ..facts }, kind)
             }
             AddAssign(_) | SubAssign(_) | MulAssign(_) | DivAssign(_) | RemAssign(_) => {
                 if let Some(variable) = self.variable_mut(&binary.left) {
@@ -506,6 +519,21 @@ impl Body {
                 } else {
                     self.raise(right)
                 };
+                if !left.facts.inert
+                    && (left.kind != Kind::Variable
+                        || syntax::mentions(&right, |word| {
+                            syntax::mentions(&left, |own| own == word)
+                        }))
+                {
+                    // For floats rustc evaluates the right side first, and for other types the left.
+                    let value = syn::Ident::new("value", Span::mixed_site().located_at(right.span));
+                    return Lifted::new(
+                        quote!((match (#right) { #value => #left #op #value })),
+                        Facts::INERT,
+                        Kind::Open,
+                        op.span(),
+                    );
+                }
                 (left, right, Facts::INERT, Kind::Open)
             }
             _ if facts.loose => (
@@ -593,10 +621,19 @@ impl Body {
                     quote_spanned!(span=> #private::CastSource(#source).get() #keyword #ty);
                 Lifted::new(tokens, Facts::INERT, Kind::Value, span)
             }
-            // An alias out of sight may be a float's.
-            Some(Named::Unknown(_)) => {
-                let tokens = quote_spanned!(span=> #private::cast::<#engine, #ty, _>(#source));
-                Lifted::new(tokens, Facts::EXACT, Kind::Value, span)
+            // An alias out of sight may be a float's, and so may `_`.
+            _ if matches!(named, Some(Named::Unknown(_))) || matches!(peel(ty), Type::Infer(_)) => {
+                let ty = self.context.ty(ty);
+                let tokens = quote_spanned!(span=> #private::cast::<#ty, _>(#source));
+                Lifted::new(
+                    tokens,
+                    Facts {
+                        undecided: named.is_none(),
+                        ..Facts::EXACT
+                    },
+                    Kind::Open,
+                    span,
+                )
             }
             _ => {
                 let ty = self.context.ty(ty);
@@ -625,7 +662,11 @@ pub(super) fn is_float_lit(literal: &Lit) -> bool {
     matches!(literal, Lit::Float(_)) || standard::is_float(literal.suffix())
 }
 
-/// Whether the expression is made of literals alone.
+/// Whether the expression is an array of literals, some of them floats.
+pub(super) fn is_table(expr: &Expr) -> bool {
+    let has_floats = || expr.to_token_stream().to_string().contains('.');
+    matches!(expr, Expr::Array(_) | Expr::Repeat(_)) && is_literal(expr) && has_floats()
+}
 fn is_literal(expr: &Expr) -> bool {
     match expr {
         Expr::Array(array) => array.elems.iter().all(is_literal),

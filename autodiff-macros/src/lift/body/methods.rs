@@ -81,8 +81,8 @@ impl Body {
                         closure,
                         Facts {
                             loose: standard.is_some() && seen.loose,
-                            inert: false,
                             active: is_itemwise && seen.active,
+                            ..Facts::EXACT
                         },
                     )
                 }
@@ -103,6 +103,7 @@ impl Body {
                 }
             };
             seen.loose |= argument.facts.loose;
+            seen.undecided |= argument.facts.undecided;
             arguments.push(argument);
         }
         let mut tokens = receiver.tokens;
@@ -124,8 +125,8 @@ impl Body {
                 .any(|function| !self.context.is_exact_typed(&function.result));
         let facts = Facts {
             loose,
-            inert: false,
-            active: false,
+            undecided: seen.undecided,
+            ..Facts::EXACT
         };
         let kind = if receiver.kind == Kind::Open && receiver.facts.loose {
             Kind::Open
@@ -154,6 +155,7 @@ impl Body {
                 tokens,
                 Facts {
                     loose,
+                    liftable: false,
                     ..receiver.facts
                 },
                 kind,
@@ -163,6 +165,7 @@ impl Body {
                 tokens,
                 Facts {
                     active: seen.active && name != "parse",
+                    undecided: true,
                     ..facts
                 },
                 Kind::Open,
@@ -171,7 +174,8 @@ impl Body {
             Method::Infers => Lifted::new(
                 tokens,
                 Facts {
-                    active: seen.active,
+                    active: seen.active && name != "parse",
+                    undecided: seen.undecided && syntax::mentions(&turbofish, |word| word == "_"),
                     ..facts
                 },
                 Kind::Raised,

@@ -29,6 +29,10 @@ struct Facts {
     inert: bool,
     /// It is certainly computed from a parameter that a declared derivative varies.
     active: bool,
+    /// Part of its type is still to be inferred, so that a conversion would have to guess.
+    undecided: bool,
+    /// It is plain, but of a type that raising converts completely.
+    liftable: bool,
 }
 
 impl Facts {
@@ -36,6 +40,8 @@ impl Facts {
         loose: false,
         inert: false,
         active: false,
+        undecided: false,
+        liftable: false,
     };
     const LOOSE: Facts = Facts {
         loose: true,
@@ -51,7 +57,8 @@ impl Facts {
         let joined = parts.into_iter().reduce(|a, b| Facts {
             loose: a.loose || b.loose,
             inert: a.inert && b.inert,
-            active: false,
+            undecided: a.undecided || b.undecided,
+            ..Facts::EXACT
         });
         joined.unwrap_or(Facts::EXACT)
     }
@@ -305,7 +312,9 @@ impl Body {
     fn raise(&mut self, lifted: Lifted) -> Lifted {
         match lifted.kind {
             Kind::Raised | Kind::Borrow | Kind::Open => lifted,
-            _ if lifted.facts.loose => self.raise_as(quote!(Owning), lifted),
+            _ if lifted.facts.loose && !lifted.facts.undecided => {
+                self.raise_as(quote!(Owning), lifted)
+            }
             _ => lifted,
         }
     }
@@ -320,16 +329,44 @@ impl Body {
         let tokens = quote_spanned! {lifted.span=>
             #private::Raise::<#engine, _, #private::#kind>::new(#hint, #lifted).sift().cross().get()
         };
+        let facts = if lifted.facts.liftable {
+            Facts::EXACT
+        } else {
+            lifted.facts
+        };
         Lifted {
             tokens,
+            facts,
             kind: Kind::Raised,
-            ..lifted
+            span: lifted.span,
+        }
+    }
+
+    /// Lifts a value that leaves its block, where a borrowed literal must be `'static`.
+    fn outliving(&mut self, expr: &Expr) -> Lifted {
+        match expr {
+            Expr::Reference(it) if it.mutability.is_none() && expressions::is_table(&it.expr) => {
+                let table = Lifted::new(
+                    it.expr.to_token_stream(),
+                    Facts {
+                        liftable: true,
+                        ..Facts::LOOSE
+                    },
+                    Kind::Constant,
+                    it.and_token.span,
+                );
+                self.borrow_constant(table)
+            }
+            _ => self.value(expr),
         }
     }
 
     /// Converts a value for a destination that may be lifted or plain.
     fn hand(&mut self, lifted: Lifted) -> Lifted {
-        if lifted.facts.inert || matches!(lifted.kind, Kind::Borrow | Kind::Open) {
+        if lifted.facts.inert
+            || lifted.facts.undecided
+            || matches!(lifted.kind, Kind::Borrow | Kind::Open)
+        {
             return lifted;
         }
         let lifted = if lifted.kind == Kind::Constant {

@@ -1,7 +1,7 @@
 //! Lifts paths that name values: variables, constants, constructors and variants.
 
 use super::{Body, Facts, Kind, Lifted};
-use crate::lift::outline::{Data, Definition, Found, Generics, Namespace, Resolved};
+use crate::lift::outline::{Data, Definition, Found, Generics, Namespace, Resolved, Typed};
 use crate::lift::types::{Context, Named};
 use crate::lift::{standard, syntax};
 use proc_macro2::TokenStream;
@@ -44,7 +44,13 @@ impl Body {
             } else if self.context.const_params.contains(&last) {
                 return verbatim(Facts::INERT, Kind::Value);
             } else if last == "None" {
-                return verbatim(Facts::EXACT, Kind::Open);
+                return verbatim(
+                    Facts {
+                        undecided: true,
+                        ..Facts::EXACT
+                    },
+                    Kind::Open,
+                );
             } else if last == "self"
                 || (self.has_captures
                     && !syntax::is_capitalised(&last)
@@ -59,15 +65,20 @@ impl Body {
             ..
         }) = &resolved
         {
-            let is_inert = !typed.has_floats && !typed.generic && typed.names.is_empty();
             return verbatim(
-                if is_inert { Facts::INERT } else { Facts::LOOSE },
+                self.constant_facts(std::slice::from_ref(typed)),
                 Kind::Constant,
             );
         }
         if !syntax::is_capitalised(&last) {
+            // What cannot be found may be a constant with a function's kind of name.
             let callee = self.callee(expr);
-            return Lifted::new(callee.tokens, Facts::EXACT, Kind::Open, span);
+            let (facts, kind) = if callee.is_looked_up() {
+                (Facts::LOOSE, Kind::Value)
+            } else {
+                (Facts::EXACT, Kind::Open)
+            };
+            return Lifted::new(callee.tokens, facts, kind, span);
         }
         if let Some(qself) = &expr.qself {
             return Lifted::new(
@@ -85,6 +96,24 @@ impl Body {
             }
         }
         self.capitalised(path)
+    }
+
+    /// The facts of a constant that has one of these types.
+    fn constant_facts(&self, types: &[Rc<Typed>]) -> Facts {
+        if !types.is_empty() && types.iter().all(|it| it.is_inert()) {
+            return Facts::INERT;
+        }
+        let is_liftable = |it: &Rc<Typed>| {
+            !it.borrows
+                && it
+                    .names
+                    .iter()
+                    .all(|name| self.context.is_marked_name(name))
+        };
+        Facts {
+            liftable: !types.is_empty() && types.iter().all(is_liftable),
+            ..Facts::LOOSE
+        }
     }
 
     fn is_function(&self, names: &[String]) -> bool {
@@ -109,12 +138,25 @@ impl Body {
             let (facts, kind) = if is_variant {
                 (Facts::EXACT, Kind::Open)
             } else {
-                (Facts::LOOSE, Kind::Constant)
+                (
+                    self.constant_facts(&self.context.scope.associated_constants(&last)),
+                    Kind::Constant,
+                )
             };
             return Lifted::new(quote!(#path), facts, kind, span);
         }
         if syntax::is_upper_case(&last) && !self.is_constructor(path) {
-            return Lifted::new(quote!(#path), Facts::LOOSE, Kind::Constant, span);
+            let known = if path.segments.len() > 1 && self.context.is_exact_owner(path) {
+                self.context.scope.associated_constants(&last)
+            } else {
+                Vec::new()
+            };
+            return Lifted::new(
+                quote!(#path),
+                self.constant_facts(&known),
+                Kind::Constant,
+                span,
+            );
         }
         let constructor = self.constructor(path);
         match &constructor.owner {

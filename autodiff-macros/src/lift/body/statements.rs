@@ -56,7 +56,7 @@ impl Body {
                     facts = lifted.facts;
                 }
                 Stmt::Expr(expr, None) if is_last => {
-                    let lifted = self.value(expr);
+                    let lifted = self.outliving(expr);
                     tokens.extend(attributes_of(expr));
                     lifted.to_tokens(&mut tokens);
                     facts = lifted.facts;
@@ -103,10 +103,12 @@ impl Body {
                 lifted = self.raise(lifted);
             }
             // Where the type is still open, a later conversion would have to guess it.
-            let is_guess = lifted.kind == Kind::Open && !matches!(*init.expr, Expr::Reference(_));
+            let is_guess = lifted.facts.undecided
+                || (lifted.kind == Kind::Open && !matches!(*init.expr, Expr::Reference(_)));
             facts = if is_guess {
                 Facts {
                     inert: lifted.facts.inert,
+                    active: lifted.facts.active && !matches!(*init.expr, Expr::Closure(_)),
                     ..Facts::EXACT
                 }
             } else {
@@ -202,7 +204,7 @@ impl Body {
             let (pattern, value) = self.scoped(|body| {
                 (
                     body.pattern(&arm.pat, scrutinee.facts),
-                    body.value(&arm.body),
+                    body.outliving(&arm.body),
                 )
             });
             let cfgs = syntax::cfg_tokens(&arm.attrs);
@@ -245,10 +247,12 @@ impl Body {
             let span = closure.inputs_begin.span;
             let tokens =
                 quote_spanned!(span=> #lifetimes #asyncness #capture |#(#inputs),*| #output #body);
+            let undecided = body.facts.undecided && output.is_empty();
             Lifted::new(
                 tokens,
                 Facts {
                     inert: false,
+                    undecided,
                     ..body.facts
                 },
                 Kind::Open,

@@ -2,7 +2,7 @@
 
 use crate::lift::outline::{Definition, Found, Namespace, Resolved, Scope, files};
 use crate::lift::types::Context;
-use crate::lift::{body, syntax};
+use crate::lift::{body, standard, syntax};
 use crate::model::Function;
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
@@ -78,9 +78,12 @@ pub fn carrier(context: &Context, function: &Function, members: TokenStream) -> 
     }
 }
 
-/// Whether a carrier of this name would meet a module's: `mod solve; use solve::solve;`.
+/// Whether a carrier of this name would meet or hide a type or a module: `mod solve; use solve::solve;`.
 fn clashes(scope: &Scope, name: &str) -> bool {
-    scope.defines_type(name)
+    standard::is_float(name)
+        || standard::is_primitive(name)
+        || matches!(name, "std" | "core" | "alloc")
+        || scope.defines_type(name)
         || match scope.enclosing() {
             Some((module, Some(around))) => module == name && around.imports(name),
             Some((module, None)) => module == name && is_imported_beside_its_module(scope, name),
@@ -113,8 +116,15 @@ pub fn carrier_elsewhere(scope: &Scope, path: &Path) -> Option<Path> {
             if !function.marked || !clashes(&home, &name) {
                 return None;
             }
-            let is_home = names.len() == 1 && import.is_none() && !scope.imports(&name);
-            is_home || home.defines_type(&name) || names.ends_with(&[name.clone(), name])
+            let is_home = names.len() == 1
+                && import.is_none()
+                && (home.defines_type(&name) || !scope.imports(&name));
+            let is_named_as_module = home.enclosing().is_some_and(|(module, _)| module == name);
+            if let (false, Some(import)) = (is_named_as_module, import) {
+                let module = syntax::path_from(&import[..import.len() - 1], last.span());
+                return Some(syn::parse_quote!(#module::#renamed));
+            }
+            is_home || !is_named_as_module || names.ends_with(&[name.clone(), name])
         }
         Resolved::Unknown(import) => {
             let file = scope

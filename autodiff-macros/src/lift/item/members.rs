@@ -120,8 +120,14 @@ fn impl_item(
             ..
         }) => {
             let (cfgs, own) = (syntax::cfg_tokens(attrs), &context.self_ty);
-            let is_own = syntax::mentions(ty, |word| word == "Self")
-                || (is_marked && own.as_ref() == Some(ty) && context.float_of(ty).is_none());
+            let declared = context.scope.associated_constants(&ident.to_string());
+            let is_own = match &declared[..] {
+                [_, ..] if is_marked => declared.iter().any(|it| it.generic),
+                _ => {
+                    syntax::mentions(ty, |word| word == "Self")
+                        || (is_marked && own.as_ref() == Some(ty) && context.float_of(ty).is_none())
+                }
+            };
             let (ty, value) = if (trait_.is_some() && is_own)
                 || (context.mentions_type_param(ty) && !context.type_params.is_empty())
             {

@@ -44,7 +44,11 @@ impl Outline {
                     }
                 }
                 Item::Impl(_) | Item::Trait(_) => {
+                    if let Item::Impl(block) = item {
+                        self.add_impl_constants(&block.syntax);
+                    }
                     if let Item::Trait(declared) = item {
+                        self.add_trait_constants(&declared.syntax);
                         let mut methods = declared.members.iter();
                         let makes_objects = is_bare(&declared.syntax)
                             && declared.syntax.items.is_empty()
@@ -94,6 +98,7 @@ impl Outline {
             }
             syn::Item::Impl(block) => self.add_impl(module, block, marked),
             syn::Item::Trait(declared) => {
+                self.add_trait_constants(declared);
                 let is_dispatchable = |it: &syn::TraitItem| matches!(it, syn::TraitItem::Fn(it) if it.attrs.iter().all(|attr| attr.path().is_ident("doc")) && syntax::is_dispatchable(&it.sig));
                 let makes_objects = is_bare(declared) && declared.items.iter().all(is_dispatchable);
                 self.define_type(
@@ -164,7 +169,30 @@ impl Outline {
         .visit_block(body);
     }
 
+    fn add_impl_constants(&mut self, block: &syn::ItemImpl) {
+        for member in block.items.iter().filter(|_| block.trait_.is_none()) {
+            if let syn::ImplItem::Const(it) = member {
+                self.constants
+                    .entry(it.ident.to_string())
+                    .or_default()
+                    .push(Rc::new(typed(&it.ty, &block.generics)));
+            }
+        }
+    }
+
+    fn add_trait_constants(&mut self, declared: &syn::ItemTrait) {
+        for member in &declared.items {
+            if let syn::TraitItem::Const(it) = member {
+                self.constants
+                    .entry(it.ident.to_string())
+                    .or_default()
+                    .push(Rc::new(typed(&it.ty, &declared.generics)));
+            }
+        }
+    }
+
     fn add_impl(&mut self, module: usize, block: &syn::ItemImpl, marked: bool) {
+        self.add_impl_constants(block);
         for member in &block.items {
             let syn::ImplItem::Fn(method) = member else {
                 continue;
@@ -540,6 +568,8 @@ fn function(signature: &Signature, marked: bool, passive_params: Vec<bool>) -> R
 
 fn typed(ty: &syn::Type, params: &syn::Generics) -> Typed {
     let (mut typed, params) = (Typed::default(), generics(params).params);
+    typed.borrows =
+        ty.to_token_stream().to_string().contains('&') || syntax::mentions(ty, |word| word == "fn");
     for name in syntax::type_names(ty) {
         if standard::is_float(&name) {
             typed.has_floats = true;

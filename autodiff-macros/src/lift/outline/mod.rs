@@ -24,6 +24,8 @@ pub struct Outline {
     pub fields: HashMap<String, Vec<Typed>>,
     /// The methods of marked `impl` blocks and traits.
     pub methods: HashMap<String, Vec<Rc<Function>>>,
+    /// The constants of traits and inherent `impl` blocks.
+    pub constants: HashMap<String, Vec<Rc<Typed>>>,
     /// The source text of `macro_rules!` definitions.
     pub macros: HashMap<String, Vec<String>>,
     /// The methods of unmarked inherent `impl` blocks, by the name of their type.
@@ -109,7 +111,16 @@ pub struct Typed {
     pub has_floats: bool,
     /// The names in it that are neither primitive nor generic parameters.
     pub names: Vec<String>,
+    /// Whether it names `Self` or a generic parameter.
     pub generic: bool,
+    /// Whether it holds references or function pointers.
+    pub borrows: bool,
+}
+
+impl Typed {
+    pub fn is_inert(&self) -> bool {
+        !self.has_floats && !self.generic && self.names.is_empty()
+    }
 }
 
 pub struct UnmarkedMethod {

@@ -178,9 +178,13 @@ impl Scope {
 
     /// Whether this scope has its own type or module of this name.
     pub fn defines_type(&self, name: &str) -> bool {
-        self.visible()
-            .take(2)
-            .any(|scope| scope.names().types.contains_key(name))
+        // The unit's own root continues in its file; a function and an import of one name are a function and a module.
+        let own = self.visible().take(if self.module == 0 { 2 } else { 1 });
+        own.into_iter().any(|scope| {
+            scope.names().types.contains_key(name)
+                || (scope.names().imports.contains_key(name)
+                    && scope.names().values.contains_key(name))
+        })
     }
 
     pub fn imports(&self, name: &str) -> bool {
@@ -445,6 +449,19 @@ impl Scope {
     /// Whether `test` holds for every field of this name in a marked type; `None` if there is none.
     pub fn all_fields(&self, name: &str, test: impl Fn(&Typed) -> bool) -> Option<bool> {
         self.first_with(|outline| Some(outline.fields.get(name)?.iter().all(&test)))
+    }
+
+    pub fn associated_constants(&self, name: &str) -> Vec<Rc<Typed>> {
+        self.first_with(|outline| outline.constants.get(name).cloned())
+            .unwrap_or_default()
+    }
+
+    /// Whether the crate has a function of this name anywhere.
+    pub fn has_function_named(&self, name: &str) -> bool {
+        let phrase = format!("fn {name}");
+        self.neighbours()
+            .iter()
+            .any(|file| files::has_phrase(&file.text, &phrase))
     }
 
     pub fn methods(&self, name: &str) -> Vec<Rc<Function>> {

@@ -82,44 +82,41 @@ impl<T> NotANumber for CastSource<T> {
     }
 }
 
-/// `source as To`, where `To` is an alias that may or may not be a float's.
+/// `source as To`, where only rustc knows whether `To` is a lifted number.
 #[inline(always)]
-pub fn cast<E: Engine, To: CastTarget<E, Source>, Source>(source: Source) -> To::Lifted {
+pub fn cast<To: CastFrom<Source>, Source>(source: Source) -> To {
     To::cast(source)
 }
 
-pub trait CastTarget<E: Engine, Source> {
-    type Lifted;
-    fn cast(source: Source) -> Self::Lifted;
+pub trait CastFrom<Source> {
+    fn cast(source: Source) -> Self;
 }
 
-macro_rules! targets {
-    (floats: $($float:ident)*; integers: $($integer:ident)*) => {
-        $(impl<E: Engine, Source: AsFloat<E>> CastTarget<E, Source> for $float {
-            type Lifted = Real<E, $float>;
-            fn cast(source: Source) -> Self::Lifted {
-                source.as_float()
-            }
-        })*
-        targets!([$($integer)*] $($integer)*);
-    };
-    ($integer:ident from [$($source:ident)*]) => {$(
-        impl<E: Engine> CastTarget<E, $source> for $integer {
-            type Lifted = Self;
+impl<E: Engine, F: Float, Source: AsFloat<E>> CastFrom<Source> for Real<E, F> {
+    fn cast(source: Source) -> Self {
+        source.as_float()
+    }
+}
+
+macro_rules! integers {
+    ($target:ident from [$($source:ident)*]) => {$(
+        impl CastFrom<$source> for $target {
             fn cast(source: $source) -> Self {
                 source as Self
             }
         }
     )*};
-    ($sources:tt $($integer:ident)*) => {$(
-        impl<E: Engine, F: Float> CastTarget<E, Real<E, F>> for $integer {
-            type Lifted = Self;
+    ([$($all:ident)*]) => {
+        integers!([$($all)* bool char f32 f64] to $($all)*);
+    };
+    ($sources:tt to $($target:ident)*) => {$(
+        impl<E: Engine, F: Float> CastFrom<Real<E, F>> for $target {
             fn cast(source: Real<E, F>) -> Self {
                 source.value.widen() as Self
             }
         }
-        targets!($integer from $sources);
+        integers!($target from $sources);
     )*};
 }
 
-targets!(floats: f32 f64; integers: i8 i16 i32 i64 isize u8 u16 u32 u64 usize);
+integers!([i8 i16 i32 i64 isize u8 u16 u32 u64 usize]);

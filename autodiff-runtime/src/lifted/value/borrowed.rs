@@ -1,7 +1,8 @@
 //! The forms of references inside a value, whose lifted targets need an owner.
 
-use super::{Convert, In, Map, Mismatch, Number, Shape, World};
-use crate::scalar::Scalar;
+use super::{At, Bare, Convert, In, Map, Mismatch, Number, Shape, World};
+use crate::lifted::number::{Engine, Real};
+use crate::scalar::{Float, Scalar};
 use std::any::{Any, TypeId};
 use std::borrow::Borrow;
 use std::cell::{Cell, OnceCell};
@@ -103,3 +104,13 @@ borrowed!(&'a D: 'a, ['arena: 'a] &'arena Arena, [Convert<A, B, &'arena Arena, O
     |from, map| map.context().keep(D::convert(from, map)).borrow());
 borrowed!(Static<D>: 'static, [C] C, [Convert<A, B, Owned: Any + Sync>],
     |from, _map| Static::<D>::intern::<A, B>(from));
+
+/// The lifted form of `&1.0`, which lives as long as the original does.
+pub fn borrowed_literal<E: Engine, F: Float + Convert<Bare, At<E>, Owned = Real<E, F>>>(
+    plain: &'static F,
+) -> &'static Real<E, F>
+where
+    F: Shape<Bare, In = F> + Shape<At<E>, In = Real<E, F>>,
+{
+    Static::<F>::intern::<Bare, At<E>>(plain)
+}

@@ -16,7 +16,7 @@ pub mod opaque;
 mod pointers;
 
 #[cfg(feature = "std")]
-pub use borrowed::{Arena, Static};
+pub use borrowed::{Arena, Static, borrowed_literal};
 
 pub(crate) use fixed::Leaf;
 

@@ -154,6 +154,7 @@ impl Data<'_> {
     fn form(&self, field: &Field) -> Option<TokenStream> {
         let ty = &field.syntax.ty;
         match field.passive {
+            _ if is_phantom(field) => None,
             true => (!self.context.mentions_type_param(ty)).then(|| self.context.opaque_form(ty)),
             false => self.context.form(ty),
         }
@@ -276,6 +277,7 @@ impl Data<'_> {
             let part = |index, field: &Field| match (self.form(field), format_ident!("__a{index}"))
             {
                 (Some(form), value) => quote!(<#form as #convert>::convert(#value, map)),
+                (None, _) if is_phantom(field) => quote!(#private::PhantomData),
                 (None, _) => {
                     let what = format!(
                         "the field `{}` of `{}`",
@@ -328,6 +330,11 @@ impl Data<'_> {
             }
         }
     }
+}
+
+/// Its type changes with the type parameters, but its value is always the same.
+fn is_phantom(field: &Field) -> bool {
+    matches!(&field.syntax.ty, syn::Type::Path(ty) if syntax::last_name(&ty.path) == "PhantomData")
 }
 
 impl Context {
