@@ -40,17 +40,17 @@ pub fn suite() -> Suite {
 /// The `declaration` goes on the last function.
 fn source(count: usize, mark: &str, declaration: &str) -> String {
     let mut source = format!("pub use autodiff_runtime::prelude::*;\n{mark}\npub mod chain {{\n");
-    source += "pub fn f0(x: &[f64], scale: f64) -> f64 { scale * x[0] }\n";
+    source += "pub fn link0(x: &[f64], scale: f64) -> f64 { scale * x[0] }\n";
     for i in 1..count {
         let (attribute, before) = (if i + 1 == count { declaration } else { "" }, i - 1);
         source += &format!(
             "{attribute}
-            pub fn f{i}(x: &[f64], scale: f64) -> f64 {{
+            pub fn link{i}(x: &[f64], scale: f64) -> f64 {{
                 let mut sum = 0.0;
                 for value in x {{
                     sum += (value * scale).sin();
                 }}
-                f{before}(x, sum) * f{before}(x, scale + {i}.0)
+                link{before}(x, sum) * link{before}(x, scale + {i}.0)
             }}\n"
         );
     }

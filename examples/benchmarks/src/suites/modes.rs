@@ -3,8 +3,9 @@
 use super::{Row, Suite};
 use crate::subject::Entry;
 use crate::table::Column::{Ratio, Time};
-use autodiff_examples::evals::gmm::{self, Problem};
+use autodiff_examples::evals::gmm::{self, Problem, log_posterior};
 use autodiff_examples::evals::{Eval, zeroed};
+use autodiff_runtime::prelude::*;
 
 pub fn suite() -> Suite {
     let sample = || Problem::sample(20, 25, 1000);
@@ -18,6 +19,15 @@ pub fn suite() -> Suite {
             let (gradient, product) = zeroed(out, 2 * params.len()).split_at_mut(params.len());
             gmm::hessian_times(params, params, data, gradient, product);
         }),
+        Entry::call("call site", sample, |problem, out| {
+            let data = &problem.data;
+            *out = gradient!(
+                |params: &[f64]| log_posterior(params, data),
+                &problem.params
+            )
+            .1;
+        })
+        .agreeing_with("gradient"),
     ];
     Suite {
         name: "modes",
@@ -26,6 +36,7 @@ pub fn suite() -> Suite {
             ("Gradient / primal", Ratio("gradient", "primal")),
             ("One direction / primal", Ratio("direction", "primal")),
             ("Hessian-vector / gradient", Ratio("product", "gradient")),
+            ("`gradient!` / declared", Ratio("call site", "gradient")),
         ],
         rows: vec![Row::new("gmm d=20 k=25", entries)],
     }
