@@ -82,34 +82,16 @@ pub const FIXED_ITEMS: &[(&str, &str)] = &[
 ];
 
 pub const ENTRY: Choices = &[
-    (
-        3,
-        "pub fn f(x: &[f64], c: &[f64], y: &mut [f64], s: f64, n: usize) -> f64 {«slice c»«mut slice y»«slice x»«real s»«int n»«return f» let mut #1 = $e;«mut real #1» $S $e$R }",
-    ),
+    (3, "pub fn f(x: &[f64], c: &[f64], y: &mut [f64], s: f64, n: usize) -> f64 {«slice c»«mut slice y»«slice x»«real s»«int n»«return f» let mut #1 = $e;«mut real #1» $S $e$R }"),
     // A sum over independent iterations with scratch space: the shape that the optimiser works hardest on.
-    (
-        1,
-        "pub fn f(x: &[f64], c: &[f64], y: &mut [f64], s: f64, n: usize) -> f64 {«slice c»«slice y»«slice x»«real s»«int n» $S let mut #1 = vec![0.0_f64; 4]; let mut #2 = 0.0; for #3 in 0..x.len() {«repeat»«index #3 x» for #4 in 0..4 {«repeat»«int #4» #1[#4] = $e; }«mut slice #1» $S #2 += $e; } $k * #2 + $e }",
-    ),
+    (1, "pub fn f(x: &[f64], c: &[f64], y: &mut [f64], s: f64, n: usize) -> f64 {«slice c»«slice y»«slice x»«real s»«int n» $S let mut #1 = vec![0.0_f64; 4]; let mut #2 = 0.0; for #3 in 0..x.len() {«repeat»«index #3 x» for #4 in 0..4 {«repeat»«int #4» #1[#4] = $e; }«mut slice #1» $S #2 += $e; } $k * #2 + $e }"),
 ];
 
 pub const HELPERS: Choices = &[
-    (
-        3,
-        "fn #1(#2: &[f64], mut #3: f64, n: usize) -> f64 {«slice #2»«mut real #3»«int n»«return f» $S $u }«pure #1»",
-    ),
-    (
-        1,
-        "fn #1(#2: &[f64], #3: f64, n: usize) -> f64 {«slice #2»«real #3»«int n» if n == 0 { return $e; } let #4 = #1(#2, $u, n - 1);«real #4» (#4 * $u + $u) }«pure #1»",
-    ),
-    (
-        3,
-        "fn #1(#2: &mut [f64], #3: &[f64], #4: f64, n: usize) {«slice #3»«mut slice #2»«real #4»«int n» $S @2 = $u; }«writer #1»",
-    ),
-    (
-        2,
-        "fn #1(#2: &mut f64, #3: &[f64], n: usize) -> f64 {«slice #3»«mut real (*#2)»«int n»«return f» $S *#2 += $u; $u }«updater #1»",
-    ),
+    (3, "fn #1(#2: &[f64], mut #3: f64, n: usize) -> f64 {«slice #2»«mut real #3»«int n»«return f» $S $u }«pure #1»"),
+    (1, "fn #1(#2: &[f64], #3: f64, n: usize) -> f64 {«slice #2»«real #3»«int n» if n == 0 { return $e; } let #4 = #1(#2, $u, n - 1);«real #4» (#4 * $u + $u) }«pure #1»"),
+    (3, "fn #1(#2: &mut [f64], #3: &[f64], #4: f64, n: usize) {«slice #3»«mut slice #2»«real #4»«int n» $S @2 = $u; }«writer #1»"),
+    (2, "fn #1(#2: &mut f64, #3: &[f64], n: usize) -> f64 {«slice #3»«mut real (*#2)»«int n»«return f» $S *#2 += $u; $u }«updater #1»"),
 ];
 
 pub const LEAVES: Choices = &[
@@ -177,57 +159,21 @@ pub const EXPRESSIONS: Choices = &[
     (5, "(if $b { $e } else { $e })"),
     (1, "(if $b { $e } else { 0.0 })"),
     (1, "(match #I % 3 { 0 => $e, 1 => $e, _ => $k })"),
-    (
-        2,
-        "({ let #1 = $e; let #2 = #1.sqrt() * #1.ln(); if #1 > 0.2 { #2 } else { $e } })",
-    ),
+    (2, "({ let #1 = $e; let #2 = #1.sqrt() * #1.ln(); if #1 > 0.2 { #2 } else { $e } })"),
     // Iterator chains.
-    (
-        3,
-        "(0.2 * #A.iter().map(|&#1|«closure»«real #1» $e).sum::<f64>())",
-    ),
-    (
-        3,
-        "(0.2 * #A.iter().zip(#B.iter()).map(|(#1, #2)|«closure»«real (*#1)»«real (*#2)» #1 * $e + #2).sum::<f64>())",
-    ),
-    (
-        1,
-        "(0.2 * #A.iter().rev().zip(&#B[1..]).enumerate().map(|(#1, (&#2, &#3))|«closure»«int #1»«real #2»«real #3» $e).sum::<f64>())",
-    ),
-    (
-        2,
-        "(0.2 * (0..#A.len()).map(|#1|«closure»«index #1 #A» $e).sum::<f64>())",
-    ),
-    (
-        1,
-        "#A.iter().skip(1).step_by(2).take(n).map(|#1|«closure»«real (*#1)» 1.0 + 0.5 * $u).product::<f64>()",
-    ),
+    (3, "(0.2 * #A.iter().map(|&#1|«closure»«real #1» $e).sum::<f64>())"),
+    (3, "(0.2 * #A.iter().zip(#B.iter()).map(|(#1, #2)|«closure»«real (*#1)»«real (*#2)» #1 * $e + #2).sum::<f64>())"),
+    (1, "(0.2 * #A.iter().rev().zip(&#B[1..]).enumerate().map(|(#1, (&#2, &#3))|«closure»«int #1»«real #2»«real #3» $e).sum::<f64>())"),
+    (2, "(0.2 * (0..#A.len()).map(|#1|«closure»«index #1 #A» $e).sum::<f64>())"),
+    (1, "#A.iter().skip(1).step_by(2).take(n).map(|#1|«closure»«real (*#1)» 1.0 + 0.5 * $u).product::<f64>()"),
     (1, "#A[..3].iter().product::<f64>()"),
-    (
-        1,
-        "(0.2 * #A.iter().filter(|#1|«closure» **#1 > -0.2).sum::<f64>())",
-    ),
-    (
-        2,
-        "#A.iter().fold($e, |#1, &#2|«closure»«real #1»«real #2» 0.5 * #1 + $u)",
-    ),
+    (1, "(0.2 * #A.iter().filter(|#1|«closure» **#1 > -0.2).sum::<f64>())"),
+    (2, "#A.iter().fold($e, |#1, &#2|«closure»«real #1»«real #2» 0.5 * #1 + $u)"),
     (1, "#A.iter().copied().fold(f64::NEG_INFINITY, f64::max)"),
-    (
-        1,
-        "#A.iter().map(|&#1|«closure»«real #1» $e).fold(f64::INFINITY, f64::min)",
-    ),
-    (
-        1,
-        "(0.2 * #A.windows(3).map(|#1|«closure»«slice #1» #1[0] * $e).sum::<f64>())",
-    ),
-    (
-        1,
-        "(0.2 * #A.chunks_exact(3).map(|#1|«closure»«slice #1» #1[2] * $e).sum::<f64>())",
-    ),
-    (
-        1,
-        "(0.2 * #A.chunks(2).map(|#1|«closure» #1[#1.len() - 1] * $e).sum::<f64>())",
-    ),
+    (1, "#A.iter().map(|&#1|«closure»«real #1» $e).fold(f64::INFINITY, f64::min)"),
+    (1, "(0.2 * #A.windows(3).map(|#1|«closure»«slice #1» #1[0] * $e).sum::<f64>())"),
+    (1, "(0.2 * #A.chunks_exact(3).map(|#1|«closure»«slice #1» #1[2] * $e).sum::<f64>())"),
+    (1, "(0.2 * #A.chunks(2).map(|#1|«closure» #1[#1.len() - 1] * $e).sum::<f64>())"),
     // Calls.
     (10, "#F(«repeat»&#A[..], $e, n)"),
     (3, "#F(«repeat»&#A[#A.len() - 3..], $k, 2)"),
@@ -282,134 +228,61 @@ pub const STATEMENTS: Choices = &[
     (2, "let mut #1 = [$e, $e, $e];«mut slice #1» "),
     (2, "let mut #1 = vec![$e; n + 3];«mut slice #1» "),
     (3, "let mut #1 = #A.to_vec();«mut slice #1» "),
-    (
-        2,
-        "let mut #1: Vec<f64> = #A.iter().map(|&#2|«closure»«real #2» $e).collect();«mut slice #1» ",
-    ),
-    (
-        1,
-        "let mut #1: [f64; 4] = std::array::from_fn(|#2|«closure»«int #2» $e);«mut slice #1» ",
-    ),
-    (
-        1,
-        "let #1 = [$e, $k, $e].map(|#2|«closure»«real #2» $e);«slice #1» ",
-    ),
-    (
-        1,
-        "let mut #1: Vec<f64> = Vec::new(); for #2 in 0..n + 3 {«repeat»«int #2» #1.push($e); }«mut slice #1» ",
-    ),
-    (
-        1,
-        "let mut #1 = vec![vec![$e; 3]; 2]; #1[n % 2][$j] = $e;«mut slice #1[1]» ",
-    ),
-    (
-        1,
-        "let mut #1 = [[$e; 3]; 3]; for #2 in 0..3 {«repeat»«small #2»«int #2» #1[#2][$j] += $e; }«mut slice #1[n%3]» ",
-    ),
+    (2, "let mut #1: Vec<f64> = #A.iter().map(|&#2|«closure»«real #2» $e).collect();«mut slice #1» "),
+    (1, "let mut #1: [f64; 4] = std::array::from_fn(|#2|«closure»«int #2» $e);«mut slice #1» "),
+    (1, "let #1 = [$e, $k, $e].map(|#2|«closure»«real #2» $e);«slice #1» "),
+    (1, "let mut #1: Vec<f64> = Vec::new(); for #2 in 0..n + 3 {«repeat»«int #2» #1.push($e); }«mut slice #1» "),
+    (1, "let mut #1 = vec![vec![$e; 3]; 2]; #1[n % 2][$j] = $e;«mut slice #1[1]» "),
+    (1, "let mut #1 = [[$e; 3]; 3]; for #2 in 0..3 {«repeat»«small #2»«int #2» #1[#2][$j] += $e; }«mut slice #1[n%3]» "),
     (1, "let #1 = &#A[#A.len() - 3..];«freeze #A»«slice #1» "),
-    (
-        1,
-        "let #1 = if $b { &#A[..] } else { &#B[..3] };«freeze #A»«freeze #B»«slice #1» ",
-    ),
-    (
-        2,
-        "let (#1, mut #2) = if $b { ($e, $e) } else { ($k, $e) };«real #1»«mut real #2» ",
-    ),
+    (1, "let #1 = if $b { &#A[..] } else { &#B[..3] };«freeze #A»«freeze #B»«slice #1» "),
+    (2, "let (#1, mut #2) = if $b { ($e, $e) } else { ($k, $e) };«real #1»«mut real #2» "),
     (1, "let mut #1 = ($e, $e);«mut real #1.0»«mut real #1.1» "),
     (3, "let mut #1 = Pair { a: $e, b: $e };«mut pair #1» "),
     (2, "let mut #1: usize = 0;«mut int #1» "),
-    (
-        1,
-        "let #1 = ($e.abs() * 2.9 + 0.03) as usize % 3;«small #1» ",
-    ),
-    (
-        1,
-        "let mut #1 = 0; for #2 in 1..#A.len() {«repeat» if #A[#2] > #A[#1] { #1 = #2; } }«index #1 #A» ",
-    ),
-    (
-        1,
-        "let #1 = { let #2 = $e; move |#3: f64| #2 * #3.sin() };«function #1» ",
-    ),
+    (1, "let #1 = ($e.abs() * 2.9 + 0.03) as usize % 3;«small #1» "),
+    (1, "let mut #1 = 0; for #2 in 1..#A.len() {«repeat» if #A[#2] > #A[#1] { #1 = #2; } }«index #1 #A» "),
+    (1, "let #1 = { let #2 = $e; move |#3: f64| #2 * #3.sin() };«function #1» "),
     // Branches.
     (5, "if $b { $S} "),
     (5, "if $b { $S} else { $S} "),
     (1, "match #I % 3 { 0 => { $S} 1 => { $S} _ => {} } "),
     // Loops. The name in a comment ties a `break` to its loop while shrinking.
     (8, "for #1 in 0..#A.len() {«loop #1»«index #1 #A» $S} "),
-    (
-        4,
-        "for #1 in 0..#M.len() {«loop #1»«index #1 #M» #M[#1] = $u; $S} ",
-    ),
-    (
-        2,
-        "for #1 in 1..#M.len() {«repeat»«index #1 #M» #M[#1] = 0.5 * #M[#1 - 1] + $u; } ",
-    ),
-    (
-        2,
-        "for #1 in (0..#A.len()).rev() {«loop #1»«index #1 #A» $S} ",
-    ),
+    (4, "for #1 in 0..#M.len() {«loop #1»«index #1 #M» #M[#1] = $u; $S} "),
+    (2, "for #1 in 1..#M.len() {«repeat»«index #1 #M» #M[#1] = 0.5 * #M[#1 - 1] + $u; } "),
+    (2, "for #1 in (0..#A.len()).rev() {«loop #1»«index #1 #A» $S} "),
     (3, "for #1 in 0..3 {«loop #1»«small #1»«int #1» $S} "),
     (2, "for #1 in 0..#I % 5 {«loop #1»«int #1» $S} "),
-    (
-        1,
-        "for #1 in (1..=n + 2).step_by(2) {«loop #1»«int #1» $S} ",
-    ),
+    (1, "for #1 in (1..=n + 2).step_by(2) {«loop #1»«int #1» $S} "),
     (2, "'#1: for #2 in 0..=n {«loop #2»«label #1»«int #2» $S} "),
-    (
-        2,
-        "let mut #1 = 0; while #1 < 4 && $b { #1 += 1;«loop #1»«int #1» $S} ",
-    ),
-    (
-        1,
-        "let mut #1 = 0; let #2 = loop {«repeat»«closure» #1 += 1; $S if #1 > 2 || $b { break $e; } };«real #2» ",
-    ),
-    (
-        3,
-        "for &#1 in #A.iter() {«loop #1»«freeze #A»«real #1» $S} ",
-    ),
-    (
-        2,
-        "for #1 in #M.iter_mut() {«loop #1»«hide #M»«mut real (*#1)» *#1 = $u; $S} ",
-    ),
-    (
-        3,
-        "for (#1, #2) in #M.iter_mut().zip(#A.iter()) {«loop #1»«hide #M»«freeze #A»«mut real (*#1)»«real (*#2)» *#1 += #2 * $u; $S} ",
-    ),
-    (
-        2,
-        "for #1 in #M.chunks_exact_mut(3) {«loop #1»«hide #M»«mut slice #1» #1[1] = $u; $S} ",
-    ),
-    (
-        1,
-        "#M.iter_mut().enumerate().rev().for_each(|(#1, #2)| {«closure»«hide #M»«int #1»«mut real (*#2)» $S *#2 *= $e.cos(); }); ",
-    ),
-    (
-        3,
-        "let mut #1 = 0.0; for #2 in 0..#A.len() {«loop #2»«index #2 #A» $S #1 += $e; } let #3: f64 = 0.2 * #1;«real #3» ",
-    ),
-    (
-        1,
-        "let (mut #1, mut #2) = (#A.to_vec(), #A.to_vec()); for _ in 0..n { for #3 in 1..#1.len() {«repeat»«slice #1»«index #3 #1» #2[#3] = 0.5 * #1[#3 - 1] + $u; } std::mem::swap(&mut #1, &mut #2); }«mut slice #1» ",
-    ),
+    (2, "let mut #1 = 0; while #1 < 4 && $b { #1 += 1;«loop #1»«int #1» $S} "),
+    (1, "let mut #1 = 0; let #2 = loop {«repeat»«closure» #1 += 1; $S if #1 > 2 || $b { break $e; } };«real #2» "),
+    (3, "for &#1 in #A.iter() {«loop #1»«freeze #A»«real #1» $S} "),
+    (2, "for #1 in #M.iter_mut() {«loop #1»«hide #M»«mut real (*#1)» *#1 = $u; $S} "),
+    (3, "for (#1, #2) in #M.iter_mut().zip(#A.iter()) {«loop #1»«hide #M»«freeze #A»«mut real (*#1)»«real (*#2)» *#1 += #2 * $u; $S} "),
+    (2, "for #1 in #M.chunks_exact_mut(3) {«loop #1»«hide #M»«mut slice #1» #1[1] = $u; $S} "),
+    (1, "#M.iter_mut().enumerate().rev().for_each(|(#1, #2)| {«closure»«hide #M»«int #1»«mut real (*#2)» $S *#2 *= $e.cos(); }); "),
+    (3, "let mut #1 = 0.0; for #2 in 0..#A.len() {«loop #2»«index #2 #A» $S #1 += $e; } let #3: f64 = 0.2 * #1;«real #3» "),
+    (1, "let (mut #1, mut #2) = (#A.to_vec(), #A.to_vec()); for _ in 0..n { for #3 in 1..#1.len() {«repeat»«slice #1»«index #3 #1» #2[#3] = 0.5 * #1[#3 - 1] + $u; } std::mem::swap(&mut #1, &mut #2); }«mut slice #1» "),
+    // Shapes on either side of an optimisation's precondition.
+    (2, "let mut #1 = 0; for #2 in 0..3 {«repeat»«small #2»«int #2» for #3 in 0..#2 {«small #3» #V += #A[#1] * $u; #1 += 1; } } "),
+    (2, "for #1 in 0..#M.len() {«repeat»«index #1 #M» let mut #2 = 0.0; for #3 in 0..#1 {«repeat»«int #3» #2 += #M[#3] * $u; } #M[#1] = (#M[#1] - 0.2 * #2).sin(); } "),
+    (2, "for #1 in 0..#M.len() - 1 {«repeat»«index #1 #M» #M[#1] = #M[#1 + 1] * $u; } "),
+    (2, "for #1 in 1..#M.len() - 1 {«repeat»«index #1 #M» #M[#1] += (#A[(#1 - 1) % 3] - #M[#1 + 1]) * $u; } "),
+    (3, "let mut #1 = vec![$e; n + 3]; for #2 in 0..#A.len() {«repeat»«index #2 #A» for #3 in 0..n + 3 {«repeat»«index #3 #1» #1[#3] = $e; }«mut slice #1» $S #V += #1[$j] * $u; } "),
+    (2, "let mut #1 = vec![$e; n + 3]; for #2 in 0..#A.len() {«repeat»«index #2 #A» for #3 in 0..n + 2 {«repeat»«index #3 #1» #1[#3] = $e; } #1[n + 2] += $u; #V += #1[n + 2] * #1[$j].sin(); } "),
+    (1, "for #1 in 0..#A.len() {«repeat»«index #1 #A» let mut #2 = f64::INFINITY; for #3 in #B.chunks_exact(3) {«repeat» #2 = #2.min(#3.iter().map(|#4| (#4 - #A[#1]).powi(2)).sum()); } #V += 0.1 * #2; } "),
     // Parts of slices.
     (2, "{«hide #M» let #1 = &mut #M[..3];«mut slice #1» $S} "),
-    (
-        2,
-        "{«hide #M» let (#1, #2) = #M.split_at_mut(1);«mut real #1[0]»«mut real #2[1]» #2[0] += #1[0] * $u; $S} ",
-    ),
-    (
-        1,
-        "{«hide #M» let #1 = &mut #M[$j];«mut real (*#1)» *#1 *= $e.cos(); $S} ",
-    ),
+    (2, "{«hide #M» let (#1, #2) = #M.split_at_mut(1);«mut real #1[0]»«mut real #2[1]» #2[0] += #1[0] * $u; $S} "),
+    (1, "{«hide #M» let #1 = &mut #M[$j];«mut real (*#1)» *#1 *= $e.cos(); $S} "),
     (1, "{«hide #M» #M[1..].fill($e); } "),
     (1, "#M[1..3].copy_from_slice(&#A[..2]); "),
     (1, "#M.reverse(); "),
     // Calls.
     (10, "{«repeat»«hide #M» #G(&mut #M[..], &#A[..], $e, n); } "),
-    (
-        3,
-        "let mut #1 = [$e, $e, $k, $e, $k, $e]; {«repeat» let (#2, #3) = #1.split_at_mut(3); #G(#2, #3, $e, n); #G(#3, #2, $k, 1); }«mut slice #1» ",
-    ),
+    (3, "let mut #1 = [$e, $e, $k, $e, $k, $e]; {«repeat» let (#2, #3) = #1.split_at_mut(3); #G(#2, #3, $e, n); #G(#3, #2, $k, 1); }«mut slice #1» "),
     (8, "let #1 = #H(«repeat»&mut #V, &#A[..], n);«real #1» "),
     (5, "#P.turn($e); "),
     (4, "#P = #P + Pair { a: $e, ..#P }; "),

@@ -8,6 +8,7 @@
 //! ```
 
 mod expand;
+#[rustfmt::skip]
 mod grammar;
 mod random;
 mod scope;

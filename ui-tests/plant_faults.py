@@ -1,0 +1,93 @@
+#!/usr/bin/env python3
+"""Shows that the random programs can fail: plants faults, one at a time, in a copy of the project.
+
+Run it from anywhere. Give words to plant only the faults whose names contain them.
+"""
+import shutil
+import subprocess
+import sys
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[1]
+COPY = ROOT / "target/planted"
+BATCH, MOST_PROGRAMS = 25, 200
+COMPILE, RUNTIME = "autodiff-macros/src/compile/", "autodiff-runtime/src/"
+
+
+@dataclass
+class Fault:
+    name: str
+    file: str
+    right: str
+    wrong: str
+
+
+FAULTS = [
+    Fault("activity: accumulation carries nothing", COMPILE + "ad/activity.rs",
+          "Stmt::Store(place, value) | Stmt::Add(place, value, _) =>", "Stmt::Store(place, value) =>"),
+    Fault("recall: overwritten values are read again", COMPILE + "ad/recall.rs",
+          "if repeatable(symbols, at, expr)", "if repeatable(symbols, at, expr) || matches!(expr, Expr::Load(_))"),
+    Fault("simplify: stores to other indices never alias", COMPILE + "opt/simplify/memory.rs",
+          "a.var().is_none() && b.var().is_none() && a != b", "a != b"),
+    Fault("hoist: loads leave loops that write", COMPILE + "opt/hoist.rs",
+          "(undisturbed && !wasteful,", "((undisturbed || matches!(expr, Expr::Load(_))) && !wasteful,"),
+    Fault("order: every loop may ascend", COMPILE + "opt/order.rs",
+          "gathers || elements.iter().all(|it| it.is_some() && *it == elements[0])",
+          "gathers || elements.iter().all(|it| it.is_some())"),
+    Fault("privatise: a partial overwrite counts as whole", COMPILE + "opt/privatise.rs",
+          "own_element && it.count == self.len", "own_element"),
+    Fault("linearise: the loser of max gets the derivative", COMPILE + "ad/linearise.rs",
+          "weight, zero), position == 0)", "weight, zero), position == 1)"),
+    Fault("slope: tanh", RUNTIME + "scalar/slope.rs", "c::<S>(1.0) - y * y", "c::<S>(1.0) - x * y"),
+    Fault("slope: powf by its exponent", RUNTIME + "scalar/slope.rs", "y.scale(a.ln())", "y.scale(a.ln_1p())"),
+    Fault("slope: sin has no curvature", RUNTIME + "scalar/slope.rs",
+          "sin(x, _y) = x.cos();", "sin(x, _y) = c(x.to_f64().cos());"),
+]
+
+
+def first_failure(starts: Iterable[int], count: int = BATCH) -> str | None:
+    """Runs batches until a program fails. An error in the copy's own build is no catch."""
+    for first in starts:
+        command = ["cargo", "run", "--quiet", "-p", "ui-tests", "--bin", "campaign", "--", str(first), str(count)]
+        done = subprocess.run([*command, "--no-shrink"], cwd=COPY, capture_output=True, text=True)
+        if "programs" not in done.stdout:
+            sys.exit(done.stderr)
+        for line in done.stdout.splitlines():
+            if "/seed_" in line:
+                return line[line.index("/seed_") + 1 :]
+    return None
+
+
+def seed_of(failure: str) -> int:
+    return int(failure.removeprefix("seed_").partition(".")[0])
+
+
+def main() -> int:
+    faults = [fault for fault in FAULTS if all(word in fault.name for word in sys.argv[1:])]
+    for fault in faults:
+        if (ROOT / fault.file).read_text().count(fault.right) != 1:
+            sys.exit(f"{fault.file} has changed: update the fault `{fault.name}`")
+    for part in ROOT.iterdir():
+        if part.name == "Cargo.toml":
+            COPY.mkdir(parents=True, exist_ok=True)
+            shutil.copy(part, COPY)
+        elif (part / "Cargo.toml").exists():
+            shutil.rmtree(COPY / part.name, ignore_errors=True)
+            shutil.copytree(part, COPY / part.name, copy_function=shutil.copy)
+    missed = 0
+    for fault in faults:
+        source = (ROOT / fault.file).read_text()
+        (COPY / fault.file).write_text(source.replace(fault.right, fault.wrong))
+        failure = first_failure(range(0, MOST_PROGRAMS, BATCH))
+        (COPY / fault.file).write_text(source)
+        if failure and (innocent := first_failure([seed_of(failure)], count=1)):
+            sys.exit(f"this fails with no fault planted: {innocent}")
+        print(f"caught {fault.name}\n    {failure[:110]}" if failure else f"MISSED {fault.name}", flush=True)
+        missed += failure is None
+    return int(missed > 0)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
