@@ -170,9 +170,7 @@ impl Context {
                 }
                 (name != "Result" || list.args.len() == 2).then(|| form.into_token_stream())
             }
-            _ if standard::is_uncarried(&name) => None,
-            // Matrices and the like are their own forms.
-            _ => Some(self.with_renamed(path)),
+            _ => standard::is_own_form(&name).then(|| self.with_renamed(path)),
         }
     }
 

@@ -14,7 +14,7 @@ mod syntax;
 mod types;
 
 pub use body::closure;
-pub use item::{carrier, twin_function};
+pub use item::twin_function;
 pub use types::Context;
 
 use crate::model::{Derivative, Function, Item, Place, Unit};

@@ -105,12 +105,22 @@ pub fn is_container(name: &str) -> bool {
     )
 }
 
-/// Standard types that marked code can fill with lifted numbers, but that the runtime cannot carry.
-pub fn is_uncarried(name: &str) -> bool {
-    among(
-        "Mutex RwLock OnceCell OnceLock LazyLock Weak Cow BinaryHeap LinkedList RangeInclusive Reverse HashSet BTreeSet Iter IntoIter",
-        name,
-    )
+/// The other generic types that the runtime can carry: atomics, and matrices under their features.
+pub fn is_own_form(name: &str) -> bool {
+    let is_matrix = [
+        "Matri",
+        "Vector",
+        "Array",
+        "Mat",
+        "Col",
+        "Row",
+        "Complex",
+        "Point",
+        "Quaternion",
+    ]
+    .iter()
+    .any(|part| name.contains(part));
+    is_cell(name) || (is_matrix && !matches!(name, "ArrayVec" | "ArrayString"))
 }
 
 /// Types that change behind a shared reference.

@@ -409,6 +409,34 @@ impl Context {
         !typed.passive && typed.names.iter().all(|name| self.is_exact_name(name))
     }
 
+    /// Whether the path names a type or a trait, and not a module. Failing all else its case decides.
+    pub fn is_type(&self, path: &Path) -> bool {
+        match self.scope.resolve(&syntax::names(path), Namespace::Types) {
+            Resolved::Found(Found {
+                definition: Definition::Module(_) | Definition::File(_),
+                ..
+            }) => false,
+            Resolved::Found(Found { home: Some(_), .. }) => true,
+            _ => syntax::is_capitalised(&syntax::last_name(path)),
+        }
+    }
+
+    /// Whether the path names a struct, whatever its case, and no function.
+    pub fn is_data(&self, path: &Path) -> bool {
+        let names = syntax::names(path);
+        matches!(
+            self.scope.resolve(&names, Namespace::Values),
+            Resolved::Unknown(_)
+        ) && matches!(
+            self.scope.resolve(&names, Namespace::Types),
+            Resolved::Found(Found {
+                definition: Definition::Data(_),
+                home: Some(_),
+                ..
+            })
+        )
+    }
+
     pub fn is_marked_name(&self, name: &str) -> bool {
         let path = syntax::path_from(&[name.to_owned()], proc_macro2::Span::call_site());
         matches!(

@@ -57,8 +57,9 @@ impl Body {
             _ => return self.call_value(call),
         };
         let (name, span) = (syntax::last_name(&path.path), syntax::path_span(&path.path));
-        let is_constructor = syntax::is_capitalised(&name) && path.qself.is_none();
-        if is_constructor {
+        if path.qself.is_none()
+            && (syntax::is_capitalised(&name) || self.context.is_data(&path.path))
+        {
             match self
                 .context
                 .scope
@@ -362,9 +363,9 @@ impl Body {
         }
         match &names[..] {
             [.., owner, _]
-                if syntax::is_capitalised(owner)
-                    || standard::is_float(owner)
-                    || standard::is_primitive(owner) =>
+                if standard::is_float(owner)
+                    || standard::is_primitive(owner)
+                    || self.context.is_type(&syntax::parent(path)) =>
             {
                 self.associated(path)
             }

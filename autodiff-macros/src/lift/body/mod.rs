@@ -357,6 +357,16 @@ impl Body {
                 );
                 self.borrow_constant(table)
             }
+            // The type of a returned iterator may be spelt out, so its items are left as they are.
+            Expr::MethodCall(call) if call.method == "copied" || call.method == "cloned" => {
+                let receiver = self.expr(&call.receiver);
+                let method = &call.method;
+                self.raise(Lifted {
+                    tokens: quote!(#receiver.#method()),
+                    kind: Kind::Value,
+                    ..receiver
+                })
+            }
             _ => self.value(expr),
         }
     }

@@ -1,12 +1,12 @@
 //! The twin of a function, and the carrier through which callers find it.
 
-use crate::lift::outline::{Definition, Found, Namespace, Resolved, Scope, files};
+use crate::lift::outline::{Definition, Found, Namespace, Resolved, Scope};
 use crate::lift::types::Context;
 use crate::lift::{body, standard, syntax};
 use crate::model::Function;
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
-use syn::ext::IdentExt;
+
 use syn::{FnArg, Path};
 
 /// The twin of `function`, named `name` or as the original, with `body` in place of the lifted one.
@@ -84,72 +84,36 @@ fn clashes(scope: &Scope, name: &str) -> bool {
         || standard::is_primitive(name)
         || matches!(name, "std" | "core" | "alloc")
         || scope.defines_type(name)
-        || match scope.enclosing() {
-            Some((module, Some(around))) => module == name && around.imports(name),
-            Some((module, None)) => module == name && is_imported_beside_its_module(scope, name),
-            None => false,
-        }
-}
-
-fn is_imported_beside_its_module(scope: &Scope, name: &str) -> bool {
-    let declaration = format!("mod {name}");
-    let parents = scope
-        .neighbours()
-        .iter()
-        .filter(|file| files::has_phrase(&file.text, &declaration));
-    parents
-        .flat_map(|file| &file.outline().modules)
-        .any(|module| module.types.contains_key(name) && module.imports.contains_key(name))
+        || (scope.module_name().is_some_and(|module| module == name)
+            && scope
+                .parent_module()
+                .is_some_and(|around| around.imports(name)))
 }
 
 /// The path of the carrier of the marked function at `path`, if that is not the same path.
 pub fn carrier_elsewhere(scope: &Scope, path: &Path) -> Option<Path> {
     let (names, last) = (syntax::names(path), &path.segments.last()?.ident);
-    let (name, renamed) = (last.to_string(), syntax::renamed_carrier(&last.unraw()));
-    let in_module = match scope.resolve(&names, Namespace::Values) {
-        Resolved::Found(Found {
-            definition: Definition::Function(function),
-            home: Some(home),
-            import,
-            ..
-        }) => {
-            if !function.marked || !clashes(&home, &name) {
-                return None;
-            }
-            let is_home = names.len() == 1
-                && import.is_none()
-                && (home.defines_type(&name) || !scope.imports(&name));
-            let is_named_as_module = home.enclosing().is_some_and(|(module, _)| module == name);
-            if let (false, Some(import)) = (is_named_as_module, import) {
-                let module = syntax::path_from(&import[..import.len() - 1], last.span());
-                return Some(syn::parse_quote!(#module::#renamed));
-            }
-            is_home || !is_named_as_module || names.ends_with(&[name.clone(), name])
-        }
-        Resolved::Unknown(import) => {
-            let file = scope
-                .neighbours()
-                .iter()
-                .find(|file| file.module_name() == Some(&name))?;
-            let is_marked = matches!(file.outline().modules[0].values.get(&name), Some(Definition::Function(it)) if it.marked);
-            if !is_marked || !is_imported_beside_its_module(scope, &name) {
-                return None;
-            }
-            let doubled = [name.clone(), name];
-            if let Some(import) = import.filter(|import| import.ends_with(&doubled)) {
-                let module = syntax::path_from(&import[..import.len() - 1], last.span());
-                return Some(syn::parse_quote!(#module::#renamed));
-            }
-            names.ends_with(&doubled)
-        }
-        _ => return None,
+    let Resolved::Found(Found {
+        definition: Definition::Function(function),
+        home: Some(home),
+        import,
+        ..
+    }) = scope.resolve(&names, Namespace::Values)
+    else {
+        return None;
     };
-    // Otherwise the path names the module as well as the function.
-    let mut carrier = if in_module {
-        syntax::parent(path)
-    } else {
-        syntax::path_from(&names, last.span())
-    };
-    carrier.segments.push(renamed.into());
+    let name = last.to_string();
+    if !function.marked || !clashes(&home, &name) {
+        return None;
+    }
+    let mut module = import.unwrap_or(names);
+    let is_named_as_module = home.module_name().is_some_and(|module| module == name);
+    let is_home = module.len() == 1 && !scope.imports(&name);
+    // A path that leads to the re-export names the module as well as the function.
+    if !is_named_as_module || is_home || module.ends_with(&[name.clone(), name]) {
+        module.pop();
+    }
+    let mut carrier = syntax::path_from(&module, last.span());
+    carrier.segments.push(syntax::renamed_carrier(last).into());
     Some(carrier)
 }

@@ -37,6 +37,9 @@ impl Outline {
 
     fn add_model(&mut self, module: usize, items: &[Item]) {
         for item in items {
+            if let Item::Function(function) = item {
+                self.note_visibility(module, &function.sig.ident, &function.vis);
+            }
             match item {
                 Item::Function(_) | Item::Derivative(_) | Item::Rules(_) => {
                     for (name, facts) in model_functions(item) {
@@ -84,6 +87,7 @@ impl Outline {
         let marked = is_marked(syntax::attributes(item), inherited);
         match item {
             syn::Item::Fn(function) => {
+                self.note_visibility(module, &function.sig.ident, &function.vis);
                 self.note_place("fn", &function.sig.ident, module);
                 // The shorthand's name is its derivative's, and a rule's twin has another signature.
                 if !syntax::is_autodiff_abi(function.sig.abi.as_ref()) {
@@ -250,6 +254,13 @@ impl Outline {
         marked: bool,
         passive: &[(usize, usize)],
     ) {
+        if let syn::Item::Struct(syn::ItemStruct { ident, vis, .. })
+        | syn::Item::Enum(syn::ItemEnum { ident, vis, .. })
+        | syn::Item::Type(syn::ItemType { ident, vis, .. })
+        | syn::Item::Const(syn::ItemConst { ident, vis, .. }) = item
+        {
+            self.note_visibility(module, ident, vis);
+        }
         match item {
             syn::Item::Struct(it) => {
                 let data = self.data(
@@ -287,9 +298,23 @@ impl Outline {
                 );
             }
             syn::Item::Mod(it) => {
-                self.define_type(module, "mod", &it.ident, Definition::Module(None))
+                let is_moved = it.attrs.iter().any(|attr| attr.path().is_ident("path"));
+                let definition = if is_moved {
+                    Definition::Conflicting
+                } else {
+                    Definition::File(it.ident.to_string())
+                };
+                self.define_type(module, "mod", &it.ident, definition);
             }
-            syn::Item::Use(it) => self.add_import(module, &it.tree, Vec::new(), marked),
+            syn::Item::Use(it) => self.add_import(
+                module,
+                &it.tree,
+                Import {
+                    path: Vec::new(),
+                    marked,
+                    private: it.vis == syn::Visibility::Inherited,
+                },
+            ),
             syn::Item::Macro(syn::ItemMacro {
                 ident: Some(name),
                 mac,
@@ -357,35 +382,35 @@ impl Outline {
         Definition::Data(Rc::new(data))
     }
 
-    fn add_import(&mut self, module: usize, tree: &UseTree, mut path: Vec<String>, marked: bool) {
+    fn add_import(&mut self, module: usize, tree: &UseTree, mut import: Import) {
         let (ident, rename) = match tree {
             UseTree::Path(prefix) => {
-                path.push(prefix.ident.to_string());
-                return self.add_import(module, &prefix.tree, path, marked);
+                import.path.push(prefix.ident.to_string());
+                return self.add_import(module, &prefix.tree, import);
             }
             UseTree::Group(group) => {
                 return group
                     .items
                     .iter()
-                    .for_each(|tree| self.add_import(module, tree, path.clone(), marked));
+                    .for_each(|tree| self.add_import(module, tree, import.clone()));
             }
-            UseTree::Glob(_) => return self.modules[module].globs.push(path),
+            UseTree::Glob(_) => return self.modules[module].globs.push(import),
             UseTree::Name(name) => (&name.ident, None),
             UseTree::Rename(rename) => (&rename.ident, Some(rename.rename.to_string())),
         };
-        path.extend((ident != "self").then(|| ident.to_string()));
+        import
+            .path
+            .extend((ident != "self").then(|| ident.to_string()));
         // Any number of traits can be imported as `_`.
         let rename = rename.map(|name| {
             if name == "_" {
-                format!("_ {}", path.join("::"))
+                format!("_ {}", import.path.join("::"))
             } else {
                 name
             }
         });
-        if let Some(name) = rename.or_else(|| path.last().cloned()) {
-            self.modules[module]
-                .imports
-                .insert(name, Import { path, marked });
+        if let Some(name) = rename.or_else(|| import.path.last().cloned()) {
+            self.modules[module].imports.insert(name, import);
         }
     }
 
@@ -397,7 +422,7 @@ impl Outline {
             ..Module::default()
         });
         if let Some(name) = name {
-            self.define_type(parent, "mod", name, Definition::Module(Some(child)));
+            self.define_type(parent, "mod", name, Definition::Module(child));
         }
         child
     }
@@ -421,6 +446,12 @@ impl Outline {
         entry
             .and_modify(|first| keep_if_alike(first, &definition))
             .or_insert(definition);
+    }
+
+    fn note_visibility(&mut self, module: usize, name: &syn::Ident, vis: &syn::Visibility) {
+        if *vis == syn::Visibility::Inherited {
+            self.modules[module].private.insert(name.to_string());
+        }
     }
 
     fn note_place(&mut self, keyword: &str, name: &syn::Ident, module: usize) {

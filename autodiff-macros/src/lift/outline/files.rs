@@ -84,35 +84,61 @@ impl File {
         }
     }
 
-    /// The files of the same crate: those under the nearest folder that has a crate's root.
-    pub fn neighbours(&self) -> Vec<Rc<File>> {
-        let is_root = |folder: &&Path| {
-            ["lib.rs", "main.rs"]
-                .iter()
-                .any(|root| folder.join(root).exists())
-        };
-        let mut folders = self
-            .path
-            .ancestors()
-            .skip(1)
-            .take_while(|folder| !folder.join("Cargo.toml").exists());
-        let mut pending = Vec::from_iter(folders.find(is_root).map(Path::to_owned));
-        let mut files = Vec::new();
-        while let Some(folder) = pending.pop() {
-            for path in std::fs::read_dir(folder)
-                .into_iter()
-                .flatten()
-                .flatten()
-                .map(|entry| entry.path())
-            {
-                match path.extension() {
-                    Some(extension) if extension == "rs" => files.extend(File::read(&path)),
-                    None if path.is_dir() && !path.is_symlink() => pending.push(path),
-                    _ => {}
-                }
-            }
+    /// The folder of this module's own modules.
+    fn folder(&self) -> Option<PathBuf> {
+        match self.module_name() {
+            Some(_) if !self.path.ends_with("mod.rs") => Some(self.path.with_extension("")),
+            _ => self.path.parent().map(Path::to_owned),
         }
-        files.sort_by(|a, b| a.path.cmp(&b.path));
+    }
+
+    /// The file of `mod name;`.
+    pub fn child(&self, name: &str) -> Option<Rc<File>> {
+        let base = self.folder()?.join(name.trim_start_matches("r#"));
+        File::read(&base.with_extension("rs")).or_else(|| File::read(&base.join("mod.rs")))
+    }
+
+    /// The file that declares this one as a module, if just one near it does.
+    pub fn parent(&self) -> Option<Rc<File>> {
+        let (name, own) = (self.module_name()?, self.folder()?);
+        let (folder, declaration) = (own.parent()?, format!("mod {name}"));
+        let candidates = ["mod.rs", "lib.rs", "main.rs"]
+            .map(|file| folder.join(file))
+            .into_iter()
+            .chain([folder.with_extension("rs")]);
+        let mut parents = candidates
+            .filter_map(|path| File::read(&path))
+            .filter(|file| {
+                has_phrase(&file.text, &declaration)
+                    && matches!(
+                        file.outline().modules[0].types.get(name),
+                        Some(Definition::File(_))
+                    )
+            });
+        parents.next().filter(|_| parents.next().is_none())
+    }
+
+    /// The files of the same crate, as far as their declarations lead from this one.
+    pub fn neighbours(self: &Rc<File>) -> Vec<Rc<File>> {
+        let mut files =
+            Vec::from_iter(std::iter::successors(Some(self.clone()), |file| file.parent()).last());
+        let mut next = 0;
+        while let Some(file) = files.get(next).cloned() {
+            // A look at the text spares parsing every file.
+            let declared = file
+                .text
+                .lines()
+                .filter_map(|line| line.trim().strip_suffix(';')?.rsplit_once("mod "));
+            files.extend(
+                declared
+                    .filter_map(|(_, name)| file.child(name))
+                    .filter(|child| child.path != file.path),
+            );
+            next += 1;
+        }
+        if !files.iter().any(|file| file.path == self.path) {
+            files.push(self.clone());
+        }
         files
     }
 }

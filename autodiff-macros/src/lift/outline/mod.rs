@@ -7,13 +7,15 @@
 //! Outlines hold text and no tokens, so that those of files can be kept between macro calls.
 
 mod build;
-pub mod files;
+mod files;
 mod resolve;
+mod scope;
 
 pub use build::{derives, is_marked};
-pub use resolve::{Found, Namespace, Resolved, Scope};
+pub use resolve::{Found, Namespace, Resolved};
+pub use scope::Scope;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 #[derive(Default)]
@@ -42,13 +44,17 @@ pub struct Module {
     pub types: HashMap<String, Definition>,
     pub values: HashMap<String, Definition>,
     pub imports: HashMap<String, Import>,
-    pub globs: Vec<Vec<String>>,
+    pub globs: Vec<Import>,
+    /// The names of the items that are not `pub` in any way.
+    pub private: HashSet<String>,
 }
 
+#[derive(Clone)]
 pub struct Import {
     pub path: Vec<String>,
     /// Whether it imports the twin too.
     pub marked: bool,
+    pub private: bool,
 }
 
 #[derive(Clone)]
@@ -60,12 +66,13 @@ pub enum Definition {
         /// Whether `dyn` of it is certainly a type.
         makes_objects: bool,
     },
-    /// Absent for `mod file;`.
-    Module(Option<usize>),
+    Module(usize),
+    /// `mod name;`.
+    File(String),
     Function(Rc<Function>),
     /// A constant or a static.
     Constant(Rc<Typed>),
-    /// Defined more than once, under different `cfg`s.
+    /// Defined more than once under different `cfg`s, or at a `#[path]`.
     Conflicting,
 }
 

@@ -49,26 +49,28 @@ impl<T: ?Sized, const CLONES: bool> Verdict for Probed<T, false, CLONES> {
     type Argument = Through<T>;
 }
 
-/// What follows from the answers for twins of engine `E`.
-pub trait TwinVerdict<E: Engine> {
+/// What follows from the answer for twins in world `W`.
+///
+/// It is implemented on the type itself so that rustc can see through it in the header of an `impl`.
+pub trait TwinVerdict<W, const LIFTS: bool> {
     /// The twin if there is one, else the type itself.
     type Twin: ?Sized;
     /// How the type's functions take their arguments.
     type Callee;
 }
 
-impl<E: Engine, T: Shape<At<E>> + ?Sized> TwinVerdict<E> for Probed<T, true> {
+impl<E: Engine, T: Shape<At<E>> + ?Sized> TwinVerdict<At<E>, true> for T {
     type Twin = T::In;
     type Callee = Marked<E>;
 }
 
-impl<E: Engine, T: ?Sized> TwinVerdict<E> for Probed<T, false> {
+impl<E: Engine, T: ?Sized> TwinVerdict<At<E>, false> for T {
     type Twin = T;
     type Callee = Unmarked<E>;
 }
 
-pub type TwinOf<T, E, const LIFTS: bool> = <Probed<T, LIFTS> as TwinVerdict<E>>::Twin;
-pub type CalleeOf<T, E, const LIFTS: bool> = <Probed<T, LIFTS> as TwinVerdict<E>>::Callee;
+pub type TwinOf<T, E, const LIFTS: bool> = <T as TwinVerdict<At<E>, LIFTS>>::Twin;
+pub type CalleeOf<T, E, const LIFTS: bool> = <T as TwinVerdict<At<E>, LIFTS>>::Callee;
 pub type FormOf<T, const LIFTS: bool, const CLONES: bool> =
     <Probed<T, LIFTS, CLONES> as Verdict>::Form;
 pub type ArgumentOf<T, const LIFTS: bool> = <Probed<T, LIFTS> as Verdict>::Argument;

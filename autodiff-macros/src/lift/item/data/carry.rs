@@ -140,11 +140,21 @@ impl Data<'_> {
         let lifted = originals.iter().map(|param| format_ident!("{param}__E"));
         let (side_bounds, same_bounds) = (&side.bounds, context.predicates(self.generics));
         let same_arguments = self_ty.as_ref().map(|own| context.named_ty(own));
+        // One parameter cannot meet both `Iterator<Item = f64>` and its lifted form.
+        let fixes_a_type = |bound: &TokenStream| {
+            ["=", "->"]
+                .iter()
+                .any(|sign| bound.to_string().contains(sign))
+        };
+        let is_contradictory = same_bounds
+            .iter()
+            .any(|bound| fixes_a_type(bound) && syntax::mentions(bound, |word| word == "__E"));
+        let never = is_contradictory.then(|| quote!(#[cfg(any())]));
         quote! {
             impl<#lifetimes #params #more> #private::Lifted for #twin where #(#lifted: #private::Lifted<Plain = #originals>,)* #predicates #side_bounds {
                 type Plain = #self_ty;
             }
-            impl<#lifetimes #params #engine: #private::Engine> #private::Generic<#engine> for #self_ty where #predicates #(#same_bounds,)* {
+            #never impl<#lifetimes #params #engine: #private::Engine> #private::Generic<#engine> for #self_ty where #predicates #(#same_bounds,)* {
                 type Twin = #same_arguments;
             }
         }
