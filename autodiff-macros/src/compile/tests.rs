@@ -9,7 +9,7 @@
 mod program;
 
 use super::ir::interpret::{self, Number};
-use super::ir::{PRIMITIVES, Program, Slope};
+use super::ir::{PRIMITIVES, Program, Role, Slope, Stmt};
 use super::{Decline, ad, lower, opt};
 use crate::model::Item;
 use autodiff_runtime::__private::Dual;
@@ -125,6 +125,10 @@ impl Case {
             *seed = quote::format_ident!("seed_{lane}");
         }
         let lowered = lower::lower(&unit, &derivative)?.program;
+        let is_opaque = |stmt: &Stmt| matches!(stmt, Stmt::Foreign(it) if it.role != Role::Sink);
+        if lowered.body.iter().any(|stmt| stmt.any(&is_opaque)) {
+            return Err(Decline::whole("(it passes code through, which only rustc can run)"));
+        }
         let mut finished = lowered.clone();
         super::transform(&mut finished)?;
         Ok([lowered, finished])
