@@ -127,7 +127,9 @@ impl Case {
         let lowered = lower::lower(&unit, &derivative)?.program;
         let is_opaque = |stmt: &Stmt| matches!(stmt, Stmt::Foreign(it) if it.role != Role::Sink);
         if lowered.body.iter().any(|stmt| stmt.any(&is_opaque)) {
-            return Err(Decline::whole("(it passes code through, which only rustc can run)"));
+            return Err(Decline::whole(
+                "(it passes code through, which only rustc can run)",
+            ));
         }
         let mut finished = lowered.clone();
         super::transform(&mut finished)?;

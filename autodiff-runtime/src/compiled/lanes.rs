@@ -1,113 +1,83 @@
-//! Derivatives in several directions at once, and their products with slopes.
+//! Values side by side, written so that LLVM turns them into vector registers.
 
-use core::ops::{Add, Mul, Neg, Sub};
+use core::ops::Add;
+
+/// The empty array gives it the alignment of `A`.
+#[derive(Clone, Copy)]
+pub struct Lanes<T, const W: usize, A>(pub [T; W], pub [A; 0]);
 
 #[derive(Clone, Copy)]
-pub struct Lanes<T, const W: usize>(pub [T; W]);
+#[repr(align(64))]
+pub struct CacheLine;
 
-/// A tangent or an adjoint: one number, or one for each lane.
-pub trait Derivative<T>: Copy {
-    fn each(self, f: impl Fn(T) -> T) -> Self;
-}
-
-/// `derivative * factor`, and zero for a zero derivative even if the factor is infinite or NaN.
+/// Keeps LLVM from vectorising a loop across its iterations. Where each iteration already works
+/// on lanes, that would turn plain loads into gathers.
 #[inline(always)]
-pub fn scale<T, D>(derivative: D, factor: T) -> D
-where
-    T: Copy + Default + PartialEq + Mul<Output = T>,
-    D: Derivative<T>,
-{
-    derivative.each(
-        #[inline(always)]
-        |lane| {
-            let product = lane * factor;
-            if lane == T::default() {
-                T::default()
-            } else {
-                product
-            }
-        },
-    )
+pub fn keep_lanes() {
+    core::hint::black_box(());
 }
 
-/// As [`scale`], where the factor is a derivative too, so that its zero also wins.
-#[inline(always)]
-pub fn scale_either<T, D>(derivative: D, factor: T) -> D
-where
-    T: Copy + Default + PartialEq + Mul<Output = T>,
-    D: Derivative<T>,
-{
-    scale(derivative, factor).each(
-        #[inline(always)]
-        |product| {
-            if factor == T::default() {
-                T::default()
-            } else {
-                product
-            }
-        },
-    )
-}
+impl<T: Copy + Default, const W: usize, A> Lanes<T, W, A> {
+    #[inline(always)]
+    pub fn each(lane: impl Fn(usize) -> T) -> Self {
+        let mut lanes = [T::default(); W];
+        let mut index = 0;
+        while index < W {
+            lanes[index] = lane(index);
+            index += 1;
+        }
+        Lanes(lanes, [])
+    }
 
-macro_rules! floats {
-    ($($float:ty)*) => {$(
-        impl Derivative<$float> for $float {
+    #[inline(always)]
+    pub fn load(elements: &[T]) -> Self {
+        let elements = &elements[..W];
+        Self::each(
             #[inline(always)]
-            fn each(self, f: impl Fn($float) -> $float) -> $float {
-                f(self)
+            |lane| elements[lane],
+        )
+    }
+
+    #[inline(always)]
+    pub fn store(self, elements: &mut [T]) {
+        elements[..W].copy_from_slice(&self.0);
+    }
+}
+
+impl<T: Copy + Default + Add<Output = T>, const W: usize, A> Lanes<T, W, A> {
+    #[inline(always)]
+    pub fn add_to(self, elements: &mut [T]) {
+        (Self::load(elements) + self).store(elements);
+    }
+
+    /// Adds halves together, as vector hardware does. `W` is a power of two.
+    #[inline(always)]
+    pub fn sum(mut self) -> T {
+        let mut half = W / 2;
+        while half > 0 {
+            for lane in 0..half {
+                self.0[lane] = self.0[lane] + self.0[lane + half];
             }
+            half /= 2;
         }
-    )*};
-}
-
-floats!(f32 f64);
-
-impl<T: Copy, const W: usize> Derivative<T> for Lanes<T, W> {
-    #[inline(always)]
-    fn each(self, f: impl Fn(T) -> T) -> Self {
-        self.zip(self, |lane, _| f(lane))
+        self.0[0]
     }
 }
 
-impl<T: Copy, const W: usize> Lanes<T, W> {
-    #[inline(always)]
-    fn zip(mut self, other: Self, f: impl Fn(T, T) -> T) -> Self {
-        for lane in 0..W {
-            self.0[lane] = f(self.0[lane], other.0[lane]);
-        }
-        self
-    }
-}
-
-impl<T: Copy + Default, const W: usize> Default for Lanes<T, W> {
-    fn default() -> Self {
-        Lanes([T::default(); W])
-    }
-}
-
-impl<T: Copy + Add<Output = T>, const W: usize> Add for Lanes<T, W> {
+impl<T: Copy + Default + Add<Output = T>, const W: usize, A> Add for Lanes<T, W, A> {
     type Output = Self;
 
     #[inline(always)]
     fn add(self, other: Self) -> Self {
-        self.zip(other, T::add)
+        Self::each(
+            #[inline(always)]
+            |lane| self.0[lane] + other.0[lane],
+        )
     }
 }
 
-impl<T: Copy + Sub<Output = T>, const W: usize> Sub for Lanes<T, W> {
-    type Output = Self;
-
-    #[inline(always)]
-    fn sub(self, other: Self) -> Self {
-        self.zip(other, T::sub)
-    }
-}
-
-impl<T: Copy + Neg<Output = T>, const W: usize> Neg for Lanes<T, W> {
-    type Output = Self;
-
-    #[inline(always)]
-    fn neg(self) -> Self {
-        self.each(T::neg)
+impl<T: Copy + Default, const W: usize, A> Default for Lanes<T, W, A> {
+    fn default() -> Self {
+        Lanes([T::default(); W], [])
     }
 }

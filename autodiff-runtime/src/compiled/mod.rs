@@ -6,7 +6,9 @@ mod lanes;
 
 #[cfg(feature = "std")]
 pub use buffer::{Buffer, release};
-pub use lanes::{Lanes, scale, scale_either};
+pub use lanes::{CacheLine, Lanes, keep_lanes};
+
+use core::ops::Mul;
 
 /// Runs `work`, which must be `#[inline(always)]`, compiled for the widest vectors of this CPU.
 #[multiversion::multiversion(targets(
@@ -15,6 +17,27 @@ pub use lanes::{Lanes, scale, scale_either};
 ))]
 pub fn dispatch<R, F: FnOnce() -> R>(work: F) -> R {
     work()
+}
+
+/// `derivative * factor`, and zero for a zero derivative even if the factor is infinite or NaN.
+#[inline(always)]
+pub fn scale<T: Copy + Default + PartialEq + Mul<Output = T>>(derivative: T, factor: T) -> T {
+    let (zero, product) = (T::default(), derivative * factor);
+    if derivative == zero { zero } else { product }
+}
+
+/// As [`scale`], where the factor is a derivative too, so that its zero also wins.
+#[inline(always)]
+pub fn scale_either<T: Copy + Default + PartialEq + Mul<Output = T>>(
+    derivative: T,
+    factor: T,
+) -> T {
+    let (zero, product) = (T::default(), derivative * factor);
+    if (derivative == zero) | (factor == zero) {
+        zero
+    } else {
+        product
+    }
 }
 
 #[inline(always)]

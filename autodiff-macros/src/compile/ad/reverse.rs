@@ -171,18 +171,25 @@ impl Reverse<'_> {
             self.declare_adjoint(&mut sweeps.backward, binder);
         }
         for stmt in block {
-            self.declare_adjoints(&mut sweeps.backward, stmt);
+            match *stmt {
+                // Both sweeps use a buffer's shadow: the forward one makes room in it.
+                Stmt::Declare(mem) if self.symbols[mem].is_pooled() => {
+                    self.shadows
+                        .declare_cleared(&mut self.symbols.append(&mut self.preamble), mem);
+                }
+                _ => self.declare_adjoints(&mut sweeps.backward, stmt),
+            }
             if let Stmt::Declare(mem) = *stmt {
                 later.insert(mem);
-                if !self.symbols[mem].is_pooled() {
-                    self.undo.forbid([mem]);
-                }
+                self.undo
+                    .forbid((!self.symbols[mem].is_pooled()).then_some(mem));
             }
         }
         ends(self, &mut sweeps.backward);
         for (position, stmt) in block.iter().enumerate() {
             // What is undone is read again after its block has ended.
             if matches!(*stmt, Stmt::Declare(mem) if self.undo.applies(mem)) {
+                self.preamble.push(stmt.clone());
                 continue;
             }
             let own = self.stmt(stmt, &later_than(stmt, position, &changes, &later), frame);

@@ -57,9 +57,9 @@ impl Shadows {
         self.of.get(&mem).map_or(&[], Vec::as_slice)
     }
 
-    /// Declares the shadow of a memory on the stack, holding nothing.
+    /// Declares the shadow of a local memory, holding nothing.
     ///
-    /// A buffer's shadow needs neither step: it grows with zeros, every element that is read was
+    /// A buffer's shadow needs no clearing: it grows with zeros, every element that is read was
     /// stored first, and the adjoint of that store clears it again.
     pub fn declare_cleared(&self, out: &mut Builder, mem: Mem) {
         for &shadow in self.mems(mem) {
@@ -72,6 +72,7 @@ impl Shadows {
                     out.push(Stmt::Declare(shadow));
                     fill(out, shadow, Atom::usize(len));
                 }
+                Storage::Buffer => out.push(Stmt::Declare(shadow)),
                 _ => {}
             }
         }

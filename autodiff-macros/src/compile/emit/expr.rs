@@ -9,8 +9,20 @@ impl Emitter<'_> {
     pub(super) fn ty(&self, ty: Ty) -> TokenStream {
         let (private, scalar) = (&self.private, format_ident!("{}", ty.lane().to_string()));
         match ty {
-            Ty::Lanes(_, width) => quote!(#private::compiled::Lanes<#scalar, #width>),
+            Ty::Lanes(_, width) => {
+                let alignment = self.alignment(ty);
+                quote!(#private::compiled::Lanes<#scalar, #width, #alignment>)
+            }
             _ => quote!(#scalar),
+        }
+    }
+
+    /// A vector that straddles two cache lines takes twice as long to load.
+    fn alignment(&self, ty: Ty) -> TokenStream {
+        let private = &self.private;
+        match ty {
+            Ty::Lanes(_, 8..) if ty.lane() == Ty::F64 => quote!(#private::compiled::CacheLine),
+            _ => quote!(()),
         }
     }
 
@@ -30,8 +42,9 @@ impl Emitter<'_> {
                 };
             }
             Ty::Lanes(_, width) => {
-                let lane = self.atom(Atom::Const(ty.lane(), value));
-                return quote!(#private::compiled::Lanes([#lane; #width]));
+                let (lane, alignment) =
+                    (self.atom(Atom::Const(ty.lane(), value)), self.alignment(ty));
+                return quote!(#private::compiled::Lanes::<#scalar, #width, #alignment>([#lane; #width], []));
             }
             Ty::Float(_) if float.is_nan() => return quote!(#scalar::NAN),
             Ty::Float(_) if float.is_infinite() => (float < 0.0, quote!(#scalar::INFINITY)),
@@ -68,9 +81,22 @@ impl Emitter<'_> {
         native_path(self.symbols, place.mem, steps, indices)
     }
 
+    /// The slice that starts at the place.
+    pub(super) fn elements_from(&self, place: &Place) -> TokenStream {
+        let (row, start) = (
+            self.row_path(place),
+            place.indices.last().map(|&it| self.atom(it)),
+        );
+        quote!(#row[#start..])
+    }
+
     pub(super) fn expr(&self, ty: Ty, expr: &Expr) -> TokenStream {
         match expr {
             Expr::Op(op, args) => self.operation(ty, op, args),
+            Expr::Load(place) if self.symbols[place.mem].ty != ty => {
+                let (ty, elements) = (self.ty(ty), self.elements_from(place));
+                quote!(<#ty>::load(&#elements))
+            }
             Expr::Load(place) => self.load(place),
             Expr::Len(place) => {
                 let container = self.path(place, usize::MAX);
@@ -90,11 +116,37 @@ impl Emitter<'_> {
     }
 
     fn operation(&self, ty: Ty, op: &Op, args: &[Atom]) -> TokenStream {
+        let lane = local("lane");
+        let is_lanewise = matches!(ty, Ty::Lanes(..)) && !matches!(op, Op::Pack | Op::Copy);
+        let operand = |&arg: &Atom| match (self.atom(arg), self.symbols.ty(arg)) {
+            (whole, Ty::Lanes(..)) if is_lanewise => quote!(#whole.0[#lane]),
+            (scalar, _) => scalar,
+        };
+        let all = args.iter().map(operand).collect();
+        if !is_lanewise {
+            return self.scalar_operation(ty, op, args, all);
+        }
+        self.lanewise(ty, self.scalar_operation(ty.lane(), op, args, all))
+    }
+
+    /// Lanes, each of which is the expression for one value of `lane`.
+    pub(super) fn lanewise(&self, ty: Ty, each: TokenStream) -> TokenStream {
+        let (ty, lane) = (self.ty(ty), local("lane"));
+        quote!(<#ty>::each(#[inline(always)] |#lane| #each))
+    }
+
+    fn scalar_operation(
+        &self,
+        ty: Ty,
+        op: &Op,
+        args: &[Atom],
+        all: Vec<TokenStream>,
+    ) -> TokenStream {
         let (private, operand) = (&self.private, self.symbols.ty(args[0]));
-        let all: Vec<TokenStream> = args.iter().map(|&arg| self.atom(arg)).collect();
         let (a, rest, b) = (&all[0], &all[1..], all.get(1));
         match op {
-            Op::Copy | Op::Detach => quote!(#a),
+            Op::Copy | Op::Detach | Op::Splat => quote!(#a),
+            Op::Sum => quote!(#a.sum()),
             Op::Add => self.sum(ty, a.clone(), quote!(#b)),
             Op::Sub if ty.is_int() => quote!(#a.wrapping_sub(#b)),
             Op::Mul if ty.is_int() => quote!(#a.wrapping_mul(#b)),
@@ -122,13 +174,8 @@ impl Emitter<'_> {
                 quote!(if #a { #b } else { #otherwise })
             }
             Op::Cast => {
-                let scalar = self.ty(ty.lane());
-                match ty {
-                    Ty::Lanes(..) => {
-                        quote!(#private::compiled::Lanes(#a.0.map(|it| it as #scalar)))
-                    }
-                    _ => quote!(#a as #scalar),
-                }
+                let ty = self.ty(ty);
+                quote!(#a as #ty)
             }
             Op::Distance if operand == Ty::USIZE => quote!(#b.saturating_sub(#a)),
             Op::Distance => quote!(if #a < #b { #b.abs_diff(#a) as usize } else { 0 }),
@@ -137,9 +184,16 @@ impl Emitter<'_> {
                 quote!(#a.#name(#(#rest),*))
             }
             Op::Slope(slope) => self.slope(slope, args, all),
+            Op::Scale { .. }
+                if args[1]
+                    .as_float()
+                    .is_some_and(|it| it.is_finite() && it != 0.0) =>
+            {
+                quote!(#a * #b)
+            }
             Op::Scale { either: false } => quote!(#private::compiled::scale(#a, #b)),
             Op::Scale { either: true } => quote!(#private::compiled::scale_either(#a, #b)),
-            Op::Pack => quote!(#private::compiled::Lanes([#(#all),*])),
+            Op::Pack => quote!(#private::compiled::Lanes([#(#all),*], [])),
             Op::Lane(lane) => quote!(#a.0[#lane]),
         }
     }
@@ -149,7 +203,7 @@ impl Emitter<'_> {
         let (private, function) = (&self.private, format_ident!("{}", slope.function()));
         for &varied in &slope.further {
             for (position, arg) in all.iter_mut().enumerate() {
-                if self.symbols.ty(args[position]).is_float() {
+                if self.symbols.ty(args[position]).lane().is_float() {
                     let kind = local(if position == varied {
                         "variable"
                     } else {

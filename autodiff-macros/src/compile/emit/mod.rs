@@ -110,6 +110,15 @@ impl Emitter<'_> {
                     _ => quote!(),
                 }
             }
+            Stmt::Store(place, value) | Stmt::Add(place, value, _)
+                if self.symbols.ty(*value) != self.symbols[place.mem].ty =>
+            {
+                let (value, elements) = (self.atom(*value), self.elements_from(place));
+                match stmt {
+                    Stmt::Store(..) => quote!(#value.store(&mut #elements);),
+                    _ => quote!(#value.add_to(&mut #elements);),
+                }
+            }
             Stmt::Store(place, value) => self.store(place, self.atom(*value)),
             Stmt::Add(place, value, _) => self.accumulate(place, *value),
             Stmt::Reserve(mem, len) => {
@@ -153,6 +162,18 @@ impl Emitter<'_> {
             self.atom(it.count),
             self.block(&it.body)?,
         );
+        let has_lanes = |stmt: &Stmt| {
+            stmt.results()
+                .iter()
+                .any(|&it| matches!(self.symbols.ty(it), Ty::Lanes(_, 4..)))
+        };
+        let (private, is_innermost) = (
+            &self.private,
+            !it.body.iter().any(|stmt| stmt.any(&Stmt::is_loop)),
+        );
+        let barrier = (is_innermost && it.body.iter().any(has_lanes))
+            .then(|| quote!(#private::compiled::keep_lanes();));
+        let body = quote!(#barrier #body);
         Ok(match it.descending {
             true => quote!(for #index in ::core::iter::Iterator::rev(0..#count) { #body }),
             false => quote!(for #index in 0..#count { #body }),

@@ -110,9 +110,23 @@ impl Emitter<'_> {
             }
             _ => Owner::Mem(mem),
         };
+        let covers_several = |stmt: &Stmt, place: &Place| match stmt {
+            Stmt::Store(_, value) | Stmt::Add(_, value, _) => {
+                self.symbols.ty(*value) != self.symbols[place.mem].ty
+            }
+            _ => stmt
+                .results()
+                .iter()
+                .any(|&var| self.symbols.ty(var) != self.symbols[place.mem].ty),
+        };
         let mut owners = BTreeMap::new();
         for top in &it.body {
             visit(std::slice::from_ref(top), &mut |stmt| match stmt {
+                Stmt::Let(_, Expr::Load(place)) | Stmt::Store(place, _) | Stmt::Add(place, ..)
+                    if covers_several(stmt, place) =>
+                {
+                    owners.insert(owner(place.mem), None);
+                }
                 Stmt::Let(_, Expr::Load(place)) | Stmt::Store(place, _) | Stmt::Add(place, ..) => {
                     let along = place
                         .indices
@@ -238,7 +252,7 @@ impl Emitter<'_> {
         slices
     }
 
-    fn row_path(&self, place: &Place) -> TokenStream {
+    pub(super) fn row_path(&self, place: &Place) -> TokenStream {
         let (mem, indices) = (place.mem, row(place).to_vec());
         self.path(&Place { mem, indices }, usize::MAX)
     }

@@ -91,11 +91,6 @@ impl Affine {
         self
     }
 
-    /// `self - other`, if that is a constant.
-    pub fn offset_from(&self, other: &Affine) -> Option<i64> {
-        (self.terms == other.terms).then(|| self.constant.wrapping_sub(other.constant))
-    }
-
     pub fn build(&self, out: &mut Builder) -> Atom {
         let terms = self.terms.iter().map(|(&var, &it)| (Atom::from(var), it));
         let mut terms: Vec<_> = terms.chain([(Atom::usize(1), self.constant)]).collect();

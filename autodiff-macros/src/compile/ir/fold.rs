@@ -1,9 +1,14 @@
 //! Operations whose result is known without running them. No fold changes a bit of a value.
 
-use super::{Atom, Comparison, Op, Ty};
+use super::{Atom, Comparison, Op, Symbols, Ty};
 
 /// The result of `op`, of type `ty`, if it is a constant or one of the operands.
-pub fn fold(symbols: &super::Symbols, ty: Ty, op: &Op, args: &[Atom]) -> Option<Atom> {
+pub fn fold(symbols: &Symbols, ty: Ty, op: &Op, args: &[Atom]) -> Option<Atom> {
+    let keeps_width = |it: &Atom| !matches!(ty, Ty::Lanes(..)) || symbols.ty(*it) == ty;
+    fold_any(symbols, ty, op, args).filter(keeps_width)
+}
+
+fn fold_any(symbols: &Symbols, ty: Ty, op: &Op, args: &[Atom]) -> Option<Atom> {
     match (op, args) {
         (Op::Copy, &[only]) => Some(only),
         (Op::Cast, &[only]) if symbols.ty(only) == ty => Some(only),

@@ -59,8 +59,8 @@ impl Datum {
 
     fn constant(atom: Atom) -> Datum {
         match (atom, atom.as_float()) {
-            (Atom::Const(Ty::Lanes(_, width), _), Some(lane)) => {
-                Datum::Lanes(vec![Datum::Float(Dual::constant(lane)); width])
+            (Atom::Const(ty @ Ty::Lanes(_, width), bits), _) => {
+                Datum::Lanes(vec![Datum::constant(Atom::Const(ty.lane(), bits)); width])
             }
             (_, Some(value)) => Datum::Float(Dual::constant(value)),
             _ => Datum::Int(atom.as_int().expect("a constant")),
@@ -94,20 +94,35 @@ impl<'a> Machine<'a> {
         self.arguments.get_mut(root.rsplit_once('_')?.0)
     }
 
-    fn load(&mut self, place: &Place) -> Datum {
-        let (index, ty) = (self.index(place), self.symbols[place.mem].ty);
-        match self.argument(place.mem) {
+    fn load(&mut self, place: &Place, ty: Ty) -> Datum {
+        let (mem, index) = (place.mem, self.index(place));
+        match ty {
+            Ty::Lanes(_, width) if self.symbols[mem].ty != ty => Datum::Lanes(Vec::from_iter(
+                (index..index + width).map(|it| self.element(mem, it)),
+            )),
+            _ => self.element(mem, index),
+        }
+    }
+
+    fn element(&mut self, mem: Mem, index: usize) -> Datum {
+        let ty = self.symbols[mem].ty;
+        match self.argument(mem) {
             Some(values) if ty.is_float() => Datum::Float(values[index]),
             Some(values) => Datum::Int(values[index].primal() as i128),
-            None => self.mems[place.mem.0 as usize][index].clone(),
+            None => self.mems[mem.0 as usize][index].clone(),
         }
     }
 
     fn store(&mut self, place: &Place, value: Datum) {
-        let index = self.index(place);
-        match self.argument(place.mem) {
-            Some(values) => values[index] = value.float(),
-            None => self.mems[place.mem.0 as usize][index] = value,
+        let elements = match value {
+            Datum::Lanes(lanes) if !matches!(self.symbols[place.mem].ty, Ty::Lanes(..)) => lanes,
+            whole => vec![whole],
+        };
+        for (index, value) in (self.index(place)..).zip(elements) {
+            match self.argument(place.mem) {
+                Some(values) => values[index] = value.float(),
+                None => self.mems[place.mem.0 as usize][index] = value,
+            }
         }
     }
 
@@ -132,7 +147,7 @@ impl<'a> Machine<'a> {
             }
             Stmt::Store(place, value) => self.store(place, self.get(*value)),
             Stmt::Add(place, value, _) => {
-                let args = [self.load(place), self.get(*value)];
+                let args = [self.load(place, self.symbols.ty(*value)), self.get(*value)];
                 self.store(place, operate(self.symbols.ty(*value), &Op::Add, &args));
             }
             Stmt::Reserve(mem, len) => {
@@ -174,7 +189,7 @@ impl<'a> Machine<'a> {
             }
             Stmt::Repeat(body, again) => loop {
                 let left = self.block(body);
-                if left.is_some() || self.load(&Place::cell(*again)).int() == 0 {
+                if left.is_some() || self.element(*again, 0).int() == 0 {
                     return left;
                 }
             },
@@ -233,7 +248,7 @@ impl<'a> Machine<'a> {
             Expr::Op(op, args) => {
                 operate(ty, op, &Vec::from_iter(args.iter().map(|&it| self.get(it))))
             }
-            Expr::Load(place) => self.load(place),
+            Expr::Load(place) => self.load(place, ty),
             Expr::Len(Place { mem, .. }) => {
                 let local = self.mems[mem.0 as usize].len();
                 Datum::Int(self.argument(*mem).map_or(local, |it| it.len()) as i128)
@@ -250,11 +265,14 @@ impl<'a> Machine<'a> {
 
 fn operate(ty: Ty, op: &Op, args: &[Datum]) -> Datum {
     match (op, &args[0], ty) {
-        (Op::Copy, only, _) => only.clone(),
-        (Op::Select, holds, _) => args[if holds.int() == 1 { 1 } else { 2 }].clone(),
         (Op::Pack, ..) => Datum::Lanes(args.to_vec()),
         (Op::Lane(lane), Datum::Lanes(lanes), _) => lanes[*lane].clone(),
-        (_, Datum::Lanes(lanes), _) => Datum::Lanes(Vec::from_iter((0..lanes.len()).map(|lane| {
+        (Op::Sum, Datum::Lanes(lanes), _) => Datum::Float(
+            lanes
+                .iter()
+                .fold(Dual::constant(0.0), |sum, it| sum + it.float()),
+        ),
+        (_, _, Ty::Lanes(_, width)) => Datum::Lanes(Vec::from_iter((0..width).map(|lane| {
             let part = |arg: &Datum| {
                 if let Datum::Lanes(it) = arg {
                     it[lane].clone()
@@ -264,6 +282,8 @@ fn operate(ty: Ty, op: &Op, args: &[Datum]) -> Datum {
             };
             operate(ty.lane(), op, &Vec::from_iter(args.iter().map(part)))
         }))),
+        (Op::Copy | Op::Splat, only, _) => only.clone(),
+        (Op::Select, holds, _) => args[if holds.int() == 1 { 1 } else { 2 }].clone(),
         (Op::Cast, Datum::Int(value), Ty::Float(_)) => Datum::Float(Dual::constant(*value as f64)),
         (Op::Cast, Datum::Float(value), Ty::Int(int)) => {
             Datum::Int(int.wrap((value.primal() as i128).max(if int.signed {

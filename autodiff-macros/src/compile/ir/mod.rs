@@ -145,6 +145,7 @@ pub enum Order {
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub enum Expr {
     Op(Op, Vec<Atom>),
+    /// Lanes that are loaded from, or written to, a memory of scalars cover consecutive elements.
     Load(Place),
     /// The length along the first index that the place leaves out.
     Len(Place),

@@ -2,6 +2,8 @@
 
 use super::{Atom, Primitive, Ty};
 
+/// On lanes an operation works lane by lane, and a scalar operand serves all of them.
+///
 /// Integer addition, subtraction and multiplication wrap, as they do in a release build.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Op {
@@ -38,6 +40,10 @@ pub enum Op {
     /// A copy without a derivative.
     Detach,
     Pack,
+    /// One scalar in every lane.
+    Splat,
+    /// The lanes added up, in any order.
+    Sum,
     Lane(usize),
 }
 

@@ -10,8 +10,8 @@ pub enum Ty {
     Float(Float),
     Int(Int),
     Bool,
-    /// One tangent or adjoint for each lane of a wide derivative.
-    Lanes(Float, usize),
+    /// One value for each direction of a wide derivative, or each of some iterations.
+    Lanes(Lane, usize),
     /// A type that only rustc knows. No variable has it.
     Foreign,
     /// An inference variable. Gone after lowering.
@@ -22,6 +22,12 @@ pub enum Ty {
 pub enum Float {
     F32,
     F64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Lane {
+    Float(Float),
+    Bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -68,10 +74,11 @@ impl Ty {
         matches!(self, Ty::Int(_))
     }
 
-    /// The type of a float's derivative at this width.
+    /// The type of this many floats or `bool`s side by side.
     pub fn widened(self, width: usize) -> Ty {
         match self {
-            Ty::Float(float) if width > 1 => Ty::Lanes(float, width),
+            Ty::Float(float) if width > 1 => Ty::Lanes(Lane::Float(float), width),
+            Ty::Bool if width > 1 => Ty::Lanes(Lane::Bool, width),
             _ => self,
         }
     }
@@ -79,7 +86,8 @@ impl Ty {
     /// The type of one lane.
     pub fn lane(self) -> Ty {
         match self {
-            Ty::Lanes(float, _) => Ty::Float(float),
+            Ty::Lanes(Lane::Float(float), _) => Ty::Float(float),
+            Ty::Lanes(Lane::Bool, _) => Ty::Bool,
             _ => self,
         }
     }
@@ -148,7 +156,7 @@ impl Atom {
     /// The value of a float constant, or of every lane of a wide one.
     pub fn as_float(self) -> Option<f64> {
         match self {
-            Atom::Const(Ty::Float(_) | Ty::Lanes(..), bits) => Some(f64::from_bits(bits as u64)),
+            Atom::Const(ty, bits) if ty.lane().is_float() => Some(f64::from_bits(bits as u64)),
             _ => None,
         }
     }

@@ -1,7 +1,7 @@
 //! Whether a program is well formed. One that is not is declined and never emitted.
 
-use super::{Atom, Expr, Mem, Op, Place, Program, Stmt, Storage, Symbols, Ty, Var};
-use std::collections::HashSet;
+use super::{Atom, Effects, Expr, Mem, Op, Place, Program, Stmt, Storage, Symbols, Ty, Var};
+use std::collections::{BTreeSet, HashSet};
 
 type Checked = Result<(), String>;
 
@@ -11,6 +11,7 @@ pub fn verify(program: &Program) -> Checked {
         defined: HashSet::new(),
         visible: HashSet::new(),
         declared: HashSet::new(),
+        scoped: Effects::of(&program.symbols, &program.body).declares,
     };
     verifier.block(&program.body, &[], &[])
 }
@@ -20,6 +21,8 @@ struct Verifier<'a> {
     defined: HashSet<Var>,
     visible: HashSet<Var>,
     declared: HashSet<Mem>,
+    /// The memories that are declared somewhere. Other buffers last for the whole call.
+    scoped: BTreeSet<Mem>,
 }
 
 fn ensure(holds: bool, fault: impl FnOnce() -> String) -> Checked {
@@ -68,10 +71,16 @@ impl Verifier<'_> {
         }
         atoms.into_iter().try_for_each(|atom| self.used(atom))?;
         stmt.places(|place| mems.push(place.mem));
+        if let Stmt::Reserve(mem, _) = stmt {
+            mems.push(*mem);
+        }
         for mem in mems {
             let on_stack = matches!(self.symbols[mem].storage, Storage::Cell | Storage::Array(_));
             let fault = || format!("{} is out of scope", self.symbols.name(mem));
-            ensure(!on_stack || self.declared.contains(&mem), fault)?;
+            ensure(
+                !(on_stack || self.scoped.contains(&mem)) || self.declared.contains(&mem),
+                fault,
+            )?;
         }
         self.types(stmt)?;
         for inner in stmt.blocks() {
@@ -82,7 +91,10 @@ impl Verifier<'_> {
 
     fn has(&self, atom: Atom, ty: Ty) -> Checked {
         let found = self.symbols.ty(atom);
-        ensure(found == ty, || format!("{atom} is {found}, not {ty}"))
+        // A scalar may stand for every lane, and lanes for consecutive elements.
+        ensure(found.lane() == ty.lane(), || {
+            format!("{atom} is {found}, not {ty}")
+        })
     }
 
     fn holds(&self, place: &Place, value: Atom) -> Checked {

@@ -84,7 +84,9 @@ impl Hoist<'_> {
                     (undisturbed && !wasteful, expr.may_panic(self.symbols))
                 }
                 Stmt::Bound(..) | Stmt::Require(..) => (true, true),
-                Stmt::Reserve(..) => (always_runs, false),
+                Stmt::Reserve(mem, _) => {
+                    (always_runs && !self.effects.declares.contains(mem), false)
+                }
                 _ => (false, false),
             };
             // A panic must not overtake the user's side effects.
@@ -118,6 +120,9 @@ impl Hoist<'_> {
             let (Stmt::Bound(moving, _) | Stmt::Reserve(_, moving)) = *stmt else {
                 return true;
             };
+            if matches!(stmt, Stmt::Reserve(mem, _) if self.effects.declares.contains(mem)) {
+                return true;
+            }
             let fixed_len = !matches!(*stmt, Stmt::Bound(_, len) if definitions.defines(len) || len == index.into());
             let Some((first, stride)) = definitions.along(index, moving).filter(|_| fixed_len) else {
                 return true;

@@ -12,6 +12,7 @@ mod privatise;
 mod promote;
 mod simplify;
 mod unroll;
+mod widen;
 mod zeros;
 
 pub use jumps::remove_jumps;
@@ -48,9 +49,14 @@ pub fn lighten_loops(program: &mut Program) {
 pub fn finish(program: &mut Program) {
     clean(program);
     lighten_loops(program);
+    // From here on a load or store may cover several elements, which `simplify` cannot allow for.
+    widen::run(program, true);
     zeros::run(program);
     order::run(program);
-    lighten_loops(program);
+    dead::run(program);
+    widen::run(program, false);
+    hoist::run(program);
+    dead::run(program);
 }
 
 /// Offers each statement, inner ones first, to `rewrite`, which appends what replaces it.

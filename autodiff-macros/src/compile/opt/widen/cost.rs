@@ -1,0 +1,67 @@
+//! A rough count of instructions, to tell which loops gain from lanes.
+
+use super::WIDTH;
+use super::varying::{Treatment, Varying};
+use crate::compile::ir::{Expr, Op, Stmt, Symbols};
+
+/// The widened loop must take no more than this share of the instructions. The margin is wide
+/// because LLVM vectorises some of the plain loop's inner loops by itself.
+const GREATEST_SHARE: f64 = 0.36;
+const TYPICAL_COUNT: f64 = 16.0;
+/// Adding the lanes of one vector together.
+const SUM: f64 = 4.0;
+const LIBRARY_CALL: f64 = 20.0;
+
+#[derive(Default)]
+struct Tally {
+    plain: f64,
+    wide: f64,
+    /// Whether the plain loop has something that keeps LLVM from vectorising it well.
+    is_hindered: bool,
+}
+
+pub fn is_worthwhile(symbols: &Symbols, varying: &Varying, body: &[Stmt]) -> bool {
+    let mut tally = Tally::default();
+    count(symbols, varying, body, 1.0, &mut tally);
+    tally.is_hindered && tally.wide <= GREATEST_SHARE * tally.plain
+}
+
+fn count(symbols: &Symbols, varying: &Varying, block: &[Stmt], weight: f64, tally: &mut Tally) {
+    let width = WIDTH as f64;
+    for stmt in block {
+        let treatment = varying.treatment(symbols, stmt);
+        let (plain, wide) = match (stmt, treatment) {
+            // Index arithmetic folds into addresses.
+            (Stmt::Let(var, Expr::Op(..)), _) if symbols.ty(*var).is_int() => continue,
+            (Stmt::Declare(_) | Stmt::Reserve(..) | Stmt::Bound(..) | Stmt::Require(..), _) => {
+                continue;
+            }
+            (Stmt::Let(_, Expr::Op(op, _)), Treatment::Whole) if is_call(op) => {
+                (LIBRARY_CALL, LIBRARY_CALL * width)
+            }
+            (Stmt::Add(place, ..), Treatment::Summed) if !place.indices.is_empty() => (1.0, SUM),
+            (_, Treatment::Repeated) => (1.0, width),
+            _ => (1.0, 1.0),
+        };
+        tally.plain += weight * plain * width;
+        tally.wide += weight * wide;
+        tally.is_hindered |=
+            stmt.is_loop() || matches!(treatment, Treatment::Summed | Treatment::Repeated);
+        let inner = match stmt {
+            Stmt::For(it) => {
+                weight
+                    * it.count
+                        .as_usize()
+                        .map_or(TYPICAL_COUNT, |count| count as f64)
+            }
+            _ if stmt.is_loop() => weight * TYPICAL_COUNT,
+            _ => weight,
+        };
+        stmt.blocks()
+            .for_each(|block| count(symbols, varying, block, inner, tally));
+    }
+}
+
+fn is_call(op: &Op) -> bool {
+    op.is_costly() && !matches!(op, Op::Method(it) if it.name == "sqrt")
+}
