@@ -11,7 +11,7 @@ mod opt;
 mod tests;
 
 use crate::model::{Derivative, Unit};
-use ir::Program;
+use ir::{Program, Role, Stmt};
 use proc_macro2::{Span, TokenStream};
 use quote::quote;
 
@@ -19,6 +19,8 @@ pub struct Compiled {
     pub body: TokenStream,
     /// What `AUTODIFF_EXPLAIN` says is stored.
     pub notes: String,
+    /// Whether it runs none of the user's side effects, so that running it again cannot be noticed.
+    pub pure: bool,
 }
 
 /// Why a derivative goes to the lifted engine.
@@ -27,18 +29,47 @@ pub struct Decline {
     /// Absent if no one piece of code is at fault.
     pub span: Option<Span>,
     pub reason: String,
+    /// The functions whose calls it arose in, innermost first.
+    within: Vec<String>,
 }
 
 pub fn derivative(unit: &Unit, derivative: &Derivative) -> Result<Compiled, Decline> {
+    const MOST_ATTEMPTS: usize = 12;
+    let (mut external, mut causes) = (Vec::new(), Vec::<Decline>::new());
+    loop {
+        let decline = match attempt(unit, derivative, &external) {
+            Ok(compiled) => return Ok(compiled),
+            Err(decline) => decline,
+        };
+        // What is outside the core may be left to the twin of the function that it is in.
+        let next = decline
+            .within
+            .iter()
+            .find(|it| !external.contains(it))
+            .cloned();
+        let is_cause = |it: &&Decline| it.within.iter().any(|name| decline.within.contains(name));
+        let cause = causes.iter().find(is_cause).cloned().unwrap_or(decline);
+        causes.push(cause.clone());
+        match next.filter(|_| external.len() < MOST_ATTEMPTS) {
+            Some(name) => external.push(name),
+            None => return Err(cause),
+        }
+    }
+}
+
+fn attempt(unit: &Unit, derivative: &Derivative, external: &[String]) -> Result<Compiled, Decline> {
     let lower::Entry {
         mut program,
         result,
-    } = lower::lower(unit, derivative)?;
+    } = lower::lower(unit, derivative, external)?;
+    let has = |test: &dyn Fn(&Stmt) -> bool| program.body.iter().any(|stmt| stmt.any(&test));
+    let pure = !has(&|stmt| matches!(stmt, Stmt::Foreign(it) if it.role != Role::Plumbing));
     transform(&mut program)?;
     let body = emit::program(&program, &result)?;
     Ok(Compiled {
         body: quote!(#[allow(warnings, unconditional_panic, arithmetic_overflow)] return #body;),
-        notes: notes::of(&program),
+        notes: notes::of(&program, external),
+        pure,
     })
 }
 
@@ -72,7 +103,11 @@ fn verified(program: &Program) -> Result<(), Decline> {
 impl Decline {
     fn whole(reason: &str) -> Decline {
         let reason = reason.to_owned();
-        Decline { span: None, reason }
+        Decline {
+            span: None,
+            reason,
+            within: Vec::new(),
+        }
     }
 
     fn at(span: Span, reason: &str) -> Decline {

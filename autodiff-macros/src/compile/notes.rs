@@ -3,7 +3,7 @@
 use super::ir::{Program, Stmt, Storage};
 use std::collections::BTreeMap;
 
-pub fn of(program: &Program) -> String {
+pub fn of(program: &Program, external: &[String]) -> String {
     let mut depths = BTreeMap::new();
     note_depths(&program.body, 0, &mut depths);
     let mut lines = Vec::new();
@@ -20,6 +20,11 @@ pub fn of(program: &Program) -> String {
     if lines.is_empty() {
         lines.push("nothing is stored outside the stack".into());
     }
+    lines.extend(
+        external
+            .iter()
+            .map(|name| format!("`{name}` is called through its lifted twin")),
+    );
     lines.join("\n")
 }
 

@@ -124,8 +124,9 @@ impl Case {
         for (lane, seed) in derivative.output.seeds.iter_mut().enumerate() {
             *seed = quote::format_ident!("seed_{lane}");
         }
-        let lowered = lower::lower(&unit, &derivative)?.program;
-        let is_opaque = |stmt: &Stmt| matches!(stmt, Stmt::Foreign(it) if it.role != Role::Sink);
+        let lowered = lower::lower(&unit, &derivative, &[])?.program;
+        let is_opaque =
+            |stmt: &Stmt| matches!(stmt, Stmt::Foreign(it) if it.role != Role::Plumbing);
         if lowered.body.iter().any(|stmt| stmt.any(&is_opaque)) {
             return Err(Decline::whole(
                 "(it passes code through, which only rustc can run)",

@@ -3,10 +3,14 @@
 #[cfg(feature = "std")]
 mod buffer;
 mod lanes;
+#[cfg(feature = "std")]
+mod link;
 
 #[cfg(feature = "std")]
 pub use buffer::{Buffer, release};
 pub use lanes::{CacheLine, Lanes, keep_lanes};
+#[cfg(feature = "std")]
+pub use link::{Adjoints, Link, Tangents};
 
 use core::ops::Mul;
 

@@ -99,7 +99,15 @@ impl<'a> Flow<'a> {
                 self.call(&it.call);
             }
             Stmt::Recur(call) => self.call(call),
-            Stmt::Foreign(foreign) if foreign.role != Role::Sink => self.opaque.push(foreign),
+            Stmt::Foreign(foreign) => match foreign.flat_buffers() {
+                Some((inputs, output)) => {
+                    (self.edges)
+                        .extend(inputs.iter().map(|it| (Node::Mem(it.0), Node::Mem(output))));
+                }
+                None => self.opaque.extend(
+                    matches!(foreign.role, Role::Opaque | Role::Read).then_some(&**foreign),
+                ),
+            },
             _ => {}
         }
     }

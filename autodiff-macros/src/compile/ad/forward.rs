@@ -3,6 +3,7 @@
 use super::activity::Activity;
 use super::linearise;
 use super::shadows::Shadows;
+use super::twins::{self, Link};
 use crate::compile::Decline;
 use crate::compile::ir::{
     Atom, Block, Builder, Call, Expr, Label, Op, Region, Stmt, Symbols, Ty, Var,
@@ -20,6 +21,7 @@ pub fn differentiate(
         width: region.width,
         activity,
         shadows: Shadows::new(&mut out, region, activity)?,
+        link: Link::new(region, activity, out.symbols.vars.len(), out.block),
         tangents: HashMap::new(),
         recursions: HashMap::new(),
     };
@@ -33,6 +35,7 @@ struct Forward<'a> {
     width: usize,
     activity: &'a Activity,
     shadows: Shadows,
+    link: Link,
     tangents: HashMap<Var, Atom>,
     /// For each recursion, the positions of its active parameters and results.
     recursions: HashMap<Label, (Vec<usize>, Vec<usize>)>,
@@ -61,6 +64,9 @@ impl Forward<'_> {
     }
 
     fn stmt(&mut self, out: &mut Builder, mut stmt: Stmt) {
+        if let Some(call) = twins::Call::of(&stmt, self.activity) {
+            return out.block.extend(call.forward(&self.link, &self.shadows));
+        }
         match &mut stmt {
             Stmt::Recursion(it) => {
                 let params = active_positions(self.activity, &it.params);

@@ -8,6 +8,7 @@ mod recall;
 mod reverse;
 mod seeds;
 mod shadows;
+mod twins;
 
 use super::Decline;
 use super::ir::{Block, Program, Region, Stmt, Symbols, visit_mut};

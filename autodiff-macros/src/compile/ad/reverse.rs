@@ -10,6 +10,7 @@ use super::activity::Activity;
 use super::linearise::{self, Factor};
 use super::recall::{Frame, FrameKind, Sweeps, recall};
 use super::shadows::Shadows;
+use super::twins::{self, Link};
 use crate::compile::Decline;
 use crate::compile::ir::{
     Atom, Block, Builder, Expr, Label, Mem, Op, Order, Place, Region, Stmt, Storage, Symbols, Ty,
@@ -25,6 +26,7 @@ pub fn differentiate(
 ) -> Result<Block, Decline> {
     let mut block = Block::new();
     let shadows = Shadows::new(&mut symbols.append(&mut block), region, activity)?;
+    let link = Link::new(region, activity, symbols.vars.len(), &mut block);
     let mut undo = Undo::candidates(symbols, region);
     loop {
         let mut reverse = Reverse {
@@ -33,6 +35,7 @@ pub fn differentiate(
             region,
             activity,
             shadows: &shadows,
+            link: &link,
             undo: &mut undo,
             adjoints: HashMap::new(),
             recursions: HashMap::new(),
@@ -52,6 +55,7 @@ struct Reverse<'a> {
     region: &'a Region,
     activity: &'a Activity,
     shadows: &'a Shadows,
+    link: &'a Link,
     undo: &'a mut Undo,
     first_own_mem: Mem,
     /// The cell in which each active variable's adjoint adds up.
@@ -120,6 +124,7 @@ impl Reverse<'_> {
     fn can_fuse(&self, stmt: &Stmt, position: usize, changes: &LastChanges) -> bool {
         if !matches!(stmt, Stmt::For(_) | Stmt::Repeat(..) | Stmt::If(..))
             || !stmt.any(&|inner| matches!(inner, Stmt::Seed(..)))
+            || stmt.any(&|inner| twins::Call::of(inner, self.activity).is_some())
         {
             return false;
         }
@@ -258,6 +263,11 @@ impl Reverse<'_> {
     fn stmt(&mut self, stmt: &Stmt, later: &Later, frame: &mut Frame) -> Sweeps {
         if let Some(sweeps) = self.control(stmt, later, frame) {
             return sweeps;
+        }
+        if let Some(call) = twins::Call::of(stmt, self.activity) {
+            let (forward, backward) = call.reverse(self.link, self.shadows);
+            let backward = vec![backward];
+            return Sweeps { forward, backward };
         }
         let (mut forward, mut backward) = (Block::new(), Block::new());
         if let Stmt::Store(place, _) | Stmt::Add(place, ..) = stmt

@@ -8,9 +8,10 @@ pub use expr::native_path;
 
 use super::Decline;
 use super::ir::{
-    Atom, Effects, For, Foreign, Hole, Mem, Program, Stmt, Storage, Symbols, Ty, Var, visit,
+    Atom, Effects, For, Foreign, Hole, Mem, Program, Role, Stmt, Storage, Symbols, Ty, Var,
+    replace_idents, visit,
 };
-use proc_macro2::{Group, Ident, Span, TokenStream, TokenTree};
+use proc_macro2::{Ident, Span, TokenStream};
 use quote::quote;
 use std::collections::{BTreeSet, HashMap};
 
@@ -181,7 +182,16 @@ impl Emitter<'_> {
     }
 
     fn foreign(&self, foreign: &Foreign) -> TokenStream {
-        let code = self.fill(foreign.code.clone(), &foreign.holes);
+        let private = &self.private;
+        let code = match foreign.role {
+            // No derivative has claimed it, so none of its inputs is active.
+            Role::Twin { .. } => {
+                let ty = quote!(#private::compiled::Tangents<1>);
+                foreign.linked(&ty, &quote!(<#ty>::default()))
+            }
+            _ => foreign.code.clone(),
+        };
+        let code = self.fill(code, &foreign.holes);
         let Some(var) = foreign.result else {
             return code;
         };
@@ -190,19 +200,11 @@ impl Emitter<'_> {
     }
 
     fn fill(&self, code: TokenStream, holes: &[Hole]) -> TokenStream {
-        let fill_one = |token: TokenTree| match &token {
-            TokenTree::Group(group) => {
-                let mut filled = Group::new(group.delimiter(), self.fill(group.stream(), holes));
-                filled.set_span(group.span());
-                TokenTree::from(filled).into()
-            }
-            TokenTree::Ident(ident) => match Hole::number(ident).and_then(|it| holes.get(it)) {
-                Some(Hole::Value(atom)) => self.atom(*atom),
-                Some(Hole::Place { place, steps, .. }) => self.path(place, *steps),
-                None => token.into(),
-            },
-            _ => token.into(),
-        };
-        code.into_iter().map(fill_one).collect()
+        replace_idents(code, &|ident| {
+            Some(match holes.get(Hole::number(ident)?)? {
+                Hole::Value(atom) => self.atom(*atom),
+                Hole::Place { place, steps, .. } => self.path(place, *steps),
+            })
+        })
     }
 }

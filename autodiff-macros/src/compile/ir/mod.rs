@@ -9,6 +9,7 @@ mod affine;
 mod build;
 mod effects;
 mod fold;
+mod foreign;
 #[cfg(test)]
 pub mod interpret;
 mod op;
@@ -22,6 +23,7 @@ pub use affine::{Affine, Definitions};
 pub use build::Builder;
 pub use effects::{Access, Effects};
 pub use fold::fold;
+pub use foreign::{Foreign, Hole, Role, replace_idents};
 pub use op::{Comparison, Op, Slope};
 #[cfg(test)]
 pub use primitive::PRIMITIVES;
@@ -30,9 +32,8 @@ pub use scalar::{Atom, Float, Ty, Var};
 pub use verify::verify;
 pub use walk::{Renaming, substitute, visit, visit_mut};
 
-use super::Decline;
 use crate::model::Mode;
-use proc_macro2::{Ident, TokenStream};
+use proc_macro2::TokenStream;
 use std::rc::Rc;
 
 #[derive(Clone, Default)]
@@ -183,41 +184,6 @@ pub struct Call {
     pub results: Vec<Var>,
 }
 
-/// Rust that passes through unread. It is never repeated, dropped or reordered.
-#[derive(Clone)]
-pub struct Foreign {
-    /// An expression if there is a result, else statements. `__hole_N` stands for `holes[N]`.
-    pub code: TokenStream,
-    pub holes: Vec<Hole>,
-    pub result: Option<Var>,
-    pub role: Role,
-    /// Why it was not lowered.
-    pub why: Decline,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Role {
-    /// The user's code: it must not be given an active value.
-    Opaque,
-    /// It only shows its inputs or builds a result, so they may be active.
-    Sink,
-    /// It reads a scalar out of a foreign value, and is dropped if that is not used.
-    Read,
-}
-
-#[derive(Clone)]
-pub enum Hole {
-    Value(Atom),
-    /// A place expression. The path of a native place is cut after `steps`.
-    Place {
-        place: Place,
-        steps: usize,
-        /// Every memory that lies inside.
-        covers: Rc<[Mem]>,
-        written: bool,
-    },
-}
-
 /// Code to differentiate.
 #[derive(Clone)]
 pub struct Region {
@@ -235,6 +201,13 @@ pub struct Shadowed {
     pub lanes: Vec<Mem>,
     /// Whether the derivative of what the region leaves in it matters.
     pub output: bool,
+}
+
+impl Region {
+    /// The memories that derivatives go in and out through, and those that they belong to.
+    pub fn mems(&self) -> impl Iterator<Item = Mem> {
+        (self.shadowed.iter()).flat_map(|it| it.lanes.iter().copied().chain([it.mem]))
+    }
 }
 
 impl Symbols {
@@ -317,18 +290,6 @@ impl Place {
     pub fn in_mem(&self, mem: Mem) -> Place {
         let indices = self.indices.clone();
         Place { mem, indices }
-    }
-}
-
-impl Hole {
-    const PREFIX: &str = "__hole_";
-
-    pub fn ident(number: usize) -> Ident {
-        quote::format_ident!("{}{number}", Hole::PREFIX)
-    }
-
-    pub fn number(ident: &Ident) -> Option<usize> {
-        ident.to_string().strip_prefix(Hole::PREFIX)?.parse().ok()
     }
 }
 

@@ -1,11 +1,14 @@
 //! Calls to marked functions and closures, which are inlined.
 
 use super::env::{Context, Frame, Jump};
+use super::external::Callee;
 use super::foreign::assigned_variables;
+use super::infer::Class;
 use super::shape::{Shape, arguments};
 use super::value::Value;
 use super::{Failure, Lowered, Lowerer, refuse, segments};
 use crate::compile::catalog::{Meaning, Member, Namespace, is_as_written};
+use crate::compile::ir::Ty;
 use crate::model::{Function, Item, types};
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use quote::ToTokens;
@@ -128,14 +131,33 @@ impl Lowerer {
             Meaning::Item(
                 item @ (Item::Function(_) | Item::Derivative(_) | Item::Rules(_)),
                 scope,
-            ) => self.call_item(&item, Context::new(scope), call),
-            Meaning::Outside(outside) if name != "Self" => self.call_standard(&outside, call),
+            ) => self.call_item(
+                &item,
+                Some(Callee::Function(&path.path)),
+                Context::new(scope),
+                call,
+            ),
+            Meaning::Outside(outside)
+                if self.external.contains(name)
+                    && super::standard(&outside).is_none_or(|_| outside.len() == 1) =>
+            {
+                self.call_unseen(&path.path, &outside, call)
+            }
+            Meaning::Unknown if self.external.contains(name) => {
+                self.call_unseen(&path.path, &names, call)
+            }
+            Meaning::Outside(outside) if name != "Self" => {
+                blame(name, self.call_standard(&outside, call))
+            }
             _ => {
                 let shape = self
                     .named_shape(&context, &path.path)
                     .filter(|_| name.starts_with(char::is_uppercase));
                 let Some(shape) = shape else {
-                    return refuse("this function is not marked code that can be seen from here");
+                    return blame(
+                        name,
+                        refuse("this function is not marked code that can be seen from here"),
+                    );
                 };
                 let (kind, shapes) = self.constructible(Some(shape), call.hint)?;
                 let fields = call
@@ -200,7 +222,23 @@ impl Lowerer {
                     context,
                 )),
                 true,
-            ) => self.call_item(&item, Context { scope, ..context }, call),
+            ) => {
+                // A trait's twin may not be in scope.
+                let is_inherent = context
+                    .member
+                    .as_ref()
+                    .is_some_and(|it| it.block.trait_.is_none());
+                let owner = context
+                    .generics
+                    .get("Self")
+                    .cloned()
+                    .filter(|_| is_inherent);
+                let callee = owner
+                    .as_ref()
+                    .zip(signature(&item))
+                    .map(|(owner, it)| Callee::Method(owner, &it.ident));
+                self.call_item(&item, callee, Context { scope, ..context }, call)
+            }
             _ => {
                 refuse("this method is not marked code that can be seen from here, or is ambiguous")
             }
@@ -251,6 +289,7 @@ impl Lowerer {
     pub(super) fn call_item(
         &mut self,
         item: &Item,
+        callee: Option<Callee>,
         mut context: Context,
         call: Call,
     ) -> Lowered<Value> {
@@ -260,11 +299,57 @@ impl Lowerer {
         context.declare(&signature.generics, &call.generics);
         context.callers = self.frame.context.callers.clone();
         let values = self.arguments_for(signature, &mut context, &call)?;
-        match item {
+        let name = signature.ident.to_string();
+        let passive = match item {
+            Item::Function(function) => function.marked.then_some(&function.passive_params[..]),
+            Item::Rules(group) => Some(&group.primal.passive_params[..]),
+            _ => None,
+        };
+        if let (Some(callee), Some(passive), true) =
+            (callee, passive, self.external.contains(&name))
+        {
+            let context = Rc::new(context);
+            let params = signature.inputs.iter().zip(passive);
+            let shapes = params.map(|(it, passive)| {
+                (!passive).then(|| self.shape_in(&context, &types::of_param(it)))
+            });
+            let args = values.into_iter().zip(shapes).collect();
+            let result = types::of_result(signature)
+                .map_or(Shape::Discarded, |ty| self.shape_in(&context, ty));
+            return self.through_twin(callee, args, &result);
+        }
+        let result = match item {
             Item::Function(function) => self.call_function(function, context, values),
             Item::Derivative(derivative) => self.call_derivative(derivative, context, values),
-            _ => refuse("this function has rules"),
+            _ => refuse(
+                "this function has rules, and an argument or result whose type is outside the numeric core",
+            ),
+        };
+        blame(&name, result)
+    }
+
+    /// A function whose signature cannot be seen takes what it is given, and gives what is expected.
+    fn call_unseen(&mut self, path: &syn::Path, resolved: &[String], call: Call) -> Lowered<Value> {
+        let is_special = matches!(resolved, [runtime, module, _] if *runtime == crate::runtime::name() && module == "special");
+        let result = match call.hint {
+            Shape::Unknown if is_special || self.insists => &Shape::Scalar(Ty::F64),
+            Shape::Discarded if !self.insists => &Shape::Unknown,
+            known => known,
+        };
+        let mut args = Vec::new();
+        for arg in &call.args {
+            let value = self.arg(arg, &Shape::Unknown)?;
+            // A bare literal has no type but the one that the callee would give it.
+            if let (Shape::Scalar(ty), true) = (self.shape_of(&value), is_special || self.insists)
+                && self.types.class(ty) == Some(Class::Float)
+                && self.types.may_unify(ty, Ty::F64)
+            {
+                self.unify(ty, Ty::F64)?;
+            }
+            let shape = self.shape_of(&value);
+            args.push((value, Some(shape)));
         }
+        self.through_twin(Callee::Unseen(path), args, result)
     }
 
     fn arguments_for(
@@ -368,6 +453,14 @@ impl Lowerer {
     pub(super) fn result_shape(&mut self, signature: &Signature) -> Shape {
         types::of_result(signature).map_or(Shape::Discarded, |ty| self.shape(ty))
     }
+}
+
+/// Notes that a failure could be got round by calling this function through its twin.
+fn blame(name: &str, mut result: Lowered<Value>) -> Lowered<Value> {
+    if let Err(Failure::Outside(decline)) = &mut result {
+        decline.within.push(name.to_owned());
+    }
+    result
 }
 
 pub fn signature(item: &Item) -> Option<&Signature> {

@@ -8,10 +8,12 @@ use super::value::{Access, Path, Value};
 use super::{Failure, Lowered, Lowerer, refuse};
 use crate::compile::Decline;
 use crate::compile::catalog::{Catalog, Meaning, Namespace};
-use crate::compile::ir::{Block, Mem, Program, Role, Shadowed, Step, Stmt, Storage, Ty};
-use crate::model::{Activity, Derivative, Item, Mode, Param, Unit};
+use crate::compile::ir::{Block, Expr, Mem, Program, Role, Shadowed, Step, Stmt, Storage, Ty};
+use crate::lift::Lifter;
+use crate::model::{Activity, Derivative, Engine, Item, Mode, Param, Unit};
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote};
+use std::cell::LazyCell;
 use std::collections::HashMap;
 use std::rc::Rc;
 use syn::{GenericParam, Type};
@@ -22,14 +24,27 @@ pub struct Entry {
     pub result: TokenStream,
 }
 
-pub fn lower(unit: &Unit, derivative: &Derivative) -> Result<Entry, Decline> {
+/// Calls to the functions named in `external` go through their twins.
+pub fn lower(unit: &Unit, derivative: &Derivative, external: &[String]) -> Result<Entry, Decline> {
     let mut catalog = Catalog::new(unit);
     let mut modules = derivative.place.modules.iter();
     let home = modules.try_fold(Catalog::UNIT, |scope, name| {
         catalog.child(scope, &name.to_string())
     });
     let home = home.ok_or_else(|| Decline::whole("its module is defined twice"))?;
+    let (unit, place) = (unit.clone(), derivative.place.clone());
+    let twins = move || {
+        let lifter = place
+            .modules
+            .iter()
+            .fold(Lifter::new(&unit), |it, name| it.enter(name));
+        lifter.context(&place)
+    };
     let mut lowerer = Lowerer {
+        external: external.to_vec(),
+        insists: derivative.engine == Engine::Compiled,
+        twins: LazyCell::new(Box::new(twins)),
+        open_lengths: Vec::new(),
         catalog,
         home,
         arguments: derivative
@@ -60,7 +75,16 @@ pub fn lower(unit: &Unit, derivative: &Derivative) -> Result<Entry, Decline> {
         Failure::Outside(decline) | Failure::Limit(decline) => decline,
         Failure::Recursive(_) => Decline::whole("this recursion is outside the numeric core"),
     })?;
-    let mut body = lowerer.prologue;
+    let mut body = std::mem::take(&mut lowerer.prologue);
+    for &(var, _) in &lowerer.open_lengths {
+        let len = lowerer.length(var.into());
+        if lowerer.is_open(len) {
+            return Err(Decline::whole(
+                "the length of an array could not be inferred; annotate its type",
+            ));
+        }
+        body.push(Stmt::Let(var, Expr::copy(len)));
+    }
     body.append(&mut lowerer.block);
     declare_at_anchors(&mut body, &mut lowerer.anchored);
     let mut program = Program {
@@ -159,7 +183,10 @@ impl Lowerer {
         let (shape, variable) = (self.shape(ty), self.fresh_name(&format!("{name}_")));
         let context = self.frame.context.clone();
         self.in_prologue(&context, |this| {
-            Ok(this.run(Code::plain(quote!(let mut #variable = #name;)), Role::Sink))
+            Ok(this.run(
+                Code::plain(quote!(let mut #variable = #name;)),
+                Role::Plumbing,
+            ))
         })?;
         let path = self.root(&variable);
         let value = self.native(&path, &[], &shape, Access::Frozen);
@@ -255,10 +282,10 @@ impl Lowerer {
             .chain(results.gradients.into_iter().flatten());
         let mut codes = Vec::new();
         for value in all {
-            if has_reference(&self.shape_of(&value)) {
+            if self.shape_of(&value).has_reference() {
                 return refuse("it returns a reference");
             }
-            codes.push(self.built(value, Role::Sink)?);
+            codes.push(self.built(value, Role::Plumbing)?);
         }
         let (parts, holes) = Code::gather(codes);
         let (tangents, gradients) = parts[1..].split_at(tangent_count);
@@ -272,16 +299,8 @@ impl Lowerer {
                 tokens: quote!(let #result = #returned;),
                 holes,
             },
-            Role::Sink,
+            Role::Plumbing,
         );
         Ok(result.into_token_stream())
-    }
-}
-
-fn has_reference(shape: &Shape) -> bool {
-    match shape {
-        Shape::Record(_, fields) => fields.iter().any(has_reference),
-        Shape::Seq(_, element) => has_reference(element),
-        _ => matches!(shape, Shape::Ref(..)),
     }
 }

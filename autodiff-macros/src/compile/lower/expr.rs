@@ -56,11 +56,31 @@ impl Lowerer {
         let Err(Failure::Outside(decline)) = result else {
             return result;
         };
-        self.block.truncate(start);
-        self.why = decline.or_at(expr.span());
+        self.why = self.roll_back(start, decline).or_at(expr.span());
+        let callers = self.frame.context.callers.iter().skip(1).rev();
+        self.why
+            .within
+            .extend(callers.map(|it| it.sig.ident.to_string()));
         let why = self.why.clone();
         self.verbatim(expr, hint, Role::Opaque)
             .map_err(|_| Failure::Outside(why))
+    }
+
+    /// Drops the statements from `start` on. A call among them that was passed through is the
+    /// likelier cause of the failure, since its result has no known type.
+    pub(super) fn roll_back(&mut self, start: usize, mut decline: Decline) -> Decline {
+        let callers = &self.frame.context.callers;
+        let is_new = |name: &String| !callers.iter().any(|it| it.sig.ident == name);
+        ir::visit(&self.block.split_off(start), &mut |stmt| {
+            if let ir::Stmt::Foreign(it) = stmt
+                && it.role == Role::Opaque
+                && it.why.within.iter().any(is_new)
+            {
+                let own = std::mem::replace(&mut decline, it.why.clone());
+                decline.within.extend(own.within);
+            }
+        });
+        decline
     }
 
     /// The expression's value, moved or copied.

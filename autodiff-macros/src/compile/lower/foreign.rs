@@ -11,10 +11,12 @@ use super::shape::Shape;
 use super::value::{Foreign, Nature, Value};
 use super::{Lowered, Lowerer, refuse};
 use crate::compile::catalog::{Meaning, Namespace};
-use crate::compile::ir::{self, Atom, Expr, Hole, Invariant, Role, Stmt};
+use crate::compile::ir::{self, Atom, Expr, Hole, Invariant, Role, Stmt, replace_idents};
 use mentions::Mentions;
-pub use mentions::{assigned_variables, first_names, identifiers, is_binding, is_plain_place};
-use proc_macro2::{Group, Ident, TokenStream, TokenTree};
+pub use mentions::{
+    assigned_variables, first_names, identifiers, is_binding, is_plain_place, may_write,
+};
+use proc_macro2::{Ident, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use std::rc::Rc;
 
@@ -74,16 +76,9 @@ impl Code {
 }
 
 fn renumber(tokens: TokenStream, by: usize) -> TokenStream {
-    let one = |token: TokenTree| match &token {
-        TokenTree::Group(group) if by > 0 => {
-            Group::new(group.delimiter(), renumber(group.stream(), by)).into()
-        }
-        TokenTree::Ident(ident) => {
-            Hole::number(ident).map_or(token.clone(), |it| Hole::ident(it + by).into())
-        }
-        _ => token,
-    };
-    tokens.into_iter().map(one).collect()
+    replace_idents(tokens, &|ident| {
+        Some(Hole::ident(Hole::number(ident)? + by).into_token_stream())
+    })
 }
 
 impl Foreign {

@@ -156,6 +156,33 @@ fn read_literal(symbols: &Symbols, stmt: &mut Stmt) {
 }
 
 impl Lowerer {
+    /// The length of an array that a later use will tell.
+    pub(super) fn open_length(&mut self) -> Atom {
+        let var = self.symbols.var(Ty::USIZE);
+        self.open_lengths.push((var, None));
+        var.into()
+    }
+
+    pub(super) fn is_open(&self, len: Atom) -> bool {
+        self.open_lengths.iter().any(|it| len == it.0.into())
+    }
+
+    /// The length, as far as it is known by now.
+    pub(super) fn length(&self, len: Atom) -> Atom {
+        let known = self.open_lengths.iter().find(|it| len == it.0.into());
+        known.and_then(|it| it.1).map_or(len, |it| self.length(it))
+    }
+
+    pub(super) fn unify_lengths(&mut self, a: Atom, b: Atom) {
+        let (a, b) = (self.length(a), self.length(b));
+        let (open, known) = if self.is_open(a) { (a, b) } else { (b, a) };
+        let entry = self
+            .open_lengths
+            .iter_mut()
+            .find(|it| open == it.0.into() && a != b);
+        entry.into_iter().for_each(|it| it.1 = Some(known));
+    }
+
     pub(super) fn ty(&self, atom: Atom) -> Ty {
         self.types.resolve(self.symbols.ty(atom))
     }

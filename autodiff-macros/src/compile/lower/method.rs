@@ -449,7 +449,7 @@ impl Lowerer {
             ("array", "from_fn", [f]) => {
                 let len = match (hint, call.generics.get(1)) {
                     (_, Some(&Shape::Constant(len))) | (&Shape::Seq(Kind::Array(len), _), _) => len,
-                    _ => return refuse("the length of this array is not written near it"),
+                    _ => self.open_length(),
                 };
                 self.tabulate(Kind::Array(len), len, hint.element(), |this, index| {
                     this.apply(f, vec![Value::Scalar(index)], hint.element())

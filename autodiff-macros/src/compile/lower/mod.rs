@@ -11,6 +11,7 @@ mod derivative;
 mod entry;
 mod env;
 mod expr;
+mod external;
 mod foreign;
 mod infer;
 mod iterator;
@@ -31,10 +32,12 @@ pub use entry::{Entry, lower};
 
 use super::Decline;
 use super::catalog::{Catalog, ScopeId};
-use super::ir::{Atom, Block, Builder, Mem, Stmt, Symbols};
+use super::ir::{Atom, Block, Builder, Mem, Stmt, Symbols, Var};
+use crate::lift;
 use crate::model::{Function, Other};
 use env::{Context, Frame};
 use proc_macro2::Ident;
+use std::cell::LazyCell;
 use std::collections::HashMap;
 use std::rc::Rc;
 use value::{Path, Value};
@@ -57,6 +60,13 @@ fn refuse<T>(reason: &str) -> Lowered<T> {
 }
 
 struct Lowerer {
+    /// The functions that are called through their twins.
+    external: Vec<String>,
+    /// Whether the user asked for this engine, so that a guess at a type is better than giving up.
+    insists: bool,
+    twins: LazyCell<lift::Context, Box<dyn FnOnce() -> lift::Context>>,
+    /// The lengths of arrays that only a later use tells.
+    open_lengths: Vec<(Var, Option<Atom>)>,
     catalog: Catalog,
     /// Where the derivative stands.
     home: ScopeId,

@@ -99,7 +99,7 @@ impl Lowerer {
         for (depth, step) in spine.into_iter().enumerate().rev() {
             left = match self.step(left, step) {
                 Err(super::Failure::Outside(why)) if depth > 0 => {
-                    self.block.truncate(start);
+                    let why = self.roll_back(start, why);
                     self.or_verbatim(&Expr::Binary(step.clone()), &Shape::Unknown, |_| {
                         Err(super::Failure::Outside(why))
                     })?

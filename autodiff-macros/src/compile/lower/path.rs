@@ -2,7 +2,7 @@
 
 use super::env::Context;
 use super::shape::{Kind, Shape};
-use super::value::{Access, Value};
+use super::value::{Access, Foreign, Nature, Value};
 use super::{Lowered, Lowerer, refuse, segments, standard};
 use crate::compile::catalog::{Meaning, Namespace, ScopeId};
 use crate::compile::ir::{Atom, Ty};
@@ -26,6 +26,9 @@ impl Lowerer {
         let (context, names) = (self.frame.context.clone(), segments(&it.path));
         if let (Some(Shape::Constant(value)), 1) = (context.generics.get(&names[0]), names.len()) {
             return Ok(Value::Scalar(*value));
+        }
+        if let Some(captured) = self.capture(it) {
+            return Ok(captured);
         }
         let function = Value::Path(Rc::new((it.clone(), self.frame.clone())));
         let name = &names[names.len() - 1];
@@ -73,6 +76,27 @@ impl Lowerer {
             },
             _ => refuse("this name is not defined by marked code that can be seen from here"),
         }
+    }
+
+    /// A name that the function does not define may be a variable that a closure captures, which
+    /// must stay where it is.
+    fn capture(&mut self, path: &ExprPath) -> Option<Value> {
+        let (name, context) = (path.path.get_ident()?, self.frame.context.clone());
+        let meaning = self
+            .catalog
+            .resolve(context.scope, &[name.to_string()], Namespace::Values);
+        let is_free = matches!(meaning, Meaning::Unknown)
+            || matches!(meaning, Meaning::Outside(it) if it.len() == 1);
+        let is_variable = !name.to_string().starts_with(char::is_uppercase);
+        (is_free && is_variable && context.is_entry && self.is_nameable(&context, &quote!(#name)))
+            .then_some(())?;
+        let may_change = super::foreign::may_write(context.callers.first()?.body.as_ref()?, name);
+        let nature = if may_change {
+            Nature::Variable
+        } else {
+            Nature::Invariant
+        };
+        Some(Value::Foreign(Foreign::named(name, nature)))
     }
 
     fn is_builtin(&mut self, path: &ExprPath) -> bool {
@@ -175,10 +199,10 @@ impl Lowerer {
             return Ok(Value::Scalar(self.invariant(quote!(#path), ty)));
         }
         let code = super::foreign::Code::plain(quote!(&#path));
-        let foreign = super::value::Foreign {
+        let foreign = Foreign {
             code,
             scalar: None,
-            nature: super::value::Nature::Invariant,
+            nature: Nature::Invariant,
         };
         match self.adopt(foreign, &Shape::Ref(false, shape.into()))? {
             Value::Ref { to, .. } => Ok(*to),

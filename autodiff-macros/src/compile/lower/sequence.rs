@@ -237,6 +237,11 @@ impl Lowerer {
     }
 
     pub(super) fn conform_layout(&mut self, layout: &Layout, shape: &Shape) -> Lowered<()> {
+        if let (Shape::Seq(Kind::Array(len), _), Shape::Seq(Kind::Array(expected), _)) =
+            (self.layout_shape(layout), shape)
+        {
+            self.unify_lengths(len, *expected);
+        }
         match (layout, layout.settled(), shape) {
             (_, _, Shape::Unknown) => {}
             (Layout::Late(late, _), None, _) => drop(late.shape.replace(shape.clone())),
@@ -339,6 +344,9 @@ impl Lowerer {
     }
 
     pub(super) fn assign_seq(&mut self, home: &Seq, from: &Seq) -> Lowered<()> {
+        if let (Kind::Array(len), Kind::Array(other)) = (home.kind, from.kind) {
+            self.unify_lengths(len, other);
+        }
         let count = self.len(from);
         match &home.len {
             Extent::Stored(cell) => {

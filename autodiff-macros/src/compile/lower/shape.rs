@@ -86,6 +86,14 @@ impl RecordKind {
 }
 
 impl Shape {
+    pub fn has_reference(&self) -> bool {
+        match self {
+            Shape::Record(_, fields) => fields.iter().any(Shape::has_reference),
+            Shape::Seq(_, element) => element.has_reference(),
+            _ => matches!(self, Shape::Ref(..)),
+        }
+    }
+
     pub fn field(&self, position: usize) -> &Shape {
         match self {
             Shape::Record(_, fields) => fields.get(position).unwrap_or(&Shape::Unknown),

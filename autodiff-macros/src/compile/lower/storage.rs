@@ -306,7 +306,14 @@ impl Lowerer {
                 }
                 Value::Record(record)
             }
-            (Value::Seq(seq), Shape::Seq(kind, element)) => {
+            (Value::Seq(mut seq), Shape::Seq(kind, element)) => {
+                if let (Kind::Array(len), Kind::Array(expected)) = (seq.kind, kind) {
+                    self.unify_lengths(len, *expected);
+                    (seq.kind, seq.len) = (
+                        Kind::Array(self.length(len)),
+                        Extent::Known(self.length(len)),
+                    );
+                }
                 self.conform_layout(&seq.element, element)?;
                 let unsizes = *kind == Kind::Slice && seq.kind != Kind::Slice;
                 Value::Seq(if unsizes { self.slice_of(&seq) } else { seq })

@@ -118,12 +118,7 @@ impl Liveness<'_> {
             }
             Stmt::Repeat(_, again) => self.need_mem(*again),
             Stmt::Foreign(_) => stmt.accesses(self.symbols, |mem, _| self.need_mem(mem)),
-            Stmt::Differentiate(region) => {
-                for shadowed in &region.shadowed {
-                    (shadowed.lanes.iter().chain([&shadowed.mem]))
-                        .for_each(|&it| self.need_mem(it));
-                }
-            }
+            Stmt::Differentiate(region) => region.mems().for_each(|it| self.need_mem(it)),
             _ => {}
         }
         stmt.blocks().for_each(|inner| self.block(inner));

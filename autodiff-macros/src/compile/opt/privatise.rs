@@ -46,10 +46,7 @@ impl Scratch {
             plain &= match stmt {
                 Stmt::Reserve(it, other) => *it != mem || *other == len,
                 Stmt::Recur(_) => false,
-                Stmt::Differentiate(region) => region
-                    .shadowed
-                    .iter()
-                    .all(|it| it.mem != mem && !it.lanes.contains(&mem)),
+                Stmt::Differentiate(region) => region.mems().all(|it| it != mem),
                 _ => true,
             };
         });

@@ -4,7 +4,7 @@ use super::rewrite;
 use crate::compile::ir::{
     Atom, Block, Expr, For, Mem, Place, Program, Renaming, Stmt, Storage, Symbols, visit, visit_mut,
 };
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 const MOST_ITERATIONS: usize = 16;
 const MOST_STATEMENTS: usize = 1200;
@@ -24,7 +24,7 @@ pub fn run(program: &mut Program) -> bool {
             _ => out.push(stmt),
         },
     );
-    changed || split_arrays(program)
+    changed || shrink_buffers(program) || split_arrays(program)
 }
 
 fn is_short(it: &For) -> bool {
@@ -62,6 +62,31 @@ fn unroll(symbols: &mut Symbols, it: &For, out: &mut Block) {
     }
 }
 
+/// Moves to the stack the buffers whose room is always reserved by short constants.
+fn shrink_buffers(Program { symbols, body }: &mut Program) -> bool {
+    let (mut rooms, mut unknown) = (BTreeMap::new(), HashSet::new());
+    visit(body, &mut |stmt| match stmt {
+        Stmt::Declare(mem) if symbols[*mem].storage == Storage::Buffer => _ = rooms.insert(*mem, 0),
+        Stmt::Reserve(mem, len) => match (len.as_usize(), rooms.get_mut(mem)) {
+            (Some(len @ ..=LONGEST_ARRAY), Some(room)) => *room = len.max(*room),
+            _ => _ = unknown.insert(*mem),
+        },
+        Stmt::Differentiate(region) => unknown.extend(region.mems()),
+        Stmt::Foreign(_) => stmt.places(|place| _ = unknown.insert(place.mem)),
+        _ => {}
+    });
+    rooms.retain(|mem, _| !unknown.contains(mem));
+    for (&mem, &room) in &rooms {
+        symbols[mem].storage = Storage::Array(room);
+    }
+    rewrite(symbols, body, &mut |_, stmt, out| {
+        out.extend(
+            Some(stmt).filter(|it| !matches!(it, Stmt::Reserve(mem, _) if rooms.contains_key(mem))),
+        );
+    });
+    !rooms.is_empty()
+}
+
 fn split_arrays(Program { symbols, body }: &mut Program) -> bool {
     let (mut declared, mut whole) = (Vec::new(), HashSet::new());
     visit(body, &mut |stmt| match stmt {
@@ -71,14 +96,7 @@ fn split_arrays(Program { symbols, body }: &mut Program) -> bool {
                 whole.insert(place.mem);
             }
         }
-        Stmt::Differentiate(region) => {
-            whole.extend(
-                region
-                    .shadowed
-                    .iter()
-                    .flat_map(|it| it.lanes.iter().chain([&it.mem])),
-            );
-        }
+        Stmt::Differentiate(region) => whole.extend(region.mems()),
         _ => stmt.places(|place| _ = whole.insert(place.mem)),
     });
     let mut cells: HashMap<Mem, Vec<Mem>> = HashMap::new();

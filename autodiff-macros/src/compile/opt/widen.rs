@@ -39,9 +39,11 @@ fn block(symbols: &mut Symbols, stmts: &mut Block, nests: bool) {
 
 fn widen(symbols: &mut Symbols, original: &For, out: &mut Block) -> Option<()> {
     let is_wide = |stmt: &Stmt| {
-        stmt.results()
-            .iter()
-            .any(|&it| matches!(symbols.ty(it), Ty::Lanes(..)))
+        let mut atoms = Vec::from_iter(stmt.results().iter().map(|&it| Atom::from(it)));
+        stmt.atoms(|&atom| atoms.push(atom));
+        atoms
+            .into_iter()
+            .any(|it| matches!(symbols.ty(it), Ty::Lanes(..)))
     };
     let is_unsuited = |stmt: &Stmt| is_wide(stmt) || matches!(stmt, Stmt::Recursion(_));
     let is_short = original.count.as_usize().is_some_and(|count| count < WIDTH);

@@ -213,6 +213,25 @@ pub fn push_call<E: Engine>(pullback: impl FnMut(&mut Adjoints<E>) + 'static) {
     });
 }
 
+/// A point on a tape.
+#[derive(Clone, Copy)]
+pub struct Mark {
+    nodes: usize,
+    calls: usize,
+}
+
+impl<E: Engine> Tape<E> {
+    fn mark(&self) -> Mark {
+        let (nodes, calls) = (self.nodes.len(), self.calls.len());
+        Mark { nodes, calls }
+    }
+}
+
+/// The end of the tape that is recording.
+pub fn mark<E: Engine>() -> Mark {
+    with_tapes::<E, _>(|tapes| tapes.recording.mark())
+}
+
 /// While it lives, `Reverse<E>` numbers on this thread record on a tape of its own.
 pub struct Recorder<E: Engine> {
     /// The tape that was recording before, which a derivative called from unmarked code interrupts.
@@ -320,13 +339,22 @@ pub struct Sweep<E: Engine> {
 impl<E: Engine> Sweep<E> {
     /// Carries the adjoints back from the results to the inputs.
     pub fn run(&mut self) {
-        let mut nodes = &self.tape.nodes[..];
-        for (position, pullback) in self.tape.calls.iter_mut().rev() {
+        self.run_between(Mark { nodes: 1, calls: 0 }, self.tape.mark());
+    }
+
+    /// Does so for what was recorded between two marks.
+    pub fn run_between(&mut self, start: Mark, end: Mark) {
+        let mut nodes = &self.tape.nodes[..end.nodes];
+        for (position, pullback) in self.tape.calls[start.calls..end.calls].iter_mut().rev() {
             self.adjoints.propagate(nodes, *position);
             pullback(&mut self.adjoints);
             nodes = &nodes[..*position];
         }
-        self.adjoints.propagate(nodes, 1);
+        self.adjoints.propagate(nodes, start.nodes);
+    }
+
+    pub fn clear_between(&mut self, start: Mark, end: Mark) {
+        self.adjoints.values[start.nodes..end.nodes].fill(Real::constant(0.0));
     }
 
     /// Zeroes the adjoints for another seed.

@@ -95,6 +95,16 @@ fn captured(text: &str, span: Span) -> Vec<Ident> {
         .collect()
 }
 
+/// Whether the block may change the variable.
+pub fn may_write(block: &syn::Block, name: &Ident) -> bool {
+    let mut mentions = Mentions::default();
+    mentions.visit_block(block);
+    mentions
+        .values
+        .get(name)
+        .is_some_and(|it| it.may_write || it.in_macro)
+}
+
 /// The first name of each path in a pattern.
 pub fn first_names(pattern: &syn::Pat, names: &mut Vec<Ident>) {
     let mut mentions = Mentions::default();

@@ -1,0 +1,302 @@
+//! Calls that go through the callee's twin: to rules, and to marked functions that are outside the
+//! numeric core or out of sight. Only the callee then runs at the lifted engine's speed.
+//!
+//! The callee gets plain copies of its arguments. Derivatives travel beside them in flat buffers,
+//! one for each argument and one for all the outputs, which `ad` treats like any other memory.
+
+use super::foreign::Code;
+use super::shape::{Kind, RecordKind, Shape};
+use super::value::{Access, Seq, Value};
+use super::{Lowered, Lowerer, refuse};
+use crate::compile::emit::local;
+use crate::compile::ir::{Atom, Foreign, Hole, Mem, Op, Place, Role, Storage, Ty};
+use crate::lift;
+use proc_macro2::{Ident, TokenStream};
+use quote::{ToTokens, format_ident, quote};
+
+pub enum Callee<'a> {
+    Function(&'a syn::Path),
+    /// It may be unmarked and generic, which only the lifted engine's lookup can tell.
+    Unseen(&'a syn::Path),
+    Method(&'a Shape, &'a Ident),
+}
+
+/// The parts of the code around the call.
+#[derive(Default)]
+struct Crossing {
+    /// Each argument before the call.
+    entries: Vec<Code>,
+    arguments: Vec<TokenStream>,
+    /// The flat copies of the arguments that have floats, and how many floats each has.
+    inputs: Vec<(Mem, Atom)>,
+    /// What goes back into each `&mut` argument, and its shape.
+    exits: Vec<(TokenStream, Shape)>,
+    changed: Vec<Value>,
+}
+
+fn outside<T>() -> Lowered<T> {
+    refuse("this call has an argument or result whose type is outside the numeric core")
+}
+
+impl Lowerer {
+    /// `params` has the shape of each parameter that is not `#[autodiff(passive)]`.
+    pub(super) fn through_twin(
+        &mut self,
+        callee: Callee,
+        args: Vec<(Value, Option<Shape>)>,
+        result: &Shape,
+    ) -> Lowered<Value> {
+        let (private, engine, link) = (
+            crate::runtime::private(),
+            Foreign::engine(),
+            Foreign::link(),
+        );
+        let twins = self.twins.with_engine(engine.to_token_stream());
+        let result = if matches!(result, Shape::Discarded) {
+            &Shape::Record(RecordKind::Tuple, Vec::new())
+        } else {
+            result
+        };
+        let twin = match callee {
+            Callee::Function(path) | Callee::Unseen(path)
+                if !self.is_nameable(&self.frame.context.clone(), &quote!(#path)) =>
+            {
+                return refuse("this function cannot be named from the derivative's module");
+            }
+            Callee::Function(path) => twins.twin_function(path),
+            Callee::Unseen(path) => {
+                let types = args
+                    .iter()
+                    .map(|it| self.form(it.1.as_ref().unwrap_or(&Shape::Unknown)));
+                let (types, result) = (types.collect::<Lowered<Vec<_>>>()?, self.form(result)?);
+                let names = Vec::from_iter((0..args.len()).map(|it| local(&format!("given{it}"))));
+                let closure =
+                    syn::parse2(quote!(|#(#names: #types),*| -> #result { #path(#(#names),*) }));
+                let lifted = lift::closure(&twins, &closure.or_else(|_| outside())?);
+                quote!((#lifted))
+            }
+            Callee::Method(owner, name) => {
+                let owner = self.form(owner)?;
+                quote!(<#private::In<#owner, #private::At<#engine>>>::#name)
+            }
+        };
+        if result.has_reference() {
+            return outside();
+        }
+        let mut crossing = Crossing::default();
+        for (value, shape) in args {
+            self.cross(&mut crossing, &twins, value, shape)?;
+        }
+        let (form, returned, output) = (
+            self.form(result)?,
+            local("returned"),
+            self.declared("outputs", Ty::F64, Storage::Buffer),
+        );
+        let (exits, shapes): (Vec<_>, Vec<_>) = crossing.exits.into_iter().unzip();
+        let (entries, mut holes) = Code::gather(crossing.entries);
+        for &(mem, count) in &crossing.inputs {
+            holes.extend([Hole::whole(mem, false), Hole::Value(count)]);
+        }
+        let (arguments, values, setup) = (
+            &crossing.arguments,
+            Hole::ident(holes.len()),
+            Foreign::setup(),
+        );
+        holes.push(Hole::whole(output, true));
+        let tokens = quote!({
+            #setup
+            #(#entries)*
+            let #returned = #twin(#(#arguments),*);
+            let #returned = (#private::compiled::Link::leave::<#form>(#link, &#returned), #(#exits,)*);
+            #private::compiled::Link::write_values(#link, &mut #values);
+            #returned
+        });
+        let shape = Shape::Record(RecordKind::Tuple, [vec![result.clone()], shapes].concat());
+        let role = Role::Twin {
+            inputs: crossing.inputs.len(),
+        };
+        let plain = self
+            .new_native(Code { tokens, holes }, &shape, role, Access::Frozen)
+            .1;
+        let Value::Record(outputs) = self.with_floats_of(plain, output)? else {
+            return outside();
+        };
+        let mut outputs = outputs.fields.into_iter();
+        let result = outputs.next().unwrap_or(Value::Never);
+        (crossing.changed.iter().zip(outputs))
+            .try_for_each(|(home, value)| self.assign(home, value))?;
+        self.finished(result)
+    }
+
+    fn cross(
+        &mut self,
+        crossing: &mut Crossing,
+        twins: &lift::Context,
+        value: Value,
+        shape: Option<Shape>,
+    ) -> Lowered<()> {
+        let (private, engine, link) = (
+            crate::runtime::private(),
+            Foreign::engine(),
+            Foreign::link(),
+        );
+        let held = local(&format!("argument{}", crossing.arguments.len()));
+        let (borrow, target) = match shape {
+            Some(Shape::Ref(mutable, to)) => (Some(mutable), Some(*to)),
+            other => (None, other),
+        };
+        let target = match target {
+            Some(Shape::Unknown) => Some(self.shape_of(&value))
+                .filter(|_| borrow.is_none())
+                .or(Some(Shape::Foreign(None))),
+            other => other.filter(|it| !is_unchanged(it)),
+        };
+        let (entry, argument) = match (target, borrow) {
+            (None, _) => (
+                self.built(value, Role::Opaque)?
+                    .map(|plain| quote!(let #held = #plain;)),
+                quote!(#held),
+            ),
+            (Some(Shape::Foreign(Some(ty))), None | Some(false)) => {
+                let Some(carrier) = twins.argument(&ty) else {
+                    return outside();
+                };
+                let (worlds, map) = (
+                    quote!(#private::Bare, #private::At<#engine>, ()),
+                    quote!(&#private::entering::<#private::Bare, #engine, _>(())),
+                );
+                let (plain, code) = (
+                    local(&format!("plain{}", crossing.arguments.len())),
+                    self.built(value, Role::Opaque)?,
+                );
+                let argument = match borrow {
+                    None => quote!(<#carrier as #private::Moved<#worlds>>::moved(#plain, #map)),
+                    _ => {
+                        quote!(<#carrier as #private::Argument<#worlds>>::shared(&<#carrier as #private::Argument<#worlds>>::hold(#plain, #map), #plain))
+                    }
+                };
+                (code.map(|code| quote!(let #plain = #code;)), argument)
+            }
+            (Some(target), _) if !target.has_reference() => {
+                let (form, value) = (self.form(&target)?, self.peeled(value));
+                crossing.inputs.push(self.flattened(&value)?);
+                let plain = self.place_code(value.clone(), false, Role::Plumbing)?;
+                let lifted = quote!(#private::In<#form, #private::At<#engine>>);
+                let shared = quote!(::core::borrow::Borrow::<#lifted>::borrow(&#held));
+                if borrow == Some(true) {
+                    let owned = if let Shape::Seq(Kind::Slice, element) = target {
+                        Shape::Seq(Kind::Vec, element)
+                    } else {
+                        target
+                    };
+                    crossing.exits.push((
+                        quote!(#private::compiled::Link::leave::<#form>(#link, #shared)),
+                        owned,
+                    ));
+                    crossing.changed.push(value);
+                }
+                let argument = match borrow {
+                    None => quote!(#held),
+                    Some(false) => shared,
+                    Some(true) => {
+                        quote!(::core::borrow::BorrowMut::<#lifted>::borrow_mut(&mut #held))
+                    }
+                };
+                (plain.map(|plain| quote!(let mut #held = #private::compiled::Link::enter::<#form>(#link, &#plain);)), argument)
+            }
+            _ => return outside(),
+        };
+        crossing.entries.push(entry);
+        crossing.arguments.push(argument);
+        Ok(())
+    }
+
+    /// A buffer of the value's floats, in the order that the runtime visits them.
+    fn flattened(&mut self, value: &Value) -> Lowered<(Mem, Atom)> {
+        let flat: Seq = self.new_seq(Kind::Vec, None, Shape::Scalar(Ty::F64));
+        self.nested(|this| this.element(&flat, Atom::usize(0)))?;
+        self.each_float(vec![value.clone()], &mut |this, mut leaves| {
+            let float = this.scalar(leaves.remove(0))?;
+            let wide = this.out().typed(Ty::F64, Op::Cast, &[float]);
+            this.append(&flat, Value::Scalar(wide))
+        })?;
+        let mem = flat.element.mems().first().copied();
+        mem.map_or_else(outside, |mem| Ok((mem, self.len(&flat))))
+    }
+
+    /// A copy of the plain value whose floats are read from the buffer, and so have derivatives.
+    fn with_floats_of(&mut self, plain: Value, floats: Mem) -> Lowered<Value> {
+        let copy = self.read(plain)?;
+        let (copy, position) = (
+            self.mutable("outputs", copy)?,
+            self.out().cell("position", Atom::usize(0)),
+        );
+        self.each_float(vec![copy.clone()], &mut |this, leaves| {
+            let Shape::Scalar(ty) = this.shape_of(&leaves[0]) else {
+                return outside();
+            };
+            let mut out = this.out();
+            let (index, _) = out.advance(position, Atom::usize(1));
+            let wide = out.load(Place::at(floats, index));
+            let float = out.typed(ty, Op::Cast, &[wide]);
+            this.assign(&leaves[0], Value::Scalar(float))
+        })?;
+        Ok(copy)
+    }
+
+    /// The type as the derivative's own code can write it.
+    fn form(&mut self, shape: &Shape) -> Lowered<TokenStream> {
+        Ok(match shape {
+            Shape::Ref(mutable, to) if !matches!(**to, Shape::Ref(..)) => {
+                let (mutability, to) = (mutable.then(|| quote!(mut)), self.form(to)?);
+                quote!(&#mutability #to)
+            }
+            Shape::Scalar(ty) => match self.types.resolve(*ty) {
+                Ty::Unknown(_) => return outside(),
+                ty => format_ident!("{}", ty.to_string()).into_token_stream(),
+            },
+            Shape::Constant(len) => len
+                .as_usize()
+                .map_or_else(outside, |len| Ok(quote!(#len)))?,
+            Shape::Seq(kind, element) => match (kind, self.form(element)?) {
+                (Kind::Array(len), element) => {
+                    let len = self.form(&Shape::Constant(*len))?;
+                    quote!([#element; #len])
+                }
+                (Kind::Vec, element) => quote!(::std::vec::Vec<#element>),
+                (Kind::Slice, element) => quote!([#element]),
+            },
+            Shape::Record(RecordKind::Tuple, fields) => {
+                let fields = fields
+                    .iter()
+                    .map(|it| self.form(it))
+                    .collect::<Lowered<Vec<_>>>()?;
+                quote!((#(#fields,)*))
+            }
+            Shape::Record(RecordKind::Struct(it), fields) if it.item.marked => {
+                fields.iter().try_for_each(|it| self.form(it).map(drop))?;
+                let arguments = it
+                    .arguments
+                    .iter()
+                    .map(|it| self.form(it))
+                    .collect::<Lowered<Vec<_>>>()?;
+                let path =
+                    self.catalog
+                        .path_to(&it.syntax.ident, &it.syntax.vis, it.scope, self.home);
+                path.map_or_else(outside, |path| Ok(quote!(#path<#(#arguments),*>)))?
+            }
+            _ => return outside(),
+        })
+    }
+}
+
+/// Whether a twin takes a value of this shape as it is.
+fn is_unchanged(shape: &Shape) -> bool {
+    match shape {
+        Shape::Scalar(ty) => ty.is_int() || *ty == Ty::Bool,
+        Shape::Seq(_, inner) | Shape::Ref(_, inner) => is_unchanged(inner),
+        Shape::Record(RecordKind::Struct(it), _) => !it.item.marked,
+        Shape::Record(_, fields) => fields.iter().all(is_unchanged),
+        _ => false,
+    }
+}
