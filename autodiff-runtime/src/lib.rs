@@ -1,5 +1,7 @@
 //! Automatic differentiation of ordinary `f64` and `f32` code, on stable, safe Rust.
 #![cfg_attr(not(feature = "std"), no_std)]
+// The scalar traits of nalgebra and faer declare `unsafe` methods, which two impls must repeat.
+#![cfg_attr(not(feature = "_integrations"), forbid(unsafe_code))]
 
 // Generated code names this crate from inside it too.
 extern crate self as autodiff_runtime;
@@ -11,6 +13,8 @@ mod check;
 mod compiled;
 #[cfg(feature = "std")]
 mod error;
+#[cfg(feature = "_integrations")]
+mod integrations;
 mod library;
 mod lifted;
 mod packed;
@@ -57,6 +61,8 @@ pub mod __private {
     pub mod compiled {
         pub use crate::compiled::*;
     }
+    #[cfg(feature = "_integrations")]
+    pub use crate::integrations::exports as integrations;
     pub use crate::lifted::exports::*;
     pub use crate::packed::Packed;
     pub use crate::scalar::{Dual, Float, Scalar, slope};

@@ -36,6 +36,8 @@ pub mod exports {
 
     /// The traits whose items stand in where an inherent one does not apply. Each twin imports them.
     pub mod fallbacks {
+        #[cfg(feature = "_integrations")]
+        pub use crate::integrations::exports::NoRule as _;
         pub use crate::lifted::call::{AsItIs as _, Carrier as _, NotANumber as _, Sift as _};
     }
 }

@@ -319,7 +319,7 @@ impl Body {
     }
 
     /// Converts an argument as `mode` says: the runtime's `ToTwin` or `ToPlain`.
-    fn pass(&mut self, mode: TokenStream, label: &str, argument: Lifted) -> Lifted {
+    pub(super) fn pass(&mut self, mode: TokenStream, label: &str, argument: Lifted) -> Lifted {
         if argument.facts.inert || argument.facts.undecided || argument.kind == Kind::Open {
             return argument;
         }

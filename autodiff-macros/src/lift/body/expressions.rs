@@ -506,7 +506,7 @@ impl Body {
                 } else {
                     Kind::Value
                 };
-                let (left, right) = (self.raise(left), self.raise(right));
+                let (left, right) = (self.operand(left), self.operand(right));
                 let loose = left.facts.loose && right.facts.loose;
                 (left, right, Facts { loose, ..facts }, kind)
             }
@@ -517,7 +517,7 @@ impl Body {
                 let right = if left.facts.inert {
                     right
                 } else {
-                    self.raise(right)
+                    self.operand(right)
                 };
                 if !left.facts.inert
                     && (left.kind != Kind::Variable
@@ -544,6 +544,9 @@ impl Body {
             ),
             _ => (left, right, facts, Kind::Value),
         };
+        if let Some(product) = self.ruled_product(&left, binary, &right) {
+            return Lifted::new(product, facts, kind, op.span());
+        }
         op.to_tokens(&mut left.tokens);
         left.tokens.extend(right.tokens);
         Lifted::new(left.tokens, facts, kind, op.span())

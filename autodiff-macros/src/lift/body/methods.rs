@@ -106,10 +106,13 @@ impl Body {
             seen.undecided |= argument.facts.undecided;
             arguments.push(argument);
         }
-        let mut tokens = receiver.tokens;
-        tokens.extend(
-            quote_spanned!(call.paren_token.span=> #dot_token #method #turbofish (#(#arguments),*)),
-        );
+        let tokens = self.ruled_method(&receiver, call, &arguments).unwrap_or_else(|| {
+            let mut tokens = receiver.tokens;
+            tokens.extend(
+                quote_spanned!(call.paren_token.span=> #dot_token #method #turbofish (#(#arguments),*)),
+            );
+            tokens
+        });
 
         let known_are_marked = known.iter().all(|function| function.marked);
         let Some(standard) = standard.filter(|_| known.is_empty() || known_are_marked) else {

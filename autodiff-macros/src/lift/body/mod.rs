@@ -7,6 +7,7 @@
 
 mod calls;
 mod expressions;
+mod integrations;
 mod macros;
 mod methods;
 mod paths;

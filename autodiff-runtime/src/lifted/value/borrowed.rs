@@ -21,7 +21,7 @@ pub struct Arena {
 type Chunk = Box<[OnceCell<Box<dyn Any>>]>;
 
 impl Arena {
-    fn keep<T: Any>(&self, value: T) -> &T {
+    pub(crate) fn keep<T: Any>(&self, value: T) -> &T {
         let place = self.used.get() + 1;
         self.used.set(place);
         let level = place.ilog2();

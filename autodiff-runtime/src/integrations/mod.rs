@@ -1,0 +1,49 @@
+//! Other crates' types in marked code.
+//!
+//! Each integration has three parts. Lifted numbers get the crate's scalar traits, so that all of
+//! its generic code runs on them. Its containers get forms, so that they can enter a derivative.
+//! And its costly or fragile operations get rules, which twins find through [`call`].
+
+// Each crate uses a different part of what they share.
+#![cfg_attr(
+    not(all(feature = "faer", feature = "nalgebra", feature = "ndarray")),
+    allow(dead_code, unused_imports, unused_macros)
+)]
+
+mod call;
+mod dense;
+mod forms;
+mod num_traits;
+
+#[cfg(feature = "num-complex-0_4")]
+mod complex;
+#[cfg(feature = "faer-0_24")]
+mod faer;
+#[cfg(feature = "ndarray-0_17")]
+mod ndarray;
+
+// One source serves each version of nalgebra.
+#[cfg(any(feature = "nalgebra-0_34", feature = "nalgebra-0_35"))]
+mod approx;
+
+#[cfg(feature = "nalgebra-0_34")]
+#[path = "nalgebra"]
+mod nalgebra_0_34 {
+    use {::nalgebra_0_34 as nalgebra, simba_0_9 as simba};
+    #[path = "mod.rs"]
+    mod integration;
+}
+
+#[cfg(feature = "nalgebra-0_35")]
+#[path = "nalgebra"]
+#[allow(clippy::duplicate_mod)]
+mod nalgebra_0_35 {
+    use {::nalgebra_0_35 as nalgebra, simba_0_10 as simba};
+    #[path = "mod.rs"]
+    mod integration;
+}
+
+/// This module's share of `__private`.
+pub mod exports {
+    pub use super::call::{Call, NoRule, method, product};
+}

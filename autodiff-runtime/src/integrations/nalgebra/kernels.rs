@@ -1,0 +1,93 @@
+//! Between nalgebra's matrices and those of the rules.
+
+use super::nalgebra::allocator::Allocator;
+use super::nalgebra::{
+    DMatrixView, DefaultAllocator, Dim, Dyn, Matrix, OMatrix, RawStorage, Scalar,
+};
+use crate::integrations::call::Entry;
+use crate::integrations::dense::{Dense, Floats, Kernels, Layout};
+use crate::lifted::number::{Engine, Real};
+use crate::scalar::Float;
+
+#[derive(Clone, Copy)]
+pub struct Nalgebra;
+
+impl Kernels for Nalgebra {
+    fn multiply(self, left: &Floats, right: &Floats) -> Floats {
+        // Up to this size nalgebra goes column by column, and needs each to be contiguous.
+        const THIN: usize = 5;
+        let ((rows, inner), (_, columns)) = (left.shape(), right.shape());
+        let product = if rows.min(inner).min(columns) > THIN {
+            view(left) * view(right)
+        } else if rows < columns {
+            return self
+                .multiply(&right.transposed(), &left.transposed())
+                .transposed();
+        } else if left.layout.by_rows && inner > THIN {
+            view(&left.transposed()).tr_mul(&view(&right.stored(false)))
+        } else {
+            view(&left.stored(false)) * view(&right.stored(false))
+        };
+        Dense::constant(Layout::by_columns((rows, columns)), Vec::from(product.data))
+    }
+}
+
+fn view(matrix: &Floats) -> DMatrixView<'_, f64, Dyn, Dyn> {
+    let Layout {
+        rows,
+        columns,
+        by_rows,
+    } = matrix.layout;
+    let (down, across) = if by_rows { (columns, 1) } else { (1, rows) };
+    DMatrixView::from_slice_with_strides_generic(
+        matrix.values(),
+        Dyn(rows),
+        Dyn(columns),
+        Dyn(down),
+        Dyn(across),
+    )
+}
+
+fn columns<T, R: Dim, C: Dim, S: RawStorage<T, R, C>>(
+    matrix: &Matrix<T, R, C, S>,
+) -> impl Iterator<Item = impl Iterator<Item = T>>
+where
+    T: Copy,
+{
+    (0..matrix.ncols()).map(move |column| (0..matrix.nrows()).map(move |row| matrix[(row, column)]))
+}
+
+pub fn dense<E: Engine, T: Entry<E>, R: Dim, C: Dim, S: RawStorage<T, R, C>>(
+    matrix: &Matrix<T, R, C, S>,
+) -> Dense<E> {
+    Dense::from_lines(Layout::by_columns(matrix.shape()), columns(matrix))
+}
+
+pub fn floats<F: Float, R: Dim, C: Dim, S: RawStorage<F, R, C>>(
+    matrix: &Matrix<F, R, C, S>,
+) -> Floats {
+    Dense::from_lines(
+        Layout::by_columns(matrix.shape()),
+        columns(matrix).map(|column| column.map(F::widen)),
+    )
+}
+
+pub fn plain<E: Engine, T: Entry<E>, R: Dim, C: Dim, S: RawStorage<T, R, C>>(
+    matrix: &Matrix<T, R, C, S>,
+) -> OMatrix<T::Float, R, C>
+where
+    DefaultAllocator: Allocator<R, C>,
+{
+    matrix.map(T::plain)
+}
+
+pub fn lifted<E: Engine, F: Float, R: Dim, C: Dim>(
+    matrix: &Dense<E>,
+    (rows, columns): (R, C),
+) -> OMatrix<Real<E, F>, R, C>
+where
+    DefaultAllocator: Allocator<R, C>,
+    Real<E, F>: Scalar,
+{
+    OMatrix::from_iterator_generic(rows, columns, matrix.stored(false).numbers())
+}
