@@ -28,6 +28,10 @@ impl Report {
         result.map_err(|error| self.push(error)).ok()
     }
 
+    pub fn len(&self) -> usize {
+        self.errors.len()
+    }
+
     pub fn is_empty(&self) -> bool {
         self.errors.is_empty()
     }

@@ -8,14 +8,16 @@ use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 use syn::{Error, Expr, ExprPath};
 
-const COMPANION: &str = "for_checks";
+// rustc shows these names when the function is not what the checker takes.
+const OF_GROUP: &str = "rules_to_check";
+const OF_DERIVATIVE: &str = "primal_to_check_against";
 
 pub fn check_rule(tokens: TokenStream) -> syn::Result<TokenStream> {
     let (path, arguments) = call(
         tokens,
         "expected a call of a group's primal, as in `check_rule!(dot(&a, &b))`",
     )?;
-    let (private, probe) = (runtime::private(), companion(&path));
+    let (private, probe) = (runtime::private(), companion(&path, OF_GROUP));
     Ok(quote!(#private::check::check_rule(|__probe| #probe(#(#arguments,)* __probe))))
 }
 
@@ -23,7 +25,7 @@ pub fn check_derivative(tokens: TokenStream) -> syn::Result<TokenStream> {
     let usage =
         "expected a call of a derivative, as in `check_derivative!(d_loss(&w, &mut dw, 1.0))`";
     let (path, arguments) = call(tokens, usage)?;
-    let (private, primal) = (runtime::private(), companion(&path));
+    let (private, primal) = (runtime::private(), companion(&path, OF_DERIVATIVE));
     let names: Vec<_> = (0..arguments.len())
         .map(|index| format_ident!("__argument{index}"))
         .collect();
@@ -64,7 +66,7 @@ fn call(tokens: TokenStream, usage: &str) -> syn::Result<(ExprPath, Vec<Expr>)> 
 }
 
 /// The path of the companion of the function at `path`.
-fn companion(path: &ExprPath) -> TokenStream {
+fn companion(path: &ExprPath, job: &str) -> TokenStream {
     let mut owners = path.path.segments.iter().rev().skip(1);
     let is_method = owners
         .next()
@@ -74,11 +76,11 @@ fn companion(path: &ExprPath) -> TokenStream {
         let private = &context.private;
         return context
             .with_engine(quote!(#private::Plain))
-            .carried(&path.path, COMPANION);
+            .carried(&path.path, job);
     }
     let mut path = path.clone();
     if let Some(last) = path.path.segments.last_mut() {
-        last.ident = format_ident!("__{}_{COMPANION}", last.ident, span = last.ident.span());
+        last.ident = format_ident!("__{}_{job}", last.ident, span = last.ident.span());
     }
     quote!(#path)
 }
@@ -86,6 +88,11 @@ fn companion(path: &ExprPath) -> TokenStream {
 /// The hidden function that the checkers call for an item: for a group its probe, and for a
 /// derivative its primal. That of a free function goes in its carrier, which imports bring along.
 pub fn companion_of(lifter: &Lifter, item: &Item) -> Option<TokenStream> {
+    let job = if matches!(item, Item::Rules(_)) {
+        OF_GROUP
+    } else {
+        OF_DERIVATIVE
+    };
     let (place, mut function) = match item {
         Item::Derivative(derivative) => (&derivative.place, primal_for_checks(derivative)?),
         Item::Rules(group) => (
@@ -101,10 +108,10 @@ pub fn companion_of(lifter: &Lifter, item: &Item) -> Option<TokenStream> {
     );
     let attrs = quote!(#(#cfgs)* #[doc(hidden)] #[allow(warnings, clippy::all, clippy::pedantic, clippy::nursery)]);
     let companion = if place.owner.is_some() {
-        function.sig.ident = format_ident!("__{name}_{COMPANION}");
+        function.sig.ident = format_ident!("__{name}_{job}");
         quote!(#attrs #[inline] #function)
     } else {
-        function.sig.ident = format_ident!("{COMPANION}");
+        function.sig.ident = format_ident!("{job}");
         let carrier = lifter.context(place).carrier_of(&name.into());
         quote!(#attrs impl #carrier<#private::Plain> { #[inline] #function })
     };

@@ -36,7 +36,7 @@ pub fn derivative(product: Product, tokens: TokenStream) -> syn::Result<TokenStr
     ) = (&input, runtime::private());
     let (target, borrowed) = (input.target(), input.borrowed_point());
     let recording = || {
-        let function = input.lifted(quote!(#private::call_site::Tracing));
+        let function = input.lifted(quote!(#private::call_site::Tracing), product);
         quote_spanned!(ty.span()=> #private::call_site::record::<#target, _>(#borrowed, #function))
     };
     let result = match product {
@@ -48,7 +48,7 @@ pub fn derivative(product: Product, tokens: TokenStream) -> syn::Result<TokenStr
         }
         Product::Jacobian => {
             let (function, recording) = (
-                input.lifted(quote!(#private::call_site::Columns)),
+                input.lifted(quote!(#private::call_site::Columns), product),
                 recording(),
             );
             quote! {
@@ -76,8 +76,11 @@ pub fn derivative(product: Product, tokens: TokenStream) -> syn::Result<TokenStr
 fn gradient(input: &Input) -> TokenStream {
     let (private, target, borrowed) = (runtime::private(), input.target(), input.borrowed_point());
     let lifted = || {
-        let function = input.lifted(quote!(#private::Reverse<#private::Plain>));
-        quote_spanned!(input.ty.span()=> #private::call_site::gradient::<#target, #private::Bare, _>(#borrowed, #function))
+        let function = input.lifted(
+            quote!(#private::Reverse<#private::Plain>),
+            Product::Gradient,
+        );
+        quote_spanned!(input.ty.span()=> #private::call_site::gradient::<#target, _>(#borrowed, #function))
     };
     let Some((unit, derivative)) = input.as_declaration() else {
         return lifted();
@@ -123,7 +126,7 @@ impl Input {
     }
 
     /// The closure in this engine, as a function of an owned copy of the point.
-    fn lifted(&self, engine: TokenStream) -> TokenStream {
+    fn lifted(&self, engine: TokenStream, product: Product) -> TokenStream {
         let (private, target) = (runtime::private(), self.target());
         let closure = lift::closure(&super::context().with_engine(engine.clone()), &self.closure);
         let argument = match types::reference(&self.ty) {
@@ -132,7 +135,13 @@ impl Input {
             }
             None => quote!(__copy),
         };
-        quote!(|__copy| (#closure)(#argument))
+        let result = quote_spanned!(self.closure.body.span()=> (#closure)(#argument));
+        match product {
+            Product::Gradient | Product::Hessian => {
+                quote!(|__copy| #private::call_site::Single::<#engine>::number(#result))
+            }
+            Product::Jacobian | Product::Recording => quote!(|__copy| #result),
+        }
     }
 
     /// The closure as a function with a reverse derivative, in which its captures are free names.

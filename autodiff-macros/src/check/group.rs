@@ -138,6 +138,19 @@ impl<'a> Group<'a> {
                 return;
             }
         };
+        if !rules::is_possible(&primal.function, report) {
+            let mut function = Function {
+                marked: false,
+                ..primal.function.clone()
+            };
+            function
+                .body
+                .get_or_insert(parse_quote!({ ::core::unreachable!() }));
+            let function = Rc::new(function);
+            self.sources[index] = Some(Source::Function(function.clone()));
+            self.items[index].push(Item::Function(function));
+            return;
+        }
         let rules = rules.into_iter().map(|(_, rule)| rule).collect();
         let (group, stand_ins) = rules::group(primal, rules, wrapper.tape.clone(), report);
         let group = Rc::new(group);

@@ -5,8 +5,8 @@ use super::same::mentions;
 use crate::model::{Function, Impl, Item, Module, Other, Owner, Place, Trait};
 use crate::parse::{self, Directives, FnNode, Node};
 use crate::report::Report;
-use proc_macro2::TokenStream;
-use quote::quote;
+use proc_macro2::{Ident, TokenStream, TokenTree};
+use quote::{ToTokens, quote};
 use std::rc::Rc;
 use syn::{AttrStyle, Attribute, Fields, FnArg, ImplItem, ItemImpl, ItemTrait, Token, TraitItem};
 
@@ -105,6 +105,15 @@ fn function(node: FnNode, place: &Place, report: &mut Report) -> Written {
         );
         marked = false;
     }
+    if let Some(call) = call_site_macro(body.to_token_stream()).filter(|_| marked) {
+        // In a marked module, this is most likely the code that drives the model.
+        marked = false;
+        if directives.mark.is_some() || !directives.requests.is_empty() {
+            report.on(&call, format!(
+                "`{call}!` cannot be differentiated; declare the inner derivative with `#[autodiff(MODE, ..)]` and call that"
+            ));
+        }
+    }
     let place = place.clone();
     let function = Function {
         attrs,
@@ -119,6 +128,33 @@ fn function(node: FnNode, place: &Place, report: &mut Report) -> Written {
         function,
         directives,
     }
+}
+
+/// The name of the first call of `gradient!` or its like.
+fn call_site_macro(tokens: TokenStream) -> Option<Ident> {
+    let tokens = Vec::from_iter(tokens);
+    (0..tokens.len()).find_map(|at| match &tokens[at..] {
+        [
+            TokenTree::Ident(name),
+            TokenTree::Punct(bang),
+            TokenTree::Group(arguments),
+            ..,
+        ] if bang.as_char() == '!' => {
+            let first = arguments
+                .stream()
+                .into_iter()
+                .next()
+                .map(|first| first.to_string());
+            let takes_closure = matches!(first.as_deref(), Some("|" | "move"));
+            let is_ours = match name.to_string().as_str() {
+                "gradient" | "jacobian" | "hessian" | "record" => takes_closure,
+                other => matches!(other, "check_rule" | "check_derivative"),
+            };
+            is_ours.then(|| name.clone())
+        }
+        [TokenTree::Group(group), ..] => call_site_macro(group.stream()),
+        _ => None,
+    })
 }
 
 fn is_passive(attrs: &mut Vec<Attribute>, what: &str, report: &mut Report) -> bool {

@@ -16,26 +16,14 @@ use syn::{Error, FnArg, Ident, Pat, ReturnType, Safety, Type, parse_quote};
 /// The group, and stand-ins for the rules that are faulty.
 pub fn group(
     primal: &Written,
-    mut rules: Vec<&Written>,
-    mut tape: Option<Tape>,
+    rules: Vec<&Written>,
+    tape: Option<Tape>,
     report: &mut Report,
 ) -> (RuleGroup, Vec<Item>) {
     let written = Function {
         marked: primal.directives.mark.is_some(),
         ..primal.function.clone()
     };
-    if written.body.is_none() {
-        report.on(&written.sig.ident, "a primal needs a body");
-    }
-    if let Some(owner) = written
-        .place
-        .owner
-        .as_ref()
-        .and_then(|owner| owner.trait_.as_ref())
-    {
-        report.on(owner, "a trait's `impl` has no room for rules; put the group in an inherent `impl` and call its primal from here");
-        (rules, tape) = (Vec::new(), None);
-    }
     let mut group = RuleGroup {
         primal: written,
         augmented: None,
@@ -43,7 +31,6 @@ pub fn group(
         tape: tape.map(|tape| tape.ty),
         rules: Vec::new(),
     };
-    check_concrete(&group.primal, report);
     split_tape(&mut group, report);
     let mut stand_ins = Vec::new();
     for written in rules {
@@ -54,6 +41,24 @@ pub fn group(
         }
     }
     (group, stand_ins)
+}
+
+/// Whether this function can have rules at all.
+pub fn is_possible(primal: &Function, report: &mut Report) -> bool {
+    let before = report.len();
+    if primal.body.is_none() {
+        report.on(&primal.sig.ident, "a primal needs a body");
+    }
+    if let Some(owner) = primal
+        .place
+        .owner
+        .as_ref()
+        .and_then(|owner| owner.trait_.as_ref())
+    {
+        report.on(owner, "a trait's `impl` has no room for rules; put the group in an inherent `impl` and call its primal from here");
+    }
+    check_concrete(primal, report);
+    report.len() == before
 }
 
 /// A rule runs on plain floats, and a value of unknown type cannot be taken down to those.

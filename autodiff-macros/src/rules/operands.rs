@@ -119,9 +119,14 @@ impl Operand {
 
     /// `<Kind as Keep<World>>`.
     pub fn keeper(&self, private: &TokenStream, world: &TokenStream) -> TokenStream {
-        let kind = &self.kind;
-        let span = syn::spanned::Spanned::span(&self.ty);
-        quote::quote_spanned!(span=> <#kind as #private::rules::Keep<#world>>)
+        let (kind, span) = (&self.kind, syn::spanned::Spanned::span(&self.ty));
+        // If the argument cannot be kept, rustc is to point at its type.
+        let tokens = quote!(<#kind as #private::rules::Keep<#world>>).into_iter();
+        let located = |mut token: proc_macro2::TokenTree| {
+            token.set_span(token.span().located_at(span));
+            token
+        };
+        tokens.map(located).collect()
     }
 
     /// Passes the owned copy in `variable` as the parameter is passed.

@@ -9,17 +9,16 @@ pub use point::Point;
 /// This module's share of `__private`.
 pub mod exports {
     pub use super::{
-        Columns, Point, fits_the_lanes, gradient, hessian, jacobian, jacobian_by_columns,
+        Columns, Point, Single, fits_the_lanes, gradient, hessian, jacobian, jacobian_by_columns,
     };
     pub use crate::recording::{Tracing, record};
 }
 
 use crate::lifted::adjoint::Inputs;
-use crate::lifted::entry::entering;
 use crate::lifted::number::{Engine, Forward, Plain, Real, Recorder, Reverse};
-use crate::lifted::value::{At, Bare, Convert, In, Leaf, World, values};
+use crate::lifted::value::{At, Bare, Convert, values};
 use crate::recording::Recording;
-use crate::scalar::{Float, Scalar};
+use crate::scalar::Float;
 use point::Outcome;
 use std::borrow::BorrowMut;
 
@@ -29,26 +28,46 @@ const LANES: usize = 8;
 /// The engine of a Jacobian whose columns all fit in the lanes.
 pub type Columns = Forward<Plain, LANES>;
 
-type Above<A> = At<Reverse<<A as World>::Engine>>;
+type Taping = Reverse<Plain>;
 
-/// The value and the gradient, for a caller in world `A`.
-pub fn gradient<X, A: World, F: Float>(
-    point: &In<X, A>,
-    function: impl FnOnce(<X as Convert<A, Above<A>>>::Owned) -> Real<Reverse<A::Engine>, F>,
-) -> (A::Float<F>, <X as Convert<A, A>>::Owned)
+/// What the closure of `gradient!` or `hessian!` returns.
+#[diagnostic::on_unimplemented(
+    message = "this closure does not return a single float",
+    note = "for several results use `jacobian!` or `record!`"
+)]
+pub trait Single<E: Engine> {
+    type Float: Float;
+
+    fn number(self) -> Real<E, Self::Float>;
+}
+
+#[diagnostic::do_not_recommend]
+impl<E: Engine, F: Float> Single<E> for Real<E, F> {
+    type Float = F;
+
+    #[inline]
+    fn number(self) -> Self {
+        self
+    }
+}
+
+pub fn gradient<X, F: Float>(
+    point: &X,
+    function: impl FnOnce(<X as Convert<Bare, At<Taping>>>::Owned) -> Real<Taping, F>,
+) -> (F, <X as Convert<Bare, Bare>>::Owned)
 where
-    X: Convert<A, Above<A>> + Convert<A, A> + ?Sized,
+    X: Point + Convert<Bare, At<Taping>> + ?Sized,
 {
-    let recorder = Recorder::<A::Engine>::start();
-    let mut argument = <X as Convert<A, Above<A>>>::convert(point, &entering(()));
-    let inputs = Inputs::new::<X, A::Engine>(argument.borrow_mut());
+    let recorder = Recorder::<Plain>::start();
+    let mut argument = <X as Convert<Bare, At<Taping>>>::convert(point, &values());
+    let inputs = Inputs::new::<X, Plain>(argument.borrow_mut());
     let result = function(argument);
     let mut sweep = recorder.finish();
     sweep.adjoints.add(result.slot(), Real::constant(1.0));
     sweep.run();
-    let mut gradient = <X as Convert<A, A>>::convert(point, &values());
-    sweep.write_to::<X, A>(inputs, gradient.borrow_mut());
-    (Leaf::write(Reverse::peel(result).cast()), gradient)
+    let mut gradient = point.copy();
+    sweep.write_to::<X, Bare>(inputs, gradient.borrow_mut());
+    (result.value, gradient)
 }
 
 /// Whether one pass of forward mode gives the whole Jacobian. If not, the function is recorded,

@@ -47,11 +47,6 @@ impl<A: World, B: World, T: ?Sized> Holds<A, B> for Through<T> {
 }
 
 /// Copies an argument for a rule that runs after the call.
-#[diagnostic::on_unimplemented(
-    message = "this argument cannot be kept for a rule",
-    label = "neither marked nor `Clone`",
-    note = "derive `Clone` for its type, or bind it as `_` in the rule and put what the rule needs on the tape"
-)]
 pub trait Keep<W: World>: Numbers<W> {
     type Kept: Borrow<Self::Value>;
 
@@ -80,7 +75,6 @@ impl<W: World, D: Convert<W, W> + ?Sized> Keep<W> for Copied<D> {
     }
 }
 
-#[diagnostic::do_not_recommend]
 impl<W: World, T: ToOwned + ?Sized> Keep<W> for Through<T> {
     type Kept = T::Owned;
 

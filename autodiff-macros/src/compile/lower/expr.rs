@@ -243,7 +243,8 @@ impl Lowerer {
             Shape::Seq(Kind::Slice, element) => Shape::Seq(Kind::Slice, element.clone()),
             _ => Shape::Unknown,
         };
-        let is_variable = matches!(peel(&it.expr), Expr::Path(_));
+        // A free name, such as a closure's capture, must be borrowed where it is and not moved here first.
+        let is_variable = matches!(peel(&it.expr), Expr::Path(name) if name.path.get_ident().is_some_and(|name| self.frame.variable(name).is_some()));
         match self.place(&it.expr, mutable, &hint)? {
             Value::Foreign(_) if !is_variable => refuse("this type is outside the numeric core"),
             to => Ok(Value::reference(mutable, to)),

@@ -18,8 +18,6 @@ mod pointers;
 #[cfg(feature = "std")]
 pub use borrowed::{Arena, Static, borrowed_literal};
 
-pub(crate) use fixed::Leaf;
-
 use super::number::{Engine, Plain, Real};
 use crate::scalar::{Float, Scalar};
 use core::borrow::BorrowMut;
