@@ -212,7 +212,7 @@ pub fn hessian(input: Tokens) -> Tokens {
 /// ```
 #[proc_macro]
 pub fn record(input: Tokens) -> Tokens {
-    expression(call_site::derivative(Product::Recording, input.into()))
+    expression(call_site::derivative(Product::Record, input.into()))
 }
 
 /// Tests a group's rules at the arguments of a call of its primal, and returns `Result<(), Error>`.

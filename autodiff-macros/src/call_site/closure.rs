@@ -1,123 +1,107 @@
 //! `gradient!`, `jacobian!`, `hessian!` and `record!`.
 
-use crate::expand::{Explanation, choose_engine};
-use crate::model::{Derivative, Item, Unit, types};
-use crate::report::Report;
-use crate::{check, lift, runtime};
+use super::compiled;
+use crate::expand::Explanation;
+use crate::model::types;
+use crate::{lift, runtime};
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::parse::{Parse, ParseStream};
 use syn::spanned::Spanned;
-use syn::{Error, Expr, ExprClosure, Pat, ReturnType, Token, Type};
+use syn::{Error, Expr, ExprClosure, Pat, Token, Type};
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub enum Product {
     Gradient,
     Jacobian,
     Hessian,
-    Recording,
+    Record,
 }
 
-struct Input {
-    closure: ExprClosure,
-    pattern: Pat,
+pub struct Input {
+    pub closure: ExprClosure,
+    pub pattern: Pat,
     /// The type of the closure's parameter.
-    ty: Type,
+    pub ty: Type,
     point: Expr,
 }
 
 pub fn derivative(product: Product, tokens: TokenStream) -> syn::Result<TokenStream> {
     let input: Input = syn::parse2(tokens)?;
-    let (
-        Input {
-            closure, ty, point, ..
-        },
-        private,
-    ) = (&input, runtime::private());
-    let (target, borrowed) = (input.target(), input.borrowed_point());
-    let recording = || {
-        let function = input.lifted(quote!(#private::call_site::Tracing), product);
-        quote_spanned!(ty.span()=> #private::call_site::record::<#target, _>(#borrowed, #function))
-    };
-    let result = match product {
-        Product::Gradient => gradient(&input),
-        Product::Recording => recording(),
-        Product::Hessian => {
-            let recording = recording();
-            quote!(#private::call_site::hessian(&#recording))
-        }
-        Product::Jacobian => {
-            let (function, recording) = (
-                input.lifted(quote!(#private::call_site::Columns), product),
-                recording(),
-            );
-            quote! {
-                if #private::call_site::fits_the_lanes::<#target>(#borrowed) {
-                    #private::call_site::jacobian_by_columns::<#target, _>(#borrowed, #function)
-                } else {
-                    #private::call_site::jacobian(#recording)
-                }
-            }
-        }
-    };
+    let attempt = compiled::attempt(&input, product, || recorded(&input, product));
+    let (explanation, dependency) = (
+        Explanation::of(Some(&attempt), Span::call_site()),
+        Explanation::dependency(),
+    );
+    let result = attempt.map_or_else(|_| lifted(&input, product), |compiled| compiled.body);
+    let name = format!("{product:?}").to_lowercase();
+    explanation.print_if_asked(
+        &name,
+        Span::call_site(),
+        &quote!(fn expansion() { #result }),
+    );
+    let Input {
+        closure, ty, point, ..
+    } = &input;
     // A `match` keeps the temporaries of the point alive.
     Ok(quote! {
         match ::core::convert::identity::<#ty>(#point) {
             #[allow(warnings, clippy::all, clippy::pedantic, clippy::nursery)]
             __point => {
-                // Neither engine need name what the closure calls, which would then look unused.
-                if false { let _ = #closure; ::core::unreachable!() }
+                #dependency
+                // rustc checks the closure as it was written, and counts what it calls as used.
+                if false {
+                    let _ = #closure;
+                    ::core::unreachable!()
+                }
                 #result
             }
         }
     })
 }
 
-fn gradient(input: &Input) -> TokenStream {
-    let (private, target, borrowed) = (runtime::private(), input.target(), input.borrowed_point());
-    let lifted = || {
-        let function = input.lifted(
-            quote!(#private::Reverse<#private::Plain>),
-            Product::Gradient,
-        );
-        quote_spanned!(input.ty.span()=> #private::call_site::gradient::<#target, _>(#borrowed, #function))
-    };
-    let Some((unit, derivative)) = input.as_declaration() else {
-        return lifted();
-    };
-    let mut compiled = true;
-    let (body, explanation) = choose_engine(&unit, &derivative, || {
-        compiled = false;
-        lifted()
-    });
-    let (param, seeds) = (&derivative.params[0], &derivative.output.seeds);
-    let (name, result) = (&param.ident, &derivative.output.ty);
-    let body = match &param.shadows[..] {
-        _ if !compiled => body,
-        [] => quote!((|| { let #name = __point; #(let #seeds: #result = 1.0;)* #body })()),
-        shadows => quote! {
-            let mut __gradient = #private::call_site::Point::with(__point, []);
-            #(let #shadows: &mut #target = ::core::borrow::BorrowMut::borrow_mut(&mut __gradient);)*
-            let __value = (|| { let #name = __point; #(let #seeds: #result = 1.0;)* #body })();
-            (__value, __gradient)
-        },
-    };
-    explanation.print_if_asked(
-        "gradient",
-        Span::call_site(),
-        &quote!(fn gradient() { #body }),
-    );
-    let dependency = Explanation::dependency();
-    quote!({ #dependency #body })
+fn lifted(input: &Input, product: Product) -> TokenStream {
+    let (private, target, point) = (runtime::private(), input.target(), input.borrowed_point());
+    match product {
+        Product::Gradient => {
+            let function = input.lifted(quote!(#private::Reverse<#private::Plain>), product);
+            quote_spanned!(target.span()=> #private::call_site::gradient::<#target, _>(#point, #function))
+        }
+        Product::Jacobian => {
+            let (function, recorded) = (
+                input.lifted(quote!(#private::call_site::Columns), product),
+                recorded(input, product),
+            );
+            quote! {
+                if #private::call_site::fits_the_lanes::<#target>(#point) {
+                    #private::call_site::jacobian_by_columns::<#target, _>(#point, #function)
+                } else {
+                    #recorded
+                }
+            }
+        }
+        Product::Hessian | Product::Record => recorded(input, product),
+    }
+}
+
+fn recorded(input: &Input, product: Product) -> TokenStream {
+    let (private, target, point) = (runtime::private(), input.target(), input.borrowed_point());
+    let function = input.lifted(quote!(#private::call_site::Tracing), product);
+    let recording = quote_spanned!(target.span()=> #private::call_site::record::<#target, _>(#point, #function));
+    match product {
+        Product::Jacobian => quote!(#private::call_site::jacobian(#recording)),
+        Product::Hessian => quote!(#private::call_site::hessian(&#recording)),
+        Product::Gradient | Product::Record => recording,
+    }
 }
 
 impl Input {
     /// The type that the parameter is, or refers to.
-    fn target(&self) -> &Type {
+    pub fn target(&self) -> &Type {
         types::reference(&self.ty).map_or(&self.ty, |reference| &reference.elem)
     }
 
-    fn borrowed_point(&self) -> TokenStream {
+    pub fn borrowed_point(&self) -> TokenStream {
         if types::reference(&self.ty).is_some() {
             quote!(__point)
         } else {
@@ -140,40 +124,8 @@ impl Input {
             Product::Gradient | Product::Hessian => {
                 quote!(|__copy| #private::call_site::Single::<#engine>::number(#result))
             }
-            Product::Jacobian | Product::Recording => quote!(|__copy| #result),
+            Product::Jacobian | Product::Record => quote!(|__copy| #result),
         }
-    }
-
-    /// The closure as a function with a reverse derivative, in which its captures are free names.
-    fn as_declaration(&self) -> Option<(Unit, std::rc::Rc<Derivative>)> {
-        let Input {
-            closure,
-            pattern,
-            ty,
-            ..
-        } = self;
-        // If this guess is wrong, the types do not agree and the compiled engine declines.
-        let result = match &closure.output {
-            ReturnType::Type(_, ty) => ty.to_token_stream(),
-            ReturnType::Default if ty.to_token_stream().to_string().contains("f32") => quote!(f32),
-            ReturnType::Default => quote!(f64),
-        };
-        let activity = if types::reference(ty).is_some() {
-            quote!(Duplicated)
-        } else {
-            quote!(Active)
-        };
-        let (body, mut report) = (&closure.body, Report::default());
-        let declaration = quote! {
-            #[autodiff(Reverse, Active, #activity)]
-            fn __closure(#pattern: #ty) -> #result { #body }
-        };
-        let unit = check::unit(declaration, &mut report);
-        let derivative = unit.items.iter().find_map(|item| match item {
-            Item::Derivative(derivative) if report.is_empty() => Some(derivative.clone()),
-            _ => None,
-        })?;
-        Some((unit, derivative))
     }
 }
 

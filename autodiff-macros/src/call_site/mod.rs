@@ -2,6 +2,7 @@
 
 mod checks;
 mod closure;
+mod compiled;
 
 pub use checks::{check_derivative, check_rule, companion_of};
 pub use closure::{Product, derivative};

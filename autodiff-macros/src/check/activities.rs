@@ -379,7 +379,7 @@ fn innermost(ty: &Type) -> &Type {
 }
 
 /// False for the types that certainly hold no float.
-fn can_vary(ty: &Type) -> bool {
+pub fn can_vary(ty: &Type) -> bool {
     const DISCRETE: [&str; 16] = [
         "bool", "char", "str", "String", "u8", "u16", "u32", "u64", "u128", "usize", "i8", "i16",
         "i32", "i64", "i128", "isize",

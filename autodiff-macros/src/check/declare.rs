@@ -1,14 +1,16 @@
 //! Makes a derivative, with a signature of our own writing, from a request on its primal.
 
-use super::activities::{Assigned, Input, Shape, assign};
+use super::activities::{Assigned, Input, Shape, assign, can_vary};
 use crate::model::{
-    Derivative, Engine, Function, Layout, Mode, Output, Param, Primal, SeedLayout, Slot, types,
+    Derivative, Engine, Function, Layout, Mode, Output, Param, Primal, SeedLayout, Slot, Source,
+    types,
 };
 use crate::parse::{Dialect, Request};
 use crate::report::Report;
 use proc_macro2::{Span, TokenStream, TokenTree};
-use quote::{ToTokens, format_ident};
+use quote::{ToTokens, format_ident, quote};
 use std::collections::HashSet;
+use std::rc::Rc;
 use syn::ext::IdentExt;
 use syn::{
     AttrStyle, Attribute, Error, FnArg, Ident, Meta, Pat, ReceiverKind, ReturnType, parse_quote,
@@ -37,6 +39,38 @@ pub fn from_attribute(
         .attrs
         .extend(function.attrs.iter().filter_map(inherited));
     Ok(derivative)
+}
+
+/// The reverse derivative with respect to every parameter that can vary, without the value.
+pub fn all_active_pullback(function: &Rc<Function>, name: Ident) -> Option<Derivative> {
+    let shape = Shape::of(function);
+    let varying = shape
+        .params
+        .iter()
+        .filter(|input| can_vary(&input.ty))
+        .map(|input| input.ident.as_ref());
+    let varying: Vec<_> = varying.collect::<Option<_>>()?;
+    let result = shape.result.iter().map(|ty| {
+        if can_vary(ty) {
+            quote!(DuplicatedNoNeed)
+        } else {
+            quote!(Const)
+        }
+    });
+    let mut report = Report::default();
+    let request = Request::parse(
+        quote!(Reverse, #(#result,)* wrt(#(#varying),*), name = #name),
+        name.span(),
+        None,
+        &mut report,
+    );
+    let primal = Primal {
+        path: function.path(),
+        source: Source::Function(function.clone()),
+    };
+    from_attribute(&request, function, primal, &mut report)
+        .ok()
+        .filter(|_| report.is_empty() && !varying.is_empty())
 }
 
 pub fn name(request: &Request, function: &Function) -> Ident {

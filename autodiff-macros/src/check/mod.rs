@@ -8,6 +8,8 @@ mod items;
 mod rules;
 mod same;
 
+pub use declare::all_active_pullback;
+
 use crate::model::Unit;
 use crate::parse::ATTRIBUTES;
 use crate::report::Report;

@@ -7,11 +7,12 @@ mod ir;
 mod lower;
 mod notes;
 mod opt;
+pub mod repeatable;
 #[cfg(test)]
 mod tests;
 
 use crate::model::{Derivative, Unit};
-use ir::{Program, Role, Stmt};
+use ir::Program;
 use proc_macro2::{Span, TokenStream};
 use quote::quote;
 
@@ -19,8 +20,6 @@ pub struct Compiled {
     pub body: TokenStream,
     /// What `AUTODIFF_EXPLAIN` says is stored.
     pub notes: String,
-    /// Whether it runs none of the user's side effects, so that running it again cannot be noticed.
-    pub pure: bool,
 }
 
 /// Why a derivative goes to the lifted engine.
@@ -58,18 +57,19 @@ pub fn derivative(unit: &Unit, derivative: &Derivative) -> Result<Compiled, Decl
 }
 
 fn attempt(unit: &Unit, derivative: &Derivative, external: &[String]) -> Result<Compiled, Decline> {
+    finish(lower::lower(unit, derivative, external)?, external)
+}
+
+fn finish(entry: lower::Entry, external: &[String]) -> Result<Compiled, Decline> {
     let lower::Entry {
         mut program,
         result,
-    } = lower::lower(unit, derivative, external)?;
-    let has = |test: &dyn Fn(&Stmt) -> bool| program.body.iter().any(|stmt| stmt.any(&test));
-    let pure = !has(&|stmt| matches!(stmt, Stmt::Foreign(it) if it.role != Role::Plumbing));
+    } = entry;
     transform(&mut program)?;
     let body = emit::program(&program, &result)?;
     Ok(Compiled {
         body: quote!(#[allow(warnings, unconditional_panic, arithmetic_overflow)] return #body;),
         notes: notes::of(&program, external),
-        pure,
     })
 }
 
@@ -101,7 +101,7 @@ fn verified(program: &Program) -> Result<(), Decline> {
 }
 
 impl Decline {
-    fn whole(reason: &str) -> Decline {
+    pub fn whole(reason: &str) -> Decline {
         let reason = reason.to_owned();
         Decline {
             span: None,

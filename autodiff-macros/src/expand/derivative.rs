@@ -1,82 +1,46 @@
 //! One derivative: the choice of engine, and all that surrounds the engine's body.
 
-use super::explain::{Explanation, location};
+use super::explain::Explanation;
 use super::{by_style, docs};
-use crate::compile;
+use crate::compile::{self, Decline};
 use crate::lift::Lifter;
 use crate::model::{Derivative, Engine, Source, Unit};
+use crate::runtime;
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 
 pub fn function(unit: &Unit, lifter: &Lifter, derivative: &Derivative) -> TokenStream {
-    // The lifted engine adds bounds to a generic derivative.
-    let mut bounded = None;
-    let (body, explanation) = choose_engine(unit, derivative, || {
-        let (declared, body) = lifter.derivative(derivative);
-        bounded = Some(declared);
-        body
-    });
-    let derivative = bounded.as_ref().unwrap_or(derivative);
-    let dependency = Explanation::dependency();
-    let (warning, mention) = (warning(derivative), mention_primal(derivative));
+    let attempt =
+        (derivative.engine != Engine::Lifted).then(|| compile::derivative(unit, derivative));
+    let explanation = Explanation::of(attempt.as_ref(), derivative.span);
+    let (derivative, body) = match attempt {
+        Some(Ok(compiled)) => (derivative.clone(), compiled.body),
+        Some(Err(decline)) if derivative.engine == Engine::Compiled => {
+            (derivative.clone(), refusal(derivative, &decline))
+        }
+        // The lifted engine adds bounds to a generic derivative.
+        _ => lifter.derivative(derivative),
+    };
+    let (private, dependency) = (runtime::private(), Explanation::dependency());
+    let (warning, mention) = (warning(&derivative), mention_primal(&derivative));
+    let no_bridge = (derivative.engine == Engine::Lifted).then(|| quote!(#private::with_std! { let __lifted_only = #private::rules::LiftedOnly::start(); }));
     let tokens = around(
         lifter,
-        derivative,
-        quote!(#dependency #warning #mention),
+        &derivative,
+        quote!(#dependency #warning #mention #no_bridge),
         body,
     );
     explanation.print_if_asked(&derivative.name().to_string(), derivative.span, &tokens);
     tokens
 }
 
-/// The compiled engine's body where it applies, else the lifted one.
-pub fn choose_engine(
-    unit: &Unit,
-    derivative: &Derivative,
-    lifted: impl FnOnce() -> TokenStream,
-) -> (TokenStream, Explanation) {
-    let explain = |engine, reason: &str, notes| Explanation {
-        engine,
-        reason: reason.to_owned(),
-        notes,
-    };
-    if derivative.engine == Engine::Lifted {
-        return (
-            lifted(),
-            explain("lifted", "it has `engine = lifted`", String::new()),
-        );
-    }
-    let decline = match compile::derivative(unit, derivative) {
-        Ok(compiled) => {
-            return (
-                compiled.body,
-                explain(
-                    "compiled",
-                    "all of its code is in the numeric core",
-                    compiled.notes,
-                ),
-            );
-        }
-        Err(decline) => decline,
-    };
-    let span = decline.span.unwrap_or(derivative.span);
-    let reason = format!(
-        "the compiled engine declined at {}: {}",
-        location(span),
-        decline.reason
-    );
-    if derivative.engine == Engine::Automatic {
-        return (lifted(), explain("lifted", &reason, String::new()));
-    }
+fn refusal(derivative: &Derivative, decline: &Decline) -> TokenStream {
     let message = format!(
         "the compiled engine cannot take this: {}\nremove `engine = compiled` from `{}` to let the lifted engine take it",
         decline.reason,
         derivative.name(),
     );
-    (
-        syn::Error::new(span, message).into_compile_error(),
-        explain("compiled", &reason, String::new()),
-    )
+    syn::Error::new(decline.span.unwrap_or(derivative.span), message).into_compile_error()
 }
 
 /// The whole function: attributes, docs, signature, `preamble`, the checks of the shadows, `body`.

@@ -1,5 +1,6 @@
 //! `AUTODIFF_EXPLAIN=name cargo build` shows how a derivative was made.
 
+use crate::compile::{Compiled, Decline};
 use crate::pretty;
 use proc_macro2::{Span, TokenStream};
 use quote::quote;
@@ -8,13 +9,40 @@ const VARIABLE: &str = "AUTODIFF_EXPLAIN";
 
 /// Which engine wrote a derivative, and why.
 pub struct Explanation {
-    pub engine: &'static str,
-    pub reason: String,
+    engine: &'static str,
+    reason: String,
     /// What the compiled engine stores and what it optimised.
-    pub notes: String,
+    notes: String,
 }
 
 impl Explanation {
+    /// From the compiled engine's attempt, if it was allowed one.
+    pub fn of(attempt: Option<&Result<Compiled, Decline>>, span: Span) -> Self {
+        let (engine, reason, notes) = match attempt {
+            None => ("lifted", "it has `engine = lifted`".to_owned(), ""),
+            Some(Ok(compiled)) => (
+                "compiled",
+                "all of its code is in the numeric core".to_owned(),
+                &*compiled.notes,
+            ),
+            Some(Err(Decline {
+                span: at, reason, ..
+            })) => {
+                let place = location(at.unwrap_or(span));
+                (
+                    "lifted",
+                    format!("the compiled engine declined at {place}: {reason}"),
+                    "",
+                )
+            }
+        };
+        Explanation {
+            engine,
+            reason,
+            notes: notes.to_owned(),
+        }
+    }
+
     /// A statement that makes cargo expand the macro again when the variable changes.
     pub fn dependency() -> TokenStream {
         quote!(let _ = ::core::option_env!(#VARIABLE);)
@@ -41,6 +69,6 @@ impl Explanation {
     }
 }
 
-pub fn location(span: Span) -> String {
+fn location(span: Span) -> String {
     format!("{}:{}", span.file(), span.start().line)
 }

@@ -5,7 +5,7 @@ mod docs;
 mod explain;
 mod imports;
 
-pub use derivative::{around, choose_engine};
+pub use derivative::around;
 pub use explain::Explanation;
 pub use imports::mention_prelude;
 
@@ -46,7 +46,11 @@ impl Expander<'_> {
         let mut tokens = TokenStream::new();
         for item in items {
             tokens.extend(self.item(item));
-            tokens.extend(self.lifter.twins(item));
+            let bridged = match item {
+                Item::Function(function) => rules::bridge::twins(self.unit, &self.lifter, function),
+                _ => None,
+            };
+            tokens.extend(bridged.unwrap_or_else(|| self.lifter.twins(item)));
         }
         tokens
     }

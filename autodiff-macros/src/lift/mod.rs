@@ -14,7 +14,7 @@ mod syntax;
 mod types;
 
 pub use body::closure;
-pub use item::twin_function;
+pub use item::{carrier, twin_function};
 pub use types::Context;
 
 use crate::model::{Derivative, Function, Item, Place, Unit};
@@ -107,7 +107,7 @@ impl Lifter {
         derivative::shape_checks(&self.context(&derivative.place), derivative)
     }
 
-    fn twin_of(
+    pub fn twin_of(
         &self,
         context: &Context,
         function: &Rc<Function>,

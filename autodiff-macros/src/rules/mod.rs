@@ -4,6 +4,7 @@
 //! the group, make one rule ready for one call, and serve `check_rule!`. The primal's twin picks
 //! a rule by what is active. The runtime's `rules` module has the other half.
 
+pub mod bridge;
 mod describe;
 mod linearise;
 mod operands;
@@ -29,10 +30,18 @@ pub fn functions(lifter: &Lifter, group: &RuleGroup) -> TokenStream {
         .rules
         .iter()
         .map(|rule| standard::functions(lifter, &operands, rule));
-    let hidden = [describe::function(&operands), linearise::plain(&operands)];
+    let hidden = quietly(
+        group,
+        [describe::function(&operands), linearise::plain(&operands)],
+    );
+    quote!(#primal #augmented #(#rules)* #hidden)
+}
+
+/// The functions under the primal's `cfg`, out of the docs and free of lints.
+fn quietly(group: &RuleGroup, functions: impl IntoIterator<Item = TokenStream>) -> TokenStream {
     let cfgs: Vec<_> = group.primal.cfgs().collect();
-    let hidden = hidden.map(|function| quote!(#(#cfgs)* #[doc(hidden)] #[allow(warnings, clippy::all, clippy::pedantic)] #function));
-    quote!(#primal #augmented #(#rules)* #(#hidden)*)
+    let quiet = |function| quote!(#(#cfgs)* #[doc(hidden)] #[allow(warnings, clippy::all, clippy::pedantic, clippy::nursery)] #function);
+    functions.into_iter().map(quiet).collect()
 }
 
 /// The name of one of the hidden functions that go with `function`.

@@ -60,7 +60,8 @@ pub fn twin(context: &Context, group: &RuleGroup, name: Option<&str>) -> TokenSt
     )
 }
 
-fn dispatch(operands: &Operands) -> TokenStream {
+/// Chooses a rule, runs the primal and gives its result. It reads `__argument0` and so on.
+pub fn dispatch(operands: &Operands) -> TokenStream {
     let Operands { group, context, .. } = operands;
     let (private, engine, arguments) = (&context.private, &context.engine, operands.arguments());
     let plain = |job| {

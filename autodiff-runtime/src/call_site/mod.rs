@@ -1,5 +1,6 @@
-//! What `gradient!`, `jacobian!` and `hessian!` run. Each evaluates its closure once.
+//! What `gradient!`, `jacobian!` and `hessian!` run. A side effect of the closure happens once.
 
+mod lanes;
 mod matrix;
 pub(crate) mod point;
 
@@ -8,6 +9,7 @@ pub use point::Point;
 
 /// This module's share of `__private`.
 pub mod exports {
+    pub use super::lanes::{hessian_by_lanes, jacobian_by_lanes};
     pub use super::{
         Columns, Point, Single, fits_the_lanes, gradient, hessian, jacobian, jacobian_by_columns,
     };
@@ -73,9 +75,7 @@ where
 /// Whether one pass of forward mode gives the whole Jacobian. If not, the function is recorded,
 /// because its other dimension is unknown until it has run.
 pub fn fits_the_lanes<X: Point + ?Sized>(point: &X) -> bool {
-    let mut count = 0;
-    X::visit(point, &mut |_| count += 1);
-    count <= LANES
+    point.count() <= LANES
 }
 
 pub fn jacobian_by_columns<X, R: Outcome<Columns>>(

@@ -13,6 +13,12 @@ pub trait Point: Convert<Bare, Bare> + Shape<Bare, In = Self> {
         floats
     }
 
+    fn count(&self) -> usize {
+        let mut count = 0;
+        Self::visit(self, &mut |_| count += 1);
+        count
+    }
+
     fn copy(&self) -> Self::Owned {
         Self::convert(self, &values())
     }

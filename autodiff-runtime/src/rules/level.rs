@@ -14,6 +14,8 @@ pub trait Level<E: Engine>: Rerun<E> {
     const MODE: Mode;
     /// Whether a rule may have to be differentiated.
     const HIGHER_ORDER: bool;
+    /// Whether a compiled pullback can stand in for a twin.
+    const BRIDGES: bool = false;
     /// The engine that a marked rule runs in, and the way there.
     type Inner: Engine;
     type Passage: Passage<E, Inner = Self::Inner>;
@@ -127,6 +129,7 @@ impl<E: Engine, const W: usize> Level<Self> for Forward<E, W> {
 
 impl<E: Engine> Level<Self> for Reverse<E> {
     const MODE: Mode = Mode::Reverse;
+    const BRIDGES: bool = <Real<E>>::ORDER == 0;
     const HIGHER_ORDER: bool = <Real<E>>::ORDER > 0;
     type Inner = E;
     type Passage = Peeling;

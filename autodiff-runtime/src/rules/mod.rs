@@ -5,6 +5,7 @@
 //! code runs the primal and answers a [`Request`] with the rule as a closure. From then on the call
 //! is a [`Linear`](linear::Linear) map on flat lists of numbers, which each [`Level`] applies in its own way.
 
+mod bridge;
 mod call;
 mod group;
 pub(crate) mod level;
@@ -16,6 +17,7 @@ mod written;
 
 /// This module's share of `__private`.
 pub mod exports {
+    pub use super::bridge::{LiftedOnly, is_worth_a_bridge};
     pub use super::call::{Call, Route};
     pub use super::group::{Group, Mode, Rule, Style};
     pub use super::level::Level;

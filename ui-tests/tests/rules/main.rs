@@ -1,6 +1,7 @@
 //! Rules, tapes, recordings, the call-site macros and the checkers.
 #![deny(warnings)]
 
+mod bridge;
 mod call_site;
 mod checker;
 mod choice_by_activity;

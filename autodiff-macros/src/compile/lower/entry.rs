@@ -26,6 +26,15 @@ pub struct Entry {
 
 /// Calls to the functions named in `external` go through their twins.
 pub fn lower(unit: &Unit, derivative: &Derivative, external: &[String]) -> Result<Entry, Decline> {
+    lower_within(unit, derivative, external, super::MOST_VARIABLES)
+}
+
+pub fn lower_within(
+    unit: &Unit,
+    derivative: &Derivative,
+    external: &[String],
+    most_variables: usize,
+) -> Result<Entry, Decline> {
     let mut catalog = Catalog::new(unit);
     let mut modules = derivative.place.modules.iter();
     let home = modules.try_fold(Catalog::UNIT, |scope, name| {
@@ -68,6 +77,7 @@ pub fn lower(unit: &Unit, derivative: &Derivative, external: &[String]) -> Resul
         open_structs: Vec::new(),
         type_depth: 0,
         depth: 0,
+        most_variables,
         names: 0,
         foreign_variables: 0,
     };

@@ -4,7 +4,7 @@ use super::env::{Context, Jump};
 use super::infer::Class;
 use super::shape::{Kind, RecordKind, Shape};
 use super::value::{Closure, Value};
-use super::{Failure, Lowered, Lowerer, MOST_VARIABLES, refuse};
+use super::{Failure, Lowered, Lowerer, refuse};
 use crate::compile::Decline;
 use crate::compile::ir::{self, Atom, Op, Role, Ty};
 use quote::ToTokens;
@@ -44,7 +44,7 @@ impl Lowerer {
         hint: &Shape,
         lower: impl FnOnce(&mut Self) -> Lowered<Value>,
     ) -> Lowered<Value> {
-        if self.symbols.vars.len() > MOST_VARIABLES || self.depth > DEEPEST {
+        if self.symbols.vars.len() > self.most_variables || self.depth > DEEPEST {
             return Err(Failure::Limit(Decline::whole(
                 "it is too large or too deep to inline",
             )));

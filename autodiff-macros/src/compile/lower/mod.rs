@@ -28,7 +28,7 @@ mod slices;
 mod storage;
 mod value;
 
-pub use entry::{Entry, lower};
+pub use entry::{Entry, lower, lower_within};
 
 use super::Decline;
 use super::catalog::{Catalog, ScopeId};
@@ -93,6 +93,7 @@ struct Lowerer {
     open_structs: Vec<Rc<Other>>,
     type_depth: usize,
     depth: usize,
+    most_variables: usize,
     names: usize,
     /// How many variables of foreign types the current block has bound.
     foreign_variables: usize,

@@ -39,6 +39,11 @@ enum Takes {
 }
 
 impl Body {
+    /// Whether a name that is called in a call-site macro's closure is a variable from outside it.
+    fn is_captured(&self, name: &str) -> bool {
+        self.has_captures && self.context.scope.binds_closure(name)
+    }
+
     /// `is_used` is false for a statement, whose result is not converted.
     pub(super) fn call(&mut self, call: &ExprCall, is_used: bool) -> Lifted {
         let mut function = &*call.func;
@@ -47,10 +52,9 @@ impl Body {
         }
         let path = match function {
             Expr::Path(path)
-                if !path
-                    .path
-                    .get_ident()
-                    .is_some_and(|name| self.local(&name.to_string()).is_some()) =>
+                if !path.path.get_ident().is_some_and(|name| {
+                    self.local(&name.to_string()).is_some() || self.is_captured(&name.to_string())
+                }) =>
             {
                 path
             }

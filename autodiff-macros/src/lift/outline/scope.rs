@@ -113,6 +113,22 @@ impl Scope {
         self.source.file.get_or_init(File::current).as_ref()
     }
 
+    /// Whether the file binds a closure to this name, with `let` or as a parameter, and has no such function.
+    pub fn binds_closure(&self, name: &str) -> bool {
+        let says = |phrase: &str| self.file().is_some_and(|file| file.text.contains(phrase));
+        let bindings = [
+            " = |",
+            " = move |",
+            ": impl Fn",
+            ": &impl Fn",
+            ": &dyn Fn",
+            ": fn(",
+        ];
+        let binds =
+            |rest: &&str| says(&format!(" {name}{rest}")) || says(&format!("({name}{rest}"));
+        bindings.iter().any(binds) && !says(&format!("fn {name}(")) && !self.imports(name)
+    }
+
     pub(super) fn neighbours(&self) -> &[Rc<File>] {
         self.source
             .neighbours

@@ -1,0 +1,78 @@
+//! Jacobians and Hessians from compiled code that has no side effects, a few columns per run.
+
+use super::{Matrix, Point};
+use std::array::from_fn;
+use std::borrow::{Borrow, BorrowMut};
+
+/// The width at which the macros compile a closure.
+const COMPILED_LANES: usize = 4;
+
+/// The unit directions from number `first` on. Those past the end are zero.
+fn directions<X: Point + ?Sized>(point: &X, first: usize) -> [X::Owned; COMPILED_LANES] {
+    from_fn(|lane| point.with((0..=first + lane).map(|index| f64::from(index == first + lane))))
+}
+
+fn set_columns<Y: Point + ?Sized>(
+    matrix: &mut Matrix,
+    first: usize,
+    columns: [&Y; COMPILED_LANES],
+) {
+    for (column, floats) in (first..matrix.ncols()).zip(columns) {
+        let mut row = 0;
+        Y::visit(floats, &mut |number| {
+            matrix[(row, column)] = number.value;
+            row += 1;
+        });
+    }
+}
+
+/// `run` gives the value, then a tangent for each direction. Returns `None` if the Jacobian
+/// turns out so wide that reverse sweeps over a recording are quicker.
+pub fn jacobian_by_lanes<X: Point + ?Sized, Y: Point>(
+    point: &X,
+    mut run: impl FnMut(&X, [&X; COMPILED_LANES]) -> [Y; COMPILED_LANES + 1],
+) -> Option<(Y, Matrix)> {
+    /// About how many compiled columns cost as much as one recorded row.
+    const COLUMNS_PER_ROW: usize = 16;
+    let mut run = |first| {
+        run(
+            point,
+            directions(point, first).each_ref().map(Borrow::borrow),
+        )
+    };
+    let [value, tangents @ ..] = run(0);
+    let (rows, columns) = (value.count(), point.count());
+    if columns > COLUMNS_PER_ROW * rows.max(super::LANES) {
+        return None;
+    }
+    let mut matrix = Matrix::zeros(rows, columns);
+    set_columns(&mut matrix, 0, tangents.each_ref());
+    for first in (COMPILED_LANES..columns).step_by(COMPILED_LANES) {
+        let [_, tangents @ ..] = run(first);
+        set_columns(&mut matrix, first, tangents.each_ref());
+    }
+    Some((value, matrix))
+}
+
+/// `run` takes the point and its directions, adds to the gradient and its tangents, and gives the value.
+pub fn hessian_by_lanes<X: Point + ?Sized, F>(
+    point: &X,
+    mut run: impl FnMut(&X, [&X; COMPILED_LANES], &mut X, [&mut X; COMPILED_LANES]) -> F,
+) -> (F, X::Owned, Matrix) {
+    let size = point.count();
+    let (mut matrix, mut first) = (Matrix::zeros(size, size), 0);
+    loop {
+        let (mut gradient, mut columns) = (point.with([]), from_fn(|_| point.with([])));
+        let value = run(
+            point,
+            directions(point, first).each_ref().map(Borrow::borrow),
+            gradient.borrow_mut(),
+            columns.each_mut().map(BorrowMut::borrow_mut),
+        );
+        set_columns::<X>(&mut matrix, first, columns.each_ref().map(Borrow::borrow));
+        first += COMPILED_LANES;
+        if first >= size {
+            return (value, gradient, matrix);
+        }
+    }
+}
