@@ -10,8 +10,6 @@ use core::ops::{Add, Div, Mul, Neg, Rem, Sub};
 pub struct Dual<S, const W: usize = 1> {
     pub(crate) primal: S,
     pub(crate) tangents: [S; W],
-    /// Whether it was computed from a variable. A tangent that happens to be zero does not say.
-    pub(crate) active: bool,
 }
 
 impl<S: Scalar> Dual<S> {
@@ -33,24 +31,15 @@ impl<S: Scalar> Dual<S> {
 }
 
 impl<S: Scalar, const W: usize> Dual<S, W> {
-    /// An active number.
     #[inline(always)]
     pub fn new(primal: S, tangents: [S; W]) -> Self {
-        Dual {
-            primal,
-            tangents,
-            active: true,
-        }
+        Dual { primal, tangents }
     }
 
-    /// A number that is constant at this level.
+    /// A number that is constant in every lane.
     #[inline(always)]
     pub fn passive(primal: S) -> Self {
-        Dual {
-            primal,
-            tangents: [S::from_f64(0.0); W],
-            active: false,
-        }
+        Self::new(primal, [S::from_f64(0.0); W])
     }
 
     /// The number one level down.
@@ -65,21 +54,16 @@ impl<S: Scalar, const W: usize> Dual<S, W> {
     }
 
     #[inline(always)]
-    fn chain(self, primal: S, slope: impl FnOnce() -> S) -> Self {
-        if !self.active {
-            return Self::passive(primal);
-        }
-        let slope = slope();
+    pub(crate) fn chain(self, primal: S, slope: S) -> Self {
         Self::new(primal, from_fn(|lane| self.tangents[lane].scale(slope)))
     }
 
     /// The result of an operation on `self` and `other`, from a rule for one lane of each.
     #[inline(always)]
-    fn combine(self, other: Self, primal: S, rule: impl Fn(S, S) -> S) -> Self {
+    pub(crate) fn combine(self, other: Self, primal: S, rule: impl Fn(S, S) -> S) -> Self {
         Dual {
             primal,
             tangents: from_fn(|lane| rule(self.tangents[lane], other.tangents[lane])),
-            active: self.active | other.active,
         }
     }
 }
@@ -109,7 +93,8 @@ impl<S: Scalar, const W: usize> Scalar for Dual<S, W> {
 
     #[inline(always)]
     fn is_active(self) -> bool {
-        self.active || self.primal.is_active()
+        // It keeps no record, and a tangent that happens to be zero does not say.
+        true
     }
 
     #[inline(always)]
@@ -132,29 +117,28 @@ impl<S: Scalar, const W: usize> Scalar for Dual<S, W> {
         Dual {
             primal: self.primal.cast(),
             tangents: self.tangents.map(Scalar::cast),
-            active: self.active,
         }
     }
 
     #[inline(always)]
     fn unary<P: Unary>(self) -> Self {
         let y = self.primal.unary::<P>();
-        self.chain(y, || P::slope(self.primal, y))
+        self.chain(y, P::slope(self.primal, y))
     }
 
     #[inline(always)]
     fn binary<P: Binary>(self, other: Self) -> Self {
         let (a, b) = (self.primal, other.primal);
         let y = a.binary::<P>(b);
-        let first = self.chain(y, || P::slope_0(a, b, y));
-        let second = other.chain(y, || P::slope_1(a, b, y));
+        let first = self.chain(y, P::slope_0(a, b, y));
+        let second = other.chain(y, P::slope_1(a, b, y));
         first.combine(second, y, |da, db| da + db)
     }
 
     #[inline(always)]
     fn powi(self, n: i32) -> Self {
         let y = self.primal.powi(n);
-        self.chain(y, || slope::powi(self.primal, n, y))
+        self.chain(y, slope::powi(self.primal, n, y))
     }
 }
 

@@ -9,6 +9,7 @@ pub trait Float:
     Scalar<Float = Self> + Unpin + PartialOrd + Default + Debug + Display + LowerExp + UpperExp
 {
     const ZERO: Self;
+    const NEGATIVE_ZERO: Self;
     /// The smallest positive normal number.
     const TINY: f64;
     /// The largest finite number.
@@ -24,6 +25,7 @@ macro_rules! float {
     ($float:ident, $powi:ident, $fused:ident) => {
         impl Float for $float {
             const ZERO: Self = 0.0;
+            const NEGATIVE_ZERO: Self = -0.0;
             const TINY: f64 = $float::MIN_POSITIVE as f64;
             const HUGE: f64 = $float::MAX as f64;
 

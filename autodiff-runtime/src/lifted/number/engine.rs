@@ -3,7 +3,7 @@
 use super::Real;
 #[cfg(feature = "std")]
 use crate::rules::Level;
-use crate::scalar::{Dual, Float, Scalar};
+use crate::scalar::{Float, Scalar};
 use core::fmt::Debug;
 use core::hash::Hash;
 
@@ -83,87 +83,6 @@ impl Engine for Plain {
     #[inline(always)]
     fn varies<F: Float>(_: Real<Self, F>) -> bool {
         false
-    }
-}
-
-/// Forward mode along `W` directions, on top of `E`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Forward<E, const W: usize>(E);
-
-#[derive(Clone, Copy)]
-pub struct Tangents<E: Engine, F: Float, const W: usize> {
-    below: E::Link<F>,
-    lanes: [Real<E, F>; W],
-    active: bool,
-}
-
-impl<E: Engine, F: Float, const W: usize> Link for Tangents<E, F, W> {
-    const NONE: Self = Tangents {
-        below: Link::NONE,
-        lanes: [Real::constant(F::ZERO); W],
-        active: false,
-    };
-}
-
-impl<E: Engine, const W: usize> Engine for Forward<E, W> {
-    type Below = E;
-    type Link<F: Float> = Tangents<E, F, W>;
-    type Scalar<F: Float> = Dual<Real<E, F>, W>;
-
-    #[inline(always)]
-    fn pack<F: Float>(number: Real<Self, F>) -> Self::Scalar<F> {
-        Dual {
-            primal: Self::peel(number),
-            tangents: number.link.lanes,
-            active: number.link.active,
-        }
-    }
-    #[inline(always)]
-    fn unpack<F: Float>(dual: Self::Scalar<F>) -> Real<Self, F> {
-        let link = Tangents {
-            below: dual.primal.link,
-            lanes: dual.tangents,
-            active: dual.active,
-        };
-        Real {
-            value: dual.primal.value,
-            link,
-        }
-    }
-    #[inline(always)]
-    fn cast<F: Float, G: Float>(number: Real<Self, F>) -> Real<Self, G> {
-        Self::unpack(Self::pack(number).cast())
-    }
-    #[inline(always)]
-    fn embed<F: Float>(number: Real<E, F>) -> Real<Self, F> {
-        const { check_order::<E>() };
-        Self::unpack(Dual::passive(number))
-    }
-    #[inline(always)]
-    fn peel<F: Float>(number: Real<Self, F>) -> Real<E, F> {
-        Real {
-            value: number.value,
-            link: number.link.below,
-        }
-    }
-    #[inline(always)]
-    fn varies<F: Float>(number: Real<Self, F>) -> bool {
-        number.link.active
-    }
-}
-
-impl<E: Engine, F: Float, const W: usize> Real<Forward<E, W>, F> {
-    #[inline(always)]
-    pub fn lane(self, lane: usize) -> Real<E, F> {
-        self.link.lanes[lane]
-    }
-
-    /// The number with this tangent in one lane. It is active from then on, even if that is zero.
-    #[inline(always)]
-    pub fn with_lane(mut self, lane: usize, tangent: Real<E, F>) -> Self {
-        self.link.lanes[lane] = tangent;
-        self.link.active = true;
-        self
     }
 }
 

@@ -1,6 +1,7 @@
 //! Lifted numbers, and the engines that give them their derivatives.
 
 mod engine;
+mod forward;
 mod ops;
 mod real;
 #[cfg(feature = "std")]
@@ -8,7 +9,8 @@ mod reverse;
 #[cfg(feature = "std")]
 pub(crate) mod tape;
 
-pub use engine::{Engine, Forward, Link, Plain, check_order};
+pub use engine::{Engine, Link, Plain, check_order};
+pub use forward::Forward;
 pub use ops::AsFloat;
 pub use real::Real;
 pub(crate) use real::lost_derivative;

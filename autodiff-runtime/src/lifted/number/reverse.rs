@@ -1,6 +1,6 @@
 //! Reverse mode: numbers that record each operation on the thread's tape.
 
-use super::tape::{self, Node, Slot};
+use super::tape::Slot;
 use super::{Engine, Link, Real, check_order};
 use crate::scalar::primitive::{self, Binary, Unary};
 use crate::scalar::{Float, Scalar, slope};
@@ -96,7 +96,7 @@ impl<E: Engine, F: Float> Taped<E, F> {
     fn chain(self, primal: Real<E, F>, slope: impl FnOnce() -> Real<E, F>) -> Self {
         let mut slot = self.slot;
         if slot.is_active() {
-            slot = tape::push([slot; 2], Node::unary(slot, slope().cast()));
+            slot = slot.through(slope().cast());
         }
         Taped { primal, slot }
     }
@@ -115,11 +115,7 @@ impl<E: Engine, F: Float> Taped<E, F> {
         if !self.slot.is_active() {
             return other.chain(primal, second);
         }
-        let operands = [self.slot, other.slot];
-        let slot = tape::push(
-            operands,
-            Node::binary(operands, [first().cast(), second().cast()]),
-        );
+        let slot = Slot::join([self.slot, other.slot], [first().cast(), second().cast()]);
         Taped { primal, slot }
     }
 }

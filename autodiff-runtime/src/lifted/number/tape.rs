@@ -5,46 +5,100 @@ use crate::scalar::Scalar;
 use std::any::{Any, TypeId};
 use std::cell::RefCell;
 use std::marker::PhantomData;
-use std::mem;
+use std::mem::{self, ManuallyDrop};
 use std::sync::atomic::{AtomicU32, Ordering};
 
 /// An active number's place: which tape, and which of its nodes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Slot(u64);
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Slot {
+    /// The tape's id, then the node's index.
+    place: u64,
+    /// The number's derivative by that node. At first order an operation on one active operand
+    /// changes only this, and records nothing.
+    weight: f64,
+}
 
 impl Slot {
-    pub const PASSIVE: Slot = Slot(0);
+    pub const PASSIVE: Slot = Slot {
+        place: 0,
+        weight: 1.0,
+    };
 
     #[inline(always)]
     fn new(tape: u32, index: u32) -> Slot {
-        Slot(u64::from(tape) << 32 | u64::from(index))
+        Slot {
+            place: u64::from(tape) << 32 | u64::from(index),
+            weight: 1.0,
+        }
     }
 
     #[inline(always)]
     pub fn is_active(self) -> bool {
-        self != Slot::PASSIVE
+        self.place != 0
     }
 
     #[inline(always)]
     fn tape(self) -> u32 {
-        (self.0 >> 32) as u32
+        (self.place >> 32) as u32
     }
 
     #[inline(always)]
     fn index(self) -> u32 {
-        self.0 as u32
+        self.place as u32
     }
 
     /// The slot that was handed out `count` places after this one.
     #[inline(always)]
     pub fn offset(self, count: usize) -> Slot {
-        Slot(self.0 + count as u64)
+        Slot {
+            place: self.place + count as u64,
+            ..self
+        }
+    }
+
+    /// The slot of a function of this number alone.
+    #[inline(always)]
+    pub(super) fn through<E: Engine>(self, slope: Real<E>) -> Slot {
+        match <Real<E>>::ORDER {
+            0 => Slot {
+                weight: self.weigh(slope).value,
+                ..self
+            },
+            _ => push(
+                [self, self],
+                Node {
+                    partials: [slope, Real::constant(0.0)],
+                    operands: [self.index(), 0],
+                },
+            ),
+        }
+    }
+
+    /// The slot of a function of two active numbers.
+    #[inline(always)]
+    pub(super) fn join<E: Engine>([a, b]: [Slot; 2], [by_a, by_b]: [Real<E>; 2]) -> Slot {
+        push(
+            [a, b],
+            Node {
+                partials: [a.weigh(by_a), b.weigh(by_b)],
+                operands: [a.index(), b.index()],
+            },
+        )
+    }
+
+    /// Turns a derivative by the number into one by its node.
+    #[inline(always)]
+    fn weigh<E: Engine>(self, derivative: Real<E>) -> Real<E> {
+        match <Real<E>>::ORDER {
+            0 => derivative.scale(Real::constant(self.weight)),
+            _ => derivative,
+        }
     }
 }
 
 /// One operation. An absent operand points at node 0, whose adjoint nobody reads.
 #[derive(Clone, Copy)]
-pub(super) struct Node<E: Engine> {
+struct Node<E: Engine> {
     partials: [Real<E>; 2],
     operands: [u32; 2],
 }
@@ -54,19 +108,6 @@ impl<E: Engine> Node<E> {
         partials: [Real::constant(0.0); 2],
         operands: [0; 2],
     };
-
-    #[inline(always)]
-    pub(super) fn unary(operand: Slot, partial: Real<E>) -> Self {
-        Self::binary([operand, Slot::PASSIVE], [partial, Real::constant(0.0)])
-    }
-
-    #[inline(always)]
-    pub(super) fn binary([a, b]: [Slot; 2], partials: [Real<E>; 2]) -> Self {
-        Node {
-            partials,
-            operands: [a.index(), b.index()],
-        }
-    }
 }
 
 type Pullback<E> = Box<dyn FnMut(&mut Adjoints<E>)>;
@@ -136,9 +177,19 @@ impl<E: Engine> AnyTapes for Tapes<E> {
 }
 
 thread_local! {
-    static FIRST_ORDER: RefCell<Tapes<Plain>> = const { RefCell::new(Tapes::NONE) };
+    // Without a destructor, no operation has to ask whether that has run. `CLEANUP` stands in for it.
+    static FIRST_ORDER: ManuallyDrop<RefCell<Tapes<Plain>>> = const { ManuallyDrop::new(RefCell::new(Tapes::NONE)) };
+    static CLEANUP: Cleanup = const { Cleanup };
     // A static cannot be generic, so the other engines are looked up by type.
     static HIGHER_ORDER: RefCell<Vec<(TypeId, Box<dyn AnyTapes>)>> = const { RefCell::new(Vec::new()) };
+}
+
+struct Cleanup;
+
+impl Drop for Cleanup {
+    fn drop(&mut self) {
+        FIRST_ORDER.with(|tapes| tapes.borrow_mut().release());
+    }
 }
 
 /// `action` must not compute with lifted numbers, which would borrow the tapes again.
@@ -148,7 +199,7 @@ fn with_tapes<E: Engine, R>(action: impl FnOnce(&mut Tapes<E>) -> R) -> R {
         |tapes: &mut dyn Any| action(tapes.downcast_mut().expect("tapes are filed by engine"));
     let engine = TypeId::of::<E>();
     if engine == TypeId::of::<Plain>() {
-        return FIRST_ORDER.with_borrow_mut(|tapes| run(tapes));
+        return FIRST_ORDER.with(|tapes| run(&mut *tapes.borrow_mut()));
     }
     HIGHER_ORDER.with_borrow_mut(|all| {
         let at = all
@@ -164,13 +215,13 @@ fn with_tapes<E: Engine, R>(action: impl FnOnce(&mut Tapes<E>) -> R) -> R {
 
 /// Frees the memory of this thread's tapes that are not in use.
 pub(crate) fn release() {
-    FIRST_ORDER.with_borrow_mut(AnyTapes::release);
+    drop(Cleanup);
     HIGHER_ORDER.with_borrow_mut(|all| all.iter_mut().for_each(|(_, tapes)| tapes.release()));
 }
 
 /// Records an operation on these active operands.
 #[inline(always)]
-pub(super) fn push<E: Engine>([a, b]: [Slot; 2], node: Node<E>) -> Slot {
+fn push<E: Engine>([a, b]: [Slot; 2], node: Node<E>) -> Slot {
     with_tapes(|tapes| {
         let tape = &mut tapes.recording;
         if a.tape() != tape.id || b.tape() != tape.id {
@@ -296,7 +347,7 @@ impl<E: Engine> Adjoints<E> {
         slot.index() as usize
     }
 
-    /// The adjoint at an active slot.
+    /// The adjoint at one of the [`new_slots`].
     #[inline]
     pub fn get(&self, slot: Slot) -> Real<E> {
         self.values[self.at(slot)]
@@ -307,7 +358,7 @@ impl<E: Engine> Adjoints<E> {
     pub fn add(&mut self, slot: Slot, adjoint: Real<E>) {
         if slot.is_active() {
             let at = self.at(slot);
-            self.values[at] += adjoint;
+            self.values[at] += slot.weigh(adjoint);
         }
     }
 
@@ -370,6 +421,9 @@ impl<E: Engine> Drop for Sweep<E> {
         tape.adjoints.clear();
         tape.nodes.clear();
         tape.calls.clear();
-        with_tapes(|tapes| tapes.spare.push(tape));
+        // While the thread is ending, nothing would free a tape that was kept.
+        if CLEANUP.try_with(|_| ()).is_ok() {
+            with_tapes(|tapes| tapes.spare.push(tape));
+        }
     }
 }
