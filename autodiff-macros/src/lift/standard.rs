@@ -86,6 +86,31 @@ pub fn is_generic_name(name: &str) -> bool {
     )
 }
 
+/// Aliases in those crates that have no arguments to lift.
+pub fn is_closed_alias(name: &str) -> bool {
+    among("Complex32 Complex64 c32 c64", name)
+}
+
+/// Whether a glob import from one of those crates brings this name, apart from its final digits.
+pub fn is_exported_by(library: &str, name: &str) -> bool {
+    let names = match library {
+        "nalgebra" | "na" => {
+            "Cholesky DMatrixView DVectorView Isometry LU Matrix Matrix2x Matrix3x Matrix4x OMatrix OVector Point Quaternion \
+             Rotation RowDVector RowVector SymmetricEigen Translation Unit UnitComplex UnitQuaternion Vector"
+        }
+        "ndarray" => {
+            "Array ArrayBase ArrayD ArrayRef ArrayView ArrayViewD ArrayViewMut Axis Zip arr aview"
+        }
+        "faer" => "Col ColMut ColRef Mat MatMut MatRef Row RowRef Scale",
+        "num" | "num_complex" => return name == "Complex",
+        _ => "",
+    };
+    among(
+        names,
+        name.trim_end_matches(|letter: char| letter.is_ascii_digit()),
+    )
+}
+
 /// Traits that are not marked, for when their import is out of sight.
 pub fn is_foreign_trait(name: &str) -> bool {
     among(

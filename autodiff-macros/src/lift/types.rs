@@ -126,10 +126,6 @@ impl Context {
         }
         let found = match self.scope.resolve(&names, Namespace::Types) {
             Resolved::Found(found) => found,
-            // These aliases have no arguments to lift.
-            Resolved::Generic if matches!(last.as_str(), "Complex32" | "Complex64") => {
-                return Named::Unknown(None);
-            }
             Resolved::Generic => return Named::Generic,
             Resolved::Unmarked => return Named::Unmarked(None),
             // A constant among generic arguments parses as a type.

@@ -13,11 +13,13 @@ pub mod method {
     macro_rules! names {
         ($($name:ident)*) => {$(pub enum $name {})*};
     }
-    names!(
-        cbrt cholesky determinant dot inverse llt lu norm norm_l2 norm_squared partial_piv_lu recompose
-        self_adjoint_eigen self_adjoint_eigenvalues solve sqrt squared_norm_l2 sum symmetric_eigen
-        symmetric_eigenvalues tr_mul try_inverse
-    );
+    names! {
+        cbrt cholesky determinant dot inverse llt lu magnitude magnitude_squared norm norm_l2
+        norm_squared partial_piv_lu recompose scaled_axis self_adjoint_eigen self_adjoint_eigenvalues
+        solve sqrt squared_norm_l2 sum symmetric_eigen symmetric_eigenvalues tr_mul try_inverse
+    }
+    // Constructors, whose last argument stands as the receiver.
+    names!(new_isometry new_rotation new_unit_quaternion);
 }
 
 /// The rule for the method `Name` with the argument `A`, which is `()` if there is none.

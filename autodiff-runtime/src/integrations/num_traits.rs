@@ -54,7 +54,7 @@ impl<E: Engine, F: Float> Zero for Real<E, F> {
 
 #[cold]
 #[track_caller]
-fn short_cut_at_zero() -> ! {
+pub(super) fn short_cut_at_zero() -> ! {
     panic!(
         "a library takes a short cut where an active value is exactly zero, which would lose its \
          derivative: use an operation that has a rule, write the formula out, or move the point off zero"

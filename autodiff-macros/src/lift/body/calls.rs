@@ -97,7 +97,9 @@ impl Body {
                 .enumerate()
                 .map(|(index, argument)| self.argument(&takes, &label, index, argument)),
         );
-        let tokens = quote_spanned!(call.paren_token.span=> #callee(#(#arguments),*));
+        let tokens = self
+            .ruled_constructor(&path.path, &callee, &arguments)
+            .unwrap_or_else(|| quote_spanned!(call.paren_token.span=> #callee(#(#arguments),*)));
         let joined = Facts {
             inert: false,
             ..Facts::joined(arguments.iter().map(|argument| argument.facts))

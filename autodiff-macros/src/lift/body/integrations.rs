@@ -4,11 +4,14 @@
 //! Nothing is wrapped unless the runtime has one of its integrations turned on.
 
 use super::expressions::is_float_literal;
-use super::{Body, Kind, Lifted};
-use crate::lift::types::Context;
+use super::{Body, Facts, Kind, Lifted};
+use crate::lift::syntax;
+use crate::lift::types::{Context, Named};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{quote, quote_spanned};
-use syn::{BinOp, Expr, ExprBinary, ExprMethodCall};
+use syn::parse::ParseStream;
+use syn::punctuated::Punctuated;
+use syn::{BinOp, Expr, ExprBinary, ExprMethodCall, Macro, Path, Token};
 
 const ENABLED: bool = cfg!(feature = "integrations");
 
@@ -16,8 +19,9 @@ const ENABLED: bool = cfg!(feature = "integrations");
 fn has_rule(name: &str, arguments: usize) -> bool {
     let names = match arguments {
         0 => {
-            "cbrt cholesky determinant inverse lu norm norm_l2 norm_squared partial_piv_lu recompose sqrt \
-             squared_norm_l2 sum symmetric_eigen symmetric_eigenvalues try_inverse"
+            "cbrt cholesky determinant inverse lu magnitude magnitude_squared norm norm_l2 norm_squared \
+             partial_piv_lu recompose scaled_axis sqrt squared_norm_l2 sum symmetric_eigen \
+             symmetric_eigenvalues try_inverse"
         }
         1 => "dot llt self_adjoint_eigen self_adjoint_eigenvalues solve tr_mul",
         _ => "",
@@ -83,7 +87,7 @@ impl Body {
             None => (quote!(#private::PhantomData, ()), None),
         };
         let as_written = quote_spanned!(call.paren_token.span=> #named.#method(#passed));
-        let call = quote_spanned! {crate::lift::syntax::generated_at(method.span())=>
+        let call = quote_spanned! {syntax::generated_at(method.span())=>
             #private::integrations::Call::<#engine, #private::integrations::method::#method, _, _>::new(&#named, #given)
                 .ruled()
                 .or(|#argument| #as_written)
@@ -92,6 +96,58 @@ impl Body {
             Some(bound) => quote!((match (#bound,) { (mut #this,) => #call })),
             None => call,
         })
+    }
+
+    /// The call of one of nalgebra's constructors of rotations, made so that a rule can replace it.
+    pub(super) fn ruled_constructor(
+        &mut self,
+        path: &Path,
+        callee: &TokenStream,
+        arguments: &[Lifted],
+    ) -> Option<TokenStream> {
+        let [.., owner, function] = &syntax::names(path)[..] else {
+            return None;
+        };
+        let rule = match (owner.as_str(), arguments.len()) {
+            _ if !ENABLED || !matches!(function.as_str(), "new" | "from_scaled_axis") => {
+                return None;
+            }
+            ("UnitQuaternion", 1) => quote!(new_unit_quaternion),
+            ("Rotation3", 1) => quote!(new_rotation),
+            ("Isometry3", 2) => quote!(new_isometry),
+            _ => return None,
+        };
+        if !matches!(self.context.classify(&syntax::parent(path)), Named::Generic) {
+            return None;
+        }
+        self.uses_fallbacks = true;
+        let Context {
+            private, engine, ..
+        } = &self.context;
+        let (axis, first) = (hidden("axis"), hidden("first"));
+        let (last, others) = arguments.split_last()?;
+        let passed = others.iter().map(|_| &first);
+        Some(quote! {
+            (match ((#(#others)*), #last) {
+                (#first, #axis) => #private::integrations::Call::<#engine, #private::integrations::method::#rule, _, _>
+                    ::new(&#axis, #private::PhantomData, #first)
+                    .ruled()
+                    .or(|#first| #callee(#(#passed,)* #axis)),
+            })
+        })
+    }
+
+    /// Lifts the rows of nalgebra's `matrix!`.
+    pub(super) fn rows(&mut self, call: &Macro) -> Option<(TokenStream, Facts, Kind)> {
+        let row = Punctuated::<Expr, Token![,]>::parse_separated_nonempty;
+        let rows = call
+            .parse_body_with(|input: ParseStream| input.parse_terminated(row, Token![;]))
+            .ok()?;
+        let rows = rows.iter().map(|row| {
+            let elements = row.iter().map(|element| self.value(element));
+            quote!(#(#elements),*)
+        });
+        Some((quote!(#(#rows);*), Facts::LOOSE, Kind::Value))
     }
 
     /// Lifts a plain matrix on either side of a method, so that it can meet a lifted one.

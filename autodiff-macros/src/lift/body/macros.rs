@@ -66,6 +66,7 @@ impl Body {
                 Some((call.tokens.clone(), Facts::INERT, Kind::Value))
             }
             "vec" => self.elements(call),
+            "matrix" | "dmatrix" | "stack" => self.rows(call),
             _ => self.expressions(call, &name),
         };
         let (arguments, facts, kind) =

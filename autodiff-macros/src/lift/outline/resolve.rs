@@ -118,6 +118,7 @@ impl Scope {
                 definition: Definition::Data(_),
                 ..
             })) => Resolved::Variant(prefix.to_vec()),
+            Err(Resolved::Generic) if standard::is_closed_alias(name) => Resolved::Unknown(None),
             Err(outside @ (Resolved::Generic | Resolved::Unmarked)) => outside,
             Err(_) => Resolved::Unknown(None),
         }
@@ -230,6 +231,9 @@ impl Scope {
                     Resolved::Unknown(_) => Resolved::Unknown(None),
                     resolved => resolved,
                 });
+            }
+            Err(Resolved::Generic) if standard::is_exported_by(&glob[0], name) => {
+                return Some(Resolved::Generic);
             }
             Err(Resolved::Found(found)) => found.definition,
             Err(Resolved::Unknown(_)) if last.starts_with(char::is_uppercase) => {

@@ -3,6 +3,7 @@
 mod forms;
 mod kernels;
 mod lu;
+mod rotations;
 mod rules;
 mod scalar;
 

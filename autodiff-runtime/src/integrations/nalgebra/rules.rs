@@ -59,7 +59,10 @@ rule!(sum<R, C>(R, C) -> Real<E, F> where [], |matrix| match matrix.len() {
 });
 
 rule!(norm_squared<R, C>(R, C) -> Real<E, F> where [], |matrix| match matrix.len() {
-    ..FEW => matrix.map(T::real).norm_squared(),
+    ..FEW => {
+        let numbers = matrix.map(T::real);
+        numbers.column_iter().fold(Real::default(), |sum, column| sum + column.dot(&column))
+    }
     _ => {
         let numbers = dense(matrix);
         dense::inner(&numbers, &numbers, plain::<E, _, _, _, _>(matrix).norm_squared())
@@ -67,6 +70,10 @@ rule!(norm_squared<R, C>(R, C) -> Real<E, F> where [], |matrix| match matrix.len
 });
 
 rule!(norm<R, C>(R, C) -> Real<E, F> where [], |matrix| Rule::<E, method::norm_squared, ()>::apply(matrix, ()).sqrt());
+
+rule!(magnitude<R, C>(R, C) -> Real<E, F> where [], |matrix| Rule::<E, method::norm, ()>::apply(matrix, ()));
+
+rule!(magnitude_squared<R, C>(R, C) -> Real<E, F> where [], |matrix| Rule::<E, method::norm_squared, ()>::apply(matrix, ()));
 
 rule!(lu<D>(D, D) -> Lu<E, F, D> where [D: DimMin<D, Output = D>, DefaultAllocator: Allocator<D>], |matrix| Lu::new(matrix));
 

@@ -6,7 +6,7 @@ use super::nalgebra::{
 };
 use super::simba::scalar::{ComplexField, Field, RealField, SubsetOf};
 use super::simba::simd::{PrimitiveSimdValue, SimdValue};
-use crate::integrations::num_traits::{constants, inherent};
+use crate::integrations::num_traits::{constants, inherent, short_cut_at_zero};
 use crate::lifted::number::{Engine, Real};
 use crate::scalar::Float;
 use core::ops::Mul;
@@ -110,7 +110,6 @@ impl<E: Engine, F: Float + RealField> ComplexField for Real<E, F> {
         tanh() asinh() acosh() atanh() powf(exponent) log(base) hypot(other) mul_add(factor, term)
     }
     formulas! {
-        real(x) = x;
         conjugate(x) = x;
         imaginary(_x) = Self::default();
         modulus(x) = x.abs();
@@ -122,6 +121,14 @@ impl<E: Engine, F: Float + RealField> ComplexField for Real<E, F> {
         powc(x, exponent) = x.powf(exponent);
     }
 
+    /// nalgebra's squared norms end here, and it compares them with a threshold to take short cuts.
+    #[track_caller]
+    fn real(self) -> Self {
+        if self.value == F::ZERO && crate::scalar::Scalar::is_active(self) {
+            short_cut_at_zero();
+        }
+        self
+    }
     fn from_real(real: Self) -> Self {
         real
     }

@@ -1,5 +1,6 @@
 //! Other crates' types in marked code.
 
+mod programs;
 mod with_complex;
 mod with_faer;
 mod with_nalgebra;
