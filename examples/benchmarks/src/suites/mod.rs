@@ -5,6 +5,7 @@ pub mod evals;
 mod growth;
 #[cfg(feature = "kernels")]
 mod kernels;
+mod library;
 mod modes;
 #[cfg(feature = "peers")]
 mod peers;
@@ -46,6 +47,8 @@ pub fn all() -> Vec<Suite> {
         evals::suite(),
         modes::suite(),
         growth::suite(),
+        library::rule_suite(),
+        library::checkpoint_suite(),
         #[cfg(feature = "kernels")]
         kernels::suite(),
         #[cfg(feature = "peers")]
