@@ -63,6 +63,7 @@ pub mod __private {
     }
     #[cfg(feature = "_integrations")]
     pub use crate::integrations::exports as integrations;
+    pub use crate::library::special::{self, slope as special_slope};
     pub use crate::lifted::exports::*;
     pub use crate::packed::Packed;
     pub use crate::scalar::{Dual, Float, Scalar, slope};

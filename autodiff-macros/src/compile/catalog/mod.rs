@@ -248,6 +248,18 @@ impl Catalog {
         Some(quote::quote!(#path #(::#module)* ::#name))
     }
 
+    /// Whether a `macro_rules!` of this name stands in the scope or around it.
+    pub fn defines_macro(&mut self, scope: ScopeId, name: &str) -> bool {
+        self.read_file();
+        let is_item = |item: &Item| matches!(item, Item::Other(it) if matches!(&it.syntax, syn::Item::Macro(it) if it.ident.as_ref().is_some_and(|it| it == name)));
+        let is_piece = |piece: &Piece| {
+            piece.kind == Kind::MacroDefinition
+                && piece.tokens.iter().any(|it| outline::is(it, name))
+        };
+        let mut scopes = self.ancestors(scope).map(|it| &self.scopes[it.0]);
+        scopes.any(|it| it.items.iter().any(is_item) || it.unparsed.iter().any(is_piece))
+    }
+
     /// Whether a `use` in a block between the two scopes could change what code means.
     pub fn imports_between(&self, inner: ScopeId, outer: ScopeId) -> bool {
         let between = self

@@ -181,7 +181,10 @@ impl Emitter<'_> {
             Op::Distance => quote!(if #a < #b { #b.abs_diff(#a) as usize } else { 0 }),
             Op::Method(primitive) => {
                 let name = format_ident!("{}", primitive.name);
-                quote!(#a.#name(#(#rest),*))
+                match primitive.is_special() {
+                    true => quote!(#private::special::#name(#a)),
+                    false => quote!(#a.#name(#(#rest),*)),
+                }
             }
             Op::Slope(slope) => self.slope(slope, args, all),
             Op::Scale { .. }
@@ -214,7 +217,12 @@ impl Emitter<'_> {
             }
         }
         let tangents = slope.further.iter().map(|_| quote!(.tangent()));
-        quote!(#private::slope::#function(#(#all),*) #(#tangents)*)
+        let module = if slope.primitive.is_special() {
+            quote!(special_slope)
+        } else {
+            quote!(slope)
+        };
+        quote!(#private::#module::#function(#(#all),*) #(#tangents)*)
     }
 }
 

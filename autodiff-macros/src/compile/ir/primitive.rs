@@ -110,6 +110,15 @@ pub const PRIMITIVES: &[Primitive] = &[
     cheap("wrapping_mul", 2, Integer),
 ];
 
+/// The functions of the runtime's `special` module.
+const SPECIAL: &[Primitive] = &[
+    costly("erf", &["a"]),
+    costly("erfc", &["a"]),
+    costly("lgamma", &["a"]),
+    costly("sigmoid", &["a"]),
+    costly("softplus", &["a"]),
+];
+
 impl Primitive {
     pub const DIV: &Primitive = &PRIMITIVES[0];
     pub const REM: &Primitive = &PRIMITIVES[1];
@@ -120,6 +129,14 @@ impl Primitive {
     /// The method of this name. The operators' entries are not methods.
     pub fn named(name: &str) -> Option<&'static Primitive> {
         PRIMITIVES[2..].iter().find(|it| it.name == name)
+    }
+
+    pub fn special(name: &str) -> Option<&'static Primitive> {
+        SPECIAL.iter().find(|it| it.name == name)
+    }
+
+    pub fn is_special(&self) -> bool {
+        SPECIAL.contains(self)
     }
 
     pub fn slopes(&self) -> &'static [&'static str] {
@@ -135,7 +152,7 @@ impl Primitive {
         const CALLING: [&str; 8] = [
             "sin", "cos", "sinh", "cosh", "tanh", "powf", "log", "exp_m1",
         ];
-        CALLING.contains(&self.name)
+        CALLING.contains(&self.name) || self.is_special()
     }
 
     /// Whether it can panic when given integers.

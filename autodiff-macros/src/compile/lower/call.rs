@@ -1,11 +1,12 @@
 //! Calls to marked functions and closures, which are inlined.
 
+use super::capitals::Respelt;
 use super::env::{Context, Frame, Jump};
 use super::external::Callee;
 use super::foreign::assigned_variables;
 use super::infer::Class;
 use super::shape::{Shape, arguments};
-use super::value::Value;
+use super::value::{Nature, Value};
 use super::{Failure, Lowered, Lowerer, refuse, segments};
 use crate::compile::catalog::{Meaning, Member, Namespace, is_as_written};
 use crate::compile::ir::Ty;
@@ -137,15 +138,16 @@ impl Lowerer {
                 Context::new(scope),
                 call,
             ),
+            Meaning::Outside(outside) if super::library::is_library(&outside) => {
+                blame(name, self.call_library(name, call))
+            }
             Meaning::Outside(outside)
                 if self.external.contains(name)
                     && super::standard(&outside).is_none_or(|_| outside.len() == 1) =>
             {
-                self.call_unseen(&path.path, &outside, call)
+                self.call_unseen(&path.path, call)
             }
-            Meaning::Unknown if self.external.contains(name) => {
-                self.call_unseen(&path.path, &names, call)
-            }
+            Meaning::Unknown if self.external.contains(name) => self.call_unseen(&path.path, call),
             Meaning::Outside(outside) if name != "Self" => {
                 blame(name, self.call_standard(&outside, call))
             }
@@ -265,7 +267,13 @@ impl Lowerer {
     /// An operator of the user's, by the name of its trait's method.
     pub(super) fn overloaded(&mut self, name: &str, values: Vec<Value>) -> Lowered<Value> {
         let owner = match self.shape_of(&values[0]) {
-            Shape::Ref(_, to) if name.starts_with("index") || name.ends_with("_assign") => *to,
+            Shape::Ref(_, to)
+                if name.starts_with("index")
+                    || name.starts_with("deref")
+                    || name.ends_with("_assign") =>
+            {
+                *to
+            }
             other => other,
         };
         let trait_name = name.replace('_', "");
@@ -329,10 +337,9 @@ impl Lowerer {
     }
 
     /// A function whose signature cannot be seen takes what it is given, and gives what is expected.
-    fn call_unseen(&mut self, path: &syn::Path, resolved: &[String], call: Call) -> Lowered<Value> {
-        let is_special = matches!(resolved, [runtime, module, _] if *runtime == crate::runtime::name() && module == "special");
+    fn call_unseen(&mut self, path: &syn::Path, call: Call) -> Lowered<Value> {
         let result = match call.hint {
-            Shape::Unknown if is_special || self.insists => &Shape::Scalar(Ty::F64),
+            Shape::Unknown if self.insists => &Shape::Scalar(Ty::F64),
             Shape::Discarded if !self.insists => &Shape::Unknown,
             known => known,
         };
@@ -340,7 +347,7 @@ impl Lowerer {
         for arg in &call.args {
             let value = self.arg(arg, &Shape::Unknown)?;
             // A bare literal has no type but the one that the callee would give it.
-            if let (Shape::Scalar(ty), true) = (self.shape_of(&value), is_special || self.insists)
+            if let (Shape::Scalar(ty), true) = (self.shape_of(&value), self.insists)
                 && self.types.class(ty) == Some(Class::Float)
                 && self.types.may_unify(ty, Ty::F64)
             {
@@ -428,26 +435,46 @@ impl Lowerer {
         assigned_variables(tokens, &mut assigned);
         context.assigned = assigned.into();
         context.callers.push(function.clone());
+        let Respelt {
+            signature,
+            body,
+            doubtful,
+        } = self.respelt(context.scope, &function.sig, body);
+        context.doubtful = doubtful.into();
         self.in_frame(Frame::new(context.into()), |this| {
-            let result = this.result_shape(&function.sig);
+            let result = this.result_shape(&signature);
             let value = this.with_target(Jump::Return, None, &result, |this, _| {
-                for (param, value) in function.sig.inputs.iter().zip(values) {
-                    match param {
-                        FnArg::Typed(it) => this.bind(&it.pat, value)?,
-                        FnArg::Receiver(it) => {
-                            let name = it.self_token.into();
-                            let bound = this.variable(&name, value, it.mutability.is_some())?;
-                            this.frame.bind(&name, bound);
-                        }
-                    }
-                }
-                this.block(body, &result)
+                this.enclosed(&result, |this| {
+                    (signature.inputs.iter().zip(values))
+                        .try_for_each(|(param, value)| this.parameter(param, value))?;
+                    this.block(&body, &result)
+                })
             })?;
             match result {
                 Shape::Discarded if !value.is_never() => Ok(Value::unit()),
                 _ => this.conform(value, &result),
             }
         })
+    }
+
+    fn parameter(&mut self, param: &FnArg, mut value: Value) -> Lowered<()> {
+        // What the function owns is dropped when it returns.
+        if let Value::Foreign(foreign) = &value
+            && foreign.nature == Nature::Temporary
+            && types::reference(&types::of_param(param)).is_none()
+        {
+            value = self.moved(foreign);
+        }
+        match param {
+            FnArg::Typed(it) => self.bind(&it.pat, value),
+            FnArg::Receiver(it) => {
+                let name = it.self_token.into();
+                let is_mutable = it.mutability.is_some() && !matches!(value, Value::Ref { .. });
+                let bound = self.variable(&name, value, is_mutable)?;
+                self.frame.bind(&name, bound);
+                Ok(())
+            }
+        }
     }
 
     pub(super) fn result_shape(&mut self, signature: &Signature) -> Shape {

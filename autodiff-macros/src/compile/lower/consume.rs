@@ -9,10 +9,8 @@ use super::value::Value;
 use super::{Lowered, Lowerer, refuse};
 use crate::compile::ir::{Atom, Comparison, Expr, Op, Order, Place, Stmt, Storage, Ty};
 
-/// The methods that may leave items for later. A range has its own first two.
-pub const PARTIAL: [&str; 8] = [
-    "contains", "is_empty", "all", "any", "find", "next", "nth", "position",
-];
+/// The methods that take `&mut self`, and may leave items for later.
+pub const PARTIAL: [&str; 7] = ["all", "any", "by_ref", "find", "next", "nth", "position"];
 
 impl Lowerer {
     pub(super) fn consume(
@@ -51,35 +49,91 @@ impl Lowerer {
                 self.drive(iter, &mut |this, item| this.accumulate(&state, f, item))?;
                 self.finished(state)?
             }
-            ("reduce", [f], _) => {
-                let (started, state) = (
-                    self.out().cell("started", Atom::FALSE),
-                    Value::Late(self.late(Shape::Unknown)),
-                );
-                self.drive(iter, &mut |this, item| {
-                    let is_started = this.out().get(started);
-                    let (first, ()) = this.nested(|this| this.assign(&state, item.clone()))?;
-                    let (later, ()) = this.nested(|this| this.accumulate(&state, f, item))?;
-                    this.push(Stmt::If(is_started, later, first));
-                    Ok(this.out().set(started, Atom::TRUE))
-                })?;
-                Value::option(self.out().get(started), self.finished(state)?)
+            ("reduce", [f], _) => self.reduce(iter, &mut |this, state, item| {
+                this.accumulate(state, f, item)
+            })?,
+            ("last", [], _) => self.reduce(iter, &mut Self::assign)?,
+            ("max" | "min", [], _)
+            | ("max_by" | "min_by" | "max_by_key" | "min_by_key", [_], _) => {
+                self.extreme(iter, name, args.first())?
             }
-            ("next", [], Count::Exactly(count)) => {
-                let any = self.out().compare(Comparison::Ne, count, Atom::usize(0));
-                let some = |this: &mut Self| {
-                    Ok(Value::option(
-                        Atom::TRUE,
-                        this.item(iter, Atom::usize(0), &Shape::Unknown)?,
-                    ))
-                };
-                self.branch(any, &Shape::Unknown, some, |_| {
-                    Ok(Value::option(Atom::FALSE, Value::Never))
-                })?
+            ("next", [], _) => self.next_item(iter)?,
+            ("nth", &[Value::Scalar(skipped)], _) => {
+                let rest = self.skipping(iter, skipped);
+                self.next_item(&rest)?
             }
             ("any" | "all" | "find" | "position", [f], _) => self.search(iter, name, f)?,
             _ => return Ok(None),
         }))
+    }
+
+    fn next_item(&mut self, iter: &Iter) -> Lowered<Value> {
+        let zero = Atom::usize(0);
+        if let Count::Exactly(count) = iter.count {
+            let any = self.out().compare(Comparison::Ne, count, zero);
+            let first = |this: &mut Self| this.item(iter, zero, &Shape::Unknown).map(Value::some);
+            return self.branch(any, &Shape::Unknown, first, |_| Ok(Value::none()));
+        }
+        self.with_target(Jump::Named, None, &Shape::Unknown, |this, found| {
+            if iter.is_pulled() {
+                this.with_target(Jump::Named, None, &Shape::Discarded, |this, done| {
+                    let item = this.pull(iter, zero, done)?;
+                    this.leave(found, Value::some(item))
+                })?;
+            } else {
+                this.drive(iter, &mut |this, item| {
+                    this.leave(found, Value::some(item)).map(drop)
+                })?;
+            }
+            Ok(Value::none())
+        })
+    }
+
+    /// Starts from the first item, and has `update` fold each later one into the state.
+    fn reduce(
+        &mut self,
+        iter: &Iter,
+        update: &mut dyn FnMut(&mut Self, &Value, Value) -> Lowered<()>,
+    ) -> Lowered<Value> {
+        let started = self.out().cell("started", Atom::FALSE);
+        let state = Value::Late(self.late(Shape::Unknown));
+        self.drive(iter, &mut |this, item| {
+            let is_started = this.out().get(started);
+            let (first, ()) = this.nested(|this| this.assign(&state, item.clone()))?;
+            let (later, ()) = this.nested(|this| update(this, &state, item))?;
+            this.push(Stmt::If(is_started, later, first));
+            Ok(this.out().set(started, Atom::TRUE))
+        })?;
+        Ok(Value::option(
+            self.out().get(started),
+            self.finished(state)?,
+        ))
+    }
+
+    /// Of equal items, `max` gives the last and `min` the first.
+    fn extreme(&mut self, iter: &Iter, name: &str, f: Option<&Value>) -> Lowered<Value> {
+        let shown = |item: &Value| Value::reference(false, item.clone());
+        self.reduce(iter, &mut |this, state, item| {
+            let best = this.read(state.clone())?;
+            let ordering = match f {
+                Some(f) if name.ends_with("_by") => {
+                    this.apply(f, vec![shown(&best), shown(&item)], &Shape::Unknown)?
+                }
+                Some(f) => {
+                    let best =
+                        this.repeatably(|this| this.apply(f, vec![shown(&best)], &Shape::Unknown))?;
+                    let key = this.apply(f, vec![shown(&item)], &Shape::Unknown)?;
+                    this.integer_ordering(best, key)?
+                }
+                None => this.integer_ordering(best, item.clone())?,
+            };
+            let is_greater = this.is_greater(ordering)?;
+            let replaces = match name.starts_with("max") {
+                true => this.out().not(is_greater),
+                false => is_greater,
+            };
+            this.when(replaces, |this| this.assign(state, item))
+        })
     }
 
     fn accumulate(&mut self, state: &Value, f: &Value, item: Value) -> Lowered<()> {
@@ -125,7 +179,7 @@ impl Lowerer {
         Ok(Value::Scalar(self.out().get(total)))
     }
 
-    fn collect(&mut self, iter: &Iter, wanted: &Shape, hint: &Shape) -> Lowered<Value> {
+    pub(super) fn collect(&mut self, iter: &Iter, wanted: &Shape, hint: &Shape) -> Lowered<Value> {
         let element = match wanted {
             Shape::Seq(Kind::Vec, element) if matches!(**element, Shape::Unknown) => hint.element(),
             Shape::Seq(Kind::Vec, element) if !matches!(**element, Shape::Foreign(_)) => element,
@@ -181,14 +235,14 @@ impl Lowerer {
                 let (stops, result) = match name {
                     "all" => (this.out().not(holds), Value::Scalar(Atom::FALSE)),
                     "any" => (holds, Value::Scalar(Atom::TRUE)),
-                    "find" => (holds, Value::option(Atom::TRUE, item)),
-                    _ => (holds, Value::option(Atom::TRUE, Value::Scalar(position))),
+                    "find" => (holds, Value::some(item)),
+                    _ => (holds, Value::some(Value::Scalar(position))),
                 };
                 this.when(stops, |this| this.leave(found, result).map(drop))
             })?;
             Ok(match name {
                 "all" | "any" => Value::Scalar(Atom::bool(name == "all")),
-                _ => Value::option(Atom::FALSE, Value::Never),
+                _ => Value::none(),
             })
         })
     }

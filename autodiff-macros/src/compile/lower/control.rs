@@ -2,7 +2,9 @@
 
 use super::env::{Context, Jump, Target};
 use super::expr::peel;
-use super::shape::{RecordKind, Shape};
+use super::foreign::is_plain_place;
+use super::pattern::has_ref_mut;
+use super::shape::Shape;
 use super::value::{Access, Late, Value};
 use super::{Lowered, Lowerer, refuse};
 use crate::compile::ir::{self, Atom, Block, Role, Ty};
@@ -23,14 +25,22 @@ impl Lowerer {
                 ..(*frame.context).clone()
             });
         }
+        self.enclosed(hint, |this| {
+            this.in_frame(frame, |this| this.statements(&block.stmts, hint))
+        })
+    }
+
+    /// Drops the foreign variables that `lower` makes, such as locks, where its code ends.
+    pub(super) fn enclosed(
+        &mut self,
+        hint: &Shape,
+        lower: impl FnOnce(&mut Self) -> Lowered<Value>,
+    ) -> Lowered<Value> {
         let before = self.foreign_variables;
-        let (stmts, value) =
-            self.nested(|this| this.in_frame(frame, |this| this.statements(&block.stmts, hint)))?;
-        // A foreign variable, such as a lock, must be dropped where the user's block ends.
-        let is_plain = !matches!(self.shape_of(&value), Shape::Unknown | Shape::Ref(..));
-        if std::mem::replace(&mut self.foreign_variables, before) > before
-            && (is_plain || value.is_never())
+        let (stmts, value) = self.nested(lower)?;
+        if self.foreign_variables > before && (value.is_never() || self.shape_of(&value).is_owned())
         {
+            self.foreign_variables = before;
             return self.merge(
                 Atom::TRUE,
                 (stmts, value),
@@ -42,6 +52,18 @@ impl Lowerer {
         Ok(value)
     }
 
+    /// An expression whose value is dropped at once.
+    fn discarded(&mut self, expr: &Expr) -> Lowered<Value> {
+        self.enclosed(&Shape::Discarded, |this| {
+            let value = this.expr(expr, &Shape::Discarded)?;
+            Ok(if value.is_never() {
+                value
+            } else {
+                Value::unit()
+            })
+        })
+    }
+
     fn statements(&mut self, stmts: &[Stmt], hint: &Shape) -> Lowered<Value> {
         let outer = self.frame.clone();
         for (position, stmt) in stmts.iter().enumerate() {
@@ -50,7 +72,7 @@ impl Lowerer {
                 Stmt::Item(_) => continue,
                 Stmt::Local(local) => self.local(local)?,
                 Stmt::Expr(expr, None) if is_last => return self.tail(expr, hint, &outer),
-                Stmt::Expr(expr, _) => self.expr(expr, &Shape::Discarded)?,
+                Stmt::Expr(expr, _) => self.discarded(expr)?,
                 Stmt::Macro(it) => {
                     let call = Expr::Macro(syn::ExprMacro {
                         attrs: Vec::new(),
@@ -105,7 +127,13 @@ impl Lowerer {
             return Ok(Value::unit());
         };
         let value = match pattern {
-            Pat::Ident(_) => self.expr(&init.expr, &shape)?,
+            Pat::Wild(_) if matches!(shape, Shape::Unknown) && !is_plain_place(&init.expr) => {
+                return self.discarded(&init.expr);
+            }
+            _ if has_ref_mut(pattern) => self.place(&init.expr, true, &shape)?,
+            Pat::Ident(it) if it.by_ref.is_none() => {
+                self.enclosed(&shape, |this| this.expr(&init.expr, &shape))?
+            }
             _ => self.scrutinee(&init.expr, &shape)?,
         };
         if value.is_never() && !matches!(peel(&init.expr), Expr::Path(_)) {
@@ -118,16 +146,30 @@ impl Lowerer {
             self.when(fails, |this| {
                 this.expr(otherwise, &Shape::Discarded).map(drop)
             })?;
+            if matches == Atom::FALSE {
+                return Ok(Value::Never);
+            }
         }
         self.bind(pattern, value)?;
         Ok(Value::unit())
+    }
+
+    fn scrutinee_for<'a>(
+        &mut self,
+        patterns: impl IntoIterator<Item = &'a Pat>,
+        expr: &Expr,
+    ) -> Lowered<Value> {
+        match patterns.into_iter().any(has_ref_mut) {
+            true => self.place(expr, true, &Shape::Unknown),
+            false => self.scrutinee(expr, &Shape::Unknown),
+        }
     }
 
     /// What a pattern is matched against. A foreign place stays a place, so that it is not moved.
     pub(super) fn scrutinee(&mut self, expr: &Expr, hint: &Shape) -> Lowered<Value> {
         let start = self.block.len();
         let value = self.expr(expr, hint)?;
-        if !value.is_foreign() || !super::foreign::is_plain_place(expr) {
+        if !value.is_foreign() || !is_plain_place(expr) {
             return Ok(value);
         }
         self.block.truncate(start);
@@ -239,7 +281,7 @@ impl Lowerer {
         match conditions.split_first() {
             None => then(self),
             Some((Expr::Let(it), rest)) => {
-                let value = self.scrutinee(&it.expr, &Shape::Unknown)?;
+                let value = self.scrutinee_for([&*it.pat], &it.expr)?;
                 self.if_matches(&it.pat, value, &mut |this| this.if_holds(rest, then))
             }
             Some((first, rest)) => {
@@ -266,7 +308,7 @@ impl Lowerer {
             });
         }
         let matches = self.test(pattern, value.clone())?;
-        self.when(matches, |this| {
+        self.when_possible(matches, |this| {
             this.scoped(|this| {
                 this.bind(pattern, value)?;
                 then(this)
@@ -280,7 +322,8 @@ impl Lowerer {
         arms: &[syn::Arm],
         hint: &Shape,
     ) -> Lowered<Value> {
-        let value = self.scrutinee(scrutinee, &Shape::Unknown)?;
+        let value = self.scrutinee_for(arms.iter().map(|arm| &arm.pat), scrutinee)?;
+        let arms = self.possible_arms(arms, &value)?;
         let Some((last, arms)) = arms.split_last() else {
             return refuse("this `match` has no arms");
         };
@@ -297,25 +340,34 @@ impl Lowerer {
         })
     }
 
+    /// The arms that are not seen to be dead. Those may not be lowerable, as with a missing payload.
+    fn possible_arms<'a>(
+        &mut self,
+        arms: &'a [syn::Arm],
+        value: &Value,
+    ) -> Lowered<Vec<&'a syn::Arm>> {
+        let mut possible = Vec::new();
+        for arm in arms {
+            let (pattern, is_guarded) = match &arm.pat {
+                Pat::Guard(it) => (&*it.pat, true),
+                other => (other, false),
+            };
+            let matches = self.nested(|this| this.test(pattern, value.clone()))?.1;
+            possible.extend((matches != Atom::FALSE).then_some(arm));
+            if matches == Atom::TRUE && !is_guarded {
+                break;
+            }
+        }
+        Ok(possible)
+    }
+
     pub(super) fn question_mark(&mut self, expr: &Expr) -> Lowered<Value> {
         let value = self.operand(expr, &Shape::Unknown)?;
         let (present, payload) = self.option(value)?;
         let absent = self.out().not(present);
         let target = self.target(Jump::Return, None)?;
-        self.when(absent, |this| {
-            this.leave(&target, Value::option(Atom::FALSE, Value::Never))
-                .map(drop)
-        })?;
+        self.when(absent, |this| this.leave(&target, Value::none()).map(drop))?;
         Ok(payload)
-    }
-
-    pub(super) fn option(&mut self, value: Value) -> Lowered<(Atom, Value)> {
-        match self.peeled(value) {
-            Value::Record(it) if matches!(it.kind, RecordKind::Option) => {
-                Ok((self.scalar(it.fields[0].clone())?, it.fields[1].clone()))
-            }
-            _ => refuse("this type is outside the numeric core"),
-        }
     }
 
     /// Runs `body` as something that can be left early, with a value.
@@ -452,11 +504,26 @@ impl Lowerer {
     }
 
     /// A loop that only a jump ends.
-    pub(super) fn forever(&mut self, body: impl FnOnce(&mut Self) -> Lowered<()>) -> Lowered<()> {
+    pub(super) fn forever(&mut self, body: impl FnMut(&mut Self) -> Lowered<()>) -> Lowered<()> {
         let again = self.out().cell("again", Atom::TRUE);
-        let (body, ()) = self.nested(body)?;
+        let body = self.loop_body(body)?;
         self.push(ir::Stmt::Repeat(body, again));
         Ok(())
+    }
+
+    /// A loop may read an option above the statement that first gives it a payload. Then the body
+    /// was lowered for an option that is always `None`, and is lowered again.
+    pub(super) fn loop_body(
+        &mut self,
+        mut body: impl FnMut(&mut Self) -> Lowered<()>,
+    ) -> Lowered<Block> {
+        loop {
+            let mark = self.unset_mark();
+            let (block, ()) = self.nested(&mut body)?;
+            if !self.was_set_since(mark) {
+                return Ok(block);
+            }
+        }
     }
 }
 

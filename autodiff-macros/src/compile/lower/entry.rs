@@ -3,6 +3,7 @@
 use super::derivative::Results;
 use super::env::{Context, Frame};
 use super::foreign::{Code, identifiers};
+use super::hindsight::Hindsight;
 use super::shape::Shape;
 use super::value::{Access, Path, Value};
 use super::{Failure, Lowered, Lowerer, refuse};
@@ -35,6 +36,22 @@ pub fn lower_within(
     external: &[String],
     most_variables: usize,
 ) -> Result<Entry, Decline> {
+    let mut hindsight = Hindsight::default();
+    loop {
+        if let Some(entry) = attempt(unit, derivative, external, most_variables, &mut hindsight)? {
+            return Ok(entry);
+        }
+    }
+}
+
+/// Gives nothing if it has learnt what calls for another attempt.
+fn attempt(
+    unit: &Unit,
+    derivative: &Derivative,
+    external: &[String],
+    most_variables: usize,
+    hindsight: &mut Hindsight,
+) -> Result<Option<Entry>, Decline> {
     let mut catalog = Catalog::new(unit);
     let mut modules = derivative.place.modules.iter();
     let home = modules.try_fold(Catalog::UNIT, |scope, name| {
@@ -54,6 +71,8 @@ pub fn lower_within(
         insists: derivative.engine == Engine::Compiled,
         twins: LazyCell::new(Box::new(twins)),
         open_lengths: Vec::new(),
+        hindsight: std::mem::take(hindsight),
+        unset: Vec::new(),
         catalog,
         home,
         arguments: derivative
@@ -97,12 +116,16 @@ pub fn lower_within(
     }
     body.append(&mut lowerer.block);
     declare_at_anchors(&mut body, &mut lowerer.anchored);
+    *hindsight = lowerer.hindsight;
+    if hindsight.review(&body) {
+        return Ok(None);
+    }
     let mut program = Program {
         symbols: lowerer.symbols,
         body,
     };
     lowerer.types.apply(&mut program)?;
-    Ok(Entry { program, result })
+    Ok(Some(Entry { program, result }))
 }
 
 fn declare_at_anchors(block: &mut Block, anchored: &mut HashMap<Mem, Block>) {
@@ -190,7 +213,7 @@ impl Lowerer {
 
     /// Moves the argument into a variable of ours, which foreign code may change.
     fn argument_named(&mut self, name: &Ident, ty: &Type) -> Lowered<(Path, Shape, Value)> {
-        let (shape, variable) = (self.shape(ty), self.fresh_name(&format!("{name}_")));
+        let (shape, variable) = (self.shape(ty), self.fresh_name(&name.to_string()));
         let context = self.frame.context.clone();
         self.in_prologue(&context, |this| {
             Ok(this.run(

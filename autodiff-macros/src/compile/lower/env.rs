@@ -38,6 +38,8 @@ pub struct Context {
     pub callers: Vec<Rc<Function>>,
     /// The variables that the body assigns to as a whole.
     pub assigned: Rc<HashSet<Ident>>,
+    /// The capital names in the body's patterns that may be variables or not.
+    pub doubtful: Rc<HashSet<Ident>>,
 }
 
 /// Where `break`, `continue` or `return` goes.
@@ -100,6 +102,7 @@ impl Context {
             is_entry: false,
             callers: Vec::new(),
             assigned: Rc::default(),
+            doubtful: Rc::default(),
         }
     }
 

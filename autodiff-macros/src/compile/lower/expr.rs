@@ -1,9 +1,9 @@
 //! Expressions.
 
-use super::env::{Context, Jump};
+use super::env::{Context, Frame, Jump};
 use super::infer::Class;
 use super::shape::{Kind, RecordKind, Shape};
-use super::value::{Closure, Value};
+use super::value::{Closure, Nature, Value};
 use super::{Failure, Lowered, Lowerer, refuse};
 use crate::compile::Decline;
 use crate::compile::ir::{self, Atom, Op, Role, Ty};
@@ -203,18 +203,33 @@ impl Lowerer {
         else {
             return refuse("a place was expected here");
         };
-        let base = self.place(base, changing, &Shape::Unknown)?;
+        let (is_variable, base) = (
+            matches!(peel(base), Expr::Path(_)),
+            self.place(base, changing, &Shape::Unknown)?,
+        );
         if let Expr::Unary(_) = expr {
             return match self.settled(base) {
                 Value::Ref { to, .. } => Ok(*to),
-                // Reading a scalar sees through references.
-                Value::Foreign(it) if it.scalar.is_some() && !changing => {
+                record @ Value::Record(_) => match self.deref_target(&record, changing)? {
+                    Some(target) => Ok(target),
+                    None => refuse("this pointer type is outside the numeric core"),
+                },
+                // A temporary may be a guard, which must not outlive its expression.
+                Value::Foreign(it)
+                    if is_variable && !changing && it.nature != Nature::Borrowing =>
+                {
                     Ok(Value::Foreign(it.dereferenced()))
                 }
                 _ => refuse("this pointer type is outside the numeric core"),
             };
         }
-        match (self.peeled(base), expr) {
+        let mut base = self.peeled(base);
+        while !self.has_part(&base, expr)
+            && let Some(target) = self.deref_target(&base, changing)?
+        {
+            base = target;
+        }
+        match (base, expr) {
             (Value::Record(mut record), Expr::Field(it)) => {
                 match record.kind.position(&it.member) {
                     Some(position) if position < record.fields.len() => {
@@ -236,17 +251,30 @@ impl Lowerer {
         }
     }
 
+    /// Whether the value itself has this field or index, without a `Deref`.
+    fn has_part(&mut self, base: &Value, expr: &Expr) -> bool {
+        match (base, expr) {
+            (Value::Record(record), Expr::Field(it)) => record.kind.position(&it.member).is_some(),
+            (Value::Record(_), _) => !self.candidates("index", &self.shape_of(base)).is_empty(),
+            _ => true,
+        }
+    }
+
     fn borrow(&mut self, it: &syn::ExprReference, hint: &Shape) -> Lowered<Value> {
         let mutable = it.mutability.is_some();
         // What is behind the reference may have another type, which is coerced.
         let hint = match hint.referent() {
-            Shape::Seq(Kind::Slice, element) => Shape::Seq(Kind::Slice, element.clone()),
+            array @ Shape::Seq(Kind::Slice | Kind::Array(_), _) => array.clone(),
             _ => Shape::Unknown,
         };
         // A free name, such as a closure's capture, must be borrowed where it is and not moved here first.
         let is_variable = matches!(peel(&it.expr), Expr::Path(name) if name.path.get_ident().is_some_and(|name| self.frame.variable(name).is_some()));
         match self.place(&it.expr, mutable, &hint)? {
-            Value::Foreign(_) if !is_variable => refuse("this type is outside the numeric core"),
+            Value::Foreign(_) if !is_variable => {
+                // A borrowed temporary is kept in a variable, which ends with the statement.
+                self.foreign_variables += usize::from(!super::foreign::is_plain_place(&it.expr));
+                refuse("this type is outside the numeric core")
+            }
             to => Ok(Value::reference(mutable, to)),
         }
     }
@@ -293,7 +321,9 @@ impl Lowerer {
         count: Atom,
         hint: &Shape,
     ) -> Lowered<Value> {
-        self.ensure_plain_clone(&self.shape_of(&element))?;
+        if !matches!(&element, Value::Record(it) if it.fields.iter().any(Value::is_never)) {
+            self.ensure_plain_clone(&self.shape_of(&element))?;
+        }
         self.tabulate(kind, count, hint.element(), |_, _| Ok(element.clone()))
     }
 
@@ -396,22 +426,45 @@ impl Lowerer {
     }
 
     fn closure(&mut self, it: &syn::ExprClosure) -> Lowered<Value> {
-        let mut frame = self.frame.clone();
+        let mut moved = Vec::new();
         if it.capture.is_some() {
-            let mut names = super::foreign::identifiers(it.body.to_token_stream());
-            names.sort();
-            names.dedup();
-            for name in names {
-                if let Some((name, value)) =
-                    self.frame.variable(&name).filter(|it| it.1.is_writable())
-                {
-                    let (name, value) = (name.clone(), value.clone());
-                    let copy = self.read(value)?;
-                    frame.bind(&name, self.variable(&name, copy, true)?);
-                }
-            }
+            moved = super::foreign::identifiers(it.body.to_token_stream());
+            moved.sort();
+            moved.dedup();
         }
-        let syntax = it.clone();
-        Ok(Value::Closure(Rc::new(Closure { syntax, frame })))
+        self.moved_into(it, self.frame.clone(), moved)
+    }
+
+    /// A closure with its own copies of those of these variables that can change.
+    pub(super) fn moved_into(
+        &mut self,
+        syntax: &syn::ExprClosure,
+        mut frame: Frame,
+        names: Vec<syn::Ident>,
+    ) -> Lowered<Value> {
+        let (body, mut state) = (&syntax.body, Vec::new());
+        for name in names {
+            let Some((name, value)) = frame.variable(&name).filter(|it| it.1.is_writable()) else {
+                continue;
+            };
+            let (name, value) = (name.clone(), value.clone());
+            // What cannot be copied is never used again where it was, so it need not be state.
+            let is_copy =
+                !value.is_foreign() && !matches!(self.shape_of(&value), Shape::Seq(Kind::Vec, _));
+            if is_copy
+                && (value.has_state()
+                    || super::foreign::may_write(&syn::parse_quote!({ #body }), &name))
+            {
+                state.push(name.clone());
+            }
+            let copy = self.read(value)?;
+            frame.bind(&name, self.variable(&name, copy, true)?);
+        }
+        let syntax = syntax.clone();
+        Ok(Value::Closure(Rc::new(Closure {
+            syntax,
+            frame,
+            state,
+        })))
     }
 }

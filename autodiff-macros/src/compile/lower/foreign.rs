@@ -92,8 +92,14 @@ impl Foreign {
     }
 
     pub fn dereferenced(self) -> Foreign {
-        let code = self.code.map(|place| quote!((*#place)));
-        Foreign { code, ..self }
+        Foreign {
+            code: self.code.map(|place| quote!((*#place))),
+            scalar: None,
+            nature: match self.nature {
+                Nature::Temporary => Nature::Variable,
+                other => other,
+            },
+        }
     }
 
     pub fn borrowed(&self, mutable: bool) -> Foreign {
@@ -109,11 +115,17 @@ impl Foreign {
 impl Lowerer {
     pub(super) fn fresh_name(&mut self, stem: &str) -> Ident {
         self.names += 1;
-        crate::compile::emit::local(&format!("{}{}", stem.trim_start_matches("r#"), self.names))
+        // The emitter's own names end in a digit.
+        let stem = stem.trim_start_matches("r#");
+        crate::compile::emit::local(&format!("{stem}_{}_", self.names))
     }
 
     fn emit(&mut self, code: Code, result: Option<ir::Var>, role: Role) {
-        for hole in code.holes.iter().filter(|_| role == Role::Opaque) {
+        // A format string gives a type to the argument that it takes for a width.
+        let has_widths = |text: String| text.contains('$') || text.contains(".*");
+        let has_a_say =
+            role == Role::Opaque || role == Role::Sink && has_widths(code.tokens.to_string());
+        for hole in code.holes.iter().filter(|_| has_a_say) {
             self.types.share(match hole {
                 Hole::Value(atom) => self.symbols.ty(*atom),
                 Hole::Place { place, .. } => self.symbols[place.mem].ty,
@@ -264,6 +276,9 @@ impl Lowerer {
             let (bound, value) = (bound.clone(), value.clone());
             let written = role == Role::Opaque && mention.may_write && value.is_writable();
             let code = match self.settled(value) {
+                Value::Ref { .. } if mention.is_replaced => {
+                    return refuse("unmarked code may make this reference point elsewhere");
+                }
                 Value::Ref { mutable, to } => {
                     self.built(Value::reference(mutable && role == Role::Opaque, *to), role)?
                 }

@@ -1,13 +1,13 @@
 //! Iterators and their adaptors. A chain becomes one counted loop wherever its items can be
 //! found by position, which is why it is as fast as indexing.
 
+mod stream;
+
 use super::call::Call;
-use super::env::Jump;
-use super::foreign::Code;
 use super::shape::{RecordKind, Shape};
-use super::value::{Foreign, Nature, Seq, Value};
+use super::value::{Nature, Seq, Value};
 use super::{Lowered, Lowerer, refuse};
-use crate::compile::ir::{Atom, Comparison, Effects, Mem, Op, Primitive, Role, Stmt, Ty};
+use crate::compile::ir::{Atom, Comparison, Effects, Mem, Op, Primitive, Role, Ty};
 use proc_macro2::Ident;
 use quote::quote;
 use std::rc::Rc;
@@ -31,7 +31,7 @@ pub struct Iter {
     pub count: Count,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Count {
     Exactly(Atom),
     Endless,
@@ -68,8 +68,16 @@ enum Node {
     Flatten(Iter),
     Chain(Iter, Iter),
     TakeWhile(Iter, Value),
+    SkipWhile(Iter, Value),
+    /// The payloads of the items, up to the first that is `None`.
+    WhilePresent(Iter),
+    Take(Iter, Atom),
     Scan(Iter, Value, Value),
     Foreign(Ident),
+    /// A variable that may be used in parts. The cell counts the items that have been taken.
+    Cursor(Iter, Mem),
+    /// A `&mut` to a cursor, which each item moves on.
+    Lent(Iter, Mem),
 }
 
 pub type Consumer<'a> = dyn FnMut(&mut Lowerer, Value) -> Lowered<()> + 'a;
@@ -81,7 +89,81 @@ impl Node {
     }
 }
 
+impl Iter {
+    pub fn is_pulled(&self) -> bool {
+        matches!(*self.node, Node::Lent(..) | Node::Foreign(_))
+    }
+
+    pub fn is_cursor(&self) -> bool {
+        matches!(*self.node, Node::Cursor(..))
+    }
+
+    /// Whether running it leaves it as it was, so that it can stand for its own clone.
+    fn is_stateless(&self) -> bool {
+        match &*self.node {
+            Node::From(_) | Node::Repeat(_) | Node::Elements(..) | Node::Pieces { .. } => true,
+            Node::Map(inner, f) | Node::Filter(inner, f) => inner.is_stateless() && !f.has_state(),
+            Node::Cloned(inner)
+            | Node::Enumerate(inner)
+            | Node::Pick { inner, .. }
+            | Node::Rev(inner, _) => inner.is_stateless(),
+            Node::Zip(a, b) | Node::Chain(a, b) => a.is_stateless() && b.is_stateless(),
+            _ => false,
+        }
+    }
+}
+
 impl Lowerer {
+    /// The iterator in a mutable variable.
+    pub(super) fn cursor(&mut self, iter: Iter) -> Iter {
+        match iter.count {
+            Count::Unknown => iter,
+            _ => Node::Cursor(iter, self.out().cell("taken", ZERO)).of(Count::Unknown),
+        }
+    }
+
+    /// The iterator as it is when it is moved.
+    pub(super) fn remaining(&mut self, iter: Iter) -> Iter {
+        let Node::Cursor(inner, taken) = &*iter.node else {
+            return iter;
+        };
+        let first = self.out().get(*taken);
+        self.skipping(inner, first)
+    }
+
+    /// The iterator behind a `&mut`.
+    pub(super) fn lent(&mut self, iter: &Iter) -> Lowered<Iter> {
+        match &*iter.node {
+            Node::Cursor(inner, taken) => Ok(Node::Lent(inner.clone(), *taken).of(Count::Unknown)),
+            Node::Lent(..) | Node::Foreign(_) => Ok(iter.clone()),
+            _ => refuse("using this iterator in parts is outside the numeric core"),
+        }
+    }
+
+    pub(super) fn skipping(&mut self, iter: &Iter, first: Atom) -> Iter {
+        let (inner, stride) = (iter.clone(), Atom::usize(1));
+        let count = match iter.count {
+            Count::Exactly(all) => Count::Exactly(self.out().distance(first, all)),
+            other => other,
+        };
+        Node::Pick {
+            inner,
+            first,
+            stride,
+        }
+        .of(count)
+    }
+
+    /// `distance + 1`. A range over all of `usize` loses its last item, which no loop reaches.
+    fn inclusive_count(&mut self, distance: Atom) -> Atom {
+        match Primitive::named("saturating_add") {
+            Some(add) if distance.as_usize().is_none_or(|it| it == usize::MAX) => {
+                self.out().op(Op::Method(add), &[distance, Atom::usize(1)])
+            }
+            _ => self.out().next(distance),
+        }
+    }
+
     pub(super) fn iterator_over(&mut self, source: Value) -> Lowered<Iter> {
         let source = self.settled(source);
         let borrow = if let Value::Ref { mutable, .. } = source {
@@ -90,7 +172,14 @@ impl Lowerer {
             None
         };
         match self.peeled(source.clone()) {
-            Value::Iter(iter) if borrow.is_none() => Ok(iter),
+            Value::Iter(iter) if borrow.is_none() => Ok(self.remaining(iter)),
+            Value::Iter(iter) => self.lent(&iter),
+            Value::Record(option) if matches!(option.kind, RecordKind::Option) => {
+                let (present, payload) = self.option(source)?;
+                let count = self.out().select(present, Atom::usize(1), ZERO);
+                let item = borrow.map_or(payload.clone(), |it| Value::reference(it, payload));
+                Ok(Node::Repeat(item).of(Count::Exactly(count)))
+            }
             Value::Seq(seq) => {
                 let count = Count::Exactly(self.len(&seq));
                 Ok(Node::Elements(self.slice_of(&seq), borrow).of(count))
@@ -106,7 +195,7 @@ impl Lowerer {
                 if matches!(range.kind, RecordKind::Range { inclusive: true }) {
                     let (any, more) = (
                         self.out().compare(Comparison::Le, start, end),
-                        self.out().next(count),
+                        self.inclusive_count(count),
                     );
                     count = self.out().select(any, more, ZERO);
                 }
@@ -193,15 +282,11 @@ impl Lowerer {
                 _ => self.arg(arg, &Shape::Unknown),
             });
         let args: Vec<Value> = args.collect::<Lowered<_>>()?;
-        let (inner, count, one) = (iter.clone(), iter.count, Atom::usize(1));
-        let pick = |first, stride| Node::Pick {
-            inner: iter.clone(),
-            first,
-            stride,
-        };
+        let (inner, count) = (iter.clone(), iter.count);
         let mapped = |f: &Value| Node::Map(iter.clone(), f.clone()).of(count);
         let adapted = match (name, &args[..], count) {
-            ("into_iter", [], _) => inner,
+            ("into_iter" | "by_ref", [], _) => inner,
+            ("clone", [], _) if iter.is_stateless() => inner,
             ("map", [f], _) => mapped(f),
             ("copied" | "cloned", [], _) => Node::Cloned(inner).of(count),
             ("enumerate", [], _) => Node::Enumerate(inner).of(count),
@@ -215,13 +300,17 @@ impl Lowerer {
                 count: Count::Exactly(most),
                 ..inner
             },
-            ("skip", &[Value::Scalar(first)], Count::Exactly(all)) => {
-                pick(first, one).of(Count::Exactly(self.out().distance(first, all)))
-            }
-            ("skip", &[Value::Scalar(first)], _) => pick(first, one).of(count),
+            ("take", &[Value::Scalar(most)], _) => Node::Take(inner, most).of(Count::Unknown),
+            ("skip", &[Value::Scalar(first)], _) => self.skipping(iter, first),
             ("step_by", &[Value::Scalar(stride)], _) => {
                 self.require(Comparison::Ne, stride, ZERO, "the step must not be zero");
-                pick(ZERO, stride).of(match count {
+                let first = ZERO;
+                Node::Pick {
+                    inner,
+                    first,
+                    stride,
+                }
+                .of(match count {
                     Count::Exactly(all) => Count::Exactly(
                         self.out()
                             .op(Op::Method(Primitive::DIV_CEIL), &[all, stride]),
@@ -234,6 +323,8 @@ impl Lowerer {
             ("flatten", [], _) => Node::Flatten(inner).of(Count::Unknown),
             ("flat_map", [f], _) => Node::Flatten(mapped(f)).of(Count::Unknown),
             ("take_while", [f], _) => Node::TakeWhile(inner, f.clone()).of(Count::Unknown),
+            ("skip_while", [f], _) => Node::SkipWhile(inner, f.clone()).of(Count::Unknown),
+            ("map_while", [f], _) => Node::WhilePresent(mapped(f)).of(Count::Unknown),
             ("scan", [state, f], _) => {
                 Node::Scan(inner, state.clone(), f.clone()).of(Count::Unknown)
             }
@@ -307,10 +398,10 @@ impl Lowerer {
                 self.skippable(inner, index)
             }
             Node::Rev(inner, count) => {
-                let (last, is_plain) = (
-                    self.out().sub(*count, Atom::usize(1)),
-                    matches!(*inner.node, Node::Map(..)),
-                );
+                let last = self.out().sub(*count, Atom::usize(1));
+                // From the back, Rust runs closures on what a `take` or a `zip` has cut off.
+                let is_plain = matches!(&*inner.node, Node::Map(source, _) if source.count == inner.count
+                    && matches!(*source.node, Node::From(_) | Node::Elements(..) | Node::Pieces { .. }));
                 let index = self.out().sub(last, index);
                 if is_plain {
                     self.item(inner, index, hint)
@@ -324,18 +415,22 @@ impl Lowerer {
 
     /// An item of an iterator that Rust also advances over items that we pass by.
     fn skippable(&mut self, iter: &Iter, index: Atom) -> Lowered<Value> {
+        self.repeatably(|this| this.item(iter, index, &Shape::Unknown))
+    }
+
+    /// Lowers code that will not run as often as in Rust, if that cannot be noticed.
+    pub(super) fn repeatably(
+        &mut self,
+        lower: impl FnOnce(&mut Self) -> Lowered<Value>,
+    ) -> Lowered<Value> {
         let (start, older) = (self.block.len(), Mem(self.symbols.mems.len() as u32));
-        let item = self.item(iter, index, &Shape::Unknown)?;
+        let value = lower(self)?;
         let effects = Effects::of(&self.symbols, &self.block[start..]);
-        if effects.foreign
-            || effects
-                .writes
-                .iter()
-                .any(|&mem| mem < older || self.symbols[mem].native().is_some())
-        {
-            return refuse("a closure with side effects is zipped or skipped");
+        let is_seen = |&mem: &Mem| mem < older || self.symbols[mem].native().is_some();
+        if effects.foreign || effects.writes.iter().any(is_seen) {
+            return refuse("a closure with side effects is zipped, skipped or used as a key");
         }
-        Ok(item)
+        Ok(value)
     }
 
     fn dereferenced(&mut self, item: Value) -> Lowered<Value> {
@@ -348,167 +443,5 @@ impl Lowerer {
                 Ok(self.kept(code, None, Nature::Temporary, Role::Opaque))
             }
         }
-    }
-
-    pub(super) fn drive(&mut self, iter: &Iter, consumer: &mut Consumer) -> Lowered<()> {
-        self.drive_expecting(iter, &Shape::Unknown, consumer)
-    }
-
-    /// Gives each item to the consumer, in order.
-    pub(super) fn drive_expecting(
-        &mut self,
-        iter: &Iter,
-        hint: &Shape,
-        consumer: &mut Consumer,
-    ) -> Lowered<()> {
-        let Count::Exactly(count) = iter.count else {
-            let body = |this: &mut Self, done: &Rc<super::env::Target>| {
-                this.stream(iter, done, hint, consumer)
-                    .map(|()| Value::unit())
-            };
-            return self
-                .with_target(Jump::Named, None, &Shape::Discarded, body)
-                .map(drop);
-        };
-        let (source, descending) = match &*iter.node {
-            Node::Rev(inner, all)
-                if *all == count && matches!(*inner.node, Node::From(_) | Node::Elements(..)) =>
-            {
-                (inner, true)
-            }
-            _ => (iter, false),
-        };
-        self.counted(count, |this, index| {
-            let item = this.item(source, index, hint)?;
-            consumer(this, item)
-        })?;
-        if let Some(Stmt::For(it)) = self.block.last_mut() {
-            it.descending = descending;
-        }
-        Ok(())
-    }
-
-    fn stream(
-        &mut self,
-        iter: &Iter,
-        done: &super::env::Target,
-        hint: &Shape,
-        consumer: &mut Consumer,
-    ) -> Lowered<()> {
-        let (counter, any) = (self.out().cell("position", ZERO), &Shape::Unknown);
-        let position = |this: &mut Self| this.out().advance(counter, Atom::usize(1)).0;
-        let holds = |this: &mut Self, f: &Value, item: &Value| {
-            let verdict = this.apply(
-                f,
-                vec![Value::reference(false, item.clone())],
-                &Shape::Scalar(Ty::Bool),
-            )?;
-            this.scalar_of(verdict, Ty::Bool)
-        };
-        match (&*iter.node, iter.count) {
-            (Node::Foreign(_), _) | (_, Count::Endless) => self.forever(|this| {
-                let index = position(this);
-                let item = this.pull(iter, index, done)?;
-                consumer(this, item)
-            }),
-            (Node::Map(inner, f), _) => self.drive(inner, &mut |this, item| {
-                let item = this.apply(f, vec![item], hint)?;
-                consumer(this, item)
-            }),
-            (Node::Cloned(inner), _) => self.drive(inner, &mut |this, item| {
-                let item = this.dereferenced(item)?;
-                consumer(this, item)
-            }),
-            (Node::Enumerate(inner), _) => self.drive(inner, &mut |this, item| {
-                let index = Value::Scalar(position(this));
-                consumer(this, Value::tuple(vec![index, item]))
-            }),
-            (Node::Zip(first, second), _) => self.drive(first, &mut |this, item| {
-                let index = position(this);
-                let other = this.pull(second, index, done)?;
-                consumer(this, Value::tuple(vec![item, other]))
-            }),
-            (
-                &Node::Pick {
-                    ref inner,
-                    first,
-                    stride,
-                },
-                _,
-            ) => self.drive(inner, &mut |this, item| {
-                let index = position(this);
-                let mut out = this.out();
-                let (reached, phase) = (
-                    out.compare(Comparison::Le, first, index),
-                    out.op(Op::Rem, &[index, stride]),
-                );
-                let in_phase = out.compare(Comparison::Eq, phase, ZERO);
-                let picked = out.op(Op::And, &[reached, in_phase]);
-                this.when(picked, |this| consumer(this, item))
-            }),
-            (Node::Filter(inner, f), _) => self.drive(inner, &mut |this, item| {
-                let is_kept = holds(this, f, &item)?;
-                this.when(is_kept, |this| consumer(this, item))
-            }),
-            (Node::Present(inner), _) => self.drive(inner, &mut |this, item| {
-                let (present, payload) = this.option(item)?;
-                this.when(present, |this| consumer(this, payload))
-            }),
-            (Node::Flatten(inner), _) => self.drive(inner, &mut |this, item| {
-                let items = this.iterator_over(item)?;
-                this.drive_expecting(&items, hint, consumer)
-            }),
-            (Node::Chain(first, second), _) => [first, second]
-                .into_iter()
-                .try_for_each(|it| self.drive_expecting(it, hint, consumer)),
-            (Node::TakeWhile(inner, f), _) => self.drive(inner, &mut |this, item| {
-                let goes_on = holds(this, f, &item)?;
-                this.leave_unless(goes_on, done)?;
-                consumer(this, item)
-            }),
-            (Node::Scan(inner, state, f), _) => {
-                let state = Value::reference(true, self.mutable("state", state.clone())?);
-                self.drive(inner, &mut |this, item| {
-                    let next = this.apply(f, vec![state.clone(), item], any)?;
-                    let (present, payload) = this.option(next)?;
-                    if present != Atom::TRUE {
-                        this.leave_unless(present, done)?;
-                    }
-                    consumer(this, payload)
-                })
-            }
-            _ => refuse("this iterator is outside the numeric core"),
-        }
-    }
-
-    /// The next item, which is at this position; leaves for `done` if there is none.
-    fn pull(&mut self, iter: &Iter, index: Atom, done: &super::env::Target) -> Lowered<Value> {
-        if let Node::Foreign(items) = &*iter.node {
-            let (next, item) = (self.fresh_name("next"), self.fresh_name("item"));
-            self.run(
-                Code::plain(quote!(let #next = ::core::iter::Iterator::next(&mut #items);)),
-                Role::Opaque,
-            );
-            let present = self.evaluate(Code::plain(quote!(#next.is_some())), Ty::Bool);
-            self.leave_unless(present, done)?;
-            self.run(
-                Code::plain(quote!(let #item = #next.unwrap();)),
-                Role::Opaque,
-            );
-            let mut item = Foreign::named(&item, Nature::Temporary);
-            item.scalar = Some(self.foreign_scalar(&item));
-            return Ok(Value::Foreign(item));
-        }
-        match iter.count {
-            Count::Exactly(count) => {
-                let present = self.out().compare(Comparison::Lt, index, count);
-                self.leave_unless(present, done)?;
-            }
-            Count::Endless => {}
-            Count::Unknown => {
-                return refuse("zipping with this iterator is outside the numeric core");
-            }
-        }
-        self.item(iter, index, &Shape::Unknown)
     }
 }

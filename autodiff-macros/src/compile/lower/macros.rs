@@ -2,7 +2,8 @@
 
 use super::shape::{Kind, Shape};
 use super::value::Value;
-use super::{Lowered, Lowerer, refuse};
+use super::{Failure, Lowered, Lowerer, refuse};
+use crate::compile::Decline;
 use crate::compile::ir::{Atom, Role, Stmt, Ty};
 use quote::quote;
 use syn::parse::{ParseStream, Parser};
@@ -13,6 +14,10 @@ impl Lowerer {
     pub(super) fn macro_call(&mut self, call: &Macro, hint: &Shape) -> Lowered<Value> {
         let path = super::segments(&call.path);
         let name = super::standard(&path).unwrap_or_default();
+        if path.len() == 1 && self.catalog.defines_macro(self.frame.context.scope, name) {
+            let reason = "this macro's expansion cannot be seen";
+            return Err(Failure::Limit(Decline::at(call.bang_token.span, reason)));
+        }
         let args = || {
             call.parse_body_with(Punctuated::<Expr, Token![,]>::parse_terminated)
                 .map(Vec::from_iter)

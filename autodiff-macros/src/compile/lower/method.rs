@@ -1,15 +1,15 @@
-//! Method calls, and the standard library's functions on numbers and options.
+//! Method calls, and the standard library's methods of numbers.
 
 use super::call::{Arg, Call, signature};
-use super::expr::is_literal;
-use super::infer::Class;
+use super::expr::{is_literal, peel};
+
 use super::shape::{Kind, RecordKind, Shape};
 use super::value::Value;
-use super::{Lowered, Lowerer, refuse, standard};
-use crate::compile::ir::{Atom, Behaviour, Comparison, Op, Primitive, Role, Stmt, Ty};
+use super::{Lowered, Lowerer, refuse};
+use crate::compile::ir::{Atom, Behaviour, Comparison, Op, Primitive, Role, Ty};
 use syn::{Expr, FnArg, ReceiverKind};
 
-fn unknown<T>() -> Lowered<T> {
+pub fn unknown<T>() -> Lowered<T> {
     refuse("this function is not marked code that can be seen from here")
 }
 
@@ -39,44 +39,157 @@ impl Lowerer {
         match self.peeled(receiver.clone()) {
             Value::Foreign(_) if super::iterator::SOURCES.contains(&name.as_str()) => {
                 self.block.truncate(start);
-                let source =
-                    self.verbatim(&Expr::MethodCall(it.clone()), &Shape::Unknown, Role::Opaque)?;
+                let source = self.scoped(|this| {
+                    let mut it = it.clone();
+                    this.keep_temporary(&mut it.receiver)?;
+                    this.verbatim(&Expr::MethodCall(it), &Shape::Unknown, Role::Opaque)
+                })?;
                 self.iterator_over(source).map(Value::Iter)
             }
-            // It can only be a float if it takes one of ours in a float's method.
+            // It can only be a float if it takes one of ours in a float's method, for the result.
             Value::Foreign(_)
-                if Primitive::named(&name).is_none() || it.args.iter().all(is_literal) =>
+                if Primitive::named(&name).is_none()
+                    || it.args.iter().all(is_literal)
+                    || matches!(hint, Shape::Discarded)
+                    || self.hindsight.is_opaque(it.method.span()) =>
             {
                 refuse("the type of this receiver is outside the numeric core")
             }
-            Value::Iter(_)
-                if !matches!(
-                    super::expr::peel(&it.receiver),
-                    Expr::MethodCall(_) | Expr::Call(_)
-                ) && super::consume::PARTIAL.contains(&name.as_str()) =>
-            {
-                refuse("an iterator that is used in parts is outside the numeric core")
+            Value::Foreign(_) => {
+                let result = self.method(receiver, &name, call)?;
+                if let Value::Scalar(atom) = result {
+                    self.doubt(atom, it.method.span());
+                }
+                Ok(result)
+            }
+            Value::Iter(iter) => {
+                let is_variable =
+                    !matches!(peel(&it.receiver), Expr::MethodCall(_) | Expr::Call(_));
+                let is_lent = matches!(self.settled(receiver), Value::Ref { mutable: true, .. })
+                    || is_variable && super::consume::PARTIAL.contains(&name.as_str());
+                let iter = if is_lent {
+                    self.lent(&iter)?
+                } else {
+                    self.remaining(iter)
+                };
+                self.method(Value::Iter(iter), &name, call)
             }
             _ => self.method(receiver, &name, call),
         }
     }
 
+    /// Gives a name to the temporary that a place lies in, so that a borrow can outlive the expression.
+    fn keep_temporary(&mut self, place: &mut Expr) -> Lowered<()> {
+        match place {
+            Expr::Path(_) => Ok(()),
+            Expr::Field(syn::ExprField { base: inner, .. })
+            | Expr::Index(syn::ExprIndex { expr: inner, .. })
+            | Expr::Paren(syn::ExprParen { expr: inner, .. }) => self.keep_temporary(inner),
+            Expr::Unary(_) if super::foreign::is_plain_place(place) => Ok(()),
+            _ => self.scoped_temporary(place),
+        }
+    }
+
+    fn scoped_temporary(&mut self, expr: &mut Expr) -> Lowered<()> {
+        if let Expr::MethodCall(it) = expr {
+            self.keep_temporary(&mut it.receiver)?;
+        }
+        let (name, value) = (
+            self.fresh_name("temporary"),
+            self.verbatim(expr, &Shape::Unknown, Role::Opaque)?,
+        );
+        let value = self.variable(&name, value, false)?;
+        self.frame.bind(&name, value);
+        *expr = syn::parse_quote!(#name);
+        Ok(())
+    }
+
     fn changes_receiver(&mut self, name: &str, receiver: &Value) -> bool {
-        match self.peeled(receiver.clone()) {
+        let value = self.peeled(receiver.clone());
+        let is_builtin = match &value {
             Value::Seq(_) => name.ends_with("_mut") || super::slices::CHANGING.contains(&name),
-            Value::Record(it) if matches!(it.kind, RecordKind::Struct(_)) => {
-                let candidates = self.candidates(name, &self.shape_of(&Value::Record(it)));
-                candidates
-                    .iter()
-                    .any(|it| receiver_borrow(&it.0) == Some(true))
+            Value::Record(it) if matches!(it.kind, RecordKind::Option) => {
+                super::option::CHANGING.contains(&name)
             }
-            _ => false,
+            Value::Record(_) => false,
+            _ => return false,
+        };
+        // Only a temporary needs storage of its own.
+        let owners = self.owners(&self.shape_of(&value));
+        let is_own = |owner| {
+            self.candidates(name, owner)
+                .iter()
+                .any(|it| receiver_borrow(&it.0) == Some(true))
+        };
+        is_builtin
+            || !value.is_writable()
+                && !matches!(receiver, Value::Ref { .. })
+                && owners.iter().any(is_own)
+    }
+
+    /// The types whose methods a value of this shape can call: its own, a reference's and a slice's.
+    fn owners(&self, shape: &Shape) -> Vec<Shape> {
+        let mut owners = vec![shape.clone(), Shape::Ref(false, shape.clone().into())];
+        if let Shape::Seq(_, element) = shape {
+            owners.push(Shape::Seq(Kind::Slice, element.clone()));
+        }
+        owners
+    }
+
+    /// Whether a trait of the user's may take this call from the standard library. It can on an
+    /// array or vector, through a reference, and in generic code.
+    fn may_be_hidden(&mut self, receiver: &Value, value: &Value, name: &str) -> bool {
+        let is_exposed = match value {
+            Value::Seq(seq) => seq.kind != Kind::Slice,
+            Value::Scalar(_) | Value::Slot(_) => matches!(receiver, Value::Ref { .. }),
+            _ => return false,
+        };
+        let mut generics = self.frame.context.generics.iter();
+        if !is_exposed
+            && !generics
+                .any(|it| it.0 != "Self" && matches!(it.1, Shape::Scalar(_) | Shape::Seq(..)))
+        {
+            return false;
+        }
+        let owners = self.owners(&self.shape_of(value));
+        let mut members = owners[..2]
+            .iter()
+            .flat_map(|owner| self.candidates(name, owner));
+        members.any(|it| !only_forwards(&it.0, name))
+    }
+
+    /// What a struct's own `Deref` or `DerefMut` leads to.
+    pub(super) fn deref_target(&mut self, value: &Value, changing: bool) -> Lowered<Option<Value>> {
+        let name = if changing { "deref_mut" } else { "deref" };
+        let is_struct =
+            matches!(value, Value::Record(it) if matches!(it.kind, RecordKind::Struct(_)));
+        if !is_struct || self.candidates(name, &self.shape_of(value)).is_empty() {
+            return Ok(None);
+        }
+        match self.overloaded(name, vec![Value::reference(changing, value.clone())])? {
+            Value::Ref { to, .. } => Ok(Some(self.settled(*to))),
+            _ => refuse("this pointer type is outside the numeric core"),
         }
     }
 
     pub(super) fn method(&mut self, receiver: Value, name: &str, call: Call) -> Lowered<Value> {
         let value = self.peeled(receiver.clone());
+        let start = self.block.len();
         let builtin = match &value {
+            Value::Scalar(_) | Value::Slot(_)
+                if call.args.len() == 1 && ["then", "then_some"].contains(&name) =>
+            {
+                Some(self.optional(value.clone(), name, &call)?)
+            }
+            Value::Scalar(_) | Value::Slot(_)
+                if call.args.len() == 1 && ["cmp", "partial_cmp", "total_cmp"].contains(&name) =>
+            {
+                let (own, other) = (
+                    self.read(value.clone())?,
+                    self.arg(&call.args[0], &Shape::Unknown)?,
+                );
+                Some(self.compared(name, own, other)?)
+            }
             Value::Scalar(_) | Value::Slot(_) | Value::Foreign(_) => {
                 self.number_method(&value, name, &call)?
             }
@@ -86,7 +199,7 @@ impl Lowerer {
                 RecordKind::Option => self.option_method(&value, name, &call)?,
                 RecordKind::Range { .. }
                     if name != "clone"
-                        && !super::consume::PARTIAL[..2].contains(&name)
+                        && !["contains", "is_empty"].contains(&name)
                         && !value.is_writable() =>
                 {
                     let iter = self.iterator_over(value.clone())?;
@@ -96,7 +209,13 @@ impl Lowerer {
             },
             _ => None,
         };
+        if builtin.is_none() {
+            self.block.truncate(start);
+        }
         match builtin {
+            Some(_) if self.may_be_hidden(&receiver, &value, name) => {
+                refuse(&format!("a trait may hide the standard `{name}`"))
+            }
             Some(result) => Ok(result),
             None if value.is_foreign() => unknown(),
             None => self.own_method(receiver, value, name, call),
@@ -115,11 +234,7 @@ impl Lowerer {
             return refuse(&format!("`{name}` is outside the numeric core"));
         }
         let is_borrowed = matches!(self.settled(receiver), Value::Ref { .. });
-        let mut owners = vec![shape.clone(), Shape::Ref(false, shape.clone().into())];
-        owners.extend(
-            matches!(shape, Shape::Seq(..))
-                .then(|| Shape::Seq(Kind::Slice, shape.element().clone().into())),
-        );
+        let owners = self.owners(&shape);
         let found: Vec<_> = owners
             .iter()
             .map(|owner| self.candidates(name, owner))
@@ -129,6 +244,13 @@ impl Lowerer {
             return match name {
                 "clone" | "to_owned" => self.cloned(value),
                 "into" => self.converted(value, call.hint),
+
+                "iter" | "iter_mut" | "len" | "is_empty" => {
+                    match self.deref_target(&value, name == "iter_mut")? {
+                        Some(target @ Value::Seq(_)) => self.method(target, name, call),
+                        _ => unknown(),
+                    }
+                }
                 _ => refuse(&format!(
                     "`{name}` is not in the numeric core, nor marked code that can be seen from here"
                 )),
@@ -173,7 +295,7 @@ impl Lowerer {
         }
     }
 
-    fn converted(&mut self, value: Value, to: &Shape) -> Lowered<Value> {
+    pub(super) fn converted(&mut self, value: Value, to: &Shape) -> Lowered<Value> {
         match (to, &value) {
             (Shape::Scalar(ty), Value::Scalar(_) | Value::Slot(_)) => {
                 let mut atom = self.scalar(value)?;
@@ -185,7 +307,13 @@ impl Lowerer {
             (Shape::Seq(Kind::Vec, _), Value::Seq(seq)) => {
                 self.copied(seq, Kind::Vec).map(Value::Seq)
             }
-            (Shape::Record(RecordKind::Struct(_), _), _) => {
+            (Shape::Record(a @ RecordKind::Struct(it), _), Value::Record(b))
+                if a.is(&b.kind) && it.arguments.is_empty() =>
+            {
+                self.read(value)
+            }
+            (Shape::Record(RecordKind::Struct(_), _), _)
+            | (Shape::Scalar(_) | Shape::Record(..) | Shape::Seq(..), Value::Record(_)) => {
                 let candidates = self.candidates("from", to);
                 self.call_member(candidates, Call::of(vec![value], to))
             }
@@ -260,209 +388,6 @@ impl Lowerer {
             ),
         }))
     }
-
-    fn option_method(&mut self, option: &Value, name: &str, call: &Call) -> Lowered<Option<Value>> {
-        let (present, payload) = self.option(option.clone())?;
-        let (hint, none) = (call.hint, |_: &mut Self| {
-            Ok(Value::option(Atom::FALSE, Value::Never))
-        });
-        let take = |this: &mut Self| this.read(payload.clone());
-        let transform =
-            |this: &mut Self, f: &Value, hint: &Shape| this.apply(f, vec![payload.clone()], hint);
-        let args = call
-            .args
-            .iter()
-            .filter(|_| name != "expect")
-            .map(|arg| self.arg(arg, &Shape::Unknown));
-        let args: Vec<Value> = args.collect::<Lowered<_>>()?;
-        Ok(Some(match (name, &args[..]) {
-            ("is_some", []) => Value::Scalar(present),
-            ("is_none", []) => Value::Scalar(self.out().not(present)),
-            ("unwrap" | "expect", []) => {
-                let message = match call.args.first() {
-                    Some(Arg::Expr(Expr::Lit(syn::ExprLit {
-                        lit: syn::Lit::Str(text),
-                        ..
-                    }))) => text.value(),
-                    Some(_) => return Ok(None),
-                    None => "called `Option::unwrap()` on a `None` value".into(),
-                };
-                self.push(Stmt::Require(present, message.into()));
-                take(self)?
-            }
-            ("unwrap_or", [default]) => {
-                self.branch(present, hint, take, |_| Ok(default.clone()))?
-            }
-            ("unwrap_or_else", [f]) => {
-                self.branch(present, hint, take, |this| this.apply(f, Vec::new(), hint))?
-            }
-            ("map_or", [default, f]) => self.branch(
-                present,
-                hint,
-                |this| transform(this, f, hint),
-                |_| Ok(default.clone()),
-            )?,
-            ("and_then", [f]) => {
-                self.branch(present, hint, |this| transform(this, f, hint), none)?
-            }
-            ("map", [f]) => {
-                let some = |this: &mut Self| {
-                    Ok(Value::option(
-                        Atom::TRUE,
-                        transform(this, f, hint.field(1))?,
-                    ))
-                };
-                self.branch(present, hint, some, none)?
-            }
-            ("copied" | "cloned", []) => {
-                let some = |this: &mut Self| {
-                    let inner = this.peeled(payload.clone());
-                    Ok(Value::option(Atom::TRUE, this.cloned(inner)?))
-                };
-                self.branch(present, hint, some, none)?
-            }
-            _ => return Ok(None),
-        }))
-    }
-
-    /// `Type::name(..)`.
-    pub(super) fn call_associated(
-        &mut self,
-        owner: &Shape,
-        name: &str,
-        mut call: Call,
-    ) -> Lowered<Value> {
-        let is_builtin = match owner {
-            Shape::Scalar(_) => {
-                Primitive::named(name).is_some() || ["from", "clamp", "default"].contains(&name)
-            }
-            _ => matches!(owner, Shape::Seq(..)),
-        };
-        let candidates = if is_builtin {
-            Vec::new()
-        } else {
-            self.candidates(name, owner)
-        };
-        if !candidates.is_empty() {
-            return self.call_member(candidates, call);
-        }
-        match (owner, name, &call.args[..]) {
-            (_, "default", []) => self.default_value(owner),
-            (Shape::Seq(Kind::Vec, element), "new" | "with_capacity", _) => {
-                call.args
-                    .iter()
-                    .try_for_each(|arg| self.arg(arg, &Shape::Scalar(Ty::USIZE)).map(drop))?;
-                let element = if matches!(**element, Shape::Unknown) {
-                    call.hint.element()
-                } else {
-                    element
-                };
-                if matches!(element, Shape::Foreign(_)) {
-                    return refuse("the elements of this vector are outside the numeric core");
-                }
-                Ok(Value::Seq(self.new_seq(Kind::Vec, None, element.clone())))
-            }
-            (_, "from", [arg]) => {
-                let value = self.arg(arg, &Shape::Unknown)?;
-                let value = self.peeled(value);
-                self.converted(value, owner)
-            }
-            (Shape::Scalar(_), _, [_, ..]) => {
-                let receiver = self.arg(&call.args.remove(0), owner)?;
-                let receiver = self.conform(receiver, owner)?;
-                self.method(receiver, name, call)
-            }
-            _ => unknown(),
-        }
-    }
-
-    pub(super) fn default_value(&mut self, shape: &Shape) -> Lowered<Value> {
-        match shape {
-            Shape::Scalar(ty) => self.default_scalar(*ty).map(Value::Scalar),
-            Shape::Seq(Kind::Vec, element) => Ok(Value::Seq(self.new_seq(
-                Kind::Vec,
-                None,
-                (**element).clone(),
-            ))),
-            Shape::Seq(kind @ Kind::Array(len), element) => {
-                self.tabulate(*kind, *len, element, |this, _| this.default_value(element))
-            }
-            Shape::Record(RecordKind::Option, _) => Ok(Value::option(Atom::FALSE, Value::Never)),
-            Shape::Record(kind, fields) => {
-                if let RecordKind::Struct(it) = kind {
-                    let candidates = self.candidates("default", shape);
-                    if !candidates.is_empty() || !it.derives("Default") {
-                        return self.call_member(candidates, Call::of(Vec::new(), shape));
-                    }
-                    self.constructible(Some(shape.clone()), shape)?;
-                }
-                let fields = fields.iter().map(|field| self.default_value(field));
-                Ok(Value::record(kind.clone(), fields.collect::<Lowered<_>>()?))
-            }
-            _ => refuse("the default of this type is outside the numeric core"),
-        }
-    }
-
-    /// A free function of the standard library, or of our own prelude.
-    pub(super) fn call_standard(&mut self, path: &[String], call: Call) -> Lowered<Value> {
-        let (hint, last) = (call.hint, path[path.len() - 1].as_str());
-        let is_detach = last == "detach" && (path.len() == 1 || path[0] == crate::runtime::name());
-        let module = path.len().checked_sub(2).map_or("", |it| path[it].as_str());
-        if standard(path).is_none() && !is_detach && module != "Default" {
-            return unknown();
-        }
-        let arg_hint = if last == "Some" {
-            hint.field(1)
-        } else {
-            &Shape::Unknown
-        };
-        let args = call.args.iter().map(|arg| self.arg(arg, arg_hint));
-        let args: Vec<Value> = args.collect::<Lowered<_>>()?;
-        match (module, last, &args[..]) {
-            (_, "detach", [value]) if !value.is_foreign() => {
-                let atom = self.scalar(value.clone())?;
-                Ok(Value::Scalar(self.out().op(Op::Detach, &[atom])))
-            }
-            (_, "Some", [value]) if !value.is_foreign() => {
-                Ok(Value::option(Atom::TRUE, value.clone()))
-            }
-            ("Default", "default", []) => self.default_value(hint),
-            ("" | "mem", "drop", [value])
-                if self.ensure_plain_clone(&self.shape_of(value)).is_ok() =>
-            {
-                Ok(Value::unit())
-            }
-            ("mem", "swap", [Value::Ref { to: a, .. }, Value::Ref { to: b, .. }]) => {
-                self.swap(a, b)
-            }
-            ("mem", "replace" | "take", [Value::Ref { to, .. }, new @ ..]) => {
-                let old = self.read((**to).clone())?;
-                let new = new
-                    .first()
-                    .cloned()
-                    .map_or_else(|| self.default_value(&self.shape_of(&old)), Ok)?;
-                self.assign(to, new).map(|()| old)
-            }
-            ("cmp", "min" | "max", [a, b]) if self.is_integer(a) => {
-                self.method(a.clone(), last, Call::of(vec![b.clone()], hint))
-            }
-            ("array", "from_fn", [f]) => {
-                let len = match (hint, call.generics.get(1)) {
-                    (_, Some(&Shape::Constant(len))) | (&Shape::Seq(Kind::Array(len), _), _) => len,
-                    _ => self.open_length(),
-                };
-                self.tabulate(Kind::Array(len), len, hint.element(), |this, index| {
-                    this.apply(f, vec![Value::Scalar(index)], hint.element())
-                })
-            }
-            ("iter", _, _) => self.iterator_function(last, &args),
-            _ => unknown(),
-        }
-    }
-
-    pub(super) fn is_integer(&self, value: &Value) -> bool {
-        matches!(self.shape_of(value), Shape::Scalar(ty) if self.types.class(ty) == Some(Class::Int))
-    }
 }
 
 /// Whether the method takes `&mut self` or `&self`; absent if it takes `self` or is unknown.
@@ -478,4 +403,29 @@ fn receiver_borrow(member: &crate::compile::catalog::Member) -> Option<bool> {
         }
         _ => None,
     }
+}
+
+/// Whether the member is no more than a call of the standard method of its name.
+fn only_forwards(member: &crate::compile::catalog::Member, name: &str) -> bool {
+    let Some(syn::ImplItem::Fn(function)) = member.associated(name) else {
+        return false;
+    };
+    let [syn::Stmt::Expr(body, None)] = &function.block.stmts[..] else {
+        return false;
+    };
+    let (called, operands) = match body {
+        Expr::MethodCall(it) => (
+            Some(&it.method),
+            Vec::from_iter([&*it.receiver].into_iter().chain(&it.args)),
+        ),
+        Expr::Call(it) => match &*it.func {
+            Expr::Path(path) => (
+                path.path.segments.last().map(|it| &it.ident),
+                Vec::from_iter(&it.args),
+            ),
+            _ => return false,
+        },
+        _ => return false,
+    };
+    called.is_some_and(|it| it == name) && operands.into_iter().all(super::foreign::is_plain_place)
 }

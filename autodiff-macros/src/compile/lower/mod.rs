@@ -5,6 +5,7 @@
 //! rustc checks the primal, so this code may assume that what it reads is well typed.
 
 mod call;
+mod capitals;
 mod consume;
 mod control;
 mod derivative;
@@ -13,18 +14,23 @@ mod env;
 mod expr;
 mod external;
 mod foreign;
+mod hindsight;
 mod infer;
 mod iterator;
+mod library;
 mod macros;
 mod method;
 mod native;
 mod operator;
+mod option;
+mod ordering;
 mod path;
 mod pattern;
 mod recursion;
 mod sequence;
 mod shape;
 mod slices;
+mod standard;
 mod storage;
 mod value;
 
@@ -40,7 +46,7 @@ use proc_macro2::Ident;
 use std::cell::LazyCell;
 use std::collections::HashMap;
 use std::rc::Rc;
-use value::{Path, Value};
+use value::{Late, Path, Value};
 
 /// Beyond this, inlining costs more build time than it is worth.
 const MOST_VARIABLES: usize = 60_000;
@@ -67,6 +73,9 @@ struct Lowerer {
     twins: LazyCell<lift::Context, Box<dyn FnOnce() -> lift::Context>>,
     /// The lengths of arrays that only a later use tells.
     open_lengths: Vec<(Var, Option<Atom>)>,
+    hindsight: hindsight::Hindsight,
+    /// The variables that were read before anything was assigned to them: payloads of `None`.
+    unset: Vec<Rc<Late<Value>>>,
     catalog: Catalog,
     /// Where the derivative stands.
     home: ScopeId,

@@ -295,6 +295,13 @@ impl Lowerer {
     /// An expression that builds the value as Rust would hold it. Statements that it needs run now.
     pub(super) fn built(&mut self, value: Value, role: Role) -> Lowered<Code> {
         Ok(match self.settled(value) {
+            Value::Record(record) if matches!(record.kind, RecordKind::Ordering) => {
+                let [less, greater] = [0, 1].map(|at| self.built(record.fields[at].clone(), role));
+                less?.join(
+                    greater?,
+                    |less, greater| quote!(::core::cmp::Ord::cmp(&#greater, &#less)),
+                )
+            }
             Value::Record(record) => self.built_record(record, role)?,
             Value::Seq(seq) => self.built_seq(&seq, role)?,
             Value::Ref { mutable, to } => {
@@ -475,6 +482,9 @@ impl Lowerer {
             Shape::Seq(Kind::Slice, element) => Shape::Seq(Kind::Vec, element),
             shape => shape,
         };
+        if written && shape.has_reference() {
+            return refuse("unmarked code may make this reference point elsewhere");
+        }
         let is_slice = matches!(&value, Value::Seq(seq) if seq.kind == Kind::Slice);
         let mut code = self.built(value.clone(), role)?;
         if matches!(shape, Shape::Seq(..) | Shape::Record(..)) {

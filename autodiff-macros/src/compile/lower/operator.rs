@@ -6,6 +6,7 @@ use super::shape::{RecordKind, Shape};
 use super::value::Value;
 use super::{Lowered, Lowerer, refuse};
 use crate::compile::ir::{Atom, Comparison, Op, Order, Stmt, Ty};
+use syn::spanned::Spanned;
 use syn::{BinOp, Expr, ExprBinary, ExprUnary, UnOp};
 
 /// The operation, the name of its trait's method, and whether it assigns.
@@ -114,6 +115,9 @@ impl Lowerer {
         let Some((op, name, _)) = arithmetic(it.op) else {
             return refuse("this operator is outside the numeric core");
         };
+        if self.hindsight.is_opaque(it.op.span()) {
+            return refuse("the types of these operands are outside the numeric core");
+        }
         let is_outside = self.is_outside(&left);
         let left = if is_outside { left } else { self.read(left)? };
         // The right side may change what the left one names, so that is read first.
@@ -123,6 +127,16 @@ impl Lowerer {
             None
         };
         let right = self.expr(&it.right, &Shape::Unknown)?;
+        if let Op::Compare(sense @ (Comparison::Eq | Comparison::Ne)) = op
+            && matches!(self.peeled(left.clone()), Value::Record(_) | Value::Seq(_))
+        {
+            let equal = self.equal(left, right)?;
+            return Ok(Value::Scalar(if sense == Comparison::Eq {
+                equal
+            } else {
+                self.out().not(equal)
+            }));
+        }
         if self.is_struct(&left) || self.is_struct(&right) {
             if matches!(op, Op::Compare(_)) {
                 return refuse("comparing structs is outside the numeric core");
@@ -138,7 +152,11 @@ impl Lowerer {
         }
         let left = early.map_or_else(|| self.scalar(left), Ok)?;
         let right = self.scalar(right)?;
-        self.scalar_operation(op, left, right).map(Value::Scalar)
+        let result = self.scalar_operation(op, left, right)?;
+        if is_outside || is_right_outside {
+            self.doubt(result, it.op.span());
+        }
+        Ok(Value::Scalar(result))
     }
 
     pub(super) fn scalar_operation(&mut self, op: Op, left: Atom, right: Atom) -> Lowered<Atom> {

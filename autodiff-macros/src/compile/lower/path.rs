@@ -5,7 +5,7 @@ use super::shape::{Kind, Shape};
 use super::value::{Access, Foreign, Nature, Value};
 use super::{Lowered, Lowerer, refuse, segments, standard};
 use crate::compile::catalog::{Meaning, Namespace, ScopeId};
-use crate::compile::ir::{Atom, Ty};
+use crate::compile::ir::Ty;
 use crate::model::{Item, Other};
 use quote::{format_ident, quote};
 use std::rc::Rc;
@@ -64,7 +64,7 @@ impl Lowerer {
             },
             (Meaning::Item(..), _) => Ok(function),
             (Meaning::Outside(path), _) => match (&path[..], standard(&path)) {
-                (_, Some("None")) => Ok(Value::option(Atom::FALSE, Value::Never)),
+                (_, Some("None")) => Ok(Value::none()),
                 (_, Some("Some")) => Ok(function),
                 ([.., float, consts, name], Some(_)) if consts == "consts" => {
                     match Ty::named(float) {

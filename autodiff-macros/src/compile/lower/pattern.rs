@@ -3,7 +3,8 @@
 use super::foreign::{Code, is_binding};
 use super::shape::{RecordKind, Shape};
 use super::value::{Access, Foreign, Nature, Value};
-use super::{Lowered, Lowerer, refuse};
+use super::{Failure, Lowered, Lowerer, refuse};
+use crate::compile::Decline;
 use crate::compile::ir::{Atom, Comparison, Op, Role, Ty};
 use proc_macro2::Ident;
 use quote::{ToTokens, quote};
@@ -41,14 +42,26 @@ fn is_variant(path: &syn::Path, name: &str) -> bool {
     path.segments.last().is_some_and(|it| it.ident == name)
 }
 
+pub fn has_ref_mut(pattern: &Pat) -> bool {
+    let mut found = false;
+    let mut note = |it: &mut Pat| {
+        found |= matches!(it, Pat::Ident(it) if it.by_ref.is_some() && it.mutability.is_some());
+    };
+    Bindings(&mut note).visit_pat_mut(&mut pattern.clone());
+    found
+}
+
 impl Lowerer {
     /// What a variable of this name is bound to, given the value that was just read.
     pub(super) fn variable(&mut self, name: &Ident, value: Value, mutable: bool) -> Lowered<Value> {
         let stem = name.to_string().replace("r#", "");
         let is_assigned = self.frame.context.assigned.contains(name);
         match value {
-            Value::Foreign(_) if mutable && is_assigned => {
+            Value::Foreign(_)
+                if mutable && is_assigned && !self.hindsight.is_opaque(name.span()) =>
+            {
                 let atom = self.scalar(value)?;
+                self.doubt(atom, name.span());
                 self.mutable(&stem, Value::Scalar(atom))
             }
             Value::Foreign(foreign) => {
@@ -59,7 +72,7 @@ impl Lowerer {
                     Ok(Value::Foreign(foreign))
                 }
             }
-            Value::Ref { .. } if mutable && is_assigned => {
+            Value::Ref { .. } if mutable => {
                 let home = Value::Late(self.late(Shape::Unknown));
                 self.assign(&home, value)?;
                 Ok(home)
@@ -180,6 +193,10 @@ impl Lowerer {
             || matches!(pattern, Pat::Path(it) if is_variant(&it.path, "None"));
         match pattern {
             Pat::Wild(_) | Pat::Rest(_) => Ok(Atom::TRUE),
+            Pat::Ident(it) if self.is_misread(it) => Err(Failure::Limit(Decline::at(
+                it.ident.span(),
+                "the case of this name does not say whether it is a variable or a constant",
+            ))),
             Pat::Ident(it) if is_binding(it) => it
                 .subpat
                 .as_ref()
@@ -264,9 +281,10 @@ impl Lowerer {
             });
             all.map(Value::Scalar)
         };
-        let matches = self.branch(has_parts, &Shape::Scalar(Ty::Bool), all_match, |_| {
-            Ok(Value::Scalar(Atom::FALSE))
-        })?;
+        let matches =
+            self.branch_possibly(has_parts, &Shape::Scalar(Ty::Bool), all_match, |_| {
+                Ok(Value::Scalar(Atom::FALSE))
+            })?;
         self.scalar(matches)
     }
 
@@ -323,6 +341,10 @@ impl Lowerer {
             }
             (Pat::Slice(it), Value::Seq(seq)) => {
                 let (len, count) = (self.len(&seq), it.elems.len());
+                if matches!(seq.kind, super::shape::Kind::Array(_)) && !it.elems.iter().any(is_rest)
+                {
+                    self.unify_lengths(len, Atom::usize(count));
+                }
                 let (rest, mut parts) = (
                     it.elems.iter().position(is_rest).unwrap_or(count),
                     Vec::new(),

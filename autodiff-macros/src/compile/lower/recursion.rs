@@ -39,12 +39,16 @@ impl Lowerer {
             return refuse("the arguments were expected as a tuple");
         };
         self.recursions.push(signature.clone());
+        let mark = self.unset_mark();
         let body = self.nested(|this| {
             let value = this.inline(function, context, inside.fields)?;
             this.read(value)
         });
         self.recursions.pop();
         let (body, returned) = body?;
+        if self.was_set_since(mark) {
+            return refuse("a recursion gives an `Option` its first payload");
+        }
         // A buffer is one allocation, which every level would share.
         let mut declared = Effects::of(&self.symbols, &body).declares;
         let anchored = declared.iter().filter_map(|it| self.anchored.get(it));

@@ -176,10 +176,7 @@ impl Lowerer {
             return Ok(());
         };
         if late.settled.get().is_none() {
-            let shape = match self.shape_of(sample) {
-                Shape::Unknown => late.shape.borrow().clone(),
-                known => known,
-            };
+            let shape = self.shape_of(sample).or(&late.shape.borrow());
             let settled = self.at_anchor(late.anchor, |this| {
                 let settled = match sample {
                     Value::Ref { .. } => this.layout_of_references(sample),
@@ -441,11 +438,11 @@ impl Lowerer {
     pub(super) fn counted(
         &mut self,
         count: Atom,
-        body: impl FnOnce(&mut Self, Atom) -> Lowered<()>,
+        mut body: impl FnMut(&mut Self, Atom) -> Lowered<()>,
     ) -> Lowered<()> {
         let mut it = For::new(&mut self.symbols, count);
         let index = it.index.into();
-        (it.body, ()) = self.nested(|this| body(this, index))?;
+        it.body = self.loop_body(|this| body(this, index))?;
         self.push(Stmt::For(it));
         Ok(())
     }

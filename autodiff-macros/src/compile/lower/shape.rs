@@ -41,6 +41,8 @@ pub enum RecordKind {
     Range {
         inclusive: bool,
     },
+    /// Whether it is `Less`, and whether it is `Greater`.
+    Ordering,
     Struct(Rc<Struct>),
 }
 
@@ -91,6 +93,28 @@ impl Shape {
             Shape::Record(_, fields) => fields.iter().any(Shape::has_reference),
             Shape::Seq(_, element) => element.has_reference(),
             _ => matches!(self, Shape::Ref(..)),
+        }
+    }
+
+    /// Whether it is all ours, and borrows nothing.
+    pub fn is_owned(&self) -> bool {
+        match self {
+            Shape::Record(_, fields) => fields.iter().all(Shape::is_owned),
+            Shape::Seq(kind, element) => *kind != Kind::Slice && element.is_owned(),
+            _ => matches!(self, Shape::Scalar(_)),
+        }
+    }
+
+    /// This shape, with what it leaves unknown taken from another spelling of the same type.
+    pub fn or(&self, other: &Shape) -> Shape {
+        match self {
+            Shape::Unknown => other.clone(),
+            Shape::Record(kind, fields) => {
+                let field = |(at, it): (usize, &Shape)| it.or(other.field(at));
+                Shape::Record(kind.clone(), fields.iter().enumerate().map(field).collect())
+            }
+            Shape::Seq(kind, element) => Shape::Seq(*kind, element.or(other.element()).into()),
+            _ => self.clone(),
         }
     }
 

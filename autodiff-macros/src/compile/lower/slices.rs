@@ -2,13 +2,13 @@
 
 use super::call::Call;
 use super::shape::{Kind, RecordKind, Shape};
-use super::value::{Access, Extent, Layout, Seq, Value};
+use super::value::{Access, Extent, Layout, Record, Seq, Value};
 use super::{Lowered, Lowerer, refuse};
-use crate::compile::ir::{Atom, Comparison, Op, Primitive, Stmt, Ty};
+use crate::compile::ir::{Atom, Comparison, Op, Primitive, Step, Stmt, Ty};
 use syn::Expr;
 
 /// The methods that take `&mut self` and do not end in `_mut`.
-pub const CHANGING: [&str; 13] = [
+pub const CHANGING: [&str; 16] = [
     "as_mut_slice",
     "clear",
     "clone_from_slice",
@@ -16,11 +16,14 @@ pub const CHANGING: [&str; 13] = [
     "extend",
     "extend_from_slice",
     "fill",
+    "insert",
     "pop",
     "push",
+    "remove",
     "resize",
     "reverse",
     "swap",
+    "swap_remove",
     "truncate",
 ];
 
@@ -34,6 +37,12 @@ impl Lowerer {
             let index = self.scalar_of(index, Ty::USIZE)?;
             return self.checked_element(seq, index);
         };
+        let (from, to) = self.ends(&range)?;
+        Ok(Value::Seq(self.checked_part(seq, from, to)))
+    }
+
+    /// The start of a range of indices, and the index after its last if it has one.
+    fn ends(&mut self, range: &Record) -> Lowered<(Atom, Option<Atom>)> {
         let (RecordKind::Range { inclusive }, [from, to]) = (&range.kind, &range.fields[..]) else {
             return refuse("this kind of index is outside the numeric core");
         };
@@ -42,8 +51,10 @@ impl Lowerer {
             _ => self.scalar_of(end.clone(), Ty::USIZE).map(Some),
         };
         let (from, to) = (end(from)?.unwrap_or(ZERO), end(to)?);
-        let to = to.map(|to| if *inclusive { self.out().next(to) } else { to });
-        Ok(Value::Seq(self.checked_part(seq, from, to)))
+        Ok((
+            from,
+            to.map(|to| if *inclusive { self.out().next(to) } else { to }),
+        ))
     }
 
     pub(super) fn slice_method(
@@ -56,7 +67,8 @@ impl Lowerer {
         let element = self.layout_shape(&seq.element);
         let hints: &[Shape] = match name {
             "push" | "fill" => std::slice::from_ref(&element),
-            "resize" => &[Shape::Scalar(Ty::USIZE), element.clone()],
+            "remove" | "swap_remove" => &[Shape::Scalar(Ty::USIZE)],
+            "insert" | "resize" => &[Shape::Scalar(Ty::USIZE), element.clone()],
             "swap" | "truncate" | "split_at" | "split_at_mut" | "reserve" | "windows" => {
                 &[Shape::Scalar(Ty::USIZE), Shape::Scalar(Ty::USIZE)]
             }
@@ -112,6 +124,24 @@ impl Lowerer {
                 let present = self.out().compare(Comparison::Lt, index, len);
                 Value::option(present, borrowed(self.element(seq, index)?))
             }
+            ("get", [Value::Record(range)]) if matches!(range.kind, RecordKind::Range { .. }) => {
+                let (from, to) = self.ends(range)?;
+                let to = to.unwrap_or(len);
+                let mut out = self.out();
+                let bounds =
+                    [(from, to), (to, len)].map(|(a, b)| out.compare(Comparison::Le, a, b));
+                let (present, count) = (out.op(Op::And, &bounds), out.sub(to, from));
+                Value::option(present, borrowed(Value::Seq(self.part(seq, from, count))))
+            }
+            ("concat", []) => {
+                let rows = self.iterator_over(borrowed(Value::Seq(seq.clone())))?;
+                let all = self.new_seq(Kind::Vec, None, hint.element().clone());
+                self.drive(&rows, &mut |this, row| match this.peeled(row.clone()) {
+                    Value::Seq(_) => this.change(&all, "extend", &[row]).map(drop),
+                    _ => refuse("the elements of this collection are outside the numeric core"),
+                })?;
+                Value::Seq(all)
+            }
             ("split_first", []) => {
                 let parts = [
                     self.element(seq, ZERO)?,
@@ -149,7 +179,7 @@ impl Lowerer {
                     "a slice does not have the length of the array it is turned into",
                 );
                 let part = self.part(seq, ZERO, wanted);
-                Value::option(Atom::TRUE, self.owned(&part, kind)?)
+                Value::some(self.owned(&part, kind)?)
             }
             ("map", [f]) if matches!(seq.kind, Kind::Array(_)) => {
                 let Value::Seq(source) = self.read(Value::Seq(seq.clone()))? else {
@@ -167,9 +197,15 @@ impl Lowerer {
     /// A clone. One of something that never changes can share its storage.
     fn owned(&mut self, seq: &Seq, kind: Kind) -> Lowered<Value> {
         self.ensure_plain_clone(&self.shape_of(&Value::Seq(seq.clone())))?;
+        // Foreign code may yet move or change a value of its own, but not what an argument borrows.
+        let lasts = match &seq.element {
+            Layout::Native(path, _) => {
+                path.root < self.argument_roots && path.steps.contains(&Step::Deref)
+            }
+            _ => true,
+        };
         Ok(Value::Seq(match seq.access {
-            Access::Frozen if kind == seq.kind => seq.clone(),
-            Access::Frozen => Seq {
+            Access::Frozen if lasts => Seq {
                 kind,
                 ..self.slice_of(seq)
             },
@@ -230,6 +266,35 @@ impl Lowerer {
                 let (a, b) = (self.checked_element(seq, a)?, self.checked_element(seq, b)?);
                 self.swap(&a, &b)?;
             }
+            ("insert", [Value::Scalar(index), value]) => {
+                self.require(
+                    Comparison::Le,
+                    *index,
+                    len,
+                    "an insertion is beyond the vector's end",
+                );
+                self.append(seq, value.clone())?;
+                let moved = self.out().sub(len, *index);
+                self.counted(moved, |this, step| {
+                    let at = this.out().sub(len, step);
+                    this.swap_with_previous(seq, at)
+                })?;
+            }
+            ("remove" | "swap_remove", &[Value::Scalar(index)]) => {
+                let (cell, last) = (self.length_cell(seq)?, self.out().sub(len, ONE));
+                let (removed, end) = (self.checked_element(seq, index)?, self.element(seq, last)?);
+                if name == "swap_remove" {
+                    self.swap(&removed, &end)?;
+                } else {
+                    let (moved, first) = (self.out().sub(last, index), self.out().next(index));
+                    self.counted(moved, |this, step| {
+                        let at = this.out().add(first, step);
+                        this.swap_with_previous(seq, at)
+                    })?;
+                }
+                self.out().set(cell, last);
+                return self.read(end).map(Some);
+            }
             ("reverse", []) => {
                 let (half, last) = (
                     self.out().op(Op::Div, &[len, Atom::usize(2)]),
@@ -247,7 +312,7 @@ impl Lowerer {
                 if let [value] = value {
                     let missing = self.out().distance(len, *wanted);
                     let value = self.cloned(value.clone())?;
-                    self.counted(missing, |this, _| this.append(seq, value))?;
+                    self.counted(missing, |this, _| this.append(seq, value.clone()))?;
                 }
             }
             ("pop", []) => {
@@ -259,17 +324,21 @@ impl Lowerer {
                     let last = this.out().sub(len, ONE);
                     this.out().set(cell, last);
                     let element = this.element(seq, last)?;
-                    Ok(Value::option(Atom::TRUE, this.read(element)?))
+                    this.read(element).map(Value::some)
                 };
                 return self
-                    .branch(any, &Shape::Unknown, some, |_| {
-                        Ok(Value::option(Atom::FALSE, Value::Never))
-                    })
+                    .branch(any, &Shape::Unknown, some, |_| Ok(Value::none()))
                     .map(Some);
             }
             _ => return Ok(None),
         }
         Ok(Some(Value::unit()))
+    }
+
+    fn swap_with_previous(&mut self, seq: &Seq, index: Atom) -> Lowered<()> {
+        let previous = self.out().sub(index, ONE);
+        let (a, b) = (self.element(seq, previous)?, self.element(seq, index)?);
+        self.swap(&a, &b).map(drop)
     }
 
     pub(super) fn swap(&mut self, a: &Value, b: &Value) -> Lowered<Value> {

@@ -11,17 +11,38 @@ impl Lowerer {
     /// Resolves what stands between a variable and its contents.
     pub(super) fn settled(&mut self, value: Value) -> Value {
         match value {
-            Value::Late(late) => late
-                .settled
-                .get()
-                .cloned()
-                .map_or(Value::Never, |it| self.settled(it)),
+            Value::Late(late) => match late.settled.get() {
+                Some(settled) => self.settled(settled.clone()),
+                None => {
+                    self.unset.push(late);
+                    Value::Never
+                }
+            },
             Value::Indirect(template, places) => {
                 let atoms: Vec<Atom> = places.into_iter().map(|it| self.out().load(it)).collect();
                 template.with_atoms(atoms)
             }
             _ => value,
         }
+    }
+
+    /// Whether no code so far has given this a value.
+    pub(super) fn is_unset(&mut self, value: &Value) -> bool {
+        match value {
+            Value::Late(late) if late.settled.get().is_some() => false,
+            Value::Late(_) | Value::Never => self.settled(value.clone()).is_never(),
+            _ => false,
+        }
+    }
+
+    pub(super) fn unset_mark(&self) -> (usize, Mem) {
+        (self.unset.len(), Mem(self.symbols.mems.len() as u32))
+    }
+
+    /// Whether a variable from before the mark was read as unset after it, and is set by now.
+    pub(super) fn was_set_since(&self, (reads, older): (usize, Mem)) -> bool {
+        let mut read = self.unset[reads..].iter();
+        read.any(|late| late.anchor < older && late.settled.get().is_some())
     }
 
     /// What is behind all the references.
@@ -59,6 +80,12 @@ impl Lowerer {
                 Value::Seq(self.copied(&seq, seq.kind)?)
             }
             Value::Foreign(foreign) if foreign.nature == Nature::Variable => self.moved(&foreign),
+            Value::Iter(iter) => Value::Iter(self.remaining(iter)),
+            Value::Closure(closure) if !closure.state.is_empty() => self.moved_into(
+                &closure.syntax,
+                closure.frame.clone(),
+                closure.state.clone(),
+            )?,
             other => other,
         })
     }
@@ -101,6 +128,7 @@ impl Lowerer {
                 Value::Foreign(Foreign::named(&name, Nature::Variable))
             }
             Value::Never => Value::Late(self.late(Shape::Unknown)),
+            Value::Iter(iter) => Value::Iter(self.cursor(iter)),
             other => other,
         })
     }
@@ -147,6 +175,12 @@ impl Lowerer {
                     _ => self.types.fresh(Class::Any),
                 };
                 Value::Slot(Place::cell(self.declared("value", ty, Storage::Cell)))
+            }
+            // A reference gets its form when it is read, which waits until it is known to be there.
+            Value::Record(record) if matches!(record.kind, RecordKind::Option) => {
+                let present = self.home_for(&record.fields[0])?;
+                let payload = Value::Late(self.late(Shape::Unknown));
+                Value::record(RecordKind::Option, vec![present, payload])
             }
             Value::Record(record) => {
                 let fields = record.fields.iter().map(|field| self.home_for(field));
@@ -204,6 +238,17 @@ impl Lowerer {
                 let atom = self.scalar_of(value, self.symbols[place.mem].ty)?;
                 self.push(Stmt::Store(place.clone(), atom));
             }
+            (Value::Record(home), Value::Record(record))
+                if matches!(
+                    [&home.kind, &record.kind],
+                    [RecordKind::Option, RecordKind::Option]
+                ) =>
+            {
+                // The payload of an absent element lies out of bounds.
+                let (present, payload) = self.option(Value::Record(record))?;
+                self.assign(&home.fields[0], Value::Scalar(present))?;
+                self.when_possible(present, |this| this.assign(&home.fields[1], payload))?;
+            }
             (Value::Record(home), Value::Record(record)) if home.kind.is(&record.kind) => {
                 for (field, value) in home.fields.iter().zip(record.fields) {
                     self.assign(field, value)?;
@@ -236,8 +281,17 @@ impl Lowerer {
     /// Brings a reference to the form that it shares with most others of its type: what cannot
     /// change behind a shared one is read now.
     pub(super) fn comparable(&mut self, value: Value) -> Lowered<Value> {
-        let Value::Ref { mutable, to } = value else {
-            return Ok(value);
+        let (mutable, to) = match value {
+            Value::Ref { mutable, to } => (mutable, to),
+            Value::Record(Record {
+                kind: RecordKind::Tuple,
+                fields,
+                ..
+            }) => {
+                let fields = fields.into_iter().map(|field| self.comparable(field));
+                return Ok(Value::tuple(fields.collect::<Lowered<_>>()?));
+            }
+            _ => return Ok(value),
         };
         let to = match self.settled(*to) {
             Value::Seq(seq) if seq.kind == Kind::Slice => Value::Seq(self.slice_of(&seq)),
@@ -276,6 +330,13 @@ impl Lowerer {
                     Shape::Scalar(_) | Shape::Record(..) | Shape::Seq(..) => self.peeled(*to),
                     _ => *to,
                 };
+                // What unmarked code may change stays with rustc.
+                if *mutable
+                    && to.is_foreign()
+                    && matches!(&**expected, Shape::Record(RecordKind::Struct(it), _) if !it.item.marked)
+                {
+                    return Ok(Value::reference(true, to));
+                }
                 if let Value::Foreign(foreign) = &to
                     && matches!(**expected, Shape::Record(..) | Shape::Seq(..))
                 {

@@ -118,6 +118,8 @@ pub struct Late<T> {
 pub struct Closure {
     pub syntax: syn::ExprClosure,
     pub frame: Frame,
+    /// The variables that it has taken by `move` and may change. A copy of it has its own.
+    pub state: Vec<syn::Ident>,
 }
 
 /// A value that only rustc understands.
@@ -162,6 +164,14 @@ impl Value {
         Value::record(RecordKind::Option, vec![Value::Scalar(present), payload])
     }
 
+    pub fn some(payload: Value) -> Value {
+        Value::option(Atom::TRUE, payload)
+    }
+
+    pub fn none() -> Value {
+        Value::option(Atom::FALSE, Value::Never)
+    }
+
     pub fn reference(mutable: bool, to: Value) -> Value {
         let to = Box::new(to);
         Value::Ref { mutable, to }
@@ -175,6 +185,11 @@ impl Value {
         matches!(self, Value::Foreign(_))
     }
 
+    /// Whether it is a closure that may change what it has moved into itself.
+    pub fn has_state(&self) -> bool {
+        matches!(self, Value::Closure(it) if !it.state.is_empty())
+    }
+
     /// Whether it is, or has, storage that can be assigned to.
     pub fn is_writable(&self) -> bool {
         match self {
@@ -182,6 +197,8 @@ impl Value {
             Value::Seq(seq) => seq.access == Access::Mutable,
             Value::Record(record) => record.fields.iter().any(Value::is_writable),
             Value::Foreign(foreign) => foreign.nature == Nature::Variable,
+            Value::Iter(iter) => iter.is_cursor(),
+            Value::Closure(_) => self.has_state(),
             _ => false,
         }
     }

@@ -20,7 +20,20 @@ use crate::scalar::Scalar;
 use primitives::{Erf, Erfc, Lgamma, Sigmoid, Softplus};
 
 macro_rules! unary {
-    ($($(#[$doc:meta])* $name:ident = $primitive:ty;)*) => {$(
+    ($($(#[$doc:meta])* $name:ident = $primitive:ty;)*) => {
+        /// The slopes, as the compiled engine calls them.
+        #[doc(hidden)]
+        pub mod slope {
+            use super::*;
+            use crate::scalar::primitive::Unary;
+
+            $(#[inline]
+            pub fn $name<S: Scalar>(x: S, y: S) -> S {
+                <$primitive>::slope(x, y)
+            })*
+        }
+
+        $(
         $(#[$doc])*
         #[inline]
         #[must_use]

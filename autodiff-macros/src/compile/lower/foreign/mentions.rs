@@ -60,7 +60,9 @@ pub struct Mentions {
 pub struct Mention {
     /// It is assigned to, or borrowed by `&mut`.
     pub is_changed: bool,
-    /// That, or it receives a method call.
+    /// That, and as a whole.
+    pub is_replaced: bool,
+    /// It is changed, or it receives a method call.
     pub may_write: bool,
     pub in_macro: bool,
     /// A pattern inside the expression binds the same name.
@@ -69,7 +71,9 @@ pub struct Mention {
 
 /// Whether an identifier in a pattern makes a variable, and does not name a constant or variant.
 pub fn is_binding(pattern: &syn::PatIdent) -> bool {
-    !pattern.ident.to_string().starts_with(char::is_uppercase)
+    let is_adorned =
+        pattern.by_ref.is_some() || pattern.mutability.is_some() || pattern.subpat.is_some();
+    is_adorned || !pattern.ident.to_string().starts_with(char::is_uppercase)
 }
 
 pub fn identifiers(tokens: TokenStream) -> Vec<Ident> {
@@ -209,6 +213,7 @@ impl Mentions {
             _ => {
                 if let Some(name) = root(place) {
                     let mention = self.values.entry(name.clone()).or_default();
+                    mention.is_replaced |= for_certain && matches!(place, Expr::Path(_));
                     (mention.may_write, mention.is_changed) =
                         (true, mention.is_changed || for_certain);
                 }

@@ -1,0 +1,98 @@
+//! The runtime's own functions.
+
+use super::call::Call;
+use super::shape::{Kind, Shape};
+use super::value::{Seq, Value};
+use super::{Lowered, Lowerer, refuse};
+use crate::compile::ir::{Atom, Comparison, Expr, Op, Order, Place, Primitive, Stmt, Ty};
+
+pub fn is_library(path: &[String]) -> bool {
+    matches!(path, [runtime, module, _] if *runtime == crate::runtime::name() && module == "special")
+}
+
+impl Lowerer {
+    pub(super) fn call_library(&mut self, name: &str, call: Call) -> Lowered<Value> {
+        let float = Shape::Scalar(Ty::F64);
+        let result = match (Primitive::special(name), name, &call.args[..]) {
+            (Some(primitive), _, [x]) => {
+                let x = self.arg(x, &float)?;
+                let x = self.scalar_of(x, Ty::F64)?;
+                self.out().op(Op::Method(primitive), &[x])
+            }
+            (_, "log_sum_exp", [x]) => {
+                let slice = Shape::Ref(false, Shape::Seq(Kind::Slice, float.into()).into());
+                let x = self.arg(x, &slice)?;
+                let x = self.conform(x, &slice)?;
+                let Value::Seq(x) = self.peeled(x) else {
+                    return refuse("a slice was expected here");
+                };
+                self.log_sum_exp(&x)?
+            }
+            _ => return refuse("this function is outside the numeric core"),
+        };
+        Ok(Value::Scalar(result))
+    }
+
+    fn float_method(&mut self, ty: Ty, name: &str, x: Atom) -> Atom {
+        let method = Primitive::named(name).expect("it is in the table");
+        self.out().typed(ty, Op::Method(method), &[x])
+    }
+
+    fn float_at(&mut self, seq: &Seq, index: Atom) -> Lowered<Atom> {
+        let element = self.element(seq, index)?;
+        self.scalar_of(element, Ty::F64)
+    }
+
+    /// The runtime's steps in its order, so that the value has the same bits.
+    fn log_sum_exp(&mut self, x: &Seq) -> Lowered<Atom> {
+        let (len, zero) = (self.len(x), Atom::usize(0));
+        let lowest = self.invariant(quote::quote!(::core::primitive::f64::NEG_INFINITY), Ty::F64);
+        let (at, best) = (self.out().cell("at", zero), self.out().cell("best", lowest));
+        self.counted(len, |this, index| {
+            let term = this.float_at(x, index)?;
+            let is_nan = this.float_method(Ty::Bool, "is_nan", term);
+            let mut out = this.out();
+            let (so_far, term) = (out.get(best), out.op(Op::Detach, &[term]));
+            let is_larger = out.compare(Comparison::Gt, term, so_far);
+            let beats = out.op(Op::Or, &[is_larger, is_nan]);
+            for (cell, new) in [(at, index), (best, term)] {
+                let old = out.get(cell);
+                let kept = out.select(beats, new, old);
+                out.set(cell, kept);
+            }
+            Ok(())
+        })?;
+        let (at, result) = (self.out().get(at), self.out().cell("result", lowest));
+        let any = self.out().compare(Comparison::Ne, len, zero);
+        self.when(any, |this| {
+            let largest = this.float_at(x, at)?;
+            let is_infinite = this.float_method(Ty::Bool, "is_infinite", largest);
+            let mut out = this.out();
+            let (start, goes_on) = (
+                out.bind(Ty::F64, Expr::Literal("0.0".into())),
+                out.not(is_infinite),
+            );
+            out.set(result, largest);
+            this.when(goes_on, |this| {
+                let sum = this.out().cell("sum", start);
+                let after = this.out().next(at);
+                for others in [
+                    this.checked_part(x, zero, Some(at)),
+                    this.checked_part(x, after, None),
+                ] {
+                    let count = this.len(&others);
+                    this.counted(count, |this, index| {
+                        let term = this.float_at(&others, index)?;
+                        let shifted = this.out().sub(term, largest);
+                        let weight = this.float_method(Ty::F64, "exp", shifted);
+                        Ok(this.push(Stmt::Add(Place::cell(sum), weight, Order::Fixed)))
+                    })?;
+                }
+                let sum = this.out().get(sum);
+                let excess = this.float_method(Ty::F64, "ln_1p", sum);
+                Ok(this.push(Stmt::Add(Place::cell(result), excess, Order::Fixed)))
+            })
+        })?;
+        Ok(self.out().get(result))
+    }
+}
