@@ -14,4 +14,5 @@ pages! {
     rules: "docs/rules.md",
     library: "docs/library.md",
     std_autodiff: "docs/std-autodiff.md",
+    tutorial: "docs/tutorial.md",
 }

@@ -67,3 +67,8 @@ pub fn plot(name: &str, title: &str, series: &[Series]) -> Result<()> {
     println!("plotted in {}", path.display());
     Ok(())
 }
+
+/// The manual's page on these crates, so that its snippets run as doctests.
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/ecosystem.md")]
+mod manual {}

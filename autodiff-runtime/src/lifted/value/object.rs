@@ -201,6 +201,7 @@ macro_rules! __object_form {
         $crate::__object_form!([] __ad::Bare, $plain, $plain<>);
         $crate::__object_form!([__E: __ad::Engine] __ad::At<__E>, $plain, $twin<__E>);
 
+        #[doc(hidden)]
         impl<'a, __E: __ad::Engine> __ad::Lifted for dyn $twin<__E> + 'a {
             type Plain = dyn $plain + 'a;
         }
@@ -210,6 +211,7 @@ macro_rules! __object_form {
         $crate::__object_form!([__E: __ad::Engine, __F: __ad::Engine] $plain: __ad::At<__E> => __ad::At<__F>);
     };
     ([$($generics:tt)*] $plain:ident: $from:ty => $to:ty) => {
+        #[doc(hidden)]
         impl<__C, $($generics)*> __ad::Convert<$from, $to, __C> for dyn $plain + '_ {
             type Owned = __Owned<__ad::In<dyn $plain, $to>>;
 
@@ -225,24 +227,28 @@ macro_rules! __object_form {
         }
     };
     ([$($generics:tt)*] $world:ty, $plain:ident, $hooks:ident<$($engine:ident)?>) => {
+        #[doc(hidden)]
         impl<'a, $($generics)*> ::core::borrow::Borrow<dyn $hooks<$($engine)?> + 'a> for __Owned<dyn $hooks<$($engine)?>> {
             fn borrow(&self) -> &(dyn $hooks<$($engine)?> + 'a) {
                 &*self.0
             }
         }
 
+        #[doc(hidden)]
         impl<'a, $($generics)*> ::core::borrow::BorrowMut<dyn $hooks<$($engine)?> + 'a> for __Owned<dyn $hooks<$($engine)?>> {
             fn borrow_mut(&mut self) -> &mut (dyn $hooks<$($engine)?> + 'a) {
                 &mut *self.0
             }
         }
 
+        #[doc(hidden)]
         impl<'a, $($generics)*> From<__Owned<dyn $hooks<$($engine)?>>> for __ad::Box<dyn $hooks<$($engine)?> + 'a> {
             fn from(owned: __Owned<dyn $hooks<$($engine)?>>) -> Self {
                 owned.0
             }
         }
 
+        #[doc(hidden)]
         impl<'a, $($generics)*> __ad::Shape<$world> for dyn $plain + 'a {
             type In = dyn $hooks<$($engine)?> + 'a;
 
@@ -258,6 +264,7 @@ macro_rules! __object_form {
             }
         }
 
+        #[doc(hidden)]
         impl<$($generics)*> __ad::object::Object<$world> for dyn $plain + '_ {
             fn erased(value: &Self::In) -> __ad::object::Erased<'_, $world> {
                 $hooks::__erased(value)
