@@ -1,16 +1,15 @@
 //! `check_rule!` and `check_derivative!`.
 
 use super::closure::ungrouped;
-use crate::lift::Lifter;
-use crate::model::{Activity, Derivative, Item, Slot, types};
-use crate::{rules, runtime};
+use crate::model::{Activity, Derivative, Slot, types};
+use crate::{lift, runtime};
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 use syn::{Error, Expr, ExprPath};
 
 // rustc shows these names when the function is not what the checker takes.
-const OF_GROUP: &str = "rules_to_check";
-const OF_DERIVATIVE: &str = "primal_to_check_against";
+pub const OF_GROUP: &str = "rules_to_check";
+pub const OF_DERIVATIVE: &str = "primal_to_check_against";
 
 pub fn check_rule(tokens: TokenStream) -> syn::Result<TokenStream> {
     let (path, arguments) = call(
@@ -72,55 +71,18 @@ fn companion(path: &ExprPath, job: &str) -> TokenStream {
         .next()
         .is_some_and(|owner| owner.ident.to_string().starts_with(char::is_uppercase));
     if path.qself.is_none() && !is_method {
-        let context = super::context();
-        let private = &context.private;
-        return context
-            .with_engine(quote!(#private::Plain))
-            .carried(&path.path, job);
+        return super::context().companion(&path.path, job);
     }
     let mut path = path.clone();
     if let Some(last) = path.path.segments.last_mut() {
-        last.ident = format_ident!("__{}_{job}", last.ident, span = last.ident.span());
+        last.ident = lift::method_companion(&last.ident, job);
     }
     quote!(#path)
 }
 
-/// The hidden function that the checkers call for an item: for a group its probe, and for a
-/// derivative its primal. That of a free function goes in its carrier, which imports bring along.
-pub fn companion_of(lifter: &Lifter, item: &Item) -> Option<TokenStream> {
-    let job = if matches!(item, Item::Rules(_)) {
-        OF_GROUP
-    } else {
-        OF_DERIVATIVE
-    };
-    let (place, mut function) = match item {
-        Item::Derivative(derivative) => (&derivative.place, primal_for_checks(derivative)?),
-        Item::Rules(group) => (
-            &group.primal.place,
-            rules::probe(&lifter.context(&group.primal.place), group),
-        ),
-        _ => return None,
-    };
-    let (private, name, cfgs) = (
-        runtime::private(),
-        function.sig.ident.clone(),
-        std::mem::take(&mut function.attrs),
-    );
-    let attrs = quote!(#(#cfgs)* #[doc(hidden)] #[allow(warnings, clippy::all, clippy::pedantic, clippy::nursery)]);
-    let companion = if place.owner.is_some() {
-        function.sig.ident = format_ident!("__{name}_{job}");
-        quote!(#attrs #[inline] #function)
-    } else {
-        function.sig.ident = format_ident!("{job}");
-        let carrier = lifter.context(place).carrier_of(&name.into());
-        quote!(#attrs impl #carrier<#private::Plain> { #[inline] #function })
-    };
-    Some(quote!(#private::with_std! { #companion }))
-}
-
 /// Gives the primal's result and a description of the derivative. It has the derivative's
 /// parameters, so it needs nothing of their types.
-fn primal_for_checks(derivative: &Derivative) -> Option<syn::ItemFn> {
+pub fn primal_for_checks(derivative: &Derivative) -> Option<syn::ItemFn> {
     let (private, slots) = (runtime::private(), derivative.slots());
     if derivative
         .place

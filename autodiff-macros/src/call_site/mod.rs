@@ -4,7 +4,7 @@ mod checks;
 mod closure;
 mod compiled;
 
-pub use checks::{check_derivative, check_rule, companion_of};
+pub use checks::{OF_DERIVATIVE, OF_GROUP, check_derivative, check_rule, primal_for_checks};
 pub use closure::{Product, derivative};
 
 use crate::lift::{Context, Lifter};

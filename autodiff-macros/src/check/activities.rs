@@ -93,7 +93,7 @@ fn by_position<'a>(
     let first = shape
         .params
         .iter()
-        .filter(|input| can_vary(&input.ty))
+        .filter(|input| !types::is_discrete(&input.ty))
         .find_map(|input| input.ident.as_ref());
     if let (Dialect::Own, Some(first)) = (request.dialect, first) {
         let mode = request.mode;
@@ -196,13 +196,13 @@ fn of_param(request: &Request, word: &Word, input: &Input, report: &mut Report) 
                 "{name} is a raw pointer, whose extent is unknown; take a reference or a slice"
             )),
         ),
-        _ if matches!(innermost(&input.ty), Type::ImplTrait(_)) => (
+        _ if matches!(types::innermost(&input.ty), Type::ImplTrait(_)) => (
             Activity::Const,
             Some(format!(
                 "{name} has an `impl Trait` type, which its shadow cannot repeat; name the type with a generic parameter, or {leave_out}"
             )),
         ),
-        _ if !can_vary(&input.ty) => (
+        _ if types::is_discrete(&input.ty) => (
             Activity::Const,
             Some(format!(
                 "{name} has the type `{}`, which has no derivative; {leave_out}",
@@ -286,8 +286,8 @@ fn of_result(
     if kind == Some(Const) {
         return (true, false);
     }
-    if !can_vary(ty) || types::reference(ty).is_some() {
-        let why = if can_vary(ty) {
+    if types::is_discrete(ty) || types::reference(ty).is_some() {
+        let why = if !types::is_discrete(ty) {
             "is borrowed, so it cannot carry a derivative"
         } else {
             "has no derivative"
@@ -367,26 +367,4 @@ fn mode_name(mode: Mode) -> &'static str {
 fn is_slice(ty: &Type) -> bool {
     types::reference(ty)
         .is_some_and(|reference| matches!(types::peel(&reference.elem), Type::Slice(_)))
-}
-
-fn innermost(ty: &Type) -> &Type {
-    match types::peel(ty) {
-        Type::Reference(reference) => innermost(&reference.elem),
-        Type::Slice(slice) => innermost(&slice.elem),
-        Type::Array(array) => innermost(&array.elem),
-        other => other,
-    }
-}
-
-/// False for the types that certainly hold no float.
-pub fn can_vary(ty: &Type) -> bool {
-    const DISCRETE: [&str; 16] = [
-        "bool", "char", "str", "String", "u8", "u16", "u32", "u64", "u128", "usize", "i8", "i16",
-        "i32", "i64", "i128", "isize",
-    ];
-    match innermost(ty) {
-        Type::Path(path) => !DISCRETE.iter().any(|name| path.path.is_ident(name)),
-        Type::FnPtr(_) | Type::Never(_) => false,
-        _ => true,
-    }
 }

@@ -1,6 +1,6 @@
 //! Makes a derivative, with a signature of our own writing, from a request on its primal.
 
-use super::activities::{Assigned, Input, Shape, assign, can_vary};
+use super::activities::{Assigned, Input, Shape, assign};
 use crate::model::{
     Derivative, Engine, Function, Layout, Mode, Output, Param, Primal, SeedLayout, Slot, Source,
     types,
@@ -47,11 +47,11 @@ pub fn all_active_pullback(function: &Rc<Function>, name: Ident) -> Option<Deriv
     let varying = shape
         .params
         .iter()
-        .filter(|input| can_vary(&input.ty))
+        .filter(|input| !types::is_discrete(&input.ty))
         .map(|input| input.ident.as_ref());
     let varying: Vec<_> = varying.collect::<Option<_>>()?;
     let result = shape.result.iter().map(|ty| {
-        if can_vary(ty) {
+        if !types::is_discrete(ty) {
             quote!(DuplicatedNoNeed)
         } else {
             quote!(Const)

@@ -9,7 +9,7 @@ pub use derivative::around;
 pub use explain::Explanation;
 pub use imports::mention_prelude;
 
-use crate::model::{Function, Impl, Item, Module, Source, Trait, Unit};
+use crate::model::{Function, Impl, Item, Module, RuleGroup, Source, Trait, Unit};
 use crate::{call_site, lift, rules};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
@@ -56,11 +56,34 @@ impl Expander<'_> {
     }
 
     fn item(&self, item: &Item) -> TokenStream {
-        let (own, companion) = (
-            self.item_alone(item),
-            call_site::companion_of(&self.lifter, item),
-        );
-        quote!(#own #companion)
+        let (place, companions) = match item {
+            Item::Derivative(derivative) => (
+                &derivative.place,
+                vec![(
+                    call_site::OF_DERIVATIVE,
+                    call_site::primal_for_checks(derivative),
+                )],
+            ),
+            Item::Rules(group) => {
+                let probe = rules::probe(&self.lifter.context(&group.primal.place), group);
+                (
+                    &group.primal.place,
+                    vec![
+                        (call_site::OF_GROUP, Some(probe)),
+                        (RuleGroup::DIRECT, rules::direct(group)),
+                    ],
+                )
+            }
+            _ => return self.item_alone(item),
+        };
+        let context = self.lifter.context(place);
+        let companions = companions
+            .into_iter()
+            .filter_map(|(job, function)| Some(context.define_companion(place, job, function?)));
+        [self.item_alone(item)]
+            .into_iter()
+            .chain(companions)
+            .collect()
     }
 
     fn item_alone(&self, item: &Item) -> TokenStream {

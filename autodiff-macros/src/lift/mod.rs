@@ -4,6 +4,7 @@
 //! rustc does all its typing. A derivative copies its arguments to the twin's types and calls it.
 
 mod body;
+mod companion;
 mod derivative;
 mod forms;
 mod item;
@@ -14,6 +15,7 @@ mod syntax;
 mod types;
 
 pub use body::closure;
+pub use companion::method_companion;
 pub use item::{carrier, twin_function};
 pub use types::Context;
 

@@ -69,6 +69,18 @@ impl RuleGroup {
         .collect()
     }
 
+    /// The job of the companion that [`RuleGroup::is_direct`] promises.
+    pub const DIRECT: &str = "direct";
+
+    /// Whether compiled code can call it on plain floats: written rules do all that it can do.
+    pub fn is_direct(&self) -> bool {
+        let may_float = |param| !types::is_discrete(&types::of_param(param));
+        let all = Vec::from_iter(self.primal.sig.inputs.iter().map(may_float));
+        !self.reverse_rule
+            && matches!(self.primal.sig.safety, syn::Safety::Default)
+            && (!self.written().marked || self.serves(&all))
+    }
+
     /// Whether some rule serves a call in which these parameters are active.
     pub fn serves(&self, active: &[bool]) -> bool {
         let needed = |(index, output): (usize, bool)| output || active.get(index) == Some(&true);

@@ -68,3 +68,26 @@ pub fn turbofish(signature: &Signature) -> proc_macro2::TokenStream {
         ref names => quote::quote!(::<#(#names),*>),
     }
 }
+
+/// The type under any references, slices and arrays.
+pub fn innermost(ty: &Type) -> &Type {
+    match peel(ty) {
+        Type::Reference(reference) => innermost(&reference.elem),
+        Type::Slice(slice) => innermost(&slice.elem),
+        Type::Array(array) => innermost(&array.elem),
+        other => other,
+    }
+}
+
+/// Whether the type certainly holds no float.
+pub fn is_discrete(ty: &Type) -> bool {
+    const DISCRETE: [&str; 16] = [
+        "bool", "char", "str", "String", "u8", "u16", "u32", "u64", "u128", "usize", "i8", "i16",
+        "i32", "i64", "i128", "isize",
+    ];
+    match innermost(ty) {
+        Type::Path(path) => DISCRETE.iter().any(|name| path.path.is_ident(name)),
+        Type::FnPtr(_) | Type::Never(_) => true,
+        _ => false,
+    }
+}

@@ -5,7 +5,7 @@
 use super::hidden;
 use super::operands::{Operand, Operands, Passing};
 use super::standard::{call, lean, takes};
-use crate::model::{Activity, Function, Mode, Rule, Slot, TapeUse};
+use crate::model::{Activity, Function, Mode, Rule, RuleGroup, Slot, TapeUse, types};
 use crate::pretty;
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
@@ -204,4 +204,34 @@ fn application(operands: &Operands, rule: &Rule, world: &World) -> TokenStream {
         #findings
         ::core::result::Result::Ok(())
     }
+}
+
+/// The companion through which compiled code calls a group, if the group [is direct](RuleGroup::is_direct).
+pub fn direct(group: &RuleGroup) -> Option<syn::ItemFn> {
+    let (primal, private) = (&group.primal, crate::runtime::private());
+    if !group.is_direct() {
+        return None;
+    }
+    let [description, linearise] =
+        ["group", "linearise"].map(|job| primal.place.path_of(&hidden(primal, job)));
+    let names = Vec::from_iter(
+        (0..primal.sig.inputs.len()).map(|index| quote::format_ident!("__argument{index}")),
+    );
+    let (types, turbofish) = (
+        primal.sig.inputs.iter().map(types::of_param),
+        types::turbofish(&primal.sig),
+    );
+    let syn::Signature {
+        ident,
+        generics,
+        output,
+        ..
+    } = &primal.sig;
+    let (cfgs, vis, bounds) = (primal.cfgs(), &primal.vis, &generics.where_clause);
+    Some(syn::parse_quote! {
+        #(#cfgs)*
+        #vis fn #ident #generics(#(#names: #types,)* __link: &mut impl #private::compiled::Link) #output #bounds {
+            #linearise #turbofish(#(#names,)* #private::compiled::Link::request(__link, #description()))
+        }
+    })
 }

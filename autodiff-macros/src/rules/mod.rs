@@ -11,6 +11,7 @@ mod operands;
 mod standard;
 mod twin;
 
+pub use linearise::direct;
 pub use twin::{marked_items, probe, twin};
 
 use crate::expand;

@@ -27,11 +27,7 @@ pub struct Probe {
 impl Probe {
     pub fn begin(&mut self, group: &'static Group) {
         self.group = Some(group);
-        let places = vec![0..0; group.params.len() + 1];
-        self.layout = Layout {
-            inputs: places.clone(),
-            outputs: places,
-        };
+        self.layout = Layout::empty(group.params.len() + 1);
     }
 
     pub fn hold<K: Holds<Bare, Bare>>(&mut self, index: usize, value: &K::Outer) -> K::Held {

@@ -2,13 +2,17 @@
 //!
 //! The compiled side keeps the derivatives of each argument, and of all the outputs, in flat
 //! buffers. A link turns plain arguments into lifted ones, and moves derivatives between the two.
+//! A group that the compiled engine can see is called *directly*, with no lifted number at all.
 
 use super::{Buffer, Lanes};
+use crate::call_site::Point;
 use crate::lifted::adjoint::Inputs;
 use crate::lifted::entry::{entering, leaving};
 use crate::lifted::number::tape::{Mark, mark};
 use crate::lifted::number::{Engine, Forward, Plain, Real, Recorder, Reverse, Slot, Sweep};
 use crate::lifted::value::{At, Bare, Convert, In, Shape};
+use crate::rules::linear::{Few, Linear, Number, few_zeros, or_panic, vanish};
+use crate::rules::{Direct, Group, Mode, Ready, Request};
 use crate::scalar::Scalar;
 use core::borrow::BorrowMut;
 
@@ -54,6 +58,37 @@ pub trait Link {
         D::convert(lifted, &leaving::<Bare, Self::Engine, _>(()))
     }
 
+    const MODE: Mode;
+    fn direct(&mut self) -> &mut Direct;
+    /// Whether the next argument is active.
+    fn next_is_active(&mut self) -> bool;
+    /// Uses or keeps the rule of a direct call, once its outputs have been shown.
+    fn finish_direct(&mut self);
+
+    #[inline]
+    fn show_input<T: Point + ?Sized>(&mut self, index: usize, argument: &T) {
+        if self.next_is_active() {
+            self.direct().input(index, argument.count());
+        }
+    }
+
+    #[inline]
+    #[track_caller]
+    fn request(&mut self, group: &'static Group) -> &mut Request<Plain> {
+        self.direct().request(group, Self::MODE)
+    }
+
+    #[inline]
+    fn show_output<T: Point + ?Sized>(&mut self, index: usize, output: &T) {
+        let outputs = self.outputs();
+        let start = outputs.len();
+        <T as Shape<Bare>>::visit(output, &mut |number| {
+            outputs.push(Real::constant(number.value))
+        });
+        let end = outputs.len();
+        self.direct().output(index, start..end);
+    }
+
     fn write_values(&mut self, values: &mut Buffer<f64>) {
         values.grow_to(self.outputs().len());
         (values.iter_mut().zip(self.outputs())).for_each(|(to, from)| *to = from.to_f64());
@@ -67,6 +102,7 @@ pub struct Tangents<const W: usize> {
     /// Likewise, the tangents of their numbers.
     inputs: Vec<[f64; W]>,
     outputs: Vec<Real<Forward<Plain, W>>>,
+    direct: Direct,
 }
 
 impl<const W: usize> Tangents<W> {
@@ -93,9 +129,40 @@ impl<const W: usize> Tangents<W> {
 
 impl<const W: usize> Link for Tangents<W> {
     type Engine = Forward<Plain, W>;
+    const MODE: Mode = Mode::Forward;
+
+    fn direct(&mut self) -> &mut Direct {
+        &mut self.direct
+    }
+
+    fn next_is_active(&mut self) -> bool {
+        self.active.pop() == Some(true)
+    }
+
+    fn finish_direct(&mut self) {
+        let Some(rule) = self.direct.take() else {
+            return;
+        };
+        for lane in 0..W {
+            let tangents: Few<_> = self
+                .inputs
+                .iter()
+                .rev()
+                .map(|it| Real::constant(it[lane]))
+                .collect();
+            if !vanish(&tangents) {
+                let mut pushed = few_zeros(self.outputs.len());
+                or_panic(rule.written.pushforward(&tangents, &mut pushed));
+                for (output, tangent) in self.outputs.iter_mut().zip(pushed) {
+                    *output = output.with_lane(lane, tangent);
+                }
+            }
+        }
+        self.inputs.clear();
+    }
 
     fn activate<D: Shape<At<Self::Engine>> + ?Sized>(&mut self, argument: &mut D::In) {
-        if self.active.pop() == Some(true) {
+        if self.next_is_active() {
             D::update(argument, &mut |number| {
                 let lanes = self.inputs.pop().expect("each number has a tangent");
                 (0..W).fold(number, |it, lane| {
@@ -122,12 +189,17 @@ pub struct Adjoints<const W: usize> {
     calls: Vec<Recorded>,
     inputs: Vec<Inputs>,
     slots: Vec<Slot>,
+    direct: Direct,
+    /// The rules of the direct calls that have not been swept.
+    rules: Vec<Option<Ready>>,
+    pulled: Vec<Number>,
 }
 
 struct Recorded {
     start: Mark,
     end: Mark,
     outputs: usize,
+    is_direct: bool,
 }
 
 impl<const W: usize> Adjoints<W> {
@@ -140,6 +212,7 @@ impl<const W: usize> Adjoints<W> {
             start,
             end: start,
             outputs: 0,
+            is_direct: false,
         });
     }
 
@@ -151,8 +224,37 @@ impl<const W: usize> Adjoints<W> {
         }
     }
 
+    fn pull_back_direct<T: Derivative<W>>(&mut self, outputs: &mut [T], inputs: &mut [&mut [T]]) {
+        let rule = self.rules.pop().flatten();
+        for lane in 0..W {
+            let seeds: Few<_> = outputs
+                .iter_mut()
+                .map(|it| Real::constant(core::mem::take(&mut it.lanes()[lane])))
+                .collect();
+            let Some(rule) = rule.as_ref().filter(|_| !vanish(&seeds)) else {
+                continue;
+            };
+            self.pulled.clear();
+            self.pulled
+                .resize(rule.counts.iter().sum(), Real::constant(0.0));
+            or_panic(rule.written.pullback(&seeds, &mut self.pulled));
+            let mut rest = &self.pulled[..];
+            for (adjoints, &count) in inputs.iter_mut().zip(&rule.counts) {
+                let pulled;
+                (pulled, rest) = rest.split_at(count);
+                for (adjoint, pulled) in adjoints.iter_mut().zip(pulled) {
+                    adjoint.lanes()[lane] += pulled.value;
+                }
+            }
+        }
+    }
+
     /// Moves the adjoints of the last call's outputs to its active arguments.
     pub fn pull_back<T: Derivative<W>>(&mut self, outputs: &mut [T], inputs: &mut [&mut [T]]) {
+        if let Some(call) = self.calls.pop_if(|call| call.is_direct) {
+            self.slots.truncate(self.slots.len() - call.outputs);
+            return self.pull_back_direct(&mut outputs[..call.outputs], inputs);
+        }
         if let Some(recorder) = self.recorder.take() {
             self.sweep = Some(recorder.finish());
         }
@@ -185,9 +287,26 @@ impl<const W: usize> Adjoints<W> {
 
 impl<const W: usize> Link for Adjoints<W> {
     type Engine = Reverse<Plain>;
+    const MODE: Mode = Mode::Reverse;
+
+    fn direct(&mut self) -> &mut Direct {
+        &mut self.direct
+    }
+
+    fn next_is_active(&mut self) -> bool {
+        self.active.pop() == Some(true)
+    }
+
+    fn finish_direct(&mut self) {
+        self.rules.push(self.direct.take());
+        self.calls
+            .last_mut()
+            .into_iter()
+            .for_each(|call| call.is_direct = true);
+    }
 
     fn activate<D: Shape<At<Self::Engine>> + ?Sized>(&mut self, argument: &mut D::In) {
-        if self.active.pop() == Some(true) {
+        if self.next_is_active() {
             self.inputs.push(Inputs::new::<D, Plain>(argument));
         }
     }

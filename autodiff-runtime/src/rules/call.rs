@@ -2,6 +2,7 @@
 
 use super::group::{Group, Style, has};
 use super::level::{Passage, wanted_mode};
+use super::linear::Few;
 use super::opaque::ToPlain;
 use super::operand::{Holds, Numbers};
 use super::written::{Layout, Request};
@@ -128,8 +129,8 @@ pub struct Run<E: Engine, B: World, P> {
     pub request: Request<B::Engine>,
     passage: Option<P>,
     layout: Layout,
-    inputs: Vec<Real<E>>,
-    outputs: Vec<Real<B::Engine>>,
+    inputs: Few<Real<E>>,
+    outputs: Few<Real<B::Engine>>,
     raised: std::vec::IntoIter<Real<E>>,
     world: PhantomData<B>,
 }
@@ -158,12 +159,9 @@ impl<E: Engine, B: World, P: Passage<E, Inner = B::Engine>> Run<E, B, P> {
             },
             request: Request::new(rule, P::DEPTH),
             passage: Some(P::begin()),
-            layout: Layout {
-                inputs: vec![0..0; places],
-                outputs: vec![0..0; places],
-            },
-            inputs: Vec::new(),
-            outputs: Vec::new(),
+            layout: Layout::empty(places),
+            inputs: Few::new(),
+            outputs: Few::new(),
             raised: Vec::new().into_iter(),
             world: PhantomData,
         }
@@ -175,7 +173,7 @@ impl<E: Engine, B: World, P: Passage<E, Inner = B::Engine>> Run<E, B, P> {
             return None;
         }
         let start = self.inputs.len();
-        K::visit(value, |number| self.inputs.push(number));
+        append::<K, At<E>>(&mut self.inputs, value);
         self.layout.inputs[index] = start..self.inputs.len();
         self.passage.as_mut().filter(|_| P::TRACKS)
     }
@@ -208,7 +206,7 @@ impl<E: Engine, B: World, P: Passage<E, Inner = B::Engine>> Run<E, B, P> {
     pub fn output<K: Numbers<B>>(&mut self, index: usize, value: &K::Value) {
         if self.request.rule.is_some() {
             let start = self.outputs.len();
-            K::visit(value, |number| self.outputs.push(number));
+            append::<K, B>(&mut self.outputs, value);
             self.layout.outputs[index] = start..self.outputs.len();
         }
     }
@@ -234,4 +232,14 @@ impl<E: Engine, B: World, P: Passage<E, Inner = B::Engine>> Run<E, B, P> {
     pub fn raise<K: Numbers<At<E>>>(&mut self, value: &mut K::Value) {
         K::update(value, |constant| self.raised.next().unwrap_or(constant));
     }
+}
+
+#[inline]
+fn append<K: Numbers<W>, W: World>(list: &mut Few<Real<W::Engine>>, value: &K::Value) {
+    let start = list.len();
+    list.resize(start + K::count(value), Real::constant(0.0));
+    let mut slots = list[start..].iter_mut();
+    K::visit(value, |number| {
+        slots.next().into_iter().for_each(|slot| *slot = number)
+    });
 }

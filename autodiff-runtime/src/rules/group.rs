@@ -37,12 +37,14 @@ pub enum Style {
     Trait,
 }
 
+#[inline]
 pub fn has(mask: u64, index: usize) -> bool {
     mask >> index & 1 == 1
 }
 
 impl Group {
     /// The best rule that covers the `active` parameters. `higher` asks for one that reaches second order.
+    #[inline]
     pub(super) fn choose(&self, active: u64, mode: Mode, higher: bool) -> Option<usize> {
         // An output receives active values even if it holds none yet.
         let needed = active | self.outputs;

@@ -2,7 +2,7 @@
 
 use super::Depth;
 use super::group::Mode;
-use super::linear::{Linear, or_panic, vanish, zeros};
+use super::linear::{Few, Linear, few_zeros, or_panic, vanish};
 use crate::library::rerun::Rerun;
 use crate::lifted::number::{Engine, Forward, Plain, Real, Reverse, new_slots, push_call};
 use crate::scalar::Scalar;
@@ -114,8 +114,8 @@ impl<E: Engine, const W: usize> Level<Self> for Forward<E, W> {
     ) -> Vec<Real<Self>> {
         let mut outputs: Vec<_> = outputs.iter().map(|&output| Self::embed(output)).collect();
         for lane in 0..W {
-            let tangents: Vec<_> = inputs.iter().map(|input| input.lane(lane)).collect();
-            let mut pushed = zeros(outputs.len());
+            let tangents: Few<_> = inputs.iter().map(|input| input.lane(lane)).collect();
+            let mut pushed = few_zeros(outputs.len());
             if !vanish(&tangents) {
                 or_panic(map.pushforward(&tangents, &mut pushed));
             }
@@ -139,14 +139,14 @@ impl<E: Engine> Level<Self> for Reverse<E> {
         outputs: &[Real<E>],
         map: Rc<dyn Linear<Real<E>>>,
     ) -> Vec<Real<Self>> {
-        let inputs: Vec<_> = inputs.iter().map(|input| input.slot()).collect();
+        let inputs: Few<_> = inputs.iter().map(|input| input.slot()).collect();
         let (first, count) = (new_slots::<E>(outputs.len()), outputs.len());
         push_call::<E>(move |adjoints| {
-            let seeds: Vec<_> = (0..count)
+            let seeds: Few<_> = (0..count)
                 .map(|index| adjoints.get(first.offset(index)))
                 .collect();
             if !vanish(&seeds) {
-                let mut pulled = zeros(inputs.len());
+                let mut pulled = few_zeros(inputs.len());
                 or_panic(map.pullback(&seeds, &mut pulled));
                 for (&slot, adjoint) in inputs.iter().zip(pulled) {
                     adjoints.add(slot, adjoint);

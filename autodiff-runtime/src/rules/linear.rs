@@ -5,6 +5,9 @@ use crate::lifted::number::{Engine, Plain, Real};
 use crate::scalar::Scalar;
 use std::cell::OnceCell;
 
+/// A list that needs no allocation in a call of a scalar function.
+pub type Few<T> = smallvec::SmallVec<[T; 4]>;
+
 /// A float, as the lifting traits present it.
 pub type Number = Real<Plain>;
 
@@ -37,6 +40,11 @@ pub fn zeros<S: Scalar>(length: usize) -> Vec<S> {
     vec![S::from_f64(0.0); length]
 }
 
+#[inline]
+pub fn few_zeros<S: Scalar>(length: usize) -> Few<S> {
+    Few::from_elem(S::from_f64(0.0), length)
+}
+
 pub fn floats<E: Engine>(numbers: &[Real<E>]) -> Vec<f64> {
     numbers.iter().map(|number| number.value).collect()
 }
@@ -66,7 +74,7 @@ pub fn or_panic<T>(result: Result<T, Error>) -> T {
 
 /// Applies the transpose of a linear map by applying the map to each unit vector.
 pub struct Transposer<S> {
-    images: OnceCell<Vec<Vec<S>>>,
+    images: OnceCell<Few<S>>,
 }
 
 impl<S: Scalar> Transposer<S> {
@@ -84,15 +92,19 @@ impl<S: Scalar> Transposer<S> {
         vector: &[S],
         out: &mut [S],
     ) -> Result<(), Error> {
-        let count = out.len();
-        let image = |index: usize| {
-            let (mut unit, mut image) = (zeros(count), zeros(vector.len()));
+        let (count, length) = (out.len(), vector.len());
+        let mut unit = few_zeros(count);
+        let mut find_image = |index: usize, image: &mut [S]| {
             unit[index] = S::from_f64(1.0);
-            map(&unit, &mut image).map(|()| image)
+            let found = map(&unit, image);
+            unit[index] = S::from_f64(0.0);
+            found
         };
         // Images that carry derivatives may belong to a sweep that has ended.
-        if S::ORDER == 0 && self.images.get().is_none() && count * vector.len() <= Self::KEPT {
-            let images = (0..count).map(image).collect::<Result<_, _>>()?;
+        if S::ORDER == 0 && self.images.get().is_none() && count * length <= Self::KEPT {
+            let mut images = few_zeros(count * length);
+            (0..count)
+                .try_for_each(|index| find_image(index, &mut images[index * length..][..length]))?;
             self.images.get_or_init(|| images);
         }
         let dot = |image: &[S]| {
@@ -104,8 +116,12 @@ impl<S: Scalar> Transposer<S> {
         };
         for (index, out) in out.iter_mut().enumerate() {
             *out = match self.images.get() {
-                Some(images) => dot(&images[index]),
-                None => dot(&image(index)?),
+                Some(images) => dot(&images[index * length..][..length]),
+                None => {
+                    let mut image = few_zeros(length);
+                    find_image(index, &mut image)?;
+                    dot(&image)
+                }
             };
         }
         Ok(())

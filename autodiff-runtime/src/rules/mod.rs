@@ -7,6 +7,7 @@
 
 mod bridge;
 mod call;
+mod direct;
 mod group;
 pub(crate) mod level;
 pub(crate) mod linear;
@@ -26,6 +27,8 @@ pub mod exports {
 }
 
 pub use call::Depth;
+pub use direct::Direct;
+pub(crate) use direct::Ready;
 pub(crate) use group::has;
 pub use group::{Group, Mode, Rule};
 pub use level::Level;

@@ -4,7 +4,7 @@
 //! of those is again a call with a known linear map, which is made from the rule's curvature.
 
 use super::level::Passage;
-use super::linear::{Linear, Number, Transposer, zeros};
+use super::linear::{Few, Linear, Number, Transposer, zeros};
 use crate::Error;
 use crate::lifted::number::{Engine, Plain, Real};
 use crate::scalar::Scalar;
@@ -35,7 +35,7 @@ impl<E: Engine> Passage<E> for ToPlain {
     }
 }
 
-fn values_of<A: Engine, B: Engine>(numbers: &[Real<A>]) -> Vec<Real<B>> {
+fn values_of<A: Engine, B: Engine>(numbers: &[Real<A>]) -> Few<Real<B>> {
     numbers
         .iter()
         .map(|number| Real::constant(number.value))
@@ -49,7 +49,7 @@ fn any_active<E: Engine>(numbers: &[Real<E>]) -> bool {
 /// The outputs with the derivatives of every level.
 fn apply<E: Engine>(inputs: &[Real<E>], outputs: &[Number], rule: Rule) -> Vec<Real<E>> {
     if !any_active(inputs) {
-        return values_of(outputs);
+        return values_of(outputs).into_vec();
     }
     // At first order the level below is the plain one, and the rule serves as it is.
     if let Some(rule) = (&rule as &dyn Any).downcast_ref::<Rc<dyn Linear<Real<E::Below>>>>() {
@@ -118,7 +118,7 @@ struct Product {
     transposed: bool,
     /// The length of `x`, or zero if it is constant.
     point: usize,
-    vector: Vec<Number>,
+    vector: Few<Number>,
     transposer: Transposer<Number>,
 }
 

@@ -9,6 +9,13 @@ pub trait Numbers<W: World> {
 
     fn visit(value: &Self::Value, visit: impl FnMut(Number<W>));
     fn update(value: &mut Self::Value, change: impl FnMut(Number<W>) -> Number<W>);
+
+    #[inline]
+    fn count(value: &Self::Value) -> usize {
+        let mut count = 0;
+        Self::visit(value, |_| count += 1);
+        count
+    }
 }
 
 impl<W: World, D: Shape<W> + ?Sized> Numbers<W> for Copied<D> {

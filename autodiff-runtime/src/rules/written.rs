@@ -2,7 +2,7 @@
 
 use super::Depth;
 use super::group::{Group, Mode, has};
-use super::linear::{Linear, Transposer};
+use super::linear::{Few, Linear, Transposer};
 use super::operand::{Keep, Numbers};
 use super::reverse_rule::{Flattened, ReverseRule};
 use crate::Error;
@@ -17,8 +17,19 @@ use std::rc::Rc;
 /// take part has an empty range.
 #[derive(Clone, Default)]
 pub(crate) struct Layout {
-    pub inputs: Vec<Range<usize>>,
-    pub outputs: Vec<Range<usize>>,
+    pub inputs: Few<Range<usize>>,
+    pub outputs: Few<Range<usize>>,
+}
+
+impl Layout {
+    /// One in which nothing takes part yet.
+    #[inline]
+    pub fn empty(places: usize) -> Self {
+        Layout {
+            inputs: Few::from_elem(0..0, places),
+            outputs: Few::from_elem(0..0, places),
+        }
+    }
 }
 
 type Body<E> = Box<dyn Fn(&mut Exchange<E>) -> Result<(), Error>>;
@@ -62,25 +73,41 @@ impl<E: Engine> Request<E> {
     }
 
     pub(crate) fn take(&mut self, group: &'static Group, layout: Layout) -> Option<Linearised<E>> {
-        Some(match self.answer.take()? {
-            Answer::Trait(from_layout) => Linearised::Trait(from_layout(layout)),
-            Answer::Written(body) => {
-                let (rule, transposer) = (self.rule?, Transposer::new());
-                Linearised::Written(Rc::new(Written {
-                    group,
-                    rule,
-                    body,
-                    layout,
-                    transposer,
-                }))
-            }
+        match self
+            .answer
+            .take_if(|answer| matches!(answer, Answer::Trait(_)))
+        {
+            Some(Answer::Trait(from_layout)) => Some(Linearised::Trait(from_layout(layout))),
+            _ => self
+                .take_written(group, layout)
+                .map(|written| Linearised::Written(Rc::new(written))),
+        }
+    }
+
+    #[inline]
+    pub(super) fn take_written(
+        &mut self,
+        group: &'static Group,
+        layout: Layout,
+    ) -> Option<Written<E>> {
+        let Answer::Written(body) = self.answer.take()? else {
+            return None;
+        };
+        let (rule, transposer) = (self.rule?, Transposer::new());
+        Some(Written {
+            group,
+            rule,
+            body,
+            layout,
+            transposer,
         })
     }
 }
 
 impl Request<Plain> {
     pub fn answer_with_trait(&mut self, rule: impl ReverseRule) {
-        let from_layout = |layout: Layout| Rc::new(Flattened::new(rule, layout.inputs)) as _;
+        let from_layout =
+            |layout: Layout| Rc::new(Flattened::new(rule, layout.inputs.into_vec())) as _;
         self.answer = Some(Answer::Trait(Box::new(from_layout)));
     }
 }
@@ -112,14 +139,19 @@ impl<E: Engine> Exchange<'_, E> {
         K: Keep<W, Kept: BorrowMut<K::Value>>,
     {
         let (numbers, ranges) = self.from;
-        let mut numbers = numbers[ranges[index].clone()].iter().copied();
+        let numbers = &numbers[ranges[index].clone()];
         let filler = Real::constant(if has(self.group.shared, index) {
             self.prefill
         } else {
             0.0
         });
         let mut shadow = K::keep(like);
-        K::update(K::unique(&mut shadow), |_| numbers.next().unwrap_or(filler));
+        if numbers.is_empty() {
+            K::update(K::unique(&mut shadow), |_| filler);
+        } else {
+            let mut numbers = numbers.iter().copied();
+            K::update(K::unique(&mut shadow), |_| numbers.next().unwrap_or(filler));
+        }
         shadow
     }
 
@@ -129,19 +161,16 @@ impl<E: Engine> Exchange<'_, E> {
         if place.is_empty() {
             return;
         }
-        let mut count = 0;
+        let count = K::count(shadow);
+        if count != place.len() {
+            let (rule, expected) = (self.group.rules[self.rule].name, place.len());
+            let name = self.group.params.get(index).unwrap_or(&"result");
+            panic!("`{rule}` gave {count} derivatives for `{name}`, which has {expected} numbers");
+        }
+        let mut slots = place.iter_mut();
         K::visit(shadow, |number| {
-            if let Some(slot) = place.get_mut(count) {
-                *slot = number;
-            }
-            count += 1;
+            slots.next().into_iter().for_each(|slot| *slot = number)
         });
-        let (rule, expected) = (self.group.rules[self.rule].name, place.len());
-        let name = self.group.params.get(index).unwrap_or(&"result");
-        assert!(
-            count == expected,
-            "`{rule}` gave {count} derivatives for `{name}`, which has {expected} numbers"
-        );
     }
 
     /// Takes the value that the rule returned, which only a check looks at.

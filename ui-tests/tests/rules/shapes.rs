@@ -84,81 +84,147 @@ autodiff_runtime::autodiff! {
     }
 }
 
-macro_rules! in_both_engines {
-    ($module:ident $(, $($option:tt)*)?) => {
-        mod $module {
-            use super::*;
+/// Neither marked nor `Clone`.
+pub struct Counter(u32);
 
-            #[autodiff(Reverse, wrt(arm, angle), name = height_rev $(, $($option)*)?)]
-            #[autodiff(Reverse, wrt(angle), name = height_seeds, width = 2 $(, $($option)*)?)]
-            #[autodiff(Forward, wrt(arm, angle), name = height_fwd, width = 2 $(, $($option)*)?)]
-            fn height(arm: &Arm, angle: f64) -> f64 {
-                let tip = arm.tip(angle);
-                tip[1] + 2.0 * tip[0]
-            }
+#[autodiff]
+extern "autodiff" {
+    fn with_workspace(x: f64, scale: f64, scratch: &mut [f64], counter: &mut Counter) -> f64 {
+        counter.0 += 1;
+        scratch[0] = x * x;
+        scale * scratch[0]
+    }
 
-            #[autodiff(Reverse, wrt(x), name = sums_rev $(, $($option)*)?)]
-            #[autodiff(Forward, wrt(x), name = sums_fwd $(, $($option)*)?)]
-            fn sums(x: &[f32]) -> f32 {
-                let mut out = Vec::new();
-                let count = prefix_sums(x, &mut out);
-                out[0] * out[count - 1]
-            }
-
-            #[autodiff(Reverse, wrt(x), name = distance_rev $(, $($option)*)?)]
-            #[autodiff(Forward, wrt(x), name = distance_fwd $(, $($option)*)?)]
-            fn distance(x: f64) -> f64 {
-                length([3.0 * x, 4.0 * x])
-            }
-
-            #[autodiff(Reverse, wrt(by), name = updated_rev $(, $($option)*)?)]
-            #[autodiff(Forward, wrt(by), name = updated_fwd $(, $($option)*)?)]
-            fn updated(by: f64) -> f64 {
-                let mut total = [1.0, 2.0];
-                for _ in 0..2 {
-                    let old = total;
-                    add_product(&mut total, &old, by);
-                }
-                total[0] + total[1]
-            }
-
-            #[test]
-            fn a_method_with_a_tape() {
-                let (sin, cos) = 0.5_f64.sin_cos();
-                let (by_length, by_angle) = (sin + 2.0 * cos, 3.0 * (cos - 2.0 * sin));
-                let mut shadow = arm(10.0);
-                let got = height_rev(&arm(3.0), &mut shadow, 0.5, 1.0).1;
-                all_close(&[shadow.length, got], &[10.0 + by_length, by_angle]);
-                let lanes = height_fwd(&arm(3.0), &arm(1.0), &arm(0.0), 0.5, 0.0, 1.0);
-                all_close(&lanes[1..], &[by_length, by_angle]);
-                all_close(&height_seeds(&arm(3.0), 0.5, [1.0, 2.0]).1, &[by_angle, 2.0 * by_angle]);
-                assert_eq!(RUNS.get(), 3, "the primal runs once per call");
-            }
-
-            #[test]
-            fn an_output_that_grows_in_single_precision() {
-                // x0² (x0² + x1²).
-                let mut dx = [0.0; 2];
-                assert_eq!((sums_rev(&[1.0, 2.0], &mut dx, 1.0), dx), (5.0, [12.0, 4.0]));
-                assert_eq!(sums_fwd(&[1.0, 2.0], &[1.0, 1.0]), (5.0, 16.0));
-            }
-
-            #[test]
-            fn a_generic_rule_replaces_the_bodys_derivative() {
-                all_close(&[distance_rev(2.0, 1.0).1, distance_fwd(2.0, 1.0).1], &[5.0; 2]);
-                assert_eq!([distance_rev(0.0, 1.0), distance_fwd(0.0, 1.0)], [(0.0, 0.0); 2]);
-            }
-
-            #[test]
-            fn an_update_in_place() {
-                // 3 (1 + by)².
-                assert_eq!([updated_rev(1.0, 1.0), updated_fwd(1.0, 1.0)], [(12.0, 12.0); 2]);
-            }
-        }
-    };
+    #[autodiff(Reverse, DuplicatedNoNeed, Active, Const, Const, Const)]
+    fn with_workspace_rev(x: f64, scale: f64, _: &mut [f64], _: &mut Counter, seed: f64) -> f64 {
+        2.0 * x * scale * seed
+    }
 }
-in_both_engines!(automatic);
-in_both_engines!(lifted, engine = lifted);
+
+#[autodiff(Reverse, wrt(x), name = reuse_rev)]
+#[autodiff(Forward, wrt(x), name = reuse_fwd, engine = compiled)]
+#[autodiff(Reverse, wrt(x), name = reuse_lifted, engine = lifted)]
+fn reuse(mut x: f64, counter: &mut Counter) -> f64 {
+    let mut scratch = vec![0.0; 1];
+    for _ in 0..2 {
+        x = with_workspace(x, 2.0, &mut scratch, counter);
+    }
+    x + scratch[0]
+}
+
+#[test]
+fn a_workspace_carries_no_derivative() {
+    // 8 x⁴, plus a constant 4 x⁴.
+    let counter = &mut Counter(0);
+    let got = [
+        reuse_rev(1.0, counter, 1.0),
+        reuse_fwd(1.0, 1.0, counter),
+        reuse_lifted(1.0, counter, 1.0),
+    ];
+    assert_eq!((got, counter.0), ([(12.0, 32.0); 3], 6));
+}
+
+#[autodiff(Reverse, wrt(arm, angle), name = height_rev, engine = compiled)]
+#[autodiff(Reverse, wrt(arm, angle), name = height_rev_lifted, engine = lifted)]
+#[autodiff(Reverse, wrt(angle), name = height_seeds, width = 2, engine = compiled)]
+#[autodiff(Reverse, wrt(angle), name = height_seeds_lifted, width = 2, engine = lifted)]
+#[autodiff(Forward, wrt(arm, angle), name = height_fwd, width = 2, engine = compiled)]
+#[autodiff(Forward, wrt(arm, angle), name = height_fwd_lifted, width = 2, engine = lifted)]
+fn height(arm: &Arm, angle: f64) -> f64 {
+    let tip = arm.tip(angle);
+    tip[1] + 2.0 * tip[0]
+}
+
+#[test]
+fn a_method_with_a_tape() {
+    let (sin, cos) = 0.5_f64.sin_cos();
+    let (by_length, by_angle) = (sin + 2.0 * cos, 3.0 * (cos - 2.0 * sin));
+    for reverse in [height_rev, height_rev_lifted] {
+        let mut shadow = arm(10.0);
+        let got = reverse(&arm(3.0), &mut shadow, 0.5, 1.0).1;
+        all_close(&[shadow.length, got], &[10.0 + by_length, by_angle]);
+    }
+    for forward in [height_fwd, height_fwd_lifted] {
+        let lanes = forward(&arm(3.0), &arm(1.0), &arm(0.0), 0.5, 0.0, 1.0);
+        all_close(&lanes[1..], &[by_length, by_angle]);
+    }
+    for seeded in [height_seeds, height_seeds_lifted] {
+        all_close(
+            &seeded(&arm(3.0), 0.5, [1.0, 2.0]).1,
+            &[by_angle, 2.0 * by_angle],
+        );
+    }
+    assert_eq!(RUNS.get(), 6, "the primal runs once per call");
+}
+
+#[autodiff(Reverse, wrt(x), name = sums_rev)]
+#[autodiff(Reverse, wrt(x), name = sums_rev_lifted, engine = lifted)]
+#[autodiff(Forward, wrt(x), name = sums_fwd)]
+#[autodiff(Forward, wrt(x), name = sums_fwd_lifted, engine = lifted)]
+fn sums(x: &[f32]) -> f32 {
+    let mut out = Vec::new();
+    let count = prefix_sums(x, &mut out);
+    out[0] * out[count - 1]
+}
+
+#[test]
+fn an_output_that_grows_in_single_precision() {
+    // x0² (x0² + x1²).
+    for reverse in [sums_rev, sums_rev_lifted] {
+        let mut dx = [0.0; 2];
+        assert_eq!((reverse(&[1.0, 2.0], &mut dx, 1.0), dx), (5.0, [12.0, 4.0]));
+    }
+    for forward in [sums_fwd, sums_fwd_lifted] {
+        assert_eq!(forward(&[1.0, 2.0], &[1.0, 1.0]), (5.0, 16.0));
+    }
+}
+
+#[autodiff(Reverse, wrt(x), name = distance_rev, engine = compiled)]
+#[autodiff(Reverse, wrt(x), name = distance_rev_lifted, engine = lifted)]
+#[autodiff(Forward, wrt(x), name = distance_fwd, engine = compiled)]
+#[autodiff(Forward, wrt(x), name = distance_fwd_lifted, engine = lifted)]
+fn distance(x: f64) -> f64 {
+    length([3.0 * x, 4.0 * x])
+}
+
+#[test]
+fn a_generic_rule_replaces_the_bodys_derivative() {
+    for derivative in [
+        distance_rev,
+        distance_rev_lifted,
+        distance_fwd,
+        distance_fwd_lifted,
+    ] {
+        all_close(&[derivative(2.0, 1.0).1], &[5.0]);
+        assert_eq!(derivative(0.0, 1.0), (0.0, 0.0));
+    }
+}
+
+#[autodiff(Reverse, wrt(by), name = updated_rev, engine = compiled)]
+#[autodiff(Reverse, wrt(by), name = updated_rev_lifted, engine = lifted)]
+#[autodiff(Forward, wrt(by), name = updated_fwd, engine = compiled)]
+#[autodiff(Forward, wrt(by), name = updated_fwd_lifted, engine = lifted)]
+fn updated(by: f64) -> f64 {
+    let mut total = [1.0, 2.0];
+    for _ in 0..2 {
+        let old = total;
+        add_product(&mut total, &old, by);
+    }
+    total[0] + total[1]
+}
+
+#[test]
+fn an_update_in_place() {
+    // 3 (1 + by)².
+    for derivative in [
+        updated_rev,
+        updated_rev_lifted,
+        updated_fwd,
+        updated_fwd_lifted,
+    ] {
+        assert_eq!(derivative(1.0, 1.0), (12.0, 12.0));
+    }
+}
 
 fn arm(length: f64) -> Arm {
     Arm { length, joints: 1 }

@@ -309,8 +309,12 @@ impl Lowerer {
         let values = self.arguments_for(signature, &mut context, &call)?;
         let name = signature.ident.to_string();
         let passive = match item {
-            Item::Function(function) => function.marked.then_some(&function.passive_params[..]),
-            Item::Rules(group) => Some(&group.primal.passive_params[..]),
+            Item::Function(function) => function.marked.then(|| function.passive_params.clone()),
+            // What no rule differentiates, such as a workspace, stays passive from call to call.
+            Item::Rules(group) if group.is_direct() => {
+                Some(group.differentiated().iter().map(|it| !it).collect())
+            }
+            Item::Rules(group) => Some(group.primal.passive_params.clone()),
             _ => None,
         };
         if let (Some(callee), Some(passive), true) =
@@ -324,7 +328,8 @@ impl Lowerer {
             let args = values.into_iter().zip(shapes).collect();
             let result = types::of_result(signature)
                 .map_or(Shape::Discarded, |ty| self.shape_in(&context, ty));
-            return self.through_twin(callee, args, &result);
+            let is_direct = matches!(item, Item::Rules(group) if group.is_direct());
+            return self.through_twin(callee, args, &result, is_direct);
         }
         let result = match item {
             Item::Function(function) => self.call_function(function, context, values),
@@ -356,7 +361,7 @@ impl Lowerer {
             let shape = self.shape_of(&value);
             args.push((value, Some(shape)));
         }
-        self.through_twin(Callee::Unseen(path), args, result)
+        self.through_twin(Callee::Unseen(path), args, result, false)
     }
 
     fn arguments_for(

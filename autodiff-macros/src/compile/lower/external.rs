@@ -11,6 +11,7 @@ use super::{Lowered, Lowerer, refuse};
 use crate::compile::emit::local;
 use crate::compile::ir::{Atom, Foreign, Hole, Mem, Op, Place, Role, Storage, Ty};
 use crate::lift;
+use crate::model::RuleGroup;
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 
@@ -32,6 +33,8 @@ struct Crossing {
     /// What goes back into each `&mut` argument, and its shape.
     exits: Vec<(TokenStream, Shape)>,
     changed: Vec<Value>,
+    /// Whether the callee is a group that takes plain floats, and so needs no twin.
+    is_direct: bool,
 }
 
 fn outside<T>() -> Lowered<T> {
@@ -45,6 +48,7 @@ impl Lowerer {
         callee: Callee,
         args: Vec<(Value, Option<Shape>)>,
         result: &Shape,
+        is_direct: bool,
     ) -> Lowered<Value> {
         let (private, engine, link) = (
             crate::runtime::private(),
@@ -62,6 +66,14 @@ impl Lowerer {
                 if !self.is_nameable(&self.frame.context.clone(), &quote!(#path)) =>
             {
                 return refuse("this function cannot be named from the derivative's module");
+            }
+            Callee::Function(path) if is_direct => twins.companion(path, RuleGroup::DIRECT),
+            Callee::Method(owner, name) if is_direct => {
+                let (owner, name) = (
+                    self.form(owner)?,
+                    lift::method_companion(name, RuleGroup::DIRECT),
+                );
+                quote!(<#owner>::#name)
             }
             Callee::Function(path) => twins.twin_function(path),
             Callee::Unseen(path) => {
@@ -83,7 +95,10 @@ impl Lowerer {
         if result.has_reference() {
             return outside();
         }
-        let mut crossing = Crossing::default();
+        let mut crossing = Crossing {
+            is_direct,
+            ..Crossing::default()
+        };
         for (value, shape) in args {
             self.cross(&mut crossing, &twins, value, shape)?;
         }
@@ -103,11 +118,24 @@ impl Lowerer {
             Foreign::setup(),
         );
         holes.push(Hole::whole(output, true));
+        let call = if is_direct {
+            let index = arguments.len();
+            quote! {
+                let #returned = #twin(#(#arguments,)* &mut *#link);
+                #private::compiled::Link::show_output::<#form>(#link, #index, &#returned);
+                let #returned = (#returned, #(#exits,)*);
+                #private::compiled::Link::finish_direct(#link);
+            }
+        } else {
+            quote! {
+                let #returned = #twin(#(#arguments),*);
+                let #returned = (#private::compiled::Link::leave::<#form>(#link, &#returned), #(#exits,)*);
+            }
+        };
         let tokens = quote!({
             #setup
             #(#entries)*
-            let #returned = #twin(#(#arguments),*);
-            let #returned = (#private::compiled::Link::leave::<#form>(#link, &#returned), #(#exits,)*);
+            #call
             #private::compiled::Link::write_values(#link, &mut #values);
             #returned
         });
@@ -151,6 +179,8 @@ impl Lowerer {
                 .or(Some(Shape::Foreign(None))),
             other => other.filter(|it| !is_unchanged(it)),
         };
+        let target =
+            target.filter(|it| !(crossing.is_direct && matches!(it, Shape::Foreign(Some(_)))));
         let (entry, argument) = match (target, borrow) {
             (None, _) => (
                 self.built(value, Role::Opaque)?
@@ -181,7 +211,12 @@ impl Lowerer {
                 let (form, value) = (self.form(&target)?, self.peeled(value));
                 crossing.inputs.push(self.flattened(&value)?);
                 let plain = self.place_code(value.clone(), false, Role::Plumbing)?;
-                let lifted = quote!(#private::In<#form, #private::At<#engine>>);
+                let (is_direct, index) = (crossing.is_direct, crossing.arguments.len());
+                let lifted = if is_direct {
+                    form.clone()
+                } else {
+                    quote!(#private::In<#form, #private::At<#engine>>)
+                };
                 let shared = quote!(::core::borrow::Borrow::<#lifted>::borrow(&#held));
                 if borrow == Some(true) {
                     let owned = if let Shape::Seq(Kind::Slice, element) = target {
@@ -189,20 +224,36 @@ impl Lowerer {
                     } else {
                         target
                     };
-                    crossing.exits.push((
-                        quote!(#private::compiled::Link::leave::<#form>(#link, #shared)),
-                        owned,
-                    ));
+                    let exit = match is_direct {
+                        true => {
+                            quote!({ #private::compiled::Link::show_output::<#form>(#link, #index, #shared); #held })
+                        }
+                        false => quote!(#private::compiled::Link::leave::<#form>(#link, #shared)),
+                    };
+                    crossing.exits.push((exit, owned));
                     crossing.changed.push(value);
                 }
                 let argument = match borrow {
                     None => quote!(#held),
+                    Some(false) if is_direct => quote!(#held),
                     Some(false) => shared,
                     Some(true) => {
                         quote!(::core::borrow::BorrowMut::<#lifted>::borrow_mut(&mut #held))
                     }
                 };
-                (plain.map(|plain| quote!(let mut #held = #private::compiled::Link::enter::<#form>(#link, &#plain);)), argument)
+                let copy = (borrow != Some(false))
+                    .then(|| quote!(let mut #held = #private::call_site::Point::copy(#held);));
+                let entry = |plain| match is_direct {
+                    true => quote! {
+                        let #held: &#form = &#plain;
+                        #private::compiled::Link::show_input::<#form>(#link, #index, #held);
+                        #copy
+                    },
+                    false => {
+                        quote!(let mut #held = #private::compiled::Link::enter::<#form>(#link, &#plain);)
+                    }
+                };
+                (plain.map(entry), argument)
             }
             _ => return outside(),
         };

@@ -1,0 +1,40 @@
+//! Companions: hidden plain functions that go with a marked one, each named for its job.
+//!
+//! That of a free function is in its carrier, which imports bring along. That of a method is a sibling.
+
+use super::{Context, syntax};
+use crate::model::Place;
+use proc_macro2::{Ident, TokenStream};
+use quote::{format_ident, quote};
+
+pub fn method_companion(method: &Ident, job: &str) -> Ident {
+    format_ident!("__{}_{job}", method, span = method.span())
+}
+
+impl Context {
+    /// The path of a companion of the free function at `path`.
+    pub fn companion(&self, path: &syn::Path, job: &str) -> TokenStream {
+        let private = &self.private;
+        self.with_engine(quote!(#private::Plain)).carried(path, job)
+    }
+
+    /// Defines `function` as a companion of its namesake.
+    pub fn define_companion(
+        &self,
+        place: &Place,
+        job: &str,
+        mut function: syn::ItemFn,
+    ) -> TokenStream {
+        let (private, name) = (&self.private, function.sig.ident.clone());
+        let (cfgs, quiet) = (std::mem::take(&mut function.attrs), syntax::quiet());
+        let definition = if place.owner.is_some() {
+            function.sig.ident = method_companion(&name, job);
+            quote!(#[inline] #function)
+        } else {
+            function.sig.ident = format_ident!("{job}");
+            let carrier = self.carrier_of(&name.into());
+            quote!(impl #carrier<#private::Plain> { #[inline] #function })
+        };
+        quote!(#private::with_std! { #(#cfgs)* #[doc(hidden)] #quiet #definition })
+    }
+}
