@@ -240,6 +240,7 @@ impl Data<'_> {
         });
         let number = quote!(#private::Number<#world>);
         quote! {
+            #[doc(hidden)]
             impl<#lifetimes #params #more> #private::Shape<#world> for #self_ty where #predicates #bounds {
                 type In = #ty;
                 #[inline]
@@ -321,6 +322,7 @@ impl Data<'_> {
             (&from.params, &from.bounds, &to.params, &to.bounds);
         let map = quote!(map: &impl #private::Map<#a, #b, #context>);
         quote! {
+            #[doc(hidden)]
             impl<#lifetimes #arena #params #from_params #to_params #generic> #convert for #self_ty
             where #predicates #from_bounds #to_bounds #(#elements: #private::Element<#a, #b, #context>,)*
             {
