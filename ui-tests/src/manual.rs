@@ -8,6 +8,8 @@ macro_rules! pages {
 }
 
 pages! {
+    readme: "README.md",
+    architecture: "docs/architecture.md",
     activities: "docs/activities.md",
     call_site: "docs/call-site.md",
     groups: "docs/groups.md",
