@@ -32,6 +32,7 @@ fn with_pool<T: 'static, R>(f: impl FnOnce(&mut Vec<Vec<T>>) -> R) -> Option<R> 
 ///
 /// The out-of-line helpers take the vector by value. Its address then never escapes, and the
 /// caller can keep the pointer and length in registers.
+#[derive(Default)]
 pub struct Buffer<T: 'static>(Vec<T>);
 
 impl<T: Copy + Default> Buffer<T> {
@@ -89,6 +90,8 @@ impl<T> Drop for Buffer<T> {
         fn give_back<T: 'static>(elements: Vec<T>) {
             with_pool(|pool| pool.push(elements));
         }
-        give_back(take(&mut self.0));
+        if self.0.capacity() > 0 {
+            give_back(take(&mut self.0));
+        }
     }
 }

@@ -321,17 +321,22 @@ impl Reverse<'_> {
         op: &Op,
         args: &[Atom],
     ) {
-        let adjoint = self.adjoint(backward, var);
+        let (adjoint, mut first) = (self.adjoint(backward, var), None);
         for (position, &arg) in args.iter().enumerate() {
             if self.activity.atom(arg) && linearise::passes_derivative(op, position) {
                 let ty = self.adjoint_type(arg);
-                let factor: Factor = linearise::factor(
-                    &mut self.symbols.append(forward),
-                    var.into(),
-                    op,
-                    args,
-                    position,
-                );
+                let factor = match first {
+                    // Both operands of a choice hang on one condition, which is stored once.
+                    Some(Factor::When(condition, taken)) => Factor::When(condition, !taken),
+                    _ => linearise::factor(
+                        &mut self.symbols.append(forward),
+                        var.into(),
+                        op,
+                        args,
+                        position,
+                    ),
+                };
+                first = Some(factor);
                 let part = factor.apply(&mut self.symbols.append(backward), adjoint, ty);
                 self.contribute(backward, arg, part);
             }

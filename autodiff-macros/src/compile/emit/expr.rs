@@ -81,15 +81,6 @@ impl Emitter<'_> {
         native_path(self.symbols, place.mem, steps, indices)
     }
 
-    /// The slice that starts at the place.
-    pub(super) fn elements_from(&self, place: &Place) -> TokenStream {
-        let (row, start) = (
-            self.row_path(place),
-            place.indices.last().map(|&it| self.atom(it)),
-        );
-        quote!(#row[#start..])
-    }
-
     pub(super) fn expr(&self, ty: Ty, expr: &Expr) -> TokenStream {
         match expr {
             Expr::Op(op, args) => self.operation(ty, op, args),

@@ -30,12 +30,15 @@ impl Emitter<'_> {
     pub(super) fn shared(&self, mem: Mem) -> Option<TokenStream> {
         let (context, name) = (local("context"), self.mem(mem));
         let is_shared = self.recursions.last()?.mems.contains(&mem);
-        is_shared.then(|| quote!((*#context.#name)))
+        is_shared.then(|| quote!(#context.#name))
     }
 
     pub(super) fn recursion(&mut self, it: &Recursion) -> Emitted {
         let (outside, writes) = self.context(it)?;
-        let (mut fields, mut values) = (Vec::new(), Vec::new());
+        let (context, function, result) = (local("context"), local("recurse"), local("result"));
+        let own = local("inner");
+        // Cells and buffers are moved in and back out, which spares each access an indirection.
+        let (mut fields, mut values, mut returns) = (Vec::new(), Vec::new(), Vec::new());
         for &var in &outside.vars {
             let (name, ty, value) = (
                 self.var(var),
@@ -50,12 +53,21 @@ impl Emitter<'_> {
             let (name, element, whole) = (self.mem(mem), self.ty(info.ty), self.whole(mem));
             let mutable = writes.contains(&mem).then(|| quote!(mut));
             let (ty, value) = match info.rank() {
-                0 => (element, whole),
-                _ if info.is_pooled() => (quote!(#private::compiled::Buffer<#element>), whole),
-                _ => (quote!([#element]), quote!(#whole[..])),
+                0 => (element, whole.clone()),
+                _ if info.is_pooled() => (
+                    quote!(#private::compiled::Buffer<#element>),
+                    quote!(::core::mem::take(&mut #whole)),
+                ),
+                _ => (
+                    quote!(&'a #mutable [#element]),
+                    quote!(&#mutable #whole[..]),
+                ),
             };
-            fields.push(quote!(#name: &'a #mutable #ty));
-            values.push(quote!(#name: &#mutable #value));
+            if info.is_pooled() || info.rank() == 0 && mutable.is_some() {
+                returns.push(quote!(#whole = #own.#name;));
+            }
+            fields.push(quote!(#name: #ty));
+            values.push(quote!(#name: #value));
         }
         let args: Vec<_> = it.call.args.iter().map(|&arg| self.atom(arg)).collect();
         self.recursions.push(outside);
@@ -63,7 +75,7 @@ impl Emitter<'_> {
         let returned: Vec<_> = it.returned.iter().map(|&atom| self.atom(atom)).collect();
         self.recursions.pop();
 
-        let (body, context, function) = (body?, local("context"), local("recurse"));
+        let body = body?;
         let params = it.params.iter().map(|&var| {
             let (name, ty) = (self.var(var), self.ty(self.symbols.ty(var)));
             quote!(#name: #ty)
@@ -80,7 +92,10 @@ impl Emitter<'_> {
                     #body
                     (#(#returned,)*)
                 }
-                #function(&mut Context { #(#values,)* lifetime: &() }, #(#args),*)
+                let mut #own = Context { #(#values,)* lifetime: &() };
+                let #result = #function(&mut #own, #(#args),*);
+                #(#returns)*
+                #result
             };
         })
     }

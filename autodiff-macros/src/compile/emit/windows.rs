@@ -8,8 +8,8 @@ use proc_macro2::TokenStream;
 use quote::quote;
 use std::collections::{BTreeMap, HashMap};
 
-/// How the current loop reaches the places that it has sliced.
-pub type Windows = HashMap<Place, Element>;
+/// How the current loop reaches the places that it has sliced, and whether as groups of elements.
+pub type Windows = HashMap<(Place, bool), Element>;
 
 #[derive(Clone)]
 pub struct Element {
@@ -21,8 +21,10 @@ pub struct Element {
 /// One access in the loop.
 struct Use<'a> {
     place: &'a Place,
-    /// Where it starts, if it then moves up by one element each iteration.
+    /// Where it starts, if it then moves up by its width each iteration.
     start: Option<Affine>,
+    /// How many consecutive elements it covers.
+    width: usize,
     unconditional: bool,
 }
 
@@ -34,8 +36,22 @@ enum Owner {
 }
 
 impl Emitter<'_> {
+    fn window(&self, place: &Place) -> Option<&Element> {
+        self.windows.get(&(place.clone(), false))
+    }
+
+    /// A slice that starts at the place.
+    pub(super) fn elements_from(&self, place: &Place) -> TokenStream {
+        let (row, start) = (
+            self.row_path(place),
+            place.indices.last().map(|&it| self.atom(it)),
+        );
+        let group = self.windows.get(&(place.clone(), true));
+        group.map_or(quote!(#row[#start..]), |it| it.code.clone())
+    }
+
     pub(super) fn load(&self, place: &Place) -> TokenStream {
-        match self.windows.get(place) {
+        match self.window(place) {
             Some(Element {
                 code,
                 in_cell: true,
@@ -46,7 +62,7 @@ impl Emitter<'_> {
     }
 
     pub(super) fn store(&self, place: &Place, value: TokenStream) -> TokenStream {
-        match self.windows.get(place) {
+        match self.window(place) {
             Some(Element {
                 code,
                 in_cell: true,
@@ -60,7 +76,7 @@ impl Emitter<'_> {
 
     pub(super) fn accumulate(&self, place: &Place, value: Atom) -> TokenStream {
         let (ty, old, value) = (self.symbols.ty(value), self.load(place), self.atom(value));
-        if ty.is_float() && !self.windows.get(place).is_some_and(|it| it.in_cell) {
+        if ty.is_float() && !self.window(place).is_some_and(|it| it.in_cell) {
             return quote!(#old += #value;);
         }
         self.store(place, self.sum(ty, old, value))
@@ -110,30 +126,27 @@ impl Emitter<'_> {
             }
             _ => Owner::Mem(mem),
         };
-        let covers_several = |stmt: &Stmt, place: &Place| match stmt {
-            Stmt::Store(_, value) | Stmt::Add(_, value, _) => {
-                self.symbols.ty(*value) != self.symbols[place.mem].ty
+        let width = |stmt: &Stmt, place: &Place| {
+            let value = match stmt {
+                Stmt::Store(_, value) | Stmt::Add(_, value, _) => *value,
+                _ => stmt.results()[0].into(),
+            };
+            match self.symbols.ty(value) {
+                ty @ Ty::Lanes(_, width) if ty != self.symbols[place.mem].ty => width,
+                _ => 1,
             }
-            _ => stmt
-                .results()
-                .iter()
-                .any(|&var| self.symbols.ty(var) != self.symbols[place.mem].ty),
         };
         let mut owners = BTreeMap::new();
         for top in &it.body {
             visit(std::slice::from_ref(top), &mut |stmt| match stmt {
-                Stmt::Let(_, Expr::Load(place)) | Stmt::Store(place, _) | Stmt::Add(place, ..)
-                    if covers_several(stmt, place) =>
-                {
-                    owners.insert(owner(place.mem), None);
-                }
                 Stmt::Let(_, Expr::Load(place)) | Stmt::Store(place, _) | Stmt::Add(place, ..) => {
+                    let width = width(stmt, place);
                     let along = place
                         .indices
                         .last()
                         .and_then(|&last| definitions.along(it.index, last));
                     let moves = |(_, stride): &(Affine, i64)| {
-                        *stride == 1
+                        *stride == width as i64
                             && self.ends_in_index(place.mem)
                             && !row(place).contains(&it.index.into())
                     };
@@ -146,6 +159,7 @@ impl Emitter<'_> {
                         uses.push(Use {
                             place,
                             start,
+                            width,
                             unconditional,
                         });
                         *written |= !matches!(stmt, Stmt::Let(..));
@@ -178,10 +192,7 @@ impl Emitter<'_> {
     }
 
     fn read_only(&mut self, it: &For, uses: &[&Use]) -> TokenStream {
-        self.slices(it, uses, false, |this, place| {
-            let row = this.row_path(place);
-            quote!(&#row)
-        })
+        self.slices(it, uses, false, false, &Self::row_path)
     }
 
     fn written(&mut self, it: &For, all: &[Use], sliceable: &[&Use]) -> TokenStream {
@@ -195,22 +206,28 @@ impl Emitter<'_> {
             return TokenStream::new();
         }
         let whole = self.row_path(first.place);
-        if all.iter().all(|it| it.start == first.start) {
-            return self.slices(it, sliceable, false, |_, _| quote!(&mut #whole));
+        if all
+            .iter()
+            .all(|it| it.start == first.start && it.width == first.width)
+        {
+            return self.slices(it, sliceable, true, false, &|_, _| whole.clone());
+        }
+        if all.iter().any(|it| it.width > 1) {
+            return TokenStream::new();
         }
         let cells = local(&format!("{}_cells", self.symbols.name(first.place.mem)));
         for Use { place, .. } in all {
             let index = place.indices.last().map(|&index| self.atom(index));
             let code = quote!(#cells[#index]);
             self.windows.insert(
-                (*place).clone(),
+                ((*place).clone(), false),
                 Element {
                     code,
                     in_cell: true,
                 },
             );
         }
-        let slices = self.slices(it, sliceable, true, |_, _| quote!(&#cells));
+        let slices = self.slices(it, sliceable, false, true, &|_, _| quote!(#cells));
         quote!(let #cells = ::core::cell::Cell::from_mut(&mut #whole[..]).as_slice_of_cells(); #slices)
     }
 
@@ -219,12 +236,15 @@ impl Emitter<'_> {
         &mut self,
         it: &For,
         uses: &[&Use],
+        mutable: bool,
         in_cell: bool,
-        source: impl Fn(&Self, &Place) -> TokenStream,
+        source: &dyn Fn(&Self, &Place) -> TokenStream,
     ) -> TokenStream {
         let (index, count) = (self.var(it.index), self.atom(it.count));
         let same = |a: &Use, b: &Use| {
-            a.place.mem == b.place.mem && row(a.place) == row(b.place) && a.start == b.start
+            a.place.mem == b.place.mem
+                && row(a.place) == row(b.place)
+                && (&a.start, a.width) == (&b.start, b.width)
         };
         let mut slices = TokenStream::new();
         for (position, first) in uses.iter().enumerate().filter(|(_, it)| it.unconditional) {
@@ -242,17 +262,25 @@ impl Emitter<'_> {
                 source(self, first.place),
                 first.start.iter().map(|it| self.affine(it)),
             );
-            slices.extend(quote!(let #name = #source #([#start..])*[..#count];));
+            let (mutability, width) = (mutable.then(|| quote!(mut)), first.width);
+            let grouped = match (width, mutable) {
+                (1, _) => quote!(),
+                (_, false) => quote!(.as_chunks::<#width>().0),
+                (_, true) => quote!(.as_chunks_mut::<#width>().0),
+            };
+            slices.extend(
+                quote!(let #name = &#mutability #source #([#start..])* #grouped[..#count];),
+            );
             for other in uses.iter().filter(|it| same(it, first)) {
                 let code = quote!(#name[#index]);
                 self.windows
-                    .insert(other.place.clone(), Element { code, in_cell });
+                    .insert((other.place.clone(), width > 1), Element { code, in_cell });
             }
         }
         slices
     }
 
-    pub(super) fn row_path(&self, place: &Place) -> TokenStream {
+    fn row_path(&self, place: &Place) -> TokenStream {
         let (mem, indices) = (place.mem, row(place).to_vec());
         self.path(&Place { mem, indices }, usize::MAX)
     }

@@ -125,6 +125,7 @@ impl Primitive {
     pub const MIN: &Primitive = &PRIMITIVES[2];
     pub const MAX: &Primitive = &PRIMITIVES[3];
     pub const DIV_CEIL: &Primitive = &PRIMITIVES[4];
+    pub const RECIP: &Primitive = &PRIMITIVES[5];
 
     /// The method of this name. The operators' entries are not methods.
     pub fn named(name: &str) -> Option<&'static Primitive> {

@@ -10,6 +10,7 @@ mod lanes;
 mod order;
 mod privatise;
 mod promote;
+mod recursion;
 mod simplify;
 mod unroll;
 mod widen;
@@ -32,6 +33,9 @@ pub fn clean(program: &mut Program) {
 /// Brings out the structure that reverse mode gains from.
 pub fn prepare(program: &mut Program) {
     clean(program);
+    if recursion::run(program) {
+        clean(program);
+    }
     if induction::run(program) {
         clean(program);
     }

@@ -1,7 +1,7 @@
 //! Rewrites of one operation that look at how its operands were made.
 
 use super::Simplify;
-use crate::compile::ir::{Atom, Block, Expr, Op, Ty, Var};
+use crate::compile::ir::{Atom, Block, Expr, Op, Primitive, Ty, Var};
 use std::collections::BTreeMap;
 
 /// Each product of variables, sorted, with its coefficient.
@@ -29,8 +29,24 @@ impl Simplify<'_> {
             {
                 Expr::copy(args[0])
             }
-            (Op::Slope(it), ..) if it.primitive.name == "exp" && it.further.is_empty() => {
-                Expr::copy(args[1])
+            (Op::Div, ..) if args[0].as_float() == Some(1.0) && ty.is_float() => {
+                operation(Op::Method(Primitive::RECIP), &args[1..])
+            }
+            // Spelt out, these slopes share one division among themselves, the primal and every order.
+            (Op::Slope(it), ..) if it.further.is_empty() => {
+                let mut reciprocal = |position: usize| {
+                    self.compute(Op::Method(Primitive::RECIP), &[args[position]], out)
+                };
+                match it.function().as_str() {
+                    "exp" => Expr::copy(args[1]),
+                    "ln" => Expr::copy(reciprocal(0)),
+                    "div_0" => Expr::copy(reciprocal(1)),
+                    "sqrt" => operation(Op::Mul, &[Atom::float(ty, 0.5), reciprocal(1)]),
+                    "recip" => {
+                        operation(Op::Neg, &[self.compute(Op::Mul, &[args[1], args[1]], out)])
+                    }
+                    _ => expr,
+                }
             }
             // With the sign outside, `s·a` and `s·(-a)` are one product.
             (Op::Scale { .. }, Some((Op::Neg, &[derivative])), _) => operation(

@@ -10,6 +10,7 @@ const GREATEST_SHARE: f64 = 0.36;
 const TYPICAL_COUNT: f64 = 16.0;
 /// Adding the lanes of one vector together.
 const SUM: f64 = 4.0;
+const MANY_ARRAYS: usize = 3;
 const LIBRARY_CALL: f64 = 20.0;
 
 #[derive(Default)]
@@ -23,7 +24,15 @@ struct Tally {
 pub fn is_worthwhile(symbols: &Symbols, varying: &Varying, body: &[Stmt]) -> bool {
     let mut tally = Tally::default();
     count(symbols, varying, body, 1.0, &mut tally);
-    tally.is_hindered && tally.wide <= GREATEST_SHARE * tally.plain
+    // With many arrays, LLVM first tests each pair for overlap, or gives up.
+    let is_access = |stmt: &&Stmt| {
+        matches!(
+            stmt,
+            Stmt::Let(_, Expr::Load(_)) | Stmt::Store(..) | Stmt::Add(..)
+        )
+    };
+    let has_many_arrays = body.iter().filter(is_access).count() >= MANY_ARRAYS;
+    (tally.is_hindered || has_many_arrays) && tally.wide <= GREATEST_SHARE * tally.plain
 }
 
 fn count(symbols: &Symbols, varying: &Varying, block: &[Stmt], weight: f64, tally: &mut Tally) {
