@@ -84,6 +84,7 @@ fn fold_integer(ty: Ty, op: &Op, args: &[Atom]) -> Option<Atom> {
         Op::Cast if ty.is_float() && a.abs() < 1 << 53 => return Some(Atom::float(ty, a as f64)),
         Op::Cast if !ty.is_float() => a,
         Op::Method(primitive) if primitive.name == "min" => a.min(b),
+        Op::Method(primitive) if primitive.name == "saturating_add" => a + b,
         Op::Method(primitive) if primitive.name == "max" => a.max(b),
         Op::Method(primitive) if primitive.name == "div_ceil" && b > 0 => (a + b - 1) / b,
         _ => return None,

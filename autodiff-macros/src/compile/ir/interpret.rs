@@ -91,7 +91,7 @@ impl<'a> Machine<'a> {
 
     fn argument(&mut self, mem: Mem) -> Option<&mut Vec<Number>> {
         let root = self.symbols.roots[self.symbols[mem].native()?.root].to_string();
-        self.arguments.get_mut(root.rsplit_once('_')?.0)
+        self.arguments.get_mut(root.rsplitn(3, '_').last()?)
     }
 
     fn load(&mut self, place: &Place, ty: Ty) -> Datum {
@@ -319,6 +319,7 @@ fn on_integers(op: &Op, args: &[Datum]) -> i128 {
         Op::Method(it) if it.name == "min" => a.min(b),
         Op::Method(it) if it.name == "max" => a.max(b),
         Op::Method(it) if it.name == "div_ceil" => (a + b - 1) / b,
+        Op::Method(it) if it.name == "saturating_add" => a + b,
         _ => panic!("{op:?} cannot be interpreted"),
     }
 }
