@@ -28,6 +28,7 @@ where
     by_scalars: OnceCell<LU<Real<E, F>, D, D>>,
 }
 
+type Parts<D, M> = (PermutationSequence<D>, M, M);
 type Square<E, F, D> = OMatrix<Real<E, F>, D, D>;
 
 impl<E: Engine, F: Float + RealField, D: DimMin<D, Output = D>> Lu<E, F, D>
@@ -108,7 +109,7 @@ where
         self.l()
     }
 
-    pub fn unpack(self) -> (PermutationSequence<D>, Square<E, F, D>, Square<E, F, D>)
+    pub fn unpack(self) -> Parts<D, Square<E, F, D>>
     where
         DefaultAllocator: Reallocator<Real<E, F>, D, D, D, D>,
     {

@@ -154,6 +154,7 @@ impl Data<'_> {
             impl<#lifetimes #params #more> #private::Lifted for #twin where #(#lifted: #private::Lifted<Plain = #originals>,)* #predicates #side_bounds {
                 type Plain = #self_ty;
             }
+            #[doc(hidden)]
             #never impl<#lifetimes #params #engine: #private::Engine> #private::Generic<#engine> for #self_ty where #predicates #(#same_bounds,)* {
                 type Twin = #same_arguments;
             }
