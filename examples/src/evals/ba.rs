@@ -114,8 +114,8 @@ impl Problem {
             cameras: vec![camera; n],
             points: vec![point; m],
             observations: (0..p).map(observe).collect(),
-            row_offsets: Vec::with_capacity(3 * p + 1),
-            columns: Vec::with_capacity(31 * p),
+            row_offsets: vec![0; 3 * p + 1],
+            columns: vec![0; 31 * p],
         }
     }
 
@@ -130,30 +130,23 @@ impl Problem {
 
 impl Eval for Problem {
     fn primal(&mut self, out: &mut Vec<f64>) {
-        out.clear();
-        for seen in &self.observations {
+        let p = self.observations.len();
+        out.resize(3 * p, 0.0);
+        let (pairs, singles) = out.split_at_mut(2 * p);
+        for (seen, pair) in self.observations.iter().zip(pairs.as_chunks_mut().0) {
             let (camera, point) = (&self.cameras[seen.camera], &self.points[seen.point]);
-            out.extend(reprojection_error(
-                camera,
-                point,
-                seen.weight,
-                &seen.feature,
-            ));
+            *pair = reprojection_error(camera, point, seen.weight, &seen.feature);
         }
-        out.extend(
-            self.observations
-                .iter()
-                .map(|seen| weight_error(seen.weight)),
-        );
+        for (seen, single) in self.observations.iter().zip(singles) {
+            *single = weight_error(seen.weight);
+        }
     }
 
     fn derivative(&mut self, out: &mut Vec<f64>) {
+        let p = self.observations.len();
         let first_point = 11 * self.cameras.len();
         let first_weight = first_point + 3 * self.points.len();
-        out.clear();
-        self.columns.clear();
-        self.row_offsets.clear();
-        self.row_offsets.push(0);
+        out.resize(31 * p, 0.0);
         for (i, seen) in self.observations.iter().enumerate() {
             let (mut by_camera, mut by_point) = ([[0.0; 11]; 2], [[0.0; 3]; 2]);
             let ([camera_u, camera_v], [point_u, point_v]) = (&mut by_camera, &mut by_point);
@@ -168,23 +161,28 @@ impl Eval for Problem {
                 &seen.feature,
                 [[1.0, 0.0], [0.0, 1.0]],
             );
-            let columns: [u32; 15] = std::array::from_fn(|j| match j {
-                0..11 => 11 * seen.camera + j,
-                11..14 => first_point + 3 * seen.point + j - 11,
-                _ => first_weight + i,
-            } as u32);
-            for row in 0..2 {
-                out.extend_from_slice(&by_camera[row]);
-                out.extend_from_slice(&by_point[row]);
-                out.push(by_weight[row]);
-                self.columns.extend_from_slice(&columns);
-                self.row_offsets.push(out.len() as u32);
+            for lane in 0..2 {
+                let start = 30 * i + 15 * lane;
+                let (values, columns) = (&mut out[start..][..15], &mut self.columns[start..][..15]);
+                values[..11].copy_from_slice(&by_camera[lane]);
+                values[11..14].copy_from_slice(&by_point[lane]);
+                values[14] = by_weight[lane];
+                count_from(11 * seen.camera, &mut columns[..11]);
+                count_from(first_point + 3 * seen.point, &mut columns[11..14]);
+                columns[14] = (first_weight + i) as u32;
+                self.row_offsets[2 * i + lane + 1] = (start + 15) as u32;
             }
         }
         for (i, seen) in self.observations.iter().enumerate() {
-            out.push(d_weight_error(seen.weight, 1.0));
-            self.columns.push((first_weight + i) as u32);
-            self.row_offsets.push(out.len() as u32);
+            out[30 * p + i] = d_weight_error(seen.weight, 1.0);
+            self.columns[30 * p + i] = (first_weight + i) as u32;
+            self.row_offsets[2 * p + i + 1] = (30 * p + i + 1) as u32;
         }
+    }
+}
+
+fn count_from(first: usize, columns: &mut [u32]) {
+    for (j, column) in columns.iter_mut().enumerate() {
+        *column = first as u32 + j as u32;
     }
 }

@@ -1,29 +1,35 @@
 //! Small tensor algebra: the Mooney–Rivlin energy of many deformation gradients.
 
 use autodiff_runtime::prelude::*;
+use std::array::from_fn;
 
 #[autodiff]
+#[inline]
 fn dot(a: [f64; 3], b: [f64; 3]) -> f64 {
     a.iter().zip(&b).map(|(a, b)| a * b).sum()
 }
 
 #[autodiff]
+#[inline]
 fn cross(a: [f64; 3], b: [f64; 3]) -> [f64; 3] {
     [(1, 2), (2, 0), (0, 1)].map(|(j, k)| a[j] * b[k] - a[k] * b[j])
 }
 
 /// The product of a tensor with its own transpose.
 #[autodiff]
+#[inline]
 fn gram(rows: [[f64; 3]; 3]) -> [[f64; 3]; 3] {
-    rows.map(|a| rows.map(|b| dot(a, b)))
+    from_fn(|i| from_fn(|j| dot(rows[i], rows[j])))
 }
 
 #[autodiff]
+#[inline]
 fn trace(rows: [[f64; 3]; 3]) -> f64 {
     rows.iter().enumerate().map(|(i, row)| row[i]).sum()
 }
 
 #[autodiff]
+#[inline]
 fn energy(deformation: [[f64; 3]; 3], shear: f64, bulk: f64) -> f64 {
     let [a, b, c] = deformation;
     let (stretch, dilation) = (gram(deformation), dot(a, cross(b, c)).ln());
@@ -39,7 +45,7 @@ pub fn objective(deformations: &[f64], moduli: &[f64], n: usize) -> f64 {
     elements
         .take(n)
         .map(|(flat, moduli)| {
-            let rows = std::array::from_fn(|i| std::array::from_fn(|j| flat[3 * i + j]));
+            let rows = from_fn(|i| from_fn(|j| flat[3 * i + j]));
             energy(rows, moduli[0], moduli[1])
         })
         .sum()
