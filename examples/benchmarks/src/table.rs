@@ -9,6 +9,7 @@ pub enum Column {
     /// The first entry's time over the second's.
     Ratio(&'static str, &'static str),
     /// The slowest entry's time over the fastest's.
+    #[cfg_attr(not(feature = "kernels"), expect(dead_code))]
     Spread(&'static [&'static str]),
     Memory(&'static str),
 }

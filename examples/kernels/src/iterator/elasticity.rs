@@ -4,32 +4,37 @@ use autodiff_runtime::prelude::*;
 use std::array::from_fn;
 
 #[autodiff]
-#[inline]
 fn dot(a: [f64; 3], b: [f64; 3]) -> f64 {
     a.iter().zip(&b).map(|(a, b)| a * b).sum()
 }
 
 #[autodiff]
-#[inline]
 fn cross(a: [f64; 3], b: [f64; 3]) -> [f64; 3] {
-    [(1, 2), (2, 0), (0, 1)].map(|(j, k)| a[j] * b[k] - a[k] * b[j])
+    [
+        a[1] * b[2] - a[2] * b[1],
+        a[2] * b[0] - a[0] * b[2],
+        a[0] * b[1] - a[1] * b[0],
+    ]
 }
 
 /// The product of a tensor with its own transpose.
 #[autodiff]
-#[inline]
 fn gram(rows: [[f64; 3]; 3]) -> [[f64; 3]; 3] {
-    from_fn(|i| from_fn(|j| dot(rows[i], rows[j])))
+    let mut product = [[0.0; 3]; 3];
+    for (row, &a) in product.iter_mut().zip(&rows) {
+        row.iter_mut()
+            .zip(&rows)
+            .for_each(|(entry, &b)| *entry = dot(a, b));
+    }
+    product
 }
 
 #[autodiff]
-#[inline]
 fn trace(rows: [[f64; 3]; 3]) -> f64 {
     rows.iter().enumerate().map(|(i, row)| row[i]).sum()
 }
 
 #[autodiff]
-#[inline]
 fn energy(deformation: [[f64; 3]; 3], shear: f64, bulk: f64) -> f64 {
     let [a, b, c] = deformation;
     let (stretch, dilation) = (gram(deformation), dot(a, cross(b, c)).ln());
