@@ -12,7 +12,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
 COPY = ROOT / "target/planted"
-BATCH, MOST_PROGRAMS = 25, 200
+BATCH, MOST_PROGRAMS = 8, 200
 COMPILE, RUNTIME = "autodiff-macros/src/compile/", "autodiff-runtime/src/"
 
 
@@ -47,46 +47,46 @@ FAULTS = [
 ]
 
 
-def first_failure(starts: Iterable[int], count: int = BATCH) -> str | None:
-    """Runs batches until a program fails. An error in the copy's own build is no catch."""
+def first_failure(starts: Iterable[int], count: int) -> str | None:
+    """Runs `count` programs from each start until one fails. An error in the copy's own build is no catch."""
     for first in starts:
-        command = ["cargo", "run", "--quiet", "-p", "ui-tests", "--bin", "campaign", "--", str(first), str(count)]
-        done = subprocess.run([*command, "--no-shrink"], cwd=COPY, capture_output=True, text=True)
+        command = [str(COPY / "target/debug/campaign"), str(first), str(count), "--no-shrink"]
+        done = subprocess.run(command, capture_output=True, text=True)
         if "programs" not in done.stdout:
             sys.exit(done.stderr)
         for line in done.stdout.splitlines():
             if "/seed_" in line:
-                return line[line.index("/seed_") + 1 :]
+                return line.partition("/seed_")[2]
     return None
 
 
-def seed_of(failure: str) -> int:
-    return int(failure.removeprefix("seed_").partition(".")[0])
+def copy_project() -> None:
+    COPY.mkdir(parents=True, exist_ok=True)
+    shutil.copy(ROOT / "Cargo.toml", COPY)
+    for manifest in ROOT.glob("*/Cargo.toml"):
+        shutil.rmtree(COPY / manifest.parent.name, ignore_errors=True)
+        shutil.copytree(manifest.parent, COPY / manifest.parent.name, copy_function=shutil.copy)
+    subprocess.run(["cargo", "build", "--quiet", "-p", "ui-tests", "--bin", "campaign"], cwd=COPY, check=True)
 
 
 def main() -> int:
     faults = [fault for fault in FAULTS if all(word in fault.name for word in sys.argv[1:])]
+    sources = {fault.file: (ROOT / fault.file).read_text() for fault in faults}
     for fault in faults:
-        if (ROOT / fault.file).read_text().count(fault.right) != 1:
+        if sources[fault.file].count(fault.right) != 1:
             sys.exit(f"{fault.file} has changed: update the fault `{fault.name}`")
-    for part in ROOT.iterdir():
-        if part.name == "Cargo.toml":
-            COPY.mkdir(parents=True, exist_ok=True)
-            shutil.copy(part, COPY)
-        elif (part / "Cargo.toml").exists():
-            shutil.rmtree(COPY / part.name, ignore_errors=True)
-            shutil.copytree(part, COPY / part.name, copy_function=shutil.copy)
-    missed = 0
+    copy_project()
+    witnesses: list[int] = []
     for fault in faults:
-        source = (ROOT / fault.file).read_text()
-        (COPY / fault.file).write_text(source.replace(fault.right, fault.wrong))
-        failure = first_failure(range(0, MOST_PROGRAMS, BATCH))
-        (COPY / fault.file).write_text(source)
-        if failure and (innocent := first_failure([seed_of(failure)], count=1)):
-            sys.exit(f"this fails with no fault planted: {innocent}")
+        (COPY / fault.file).write_text(sources[fault.file].replace(fault.right, fault.wrong))
+        failure = first_failure(range(0, MOST_PROGRAMS, BATCH), BATCH)
+        (COPY / fault.file).write_text(sources[fault.file])
         print(f"caught {fault.name}\n    {failure[:110]}" if failure else f"MISSED {fault.name}", flush=True)
-        missed += failure is None
-    return int(missed > 0)
+        witnesses += [int(failure.partition(".")[0])] if failure else []
+    if failure := first_failure(set(witnesses), 1):
+        sys.exit(f"this fails with no fault planted: {failure}")
+    print(f"{len(witnesses)} of {len(faults)} faults caught, by programs that pass without them")
+    return int(len(witnesses) < len(faults))
 
 
 if __name__ == "__main__":

@@ -1,7 +1,21 @@
 //! A fixed set of random programs, and the shrunk programs that once failed.
 
 use ui_tests::generator::campaign::Campaign;
+use ui_tests::generator::oracle;
 use ui_tests::generator::program::{Program, Reach};
+
+// They are kept as the generator wrote them, because a fault can hang on a name or an unused variable.
+#[allow(unused, clippy::all)]
+mod captured_name;
+#[allow(unused, clippy::all)]
+mod compound_assignment;
+
+#[test]
+fn past_failures_pass() {
+    for case in [captured_name::CASE, compound_assignment::CASE] {
+        assert_eq!(oracle::check(&case).err(), None, "seed {}", case.seed);
+    }
+}
 
 #[test]
 fn a_fixed_set_passes() {
