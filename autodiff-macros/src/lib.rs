@@ -13,6 +13,8 @@ mod pretty;
 mod report;
 mod rules;
 mod runtime;
+#[cfg(test)]
+mod snapshots;
 
 use call_site::Product;
 use proc_macro::TokenStream as Tokens;

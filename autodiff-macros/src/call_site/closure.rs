@@ -27,7 +27,8 @@ pub struct Input {
 }
 
 pub fn derivative(product: Product, tokens: TokenStream) -> syn::Result<TokenStream> {
-    let input: Input = syn::parse2(tokens)?;
+    let mut input: Input = syn::parse2(tokens)?;
+    input.settle_reduction();
     let attempt = compiled::attempt(&input, product, || recorded(&input, product));
     let (explanation, dependency) = (
         Explanation::of(Some(&attempt), Span::call_site()),
@@ -96,6 +97,22 @@ fn recorded(input: &Input, product: Product) -> TokenStream {
 }
 
 impl Input {
+    /// A closure that ends in a bare `.sum()` has a result that nothing else would give a type.
+    fn settle_reduction(&mut self) {
+        let mut tail = ungrouped(&self.closure.body);
+        while let Expr::Block(block) = tail
+            && let Some(syn::Stmt::Expr(last, None)) = block.block.stmts.last()
+        {
+            tail = last;
+        }
+        if matches!(tail, Expr::MethodCall(call) if call.turbofish.is_none() && (call.method == "sum" || call.method == "product"))
+        {
+            let (float, body) = (compiled::float(self), &self.closure.body);
+            (self.closure.output, self.closure.body) =
+                (syn::parse_quote!(-> #float), syn::parse_quote!({ #body }));
+        }
+    }
+
     /// The type that the parameter is, or refers to.
     pub fn target(&self) -> &Type {
         types::reference(&self.ty).map_or(&self.ty, |reference| &reference.elem)

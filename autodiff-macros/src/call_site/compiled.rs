@@ -135,7 +135,7 @@ fn gradient(derivative: &Derivative, input: &Input, code: TokenStream) -> TokenS
 }
 
 /// The type of a scalar result. If the guess is wrong, the types disagree and the engine declines.
-fn float(input: &Input) -> TokenStream {
+pub fn float(input: &Input) -> TokenStream {
     match &input.closure.output {
         ReturnType::Type(_, ty) => ty.to_token_stream(),
         ReturnType::Default if input.ty.to_token_stream().to_string().contains("f32") => {

@@ -202,7 +202,7 @@ fn rule(written: &Written, group: &RuleGroup, report: &mut Report) -> syn::Resul
     }
     let primal = Primal {
         path: group.primal.path(),
-        source: Source::Elsewhere,
+        source: Source::Function(std::rc::Rc::new(group.primal.clone())),
     };
     let expected = expected(request, function, &group.primal, primal, report)?;
     // A tape of the seed's type is told from the seed by the count.

@@ -32,7 +32,7 @@ impl Context {
             quote!(#[inline] #function)
         } else {
             function.sig.ident = format_ident!("{job}");
-            let carrier = self.carrier_of(&name.into());
+            let carrier = super::item::carrier_name(&self.scope, &name);
             quote!(impl #carrier<#private::Plain> { #[inline] #function })
         };
         quote!(#private::with_std! { #(#cfgs)* #[doc(hidden)] #quiet #definition })

@@ -30,7 +30,8 @@ pub fn plain(operands: &Operands) -> TokenStream {
         call(&group.primal, arguments.clone()),
         call(group.written(), arguments),
     );
-    let arms = group.rules.iter().enumerate().map(|(index, rule)| {
+    let rules = group.rules.iter().filter(|_| operands.errors.is_empty());
+    let arms = rules.enumerate().map(|(index, rule)| {
         let run = if rule.tape == TapeUse::None {
             quote!(((), #primal))
         } else {

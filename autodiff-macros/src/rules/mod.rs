@@ -35,7 +35,8 @@ pub fn functions(lifter: &Lifter, group: &RuleGroup) -> TokenStream {
         group,
         [describe::function(&operands), linearise::plain(&operands)],
     );
-    quote!(#primal #augmented #(#rules)* #hidden)
+    let errors = operands.errors.iter().map(syn::Error::to_compile_error);
+    quote!(#(#errors)* #primal #augmented #(#rules)* #hidden)
 }
 
 /// The functions under the primal's `cfg`, out of the docs and free of lints.

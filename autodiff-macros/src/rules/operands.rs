@@ -11,6 +11,8 @@ pub struct Operands<'a> {
     pub context: Context,
     pub params: Vec<Operand>,
     pub result: Option<Operand>,
+    /// For the types that cannot be taken down to plain floats.
+    pub errors: Vec<syn::Error>,
 }
 
 pub struct Operand {
@@ -36,7 +38,8 @@ impl<'a> Operands<'a> {
         let context = &context.with_generics(&group.primal.sig.generics);
         let (primal, private) = (&group.primal, &context.private);
         let (differentiated, outputs) = (group.differentiated(), group.outputs());
-        let operand = |index: usize, ty: Type| {
+        let mut errors = Vec::new();
+        let mut operand = |index: usize, ty: Type| {
             let (passing, target) = match types::reference(&ty) {
                 Some(reference) if index == primal.sig.inputs.len() => {
                     (Passing::Value, &Type::Reference(reference.clone()))
@@ -58,14 +61,16 @@ impl<'a> Operands<'a> {
             };
             let kind = match primal.passive_params.get(index) {
                 Some(true) => Some(through()),
+                _ if context.borrows(target) && !context.is_unchanged(target) => None,
                 _ if differentiated[index] => context
                     .active_form(target)
                     .map(|form| quote!(#private::Copied<#form>)),
                 _ => context.argument(target),
             };
             let kind = kind.unwrap_or_else(|| {
-                let message = "a value of this type cannot be handed to a rule; take its parts one by one, or own them";
-                syn::Error::new_spanned(&ty, message).into_compile_error()
+                let message = "a rule cannot take floats behind references inside a value: own them, or pass each reference as a parameter of its own";
+                errors.push(syn::Error::new_spanned(&ty, message));
+                through()
             });
             Operand {
                 index,
@@ -76,14 +81,17 @@ impl<'a> Operands<'a> {
             }
         };
         let params = primal.sig.inputs.iter().enumerate();
+        let params = params
+            .map(|(index, param)| operand(index, types::of_param(param)))
+            .collect();
+        let result =
+            types::of_result(&primal.sig).map(|ty| operand(primal.sig.inputs.len(), ty.clone()));
         Operands {
             group,
             context: context.clone(),
-            params: params
-                .map(|(index, param)| operand(index, types::of_param(param)))
-                .collect(),
-            result: types::of_result(&primal.sig)
-                .map(|ty| operand(primal.sig.inputs.len(), ty.clone())),
+            params,
+            result,
+            errors,
         }
     }
 

@@ -50,7 +50,11 @@ pub fn twin(context: &Context, group: &RuleGroup, name: Option<&str>) -> TokenSt
             }
         }
     }
-    let dispatch = dispatch(&operands);
+    let dispatch = if operands.errors.is_empty() {
+        dispatch(&operands)
+    } else {
+        quote!(::core::unreachable!())
+    };
     lift::twin_function(
         context,
         &primal,

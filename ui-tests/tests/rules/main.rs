@@ -10,5 +10,6 @@ mod deferred_hvp;
 mod fallbacks;
 mod higher_order;
 mod in_place_rule;
+mod other_crates;
 mod recordings;
 mod shapes;

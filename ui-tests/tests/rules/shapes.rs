@@ -259,3 +259,42 @@ fn the_checker_passes_them() {
     check_rule!(length([3.0, 4.0])).unwrap();
     check_rule!(add_product(&mut [1.0, 2.0], &[3.0, 4.0], 5.0)).unwrap();
 }
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Negative;
+
+#[autodiff]
+extern "autodiff" {
+    fn checked_root(
+        x: f64,
+        label: &str,
+        #[autodiff(passive)] report: impl Fn(&str, f64),
+    ) -> Result<f64, Negative> {
+        report(label, x);
+        if x < 0.0 { Err(Negative) } else { Ok(x.sqrt()) }
+    }
+
+    #[autodiff(Reverse, DuplicatedNoNeed, wrt(x))]
+    fn checked_root_rev(
+        x: f64,
+        label: &str,
+        _: impl Fn(&str, f64),
+        seed: Result<f64, Negative>,
+    ) -> f64 {
+        assert_eq!(label, "radius");
+        seed.map_or(0.0, |seed| 0.5 * seed / x.sqrt())
+    }
+}
+
+fn ignore(_: &str, _: f64) {}
+
+#[test]
+fn a_result_a_string_and_a_callback() {
+    let radius = |at| {
+        gradient!(
+            |x: f64| checked_root(x, "radius", ignore).unwrap_or(0.0),
+            at
+        )
+    };
+    assert_eq!([radius(4.0), radius(-4.0)], [(2.0, 0.25), (0.0, 0.0)]);
+}

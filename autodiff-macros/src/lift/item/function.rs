@@ -53,10 +53,7 @@ pub fn carrier(context: &Context, function: &Function, members: TokenStream) -> 
         syntax::quiet(),
         &function.vis,
     );
-    let name = match clashes(&context.scope, &function.sig.ident.to_string()) {
-        true => syntax::renamed_carrier(&function.sig.ident),
-        false => function.sig.ident.clone(),
-    };
+    let name = carrier_name(&context.scope, &function.sig.ident);
     let is_generic = syntax::is_generic(&function.sig);
     let stand_in = is_generic.then(|| quote!(__Original,));
     let pick = is_generic.then(|| {
@@ -75,6 +72,14 @@ pub fn carrier(context: &Context, function: &Function, members: TokenStream) -> 
         #vis enum #name<#engine> { #stand_in __Engine(#engine) }
         #cfgs #[doc(hidden)] #quiet
         impl<#engine: #private::Engine> #name<#engine> { #members #pick #(#passive)* }
+    }
+}
+
+/// The name of the carrier of a function that is defined in this scope.
+pub fn carrier_name(scope: &Scope, function: &Ident) -> Ident {
+    match clashes(scope, &function.to_string()) {
+        true => syntax::renamed_carrier(function),
+        false => function.clone(),
     }
 }
 

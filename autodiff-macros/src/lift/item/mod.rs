@@ -6,7 +6,7 @@ mod imports;
 mod members;
 mod objects;
 
-pub use function::{carrier, carrier_elsewhere, twin_function};
+pub use function::{carrier, carrier_elsewhere, carrier_name, twin_function};
 pub use objects::{impl_hooks, trait_hooks};
 
 use super::outline::Scope;

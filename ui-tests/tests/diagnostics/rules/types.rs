@@ -35,3 +35,15 @@ extern "autodiff" {
 }
 
 fn main() {}
+
+#[autodiff]
+extern "autodiff" {
+    fn first(rows: &[&[f64]], x: f64) -> f64 {
+        rows[0][0] * x
+    }
+
+    #[autodiff(Reverse, DuplicatedNoNeed, Const, Active)]
+    fn first_rev(rows: &[&[f64]], _x: f64, seed: f64) -> f64 {
+        rows[0][0] * seed
+    }
+}
