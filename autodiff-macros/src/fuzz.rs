@@ -1,7 +1,7 @@
 //! Sends damaged copies of the test suite's programs through the whole pipeline. Whatever comes in,
 //! the macro must not panic, and what comes out must parse.
 //!
-//! `AUTODIFF_FUZZ_RUNS=100000 cargo test -p autodiff-macros fuzz` runs a longer campaign.
+//! `AUTODIFF_FUZZ_RUNS=100000 cargo test -p autodiff-macros fuzz` runs a longer campaign, on every test.
 
 use proc_macro2::{Group, TokenStream, TokenTree};
 use quote::ToTokens;
@@ -112,12 +112,28 @@ fn damage(
 #[test]
 fn damaged_programs_never_panic_and_expand_to_rust() {
     let mut corpus = Vec::new();
-    gather(
-        &Path::new(env!("CARGO_MANIFEST_DIR")).join("../ui-tests/tests"),
-        &mut corpus,
-    );
+    let campaign = std::env::var("AUTODIFF_FUZZ_RUNS").ok();
+    // The quick run keeps to the declarations, so that a new test elsewhere does not reshuffle it.
+    let folders = if campaign.is_some() {
+        &[""][..]
+    } else {
+        &[
+            "declarations",
+            "diagnostics/declarations",
+            "diagnostics/rules",
+            "rules",
+        ]
+    };
+    for folder in folders {
+        gather(
+            &Path::new(env!("CARGO_MANIFEST_DIR"))
+                .join("../ui-tests/tests")
+                .join(folder),
+            &mut corpus,
+        );
+    }
     corpus.retain(|item| item.to_string().len() < 2500);
-    let runs = std::env::var("AUTODIFF_FUZZ_RUNS").map_or(1500, |runs| runs.parse().unwrap());
+    let runs = campaign.map_or(1500, |runs| runs.parse().unwrap());
     let (mut accepted, mut failures) = (0, Vec::new());
     for seed in 0..runs {
         let mut random = Random(seed);

@@ -312,7 +312,7 @@ fn other(mut syntax: syn::Item, report: &mut Report) -> Item {
     };
     let directives = Directives::take(attrs, report);
     directives.only_marks(what, report);
-    let marked = directives.marks(attrs);
+    let mut marked = directives.marks(attrs);
     let variants: Vec<&mut Fields> = match &mut syntax {
         Struct(item) => vec![&mut item.fields],
         Enum(item) => item
@@ -325,6 +325,8 @@ fn other(mut syntax: syn::Item, report: &mut Report) -> Item {
     let mut passive_fields = Vec::new();
     for (variant, fields) in variants.into_iter().enumerate() {
         for (index, field) in fields.iter_mut().enumerate() {
+            // syn accepts a field called `_`; rustc is left to refuse it.
+            marked &= field.ident.as_ref().is_none_or(|name| name != "_");
             if is_passive(&mut field.attrs, "a field", report) {
                 passive_fields.push((variant, index));
             }

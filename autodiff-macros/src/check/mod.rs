@@ -9,6 +9,7 @@ mod rules;
 mod same;
 
 pub use declare::all_active_pullback;
+pub use same::mentions;
 
 use crate::model::Unit;
 use crate::parse::ATTRIBUTES;

@@ -18,9 +18,14 @@ pub fn marked_items(group: &RuleGroup) -> Vec<Item> {
     let functions = rules
         .chain([marked_body(group)])
         .filter(|function| function.marked);
+    // A twin would lift the bounds of a passive parameter's type.
+    let signature = &group.primal.sig;
+    let is_generic = signature.generics.type_params().next().is_some()
+        || crate::check::mentions(&signature.inputs, "impl");
     let standard = group
         .rules
         .iter()
+        .filter(|_| !is_generic)
         .map(|rule| Item::Derivative(Rc::new(rule.declared.clone())));
     functions
         .map(|function| Item::Function(Rc::new(function)))

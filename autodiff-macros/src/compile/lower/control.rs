@@ -70,6 +70,7 @@ impl Lowerer {
             let is_last = position + 1 == stmts.len();
             let value = match stmt {
                 Stmt::Item(_) => continue,
+                Stmt::Expr(Expr::Verbatim(nothing), _) if nothing.is_empty() => continue,
                 Stmt::Local(local) => self.local(local)?,
                 Stmt::Expr(expr, None) if is_last => return self.tail(expr, hint, &outer),
                 Stmt::Expr(expr, _) => self.discarded(expr)?,
