@@ -39,7 +39,7 @@ impl Advance<'_> {
         let (seeds, rest): (Block, Block) =
             (std::mem::take(block).into_iter()).partition(|stmt| matches!(stmt, Stmt::Seed(..)));
         *block = rest;
-        let (sums, original) = (self.from_sums(block), block.len());
+        let (sums, original) = (self.sum_dependents(block), block.len());
         for stmt in seeds {
             if let Stmt::Seed(value, seed) = stmt {
                 self.seed(block, value, seed);
@@ -55,7 +55,7 @@ impl Advance<'_> {
             };
             let advanced = match expr {
                 Expr::Op(op, args) => self.through_operation(block, var, &op, &args, seed),
-                Expr::Load(place) => self.into_sum(block, position, place.mem, seed).is_some(),
+                Expr::Load(place) => self.seed_sum(block, position, place.mem, seed).is_some(),
                 _ => false,
             };
             if advanced {
@@ -69,7 +69,7 @@ impl Advance<'_> {
     }
 
     /// The variables that arithmetic alone leads to from a cell.
-    fn from_sums(&self, block: &Block) -> HashSet<Var> {
+    fn sum_dependents(&self, block: &Block) -> HashSet<Var> {
         let mut sums = HashSet::new();
         for stmt in block {
             let Stmt::Let(var, expr) = stmt else { continue };
@@ -114,7 +114,7 @@ impl Advance<'_> {
     }
 
     /// Seeds each term that was added to the cell since it was last set, and what it held then.
-    fn into_sum(&mut self, block: &mut Block, load: usize, cell: Mem, seed: Atom) -> Option<()> {
+    fn seed_sum(&mut self, block: &mut Block, load: usize, cell: Mem, seed: Atom) -> Option<()> {
         let (mut start, mut first_term, mut nested) = (0, None, false);
         for position in (0..load).rev() {
             let (mut adds, mut sets) = (false, false);

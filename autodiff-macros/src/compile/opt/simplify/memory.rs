@@ -4,8 +4,11 @@ use crate::compile::ir::{Atom, Effects, Mem, Place, Var};
 use std::collections::HashMap;
 use std::rc::Rc;
 
+/// Elements of one memory, by their indices.
+type Elements = Vec<(Vec<Atom>, Known)>;
+
 #[derive(Clone, Default)]
-pub struct Memory(HashMap<Mem, Rc<Vec<(Vec<Atom>, Known)>>>);
+pub struct Memory(HashMap<Mem, Rc<Elements>>);
 
 #[derive(Clone, Copy)]
 pub struct Known {
