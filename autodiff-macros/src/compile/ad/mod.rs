@@ -1,7 +1,7 @@
 //! Differentiation: each [`Region`] is replaced by code that computes its derivative.
 
 mod activity;
-mod checkpoint;
+mod cut;
 mod forward;
 mod linearise;
 mod recall;

@@ -1,6 +1,6 @@
 //! Gives the reverse sweep of a block the values that its forward sweep computed.
 
-use super::checkpoint::{self, Value};
+use super::cut::{self, Value};
 use crate::compile::ir::{
     Atom, Block, Builder, Expr, Mem, Place, Renaming, Stmt, Storage, Symbols, Var, substitute,
     visit,
@@ -102,7 +102,7 @@ pub fn recall(
         Value { operands, needed }
     };
     let mut values: Vec<Value> = vars.iter().map(describe).collect();
-    let stored = checkpoint::choose(&values);
+    let stored = cut::choose(&values);
     for number in (0..values.len()).rev() {
         if values[number].needed && !stored[number] {
             for operand in values[number].operands.take().unwrap_or_default() {
