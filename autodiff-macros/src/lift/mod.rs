@@ -17,6 +17,8 @@ mod types;
 pub use body::closure;
 pub use companion::method_companion;
 pub use item::{carrier, twin_function};
+pub use macro_rules::expand as expand_macro;
+pub use outline::File;
 pub use types::Context;
 
 use crate::model::{Derivative, Function, Item, Place, Unit};

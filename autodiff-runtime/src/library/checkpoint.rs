@@ -14,8 +14,8 @@ use std::rc::Rc;
 /// states are kept, and the steps between them run again when their derivatives are needed.
 ///
 /// The step must be pure. What it changes goes in `state`, and what is differentiated goes in
-/// `state` or `parameters`. Each is a float, a marked type or a container of those. Every float of
-/// the state counts as active once any input is.
+/// `state` or `parameters`. Each is a float, a marked type or a container of those. On the lifted
+/// engine, every float of the state counts as active once any input is.
 ///
 /// ```
 /// use autodiff_runtime::{checkpoint, prelude::*};
@@ -31,8 +31,8 @@ use std::rc::Rc;
 ///
 /// # Panics
 ///
-/// In a derivative that runs steps again: if they end in other numbers than the first time, or
-/// if `step` captures an active value.
+/// In a derivative that runs steps again: if they end in other numbers than the first time, or,
+/// on the lifted engine, if `step` captures an active value.
 pub fn checkpoint<S, P: ?Sized>(
     mut state: S,
     parameters: &P,

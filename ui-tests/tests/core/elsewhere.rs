@@ -1,4 +1,4 @@
-//! Types in another file, of which the compiled engine sees only the names.
+//! Unmarked types and functions for the cases to use.
 
 use crate::note;
 use std::ops::Mul;

@@ -24,12 +24,20 @@ macro_rules! cases {
     };
 }
 
+mod arguments;
+mod checkpoints;
 mod elsewhere;
+mod enums;
+mod files;
+mod geometry;
 mod iterators;
 mod options;
 mod passive;
 mod structs;
 mod variables;
+
+/// For `geometry` to name from another file.
+const REST: f64 = 0.5;
 
 thread_local!(static NOTES: RefCell<Vec<f64>> = RefCell::default());
 

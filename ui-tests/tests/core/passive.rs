@@ -121,7 +121,7 @@ fn map_of_coefficients(x: &[f64]) -> f64 {
     total * map[&1] + x[0] * map.get(&7).copied().unwrap_or(0.5)
 }
 
-#[autodiff(Reverse, wrt(x))]
+#[autodiff(Reverse, wrt(x), engine = compiled)]
 fn unused_results(x: &[f64]) -> f64 {
     note(1.0);
     let _ = note(2.0);
@@ -149,7 +149,7 @@ fn detached(x: &[f64]) -> f64 {
     x[3] * note(k) * n[0].round()
 }
 
-#[autodiff(Reverse, wrt(x))]
+#[autodiff(Reverse, wrt(x), engine = compiled)]
 fn own_macro(x: &[f64]) -> f64 {
     macro_rules! square {
         ($v:expr) => {
@@ -159,7 +159,7 @@ fn own_macro(x: &[f64]) -> f64 {
     square!(x[0]) + x[1]
 }
 
-#[autodiff(Reverse, wrt(x))]
+#[autodiff(Reverse, wrt(x), engine = compiled)]
 fn hidden_standard_macro(x: &[f64]) -> f64 {
     macro_rules! vec {
         ($a:expr, $b:expr) => {
@@ -168,6 +168,43 @@ fn hidden_standard_macro(x: &[f64]) -> f64 {
     }
     let v = vec![x[0], x[1]];
     v[0] * 2.0 + v[1]
+}
+
+#[autodiff(Reverse, wrt(x), engine = compiled)]
+fn macro_hygiene(x: &[f64]) -> f64 {
+    macro_rules! twice {
+        ($v:expr) => {{
+            let t = 2.0;
+            t * $v
+        }};
+    }
+    macro_rules! grow { ($v:ident by $($k:expr),*) => { $($v *= $k;)* }; }
+    let mut a = x[0] + 1.0;
+    grow!(a by x[1], x[2] - 1.0);
+    let t = x[3];
+    twice!(a + 1.0) * t
+}
+
+#[autodiff(Reverse, wrt(x))]
+fn macro_makes_a_variable(x: &[f64]) -> f64 {
+    macro_rules! define {
+        ($name:ident = $v:expr) => {
+            let $name = $v;
+        };
+    }
+    let a = x[0];
+    define!(a = x[1] * a);
+    a
+}
+
+#[autodiff(Reverse, wrt(x), engine = compiled)]
+fn count_of_an_unknown_type(x: &[f64]) -> f64 {
+    let n: u8 = "3".parse().unwrap();
+    let mut y = x[0];
+    for step in 0..n.count_ones() {
+        y = y.sin() * x[1] + step as f64;
+    }
+    y
 }
 
 #[autodiff]
@@ -392,7 +429,7 @@ mod state_machine {
         Falling,
     }
 
-    #[autodiff(Reverse, wrt(x))]
+    #[autodiff(Reverse, wrt(x), engine = compiled)]
     pub fn f(x: &[f64]) -> f64 {
         let mut phase = Phase::Rising;
         let mut total = 0.0;
@@ -546,6 +583,103 @@ mod rule_result_added_in_place {
     }
 }
 
+mod trait_imported_in_the_callee {
+    use autodiff_runtime::prelude::*;
+
+    pub mod traits {
+        pub trait Half {
+            fn half(self) -> f64;
+        }
+        impl Half for usize {
+            fn half(self) -> f64 {
+                self as f64 / 2.0
+            }
+        }
+    }
+
+    #[autodiff]
+    pub mod marked {
+        use super::*;
+        mod inner {
+            use super::super::traits::Half;
+            pub fn scaled(v: f64, n: usize) -> f64 {
+                v * n.half()
+            }
+        }
+
+        #[autodiff(Reverse, wrt(x), engine = compiled)]
+        pub fn f(x: &[f64]) -> f64 {
+            inner::scaled(x[0], 3)
+        }
+    }
+}
+
+mod passive_parts_of_an_active_struct {
+    use crate::note;
+    use autodiff_runtime::prelude::*;
+
+    pub fn record(visits: &mut Vec<usize>, seen: &mut std::collections::BTreeSet<usize>) {
+        seen.insert(visits.len() % 4);
+        visits.push(seen.len());
+    }
+
+    #[autodiff]
+    pub mod marked {
+        use super::*;
+
+        struct Walker {
+            at: f64,
+            visits: Vec<usize>,
+            seen: std::collections::BTreeSet<usize>,
+        }
+
+        impl Walker {
+            fn step(&mut self, v: f64) {
+                record(&mut self.visits, &mut self.seen);
+                self.at = self.at.sin() + v * self.visits[self.visits.len() - 1] as f64;
+            }
+        }
+
+        #[autodiff(Reverse, wrt(x), engine = compiled)]
+        pub fn f(x: &[f64]) -> f64 {
+            let mut walker = Walker {
+                at: x[0],
+                visits: vec![1],
+                seen: Default::default(),
+            };
+            for v in x {
+                walker.step(*v);
+            }
+            walker.at * note(x.len() as f64) * walker.seen.len() as f64
+        }
+    }
+}
+
+#[autodiff]
+mod one_field_used_twice {
+
+    struct State {
+        at: f64,
+        counts: Vec<usize>,
+        total: usize,
+    }
+
+    #[autodiff(Reverse, wrt(x), engine = compiled)]
+    pub fn f(x: &[f64]) -> f64 {
+        let mut state = State {
+            at: x[0],
+            counts: vec![1, 1],
+            total: 0,
+        };
+        state.total += std::hint::black_box({
+            state.counts.dedup();
+            state.counts.push(4);
+            state.counts.len()
+        });
+        state.at * (state.total + state.counts[1]) as f64
+    }
+}
+
 cases! {
     method_named_like_a_float_method by d_method_named_like_a_float_method,
     durations by d_durations,
@@ -579,4 +713,10 @@ cases! {
     own_macro by d_own_macro,
     hidden_standard_macro by d_hidden_standard_macro,
     rule_result_added_in_place in rule_result_added_in_place,
+    macro_hygiene by d_macro_hygiene,
+    macro_makes_a_variable by d_macro_makes_a_variable,
+    trait_imported_in_the_callee in trait_imported_in_the_callee::marked,
+    count_of_an_unknown_type by d_count_of_an_unknown_type,
+    passive_parts_of_an_active_struct in passive_parts_of_an_active_struct::marked,
+    one_field_used_twice in one_field_used_twice,
 }

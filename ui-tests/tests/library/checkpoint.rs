@@ -58,7 +58,7 @@ autodiff_runtime::autodiff! {
         }
     }
 
-    #[autodiff(Reverse, wrt(drift))]
+    #[autodiff(Reverse, wrt(drift), engine = lifted)]
     fn wander(drift: &[f64], steps: usize, checkpointed: bool) -> f64 {
         let mut walk = Walk { position: 0.0, random: 7, peaks: Vec::new() };
         if checkpointed {
@@ -75,7 +75,7 @@ autodiff_runtime::autodiff! {
     }
 
     #[autodiff(Forward, wrt(rate), name = captures_forward)]
-    #[autodiff(Reverse, wrt(rate), name = captures_reverse)]
+    #[autodiff(Reverse, wrt(rate), name = captures_reverse, engine = lifted)]
     fn captures(rate: f64) -> f64 {
         checkpoint(1.0, &(), 3, move |x, _, _| *x *= rate)
     }

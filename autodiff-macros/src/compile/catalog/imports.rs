@@ -75,10 +75,6 @@ impl Catalog {
         meaning
     }
 
-    fn crate_root(&mut self, _scope: ScopeId) -> Option<ScopeId> {
-        None
-    }
-
     fn in_lexical_scope(
         &mut self,
         mut scope: ScopeId,

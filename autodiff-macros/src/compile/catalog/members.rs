@@ -117,8 +117,9 @@ impl Catalog {
 
     fn open_modules(&mut self, scope: ScopeId) {
         let unparsed = &mut self.scopes[scope.0].unparsed;
-        let is_plain =
-            |piece: &mut super::Piece| matches!(piece.kind, Kind::Module(_)) && !piece.marked;
+        let is_plain = |piece: &mut super::Piece| {
+            matches!(piece.kind, Kind::Module(_)) && !piece.marked && piece.contents().is_some()
+        };
         for piece in Vec::from_iter(unparsed.extract_if(.., is_plain)) {
             self.parse_piece(scope, piece);
         }

@@ -3,6 +3,7 @@
 //! An answer is given only where it is certain. A name with two definitions, one under a `cfg`,
 //! or one that a macro might shadow is [`Meaning::Unknown`], and is left to rustc.
 
+mod files;
 mod imports;
 mod members;
 mod outline;
@@ -10,6 +11,7 @@ mod source;
 
 pub use members::Member;
 
+use crate::lift::File;
 use crate::model::{Item, Other, Unit};
 use outline::{Kind, Piece};
 use proc_macro2::TokenStream;
@@ -30,6 +32,8 @@ struct Scope {
     parent: Option<ScopeId>,
     /// Absent for a block.
     module: Option<String>,
+    /// The file that this module is.
+    file: Option<Rc<File>>,
     items: Vec<Item>,
     unparsed: Vec<Piece>,
     children: HashMap<String, ScopeId>,
@@ -124,6 +128,7 @@ impl Catalog {
             }
             let scope = &mut self.scopes[id.0];
             (scope.parent, scope.module, scope.variables) = (parent, level.module, level.variables);
+            scope.file = (depth == 0).then(File::current).flatten();
             self.add_pieces(id, level.pieces);
             parent = Some(id);
         }
@@ -142,6 +147,9 @@ impl Catalog {
     }
 
     fn parse_piece(&mut self, scope: ScopeId, piece: Piece) {
+        if self.open_file(scope, &piece).is_some() {
+            return;
+        }
         if let (Kind::Module(name), false, Some(contents)) =
             (&piece.kind, piece.marked, piece.contents())
         {
@@ -203,7 +211,11 @@ impl Catalog {
         if self.module(scope) == Catalog::UNIT {
             self.read_file();
         }
-        Some(self.module(self.scopes[self.module(scope).0].parent?))
+        let module = self.module(scope);
+        let parent = self.scopes[module.0]
+            .parent
+            .or_else(|| self.open_parent(module))?;
+        Some(self.module(parent))
     }
 
     fn ancestors(&self, scope: ScopeId) -> impl Iterator<Item = ScopeId> {
@@ -248,25 +260,76 @@ impl Catalog {
         Some(quote::quote!(#path #(::#module)* ::#name))
     }
 
-    /// Whether a `macro_rules!` of this name stands in the scope or around it.
-    pub fn defines_macro(&mut self, scope: ScopeId, name: &str) -> bool {
+    /// The `macro_rules!` of this name that stand in the scope or around it.
+    pub fn macros(&mut self, scope: ScopeId, name: &str) -> Vec<syn::ItemMacro> {
         self.read_file();
-        let is_item = |item: &Item| matches!(item, Item::Other(it) if matches!(&it.syntax, syn::Item::Macro(it) if it.ident.as_ref().is_some_and(|it| it == name)));
-        let is_piece = |piece: &Piece| {
-            piece.kind == Kind::MacroDefinition
-                && piece.tokens.iter().any(|it| outline::is(it, name))
+        let of_item = |item: &Item| match item {
+            Item::Other(it) => match &it.syntax {
+                syn::Item::Macro(it) if it.ident.as_ref()? == name => Some(it.clone()),
+                _ => None,
+            },
+            _ => None,
         };
-        let mut scopes = self.ancestors(scope).map(|it| &self.scopes[it.0]);
-        scopes.any(|it| it.items.iter().any(is_item) || it.unparsed.iter().any(is_piece))
+        let of_piece = |piece: &Piece| {
+            let is_named = piece.tokens.iter().any(|it| outline::is(it, name));
+            let tokens =
+                (piece.kind == Kind::MacroDefinition && is_named).then(|| piece.tokens.clone())?;
+            syn::parse2(TokenStream::from_iter(tokens)).ok()
+        };
+        let scopes = self.ancestors(scope).map(|it| &self.scopes[it.0]);
+        let found = scopes.flat_map(|it| {
+            it.items
+                .iter()
+                .filter_map(of_item)
+                .chain(it.unparsed.iter().filter_map(of_piece))
+        });
+        found.collect()
     }
 
-    /// Whether a `use` in a block between the two scopes could change what code means.
-    pub fn imports_between(&self, inner: ScopeId, outer: ScopeId) -> bool {
-        let between = self
-            .ancestors(inner)
-            .take_while(|&it| !self.ancestors(outer).any(|shared| shared == it));
-        let mut items = between.flat_map(|it| &self.scopes[it.0].items);
-        items.any(|item| matches!(item, Item::Other(it) if matches!(it.syntax, syn::Item::Use(_))))
+    /// Whether a trait may be in scope in `inner` and not in `outer`.
+    pub fn has_other_traits(&self, inner: ScopeId, outer: ScopeId) -> bool {
+        let seen = |scope| {
+            let module = self.module(scope);
+            self.ancestors(scope)
+                .take_while(move |&it| it != module)
+                .chain([module])
+        };
+        let brings_trait = |item: &Item| match item {
+            Item::Other(it) => matches!(it.syntax, syn::Item::Use(_) | syn::Item::Trait(_)),
+            _ => matches!(item, Item::Trait(_)),
+        };
+        let may_bring_trait = |piece: &Piece| {
+            piece.kind == Kind::Import || piece.tokens.iter().any(|it| outline::is(it, "trait"))
+        };
+        let is_shared = |scope: &ScopeId| match self.ancestors(outer).any(|it| it == *scope) {
+            true => {
+                seen(outer).any(|it| it == *scope)
+                    || self.imports_all_of_parent(self.module(outer), *scope)
+            }
+            false => false,
+        };
+        let mut own = seen(inner)
+            .filter(|it| !is_shared(it))
+            .map(|it| &self.scopes[it.0]);
+        own.any(|it| it.items.iter().any(brings_trait) || it.unparsed.iter().any(may_bring_trait))
+    }
+
+    /// Whether the module is a child of `parent` and has `use super::*`.
+    fn imports_all_of_parent(&self, module: ScopeId, parent: ScopeId) -> bool {
+        let is_glob = |tokens: TokenStream| {
+            tokens
+                .to_string()
+                .replace(' ', "")
+                .ends_with("usesuper::*;")
+        };
+        let scope = &self.scopes[module.0];
+        let in_items = scope.items.iter().any(|it| matches!(it, Item::Other(it) if matches!(&it.syntax, syn::Item::Use(it) if is_glob(quote::quote!(#it)))));
+        let imports = scope.unparsed.iter().filter(|it| it.kind == Kind::Import);
+        scope.parent == Some(parent)
+            && (in_items
+                || imports
+                    .map(|it| it.tokens.iter().cloned().collect())
+                    .any(is_glob))
     }
 }
 

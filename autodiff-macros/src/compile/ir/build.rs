@@ -127,6 +127,7 @@ impl For {
             index: symbols.var(Ty::USIZE),
             count,
             descending: false,
+            reruns: false,
             body: Block::new(),
         }
     }

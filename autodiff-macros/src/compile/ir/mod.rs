@@ -165,6 +165,8 @@ pub struct For {
     pub index: Var,
     pub count: Atom,
     pub descending: bool,
+    /// Whether a reverse sweep should run each iteration again, in place of storing its values.
+    pub reruns: bool,
     pub body: Block,
 }
 

@@ -102,6 +102,7 @@ pub const PRIMITIVES: &[Primitive] = &[
     cheap("is_sign_positive", 1, Test),
     cheap("is_sign_negative", 1, Test),
     cheap("is_multiple_of", 2, Test),
+    cheap("isqrt", 1, Integer),
     cheap("pow", 2, Integer),
     cheap("saturating_add", 2, Integer),
     cheap("saturating_sub", 2, Integer),
@@ -158,6 +159,14 @@ impl Primitive {
 
     /// Whether it can panic when given integers.
     pub fn may_panic(&self) -> bool {
-        ["div_ceil", "div_euclid", "rem_euclid", "pow", "abs"].contains(&self.name)
+        [
+            "div_ceil",
+            "div_euclid",
+            "rem_euclid",
+            "pow",
+            "abs",
+            "isqrt",
+        ]
+        .contains(&self.name)
     }
 }

@@ -3,12 +3,12 @@
 use super::capitals::Respelt;
 use super::env::{Context, Frame, Jump};
 use super::external::Callee;
-use super::foreign::assigned_variables;
+use super::foreign::{assigned_variables, is_plain_place};
 use super::infer::Class;
 use super::shape::{Shape, arguments};
 use super::value::{Nature, Value};
 use super::{Failure, Lowered, Lowerer, refuse, segments};
-use crate::compile::catalog::{Meaning, Member, Namespace, is_as_written};
+use crate::compile::catalog::{Meaning, Namespace, is_as_written};
 use crate::compile::ir::Ty;
 use crate::model::{Function, Item, types};
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
@@ -139,7 +139,7 @@ impl Lowerer {
                 call,
             ),
             Meaning::Outside(outside) if super::library::is_library(&outside) => {
-                blame(name, self.call_library(name, call))
+                self.call_library(&outside[outside.len() - 1], call)
             }
             Meaning::Outside(outside)
                 if self.external.contains(name)
@@ -173,125 +173,68 @@ impl Lowerer {
         }
     }
 
-    /// The members of this name that the type has, each with what its `impl` makes of the generics.
-    pub(super) fn candidates(&mut self, name: &str, owner: &Shape) -> Vec<(Member, Context)> {
-        let mut found = Vec::new();
-        for member in self.catalog.members(name) {
-            let mut context = Context::new(member.scope);
-            context.declare(&member.block.generics, &[]);
-            context.infer(&member.block.self_ty, owner);
-            let shape = self.shape_in(&Rc::new(context.clone()), &member.block.self_ty);
-            if self.fits(&shape, owner) {
-                context.generics.insert(
-                    "Self".into(),
-                    if matches!(shape, Shape::Unknown) {
-                        owner.clone()
-                    } else {
-                        shape
+    /// The type of a call to unmarked code, if its signature is in sight and says that it is a scalar.
+    /// It is `Discarded` for a call that never returns.
+    pub(super) fn declared_result(&mut self, call: &Expr) -> Option<Shape> {
+        let (signature, scope) = match call {
+            Expr::Call(it) => {
+                let Expr::Path(ExprPath {
+                    path, qself: None, ..
+                }) = &*it.func
+                else {
+                    return None;
+                };
+                path.get_ident()
+                    .is_none_or(|name| self.frame.variable(name).is_none())
+                    .then_some(())?;
+                match self.catalog.resolve(
+                    self.frame.context.scope,
+                    &segments(path),
+                    Namespace::Values,
+                ) {
+                    Meaning::Item(Item::Other(it), scope) => match &it.syntax {
+                        syn::Item::Fn(it) if is_as_written(&it.attrs) => (it.sig.clone(), scope),
+                        _ => return None,
                     },
-                );
-                context.member = Some(member.clone());
-                found.push((member, context));
-            }
-        }
-        found
-    }
-
-    /// Calls the one member that the arguments fit. The first is the receiver, if there is one.
-    pub(super) fn call_member(
-        &mut self,
-        mut candidates: Vec<(Member, Context)>,
-        mut call: Call,
-    ) -> Lowered<Value> {
-        if candidates.len() > 1 {
-            let values = call.args.iter().map(|arg| self.arg(arg, &Shape::Unknown));
-            let values: Vec<Value> = values.collect::<Lowered<_>>()?;
-            candidates.retain(|(member, context)| match &member.item {
-                Some((item, _)) => {
-                    signature(item).is_none_or(|it| self.accepts(it, context, &values))
+                    Meaning::Outside(path)
+                        if path == ["std", "process", "exit"]
+                            || path == ["std", "process", "abort"] =>
+                    {
+                        return Some(Shape::Discarded);
+                    }
+                    _ => return None,
                 }
-                None => true,
-            });
-            call.args = values.into_iter().map(Arg::Value).collect();
+            }
+            Expr::MethodCall(it) if is_plain_place(&it.receiver) => {
+                let receiver = self.nested(|this| {
+                    this.expr(&it.receiver, &Shape::Unknown)
+                        .map(|it| this.peeled(it))
+                });
+                let (owner @ Shape::Record(..), name) =
+                    (self.shape_of(&receiver.ok()?.1), it.method.to_string())
+                else {
+                    return None;
+                };
+                match &self.candidates(&name, &owner)[..] {
+                    [(member, _)] if member.block.generics.params.is_empty() => {
+                        match member.associated(&name)? {
+                            syn::ImplItem::Fn(it) => (it.sig.clone(), member.scope),
+                            _ => return None,
+                        }
+                    }
+                    _ => return None,
+                }
+            }
+            _ => return None,
+        };
+        let context = Context::of_item(scope, &signature.generics, &[]);
+        match &signature.output {
+            syn::ReturnType::Type(_, ty) if signature.asyncness.is_none() => match &**ty {
+                syn::Type::Never(_) => Some(Shape::Discarded),
+                _ => Some(self.shape_in(&context, ty)).filter(|it| matches!(it, Shape::Scalar(_))),
+            },
+            _ => None,
         }
-        match (candidates.pop(), candidates.is_empty()) {
-            (
-                Some((
-                    Member {
-                        item: Some((item, scope)),
-                        ..
-                    },
-                    context,
-                )),
-                true,
-            ) => {
-                // A trait's twin may not be in scope.
-                let is_inherent = context
-                    .member
-                    .as_ref()
-                    .is_some_and(|it| it.block.trait_.is_none());
-                let owner = context
-                    .generics
-                    .get("Self")
-                    .cloned()
-                    .filter(|_| is_inherent);
-                let callee = owner
-                    .as_ref()
-                    .zip(signature(&item))
-                    .map(|(owner, it)| Callee::Method(owner, &it.ident));
-                self.call_item(&item, callee, Context { scope, ..context }, call)
-            }
-            _ => {
-                refuse("this method is not marked code that can be seen from here, or is ambiguous")
-            }
-        }
-    }
-
-    fn accepts(&mut self, signature: &Signature, context: &Context, values: &[Value]) -> bool {
-        let mut context = context.clone();
-        context.declare(&signature.generics, &[]);
-        let context = Rc::new(context);
-        let fits = |(param, value): (&FnArg, &Value)| match (
-            self.shape_in(&context, &types::of_param(param)),
-            self.shape_of(value),
-        ) {
-            (Shape::Ref(_, expected), Shape::Ref(_, found)) => {
-                matches!((&*expected, &*found), (Shape::Seq(..), Shape::Seq(..)))
-                    || self.fits(&expected, &found)
-            }
-            (expected, found) => self.fits(&expected, &found),
-        };
-        signature.inputs.len() == values.len() && signature.inputs.iter().zip(values).all(fits)
-    }
-
-    /// An operator of the user's, by the name of its trait's method.
-    pub(super) fn overloaded(&mut self, name: &str, values: Vec<Value>) -> Lowered<Value> {
-        let owner = match self.shape_of(&values[0]) {
-            Shape::Ref(_, to)
-                if name.starts_with("index")
-                    || name.starts_with("deref")
-                    || name.ends_with("_assign") =>
-            {
-                *to
-            }
-            other => other,
-        };
-        let trait_name = name.replace('_', "");
-        let mut candidates = self.candidates(name, &owner);
-        candidates.retain(|(member, _)| {
-            let last = member
-                .block
-                .trait_
-                .as_ref()
-                .and_then(|it| it.0.segments.last());
-            last.is_some_and(|it| it.ident.to_string().to_lowercase() == trait_name)
-        });
-        let accepts = |this: &mut Self, it: &(Member, Context)| {
-            let signature = it.0.item.as_ref().and_then(|it| signature(&it.0));
-            signature.is_none_or(|signature| this.accepts(signature, &it.1, &values))
-        };
-        candidates.retain(|it| accepts(self, it));
-        self.call_member(candidates, Call::of(values, &Shape::Unknown))
     }
 
     pub(super) fn call_item(
@@ -444,7 +387,7 @@ impl Lowerer {
             signature,
             body,
             doubtful,
-        } = self.respelt(context.scope, &function.sig, body);
+        } = self.respelt(&context, &function.sig, body);
         context.doubtful = doubtful.into();
         self.in_frame(Frame::new(context.into()), |this| {
             let result = this.result_shape(&signature);
@@ -504,7 +447,7 @@ pub fn signature(item: &Item) -> Option<&Signature> {
     }
 }
 
-fn has_conditional_code(tokens: TokenStream) -> bool {
+pub fn has_conditional_code(tokens: TokenStream) -> bool {
     let mut after_hash = false;
     tokens.into_iter().any(|token| {
         let is_attribute = std::mem::replace(

@@ -4,8 +4,10 @@
 //! pattern is respelt `N @ _`, which can be nothing else.
 
 use super::Lowerer;
+use super::env::Context;
 use super::foreign::{identifiers, is_binding};
-use crate::compile::catalog::{Meaning, Namespace, ScopeId};
+use super::shape::Shape;
+use crate::compile::catalog::{Meaning, Namespace};
 use crate::model::Item;
 use quote::ToTokens;
 use std::borrow::Cow;
@@ -77,6 +79,19 @@ impl VisitMut for Respell {
     }
 }
 
+/// Writes a type's name for `Self`.
+struct NameSelf<'a>(&'a Ident);
+
+impl VisitMut for NameSelf<'_> {
+    fn visit_ident_mut(&mut self, ident: &mut Ident) {
+        if ident == "Self" {
+            *ident = self.0.clone();
+        }
+    }
+
+    fn visit_item_mut(&mut self, _: &mut syn::Item) {}
+}
+
 /// A function's text with its variables respelt.
 pub struct Respelt<'a> {
     pub signature: Cow<'a, Signature>,
@@ -88,7 +103,7 @@ pub struct Respelt<'a> {
 impl Lowerer {
     pub(super) fn respelt<'a>(
         &mut self,
-        scope: ScopeId,
+        context: &Context,
         signature: &'a Signature,
         body: &'a Block,
     ) -> Respelt<'a> {
@@ -98,9 +113,9 @@ impl Lowerer {
         let (mut signature, mut body) = (Cow::Borrowed(signature), Cow::Borrowed(body));
         let (mut variables, mut doubtful) = (HashSet::new(), HashSet::new());
         for name in &names.in_patterns {
-            let meaning = self
-                .catalog
-                .resolve(scope, &[name.to_string()], Namespace::Values);
+            let meaning =
+                self.catalog
+                    .resolve(context.scope, &[name.to_string()], Namespace::Values);
             match meaning {
                 Meaning::Item(Item::Other(_), _) => {}
                 _ if names.irrefutable.contains(name) => drop(variables.insert(name.clone())),
@@ -113,6 +128,17 @@ impl Lowerer {
                     doubtful.extend(is_used.then(|| name.clone()));
                 }
             }
+        }
+        // Patterns on an enum are passed through, to a place where `Self` is something else.
+        if let (Some(Shape::Foreign(_)), Some(member)) =
+            (context.generics.get("Self"), &context.member)
+            && let syn::Type::Path(owner) = &*member.block.self_ty
+            && let Some(name) = owner
+                .path
+                .get_ident()
+                .filter(|_| member.block.trait_.is_none())
+        {
+            NameSelf(name).visit_block_mut(body.to_mut());
         }
         if !variables.is_empty() {
             let mut respell = Respell(variables);

@@ -1,11 +1,11 @@
-//! Blocks, branches, loops and jumps.
+//! Blocks, branches and jumps.
 
 use super::env::{Context, Jump, Target};
 use super::expr::peel;
 use super::foreign::is_plain_place;
 use super::pattern::has_ref_mut;
 use super::shape::Shape;
-use super::value::{Access, Late, Value};
+use super::value::{Access, Foreign, Late, Nature, Value};
 use super::{Lowered, Lowerer, refuse};
 use crate::compile::ir::{self, Atom, Block, Role, Ty};
 use std::rc::Rc;
@@ -177,12 +177,14 @@ impl Lowerer {
         let code = self
             .verbatim_code(expr, Role::Opaque)?
             .map(|place| quote::quote!((#place)));
-        let nature = super::value::Nature::Variable;
-        Ok(Value::Foreign(super::value::Foreign {
-            code,
-            scalar: None,
-            nature,
-        }))
+        let root = super::foreign::root(expr).and_then(|name| self.frame.variable(name));
+        let is_shared = root.is_some_and(|it| matches!(it.1, Value::Ref { mutable: false, .. }));
+        let nature = if is_shared {
+            Nature::Shared
+        } else {
+            Nature::Variable
+        };
+        Ok(Value::Foreign(Foreign::new(code, nature)))
     }
 
     pub(super) fn branch(
@@ -274,7 +276,7 @@ impl Lowerer {
     }
 
     /// Runs `then` if all the conditions hold, with the variables of their `let`s in scope.
-    fn if_holds(
+    pub(super) fn if_holds(
         &mut self,
         conditions: &[&Expr],
         then: &mut dyn FnMut(&mut Self) -> Lowered<()>,
@@ -299,7 +301,8 @@ impl Lowerer {
         then: &mut dyn FnMut(&mut Self) -> Lowered<()>,
     ) -> Lowered<()> {
         if let Pat::Guard(it) = pattern {
-            if value.is_foreign() && !self.binds_nothing(&it.pat) {
+            let may_move = matches!(&value, Value::Foreign(it) if it.nature != Nature::Shared);
+            if may_move && !self.binds_nothing(&it.pat) {
                 return refuse(
                     "a guard on a pattern of an unmarked type is outside the numeric core",
                 );
@@ -440,95 +443,9 @@ impl Lowerer {
             None => self.block(&it.block, hint),
         }
     }
-
-    fn iteration(&mut self, label: &Option<Label>, body: &syn::Block) -> Lowered<()> {
-        let hint = &Shape::Discarded;
-        self.with_target(Jump::Continue, label.as_ref(), hint, |this, _| {
-            this.block(body, hint)
-        })
-        .map(drop)
-    }
-
-    pub(super) fn for_loop(&mut self, it: &syn::ExprForLoop) -> Lowered<Value> {
-        let source = self.operand(&it.expr, &Shape::Unknown)?;
-        let iter = self.iterator_over(source)?;
-        self.with_target(
-            Jump::Break,
-            it.label.as_ref(),
-            &Shape::Discarded,
-            |this, _| {
-                this.drive(&iter, &mut |this, item| {
-                    this.scoped(|this| {
-                        this.bind(&it.pat, item)?;
-                        this.iteration(&it.label, &it.body)
-                    })
-                })?;
-                Ok(Value::unit())
-            },
-        )
-    }
-
-    pub(super) fn endless(
-        &mut self,
-        label: &Option<Label>,
-        condition: Option<&Expr>,
-        body: &syn::Block,
-        hint: &Shape,
-    ) -> Lowered<Value> {
-        self.with_target(Jump::Break, label.as_ref(), hint, |this, out| {
-            this.forever(|this| match condition {
-                None => this.iteration(label, body),
-                Some(condition) if has_let(condition) => {
-                    let round = |this: &mut Self, next: &Rc<Target>| {
-                        this.if_holds(&conjuncts(condition), &mut |this| {
-                            this.iteration(label, body)?;
-                            this.leave(next, Value::unit()).map(drop)
-                        })?;
-                        this.leave(out, Value::unit())
-                    };
-                    this.with_target(Jump::Named, None, &Shape::Discarded, round)
-                        .map(drop)
-                }
-                Some(condition) => {
-                    let holds = this.scalar_expr(condition, Ty::Bool)?;
-                    this.leave_unless(holds, out)?;
-                    this.iteration(label, body)
-                }
-            })?;
-            Ok(Value::Never)
-        })
-    }
-
-    pub(super) fn leave_unless(&mut self, holds: Atom, target: &Target) -> Lowered<()> {
-        let fails = self.out().not(holds);
-        self.when(fails, |this| this.leave(target, Value::unit()).map(drop))
-    }
-
-    /// A loop that only a jump ends.
-    pub(super) fn forever(&mut self, body: impl FnMut(&mut Self) -> Lowered<()>) -> Lowered<()> {
-        let again = self.out().cell("again", Atom::TRUE);
-        let body = self.loop_body(body)?;
-        self.push(ir::Stmt::Repeat(body, again));
-        Ok(())
-    }
-
-    /// A loop may read an option above the statement that first gives it a payload. Then the body
-    /// was lowered for an option that is always `None`, and is lowered again.
-    pub(super) fn loop_body(
-        &mut self,
-        mut body: impl FnMut(&mut Self) -> Lowered<()>,
-    ) -> Lowered<Block> {
-        loop {
-            let mark = self.unset_mark();
-            let (block, ()) = self.nested(&mut body)?;
-            if !self.was_set_since(mark) {
-                return Ok(block);
-            }
-        }
-    }
 }
 
-fn conjuncts(condition: &Expr) -> Vec<&Expr> {
+pub fn conjuncts(condition: &Expr) -> Vec<&Expr> {
     match condition {
         Expr::Binary(it) if matches!(it.op, BinOp::And(_)) => {
             [conjuncts(&it.left), vec![&it.right]].concat()
@@ -537,7 +454,7 @@ fn conjuncts(condition: &Expr) -> Vec<&Expr> {
     }
 }
 
-fn has_let(condition: &Expr) -> bool {
+pub fn has_let(condition: &Expr) -> bool {
     conjuncts(condition)
         .iter()
         .any(|it| matches!(it, Expr::Let(_)))

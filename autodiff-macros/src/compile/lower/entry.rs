@@ -8,7 +8,7 @@ use super::shape::Shape;
 use super::value::{Access, Path, Value};
 use super::{Failure, Lowered, Lowerer, refuse};
 use crate::compile::Decline;
-use crate::compile::catalog::{Catalog, Meaning, Namespace};
+use crate::compile::catalog::{Catalog, Meaning, Namespace, ScopeId};
 use crate::compile::ir::{Block, Expr, Mem, Program, Role, Shadowed, Step, Stmt, Storage, Ty};
 use crate::lift::Lifter;
 use crate::model::{Activity, Derivative, Engine, Item, Mode, Param, Unit};
@@ -117,7 +117,7 @@ fn attempt(
     body.append(&mut lowerer.block);
     declare_at_anchors(&mut body, &mut lowerer.anchored);
     *hindsight = lowerer.hindsight;
-    if hindsight.review(&body) {
+    if hindsight.review(&body, |var| lowerer.types.is_known(lowerer.symbols.ty(var))) {
         return Ok(None);
     }
     let mut program = Program {
@@ -235,7 +235,7 @@ impl Lowerer {
                 || it
                     .spelling
                     .as_ref()
-                    .is_some_and(|ty| self.holds_no_float(ty))
+                    .is_some_and(|ty| self.holds_no_float(self.home, ty, 0))
         }) {
             return Ok(());
         }
@@ -246,11 +246,28 @@ impl Lowerer {
         Err(Failure::Outside(Decline::at(param.ident.span(), &reason)))
     }
 
-    fn holds_no_float(&mut self, ty: &Type) -> bool {
-        identifiers(ty.to_token_stream()).iter().map(Ident::to_string).all(|name| {
-            match self.catalog.resolve(self.home, std::slice::from_ref(&name), Namespace::Types) {
-                Meaning::Item(Item::Other(it), _) => matches!(&it.syntax, syn::Item::Enum(it) if it.variants.iter().all(|it| it.fields.is_empty())),
-                Meaning::Outside(_) => ["String", "str", "char", "static", "i128", "u128"].contains(&name.as_str()),
+    fn holds_no_float(&mut self, scope: ScopeId, ty: &Type, depth: usize) -> bool {
+        const DEEPEST: usize = 4;
+        const PLAIN: [&str; 9] = [
+            "Box", "Option", "String", "Vec", "char", "i128", "static", "str", "u128",
+        ];
+        identifiers(ty.to_token_stream()).iter().all(|name| {
+            let name = name.to_string();
+            match self
+                .catalog
+                .resolve(scope, std::slice::from_ref(&name), Namespace::Types)
+            {
+                Meaning::Item(Item::Other(it), home) if depth < DEEPEST => match &it.syntax {
+                    syn::Item::Enum(it) if it.generics.params.is_empty() => {
+                        let mut fields = it.variants.iter().flat_map(|it| &it.fields);
+                        fields.all(|field| self.holds_no_float(home, &field.ty, depth + 1))
+                    }
+                    _ => false,
+                },
+                Meaning::Outside(path) if path == [name.as_str()] => {
+                    PLAIN.contains(&name.as_str())
+                        || Ty::named(&name).is_some_and(|ty| !ty.is_float())
+                }
                 _ => false,
             }
         })

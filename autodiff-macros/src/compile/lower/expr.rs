@@ -62,8 +62,16 @@ impl Lowerer {
             .within
             .extend(callers.map(|it| it.sig.ident.to_string()));
         let why = self.why.clone();
-        self.verbatim(expr, hint, Role::Opaque)
-            .map_err(|_| Failure::Outside(why))
+        let declared = self.declared_result(expr);
+        self.why = why.clone();
+        let value = match (&declared, hint) {
+            (Some(never @ Shape::Discarded), _) => self
+                .verbatim(expr, never, Role::Opaque)
+                .map(|_| Value::Never),
+            (Some(declared), Shape::Unknown) => self.verbatim(expr, declared, Role::Opaque),
+            _ => self.verbatim(expr, hint, Role::Opaque),
+        };
+        value.map_err(|_| Failure::Outside(why))
     }
 
     /// Drops the statements from `start` on. A call among them that was passed through is the
@@ -267,10 +275,15 @@ impl Lowerer {
             array @ Shape::Seq(Kind::Slice | Kind::Array(_), _) => array.clone(),
             _ => Shape::Unknown,
         };
-        // A free name, such as a closure's capture, must be borrowed where it is and not moved here first.
+        let start = self.block.len();
+        let to = self.place(&it.expr, mutable, &hint)?;
+        // What was passed through has been moved to a variable, and must be borrowed where it was.
+        let was_moved = self.block[start..]
+            .iter()
+            .any(|it| matches!(it, ir::Stmt::Foreign(_)));
         let is_variable = matches!(peel(&it.expr), Expr::Path(name) if name.path.get_ident().is_some_and(|name| self.frame.variable(name).is_some()));
-        match self.place(&it.expr, mutable, &hint)? {
-            Value::Foreign(_) if !is_variable => {
+        match to {
+            Value::Foreign(_) if was_moved || mutable && !is_variable => {
                 // A borrowed temporary is kept in a variable, which ends with the statement.
                 self.foreign_variables += usize::from(!super::foreign::is_plain_place(&it.expr));
                 refuse("this type is outside the numeric core")
@@ -328,12 +341,19 @@ impl Lowerer {
     }
 
     fn range(&mut self, it: &syn::ExprRange) -> Lowered<Value> {
+        if self.hindsight.is_opaque(it.limits.span()) {
+            return refuse("the type of this range is not known");
+        }
         let mut ends = Vec::new();
         for end in [&it.start, &it.end] {
             ends.push(match end {
                 Some(end) => {
                     let value = self.expr(end, &Shape::Unknown)?;
-                    Value::Scalar(self.scalar(value)?)
+                    let (is_foreign, end) = (value.is_foreign(), self.scalar(value)?);
+                    if is_foreign {
+                        self.hindsight.note_end(end, it.limits.span());
+                    }
+                    Value::Scalar(end)
                 }
                 None => Value::unit(),
             });

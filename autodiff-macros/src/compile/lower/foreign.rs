@@ -4,21 +4,21 @@
 //! an active value reaches such code.
 
 mod mentions;
+mod narrow;
+mod scope;
 
-use super::env::Context;
 use super::infer::Class;
-use super::shape::Shape;
-use super::value::{Foreign, Nature, Value};
+use super::shape::{Kind, Shape};
+use super::value::{Foreign, Nature, Seq, Value};
 use super::{Lowered, Lowerer, refuse};
-use crate::compile::catalog::{Meaning, Namespace};
+
 use crate::compile::ir::{self, Atom, Expr, Hole, Invariant, Role, Stmt, replace_idents};
 use mentions::Mentions;
 pub use mentions::{
-    assigned_variables, first_names, identifiers, is_binding, is_plain_place, may_write,
+    assigned_variables, first_names, identifiers, is_binding, is_plain_place, may_write, root,
 };
-use proc_macro2::{Ident, TokenStream, TokenTree};
+use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote};
-use std::rc::Rc;
 
 /// Rust with holes for our values.
 #[derive(Clone)]
@@ -83,23 +83,32 @@ fn renumber(tokens: TokenStream, by: usize) -> TokenStream {
 
 impl Foreign {
     pub fn named(name: &Ident, nature: Nature) -> Foreign {
-        let code = Code::plain(name.to_token_stream());
+        Foreign::new(Code::plain(name.to_token_stream()), nature)
+    }
+
+    pub fn new(code: Code, nature: Nature) -> Foreign {
         Foreign {
             code,
             scalar: None,
             nature,
+            ty: None,
         }
     }
 
-    pub fn dereferenced(self) -> Foreign {
-        Foreign {
-            code: self.code.map(|place| quote!((*#place))),
-            scalar: None,
-            nature: match self.nature {
-                Nature::Temporary => Nature::Variable,
-                other => other,
-            },
+    /// The value, now known to have this shape.
+    pub fn of_shape(mut self, shape: &Shape) -> Foreign {
+        if let Shape::Foreign(Some(ty)) = shape {
+            self.ty = Some(ty.clone());
         }
+        self
+    }
+
+    pub fn dereferenced(self) -> Foreign {
+        let nature = match self.nature {
+            Nature::Temporary => Nature::Variable,
+            other => other,
+        };
+        Foreign::new(self.code.map(|place| quote!((*#place))), nature)
     }
 
     pub fn borrowed(&self, mutable: bool) -> Foreign {
@@ -107,6 +116,7 @@ impl Foreign {
         let code = self.code.clone().map(|place| quote!((&#mutability #place)));
         Foreign {
             code,
+            ty: None,
             ..self.clone()
         }
     }
@@ -197,7 +207,13 @@ impl Lowerer {
 
     /// Moves or copies a foreign value into a variable of its own.
     pub(super) fn moved(&mut self, foreign: &Foreign) -> Value {
-        self.kept(foreign.code.clone(), None, Nature::Temporary, Role::Opaque)
+        match self.kept(foreign.code.clone(), None, Nature::Temporary, Role::Opaque) {
+            Value::Foreign(moved) => Value::Foreign(Foreign {
+                ty: foreign.ty.clone(),
+                ..moved
+            }),
+            other => other,
+        }
     }
 
     pub(super) fn kept(
@@ -226,11 +242,7 @@ impl Lowerer {
     ) -> Lowered<Value> {
         if let Some(tokens) = self.invariant_expr(expr) {
             let code = Code::plain(tokens);
-            return Ok(Value::Foreign(Foreign {
-                code,
-                scalar: None,
-                nature: Nature::Invariant,
-            }));
+            return Ok(Value::Foreign(Foreign::new(code, Nature::Invariant)));
         }
         let outer = std::mem::take(&mut self.write_backs);
         let code = self.verbatim_code(expr, role);
@@ -265,6 +277,13 @@ impl Lowerer {
 
     /// The expression with our variables put in.
     pub(super) fn verbatim_code(&mut self, expr: &syn::Expr, role: Role) -> Lowered<Code> {
+        self.scoped(|this| {
+            let expr = this.narrowed(expr)?;
+            this.with_holes(&expr, role)
+        })
+    }
+
+    fn with_holes(&mut self, expr: &syn::Expr, role: Role) -> Lowered<Code> {
         let mut mentions = Mentions::of(expr)?;
         let (mut codes, mut names, mut prefix) = (Vec::new(), Vec::new(), Vec::new());
         let mut free = mentions.types.clone();
@@ -275,12 +294,33 @@ impl Lowerer {
             };
             let (bound, value) = (bound.clone(), value.clone());
             let written = role == Role::Opaque && mention.may_write && value.is_writable();
+            let is_unique =
+                role == Role::Opaque && matches!(self.shape_of(&value), Shape::Ref(true, _));
             let code = match self.settled(value) {
                 Value::Ref { .. } if mention.is_replaced => {
                     return refuse("unmarked code may make this reference point elsewhere");
                 }
                 Value::Ref { mutable, to } => {
                     self.built(Value::reference(mutable && role == Role::Opaque, *to), role)?
+                }
+                // A vector that is moved gives a copy, since the reverse sweep may read it again.
+                Value::Seq(seq) if mention.is_given && seq.kind == Kind::Vec => self.place_code(
+                    Value::Seq(Seq {
+                        whole: false,
+                        ..seq
+                    }),
+                    written,
+                    role,
+                )?,
+                Value::Record(record)
+                    if mention.is_given
+                        && mention.count == 1
+                        && record
+                            .fields
+                            .iter()
+                            .any(|it| matches!(it, Value::Seq(it) if it.kind == Kind::Vec)) =>
+                {
+                    self.place_code(Value::record(record.kind, record.fields), written, role)?
                 }
                 value => self.place_code(value, written, role)?,
             };
@@ -303,6 +343,12 @@ impl Lowerer {
                 };
                 prefix.push((codes.len(), alias.clone(), by_value));
                 mentions.aliases.push((name, alias));
+            } else if is_unique && mention.count > 1 {
+                // Two borrows of the place would clash where two uses of one reference do not.
+                let alias = self.fresh_name("borrowed");
+                names.push((codes.len(), name));
+                codes.push(Code::plain(alias.to_token_stream()));
+                prefix.push((codes.len(), alias, true));
             } else {
                 names.push((codes.len(), name));
             }
@@ -310,7 +356,7 @@ impl Lowerer {
         }
         let context = self.frame.context.clone();
         if !free.iter().all(|name| self.means_the_same(&context, name))
-            || mentions.has_methods && !self.has_same_traits(&context)
+            || mentions.has_methods && self.catalog.has_other_traits(context.scope, self.home)
         {
             return refuse(
                 "it calls unmarked code from inside another module or a generic function",
@@ -347,140 +393,4 @@ impl Lowerer {
         let value = self.frame.variable(name).map(|it| it.1);
         value.is_some_and(|it| matches!(self.shape_of(it), Shape::Scalar(_) | Shape::Ref(false, _)))
     }
-
-    /// The expression as the derivative would write it, if it is a constant or a field behind a
-    /// shared argument, perhaps with arithmetic that cannot panic.
-    fn invariant_expr(&mut self, expr: &syn::Expr) -> Option<TokenStream> {
-        use syn::Expr::*;
-        let is_float =
-            |expr: &syn::Expr| matches!(expr, Lit(it) if matches!(it.lit, syn::Lit::Float(_)));
-        Some(match expr {
-            Lit(it) if is_float(expr) => quote!(#it),
-            Paren(syn::ExprParen { expr, .. }) | Group(syn::ExprGroup { expr, .. }) => {
-                self.invariant_expr(expr)?
-            }
-            Field(it) => {
-                let (base, member) = (self.invariant_expr(&it.base)?, &it.member);
-                quote!(#base.#member)
-            }
-            Binary(it) if is_float(&it.left) || is_float(&it.right) => {
-                let (left, op, right) = (
-                    self.invariant_expr(&it.left)?,
-                    it.op,
-                    self.invariant_expr(&it.right)?,
-                );
-                matches!(
-                    op,
-                    syn::BinOp::Add(_)
-                        | syn::BinOp::Sub(_)
-                        | syn::BinOp::Mul(_)
-                        | syn::BinOp::Div(_)
-                )
-                .then_some(())?;
-                quote!((#left #op #right))
-            }
-            Path(it) => match it
-                .path
-                .get_ident()
-                .and_then(|name| self.frame.variable(name))
-            {
-                Some((_, value)) => match self.peeled(value.clone()) {
-                    Value::Foreign(Foreign {
-                        code,
-                        nature: Nature::Invariant,
-                        ..
-                    }) => self.fixed_tokens(&code)?,
-                    _ => return None,
-                },
-                None => {
-                    let name = it.path.segments.last()?.ident.to_string();
-                    let context = self.frame.context.clone();
-                    (!name.contains(char::is_lowercase) && self.is_nameable(&context, &quote!(#it)))
-                        .then(|| quote!(#it))?
-                }
-            },
-            _ => return None,
-        })
-    }
-
-    /// Code that needs none of our variables.
-    fn fixed_tokens(&self, code: &Code) -> Option<TokenStream> {
-        match &code.holes[..] {
-            [] => Some(code.tokens.clone()),
-            [Hole::Place { place, steps, .. }]
-                if place.indices.is_empty() && code.tokens.clone().into_iter().count() == 1 =>
-            {
-                Some(crate::compile::emit::native_path(
-                    &self.symbols,
-                    place.mem,
-                    *steps,
-                    std::iter::empty(),
-                ))
-            }
-            _ => None,
-        }
-    }
-
-    /// Whether these tokens mean in the derivative what they mean where they were written.
-    pub(super) fn is_nameable(&mut self, context: &Rc<Context>, tokens: &TokenStream) -> bool {
-        let mut follows_path = false;
-        tokens.clone().into_iter().all(|token| {
-            let is_first = !std::mem::replace(
-                &mut follows_path,
-                matches!(&token, TokenTree::Punct(it) if it.as_char() == ':'),
-            );
-            match token {
-                TokenTree::Group(group) => self.is_nameable(context, &group.stream()),
-                TokenTree::Ident(name) if is_first => self.means_the_same(context, &name),
-                TokenTree::Punct(punct) => punct.as_char() != '\'' || context.is_entry,
-                _ => true,
-            }
-        })
-    }
-
-    fn means_the_same(&mut self, context: &Context, name: &Ident) -> bool {
-        let text = name.to_string();
-        if context.generics.contains_key(&text) || text == "Self" {
-            return context.is_entry;
-        }
-        if self.arguments.contains(name) {
-            return false;
-        }
-        let same_module = self.catalog.module(context.scope) == self.catalog.module(self.home);
-        if context.scope == self.home
-            || text == "crate"
-            || ["self", "super"].contains(&text.as_str()) && same_module
-        {
-            return true;
-        }
-        [Namespace::Values, Namespace::Types]
-            .into_iter()
-            .all(|namespace| {
-                let path = [text.clone()];
-                match [context.scope, self.home]
-                    .map(|scope| self.catalog.resolve(scope, &path, namespace))
-                {
-                    [Meaning::Item(_, a), Meaning::Item(_, b)]
-                    | [Meaning::Module(a), Meaning::Module(b)] => a == b,
-                    // A name that neither scope is seen to define may come from a glob in either.
-                    [Meaning::Outside(a), Meaning::Outside(b)] => {
-                        a == b && (same_module || a.len() > 1 || is_in_prelude(&text))
-                    }
-                    _ => false,
-                }
-            })
-    }
-
-    fn has_same_traits(&self, context: &Context) -> bool {
-        !self.catalog.imports_between(context.scope, self.home)
-    }
-}
-
-/// Whether the name means the same in any module that does not define or import it.
-fn is_in_prelude(name: &str) -> bool {
-    const NAMES: [&str; 13] = [
-        "Box", "Err", "None", "Ok", "Option", "Result", "Some", "String", "Vec", "char", "core",
-        "std", "str",
-    ];
-    NAMES.contains(&name) || ir::Ty::named(name).is_some()
 }

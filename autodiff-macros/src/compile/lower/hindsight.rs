@@ -22,6 +22,8 @@ pub struct Hindsight {
     opaque: HashSet<Site>,
     /// The foreign values that this lowering has taken for numbers.
     guesses: Vec<(Var, Site)>,
+    /// The foreign ends of ranges, which are numbers, but perhaps of a type that nothing reveals.
+    ends: Vec<(Var, Site)>,
 }
 
 impl Hindsight {
@@ -29,11 +31,18 @@ impl Hindsight {
         !self.opaque.is_empty() && self.opaque.contains(&site(span))
     }
 
+    pub fn note_end(&mut self, end: Atom, span: Span) {
+        self.ends.extend(end.var().map(|var| (var, site(span))));
+    }
+
     /// Ends a lowering that made this code, and says whether another would know more.
-    pub fn review(&mut self, code: &Block) -> bool {
-        let doubted = doubts_that_reach_foreign_code(code, &std::mem::take(&mut self.guesses));
-        let before = self.opaque.len();
-        self.opaque.extend(doubted);
+    pub fn review(&mut self, code: &Block, has_type: impl Fn(Var) -> bool) -> bool {
+        let (guesses, before) = (std::mem::take(&mut self.guesses), self.opaque.len());
+        self.opaque
+            .extend(doubts_that_reach_foreign_code(code, &guesses));
+        let all = guesses.into_iter().chain(self.ends.drain(..));
+        self.opaque
+            .extend(all.filter(|it| !has_type(it.0)).map(|it| it.1));
         self.opaque.len() > before
     }
 }

@@ -97,6 +97,10 @@ impl Inference {
         })
     }
 
+    pub fn is_known(&self, ty: Ty) -> bool {
+        self.finally(ty).is_some()
+    }
+
     /// Writes the inferred types into the program.
     pub fn apply(&self, Program { symbols, body }: &mut Program) -> Result<(), Decline> {
         let mut used = HashSet::new();

@@ -4,10 +4,14 @@ use super::call::Call;
 use super::shape::{Kind, Shape};
 use super::value::{Seq, Value};
 use super::{Lowered, Lowerer, refuse};
-use crate::compile::ir::{Atom, Comparison, Expr, Op, Order, Place, Primitive, Stmt, Ty};
+use crate::compile::ir::{Atom, Comparison, Expr, Op, Order, Place, Primitive, Role, Stmt, Ty};
 
 pub fn is_library(path: &[String]) -> bool {
-    matches!(path, [runtime, module, _] if *runtime == crate::runtime::name() && module == "special")
+    match path {
+        [runtime, module, _] if module == "special" => *runtime == crate::runtime::name(),
+        [runtime, name] if name == "checkpoint" => *runtime == crate::runtime::name(),
+        _ => false,
+    }
 }
 
 impl Lowerer {
@@ -28,12 +32,70 @@ impl Lowerer {
                 };
                 self.log_sum_exp(&x)?
             }
+            (_, "checkpoint", [state, parameters, steps, step]) => {
+                let state = self.arg(state, call.hint)?;
+                let parameters = self.arg(parameters, &Shape::Unknown)?;
+                let steps = self.arg(steps, &Shape::Scalar(Ty::USIZE))?;
+                let (steps, step) = (
+                    self.scalar_of(steps, Ty::USIZE)?,
+                    self.arg(step, &Shape::Unknown)?,
+                );
+                return self.checkpoint(state, &parameters, steps, &step);
+            }
             _ => return refuse("this function is outside the numeric core"),
         };
         Ok(Value::Scalar(result))
     }
 
-    fn float_method(&mut self, ty: Ty, name: &str, x: Atom) -> Atom {
+    /// A loop over segments of `√steps` steps, each of which a reverse sweep runs again.
+    fn checkpoint(
+        &mut self,
+        state: Value,
+        parameters: &Value,
+        steps: Atom,
+        step: &Value,
+    ) -> Lowered<Value> {
+        let (state, root) = (
+            self.mutable("state", state)?,
+            self.unary_method(Ty::USIZE, "isqrt", steps),
+        );
+        let length = self
+            .out()
+            .op(Op::Method(Primitive::MAX), &[root, Atom::usize(1)]);
+        let segments = self
+            .out()
+            .op(Op::Method(Primitive::DIV_CEIL), &[steps, length]);
+        self.counted(segments, |this, segment| {
+            let mut out = this.out();
+            let first = out.mul(segment, length);
+            let left = out.sub(steps, first);
+            let count = out.min(length, left);
+            this.counted(count, |this, offset| {
+                let index = Value::Scalar(this.out().add(first, offset));
+                let args = vec![
+                    Value::reference(true, state.clone()),
+                    parameters.clone(),
+                    index,
+                ];
+                this.apply(step, args, &Shape::Discarded).map(drop)
+            })
+        })?;
+        let is_unread = |stmt: &Stmt| matches!(stmt, Stmt::Foreign(it) if it.role != Role::Sink);
+        match self.block.last_mut() {
+            Some(Stmt::For(it)) if !it.body.iter().any(|stmt| stmt.any(&is_unread)) => {
+                it.reruns = true
+            }
+            // The runtime's own `checkpoint` can tell whether such a step is pure.
+            _ => {
+                return refuse(
+                    "the step of a `checkpoint` runs code that is outside the numeric core",
+                );
+            }
+        }
+        self.finished(state)
+    }
+
+    fn unary_method(&mut self, ty: Ty, name: &str, x: Atom) -> Atom {
         let method = Primitive::named(name).expect("it is in the table");
         self.out().typed(ty, Op::Method(method), &[x])
     }
@@ -50,7 +112,7 @@ impl Lowerer {
         let (at, best) = (self.out().cell("at", zero), self.out().cell("best", lowest));
         self.counted(len, |this, index| {
             let term = this.float_at(x, index)?;
-            let is_nan = this.float_method(Ty::Bool, "is_nan", term);
+            let is_nan = this.unary_method(Ty::Bool, "is_nan", term);
             let mut out = this.out();
             let (so_far, term) = (out.get(best), out.op(Op::Detach, &[term]));
             let is_larger = out.compare(Comparison::Gt, term, so_far);
@@ -66,7 +128,7 @@ impl Lowerer {
         let any = self.out().compare(Comparison::Ne, len, zero);
         self.when(any, |this| {
             let largest = this.float_at(x, at)?;
-            let is_infinite = this.float_method(Ty::Bool, "is_infinite", largest);
+            let is_infinite = this.unary_method(Ty::Bool, "is_infinite", largest);
             let mut out = this.out();
             let (start, goes_on) = (
                 out.bind(Ty::F64, Expr::Literal("0.0".into())),
@@ -84,12 +146,12 @@ impl Lowerer {
                     this.counted(count, |this, index| {
                         let term = this.float_at(&others, index)?;
                         let shifted = this.out().sub(term, largest);
-                        let weight = this.float_method(Ty::F64, "exp", shifted);
+                        let weight = this.unary_method(Ty::F64, "exp", shifted);
                         Ok(this.push(Stmt::Add(Place::cell(sum), weight, Order::Fixed)))
                     })?;
                 }
                 let sum = this.out().get(sum);
-                let excess = this.float_method(Ty::F64, "ln_1p", sum);
+                let excess = this.unary_method(Ty::F64, "ln_1p", sum);
                 Ok(this.push(Stmt::Add(Place::cell(result), excess, Order::Fixed)))
             })
         })?;

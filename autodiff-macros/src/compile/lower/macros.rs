@@ -1,10 +1,12 @@
 //! The standard library's macros.
 
+use super::foreign::identifiers;
 use super::shape::{Kind, Shape};
 use super::value::Value;
 use super::{Failure, Lowered, Lowerer, refuse};
 use crate::compile::Decline;
 use crate::compile::ir::{Atom, Role, Stmt, Ty};
+use proc_macro2::{Ident, TokenStream, TokenTree};
 use quote::quote;
 use syn::parse::{ParseStream, Parser};
 use syn::punctuated::Punctuated;
@@ -14,9 +16,14 @@ impl Lowerer {
     pub(super) fn macro_call(&mut self, call: &Macro, hint: &Shape) -> Lowered<Value> {
         let path = super::segments(&call.path);
         let name = super::standard(&path).unwrap_or_default();
-        if path.len() == 1 && self.catalog.defines_macro(self.frame.context.scope, name) {
-            let reason = "this macro's expansion cannot be seen";
-            return Err(Failure::Limit(Decline::at(call.bang_token.span, reason)));
+        let definitions = self.catalog.macros(self.frame.context.scope, name);
+        if path.len() == 1 && !definitions.is_empty() {
+            // Passing it through would be no better: what it does to our variables cannot be seen.
+            let Some(expansion) = self.expansion(&definitions, call) else {
+                let reason = "this macro's expansion cannot be seen, or names or makes variables";
+                return Err(Failure::Limit(Decline::at(call.bang_token.span, reason)));
+            };
+            return self.block(&expansion, hint);
         }
         let args = || {
             call.parse_body_with(Punctuated::<Expr, Token![,]>::parse_terminated)
@@ -59,6 +66,30 @@ impl Lowerer {
             "eprint" | "eprintln" | "print" | "println" => self.shown(call, &Shape::Discarded),
             _ => refuse("this macro's expansion cannot be seen"),
         }
+    }
+
+    /// The expansion of a user's macro, if hygiene has no bearing on what it means.
+    fn expansion(&mut self, definitions: &[syn::ItemMacro], call: &Macro) -> Option<syn::Block> {
+        let [definition] = definitions else {
+            return None;
+        };
+        let is_conditional = definition.attrs.iter().any(|it| it.path().is_ident("cfg"));
+        self.names += 1;
+        let rules = &definition.mac.tokens;
+        let tokens = crate::lift::expand_macro(&rules.to_string(), call, self.names)?;
+        let (mut written, expanded) = (Vec::new(), identifiers(tokens.clone()));
+        own_words(rules.clone(), &mut written);
+        let names_variable = written
+            .iter()
+            .any(|it| expanded.contains(it) && self.frame.variable(it).is_some());
+        let is_doubtful =
+            is_conditional || names_variable || super::call::has_conditional_code(tokens.clone());
+        let block: syn::Block = syn::parse2(quote!({ #tokens })).ok()?;
+        let declares = block
+            .stmts
+            .iter()
+            .any(|it| matches!(it, syn::Stmt::Local(_) | syn::Stmt::Item(_)));
+        (!is_doubtful && !declares).then_some(block)
     }
 
     /// A macro that turns its arguments into text, which ends their derivatives.
@@ -153,5 +184,22 @@ impl Lowerer {
             }
             _ => refuse("this macro's arguments do not parse"),
         }
+    }
+}
+
+/// The identifiers of a macro's rules, other than its `$` variables and the names of members.
+fn own_words(rules: TokenStream, words: &mut Vec<Ident>) {
+    let mut before = String::new();
+    for token in rules {
+        match &token {
+            TokenTree::Group(group) => own_words(group.stream(), words),
+            TokenTree::Punct(punct) => {
+                before.push(punct.as_char());
+                continue;
+            }
+            _ if before.ends_with('$') || before == "." => {}
+            _ => words.extend(identifiers(token.into())),
+        }
+        before.clear();
     }
 }

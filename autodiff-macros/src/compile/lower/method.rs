@@ -3,10 +3,14 @@
 use super::call::{Arg, Call, signature};
 use super::expr::{is_literal, peel};
 
+use super::env::Context;
 use super::shape::{Kind, RecordKind, Shape};
-use super::value::Value;
+use super::value::{Foreign, Value};
 use super::{Lowered, Lowerer, refuse};
+use crate::compile::catalog::{Meaning, Member, Namespace};
 use crate::compile::ir::{Atom, Behaviour, Comparison, Op, Primitive, Role, Ty};
+use crate::model::Item;
+use std::rc::Rc;
 use syn::{Expr, FnArg, ReceiverKind};
 
 pub fn unknown<T>() -> Lowered<T> {
@@ -46,6 +50,11 @@ impl Lowerer {
                 })?;
                 self.iterator_over(source).map(Value::Iter)
             }
+            Value::Foreign(Foreign { ty: Some(ty), .. })
+                if self.enum_method(&ty, &name).is_some() =>
+            {
+                self.call_on_enum(receiver, &ty, &name, call)
+            }
             // It can only be a float if it takes one of ours in a float's method, for the result.
             Value::Foreign(_)
                 if Primitive::named(&name).is_none()
@@ -76,6 +85,54 @@ impl Lowerer {
             }
             _ => self.method(receiver, &name, call),
         }
+    }
+
+    /// The marked inherent method of this name, if the type is an enum without parameters.
+    fn enum_method(&mut self, ty: &syn::Type, name: &str) -> Option<Member> {
+        let item_at = |this: &mut Self, scope, ty: &syn::Type| {
+            let syn::Type::Path(path) = ty else {
+                return None;
+            };
+            match this
+                .catalog
+                .resolve(scope, &super::segments(&path.path), Namespace::Types)
+            {
+                Meaning::Item(Item::Other(it), _) if it.marked => Some(it),
+                _ => None,
+            }
+        };
+        let item = item_at(self, self.home, ty)?;
+        matches!(&item.syntax, syn::Item::Enum(it) if it.generics.params.is_empty())
+            .then_some(())?;
+        let mut members = self.catalog.members(name);
+        members.retain(|it| {
+            item_at(self, it.scope, &it.block.self_ty).is_some_and(|it| Rc::ptr_eq(&it, &item))
+        });
+        let [member] = <[Member; 1]>::try_from(members).ok()?;
+        let is_plain = member.block.trait_.is_none() && member.item.is_some();
+        (is_plain && receiver_borrow(&member) != Some(true)).then_some(member)
+    }
+
+    /// The enum stays with rustc, and the method's body is inlined around it.
+    fn call_on_enum(
+        &mut self,
+        receiver: Value,
+        ty: &Rc<syn::Type>,
+        name: &str,
+        mut call: Call,
+    ) -> Lowered<Value> {
+        let Some(member) = self.enum_method(ty, name) else {
+            return unknown();
+        };
+        let (value, mut context) = (self.peeled(receiver), Context::new(member.scope));
+        let this =
+            receiver_borrow(&member).map_or(value.clone(), |_| Value::reference(false, value));
+        call.args.insert(0, Arg::Value(this));
+        context
+            .generics
+            .insert("Self".into(), Shape::Foreign(Some(ty.clone())));
+        context.member = Some(member.clone());
+        self.call_member(vec![(member, context)], call)
     }
 
     /// Gives a name to the temporary that a place lies in, so that a borrow can outlive the expression.
@@ -391,7 +448,7 @@ impl Lowerer {
 }
 
 /// Whether the method takes `&mut self` or `&self`; absent if it takes `self` or is unknown.
-fn receiver_borrow(member: &crate::compile::catalog::Member) -> Option<bool> {
+fn receiver_borrow(member: &Member) -> Option<bool> {
     let Some(FnArg::Receiver(receiver)) = signature(&member.item.as_ref()?.0)?.inputs.first()
     else {
         return None;
@@ -406,7 +463,7 @@ fn receiver_borrow(member: &crate::compile::catalog::Member) -> Option<bool> {
 }
 
 /// Whether the member is no more than a call of the standard method of its name.
-fn only_forwards(member: &crate::compile::catalog::Member, name: &str) -> bool {
+fn only_forwards(member: &Member, name: &str) -> bool {
     let Some(syn::ImplItem::Fn(function)) = member.associated(name) else {
         return false;
     };

@@ -4,6 +4,7 @@
 //! site. An expression that cannot be lowered is passed through to rustc as it is (`foreign`).
 //! rustc checks the primal, so this code may assume that what it reads is well typed.
 
+mod built;
 mod call;
 mod capitals;
 mod consume;
@@ -18,7 +19,9 @@ mod hindsight;
 mod infer;
 mod iterator;
 mod library;
+mod loops;
 mod macros;
+mod member;
 mod method;
 mod native;
 mod operator;

@@ -199,11 +199,7 @@ impl Lowerer {
             return Ok(Value::Scalar(self.invariant(quote!(#path), ty)));
         }
         let code = super::foreign::Code::plain(quote!(&#path));
-        let foreign = Foreign {
-            code,
-            scalar: None,
-            nature: Nature::Invariant,
-        };
+        let foreign = Foreign::new(code, Nature::Invariant);
         match self.adopt(foreign, &Shape::Ref(false, shape.into()))? {
             Value::Ref { to, .. } => Ok(*to),
             _ => refuse("the type of this constant is outside the numeric core"),

@@ -79,7 +79,11 @@ impl Lowerer {
             Value::Seq(seq) if seq.access == Access::Mutable => {
                 Value::Seq(self.copied(&seq, seq.kind)?)
             }
-            Value::Foreign(foreign) if foreign.nature == Nature::Variable => self.moved(&foreign),
+            Value::Foreign(foreign)
+                if matches!(foreign.nature, Nature::Variable | Nature::Shared) =>
+            {
+                self.moved(&foreign)
+            }
             Value::Iter(iter) => Value::Iter(self.remaining(iter)),
             Value::Closure(closure) if !closure.state.is_empty() => self.moved_into(
                 &closure.syntax,
@@ -125,7 +129,10 @@ impl Lowerer {
                     code.map(|code| quote::quote!(let mut #name = #code;)),
                     Role::Opaque,
                 );
-                Value::Foreign(Foreign::named(&name, Nature::Variable))
+                Value::Foreign(Foreign {
+                    ty: foreign.ty,
+                    ..Foreign::named(&name, Nature::Variable)
+                })
             }
             Value::Never => Value::Late(self.late(Shape::Unknown)),
             Value::Iter(iter) => Value::Iter(self.cursor(iter)),
@@ -311,6 +318,9 @@ impl Lowerer {
     /// The value as one of the expected type: literals learn their types, vectors become slices,
     /// and foreign values become ours.
     pub(super) fn conform(&mut self, value: Value, shape: &Shape) -> Lowered<Value> {
+        if let (Value::Foreign(foreign), Shape::Foreign(_)) = (&value, shape) {
+            return Ok(Value::Foreign(foreign.clone().of_shape(shape)));
+        }
         if matches!(
             shape,
             Shape::Unknown | Shape::Discarded | Shape::Foreign(_) | Shape::Constant(_)
@@ -345,7 +355,11 @@ impl Lowerer {
                 if *mutable && to.is_foreign() && matches!(**expected, Shape::Scalar(_)) {
                     return refuse("this writes into data of an unmarked type");
                 }
-                Value::reference(*mutable, self.conform(to, expected)?)
+                // A `&Box<T>` is coerced to a `&T`, so a foreign target keeps what type it has.
+                match (&to, &**expected) {
+                    (Value::Foreign(_), Shape::Foreign(_)) => Value::reference(*mutable, to),
+                    _ => Value::reference(*mutable, self.conform(to, expected)?),
+                }
             }
             (Value::Record(mut record), Shape::Record(kind, fields)) if kind.is(&record.kind) => {
                 // A payload is not there to be read unless it is present.

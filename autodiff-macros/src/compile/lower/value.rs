@@ -130,6 +130,8 @@ pub struct Foreign {
     /// Its value, should it turn out to be a scalar that has not changed.
     pub scalar: Option<Atom>,
     pub nature: Nature,
+    /// Its declared type, as the derivative would write it.
+    pub ty: Option<Rc<syn::Type>>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -138,6 +140,8 @@ pub enum Nature {
     Invariant,
     Temporary,
     Variable,
+    /// A place behind a shared reference, out of which a pattern can only copy.
+    Shared,
     /// It may hold a `&mut` to memory of ours, through which writes would go unseen.
     Borrowing,
 }
@@ -183,6 +187,11 @@ impl Value {
 
     pub fn is_foreign(&self) -> bool {
         matches!(self, Value::Foreign(_))
+    }
+
+    /// Whether building it would move a foreign value.
+    pub fn has_foreign_field(&self) -> bool {
+        matches!(self, Value::Record(it) if it.fields.iter().any(|it| it.is_foreign() || it.has_foreign_field()))
     }
 
     /// Whether it is a closure that may change what it has moved into itself.

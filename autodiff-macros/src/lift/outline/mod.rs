@@ -12,6 +12,7 @@ mod resolve;
 mod scope;
 
 pub use build::{derives, is_marked};
+pub use files::File;
 pub use resolve::{Found, Namespace, Resolved};
 pub use scope::Scope;
 

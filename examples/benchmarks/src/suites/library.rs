@@ -81,13 +81,14 @@ autodiff_runtime::autodiff! {
         ring.kinetic_energy()
     }
 
-    #[autodiff(Reverse, wrt(p))]
+    #[autodiff(Reverse, wrt(p), engine = lifted, name = checkpointed_lifted)]
+    #[autodiff(Reverse, wrt(p), engine = compiled, name = checkpointed_compiled)]
     fn checkpointed(p: &[f64], steps: usize) -> f64 {
         checkpoint(Ring::released(), p, steps, |ring, p, _| ring.advance(p)).kinetic_energy()
     }
 }
 
-/// A checkpointed simulation, whose steps run on the lifted engine, against a plain loop on each engine.
+/// The gradient of a simulation of 100,000 steps, checkpointed and plain, on each engine.
 pub fn checkpoint_suite() -> Suite {
     const STEPS: usize = 100_000;
     type Gradient = fn(&[f64], &mut [f64], usize, f64) -> f64;
@@ -100,21 +101,21 @@ pub fn checkpoint_suite() -> Suite {
             },
         )
     };
-    let entries = [
-        entry("lifted", plain_lifted),
-        entry("compiled", plain_compiled).agreeing_with("lifted"),
-        entry("checkpointed", d_checkpointed).agreeing_with("lifted"),
-    ];
+    let row = |engine, plain, checkpointed| {
+        let checkpointed = entry("checkpointed", checkpointed).agreeing_with("plain");
+        Row::new(engine, [entry("plain", plain), checkpointed])
+    };
     Suite {
         name: "checkpoint",
         columns: &[
-            ("Checkpointed", Time("checkpointed")),
-            ("/ plain, lifted", Ratio("checkpointed", "lifted")),
-            ("/ plain, compiled", Ratio("checkpointed", "compiled")),
-            ("Memory", Memory("checkpointed")),
-            ("Plain, lifted", Memory("lifted")),
-            ("Plain, compiled", Memory("compiled")),
+            ("Plain", Time("plain")),
+            ("Checkpointed / plain", Ratio("checkpointed", "plain")),
+            ("Memory, plain", Memory("plain")),
+            ("Memory, checkpointed", Memory("checkpointed")),
         ],
-        rows: vec![Row::new("100,000 steps", entries)],
+        rows: vec![
+            row("compiled", plain_compiled, checkpointed_compiled),
+            row("lifted", plain_lifted, checkpointed_lifted),
+        ],
     }
 }

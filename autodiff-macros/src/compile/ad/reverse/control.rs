@@ -37,6 +37,7 @@ impl Reverse<'_> {
                 }
                 Some(sweeps)
             }
+            Stmt::For(it) if self.can_rerun(it, later) => Some(self.rerun(it, later)),
             Stmt::For(it) => {
                 let reenters = stmt.effects(self.symbols).reenters;
                 Some(self.counted(it, reenters, later, matches!(frame.kind, FrameKind::Once)))

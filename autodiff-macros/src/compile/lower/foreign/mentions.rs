@@ -50,7 +50,8 @@ pub struct Mentions {
     pub has_methods: bool,
     /// Variables that go by another name inside macros.
     pub aliases: Vec<(Ident, Ident)>,
-    bound: HashSet<Ident>,
+    /// The variables that the expression makes itself.
+    pub bound: HashSet<Ident>,
     labels: Vec<Option<Ident>>,
     in_closure: bool,
     refusal: Option<&'static str>,
@@ -64,7 +65,11 @@ pub struct Mention {
     pub is_replaced: bool,
     /// It is changed, or it receives a method call.
     pub may_write: bool,
+    /// It is an argument, and so may be moved.
+    pub is_given: bool,
     pub in_macro: bool,
+    /// How often it stands outside macros.
+    pub count: usize,
     /// A pattern inside the expression binds the same name.
     pub is_rebound: bool,
 }
@@ -139,7 +144,7 @@ pub fn is_plain_place(expr: &Expr) -> bool {
 }
 
 /// The variable that a place expression lies in.
-fn root(expr: &Expr) -> Option<&Ident> {
+pub fn root(expr: &Expr) -> Option<&Ident> {
     match expr {
         Expr::Path(it) => it.path.get_ident(),
         Expr::Field(syn::ExprField { base: inner, .. })
@@ -221,6 +226,12 @@ impl Mentions {
         }
     }
 
+    fn note_argument(&mut self, argument: &Expr) {
+        if let (Expr::Path(_), Some(name)) = (argument, root(argument)) {
+            self.values.entry(name.clone()).or_default().is_given = true;
+        }
+    }
+
     fn note_jump(&mut self, label: &Option<syn::Lifetime>) {
         let stays = self.labels.iter().any(|it| {
             label
@@ -253,14 +264,18 @@ impl Visit<'_> for Mentions {
             Expr::Path(it) if it.qself.is_none() && it.path.get_ident().is_some() => {
                 self.values
                     .entry(it.path.segments[0].ident.clone())
-                    .or_default();
+                    .or_default()
+                    .count += 1;
                 return;
             }
             Expr::Reference(it) if it.mutability.is_some() => self.note_change(&it.expr, true),
+            Expr::Call(it) => it.args.iter().for_each(|arg| self.note_argument(arg)),
             Expr::MethodCall(it) => {
                 self.has_methods = true;
-                if !it.method.to_string().starts_with("into") {
-                    self.note_change(&it.receiver, false);
+                it.args.iter().for_each(|arg| self.note_argument(arg));
+                match it.method.to_string().starts_with("into") {
+                    true => self.note_argument(&it.receiver),
+                    false => self.note_change(&it.receiver, false),
                 }
             }
             Expr::Match(syn::ExprMatch { expr, .. }) | Expr::Let(syn::ExprLet { expr, .. }) => {

@@ -1,0 +1,149 @@
+//! What the derivative's own code can name, and what stays the same throughout a call.
+
+use super::Code;
+use crate::compile::catalog::{Meaning, Namespace};
+use crate::compile::ir::{self, Hole};
+use crate::compile::lower::Lowerer;
+use crate::compile::lower::env::Context;
+use crate::compile::lower::value::{Foreign, Nature, Value};
+use proc_macro2::{Ident, TokenStream, TokenTree};
+use quote::quote;
+use std::rc::Rc;
+
+impl Lowerer {
+    /// The expression as the derivative would write it, if it is a constant or a field behind a
+    /// shared argument, perhaps with arithmetic that cannot panic.
+    pub(super) fn invariant_expr(&mut self, expr: &syn::Expr) -> Option<TokenStream> {
+        use syn::Expr::*;
+        let is_float =
+            |expr: &syn::Expr| matches!(expr, Lit(it) if matches!(it.lit, syn::Lit::Float(_)));
+        Some(match expr {
+            Lit(it) if is_float(expr) => quote!(#it),
+            Paren(syn::ExprParen { expr, .. }) | Group(syn::ExprGroup { expr, .. }) => {
+                self.invariant_expr(expr)?
+            }
+            Field(it) => {
+                let (base, member) = (self.invariant_expr(&it.base)?, &it.member);
+                quote!(#base.#member)
+            }
+            Binary(it) if is_float(&it.left) || is_float(&it.right) => {
+                let (left, op, right) = (
+                    self.invariant_expr(&it.left)?,
+                    it.op,
+                    self.invariant_expr(&it.right)?,
+                );
+                matches!(
+                    op,
+                    syn::BinOp::Add(_)
+                        | syn::BinOp::Sub(_)
+                        | syn::BinOp::Mul(_)
+                        | syn::BinOp::Div(_)
+                )
+                .then_some(())?;
+                quote!((#left #op #right))
+            }
+            Path(it) => match it
+                .path
+                .get_ident()
+                .and_then(|name| self.frame.variable(name))
+            {
+                Some((_, value)) => match self.peeled(value.clone()) {
+                    Value::Foreign(Foreign {
+                        code,
+                        nature: Nature::Invariant,
+                        ..
+                    }) => self.fixed_tokens(&code)?,
+                    _ => return None,
+                },
+                None => {
+                    let name = it.path.segments.last()?.ident.to_string();
+                    let context = self.frame.context.clone();
+                    (!name.contains(char::is_lowercase) && self.is_nameable(&context, &quote!(#it)))
+                        .then(|| quote!(#it))?
+                }
+            },
+            _ => return None,
+        })
+    }
+
+    /// Code that needs none of our variables.
+    fn fixed_tokens(&self, code: &Code) -> Option<TokenStream> {
+        match &code.holes[..] {
+            [] => Some(code.tokens.clone()),
+            [Hole::Place { place, steps, .. }]
+                if place.indices.is_empty() && code.tokens.clone().into_iter().count() == 1 =>
+            {
+                Some(crate::compile::emit::native_path(
+                    &self.symbols,
+                    place.mem,
+                    *steps,
+                    std::iter::empty(),
+                ))
+            }
+            _ => None,
+        }
+    }
+
+    /// Whether these tokens mean in the derivative what they mean where they were written.
+    pub(in crate::compile::lower) fn is_nameable(
+        &mut self,
+        context: &Rc<Context>,
+        tokens: &TokenStream,
+    ) -> bool {
+        let mut follows_path = false;
+        tokens.clone().into_iter().all(|token| {
+            let is_first = !std::mem::replace(
+                &mut follows_path,
+                matches!(&token, TokenTree::Punct(it) if it.as_char() == ':'),
+            );
+            match token {
+                TokenTree::Group(group) => self.is_nameable(context, &group.stream()),
+                TokenTree::Ident(name) if is_first => self.means_the_same(context, &name),
+                TokenTree::Punct(punct) => punct.as_char() != '\'' || context.is_entry,
+                _ => true,
+            }
+        })
+    }
+
+    pub(super) fn means_the_same(&mut self, context: &Context, name: &Ident) -> bool {
+        let text = name.to_string();
+        if context.generics.contains_key(&text) || text == "Self" {
+            return context.is_entry;
+        }
+        if self.arguments.contains(name) {
+            return false;
+        }
+        let same_module = self.catalog.module(context.scope) == self.catalog.module(self.home);
+        if context.scope == self.home
+            || text == "crate"
+            || ["self", "super"].contains(&text.as_str()) && same_module
+        {
+            return true;
+        }
+        [Namespace::Values, Namespace::Types]
+            .into_iter()
+            .all(|namespace| {
+                let path = [text.clone()];
+                match [context.scope, self.home]
+                    .map(|scope| self.catalog.resolve(scope, &path, namespace))
+                {
+                    [Meaning::Item(_, a), Meaning::Item(_, b)]
+                    | [Meaning::Module(a), Meaning::Module(b)] => a == b,
+                    // A name that neither scope is seen to define may come from a glob in either.
+                    [Meaning::Outside(a), Meaning::Outside(b)] => {
+                        a == b && (same_module || a.len() > 1 || is_in_prelude(&text))
+                    }
+                    _ => false,
+                }
+            })
+    }
+}
+
+/// Whether the name means the same in any module that does not define or import it.
+fn is_in_prelude(name: &str) -> bool {
+    const NAMES: [&str; 13] = [
+        "Box", "Err", "None", "Ok", "Option", "Result", "Some", "String", "Vec", "char", "core",
+        "std", "str",
+    ];
+    NAMES.contains(&name) || ir::Ty::named(name).is_some()
+}
