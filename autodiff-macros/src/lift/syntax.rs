@@ -27,6 +27,15 @@ pub fn generated_at(span: Span) -> Span {
     Span::call_site().located_at(span)
 }
 
+/// The tokens of a path, moved to the user's token so that errors underline that alone.
+pub fn located(path: &TokenStream, span: Span) -> TokenStream {
+    let moved = path.clone().into_iter().map(|mut token| {
+        token.set_span(token.span().located_at(span));
+        token
+    });
+    moved.collect()
+}
+
 /// Hides a twin from the docs and from lints: the original gets every warning that is due.
 pub fn quiet() -> TokenStream {
     quote!(#[allow(warnings, unused, nonstandard_style, unreachable_patterns, clippy::all, clippy::pedantic, clippy::nursery, clippy::restriction)])

@@ -513,7 +513,10 @@ impl Lifting<'_> {
             span,
         ) = (self.0, syntax::generated_at(syntax::path_span(path)));
         match context.classify(path) {
-            Named::Float => quote_spanned!(span=> #private::Real<#engine, #path>),
+            Named::Float => {
+                let private = syntax::located(private, span);
+                quote_spanned!(span=> #private::Real<#engine, #path>)
+            }
             Named::Primitive => path.to_token_stream(),
             Named::Parameter => {
                 let lifted = context.arguments(path);

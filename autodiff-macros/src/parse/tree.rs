@@ -42,6 +42,7 @@ pub struct FnNode {
 }
 
 pub fn nodes(tokens: TokenStream) -> syn::Result<Vec<Node>> {
+    super::long_sums::check_nesting(tokens.clone())?;
     parse_nodes.parse2(tokens)
 }
 
@@ -126,7 +127,8 @@ impl Parse for FnNode {
             let content;
             let brace_token = braced!(content in input);
             attrs.extend(content.call(Attribute::parse_inner)?);
-            let stmts = content.call(Block::parse_within)?;
+            let mut stmts = content.call(Block::parse_within)?;
+            super::long_sums::cut(&mut stmts);
             Some(Block { brace_token, stmts })
         };
         Ok(FnNode {

@@ -14,7 +14,7 @@ pub mod exports {
         CastSource, Compared, Constants, Fieldless, Lower, Marked, Owning, Raise, Receivers,
         ToPlain, ToTwin, Unmarked, hand, hand_active, type_of,
     };
-    pub use super::call::{ThisMethodNeedsAutodiffOnItsImpl, cast};
+    pub use super::call::{Factors, ThisMethodNeedsAutodiffOnItsImpl, cast};
     pub use super::entry::*;
     pub use super::number::*;
     pub use super::value::opaque::*;
@@ -38,7 +38,9 @@ pub mod exports {
     pub mod fallbacks {
         #[cfg(feature = "_integrations")]
         pub use crate::integrations::exports::NoRule as _;
-        pub use crate::lifted::call::{AsItIs as _, Carrier as _, NotANumber as _, Sift as _};
+        pub use crate::lifted::call::{
+            AsItIs as _, Carrier as _, NotANumber as _, Sift as _, Unfitted as _,
+        };
     }
 }
 

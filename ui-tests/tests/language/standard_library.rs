@@ -142,3 +142,35 @@ power_function!(cube, d_cube, f32, 1 + 2);
 fn functions_made_by_a_macro() {
     assert_eq!((cube(2.0), d_cube(2.0, 1.0).1), (8.0, 12.0));
 }
+
+#[autodiff(Reverse, wrt(x))]
+fn right_side_first(x: f64) -> f64 {
+    let (mut slots, mut at) = (vec![1.0, 2.0, 3.0], 0);
+    slots[{
+        at *= 2;
+        at
+    }] += {
+        at += 1;
+        x * slots[at]
+    };
+    slots[2] * x
+}
+
+#[test]
+fn a_compound_assignment_evaluates_its_right_side_first() {
+    assert_eq!(d_right_side_first(5.0, 1.0), (right_side_first(5.0), 23.0));
+}
+
+macro_rules! long_sum {
+    ([] $x:ident $($terms:tt)*) => {
+        #[autodiff(Reverse, wrt($x), engine = lifted)]
+        fn long($x: f64) -> f64 { 0.0 $($terms)* }
+    };
+    ([$doubling:tt $($more:tt)*] $x:ident $($terms:tt)*) => { long_sum!([$($more)*] $x $($terms)* $($terms)*); };
+}
+long_sum!([1 2 3 4 5 6 7 8 9 10] x + 0.5 * x * x - x);
+
+#[test]
+fn a_sum_of_two_thousand_terms() {
+    assert_eq!((long(4.0), d_long(4.0, 1.0)), (4096.0, (4096.0, 3072.0)));
+}

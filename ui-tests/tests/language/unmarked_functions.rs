@@ -97,7 +97,7 @@ fn a_helper_may_hand_on_what_is_passive_in_this_call() {
 }
 
 #[test]
-#[should_panic(expected = "an active value was given to `mean`")]
+#[should_panic(expected = "an active value was given to `mean`, which is not marked")]
 fn and_panics_when_it_is_active() {
     by_samples(2.0, &[1.0, 3.0], &mut [0.0; 2], 1.0);
 }

@@ -223,3 +223,30 @@ fn passive_fields_parameters_and_methods() {
     assert_eq!((shadow.stiffness, spring.calls.get()), (11.0, 1));
     close(d_with_spring(1.0, &spring, &[1.0, 2.0], 1.0).1, 25.0);
 }
+
+#[derive(Clone, Copy)]
+struct Gravity(f64);
+
+impl std::ops::Mul<f64> for Gravity {
+    type Output = Gravity;
+    fn mul(self, by: f64) -> Gravity {
+        Gravity(self.0 * by)
+    }
+}
+
+impl std::ops::Mul<Gravity> for f64 {
+    type Output = Gravity;
+    fn mul(self, gravity: Gravity) -> Gravity {
+        gravity * self
+    }
+}
+
+#[autodiff(Reverse, wrt(mass))]
+fn impulse(mass: f64, gravity: Gravity, time: f64) -> f64 {
+    mass * (0.5 * gravity * time).0
+}
+
+#[test]
+fn operators_with_passive_operands() {
+    close(d_impulse(2.0, Gravity(10.0), 3.0, 1.0).1, 15.0);
+}

@@ -190,7 +190,7 @@ impl Body {
             }
             Takes::Lifted(_) => self.raised_argument(argument),
             Takes::Anything => self.value(argument),
-            Takes::Plain => self.lowered(argument, label),
+            Takes::Plain => self.lowered(argument, &format!("{label}, which is not marked")),
             Takes::Either => {
                 let argument = self.expr(argument);
                 self.hand(argument)
@@ -261,6 +261,9 @@ impl Body {
             }
             _ => self.expr(value),
         };
+        if lifted.facts.active && !lifted.facts.loose {
+            return self.refuse(lifted, place);
+        }
         if has_own_type(value) {
             let kind = if lifted.kind == Kind::Open {
                 Kind::Value

@@ -362,7 +362,11 @@ impl Body {
             _ if scope.all_fields(&name, |field| self.context.is_exact_typed(field))
                 == Some(true) =>
             {
-                owner
+                Facts {
+                    active: owner.active
+                        && scope.all_fields(&name, |field| field.has_floats) == Some(true),
+                    ..owner
+                }
             }
             _ => Facts::LOOSE,
         }
@@ -428,10 +432,10 @@ impl Body {
         if let Some(variable) = self.variable_mut(&assign.left) {
             variable.active = value.facts.active;
         }
-        let value = if place.facts.loose && place.is_place() {
-            self.hand(value)
-        } else {
-            self.raise(value)
+        let value = match self.passive_field(&assign.left, &place) {
+            Some(field) if value.facts.active => self.refuse(value, &field),
+            _ if place.facts.loose && place.is_place() => self.hand(value),
+            _ => self.raise(value),
         };
         let equals = assign.eq_token;
         Lifted::new(
@@ -440,6 +444,18 @@ impl Body {
             Kind::Open,
             equals.span,
         )
+    }
+
+    /// Describes the place, if it is certainly a passive field.
+    fn passive_field(&mut self, place: &Expr, lifted: &Lifted) -> Option<String> {
+        let Expr::Field(field) = place else {
+            return None;
+        };
+        let name = field.member.to_token_stream().to_string();
+        let is_passive = lifted.facts.loose
+            && self.context.scope.all_fields(&name, |it| it.passive)?
+            && !self.expr(&field.base).facts.loose;
+        is_passive.then(|| format!("the passive field `{name}`"))
     }
 
     /// The left side of an assignment, which may destructure.
@@ -514,6 +530,18 @@ impl Body {
                 if let Some(variable) = self.variable_mut(&binary.left) {
                     variable.active = facts.active;
                 }
+                if let Some(field) = self
+                    .passive_field(&binary.left, &left)
+                    .filter(|_| right.facts.active)
+                {
+                    let value = self.refuse(right, &field);
+                    return Lifted::new(
+                        quote!(#left = #value),
+                        Facts::INERT,
+                        Kind::Open,
+                        op.span(),
+                    );
+                }
                 let right = if left.facts.inert {
                     right
                 } else {
@@ -544,12 +572,60 @@ impl Body {
             ),
             _ => (left, right, facts, Kind::Value),
         };
+        if matches!(op, Mul(_) | Div(_))
+            && [&left, &right].iter().any(|it| it.facts.loose)
+            && !left.facts.inert
+            && !right.facts.inert
+        {
+            return self.scaling(left, binary, right, facts);
+        }
         if let Some(product) = self.ruled_product(&left, binary, &right) {
             return Lifted::new(product, facts, kind, op.span());
         }
         op.to_tokens(&mut left.tokens);
         left.tokens.extend(right.tokens);
         Lifted::new(left.tokens, facts, kind, op.span())
+    }
+
+    /// A product or a quotient with an operand that may be of an unmarked type, which takes plain floats.
+    fn scaling(
+        &mut self,
+        left: Lifted,
+        binary: &ExprBinary,
+        right: Lifted,
+        facts: Facts,
+    ) -> Lifted {
+        self.uses_fallbacks = true;
+        let (op, span) = (binary.op, syntax::generated_at(binary.op.span()));
+        let bound = |name, operand: &Lifted| {
+            let name = syn::Ident::new(name, Span::mixed_site().located_at(operand.span));
+            Lifted {
+                tokens: name.into_token_stream(),
+                kind: Kind::Value,
+                ..*operand
+            }
+        };
+        let (a, b, private) = (
+            bound("factor", &left),
+            bound("scale", &right),
+            &self.context.private,
+        );
+        let product = self
+            .ruled_product(&a, binary, &b)
+            .unwrap_or_else(|| quote!(#a #op #b));
+        let tokens = quote_spanned! {span=>
+            (match #private::Factors(#left, #right).fit().lower_left().lower_right().get() { (#a, #b) => #product })
+        };
+        Lifted::new(
+            tokens,
+            Facts {
+                loose: true,
+                active: false,
+                ..facts
+            },
+            Kind::Raised,
+            span,
+        )
     }
 
     fn raise_constant(&mut self, operand: Lifted) -> Lifted {

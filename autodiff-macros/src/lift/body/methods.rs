@@ -72,7 +72,14 @@ impl Body {
                     && known.iter().all(is_passive)
                     && known.iter().all(|it| it.names_floats) =>
                 {
-                    self.lowered(argument, &format!("`{name}`"))
+                    self.lowered(
+                        argument,
+                        &if known[0].marked {
+                            format!("a passive parameter of `{name}`")
+                        } else {
+                            format!("`{name}`, which is not marked")
+                        },
+                    )
                 }
                 Expr::Closure(closure) => {
                     let is_itemwise =

@@ -323,9 +323,10 @@ impl Body {
     /// `kind` names the runtime's type for the values that are to be converted.
     fn raise_as(&mut self, kind: TokenStream, lifted: Lifted) -> Lifted {
         self.uses_fallbacks = true;
-        let Context {
-            private, engine, ..
-        } = &self.context;
+        let (private, engine) = (
+            &syntax::located(&self.context.private, lifted.span),
+            &self.context.engine,
+        );
         let hint = lifted.type_hint(private);
         let tokens = quote_spanned! {lifted.span=>
             #private::Raise::<#engine, _, #private::#kind>::new(#hint, #lifted).sift().cross().get()
@@ -385,12 +386,39 @@ impl Body {
         } else {
             lifted
         };
-        let private = &self.context.private;
+        let private = &syntax::located(&self.context.private, lifted.span);
         let hint = lifted.type_hint(private);
         let tokens = match lifted.facts.active && !lifted.facts.loose {
             true => quote_spanned!(lifted.span=> #private::hand_active(#hint, #lifted, 0)),
             false => quote_spanned!(lifted.span=> #private::hand(#hint, #lifted, 0)),
         };
+        Lifted {
+            tokens,
+            kind: Kind::Open,
+            ..lifted
+        }
+    }
+
+    /// An active value that is given to `place`, which takes plain ones: an error, unless the place
+    /// turns out to be generic. The runtime's `hand` module explains the `0`.
+    fn refuse(&self, lifted: Lifted, place: &str) -> Lifted {
+        let message = format!("an active value is given to {place}");
+        let way_out = if place.contains("passive") {
+            "remove `#[autodiff(passive)]` there"
+        } else {
+            "put `#[autodiff]` on its definition"
+        };
+        let note =
+            format!("{way_out}, or write `detach(..)` if the value is meant to be a constant");
+        let tokens = quote_spanned! {lifted.span=> ({
+            #[diagnostic::on_unimplemented(message = #message, label = "this carries a derivative, which would be lost", note = #note)]
+            trait Passive<To, Tie> { fn pass(self, _: Tie) -> To; }
+            #[diagnostic::do_not_recommend]
+            impl<T> Passive<T, i32> for T { fn pass(self, _: i32) -> T { self } }
+            #[diagnostic::do_not_recommend]
+            impl<T> Passive<(), u8> for T { fn pass(self, _: u8) {} }
+            Passive::pass(#lifted, 0)
+        })};
         Lifted {
             tokens,
             kind: Kind::Open,

@@ -438,10 +438,17 @@ impl Body {
 
     fn field_value(&mut self, constructor: &Constructor, member: &Member, value: &Expr) -> Lifted {
         match constructor.owner {
-            Owner::Unmarked => self.lowered(value, "a field of an unmarked type"),
-            Owner::Marked(_) if constructor.is_passive(member) => {
-                self.lowered(value, "a passive field")
-            }
+            Owner::Unmarked => self.lowered(
+                value,
+                &format!(
+                    "a field of `{}`, which is not marked",
+                    crate::pretty::ty(&constructor.path)
+                ),
+            ),
+            Owner::Marked(_) if constructor.is_passive(member) => self.lowered(
+                value,
+                &format!("the passive field `{}`", member.to_token_stream()),
+            ),
             Owner::Marked(_) | Owner::Generic => self.value(value),
             Owner::Unknown => {
                 let value = self.expr(value);

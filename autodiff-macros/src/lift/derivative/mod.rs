@@ -6,8 +6,8 @@ mod generics;
 mod sweeps;
 
 use super::item::twin_function;
-use super::syntax;
-use super::types::Context;
+use super::types::{Context, Named};
+use super::{standard, syntax};
 use crate::model::types::{self, peel};
 use crate::model::{Derivative, Function, Mode, Param, Slot, Source};
 use proc_macro2::{Ident, Span, TokenStream};
@@ -208,6 +208,14 @@ impl<'a> Level<'a> {
         let mut checks = TokenStream::new();
         for param in &self.derivative.params {
             let (ty, passing) = target(&param.ty);
+            if let Some(name) = self.unmarked_type(param) {
+                let message = format!(
+                    "`{name}` is not marked, so `{}` cannot have a derivative; put `#[autodiff]` on the type's definition",
+                    param.ident
+                );
+                checks.extend(syn::Error::new_spanned(&param.ty, message).into_compile_error());
+                continue;
+            }
             let Some(form) = (!param.shadows.is_empty())
                 .then(|| self.context.active_form(&self.spelt(ty)))
                 .flatten()
@@ -229,6 +237,18 @@ impl<'a> Level<'a> {
             }
         }
         checks
+    }
+
+    /// The type of a parameter that has derivatives, if it is known to be unmarked.
+    fn unmarked_type(&self, param: &Param) -> Option<String> {
+        let mut names = syntax::type_names(&param.ty);
+        names.retain(|name| !standard::is_primitive(name) && !standard::is_container(name));
+        let [only] = &names[..] else { return None };
+        let named = self
+            .context
+            .classify(&syntax::path_from(&names, Span::call_site()));
+        (!param.activity.is_const() && matches!(named, Named::Unmarked(Some(_))))
+            .then(|| only.clone())
     }
 
     fn body(&self) -> TokenStream {
@@ -295,7 +315,8 @@ impl<'a> Level<'a> {
             ))
         };
         // A copy's borrowed fields live shorter than the original's, so it could not be stored back.
-        if matches!(peel(&ty), Type::Ptr(_))
+        if self.unmarked_type(param).is_some()
+            || matches!(peel(&ty), Type::Ptr(_))
             || (passing == Passing::Unique && self.context.borrows(&ty))
         {
             return Err(uncarried());

@@ -154,7 +154,7 @@ fn constants<A: World, B: World>(
 
 #[cold]
 fn lost_derivative(place: &str, location: &Location<'_>) -> ! {
-    crate::lifted::number::lost_derivative(format_args!("{place} at {location}"))
+    crate::lifted::number::lost_derivative(format_args!("{place}, at {location}"))
 }
 
 impl<A: World, B: World, T> Kind<A, B, T> for Owning

@@ -84,6 +84,7 @@ macro_rules! active {
             fn hand(self) -> To;
         }
 
+        #[diagnostic::do_not_recommend]
         impl<T> $name<T, i32> for T {
             #[inline(always)]
             fn hand(self) -> T {
@@ -91,8 +92,7 @@ macro_rules! active {
             }
         }
 
-        #[diagnostic::do_not_recommend]
-        impl<$($generics)*> $name<Decoy, u8> for $decoyed {
+        #[diagnostic::do_not_recommend] impl<$($generics)*> $name<Decoy, u8> for $decoyed {
             fn hand(self) -> Decoy {
                 unreachable!("nothing takes a `Decoy`")
             }

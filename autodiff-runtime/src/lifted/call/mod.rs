@@ -10,7 +10,7 @@ mod operand;
 
 pub use cross::{AsItIs, Constants, Lower, Owning, Raise, Receivers, Sift};
 pub use hand::{hand, hand_active, type_of};
-pub use operand::{CastSource, Compared, Fieldless, NotANumber, cast};
+pub use operand::{CastSource, Compared, Factors, Fieldless, NotANumber, Unfitted, cast};
 
 use super::number::Engine;
 use core::any::type_name;

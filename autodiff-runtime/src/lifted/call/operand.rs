@@ -1,8 +1,9 @@
-//! Operands that the language treats specially: those of comparisons and of casts.
+//! Operands that the language treats specially: those of comparisons, casts and products.
 
 use crate::lifted::number::{AsFloat, Engine, Real};
 use crate::scalar::Float;
 use core::marker::PhantomData;
+use core::ops::Mul;
 
 /// One side of a comparison, which only borrows it: `*Compared::new(&a).get()`.
 pub struct Compared<'a, E: Engine, T: ?Sized> {
@@ -120,3 +121,64 @@ macro_rules! integers {
 }
 
 integers!([i8 i16 i32 i64 isize u8 u16 u32 u64 usize]);
+
+/// The operands of `*` or `/`. If one is of an unmarked type that takes a plain float and no lifted
+/// one, the other is lowered: `Factors(a, b).fit().lower_left().lower_right().get()`.
+pub struct Factors<L, R>(pub L, pub R);
+
+/// Operands that need nothing more.
+pub struct Fitted<L, R>(L, R);
+
+impl<L: Mul<R>, R> Factors<L, R> {
+    #[inline(always)]
+    pub fn fit(self) -> Fitted<L, R> {
+        Fitted(self.0, self.1)
+    }
+}
+
+const OPERATOR: &str = "an operator of an unmarked type";
+
+impl<E: Engine, F: Float + Mul<R>, R> Factors<Real<E, F>, R> {
+    #[track_caller]
+    pub fn lower_left(self) -> Fitted<F, R> {
+        Fitted(self.0.passive(OPERATOR), self.1)
+    }
+}
+
+impl<E: Engine, F: Float, L: Mul<F>> Factors<L, Real<E, F>> {
+    #[track_caller]
+    pub fn lower_right(self) -> Fitted<L, F> {
+        Fitted(self.0, self.1.passive(OPERATOR))
+    }
+}
+
+/// The steps that do not apply.
+pub trait Unfitted: Sized {
+    #[inline(always)]
+    fn fit(self) -> Self {
+        self
+    }
+    #[inline(always)]
+    fn lower_left(self) -> Self {
+        self
+    }
+    #[inline(always)]
+    fn lower_right(self) -> Self {
+        self
+    }
+}
+
+macro_rules! pairs {
+    ($($pair:ident)*) => {$(
+        impl<L, R> Unfitted for $pair<L, R> {}
+
+        impl<L, R> $pair<L, R> {
+            #[inline(always)]
+            pub fn get(self) -> (L, R) {
+                (self.0, self.1)
+            }
+        }
+    )*};
+}
+
+pairs!(Factors Fitted);

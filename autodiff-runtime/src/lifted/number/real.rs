@@ -43,7 +43,7 @@ impl<E: Engine, F: Float> Real<E, F> {
 #[track_caller]
 pub(crate) fn lost_derivative(place: impl core::fmt::Display) -> ! {
     panic!(
-        "an active value was given to {place}, which would lose its derivative: \
+        "an active value was given to {place}. Its derivative would be lost: \
          mark that code with #[autodiff], or write `detach(..)` if the value is meant to be a constant"
     )
 }
