@@ -416,7 +416,11 @@ impl Context {
                 definition: Definition::Module(_) | Definition::File(_),
                 ..
             }) => false,
-            Resolved::Found(Found { home: Some(_), .. }) => true,
+            Resolved::Found(Found {
+                definition: Definition::Data(_) | Definition::Alias(_) | Definition::Trait { .. },
+                home: Some(_),
+                ..
+            }) => true,
             _ => syntax::is_capitalised(&syntax::last_name(path)),
         }
     }

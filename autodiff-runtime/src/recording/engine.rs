@@ -26,6 +26,7 @@ impl Link for Position {
 
 impl Engine for Tracing {
     type Below = Plain;
+    type Room = <crate::lifted::number::Reverse<Plain> as Engine>::Room;
     type Link<F: Float> = Position;
     type Scalar<F: Float> = Traced<F>;
 

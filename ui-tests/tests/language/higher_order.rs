@@ -83,3 +83,26 @@ fn reverse_over_an_update_in_place_and_its_seed() {
     // 2 w x² + w x².
     assert_eq!(d_pulled_back(2.0, 3.0, 1.0), (36.0, 36.0, 12.0));
 }
+
+#[autodiff(Forward, wrt(x), engine = lifted)]
+fn taylor(x: f64, order: u32) -> f64 {
+    if order == 0 {
+        x * x * x * x * x * x * x
+    } else {
+        d_taylor(x, 1.0, order - 1).1
+    }
+}
+
+#[test]
+fn a_function_may_call_its_own_derivative() {
+    assert_eq!(
+        [1, 3, 6].map(|order| taylor(1.0, order)),
+        [7.0, 210.0, 5040.0]
+    );
+}
+
+#[test]
+#[should_panic(expected = "nested more than 6 deep")]
+fn up_to_the_limit() {
+    taylor(1.0, 7);
+}

@@ -70,6 +70,11 @@ pub fn twin(context: &Context, derivative: &Derivative, name: Option<&str>) -> T
     let derivative = generics::name_anonymous(derivative);
     let level = Level::new(context, &derivative, true);
     let (prologue, checks, body) = (derivative.prologue(), level.shape_checks(), level.body());
+    let Context {
+        private, engine, ..
+    } = context;
+    let body =
+        quote!(<<#engine as #private::Engine>::Room as #private::Room>::nest(move || { #body }));
     let twin = twin_function(
         context,
         &as_function(&derivative),

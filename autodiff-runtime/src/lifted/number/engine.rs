@@ -1,15 +1,12 @@
 //! Engines: the types that say what a lifted number carries beside its value.
 
 use super::Real;
+use super::order::{Room, SixLevels};
 #[cfg(feature = "std")]
 use crate::rules::Level;
 use crate::scalar::{Float, Scalar};
 use core::fmt::Debug;
 use core::hash::Hash;
-
-/// The highest order of derivative. Code size grows exponentially with the order, and a function
-/// that calls its own derivative would never finish compiling.
-pub const MAX_ORDER: usize = 6;
 
 /// A stack of derivative levels, such as `Forward<Reverse<Plain>, 1>`. Every twin is generic over one.
 ///
@@ -19,6 +16,8 @@ pub trait Engine:
 {
     /// The engine of the code that took this derivative. Below [`Plain`] is `Plain` again.
     type Below: Engine;
+    /// How many more levels fit on top.
+    type Room: Room;
     /// What a number holds beside its value.
     type Link<F: Float>: Link;
     /// The scalar that does the arithmetic.
@@ -57,6 +56,7 @@ pub struct Plain;
 
 impl Engine for Plain {
     type Below = Plain;
+    type Room = SixLevels;
     type Link<F: Float> = ();
     type Scalar<F: Float> = F;
 
@@ -84,12 +84,4 @@ impl Engine for Plain {
     fn varies<F: Float>(_: Real<Self, F>) -> bool {
         false
     }
-}
-
-/// Refuses a derivative on top of `E` if that would pass [`MAX_ORDER`].
-pub const fn check_order<E: Engine>() {
-    assert!(
-        <E::Scalar<f64>>::ORDER < MAX_ORDER,
-        "derivatives are nested more than 6 deep; does a marked function call its own derivative?"
-    );
 }

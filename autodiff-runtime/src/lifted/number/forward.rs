@@ -3,7 +3,7 @@
 //! A flag would make each number half as large again. So a passive number has the tangent `-0.0`,
 //! and an active one never has: its zero is `+0.0`. Addition keeps that true by itself.
 
-use super::{Engine, Link, Real, check_order};
+use super::{Engine, Link, Real};
 use crate::scalar::primitive::{self, Binary, Unary};
 use crate::scalar::{Dual, Float, Scalar};
 use core::array::from_fn;
@@ -28,6 +28,7 @@ impl<E: Engine, F: Float, const W: usize> Link for Tangents<E, F, W> {
 
 impl<E: Engine, const W: usize> Engine for Forward<E, W> {
     type Below = E;
+    type Room = <E::Room as super::Room>::Less;
     type Link<F: Float> = Tangents<E, F, W>;
     type Scalar<F: Float> = Tracked<E, F, W>;
 
@@ -51,7 +52,6 @@ impl<E: Engine, const W: usize> Engine for Forward<E, W> {
     }
     #[inline(always)]
     fn embed<F: Float>(number: Real<E, F>) -> Real<Self, F> {
-        const { check_order::<E>() };
         Self::unpack(Tracked::passive(number))
     }
     #[inline(always)]

@@ -1,7 +1,7 @@
 //! Reverse mode: numbers that record each operation on the thread's tape.
 
 use super::tape::Slot;
-use super::{Engine, Link, Real, check_order};
+use super::{Engine, Link, Real};
 use crate::scalar::primitive::{self, Binary, Unary};
 use crate::scalar::{Float, Scalar, slope};
 use core::ops::{Add, Div, Mul, Neg, Rem, Sub};
@@ -25,6 +25,7 @@ impl<L: Link> Link for Recorded<L> {
 
 impl<E: Engine> Engine for Reverse<E> {
     type Below = E;
+    type Room = <E::Room as super::Room>::Less;
     type Link<F: Float> = Recorded<E::Link<F>>;
     type Scalar<F: Float> = Taped<E, F>;
 
@@ -51,7 +52,6 @@ impl<E: Engine> Engine for Reverse<E> {
     }
     #[inline(always)]
     fn embed<F: Float>(primal: Real<E, F>) -> Real<Self, F> {
-        const { check_order::<E>() };
         Self::unpack(Taped {
             primal,
             slot: Slot::PASSIVE,
