@@ -171,6 +171,31 @@ pub fn wants_plain_floats(name: &str) -> bool {
     )
 }
 
+/// The float method that a function of `libm` matches, and how many floats it takes.
+pub fn libm_method(function: &str) -> Option<(String, usize)> {
+    let name = function.strip_suffix('f').unwrap_or(function);
+    let (method, arity) = match name {
+        "log" => ("ln", 1),
+        "log1p" => ("ln_1p", 1),
+        "expm1" => ("exp_m1", 1),
+        "fabs" => ("abs", 1),
+        "pow" => ("powf", 2),
+        "fmax" => ("max", 2),
+        "fmin" => ("min", 2),
+        "fma" => ("mul_add", 3),
+        "atan2" | "hypot" | "copysign" => (name, 2),
+        _ if among(
+            "sin cos tan asin acos atan sinh cosh tanh asinh acosh atanh exp exp2 log2 log10 sqrt cbrt floor ceil round trunc",
+            name,
+        ) =>
+        {
+            (name, 1)
+        }
+        _ => return None,
+    };
+    Some((method.to_owned(), arity))
+}
+
 /// A function with one of these names must be imported as `self::name`, or it is ambiguous.
 pub fn is_builtin_attribute(name: &str) -> bool {
     among(

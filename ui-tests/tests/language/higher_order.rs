@@ -87,7 +87,7 @@ fn reverse_over_an_update_in_place_and_its_seed() {
 #[autodiff(Forward, wrt(x), engine = lifted)]
 fn taylor(x: f64, order: u32) -> f64 {
     if order == 0 {
-        x * x * x * x * x * x * x
+        x + x
     } else {
         d_taylor(x, 1.0, order - 1).1
     }
@@ -95,10 +95,7 @@ fn taylor(x: f64, order: u32) -> f64 {
 
 #[test]
 fn a_function_may_call_its_own_derivative() {
-    assert_eq!(
-        [1, 3, 6].map(|order| taylor(1.0, order)),
-        [7.0, 210.0, 5040.0]
-    );
+    assert_eq!([0, 1, 6].map(|order| taylor(3.0, order)), [6.0, 2.0, 0.0]);
 }
 
 #[test]

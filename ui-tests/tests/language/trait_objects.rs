@@ -97,3 +97,17 @@ fn changes_are_kept() {
     assert_eq!(d_cycle(&mut law, 3.0, 1.0), (27.0, 27.0));
     assert_eq!((law.stiffness, law.cycles), (1.0, 1));
 }
+
+#[autodiff]
+struct Bundle(Vec<Box<dyn Law>>);
+
+#[autodiff(Reverse, wrt(stretch))]
+fn bundle(bundle: &Bundle, stretch: f64) -> f64 {
+    bundle.0.iter().map(|law| law.force(stretch)).sum()
+}
+
+#[test]
+fn inside_a_marked_struct() {
+    let laws = Bundle(vec![Box::new(NEW), Box::new(Slack)]);
+    assert_eq!(d_bundle(&laws, 3.0, 1.0), (54.0, 54.0));
+}

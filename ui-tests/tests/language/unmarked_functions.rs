@@ -146,3 +146,15 @@ fn a_callback_from_plain_code_takes_passive_values() {
 fn and_refuses_active_ones() {
     d_applied(3.0, &f64::sin, 1.0);
 }
+
+#[autodiff(Reverse, wrt(x))]
+fn through_libm(x: f64) -> f64 {
+    libm::pow(libm::log(x), 2.0) + f64::from(libm::fabsf(-2.0))
+}
+
+#[test]
+fn the_functions_of_libm_are_followed() {
+    let (value, slope) = d_through_libm(3.0, 1.0);
+    assert_eq!(value, through_libm(3.0));
+    close(slope, 2.0 * 3.0_f64.ln() / 3.0);
+}

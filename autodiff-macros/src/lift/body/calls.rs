@@ -29,6 +29,8 @@ impl Callee {
 enum Takes {
     /// It is a twin; the function is there if its definition is in sight.
     Lifted(Option<Rc<Function>>),
+    /// It is one of several twins of one name.
+    Twins,
     /// It is generic, and takes what it is given.
     Anything,
     Plain,
@@ -117,6 +119,7 @@ impl Body {
                 Kind::Open,
                 span,
             ),
+            Takes::Twins => Lifted::new(tokens, Facts::LOOSE, Kind::Raised, span),
             Takes::Plain | Takes::Either => Lifted::new(tokens, Facts::LOOSE, Kind::Value, span),
             Takes::AsCarrier(carrier) if is_used => {
                 let tokens = quote_spanned!(syntax::generated_at(span)=> #carrier::__result(#tokens).sift().cross().get());
@@ -188,7 +191,7 @@ impl Body {
             Takes::Lifted(Some(function)) if function.passive_params.get(index) == Some(&true) => {
                 self.lowered(argument, &format!("a passive parameter of {label}"))
             }
-            Takes::Lifted(_) => self.raised_argument(argument),
+            Takes::Lifted(_) | Takes::Twins => self.raised_argument(argument),
             Takes::Anything => self.value(argument),
             Takes::Plain => self.lowered(argument, &format!("{label}, which is not marked")),
             Takes::Either => {
@@ -388,8 +391,27 @@ impl Body {
         let (last, name) = (lifted.segments.last(), syntax::last_name(path));
         let owner_ty: syn::Type = syn::parse_quote!(#owner);
         let named = self.context.classify(&owner);
-        let method = || match &self.context.scope.methods(&name)[..] {
+        let own_name = syntax::type_names(&self.context.plain_ty(&owner_ty))
+            .into_iter()
+            .next()
+            .unwrap_or_default();
+        let methods = match &named {
+            Named::Twin(
+                _,
+                Found {
+                    home: Some(home), ..
+                },
+            )
+            | Named::Unknown(Some(Found {
+                home: Some(home), ..
+            })) => home.methods_of(&own_name, &name),
+            _ => self.context.scope.methods_of(&own_name, &name),
+        };
+        let is_lifted =
+            |method: &Rc<Function>| method.marked && !method.passive_params.contains(&true);
+        let method = || match &methods[..] {
             [only] if only.marked => Takes::Lifted(Some(only.clone())),
+            [_, ..] if methods.iter().all(is_lifted) => Takes::Twins,
             _ => Takes::Either,
         };
         match named {
@@ -488,7 +510,7 @@ impl Body {
         };
         match self.context.scope.resolve(&names, Namespace::Values) {
             Resolved::Generic => generic(),
-            Resolved::Unmarked => plain(),
+            Resolved::Unmarked => self.libm(path).unwrap_or_else(plain),
             // An identity check catches an item out of sight that hides this one, where it can be made.
             Resolved::Found(Found {
                 definition: Definition::Function(function),
@@ -506,6 +528,25 @@ impl Body {
             }
             _ => self.look_up(path),
         }
+    }
+
+    /// A function of `libm` has its own value and the derivatives of the float method that it matches.
+    fn libm(&self, path: &Path) -> Option<Callee> {
+        let (method, arity) = standard::libm_method(&syntax::last_name(path))?;
+        let (
+            Context {
+                private, engine, ..
+            },
+            method,
+        ) = (&self.context, format_ident!("{method}"));
+        let operands = &["a", "b", "c"]
+            .map(|name| syn::Ident::new(name, proc_macro2::Span::mixed_site()))[..arity];
+        let real = quote!(#private::Real::<#engine, _>);
+        let tokens = quote!((|#(#operands: #real),*| #real { value: #path(#(#operands.value),*), ..#real::#method(#(#operands),*) }));
+        Some(Callee {
+            tokens,
+            takes: Takes::Anything,
+        })
     }
 
     /// Leaves it to rustc to find whether the function has a carrier.

@@ -66,8 +66,16 @@ impl Outline {
                             },
                         );
                     }
+                    let owner = if let Item::Impl(block) = item {
+                        Some(&*block.syntax.self_ty)
+                    } else {
+                        None
+                    };
                     for (name, facts) in item.children().iter().flat_map(model_functions) {
-                        self.methods.entry(name).or_default().push(facts);
+                        self.methods
+                            .entry(name)
+                            .or_default()
+                            .push(owned_by(owner, &facts));
                     }
                 }
                 Item::Module(inner) => {
@@ -77,7 +85,10 @@ impl Outline {
                 Item::Other(other) if other.marked => {
                     self.add_other(module, &other.syntax, true, &other.passive_fields)
                 }
-                Item::Other(other) => self.add_source(module, &other.syntax, false),
+                Item::Other(other) => {
+                    self.add_source(module, &other.syntax, false);
+                    self.note_passive_import(module, &other.syntax);
+                }
             }
         }
     }
@@ -116,7 +127,7 @@ impl Outline {
                 );
                 for member in &declared.items {
                     if let syn::TraitItem::Fn(method) = member {
-                        self.add_method(module, &method.sig, &method.attrs, marked);
+                        self.add_method(module, None, &method.sig, &method.attrs, marked);
                     }
                 }
             }
@@ -135,7 +146,12 @@ impl Outline {
                     self.add_source(module, &item, true);
                 }
             }
-            _ => self.add_other(module, item, marked, &passive_fields(item)),
+            _ => {
+                self.add_other(module, item, marked, &passive_fields(item));
+                if !is_marked(syntax::attributes(item), true) {
+                    self.note_passive_import(module, item);
+                }
+            }
         }
     }
 
@@ -201,7 +217,13 @@ impl Outline {
             let syn::ImplItem::Fn(method) = member else {
                 continue;
             };
-            self.add_method(module, &method.sig, &method.attrs, marked);
+            self.add_method(
+                module,
+                Some(&block.self_ty),
+                &method.sig,
+                &method.attrs,
+                marked,
+            );
             self.add_body(module, &method.block, marked);
             if let (false, None, syn::Type::Path(owner)) = (marked, &block.trait_, &*block.self_ty)
             {
@@ -235,6 +257,7 @@ impl Outline {
     fn add_method(
         &mut self,
         module: usize,
+        owner: Option<&syn::Type>,
         signature: &Signature,
         attrs: &[Attribute],
         in_marked: bool,
@@ -244,7 +267,7 @@ impl Outline {
         self.methods
             .entry(signature.ident.to_string())
             .or_default()
-            .push(facts);
+            .push(owned_by(owner, &facts));
     }
 
     fn add_other(
@@ -311,6 +334,7 @@ impl Outline {
                 &it.tree,
                 Import {
                     path: Vec::new(),
+                    passive: false,
                     marked,
                     private: it.vis == syn::Visibility::Inherited,
                 },
@@ -448,6 +472,22 @@ impl Outline {
             .or_insert(definition);
     }
 
+    fn note_passive_import(&mut self, module: usize, item: &syn::Item) {
+        if let syn::Item::Use(it) = item {
+            let private = it.vis == syn::Visibility::Inherited;
+            self.add_import(
+                module,
+                &it.tree,
+                Import {
+                    path: Vec::new(),
+                    passive: true,
+                    marked: false,
+                    private,
+                },
+            );
+        }
+    }
+
     fn note_visibility(&mut self, module: usize, name: &syn::Ident, vis: &syn::Visibility) {
         if *vis == syn::Visibility::Inherited {
             self.modules[module].private.insert(name.to_string());
@@ -575,6 +615,14 @@ fn model_functions(item: &Item) -> Vec<(String, Rc<Function>)> {
     }
 }
 
+fn owned_by(owner: Option<&syn::Type>, method: &Function) -> Rc<Function> {
+    let owner = owner.and_then(|ty| syntax::type_names(ty).into_iter().next());
+    Rc::new(Function {
+        owner,
+        ..method.clone()
+    })
+}
+
 fn source_function(signature: &Signature, marked: bool) -> Rc<Function> {
     let passive = signature.inputs.iter().map(|param| match param {
         FnArg::Receiver(receiver) => !is_marked(&receiver.attrs, true),
@@ -591,6 +639,7 @@ fn function(signature: &Signature, marked: bool, passive_params: Vec<bool>) -> R
         names_floats: words.iter().any(|word| standard::is_float(word)),
         passive_params,
         has_receiver: signature.receiver().is_some(),
+        owner: None,
         diverges: matches!(types::of_result(signature), Some(syn::Type::Never(_))),
         result: types::of_result(signature)
             .map_or_else(Typed::default, |ty| typed(ty, &signature.generics)),

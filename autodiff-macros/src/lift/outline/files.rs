@@ -3,7 +3,7 @@
 use super::{Definition, Outline};
 use proc_macro2::Span;
 use std::cell::{OnceCell, RefCell};
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::time::SystemTime;
@@ -13,6 +13,7 @@ pub struct File {
     pub text: String,
     modified: Option<SystemTime>,
     outline: OnceCell<Rc<Outline>>,
+    word_pairs: OnceCell<HashSet<String>>,
 }
 
 impl File {
@@ -33,6 +34,7 @@ impl File {
                     text,
                     modified,
                     outline: OnceCell::new(),
+                    word_pairs: OnceCell::new(),
                 };
                 files.insert(path.to_owned(), Rc::new(file));
             }
@@ -45,6 +47,39 @@ impl File {
             let items = syn::parse_file(&self.text).map_or_else(|_| Vec::new(), |file| file.items);
             Rc::new(Outline::of_items(&items, false))
         })
+    }
+
+    /// The library root of the dependency that this crate calls `name`, if it is given by its path.
+    pub fn dependency(name: &str) -> Option<Rc<File>> {
+        thread_local!(static ROOTS: RefCell<HashMap<PathBuf, HashMap<String, PathBuf>>> = RefCell::default());
+        let package = PathBuf::from(std::env::var_os("CARGO_MANIFEST_DIR")?);
+        let root = ROOTS.with_borrow_mut(|roots| {
+            roots
+                .entry(package)
+                .or_insert_with_key(|package| library_roots(package))
+                .get(name)
+                .cloned()
+        });
+        File::read(&root?)
+    }
+
+    /// Whether the text has `keyword name` anywhere, which is found out without parsing it.
+    pub fn may_define(&self, keyword: &str, name: &str) -> bool {
+        let pairs = self.word_pairs.get_or_init(|| {
+            let words = Vec::from_iter(
+                self.text
+                    .split(|c: char| !c.is_alphanumeric() && c != '_')
+                    .filter(|word| !word.is_empty()),
+            );
+            let definitions = words.windows(2).filter(|pair| {
+                matches!(
+                    pair[0],
+                    "fn" | "struct" | "enum" | "trait" | "type" | "macro_rules"
+                )
+            });
+            definitions.map(|pair| pair.join(" ")).collect()
+        });
+        pairs.contains(&format!("{keyword} {name}"))
     }
 
     /// The module in which the definition `keyword name` at `line` stands.
@@ -143,6 +178,49 @@ impl File {
     }
 }
 
+/// The root files of a package's own library and of those that it or its workspace names by path.
+fn library_roots(package: &Path) -> HashMap<String, PathBuf> {
+    let mut roots = HashMap::new();
+    for folder in package.ancestors() {
+        let text = std::fs::read_to_string(folder.join("Cargo.toml")).unwrap_or_default();
+        let Ok(manifest) = toml_edit::Document::parse(text) else {
+            continue;
+        };
+        let mut add = |name: &str, path: &str| {
+            roots
+                .entry(name.replace('-', "_"))
+                .or_insert_with(|| folder.join(path).join("src/lib.rs"));
+        };
+        let own = ["dependencies", "dev-dependencies"]
+            .map(|table| manifest.get(table).filter(|_| folder == package));
+        let shared = manifest
+            .get("workspace")
+            .and_then(|workspace| workspace.get("dependencies"));
+        for (name, dependency) in own
+            .into_iter()
+            .chain([shared])
+            .flatten()
+            .filter_map(|table| table.as_table_like())
+            .flat_map(|table| table.iter())
+        {
+            dependency
+                .get("path")
+                .and_then(|path| path.as_str())
+                .into_iter()
+                .for_each(|path| add(name, path));
+        }
+        let name = manifest
+            .get("package")
+            .and_then(|it| it.get("name")?.as_str());
+        name.filter(|_| folder == package)
+            .into_iter()
+            .for_each(|name| add(name, ""));
+    }
+    // Its twins are partly written by hand, and are left to rustc to find.
+    roots.remove(&crate::runtime::name());
+    roots
+}
+
 /// Whether `phrase` stands in `text` as whole words.
 pub fn has_phrase(text: &str, phrase: &str) -> bool {
     let in_word = |c: char| c.is_alphanumeric() || c == '_';
@@ -153,10 +231,11 @@ pub fn has_phrase(text: &str, phrase: &str) -> bool {
 
 /// The one type, alias or trait of this name in these files.
 pub fn only_definition(files: &[Rc<File>], name: &str) -> Option<Definition> {
-    let phrases = ["struct", "enum", "trait", "type"].map(|keyword| format!("{keyword} {name}"));
-    let likely = files
-        .iter()
-        .filter(|file| phrases.iter().any(|phrase| has_phrase(&file.text, phrase)));
+    let likely = files.iter().filter(|file| {
+        ["struct", "enum", "trait", "type"]
+            .iter()
+            .any(|keyword| file.may_define(keyword, name))
+    });
     let mut definitions = likely
         .flat_map(|file| &file.outline().modules)
         .filter_map(|module| module.types.get(name));

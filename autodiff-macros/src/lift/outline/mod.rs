@@ -56,6 +56,8 @@ pub struct Import {
     /// Whether it imports the twin too.
     pub marked: bool,
     pub private: bool,
+    /// Whether `#[autodiff(passive)]` says that what it imports has no twin.
+    pub passive: bool,
 }
 
 #[derive(Clone)]
@@ -101,6 +103,7 @@ pub struct Generics {
     pub params: Vec<(String, Option<String>)>,
 }
 
+#[derive(Clone)]
 pub struct Function {
     pub marked: bool,
     pub generic: bool,
@@ -108,12 +111,14 @@ pub struct Function {
     pub names_floats: bool,
     pub passive_params: Vec<bool>,
     pub has_receiver: bool,
+    /// The name of the type whose `impl` holds it, if it is a method of one.
+    pub owner: Option<String>,
     pub diverges: bool,
     pub result: Typed,
 }
 
 /// What matters of a field's, a constant's or a result's type.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Typed {
     pub passive: bool,
     pub has_floats: bool,

@@ -36,12 +36,11 @@ pub struct Found {
 }
 
 impl Found {
-    /// The same item as seen from another module, where the path of `import` means nothing.
-    fn seen_from_afar(self) -> Found {
-        let is_absolute = self
-            .import
-            .as_ref()
-            .is_none_or(|import| import[0] == "crate");
+    /// The same item at the end of a path that starts with `first`, from where `import` may mean nothing.
+    fn seen_from(self, first: &str) -> Found {
+        let is_absolute = self.import.as_ref().is_none_or(|import| {
+            import[0] == "crate" && matches!(first, "crate" | "super" | "self")
+        });
         match is_absolute {
             true => self,
             false => Found {
@@ -110,7 +109,7 @@ impl Scope {
         }
         match self.module_at(prefix) {
             Ok(module) => match module.find(name, namespace, true) {
-                Some(Resolved::Found(found)) => Resolved::Found(found.seen_from_afar()),
+                Some(Resolved::Found(found)) => Resolved::Found(found.seen_from(&prefix[0])),
                 Some(outside @ (Resolved::Generic | Resolved::Unmarked)) => outside,
                 _ => Resolved::Unknown(None),
             },
@@ -144,6 +143,7 @@ impl Scope {
                     home: Some(home),
                     ..
                 }) => home.enter_file(&name),
+                Resolved::Unknown(None) if prefix.is_empty() => self.dependency(name),
                 other => return Err(other),
             },
         };
@@ -209,6 +209,7 @@ impl Scope {
                 import: found.import.or(unmarked),
                 ..found
             }),
+            Resolved::Unknown(_) if import.passive => Resolved::Unmarked,
             Resolved::Unknown(_) => {
                 enum_of(&import.path).map_or(Resolved::Unknown(unmarked), Resolved::Variant)
             }
@@ -226,7 +227,7 @@ impl Scope {
                 return Some(match module.find(name, namespace, is_ancestor)? {
                     Resolved::Found(found) => Resolved::Found(Found {
                         may_be_hidden: true,
-                        ..found.seen_from_afar()
+                        ..found.seen_from(&glob[0])
                     }),
                     Resolved::Unknown(_) => Resolved::Unknown(None),
                     resolved => resolved,

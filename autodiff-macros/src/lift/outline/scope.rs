@@ -38,6 +38,8 @@ pub(super) struct Source {
     file: OnceCell<Option<Rc<File>>>,
     module: OnceCell<Option<usize>>,
     neighbours: OnceCell<Vec<Rc<File>>>,
+    /// The files of the other crates that names have led into.
+    dependencies: RefCell<HashMap<String, Vec<Rc<File>>>>,
     /// The lookups under way, since imports can form cycles.
     pub(super) pending: RefCell<Vec<(*const Module, String)>>,
 }
@@ -186,9 +188,21 @@ impl Scope {
 
     /// What `crate` names here.
     pub(super) fn root_module(&self) -> Option<Scope> {
-        let top =
-            std::iter::successors(self.in_file().map(|scope| scope.at(0)), Scope::outer).last()?;
+        let top = std::iter::successors(Some(self.clone()), Scope::outer).last()?;
         matches!(&top.around, Around::File(file) if file.module_name().is_none()).then_some(top)
+    }
+
+    /// The root of another crate, if its source is at hand.
+    pub(super) fn dependency(&self, name: &str) -> Option<Scope> {
+        // Only the manifest of the crate being compiled is read.
+        let is_own = !matches!(&self.around, Around::File(file) if !self.neighbours().iter().any(|it| it.path == file.path));
+        let file = File::dependency(name).filter(|_| is_own)?;
+        self.source
+            .dependencies
+            .borrow_mut()
+            .entry(name.to_owned())
+            .or_insert_with(|| file.neighbours());
+        Some(self.of_file(file))
     }
 
     pub fn module_name(&self) -> Option<String> {
@@ -242,15 +256,37 @@ impl Scope {
 
     /// Whether the crate has a function of this name anywhere.
     pub fn has_function_named(&self, name: &str) -> bool {
-        let phrase = format!("fn {name}");
         self.neighbours()
             .iter()
-            .any(|file| files::has_phrase(&file.text, &phrase))
+            .any(|file| file.may_define("fn", name))
+    }
+
+    /// The methods of this name, or if some belong to the type `owner`, those alone.
+    pub fn methods_of(&self, owner: &str, name: &str) -> Vec<Rc<Function>> {
+        let is_own = |method: &Rc<Function>| method.owner.as_deref() == Some(owner);
+        let mut methods = self.methods(name);
+        if methods.iter().any(is_own) {
+            methods.retain(is_own);
+        }
+        methods
     }
 
     pub fn methods(&self, name: &str) -> Vec<Rc<Function>> {
-        self.first_with(|outline| outline.methods.get(name).cloned())
-            .unwrap_or_default()
+        let near = self.first_with(|outline| outline.methods.get(name).cloned());
+        near.unwrap_or_else(|| {
+            let dependencies = self.source.dependencies.borrow();
+            let files = self
+                .neighbours()
+                .iter()
+                .chain(dependencies.values().flatten());
+            let likely = files
+                .filter(|file| standard::method(name).is_none() && file.may_define("fn", name));
+            likely
+                .filter_map(|file| file.outline().methods.get(name))
+                .flatten()
+                .cloned()
+                .collect()
+        })
     }
 
     /// The rules of the one `macro_rules!` of this name in the unit, its file or its crate.
@@ -258,11 +294,10 @@ impl Scope {
         let rules = self
             .first_with(|outline| outline.macros.get(name).cloned())
             .unwrap_or_else(|| {
-                let phrase = format!("macro_rules! {name}");
                 let likely = self
                     .neighbours()
                     .iter()
-                    .filter(|file| files::has_phrase(&file.text, &phrase));
+                    .filter(|file| file.may_define("macro_rules", name));
                 likely
                     .filter_map(|file| file.outline().macros.get(name))
                     .flatten()

@@ -4,7 +4,7 @@
 //! get hidden methods that erase the value's type, and a trait object that comes from plain code
 //! can be lifted to a fixed set of engines only. Those made inside marked code need none of this.
 
-use super::{Bare, Element, In, Map, Mismatch, Number, Shape, World, values};
+use super::{At, Bare, Element, In, Map, Mismatch, Number, Shape, World, values};
 use crate::lifted::number::{Engine, Forward, Plain, Reverse};
 use std::any::{Any, TypeId, type_name};
 
@@ -148,11 +148,25 @@ pub fn convert<D, S, A: World, B: World, C>(
 ) -> Box<In<S, B>>
 where
     D: Object<A> + ?Sized,
-    S: Object<B, In: 'static> + Object<Bare, In: 'static> + ?Sized,
+    S: Object<B, In: 'static>
+        + Object<Bare, In: 'static>
+        + Object<At<Reverse<Plain>>, In: 'static>
+        + ?Sized,
 {
-    let engine = TypeId::of::<B::Engine>();
+    // A plain copy is made by way of a twin of any engine.
+    let is_copy = TypeId::of::<(A, B)>() == TypeId::of::<(Bare, Bare)>();
+    let engine = if is_copy {
+        TypeId::of::<Reverse<Plain>>()
+    } else {
+        TypeId::of::<B::Engine>()
+    };
     let mut crossed = D::cross(from, engine);
-    if !crossed.is::<Box<In<S, B>>>() {
+    if is_copy {
+        let twin = crossed
+            .downcast_ref::<Box<In<S, At<Reverse<Plain>>>>>()
+            .expect("it was lifted to this engine");
+        crossed = <S as Object<At<Reverse<Plain>>>>::cross(twin, engine);
+    } else if !crossed.is::<Box<In<S, B>>>() {
         // From one engine to another, the way leads through the plain type.
         let plain = crossed
             .downcast_ref::<Box<In<S, Bare>>>()
@@ -206,6 +220,7 @@ macro_rules! __object_form {
             type Plain = dyn $plain + 'a;
         }
 
+        $crate::__object_form!([] $plain: __ad::Bare => __ad::Bare);
         $crate::__object_form!([__E: __ad::Engine] $plain: __ad::Bare => __ad::At<__E>);
         $crate::__object_form!([__E: __ad::Engine] $plain: __ad::At<__E> => __ad::Bare);
         $crate::__object_form!([__E: __ad::Engine, __F: __ad::Engine] $plain: __ad::At<__E> => __ad::At<__F>);
