@@ -5,12 +5,20 @@
 
 mod audio_filter;
 mod bond_curve;
+mod dosing;
+mod economy;
 mod epidemic;
+mod gaussian_process;
+mod hidden_markov;
+mod image_alignment;
 mod kalman_filter;
+mod mesh_quality;
 mod molecules;
 mod neural_network;
 mod option_pricing;
 mod orbit;
+mod power_flow;
+mod quantum_circuit;
 mod ray_tracer;
 mod reactor;
 mod road_network;
