@@ -10,6 +10,7 @@ mod forms;
 mod item;
 mod macro_rules;
 mod outline;
+mod questions;
 mod standard;
 mod syntax;
 mod types;

@@ -2,6 +2,7 @@
 // The cases are written as users write them, index loops and all.
 #![allow(clippy::needless_range_loop)]
 
+mod activity;
 mod aliased_reads;
 mod dyn_trait_call;
 mod early_return;

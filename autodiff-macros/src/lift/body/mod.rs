@@ -5,11 +5,13 @@
 //! not always show what is marked. So each expression comes with [`Facts`], and one that may be
 //! plain is *raised* where it is used as a value: rustc converts it if its type calls for that.
 
+mod arguments;
 mod calls;
 mod expressions;
 mod integrations;
 mod macros;
 mod methods;
+mod operators;
 mod paths;
 mod patterns;
 mod statements;

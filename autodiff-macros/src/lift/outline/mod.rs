@@ -8,11 +8,12 @@
 
 mod build;
 mod files;
+mod read;
 mod resolve;
 mod scope;
 
-pub use build::{derives, is_marked};
 pub use files::File;
+pub use read::{derives, is_marked};
 pub use resolve::{Found, Namespace, Resolved};
 pub use scope::Scope;
 

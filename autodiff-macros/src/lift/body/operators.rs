@@ -1,0 +1,311 @@
+//! Lifts assignments, binary operators and casts.
+
+use super::{Body, Facts, Kind, Lifted};
+use crate::lift::types::{Context, Named};
+use crate::lift::{standard, syntax};
+use crate::model::types::peel;
+use proc_macro2::Span;
+use quote::{ToTokens, quote, quote_spanned};
+use syn::spanned::Spanned;
+use syn::{BinOp, Expr, ExprBinary, ExprCast, Type};
+
+impl Body {
+    pub(super) fn assignment(&mut self, assign: &syn::ExprAssign) -> Lifted {
+        let (value, place) = (self.expr(&assign.right), self.assignee(&assign.left));
+        if let Some(variable) = self.variable_mut(&assign.left) {
+            variable.active = value.facts.active;
+        }
+        let value = match self.passive_field(&assign.left, &place) {
+            Some(field) if value.facts.active => self.refuse(value, &field),
+            _ if place.facts.loose && place.is_place() => self.hand(value),
+            _ => self.raise(value),
+        };
+        let equals = assign.eq_token;
+        Lifted::new(
+            quote!(#place #equals #value),
+            Facts::INERT,
+            Kind::Open,
+            equals.span,
+        )
+    }
+
+    /// Describes the place, if it is certainly a passive field.
+    pub(super) fn passive_field(&mut self, place: &Expr, lifted: &Lifted) -> Option<String> {
+        let Expr::Field(field) = place else {
+            return None;
+        };
+        let name = field.member.to_token_stream().to_string();
+        let is_passive = lifted.facts.loose
+            && self.context.scope.all_fields(&name, |it| it.passive)?
+            && !self.expr(&field.base).facts.loose;
+        is_passive.then(|| format!("the passive field `{name}`"))
+    }
+
+    /// The left side of an assignment, which may destructure.
+    pub(super) fn assignee(&mut self, expr: &Expr) -> Lifted {
+        let mut parts = |parts: &syn::punctuated::Punctuated<Expr, _>| {
+            Vec::from_iter(parts.iter().map(|part| self.assignee(part)))
+        };
+        let tokens = match expr {
+            Expr::Tuple(tuple) => {
+                let parts = parts(&tuple.elems);
+                quote!((#(#parts,)*))
+            }
+            Expr::Array(array) => {
+                let parts = parts(&array.elems);
+                quote!([#(#parts),*])
+            }
+            _ => return self.expr(expr),
+        };
+        Lifted::new(tokens, Facts::EXACT, Kind::Open, Span::call_site())
+    }
+
+    pub(super) fn variable_mut(&mut self, expr: &Expr) -> Option<&mut Facts> {
+        let Expr::Path(path) = expr else { return None };
+        self.local(&path.path.get_ident()?.to_string())
+    }
+
+    pub(super) fn binary(&mut self, binary: &ExprBinary) -> Lifted {
+        // A sum of thousands of terms leans left, so that side is followed without recursion.
+        let mut spine = vec![binary];
+        while let Some(Expr::Binary(left)) = spine.last().map(|last| &*last.left) {
+            spine.push(left);
+        }
+        let mut left = self.expr(&spine[spine.len() - 1].left);
+        for binary in spine.into_iter().rev() {
+            let right = self.expr(&binary.right);
+            left = self.operation(left, binary, right);
+        }
+        left
+    }
+
+    pub(super) fn operation(&mut self, left: Lifted, binary: &ExprBinary, right: Lifted) -> Lifted {
+        use BinOp::*;
+        let op = binary.op;
+        let facts = Facts {
+            loose: (left.facts.loose || left.facts.inert)
+                && (right.facts.loose || right.facts.inert)
+                && !(left.facts.inert && right.facts.inert),
+            inert: left.facts.inert && right.facts.inert,
+            active: left.facts.active || right.facts.active,
+            ..Facts::EXACT
+        };
+        let (mut left, right, facts, kind) = match op {
+            Eq(_) | Ne(_) | Lt(_) | Le(_) | Gt(_) | Ge(_) => {
+                let (left, right) = self.compared(left, right);
+                (left, right, Facts::INERT, Kind::Value)
+            }
+            And(_) | Or(_) => (left, right, Facts::INERT, Kind::Value),
+            Add(_) | Sub(_) | Mul(_) | Div(_) | Rem(_)
+                if !left.facts.inert && !right.facts.inert =>
+            {
+                // References stay plain, and two of them give a plain result.
+                let kind = if left.kind == Kind::Open || right.kind == Kind::Open {
+                    Kind::Raised
+                } else {
+                    Kind::Value
+                };
+                let (left, right) = (self.operand(left), self.operand(right));
+                let loose = left.facts.loose && right.facts.loose;
+                (left, right, Facts { loose, ..facts }, kind)
+            }
+            AddAssign(_) | SubAssign(_) | MulAssign(_) | DivAssign(_) | RemAssign(_) => {
+                if let Some(variable) = self.variable_mut(&binary.left) {
+                    variable.active = facts.active;
+                }
+                if let Some(field) = self
+                    .passive_field(&binary.left, &left)
+                    .filter(|_| right.facts.active)
+                {
+                    let value = self.refuse(right, &field);
+                    return Lifted::new(
+                        quote!(#left = #value),
+                        Facts::INERT,
+                        Kind::Open,
+                        op.span(),
+                    );
+                }
+                let right = if left.facts.inert {
+                    right
+                } else {
+                    self.operand(right)
+                };
+                if !left.facts.inert
+                    && (left.kind != Kind::Variable
+                        || syntax::mentions(&right, |word| {
+                            syntax::mentions(&left, |own| own == word)
+                        }))
+                {
+                    // For floats rustc evaluates the right side first, and for other types the left.
+                    let value = syn::Ident::new("value", Span::mixed_site().located_at(right.span));
+                    return Lifted::new(
+                        quote!((match (#right) { #value => #left #op #value })),
+                        Facts::INERT,
+                        Kind::Open,
+                        op.span(),
+                    );
+                }
+                (left, right, Facts::INERT, Kind::Open)
+            }
+            _ if facts.loose => (
+                self.raise_constant(left),
+                self.raise_constant(right),
+                facts,
+                Kind::Value,
+            ),
+            _ => (left, right, facts, Kind::Value),
+        };
+        if matches!(op, Mul(_) | Div(_))
+            && [&left, &right].iter().any(|it| it.facts.loose)
+            && !left.facts.inert
+            && !right.facts.inert
+        {
+            return self.scaling(left, binary, right, facts);
+        }
+        if let Some(product) = self.ruled_product(&left, binary, &right) {
+            return Lifted::new(product, facts, kind, op.span());
+        }
+        op.to_tokens(&mut left.tokens);
+        left.tokens.extend(right.tokens);
+        Lifted::new(left.tokens, facts, kind, op.span())
+    }
+
+    /// A product or a quotient with an operand that may be of an unmarked type, which takes plain floats.
+    pub(super) fn scaling(
+        &mut self,
+        left: Lifted,
+        binary: &ExprBinary,
+        right: Lifted,
+        facts: Facts,
+    ) -> Lifted {
+        self.uses_fallbacks = true;
+        let (op, span) = (binary.op, syntax::generated_at(binary.op.span()));
+        let bound = |name, operand: &Lifted| {
+            let name = syn::Ident::new(name, Span::mixed_site().located_at(operand.span));
+            Lifted {
+                tokens: name.into_token_stream(),
+                kind: Kind::Value,
+                ..*operand
+            }
+        };
+        let (a, b, private) = (
+            bound("factor", &left),
+            bound("scale", &right),
+            &self.context.private,
+        );
+        let product = self
+            .ruled_product(&a, binary, &b)
+            .unwrap_or_else(|| quote!(#a #op #b));
+        let tokens = quote_spanned! {span=>
+            (match #private::Factors(#left, #right).fit().lower_left().lower_right().get() { (#a, #b) => #product })
+        };
+        Lifted::new(
+            tokens,
+            Facts {
+                loose: true,
+                active: false,
+                ..facts
+            },
+            Kind::Raised,
+            span,
+        )
+    }
+
+    pub(super) fn raise_constant(&mut self, operand: Lifted) -> Lifted {
+        if operand.kind == Kind::Constant {
+            self.raise(operand)
+        } else {
+            operand
+        }
+    }
+
+    /// Raises the operands of a comparison, which does not move them.
+    pub(super) fn compared(&mut self, left: Lifted, right: Lifted) -> (Lifted, Lifted) {
+        if left.facts.inert || right.facts.inert {
+            return (left, right);
+        }
+        let mut operand = |lifted: Lifted| match lifted.kind {
+            Kind::Variable | Kind::Place if lifted.facts.loose => {
+                self.uses_fallbacks = true;
+                let Context {
+                    private, engine, ..
+                } = &self.context;
+                Lifted {
+                    tokens: quote_spanned!(lifted.span=> (*#private::Compared::<#engine, _>::new(&#lifted).get())),
+                    ..lifted
+                }
+            }
+            _ => self.raise(lifted),
+        };
+        (operand(left), operand(right))
+    }
+
+    pub(super) fn cast(&mut self, cast: &ExprCast) -> Lifted {
+        let (source, keyword, ty) = (self.expr(&cast.expr), cast.as_token, &cast.ty);
+        let (
+            Context {
+                private, engine, ..
+            },
+            span,
+        ) = (&self.context, syntax::generated_at(keyword.span));
+        if let Some(float) = self.context.float_of(ty) {
+            if source.facts.inert {
+                return self.constant(&quote!(#source #keyword #float), span);
+            }
+            let tokens =
+                quote_spanned!(span=> #private::AsFloat::<#engine>::as_float::<#float>(#source));
+            return Lifted::new(
+                tokens,
+                Facts {
+                    active: source.facts.active,
+                    ..Facts::EXACT
+                },
+                Kind::Value,
+                span,
+            );
+        }
+        let named = match peel(ty) {
+            Type::Path(path) if path.qself.is_none() => Some(self.context.classify(&path.path)),
+            _ => None,
+        };
+        match named {
+            Some(Named::Primitive) if source.facts.inert => Lifted::new(
+                quote!(#source #keyword #ty),
+                Facts::INERT,
+                Kind::Value,
+                span,
+            ),
+            Some(Named::Primitive | Named::Generic | Named::Expanded(_) | Named::Twin(..))
+                if !syntax::mentions(ty, standard::is_container) =>
+            {
+                self.uses_fallbacks = true;
+                let tokens =
+                    quote_spanned!(span=> #private::CastSource(#source).get() #keyword #ty);
+                Lifted::new(tokens, Facts::INERT, Kind::Value, span)
+            }
+            // An alias out of sight may be a float's, and so may `_`.
+            _ if matches!(named, Some(Named::Unknown(_))) || matches!(peel(ty), Type::Infer(_)) => {
+                let ty = self.context.ty(ty);
+                let tokens = quote_spanned!(span=> #private::cast::<#ty, _>(#source));
+                Lifted::new(
+                    tokens,
+                    Facts {
+                        undecided: named.is_none(),
+                        ..Facts::EXACT
+                    },
+                    Kind::Open,
+                    span,
+                )
+            }
+            _ => {
+                let ty = self.context.ty(ty);
+                Lifted::new(
+                    quote!(#source #keyword #ty),
+                    source.facts.passive(),
+                    Kind::Open,
+                    span,
+                )
+            }
+        }
+    }
+}

@@ -1,0 +1,134 @@
+//! What can be told of a type or a path from the outlines.
+
+use super::outline::{Definition, Found, Namespace, Resolved, Typed};
+use super::types::{Context, Named};
+use super::{standard, syntax};
+use crate::model::types::peel;
+use proc_macro2::Ident;
+use syn::{Path, Type, TypePath};
+
+impl Context {
+    /// Whether a value of this type is lifted through and through, with nothing plain inside.
+    pub fn is_exact(&self, ty: &Type) -> bool {
+        syntax::type_names(ty)
+            .iter()
+            .all(|name| self.is_exact_name(name))
+    }
+
+    pub fn is_exact_typed(&self, typed: &Typed) -> bool {
+        !typed.passive && typed.names.iter().all(|name| self.is_exact_name(name))
+    }
+
+    /// Whether the path names a type or a trait, and not a module. Failing all else its case decides.
+    pub fn is_type(&self, path: &Path) -> bool {
+        match self.scope.resolve(&syntax::names(path), Namespace::Types) {
+            Resolved::Found(Found {
+                definition: Definition::Module(_) | Definition::File(_),
+                ..
+            }) => false,
+            Resolved::Found(Found {
+                definition: Definition::Data(_) | Definition::Alias(_) | Definition::Trait { .. },
+                home: Some(_),
+                ..
+            }) => true,
+            _ => syntax::is_capitalised(&syntax::last_name(path)),
+        }
+    }
+
+    /// Whether the path names a struct, whatever its case, and no function.
+    pub fn is_data(&self, path: &Path) -> bool {
+        let names = syntax::names(path);
+        matches!(
+            self.scope.resolve(&names, Namespace::Values),
+            Resolved::Unknown(_)
+        ) && matches!(
+            self.scope.resolve(&names, Namespace::Types),
+            Resolved::Found(Found {
+                definition: Definition::Data(_),
+                home: Some(_),
+                ..
+            })
+        )
+    }
+
+    pub fn is_marked_name(&self, name: &str) -> bool {
+        let path = syntax::path_from(&[name.to_owned()], proc_macro2::Span::call_site());
+        matches!(
+            self.classify(&path),
+            Named::Twin(
+                _,
+                Found {
+                    definition: Definition::Data(_),
+                    ..
+                }
+            )
+        )
+    }
+
+    /// Whether the path is that of a member of a type that is known to be marked.
+    pub fn is_exact_owner(&self, path: &Path) -> bool {
+        matches!(self.classify(&syntax::parent(path)), Named::Twin(..))
+    }
+
+    pub fn is_exact_name(&self, name: &str) -> bool {
+        match self.classify(&syntax::path_from(
+            &[name.to_owned()],
+            proc_macro2::Span::call_site(),
+        )) {
+            Named::Twin(
+                _,
+                Found {
+                    definition: Definition::Alias(alias),
+                    ..
+                },
+            ) => {
+                self.can_expand()
+                    && syn::parse_str(&alias.target)
+                        .is_ok_and(|ty| self.inside_alias().is_exact(&ty))
+            }
+            Named::Expanded(ty) => self.inside_alias().is_exact(&ty),
+            Named::Unmarked(_) | Named::Unknown(_) => false,
+            _ => true,
+        }
+    }
+
+    /// Whether the type is spelt without floats and without anything that could hold one.
+    pub fn is_inert(&self, ty: &Type) -> bool {
+        let mut names = syntax::type_names(ty).into_iter();
+        !matches!(peel(ty), Type::Infer(_) | Type::Macro(_))
+            && names.all(|name| {
+                standard::is_primitive(&name)
+                    || matches!(name.as_str(), "Vec" | "Option" | "String")
+            })
+            && !syntax::mentions(ty, |word| word == "_")
+    }
+
+    /// `f32` or `f64`, if the type is one of them under any name.
+    pub fn float_of(&self, ty: &Type) -> Option<Ident> {
+        let Type::Path(TypePath {
+            qself: None, path, ..
+        }) = peel(ty)
+        else {
+            return None;
+        };
+        match self.classify(path) {
+            Named::Float => Some(path.segments.last()?.ident.clone()),
+            Named::Expanded(target) => self.inside_alias().float_of(&target),
+            Named::Twin(
+                _,
+                Found {
+                    definition: Definition::Alias(alias),
+                    ..
+                },
+            ) if self.can_expand() => self
+                .inside_alias()
+                .float_of(&syn::parse_str(&alias.target).ok()?),
+            Named::Parameter if path.is_ident("Self") => self
+                .self_ty
+                .as_ref()
+                .filter(|own| *own != ty)
+                .and_then(|own| self.float_of(own)),
+            _ => None,
+        }
+    }
+}
