@@ -3,7 +3,7 @@
 use super::expressions::{is_float_lit, is_float_literal};
 use super::paths::Owner;
 use super::{Body, Facts};
-use crate::lift::outline::{Namespace, Resolved};
+use crate::lift::outline::{Definition, Found, Namespace, Resolved};
 use crate::lift::{standard, syntax};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
@@ -100,7 +100,8 @@ impl Body {
                 .resolve(std::slice::from_ref(&name), Namespace::Values)
             {
                 Resolved::Variant(_) => return self.unit_pattern(&ident.clone().into()),
-                Resolved::Found(_) | Resolved::Generic => return quote!(#ident),
+                Resolved::Found(Found { definition: Definition::Constant(it), .. }) if it.has_floats && it.names.is_empty() && !facts.loose => return self.float_pattern(ident),
+Resolved::Found(_) | Resolved::Generic => return quote!(#ident),
                 _ => {}
             }
         }
