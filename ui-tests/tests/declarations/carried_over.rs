@@ -29,16 +29,16 @@ const fn doubled(x: f64) -> f64 {
 
 #[autodiff]
 mod conditional {
-    #[cfg(any())]
+    #[cfg(not(test))]
     #[autodiff(Forward, wrt(x))]
     pub fn scaled(x: Missing) -> Missing {
         x
     }
 
-    #[cfg(all())]
+    #[cfg(test)]
     #[autodiff(Forward, wrt(x))]
-    #[cfg_attr(any(), autodiff(Reverse, wrt(x), name = gradient, width = 2))]
-    #[cfg_attr(all(), inline, autodiff(Reverse, wrt(x), name = gradient))]
+    #[cfg_attr(not(test), autodiff(Reverse, wrt(x), name = gradient, width = 2))]
+    #[cfg_attr(test, inline, autodiff(Reverse, wrt(x), name = gradient))]
     pub fn scaled(x: f64) -> f64 {
         3.0 * x
     }

@@ -74,7 +74,7 @@ fn calls_once(x: f64) -> f64 {
 #[autodiff(Reverse, wrt(x, y), name = roots_rev)]
 #[autodiff(Forward, wrt(x, y), name = roots_fwd)]
 fn roots(x: f64, y: f64) -> f64 {
-    let _unused = root(x - x);
+    let _unused = root(0.0 * x);
     root(y) + x
 }
 

@@ -59,7 +59,7 @@ fn without_a_result_to_return_it_is_a_panic() {
 fn discarded_values_add_nothing() {
     let recording = record!(
         |x: &[f64]| {
-            let _unused = (x[0] - x[0]).sqrt().ln();
+            let _unused = (x[0] - 2.0).sqrt().ln();
             x[0].powi(3).max(f64::NAN * x[1])
         },
         &[2.0, 1.0]
