@@ -242,48 +242,60 @@ impl<__E: ::autodiff_runtime::__private::Engine> d_norm<__E> {
             [f64],
             ::autodiff_runtime::__private::At<__E>,
         >("`x`", &*x, &*dx);
-        let __arena0 = ::autodiff_runtime::__private::Arena::default();
-        let mut __held0 = <::autodiff_runtime::__private::Copied<
-            [f64],
-        > as ::autodiff_runtime::__private::Argument<
-            ::autodiff_runtime::__private::At<__E>,
-            ::autodiff_runtime::__private::At<
-                ::autodiff_runtime::__private::Forward<__E, 1usize>,
-            >,
-            &::autodiff_runtime::__private::Arena,
-        >>::hold(
-            x,
-            &::autodiff_runtime::__private::entering::<
+        <<__E as ::autodiff_runtime::__private::Engine>::Room as ::autodiff_runtime::__private::Room>::nest(move ||
+        {
+            let __arena0 = ::autodiff_runtime::__private::Arena::default();
+            let mut __held0 = <::autodiff_runtime::__private::Copied<
+                [f64],
+            > as ::autodiff_runtime::__private::Argument<
                 ::autodiff_runtime::__private::At<__E>,
+                ::autodiff_runtime::__private::At<
+                    ::autodiff_runtime::__private::Forward<__E, 1usize>,
+                >,
+                &::autodiff_runtime::__private::Arena,
+            >>::hold(
+                x,
+                &::autodiff_runtime::__private::entering::<
+                    ::autodiff_runtime::__private::At<__E>,
+                    ::autodiff_runtime::__private::Forward<__E, 1usize>,
+                    _,
+                >(&__arena0),
+            );
+            <[f64] as ::autodiff_runtime::__private::Convert<
+                ::autodiff_runtime::__private::At<__E>,
+                ::autodiff_runtime::__private::At<
+                    ::autodiff_runtime::__private::Forward<__E, 1usize>,
+                >,
+                &::autodiff_runtime::__private::Arena,
+            >>::merge(
+                &*dx,
+                ::core::borrow::BorrowMut::<
+                    ::autodiff_runtime::__private::In<
+                        [f64],
+                        ::autodiff_runtime::__private::At<
+                            ::autodiff_runtime::__private::Forward<__E, 1usize>,
+                        >,
+                    >,
+                >::borrow_mut(&mut __held0),
+                &::autodiff_runtime::__private::into_lane::<
+                    ::autodiff_runtime::__private::At<__E>,
+                    1usize,
+                    _,
+                >(&__arena0, 0usize),
+            );
+            let __result0 = norm::<
                 ::autodiff_runtime::__private::Forward<__E, 1usize>,
-                _,
-            >(&__arena0),
-        );
-        <[f64] as ::autodiff_runtime::__private::Convert<
-            ::autodiff_runtime::__private::At<__E>,
-            ::autodiff_runtime::__private::At<
-                ::autodiff_runtime::__private::Forward<__E, 1usize>,
-            >,
-            &::autodiff_runtime::__private::Arena,
-        >>::merge(
-            &*dx,
-            ::core::borrow::BorrowMut::<
-                ::autodiff_runtime::__private::In<
+            >::twin(
+                <::autodiff_runtime::__private::Copied<
                     [f64],
+                > as ::autodiff_runtime::__private::Argument<
+                    ::autodiff_runtime::__private::At<__E>,
                     ::autodiff_runtime::__private::At<
                         ::autodiff_runtime::__private::Forward<__E, 1usize>,
                     >,
-                >,
-            >::borrow_mut(&mut __held0),
-            &::autodiff_runtime::__private::into_lane::<
-                ::autodiff_runtime::__private::At<__E>,
-                1usize,
-                _,
-            >(&__arena0, 0usize),
-        );
-        let __result0 = norm::<
-            ::autodiff_runtime::__private::Forward<__E, 1usize>,
-        >::twin(
+                    &::autodiff_runtime::__private::Arena,
+                >>::shared(&__held0, x),
+            );
             <::autodiff_runtime::__private::Copied<
                 [f64],
             > as ::autodiff_runtime::__private::Argument<
@@ -292,54 +304,45 @@ impl<__E: ::autodiff_runtime::__private::Engine> d_norm<__E> {
                     ::autodiff_runtime::__private::Forward<__E, 1usize>,
                 >,
                 &::autodiff_runtime::__private::Arena,
-            >>::shared(&__held0, x),
-        );
-        <::autodiff_runtime::__private::Copied<
-            [f64],
-        > as ::autodiff_runtime::__private::Argument<
-            ::autodiff_runtime::__private::At<__E>,
-            ::autodiff_runtime::__private::At<
-                ::autodiff_runtime::__private::Forward<__E, 1usize>,
-            >,
-            &::autodiff_runtime::__private::Arena,
-        >>::store_cells(
-            &__held0,
-            x,
-            &::autodiff_runtime::__private::leaving::<
+            >>::store_cells(
+                &__held0,
+                x,
+                &::autodiff_runtime::__private::leaving::<
+                    ::autodiff_runtime::__private::At<__E>,
+                    ::autodiff_runtime::__private::Forward<__E, 1usize>,
+                    _,
+                >(&__arena0),
+            );
+            let __tangent0 = <f64 as ::autodiff_runtime::__private::Convert<
+                ::autodiff_runtime::__private::At<
+                    ::autodiff_runtime::__private::Forward<__E, 1usize>,
+                >,
                 ::autodiff_runtime::__private::At<__E>,
-                ::autodiff_runtime::__private::Forward<__E, 1usize>,
-                _,
-            >(&__arena0),
-        );
-        let __tangent0 = <f64 as ::autodiff_runtime::__private::Convert<
-            ::autodiff_runtime::__private::At<
-                ::autodiff_runtime::__private::Forward<__E, 1usize>,
-            >,
-            ::autodiff_runtime::__private::At<__E>,
-        >>::convert(
-            &__result0,
-            &::autodiff_runtime::__private::out_of_lane::<
+            >>::convert(
+                &__result0,
+                &::autodiff_runtime::__private::out_of_lane::<
+                    ::autodiff_runtime::__private::At<__E>,
+                    1usize,
+                    _,
+                >((), 0usize),
+            );
+            let __value0 = <::autodiff_runtime::__private::Copied<
+                f64,
+            > as ::autodiff_runtime::__private::Moved<
+                ::autodiff_runtime::__private::At<
+                    ::autodiff_runtime::__private::Forward<__E, 1usize>,
+                >,
                 ::autodiff_runtime::__private::At<__E>,
-                1usize,
-                _,
-            >((), 0usize),
-        );
-        let __value0 = <::autodiff_runtime::__private::Copied<
-            f64,
-        > as ::autodiff_runtime::__private::Moved<
-            ::autodiff_runtime::__private::At<
-                ::autodiff_runtime::__private::Forward<__E, 1usize>,
-            >,
-            ::autodiff_runtime::__private::At<__E>,
-            (),
-        >>::moved(
-            __result0,
-            &::autodiff_runtime::__private::leaving::<
-                ::autodiff_runtime::__private::At<__E>,
-                ::autodiff_runtime::__private::Forward<__E, 1usize>,
-                _,
-            >(()),
-        );
-        (__value0, __tangent0)
+                (),
+            >>::moved(
+                __result0,
+                &::autodiff_runtime::__private::leaving::<
+                    ::autodiff_runtime::__private::At<__E>,
+                    ::autodiff_runtime::__private::Forward<__E, 1usize>,
+                    _,
+                >(()),
+            );
+            (__value0, __tangent0)
+        })
     }
 }

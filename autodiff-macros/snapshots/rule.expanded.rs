@@ -166,94 +166,98 @@ impl<__E: ::autodiff_runtime::__private::Engine> grow_rev<__E> {
         _x: ::autodiff_runtime::__private::Real<__E, f64>,
         seed: ::autodiff_runtime::__private::Real<__E, f64>,
     ) -> ::autodiff_runtime::__private::Real<__E, f64> {
-        let __arena0 = ::autodiff_runtime::__private::Arena::default();
-        let __recorder0 = ::autodiff_runtime::__private::Recorder::<__E>::start();
-        let mut __held0 = <::autodiff_runtime::__private::Copied<
-            f64,
-        > as ::autodiff_runtime::__private::Moved<
-            ::autodiff_runtime::__private::At<__E>,
-            ::autodiff_runtime::__private::At<
-                ::autodiff_runtime::__private::Reverse<__E>,
-            >,
-            &::autodiff_runtime::__private::Arena,
-        >>::moved(
-            _x,
-            &::autodiff_runtime::__private::entering::<
+        <<__E as ::autodiff_runtime::__private::Engine>::Room as ::autodiff_runtime::__private::Room>::nest(move ||
+        {
+            let __arena0 = ::autodiff_runtime::__private::Arena::default();
+            let __recorder0 = ::autodiff_runtime::__private::Recorder::<__E>::start();
+            let mut __held0 = <::autodiff_runtime::__private::Copied<
+                f64,
+            > as ::autodiff_runtime::__private::Moved<
                 ::autodiff_runtime::__private::At<__E>,
-                ::autodiff_runtime::__private::Reverse<__E>,
-                _,
-            >(&__arena0),
-        );
-        let __inputs0 = ::autodiff_runtime::__private::Inputs::new::<
-            f64,
-            __E,
-        >(
-            ::core::borrow::BorrowMut::<
-                ::autodiff_runtime::__private::In<
-                    f64,
-                    ::autodiff_runtime::__private::At<
-                        ::autodiff_runtime::__private::Reverse<__E>,
-                    >,
+                ::autodiff_runtime::__private::At<
+                    ::autodiff_runtime::__private::Reverse<__E>,
                 >,
-            >::borrow_mut(&mut __held0),
-        );
-        let mut __gradient0_0 = <f64 as ::autodiff_runtime::__private::Convert<
-            ::autodiff_runtime::__private::At<
-                ::autodiff_runtime::__private::Reverse<__E>,
-            >,
-            ::autodiff_runtime::__private::At<__E>,
-            &::autodiff_runtime::__private::Arena,
-        >>::convert(
-            ::core::borrow::Borrow::<
-                ::autodiff_runtime::__private::In<
-                    f64,
-                    ::autodiff_runtime::__private::At<
-                        ::autodiff_runtime::__private::Reverse<__E>,
+                &::autodiff_runtime::__private::Arena,
+            >>::moved(
+                _x,
+                &::autodiff_runtime::__private::entering::<
+                    ::autodiff_runtime::__private::At<__E>,
+                    ::autodiff_runtime::__private::Reverse<__E>,
+                    _,
+                >(&__arena0),
+            );
+            let __inputs0 = ::autodiff_runtime::__private::Inputs::new::<
+                f64,
+                __E,
+            >(
+                ::core::borrow::BorrowMut::<
+                    ::autodiff_runtime::__private::In<
+                        f64,
+                        ::autodiff_runtime::__private::At<
+                            ::autodiff_runtime::__private::Reverse<__E>,
+                        >,
                     >,
+                >::borrow_mut(&mut __held0),
+            );
+            let mut __gradient0_0 = <f64 as ::autodiff_runtime::__private::Convert<
+                ::autodiff_runtime::__private::At<
+                    ::autodiff_runtime::__private::Reverse<__E>,
                 >,
-            >::borrow(&__held0),
-            &::autodiff_runtime::__private::leaving::<
                 ::autodiff_runtime::__private::At<__E>,
+                &::autodiff_runtime::__private::Arena,
+            >>::convert(
+                ::core::borrow::Borrow::<
+                    ::autodiff_runtime::__private::In<
+                        f64,
+                        ::autodiff_runtime::__private::At<
+                            ::autodiff_runtime::__private::Reverse<__E>,
+                        >,
+                    >,
+                >::borrow(&__held0),
+                &::autodiff_runtime::__private::leaving::<
+                    ::autodiff_runtime::__private::At<__E>,
+                    ::autodiff_runtime::__private::Reverse<__E>,
+                    _,
+                >(&__arena0),
+            );
+            let __result0 = grow::<
                 ::autodiff_runtime::__private::Reverse<__E>,
-                _,
-            >(&__arena0),
-        );
-        let __result0 = grow::<
-            ::autodiff_runtime::__private::Reverse<__E>,
-        >::twin(__held0);
-        let mut __sweep0 = __recorder0.finish();
-        let __seeded0 = ::autodiff_runtime::__private::Outputs::new::<
-            f64,
-            __E,
-        >(&__result0);
-        let __value0 = <::autodiff_runtime::__private::Copied<
-            f64,
-        > as ::autodiff_runtime::__private::Moved<
-            ::autodiff_runtime::__private::At<
-                ::autodiff_runtime::__private::Reverse<__E>,
-            >,
-            ::autodiff_runtime::__private::At<__E>,
-            (),
-        >>::moved(
-            __result0,
-            &::autodiff_runtime::__private::leaving::<
+            >::twin(__held0);
+            let mut __sweep0 = __recorder0.finish();
+            let __seeded0 = ::autodiff_runtime::__private::Outputs::new::<
+                f64,
+                __E,
+            >(&__result0);
+            let __value0 = <::autodiff_runtime::__private::Copied<
+                f64,
+            > as ::autodiff_runtime::__private::Moved<
+                ::autodiff_runtime::__private::At<
+                    ::autodiff_runtime::__private::Reverse<__E>,
+                >,
                 ::autodiff_runtime::__private::At<__E>,
-                ::autodiff_runtime::__private::Reverse<__E>,
-                _,
-            >(()),
-        );
-        ::autodiff_runtime::__private::check_seed::<
-            f64,
-            ::autodiff_runtime::__private::At<__E>,
-        >(&__value0, &seed);
-        __sweep0.seed::<f64, ::autodiff_runtime::__private::At<__E>>(&__seeded0, &seed);
-        __sweep0.run();
-        __sweep0
-            .write_to::<
+                (),
+            >>::moved(
+                __result0,
+                &::autodiff_runtime::__private::leaving::<
+                    ::autodiff_runtime::__private::At<__E>,
+                    ::autodiff_runtime::__private::Reverse<__E>,
+                    _,
+                >(()),
+            );
+            ::autodiff_runtime::__private::check_seed::<
                 f64,
                 ::autodiff_runtime::__private::At<__E>,
-            >(__inputs0, &mut __gradient0_0);
-        __gradient0_0
+            >(&__value0, &seed);
+            __sweep0
+                .seed::<f64, ::autodiff_runtime::__private::At<__E>>(&__seeded0, &seed);
+            __sweep0.run();
+            __sweep0
+                .write_to::<
+                    f64,
+                    ::autodiff_runtime::__private::At<__E>,
+                >(__inputs0, &mut __gradient0_0);
+            __gradient0_0
+        })
     }
 }
 #[doc(hidden)]

@@ -7,6 +7,10 @@ use std::fs;
 use std::path::Path;
 
 #[test]
+#[cfg_attr(
+    feature = "integrations",
+    ignore = "that feature adds to every product"
+)]
 fn expansions_are_as_recorded() {
     let directory = Path::new(env!("CARGO_MANIFEST_DIR")).join("snapshots");
     for name in ["compiled", "lifted", "rule"] {
