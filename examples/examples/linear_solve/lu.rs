@@ -89,7 +89,7 @@ autodiff_runtime::autodiff! {
 
         /// With `λ = A⁻ᵀ seed`, the gradient is `-λ xᵀ` for the matrix and `λ` for `b`.
         #[autodiff(Reverse, DuplicatedNoNeed, Duplicated, Duplicated)]
-        fn by_both(_a: &[f64], da: &mut [f64], _b: &[f64], db: &mut [f64], seed: Vec<f64>, tape: &Solved) {
+        pub fn by_both(_a: &[f64], da: &mut [f64], _b: &[f64], db: &mut [f64], seed: Vec<f64>, tape: &Solved) {
             let lambda = tape.lu.solve_transposed(&seed);
             for (row, &lambda) in da.chunks_exact_mut(lambda.len()).zip(&lambda) {
                 subtract(row, lambda, &tape.x);

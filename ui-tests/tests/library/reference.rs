@@ -1,4 +1,5 @@
 //! Rows of `x`, `f(x)`, `f'(x)` and `f''(x)`, from closed forms in mpmath at 60 digits or more.
+#![allow(clippy::approx_constant, reason = "the values are computed")]
 
 pub const ERF: &[[f64; 4]] = &[
     [-25.3, -1.0, 1.1611815798116988e-278, 5.875578793847196e-277],

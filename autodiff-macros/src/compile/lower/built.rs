@@ -124,7 +124,8 @@ impl Lowerer {
         self.counted(len, |this, index| {
             let element = this.element(seq, index)?;
             let element = this.built(element, role)?;
-            Ok(this.run(element.map(|element| quote!(#list.push(#element);)), role))
+            this.run(element.map(|element| quote!(#list.push(#element);)), role);
+            Ok(())
         })?;
         Ok(Code::plain(match seq.kind {
             Kind::Array(_) => quote!(#private::compiled::array(#list)),

@@ -19,6 +19,10 @@ use syn::{Expr, ExprPath, FnArg, Signature};
 
 /// An argument is lowered once its parameter's type is known, unless it is a value already.
 #[derive(Clone)]
+#[expect(
+    clippy::large_enum_variant,
+    reason = "there are few, and they do not last"
+)]
 pub enum Arg<'a> {
     Expr(&'a Expr),
     Value(Value),

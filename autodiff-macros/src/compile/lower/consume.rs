@@ -33,7 +33,8 @@ impl Lowerer {
             ("count", [], _) => {
                 let count = self.out().cell("count", Atom::usize(0));
                 self.drive(iter, &mut |this, _| {
-                    Ok(this.push(Stmt::Add(Place::cell(count), Atom::usize(1), Order::Fixed)))
+                    this.push(Stmt::Add(Place::cell(count), Atom::usize(1), Order::Fixed));
+                    Ok(())
                 })?;
                 Value::Scalar(self.out().get(count))
             }
@@ -102,7 +103,8 @@ impl Lowerer {
             let (first, ()) = this.nested(|this| this.assign(&state, item.clone()))?;
             let (later, ()) = this.nested(|this| update(this, &state, item))?;
             this.push(Stmt::If(is_started, later, first));
-            Ok(this.out().set(started, Atom::TRUE))
+            this.out().set(started, Atom::TRUE);
+            Ok(())
         })?;
         Ok(Value::option(
             self.out().get(started),
@@ -160,11 +162,13 @@ impl Lowerer {
             this.drive(iter, &mut |this, item| {
                 let term = this.scalar_of(item, ty)?;
                 if name == "sum" {
-                    return Ok(this.push(Stmt::Add(Place::cell(total), term, Order::Fixed)));
+                    this.push(Stmt::Add(Place::cell(total), term, Order::Fixed));
+                    return Ok(());
                 }
                 let before = this.out().get(total);
                 let after = this.out().op(Op::Mul, &[before, term]);
-                Ok(this.out().set(total, after))
+                this.out().set(total, after);
+                Ok(())
             })
         })?;
         // The standard library starts a sum of floats from -0.0.

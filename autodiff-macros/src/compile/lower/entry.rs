@@ -216,10 +216,11 @@ impl Lowerer {
         let (shape, variable) = (self.shape(ty), self.fresh_name(&name.to_string()));
         let context = self.frame.context.clone();
         self.in_prologue(&context, |this| {
-            Ok(this.run(
+            this.run(
                 Code::plain(quote!(let mut #variable = #name;)),
                 Role::Plumbing,
-            ))
+            );
+            Ok(())
         })?;
         let path = self.root(&variable);
         let value = self.native(&path, &[], &shape, Access::Frozen);

@@ -65,7 +65,7 @@ impl Code {
         (parts, holes)
     }
 
-    pub fn as_written(mut self) -> Code {
+    pub fn into_written(mut self) -> Code {
         for hole in &mut self.holes {
             if let Hole::Place { written, .. } = hole {
                 *written = true;

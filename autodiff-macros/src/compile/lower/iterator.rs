@@ -39,6 +39,7 @@ pub enum Count {
     Unknown,
 }
 
+#[expect(clippy::large_enum_variant, reason = "each is alone in an `Rc`")]
 enum Node {
     From(Atom),
     Repeat(Value),

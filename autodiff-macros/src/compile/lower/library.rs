@@ -147,12 +147,14 @@ impl Lowerer {
                         let term = this.float_at(&others, index)?;
                         let shifted = this.out().sub(term, largest);
                         let weight = this.unary_method(Ty::F64, "exp", shifted);
-                        Ok(this.push(Stmt::Add(Place::cell(sum), weight, Order::Fixed)))
+                        this.push(Stmt::Add(Place::cell(sum), weight, Order::Fixed));
+                        Ok(())
                     })?;
                 }
                 let sum = this.out().get(sum);
                 let excess = this.unary_method(Ty::F64, "ln_1p", sum);
-                Ok(this.push(Stmt::Add(Place::cell(result), excess, Order::Fixed)))
+                this.push(Stmt::Add(Place::cell(result), excess, Order::Fixed));
+                Ok(())
             })
         })?;
         Ok(self.out().get(result))

@@ -249,7 +249,7 @@ impl Lowerer {
         for mem in self.mems_within(&path, shape) {
             self.push(Stmt::Declare(mem));
         }
-        let target = self.native_code(&path, &[], shape, false).as_written();
+        let target = self.native_code(&path, &[], shape, false).into_written();
         self.run(
             target.join(code, |target, code| quote!(let mut #target = #code;)),
             role,

@@ -357,7 +357,10 @@ impl Lowerer {
             Extent::Nested { len, .. } => {
                 let room = self.len(home);
                 let outgrown = self.out().compare(Comparison::Gt, count, room);
-                self.when(outgrown, |this| Ok(this.allocate_inner(home, count)))?;
+                self.when(outgrown, |this| {
+                    this.allocate_inner(home, count);
+                    Ok(())
+                })?;
                 self.push(Stmt::Store(len.clone(), count));
                 return self.copy_elements(home, from, count);
             }

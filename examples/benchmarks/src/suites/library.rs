@@ -24,6 +24,10 @@ pub fn rule_suite() -> Suite {
             let (da, db) = zeroed(out, N * N + N).split_at_mut(N * N);
             lu::d_energy(a, da, b, db, 1.0);
         }),
+        Entry::call("rule", input, |(a, b), out| {
+            let (da, db) = zeroed(out, N * N + N).split_at_mut(N * N);
+            lu::by_both(a, da, b, db, vec![1.0; N]);
+        }),
         Entry::call("b", input, |(a, b), out| {
             lu::d_energy_by_b(a, b, zeroed(out, N), 1.0);
         }),
@@ -32,7 +36,8 @@ pub fn rule_suite() -> Suite {
         name: "rule",
         columns: &[
             ("Primal", Time("primal")),
-            ("Gradient / primal", Ratio("both", "primal")),
+            ("Its own derivative / primal", Ratio("rule", "primal")),
+            ("A caller's gradient / primal", Ratio("both", "primal")),
             ("With a constant matrix", Ratio("b", "primal")),
         ],
         rows: vec![Row::new("solve 200x200", entries)],

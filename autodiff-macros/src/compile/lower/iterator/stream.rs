@@ -137,7 +137,8 @@ impl Lowerer {
                     let is_skipping = this.out().get(skipping);
                     this.when(is_skipping, |this| {
                         let still = holds(this, f, &item)?;
-                        Ok(this.out().set(skipping, still))
+                        this.out().set(skipping, still);
+                        Ok(())
                     })?;
                     let is_skipping = this.out().get(skipping);
                     let is_kept = this.out().not(is_skipping);
@@ -179,7 +180,6 @@ impl Lowerer {
     }
 
     /// The next item, which is at this position; leaves for `done` if there is none.
-
     pub(in crate::compile::lower) fn pull(
         &mut self,
         iter: &Iter,
