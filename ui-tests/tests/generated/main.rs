@@ -9,10 +9,16 @@ use ui_tests::generator::program::{Program, Reach};
 mod captured_name;
 #[allow(unused, clippy::all)]
 mod compound_assignment;
+#[allow(unused, clippy::all)]
+mod rule_in_place;
 
 #[test]
 fn past_failures_pass() {
-    for case in [captured_name::CASE, compound_assignment::CASE] {
+    for case in [
+        captured_name::CASE,
+        compound_assignment::CASE,
+        rule_in_place::CASE,
+    ] {
         assert_eq!(oracle::check(&case).err(), None, "seed {}", case.seed);
     }
 }
