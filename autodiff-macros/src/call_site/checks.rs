@@ -123,10 +123,23 @@ pub fn primal_for_checks(derivative: &Derivative) -> Option<syn::ItemFn> {
     let mut signature = derivative.signature.clone();
     signature.abi = None;
     signature.output = syn::parse_quote!(-> (#result, &'static #private::check::Signature));
-    let (path, arguments) = (
-        &derivative.primal.path,
-        derivative.params.iter().map(|param| &param.ident),
-    );
+    // A parameter may have its function's name, and would hide it.
+    let path = &derivative.primal.path;
+    let unhidden = |ident: &syn::Ident| {
+        if path.path.is_ident(ident) {
+            format_ident!("__{ident}")
+        } else {
+            ident.clone()
+        }
+    };
+    for input in &mut signature.inputs {
+        if let syn::FnArg::Typed(typed) = input
+            && let syn::Pat::Ident(binding) = &mut *typed.pat
+        {
+            binding.ident = unhidden(&binding.ident);
+        }
+    }
+    let arguments = derivative.params.iter().map(|param| unhidden(&param.ident));
     let generics = derivative
         .function()
         .map(|primal| types::turbofish(&primal.sig));

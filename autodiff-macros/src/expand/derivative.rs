@@ -101,7 +101,11 @@ fn mention_primal(derivative: &Derivative) -> Option<TokenStream> {
         .ty
         .as_ref()
         .map_or(quote!(()), |ty| quote!(#ty));
-    matches!(derivative.primal.source, Source::Elsewhere).then(|| {
+    let is_hidden = derivative
+        .params
+        .iter()
+        .any(|param| path.path.is_ident(&param.ident));
+    (matches!(derivative.primal.source, Source::Elsewhere) && !is_hidden).then(|| {
         quote! {
             if false {
                 let _: #result = #path(#(#arguments),*);

@@ -29,19 +29,48 @@ enum Captured {
 
 type Captures = HashMap<String, Captured>;
 
+/// The names that the right sides of these rules take from where the macro is defined.
+pub fn free_names(rules: &str) -> HashSet<String> {
+    fn collect(pieces: &[Piece], names: &mut HashSet<String>) {
+        for (index, piece) in pieces.iter().enumerate() {
+            let is_label = matches!(pieces.get(index + 1), Some(Piece::Token(TokenTree::Punct(it))) if matches!(it.as_char(), ':' | '!') && !is_comparison(it, pieces.get(index + 2)));
+            match piece {
+                Piece::Token(TokenTree::Ident(name))
+                    if names_variable(pieces, index) && !is_label =>
+                {
+                    names.extend([name.to_string()])
+                }
+                Piece::Group(_, body) | Piece::Repetition { body, .. } => collect(body, names),
+                _ => {}
+            }
+        }
+    }
+    fn is_comparison(sign: &proc_macro2::Punct, next: Option<&Piece>) -> bool {
+        sign.as_char() == '!'
+            && matches!(next, Some(Piece::Token(TokenTree::Punct(it))) if it.as_char() == '=')
+    }
+    let mut names = HashSet::new();
+    for right in sides(rules).into_iter().skip(1).step_by(2) {
+        collect(&pieces(right, false), &mut names);
+    }
+    names
+}
+
+/// The left and the right side of each rule in turn.
+fn sides(rules: &str) -> Vec<TokenStream> {
+    let tokens = rules.parse::<TokenStream>().unwrap_or_default().into_iter();
+    let sides = tokens.filter_map(|token| match token {
+        TokenTree::Group(side) => Some(side.stream()),
+        _ => None,
+    });
+    sides.collect()
+}
+
 /// The expansion of `call` by these `rules`, or `None` if none matches. `serial` tells this
 /// expansion's own variables from all others, as hygiene would.
 pub fn expand(rules: &str, call: &syn::Macro, serial: usize) -> Option<TokenStream> {
     let at = syntax::generated_at(syntax::path_span(&call.path));
-    let mut sides =
-        rules
-            .parse::<TokenStream>()
-            .ok()?
-            .into_iter()
-            .filter_map(|token| match token {
-                TokenTree::Group(side) => Some(side.stream()),
-                _ => None,
-            });
+    let mut sides = sides(rules).into_iter();
     while let (Some(left), Some(right)) = (sides.next(), sides.next()) {
         let (matcher, mut captures) = (pieces(left, true), Captures::new());
         if (|input: ParseStream| match_pieces(&matcher, input, &mut captures))

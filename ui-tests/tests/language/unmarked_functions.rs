@@ -158,3 +158,20 @@ fn the_functions_of_libm_are_followed() {
     assert_eq!(value, through_libm(3.0));
     close(slope, 2.0 * 3.0_f64.ln() / 3.0);
 }
+
+fn pad(values: &mut Vec<f64>, count: usize) {
+    values.resize(values.len() + count, 1.0);
+}
+
+#[autodiff(Reverse, wrt(x))]
+fn padded(x: f64, padded: &mut Vec<f64>) -> f64 {
+    pad(padded, padded.len());
+    x * padded.iter().sum::<f64>()
+}
+
+#[test]
+fn a_lent_buffer_may_be_measured_and_named_as_its_function() {
+    let mut values = vec![2.0, 3.0];
+    assert_eq!(d_padded(2.0, &mut values, 1.0), (14.0, 7.0));
+    assert_eq!(values, [2.0, 3.0, 1.0, 1.0]);
+}

@@ -161,3 +161,34 @@ pub(super) fn has_own_type(expr: &Expr) -> bool {
         )
     }) && !matches!(expr, Expr::Path(_) | Expr::Closure(_))
 }
+
+/// Takes out arguments such as the second of `f(v, v.len())`, to be evaluated first. rustc lets
+/// them read a `&mut` that an earlier argument lends, but not once that is being converted.
+pub(super) fn take_sizes(
+    call: &syn::ExprCall,
+    lifted: &mut [Lifted],
+) -> (Vec<syn::Ident>, Vec<TokenStream>) {
+    let (mut lent, mut names, mut sizes) = (Vec::new(), Vec::new(), Vec::new());
+    for (index, (argument, lifted)) in call.args.iter().zip(lifted).enumerate() {
+        match argument {
+            Expr::Path(path) if lifted.kind == Kind::Raised => {
+                lent.push(syntax::last_name(&path.path))
+            }
+            Expr::Path(_) | Expr::Lit(_) => {}
+            _ if syntax::mentions(argument, |word| lent.iter().any(|name| name == word))
+                && lifted.facts.inert =>
+            {
+                let name =
+                    quote::format_ident!("size{index}", span = proc_macro2::Span::mixed_site());
+                sizes.push(std::mem::replace(
+                    &mut lifted.tokens,
+                    name.to_token_stream(),
+                ));
+                names.push(name);
+            }
+            // It may have effects, which must keep their order.
+            _ => break,
+        }
+    }
+    (names, sizes)
+}

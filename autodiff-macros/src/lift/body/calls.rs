@@ -93,15 +93,19 @@ impl Body {
             .resolve(&syntax::names(&path.path), Namespace::Values);
         let diverges = matches!(resolved, Resolved::Found(Found { definition: Definition::Function(it), .. }) if it.diverges);
         let label = format!("`{name}`");
-        let arguments = Vec::from_iter(
+        let mut arguments = Vec::from_iter(
             call.args
                 .iter()
                 .enumerate()
                 .map(|(index, argument)| self.argument(&takes, &label, index, argument)),
         );
-        let tokens = self
+        let (names, sizes) = super::arguments::take_sizes(call, &mut arguments);
+        let mut tokens = self
             .ruled_constructor(&path.path, &callee, &arguments)
             .unwrap_or_else(|| quote_spanned!(call.paren_token.span=> #callee(#(#arguments),*)));
+        if !names.is_empty() {
+            tokens = quote!((match (#(#sizes,)*) { (#(#names,)*) => #tokens }));
+        }
         let joined = Facts {
             inert: false,
             ..Facts::joined(arguments.iter().map(|argument| argument.facts))

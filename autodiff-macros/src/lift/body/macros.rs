@@ -40,16 +40,55 @@ impl Body {
             return None;
         }
         self.names_made += 1;
-        let expansion = macro_rules::expand(
-            &self.context.scope.macro_rules(&name)?,
-            call,
-            self.names_made,
-        )?;
+        let rules = self.context.scope.macro_rules(&name)?;
+        let expansion = macro_rules::expand(&rules, call, self.names_made)?;
+        if let Some(variable) = self.hidden_from(&name, &rules, &expansion) {
+            let message = format!(
+                "`{name}!` uses a `{variable}` that a later variable hides here, and marked code cannot tell the two apart; rename one"
+            );
+            let (error, span) = (
+                syn::Error::new_spanned(&call.path, message),
+                syntax::path_span(&call.path),
+            );
+            return Some(Lifted::new(
+                error.into_compile_error(),
+                Facts::EXACT,
+                Kind::Open,
+                span,
+            ));
+        }
         let statements = Block::parse_within.parse2(expansion).ok()?;
         self.macro_depth += 1;
         let lifted = lift(self, &statements);
         self.macro_depth -= 1;
         Some(lifted)
+    }
+
+    /// A name from the macro's own text that a variable declared after the macro would capture.
+    fn hidden_from(&self, name: &str, rules: &str, expansion: &TokenStream) -> Option<String> {
+        let defined = self
+            .macros
+            .iter()
+            .rev()
+            .find(|(known, _)| known == name)
+            .map_or(0, |(_, locals)| *locals);
+        let (free, words) = (
+            macro_rules::free_names(rules),
+            syntax::words(expansion.clone()),
+        );
+        // The macro's own variables have been renamed.
+        let is_own = |local: &str| {
+            words.iter().any(|word| {
+                word.strip_prefix(local)
+                    .is_some_and(|rest| rest.starts_with("__"))
+            })
+        };
+        let mut later = self.locals.iter().skip(defined).map(|(local, _)| local);
+        later
+            .find(|local| {
+                *local != "self" && free.contains(*local) && words.contains(local) && !is_own(local)
+            })
+            .cloned()
     }
 
     fn with_lifted_arguments(&mut self, call: &Macro) -> Lifted {

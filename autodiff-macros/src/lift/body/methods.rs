@@ -121,6 +121,18 @@ impl Body {
             tokens
         });
 
+        if standard == Some(Method::Infers) && turbofish.is_none() && !known.is_empty() {
+            // It may be the user's own `sum`, but if it is not, its type cannot be asked yet.
+            return Lifted::new(
+                tokens,
+                Facts {
+                    undecided: true,
+                    ..Facts::LOOSE
+                },
+                Kind::Open,
+                span,
+            );
+        }
         let known_are_marked = known.iter().all(|function| function.marked);
         let Some(standard) = standard.filter(|_| known.is_empty() || known_are_marked) else {
             return match !known.is_empty() && known_are_marked && !receiver.facts.loose {

@@ -145,6 +145,8 @@ struct Body {
     uses_fallbacks: bool,
     calls_unknown_methods: bool,
     macro_depth: usize,
+    /// The macros defined in the body, each with the number of variables that were in scope there.
+    macros: Vec<(String, usize)>,
 }
 
 #[derive(Default)]
@@ -231,6 +233,7 @@ impl Body {
             uses_fallbacks: false,
             calls_unknown_methods: false,
             macro_depth: 0,
+            macros: Vec::new(),
         }
     }
 

@@ -100,8 +100,13 @@ impl Body {
                 .resolve(std::slice::from_ref(&name), Namespace::Values)
             {
                 Resolved::Variant(_) => return self.unit_pattern(&ident.clone().into()),
-                Resolved::Found(Found { definition: Definition::Constant(it), .. }) if it.has_floats && it.names.is_empty() && !facts.loose => return self.float_pattern(ident),
-Resolved::Found(_) | Resolved::Generic => return quote!(#ident),
+                Resolved::Found(Found {
+                    definition: Definition::Constant(it),
+                    ..
+                }) if it.has_floats && it.names.is_empty() && !facts.loose => {
+                    return self.float_pattern(ident);
+                }
+                Resolved::Found(_) | Resolved::Generic => return quote!(#ident),
                 _ => {}
             }
         }

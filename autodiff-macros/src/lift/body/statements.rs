@@ -40,6 +40,14 @@ impl Body {
             let is_last = index + 1 == statements.len();
             match statement {
                 Stmt::Local(local) => tokens.extend(self.let_statement(local)),
+                Stmt::Item(
+                    definition @ syn::Item::Macro(syn::ItemMacro {
+                        ident: Some(name), ..
+                    }),
+                ) => {
+                    self.macros.push((name.to_string(), self.locals.len()));
+                    definition.to_tokens(&mut tokens);
+                }
                 Stmt::Item(nested) => tokens.extend(item::nested(&self.context.scope, nested)),
                 Stmt::Macro(call) if call.semi_token.is_some() || !is_last => {
                     let (cfgs, lifted) = (
