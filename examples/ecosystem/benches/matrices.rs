@@ -2,7 +2,6 @@
 //!
 //! Run it with `cargo bench -p ecosystem`. Further arguments select rows by a part of their name.
 
-use autodiff_runtime::prelude::*;
 use std::hint::black_box;
 use std::time::Instant;
 

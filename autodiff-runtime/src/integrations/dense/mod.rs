@@ -9,7 +9,7 @@ mod products;
 mod solves;
 
 pub use eigen::symmetric_eigen;
-pub use products::{inner, norm, sum};
+pub use products::{inner, norm, squares, sum};
 pub use solves::{Factors, Triangle};
 
 use super::call::Entry;
@@ -85,18 +85,20 @@ impl Layout {
 }
 
 impl<E: Engine> Dense<E> {
-    /// From lines of elements, such as columns, in the order of `layout`.
+    /// From lines of elements, such as columns, in the order of `layout`. Each line is read twice.
     pub fn from_lines<T: Entry<E>, L>(layout: Layout, lines: impl IntoIterator<Item = L>) -> Self
     where
-        L: IntoIterator<Item = T>,
+        L: Iterator<Item = T> + Clone,
     {
         let mut parts = (
             Vec::with_capacity(layout.len()),
             Vec::with_capacity(layout.len()),
         );
         for line in lines {
-            let numbers = line.into_iter().map(|element| element.real().cast::<f64>());
-            parts.extend(numbers.map(|number| (number.value, number.link)));
+            // Two simple passes are faster than one that fills both.
+            let numbers = line.map(|element| element.real().cast::<f64>());
+            parts.0.extend(numbers.clone().map(|number| number.value));
+            parts.1.extend(numbers.map(|number| number.link));
         }
         assert_eq!(parts.0.len(), layout.len());
         Dense {
@@ -106,17 +108,33 @@ impl<E: Engine> Dense<E> {
         }
     }
 
-    pub fn new<T: Entry<E>>(layout: Layout, elements: impl IntoIterator<Item = T>) -> Self {
-        Self::from_lines(layout, [elements])
+    pub fn new<T: Entry<E>>(
+        layout: Layout,
+        elements: impl IntoIterator<Item = T, IntoIter: Clone>,
+    ) -> Self {
+        Self::from_lines(layout, [elements.into_iter()])
     }
 
     pub fn from_fn<T: Entry<E>>(
         (rows, columns): (usize, usize),
         element: impl Fn(usize, usize) -> T,
     ) -> Self {
-        let element = &element;
-        let lines = (0..columns).map(|column| (0..rows).map(move |row| element(row, column)));
-        Self::from_lines(Layout::by_columns((rows, columns)), lines)
+        let mut elements = Vec::with_capacity(rows * columns);
+        for column in 0..columns {
+            elements.extend((0..rows).map(|row| element(row, column).real().cast::<f64>()));
+        }
+        Self::from_vec(Layout::by_columns((rows, columns)), elements)
+    }
+
+    fn from_vec(layout: Layout, numbers: Vec<Real<E>>) -> Self {
+        let links = Rc::new(numbers.iter().map(|number| number.link).collect());
+        // Plain numbers keep their allocation.
+        let values = Rc::new(numbers.into_iter().map(|number| number.value).collect());
+        Dense {
+            layout,
+            values,
+            links,
+        }
     }
 
     /// The symmetric matrix that has this lower triangle. Both halves send their adjoints there.
@@ -160,7 +178,7 @@ impl<E: Engine> Dense<E> {
     }
 
     /// The numbers, in the order of the layout.
-    pub fn numbers<F: Float>(&self) -> impl Iterator<Item = Real<E, F>> {
+    pub fn numbers<F: Float>(&self) -> impl Iterator<Item = Real<E, F>> + Clone {
         let parts = self.values.iter().zip(self.links.iter());
         parts.map(|(&value, &link)| Real::<E> { value, link }.cast())
     }
@@ -215,7 +233,7 @@ impl<E: Engine> Dense<E> {
     }
 
     fn map(&self, change: impl Fn(Real<E>) -> Real<E>) -> Self {
-        Self::new(self.layout, self.numbers().map(change))
+        Self::from_vec(self.layout, self.numbers().map(change).collect())
     }
 
     fn negated(&self) -> Self {
@@ -231,8 +249,12 @@ impl<E: Engine> Dense<E> {
 
     /// The sum of the terms that are there, of which there is at least one.
     fn total(terms: [Option<Self>; 2]) -> Self {
-        let add =
-            |a: Self, b: Self| Self::new(a.layout, a.pairs(&b).into_iter().map(|(a, b)| a + b));
+        let add = |a: Self, b: Self| {
+            Self::from_vec(
+                a.layout,
+                a.pairs(&b).into_iter().map(|(a, b)| a + b).collect(),
+            )
+        };
         terms
             .into_iter()
             .flatten()

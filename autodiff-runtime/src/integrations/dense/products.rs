@@ -110,6 +110,34 @@ pub fn inner<E: Engine, F: Float>(a: &Dense<E>, b: &Dense<E>, value: F) -> Real<
     attach(Inner, [a, b], Dense::scalar(value.widen())).at(0, 0)
 }
 
+/// The sum of the squares of the elements, which is known to be `value`.
+pub fn squares<E: Engine, F: Float>(matrix: &Dense<E>, value: F) -> Real<E, F> {
+    attach(Squares, [matrix], Dense::scalar(value.widen())).at(0, 0)
+}
+
+#[derive(Clone)]
+struct Squares;
+
+impl Operation<1> for Squares {
+    fn pullback<E: Engine>(
+        &self,
+        at: &Point<E, 1>,
+        seed: Dense<E>,
+        _: [bool; 1],
+    ) -> [Option<Dense<E>>; 1] {
+        let twice = seed.at::<f64>(0, 0) * 2.0;
+        [Some(at.inputs[0].map(|element| twice.scale(element)))]
+    }
+
+    fn pushforward<E: Engine>(
+        &self,
+        at: &Point<E, 1>,
+        [tangent]: [Option<Dense<E>>; 1],
+    ) -> Dense<E> {
+        Dense::scalar(Dense::total([tangent, None]).weigh(&at.inputs[0]) * 2.0)
+    }
+}
+
 /// The Euclidean norm, which is known to be `value`. It is scaled so that no square overflows.
 pub fn norm<E: Engine, F: Float>(matrix: &Dense<E>, value: F) -> Real<E, F> {
     let scale = if value.widen().is_normal() {
@@ -118,7 +146,7 @@ pub fn norm<E: Engine, F: Float>(matrix: &Dense<E>, value: F) -> Real<E, F> {
         1.0
     };
     let scaled = matrix.map(|number| number / scale);
-    let square = inner(&scaled, &scaled, (value.widen() / scale).powi(2));
+    let square = squares(&scaled, (value.widen() / scale).powi(2));
     (square.sqrt() * scale).cast::<F>().with_value(value)
 }
 

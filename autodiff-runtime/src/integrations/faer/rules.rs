@@ -60,7 +60,7 @@ rule!(sum for [Mat<T>, MatRef<'_, T>, Col<T>, ColRef<'_, T>] {|matrix, (): ()| -
 }});
 
 rule!(squared_norm_l2 for [Mat<T>, MatRef<'_, T>, Col<T>, ColRef<'_, T>] {|matrix, (): ()| -> Real<E, F> {
-    dense::inner(&matrix, &matrix, with_plain::<E, F, _>(&matrix, |plain| plain.squared_norm_l2()))
+    dense::squares(&matrix, with_plain::<E, F, _>(&matrix, |plain| plain.squared_norm_l2()))
 }});
 
 rule!(norm_l2 for [Mat<T>, MatRef<'_, T>, Col<T>, ColRef<'_, T>] {|matrix, (): ()| -> Real<E, F> {

@@ -50,7 +50,7 @@ fn view(matrix: &Floats) -> DMatrixView<'_, f64, Dyn, Dyn> {
 
 fn columns<T, R: Dim, C: Dim, S: RawStorage<T, R, C>>(
     matrix: &Matrix<T, R, C, S>,
-) -> impl Iterator<Item = impl Iterator<Item = T>>
+) -> impl Iterator<Item = impl Iterator<Item = T> + Clone>
 where
     T: Copy,
 {

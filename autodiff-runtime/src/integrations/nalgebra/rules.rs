@@ -63,10 +63,7 @@ rule!(norm_squared<R, C>(R, C) -> Real<E, F> where [], |matrix| match matrix.len
         let numbers = matrix.map(T::real);
         numbers.column_iter().fold(Real::default(), |sum, column| sum + column.dot(&column))
     }
-    _ => {
-        let numbers = dense(matrix);
-        dense::inner(&numbers, &numbers, plain::<E, _, _, _, _>(matrix).norm_squared())
-    }
+    _ => dense::squares(&dense(matrix), plain::<E, _, _, _, _>(matrix).norm_squared()),
 });
 
 rule!(norm<R, C>(R, C) -> Real<E, F> where [], |matrix| Rule::<E, method::norm_squared, ()>::apply(matrix, ()).sqrt());

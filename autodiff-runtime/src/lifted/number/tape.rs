@@ -246,8 +246,11 @@ pub fn new_slots<E: Engine>(count: usize) -> Slot {
             wrong_tape();
         }
         let first = Slot::new(recording.id, recording.nodes.len() as u32);
-        for _ in 0..count {
+        let end = recording.nodes.len() + count;
+        while recording.nodes.len() < end {
             recording.push(Node::LEAF);
+            let room = end.min(recording.nodes.capacity());
+            recording.nodes.resize(room, Node::LEAF);
         }
         first
     })
@@ -366,7 +369,8 @@ impl<E: Engine> Adjoints<E> {
         let values = &mut self.values[..nodes.len()];
         for (index, node) in nodes.iter().enumerate().skip(first).rev() {
             let adjoint = values[index];
-            if adjoint.vanishes() {
+            // Leaves come in long runs, and would each wait for the last one's store to node 0.
+            if node.operands == [0; 2] || adjoint.vanishes() {
                 continue;
             }
             for (operand, partial) in node.operands.into_iter().zip(node.partials) {
