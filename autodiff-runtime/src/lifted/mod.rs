@@ -14,7 +14,7 @@ pub mod exports {
         CastSource, Compared, Constants, Fieldless, Lower, Marked, Owning, Raise, Receivers,
         ToPlain, ToTwin, Unmarked, hand, hand_active, type_of,
     };
-    pub use super::call::{Factors, ThisMethodNeedsAutodiffOnItsImpl, cast};
+    pub use super::call::{Factors, ThisMethodNeedsAutodiffOnItsImpl, cast, check_same};
     pub use super::entry::*;
     pub use super::number::*;
     pub use super::value::opaque::*;

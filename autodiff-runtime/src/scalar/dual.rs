@@ -161,6 +161,7 @@ impl<S: Scalar, const W: usize> Sub for Dual<S, W> {
 impl<S: Scalar, const W: usize> Mul for Dual<S, W> {
     type Output = Self;
     #[inline(always)]
+    #[expect(clippy::suspicious_arithmetic_impl, reason = "the product rule")]
     fn mul(self, other: Self) -> Self {
         let (a, b) = (self.primal, other.primal);
         self.combine(other, a * b, |da, db| da.scale(b) + db.scale(a))

@@ -18,6 +18,7 @@ mod mixed_struct_fields;
 mod modules;
 mod perturbation_confusion;
 mod random_draw_replay;
+mod refusals;
 mod standard_library;
 mod tape_faults;
 mod trait_objects;

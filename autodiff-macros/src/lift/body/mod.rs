@@ -239,10 +239,10 @@ impl Body {
 
     fn finish(mut self, statements: TokenStream) -> TokenStream {
         let private = &self.context.private;
-        let mut imports = self
-            .uses_fallbacks
-            .then(|| quote!(use #private::fallbacks::*;))
-            .unwrap_or_default();
+        let mut imports = TokenStream::from_iter(
+            self.uses_fallbacks
+                .then(|| quote!(use #private::fallbacks::*;)),
+        );
         if self.calls_unknown_methods {
             for path in self.context.scope.traits_without_twins() {
                 let mut path = syntax::path_from(&path, Span::call_site());

@@ -253,7 +253,7 @@ impl Body {
                 return self.constant(&quote!(#source #keyword #float), span);
             }
             let tokens =
-                quote_spanned!(span=> #private::AsFloat::<#engine>::as_float::<#float>(#source));
+                quote_spanned!(span=> #private::AsFloat::<#engine>::into_float::<#float>(#source));
             return Lifted::new(
                 tokens,
                 Facts {

@@ -56,13 +56,19 @@ pub fn carrier(context: &Context, function: &Function, members: TokenStream) -> 
     let name = carrier_name(&context.scope, &function.sig.ident);
     let is_generic = syntax::is_generic(&function.sig);
     let stand_in = is_generic.then(|| quote!(__Original,));
-    let pick = is_generic.then(|| {
+    let original = &function.sig.ident;
+    let pick = if is_generic {
         quote!(
             pub fn __pick<T>(twin: T, _: Self) -> T {
                 twin
             }
         )
-    });
+    } else if context.scope.is_in_block() {
+        // Functions in different blocks of one body have one name, so their types are compared.
+        quote!(#[track_caller] pub fn __pick<T, O: 'static>(twin: T, named: O) -> T { #private::check_same(&#original, &named); twin })
+    } else {
+        quote!()
+    };
     let passive = function.passive_params.iter().enumerate().filter(|(_, passive)| **passive).map(|(index, _)| {
         let position = format_ident!("__{index}");
         quote!(pub fn #position<Same>() -> #private::ToPlain<#engine> { #private::ToPlain::NEW })

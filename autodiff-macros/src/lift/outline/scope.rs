@@ -17,8 +17,10 @@ pub struct Scope {
     module: usize,
     around: Around,
     pub(super) source: Rc<Source>,
-    pub(super) resolved: Rc<RefCell<HashMap<(Vec<String>, Namespace), Resolved>>>,
+    pub(super) resolved: Rc<RefCell<Resolutions>>,
 }
+
+type Resolutions = HashMap<(Vec<String>, Namespace), Resolved>;
 
 /// What the root of an outline is.
 #[derive(Clone)]
@@ -228,6 +230,13 @@ impl Scope {
             names.types.contains_key(name)
                 || (names.imports.contains_key(name) && names.values.contains_key(name))
         })
+    }
+
+    /// Whether the unit itself stands in a function's body.
+    pub fn is_in_block(&self) -> bool {
+        self.module == 0
+            && matches!(self.around, Around::Unit)
+            && self.in_file().is_some_and(|scope| !scope.is_module())
     }
 
     pub fn imports(&self, name: &str) -> bool {

@@ -13,7 +13,7 @@ pub use hand::{hand, hand_active, type_of};
 pub use operand::{CastSource, Compared, Factors, Fieldless, NotANumber, Unfitted, cast};
 
 use super::number::Engine;
-use core::any::type_name;
+use core::any::{TypeId, type_name};
 use core::marker::PhantomData;
 use cross::{Borrowing, Kept, Refuse};
 
@@ -147,6 +147,15 @@ fn check_identity(carrier: &str, function: &str) {
         .split_at(function.len().min(carrier.len()));
     if name != function.as_bytes() || arguments.first() != Some(&b'<') {
         shadowed(carrier, function);
+    }
+}
+
+/// The same check where the carrier can name its function.
+#[inline(always)]
+#[track_caller]
+pub fn check_same<Marked: 'static, Named: 'static>(_: &Marked, _: &Named) {
+    if TypeId::of::<Marked>() != TypeId::of::<Named>() {
+        shadowed(type_name::<Marked>(), type_name::<Named>());
     }
 }
 

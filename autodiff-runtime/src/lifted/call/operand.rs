@@ -95,7 +95,7 @@ pub trait CastFrom<Source> {
 
 impl<E: Engine, F: Float, Source: AsFloat<E>> CastFrom<Source> for Real<E, F> {
     fn cast(source: Source) -> Self {
-        source.as_float()
+        source.into_float()
     }
 }
 

@@ -194,12 +194,12 @@ impl<E: Engine> From<Real<E, f32>> for Real<E, f64> {
 
 /// The left side of `as f64` or `as f32`.
 pub trait AsFloat<E: Engine> {
-    fn as_float<F: Float>(self) -> Real<E, F>;
+    fn into_float<F: Float>(self) -> Real<E, F>;
 }
 
 impl<E: Engine, G: Float> AsFloat<E> for Real<E, G> {
     #[inline]
-    fn as_float<F: Float>(self) -> Real<E, F> {
+    fn into_float<F: Float>(self) -> Real<E, F> {
         self.cast()
     }
 }
@@ -208,7 +208,7 @@ macro_rules! as_float {
     ($($from:ident)*) => {$(
         impl<E: Engine> AsFloat<E> for $from {
             #[inline]
-            fn as_float<F: Float>(self) -> Real<E, F> {
+            fn into_float<F: Float>(self) -> Real<E, F> {
                 // Going through `f64` would round a large integer twice.
                 let wide = if size_of::<F>() == size_of::<f32>() { self as f32 as f64 } else { self as f64 };
                 Real::from_f64(wide)

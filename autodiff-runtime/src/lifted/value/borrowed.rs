@@ -106,11 +106,12 @@ borrowed!(Static<D>: 'static, [C] C, [Convert<A, B, Owned: Any + Sync>],
     |from, _map| Static::<D>::intern::<A, B>(from));
 
 /// The lifted form of `&1.0`, which lives as long as the original does.
-pub fn borrowed_literal<E: Engine, F: Float + Convert<Bare, At<E>, Owned = Real<E, F>>>(
-    plain: &'static F,
-) -> &'static Real<E, F>
+pub fn borrowed_literal<E: Engine, F>(plain: &'static F) -> &'static Real<E, F>
 where
-    F: Shape<Bare, In = F> + Shape<At<E>, In = Real<E, F>>,
+    F: Float
+        + Convert<Bare, At<E>, Owned = Real<E, F>>
+        + Shape<Bare, In = F>
+        + Shape<At<E>, In = Real<E, F>>,
 {
     Static::<F>::intern::<Bare, At<E>>(plain)
 }

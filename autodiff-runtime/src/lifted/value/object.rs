@@ -12,11 +12,13 @@ use std::any::{Any, TypeId, type_name};
 pub struct Erased<'a, W: World> {
     value: &'a dyn Any,
     visit: fn(&dyn Any, &mut dyn FnMut(Number<W>)),
-    update: fn(&mut dyn Any, &mut dyn FnMut(Number<W>) -> Number<W>),
+    update: fn(&mut dyn Any, &mut Change<'_, W>),
     /// Copies a twin back to its original.
     store: fn(&dyn Any, &mut dyn Any),
     store_cells: fn(&dyn Any, &dyn Any),
 }
+
+type Change<'a, W> = dyn FnMut(Number<W>) -> Number<W> + 'a;
 
 const OWN_TYPE: &str = "a value is erased with its own form";
 const NO_WAY_BACK: &str = "a `&mut dyn` argument can be lifted only by a first derivative";
