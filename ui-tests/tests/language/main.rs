@@ -1,6 +1,10 @@
 //! Each construct of the language, in marked code.
 // The cases are written as users write them, index loops and all.
-#![allow(clippy::needless_range_loop, clippy::eq_op, clippy::iter_cloned_collect)]
+#![allow(
+    clippy::needless_range_loop,
+    clippy::eq_op,
+    clippy::iter_cloned_collect
+)]
 
 mod activity;
 mod aliased_reads;

@@ -279,6 +279,19 @@ where
     }
 }
 
+/// Without `std` there is nowhere to keep the copy, so it lasts to the end of its statement.
+#[cfg(not(feature = "std"))]
+impl<A, B, T> Kind<A, B, T> for Constants
+where
+    Borrowing<Shared>: Kind<A, B, T>,
+{
+    type Crossed = <Borrowing<Shared> as Kind<A, B, T>>::Crossed;
+    #[inline]
+    fn cross(value: T, place: &'static str) -> Self::Crossed {
+        Borrowing::<Shared>::cross(value, place)
+    }
+}
+
 /// An argument that is certainly active, on its way to an unmarked function. Only a generic
 /// function can take it.
 pub struct Refuse<T>(pub T);
