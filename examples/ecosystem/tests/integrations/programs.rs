@@ -1,4 +1,5 @@
 //! Code as users of these crates write it, marked without a change.
+#![allow(clippy::op_ref, clippy::reversed_empty_ranges)]
 
 use autodiff_runtime::prelude::*;
 #[autodiff]

@@ -223,3 +223,28 @@ fn the_largest_eigenvalue_of_a_diagonal_matrix() {
     close(value, 3.0);
     assert_eq!(gradient, Matrix3::from_diagonal(&Vector3::y()));
 }
+
+#[test]
+#[should_panic = "a library takes a short cut where an active value is exactly zero"]
+fn the_singular_values_of_a_diagonal_matrix_are_refused() {
+    let a = DMatrix::from_diagonal(&DVector::from_vec(vec![3.0, 1.0, 2.0]));
+    gradient!(|a: &DMatrix<f64>| a.singular_values().sum(), &a);
+}
+
+#[test]
+fn repeated_eigenvalues_have_no_silent_curvature() {
+    let (_, tangent) = curvature(&diagonal(&[1.0, 1.0, 2.0]), &point(18), "eigenvalues");
+    assert!(tangent[0].is_nan());
+}
+
+#[autodiff]
+fn factored(a: Matrix2<f64>) -> nalgebra::LU<f64, nalgebra::U2, nalgebra::U2> {
+    nalgebra::LU::new(a)
+}
+
+#[test]
+fn factors_can_be_returned() {
+    let a = Matrix2::new(1.0, 2.0, 4.0, 4.0);
+    let (_, cofactors) = gradient!(|a: &Matrix2<f64>| factored(*a).determinant(), &a);
+    assert_eq!(cofactors, Matrix2::new(4.0, -4.0, -2.0, 1.0));
+}
