@@ -77,6 +77,8 @@ impl Lowerer {
                 let callee = owner
                     .as_ref()
                     .zip(signature(&item))
+                    // The twin would be named without the generic arguments.
+                    .filter(|_| call.generics.is_empty())
                     .map(|(owner, it)| Callee::Method(owner, &it.ident));
                 self.call_item(&item, callee, Context { scope, ..context }, call)
             }
