@@ -126,10 +126,10 @@ impl<E: Engine, F: Float> ToPrimitive for Real<E, F> {
 
 impl<E: Engine, F: Float> FromPrimitive for Real<E, F> {
     fn from_i64(number: i64) -> Option<Self> {
-        Some(crate::lifted::number::AsFloat::as_float(number))
+        Some(crate::lifted::number::AsFloat::into_float(number))
     }
     fn from_u64(number: u64) -> Option<Self> {
-        Some(crate::lifted::number::AsFloat::as_float(number))
+        Some(crate::lifted::number::AsFloat::into_float(number))
     }
     fn from_f64(number: f64) -> Option<Self> {
         Some(Scalar::from_f64(number))

@@ -76,7 +76,7 @@ macro_rules! integer_subsets {
     ($($integer:ident)*) => {$(
         impl<E: Engine, F: Float> SubsetOf<Real<E, F>> for $integer {
             fn to_superset(&self) -> Real<E, F> {
-                crate::lifted::number::AsFloat::as_float(*self)
+                crate::lifted::number::AsFloat::into_float(*self)
             }
             fn from_superset_unchecked(number: &Real<E, F>) -> Self {
                 number.value.widen() as $integer
