@@ -13,7 +13,7 @@ use syn::spanned::Spanned;
 use syn::{Expr, Lit, RangeLimits};
 
 /// Expressions and calls, nested. The macro runs on rustc's stack.
-const DEEPEST: usize = 400;
+const DEEPEST: usize = 128;
 
 pub fn peel(mut expr: &Expr) -> &Expr {
     loop {

@@ -2,7 +2,7 @@
 
 use super::WIDTH;
 use super::varying::{Treatment, Varying};
-use crate::compile::ir::{Expr, Op, Stmt, Symbols};
+use crate::compile::ir::{Expr, Op, Order, Stmt, Symbols};
 
 /// The widened loop must take no more than this share of the instructions. The margin is wide
 /// because LLVM vectorises some of the plain loop's inner loops by itself.
@@ -49,6 +49,12 @@ fn count(symbols: &Symbols, varying: &Varying, block: &[Stmt], weight: f64, tall
                 (LIBRARY_CALL, LIBRARY_CALL * width)
             }
             (Stmt::Add(place, ..), Treatment::Summed) if !place.indices.is_empty() => (1.0, SUM),
+            // Each lane must be taken out of, or put into, its vector. In an inner loop that also
+            // replaces a load that LLVM would have vectorised.
+            (Stmt::Let(_, Expr::Load(_)), Treatment::Repeated) if weight > 1.0 => {
+                (1.0, 2.0 * width)
+            }
+            (Stmt::Add(.., Order::Fixed), Treatment::Repeated) => (1.0, 2.0 * width),
             (_, Treatment::Repeated) => (1.0, width),
             _ => (1.0, 1.0),
         };
