@@ -15,6 +15,7 @@ mod rules;
 mod runtime;
 #[cfg(test)]
 mod snapshots;
+mod source;
 
 use call_site::Product;
 use proc_macro::TokenStream as Tokens;

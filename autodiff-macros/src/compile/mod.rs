@@ -33,10 +33,21 @@ pub struct Decline {
 }
 
 pub fn derivative(unit: &Unit, derivative: &Derivative) -> Result<Compiled, Decline> {
+    retrying(
+        |_| true,
+        |external| finish(lower::lower(unit, derivative, external)?, external),
+    )
+}
+
+/// Attempts again for as long as a failure names a way round that is allowed.
+fn retrying(
+    is_allowed: fn(&str) -> bool,
+    attempt: impl Fn(&[String]) -> Result<Compiled, Decline>,
+) -> Result<Compiled, Decline> {
     const MOST_ATTEMPTS: usize = 12;
     let (mut external, mut causes) = (Vec::new(), Vec::<Decline>::new());
     loop {
-        let decline = match attempt(unit, derivative, &external) {
+        let decline = match attempt(&external) {
             Ok(compiled) => return Ok(compiled),
             Err(decline) => decline,
         };
@@ -44,7 +55,7 @@ pub fn derivative(unit: &Unit, derivative: &Derivative) -> Result<Compiled, Decl
         let next = decline
             .within
             .iter()
-            .find(|it| !external.contains(it))
+            .find(|it| !external.contains(it) && is_allowed(it))
             .cloned();
         let is_cause = |it: &&Decline| it.within.iter().any(|name| decline.within.contains(name));
         let cause = causes.iter().find(is_cause).cloned().unwrap_or(decline);
@@ -54,10 +65,6 @@ pub fn derivative(unit: &Unit, derivative: &Derivative) -> Result<Compiled, Decl
             None => return Err(cause),
         }
     }
-}
-
-fn attempt(unit: &Unit, derivative: &Derivative, external: &[String]) -> Result<Compiled, Decline> {
-    finish(lower::lower(unit, derivative, external)?, external)
 }
 
 fn finish(entry: lower::Entry, external: &[String]) -> Result<Compiled, Decline> {

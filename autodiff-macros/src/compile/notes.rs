@@ -23,6 +23,7 @@ pub fn of(program: &Program, external: &[String]) -> String {
     lines.extend(
         external
             .iter()
+            .filter(|name| !super::lower::is_guess(name))
             .map(|name| format!("`{name}` is called through its lifted twin")),
     );
     lines.join("\n")

@@ -4,14 +4,19 @@
 //! again for the pullback. Side effects must happen once, so those need code that has none.
 
 use super::ir::{Role, Stmt, visit};
-use super::{Compiled, Decline, finish, lower};
+use super::{Compiled, Decline, finish, lower, retrying};
 use crate::model::{Derivative, Unit};
 use syn::parse::Parser;
 use syn::visit::{self as syntax, Visit};
 use syn::{BinOp, Block, Expr};
 
 pub fn derivative(unit: &Unit, derivative: &Derivative) -> Result<Compiled, Decline> {
-    finish(without_effects(lower::lower(unit, derivative, &[])?)?, &[])
+    retrying(lower::is_guess, |guesses| {
+        finish(
+            without_effects(lower::lower(unit, derivative, guesses)?)?,
+            &[],
+        )
+    })
 }
 
 /// As [`derivative`], but only for a small function with loops inside loops.
@@ -49,14 +54,14 @@ fn without_effects(entry: lower::Entry) -> Result<lower::Entry, Decline> {
             }
             // A twin's body is out of sight.
             if search.found || matches!(foreign.role, Role::Twin { .. }) {
-                first.get_or_insert(foreign.why.span);
+                first.get_or_insert(foreign.why.clone());
             }
         }
     });
     match first {
-        Some(span) => Err(Decline {
-            span,
-            ..Decline::whole("this may have a side effect, so it cannot be run again")
+        Some(why) => Err(Decline {
+            reason: "this may have a side effect, so it cannot be run again".to_owned(),
+            ..why
         }),
         None => Ok(entry),
     }

@@ -19,11 +19,11 @@ pub use body::closure;
 pub use companion::method_companion;
 pub use item::{carrier, twin_function};
 pub use macro_rules::expand as expand_macro;
-pub use outline::File;
+pub use outline::Outline;
 pub use types::Context;
 
 use crate::model::{Derivative, Function, Item, Place, Unit};
-use outline::{Outline, Scope};
+use outline::Scope;
 use proc_macro2::{Ident, TokenStream};
 use std::collections::HashMap;
 use std::rc::Rc;

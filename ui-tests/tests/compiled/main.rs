@@ -1,4 +1,6 @@
 //! The compiled engine's own mechanisms, each against the lifted engine or a closed form.
 
 mod lanes;
+mod made;
+mod other_crates;
 mod twins;

@@ -118,3 +118,31 @@ fn captures_stay_where_they_are() {
     );
     assert_eq!((gradient, calls), (weights, 1));
 }
+
+#[autodiff]
+struct Fit {
+    targets: Vec<f64>,
+}
+
+#[autodiff]
+impl Fit {
+    fn misfit(&self, x: &[f64]) -> f64 {
+        x.iter()
+            .zip(&self.targets)
+            .map(|(x, t)| (x - t).powi(2))
+            .sum()
+    }
+}
+
+#[test]
+fn a_captured_value_has_its_methods() {
+    let fit = Box::new(Fit {
+        targets: vec![1.0, 5.0],
+    });
+    assert_eq!(
+        gradient!(|x: &[f64]| fit.misfit(x), &[2.0, 3.0]),
+        (5.0, vec![2.0, -4.0])
+    );
+    let (_, _, hessian) = hessian!(|x: &[f64]| fit.misfit(x), &[2.0, 3.0]);
+    assert_eq!(hessian.as_slice(), [2.0, 0.0, 0.0, 2.0]);
+}

@@ -31,9 +31,14 @@ mod enums;
 mod files;
 mod geometry;
 mod iterators;
+mod lifetimes;
+mod macros;
+mod mixed;
+mod names;
 mod options;
 mod passive;
 mod structs;
+mod traits;
 mod variables;
 
 /// For `geometry` to name from another file.

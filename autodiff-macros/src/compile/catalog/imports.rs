@@ -1,17 +1,24 @@
 //! Follows a path through scopes, modules and `use` declarations.
 
-use super::{Catalog, Meaning, Namespace, ScopeId, declared, is_conditional};
+use super::{Catalog, Meaning, Namespace, ScopeId, also_defines, declared, is_conditional};
 use crate::model::Item;
-use syn::UseTree;
+use syn::{UseTree, Visibility};
 
 /// Imports can form a cycle.
-const LONGEST_CHAIN: usize = 8;
+const LONGEST_CHAIN: usize = 10;
 
-/// One name that a `use` brings in; `*` for a glob.
+/// One name that a `use` brings in, or a glob, whose name is `*`.
 struct Import {
-    name: String,
     path: Vec<String>,
     is_certain: bool,
+    visibility: Visibility,
+}
+
+impl Import {
+    /// Whether it leads to our own prelude.
+    fn is_ours(&self) -> bool {
+        self.path == [crate::runtime::name(), "prelude".to_owned()]
+    }
 }
 
 fn flatten(tree: &UseTree, mut path: Vec<String>, found: &mut Vec<(String, Vec<String>)>) {
@@ -58,13 +65,14 @@ impl Catalog {
                 (_, "self") if position == 0 => Meaning::Module(self.module(scope)),
                 (_, "super") if position == 0 => module(self.parent_module(scope)),
                 (_, "crate") if position == 0 => module(self.crate_root(scope)),
-                (_, _) if position == 0 => {
-                    let found = self.in_lexical_scope(scope, name, namespace, depth);
-                    found.unwrap_or(Meaning::Outside(vec![name.clone()]))
-                }
+                (_, _) if position == 0 => match name.strip_prefix("::") {
+                    Some(name) => self.outside(scope, name, namespace),
+                    None => (self.in_lexical_scope(scope, name, namespace, depth))
+                        .unwrap_or_else(|| self.outside(scope, name, namespace)),
+                },
                 (Meaning::Module(it), "super") => module(self.parent_module(it)),
                 (Meaning::Module(it), _) => self
-                    .in_scope(it, name, namespace, None, depth)
+                    .in_scope(it, name, namespace, &[], depth)
                     .unwrap_or(Meaning::Unknown),
                 (Meaning::Outside(start), _) => {
                     Meaning::Outside([&start[..], &path[position..=position]].concat())
@@ -75,6 +83,24 @@ impl Catalog {
         meaning
     }
 
+    /// A name that no scope has is a crate's, or is in the prelude.
+    fn outside(&mut self, scope: ScopeId, name: &str, namespace: Namespace) -> Meaning {
+        let may_be_crate = namespace == Namespace::Types && name.starts_with(char::is_lowercase);
+        match may_be_crate
+            .then(|| self.open_dependency(scope, name))
+            .flatten()
+        {
+            Some(root) => Meaning::Module(root),
+            None => Meaning::Outside(vec![name.to_owned()]),
+        }
+    }
+
+    /// Whether a macro in the scope may define the name, for all that the crate's text shows.
+    fn may_be_made(&mut self, scope: ScopeId, name: &str) -> bool {
+        self.scopes[scope.0].has_macros
+            && (self.files_in_reach().iter()).any(|it| it.survey.made.contains(name))
+    }
+
     fn in_lexical_scope(
         &mut self,
         mut scope: ScopeId,
@@ -83,8 +109,11 @@ impl Catalog {
         depth: usize,
     ) -> Option<Meaning> {
         loop {
-            if let Some(found) = self.in_scope(scope, name, namespace, None, depth) {
+            if let Some(found) = self.in_scope(scope, name, namespace, &[], depth) {
                 return Some(found);
+            }
+            if self.may_be_made(scope, name) {
+                return Some(Meaning::Unknown);
             }
             let here = &self.scopes[scope.0];
             if here.module.is_some() {
@@ -103,14 +132,14 @@ impl Catalog {
         }
     }
 
-    /// What the scope itself defines or imports under the name. A glob in `importer` sees only
-    /// what is visible from there.
-    fn in_scope(
+    /// What the scope itself defines or imports under the name, and all the `viewers` may see.
+    /// Those are the scopes whose globs have led here.
+    pub(super) fn in_scope(
         &mut self,
         scope: ScopeId,
         name: &str,
         namespace: Namespace,
-        importer: Option<ScopeId>,
+        viewers: &[ScopeId],
         depth: usize,
     ) -> Option<Meaning> {
         let is_named = |item: &Item| declared(item, namespace).is_some_and(|it| it.0 == name);
@@ -118,34 +147,40 @@ impl Catalog {
             self.read_file();
         }
         self.parse(scope, name);
-        let is_variable = namespace == Namespace::Values || name.len() == 1;
-        if is_variable && self.scopes[scope.0].variables.contains(name) {
+        let here = &self.scopes[scope.0];
+        let is_other_value =
+            || here.variables.contains(name) || here.items.iter().any(|it| also_defines(it, name));
+        if here.generics.contains(name) || namespace == Namespace::Values && is_other_value() {
             return Some(Meaning::Unknown);
         }
         if let Some(module) = (namespace == Namespace::Types)
             .then(|| self.child(scope, name))
             .flatten()
         {
-            return Some(Meaning::Module(module));
+            if self.is_doubtful(module) {
+                return Some(Meaning::Unknown);
+            }
+            let visibility = self.scopes[module.0].visibility.as_ref();
+            let is_visible = visibility.is_none_or(|it| self.is_visible_to(it, scope, viewers));
+            return is_visible.then_some(Meaning::Module(module));
         }
         let items = self.scopes[scope.0].items.iter().filter(|it| is_named(it));
         match &Vec::from_iter(items)[..] {
             [] => {}
             [item] => {
                 let (_, visibility, attrs) = declared(item, namespace)?;
-                let is_visible =
-                    importer.is_none_or(|from| self.is_visible(visibility, scope, from));
-                let meaning = match is_conditional(attrs) {
-                    true => Meaning::Unknown,
-                    false => Meaning::Item((*item).clone(), scope),
-                };
-                return is_visible.then_some(meaning);
+                if is_conditional(attrs) {
+                    return Some(Meaning::Unknown);
+                }
+                let is_visible = self.is_visible_to(visibility, scope, viewers);
+                return is_visible.then(|| Meaning::Item((*item).clone(), scope));
             }
             _ => return Some(Meaning::Unknown),
         }
-        match &self.imports(scope, name, importer)[..] {
-            [] => self.through_globs(scope, name, namespace, importer, depth),
-            [import] if import.path == [name] => Some(Meaning::Outside(import.path.clone())),
+        match &self.imports(scope, name)[..] {
+            [] => self.through_globs(scope, name, namespace, viewers, depth),
+            [import] if !self.is_visible_to(&import.visibility, scope, viewers) => None,
+            [import] if import.path == [name] => Some(self.outside(scope, name, namespace)),
             [import] if import.is_certain => {
                 Some(self.follow(scope, &import.path, namespace, depth + 1))
             }
@@ -153,24 +188,65 @@ impl Catalog {
         }
     }
 
-    fn imports(&mut self, scope: ScopeId, name: &str, importer: Option<ScopeId>) -> Vec<Import> {
+    fn is_visible_to(&self, visibility: &Visibility, home: ScopeId, viewers: &[ScopeId]) -> bool {
+        viewers
+            .iter()
+            .all(|&it| self.is_visible(visibility, home, it))
+    }
+
+    /// The scope, and those around it up to its module.
+    fn lexical_scopes(&self, scope: ScopeId) -> Vec<ScopeId> {
+        let module = self.module(scope);
+        let blocks = self.ancestors(scope).take_while(|&it| it != module);
+        blocks.chain([module]).collect()
+    }
+
+    /// Whether a `use` around the scope names this.
+    pub(super) fn is_imported(&mut self, scope: ScopeId, name: &str) -> bool {
+        (self.lexical_scopes(scope).into_iter()).any(|it| !self.imports(it, name).is_empty())
+    }
+
+    /// Whether a glob around the scope leads somewhere in this crate that cannot be read.
+    pub(super) fn has_unread_globs(&mut self, scope: ScopeId) -> bool {
+        self.lexical_scopes(scope).into_iter().any(|scope| {
+            let globs = self.imports(scope, "*");
+            let mut sources = globs
+                .iter()
+                .map(|it| self.resolve(scope, &it.path, Namespace::Types));
+            sources.any(|it| matches!(it, Meaning::Unknown))
+        })
+    }
+
+    /// What each `use .. as _` around the scope brings in.
+    pub(super) fn unnamed_imports(&mut self, scope: ScopeId) -> Vec<Meaning> {
+        let mut found = Vec::new();
+        for scope in self.lexical_scopes(scope) {
+            for import in self.imports(scope, "_").iter().filter(|it| it.is_certain) {
+                found.push(self.resolve(scope, &import.path, Namespace::Types));
+            }
+        }
+        found
+    }
+
+    fn imports(&mut self, scope: ScopeId, name: &str) -> Vec<Import> {
         self.parse(scope, name);
         let mut imports = Vec::new();
         for item in &self.scopes[scope.0].items {
             if let Item::Other(other) = item
                 && let syn::Item::Use(it) = &other.syntax
-                && importer.is_none_or(|from| self.is_visible(&it.vis, scope, from))
             {
                 let (mut found, is_certain) = (Vec::new(), !is_conditional(&it.attrs));
                 flatten(&it.tree, Vec::new(), &mut found);
-                imports.extend(found.into_iter().map(|(name, path)| Import {
-                    name,
-                    path,
-                    is_certain,
-                }));
+                for (_, mut path) in found.into_iter().filter(|it| it.0 == name) {
+                    super::mark_global(&mut path, it.leading_colon.is_some());
+                    imports.push(Import {
+                        path,
+                        is_certain,
+                        visibility: it.vis.clone(),
+                    });
+                }
             }
         }
-        imports.retain(|import| import.name == name);
         imports
     }
 
@@ -179,27 +255,28 @@ impl Catalog {
         scope: ScopeId,
         name: &str,
         namespace: Namespace,
-        importer: Option<ScopeId>,
+        viewers: &[ScopeId],
         depth: usize,
     ) -> Option<Meaning> {
         let mut is_in_doubt = false;
-        for glob in self.imports(scope, "*", importer) {
-            // The name is the start of this glob's own path.
-            if glob.path.first().is_some_and(|first| first == name) || depth >= LONGEST_CHAIN / 2 {
+        for glob in self.imports(scope, "*") {
+            let is_own_start = glob.path.first().is_some_and(|first| first == name);
+            if is_own_start || !self.is_visible_to(&glob.visibility, scope, viewers) {
                 continue;
             }
-            let is_ours = |path: &[String]| {
-                path.last().is_some_and(|it| it == "prelude") && path[0] == crate::runtime::name()
-            };
+            if depth >= LONGEST_CHAIN / 2 {
+                is_in_doubt = true;
+                continue;
+            }
             let source = match glob.path.first().map(String::as_str) {
                 Some("std" | "core") => Meaning::Outside(glob.path.clone()),
-                _ if is_ours(&glob.path) => continue,
+                _ if glob.is_ours() => continue,
                 _ => self.follow(scope, &glob.path, Namespace::Types, depth + 1),
             };
             match source {
                 Meaning::Module(module) => {
-                    if let Some(found) =
-                        self.in_scope(module, name, namespace, Some(scope), depth + 1)
+                    let viewers = [viewers, &[scope]].concat();
+                    if let Some(found) = self.in_scope(module, name, namespace, &viewers, depth + 1)
                     {
                         let is_certain = glob.is_certain && !self.scopes[scope.0].has_macros;
                         let is_harmless = matches!(found, Meaning::Outside(_));
@@ -209,6 +286,10 @@ impl Catalog {
                             Meaning::Unknown
                         });
                     }
+                    if self.may_be_made(module, name) {
+                        return Some(Meaning::Unknown);
+                    }
+                    is_in_doubt |= self.may_export_unseen(module, scope);
                 }
                 Meaning::Outside(path) if path[0] == "std" || path[0] == "core" => {}
                 _ => is_in_doubt = true,
@@ -216,5 +297,13 @@ impl Catalog {
         }
         // In a block, a glob that we cannot read may shadow anything further out.
         (is_in_doubt && self.scopes[scope.0].module.is_none()).then_some(Meaning::Unknown)
+    }
+
+    /// Whether a glob of the module may bring `viewer` names that a search of it does not find.
+    fn may_export_unseen(&mut self, module: ScopeId, viewer: ScopeId) -> bool {
+        let globs = self.imports(module, "*");
+        let passes_on =
+            |it: &Import| !it.is_ours() && self.is_visible(&it.visibility, module, viewer);
+        self.scopes[module.0].has_macros || globs.iter().any(passes_on)
     }
 }

@@ -1,10 +1,10 @@
 //! Finds the `impl` blocks that have a member of some name.
 
-use super::outline::Kind;
-use super::{Catalog, Meaning, Namespace, ScopeId, is_conditional};
+use super::pieces::Kind;
+use super::{Catalog, Meaning, Namespace, ScopeId, declared, is_certain, is_conditional};
 use crate::model::Item;
 use std::rc::Rc;
-use syn::{ImplItem, ItemImpl};
+use syn::{ImplItem, ItemImpl, TraitItem};
 
 /// A function, constant or type that an `impl` has, by its own text or by its trait's default.
 #[derive(Clone)]
@@ -14,28 +14,53 @@ pub struct Member {
     pub scope: ScopeId,
     /// A marked function, derivative or rule group, and where its text stands.
     pub item: Option<(Item, ScopeId)>,
+    /// Whether the `impl` is compiled, and as it is written.
+    pub(super) is_certain: bool,
 }
 
-fn is_called(item: &Item, name: &str) -> bool {
-    super::declared(item, Namespace::Values).is_some_and(|it| it.0 == name)
+pub(super) fn is_called(item: &Item, name: &str) -> bool {
+    declared(item, Namespace::Values).is_some_and(|it| it.0 == name)
 }
 
 impl Member {
+    /// The last name of its trait's path.
+    pub fn trait_name(&self) -> Option<&syn::Ident> {
+        Some(&self.block.trait_.as_ref()?.0.segments.last()?.ident)
+    }
+
+    /// Whether it stands for an `impl` that cannot be read.
+    pub fn is_unread(&self) -> bool {
+        matches!(*self.block.self_ty, syn::Type::Infer(_))
+    }
+
+    /// The constant of this name, unless a `cfg` may remove it.
+    pub fn constant(&self, name: &str) -> Option<&syn::ImplItemConst> {
+        match self.associated(name)? {
+            ImplItem::Const(it) if self.is_certain && is_certain(&it.attrs) => Some(it),
+            _ => None,
+        }
+    }
+
     pub fn associated(&self, name: &str) -> Option<&ImplItem> {
-        self.block.items.iter().find(|item| match item {
-            ImplItem::Fn(it) => it.sig.ident == name,
-            ImplItem::Const(it) => it.ident == name,
-            ImplItem::Type(it) => it.ident == name,
-            _ => false,
-        })
+        associated(&self.block, name)
     }
 }
 
+fn associated<'a>(block: &'a ItemImpl, name: &str) -> Option<&'a ImplItem> {
+    block.items.iter().find(|item| match item {
+        ImplItem::Fn(it) => it.sig.ident == name,
+        ImplItem::Const(it) => it.ident == name,
+        ImplItem::Type(it) => it.ident == name,
+        _ => false,
+    })
+}
+
 impl Catalog {
-    /// Every member of this name in the file, whatever its type.
-    pub fn members(&mut self, name: &str) -> Vec<Member> {
-        self.read_file();
-        let mut is_default = false;
+    /// Every member of this name that the struct or enum `owner` may have, and those of some other types.
+    /// Without an owner, every one that a type of the standard library may have.
+    pub fn members(&mut self, name: &str, owner: Option<&str>) -> Vec<Member> {
+        let rivals = self.rivals(name, owner);
+        let mut traits = rivals.traits;
         let mut scope = 0;
         while scope < self.scopes.len() {
             self.open_modules(ScopeId(scope));
@@ -45,17 +70,26 @@ impl Catalog {
                     self.child(ScopeId(scope), &module.ident.to_string());
                 }
             }
-            let declares = |item: &Item| matches!(item, Item::Trait(it) if it.members.iter().any(|it| is_called(it, name)));
-            is_default |= self.scopes[scope].items.iter().any(declares);
+            traits.extend(
+                self.scopes[scope]
+                    .items
+                    .iter()
+                    .filter_map(|item| match item {
+                        Item::Trait(it) if it.members.iter().any(|it| is_called(it, name)) => {
+                            Some(it.syntax.ident.to_string())
+                        }
+                        _ => None,
+                    }),
+            );
             scope += 1;
         }
-        let mut found = Vec::new();
+        let mut found = rivals.unread;
         for scope in (0..self.scopes.len()).map(ScopeId) {
-            if is_default {
-                self.parse_all(scope, |kind| matches!(kind, Kind::Members | Kind::Group));
+            if !traits.is_empty() {
+                self.parse_members(scope);
             }
             for item in self.scopes[scope.0].items.clone() {
-                found.extend(self.member(&item, scope, name, is_default));
+                found.extend(self.member(&item, scope, name, &traits));
             }
         }
         found
@@ -66,7 +100,7 @@ impl Catalog {
         item: &Item,
         scope: ScopeId,
         name: &str,
-        is_default: bool,
+        traits: &[String],
     ) -> Option<Member> {
         let (block, members) = match item {
             Item::Impl(it) => (&it.syntax, &it.members[..]),
@@ -78,37 +112,50 @@ impl Catalog {
         };
         let mut written = members.iter().filter(|it| is_called(it, name));
         let mut own = written.next().map(|it| (it.clone(), scope));
-        let is_certain = written.next().is_none() && !is_conditional(&block.attrs);
+        let is_plain = |it: &(Item, _)| {
+            declared(&it.0, Namespace::Values).is_some_and(|it| !is_conditional(it.2))
+        };
+        let is_single = written.next().is_none() && own.iter().all(is_plain);
         let has_macros = block
             .items
             .iter()
             .any(|it| matches!(it, ImplItem::Macro(_)));
-        let block = Rc::new(block.clone());
-        let mut member = Member {
-            block,
-            scope,
-            item: None,
-        };
-        if own.is_none() && member.associated(name).is_none() {
-            let (path, _) = member.block.trait_.as_ref().filter(|_| is_default)?;
-            let path: Vec<String> = path
-                .segments
-                .iter()
-                .map(|it| it.ident.to_string())
-                .collect();
-            let Meaning::Item(Item::Trait(declared), home) =
-                self.resolve(scope, &path, Namespace::Types)
-            else {
-                return None;
+        let is_written = own.is_some() || associated(block, name).is_some();
+        if !is_written {
+            let (path, _) = block.trait_.as_ref().filter(|_| !traits.is_empty())?;
+            let path = crate::compile::lower::segments(path);
+            own = match self.resolve(scope, &path, Namespace::Types) {
+                Meaning::Item(Item::Trait(declared), home) => {
+                    let has_constant = declared
+                        .syntax
+                        .items
+                        .iter()
+                        .any(|it| matches!(it, TraitItem::Const(it) if it.ident == name));
+                    let mut defaults = declared.members.iter().filter(|it| is_called(it, name));
+                    let default = defaults.next();
+                    (has_constant || default.is_some()).then_some(())?;
+                    let is_used =
+                        matches!(item, Item::Impl(_)) && !has_macros && defaults.next().is_none();
+                    default.filter(|_| is_used).map(|it| (it.clone(), home))
+                }
+                Meaning::Item(item, _) if traits.contains(&super::name_of(&item)?.to_string()) => {
+                    None
+                }
+                _ if traits.contains(path.last()?) => None,
+                _ => return None,
             };
-            let default = declared.members.iter().find(|it| is_called(it, name))?;
-            own = (matches!(item, Item::Impl(_)) && !has_macros).then(|| (default.clone(), home));
         }
-        member.item = own.filter(|_| is_certain);
-        Some(member)
+        let is_certain = is_certain(&block.attrs) && !self.is_doubtful(scope);
+        Some(Member {
+            block: Rc::new(block.clone()),
+            scope,
+            item: own.filter(|_| is_certain && is_single),
+            is_certain,
+        })
     }
 
-    fn parse_all(&mut self, scope: ScopeId, wanted: impl Fn(&Kind) -> bool) {
+    pub(super) fn parse_members(&mut self, scope: ScopeId) {
+        let wanted = |kind: &Kind| matches!(kind, Kind::Members | Kind::Group);
         let unparsed = &mut self.scopes[scope.0].unparsed;
         for piece in Vec::from_iter(unparsed.extract_if(.., |piece| wanted(&piece.kind))) {
             self.parse_piece(scope, piece);

@@ -3,17 +3,21 @@
 //! An answer is given only where it is certain. A name with two definitions, one under a `cfg`,
 //! or one that a macro might shadow is [`Meaning::Unknown`], and is left to rustc.
 
+mod elsewhere;
 mod files;
 mod imports;
+mod macros;
 mod members;
-mod outline;
-mod source;
+mod pieces;
+mod routes;
+mod surroundings;
+mod traits;
 
 pub use members::Member;
 
-use crate::lift::File;
 use crate::model::{Item, Other, Unit};
-use outline::{Kind, Piece};
+use crate::source::{File, Place};
+use pieces::{Kind, Piece};
 use proc_macro2::TokenStream;
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
@@ -24,7 +28,13 @@ pub struct ScopeId(usize);
 
 pub struct Catalog {
     scopes: Vec<Scope>,
+    /// Where the derivative stands.
+    home: ScopeId,
     has_read_file: bool,
+    /// The file that holds the unit.
+    file: Option<Rc<File>>,
+    /// By the member's name, its owner's, and how many files were in reach.
+    rivals: HashMap<(String, Option<String>, usize), elsewhere::Rivals>,
 }
 
 #[derive(Default)]
@@ -34,10 +44,16 @@ struct Scope {
     module: Option<String>,
     /// The file that this module is.
     file: Option<Rc<File>>,
+    /// What we call the crate that this is the root of, unless that is our own.
+    dependency: Option<String>,
+    visibility: Option<Visibility>,
+    /// Whether a `cfg` may remove this module, or an attribute macro change it.
+    is_doubtful: bool,
     items: Vec<Item>,
     unparsed: Vec<Piece>,
     children: HashMap<String, ScopeId>,
     variables: HashSet<String>,
+    generics: HashSet<String>,
     /// Whether a macro here may define names that we cannot see.
     has_macros: bool,
 }
@@ -52,22 +68,37 @@ pub enum Namespace {
 pub enum Meaning {
     Item(Item, ScopeId),
     Module(ScopeId),
-    /// A path that leaves the file, with its imports spelt out: `std::f64::consts::PI`.
+    /// A path that leaves the source in reach, with its imports spelt out: `std::f64::consts::PI`.
     Outside(Vec<String>),
     Unknown,
+}
+
+impl Meaning {
+    pub fn is_item(&self, name: &Ident, home: ScopeId) -> bool {
+        let Meaning::Item(item, scope) = self else {
+            return false;
+        };
+        *scope == home && name_of(item) == Some(name)
+    }
 }
 
 impl Catalog {
     /// The scope of the unit's own items.
     pub const UNIT: ScopeId = ScopeId(0);
 
-    pub fn new(unit: &Unit) -> Catalog {
+    /// The catalog for a derivative in these modules of the unit, and the scope of that.
+    pub fn new(unit: &Unit, modules: &[Ident]) -> Option<(Catalog, ScopeId)> {
         let mut catalog = Catalog {
             scopes: Vec::new(),
+            home: Catalog::UNIT,
             has_read_file: false,
+            file: None,
+            rivals: HashMap::new(),
         };
-        catalog.add_scope(None, None, unit.items.clone());
-        catalog
+        let top = catalog.add_scope(None, None, unit.items.clone());
+        let enter = |scope, name: &Ident| catalog.child(scope, &name.to_string());
+        let home = modules.iter().try_fold(top, enter)?;
+        Some((Catalog { home, ..catalog }, home))
     }
 
     fn add_scope(
@@ -102,20 +133,35 @@ impl Catalog {
     fn add_pieces(&mut self, scope: ScopeId, pieces: Vec<Piece>) {
         let may_define = |piece: &Piece| match &piece.kind {
             Kind::Macro(name) => {
-                name != "thread_local" && !source::TRANSPARENT_MACROS.contains(&name.as_str())
+                name != "thread_local" && !surroundings::TRANSPARENT_MACROS.contains(&name.as_str())
             }
             _ => false,
         };
         let scope = &mut self.scopes[scope.0];
         scope.has_macros |= pieces.iter().any(may_define);
+        scope.is_doubtful |= pieces.iter().any(Piece::is_inner_cfg);
         scope.unparsed.extend(pieces);
     }
 
+    fn describe_module(&mut self, module: ScopeId, attrs: &[Attribute], visibility: Visibility) {
+        let module = &mut self.scopes[module.0];
+        module.is_doubtful |= !is_certain(attrs);
+        module.visibility = Some(visibility);
+    }
+
+    /// Whether the scope may not be compiled as it is written. Those around the derivative are.
+    fn is_doubtful(&self, scope: ScopeId) -> bool {
+        let is_around = |scope| self.ancestors(self.home).any(|it| it == scope);
+        (self.ancestors(scope)).any(|it| self.scopes[it.0].is_doubtful && !is_around(it))
+    }
+
     fn read_file(&mut self) {
-        if std::mem::replace(&mut self.has_read_file, true) || !proc_macro::is_available() {
+        if std::mem::replace(&mut self.has_read_file, true) || !File::is_compiled() {
             return;
         }
-        let levels = source::surroundings().unwrap_or_default();
+        self.file = File::current();
+        let levels = self.file.as_deref().and_then(surroundings::surroundings);
+        let levels = levels.unwrap_or_default();
         let (count, mut parent) = (levels.len(), None::<ScopeId>);
         for (depth, level) in levels.into_iter().enumerate() {
             let id = if depth + 1 == count {
@@ -128,7 +174,13 @@ impl Catalog {
             }
             let scope = &mut self.scopes[id.0];
             (scope.parent, scope.module, scope.variables) = (parent, level.module, level.variables);
-            scope.file = (depth == 0).then(File::current).flatten();
+            scope.generics = level.generics;
+            if let (0, Some(file)) = (depth, &self.file) {
+                // An included file is only a part of its module.
+                scope.has_macros |= matches!(file.place, Place::Unknown);
+                scope.module = Some(file.module_name().unwrap_or_default().to_owned());
+                scope.file = Some(file.clone());
+            }
             self.add_pieces(id, level.pieces);
             parent = Some(id);
         }
@@ -147,19 +199,7 @@ impl Catalog {
     }
 
     fn parse_piece(&mut self, scope: ScopeId, piece: Piece) {
-        if self.open_file(scope, &piece).is_some() {
-            return;
-        }
-        if let (Kind::Module(name), false, Some(contents)) =
-            (&piece.kind, piece.marked, piece.contents())
-        {
-            let child = self.add_scope(Some(scope), Some(name.clone()), Vec::new());
-            self.add_pieces(child, outline::cut(contents.stream()));
-            let is_twice = self.scopes[scope.0]
-                .children
-                .insert(name.clone(), child)
-                .is_some();
-            self.scopes[child.0].unparsed.retain(|_| !is_twice);
+        if !piece.marked && self.open_module(scope, &piece).is_some() {
             return;
         }
         let scope = &mut self.scopes[scope.0];
@@ -177,7 +217,7 @@ impl Catalog {
     }
 
     /// The scope inside a marked module.
-    pub fn child(&mut self, scope: ScopeId, name: &str) -> Option<ScopeId> {
+    fn child(&mut self, scope: ScopeId, name: &str) -> Option<ScopeId> {
         if let Some(&known) = self.scopes[scope.0].children.get(name) {
             return Some(known);
         }
@@ -185,11 +225,12 @@ impl Catalog {
             .items
             .iter()
             .filter_map(|item| match item {
-                Item::Module(module) if module.ident == name => Some(module.items.clone()),
+                Item::Module(module) if module.ident == name => Some(module.clone()),
                 _ => None,
             });
-        let items = modules.next().filter(|_| modules.next().is_none())?;
-        let child = self.add_scope(Some(scope), Some(name.to_owned()), items);
+        let module = modules.next().filter(|_| modules.next().is_none())?;
+        let child = self.add_scope(Some(scope), Some(name.to_owned()), module.items.clone());
+        self.describe_module(child, &module.attrs, module.vis.clone());
         self.scopes[scope.0].children.insert(name.to_owned(), child);
         Some(child)
     }
@@ -221,116 +262,6 @@ impl Catalog {
     fn ancestors(&self, scope: ScopeId) -> impl Iterator<Item = ScopeId> {
         std::iter::successors(Some(scope), |it| self.scopes[it.0].parent)
     }
-
-    /// Whether code in `from` may name something that has this visibility in `home`.
-    pub fn is_visible(&self, visibility: &Visibility, home: ScopeId, from: ScopeId) -> bool {
-        let home = self.module(home);
-        let reach = match visibility {
-            Visibility::Public(_) => return true,
-            Visibility::Restricted(it) if it.path.is_ident("crate") => return true,
-            Visibility::Restricted(it) if it.path.is_ident("super") => self.scopes[home.0]
-                .parent
-                .map_or(home, |it| self.module(it)),
-            _ => home,
-        };
-        self.ancestors(from).any(|it| it == reach)
-    }
-
-    /// A path by which code in `from` can name an item of `home`.
-    pub fn path_to(
-        &mut self,
-        name: &Ident,
-        visibility: &Visibility,
-        home: ScopeId,
-        from: ScopeId,
-    ) -> Option<TokenStream> {
-        let found = self.resolve(from, &[name.to_string()], Namespace::Types);
-        if matches!(found, Meaning::Item(_, scope) if scope == home) {
-            return Some(quote::quote!(#name));
-        }
-        let (mut path, mut from) = (quote::quote!(self), self.module(from));
-        self.is_visible(visibility, home, from).then_some(())?;
-        while from != home && self.scopes[home.0].parent != Some(from) {
-            (path, from) = (quote::quote!(#path::super), self.parent_module(from)?);
-        }
-        let module = (from != home).then(|| self.scopes[home.0].module.as_ref());
-        let module = module
-            .map_or(Some(None), |it| syn::parse_str::<Ident>(it?).ok().map(Some))?
-            .into_iter();
-        Some(quote::quote!(#path #(::#module)* ::#name))
-    }
-
-    /// The `macro_rules!` of this name that stand in the scope or around it.
-    pub fn macros(&mut self, scope: ScopeId, name: &str) -> Vec<syn::ItemMacro> {
-        self.read_file();
-        let of_item = |item: &Item| match item {
-            Item::Other(it) => match &it.syntax {
-                syn::Item::Macro(it) if it.ident.as_ref()? == name => Some(it.clone()),
-                _ => None,
-            },
-            _ => None,
-        };
-        let of_piece = |piece: &Piece| {
-            let is_named = piece.tokens.iter().any(|it| outline::is(it, name));
-            let tokens =
-                (piece.kind == Kind::MacroDefinition && is_named).then(|| piece.tokens.clone())?;
-            syn::parse2(TokenStream::from_iter(tokens)).ok()
-        };
-        let scopes = self.ancestors(scope).map(|it| &self.scopes[it.0]);
-        let found = scopes.flat_map(|it| {
-            it.items
-                .iter()
-                .filter_map(of_item)
-                .chain(it.unparsed.iter().filter_map(of_piece))
-        });
-        found.collect()
-    }
-
-    /// Whether a trait may be in scope in `inner` and not in `outer`.
-    pub fn has_other_traits(&self, inner: ScopeId, outer: ScopeId) -> bool {
-        let seen = |scope| {
-            let module = self.module(scope);
-            self.ancestors(scope)
-                .take_while(move |&it| it != module)
-                .chain([module])
-        };
-        let brings_trait = |item: &Item| match item {
-            Item::Other(it) => matches!(it.syntax, syn::Item::Use(_) | syn::Item::Trait(_)),
-            _ => matches!(item, Item::Trait(_)),
-        };
-        let may_bring_trait = |piece: &Piece| {
-            piece.kind == Kind::Import || piece.tokens.iter().any(|it| outline::is(it, "trait"))
-        };
-        let is_shared = |scope: &ScopeId| match self.ancestors(outer).any(|it| it == *scope) {
-            true => {
-                seen(outer).any(|it| it == *scope)
-                    || self.imports_all_of_parent(self.module(outer), *scope)
-            }
-            false => false,
-        };
-        let mut own = seen(inner)
-            .filter(|it| !is_shared(it))
-            .map(|it| &self.scopes[it.0]);
-        own.any(|it| it.items.iter().any(brings_trait) || it.unparsed.iter().any(may_bring_trait))
-    }
-
-    /// Whether the module is a child of `parent` and has `use super::*`.
-    fn imports_all_of_parent(&self, module: ScopeId, parent: ScopeId) -> bool {
-        let is_glob = |tokens: TokenStream| {
-            tokens
-                .to_string()
-                .replace(' ', "")
-                .ends_with("usesuper::*;")
-        };
-        let scope = &self.scopes[module.0];
-        let in_items = scope.items.iter().any(|it| matches!(it, Item::Other(it) if matches!(&it.syntax, syn::Item::Use(it) if is_glob(quote::quote!(#it)))));
-        let imports = scope.unparsed.iter().filter(|it| it.kind == Kind::Import);
-        scope.parent == Some(parent)
-            && (in_items
-                || imports
-                    .map(|it| it.tokens.iter().cloned().collect())
-                    .any(is_glob))
-    }
 }
 
 /// The name of an item, if it has one in the namespace, with its visibility and attributes.
@@ -344,6 +275,7 @@ fn declared(item: &Item, namespace: Namespace) -> Option<(&Ident, &Visibility, &
         Item::Function(it) if values => (&it.sig.ident, &it.vis, &it.attrs),
         Item::Derivative(it) if values => (it.name(), &it.vis, &it.attrs),
         Item::Rules(it) if values => (&it.primal.sig.ident, &it.primal.vis, &it.primal.attrs),
+        Item::Module(it) if types => (&it.ident, &it.vis, &it.attrs),
         Item::Trait(it) if types => (&it.syntax.ident, &it.syntax.vis, &it.syntax.attrs),
         Item::Other(other) => match &other.syntax {
             Fn(it) if values => (&it.sig.ident, &it.vis, &it.attrs),
@@ -355,20 +287,60 @@ fn declared(item: &Item, namespace: Namespace) -> Option<(&Ident, &Visibility, &
             Trait(it) if types => (&it.ident, &it.vis, &it.attrs),
             Type(it) if types => (&it.ident, &it.vis, &it.attrs),
             Mod(it) if types => (&it.ident, &it.vis, &it.attrs),
+            ExternCrate(it) if types => (&it.rename.as_ref()?.1, &it.vis, &it.attrs),
             _ => return None,
         },
         _ => return None,
     })
 }
 
+/// Spells the leading `::` of a path into its first name, where a local name could be taken for it.
+pub fn mark_global(path: &mut [String], is_global: bool) {
+    let is_known = |it: &str| ["std", "core", "alloc", &crate::runtime::name()].contains(&it);
+    if let Some(first) = path.first_mut().filter(|it| is_global && !is_known(it)) {
+        first.insert_str(0, "::");
+    }
+}
+
+pub fn name_of(item: &Item) -> Option<&Ident> {
+    let declared = declared(item, Namespace::Values).or(declared(item, Namespace::Types));
+    declared.map(|it| it.0)
+}
+
+/// Whether the item defines a value of this name beside the one that it is known by.
+fn also_defines(item: &Item, name: &str) -> bool {
+    match item {
+        Item::Rules(group) => {
+            let rules = group.rules.iter();
+            let names = rules.flat_map(|it| [it.declared.name(), &it.body.sig.ident]);
+            (names.chain(group.augmented.as_ref().map(|it| &it.sig.ident))).any(|it| it == name)
+        }
+        Item::Other(other) => match &other.syntax {
+            syn::Item::ForeignMod(block) => block.items.iter().any(|item| match item {
+                syn::ForeignItem::Fn(it) => it.sig.ident == name,
+                syn::ForeignItem::Static(it) => it.ident == name,
+                _ => true,
+            }),
+            _ => false,
+        },
+        _ => false,
+    }
+}
+
+/// Whether an item with these attributes is compiled, and as it is written.
+fn is_certain(attrs: &[Attribute]) -> bool {
+    !is_conditional(attrs) && is_as_written(attrs)
+}
+
 fn is_conditional(attrs: &[Attribute]) -> bool {
     attrs.iter().any(|attr| attr.path().is_ident("cfg"))
 }
 
-/// Whether no attribute can be a macro that rewrites the function.
+/// Whether no attribute can be a macro that rewrites the item.
 pub fn is_as_written(attrs: &[Attribute]) -> bool {
-    const INERT: [&str; 13] = [
+    const INERT: [&str; 18] = [
         "allow",
+        "automatically_derived",
         "cfg",
         "clippy",
         "cold",
@@ -376,8 +348,12 @@ pub fn is_as_written(attrs: &[Attribute]) -> bool {
         "deprecated",
         "doc",
         "expect",
+        "forbid",
         "inline",
+        "macro_use",
         "must_use",
+        "no_mangle",
+        "path",
         "rustfmt",
         "track_caller",
         "warn",

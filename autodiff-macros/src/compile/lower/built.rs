@@ -1,9 +1,10 @@
 //! Our values as Rust holds them, for foreign code and for the derivative's result.
 
 use super::foreign::Code;
-use super::shape::{Kind, RecordKind, Shape};
+use super::shape::{Kind, RecordKind, Shape, Struct};
 use super::value::{Access, Layout, Path, Record, Seq, Value};
 use super::{Lowered, Lowerer, refuse};
+use crate::compile::catalog::Namespace;
 use crate::compile::ir::{Atom, Hole, Place, Role};
 use proc_macro2::TokenStream;
 use quote::quote;
@@ -50,10 +51,7 @@ impl Lowerer {
             .map(|field| self.built(field, role));
         let fields: Vec<Code> = fields.collect::<Lowered<_>>()?;
         let path = match &record.kind {
-            RecordKind::Struct(it) => {
-                self.catalog
-                    .path_to(&it.syntax.ident, &it.syntax.vis, it.scope, self.home)
-            }
+            RecordKind::Struct(it) if self.is_exhaustive(it) => self.struct_path(it),
             _ => None,
         };
         let template = |parts: &[TokenStream]| match (&record.kind, parts, &path, &members) {
@@ -73,6 +71,15 @@ impl Lowerer {
             Some(tokens) => Ok(Code { tokens, holes }),
             None => refuse("this struct or its fields are private to another module"),
         }
+    }
+
+    pub(super) fn struct_path(&mut self, it: &Struct) -> Option<TokenStream> {
+        (self.catalog).path_to(&it.syntax.ident, Namespace::Types, it.scope, self.home)
+    }
+
+    fn is_exhaustive(&self, it: &Struct) -> bool {
+        let closes = |attr: &syn::Attribute| attr.path().is_ident("non_exhaustive");
+        self.catalog.dependency_of(it.scope).is_none() || !it.syntax.attrs.iter().any(closes)
     }
 
     fn built_seq(&mut self, seq: &Seq, role: Role) -> Lowered<Code> {

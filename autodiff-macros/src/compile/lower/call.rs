@@ -3,16 +3,17 @@
 use super::capitals::Respelt;
 use super::env::{Context, Frame, Jump};
 use super::external::Callee;
-use super::foreign::{assigned_variables, is_plain_place};
+use super::foreign::{Code, assigned_variables, is_plain_place};
 use super::infer::Class;
 use super::shape::{Shape, arguments};
 use super::value::{Nature, Value};
 use super::{Failure, Lowered, Lowerer, refuse, segments};
-use crate::compile::catalog::{Meaning, Namespace, is_as_written};
-use crate::compile::ir::Ty;
+use crate::check::mentions;
+use crate::compile::catalog::{Meaning, Namespace, ScopeId, is_as_written};
+use crate::compile::ir::{Role, Ty};
 use crate::model::{Function, Item, types};
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
-use quote::ToTokens;
+use quote::{ToTokens, quote};
 use std::collections::HashSet;
 use std::rc::Rc;
 use syn::{Expr, ExprPath, FnArg, Signature};
@@ -127,7 +128,7 @@ impl Lowerer {
         call.generics = given.map(|it| self.argument(&context, it)).collect();
         let name = &names[names.len() - 1];
         if let Some(owner) = self.qualifier(path) {
-            return self.call_associated(&owner, name, call);
+            return self.call_associated(path, &owner, name, call);
         }
         match self
             .catalog
@@ -136,12 +137,11 @@ impl Lowerer {
             Meaning::Item(
                 item @ (Item::Function(_) | Item::Derivative(_) | Item::Rules(_)),
                 scope,
-            ) => self.call_item(
-                &item,
-                Some(Callee::Function(&path.path)),
-                Context::new(scope),
-                call,
-            ),
+            ) => {
+                self.have_rustc_confirm(path, &item, scope);
+                let callee = Some(Callee::Function(&path.path));
+                self.call_item(&item, callee, Context::new(scope), call)
+            }
             Meaning::Outside(outside) if super::library::is_library(&outside) => {
                 self.call_library(&outside[outside.len() - 1], call)
             }
@@ -174,6 +174,31 @@ impl Lowerer {
                 let fields = fields.collect::<Lowered<_>>()?;
                 self.construct(kind, &shapes, fields)
             }
+        }
+    }
+
+    /// Makes it a compile error if a path that left its scope does not name the function that it was taken for.
+    fn have_rustc_confirm(&mut self, path: &ExprPath, item: &Item, scope: ScopeId) {
+        let context = self.frame.context.clone();
+        let is_concrete =
+            |it: &&Signature| it.generics.params.is_empty() && !mentions(&it.inputs, "impl");
+        let Some(signature) = signature(item).filter(is_concrete) else {
+            return;
+        };
+        let is_own = path.path.get_ident().is_some()
+            && self.catalog.module(scope) == self.catalog.module(context.scope);
+        if !is_own
+            && self.is_nameable(&context, &quote!(#path))
+            && let Some(full) =
+                (self.catalog).full_path_to(&signature.ident, Namespace::Values, scope, self.home)
+        {
+            let _ = self.in_prologue(&context, |this| {
+                this.run(
+                    Code::plain(quote!(let _ = [&#full, &#path];)),
+                    Role::Plumbing,
+                );
+                Ok(())
+            });
         }
     }
 
@@ -222,7 +247,9 @@ impl Lowerer {
                 match &self.candidates(&name, &owner)[..] {
                     [(member, _)] if member.block.generics.params.is_empty() => {
                         match member.associated(&name)? {
-                            syn::ImplItem::Fn(it) => (it.sig.clone(), member.scope),
+                            syn::ImplItem::Fn(it) if is_as_written(&it.attrs) => {
+                                (it.sig.clone(), member.scope)
+                            }
                             _ => return None,
                         }
                     }
@@ -435,7 +462,7 @@ impl Lowerer {
 }
 
 /// Notes that a failure could be got round by calling this function through its twin.
-fn blame(name: &str, mut result: Lowered<Value>) -> Lowered<Value> {
+pub fn blame(name: &str, mut result: Lowered<Value>) -> Lowered<Value> {
     if let Err(Failure::Outside(decline)) = &mut result {
         decline.within.push(name.to_owned());
     }

@@ -52,12 +52,8 @@ fn attempt(
     most_variables: usize,
     hindsight: &mut Hindsight,
 ) -> Result<Option<Entry>, Decline> {
-    let mut catalog = Catalog::new(unit);
-    let mut modules = derivative.place.modules.iter();
-    let home = modules.try_fold(Catalog::UNIT, |scope, name| {
-        catalog.child(scope, &name.to_string())
-    });
-    let home = home.ok_or_else(|| Decline::whole("its module is defined twice"))?;
+    let (catalog, home) = Catalog::new(unit, &derivative.place.modules)
+        .ok_or_else(|| Decline::whole("its module is defined twice"))?;
     let (unit, place) = (unit.clone(), derivative.place.clone());
     let twins = move || {
         let lifter = place

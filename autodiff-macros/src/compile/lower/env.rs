@@ -2,6 +2,7 @@
 
 use super::shape::{Kind, RecordKind, Shape, arguments, parameters};
 use super::value::{Late, Value};
+use crate::check::mentions;
 use crate::compile::catalog::{Member, ScopeId};
 use crate::compile::ir::Label;
 use crate::model::{Function, types};
@@ -110,6 +111,28 @@ impl Context {
         let mut context = Context::new(scope);
         context.declare(generics, given);
         Rc::new(context)
+    }
+
+    /// The types that the text knows only by their bounds. In a trait's default, `Self` is one.
+    pub fn parameters(&self) -> impl Iterator<Item = (&String, &Shape)> {
+        let owner = self.callers.last().and_then(|it| it.place.owner.as_ref());
+        let is_default = owner.is_some_and(|it| it.self_ty.is_none());
+        (self.generics.iter())
+            .filter(move |it| (it.0 != "Self" || is_default) && !matches!(it.1, Shape::Constant(_)))
+    }
+
+    /// Whether the function takes an `impl Trait` that is not a closure.
+    pub fn has_opaque_parameters(&self) -> bool {
+        let is_opaque = |param| {
+            let ty = types::of_param(param);
+            mentions(&ty, "impl") && !["Fn", "FnMut", "FnOnce"].iter().any(|it| mentions(&ty, it))
+        };
+        (self.callers.last()).is_some_and(|it| it.sig.inputs.iter().any(is_opaque))
+    }
+
+    /// Whether a trait's methods may be at hand without the trait being in scope.
+    pub fn has_bounds(&self) -> bool {
+        self.parameters().next().is_some() || self.has_opaque_parameters()
     }
 
     /// Adds generic parameters. Those that are not given are to be inferred.

@@ -14,6 +14,7 @@ use crate::lift;
 use crate::model::RuleGroup;
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, format_ident, quote};
+use std::rc::Rc;
 
 pub enum Callee<'a> {
     Function(&'a syn::Path),
@@ -61,16 +62,24 @@ impl Lowerer {
         } else {
             result
         };
-        let twin = match callee {
+        let routed: syn::Path;
+        let callee = match callee {
             Callee::Function(path) | Callee::Unseen(path)
                 if !self.is_nameable(&self.frame.context.clone(), &quote!(#path)) =>
             {
-                return refuse("this function cannot be named from the derivative's module");
+                let Some(path) = self.routed(path).and_then(|it| syn::parse2(it).ok()) else {
+                    return refuse("this function cannot be named from the derivative's module");
+                };
+                routed = path;
+                Callee::Function(&routed)
             }
+            callee => callee,
+        };
+        let twin = match callee {
             Callee::Function(path) if is_direct => twins.companion(path, RuleGroup::DIRECT),
             Callee::Method(owner, name) if is_direct => {
                 let (owner, name) = (
-                    self.form(owner)?,
+                    self.owner_form(owner)?,
                     lift::method_companion(name, RuleGroup::DIRECT),
                 );
                 quote!(<#owner>::#name)
@@ -88,7 +97,7 @@ impl Lowerer {
                 quote!((#lifted))
             }
             Callee::Method(owner, name) => {
-                let owner = self.form(owner)?;
+                let owner = self.owner_form(owner)?;
                 quote!(<#private::In<#owner, #private::At<#engine>>>::#name)
             }
         };
@@ -174,6 +183,12 @@ impl Lowerer {
             other => (None, other),
         };
         let target = match target {
+            // Its fields are private, so only the runtime can copy it.
+            Some(closed @ Shape::Record(..))
+                if !is_unchanged(&closed) && self.peeled(value.clone()).is_foreign() =>
+            {
+                self.spelt(&closed).or(Some(closed))
+            }
             Some(Shape::Unknown) => Some(self.shape_of(&value))
                 .filter(|_| borrow.is_none())
                 .or(Some(Shape::Foreign(None))),
@@ -295,6 +310,20 @@ impl Lowerer {
         Ok(copy)
     }
 
+    /// A marked struct as a type that is known only by its spelling.
+    pub(super) fn spelt(&mut self, shape: &Shape) -> Option<Shape> {
+        matches!(shape, Shape::Record(RecordKind::Struct(_), _)).then_some(())?;
+        let ty = syn::parse2(self.form(shape).ok()?).ok()?;
+        Some(Shape::Foreign(Some(Rc::new(ty))))
+    }
+
+    fn owner_form(&mut self, owner: &Shape) -> Lowered<TokenStream> {
+        match owner {
+            Shape::Foreign(Some(ty)) => Ok(ty.to_token_stream()),
+            _ => self.form(owner),
+        }
+    }
+
     /// The type as the derivative's own code can write it.
     fn form(&mut self, shape: &Shape) -> Lowered<TokenStream> {
         Ok(match shape {
@@ -325,15 +354,18 @@ impl Lowerer {
                 quote!((#(#fields,)*))
             }
             Shape::Record(RecordKind::Struct(it), fields) if it.item.marked => {
-                fields.iter().try_for_each(|it| self.form(it).map(drop))?;
+                if self
+                    .reachable_members(&RecordKind::Struct(it.clone()), fields.len())
+                    .is_some()
+                {
+                    fields.iter().try_for_each(|it| self.form(it).map(drop))?;
+                }
                 let arguments = it
                     .arguments
                     .iter()
                     .map(|it| self.form(it))
                     .collect::<Lowered<Vec<_>>>()?;
-                let path =
-                    self.catalog
-                        .path_to(&it.syntax.ident, &it.syntax.vis, it.scope, self.home);
+                let path = self.struct_path(it);
                 path.map_or_else(outside, |path| Ok(quote!(#path<#(#arguments),*>)))?
             }
             _ => return outside(),

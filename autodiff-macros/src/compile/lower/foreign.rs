@@ -5,6 +5,7 @@
 
 mod mentions;
 mod narrow;
+mod reroute;
 mod scope;
 
 use super::infer::Class;
@@ -278,7 +279,8 @@ impl Lowerer {
     /// The expression with our variables put in.
     pub(super) fn verbatim_code(&mut self, expr: &syn::Expr, role: Role) -> Lowered<Code> {
         self.scoped(|this| {
-            let expr = this.narrowed(expr)?;
+            let mut expr = this.narrowed(expr)?;
+            this.reroute(&mut expr)?;
             this.with_holes(&expr, role)
         })
     }
@@ -357,6 +359,9 @@ impl Lowerer {
         let context = self.frame.context.clone();
         if !free.iter().all(|name| self.means_the_same(&context, name))
             || mentions.has_methods && self.catalog.has_other_traits(context.scope, self.home)
+            || mentions.has_global_paths && self.catalog.dependency_of(context.scope).is_some()
+            || (mentions.members.iter())
+                .any(|it| self.catalog.may_be_private(it, context.scope, self.home))
         {
             return refuse(
                 "it calls unmarked code from inside another module or a generic function",

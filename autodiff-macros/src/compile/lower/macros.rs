@@ -16,10 +16,17 @@ impl Lowerer {
     pub(super) fn macro_call(&mut self, call: &Macro, hint: &Shape) -> Lowered<Value> {
         let path = super::segments(&call.path);
         let name = super::standard(&path).unwrap_or_default();
-        let definitions = self.catalog.macros(self.frame.context.scope, name);
-        if path.len() == 1 && !definitions.is_empty() {
+        let (definitions, is_doubtful) = match path.len() {
+            1 => self.catalog.macros(self.frame.context.scope, name),
+            _ => (Vec::new(), false),
+        };
+        if is_doubtful && definitions.is_empty() {
+            return refuse("this macro's expansion cannot be seen");
+        }
+        if !definitions.is_empty() {
             // Passing it through would be no better: what it does to our variables cannot be seen.
-            let Some(expansion) = self.expansion(&definitions, call) else {
+            let expansion = self.expansion(&definitions, call);
+            let Some(expansion) = expansion.filter(|_| !is_doubtful) else {
                 let reason = "this macro's expansion cannot be seen, or names or makes variables";
                 return Err(Failure::Limit(Decline::at(call.bang_token.span, reason)));
             };

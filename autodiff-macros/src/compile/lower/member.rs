@@ -3,19 +3,20 @@
 use super::call::{Arg, Call, signature};
 use super::env::Context;
 use super::external::Callee;
-use super::shape::Shape;
+use super::shape::{RecordKind, Shape};
 use super::value::Value;
 use super::{Lowered, Lowerer, refuse};
 use crate::compile::catalog::Member;
 use crate::model::types;
+use quote::ToTokens;
 use std::rc::Rc;
-use syn::{FnArg, Signature};
+use syn::{Expr, ExprPath, FnArg, Ident, Signature};
 
 impl Lowerer {
     /// The members of this name that the type has, each with what its `impl` makes of the generics.
     pub(super) fn candidates(&mut self, name: &str, owner: &Shape) -> Vec<(Member, Context)> {
         let mut found = Vec::new();
-        for member in self.catalog.members(name) {
+        for member in self.catalog.members(name, owner.name().as_deref()) {
             let mut context = Context::new(member.scope);
             context.declare(&member.block.generics, &[]);
             context.infer(&member.block.self_ty, owner);
@@ -33,7 +34,106 @@ impl Lowerer {
                 found.push((member, context));
             }
         }
+        // No two blocks implement one trait for the same types, unless bounds tell them apart.
+        let is_sole =
+            |it: &Member| !it.is_unread() && it.block.generics.type_params().next().is_none();
+        let sole = Vec::from_iter(
+            found
+                .iter()
+                .filter(|it| is_sole(&it.0))
+                .filter_map(|it| it.0.trait_name().cloned()),
+        );
+        found.retain(|(it, _)| {
+            let is_beside =
+                |name: &Ident| sole.contains(name) || name == "__Unknown" && !sole.is_empty();
+            !(it.is_unread() && it.trait_name().is_some_and(is_beside))
+        });
         found
+    }
+
+    /// Whether `Type::name` can only be a trait's: the path says so, or the type is a parameter.
+    pub(super) fn is_through_trait(&self, path: &ExprPath) -> bool {
+        let first = match &path.qself {
+            Some(qself) if qself.position > 0 => return true,
+            Some(qself) => qself.ty.to_token_stream().to_string(),
+            None => path.path.segments[0].ident.to_string(),
+        };
+        self.frame.context.parameters().any(|it| *it.0 == first)
+    }
+
+    /// The members that `Type::name` or `<Type as Trait>::name` may be.
+    pub(super) fn named_by(
+        &mut self,
+        path: &ExprPath,
+        owner: &Shape,
+        name: &str,
+    ) -> Lowered<Vec<(Member, Context)>> {
+        let mut found = self.candidates(name, owner);
+        if !self.is_through_trait(path) {
+            // An inherent member comes before any trait's.
+            let is_inherent = |it: &Member| it.block.trait_.is_none();
+            if found.iter().any(|it| {
+                is_inherent(&it.0) && it.0.item.is_some() && it.0.block.generics.params.is_empty()
+            }) {
+                found.retain(|it| is_inherent(&it.0));
+            }
+            return self.ensure_in_scope(&found).map(|()| found);
+        }
+        let had_any = !found.is_empty();
+        let written = path
+            .qself
+            .as_ref()
+            .and_then(|it| it.position.checked_sub(1));
+        let written = written.map(|at| &path.path.segments[at].ident);
+        found.retain(|it| {
+            (it.0.trait_name())
+                .is_some_and(|name| written.is_none_or(|it| it == name || name == "__Unknown"))
+        });
+        let is_standard = matches!(owner, Shape::Scalar(_)) && written.is_none()
+            || ["from", "default"].contains(&name);
+        match found.is_empty() && (had_any || !is_standard) {
+            true => refuse("the trait's `impl` is not marked code that can be seen from here"),
+            false => Ok(found),
+        }
+    }
+
+    /// A trait that is not in scope leaves the call to something else, such as the target of a `Deref`.
+    pub(super) fn ensure_in_scope(&mut self, candidates: &[(Member, Context)]) -> Lowered<()> {
+        let context = self.frame.context.clone();
+        let own = context.member.as_ref().and_then(Member::trait_name);
+        let mut members = candidates.iter().map(|it| &it.0);
+        match context.has_bounds()
+            || members
+                .all(|it| it.trait_name() == own || self.catalog.is_in_scope(it, context.scope))
+        {
+            true => Ok(()),
+            false => refuse("this method's trait is not seen to be in scope"),
+        }
+    }
+
+    /// Whether a call with method syntax may mean a trait's method, and not this inherent one.
+    pub(super) fn may_yield_to_trait(&mut self, owner: &Shape, name: &str, borrows: bool) -> bool {
+        let context = self.frame.context.clone();
+        // Generic code sees only the methods of its bounds, which may be another crate's defaults.
+        let is_parameter = context
+            .parameters()
+            .any(|it| matches!(it.1, Shape::Record(..)) && self.fits(it.1, owner));
+        // A method that takes `self` is tried before one that takes `&self`.
+        let evidence = match name {
+            "into" | "try_into" => return borrows || is_parameter,
+            "max" | "min" | "clamp" => "cmp",
+            _ => "next",
+        };
+        let is_standard = |it: &(Member, _)| {
+            it.0.trait_name()
+                .is_some_and(|it| it == "Ord" || it == "Iterator")
+        };
+        let derives =
+            matches!(owner, Shape::Record(RecordKind::Struct(it), _) if it.derives("Ord"));
+        is_parameter
+            || borrows
+                && (evidence == "cmp" && derives
+                    || self.candidates(evidence, owner).iter().any(is_standard))
     }
 
     /// Calls the one member that the arguments fit. The first is the receiver, if there is one.
@@ -69,11 +169,9 @@ impl Lowerer {
                     .member
                     .as_ref()
                     .is_some_and(|it| it.block.trait_.is_none());
-                let owner = context
-                    .generics
-                    .get("Self")
-                    .cloned()
-                    .filter(|_| is_inherent);
+                let owner = context.generics.get("Self").cloned().filter(|_| {
+                    is_inherent && self.catalog.is_item_visible(&item, scope, self.home)
+                });
                 let callee = owner
                     .as_ref()
                     .zip(signature(&item))
@@ -120,12 +218,8 @@ impl Lowerer {
         let trait_name = name.replace('_', "");
         let mut candidates = self.candidates(name, &owner);
         candidates.retain(|(member, _)| {
-            let last = member
-                .block
-                .trait_
-                .as_ref()
-                .and_then(|it| it.0.segments.last());
-            last.is_some_and(|it| it.ident.to_string().to_lowercase() == trait_name)
+            let name = member.trait_name().map(|it| it.to_string().to_lowercase());
+            name.is_some_and(|name| name == trait_name || name == "__unknown")
         });
         let accepts = |this: &mut Self, it: &(Member, Context)| {
             let signature = it.0.item.as_ref().and_then(|it| signature(&it.0));
@@ -134,4 +228,37 @@ impl Lowerer {
         candidates.retain(|it| accepts(self, it));
         self.call_member(candidates, Call::of(values, &Shape::Unknown))
     }
+}
+
+/// Whether the member only hands its parameters, in order, to the standard method of its name.
+pub fn only_forwards(member: &Member, name: &str) -> bool {
+    let Some(syn::ImplItem::Fn(function)) = member.associated(name) else {
+        return false;
+    };
+    let [syn::Stmt::Expr(body, None)] = &function.block.stmts[..] else {
+        return false;
+    };
+    let text = |it: &dyn ToTokens| {
+        it.to_token_stream()
+            .to_string()
+            .replace(|c| " *&()<>".contains(c), "")
+    };
+    let operands = match body {
+        Expr::MethodCall(it) if it.method == name => {
+            Vec::from_iter([&*it.receiver].into_iter().chain(&it.args))
+        }
+        Expr::Call(it)
+            if ["f64", "f32", "Self", "Vec"]
+                .iter()
+                .any(|ty| text(&it.func) == format!("{ty}::{name}")) =>
+        {
+            Vec::from_iter(&it.args)
+        }
+        _ => return false,
+    };
+    let params = function.sig.inputs.iter().map(|param| match param {
+        FnArg::Typed(it) => text(&it.pat),
+        FnArg::Receiver(_) => "self".to_owned(),
+    });
+    operands.into_iter().map(|it| text(it)).eq(params)
 }

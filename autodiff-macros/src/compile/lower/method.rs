@@ -4,6 +4,7 @@ use super::call::{Arg, Call, signature};
 use super::expr::{is_literal, peel};
 
 use super::env::Context;
+use super::member::only_forwards;
 use super::shape::{Kind, RecordKind, Shape};
 use super::value::{Foreign, Value};
 use super::{Lowered, Lowerer, refuse};
@@ -40,6 +41,9 @@ impl Lowerer {
             self.block.truncate(start);
             receiver = self.place(&it.receiver, true, &Shape::Unknown)?;
         }
+        if let Some(typed) = self.captured_receiver(it, &receiver)? {
+            receiver = typed;
+        }
         match self.peeled(receiver.clone()) {
             Value::Foreign(_) if super::iterator::SOURCES.contains(&name.as_str()) => {
                 self.block.truncate(start);
@@ -51,9 +55,9 @@ impl Lowerer {
                 self.iterator_over(source).map(Value::Iter)
             }
             Value::Foreign(Foreign { ty: Some(ty), .. })
-                if self.enum_method(&ty, &name).is_some() =>
+                if self.method_of_whole(&ty, &name).is_some() =>
             {
-                self.call_on_enum(receiver, &ty, &name, call)
+                self.call_on_whole(receiver, &ty, &name, call)
             }
             // It can only be a float if it takes one of ours in a float's method, for the result.
             Value::Foreign(_)
@@ -62,7 +66,11 @@ impl Lowerer {
                     || matches!(hint, Shape::Discarded)
                     || self.hindsight.is_opaque(it.method.span()) =>
             {
-                refuse("the type of this receiver is outside the numeric core")
+                let refusal = refuse("the type of this receiver is outside the numeric core");
+                match self.is_capture(&it.receiver) {
+                    true => super::call::blame(&super::captures::guess(&name), refusal),
+                    false => refusal,
+                }
             }
             Value::Foreign(_) => {
                 let result = self.method(receiver, &name, call)?;
@@ -87,8 +95,9 @@ impl Lowerer {
         }
     }
 
-    /// The marked inherent method of this name, if the type is an enum without parameters.
-    fn enum_method(&mut self, ty: &syn::Type, name: &str) -> Option<Member> {
+    /// The marked inherent method of this name, if the type has no parameters and is not taken apart:
+    /// an enum, or a struct with private fields.
+    fn method_of_whole(&mut self, ty: &syn::Type, name: &str) -> Option<Member> {
         let item_at = |this: &mut Self, scope, ty: &syn::Type| {
             let syn::Type::Path(path) = ty else {
                 return None;
@@ -102,26 +111,31 @@ impl Lowerer {
             }
         };
         let item = item_at(self, self.home, ty)?;
-        matches!(&item.syntax, syn::Item::Enum(it) if it.generics.params.is_empty())
-            .then_some(())?;
-        let mut members = self.catalog.members(name);
+        let owner = match &item.syntax {
+            syn::Item::Enum(it) if it.generics.params.is_empty() => it.ident.to_string(),
+            syn::Item::Struct(it) if it.generics.params.is_empty() => it.ident.to_string(),
+            _ => return None,
+        };
+        let mut members = self.catalog.members(name, Some(&owner));
         members.retain(|it| {
-            item_at(self, it.scope, &it.block.self_ty).is_some_and(|it| Rc::ptr_eq(&it, &item))
+            it.is_unread()
+                || item_at(self, it.scope, &it.block.self_ty)
+                    .is_some_and(|it| Rc::ptr_eq(&it, &item))
         });
         let [member] = <[Member; 1]>::try_from(members).ok()?;
         let is_plain = member.block.trait_.is_none() && member.item.is_some();
         (is_plain && receiver_borrow(&member) != Some(true)).then_some(member)
     }
 
-    /// The enum stays with rustc, and the method's body is inlined around it.
-    fn call_on_enum(
+    /// The value stays with rustc, and the method's body is inlined around it.
+    fn call_on_whole(
         &mut self,
         receiver: Value,
         ty: &Rc<syn::Type>,
         name: &str,
         mut call: Call,
     ) -> Lowered<Value> {
-        let Some(member) = self.enum_method(ty, name) else {
+        let Some(member) = self.method_of_whole(ty, name) else {
             return unknown();
         };
         let (value, mut context) = (self.peeled(receiver), Context::new(member.scope));
@@ -193,26 +207,34 @@ impl Lowerer {
         owners
     }
 
-    /// Whether a trait of the user's may take this call from the standard library. It can on an
-    /// array or vector, through a reference, and in generic code.
+    /// Whether a trait of the user's may take this call from the standard library. On a
+    /// number it can only through a reference, and in generic code.
     fn may_be_hidden(&mut self, receiver: &Value, value: &Value, name: &str) -> bool {
         let is_exposed = match value {
-            Value::Seq(seq) => seq.kind != Kind::Slice,
+            Value::Seq(_) | Value::Record(_) => true,
+            Value::Iter(_) => {
+                return self.catalog.members(name, None).iter().any(is_blanket);
+            }
             Value::Scalar(_) | Value::Slot(_) => matches!(receiver, Value::Ref { .. }),
             _ => return false,
         };
-        let mut generics = self.frame.context.generics.iter();
-        if !is_exposed
-            && !generics
-                .any(|it| it.0 != "Self" && matches!(it.1, Shape::Scalar(_) | Shape::Seq(..)))
-        {
+        let context = self.frame.context.clone();
+        let is_generic = context
+            .parameters()
+            .any(|it| matches!(it.1, Shape::Scalar(_)));
+        if !is_exposed && !is_generic && !context.has_opaque_parameters() {
             return false;
         }
         let owners = self.owners(&self.shape_of(value));
-        let mut members = owners[..2]
-            .iter()
-            .flat_map(|owner| self.candidates(name, owner));
-        members.any(|it| !only_forwards(&it.0, name))
+        let members = owners.iter().flat_map(|owner| self.candidates(name, owner));
+        let mut members = Vec::from_iter(members.map(|it| it.0));
+        members.retain(|it| !only_forwards(it, name));
+        let has_bounds = context.has_bounds()
+            || context
+                .member
+                .as_ref()
+                .is_some_and(|it| it.trait_name().is_some());
+        (members.iter()).any(|it| has_bounds || !self.catalog.is_out_of_scope(it, context.scope))
     }
 
     /// What a struct's own `Deref` or `DerefMut` leads to.
@@ -319,6 +341,11 @@ impl Lowerer {
         {
             return refuse("this method is ambiguous");
         }
+        let is_inherent = candidates.iter().any(|it| it.0.block.trait_.is_none());
+        if is_inherent && self.may_yield_to_trait(&shape, name, borrow.is_some()) {
+            return refuse("a trait's method of this name may come first");
+        }
+        self.ensure_in_scope(&candidates)?;
         let this = if position == 1 {
             Value::reference(false, value)
         } else {
@@ -448,7 +475,7 @@ impl Lowerer {
 }
 
 /// Whether the method takes `&mut self` or `&self`; absent if it takes `self` or is unknown.
-fn receiver_borrow(member: &Member) -> Option<bool> {
+pub fn receiver_borrow(member: &Member) -> Option<bool> {
     let Some(FnArg::Receiver(receiver)) = signature(&member.item.as_ref()?.0)?.inputs.first()
     else {
         return None;
@@ -462,27 +489,8 @@ fn receiver_borrow(member: &Member) -> Option<bool> {
     }
 }
 
-/// Whether the member is no more than a call of the standard method of its name.
-fn only_forwards(member: &Member, name: &str) -> bool {
-    let Some(syn::ImplItem::Fn(function)) = member.associated(name) else {
-        return false;
-    };
-    let [syn::Stmt::Expr(body, None)] = &function.block.stmts[..] else {
-        return false;
-    };
-    let (called, operands) = match body {
-        Expr::MethodCall(it) => (
-            Some(&it.method),
-            Vec::from_iter([&*it.receiver].into_iter().chain(&it.args)),
-        ),
-        Expr::Call(it) => match &*it.func {
-            Expr::Path(path) => (
-                path.path.segments.last().map(|it| &it.ident),
-                Vec::from_iter(&it.args),
-            ),
-            _ => return false,
-        },
-        _ => return false,
-    };
-    called.is_some_and(|it| it == name) && operands.into_iter().all(super::foreign::is_plain_place)
+/// Whether its `impl` is for a bare type parameter.
+fn is_blanket(member: &Member) -> bool {
+    let mut parameters = member.block.generics.type_params();
+    matches!(&*member.block.self_ty, syn::Type::Path(it) if parameters.any(|param| it.path.is_ident(&param.ident)))
 }

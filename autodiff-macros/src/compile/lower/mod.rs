@@ -7,6 +7,7 @@
 mod built;
 mod call;
 mod capitals;
+mod captures;
 mod consume;
 mod control;
 mod derivative;
@@ -37,6 +38,7 @@ mod standard;
 mod storage;
 mod value;
 
+pub use captures::is_guess;
 pub use entry::{Entry, lower, lower_within};
 
 use super::Decline;
@@ -69,7 +71,7 @@ fn refuse<T>(reason: &str) -> Lowered<T> {
 }
 
 struct Lowerer {
-    /// The functions that are called through their twins.
+    /// The functions that are called through their twins, and the [guesses](is_guess) to make.
     external: Vec<String>,
     /// Whether the user asked for this engine, so that a guess at a type is better than giving up.
     insists: bool,
@@ -161,15 +163,14 @@ impl Lowerer {
     }
 }
 
-fn segments(path: &syn::Path) -> Vec<String> {
-    path.segments
-        .iter()
-        .map(|it| it.ident.to_string())
-        .collect()
+pub(super) fn segments(path: &syn::Path) -> Vec<String> {
+    let mut names = Vec::from_iter(path.segments.iter().map(|it| it.ident.to_string()));
+    super::catalog::mark_global(&mut names, path.leading_colon.is_some());
+    names
 }
 
 /// The last name of a path into the standard library or its prelude.
-fn standard(path: &[String]) -> Option<&str> {
+pub(super) fn standard(path: &[String]) -> Option<&str> {
     let is_standard = path.len() == 1 || ["std", "core", "alloc"].contains(&path[0].as_str());
     path.last().filter(|_| is_standard).map(String::as_str)
 }

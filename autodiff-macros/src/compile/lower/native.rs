@@ -138,7 +138,8 @@ impl Lowerer {
             false => Nature::Variable,
         };
         let code = self.native_code(path, indices, shape, false);
-        Value::Foreign(Foreign::new(code, nature).of_shape(shape))
+        let spelt = self.spelt(shape);
+        Value::Foreign(Foreign::new(code, nature).of_shape(spelt.as_ref().unwrap_or(shape)))
     }
 
     pub(super) fn leaves(&self, path: &Path, shape: &Shape) -> Vec<Leaf> {

@@ -4,12 +4,12 @@ use super::env::Context;
 use super::shape::{Kind, Shape};
 use super::value::{Access, Foreign, Nature, Value};
 use super::{Lowered, Lowerer, refuse, segments, standard};
-use crate::compile::catalog::{Meaning, Namespace, ScopeId};
+use crate::compile::catalog::{Meaning, Namespace, ScopeId, is_as_written};
 use crate::compile::ir::Ty;
 use crate::model::{Item, Other};
 use quote::{format_ident, quote};
 use std::rc::Rc;
-use syn::{Expr, ExprPath, ImplItem, Type};
+use syn::{Expr, ExprPath, Type};
 
 /// A longer constant table is read where it is, not rebuilt on each call.
 const LONGEST_REBUILT: usize = 32;
@@ -38,16 +38,18 @@ impl Lowerer {
             self.qualifier(it),
         ) {
             (_, Some(Shape::Scalar(ty)))
-                if !name.contains(char::is_lowercase) && self.is_builtin(it) =>
+                if !name.contains(char::is_lowercase)
+                    && self.is_builtin(it)
+                    && !self.is_through_trait(it) =>
             {
                 Ok(self.builtin_constant(ty, quote!(), name))
             }
             (_, Some(owner)) if !name.contains(char::is_lowercase) => {
-                self.associated_constant(&owner, name)
+                self.associated_constant(it, &owner, name)
             }
             (_, Some(Shape::Scalar(_) | Shape::Seq(..) | Shape::Record(..))) => Ok(function),
             (Meaning::Item(Item::Other(item), scope), _) => match &item.syntax {
-                syn::Item::Const(constant) => {
+                syn::Item::Const(constant) if is_as_written(&constant.attrs) => {
                     self.named_constant(&item, scope, &constant.ty, &constant.expr, it)
                 }
                 syn::Item::Struct(unit)
@@ -76,27 +78,6 @@ impl Lowerer {
             },
             _ => refuse("this name is not defined by marked code that can be seen from here"),
         }
-    }
-
-    /// A name that the function does not define may be a variable that a closure captures, which
-    /// must stay where it is.
-    fn capture(&mut self, path: &ExprPath) -> Option<Value> {
-        let (name, context) = (path.path.get_ident()?, self.frame.context.clone());
-        let meaning = self
-            .catalog
-            .resolve(context.scope, &[name.to_string()], Namespace::Values);
-        let is_free = matches!(meaning, Meaning::Unknown)
-            || matches!(meaning, Meaning::Outside(it) if it.len() == 1);
-        let is_variable = !name.to_string().starts_with(char::is_uppercase);
-        (is_free && is_variable && context.is_entry && self.is_nameable(&context, &quote!(#name)))
-            .then_some(())?;
-        let may_change = super::foreign::may_write(context.callers.first()?.body.as_ref()?, name);
-        let nature = if may_change {
-            Nature::Variable
-        } else {
-            Nature::Invariant
-        };
-        Some(Value::Foreign(Foreign::named(name, nature)))
     }
 
     fn is_builtin(&mut self, path: &ExprPath) -> bool {
@@ -160,13 +141,18 @@ impl Lowerer {
         Ok(value)
     }
 
-    fn associated_constant(&mut self, owner: &Shape, name: &str) -> Lowered<Value> {
-        let [(member, context)] = &self.candidates(name, owner)[..] else {
+    fn associated_constant(
+        &mut self,
+        path: &ExprPath,
+        owner: &Shape,
+        name: &str,
+    ) -> Lowered<Value> {
+        let [(member, context)] = &self.named_by(path, owner, name)?[..] else {
             return refuse(
                 "this constant is not defined by marked code that can be seen from here",
             );
         };
-        let Some(ImplItem::Const(constant)) = member.associated(name) else {
+        let Some(constant) = member.constant(name) else {
             return refuse("this constant is outside the numeric core");
         };
         let context = Rc::new(context.clone());

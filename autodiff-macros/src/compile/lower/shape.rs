@@ -88,6 +88,15 @@ impl RecordKind {
 }
 
 impl Shape {
+    /// The name of the struct that it is, or refers to.
+    pub fn name(&self) -> Option<String> {
+        match self {
+            Shape::Record(RecordKind::Struct(it), _) => Some(it.syntax.ident.to_string()),
+            Shape::Ref(_, to) => to.name(),
+            _ => None,
+        }
+    }
+
     pub fn has_reference(&self) -> bool {
         match self {
             Shape::Record(_, fields) => fields.iter().any(Shape::has_reference),

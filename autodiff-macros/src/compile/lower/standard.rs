@@ -2,6 +2,7 @@
 
 use super::call::Call;
 use super::infer::Class;
+use super::member::only_forwards;
 use super::method::unknown;
 use super::shape::{Kind, RecordKind, Shape};
 use super::value::Value;
@@ -12,6 +13,7 @@ impl Lowerer {
     /// `Type::name(..)`.
     pub(super) fn call_associated(
         &mut self,
+        path: &syn::ExprPath,
         owner: &Shape,
         name: &str,
         mut call: Call,
@@ -22,11 +24,11 @@ impl Lowerer {
             }
             _ => matches!(owner, Shape::Seq(..)),
         };
-        let candidates = if is_builtin {
-            Vec::new()
-        } else {
-            self.candidates(name, owner)
+        let mut candidates = match is_builtin && !self.is_through_trait(path) {
+            true => Vec::new(),
+            false => self.named_by(path, owner, name)?,
         };
+        candidates.retain(|it| !(is_builtin && (name == "from" || only_forwards(&it.0, name))));
         if !candidates.is_empty() {
             return self.call_member(candidates, call);
         }

@@ -12,7 +12,6 @@ mod read;
 mod resolve;
 mod scope;
 
-pub use files::File;
 pub use read::{derives, is_marked};
 pub use resolve::{Found, Namespace, Resolved};
 pub use scope::Scope;

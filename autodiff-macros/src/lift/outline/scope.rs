@@ -106,7 +106,7 @@ impl Scope {
         let Around::File(file) = &self.around else {
             return None;
         };
-        (self.module == 0).then(|| Some(self.of_file(file.child(name)?)))?
+        (self.module == 0).then(|| Some(self.of_file(file.child(&[name])?)))?
     }
 
     pub(super) fn names(&self) -> &Module {
@@ -134,9 +134,10 @@ impl Scope {
     }
 
     pub(super) fn neighbours(&self) -> &[Rc<File>] {
-        self.source
-            .neighbours
-            .get_or_init(|| self.file().map_or_else(Vec::new, File::neighbours))
+        self.source.neighbours.get_or_init(|| {
+            self.file()
+                .map_or_else(Vec::new, |it| it.neighbours().to_vec())
+        })
     }
 
     /// The unit's own place in its file, if that can be told.
@@ -203,7 +204,7 @@ impl Scope {
             .dependencies
             .borrow_mut()
             .entry(name.to_owned())
-            .or_insert_with(|| file.neighbours());
+            .or_insert_with(|| file.neighbours().to_vec());
         Some(self.of_file(file))
     }
 

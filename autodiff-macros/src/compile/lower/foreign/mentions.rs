@@ -48,6 +48,10 @@ pub struct Mentions {
     /// The first names of longer paths, and of types.
     pub types: Vec<Ident>,
     pub has_methods: bool,
+    /// Whether a path starts with `::` and a crate that not every crate has.
+    pub has_global_paths: bool,
+    /// The fields and methods that it uses.
+    pub members: Vec<String>,
     /// Variables that go by another name inside macros.
     pub aliases: Vec<(Ident, Ident)>,
     /// The variables that the expression makes itself.
@@ -272,6 +276,7 @@ impl Visit<'_> for Mentions {
             Expr::Call(it) => it.args.iter().for_each(|arg| self.note_argument(arg)),
             Expr::MethodCall(it) => {
                 self.has_methods = true;
+                self.members.push(it.method.to_string());
                 it.args.iter().for_each(|arg| self.note_argument(arg));
                 match it.method.to_string().starts_with("into") {
                     true => self.note_argument(&it.receiver),
@@ -315,12 +320,23 @@ impl Visit<'_> for Mentions {
         visit::visit_pat_ident(self, pattern);
     }
 
+    fn visit_member(&mut self, member: &syn::Member) {
+        self.members.push(member.to_token_stream().to_string());
+    }
+
     fn visit_path(&mut self, path: &syn::Path) {
         let first = path
             .segments
             .first()
             .filter(|_| path.leading_colon.is_none());
         self.types.extend(first.map(|it| it.ident.clone()));
+        self.has_global_paths |= path.leading_colon.is_some()
+            && crate::compile::lower::segments(path)[0].starts_with("::");
+        // It may be `Type::function`.
+        let mut names = path.segments.iter().map(|it| it.ident.to_string());
+        if names.any(|it| it.starts_with(char::is_uppercase)) {
+            self.members.extend(names);
+        }
         visit::visit_path(self, path);
     }
 
@@ -355,7 +371,7 @@ impl Mentions {
                 {
                     self.refusal = Some("it jumps or assigns inside a macro");
                 }
-                _ if is_member => {}
+                _ if is_member => self.members.push(token.to_string()),
                 _ => {
                     for name in identifiers(token.clone().into()) {
                         self.values.entry(name).or_default().in_macro = true;

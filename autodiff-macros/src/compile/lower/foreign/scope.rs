@@ -1,7 +1,7 @@
 //! What the derivative's own code can name, and what stays the same throughout a call.
 
 use super::Code;
-use crate::compile::catalog::{Meaning, Namespace};
+use crate::compile::catalog::{Meaning, Namespace, name_of};
 use crate::compile::ir::{self, Hole};
 use crate::compile::lower::Lowerer;
 use crate::compile::lower::env::Context;
@@ -24,7 +24,9 @@ impl Lowerer {
             }
             Field(it) => {
                 let (base, member) = (self.invariant_expr(&it.base)?, &it.member);
-                quote!(#base.#member)
+                let (name, scope) = (quote!(#member).to_string(), self.frame.context.scope);
+                (!self.catalog.may_be_private(&name, scope, self.home))
+                    .then(|| quote!(#base.#member))?
             }
             Binary(it) if is_float(&it.left) || is_float(&it.right) => {
                 let (left, op, right) = (
@@ -90,6 +92,12 @@ impl Lowerer {
         context: &Rc<Context>,
         tokens: &TokenStream,
     ) -> bool {
+        // In another crate, a leading `::` leads to that one's dependencies.
+        let is_local = |it: TokenTree| !matches!(it, TokenTree::Punct(it) if it.as_char() == ':');
+        let start = tokens.clone().into_iter().next();
+        if self.catalog.dependency_of(context.scope).is_some() && !start.is_none_or(is_local) {
+            return false;
+        }
         let mut follows_path = false;
         tokens.clone().into_iter().all(|token| {
             let is_first = !std::mem::replace(
@@ -114,8 +122,9 @@ impl Lowerer {
             return false;
         }
         let same_module = self.catalog.module(context.scope) == self.catalog.module(self.home);
+        let same_crate = self.catalog.dependency_of(context.scope).is_none();
         if context.scope == self.home
-            || text == "crate"
+            || text == "crate" && same_crate
             || ["self", "super"].contains(&text.as_str()) && same_module
         {
             return true;
@@ -127,11 +136,13 @@ impl Lowerer {
                 match [context.scope, self.home]
                     .map(|scope| self.catalog.resolve(scope, &path, namespace))
                 {
-                    [Meaning::Item(_, a), Meaning::Item(_, b)]
-                    | [Meaning::Module(a), Meaning::Module(b)] => a == b,
+                    [Meaning::Item(item, scope), other] => {
+                        name_of(&item).is_some_and(|it| other.is_item(it, scope))
+                    }
+                    [Meaning::Module(a), Meaning::Module(b)] => a == b,
                     // A name that neither scope is seen to define may come from a glob in either.
                     [Meaning::Outside(a), Meaning::Outside(b)] => {
-                        a == b && (same_module || a.len() > 1 || is_in_prelude(&text))
+                        a == b && (same_module || a.len() > 1 && same_crate || is_in_prelude(&a[0]))
                     }
                     _ => false,
                 }

@@ -3,6 +3,8 @@
 use crate::parse::ATTRIBUTES;
 use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
 use std::collections::HashSet;
+use syn::parse::{ParseStream, Parser};
+use syn::{Attribute, Visibility};
 
 /// An item, or a statement of a block.
 pub struct Piece {
@@ -133,7 +135,14 @@ impl Piece {
         match kind {
             Kind::Import => idents(head.iter().cloned(), &mut names),
             Kind::Statement | Kind::Macro(_) | Kind::MacroDefinition => {}
-            _ => names.extend([word(1), word(2), format!("d_{}", word(1))]),
+            _ => {
+                let (first, second) = (word(1), word(2));
+                let made =
+                    ["d_{}", "{}_augmented", "{}_with_tape"].map(|it| it.replace("{}", &first));
+                names.extend(made.into_iter().chain([first, second]));
+                // `extern crate a as b;`
+                names.extend((kind == Kind::Group).then(|| word(4)));
+            }
         }
         let mut piece = Piece {
             tokens,
@@ -150,6 +159,25 @@ impl Piece {
                 .extend(inner.into_iter().flatten().flat_map(|it| it.names));
         }
         piece
+    }
+
+    /// Its outer attributes and its visibility.
+    pub fn header(&self) -> Option<(Vec<Attribute>, Visibility)> {
+        let before = &self.tokens[..self.tokens.len() - head(&self.tokens).len()];
+        let parts = |input: ParseStream| Ok((input.call(Attribute::parse_outer)?, input.parse()?));
+        parts.parse2(before.iter().cloned().collect()).ok()
+    }
+
+    pub fn is_inner_cfg(&self) -> bool {
+        let [_, bang, TokenTree::Group(attribute)] = &self.tokens[..] else {
+            return false;
+        };
+        is(bang, "!")
+            && attribute
+                .stream()
+                .into_iter()
+                .next()
+                .is_some_and(|it| is(&it, "cfg"))
     }
 
     /// The braces or brackets that it ends with.

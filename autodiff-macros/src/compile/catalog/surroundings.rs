@@ -4,7 +4,8 @@
 //! neighbours lets those be specialised and inlined like the functions of one marked module.
 //! Whatever is in doubt here is left unread, and then the lifted engine takes the derivative.
 
-use super::outline::{Kind, Piece, cut, is};
+use super::pieces::{Kind, Piece, cut, is};
+use crate::source::{self, File};
 use proc_macro2::{Delimiter, Span, TokenStream, TokenTree};
 use std::collections::HashSet;
 
@@ -34,12 +35,12 @@ pub struct Level {
     pub pieces: Vec<Piece>,
     /// Names that may be local variables at the call.
     pub variables: HashSet<String>,
+    pub generics: HashSet<String>,
 }
 
 /// The file's own level comes first. The item that is being expanded is left out.
-pub fn surroundings() -> Option<Vec<Level>> {
-    let call = Span::call_site();
-    let text = std::fs::read_to_string(call.local_file()?).ok()?;
+pub fn surroundings(file: &File) -> Option<Vec<Level>> {
+    let (call, text) = (Span::call_site(), &file.text);
     let start = call.start();
     let lines = text.split_inclusive('\n').take(start.line.checked_sub(1)?);
     let line: usize = lines.map(str::len).sum();
@@ -48,10 +49,8 @@ pub fn surroundings() -> Option<Vec<Level>> {
     let first_line = call.source_text()?.lines().next()?.to_owned();
     text[offset..].starts_with(&first_line).then_some(())?;
     let marked = format!("{} {HERE} {}", &text[..offset], &text[offset..]);
-    // rustc's lexer is many times faster than an unoptimised one of ours.
-    let tokens: proc_macro::TokenStream = marked.parse().ok()?;
     let mut levels = Vec::new();
-    descend(tokens.into(), Some(String::new()), &mut levels)?;
+    descend(source::lex(&marked)?, Some(String::new()), &mut levels)?;
     Some(levels)
 }
 
@@ -87,9 +86,16 @@ fn descend(tokens: TokenStream, module: Option<String>, levels: &mut Vec<Level>)
     match (&own.kind, has_call(&own)) {
         (Kind::MacroDefinition, _) => None,
         (Kind::Module(name), false) => {
+            // An attribute macro on the module may have changed all that is in it.
+            (own.marked || super::is_as_written(&own.header()?.0)).then_some(())?;
             descend(own.contents()?.stream(), Some(name.clone()), levels)
         }
-        (Kind::Members, false) => enter(&Vec::from_iter(own.contents()?.stream()), levels),
+        (Kind::Members, false) => {
+            let mut header = Level::default();
+            note_generics(&own.tokens, &mut header.generics);
+            levels.push(header);
+            enter(&Vec::from_iter(own.contents()?.stream()), levels)
+        }
         _ => enter(&own.tokens, levels),
     }
 }
@@ -111,19 +117,17 @@ fn enter(tokens: &[TokenTree], levels: &mut Vec<Level>) -> Option<()> {
     {
         return None;
     }
-    let mut variables = HashSet::new();
-    note_variables(before, &mut variables);
-    levels.push(Level {
-        variables,
-        ..Level::default()
-    });
+    let mut level = Level::default();
+    note_variables(before, &mut level.variables);
+    note_generics(before, &mut level.generics);
+    levels.push(level);
     match group.delimiter() {
         Delimiter::Brace => descend(group.stream(), None, levels),
         _ => enter(&Vec::from_iter(group.stream()), levels),
     }
 }
 
-/// Every identifier that could be binding a variable or a type parameter.
+/// Every identifier that could be binding a variable.
 fn note_variables(tokens: &[TokenTree], variables: &mut HashSet<String>) {
     for (position, token) in tokens.iter().enumerate() {
         match (token, tokens.get(position + 1)) {
@@ -132,13 +136,33 @@ fn note_variables(tokens: &[TokenTree], variables: &mut HashSet<String>) {
             }
             (TokenTree::Ident(_), Some(TokenTree::Group(next)))
                 if next.delimiter() == Delimiter::Parenthesis => {}
-            (TokenTree::Ident(ident), _) => {
+            (TokenTree::Ident(ident), next) => {
                 let name = ident.to_string();
-                let is_parameter =
-                    name.len() == 1 && tokens.get(position + 1).is_some_and(|it| is(it, ":"));
-                if is_parameter || !name.starts_with(char::is_uppercase) {
+                let is_declared = position > 0 && is(&tokens[position - 1], "let");
+                if is_declared && next.is_some_and(|it| is(it, "="))
+                    || !name.starts_with(char::is_uppercase)
+                {
                     variables.insert(name);
                 }
+            }
+            _ => {}
+        }
+    }
+}
+
+/// The parameters in each `impl<..>`, `trait Name<..>` and `fn name<..>`.
+fn note_generics(tokens: &[TokenTree], generics: &mut HashSet<String>) {
+    let follows = |at: usize, back: usize, words: &[&str]| {
+        at >= back && words.iter().any(|it| is(&tokens[at - back], it))
+    };
+    let mut depth = 0;
+    for (at, token) in tokens.iter().enumerate() {
+        let opens = depth > 0 || follows(at, 1, &["impl"]) || follows(at, 2, &["fn", "trait"]);
+        match token {
+            _ if is(token, "<") && opens => depth += 1,
+            _ if is(token, ">") && depth > 0 && !follows(at, 1, &["-"]) => depth -= 1,
+            TokenTree::Ident(name) if depth == 1 && follows(at, 1, &["<", ",", "const"]) => {
+                generics.insert(name.to_string());
             }
             _ => {}
         }
