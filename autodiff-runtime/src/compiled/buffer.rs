@@ -2,7 +2,7 @@
 
 use std::any::Any;
 use std::cell::RefCell;
-use std::mem::take;
+use std::mem::{swap, take};
 use std::ops::{Deref, DerefMut};
 
 thread_local! {
@@ -63,6 +63,16 @@ impl<T: Copy + Default> Buffer<T> {
         }
         if len > self.0.len() {
             self.0 = grown(take(&mut self.0), len);
+        }
+    }
+
+    /// Swaps the first `count` elements with those of `other`.
+    #[inline(always)]
+    pub fn exchange(&mut self, other: &mut Self, count: usize) {
+        if self.len() == count && other.len() == count {
+            swap(&mut self.0, &mut other.0);
+        } else {
+            self[..count].swap_with_slice(&mut other[..count]);
         }
     }
 }

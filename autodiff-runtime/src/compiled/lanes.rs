@@ -40,7 +40,12 @@ impl<T: Copy + Default, const W: usize, A> Lanes<T, W, A> {
 
     #[inline(always)]
     pub fn store(self, elements: &mut [T]) {
-        elements[..W].copy_from_slice(&self.0);
+        // As one block copy, lanes that were only loaded would go by way of the stack.
+        let (elements, mut index) = (&mut elements[..W], 0);
+        while index < W {
+            elements[index] = self.0[index];
+            index += 1;
+        }
     }
 }
 

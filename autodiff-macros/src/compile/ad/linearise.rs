@@ -23,6 +23,7 @@ pub enum Factor {
 pub fn passes_derivative(op: &Op, position: usize) -> bool {
     match op {
         Op::Detach => false,
+        Op::Graft => position == 1,
         Op::Method(primitive) => primitive.behaviour != Behaviour::Flat,
         Op::Slope(slope) => slope.reads(position),
         _ => true,

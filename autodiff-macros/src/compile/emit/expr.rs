@@ -108,7 +108,7 @@ impl Emitter<'_> {
 
     fn operation(&self, ty: Ty, op: &Op, args: &[Atom]) -> TokenStream {
         let lane = local("lane");
-        let is_lanewise = matches!(ty, Ty::Lanes(..)) && !matches!(op, Op::Pack | Op::Copy);
+        let is_lanewise = matches!(ty, Ty::Lanes(..)) && !matches!(op, Op::Pack | Op::Copy | Op::Pin);
         let operand = |&arg: &Atom| match (self.atom(arg), self.symbols.ty(arg)) {
             (whole, Ty::Lanes(..)) if is_lanewise => quote!(#whole.0[#lane]),
             (scalar, _) => scalar,
@@ -136,7 +136,8 @@ impl Emitter<'_> {
         let (private, operand) = (&self.private, self.symbols.ty(args[0]));
         let (a, rest, b) = (&all[0], &all[1..], all.get(1));
         match op {
-            Op::Copy | Op::Detach | Op::Splat => quote!(#a),
+            Op::Copy | Op::Detach | Op::Graft | Op::Splat => quote!(#a),
+            Op::Pin => quote!(::core::hint::black_box(#a)),
             Op::Sum => quote!(#a.sum()),
             Op::Add => self.sum(ty, a.clone(), quote!(#b)),
             Op::Sub if ty.is_int() => quote!(#a.wrapping_sub(#b)),

@@ -83,6 +83,11 @@ impl Emitter<'_> {
     }
 
     pub(super) fn windowed_loop(&mut self, it: &For) -> Emitted {
+        if let Some(pairs) = it.exchanges(self.symbols) {
+            let (count, swaps) = (self.atom(it.count), pairs.into_iter());
+            let swaps = swaps.map(|(a, b)| (self.whole(a), self.whole(b)));
+            return Ok(swaps.map(|(a, b)| quote!(#a.exchange(&mut #b, #count);)).collect());
+        }
         let is_opaque =
             |stmt: &Stmt| stmt.is_loop() || matches!(stmt, Stmt::Foreign(_) | Stmt::Recur(_));
         if it.body.iter().any(|stmt| stmt.any(&is_opaque)) {

@@ -282,7 +282,7 @@ fn operate(ty: Ty, op: &Op, args: &[Datum]) -> Datum {
             };
             operate(ty.lane(), op, &Vec::from_iter(args.iter().map(part)))
         }))),
-        (Op::Copy | Op::Splat, only, _) => only.clone(),
+        (Op::Copy | Op::Splat | Op::Pin, only, _) => only.clone(),
         (Op::Select, holds, _) => args[if holds.int() == 1 { 1 } else { 2 }].clone(),
         (Op::Cast, Datum::Int(value), Ty::Float(_)) => Datum::Float(Dual::constant(*value as f64)),
         (Op::Cast, Datum::Float(value), Ty::Int(int)) => {
@@ -359,6 +359,7 @@ fn on_floats(op: &Op, args: &[Datum]) -> Number {
         Op::Rem => a % b,
         Op::Neg => -a,
         Op::Detach => Dual::constant(a.primal()),
+        Op::Graft => Dual::new(a.primal(), [b.tangent()]),
         Op::Method(it) => {
             methods!(it.name; abs acos asin asinh atan atanh cbrt cos cosh exp exp2 exp_m1 floor ln ln_1p
             log10 recip sin sinh sqrt tan tanh; atan2 hypot max min powf)

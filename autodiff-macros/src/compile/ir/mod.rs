@@ -8,6 +8,7 @@
 mod affine;
 mod build;
 mod effects;
+mod exchange;
 mod fold;
 mod foreign;
 #[cfg(test)]
@@ -266,6 +267,11 @@ impl MemInfo {
             Storage::Native(native) => Some(native),
             _ => None,
         }
+    }
+
+    /// Whether it is one run of consecutive scalars.
+    pub fn is_flat(&self) -> bool {
+        self.rank() == 1 && self.native().is_none_or(|it| it.path.last() == Some(&Step::Index))
     }
 
     pub fn is_pooled(&self) -> bool {

@@ -39,12 +39,16 @@ pub enum Op {
     Stretch,
     /// A copy without a derivative.
     Detach,
+    /// The first operand, with the derivative of the second.
+    Graft,
     Pack,
     /// One scalar in every lane.
     Splat,
     /// The lanes added up, in any order.
     Sum,
     Lane(usize),
+    /// A copy of lanes that LLVM must make as one vector, however they are taken apart afterwards.
+    Pin,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -7,6 +7,7 @@ mod hoist;
 mod induction;
 mod jumps;
 mod lanes;
+mod neighbours;
 mod order;
 mod privatise;
 mod promote;
@@ -14,6 +15,7 @@ mod recursion;
 mod simplify;
 mod unroll;
 mod widen;
+mod winner;
 mod zeros;
 
 pub use jumps::remove_jumps;
@@ -40,6 +42,9 @@ pub fn prepare(program: &mut Program) {
         clean(program);
     }
     privatise::run(program);
+    if winner::run(program) {
+        clean(program);
+    }
 }
 
 pub fn lighten_loops(program: &mut Program) {
@@ -56,6 +61,7 @@ pub fn finish(program: &mut Program) {
     // From here on a load or store may cover several elements, which `simplify` cannot allow for.
     widen::run(program, true);
     zeros::run(program);
+    neighbours::run(program);
     order::run(program);
     dead::run(program);
     widen::run(program, false);

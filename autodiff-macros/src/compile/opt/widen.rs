@@ -48,6 +48,7 @@ fn widen(symbols: &mut Symbols, original: &For, out: &mut Block) -> Option<()> {
     let is_unsuited = |stmt: &Stmt| is_wide(stmt) || matches!(stmt, Stmt::Recursion(_));
     let is_short = original.count.as_usize().is_some_and(|count| count < WIDTH);
     if is_short
+        || original.exchanges(symbols).is_some()
         || original.body.iter().any(|stmt| stmt.any(&is_unsuited))
         || !is_independent(symbols, original, true)
     {
@@ -83,6 +84,7 @@ fn widen(symbols: &mut Symbols, original: &For, out: &mut Block) -> Option<()> {
     out.push(Stmt::For(wide));
     for (&cell, &sum) in &pass.sums {
         let lanes = out.get(sum);
+        let lanes = out.op(Op::Pin, &[lanes]);
         let total = out.typed(out.symbols[cell].ty, Op::Sum, &[lanes]);
         out.push(Stmt::Add(Place::cell(cell), total, Order::Free));
     }

@@ -25,13 +25,12 @@ pub fn is_worthwhile(symbols: &Symbols, varying: &Varying, body: &[Stmt]) -> boo
     let mut tally = Tally::default();
     count(symbols, varying, body, 1.0, &mut tally);
     // With many arrays, LLVM first tests each pair for overlap, or gives up.
-    let is_access = |stmt: &&Stmt| {
-        matches!(
-            stmt,
-            Stmt::Let(_, Expr::Load(_)) | Stmt::Store(..) | Stmt::Add(..)
-        )
+    let accesses = |stmt: &Stmt| match stmt {
+        Stmt::Let(_, Expr::Load(_)) | Stmt::Store(..) => 1,
+        Stmt::Add(..) => 2,
+        _ => 0,
     };
-    let has_many_arrays = body.iter().filter(is_access).count() >= MANY_ARRAYS;
+    let has_many_arrays = body.iter().map(accesses).sum::<usize>() >= MANY_ARRAYS;
     (tally.is_hindered || has_many_arrays) && tally.wide <= GREATEST_SHARE * tally.plain
 }
 
