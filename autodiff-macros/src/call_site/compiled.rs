@@ -113,9 +113,9 @@ fn compiled(
     });
     let derivative =
         derivative.ok_or_else(|| Decline::whole("the closure cannot be written as a function"))?;
-    let Compiled { body, notes } = compile(&unit, derivative)?;
-    let body = wrap(derivative, body);
-    Ok(Compiled { body, notes })
+    let compiled = compile(&unit, derivative)?;
+    let body = wrap(derivative, compiled.body);
+    Ok(Compiled { body, ..compiled })
 }
 
 fn gradient(derivative: &Derivative, input: &Input, code: TokenStream) -> TokenStream {

@@ -20,6 +20,8 @@ pub struct Compiled {
     pub body: TokenStream,
     /// What `AUTODIFF_EXPLAIN` says is stored.
     pub notes: String,
+    /// Whether it has no counted loop, so that a caller's constant seeds and shadows can simplify it.
+    pub is_inlinable: bool,
 }
 
 /// Why a derivative goes to the lifted engine.
@@ -77,6 +79,7 @@ fn finish(entry: lower::Entry, external: &[String]) -> Result<Compiled, Decline>
     Ok(Compiled {
         body: quote!(#[allow(warnings, unconditional_panic, arithmetic_overflow)] return #body;),
         notes: notes::of(&program, external),
+        is_inlinable: !emit::gains_from_dispatch(&program),
     })
 }
 

@@ -14,6 +14,7 @@ pub fn function(unit: &Unit, lifter: &Lifter, derivative: &Derivative) -> TokenS
         (derivative.engine != Engine::Lifted).then(|| compile::derivative(unit, derivative));
     let explanation = Explanation::of(attempt.as_ref(), derivative.span);
     let (derivative, body) = match attempt {
+        Some(Ok(compiled)) if compiled.is_inlinable => (inlinable(derivative), compiled.body),
         Some(Ok(compiled)) => (derivative.clone(), compiled.body),
         Some(Err(decline)) if derivative.engine == Engine::Compiled => {
             (derivative.clone(), refusal(derivative, &decline))
@@ -32,6 +33,17 @@ pub fn function(unit: &Unit, lifter: &Lifter, derivative: &Derivative) -> TokenS
     );
     explanation.print_if_asked(&derivative.name().to_string(), derivative.span, &tokens);
     tokens
+}
+
+/// Adds `#[inline]`, unless the user has a say in how the function is linked.
+fn inlinable(derivative: &Derivative) -> Derivative {
+    let mut derivative = derivative.clone();
+    let links = ["inline", "cold", "no_mangle", "export_name", "unsafe"];
+    let has = |name: &&str| derivative.attrs.iter().any(|it| it.path().is_ident(name));
+    if !links.iter().any(has) {
+        derivative.attrs.push(syn::parse_quote!(#[inline]));
+    }
+    derivative
 }
 
 fn refusal(derivative: &Derivative, decline: &Decline) -> TokenStream {

@@ -55,15 +55,16 @@ impl<T: Copy + Default + Add<Output = T>, const W: usize, A> Lanes<T, W, A> {
         (Self::load(elements) + self).store(elements);
     }
 
-    /// Adds halves together, as vector hardware does. `W` is a power of two.
+    /// Adds halves together, as vector hardware does.
     #[inline(always)]
     pub fn sum(mut self) -> T {
-        let mut half = W / 2;
-        while half > 0 {
-            for lane in 0..half {
-                self.0[lane] = self.0[lane] + self.0[lane + half];
+        let mut left = W;
+        while left > 1 {
+            let half = left.div_ceil(2);
+            for lane in half..left {
+                self.0[lane - half] = self.0[lane - half] + self.0[lane];
             }
-            half /= 2;
+            left = half;
         }
         self.0[0]
     }

@@ -84,11 +84,7 @@ impl<'a> Flow<'a> {
                 self.edges.push((Node::Mem(place.mem), Node::Var(*var)));
             }
             Stmt::Let(var, Expr::Op(op, args)) if self.symbols.ty(*var).lane().is_float() => {
-                for (position, &arg) in args.iter().enumerate() {
-                    if linearise::passes_derivative(op, position) {
-                        self.edge(arg, Node::Var(*var));
-                    }
-                }
+                linearise::operands(op, args).for_each(|(_, arg)| self.edge(arg, Node::Var(*var)));
             }
             Stmt::Store(place, value) | Stmt::Add(place, value, _) => {
                 self.edge(*value, Node::Mem(place.mem));

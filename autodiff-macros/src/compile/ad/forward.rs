@@ -124,8 +124,8 @@ impl Forward<'_> {
             return out.select(condition, then, otherwise);
         }
         let mut sum = Atom::empty_sum(ty);
-        for (position, &arg) in args.iter().enumerate() {
-            if self.activity.atom(arg) && linearise::passes_derivative(op, position) {
+        for (position, arg) in linearise::operands(op, args) {
+            if self.activity.atom(arg) {
                 let tangent = self.tangent(out.symbols, arg);
                 let term =
                     linearise::factor(out, var.into(), op, args, position).apply(out, tangent, ty);

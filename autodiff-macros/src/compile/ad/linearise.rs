@@ -19,8 +19,19 @@ pub enum Factor {
     Convert,
 }
 
+/// The positions of the operands that a derivative is taken by. A square has one.
+pub fn operands<'a>(op: &'a Op, args: &'a [Atom]) -> impl Iterator<Item = (usize, Atom)> + 'a {
+    let count = if is_square(op, args) { 1 } else { args.len() };
+    let operands = args.iter().copied().enumerate().take(count);
+    operands.filter(|&(position, _)| passes_derivative(op, position))
+}
+
+fn is_square(op: &Op, args: &[Atom]) -> bool {
+    *op == Op::Mul && args[0] == args[1]
+}
+
 /// Whether the operation's float result can vary smoothly with this operand.
-pub fn passes_derivative(op: &Op, position: usize) -> bool {
+fn passes_derivative(op: &Op, position: usize) -> bool {
     match op {
         Op::Detach => false,
         Op::Graft => position == 1,
@@ -36,6 +47,9 @@ pub fn factor(out: &mut Builder, result: Atom, op: &Op, args: &[Atom], position:
         factor,
         either: false,
     };
+    if is_square(op, args) {
+        return times(out.add(args[0], args[0]));
+    }
     let mut slope = |primitive| first_slope(out, primitive, position, args, result);
     match op {
         Op::Neg => Factor::MinusOne,

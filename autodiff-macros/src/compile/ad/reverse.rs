@@ -323,8 +323,8 @@ impl Reverse<'_> {
         args: &[Atom],
     ) {
         let (adjoint, mut first) = (self.adjoint(backward, var), None);
-        for (position, &arg) in args.iter().enumerate() {
-            if self.activity.atom(arg) && linearise::passes_derivative(op, position) {
+        for (position, arg) in linearise::operands(op, args) {
+            if self.activity.atom(arg) {
                 let ty = self.adjoint_type(arg);
                 let factor = match first {
                     // Both operands of a choice hang on one condition, which is stored once.

@@ -105,7 +105,7 @@ impl Advance<'_> {
         seed: Atom,
     ) -> bool {
         let ty = self.symbols.ty(var).widened(self.width);
-        for (position, &arg) in args.iter().enumerate().filter(|(_, it)| it.var().is_some()) {
+        for (position, arg) in linearise::operands(op, args).filter(|it| it.1.var().is_some()) {
             let out = &mut self.symbols.append(block);
             let part = linearise::factor(out, var.into(), op, args, position).apply(out, seed, ty);
             self.seed(block, arg, part);

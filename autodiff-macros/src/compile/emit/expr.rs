@@ -108,7 +108,8 @@ impl Emitter<'_> {
 
     fn operation(&self, ty: Ty, op: &Op, args: &[Atom]) -> TokenStream {
         let lane = local("lane");
-        let is_lanewise = matches!(ty, Ty::Lanes(..)) && !matches!(op, Op::Pack | Op::Copy | Op::Pin);
+        let is_lanewise =
+            matches!(ty, Ty::Lanes(..)) && !matches!(op, Op::Pack | Op::Copy | Op::Pin);
         let operand = |&arg: &Atom| match (self.atom(arg), self.symbols.ty(arg)) {
             (whole, Ty::Lanes(..)) if is_lanewise => quote!(#whole.0[#lane]),
             (scalar, _) => scalar,

@@ -58,7 +58,7 @@ pub fn pooled(program: &Program) -> BTreeSet<Mem> {
 }
 
 /// Choosing an instruction set costs a few nanoseconds, which straight-line code cannot repay.
-fn gains_from_dispatch(program: &Program) -> bool {
+pub fn gains_from_dispatch(program: &Program) -> bool {
     let mut gains = false;
     visit(&program.body, &mut |stmt| {
         gains |= match stmt {

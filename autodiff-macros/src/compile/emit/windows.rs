@@ -86,7 +86,9 @@ impl Emitter<'_> {
         if let Some(pairs) = it.exchanges(self.symbols) {
             let (count, swaps) = (self.atom(it.count), pairs.into_iter());
             let swaps = swaps.map(|(a, b)| (self.whole(a), self.whole(b)));
-            return Ok(swaps.map(|(a, b)| quote!(#a.exchange(&mut #b, #count);)).collect());
+            return Ok(swaps
+                .map(|(a, b)| quote!(#a.exchange(&mut #b, #count);))
+                .collect());
         }
         let is_opaque =
             |stmt: &Stmt| stmt.is_loop() || matches!(stmt, Stmt::Foreign(_) | Stmt::Recur(_));

@@ -13,7 +13,8 @@ impl For {
             let (Stmt::Let(_, Expr::Load(place)) | Stmt::Store(place, _)) = stmt else {
                 return None;
             };
-            if place.indices != [self.index.into()] || symbols[place.mem].storage != Storage::Buffer {
+            if place.indices != [self.index.into()] || symbols[place.mem].storage != Storage::Buffer
+            {
                 return None;
             }
             let held = holds.entry(place.mem).or_insert(Some(place.mem));

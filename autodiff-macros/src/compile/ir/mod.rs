@@ -271,7 +271,10 @@ impl MemInfo {
 
     /// Whether it is one run of consecutive scalars.
     pub fn is_flat(&self) -> bool {
-        self.rank() == 1 && self.native().is_none_or(|it| it.path.last() == Some(&Step::Index))
+        self.rank() == 1
+            && self
+                .native()
+                .is_none_or(|it| it.path.last() == Some(&Step::Index))
     }
 
     pub fn is_pooled(&self) -> bool {

@@ -5,7 +5,9 @@ use crate::compile::ir::{
 };
 use std::collections::HashMap;
 
-pub fn remove_jumps(Program { symbols, body }: &mut Program) {
+pub fn remove_jumps(program: &mut Program) {
+    super::rotate::run(program);
+    let Program { symbols, body } = program;
     let flags = HashMap::new();
     Jumps { symbols, flags }.block(body);
 }

@@ -3,6 +3,7 @@
 //! needs the value at fault.
 
 mod dead;
+mod guards;
 mod hoist;
 mod induction;
 mod jumps;
@@ -12,6 +13,7 @@ mod order;
 mod privatise;
 mod promote;
 mod recursion;
+mod rotate;
 mod simplify;
 mod unroll;
 mod widen;
@@ -67,6 +69,7 @@ pub fn finish(program: &mut Program) {
     widen::run(program, false);
     hoist::run(program);
     dead::run(program);
+    guards::run(program);
 }
 
 /// Offers each statement, inner ones first, to `rewrite`, which appends what replaces it.

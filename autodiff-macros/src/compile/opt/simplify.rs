@@ -173,7 +173,11 @@ impl Simplify<'_> {
             was_loaded: false,
         }) = self.memory.at(&place)
         {
-            let sum = self.compute(Op::Add, &[old, value], out);
+            // A derivative's zero has no sign that matters.
+            let sum = match order == Order::Free && old.is_zero() {
+                true => value,
+                false => self.compute(Op::Add, &[old, value], out),
+            };
             self.memory.stored(&place, sum);
             return out.push(Stmt::Store(place, sum));
         }

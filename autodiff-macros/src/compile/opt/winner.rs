@@ -31,7 +31,8 @@ fn block(symbols: &mut Symbols, stmts: &mut Block, is_reversed: bool) -> bool {
                 changed |= block(symbols, &mut it.body, it.mode == Mode::Reverse);
             }
             Stmt::If(_, then, otherwise) => {
-                changed |= block(symbols, then, is_reversed) | block(symbols, otherwise, is_reversed);
+                changed |=
+                    block(symbols, then, is_reversed) | block(symbols, otherwise, is_reversed);
             }
             _ => {}
         }
@@ -125,7 +126,11 @@ impl Search {
     fn challenge(&self, out: &mut Builder, best: Mem, winner: Mem, it: &For) {
         let (old, term) = (out.get(best), out.op(Op::Detach, &[self.term]));
         let is_old_first = self.operands[0] == self.old.into();
-        let [a, b] = if is_old_first { [old, term] } else { [term, old] };
+        let [a, b] = if is_old_first {
+            [old, term]
+        } else {
+            [term, old]
+        };
         let leads = match self.choice == Primitive::MAX {
             true => Comparison::Gt,
             false => Comparison::Lt,
