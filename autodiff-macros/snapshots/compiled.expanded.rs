@@ -36,6 +36,7 @@ impl<__E: ::autodiff_runtime::__private::Engine> damped<__E> {
         x * (-rate * x).exp()
     }
 }
+#[inline]
 ///
 /// Reverse-mode derivative of `damped` with respect to `x`.
 ///
@@ -67,9 +68,8 @@ fn d_damped(x: f64, rate: f64, seed: f64) -> (f64, f64) {
         let v11: f64 = ::autodiff_runtime::__private::compiled::scale(v7, v0);
         let v17: f64 = ::autodiff_runtime::__private::compiled::scale(v11, v5);
         let v14: f64 = ::autodiff_runtime::__private::compiled::scale(v17, v3);
-        let v21: f64 = v10 + v14;
-        let v22: f64 = 0f64 + v21;
-        let result_4_ = (v6, v22);
+        let v18: f64 = v10 + v14;
+        let result_4_ = (v6, v18);
         result_4_
     };
 }

@@ -76,7 +76,7 @@ impl Node {
             match child.kind {
                 Kind::Real => {
                     replacements.extend(of_its_kind.map(|inner| vec![inner]));
-                    if child.to_string().len() > CONSTANT.len() {
+                    if child.to_string() != CONSTANT {
                         replacements
                             .push(vec![Node::new(Kind::Real, [Part::Text(CONSTANT.into())])]);
                     }
