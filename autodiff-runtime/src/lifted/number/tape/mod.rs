@@ -1,0 +1,246 @@
+//! The tape of reverse mode, and how it is written.
+//!
+//! Each operation on two active numbers is a node and has a slot. Inputs, and the outputs of whole
+//! calls, have slots and no nodes, so that a matrix of any size costs the tape one entry.
+
+mod slot;
+mod sweep;
+mod threads;
+
+pub use slot::Slot;
+pub use sweep::{Adjoints, Sweep};
+pub(crate) use threads::release;
+
+use super::{Engine, Real};
+use crate::scalar::Scalar;
+use std::marker::PhantomData;
+use std::mem;
+use std::sync::atomic::{AtomicU32, Ordering};
+use threads::{Tapes, at_first_order, with_tapes};
+
+/// One operation. An absent operand points at slot 0, whose adjoint nobody reads.
+#[derive(Clone, Copy)]
+struct Node<E: Engine> {
+    partials: [Real<E>; 2],
+    operands: [u32; 2],
+}
+
+type Pullback<E> = Box<dyn FnMut(&mut Adjoints<E>)>;
+
+/// What stands between two runs of nodes.
+struct Pause<E: Engine> {
+    /// How many nodes came before.
+    nodes: usize,
+    /// How many slots it handed out.
+    slots: usize,
+    pullback: Option<Pullback<E>>,
+}
+
+struct Tape<E: Engine> {
+    /// A node's slot is this one, offset by the node's position. It is passive while nothing is recorded.
+    base: Slot,
+    nodes: Vec<Node<E>>,
+    pauses: Vec<Pause<E>>,
+    adjoints: Vec<Real<E>>,
+}
+
+impl<E: Engine> Tape<E> {
+    const IDLE: Self = Tape {
+        base: Slot::PASSIVE,
+        nodes: Vec::new(),
+        pauses: Vec::new(),
+        adjoints: Vec::new(),
+    };
+
+    /// The next slot to be handed out.
+    #[inline(always)]
+    fn next(&self) -> Slot {
+        self.base.fresh().offset(self.nodes.len())
+    }
+
+    #[inline(always)]
+    fn holds(&self, [a, b]: [Slot; 2]) -> bool {
+        self.base.shares_tape(a, b)
+    }
+
+    #[inline(always)]
+    fn push_within_capacity(&mut self, node: Node<E>) -> Option<Slot> {
+        let slot = self.next();
+        (self.nodes.len() < self.nodes.capacity()).then(|| {
+            self.nodes.push(node);
+            slot
+        })
+    }
+
+    /// How many more slots have an index, once all the nodes that fit are there.
+    fn room(&self) -> usize {
+        ((u32::MAX - self.base.index()) as usize).saturating_sub(self.nodes.capacity())
+    }
+
+    fn grow(&mut self) {
+        let more = self.nodes.len().max(1024).min(self.room());
+        if more == 0 || self.nodes.try_reserve_exact(more).is_err() {
+            self.overflow();
+        }
+    }
+
+    #[cold]
+    fn overflow(&self) -> ! {
+        let length = self.nodes.len();
+        let megabytes = (length * size_of::<Node<E>>()) >> 20;
+        panic!(
+            "the tape cannot grow past {length} operations ({megabytes} MiB): \
+             use `checkpoint` for a long loop, or differentiate the terms of a sum one by one"
+        );
+    }
+
+    fn mark(&self) -> Mark {
+        Mark {
+            nodes: self.nodes.len(),
+            pauses: self.pauses.len(),
+            slots: self.next().index() as usize,
+        }
+    }
+}
+
+/// Records an operation on these active operands.
+#[inline(always)]
+fn push<E: Engine>(operands: [Slot; 2], node: Node<E>) -> Slot {
+    if <Real<E>>::ORDER == 0 {
+        let pushed = at_first_order(
+            #[inline(always)]
+            |tape| {
+                tape.holds(operands)
+                    .then(|| tape.push_within_capacity(node))?
+            },
+        );
+        if let Some(slot) = pushed {
+            return slot;
+        }
+        unlikely();
+    }
+    let [a, b] = operands.map(Slot::tape);
+    let [by_a, by_b] = node.partials;
+    push_slowly(a, b, by_a, by_b, node.operands).fresh()
+}
+
+/// Tells the optimiser that the branch it stands in is rarely taken.
+#[cold]
+#[inline]
+fn unlikely() {}
+
+/// The arguments are taken apart so that they stay in registers on the way that does not come here.
+#[inline(never)]
+fn push_slowly<E: Engine>(
+    a: u32,
+    b: u32,
+    by_a: Real<E>,
+    by_b: Real<E>,
+    operands: [u32; 2],
+) -> Slot {
+    with_tapes(|Tapes { recording, .. }| {
+        if !recording.holds([a, b].map(Slot::first_of)) {
+            wrong_tape();
+        }
+        if recording.nodes.len() == recording.nodes.capacity() {
+            recording.grow();
+        }
+        let (slot, partials) = (recording.next(), [by_a, by_b]);
+        recording.nodes.push(Node { partials, operands });
+        slot
+    })
+}
+
+#[cold]
+fn wrong_tape() -> ! {
+    panic!(
+        "an active value was used outside the reverse derivative that made it, such as on another \
+         thread: call a derivative on each thread and add up the results"
+    )
+}
+
+/// Makes `count` adjacent slots with no operands, for inputs or for the outputs of a whole call.
+pub fn new_slots<E: Engine>(count: usize) -> Slot {
+    with_tapes::<E, _>(|Tapes { recording, .. }| {
+        if !recording.base.is_active() {
+            wrong_tape();
+        }
+        if count > recording.room() {
+            recording.overflow();
+        }
+        let first = recording.next();
+        recording.base = recording.base.offset(count);
+        recording.pauses.push(Pause {
+            nodes: recording.nodes.len(),
+            slots: count,
+            pullback: None,
+        });
+        first
+    })
+}
+
+/// Records a whole call, once its outputs have their [`new_slots`].
+///
+/// In each sweep `pullback` reads the outputs' adjoints and adds to those of the inputs.
+pub fn push_call<E: Engine>(pullback: impl FnMut(&mut Adjoints<E>) + 'static) {
+    with_tapes::<E, _>(|Tapes { recording, .. }| {
+        let nodes = recording.nodes.len();
+        let outputs = recording
+            .pauses
+            .pop_if(|last| last.nodes == nodes && last.pullback.is_none());
+        recording.pauses.push(Pause {
+            nodes,
+            slots: outputs.map_or(0, |outputs| outputs.slots),
+            pullback: Some(Box::new(pullback)),
+        });
+    });
+}
+
+/// A point on a tape, by how much came before it.
+#[derive(Clone, Copy)]
+pub struct Mark {
+    nodes: usize,
+    pauses: usize,
+    slots: usize,
+}
+
+/// The end of the tape that is recording.
+pub fn mark<E: Engine>() -> Mark {
+    with_tapes::<E, _>(|tapes| tapes.recording.mark())
+}
+
+/// While it lives, `Reverse<E>` numbers on this thread record on a tape of its own.
+pub struct Recorder<E: Engine> {
+    /// The tape that was recording before, which a derivative called from unmarked code interrupts.
+    interrupted: Option<Tape<E>>,
+    stays_on_thread: PhantomData<*const ()>,
+}
+
+impl<E: Engine> Recorder<E> {
+    pub fn start() -> Self {
+        static LAST_ID: AtomicU32 = AtomicU32::new(0);
+        let id = LAST_ID.fetch_add(1, Ordering::Relaxed).max(1);
+        let mut tape = with_tapes(|tapes| tapes.spare.pop()).unwrap_or(Tape::IDLE);
+        tape.base = Slot::first_of(id).offset(1);
+        Recorder {
+            interrupted: Some(swap_in(tape)),
+            stays_on_thread: PhantomData,
+        }
+    }
+
+    pub fn finish(mut self) -> Sweep<E> {
+        let interrupted = self.interrupted.take().expect("a recorder stops once");
+        Sweep::new(swap_in(interrupted))
+    }
+}
+
+fn swap_in<E: Engine>(tape: Tape<E>) -> Tape<E> {
+    with_tapes(|tapes| mem::replace(&mut tapes.recording, tape))
+}
+
+impl<E: Engine> Drop for Recorder<E> {
+    fn drop(&mut self) {
+        // Only after a panic, whose cause may be the tape's size: its memory is not kept.
+        drop(self.interrupted.take().map(swap_in));
+    }
+}

@@ -1,0 +1,133 @@
+//! Reading a tape backwards.
+
+use super::{Mark, Node, Slot, Tape, threads, wrong_tape};
+use crate::lifted::number::{Engine, Real};
+use crate::scalar::Scalar;
+use std::mem;
+
+/// The adjoint of every slot of one tape.
+pub struct Adjoints<E: Engine> {
+    tape: u32,
+    values: Vec<Real<E>>,
+}
+
+impl<E: Engine> Adjoints<E> {
+    #[inline]
+    fn at(&self, slot: Slot) -> usize {
+        if slot.tape() != self.tape {
+            wrong_tape();
+        }
+        slot.index() as usize
+    }
+
+    /// The adjoint at one of the [`new_slots`](super::new_slots).
+    #[inline]
+    pub fn get(&self, slot: Slot) -> Real<E> {
+        self.values[self.at(slot)]
+    }
+
+    /// The adjoints at `count` adjacent [`new_slots`](super::new_slots).
+    #[inline]
+    pub fn run(&self, first: Slot, count: usize) -> &[Real<E>] {
+        &self.values[self.at(first)..][..count]
+    }
+
+    /// Adds to the adjoint at a slot. A passive slot takes nothing.
+    #[inline]
+    pub fn add(&mut self, slot: Slot, adjoint: Real<E>) {
+        self.add_run(slot, [adjoint].into_iter());
+    }
+
+    /// Adds to the adjoints at `first` and the slots after it.
+    #[inline]
+    pub fn add_run(&mut self, first: Slot, adjoints: impl Iterator<Item = Real<E>>) {
+        if first.is_active() {
+            let at = self.at(first);
+            for (sum, adjoint) in self.values[at..].iter_mut().zip(adjoints) {
+                *sum += first.weigh(adjoint);
+            }
+        }
+    }
+
+    /// Sweeps a run of nodes, whose slots stop before `end`.
+    fn propagate(&mut self, nodes: &[Node<E>], end: usize) {
+        let values = std::cell::Cell::from_mut(&mut self.values[..end]).as_slice_of_cells();
+        for (node, adjoint) in nodes.iter().zip(&values[end - nodes.len()..]).rev() {
+            let adjoint = adjoint.get();
+            if adjoint.vanishes() {
+                continue;
+            }
+            for (operand, partial) in node.operands.into_iter().zip(node.partials) {
+                let sum = &values[operand as usize];
+                if <Real<E>>::ORDER == 0 {
+                    sum.set(sum.get() + adjoint * partial);
+                } else if operand != 0 {
+                    sum.set(sum.get() + adjoint.scale(partial));
+                }
+            }
+        }
+    }
+}
+
+/// A finished tape, to be swept any number of times. Its adjoints start at zero.
+pub struct Sweep<E: Engine> {
+    tape: Tape<E>,
+    pub adjoints: Adjoints<E>,
+}
+
+impl<E: Engine> Sweep<E> {
+    pub(super) fn new(mut tape: Tape<E>) -> Self {
+        let mut values = mem::take(&mut tape.adjoints);
+        values.resize(tape.mark().slots, Real::constant(0.0));
+        let adjoints = Adjoints {
+            tape: tape.base.tape(),
+            values,
+        };
+        Sweep { tape, adjoints }
+    }
+
+    /// Carries the adjoints back from the results to the inputs.
+    pub fn run(&mut self) {
+        let start = Mark {
+            nodes: 0,
+            pauses: 0,
+            slots: 0,
+        };
+        self.run_between(start, self.tape.mark());
+    }
+
+    /// Does so for what was recorded between two marks.
+    pub fn run_between(&mut self, start: Mark, end: Mark) {
+        let (mut nodes, mut slots) = (&self.tape.nodes[..end.nodes], end.slots);
+        for pause in self.tape.pauses[start.pauses..end.pauses].iter_mut().rev() {
+            let run;
+            (nodes, run) = nodes.split_at(pause.nodes);
+            self.adjoints.propagate(run, slots);
+            slots -= run.len() + pause.slots;
+            if let Some(pullback) = &mut pause.pullback {
+                pullback(&mut self.adjoints);
+            }
+        }
+        self.adjoints.propagate(&nodes[start.nodes..], slots);
+    }
+
+    pub fn clear_between(&mut self, start: Mark, end: Mark) {
+        self.adjoints.values[start.slots..end.slots].fill(Real::constant(0.0));
+    }
+
+    /// Zeroes the adjoints for another seed.
+    pub fn clear(&mut self) {
+        self.adjoints.values.fill(Real::constant(0.0));
+    }
+}
+
+impl<E: Engine> Drop for Sweep<E> {
+    fn drop(&mut self) {
+        let mut tape = mem::replace(&mut self.tape, Tape::IDLE);
+        tape.adjoints = mem::take(&mut self.adjoints.values);
+        tape.adjoints.clear();
+        tape.nodes.clear();
+        tape.pauses.clear();
+        threads::keep(tape);
+    }
+}
