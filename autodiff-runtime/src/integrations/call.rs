@@ -14,15 +14,20 @@ pub mod method {
         ($($name:ident)*) => {$(pub enum $name {})*};
     }
     names! {
-        cbrt cholesky determinant dot inverse llt lu magnitude magnitude_squared norm norm_l2
-        norm_squared partial_piv_lu recompose scaled_axis self_adjoint_eigen self_adjoint_eigenvalues
-        solve sqrt squared_norm_l2 sum symmetric_eigen symmetric_eigenvalues tr_mul try_inverse
+        acos acosh asin asinh cbrt cholesky complex_eigenvalues determinant dot eigenvalues exp inverse
+        lerp_slerp llt lu magnitude magnitude_squared norm norm_l2 norm_squared partial_piv_lu polar
+        pseudo_inverse rank recompose scaled_axis schur self_adjoint_eigen self_adjoint_eigenvalues
+        singular_values slerp solve sqrt squared_norm_l2 sum svd svd_unordered symmetric_eigen
+        symmetric_eigenvalues tr_mul try_inverse try_slerp try_svd try_symmetric_eigen
     }
-    // Constructors, whose last argument stands as the receiver.
-    names!(new_isometry new_rotation new_unit_quaternion);
+    // Constructors, whose first argument stands as the receiver.
+    names! {
+        nearest_quaternion nearest_rotation new_isometry new_rotation new_unit_quaternion
+        quaternion_between rotation_about rotation_between try_new_unit
+    }
 }
 
-/// The rule for the method `Name` with the argument `A`, which is `()` if there is none.
+/// The rule for the method `Name` with the argument `A`, which is a tuple unless there is just one.
 pub trait Rule<E, Name, A> {
     type Output;
     /// What the method itself would take. A rule also mixes plain operands with lifted ones.

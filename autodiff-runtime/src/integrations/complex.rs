@@ -11,7 +11,7 @@ owned_form! {
     [] Complex<D> => Complex<D::In>, Complex<D::Plain>,
     element: [], bounds: [],
     same: |_, _| Ok(()),
-    numbers: |z| [&z.re, &z.im], [&mut z.re, &mut z.im],
+    lines: |z| [[&z.re, &z.im]], [[&mut z.re, &mut z.im]],
     rebuild: |z, each| Complex::new(each(&z.re), each(&z.im)),
 }
 
@@ -48,21 +48,35 @@ scalar_on_the_left! {
     Div div |x, z| Complex::new(x * z.re / z.norm_sqr(), Self::default() - x * z.im / z.norm_sqr());
 }
 
-// On the axes num-complex takes short cuts that drop a part. The polar form is smooth across them.
-macro_rules! roots {
-    ($($root:ident: $degree:literal),*) => {$(
-        impl<E: Engine, F: Float + num_traits::Float> Rule<E, method::$root, ()> for Complex<Real<E, F>> {
+// On the axes num-complex's roots take short cuts that drop a part. The polar form is smooth across them.
+fn sqrt<T: num_traits::Float>(z: Complex<T>) -> Complex<T> {
+    Complex::from_polar(z.norm().sqrt(), z.arg() / (T::one() + T::one()))
+}
+
+/// Each rule gives the library's value the derivatives of a formula, with the same branch cuts.
+macro_rules! rules {
+    (|$z:ident, $one:ident, $i:ident| $($name:ident = $formula:expr;)*) => {$(
+        impl<E: Engine, F: Float + num_traits::Float> Rule<E, method::$name, ()> for Complex<Real<E, F>> {
             type Output = Self;
             type Accepted = ();
 
+            #[allow(unused_variables)]
             fn apply(&self, (): ()) -> Self {
-                let value = Complex::new(self.re.value, self.im.value).$root();
-                let (radius, angle) = self.to_polar();
-                let root = Complex::from_polar(radius.$root(), angle / F::narrow($degree));
-                Complex::new(root.re.with_value(value.re), root.im.with_value(value.im))
+                let value = Complex::new(self.re.value, self.im.value).$name();
+                let ($z, $one, $i) = (*self, <Self as num_traits::One>::one(), Self::i());
+                let smooth: Self = $formula;
+                Complex::new(smooth.re.with_value(value.re), smooth.im.with_value(value.im))
             }
         }
     )*};
 }
 
-roots!(sqrt: 2.0, cbrt: 3.0);
+rules! {
+    |z, one, i|
+    sqrt = sqrt(z);
+    cbrt = Complex::from_polar(z.norm().cbrt(), z.arg() / F::narrow(3.0));
+    asin = -i * (sqrt(one - z * z) + i * z).ln();
+    acos = -i * (i * sqrt(one - z * z) + z).ln();
+    asinh = (z + sqrt(one + z * z)).ln();
+    acosh = (one + one) * (sqrt((z + one) / (one + one)) + sqrt((z - one) / (one + one))).ln();
+}

@@ -2,18 +2,19 @@
 
 /// Makes a form of an owned container of `D`, which is `$in_world` in world `W`.
 ///
-/// `numbers` and `numbers_mut` iterate over the elements in one order, `same` compares two shapes,
-/// and `rebuild` copies the container through a function of each element.
+/// `lines` and `lines_mut` give the elements in one order, as lines that are each quick to iterate over.
+/// `same` compares two shapes, and `rebuild` copies the container through a function of each element.
 macro_rules! owned_form {
     (
         [$($generics:tt)*] $form:ty => $in_world:ty, $plain:ty,
         element: [$($element:tt)*], bounds: [$($bounds:tt)*],
         same: |$a:pat_param, $b:pat_param| $same:expr,
-        numbers: |$value:ident| $numbers:expr, $numbers_mut:expr,
+        lines: |$value:ident| $lines:expr, $lines_mut:expr,
         rebuild: |$from:ident, $each:ident| $rebuild:expr $(,)?
     ) => {
         const _: () = {
             use $crate::lifted::value::{Convert, Element, In, Lifted, Map, Mismatch, Number, Shape, World};
+            use core::iter::zip;
 
             impl<D: Lifted<Plain: Sized + $($element)*> + $($element)*, $($generics)*> Lifted for $form where $($bounds)* {
                 type Plain = $plain;
@@ -29,14 +30,14 @@ macro_rules! owned_form {
                     let ($a, $b) = (value, other);
                     let same: Result<(), Mismatch> = $same;
                     same?;
-                    let mut pairs = core::iter::zip({ let $value = value; $numbers }, { let $value = other; $numbers });
-                    pairs.try_for_each(|(value, other)| D::walk(value, other, visit))
+                    let mut lines = zip({ let $value = value; $lines }, { let $value = other; $lines });
+                    lines.try_for_each(|(a, b)| zip(a, b).try_for_each(|(value, other)| D::walk(value, other, visit)))
                 }
                 fn visit($value: &Self::In, visit: &mut impl FnMut(Number<W>)) {
-                    $numbers.into_iter().for_each(|element| D::visit(element, visit));
+                    $lines.into_iter().flatten().for_each(|element| D::visit(element, visit));
                 }
                 fn update($value: &mut Self::In, change: &mut impl FnMut(Number<W>) -> Number<W>) {
-                    $numbers_mut.into_iter().for_each(|element| D::update(element, change));
+                    $lines_mut.into_iter().flatten().for_each(|element| D::update(element, change));
                 }
             }
 
@@ -58,8 +59,8 @@ macro_rules! owned_form {
                         *to = <Self as Convert<A, B, Context>>::convert(from, map);
                         return;
                     }
-                    let pairs = core::iter::zip({ let $value = from; $numbers }, { let $value = to; $numbers_mut });
-                    pairs.for_each(|(from, to)| D::merge(from, to, map));
+                    let lines = zip({ let $value = from; $lines }, { let $value = to; $lines_mut });
+                    lines.for_each(|(a, b)| zip(a, b).for_each(|(from, to)| D::merge(from, to, map)));
                 }
                 fn merge_cells(_: &In<Self, A>, _: &In<Self, B>, _: &impl Map<A, B, Context>) {}
             }

@@ -14,6 +14,8 @@ mod call;
 mod dense;
 mod forms;
 mod num_traits;
+pub(crate) mod short_cuts;
+pub(crate) mod undefined;
 
 #[cfg(feature = "num-complex-0_4")]
 mod complex;

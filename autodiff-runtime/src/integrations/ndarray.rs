@@ -36,7 +36,7 @@ owned_form! {
     [I: Dimension] Array<D, I> => Array<D::In, I>, Array<D::Plain, I>,
     element: [], bounds: [],
     same: |a, b| same_shape(a.shape(), b.shape()),
-    numbers: |array| array.iter(), array.iter_mut(),
+    lines: |array| [array.iter()], [array.iter_mut()],
     rebuild: |array, each| array.map(each),
 }
 
@@ -146,11 +146,12 @@ fn floats<F: Float>(matrix: Array2<F>) -> Floats {
 
 fn dense<E: Engine, T: Entry<E>>(matrix: ArrayView2<'_, T>) -> Dense<E> {
     match (matrix.as_slice(), matrix.t().as_slice()) {
-        (Some(elements), _) => Dense::new(Layout::by_rows(matrix.dim()), elements.iter().copied()),
-        (_, Some(elements)) => {
-            Dense::new(Layout::by_columns(matrix.dim()), elements.iter().copied())
-        }
-        _ => Dense::new(Layout::by_rows(matrix.dim()), matrix.iter().copied()),
+        (Some(elements), _) => Dense::new(Layout::by_rows(matrix.dim()), elements),
+        (_, Some(elements)) => Dense::new(Layout::by_columns(matrix.dim()), elements),
+        _ => Dense::from_lines(
+            Layout::by_rows(matrix.dim()),
+            core::iter::once(matrix.iter().copied()),
+        ),
     }
 }
 
@@ -232,8 +233,8 @@ macro_rules! rules {
             fn apply(&self, (): ()) -> Self::Output {
                 match self.as_slice_memory_order() {
                     Some(elements) if elements.len() >= FEW => {
-                        let numbers = Dense::new(Layout::by_rows((1, elements.len())), elements.iter().copied());
-                        dense::sum(&numbers, self.mapv(T::plain).sum())
+                        let numbers = Dense::new(Layout::by_rows((1, elements.len())), elements);
+                        dense::sum(&numbers, ArrayView::from(&numbers.narrowed::<T::Float>()[..]).sum())
                     }
                     _ => self.sum().real(),
                 }

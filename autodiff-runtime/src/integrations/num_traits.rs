@@ -44,21 +44,9 @@ impl<E: Engine, F: Float> Zero for Real<E, F> {
     #[inline]
     #[track_caller]
     fn is_zero(&self) -> bool {
-        let is_zero = self.value == F::ZERO;
-        if is_zero && !self.vanishes() {
-            short_cut_at_zero();
-        }
-        is_zero
+        super::short_cuts::test_for_zero(*self);
+        self.value == F::ZERO
     }
-}
-
-#[cold]
-#[track_caller]
-pub(super) fn short_cut_at_zero() -> ! {
-    panic!(
-        "a library takes a short cut where an active value is exactly zero, which would lose its \
-         derivative: use an operation that has a rule, write the formula out, or move the point off zero"
-    )
 }
 
 impl<E: Engine, F: Float> One for Real<E, F> {
@@ -180,9 +168,14 @@ impl<E: Engine, F: Float + num_traits::Float> num_traits::Float for Real<E, F> {
         floor() ceil() round() trunc() fract() abs() signum() recip() sqrt() cbrt() exp() exp2()
         exp_m1() ln() ln_1p() log2() log10() sin() cos() tan() asin() acos() atan() sinh() cosh()
         tanh() asinh() acosh() atanh() to_degrees() to_radians() powf(exponent) log(base) max(other)
-        min(other) hypot(other) atan2(other) copysign(sign) mul_add(factor, term) clamp(min, max)
+        min(other) hypot(other) copysign(sign) mul_add(factor, term) clamp(min, max)
     }
 
+    #[track_caller]
+    fn atan2(self, other: Self) -> Self {
+        super::short_cuts::take_angle(self, other);
+        Real::atan2(self, other)
+    }
     fn powi(self, exponent: i32) -> Self {
         Real::powi(self, exponent)
     }

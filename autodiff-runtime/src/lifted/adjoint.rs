@@ -19,9 +19,10 @@ impl Inputs {
             first: new_slots::<E>(count),
             count,
         };
-        let mut slots = inputs.slots();
-        D::update(value, &mut |number| {
-            number.with_slot(slots.next().expect("they were counted"))
+        let mut next = inputs.first;
+        D::update(value, &mut move |number| {
+            let after = next.offset(1);
+            number.with_slot(core::mem::replace(&mut next, after))
         });
         inputs
     }
@@ -116,13 +117,9 @@ impl<E: Engine> Sweep<E> {
         shadow: &mut In<D, A>,
         combine: impl Fn(Real<E>, Real<E>) -> Real<E>,
     ) {
-        let mut slots = inputs.slots();
-        D::update(shadow, &mut |old| {
-            combine(
-                old,
-                self.adjoints
-                    .get(slots.next().expect("the shapes were checked")),
-            )
+        let mut adjoints = self.adjoints.run(inputs.first, inputs.count).iter();
+        D::update(shadow, &mut move |old| {
+            combine(old, *adjoints.next().expect("the shapes were checked"))
         });
     }
 }

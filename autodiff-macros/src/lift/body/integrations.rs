@@ -8,33 +8,73 @@ use super::{Body, Facts, Kind, Lifted};
 use crate::lift::syntax;
 use crate::lift::types::{Context, Named};
 use proc_macro2::{Ident, Span, TokenStream};
-use quote::{quote, quote_spanned};
+use quote::{ToTokens, quote, quote_spanned};
 use syn::parse::ParseStream;
 use syn::punctuated::Punctuated;
 use syn::{BinOp, Expr, ExprBinary, ExprMethodCall, Macro, Path, Token};
 
 const ENABLED: bool = cfg!(feature = "integrations");
 
+fn lists(names: &str, name: &str) -> bool {
+    names.split_ascii_whitespace().any(|known| known == name)
+}
+
 /// Whether the runtime has a rule for a method of this name and number of arguments.
 fn has_rule(name: &str, arguments: usize) -> bool {
     let names = match arguments {
         0 => {
-            "cbrt cholesky determinant inverse lu magnitude magnitude_squared norm norm_l2 norm_squared \
-             partial_piv_lu recompose scaled_axis sqrt squared_norm_l2 sum symmetric_eigen \
-             symmetric_eigenvalues try_inverse"
+            "acos acosh asin asinh cbrt cholesky complex_eigenvalues determinant eigenvalues exp inverse lu \
+             magnitude magnitude_squared norm norm_l2 norm_squared partial_piv_lu polar recompose scaled_axis \
+             schur singular_values sqrt squared_norm_l2 sum symmetric_eigen symmetric_eigenvalues try_inverse"
         }
-        1 => "dot llt self_adjoint_eigen self_adjoint_eigenvalues solve tr_mul",
+        1 => "dot llt pseudo_inverse rank self_adjoint_eigen self_adjoint_eigenvalues solve tr_mul",
+        2 => "lerp_slerp slerp svd svd_unordered try_symmetric_eigen",
+        3 => "try_slerp",
+        4 => "try_svd",
         _ => "",
     };
-    names.split_ascii_whitespace().any(|known| known == name)
+    lists(names, name)
+}
+
+/// The runtime's rule for one of nalgebra's constructors.
+fn constructor_rule(owner: &str, function: &str, arguments: usize) -> Option<&'static str> {
+    Some(match (owner, function, arguments) {
+        ("UnitQuaternion", "new" | "from_scaled_axis", 1) => "new_unit_quaternion",
+        ("UnitQuaternion", "from_matrix", 1) => "nearest_quaternion",
+        ("UnitQuaternion", "rotation_between", 2) => "quaternion_between",
+        ("Rotation3", "new" | "from_scaled_axis", 1) => "new_rotation",
+        ("Rotation3", "from_axis_angle", 2) => "rotation_about",
+        ("Rotation3", "rotation_between", 2) => "rotation_between",
+        ("Rotation2" | "Rotation3", "from_matrix", 1) => "nearest_rotation",
+        ("Isometry3", "new", 2) => "new_isometry",
+        ("Unit", "try_new", 2) => "try_new_unit",
+        ("Cholesky", "new", 1) => "cholesky",
+        ("SymmetricEigen", "new", 1) => "symmetric_eigen",
+        ("Schur", "new", 1) => "schur",
+        ("SVD", "new", 3) => "svd",
+        _ => return None,
+    })
+}
+
+/// Names for a rule's arguments, and the pattern that takes its one argument apart into them.
+fn unpacked(count: usize) -> (Vec<Ident>, TokenStream) {
+    let names = Vec::from_iter((0..count).map(|index| hidden(&format!("argument{index}"))));
+    let pattern = packed(&names);
+    (names, pattern)
+}
+
+fn packed(arguments: &[impl ToTokens]) -> TokenStream {
+    match arguments {
+        [one] => quote!(#one),
+        _ => quote!((#(#arguments),*)),
+    }
 }
 
 /// Whether this is a method of nalgebra's that borrows two operands with the same kind of element.
 fn pairs_operands(name: &str) -> bool {
-    "angle component_div component_mul cross inverse_transform_point inverse_transform_vector kronecker \
-     metric_distance perp solve_lower_triangular solve_upper_triangular transform_point transform_vector"
-        .split_ascii_whitespace()
-        .any(|known| known == name)
+    let names = "angle component_div component_mul cross inverse_transform_point inverse_transform_vector kronecker \
+     metric_distance perp solve_lower_triangular solve_upper_triangular transform_point transform_vector";
+    lists(names, name)
 }
 
 fn hidden(name: &str) -> Ident {
@@ -65,7 +105,12 @@ impl Body {
         {
             return None;
         }
-        let (this, argument) = (hidden("receiver"), hidden("argument"));
+        // The wrapper would move a `&mut` among several arguments, and borrows a field that a method may consume.
+        let may_disturb = arguments.len() > 1 || lists("eigenvalues exp polar rank", &name);
+        if may_disturb && !self.context.scope.methods(&name).is_empty() {
+            return None;
+        }
+        let this = hidden("receiver");
         let (bound, named) = match receiver.kind {
             Kind::Variable => (None, receiver.tokens.clone()),
             // Naming these twice could repeat an effect, and a user's method may need them mutable.
@@ -79,18 +124,16 @@ impl Body {
         let Context {
             private, engine, ..
         } = &self.context;
-        let (given, passed) = match arguments.first() {
-            Some(first) => {
-                let hint = first.type_hint(private);
-                (quote!(#hint, #first), Some(&argument))
-            }
-            None => (quote!(#private::PhantomData, ()), None),
+        let hint = match arguments {
+            [one] => one.type_hint(private),
+            _ => quote!(#private::PhantomData),
         };
-        let as_written = quote_spanned!(call.paren_token.span=> #named.#method(#passed));
+        let (given, (passed, pattern)) = (packed(arguments), unpacked(arguments.len()));
+        let as_written = quote_spanned!(call.paren_token.span=> #named.#method(#(#passed),*));
         let call = quote_spanned! {syntax::generated_at(method.span())=>
-            #private::integrations::Call::<#engine, #private::integrations::method::#method, _, _>::new(&#named, #given)
+            #private::integrations::Call::<#engine, #private::integrations::method::#method, _, _>::new(&#named, #hint, #given)
                 .ruled()
-                .or(|#argument| #as_written)
+                .or(|#pattern| #as_written)
         };
         Some(match bound {
             Some(bound) => quote!((match (#bound,) { (mut #this,) => #call })),
@@ -98,7 +141,7 @@ impl Body {
         })
     }
 
-    /// The call of one of nalgebra's constructors of rotations, made so that a rule can replace it.
+    /// The call of one of nalgebra's constructors, made so that a rule can replace it.
     pub(super) fn ruled_constructor(
         &mut self,
         path: &Path,
@@ -108,15 +151,7 @@ impl Body {
         let [.., owner, function] = &syntax::names(path)[..] else {
             return None;
         };
-        let rule = match (owner.as_str(), arguments.len()) {
-            _ if !ENABLED || !matches!(function.as_str(), "new" | "from_scaled_axis") => {
-                return None;
-            }
-            ("UnitQuaternion", 1) => quote!(new_unit_quaternion),
-            ("Rotation3", 1) => quote!(new_rotation),
-            ("Isometry3", 2) => quote!(new_isometry),
-            _ => return None,
-        };
+        let rule = constructor_rule(owner, function, arguments.len()).filter(|_| ENABLED)?;
         if !matches!(self.context.classify(&syntax::parent(path)), Named::Generic) {
             return None;
         }
@@ -124,15 +159,15 @@ impl Body {
         let Context {
             private, engine, ..
         } = &self.context;
-        let (axis, first) = (hidden("axis"), hidden("first"));
-        let (last, others) = arguments.split_last()?;
-        let passed = others.iter().map(|_| &first);
+        let (rule, this) = (Ident::new(rule, Span::call_site()), hidden("receiver"));
+        let (first, others) = arguments.split_first()?;
+        let (given, (passed, pattern)) = (packed(others), unpacked(others.len()));
         Some(quote! {
-            (match ((#(#others)*), #last) {
-                (#first, #axis) => #private::integrations::Call::<#engine, #private::integrations::method::#rule, _, _>
-                    ::new(&#axis, #private::PhantomData, #first)
+            (match (#first,) {
+                (#this,) => #private::integrations::Call::<#engine, #private::integrations::method::#rule, _, _>
+                    ::new(&#this, #private::PhantomData, #given)
                     .ruled()
-                    .or(|#first| #callee(#(#passed,)* #axis)),
+                    .or(|#pattern| #callee(#this, #(#passed),*)),
             })
         })
     }

@@ -1,13 +1,14 @@
 //! Gives the value of a matrix operation its derivatives, level by level.
 
+use super::matrix::Links;
 use super::{Dense, Floats};
 use crate::Error;
 use crate::lifted::number::{Engine, Forward, Plain, Real, Reverse, new_slots, push_call};
-use crate::rules::linear::Linear;
-use crate::scalar::Scalar;
+use crate::rules::linear::{Linear, vanish};
 use std::any::Any;
 use std::array;
 use std::rc::Rc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 /// The derivative of an operation on `N` matrices. It is generic over the engine, and so can be
 /// differentiated in turn.
@@ -25,6 +26,31 @@ pub trait Operation<const N: usize>: Clone + 'static {
     -> Dense<E>;
 }
 
+/// An [`Operation`] on one matrix.
+pub trait Unary: Clone + 'static {
+    fn pull<E: Engine>(&self, at: &Point<E, 1>, seed: Dense<E>) -> Dense<E>;
+    fn push<E: Engine>(&self, at: &Point<E, 1>, tangent: Dense<E>) -> Dense<E>;
+}
+
+impl<O: Unary> Operation<1> for O {
+    fn pullback<E: Engine>(
+        &self,
+        at: &Point<E, 1>,
+        seed: Dense<E>,
+        _: [bool; 1],
+    ) -> [Option<Dense<E>>; 1] {
+        [Some(self.pull(at, seed))]
+    }
+
+    fn pushforward<E: Engine>(
+        &self,
+        at: &Point<E, 1>,
+        [tangent]: [Option<Dense<E>>; 1],
+    ) -> Dense<E> {
+        self.push(at, tangent.expect("the input varies"))
+    }
+}
+
 pub struct Point<E: Engine, const N: usize> {
     pub inputs: [Dense<E>; N],
     pub output: Dense<E>,
@@ -36,15 +62,12 @@ pub fn attach<E: Engine, O: Operation<N>, const N: usize>(
     inputs: [&Dense<E>; N],
     value: Floats,
 ) -> Dense<E> {
-    if !inputs
-        .iter()
-        .any(|input| input.numbers::<f64>().any(Scalar::is_active))
-    {
-        return Dense::constant(value.layout, value.values);
+    if !inputs.iter().any(|input| input.is_active()) {
+        return value.embedded();
     }
     let below = inputs.map(|input| input.relinked(E::peel));
     let output = attach(operation.clone(), below.each_ref(), value);
-    let varies = inputs.map(|input| input.numbers::<f64>().any(E::varies));
+    let varies = inputs.map(|input| input.any_link(E::varies));
     if !varies.contains(&true) {
         return output.relinked(E::embed);
     }
@@ -67,7 +90,7 @@ pub fn attach<E: Engine, O: Operation<N>, const N: usize>(
         call.at.output.layout,
         Vec::from_iter(call.at.output.numbers()),
     );
-    Dense::new(layout, E::through(&numbers, &outputs, Rc::new(call)))
+    Dense::from_vec(layout, E::through(&numbers, &outputs, Rc::new(call)))
 }
 
 fn same_type<A: Any, B: Any>(value: A) -> B {
@@ -83,51 +106,56 @@ fn record<O: Operation<N>, const N: usize>(
 ) -> Dense<Reverse<Plain>> {
     let layout = call.at.output.layout;
     let first = new_slots::<Plain>(layout.len());
-    let links = (0..layout.len()).map(|index| {
-        Real::<Reverse<Plain>>::default()
-            .with_slot(first.offset(index))
-            .link
-    });
     let output = Dense {
         layout,
         values: call.at.output.values.clone(),
-        links: Rc::new(links.collect()),
+        links: Links::Run(Real::<Reverse<Plain>>::default().with_slot(first).link),
     };
+    keep_heap_for(inputs[0].layout.len().max(layout.len()));
 
     let inputs = inputs.clone();
     push_call::<Plain>(move |adjoints| {
-        let seeds =
-            Vec::from_iter((0..layout.len()).map(|index| adjoints.get(first.offset(index)).value));
-        if seeds.iter().all(|seed| seed.vanishes()) {
+        let seeds = adjoints.run(first, layout.len());
+        if vanish(seeds) {
             return;
         }
-        let pulled = call
-            .operation
-            .pullback(&call.at, Dense::constant(layout, seeds), call.varies);
+        let seed = Dense::from_vec(layout, seeds.to_vec());
+        let pulled = call.operation.pullback(&call.at, seed, call.varies);
         for (input, pulled) in inputs.iter().zip(pulled) {
             let Some(pulled) = pulled else { continue };
-            for (number, adjoint) in input
-                .numbers::<f64>()
-                .zip(pulled.stored(input.layout.by_rows).numbers())
-            {
-                adjoints.add(number.slot(), adjoint);
+            let pulled = pulled.stored(input.layout.by_rows);
+            match input.links {
+                Links::Run(_) if input.is_active() => {
+                    adjoints.add_run(input.at::<f64>(0, 0).slot(), pulled.values())
+                }
+                _ => {
+                    let pairs = input.numbers::<f64>().zip(pulled.numbers());
+                    pairs.for_each(|(number, adjoint)| adjoints.add(number.slot(), adjoint));
+                }
             }
         }
     });
     output
 }
 
-impl<E: Engine> Dense<E> {
-    /// The matrix at another level, where it has the same values.
-    fn relinked<To: Engine>(&self, change: impl Fn(Real<E>) -> Real<To>) -> Dense<To> {
-        let links = self.numbers().map(|number| change(number).link).collect();
-        Dense {
-            layout: self.layout,
-            values: self.values.clone(),
-            links: Rc::new(links),
-        }
+/// Lets the heap keep its memory from one gradient to the next.
+///
+/// glibc returns free memory to the system beyond twice the largest block that it has seen freed. A
+/// gradient frees a dozen matrices at once, and to fault them in again costs as much as its products.
+/// The block here is never touched.
+fn keep_heap_for(elements: usize) {
+    const LARGEST_THAT_COUNTS: usize = 31 << 20;
+    static FREED: AtomicUsize = AtomicUsize::new(1 << 17);
+    let bytes = (8 * size_of::<Real<Reverse<Plain>>>())
+        .saturating_mul(elements)
+        .min(LARGEST_THAT_COUNTS);
+    if cfg!(target_env = "gnu") && FREED.load(Ordering::Relaxed) < bytes {
+        FREED.store(bytes, Ordering::Relaxed);
+        std::hint::black_box(Vec::<u8>::with_capacity(bytes));
     }
+}
 
+impl<E: Engine> Dense<E> {
     fn write_like(&self, like: &Self, out: &mut [Real<E>]) {
         for (out, number) in out
             .iter_mut()
@@ -150,10 +178,7 @@ impl<E: Engine, O: Operation<N>, const N: usize> Call<E, O, N> {
     fn split(&self, mut numbers: &[Real<E>]) -> [Option<Dense<E>>; N] {
         array::from_fn(|index| {
             let layout = self.varies[index].then(|| self.at.inputs[index].layout)?;
-            Some(Dense::new(
-                layout,
-                numbers.split_off(..layout.len())?.iter().copied(),
-            ))
+            Some(Dense::new(layout, numbers.split_off(..layout.len())?))
         })
     }
 }
@@ -164,7 +189,7 @@ impl<E: Engine, O: Operation<N>, const N: usize> Linear<Real<E>> for Call<E, O, 
     }
 
     fn pullback(&self, seeds: &[Real<E>], mut adjoints: &mut [Real<E>]) -> Result<(), Error> {
-        let seed = Dense::new(self.at.output.layout, seeds.iter().copied());
+        let seed = Dense::new(self.at.output.layout, seeds);
         for (input, pulled) in
             self.at
                 .inputs
@@ -205,9 +230,9 @@ impl<E: Engine, O: Operation<N>, const N: usize> Linear<Real<E>> for Call<E, O, 
 
         let tangents = self.split(tangents);
         let inputs = array::from_fn(|index| match (&self.at.inputs[index], &tangents[index]) {
-            (input, Some(tangent)) => Dense::new(
+            (input, Some(tangent)) => Dense::from_vec(
                 input.layout,
-                input.numbers().zip(tangent.numbers()).map(dual),
+                input.numbers().zip(tangent.numbers()).map(dual).collect(),
             ),
             (input, None) => Dense::constant(input.layout, input.values.clone()),
         });

@@ -3,7 +3,7 @@
 
 use super::{Faer, dense, floats, lifted, with_plain};
 use crate::integrations::call::Entry;
-use crate::integrations::dense::{self, Dense, Factors};
+use crate::integrations::dense::{self, Above, Dense, Factors};
 use crate::lifted::number::{Engine, Real};
 use crate::scalar::Float;
 use faer_0_24::diag::DiagRef;
@@ -39,11 +39,8 @@ impl<E: Engine, F: Float + RealField, P: DenseSolveCore<F>> Factored<E, F, P> {
     }
 
     pub fn inverse(&self) -> Mat<Real<E, F>> {
-        lifted(
-            &self
-                .matrix
-                .inverse(Faer, floats(self.plain.inverse().as_ref())),
-        )
+        let value = floats(self.plain.inverse().as_ref());
+        lifted(&self.factors.matrix(&self.matrix).inverse(Faer, value))
     }
 }
 
@@ -79,15 +76,12 @@ impl<E: Engine, F: Float + RealField> Lu<E, F> {
     }
 }
 
-fn mirrored<E: Engine>(matrix: &Dense<E>, side: Side) -> Dense<E> {
-    let lower = if side == Side::Lower {
-        matrix.clone()
-    } else {
-        matrix.transposed()
-    };
-    Dense::mirrored(lower.layout.rows, |row, column| {
-        lower.at::<f64>(row, column)
-    })
+/// The matrix, turned so that the side to be read is the lower one.
+fn lower_side<E: Engine>(matrix: &Dense<E>, side: Side) -> Dense<E> {
+    match side {
+        Side::Lower => matrix.clone(),
+        Side::Upper => matrix.transposed(),
+    }
 }
 
 impl<E: Engine, F: Float + RealField> Llt<E, F> {
@@ -95,7 +89,7 @@ impl<E: Engine, F: Float + RealField> Llt<E, F> {
         let plain = with_plain::<E, F, _>(matrix, |plain| plain.llt(side))?;
         let factors = Factors::cholesky(floats(plain.L()));
         Ok(Factored {
-            matrix: mirrored(matrix, side),
+            matrix: lower_side(matrix, side),
             plain,
             factors,
             lower: OnceCell::new(),
@@ -104,15 +98,11 @@ impl<E: Engine, F: Float + RealField> Llt<E, F> {
 
     pub fn L(&self) -> MatRef<'_, Real<E, F>> {
         let factor = || {
-            let lower = self.matrix.cholesky(Faer, floats(self.plain.L()));
-            let size = lower.layout.rows;
-            Mat::from_fn(size, size, |row, column| {
-                if row < column {
-                    Real::default()
-                } else {
-                    lower.at(row, column)
-                }
-            })
+            lifted(
+                &self
+                    .matrix
+                    .cholesky(Faer, Above::Zeros, self.factors.first()),
+            )
         };
         self.lower.get_or_init(factor).as_ref()
     }
@@ -158,7 +148,7 @@ impl<E: Engine, F: Float + RealField> Eigen<E, F> {
         let plain = with_plain::<E, F, _>(matrix, |plain| plain.self_adjoint_eigen(side))?;
         let values = Vec::from_iter(plain.S().column_vector().iter().copied());
         let (values, vectors) =
-            dense::symmetric_eigen(Faer, &mirrored(matrix, side), &values, &floats(plain.U()));
+            dense::symmetric_eigen(Faer, &lower_side(matrix, side), &values, &floats(plain.U()));
         Ok(Eigen {
             values: values.into_iter().collect(),
             vectors: lifted(&vectors),

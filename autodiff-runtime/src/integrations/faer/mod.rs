@@ -9,7 +9,7 @@ use super::dense::{Dense, Floats, Kernels, Layout, Triangle};
 use super::forms::{dimensions, owned_form, view_form};
 use crate::lifted::number::{Engine, Real};
 use crate::scalar::Float;
-use faer_0_24::linalg::{matmul::matmul, triangular_solve};
+use faer_0_24::linalg::{matmul::matmul, triangular_inverse, triangular_solve};
 use faer_0_24::{Accum, Col, ColRef, Mat, MatMut, MatRef, get_global_parallelism};
 
 impl From<crate::Matrix> for Mat<f64> {
@@ -24,8 +24,8 @@ owned_form! {
     [] Mat<D> => Mat<D::In>, Mat<D::Plain>,
     element: [], bounds: [],
     same: |a, b| dimensions(a.shape(), b.shape()),
-    numbers: |matrix| (0..matrix.ncols()).flat_map(|column| matrix.col_as_slice(column)),
-        matrix.col_iter_mut().flat_map(|column| column.iter_mut()),
+    lines: |matrix| (0..matrix.ncols()).map(|column| matrix.col_as_slice(column)),
+        matrix.col_iter_mut().map(|column| column.try_as_col_major_mut().expect("a column is contiguous").as_slice_mut()),
     rebuild: |matrix, each| Mat::from_fn(matrix.nrows(), matrix.ncols(), |row, column| each(&matrix[(row, column)])),
 }
 
@@ -33,7 +33,7 @@ owned_form! {
     [] Col<D> => Col<D::In>, Col<D::Plain>,
     element: [], bounds: [],
     same: |a, b| Mismatch::lengths(a.nrows(), b.nrows()),
-    numbers: |column| column.iter(), column.iter_mut(),
+    lines: |column| [column.iter()], [column.iter_mut()],
     rebuild: |column, each| Col::from_fn(column.nrows(), |row| each(&column[row])),
 }
 
@@ -77,20 +77,29 @@ impl Kernels for Faer {
         Dense::constant(Layout::by_columns((rows, columns)), product)
     }
 
-    fn substitute(self, matrix: &Floats, triangle: Triangle, right: &Floats) -> Floats {
+    fn substitute(self, matrix: &Floats, triangle: Triangle, right: Floats) -> Floats {
         let solve = match (triangle.lower, triangle.unit) {
             (true, true) => triangular_solve::solve_unit_lower_triangular_in_place,
             (true, false) => triangular_solve::solve_lower_triangular_in_place,
             (false, true) => triangular_solve::solve_unit_upper_triangular_in_place,
             (false, false) => triangular_solve::solve_upper_triangular_in_place,
         };
-        let (mut solution, (rows, columns)) = (right.values().to_vec(), right.shape());
-        let to = match right.layout.by_rows {
+        let (layout, (rows, columns)) = (right.layout, right.shape());
+        let mut solution = right.into_values();
+        let to = match layout.by_rows {
             true => MatMut::from_row_major_slice_mut(&mut solution, rows, columns),
             false => MatMut::from_column_major_slice_mut(&mut solution, rows, columns),
         };
         solve(view(matrix), to, get_global_parallelism());
-        Dense::constant(right.layout, solution)
+        Dense::constant(layout, solution)
+    }
+
+    fn invert_lower(self, matrix: &Floats) -> Floats {
+        let size = matrix.layout.rows;
+        let mut inverse = vec![0.0; size * size];
+        let to = MatMut::from_column_major_slice_mut(&mut inverse, size, size);
+        triangular_inverse::invert_lower_triangular(to, view(matrix), get_global_parallelism());
+        Dense::constant(Layout::by_columns((size, size)), inverse)
     }
 }
 
@@ -127,7 +136,7 @@ fn copy<E: Engine, T: Copy, U: Entry<E>>(
     let Some(matrix) = matrix.try_as_col_major() else {
         return Dense::from_fn(matrix.shape(), |row, column| each(matrix[(row, column)]));
     };
-    let columns = (0..matrix.ncols()).map(|column| {
+    let columns = (0..matrix.ncols()).map(move |column| {
         matrix
             .col(column)
             .as_slice()
@@ -146,9 +155,7 @@ fn floats<F: Float>(matrix: MatRef<'_, F>) -> Floats {
 }
 
 fn lifted<E: Engine, F: Float>(matrix: &Dense<E>) -> Mat<Real<E, F>> {
-    Mat::from_fn(matrix.layout.rows, matrix.layout.columns, |row, column| {
-        matrix.at(row, column)
-    })
+    Mat::from_fn(matrix.layout.rows, matrix.layout.columns, matrix.reader())
 }
 
 /// Calls `routine` with the values, stored as the matrix is. faer's rounding depends on that.

@@ -15,7 +15,7 @@ macro_rules! on_heap {
             [$($generics)*] OnHeap<D, $rows, $columns> => OnHeap<D::In, $rows, $columns>, OnHeap<D::Plain, $rows, $columns>,
             element: [Scalar], bounds: [],
             same: |a, b| dimensions(a.shape(), b.shape()),
-            numbers: |matrix| matrix.as_slice(), matrix.as_mut_slice(),
+            lines: |matrix| [matrix.as_slice()], [matrix.as_mut_slice()],
             rebuild: |matrix, each| {
                 let (rows, columns) = matrix.shape_generic();
                 Matrix::from_data(VecStorage::new(rows, columns, matrix.as_slice().iter().map(each).collect()))
@@ -37,7 +37,7 @@ macro_rules! fixed {
             [$(const $size: usize),*] $name<D $(, $size)*> => $name<D::In $(, $size)*>, $name<D::Plain $(, $size)*>,
             element: [Scalar], bounds: [],
             same: |_, _| Ok(()),
-            numbers: |$value| $matrix.as_slice(), $matrix_mut.as_mut_slice(),
+            lines: |$value| [$matrix.as_slice()], [$matrix_mut.as_mut_slice()],
             rebuild: |$value, each| $wrap($matrix.map(|element| each(&element))),
         }
     )*};
@@ -71,7 +71,7 @@ owned_form! {
     [] Unit<D> => Unit<D::In>, Unit<D::Plain>,
     element: [], bounds: [],
     same: |_, _| Ok(()),
-    numbers: |unit| [unit.as_ref()], [unit.as_mut_unchecked()],
+    lines: |unit| [[unit.as_ref()]], [[unit.as_mut_unchecked()]],
     rebuild: |unit, each| Unit::new_unchecked(each(unit.as_ref())),
 }
 

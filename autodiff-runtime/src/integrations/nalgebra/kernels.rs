@@ -33,12 +33,7 @@ impl Kernels for Nalgebra {
 }
 
 fn view(matrix: &Floats) -> DMatrixView<'_, f64, Dyn, Dyn> {
-    let Layout {
-        rows,
-        columns,
-        by_rows,
-    } = matrix.layout;
-    let (down, across) = if by_rows { (columns, 1) } else { (1, rows) };
+    let ((rows, columns), (down, across)) = (matrix.shape(), matrix.layout.strides());
     DMatrixView::from_slice_with_strides_generic(
         matrix.values(),
         Dyn(rows),
@@ -50,7 +45,7 @@ fn view(matrix: &Floats) -> DMatrixView<'_, f64, Dyn, Dyn> {
 
 fn columns<T, R: Dim, C: Dim, S: RawStorage<T, R, C>>(
     matrix: &Matrix<T, R, C, S>,
-) -> impl Iterator<Item = impl Iterator<Item = T> + Clone>
+) -> impl Iterator<Item = impl Iterator<Item = T> + Clone> + Clone
 where
     T: Copy,
 {
@@ -81,6 +76,19 @@ where
     matrix.map(T::plain)
 }
 
+/// [`dense`] and [`plain`], which reads the lifted numbers only once.
+pub fn both<E: Engine, T: Entry<E>, R: Dim, C: Dim, S: RawStorage<T, R, C>>(
+    matrix: &Matrix<T, R, C, S>,
+) -> (Dense<E>, OMatrix<T::Float, R, C>)
+where
+    DefaultAllocator: Allocator<R, C>,
+{
+    let (numbers, (rows, columns)) = (dense(matrix), matrix.shape_generic());
+    let values = numbers.values().iter().copied().map(Float::narrow);
+    let plain = OMatrix::from_iterator_generic(rows, columns, values);
+    (numbers, plain)
+}
+
 pub fn lifted<E: Engine, F: Float, R: Dim, C: Dim>(
     matrix: &Dense<E>,
     (rows, columns): (R, C),
@@ -90,4 +98,18 @@ where
     Real<E, F>: Scalar,
 {
     OMatrix::from_iterator_generic(rows, columns, matrix.stored(false).numbers())
+}
+
+/// The library's own result, with the derivatives of another way to compute it.
+pub fn revalued<E: Engine, F: Float, R: Dim, C: Dim>(
+    smooth: &Dense<E>,
+    value: &OMatrix<F, R, C>,
+) -> OMatrix<Real<E, F>, R, C>
+where
+    DefaultAllocator: Allocator<R, C>,
+{
+    value.map_with_location(|row, column, value| Real {
+        value,
+        ..smooth.at(row, column)
+    })
 }

@@ -1,11 +1,16 @@
 //! nalgebra. The parent module says which version `nalgebra` and `simba` are.
 
+mod eigen;
 mod forms;
 mod kernels;
 mod lu;
+mod refine;
 mod rotations;
 mod rules;
 mod scalar;
+mod schur;
+mod slerp;
+mod svd;
 
 use super::{nalgebra, simba};
 

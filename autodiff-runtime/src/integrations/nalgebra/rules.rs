@@ -1,15 +1,14 @@
 //! The rules for nalgebra's methods and products.
 
-use super::kernels::{Nalgebra, dense, floats, lifted, plain};
+use super::kernels::{Nalgebra, both, dense, floats, lifted, plain, revalued};
 use super::lu::Lu;
 use super::nalgebra::allocator::Allocator;
 use super::nalgebra::constraint::{AreMultipliable, DimEq, SameNumberOfRows, ShapeConstraint};
 use super::nalgebra::{
-    Cholesky, DefaultAllocator, Dim, DimDiff, DimMin, DimSub, Dyn, Matrix, OMatrix, OVector,
-    RealField, Storage, SymmetricEigen, U1,
+    Cholesky, DefaultAllocator, Dim, DimMin, Dyn, Matrix, OMatrix, RealField, Storage,
 };
-use crate::integrations::call::{Entry, Rule, method, product, products};
-use crate::integrations::dense::{self, Dense, FEW};
+use crate::integrations::call::{Entry, Rule, method, products};
+use crate::integrations::dense::{self, Above, Dense, FEW};
 use crate::lifted::number::{Engine, Real};
 use crate::scalar::Float;
 
@@ -26,36 +25,50 @@ products! {
         // For matrices of fixed size nalgebra has the same loops for every scalar.
         let is_dynamic = R1::is::<Dyn>() || C1::is::<Dyn>() || R2::is::<Dyn>() || C2::is::<Dyn>();
         (is_dynamic && a.len().max(b.len()) >= FEW).then(|| {
-            let value: OMatrix<F, R1, C2> = plain::<E, _, _, _, _>(a) * plain::<E, _, _, _, _>(b);
-            lifted(&dense::<E, _, _, _, _>(a).product(Nalgebra, &dense(b), floats(&value)), value.shape_generic())
+            let ((a, plain_a), (b, plain_b)) = (both::<E, _, _, _, _>(a), both::<E, _, _, _, _>(b));
+            let value: OMatrix<F, R1, C2> = plain_a * plain_b;
+            lifted(&a.product(Nalgebra, &b, floats(&value)), value.shape_generic())
         })
     }
 }
 
-/// The rule for a method without arguments of an `R` by `C` matrix.
+/// The rule for a method of an `R` by `C` matrix. One with arguments serves lifted matrices only.
 macro_rules! rule {
-    ($name:ident <$($generic:ident),*> ($rows:ident, $columns:ident) -> $output:ty where [$($bounds:tt)*], |$matrix:ident| $body:expr) => {
-        impl<E: Engine, F: Float + RealField, T: Entry<E, Float = F>, $($generic: Dim,)* S> Rule<E, method::$name, ()>
-            for Matrix<T, $rows, $columns, S>
+    ($name:ident <$($generic:ident),*> $shape:tt -> $output:ty where $bounds:tt, |$matrix:ident| $body:expr) => {
+        rule!(@impl $name [T: Entry<E, Float = F>, $($generic: Dim,)*] T, $shape -> $output where $bounds, |$matrix, (): ()| $body);
+    };
+    ($name:ident <$($generic:ident),*> $shape:tt -> $output:ty where $bounds:tt, |$matrix:ident, $argument:tt: $given:ty| $body:expr) => {
+        rule!(@impl $name [$($generic: Dim,)*] Real<E, F>, $shape -> $output where $bounds, |$matrix, $argument: $given| $body);
+    };
+    (
+        @impl $name:ident [$($generics:tt)*] $element:ty, ($rows:ident, $columns:ident) -> $output:ty
+        where [$($bounds:tt)*], |$matrix:ident, $argument:tt: $given:ty| $body:expr
+    ) => {
+        impl<E: Engine, F: Float + RealField, $($generics)* S> Rule<E, method::$name, $given>
+            for Matrix<$element, $rows, $columns, S>
         where
-            S: Storage<T, $rows, $columns>,
+            S: Storage<$element, $rows, $columns>,
             DefaultAllocator: Allocator<$rows, $columns>,
             $($bounds)*
         {
             type Output = $output;
-            type Accepted = ();
+            type Accepted = $given;
 
-            fn apply(&self, (): ()) -> $output {
+            fn apply(&self, $argument: $given) -> $output {
                 let $matrix = self;
                 $body
             }
         }
     };
 }
+pub(super) use rule;
 
 rule!(sum<R, C>(R, C) -> Real<E, F> where [], |matrix| match matrix.len() {
     ..FEW => matrix.map(T::real).sum(),
-    _ => dense::sum(&dense(matrix), plain::<E, _, _, _, _>(matrix).sum()),
+    _ => {
+        let (numbers, value) = both(matrix);
+        dense::sum(&numbers, value.sum())
+    }
 });
 
 rule!(norm_squared<R, C>(R, C) -> Real<E, F> where [], |matrix| match matrix.len() {
@@ -63,7 +76,10 @@ rule!(norm_squared<R, C>(R, C) -> Real<E, F> where [], |matrix| match matrix.len
         let numbers = matrix.map(T::real);
         numbers.column_iter().fold(Real::default(), |sum, column| sum + column.dot(&column))
     }
-    _ => dense::squares(&dense(matrix), plain::<E, _, _, _, _>(matrix).norm_squared()),
+    _ => {
+        let (numbers, value) = both(matrix);
+        dense::squares(&numbers, value.norm_squared())
+    }
 });
 
 rule!(norm<R, C>(R, C) -> Real<E, F> where [], |matrix| Rule::<E, method::norm_squared, ()>::apply(matrix, ()).sqrt());
@@ -90,52 +106,22 @@ rule!(try_inverse<D>(D, D) -> Option<OMatrix<Real<E, F>, D, D>> where [], |matri
     }
 });
 
-rule!(cholesky<D>(D, D) -> Option<Cholesky<Real<E, F>, D>> where [], |matrix| {
-    let value = plain::<E, _, _, _, _>(matrix).cholesky()?;
-    if matrix.len() < FEW {
-        return matrix.map(T::real).cholesky();
-    }
-    let factor = Dense::<E>::mirrored(matrix.nrows(), |row, column| matrix[(row, column)]).cholesky(Nalgebra, floats(&value.unpack()));
-    let packed = matrix.map_with_location(|row, column, above| if row < column { above.real() } else { factor.at(row, column) });
-    Some(Cholesky::pack_dirty(packed))
+// nalgebra picks its approximant for the accuracy of the value alone, which is exact at zero.
+rule!(exp<D>(D, D) -> OMatrix<Real<E, F>, D, D> where [D: DimMin<D, Output = D>, DefaultAllocator: Allocator<D>], |matrix| {
+    let value = plain::<E, _, _, _, _>(matrix).exp();
+    revalued(&dense::<E, _, _, _, _>(matrix).exponential(Nalgebra), &value)
 });
 
-rule!(
-    symmetric_eigen<D>(D, D) -> SymmetricEigen<Real<E, F>, D>
-    where [D: DimSub<U1>, DefaultAllocator: Allocator<D> + Allocator<DimDiff<D, U1>>],
-    |matrix| {
-        let value = plain::<E, _, _, _, _>(matrix).symmetric_eigen();
-        let mirrored = Dense::<E>::mirrored(matrix.nrows(), |row, column| matrix[(row, column)]);
-        let (values, vectors) = dense::symmetric_eigen(Nalgebra, &mirrored, value.eigenvalues.as_slice(), &floats(&value.eigenvectors));
-        SymmetricEigen {
-            eigenvalues: OVector::from_iterator_generic(matrix.shape_generic().0, U1, values),
-            eigenvectors: lifted(&vectors, matrix.shape_generic()),
-        }
+rule!(cholesky<D>(D, D) -> Option<Cholesky<Real<E, F>, D>> where [], |matrix| {
+    if matrix.len() < FEW {
+        plain::<E, _, _, _, _>(matrix).cholesky()?;
+        return matrix.map(T::real).cholesky();
     }
-);
-
-rule!(
-    symmetric_eigenvalues<D>(D, D) -> OVector<Real<E, F>, D>
-    where [D: DimSub<U1>, DefaultAllocator: Allocator<D> + Allocator<DimDiff<D, U1>>],
-    |matrix| Rule::<E, method::symmetric_eigen, ()>::apply(matrix, ()).eigenvalues
-);
-
-impl<E: Engine, F: Float + RealField, D: Dim> Rule<E, method::recompose, ()>
-    for SymmetricEigen<Real<E, F>, D>
-where
-    DefaultAllocator: Allocator<D, D> + Allocator<D>,
-{
-    type Output = OMatrix<Real<E, F>, D, D>;
-    type Accepted = ();
-
-    fn apply(&self, (): ()) -> Self::Output {
-        let vectors = &self.eigenvectors;
-        let scaled = vectors
-            .map_with_location(|_, column, element| element * self.eigenvalues[column])
-            .transpose();
-        product(vectors, &scaled, 0).unwrap_or_else(|| vectors * scaled)
-    }
-}
+    let (numbers, value) = both::<E, _, _, _, _>(matrix);
+    let value = value.cholesky()?;
+    let packed = lifted(&numbers.cholesky(Nalgebra, Above::Input, floats(value.l_dirty())), matrix.shape_generic());
+    Some(Cholesky::pack_dirty(packed))
+});
 
 /// The rule for a method of `$receiver`, with elements `T`, whose argument is an `R2` by `C2` matrix.
 macro_rules! rule_with_matrix {
@@ -212,13 +198,6 @@ fn lower_and_plain<E: Engine, T: Entry<E, Float: RealField> + RealField, D: Dim>
 where
     DefaultAllocator: Allocator<D, D>,
 {
-    let packed = cholesky.l_dirty();
-    let lower = Dense::from_fn(packed.shape(), |row, column| {
-        if row < column {
-            Real::default()
-        } else {
-            Entry::real(packed[(row, column)])
-        }
-    });
-    (lower, Cholesky::pack_dirty(plain::<E, _, _, _, _>(packed)))
+    let (lower, value) = both(cholesky.l_dirty());
+    (lower, Cholesky::pack_dirty(value))
 }

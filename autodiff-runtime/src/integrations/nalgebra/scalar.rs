@@ -6,7 +6,8 @@ use super::nalgebra::{
 };
 use super::simba::scalar::{ComplexField, Field, RealField, SubsetOf};
 use super::simba::simd::{PrimitiveSimdValue, SimdValue};
-use crate::integrations::num_traits::{constants, inherent, short_cut_at_zero};
+use crate::integrations::num_traits::{constants, inherent};
+use crate::integrations::short_cuts;
 use crate::lifted::number::{Engine, Real};
 use crate::scalar::Float;
 use core::ops::Mul;
@@ -110,6 +111,7 @@ impl<E: Engine, F: Float + RealField> ComplexField for Real<E, F> {
         tanh() asinh() acosh() atanh() powf(exponent) log(base) hypot(other) mul_add(factor, term)
     }
     formulas! {
+        real(x) = x;
         conjugate(x) = x;
         imaginary(_x) = Self::default();
         modulus(x) = x.abs();
@@ -121,14 +123,6 @@ impl<E: Engine, F: Float + RealField> ComplexField for Real<E, F> {
         powc(x, exponent) = x.powf(exponent);
     }
 
-    /// nalgebra's squared norms end here, and it compares them with a threshold to take short cuts.
-    #[track_caller]
-    fn real(self) -> Self {
-        if self.value == F::ZERO && crate::scalar::Scalar::is_active(self) {
-            short_cut_at_zero();
-        }
-        self
-    }
     fn from_real(real: Self) -> Self {
         real
     }
@@ -157,12 +151,17 @@ macro_rules! named_constants {
 }
 
 impl<E: Engine, F: Float + RealField> RealField for Real<E, F> {
-    inherent!(copysign(sign) max(other) min(other) atan2(other));
+    inherent!(copysign(sign) max(other) min(other));
     named_constants! {
         pi two_pi frac_pi_2 frac_pi_3 frac_pi_4 frac_pi_6 frac_pi_8 frac_1_pi frac_2_pi
         frac_2_sqrt_pi e log2_e log10_e ln_2 ln_10
     }
 
+    #[track_caller]
+    fn atan2(self, other: Self) -> Self {
+        short_cuts::take_angle(self, other);
+        Real::atan2(self, other)
+    }
     // Unlike the inherent method, this one accepts bounds that cross.
     fn clamp(self, min: Self, max: Self) -> Self {
         match (self < min, self > max) {

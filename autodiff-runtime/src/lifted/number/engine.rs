@@ -44,10 +44,27 @@ impl<E> Level<E> for E {}
 pub trait Link: Copy + Send + Sync + Unpin + 'static {
     /// That of a constant.
     const NONE: Self;
+
+    /// The link `count` places on, among numbers that were made together. A matrix of those keeps one link.
+    #[inline(always)]
+    fn nth(self, _count: usize) -> Self {
+        self
+    }
+
+    /// Whether two links are known to be the same.
+    #[inline(always)]
+    fn is(self, _other: Self) -> bool {
+        false
+    }
 }
 
 impl Link for () {
     const NONE: Self = ();
+
+    #[inline(always)]
+    fn is(self, (): ()) -> bool {
+        true
+    }
 }
 
 /// No derivative at all: the bottom of every stack.

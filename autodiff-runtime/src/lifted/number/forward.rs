@@ -24,6 +24,12 @@ impl<E: Engine, F: Float, const W: usize> Link for Tangents<E, F, W> {
         below: Link::NONE,
         lanes: [Real::constant(F::NEGATIVE_ZERO); W],
     };
+
+    #[inline(always)]
+    fn nth(self, count: usize) -> Self {
+        let below = self.below.nth(count);
+        Tangents { below, ..self }
+    }
 }
 
 impl<E: Engine, const W: usize> Engine for Forward<E, W> {
@@ -70,6 +76,8 @@ impl<E: Engine, const W: usize> Engine for Forward<E, W> {
 impl<E: Engine, F: Float, const W: usize> Real<Forward<E, W>, F> {
     #[inline(always)]
     pub fn lane(self, lane: usize) -> Real<E, F> {
+        #[cfg(feature = "_integrations")]
+        crate::integrations::undefined::refuse_if_marked(self.link.lanes[lane].to_f64());
         without_negative_zero(self.link.lanes[lane])
     }
 

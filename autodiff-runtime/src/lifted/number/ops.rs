@@ -4,6 +4,8 @@
 //! a second `PartialEq` for `f64` would break type inference in every crate that links this one.
 
 use super::{Engine, Real};
+#[cfg(feature = "_integrations")]
+use crate::integrations::short_cuts;
 use crate::scalar::{Float, Scalar};
 use core::cmp::Ordering;
 use core::fmt;
@@ -131,11 +133,26 @@ macro_rules! folds {
 
 folds!(Real<E, F>; F; &'a Real<E, F>, 'a; &'a F, 'a;);
 
+/// The comparisons, by value. nalgebra's short cuts start with one, and are refused there.
+macro_rules! comparisons {
+    ($($method:ident $test:ident),*) => {$(
+        #[inline]
+        #[cfg_attr(feature = "_integrations", track_caller)]
+        fn $method(&self, other: &Self) -> bool {
+            #[cfg(feature = "_integrations")]
+            short_cuts::compare(short_cuts::Test::$test, *self, *other);
+            self.value.$method(&other.value)
+        }
+    )*};
+}
+
+#[allow(clippy::partialeq_ne_impl)]
 impl<E: Engine, F: Float> PartialEq for Real<E, F> {
     #[inline]
     fn eq(&self, other: &Self) -> bool {
         self.value == other.value
     }
+    comparisons!(ne Unequal);
 }
 
 impl<E: Engine, F: Float> PartialOrd for Real<E, F> {
@@ -143,6 +160,7 @@ impl<E: Engine, F: Float> PartialOrd for Real<E, F> {
     fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
         self.value.partial_cmp(&other.value)
     }
+    comparisons!(lt Less, le AtMost, gt Greater, ge AtLeast);
 }
 
 impl<E: Engine, F: Float> Default for Real<E, F> {

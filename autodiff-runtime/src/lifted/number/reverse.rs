@@ -21,6 +21,20 @@ impl<L: Link> Link for Recorded<L> {
         below: L::NONE,
         slot: Slot::PASSIVE,
     };
+
+    #[inline(always)]
+    fn nth(self, count: usize) -> Self {
+        Recorded {
+            below: self.below.nth(count),
+            slot: self
+                .slot
+                .offset(if self.slot.is_active() { count } else { 0 }),
+        }
+    }
+    #[inline(always)]
+    fn is(self, other: Self) -> bool {
+        self.below.is(other.below) & self.slot.is(other.slot)
+    }
 }
 
 impl<E: Engine> Engine for Reverse<E> {

@@ -1,6 +1,8 @@
 //! Other crates' types in marked code.
 
+mod decompositions;
 mod programs;
+mod rotations;
 mod with_complex;
 mod with_faer;
 mod with_nalgebra;
@@ -41,6 +43,16 @@ fn near(what: &str, got: &[f64], want: &[f64]) {
             .zip(want)
             .all(|(g, w)| (g - w).abs() <= 1e-6 * scale);
     assert!(agree, "{what}: got {got:?}, want {want:?}");
+}
+
+#[track_caller]
+fn refuses<R>(message: &str, derivative: impl FnOnce() -> R + std::panic::UnwindSafe) {
+    let Err(panic) = std::panic::catch_unwind(derivative) else {
+        panic!("no refusal with `{message}`");
+    };
+    let text = panic.downcast_ref::<String>().map(String::as_str);
+    let text = text.or(panic.downcast_ref::<&str>().copied()).unwrap();
+    assert!(text.contains(message), "{text}");
 }
 
 /// Two directions with no structure, which together see any wrong element of a gradient.

@@ -215,7 +215,7 @@ fn a_rotation_by_nothing_has_its_curvature() {
 }
 
 #[test]
-#[should_panic = "a library takes a short cut where an active value is exactly zero"]
+#[should_panic = "a library takes a short cut where an active value is zero"]
 fn another_short_cut_at_zero_is_refused() {
     gradient!(
         |v: &nalgebra::Vector3<f64>| nalgebra::Quaternion::from_imag(*v).exp().i,

@@ -10,7 +10,8 @@ fn operation(x: &[f64], case: &str) -> f64 {
         "arithmetic" => (2.0 - z) * z.conj() / (1.0 + z * z * 0.5) + x[0] / z + x[1] * z,
         "exp" => (Complex64::i() * z).exp() + z.sin() * z.ln() + z.powf(1.5) + z.powi(3),
         "roots" => z.sqrt() + z.cbrt(),
-        "asin" => z.asin(),
+        "inverses" => z.asin() + 2.0 * z.acos() + z.asinh() + (z + 2.0).acosh(),
+        "power" => Complex64::new(2.0, 1.0).powc(z),
         _ => unreachable!(),
     };
     w.re + 2.0 * w.im + w.norm()
@@ -25,7 +26,9 @@ fn operations_off_and_on_the_axes() {
             check(&z, case);
         }
     }
-    check(&[0.3, -0.8], "asin");
+    for z in [[0.3, -0.8], [0.5, 0.0], [0.0, 0.5], [0.0, 0.0]] {
+        check(&z, "inverses");
+    }
 }
 
 #[autodiff(Forward, wrt(z))]
@@ -43,7 +46,14 @@ fn the_root_on_the_real_axis() {
 }
 
 #[test]
-#[should_panic = "a library takes a short cut where an active value is exactly zero"]
+#[should_panic = "a library takes a short cut where an active value is zero"]
 fn a_short_cut_without_a_rule_is_refused() {
-    gradient(&[0.5, 0.0], "asin");
+    gradient(&[0.0, 0.0], "power");
+}
+
+#[test]
+fn the_polar_form_of_zero_is_refused() {
+    crate::refuses("takes a short cut", || {
+        gradient!(|z: &Complex64| z.powf(1.0).re, &Complex::ZERO)
+    });
 }

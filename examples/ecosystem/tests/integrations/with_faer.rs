@@ -60,6 +60,11 @@ fn operations() {
 }
 
 #[test]
+fn a_factor_of_several_blocks() {
+    check_first_order(&point(2 * 70 * 70), "cholesky");
+}
+
+#[test]
 fn exact_zeros_keep_their_derivatives() {
     let x = [vec![1.0, 0.0, 0.0, 0.0, 3.0, 0.0, 0.0, 0.0, 2.0], point(9)].concat();
     CASES.split(' ').for_each(|case| check(&x, case));

@@ -5,7 +5,7 @@ use ui_tests::{all_close, close};
 
 /// Weighs each element differently, so that a transposed or permuted adjoint shows.
 #[autodiff]
-fn weigh(matrix: &DMatrix<f64>) -> f64 {
+pub fn weigh(matrix: &DMatrix<f64>) -> f64 {
     matrix
         .iter()
         .enumerate()
@@ -36,7 +36,7 @@ fn operation(x: &[f64], case: &str) -> f64 {
         }
         "inverse" => weigh(&a.try_inverse().unwrap()),
         "determinant" => a.determinant().abs().ln(),
-        "cholesky" => weigh(&positive.cholesky().unwrap().l()),
+        "cholesky" => weigh(&positive.cholesky().unwrap().unpack_dirty()),
         "gaussian" => {
             let cholesky = positive.cholesky().unwrap();
             cholesky.solve(&v).dot(&v) + cholesky.ln_determinant() + weigh(&cholesky.inverse())
@@ -74,6 +74,7 @@ fn solves_that_span_several_blocks() {
     for case in ["determinant", "cholesky", "gaussian"] {
         check_first_order(&point(2 * 70 * 70), case);
     }
+    check(&point(2 * 35 * 35), "cholesky");
 }
 
 fn diagonal(entries: &[f64]) -> Vec<f64> {
@@ -95,22 +96,7 @@ fn repeated_eigenvalues_have_a_derivative_together() {
 }
 
 #[test]
-#[should_panic = "the eigenvectors of the repeated eigenvalue 1 have no derivative"]
-fn their_eigenvectors_are_refused() {
-    gradient(&diagonal(&[1.0, 1.0, 2.0]), "eigenvectors");
-}
-
-#[test]
-fn or_are_nan_in_forward_mode() {
-    assert!(
-        forward(&diagonal(&[1.0, 1.0, 2.0]), &point(18), "eigenvectors")
-            .1
-            .is_nan()
-    );
-}
-
-#[test]
-#[should_panic = "a library takes a short cut where an active value is exactly zero"]
+#[should_panic = "a library takes a short cut where an active value is zero"]
 fn axpy_with_an_active_beta_of_zero_is_refused() {
     gradient(&diagonal(&[1.0, 2.0]), "axpy");
 }
@@ -222,19 +208,6 @@ fn the_largest_eigenvalue_of_a_diagonal_matrix() {
     let (value, gradient) = gradient!(|a: &Matrix3<f64>| a.symmetric_eigen().eigenvalues.max(), &a);
     close(value, 3.0);
     assert_eq!(gradient, Matrix3::from_diagonal(&Vector3::y()));
-}
-
-#[test]
-#[should_panic = "a library takes a short cut where an active value is exactly zero"]
-fn the_singular_values_of_a_diagonal_matrix_are_refused() {
-    let a = DMatrix::from_diagonal(&DVector::from_vec(vec![3.0, 1.0, 2.0]));
-    gradient!(|a: &DMatrix<f64>| a.singular_values().sum(), &a);
-}
-
-#[test]
-fn repeated_eigenvalues_have_no_silent_curvature() {
-    let (_, tangent) = curvature(&diagonal(&[1.0, 1.0, 2.0]), &point(18), "eigenvalues");
-    assert!(tangent[0].is_nan());
 }
 
 #[autodiff]

@@ -41,6 +41,12 @@ impl Slot {
         ((self.place ^ a.place) | (self.place ^ b.place)) >> 32 == 0
     }
 
+    /// Equality without branches.
+    #[inline(always)]
+    pub fn is(self, other: Slot) -> bool {
+        (self.place ^ other.place) | (self.weight.to_bits() ^ other.weight.to_bits()) == 0
+    }
+
     #[inline(always)]
     pub fn is_active(self) -> bool {
         self.place != 0

@@ -35,17 +35,18 @@ impl<E: Engine> Adjoints<E> {
     /// Adds to the adjoint at a slot. A passive slot takes nothing.
     #[inline]
     pub fn add(&mut self, slot: Slot, adjoint: Real<E>) {
-        self.add_run(slot, [adjoint].into_iter());
+        if slot.is_active() {
+            let at = self.at(slot);
+            self.values[at] += slot.weigh(adjoint);
+        }
     }
 
     /// Adds to the adjoints at `first` and the slots after it.
-    #[inline]
-    pub fn add_run(&mut self, first: Slot, adjoints: impl Iterator<Item = Real<E>>) {
-        if first.is_active() {
-            let at = self.at(first);
-            for (sum, adjoint) in self.values[at..].iter_mut().zip(adjoints) {
-                *sum += first.weigh(adjoint);
-            }
+    #[cfg(feature = "_integrations")]
+    pub fn add_run(&mut self, first: Slot, adjoints: &[f64]) {
+        let at = self.at(first);
+        for (sum, &adjoint) in self.values[at..].iter_mut().zip(adjoints) {
+            *sum += first.weigh(Real::constant(adjoint));
         }
     }
 

@@ -1,0 +1,132 @@
+//! nalgebra's geometry at and near the identity, where it takes short cuts.
+
+use autodiff_runtime::prelude::*;
+use nalgebra::{
+    Isometry3, Matrix2, Matrix3, Quaternion, RealField, Rotation2, Rotation3, Unit, UnitQuaternion,
+    Vector3,
+};
+
+#[autodiff]
+fn weigh(rotation: Rotation3<f64>) -> f64 {
+    Vector3::new(0.3, -0.5, 0.9).dot(&(rotation * Vector3::new(1.0, 2.0, -0.4)))
+}
+
+#[autodiff(Reverse, wrt(x), name = reverse)]
+#[autodiff(Forward, wrt(x), name = forward)]
+fn operation(x: &[f64], case: &str) -> f64 {
+    let (v, up) = (Vector3::new(x[0], x[1], x[2]), Vector3::new(0.0, 0.0, 1.0));
+    let (turn, start) = (
+        UnitQuaternion::from_scaled_axis(v),
+        UnitQuaternion::from_euler_angles(0.1, 0.2, 0.3),
+    );
+    let (t, sheared) = (
+        0.3 + x[0],
+        Matrix3::identity() + v * Vector3::new(0.4, 0.7, -0.2).transpose(),
+    );
+    match case {
+        "quaternion" => weigh(turn.into()),
+        "matrix" => weigh(Rotation3::new(v)),
+        "axis_angle" => weigh(Rotation3::from_axis_angle(&Vector3::z_axis(), v.sum())),
+        "euler" => Rotation3::new(v).euler_angles().1,
+        "logarithm" => turn.scaled_axis().sum().exp(),
+        "matrix_logarithm" => Rotation3::new(v).scaled_axis().sum().exp(),
+        "slerp" => weigh(start.slerp(&(start * turn), t).into()),
+        "try_slerp" => weigh(
+            turn.try_slerp(&UnitQuaternion::identity(), 0.25, 1e-12)
+                .unwrap()
+                .into(),
+        ),
+        "matrix_slerp" => weigh(Rotation3::identity().slerp(&Rotation3::new(v), t)),
+        "direction_slerp" => Unit::new_normalize(up + v)
+            .slerp(&Vector3::z_axis(), t)
+            .sum(),
+        "pose" => {
+            let pose = Isometry3::new(up, v).lerp_slerp(&Isometry3::identity(), t);
+            weigh(pose.rotation.into()) + pose.translation.z
+        }
+        "between" => weigh(
+            UnitQuaternion::rotation_between(&up, &(up + v))
+                .unwrap()
+                .into(),
+        ),
+        "matrix_between" => weigh(Rotation3::rotation_between(&(up + v), &up).unwrap()),
+        "nearest" => {
+            weigh(Rotation3::from_matrix(&sheared)) + UnitQuaternion::from_matrix(&sheared).i
+        }
+        "nearest_in_the_plane" => {
+            Rotation2::from_matrix(&Matrix2::new(1.0, x[0], x[1], 1.0 + x[2])).angle()
+        }
+        "right_angle" => (Vector3::x() + v).angle(&up),
+        "too_short" => Unit::try_new(v, 1e-5).map_or(v.sum(), |_| v.sum()) + v.dotc(&v),
+        "power" => turn.powf(0.5).i,
+        "quaternion_exp" => Quaternion::from_imag(v).exp().i,
+        _ => unreachable!(),
+    }
+}
+
+crate::checks!();
+
+#[test]
+fn by_nothing_by_little_and_by_much() {
+    let cases = "quaternion matrix axis_angle euler logarithm slerp try_slerp matrix_slerp direction_slerp pose \
+        nearest nearest_in_the_plane right_angle too_short";
+    for angle in [0.0, 1e-17, 1e-9, 0.05, 0.8] {
+        for case in cases.split_whitespace() {
+            check(&[0.6 * angle, -0.3 * angle, 0.7 * angle], case);
+        }
+    }
+}
+
+/// nalgebra takes these angles from a cosine, which near zero leaves too few digits for differences.
+#[test]
+fn angles_from_cosines() {
+    for case in ["between", "matrix_between", "matrix_logarithm"] {
+        check(&[0.05, -0.03, 0.04], case);
+        check(&[0.5, -0.3, 0.4], case);
+    }
+    let up = Vector3::<f64>::z();
+    for v in [Vector3::zeros(), Vector3::new(1e-9, -2e-9, 1e-9)] {
+        let (_, jacobian) = jacobian!(|v: &Vector3<f64>| Rotation3::new(*v).scaled_axis(), &v);
+        crate::near(
+            "logarithm",
+            jacobian.as_slice(),
+            Matrix3::identity().as_slice(),
+        );
+        let (_, jacobian) = jacobian!(
+            |v: &Vector3<f64>| Rotation3::rotation_between(&(Vector3::z() + v), &Vector3::z())
+                .unwrap()
+                .scaled_axis(),
+            &v
+        );
+        // The rows of `-[up]x` are the columns of `[up]x`.
+        crate::near("between", jacobian.as_slice(), up.cross_matrix().as_slice());
+    }
+}
+
+fn about_z<T: RealField + Copy>(angle: T) -> T {
+    Rotation3::from_axis_angle(&Vector3::z_axis(), angle)[(1, 0)]
+}
+
+fn halfway<T: RealField + Copy>(angle: T) -> T {
+    let turn = UnitQuaternion::from_axis_angle(&Vector3::z_axis(), angle);
+    UnitQuaternion::identity()
+        .slerp(&turn, nalgebra::convert(0.5))
+        .k
+}
+
+#[test]
+fn a_short_cut_that_no_rule_replaces_is_refused() {
+    let message = "a library takes a short cut";
+    crate::refuses(message, || gradient(&[0.0; 3], "power"));
+    crate::refuses(message, || {
+        forward(&[1e-17; 3], &[1.0; 3], "quaternion_exp")
+    });
+    crate::refuses(message, || gradient!(|x: &[f64]| about_z(x[0]), &[0.0]));
+    crate::refuses(message, || gradient!(|x: &[f64]| halfway(x[0]), &[1e-10]));
+}
+
+#[test]
+fn generic_code_runs_away_from_the_short_cuts() {
+    let (_, gradient) = gradient!(|x: &[f64]| about_z(x[0]) + halfway(x[0]), &[0.4]);
+    ui_tests::close(gradient[0], 0.4_f64.cos() + 0.1_f64.cos() / 4.0);
+}
