@@ -1,4 +1,6 @@
-//! Forward mode without `std`. The panic handler would clash with `std`'s if anything linked it.
+//! Forward mode on a microcontroller, which has no `std` and here no allocator.
+//!
+//! Where that target cannot be installed, the panic handler still clashes with `std`'s if anything links it.
 #![no_std]
 
 use autodiff_runtime::prelude::*;

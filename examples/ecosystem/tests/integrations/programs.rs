@@ -123,13 +123,15 @@ mod matrices {
 }
 #[autodiff]
 mod arrays {
-    use ndarray::Zip;
     use ndarray::prelude::*;
+    use ndarray::{Slice, Zip};
     pub fn diffusion(x: &[f64]) -> f64 {
         let mut u = Array::linspace(0.0, 1.0, 10) * x[0];
         for _ in 0..3 {
-            let lap = &u.slice(s![2..]) - 2.0 * &u.slice(s![1..-1]) + &u.slice(s![..-2]) + x[1];
-            u.slice_mut(s![1..-1]).scaled_add(x[2], &lap);
+            let from = |start: usize| u.slice_axis(Axis(0), Slice::from(start..start + 8));
+            let lap = &from(2) - 2.0 * &from(1) + &from(0) + x[1];
+            u.slice_axis_mut(Axis(0), Slice::from(1..9))
+                .scaled_add(x[2], &lap);
         }
         u.mapv(|v| v * v).sum() * x[3]
     }

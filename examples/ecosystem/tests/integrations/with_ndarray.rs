@@ -1,6 +1,6 @@
 use crate::point;
 use autodiff_runtime::prelude::*;
-use ndarray::{Array1, Array2, ArrayRef1, ArrayView2, Axis, array, s};
+use ndarray::{Array1, Array2, ArrayRef1, ArrayView2, Axis, Slice, array};
 use ui_tests::all_close;
 
 #[autodiff]
@@ -21,7 +21,11 @@ fn operation(x: &[f64], case: &str) -> f64 {
     match case {
         "product" => weigh(&a.dot(&b)),
         "transposed" => weigh(&a.t().dot(&b.t())) + weigh(&a.dot(&a.t())),
-        "strided" => weigh(&a.slice(s![..;2, ..]).dot(&b.slice(s![..;-1, 1..]))),
+        "strided" => {
+            let even_rows = a.slice_axis(Axis(0), Slice::new(0, None, 2));
+            let upside_down = b.slice_axis(Axis(0), Slice::new(0, None, -1));
+            weigh(&even_rows.dot(&upside_down.slice_axis(Axis(1), Slice::from(1..))))
+        }
         "vectors" => a.dot(&b.column(0)).dot(&b.row(1).dot(&a)) + a.column(1).dot(&b.row(0)),
         "elements" => (2.0 * &a - &b * a[[0, 1]] + 1.0 / (3.0 + &b))
             .mapv(f64::tanh)
