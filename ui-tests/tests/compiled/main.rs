@@ -3,4 +3,5 @@
 mod lanes;
 mod made;
 mod other_crates;
+mod second_order;
 mod twins;

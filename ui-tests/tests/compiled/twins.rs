@@ -1,7 +1,7 @@
 //! Compiled code calls rules, and functions outside the numeric core, through their twins.
 use autodiff_runtime::{prelude::*, special};
 use std::collections::BTreeMap;
-use ui_tests::{all_close, close};
+use ui_tests::all_close;
 
 #[autodiff]
 #[derive(Clone, Debug, PartialEq)]
@@ -89,21 +89,6 @@ fn rules_maps_and_methods_in_a_loop() {
         all_close(&twice, &got.map(|it| 2.0 * it));
         all_close(&[second, third], &want[1..]);
     }
-}
-
-#[autodiff(Reverse, wrt(x))]
-fn series(x: f64) -> f64 {
-    x * by_table(x, 2)
-}
-
-#[autodiff(Forward, wrt(x))]
-fn series_slope(x: f64) -> f64 {
-    d_series(x, 1.0).1
-}
-
-#[test]
-fn a_second_order_through_a_twin_is_not_dropped() {
-    close(d_series_slope(2.0, 1.0).1, 14.0);
 }
 
 #[test]

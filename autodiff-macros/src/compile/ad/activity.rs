@@ -5,6 +5,7 @@ use crate::compile::Decline;
 use crate::compile::ir::{
     Atom, Call, Expr, Foreign, Hole, Mem, Recursion, Region, Role, Stmt, Symbols, Ty, Var, visit,
 };
+use crate::model::Mode;
 use std::collections::{HashMap, HashSet};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -21,6 +22,7 @@ impl Activity {
     pub fn of(symbols: &Symbols, region: &Region) -> Result<Activity, Decline> {
         let mut flow = Flow {
             symbols,
+            mode: region.mode,
             edges: Vec::new(),
             recursions: Vec::new(),
             seeded: Vec::new(),
@@ -71,6 +73,7 @@ impl Activity {
 /// Where derivatives can pass, whatever the order of the statements.
 struct Flow<'a> {
     symbols: &'a Symbols,
+    mode: Mode,
     edges: Vec<(Node, Node)>,
     recursions: Vec<&'a Recursion>,
     seeded: Vec<Node>,
@@ -95,14 +98,17 @@ impl<'a> Flow<'a> {
                 self.call(&it.call);
             }
             Stmt::Recur(call) => self.call(call),
-            Stmt::Foreign(foreign) => match foreign.flat_buffers() {
-                Some((inputs, output)) => {
-                    (self.edges)
-                        .extend(inputs.iter().map(|it| (Node::Mem(it.0), Node::Mem(output))));
+            Stmt::Foreign(foreign) => match (foreign.flow(self.mode), foreign.role) {
+                (Some((inputs, outputs)), _) => {
+                    for output in outputs {
+                        (self.edges)
+                            .extend(inputs.iter().map(|&it| (Node::Mem(it), Node::Mem(output))));
+                    }
                 }
-                None => self.opaque.extend(
-                    matches!(foreign.role, Role::Opaque | Role::Read).then_some(&**foreign),
-                ),
+                (None, Role::Opaque | Role::Read | Role::Linked { .. }) => {
+                    self.opaque.push(foreign)
+                }
+                (None, _) => {}
             },
             _ => {}
         }

@@ -67,6 +67,9 @@ impl Forward<'_> {
         if let Some(call) = twins::Call::of(&stmt, self.activity) {
             return out.block.extend(call.forward(&self.link, &self.shadows));
         }
+        if let Some(step) = twins::second_order(&stmt, self.width, self.activity, &self.shadows) {
+            return out.block.extend(step);
+        }
         match &mut stmt {
             Stmt::Recursion(it) => {
                 let params = active_positions(self.activity, &it.params);

@@ -3,46 +3,49 @@
 use super::activity::Activity;
 use super::shadows::Shadows;
 use crate::compile::emit::local;
-use crate::compile::ir::{Atom, Block, Foreign, Hole, Mem, Region, Role, Stmt, visit};
+use crate::compile::ir::{
+    Atom, Block, Foreign, Hole, Mem, Region, Role, Stmt, replace_idents, visit,
+};
 use crate::model::Mode;
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 
 /// The runtime's link for one region.
 pub struct Link {
-    name: Ident,
+    number: usize,
     ty: TokenStream,
+}
+
+fn link_name(number: usize) -> Ident {
+    local(&format!("link{number}"))
 }
 
 impl Link {
     /// Declares the link in `block` if the region has an active call.
     pub fn new(region: &Region, activity: &Activity, number: usize, block: &mut Block) -> Link {
         let (private, width) = (crate::runtime::private(), region.width);
-        let (name, ty) = match region.mode {
-            Mode::Forward => (
-                local(&format!("tangents{number}")),
-                quote!(#private::compiled::Tangents<#width>),
-            ),
-            Mode::Reverse => (
-                local(&format!("adjoints{number}")),
-                quote!(#private::compiled::Adjoints<#width>),
-            ),
+        let kind = match region.mode {
+            Mode::Forward => quote!(Tangents),
+            Mode::Reverse => quote!(Adjoints),
         };
-        let mut first = None;
+        let ty = quote!(#private::compiled::#kind<#width, #private::compiled::__Below>);
+        let (name, mut first) = (link_name(number), None);
         visit(&region.body, &mut |stmt| {
             first = first.take().or(Call::of(stmt, activity))
         });
-        block.extend(
-            first.map(|call| call.beside(quote!(let mut #name = <#ty>::default();), Vec::new())),
+        let (code, link) = (
+            quote!(let mut #name = <#ty>::default();),
+            Link { number, ty },
         );
-        Link { name, ty }
+        block.extend(first.map(|call| call.step(&link, code, Vec::new(), &[], &[])));
+        link
     }
 }
 
 pub struct Call<'a> {
     foreign: &'a Foreign,
-    /// The flat copy of each argument with its length, where that is active.
-    inputs: Vec<Option<(Mem, Atom)>>,
+    /// The flat copy of each argument, its length, and whether it is active.
+    inputs: Vec<(Mem, Atom, bool)>,
     output: Mem,
 }
 
@@ -55,85 +58,148 @@ impl<'a> Call<'a> {
         let (inputs, output) = foreign.flat_buffers().filter(|it| activity.mem(it.1))?;
         let inputs = inputs
             .into_iter()
-            .map(|it| Some(it).filter(|it| activity.mem(it.0)))
-            .collect();
+            .map(|(mem, len)| (mem, len, activity.mem(mem)));
         Some(Call {
             foreign,
-            inputs,
+            inputs: inputs.collect(),
             output,
         })
     }
 
-    /// It is opaque to an outer derivative, which is then declined.
-    fn beside(&self, code: TokenStream, holes: Vec<Hole>) -> Stmt {
-        let (role, why) = (Role::Opaque, self.foreign.why.clone());
-        Stmt::Foreign(
-            Foreign {
-                code,
-                holes,
-                result: None,
-                role,
-                why,
-            }
-            .into(),
-        )
+    /// `reads` and `writes` are the buffers, in the order in which the runtime comes to them.
+    fn step(
+        &self,
+        link: &Link,
+        code: TokenStream,
+        mut holes: Vec<Hole>,
+        reads: &[Mem],
+        writes: &[Mem],
+    ) -> Stmt {
+        holes.extend(reads.iter().map(|&it| Hole::whole(it, false)));
+        holes.extend(writes.iter().map(|&it| Hole::whole(it, true)));
+        let role = Role::Linked {
+            link: link.number,
+            reads: reads.len(),
+            writes: writes.len(),
+        };
+        like(self.foreign, code, holes, role)
     }
 
-    fn linked(&self, Link { name, ty }: &Link) -> Stmt {
-        self.beside(
-            self.foreign.linked(ty, &quote!(#name)),
-            self.foreign.holes.clone(),
-        )
+    fn values(&self) -> impl Iterator<Item = Mem> {
+        self.inputs.iter().map(|it| it.0)
     }
 
     pub fn forward(&self, link: &Link, shadows: &Shadows) -> Block {
-        let (name, first, second) = (&link.name, Hole::ident(0), Hole::ident(1));
-        let output = Hole::whole(shadows.mems(self.output)[0], true);
-        let before = self.inputs.iter().rev().map(|input| match *input {
-            Some((mem, len)) => {
-                let holes = vec![Hole::whole(shadows.mems(mem)[0], false), Hole::Value(len)];
-                self.beside(
-                    quote!(#name.expect(::core::option::Option::Some(&#first[..#second]));),
-                    holes,
-                )
-            }
-            None => self.beside(
-                quote!(#name.expect(false.then(|| &#first[..]));),
-                vec![output.clone()],
-            ),
-        });
-        let after = self.beside(
-            quote!(#name.write_tangents(&mut #first);),
-            vec![output.clone()],
-        );
-        before.chain([self.linked(link), after]).collect()
+        let (name, mut holes) = (link_name(link.number), self.foreign.holes.clone());
+        let mut hole = |hole| {
+            holes.push(hole);
+            Hole::ident(holes.len() - 1)
+        };
+        let tangents = shadows.mems(self.output)[0];
+        let (output, mut reads, mut code) =
+            (hole(Hole::whole(tangents, true)), Vec::new(), quote!());
+        for &(mem, len, is_active) in self.inputs.iter().rev() {
+            code.extend(if is_active {
+                reads.push(shadows.mems(mem)[0]);
+                let (buffer, len) = (
+                    hole(Hole::whole(shadows.mems(mem)[0], false)),
+                    hole(Hole::Value(len)),
+                );
+                quote!(#name.expect(::core::option::Option::Some(&#buffer[..#len]));)
+            } else {
+                quote!(#name.expect(false.then(|| &#output[..]));)
+            });
+        }
+        reads.extend(self.values());
+        code.extend(self.foreign.linked(&link.ty, &quote!(#name)));
+        code.extend(quote!(#name.write_tangents(&mut #output);));
+        vec![self.step(link, code, holes, &reads, &[self.output, tangents])]
     }
 
     /// The forward sweep and the reverse one.
+    ///
+    /// The reverse one depends on the arguments too. An outer derivative sees that because the
+    /// forward one counts as writing the seeds.
     pub fn reverse(&self, link: &Link, shadows: &Shadows) -> (Block, Stmt) {
-        let (name, first, active) = (
-            &link.name,
-            Hole::ident(0),
-            self.inputs.iter().map(Option::is_some),
+        let (name, seeds) = (link_name(link.number), shadows.mems(self.output)[0]);
+        let (active, mut holes) = (
+            self.inputs.iter().map(|it| it.2),
+            self.foreign.holes.clone(),
         );
-        let mems = [self.output]
-            .into_iter()
-            .chain(self.inputs.iter().flatten().map(|it| it.0));
-        let holes: Vec<Hole> = mems
-            .map(|mem| Hole::whole(shadows.mems(mem)[0], true))
-            .collect();
-        let inputs = (1..holes.len()).map(Hole::ident);
-        let forward = vec![
-            self.beside(quote!(#name.begin(&[#(#active),*]);), Vec::new()),
-            self.linked(link),
-            self.beside(quote!(#name.end(&mut #first);), holes[..1].to_vec()),
-        ];
+        let (call, last) = (
+            self.foreign.linked(&link.ty, &quote!(#name)),
+            Hole::ident(holes.len()),
+        );
+        holes.push(Hole::whole(seeds, true));
+        let code = quote!(#name.begin(&[#(#active),*]); #call #name.end(&mut #last););
+        let record = self.step(
+            link,
+            code,
+            holes,
+            &Vec::from_iter(self.values()),
+            &[self.output, seeds],
+        );
+
+        let adjoints = self
+            .inputs
+            .iter()
+            .filter(|it| it.2)
+            .map(|it| shadows.mems(it.0)[0]);
+        let written = Vec::from_iter([seeds].into_iter().chain(adjoints));
+        let (first, inputs) = (Hole::ident(1), (2..=written.len()).map(Hole::ident));
+        let code = quote!(#name.pull_back(&mut #first[..], &mut [#(&mut #inputs[..]),*]););
         (
-            forward,
-            self.beside(
-                quote!(#name.pull_back(&mut #first[..], &mut [#(&mut #inputs[..]),*]);),
-                holes,
-            ),
+            vec![record],
+            self.step(link, code, Vec::new(), &[seeds], &written),
         )
     }
+}
+
+/// The forward derivative of a step of a link, whose twins then run one level higher.
+pub fn second_order(
+    stmt: &Stmt,
+    width: usize,
+    activity: &Activity,
+    shadows: &Shadows,
+) -> Option<Block> {
+    let Stmt::Foreign(step) = stmt else {
+        return None;
+    };
+    let (Role::Linked { link, .. }, (reads, writes)) = (step.role, step.flow(Mode::Forward)?)
+    else {
+        return None;
+    };
+    let (name, buffer) = (link_name(link), Hole::ident(0));
+    // A third derivative cannot follow these, and is declined.
+    let opaque = |code, holes| like(step, code, holes, Role::Opaque);
+    let shadow = |mem, written| {
+        activity
+            .mem(mem)
+            .then(|| vec![Hole::whole(shadows.mems(mem)[0], written)])
+    };
+    let give = reads.into_iter().map(|mem| match shadow(mem, false) {
+        Some(holes) => opaque(quote!(#name.outer.give(&#buffer[..]);), holes),
+        None => opaque(quote!(#name.outer.give_nothing();), Vec::new()),
+    });
+    let take = writes.into_iter().map(|mem| match shadow(mem, true) {
+        Some(holes) => opaque(quote!(#name.outer.take(&mut #buffer);), holes),
+        None => opaque(quote!(#name.outer.take_nothing();), Vec::new()),
+    });
+    let raised = |ident: &Ident| (ident == "__Below").then(|| quote!(Along<#width>));
+    let raised = opaque(
+        replace_idents(step.code.clone(), &raised),
+        step.holes.clone(),
+    );
+    Some(give.chain([raised]).chain(take).collect())
+}
+
+fn like(model: &Foreign, code: TokenStream, holes: Vec<Hole>, role: Role) -> Stmt {
+    let foreign = Foreign {
+        code,
+        holes,
+        result: None,
+        role,
+        why: model.why.clone(),
+    };
+    Stmt::Foreign(foreign.into())
 }

@@ -2,6 +2,7 @@
 
 use super::{Atom, Mem, Place, Var};
 use crate::compile::Decline;
+use crate::model::Mode;
 use proc_macro2::{Group, Ident, Span, TokenStream, TokenTree};
 use quote::{format_ident, quote};
 use std::rc::Rc;
@@ -31,6 +32,13 @@ pub enum Role {
     /// It calls a twin. The last holes are a buffer and a length for each input, then the buffer
     /// of the outputs.
     Twin { inputs: usize },
+    /// It is a step of the link with this number, which a derivative has made of a twin's call.
+    /// The last holes are the buffers that it reads, then those that it writes.
+    Linked {
+        link: usize,
+        reads: usize,
+        writes: usize,
+    },
 }
 
 #[derive(Clone)]
@@ -115,6 +123,20 @@ impl Foreign {
         replace_idents(self.code.clone(), &|ident| {
             (*ident == Foreign::setup()).then(|| setup.clone())
         })
+    }
+
+    /// The buffers that a derivative of this mode can follow into the code, and out of it.
+    pub fn flow(&self, mode: Mode) -> Option<(Vec<Mem>, Vec<Mem>)> {
+        let (Role::Linked { reads, writes, .. }, Mode::Forward) = (self.role, mode) else {
+            let (inputs, output) = self.flat_buffers()?;
+            return Some((inputs.iter().map(|it| it.0).collect(), vec![output]));
+        };
+        let last = self.holes[self.holes.len() - reads - writes..].iter();
+        let mut mems = last.filter_map(|hole| match hole {
+            Hole::Place { place, .. } => Some(place.mem),
+            Hole::Value(_) => None,
+        });
+        Some((mems.by_ref().take(reads).collect(), mems.collect()))
     }
 
     /// The buffers of a twin's inputs, with their lengths, and that of its outputs.

@@ -282,10 +282,12 @@ impl Lowerer {
         context.callers = self.frame.context.callers.clone();
         let values = self.arguments_for(signature, &mut context, &call)?;
         let name = signature.ident.to_string();
+        // A rule that runs on plain floats cannot be differentiated again.
+        let is_direct = self.order == 1 && matches!(item, Item::Rules(group) if group.is_direct());
         let passive = match item {
             Item::Function(function) => function.marked.then(|| function.passive_params.clone()),
             // What no rule differentiates, such as a workspace, stays passive from call to call.
-            Item::Rules(group) if group.is_direct() => {
+            Item::Rules(group) if is_direct => {
                 Some(group.differentiated().iter().map(|it| !it).collect())
             }
             Item::Rules(group) => Some(group.primal.passive_params.clone()),
@@ -302,7 +304,6 @@ impl Lowerer {
             let args = values.into_iter().zip(shapes).collect();
             let result = types::of_result(signature)
                 .map_or(Shape::Discarded, |ty| self.shape_in(&context, ty));
-            let is_direct = matches!(item, Item::Rules(group) if group.is_direct());
             return self.through_twin(callee, args, &result, is_direct);
         }
         let result = match item {

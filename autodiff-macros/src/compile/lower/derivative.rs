@@ -44,7 +44,10 @@ impl Lowerer {
                 .into_iter()
                 .map(|arg| this.read(arg))
                 .collect::<Lowered<_>>()?;
-            let value = this.primal(derivative, context, args)?;
+            this.order += 1;
+            let value = this.primal(derivative, context, args);
+            this.order -= 1;
+            let value = value?;
             let value = match derivative.output.active && value.is_foreign() && !seeds.is_empty() {
                 true => this.conform(value, &this.shape_of(&seeds[0]))?,
                 false => value,

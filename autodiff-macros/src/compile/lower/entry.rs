@@ -90,6 +90,7 @@ fn attempt(
         write_backs: Vec::new(),
         why: Decline::whole("this code is outside the numeric core"),
         open_structs: Vec::new(),
+        order: 0,
         type_depth: 0,
         depth: 0,
         most_variables,

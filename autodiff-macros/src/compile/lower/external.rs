@@ -208,7 +208,7 @@ impl Lowerer {
                 };
                 let (worlds, map) = (
                     quote!(#private::Bare, #private::At<#engine>, ()),
-                    quote!(&#private::entering::<#private::Bare, #engine, _>(())),
+                    quote!(&#private::compiled::Link::constants(&*#link)),
                 );
                 let (plain, code) = (
                     local(&format!("plain{}", crossing.arguments.len())),

@@ -105,6 +105,8 @@ struct Lowerer {
     /// Why the foreign code that is being made could not be lowered.
     why: Decline,
     open_structs: Vec<Rc<Other>>,
+    /// How many derivatives are being taken of the code that is being lowered.
+    order: usize,
     type_depth: usize,
     depth: usize,
     most_variables: usize,
