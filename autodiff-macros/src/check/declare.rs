@@ -41,21 +41,22 @@ pub fn from_attribute(
     Ok(derivative)
 }
 
-/// The reverse derivative with respect to every parameter that can vary, without the value.
-pub fn all_active_pullback(function: &Rc<Function>, name: Ident) -> Option<Derivative> {
+/// The reverse derivative with respect to the parameters that are `wanted` and can vary.
+pub fn pullback(
+    function: &Rc<Function>,
+    name: Ident,
+    wanted: impl Fn(usize) -> bool,
+    with_value: bool,
+) -> Option<Derivative> {
     let shape = Shape::of(function);
-    let varying = shape
-        .params
-        .iter()
-        .filter(|input| !types::is_discrete(&input.ty))
-        .map(|input| input.ident.as_ref());
+    let varying = (shape.params.iter().enumerate())
+        .filter(|(index, input)| wanted(*index) && !types::is_discrete(&input.ty))
+        .map(|(_, input)| input.ident.as_ref());
     let varying: Vec<_> = varying.collect::<Option<_>>()?;
-    let result = shape.result.iter().map(|ty| {
-        if !types::is_discrete(ty) {
-            quote!(DuplicatedNoNeed)
-        } else {
-            quote!(Const)
-        }
+    let result = shape.result.iter().map(|ty| match with_value {
+        _ if types::is_discrete(ty) => quote!(Const),
+        true => quote!(Active),
+        false => quote!(DuplicatedNoNeed),
     });
     let mut report = Report::default();
     let request = Request::parse(

@@ -8,7 +8,7 @@ mod items;
 mod rules;
 mod same;
 
-pub use declare::all_active_pullback;
+pub use declare::pullback;
 pub use same::mentions;
 
 use crate::model::Unit;

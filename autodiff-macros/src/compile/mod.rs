@@ -4,6 +4,7 @@ mod ad;
 mod catalog;
 mod emit;
 mod ir;
+pub mod kernel;
 mod lower;
 mod notes;
 mod opt;
@@ -73,6 +74,7 @@ fn finish(entry: lower::Entry, external: &[String]) -> Result<Compiled, Decline>
     let lower::Entry {
         mut program,
         result,
+        ..
     } = entry;
     transform(&mut program)?;
     let body = emit::program(&program, &result)?;

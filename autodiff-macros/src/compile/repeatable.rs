@@ -19,26 +19,7 @@ pub fn derivative(unit: &Unit, derivative: &Derivative) -> Result<Compiled, Decl
     })
 }
 
-/// As [`derivative`], but only for a small function with loops inside loops.
-pub fn kernel(unit: &Unit, derivative: &Derivative) -> Result<Compiled, Decline> {
-    /// Every such function pays for this in build time, whether or not lifted code calls it.
-    const MOST_VARIABLES: usize = 2500;
-    let entry = without_effects(lower::lower_within(unit, derivative, &[], MOST_VARIABLES)?)?;
-    let holds_loop = |stmt: &Stmt| {
-        stmt.blocks()
-            .flatten()
-            .any(|inner| inner.any(&Stmt::is_loop))
-    };
-    let nests = |stmt: &Stmt| stmt.is_loop() && holds_loop(stmt);
-    if !entry.program.body.iter().any(|stmt| stmt.any(&nests)) {
-        return Err(Decline::whole(
-            "it does no more work than copying its arguments would",
-        ));
-    }
-    finish(entry, &[])
-}
-
-fn without_effects(entry: lower::Entry) -> Result<lower::Entry, Decline> {
+pub(super) fn without_effects(entry: lower::Entry) -> Result<lower::Entry, Decline> {
     let mut first = None;
     visit(&entry.program.body, &mut |stmt| {
         if let Stmt::Foreign(foreign) = stmt {

@@ -25,9 +25,11 @@ pub fn unit(unit: &Unit) -> TokenStream {
         },
         _ => None,
     });
+    let mut lifter = lift::Lifter::new(unit);
+    lifter.bridges = Rc::new(rules::Bridges::of(unit));
     let expander = Expander {
         unit,
-        lifter: lift::Lifter::new(unit),
+        lifter,
         primals: Rc::new(primals.collect()),
     };
     expander.items_and_twins(&unit.items)
@@ -46,11 +48,7 @@ impl Expander<'_> {
         let mut tokens = TokenStream::new();
         for item in items {
             tokens.extend(self.item(item));
-            let bridged = match item {
-                Item::Function(function) => rules::bridge::twins(self.unit, &self.lifter, function),
-                _ => None,
-            };
-            tokens.extend(bridged.unwrap_or_else(|| self.lifter.twins(item)));
+            tokens.extend(self.lifter.twins(item));
         }
         tokens
     }
@@ -73,6 +71,10 @@ impl Expander<'_> {
                         (RuleGroup::DIRECT, rules::direct(group)),
                     ],
                 )
+            }
+            Item::Function(function) => {
+                let bridge = self.lifter.bridges.functions(&self.lifter, function);
+                return [self.item_alone(item), bridge].into_iter().collect();
             }
             _ => return self.item_alone(item),
         };

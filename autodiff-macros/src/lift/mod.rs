@@ -17,12 +17,13 @@ mod types;
 
 pub use body::closure;
 pub use companion::method_companion;
-pub use item::{carrier, twin_function};
+pub use item::twin_function;
 pub use macro_rules::expand as expand_macro;
 pub use outline::Outline;
 pub use types::Context;
 
 use crate::model::{Derivative, Function, Item, Place, Unit};
+use crate::rules::Bridges;
 use outline::Scope;
 use proc_macro2::{Ident, TokenStream};
 use std::collections::HashMap;
@@ -34,6 +35,7 @@ pub struct Lifter {
     scope: Scope,
     /// For each function with a declared derivative, which parameters any of them varies.
     varied: Rc<HashMap<*const Function, Vec<bool>>>,
+    pub bridges: Rc<Bridges>,
 }
 
 impl Lifter {
@@ -56,6 +58,7 @@ impl Lifter {
         Lifter {
             scope: Scope::of_unit(unit),
             varied: Rc::new(varied),
+            bridges: Rc::default(),
         }
     }
 
@@ -64,6 +67,7 @@ impl Lifter {
         Lifter {
             scope: scope.with_items(Outline::of_unit(unit)),
             varied: Rc::default(),
+            bridges: Rc::default(),
         }
     }
 
@@ -122,6 +126,7 @@ impl Lifter {
             .varied
             .get(&Rc::as_ptr(function))
             .map_or(&[][..], Vec::as_slice);
-        twin_function(context, function, name, active, None)
+        let twin = twin_function(context, function, name, active, None);
+        self.bridges.lead_from(self, function, twin)
     }
 }

@@ -25,7 +25,7 @@ pub fn plain(operands: &Operands) -> TokenStream {
         name: quote!(#private::Bare),
         call: &call,
     };
-    let (declarations, arguments) = (operands.declarations(), operands.arguments());
+    let arguments = operands.arguments();
     let (primal, written) = (
         call(&group.primal, arguments.clone()),
         call(group.written(), arguments),
@@ -53,18 +53,23 @@ pub fn plain(operands: &Operands) -> TokenStream {
                 }
             }
         });
-    let (name, signature) = (hidden(&group.primal, "linearise"), &group.primal.sig);
-    let (generics, output, bounds) = (
-        &signature.generics,
-        &signature.output,
-        &signature.generics.where_clause,
-    );
+    function(operands, quote!(#(#arms)* #(#by_trait)*))
+}
+
+/// The hidden function, with these `match` arms for its rules.
+pub fn function(operands: &Operands, arms: TokenStream) -> TokenStream {
+    let (primal, private) = (&operands.group.primal, &operands.context.private);
+    let (name, declarations) = (hidden(primal, "linearise"), operands.declarations());
+    let syn::Signature {
+        generics, output, ..
+    } = &primal.sig;
+    let (bounds, alone) = (&generics.where_clause, call(primal, operands.arguments()));
     quote! {
+        #[inline]
         fn #name #generics(#declarations __request: &mut #private::rules::Request<#private::Plain>) #output #bounds {
             match __request.rule {
-                #(#arms)*
-                #(#by_trait)*
-                _ => #primal,
+                #arms
+                _ => #alone,
             }
         }
     }

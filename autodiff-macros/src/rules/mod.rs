@@ -4,13 +4,14 @@
 //! the group, make one rule ready for one call, and serve `check_rule!`. The primal's twin picks
 //! a rule by what is active. The runtime's `rules` module has the other half.
 
-pub mod bridge;
+mod bridge;
 mod describe;
 mod linearise;
 mod operands;
 mod standard;
 mod twin;
 
+pub use bridge::Bridges;
 pub use linearise::direct;
 pub use twin::{marked_items, probe, twin};
 

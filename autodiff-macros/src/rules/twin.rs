@@ -70,30 +70,11 @@ pub fn twin(context: &Context, group: &RuleGroup, name: Option<&str>) -> TokenSt
 }
 
 /// Chooses a rule, runs the primal and gives its result. It reads `__argument0` and so on.
-pub fn dispatch(operands: &Operands) -> TokenStream {
+fn dispatch(operands: &Operands) -> TokenStream {
     let Operands { group, context, .. } = operands;
     let (private, engine, arguments) = (&context.private, &context.engine, operands.arguments());
-    let plain = |job| {
-        let (owner, name) = (context.self_ty.iter(), hidden(&group.primal, job));
-        quote!(#(<#owner>::)* #name)
-    };
-    let notes = operands
-        .params
-        .iter()
-        .map(|param @ Operand { kind, index, .. }| {
-            let target = param.target(&param.local("argument"));
-            quote!(__call.note::<#kind>(#index, #target);)
-        });
-    let (description, linearise, generics) = (
-        plain("group"),
-        plain("linearise"),
-        types::turbofish(&group.primal.sig),
-    );
-    let to_plain = round_trip(
-        operands,
-        &quote!(#private::Bare),
-        quote!(#linearise #generics(#arguments __request)),
-    );
+    let names = Vec::from_iter(operands.params.iter().map(|it| it.local("argument")));
+    let (call, to_plain) = (call(operands, &names), plain_route(operands));
     let to_marked = group
         .rules
         .iter()
@@ -116,14 +97,50 @@ pub fn dispatch(operands: &Operands) -> TokenStream {
         quote!(#private::rules::Route::Body => (#call) #result,)
     });
     quote! {
-        let mut __call = #private::rules::Call::<#engine>::new(#description());
-        #(#notes)*
+        #call
         match __call.route() {
             #to_marked
             #to_body
-            _ => { let mut __run = __call.plain(); #to_plain }
+            _ => { #to_plain }
         }
     }
+}
+
+/// The path, from a twin, of one of the group's hidden functions.
+fn plain(operands: &Operands, job: &str) -> TokenStream {
+    let (owner, name) = (
+        operands.context.self_ty.iter(),
+        hidden(&operands.group.primal, job),
+    );
+    quote!(#(<#owner>::)* #name)
+}
+
+/// Makes `__call`, and shows it the arguments, which have these names.
+pub fn call(operands: &Operands, names: &[syn::Ident]) -> TokenStream {
+    let Context {
+        private, engine, ..
+    } = &operands.context;
+    let notes = operands.params.iter().zip(names).map(|(param, name)| {
+        let (Operand { kind, index, .. }, target) = (param, param.target(name));
+        quote!(__call.note::<#kind>(#index, #target);)
+    });
+    let description = plain(operands, "group");
+    quote!(let mut __call = #private::rules::Call::<#engine>::new(#description()); #(#notes)*)
+}
+
+/// Runs the primal and the rule that `__call` has chosen on plain floats, and gives the result.
+pub fn plain_route(operands: &Operands) -> TokenStream {
+    let (private, arguments) = (&operands.context.private, operands.arguments());
+    let (linearise, generics) = (
+        plain(operands, "linearise"),
+        types::turbofish(&operands.group.primal.sig),
+    );
+    let trip = round_trip(
+        operands,
+        &quote!(#private::Bare),
+        quote!(#linearise #generics(#arguments __request)),
+    );
+    quote!(let mut __run = __call.plain(); #trip)
 }
 
 fn call_twin(context: &Context, function: &Function, arguments: TokenStream) -> TokenStream {

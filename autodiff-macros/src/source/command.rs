@@ -9,6 +9,8 @@ pub struct Command {
     pub root: Option<PathBuf>,
     /// The compiled library behind each name that the crate has for a dependency.
     pub libraries: BTreeMap<String, PathBuf>,
+    /// Whether no machine code is wanted, as under `cargo check`.
+    pub only_checks: bool,
 }
 
 impl Command {
@@ -23,7 +25,9 @@ impl Command {
 
     fn parse(mut arguments: impl Iterator<Item = String>) -> Option<Command> {
         let (mut root, mut libraries) = (None, BTreeMap::new());
+        let mut only_checks = false;
         while let Some(argument) = arguments.next() {
+            only_checks |= argument == "--emit=dep-info,metadata";
             let library = match argument.as_str() {
                 "--extern" => arguments.next(),
                 other => other.strip_prefix("--extern=").map(str::to_owned),
@@ -35,7 +39,11 @@ impl Command {
                 root = Path::new(&argument).canonicalize().ok();
             }
         }
-        (root.is_some() || !libraries.is_empty()).then_some(Command { root, libraries })
+        (root.is_some() || !libraries.is_empty()).then_some(Command {
+            root,
+            libraries,
+            only_checks,
+        })
     }
 }
 
@@ -58,7 +66,9 @@ mod tests {
     #[test]
     fn cargo_names_the_root_and_the_libraries() {
         let line = "rustc src/lib.rs --extern priv:a=deps/liba-1.rmeta --extern=b=libc.rlib";
-        let Command { root, libraries } = parse(line).unwrap();
+        let Command {
+            root, libraries, ..
+        } = parse(line).unwrap();
         assert_eq!(root, Path::new("src/lib.rs").canonicalize().ok());
         assert_eq!(libraries["a"], Path::new("deps/liba-1.rmeta"));
         assert_eq!(libraries["b"], Path::new("libc.rlib"));

@@ -132,6 +132,11 @@ impl File {
     }
 }
 
+/// Whether the code that is being compiled will never run.
+pub fn is_only_checked() -> bool {
+    Command::get().is_some_and(|it| it.only_checks)
+}
+
 /// rustc's lexer is many times faster than an unoptimised one of ours.
 pub fn lex(text: &str) -> Option<TokenStream> {
     match proc_macro::is_available() {

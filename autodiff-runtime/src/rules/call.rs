@@ -107,6 +107,15 @@ impl<E: Engine> Call<E> {
         }
     }
 
+    /// Chooses a rule for [`Call::plain`], and says whether there is one or none is needed.
+    #[inline]
+    pub fn is_covered(&mut self) -> bool {
+        if self.topmost.is_some() {
+            self.rule = self.group.choose(self.active, E::MODE, false);
+        }
+        self.rule.is_some() || self.topmost.is_none()
+    }
+
     #[inline]
     pub fn plain(self) -> Run<E, Bare, ToPlain> {
         Run::new(self)

@@ -22,7 +22,7 @@ pub mod exports {
     pub use super::call::{Call, Route};
     pub use super::group::{Group, Mode, Rule, Style};
     pub use super::level::Level;
-    pub use super::operand::Keep;
+    pub use super::operand::{Keep, Numbers};
     pub use super::written::{Consumable, Exchange, Request};
 }
 

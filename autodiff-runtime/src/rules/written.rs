@@ -8,6 +8,7 @@ use super::reverse_rule::{Flattened, ReverseRule};
 use crate::Error;
 use crate::lifted::number::{Engine, Plain, Real};
 use crate::lifted::value::World;
+use crate::scalar::Scalar;
 use std::borrow::BorrowMut;
 use std::cell::{Cell, RefCell};
 use std::ops::Range;
@@ -105,6 +106,18 @@ impl<E: Engine> Request<E> {
 }
 
 impl Request<Plain> {
+    /// Answers for a function of one float, with its slopes by each parameter that has any.
+    pub fn answer_with_gradient<const N: usize>(&mut self, slopes: [(usize, Vec<f64>); N]) {
+        self.answer(move |Exchange { from, to, .. }| {
+            for (index, slopes) in &slopes {
+                for (adjoint, &slope) in to.0[to.1[*index].clone()].iter_mut().zip(slopes) {
+                    *adjoint = from.0[0].scale(Real::constant(slope));
+                }
+            }
+            Ok(())
+        });
+    }
+
     pub fn answer_with_trait(&mut self, rule: impl ReverseRule) {
         let from_layout =
             |layout: Layout| Rc::new(Flattened::new(rule, layout.inputs.into_vec())) as _;

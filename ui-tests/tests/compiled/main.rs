@@ -5,3 +5,4 @@ mod made;
 mod other_crates;
 mod second_order;
 mod twins;
+mod uncovered;

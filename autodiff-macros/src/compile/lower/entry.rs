@@ -4,12 +4,14 @@ use super::derivative::Results;
 use super::env::{Context, Frame};
 use super::foreign::{Code, identifiers};
 use super::hindsight::Hindsight;
-use super::shape::Shape;
+use super::shape::{RecordKind, Shape};
 use super::value::{Access, Path, Value};
 use super::{Failure, Lowered, Lowerer, refuse};
 use crate::compile::Decline;
 use crate::compile::catalog::{Catalog, Meaning, Namespace, ScopeId};
-use crate::compile::ir::{Block, Expr, Mem, Program, Role, Shadowed, Step, Stmt, Storage, Ty};
+use crate::compile::ir::{
+    Block, Expr, Mem, Program, Role, Shadowed, Step, Stmt, Storage, Ty, visit,
+};
 use crate::lift::Lifter;
 use crate::model::{Activity, Derivative, Engine, Item, Mode, Param, Unit};
 use proc_macro2::{Ident, TokenStream};
@@ -23,6 +25,9 @@ pub struct Entry {
     pub program: Program,
     /// What the derivative returns, after the program has run.
     pub result: TokenStream,
+    /// Whether the arguments and the result are numbers throughout, so that copies can stand in for them.
+    /// Only a kernel asks, and it is false for others.
+    pub is_plain: bool,
 }
 
 /// Calls to the functions named in `external` go through their twins.
@@ -101,6 +106,12 @@ fn attempt(
         Failure::Outside(decline) | Failure::Limit(decline) => decline,
         Failure::Recursive(_) => Decline::whole("this recursion is outside the numeric core"),
     })?;
+    let mut types = (derivative.params.iter().map(|it| &it.ty)).chain(&derivative.output.ty);
+    let is_plain = most_variables < super::MOST_VARIABLES
+        && types.all(|ty| match lowerer.shape(ty) {
+            Shape::Ref(_, to) => lowerer.is_plain(&to),
+            shape => lowerer.is_plain(&shape),
+        });
     let mut body = std::mem::take(&mut lowerer.prologue);
     for &(var, _) in &lowerer.open_lengths {
         let len = lowerer.length(var.into());
@@ -121,8 +132,24 @@ fn attempt(
         symbols: lowerer.symbols,
         body,
     };
-    lowerer.types.apply(&mut program)?;
-    Ok(Some(Entry { program, result }))
+    (lowerer.types.apply(&mut program)).map_err(|decline| blame_calls(decline, &program.body))?;
+    Ok(Some(Entry {
+        program,
+        result,
+        is_plain,
+    }))
+}
+
+/// A type may be unknown because a call was passed through, which its twin would mend.
+fn blame_calls(mut decline: Decline, body: &Block) -> Decline {
+    visit(body, &mut |stmt| {
+        if let Stmt::Foreign(it) = stmt
+            && it.role == Role::Opaque
+        {
+            decline.within.extend(it.why.within.iter().cloned());
+        }
+    });
+    decline
 }
 
 fn declare_at_anchors(block: &mut Block, anchored: &mut HashMap<Mem, Block>) {
@@ -222,6 +249,25 @@ impl Lowerer {
         let path = self.root(&variable);
         let value = self.native(&path, &[], &shape, Access::Frozen);
         Ok((path, shape, value))
+    }
+
+    fn is_plain(&mut self, shape: &Shape) -> bool {
+        match shape {
+            Shape::Scalar(_) => true,
+            Shape::Seq(_, element) => self.is_plain(element),
+            Shape::Record(kind, fields) => {
+                let is_simple = match kind {
+                    RecordKind::Struct(it) => {
+                        it.item.marked
+                            && it.item.passive_fields.is_empty()
+                            && self.candidates("drop", shape).is_empty()
+                    }
+                    other => matches!(other, RecordKind::Tuple),
+                };
+                is_simple && fields.iter().all(|it| self.is_plain(it))
+            }
+            _ => false,
+        }
     }
 
     /// An active parameter may hold no floats where we cannot see them.

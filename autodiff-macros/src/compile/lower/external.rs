@@ -8,6 +8,7 @@ use super::foreign::Code;
 use super::shape::{Kind, RecordKind, Shape};
 use super::value::{Access, Seq, Value};
 use super::{Lowered, Lowerer, refuse};
+use crate::compile::Decline;
 use crate::compile::emit::local;
 use crate::compile::ir::{Atom, Foreign, Hole, Mem, Op, Place, Role, Storage, Ty};
 use crate::lift;
@@ -198,7 +199,7 @@ impl Lowerer {
             target.filter(|it| !(crossing.is_direct && matches!(it, Shape::Foreign(Some(_)))));
         let (entry, argument) = match (target, borrow) {
             (None, _) => (
-                self.built(value, Role::Opaque)?
+                self.passive_argument(value)?
                     .map(|plain| quote!(let #held = #plain;)),
                 quote!(#held),
             ),
@@ -212,7 +213,7 @@ impl Lowerer {
                 );
                 let (plain, code) = (
                     local(&format!("plain{}", crossing.arguments.len())),
-                    self.built(value, Role::Opaque)?,
+                    self.passive_argument(value)?,
                 );
                 let argument = match borrow {
                     None => quote!(<#carrier as #private::Moved<#worlds>>::moved(#plain, #map)),
@@ -275,6 +276,18 @@ impl Lowerer {
         crossing.entries.push(entry);
         crossing.arguments.push(argument);
         Ok(())
+    }
+
+    /// An argument that crosses without derivatives, so the engine must decline if it has any.
+    fn passive_argument(&mut self, value: Value) -> Lowered<Code> {
+        let reason =
+            "an active value is given to a parameter that is passive, or that no rule covers";
+        self.why = Decline::whole(reason);
+        let code = self.built(value, Role::Opaque)?;
+        if !code.holes.is_empty() {
+            self.run(code.clone().map(|_| quote!()), Role::Opaque);
+        }
+        Ok(code)
     }
 
     /// A buffer of the value's floats, in the order that the runtime visits them.
