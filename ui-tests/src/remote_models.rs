@@ -47,6 +47,11 @@ mod chain {
             }
         }
 
+        #[autodiff(Reverse, wrt(x))]
+        pub fn potential(&self, x: &[f64]) -> f64 {
+            self.energy(x)
+        }
+
         pub fn energy(&self, x: &[f64]) -> f64 {
             let pairs = self.links.iter().zip(x.windows(2));
             pairs
@@ -56,7 +61,7 @@ mod chain {
     }
 }
 
-#[autodiff]
+#[autodiff(Reverse, wrt(x))]
 pub fn damped(x: &[f64]) -> f64 {
     x.iter().map(|x| x * x).sum::<f64>() * damping(x.len())
 }

@@ -1,6 +1,6 @@
 //! A closure as the compiled engine takes it: a function in which the captures are free names.
 
-use super::closure::{Input, Product};
+use super::closure::{Input, Product, ungrouped};
 use crate::compile::{self, Compiled, Decline};
 use crate::model::{Derivative, Item, types};
 use crate::report::Report;
@@ -37,6 +37,9 @@ pub fn attempt(
     let width = proc_macro2::Literal::usize_unsuffixed(LANES);
     match product {
         Product::Gradient => {
+            if let Some(delegated) = delegated(input) {
+                return Ok(delegated);
+            }
             let activity = if by_value {
                 quote!(Active)
             } else {
@@ -97,6 +100,32 @@ pub fn attempt(
             )
         }
     }
+}
+
+/// The gradient by way of a declared derivative, if the closure is one call of its primal.
+fn delegated(input: &Input) -> Option<Compiled> {
+    let (syn::Pat::Ident(binding), Some(_)) = (&input.pattern, types::reference(&input.ty)) else {
+        return None;
+    };
+    let mut body = ungrouped(&input.closure.body);
+    while let syn::Expr::Block(it) = body
+        && let [syn::Stmt::Expr(only, None)] = &it.block.stmts[..]
+    {
+        body = ungrouped(only);
+    }
+    let (private, target, variable) = (runtime::private(), input.target(), &binding.ident);
+    let shadow = syn::Ident::new("shadow", proc_macro2::Span::mixed_site());
+    let (call, name) = compile::delegate::gradient(body, variable, target, &shadow)?;
+    Some(Compiled {
+        body: quote! {
+            let mut __gradient = #private::call_site::Point::with(__point, []);
+            let (#variable, #shadow): (&#target, &mut #target) = (__point, ::core::borrow::BorrowMut::borrow_mut(&mut __gradient));
+            let __value = #call;
+            (__value, __gradient)
+        },
+        notes: format!("it calls `{name}`"),
+        is_inlinable: false,
+    })
 }
 
 /// Compiles the last derivative that `items` declare, and has `wrap` put its body to use.

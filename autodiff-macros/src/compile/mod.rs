@@ -2,6 +2,7 @@
 
 mod ad;
 mod catalog;
+pub mod delegate;
 mod emit;
 mod ir;
 pub mod kernel;

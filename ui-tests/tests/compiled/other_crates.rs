@@ -44,6 +44,19 @@ fn what_needs_private_names_is_called_through_its_twin() {
     all_close(&gradient, &[-3.0, 3.0]);
 }
 
+#[test]
+fn a_lone_call_has_its_declared_gradient() {
+    let (chain, point) = (Chain::new(&[3.0]), vec![1.0, 2.0]);
+    assert_eq!(
+        gradient!(|x: &Vec<f64>| chain.potential(x), &point),
+        (0.75, vec![-3.0, 3.0])
+    );
+    assert_eq!(
+        gradient!(|x: &[f64; 2]| models::damped(x), &[1.0, 2.0]),
+        (2.5, [1.0, 2.0])
+    );
+}
+
 #[autodiff(Reverse, wrt(x), engine = compiled)]
 fn sagging(x: &[f64]) -> f64 {
     let (rounded, beam) = (quantise(x[0]), Beam { length: x[1] });

@@ -235,6 +235,11 @@ impl Catalog {
         Some(child)
     }
 
+    /// The items of the scope that have been read.
+    pub fn items(&self, scope: ScopeId) -> &[Item] {
+        &self.scopes[scope.0].items
+    }
+
     /// The module that the scope is, or is in.
     pub fn module(&self, mut scope: ScopeId) -> ScopeId {
         while let Scope {

@@ -40,6 +40,7 @@ mod value;
 
 pub use captures::is_guess;
 pub use entry::{Entry, lower, lower_within};
+pub use foreign::identifiers;
 
 use super::Decline;
 use super::catalog::{Catalog, ScopeId};
