@@ -61,6 +61,8 @@ pub fn is_prelude(name: &str) -> bool {
 
 /// Crates whose code is generic over its numbers, and so takes lifted ones as it is.
 pub fn is_generic_crate(name: &str) -> bool {
+    // A second version of a crate is usually renamed like `nalgebra_0_34`.
+    let name = name.trim_end_matches(|letter: char| letter.is_ascii_digit() || letter == '_');
     among(
         "std core alloc itertools nalgebra na ndarray num num_complex num_traits faer smallvec arrayvec rayon",
         name,
@@ -95,8 +97,10 @@ pub fn is_closed_alias(name: &str) -> bool {
 pub fn is_exported_by(library: &str, name: &str) -> bool {
     let names = match library {
         "nalgebra" | "na" => {
-            "Cholesky DMatrixView DVectorView Isometry LU Matrix Matrix2x Matrix3x Matrix4x OMatrix OVector Point Quaternion \
-             Rotation RowDVector RowVector SymmetricEigen Translation Unit UnitComplex UnitQuaternion Vector"
+            "Affine Cholesky ColPivQR Complex DMatrixView DMatrixViewMut DVectorView DVectorViewMut DualQuaternion FullPivLU \
+             Isometry IsometryMatrix LU Matrix Matrix1x Matrix2x Matrix3x Matrix4x Matrix5x Matrix6x OMatrix OVector Orthographic \
+             Perspective Point Projective QR Quaternion Rotation RowDVector RowSVector RowVector SVD Scale Schur Similarity \
+             SimilarityMatrix SymmetricEigen Transform Translation Unit UnitComplex UnitDualQuaternion UnitQuaternion UnitVector Vector"
         }
         "ndarray" => {
             "Array ArrayBase ArrayD ArrayRef ArrayView ArrayViewD ArrayViewMut Axis Zip arr aview"

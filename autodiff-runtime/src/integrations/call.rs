@@ -22,8 +22,8 @@ pub mod method {
     }
     // Constructors, whose first argument stands as the receiver.
     names! {
-        nearest_quaternion nearest_rotation new_isometry new_rotation new_unit_quaternion
-        quaternion_between rotation_about rotation_between try_new_unit
+        nearest_quaternion nearest_rotation new_cholesky new_isometry new_rotation new_schur new_svd
+        new_symmetric_eigen new_unit_quaternion quaternion_between rotation_about rotation_between try_new_unit
     }
 }
 

@@ -48,10 +48,10 @@ fn constructor_rule(owner: &str, function: &str, arguments: usize) -> Option<&'s
         ("Rotation2" | "Rotation3", "from_matrix", 1) => "nearest_rotation",
         ("Isometry3", "new", 2) => "new_isometry",
         ("Unit", "try_new", 2) => "try_new_unit",
-        ("Cholesky", "new", 1) => "cholesky",
-        ("SymmetricEigen", "new", 1) => "symmetric_eigen",
-        ("Schur", "new", 1) => "schur",
-        ("SVD", "new", 3) => "svd",
+        ("Cholesky", "new", 1) => "new_cholesky",
+        ("SymmetricEigen", "new", 1) => "new_symmetric_eigen",
+        ("Schur", "new", 1) => "new_schur",
+        ("SVD", "new", 3) => "new_svd",
         _ => return None,
     })
 }
@@ -75,6 +75,13 @@ fn pairs_operands(name: &str) -> bool {
     let names = "angle component_div component_mul cross inverse_transform_point inverse_transform_vector kronecker \
      metric_distance perp solve_lower_triangular solve_upper_triangular transform_point transform_vector";
     lists(names, name)
+}
+
+fn copy(lifted: &Lifted) -> Lifted {
+    Lifted {
+        tokens: lifted.tokens.clone(),
+        ..*lifted
+    }
 }
 
 fn hidden(name: &str) -> Ident {
@@ -155,6 +162,12 @@ impl Body {
         if !matches!(self.context.classify(&syntax::parent(path)), Named::Generic) {
             return None;
         }
+        // The rules take lifted matrices only, which settles the type of one such as `Vector3::zeros()`.
+        let arguments = Vec::from_iter(
+            arguments
+                .iter()
+                .map(|argument| self.operand(copy(argument))),
+        );
         self.uses_fallbacks = true;
         let Context {
             private, engine, ..
@@ -196,10 +209,6 @@ impl Body {
         if !self.context.scope.methods(&method.to_string()).is_empty() {
             return None;
         }
-        let copy = |lifted: &Lifted| Lifted {
-            tokens: lifted.tokens.clone(),
-            ..*lifted
-        };
         let receiver = match receiver.kind {
             Kind::Variable | Kind::Place if receiver.facts.loose => Lifted {
                 tokens: quote!(&#receiver),

@@ -10,7 +10,7 @@ use super::nalgebra::{
     Rotation, Rotation3, Storage, U3, Unit, UnitQuaternion, Vector, Vector3,
 };
 use super::refine::orthogonal_factor;
-use crate::integrations::call::{Entry, Rule, method};
+use crate::integrations::call::{Rule, method};
 use crate::lifted::number::{Engine, Real};
 use crate::scalar::{Float, Scalar};
 
@@ -81,12 +81,12 @@ fn small_arc<E: Engine, F: Float + RealField>(
         .then(|| Quaternion::from_parts(cosine + F::narrow(1.0), from.cross(&to)).normalize())
 }
 
-/// The rule for a method or a constructor, whose argument may be wider than what nalgebra would accept.
+/// The rule for a method or a constructor.
 macro_rules! geometry_rule {
-    ($name:ident[$($generics:tt)*] $receiver:ty => $output:ty, |$this:ident, $argument:tt: $given:ty $(as $accepted:ty)?| $body:expr) => {
+    ($name:ident[$($generics:tt)*] $receiver:ty => $output:ty, |$this:ident, $argument:tt: $given:ty| $body:expr) => {
         impl<'a, E: Engine, F: Float + RealField, $($generics)*> Rule<E, method::$name, $given> for $receiver {
             type Output = $output;
-            type Accepted = geometry_rule!(@first $($accepted,)? $given);
+            type Accepted = $given;
 
             fn apply(&self, $argument: $given) -> $output {
                 let $this = self;
@@ -94,26 +94,18 @@ macro_rules! geometry_rule {
             }
         }
     };
-    (@first $first:ty $(, $rest:ty)?) => { $first };
 }
 pub(super) use geometry_rule;
 
-geometry_rule!(new_unit_quaternion[T: Entry<E, Float = F>] Vector3<T> => UnitQuaternion<Real<E, F>>, |axis, (): ()| {
-    exponential(axis.map(T::real))
+geometry_rule!(new_unit_quaternion[] Vector3<Real<E, F>> => UnitQuaternion<Real<E, F>>, |axis, (): ()| exponential(*axis));
+
+geometry_rule!(new_isometry[] Vector3<Real<E, F>> => Isometry3<Real<E, F>>, |translation, axis: Vector3<Real<E, F>>| {
+    Isometry3::from_parts((*translation).into(), exponential(axis))
 });
 
-geometry_rule!(
-    new_isometry[T: Entry<E, Float = F>, U: Entry<E, Float = F>] Vector3<T> => Isometry3<Real<E, F>>,
-    |translation, axis: Vector3<U> as Vector3<T>| {
-        Isometry3::from_parts(translation.map(T::real).into(), exponential(axis.map(U::real)))
-    }
-);
-
-geometry_rule!(new_rotation[T: Entry<E, Float = F>] Vector3<T> => Rotation3<Real<E, F>>, |axis, (): ()| {
-    match small_exponential(&axis.map(T::real)) {
-        Some(smooth) => as_rotation(smooth, Rotation3::new(axis.map(T::plain))),
-        None => Rotation3::new(axis.map(T::real)),
-    }
+geometry_rule!(new_rotation[] Vector3<Real<E, F>> => Rotation3<Real<E, F>>, |axis, (): ()| match small_exponential(axis) {
+    Some(smooth) => as_rotation(smooth, Rotation3::new(axis.map(|part| part.value))),
+    None => Rotation3::new(*axis),
 });
 
 geometry_rule!(

@@ -123,6 +123,30 @@ rule!(cholesky<D>(D, D) -> Option<Cholesky<Real<E, F>, D>> where [], |matrix| {
     Some(Cholesky::pack_dirty(packed))
 });
 
+/// Constructors that do what a method of their first argument does.
+macro_rules! constructors {
+    ($($constructor:ident = $method:ident),*) => {$(
+        impl<E: Engine, F: Float, R, C, S, A> Rule<E, method::$constructor, A> for Matrix<Real<E, F>, R, C, S>
+        where
+            Self: Rule<E, method::$method, A>,
+        {
+            type Output = <Self as Rule<E, method::$method, A>>::Output;
+            type Accepted = A;
+
+            fn apply(&self, argument: A) -> Self::Output {
+                Rule::<E, method::$method, A>::apply(self, argument)
+            }
+        }
+    )*};
+}
+
+constructors!(
+    new_cholesky = cholesky,
+    new_schur = schur,
+    new_svd = svd,
+    new_symmetric_eigen = symmetric_eigen
+);
+
 /// The rule for a method of `$receiver`, with elements `T`, whose argument is an `R2` by `C2` matrix.
 macro_rules! rule_with_matrix {
     ($name:ident [$($generics:tt)*] $receiver:ty => $output:ty where [$($bounds:tt)*], |$this:ident, $argument:ident| $body:expr) => {

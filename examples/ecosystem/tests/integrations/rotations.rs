@@ -130,3 +130,18 @@ fn generic_code_runs_away_from_the_short_cuts() {
     let (_, gradient) = gradient!(|x: &[f64]| about_z(x[0]) + halfway(x[0]), &[0.4]);
     ui_tests::close(gradient[0], 0.4_f64.cos() + 0.1_f64.cos() / 4.0);
 }
+
+#[test]
+fn constructors_take_captured_and_untyped_vectors() {
+    let (offset, axis) = (Vector3::new(1.0, 2.0, 3.0), Vector3::<f64>::z_axis());
+    let (_, gradient) = gradient!(
+        |v: &Vector3<f64>| {
+            let poses = Isometry3::new(offset, *v)
+                * Isometry3::new(*v, Vector3::zeros())
+                * Isometry3::new(Vector3::x(), *v);
+            poses.translation.y + Rotation3::from_axis_angle(&axis, v.x)[(1, 0)]
+        },
+        &Vector3::zeros()
+    );
+    assert_eq!(gradient, Vector3::new(1.0, 1.0, 1.0));
+}
