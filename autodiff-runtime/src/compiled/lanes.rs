@@ -1,6 +1,9 @@
 //! Values side by side, written so that LLVM turns them into vector registers.
+//!
+//! A debug build calls these methods, since copies of them would only slow its compilation.
 
-use core::ops::Add;
+use super::{scale, scale_either};
+use core::ops::{Add, Div, Mul, Neg, Sub};
 
 /// The empty array gives it the alignment of `A`.
 #[derive(Clone, Copy)]
@@ -18,7 +21,7 @@ pub fn keep_lanes() {
 }
 
 impl<T: Copy + Default, const W: usize, A> Lanes<T, W, A> {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn each(lane: impl Fn(usize) -> T) -> Self {
         let mut lanes = [T::default(); W];
         let mut index = 0;
@@ -29,7 +32,12 @@ impl<T: Copy + Default, const W: usize, A> Lanes<T, W, A> {
         Lanes(lanes, [])
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub fn splat(value: T) -> Self {
+        Lanes([value; W], [])
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn load(elements: &[T]) -> Self {
         let elements = &elements[..W];
         Self::each(
@@ -38,7 +46,7 @@ impl<T: Copy + Default, const W: usize, A> Lanes<T, W, A> {
         )
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn store(self, elements: &mut [T]) {
         // As one block copy, lanes that were only loaded would go by way of the stack.
         let (elements, mut index) = (&mut elements[..W], 0);
@@ -50,13 +58,13 @@ impl<T: Copy + Default, const W: usize, A> Lanes<T, W, A> {
 }
 
 impl<T: Copy + Default + Add<Output = T>, const W: usize, A> Lanes<T, W, A> {
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn add_to(self, elements: &mut [T]) {
         (Self::load(elements) + self).store(elements);
     }
 
     /// Adds halves together, as vector hardware does.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn sum(mut self) -> T {
         let mut left = W;
         while left > 1 {
@@ -70,15 +78,53 @@ impl<T: Copy + Default + Add<Output = T>, const W: usize, A> Lanes<T, W, A> {
     }
 }
 
-impl<T: Copy + Default + Add<Output = T>, const W: usize, A> Add for Lanes<T, W, A> {
+/// A method that combines two sets of lanes, lane by lane.
+macro_rules! lanewise {
+    ($vis:vis $method:ident, $scalar:path) => {
+        #[cfg_attr(not(debug_assertions), inline(always))]
+        $vis fn $method(mut self, other: Self) -> Self {
+            let mut lane = 0;
+            while lane < W {
+                self.0[lane] = $scalar(self.0[lane], other.0[lane]);
+                lane += 1;
+            }
+            self
+        }
+    };
+}
+
+macro_rules! operators {
+    ($($operator:ident $method:ident),*) => {$(
+        impl<T: Copy + $operator<Output = T>, const W: usize, A> $operator for Lanes<T, W, A> {
+            type Output = Self;
+            lanewise!($method, T::$method);
+        }
+    )*};
+}
+
+operators!(Add add, Sub sub, Mul mul, Div div);
+
+impl<T: Copy + Default + PartialEq + Mul<Output = T>, const W: usize, A> Lanes<T, W, A> {
+    lanewise!(pub scale, scale);
+    lanewise!(pub scale_either, scale_either);
+}
+
+impl<T: Copy + Default + Neg<Output = T>, const W: usize, A> Neg for Lanes<T, W, A> {
     type Output = Self;
 
-    #[inline(always)]
-    fn add(self, other: Self) -> Self {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn neg(self) -> Self {
         Self::each(
             #[inline(always)]
-            |lane| self.0[lane] + other.0[lane],
+            |lane| -self.0[lane],
         )
+    }
+}
+
+impl<T, const W: usize, A> From<[T; W]> for Lanes<T, W, A> {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn from(lanes: [T; W]) -> Self {
+        Lanes(lanes, [])
     }
 }
 

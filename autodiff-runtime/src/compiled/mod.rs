@@ -15,10 +15,14 @@ pub use link::{__Below, Adjoints, Along, Link, Tangents};
 use core::ops::Mul;
 
 /// Runs `work`, which must be `#[inline(always)]`, compiled for the widest vectors of this CPU.
-#[multiversion::multiversion(targets(
-    "x86_64+avx+avx2+fma+bmi1+bmi2+avx512f+avx512bw+avx512dq+avx512vl",
-    "x86_64+avx+avx2+fma+bmi1+bmi2",
-))]
+/// A debug build compiles it once.
+#[cfg_attr(
+    not(debug_assertions),
+    multiversion::multiversion(targets(
+        "x86_64+avx+avx2+fma+bmi1+bmi2+avx512f+avx512bw+avx512dq+avx512vl",
+        "x86_64+avx+avx2+fma+bmi1+bmi2",
+    ))
+)]
 pub fn dispatch<R, F: FnOnce() -> R>(work: F) -> R {
     work()
 }

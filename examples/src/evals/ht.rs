@@ -7,8 +7,10 @@ pub use model::*;
 
 /// The length of a pose: a rotation (3), a translation (3), and four angles for each of five fingers.
 pub const POSE: usize = 26;
-/// The directions of one forward pass: every `u` at once, every `v` at once, then each entry of the pose.
+/// The directions: every `u` at once, every `v` at once, then each entry of the pose.
 const LANES: usize = 2 + POSE;
+/// The directions of one pass. With all at once, the bones' tangents would not fit the nearest cache.
+const WIDTH: usize = 16;
 
 #[autodiff]
 mod model {
@@ -146,7 +148,7 @@ mod model {
     }
 
     /// Three residuals for each point: from a vertex if `us` is empty, else from the place `(u, v)` on a triangle.
-    #[autodiff_forward(d_residuals, 28, Dualv, Dualv, Const, DualvOnly)]
+    #[autodiff_forward(d_residuals, 16, Dualv, Dualv, Const, DualvOnly)]
     pub fn residuals(pose: &[f64], us: &[f64], data: &Data, out: &mut [f64]) {
         let vertices = skinned_vertices(pose, &data.hand);
         for (i, point) in data.points.iter().enumerate() {
@@ -238,26 +240,30 @@ impl Eval for Problem {
     }
 
     fn derivative(&mut self, out: &mut Vec<f64>) {
-        let mut d_pose = [[0.0; POSE]; LANES];
+        const PADDED: usize = LANES.next_multiple_of(WIDTH);
+        let mut d_pose = [[0.0; POSE]; PADDED];
         for i in 0..POSE {
             d_pose[2 + i][i] = 1.0;
         }
         // A residual reads only its own `u` and `v`, so all points share two directions.
-        let mut d_us = vec![0.0; LANES * self.us.len()];
-        for i in 0..self.us.len() {
-            d_us[i % 2 * self.us.len() + i] = 1.0;
+        let count = self.us.len();
+        let mut d_us = vec![0.0; PADDED * count];
+        for i in 0..count {
+            d_us[i % 2 * count + i] = 1.0;
         }
         let rows = 3 * self.data.points.len();
-        let (mut values, mut by_lane) = (vec![0.0; rows], vec![0.0; LANES * rows]);
-        d_residuals(
-            &self.pose,
-            d_pose.as_flattened(),
-            &self.us,
-            &d_us,
-            &self.data,
-            &mut values,
-            &mut by_lane,
-        );
+        let (mut values, mut by_lane) = (vec![0.0; rows], vec![0.0; PADDED * rows]);
+        for first in (0..LANES).step_by(WIDTH) {
+            d_residuals(
+                &self.pose,
+                d_pose[first..][..WIDTH].as_flattened(),
+                &self.us,
+                &d_us[first * count..][..WIDTH * count],
+                &self.data,
+                &mut values,
+                &mut by_lane[first * rows..][..WIDTH * rows],
+            );
+        }
         out.clear();
         for row in 0..rows {
             out.extend((LANES - self.columns()..LANES).map(|lane| by_lane[lane * rows + row]));

@@ -3,26 +3,13 @@
 use super::{Emitter, local};
 use crate::compile::ir::{Atom, Comparison, Expr, Float, Mem, Op, Place, Slope, Step, Symbols, Ty};
 use proc_macro2::{Literal, TokenStream};
-use quote::{format_ident, quote};
+use quote::{ToTokens, format_ident, quote};
 
 impl Emitter<'_> {
     pub(super) fn ty(&self, ty: Ty) -> TokenStream {
-        let (private, scalar) = (&self.private, format_ident!("{}", ty.lane().to_string()));
         match ty {
-            Ty::Lanes(_, width) => {
-                let alignment = self.alignment(ty);
-                quote!(#private::compiled::Lanes<#scalar, #width, #alignment>)
-            }
-            _ => quote!(#scalar),
-        }
-    }
-
-    /// A vector that straddles two cache lines takes twice as long to load.
-    fn alignment(&self, ty: Ty) -> TokenStream {
-        let private = &self.private;
-        match ty {
-            Ty::Lanes(_, 8..) if ty.lane() == Ty::F64 => quote!(#private::compiled::CacheLine),
-            _ => quote!(()),
+            Ty::Lanes(_, width) => self.lanes_type(ty, width),
+            _ => format_ident!("{}", ty.to_string()).into_token_stream(),
         }
     }
 
@@ -31,7 +18,7 @@ impl Emitter<'_> {
             Atom::Var(var) => return self.captured(var),
             Atom::Const(ty, value) => (ty, value),
         };
-        let (private, scalar) = (&self.private, self.ty(ty.lane()));
+        let scalar = self.ty(ty.lane());
         let float = atom.as_float().unwrap_or_default();
         let (negative, size) = match ty {
             Ty::Bool => {
@@ -41,10 +28,9 @@ impl Emitter<'_> {
                     quote!(false)
                 };
             }
-            Ty::Lanes(_, width) => {
-                let (lane, alignment) =
-                    (self.atom(Atom::Const(ty.lane(), value)), self.alignment(ty));
-                return quote!(#private::compiled::Lanes::<#scalar, #width, #alignment>([#lane; #width], []));
+            Ty::Lanes(..) => {
+                let (name, lane) = (self.ty(ty), self.atom(Atom::Const(ty.lane(), value)));
+                return quote!(#name::splat(#lane));
             }
             Ty::Float(_) if float.is_nan() => return quote!(#scalar::NAN),
             Ty::Float(_) if float.is_infinite() => (float < 0.0, quote!(#scalar::INFINITY)),
@@ -83,10 +69,13 @@ impl Emitter<'_> {
 
     pub(super) fn expr(&self, ty: Ty, expr: &Expr) -> TokenStream {
         match expr {
-            Expr::Op(op, args) => self.operation(ty, op, args),
+            Expr::Op(op, args) if ty != ty.lane() => self.wide_operation(ty, op, args),
+            Expr::Op(op, args) => {
+                self.operation(ty, op, args, args.iter().map(|&it| self.atom(it)).collect())
+            }
             Expr::Load(place) if self.symbols[place.mem].ty != ty => {
                 let (ty, elements) = (self.ty(ty), self.elements_from(place));
-                quote!(<#ty>::load(&#elements))
+                quote!(#ty::load(&#elements))
             }
             Expr::Load(place) => self.load(place),
             Expr::Len(place) => {
@@ -106,28 +95,8 @@ impl Emitter<'_> {
         }
     }
 
-    fn operation(&self, ty: Ty, op: &Op, args: &[Atom]) -> TokenStream {
-        let lane = local("lane");
-        let is_lanewise =
-            matches!(ty, Ty::Lanes(..)) && !matches!(op, Op::Pack | Op::Copy | Op::Pin);
-        let operand = |&arg: &Atom| match (self.atom(arg), self.symbols.ty(arg)) {
-            (whole, Ty::Lanes(..)) if is_lanewise => quote!(#whole.0[#lane]),
-            (scalar, _) => scalar,
-        };
-        let all = args.iter().map(operand).collect();
-        if !is_lanewise {
-            return self.scalar_operation(ty, op, args, all);
-        }
-        self.lanewise(ty, self.scalar_operation(ty.lane(), op, args, all))
-    }
-
-    /// Lanes, each of which is the expression for one value of `lane`.
-    pub(super) fn lanewise(&self, ty: Ty, each: TokenStream) -> TokenStream {
-        let (ty, lane) = (self.ty(ty), local("lane"));
-        quote!(<#ty>::each(#[inline(always)] |#lane| #each))
-    }
-
-    fn scalar_operation(
+    /// An operation that gives a scalar, from the code for each operand.
+    pub(super) fn operation(
         &self,
         ty: Ty,
         op: &Op,
@@ -137,8 +106,7 @@ impl Emitter<'_> {
         let (private, operand) = (&self.private, self.symbols.ty(args[0]));
         let (a, rest, b) = (&all[0], &all[1..], all.get(1));
         match op {
-            Op::Copy | Op::Detach | Op::Graft | Op::Splat => quote!(#a),
-            Op::Pin => quote!(::core::hint::black_box(#a)),
+            Op::Copy | Op::Detach | Op::Graft | Op::Splat | Op::Pack | Op::Pin => quote!(#a),
             Op::Sum => quote!(#a.sum()),
             Op::Add => self.sum(ty, a.clone(), quote!(#b)),
             Op::Sub if ty.is_int() => quote!(#a.wrapping_sub(#b)),
@@ -180,16 +148,9 @@ impl Emitter<'_> {
                 }
             }
             Op::Slope(slope) => self.slope(slope, args, all),
-            Op::Scale { .. }
-                if args[1]
-                    .as_float()
-                    .is_some_and(|it| it.is_finite() && it != 0.0) =>
-            {
-                quote!(#a * #b)
-            }
+            Op::Scale { .. } if op.is_plain_product(args) => quote!(#a * #b),
             Op::Scale { either: false } => quote!(#private::compiled::scale(#a, #b)),
             Op::Scale { either: true } => quote!(#private::compiled::scale_either(#a, #b)),
-            Op::Pack => quote!(#private::compiled::Lanes([#(#all),*], [])),
             Op::Lane(lane) => quote!(#a.0[#lane]),
         }
     }

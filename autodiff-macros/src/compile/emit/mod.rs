@@ -1,6 +1,7 @@
 //! From the IR to plain, safe Rust.
 
 mod expr;
+mod lanes;
 mod recursion;
 mod windows;
 
@@ -8,12 +9,13 @@ pub use expr::native_path;
 
 use super::Decline;
 use super::ir::{
-    Atom, Effects, For, Foreign, Hole, Mem, Program, Role, Stmt, Storage, Symbols, Ty, Var,
+    Atom, Effects, For, Foreign, Hole, Mem, Place, Program, Role, Stmt, Storage, Symbols, Ty, Var,
     replace_idents, visit,
 };
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::quote;
-use std::collections::{BTreeSet, HashMap};
+use std::cell::RefCell;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 type Emitted = Result<TokenStream, Decline>;
 
@@ -21,7 +23,8 @@ type Emitted = Result<TokenStream, Decline>;
 pub fn program(program: &Program, tail: &TokenStream) -> Emitted {
     let mut emitter = Emitter {
         symbols: &program.symbols,
-        private: crate::runtime::private(),
+        private: quote!(__runtime),
+        aliases: RefCell::default(),
         windows: HashMap::new(),
         recursions: Vec::new(),
     };
@@ -36,10 +39,11 @@ pub fn program(program: &Program, tail: &TokenStream) -> Emitted {
     });
     let buffers: TokenStream = buffers.collect();
     let body = emitter.block(&program.body)?;
-    let body = quote!({ #buffers #body #tail });
-    let private = &emitter.private;
+    let (private, path) = (&emitter.private, crate::runtime::private());
+    let aliases = emitter.aliases.take().into_values();
+    let body = quote!({ use #path as #private; #(#aliases)* #buffers #body #tail });
     Ok(match gains_from_dispatch(program) {
-        true => quote!(#private::compiled::dispatch(#[inline(always)] || #body)),
+        true => quote!(#path::compiled::dispatch(#[inline(always)] || #body)),
         false => body,
     })
 }
@@ -77,7 +81,10 @@ pub fn local(name: &str) -> Ident {
 
 struct Emitter<'a> {
     symbols: &'a Symbols,
+    /// The short name of the runtime's hidden module.
     private: TokenStream,
+    /// The definitions of the types of lanes that have been named.
+    aliases: RefCell<BTreeMap<String, TokenStream>>,
     windows: windows::Windows,
     recursions: Vec<recursion::Context>,
 }
@@ -92,7 +99,21 @@ impl Emitter<'_> {
     }
 
     fn block(&mut self, block: &[Stmt]) -> Emitted {
-        block.iter().map(|stmt| self.stmt(stmt)).collect()
+        let (mut code, mut stmts) = (TokenStream::new(), block.iter().peekable());
+        while let Some(stmt) = stmts.next() {
+            code.extend(match (stmt, stmts.peek()) {
+                (&Stmt::Declare(cell), Some(Stmt::Store(place, value)))
+                    if *place == Place::cell(cell)
+                        && self.symbols[cell].storage == Storage::Cell =>
+                {
+                    let (name, value) = (self.mem(cell), self.atom(*value));
+                    stmts.next();
+                    quote!(let mut #name = #value;)
+                }
+                _ => self.stmt(stmt)?,
+            });
+        }
+        Ok(code)
     }
 
     fn stmt(&mut self, stmt: &Stmt) -> Emitted {

@@ -80,6 +80,14 @@ impl Op {
         }
     }
 
+    /// Whether it multiplies, and needs no test for a zero derivative.
+    pub fn is_plain_product(&self, args: &[Atom]) -> bool {
+        match self {
+            Op::Scale { .. } => (args[1].as_float()).is_some_and(|it| it.is_finite() && it != 0.0),
+            _ => matches!(self, Op::Mul | Op::Stretch),
+        }
+    }
+
     /// Whether computing it again costs more than storing and loading it.
     pub fn is_costly(&self) -> bool {
         match self {
