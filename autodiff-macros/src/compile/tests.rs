@@ -35,6 +35,9 @@ struct Case {
     active: [bool; 4],
     point: Inputs,
     random: Random,
+    /// Multiplies every direction and seed, which changes only how the derivatives round.
+    stretch: f64,
+    findings: Vec<Finding>,
 }
 
 fn parts(inputs: &Inputs) -> [Vec<f64>; 4] {
@@ -54,16 +57,22 @@ fn dot(left: &[Number], right: &[f64]) -> f64 {
     left.iter().zip(right).map(|(a, b)| a.primal() * b).sum()
 }
 
-fn agree(what: &str, got: f64, want: f64) {
-    let is_close = (got - want).abs() <= 1e-7 * (1.0 + want.abs());
-    assert!(
-        is_close || !want.is_finite(),
-        "{what}: got {got:e}, want {want:e}"
-    );
+/// A derivative and its expected value, both over the size of the directions that gave them.
+struct Finding {
+    what: &'static str,
+    got: f64,
+    want: f64,
+}
+
+impl Finding {
+    fn holds_within(&self, noise: f64) -> bool {
+        let tolerance = 1e-7 * (1.0 + self.want.abs()) + noise;
+        (self.got - self.want).abs() <= tolerance || !self.want.is_finite()
+    }
 }
 
 impl Case {
-    fn new(program: &program::Program) -> Case {
+    fn new(program: &program::Program, stretch: f64) -> Case {
         let mut random = Random::new(program.seed);
         let source = program.items().join("\n") + GRADIENT;
         Case {
@@ -71,7 +80,15 @@ impl Case {
             active: program.active,
             point: Inputs::new(&mut random),
             random,
+            stretch,
+            findings: Vec::new(),
         }
+    }
+
+    /// `factors` is how many directions and seeds the numbers are a product of.
+    fn compare(&mut self, what: &'static str, factors: i32, got: f64, want: f64) {
+        let [got, want] = [got, want].map(|it| it / self.stretch.powi(factors));
+        self.findings.push(Finding { what, got, want });
     }
 
     /// The lowered and the finished form of a derivative whose shadows are named `d0_x`, `d1_x`...
@@ -153,9 +170,10 @@ impl Case {
 
     fn direction(&mut self, active: [bool; 4]) -> [Vec<f64>; 4] {
         let mut direction = parts(&Inputs::new(&mut self.random));
-        (0..4)
-            .filter(|&it| !active[it])
-            .for_each(|it| direction[it].fill(0.0));
+        for (part, is_active) in direction.iter_mut().zip(active) {
+            let size = if is_active { self.stretch } else { 0.0 };
+            part.iter_mut().for_each(|it| *it *= size);
+        }
         direction
     }
 
@@ -176,20 +194,20 @@ impl Case {
                 (0..4).map(|it| (format!("d{lane}_{}", NAMES[it]), constants(&direction[it]))),
             );
         }
-        let shadows = arguments.clone();
+        let (shadows, is_y_active) = (arguments.clone(), self.active[2]);
         let got = interpret::run(&finished, &mut arguments);
         for (lane, direction) in directions.iter().enumerate() {
             let mut plain = shadows.clone();
             plain.extend(self.arguments(direction));
             let want = interpret::run(&lowered, &mut plain)[0];
             self.same_values(got[0], &arguments, want, &plain);
-            agree("tangent", got[1 + lane].primal(), want.tangent());
+            self.compare("tangent", 1, got[1 + lane].primal(), want.tangent());
             for (got, want) in arguments[&format!("d{lane}_y")]
                 .iter()
                 .zip(&plain["y"])
-                .filter(|_| self.active[2])
+                .filter(move |_| is_y_active)
             {
-                agree("tangent of y", got.primal(), want.tangent());
+                self.compare("tangent of y", 1, got.primal(), want.tangent());
             }
         }
         Ok(())
@@ -213,8 +231,13 @@ impl Case {
             self.compile("Reverse", "sliced", width, |name| self.is_active(name))?;
         let direction = self.direction(self.active);
         let starts = Vec::from_iter((0..width).map(|_| self.direction(self.active)));
-        let seeds =
-            Vec::from_iter((0..width).map(|lane| if lane == 1 { 0.0 } else { self.random.real() }));
+        let seeds = Vec::from_iter((0..width).map(|lane| {
+            if lane == 1 {
+                0.0
+            } else {
+                self.stretch * self.random.real()
+            }
+        }));
         let mut plain = self.arguments(&direction);
         for (lane, start) in starts.iter().enumerate() {
             plain
@@ -241,7 +264,7 @@ impl Case {
                 .map(|(y, seed)| y.tangent() * seed);
             let want =
                 seeds[lane] * want.tangent() + outputs.sum::<f64>() + kept.iter().sum::<f64>();
-            agree("adjoint", (0..4).map(along).sum(), want);
+            self.compare("adjoint", 2, (0..4).map(along).sum(), want);
         }
         Ok(())
     }
@@ -285,8 +308,9 @@ impl Case {
             "Forward" => dot(&arguments[&format!("d0_g{}", NAMES[it])], &weights[it]),
             _ => dot(&arguments[&format!("d0_{}", NAMES[it])], &direction[it]),
         };
-        agree(
+        self.compare(
             "curvature",
+            2,
             (0..4).map(got).sum(),
             (0..4).map(curvature).sum(),
         );
@@ -296,19 +320,35 @@ impl Case {
 
 /// `Ok` holds the reason if the engine declined, and `Err` what went wrong.
 fn check(program: &program::Program) -> Result<Option<String>, String> {
-    let checks = || {
-        let mut case = Case::new(program);
-        match program.seed % 8 {
-            0 => case.forward(1),
-            1 => case.forward(2),
-            2 => case.reverse(3),
-            3 => case.second_order(if program.seed % 16 == 3 {
-                "Forward"
-            } else {
-                "Reverse"
-            }),
+    let findings = |stretch: f64| {
+        let mut case = Case::new(program, stretch);
+        match program.seed % 16 {
+            0 | 8 => case.forward(1),
+            1 | 9 => case.forward(2),
+            2 | 10 => case.reverse(3),
+            3 => case.second_order("Forward"),
+            11 => case.second_order("Reverse"),
             _ => case.reverse(1),
         }
+        .map(|()| case.findings)
+    };
+    let checks = || -> Result<(), Decline> {
+        let first = findings(1.0)?;
+        if first.iter().all(|it| it.holds_within(0.0)) {
+            return Ok(());
+        }
+        // A chaotic program magnifies rounding. A wrong derivative stays as wrong when stretched.
+        let again = [findings(0.3)?, findings(0.7)?];
+        for (at, it) in first.iter().enumerate() {
+            let moved = |other: &Finding| (it.got - other.got).abs() + (it.want - other.want).abs();
+            let noise: f64 = again.iter().map(|run| moved(&run[at])).sum();
+            let Finding { what, got, want } = it;
+            assert!(
+                it.holds_within(30.0 * noise),
+                "{what}: got {got:e}, want {want:e}"
+            );
+        }
+        Ok(())
     };
     match std::panic::catch_unwind(checks) {
         Ok(Err(decline)) if decline.reason.contains("faulty") => Err(decline.reason),

@@ -63,18 +63,15 @@ pub fn pop_slots(out: &mut Builder, cursor: Mem, count: Atom) -> Atom {
     first
 }
 
-/// Makes `sweeps.backward` independent of the variables that `sweeps.forward` and `binders` define.
-///
+/// How a reverse sweep gets the variables that its forward sweep and the binders define.
+pub struct Plan {
+    pub kept: Vec<Var>,
+    computed: Block,
+}
+
 /// `repeatable` says whether the expression at a position gives the same value at the start of
-/// the reverse sweep. Cursors go to `preamble`. The result is the memories that are read again.
-pub fn recall(
-    symbols: &mut Symbols,
-    sweeps: &mut Sweeps,
-    binders: &[Var],
-    repeatable: impl Fn(&Symbols, usize, &Expr) -> bool,
-    frame: &mut Frame,
-    preamble: &mut Block,
-) -> Vec<Mem> {
+/// the reverse sweep.
+pub fn plan(sweeps: &Sweeps, binders: &[Var], repeatable: impl Fn(usize, &Expr) -> bool) -> Plan {
     let mut needed = HashSet::new();
     visit(&sweeps.backward, &mut |stmt| {
         stmt.vars(|var| _ = needed.insert(var))
@@ -91,7 +88,7 @@ pub fn recall(
     let numbers: HashMap<Var, usize> = vars.iter().enumerate().map(|(n, it)| (it.0, n)).collect();
     let describe = |&(var, position): &(Var, Option<usize>)| {
         let operands = position.and_then(|at| match &sweeps.forward[at] {
-            stmt @ Stmt::Let(_, expr) if repeatable(symbols, at, expr) => {
+            stmt @ Stmt::Let(_, expr) if repeatable(at, expr) => {
                 let mut operands = Vec::new();
                 stmt.vars(|operand| operands.extend(numbers.get(&operand)));
                 Some(operands)
@@ -115,8 +112,28 @@ pub fn recall(
     let (kept, computed): (Vec<usize>, Vec<usize>) = wanted.partition(|&number| stored[number]);
     let computed = computed.into_iter().filter_map(|number| vars[number].1);
     let computed: Block = computed.map(|at| sweeps.forward[at].clone()).collect();
-    let kept: Vec<Var> = kept.into_iter().map(|number| vars[number].0).collect();
+    let kept = kept.into_iter().map(|number| vars[number].0).collect();
+    Plan { kept, computed }
+}
 
+impl Plan {
+    /// The memory of each load that is repeated.
+    pub fn rereads(&self) -> impl Iterator<Item = Mem> {
+        self.computed.iter().filter_map(|stmt| match stmt {
+            Stmt::Let(_, Expr::Load(place)) => Some(place.mem),
+            _ => None,
+        })
+    }
+}
+
+/// Makes `sweeps.backward` independent of the forward sweep's variables. Cursors go to `preamble`.
+pub fn recall(
+    symbols: &mut Symbols,
+    sweeps: &mut Sweeps,
+    Plan { kept, computed }: Plan,
+    frame: &mut Frame,
+    preamble: &mut Block,
+) {
     let (mut start, mut renaming) = (Block::new(), Renaming::default());
     if !kept.is_empty() {
         let mems: Vec<Mem> = kept
@@ -152,9 +169,4 @@ pub fn recall(
     start.extend(renaming.copy(symbols, &computed));
     substitute(&mut sweeps.backward, &renaming.vars);
     sweeps.backward.splice(0..0, start);
-    let reread = computed.iter().filter_map(|stmt| match stmt {
-        Stmt::Let(_, Expr::Load(place)) => Some(place.mem),
-        _ => None,
-    });
-    reread.collect()
 }

@@ -9,7 +9,7 @@ mod undo;
 
 use super::activity::Activity;
 use super::linearise::{self, Factor};
-use super::recall::{Frame, FrameKind, Sweeps, recall};
+use super::recall::{Frame, FrameKind, Plan, Sweeps, plan, recall};
 use super::shadows::Shadows;
 use super::twins::{self, Link};
 use crate::compile::Decline;
@@ -204,31 +204,38 @@ impl Reverse<'_> {
         }
         sweeps.backward.extend(backward.into_iter().rev().flatten());
 
-        let changes = LastChanges::of(self.symbols, &sweeps.forward);
-        let repeatable = |symbols: &Symbols, position: usize, expr: &Expr| match expr {
-            Expr::Op(op, _) => !op.is_costly(),
-            Expr::Load(Place { mem, .. }) => {
-                *mem < self.first_own_mem
-                    && !changes.is_after(*mem, position)
-                    && (!later.contains(mem) || self.undo.applies(*mem))
-            }
-            Expr::Len(Place { mem, .. }) => {
-                symbols[*mem].has_fixed_length() && !self.undo.is_local(*mem)
-            }
-            Expr::Literal(_) | Expr::Invariant(_) => true,
-        };
-        let reread = recall(
-            self.symbols,
-            &mut sweeps,
-            binders,
-            repeatable,
-            frame,
-            &mut self.preamble,
-        );
-        for mem in reread.into_iter().filter(|mem| later.contains(mem)) {
-            self.undo.note_reread(mem, self.weight);
-        }
+        let plan = self.plan(&sweeps, binders, &later);
+        recall(self.symbols, &mut sweeps, plan, frame, &mut self.preamble);
         sweeps
+    }
+
+    /// Chooses what a block stores, and notes how many values undoing spares it.
+    fn plan(&mut self, sweeps: &Sweeps, binders: &[Var], later: &Later) -> Plan {
+        let changes = LastChanges::of(self.symbols, &sweeps.forward);
+        let attempt = |undoes: bool| {
+            plan(sweeps, binders, |position, expr| match expr {
+                Expr::Op(op, _) => !op.is_costly(),
+                Expr::Load(Place { mem, .. }) => {
+                    *mem < self.first_own_mem
+                        && !changes.is_after(*mem, position)
+                        && (!later.contains(mem) || undoes && self.undo.applies(*mem))
+                }
+                Expr::Len(Place { mem, .. }) => {
+                    self.symbols[*mem].has_fixed_length() && !self.undo.is_local(*mem)
+                }
+                Expr::Literal(_) | Expr::Invariant(_) => true,
+            })
+        };
+        let chosen = attempt(true);
+        let undone = Vec::from_iter(chosen.rereads().filter(|mem| later.contains(mem)));
+        if !undone.is_empty() {
+            let spared = attempt(false).kept.len().saturating_sub(chosen.kept.len());
+            let share = self.weight * spared as f64 / undone.len() as f64;
+            undone
+                .into_iter()
+                .for_each(|mem| self.undo.note_gain(mem, share));
+        }
+        chosen
     }
 
     fn declare_adjoints(&mut self, block: &mut Block, stmt: &Stmt) {

@@ -23,7 +23,7 @@ pub struct Undo {
 #[derive(Default)]
 struct Tally {
     saves: f64,
-    rereads: f64,
+    spared: f64,
     forbidden: bool,
 }
 
@@ -65,8 +65,8 @@ impl Undo {
         self.read.extend(stmt.effects(symbols).reads);
     }
 
-    pub fn note_reread(&mut self, mem: Mem, weight: f64) {
-        self.mems.entry(mem).and_modify(|it| it.rereads += weight);
+    pub fn note_gain(&mut self, mem: Mem, weight: f64) {
+        self.mems.entry(mem).and_modify(|it| it.spared += weight);
     }
 
     /// Whether a write at this point must keep the old value.
@@ -78,7 +78,7 @@ impl Undo {
     /// Gives up the memories that did not gain in this run. True if there were none.
     pub fn settle(&mut self) -> bool {
         let before = self.mems.len();
-        (self.mems).retain(|_, it| !it.forbidden && COST_OF_UNDOING * it.saves < it.rereads);
+        (self.mems).retain(|_, it| !it.forbidden && COST_OF_UNDOING * it.saves < it.spared);
         self.mems.values_mut().for_each(|it| *it = Tally::default());
         self.read.clear();
         self.mems.len() == before
