@@ -54,6 +54,7 @@ fn d_damped(x: f64, rate: f64, seed: f64) -> (f64, f64) {
     let _ = ::core::option_env!("AUTODIFF_EXPLAIN");
     #[allow(warnings, unconditional_panic, arithmetic_overflow)]
     return {
+        use ::autodiff_runtime::__private as __runtime;
         let mut x_1_ = x;
         let mut rate_2_ = rate;
         let mut seed_3_ = seed;
@@ -64,10 +65,10 @@ fn d_damped(x: f64, rate: f64, seed: f64) -> (f64, f64) {
         let v5: f64 = v4.exp();
         let v6: f64 = v0 * v5;
         let v7: f64 = seed_3_;
-        let v10: f64 = ::autodiff_runtime::__private::compiled::scale(v7, v5);
-        let v11: f64 = ::autodiff_runtime::__private::compiled::scale(v7, v0);
-        let v17: f64 = ::autodiff_runtime::__private::compiled::scale(v11, v5);
-        let v14: f64 = ::autodiff_runtime::__private::compiled::scale(v17, v3);
+        let v10: f64 = __runtime::compiled::scale(v7, v5);
+        let v11: f64 = __runtime::compiled::scale(v7, v0);
+        let v17: f64 = __runtime::compiled::scale(v11, v5);
+        let v14: f64 = __runtime::compiled::scale(v17, v3);
         let v18: f64 = v10 + v14;
         let result_4_ = (v6, v18);
         result_4_

@@ -57,6 +57,7 @@ fn __grow_group() -> &'static ::autodiff_runtime::__private::rules::Group {
 }
 #[doc(hidden)]
 #[allow(warnings, clippy::all, clippy::pedantic, clippy::nursery)]
+#[inline]
 fn __grow_linearise(
     __argument0: f64,
     __request: &mut ::autodiff_runtime::__private::rules::Request<

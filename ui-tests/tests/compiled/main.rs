@@ -3,6 +3,7 @@
 mod lanes;
 mod made;
 mod other_crates;
+mod passes;
 mod second_order;
 mod twins;
 mod uncovered;

@@ -4,6 +4,7 @@
 mod cancelling_kinks;
 mod division_range;
 mod every_method;
+mod forgotten_start;
 mod hypot_range;
 mod max_ties;
 mod norm_at_zero;

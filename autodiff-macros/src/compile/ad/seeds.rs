@@ -2,7 +2,8 @@
 //!
 //! The adjoint of a term of `total` is often known before the loop that adds it up. With its
 //! seed beside it, each iteration can run its own reverse sweep at once, and nothing is taped
-//! across iterations. Seeding is linear, so other readers of the sum are unaffected.
+//! across iterations. A sum that is read while it grows is left alone: its adjoint would be split
+//! into the seed and a remainder, which cancel wherever the true adjoint is small.
 
 use super::linearise;
 use crate::compile::ir::{
@@ -117,17 +118,21 @@ impl Advance<'_> {
     fn seed_sum(&mut self, block: &mut Block, load: usize, cell: Mem, seed: Atom) -> Option<()> {
         let (mut start, mut first_term, mut nested) = (0, None, false);
         for position in (0..load).rev() {
-            let (mut adds, mut sets) = (false, false);
+            let (mut adds, mut sets, mut reads) = (false, false, false);
             visit(&block[position..=position], &mut |stmt| {
                 sets |= matches!(stmt, Stmt::Recur(_));
                 stmt.accesses(self.symbols, |mem, access| {
                     adds |= mem == cell && access == Access::Add;
+                    reads |= mem == cell && access == Access::Read;
                     sets |= mem == cell && matches!(access, Access::Write | Access::Declare);
                 });
             });
             if sets {
                 start = position + 1;
                 break;
+            }
+            if reads && (adds || first_term.is_some()) {
+                return None;
             }
             if adds {
                 first_term = Some(position);

@@ -3,7 +3,9 @@
 //! LLVM then sees that no index in the loop can be out of bounds, and can vectorise it.
 
 use super::{Emitted, Emitter, local};
-use crate::compile::ir::{Affine, Atom, Definitions, Expr, For, Mem, Place, Step, Stmt, Ty, visit};
+use crate::compile::ir::{
+    Affine, Atom, Definitions, Expr, For, Mem, Place, Step, Stmt, Transfer, Ty, visit,
+};
 use proc_macro2::TokenStream;
 use quote::quote;
 use std::collections::{BTreeMap, HashMap};
@@ -83,12 +85,8 @@ impl Emitter<'_> {
     }
 
     pub(super) fn windowed_loop(&mut self, it: &For) -> Emitted {
-        if let Some(pairs) = it.exchanges(self.symbols) {
-            let (count, swaps) = (self.atom(it.count), pairs.into_iter());
-            let swaps = swaps.map(|(a, b)| (self.whole(a), self.whole(b)));
-            return Ok(swaps
-                .map(|(a, b)| quote!(#a.exchange(&mut #b, #count);))
-                .collect());
+        if let Some(transfer) = it.as_transfer(self.symbols) {
+            return Ok(self.transfer(transfer, self.atom(it.count)));
         }
         let is_opaque =
             |stmt: &Stmt| stmt.is_loop() || matches!(stmt, Stmt::Foreign(_) | Stmt::Recur(_));
@@ -118,6 +116,26 @@ impl Emitter<'_> {
         } else {
             quote!(if #count != 0 { #slices #body })
         })
+    }
+
+    fn transfer(&self, transfer: Transfer, count: TokenStream) -> TokenStream {
+        match transfer {
+            Transfer::Copy { to, from } => {
+                let [to, from] = [to, from].map(|(mem, start)| {
+                    let (whole, start) = (self.whole(mem), self.affine(&start));
+                    quote!(#whole[#start..][..#count])
+                });
+                quote!(if #count != 0 { #to.copy_from_slice(&#from); })
+            }
+            Transfer::Exchange(pairs) => {
+                let pairs = pairs
+                    .into_iter()
+                    .map(|(a, b)| (self.whole(a), self.whole(b)));
+                pairs
+                    .map(|(a, b)| quote!(#a.exchange(&mut #b, #count);))
+                    .collect()
+            }
+        }
     }
 
     /// The accesses of each owner and whether any writes; nothing for an owner that the loop

@@ -1,6 +1,6 @@
 //! Indices as sums of variables.
 
-use super::{Atom, Builder, Expr, Op, Stmt, Symbols, Ty, Var, visit};
+use super::{Atom, Builder, Expr, Op, Place, Stmt, Symbols, Ty, Var, visit};
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 /// A `usize` as `constant + Σ coefficient · variable`, in wrapping arithmetic.
@@ -70,6 +70,16 @@ impl Definitions {
         let stride = base.terms.remove(&index).unwrap_or(0);
         let invariant = !base.terms.keys().any(|var| self.defined.contains(var));
         invariant.then_some((base, stride))
+    }
+
+    /// Where the place starts, if each iteration of that loop takes the next element in memory.
+    pub fn run_start(&self, symbols: &Symbols, index: Var, place: &Place) -> Option<Affine> {
+        let element = place
+            .indices
+            .first()
+            .filter(|_| symbols[place.mem].is_flat())?;
+        let (start, stride) = self.along(index, *element)?;
+        (stride == 1).then_some(start)
     }
 }
 

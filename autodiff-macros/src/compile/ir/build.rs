@@ -113,9 +113,15 @@ impl Builder<'_> {
     }
 
     pub fn copy(&mut self, to: Mem, from: Mem, len: Atom) {
+        self.copy_run((to, Atom::usize(0)), (from, Atom::usize(0)), len);
+    }
+
+    /// Each run is given by its memory and its start.
+    pub fn copy_run(&mut self, to: (Mem, Atom), from: (Mem, Atom), len: Atom) {
         self.repeat(len, |body, index| {
-            let value = body.load(Place::at(from, index));
-            body.push(Stmt::Store(Place::at(to, index), value));
+            let [to, from] = [to, from].map(|(mem, start)| Place::at(mem, body.add(start, index)));
+            let value = body.load(from);
+            body.push(Stmt::Store(to, value));
         });
     }
 }

@@ -8,7 +8,6 @@
 mod affine;
 mod build;
 mod effects;
-mod exchange;
 mod fold;
 mod foreign;
 #[cfg(test)]
@@ -17,6 +16,7 @@ mod op;
 mod primitive;
 mod print;
 mod scalar;
+mod transfers;
 mod verify;
 mod walk;
 
@@ -30,6 +30,7 @@ pub use op::{Comparison, Op, Slope};
 pub use primitive::PRIMITIVES;
 pub use primitive::{Behaviour, Primitive};
 pub use scalar::{Atom, Float, Ty, Var};
+pub use transfers::Transfer;
 pub use verify::verify;
 pub use walk::{Renaming, substitute, visit, visit_mut};
 

@@ -2,6 +2,7 @@
 //! additions of adjoints. A program that would panic may panic sooner, or not at all if nothing
 //! needs the value at fault.
 
+mod copies;
 mod dead;
 mod guards;
 mod hoist;
@@ -65,6 +66,7 @@ pub fn finish(program: &mut Program) {
     zeros::run(program);
     neighbours::run(program);
     order::run(program);
+    copies::run(program);
     dead::run(program);
     widen::run(program, false);
     hoist::run(program);

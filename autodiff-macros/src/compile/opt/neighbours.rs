@@ -80,10 +80,10 @@ impl<'a> Walks<'a> {
     }
 
     fn start(&self, place: &Place) -> Option<Affine> {
-        let info = &self.symbols[place.mem];
-        let index = (place.indices.first()).filter(|_| info.is_flat() && info.ty.is_float())?;
-        let (start, stride) = self.definitions.along(self.it.index, *index)?;
-        (stride == 1).then_some(start)
+        let start = self
+            .definitions
+            .run_start(self.symbols, self.it.index, place);
+        start.filter(|_| self.symbols[place.mem].ty.is_float())
     }
 
     /// For each statement of the body, its start if it is an addition that can wait.

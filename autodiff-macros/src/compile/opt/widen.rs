@@ -48,7 +48,7 @@ fn widen(symbols: &mut Symbols, original: &For, out: &mut Block) -> Option<()> {
     let is_unsuited = |stmt: &Stmt| is_wide(stmt) || matches!(stmt, Stmt::Recursion(_));
     let is_short = original.count.as_usize().is_some_and(|count| count < WIDTH);
     if is_short
-        || original.exchanges(symbols).is_some()
+        || original.as_transfer(symbols).is_some()
         || original.body.iter().any(|stmt| stmt.any(&is_unsuited))
         || !is_independent(symbols, original, true)
     {
