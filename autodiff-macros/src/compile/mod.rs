@@ -39,19 +39,20 @@ pub struct Decline {
 pub fn derivative(unit: &Unit, derivative: &Derivative) -> Result<Compiled, Decline> {
     retrying(
         |_| true,
-        |external| finish(lower::lower(unit, derivative, external)?, external),
+        |external| lower::lower(unit, derivative, external),
     )
 }
 
 /// Attempts again for as long as a failure names a way round that is allowed.
 fn retrying(
     is_allowed: fn(&str) -> bool,
-    attempt: impl Fn(&[String]) -> Result<Compiled, Decline>,
+    lower: impl Fn(&[String]) -> Result<lower::Entry, Decline>,
 ) -> Result<Compiled, Decline> {
     const MOST_ATTEMPTS: usize = 12;
     let (mut external, mut causes) = (Vec::new(), Vec::<Decline>::new());
     loop {
-        let decline = match attempt(&external) {
+        let reasons = Vec::from_iter(external.iter().cloned().zip(causes.iter().cloned()));
+        let decline = match lower(&external).and_then(|entry| finish(entry, &reasons)) {
             Ok(compiled) => return Ok(compiled),
             Err(decline) => decline,
         };
@@ -71,17 +72,20 @@ fn retrying(
     }
 }
 
-fn finish(entry: lower::Entry, external: &[String]) -> Result<Compiled, Decline> {
+/// `reasons` says why each function may have had to be called through its twin.
+fn finish(entry: lower::Entry, reasons: &[(String, Decline)]) -> Result<Compiled, Decline> {
     let lower::Entry {
         mut program,
         result,
+        twins,
         ..
     } = entry;
+    let reasons = reasons.iter().filter(|it| twins.contains(&it.0));
     transform(&mut program)?;
     let body = emit::program(&program, &result)?;
     Ok(Compiled {
         body: quote!(#[allow(warnings, unconditional_panic, arithmetic_overflow)] return #body;),
-        notes: notes::of(&program, external),
+        notes: notes::of(&program, reasons),
         is_inlinable: !emit::gains_from_dispatch(&program),
     })
 }

@@ -1,9 +1,10 @@
 //! What a compiled derivative stores, for `AUTODIFF_EXPLAIN`.
 
+use super::Decline;
 use super::ir::{Program, Stmt, Storage};
 use std::collections::BTreeMap;
 
-pub fn of(program: &Program, external: &[String]) -> String {
+pub fn of<'a>(program: &Program, twins: impl Iterator<Item = &'a (String, Decline)>) -> String {
     let mut depths = BTreeMap::new();
     note_depths(&program.body, 0, &mut depths);
     let mut lines = Vec::new();
@@ -20,12 +21,14 @@ pub fn of(program: &Program, external: &[String]) -> String {
     if lines.is_empty() {
         lines.push("nothing is stored outside the stack".into());
     }
-    lines.extend(
-        external
-            .iter()
-            .filter(|name| !super::lower::is_guess(name))
-            .map(|name| format!("`{name}` is called through its lifted twin")),
-    );
+    lines.extend(twins.map(|(name, Decline { span, reason, .. })| {
+        // Code that was read from a file has no places of its own.
+        let code = span
+            .and_then(|it| it.source_text())
+            .filter(|it| !it.starts_with('#') && !it.contains('\n'));
+        let code = code.map(|it| format!(", at `{it}`")).unwrap_or_default();
+        format!("`{name}` is called through its lifted twin: {reason}{code}")
+    }));
     lines.join("\n")
 }
 

@@ -4,7 +4,7 @@
 //! again for the pullback. Side effects must happen once, so those need code that has none.
 
 use super::ir::{Role, Stmt, visit};
-use super::{Compiled, Decline, finish, lower, retrying};
+use super::{Compiled, Decline, lower, retrying};
 use crate::model::{Derivative, Unit};
 use syn::parse::Parser;
 use syn::visit::{self as syntax, Visit};
@@ -12,10 +12,7 @@ use syn::{BinOp, Block, Expr};
 
 pub fn derivative(unit: &Unit, derivative: &Derivative) -> Result<Compiled, Decline> {
     retrying(lower::is_guess, |guesses| {
-        finish(
-            without_effects(lower::lower(unit, derivative, guesses)?)?,
-            &[],
-        )
+        without_effects(lower::lower(unit, derivative, guesses)?)
     })
 }
 

@@ -130,6 +130,11 @@ impl Catalog {
         self.add_scope(Some(parent), None, unit.items)
     }
 
+    /// A scope in which only the prelude has names.
+    pub fn empty_module(&mut self) -> ScopeId {
+        self.add_scope(None, Some(String::new()), Vec::new())
+    }
+
     fn add_pieces(&mut self, scope: ScopeId, pieces: Vec<Piece>) {
         let may_define = |piece: &Piece| match &piece.kind {
             Kind::Macro(name) => {

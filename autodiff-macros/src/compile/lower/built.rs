@@ -56,6 +56,7 @@ impl Lowerer {
         };
         let template = |parts: &[TokenStream]| match (&record.kind, parts, &path, &members) {
             (RecordKind::Tuple, ..) => Some(quote!((#(#parts,)*))),
+            (RecordKind::Phantom, ..) => Some(quote!(::core::marker::PhantomData)),
             (RecordKind::Option, [present, payload], ..) => {
                 Some(quote!(#present.then(|| #payload)))
             }

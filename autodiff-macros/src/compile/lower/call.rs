@@ -152,6 +152,9 @@ impl Lowerer {
                 self.call_unseen(&path.path, call)
             }
             Meaning::Unknown if self.external.contains(name) => self.call_unseen(&path.path, call),
+            Meaning::Outside(outside) if name.starts_with(char::is_uppercase) && name != "Self" => {
+                self.call_standard(&outside, call)
+            }
             Meaning::Outside(outside) if name != "Self" => {
                 blame(name, self.call_standard(&outside, call))
             }
@@ -281,6 +284,11 @@ impl Lowerer {
         context.declare(&signature.generics, &call.generics);
         context.callers = self.frame.context.callers.clone();
         let values = self.arguments_for(signature, &mut context, &call)?;
+        context.fate = call
+            .hint
+            .fate()
+            .filter(|_| matches!(item, Item::Function(_)))
+            .cloned();
         let name = signature.ident.to_string();
         // A rule that runs on plain floats cannot be differentiated again.
         let is_direct = self.order == 1 && matches!(item, Item::Rules(group) if group.is_direct());
@@ -359,7 +367,7 @@ impl Lowerer {
         if let Some(result) =
             types::of_result(signature).filter(|_| !matches!(call.hint, Shape::Discarded))
         {
-            context.infer(result, call.hint);
+            context.infer(result, &call.hint.without_fate());
             // `Self` may have parameters that only the expected type gives.
             if let Some(member) = context
                 .member
@@ -383,6 +391,9 @@ impl Lowerer {
         values: Vec<Value>,
     ) -> Lowered<Value> {
         if context.callers.iter().any(|it| Rc::ptr_eq(it, function)) {
+            if mentions(&function.sig.output, "Result") {
+                return refuse("a recursion that gives a `Result` is outside the numeric core");
+            }
             return self.recur(function, values);
         }
         let start = self.block.len();
@@ -458,7 +469,12 @@ impl Lowerer {
     }
 
     pub(super) fn result_shape(&mut self, signature: &Signature) -> Shape {
-        types::of_result(signature).map_or(Shape::Discarded, |ty| self.shape(ty))
+        let (Some(ty), context) = (types::of_result(signature), self.frame.context.clone()) else {
+            return Shape::Discarded;
+        };
+        let doomed =
+            (context.fate.as_ref()).and_then(|fate| self.doomed_result(&context, ty, fate));
+        doomed.unwrap_or_else(|| self.shape(ty))
     }
 }
 

@@ -366,10 +366,27 @@ impl Lowerer {
     }
 
     pub(super) fn question_mark(&mut self, expr: &Expr) -> Lowered<Value> {
-        let value = self.operand(expr, &Shape::Unknown)?;
+        let target = self.target(Jump::Return, None)?;
+        let fate = target
+            .home
+            .shape
+            .borrow()
+            .fate()
+            .and_then(|it| it.through_question_mark());
+        let value = self.operand(
+            expr,
+            &fate
+                .clone()
+                .map_or(Shape::Unknown, |it| Shape::option(Shape::Unknown, Some(it))),
+        )?;
+        match (&fate, &value) {
+            (Some(fate), Value::Foreign(_)) => return self.passed_on(value, fate),
+            (Some(_), Value::Never) => return Ok(value),
+            (Some(_), _) => return Ok(self.option(value)?.1),
+            (None, _) => {}
+        }
         let (present, payload) = self.option(value)?;
         let absent = self.out().not(present);
-        let target = self.target(Jump::Return, None)?;
         self.when(absent, |this| this.leave(&target, Value::none()).map(drop))?;
         Ok(payload)
     }

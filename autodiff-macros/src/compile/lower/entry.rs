@@ -28,6 +28,8 @@ pub struct Entry {
     /// Whether the arguments and the result are numbers throughout, so that copies can stand in for them.
     /// Only a kernel asks, and it is false for others.
     pub is_plain: bool,
+    /// The functions that it calls through their twins.
+    pub twins: Vec<String>,
 }
 
 /// Calls to the functions named in `external` go through their twins.
@@ -69,6 +71,7 @@ fn attempt(
     };
     let mut lowerer = Lowerer {
         external: external.to_vec(),
+        called_twins: Vec::new(),
         insists: derivative.engine == Engine::Compiled,
         twins: LazyCell::new(Box::new(twins)),
         open_lengths: Vec::new(),
@@ -137,6 +140,7 @@ fn attempt(
         program,
         result,
         is_plain,
+        twins: lowerer.called_twins,
     }))
 }
 

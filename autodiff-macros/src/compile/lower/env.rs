@@ -1,5 +1,6 @@
 //! What is in scope: variables, generic parameters, and where jumps go.
 
+use super::results::Fate;
 use super::shape::{Kind, RecordKind, Shape, arguments, parameters};
 use super::value::{Late, Value};
 use crate::check::mentions;
@@ -41,6 +42,8 @@ pub struct Context {
     pub assigned: Rc<HashSet<Ident>>,
     /// The capital names in the body's patterns that may be variables or not.
     pub doubtful: Rc<HashSet<Ident>>,
+    /// What awaits the error, if the function returns one.
+    pub fate: Option<Rc<Fate>>,
 }
 
 /// Where `break`, `continue` or `return` goes.
@@ -104,6 +107,7 @@ impl Context {
             callers: Vec::new(),
             assigned: Rc::default(),
             doubtful: Rc::default(),
+            fate: None,
         }
     }
 

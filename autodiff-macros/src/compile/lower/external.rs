@@ -63,6 +63,12 @@ impl Lowerer {
         } else {
             result
         };
+        let name = match callee {
+            Callee::Function(path) | Callee::Unseen(path) => {
+                path.segments.last().map(|it| &it.ident)
+            }
+            Callee::Method(_, name) => Some(name),
+        };
         let routed: syn::Path;
         let callee = match callee {
             Callee::Function(path) | Callee::Unseen(path)
@@ -163,6 +169,7 @@ impl Lowerer {
         let result = outputs.next().unwrap_or(Value::Never);
         (crossing.changed.iter().zip(outputs))
             .try_for_each(|(home, value)| self.assign(home, value))?;
+        self.called_twins.extend(name.map(Ident::to_string));
         self.finished(result)
     }
 
@@ -338,7 +345,7 @@ impl Lowerer {
     }
 
     /// The type as the derivative's own code can write it.
-    fn form(&mut self, shape: &Shape) -> Lowered<TokenStream> {
+    pub(super) fn form(&mut self, shape: &Shape) -> Lowered<TokenStream> {
         Ok(match shape {
             Shape::Ref(mutable, to) if !matches!(**to, Shape::Ref(..)) => {
                 let (mutability, to) = (mutable.then(|| quote!(mut)), self.form(to)?);
@@ -371,7 +378,10 @@ impl Lowerer {
                     .reachable_members(&RecordKind::Struct(it.clone()), fields.len())
                     .is_some()
                 {
-                    fields.iter().try_for_each(|it| self.form(it).map(drop))?;
+                    let mut fields = fields
+                        .iter()
+                        .filter(|it| !matches!(it, Shape::Record(RecordKind::Phantom, _)));
+                    fields.try_for_each(|it| self.form(it).map(drop))?;
                 }
                 let arguments = it
                     .arguments

@@ -82,6 +82,26 @@ fn renumber(tokens: TokenStream, by: usize) -> TokenStream {
     })
 }
 
+/// Whether it is like `None`, `vec![]` or `Default::default()`.
+fn takes_its_type_from_around(expr: &syn::Expr) -> bool {
+    let is_open = |path: &syn::Path, names: &[&str]| {
+        path.segments.iter().all(|it| it.arguments.is_none())
+            && path
+                .segments
+                .last()
+                .is_some_and(|it| names.iter().any(|name| it.ident == name))
+    };
+    match expr {
+        syn::Expr::Path(it) => is_open(&it.path, &["None"]),
+        syn::Expr::Macro(it) => it.mac.tokens.is_empty(),
+        syn::Expr::Call(it) => {
+            matches!(&*it.func, syn::Expr::Path(it) if is_open(&it.path, &["default", "new"]))
+                && it.args.is_empty()
+        }
+        _ => false,
+    }
+}
+
 impl Foreign {
     pub fn named(name: &Ident, nature: Nature) -> Foreign {
         Foreign::new(Code::plain(name.to_token_stream()), nature)
@@ -245,6 +265,9 @@ impl Lowerer {
             let code = Code::plain(tokens);
             return Ok(Value::Foreign(Foreign::new(code, Nature::Invariant)));
         }
+        if hint.is_unspelt() && takes_its_type_from_around(expr) {
+            return refuse("the type of this value cannot be written in the derivative");
+        }
         let outer = std::mem::take(&mut self.write_backs);
         let code = self.verbatim_code(expr, role);
         let write_backs = std::mem::replace(&mut self.write_backs, outer);
@@ -267,6 +290,14 @@ impl Lowerer {
                     .any(|it| it == "impl") =>
             {
                 self.kept(code, Some(ty), nature, role)
+            }
+            // The elements may need the type to be coerced, as arrays are to slices.
+            Shape::Seq(Kind::Array(_) | Kind::Vec, element)
+                if element.has_reference()
+                    && matches!(expr, syn::Expr::Array(_) | syn::Expr::Macro(_)) =>
+            {
+                let ty = self.form(hint).ok().and_then(|it| syn::parse2(it).ok());
+                self.kept(code, ty.as_ref(), nature, role)
             }
             _ => self.kept(code, None, nature, role),
         };

@@ -30,10 +30,7 @@ impl Lowerer {
         };
         let start = self.block.len();
         let receiver_hint = match name.as_str() {
-            "unwrap" | "expect" => Shape::Record(
-                RecordKind::Option,
-                vec![Shape::Scalar(Ty::Bool), hint.clone()],
-            ),
+            "unwrap" | "expect" => Shape::unwrapped(it, hint),
             _ => Shape::Unknown,
         };
         let mut receiver = self.expr(&it.receiver, &receiver_hint)?;

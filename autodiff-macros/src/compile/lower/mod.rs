@@ -17,6 +17,7 @@ mod expr;
 mod external;
 mod foreign;
 mod hindsight;
+mod in_rust;
 mod infer;
 mod iterator;
 mod library;
@@ -31,6 +32,7 @@ mod ordering;
 mod path;
 mod pattern;
 mod recursion;
+mod results;
 mod sequence;
 mod shape;
 mod slices;
@@ -74,6 +76,8 @@ fn refuse<T>(reason: &str) -> Lowered<T> {
 struct Lowerer {
     /// The functions that are called through their twins, and the [guesses](is_guess) to make.
     external: Vec<String>,
+    /// Those of them that were met.
+    called_twins: Vec<String>,
     /// Whether the user asked for this engine, so that a guess at a type is better than giving up.
     insists: bool,
     twins: LazyCell<lift::Context, Box<dyn FnOnce() -> lift::Context>>,

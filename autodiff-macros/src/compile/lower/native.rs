@@ -61,7 +61,9 @@ impl Lowerer {
         count: usize,
     ) -> Option<Vec<syn::Member>> {
         match kind {
-            RecordKind::Tuple => Some((0..count).map(syn::Member::from).collect()),
+            RecordKind::Tuple | RecordKind::Phantom => {
+                Some((0..count).map(syn::Member::from).collect())
+            }
             RecordKind::Struct(it) => {
                 let visible =
                     |field: &syn::Field| self.catalog.is_visible(&field.vis, it.scope, self.home);

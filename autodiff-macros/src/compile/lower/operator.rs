@@ -5,7 +5,10 @@ use super::infer::Class;
 use super::shape::{RecordKind, Shape};
 use super::value::Value;
 use super::{Lowered, Lowerer, refuse};
+use crate::check::mentions;
+use crate::compile::catalog::Member;
 use crate::compile::ir::{Atom, Comparison, Op, Order, Stmt, Ty};
+use quote::ToTokens;
 use syn::spanned::Spanned;
 use syn::{BinOp, Expr, ExprBinary, ExprUnary, UnOp};
 
@@ -146,7 +149,8 @@ impl Lowerer {
         }
         let is_right_outside = self.is_outside(&right);
         if is_outside && (is_right_outside || is_literal(&it.right))
-            || is_right_outside && is_literal(&it.left)
+            || is_right_outside
+                && (is_literal(&it.left) || self.has_unmarked_overload(name, &left, &it.right))
         {
             return refuse("the types of these operands are outside the numeric core");
         }
@@ -157,6 +161,30 @@ impl Lowerer {
             self.doubt(result, it.op.span());
         }
         Ok(Value::Scalar(result))
+    }
+
+    /// Whether `right` names a type for which unmarked code overloads this operator of a number.
+    fn has_unmarked_overload(&mut self, name: &str, left: &Value, right: &Expr) -> bool {
+        let mut words = super::identifiers(right.to_token_stream());
+        let variable = super::foreign::root(right).and_then(|it| self.frame.variable(it));
+        if let Some(Value::Foreign(it)) = variable.map(|it| it.1) {
+            words.extend(
+                it.ty
+                    .iter()
+                    .flat_map(|ty| super::identifiers(ty.to_token_stream())),
+            );
+        }
+        words.retain(|it| it.to_string().starts_with(char::is_uppercase));
+        let names_it = |it: &(Member, _)| {
+            let mut trait_ = it.0.block.trait_.iter().map(|it| &it.0);
+            it.0.item.is_none()
+                && trait_.any(|path| words.iter().any(|word| mentions(path, &word.to_string())))
+        };
+        !words.is_empty()
+            && self
+                .candidates(name, &self.shape_of(left))
+                .iter()
+                .any(names_it)
     }
 
     pub(super) fn scalar_operation(&mut self, op: Op, left: Atom, right: Atom) -> Lowered<Atom> {

@@ -74,6 +74,9 @@ impl Lowerer {
         name: &str,
         call: &Call,
     ) -> Lowered<Option<Value>> {
+        if name.starts_with("ok_or") {
+            return self.ok_or(option, name, call);
+        }
         let ((is_some, payload), hint) = (self.option(option.clone())?, call.hint);
         if let "unwrap" | "expect" = name {
             let message = match call.args.first() {
@@ -150,7 +153,7 @@ impl Lowerer {
     }
 }
 
-fn present(payload: Value) -> Lowered<Value> {
+pub fn present(payload: Value) -> Lowered<Value> {
     match payload {
         Value::Foreign(_) => refuse("an `Option` of this type is outside the numeric core"),
         _ => Ok(Value::some(payload)),

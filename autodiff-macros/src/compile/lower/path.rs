@@ -1,7 +1,7 @@
 //! Paths that are not called: variables, constants and the names of functions.
 
 use super::env::Context;
-use super::shape::{Kind, Shape};
+use super::shape::{Kind, RecordKind, Shape};
 use super::value::{Access, Foreign, Nature, Value};
 use super::{Lowered, Lowerer, refuse, segments, standard};
 use crate::compile::catalog::{Meaning, Namespace, ScopeId, is_as_written};
@@ -67,6 +67,11 @@ impl Lowerer {
             (Meaning::Item(..), _) => Ok(function),
             (Meaning::Outside(path), _) => match (&path[..], standard(&path)) {
                 (_, Some("None")) => Ok(Value::none()),
+                (_, Some("PhantomData"))
+                    if it.path.segments.iter().all(|it| it.arguments.is_none()) =>
+                {
+                    Ok(Value::record(RecordKind::Phantom, Vec::new()))
+                }
                 (_, Some("Some")) => Ok(function),
                 ([.., float, consts, name], Some(_)) if consts == "consts" => {
                     match Ty::named(float) {
@@ -196,7 +201,9 @@ impl Lowerer {
     fn initialised(&mut self, context: &Rc<Context>, shape: &Shape, init: &Expr) -> Lowered<Value> {
         self.in_prologue(context, |this| {
             let value = this.operand(init, shape)?;
+            let is_untyped = value.is_foreign() && shape.has_reference();
             match this.conform(value, shape)? {
+                _ if is_untyped => refuse("the type of this constant is outside the numeric core"),
                 Value::Foreign(_) => {
                     refuse("the type of this constant is outside the numeric core")
                 }

@@ -1,6 +1,7 @@
 //! Types, as far as they can be told from their spelling.
 
 use super::env::Context;
+use super::results::Fate;
 use super::value::{Layout, Value};
 use super::{Lowered, Lowerer, segments};
 use crate::compile::catalog::{Meaning, Namespace, ScopeId};
@@ -24,6 +25,8 @@ pub enum Shape {
     Unknown,
     /// As what is expected of an expression: its value is thrown away.
     Discarded,
+    /// As a third field of the `Option` that is expected: it may be a `Result` whose error has this fate.
+    Doomed(Rc<Fate>),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -43,6 +46,8 @@ pub enum RecordKind {
     },
     /// Whether it is `Less`, and whether it is `Greater`.
     Ordering,
+    /// `PhantomData`, which has no fields.
+    Phantom,
     Struct(Rc<Struct>),
 }
 
@@ -102,6 +107,15 @@ impl Shape {
             Shape::Record(_, fields) => fields.iter().any(Shape::has_reference),
             Shape::Seq(_, element) => element.has_reference(),
             _ => matches!(self, Shape::Ref(..)),
+        }
+    }
+
+    /// Whether it is, or holds, a foreign type that the derivative cannot name.
+    pub fn is_unspelt(&self) -> bool {
+        match self {
+            Shape::Record(_, fields) => fields.iter().any(Shape::is_unspelt),
+            Shape::Seq(_, element) => element.is_unspelt(),
+            _ => matches!(self, Shape::Foreign(None)),
         }
     }
 
@@ -232,6 +246,7 @@ impl Lowerer {
         {
             Meaning::Outside(path) => match super::standard(&path)? {
                 "Vec" => Some(Shape::Seq(Kind::Vec, first().into())),
+                "PhantomData" => Some(Shape::Record(RecordKind::Phantom, Vec::new())),
                 "Option" => Some(Shape::Record(
                     RecordKind::Option,
                     vec![Shape::Scalar(Ty::Bool), first()],

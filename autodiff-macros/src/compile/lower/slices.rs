@@ -8,11 +8,12 @@ use crate::compile::ir::{Atom, Comparison, Op, Primitive, Step, Stmt, Ty};
 use syn::Expr;
 
 /// The methods that take `&mut self` and do not end in `_mut`.
-pub const CHANGING: [&str; 16] = [
+pub const CHANGING: [&str; 20] = [
     "as_mut_slice",
     "clear",
     "clone_from_slice",
     "copy_from_slice",
+    "copy_within",
     "extend",
     "extend_from_slice",
     "fill",
@@ -21,7 +22,10 @@ pub const CHANGING: [&str; 16] = [
     "push",
     "remove",
     "resize",
+    "retain",
     "reverse",
+    "rotate_left",
+    "rotate_right",
     "swap",
     "swap_remove",
     "truncate",
@@ -67,7 +71,9 @@ impl Lowerer {
         let element = self.layout_shape(&seq.element);
         let hints: &[Shape] = match name {
             "push" | "fill" => std::slice::from_ref(&element),
-            "remove" | "swap_remove" => &[Shape::Scalar(Ty::USIZE)],
+            "remove" | "swap_remove" | "rotate_left" | "rotate_right" => {
+                &[Shape::Scalar(Ty::USIZE)]
+            }
             "insert" | "resize" => &[Shape::Scalar(Ty::USIZE), element.clone()],
             "swap" | "truncate" | "split_at" | "split_at_mut" | "reserve" | "windows" => {
                 &[Shape::Scalar(Ty::USIZE), Shape::Scalar(Ty::USIZE)]
@@ -190,7 +196,7 @@ impl Lowerer {
                     this.apply(f, vec![element], hint.element())
                 })?
             }
-            _ => return Ok(None),
+            _ => return self.defined_in_rust(seq, name, args),
         }))
     }
 
@@ -330,7 +336,7 @@ impl Lowerer {
                     .branch(any, &Shape::Unknown, some, |_| Ok(Value::none()))
                     .map(Some);
             }
-            _ => return Ok(None),
+            _ => return self.defined_in_rust(seq, name, args),
         }
         Ok(Some(Value::unit()))
     }

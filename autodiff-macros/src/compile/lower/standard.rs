@@ -102,6 +102,9 @@ impl Lowerer {
         if standard(path).is_none() && !is_detach && module != "Default" {
             return unknown();
         }
+        if let "Ok" | "Err" = last {
+            return self.variant(last, &call);
+        }
         let arg_hint = if last == "Some" {
             hint.field(1)
         } else {

@@ -102,6 +102,8 @@ fn captured(text: &str, span: Span) -> Vec<Ident> {
         .skip(1)
         .filter_map(|it| it.split('}').next());
     let words = specs.flat_map(|it| it.split(|c: char| !c.is_alphanumeric() && c != '_'));
+    // rustc's lexer would report the `3e` of `{y:.3e}`.
+    let words = words.filter(|word| !word.starts_with(|c: char| c.is_ascii_digit()));
     let names = words.filter_map(|word| syn::parse_str::<Ident>(word).ok());
     names
         .map(|name| Ident::new(&name.to_string(), span))

@@ -1,0 +1,66 @@
+//! The less common methods of slices and vectors, and the less common elements.
+
+use crate::note;
+use autodiff_runtime::prelude::*;
+
+#[autodiff(Reverse, wrt(x), engine = compiled)]
+fn interval(x: &[f64]) -> f64 {
+    let knots = [-1.0, 0.0, 0.5, 1.0, 2.0];
+    let index = knots.partition_point(|&knot| note(knot) < x[0] + 0.25);
+    x[index] * x[knots[..0].partition_point(|&knot| knot < x[1])]
+}
+
+#[autodiff(Reverse, wrt(x), engine = compiled)]
+fn rearranged(x: &[f64]) -> f64 {
+    let mut list = x.to_vec();
+    list.rotate_left(2);
+    list.copy_within(0..3, 1);
+    list[1..].rotate_right(1);
+    list.retain(|v| *v > 0.0);
+    list.iter()
+        .enumerate()
+        .map(|(at, v)| (v * at as f64).sin())
+        .sum()
+}
+
+const ROWS: [&[f64]; 2] = [&[1.0], &[2.0, 3.0]];
+
+#[autodiff(Reverse, wrt(x), engine = compiled)]
+fn ragged_tables(x: &[f64]) -> f64 {
+    let local: [&[f64]; 2] = [&[1.0], &[2.0, 4.0]];
+    let mut sum = 0.0;
+    for row in ROWS {
+        sum += row[0] * x[row.len()] * local[1][1];
+    }
+    sum
+}
+
+#[autodiff]
+mod units {
+    use std::marker::PhantomData;
+
+    #[derive(Clone, Copy)]
+    struct Quantity<Unit>(f64, PhantomData<Unit>);
+
+    impl<Unit> Quantity<Unit> {
+        fn new(value: f64) -> Self {
+            Quantity(value, PhantomData)
+        }
+    }
+
+    #[autodiff(Reverse, wrt(x), engine = compiled)]
+    pub fn f(x: &[f64]) -> f64 {
+        let mut lengths = vec![Quantity::<u8>::new(x[0]); 2];
+        lengths[1].0 *= x[1];
+        let y = lengths[0].0 * lengths[1].0;
+        assert!(y < 1e9, "{y:+.3e}");
+        y
+    }
+}
+
+cases! {
+    interval by d_interval,
+    rearranged by d_rearranged,
+    ragged_tables by d_ragged_tables,
+    units in units,
+}
