@@ -65,11 +65,28 @@ impl Context {
     /// The form of a type that is the same in every world.
     pub fn opaque_form(&self, ty: &Type) -> TokenStream {
         let (private, plain) = (&self.private, self.plain(ty));
-        let clones = match self.mentions_type_param(ty) {
-            true => quote!(false),
-            false => self.probe(ty, "CLONES"),
-        };
-        quote!(#private::Opaque<#plain, #clones>)
+        if self.mentions_type_param(ty) {
+            return quote!(#private::Opaque<#plain, false>);
+        }
+        let (clones, cells) = (self.probe(ty, "CLONES"), self.owns_cells(ty));
+        quote!(#private::Opaque<#plain, #clones, #cells>)
+    }
+
+    /// The form of a passive field. What is written to a cell must find its way back.
+    pub fn passive_form(&self, ty: &Type) -> TokenStream {
+        if let Type::Path(TypePath { path, .. }) = peel(ty)
+            && standard::is_cell(&syntax::last_name(path))
+        {
+            let cell = syntax::path_from(&syntax::names(path), syntax::path_span(path));
+            let contents = syntax::type_arguments(path).map(|ty| self.opaque_form(ty));
+            return quote!(#cell<#(#contents),*>);
+        }
+        self.opaque_form(ty)
+    }
+
+    fn owns_cells(&self, ty: &impl ToTokens) -> TokenStream {
+        let (sends, syncs) = (self.probe(ty, "SENDS"), self.probe(ty, "SYNCS"));
+        quote!({ (#sends) && !#syncs })
     }
 
     fn borrowed_form(&self, reference: &syn::TypeReference) -> Option<TokenStream> {
@@ -142,7 +159,8 @@ impl Context {
                     self.probe(path, "LIFTS"),
                     self.probe(path, "CLONES"),
                 );
-                Some(quote!(#private::FormOf<#plain, #lifts, #clones>))
+                let cells = self.owns_cells(path);
+                Some(quote!(#private::FormOf<#plain, #lifts, #clones, #cells>))
             }
         }
     }

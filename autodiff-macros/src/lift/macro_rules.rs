@@ -4,9 +4,13 @@ use super::syntax;
 use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use std::collections::{HashMap, HashSet};
+use std::rc::Rc;
 use syn::ext::IdentExt;
 use syn::parse::discouraged::Speculative;
 use syn::parse::{Parse, ParseStream, Parser};
+
+/// How deep calls that make items are followed.
+pub const MAX_ITEM_DEPTH: usize = 32;
 
 /// One piece of a rule's left or right side.
 enum Piece {
@@ -24,7 +28,7 @@ enum Piece {
 #[derive(Clone)]
 enum Captured {
     One(TokenStream),
-    Many(Vec<Captured>),
+    Many(Rc<[Captured]>),
 }
 
 type Captures = HashMap<String, Captured>;
@@ -227,6 +231,13 @@ fn fragment(kind: &str, input: ParseStream) -> syn::Result<TokenStream> {
         "lifetime" => parsed::<syn::Lifetime>(input),
         "pat" => Ok(syn::Pat::parse_multi_with_leading_vert(input)?.into_token_stream()),
         "pat_param" => Ok(syn::Pat::parse_single(input)?.into_token_stream()),
+        "stmt" if input.peek(syn::Token![let]) => {
+            let mut tokens = TokenStream::new();
+            while !(input.is_empty() || input.peek(syn::Token![;])) {
+                tokens.extend([input.parse::<TokenTree>()?]);
+            }
+            Ok(quote!(#tokens;))
+        }
         "stmt" => parsed::<syn::Expr>(input),
         _ => token_tree(input),
     }

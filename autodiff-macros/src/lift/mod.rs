@@ -9,9 +9,11 @@ mod derivative;
 mod forms;
 mod item;
 mod macro_rules;
+mod neutral;
 mod outline;
 mod questions;
 mod standard;
+mod statics;
 mod syntax;
 mod types;
 
@@ -20,6 +22,7 @@ pub use companion::method_companion;
 pub use item::twin_function;
 pub use macro_rules::expand as expand_macro;
 pub use outline::Outline;
+pub use syntax::words;
 pub use types::Context;
 
 use crate::model::{Derivative, Function, Item, Place, Unit};
@@ -88,7 +91,9 @@ impl Lifter {
         let context = Context::new(self.scope.clone());
         match item {
             Item::Impl(block) => item::impl_hooks(&context, &block.syntax),
-            Item::Trait(declared) => item::trait_hooks(&context, declared),
+            Item::Trait(declared) if !neutral::is_neutral_in_unit(declared) => {
+                item::trait_hooks(&context, declared)
+            }
             _ => TokenStream::new(),
         }
     }

@@ -1,10 +1,11 @@
 //! What can be told of a type or a path from the outlines.
 
-use super::outline::{Definition, Found, Namespace, Resolved, Typed};
+use super::outline::{Definition, Found, Function, Namespace, Resolved, Typed};
 use super::types::{Context, Named};
 use super::{standard, syntax};
 use crate::model::types::peel;
 use proc_macro2::Ident;
+use std::rc::Rc;
 use syn::{Path, Type, TypePath};
 
 impl Context {
@@ -19,6 +20,28 @@ impl Context {
         !typed.passive && typed.names.iter().all(|name| self.is_exact_name(name))
     }
 
+    /// Whether one of these methods belongs to a type with a field that is passive or not marked.
+    pub fn may_hold_plain(&self, methods: &[Rc<Function>]) -> bool {
+        methods.iter().filter_map(|method| method.owner.as_ref()).any(|owner| {
+            let path = syntax::path_from(std::slice::from_ref(owner), proc_macro2::Span::call_site());
+            matches!(self.classify(&path), Named::Twin(_, Found { definition: Definition::Data(data), .. })
+                if !data.passive_fields.is_empty() || !data.field_types.iter().all(|name| self.is_exact_name(name)))
+        })
+    }
+
+    /// Whether a value of this type is of an unmarked struct or enum, or a reference to one.
+    pub fn is_unmarked_data(&self, ty: &Type) -> bool {
+        match peel(ty) {
+            Type::Reference(reference) => self.is_unmarked_data(&reference.elem),
+            Type::Path(TypePath {
+                qself: None, path, ..
+            }) => {
+                matches!(self.classify(path), Named::Unmarked(Some(Found { definition: Definition::Data(data), .. })) if data.generics.params.is_empty())
+            }
+            _ => false,
+        }
+    }
+
     /// Whether the path names a type or a trait, and not a module. Failing all else its case decides.
     pub fn is_type(&self, path: &Path) -> bool {
         match self.scope.resolve(&syntax::names(path), Namespace::Types) {
@@ -27,7 +50,11 @@ impl Context {
                 ..
             }) => false,
             Resolved::Found(Found {
-                definition: Definition::Data(_) | Definition::Alias(_) | Definition::Trait { .. },
+                definition:
+                    Definition::Data(_)
+                    | Definition::Alias(_)
+                    | Definition::Trait { .. }
+                    | Definition::NeutralTrait,
                 home: Some(_),
                 ..
             }) => true,

@@ -80,7 +80,7 @@ pub fn is_unmarked_crate(name: &str) -> bool {
 /// Types and modules of those crates, for when their import is out of sight.
 pub fn is_generic_name(name: &str) -> bool {
     among(
-        "Result VecDeque HashMap BTreeMap HashSet BTreeSet BinaryHeap LinkedList Rc Arc Weak Cell RefCell OnceCell Mutex RwLock \
+        "Result VecDeque HashMap BTreeMap HashSet BTreeSet BinaryHeap LinkedList Rc Arc Weak Cell RefCell OnceCell OnceLock Mutex RwLock \
          Cow Range RangeInclusive Ordering Reverse PhantomData Formatter ControlFlow Entry Wrapping FpCategory \
          DMatrix DVector SMatrix SVector Matrix2 Matrix3 Matrix4 Vector2 Vector3 Vector4 Array1 Array2 Array3 \
          mem iter array slice cmp fmt consts drop",
@@ -129,7 +129,7 @@ pub fn is_foreign_trait(name: &str) -> bool {
 /// The containers that the runtime can carry into a derivative.
 pub fn is_container(name: &str) -> bool {
     among(
-        "Vec Option Result Box Rc Arc VecDeque BTreeMap HashMap Cell RefCell Range",
+        "Vec Option Result Box Rc Arc VecDeque BTreeMap HashMap Cell RefCell OnceCell OnceLock Range",
         name,
     )
 }
@@ -155,7 +155,7 @@ pub fn is_own_form(name: &str) -> bool {
 /// Types that change behind a shared reference.
 pub fn is_cell(name: &str) -> bool {
     among(
-        "Cell RefCell AtomicBool AtomicI32 AtomicU32 AtomicI64 AtomicU64 AtomicUsize",
+        "Cell RefCell OnceCell OnceLock AtomicBool AtomicI32 AtomicU32 AtomicI64 AtomicU64 AtomicUsize",
         name,
     )
 }
@@ -201,9 +201,9 @@ pub fn libm_method(function: &str) -> Option<(String, usize)> {
 }
 
 /// A function with one of these names must be imported as `self::name`, or it is ambiguous.
-pub fn is_builtin_attribute(name: &str) -> bool {
+pub fn is_built_in(name: &str) -> bool {
     among(
-        "cfg path link cold inline expect ignore used feature doc repr warn deny allow forbid deprecated",
+        "cfg path link cold inline expect ignore used feature doc repr warn deny allow forbid deprecated drop",
         name,
     )
 }
@@ -271,7 +271,9 @@ pub fn method(name: &str) -> Option<Method> {
              copy_from_slice clone_from_slice extend_from_slice copy_within rotate_left rotate_right sort sort_by sort_by_key \
              sort_unstable sort_unstable_by binary_search binary_search_by partition_point dedup push_back push_front pop_back \
              pop_front front back entry or_insert or_insert_with or_default and_modify keys values values_mut into_values \
-             borrow borrow_mut set replace into_inner floor ceil round trunc signum round_ties_even log pow",
+             send try_send get_or_insert get_or_insert_with resize_with fill_with splice repeat \
+             sort_by_cached_key sort_unstable_by_key select_nth_unstable_by binary_search_by_key dedup_by dedup_by_key \
+             retain_mut chunk_by is_none_or is_ok_and borrow borrow_mut set replace into_inner floor ceil round trunc signum round_ties_even log pow",
         ),
         (
             Method::Draws,
@@ -296,4 +298,36 @@ pub fn consumes_receiver(name: &str) -> bool {
             "map rev step_by zip enumerate unwrap unwrap_or expect sum for_each",
             name,
         )
+}
+
+/// Methods of iterators whose result has the type of the items in it.
+pub fn gathers_items(name: &str) -> bool {
+    among("collect unzip partition", name)
+}
+
+/// Methods whose result has a `map` that takes its items by value.
+pub fn yields_values(name: &str) -> bool {
+    among("map copied cloned into_iter", name)
+}
+
+/// Methods that take a reference to data like their receiver's, and do not keep it.
+pub fn reads_argument(name: &str) -> bool {
+    among(
+        "extend_from_slice copy_from_slice clone_from_slice clone_from contains total_cmp partial_cmp",
+        name,
+    )
+}
+
+/// More methods of `std` that bring no plain floats of their own. Their names may well be a user's.
+pub fn is_rare_method(name: &str) -> bool {
+    among(
+        "split splitn rsplit split_once rsplit_once split_whitespace split_terminator lines chars char_indices bytes trim trim_start \
+         trim_end strip_prefix strip_suffix starts_with ends_with as_str as_bytes to_lowercase to_uppercase downcast downcast_ref \
+         downcast_mut upgrade try_borrow try_borrow_mut recv try_recv join spawn transpose xor inspect_err unwrap_err \
+         as_deref_mut map_break next_if rfind nth_back fuse size_hint rchunks as_chunks as_flattened as_flattened_mut each_ref each_mut \
+         first_chunk last_chunk split_first_chunk split_first_mut split_last_mut split_at_checked get_unchecked get_unchecked_mut \
+         get_disjoint_mut swap_with_slice into_boxed_slice into_vec into_sorted_vec into_keys make_contiguous as_slices front_mut \
+         back_mut peek_mut first_key_value last_key_value pop_first pop_last range_mut get_key_value remove_entry reserve shrink_to_fit",
+        name,
+    )
 }

@@ -118,6 +118,20 @@ pub fn path_span(path: &Path) -> Span {
         .map_or_else(Span::call_site, |last| last.ident.span())
 }
 
+/// The types among the arguments of the path's last segment.
+pub fn type_arguments(path: &Path) -> impl Iterator<Item = &Type> {
+    let list = path.segments.last().and_then(|last| match &last.arguments {
+        syn::PathArguments::AngleBracketed(list) => Some(&list.args),
+        _ => None,
+    });
+    list.into_iter()
+        .flatten()
+        .filter_map(|argument| match argument {
+            syn::GenericArgument::Type(ty) => Some(ty),
+            _ => None,
+        })
+}
+
 /// The path without its last segment.
 pub fn parent(path: &Path) -> Path {
     let segments = path

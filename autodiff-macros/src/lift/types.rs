@@ -135,6 +135,7 @@ impl Context {
         let marked = match &found.definition {
             Definition::Data(data) => data.marked,
             Definition::Trait { marked, .. } => *marked,
+            Definition::NeutralTrait => return Named::Generic,
             Definition::Alias(alias) if alias.marked && found.nameable => true,
             Definition::Alias(alias) => {
                 return match self.expand_alias(
@@ -288,7 +289,7 @@ impl Context {
         lifted
     }
 
-    /// A trait that cannot be found is taken to be marked, since rustc cannot be asked.
+    /// A trait that cannot be traced is taken to be marked, since rustc cannot be asked.
     pub fn is_marked_trait(&self, path: &Path) -> bool {
         match self.classify(path) {
             Named::Twin(..)
@@ -296,7 +297,10 @@ impl Context {
                 definition: Definition::Trait { marked: true, .. },
                 ..
             })) => true,
-            Named::Unknown(_) => !standard::is_foreign_trait(&syntax::last_name(path)),
+            Named::Unknown(_) => {
+                !standard::is_foreign_trait(&syntax::last_name(path))
+                    && !self.scope.is_in_unmarked_crate(&syntax::names(path))
+            }
             _ => false,
         }
     }

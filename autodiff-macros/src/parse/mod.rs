@@ -3,6 +3,7 @@
 mod directives;
 mod long_sums;
 mod request;
+pub mod statics;
 mod tree;
 mod words;
 

@@ -14,22 +14,26 @@ pub mod exports {
         CastSource, Compared, Constants, Fieldless, Lower, Marked, Owning, Raise, Receivers,
         ToPlain, ToTwin, Unmarked, hand, hand_active, type_of,
     };
-    pub use super::call::{Factors, ThisMethodNeedsAutodiffOnItsImpl, cast, check_same};
+    pub use super::call::{
+        Offered, Operands, Target, ThisMethodNeedsAutodiffOnItsImpl, cast, check_same, converted,
+        operators, reinterpreted, reinterpreted_part, same_memory,
+    };
     pub use super::entry::*;
     pub use super::number::*;
+    pub use super::value::drops::{StandIns, standing_in};
     pub use super::value::opaque::*;
     pub use super::value::{
-        Arena, At, Bare, Convert, Element, Generic, In, Inert, Lifted, Map, Mismatch, Number,
-        Shape, World, check_shape, combining, copying, values,
+        Arena, At, Bare, Convert, Element, Generic, In, Inert, Lifted, Map, Mismatch, Native,
+        Number, Shape, World, check_gradient_shape, check_shape, combining, copying, values,
     };
     #[cfg(feature = "std")]
     pub use super::{
         adjoint::{Inputs, Outputs, check_seed},
-        value::{Static, borrowed_literal, object},
+        value::{Static, object, promoted},
     };
     #[cfg(feature = "std")]
     pub use crate::__object_form as object_form;
-    pub use crate::{__borrowed_literal as borrowed_literal, __with_std as with_std};
+    pub use crate::{__promoted as promoted, __with_std as with_std};
     pub use core::marker::PhantomData;
     #[cfg(feature = "std")]
     pub use std::boxed::Box;
@@ -39,7 +43,8 @@ pub mod exports {
         #[cfg(feature = "_integrations")]
         pub use crate::integrations::exports::NoRule as _;
         pub use crate::lifted::call::{
-            AsItIs as _, Carrier as _, NotANumber as _, Sift as _, Unfitted as _,
+            AsItIs as _, Carrier as _, Innermost as _, NotANumber as _, NotLent as _, Sift as _,
+            Unfitted as _,
         };
     }
 }
@@ -59,21 +64,21 @@ macro_rules! __with_std {
     ($($items:tt)*) => {};
 }
 
-/// `&$literal` in a twin. Without `std` it lasts only to the end of its statement.
+/// `&$constant` in a twin. Without `std` it is an ordinary temporary.
 #[cfg(feature = "std")]
 #[doc(hidden)]
 #[macro_export]
-macro_rules! __borrowed_literal {
-    ($engine:ty, $literal:expr) => {
-        $crate::__private::borrowed_literal::<$engine, _>(&$literal)
+macro_rules! __promoted {
+    ($constant:expr) => {
+        $crate::__private::promoted(|| $constant)
     };
 }
 
 #[cfg(not(feature = "std"))]
 #[doc(hidden)]
 #[macro_export]
-macro_rules! __borrowed_literal {
-    ($engine:ty, $literal:expr) => {
-        &$crate::__private::Real::<$engine, _>::constant($literal)
+macro_rules! __promoted {
+    ($constant:expr) => {
+        &$constant
     };
 }

@@ -8,6 +8,8 @@
 
 mod activity;
 mod aliased_reads;
+mod constants;
+mod copies;
 mod dyn_trait_call;
 mod early_return;
 mod enum_payload;
@@ -20,11 +22,13 @@ mod iterator_chain;
 mod loop_break;
 mod mixed_struct_fields;
 mod modules;
+mod other_crates;
 mod perturbation_confusion;
 mod random_draw_replay;
 mod refusals;
 mod standard_library;
 mod tape_faults;
+mod trait_impls;
 mod trait_objects;
 mod unmarked_functions;
 mod unmarked_types;

@@ -175,3 +175,62 @@ fn a_lent_buffer_may_be_measured_and_named_as_its_function() {
     assert_eq!(d_padded(2.0, &mut values, 1.0), (14.0, 7.0));
     assert_eq!(values, [2.0, 3.0, 1.0, 1.0]);
 }
+
+fn take(rest: &mut &[f64]) -> f64 {
+    let (first, others) = rest.split_first().unwrap();
+    *rest = others;
+    *first
+}
+fn append(values: &mut Vec<f64>, value: f64) {
+    values.push(value);
+}
+fn sum_of(terms: impl Iterator<Item = f64>, rows: &[&[f64]], more: Option<&[f64]>) -> f64 {
+    terms.sum::<f64>() + rows[1][0] + more.map_or(0.0, mean)
+}
+
+#[autodiff]
+fn grow(values: &mut Vec<f64>) {
+    append(values, 2.0 * values[0]);
+}
+
+#[autodiff(Reverse, wrt(x))]
+fn reshaped(x: f64, data: &[f64]) -> f64 {
+    let (mut rest, mut values) = (data, vec![1.0]);
+    let gain = take(&mut rest);
+    grow(&mut values);
+    let scaled = |t: f64| gain * t;
+    let linked: Vec<f64> = [0.0].into_iter().map(link).collect();
+    let nodes: f64 = grid(2, 4.0).iter().map(|node| node * node).sum();
+    let parts = sum_of(
+        values.iter().map(|v| v * gain),
+        &[&values, rest],
+        Some(data),
+    );
+    x * (midpoint_rule(scaled, 2.0) + linked[0] + nodes + parts)
+}
+
+#[test]
+fn cursors_closures_iterators_and_nested_references() {
+    close(
+        d_reshaped(1.0, &[3.0, 5.0], 1.0).1,
+        6.0 + 1.0 + 20.0 + (9.0 + 5.0 + 4.0),
+    );
+}
+
+mod damp {
+    #[autodiff_runtime::prelude::autodiff]
+    pub fn damp(x: f64) -> f64 {
+        x * x
+    }
+}
+use damp::damp;
+
+#[autodiff(Forward, wrt(x))]
+fn damped(x: f64) -> f64 {
+    damp(x) + damp::damp(x)
+}
+
+#[test]
+fn a_marked_function_named_as_its_unmarked_module() {
+    assert_eq!(d_damped(3.0, 1.0), (18.0, 12.0));
+}

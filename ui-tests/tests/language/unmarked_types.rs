@@ -250,3 +250,86 @@ fn impulse(mass: f64, gravity: Gravity, time: f64) -> f64 {
 fn operators_with_passive_operands() {
     close(d_impulse(2.0, Gravity(10.0), 3.0, 1.0).1, 15.0);
 }
+
+impl std::ops::Add<f64> for Gravity {
+    type Output = Gravity;
+    fn add(self, more: f64) -> Gravity {
+        Gravity(self.0 + more)
+    }
+}
+
+impl std::ops::DivAssign<f64> for Gravity {
+    fn div_assign(&mut self, by: f64) {
+        self.0 /= by;
+    }
+}
+
+impl From<Gravity> for f64 {
+    fn from(gravity: Gravity) -> f64 {
+        gravity.0
+    }
+}
+
+impl Settings {
+    fn fill(&self, values: &mut [f64]) {
+        values.fill(self.step);
+    }
+    fn times(&self) -> impl Iterator<Item = f64> {
+        self.weights.iter().map(|weight| weight * self.step)
+    }
+}
+
+#[autodiff(Reverse, wrt(x), engine = lifted)]
+fn gathered(x: f64, settings: &Settings, limit: Option<Gravity>) -> f64 {
+    let (offset, mut buffer) = (2.0, [0.0; 2]);
+    let mut gravity = Gravity(10.0) + offset;
+    gravity /= offset;
+    settings.fill(&mut buffer);
+    let mut all: Vec<f64> = settings.times().collect();
+    all.extend_from_slice(&settings.weights);
+    all.extend(&settings.weights);
+    all.push(limit.map(|limit| limit.0).unwrap_or(x));
+    x * f64::from(gravity) * buffer[1] * all.iter().sum::<f64>()
+}
+
+#[test]
+fn sums_conversions_buffers_and_collections() {
+    // 3x (10 + x).
+    assert_eq!(
+        d_gathered(1.0, &Settings::new(0.5, &[1.0, 3.0]), None, 1.0),
+        (33.0, 36.0)
+    );
+}
+
+#[autodiff]
+impl Spring {
+    fn lengths(&self) -> &[f64] {
+        &self.lengths
+    }
+}
+
+impl Settings {
+    fn map(&self, change: impl Fn(f64) -> f64) -> Result<f64, std::fmt::Error> {
+        Ok(change(self.step))
+    }
+}
+
+fn checked(value: f64) -> Result<f64, std::fmt::Error> {
+    Ok(value)
+}
+
+#[autodiff]
+fn doubled_step(settings: &Settings, by: f64) -> Result<f64, std::fmt::Error> {
+    checked(settings.map(|step| by * step)?)
+}
+
+#[autodiff(Reverse, wrt(x))]
+fn lent_out(x: f64, spring: &Spring, settings: &Settings) -> f64 {
+    dot(spring.lengths(), &[x, x]) * doubled_step(settings, 2.0).unwrap()
+}
+
+#[test]
+fn getters_errors_and_methods_named_as_those_of_std() {
+    let (spring, settings) = (Spring::new(1.0, vec![1.0, 2.0]), Settings::new(2.0, &[]));
+    assert_eq!(d_lent_out(1.0, &spring, &settings, 1.0), (12.0, 12.0));
+}

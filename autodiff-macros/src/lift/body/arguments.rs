@@ -1,86 +1,59 @@
 //! Converts the arguments of a call for a twin or for unmarked code.
 
-use super::{Body, Facts, Kind, Lifted};
+use super::{Body, Facts, Kind, Lifted, Position};
+use crate::lift::outline::{Definition, Found, Namespace, Resolved};
 use crate::lift::syntax;
 use crate::lift::types::Context;
-use proc_macro2::TokenStream;
-use quote::{ToTokens, quote, quote_spanned};
+use proc_macro2::{Span, TokenStream};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::Expr;
+use syn::punctuated::Punctuated;
 
 impl Body {
     /// An argument for a twin. Unlike other values, a reference can be raised here.
     pub(super) fn raised_argument(&mut self, argument: &Expr) -> Lifted {
-        let (
-            lifted,
-            Context {
-                private, engine, ..
-            },
-        ) = (self.expr(argument), &self.context);
-        match lifted.facts.loose && lifted.kind != Kind::Raised {
+        let lifted = self.function_or_expr(argument);
+        let Context {
+            private, engine, ..
+        } = &self.context;
+        let is_raised = lifted.kind == Kind::Raised || self.position == Position::Constant;
+        match lifted.facts.loose && !is_raised {
             true => self.pass(quote!(#private::ToTwin::<#engine>::NEW), "", lifted),
             false => lifted,
         }
     }
 
-    /// A value for unmarked code, which must not be active. `place` is for the message if it is.
-    pub(super) fn lowered(&mut self, value: &Expr, place: &str) -> Lifted {
-        let Context {
-            private, engine, ..
-        } = self.context.clone();
-        let mut lifted = match value {
-            Expr::Closure(closure) => return self.lowered_closure(closure, place),
-            Expr::Reference(syn::ExprReference {
-                expr, mutability, ..
-            }) if matches!(**expr, Expr::Closure(_)) => {
-                let closure = self.lowered(expr, place);
-                return Lifted {
-                    tokens: quote!(&#mutability #closure),
-                    ..closure
-                };
-            }
-            Expr::Range(syn::ExprRange {
-                start, limits, end, ..
-            }) => {
-                let (start, end) = (
-                    start.as_ref().map(|it| self.lowered(it, place)),
-                    end.as_ref().map(|it| self.lowered(it, place)),
-                );
-                return Lifted::new(
-                    quote!(#start #limits #end),
-                    Facts::LOOSE,
-                    Kind::Open,
-                    proc_macro2::Span::call_site(),
-                );
-            }
-            _ if !self.uses_variables(value) => {
-                return Lifted::new(
-                    quote!(#value),
-                    Facts::LOOSE,
-                    Kind::Open,
-                    proc_macro2::Span::call_site(),
-                );
-            }
-            _ => self.expr(value),
-        };
-        if lifted.facts.active && !lifted.facts.loose {
-            return self.refuse(lifted, place);
-        }
-        if has_own_type(value) {
-            let kind = if lifted.kind == Kind::Open {
-                Kind::Value
-            } else {
-                lifted.kind
-            };
-            lifted = Lifted {
-                kind,
-                facts: Facts {
-                    undecided: false,
-                    ..lifted.facts
+    /// An argument for generic code.
+    pub(super) fn any_argument(&mut self, argument: &Expr) -> Lifted {
+        let lifted = self.function_or_expr(argument);
+        self.raise(lifted)
+    }
+
+    /// Lifts an argument. The name of an unmarked function becomes a closure that converts for it.
+    fn function_or_expr(&mut self, argument: &Expr) -> Lifted {
+        if let Expr::Path(path) = argument
+            && self.local(&syntax::last_name(&path.path)).is_none()
+            && let Resolved::Found(Found {
+                definition: Definition::Function(function),
+                ..
+            }) = self
+                .context
+                .scope
+                .resolve(&syntax::names(&path.path), Namespace::Values)
+            && !function.marked
+            && function.names_floats
+            && !function.generic
+        {
+            let closure = calling(argument, function.passive_params.len());
+            return self.closure(
+                &closure,
+                Facts {
+                    untyped: true,
+                    ..Facts::EXACT
                 },
-                ..lifted
-            };
+            );
         }
-        self.pass(quote!(#private::ToPlain::<#engine>::NEW), place, lifted)
+        self.expr(argument)
     }
 
     /// Whether the expression names anything that is not the same in the twin. If not, the
@@ -92,39 +65,6 @@ impl Body {
                 || word == "self"
                 || self.context.is_type_param(word)
                 || self.local(word).is_some_and(|facts| !facts.inert)
-        })
-    }
-
-    /// A closure that takes and returns plain values, and may capture lifted ones.
-    pub(super) fn lowered_closure(&mut self, closure: &syn::ExprClosure, place: &str) -> Lifted {
-        let syn::ExprClosure {
-            capture,
-            inputs,
-            output,
-            body,
-            ..
-        } = closure;
-        self.scoped(|this| {
-            let is_closed = !this.uses_variables(body);
-            for input in inputs {
-                let untyped = if let syn::Pat::Type(typed) = input {
-                    &*typed.pat
-                } else {
-                    input
-                };
-                this.pattern(untyped, Facts::LOOSE);
-            }
-            let body = if is_closed {
-                quote!(#body)
-            } else {
-                this.lowered(body, place).tokens
-            };
-            Lifted::new(
-                quote!(#capture |#inputs| #output { #body }),
-                Facts::LOOSE,
-                Kind::Open,
-                closure.inputs_begin.span,
-            )
         })
     }
 
@@ -152,43 +92,65 @@ impl Body {
     }
 }
 
-/// Whether an expression that may lean on its context for its type does not in fact.
-pub(super) fn has_own_type(expr: &Expr) -> bool {
-    !syntax::mentions(expr, |word| {
-        matches!(
-            word,
-            "collect" | "into" | "sum" | "product" | "parse" | "default" | "new" | "None" | "Box"
-        )
-    }) && !matches!(expr, Expr::Path(_) | Expr::Closure(_))
+/// The closure that calls `function` with its own arguments.
+pub(super) fn calling(function: &Expr, arity: usize) -> syn::ExprClosure {
+    let names = Vec::from_iter((0..arity).map(|index| format_ident!("__argument{index}")));
+    syn::parse_quote!(|#(#names),*| #function(#(#names),*))
 }
 
-/// Takes out arguments such as the second of `f(v, v.len())`, to be evaluated first. rustc lets
-/// them read a `&mut` that an earlier argument lends, but not once that is being converted.
-pub(super) fn take_sizes(
-    call: &syn::ExprCall,
-    lifted: &mut [Lifted],
-) -> (Vec<syn::Ident>, Vec<TokenStream>) {
-    let (mut lent, mut names, mut sizes) = (Vec::new(), Vec::new(), Vec::new());
-    for (index, (argument, lifted)) in call.args.iter().zip(lifted).enumerate() {
-        match argument {
-            Expr::Path(path) if lifted.kind == Kind::Raised => {
-                lent.push(syntax::last_name(&path.path))
+/// The call in a statement of its own, so that converted arguments are copied back right after it.
+pub(super) fn ending_statement(call: TokenStream) -> TokenStream {
+    let result = syn::Ident::new("result", Span::mixed_site());
+    quote!(({ let #result = #call; #result }))
+}
+
+/// Arguments such as the second of `f(v, v.len())`, which are evaluated before the call. rustc
+/// lets them read a `&mut` that an earlier argument lends, but not once that is being converted.
+#[derive(Default)]
+pub(super) struct Early {
+    names: Vec<syn::Ident>,
+    values: Vec<TokenStream>,
+}
+
+impl Early {
+    pub(super) fn take<P>(written: &Punctuated<Expr, P>, lifted: &mut [Lifted]) -> Early {
+        let (mut lent, mut count) = (Vec::new(), 0);
+        for (index, (argument, lifted)) in written.iter().zip(&*lifted).enumerate() {
+            match argument {
+                Expr::Path(path) if !lifted.facts.inert && lifted.kind != Kind::Variable => {
+                    lent.push(syntax::last_name(&path.path))
+                }
+                // It would lose the type that it is coerced to.
+                Expr::Reference(_) => {}
+                _ if syntax::mentions(argument, |word| lent.iter().any(|name| name == word)) => {
+                    count = index + 1
+                }
+                _ => {}
             }
-            Expr::Path(_) | Expr::Lit(_) => {}
-            _ if syntax::mentions(argument, |word| lent.iter().any(|name| name == word))
-                && lifted.facts.inert =>
-            {
-                let name =
-                    quote::format_ident!("size{index}", span = proc_macro2::Span::mixed_site());
-                sizes.push(std::mem::replace(
+        }
+        // Those before them may have effects, which must keep their order.
+        let mut early = Early::default();
+        for (index, (argument, lifted)) in written.iter().zip(lifted).enumerate().take(count) {
+            if !matches!(
+                argument,
+                Expr::Path(_) | Expr::Lit(_) | Expr::Closure(_) | Expr::Reference(_)
+            ) {
+                let name = format_ident!("early{index}", span = Span::mixed_site());
+                early.values.push(std::mem::replace(
                     &mut lifted.tokens,
                     name.to_token_stream(),
                 ));
-                names.push(name);
+                early.names.push(name);
             }
-            // It may have effects, which must keep their order.
-            _ => break,
+        }
+        early
+    }
+
+    pub(super) fn before(self, call: TokenStream) -> TokenStream {
+        let Early { names, values } = self;
+        match names.is_empty() {
+            true => call,
+            false => quote!((match (#(#values,)*) { (#(#names,)*) => #call })),
         }
     }
-    (names, sizes)
 }

@@ -1,6 +1,8 @@
 //! Lifts calls: to a function's twin if it has one, else to the function, with plain arguments.
 
+use super::arguments::{Early, ending_statement};
 use super::paths::Owner;
+use super::unmarked::Recipient;
 use super::{Body, Facts, Kind, Lifted};
 use crate::lift::item::carrier_elsewhere;
 use crate::lift::outline::{Definition, Found, Function, Namespace, Resolved, Typed};
@@ -33,7 +35,8 @@ enum Takes {
     Twins,
     /// It is generic, and takes what it is given.
     Anything,
-    Plain,
+    /// It is unmarked. The flag says that its result borrows from no argument.
+    Plain(bool),
     /// It is a method of a type that may or may not be marked.
     Either,
     /// This carrier knows.
@@ -62,6 +65,12 @@ impl Body {
             }
             _ => return self.call_value(call),
         };
+        if let Some(special) = self
+            .transmutation(&path.path, call)
+            .or_else(|| self.float_from(&path.path, call))
+        {
+            return special;
+        }
         let (name, span) = (syntax::last_name(&path.path), syntax::path_span(&path.path));
         if path.qself.is_none()
             && (syntax::is_capitalised(&name) || self.context.is_data(&path.path))
@@ -91,20 +100,33 @@ impl Body {
             .context
             .scope
             .resolve(&syntax::names(&path.path), Namespace::Values);
-        let diverges = matches!(resolved, Resolved::Found(Found { definition: Definition::Function(it), .. }) if it.diverges);
-        let label = format!("`{name}`");
+        let (diverges, is_fallible) = match resolved {
+            Resolved::Found(Found {
+                definition: Definition::Function(it),
+                ..
+            }) => (
+                it.diverges,
+                it.result.has_floats
+                    && it.result.names.first().is_some_and(|name| name == "Result"),
+            ),
+            _ => (false, false),
+        };
         let mut arguments = Vec::from_iter(
             call.args
                 .iter()
                 .enumerate()
-                .map(|(index, argument)| self.argument(&takes, &label, index, argument)),
+                .map(|(index, argument)| self.argument(&takes, &path.path, index, argument)),
         );
-        let (names, sizes) = super::arguments::take_sizes(call, &mut arguments);
+        let early = Early::take(&call.args, &mut arguments);
         let mut tokens = self
             .ruled_constructor(&path.path, &callee, &arguments)
             .unwrap_or_else(|| quote_spanned!(call.paren_token.span=> #callee(#(#arguments),*)));
-        if !names.is_empty() {
-            tokens = quote!((match (#(#sizes,)*) { (#(#names,)*) => #tokens }));
+        tokens = early.before(tokens);
+        if matches!(takes, Takes::Plain(true)) && !diverges {
+            tokens = ending_statement(tokens);
+        } else if matches!(takes, Takes::Plain(_)) && is_fallible {
+            // The error may be of a type that cannot be copied.
+            tokens = self.raise_items(tokens, span).tokens;
         }
         let joined = Facts {
             inert: false,
@@ -124,13 +146,44 @@ impl Body {
                 span,
             ),
             Takes::Twins => Lifted::new(tokens, Facts::LOOSE, Kind::Raised, span),
-            Takes::Plain | Takes::Either => Lifted::new(tokens, Facts::LOOSE, Kind::Value, span),
+            Takes::Plain(_) | Takes::Either => Lifted::new(tokens, Facts::LOOSE, Kind::Value, span),
             Takes::AsCarrier(carrier) if is_used => {
                 let tokens = quote_spanned!(syntax::generated_at(span)=> #carrier::__result(#tokens).sift().cross().get());
                 Lifted::new(tokens, Facts::LOOSE, Kind::Raised, span)
             }
             Takes::AsCarrier(_) => Lifted::new(tokens, Facts::LOOSE, Kind::Raised, span),
         }
+    }
+
+    /// `f64::from(value)`, where the value may be of an unmarked type that converts to a plain float.
+    fn float_from(&mut self, path: &Path, call: &ExprCall) -> Option<Lifted> {
+        let (names, owner) = (syntax::names(path), syntax::parent(path));
+        if !matches!(&names[..], [float, name] if standard::is_float(float) && name == "from") {
+            return None;
+        }
+        let (
+            value,
+            Context {
+                private, engine, ..
+            },
+        ) = (self.value(call.args.first()?), &self.context);
+        let (real, facts) = (
+            self.context.ty(&syn::parse_quote!(#owner)),
+            Facts {
+                active: value.facts.active,
+                ..Facts::EXACT
+            },
+        );
+        let tokens = match value.facts.loose {
+            true => quote!(#private::converted::<#engine, #real, _, _>(#value, 0)),
+            false => quote!(<#real>::from(#value)),
+        };
+        Some(Lifted::new(
+            tokens,
+            facts,
+            Kind::Value,
+            syntax::path_span(path),
+        ))
     }
 
     /// The result of a call to one of these marked functions.
@@ -146,9 +199,13 @@ impl Body {
         let is_generic = results().any(|result| result.generic);
         let loose = !inert
             && (results().any(|result| !self.context.is_exact_typed(result))
-                || (is_generic && arguments.loose));
+                || (is_generic && arguments.loose)
+                || (results().any(|result| result.borrows && result.has_floats)
+                    && self.context.may_hold_plain(functions)));
         let kind = if is_generic && functions.iter().any(|function| function.generic) {
             Kind::Open
+        } else if loose && results().any(|result| result.borrows) {
+            Kind::Value
         } else {
             Kind::Raised
         };
@@ -169,10 +226,11 @@ impl Body {
         let function = self.expr(&call.func);
         let is_loose = function.facts.loose;
         let arguments = call.args.iter().map(|argument| {
-            let argument = self.expr(argument);
             if is_loose {
-                self.hand(argument)
+                let argument = self.expr(argument);
+                self.lend(argument)
             } else {
+                let argument = self.raised_argument(argument);
                 self.raise(argument)
             }
         });
@@ -189,18 +247,24 @@ impl Body {
         )
     }
 
-    fn argument(&mut self, takes: &Takes, label: &str, index: usize, argument: &Expr) -> Lifted {
-        let engine = self.context.engine.clone();
+    fn argument(&mut self, takes: &Takes, path: &Path, index: usize, argument: &Expr) -> Lifted {
+        let (engine, label) = (
+            self.context.engine.clone(),
+            format!("`{}`", syntax::last_name(path)),
+        );
         match takes {
             Takes::Lifted(Some(function)) if function.passive_params.get(index) == Some(&true) => {
-                self.lowered(argument, &format!("a passive parameter of {label}"))
+                self.lowered(
+                    argument,
+                    &Recipient::passive(format!("a passive parameter of {label}")),
+                )
             }
             Takes::Lifted(_) | Takes::Twins => self.raised_argument(argument),
-            Takes::Anything => self.value(argument),
-            Takes::Plain => self.lowered(argument, &format!("{label}, which is not marked")),
+            Takes::Anything => self.any_argument(argument),
+            Takes::Plain(is_brief) => self.lowered_for(*is_brief, argument, &unmarked_callee(path)),
             Takes::Either => {
                 let argument = self.expr(argument);
-                self.hand(argument)
+                self.lend(argument)
             }
             Takes::AsCarrier(carrier) => {
                 let position = if index < POSITIONS {
@@ -209,7 +273,7 @@ impl Body {
                     format_ident!("__later")
                 };
                 let argument = self.expr(argument);
-                self.pass(quote!(#carrier::#position::<#engine>()), label, argument)
+                self.pass(quote!(#carrier::#position::<#engine>()), &label, argument)
             }
         }
     }
@@ -231,7 +295,7 @@ impl Body {
         if standard::wants_plain_floats(&syntax::last_name(path)) {
             return Callee {
                 tokens: self.context.plain(path),
-                takes: Takes::Plain,
+                takes: Takes::Plain(false),
             };
         }
         match &names[..] {
@@ -300,6 +364,15 @@ impl Body {
                     takes: Takes::Anything,
                 }
             }
+            Named::Unknown(None)
+                if standard::is_foreign_trait(&own_name)
+                    && !self.context.scope.imports(&own_name) =>
+            {
+                Callee {
+                    tokens: quote!(#lifted),
+                    takes: Takes::Anything,
+                }
+            }
             Named::Primitive | Named::Generic => Callee {
                 tokens: quote!(#lifted),
                 takes: Takes::Anything,
@@ -336,7 +409,7 @@ impl Body {
                 match self.data_path(&owner) {
                     (_, Owner::Unmarked) => Callee {
                         tokens: self.context.plain(path),
-                        takes: Takes::Plain,
+                        takes: Takes::Plain(false),
                     },
                     (twin, Owner::Generic) => Callee {
                         tokens: quote!(#twin::#last),
@@ -363,7 +436,7 @@ impl Body {
         };
         let plain = || Callee {
             tokens: self.context.plain(path),
-            takes: Takes::Plain,
+            takes: Takes::Plain(false),
         };
         let generic = || Callee {
             tokens: self.context.arguments(path).into_token_stream(),
@@ -377,11 +450,14 @@ impl Body {
                 definition: Definition::Function(function),
                 may_be_hidden,
                 ..
-            }) if !may_be_hidden || function.generic => {
+            }) if !may_be_hidden || function.generic || !function.marked => {
                 match (function.marked, function.generic && !function.names_floats) {
                     (true, _) => direct(Some(function)),
                     (false, true) => generic(),
-                    (false, false) => plain(),
+                    (false, false) => Callee {
+                        takes: Takes::Plain(function.result.outlives_arguments()),
+                        ..plain()
+                    },
                 }
             }
             _ if has_turbofish || carrier_elsewhere(&self.context.scope, path).is_some() => {
@@ -418,7 +494,7 @@ impl Body {
         } = self.context.clone();
         let is_ambiguous = path
             .get_ident()
-            .is_some_and(|name| standard::is_builtin_attribute(&name.to_string()));
+            .is_some_and(|name| standard::is_built_in(&name.to_string()));
         let path = if is_ambiguous {
             quote!(self::#path)
         } else {
@@ -438,6 +514,17 @@ impl Body {
             takes: Takes::AsCarrier(carrier),
         }
     }
+}
+
+fn unmarked_callee(path: &Path) -> Recipient {
+    let name = syntax::last_name(path);
+    let definition = match &syntax::names(path)[..] {
+        [.., owner, _] if syntax::is_capitalised(owner) => {
+            format!("`{owner}` and on the `impl` that holds `fn {name}`")
+        }
+        _ => format!("`fn {name}`"),
+    };
+    Recipient::unmarked(format_args!("`{name}`"), definition)
 }
 
 impl Context {

@@ -1,6 +1,6 @@
 //! Lifts expressions.
 
-use super::{Body, Facts, Kind, Lifted};
+use super::{Body, Facts, Kind, Lifted, Position};
 use crate::lift::outline::Typed;
 use crate::lift::types::Context;
 use crate::lift::{standard, syntax};
@@ -12,6 +12,9 @@ use syn::{Expr, ExprField, ExprReference, Lit, UnOp};
 impl Body {
     pub(super) fn expr(&mut self, expr: &Expr) -> Lifted {
         match expr {
+            _ if self.is_computed_constant(expr) => {
+                self.constant(&self.context.constant_expr(expr), expr.span())
+            }
             Expr::Lit(literal) if is_float_literal(expr) => self.constant(expr, literal.lit.span()),
             Expr::Lit(literal) => Lifted::new(
                 quote!(#literal),
@@ -82,6 +85,28 @@ impl Body {
                     tuple.paren_token.span.join(),
                 );
                 (quote_spanned!(span=> (#(#elems,)*)), span)
+            }
+            // A constant may be repeated though it is not `Copy`, but its twin is no constant.
+            Expr::Repeat(repeat) if is_constant_item(&repeat.expr) => {
+                let elem = match &*repeat.expr {
+                    Expr::Const(it) => part(&Expr::Block(syn::ExprBlock {
+                        attrs: Vec::new(),
+                        label: None,
+                        block: it.block.clone(),
+                    })),
+                    path => part(path),
+                };
+                let (length, span) = (
+                    self.context.constant_expr(&repeat.len),
+                    repeat.bracket_token.span.join(),
+                );
+                match self.position {
+                    Position::Constant => (quote_spanned!(span=> [const { #elem }; #length]), span),
+                    _ => (
+                        quote_spanned!(span=> ::core::array::from_fn::<_, { #length }, _>(|_| #elem)),
+                        span,
+                    ),
+                }
             }
             Expr::Repeat(repeat) => {
                 let (elem, span) = (part(&repeat.expr), repeat.bracket_token.span.join());
@@ -200,6 +225,7 @@ impl Body {
                 if items.kind == Kind::Constant {
                     items = self.raise(items);
                 }
+                items.facts.foreign = false;
                 let (pattern, body) =
                     self.scoped(|this| (this.pattern(pat, items.facts), this.block(body)));
                 unit(
@@ -286,7 +312,7 @@ impl Body {
     fn unary(&mut self, unary: &syn::ExprUnary) -> Lifted {
         let (operand, op) = (self.expr(&unary.expr), unary.op);
         let kind = match (op, operand.kind) {
-            (UnOp::Deref(_), Kind::Variable) => Kind::Variable,
+            (UnOp::Deref(_), Kind::Variable | Kind::Constant) => operand.kind,
             (UnOp::Deref(_), _) => Kind::Place,
             (_, Kind::Open) => Kind::Open,
             _ => Kind::Value,
@@ -300,6 +326,7 @@ impl Body {
 
     fn index(&mut self, index: &syn::ExprIndex) -> Lifted {
         let base = self.expr(&index.expr);
+        let base = self.as_place(base);
         let position = match &*index.index {
             // An index is no float, and `..N` must not be mistaken for one.
             Expr::Range(syn::ExprRange {
@@ -311,7 +338,10 @@ impl Body {
                 );
                 quote!(#start #limits #end)
             }
-            position => self.expr(position).tokens,
+            position => {
+                let position = self.expr(position);
+                self.raise_constant(position).tokens
+            }
         };
         let kind = if base.kind == Kind::Constant {
             Kind::Constant
@@ -378,19 +408,11 @@ impl Body {
             expr,
             ..
         } = reference;
-        if mutability.is_none() && is_float_literal(expr) {
-            // rustc makes a borrowed literal `'static`, but not a borrowed call.
-            let Context {
-                private, engine, ..
-            } = &self.context;
-            return Lifted::new(
-                quote!(#private::borrowed_literal!(#engine, #expr)),
-                Facts::EXACT,
-                Kind::Borrow,
-                and_token.span,
-            );
+        if let Some(promoted) = self.promoted(reference) {
+            return promoted;
         }
-        let mut target = self.expr(expr);
+        let target = self.expr(expr);
+        let mut target = self.as_place(target);
         if mutability.is_none() && target.kind == Kind::Constant {
             return self.borrow_constant(target);
         }
@@ -409,21 +431,12 @@ impl Body {
             ..target
         }
     }
+}
 
-    /// A reference to the lifted copy of a constant or a static, which is made once.
-    pub(super) fn borrow_constant(&mut self, place: Lifted) -> Lifted {
-        let borrowed = Lifted {
-            tokens: quote!(&#place),
-            kind: Kind::Borrow,
-            ..place
-        };
-        match borrowed.facts.loose {
-            true => Lifted {
-                kind: Kind::Borrow,
-                ..self.raise_as(quote!(Constants), borrowed)
-            },
-            false => borrowed,
-        }
+fn is_constant_item(expr: &Expr) -> bool {
+    match expr {
+        Expr::Path(it) => syntax::is_upper_case(&syntax::last_name(&it.path)),
+        _ => matches!(expr, Expr::Const(_)),
     }
 }
 
@@ -437,22 +450,8 @@ pub(super) fn is_float_literal(expr: &Expr) -> bool {
     }
 }
 
-pub(super) fn is_float_lit(literal: &Lit) -> bool {
+pub fn is_float_lit(literal: &Lit) -> bool {
     matches!(literal, Lit::Float(_)) || standard::is_float(literal.suffix())
-}
-
-/// Whether the expression is an array of literals, some of them floats.
-pub(super) fn is_table(expr: &Expr) -> bool {
-    let has_floats = || expr.to_token_stream().to_string().contains('.');
-    matches!(expr, Expr::Array(_) | Expr::Repeat(_)) && is_literal(expr) && has_floats()
-}
-fn is_literal(expr: &Expr) -> bool {
-    match expr {
-        Expr::Array(array) => array.elems.iter().all(is_literal),
-        Expr::Tuple(tuple) => tuple.elems.iter().all(is_literal),
-        Expr::Repeat(repeat) => is_literal(&repeat.expr),
-        _ => matches!(expr, Expr::Lit(_)) || is_float_literal(expr),
-    }
 }
 
 impl Context {

@@ -1,10 +1,14 @@
 //! Lifts method calls. A twin has its original's methods, so the call itself stays as it is.
 
+use super::arguments::Early;
+use super::unmarked::Recipient;
 use super::{Body, Facts, Kind, Lifted};
+use crate::lift::outline::{Function, Receiver};
 use crate::lift::standard::{self, Method};
 use crate::lift::syntax;
 use proc_macro2::Ident;
 use quote::{ToTokens, quote, quote_spanned};
+use std::rc::Rc;
 use syn::{Expr, ExprMethodCall};
 
 impl Body {
@@ -20,6 +24,15 @@ impl Body {
             standard::method(&call.method.to_string()) == Some(Method::Unlocks)
         };
         if receiver.kind == Kind::Constant
+            && chain
+                .last()
+                .is_some_and(|first| first.method == "get_or_init")
+        {
+            receiver = chain
+                .pop()
+                .map(|first| self.initialised(&receiver, first))
+                .unwrap_or(receiver);
+        } else if receiver.kind == Kind::Constant
             && chain.iter().any(unlocks)
             && !self.uses_variables(&Expr::MethodCall(call.clone()))
         {
@@ -31,18 +44,50 @@ impl Body {
         receiver
     }
 
+    /// The contents of a static `OnceLock`, which are a constant from then on.
+    fn initialised(&mut self, cell: &Lifted, call: &ExprMethodCall) -> Lifted {
+        let (method, place) = (
+            &call.method,
+            &Recipient::fixed("a `static`", "keep it in a variable"),
+        );
+        let arguments = Vec::from_iter(
+            call.args
+                .iter()
+                .map(|argument| self.lowered(argument, place)),
+        );
+        let contents = quote!(*#cell.#method(#(#arguments),*));
+        self.borrow_constant(Lifted::new(
+            contents,
+            Facts::LOOSE,
+            Kind::Constant,
+            method.span(),
+        ))
+    }
+
     fn method(&mut self, receiver: Lifted, call: &ExprMethodCall, float: Option<&Ident>) -> Lifted {
         let ExprMethodCall {
             method, dot_token, ..
         } = call;
         let (name, span) = (method.to_string(), method.span());
-        let standard = standard::method(&name);
+        let standard = self.standard_method(call);
         if standard == Some(Method::Draws)
             && (receiver.facts.loose || self.context.scope.methods(&name).is_empty())
         {
             return self.draw(receiver, call, float);
         }
-        let receiver = self.receiver(receiver, call, standard);
+        if name == "to_int_unchecked" {
+            self.uses_fallbacks = true;
+            let (private, types) = (&self.context.private, &call.turbofish);
+            return Lifted::new(
+                quote!(#private::CastSource(#receiver).get().#method #types ()),
+                Facts::INERT,
+                Kind::Open,
+                span,
+            );
+        } else if let Some(guarded) = self.pointer_method(&receiver, call) {
+            return guarded;
+        }
+        let mut receiver = self.receiver(receiver, call, standard);
         let turbofish = call
             .turbofish
             .as_ref()
@@ -52,67 +97,63 @@ impl Body {
             && !receiver.facts.loose;
         let mut known = if is_arithmetic {
             Vec::new()
+        } else if standard.is_none() {
+            self.context.scope.methods_anywhere(&name)
         } else {
             self.context.scope.methods(&name)
         };
         known.retain(|function| {
-            function.has_receiver && function.passive_params.len() == call.args.len() + 1
+            function.receiver.is_some() && function.passive_params.len() == call.args.len() + 1
         });
+        for method in known
+            .iter_mut()
+            .filter(|it| it.names_floats && it.owner.as_deref().is_some_and(standard::is_primitive))
+        {
+            // An `impl` for an integer has no twin.
+            Rc::make_mut(method).marked = false;
+        }
         self.calls_unknown_methods |= standard.is_none() || !known.is_empty();
+        if self.wants_twin(&receiver, call, &known) {
+            receiver = self.raised_receiver(receiver);
+        }
+
+        if receiver.facts.loose && known.is_empty() && !receiver.facts.undecided {
+            if name == "into" && receiver.kind != Kind::Open {
+                let (private, engine) = (&self.context.private, &self.context.engine);
+                let tokens = quote_spanned!(syntax::generated_at(span)=> #private::converted::<#engine, _, _, _>(#receiver, 0));
+                return Lifted::new(
+                    tokens,
+                    Facts {
+                        undecided: true,
+                        ..Facts::LOOSE
+                    },
+                    Kind::Open,
+                    span,
+                );
+            } else if standard::gathers_items(&name)
+                || (name == "fold" && matches!(call.args.last(), Some(Expr::Path(_))))
+            {
+                receiver = Lifted {
+                    kind: receiver.kind,
+                    ..self.raise_items(receiver.tokens, span)
+                };
+            }
+        }
 
         let mut seen = receiver.facts;
         let mut arguments = Vec::new();
-        for (index, argument) in (1..).zip(&call.args) {
-            let is_passive = |function: &std::rc::Rc<crate::lift::outline::Function>| {
-                !function.marked || function.passive_params[index]
-            };
-            let argument = match argument {
-                _ if !known.is_empty()
-                    && standard.is_none()
-                    && known.iter().all(is_passive)
-                    && known.iter().all(|it| it.names_floats) =>
-                {
-                    self.lowered(
-                        argument,
-                        &if known[0].marked {
-                            format!("a passive parameter of `{name}`")
-                        } else {
-                            format!("`{name}`, which is not marked")
-                        },
-                    )
-                }
-                Expr::Closure(closure) => {
-                    let is_itemwise =
-                        standard.is_some() && closure.inputs.len() == 1 && call.args.len() == 1;
-                    self.closure(
-                        closure,
-                        Facts {
-                            loose: standard.is_some() && seen.loose,
-                            active: is_itemwise && seen.active,
-                            ..Facts::EXACT
-                        },
-                    )
-                }
-                _ if standard
-                    .is_some_and(|kind| kind != Method::Other || !receiver.facts.loose) =>
-                {
-                    self.value(argument)
-                }
-                _ if !known.is_empty()
-                    && !receiver.facts.loose
-                    && !known.iter().any(is_passive) =>
-                {
-                    self.raised_argument(argument)
-                }
-                _ => {
-                    let argument = self.expr(argument);
-                    self.hand(argument)
-                }
-            };
+        for index in 0..call.args.len() {
+            let argument = self.method_argument(call, index, &known, receiver.facts, seen);
             seen.loose |= argument.facts.loose;
             seen.undecided |= argument.facts.undecided;
             arguments.push(argument);
         }
+        // A receiver with effects would have to come first.
+        let early = match receiver.kind == Kind::Variable || matches!(*call.receiver, Expr::Path(_))
+        {
+            true => Early::take(&call.args, &mut arguments),
+            false => Early::default(),
+        };
         let tokens = self.ruled_method(&receiver, call, &arguments).unwrap_or_else(|| {
             let mut tokens = receiver.tokens;
             tokens.extend(
@@ -120,6 +161,7 @@ impl Body {
             );
             tokens
         });
+        let tokens = early.before(tokens);
 
         if standard == Some(Method::Infers) && turbofish.is_none() && !known.is_empty() {
             // It may be the user's own `sum`, but if it is not, its type cannot be asked yet.
@@ -222,13 +264,195 @@ impl Body {
         }
     }
 
+    /// The kind of the method of `std` that the call may be.
+    fn standard_method(&mut self, call: &ExprMethodCall) -> Option<Method> {
+        let name = call.method.to_string();
+        let is_own = self
+            .variable_mut(&call.receiver)
+            .is_some_and(|it| it.foreign)
+            && self
+                .context
+                .scope
+                .methods_anywhere(&name)
+                .iter()
+                .any(|it| !it.marked && it.owner.is_some());
+        let is_rare = || {
+            standard::is_rare_method(&name) && self.context.scope.methods_anywhere(&name).is_empty()
+        };
+        standard::method(&name)
+            .filter(|_| !is_own)
+            .or_else(|| is_rare().then_some(Method::Other))
+    }
+
+    /// Whether the receiver may be a plain value of a marked type, whose method is given lifted ones.
+    fn wants_twin(
+        &mut self,
+        receiver: &Lifted,
+        call: &ExprMethodCall,
+        known: &[Rc<Function>],
+    ) -> bool {
+        // The copy lasts for one statement, and is not written back.
+        let fits = |it: &Rc<Function>| {
+            it.marked
+                && it.receiver == Some(Receiver::Shared)
+                && !it.result.borrows
+                && !it
+                    .result
+                    .names
+                    .iter()
+                    .any(|name| name.contains("Iterator") || name.starts_with("Fn"))
+        };
+        receiver.facts.loose
+            && matches!(receiver.kind, Kind::Variable | Kind::Place)
+            && standard::method(&call.method.to_string()).is_none_or(|_| self.has_captures)
+            && !known.is_empty()
+            && known.iter().all(fits)
+            && call
+                .args
+                .iter()
+                .any(|argument| self.uses_variables(argument))
+            && (self.has_captures || matches!(*call.receiver, Expr::Field(_)))
+    }
+
+    /// Whether the call is of a marked method that takes `self`.
+    fn is_moved_into(&self, call: &ExprMethodCall) -> bool {
+        let known = self.context.scope.methods(&call.method.to_string());
+        !known.is_empty()
+            && known
+                .iter()
+                .all(|it| it.marked && it.receiver == Some(Receiver::Value))
+    }
+
+    fn raised_receiver(&mut self, receiver: Lifted) -> Lifted {
+        let (private, engine) = (&self.context.private, &self.context.engine);
+        let mode = quote!(#private::ToTwin::<#engine>::NEW);
+        let tokens = quote_spanned!(receiver.span=> #private::Target(&#receiver).inner().inner().0);
+        let borrowed = self.pass(
+            mode,
+            "",
+            Lifted {
+                tokens,
+                kind: Kind::Borrow,
+                ..receiver
+            },
+        );
+        Lifted {
+            tokens: quote!((*#borrowed)),
+            kind: Kind::Place,
+            ..borrowed
+        }
+    }
+
+    /// `known` are the methods in sight that the call may mean. `seen` joins the receiver and earlier arguments.
+    fn method_argument(
+        &mut self,
+        call: &ExprMethodCall,
+        index: usize,
+        known: &[Rc<Function>],
+        receiver: Facts,
+        seen: Facts,
+    ) -> Lifted {
+        let (name, argument) = (call.method.to_string(), &call.args[index]);
+        let standard = self.standard_method(call);
+        let is_passive =
+            |function: &Rc<Function>| !function.marked || function.passive_params[index + 1];
+        // A method of `std` may have the same name, but those that take a `&mut` are few.
+        let is_theirs = standard.is_none()
+            || (receiver.loose
+                && name != "append"
+                && matches!(argument, Expr::Reference(it) if it.mutability.is_some()));
+        match argument {
+            _ if is_theirs
+                && !known.is_empty()
+                && known.iter().all(|it| is_passive(it) && it.names_floats) =>
+            {
+                let place = match known[0].marked {
+                    true => Recipient::passive(format!("a passive parameter of `{name}`")),
+                    false => {
+                        let owner = known[0].owner.as_ref().filter(|_| known.len() == 1);
+                        let owner = owner
+                            .map_or_else(|| "the type".to_owned(), |owner| format!("`{owner}`"));
+                        Recipient::unmarked(
+                            format_args!("`{name}`"),
+                            format_args!("{owner} and on the `impl` that holds `fn {name}`"),
+                        )
+                    }
+                };
+                self.lowered(argument, &place)
+            }
+            Expr::Closure(closure) => {
+                let is_itemwise =
+                    standard.is_some() && closure.inputs.len() == 1 && call.args.len() == 1;
+                let params = Facts {
+                    loose: standard.is_some() && seen.loose,
+                    active: is_itemwise && seen.active,
+                    ..Facts::EXACT
+                };
+                self.closure(closure, params)
+            }
+            _ if standard::reads_argument(&name) && !receiver.loose => {
+                self.raised_argument(argument)
+            }
+            _ if name == "extend" && known.iter().all(is_passive) && !receiver.loose => {
+                self.raised_items(argument)
+            }
+            _ if standard::reads_argument(&name)
+                || (standard == Some(Method::Other) && receiver.loose) =>
+            {
+                let argument = self.expr(argument);
+                self.lend(argument)
+            }
+            // It may be the user's own method, of a type that is not marked.
+            _ if standard.is_some()
+                && !((receiver.loose || matches!(argument, Expr::Reference(_)))
+                    && known
+                        .iter()
+                        .any(|it| is_passive(it) && it.names_floats && !it.generic)) =>
+            {
+                self.any_argument(argument)
+            }
+            _ if !known.is_empty() && !receiver.loose && !known.iter().any(is_passive) => {
+                self.raised_argument(argument)
+            }
+            _ => {
+                let argument = self.expr(argument);
+                match receiver.loose || !known.is_empty() {
+                    true => self.lend(argument),
+                    // It would stall the inference of a generic method, and can only stay as it is.
+                    false if argument.facts.active => argument,
+                    false => self.hand(argument),
+                }
+            }
+        }
+    }
+
+    /// Something to iterate over, with lifted numbers for its plain ones and for references to them.
+    fn raised_items(&mut self, items: &Expr) -> Lifted {
+        let items = self.value(items);
+        if !items.facts.loose || items.facts.undecided {
+            return items;
+        }
+        let item = Ident::new("item", proc_macro2::Span::mixed_site());
+        let number = self.raise_as(
+            quote!(Receivers),
+            Lifted::new(quote!(#item), Facts::LOOSE, Kind::Value, items.span),
+        );
+        self.raise_items(
+            quote!(::core::iter::IntoIterator::into_iter(#items).map(|#item| #number)),
+            items.span,
+        )
+    }
+
     fn receiver(
         &mut self,
         receiver: Lifted,
         call: &ExprMethodCall,
         standard: Option<Method>,
     ) -> Lifted {
-        if !receiver.facts.loose || matches!(receiver.kind, Kind::Raised | Kind::Open) {
+        let is_consumed = standard::consumes_receiver(&call.method.to_string());
+        if receiver.kind == Kind::Twinned && !is_consumed {
+            return self.as_place(receiver);
+        } else if !receiver.facts.loose || matches!(receiver.kind, Kind::Raised | Kind::Open) {
             return receiver;
         }
         let has_floats = standard == Some(Method::SmoothOfSeveral) && !call.args.is_empty();
@@ -242,16 +466,14 @@ impl Body {
             {
                 receiver
             }
-            Kind::Constant if standard::consumes_receiver(&call.method.to_string()) => {
+            Kind::Constant if is_consumed => self.raise(receiver),
+            Kind::Constant => self.lifted_place(receiver),
+            Kind::Variable if self.has_captures && self.is_moved_into(call) => self.raise(receiver),
+            // The default may be active.
+            Kind::Variable | Kind::Place
+                if call.method == "unwrap_or" || call.method == "unwrap_or_else" =>
+            {
                 self.raise(receiver)
-            }
-            Kind::Constant => {
-                let borrowed = self.borrow_constant(receiver);
-                Lifted {
-                    tokens: quote_spanned!(borrowed.span=> (*#borrowed)),
-                    kind: Kind::Place,
-                    ..borrowed
-                }
             }
             Kind::Value => self.raise(receiver),
             _ => receiver,
@@ -259,7 +481,7 @@ impl Body {
     }
 
     /// Makes lifted numbers of an iterator's plain ones, which could not be collected with them.
-    fn raise_items(
+    pub(super) fn raise_items(
         &mut self,
         mut tokens: proc_macro2::TokenStream,
         span: proc_macro2::Span,
@@ -277,11 +499,15 @@ impl Body {
 
     /// A random number generator is generic over what it draws, but cannot draw a lifted number.
     fn draw(&mut self, receiver: Lifted, call: &ExprMethodCall, float: Option<&Ident>) -> Lifted {
-        let arguments = Vec::from_iter(
-            call.args
-                .iter()
-                .map(|argument| self.lowered(argument, "a random number generator")),
-        );
+        let arguments = Vec::from_iter(call.args.iter().map(|argument| {
+            self.lowered(
+                argument,
+                &Recipient::fixed(
+                    "a random number generator",
+                    "scale and shift a standard draw",
+                ),
+            )
+        }));
         let (method, turbofish) = (&call.method, &call.turbofish);
         let inferred = float
             .filter(|_| turbofish.is_none() && arguments.is_empty())

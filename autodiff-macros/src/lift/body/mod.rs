@@ -7,14 +7,22 @@
 
 mod arguments;
 mod calls;
+mod constants;
 mod expressions;
+mod getters;
 mod integrations;
 mod macros;
+mod memory;
 mod methods;
 mod operators;
 mod paths;
 mod patterns;
 mod statements;
+mod unmarked;
+
+pub use constants::{constant, initializer, is_constructor};
+pub use expressions::is_float_lit;
+pub use getters::lends_plain_floats;
 
 use super::syntax;
 use super::types::Context;
@@ -36,6 +44,12 @@ struct Facts {
     undecided: bool,
     /// It is plain, but of a type that raising converts completely.
     liftable: bool,
+    /// It is a closure's parameter, whose type may come from a later call.
+    untyped: bool,
+    /// It is a variable of an unmarked type, so that a method with a name from `std` is its own.
+    foreign: bool,
+    /// It is a closure that takes this many arguments.
+    arity: Option<u8>,
 }
 
 impl Facts {
@@ -45,6 +59,9 @@ impl Facts {
         active: false,
         undecided: false,
         liftable: false,
+        untyped: false,
+        foreign: false,
+        arity: None,
     };
     const LOOSE: Facts = Facts {
         loose: true,
@@ -84,6 +101,8 @@ enum Kind {
     /// A place in a constant or a static.
     Constant,
     Value,
+    /// The value of a constant's twin, which is not `'static` as it stands.
+    Twinned,
     /// A value whose parts have been raised already.
     Raised,
     /// A reference, which only an argument can be converted through.
@@ -144,9 +163,22 @@ struct Body {
     /// Whether the twin needs the runtime's fallback traits, and other traits' twins, in scope.
     uses_fallbacks: bool,
     calls_unknown_methods: bool,
+    /// Whether the function has `unsafe` code, so that a `cast` may be a pointer's.
+    has_unsafe: bool,
+    position: Position,
     macro_depth: usize,
     /// The macros defined in the body, each with the number of variables that were in scope there.
     macros: Vec<(String, usize)>,
+}
+
+/// Where the lifted code stands.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Position {
+    Function,
+    /// In a function that gives the value of a constant, where whatever is borrowed is `'static`.
+    Initializer,
+    /// In a constant, where nothing can be computed or converted.
+    Constant,
 }
 
 #[derive(Default)]
@@ -169,6 +201,10 @@ pub fn function(
         return quote!(;);
     };
     let mut body = Body::new(context.with_generics(&original.sig.generics));
+    if signature.constness.is_some() {
+        body.position = Position::Constant;
+    }
+    body.has_unsafe = syntax::mentions(original, |word| word == "unsafe");
     for (index, (param, lifted)) in original
         .sig
         .inputs
@@ -198,6 +234,7 @@ pub fn function(
 
 /// A lifted closure, as an expression. The variables that it captures are plain.
 pub fn closure(context: &Context, closure: &syn::ExprClosure) -> TokenStream {
+    context.scope.open_dependencies();
     let mut body = Body {
         has_captures: true,
         ..Body::new(context.clone())
@@ -214,13 +251,6 @@ pub fn closure(context: &Context, closure: &syn::ExprClosure) -> TokenStream {
     body.finish(closure)
 }
 
-/// A lifted expression that stands alone, such as the value of a constant.
-pub fn expression(context: &Context, expr: &Expr) -> TokenStream {
-    let mut body = Body::new(context.clone());
-    let value = body.value(expr).tokens;
-    body.finish(value)
-}
-
 impl Body {
     fn new(context: Context) -> Body {
         Body {
@@ -232,6 +262,8 @@ impl Body {
             has_captures: false,
             uses_fallbacks: false,
             calls_unknown_methods: false,
+            has_unsafe: false,
+            position: Position::Function,
             macro_depth: 0,
             macros: Vec::new(),
         }
@@ -304,6 +336,8 @@ impl Body {
             true => Facts::INERT,
             false => Facts {
                 loose: !is_exact(),
+                arity: arity_of(ty),
+                foreign: self.context.is_unmarked_data(ty),
                 ..Facts::EXACT
             },
         }
@@ -318,6 +352,7 @@ impl Body {
     fn raise(&mut self, lifted: Lifted) -> Lifted {
         match lifted.kind {
             Kind::Raised | Kind::Borrow | Kind::Open => lifted,
+            _ if self.position == Position::Constant => lifted,
             _ if lifted.facts.loose && !lifted.facts.undecided => {
                 self.raise_as(quote!(Owning), lifted)
             }
@@ -349,21 +384,9 @@ impl Body {
         }
     }
 
-    /// Lifts a value that leaves its block, where a borrowed literal must be `'static`.
+    /// Lifts a value that leaves its block.
     fn outliving(&mut self, expr: &Expr) -> Lifted {
         match expr {
-            Expr::Reference(it) if it.mutability.is_none() && expressions::is_table(&it.expr) => {
-                let table = Lifted::new(
-                    it.expr.to_token_stream(),
-                    Facts {
-                        liftable: true,
-                        ..Facts::LOOSE
-                    },
-                    Kind::Constant,
-                    it.and_token.span,
-                );
-                self.borrow_constant(table)
-            }
             // The type of a returned iterator may be spelt out, so its items are left as they are.
             Expr::MethodCall(call) if call.method == "copied" || call.method == "cloned" => {
                 let receiver = self.expr(&call.receiver);
@@ -375,6 +398,38 @@ impl Body {
                 })
             }
             _ => self.value(expr),
+        }
+    }
+
+    /// As `hand`, for an argument. If that borrows floats, the callee may be lent a converted copy.
+    fn lend(&mut self, lifted: Lifted) -> Lifted {
+        let Facts {
+            inert,
+            undecided,
+            untyped,
+            active,
+            loose,
+            ..
+        } = lifted.facts;
+        if inert || undecided || untyped || matches!(lifted.kind, Kind::Open | Kind::Constant) {
+            return self.hand(lifted);
+        }
+        self.uses_fallbacks = true;
+        let (private, engine) = (
+            &syntax::located(&self.context.private, lifted.span),
+            &self.context.engine,
+        );
+        let hint = lifted.type_hint(private);
+        let offered =
+            quote_spanned!(lifted.span=> #private::Offered::<#engine, _>::new(#hint, #lifted));
+        let tokens = match active && !loose {
+            true => quote_spanned!(lifted.span=> #offered.sift().hand_active(0)),
+            false => quote_spanned!(lifted.span=> #offered.lend().sift().hand(0)),
+        };
+        Lifted {
+            tokens,
+            kind: Kind::Open,
+            ..lifted
         }
     }
 
@@ -404,33 +459,6 @@ impl Body {
         }
     }
 
-    /// An active value that is given to `place`, which takes plain ones: an error, unless the place
-    /// turns out to be generic. The runtime's `hand` module explains the `0`.
-    fn refuse(&self, lifted: Lifted, place: &str) -> Lifted {
-        let message = format!("an active value is given to {place}");
-        let way_out = if place.contains("passive") {
-            "remove `#[autodiff(passive)]` there"
-        } else {
-            "put `#[autodiff]` on its definition"
-        };
-        let note =
-            format!("{way_out}, or write `detach(..)` if the value is meant to be a constant");
-        let tokens = quote_spanned! {lifted.span=> ({
-            #[diagnostic::on_unimplemented(message = #message, label = "this carries a derivative, which would be lost", note = #note)]
-            trait Passive<To, Tie> { fn pass(self, _: Tie) -> To; }
-            #[diagnostic::do_not_recommend]
-            impl<T> Passive<T, i32> for T { fn pass(self, _: i32) -> T { self } }
-            #[diagnostic::do_not_recommend]
-            impl<T> Passive<(), u8> for T { fn pass(self, _: u8) {} }
-            Passive::pass(#lifted, 0)
-        })};
-        Lifted {
-            tokens,
-            kind: Kind::Open,
-            ..lifted
-        }
-    }
-
     fn block(&mut self, block: &Block) -> Lifted {
         let statements = self.statements(&block.stmts);
         let span = block.brace_token.span.join();
@@ -439,5 +467,23 @@ impl Body {
             span: syntax::generated_at(span),
             ..statements
         }
+    }
+}
+
+/// The number of parameters of an `impl Fn` or a `dyn Fn`, or of a reference to one.
+fn arity_of(ty: &Type) -> Option<u8> {
+    match peel(ty) {
+        Type::Reference(reference) => arity_of(&reference.elem),
+        Type::ImplTrait(syn::TypeImplTrait { bounds, .. })
+        | Type::TraitObject(syn::TypeTraitObject { bounds, .. }) => {
+            bounds.iter().find_map(|bound| match bound {
+                syn::TypeParamBound::Trait(bound) => match &bound.path.segments.last()?.arguments {
+                    syn::PathArguments::Parenthesized(list) => list.inputs.len().try_into().ok(),
+                    _ => None,
+                },
+                _ => None,
+            })
+        }
+        _ => None,
     }
 }

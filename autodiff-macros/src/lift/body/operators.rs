@@ -1,5 +1,6 @@
 //! Lifts assignments, binary operators and casts.
 
+use super::unmarked::Recipient;
 use super::{Body, Facts, Kind, Lifted};
 use crate::lift::types::{Context, Named};
 use crate::lift::{standard, syntax};
@@ -30,7 +31,7 @@ impl Body {
     }
 
     /// Describes the place, if it is certainly a passive field.
-    pub(super) fn passive_field(&mut self, place: &Expr, lifted: &Lifted) -> Option<String> {
+    pub(super) fn passive_field(&mut self, place: &Expr, lifted: &Lifted) -> Option<Recipient> {
         let Expr::Field(field) = place else {
             return None;
         };
@@ -38,7 +39,7 @@ impl Body {
         let is_passive = lifted.facts.loose
             && self.context.scope.all_fields(&name, |it| it.passive)?
             && !self.expr(&field.base).facts.loose;
-        is_passive.then(|| format!("the passive field `{name}`"))
+        is_passive.then(|| Recipient::passive(format!("the passive field `{name}`")))
     }
 
     /// The left side of an assignment, which may destructure.
@@ -125,11 +126,24 @@ impl Body {
                         op.span(),
                     );
                 }
-                let right = if left.facts.inert {
+                let mut right = if left.facts.inert {
                     right
                 } else {
                     self.operand(right)
                 };
+                if left.facts.loose
+                    && left.kind == Kind::Variable
+                    && !right.facts.inert
+                    && !right.facts.active
+                    && right.kind != Kind::Open
+                {
+                    self.uses_fallbacks = true;
+                    let (private, operator) = (&self.context.private, trait_of(op));
+                    let hint = left.type_hint(private);
+                    right.tokens = quote_spanned! {right.span=>
+                        #private::Operands::<#private::operators::#operator, _, _, _>::assigned(#hint, #right).fit().lower_right().get().1
+                    };
+                }
                 if !left.facts.inert
                     && (left.kind != Kind::Variable
                         || syntax::mentions(&right, |word| {
@@ -147,16 +161,19 @@ impl Body {
                 }
                 (left, right, Facts::INERT, Kind::Open)
             }
-            _ if facts.loose => (
+            _ => (
                 self.raise_constant(left),
                 self.raise_constant(right),
                 facts,
                 Kind::Value,
             ),
-            _ => (left, right, facts, Kind::Value),
         };
-        if matches!(op, Mul(_) | Div(_))
-            && [&left, &right].iter().any(|it| it.facts.loose)
+        // A sum with an active term cannot be one of an unmarked type.
+        let may_be_lowered = matches!(op, Mul(_) | Div(_)) || !facts.active;
+        if trait_of(op).is_some()
+            && kind != Kind::Open
+            && may_be_lowered
+            && (left.facts.loose || right.facts.loose)
             && !left.facts.inert
             && !right.facts.inert
         {
@@ -170,7 +187,7 @@ impl Body {
         Lifted::new(left.tokens, facts, kind, op.span())
     }
 
-    /// A product or a quotient with an operand that may be of an unmarked type, which takes plain floats.
+    /// Arithmetic with an operand that may be of an unmarked type, which takes plain floats.
     pub(super) fn scaling(
         &mut self,
         left: Lifted,
@@ -193,11 +210,12 @@ impl Body {
             bound("scale", &right),
             &self.context.private,
         );
+        let operator = trait_of(op);
         let product = self
             .ruled_product(&a, binary, &b)
             .unwrap_or_else(|| quote!(#a #op #b));
         let tokens = quote_spanned! {span=>
-            (match #private::Factors(#left, #right).fit().lower_left().lower_right().get() { (#a, #b) => #product })
+            (match #private::Operands::<#private::operators::#operator, _, _, _>::new(#left, #right).fit().lower_left().lower_right().get() { (#a, #b) => #product })
         };
         Lifted::new(
             tokens,
@@ -298,6 +316,12 @@ impl Body {
                 )
             }
             _ => {
+                let source = match peel(ty) {
+                    Type::Ptr(_) if !matches!(*cast.expr, Expr::Lit(_)) => {
+                        self.pointer_source(source, ty)
+                    }
+                    _ => source,
+                };
                 let ty = self.context.ty(ty);
                 Lifted::new(
                     quote!(#source #keyword #ty),
@@ -308,4 +332,13 @@ impl Body {
             }
         }
     }
+}
+
+/// The name of the trait of an arithmetic operator.
+fn trait_of(op: BinOp) -> Option<syn::Ident> {
+    macro_rules! of {
+        ($($name:ident)*) => { match op { $(BinOp::$name(_) => stringify!($name),)* _ => return None } };
+    }
+    let name = of!(Add Sub Mul Div Rem AddAssign SubAssign MulAssign DivAssign RemAssign);
+    Some(syn::Ident::new(name, Span::call_site()))
 }

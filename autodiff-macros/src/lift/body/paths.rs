@@ -1,7 +1,8 @@
 //! Lifts paths that name values: variables, constants, constructors and variants.
 
-use super::{Body, Facts, Kind, Lifted};
-use crate::lift::outline::{Data, Definition, Found, Generics, Namespace, Resolved, Typed};
+use super::unmarked::Recipient;
+use super::{Body, Facts, Kind, Lifted, Position};
+use crate::lift::outline::{Data, Definition, Found, Generics, Namespace, Resolved};
 use crate::lift::types::{Context, Named};
 use crate::lift::{standard, syntax};
 use proc_macro2::TokenStream;
@@ -43,13 +44,16 @@ impl Body {
                 return verbatim(*facts, Kind::Variable);
             } else if self.context.const_params.contains(&last) {
                 return verbatim(Facts::INERT, Kind::Value);
-            } else if last == "None" {
-                return verbatim(
-                    Facts {
-                        undecided: true,
-                        ..Facts::EXACT
-                    },
+            } else if last == "None" || last == "PhantomData" {
+                let facts = Facts {
+                    undecided: true,
+                    ..Facts::EXACT
+                };
+                return Lifted::new(
+                    self.context.arguments(path).into_token_stream(),
+                    facts,
                     Kind::Open,
+                    span,
                 );
             } else if last == "self"
                 || (self.has_captures
@@ -59,16 +63,19 @@ impl Body {
                 return verbatim(Facts::LOOSE, Kind::Variable);
             }
         }
+        if let Some(value) = self
+            .spelt_out(path)
+            .filter(|_| self.position == Position::Constant)
+        {
+            return self.inside_constant(|body| body.expr(&value));
+        }
         let resolved = self.context.scope.resolve(&names, Namespace::Values);
         if let Resolved::Found(Found {
             definition: Definition::Constant(typed),
             ..
         }) = &resolved
         {
-            return verbatim(
-                self.constant_facts(std::slice::from_ref(typed)),
-                Kind::Constant,
-            );
+            return self.named_constant(expr, typed);
         }
         if !syntax::is_capitalised(&last) {
             // What cannot be found may be a constant with a function's kind of name.
@@ -98,24 +105,6 @@ impl Body {
         self.capitalised(path)
     }
 
-    /// The facts of a constant that has one of these types.
-    fn constant_facts(&self, types: &[Rc<Typed>]) -> Facts {
-        if !types.is_empty() && types.iter().all(|it| it.is_inert()) {
-            return Facts::INERT;
-        }
-        let is_liftable = |it: &Rc<Typed>| {
-            !it.borrows
-                && it
-                    .names
-                    .iter()
-                    .all(|name| self.context.is_marked_name(name))
-        };
-        Facts {
-            liftable: !types.is_empty() && types.iter().all(is_liftable),
-            ..Facts::LOOSE
-        }
-    }
-
     fn is_function(&self, names: &[String]) -> bool {
         matches!(
             self.context.scope.resolve(names, Namespace::Values),
@@ -135,15 +124,10 @@ impl Body {
                 || self
                     .own_data()
                     .is_some_and(|data| data.variants.contains(&last));
-            let (facts, kind) = if is_variant {
-                (Facts::EXACT, Kind::Open)
-            } else {
-                (
-                    self.constant_facts(&self.context.scope.associated_constants(&last)),
-                    Kind::Constant,
-                )
+            return match is_variant {
+                true => Lifted::new(quote!(#path), Facts::EXACT, Kind::Open, span),
+                false => self.plain_constant(path, &self.context.scope.associated_constants(&last)),
             };
-            return Lifted::new(quote!(#path), facts, kind, span);
         }
         if syntax::is_upper_case(&last) && !self.is_constructor(path) {
             let known = if path.segments.len() > 1 && self.context.is_exact_owner(path) {
@@ -151,12 +135,7 @@ impl Body {
             } else {
                 Vec::new()
             };
-            return Lifted::new(
-                quote!(#path),
-                self.constant_facts(&known),
-                Kind::Constant,
-                span,
-            );
+            return self.plain_constant(path, &known);
         }
         let constructor = self.constructor(path);
         match &constructor.owner {
@@ -438,16 +417,22 @@ impl Body {
 
     fn field_value(&mut self, constructor: &Constructor, member: &Member, value: &Expr) -> Lifted {
         match constructor.owner {
-            Owner::Unmarked => self.lowered(
-                value,
-                &format!(
-                    "a field of `{}`, which is not marked",
-                    crate::pretty::ty(&constructor.path)
-                ),
-            ),
+            Owner::Unmarked => {
+                let path = crate::pretty::ty(&constructor.path);
+                let owner = path
+                    .strip_suffix(&format!("::{}", constructor.variant))
+                    .unwrap_or(&path);
+                self.lowered(
+                    value,
+                    &Recipient::unmarked(
+                        format_args!("a field of `{owner}`"),
+                        format_args!("the definition of `{owner}`"),
+                    ),
+                )
+            }
             Owner::Marked(_) if constructor.is_passive(member) => self.lowered(
                 value,
-                &format!("the passive field `{}`", member.to_token_stream()),
+                &Recipient::passive(format!("the passive field `{}`", member.to_token_stream())),
             ),
             Owner::Marked(_) | Owner::Generic => self.value(value),
             Owner::Unknown => {
@@ -500,6 +485,6 @@ fn with_inferred_arguments(path: &Path, generics: &Generics) -> Path {
     path
 }
 
-fn is_integer_constant(name: &str) -> bool {
+pub(super) fn is_integer_constant(name: &str) -> bool {
     name.ends_with("DIGITS") || name.ends_with("_EXP") || name == "RADIX"
 }

@@ -12,10 +12,13 @@ use syn::{Member, Pat, PatIdent, PatStruct, PatTupleStruct, Path};
 
 impl Body {
     /// `facts` are those of the value that is matched.
-    pub(super) fn pattern(&mut self, pattern: &Pat, facts: Facts) -> TokenStream {
+    pub(super) fn pattern(&mut self, pattern: &Pat, mut facts: Facts) -> TokenStream {
+        facts.foreign &= matches!(pattern, Pat::Ident(_));
         match pattern {
             Pat::Ident(binding) => self.binding(binding, facts),
-            Pat::Path(path) if path.qself.is_none() => self.unit_pattern(&path.path),
+            Pat::Path(path) if path.qself.is_none() => self
+                .constant_pattern(&path.path, facts)
+                .unwrap_or_else(|| self.unit_pattern(&path.path)),
             Pat::Struct(fields) => self.struct_pattern(fields, facts),
             Pat::TupleStruct(fields) => self.tuple_struct_pattern(fields, facts),
             Pat::Tuple(tuple) => {
@@ -106,7 +109,11 @@ impl Body {
                 }) if it.has_floats && it.names.is_empty() && !facts.loose => {
                     return self.float_pattern(ident);
                 }
-                Resolved::Found(_) | Resolved::Generic => return quote!(#ident),
+                Resolved::Found(_) | Resolved::Generic => {
+                    return self
+                        .constant_pattern(&ident.clone().into(), facts)
+                        .unwrap_or_else(|| quote!(#ident));
+                }
                 _ => {}
             }
         }
@@ -116,6 +123,13 @@ impl Body {
             .map(|(_, inner)| self.pattern(inner, facts))
             .into_iter();
         quote!(#by_ref #mutability #ident #(@ #subpat)*)
+    }
+
+    /// A constant of a marked type, if its value is spelt as a pattern is.
+    fn constant_pattern(&mut self, path: &Path, facts: Facts) -> Option<TokenStream> {
+        let value = self.spelt_out(path)?.into_token_stream();
+        let pattern = syn::parse::Parser::parse2(Pat::parse_single, value).ok()?;
+        Some(self.inside_constant(|body| body.pattern(&pattern, facts)))
     }
 
     fn unit_pattern(&mut self, path: &Path) -> TokenStream {

@@ -1,10 +1,11 @@
 //! Lifts statements and control flow.
 
 use super::{Body, Declarations, Facts, Kind, Lifted};
-use crate::lift::outline::Outline;
-use crate::lift::{item, syntax};
+use crate::lift::outline::{Function, Outline};
+use crate::lift::{item, statics, syntax};
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
+use std::rc::Rc;
 use syn::{Expr, ExprClosure, ExprIf, ExprMatch, Local, Pat, ReturnType, Stmt};
 
 impl Body {
@@ -19,7 +20,10 @@ impl Body {
                 }
             })
             .collect();
-        if items.is_empty() {
+        let errors = statics::errors(statements, &items);
+        if !errors.is_empty() {
+            return Lifted::new(errors, Facts::INERT, Kind::Open, Span::call_site());
+        } else if items.is_empty() {
             return self.scoped(|body| body.sequence(statements));
         }
         let outer = self.context.scope.clone();
@@ -103,6 +107,13 @@ impl Body {
                 annotation.and_then(|ty| self.context.float_of(ty)),
             ) {
                 (Expr::MethodCall(call), Some(float)) => self.method_call(call, Some(&float)),
+                (Expr::Closure(closure), _) => self.closure(
+                    closure,
+                    Facts {
+                        untyped: annotation.is_none(),
+                        ..Facts::EXACT
+                    },
+                ),
                 (expr, _) => self.expr(expr),
             };
             // Any other pattern may move only part of a place, or borrow it.
@@ -122,6 +133,11 @@ impl Body {
             } else {
                 lifted.facts
             };
+            facts.arity = match &*init.expr {
+                Expr::Closure(closure) => closure.inputs.len().try_into().ok(),
+                _ => None,
+            };
+            facts.foreign = self.makes_unmarked(&init.expr);
             let otherwise = init
                 .diverge
                 .as_ref()
@@ -159,6 +175,32 @@ impl Body {
             local.let_token,
         );
         quote!(#cfgs #keyword #pattern #(: #annotation)* #rest;)
+    }
+
+    /// Whether the expression is a literal or a constructor of an unmarked type.
+    fn makes_unmarked(&self, expr: &Expr) -> bool {
+        let path = match expr {
+            Expr::Struct(literal) => literal.path.clone(),
+            Expr::Call(syn::ExprCall { func, .. }) => match &**func {
+                Expr::Path(it) if it.path.segments.len() > 1 => {
+                    let (owner, name) = (syntax::parent(&it.path), syntax::last_name(&it.path));
+                    let own = syntax::last_name(&owner);
+                    let makes = |it: &Rc<Function>| {
+                        it.result.names == [own.clone()]
+                            || (it.result.generic && it.result.names.is_empty())
+                    };
+                    if !self.context.scope.methods_of(&own, &name).iter().all(makes) {
+                        return false;
+                    }
+                    owner
+                }
+                Expr::Path(it) => it.path.clone(),
+                _ => return false,
+            },
+            _ => return false,
+        };
+        syntax::is_capitalised(&syntax::last_name(&path))
+            && self.context.is_unmarked_data(&syn::parse_quote!(#path))
     }
 
     fn is_loose_borrow(&mut self, expr: &Expr) -> bool {

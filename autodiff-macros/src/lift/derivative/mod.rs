@@ -238,7 +238,11 @@ impl<'a> Level<'a> {
                 .iter()
                 .filter(|_| self.context.float_of(ty).is_none())
             {
-                checks.extend(quote!(#private::check_shape::<#form, #from>(#name, #borrow #ident, #borrow #shadow);));
+                let check = match self.derivative.mode {
+                    Mode::Forward => quote!(check_shape),
+                    Mode::Reverse => quote!(check_gradient_shape),
+                };
+                checks.extend(quote!(#private::#check::<#form, #from>(#name, #borrow #ident, #borrow #shadow);));
             }
         }
         checks
@@ -346,7 +350,10 @@ impl<'a> Level<'a> {
                 quote!(),
             ),
             Passing::Shared => (
-                quote!(let mut #held = #carrier::hold(#ident, #entering);),
+                self.standing_in(
+                    &ty,
+                    quote!(let mut #held = #carrier::hold(#ident, #entering);),
+                ),
                 quote!(#carrier::shared(&#held, #ident)),
                 quote!(#carrier::store_cells(&#held, #ident, #leaving);),
             ),
@@ -357,6 +364,18 @@ impl<'a> Level<'a> {
             ),
         };
         Ok(entry)
+    }
+
+    /// Keeps the `Drop` of any marked type in `ty` from running for the copy that `statement` declares.
+    fn standing_in(&self, ty: &Type, statement: TokenStream) -> TokenStream {
+        let (private, guard) = (&self.context.private, local("stand_ins", 0));
+        let is_standard = |name: &String| {
+            standard::is_float(name) || standard::is_primitive(name) || standard::is_container(name)
+        };
+        if syntax::type_names(ty).iter().all(is_standard) {
+            return statement;
+        }
+        quote!(let #guard = #private::StandIns::new(true); #statement let #guard = #private::StandIns::new(false);)
     }
 
     /// The call of the primal's twin.

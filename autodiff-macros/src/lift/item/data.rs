@@ -7,6 +7,7 @@ use crate::lift::{standard, syntax};
 use crate::model::{Function, Other, Place};
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, format_ident, quote};
+use syn::visit_mut::VisitMut;
 use syn::{Attribute, Fields, Generics, Member, Visibility};
 
 mod carry;
@@ -227,7 +228,13 @@ impl Data<'_> {
                 (_, body) => quote!(struct #twin #generics #body #bounds;),
             }
         };
-        quote!(#[derive(#(#derives),*)] #vis #definition)
+        // Unsafe code may rely on the order of the fields.
+        let is_ordered = |attr: &Attribute| {
+            attr.path().is_ident("repr") && syntax::mentions(attr, |word| word == "C")
+        };
+        let layout =
+            (!self.is_enum && self.attrs.iter().any(is_ordered)).then(|| quote!(#[repr(C)]));
+        quote!(#[derive(#(#derives),*)] #layout #vis #definition)
     }
 
     /// The field whose type must mention the engine for form's sake, if no float does.
@@ -257,10 +264,41 @@ impl Data<'_> {
             .map(|(at, _)| at)
     }
 
+    /// The same type, spelt with the engine: behind a reference if it has one, which stays covariant.
+    fn anchored(&self, ty: TokenStream) -> TokenStream {
+        struct Anchor<'a>(&'a Context, bool);
+        impl VisitMut for Anchor<'_> {
+            fn visit_type_reference_mut(&mut self, reference: &mut syn::TypeReference) {
+                let (
+                    Context {
+                        private, engine, ..
+                    },
+                    target,
+                ) = (self.0, &reference.elem);
+                if self.0.borrows(target) || syntax::mentions(target, |word| word == "dyn") {
+                    self.1 |= syntax::mentions(target, |word| word == "dyn")
+                        && syntax::mentions(target, |word| word == "__E");
+                    return self.visit_type_mut(&mut reference.elem);
+                }
+                *reference.elem = syn::parse_quote!(#private::TwinOf<#target, #engine, false>);
+                self.1 = true;
+            }
+        }
+        let (
+            Context {
+                private, engine, ..
+            },
+            mut anchor,
+        ) = (&self.context, Anchor(&self.context, false));
+        let mut inner: Option<syn::Type> = syn::parse2(ty.clone()).ok();
+        inner.iter_mut().for_each(|ty| anchor.visit_type_mut(ty));
+        match anchor.1 {
+            true => quote!(#inner),
+            false => quote!(#private::TwinOf<#ty, #engine, false>),
+        }
+    }
+
     fn fields(&self, variant: &Variant, anchor: Option<usize>) -> TokenStream {
-        let Context {
-            private, engine, ..
-        } = &self.context;
         let fields = variant.fields.iter().enumerate().map(|(index, field)| {
             let syn::Field {
                 attrs,
@@ -276,7 +314,7 @@ impl Data<'_> {
                 self.context.ty(ty).into_token_stream()
             };
             if anchor == Some(index) {
-                ty = quote!(#private::TwinOf<#ty, #engine, false>);
+                ty = self.anchored(ty);
             }
             let cfgs = syntax::cfg_tokens(attrs);
             quote!(#cfgs #vis #ident #colon_token #ty)

@@ -23,6 +23,13 @@ pub fn twin_function(
     if let Some(name) = name {
         signature.ident = Ident::new(name, syntax::generated_at(signature.ident.span()));
     }
+    if body.is_none() && body::lends_plain_floats(context, function) {
+        signature.output = function.sig.output.clone();
+    }
+    // The constant of a trait may call it.
+    if body.is_none() && body::is_constructor(function) {
+        signature.constness = function.sig.constness;
+    }
     let body = body.unwrap_or_else(|| body::function(context, function, &mut signature, active));
     for param in &mut signature.inputs {
         if let FnArg::Typed(typed) = param {

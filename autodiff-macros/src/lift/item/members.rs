@@ -1,8 +1,9 @@
 //! The twins of `impl` blocks and traits.
 
 use super::{objects, twin_function};
-use crate::lift::types::Context;
-use crate::lift::{Lifter, body, derivative, macro_rules, syntax};
+use crate::lift::outline::{Definition, Found};
+use crate::lift::types::{Context, Named};
+use crate::lift::{Lifter, body, derivative, macro_rules, standard, syntax};
 use crate::model::types::{self, peel};
 use crate::model::{Function, Impl, Item, Trait};
 use proc_macro2::TokenStream;
@@ -31,20 +32,20 @@ pub fn twin_impl(lifter: &Lifter, context: &Context, block: &Impl) -> TokenStrea
         &lifted_generics.where_clause,
         twin_trait.as_ref().filter(|_| !is_marked),
     );
-    if !syntax::mentions(
-        quote!(#twin_ty #lifted_generics #bounds #arguments),
-        |word| word == "__E",
-    ) {
+    let changes = |tokens| syntax::mentions(tokens, |word| word == "__E");
+    let is_wanted = match trait_ {
+        None => changes(quote!(#twin_ty #lifted_generics #bounds)),
+        Some(path) if is_marked => {
+            changes(quote!(#twin_ty #lifted_generics #bounds))
+                || serves_bounds_only(&context, block, path)
+        }
+        Some(path) => changes(quote!(#twin_ty #arguments)) && !fixes_floats(&context, block, path),
+    };
+    if !is_wanted {
         return match trait_ {
             Some(_) if !is_marked || !names_a_struct(self_ty, &context) => TokenStream::new(),
             _ => unmarked_type(self_ty, block),
         };
-    }
-    if trait_.is_some()
-        && !is_marked
-        && !syntax::mentions(quote!(#twin_ty #arguments), |word| word == "__E")
-    {
-        return TokenStream::new();
     }
 
     let mut members: TokenStream = items
@@ -57,6 +58,9 @@ pub fn twin_impl(lifter: &Lifter, context: &Context, block: &Impl) -> TokenStrea
             .iter()
             .map(|member| twin_member(lifter, &context, member, trait_.is_some())),
     );
+    if trait_.is_some_and(|path| syntax::last_name(path) == "Drop") {
+        members = sparing_stand_ins(&context, members);
+    }
     if let Some(path) = trait_.filter(|_| is_marked) {
         members.extend(objects::twin_impl_hooks(&context, &block.syntax, path));
     }
@@ -69,8 +73,48 @@ pub fn twin_impl(lifter: &Lifter, context: &Context, block: &Impl) -> TokenStrea
     quote!(#cfgs #[doc(hidden)] #quiet #unsafety impl #generics #(#twin_trait for)* #twin_ty #bounds { #members })
 }
 
+/// Whether no method is going to be called on the type itself, which then may implement both traits.
+fn serves_bounds_only(context: &Context, block: &Impl, trait_: &syn::Path) -> bool {
+    let is_marker = matches!(context.classify(trait_), Named::Twin(_, found) if matches!(found.definition, Definition::Trait { is_marker: true, .. }));
+    is_marker || matches!(peel(&block.syntax.self_ty), Type::Tuple(it) if it.elems.is_empty())
+}
+
+/// Whether the unmarked trait has plain floats in its methods, so that no twin can implement it.
+fn fixes_floats(context: &Context, block: &Impl, trait_: &syn::Path) -> bool {
+    let mut methods = block.members.iter().filter_map(|member| match member {
+        Item::Function(method) => Some(&method.sig),
+        _ => None,
+    });
+    match context.classify(trait_) {
+        Named::Unmarked(Some(Found { home, .. })) => methods.any(|signature| {
+            let declared = home
+                .as_ref()
+                .unwrap_or(&context.scope)
+                .methods(&signature.ident.to_string());
+            declared
+                .iter()
+                .any(|it| it.owner.is_none() && !it.marked && it.names_floats)
+        }),
+        Named::Unknown(_) if !standard::is_foreign_trait(&syntax::last_name(trait_)) => {
+            methods.any(|signature| syntax::mentions(signature, standard::is_float))
+        }
+        _ => false,
+    }
+}
+
+/// The twin of `drop`, which must not run for the copy of an argument.
+fn sparing_stand_ins(context: &Context, twin: TokenStream) -> TokenStream {
+    let private = &context.private;
+    match syn::parse2(twin.clone()) {
+        Ok(syn::ImplItemFn {
+            attrs, sig, block, ..
+        }) => quote!(#(#attrs)* #sig { if !#private::standing_in() #block }),
+        Err(_) => twin,
+    }
+}
+
 fn names_a_struct(ty: &Type, context: &Context) -> bool {
-    matches!(peel(ty), Type::Path(path) if matches!(context.classify(&path.path), crate::lift::types::Named::Unmarked(Some(_))))
+    matches!(peel(ty), Type::Path(path) if matches!(context.classify(&path.path), Named::Unmarked(Some(_))))
 }
 
 /// Methods with floats are of no use without their type's twin, which is better said than left out.
@@ -122,19 +166,31 @@ fn impl_item(
             let (cfgs, own) = (syntax::cfg_tokens(attrs), &context.self_ty);
             let declared = context.scope.associated_constants(&ident.to_string());
             let is_own = match &declared[..] {
-                [_, ..] if is_marked => declared.iter().any(|it| it.generic),
+                [_, ..]
+                    if is_marked
+                        || trait_.is_some_and(|path| {
+                            matches!(context.classify(path), Named::Generic)
+                        }) =>
+                {
+                    declared.iter().any(|it| it.generic)
+                }
                 _ => {
                     syntax::mentions(ty, |word| word == "Self")
-                        || (is_marked && own.as_ref() == Some(ty) && context.float_of(ty).is_none())
+                        || (own.as_ref() == Some(ty)
+                            && !(is_marked && context.float_of(ty).is_some()))
                 }
             };
             let (ty, value) = if (trait_.is_some() && is_own)
                 || (context.mentions_type_param(ty) && !context.type_params.is_empty())
             {
-                (
-                    context.ty(ty).into_token_stream(),
-                    body::expression(context, expr),
-                )
+                let value = match (context.float_of(ty), trait_) {
+                    (Some(_), Some(trait_)) if context.type_params.is_empty() => {
+                        let private = &context.private;
+                        quote!(#private::Real::constant(<#own as #trait_>::#ident))
+                    }
+                    _ => body::constant(context, expr),
+                };
+                (context.ty(ty).into_token_stream(), value)
             } else if context.type_params.is_empty() {
                 let trait_ = trait_.iter();
                 (context.plain(ty), quote!(<#own #(as #trait_)*>::#ident))
@@ -229,7 +285,7 @@ pub(super) fn forwarder(
                 argument.into_token_stream()
             }
         };
-        arguments.push(quote!(#private::ToPlain::<#engine>::NEW.lifted(#label, #private::PhantomData, #argument).sift().cross().get()));
+        arguments.push(quote!(#private::ToPlain::<#engine, true>::NEW.lifted(#label, #private::PhantomData, #argument).sift().cross().get()));
     }
     let trait_ = method
         .place

@@ -1,11 +1,13 @@
 //! The twin of each kind of item.
 
+mod constants;
 mod data;
 mod function;
 mod imports;
 mod members;
 mod objects;
 
+pub use constants::constant_with_twin;
 pub use function::{carrier, carrier_elsewhere, carrier_name, twin_function};
 pub use objects::{impl_hooks, trait_hooks};
 
@@ -34,6 +36,7 @@ pub fn twin(lifter: &Lifter, item: &Item) -> TokenStream {
             )
         }
         Item::Impl(block) => members::twin_impl(lifter, &context, block),
+        Item::Trait(declared) if super::neutral::is_neutral_in_unit(declared) => TokenStream::new(),
         Item::Trait(declared) => members::twin_trait(lifter, &context, declared),
         Item::Other(other) if other.marked => twin_of_other(&context, other),
         Item::Rules(group) => {
@@ -51,6 +54,7 @@ pub fn twin(lifter: &Lifter, item: &Item) -> TokenStream {
 fn twin_of_other(context: &Context, other: &Other) -> TokenStream {
     match &other.syntax {
         syn::Item::Struct(_) | syn::Item::Enum(_) => data::twin(context, other),
+        syn::Item::Const(_) | syn::Item::Static(_) => constants::twin(context, &other.syntax),
         syn::Item::Type(alias) => twin_alias(context, alias),
         syn::Item::Use(import) => imports::twin(context, import),
         syn::Item::Macro(call) if call.ident.is_none() => twins_of_expansion(context, call),
@@ -84,7 +88,7 @@ fn twins_of_expansion(context: &Context, call: &syn::ItemMacro) -> TokenStream {
     let rules = context
         .scope
         .macro_rules(&syntax::last_name(&call.mac.path))
-        .filter(|_| DEPTH.get() < 32);
+        .filter(|_| DEPTH.get() < macro_rules::MAX_ITEM_DEPTH);
     let Some(expansion) = rules.and_then(|rules| macro_rules::expand(&rules, &call.mac, 0)) else {
         return TokenStream::new();
     };
@@ -125,6 +129,10 @@ pub fn nested(scope: &Scope, item: &syn::Item) -> TokenStream {
 }
 
 fn twins_of(scope: &Scope, items: TokenStream) -> TokenStream {
+    let errors = super::statics::errors_within(&items);
+    if !errors.is_empty() {
+        return errors;
+    }
     let unit = crate::check::unit(items, &mut Report::default());
     let lifter = Lifter::within(scope, &unit);
     unit.items.iter().map(|item| twin(&lifter, item)).collect()

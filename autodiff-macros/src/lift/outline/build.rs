@@ -1,11 +1,11 @@
 //! Outlines a unit or a source file.
 
 use super::read::{
-    block_items, derives, generics, is_bare, is_marked, model_functions, owned_by, passive_fields,
-    source_function, typed,
+    block_items, constant, derives, generics, is_bare, is_marked, model_functions, owned_by,
+    passive_fields, source_function, typed,
 };
 use super::{Alias, Data, Definition, Import, Module, Outline, Typed, UnmarkedMethod};
-use crate::lift::syntax;
+use crate::lift::{macro_rules, neutral, syntax};
 use crate::model::{Item, Unit};
 use quote::{ToTokens, quote};
 use std::rc::Rc;
@@ -60,9 +60,14 @@ impl Outline {
                             module,
                             "trait",
                             &declared.syntax.ident,
-                            Definition::Trait {
-                                marked: true,
-                                makes_objects,
+                            match neutral::is_neutral_in_unit(declared) {
+                                true => Definition::NeutralTrait,
+                                false => Definition::Trait {
+                                    marked: true,
+                                    makes_objects,
+                                    is_marker: declared.members.is_empty()
+                                        && declared.syntax.items.is_empty(),
+                                },
                             },
                         );
                     }
@@ -120,9 +125,13 @@ impl Outline {
                     module,
                     "trait",
                     &declared.ident,
-                    Definition::Trait {
-                        marked,
-                        makes_objects,
+                    match marked && neutral::is_neutral(declared) {
+                        true => Definition::NeutralTrait,
+                        false => Definition::Trait {
+                            marked,
+                            makes_objects,
+                            is_marker: declared.items.is_empty(),
+                        },
                     },
                 );
                 for member in &declared.items {
@@ -195,7 +204,12 @@ impl Outline {
                 self.constants
                     .entry(it.ident.to_string())
                     .or_default()
-                    .push(Rc::new(typed(&it.ty, &block.generics)));
+                    .push(Rc::new(constant(
+                        Some(&block.self_ty),
+                        &it.ty,
+                        &it.expr,
+                        &block.generics,
+                    )));
             }
         }
     }
@@ -311,9 +325,16 @@ impl Outline {
                 };
                 self.define_type(module, "type", &it.ident, Definition::Alias(Rc::new(alias)));
             }
-            syn::Item::Const(syn::ItemConst { ident, ty, .. })
-            | syn::Item::Static(syn::ItemStatic { ident, ty, .. }) => {
-                let typed = typed(ty, &syn::Generics::default());
+            syn::Item::Const(syn::ItemConst {
+                ident, ty, expr, ..
+            })
+            | syn::Item::Static(syn::ItemStatic {
+                ident, ty, expr, ..
+            }) => {
+                let typed = Typed {
+                    has_twin: marked && crate::lift::item::constant_with_twin(item).is_some(),
+                    ..constant(None, ty, expr, &syn::Generics::default())
+                };
                 self.define_value(
                     module,
                     ident.to_string(),
@@ -349,6 +370,7 @@ impl Outline {
                     .or_default()
                     .push(mac.tokens.to_string());
             }
+            syn::Item::Macro(call) => self.add_expansion(module, &call.mac, marked),
             syn::Item::ForeignMod(foreign) if !syntax::is_autodiff_abi(Some(&foreign.abi)) => {
                 for item in &foreign.items {
                     if let syn::ForeignItem::Fn(function) = item {
@@ -363,6 +385,30 @@ impl Outline {
             }
             _ => {}
         }
+    }
+
+    /// Adds the items that a call of one of this outline's `macro_rules!` makes.
+    fn add_expansion(&mut self, module: usize, call: &syn::Macro, marked: bool) {
+        let rules = self
+            .macros
+            .get(&syntax::last_name(&call.path))
+            .and_then(|all| all.last());
+        let rules = rules.filter(|_| self.expansions < macro_rules::MAX_ITEM_DEPTH);
+        let Some(expansion) = rules.and_then(|rules| macro_rules::expand(rules, call, 0)) else {
+            return;
+        };
+        let marked = marked && !syntax::mentions(&expansion, |word| word.starts_with("autodiff"));
+        // Places are matched with the file's text, which does not show these items.
+        let places = std::mem::take(&mut self.places);
+        self.expansions += 1;
+        for item in syn::parse2::<syn::File>(expansion)
+            .iter()
+            .flat_map(|file| &file.items)
+        {
+            self.add_source(module, item, marked);
+        }
+        self.expansions -= 1;
+        self.places = places;
     }
 
     fn data<'a>(
@@ -381,6 +427,7 @@ impl Outline {
             has_fields: false,
             passive_fields: Vec::new(),
             derives: derives(attrs),
+            field_types: Vec::new(),
         };
         for (at, (variant, fields)) in variants.enumerate() {
             for (index, field) in fields.iter().enumerate() {
@@ -399,6 +446,7 @@ impl Outline {
                     });
                 }
                 data.has_fields = true;
+                data.field_types.extend(typed(&field.ty, params).names);
             }
             data.variants
                 .extend((!variant.is_empty()).then_some(variant));
@@ -506,6 +554,7 @@ fn keep_if_alike(first: &mut Definition, second: &Definition) {
     match (&*first, second) {
         (Definition::Data(a), Definition::Data(b)) if a.marked == b.marked => {}
         (Definition::Trait { marked: a, .. }, Definition::Trait { marked: b, .. }) if a == b => {}
+        (Definition::NeutralTrait, Definition::NeutralTrait) => {}
         _ => *first = Definition::Conflicting,
     }
 }

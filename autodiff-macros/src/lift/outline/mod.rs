@@ -35,6 +35,8 @@ pub struct Outline {
     pub unmarked_methods: HashMap<String, Vec<UnmarkedMethod>>,
     /// For each `fn name`, `struct Name` and so on, the modules of its definitions in order.
     pub places: HashMap<String, Vec<usize>>,
+    /// How many macro calls are being expanded, while it is built.
+    expansions: usize,
 }
 
 #[derive(Default)]
@@ -68,7 +70,11 @@ pub enum Definition {
         marked: bool,
         /// Whether `dyn` of it is certainly a type.
         makes_objects: bool,
+        /// Whether it has no members, as a name for a list of bounds has none.
+        is_marker: bool,
     },
+    /// A marked trait that needs no twin.
+    NeutralTrait,
     Module(usize),
     /// `mod name;`.
     File(String),
@@ -88,6 +94,8 @@ pub struct Data {
     /// As (variant, field); a struct's variant is empty.
     pub passive_fields: Vec<(String, String)>,
     pub derives: Vec<String>,
+    /// The names in its fields' types, as [`Typed`] has them.
+    pub field_types: Vec<String>,
 }
 
 pub struct Alias {
@@ -110,11 +118,18 @@ pub struct Function {
     /// Whether its signature spells `f64` or `f32`.
     pub names_floats: bool,
     pub passive_params: Vec<bool>,
-    pub has_receiver: bool,
+    pub receiver: Option<Receiver>,
     /// The name of the type whose `impl` holds it, if it is a method of one.
     pub owner: Option<String>,
     pub diverges: bool,
     pub result: Typed,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Receiver {
+    Value,
+    Shared,
+    Unique,
 }
 
 /// What matters of a field's, a constant's or a result's type.
@@ -128,9 +143,25 @@ pub struct Typed {
     pub generic: bool,
     /// Whether it holds references or function pointers.
     pub borrows: bool,
+    /// Whether it is just `f32` or `f64`.
+    pub is_float: bool,
+    /// Whether it is a reference itself.
+    pub is_reference: bool,
+    /// Whether it names `fn` or `dyn`.
+    pub holds_code: bool,
+    /// Whether it is that of a marked constant that has a twin.
+    pub has_twin: bool,
+    /// For a constant of a named type, the name of the type whose `impl` holds it, if any, and its value.
+    pub definition: Option<(String, String)>,
 }
 
 impl Typed {
+    /// Whether a result of this type certainly holds no reference.
+    pub fn outlives_arguments(&self) -> bool {
+        let is_owner = |name: &String| matches!(name.as_str(), "Vec" | "Option" | "String");
+        !self.borrows && !self.generic && self.names.iter().all(is_owner)
+    }
+
     pub fn is_inert(&self) -> bool {
         !self.has_floats && !self.generic && self.names.is_empty()
     }

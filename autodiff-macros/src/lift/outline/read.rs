@@ -1,6 +1,6 @@
 //! Reads off one item what an outline keeps of it.
 
-use super::{Function, Generics, Typed};
+use super::{Function, Generics, Receiver, Typed};
 use crate::lift::{standard, syntax};
 use crate::model::{self, Item, types};
 use crate::parse::ATTRIBUTES;
@@ -141,7 +141,14 @@ pub(super) fn function(
         generic: syntax::is_generic(signature),
         names_floats: words.iter().any(|word| standard::is_float(word)),
         passive_params,
-        has_receiver: signature.receiver().is_some(),
+        receiver: signature
+            .receiver()
+            .and(signature.inputs.first())
+            .map(|first| match types::reference(&types::of_param(first)) {
+                Some(reference) if reference.mutability.is_some() => Receiver::Unique,
+                Some(_) => Receiver::Shared,
+                None => Receiver::Value,
+            }),
         owner: None,
         diverges: matches!(types::of_result(signature), Some(syn::Type::Never(_))),
         result: types::of_result(signature)
@@ -153,6 +160,9 @@ pub(super) fn typed(ty: &syn::Type, params: &syn::Generics) -> Typed {
     let (mut typed, params) = (Typed::default(), generics(params).params);
     typed.borrows =
         ty.to_token_stream().to_string().contains('&') || syntax::mentions(ty, |word| word == "fn");
+    typed.is_float = standard::is_float(&ty.to_token_stream().to_string());
+    typed.is_reference = types::reference(ty).is_some();
+    typed.holds_code = syntax::mentions(ty, |word| word == "fn" || word == "dyn");
     for name in syntax::type_names(ty) {
         if standard::is_float(&name) {
             typed.has_floats = true;
@@ -166,6 +176,25 @@ pub(super) fn typed(ty: &syn::Type, params: &syn::Generics) -> Typed {
         }
     }
     typed
+}
+
+pub(super) fn constant(
+    owner: Option<&syn::Type>,
+    ty: &syn::Type,
+    value: &syn::Expr,
+    params: &syn::Generics,
+) -> Typed {
+    let owner = owner.and_then(|ty| syntax::type_names(ty).into_iter().next());
+    let definition = || {
+        (
+            owner.unwrap_or_default(),
+            value.to_token_stream().to_string(),
+        )
+    };
+    Typed {
+        definition: matches!(ty, syn::Type::Path(it) if syntax::is_capitalised(&syntax::last_name(&it.path))).then(definition),
+        ..typed(ty, params)
+    }
 }
 
 pub(super) fn generics(generics: &syn::Generics) -> Generics {

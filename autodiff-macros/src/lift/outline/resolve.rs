@@ -226,7 +226,8 @@ impl Scope {
                     .all(|segment| matches!(segment.as_str(), "super" | "crate"));
                 return Some(match module.find(name, namespace, is_ancestor)? {
                     Resolved::Found(found) => Resolved::Found(Found {
-                        may_be_hidden: true,
+                        // rustc could not be asked: an import of the name would be ambiguous there.
+                        may_be_hidden: !self.is_body(),
                         ..found.seen_from(&glob[0])
                     }),
                     Resolved::Unknown(_) => Resolved::Unknown(None),

@@ -163,6 +163,11 @@ impl Scope {
         }
     }
 
+    /// Whether this is a block of the function that is being lifted.
+    pub(super) fn is_body(&self) -> bool {
+        self.module == 0 && matches!(self.around, Around::Block(_))
+    }
+
     fn is_module(&self) -> bool {
         self.names().name.is_some() || (self.module == 0 && matches!(self.around, Around::File(_)))
     }
@@ -281,7 +286,35 @@ impl Scope {
         methods
     }
 
+    /// Whether the path, or the import that it starts with, leads into a dependency that cannot mark anything.
+    pub fn is_in_unmarked_crate(&self, path: &[String]) -> bool {
+        let imported = self
+            .visible()
+            .find_map(|scope| Some(scope.names().imports.get(&path[0])?.path[0].clone()));
+        let root = imported.as_ref().unwrap_or(&path[0]);
+        *root != crate::runtime::name()
+            && File::dependency_names().contains(&root.as_str())
+            && File::dependency(root).is_none()
+    }
+
+    /// Lets `methods` see into every dependency, for a value whose type no path names.
+    pub fn open_dependencies(&self) {
+        for name in File::dependency_names() {
+            self.dependency(name);
+        }
+    }
+
+    /// The methods of this name. One that `std` has too is not looked for beyond this file.
     pub fn methods(&self, name: &str) -> Vec<Rc<Function>> {
+        match standard::method(name) {
+            Some(_) => self
+                .first_with(|outline| outline.methods.get(name).cloned())
+                .unwrap_or_default(),
+            None => self.methods_anywhere(name),
+        }
+    }
+
+    pub fn methods_anywhere(&self, name: &str) -> Vec<Rc<Function>> {
         let near = self.first_with(|outline| outline.methods.get(name).cloned());
         near.unwrap_or_else(|| {
             let dependencies = self.source.dependencies.borrow();
@@ -289,8 +322,7 @@ impl Scope {
                 .neighbours()
                 .iter()
                 .chain(dependencies.values().flatten());
-            let likely = files
-                .filter(|file| standard::method(name).is_none() && file.may_define("fn", name));
+            let likely = files.filter(|file| file.may_define("fn", name));
             likely
                 .filter_map(|file| file.outline().methods.get(name))
                 .flatten()

@@ -1,12 +1,17 @@
 //! Values that cross between twins and unmarked code, converted according to their own type.
 //!
 //! A twin writes `Raise::new(hint, value).sift().cross().get()`. At each step an inherent method hides
-//! the trait's only where its bounds hold: `sift` sets aside what holds no floats, `cross` converts
+//! the trait's only where its bounds hold: `sift` sets aside what needs no change, `cross` converts
 //! what can be converted, and anything else comes out as it went in.
 
 use super::hand::ActiveArgument;
 use crate::lifted::number::{Engine, Real};
-use crate::lifted::value::{At, Bare, Convert, Element, In, Inert, Lifted, Shape, World, copying};
+#[cfg(feature = "std")]
+use crate::lifted::value::{Arena, intern};
+use crate::lifted::value::{
+    At, Bare, Convert, Element, In, Inert, Lifted, Native, Shape, World, copies_cells, copying,
+    values,
+};
 use crate::scalar::Scalar;
 use core::borrow::{Borrow, BorrowMut};
 use core::marker::PhantomData;
@@ -32,13 +37,17 @@ impl<T> Kept<T> {
     pub fn hand(self, _: i32) -> T {
         self.0
     }
+    #[inline(always)]
+    pub fn hand_active(self, _: i32) -> T {
+        self.0
+    }
 }
 
 /// A value on its way from world `A` to world `B`. `K` says which kinds of value are converted.
 pub struct Crossing<A, B, T, K> {
-    value: T,
+    pub(super) value: T,
     /// Where the value is going, for the message if it is active.
-    place: &'static str,
+    pub(super) place: &'static str,
     worlds: PhantomData<(A, B, K)>,
 }
 
@@ -62,7 +71,15 @@ impl<A, B, T, K> Crossing<A, B, T, K> {
     }
 }
 
-impl<A, B, T: Inert, K: Settled> Crossing<A, B, T, K> {
+// A type that is still to be inferred picks this too, and is then bound to be native.
+impl<E, T: Native, K: Settled> Raise<E, T, K> {
+    #[inline(always)]
+    pub fn sift(self) -> Kept<T> {
+        Kept(self.value)
+    }
+}
+
+impl<E, T: Inert, K: Settled> Lower<E, T, K> {
     #[inline(always)]
     pub fn sift(self) -> Kept<T> {
         Kept(self.value)
@@ -102,7 +119,9 @@ impl<A, B, T, K: Settled> AsItIs for Crossing<A, B, T, K> {
 /// Owned values only: a converted reference would not outlive the statement.
 pub struct Owning;
 /// Arguments: owned values and references. Inference picks `K`.
-pub struct Borrowing<K>(PhantomData<K>);
+///
+/// A `BRIEF` call ends its statement, so the copy of a `&` can go on borrowing the original.
+pub struct Borrowing<K, const BRIEF: bool = false>(PhantomData<K>);
 /// The receiver of a float method: a float or a reference to one.
 pub struct Receivers;
 /// A reference to a constant or a static.
@@ -115,7 +134,7 @@ pub struct Unique;
 pub trait Settled {}
 
 impl Settled for Owning {}
-impl Settled for Borrowing<Owning> {}
+impl<const BRIEF: bool> Settled for Borrowing<Owning, BRIEF> {}
 impl Settled for Receivers {}
 impl Settled for Constants {}
 
@@ -171,7 +190,7 @@ where
     }
 }
 
-impl<A, B, T> Kind<A, B, T> for Borrowing<Owning>
+impl<A, B, T, const BRIEF: bool> Kind<A, B, T> for Borrowing<Owning, BRIEF>
 where
     Owning: Kind<A, B, T>,
 {
@@ -189,14 +208,32 @@ where
     type Crossed = Lent<<T::Form as Convert<A, B>>::Owned, In<T::Form, B>>;
     #[inline]
     fn cross(value: &T, place: &'static str) -> Self::Crossed {
-        Lent(
-            T::Form::convert(value, &constants(place, Location::caller())),
-            PhantomData,
-        )
+        let map = constants(place, Location::caller());
+        let (copy, has_cells) = copies_cells(|| T::Form::convert(value, &map));
+        assert!(
+            !has_cells,
+            "a value with a cell is lent between marked and unmarked code, where writes to it would \
+             be lost: mark that code and the value's owner with #[autodiff]"
+        );
+        Lent(copy, PhantomData)
     }
 }
 
-impl<'a, A: World, B: World, T: ?Sized> Kind<A, B, &'a mut T> for Borrowing<Unique>
+impl<'a, A: World, B: World, T: ?Sized> Kind<A, B, &'a T> for Borrowing<Shared, true>
+where
+    T: Formed<A, Form: Convert<A, B> + Convert<B, A> + Shape<A, In = T>>,
+{
+    type Crossed = LentBriefly<'a, T::Form, A, B>;
+    #[inline]
+    fn cross(original: &'a T, place: &'static str) -> Self::Crossed {
+        let copy =
+            <T::Form as Convert<A, B>>::convert(original, &constants(place, Location::caller()));
+        LentBriefly { copy, original }
+    }
+}
+
+impl<'a, A: World, B: World, T: ?Sized, const BRIEF: bool> Kind<A, B, &'a mut T>
+    for Borrowing<Unique, BRIEF>
 where
     T: Formed<A, Form: Convert<A, B> + Convert<B, A> + Shape<A, In = T>>,
 {
@@ -220,6 +257,32 @@ impl<O: Borrow<T>, T: ?Sized> Lent<O, T> {
     #[inline(always)]
     pub fn get(&self) -> &T {
         self.0.borrow()
+    }
+}
+
+/// The same, but it copies cells back.
+pub struct LentBriefly<'a, D: Convert<A, B> + Convert<B, A> + ?Sized, A: World, B: World> {
+    copy: <D as Convert<A, B>>::Owned,
+    original: &'a In<D, A>,
+}
+
+impl<D: Convert<A, B> + Convert<B, A> + ?Sized, A: World, B: World> LentBriefly<'_, D, A, B> {
+    #[inline(always)]
+    pub fn get(&self) -> &In<D, B> {
+        self.copy.borrow()
+    }
+}
+
+impl<D: Convert<A, B> + Convert<B, A> + ?Sized, A: World, B: World> Drop
+    for LentBriefly<'_, D, A, B>
+{
+    #[inline]
+    fn drop(&mut self) {
+        #[cfg(feature = "std")]
+        if std::thread::panicking() {
+            return;
+        }
+        <D as Convert<B, A>>::merge_cells(self.copy.borrow(), self.original, &values());
     }
 }
 
@@ -268,14 +331,14 @@ receivers!(f32 f64);
 #[cfg(feature = "std")]
 impl<E: Engine, T> Kind<Bare, At<E>, &'static T> for Constants
 where
-    T: Convert<Bare, At<E>, Owned: core::any::Any + Sync> + Shape<Bare, In = T> + ?Sized,
+    T: Convert<Bare, At<E>, &'static Arena, Owned: core::any::Any + Sync>
+        + Shape<Bare, In = T>
+        + ?Sized,
     In<T, At<E>>: 'static,
 {
     type Crossed = Kept<&'static In<T, At<E>>>;
     fn cross(value: &'static T, _: &'static str) -> Self::Crossed {
-        Kept(crate::lifted::value::Static::<T>::intern::<Bare, At<E>>(
-            value,
-        ))
+        Kept(intern::<T, Bare, At<E>>(value))
     }
 }
 

@@ -5,6 +5,7 @@
 //! rustc falls back to `i32` for it, which selects the impl that converts nothing.
 
 use crate::lifted::number::{Engine, Real};
+use crate::lifted::value::{At, Bare, Element, Shape, values};
 use crate::scalar::Float;
 use core::marker::PhantomData;
 
@@ -73,12 +74,47 @@ impl<T: Hand<U, u8>, U> Hand<Vec<U>, u8> for Vec<T> {
     }
 }
 
-/// With one impl alone rustc would infer the destination and report a bare type mismatch. A second
-/// impl, towards this type, makes it report the trait's own message.
+/// `value.into()`, where the value may be plain and the conversion may be marked or not.
+#[inline(always)]
+pub fn converted<E, To, T: Converted<E, To, Tie>, Tie>(value: T, _: Tie) -> To {
+    value.converted()
+}
+
+#[diagnostic::on_unimplemented(message = "`{Self}` cannot be converted into `{To}`")]
+pub trait Converted<E, To, Tie> {
+    fn converted(self) -> To;
+}
+
+impl<E, T: Into<To>, To> Converted<E, To, i32> for T {
+    #[inline(always)]
+    fn converted(self) -> To {
+        self.into()
+    }
+}
+
+impl<E: Engine, T: Into<F>, F: Float> Converted<E, Real<E, F>, u8> for T {
+    #[inline(always)]
+    fn converted(self) -> Real<E, F> {
+        Real::constant(self.into())
+    }
+}
+
+impl<E: Engine, T, To> Converted<E, To, u16> for T
+where
+    T: Element<Bare, At<E>> + Shape<Bare, In = T> + Shape<At<E>, In: Into<To>>,
+{
+    #[inline]
+    fn converted(self) -> To {
+        T::convert(&self, &values()).into()
+    }
+}
+
+/// With one impl alone rustc would infer the destination and report a bare type mismatch. More
+/// impls, towards this type, make it report the trait's own message; two keep it from citing them.
 pub enum Decoy {}
 
 macro_rules! active {
-    ($(#[$message:meta])* $name:ident, decoy: [$($generics:tt)*] $decoyed:ty) => {
+    ($(#[$message:meta])* $name:ident, decoy: $generics:tt $decoyed:ty) => {
         $(#[$message])*
         pub trait $name<To, Tie> {
             fn hand(self) -> To;
@@ -92,7 +128,12 @@ macro_rules! active {
             }
         }
 
-        #[diagnostic::do_not_recommend] impl<$($generics)*> $name<Decoy, u8> for $decoyed {
+        active!($name, u8, $generics $decoyed);
+        active!($name, u16, $generics $decoyed);
+    };
+    ($name:ident, $tie:ty, [$($generics:tt)*] $decoyed:ty) => {
+        #[diagnostic::do_not_recommend]
+        impl<$($generics)*> $name<Decoy, $tie> for $decoyed {
             fn hand(self) -> Decoy {
                 unreachable!("nothing takes a `Decoy`")
             }
@@ -102,9 +143,9 @@ macro_rules! active {
 
 active! {
     #[diagnostic::on_unimplemented(
-        message = "an active value is given to an unmarked method or type, or to something passive",
+        message = "an active value is given to a method or a type that is not marked `#[autodiff]`, or to something passive",
         label = "this carries a derivative, which a plain `{To}` would lose",
-        note = "put `#[autodiff]` on the type and its `impl`, or write `detach(..)` if the value is meant to be a constant"
+        note = "put `#[autodiff]` on the type and on the `impl` that holds the method, or write `detach(..)` if the value is meant to be a constant"
     )]
     ActiveValue, decoy: [E: Engine, F: Float] Real<E, F>
 }

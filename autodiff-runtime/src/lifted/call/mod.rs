@@ -5,12 +5,21 @@
 //! inside one that has `use Unmarked as C`, and so gets the carrier if there is one.
 
 mod cross;
+#[cfg(feature = "std")]
+mod cursor;
 mod hand;
+mod lend;
+mod memory;
 mod operand;
 
 pub use cross::{AsItIs, Constants, Lower, Owning, Raise, Receivers, Sift};
-pub use hand::{hand, hand_active, type_of};
-pub use operand::{CastSource, Compared, Factors, Fieldless, NotANumber, Unfitted, cast};
+pub use hand::{converted, hand, hand_active, type_of};
+pub use lend::{NotLent, Offered};
+pub use memory::{reinterpreted, reinterpreted_part, same_memory};
+pub use operand::{
+    CastSource, Compared, Fieldless, Innermost, NotANumber, Operands, Target, Unfitted, cast,
+    operators,
+};
 
 use super::number::Engine;
 use core::any::{TypeId, type_name};
@@ -21,7 +30,7 @@ use cross::{Borrowing, Kept, Refuse};
 pub struct ToTwin<E>(PhantomData<E>);
 
 /// How an unmarked function or a passive parameter takes an argument: plain.
-pub struct ToPlain<E>(PhantomData<E>);
+pub struct ToPlain<E, const BRIEF: bool = false>(PhantomData<E>);
 
 impl<E: Engine> ToTwin<E> {
     pub const NEW: Self = ToTwin(PhantomData);
@@ -50,7 +59,7 @@ impl<E: Engine> ToTwin<E> {
     }
 }
 
-impl<E: Engine> ToPlain<E> {
+impl<E: Engine, const BRIEF: bool> ToPlain<E, BRIEF> {
     pub const NEW: Self = ToPlain(PhantomData);
 
     #[inline(always)]
@@ -59,7 +68,7 @@ impl<E: Engine> ToPlain<E> {
         callee: &'static str,
         _: PhantomData<T>,
         argument: T,
-    ) -> Lower<E, T, Borrowing<K>> {
+    ) -> Lower<E, T, Borrowing<K, BRIEF>> {
         Lower::to(callee, argument)
     }
 
@@ -74,7 +83,7 @@ impl<E: Engine> ToPlain<E> {
         callee: &'static str,
         _: PhantomData<T>,
         argument: T,
-    ) -> Lower<E, T, Borrowing<K>> {
+    ) -> Lower<E, T, Borrowing<K, BRIEF>> {
         Lower::to(callee, argument)
     }
 }

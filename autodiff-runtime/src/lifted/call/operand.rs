@@ -1,9 +1,8 @@
-//! Operands that the language treats specially: those of comparisons, casts and products.
+//! Operands that the language treats specially: those of comparisons, casts and arithmetic.
 
 use crate::lifted::number::{AsFloat, Engine, Real};
 use crate::scalar::Float;
 use core::marker::PhantomData;
-use core::ops::Mul;
 
 /// One side of a comparison, which only borrows it: `*Compared::new(&a).get()`.
 pub struct Compared<'a, E: Engine, T: ?Sized> {
@@ -37,6 +36,32 @@ impl<E: Engine, F: Float> core::ops::Deref for Raised<E, F> {
         &self.0
     }
 }
+
+/// A receiver that may be behind references: `Target(&receiver).inner().inner().0`.
+pub struct Target<'a, T: ?Sized>(pub &'a T);
+
+impl<'a, T: ?Sized> Target<'_, &'a T> {
+    #[inline(always)]
+    pub fn inner(self) -> Target<'a, T> {
+        Target(*self.0)
+    }
+}
+
+impl<'a, T: ?Sized> Target<'a, &mut T> {
+    #[inline(always)]
+    pub fn inner(self) -> Target<'a, T> {
+        Target(&**self.0)
+    }
+}
+
+pub trait Innermost: Sized {
+    #[inline(always)]
+    fn inner(self) -> Self {
+        self
+    }
+}
+
+impl<T: ?Sized> Innermost for Target<'_, T> {}
 
 /// The left side of a cast to anything but a float.
 pub struct CastSource<T>(pub T);
@@ -122,14 +147,46 @@ macro_rules! integers {
 
 integers!([i8 i16 i32 i64 isize u8 u16 u32 u64 usize]);
 
-/// The operands of `*` or `/`. If one is of an unmarked type that takes a plain float and no lifted
-/// one, the other is lowered: `Factors(a, b).fit().lower_left().lower_right().get()`.
-pub struct Factors<L, R>(pub L, pub R);
+/// An operator that takes an `L` and an `R`.
+pub trait Takes<L, R> {}
+
+macro_rules! operators {
+    ($($operator:ident)*) => {
+        /// The operators, each named for its trait.
+        pub mod operators {$(
+            pub enum $operator {}
+
+            impl<L: core::ops::$operator<R>, R> super::Takes<L, R> for $operator {}
+        )*}
+    };
+}
+
+operators!(Add Sub Mul Div Rem AddAssign SubAssign MulAssign DivAssign RemAssign);
+
+/// The operands of the operator `O`. If one is of an unmarked type that takes a plain float and no
+/// lifted one, the other is lowered: `Operands::new(a, b).fit().lower_left().lower_right().get()`.
+///
+/// `T` is the type of the left operand. `L` is that too, or `()` for the place of an assignment.
+pub struct Operands<O, T, L, R>(L, R, PhantomData<(O, T)>);
 
 /// Operands that need nothing more.
 pub struct Fitted<L, R>(L, R);
 
-impl<L: Mul<R>, R> Factors<L, R> {
+impl<O, L, R> Operands<O, L, L, R> {
+    #[inline(always)]
+    pub fn new(left: L, right: R) -> Self {
+        Operands(left, right, PhantomData)
+    }
+}
+
+impl<O, T, R> Operands<O, T, (), R> {
+    #[inline(always)]
+    pub fn assigned(_: PhantomData<T>, right: R) -> Self {
+        Operands((), right, PhantomData)
+    }
+}
+
+impl<O: Takes<T, R>, T, L, R> Operands<O, T, L, R> {
     #[inline(always)]
     pub fn fit(self) -> Fitted<L, R> {
         Fitted(self.0, self.1)
@@ -138,14 +195,14 @@ impl<L: Mul<R>, R> Factors<L, R> {
 
 const OPERATOR: &str = "an operator of an unmarked type";
 
-impl<E: Engine, F: Float + Mul<R>, R> Factors<Real<E, F>, R> {
+impl<O: Takes<F, R>, E: Engine, F: Float, T, R> Operands<O, T, Real<E, F>, R> {
     #[track_caller]
     pub fn lower_left(self) -> Fitted<F, R> {
         Fitted(self.0.passive(OPERATOR), self.1)
     }
 }
 
-impl<E: Engine, F: Float, L: Mul<F>> Factors<L, Real<E, F>> {
+impl<O: Takes<T, F>, E: Engine, F: Float, T, L> Operands<O, T, L, Real<E, F>> {
     #[track_caller]
     pub fn lower_right(self) -> Fitted<L, F> {
         Fitted(self.0, self.1.passive(OPERATOR))
@@ -169,10 +226,10 @@ pub trait Unfitted: Sized {
 }
 
 macro_rules! pairs {
-    ($($pair:ident)*) => {$(
-        impl<L, R> Unfitted for $pair<L, R> {}
+    ($($pair:ident<$($more:ident,)*>)*) => {$(
+        impl<$($more,)* L, R> Unfitted for $pair<$($more,)* L, R> {}
 
-        impl<L, R> $pair<L, R> {
+        impl<$($more,)* L, R> $pair<$($more,)* L, R> {
             #[inline(always)]
             pub fn get(self) -> (L, R) {
                 (self.0, self.1)
@@ -181,4 +238,4 @@ macro_rules! pairs {
     )*};
 }
 
-pairs!(Factors Fitted);
+pairs!(Operands<O, T,> Fitted<>);

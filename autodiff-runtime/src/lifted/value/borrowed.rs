@@ -1,14 +1,11 @@
 //! The forms of references inside a value, whose lifted targets need an owner.
 
-use super::{At, Bare, Convert, In, Map, Mismatch, Number, Shape, World};
-use crate::lifted::number::{Engine, Real};
-use crate::scalar::{Float, Scalar};
-use std::any::{Any, TypeId};
+use super::{Convert, In, Map, Mismatch, Number, Shape, World};
+use crate::scalar::Scalar;
+use std::any::Any;
 use std::borrow::Borrow;
 use std::cell::{Cell, OnceCell};
-use std::collections::BTreeMap;
 use std::marker::PhantomData;
-use std::sync::{PoisonError, RwLock};
 
 /// Owns the lifted copies of borrowed data for the length of one derivative.
 #[derive(Default)]
@@ -32,46 +29,37 @@ impl Arena {
     }
 }
 
-/// The form of a `&'static` reference, whose lifted target is made once and kept for good.
-pub struct Static<D: ?Sized>(PhantomData<D>);
-
-impl<D: ?Sized> Static<D> {
-    /// The lifted copy of a constant or a static.
-    pub fn intern<A: World, B: World>(from: &'static In<D, A>) -> &'static In<D, B>
-    where
-        D: Convert<A, B, Owned: Any + Sync>,
-    {
-        type Copies = BTreeMap<(usize, usize, TypeId), &'static (dyn Any + Sync)>;
-        static COPIES: RwLock<Copies> = RwLock::new(BTreeMap::new());
-
-        let key = (
-            std::ptr::from_ref(from).addr(),
-            size_of_val(from),
-            TypeId::of::<D::Owned>(),
-        );
-        let known = COPIES
-            .read()
-            .unwrap_or_else(PoisonError::into_inner)
-            .get(&key)
-            .copied();
-        let copy: &dyn Any = known.unwrap_or_else(|| {
-            let copy = Box::new(D::convert(from, &super::values()));
-            let mut copies = COPIES.write().unwrap_or_else(PoisonError::into_inner);
-            *copies.entry(key).or_insert_with(|| Box::leak(copy))
-        });
-        copy.downcast_ref::<D::Owned>()
-            .expect("copies are filed by type")
-            .borrow()
+impl Drop for Arena {
+    #[inline]
+    fn drop(&mut self) {
+        if let Some(copies) = self.chunks.take() {
+            let _stand_ins = super::drops::StandIns::new(true);
+            drop(copies);
+        }
     }
 }
 
+thread_local!(static OWN_SHADOWS: Cell<usize> = const { Cell::new(0) });
+
+/// How often this thread has met a shadow that borrows other floats than its primal does.
+#[inline]
+pub(super) fn own_shadows() -> usize {
+    OWN_SHADOWS.get()
+}
+
+/// The form of a `&'static` reference, whose lifted target is made once and kept for good.
+pub struct Static<D: ?Sized>(PhantomData<D>);
+
 // What is borrowed cannot be written, so it is a constant: a shadow has nowhere to put its adjoint.
 macro_rules! borrowed {
-    ($form:ty: $lifetime:lifetime, [$($generics:tt)*] $context:ty, [$($bounds:tt)*], |$from:ident, $map:ident| $convert:expr) => {
+    ($form:ty: $lifetime:lifetime, [$($generics:tt)*] $context:ty, [$($bounds:tt)*], |$from:ident, $to:ident, $map:ident| $convert:expr, $merge_cells:expr) => {
         impl<'a, W: World, D: Shape<W, In: $lifetime> + ?Sized> Shape<W> for $form {
             type In = &$lifetime D::In;
 
-            fn walk(_: &Self::In, _: &Self::In, _: &mut impl FnMut(Number<W>)) -> Result<(), Mismatch> {
+            fn walk(value: &Self::In, other: &Self::In, _: &mut impl FnMut(Number<W>)) -> Result<(), Mismatch> {
+                if stringify!($lifetime) != "'static" && !std::ptr::eq(*value, *other) {
+                    D::visit(other, &mut |_| OWN_SHADOWS.set(own_shadows().wrapping_add(1)));
+                }
                 Ok(())
             }
             fn update(_: &mut Self::In, _: &mut impl FnMut(Number<W>) -> Number<W>) {}
@@ -95,23 +83,14 @@ macro_rules! borrowed {
                     );
                 });
             }
-            fn merge_cells(_: &In<Self, A>, _: &In<Self, B>, _: &impl Map<A, B, $context>) {}
+            fn merge_cells($from: &In<Self, A>, $to: &In<Self, B>, $map: &impl Map<A, B, $context>) {
+                $merge_cells
+            }
         }
     };
 }
 
 borrowed!(&'a D: 'a, ['arena: 'a] &'arena Arena, [Convert<A, B, &'arena Arena, Owned: Any>],
-    |from, map| map.context().keep(D::convert(from, map)).borrow());
-borrowed!(Static<D>: 'static, [C] C, [Convert<A, B, Owned: Any + Sync>],
-    |from, _map| Static::<D>::intern::<A, B>(from));
-
-/// The lifted form of `&1.0`, which lives as long as the original does.
-pub fn borrowed_literal<E: Engine, F>(plain: &'static F) -> &'static Real<E, F>
-where
-    F: Float
-        + Convert<Bare, At<E>, Owned = Real<E, F>>
-        + Shape<Bare, In = F>
-        + Shape<At<E>, In = Real<E, F>>,
-{
-    Static::<F>::intern::<Bare, At<E>>(plain)
-}
+    |from, to, map| map.context().keep(D::convert(from, map)).borrow(), D::merge_cells(from, to, map));
+borrowed!(Static<D>: 'static, [C] C, [Convert<A, B, &'static Arena, Owned: Any + Sync>],
+    |_from, _to, _map| super::intern::<D, A, B>(_from), ());

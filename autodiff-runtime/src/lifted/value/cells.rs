@@ -1,20 +1,28 @@
 //! The forms of cells and atomics, whose changes are copied back even through a shared reference.
 
 use super::fixed::container;
-use super::{Convert, Element, In, Inert, Lifted, Map, Mismatch, Number, Shape, World};
-use core::cell::{Cell, RefCell};
+use super::{Convert, Element, In, Inert, Lifted, Map, Mismatch, Native, Number, Shape, World};
+use core::cell::{Cell, OnceCell, RefCell};
 use core::sync::atomic::{self, Ordering::SeqCst};
+#[cfg(feature = "std")]
+use std::sync::OnceLock;
 
 #[cfg(feature = "std")]
 thread_local!(static COPIED: Cell<usize> = const { Cell::new(0) });
 
-/// How many cells this thread has copied, from which a pointer can tell that it holds one.
-#[cfg(feature = "std")]
-pub(super) fn copied() -> usize {
-    COPIED.get()
+/// Makes a copy, and tells whether a cell was part of it. Without `std` it cannot tell.
+#[inline]
+pub(crate) fn copies_cells<T>(copy: impl FnOnce() -> T) -> (T, bool) {
+    #[cfg(feature = "std")]
+    {
+        let before = COPIED.get();
+        (copy(), COPIED.get() != before)
+    }
+    #[cfg(not(feature = "std"))]
+    (copy(), false)
 }
 
-fn count_copy() {
+pub(super) fn count_copy() {
     #[cfg(feature = "std")]
     COPIED.set(COPIED.get().wrapping_add(1));
 }
@@ -90,6 +98,52 @@ impl<A: World, B: World, C, D: Element<A, B, C>> Convert<A, B, C> for RefCell<D>
     }
 }
 
+/// Makes a form of a cell that is set once.
+macro_rules! once {
+    ($cell:ident) => {
+        container!([T] $cell<T> => $cell<T::Plain>;);
+
+        impl<W: World, D: Shape<W, In: Sized>> Shape<W> for $cell<D> {
+            type In = $cell<D::In>;
+
+            fn walk(value: &Self::In, other: &Self::In, visit: &mut impl FnMut(Number<W>)) -> Result<(), Mismatch> {
+                match (value.get(), other.get()) {
+                    (Some(value), Some(other)) => D::walk(value, other, visit),
+                    (None, None) => Ok(()),
+                    _ => Err(Mismatch::Variant),
+                }
+            }
+            fn update(value: &mut Self::In, change: &mut impl FnMut(Number<W>) -> Number<W>) {
+                value.get_mut().into_iter().for_each(|value| D::update(value, change));
+            }
+        }
+
+        impl<A: World, B: World, C, D: Element<A, B, C>> Convert<A, B, C> for $cell<D> {
+            type Owned = In<Self, B>;
+
+            fn convert(from: &In<Self, A>, map: &impl Map<A, B, C>) -> In<Self, B> {
+                count_copy();
+                from.get().map_or_else($cell::new, |from| D::convert(from, map).into())
+            }
+            fn merge(from: &In<Self, A>, to: &mut In<Self, B>, map: &impl Map<A, B, C>) {
+                match (from.get(), to.get_mut()) {
+                    (Some(from), Some(to)) => D::merge(from, to, map),
+                    _ => *to = <Self as Convert<A, B, C>>::convert(from, map),
+                }
+            }
+            fn merge_cells(from: &In<Self, A>, to: &In<Self, B>, map: &impl Map<A, B, C>) {
+                if let Some(from) = from.get() {
+                    D::merge_cells(from, to.get_or_init(|| D::convert(from, map)), map);
+                }
+            }
+        }
+    };
+}
+
+once!(OnceCell);
+#[cfg(feature = "std")]
+once!(OnceLock);
+
 /// Other threads may write the original meanwhile, so a copy that changed cannot be merged
 /// exactly; the usual case, a counter of this thread's calls, can.
 macro_rules! atomics {
@@ -99,6 +153,8 @@ macro_rules! atomics {
             use atomic::$atomic as Atomic;
 
             impl Inert for Atomic {}
+
+            impl Native for Atomic {}
 
             impl<W: World> Shape<W> for Atomic {
                 type In = Self;

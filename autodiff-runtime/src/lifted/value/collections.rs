@@ -1,8 +1,8 @@
 //! The forms of slices, vectors, deques and maps.
 
 use super::fixed::{container, sequence};
-use super::{Convert, Element, In, Inert, Lifted, Map, Mismatch, Number, Shape, World};
-use std::collections::{BTreeMap, HashMap, VecDeque};
+use super::{Convert, Element, In, Inert, Lifted, Map, Mismatch, Native, Number, Shape, World};
+use std::collections::{BTreeMap, HashMap, HashSet, VecDeque};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 
 container! {
@@ -26,9 +26,33 @@ fn by_hash<'a, K: Hash + 'a, V>(entries: impl Iterator<Item = (&'a K, V)>) -> Ve
     entries
 }
 
+/// The entries in an order of insertion that gives a map with the same hasher and capacity the same
+/// order of iteration, on which the rounding of a sum depends.
+///
+/// The map's own order will do, except for keys that collisions have carried past the end of the
+/// table. So it is tried from several starting points, to find one between two runs of collisions.
+fn in_insertion_order<K: Hash + Eq, V, S: BuildHasher + Clone>(
+    map: &HashMap<K, V, S>,
+) -> Vec<(&K, &V)> {
+    // After a removal no order may do.
+    const TRIES: usize = 64;
+    let mut entries = Vec::from_iter(map);
+    let mut trial = HashSet::with_capacity_and_hasher(map.capacity(), map.hasher().clone());
+    let stride = entries.len().div_ceil(TRIES);
+    for _ in 0..TRIES.min(entries.len()) {
+        trial.clear();
+        trial.extend(entries.iter().map(|(key, _)| *key));
+        if trial.iter().copied().eq(map.keys()) {
+            break;
+        }
+        entries.rotate_left(stride);
+    }
+    entries
+}
+
 /// Makes a form of a map. Its keys are a form too, and hold no numbers.
 macro_rules! map {
-    ($map:ident<$($hasher:ident)?>, keys: [$($bounds:tt)*], $order:path, |$from:ident| $empty:expr) => {
+    ($map:ident<$($hasher:ident)?>, keys: [$($bounds:tt)*], $order:path, |$from:ident| $empty:expr, $entries:expr) => {
         impl<W: World, K, D: Shape<W, In: Sized> $(, $hasher: BuildHasher)?> Shape<W> for $map<K, D $(, $hasher)?>
         where
             K: Shape<W, In: Sized + $($bounds)*>,
@@ -58,7 +82,7 @@ macro_rules! map {
 
             fn convert($from: &In<Self, A>, map: &impl Map<A, B, C>) -> In<Self, B> {
                 let mut to = $empty;
-                for (key, value) in $from {
+                for (key, value) in $entries {
                     to.insert(K::convert(key, map), D::convert(value, map));
                 }
                 to
@@ -82,7 +106,26 @@ macro_rules! map {
     };
 }
 
-map!(BTreeMap<>, keys: [Ord], core::convert::identity, |from| BTreeMap::new());
-// The same hasher and capacity keep the order of iteration as near to the original's as can be.
+map!(BTreeMap<>, keys: [Ord], core::convert::identity, |from| BTreeMap::new(), from);
 map!(HashMap<S>, keys: [Hash + Eq], by_hash,
-    |from| HashMap::with_capacity_and_hasher(from.capacity(), from.hasher().clone()));
+    |from| HashMap::with_capacity_and_hasher(from.capacity(), from.hasher().clone()), in_insertion_order(from));
+
+impl<W: World> Shape<W> for str {
+    type In = str;
+
+    fn walk(_: &str, _: &str, _: &mut impl FnMut(Number<W>)) -> Result<(), Mismatch> {
+        Ok(())
+    }
+    fn update(_: &mut str, _: &mut impl FnMut(Number<W>) -> Number<W>) {}
+}
+
+/// For the names in a table such as `[(&str, f64); 3]`.
+impl<A: World, B: World, C> Convert<A, B, C> for str {
+    type Owned = Box<str>;
+
+    fn convert(from: &str, _: &impl Map<A, B, C>) -> Box<str> {
+        from.into()
+    }
+    fn merge(_: &str, _: &mut str, _: &impl Map<A, B, C>) {}
+    fn merge_cells(_: &str, _: &str, _: &impl Map<A, B, C>) {}
+}

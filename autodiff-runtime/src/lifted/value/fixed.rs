@@ -1,6 +1,8 @@
 //! The forms of `core`: floats, integers, arrays, tuples, `Option`, `Result` and ranges.
 
-use super::{At, Bare, Convert, Element, In, Inert, Lifted, Map, Mismatch, Number, Shape, World};
+use super::{
+    At, Bare, Convert, Element, In, Inert, Lifted, Map, Mismatch, Native, Number, Shape, World,
+};
 use crate::lifted::number::{Engine, Real};
 use crate::scalar::{Float, Scalar};
 use core::marker::PhantomData;
@@ -33,6 +35,8 @@ impl<E: Engine, F: Float> Leaf<At<E>> for Real<E, F> {
         number.cast()
     }
 }
+
+impl<E: Engine, F: Float> Native for Real<E, F> {}
 
 impl<E: Engine, F: Float> Lifted for Real<E, F> {
     type Plain = F;
@@ -78,6 +82,8 @@ macro_rules! inert {
     ($([$($generics:tt)*] $ty:ty),* $(,)?) => {$(
         impl<$($generics)*> Inert for $ty {}
 
+        impl<$($generics)*> Native for $ty {}
+
         impl<$($generics)*> Lifted for $ty {
             type Plain = Self;
         }
@@ -121,10 +127,16 @@ impl Inert for str {}
 impl<T: Inert + ?Sized> Inert for &T {}
 impl<T: Inert + ?Sized> Inert for &mut T {}
 
-/// Says that a container is inert if its elements are, and lifted if they are.
+impl Native for str {}
+impl<T: Native + ?Sized> Native for &T {}
+impl<T: Native + ?Sized> Native for &mut T {}
+
+/// Says that a container is inert, native or lifted if its elements are.
 macro_rules! container {
     ($([$($element:ident),+ $(; $($more:tt)*)?] $ty:ty => $plain:ty;)*) => {$(
         impl<$($element: Inert,)+ $($($more)*)?> Inert for $ty {}
+
+        impl<$($element: Native,)+ $($($more)*)?> Native for $ty {}
 
         impl<$($element: Lifted<Plain: Sized>,)+ $($($more)*)?> Lifted for $ty {
             type Plain = $plain;

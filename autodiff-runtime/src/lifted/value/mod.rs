@@ -8,6 +8,9 @@ mod borrowed;
 mod cells;
 #[cfg(feature = "std")]
 mod collections;
+#[cfg(feature = "std")]
+mod constants;
+pub mod drops;
 mod fixed;
 #[cfg(feature = "std")]
 pub mod object;
@@ -15,8 +18,12 @@ pub mod opaque;
 #[cfg(feature = "std")]
 mod pointers;
 
+pub(crate) use cells::copies_cells;
 #[cfg(feature = "std")]
-pub use borrowed::{Arena, Static, borrowed_literal};
+pub use {
+    borrowed::{Arena, Static},
+    constants::{intern, promoted},
+};
 
 use super::number::{Engine, Plain, Real};
 use crate::scalar::{Float, Scalar};
@@ -139,6 +146,25 @@ pub fn check_shape<D: Shape<W> + ?Sized, W: World>(name: &str, value: &D::In, sh
     }
 }
 
+/// The same for a shadow that takes a gradient, which cannot be written behind a `&`.
+#[inline]
+#[track_caller]
+pub fn check_gradient_shape<D: Shape<W> + ?Sized, W: World>(
+    name: &str,
+    value: &D::In,
+    shadow: &D::In,
+) {
+    #[cfg(feature = "std")]
+    let before = borrowed::own_shadows();
+    check_shape::<D, W>(name, value, shadow);
+    #[cfg(feature = "std")]
+    assert!(
+        borrowed::own_shadows() == before,
+        "the shadow of {name} borrows floats, and a gradient cannot be written behind a `&`: own the \
+         data or pass it as a parameter of its own; if it is constant, let the shadow borrow the same data"
+    );
+}
+
 /// Copies values of a form from world `A` to world `B`.
 ///
 /// `C` is `&Arena` where borrowed fields can be lifted, else `()`.
@@ -243,6 +269,9 @@ pub trait Lifted {
 
 /// A type with no float in it, which is the same in every world.
 pub trait Inert {}
+
+/// A type that is at home in twins as it is: an inert one, a lifted number, a twin or a container of those.
+pub trait Native {}
 
 /// A marked generic type with its arguments already lifted: the way to its twin.
 #[diagnostic::on_unimplemented(

@@ -218,6 +218,9 @@ macro_rules! __object_form {
         $crate::__object_form!([__E: __ad::Engine] __ad::At<__E>, $plain, $twin<__E>);
 
         #[doc(hidden)]
+        impl<__E: __ad::Engine> __ad::Native for dyn $twin<__E> + '_ {}
+
+        #[doc(hidden)]
         impl<'a, __E: __ad::Engine> __ad::Lifted for dyn $twin<__E> + 'a {
             type Plain = dyn $plain + 'a;
         }

@@ -4,6 +4,7 @@
 //! `Probed<T, { <Probe<T>>::LIFTS }, { <Probe<T>>::CLONES }>`. An inherent constant hides the
 //! one of [`Otherwise`] only where its bounds hold.
 
+use super::drops::{HasDrop, NoDrop};
 use super::{At, Bare, Convert, In, Map, Mismatch, Number, Shape, World};
 use crate::lifted::call::{Marked, Unmarked};
 use crate::lifted::entry::{Copied, Through};
@@ -21,15 +22,36 @@ impl<T: Clone> Probe<T> {
     pub const CLONES: bool = true;
 }
 
+impl<T: Send + ?Sized> Probe<T> {
+    pub const SENDS: bool = true;
+}
+
+impl<T: Sync + ?Sized> Probe<T> {
+    pub const SYNCS: bool = true;
+}
+
+#[expect(drop_bounds, reason = "the question is whether there is an impl")]
+impl<T: Drop> Probe<T> {
+    pub const DROP: HasDrop = HasDrop;
+}
+
 pub trait Otherwise {
     const LIFTS: bool = false;
     const CLONES: bool = false;
+    const SENDS: bool = false;
+    const SYNCS: bool = false;
+    const DROP: NoDrop = NoDrop;
 }
 
 impl<T: ?Sized> Otherwise for Probe<T> {}
 
 /// A type, with the probe's answers.
-pub struct Probed<T: ?Sized, const LIFTS: bool, const CLONES: bool = false>(PhantomData<T>);
+pub struct Probed<
+    T: ?Sized,
+    const LIFTS: bool,
+    const CLONES: bool = false,
+    const CELLS: bool = false,
+>(PhantomData<T>);
 
 /// What follows from the answers.
 pub trait Verdict {
@@ -39,13 +61,13 @@ pub trait Verdict {
     type Argument;
 }
 
-impl<T: ?Sized, const CLONES: bool> Verdict for Probed<T, true, CLONES> {
+impl<T: ?Sized, const CLONES: bool, const CELLS: bool> Verdict for Probed<T, true, CLONES, CELLS> {
     type Form = T;
     type Argument = Copied<T>;
 }
 
-impl<T: ?Sized, const CLONES: bool> Verdict for Probed<T, false, CLONES> {
-    type Form = Opaque<T, CLONES>;
+impl<T: ?Sized, const CLONES: bool, const CELLS: bool> Verdict for Probed<T, false, CLONES, CELLS> {
+    type Form = Opaque<T, CLONES, CELLS>;
     type Argument = Through<T>;
 }
 
@@ -71,14 +93,18 @@ impl<E: Engine, T: ?Sized> TwinVerdict<At<E>, false> for T {
 
 pub type TwinOf<T, E, const LIFTS: bool> = <T as TwinVerdict<At<E>, LIFTS>>::Twin;
 pub type CalleeOf<T, E, const LIFTS: bool> = <T as TwinVerdict<At<E>, LIFTS>>::Callee;
-pub type FormOf<T, const LIFTS: bool, const CLONES: bool> =
-    <Probed<T, LIFTS, CLONES> as Verdict>::Form;
+pub type FormOf<T, const LIFTS: bool, const CLONES: bool, const CELLS: bool> =
+    <Probed<T, LIFTS, CLONES, CELLS> as Verdict>::Form;
 pub type ArgumentOf<T, const LIFTS: bool> = <Probed<T, LIFTS> as Verdict>::Argument;
 
 /// The form of a part that is the same in every world. It is copied by cloning, if it can be.
-pub struct Opaque<T: ?Sized, const CLONES: bool>(PhantomData<T>);
+///
+/// `CELLS` says that it owns a cell: it is `Send` and not `Sync`, unlike what shares one.
+pub struct Opaque<T: ?Sized, const CLONES: bool, const CELLS: bool = false>(PhantomData<T>);
 
-impl<W: World, T: ?Sized, const CLONES: bool> Shape<W> for Opaque<T, CLONES> {
+impl<W: World, T: ?Sized, const CLONES: bool, const CELLS: bool> Shape<W>
+    for Opaque<T, CLONES, CELLS>
+{
     type In = T;
 
     #[inline(always)]
@@ -89,11 +115,16 @@ impl<W: World, T: ?Sized, const CLONES: bool> Shape<W> for Opaque<T, CLONES> {
     fn update(_: &mut T, _: &mut impl FnMut(Number<W>) -> Number<W>) {}
 }
 
-impl<A: World, B: World, C, T: Clone> Convert<A, B, C> for Opaque<T, true> {
+impl<A: World, B: World, C, T: Clone, const CELLS: bool> Convert<A, B, C>
+    for Opaque<T, true, CELLS>
+{
     type Owned = T;
 
     #[inline]
     fn convert(from: &T, _: &impl Map<A, B, C>) -> T {
+        if CELLS {
+            super::cells::count_copy();
+        }
         from.clone()
     }
     #[inline]
@@ -103,10 +134,17 @@ impl<A: World, B: World, C, T: Clone> Convert<A, B, C> for Opaque<T, true> {
         }
     }
     #[inline]
-    fn merge_cells(_: &T, _: &T, _: &impl Map<A, B, C>) {}
+    fn merge_cells(_: &T, _: &T, _: &impl Map<A, B, C>) {
+        assert!(
+            !CELLS,
+            "`{}` holds a cell, and what a derivative writes there would stay in a clone: mark that \
+             type with #[autodiff], keep it in an `Rc`, or pass its owner as `&mut`",
+            type_name::<T>()
+        );
+    }
 }
 
-impl<A: World, B: World, C, T> Convert<A, B, C> for Opaque<T, false> {
+impl<A: World, B: World, C, T, const CELLS: bool> Convert<A, B, C> for Opaque<T, false, CELLS> {
     type Owned = T;
 
     fn convert(_: &T, _: &impl Map<A, B, C>) -> In<Self, B> {

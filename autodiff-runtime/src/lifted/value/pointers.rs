@@ -1,12 +1,14 @@
 //! The forms of `Box`, `Rc` and `Arc`.
 
-use super::{Convert, In, Inert, Lifted, Map, Mismatch, Number, Shape, World, cells};
+use super::{Convert, In, Inert, Lifted, Map, Mismatch, Native, Number, Shape, World, cells};
 use std::rc::Rc;
 use std::sync::Arc;
 
 macro_rules! pointer {
     ($pointer:ident, unique: $unique:expr, shared: $shared:expr) => {
         impl<T: Inert + ?Sized> Inert for $pointer<T> {}
+
+        impl<T: Native + ?Sized> Native for $pointer<T> {}
 
         impl<T: Lifted + ?Sized> Lifted for $pointer<T> {
             type Plain = $pointer<T::Plain>;
@@ -39,10 +41,9 @@ macro_rules! pointer {
             type Owned = In<Self, B>;
 
             fn convert(from: &In<Self, A>, map: &impl Map<A, B, C>) -> In<Self, B> {
-                let cells_before = cells::copied();
-                let copy: Box<In<D, B>> = D::convert(from, map).into();
+                let (copy, has_cells): (Box<In<D, B>>, _) = cells::copies_cells(|| D::convert(from, map).into());
                 assert!(
-                    !$shared(from) || cells::copied() == cells_before,
+                    !(has_cells && $shared(from)),
                     concat!(
                         "a cell behind an `", stringify!($pointer), "` with several owners cannot enter or \
                          leave a derivative, whose copies would no longer share it: build it inside the \

@@ -17,6 +17,7 @@ impl Wire {
     }
 }
 
+#[autodiff]
 impl Drop for Guard {
     fn drop(&mut self) {
         crate::note(self.0 as f64);

@@ -24,7 +24,8 @@ impl Data<'_> {
             self.twin_side("__E"),
             self.twin_side("__F"),
         );
-        let mut tokens = self.links();
+        let (mut tokens, private) = (self.links(), &self.context.private);
+        tokens.extend(self.twin_impl(quote!(#private::Native for), None, quote!()));
         tokens.extend([self.shape(&plain), self.shape(&first)]);
         tokens.extend([
             self.convert(&plain, &plain),
@@ -166,7 +167,7 @@ impl Data<'_> {
         let ty = &field.syntax.ty;
         match field.passive {
             _ if is_phantom(field) => None,
-            true => (!self.context.mentions_type_param(ty)).then(|| self.context.opaque_form(ty)),
+            true => (!self.context.mentions_type_param(ty)).then(|| self.context.passive_form(ty)),
             false => self.context.form(ty),
         }
     }
@@ -321,6 +322,18 @@ impl Data<'_> {
         let elements = self.generics.type_params().map(|param| &param.ident);
         let (from_params, from_bounds, to_params, to_bounds) =
             (&from.params, &from.bounds, &to.params, &to.bounds);
+        let (name, span) = (
+            self.name.to_string(),
+            syntax::generated_at(self.name.span()),
+        );
+        // One error for a `Drop` that the twin lacks is enough.
+        let is_lifting = from.name != self.twin && to.name == self.twin;
+        let target = if is_lifting {
+            syntax::located(to_ty, span)
+        } else {
+            quote!(Self)
+        };
+        let drop_check = quote!(<#private::Probe<Self>>::DROP.before_copy::<#target>(#name));
         let map = quote!(map: &impl #private::Map<#a, #b, #context>);
         quote! {
             #[doc(hidden)]
@@ -330,6 +343,8 @@ impl Data<'_> {
                 type Owned = #to_ty;
                 #[inline]
                 fn convert(from: &#from_ty, #map) -> #to_ty {
+                    use #private::Otherwise as _;
+                    #drop_check;
                     match from { #(#built)* _ => ::core::unreachable!() }
                 }
                 #[inline]

@@ -1,0 +1,72 @@
+//! Getters that lend out unmarked data, whose twins return it as it is: a copy would not live long enough.
+
+use crate::lift::standard::{self, Method};
+use crate::lift::syntax;
+use crate::lift::types::{Context, Named};
+use crate::model::{Function, types};
+use quote::ToTokens;
+use syn::{Expr, FnArg, Stmt, Type};
+
+/// Whether the function's result borrows floats from a passive field or from an unmarked type.
+pub fn lends_plain_floats(context: &Context, function: &Function) -> bool {
+    let is_required = function
+        .place
+        .owner
+        .as_ref()
+        .is_some_and(|owner| owner.trait_.is_some() || owner.self_ty.is_none());
+    let borrows = |ty: &Type| context.borrows(ty) && syntax::mentions(ty, standard::is_float);
+    let Some(Stmt::Expr(result, None)) = function.body.as_ref().and_then(|body| body.stmts.last())
+    else {
+        return false;
+    };
+    if is_required || !types::of_result(&function.sig).is_some_and(borrows) {
+        return false;
+    }
+    let is_unmarked = |names: &[String]| {
+        names.iter().any(|name| {
+            let path =
+                syntax::path_from(std::slice::from_ref(name), proc_macro2::Span::call_site());
+            matches!(context.classify(&path), Named::Unmarked(Some(_)))
+        })
+    };
+    let mut part = result;
+    loop {
+        part = match part {
+            Expr::Reference(it) => &it.expr,
+            Expr::Index(it) => &it.expr,
+            Expr::Paren(it) => &it.expr,
+            Expr::MethodCall(it) if lends(&it.method.to_string()) => &it.receiver,
+            Expr::Field(it) => {
+                let name = it.member.to_token_stream().to_string();
+                let is_own = matches!(&*it.base, Expr::Path(base) if base.path.is_ident("self"));
+                if is_own
+                    && context
+                        .scope
+                        .all_fields(&name, |field| field.passive || is_unmarked(&field.names))
+                        == Some(true)
+                {
+                    return true;
+                }
+                &it.base
+            }
+            Expr::Path(name) => {
+                return function.sig.inputs.iter().any(|param| {
+                    matches!(param, FnArg::Typed(it) if it.pat.to_token_stream().to_string() == syntax::last_name(&name.path) && is_unmarked(&syntax::type_names(&it.ty)))
+                });
+            }
+            _ => return false,
+        }
+    }
+}
+
+/// Whether the method passes on references into its receiver. Any but those of `std` may.
+fn lends(method: &str) -> bool {
+    match standard::method(method) {
+        Some(Method::Views) => !matches!(method, "copied" | "cloned"),
+        Some(_) => matches!(
+            method,
+            "get" | "get_mut" | "iter_mut" | "as_deref" | "as_mut_slice" | "unwrap" | "values"
+        ),
+        None => true,
+    }
+}

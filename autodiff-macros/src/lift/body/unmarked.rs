@@ -1,0 +1,250 @@
+//! Lowers values for unmarked code, which must get no active ones.
+
+use super::arguments::calling;
+use super::{Body, Facts, Kind, Lifted};
+use crate::lift::types::Context;
+use crate::lift::{standard, syntax};
+use proc_macro2::{Span, TokenStream};
+use quote::{quote, quote_spanned};
+use syn::Expr;
+use syn::punctuated::Punctuated;
+
+/// What takes a plain value, in the words of the error for an active one.
+pub(super) struct Recipient {
+    description: String,
+    remedy: String,
+}
+
+impl Recipient {
+    /// `definition` says where the attribute is missing.
+    pub(super) fn unmarked(
+        name: impl std::fmt::Display,
+        definition: impl std::fmt::Display,
+    ) -> Recipient {
+        Recipient {
+            description: format!("{name}, which is not marked `#[autodiff]`"),
+            remedy: format!("put `#[autodiff]` on {definition}"),
+        }
+    }
+
+    pub(super) fn passive(description: String) -> Recipient {
+        Recipient {
+            description,
+            remedy: "remove `#[autodiff(passive)]` there".to_owned(),
+        }
+    }
+
+    /// Something that cannot be marked.
+    pub(super) fn fixed(description: &str, remedy: &str) -> Recipient {
+        Recipient {
+            description: description.to_owned(),
+            remedy: remedy.to_owned(),
+        }
+    }
+}
+
+impl Body {
+    /// A value for unmarked code, which must not be active.
+    pub(super) fn lowered(&mut self, value: &Expr, place: &Recipient) -> Lifted {
+        self.lowered_for(false, value, place)
+    }
+
+    /// Lowers the parts of a value that cannot be converted as a whole.
+    fn lowered_parts(&mut self, value: &Expr, place: &Recipient) -> Option<TokenStream> {
+        let is_borrow = |part: &Expr| matches!(part, Expr::Reference(_));
+        let mut each = |parts: &Punctuated<Expr, _>| {
+            Vec::from_iter(parts.iter().map(|part| self.lowered(part, place)))
+        };
+        Some(match value {
+            Expr::Tuple(tuple) => {
+                let parts = each(&tuple.elems);
+                quote!((#(#parts,)*))
+            }
+            Expr::Array(array) if array.elems.iter().any(is_borrow) => {
+                let parts = each(&array.elems);
+                quote!([#(#parts),*])
+            }
+            Expr::Call(call) if matches!(&*call.func, Expr::Path(it) if it.path.is_ident("Some") || syntax::names(&it.path) == ["Box", "new"]) =>
+            {
+                let (wrapper, parts) = (&call.func, each(&call.args));
+                quote!(#wrapper(#(#parts),*))
+            }
+            Expr::Closure(closure) => self.lowered_closure(closure, place).tokens,
+            Expr::Range(syn::ExprRange {
+                start, limits, end, ..
+            }) => {
+                let [start, end] =
+                    [start, end].map(|it| it.as_ref().map(|it| self.lowered(it, place)));
+                quote!(#start #limits #end)
+            }
+            Expr::Reference(syn::ExprReference {
+                expr, mutability, ..
+            }) => {
+                let target = match (&**expr, self.arity(expr)) {
+                    (_, Some(arity)) => self.lowered_closure(&calling(expr, arity), place).tokens,
+                    (Expr::Closure(_) | Expr::Array(_), _) => self.lowered_parts(expr, place)?,
+                    _ => return None,
+                };
+                quote!(&#mutability #target)
+            }
+            Expr::Path(name) => {
+                let closure = syn::ExprClosure {
+                    capture: Some(Default::default()),
+                    ..calling(value, self.arity(value)?)
+                };
+                let closure = self.lowered_closure(&closure, place);
+                quote!({ let mut #name = #name; #closure })
+            }
+            Expr::MethodCall(call) if call.method == "collect" && call.turbofish.is_none() => {
+                let items = self.expr(&call.receiver);
+                let items = self.lower_items(items, place);
+                quote!(#items.collect())
+            }
+            Expr::MethodCall(call) if standard::yields_values(&call.method.to_string()) => {
+                let items = self.expr(value);
+                match items.facts.active && !items.facts.loose {
+                    true => self.refuse(items, place).tokens,
+                    false => self.lower_items(items, place),
+                }
+            }
+            _ => return None,
+        })
+    }
+
+    fn lower_items(&mut self, items: Lifted, place: &Recipient) -> TokenStream {
+        let Context {
+            private, engine, ..
+        } = self.context.clone();
+        self.uses_fallbacks = true;
+        let (item, description) = (
+            syn::Ident::new("item", Span::mixed_site()),
+            &place.description,
+        );
+        quote_spanned! {items.span=>
+            #items.map(|#item| #private::Lower::<#engine, _, #private::Owning>::to(#description, #item).sift().cross().get())
+        }
+    }
+
+    /// How many arguments this variable takes, if it is known to be a closure.
+    fn arity(&mut self, variable: &Expr) -> Option<usize> {
+        self.variable_mut(variable)?.arity.map(usize::from)
+    }
+
+    /// As `lowered`. The call `is_brief` if it is made by `ending_statement`.
+    pub(super) fn lowered_for(
+        &mut self,
+        is_brief: bool,
+        value: &Expr,
+        place: &Recipient,
+    ) -> Lifted {
+        let Context {
+            private, engine, ..
+        } = self.context.clone();
+        let plain = |tokens| Lifted::new(tokens, Facts::LOOSE, Kind::Open, Span::call_site());
+        if !self.uses_variables(value) {
+            return plain(quote!(#value));
+        } else if let Some(tokens) = self.lowered_parts(value, place) {
+            return plain(tokens);
+        }
+        let mut lifted = self.expr(value);
+        if lifted.facts.untyped && lifted.kind == Kind::Variable {
+            return self.hand(lifted);
+        }
+        if lifted.facts.active && !lifted.facts.loose {
+            return self.refuse(lifted, place);
+        }
+        if has_own_type(value) {
+            let kind = if lifted.kind == Kind::Open {
+                Kind::Value
+            } else {
+                lifted.kind
+            };
+            lifted = Lifted {
+                kind,
+                facts: Facts {
+                    undecided: false,
+                    ..lifted.facts
+                },
+                ..lifted
+            };
+        }
+        self.pass(
+            quote!(#private::ToPlain::<#engine, #is_brief>::NEW),
+            &place.description,
+            lifted,
+        )
+    }
+
+    /// A closure that takes and returns plain values, and may capture lifted ones.
+    pub(super) fn lowered_closure(
+        &mut self,
+        closure: &syn::ExprClosure,
+        place: &Recipient,
+    ) -> Lifted {
+        let syn::ExprClosure {
+            capture,
+            inputs,
+            output,
+            body,
+            ..
+        } = closure;
+        self.scoped(|this| {
+            let is_closed = !this.uses_variables(body);
+            for input in inputs {
+                let untyped = if let syn::Pat::Type(typed) = input {
+                    &*typed.pat
+                } else {
+                    input
+                };
+                this.pattern(untyped, Facts::LOOSE);
+            }
+            let body = if is_closed {
+                quote!(#body)
+            } else {
+                this.lowered(body, place).tokens
+            };
+            Lifted::new(
+                quote!(#capture |#inputs| #output { #body }),
+                Facts::LOOSE,
+                Kind::Open,
+                closure.inputs_begin.span,
+            )
+        })
+    }
+
+    /// An active value that is given to `place`, which takes plain ones: an error, unless the place
+    /// turns out to be generic. The runtime's `hand` module explains the `0`.
+    pub(super) fn refuse(&self, lifted: Lifted, place: &Recipient) -> Lifted {
+        let Recipient {
+            description,
+            remedy,
+        } = place;
+        let message = format!("an active value is given to {description}");
+        let note =
+            format!("{remedy}, or write `detach(..)` if the value is meant to be a constant");
+        let tokens = quote_spanned! {lifted.span=> ({
+            #[diagnostic::on_unimplemented(message = #message, label = "this carries a derivative, which would be lost", note = #note)]
+            trait Passive<To, Tie> { fn pass(self, _: Tie) -> To; }
+            #[diagnostic::do_not_recommend]
+            impl<T> Passive<T, i32> for T { fn pass(self, _: i32) -> T { self } }
+            #[diagnostic::do_not_recommend]
+            impl<T> Passive<(), u8> for T { fn pass(self, _: u8) {} }
+            Passive::pass(#lifted, 0)
+        })};
+        Lifted {
+            tokens,
+            kind: Kind::Open,
+            ..lifted
+        }
+    }
+}
+
+/// Whether an expression that may lean on its context for its type does not in fact.
+fn has_own_type(expr: &Expr) -> bool {
+    !syntax::mentions(expr, |word| {
+        matches!(
+            word,
+            "collect" | "into" | "sum" | "product" | "parse" | "default" | "new" | "None" | "Box"
+        )
+    }) && !matches!(expr, Expr::Path(_) | Expr::Closure(_))
+}

@@ -1,0 +1,98 @@
+//! Neutral traits: marked ones that need no twin, since twins can implement them as they do `Add`.
+//!
+//! That lets an integer or a blanket `impl` meet a bound. With a twin it could not: its methods
+//! would be ambiguous between the two traits.
+
+use super::{standard, syntax};
+use crate::model::{Item, Trait};
+use proc_macro2::{TokenStream, TokenTree};
+use quote::ToTokens;
+use syn::visit::{self, Visit};
+use syn::{ItemTrait, TraitItem, TypeParamBound};
+
+/// Whether the trait names no floats and nothing marked, and has no objects, which need a twin's hooks.
+pub fn is_neutral(declared: &ItemTrait) -> bool {
+    struct Paths(Vec<String>, bool);
+    impl Visit<'_> for Paths {
+        fn visit_type_param(&mut self, param: &syn::TypeParam) {
+            self.0.push(param.ident.to_string());
+            visit::visit_type_param(self, param);
+        }
+        fn visit_path(&mut self, path: &syn::Path) {
+            let first = &syntax::names(path)[0];
+            self.1 &= self.0.contains(first)
+                || standard::is_primitive(first)
+                || standard::is_prelude(first)
+                || standard::is_foreign_trait(first)
+                || matches!(
+                    first.as_str(),
+                    "Self" | "self" | "std" | "core" | "ops" | "fmt"
+                );
+            visit::visit_path(self, path);
+        }
+        fn visit_pat_ident(&mut self, binding: &syn::PatIdent) {
+            self.0.push(binding.ident.to_string());
+        }
+        fn visit_attribute(&mut self, _: &syn::Attribute) {}
+    }
+    let mut paths = Paths(Vec::new(), true);
+    paths.visit_item_trait(declared);
+    let ItemTrait {
+        generics,
+        supertraits,
+        items,
+        ..
+    } = declared;
+    let (bounds, may_be_object) = (
+        &generics.where_clause,
+        declared.items.iter().all(is_dispatchable) && supertraits.iter().all(allows_objects),
+    );
+    paths.1
+        && !may_be_object
+        && !names_floats(quote::quote!(#generics #bounds #supertraits #(#items)*))
+}
+
+/// The same for a trait of the unit.
+pub fn is_neutral_in_unit(declared: &Trait) -> bool {
+    let mut whole = declared.syntax.clone();
+    for member in &declared.members {
+        match member {
+            Item::Function(it) if it.marked && !it.passive_params.contains(&true) => {
+                let (sig, default) = (
+                    &it.sig,
+                    it.body
+                        .as_ref()
+                        .map_or(quote::quote!(;), ToTokens::to_token_stream),
+                );
+                whole.items.push(syn::parse_quote!(#sig #default));
+            }
+            _ => return false,
+        }
+    }
+    is_neutral(&whole)
+}
+
+fn is_dispatchable(item: &TraitItem) -> bool {
+    match item {
+        TraitItem::Fn(method) => syntax::is_dispatchable(&method.sig),
+        _ => matches!(item, TraitItem::Type(_)),
+    }
+}
+
+fn allows_objects(bound: &TypeParamBound) -> bool {
+    !syntax::mentions(bound, |word| {
+        matches!(word, "Clone" | "Copy" | "Default" | "Self" | "Sized")
+    })
+}
+
+/// An attribute of ours counts too, since it may declare a derivative.
+fn names_floats(tokens: TokenStream) -> bool {
+    tokens.into_iter().any(|token| match token {
+        TokenTree::Group(group) => names_floats(group.stream()),
+        TokenTree::Ident(name) => {
+            standard::is_float(&name.to_string()) || name.to_string().starts_with("autodiff")
+        }
+        TokenTree::Literal(literal) => super::body::is_float_lit(&syn::Lit::new(literal)),
+        TokenTree::Punct(_) => false,
+    })
+}

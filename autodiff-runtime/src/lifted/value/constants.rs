@@ -1,0 +1,80 @@
+//! Lifted copies of constants, which are made once and kept for good so that they are `'static` too.
+
+use super::{Arena, Convert, In, World, copies_cells, copying};
+use crate::lifted::number::Real;
+use std::any::{Any, TypeId, type_name};
+use std::borrow::Borrow;
+use std::cell::Cell;
+use std::collections::BTreeMap;
+use std::sync::{PoisonError, RwLock};
+
+/// An address, a size and a type.
+type Key = (usize, usize, TypeId);
+type Kept = &'static (dyn Any + Sync);
+
+/// The copy that is filed under `key`. `slot` spreads keys over this thread's recent ones.
+#[inline]
+fn kept<T: Any + Sync>(key: Key, slot: usize, make: impl FnOnce() -> T) -> &'static T {
+    const SLOTS: usize = 61;
+    thread_local!(static RECENT: [Cell<Option<(Key, Kept)>>; SLOTS] = const { [const { Cell::new(None) }; SLOTS] });
+    let copy: &dyn Any = match RECENT.with(|recent| recent[slot % SLOTS].get()) {
+        Some((known, copy)) if known == key => copy,
+        _ => {
+            let copy = filed(key, Box::new(|| Box::new(make())));
+            RECENT.with(|recent| recent[slot % SLOTS].set(Some((key, copy))));
+            copy
+        }
+    };
+    copy.downcast_ref().expect("copies are filed by type")
+}
+
+#[cold]
+fn filed(key: Key, make: Box<dyn FnOnce() -> Box<dyn Any + Sync> + '_>) -> Kept {
+    static COPIES: RwLock<BTreeMap<Key, Kept>> = RwLock::new(BTreeMap::new());
+    let known = COPIES
+        .read()
+        .unwrap_or_else(PoisonError::into_inner)
+        .get(&key)
+        .copied();
+    known.unwrap_or_else(|| {
+        let copy = make();
+        let mut copies = COPIES.write().unwrap_or_else(PoisonError::into_inner);
+        *copies.entry(key).or_insert_with(|| Box::leak(copy))
+    })
+}
+
+/// The lifted copy of a constant or a static.
+pub fn intern<D, A: World, B: World>(from: &'static In<D, A>) -> &'static In<D, B>
+where
+    D: Convert<A, B, &'static Arena, Owned: Any + Sync> + ?Sized,
+{
+    let address = std::ptr::from_ref(from).addr();
+    let convert = || {
+        let arena: &Arena = Box::leak(Box::default());
+        let map = copying(arena, |number: Real<A::Engine>| {
+            Real::constant(number.value)
+        });
+        let (copy, has_cells) = copies_cells(|| D::convert(from, &map));
+        assert!(
+            !has_cells,
+            "a `static` of type `{}` holds a cell, and derivatives would write to a copy of it: \
+             mark the type #[autodiff(passive)], or pass it as a parameter",
+            type_name::<D>()
+        );
+        copy
+    };
+    kept(
+        (address, size_of_val(from), TypeId::of::<D::Owned>()),
+        address,
+        convert,
+    )
+    .borrow()
+}
+
+/// `&value` for a constant expression. rustc makes the original `'static`, but not its twin.
+#[inline]
+#[track_caller]
+pub fn promoted<T: Any + Sync, F: Fn() -> T + 'static>(value: F) -> &'static T {
+    let slot = std::ptr::from_ref(core::panic::Location::caller()).addr();
+    kept((0, 0, TypeId::of::<F>()), slot, value)
+}

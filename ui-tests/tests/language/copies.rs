@@ -1,0 +1,281 @@
+//! A derivative runs a copy of the code on copies of values. That must not show, or else be refused.
+use autodiff_runtime::prelude::*;
+use std::cell::{Cell, OnceCell, RefCell};
+use std::collections::HashMap;
+use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
+
+#[autodiff(Reverse, wrt(x))]
+fn counted(x: f64) -> f64 {
+    use std::sync::atomic::{self, AtomicU32};
+    static CALLS: AtomicU32 = AtomicU32::new(1);
+    thread_local!(static TIME: Cell<f64> = const { Cell::new(0.0) });
+    TIME.set(TIME.get() + 0.5);
+    x * f64::from(CALLS.fetch_add(1, atomic::Ordering::SeqCst)) * TIME.get()
+}
+
+#[autodiff]
+struct Dice;
+
+#[autodiff]
+impl Dice {
+    fn roll(&self) -> f64 {
+        static NEXT: AtomicUsize = AtomicUsize::new(1);
+        NEXT.fetch_add(1, SeqCst) as f64
+    }
+}
+
+#[autodiff(Forward, wrt(x))]
+fn gambled(x: f64) -> f64 {
+    x * Dice.roll()
+}
+
+#[test]
+fn a_static_in_a_body_exists_once() {
+    assert_eq!(
+        (counted(1.0), d_counted(1.0, 1.0).1, counted(1.0)),
+        (0.5, 2.0, 4.5)
+    );
+    assert_eq!(
+        (gambled(1.0), d_gambled(1.0, 1.0).1, gambled(1.0)),
+        (1.0, 2.0, 3.0)
+    );
+}
+
+thread_local!(static CLOSED: Cell<u32> = const { Cell::new(0) });
+
+#[autodiff]
+struct Valve(f64);
+
+#[autodiff]
+impl Drop for Valve {
+    fn drop(&mut self) {
+        CLOSED.set(CLOSED.get() + 1);
+    }
+}
+
+#[autodiff(Reverse, wrt(x))]
+fn flow(x: f64, valves: &[Valve]) -> f64 {
+    let spare = Valve(x);
+    spare.0 * valves[0].0
+}
+
+#[test]
+fn drop_runs_once_for_each_value() {
+    let valves = [Valve(3.0)];
+    assert_eq!((d_flow(2.0, &valves, 1.0), CLOSED.get()), ((6.0, 3.0), 1));
+    drop(valves);
+    assert_eq!(CLOSED.get(), 2);
+}
+
+#[autodiff(Reverse, wrt(x), engine = lifted)]
+fn drained(x: f64, valve: Valve) -> f64 {
+    x * valve.0
+}
+
+#[test]
+#[should_panic(expected = "`Valve` has a `Drop`, which would run for its copy too")]
+fn a_value_with_a_drop_cannot_move_in() {
+    d_drained(1.0, Valve(1.0), 1.0);
+}
+
+#[autodiff]
+#[derive(Default)]
+struct Probe {
+    reads: Cell<u32>,
+    offset: OnceCell<f64>,
+    #[autodiff(passive)]
+    log: RefCell<Vec<f64>>,
+}
+
+impl Probe {
+    fn count(&self) {
+        self.reads.set(self.reads.get() + 1);
+    }
+}
+
+fn count_twice(probe: &Probe) {
+    probe.reads.set(probe.reads.get() + 2);
+}
+
+#[autodiff]
+struct Rig<'a> {
+    probe: &'a Probe,
+}
+
+#[autodiff(Reverse, wrt(x))]
+fn sampled(x: f64, rig: &Rig) -> f64 {
+    rig.probe.count();
+    count_twice(rig.probe);
+    rig.probe.log.borrow_mut().push(7.0);
+    x * rig.probe.offset.get_or_init(|| 2.0)
+}
+
+#[test]
+fn writes_to_cells_reach_the_original() {
+    let probe = Probe::default();
+    assert_eq!(d_sampled(3.0, &Rig { probe: &probe }, 1.0), (6.0, 2.0));
+    assert_eq!(
+        (probe.reads.get(), probe.offset.get(), probe.log.take()),
+        (3, Some(&2.0), vec![7.0])
+    );
+}
+
+#[derive(Clone)]
+struct Tally(Cell<u32>);
+
+#[autodiff]
+struct Gauge {
+    tally: Tally,
+}
+
+#[autodiff(Reverse, wrt(x), engine = lifted)]
+fn gauged(x: f64, gauge: &Gauge) -> f64 {
+    gauge.tally.0.set(1);
+    x
+}
+
+#[test]
+#[should_panic(
+    expected = "Tally` holds a cell, and what a derivative writes there would stay in a clone"
+)]
+fn a_cell_in_an_unmarked_field() {
+    d_gauged(
+        1.0,
+        &Gauge {
+            tally: Tally(Cell::new(0)),
+        },
+        1.0,
+    );
+}
+
+#[autodiff]
+mod meter {
+    use super::{AtomicUsize, SeqCst};
+
+    struct Meter(AtomicUsize);
+
+    impl Meter {
+        fn tick(&self) -> f64 {
+            self.0.fetch_add(1, SeqCst) as f64
+        }
+    }
+
+    static METER: Meter = Meter(AtomicUsize::new(0));
+
+    #[autodiff(Reverse, wrt(x), engine = lifted)]
+    pub fn metered(x: f64) -> f64 {
+        x * METER.tick()
+    }
+}
+
+#[test]
+#[should_panic(expected = "Meter` holds a cell, and derivatives would write to a copy")]
+fn a_cell_in_a_marked_static() {
+    meter::d_metered(1.0, 1.0);
+}
+
+#[autodiff]
+struct Fit<'a> {
+    slope: f64,
+    data: &'a [f64],
+}
+
+#[autodiff(Reverse, wrt(fit))]
+fn fitted(fit: &Fit) -> f64 {
+    fit.slope * fit.data[0]
+}
+
+#[test]
+fn data_that_the_shadow_borrows_too_is_constant() {
+    let fit = Fit {
+        slope: 2.0,
+        data: &[3.0],
+    };
+    let mut shadow = Fit { slope: 0.0, ..fit };
+    assert_eq!((d_fitted(&fit, &mut shadow, 1.0), shadow.slope), (6.0, 3.0));
+}
+
+#[test]
+#[should_panic(expected = "the shadow of `fit` borrows floats")]
+fn a_gradient_cannot_go_behind_a_reference() {
+    let mut shadow = Fit {
+        slope: 0.0,
+        data: &[0.0],
+    };
+    d_fitted(
+        &Fit {
+            slope: 2.0,
+            data: &[3.0],
+        },
+        &mut shadow,
+        1.0,
+    );
+}
+
+#[autodiff(Reverse, wrt(x), engine = lifted)]
+fn peeked(x: f64) -> f64 {
+    let bytes = &raw const x as *const u8;
+    x * f64::from(u8::from(bytes.is_null()))
+}
+
+#[test]
+#[should_panic(expected = "reads floats as other data")]
+fn a_pointer_to_the_bytes_of_a_float() {
+    d_peeked(1.0, 1.0);
+}
+
+// A fixed hasher makes the test repeatable.
+type Table = HashMap<u32, f64, std::hash::BuildHasherDefault<std::hash::DefaultHasher>>;
+
+#[autodiff(Reverse, wrt(x))]
+fn in_order(x: f64, table: &Table) -> f64 {
+    table.values().fold(x, |sum, term| 0.99 * sum + term)
+}
+
+#[test]
+fn a_hash_map_keeps_its_order() {
+    for size in 1..120 {
+        let table = Table::from_iter((0..size).map(|key| (key * size, f64::from(key))));
+        assert_eq!(
+            d_in_order(1.0, &table, 1.0).0,
+            in_order(1.0, &table),
+            "{size} entries"
+        );
+    }
+}
+
+#[autodiff]
+trait Priced {
+    fn price(&self) -> f64 {
+        1.0
+    }
+}
+
+#[autodiff]
+struct Bond(f64);
+
+#[autodiff]
+impl Priced for Bond {}
+
+impl Bond {
+    fn price(&self) -> f64 {
+        self.0
+    }
+}
+
+#[autodiff(Forward, wrt(amount), name = by_amount)]
+#[autodiff(Forward, wrt(rate), name = by_rate)]
+fn holding(amount: f64, rate: f64) -> f64 {
+    amount * Bond(rate).price() + Priced::price(&Bond(rate))
+}
+
+#[test]
+fn an_unmarked_inherent_method_still_hides_a_traits() {
+    assert_eq!(by_amount(2.0, 1.0, 5.0), (11.0, 5.0));
+}
+
+#[test]
+#[should_panic(expected = "an active value was given to `price`")]
+fn and_refuses_active_values() {
+    by_rate(2.0, 5.0, 1.0);
+}
