@@ -8,12 +8,15 @@ use crate::lifted::number::{Engine, Forward, Plain, Real, Reverse, new_slots, pu
 use crate::scalar::Scalar;
 use std::rc::Rc;
 
+/// That of one call, on the numbers of `E`.
+pub type Jacobian<E> = Rc<dyn Linear<Real<E>>>;
+
 /// Every engine `E` implements `Level<E>`.
 pub trait Level<E: Engine>: Rerun<E> {
     /// The mode of rule that suits the top level.
     const MODE: Mode;
     /// Whether a rule may have to be differentiated.
-    const HIGHER_ORDER: bool;
+    const HIGHER_ORDER: bool = <Real<E>>::ORDER > 1;
     /// Whether a compiled pullback can stand in for a twin.
     const BRIDGES: bool = false;
     /// The engine that a marked rule runs in, and the way there.
@@ -24,7 +27,7 @@ pub trait Level<E: Engine>: Rerun<E> {
     fn through(
         inputs: &[Real<E>],
         outputs: &[Real<E::Below>],
-        map: Rc<dyn Linear<Real<E::Below>>>,
+        map: Jacobian<E::Below>,
     ) -> Vec<Real<E>>;
 }
 
@@ -48,7 +51,7 @@ pub trait Passage<E: Engine>: Sized {
         self,
         inputs: &[Real<E>],
         outputs: &[Real<Self::Inner>],
-        map: Rc<dyn Linear<Real<Self::Inner>>>,
+        map: Jacobian<Self::Inner>,
     ) -> Vec<Real<E>>;
 }
 
@@ -80,7 +83,7 @@ impl<E: Engine> Passage<E> for Peeling {
         self,
         inputs: &[Real<E>],
         outputs: &[Real<E::Below>],
-        map: Rc<dyn Linear<Real<E::Below>>>,
+        map: Jacobian<E::Below>,
     ) -> Vec<Real<E>> {
         E::through(inputs, outputs, map)
     }
@@ -88,30 +91,20 @@ impl<E: Engine> Passage<E> for Peeling {
 
 impl Level<Plain> for Plain {
     const MODE: Mode = Mode::Forward;
-    const HIGHER_ORDER: bool = false;
     type Inner = Plain;
     type Passage = Peeling;
 
-    fn through(
-        _: &[Real<Plain>],
-        outputs: &[Real<Plain>],
-        _: Rc<dyn Linear<Real<Plain>>>,
-    ) -> Vec<Real<Plain>> {
+    fn through(_: &[Real<Plain>], outputs: &[Real<Plain>], _: Jacobian<Plain>) -> Vec<Real<Plain>> {
         outputs.to_vec()
     }
 }
 
 impl<E: Engine, const W: usize> Level<Self> for Forward<E, W> {
     const MODE: Mode = Mode::Forward;
-    const HIGHER_ORDER: bool = <Real<E>>::ORDER > 0;
     type Inner = E;
     type Passage = Peeling;
 
-    fn through(
-        inputs: &[Real<Self>],
-        outputs: &[Real<E>],
-        map: Rc<dyn Linear<Real<E>>>,
-    ) -> Vec<Real<Self>> {
+    fn through(inputs: &[Real<Self>], outputs: &[Real<E>], map: Jacobian<E>) -> Vec<Real<Self>> {
         let mut outputs: Vec<_> = outputs.iter().map(|&output| Self::embed(output)).collect();
         for lane in 0..W {
             let tangents: Few<_> = inputs.iter().map(|input| input.lane(lane)).collect();
@@ -130,15 +123,10 @@ impl<E: Engine, const W: usize> Level<Self> for Forward<E, W> {
 impl<E: Engine> Level<Self> for Reverse<E> {
     const MODE: Mode = Mode::Reverse;
     const BRIDGES: bool = <Real<E>>::ORDER == 0;
-    const HIGHER_ORDER: bool = <Real<E>>::ORDER > 0;
     type Inner = E;
     type Passage = Peeling;
 
-    fn through(
-        inputs: &[Real<Self>],
-        outputs: &[Real<E>],
-        map: Rc<dyn Linear<Real<E>>>,
-    ) -> Vec<Real<Self>> {
+    fn through(inputs: &[Real<Self>], outputs: &[Real<E>], map: Jacobian<E>) -> Vec<Real<Self>> {
         let inputs: Few<_> = inputs.iter().map(|input| input.slot()).collect();
         let (first, count) = (new_slots::<E>(outputs.len()), outputs.len());
         push_call::<E>(move |adjoints| {

@@ -1,5 +1,6 @@
 //! The compiled engine's own mechanisms, each against the lifted engine or a closed form.
 
+mod fallible;
 mod lanes;
 mod made;
 mod other_crates;

@@ -23,6 +23,38 @@ fn rearranged(x: &[f64]) -> f64 {
         .sum()
 }
 
+#[autodiff(Reverse, wrt(x), engine = compiled)]
+fn first_layer_reads_the_input(x: &[f64]) -> f64 {
+    let mut hidden = vec![0.0; 0];
+    for layer in 0..x.len() / 2 {
+        let input: &[f64] = if layer == 0 { x } else { &hidden };
+        let next: Vec<f64> = input.windows(2).map(|w| (w[0] * w[1]).tanh()).collect();
+        hidden = next;
+    }
+    hidden.iter().sum()
+}
+
+#[autodiff(Reverse, wrt(x), engine = compiled)]
+fn one_of_three_lists(x: &[f64]) -> f64 {
+    let mut lists = (x[..4].to_vec(), vec![x[4] * x[5], 2.0], vec![x[1]; 3]);
+    lists.0[1] *= x[2];
+    let mut sum = 0.0;
+    for v in x {
+        let list = if *v > 1.0 {
+            &lists.0
+        } else if *v > 0.0 {
+            &lists.1
+        } else {
+            &lists.2
+        };
+        let copy = list.clone();
+        sum += list[list.len() - 1] * list.get(3).unwrap_or(&list[1]);
+        lists.1[0] += 1.0;
+        sum += copy[0].sin();
+    }
+    sum
+}
+
 const ROWS: [&[f64]; 2] = [&[1.0], &[2.0, 3.0]];
 
 #[autodiff(Reverse, wrt(x), engine = compiled)]
@@ -61,6 +93,8 @@ mod units {
 cases! {
     interval by d_interval,
     rearranged by d_rearranged,
+    first_layer_reads_the_input by d_first_layer_reads_the_input,
+    one_of_three_lists by d_one_of_three_lists,
     ragged_tables by d_ragged_tables,
     units in units,
 }

@@ -5,7 +5,7 @@ use super::env::{Context, Frame, Jump};
 use super::external::Callee;
 use super::foreign::{Code, assigned_variables, is_plain_place};
 use super::infer::Class;
-use super::shape::{Shape, arguments};
+use super::shape::{RecordKind, Shape, arguments};
 use super::value::{Nature, Value};
 use super::{Failure, Lowered, Lowerer, refuse, segments};
 use crate::check::mentions;
@@ -287,7 +287,7 @@ impl Lowerer {
         context.fate = call
             .hint
             .fate()
-            .filter(|_| matches!(item, Item::Function(_)))
+            .filter(|_| !matches!(item, Item::Derivative(_)))
             .cloned();
         let name = signature.ident.to_string();
         // A rule that runs on plain floats cannot be differentiated again.
@@ -310,8 +310,11 @@ impl Lowerer {
                 (!passive).then(|| self.shape_in(&context, &types::of_param(it)))
             });
             let args = values.into_iter().zip(shapes).collect();
-            let result = types::of_result(signature)
-                .map_or(Shape::Discarded, |ty| self.shape_in(&context, ty));
+            let result = types::of_result(signature).map_or(Shape::Discarded, |ty| {
+                let doomed =
+                    (context.fate.as_ref()).and_then(|it| self.doomed_result(&context, ty, it));
+                doomed.unwrap_or_else(|| self.shape_in(&context, ty))
+            });
             return self.through_twin(callee, args, &result, is_direct);
         }
         let result = match item {
@@ -328,6 +331,8 @@ impl Lowerer {
     fn call_unseen(&mut self, path: &syn::Path, call: Call) -> Lowered<Value> {
         let result = match call.hint {
             Shape::Unknown if self.insists => &Shape::Scalar(Ty::F64),
+            // It may be a `Result`.
+            Shape::Record(RecordKind::Option, _) => &Shape::Unknown,
             Shape::Discarded if !self.insists => &Shape::Unknown,
             known => known,
         };

@@ -222,6 +222,10 @@ impl Lowerer {
             self.block.extend(then.0.into_iter().chain(otherwise.0));
             return Ok(Value::Scalar(self.out().select(condition, first, second)));
         }
+        let (mut then, mut otherwise) = (then, otherwise);
+        if let Some(chosen) = self.chosen_list(condition, [&mut then, &mut otherwise], hint)? {
+            return Ok(chosen);
+        }
         let home = self.late(hint.clone());
         // The branch whose value says more about the type settles the home.
         let mut branches = [then, otherwise];

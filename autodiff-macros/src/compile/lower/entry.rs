@@ -97,6 +97,7 @@ fn attempt(
         recursions: Vec::new(),
         write_backs: Vec::new(),
         why: Decline::whole("this code is outside the numeric core"),
+        last_borrower: Vec::new(),
         open_structs: Vec::new(),
         order: 0,
         type_depth: 0,

@@ -63,6 +63,16 @@ impl Lowerer {
         } else {
             result
         };
+        // What is about to be unwrapped is unwrapped at once.
+        let unwrap = result
+            .fate()
+            .and_then(|it| it.method())
+            .map(|method| quote!(.#method));
+        let result = if unwrap.is_some() {
+            result.field(1)
+        } else {
+            result
+        };
         let name = match callee {
             Callee::Function(path) | Callee::Unseen(path) => {
                 path.segments.last().map(|it| &it.ident)
@@ -119,7 +129,7 @@ impl Lowerer {
             self.cross(&mut crossing, &twins, value, shape)?;
         }
         let (form, returned, output) = (
-            self.form(result)?,
+            self.result_form(result)?,
             local("returned"),
             self.declared("outputs", Ty::F64, Storage::Buffer),
         );
@@ -137,32 +147,45 @@ impl Lowerer {
         let call = if is_direct {
             let index = arguments.len();
             quote! {
-                let #returned = #twin(#(#arguments,)* &mut *#link);
+                let #returned = #twin(#(#arguments,)* &mut *#link) #unwrap;
                 #private::compiled::Link::show_output::<#form>(#link, #index, &#returned);
                 let #returned = (#returned, #(#exits,)*);
                 #private::compiled::Link::finish_direct(#link);
             }
         } else {
             quote! {
-                let #returned = #twin(#(#arguments),*);
+                let #returned = #twin(#(#arguments),*) #unwrap;
                 let #returned = (#private::compiled::Link::leave::<#form>(#link, &#returned), #(#exits,)*);
             }
+        };
+        // The compiled side holds an `Option` as a flag and a payload that is always there.
+        let (opened, plain) = match result {
+            Shape::Record(RecordKind::Option, parts) => {
+                let rest = (1..=shapes.len()).map(syn::Index::from);
+                let first = quote!((#returned.0.is_some(), #returned.0.unwrap_or_default()));
+                (
+                    quote!((#first, #(#returned.#rest,)*)),
+                    Shape::Record(RecordKind::Tuple, parts.clone()),
+                )
+            }
+            _ => (quote!(#returned), result.clone()),
         };
         let tokens = quote!({
             #setup
             #(#entries)*
             #call
             #private::compiled::Link::write_values(#link, &mut #values);
-            #returned
+            #opened
         });
-        let shape = Shape::Record(RecordKind::Tuple, [vec![result.clone()], shapes].concat());
+        let shape = Shape::Record(RecordKind::Tuple, [vec![plain], shapes].concat());
         let role = Role::Twin {
             inputs: crossing.inputs.len(),
         };
         let plain = self
             .new_native(Code { tokens, holes }, &shape, role, Access::Frozen)
             .1;
-        let Value::Record(outputs) = self.with_floats_of(plain, output)? else {
+        let is_option = matches!(result, Shape::Record(RecordKind::Option, _));
+        let Value::Record(outputs) = self.with_floats_of(plain, output, is_option)? else {
             return outside();
         };
         let mut outputs = outputs.fields.into_iter();
@@ -170,7 +193,12 @@ impl Lowerer {
         (crossing.changed.iter().zip(outputs))
             .try_for_each(|(home, value)| self.assign(home, value))?;
         self.called_twins.extend(name.map(Ident::to_string));
-        self.finished(result)
+        let result = self.finished(result)?;
+        Ok(if unwrap.is_some() {
+            Value::some(result)
+        } else {
+            result
+        })
     }
 
     fn cross(
@@ -311,13 +339,18 @@ impl Lowerer {
     }
 
     /// A copy of the plain value whose floats are read from the buffer, and so have derivatives.
-    fn with_floats_of(&mut self, plain: Value, floats: Mem) -> Lowered<Value> {
+    fn with_floats_of(
+        &mut self,
+        plain: Value,
+        floats: Mem,
+        first_is_option: bool,
+    ) -> Lowered<Value> {
         let copy = self.read(plain)?;
-        let (copy, position) = (
-            self.mutable("outputs", copy)?,
-            self.out().cell("position", Atom::usize(0)),
-        );
-        self.each_float(vec![copy.clone()], &mut |this, leaves| {
+        let Value::Record(mut copy) = self.mutable("outputs", copy)? else {
+            return outside();
+        };
+        let position = self.out().cell("position", Atom::usize(0));
+        let mut take = |this: &mut Self, leaves: Vec<Value>| {
             let Shape::Scalar(ty) = this.shape_of(&leaves[0]) else {
                 return outside();
             };
@@ -326,8 +359,21 @@ impl Lowerer {
             let wide = out.load(Place::at(floats, index));
             let float = out.typed(ty, Op::Cast, &[wide]);
             this.assign(&leaves[0], Value::Scalar(float))
-        })?;
-        Ok(copy)
+        };
+        for (at, part) in copy.fields.iter_mut().enumerate() {
+            match part {
+                Value::Record(option) if at == 0 && first_is_option => {
+                    (option.kind, option.origin) = (RecordKind::Option, None);
+                    let (present, payload) = (
+                        self.scalar(option.fields[0].clone())?,
+                        option.fields[1].clone(),
+                    );
+                    self.when(present, |this| this.each_float(vec![payload], &mut take))?;
+                }
+                _ => self.each_float(vec![part.clone()], &mut take)?,
+            }
+        }
+        Ok(Value::Record(copy))
     }
 
     /// A marked struct as a type that is known only by its spelling.
@@ -335,6 +381,18 @@ impl Lowerer {
         matches!(shape, Shape::Record(RecordKind::Struct(_), _)).then_some(())?;
         let ty = syn::parse2(self.form(shape).ok()?).ok()?;
         Some(Shape::Foreign(Some(Rc::new(ty))))
+    }
+
+    fn result_form(&mut self, result: &Shape) -> Lowered<TokenStream> {
+        match result {
+            Shape::Record(RecordKind::Option, parts)
+                if parts.len() == 2 && has_default(&parts[1]) =>
+            {
+                let payload = self.form(&parts[1])?;
+                Ok(quote!(::core::option::Option<#payload>))
+            }
+            _ => self.form(result),
+        }
     }
 
     fn owner_form(&mut self, owner: &Shape) -> Lowered<TokenStream> {
@@ -403,6 +461,19 @@ fn is_unchanged(shape: &Shape) -> bool {
         Shape::Seq(_, inner) | Shape::Ref(_, inner) => is_unchanged(inner),
         Shape::Record(RecordKind::Struct(it), _) => !it.item.marked,
         Shape::Record(_, fields) => fields.iter().all(is_unchanged),
+        _ => false,
+    }
+}
+
+fn has_default(shape: &Shape) -> bool {
+    match shape {
+        Shape::Scalar(_) | Shape::Seq(Kind::Vec, _) => true,
+        Shape::Seq(Kind::Array(len), element) => {
+            len.as_usize().is_some_and(|it| it <= 32) && has_default(element)
+        }
+        Shape::Record(RecordKind::Tuple, fields) => {
+            fields.len() <= 12 && fields.iter().all(has_default)
+        }
         _ => false,
     }
 }

@@ -11,8 +11,8 @@ mod scope;
 use super::infer::Class;
 use super::shape::{Kind, Shape};
 use super::value::{Foreign, Nature, Seq, Value};
-use super::{Lowered, Lowerer, refuse};
-
+use super::{Failure, Lowered, Lowerer, refuse};
+use crate::compile::Decline;
 use crate::compile::ir::{self, Atom, Expr, Hole, Invariant, Role, Stmt, replace_idents};
 use mentions::Mentions;
 pub use mentions::{
@@ -194,7 +194,11 @@ impl Lowerer {
     pub(super) fn usable(&self, foreign: &Foreign) -> Lowered<Code> {
         match foreign.nature {
             Nature::Borrowing => {
-                refuse("unmarked code may have kept a `&mut` to this function's data")
+                let mut decline =
+                    Decline::whole("unmarked code may have kept a `&mut` to this function's data");
+                // It may be a call that its twin can take.
+                decline.within.clone_from(&self.last_borrower);
+                Err(Failure::Outside(decline))
             }
             _ => Ok(foreign.code.clone()),
         }
@@ -274,6 +278,7 @@ impl Lowerer {
         let code = code?;
         let borrows = |hole: &Hole| matches!(hole, Hole::Place { written: true, .. });
         let nature = if code.holes.iter().any(borrows) {
+            self.last_borrower.clone_from(&self.why.within);
             Nature::Borrowing
         } else {
             Nature::Temporary

@@ -8,6 +8,7 @@ mod built;
 mod call;
 mod capitals;
 mod captures;
+mod chosen;
 mod consume;
 mod control;
 mod derivative;
@@ -109,6 +110,8 @@ struct Lowerer {
     write_backs: Vec<(Value, Value)>,
     /// Why the foreign code that is being made could not be lowered.
     why: Decline,
+    /// The calls at fault in the last foreign code that was lent memory of ours.
+    last_borrower: Vec<String>,
     open_structs: Vec<Rc<Other>>,
     /// How many derivatives are being taken of the code that is being lowered.
     order: usize,

@@ -27,6 +27,11 @@ pub struct Fate {
 }
 
 impl Fate {
+    /// The call that turns an error into a panic, unless a `?` may convert the error first.
+    pub fn method(&self) -> Option<&TokenStream> {
+        (!self.converts).then_some(&self.method)
+    }
+
     /// The fate of the operand of a `?`, if the function returns a `Result`.
     pub fn through_question_mark(&self) -> Option<Rc<Fate>> {
         let converting = Fate {

@@ -121,6 +121,9 @@ impl Lowerer {
         if let Layout::Native(path, shape) = &seq.element {
             return Ok(self.native(path, &[&seq.outer[..], &[index]].concat(), shape, access));
         }
+        if let Layout::Chosen(condition, slices) = &seq.element {
+            return self.chosen_element(*condition, slices, index);
+        }
         // In a loop, an element can be read above the statement that stores the first.
         self.settle(&seq.element, &Value::Never)?;
         Ok(self.local_element(&seq.element, index, access))

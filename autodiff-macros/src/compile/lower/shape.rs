@@ -372,6 +372,7 @@ impl Lowerer {
             }
             Layout::Vec { element, .. } => Shape::Seq(Kind::Vec, self.layout_shape(element).into()),
             Layout::Indirect(template, _) => self.shape_of(template),
+            Layout::Chosen(_, slices) => self.shape_of(&slices[0]).element().clone(),
             Layout::Late(late, _) => match late.settled.get() {
                 Some(settled) => self.layout_shape(settled),
                 None => late.shape.borrow().clone(),

@@ -97,6 +97,8 @@ pub enum Layout {
         element: Box<Layout>,
     },
     Indirect(Rc<Value>, Vec<Mem>),
+    /// Those of the first slice if the condition holds, else those of the second. They are only read.
+    Chosen(Atom, Box<[Value; 2]>),
     /// Settled by the first element that is stored; then room is made for this many.
     Late(Rc<Late<Layout>>, Option<Atom>),
 }
@@ -248,6 +250,10 @@ impl Value {
             }
             Value::Seq(seq) => {
                 seq.whole = false;
+                if let Layout::Chosen(condition, slices) = &mut seq.element {
+                    f(condition);
+                    slices.iter_mut().for_each(|it| it.atoms_mut(f));
+                }
                 seq.outer
                     .iter_mut()
                     .chain([&mut seq.start])
@@ -314,9 +320,12 @@ impl Layout {
         }
     }
 
-    fn is(&self, other: &Layout) -> bool {
+    pub fn is(&self, other: &Layout) -> bool {
         match (self.settled(), other.settled()) {
             (Some(Layout::Native(a, _)), Some(Layout::Native(b, _))) => a == b,
+            (Some(Layout::Chosen(_, a)), Some(Layout::Chosen(_, b))) => {
+                a.iter().zip(b.iter()).all(|(a, b)| a.has_form_of(b))
+            }
             (Some(a), Some(b)) => !a.mems().is_empty() && a.mems() == b.mems(),
             _ => false,
         }
