@@ -65,3 +65,12 @@ mod chain {
 pub fn damped(x: &[f64]) -> f64 {
     x.iter().map(|x| x * x).sum::<f64>() * damping(x.len())
 }
+
+pub fn checksum(text: &str) -> f64 {
+    text.bytes().map(f64::from).sum()
+}
+
+#[autodiff]
+pub fn by_crate_name(x: f64) -> f64 {
+    x * checksum(env!("CARGO_CRATE_NAME"))
+}

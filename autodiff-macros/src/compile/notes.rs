@@ -2,6 +2,7 @@
 
 use super::Decline;
 use super::ir::{Program, Stmt, Storage};
+use proc_macro2::Span;
 use std::collections::BTreeMap;
 
 pub fn of<'a>(program: &Program, twins: impl Iterator<Item = &'a (String, Decline)>) -> String {
@@ -23,11 +24,11 @@ pub fn of<'a>(program: &Program, twins: impl Iterator<Item = &'a (String, Declin
     }
     lines.extend(twins.map(|(name, Decline { span, reason, .. })| {
         // Code that was read from a file has no places of its own.
-        let code = span
-            .and_then(|it| it.source_text())
-            .filter(|it| !it.starts_with('#') && !it.contains('\n'));
-        let code = code.map(|it| format!(", at `{it}`")).unwrap_or_default();
-        format!("`{name}` is called through its lifted twin: {reason}{code}")
+        let line = span
+            .map(|it| it.start().line)
+            .filter(|&it| it != Span::call_site().start().line);
+        let line = line.map(|it| format!(" (line {it})")).unwrap_or_default();
+        format!("`{name}` is called through its lifted twin: {reason}{line}")
     }));
     lines.join("\n")
 }

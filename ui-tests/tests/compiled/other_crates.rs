@@ -70,3 +70,11 @@ fn a_rule_needs_no_type_near_its_call() {
     assert_eq!(d_sagging(&[2.9, 2.0], &mut slopes, 1.0), 576.0);
     assert_eq!(slopes, [384.0, 1728.0]);
 }
+
+#[test]
+fn its_environment_is_its_own() {
+    // Were it inlined, the name would be this test's.
+    let slope = gradient!(|x: f64| models::by_crate_name(x), 1.0).1;
+    assert_eq!(slope, models::by_crate_name(1.0));
+    assert_ne!(slope, models::checksum(env!("CARGO_CRATE_NAME")));
+}

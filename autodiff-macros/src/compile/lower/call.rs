@@ -321,7 +321,7 @@ impl Lowerer {
             Item::Function(function) => self.call_function(function, context, values),
             Item::Derivative(derivative) => self.call_derivative(derivative, context, values),
             _ => refuse(
-                "this function has rules, and an argument or result whose type is outside the numeric core",
+                "this function has rules, whose arguments and result must be in the numeric core",
             ),
         };
         blame(&name, result)

@@ -395,7 +395,7 @@ impl Lowerer {
         let context = self.frame.context.clone();
         if !free.iter().all(|name| self.means_the_same(&context, name))
             || mentions.has_methods && self.catalog.has_other_traits(context.scope, self.home)
-            || mentions.has_global_paths && self.catalog.dependency_of(context.scope).is_some()
+            || mentions.depends_on_crate && self.catalog.dependency_of(context.scope).is_some()
             || (mentions.members.iter())
                 .any(|it| self.catalog.may_be_private(it, context.scope, self.home))
         {

@@ -48,8 +48,8 @@ pub struct Mentions {
     /// The first names of longer paths, and of types.
     pub types: Vec<Ident>,
     pub has_methods: bool,
-    /// Whether a path starts with `::` and a crate that not every crate has.
-    pub has_global_paths: bool,
+    /// Whether it means something else in another crate, as `::dependency::f` and `env!` do.
+    pub depends_on_crate: bool,
     /// The fields and methods that it uses.
     pub members: Vec<String>,
     /// Variables that go by another name inside macros.
@@ -332,7 +332,7 @@ impl Visit<'_> for Mentions {
             .first()
             .filter(|_| path.leading_colon.is_none());
         self.types.extend(first.map(|it| it.ident.clone()));
-        self.has_global_paths |= path.leading_colon.is_some()
+        self.depends_on_crate |= path.leading_colon.is_some()
             && crate::compile::lower::segments(path)[0].starts_with("::");
         // It may be `Type::function`.
         let mut names = path.segments.iter().map(|it| it.ident.to_string());
@@ -344,6 +344,9 @@ impl Visit<'_> for Mentions {
 
     fn visit_macro(&mut self, call: &syn::Macro) {
         let name = call.path.segments.last().map(|it| it.ident.to_string());
+        self.depends_on_crate |= name
+            .as_ref()
+            .is_some_and(|it| ["cfg", "env", "include_str"].contains(&it.as_str()));
         if !name.is_some_and(|name| PLAIN_MACROS.contains(&name.as_str())) {
             self.refusal = Some("it uses a macro, whose expansion cannot be seen");
         }
