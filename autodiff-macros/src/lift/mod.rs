@@ -21,7 +21,7 @@ pub use body::closure;
 pub use companion::method_companion;
 pub use item::twin_function;
 pub use macro_rules::expand as expand_macro;
-pub use outline::Outline;
+pub use outline::{Outline, is_marked};
 pub use syntax::words;
 pub use types::Context;
 

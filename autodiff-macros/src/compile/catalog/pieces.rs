@@ -161,6 +161,23 @@ impl Piece {
         piece
     }
 
+    /// Gives an item of a marked module the attribute that it would have by itself.
+    pub fn mark(&mut self) {
+        let is_item = match self.kind {
+            Kind::Module(_) => self.contents().is_some(),
+            Kind::Members | Kind::OtherItem => true,
+            Kind::Group => self
+                .tokens
+                .iter()
+                .any(|it| it.to_string() == "\"autodiff\""),
+            _ => false,
+        };
+        if is_item && !self.marked && !self.names.contains("test") {
+            self.tokens.splice(..0, quote::quote!(#[autodiff]));
+            self.marked = true;
+        }
+    }
+
     /// Its outer attributes and its visibility.
     pub fn header(&self) -> Option<(Vec<Attribute>, Visibility)> {
         let before = &self.tokens[..self.tokens.len() - head(&self.tokens).len()];

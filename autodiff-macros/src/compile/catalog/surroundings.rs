@@ -50,7 +50,12 @@ pub fn surroundings(file: &File) -> Option<Vec<Level>> {
     text[offset..].starts_with(&first_line).then_some(())?;
     let marked = format!("{} {HERE} {}", &text[..offset], &text[offset..]);
     let mut levels = Vec::new();
-    descend(source::lex(&marked)?, Some(String::new()), &mut levels)?;
+    descend(
+        source::lex(&marked)?,
+        Some(String::new()),
+        false,
+        &mut levels,
+    )?;
     Some(levels)
 }
 
@@ -62,7 +67,13 @@ fn holds_call(token: &TokenTree) -> bool {
     }
 }
 
-fn descend(tokens: TokenStream, module: Option<String>, levels: &mut Vec<Level>) -> Option<()> {
+/// With `is_marked`, the tokens are those of a marked module.
+fn descend(
+    tokens: TokenStream,
+    module: Option<String>,
+    is_marked: bool,
+    levels: &mut Vec<Level>,
+) -> Option<()> {
     let mut pieces = cut(tokens);
     let has_call = |piece: &Piece| piece.tokens.iter().any(|token| is(token, HERE));
     let position = (pieces.iter().position(has_call)).or_else(|| {
@@ -81,14 +92,25 @@ fn descend(tokens: TokenStream, module: Option<String>, levels: &mut Vec<Level>)
     {
         note_variables(&statement.tokens, &mut level.variables);
     }
+    pieces
+        .iter_mut()
+        .filter(|_| is_marked)
+        .for_each(Piece::mark);
     level.pieces = pieces;
     levels.push(level);
     match (&own.kind, has_call(&own)) {
         (Kind::MacroDefinition, _) => None,
         (Kind::Module(name), false) => {
             // An attribute macro on the module may have changed all that is in it.
-            (own.marked || super::is_as_written(&own.header()?.0)).then_some(())?;
-            descend(own.contents()?.stream(), Some(name.clone()), levels)
+            let (attrs, _) = own.header()?;
+            (own.marked || super::is_as_written(&attrs)).then_some(())?;
+            let is_marked = crate::lift::is_marked(&attrs, is_marked);
+            descend(
+                own.contents()?.stream(),
+                Some(name.clone()),
+                is_marked,
+                levels,
+            )
         }
         (Kind::Members, false) => {
             let mut header = Level::default();
@@ -122,7 +144,7 @@ fn enter(tokens: &[TokenTree], levels: &mut Vec<Level>) -> Option<()> {
     note_generics(before, &mut level.generics);
     levels.push(level);
     match group.delimiter() {
-        Delimiter::Brace => descend(group.stream(), None, levels),
+        Delimiter::Brace => descend(group.stream(), None, false, levels),
         _ => enter(&Vec::from_iter(group.stream()), levels),
     }
 }

@@ -147,6 +147,29 @@ mod private_parts_of_another_module {
     }
 }
 
+#[autodiff]
+mod driven_from_inside {
+    struct Gain(f64);
+
+    impl Gain {
+        fn apply(&self, x: f64) -> f64 {
+            self.0 * x * x
+        }
+    }
+
+    fn response(x: f64) -> f64 {
+        Gain(3.0).apply(x)
+    }
+
+    #[test]
+    fn the_call_site_sees_its_marked_neighbours() {
+        assert_eq!(
+            autodiff_runtime::gradient!(|x: f64| response(x), 2.0),
+            (12.0, 12.0)
+        );
+    }
+}
+
 const POWER: i32 = 2;
 
 fn slope_of_power<const POWER: i32>(x: f64) -> f64 {
