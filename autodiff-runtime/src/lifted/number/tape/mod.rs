@@ -41,6 +41,7 @@ struct Tape<E: Engine> {
     base: Slot,
     nodes: Vec<Node<E>>,
     pauses: Vec<Pause<E>>,
+    /// Zeros, kept from the last sweep.
     adjoints: Vec<Real<E>>,
 }
 

@@ -3,12 +3,16 @@
 use super::{Mark, Node, Slot, Tape, threads, wrong_tape};
 use crate::lifted::number::{Engine, Real};
 use crate::scalar::Scalar;
+use std::cell::Cell;
 use std::mem;
 
 /// The adjoint of every slot of one tape.
 pub struct Adjoints<E: Engine> {
     tape: u32,
+    /// A sweep leaves those of the nodes zero, which saves a pass through memory before the next.
     values: Vec<Real<E>>,
+    /// Whether nothing has been added since a whole sweep.
+    is_swept: bool,
 }
 
 impl<E: Engine> Adjoints<E> {
@@ -37,6 +41,7 @@ impl<E: Engine> Adjoints<E> {
     pub fn add(&mut self, slot: Slot, adjoint: Real<E>) {
         if slot.is_active() {
             let at = self.at(slot);
+            self.is_swept = false;
             self.values[at] += slot.weigh(adjoint);
         }
     }
@@ -45,6 +50,7 @@ impl<E: Engine> Adjoints<E> {
     #[cfg(feature = "_integrations")]
     pub fn add_run(&mut self, first: Slot, adjoints: &[f64]) {
         let at = self.at(first);
+        self.is_swept = false;
         for (sum, &adjoint) in self.values[at..].iter_mut().zip(adjoints) {
             *sum += first.weigh(Real::constant(adjoint));
         }
@@ -52,9 +58,9 @@ impl<E: Engine> Adjoints<E> {
 
     /// Sweeps a run of nodes, whose slots stop before `end`.
     fn propagate(&mut self, nodes: &[Node<E>], end: usize) {
-        let values = std::cell::Cell::from_mut(&mut self.values[..end]).as_slice_of_cells();
+        let values = Cell::from_mut(&mut self.values[..end]).as_slice_of_cells();
         for (node, adjoint) in nodes.iter().zip(&values[end - nodes.len()..]).rev() {
-            let adjoint = adjoint.get();
+            let adjoint = adjoint.take();
             if adjoint.vanishes() {
                 continue;
             }
@@ -79,10 +85,11 @@ pub struct Sweep<E: Engine> {
 impl<E: Engine> Sweep<E> {
     pub(super) fn new(mut tape: Tape<E>) -> Self {
         let mut values = mem::take(&mut tape.adjoints);
-        values.resize(tape.mark().slots, Real::constant(0.0));
+        values.resize(values.len().max(tape.mark().slots), Real::default());
         let adjoints = Adjoints {
             tape: tape.base.tape(),
             values,
+            is_swept: true,
         };
         Sweep { tape, adjoints }
     }
@@ -95,6 +102,7 @@ impl<E: Engine> Sweep<E> {
             slots: 0,
         };
         self.run_between(start, self.tape.mark());
+        self.adjoints.is_swept = true;
     }
 
     /// Does so for what was recorded between two marks.
@@ -118,15 +126,23 @@ impl<E: Engine> Sweep<E> {
 
     /// Zeroes the adjoints for another seed.
     pub fn clear(&mut self) {
-        self.adjoints.values.fill(Real::constant(0.0));
+        let values = &mut self.adjoints.values[..self.tape.mark().slots];
+        if !self.adjoints.is_swept {
+            return values.fill(Real::default());
+        }
+        let mut earlier_slots = 1;
+        for pause in &self.tape.pauses {
+            values[earlier_slots + pause.nodes..][..pause.slots].fill(Real::default());
+            earlier_slots += pause.slots;
+        }
     }
 }
 
 impl<E: Engine> Drop for Sweep<E> {
     fn drop(&mut self) {
+        self.clear();
         let mut tape = mem::replace(&mut self.tape, Tape::IDLE);
         tape.adjoints = mem::take(&mut self.adjoints.values);
-        tape.adjoints.clear();
         tape.nodes.clear();
         tape.pauses.clear();
         threads::keep(tape);
