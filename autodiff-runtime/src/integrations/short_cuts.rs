@@ -70,10 +70,10 @@ pub fn test_for_zero<E: Engine, F: Float>(number: Real<E, F>) {
          `symmetric_eigen`, `schur` or `complex_eigenvalues` on a real matrix, in marked code that is not generic \
          over the number, where a rule takes its place"
     );
-    // A reflection tests the square of its column, whose tangent is zero whatever the column's is.
+    // These test a length, whose tangent at zero is zero whatever that of the column or the complex number is.
     if number.value == F::ZERO
         && number.is_active()
-        && (!number.vanishes() || is_called_from(&["linalg/householder.rs"]))
+        && (!number.vanishes() || is_called_from(&["linalg/householder.rs", "scalar/complex.rs"]))
     {
         refuse();
     }
@@ -81,12 +81,14 @@ pub fn test_for_zero<E: Engine, F: Float>(number: Real<E, F>) {
 
 /// Sees each call of a trait's `atan2`. The polar form of zero hides every change of the number.
 ///
-/// num-complex takes it for roots and powers, and the 2 by 2 SVD at a repeated singular value.
+/// num-complex and simba take it for roots and powers, and the 2 by 2 SVD at a repeated singular value.
 #[inline]
 #[track_caller]
 pub fn take_angle<E: Engine, F: Float>(y: Real<E, F>, x: Real<E, F>) {
     let is_origin = x.value == F::ZERO && y.value == F::ZERO;
-    if is_origin && !(x.vanishes() && y.vanishes()) && is_called_from(&["lib.rs", "linalg/svd2.rs"])
+    if is_origin
+        && !(x.vanishes() && y.vanishes())
+        && is_called_from(&["lib.rs", "scalar/complex.rs", "linalg/svd2.rs"])
     {
         refuse();
     }

@@ -145,3 +145,28 @@ fn constructors_take_captured_and_untyped_vectors() {
     );
     assert_eq!(gradient, Vector3::new(1.0, 1.0, 1.0));
 }
+
+#[autodiff(Forward, DuplicatedNoNeed, Duplicated, name = slope)]
+fn turn_of_shear(shear: f64) -> f64 {
+    Matrix2::new(1.0, 0.0, shear, 1.0).polar().1[(1, 0)]
+}
+
+#[autodiff(Forward, DuplicatedNoNeed, Duplicated, name = bend)]
+fn first(shear: f64) -> f64 {
+    slope(shear, 1.0)
+}
+
+#[autodiff(Forward, DuplicatedNoNeed, Duplicated, name = third)]
+fn second(shear: f64) -> f64 {
+    bend(shear, 1.0)
+}
+
+#[test]
+fn a_refined_rotation_is_right_at_third_order() {
+    // The sine of the turn is `s / sqrt(4 + s²) = s / 2 - s³ / 16 + ..`.
+    crate::near(
+        "third",
+        &[first(0.0), second(0.0), third(0.0, 1.0)],
+        &[0.5, 0.0, -0.375],
+    );
+}

@@ -51,8 +51,15 @@ fn a_short_cut_without_a_rule_is_refused() {
     gradient(&[0.0, 0.0], "power");
 }
 
+fn first_power<T: nalgebra::ComplexField>(z: T) -> T {
+    z.powi(1)
+}
+
 #[test]
 fn the_polar_form_of_zero_is_refused() {
+    crate::refuses("takes a short cut", || {
+        gradient!(|z: &Complex64| first_power(*z).re, &Complex::ZERO)
+    });
     crate::refuses("takes a short cut", || {
         gradient!(|z: &Complex64| z.powf(1.0).re, &Complex::ZERO)
     });

@@ -148,3 +148,37 @@ impl<E: Engine> Drop for Sweep<E> {
         threads::keep(tape);
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::super::{Recorder, new_slots};
+    use super::*;
+    use crate::lifted::number::{Plain, Reverse};
+
+    /// The seeded tape of `x³ y` at (2, 5), where `y` is made between the products.
+    fn seeded() -> (Sweep<Plain>, [Slot; 2]) {
+        let recorder = Recorder::<Plain>::start();
+        let variable =
+            |value| Real::<Reverse<Plain>>::constant(value).with_slot(new_slots::<Plain>(1));
+        let x = variable(2.0);
+        let cube = x * x * x;
+        let y = variable(5.0);
+        let result = cube * y;
+        let mut sweep = recorder.finish();
+        sweep.adjoints.add(result.slot(), Real::constant(1.0));
+        (sweep, [x.slot(), y.slot()])
+    }
+
+    #[test]
+    fn a_reused_tape_starts_from_zero_whether_or_not_it_was_swept() {
+        drop(seeded());
+        for _ in 0..2 {
+            let (mut sweep, inputs) = seeded();
+            sweep.run();
+            assert_eq!(
+                inputs.map(|slot| sweep.adjoints.get(slot).value),
+                [60.0, 8.0]
+            );
+        }
+    }
+}
