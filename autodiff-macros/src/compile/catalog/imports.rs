@@ -21,6 +21,39 @@ impl Import {
     }
 }
 
+/// Whether this module of the standard library has a value of this name, if that is known.
+fn standard_exports(module: &str, name: &str) -> Option<bool> {
+    const CONSTANTS: [&str; 19] = [
+        "E",
+        "FRAC_1_PI",
+        "FRAC_1_SQRT_2",
+        "FRAC_2_PI",
+        "FRAC_2_SQRT_PI",
+        "FRAC_PI_2",
+        "FRAC_PI_3",
+        "FRAC_PI_4",
+        "FRAC_PI_6",
+        "FRAC_PI_8",
+        "LN_10",
+        "LN_2",
+        "LOG10_2",
+        "LOG10_E",
+        "LOG2_10",
+        "LOG2_E",
+        "PI",
+        "SQRT_2",
+        "TAU",
+    ];
+    let is_constant = !name.contains(char::is_lowercase);
+    match module {
+        "consts" if CONSTANTS.contains(&name) => Some(true),
+        // Later versions add more.
+        "consts" if is_constant && name.len() > 2 => None,
+        "consts" | "ops" | "Ordering" => Some(false),
+        _ => None,
+    }
+}
+
 fn flatten(tree: &UseTree, mut path: Vec<String>, found: &mut Vec<(String, Vec<String>)>) {
     let (ident, name) = match tree {
         UseTree::Path(it) => {
@@ -291,7 +324,16 @@ impl Catalog {
                     }
                     is_in_doubt |= self.may_export_unseen(module, scope);
                 }
-                Meaning::Outside(path) if path[0] == "std" || path[0] == "core" => {}
+                Meaning::Outside(path) if path[0] == "std" || path[0] == "core" => {
+                    match standard_exports(&path[path.len() - 1], name) {
+                        Some(true) if namespace == Namespace::Types => {}
+                        Some(true) if glob.is_certain && !self.may_be_made(scope, name) => {
+                            return Some(Meaning::Outside([path, vec![name.to_owned()]].concat()));
+                        }
+                        Some(false) => {}
+                        _ => is_in_doubt = true,
+                    }
+                }
                 _ => is_in_doubt = true,
             }
         }

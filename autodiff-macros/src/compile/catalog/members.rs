@@ -33,6 +33,12 @@ impl Member {
         matches!(*self.block.self_ty, syn::Type::Infer(_))
     }
 
+    /// Whether its `impl` holds only for types that meet some bound.
+    pub fn has_bounds(&self) -> bool {
+        let generics = &self.block.generics;
+        generics.where_clause.is_some() || generics.type_params().any(|it| !it.bounds.is_empty())
+    }
+
     /// The constant of this name, unless a `cfg` may remove it.
     pub fn constant(&self, name: &str) -> Option<&syn::ImplItemConst> {
         match self.associated(name)? {

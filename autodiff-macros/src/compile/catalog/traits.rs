@@ -2,6 +2,7 @@
 
 use super::pieces::{self, Kind, Piece};
 use super::{Catalog, Meaning, Member, Namespace, ScopeId, name_of};
+use crate::compile::lower::segments;
 use crate::model::Item;
 use proc_macro2::TokenStream;
 
@@ -11,7 +12,7 @@ impl Catalog {
         let Some((path, _)) = &member.block.trait_ else {
             return true;
         };
-        let path = crate::compile::lower::segments(path);
+        let path = segments(path);
         let wanted = self.resolve(member.scope, &path, Namespace::Types);
         let name = match &wanted {
             Meaning::Item(item, _) => name_of(item).map(ToString::to_string),
@@ -26,6 +27,17 @@ impl Catalog {
             }
             (Meaning::Outside(a), Meaning::Outside(b)) => a.last() == b.last(),
             _ => false,
+        })
+    }
+
+    /// Whether the member's trait is one of the user's, whatever it is called.
+    pub fn has_own_trait(&mut self, member: &Member) -> bool {
+        let path = member.block.trait_.as_ref().map(|it| segments(&it.0));
+        path.is_some_and(|it| {
+            matches!(
+                self.resolve(member.scope, &it, Namespace::Types),
+                Meaning::Item(..)
+            )
         })
     }
 

@@ -220,6 +220,7 @@ impl Lowerer {
         candidates.retain(|(member, _)| {
             let name = member.trait_name().map(|it| it.to_string().to_lowercase());
             name.is_some_and(|name| name == trait_name || name == "__unknown")
+                && (member.is_unread() || !self.catalog.has_own_trait(member))
         });
         let accepts = |this: &mut Self, it: &(Member, Context)| {
             let signature = it.0.item.as_ref().and_then(|it| signature(&it.0));

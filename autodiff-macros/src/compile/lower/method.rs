@@ -332,7 +332,16 @@ impl Lowerer {
                 )),
             };
         };
-        let borrow = receiver_borrow(&candidates[0].0);
+        let (borrow, chosen) = (receiver_borrow(&candidates[0].0), &candidates[0].0);
+        // Bounds are not checked, so nothing else may be able to take the call.
+        let mut later = found.clone().flat_map(|it| it.1);
+        if chosen.has_bounds()
+            && chosen.block.trait_.is_some()
+            && (later.any(|it| it.0.block != chosen.block)
+                || !self.candidates("deref", &shape).is_empty())
+        {
+            return refuse("this method is ambiguous");
+        }
         if candidates.iter().any(|it| receiver_borrow(&it.0) != borrow)
             || is_borrowed && position == 0 && found.next().is_some_and(|it| it.0 == 1)
         {

@@ -246,7 +246,79 @@ mod operators_beside_a_macro {
     }
 }
 
+#[autodiff]
+mod own_trait_named_like_an_operator {
+    struct Charge(f64);
+
+    mod mine {
+        pub trait Neg {
+            fn neg(self) -> Self;
+        }
+
+        impl Neg for super::Charge {
+            fn neg(self) -> Self {
+                self
+            }
+        }
+    }
+
+    macro_rules! negation {
+        () => {
+            impl std::ops::Neg for Charge {
+                type Output = Charge;
+                fn neg(self) -> Charge {
+                    Charge(-self.0)
+                }
+            }
+        };
+    }
+    negation!();
+
+    #[autodiff(Reverse, wrt(x))]
+    pub fn f(x: &[f64]) -> f64 {
+        (-Charge(x[0])).0
+    }
+}
+
+#[autodiff]
+mod bound_that_does_not_hold {
+    struct Handle(Cell);
+    struct Cell(f64);
+
+    trait Weightless {}
+
+    trait Weight {
+        fn weight(&self) -> f64;
+    }
+
+    impl<T: Weightless> Weight for T {
+        fn weight(&self) -> f64 {
+            0.0
+        }
+    }
+
+    impl Cell {
+        fn weight(&self) -> f64 {
+            self.0 * 3.0
+        }
+    }
+
+    impl std::ops::Deref for Handle {
+        type Target = Cell;
+        fn deref(&self) -> &Cell {
+            &self.0
+        }
+    }
+
+    #[autodiff(Reverse, wrt(x))]
+    pub fn f(x: &[f64]) -> f64 {
+        Handle(Cell(x[0])).weight()
+    }
+}
+
 cases! {
+    own_trait_named_like_an_operator in own_trait_named_like_an_operator,
+    bound_that_does_not_hold in bound_that_does_not_hold,
     inherent_in_another_file by d_inherent_in_another_file,
     qualified_paths by d_qualified_paths,
     method_in_another_file by d_method_in_another_file,

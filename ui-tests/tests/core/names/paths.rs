@@ -170,6 +170,17 @@ mod driven_from_inside {
     }
 }
 
+const PI: f64 = 3.0;
+
+#[autodiff(Reverse, wrt(x), engine = compiled)]
+fn standard_glob_in_a_block(x: &[f64]) -> f64 {
+    let rough = x[0] * PI;
+    {
+        use std::f64::consts::*;
+        rough * x[1] * PI
+    }
+}
+
 const POWER: i32 = 2;
 
 fn slope_of_power<const POWER: i32>(x: f64) -> f64 {
@@ -191,6 +202,7 @@ fn a_generic_parameter_hides_a_constant() {
 }
 
 cases! {
+    standard_glob_in_a_block by d_standard_glob_in_a_block,
     module_at_a_path by d_module_at_a_path,
     module_under_a_cfg in module_under_a_cfg,
     private_module_behind_a_glob in private_module_behind_a_glob,
