@@ -151,15 +151,9 @@ impl Emitter<'_> {
             }
             _ => Owner::Mem(mem),
         };
-        let width = |stmt: &Stmt, place: &Place| {
-            let value = match stmt {
-                Stmt::Store(_, value) | Stmt::Add(_, value, _) => *value,
-                _ => stmt.results()[0].into(),
-            };
-            match self.symbols.ty(value) {
-                ty @ Ty::Lanes(_, width) if ty != self.symbols[place.mem].ty => width,
-                _ => 1,
-            }
+        let width = |stmt: &Stmt, place: &Place| match stmt.moved_type(self.symbols) {
+            Some(ty @ Ty::Lanes(_, width)) if ty != self.symbols[place.mem].ty => width,
+            _ => 1,
         };
         let mut owners = BTreeMap::new();
         for top in &it.body {

@@ -1,6 +1,6 @@
 //! What code reads and writes.
 
-use super::{Expr, Hole, Mem, Stmt, Symbols, visit};
+use super::{Expr, Hole, Mem, Stmt, Symbols, Ty, visit};
 use std::collections::BTreeSet;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -61,6 +61,15 @@ impl Stmt {
                 }
             }
             _ => {}
+        }
+    }
+
+    /// The type of the value that it loads, stores or adds, which may span several elements.
+    pub fn moved_type(&self, symbols: &Symbols) -> Option<Ty> {
+        match *self {
+            Stmt::Let(var, Expr::Load(_)) => Some(symbols.ty(var)),
+            Stmt::Store(_, value) | Stmt::Add(_, value, _) => Some(symbols.ty(value)),
+            _ => None,
         }
     }
 

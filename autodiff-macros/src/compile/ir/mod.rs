@@ -7,6 +7,7 @@
 
 mod affine;
 mod build;
+mod dependence;
 mod effects;
 mod fold;
 mod foreign;
@@ -22,6 +23,7 @@ mod walk;
 
 pub use affine::{Affine, Definitions};
 pub use build::Builder;
+pub use dependence::Apart;
 pub use effects::{Access, Effects};
 pub use fold::fold;
 pub use foreign::{Foreign, Hole, Role, replace_idents};

@@ -3,7 +3,6 @@
 //! A long tape lies outside the caches. A block copy fills it without first reading its old
 //! contents, which halves the time of a forward sweep that is bound by memory.
 
-use super::order::is_independent;
 use super::rewrite;
 use crate::compile::ir::{
     Access, Affine, Atom, Block, Definitions, Expr, For, Mem, Place, Program, Stmt, Storage,
@@ -16,7 +15,7 @@ pub fn run(Program { symbols, body }: &mut Program) {
         if let Stmt::For(it) = &mut stmt
             && it.count.as_usize().is_none()
             && !it.body.iter().any(|inner| inner.any(&Stmt::is_loop))
-            && is_independent(symbols, it, true)
+            && it.as_lanes(symbols).is_some_and(|apart| apart.is_empty())
         {
             extract(symbols, it, out);
         }

@@ -2,6 +2,7 @@
 //! additions of adjoints. A program that would panic may panic sooner, or not at all if nothing
 //! needs the value at fault.
 
+mod carry;
 mod copies;
 mod dead;
 mod guards;
@@ -69,6 +70,7 @@ pub fn finish(program: &mut Program) {
     copies::run(program);
     dead::run(program);
     widen::run(program, false);
+    carry::run(program);
     hoist::run(program);
     dead::run(program);
     guards::run(program);

@@ -5,7 +5,6 @@
 //! scratch array instead, which also frees a stencil in place of its order. This regroups the
 //! additions of adjoints.
 
-use super::order::is_independent;
 use super::rewrite;
 use crate::compile::ir::{
     Affine, Atom, Block, Definitions, For, Mem, Order, Place, Program, Stmt, Storage, Symbols, Var,
@@ -36,7 +35,7 @@ fn separate(symbols: &mut Symbols, original: &For, out: &mut Block) -> Option<()
             (stmt, _) => rest.body.push(stmt),
         }
     }
-    is_independent(symbols, &rest, true).then_some(())?;
+    rest.as_lanes(symbols)?;
 
     let mut scratch: HashMap<Atom, Mem> = HashMap::new();
     for &(_, _, term) in &deferred {

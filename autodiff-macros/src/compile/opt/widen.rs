@@ -6,12 +6,12 @@
 
 mod cost;
 mod flatten;
+mod reach;
 mod varying;
 
-use super::order::is_independent;
 use crate::compile::ir::{
-    Atom, Block, Builder, Expr, For, Mem, Op, Order, Place, Program, Renaming, Stmt, Storage,
-    Symbols, Ty, Var, substitute,
+    Atom, Block, Builder, Definitions, Expr, For, Mem, Op, Order, Place, Program, Renaming, Stmt,
+    Storage, Symbols, Ty, Var, substitute,
 };
 use std::collections::{BTreeMap, HashMap};
 use varying::Varying;
@@ -50,11 +50,12 @@ fn widen(symbols: &mut Symbols, original: &For, out: &mut Block) -> Option<()> {
     if is_short
         || original.as_transfer(symbols).is_some()
         || original.body.iter().any(|stmt| stmt.any(&is_unsuited))
-        || !is_independent(symbols, original, true)
     {
         return None;
     }
+    let apart = original.as_lanes(symbols)?;
     let mut body = Renaming::default().copy(symbols, &original.body);
+    let chunks = reach::fill_chunks(&Definitions::of(symbols, &body), original.index, &mut body);
     flatten::run(symbols, &mut body);
     let varying = Varying::of(symbols, original.index, &body)?;
     cost::is_worthwhile(symbols, &varying, &body).then_some(())?;
@@ -63,7 +64,8 @@ fn widen(symbols: &mut Symbols, original: &For, out: &mut Block) -> Option<()> {
         symbols[mem].ty = symbols[mem].ty.widened(WIDTH);
     }
     let mut out = symbols.append(out);
-    let groups = out.op(Op::Div, &[original.count, Atom::usize(WIDTH)]);
+    let reach = reach::of(&mut out, original.count, &chunks, &apart);
+    let groups = out.op(Op::Div, &[reach, Atom::usize(WIDTH)]);
     let mut wide = For::new(out.symbols, groups);
     let mut inside = out.symbols.append(&mut wide.body);
     let first = inside.mul(wide.index.into(), Atom::usize(WIDTH));
@@ -88,19 +90,26 @@ fn widen(symbols: &mut Symbols, original: &For, out: &mut Block) -> Option<()> {
         let total = out.typed(out.symbols[cell].ty, Op::Sum, &[lanes]);
         out.push(Stmt::Add(Place::cell(cell), total, Order::Free));
     }
-    leftovers(&mut out, original, groups);
+    leftovers(&mut out, original, reach, groups);
     Some(())
 }
 
-/// The iterations that do not fill a vector.
-fn leftovers(out: &mut Builder, original: &For, groups: Atom) {
+/// The iterations that do not fill a vector, or are beyond the reach of lanes.
+fn leftovers(out: &mut Builder, original: &For, reach: Atom, groups: Atom) {
     let done = out.mul(groups, Atom::usize(WIDTH));
-    let count = out.op(Op::Rem, &[original.count, Atom::usize(WIDTH)]);
-    out.repeat(count, |body, step| {
-        let (index, mut stmts) = (body.add(done, step), original.body.clone());
-        substitute(&mut stmts, &HashMap::from([(original.index, index)]));
-        body.block.append(&mut stmts);
-    });
+    // A remainder tells LLVM that the loop is short, and not worth its own vectors.
+    let count = match reach == original.count {
+        true => out.op(Op::Rem, &[reach, Atom::usize(WIDTH)]),
+        false => out.sub(original.count, done),
+    };
+    let mut rest = For {
+        descending: original.descending,
+        ..For::new(out.symbols, count)
+    };
+    let index = (out.symbols.append(&mut rest.body)).add(done, rest.index.into());
+    rest.body.extend(original.body.iter().cloned());
+    substitute(&mut rest.body, &HashMap::from([(original.index, index)]));
+    out.push(Stmt::For(rest));
 }
 
 /// A value that differs between lanes. Integers stay scalar, since they are mostly indices.

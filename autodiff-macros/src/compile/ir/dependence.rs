@@ -1,0 +1,95 @@
+//! Whether the iterations of a loop can run in another order, or side by side.
+
+use super::{Access, Affine, Definitions, Effects, For, Mem, Order, Place, Stmt, Symbols, visit};
+use std::collections::BTreeSet;
+
+/// For each index of a place, where it starts and how far it moves with each iteration.
+type Walk = Vec<(Affine, i64)>;
+
+/// The starts of two runs in one memory, which must not overlap.
+pub type Apart = BTreeSet<[Affine; 2]>;
+
+/// How a loop touches one memory. A walk is absent if the place does not move steadily.
+#[derive(Default)]
+struct Touches {
+    /// The reads that every iteration makes before anything else.
+    early_reads: Vec<Option<Walk>>,
+    others: Vec<Option<Walk>>,
+    has_more_than_adjoints: bool,
+}
+
+impl For {
+    /// Whether each memory that it changes only gathers adjoints, or has an element for each
+    /// iteration.
+    pub fn is_independent(&self, symbols: &Symbols) -> bool {
+        self.dependences(symbols, false)
+            .is_some_and(|it| it.is_empty())
+    }
+
+    /// What must hold at run time for it to run as lanes, if it can. A rising loop may then also
+    /// add one term per iteration to a sum of the primal's, and read ahead before it writes.
+    pub fn as_lanes(&self, symbols: &Symbols) -> Option<Apart> {
+        self.dependences(symbols, !self.descending)
+    }
+
+    fn dependences(&self, symbols: &Symbols, keeps_order: bool) -> Option<Apart> {
+        let effects = Effects::of(symbols, &self.body);
+        if effects.foreign || effects.reenters || !effects.grows.is_subset(&effects.declares) {
+            return None;
+        }
+        let (definitions, mut apart) = (Definitions::of(symbols, &self.body), Apart::new());
+        for mem in effects.escaping_writes() {
+            let Touches {
+                early_reads,
+                others,
+                has_more_than_adjoints,
+            } = self.touches(symbols, &definitions, mem);
+            let is_sum = |stmt: &Stmt| matches!(stmt, Stmt::Add(to, ..) if *to == Place::cell(mem));
+            let adds_once = early_reads.len() + others.len() == 1 && self.body.iter().any(is_sum);
+            if !has_more_than_adjoints || keeps_order && adds_once {
+                continue;
+            }
+            let reads = early_reads.iter().map(|it| (it, keeps_order));
+            for (walk, may_lead) in reads.chain(others.iter().map(|it| (it, false))) {
+                for other in &others {
+                    match (walk.as_deref()?, other.as_deref()?) {
+                        (walk, other) if walk == other => {}
+                        ([(a, 1)], [(b, 1)]) if a.terms != b.terms => {
+                            apart.insert([a.min(b).clone(), a.max(b).clone()]);
+                        }
+                        ([(a, 1)], [(b, 1)]) if may_lead && a.constant > b.constant => {}
+                        _ => return None,
+                    }
+                }
+            }
+        }
+        Some(apart)
+    }
+
+    fn touches(&self, symbols: &Symbols, definitions: &Definitions, mem: Mem) -> Touches {
+        let walk = |place: &Place| {
+            let indices = place.indices.iter();
+            let indices = indices.map(|&index| definitions.along(self.index, index));
+            (indices.collect::<Option<Walk>>()).filter(|all| all.iter().any(|it| it.1 != 0))
+        };
+        let mut touches = Touches::default();
+        for top in &self.body {
+            visit(std::slice::from_ref(top), &mut |stmt| {
+                let mut access = None;
+                stmt.accesses(symbols, |touched, how| {
+                    access = access.or((touched == mem).then_some(how));
+                });
+                let Some(access) = access else { return };
+                touches.has_more_than_adjoints |= !matches!(stmt, Stmt::Add(.., Order::Free));
+                let mut own = None;
+                stmt.places(|place| own = walk(place));
+                let is_early = touches.others.is_empty() && std::ptr::eq(stmt, top);
+                match access == Access::Read && is_early {
+                    true => touches.early_reads.push(own),
+                    false => touches.others.push(own),
+                }
+            });
+        }
+        touches
+    }
+}
