@@ -3,10 +3,12 @@
 use super::hoist::when_entered;
 use super::rewrite;
 use crate::compile::ir::{
-    Atom, Block, Definitions, For, Order, Place, Program, Stmt, Symbols, visit, visit_mut,
+    Affine, Atom, Block, Definitions, For, Order, Place, Program, Stmt, Symbols, Var, visit,
+    visit_mut,
 };
 
 pub fn run(Program { symbols, body }: &mut Program) {
+    let sums = Definitions::of(symbols, body);
     rewrite(symbols, body, &mut |symbols, stmt, out| {
         let effects = matches!(stmt, Stmt::For(_)).then(|| stmt.effects(symbols));
         let effects = effects.filter(|it| !it.foreign && !it.reenters);
@@ -15,10 +17,11 @@ pub fn run(Program { symbols, body }: &mut Program) {
         };
         let mut places = fixed_targets(symbols, it);
         places.retain(|it| !effects.declares.contains(&it.mem) && !effects.grows.contains(&it.mem));
-        let (count, mut stmt) = (it.count, [stmt]);
+        let (index, count, mut stmt) = (it.index, it.count, [stmt]);
         let (mut before, mut after) = (Block::new(), Block::new());
         for place in places {
-            promote(symbols, &mut stmt, &place, &mut before, &mut after);
+            let misses = |other: &Place| never_meets(&sums, index, count, other, &place);
+            promote(symbols, &mut stmt, &place, misses, &mut before, &mut after);
         }
         if before.is_empty() {
             return out.extend(stmt);
@@ -51,10 +54,26 @@ fn fixed_targets(symbols: &Symbols, it: &For) -> Vec<Place> {
     places
 }
 
+/// Whether a place that rises with the loop starts above the fixed one or ends below it, as the
+/// second of a pair of particles does.
+fn never_meets(sums: &Definitions, index: Var, count: Atom, moving: &Place, fixed: &Place) -> bool {
+    let ([moving], [fixed]) = (&moving.indices[..], &fixed.indices[..]) else {
+        return false;
+    };
+    let mut first = sums.affine(*moving).plus(&sums.affine(*fixed), -1);
+    let Some(stride @ 1..) = first.terms.remove(&index) else {
+        return false;
+    };
+    let steps = sums.affine(count).plus(&Affine::constant(1), -1);
+    let last = first.clone().plus(&steps, stride);
+    first.terms.is_empty() && first.constant > 0 || last.terms.is_empty() && last.constant < 0
+}
+
 fn promote(
     symbols: &mut Symbols,
     stmt: &mut [Stmt],
     place: &Place,
+    misses: impl Fn(&Place) -> bool,
     before: &mut Block,
     after: &mut Block,
 ) {
@@ -64,7 +83,9 @@ fn promote(
         inner.accesses(symbols, |mem, _| {
             only_adjoints &= mem != place.mem || is_adjoint
         });
-        inner.places(|other| only_this_element &= other.mem != place.mem || other == place);
+        inner.places(|other| {
+            only_this_element &= other.mem != place.mem || other == place || misses(other);
+        });
         only_this_element &= !matches!(inner, Stmt::Differentiate(_));
     });
     if !only_adjoints && !only_this_element {
