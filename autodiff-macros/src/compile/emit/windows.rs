@@ -107,6 +107,7 @@ impl Emitter<'_> {
                 false => self.read_only(it, &sliceable),
                 true => self.written(it, &uses, &sliceable),
             });
+            self.share_checks(&uses, &definitions);
         }
         let (count, body) = (self.atom(it.count), self.plain_loop(it));
         self.windows.clear();
@@ -116,6 +117,32 @@ impl Emitter<'_> {
         } else {
             quote!(if #count != 0 { #slices #body })
         })
+    }
+
+    /// Reaches elements at fixed distances, such as a point's coordinates, through one short
+    /// slice. LLVM then checks its bounds once.
+    fn share_checks(&mut self, uses: &[Use], definitions: &Definitions) {
+        let mut groups: BTreeMap<_, Vec<(&Place, i64)>> = BTreeMap::new();
+        for it in uses.iter().filter(|it| it.unconditional && it.width == 1) {
+            if self.symbols[it.place.mem].is_flat() && self.window(it.place).is_none() {
+                let Affine { terms, constant } = definitions.affine(it.place.indices[0]);
+                (groups.entry((it.place.mem, terms)).or_default()).push((it.place, constant));
+            }
+        }
+        for ((mem, terms), mut places) in groups {
+            places.sort_by_key(|it| it.1);
+            let (constant, last) = (places[0].1, places[places.len() - 1].1);
+            let Ok(span @ 2..) = u16::try_from(last.abs_diff(constant)) else {
+                continue;
+            };
+            let (whole, start) = (self.whole(mem), self.affine(&Affine { terms, constant }));
+            let len = usize::from(span) + 1;
+            for (place, offset) in places {
+                let (offset, in_cell) = ((offset - constant) as usize, false);
+                let code = quote!(#whole[#start..][..#len][#offset]);
+                (self.windows).insert((place.clone(), false), Element { code, in_cell });
+            }
+        }
     }
 
     fn transfer(&self, transfer: Transfer, count: TokenStream) -> TokenStream {
