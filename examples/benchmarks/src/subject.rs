@@ -1,17 +1,17 @@
 //! The things that are timed.
 
 use crate::Result;
-use cpu_time::ThreadTime;
 use peak_alloc::PeakAlloc;
 use std::hint::black_box;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 #[global_allocator]
 static HEAP: PeakAlloc = PeakAlloc;
 
 /// One computation on one input.
 pub trait Subject {
-    /// The time of that many calls in a row: processor time where possible, which other programs disturb less.
+    /// The time of that many calls in a row, by the clock. A virtual machine can report too little
+    /// processor time, and a minimum would seek out that error.
     fn time(&mut self, calls: u32) -> Result<Duration>;
 
     /// What one call computes.
@@ -72,7 +72,7 @@ struct Call<I, F> {
 
 impl<I, F: Fn(&mut I, &mut Vec<f64>)> Subject for Call<I, F> {
     fn time(&mut self, calls: u32) -> Result<Duration> {
-        let start = ThreadTime::now();
+        let start = Instant::now();
         for _ in 0..calls {
             (self.run)(black_box(&mut self.input), black_box(&mut self.out));
         }

@@ -218,6 +218,15 @@ impl Widen<'_> {
                 self.values.insert(var, value);
             }
             (Repeated, _) => {
+                // Without a vector to store, LLVM would leave scalar all that leads up to here.
+                if let Stmt::Store(_, value) | Stmt::Add(_, value, _) = &mut stmt
+                    && self.operand(*value) != *value
+                {
+                    let lanes = out.op(Op::Pin, &[self.operand(*value)]);
+                    let alias = out.symbols.var(out.symbols.ty(*value));
+                    self.values.insert(alias, Value::Wide(lanes));
+                    *value = alias.into();
+                }
                 for lane in 0..WIDTH {
                     let copy = self.in_lane(out, &stmt, lane);
                     out.push(copy);
