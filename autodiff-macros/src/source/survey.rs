@@ -15,7 +15,7 @@ pub struct Survey {
     pub aliases: HashSet<String>,
     /// The names that stand before the `as` of a `use`.
     pub renamed: HashSet<String>,
-    /// The fields and inherent methods that are not `pub`.
+    /// The fields and inherent members that are not `pub`.
     pub private: HashSet<String>,
     /// The names of its `macro_rules!`, once for each definition.
     pub macros: Vec<String>,
@@ -263,7 +263,9 @@ impl Survey {
                     is_open = true;
                     self.note_given(tokens.get(at + 2..at + 3).unwrap_or_default());
                 }
-                [keyword, Word(name)] if keyword.is("fn") && trait_.is_none() => {
+                [keyword, Word(name)]
+                    if (keyword.is("fn") || keyword.is("const")) && trait_.is_none() =>
+                {
                     let is_public = tokens[at.saturating_sub(2)..at]
                         .iter()
                         .any(|it| it.is("pub"))

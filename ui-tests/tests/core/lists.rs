@@ -90,7 +90,18 @@ mod units {
     }
 }
 
+#[autodiff]
+fn norm(list: impl AsRef<[f64]>) -> f64 {
+    list.as_ref().iter().map(|v| v * v).sum()
+}
+
+#[autodiff(Reverse, wrt(x), engine = compiled)]
+fn converted(x: &[f64]) -> f64 {
+    norm(x) * norm(<[f64; 2]>::try_from(&x[1..3]).unwrap())
+}
+
 cases! {
+    converted by d_converted,
     interval by d_interval,
     rearranged by d_rearranged,
     first_layer_reads_the_input by d_first_layer_reads_the_input,

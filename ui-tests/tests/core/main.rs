@@ -40,6 +40,7 @@ mod options;
 mod passive;
 mod results;
 mod structs;
+mod tags;
 mod traits;
 mod variables;
 

@@ -2,7 +2,7 @@
 
 use super::foreign::Code;
 use super::shape::{Kind, RecordKind, Shape, Struct};
-use super::value::{Access, Layout, Path, Record, Seq, Value};
+use super::value::{Access, Layout, Nature, Path, Record, Seq, Value};
 use super::{Lowered, Lowerer, refuse};
 use crate::compile::catalog::Namespace;
 use crate::compile::ir::{Atom, Hole, Place, Role};
@@ -184,6 +184,9 @@ impl Lowerer {
                 }
                 _ => return self.temporary(value, written, role),
             },
+            Value::Foreign(foreign) if written && foreign.nature == Nature::Tagged => {
+                return refuse("unmarked code may change an enum that is stored as a number");
+            }
             Value::Foreign(foreign) => return self.usable(foreign),
             _ => return self.temporary(value, written, role),
         };

@@ -378,9 +378,10 @@ impl Lowerer {
             Shape::Record(RecordKind::Struct(it), _) if !it.derives("Clone") => {
                 refuse("a hand-written `Clone` is outside the numeric core here")
             }
-            Shape::Record(_, fields) => {
-                fields.iter().try_for_each(|it| self.ensure_plain_clone(it))
+            Shape::Record(kind, fields) => {
+                (self.with_tags(kind, fields).iter()).try_for_each(|it| self.ensure_plain_clone(it))
             }
+            _ if self.tag_template(shape).is_some() => Ok(()),
             _ => refuse("cloning this type is outside the numeric core"),
         }
     }

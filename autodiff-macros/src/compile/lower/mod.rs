@@ -39,6 +39,7 @@ mod shape;
 mod slices;
 mod standard;
 mod storage;
+mod tags;
 mod value;
 
 pub use captures::is_guess;
@@ -175,7 +176,9 @@ impl Lowerer {
 
 pub(super) fn segments(path: &syn::Path) -> Vec<String> {
     let mut names = Vec::from_iter(path.segments.iter().map(|it| it.ident.to_string()));
-    super::catalog::mark_global(&mut names, path.leading_colon.is_some());
+    // The path of `<Type>::name` starts with `::` too.
+    let is_global = path.leading_colon.is_some() && names.len() > 1;
+    super::catalog::mark_global(&mut names, is_global);
     names
 }
 

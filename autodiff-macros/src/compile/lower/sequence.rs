@@ -217,6 +217,7 @@ impl Lowerer {
                 Layout::Scalar(self.declared("items", ty, storage))
             }
             Shape::Record(kind, fields) => {
+                let fields = self.with_tags(kind, fields);
                 let fields = fields.iter().map(|field| self.layout_for(field, count));
                 Layout::Record(kind.clone(), fields.collect::<Lowered<_>>()?)
             }
@@ -232,7 +233,14 @@ impl Lowerer {
                 top: self.out().cell("top", ZERO),
                 element: self.layout_for(element, None)?.into(),
             },
-            _ => return refuse("the elements of this collection are outside the numeric core"),
+            _ => match self.tag_template(shape) {
+                Some(template) => {
+                    Layout::Indirect(template, vec![self.declared("tags", Ty::USIZE, storage)])
+                }
+                None => {
+                    return refuse("the elements of this collection are outside the numeric core");
+                }
+            },
         })
     }
 

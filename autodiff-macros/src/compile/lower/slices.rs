@@ -114,7 +114,7 @@ impl Lowerer {
             ("len", []) => Value::Scalar(len),
             ("is_empty", []) => Value::Scalar(self.out().not(any)),
             ("reserve", [_]) => Value::unit(),
-            ("as_slice", []) => borrowed(Value::Seq(self.slice_of(seq))),
+            ("as_slice" | "as_ref", []) => borrowed(Value::Seq(self.slice_of(seq))),
             ("iter", []) => Value::Iter(self.iterator_over(borrowed(Value::Seq(seq.clone())))?),
             ("into_iter", []) => {
                 let source = self.read(receiver.clone())?;

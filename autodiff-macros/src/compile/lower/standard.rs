@@ -53,6 +53,13 @@ impl Lowerer {
                 let items = self.iterator_over(source)?;
                 self.collect(&items, owner, call.hint)
             }
+            (Shape::Seq(Kind::Array(_), _), "try_from", [arg]) => {
+                let (list, hint) = (
+                    self.arg(arg, &Shape::Unknown)?,
+                    Shape::option(owner.clone(), None),
+                );
+                self.method(list, "try_into", Call::of(Vec::new(), &hint))
+            }
             (_, "from", [arg]) => {
                 let value = self.arg(arg, &Shape::Unknown)?;
                 let value = self.peeled(value);

@@ -190,7 +190,17 @@ impl Lowerer {
                 Value::record(RecordKind::Option, vec![present, payload])
             }
             Value::Record(record) => {
-                let fields = record.fields.iter().map(|field| self.home_for(field));
+                let shapes = Vec::from_iter(record.fields.iter().map(|it| self.shape_of(it)));
+                let shapes = self.with_tags(&record.kind, &shapes);
+                let fields = record.fields.iter().zip(&shapes).map(|(field, shape)| {
+                    match self.tag_template(shape) {
+                        Some(template) => {
+                            let tag = self.declared("tag", Ty::USIZE, Storage::Cell);
+                            Ok(Value::Indirect(template, vec![Place::cell(tag)]))
+                        }
+                        None => self.home_for(field),
+                    }
+                });
                 Value::record(record.kind.clone(), fields.collect::<Lowered<_>>()?)
             }
             Value::Seq(seq) => {
@@ -263,6 +273,10 @@ impl Lowerer {
             }
             (Value::Seq(home), Value::Seq(seq)) => self.assign_seq(home, &seq)?,
             (Value::Indirect(template, places), value) => {
+                if let Value::Foreign(template) = &**template {
+                    let tag = self.tag_of(template, value)?;
+                    return self.assign(&Value::Slot(places[0].clone()), Value::Scalar(tag));
+                }
                 let value = self.comparable(value)?;
                 if !value.has_form_of(template) {
                     return refuse(

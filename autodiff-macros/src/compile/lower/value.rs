@@ -7,7 +7,7 @@ use super::env::Frame;
 use super::foreign::Code;
 use super::iterator::Iter;
 use super::shape::{Kind, RecordKind, Shape};
-use crate::compile::ir::{Atom, Mem, Place, Step};
+use crate::compile::ir::{Atom, Hole, Mem, Place, Step};
 use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 
@@ -146,6 +146,8 @@ pub enum Nature {
     Shared,
     /// It may hold a `&mut` to memory of ours, through which writes would go unseen.
     Borrowing,
+    /// An enum's variant, made from the number in its one hole. It is a copy of what is stored.
+    Tagged,
 }
 
 impl Value {
@@ -241,6 +243,11 @@ impl Value {
                 places.iter_mut().flat_map(|it| &mut it.indices).for_each(f)
             }
             Value::Ref { to, .. } => to.atoms_mut(f),
+            Value::Foreign(it) if it.nature == Nature::Tagged => {
+                if let [Hole::Value(tag)] = &mut it.code.holes[..] {
+                    f(tag)
+                }
+            }
             Value::Record(record) => {
                 record.origin = None;
                 record

@@ -334,10 +334,16 @@ impl Visit<'_> for Mentions {
         self.types.extend(first.map(|it| it.ident.clone()));
         self.depends_on_crate |= path.leading_colon.is_some()
             && crate::compile::lower::segments(path)[0].starts_with("::");
-        // It may be `Type::function`.
-        let mut names = path.segments.iter().map(|it| it.ident.to_string());
-        if names.any(|it| it.starts_with(char::is_uppercase)) {
-            self.members.extend(names);
+        // It may be `Type::member`, which may be a trait's.
+        let names = Vec::from_iter(path.segments.iter().map(|it| it.ident.to_string()));
+        if let [.., owner, member] = &names[..]
+            && owner.starts_with(char::is_uppercase)
+            && !["Box", "Option", "String", "Vec"].contains(&owner.as_str())
+        {
+            let is_variant =
+                member.starts_with(char::is_uppercase) && member.contains(char::is_lowercase);
+            self.has_methods |= !is_variant && member.len() > 1;
+            self.members.push(member.clone());
         }
         visit::visit_path(self, path);
     }

@@ -1,11 +1,13 @@
 //! What the derivative's own code can name, and what stays the same throughout a call.
 
 use super::Code;
+use crate::check::mentions;
 use crate::compile::catalog::{Meaning, Namespace, name_of};
 use crate::compile::ir::{self, Hole};
 use crate::compile::lower::Lowerer;
 use crate::compile::lower::env::Context;
 use crate::compile::lower::value::{Foreign, Nature, Value};
+use crate::model::Item;
 use proc_macro2::{Ident, TokenStream, TokenTree};
 use quote::quote;
 use std::rc::Rc;
@@ -129,25 +131,32 @@ impl Lowerer {
         {
             return true;
         }
-        [Namespace::Values, Namespace::Types]
-            .into_iter()
-            .all(|namespace| {
-                let path = [text.clone()];
-                match [context.scope, self.home]
-                    .map(|scope| self.catalog.resolve(scope, &path, namespace))
-                {
-                    [Meaning::Item(item, scope), other] => {
-                        name_of(&item).is_some_and(|it| other.is_item(it, scope))
-                    }
-                    [Meaning::Module(a), Meaning::Module(b)] => a == b,
-                    // A name that neither scope is seen to define may come from a glob in either.
-                    [Meaning::Outside(a), Meaning::Outside(b)] => {
-                        a == b && (same_module || a.len() > 1 && same_crate || is_in_prelude(&a[0]))
-                    }
-                    _ => false,
+        // A verdict for each namespace in which either scope is seen to have the name.
+        let verdicts = [Namespace::Values, Namespace::Types].map(|namespace| {
+            let path = [text.clone()];
+            match [context.scope, self.home].map(|it| self.catalog.resolve(it, &path, namespace)) {
+                [Meaning::Item(item, scope), other] => Some(
+                    name_of(&item).is_some_and(|it| other.is_item(it, scope))
+                        && (same_crate || !is_non_exhaustive(&item)),
+                ),
+                [Meaning::Module(a), Meaning::Module(b)] => Some(a == b && same_module),
+                [Meaning::Outside(a), Meaning::Outside(b)] if a == b && a.len() == 1 => None,
+                [Meaning::Outside(a), Meaning::Outside(b)] => {
+                    Some(a == b && (same_crate || is_in_prelude(&a[0])))
                 }
-            })
+                _ => Some(false),
+            }
+        });
+        match verdicts {
+            // It may come from a glob in either.
+            [None, None] => same_module || is_in_prelude(&text),
+            _ => !verdicts.contains(&Some(false)),
+        }
     }
+}
+
+fn is_non_exhaustive(item: &Item) -> bool {
+    matches!(item, Item::Other(it) if mentions(&it.syntax, "non_exhaustive"))
 }
 
 /// Whether the name means the same in any module that does not define or import it.

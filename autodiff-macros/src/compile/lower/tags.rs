@@ -1,0 +1,99 @@
+//! An enum without fields in storage of ours, such as a layer's activation in a vector of layers.
+//!
+//! The storage holds the variant's number, and rustc is shown the variant that it stands for.
+
+use super::foreign::Code;
+use super::shape::{RecordKind, Shape};
+use super::value::{Foreign, Nature, Value};
+use super::{Lowered, Lowerer, identifiers, refuse, segments};
+use crate::compile::catalog::{Meaning, Namespace};
+use crate::compile::ir::{Atom, Hole, Role, Ty};
+use crate::model::Item;
+use proc_macro2::TokenStream;
+use quote::{ToTokens, quote};
+use std::rc::Rc;
+use syn::{Fields, Type};
+
+impl Lowerer {
+    /// The paths of the variants, if the type is such an enum and is `Copy`.
+    fn variants(&mut self, ty: &Type) -> Option<Vec<TokenStream>> {
+        let Type::Path(syn::TypePath {
+            qself: None, path, ..
+        }) = ty
+        else {
+            return None;
+        };
+        let Meaning::Item(Item::Other(item), _) =
+            self.catalog
+                .resolve(self.home, &segments(path), Namespace::Types)
+        else {
+            return None;
+        };
+        let syn::Item::Enum(it) = &item.syntax else {
+            return None;
+        };
+        let words = identifiers(
+            it.attrs
+                .iter()
+                .filter(|it| !it.path().is_ident("doc"))
+                .map(ToTokens::to_token_stream)
+                .collect(),
+        );
+        let is_bare = |it: &syn::Variant| {
+            matches!(it.fields, Fields::Unit)
+                && !it.attrs.iter().any(|it| it.path().is_ident("cfg"))
+        };
+        let is_plain = words.iter().any(|it| it == "Copy")
+            && words.iter().any(|it| it == "Clone")
+            && !words.iter().any(|it| it == "non_exhaustive");
+        let names = it.variants.iter().map(|it| &it.ident);
+        (is_plain && !it.variants.is_empty() && it.variants.iter().all(is_bare))
+            .then(|| names.map(|name| quote!(#path::#name)).collect())
+    }
+
+    /// The template for stored values of this shape, whose one atom is the number.
+    pub(super) fn tag_template(&mut self, shape: &Shape) -> Option<Rc<Value>> {
+        let Shape::Foreign(Some(ty)) = shape else {
+            return None;
+        };
+        let variants = self.variants(ty)?;
+        let code =
+            Code::hole(Hole::Value(Atom::usize(0))).map(|tag| quote!(([#(#variants),*][#tag])));
+        Some(Value::Foreign(Foreign::new(code, Nature::Tagged).of_shape(shape)).into())
+    }
+
+    /// The number to store for a value of the template's type.
+    pub(super) fn tag_of(&mut self, template: &Foreign, value: Value) -> Lowered<Atom> {
+        if let Value::Foreign(Foreign {
+            nature: Nature::Tagged,
+            ..
+        }) = &value
+        {
+            return Ok(value.atoms()[0]);
+        }
+        let Some(variants) = template.ty.as_ref().and_then(|ty| self.variants(ty)) else {
+            return refuse("this type is outside the numeric core");
+        };
+        let (numbers, code) = (0..variants.len(), self.built(value, Role::Opaque)?);
+        let code = code.map(|value| quote!(match #value { #(#variants => #numbers,)* }));
+        Ok(self.evaluate(code, Ty::USIZE))
+    }
+
+    /// The shapes of a record's fields, with the declared type of each that is such an enum.
+    pub(super) fn with_tags(&mut self, kind: &RecordKind, fields: &[Shape]) -> Vec<Shape> {
+        let declared = match kind {
+            RecordKind::Struct(it) if fields.iter().any(|it| matches!(it, Shape::Unknown)) => {
+                self.struct_shape(&it.item, it.scope, it.arguments.clone())
+            }
+            _ => None,
+        };
+        let declared = declared.unwrap_or(Shape::Unknown);
+        let field = |(at, field): (usize, &Shape)| match field {
+            Shape::Unknown if self.tag_template(declared.field(at)).is_some() => {
+                declared.field(at).clone()
+            }
+            _ => field.clone(),
+        };
+        fields.iter().enumerate().map(field).collect()
+    }
+}
