@@ -1,22 +1,19 @@
-//! Calls to marked functions and closures, which are inlined.
+//! Calls to marked functions and closures.
 
-use super::capitals::Respelt;
-use super::env::{Context, Frame, Jump};
+use super::env::{Context, Jump};
 use super::external::Callee;
-use super::foreign::{Code, assigned_variables, is_plain_place};
+use super::foreign::{Code, is_plain_place};
 use super::infer::Class;
 use super::shape::{RecordKind, Shape, arguments};
-use super::value::{Nature, Value};
+use super::value::Value;
 use super::{Failure, Lowered, Lowerer, refuse, segments};
 use crate::check::mentions;
 use crate::compile::catalog::{Meaning, Namespace, ScopeId, is_as_written};
 use crate::compile::ir::{Role, Ty};
-use crate::model::{Function, Item, types};
-use proc_macro2::{Delimiter, TokenStream, TokenTree};
+use crate::model::{Item, types};
 use quote::{ToTokens, quote};
-use std::collections::HashSet;
 use std::rc::Rc;
-use syn::{Expr, ExprPath, FnArg, Signature};
+use syn::{Expr, ExprPath, Signature};
 
 /// An argument is lowered once its parameter's type is known, unless it is a value already.
 #[derive(Clone)]
@@ -388,99 +385,6 @@ impl Lowerer {
         }
         Ok(values)
     }
-
-    pub(super) fn call_function(
-        &mut self,
-        function: &Rc<Function>,
-        context: Context,
-        values: Vec<Value>,
-    ) -> Lowered<Value> {
-        if context.callers.iter().any(|it| Rc::ptr_eq(it, function)) {
-            if mentions(&function.sig.output, "Result") {
-                return refuse("a recursion that gives a `Result` is outside the numeric core");
-            }
-            return self.recur(function, values);
-        }
-        let start = self.block.len();
-        match self.inline(function, context.clone(), values.clone()) {
-            Err(Failure::Recursive(it)) if Rc::ptr_eq(&it, function) => {
-                self.block.truncate(start);
-                self.recursion(function, context, values)
-            }
-            other => other,
-        }
-    }
-
-    pub(super) fn inline(
-        &mut self,
-        function: &Rc<Function>,
-        mut context: Context,
-        values: Vec<Value>,
-    ) -> Lowered<Value> {
-        let Some(body) = function
-            .body
-            .as_ref()
-            .filter(|_| function.marked && function.sig.asyncness.is_none())
-        else {
-            return refuse("this function is passive");
-        };
-        let (tokens, mut assigned) = (body.to_token_stream(), HashSet::new());
-        if !is_as_written(&function.attrs) || has_conditional_code(tokens.clone()) {
-            return refuse("a `cfg` or an attribute macro may change this function's code");
-        }
-        assigned_variables(tokens, &mut assigned);
-        context.assigned = assigned.into();
-        context.callers.push(function.clone());
-        let Respelt {
-            signature,
-            body,
-            doubtful,
-        } = self.respelt(&context, &function.sig, body);
-        context.doubtful = doubtful.into();
-        self.in_frame(Frame::new(context.into()), |this| {
-            let result = this.result_shape(&signature);
-            let value = this.with_target(Jump::Return, None, &result, |this, _| {
-                this.enclosed(&result, |this| {
-                    (signature.inputs.iter().zip(values))
-                        .try_for_each(|(param, value)| this.parameter(param, value))?;
-                    this.block(&body, &result)
-                })
-            })?;
-            match result {
-                Shape::Discarded if !value.is_never() => Ok(Value::unit()),
-                _ => this.conform(value, &result),
-            }
-        })
-    }
-
-    fn parameter(&mut self, param: &FnArg, mut value: Value) -> Lowered<()> {
-        // What the function owns is dropped when it returns.
-        if let Value::Foreign(foreign) = &value
-            && foreign.nature == Nature::Temporary
-            && types::reference(&types::of_param(param)).is_none()
-        {
-            value = self.moved(foreign);
-        }
-        match param {
-            FnArg::Typed(it) => self.bind(&it.pat, value),
-            FnArg::Receiver(it) => {
-                let name = it.self_token.into();
-                let is_mutable = it.mutability.is_some() && !matches!(value, Value::Ref { .. });
-                let bound = self.variable(&name, value, is_mutable)?;
-                self.frame.bind(&name, bound);
-                Ok(())
-            }
-        }
-    }
-
-    pub(super) fn result_shape(&mut self, signature: &Signature) -> Shape {
-        let (Some(ty), context) = (types::of_result(signature), self.frame.context.clone()) else {
-            return Shape::Discarded;
-        };
-        let doomed =
-            (context.fate.as_ref()).and_then(|fate| self.doomed_result(&context, ty, fate));
-        doomed.unwrap_or_else(|| self.shape(ty))
-    }
 }
 
 /// Notes that a failure could be got round by calling this function through its twin.
@@ -498,21 +402,4 @@ pub fn signature(item: &Item) -> Option<&Signature> {
         Item::Rules(it) => Some(&it.primal.sig),
         _ => None,
     }
-}
-
-pub fn has_conditional_code(tokens: TokenStream) -> bool {
-    let mut after_hash = false;
-    tokens.into_iter().any(|token| {
-        let is_attribute = std::mem::replace(
-            &mut after_hash,
-            matches!(&token, TokenTree::Punct(it) if it.as_char() == '#'),
-        );
-        match token {
-            TokenTree::Group(it) if is_attribute && it.delimiter() == Delimiter::Bracket => {
-                it.stream().to_string().starts_with("cfg")
-            }
-            TokenTree::Group(it) => has_conditional_code(it.stream()),
-            _ => false,
-        }
-    })
 }

@@ -90,7 +90,7 @@ impl Lowerer {
             .iter()
             .any(|it| expanded.contains(it) && self.frame.variable(it).is_some());
         let is_doubtful =
-            is_conditional || names_variable || super::call::has_conditional_code(tokens.clone());
+            is_conditional || names_variable || super::inline::has_conditional_code(tokens.clone());
         let block: syn::Block = syn::parse2(quote!({ #tokens })).ok()?;
         let declares = block
             .stmts
