@@ -4,6 +4,7 @@ mod ad;
 mod catalog;
 pub mod delegate;
 mod emit;
+mod frame;
 mod ir;
 pub mod kernel;
 mod lower;
@@ -82,6 +83,7 @@ fn finish(entry: lower::Entry, reasons: &[(String, Decline)]) -> Result<Compiled
     } = entry;
     let reasons = reasons.iter().filter(|it| twins.contains(&it.0));
     transform(&mut program)?;
+    frame::check(&program)?;
     let body = emit::program(&program, &result)?;
     Ok(Compiled {
         body: quote!(#[allow(warnings, unconditional_panic, arithmetic_overflow)] return #body;),

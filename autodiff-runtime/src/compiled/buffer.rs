@@ -58,6 +58,10 @@ impl<T: Copy + Default> Buffer<T> {
         #[cold]
         #[inline(never)]
         fn grown<T: Copy + Default>(mut elements: Vec<T>, len: usize) -> Vec<T> {
+            assert!(
+                elements.try_reserve(len - elements.len()).is_ok(),
+                "there is no memory for a derivative to keep {len} values: if it steps through time, use `checkpoint`"
+            );
             elements.resize(len, T::default());
             elements
         }
