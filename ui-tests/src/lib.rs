@@ -4,7 +4,7 @@ mod differences;
 pub mod generator;
 #[cfg(doctest)]
 mod manual;
-pub mod remote_model;
+pub mod remote_fluids;
 pub mod remote_models;
 pub mod remote_rules;
 

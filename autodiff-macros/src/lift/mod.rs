@@ -38,6 +38,8 @@ pub struct Lifter {
     scope: Scope,
     /// For each function with a declared derivative, which parameters any of them varies.
     varied: Rc<HashMap<*const Function, Vec<bool>>>,
+    /// Whether the originals stay as they are written, without the hooks for trait objects.
+    is_verbatim: bool,
     pub bridges: Rc<Bridges>,
 }
 
@@ -61,6 +63,7 @@ impl Lifter {
         Lifter {
             scope: Scope::of_unit(unit),
             varied: Rc::new(varied),
+            is_verbatim: false,
             bridges: Rc::default(),
         }
     }
@@ -70,6 +73,7 @@ impl Lifter {
         Lifter {
             scope: scope.with_items(Outline::of_unit(unit)),
             varied: Rc::default(),
+            is_verbatim: true,
             bridges: Rc::default(),
         }
     }

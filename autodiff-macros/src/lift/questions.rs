@@ -130,6 +130,25 @@ impl Context {
             && !syntax::mentions(ty, |word| word == "_")
     }
 
+    /// The two arguments of a `Result`, also behind an alias that is not marked.
+    pub fn result_parts(&self, ty: &Type) -> Option<[Type; 2]> {
+        let Type::Path(TypePath {
+            qself: None, path, ..
+        }) = peel(ty)
+        else {
+            return None;
+        };
+        match self.classify(path) {
+            Named::Expanded(target) => self.inside_alias().result_parts(&target),
+            Named::Generic if syntax::last_name(path) == "Result" => {
+                Vec::from_iter(syntax::type_arguments(path).cloned())
+                    .try_into()
+                    .ok()
+            }
+            _ => None,
+        }
+    }
+
     /// `f32` or `f64`, if the type is one of them under any name.
     pub fn float_of(&self, ty: &Type) -> Option<Ident> {
         let Type::Path(TypePath {

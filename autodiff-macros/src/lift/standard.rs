@@ -129,7 +129,7 @@ pub fn is_foreign_trait(name: &str) -> bool {
 /// The containers that the runtime can carry into a derivative.
 pub fn is_container(name: &str) -> bool {
     among(
-        "Vec Option Result Box Rc Arc VecDeque BTreeMap HashMap Cell RefCell OnceCell OnceLock Range",
+        "Vec Option Result Box Rc Arc VecDeque BTreeMap HashMap Cell RefCell OnceCell OnceLock Range RangeInclusive",
         name,
     )
 }
@@ -330,4 +330,21 @@ pub fn is_rare_method(name: &str) -> bool {
          back_mut peek_mut first_key_value last_key_value pop_first pop_last range_mut get_key_value remove_entry reserve shrink_to_fit",
         name,
     )
+}
+
+/// Whether a glob import from this module or enum of `std` brings this name.
+pub fn is_in_standard(module: &str, name: &str) -> bool {
+    let names = match module {
+        "Bound" => "Included Excluded Unbounded",
+        "ControlFlow" => "Continue Break",
+        "Cow" => "Borrowed Owned",
+        "Entry" => "Occupied Vacant",
+        "Ordering" => "Less Equal Greater",
+        "cmp" => "min max min_by max_by",
+        "collections" => "btree_map hash_map",
+        "iter" => "empty from_fn once repeat repeat_n repeat_with successors zip",
+        "mem" => "replace swap take",
+        _ => "",
+    };
+    among(names, name)
 }

@@ -88,6 +88,23 @@ pub fn is_dispatchable(signature: &Signature) -> bool {
             && !types.any(|ty| mentions(ty, |word| word == "Self" || word == "impl")))
 }
 
+/// Whether a struct is generic over lifetimes alone, and has them only in fields that are a `&`.
+pub fn borrows_directly<'a>(
+    generics: &syn::Generics,
+    mut fields: impl Iterator<Item = &'a syn::Field>,
+) -> bool {
+    let borrows = |ty: &Type| mentions(ty, |word| word.starts_with('\'') && word != "'static");
+    generics.lifetimes().count() == generics.params.len()
+        && !generics.params.is_empty()
+        && fields.all(|field| {
+            cfgs(&field.attrs).next().is_none()
+                && match types::reference(&field.ty) {
+                    Some(reference) => reference.mutability.is_none() && !borrows(&reference.elem),
+                    None => !borrows(&field.ty),
+                }
+        })
+}
+
 pub fn last_name(path: &Path) -> String {
     path.segments
         .last()

@@ -124,7 +124,11 @@ impl Context {
         } else if first == "Self" || self.is_type_param(first) {
             return Named::Parameter;
         }
-        let found = match self.scope.resolve(&names, Namespace::Types) {
+        let resolved = self.scope.resolve(&names, Namespace::Types);
+        if let Some(result) = self.spelt_result(path, &resolved) {
+            return Named::Expanded(Box::new(result));
+        }
+        let found = match resolved {
             Resolved::Found(found) => found,
             Resolved::Generic => return Named::Generic,
             Resolved::Unmarked => return Named::Unmarked(None),
@@ -159,6 +163,27 @@ impl Context {
             }
             (false, _) => Named::Unknown(Some(found)),
         }
+    }
+
+    /// An alias such as `io::Result<T>` with its error spelt out, so that its value can be lifted alone.
+    fn spelt_result(&self, path: &Path, resolved: &Resolved) -> Option<Type> {
+        let is_own = matches!(
+            resolved,
+            Resolved::Found(Found {
+                definition: Definition::Data(_),
+                ..
+            })
+        );
+        let mut arguments = syntax::type_arguments(path);
+        let value = arguments.next().filter(|_| {
+            !is_own && syntax::last_name(path) == "Result" && arguments.next().is_none()
+        })?;
+        let mut alias = path.clone();
+        alias.segments.last_mut()?.arguments = PathArguments::AngleBracketed(parse_quote!(<()>));
+        let private = &self.private;
+        let is_marked = matches!(resolved, Resolved::Found(Found { definition: Definition::Alias(it), nameable: true, .. }) if it.marked);
+        (!is_marked && !self.is_inert(value))
+            .then(|| parse_quote!(::core::result::Result<#value, #private::ErrorOf<#alias>>))
     }
 
     fn is_constant(&self, names: &[String]) -> bool {

@@ -77,6 +77,20 @@ pub trait Moved<A: World, B: World, C> {
     fn moved(outer: Self::Outer, map: &impl Map<A, B, C>) -> Self::Inner;
 }
 
+/// The twin of a struct that borrows, whose other fields can be merged into a `To` of world `B`.
+pub trait Restore<A: World, B: World, To> {
+    fn restore(&self, to: &mut To, map: &impl Map<A, B, ()>);
+}
+
+/// Panics unless the references in the copy of the parameter `name` are those that it began with.
+#[track_caller]
+pub fn check_references(name: &str, before: &[(usize, usize)], after: &[(usize, usize)]) {
+    assert!(
+        before == after,
+        "a reference in `{name}` was replaced, which cannot be copied out of a derivative: keep an index instead"
+    );
+}
+
 /// An argument of form `D`, which is copied.
 pub struct Copied<D: ?Sized>(PhantomData<D>);
 

@@ -15,8 +15,8 @@ pub mod exports {
         ToPlain, ToTwin, Unmarked, hand, hand_active, type_of,
     };
     pub use super::call::{
-        Offered, Operands, Target, ThisMethodNeedsAutodiffOnItsImpl, cast, check_same, converted,
-        operators, reinterpreted, reinterpreted_part, same_memory,
+        Offered, Operands, Target, ThisMethodNeedsAutodiffOnItsImpl, aligned, cast, check_same,
+        converted, operators, plain_size, plain_size_of_val, reinterpreted, reinterpreted_part,
     };
     pub use super::entry::*;
     pub use super::number::*;

@@ -224,6 +224,21 @@ fn a_pointer_to_the_bytes_of_a_float() {
     d_peeked(1.0, 1.0);
 }
 
+#[autodiff]
+fn bytes<T>(_: T) -> f64 {
+    size_of::<T>() as f64
+}
+
+#[autodiff(Forward, wrt(x))]
+fn sized(x: f64) -> f64 {
+    x * (bytes(x) + bytes(1f32) + bytes(1u8))
+}
+
+#[test]
+fn generic_code_sees_the_size_of_a_plain_float() {
+    assert_eq!(d_sized(1.0, 1.0), (13.0, 13.0));
+}
+
 // A fixed hasher makes the test repeatable.
 type Table = HashMap<u32, f64, std::hash::BuildHasherDefault<std::hash::DefaultHasher>>;
 

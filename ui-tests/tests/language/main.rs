@@ -23,6 +23,7 @@ mod loop_break;
 mod mixed_struct_fields;
 mod modules;
 mod other_crates;
+mod parameters;
 mod perturbation_confusion;
 mod random_draw_replay;
 mod refusals;

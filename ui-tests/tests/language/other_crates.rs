@@ -1,7 +1,7 @@
 //! Types, traits, functions and derivatives of another crate, with no help from attributes on imports.
 use autodiff_runtime::prelude::*;
-use ui_tests::remote_model::fluid::{self, Drag, GRAVITY, Regime};
-use ui_tests::remote_model::{Pair, d_cubed, unmarked_mean};
+use ui_tests::remote_fluids::fluid::{self, Drag, GRAVITY, Regime};
+use ui_tests::remote_fluids::{Pair, d_cubed, unmarked_mean};
 
 #[autodiff]
 struct Sail(f64);

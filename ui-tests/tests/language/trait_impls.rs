@@ -70,3 +70,21 @@ fn integers_units_and_blanket_impls_meet_bounds() {
 fn a_marked_type_may_implement_an_unmarked_trait_with_floats() {
     assert_eq!(model::Bowl(2.0).cost(3.0), 6.0);
 }
+
+#[autodiff(Forward, wrt(x))]
+fn with_own_trait(x: f64) -> f64 {
+    trait Cube {
+        fn cube(&self) -> f64;
+    }
+    impl Cube for f64 {
+        fn cube(&self) -> f64 {
+            self.powi(3)
+        }
+    }
+    x.cube()
+}
+
+#[test]
+fn a_trait_inside_a_function() {
+    assert_eq!(d_with_own_trait(2.0, 1.0), (8.0, 12.0));
+}

@@ -333,3 +333,24 @@ fn getters_errors_and_methods_named_as_those_of_std() {
     let (spring, settings) = (Spring::new(1.0, vec![1.0, 2.0]), Settings::new(2.0, &[]));
     assert_eq!(d_lent_out(1.0, &spring, &settings, 1.0), (12.0, 12.0));
 }
+
+type Curve = fn(f64) -> f64;
+
+#[autodiff(Reverse, wrt(x))]
+fn rebound(x: f64, settings: &Settings) -> f64 {
+    let Settings { mut step, .. } = *settings;
+    step *= x;
+    for mut weight in settings.weights.clone() {
+        weight *= x;
+        step += weight;
+    }
+    (f64::abs as Curve)(step)
+}
+
+#[test]
+fn a_mutable_copy_of_a_plain_float_takes_active_values() {
+    assert_eq!(
+        d_rebound(2.0, &Settings::new(0.5, &[1.0, 3.0]), 1.0),
+        (9.0, 4.5)
+    );
+}

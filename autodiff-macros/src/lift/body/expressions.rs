@@ -226,8 +226,10 @@ impl Body {
                     items = self.raise(items);
                 }
                 items.facts.foreign = false;
-                let (pattern, body) =
-                    self.scoped(|this| (this.pattern(pat, items.facts), this.block(body)));
+                let (pattern, body) = self.scoped(|this| {
+                    let (pattern, rebound) = (this.pattern(pat, items.facts), this.rebound(pat));
+                    (pattern, this.block(body).after(rebound))
+                });
                 unit(
                     quote!(#label #for_token #pattern in #items #body),
                     for_token.span,
@@ -240,7 +242,7 @@ impl Body {
                 body,
                 ..
             }) => {
-                let (condition, body) = self.scoped(|this| (this.expr(cond), this.block(body)));
+                let (condition, body) = self.conditional(cond, body);
                 unit(
                     quote!(#label #while_token #condition #body),
                     while_token.span,

@@ -1,4 +1,4 @@
-//! Lifts casts of pointers and `transmute`, under guards that both sides are lifted or neither is.
+//! Lifts code that depends on the size of a float, which a lifted number exceeds.
 
 use super::{Body, Facts, Kind, Lifted};
 use crate::lift::syntax;
@@ -7,14 +7,37 @@ use quote::{quote, quote_spanned};
 use syn::{ExprCall, ExprMethodCall, Path, Type};
 
 impl Body {
-    /// The source of a cast to the pointer type `target`.
-    pub(super) fn pointer_source(&self, source: Lifted, target: &Type) -> Lifted {
-        if syntax::mentions(target, |word| word == "_") {
-            return source;
-        }
+    /// A cast to the pointer type `target`.
+    pub(super) fn pointer_cast(&self, source: Lifted, target: &Type) -> Lifted {
         let (private, target) = (&self.context.private, self.context.ty(target));
-        let tokens = quote_spanned!(source.span=> #private::same_memory::<#target, _>(#source));
-        Lifted { tokens, ..source }
+        let from = Ident::new("from", Span::mixed_site());
+        let hint = source.type_hint(private);
+        let tokens = quote_spanned!(source.span=> #private::reinterpreted_part(#hint, #source, |#from| #from as #target));
+        Lifted::new(tokens, source.facts.passive(), Kind::Open, source.span)
+    }
+
+    /// A call of `size_of_val`, or of `size_of` for a type that may be lifted, if it is one.
+    pub(super) fn size(&mut self, path: &Path, call: &ExprCall) -> Option<Lifted> {
+        let private = self.context.private.clone();
+        let tokens = match syntax::last_name(path).as_str() {
+            "size_of" => {
+                let ty =
+                    syntax::type_arguments(path).find(|ty| self.context.mentions_type_param(ty))?;
+                let ty = self.context.ty(ty);
+                quote!(#private::plain_size::<#ty>(::core::mem::size_of::<#ty>()))
+            }
+            "size_of_val" => {
+                let value = self.expr(call.args.first()?);
+                quote!(#private::plain_size_of_val(#value))
+            }
+            _ => return None,
+        };
+        Some(Lifted::new(
+            tokens,
+            Facts::INERT,
+            Kind::Value,
+            syntax::path_span(path),
+        ))
     }
 
     /// A call of `transmute` or `transmute_copy`, if it is one.
@@ -33,7 +56,7 @@ impl Body {
         // rustc refuses to transmute what depends on the engine, so sizes are compared when it runs.
         let (private, span) = (&self.context.private, syntax::path_span(path));
         let tokens = quote_spanned! {syntax::generated_at(span)=>
-            #private::#guard(#value, |#from| ::core::mem::transmute_copy #types (#source))
+            #private::#guard(#private::PhantomData, #value, |#from| ::core::mem::transmute_copy #types (#source))
         };
         Some(Lifted::new(tokens, Facts::EXACT, Kind::Open, span))
     }
@@ -45,19 +68,23 @@ impl Body {
         call: &ExprMethodCall,
     ) -> Option<Lifted> {
         let (method, private) = (&call.method, &self.context.private);
-        let source = match method.to_string().as_str() {
-            "cast" if self.has_unsafe && call.args.is_empty() => quote!(#receiver),
-            "align_to" => quote!(&#receiver[..]),
-            "align_to_mut" => quote!(&mut #receiver[..]),
-            _ => return None,
-        };
-        let from = Ident::new("from", Span::mixed_site());
+        let (from, span) = (
+            Ident::new("from", Span::mixed_site()),
+            syntax::generated_at(method.span()),
+        );
         let types = call
             .turbofish
             .as_ref()
             .map(|list| self.context.turbofish(list));
-        let tokens = quote_spanned! {syntax::generated_at(method.span())=>
-            #private::reinterpreted_part(#source, |#from| #from.#method #types ())
+        let tokens = match method.to_string().as_str() {
+            _ if !self.has_unsafe || !call.args.is_empty() => return None,
+            "cast" => {
+                quote_spanned!(span=> #private::reinterpreted_part(#private::PhantomData, #receiver, |#from| #from.#method #types ()))
+            }
+            "align_to" | "align_to_mut" => {
+                quote_spanned!(span=> #private::aligned(#receiver.#method #types ()))
+            }
+            _ => return None,
         };
         Some(Lifted::new(tokens, Facts::EXACT, Kind::Open, method.span()))
     }

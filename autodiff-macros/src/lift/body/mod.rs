@@ -133,6 +133,17 @@ impl Lifted {
         matches!(self.kind, Kind::Variable | Kind::Place | Kind::Constant)
     }
 
+    /// The same value, after these statements.
+    fn after(self, statements: TokenStream) -> Lifted {
+        match statements.is_empty() {
+            true => self,
+            false => Lifted {
+                tokens: quote!({ #statements #self }),
+                ..self
+            },
+        }
+    }
+
     /// Tells rustc the type before the value, so that it reborrows a `&mut` and does not move it.
     fn type_hint(&self, private: &TokenStream) -> TokenStream {
         let tokens = &self.tokens;
@@ -163,7 +174,7 @@ struct Body {
     /// Whether the twin needs the runtime's fallback traits, and other traits' twins, in scope.
     uses_fallbacks: bool,
     calls_unknown_methods: bool,
-    /// Whether the function has `unsafe` code, so that a `cast` may be a pointer's.
+    /// Whether the function has `unsafe` code or pointers, so that a `cast` may be a pointer's.
     has_unsafe: bool,
     position: Position,
     macro_depth: usize,
@@ -204,7 +215,7 @@ pub fn function(
     if signature.constness.is_some() {
         body.position = Position::Constant;
     }
-    body.has_unsafe = syntax::mentions(original, |word| word == "unsafe");
+    body.has_unsafe = syntax::mentions(original, |word| word == "unsafe" || word.contains("ptr"));
     for (index, (param, lifted)) in original
         .sig
         .inputs

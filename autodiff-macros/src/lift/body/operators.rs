@@ -297,9 +297,15 @@ impl Body {
                 if !syntax::mentions(ty, standard::is_container) =>
             {
                 self.uses_fallbacks = true;
+                // An alias may be that of a function pointer.
+                let is_alias = matches!(named, Some(Named::Expanded(_) | Named::Twin(..)));
+                let (facts, ty) = (
+                    if is_alias { Facts::EXACT } else { Facts::INERT },
+                    self.context.ty(ty),
+                );
                 let tokens =
                     quote_spanned!(span=> #private::CastSource(#source).get() #keyword #ty);
-                Lifted::new(tokens, Facts::INERT, Kind::Value, span)
+                Lifted::new(tokens, facts, Kind::Value, span)
             }
             // An alias out of sight may be a float's, and so may `_`.
             _ if matches!(named, Some(Named::Unknown(_))) || matches!(peel(ty), Type::Infer(_)) => {
@@ -315,13 +321,10 @@ impl Body {
                     span,
                 )
             }
+            _ if matches!(peel(ty), Type::Ptr(_)) && !matches!(*cast.expr, Expr::Lit(_)) => {
+                self.pointer_cast(source, ty)
+            }
             _ => {
-                let source = match peel(ty) {
-                    Type::Ptr(_) if !matches!(*cast.expr, Expr::Lit(_)) => {
-                        self.pointer_source(source, ty)
-                    }
-                    _ => source,
-                };
                 let ty = self.context.ty(ty);
                 Lifted::new(
                     quote!(#source #keyword #ty),

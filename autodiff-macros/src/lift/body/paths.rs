@@ -135,6 +135,13 @@ impl Body {
             } else {
                 Vec::new()
             };
+            let is_generic = matches!(self.context.classify(&syntax::parent(path)), Named::Twin(_, found) if data_of(&found).is_some_and(|data| data.generics.params.iter().any(|(_, constant)| constant.is_none())));
+            if is_generic && known.iter().any(|it| it.generic) {
+                // Its type's arguments may be lifted ones, for which only the twin has it.
+                let ((twin, _), name) =
+                    (self.data_path(&syntax::parent(path)), path.segments.last());
+                return Lifted::new(quote!(#twin::#name), Facts::LOOSE, Kind::Value, span);
+            }
             return self.plain_constant(path, &known);
         }
         let constructor = self.constructor(path);

@@ -70,6 +70,46 @@ impl Body {
         }
     }
 
+    /// Statements that raise the `mut` variables of a pattern that has been lifted, if they may be
+    /// plain: they may be given active values.
+    pub(super) fn rebound(&mut self, pattern: &Pat) -> TokenStream {
+        struct Mutable<'a>(Vec<&'a syn::Ident>);
+        impl<'a> syn::visit::Visit<'a> for Mutable<'a> {
+            fn visit_pat_ident(&mut self, binding: &'a PatIdent) {
+                self.0.extend(
+                    (binding.mutability.is_some() && binding.by_ref.is_none())
+                        .then_some(&binding.ident),
+                );
+                syn::visit::visit_pat_ident(self, binding);
+            }
+            fn visit_expr(&mut self, _: &syn::Expr) {}
+        }
+        let (mut mutable, mut statements) = (Mutable(Vec::new()), TokenStream::new());
+        syn::visit::Visit::visit_pat(&mut mutable, pattern);
+        for name in mutable.0 {
+            if self
+                .local(&name.to_string())
+                .is_some_and(|it| it.loose && !it.undecided && !it.untyped)
+            {
+                let value = self.value(&syn::parse_quote!(#name));
+                statements.extend(quote!(let mut #name = #value;));
+            }
+        }
+        statements
+    }
+
+    /// The same for the patterns of a condition.
+    pub(super) fn rebound_in(&mut self, condition: &syn::Expr) -> TokenStream {
+        match condition {
+            syn::Expr::Let(it) => self.rebound(&it.pat),
+            syn::Expr::Binary(it) if matches!(it.op, syn::BinOp::And(_)) => [&it.left, &it.right]
+                .into_iter()
+                .map(|part| self.rebound_in(part))
+                .collect(),
+            _ => TokenStream::new(),
+        }
+    }
+
     fn patterns<P>(&mut self, patterns: &Punctuated<Pat, P>, facts: Facts) -> Vec<TokenStream> {
         patterns
             .iter()

@@ -174,7 +174,12 @@ impl Body {
             self.pattern(pattern, facts),
             local.let_token,
         );
-        quote!(#cfgs #keyword #pattern #(: #annotation)* #rest;)
+        let rebound = match &local.pat {
+            Pat::Ident(_) | Pat::Type(_) => TokenStream::new(),
+            _ if local.init.is_none() || !cfgs.is_empty() => TokenStream::new(),
+            parts => self.rebound(parts),
+        };
+        quote!(#cfgs #keyword #pattern #(: #annotation)* #rest; #rebound)
     }
 
     /// Whether the expression is a literal or a constructor of an unmarked type.
@@ -217,12 +222,19 @@ impl Body {
         }
     }
 
+    /// A condition, and the block that sees its variables.
+    pub(super) fn conditional(&mut self, condition: &Expr, block: &syn::Block) -> (Lifted, Lifted) {
+        self.scoped(|body| {
+            let (lifted, rebound) = (body.expr(condition), body.rebound_in(condition));
+            (lifted, body.block(block).after(rebound))
+        })
+    }
+
     pub(super) fn if_else(&mut self, branch: &ExprIf) -> Lifted {
         // A long `else if` chain is followed without recursion.
         let (mut tokens, mut arms, mut next) = (TokenStream::new(), Vec::new(), Some(branch));
         while let Some(branch) = next.take() {
-            let (condition, then) =
-                self.scoped(|body| (body.expr(&branch.cond), body.block(&branch.then_branch)));
+            let (condition, then) = self.conditional(&branch.cond, &branch.then_branch);
             let keyword = branch.if_token;
             tokens.extend(quote!(#keyword #condition #then));
             arms.push(then);
@@ -252,10 +264,11 @@ impl Body {
         let (mut tokens, mut values) = (TokenStream::new(), Vec::new());
         for arm in &choice.arms {
             let (pattern, value) = self.scoped(|body| {
-                (
+                let (pattern, rebound) = (
                     body.pattern(&arm.pat, scrutinee.facts),
-                    body.outliving(&arm.body),
-                )
+                    body.rebound(&arm.pat),
+                );
+                (pattern, body.outliving(&arm.body).after(rebound))
             });
             let cfgs = syntax::cfg_tokens(&arm.attrs);
             tokens.extend(quote!(#cfgs #pattern => #value,));
@@ -282,11 +295,14 @@ impl Body {
             ..
         } = closure;
         self.scoped(|this| {
-            let inputs: Vec<_> = inputs
+            let patterns = Vec::from_iter(inputs.iter().map(|input| this.pattern(input, params)));
+            // A whole parameter may be an accumulator, whose type is still open.
+            let rebound = inputs
                 .iter()
-                .map(|input| this.pattern(input, params))
+                .filter(|input| !matches!(input, Pat::Ident(_)))
+                .map(|input| this.rebound(input))
                 .collect();
-            let body = this.value(body);
+            let (inputs, body) = (patterns, this.value(body).after(rebound));
             let output = match output {
                 ReturnType::Type(arrow, ty) => {
                     let ty = this.context.ty(ty);

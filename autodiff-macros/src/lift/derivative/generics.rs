@@ -9,7 +9,7 @@ use crate::model::{Derivative, Param};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{format_ident, quote};
 use syn::visit_mut::{self, VisitMut};
-use syn::{FnArg, Generics, PathArguments, Signature, Type, TypeParamBound};
+use syn::{FnArg, GenericArgument, Generics, PathArguments, Signature, Type, TypeParamBound};
 
 /// The derivative with a named parameter for each `impl Trait`, so that bounds can speak of it.
 pub(super) fn name_anonymous(derivative: &Derivative) -> Derivative {
@@ -93,6 +93,42 @@ fn is_callback(derivative: &Derivative, name: &str) -> bool {
     bounds_of(derivative, name).any(|bound| call_signature(bound).is_some())
 }
 
+/// What the bound of a type parameter lets a function get from its one `Const` argument of that type.
+enum Source<'a> {
+    Items(&'a Type),
+    Slice(&'a Type),
+    Value(&'a Type),
+}
+
+fn source<'a>(derivative: &'a Derivative, name: &'a str) -> Option<Source<'a>> {
+    let names = |ty: &Type| syntax::mentions(ty, |word| word == name);
+    let mut params = derivative.params.iter().filter(|param| names(&param.ty));
+    let only = params.next().filter(|_| params.next().is_none())?;
+    let is_whole = matches!(peel(&only.ty), Type::Path(it) if it.path.is_ident(name));
+    if !is_whole || !only.activity.is_const() || derivative.output.ty.as_ref().is_some_and(names) {
+        return None;
+    }
+    bounds_of(derivative, name).find_map(|bound| {
+        let TypeParamBound::Trait(bound) = bound else {
+            return None;
+        };
+        let last = bound.path.segments.last()?;
+        let PathArguments::AngleBracketed(list) = &last.arguments else {
+            return None;
+        };
+        match (last.ident.to_string(), list.args.first()?) {
+            (name, GenericArgument::AssocType(item)) if name.ends_with("Iterator") => {
+                Some(Source::Items(&item.ty))
+            }
+            (name, GenericArgument::Type(slice @ Type::Slice(_))) if name == "AsRef" => {
+                Some(Source::Slice(slice))
+            }
+            (name, GenericArgument::Type(ty)) if name == "Into" => Some(Source::Value(ty)),
+            _ => None,
+        }
+    })
+}
+
 /// The type parameters that only `Const` parameters have as their whole type, and whose bounds
 /// say nothing of floats: a random number generator, a writer.
 pub(super) fn unchanged(context: &Context, derivative: &Derivative) -> Vec<String> {
@@ -127,14 +163,17 @@ impl Level<'_> {
             derivative,
             ..
         } = self;
-        let is_lifted =
-            |name: &&String| !self.unchanged.contains(name) && !is_callback(derivative, name);
+        let is_lifted = |name: &&String| {
+            !self.unchanged.contains(name)
+                && !is_callback(derivative, name)
+                && source(derivative, name).is_none()
+        };
         let lifted = Vec::from_iter(context.type_params.iter().filter(is_lifted));
         let mut bounds = Vec::new();
         for name in &lifted {
             let (param, form) = (Ident::new(name, Span::call_site()), &context.renamed[*name]);
             if form.to_string() != **name {
-                bounds.push(quote!(#param: #private::Lifted));
+                bounds.push(quote!(#param: #private::Lifted<Plain: ::core::marker::Sized>));
             }
             bounds.push(quote! {
                 #form: #private::Shape<#from, In = #param> + #private::Element<#from, #to> + #private::Element<#to, #from>
@@ -172,6 +211,37 @@ impl Level<'_> {
             bounds.extend(self.inner.predicates(&relevant));
         }
         bounds
+    }
+
+    /// An argument for the twin that gives the same as the caller's iterator, `AsRef` or `Into`, lifted.
+    pub(super) fn converted_source(&self, param: &Param) -> Option<TokenStream> {
+        let Level {
+            context: context @ Context { private, .. },
+            from,
+            to,
+            engine,
+            ..
+        } = self;
+        let (name, ident, arena) = (
+            syntax::type_names(&param.ty).into_iter().next()?,
+            &param.ident,
+            local("arena", 0),
+        );
+        let converted = |ty: &Type, value: TokenStream| {
+            let form = context.form(&super::elided(ty))?;
+            Some(
+                quote!(<#form as #private::Convert<#from, #to, &#private::Arena>>::convert(#value, &#private::entering::<#from, #engine, _>(&#arena))),
+            )
+        };
+        match source(self.derivative, &name)? {
+            Source::Items(ty) => {
+                let item = local("item", 0);
+                let lifted = converted(ty, quote!(&#item))?;
+                Some(quote!(::core::iter::IntoIterator::into_iter(#ident).map(|#item| #lifted)))
+            }
+            Source::Slice(ty) => converted(ty, quote!(::core::convert::AsRef::as_ref(&#ident))),
+            Source::Value(ty) => converted(ty, quote!(&::core::convert::Into::into(#ident))),
+        }
     }
 
     /// A closure for the twin that calls the caller's, whose code is out of reach. It panics if it

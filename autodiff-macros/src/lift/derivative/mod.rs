@@ -6,6 +6,7 @@ mod generics;
 mod sweeps;
 
 use super::item::twin_function;
+use super::outline::{Definition, Found};
 use super::types::{Context, Named};
 use super::{standard, syntax};
 use crate::model::types::{self, peel};
@@ -44,6 +45,8 @@ struct Entry<'a> {
     enter: TokenStream,
     argument: TokenStream,
     leave: TokenStream,
+    /// Whether the copy goes back by the runtime's `Restore`.
+    is_restored: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -302,6 +305,7 @@ impl<'a> Level<'a> {
             enter,
             argument: quote!(#ident),
             leave,
+            is_restored: false,
         };
         let is_unchanged = syntax::type_names(&ty)
             .iter()
@@ -313,7 +317,10 @@ impl<'a> Level<'a> {
         {
             return Ok(entry);
         }
-        if let Some(adapted) = self.passive_callback(param) {
+        if let Some(adapted) = self
+            .passive_callback(param)
+            .or_else(|| self.converted_source(param))
+        {
             entry.argument = adapted;
             return Ok(entry);
         }
@@ -326,7 +333,7 @@ impl<'a> Level<'a> {
         // A copy's borrowed fields live shorter than the original's, so it could not be stored back.
         if self.unmarked_type(param).is_some()
             || matches!(peel(&ty), Type::Ptr(_))
-            || (passing == Passing::Unique && self.context.borrows(&ty))
+            || (passing == Passing::Unique && self.context.borrows(&ty) && !self.restores(&ty))
         {
             return Err(uncarried());
         }
@@ -357,6 +364,18 @@ impl<'a> Level<'a> {
                 quote!(#carrier::shared(&#held, #ident)),
                 quote!(#carrier::store_cells(&#held, #ident, #leaving);),
             ),
+            Passing::Unique if self.restores(&ty) => {
+                let (before, name) = (local("references", index), ident.to_string());
+                entry.is_restored = true;
+                (
+                    quote!(let mut #held = #carrier::hold(&*#ident, #entering); let #before = #held.__references();),
+                    quote!(&mut #held),
+                    quote! {
+                        #private::check_references(#name, &#before, &#held.__references());
+                        #private::Restore::restore(&#held, &mut *#ident, &#private::leaving::<#from, #engine, _>(()));
+                    },
+                )
+            }
             Passing::Unique => (
                 quote!(let mut #held = #carrier::hold(&*#ident, #entering);),
                 quote!(#carrier::unique(&mut #held, &mut *#ident)),
@@ -364,6 +383,14 @@ impl<'a> Level<'a> {
             ),
         };
         Ok(entry)
+    }
+
+    /// Whether this is a struct that borrows, and has a way back to a `&mut`.
+    fn restores(&self, ty: &Type) -> bool {
+        let Type::Path(path) = peel(ty) else {
+            return false;
+        };
+        matches!(self.context.classify(&path.path), Named::Twin(_, Found { definition: Definition::Data(data), .. }) if data.restores)
     }
 
     /// Keeps the `Drop` of any marked type in `ty` from running for the copy that `statement` declares.

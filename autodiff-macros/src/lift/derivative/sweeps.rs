@@ -1,10 +1,13 @@
 //! What each mode does around the call of the primal's twin.
 
 use super::{Entry, Level, Passing, Uncarried, local};
+use crate::lift::syntax;
 use crate::lift::types::Context;
 use crate::model::Activity;
-use proc_macro2::TokenStream;
+use crate::model::types::peel;
+use proc_macro2::{Ident, TokenStream};
 use quote::quote;
+use syn::Type;
 
 impl Entry<'_> {
     fn is_active(&self) -> bool {
@@ -41,18 +44,43 @@ impl Level<'_> {
         if context.borrows(&ty) && !context.is_unchanged(&ty) {
             return Err(uncarried());
         }
-        let (form, argument) = match derivative.output.active {
-            true => context
-                .active_form(&ty)
-                .map(|form| (form.clone(), quote!(#private::Copied<#form>))),
-            false => context.argument(&ty).map(|argument| (quote!(), argument)),
+        let form = match derivative.output.active {
+            true => context.active_form(&ty).ok_or_else(uncarried)?,
+            false => quote!(),
+        };
+        let moved = |ty: &Type, is_active: bool, value: &Ident| {
+            let argument = match is_active {
+                true => context
+                    .active_form(ty)
+                    .map(|form| quote!(#private::Copied<#form>)),
+                false => context.argument(ty),
+            }?;
+            Some(
+                quote!(<#argument as #private::Moved<#to, #from, ()>>::moved(#value, &#private::leaving::<#from, #engine, _>(()))),
+            )
+        };
+        let (result, is_active) = (local("result", 0), derivative.output.active);
+        let value = match context.result_parts(&ty) {
+            // An error is moved on its own, since many cannot be cloned.
+            Some([value, error]) => moved(&value, is_active, &result)
+                .zip(moved(&error, false, &result))
+                .map(|(value, error)| quote!(#result.map(|#result| #value).map_err(|#result| #error))),
+            None => moved(&ty, is_active, &result),
+        };
+        Ok((form, value.ok_or_else(uncarried)?))
+    }
+
+    /// Skips `statement` if the result, held in `value`, is an `Err` or a `None`.
+    fn on_success(&self, value: &Ident, statement: TokenStream) -> TokenStream {
+        let name = match self.derivative.output.ty.as_ref().map(peel) {
+            Some(Type::Path(ty)) if !self.context.is_data(&ty.path) => syntax::last_name(&ty.path),
+            _ => String::new(),
+        };
+        match name.as_str() {
+            "Result" => quote!(if #value.is_ok() { #statement }),
+            "Option" => quote!(if #value.is_some() { #statement }),
+            _ => statement,
         }
-        .ok_or_else(uncarried)?;
-        let result = local("result", 0);
-        Ok((
-            form,
-            quote!(<#argument as #private::Moved<#to, #from, ()>>::moved(#result, &#private::leaving::<#from, #engine, _>(()))),
-        ))
     }
 
     pub(super) fn forward(&self, entries: &[Entry]) -> Result<TokenStream, Uncarried> {
@@ -96,7 +124,10 @@ impl Level<'_> {
                 before.extend(quote! {
                     <#form as #private::Convert<#from, #to, #storage_ty>>::merge(#borrow #shadow, #copy, &#private::into_lane::<#from, #width, _>(#storage, #lane));
                 });
-                if entry.passing == Passing::Unique {
+                if entry.is_restored {
+                    let held = &entry.held;
+                    after.extend(quote!(#private::Restore::restore(&#held, &mut *#shadow, &#private::out_of_lane::<#from, #width, _>((), #lane));));
+                } else if entry.passing == Passing::Unique {
                     let copy = entry.copy(self, quote!());
                     after.extend(quote! {
                         <#form as #private::Convert<#to, #from, #storage_ty>>::merge(#copy, &mut *#shadow, &#private::out_of_lane::<#from, #width, _>(#storage, #lane));
@@ -191,8 +222,16 @@ impl Level<'_> {
         let outputs = (!form.is_empty())
             .then(|| quote!(let #seeded = #private::Outputs::new::<#form, #below>(&#result);));
         for (seed, seeds) in derivative.output.seeds.iter().zip(&mut seeds) {
-            checks.extend(quote!(#private::check_seed::<#form, #from>(&#value, &#seed);));
-            seeds.extend(quote!(#sweep.seed::<#form, #from>(&#seeded, &#seed);));
+            // The caller cannot know that the call will fail, so a failure takes any seed, and ignores it.
+
+            checks.extend(self.on_success(
+                &value,
+                quote!(#private::check_seed::<#form, #from>(&#value, &#seed);),
+            ));
+            seeds.extend(self.on_success(
+                &value,
+                quote!(#sweep.seed::<#form, #from>(&#seeded, &#seed);),
+            ));
         }
         let clears = (0..derivative.width).map(|lane| (lane > 0).then(|| quote!(#sweep.clear();)));
         let returned = derivative.returned(&value, &[], &gradients);

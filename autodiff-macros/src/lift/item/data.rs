@@ -11,6 +11,7 @@ use syn::visit_mut::VisitMut;
 use syn::{Attribute, Fields, Generics, Member, Visibility};
 
 mod carry;
+mod restore;
 
 /// A struct or an enum, seen alike: a struct has one variant, without a name.
 struct Data<'a> {
@@ -106,9 +107,10 @@ pub fn twin(context: &Context, other: &Other) -> TokenStream {
             .then(|| data.debug()),
         data.casting(),
     );
+    let restoring = data.restoring();
     quote! {
         #cfgs #[doc(hidden)] #quiet #definition
-        #cfgs #quiet const _: () = { #carrying #debug #casting #unmarked };
+        #cfgs #quiet const _: () = { #carrying #restoring #debug #casting #unmarked };
     }
 }
 
@@ -280,7 +282,7 @@ impl Data<'_> {
                         && syntax::mentions(target, |word| word == "__E");
                     return self.visit_type_mut(&mut reference.elem);
                 }
-                *reference.elem = syn::parse_quote!(#private::TwinOf<#target, #engine, false>);
+                *reference.elem = syn::parse_quote!(#private::Anchored<#target, #engine>);
                 self.1 = true;
             }
         }
@@ -294,7 +296,7 @@ impl Data<'_> {
         inner.iter_mut().for_each(|ty| anchor.visit_type_mut(ty));
         match anchor.1 {
             true => quote!(#inner),
-            false => quote!(#private::TwinOf<#ty, #engine, false>),
+            false => quote!(#private::Anchored<#ty, #engine>),
         }
     }
 

@@ -61,7 +61,7 @@ pub fn twin_impl(lifter: &Lifter, context: &Context, block: &Impl) -> TokenStrea
     if trait_.is_some_and(|path| syntax::last_name(path) == "Drop") {
         members = sparing_stand_ins(&context, members);
     }
-    if let Some(path) = trait_.filter(|_| is_marked) {
+    if let Some(path) = trait_.filter(|_| is_marked && !lifter.is_verbatim) {
         members.extend(objects::twin_impl_hooks(&context, &block.syntax, path));
     }
     let (cfgs, quiet, generics) = (
@@ -347,7 +347,10 @@ pub fn twin_trait(lifter: &Lifter, context: &Context, declared: &Trait) -> Token
             other => twin_member(lifter, &context, other, true),
         });
     }
-    let (hooks, object) = objects::twin_trait_hooks(&context, declared);
+    let (hooks, object) = match lifter.is_verbatim {
+        true => Default::default(),
+        false => objects::twin_trait_hooks(&context, declared),
+    };
     let (cfgs, quiet, name) = (
         syntax::cfg_tokens(attrs),
         syntax::quiet(),

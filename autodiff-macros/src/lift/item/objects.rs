@@ -160,7 +160,9 @@ fn concrete_form(context: &Context, block: &syn::ItemImpl, path: &Path) -> Optio
             context.classify(&own.path),
             Named::Float | Named::Twin(..) | Named::Unknown(_)
         );
-    (is_concrete && context.is_marked_trait(path)).then(|| context.active_form(&block.self_ty))?
+    let lacks_hooks = matches!(context.classify(path), Named::Twin(_, found) if matches!(found.definition, Definition::Trait { has_hooks: false, .. }));
+    (is_concrete && context.is_marked_trait(path) && !lacks_hooks)
+        .then(|| context.active_form(&block.self_ty))?
 }
 
 /// Whether `dyn Trait` is certainly a type. A wrong yes would be a compile error.

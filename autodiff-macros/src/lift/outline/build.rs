@@ -65,6 +65,7 @@ impl Outline {
                                 false => Definition::Trait {
                                     marked: true,
                                     makes_objects,
+                                    has_hooks: true,
                                     is_marker: declared.members.is_empty()
                                         && declared.syntax.items.is_empty(),
                                 },
@@ -120,6 +121,7 @@ impl Outline {
             syn::Item::Trait(declared) => {
                 self.add_trait_constants(declared);
                 let is_dispatchable = |it: &syn::TraitItem| matches!(it, syn::TraitItem::Fn(it) if it.attrs.iter().all(|attr| attr.path().is_ident("doc")) && syntax::is_dispatchable(&it.sig));
+                let has_hooks = self.expansions == 0 || is_marked(&declared.attrs, false);
                 let makes_objects = is_bare(declared) && declared.items.iter().all(is_dispatchable);
                 self.define_type(
                     module,
@@ -129,7 +131,8 @@ impl Outline {
                         true => Definition::NeutralTrait,
                         false => Definition::Trait {
                             marked,
-                            makes_objects,
+                            makes_objects: makes_objects && has_hooks,
+                            has_hooks,
                             is_marker: declared.items.is_empty(),
                         },
                     },
@@ -425,11 +428,13 @@ impl Outline {
             generics: generics(params),
             variants: Vec::new(),
             has_fields: false,
+            restores: false,
             passive_fields: Vec::new(),
             derives: derives(attrs),
             field_types: Vec::new(),
         };
         for (at, (variant, fields)) in variants.enumerate() {
+            data.restores = variant.is_empty() && syntax::borrows_directly(params, fields.iter());
             for (index, field) in fields.iter().enumerate() {
                 let name = field
                     .ident

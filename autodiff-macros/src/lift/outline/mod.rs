@@ -72,6 +72,8 @@ pub enum Definition {
         makes_objects: bool,
         /// Whether it has no members, as a name for a list of bounds has none.
         is_marker: bool,
+        /// A trait that a macro makes stays as it is written, without the hooks for its objects.
+        has_hooks: bool,
     },
     /// A marked trait that needs no twin.
     NeutralTrait,
@@ -91,6 +93,8 @@ pub struct Data {
     pub generics: Generics,
     pub variants: Vec<String>,
     pub has_fields: bool,
+    /// Whether it is a struct that borrows, and can be copied back to a `&mut` all the same.
+    pub restores: bool,
     /// As (variant, field); a struct's variant is empty.
     pub passive_fields: Vec<(String, String)>,
     pub derives: Vec<String>,

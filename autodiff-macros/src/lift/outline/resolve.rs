@@ -234,7 +234,10 @@ impl Scope {
                     resolved => resolved,
                 });
             }
-            Err(Resolved::Generic) if standard::is_exported_by(&glob[0], name) => {
+            Err(Resolved::Generic)
+                if standard::is_exported_by(&glob[0], name)
+                    || standard::is_in_standard(last, name) =>
+            {
                 return Some(Resolved::Generic);
             }
             Err(Resolved::Found(found)) => found.definition,

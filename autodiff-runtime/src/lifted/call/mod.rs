@@ -15,7 +15,7 @@ mod operand;
 pub use cross::{AsItIs, Constants, Lower, Owning, Raise, Receivers, Sift};
 pub use hand::{converted, hand, hand_active, type_of};
 pub use lend::{NotLent, Offered};
-pub use memory::{reinterpreted, reinterpreted_part, same_memory};
+pub use memory::{aligned, plain_size, plain_size_of_val, reinterpreted, reinterpreted_part};
 pub use operand::{
     CastSource, Compared, Fieldless, Innermost, NotANumber, Operands, Target, Unfitted, cast,
     operators,

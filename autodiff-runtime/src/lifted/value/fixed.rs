@@ -6,7 +6,7 @@ use super::{
 use crate::lifted::number::{Engine, Real};
 use crate::scalar::{Float, Scalar};
 use core::marker::PhantomData;
-use core::ops::Range;
+use core::ops::{Range, RangeInclusive};
 
 /// A float's type in one world.
 pub trait Leaf<W: World>: Copy {
@@ -151,6 +151,7 @@ container! {
     [T] Option<T> => Option<T::Plain>;
     [T, U] Result<T, U> => Result<T::Plain, U::Plain>;
     [T] Range<T> => Range<T::Plain>;
+    [T] RangeInclusive<T> => RangeInclusive<T::Plain>;
 }
 
 /// Makes a form of a sequence: a type with `len`, `iter` and `iter_mut`.
@@ -265,6 +266,43 @@ variants!([T, U] Result<T, U>: Result<T::In, U::In> {
 variants!([T] Range<T>: Range<T::In> {
     (a b: T, c d: T) [Range { start: a, end: c }] [Range { start: b, end: d }];
 });
+
+// Of floats only: a range of integers also knows whether it has been run through.
+impl<W: World, D: Shape<W, In: Sized + Clone> + Float> Shape<W> for RangeInclusive<D> {
+    type In = RangeInclusive<D::In>;
+
+    fn walk(
+        value: &Self::In,
+        other: &Self::In,
+        visit: &mut impl FnMut(Number<W>),
+    ) -> Result<(), Mismatch> {
+        D::walk(value.start(), other.start(), visit)?;
+        D::walk(value.end(), other.end(), visit)
+    }
+    fn update(value: &mut Self::In, change: &mut impl FnMut(Number<W>) -> Number<W>) {
+        let mut ends = value.clone().into_inner();
+        <(D, D)>::update(&mut ends, change);
+        *value = ends.0..=ends.1;
+    }
+}
+
+impl<A: World, B: World, C, D> Convert<A, B, C> for RangeInclusive<D>
+where
+    D: Element<A, B, C> + Shape<A, In: Clone> + Shape<B, In: Clone> + Float,
+{
+    type Owned = In<Self, B>;
+
+    fn convert(from: &In<Self, A>, map: &impl Map<A, B, C>) -> In<Self, B> {
+        D::convert(from.start(), map)..=D::convert(from.end(), map)
+    }
+    fn merge(from: &In<Self, A>, to: &mut In<Self, B>, map: &impl Map<A, B, C>) {
+        let (mut start, mut end) = to.clone().into_inner();
+        D::merge(from.start(), &mut start, map);
+        D::merge(from.end(), &mut end, map);
+        *to = start..=end;
+    }
+    fn merge_cells(_: &In<Self, A>, _: &In<Self, B>, _: &impl Map<A, B, C>) {}
+}
 
 macro_rules! tuples {
     () => {};

@@ -97,6 +97,29 @@ pub type FormOf<T, const LIFTS: bool, const CLONES: bool, const CELLS: bool> =
     <Probed<T, LIFTS, CLONES, CELLS> as Verdict>::Form;
 pub type ArgumentOf<T, const LIFTS: bool> = <Probed<T, LIFTS> as Verdict>::Argument;
 
+/// `T`, spelt with an engine that a twin would otherwise not use. The projection is from the engine,
+/// which is always known, so that `T` can still be inferred.
+pub type Anchored<T, E> = <E as Anchor<T>>::Same;
+
+pub trait Anchor<T: ?Sized> {
+    type Same: ?Sized;
+}
+
+impl<E, T: ?Sized> Anchor<T> for E {
+    type Same = T;
+}
+
+/// A `Result`, under any alias.
+pub trait Fallible {
+    type Error;
+}
+
+impl<T, E> Fallible for Result<T, E> {
+    type Error = E;
+}
+
+pub type ErrorOf<R> = <R as Fallible>::Error;
+
 /// The form of a part that is the same in every world. It is copied by cloning, if it can be.
 ///
 /// `CELLS` says that it owns a cell: it is `Send` and not `Sync`, unlike what shares one.

@@ -163,7 +163,7 @@ impl Data<'_> {
     }
 
     /// The form of a field, or `None` if it cannot be carried.
-    fn form(&self, field: &Field) -> Option<TokenStream> {
+    pub(super) fn form(&self, field: &Field) -> Option<TokenStream> {
         let ty = &field.syntax.ty;
         match field.passive {
             _ if is_phantom(field) => None,
