@@ -301,7 +301,8 @@ fn of_result(
             span,
             format!("the result `{}` {why}; {advice}", pretty::ty(ty)),
         );
-        return (true, false);
+        // A borrowed result would leave the stand-in's signature with a lifetime to guess.
+        return (types::reference(ty).is_none(), false);
     }
     let Some(word) = word else {
         return (true, true);

@@ -25,14 +25,18 @@ fn main() -> std::io::Result<ExitCode> {
     };
 
     let campaign = Campaign::new(&format!("from-{first}"))?;
+    let mut reported = 0;
     let tally = campaign.run(first..first.saturating_add(count), |tally| {
-        eprintln!("{tally}")
+        // A long campaign may be stopped, so each failure is saved when it is found.
+        for (program, fault) in &tally.failures[reported..] {
+            println!("{}: {fault}", campaign.save(program)?.display());
+        }
+        reported = tally.failures.len();
+        eprintln!("{tally}");
+        Ok(())
     })?;
     for (reason, count) in &tally.declined {
         println!("{count:5} lifted: {reason}");
-    }
-    for (program, fault) in &tally.failures {
-        println!("{}: {fault}", campaign.save(program)?.display());
     }
     let mut shrunk = BTreeSet::new();
     for (program, fault) in &tally.failures {

@@ -87,7 +87,11 @@ impl Campaign {
     }
 
     /// Checks the programs of these seeds, and calls `progress` after each batch.
-    pub fn run(&self, seeds: Range<u64>, mut progress: impl FnMut(&Tally)) -> io::Result<Tally> {
+    pub fn run(
+        &self,
+        seeds: Range<u64>,
+        mut progress: impl FnMut(&Tally) -> io::Result<()>,
+    ) -> io::Result<Tally> {
         let mut tally = Tally::default();
         for seeds in seeds.collect::<Vec<_>>().chunks(BATCH) {
             let programs: Vec<Program> = seeds
@@ -110,7 +114,7 @@ impl Campaign {
                     Err(fault) => tally.failures.push((program, fault)),
                 }
             }
-            progress(&tally);
+            progress(&tally)?;
         }
         Ok(tally)
     }

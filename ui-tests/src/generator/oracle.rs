@@ -173,15 +173,11 @@ impl<'a> Trial<'a> {
         };
         let tangents = self.every_lane(forward, directions)?;
         let adjoints = self.every_lane(reverse, seeds)?;
-        let size = largest(
-            &[
-                self.after.outputs(true),
-                tangents.concat(),
-                adjoints.concat(),
-            ]
-            .concat(),
-        );
-        let tame = size < WILD || (size.is_nan() && largest(&self.after.outputs(true)) < WILD);
+        let forward_size = largest(&[self.after.outputs(true), tangents.concat()].concat());
+        let size = largest(&[&[forward_size][..], &adjoints.concat()].concat());
+        // A NaN tangent comes from a value that overflowed on the way. A NaN adjoint alone comes
+        // from a discarded value, and is a fault.
+        let tame = forward_size < WILD && (size < WILD || size.is_nan());
         for derivative in &self.case.derivatives[2..] {
             let (shadows, wanted) = if derivative.reverse {
                 (seeds, &adjoints)

@@ -25,7 +25,10 @@ fn past_failures_pass() {
 
 #[test]
 fn a_fixed_set_passes() {
-    let tally = Campaign::new("fixed").unwrap().run(0..25, |_| ()).unwrap();
+    let tally = Campaign::new("fixed")
+        .unwrap()
+        .run(0..25, |_| Ok(()))
+        .unwrap();
     let faults: Vec<_> = tally
         .failures
         .iter()

@@ -1,0 +1,18 @@
+use autodiff_runtime::prelude::*;
+
+#[autodiff(Reverse, wrt(x), engine = compiled)]
+fn queued(x: f64) -> f64 {
+    let mut queue = std::collections::VecDeque::new();
+    queue.push_back(x);
+    queue[0]
+}
+
+#[autodiff(Forward, wrt(x), engine = "lifted")]
+fn quoted(x: f64) -> f64 {
+    x
+}
+
+#[autodiff(Forward, wrt(x), of = "queued")]
+fn along(x: f64, dx: f64) -> (f64, f64);
+
+fn main() {}
