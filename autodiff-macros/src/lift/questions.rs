@@ -92,6 +92,12 @@ impl Context {
         )
     }
 
+    /// Whether this is the name of a marked type that derives `Copy`.
+    pub fn is_copy(&self, name: &str) -> bool {
+        let path = syntax::path_from(&[name.to_owned()], proc_macro2::Span::call_site());
+        matches!(self.classify(&path), Named::Twin(_, Found { definition: Definition::Data(data), .. }) if data.derives.iter().any(|it| it == "Copy"))
+    }
+
     /// Whether the path is that of a member of a type that is known to be marked.
     pub fn is_exact_owner(&self, path: &Path) -> bool {
         matches!(self.classify(&syntax::parent(path)), Named::Twin(..))

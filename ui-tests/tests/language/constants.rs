@@ -88,6 +88,9 @@ mod algebra {
     }
     unit!(Metres);
 
+    // `fn(Metres)` must not pass for the definition of a function.
+    const LENGTH: fn(Metres) -> f64 = |it| it.0;
+
     impl Metres {
         const ORIGIN: Self = Self::new(0.0);
         const fn new(length: f64) -> Self {
@@ -117,7 +120,10 @@ mod algebra {
         let mut last = None::<f64>;
         last.replace(x);
         match if x > 0.0 { Sign::Plus } else { Sign::Minus } {
-            USUAL => total([x, 1.0].into_iter().map(Metres)).0 * total(last.into_iter()),
+            USUAL => {
+                LENGTH(total([x, 1.0].into_iter().map(Metres)) + Metres(0.0))
+                    * total(last.into_iter())
+            }
             _ => 0.0,
         }
     }

@@ -212,6 +212,31 @@ fn a_gradient_cannot_go_behind_a_reference() {
     );
 }
 
+#[autodiff(Reverse, wrt(rows))]
+fn corner(rows: &[&[f64]]) -> f64 {
+    rows[0][0]
+}
+
+#[test]
+#[should_panic(expected = "the shadow of `rows` borrows floats")]
+fn a_shadow_must_have_somewhere_to_put_a_gradient() {
+    let rows: [&[f64]; 1] = [&[1.0]];
+    d_corner(&rows, &mut { rows }, 1.0);
+}
+
+#[autodiff(Reverse, wrt(x), engine = lifted)]
+fn relayed(x: f64, input: &Cell<f64>, output: &Cell<f64>) -> f64 {
+    input.set(x);
+    output.get()
+}
+
+#[test]
+#[should_panic(expected = "a cell enters a derivative through two references")]
+fn one_cell_twice() {
+    let cell = Cell::new(0.0);
+    d_relayed(1.0, &cell, &cell, 1.0);
+}
+
 #[autodiff(Reverse, wrt(x), engine = lifted)]
 fn peeked(x: f64) -> f64 {
     let bytes = &raw const x as *const u8;

@@ -51,7 +51,7 @@ struct Solver<'a> {
 }
 
 #[autodiff]
-impl Solver<'_> {
+impl<'a> Solver<'a> {
     #[autodiff(Forward, wrt(self, dt), name = step_along)]
     #[autodiff(Reverse, wrt(self, dt))]
     fn step(&mut self, dt: f64) {

@@ -354,3 +354,29 @@ fn a_mutable_copy_of_a_plain_float_takes_active_values() {
         (9.0, 4.5)
     );
 }
+
+#[autodiff]
+#[derive(Clone, Copy)]
+struct Damper(f64);
+
+#[autodiff]
+impl Damper {
+    fn force(self, speed: f64) -> f64 {
+        self.0 * speed
+    }
+}
+
+struct Rig(Vec<Damper>);
+
+#[autodiff(Reverse, wrt(speed))]
+fn braking(speed: f64, rig: &Rig) -> f64 {
+    rig.0.iter().map(|damper| damper.force(speed)).sum()
+}
+
+#[test]
+fn a_marked_value_inside_an_unmarked_one_takes_active_arguments() {
+    assert_eq!(
+        d_braking(2.0, &Rig(vec![Damper(1.0), Damper(3.0)]), 1.0),
+        (8.0, 4.0)
+    );
+}

@@ -89,7 +89,9 @@ impl Body {
                     definition: Definition::Constant(_),
                     ..
                 }) => return self.call_value(call),
-                Resolved::Unknown(_) if self.context.scope.has_function_named(&name) => {}
+                Resolved::Unknown(_)
+                    if !self.context.is_data(&path.path)
+                        && self.context.scope.has_function_named(&name) => {}
                 _ => return self.tuple_literal(&path.path, call),
             }
         }

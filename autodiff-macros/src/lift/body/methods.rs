@@ -294,7 +294,12 @@ impl Body {
         // The copy lasts for one statement, and is not written back.
         let fits = |it: &Rc<Function>| {
             it.marked
-                && it.receiver == Some(Receiver::Shared)
+                && (it.receiver == Some(Receiver::Shared)
+                    || (it.receiver == Some(Receiver::Value)
+                        && it
+                            .owner
+                            .as_ref()
+                            .is_some_and(|owner| self.context.is_copy(owner))))
                 && !it.result.borrows
                 && !it
                     .result
@@ -311,7 +316,8 @@ impl Body {
                 .args
                 .iter()
                 .any(|argument| self.uses_variables(argument))
-            && (self.has_captures || matches!(*call.receiver, Expr::Field(_)))
+            && !receiver.facts.untyped
+            && !receiver.facts.undecided
     }
 
     /// Whether the call is of a marked method that takes `self`.

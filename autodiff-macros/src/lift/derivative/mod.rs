@@ -10,7 +10,7 @@ use super::outline::{Definition, Found};
 use super::types::{Context, Named};
 use super::{standard, syntax};
 use crate::model::types::{self, peel};
-use crate::model::{Derivative, Function, Mode, Param, Slot, Source};
+use crate::model::{Activity, Derivative, Function, Mode, Param, Slot, Source};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 use syn::Type;
@@ -333,6 +333,7 @@ impl<'a> Level<'a> {
         // A copy's borrowed fields live shorter than the original's, so it could not be stored back.
         if self.unmarked_type(param).is_some()
             || matches!(peel(&ty), Type::Ptr(_))
+            || (param.activity == Activity::Active && self.context.borrows(&ty))
             || (passing == Passing::Unique && self.context.borrows(&ty) && !self.restores(&ty))
         {
             return Err(uncarried());
@@ -357,10 +358,7 @@ impl<'a> Level<'a> {
                 quote!(),
             ),
             Passing::Shared => (
-                self.standing_in(
-                    &ty,
-                    quote!(let mut #held = #carrier::hold(#ident, #entering);),
-                ),
+                self.lent(&ty, ident, &held, quote!(#carrier::hold(#ident, #entering))),
                 quote!(#carrier::shared(&#held, #ident)),
                 quote!(#carrier::store_cells(&#held, #ident, #leaving);),
             ),
@@ -393,16 +391,24 @@ impl<'a> Level<'a> {
         matches!(self.context.classify(&path.path), Named::Twin(_, Found { definition: Definition::Data(data), .. }) if data.restores)
     }
 
-    /// Keeps the `Drop` of any marked type in `ty` from running for the copy that `statement` declares.
-    fn standing_in(&self, ty: &Type, statement: TokenStream) -> TokenStream {
-        let (private, guard) = (&self.context.private, local("stand_ins", 0));
-        let is_standard = |name: &String| {
-            standard::is_float(name) || standard::is_primitive(name) || standard::is_container(name)
+    /// Declares `held` as the `copy` of a `&` argument, with guards for the cells and the `Drop` that it may have.
+    fn lent(&self, ty: &Type, argument: &Ident, held: &Ident, copy: TokenStream) -> TokenStream {
+        let (private, guard, arena) = (
+            &self.context.private,
+            local("stand_ins", 0),
+            local("arena", 0),
+        );
+        let is_plain_data = |name: &String| {
+            standard::is_float(name) || standard::is_primitive(name) || name == "Vec"
         };
-        if syntax::type_names(ty).iter().all(is_standard) {
-            return statement;
+        if syntax::type_names(ty).iter().all(is_plain_data) {
+            return quote!(let mut #held = #copy;);
         }
-        quote!(let #guard = #private::StandIns::new(true); #statement let #guard = #private::StandIns::new(false);)
+        quote! {
+            let #guard = #private::StandIns::new(true);
+            let mut #held = #arena.unaliased(#argument, || #copy);
+            let #guard = #private::StandIns::new(false);
+        }
     }
 
     /// The call of the primal's twin.
@@ -415,7 +421,7 @@ impl<'a> Level<'a> {
         } = self.derivative;
         let (path, arguments) = (&primal.path, entries.iter().map(|entry| &entry.argument));
         let own: Type = syn::parse_quote!(Self);
-        let own = self.inner.named_ty(&self.inner.plain_ty(&own));
+        let own = self.inner.named_ty(&elided(&self.inner.plain_ty(&own)));
         let mut twin = match (&path.qself, &syntax::names(&path.path)[..]) {
             (Some(qself), _) if place.owner.is_some() => self.inner.qualified(
                 &syn::QSelf {

@@ -15,18 +15,22 @@ impl File {
     /// Whether the text has `keyword name` anywhere, which is found out without parsing it.
     pub fn may_define(&self, keyword: &str, name: &str) -> bool {
         let pairs = self.word_pairs.get_or_init(|| {
-            let words = Vec::from_iter(
-                self.text
-                    .split(|c: char| !c.is_alphanumeric() && c != '_')
-                    .filter(|word| !word.is_empty()),
-            );
-            let definitions = words.windows(2).filter(|pair| {
-                matches!(
-                    pair[0],
-                    "fn" | "struct" | "enum" | "trait" | "type" | "macro_rules"
+            let in_word = |c: char| c.is_alphanumeric() || c == '_';
+            let keywords = ["fn", "struct", "enum", "trait", "type", "macro_rules"];
+            let places = keywords
+                .into_iter()
+                .flat_map(|keyword| self.text.match_indices(keyword));
+            // In `fn(Kelvin)` the keyword defines nothing.
+            let pairs = places.map(|(at, keyword)| {
+                let rest = self.text[at + keyword.len()..]
+                    .trim_start_matches(|c: char| c.is_whitespace() || c == '!');
+                let rest = rest.strip_prefix("r#").unwrap_or(rest);
+                format!(
+                    "{keyword} {}",
+                    &rest[..rest.find(|c| !in_word(c)).unwrap_or(rest.len())]
                 )
             });
-            definitions.map(|pair| pair.join(" ")).collect()
+            pairs.collect()
         });
         pairs.contains(&format!("{keyword} {name}"))
     }

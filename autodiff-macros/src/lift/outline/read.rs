@@ -152,8 +152,16 @@ pub(super) fn function(
         owner: None,
         diverges: matches!(types::of_result(signature), Some(syn::Type::Never(_))),
         result: types::of_result(signature)
-            .map_or_else(Typed::default, |ty| typed(ty, &signature.generics)),
+            .map_or_else(Typed::default, |ty| result(ty, &signature.generics)),
     })
+}
+
+/// The parameters of a method's `impl` are not at hand, and are told by their single letters.
+fn result(ty: &syn::Type, params: &syn::Generics) -> Typed {
+    let mut typed = typed(ty, params);
+    typed.generic |= typed.names.iter().any(|name| name.len() == 1);
+    typed.names.retain(|name| name.len() > 1);
+    typed
 }
 
 pub(super) fn typed(ty: &syn::Type, params: &syn::Generics) -> Typed {
@@ -166,10 +174,7 @@ pub(super) fn typed(ty: &syn::Type, params: &syn::Generics) -> Typed {
     for name in syntax::type_names(ty) {
         if standard::is_float(&name) {
             typed.has_floats = true;
-        } else if name == "Self"
-            || name.len() == 1
-            || params.iter().any(|(param, _)| *param == name)
-        {
+        } else if name == "Self" || params.iter().any(|(param, _)| *param == name) {
             typed.generic = true;
         } else if !standard::is_primitive(&name) {
             typed.names.push(name);

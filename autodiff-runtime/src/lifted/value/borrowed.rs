@@ -4,7 +4,8 @@ use super::{Convert, In, Map, Mismatch, Number, Shape, World};
 use crate::scalar::Scalar;
 use std::any::Any;
 use std::borrow::Borrow;
-use std::cell::{Cell, OnceCell};
+use std::cell::{Cell, OnceCell, RefCell};
+use std::collections::BTreeMap;
 use std::marker::PhantomData;
 
 /// Owns the lifted copies of borrowed data for the length of one derivative.
@@ -13,11 +14,33 @@ pub struct Arena {
     used: Cell<usize>,
     /// Chunk `k` has `2^k` places, so that none ever moves.
     chunks: OnceCell<Box<[OnceCell<Chunk>; 32]>>,
+    /// Where each borrowed value with a cell starts and ends.
+    with_cells: RefCell<BTreeMap<usize, usize>>,
 }
 
 type Chunk = Box<[OnceCell<Box<dyn Any>>]>;
 
 impl Arena {
+    /// Makes the copy of a borrowed value, and panics if one of its cells has been copied before.
+    #[inline]
+    pub fn unaliased<T: ?Sized, Copy>(&self, original: &T, copy: impl FnOnce() -> Copy) -> Copy {
+        let (copy, has_cells) = super::copies_cells(copy);
+        if has_cells {
+            let start = std::ptr::from_ref(original).addr();
+            let (end, mut known) = (start + size_of_val(original), self.with_cells.borrow_mut());
+            assert!(
+                known
+                    .range(..end)
+                    .next_back()
+                    .is_none_or(|(_, &known_end)| known_end <= start),
+                "a cell enters a derivative through two references, whose copies would no longer \
+                 share it: pass it once"
+            );
+            known.insert(start, end);
+        }
+        copy
+    }
+
     pub(crate) fn keep<T: Any>(&self, value: T) -> &T {
         let place = self.used.get() + 1;
         self.used.set(place);
@@ -39,12 +62,25 @@ impl Drop for Arena {
     }
 }
 
-thread_local!(static OWN_SHADOWS: Cell<usize> = const { Cell::new(0) });
+/// What the walks of this thread have met, in wrapping counts.
+#[derive(Clone, Copy)]
+pub(super) struct Met {
+    pub references: usize,
+    /// The floats that a shadow borrows where its primal borrows others.
+    pub own_floats: usize,
+}
 
-/// How often this thread has met a shadow that borrows other floats than its primal does.
-#[inline]
-pub(super) fn own_shadows() -> usize {
-    OWN_SHADOWS.get()
+thread_local!(pub(super) static MET: Cell<Met> = const { Cell::new(Met { references: 0, own_floats: 0 }) });
+
+fn meet<D: Shape<W> + ?Sized, W: World>(value: &D::In, shadow: &D::In) {
+    let mut met = MET.get();
+    met.references = met.references.wrapping_add(1);
+    if !std::ptr::eq(value, shadow) {
+        D::visit(shadow, &mut |_| {
+            met.own_floats = met.own_floats.wrapping_add(1)
+        });
+    }
+    MET.set(met);
 }
 
 /// The form of a `&'static` reference, whose lifted target is made once and kept for good.
@@ -57,8 +93,8 @@ macro_rules! borrowed {
             type In = &$lifetime D::In;
 
             fn walk(value: &Self::In, other: &Self::In, _: &mut impl FnMut(Number<W>)) -> Result<(), Mismatch> {
-                if stringify!($lifetime) != "'static" && !std::ptr::eq(*value, *other) {
-                    D::visit(other, &mut |_| OWN_SHADOWS.set(own_shadows().wrapping_add(1)));
+                if stringify!($lifetime) != "'static" {
+                    meet::<D, W>(value, other);
                 }
                 Ok(())
             }
@@ -91,6 +127,6 @@ macro_rules! borrowed {
 }
 
 borrowed!(&'a D: 'a, ['arena: 'a] &'arena Arena, [Convert<A, B, &'arena Arena, Owned: Any>],
-    |from, to, map| map.context().keep(D::convert(from, map)).borrow(), D::merge_cells(from, to, map));
+    |from, to, map| map.context().keep(map.context().unaliased(*from, || D::convert(from, map))).borrow(), D::merge_cells(from, to, map));
 borrowed!(Static<D>: 'static, [C] C, [Convert<A, B, &'static Arena, Owned: Any + Sync>],
     |_from, _to, _map| super::intern::<D, A, B>(_from), ());

@@ -35,6 +35,13 @@ use core::marker::PhantomData;
 #[derive(Default)]
 pub struct Arena;
 
+#[cfg(not(feature = "std"))]
+impl Arena {
+    pub fn unaliased<T: ?Sized, Copy>(&self, _: &T, copy: impl FnOnce() -> Copy) -> Copy {
+        copy()
+    }
+}
+
 /// Where a value lives: in the user's own code ([`Bare`]) or in twins ([`At`]).
 pub trait World: Sized + 'static {
     type Engine: Engine;
@@ -155,11 +162,17 @@ pub fn check_gradient_shape<D: Shape<W> + ?Sized, W: World>(
     shadow: &D::In,
 ) {
     #[cfg(feature = "std")]
-    let before = borrowed::own_shadows();
-    check_shape::<D, W>(name, value, shadow);
+    let before = borrowed::MET.get();
+    let mut has_own_floats = false;
+    if let Err(mismatch) = D::walk(value, shadow, &mut |_| has_own_floats = true) {
+        mismatch.report(name, "shadow");
+    }
+    #[cfg(feature = "std")]
+    let after = borrowed::MET.get();
     #[cfg(feature = "std")]
     assert!(
-        borrowed::own_shadows() == before,
+        after.own_floats == before.own_floats
+            && (has_own_floats || after.references == before.references),
         "the shadow of {name} borrows floats, and a gradient cannot be written behind a `&`: own the \
          data or pass it as a parameter of its own; if it is constant, let the shadow borrow the same data"
     );
