@@ -28,6 +28,7 @@ mod arguments;
 mod checkpoints;
 mod elsewhere;
 mod enums;
+mod expected_types;
 mod files;
 mod geometry;
 mod iterators;

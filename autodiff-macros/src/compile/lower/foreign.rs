@@ -9,7 +9,7 @@ mod reroute;
 mod scope;
 
 use super::infer::Class;
-use super::shape::{Kind, Shape};
+use super::shape::{Kind, RecordKind, Shape};
 use super::value::{Foreign, Nature, Seq, Value};
 use super::{Failure, Lowered, Lowerer, refuse};
 use crate::compile::Decline;
@@ -97,6 +97,38 @@ fn takes_its_type_from_around(expr: &syn::Expr) -> bool {
         syn::Expr::Call(it) => {
             matches!(&*it.func, syn::Expr::Path(it) if is_open(&it.path, &["default", "new"]))
                 && it.args.is_empty()
+        }
+        _ => false,
+    }
+}
+
+/// Whether rustc may need the expected type, which the inlined code has lost.
+fn needs_its_type(expr: &syn::Expr, hint: &Shape) -> bool {
+    const OPEN_RESULTS: [&str; 11] = [
+        "collect",
+        "unzip",
+        "partition",
+        "into",
+        "try_into",
+        "parse",
+        "from_iter",
+        "default",
+        "from_str",
+        "from_slice",
+        "random",
+    ];
+    let is_open = |name: &Ident| OPEN_RESULTS.iter().any(|it| name == it);
+    match hint {
+        // The elements may have to be coerced, as arrays are to slices.
+        Shape::Seq(Kind::Array(_) | Kind::Vec, element)
+            if element.has_reference()
+                && matches!(expr, syn::Expr::Array(_) | syn::Expr::Macro(_)) =>
+        {
+            true
+        }
+        Shape::Seq(Kind::Array(_) | Kind::Vec, _)
+        | Shape::Record(RecordKind::Tuple | RecordKind::Struct(_), _) => {
+            identifiers(expr.to_token_stream()).iter().any(is_open)
         }
         _ => false,
     }
@@ -296,11 +328,7 @@ impl Lowerer {
             {
                 self.kept(code, Some(ty), nature, role)
             }
-            // The elements may need the type to be coerced, as arrays are to slices.
-            Shape::Seq(Kind::Array(_) | Kind::Vec, element)
-                if element.has_reference()
-                    && matches!(expr, syn::Expr::Array(_) | syn::Expr::Macro(_)) =>
-            {
+            _ if needs_its_type(expr, hint) => {
                 let ty = self.form(hint).ok().and_then(|it| syn::parse2(it).ok());
                 self.kept(code, ty.as_ref(), nature, role)
             }
