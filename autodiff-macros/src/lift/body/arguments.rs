@@ -13,6 +13,10 @@ impl Body {
     /// An argument for a twin. Unlike other values, a reference can be raised here.
     pub(super) fn raised_argument(&mut self, argument: &Expr) -> Lifted {
         let lifted = self.function_or_expr(argument);
+        self.for_twin(lifted)
+    }
+
+    pub(super) fn for_twin(&mut self, lifted: Lifted) -> Lifted {
         let Context {
             private, engine, ..
         } = &self.context;

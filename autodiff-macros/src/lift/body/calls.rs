@@ -262,6 +262,13 @@ impl Body {
                     &Recipient::passive(format!("a passive parameter of {label}")),
                 )
             }
+            Takes::Lifted(Some(function))
+                if !function.keeps_references
+                    && matches!(argument, Expr::Reference(it) if matches!(*it.expr, Expr::Array(_))) =>
+            {
+                let argument = self.transient(argument);
+                self.for_twin(argument)
+            }
             Takes::Lifted(_) | Takes::Twins => self.raised_argument(argument),
             Takes::Anything => self.any_argument(argument),
             Takes::Plain(is_brief) => self.lowered_for(*is_brief, argument, &unmarked_callee(path)),

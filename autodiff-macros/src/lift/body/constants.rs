@@ -93,6 +93,41 @@ impl Body {
         self.plain_constant(&path.path, std::slice::from_ref(typed))
     }
 
+    /// The table that is indexed, left plain if one of its floats is wanted: that is raised for free.
+    pub(super) fn flat_table(&self, index: &syn::ExprIndex) -> Option<Lifted> {
+        let Expr::Path(ExprPath {
+            qself: None, path, ..
+        }) = &*index.expr
+        else {
+            return None;
+        };
+        let (names, span) = (syntax::names(path), syntax::path_span(path));
+        if matches!(*index.index, Expr::Range(_))
+            || !syntax::is_upper_case(names.last()?)
+            || self.locals.iter().any(|(local, _)| *local == names[0])
+        {
+            return None;
+        }
+        match self.context.scope.resolve(&names, Namespace::Values) {
+            Resolved::Found(Found {
+                definition: Definition::Constant(it),
+                ..
+            }) if it.is_reference
+                && !it.nests_references
+                && !it.has_twin
+                && it.names.is_empty() =>
+            {
+                Some(Lifted::new(
+                    quote!(#path),
+                    self.constant_facts(&[it]),
+                    Kind::Constant,
+                    span,
+                ))
+            }
+            _ => None,
+        }
+    }
+
     /// A constant that has no twin, and one of these types.
     pub(super) fn plain_constant(&mut self, path: &syn::Path, types: &[Rc<Typed>]) -> Lifted {
         let plain = Lifted::new(

@@ -29,7 +29,9 @@ impl Body {
             Expr::MethodCall(call) => self.method_call(call, None),
             Expr::Field(field) => self.field(field),
             Expr::Cast(cast) => self.cast(cast),
-            Expr::Reference(reference) => self.reference(reference),
+            Expr::Reference(reference) => self
+                .promoted(reference)
+                .unwrap_or_else(|| self.reference(reference)),
             Expr::Struct(literal) => self.struct_literal(literal),
             Expr::Macro(call) => self.macro_call(&call.mac),
             Expr::If(branch) => self.if_else(branch),
@@ -221,7 +223,7 @@ impl Body {
                 body,
                 ..
             }) => {
-                let mut items = self.expr(expr);
+                let mut items = self.transient(expr);
                 if items.kind == Kind::Constant {
                     items = self.raise(items);
                 }
@@ -327,7 +329,9 @@ impl Body {
     }
 
     fn index(&mut self, index: &syn::ExprIndex) -> Lifted {
-        let base = self.expr(&index.expr);
+        let base = self
+            .flat_table(index)
+            .unwrap_or_else(|| self.expr(&index.expr));
         let base = self.as_place(base);
         let position = match &*index.index {
             // An index is no float, and `..N` must not be mistaken for one.
@@ -403,6 +407,14 @@ impl Body {
         }
     }
 
+    /// Lifts an expression that is not kept, so that a borrowed literal costs no look-up.
+    pub(super) fn transient(&mut self, expr: &Expr) -> Lifted {
+        match expr {
+            Expr::Reference(reference) => self.reference(reference),
+            _ => self.expr(expr),
+        }
+    }
+
     fn reference(&mut self, reference: &ExprReference) -> Lifted {
         let ExprReference {
             and_token,
@@ -410,9 +422,7 @@ impl Body {
             expr,
             ..
         } = reference;
-        if let Some(promoted) = self.promoted(reference) {
-            return promoted;
-        }
+
         let target = self.expr(expr);
         let mut target = self.as_place(target);
         if mutability.is_none() && target.kind == Kind::Constant {

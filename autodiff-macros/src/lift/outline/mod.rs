@@ -126,6 +126,8 @@ pub struct Function {
     /// The name of the type whose `impl` holds it, if it is a method of one.
     pub owner: Option<String>,
     pub diverges: bool,
+    /// Whether a reference that it is given may outlive the call.
+    pub keeps_references: bool,
     pub result: Typed,
 }
 
@@ -151,6 +153,8 @@ pub struct Typed {
     pub is_float: bool,
     /// Whether it is a reference itself.
     pub is_reference: bool,
+    /// Whether it has a reference anywhere but at its top.
+    pub nests_references: bool,
     /// Whether it names `fn` or `dyn`.
     pub holds_code: bool,
     /// Whether it is that of a marked constant that has a twin.

@@ -150,6 +150,9 @@ pub(super) fn function(
                 None => Receiver::Value,
             }),
         owner: None,
+        keeps_references: words.iter().any(|word| word.starts_with('\''))
+            || types::of_result(signature)
+                .is_some_and(|ty| !result(ty, &signature.generics).outlives_arguments()),
         diverges: matches!(types::of_result(signature), Some(syn::Type::Never(_))),
         result: types::of_result(signature)
             .map_or_else(Typed::default, |ty| result(ty, &signature.generics)),
@@ -170,6 +173,8 @@ pub(super) fn typed(ty: &syn::Type, params: &syn::Generics) -> Typed {
         ty.to_token_stream().to_string().contains('&') || syntax::mentions(ty, |word| word == "fn");
     typed.is_float = standard::is_float(&ty.to_token_stream().to_string());
     typed.is_reference = types::reference(ty).is_some();
+    typed.nests_references =
+        ty.to_token_stream().to_string().matches('&').count() > usize::from(typed.is_reference);
     typed.holds_code = syntax::mentions(ty, |word| word == "fn" || word == "dyn");
     for name in syntax::type_names(ty) {
         if standard::is_float(&name) {
