@@ -66,7 +66,7 @@ pub fn gains_from_dispatch(program: &Program) -> bool {
     let mut gains = false;
     visit(&program.body, &mut |stmt| {
         gains |= match stmt {
-            Stmt::For(_) => true,
+            Stmt::For(_) | Stmt::Repeat(..) => true,
             Stmt::Let(var, _) => matches!(program.symbols.ty(*var), Ty::Lanes(_, 4..)),
             _ => false,
         };
