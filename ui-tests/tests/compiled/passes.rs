@@ -59,7 +59,7 @@ fn smoothed(x: &[f64], spare: usize) -> f64 {
 
 #[test]
 fn stencils_in_place_and_between_swapped_buffers() {
-    for (len, spare) in (3..28).flat_map(|len| [(len, 0), (len, 2)]) {
+    for (len, spare) in (3..28).chain([517]).flat_map(|len| [(len, 0), (len, 2)]) {
         check_both_modes(
             &Vec::from_iter((1..=len).map(|it| f64::from(it).sin())),
             |x| smoothed(x, spare),

@@ -1,14 +1,17 @@
 //! Tapes in one block the elements that a loop would tape one by one as it reads them.
 //!
 //! A long tape lies outside the caches. A block copy fills it without first reading its old
-//! contents, which halves the time of a forward sweep that is bound by memory.
+//! contents, which halves the time of a forward sweep that is bound by memory. A short run does
+//! not repay the call, and stays in the loop.
 
 use super::rewrite;
 use crate::compile::ir::{
-    Access, Affine, Atom, Block, Definitions, Expr, For, Mem, Place, Program, Stmt, Storage,
-    Symbols, visit,
+    Access, Affine, Atom, Block, Comparison, Definitions, Expr, For, Mem, Place, Program, Stmt,
+    Storage, Symbols, visit,
 };
 use std::collections::HashMap;
+
+const SHORTEST_BLOCK: usize = 512;
 
 pub fn run(Program { symbols, body }: &mut Program) {
     rewrite(symbols, body, &mut |symbols, mut stmt, out| {
@@ -47,7 +50,11 @@ fn extract(symbols: &mut Symbols, it: &mut For, before: &mut Block) {
                 if let (Some(to), Some(from)) = (run(to, *value), originals.get(value)) {
                     let out = &mut symbols.append(before);
                     let [to, from] = [&to, from].map(|(mem, start)| (*mem, start.build(out)));
-                    out.copy_run(to, from, it.count);
+                    let is_long =
+                        out.compare(Comparison::Ge, it.count, Atom::usize(SHORTEST_BLOCK));
+                    let len = out.select(is_long, it.count, Atom::usize(0));
+                    out.copy_run(to, from, len);
+                    it.body.push(Stmt::If(is_long, Block::new(), vec![stmt]));
                     continue;
                 }
             }
