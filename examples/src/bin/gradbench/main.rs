@@ -1,4 +1,5 @@
 //! Answers GradBench's protocol: one JSON message per line on stdin, one reply per line on stdout.
+#![forbid(unsafe_code)]
 
 mod evals;
 mod timer;
