@@ -3,6 +3,7 @@
 use super::compiled;
 use crate::expand::Explanation;
 use crate::model::types;
+use crate::parse::invisible;
 use crate::{lift, runtime};
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
@@ -27,7 +28,7 @@ pub struct Input {
 }
 
 pub fn derivative(product: Product, tokens: TokenStream) -> syn::Result<TokenStream> {
-    let mut input: Input = syn::parse2(tokens)?;
+    let mut input: Input = syn::parse2(invisible::bracket_fragments(tokens))?;
     input.settle_reduction();
     let attempt = compiled::attempt(&input, product, || recorded(&input, product));
     let (explanation, dependency) = (

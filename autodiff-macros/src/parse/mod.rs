@@ -1,6 +1,7 @@
 //! From tokens to a tree of items, and from their attributes to requests.
 
 mod directives;
+pub mod invisible;
 mod long_sums;
 mod request;
 pub mod statics;

@@ -43,7 +43,7 @@ pub struct FnNode {
 
 pub fn nodes(tokens: TokenStream) -> syn::Result<Vec<Node>> {
     super::long_sums::check_nesting(tokens.clone())?;
-    let mut nodes = parse_nodes.parse2(tokens)?;
+    let mut nodes = parse_nodes.parse2(super::invisible::bracket_fragments(tokens))?;
     let statics = Vec::from_iter(nodes.iter_mut().flat_map(super::statics::hoist));
     nodes.extend(statics);
     Ok(nodes)

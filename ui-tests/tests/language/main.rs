@@ -20,6 +20,7 @@ mod hyperelastic;
 mod iterative_solver;
 mod iterator_chain;
 mod loop_break;
+mod made_by_macros;
 mod mixed_struct_fields;
 mod modules;
 mod other_crates;

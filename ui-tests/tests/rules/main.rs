@@ -8,6 +8,7 @@ mod choice_by_activity;
 mod custom_tape;
 mod deferred_hvp;
 mod fallbacks;
+mod hidden_functions;
 mod higher_order;
 mod in_place_rule;
 mod other_crates;

@@ -55,6 +55,12 @@ impl Lowerer {
         if !is_as_written(&function.attrs) || has_conditional_code(tokens.clone()) {
             return refuse("a `cfg` or an attribute macro may change this function's code");
         }
+        let inputs = &function.sig.inputs;
+        if let Some(name) = crate::parse::invisible::namesake(quote::quote!(#inputs #tokens)) {
+            return refuse(&format!(
+                "`{name}` may be two variables, which only hygiene tells apart"
+            ));
+        }
         assigned_variables(tokens, &mut assigned);
         context.assigned = assigned.into();
         context.callers.push(function.clone());

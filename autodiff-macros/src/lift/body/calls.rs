@@ -452,6 +452,8 @@ impl Body {
             tokens: self.context.arguments(path).into_token_stream(),
             takes: Takes::Anything,
         };
+        // A variable around a call-site macro may hide a function, which `use` would not see.
+        let may_be_captured = self.has_captures && names.len() == 1;
         match self.context.scope.resolve(&names, Namespace::Values) {
             Resolved::Generic => generic(),
             Resolved::Unmarked => self.libm(path).unwrap_or_else(plain),
@@ -460,8 +462,16 @@ impl Body {
                 definition: Definition::Function(function),
                 may_be_hidden,
                 ..
-            }) if !may_be_hidden || function.generic || !function.marked => {
+            }) if !may_be_hidden || may_be_captured || function.generic || !function.marked => {
                 match (function.marked, function.generic && !function.names_floats) {
+                    (true, _) if may_be_captured && !function.generic => {
+                        let Callee { tokens, takes } = direct(Some(function));
+                        let (carrier, engine) =
+                            (self.context.carrier_of(path), &self.context.engine);
+                        let tokens = quote!(#carrier::<#engine>::__pick(#tokens, #path));
+                        self.uses_fallbacks = true;
+                        Callee { tokens, takes }
+                    }
                     (true, _) => direct(Some(function)),
                     (false, true) => generic(),
                     (false, false) => Callee {

@@ -306,7 +306,10 @@ impl<D: Convert<A, B> + Convert<B, A> + ?Sized, A: World, B: World> Drop for Len
         if std::thread::panicking() {
             return;
         }
-        let map = constants("an unmarked type or a passive field", self.location);
+        let map = constants(
+            "an unmarked type, a passive field or a captured variable",
+            self.location,
+        );
         <D as Convert<B, A>>::merge(self.copy.borrow(), self.original, &map);
     }
 }

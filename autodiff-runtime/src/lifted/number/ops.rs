@@ -72,7 +72,7 @@ macro_rules! operator {
             #[inline]
             #[track_caller]
             fn $assign_method(&mut self, other: Real<E, $float>) {
-                self.$assign_method(other.passive("a float in an unmarked type or a passive field"));
+                self.$assign_method(other.passive("a float in an unmarked type, a passive field or a captured variable"));
             }
         }
     };

@@ -1,0 +1,102 @@
+//! What a `macro_rules!` leaves unseen in the tokens that it hands on: groups, and hygiene.
+
+use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream, TokenTree};
+use std::collections::HashMap;
+use syn::Expr;
+
+/// Puts brackets around each `$fragment` that an operator beside it would otherwise tear apart.
+///
+/// rustc ignores an invisible group in a macro's output, so `x * $sum` would become `x * a + b`.
+pub fn bracket_fragments(tokens: TokenStream) -> TokenStream {
+    bracketed(tokens.clone()).unwrap_or(tokens)
+}
+
+/// Gives nothing if nothing changes, which keeps the tokens as rustc made them.
+fn bracketed(tokens: TokenStream) -> Option<TokenStream> {
+    let (mut trees, mut changed) = (Vec::from_iter(tokens), false);
+    for at in 0..trees.len() {
+        let TokenTree::Group(group) = &trees[at] else {
+            continue;
+        };
+        let (inner, mut span) = (bracketed(group.stream()), group.span());
+        let mut delimiter = group.delimiter();
+        if delimiter == Delimiter::None && would_tear(&trees[..at], group, trees.get(at + 1)) {
+            (delimiter, span) = (Delimiter::Parenthesis, span.resolved_at(Span::mixed_site()));
+        } else if inner.is_none() {
+            continue;
+        }
+        let mut group = Group::new(delimiter, inner.unwrap_or_else(|| group.stream()));
+        group.set_span(span);
+        (trees[at], changed) = (group.into(), true);
+    }
+    changed.then(|| trees.into_iter().collect())
+}
+
+fn would_tear(before: &[TokenTree], fragment: &Group, after: Option<&TokenTree>) -> bool {
+    let mark = |token: Option<&TokenTree>| match token {
+        Some(TokenTree::Punct(it)) => it.as_char(),
+        Some(TokenTree::Group(it)) if it.delimiter() != Delimiter::Brace => '(',
+        Some(TokenTree::Ident(it)) if it == "as" || it == "mut" => '*',
+        _ => ' ',
+    };
+    let (last, earlier) = (mark(before.last()), mark(before.iter().nth_back(1)));
+    let binds_left = match last {
+        '=' => "=!<>".contains(earlier),
+        '>' => earlier != '=',
+        _ => "+-*/%&|^<!.".contains(last),
+    };
+    let (next, is_operand) = (mark(after), fragment.stream().into_iter().nth(1).is_none());
+    let is_postfix = "(.?".contains(next);
+    if is_operand || !binds_left && !is_postfix && !"+-*/%&|^<>=!".contains(next) {
+        return false;
+    }
+    match syn::parse2(fragment.stream()) {
+        Ok(Expr::Binary(_) | Expr::Cast(_) | Expr::Range(_) | Expr::Closure(_)) => true,
+        // A negative number before `..` may be in a pattern, which takes no brackets there.
+        Ok(Expr::Unary(_) | Expr::Reference(_)) => is_postfix && !starts_range(after),
+        _ => false,
+    }
+}
+
+fn starts_range(token: Option<&TokenTree>) -> bool {
+    matches!(token, Some(TokenTree::Punct(it)) if it.as_char() == '.' && it.spacing() == proc_macro2::Spacing::Joint)
+}
+
+/// A name that may stand for two variables, because a macro wrote one use and its caller another.
+pub fn namesake(tokens: TokenStream) -> Option<Ident> {
+    let mut origins = HashMap::new();
+    variables(tokens).into_iter().find(|name| {
+        // Spans cannot be compared, but they print their hygiene.
+        let origin = format!("{:?}", Span::call_site().resolved_at(name.span()));
+        *origins.entry(name.clone()).or_insert(origin.clone()) != origin
+    })
+}
+
+/// The identifiers that could be variables or labels.
+fn variables(tokens: TokenStream) -> Vec<Ident> {
+    let (trees, mut found) = (Vec::from_iter(tokens), Vec::new());
+    let is = |at: usize, mark: char| matches!(trees.get(at), Some(TokenTree::Punct(it)) if it.as_char() == mark);
+    for (at, tree) in trees.iter().enumerate() {
+        match tree {
+            TokenTree::Group(group) => found.extend(variables(group.stream())),
+            TokenTree::Ident(name) => {
+                let (back, further) = (at.wrapping_sub(1), at.wrapping_sub(2));
+                let is_member = is(back, '.') && !is(further, '.');
+                let is_in_path =
+                    is(back, ':') && is(further, ':') || is(at + 1, ':') && is(at + 2, ':');
+                let is_macro = is(at + 1, '!') && !is(at + 2, '=');
+                if !is_member && !is_in_path && !is_macro && may_be_variable(&name.to_string()) {
+                    found.push(name.clone());
+                }
+            }
+            _ => {}
+        }
+    }
+    found
+}
+
+fn may_be_variable(word: &str) -> bool {
+    const OTHERS: &str = "_ as break const continue else false fn for if impl in let loop match move mut \
+        ref return true while bool f32 f64 i32 i64 isize u8 u32 u64 usize";
+    !word.starts_with(char::is_uppercase) && !OTHERS.split(' ').any(|other| other == word)
+}
