@@ -250,6 +250,10 @@ impl Case {
             interpret::run(&lowered, &mut plain)[0],
         );
         self.same_values(got, &arguments, want, &plain);
+        // A tangent that has died away survives an overflow, and an adjoint does not.
+        if !(plain["y"].iter().chain([&want])).all(|it| it.primal().is_finite()) {
+            return Ok(());
+        }
         for (lane, start) in starts.iter().enumerate() {
             let along = |it: usize| {
                 dot(
