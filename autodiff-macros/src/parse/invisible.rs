@@ -13,23 +13,38 @@ pub fn bracket_fragments(tokens: TokenStream) -> TokenStream {
 
 /// Gives nothing if nothing changes, which keeps the tokens as rustc made them.
 fn bracketed(tokens: TokenStream) -> Option<TokenStream> {
-    let (mut trees, mut changed) = (Vec::from_iter(tokens), false);
-    for at in 0..trees.len() {
-        let TokenTree::Group(group) = &trees[at] else {
+    let (trees, mut out, mut changed) = (Vec::from_iter(tokens), Vec::new(), false);
+    for (at, tree) in trees.iter().enumerate() {
+        let TokenTree::Group(group) = tree else {
+            out.push(tree.clone());
             continue;
         };
-        let (inner, mut span) = (bracketed(group.stream()), group.span());
-        let mut delimiter = group.delimiter();
-        if delimiter == Delimiter::None && would_tear(&trees[..at], group, trees.get(at + 1)) {
-            (delimiter, span) = (Delimiter::Parenthesis, span.resolved_at(Span::mixed_site()));
-        } else if inner.is_none() {
+        let inner = bracketed(group.stream());
+        let is_fragment = group.delimiter() == Delimiter::None;
+        let rebuilt = |delimiter: Delimiter, span: Span| {
+            let mut group = Group::new(delimiter, inner.clone().unwrap_or_else(|| group.stream()));
+            group.set_span(span);
+            group
+        };
+        if is_fragment && is_let(group) {
+            out.extend(rebuilt(Delimiter::None, group.span()).stream());
+        } else if is_fragment && would_tear(&trees[..at], group, trees.get(at + 1)) {
+            let quiet = group.span().resolved_at(Span::mixed_site());
+            out.push(rebuilt(Delimiter::Parenthesis, quiet).into());
+        } else if inner.is_some() {
+            out.push(rebuilt(group.delimiter(), group.span()).into());
+        } else {
+            out.push(tree.clone());
             continue;
         }
-        let mut group = Group::new(delimiter, inner.unwrap_or_else(|| group.stream()));
-        group.set_span(span);
-        (trees[at], changed) = (group.into(), true);
+        changed = true;
     }
-    changed.then(|| trees.into_iter().collect())
+    changed.then(|| out.into_iter().collect())
+}
+
+/// In its group, a `let` statement would be parsed as an expression.
+fn is_let(fragment: &Group) -> bool {
+    matches!(fragment.stream().into_iter().next(), Some(TokenTree::Ident(it)) if it == "let")
 }
 
 fn would_tear(before: &[TokenTree], fragment: &Group, after: Option<&TokenTree>) -> bool {

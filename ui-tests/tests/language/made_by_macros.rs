@@ -2,9 +2,10 @@
 use autodiff_runtime::prelude::*;
 
 macro_rules! with_fragments {
-    ($sum:expr, $negative:expr, $low:literal) => {
+    ($sum:expr, $negative:expr, $low:literal, $check:stmt) => {
         #[autodiff(Reverse, wrt(x))]
         fn grouped(x: f64, case: i32) -> f64 {
+            $check;
             let whole = $sum;
             match case {
                 $low..=0 => x * $sum,
@@ -19,7 +20,7 @@ macro_rules! with_fragments {
         }
     };
 }
-with_fragments!(1.5 + 1.5, -4.0_f64, -1);
+with_fragments!(1.5 + 1.5, -4.0_f64, -1, let _unused = 1);
 
 #[test]
 fn a_fragment_is_one_operand() {
