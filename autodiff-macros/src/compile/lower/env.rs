@@ -10,6 +10,7 @@ use crate::model::{Function, types};
 use std::cell::Cell;
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
+use syn::ext::IdentExt;
 use syn::{Expr, GenericArgument, Generics, Ident, Type};
 
 /// Cloning it is cheap, and is how a closure captures.
@@ -23,6 +24,8 @@ pub struct Frame {
 
 struct Binding {
     name: Ident,
+    /// The name without an `r#`.
+    key: Ident,
     value: Value,
     outer: Option<Rc<Binding>>,
 }
@@ -74,15 +77,21 @@ impl Frame {
     }
 
     pub fn bind(&mut self, name: &Ident, value: Value) {
-        let (name, outer) = (name.clone(), self.variables.take());
-        self.variables = Some(Rc::new(Binding { name, value, outer }));
+        let (key, name, outer) = (name.unraw(), name.clone(), self.variables.take());
+        self.variables = Some(Rc::new(Binding {
+            name,
+            key,
+            value,
+            outer,
+        }));
     }
 
     /// The variable's value, and its name as it was bound.
     pub fn variable(&self, name: &Ident) -> Option<(&Ident, &Value)> {
         let mut bindings = std::iter::successors(self.variables.as_ref(), |it| it.outer.as_ref());
+        let key = name.unraw();
         bindings
-            .find(|it| it.name == *name)
+            .find(|it| it.key == key)
             .map(|it| (&it.name, &it.value))
     }
 }

@@ -82,6 +82,25 @@ fn renumber(tokens: TokenStream, by: usize) -> TokenStream {
     })
 }
 
+/// Whether rustc would refuse to borrow both places at once, as it cannot tell a list's parts apart.
+fn clash(a: &Hole, b: &Hole) -> bool {
+    match (a, b) {
+        (
+            Hole::Place {
+                covers: a,
+                written: writes_a,
+                ..
+            },
+            Hole::Place {
+                covers: b,
+                written: writes_b,
+                ..
+            },
+        ) => (*writes_a || *writes_b) && a.iter().any(|mem| b.contains(mem)),
+        _ => false,
+    }
+}
+
 /// Whether it is like `None`, `vec![]` or `Default::default()`.
 fn takes_its_type_from_around(expr: &syn::Expr) -> bool {
     let is_open = |path: &syn::Path, names: &[&str]| {
@@ -352,7 +371,7 @@ impl Lowerer {
     fn with_holes(&mut self, expr: &syn::Expr, role: Role) -> Lowered<Code> {
         let mut mentions = Mentions::of(expr)?;
         let (mut codes, mut names, mut prefix) = (Vec::new(), Vec::new(), Vec::new());
-        let mut free = mentions.types.clone();
+        let (mut free, mut borrowed) = (mentions.types.clone(), Vec::new());
         for (name, mention) in std::mem::take(&mut mentions.values) {
             let Some((bound, value)) = self.frame.variable(&name) else {
                 free.extend((!mention.is_rebound).then_some(name));
@@ -362,6 +381,7 @@ impl Lowerer {
             let written = role == Role::Opaque && mention.may_write && value.is_writable();
             let is_unique =
                 role == Role::Opaque && matches!(self.shape_of(&value), Shape::Ref(true, _));
+            let is_borrowed = self.shape_of(&value).has_reference();
             let code = match self.settled(value) {
                 Value::Ref { .. } if mention.is_replaced => {
                     return refuse("unmarked code may make this reference point elsewhere");
@@ -390,6 +410,14 @@ impl Lowerer {
                 }
                 value => self.place_code(value, written, role)?,
             };
+            if is_borrowed {
+                if (code.holes.iter()).any(|hole| borrowed.iter().any(|it| clash(it, hole))) {
+                    return refuse(
+                        "unmarked code borrows two parts of one list, and may change one",
+                    );
+                }
+                borrowed.extend(code.holes.iter().cloned());
+            }
             // A macro's arguments and an inner binding cannot be rewritten, so the name is bound.
             if mention.is_rebound || mention.in_macro {
                 let by_value =

@@ -7,10 +7,11 @@ use super::value::Value;
 use super::{Lowered, Lowerer, refuse};
 use crate::check::mentions;
 use crate::compile::catalog::Member;
-use crate::compile::ir::{Atom, Comparison, Op, Order, Stmt, Ty};
+use crate::compile::ir::{Atom, Comparison, Float, Op, Order, Stmt, Ty};
 use quote::ToTokens;
 use syn::spanned::Spanned;
-use syn::{BinOp, Expr, ExprBinary, ExprUnary, UnOp};
+use syn::visit::{self, Visit};
+use syn::{BinOp, Expr, ExprBinary, ExprUnary, Ident, UnOp};
 
 /// The operation, the name of its trait's method, and whether it assigns.
 fn arithmetic(op: BinOp) -> Option<(Op, &'static str, bool)> {
@@ -48,6 +49,49 @@ fn arithmetic(op: BinOp) -> Option<(Op, &'static str, bool)> {
             | ShrAssign(_)
     );
     Some((operation, name, assigns))
+}
+
+/// The names in the paths that make the operands of `expr`, following the variables of `body`.
+fn constructors_behind(expr: &Expr, body: &syn::Block) -> Vec<Ident> {
+    struct Values<'a>(&'a Ident, Vec<&'a Expr>);
+    impl<'a> Visit<'a> for Values<'a> {
+        fn visit_local(&mut self, local: &'a syn::Local) {
+            if matches!(&local.pat, syn::Pat::Ident(it) if it.ident == *self.0) {
+                self.1.extend(local.init.iter().map(|it| &*it.expr));
+            }
+            visit::visit_local(self, local);
+        }
+    }
+    let is_constructor = |function: &Expr| {
+        let Expr::Path(it) = function else {
+            return false;
+        };
+        let name = it.path.segments.last().map(|it| it.ident.to_string());
+        name.is_some_and(|name| name == "new" || name.starts_with(char::is_uppercase))
+    };
+    let (mut names, mut pending) = (Vec::new(), vec![expr]);
+    while let Some(expr) = pending.pop() {
+        let path = match peel(expr) {
+            Expr::Path(it) => &it.path,
+            Expr::Struct(it) => &it.path,
+            other => {
+                match other {
+                    Expr::Binary(it) => pending.extend([&*it.left, &*it.right]),
+                    Expr::Unary(it) => pending.push(&it.expr),
+                    Expr::Call(it) if is_constructor(&it.func) => pending.push(&it.func),
+                    _ => {}
+                }
+                continue;
+            }
+        };
+        if let Some(name) = path.get_ident().filter(|name| !names.contains(*name)) {
+            let mut values = Values(name, Vec::new());
+            values.visit_block(body);
+            pending.extend(values.1);
+        }
+        names.extend(path.segments.iter().map(|it| it.ident.clone()));
+    }
+    names
 }
 
 impl Lowerer {
@@ -148,7 +192,8 @@ impl Lowerer {
             return self.overloaded(name, vec![left, right]);
         }
         let is_right_outside = self.is_outside(&right);
-        if is_outside && (is_right_outside || is_literal(&it.right))
+        if is_outside
+            && (is_right_outside || is_literal(&it.right) || self.mixes_with_floats(&it.left))
             || is_right_outside
                 && (is_literal(&it.left) || self.has_unmarked_overload(name, &left, &it.right))
         {
@@ -163,6 +208,18 @@ impl Lowerer {
         Ok(Value::Scalar(result))
     }
 
+    /// Whether `expr` is made of an unmarked type that can follow a float in arithmetic.
+    pub(super) fn mixes_with_floats(&mut self, expr: &Expr) -> bool {
+        let function = self.frame.context.callers.last();
+        let body = function.and_then(|it| it.body.as_ref());
+        let types = body.map_or_else(Vec::new, |body| constructors_behind(expr, body));
+        ["add", "sub", "mul", "div"].into_iter().any(|name| {
+            [Ty::F64, Ty::Float(Float::F32)]
+                .into_iter()
+                .any(|float| self.is_overloaded_for(name, &Shape::Scalar(float), &types))
+        })
+    }
+
     /// Whether `right` names a type for which unmarked code overloads this operator of a number.
     fn has_unmarked_overload(&mut self, name: &str, left: &Value, right: &Expr) -> bool {
         let mut words = super::identifiers(right.to_token_stream());
@@ -174,17 +231,19 @@ impl Lowerer {
                     .flat_map(|ty| super::identifiers(ty.to_token_stream())),
             );
         }
-        words.retain(|it| it.to_string().starts_with(char::is_uppercase));
+        self.is_overloaded_for(name, &self.shape_of(left), &Vec::from_iter(words))
+            || self.mixes_with_floats(right)
+    }
+
+    /// Whether unmarked code overloads this operator of `left` for a type among these words.
+    fn is_overloaded_for(&mut self, name: &str, left: &Shape, words: &[Ident]) -> bool {
+        let mut types = Vec::from_iter(words.iter().map(Ident::to_string));
+        types.retain(|it| it.starts_with(char::is_uppercase));
         let names_it = |it: &(Member, _)| {
             let mut trait_ = it.0.block.trait_.iter().map(|it| &it.0);
-            it.0.item.is_none()
-                && trait_.any(|path| words.iter().any(|word| mentions(path, &word.to_string())))
+            it.0.item.is_none() && trait_.any(|path| types.iter().any(|word| mentions(path, word)))
         };
-        !words.is_empty()
-            && self
-                .candidates(name, &self.shape_of(left))
-                .iter()
-                .any(names_it)
+        !types.is_empty() && self.candidates(name, left).iter().any(names_it)
     }
 
     pub(super) fn scalar_operation(&mut self, op: Op, left: Atom, right: Atom) -> Lowered<Atom> {

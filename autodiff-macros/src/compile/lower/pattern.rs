@@ -8,6 +8,7 @@ use crate::compile::Decline;
 use crate::compile::ir::{Atom, Comparison, Op, Role, Ty};
 use proc_macro2::Ident;
 use quote::{ToTokens, quote};
+use syn::ext::IdentExt;
 use syn::visit_mut::{self, VisitMut};
 use syn::{Expr, Pat, PatIdent};
 
@@ -55,10 +56,13 @@ impl Lowerer {
     /// What a variable of this name is bound to, given the value that was just read.
     pub(super) fn variable(&mut self, name: &Ident, value: Value, mutable: bool) -> Lowered<Value> {
         let stem = name.to_string().replace("r#", "");
-        let is_assigned = self.frame.context.assigned.contains(name);
+        let is_assigned = self.frame.context.assigned.contains(&name.unraw());
         match value {
             Value::Foreign(_)
-                if mutable && is_assigned && !self.hindsight.is_opaque(name.span()) =>
+                if mutable
+                    && is_assigned
+                    && !self.hindsight.is_opaque(name.span())
+                    && !self.mixes_with_floats(&syn::parse_quote!(#name)) =>
             {
                 let atom = self.scalar(value)?;
                 self.doubt(atom, name.span());

@@ -4,6 +4,7 @@ use crate::compile::lower::{Lowered, refuse};
 use proc_macro2::{Group, Ident, Span, TokenStream, TokenTree};
 use quote::ToTokens;
 use std::collections::{BTreeMap, HashSet};
+use syn::ext::IdentExt;
 use syn::visit::{self, Visit};
 use syn::visit_mut::{self, VisitMut};
 use syn::{BinOp, Expr};
@@ -197,7 +198,7 @@ pub fn assigned_variables(tokens: TokenStream, found: &mut HashSet<Ident>) {
             operator.is_empty() && previous.is_some_and(|it| it == "mut" || it == "let");
         match token {
             TokenTree::Group(group) => assigned_variables(group.stream(), found),
-            TokenTree::Ident(ident) if !is_declared || ident == "mut" => last = Some(ident),
+            TokenTree::Ident(ident) if !is_declared || ident == "mut" => last = Some(ident.unraw()),
             _ => {}
         }
     }
