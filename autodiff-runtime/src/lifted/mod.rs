@@ -11,7 +11,7 @@ pub(crate) mod value;
 /// This module's share of `__private`.
 pub mod exports {
     pub use super::call::{
-        CastSource, Compared, Constants, Fieldless, Lower, Marked, Owning, Raise, Receivers,
+        CastSource, Compared, Constants, Fieldless, Lower, Marked, Owning, Raise, Read, Receivers,
         ToPlain, ToTwin, Unmarked, hand, hand_active, type_of,
     };
     pub use super::call::{
@@ -43,8 +43,8 @@ pub mod exports {
         #[cfg(feature = "_integrations")]
         pub use crate::integrations::exports::NoRule as _;
         pub use crate::lifted::call::{
-            AsItIs as _, Carrier as _, Innermost as _, NotANumber as _, NotLent as _, Sift as _,
-            Unfitted as _,
+            AsItIs as _, Carrier as _, Innermost as _, NotANumber as _, NotLent as _,
+            Reborrowed as _, Sift as _, Unfitted as _,
         };
     }
 }

@@ -28,6 +28,8 @@ mod parameters;
 mod perturbation_confusion;
 mod random_draw_replay;
 mod refusals;
+mod shared_reborrows;
+mod spellings;
 mod standard_library;
 mod tape_faults;
 mod trait_impls;

@@ -1,15 +1,31 @@
 //! Converts the arguments of a call for a twin or for unmarked code.
 
 use super::{Body, Facts, Kind, Lifted, Position};
-use crate::lift::outline::{Definition, Found, Namespace, Resolved};
+use crate::lift::outline::{Definition, Found, Function, Namespace, Resolved};
 use crate::lift::syntax;
 use crate::lift::types::Context;
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
+use std::rc::Rc;
 use syn::Expr;
 use syn::punctuated::Punctuated;
 
 impl Body {
+    /// Runs `lift` on an argument. If the callee `only_reads` it, a conversion must not borrow a
+    /// `&mut` uniquely: the original call leaves it free to be read.
+    pub(super) fn reading(
+        &mut self,
+        argument: &Expr,
+        only_reads: bool,
+        lift: impl FnOnce(&mut Body) -> Lifted,
+    ) -> Lifted {
+        self.only_reads = only_reads && variable_text(argument).is_some();
+        self.uses_fallbacks |= self.only_reads;
+        let lifted = lift(self);
+        self.only_reads = false;
+        lifted
+    }
+
     /// An argument for a twin. Unlike other values, a reference can be raised here.
     pub(super) fn raised_argument(&mut self, argument: &Expr) -> Lifted {
         let lifted = self.function_or_expr(argument);
@@ -78,7 +94,10 @@ impl Body {
             return argument;
         }
         self.uses_fallbacks = true;
-        let (hint, span) = (argument.type_hint(&self.context.private), argument.span);
+        let (hint, span) = (
+            self.type_hint(&argument, &self.context.private),
+            argument.span,
+        );
         let tokens = match argument.facts {
             Facts { loose: true, .. } => {
                 quote_spanned!(span=> #mode.loose(#label, #hint, #argument).sift().cross().get())
@@ -94,6 +113,45 @@ impl Body {
             ..argument
         }
     }
+}
+
+/// The text of a variable, or of a field of one.
+fn variable_text(expr: &Expr) -> Option<String> {
+    match expr {
+        Expr::Path(it) => it.path.get_ident().map(ToString::to_string),
+        Expr::Field(it) => Some(format!(
+            "{}.{}",
+            variable_text(&it.base)?,
+            it.member.to_token_stream()
+        )),
+        Expr::Group(it) => variable_text(&it.expr),
+        Expr::Paren(it) => variable_text(&it.expr),
+        _ => None,
+    }
+}
+
+/// Whether a call only reads the argument at `index`, among `all` with the receiver. The signatures
+/// of the `callees` that it may mean tell, and so does another argument that borrows the same.
+pub(super) fn is_only_read(all: &[&Expr], index: usize, callees: &[Rc<Function>]) -> bool {
+    fn borrows(expr: &Expr, variable: &str) -> bool {
+        variable_text(expr).is_some_and(|it| it == variable)
+            || match expr {
+                Expr::Index(it) => borrows(&it.expr, variable),
+                Expr::Unary(it) => borrows(&it.expr, variable),
+                Expr::Field(it) => borrows(&it.base, variable),
+                _ => false,
+            }
+    }
+    let Some(variable) = variable_text(all[index]) else {
+        return false;
+    };
+    let is_alias = |other: &Expr| match other {
+        Expr::Reference(it) => borrows(&it.expr, &variable),
+        _ => variable_text(other).is_some_and(|it| it == variable),
+    };
+    let is_shared = |it: &Rc<Function>| it.shared_params.get(index) == Some(&true);
+    (!callees.is_empty() && callees.iter().all(is_shared))
+        || (0..all.len()).any(|other| other != index && is_alias(all[other]))
 }
 
 /// The closure that calls `function` with its own arguments.

@@ -1,6 +1,6 @@
 //! Lifts calls: to a function's twin if it has one, else to the function, with plain arguments.
 
-use super::arguments::{Early, ending_statement};
+use super::arguments::{Early, ending_statement, is_only_read};
 use super::paths::Owner;
 use super::unmarked::Recipient;
 use super::{Body, Facts, Kind, Lifted};
@@ -103,7 +103,7 @@ impl Body {
             .context
             .scope
             .resolve(&syntax::names(&path.path), Namespace::Values);
-        let (diverges, is_fallible) = match resolved {
+        let (diverges, is_fallible) = match &resolved {
             Resolved::Found(Found {
                 definition: Definition::Function(it),
                 ..
@@ -114,12 +114,15 @@ impl Body {
             ),
             _ => (false, false),
         };
-        let mut arguments = Vec::from_iter(
-            call.args
-                .iter()
-                .enumerate()
-                .map(|(index, argument)| self.argument(&takes, &path.path, index, argument)),
+        let (all, callees) = (
+            Vec::from_iter(&call.args),
+            self.callees(&path.path, resolved),
         );
+        let mut arguments = Vec::from_iter(all.iter().enumerate().map(|(index, argument)| {
+            self.reading(argument, is_only_read(&all, index, &callees), |body| {
+                body.argument(&takes, &path.path, index, argument)
+            })
+        }));
         let early = Early::take(&call.args, &mut arguments);
         let mut tokens = self
             .ruled_constructor(&path.path, &callee, &arguments)
@@ -155,6 +158,26 @@ impl Body {
                 Lifted::new(tokens, Facts::LOOSE, Kind::Raised, span)
             }
             Takes::AsCarrier(_) => Lifted::new(tokens, Facts::LOOSE, Kind::Raised, span),
+        }
+    }
+
+    /// The functions in sight that a path may mean.
+    fn callees(&self, path: &Path, resolved: Resolved) -> Vec<Rc<Function>> {
+        match (resolved, &syntax::names(path)[..]) {
+            (
+                Resolved::Found(Found {
+                    definition: Definition::Function(it),
+                    ..
+                }),
+                _,
+            ) => vec![it],
+            (_, [.., owner, name]) if syntax::is_capitalised(owner) => {
+                let mut methods = self.context.scope.methods_of(owner, name);
+                let is_open = owner == "Self" || self.context.is_type_param(owner);
+                methods.retain(|it| is_open || it.owner.as_ref() == Some(owner));
+                methods
+            }
+            _ => Vec::new(),
         }
     }
 
@@ -228,14 +251,17 @@ impl Body {
     fn call_value(&mut self, call: &ExprCall) -> Lifted {
         let function = self.expr(&call.func);
         let is_loose = function.facts.loose;
-        let arguments = call.args.iter().map(|argument| {
-            if is_loose {
-                let argument = self.expr(argument);
-                self.lend(argument)
-            } else {
-                let argument = self.raised_argument(argument);
-                self.raise(argument)
-            }
+        let all = Vec::from_iter(&call.args);
+        let arguments = all.iter().enumerate().map(|(index, argument)| {
+            self.reading(argument, is_only_read(&all, index, &[]), |body| {
+                if is_loose {
+                    let argument = body.expr(argument);
+                    body.lend(argument)
+                } else {
+                    let argument = body.raised_argument(argument);
+                    body.raise(argument)
+                }
+            })
         });
         let arguments = Vec::from_iter(arguments);
         let tokens = quote_spanned!(call.paren_token.span=> #function(#(#arguments),*));
@@ -309,6 +335,10 @@ impl Body {
             };
         }
         match &names[..] {
+            // A module may have a float's name, which only an import tells from the type.
+            [owner, _] if standard::is_float(owner) && self.is_function(&names) => {
+                self.look_up(path)
+            }
             [.., owner, _]
                 if standard::is_float(owner)
                     || standard::is_primitive(owner)
@@ -512,9 +542,11 @@ impl Body {
         let Context {
             private, engine, ..
         } = self.context.clone();
-        let is_ambiguous = path
-            .get_ident()
-            .is_some_and(|name| standard::is_built_in(&name.to_string()));
+        let is_ambiguous = match &syntax::names(path)[..] {
+            [name] => standard::is_built_in(name),
+            [module, _] => standard::is_float(module),
+            _ => false,
+        };
         let path = if is_ambiguous {
             quote!(self::#path)
         } else {

@@ -132,7 +132,7 @@ impl Body {
             private, engine, ..
         } = &self.context;
         let hint = match arguments {
-            [one] => one.type_hint(private),
+            [one] => self.type_hint(one, private),
             _ => quote!(#private::PhantomData),
         };
         let (given, (passed, pattern)) = (packed(arguments), unpacked(arguments.len()));

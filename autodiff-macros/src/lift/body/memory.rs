@@ -11,7 +11,7 @@ impl Body {
     pub(super) fn pointer_cast(&self, source: Lifted, target: &Type) -> Lifted {
         let (private, target) = (&self.context.private, self.context.ty(target));
         let from = Ident::new("from", Span::mixed_site());
-        let hint = source.type_hint(private);
+        let hint = self.type_hint(&source, private);
         let tokens = quote_spanned!(source.span=> #private::reinterpreted_part(#hint, #source, |#from| #from as #target));
         Lifted::new(tokens, source.facts.passive(), Kind::Open, source.span)
     }

@@ -1,6 +1,6 @@
 //! Lifts method calls. A twin has its original's methods, so the call itself stays as it is.
 
-use super::arguments::Early;
+use super::arguments::{Early, is_only_read};
 use super::unmarked::Recipient;
 use super::{Body, Facts, Kind, Lifted};
 use crate::lift::outline::{Function, Receiver};
@@ -142,8 +142,15 @@ impl Body {
 
         let mut seen = receiver.facts;
         let mut arguments = Vec::new();
-        for index in 0..call.args.len() {
-            let argument = self.method_argument(call, index, &known, receiver.facts, seen);
+        let all = Vec::from_iter([&*call.receiver].into_iter().chain(&call.args));
+        for (index, argument) in call.args.iter().enumerate() {
+            // The signatures in sight say nothing of a method of `std` with the same name.
+            let callees = if standard.is_none() { &known[..] } else { &[] };
+            let only_reads = is_only_read(&all, index + 1, callees)
+                || (known.is_empty() && standard::reads_argument(&name));
+            let argument = self.reading(argument, only_reads, |body| {
+                body.method_argument(call, index, &known, receiver.facts, seen)
+            });
             seen.loose |= argument.facts.loose;
             seen.undecided |= argument.facts.undecided;
             arguments.push(argument);
@@ -320,13 +327,13 @@ impl Body {
             && !receiver.facts.undecided
     }
 
-    /// Whether the call is of a marked method that takes `self`.
-    fn is_moved_into(&self, call: &ExprMethodCall) -> bool {
+    /// Whether the call is of a marked method that takes `self` in this way.
+    fn takes_self(&self, call: &ExprMethodCall, receiver: Receiver) -> bool {
         let known = self.context.scope.methods(&call.method.to_string());
         !known.is_empty()
             && known
                 .iter()
-                .all(|it| it.marked && it.receiver == Some(Receiver::Value))
+                .all(|it| it.marked && it.receiver == Some(receiver))
     }
 
     fn raised_receiver(&mut self, receiver: Lifted) -> Lifted {
@@ -455,14 +462,39 @@ impl Body {
         call: &ExprMethodCall,
         standard: Option<Method>,
     ) -> Lifted {
-        let is_consumed = standard::consumes_receiver(&call.method.to_string());
+        let name = call.method.to_string();
+        // A `&mut` to a constant borrows a copy. One to a `static` takes an `unsafe`, which a macro
+        // or the code around a closure may hold too.
+        let is_changed = || {
+            matches!(receiver.kind, Kind::Twinned | Kind::Constant)
+                && !(self.has_unsafe || self.has_captures || self.macro_depth > 0)
+                && self.takes_self(call, Receiver::Unique)
+        };
+        let is_consumed = standard::consumes_receiver(&name) || is_changed();
         if receiver.kind == Kind::Twinned && !is_consumed {
             return self.as_place(receiver);
         } else if !receiver.facts.loose || matches!(receiver.kind, Kind::Raised | Kind::Open) {
             return receiver;
         }
         let has_floats = standard == Some(Method::SmoothOfSeveral) && !call.args.is_empty();
+        // A marked type may have a method of the same name as a float's.
+        let may_be_own = has_floats
+            && self
+                .context
+                .scope
+                .methods_anywhere(&name)
+                .iter()
+                .any(|it| it.marked);
         match receiver.kind {
+            Kind::Constant
+                if may_be_own && !self.takes_self(call, Receiver::Value) && !is_consumed =>
+            {
+                self.lifted_place(receiver)
+            }
+            Kind::Constant | Kind::Value if may_be_own => {
+                let receiver = self.raise(receiver);
+                self.raise_as(quote!(Receivers), receiver)
+            }
             _ if has_floats => self.raise_as(quote!(Receivers), receiver),
             Kind::Constant
                 if matches!(
@@ -474,7 +506,9 @@ impl Body {
             }
             Kind::Constant if is_consumed => self.raise(receiver),
             Kind::Constant => self.lifted_place(receiver),
-            Kind::Variable if self.has_captures && self.is_moved_into(call) => self.raise(receiver),
+            Kind::Variable if self.has_captures && self.takes_self(call, Receiver::Value) => {
+                self.raise(receiver)
+            }
             // The default may be active.
             Kind::Variable | Kind::Place
                 if call.method == "unwrap_or" || call.method == "unwrap_or_else" =>

@@ -143,15 +143,6 @@ impl Lifted {
             },
         }
     }
-
-    /// Tells rustc the type before the value, so that it reborrows a `&mut` and does not move it.
-    fn type_hint(&self, private: &TokenStream) -> TokenStream {
-        let tokens = &self.tokens;
-        match self.kind {
-            Kind::Variable => quote!(#private::type_of(&#tokens)),
-            _ => quote!(#private::PhantomData),
-        }
-    }
 }
 
 impl ToTokens for Lifted {
@@ -176,6 +167,8 @@ struct Body {
     calls_unknown_methods: bool,
     /// Whether the function has `unsafe` code or pointers, so that a `cast` may be a pointer's.
     has_unsafe: bool,
+    /// Whether the variable that is being lifted is an argument that its callee only reads.
+    only_reads: bool,
     position: Position,
     macro_depth: usize,
     /// The macros defined in the body, each with the number of variables that were in scope there.
@@ -274,6 +267,7 @@ impl Body {
             uses_fallbacks: false,
             calls_unknown_methods: false,
             has_unsafe: false,
+            only_reads: false,
             position: Position::Function,
             macro_depth: 0,
             macros: Vec::new(),
@@ -327,7 +321,7 @@ impl Body {
         self.locals
             .iter_mut()
             .rev()
-            .find(|(local, _)| local == name)
+            .find(|(local, _)| local.trim_start_matches("r#") == name.trim_start_matches("r#"))
             .map(|(_, facts)| facts)
     }
 
@@ -378,7 +372,7 @@ impl Body {
             &syntax::located(&self.context.private, lifted.span),
             &self.context.engine,
         );
-        let hint = lifted.type_hint(private);
+        let hint = self.type_hint(&lifted, private);
         let tokens = quote_spanned! {lifted.span=>
             #private::Raise::<#engine, _, #private::#kind>::new(#hint, #lifted).sift().cross().get()
         };
@@ -392,6 +386,17 @@ impl Body {
             facts,
             kind: Kind::Raised,
             span: lifted.span,
+        }
+    }
+
+    /// Tells rustc the type before the value, so that it reborrows a `&mut` and does not move it.
+    fn type_hint(&self, value: &Lifted, private: &TokenStream) -> TokenStream {
+        match value.kind {
+            Kind::Variable if self.only_reads => {
+                quote!(#private::Read(#private::type_of(&#value)).shared())
+            }
+            Kind::Variable => quote!(#private::type_of(&#value)),
+            _ => quote!(#private::PhantomData),
         }
     }
 
@@ -430,7 +435,7 @@ impl Body {
             &syntax::located(&self.context.private, lifted.span),
             &self.context.engine,
         );
-        let hint = lifted.type_hint(private);
+        let hint = self.type_hint(&lifted, private);
         let offered =
             quote_spanned!(lifted.span=> #private::Offered::<#engine, _>::new(#hint, #lifted));
         let tokens = match active && !loose {
@@ -458,7 +463,7 @@ impl Body {
             lifted
         };
         let private = &syntax::located(&self.context.private, lifted.span);
-        let hint = lifted.type_hint(private);
+        let hint = self.type_hint(&lifted, private);
         let tokens = match lifted.facts.active && !lifted.facts.loose {
             true => quote_spanned!(lifted.span=> #private::hand_active(#hint, #lifted, 0)),
             false => quote_spanned!(lifted.span=> #private::hand(#hint, #lifted, 0)),

@@ -139,7 +139,7 @@ impl Body {
                 {
                     self.uses_fallbacks = true;
                     let (private, operator) = (&self.context.private, trait_of(op));
-                    let hint = left.type_hint(private);
+                    let hint = self.type_hint(&left, private);
                     right.tokens = quote_spanned! {right.span=>
                         #private::Operands::<#private::operators::#operator, _, _, _>::assigned(#hint, #right).fit().lower_right().get().1
                     };

@@ -2,7 +2,7 @@
 
 use super::unmarked::Recipient;
 use super::{Body, Facts, Kind, Lifted, Position};
-use crate::lift::outline::{Data, Definition, Found, Generics, Namespace, Resolved};
+use crate::lift::outline::{Data, Definition, Found, Function, Generics, Namespace, Resolved};
 use crate::lift::types::{Context, Named};
 use crate::lift::{standard, syntax};
 use proc_macro2::TokenStream;
@@ -77,7 +77,9 @@ impl Body {
         {
             return self.named_constant(expr, typed);
         }
-        if !syntax::is_capitalised(&last) {
+        if !syntax::is_capitalised(&last)
+            || (expr.qself.is_none() && self.is_capitalised_function(path))
+        {
             // What cannot be found may be a constant with a function's kind of name.
             let callee = self.callee(expr);
             let (facts, kind) = if callee.is_looked_up() {
@@ -105,7 +107,29 @@ impl Body {
         self.capitalised(path)
     }
 
-    fn is_function(&self, names: &[String]) -> bool {
+    /// Whether a path that is spelt as a constructor's or a constant's is a function's.
+    fn is_capitalised_function(&self, path: &Path) -> bool {
+        let (names, scope) = (syntax::names(path), &self.context.scope);
+        let is_method =
+            |it: &Rc<Function>, owner: &String| owner == "Self" || it.owner.as_ref() == Some(owner);
+        match &names[..] {
+            _ if self.is_function(&names) => true,
+            [.., owner, name] if syntax::is_capitalised(owner) => {
+                !self.is_constructor(path)
+                    && !self
+                        .own_data()
+                        .is_some_and(|data| data.variants.contains(name))
+                    && scope.associated_constants(name).is_empty()
+                    && scope
+                        .methods_of(owner, name)
+                        .iter()
+                        .any(|it| is_method(it, owner))
+            }
+            _ => false,
+        }
+    }
+
+    pub(super) fn is_function(&self, names: &[String]) -> bool {
         matches!(
             self.context.scope.resolve(names, Namespace::Values),
             Resolved::Found(Found {

@@ -149,6 +149,10 @@ impl Body {
                 }) if it.has_floats && it.names.is_empty() && !facts.loose => {
                     return self.float_pattern(ident);
                 }
+                Resolved::Found(Found {
+                    definition: Definition::Function(_),
+                    ..
+                }) => {}
                 Resolved::Found(_) | Resolved::Generic => {
                     return self
                         .constant_pattern(&ident.clone().into(), facts)

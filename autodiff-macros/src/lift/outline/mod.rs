@@ -122,6 +122,8 @@ pub struct Function {
     /// Whether its signature spells `f64` or `f32`.
     pub names_floats: bool,
     pub passive_params: Vec<bool>,
+    /// Which parameters are a `&`.
+    pub shared_params: Vec<bool>,
     pub receiver: Option<Receiver>,
     /// The name of the type whose `impl` holds it, if it is a method of one.
     pub owner: Option<String>,

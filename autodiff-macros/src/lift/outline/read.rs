@@ -141,6 +141,9 @@ pub(super) fn function(
         generic: syntax::is_generic(signature),
         names_floats: words.iter().any(|word| standard::is_float(word)),
         passive_params,
+        shared_params: (signature.inputs.iter().map(types::of_param))
+            .map(|ty| types::reference(&ty).is_some_and(|it| it.mutability.is_none()))
+            .collect(),
         receiver: signature
             .receiver()
             .and(signature.inputs.first())

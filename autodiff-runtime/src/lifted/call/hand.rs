@@ -14,6 +14,28 @@ pub fn type_of<T>(_: &T) -> PhantomData<T> {
     PhantomData
 }
 
+/// The type of an argument that the callee only reads: `Read(type_of(&y)).shared()` makes a `&`
+/// of a `&mut`, and leaves other types as they are.
+pub struct Read<T>(pub PhantomData<T>);
+
+// A type that is still to be inferred picks this.
+impl<T: Copy> Read<T> {
+    #[inline(always)]
+    pub fn shared(self) -> PhantomData<T> {
+        PhantomData
+    }
+}
+
+pub trait Reborrowed<T>: Sized {
+    #[inline(always)]
+    fn shared(self) -> PhantomData<T> {
+        PhantomData
+    }
+}
+
+impl<'a, T: ?Sized + 'a> Reborrowed<&'a T> for Read<&mut T> {}
+impl<T> Reborrowed<T> for &Read<T> {}
+
 /// Lifts or lowers `value` as its destination needs. Lowering an active number panics.
 #[inline(always)]
 #[track_caller]

@@ -13,7 +13,7 @@ mod memory;
 mod operand;
 
 pub use cross::{AsItIs, Constants, Lower, Owning, Raise, Receivers, Sift};
-pub use hand::{converted, hand, hand_active, type_of};
+pub use hand::{Read, Reborrowed, converted, hand, hand_active, type_of};
 pub use lend::{NotLent, Offered};
 pub use memory::{aligned, plain_size, plain_size_of_val, reinterpreted, reinterpreted_part};
 pub use operand::{

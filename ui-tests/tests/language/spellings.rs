@@ -1,0 +1,140 @@
+//! Names that look like something they are not.
+#![allow(non_snake_case, const_item_mutation)]
+use autodiff_runtime::prelude::*;
+
+#[autodiff]
+mod steam {
+    pub fn Tsat(p: f64) -> f64 {
+        p * p
+    }
+
+    pub fn H(p: f64) -> f64 {
+        3.0 * p
+    }
+
+    pub struct Table;
+
+    impl Table {
+        pub fn Cp(p: f64) -> f64 {
+            p * p * p
+        }
+    }
+
+    fn at(property: fn(f64) -> f64, p: f64) -> f64 {
+        property(p)
+    }
+
+    #[autodiff(Reverse, wrt(p))]
+    pub fn properties(p: f64) -> f64 {
+        let Tsat = at(Tsat, p);
+        Tsat + at(H, p) + at(Table::Cp, p)
+    }
+}
+
+#[test]
+fn functions_with_capitals_as_values() {
+    assert_eq!(steam::d_properties(2.0, 1.0), (18.0, 19.0));
+}
+
+#[autodiff]
+mod easing {
+    mod f64 {
+        pub fn clamp(p: f64) -> f64 {
+            p.clamp(0.0, 1.0)
+        }
+    }
+
+    #[autodiff(Reverse, wrt(p))]
+    pub fn ease(p: f64) -> f64 {
+        f64::clamp(p) * f64::abs(p)
+    }
+}
+
+#[test]
+fn a_module_named_like_a_float() {
+    assert_eq!(easing::d_ease(0.5, 1.0), (0.25, 1.0));
+    assert_eq!(easing::d_ease(2.0, 1.0), (2.0, 1.0));
+}
+
+#[autodiff]
+mod wrapped {
+    #[derive(Clone, Copy)]
+    pub struct Length(f64);
+
+    impl Length {
+        const UNIT: Length = Length(1.0);
+
+        fn hypot(self, other: Length) -> Length {
+            Length(self.0.hypot(other.0))
+        }
+
+        fn grow(&mut self, by: f64) -> f64 {
+            self.0 += by;
+            self.0
+        }
+    }
+
+    const BASE: Length = Length(3.0);
+
+    #[autodiff(Reverse, wrt(x))]
+    pub fn diagonal(x: f64) -> f64 {
+        Length::UNIT.hypot(Length(x)).0
+    }
+
+    #[autodiff(Reverse, wrt(x))]
+    pub fn grown(x: f64) -> f64 {
+        BASE.grow(x) * BASE.grow(x)
+    }
+}
+
+#[test]
+fn a_constant_with_a_method_named_like_a_floats() {
+    assert_eq!(wrapped::d_diagonal(0.75, 1.0), (1.25, 0.6));
+}
+
+#[test]
+fn a_constant_is_changed_in_a_copy() {
+    assert_eq!(wrapped::d_grown(1.0, 1.0), (16.0, 8.0));
+}
+
+#[autodiff(Reverse, wrt(x))]
+fn raw(x: f64) -> f64 {
+    let s = 2.0 * x;
+    let r#s = r#s * x;
+    s * x
+}
+
+#[test]
+fn a_raw_name_is_the_same_variable() {
+    assert_eq!(d_raw(2.0, 1.0), (16.0, 24.0));
+}
+
+#[derive(Clone, Copy)]
+struct Offset(f64);
+
+impl std::ops::Add<f64> for Offset {
+    type Output = Offset;
+    fn add(self, other: f64) -> Offset {
+        Offset(self.0 + other)
+    }
+}
+
+impl std::ops::Sub<Offset> for f64 {
+    type Output = f64;
+    fn sub(self, other: Offset) -> f64 {
+        self - other.0
+    }
+}
+
+#[autodiff(Reverse, wrt(x))]
+fn shifted(x: f64) -> f64 {
+    let step = 2.0;
+    let mut offset = Offset(1.0) + step;
+    offset = offset + step;
+    x * (step - offset)
+}
+
+#[test]
+fn a_variable_that_is_used_like_a_number() {
+    assert_eq!(d_shifted(2.0, 1.0), (-6.0, -3.0));
+}
