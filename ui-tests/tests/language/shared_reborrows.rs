@@ -74,6 +74,20 @@ fn beside_other_borrows() {
     assert_eq!(dx, [10.0, 8.0]);
 }
 
+#[autodiff(Reverse, wrt(x))]
+fn rows(x: &[f64]) -> f64 {
+    let mut copy = x.to_vec();
+    let rows: Vec<&mut [f64]> = copy.chunks_mut(1).collect();
+    dot(rows[0], rows[1])
+}
+
+#[test]
+fn from_a_list_of_them() {
+    let mut dx = [0.0; 2];
+    assert_eq!(d_rows(&[3.0, 2.0], &mut dx, 1.0), 6.0);
+    assert_eq!(dx, [2.0, 3.0]);
+}
+
 fn overwrite(to: &mut [f64], from: &[f64]) {
     to[0] = from[0];
 }

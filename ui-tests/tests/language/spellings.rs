@@ -138,3 +138,63 @@ fn shifted(x: f64) -> f64 {
 fn a_variable_that_is_used_like_a_number() {
     assert_eq!(d_shifted(2.0, 1.0), (-6.0, -3.0));
 }
+
+#[autodiff]
+mod units {
+    pub mod area {
+        macro_rules! measure {
+            ($name:ident) => {
+                pub fn $name(x: f64) -> f64 {
+                    x * x
+                }
+            };
+        }
+        measure!(square);
+    }
+
+    pub mod volume {
+        macro_rules! measure {
+            ($name:ident) => {
+                pub fn $name(x: f64) -> f64 {
+                    x * x * x
+                }
+            };
+        }
+        measure!(cube);
+    }
+
+    #[autodiff(Reverse, wrt(x))]
+    pub fn both(x: f64) -> f64 {
+        area::square(x) + 2.0 * volume::cube(x)
+    }
+}
+
+#[test]
+fn each_module_has_its_own_macro_of_one_name() {
+    assert_eq!(units::d_both(2.0, 1.0), (20.0, 28.0));
+}
+
+#[autodiff]
+mod scaling {
+    trait Scale<By> {
+        fn scale(&self, by: By) -> f64;
+    }
+
+    struct Mass(f64);
+
+    impl Scale<f64> for Mass {
+        fn scale(&self, by: f64) -> f64 {
+            self.0 * by
+        }
+    }
+
+    #[autodiff(Reverse, wrt(x))]
+    pub fn squared(x: f64) -> f64 {
+        Scale::scale(&Mass(x), x)
+    }
+}
+
+#[test]
+fn a_generic_trait_without_its_arguments() {
+    assert_eq!(scaling::d_squared(3.0, 1.0), (9.0, 6.0));
+}

@@ -115,7 +115,7 @@ impl Body {
     }
 }
 
-/// The text of a variable, or of a field of one.
+/// The text of a variable, or of a part of one that can be named twice without an effect.
 fn variable_text(expr: &Expr) -> Option<String> {
     match expr {
         Expr::Path(it) => it.path.get_ident().map(ToString::to_string),
@@ -123,6 +123,11 @@ fn variable_text(expr: &Expr) -> Option<String> {
             "{}.{}",
             variable_text(&it.base)?,
             it.member.to_token_stream()
+        )),
+        Expr::Index(it) if matches!(*it.index, Expr::Lit(_) | Expr::Path(_)) => Some(format!(
+            "{}[{}]",
+            variable_text(&it.expr)?,
+            it.index.to_token_stream()
         )),
         Expr::Group(it) => variable_text(&it.expr),
         Expr::Paren(it) => variable_text(&it.expr),

@@ -1,7 +1,7 @@
 //! Lifts calls: to a function's twin if it has one, else to the function, with plain arguments.
 
 use super::arguments::{Early, ending_statement, is_only_read};
-use super::paths::Owner;
+use super::paths::{Owner, with_inferred_arguments};
 use super::unmarked::Recipient;
 use super::{Body, Facts, Kind, Lifted};
 use crate::lift::item::carrier_elsewhere;
@@ -383,15 +383,22 @@ impl Body {
             Named::Twin(
                 _,
                 Found {
-                    definition: Definition::Trait { .. },
+                    definition: Definition::Trait { generics, .. },
                     ..
                 },
             )
             | Named::Unknown(Some(Found {
-                definition: Definition::Trait { marked: true, .. },
+                definition:
+                    Definition::Trait {
+                        marked: true,
+                        generics,
+                        ..
+                    },
                 ..
             })) => {
-                let twin = self.context.trait_path(&owner);
+                let twin = self
+                    .context
+                    .trait_path(&with_inferred_arguments(&owner, &generics));
                 Callee {
                     tokens: quote!(#twin::#last),
                     takes: Takes::Lifted(None),

@@ -392,7 +392,7 @@ impl Body {
     /// Tells rustc the type before the value, so that it reborrows a `&mut` and does not move it.
     fn type_hint(&self, value: &Lifted, private: &TokenStream) -> TokenStream {
         match value.kind {
-            Kind::Variable if self.only_reads => {
+            Kind::Variable | Kind::Place if self.only_reads => {
                 quote!(#private::Read(#private::type_of(&#value)).shared())
             }
             Kind::Variable => quote!(#private::type_of(&#value)),

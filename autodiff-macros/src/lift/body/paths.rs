@@ -503,7 +503,7 @@ fn generics_of(found: &Found) -> Generics {
 }
 
 /// The engine is a generic argument, and where one is given all must be.
-fn with_inferred_arguments(path: &Path, generics: &Generics) -> Path {
+pub(super) fn with_inferred_arguments(path: &Path, generics: &Generics) -> Path {
     let mut path = path.clone();
     if let Some(last) = path
         .segments

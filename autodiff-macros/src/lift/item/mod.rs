@@ -87,7 +87,7 @@ fn twins_of_expansion(context: &Context, call: &syn::ItemMacro) -> TokenStream {
     thread_local!(static DEPTH: std::cell::Cell<usize> = const { std::cell::Cell::new(0) });
     let rules = context
         .scope
-        .macro_rules(&syntax::last_name(&call.mac.path))
+        .item_macro_rules(&call.mac.path)
         .filter(|_| DEPTH.get() < macro_rules::MAX_ITEM_DEPTH);
     let Some(expansion) = rules.and_then(|rules| macro_rules::expand(&rules, &call.mac, 0)) else {
         return TokenStream::new();

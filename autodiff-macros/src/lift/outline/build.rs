@@ -66,6 +66,7 @@ impl Outline {
                                     marked: true,
                                     makes_objects,
                                     has_hooks: true,
+                                    generics: generics(&declared.syntax.generics),
                                     is_marker: declared.members.is_empty()
                                         && declared.syntax.items.is_empty(),
                                 },
@@ -134,6 +135,7 @@ impl Outline {
                             makes_objects: makes_objects && has_hooks,
                             has_hooks,
                             is_marker: declared.items.is_empty(),
+                            generics: generics(&declared.generics),
                         },
                     },
                 );
@@ -372,6 +374,9 @@ impl Outline {
                     .entry(name.to_string())
                     .or_default()
                     .push(mac.tokens.to_string());
+                (self.modules[module].macros.entry(name.to_string()))
+                    .and_modify(|rules| *rules = None)
+                    .or_insert_with(|| Some(mac.tokens.to_string()));
             }
             syn::Item::Macro(call) => self.add_expansion(module, &call.mac, marked),
             syn::Item::ForeignMod(foreign) if !syntax::is_autodiff_abi(Some(&foreign.abi)) => {
@@ -392,10 +397,11 @@ impl Outline {
 
     /// Adds the items that a call of one of this outline's `macro_rules!` makes.
     fn add_expansion(&mut self, module: usize, call: &syn::Macro, marked: bool) {
-        let rules = self
-            .macros
-            .get(&syntax::last_name(&call.path))
-            .and_then(|all| all.last());
+        let name = syntax::last_name(&call.path);
+        let rules = self.macros.get(&name).and_then(|all| all.last());
+        // A later definition may reach here by `#[macro_use]`.
+        let own = self.modules[module].macros.entry(name).or_default();
+        own.take_if(|own| Some(&*own) != rules);
         let rules = rules.filter(|_| self.expansions < macro_rules::MAX_ITEM_DEPTH);
         let Some(expansion) = rules.and_then(|rules| macro_rules::expand(rules, call, 0)) else {
             return;

@@ -48,6 +48,8 @@ pub struct Module {
     pub values: HashMap<String, Definition>,
     pub imports: HashMap<String, Import>,
     pub globs: Vec<Import>,
+    /// The rules of each macro that it defines once, and before any call that makes items.
+    pub macros: HashMap<String, Option<String>>,
     /// The names of the items that are not `pub` in any way.
     pub private: HashSet<String>,
 }
@@ -68,6 +70,7 @@ pub enum Definition {
     Alias(Rc<Alias>),
     Trait {
         marked: bool,
+        generics: Generics,
         /// Whether `dyn` of it is certainly a type.
         makes_objects: bool,
         /// Whether it has no members, as a name for a list of bounds has none.

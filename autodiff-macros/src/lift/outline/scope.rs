@@ -331,6 +331,15 @@ impl Scope {
         })
     }
 
+    /// The rules of a macro that is called here to make items. Other modules may have their own.
+    pub fn item_macro_rules(&self, path: &syn::Path) -> Option<String> {
+        let name = crate::lift::syntax::last_name(path);
+        let own = path
+            .get_ident()
+            .and_then(|_| self.names().macros.get(&name)?.clone());
+        own.or_else(|| self.macro_rules(&name))
+    }
+
     /// The rules of the one `macro_rules!` of this name in the unit, its file or its crate.
     pub fn macro_rules(&self, name: &str) -> Option<String> {
         let rules = self
