@@ -25,33 +25,20 @@ mod linalg {
     }
 }
 
-#[autodiff]
-extern "autodiff" {
-    fn firsts(a: &[f64], b: &[f64]) -> f64 {
-        a[0] * b[0]
-    }
-
-    #[autodiff(Reverse, DuplicatedNoNeed, Duplicated, Duplicated)]
-    fn firsts_reverse(a: &[f64], da: &mut [f64], b: &[f64], db: &mut [f64], seed: f64) {
-        da[0] += seed * b[0];
-        db[0] += seed * a[0];
-    }
-}
-
 #[autodiff(Reverse, wrt(x))]
 fn twice(x: &[f64]) -> f64 {
     let mut copy = x.to_vec();
     let y = &mut copy[..];
     let product = |a: &[f64], b: &[f64]| dot(a, b);
-    dot(y, y) + Metric(2.0).inner(y, y) + Metric::euclidean(y, y) + product(y, y) + firsts(y, y)
+    dot(y, y) + Metric(2.0).inner(y, y) + Metric::euclidean(y, y) + product(y, y)
 }
 
 #[test]
 fn in_two_arguments() {
-    // 5 (a² + b²) + a²
+    // 5 (a² + b²)
     let mut dx = [0.0; 2];
-    assert_eq!(d_twice(&[1.0, 2.0], &mut dx, 1.0), 26.0);
-    assert_eq!(dx, [12.0, 20.0]);
+    assert_eq!(d_twice(&[1.0, 2.0], &mut dx, 1.0), 25.0);
+    assert_eq!(dx, [10.0, 20.0]);
 }
 
 #[autodiff(Reverse, wrt(x))]

@@ -14,3 +14,4 @@ mod in_place_rule;
 mod other_crates;
 mod recordings;
 mod shapes;
+mod shared_reborrows;
