@@ -147,7 +147,12 @@ impl Eval for Problem {
         let first_point = 11 * self.cameras.len();
         let first_weight = first_point + 3 * self.points.len();
         out.resize(31 * p, 0.0);
-        for (i, seen) in self.observations.iter().enumerate() {
+        let blocks = out
+            .as_chunks_mut::<30>()
+            .0
+            .iter_mut()
+            .zip(self.columns.as_chunks_mut::<30>().0);
+        for (i, (seen, (values, columns))) in self.observations.iter().zip(blocks).enumerate() {
             let (mut by_camera, mut by_point) = ([[0.0; 11]; 2], [[0.0; 3]; 2]);
             let ([camera_u, camera_v], [point_u, point_v]) = (&mut by_camera, &mut by_point);
             let by_weight = d_reprojection_error(
@@ -162,15 +167,14 @@ impl Eval for Problem {
                 [[1.0, 0.0], [0.0, 1.0]],
             );
             for lane in 0..2 {
-                let start = 30 * i + 15 * lane;
-                let (values, columns) = (&mut out[start..][..15], &mut self.columns[start..][..15]);
+                let (values, columns) = (&mut values[15 * lane..], &mut columns[15 * lane..]);
                 values[..11].copy_from_slice(&by_camera[lane]);
                 values[11..14].copy_from_slice(&by_point[lane]);
                 values[14] = by_weight[lane];
                 count_from(11 * seen.camera, &mut columns[..11]);
                 count_from(first_point + 3 * seen.point, &mut columns[11..14]);
                 columns[14] = (first_weight + i) as u32;
-                self.row_offsets[2 * i + lane + 1] = (start + 15) as u32;
+                self.row_offsets[2 * i + lane + 1] = (15 * (2 * i + lane + 1)) as u32;
             }
         }
         for (i, seen) in self.observations.iter().enumerate() {

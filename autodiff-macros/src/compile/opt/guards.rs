@@ -192,7 +192,11 @@ impl Run {
         let mut after = Block::new();
         for &var in &results {
             let cell = out.cell("result", Atom::zero(out.symbols.ty(var)));
-            body.push(Stmt::Store(Place::cell(cell), var.into()));
+            let value = match out.symbols.ty(var) {
+                Ty::Lanes(..) => out.symbols.append(&mut body).op(Op::Pin, &[var.into()]),
+                _ => var.into(),
+            };
+            body.push(Stmt::Store(Place::cell(cell), value));
             after.push(Stmt::Let(var, Expr::Load(Place::cell(cell))));
             doubtful.extend(self.doubtful_vars.contains(&var).then_some(cell));
         }
