@@ -32,14 +32,47 @@ fn with_pool<T: 'static, R>(f: impl FnOnce(&mut Vec<Vec<T>>) -> R) -> Option<R> 
 ///
 /// The out-of-line helpers take the vector by value. Its address then never escapes, and the
 /// caller can keep the pointer and length in registers.
+///
+/// An `ALIGNED` one starts on a cache line, since a vector that straddles two takes twice as long.
 #[derive(Default)]
-pub struct Buffer<T: 'static>(Vec<T>);
+pub struct Buffer<T: 'static, const ALIGNED: bool = true> {
+    elements: Vec<T>,
+    /// How many elements come before the first cache line.
+    padding: usize,
+}
 
-impl<T: Copy + Default> Buffer<T> {
+const CACHE_LINE: usize = 64;
+
+/// Grows to `len` elements after the padding, which changes if they move.
+#[cold]
+#[inline(never)]
+fn grown<T: Copy + Default, const ALIGNED: bool>(
+    mut elements: Vec<T>,
+    padding: usize,
+    len: usize,
+) -> (Vec<T>, usize) {
+    let (used, spare) = (padding..elements.len(), CACHE_LINE / size_of::<T>());
+    let more = len.saturating_add(if ALIGNED { spare } else { 0 }) - used.end;
+    assert!(
+        elements.try_reserve(more).is_ok(),
+        "there is no memory for a derivative to keep {len} values: if it steps through time, use `checkpoint`"
+    );
+    let gap = elements.as_ptr().addr().wrapping_neg() % CACHE_LINE;
+    let wanted = if ALIGNED { gap / size_of::<T>() } else { 0 };
+    if wanted != padding {
+        elements.resize(used.end.max(wanted + used.len()), T::default());
+        elements.copy_within(used.clone(), wanted);
+        elements.truncate(wanted + used.len());
+    }
+    elements.resize(wanted + len, T::default());
+    (elements, wanted)
+}
+
+impl<T: Copy + Default, const ALIGNED: bool> Buffer<T, ALIGNED> {
     #[inline(always)]
     pub fn empty() -> Self {
-        let mut buffer = Buffer::stale();
-        buffer.0.clear();
+        let mut buffer = Self::stale();
+        buffer.elements.clear();
         buffer
     }
 
@@ -50,23 +83,15 @@ impl<T: Copy + Default> Buffer<T> {
         fn idle<T: 'static>() -> Vec<T> {
             with_pool(Vec::pop).flatten().unwrap_or_default()
         }
-        Buffer(idle())
+        let (elements, padding) = (idle(), 0);
+        Buffer { elements, padding }
     }
 
     #[inline(always)]
     pub fn grow_to(&mut self, len: usize) {
-        #[cold]
-        #[inline(never)]
-        fn grown<T: Copy + Default>(mut elements: Vec<T>, len: usize) -> Vec<T> {
-            assert!(
-                elements.try_reserve(len - elements.len()).is_ok(),
-                "there is no memory for a derivative to keep {len} values: if it steps through time, use `checkpoint`"
-            );
-            elements.resize(len, T::default());
-            elements
-        }
-        if len > self.0.len() {
-            self.0 = grown(take(&mut self.0), len);
+        if len > self.len() {
+            (self.elements, self.padding) =
+                grown::<T, ALIGNED>(take(&mut self.elements), self.padding, len);
         }
     }
 
@@ -74,38 +99,62 @@ impl<T: Copy + Default> Buffer<T> {
     #[inline(always)]
     pub fn exchange(&mut self, other: &mut Self, count: usize) {
         if self.len() == count && other.len() == count {
-            swap(&mut self.0, &mut other.0);
+            swap(self, other);
         } else {
             self[..count].swap_with_slice(&mut other[..count]);
         }
     }
 }
 
-impl<T> Deref for Buffer<T> {
+impl<T, const ALIGNED: bool> Deref for Buffer<T, ALIGNED> {
     type Target = [T];
 
     #[inline(always)]
     fn deref(&self) -> &[T] {
-        &self.0
+        &self.elements[if ALIGNED { self.padding } else { 0 }..]
     }
 }
 
-impl<T> DerefMut for Buffer<T> {
+impl<T, const ALIGNED: bool> DerefMut for Buffer<T, ALIGNED> {
     #[inline(always)]
     fn deref_mut(&mut self) -> &mut [T] {
-        &mut self.0
+        &mut self.elements[if ALIGNED { self.padding } else { 0 }..]
     }
 }
 
-impl<T> Drop for Buffer<T> {
+impl<T, const ALIGNED: bool> Drop for Buffer<T, ALIGNED> {
     #[inline(always)]
     fn drop(&mut self) {
         #[inline(never)]
         fn give_back<T: 'static>(elements: Vec<T>) {
             with_pool(|pool| pool.push(elements));
         }
-        if self.0.capacity() > 0 {
-            give_back(take(&mut self.0));
+        if self.elements.capacity() > 0 {
+            give_back(take(&mut self.elements));
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn growing_keeps_the_elements_and_the_alignment() {
+        let (mut buffer, mut others) = (Buffer::<f64>::empty(), Vec::new());
+        for len in 1..300 {
+            buffer.grow_to(len);
+            assert_eq!((buffer.len(), buffer[len - 1]), (len, 0.0));
+            assert_eq!(buffer.as_ptr().addr() % CACHE_LINE, 0);
+            buffer[len - 1] = len as f64;
+            assert!(
+                buffer
+                    .iter()
+                    .zip(1..)
+                    .all(|(it, want)| *it == f64::from(want))
+            );
+            // These keep the allocator from growing it in place.
+            others.push(vec![0u8; len]);
         }
     }
 }

@@ -29,13 +29,11 @@ pub fn program(program: &Program, tail: &TokenStream) -> Emitted {
         recursions: Vec::new(),
     };
     let buffers = pooled(program).into_iter().map(|mem| {
-        let (name, ty) = (emitter.mem(mem), emitter.ty(program.symbols[mem].ty));
-        let kind = match program.symbols[mem].storage {
-            Storage::Tape => quote!(stale),
-            _ => quote!(empty),
-        };
-        let private = &emitter.private;
-        quote!(let mut #name = #private::compiled::Buffer::<#ty>::#kind();)
+        let (name, ty) = (emitter.mem(mem), emitter.pooled_type(mem));
+        match program.symbols[mem].storage {
+            Storage::Tape => quote!(let mut #name = #ty::stale();),
+            _ => quote!(let mut #name = #ty::empty();),
+        }
     });
     let buffers: TokenStream = buffers.collect();
     let body = emitter.block(&program.body)?;
@@ -96,6 +94,14 @@ impl Emitter<'_> {
 
     fn mem(&self, mem: Mem) -> Ident {
         local(&self.symbols.name(mem))
+    }
+
+    fn pooled_type(&self, mem: Mem) -> TokenStream {
+        let (private, info) = (&self.private, &self.symbols[mem]);
+        // Only floats move as vectors, and a tape's rows start anywhere.
+        let is_aligned = info.storage == Storage::Buffer && info.ty.lane().is_float();
+        let element = self.ty(info.ty);
+        quote!(#private::compiled::Buffer::<#element, #is_aligned>)
     }
 
     fn block(&mut self, block: &[Stmt]) -> Emitted {

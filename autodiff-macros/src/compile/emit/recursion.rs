@@ -49,13 +49,13 @@ impl Emitter<'_> {
             values.push(quote!(#name: #value));
         }
         for &mem in &outside.mems {
-            let (info, private) = (&self.symbols[mem], &self.private);
+            let info = &self.symbols[mem];
             let (name, element, whole) = (self.mem(mem), self.ty(info.ty), self.whole(mem));
             let mutable = writes.contains(&mem).then(|| quote!(mut));
             let (ty, value) = match info.rank() {
                 0 => (element, whole.clone()),
                 _ if info.is_pooled() => (
-                    quote!(#private::compiled::Buffer<#element>),
+                    self.pooled_type(mem),
                     quote!(::core::mem::take(&mut #whole)),
                 ),
                 _ => (
