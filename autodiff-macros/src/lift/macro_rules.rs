@@ -1,9 +1,14 @@
 //! Expands a call to a `macro_rules!` macro, so that the code in its body can be lifted.
 
+mod hygiene;
+
+pub use hygiene::Expansion;
+
 use super::syntax;
+use crate::parse::invisible;
 use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::rc::Rc;
 use syn::ext::IdentExt;
 use syn::parse::discouraged::Speculative;
@@ -33,31 +38,15 @@ enum Captured {
 
 type Captures = HashMap<String, Captured>;
 
-/// The names that the right sides of these rules take from where the macro is defined.
-pub fn free_names(rules: &str) -> HashSet<String> {
-    fn collect(pieces: &[Piece], names: &mut HashSet<String>) {
-        for (index, piece) in pieces.iter().enumerate() {
-            let is_label = matches!(pieces.get(index + 1), Some(Piece::Token(TokenTree::Punct(it))) if matches!(it.as_char(), ':' | '!') && !is_comparison(it, pieces.get(index + 2)));
-            match piece {
-                Piece::Token(TokenTree::Ident(name))
-                    if names_variable(pieces, index) && !is_label =>
-                {
-                    names.extend([name.to_string()])
-                }
-                Piece::Group(_, body) | Piece::Repetition { body, .. } => collect(body, names),
-                _ => {}
-            }
-        }
-    }
-    fn is_comparison(sign: &proc_macro2::Punct, next: Option<&Piece>) -> bool {
-        sign.as_char() == '!'
-            && matches!(next, Some(Piece::Token(TokenTree::Punct(it))) if it.as_char() == '=')
-    }
-    let mut names = HashSet::new();
-    for right in sides(rules).into_iter().skip(1).step_by(2) {
-        collect(&pieces(right, false), &mut names);
-    }
-    names
+/// Whether lifting the arguments of a call could change which of these rules it takes.
+pub fn looks_into_expressions(rules: &str) -> bool {
+    let matchers = Vec::from_iter(sides(rules).into_iter().step_by(2));
+    let is_opaque = |matcher: &TokenStream| {
+        variables(&pieces(matcher.clone(), true))
+            .iter()
+            .all(|it| it.1 == "expr")
+    };
+    matchers.len() > 1 && !matchers.iter().all(is_opaque)
 }
 
 /// The left and the right side of each rule in turn.
@@ -70,27 +59,45 @@ fn sides(rules: &str) -> Vec<TokenStream> {
     sides.collect()
 }
 
-/// The expansion of `call` by these `rules`, or `None` if none matches. `serial` tells this
-/// expansion's own variables from all others, as hygiene would.
+/// The tokens of the [`expansion`], unless the caller's variables capture a name in them.
 pub fn expand(rules: &str, call: &syn::Macro, serial: usize) -> Option<TokenStream> {
+    let expansion = expansion(rules, call, serial)?;
+    expansion.captured.is_none().then_some(expansion.tokens)
+}
+
+/// The expansion of `call` by these `rules`, or `None` if none matches. `serial` tells this
+/// expansion's own variables from all others, as hygiene would. It is 0 for items.
+pub fn expansion(rules: &str, call: &syn::Macro, serial: usize) -> Option<Expansion> {
     let at = syntax::generated_at(syntax::path_span(&call.path));
-    let mut sides = sides(rules).into_iter();
-    while let (Some(left), Some(right)) = (sides.next(), sides.next()) {
-        let (matcher, mut captures) = (pieces(left, true), Captures::new());
-        if (|input: ParseStream| match_pieces(&matcher, input, &mut captures))
+    let (captures, right) = sides(rules).chunks_exact(2).find_map(|rule| {
+        let (matcher, mut captures) = (pieces(rule[0].clone(), true), Captures::new());
+        (|input: ParseStream| match_pieces(&matcher, input, &mut captures))
             .parse2(call.tokens.clone())
-            .is_ok()
-        {
-            let transcriber = pieces(right, false);
-            let own = Own {
-                variables: own_variables(&transcriber, &captures),
-                serial,
-                at,
-            };
-            return transcribe(&transcriber, &captures, &own);
+            .ok()?;
+        Some((captures, rule[1].clone()))
+    })?;
+    let tokens = transcribe(&pieces(right, false), &captures, at)?;
+    let tokens = opened(invisible::bracket_fragments(tokens));
+    Some(hygiene::resolve(tokens, &call.tokens, serial))
+}
+
+/// Takes fragments out of their invisible groups, except those that go on to another macro.
+fn opened(tokens: TokenStream) -> TokenStream {
+    let (trees, mut all) = (Vec::from_iter(tokens), TokenStream::new());
+    for (index, tree) in trees.iter().enumerate() {
+        let is_forwarded = matches!(&trees[..index], [.., TokenTree::Ident(name), TokenTree::Punct(bang)]
+            if bang.as_char() == '!' && hygiene::is_name(name) && !is_standard(&hygiene::as_written(name)));
+        match tree {
+            TokenTree::Group(group) if group.delimiter() == Delimiter::None => {
+                all.extend(opened(group.stream()))
+            }
+            TokenTree::Group(group) if !is_forwarded => {
+                all.extend([hygiene::regrouped(group, opened(group.stream()))])
+            }
+            _ => all.extend([tree.clone()]),
         }
     }
-    None
+    all
 }
 
 fn pieces(tokens: TokenStream, is_matcher: bool) -> Vec<Piece> {
@@ -155,9 +162,13 @@ fn repetition(body: Vec<Piece>, tokens: &mut proc_macro2::token_stream::IntoIter
 }
 
 fn match_pieces(pieces: &[Piece], input: ParseStream, captures: &mut Captures) -> syn::Result<()> {
-    for piece in pieces {
-        match piece {
-            Piece::Token(token) => match_token(token, input)?,
+    let token = |piece: &Piece| match piece {
+        Piece::Token(token) => Some(token.clone()),
+        _ => None,
+    };
+    for run in pieces.chunk_by(|a, b| token(a).and(token(b)).is_some()) {
+        match &run[0] {
+            Piece::Token(_) => match_tokens(run.iter().filter_map(token).collect(), input)?,
             Piece::Group(delimiter, inner) => match input.parse()? {
                 TokenTree::Group(group) if group.delimiter() == *delimiter => {
                     (|input: ParseStream| match_pieces(inner, input, captures))
@@ -177,9 +188,7 @@ fn match_pieces(pieces: &[Piece], input: ParseStream, captures: &mut Captures) -
                 while !input.is_empty() && (*operator != '?' || rounds.is_empty()) {
                     let (ahead, mut round) = (input.fork(), Captures::new());
                     let separated = rounds.is_empty()
-                        || separator
-                            .iter()
-                            .all(|token| match_token(token, &ahead).is_ok());
+                        || match_tokens(separator.iter().cloned().collect(), &ahead).is_ok();
                     if !separated
                         || match_pieces(body, &ahead, &mut round).is_err()
                         || ahead.cursor() == input.cursor()
@@ -192,7 +201,7 @@ fn match_pieces(pieces: &[Piece], input: ParseStream, captures: &mut Captures) -
                 if *operator == '+' && rounds.is_empty() {
                     return Err(input.error("expected a repetition"));
                 }
-                for name in variables(body) {
+                for (name, _) in variables(body) {
                     let each = rounds.iter_mut().filter_map(|round| round.remove(name));
                     captures.insert(name.to_owned(), Captured::Many(each.collect()));
                 }
@@ -202,21 +211,49 @@ fn match_pieces(pieces: &[Piece], input: ParseStream, captures: &mut Captures) -
     Ok(())
 }
 
-fn match_token(token: &TokenTree, input: ParseStream) -> syn::Result<()> {
-    match input.parse::<TokenTree>()?.to_string() == token.to_string() {
-        true => Ok(()),
-        false => Err(input.error("expected another token")),
+fn match_tokens(tokens: TokenStream, input: ParseStream) -> syn::Result<()> {
+    let next = |input: ParseStream| {
+        let parts = token_tree(input)?.into_iter().map(|part| match part {
+            TokenTree::Ident(name) => hygiene::as_written(&name),
+            // A fragment equals no token.
+            TokenTree::Group(_) => String::new(),
+            other => other.to_string(),
+        });
+        syn::Result::Ok(String::from_iter(parts))
+    };
+    let matches = |wanted: ParseStream| {
+        while !wanted.is_empty() {
+            if next(wanted)? != next(input)? {
+                return Err(input.error("expected another token"));
+            }
+        }
+        Ok(())
+    };
+    matches.parse2(tokens)
+}
+
+/// Most kinds of fragment are put in an invisible group, which another macro cannot take apart.
+fn fragment(kind: &str, input: ParseStream) -> syn::Result<TokenStream> {
+    let is_grouped = input.cursor().group(Delimiter::None).is_some();
+    match kind {
+        "ident" if is_grouped || input.peek(syn::Token![_]) => Err(input.error("expected a name")),
+        "ident" | "lifetime" | "tt" | "vis" => contents(kind, input),
+        _ => Ok(Group::new(Delimiter::None, contents(kind, input)?).into_token_stream()),
     }
 }
 
-fn fragment(kind: &str, input: ParseStream) -> syn::Result<TokenStream> {
+fn contents(kind: &str, input: ParseStream) -> syn::Result<TokenStream> {
     fn parsed<T: Parse + ToTokens>(input: ParseStream) -> syn::Result<TokenStream> {
         Ok(input.parse::<T>()?.into_token_stream())
     }
     match kind {
-        "expr" | "expr_2021" => Ok(match input.parse()? {
+        "expr" | "expr_2021" => Ok(match ungrouped(input.parse()?) {
             simple @ (syn::Expr::Lit(_) | syn::Expr::Path(_) | syn::Expr::Paren(_)) => {
                 quote!(#simple)
+            }
+            // It may go on to match a `literal`.
+            syn::Expr::Unary(negative) if matches!(*negative.expr, syn::Expr::Lit(_)) => {
+                quote!(#negative)
             }
             compound => quote!((#compound)),
         }),
@@ -243,6 +280,13 @@ fn fragment(kind: &str, input: ParseStream) -> syn::Result<TokenStream> {
     }
 }
 
+fn ungrouped(expr: syn::Expr) -> syn::Expr {
+    match expr {
+        syn::Expr::Group(group) => ungrouped(*group.expr),
+        other => other,
+    }
+}
+
 /// To rustc `+=` and `'a` are each one token.
 fn token_tree(input: ParseStream) -> syn::Result<TokenStream> {
     const OPERATORS: &str =
@@ -264,68 +308,29 @@ fn token_tree(input: ParseStream) -> syn::Result<TokenStream> {
     Ok(tokens.into_iter().collect())
 }
 
-fn variables(pieces: &[Piece]) -> Vec<&str> {
+/// The name and the kind of each variable.
+fn variables(pieces: &[Piece]) -> Vec<(&str, &str)> {
     let each = pieces.iter().flat_map(|piece| match piece {
         Piece::Token(_) => Vec::new(),
-        Piece::Variable(name, _) => vec![name.as_str()],
+        Piece::Variable(name, kind) => vec![(name.as_str(), kind.as_str())],
         Piece::Group(_, body) | Piece::Repetition { body, .. } => variables(body),
     });
     each.collect()
 }
 
-/// The variables that a macro's body declares, and how to keep them apart from its caller's.
-struct Own {
-    variables: HashSet<String>,
-    serial: usize,
-    at: Span,
-}
-
-/// Finds them in a trial expansion, in which the macro's own names carry a mark.
-fn own_variables(transcriber: &[Piece], captures: &Captures) -> HashSet<String> {
-    struct Bindings(HashSet<String>);
-    impl syn::visit::Visit<'_> for Bindings {
-        fn visit_pat_ident(&mut self, binding: &syn::PatIdent) {
-            self.0.insert(binding.ident.to_string());
-            syn::visit::visit_pat_ident(self, binding);
-        }
-        fn visit_item(&mut self, _: &syn::Item) {}
-    }
-    let unmarked = Own {
-        variables: HashSet::new(),
-        serial: 0,
-        at: Span::call_site(),
-    };
-    let trial = transcribe(transcriber, captures, &unmarked)
-        .and_then(|tokens| syn::Block::parse_within.parse2(tokens).ok());
-    let mut bindings = Bindings(HashSet::new());
-    trial
-        .iter()
-        .flatten()
-        .for_each(|statement| syn::visit::Visit::visit_stmt(&mut bindings, statement));
-    bindings.0.retain(|name| !syntax::is_capitalised(name));
-    bindings.0
-}
-
-fn transcribe(pieces: &[Piece], captures: &Captures, own: &Own) -> Option<TokenStream> {
+fn transcribe(pieces: &[Piece], captures: &Captures, at: Span) -> Option<TokenStream> {
     let mut tokens = TokenStream::new();
-    for (index, piece) in pieces.iter().enumerate() {
+    for piece in pieces {
         match piece {
-            Piece::Token(TokenTree::Ident(name))
-                if own.variables.contains(&name.to_string()) && names_variable(pieces, index) =>
-            {
-                tokens.extend([TokenTree::from(Ident::new(
-                    &format!("{}__{}", name.unraw(), own.serial),
-                    own.at,
-                ))]);
-            }
+            Piece::Token(TokenTree::Ident(name)) => hygiene::own(name, at).to_tokens(&mut tokens),
             Piece::Token(token) => {
                 let mut token = token.clone();
-                token.set_span(own.at);
+                token.set_span(at);
                 tokens.extend([token]);
             }
             Piece::Group(delimiter, inner) => tokens.extend([TokenTree::from(Group::new(
                 *delimiter,
-                transcribe(inner, captures, own)?,
+                transcribe(inner, captures, at)?,
             ))]),
             Piece::Variable(name, _) => match captures.get(name)? {
                 Captured::One(fragment) => tokens.extend(fragment.clone()),
@@ -337,7 +342,7 @@ fn transcribe(pieces: &[Piece], captures: &Captures, own: &Own) -> Option<TokenS
                 let repeated =
                     variables(body)
                         .into_iter()
-                        .filter_map(|name| match captures.get(name) {
+                        .filter_map(|(name, _)| match captures.get(name) {
                             Some(Captured::Many(each)) => Some((name, each)),
                             _ => None,
                         });
@@ -348,18 +353,12 @@ fn transcribe(pieces: &[Piece], captures: &Captures, own: &Own) -> Option<TokenS
                         captures.insert((*name).to_owned(), each.get(round)?.clone());
                     }
                     tokens.extend(separator.iter().filter(|_| round > 0).map(alone));
-                    tokens.extend(transcribe(body, &captures, own)?);
+                    tokens.extend(transcribe(body, &captures, at)?);
                 }
             }
         }
     }
     Some(tokens)
-}
-
-/// Whether the name at `index` is not a field's or a method's, as in `p.x`.
-fn names_variable(pieces: &[Piece], index: usize) -> bool {
-    let is_dot = |back: usize| matches!(index.checked_sub(back).map(|at| &pieces[at]), Some(Piece::Token(TokenTree::Punct(it))) if it.as_char() == '.');
-    !is_dot(1) || is_dot(2)
 }
 
 /// A separator was joined to the operator after it in the rule, and must not be to what follows here.
@@ -370,4 +369,29 @@ fn alone(token: &TokenTree) -> TokenTree {
         }
         _ => token.clone(),
     }
+}
+
+/// Whether this is one of the standard macros that take expressions.
+pub fn is_standard(name: &str) -> bool {
+    matches!(
+        name.trim_start_matches("debug_"),
+        "vec"
+            | "matches"
+            | "assert"
+            | "assert_eq"
+            | "assert_ne"
+            | "panic"
+            | "unreachable"
+            | "todo"
+            | "unimplemented"
+            | "dbg"
+            | "format"
+            | "format_args"
+            | "print"
+            | "println"
+            | "eprint"
+            | "eprintln"
+            | "write"
+            | "writeln"
+    )
 }

@@ -5,6 +5,7 @@
 
 mod body;
 mod companion;
+mod conditions;
 mod derivative;
 mod forms;
 mod item;

@@ -46,7 +46,7 @@ pub fn cfgs(attrs: &[Attribute]) -> impl Iterator<Item = &Attribute> {
 }
 
 pub fn cfg_tokens(attrs: &[Attribute]) -> TokenStream {
-    cfgs(attrs).map(ToTokens::to_token_stream).collect()
+    super::conditions::of(attrs).map_or_else(TokenStream::new, |it| quote!(#[cfg(#it)]))
 }
 
 pub fn attributes(item: &syn::Item) -> &[Attribute] {

@@ -8,6 +8,7 @@
 
 mod activity;
 mod aliased_reads;
+mod conditional_code;
 mod constants;
 mod copies;
 mod dyn_trait_call;
@@ -20,6 +21,7 @@ mod hyperelastic;
 mod iterative_solver;
 mod iterator_chain;
 mod loop_break;
+mod macro_calls;
 mod made_by_macros;
 mod mixed_struct_fields;
 mod modules;

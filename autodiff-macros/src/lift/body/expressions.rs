@@ -3,7 +3,7 @@
 use super::{Body, Facts, Kind, Lifted, Position};
 use crate::lift::outline::Typed;
 use crate::lift::types::Context;
-use crate::lift::{standard, syntax};
+use crate::lift::{conditions, standard, syntax};
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::spanned::Spanned;
@@ -11,6 +11,9 @@ use syn::{Expr, ExprField, ExprReference, Lit, UnOp};
 
 impl Body {
     pub(super) fn expr(&mut self, expr: &Expr) -> Lifted {
+        if let Some(lifted) = self.in_each_case(expr) {
+            return lifted;
+        }
         match expr {
             _ if self.is_computed_constant(expr) => {
                 self.constant(&self.context.constant_expr(expr), expr.span())
@@ -51,6 +54,55 @@ impl Body {
             Expr::Array(_) | Expr::Tuple(_) | Expr::Repeat(_) | Expr::Range(_) => {
                 self.aggregate(expr)
             }
+            _ => self.scoped_by_label(expr),
+        }
+    }
+
+    /// Lifts a call or a closure with and without an argument or a parameter that has a `cfg`.
+    pub(super) fn in_each_case(&mut self, expr: &Expr) -> Option<Lifted> {
+        let predicates = conditions::on_positions(expr);
+        let (predicate, span) = (predicates.first()?, expr.span());
+        if predicates.len() > conditions::MAX_CONDITIONS {
+            let error = conditions::too_many(expr);
+            return Some(Lifted::new(error, Facts::EXACT, Kind::Open, span));
+        }
+        let cases = conditions::cases(predicate).map(|(holds, cfg)| {
+            let mut case = expr.clone();
+            conditions::settle(&mut case, predicate, holds);
+            let case = self.value(&case);
+            Lifted {
+                tokens: quote!(#cfg (#case)),
+                ..case
+            }
+        });
+        // Unlike a block, a call keeps temporaries alive.
+        let tokens = quote!(::core::convert::identity(#(#cases),*));
+        Some(super::statements::chosen(tokens, &cases, span))
+    }
+
+    /// An element of an array, a tuple or a vector, under its `cfg`.
+    pub(super) fn element(&mut self, expr: &Expr) -> Lifted {
+        let Some(predicate) = conditions::of_expr(expr) else {
+            return self.value(expr);
+        };
+        let lifted = self.value(&conditions::bare(expr));
+        Lifted {
+            tokens: quote!(#[cfg(#predicate)] (#lifted)),
+            ..lifted
+        }
+    }
+
+    /// A label is noted like a variable, since it too can hide one that a macro names.
+    fn scoped_by_label(&mut self, expr: &Expr) -> Lifted {
+        match expr {
+            Expr::Block(syn::ExprBlock { label, .. })
+            | Expr::ForLoop(syn::ExprForLoop { label, .. })
+            | Expr::Loop(syn::ExprLoop { label, .. })
+            | Expr::While(syn::ExprWhile { label, .. }) => self.scoped(|body| {
+                let label = label.as_ref().map(|it| (it.name.to_string(), Facts::INERT));
+                body.locals.extend(label);
+                body.control(expr)
+            }),
             _ => self.control(expr),
         }
     }
@@ -66,7 +118,7 @@ impl Body {
     fn aggregate(&mut self, expr: &Expr) -> Lifted {
         let mut parts = Vec::new();
         let mut part = |expr: &Expr| {
-            let lifted = self.value(expr);
+            let lifted = self.element(expr);
             parts.push((
                 lifted.facts,
                 matches!(lifted.kind, Kind::Open | Kind::Borrow),

@@ -1,7 +1,9 @@
 //! Lifts macro calls: the user's own by expanding them, others by lifting their arguments.
 
 use super::{Body, Facts, Kind, Lifted};
-use crate::lift::{macro_rules, syntax};
+use crate::lift::macro_rules::{self, Expansion, is_standard};
+use crate::lift::outline::Outline;
+use crate::lift::{conditions, syntax};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote, quote_spanned};
 use syn::parse::{ParseStream, Parser};
@@ -12,11 +14,50 @@ use syn::{Block, Expr, Macro, Pat, Stmt, Token};
 const MAX_DEPTH: usize = 128;
 
 impl Body {
-    pub(super) fn macro_statement(&mut self, call: &Macro) -> TokenStream {
+    /// Brings a `macro_rules!` into scope for the rest of its block.
+    pub(super) fn define_macro(&mut self, definition: &syn::ItemMacro) {
+        let Some(name) = &definition.ident else {
+            return;
+        };
+        let mut rules = match conditions::of(&definition.attrs) {
+            Some(_) => self.context.scope.macro_definitions(&name.clone().into()),
+            None => Vec::new(),
+        };
+        rules.push(definition.mac.tokens.to_string());
+        let mut outline = Outline::of_items(&[], true);
+        outline.macros.insert(name.to_string(), rules);
+        self.context.scope = self.context.scope.with_items(outline);
+        self.macros.push((name.to_string(), self.locals.len()));
+    }
+
+    /// A call that is a statement, and exists only under `predicate` if there is one.
+    pub(super) fn macro_statement(
+        &mut self,
+        call: &Macro,
+        predicate: Option<TokenStream>,
+    ) -> TokenStream {
+        let cfg = predicate.map(|predicate| quote!(#[cfg(#predicate)]));
         // Its variables may be in scope afterwards, if the caller named them.
-        let expanded = self.expanded(call, |body, statements| body.sequence(statements));
-        let lifted = expanded.unwrap_or_else(|| self.with_lifted_arguments(call));
-        quote!(#lifted;)
+        let expanded = self.expanded(call, |body, statements| match &cfg {
+            Some(cfg) => {
+                let each = statements.iter().map(|statement| match statement {
+                    Stmt::Expr(expr, _) => syn::parse_quote!(#cfg { #expr; }),
+                    Stmt::Macro(syn::StmtMacro { attrs, mac, .. }) => {
+                        syn::parse_quote!(#cfg #(#attrs)* #mac;)
+                    }
+                    declaration => syn::parse_quote!(#cfg #declaration),
+                });
+                body.sequence(&Vec::from_iter(each))
+            }
+            None => body.sequence(statements),
+        });
+        match expanded {
+            Some(lifted) => quote!(#lifted;),
+            None => {
+                let lifted = self.with_lifted_arguments(call);
+                quote!(#cfg #lifted;)
+            }
+        }
     }
 
     pub(super) fn macro_call(&mut self, call: &Macro) -> Lifted {
@@ -40,24 +81,31 @@ impl Body {
             return None;
         }
         self.names_made += 1;
-        let rules = self.context.scope.macro_rules(&name)?;
-        let expansion = macro_rules::expand(&rules, call, self.names_made)?;
-        if let Some(variable) = self.hidden_from(&name, &rules, &expansion) {
-            let message = format!(
+        let refusal = |message: String| {
+            let error = syn::Error::new_spanned(&call.path, message).into_compile_error();
+            let span = syntax::path_span(&call.path);
+            Lifted::new(error, Facts::EXACT, Kind::Open, span)
+        };
+        let definitions = self.context.scope.macro_definitions(&call.path);
+        let expansion = match &definitions[..] {
+            [rules] => macro_rules::expansion(rules, call, self.names_made),
+            _ => None,
+        };
+        let Some(expansion) = expansion else {
+            // rustc would choose a rule by the lifted arguments, which are other tokens.
+            let is_unsafe = definitions
+                .iter()
+                .any(|it| macro_rules::looks_into_expressions(it));
+            return is_unsafe.then(|| refusal(format!(
+                "marked code cannot tell which rule of `{name}!` this call takes; give each macro and each rule's job a name of its own"
+            )));
+        };
+        if let Some(variable) = self.hidden_from(&name, &expansion) {
+            return Some(refusal(format!(
                 "`{name}!` uses a `{variable}` that a later variable hides here, and marked code cannot tell the two apart; rename one"
-            );
-            let (error, span) = (
-                syn::Error::new_spanned(&call.path, message),
-                syntax::path_span(&call.path),
-            );
-            return Some(Lifted::new(
-                error.into_compile_error(),
-                Facts::EXACT,
-                Kind::Open,
-                span,
-            ));
+            )));
         }
-        let statements = Block::parse_within.parse2(expansion).ok()?;
+        let statements = Block::parse_within.parse2(expansion.tokens).ok()?;
         self.macro_depth += 1;
         let lifted = lift(self, &statements);
         self.macro_depth -= 1;
@@ -65,30 +113,16 @@ impl Body {
     }
 
     /// A name from the macro's own text that a variable declared after the macro would capture.
-    fn hidden_from(&self, name: &str, rules: &str, expansion: &TokenStream) -> Option<String> {
+    fn hidden_from(&self, name: &str, expansion: &Expansion) -> Option<String> {
         let defined = self
             .macros
             .iter()
             .rev()
             .find(|(known, _)| known == name)
             .map_or(0, |(_, locals)| *locals);
-        let (free, words) = (
-            macro_rules::free_names(rules),
-            syntax::words(expansion.clone()),
-        );
-        // The macro's own variables have been renamed.
-        let is_own = |local: &str| {
-            words.iter().any(|word| {
-                word.strip_prefix(local)
-                    .is_some_and(|rest| rest.starts_with("__"))
-            })
-        };
         let mut later = self.locals.iter().skip(defined).map(|(local, _)| local);
-        later
-            .find(|local| {
-                *local != "self" && free.contains(*local) && words.contains(local) && !is_own(local)
-            })
-            .cloned()
+        let hidden = later.find(|local| expansion.free.contains(*local));
+        hidden.or(expansion.captured.as_ref()).cloned()
     }
 
     fn with_lifted_arguments(&mut self, call: &Macro) -> Lifted {
@@ -145,7 +179,7 @@ impl Body {
             }
             Expr::Array(array) => {
                 let elements =
-                    Vec::from_iter(array.elems.iter().map(|element| self.value(element)));
+                    Vec::from_iter(array.elems.iter().map(|element| self.element(element)));
                 let tokens = quote!(#(#elements),*);
                 (elements, tokens)
             }
@@ -203,28 +237,4 @@ impl Body {
         let lifted = lifted.iter().map(ToTokens::to_token_stream);
         Some((quote!(#(#lifted),*), facts, kind))
     }
-}
-
-fn is_standard(name: &str) -> bool {
-    matches!(
-        name.trim_start_matches("debug_"),
-        "vec"
-            | "matches"
-            | "assert"
-            | "assert_eq"
-            | "assert_ne"
-            | "panic"
-            | "unreachable"
-            | "todo"
-            | "unimplemented"
-            | "dbg"
-            | "format"
-            | "format_args"
-            | "print"
-            | "println"
-            | "eprint"
-            | "eprintln"
-            | "write"
-            | "writeln"
-    )
 }

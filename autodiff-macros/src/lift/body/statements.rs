@@ -2,7 +2,7 @@
 
 use super::{Body, Declarations, Facts, Kind, Lifted};
 use crate::lift::outline::{Function, Outline};
-use crate::lift::{item, statics, syntax};
+use crate::lift::{conditions, item, statics, syntax};
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use std::rc::Rc;
@@ -23,15 +23,21 @@ impl Body {
         let errors = statics::errors(statements, &items);
         if !errors.is_empty() {
             return Lifted::new(errors, Facts::INERT, Kind::Open, Span::call_site());
-        } else if items.is_empty() {
-            return self.scoped(|body| body.sequence(statements));
         }
-        let outer = self.context.scope.clone();
-        self.context.scope = outer.with_items(Outline::of_items(&items, true));
-        self.declarations.push(Declarations::default());
+        // A macro's expansion may define another macro, in a block that shows no items.
+        let (outer, macros) = (self.context.scope.clone(), self.macros.len());
+        if !items.is_empty() {
+            let mut outline = Outline::of_items(&items, true);
+            // Unlike other items, a macro is known only after its definition.
+            outline.macros.clear();
+            self.context.scope = outer.with_items(outline);
+            self.declarations.push(Declarations::default());
+        }
         let lifted = self.scoped(|body| body.sequence(statements));
-        let declarations = self.declarations.pop().unwrap_or_default().tokens;
+        let declarations = (!items.is_empty()).then(|| self.declarations.pop());
+        let declarations = declarations.flatten().unwrap_or_default().tokens;
         self.context.scope = outer;
+        self.macros.truncate(macros);
         Lifted {
             tokens: quote!(#declarations #lifted),
             ..lifted
@@ -39,52 +45,83 @@ impl Body {
     }
 
     pub(super) fn sequence(&mut self, statements: &[Stmt]) -> Lifted {
-        let (mut tokens, mut facts, mut kind) = (TokenStream::new(), Facts::INERT, Kind::Open);
+        let (mut tokens, mut values) = (TokenStream::new(), Vec::new());
+        // Any statement from here on is the last, if those after it are left out.
+        let last = statements.iter().rposition(|it| condition_of(it).is_none());
         for (index, statement) in statements.iter().enumerate() {
-            let is_last = index + 1 == statements.len();
-            match statement {
-                Stmt::Local(local) => tokens.extend(self.let_statement(local)),
-                Stmt::Item(
-                    definition @ syn::Item::Macro(syn::ItemMacro {
-                        ident: Some(name), ..
-                    }),
-                ) => {
-                    self.macros.push((name.to_string(), self.locals.len()));
-                    definition.to_tokens(&mut tokens);
+            let (is_last, predicate) = (Some(index) >= last, condition_of(statement));
+            let (lifted, is_value) = match statement {
+                Stmt::Local(local) => {
+                    let known = self.locals.len();
+                    tokens.extend(self.let_statement(local));
+                    if predicate.is_some() {
+                        self.doubt_locals(known);
+                    }
+                    continue;
                 }
-                Stmt::Item(nested) => tokens.extend(item::nested(&self.context.scope, nested)),
+                Stmt::Item(syn::Item::Macro(definition)) if definition.ident.is_some() => {
+                    self.define_macro(definition);
+                    definition.to_tokens(&mut tokens);
+                    continue;
+                }
+                Stmt::Item(nested) => {
+                    tokens.extend(item::nested(&self.context.scope, nested));
+                    continue;
+                }
                 Stmt::Macro(call) if call.semi_token.is_some() || !is_last => {
-                    let (cfgs, lifted) = (
-                        syntax::cfg_tokens(&call.attrs),
-                        self.macro_statement(&call.mac),
-                    );
-                    tokens.extend(quote!(#cfgs #lifted));
+                    tokens.extend(self.macro_statement(&call.mac, predicate));
+                    continue;
                 }
                 Stmt::Macro(call) => {
                     let lifted = self.macro_call(&call.mac);
-                    let lifted = self.raise(lifted);
-                    tokens.extend(syntax::cfg_tokens(&call.attrs));
-                    lifted.to_tokens(&mut tokens);
-                    facts = lifted.facts;
-                }
-                Stmt::Expr(expr, None) if is_last => {
-                    let lifted = self.outliving(expr);
-                    tokens.extend(attributes_of(expr));
-                    lifted.to_tokens(&mut tokens);
-                    facts = lifted.facts;
-                    kind = if matches!(lifted.kind, Kind::Open | Kind::Borrow) {
-                        Kind::Open
-                    } else {
-                        Kind::Raised
-                    };
+                    let mut lifted = self.raise(lifted);
+                    if index + 1 < statements.len() {
+                        lifted.tokens = quote!({ #lifted });
+                    }
+                    lifted.kind = Kind::Open;
+                    (lifted, true)
                 }
                 Stmt::Expr(expr, semicolon) => {
-                    let (cfgs, lifted) = (attributes_of(expr), self.effect(expr));
-                    tokens.extend(quote!(#cfgs #lifted #semicolon));
+                    let bare = predicate.as_ref().map(|_| conditions::bare(expr));
+                    let (expr, is_value) = (
+                        bare.as_ref().unwrap_or(expr),
+                        is_last && semicolon.is_none(),
+                    );
+                    let mut lifted = match self.in_each_case(expr) {
+                        Some(lifted) => lifted,
+                        None if is_value => self.outliving(expr),
+                        None => self.effect(expr),
+                    };
+                    semicolon.to_tokens(&mut lifted.tokens);
+                    (lifted, is_value)
                 }
-            }
+            };
+            tokens.extend(match predicate {
+                Some(predicate) => quote!(#[cfg(#predicate)] { #lifted }),
+                None => lifted.tokens.clone(),
+            });
+            values.extend(is_value.then_some(lifted));
         }
-        Lifted::new(tokens, facts, kind, Span::call_site())
+        let span = Span::call_site();
+        match &values[..] {
+            [] => Lifted::new(tokens, Facts::INERT, Kind::Open, span),
+            [only] => Lifted {
+                facts: only.facts,
+                ..chosen(tokens, &values, span)
+            },
+            _ => chosen(tokens, &values, span),
+        }
+    }
+
+    /// The variables after the first `known` may not exist, and their names then mean earlier ones.
+    fn doubt_locals(&mut self, known: usize) {
+        for (name, facts) in self.locals.split_off(known) {
+            let facts = self.local(&name).map_or(facts, |earlier| Facts {
+                active: earlier.active && facts.active,
+                ..Facts::joined([*earlier, facts])
+            });
+            self.locals.push((name, facts));
+        }
     }
 
     /// Lifts an expression whose value is dropped, and may be of type `!`.
@@ -106,6 +143,7 @@ impl Body {
                 &*init.expr,
                 annotation.and_then(|ty| self.context.float_of(ty)),
             ) {
+                (expr, _) if !conditions::on_positions(expr).is_empty() => self.expr(expr),
                 (Expr::MethodCall(call), Some(float)) => self.method_call(call, Some(&float)),
                 (Expr::Closure(closure), _) => self.closure(
                     closure,
@@ -134,6 +172,7 @@ impl Body {
                 lifted.facts
             };
             facts.arity = match &*init.expr {
+                expr if !conditions::on_positions(expr).is_empty() => None,
                 Expr::Closure(closure) => closure.inputs.len().try_into().ok(),
                 _ => None,
             };
@@ -328,7 +367,7 @@ impl Body {
     }
 }
 
-fn chosen(tokens: TokenStream, arms: &[Lifted], span: Span) -> Lifted {
+pub(super) fn chosen(tokens: TokenStream, arms: &[Lifted], span: Span) -> Lifted {
     let is_open = arms
         .iter()
         .all(|arm| matches!(arm.kind, Kind::Open | Kind::Borrow));
@@ -357,10 +396,12 @@ fn open_floats(ty: &syn::Type) -> TokenStream {
     }
 }
 
-/// The `cfg` attributes of an expression statement.
-fn attributes_of(expr: &Expr) -> TokenStream {
-    macro_rules! of {
-        ($($kind:ident)*) => { match expr { $(Expr::$kind(it) => syntax::cfg_tokens(&it.attrs),)* _ => quote!() } };
+/// The predicate under which a statement exists, unless it always does.
+fn condition_of(statement: &Stmt) -> Option<TokenStream> {
+    match statement {
+        Stmt::Local(local) => conditions::of(&local.attrs),
+        Stmt::Item(item) => conditions::of(syntax::attributes(item)),
+        Stmt::Expr(expr, _) => conditions::of_expr(expr),
+        Stmt::Macro(call) => conditions::of(&call.attrs),
     }
-    of!(Block Call ForLoop If Loop Macro Match MethodCall Return Unsafe While)
 }

@@ -3,12 +3,13 @@
 use super::members::forwarder;
 use crate::lift::outline::{self, Definition, Found, Namespace, Resolved};
 use crate::lift::types::Context;
-use crate::lift::{standard, syntax};
+use crate::lift::{conditions, standard, syntax};
 use crate::model::{Function, Other, Place};
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, format_ident, quote};
+use syn::punctuated::Punctuated;
 use syn::visit_mut::VisitMut;
-use syn::{Attribute, Fields, Generics, Member, Visibility};
+use syn::{Attribute, Fields, Generics, Member, Token, Visibility};
 
 mod carry;
 mod restore;
@@ -37,7 +38,61 @@ struct Field<'a> {
     passive: bool,
 }
 
+/// A `cfg` on a field without a name renumbers the others, so each case gets a twin of its own.
 pub fn twin(context: &Context, other: &Other) -> TokenStream {
+    let mut item = other.syntax.clone();
+    let fields = tuples(&mut item).into_iter().flat_map(|(_, list)| &*list);
+    let mut predicates = Vec::from_iter(fields.filter_map(|it| conditions::of(&it.attrs)));
+    predicates.sort_by_key(ToString::to_string);
+    predicates.dedup_by_key(|it| it.to_string());
+    let Some(predicate) = predicates.first() else {
+        return settled_twin(context, other);
+    };
+    if predicates.len() > conditions::MAX_CONDITIONS {
+        return conditions::too_many(item);
+    }
+    let cases = conditions::cases(predicate).map(|(holds, cfg)| {
+        let mut case = other.clone();
+        for (variant, list) in tuples(&mut case.syntax) {
+            let mut index = 0;
+            conditions::retain(list, |field| {
+                let stays = conditions::stays(&mut field.attrs, predicate, holds);
+                if !stays {
+                    case.passive_fields.retain(|it| *it != (variant, index));
+                    let later = case.passive_fields.iter_mut();
+                    later
+                        .filter(|it| it.0 == variant && it.1 > index)
+                        .for_each(|it| it.1 -= 1);
+                }
+                index += usize::from(stays);
+                stays
+            });
+        }
+        if let syn::Item::Struct(syn::ItemStruct { attrs, .. })
+        | syn::Item::Enum(syn::ItemEnum { attrs, .. }) = &mut case.syntax
+        {
+            attrs.push(cfg);
+        }
+        twin(context, &case)
+    });
+    cases.into_iter().collect()
+}
+
+/// The lists of fields without names, each with the index of its variant.
+fn tuples(item: &mut syn::Item) -> Vec<(usize, &mut Punctuated<syn::Field, Token![,]>)> {
+    let variants = match item {
+        syn::Item::Struct(it) => vec![&mut it.fields],
+        syn::Item::Enum(it) => Vec::from_iter(it.variants.iter_mut().map(|it| &mut it.fields)),
+        _ => Vec::new(),
+    };
+    let lists = variants.into_iter().enumerate();
+    Vec::from_iter(lists.filter_map(|(variant, fields)| match fields {
+        Fields::Unnamed(fields) => Some((variant, &mut fields.unnamed)),
+        _ => None,
+    }))
+}
+
+fn settled_twin(context: &Context, other: &Other) -> TokenStream {
     let (attrs, vis, name, generics, variants) = match &other.syntax {
         syn::Item::Struct(it) => (
             &it.attrs,

@@ -200,16 +200,20 @@ fn impl_item(
             quote!(#cfgs #vis const #ident: #ty = #value;)
         }
         ImplItem::Macro(call) => {
-            let rules = context
-                .scope
-                .macro_rules(&syntax::last_name(&call.mac.path));
+            let rules = context.scope.macro_rules(&call.mac.path);
             let expansion = rules.and_then(|rules| macro_rules::expand(&rules, &call.mac, 0));
             let unit =
                 crate::check::unit(quote!(impl Self { #expansion }), &mut Default::default());
             let members = unit.items.iter().flat_map(Item::children);
-            members
-                .map(|member| twin_member(lifter, context, member, trait_.is_some()))
-                .collect()
+            let twins = members.map(|it| twin_member(lifter, context, it, trait_.is_some()));
+            let (twins, cfgs) = (
+                TokenStream::from_iter(twins),
+                syntax::cfg_tokens(&call.attrs),
+            );
+            match syn::parse2::<syn::ItemImpl>(quote!(impl Self { #twins })) {
+                Ok(syn::ItemImpl { items, .. }) if !cfgs.is_empty() => quote!(#(#cfgs #items)*),
+                _ => twins,
+            }
         }
         _ => TokenStream::new(),
     }

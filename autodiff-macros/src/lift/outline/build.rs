@@ -5,7 +5,7 @@ use super::read::{
     passive_fields, source_function, typed,
 };
 use super::{Alias, Data, Definition, Import, Module, Outline, Typed, UnmarkedMethod};
-use crate::lift::{macro_rules, neutral, syntax};
+use crate::lift::{conditions, macro_rules, neutral, syntax};
 use crate::model::{Item, Unit};
 use quote::{ToTokens, quote};
 use std::rc::Rc;
@@ -370,6 +370,8 @@ impl Outline {
                 mac,
                 ..
             }) => {
+                let line = name.span().start().line;
+                self.macro_lines.entry(name.to_string()).or_insert(line);
                 self.macros
                     .entry(name.to_string())
                     .or_default()
@@ -441,20 +443,25 @@ impl Outline {
         };
         for (at, (variant, fields)) in variants.enumerate() {
             data.restores = variant.is_empty() && syntax::borrows_directly(params, fields.iter());
+            let mut doubtful = 0;
             for (index, field) in fields.iter().enumerate() {
-                let name = field
-                    .ident
-                    .as_ref()
-                    .map_or(index.to_string(), ToString::to_string);
+                // A field without a name moves up for each before it that a `cfg` leaves out.
+                let names = match &field.ident {
+                    Some(name) => vec![name.to_string()],
+                    None => Vec::from_iter((index - doubtful..=index).map(|it| it.to_string())),
+                };
+                doubtful += usize::from(conditions::of(&field.attrs).is_some());
                 let passive = passive.contains(&(at, index));
-                if passive {
-                    data.passive_fields.push((variant.clone(), name.clone()));
-                }
-                if marked {
-                    self.fields.entry(name).or_default().push(Typed {
-                        passive,
-                        ..typed(&field.ty, params)
-                    });
+                for name in names {
+                    if passive {
+                        data.passive_fields.push((variant.clone(), name.clone()));
+                    }
+                    if marked {
+                        self.fields.entry(name).or_default().push(Typed {
+                            passive,
+                            ..typed(&field.ty, params)
+                        });
+                    }
                 }
                 data.has_fields = true;
                 data.field_types.extend(typed(&field.ty, params).names);

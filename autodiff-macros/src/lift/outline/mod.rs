@@ -31,6 +31,8 @@ pub struct Outline {
     pub constants: HashMap<String, Vec<Rc<Typed>>>,
     /// The source text of `macro_rules!` definitions.
     pub macros: HashMap<String, Vec<String>>,
+    /// The line of the first definition of each of them.
+    macro_lines: HashMap<String, usize>,
     /// The methods of unmarked inherent `impl` blocks, by the name of their type.
     pub unmarked_methods: HashMap<String, Vec<UnmarkedMethod>>,
     /// For each `fn name`, `struct Name` and so on, the modules of its definitions in order.

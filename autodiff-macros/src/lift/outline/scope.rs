@@ -3,7 +3,7 @@
 use super::files::{self, File};
 use super::resolve::{Namespace, Resolved};
 use super::{Definition, Function, Module, Outline, Typed};
-use crate::lift::standard;
+use crate::lift::{standard, syntax};
 use crate::model::{Item, Unit};
 use proc_macro2::Ident;
 use std::cell::{OnceCell, RefCell};
@@ -337,28 +337,51 @@ impl Scope {
         let own = path
             .get_ident()
             .and_then(|_| self.names().macros.get(&name)?.clone());
-        own.or_else(|| self.macro_rules(&name))
+        own.or_else(|| self.macro_rules(path))
     }
 
-    /// The rules of the one `macro_rules!` of this name in the unit, its file or its crate.
-    pub fn macro_rules(&self, name: &str) -> Option<String> {
-        let rules = self
-            .first_with(|outline| outline.macros.get(name).cloned())
-            .unwrap_or_else(|| {
-                let likely = self
-                    .neighbours()
-                    .iter()
-                    .filter(|file| file.may_define("macro_rules", name));
-                likely
-                    .filter_map(|file| file.outline().macros.get(name))
-                    .flatten()
-                    .cloned()
-                    .collect()
-            });
+    /// The rules of the `macro_rules!` that a call means, if that is certain.
+    pub fn macro_rules(&self, path: &syn::Path) -> Option<String> {
+        let mut definitions = self.macro_definitions(path);
+        definitions.pop().filter(|_| definitions.is_empty())
+    }
+
+    /// The different rules that a call may mean, from its block, its unit, its file or its crate.
+    pub fn macro_definitions(&self, path: &syn::Path) -> Vec<String> {
+        let (name, line) = (
+            syntax::last_name(path),
+            syntax::path_span(path).start().line,
+        );
+        if let Around::Block(around) = &self.around
+            && path.segments.len() > 1
+        {
+            return around.macro_definitions(path);
+        }
+        let nearest = self.first_with(|outline| {
+            let mut rules = outline.macros.get(&name)?.clone();
+            // Before the unit's first definition, one from outside it is in force.
+            if outline.macro_lines.get(&name).is_some_and(|it| *it > line) {
+                let outer = self.file().and_then(|it| it.outline().macros.get(&name));
+                rules.extend(outer.into_iter().flatten().cloned());
+            }
+            Some(rules)
+        });
+        let mut rules = nearest.unwrap_or_else(|| {
+            let likely = self
+                .neighbours()
+                .iter()
+                .filter(|file| file.may_define("macro_rules", &name));
+            likely
+                .filter_map(|file| file.outline().macros.get(&name))
+                .flatten()
+                .cloned()
+                .collect()
+        });
+        // rustc and a file's text space one definition differently.
+        let squeezed = |text: &String| String::from_iter(text.split_whitespace());
+        rules.sort_by_key(squeezed);
+        rules.dedup_by_key(|text| squeezed(text));
         rules
-            .iter()
-            .all(|text| *text == rules[0])
-            .then(|| rules.first().cloned())?
     }
 
     /// The methods in unmarked inherent `impl` blocks of the type that is defined here as `name`.
