@@ -74,3 +74,11 @@ pub fn checksum(text: &str) -> f64 {
 pub fn by_crate_name(x: f64) -> f64 {
     x * checksum(env!("CARGO_CRATE_NAME"))
 }
+
+/// A macro whose name a calling crate also defines.
+#[macro_export]
+macro_rules! power {
+    ($base:expr) => {
+        $base * $base * $base
+    };
+}

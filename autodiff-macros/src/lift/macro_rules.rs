@@ -69,16 +69,42 @@ pub fn expand(rules: &str, call: &syn::Macro, serial: usize) -> Option<TokenStre
 /// expansion's own variables from all others, as hygiene would. It is 0 for items.
 pub fn expansion(rules: &str, call: &syn::Macro, serial: usize) -> Option<Expansion> {
     let at = syntax::generated_at(syntax::path_span(&call.path));
-    let (captures, right) = sides(rules).chunks_exact(2).find_map(|rule| {
+    let sides = sides(rules);
+    let mut matching = sides.chunks_exact(2).filter_map(|rule| {
         let (matcher, mut captures) = (pieces(rule[0].clone(), true), Captures::new());
         (|input: ParseStream| match_pieces(&matcher, input, &mut captures))
             .parse2(call.tokens.clone())
             .ok()?;
-        Some((captures, rule[1].clone()))
-    })?;
-    let tokens = transcribe(&pieces(right, false), &captures, at)?;
+        Some((matcher, captures, &rule[1]))
+    });
+    let (matcher, captures, right) = matching.next()?;
+    // rustc remembers whether a forwarded name was a type or an expression, and its group does not.
+    if has_forwarded_name(&call.tokens) && matching.any(|it| swap_type_and_value(&matcher, &it.0)) {
+        return None;
+    }
+    let tokens = transcribe(&pieces(right.clone(), false), &captures, at)?;
     let tokens = opened(invisible::bracket_fragments(tokens));
     Some(hygiene::resolve(tokens, &call.tokens, serial))
+}
+
+/// Whether one of two matchers takes a type where the other takes an expression.
+fn swap_type_and_value(first: &[Piece], second: &[Piece]) -> bool {
+    let surplus = |kind: &str| {
+        let count = |pieces| variables(pieces).iter().filter(|it| it.1 == kind).count() as isize;
+        count(first) - count(second)
+    };
+    surplus("ty") * surplus("expr") < 0
+}
+
+fn has_forwarded_name(tokens: &TokenStream) -> bool {
+    tokens.clone().into_iter().any(|token| match token {
+        TokenTree::Group(it) if it.delimiter() == Delimiter::None => {
+            syn::parse2::<syn::Type>(it.stream()).is_ok()
+                && syn::parse2::<syn::Expr>(it.stream()).is_ok()
+        }
+        TokenTree::Group(it) => has_forwarded_name(&it.stream()),
+        _ => false,
+    })
 }
 
 /// Takes fragments out of their invisible groups, except those that go on to another macro.

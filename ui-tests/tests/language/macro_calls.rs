@@ -154,3 +154,65 @@ fn sized(x: f64) -> f64 {
 fn an_active_float_has_the_size_of_a_float() {
     assert_eq!(d_sized(2.0, 1.0), (16.0, 8.0));
 }
+
+mod namesakes {
+    use autodiff_runtime::prelude::*;
+
+    macro_rules! power {
+        ($base:expr) => {
+            $base * $base
+        };
+    }
+
+    #[autodiff(Reverse, wrt(x))]
+    pub fn by_path(x: f64) -> f64 {
+        ui_tests::power!(x) + power!(x)
+    }
+}
+
+#[autodiff]
+mod imported {
+    use ui_tests::power;
+
+    #[autodiff(Reverse, wrt(x))]
+    pub fn by_import(x: f64) -> f64 {
+        power!(x)
+    }
+}
+
+#[test]
+fn another_crates_macro_is_not_its_namesake_here() {
+    assert_eq!(namesakes::d_by_path(2.0, 1.0), (12.0, 16.0));
+    assert_eq!(imported::d_by_import(2.0, 1.0), (8.0, 12.0));
+}
+
+macro_rules! scaled {
+    ($e:expr) => {
+        3.0 * $e
+    };
+}
+
+#[autodiff]
+mod siblings {
+    pub mod first {
+        macro_rules! scaled {
+            ($e:expr) => {
+                5.0 * $e
+            };
+        }
+
+        pub fn own(x: f64) -> f64 {
+            scaled!(x)
+        }
+    }
+
+    #[autodiff(Reverse, wrt(x))]
+    pub fn outer(x: f64) -> f64 {
+        scaled!(x) * x + first::own(x)
+    }
+}
+
+#[test]
+fn an_inner_modules_macro_stays_in_that_module() {
+    assert_eq!(siblings::d_outer(2.0, 1.0), (22.0, 17.0));
+}

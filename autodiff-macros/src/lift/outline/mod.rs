@@ -8,6 +8,7 @@
 
 mod build;
 mod files;
+mod macros;
 mod read;
 mod resolve;
 mod scope;

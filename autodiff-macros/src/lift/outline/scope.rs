@@ -3,7 +3,7 @@
 use super::files::{self, File};
 use super::resolve::{Namespace, Resolved};
 use super::{Definition, Function, Module, Outline, Typed};
-use crate::lift::{standard, syntax};
+use crate::lift::standard;
 use crate::model::{Item, Unit};
 use proc_macro2::Ident;
 use std::cell::{OnceCell, RefCell};
@@ -13,7 +13,7 @@ use std::rc::Rc;
 /// A place from which names are looked up.
 #[derive(Clone)]
 pub struct Scope {
-    outline: Rc<Outline>,
+    pub(super) outline: Rc<Outline>,
     module: usize,
     around: Around,
     pub(super) source: Rc<Source>,
@@ -113,7 +113,7 @@ impl Scope {
         &self.outline.modules[self.module]
     }
 
-    fn file(&self) -> Option<&Rc<File>> {
+    pub(super) fn file(&self) -> Option<&Rc<File>> {
         self.source.file.get_or_init(File::current).as_ref()
     }
 
@@ -154,7 +154,7 @@ impl Scope {
     }
 
     /// The scope in which this module or block stands.
-    fn outer(&self) -> Option<Scope> {
+    pub(super) fn outer(&self) -> Option<Scope> {
         match (self.names().parent, &self.around) {
             (Some(parent), _) => Some(self.at(parent)),
             (None, Around::Block(scope)) => Some((**scope).clone()),
@@ -251,7 +251,7 @@ impl Scope {
     }
 
     /// The entries for a name in the innermost outline that has any.
-    fn first_with<T>(&self, entries: impl Fn(&Outline) -> Option<T>) -> Option<T> {
+    pub(super) fn first_with<T>(&self, entries: impl Fn(&Outline) -> Option<T>) -> Option<T> {
         entries(&self.outline).or_else(|| match &self.around {
             Around::Block(scope) => scope.first_with(entries),
             Around::Unit => entries(self.file()?.outline()),
@@ -286,15 +286,21 @@ impl Scope {
         methods
     }
 
-    /// Whether the path, or the import that it starts with, leads into a dependency that cannot mark anything.
-    pub fn is_in_unmarked_crate(&self, path: &[String]) -> bool {
+    /// The dependency that the path, or the import that it starts with, leads into.
+    pub(super) fn dependency_of(&self, path: &[String]) -> Option<String> {
         let imported = self
             .visible()
             .find_map(|scope| Some(scope.names().imports.get(&path[0])?.path[0].clone()));
-        let root = imported.as_ref().unwrap_or(&path[0]);
-        *root != crate::runtime::name()
-            && File::dependency_names().contains(&root.as_str())
-            && File::dependency(root).is_none()
+        let root = imported.unwrap_or_else(|| path[0].clone());
+        File::dependency_names()
+            .contains(&root.as_str())
+            .then_some(root)
+    }
+
+    /// Whether the path leads into a dependency that cannot mark anything.
+    pub fn is_in_unmarked_crate(&self, path: &[String]) -> bool {
+        self.dependency_of(path)
+            .is_some_and(|root| root != crate::runtime::name() && File::dependency(&root).is_none())
     }
 
     /// Lets `methods` see into every dependency, for a value whose type no path names.
@@ -329,59 +335,6 @@ impl Scope {
                 .cloned()
                 .collect()
         })
-    }
-
-    /// The rules of a macro that is called here to make items. Other modules may have their own.
-    pub fn item_macro_rules(&self, path: &syn::Path) -> Option<String> {
-        let name = crate::lift::syntax::last_name(path);
-        let own = path
-            .get_ident()
-            .and_then(|_| self.names().macros.get(&name)?.clone());
-        own.or_else(|| self.macro_rules(path))
-    }
-
-    /// The rules of the `macro_rules!` that a call means, if that is certain.
-    pub fn macro_rules(&self, path: &syn::Path) -> Option<String> {
-        let mut definitions = self.macro_definitions(path);
-        definitions.pop().filter(|_| definitions.is_empty())
-    }
-
-    /// The different rules that a call may mean, from its block, its unit, its file or its crate.
-    pub fn macro_definitions(&self, path: &syn::Path) -> Vec<String> {
-        let (name, line) = (
-            syntax::last_name(path),
-            syntax::path_span(path).start().line,
-        );
-        if let Around::Block(around) = &self.around
-            && path.segments.len() > 1
-        {
-            return around.macro_definitions(path);
-        }
-        let nearest = self.first_with(|outline| {
-            let mut rules = outline.macros.get(&name)?.clone();
-            // Before the unit's first definition, one from outside it is in force.
-            if outline.macro_lines.get(&name).is_some_and(|it| *it > line) {
-                let outer = self.file().and_then(|it| it.outline().macros.get(&name));
-                rules.extend(outer.into_iter().flatten().cloned());
-            }
-            Some(rules)
-        });
-        let mut rules = nearest.unwrap_or_else(|| {
-            let likely = self
-                .neighbours()
-                .iter()
-                .filter(|file| file.may_define("macro_rules", &name));
-            likely
-                .filter_map(|file| file.outline().macros.get(&name))
-                .flatten()
-                .cloned()
-                .collect()
-        });
-        // rustc and a file's text space one definition differently.
-        let squeezed = |text: &String| String::from_iter(text.split_whitespace());
-        rules.sort_by_key(squeezed);
-        rules.dedup_by_key(|text| squeezed(text));
-        rules
     }
 
     /// The methods in unmarked inherent `impl` blocks of the type that is defined here as `name`.
