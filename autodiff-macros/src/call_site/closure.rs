@@ -3,12 +3,13 @@
 use super::compiled;
 use crate::expand::Explanation;
 use crate::model::types;
-use crate::parse::invisible;
+use crate::parse::{depth, invisible};
 use crate::{lift, runtime};
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::parse::{Parse, ParseStream};
 use syn::spanned::Spanned;
+use syn::visit_mut::VisitMut;
 use syn::{Error, Expr, ExprClosure, Pat, Token, Type};
 
 #[derive(Clone, Copy, Debug)]
@@ -28,6 +29,7 @@ pub struct Input {
 }
 
 pub fn derivative(product: Product, tokens: TokenStream) -> syn::Result<TokenStream> {
+    depth::check_nesting(tokens.clone())?;
     let mut input: Input = syn::parse2(invisible::bracket_fragments(tokens))?;
     input.settle_reduction();
     let attempt = compiled::attempt(&input, product, || recorded(&input, product));
@@ -151,7 +153,12 @@ impl Parse for Input {
     fn parse(input: ParseStream) -> syn::Result<Self> {
         const USAGE: &str =
             "expected a closure and a point, as in `(|x: &[f64]| loss(x, &data), &start)`";
-        let arguments = input.parse_terminated(Expr::parse, Token![,])?;
+        let mut arguments = input.parse_terminated(Expr::parse, Token![,])?;
+        depth::flatten(|cutter| {
+            arguments
+                .iter_mut()
+                .for_each(|it| cutter.visit_expr_mut(it))
+        })?;
         let (closure, point) = match Vec::from_iter(arguments.iter().map(ungrouped))[..] {
             [Expr::Closure(closure), point] => (closure.clone(), point.clone()),
             [other, _] => return Err(Error::new_spanned(other, USAGE)),

@@ -19,6 +19,10 @@ pub fn of_function(
     report: &mut Report,
 ) -> syn::Result<Derivative> {
     let expected = expected(request, written, function, primal, report)?;
+    adopt_if_same(expected, written)
+}
+
+fn adopt_if_same(expected: Derivative, written: &Function) -> syn::Result<Derivative> {
     match difference(&expected, &written.sig) {
         None => Ok(adopt(expected, written)),
         Some(at) => Err(mismatch(at, &expected.signature)),
@@ -201,10 +205,7 @@ pub fn of_path(
                 written.sig.ident.clone(),
                 primal,
             )?;
-            match difference(&expected, &written.sig) {
-                None => Ok(adopt(expected, written)),
-                Some(at) => Err(mismatch(at, &expected.signature)),
-            }
+            adopt_if_same(expected, written)
         };
         match attempt(&mut Report::default()) {
             Ok(_) => return attempt(report),

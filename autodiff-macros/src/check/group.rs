@@ -73,8 +73,7 @@ impl<'a> Group<'a> {
                 directives,
             } = written;
             let abi = function.sig.abi.as_ref().and_then(|abi| abi.name.as_ref());
-            let in_trait =
-                (function.place.owner.as_ref()).is_some_and(|owner| owner.self_ty.is_none());
+            let in_trait = function.place.is_trait_declaration();
             match (&function.body, directives.requests.first()) {
                 (Some(_), _) if abi.is_some_and(|abi| abi.value() == "autodiff") => Role::Shorthand,
                 (_, None) => Role::Primal,
@@ -296,53 +295,12 @@ impl<'a> Group<'a> {
             .filter_map(|source| Some((function_of(source)?, source)))
             .filter(|(function, source)| function.marked || matches!(source, Source::Rules(_)))
             .collect();
-        let called = |name: &str| {
-            candidates
-                .iter()
-                .find(|(function, _)| function.sig.ident == name)
-                .copied()
-        };
         let (function, source) = match &request.of {
-            Some(path) => match candidates
-                .iter()
-                .find(|(function, _)| function.path() == *path)
-            {
+            Some(path) => match candidates.iter().find(|it| it.0.path() == *path) {
                 Some(&sibling) => sibling,
                 None => return declared::of_path(request, written, path, report),
             },
-            None => match (called("primal"), &candidates[..]) {
-                (Some(primal), _) | (None, &[primal]) => primal,
-                (None, _) => {
-                    // A name that points at another function makes the one that fits a coincidence.
-                    let by_name = written
-                        .sig
-                        .ident
-                        .to_string()
-                        .strip_prefix("d_")
-                        .and_then(called);
-                    let fitting: Vec<_> = (candidates.iter().copied())
-                        .filter(|(function, _)| declared::fits(request, written, function))
-                        .collect();
-                    match fitting[..] {
-                        [only]
-                            if by_name.is_none_or(|(function, _)| {
-                                function.sig.ident == only.0.sig.ident
-                            }) =>
-                        {
-                            only
-                        }
-                        _ => {
-                            return Err(no_primal(
-                                written,
-                                candidates
-                                    .iter()
-                                    .map(|(function, _)| &function.sig.ident)
-                                    .collect(),
-                            ));
-                        }
-                    }
-                }
-            },
+            None => implied_primal(request, written, &candidates)?,
         };
         let primal = Primal {
             path: function.path(),
@@ -351,6 +309,31 @@ impl<'a> Group<'a> {
         let mut derivative = declared::of_function(request, written, function, primal, report)?;
         derivative.attrs.extend(function.cfgs().cloned());
         Ok(derivative)
+    }
+}
+
+type Candidate<'a> = (&'a Function, &'a Source);
+
+/// The primal of a declaration that has no `of`.
+fn implied_primal<'a>(
+    request: &Request,
+    written: &Function,
+    candidates: &[Candidate<'a>],
+) -> syn::Result<Candidate<'a>> {
+    let called = |name: &str| candidates.iter().find(|it| it.0.sig.ident == name);
+    if let (Some(&primal), _) | (None, &[primal]) = (called("primal"), candidates) {
+        return Ok(primal);
+    }
+    // A name that points at another function makes the one that fits a coincidence.
+    let name = written.sig.ident.to_string();
+    let by_name = name.strip_prefix("d_").and_then(called);
+    let fits = |it: &&Candidate| declared::fits(request, written, it.0);
+    match Vec::from_iter(candidates.iter().filter(fits))[..] {
+        [&only] if by_name.is_none_or(|it| it.0.sig.ident == only.0.sig.ident) => Ok(only),
+        _ => Err(no_primal(
+            written,
+            candidates.iter().map(|it| &it.0.sig.ident).collect(),
+        )),
     }
 }
 
@@ -427,7 +410,7 @@ fn no_primal(written: &Function, candidates: Vec<&Ident>) -> Error {
 }
 
 fn with_body(function: &Function, report: &mut Report) -> Function {
-    let in_trait = (function.place.owner.as_ref()).is_some_and(|owner| owner.self_ty.is_none());
+    let in_trait = function.place.is_trait_declaration();
     // Under an attribute, a trait's method looks like a free function.
     let in_unmarked_trait = function.place.owner.is_none() && function.sig.receiver().is_some();
     if function.body.is_some() || in_trait || in_unmarked_trait {

@@ -2,13 +2,14 @@
 
 use super::group::{self, Entry, Wrapper, Written};
 use super::same::mentions;
-use crate::model::{Function, Impl, Item, Module, Other, Owner, Place, Trait};
-use crate::parse::{self, Directives, FnNode, Node};
+use crate::model::{Function, Impl, Item, Module, Other, Owner, Place, Trait, by_style};
+use crate::parse::{self, Directives, FnNode, Node, depth};
 use crate::report::Report;
 use proc_macro2::{Ident, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use std::rc::Rc;
-use syn::{AttrStyle, Attribute, Fields, FnArg, ImplItem, ItemImpl, ItemTrait, Token, TraitItem};
+use syn::visit_mut::VisitMut;
+use syn::{Attribute, Fields, FnArg, ImplItem, ItemImpl, ItemTrait, Token, TraitItem};
 
 /// The contents of a macro call or a module.
 pub fn block(tokens: TokenStream, place: &Place, report: &mut Report) -> Vec<Item> {
@@ -287,11 +288,14 @@ fn module(mut module: Module, contents: TokenStream, place: &Place, report: &mut
     let Module {
         attrs, vis, ident, ..
     } = module;
-    let (outer, inner): (Vec<_>, Vec<_>) = attrs
-        .iter()
-        .partition(|attr| matches!(attr.style, AttrStyle::Outer));
+    let (outer, inner) = by_style(&attrs);
     let tokens = quote!(#(#outer)* #vis mod #ident { #(#inner)* #contents });
-    unmarked(syn::parse2(tokens.clone()).unwrap_or(syn::Item::Verbatim(tokens)))
+    let mut syntax = syn::parse2(tokens.clone()).unwrap_or(syn::Item::Verbatim(tokens.clone()));
+    match depth::flatten(|cutter| cutter.visit_item_mut(&mut syntax)) {
+        Ok(()) => unmarked(syntax),
+        // Passive code has no limits but rustc's.
+        Err(_) => unmarked(syn::Item::Verbatim(tokens)),
+    }
 }
 
 fn other(mut syntax: syn::Item, report: &mut Report) -> Item {

@@ -1,10 +1,10 @@
 //! One derivative: the choice of engine, and all that surrounds the engine's body.
 
+use super::docs;
 use super::explain::Explanation;
-use super::{by_style, docs};
 use crate::compile::{self, Decline};
 use crate::lift::Lifter;
-use crate::model::{Derivative, Engine, Source, Unit};
+use crate::model::{Derivative, Engine, Source, Unit, by_style};
 use crate::runtime;
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};

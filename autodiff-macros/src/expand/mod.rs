@@ -9,20 +9,17 @@ pub use derivative::around;
 pub use explain::Explanation;
 pub use imports::mention_prelude;
 
-use crate::model::{Function, Impl, Item, Module, RuleGroup, Source, Trait, Unit};
+use crate::model::{Function, Impl, Item, Module, RuleGroup, Trait, Unit, by_style};
 use crate::{call_site, lift, rules};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use std::collections::HashSet;
 use std::rc::Rc;
-use syn::{AttrStyle, Attribute, ImplItem, TraitItem};
+use syn::{Attribute, ImplItem, TraitItem};
 
 pub fn unit(unit: &Unit) -> TokenStream {
     let primals = unit.walk().into_iter().filter_map(|item| match item {
-        Item::Derivative(derivative) => match &derivative.primal.source {
-            Source::Function(function) => Some(Rc::as_ptr(function)),
-            Source::Rules(_) | Source::Elsewhere => None,
-        },
+        Item::Derivative(derivative) => derivative.function().map(Rc::as_ptr),
         _ => None,
     });
     let mut lifter = lift::Lifter::new(unit);
@@ -156,12 +153,6 @@ pub fn primal(function: &Function) -> TokenStream {
     let inline = (function.body.is_some() && !has_own).then(|| quote!(#[inline(never)]));
     // The derivative uses it, though the compiled engine's copy does not name it.
     quote!(#inline #[allow(dead_code)] #function)
-}
-
-fn by_style(attrs: &[Attribute]) -> (Vec<&Attribute>, Vec<&Attribute>) {
-    attrs
-        .iter()
-        .partition(|attr| matches!(attr.style, AttrStyle::Outer))
 }
 
 fn is_conditional_inline(attr: &Attribute) -> bool {

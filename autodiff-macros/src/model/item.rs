@@ -135,6 +135,10 @@ impl Function {
 }
 
 impl Place {
+    pub fn is_trait_declaration(&self) -> bool {
+        (self.owner.as_ref()).is_some_and(|owner| owner.self_ty.is_none())
+    }
+
     /// The expression that names a function here: `f`, `Self::f` or `<Self as Trait>::f`.
     pub fn path_of(&self, name: &Ident) -> syn::ExprPath {
         match &self.owner {
@@ -148,10 +152,16 @@ impl Place {
     }
 }
 
+/// The outer attributes, and the inner ones.
+pub fn by_style(attrs: &[Attribute]) -> (Vec<&Attribute>, Vec<&Attribute>) {
+    attrs
+        .iter()
+        .partition(|attr| matches!(attr.style, AttrStyle::Outer))
+}
+
 impl ToTokens for Function {
     fn to_tokens(&self, tokens: &mut TokenStream) {
-        let (outer, inner): (Vec<_>, Vec<_>) =
-            (self.attrs.iter()).partition(|attr| matches!(attr.style, AttrStyle::Outer));
+        let (outer, inner) = by_style(&self.attrs);
         let Function { vis, sig, .. } = self;
         tokens.extend(quote!(#(#outer)* #vis #sig));
         match &self.body {

@@ -1,8 +1,8 @@
 //! From tokens to a tree of items, and from their attributes to requests.
 
+pub mod depth;
 mod directives;
 pub mod invisible;
-mod long_sums;
 mod request;
 pub mod statics;
 mod tree;

@@ -1,9 +1,11 @@
 //! Items as users may write them, which is more than Rust allows: functions without bodies, and
 //! `extern "autodiff"` around functions with bodies or before an `impl`.
 
+use super::depth;
 use proc_macro2::TokenStream;
 use syn::parse::discouraged::Speculative;
 use syn::parse::{Parse, ParseStream, Parser};
+use syn::visit_mut::VisitMut;
 use syn::{
     Attribute, Block, Ident, ImplItem, Item, ItemImpl, ItemTrait, LitStr, Signature, Token,
     TraitItem, Visibility, braced, token,
@@ -42,7 +44,7 @@ pub struct FnNode {
 }
 
 pub fn nodes(tokens: TokenStream) -> syn::Result<Vec<Node>> {
-    super::long_sums::check_nesting(tokens.clone())?;
+    depth::check_nesting(tokens.clone())?;
     let mut nodes = parse_nodes.parse2(super::invisible::bracket_fragments(tokens))?;
     let statics = Vec::from_iter(nodes.iter_mut().flat_map(super::statics::hoist));
     nodes.extend(statics);
@@ -89,12 +91,15 @@ impl Parse for Node {
                 }
             } else {
                 let mut syntax: ItemImpl = ahead.parse()?;
+                depth::flatten(|cutter| cutter.visit_item_impl_mut(&mut syntax))?;
                 syntax.attrs.splice(..0, attrs);
                 let keyword = Some(keyword);
                 Node::Impl { syntax, keyword }
             }
         } else {
-            return Ok(match input.parse()? {
+            let mut item = input.parse()?;
+            depth::flatten(|cutter| cutter.visit_item_mut(&mut item))?;
+            return Ok(match item {
                 Item::Impl(syntax) => Node::Impl {
                     syntax,
                     keyword: None,
@@ -131,7 +136,7 @@ impl Parse for FnNode {
             let brace_token = braced!(content in input);
             attrs.extend(content.call(Attribute::parse_inner)?);
             let mut stmts = content.call(Block::parse_within)?;
-            super::long_sums::cut(&mut stmts);
+            depth::flatten(|cutter| stmts.iter_mut().for_each(|it| cutter.visit_stmt_mut(it)))?;
             Some(Block { brace_token, stmts })
         };
         Ok(FnNode {

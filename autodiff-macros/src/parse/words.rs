@@ -60,7 +60,8 @@ pub fn look_up<T: Copy>(
     report: &mut Report,
 ) -> syn::Result<T> {
     let names = || known.iter().map(|(name, _)| *name);
-    let meant = closest(&word.to_string(), names());
+    let written = word.to_string();
+    let meant = (names().find(|name| *name == written)).or_else(|| closest(&written, names()));
     let Some(&(name, meaning)) = known.iter().find(|(name, _)| Some(*name) == meant) else {
         // The rest of a long list are synonyms.
         let expected = listed(names().take(4), "or");

@@ -23,6 +23,38 @@ fn two_thousand_distinct_terms() {
     all_close(&gradient, &[9.0 * total, 12.0 * total]);
 }
 
+/// Doubles the terms once for each token.
+macro_rules! long_sums {
+    ([] $x:ident $($terms:tt)*) => {
+        #[autodiff]
+        mod series {
+            pub struct Series;
+
+            impl Series {
+                pub fn at(&self, $x: f64) -> f64 { 0.0 $($terms)* }
+            }
+
+            #[autodiff(Reverse, wrt($x))]
+            pub fn in_a_method($x: f64) -> f64 { Series.at($x) }
+        }
+
+        fn slope_of_a_closure(at: f64) -> (f64, f64) {
+            gradient!(|$x: f64| 0.0 $($terms)*, at)
+        }
+    };
+    ([$first:tt $($more:tt)*] $x:ident $($terms:tt)*) => {
+        long_sums!([$($more)*] $x $($terms)* $($terms)*);
+    };
+}
+long_sums!([1 2 3 4 5 6 7 8 9 10 11] x + x * x);
+
+#[test]
+fn two_thousand_terms_in_a_method_and_a_closure() {
+    let expected = (2048.0 * 9.0, 2048.0 * 6.0);
+    assert_eq!(series::d_in_a_method(3.0, 1.0), expected);
+    assert_eq!(slope_of_a_closure(3.0), expected);
+}
+
 #[autodiff_forward(cubes_along, 256, Dualv, Dual)]
 fn cubes(x: &[f64]) -> f64 {
     x.iter().map(|x| x * x * x).sum()

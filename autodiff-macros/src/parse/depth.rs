@@ -1,16 +1,22 @@
-//! Keeps syntax trees shallow: cuts very long sums into statements, and refuses very deep brackets.
+//! Keeps syntax trees shallow: cuts very long sums into statements, and refuses what is still too deep.
 //!
 //! A computer algebra system writes thousands of terms in one expression. That is a tree thousands
 //! of levels deep, and every pass that recurses on it, from `clone` on, would overflow the stack.
 
 use proc_macro2::{Ident, Span, TokenStream, TokenTree};
+use quote::ToTokens;
 use std::mem;
+use syn::punctuated::Punctuated;
+use syn::spanned::Spanned;
 use syn::visit_mut::{self, VisitMut};
-use syn::{BinOp, Expr, ExprBinary, Stmt, parse_quote};
+use syn::{BinOp, Expr, ExprBinary, Stmt, Token, parse_quote};
 
 const TERMS_PER_STATEMENT: usize = 48;
 
 const MAX_NESTING: usize = 256;
+
+/// Room for Horner's form, which takes three levels for each pair of brackets.
+const MAX_DEPTH: usize = 800;
 
 pub fn check_nesting(tokens: TokenStream) -> syn::Result<()> {
     let mut pending = vec![(tokens, 0)];
@@ -33,16 +39,59 @@ pub fn check_nesting(tokens: TokenStream) -> syn::Result<()> {
 
 /// Rewrites `a + b + c + ..` as `{ let part = a + b; let part = part + c + ..; part + .. }`, which
 /// does the same operations in the same order.
-pub fn cut(statements: &mut [Stmt]) {
-    statements
-        .iter_mut()
-        .for_each(|statement| Cutter.visit_stmt_mut(statement));
+///
+/// `visit` hands the syntax to the cutter.
+pub fn flatten(visit: impl FnOnce(&mut Cutter)) -> syn::Result<()> {
+    let mut cutter = Cutter::default();
+    visit(&mut cutter);
+    let message = format!(
+        "this chain of operators, calls or `else if` is more than {MAX_DEPTH} long; split it with `let`, or use a loop or a `match`"
+    );
+    (cutter.too_deep).map_or(Ok(()), |span| Err(syn::Error::new(span, message)))
 }
 
-struct Cutter;
+#[derive(Default)]
+pub struct Cutter {
+    depth: usize,
+    /// The last operator, call or `if` that was entered. The span of a whole chain would take the
+    /// recursion that is to be avoided.
+    link: Option<Span>,
+    too_deep: Option<Span>,
+}
 
 impl VisitMut for Cutter {
+    /// Of all macros, only `vec!` is known to take the new form for the old.
+    fn visit_macro_mut(&mut self, call: &mut syn::Macro) {
+        let is_long = || count(call.tokens.clone()) >= 4 * TERMS_PER_STATEMENT;
+        if call.path.is_ident("vec")
+            && is_long()
+            && let Ok(mut elements) =
+                call.parse_body_with(Punctuated::<Expr, Token![,]>::parse_terminated)
+        {
+            elements.iter_mut().for_each(|it| self.visit_expr_mut(it));
+            call.tokens = elements.into_token_stream();
+        }
+    }
+
     fn visit_expr_mut(&mut self, expr: &mut Expr) {
+        if self.depth == MAX_DEPTH {
+            (self.too_deep).get_or_insert(self.link.unwrap_or_else(Span::call_site));
+            return;
+        }
+        self.link = match expr {
+            Expr::Binary(it) => Some(it.op.span()),
+            Expr::If(it) => Some(it.if_token.span),
+            Expr::MethodCall(it) => Some(it.method.span()),
+            _ => self.link,
+        };
+        self.depth += 1;
+        self.cut(expr);
+        self.depth -= 1;
+    }
+}
+
+impl Cutter {
+    fn cut(&mut self, expr: &mut Expr) {
         let spine = std::iter::successors(arithmetic(expr), |binary| arithmetic(&binary.left));
         if spine.take(2 * TERMS_PER_STATEMENT).count() < 2 * TERMS_PER_STATEMENT {
             return visit_mut::visit_expr_mut(self, expr);
@@ -77,6 +126,14 @@ impl VisitMut for Cutter {
         }
         *expr = parse_quote!(({ #(#stmts)* #sum }));
     }
+}
+
+fn count(tokens: TokenStream) -> usize {
+    let each = tokens.into_iter().map(|token| match token {
+        TokenTree::Group(group) => count(group.stream()),
+        _ => 1,
+    });
+    each.sum()
 }
 
 fn arithmetic(expr: &Expr) -> Option<&ExprBinary> {
