@@ -21,9 +21,11 @@ const NAMES: [&str; 4] = ["x", "c", "y", "s"];
 
 type Arguments = HashMap<String, Vec<Number>>;
 
-/// A gradient with one more slice for `s`, so that each parameter is treated alike.
+/// `f` with one more slice for `s`, so that each parameter is treated alike.
+const SLICED: &str = "
+    fn sliced(x: &[f64], c: &[f64], y: &mut [f64], s: &[f64], n: usize) -> f64 { f(x, c, y, s[0], n) }";
+
 const GRADIENT: &str = "
-    fn sliced(x: &[f64], c: &[f64], y: &mut [f64], s: &[f64], n: usize) -> f64 { f(x, c, y, s[0], n) }
     fn gradient(x: &[f64], gx: &mut [f64], c: &[f64], gc: &mut [f64], y: &mut [f64], gy: &mut [f64], s: &[f64], gs: &mut [f64], n: usize) -> f64 {
         all(x, gx, c, gc, y, gy, s, gs, n, 0.75)
     }
@@ -74,7 +76,7 @@ impl Finding {
 impl Case {
     fn new(program: &program::Program, stretch: f64) -> Case {
         let mut random = Random::new(program.seed);
-        let source = program.items().join("\n") + GRADIENT;
+        let source = program.items().join("\n") + SLICED;
         Case {
             source,
             active: program.active,
@@ -128,11 +130,10 @@ impl Case {
         let declaration = format!(
             "#[autodiff({mode}, Duplicated, {activities}Const, width = {width}, of = {of})] fn tested({params}n: usize{rest};"
         );
+        let gradient = if of == "gradient" { GRADIENT } else { "" };
+        let source = [&self.source, gradient, &declaration].concat();
         let mut report = crate::report::Report::default();
-        let unit = crate::check::unit(
-            (self.source.clone() + &declaration).parse().unwrap(),
-            &mut report,
-        );
+        let unit = crate::check::unit(source.parse().unwrap(), &mut report);
         assert!(report.is_empty(), "{}", quote::quote!(#report));
         let Some(Item::Derivative(derivative)) = unit.items.last() else {
             panic!("no derivative")
@@ -354,52 +355,52 @@ fn check(program: &program::Program) -> Result<Option<String>, String> {
         }
         Ok(())
     };
-    match std::panic::catch_unwind(checks) {
+    let outcome = std::panic::catch_unwind(checks);
+    // The text of every parsed program would be kept, up to a limit of 4 GB.
+    proc_macro2::extra::invalidate_current_thread_spans();
+    match outcome {
         Ok(Err(decline)) if decline.reason.contains("faulty") => Err(decline.reason),
         Ok(outcome) => Ok(outcome.err().map(|decline| decline.reason)),
         Err(panic) => Err(panic.downcast_ref::<String>().cloned().unwrap_or_default()),
     }
 }
 
+/// The simplest form of a program that still fails, and how.
+fn shrunk(mut program: program::Program) -> String {
+    std::panic::set_hook(Box::new(|_| {}));
+    let fails = |it: &program::Program| check(it).is_err();
+    while let Some(simpler) = program.simplifications().into_iter().find(fails) {
+        program = simpler;
+    }
+    let (fault, source) = (check(&program), program.items().join("\n"));
+    drop(std::panic::take_hook());
+    let (seed, active) = (program.seed, program.active);
+    format!("seed {seed}, active {active:?}: {fault:?}\n{source}")
+}
+
 #[test]
 fn random_programs() {
     let range = std::env::var("AUTODIFF_PROGRAMS").unwrap_or("0..160".into());
     let (first, end) = range.split_once("..").expect("a range such as 0..1000");
-    let (seeds, mut declined) = (
-        first.parse::<u64>().unwrap()..end.parse().unwrap(),
-        BTreeMap::new(),
-    );
+    let seeds = first.parse::<u64>().unwrap()..end.parse().unwrap();
+    let (mut declined, mut failed) = (BTreeMap::new(), Vec::new());
     for seed in seeds.clone() {
-        let mut program = program::Program::new(seed, Reach::Closed);
+        let program = program::Program::new(seed, Reach::Closed);
         match check(&program) {
-            Ok(reason) => reason
-                .into_iter()
-                .for_each(|it| *declined.entry(it).or_insert(0) += 1),
-            Err(_) => {
-                std::panic::set_hook(Box::new(|_| {}));
-                while let Some(simpler) = program
-                    .simplifications()
-                    .into_iter()
-                    .find(|it| check(it).is_err())
-                {
-                    program = simpler;
-                }
-                drop(std::panic::take_hook());
-                panic!(
-                    "seed {seed}, active {:?}: {:?}\n{}",
-                    program.active,
-                    check(&program),
-                    program.items().join("\n")
-                );
-            }
+            Ok(None) => {}
+            Ok(Some(reason)) => *declined.entry(reason).or_insert(0) += 1,
+            Err(_) => failed.push(program),
         }
     }
-    println!(
-        "of {} programs, the engine declined: {declined:#?}",
-        seeds.clone().count()
-    );
+    let count = seeds.count();
+    println!("of {count} programs, the engine declined: {declined:#?}");
+    if let Some(first) = failed.first() {
+        let seeds = Vec::from_iter(failed.iter().map(|it| it.seed));
+        println!("these seeds fail: {seeds:?}");
+        panic!("{}", shrunk(first.clone()));
+    }
     assert!(
-        declined.values().sum::<usize>() * 4 <= seeds.count() + 8,
+        declined.values().sum::<usize>() * 4 <= count + 8,
         "too many were declined"
     );
 }

@@ -64,8 +64,10 @@ impl Parse for Node {
         let ahead = input.fork();
         let mut attrs = ahead.call(Attribute::parse_outer)?;
         let vis: Visibility = ahead.parse()?;
-        if ahead.fork().parse::<Signature>().is_ok() {
-            return input.parse().map(Node::Function);
+        let function = ahead.fork();
+        if let Ok(sig) = function.parse() {
+            input.advance_to(&function);
+            return FnNode::with_header(attrs, vis, sig, input).map(Node::Function);
         }
         let content;
         let node = if ahead.peek(Token![mod]) && ahead.peek3(token::Brace) {
@@ -127,8 +129,19 @@ fn extern_keyword(input: ParseStream) -> Option<Token![extern]> {
 
 impl Parse for FnNode {
     fn parse(input: ParseStream) -> syn::Result<Self> {
-        let mut attrs = input.call(Attribute::parse_outer)?;
-        let (vis, sig) = (input.parse()?, input.parse()?);
+        let attrs = input.call(Attribute::parse_outer)?;
+        FnNode::with_header(attrs, input.parse()?, input.parse()?, input)
+    }
+}
+
+impl FnNode {
+    /// Parses the body, or the `;` in its place.
+    fn with_header(
+        mut attrs: Vec<Attribute>,
+        vis: Visibility,
+        sig: Signature,
+        input: ParseStream,
+    ) -> syn::Result<Self> {
         let body = if input.parse::<Option<Token![;]>>()?.is_some() {
             None
         } else {

@@ -4,8 +4,8 @@
 //! method that shares nothing with `ad`. A region runs as its primal. Only `f64` is supported.
 
 use super::{
-    Atom, Call, Expr, Hole, Label, Mem, Op, Place, Program, Recursion, Slope, Stmt, Storage,
-    Symbols, Ty, Var,
+    Atom, Call, Expr, Hole, Label, Mem, MemInfo, Op, Place, Program, Recursion, Slope, Stmt,
+    Storage, Symbols, Ty, Var,
 };
 use autodiff_runtime::__private::{Dual, Scalar, slope};
 use std::collections::HashMap;
@@ -21,11 +21,19 @@ enum Datum {
 
 /// Runs the program on named scalars and flat slices, and gives the floats of its result.
 pub fn run(program: &Program, arguments: &mut HashMap<String, Vec<Number>>) -> Vec<Number> {
+    let symbols = &program.symbols;
+    let (names, arguments): (Vec<_>, Vec<_>) = arguments.iter_mut().unzip();
+    let position = |info: &MemInfo| {
+        let root = symbols.roots[info.native()?.root].to_string();
+        let name = root.rsplitn(3, '_').last()?;
+        names.iter().position(|it| *it == name)
+    };
     let mut machine = Machine {
-        symbols: &program.symbols,
+        symbols,
         arguments,
-        vars: vec![None; program.symbols.vars.len()],
-        mems: vec![Vec::new(); program.symbols.mems.len()],
+        argument_of: symbols.mems.iter().map(position).collect(),
+        vars: vec![None; symbols.vars.len()],
+        mems: vec![Vec::new(); symbols.mems.len()],
         recursions: HashMap::new(),
         result: Vec::new(),
     };
@@ -35,7 +43,9 @@ pub fn run(program: &Program, arguments: &mut HashMap<String, Vec<Number>>) -> V
 
 struct Machine<'a> {
     symbols: &'a Symbols,
-    arguments: &'a mut HashMap<String, Vec<Number>>,
+    arguments: Vec<&'a mut Vec<Number>>,
+    /// For each memory, which argument it is.
+    argument_of: Vec<Option<usize>>,
     vars: Vec<Option<Datum>>,
     mems: Vec<Vec<Datum>>,
     recursions: HashMap<Label, &'a Recursion>,
@@ -90,8 +100,7 @@ impl<'a> Machine<'a> {
     }
 
     fn argument(&mut self, mem: Mem) -> Option<&mut Vec<Number>> {
-        let root = self.symbols.roots[self.symbols[mem].native()?.root].to_string();
-        self.arguments.get_mut(root.rsplitn(3, '_').last()?)
+        Some(self.arguments[self.argument_of[mem.0 as usize]?])
     }
 
     fn load(&mut self, place: &Place, ty: Ty) -> Datum {

@@ -69,11 +69,9 @@ impl Expander {
     /// Finds the names that a template asks for, if the scope has them.
     fn bind(&mut self, template: &str, scope: &Scope) -> Option<Bindings> {
         let mut bindings = Bindings::new();
-        let wanted = |letter: char| {
-            ['#', '@', '~']
-                .iter()
-                .any(|sigil| template.contains(&format!("{sigil}{letter}")))
-        };
+        let named = template.split(['#', '@', '~']).skip(1);
+        let named = Vec::from_iter(named.filter_map(|rest| rest.chars().next()));
+        let wanted = |letter: char| named.contains(&letter);
         let mut borrowed: Vec<String> = Vec::new();
         for &(letter, role, mutable) in grammar::LETTERS
             .iter()
