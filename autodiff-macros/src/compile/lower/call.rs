@@ -92,6 +92,8 @@ impl Lowerer {
                 this.call_path(&named.0, Call::of(values, call.hint))
             }),
             Value::Closure(closure) if closure.syntax.inputs.len() == values.len() => {
+                let inputs = values.iter().map(|it| self.shape_of(it)).collect();
+                self.agree_with(&closure.inputs, Shape::Record(RecordKind::Tuple, inputs));
                 let mut frame = closure.frame.clone();
                 frame.targets.clear();
                 self.in_frame(frame, |this| {
@@ -104,6 +106,7 @@ impl Lowerer {
                             .try_for_each(|(pattern, value)| this.bind(pattern, value))?;
                         this.operand(&closure.syntax.body, &declared)
                     })?;
+                    this.agree_with(&closure.output, this.shape_of(&value));
                     match closure.syntax.output {
                         syn::ReturnType::Type(..) => this.conform(value, &declared),
                         syn::ReturnType::Default => Ok(value),
@@ -158,7 +161,7 @@ impl Lowerer {
             _ => {
                 let shape = self
                     .named_shape(&context, &path.path)
-                    .filter(|_| name.starts_with(char::is_uppercase));
+                    .filter(has_constructor);
                 let Some(shape) = shape else {
                     return blame(
                         name,
@@ -312,7 +315,7 @@ impl Lowerer {
                     (context.fate.as_ref()).and_then(|it| self.doomed_result(&context, ty, it));
                 doomed.unwrap_or_else(|| self.shape_in(&context, ty))
             });
-            return self.through_twin(callee, args, &result, is_direct);
+            return self.writing_back(|this| this.through_twin(callee, args, &result, is_direct));
         }
         let result = match item {
             Item::Function(function) => self.call_function(function, context, values),
@@ -346,7 +349,7 @@ impl Lowerer {
             let shape = self.shape_of(&value);
             args.push((value, Some(shape)));
         }
-        self.through_twin(Callee::Unseen(path), args, result, false)
+        self.writing_back(|this| this.through_twin(Callee::Unseen(path), args, result, false))
     }
 
     fn arguments_for(
@@ -385,6 +388,11 @@ impl Lowerer {
         }
         Ok(values)
     }
+}
+
+/// A struct with named fields leaves its name free for a function.
+fn has_constructor(shape: &Shape) -> bool {
+    matches!(shape, Shape::Record(RecordKind::Struct(it), _) if it.syntax.semi_token.is_some())
 }
 
 /// Notes that a failure could be got round by calling this function through its twin.

@@ -6,7 +6,8 @@ use super::foreign::is_plain_place;
 use super::pattern::has_ref_mut;
 use super::shape::Shape;
 use super::value::{Access, Foreign, Late, Nature, Value};
-use super::{Lowered, Lowerer, refuse};
+use super::{Failure, Lowered, Lowerer, refuse};
+use crate::compile::Decline;
 use crate::compile::ir::{self, Atom, Block, Role, Ty};
 use std::rc::Rc;
 use syn::{BinOp, Expr, Label, Lifetime, Local, Pat, Stmt};
@@ -19,6 +20,11 @@ impl Lowerer {
         });
         let (items, mut frame) = (Vec::from_iter(items), self.frame.clone());
         if !items.is_empty() {
+            let mut names = items.iter().filter_map(|it| value_name(it));
+            if let Some(name) = names.find(|it| frame.variable(it).is_some()) {
+                let reason = "this item hides a variable of the same name";
+                return Err(Failure::Limit(Decline::at(name.span(), reason)));
+            }
             let scope = self.catalog.block(frame.context.scope, &items);
             frame.context = Rc::new(Context {
                 scope,
@@ -139,6 +145,9 @@ impl Lowerer {
         };
         if value.is_never() && !matches!(peel(&init.expr), Expr::Path(_)) {
             return Ok(Value::Never);
+        }
+        if let Pat::Type(it) = &local.pat {
+            self.apply_bounds(&value, &it.ty);
         }
         let value = self.conform(value, &shape)?;
         if let Some((_, otherwise)) = &init.diverge {
@@ -463,6 +472,15 @@ impl Lowerer {
             }),
             None => self.block(&it.block, hint),
         }
+    }
+}
+
+fn value_name(item: &syn::Item) -> Option<&syn::Ident> {
+    match item {
+        syn::Item::Fn(it) => Some(&it.sig.ident),
+        syn::Item::Const(it) => Some(&it.ident),
+        syn::Item::Static(it) => Some(&it.ident),
+        _ => None,
     }
 }
 

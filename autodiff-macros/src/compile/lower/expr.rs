@@ -1,7 +1,7 @@
 //! Expressions.
 
-use super::env::{Context, Frame, Jump};
-use super::infer::Class;
+use super::env::{Context, Jump};
+use super::infer::{Class, Common};
 use super::shape::{Kind, RecordKind, Shape};
 use super::value::{Closure, Nature, Value};
 use super::{Failure, Lowered, Lowerer, refuse};
@@ -426,6 +426,12 @@ impl Lowerer {
             .zip(shapes)
             .map(|(field, shape)| self.conform(field, shape));
         let fields: Vec<Value> = fields.collect::<Lowered<_>>()?;
+        for field in &fields {
+            // Its bound may stand on any `impl` of the struct.
+            if let Value::Closure(closure) = field {
+                self.agree_with(&closure.inputs, Shape::Foreign(None));
+            }
+        }
         if let RecordKind::Struct(it) = &kind
             && !it.syntax.generics.params.is_empty()
         {
@@ -452,39 +458,37 @@ impl Lowerer {
             moved.sort();
             moved.dedup();
         }
-        self.moved_into(it, self.frame.clone(), moved)
+        let closure = Closure {
+            syntax: it.clone(),
+            frame: self.frame.clone(),
+            state: Vec::new(),
+            inputs: Common::default(),
+            output: Common::default(),
+        };
+        self.moved_into(closure, &moved)
     }
 
-    /// A closure with its own copies of those of these variables that can change.
+    /// The closure with its own copies of those of these variables that can change.
     pub(super) fn moved_into(
         &mut self,
-        syntax: &syn::ExprClosure,
-        mut frame: Frame,
-        names: Vec<syn::Ident>,
+        mut closure: Closure,
+        names: &[syn::Ident],
     ) -> Lowered<Value> {
-        let (body, mut state) = (&syntax.body, Vec::new());
+        let body = &closure.syntax.body;
+        closure.state.clear();
         for name in names {
-            let Some((name, value)) = frame.variable(&name).filter(|it| it.1.is_writable()) else {
+            let variable = closure.frame.variable(name);
+            let Some((name, value)) = variable.filter(|it| it.1.is_writable()) else {
                 continue;
             };
             let (name, value) = (name.clone(), value.clone());
-            // What cannot be copied is never used again where it was, so it need not be state.
-            let is_copy =
-                !value.is_foreign() && !matches!(self.shape_of(&value), Shape::Seq(Kind::Vec, _));
-            if is_copy
-                && (value.has_state()
-                    || super::foreign::may_write(&syn::parse_quote!({ #body }), &name))
+            if value.has_state() || super::foreign::may_write(&syn::parse_quote!({ #body }), &name)
             {
-                state.push(name.clone());
+                closure.state.push(name.clone());
             }
             let copy = self.read(value)?;
-            frame.bind(&name, self.variable(&name, copy, true)?);
+            closure.frame.bind(&name, self.variable(&name, copy, true)?);
         }
-        let syntax = syntax.clone();
-        Ok(Value::Closure(Rc::new(Closure {
-            syntax,
-            frame,
-            state,
-        })))
+        Ok(Value::Closure(Rc::new(closure)))
     }
 }

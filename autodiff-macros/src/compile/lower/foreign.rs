@@ -323,10 +323,26 @@ impl Lowerer {
         if hint.is_unspelt() && takes_its_type_from_around(expr) {
             return refuse("the type of this value cannot be written in the derivative");
         }
+        self.writing_back(|this| this.passed_through(expr, hint, role))
+    }
+
+    /// Runs `lower`, then copies back what its foreign code was lent copies of.
+    pub(super) fn writing_back(
+        &mut self,
+        lower: impl FnOnce(&mut Self) -> Lowered<Value>,
+    ) -> Lowered<Value> {
         let outer = std::mem::take(&mut self.write_backs);
-        let code = self.verbatim_code(expr, role);
+        let value = lower(self);
         let write_backs = std::mem::replace(&mut self.write_backs, outer);
-        let code = code?;
+        let value = value?;
+        for (home, copy) in write_backs {
+            self.assign(&home, copy)?;
+        }
+        Ok(value)
+    }
+
+    fn passed_through(&mut self, expr: &syn::Expr, hint: &Shape, role: Role) -> Lowered<Value> {
+        let code = self.verbatim_code(expr, role)?;
         let borrows = |hole: &Hole| matches!(hole, Hole::Place { written: true, .. });
         let nature = if code.holes.iter().any(borrows) {
             self.last_borrower.clone_from(&self.why.within);
@@ -334,7 +350,7 @@ impl Lowerer {
         } else {
             Nature::Temporary
         };
-        let value = match hint {
+        Ok(match hint {
             Shape::Discarded => {
                 self.run(code.map(|code| quote!(let _ = #code;)), role);
                 Value::unit()
@@ -352,11 +368,7 @@ impl Lowerer {
                 self.kept(code, ty.as_ref(), nature, role)
             }
             _ => self.kept(code, None, nature, role),
-        };
-        for (home, copy) in write_backs {
-            self.assign(&home, copy)?;
-        }
-        Ok(value)
+        })
     }
 
     /// The expression with our variables put in.

@@ -1,11 +1,15 @@
 //! Infers the types of literals, and of scalars that come from foreign code.
 
+use super::shape::{RecordKind, Shape, arguments};
 use super::{Lowered, Lowerer, refuse};
 use crate::compile::Decline;
 use crate::compile::ir::{
     Atom, Block, Expr, Float, Program, Role, Stmt, Symbols, Ty, Var, visit, visit_mut,
 };
+use std::cell::RefCell;
 use std::collections::HashSet;
+use std::rc::Rc;
+use syn::{GenericArgument, Type};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Class {
@@ -13,6 +17,10 @@ pub enum Class {
     Float,
     Int,
 }
+
+/// What is known of a type that values from several places must have, as a closure's arguments do.
+#[derive(Clone, Default)]
+pub struct Common(Rc<RefCell<Option<Shape>>>);
 
 #[derive(Default)]
 pub struct Inference(Vec<Variable>);
@@ -159,7 +167,57 @@ fn read_literal(symbols: &Symbols, stmt: &mut Stmt) {
     }
 }
 
+/// The type of the ends, if this is a range of primitive numbers.
+fn end_type(range: &Type) -> Option<Ty> {
+    let Type::Path(range) = range else {
+        return None;
+    };
+    let last = range.path.segments.last()?;
+    match arguments(&last.arguments)[..] {
+        [GenericArgument::Type(Type::Path(end))]
+            if last.ident == "Range" || last.ident == "RangeInclusive" =>
+        {
+            Ty::named(&end.path.get_ident()?.to_string())
+        }
+        _ => None,
+    }
+}
+
 impl Lowerer {
+    /// Lets literals learn from the two shapes being those of one type.
+    pub(super) fn agree(&mut self, a: &Shape, b: &Shape) {
+        match (a, b) {
+            (Shape::Scalar(a), Shape::Scalar(b)) => _ = self.types.unify(*a, *b),
+            (Shape::Ref(_, to), other) | (other, Shape::Ref(_, to)) => self.agree(to, other),
+            (Shape::Seq(_, a), Shape::Seq(_, b)) => self.agree(a, b),
+            (Shape::Record(m, a), Shape::Record(n, b)) if m.is(n) => {
+                a.iter().zip(b).for_each(|(a, b)| self.agree(a, b));
+            }
+            // A type that cannot be read may be `u128`, or an alias of any number.
+            (Shape::Foreign(spelling), ours) | (ours, Shape::Foreign(spelling)) => match ours {
+                Shape::Scalar(ty) => self.types.share(*ty),
+                Shape::Seq(_, element) => self.agree(element, &Shape::Foreign(None)),
+                Shape::Record(kind, fields) => {
+                    let range = spelling
+                        .as_deref()
+                        .filter(|_| matches!(kind, RecordKind::Range { .. }));
+                    let part = range
+                        .and_then(end_type)
+                        .map_or(Shape::Foreign(None), Shape::Scalar);
+                    fields.iter().for_each(|it| self.agree(it, &part));
+                }
+                _ => {}
+            },
+            _ => {}
+        }
+    }
+
+    pub(super) fn agree_with(&mut self, common: &Common, shape: Shape) {
+        let known = common.0.take().unwrap_or(Shape::Unknown);
+        self.agree(&known, &shape);
+        common.0.replace(Some(known.or(&shape)));
+    }
+
     /// The length of an array that a later use will tell.
     pub(super) fn open_length(&mut self) -> Atom {
         let var = self.symbols.var(Ty::USIZE);

@@ -26,7 +26,7 @@ impl Lowerer {
             if mentions(&function.sig.output, "Result") {
                 return refuse("a recursion that gives a `Result` is outside the numeric core");
             }
-            return self.recur(function, values);
+            return self.recur(function, &context, values);
         }
         let start = self.block.len();
         match self.inline(function, context.clone(), values.clone()) {
@@ -79,6 +79,9 @@ impl Lowerer {
                     this.block(&body, &result)
                 })
             })?;
+            if let Some(ty) = types::of_result(&signature) {
+                this.apply_bounds(&value, ty);
+            }
             match result {
                 Shape::Discarded if !value.is_never() => Ok(Value::unit()),
                 _ => this.conform(value, &result),
@@ -95,7 +98,10 @@ impl Lowerer {
             value = self.moved(foreign);
         }
         match param {
-            FnArg::Typed(it) => self.bind(&it.pat, value),
+            FnArg::Typed(it) => {
+                self.apply_bounds(&value, &it.ty);
+                self.bind(&it.pat, value)
+            }
             FnArg::Receiver(it) => {
                 let name = it.self_token.into();
                 let is_mutable = it.mutability.is_some() && !matches!(value, Value::Ref { .. });

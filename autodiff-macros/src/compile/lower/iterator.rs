@@ -4,6 +4,7 @@
 mod stream;
 
 use super::call::Call;
+use super::infer::Common;
 use super::shape::{RecordKind, Shape};
 use super::value::{Nature, Seq, Value};
 use super::{Lowered, Lowerer, refuse};
@@ -29,6 +30,8 @@ const ZERO: Atom = Atom::Const(Ty::USIZE, 0);
 pub struct Iter {
     node: Rc<Node>,
     pub count: Count,
+    /// The type of its items.
+    pub items: Common,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -74,6 +77,8 @@ enum Node {
     WhilePresent(Iter),
     Take(Iter, Atom),
     Scan(Iter, Value, Value),
+    /// What a foreign method such as `values` gave. It may be a slice, which can be run again and again.
+    Unopened(Value),
     Foreign(Ident),
     /// A variable that may be used in parts. The cell counts the items that have been taken.
     Cursor(Iter, Mem),
@@ -85,12 +90,16 @@ pub type Consumer<'a> = dyn FnMut(&mut Lowerer, Value) -> Lowered<()> + 'a;
 
 impl Node {
     fn of(self, count: Count) -> Iter {
-        let node = Rc::new(self);
-        Iter { node, count }
+        let (node, items) = (Rc::new(self), Common::default());
+        Iter { node, count, items }
     }
 }
 
 impl Iter {
+    pub fn unopened(source: Value) -> Iter {
+        Node::Unopened(source).of(Count::Unknown)
+    }
+
     pub fn is_pulled(&self) -> bool {
         matches!(*self.node, Node::Lent(..) | Node::Foreign(_))
     }
@@ -116,10 +125,18 @@ impl Iter {
 
 impl Lowerer {
     /// The iterator in a mutable variable.
-    pub(super) fn cursor(&mut self, iter: Iter) -> Iter {
+    pub(super) fn cursor(&mut self, iter: Iter) -> Lowered<Iter> {
         match iter.count {
-            Count::Unknown => iter,
-            _ => Node::Cursor(iter, self.out().cell("taken", ZERO)).of(Count::Unknown),
+            Count::Unknown => self.opened(iter),
+            _ => Ok(Node::Cursor(iter, self.out().cell("taken", ZERO)).of(Count::Unknown)),
+        }
+    }
+
+    /// The iterator as it is when it is about to be used by value.
+    pub(super) fn opened(&mut self, iter: Iter) -> Lowered<Iter> {
+        match &*iter.node {
+            Node::Unopened(source) => self.iterator_over(source.clone()),
+            _ => Ok(self.remaining(iter)),
         }
     }
 
@@ -173,7 +190,7 @@ impl Lowerer {
             None
         };
         match self.peeled(source.clone()) {
-            Value::Iter(iter) if borrow.is_none() => Ok(self.remaining(iter)),
+            Value::Iter(iter) if borrow.is_none() => self.opened(iter),
             Value::Iter(iter) => self.lent(&iter),
             Value::Record(option) if matches!(option.kind, RecordKind::Option) => {
                 let (present, payload) = self.option(source)?;
@@ -279,7 +296,9 @@ impl Lowerer {
                 ("skip" | "take" | "step_by" | "nth", _) => {
                     self.arg(arg, &Shape::Scalar(Ty::USIZE))
                 }
-                ("fold", 0) if !matches!(call.hint, Shape::Discarded) => self.arg(arg, call.hint),
+                ("fold", 0) if !matches!(call.hint, Shape::Discarded) => {
+                    self.arg(arg, &call.hint.without_fate())
+                }
                 _ => self.arg(arg, &Shape::Unknown),
             });
         let args: Vec<Value> = args.collect::<Lowered<_>>()?;
@@ -339,8 +358,14 @@ impl Lowerer {
 
     /// The item at a position of an iterator whose count is not unknown.
     pub(super) fn item(&mut self, iter: &Iter, index: Atom, hint: &Shape) -> Lowered<Value> {
+        let item = self.item_of_node(&iter.node, index, hint)?;
+        self.agree_with(&iter.items, self.shape_of(&item));
+        Ok(item)
+    }
+
+    fn item_of_node(&mut self, node: &Node, index: Atom, hint: &Shape) -> Lowered<Value> {
         let any = &Shape::Unknown;
-        match &*iter.node {
+        match node {
             Node::From(start) => {
                 let start = self.refreshed(*start);
                 let ty = self.ty(start);

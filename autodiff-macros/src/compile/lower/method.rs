@@ -4,6 +4,7 @@ use super::call::{Arg, Call, signature};
 use super::expr::{is_literal, peel};
 
 use super::env::Context;
+use super::iterator::{Iter, SOURCES};
 use super::member::only_forwards;
 use super::shape::{Kind, RecordKind, Shape};
 use super::value::{Foreign, Value};
@@ -34,7 +35,8 @@ impl Lowerer {
             _ => Shape::Unknown,
         };
         let mut receiver = self.expr(&it.receiver, &receiver_hint)?;
-        if self.changes_receiver(&name, &receiver) {
+        let is_variable = matches!(peel(&it.receiver), Expr::Path(_)) && receiver.is_writable();
+        if !is_variable && self.changes_receiver(&name, &receiver) {
             self.block.truncate(start);
             receiver = self.place(&it.receiver, true, &Shape::Unknown)?;
         }
@@ -42,14 +44,14 @@ impl Lowerer {
             receiver = typed;
         }
         match self.peeled(receiver.clone()) {
-            Value::Foreign(_) if super::iterator::SOURCES.contains(&name.as_str()) => {
+            Value::Foreign(_) if SOURCES.contains(&name.as_str()) => {
                 self.block.truncate(start);
                 let source = self.scoped(|this| {
                     let mut it = it.clone();
                     this.keep_temporary(&mut it.receiver)?;
                     this.verbatim(&Expr::MethodCall(it), &Shape::Unknown, Role::Opaque)
                 })?;
-                self.iterator_over(source).map(Value::Iter)
+                Ok(Value::Iter(Iter::unopened(source)))
             }
             Value::Foreign(Foreign { ty: Some(ty), .. })
                 if self.method_of_whole(&ty, &name).is_some() =>
@@ -69,8 +71,13 @@ impl Lowerer {
                     false => refusal,
                 }
             }
-            Value::Foreign(_) => {
-                let result = self.method(receiver, &name, call)?;
+            Value::Foreign(foreign) => {
+                // It may be a `&mut` to a number, which has changed since it was made.
+                let current = Value::Foreign(Foreign {
+                    scalar: None,
+                    ..foreign
+                });
+                let result = self.method(current, &name, call)?;
                 if let Value::Scalar(atom) = result {
                     self.doubt(atom, it.method.span());
                 }
@@ -84,7 +91,7 @@ impl Lowerer {
                 let iter = if is_lent {
                     self.lent(&iter)?
                 } else {
-                    self.remaining(iter)
+                    self.opened(iter)?
                 };
                 self.method(Value::Iter(iter), &name, call)
             }
@@ -172,6 +179,8 @@ impl Lowerer {
         Ok(())
     }
 
+    /// Whether the receiver is to be borrowed by `&mut`. A temporary then needs storage of its own,
+    /// and an element is reached through `index_mut`.
     fn changes_receiver(&mut self, name: &str, receiver: &Value) -> bool {
         let value = self.peeled(receiver.clone());
         let is_builtin = match &value {
@@ -179,20 +188,17 @@ impl Lowerer {
             Value::Record(it) if matches!(it.kind, RecordKind::Option) => {
                 super::option::CHANGING.contains(&name)
             }
-            Value::Record(_) => false,
+            Value::Record(_) => name == "iter_mut" && !matches!(receiver, Value::Ref { .. }),
+            Value::Slot(_) if Primitive::named(name).is_none() => false,
             _ => return false,
         };
-        // Only a temporary needs storage of its own.
         let owners = self.owners(&self.shape_of(&value));
         let is_own = |owner| {
             self.candidates(name, owner)
                 .iter()
                 .any(|it| receiver_borrow(&it.0) == Some(true))
         };
-        is_builtin
-            || !value.is_writable()
-                && !matches!(receiver, Value::Ref { .. })
-                && owners.iter().any(is_own)
+        is_builtin || !matches!(receiver, Value::Ref { .. }) && owners.iter().any(is_own)
     }
 
     /// The types whose methods a value of this shape can call: its own, a reference's and a slice's.
@@ -250,6 +256,11 @@ impl Lowerer {
 
     pub(super) fn method(&mut self, receiver: Value, name: &str, call: Call) -> Lowered<Value> {
         let value = self.peeled(receiver.clone());
+        if let ("clone", Value::Ref { to, .. }) = (name, &receiver)
+            && let reference @ Value::Ref { mutable: false, .. } = self.settled((**to).clone())
+        {
+            return Ok(reference);
+        }
         let start = self.block.len();
         let builtin = match &value {
             Value::Scalar(_) | Value::Slot(_)
@@ -258,7 +269,9 @@ impl Lowerer {
                 Some(self.optional(value.clone(), name, &call)?)
             }
             Value::Scalar(_) | Value::Slot(_)
-                if call.args.len() == 1 && ["cmp", "partial_cmp", "total_cmp"].contains(&name) =>
+                if call.args.len() == 1
+                    && ["cmp", "partial_cmp", "total_cmp"].contains(&name)
+                    && matches!(self.shape_of(&value), Shape::Scalar(ty) if self.has_method(ty, name)) =>
             {
                 let (own, other) = (
                     self.read(value.clone())?,
@@ -267,7 +280,18 @@ impl Lowerer {
                 Some(self.compared(name, own, other)?)
             }
             Value::Scalar(_) | Value::Slot(_) | Value::Foreign(_) => {
-                self.number_method(&value, name, &call)?
+                // References to integers are `Ord` themselves, so one of them is the result.
+                let gives_reference = ["max", "min", "clamp"].contains(&name)
+                    && self.is_integer(&value)
+                    && matches!(self.shape_of(&receiver), Shape::Ref(false, _));
+                let result = self.number_method(&value, name, &call)?;
+                result.map(|it| {
+                    if gives_reference {
+                        Value::reference(false, it)
+                    } else {
+                        it
+                    }
+                })
             }
             Value::Seq(seq) => self.slice_method(&receiver, seq, name, &call)?,
             Value::Iter(iter) => self.iterator_method(iter, name, &call)?,
@@ -309,7 +333,8 @@ impl Lowerer {
         if matches!(shape, Shape::Unknown) {
             return refuse(&format!("`{name}` is outside the numeric core"));
         }
-        let is_borrowed = matches!(self.settled(receiver), Value::Ref { .. });
+        let receiver = self.settled(receiver);
+        let is_borrowed = matches!(receiver, Value::Ref { .. });
         let owners = self.owners(&shape);
         let found: Vec<_> = owners
             .iter()
@@ -319,7 +344,7 @@ impl Lowerer {
         let Some((position, candidates)) = found.next() else {
             return match name {
                 "clone" | "to_owned" => self.cloned(value),
-                "into" => self.converted(value, call.hint),
+                "into" => self.converted(receiver, call.hint),
 
                 "iter" | "iter_mut" | "len" | "is_empty" => {
                     match self.deref_target(&value, name == "iter_mut")? {
@@ -386,7 +411,9 @@ impl Lowerer {
         }
     }
 
-    pub(super) fn converted(&mut self, value: Value, to: &Shape) -> Lowered<Value> {
+    pub(super) fn converted(&mut self, given: Value, to: &Shape) -> Lowered<Value> {
+        let value = self.peeled(given.clone());
+        let is_borrowed = matches!(given, Value::Ref { .. });
         match (to, &value) {
             (Shape::Scalar(ty), Value::Scalar(_) | Value::Slot(_)) => {
                 let mut atom = self.scalar(value)?;
@@ -396,17 +423,20 @@ impl Lowerer {
                 Ok(Value::Scalar(self.out().typed(*ty, Op::Cast, &[atom])))
             }
             (Shape::Seq(Kind::Vec, _), Value::Seq(seq)) => {
+                if is_borrowed {
+                    self.ensure_plain_clone(&self.shape_of(&value))?;
+                }
                 self.copied(seq, Kind::Vec).map(Value::Seq)
             }
             (Shape::Record(a @ RecordKind::Struct(it), _), Value::Record(b))
-                if a.is(&b.kind) && it.arguments.is_empty() =>
+                if a.is(&b.kind) && it.arguments.is_empty() && !is_borrowed =>
             {
                 self.read(value)
             }
             (Shape::Record(RecordKind::Struct(_), _), _)
             | (Shape::Scalar(_) | Shape::Record(..) | Shape::Seq(..), Value::Record(_)) => {
                 let candidates = self.candidates("from", to);
-                self.call_member(candidates, Call::of(vec![value], to))
+                self.call_member(candidates, Call::of(vec![given], to))
             }
             _ => refuse("this conversion is outside the numeric core"),
         }

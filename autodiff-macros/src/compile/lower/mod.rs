@@ -4,6 +4,7 @@
 //! site. An expression that cannot be lowered is passed through to rustc as it is (`foreign`).
 //! rustc checks the primal, so this code may assume that what it reads is well typed.
 
+mod bounds;
 mod built;
 mod call;
 mod capitals;

@@ -2,12 +2,37 @@
 
 use super::call::Call;
 
+use super::infer::Class;
 use super::shape::Shape;
 use super::value::Value;
 use super::{Lowered, Lowerer};
 use crate::compile::ir::{Atom, Behaviour, Comparison, Op, Primitive, Ty};
 
+/// The methods that floats and integers both have.
+const SHARED: [&str; 9] = [
+    "abs",
+    "clamp",
+    "div_euclid",
+    "max",
+    "midpoint",
+    "min",
+    "partial_cmp",
+    "rem_euclid",
+    "signum",
+];
+
 impl Lowerer {
+    /// Whether the standard library has this method for this type. If not, a trait of the user's has.
+    pub(super) fn has_method(&self, ty: Ty, name: &str) -> bool {
+        let is_of_integers = ["cmp", "is_multiple_of"].contains(&name)
+            || Primitive::named(name).is_some_and(|it| it.behaviour == Behaviour::Integer);
+        match self.types.class(ty) {
+            Some(Class::Float) => !is_of_integers,
+            Some(Class::Any) => true,
+            _ => is_of_integers || SHARED.contains(&name),
+        }
+    }
+
     pub(super) fn number_method(
         &mut self,
         receiver: &Value,
@@ -21,6 +46,9 @@ impl Lowerer {
         }
         let mut args = vec![self.scalar(receiver.clone())?];
         let own = self.ty(args[0]);
+        if !self.has_method(own, name) {
+            return Ok(None);
+        }
         let ty = match name {
             "powi" => Ty::I32,
             "pow" => Ty::U32,
@@ -39,6 +67,10 @@ impl Lowerer {
                 return Ok(None);
             }
             args.push(self.scalar_of(value, ty)?);
+        }
+        // The arguments may have told the type of a foreign receiver.
+        if !self.has_method(own, name) {
+            return Ok(None);
         }
         let args: Vec<Atom> = args.into_iter().map(|it| self.refreshed(it)).collect();
         let apply = |this: &mut Self, it: &'static Primitive| {

@@ -279,18 +279,25 @@ impl Lowerer {
             false => self.read(right)?,
         };
         let left = self.place(&it.left, true, &Shape::Unknown)?;
-        let place = match self.settled(left) {
-            Value::Slot(place) if !self.is_struct(&right) => place,
+        let is_number = !self.is_struct(&right) && !matches!(right, Value::Ref { .. });
+        let (left, right) = match self.settled(left) {
+            slot @ Value::Slot(_) if is_number => (slot, right),
             Value::Foreign(_) => return refuse("this type is outside the numeric core"),
             _ => {
-                // Only the built-in operators evaluate their right side first.
+                // Only the operators between two numbers evaluate their right side first.
                 self.block.truncate(start);
                 let left = self.place(&it.left, true, &Shape::Unknown)?;
-                let right = self.operand(&it.right, &Shape::Unknown)?;
-                return self.overloaded(
-                    &format!("{name}_assign"),
-                    vec![Value::reference(true, left), right],
-                );
+                (
+                    self.settled(left),
+                    self.operand(&it.right, &Shape::Unknown)?,
+                )
+            }
+        };
+        let place = match left {
+            Value::Slot(place) if !self.is_struct(&right) => place,
+            _ => {
+                let operands = vec![Value::reference(true, left), right];
+                return self.overloaded(&format!("{name}_assign"), operands);
             }
         };
         let (ty, right) = (self.symbols[place.mem].ty, self.scalar(right)?);

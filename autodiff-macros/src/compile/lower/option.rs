@@ -93,8 +93,10 @@ impl Lowerer {
         // The arguments may change the variable that the receiver was copied from.
         let is_place = CHANGING.contains(&name) || name == "as_ref";
         let payload = match payload {
-            Value::Slot(_) | Value::Late(_) if !is_place => self.read(payload)?,
-            other => other,
+            _ if is_place => payload,
+            Value::Slot(_) | Value::Late(_) => self.read(payload)?,
+            _ if payload.is_writable() && !call.args.is_empty() => self.read(payload)?,
+            _ => payload,
         };
         let args = call.args.iter().map(|arg| self.arg(arg, &Shape::Unknown));
         let args: Vec<Value> = args.collect::<Lowered<_>>()?;
@@ -113,10 +115,10 @@ impl Lowerer {
                     this.apply(f, vec![Value::reference(false, payload.clone())], verdict)?;
                 Ok(Value::option(this.scalar_of(holds, Ty::Bool)?, take(this)?))
             }
-            _ => {
-                let inner = this.peeled(payload.clone());
-                this.cloned(inner).map(Value::some)
-            }
+            _ => match this.settled(payload.clone()) {
+                Value::Ref { to, .. } => this.cloned(*to).map(Value::some),
+                other => this.cloned(other).map(Value::some),
+            },
         };
         let none = match (name, &args[..]) {
             ("is_some", []) => return Ok(Some(Value::Scalar(is_some))),

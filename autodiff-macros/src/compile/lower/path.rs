@@ -1,7 +1,7 @@
 //! Paths that are not called: variables, constants and the names of functions.
 
 use super::env::Context;
-use super::shape::{Kind, RecordKind, Shape};
+use super::shape::{Kind, RecordKind, Shape, arguments};
 use super::value::{Access, Foreign, Nature, Value};
 use super::{Lowered, Lowerer, refuse, segments, standard};
 use crate::compile::catalog::{Meaning, Namespace, ScopeId, is_as_written};
@@ -24,8 +24,14 @@ impl Lowerer {
             return Ok(value.clone());
         }
         let (context, names) = (self.frame.context.clone(), segments(&it.path));
-        if let (Some(Shape::Constant(value)), 1) = (context.generics.get(&names[0]), names.len()) {
-            return Ok(Value::Scalar(*value));
+        match context
+            .generics
+            .get(&names[0])
+            .filter(|_| names.len() == 1 && names[0] != "Self")
+        {
+            Some(Shape::Constant(value)) => return Ok(Value::Scalar(*value)),
+            Some(_) => return refuse("the value of this const parameter could not be inferred"),
+            None => {}
         }
         if let Some(captured) = self.capture(it) {
             return Ok(captured);
@@ -66,7 +72,17 @@ impl Lowerer {
             },
             (Meaning::Item(..), _) => Ok(function),
             (Meaning::Outside(path), _) => match (&path[..], standard(&path)) {
-                (_, Some("None")) => Ok(Value::none()),
+                (_, Some("None")) => {
+                    let mut given = it
+                        .path
+                        .segments
+                        .iter()
+                        .flat_map(|it| arguments(&it.arguments));
+                    let payload = given
+                        .next()
+                        .map_or(Shape::Unknown, |it| self.argument(&context, it));
+                    self.conform(Value::none(), &Shape::option(payload, None))
+                }
                 (_, Some("PhantomData"))
                     if it.path.segments.iter().all(|it| it.arguments.is_none()) =>
                 {

@@ -39,6 +39,15 @@ fn is_rest(pattern: &Pat) -> bool {
     }
 }
 
+/// Before edition 2024, `mut x`, `ref x` and `&x` match a part itself even through a reference.
+fn resets_binding_mode(pattern: &Pat) -> bool {
+    match pattern {
+        Pat::Ident(it) => it.by_ref.is_some() || it.mutability.is_some(),
+        Pat::Paren(it) => resets_binding_mode(&it.pat),
+        _ => matches!(pattern, Pat::Reference(_)),
+    }
+}
+
 fn is_variant(path: &syn::Path, name: &str) -> bool {
     path.segments.last().is_some_and(|it| it.ident == name)
 }
@@ -88,13 +97,7 @@ impl Lowerer {
                 {
                     self.name_elements(seq, &stem);
                 }
-                Ok(value.with_access(|it| {
-                    if it == Access::Temporary {
-                        Access::Frozen
-                    } else {
-                        it
-                    }
-                }))
+                Ok(value.frozen())
             }
         }
     }
@@ -377,13 +380,13 @@ impl Lowerer {
             }
             _ => return refuse("this pattern is outside the numeric core"),
         };
-        let borrowed = |value| match borrow {
-            Some(mutable) => Value::reference(mutable, value),
-            None => value,
+        let borrowed = |part, value| match borrow {
+            Some(mutable) if !resets_binding_mode(part) => Value::reference(mutable, value),
+            _ => value,
         };
         Ok(parts
             .into_iter()
-            .map(|(part, value)| (part, borrowed(value)))
+            .map(|(part, value)| (part, borrowed(part, value)))
             .collect())
     }
 }

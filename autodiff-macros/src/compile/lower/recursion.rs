@@ -7,11 +7,13 @@ use super::value::Value;
 use super::{Failure, Lowered, Lowerer, refuse};
 use crate::compile::ir::{Atom, Call, Effects, Label, Recursion, Stmt, Var};
 use crate::model::Function;
+use std::collections::HashMap;
 use std::rc::Rc;
 
 #[derive(Clone)]
 pub struct Signature {
     function: Rc<Function>,
+    generics: HashMap<String, Shape>,
     label: Label,
     params: Value,
     result: Value,
@@ -31,6 +33,7 @@ impl Lowerer {
         })?;
         let signature = Signature {
             function: function.clone(),
+            generics: context.generics.clone(),
             label: self.symbols.label(),
             params: inside.clone(),
             result: scalars(&shape)?,
@@ -75,7 +78,12 @@ impl Lowerer {
     }
 
     /// A call from inside the function to itself.
-    pub(super) fn recur(&mut self, function: &Rc<Function>, values: Vec<Value>) -> Lowered<Value> {
+    pub(super) fn recur(
+        &mut self,
+        function: &Rc<Function>,
+        context: &Context,
+        values: Vec<Value>,
+    ) -> Lowered<Value> {
         let Some(signature) = self
             .recursions
             .iter()
@@ -85,12 +93,24 @@ impl Lowerer {
             return Err(Failure::Recursive(function.clone()));
         };
         let args = self.comparable_arguments(values)?;
+        if !self.has_types_of(&signature, context, &args) {
+            return refuse("a generic function is called again, for other types, while it runs");
+        }
         if !args.has_form_of(&signature.params) {
             return refuse("this recursive call passes other arrays than the first call did");
         }
         let (call, result) = self.call_to(&signature, &args);
         self.push(Stmt::Recur(call));
         Ok(result)
+    }
+
+    fn has_types_of(&self, first: &Signature, context: &Context, args: &Value) -> bool {
+        let is_same = |(name, shape): (&String, &Shape)| match (shape, context.generics.get(name)) {
+            (Shape::Constant(a), Some(Shape::Constant(b))) => a == b,
+            (a, b) => b.is_some_and(|b| self.fits(a, b)),
+        };
+        first.generics.iter().all(is_same)
+            && self.fits(&self.shape_of(&first.params), &self.shape_of(args))
     }
 
     fn comparable_arguments(&mut self, values: Vec<Value>) -> Lowered<Value> {

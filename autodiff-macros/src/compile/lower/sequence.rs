@@ -253,6 +253,7 @@ impl Lowerer {
         match (layout, layout.settled(), shape) {
             (_, _, Shape::Unknown) => {}
             (Layout::Late(late, _), None, _) => drop(late.shape.replace(shape.clone())),
+            (_, _, Shape::Foreign(_)) => self.agree(&self.layout_shape(layout), shape),
             (_, Some(Layout::Scalar(mem)), Shape::Scalar(ty)) => {
                 self.unify(self.symbols[*mem].ty, *ty)?
             }

@@ -128,6 +128,14 @@ impl Shape {
         }
     }
 
+    /// Whether it is a scalar, or tuples of them.
+    pub fn is_numbers(&self) -> bool {
+        match self {
+            Shape::Record(RecordKind::Tuple, fields) => fields.iter().all(Shape::is_numbers),
+            _ => matches!(self, Shape::Scalar(_)),
+        }
+    }
+
     /// This shape, with what it leaves unknown taken from another spelling of the same type.
     pub fn or(&self, other: &Shape) -> Shape {
         match self {
@@ -227,10 +235,11 @@ impl Lowerer {
         if let Some(parameter) = context.generics.get(&names[0]) {
             return match &names[1..] {
                 [] => Some(parameter.clone()),
-                [name] => Some(
+                [name] if names[0] == "Self" => Some(
                     self.associated_type(context, name)
                         .unwrap_or(Shape::Unknown),
                 ),
+                [_] => Some(Shape::Unknown),
                 _ => None,
             };
         }

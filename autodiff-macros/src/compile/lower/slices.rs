@@ -116,6 +116,9 @@ impl Lowerer {
             ("reserve", [_]) => Value::unit(),
             ("as_slice" | "as_ref", []) => borrowed(Value::Seq(self.slice_of(seq))),
             ("iter", []) => Value::Iter(self.iterator_over(borrowed(Value::Seq(seq.clone())))?),
+            ("into_iter", []) if matches!(receiver, Value::Seq(it) if it.kind == Kind::Slice) => {
+                return self.view(receiver, seq, "iter", args, hint);
+            }
             ("into_iter", []) => {
                 let source = self.read(receiver.clone())?;
                 Value::Iter(self.iterator_over(source)?)

@@ -19,8 +19,9 @@ impl Lowerer {
         mut call: Call,
     ) -> Lowered<Value> {
         let is_builtin = match owner {
-            Shape::Scalar(_) => {
-                Primitive::named(name).is_some() || ["from", "clamp", "default"].contains(&name)
+            Shape::Scalar(ty) => {
+                Primitive::named(name).is_some() && self.has_method(*ty, name)
+                    || ["from", "clamp", "default"].contains(&name)
             }
             _ => matches!(owner, Shape::Seq(..)),
         };
@@ -53,7 +54,7 @@ impl Lowerer {
                 let items = self.iterator_over(source)?;
                 self.collect(&items, owner, call.hint)
             }
-            (Shape::Seq(Kind::Array(_), _), "try_from", [arg]) => {
+            (Shape::Seq(Kind::Array(_), _), "try_from", [arg]) if call.hint.fate().is_some() => {
                 let (list, hint) = (
                     self.arg(arg, &Shape::Unknown)?,
                     Shape::option(owner.clone(), None),
@@ -62,10 +63,10 @@ impl Lowerer {
             }
             (_, "from", [arg]) => {
                 let value = self.arg(arg, &Shape::Unknown)?;
-                let value = self.peeled(value);
                 self.converted(value, owner)
             }
-            (Shape::Scalar(_), _, [_, ..]) => {
+            // The argument of a conversion is no receiver, and has a type of its own.
+            (Shape::Scalar(_), _, [_, ..]) if !name.contains("from") => {
                 let receiver = self.arg(&call.args.remove(0), owner)?;
                 let receiver = self.conform(receiver, owner)?;
                 self.method(receiver, name, call)
@@ -85,10 +86,11 @@ impl Lowerer {
             Shape::Seq(kind @ Kind::Array(len), element) => {
                 self.tabulate(*kind, *len, element, |this, _| this.default_value(element))
             }
-            Shape::Record(RecordKind::Option, _) => Ok(Value::none()),
+            Shape::Record(RecordKind::Option, _) => self.conform(Value::none(), shape),
             Shape::Record(kind, fields) => {
                 if let RecordKind::Struct(it) = kind {
-                    let candidates = self.candidates("default", shape);
+                    let mut candidates = self.candidates("default", shape);
+                    candidates.retain(|it| it.0.block.trait_.is_some());
                     if !candidates.is_empty() || !it.derives("Default") {
                         return self.call_member(candidates, Call::of(Vec::new(), shape));
                     }

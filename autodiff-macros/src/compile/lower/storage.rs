@@ -85,11 +85,9 @@ impl Lowerer {
                 self.moved(&foreign)
             }
             Value::Iter(iter) => Value::Iter(self.remaining(iter)),
-            Value::Closure(closure) if !closure.state.is_empty() => self.moved_into(
-                &closure.syntax,
-                closure.frame.clone(),
-                closure.state.clone(),
-            )?,
+            Value::Closure(closure) if !closure.state.is_empty() => {
+                self.moved_into((*closure).clone(), &closure.state)?
+            }
             other => other,
         })
     }
@@ -135,7 +133,7 @@ impl Lowerer {
                 })
             }
             Value::Never => Value::Late(self.late(Shape::Unknown)),
-            Value::Iter(iter) => Value::Iter(self.cursor(iter)),
+            Value::Iter(iter) => Value::Iter(self.cursor(iter)?),
             other => other,
         })
     }
@@ -332,14 +330,16 @@ impl Lowerer {
     /// The value as one of the expected type: literals learn their types, vectors become slices,
     /// and foreign values become ours.
     pub(super) fn conform(&mut self, value: Value, shape: &Shape) -> Lowered<Value> {
-        if let (Value::Foreign(foreign), Shape::Foreign(_)) = (&value, shape) {
-            return Ok(Value::Foreign(foreign.clone().of_shape(shape)));
-        }
-        if matches!(
-            shape,
-            Shape::Unknown | Shape::Discarded | Shape::Foreign(_) | Shape::Constant(_)
-        ) {
-            return Ok(value);
+        match (&value, shape) {
+            (Value::Foreign(foreign), Shape::Foreign(_)) => {
+                return Ok(Value::Foreign(foreign.clone().of_shape(shape)));
+            }
+            (_, Shape::Foreign(_)) => {
+                self.agree(&self.shape_of(&value), shape);
+                return Ok(value);
+            }
+            (_, Shape::Unknown | Shape::Discarded | Shape::Constant(_)) => return Ok(value),
+            _ => {}
         }
         Ok(match (self.settled(value), shape) {
             (Value::Slot(place), Shape::Scalar(ty)) => {
@@ -376,18 +376,11 @@ impl Lowerer {
                 }
             }
             (Value::Record(mut record), Shape::Record(kind, fields)) if kind.is(&record.kind) => {
-                // A payload is not there to be read unless it is present.
-                let is_lazy = |field: &Value| {
-                    matches!(kind, RecordKind::Option)
-                        && matches!(field, Value::Late(_) | Value::Ref { .. })
-                };
-                for (field, shape) in record
-                    .fields
-                    .iter_mut()
-                    .zip(fields)
-                    .filter(|it| !is_lazy(it.0))
-                {
-                    *field = self.conform(field.clone(), shape)?;
+                for (field, shape) in record.fields.iter_mut().zip(fields) {
+                    *field = match kind {
+                        RecordKind::Option => self.conform_payload(field.clone(), shape)?,
+                        _ => self.conform(field.clone(), shape)?,
+                    };
                 }
                 if matches!(kind, RecordKind::Struct(it) if it.arguments.iter().any(|it| !matches!(it, Shape::Unknown)))
                 {
@@ -409,6 +402,19 @@ impl Lowerer {
             }
             _ => return refuse("this value does not have the type that was expected"),
         })
+    }
+
+    /// A payload is not there to be read unless it is present, yet it must learn its type.
+    fn conform_payload(&mut self, payload: Value, shape: &Shape) -> Lowered<Value> {
+        match &payload {
+            Value::Never if shape.is_numbers() => return self.default_value(shape),
+            Value::Late(late) if late.settled.get().is_none() && shape.is_numbers() => {
+                late.shape.replace(shape.clone());
+            }
+            Value::Late(_) | Value::Ref { .. } => self.agree(&self.shape_of(&payload), shape),
+            _ => return self.conform(payload, shape),
+        }
+        Ok(payload)
     }
 
     /// Whether a local vector's length may be changed, which a borrowed or nested one's may not.

@@ -5,6 +5,7 @@
 
 use super::env::Frame;
 use super::foreign::Code;
+use super::infer::Common;
 use super::iterator::Iter;
 use super::shape::{Kind, RecordKind, Shape};
 use crate::compile::ir::{Atom, Hole, Mem, Place, Step};
@@ -117,11 +118,15 @@ pub struct Late<T> {
     pub settled: OnceCell<T>,
 }
 
+#[derive(Clone)]
 pub struct Closure {
     pub syntax: syn::ExprClosure,
     pub frame: Frame,
     /// The variables that it has taken by `move` and may change. A copy of it has its own.
     pub state: Vec<syn::Ident>,
+    /// The types of its arguments, as a tuple.
+    pub inputs: Common,
+    pub output: Common,
 }
 
 /// A value that only rustc understands.
@@ -181,7 +186,7 @@ impl Value {
     }
 
     pub fn reference(mutable: bool, to: Value) -> Value {
-        let to = Box::new(to);
+        let to = Box::new(if mutable { to } else { to.frozen() });
         Value::Ref { mutable, to }
     }
 
@@ -214,6 +219,19 @@ impl Value {
             Value::Closure(_) => self.has_state(),
             _ => false,
         }
+    }
+
+    /// The value once it has a name or is borrowed, so that no copy of it may take its storage.
+    pub fn frozen(mut self) -> Value {
+        match &mut self {
+            Value::Seq(seq) if seq.access == Access::Temporary => seq.access = Access::Frozen,
+            Value::Record(record) => {
+                let fields = std::mem::take(&mut record.fields).into_iter();
+                record.fields = fields.map(Value::frozen).collect();
+            }
+            _ => {}
+        }
+        self
     }
 
     /// Says how the sequences that it owns may be taken from now on.

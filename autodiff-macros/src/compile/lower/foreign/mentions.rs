@@ -42,6 +42,9 @@ const PLAIN_MACROS: [&str; 29] = [
     "include_str",
 ];
 
+/// Foreign code is shown copies of our values.
+const ADDRESSES: &str = "the address of a value is outside the numeric core";
+
 #[derive(Default)]
 pub struct Mentions {
     /// Names that stand alone, which may be variables.
@@ -214,22 +217,27 @@ impl Mentions {
         mentions.refusal.map_or(Ok(mentions), refuse)
     }
 
-    fn note_change(&mut self, place: &Expr, for_certain: bool) {
-        match place {
+    /// The left side of an assignment may be a pattern, as in `Pair(a, b) = ..`.
+    fn note_assignment(&mut self, target: &Expr) {
+        let parts = match target {
             Expr::Tuple(syn::ExprTuple { elems, .. })
-            | Expr::Array(syn::ExprArray { elems, .. }) => {
-                elems
-                    .iter()
-                    .for_each(|it| self.note_change(it, for_certain));
+            | Expr::Array(syn::ExprArray { elems, .. })
+            | Expr::Call(syn::ExprCall { args: elems, .. }) => Vec::from_iter(elems),
+            Expr::Struct(it) => it.fields.iter().map(|it| &it.expr).collect(),
+            Expr::Paren(syn::ExprParen { expr, .. }) | Expr::Group(syn::ExprGroup { expr, .. }) => {
+                vec![&**expr]
             }
-            _ => {
-                if let Some(name) = root(place) {
-                    let mention = self.values.entry(name.clone()).or_default();
-                    mention.is_replaced |= for_certain && matches!(place, Expr::Path(_));
-                    (mention.may_write, mention.is_changed) =
-                        (true, mention.is_changed || for_certain);
-                }
-            }
+            _ => return self.note_change(target, true),
+        };
+        parts.into_iter().for_each(|it| self.note_assignment(it));
+    }
+
+    fn note_change(&mut self, place: &Expr, for_certain: bool) {
+        if let Some(name) = root(place) {
+            let mention = self.values.entry(name.clone()).or_default();
+            mention.may_write = true;
+            mention.is_changed |= for_certain;
+            mention.is_replaced |= for_certain && matches!(place, Expr::Path(_));
         }
     }
 
@@ -265,7 +273,7 @@ impl Visit<'_> for Mentions {
     fn visit_expr(&mut self, expr: &Expr) {
         let (depth, in_closure) = (self.labels.len(), self.in_closure);
         if let Some(target) = assignment_target(expr) {
-            self.note_change(target, true);
+            self.note_assignment(target);
         }
         match expr {
             Expr::Path(it) if it.qself.is_none() && it.path.get_ident().is_some() => {
@@ -323,6 +331,10 @@ impl Visit<'_> for Mentions {
         visit::visit_pat_ident(self, pattern);
     }
 
+    fn visit_type_ptr(&mut self, _: &syn::TypePtr) {
+        self.refusal = Some(ADDRESSES);
+    }
+
     fn visit_member(&mut self, member: &syn::Member) {
         self.members.push(member.to_token_stream().to_string());
     }
@@ -337,6 +349,9 @@ impl Visit<'_> for Mentions {
             && crate::compile::lower::segments(path)[0].starts_with("::");
         // It may be `Type::member`, which may be a trait's.
         let names = Vec::from_iter(path.segments.iter().map(|it| it.ident.to_string()));
+        if names.iter().any(|it| it == "ptr") && names.len() > 1 {
+            self.refusal = Some(ADDRESSES);
+        }
         if let [.., owner, member] = &names[..]
             && owner.starts_with(char::is_uppercase)
             && !["Box", "Option", "String", "Vec"].contains(&owner.as_str())

@@ -26,6 +26,10 @@ impl Lowerer {
         hint: &Shape,
         consumer: &mut Consumer,
     ) -> Lowered<()> {
+        let consumer = &mut |this: &mut Self, item| {
+            this.agree_with(&iter.items, this.shape_of(&item));
+            consumer(this, item)
+        };
         let Count::Exactly(count) = iter.count else {
             let body = |this: &mut Self, done: &Rc<Target>| {
                 this.stream(iter, done, hint, consumer)
