@@ -228,7 +228,7 @@ impl Catalog {
     }
 
     /// The scope, and those around it up to its module.
-    fn lexical_scopes(&self, scope: ScopeId) -> Vec<ScopeId> {
+    pub(super) fn lexical_scopes(&self, scope: ScopeId) -> Vec<ScopeId> {
         let module = self.module(scope);
         let blocks = self.ancestors(scope).take_while(|&it| it != module);
         blocks.chain([module]).collect()

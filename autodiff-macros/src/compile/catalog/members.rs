@@ -161,20 +161,12 @@ impl Catalog {
     }
 
     pub(super) fn parse_members(&mut self, scope: ScopeId) {
-        let wanted = |kind: &Kind| matches!(kind, Kind::Members | Kind::Group);
-        let unparsed = &mut self.scopes[scope.0].unparsed;
-        for piece in Vec::from_iter(unparsed.extract_if(.., |piece| wanted(&piece.kind))) {
-            self.parse_piece(scope, piece);
-        }
+        self.parse_where(scope, |it| matches!(it.kind, Kind::Members | Kind::Group));
     }
 
     fn open_modules(&mut self, scope: ScopeId) {
-        let unparsed = &mut self.scopes[scope.0].unparsed;
-        let is_plain = |piece: &mut super::Piece| {
-            matches!(piece.kind, Kind::Module(_)) && !piece.marked && piece.contents().is_some()
-        };
-        for piece in Vec::from_iter(unparsed.extract_if(.., is_plain)) {
-            self.parse_piece(scope, piece);
-        }
+        self.parse_where(scope, |it| {
+            matches!(it.kind, Kind::Module(_)) && !it.marked && it.contents().is_some()
+        });
     }
 }

@@ -193,14 +193,14 @@ impl Catalog {
 
     /// Parses the pieces of the scope that may define the name.
     fn parse(&mut self, scope: ScopeId, name: &str) {
-        let wanted = |piece: &mut Piece| piece.names.contains(name);
-        let pieces: Vec<Piece> = self.scopes[scope.0]
-            .unparsed
-            .extract_if(.., wanted)
-            .collect();
-        pieces
-            .into_iter()
-            .for_each(|piece| self.parse_piece(scope, piece));
+        self.parse_where(scope, |piece| piece.names.contains(name));
+    }
+
+    fn parse_where(&mut self, scope: ScopeId, is_wanted: impl Fn(&Piece) -> bool) {
+        let unparsed = &mut self.scopes[scope.0].unparsed;
+        for piece in Vec::from_iter(unparsed.extract_if(.., |it| is_wanted(it))) {
+            self.parse_piece(scope, piece);
+        }
     }
 
     fn parse_piece(&mut self, scope: ScopeId, piece: Piece) {

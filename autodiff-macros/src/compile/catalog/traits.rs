@@ -58,12 +58,6 @@ impl Catalog {
 
     /// Whether a trait may be in scope in `inner` and not in `outer`.
     pub fn has_other_traits(&self, inner: ScopeId, outer: ScopeId) -> bool {
-        let seen = |scope| {
-            let module = self.module(scope);
-            self.ancestors(scope)
-                .take_while(move |&it| it != module)
-                .chain([module])
-        };
         let brings_trait = |item: &Item| match item {
             Item::Other(it) => matches!(it.syntax, syn::Item::Use(_) | syn::Item::Trait(_)),
             _ => matches!(item, Item::Trait(_)),
@@ -73,12 +67,14 @@ impl Catalog {
         };
         let is_shared = |scope: &ScopeId| match self.ancestors(outer).any(|it| it == *scope) {
             true => {
-                seen(outer).any(|it| it == *scope)
+                self.lexical_scopes(outer).contains(scope)
                     || self.imports_all_of_parent(self.module(outer), *scope)
             }
             false => false,
         };
-        let mut own = seen(inner)
+        let mut own = self
+            .lexical_scopes(inner)
+            .into_iter()
             .filter(|it| !is_shared(it))
             .map(|it| &self.scopes[it.0]);
         own.any(|it| it.items.iter().any(brings_trait) || it.unparsed.iter().any(may_bring_trait))

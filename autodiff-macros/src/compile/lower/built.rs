@@ -102,7 +102,7 @@ impl Lowerer {
             Code::hole(Hole::Value(len)),
         );
         if let Shape::Scalar(ty) = shape {
-            let (zero, kind) = (self.default_scalar(ty)?, seq.kind);
+            let (zero, kind) = (self.default_scalar(ty), seq.kind);
             let empty =
                 Code::hole(Hole::Value(zero)).join(count, |zero, count| match len.as_usize() {
                     Some(len) if matches!(kind, Kind::Array(_)) => quote!([#zero; #len]),

@@ -4,6 +4,7 @@ use super::env::{Context, Jump};
 use super::external::Callee;
 use super::foreign::{Code, is_plain_place};
 use super::infer::Class;
+use super::method::unknown;
 use super::shape::{RecordKind, Shape, arguments};
 use super::value::Value;
 use super::{Failure, Lowered, Lowerer, refuse, segments};
@@ -60,12 +61,7 @@ impl Lowerer {
             hint,
         };
         match super::expr::peel(&it.func) {
-            Expr::Path(path)
-                if path
-                    .path
-                    .get_ident()
-                    .is_none_or(|name| self.frame.variable(name).is_none()) =>
-            {
+            Expr::Path(path) if self.frame.named(&path.path).is_none() => {
                 self.call_path(path, call)
             }
             other => {
@@ -113,7 +109,7 @@ impl Lowerer {
                     }
                 })
             }
-            _ => refuse("this function is not marked code that can be seen from here"),
+            _ => unknown(),
         }
     }
 
@@ -163,10 +159,7 @@ impl Lowerer {
                     .named_shape(&context, &path.path)
                     .filter(has_constructor);
                 let Some(shape) = shape else {
-                    return blame(
-                        name,
-                        refuse("this function is not marked code that can be seen from here"),
-                    );
+                    return blame(name, unknown());
                 };
                 let (kind, shapes) = self.constructible(Some(shape), call.hint)?;
                 let fields = call
@@ -216,9 +209,7 @@ impl Lowerer {
                 else {
                     return None;
                 };
-                path.get_ident()
-                    .is_none_or(|name| self.frame.variable(name).is_none())
-                    .then_some(())?;
+                self.frame.named(path).is_none().then_some(())?;
                 match self.catalog.resolve(
                     self.frame.context.scope,
                     &segments(path),

@@ -3,7 +3,7 @@
 use super::env::{Context, Jump, Target};
 use super::expr::peel;
 use super::foreign::is_plain_place;
-use super::pattern::has_ref_mut;
+use super::pattern::{binds_nothing, has_ref_mut};
 use super::shape::Shape;
 use super::value::{Access, Foreign, Late, Nature, Value};
 use super::{Failure, Lowered, Lowerer, refuse};
@@ -315,7 +315,7 @@ impl Lowerer {
     ) -> Lowered<()> {
         if let Pat::Guard(it) = pattern {
             let may_move = matches!(&value, Value::Foreign(it) if it.nature != Nature::Shared);
-            if may_move && !self.binds_nothing(&it.pat) {
+            if may_move && !binds_nothing(&it.pat) {
                 return refuse(
                     "a guard on a pattern of an unmarked type is outside the numeric core",
                 );

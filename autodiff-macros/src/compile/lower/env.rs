@@ -86,6 +86,11 @@ impl Frame {
         }));
     }
 
+    /// The value of the variable that the path is, if it is one.
+    pub fn named(&self, path: &syn::Path) -> Option<&Value> {
+        self.variable(path.get_ident()?).map(|it| it.1)
+    }
+
     /// The variable's value, and its name as it was bound.
     pub fn variable(&self, name: &Ident) -> Option<(&Ident, &Value)> {
         let mut bindings = std::iter::successors(self.variables.as_ref(), |it| it.outer.as_ref());

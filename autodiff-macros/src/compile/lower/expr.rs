@@ -175,8 +175,8 @@ impl Lowerer {
     }
 
     /// The zero of a type that may not be known yet.
-    pub(super) fn default_scalar(&mut self, ty: Ty) -> Lowered<Atom> {
-        Ok(Atom::zero(self.types.resolve(ty)))
+    pub(super) fn default_scalar(&self, ty: Ty) -> Atom {
+        Atom::zero(self.types.resolve(ty))
     }
 
     /// A place. If it is about to be changed, a temporary at its root gets storage of its own.
@@ -189,14 +189,7 @@ impl Lowerer {
                 op: syn::UnOp::Deref(_),
                 ..
             })) => self.projection(it, true),
-            Expr::Path(it)
-                if it
-                    .path
-                    .get_ident()
-                    .is_some_and(|it| self.frame.variable(it).is_some()) =>
-            {
-                self.path(it)
-            }
+            Expr::Path(it) if self.frame.named(&it.path).is_some() => self.path(it),
             _ => {
                 let value = self.operand(expr, hint)?;
                 self.mutable("temporary", value)
@@ -281,7 +274,8 @@ impl Lowerer {
         let was_moved = self.block[start..]
             .iter()
             .any(|it| matches!(it, ir::Stmt::Foreign(_)));
-        let is_variable = matches!(peel(&it.expr), Expr::Path(name) if name.path.get_ident().is_some_and(|name| self.frame.variable(name).is_some()));
+        let is_variable =
+            matches!(peel(&it.expr), Expr::Path(name) if self.frame.named(&name.path).is_some());
         match to {
             Value::Foreign(_) if was_moved || mutable && !is_variable => {
                 // A borrowed temporary is kept in a variable, which ends with the statement.

@@ -7,7 +7,7 @@ use super::call::Call;
 use super::infer::Common;
 use super::shape::{RecordKind, Shape};
 use super::value::{Nature, Seq, Value};
-use super::{Lowered, Lowerer, refuse};
+use super::{Lowered, Lowerer, ZERO, refuse};
 use crate::compile::ir::{Atom, Comparison, Effects, Mem, Op, Primitive, Role, Ty};
 use proc_macro2::Ident;
 use quote::quote;
@@ -23,8 +23,6 @@ pub const SOURCES: [&str; 7] = [
     "values",
     "windows",
 ];
-
-const ZERO: Atom = Atom::Const(Ty::USIZE, 0);
 
 #[derive(Clone)]
 pub struct Iter {

@@ -184,7 +184,7 @@ impl Lowerer {
     fn changes_receiver(&mut self, name: &str, receiver: &Value) -> bool {
         let value = self.peeled(receiver.clone());
         let is_builtin = match &value {
-            Value::Seq(_) => name.ends_with("_mut") || super::slices::CHANGING.contains(&name),
+            Value::Seq(_) => name.contains("_mut") || super::slices::CHANGING.contains(&name),
             Value::Record(it) if matches!(it.kind, RecordKind::Option) => {
                 super::option::CHANGING.contains(&name)
             }

@@ -52,7 +52,7 @@ pub use foreign::identifiers;
 
 use super::Decline;
 use super::catalog::{Catalog, ScopeId};
-use super::ir::{Atom, Block, Builder, Mem, Stmt, Symbols, Var};
+use super::ir::{Atom, Block, Builder, Mem, Stmt, Symbols, Ty, Var};
 use crate::lift;
 use crate::model::{Function, Other};
 use env::{Context, Frame};
@@ -64,6 +64,8 @@ use value::{Late, Path, Value};
 
 /// Beyond this, inlining costs more build time than it is worth.
 const MOST_VARIABLES: usize = 60_000;
+
+const ZERO: Atom = Atom::Const(Ty::USIZE, 0);
 
 type Lowered<T> = Result<T, Failure>;
 

@@ -14,13 +14,19 @@ use syn::{Expr, ExprPath, Type};
 /// A longer constant table is read where it is, not rebuilt on each call.
 const LONGEST_REBUILT: usize = 32;
 
+const BUILTIN_CONSTANTS: [&str; 7] = [
+    "EPSILON",
+    "INFINITY",
+    "MAX",
+    "MIN",
+    "MIN_POSITIVE",
+    "NAN",
+    "NEG_INFINITY",
+];
+
 impl Lowerer {
     pub(super) fn path(&mut self, it: &ExprPath) -> Lowered<Value> {
-        if let Some((_, value)) = it
-            .path
-            .get_ident()
-            .and_then(|name| self.frame.variable(name))
-        {
+        if let Some(value) = self.frame.named(&it.path) {
             return Ok(value.clone());
         }
         let (context, names) = (self.frame.context.clone(), segments(&it.path));
@@ -44,8 +50,8 @@ impl Lowerer {
             self.qualifier(it),
         ) {
             (_, Some(Shape::Scalar(ty)))
-                if !name.contains(char::is_lowercase)
-                    && self.is_builtin(it)
+                if BUILTIN_CONSTANTS.contains(&name.as_str())
+                    && it.qself.is_none()
                     && !self.is_through_trait(it) =>
             {
                 Ok(self.builtin_constant(ty, quote!(), name))
@@ -99,23 +105,6 @@ impl Lowerer {
             },
             _ => refuse("this name is not defined by marked code that can be seen from here"),
         }
-    }
-
-    fn is_builtin(&mut self, path: &ExprPath) -> bool {
-        let name = path.path.segments.last().map(|it| it.ident.to_string());
-        path.qself.is_none()
-            && name.is_some_and(|name| {
-                [
-                    "EPSILON",
-                    "INFINITY",
-                    "MAX",
-                    "MIN",
-                    "MIN_POSITIVE",
-                    "NAN",
-                    "NEG_INFINITY",
-                ]
-                .contains(&name.as_str())
-            })
     }
 
     fn builtin_constant(&mut self, ty: Ty, module: proc_macro2::TokenStream, name: &str) -> Value {

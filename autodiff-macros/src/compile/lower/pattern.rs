@@ -52,6 +52,12 @@ fn is_variant(path: &syn::Path, name: &str) -> bool {
     path.segments.last().is_some_and(|it| it.ident == name)
 }
 
+pub fn binds_nothing(pattern: &Pat) -> bool {
+    let mut count = 0;
+    Bindings(|_: &mut Pat| count += 1).visit_pat_mut(&mut pattern.clone());
+    count == 0
+}
+
 pub fn has_ref_mut(pattern: &Pat) -> bool {
     let mut found = false;
     let mut note = |it: &mut Pat| {
@@ -102,12 +108,6 @@ impl Lowerer {
         }
     }
 
-    pub(super) fn binds_nothing(&self, pattern: &Pat) -> bool {
-        let mut count = 0;
-        Bindings(|_: &mut Pat| count += 1).visit_pat_mut(&mut pattern.clone());
-        count == 0
-    }
-
     /// Binds the variables of a pattern that is known to match.
     pub(super) fn bind(&mut self, pattern: &Pat, value: Value) -> Lowered<()> {
         match pattern {
@@ -131,7 +131,7 @@ impl Lowerer {
                 let value = self.conform(value, &shape)?;
                 self.bind(&it.pat, value)
             }
-            _ if self.binds_nothing(pattern) => Ok(()),
+            _ if binds_nothing(pattern) => Ok(()),
             _ if self.peeled(value.clone()).is_foreign() => self.bind_foreign(pattern, value),
             Pat::Or(_) => refuse("alternatives that bind variables are outside the numeric core"),
             _ => (self.parts(pattern, value)?.into_iter())

@@ -3,13 +3,12 @@
 use super::infer::Class;
 use super::shape::{Kind, Shape};
 use super::value::{Access, Extent, Layout, Seq, Value};
-use super::{Lowered, Lowerer, refuse};
+use super::{Lowered, Lowerer, ZERO, refuse};
 use crate::compile::ir::{Atom, Comparison, Expr, For, Mem, Place, Stmt, Storage, Ty};
 use std::rc::Rc;
 
 /// Longer arrays are kept in pooled buffers, to spare the stack.
 const LONGEST_ON_STACK: usize = 1024;
-const ZERO: Atom = Atom::Const(Ty::USIZE, 0);
 
 impl Lowerer {
     /// A local sequence with room for `len` elements, which must all be stored next.
@@ -182,7 +181,10 @@ impl Lowerer {
             let shape = self.shape_of(sample).or(&late.shape.borrow());
             let settled = self.at_anchor(late.anchor, |this| {
                 let settled = match sample {
-                    Value::Ref { .. } => this.layout_of_references(sample),
+                    Value::Ref { .. } => {
+                        let mems = this.declared_for_atoms(sample, Storage::Buffer);
+                        Layout::Indirect(Rc::new(sample.clone()), mems)
+                    }
                     _ => this.layout_for(&shape, room.and_then(Atom::as_usize))?,
                 };
                 room.iter().for_each(|&room| this.reserve(&settled, room));
@@ -192,18 +194,6 @@ impl Lowerer {
             late.settled.get_or_init(|| settled);
         }
         Ok(())
-    }
-
-    fn layout_of_references(&mut self, sample: &Value) -> Layout {
-        let types: Vec<Ty> = sample
-            .atoms()
-            .into_iter()
-            .map(|atom| self.ty(atom))
-            .collect();
-        let mems = types
-            .into_iter()
-            .map(|ty| self.declared("part", ty, Storage::Buffer));
-        Layout::Indirect(Rc::new(sample.clone()), mems.collect())
     }
 
     fn layout_for(&mut self, shape: &Shape, count: Option<usize>) -> Lowered<Layout> {

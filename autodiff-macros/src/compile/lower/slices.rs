@@ -3,13 +3,12 @@
 use super::call::Call;
 use super::shape::{Kind, RecordKind, Shape};
 use super::value::{Access, Extent, Layout, Record, Seq, Value};
-use super::{Lowered, Lowerer, refuse};
+use super::{Lowered, Lowerer, ZERO, refuse};
 use crate::compile::ir::{Atom, Comparison, Op, Primitive, Step, Stmt, Ty};
 use syn::Expr;
 
-/// The methods that take `&mut self` and do not end in `_mut`.
-pub const CHANGING: [&str; 20] = [
-    "as_mut_slice",
+/// The methods that take `&mut self` and have no `_mut` in their names.
+pub const CHANGING: [&str; 19] = [
     "clear",
     "clone_from_slice",
     "copy_from_slice",
@@ -31,7 +30,6 @@ pub const CHANGING: [&str; 20] = [
     "truncate",
 ];
 
-const ZERO: Atom = Atom::Const(Ty::USIZE, 0);
 const ONE: Atom = Atom::Const(Ty::USIZE, 1);
 
 impl Lowerer {
@@ -81,21 +79,16 @@ impl Lowerer {
             _ if name.starts_with("chunks") => &[Shape::Scalar(Ty::USIZE)],
             _ => &[],
         };
-        let start = self.block.len();
         let args = call
             .args
             .iter()
             .enumerate()
             .map(|(at, arg)| self.arg(arg, hints.get(at).unwrap_or(&Shape::Unknown)));
         let args: Vec<Value> = args.collect::<Lowered<_>>()?;
-        let result = match CHANGING[1..].contains(&name) {
-            true => self.change(seq, name, &args)?,
-            false => self.view(receiver, seq, name, &args, call.hint)?,
-        };
-        if result.is_none() {
-            self.block.truncate(start);
+        match CHANGING.contains(&name) {
+            true => self.change(seq, name, &args),
+            false => self.view(receiver, seq, name, &args, call.hint),
         }
-        Ok(result)
     }
 
     fn view(

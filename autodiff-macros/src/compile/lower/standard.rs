@@ -77,7 +77,7 @@ impl Lowerer {
 
     pub(super) fn default_value(&mut self, shape: &Shape) -> Lowered<Value> {
         match shape {
-            Shape::Scalar(ty) => self.default_scalar(*ty).map(Value::Scalar),
+            Shape::Scalar(ty) => Ok(Value::Scalar(self.default_scalar(*ty))),
             Shape::Seq(Kind::Vec, element) => Ok(Value::Seq(self.new_seq(
                 Kind::Vec,
                 None,

@@ -171,6 +171,12 @@ impl Lowerer {
         mem
     }
 
+    /// A memory for each atom of a reference.
+    pub(super) fn declared_for_atoms(&mut self, reference: &Value, storage: Storage) -> Vec<Mem> {
+        let declare = |atom| self.declared("part", self.ty(atom), storage.clone());
+        reference.atoms().into_iter().map(declare).collect()
+    }
+
     /// Declares empty storage for values like this one.
     fn home_for(&mut self, value: &Value) -> Lowered<Value> {
         Ok(match value {
@@ -218,15 +224,8 @@ impl Lowerer {
                     Value::Indirect(template, _) => template.clone(),
                     _ => Rc::new(value.clone()),
                 };
-                let types: Vec<Ty> = template
-                    .atoms()
-                    .into_iter()
-                    .map(|atom| self.ty(atom))
-                    .collect();
-                let cells = types
-                    .into_iter()
-                    .map(|ty| Place::cell(self.declared("part", ty, Storage::Cell)));
-                Value::Indirect(template, cells.collect())
+                let cells = self.declared_for_atoms(&template, Storage::Cell);
+                Value::Indirect(template, cells.into_iter().map(Place::cell).collect())
             }
             Value::Late(late) if late.settled.get().is_some() => {
                 self.home_for(&value.clone().with_access(|it| it))?

@@ -46,12 +46,8 @@ impl Lowerer {
                 .then_some(())?;
                 quote!((#left #op #right))
             }
-            Path(it) => match it
-                .path
-                .get_ident()
-                .and_then(|name| self.frame.variable(name))
-            {
-                Some((_, value)) => match self.peeled(value.clone()) {
+            Path(it) => match self.frame.named(&it.path) {
+                Some(value) => match self.peeled(value.clone()) {
                     Value::Foreign(Foreign {
                         code,
                         nature: Nature::Invariant,
