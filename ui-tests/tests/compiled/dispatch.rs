@@ -147,12 +147,15 @@ fn ones<const N: usize>() -> [f64; N] {
     [1.0; N]
 }
 
+#[autodiff]
+fn total(terms: [f64; 3]) -> f64 {
+    terms.iter().sum()
+}
+
 #[autodiff(Reverse, wrt(x))]
 fn inferred_length(x: f64) -> f64 {
     let ones = ones();
-    let count = ones.len();
-    let [a, b, c] = ones;
-    x * (a + b + c) * (count + N) as f64
+    x * total(ones) * (ones.len() + N) as f64
 }
 
 #[autodiff(Reverse, wrt(x))]

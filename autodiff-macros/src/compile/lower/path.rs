@@ -3,7 +3,9 @@
 use super::env::Context;
 use super::shape::{Kind, RecordKind, Shape, arguments};
 use super::value::{Access, Foreign, Nature, Value};
-use super::{Lowered, Lowerer, refuse, segments, standard};
+use super::{Failure, Lowered, Lowerer, refuse, segments, standard};
+use crate::check::mentions;
+use crate::compile::Decline;
 use crate::compile::catalog::{Meaning, Namespace, ScopeId, is_as_written};
 use crate::compile::ir::Ty;
 use crate::model::{Item, Other};
@@ -24,6 +26,21 @@ const BUILTIN_CONSTANTS: [&str; 7] = [
     "NEG_INFINITY",
 ];
 
+/// A call may be passed through only if its arguments tell rustc the value.
+fn unknown_parameter(context: &Context, name: &str) -> Failure {
+    let decline =
+        Decline::whole("the value of a const parameter could not be inferred; spell it out");
+    let mut inputs = context
+        .callers
+        .last()
+        .into_iter()
+        .flat_map(|it| &it.sig.inputs);
+    match inputs.any(|it| [name, "Self", "self"].iter().any(|word| mentions(it, word))) {
+        true => Failure::Outside(decline),
+        false => Failure::Limit(decline),
+    }
+}
+
 impl Lowerer {
     pub(super) fn path(&mut self, it: &ExprPath) -> Lowered<Value> {
         if let Some(value) = self.frame.named(&it.path) {
@@ -36,7 +53,7 @@ impl Lowerer {
             .filter(|_| names.len() == 1 && names[0] != "Self")
         {
             Some(Shape::Constant(value)) => return Ok(Value::Scalar(*value)),
-            Some(_) => return refuse("the value of this const parameter could not be inferred"),
+            Some(_) => return Err(unknown_parameter(&context, &names[0])),
             None => {}
         }
         if let Some(captured) = self.capture(it) {
@@ -187,7 +204,7 @@ impl Lowerer {
         };
         if !(is_table && is_nameable) {
             match self.initialised(context, &shape, init) {
-                Err(super::Failure::Outside(_)) if is_nameable => {}
+                Err(Failure::Outside(_)) if is_nameable => {}
                 other => return other,
             }
         }
