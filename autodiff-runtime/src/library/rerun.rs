@@ -17,8 +17,9 @@ pub type Code<'a, E> = dyn Fn(&[Real<E>]) -> Vec<Real<E>> + 'a;
 
 /// Every engine `E` implements `Rerun<E>`.
 pub trait Rerun<E: Engine> {
-    /// The highest order of derivative that can be asked of the engine's numbers.
-    const HIGHEST_ORDER: usize = <Real<E>>::ORDER;
+    /// The highest order of derivative that can be asked of the engine's numbers. A recording is
+    /// one level, and gives two.
+    const HIGHEST_ORDER: usize = E::Below::HIGHEST_ORDER + 1;
     /// Whether the top level keeps each operation, so that [`Rerun::defer`] saves memory.
     const RECORDS: bool = false;
 
@@ -36,6 +37,8 @@ pub trait Rerun<E: Engine> {
 }
 
 impl Rerun<Plain> for Plain {
+    const HIGHEST_ORDER: usize = 0;
+
     fn jacobian(_: &Code<'_, Plain>, _: &[f64]) -> Vec<f64> {
         unreachable!("no plain number is active")
     }
@@ -211,7 +214,9 @@ impl Linear<Number> for Retraced {
     ) -> Result<(), Error> {
         let (trace, inputs, mut weights) = self.trace(|outputs| {
             let mut weights = Vec::from_iter(floats(seeds).into_iter().map(variable));
-            let terms = weights.iter().zip(outputs).map(|(w, y)| w.scale(y));
+            // An output that is discarded stays out, because its tangent may be NaN.
+            let used = (0..seeds.len()).filter(|&at| !vanish(&[seeds[at], seed_tangents[at]]));
+            let terms = used.map(|at| weights[at].scale(outputs[at]));
             weights.push(terms.fold(Real::constant(0.0), |sum, term| sum + term));
             weights
         });

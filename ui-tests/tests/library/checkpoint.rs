@@ -123,3 +123,21 @@ fn a_captured_variable_is_right_or_refused() {
 fn a_step_that_changes_its_parameters_is_refused() {
     d_changes_parameters(1.0, 1.0);
 }
+
+#[test]
+fn a_discarded_nan_in_the_state_adds_nothing() {
+    let recording = record!(
+        |a: f64| {
+            let (cube, _) = checkpoint((1.0, 1.0_f64), &a, 3, |(x, y), a, _| {
+                *x *= *a;
+                *y = (*y - *a).sqrt();
+            });
+            cube
+        },
+        2.0
+    );
+    assert_eq!(
+        (recording.gradient(), recording.hvp(&1.0)),
+        (12.0, Ok(12.0))
+    );
+}

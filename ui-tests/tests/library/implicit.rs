@@ -130,6 +130,13 @@ fn a_solution_from_elsewhere_gets_every_order() {
 }
 
 #[test]
+fn a_recorded_derivative_gets_two_more_orders() {
+    let recording = record!(|a: f64| d_solved_elsewhere(a, 1.0).1, 4.0);
+    assert_eq!(recording.gradient(), -1.0 / 32.0);
+    assert_eq!(recording.hvp(&1.0), Ok(3.0 / 256.0));
+}
+
+#[test]
 fn single_precision_converges() {
     let (x, slope) = d_single(2.0, 1.0);
     near("root", x.into(), 2.0_f64.sqrt(), 2e-7);
@@ -178,6 +185,41 @@ fn roots_are_found_at_every_scale() {
     let mixed = |&[x, y]: &[f64; 2], _: &()| [1e12 * (x * x - 2.0), (x + y).exp() - x.exp()];
     let [x, y] = root([1.0, 1.0], &(), mixed).unwrap();
     assert!((x - 2.0_f64.sqrt()).abs() < 1e-15 && y.abs() < 1e-14);
+}
+
+#[test]
+fn a_large_unknown_does_not_hide_a_small_one() {
+    let solve = |guess: f64, f: fn(f64) -> f64| {
+        root([1e5, guess], &(), |&[a, b], _| [a - 1e5, f(b)]).map(|[_, b]| b)
+    };
+    let logarithm = solve(1e-4, |b| (1e6 * b).ln());
+    near("logarithm", logarithm.unwrap(), 1e-6, 1e-13);
+    let flat = solve(1e-5, |b| (1e6 * b - 0.5).atan());
+    near("flat", flat.unwrap(), 5e-7, 1e-13);
+    assert!(solve(1e-4, |b| b * b + 1e-8).is_err());
+}
+
+#[test]
+fn unknowns_that_are_zero_at_the_root_are_found() {
+    for (size, bend) in (2..7).flat_map(|size| [(size, 0.0), (size, 1.0)]) {
+        let solution = Vec::from_iter((0..size).map(|i| (i % 2) as f64));
+        let equations = |x: &Vec<f64>, _: &()| {
+            let error = |j: usize| x[j] - solution[j];
+            let hilbert = |i: usize| {
+                (0..size)
+                    .map(|j| error(j) / (i + j + 1) as f64)
+                    .sum::<f64>()
+            };
+            Vec::from_iter((0..size).map(|i| hilbert(i) + bend * (error(i).exp() - 1.0)))
+        };
+        let found = root(vec![0.3; size], &(), equations).unwrap();
+        assert!(
+            found
+                .iter()
+                .zip(&solution)
+                .all(|(x, y)| (x - y).abs() < 1e-8)
+        );
+    }
 }
 
 #[test]

@@ -64,10 +64,11 @@ impl Equation {
             0.0 => 1.0,
             size => size.min(1.0),
         };
-        let solver = Solver {
+        let mut solver = Solver {
             function: &function,
             epsilon,
             unit,
+            terms: None,
         };
         let (x, converged) = match self {
             Equation::Root => solver.newton(guess),
@@ -88,19 +89,23 @@ struct Solver<'a> {
     epsilon: f64,
     /// The size against which a solution counts as zero.
     unit: f64,
+    /// The size of the terms that cancel in each equation, once Newton's method has stalled.
+    terms: Option<Vec<f64>>,
 }
 
 impl Solver<'_> {
     /// Steps until nothing is gained. That is a root if the full step has become negligible.
-    fn newton(&self, mut x: Vec<f64>) -> (Vec<f64>, bool) {
+    fn newton(&mut self, mut x: Vec<f64>) -> (Vec<f64>, bool) {
         let (mut residual, mut moved) = ((self.function)(&x), vec![0.0; x.len()]);
         for _ in 0..NEWTON_STEPS {
             if norm(&residual) == 0.0 || !norm(&residual).is_finite() {
                 break;
             }
-            let jacobian = self.differences(&x, &residual, &moved, 1.0);
+            let slopes = self.differences(&x, &residual, &moved, 1.0);
+            let jacobian = Lu::new(&slopes, x.len());
             let step = jacobian.solve(residual.clone());
-            let is_last = norm(&step) <= self.epsilon.sqrt() * norm(&x);
+            let is_met = self.meets_each_equation(&x, &residual, &slopes);
+            let is_last = is_met && norm(&step) <= self.epsilon.sqrt() * norm(&x);
             let tries = if is_last { 2 } else { HALVINGS };
             let better = (0..tries).find_map(|halvings| {
                 let next = minus(&x, &step, 0.5_f64.powi(halvings));
@@ -113,24 +118,45 @@ impl Solver<'_> {
             let Some((next, found)) = better else {
                 // A jump across zero looks like a steep root, but from one side only.
                 let other_side = self.differences(&x, &residual, &moved, -1.0);
-                let check = norm(&other_side.solve(residual));
-                let converged = self.is_small(norm(&step), &x, self.epsilon.sqrt())
-                    && self.is_small(check, &x, self.epsilon.powf(0.25));
-                return (x, converged);
+                let check = norm(&Lu::new(&other_side, x.len()).solve(residual.clone()));
+                let converged = is_met
+                    && norm(&step) <= self.negligible(&x, self.epsilon.sqrt())
+                    && check <= self.negligible(&x, self.epsilon.powf(0.25));
+                if converged || self.terms.is_some() {
+                    return (x, converged);
+                }
+                // For an unknown near zero, the differences may have been mere rounding errors.
+                self.terms = Some(term_sizes(&slopes, &x));
+                moved.fill(self.epsilon * norm(&x));
+                continue;
             };
             (moved, x, residual) = (minus(&next, &x, 1.0), next, found);
-            // Near a root at zero, every step gains until the numbers underflow.
-            if norm(&x).max(norm(&moved)) <= self.unit * self.epsilon.powi(4) {
+            // Where an unknown is zero at the root, every step gains until the numbers underflow.
+            let tiny = self.unit * self.epsilon.powi(4);
+            if norm(&moved) <= tiny && (is_last || norm(&x) <= tiny) {
                 return (x, true);
             }
         }
         (x, norm(&residual) == 0.0)
     }
 
-    /// The Jacobian by finite differences, towards the side that `sign` gives.
-    fn differences(&self, x: &[f64], residual: &[f64], moved: &[f64], sign: f64) -> Lu {
+    /// Whether a negligible change of its own unknowns would make up each equation's residual.
+    /// The size of the whole step cannot tell, as a large unknown hides a small one.
+    fn meets_each_equation(&self, x: &[f64], residual: &[f64], slopes: &[f64]) -> bool {
+        let noise = self.negligible(x, self.epsilon.powf(0.75));
+        let changes = Vec::from_iter(x.iter().map(|x| self.epsilon.sqrt() * x.abs() + noise));
+        let mut equations = residual.iter().zip(term_sizes(slopes, &changes));
+        equations.all(|(residual, leeway)| residual.abs() <= leeway)
+    }
+
+    /// The Jacobian, row by row, by finite differences towards the side that `sign` gives.
+    fn differences(&self, x: &[f64], residual: &[f64], moved: &[f64], sign: f64) -> Vec<f64> {
         let (size, mut nearby) = (x.len(), x.to_vec());
         let mut jacobian = vec![0.0; size * size];
+        let rounding = |row: usize| {
+            let terms = self.terms.as_ref().map_or(0.0, |terms| terms[row]);
+            1e3 * self.epsilon * (residual[row].abs() + terms)
+        };
         for column in 0..size {
             let scale = match x[column].abs().max(moved[column].abs()) {
                 0.0 => self.unit,
@@ -143,9 +169,7 @@ impl Solver<'_> {
                 if !norm(&change).is_finite() {
                     // That left the function's domain: try nearer, on the other side.
                     offset *= -0.5;
-                } else if (change.iter().zip(residual))
-                    .all(|(change, old)| change.abs() <= 1e3 * self.epsilon * old.abs())
-                {
+                } else if (0..size).all(|row| change[row].abs() <= rounding(row)) {
                     // The change was lost in rounding.
                     offset *= 16.0;
                 } else {
@@ -157,7 +181,7 @@ impl Solver<'_> {
             }
             nearby[column] = x[column];
         }
-        Lu::new(&jacobian, size)
+        jacobian
     }
 
     fn iterate(&self, mut x: Vec<f64>) -> (Vec<f64>, bool) {
@@ -171,7 +195,7 @@ impl Solver<'_> {
             }
             stalled = if size < least { 0 } else { stalled + 1 };
             (x, least) = (next, least.min(size));
-            let is_near = self.is_small(size, &x, self.epsilon.powf(0.75));
+            let is_near = size <= self.negligible(&x, self.epsilon.powf(0.75));
             if self.is_rounding(&change, &x) || (is_near && stalled >= PATIENCE + iteration / 16) {
                 return (x, true);
             }
@@ -186,8 +210,9 @@ impl Solver<'_> {
         pairs.all(|(change, x)| change.abs() <= self.epsilon * (x.abs() + floor))
     }
 
-    fn is_small(&self, change: f64, x: &[f64], tolerance: f64) -> bool {
-        change <= tolerance * norm(x) + 64.0 * self.epsilon * self.unit
+    /// The largest change of `x` that does not count, at this relative tolerance.
+    fn negligible(&self, x: &[f64], tolerance: f64) -> f64 {
+        tolerance * norm(x) + 64.0 * self.epsilon * self.unit
     }
 }
 
@@ -195,6 +220,12 @@ impl Solver<'_> {
 fn norm(x: &[f64]) -> f64 {
     let magnitudes = x.iter().map(|x| x.abs());
     magnitudes.max_by(f64::total_cmp).unwrap_or(0.0)
+}
+
+/// The product of a matrix and a vector, in which nothing cancels.
+fn term_sizes(matrix: &[f64], x: &[f64]) -> Vec<f64> {
+    let size = |row: &[f64]| row.iter().zip(x).map(|(a, x)| (a * x).abs()).sum();
+    matrix.chunks(x.len()).map(size).collect()
 }
 
 fn minus(x: &[f64], step: &[f64], fraction: f64) -> Vec<f64> {
