@@ -2,9 +2,11 @@
 
 use super::Expectation;
 use crate::Matrix;
+use std::f64::consts::FRAC_PI_3;
 
 /// Relative to the input. The first suits `f32`, and the last a function that turns sharply.
-const STEPS: [f64; 3] = [1e-2, 1e-4, 1e-6];
+/// Round steps from a round point would give results that fit an `f32`, and pass for single precision.
+const STEPS: [f64; 3] = [1e-2 * FRAC_PI_3, 1e-4 * FRAC_PI_3, 1e-6 * FRAC_PI_3];
 
 pub struct Differences {
     pub expectation: Expectation,

@@ -180,15 +180,15 @@ impl Checker<'_> {
         rule: &Rule,
         against: &str,
     ) -> Result<(), Error> {
-        let covered = self
-            .base
-            .layout
-            .inputs
-            .iter()
-            .enumerate()
-            .filter(|&(index, _)| has(rule.covers, index));
-        let columns: Vec<_> = covered.flat_map(|(_, range)| range.clone()).collect();
+        let columns = self.columns(rule.covers);
         expectation.hold(found, &columns, &self.labels, rule.name, against)
+    }
+
+    /// The columns of the parameters in `mask`.
+    fn columns(&self, mask: u64) -> Vec<usize> {
+        let ranges = self.base.layout.inputs.iter().enumerate();
+        let chosen = ranges.filter(|&(index, _)| has(mask, index));
+        chosen.flat_map(|(_, range)| range.clone()).collect()
     }
 
     /// The Jacobian from `apply`, which takes each unit vector of this mode, times `size`, to its image.
@@ -249,14 +249,7 @@ impl Checker<'_> {
                 largest.min(1e30) as f32
             });
             let mut added = fresh(self, 1.0, prefill)?;
-            let shared = self
-                .base
-                .layout
-                .inputs
-                .iter()
-                .enumerate()
-                .filter(|&(param, _)| has(self.group.shared, param));
-            for column in shared.flat_map(|(_, range)| range.clone()) {
+            for column in self.columns(self.group.shared) {
                 (0..added.nrows()).for_each(|row| added[(row, column)] -= prefill);
             }
             self.hold(

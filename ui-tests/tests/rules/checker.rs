@@ -165,6 +165,25 @@ fn wrong_slopes() {
     );
 }
 
+#[autodiff]
+extern "autodiff" {
+    fn parabola(x: f64) -> f64 {
+        x * x + x
+    }
+
+    #[autodiff(Reverse, DuplicatedNoNeed, Active)]
+    fn forgets_a_term(x: f64, seed: f64) -> f64 {
+        2.0 * x * seed
+    }
+}
+
+#[test]
+fn a_round_point_is_checked_as_closely_as_any() {
+    for x in [100.0, 200.0, 1000.0] {
+        assert!(check_rule!(parabola(x)).is_err());
+    }
+}
+
 #[test]
 fn rules_that_disagree_with_each_other() {
     mentions(
