@@ -32,8 +32,12 @@ pub trait Point: Convert<Bare, Bare> + Shape<Bare, In = Self> {
         copy
     }
 
-    fn compare(&self, other: &Self) -> Result<(), Mismatch> {
-        Self::walk(self, other, &mut |_| {})
+    /// The floats of a direction or a seed, which must have the shape of `model`.
+    fn floats_like(&self, model: &Self) -> Result<Vec<f64>, Mismatch> {
+        let floats = self.floats();
+        Mismatch::lengths(model.count(), floats.len())?;
+        Self::walk(model, self, &mut |_| {})?;
+        Ok(floats)
     }
 }
 
@@ -76,18 +80,19 @@ where
 
 /// The weights for a result `Y`: a `Y` or a reference to one, or a slice or array for a `Vec`.
 pub trait Seed<Y> {
-    fn weights(self) -> Vec<f64>;
+    /// Its floats, if it is shaped like the result.
+    fn weights(self, result: &Y) -> Result<Vec<f64>, Mismatch>;
 }
 
 impl<Y: Point> Seed<Y> for Y {
-    fn weights(self) -> Vec<f64> {
-        self.floats()
+    fn weights(self, result: &Y) -> Result<Vec<f64>, Mismatch> {
+        self.floats_like(result)
     }
 }
 
 impl<Y: Point> Seed<Y> for &Y {
-    fn weights(self) -> Vec<f64> {
-        Y::floats(self)
+    fn weights(self, result: &Y) -> Result<Vec<f64>, Mismatch> {
+        Y::floats_like(self, result)
     }
 }
 
@@ -97,8 +102,8 @@ macro_rules! seeds_of_a_vec {
         where
             [T]: Point,
         {
-            fn weights(self) -> Vec<f64> {
-                self[..].floats()
+            fn weights(self, result: &Vec<T>) -> Result<Vec<f64>, Mismatch> {
+                self[..].floats_like(result)
             }
         }
     )*};

@@ -8,7 +8,7 @@ use crate::rules::level::Passage;
 use crate::rules::linear::{Linear, Number, constants, floats, set, zeros};
 use crate::rules::{Depth, Level, Mode};
 use crate::scalar::{Float, Scalar};
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -120,10 +120,9 @@ impl Passage<Tracing> for Nesting {
         outputs: &[Real<Tracing>],
         rule: Rc<dyn Linear<Real<Tracing>>>,
     ) -> Vec<Real<Tracing>> {
-        let trace = self.trace.close();
         let nested = Nested {
-            length: trace.len(),
-            trace: RefCell::new(trace),
+            trace: RefCell::new(self.trace.close()),
+            kept: OnceCell::new(),
             inputs: self.inputs,
             rule,
         };
@@ -134,8 +133,8 @@ impl Passage<Tracing> for Nesting {
 /// A marked rule, with the trace of its augmented primal. Each use extends that trace for a while.
 struct Nested {
     trace: RefCell<Trace>,
-    /// Where the primal's part of the trace ends.
-    length: usize,
+    /// Where the first use ends. That one stays, because it may have filled a cache in the tape.
+    kept: OnceCell<usize>,
     inputs: Vec<Real<Tracing>>,
     rule: Rc<dyn Linear<Real<Tracing>>>,
 }
@@ -143,16 +142,19 @@ struct Nested {
 impl Nested {
     fn recording<R>(&self, run: impl FnOnce() -> R) -> R {
         /// Takes the trace back even from a rule that panics.
-        struct Lent<'a>(Option<Open>, &'a RefCell<Trace>);
+        struct Lent<'a>(Option<Open>, &'a Nested);
         impl Drop for Lent<'_> {
             fn drop(&mut self) {
-                self.1
-                    .replace(self.0.take().map(Open::close).unwrap_or_default());
+                let trace = self.0.take().map(Open::close).unwrap_or_default();
+                self.1.kept.get_or_init(|| trace.len());
+                self.1.trace.replace(trace);
             }
         }
         let mut trace = self.trace.take();
-        trace.truncate(self.length);
-        let _lent = Lent(Some(trace.open()), &self.trace);
+        if let Some(&length) = self.kept.get() {
+            trace.rewind(length);
+        }
+        let _lent = Lent(Some(trace.open()), self);
         run()
     }
 

@@ -75,18 +75,17 @@ impl<X: Point + ?Sized, Y: Point<Owned = Y>> Recording<X, Y> {
 
     /// The gradient of the result weighted by `seed`, which is shaped like the result.
     ///
+    /// The seed is a `Y` or a reference to one. For a `Vec` it may also be a slice or an array.
+    ///
     /// # Panics
     ///
-    /// If the seed has the wrong length, or a rule has already consumed its tape.
+    /// If the seed has another shape, or a rule has already consumed its tape.
     #[track_caller]
     pub fn pullback(&self, seed: impl Seed<Y>) -> Owned<X> {
-        let weights = seed.weights();
-        let (found, expected) = (weights.len(), self.outputs.len());
-        assert!(
-            found == expected,
-            "the seed has {found} numbers, but the result has {expected}"
-        );
-        self.point.borrow().with(or_panic(self.adjoints(&weights)))
+        match seed.weights(&self.value) {
+            Ok(weights) => self.point.borrow().with(or_panic(self.adjoints(&weights))),
+            Err(mismatch) => mismatch.report("the result", "seed"),
+        }
     }
 
     /// The derivative of the result along `direction`.
@@ -102,26 +101,14 @@ impl<X: Point + ?Sized, Y: Point<Owned = Y>> Recording<X, Y> {
     }
 
     fn adjoints(&self, weights: &[f64]) -> Result<Vec<f64>, Error> {
-        let seeds = self
-            .outputs
-            .iter()
-            .zip(weights)
-            .map(|(&node, &weight)| (node, [weight]));
-        let adjoints = self.trace.adjoints(seeds)?;
+        let adjoints = self.trace.adjoints(one_lane(&self.outputs, weights))?;
         Ok(self.inputs.iter().map(|&node| adjoints[node][0]).collect())
     }
 
     #[track_caller]
     fn tangents(&self, direction: &X) -> Result<Vec<[f64; 1]>, Error> {
-        let floats = direction.floats();
-        let lengths = Mismatch::lengths(self.inputs.len(), floats.len());
-        match lengths.and_then(|()| self.point.borrow().compare(direction)) {
-            Ok(()) => self.trace.tangents(
-                self.inputs
-                    .iter()
-                    .zip(floats)
-                    .map(|(&node, float)| (node, [float])),
-            ),
+        match direction.floats_like(self.point.borrow()) {
+            Ok(floats) => self.trace.tangents(one_lane(&self.inputs, &floats)),
             Err(Mismatch::Length(expected, found)) => Err(Error::WrongLength { expected, found }),
             Err(other) => other.report("the point", "direction"),
         }
@@ -174,8 +161,12 @@ impl<X: Point + ?Sized, Y: Float + Point<Owned = Y>> Recording<X, Y> {
     ///
     /// # Errors
     ///
-    /// If the direction has the wrong length, or the function called a rule that has no second
+    /// If the direction has the wrong length, or the product depends on a rule that has no second
     /// order or that consumes its tape. The recording stays usable.
+    ///
+    /// # Panics
+    ///
+    /// If the direction differs from the point in another way, such as an enum's variant.
     #[track_caller]
     pub fn hvp(&self, direction: &X) -> Result<Owned<X>, Error> {
         if !self.trace.calls.is_empty() {
@@ -216,6 +207,14 @@ impl<X: Point + ?Sized, Y: Float + Point<Owned = Y>> Recording<X, Y> {
         }
         matrix
     }
+}
+
+/// Gives each node its float.
+fn one_lane(nodes: &[usize], floats: &[f64]) -> impl Iterator<Item = (usize, [f64; 1])> {
+    nodes
+        .iter()
+        .zip(floats)
+        .map(|(&node, &float)| (node, [float]))
 }
 
 /// Gives each node a lane of its own.

@@ -75,42 +75,30 @@ impl Trace {
         result: usize,
         tangents: &[Lanes<W>],
     ) -> Result<Vec<Dual<f64, W>>, Error> {
-        // An adjoint is active once the sweep has reached it, whatever its value.
         let through_node = |node: &Node, adjoint: Dual<f64, W>| {
-            let (parents, [aa, ab, bb]) = (
-                node.parents.map(|parent| tangents[parent as usize]),
-                node.second,
-            );
+            let parents = node.parents.map(|parent| tangents[parent as usize]);
+            let ([a, b], [aa, ab, bb]) = (node.first, node.second);
             let term =
                 |first, second| adjoint.scale(Dual::new(first, combination(parents, second)));
-            adjoint
-                .is_active()
-                .then(|| [term(node.first[0], [aa, ab]), term(node.first[1], [ab, bb])])
+            Some([term(a, [aa, ab]), term(b, [ab, bb])])
         };
         let through_call = |call: &Call, seeds: &[Dual<f64, W>]| {
-            if !seeds.iter().any(|seed| seed.is_active()) {
-                return Ok(Vec::new());
-            }
             let values = Vec::from_iter(seeds.iter().map(|seed| seed.primal()));
             let mut slopes = vec![[0.0; W]; call.inputs.len()];
             for lane in 0..W {
-                let seed_tangents = Vec::from_iter(
-                    seeds
-                        .iter()
-                        .map(|seed| Number::constant(seed.tangents()[lane])),
-                );
+                let seed_tangents = Vec::from_iter(seeds.iter().map(|seed| seed.tangents()[lane]));
+                if vanish(&values) && vanish(&seed_tangents) {
+                    continue;
+                }
                 let mut found = zeros(slopes.len());
                 call.rule.curvature(
                     &constants(&values),
-                    &seed_tangents,
+                    &constants(&seed_tangents),
                     &input_lane(call, tangents, lane),
                     &mut found,
                 )?;
-                if !(vanish(&values) && vanish(&seed_tangents)) {
-                    slopes
-                        .iter_mut()
-                        .zip(found)
-                        .for_each(|(slope, found)| slope[lane] = found.value);
+                for (slope, found) in slopes.iter_mut().zip(found) {
+                    slope[lane] = found.value;
                 }
             }
             let adjoints = pullback(call, &values)?.into_iter().zip(slopes);
@@ -148,12 +136,8 @@ impl Trace {
             for index in (call.map_or(1, |call| call.outputs.end)..done).rev() {
                 let node = &self.nodes[index];
                 if let Some(terms) = through_node(node, adjoints[index]) {
-                    for (parent, term) in node
-                        .parents
-                        .map(|parent| parent as usize)
-                        .into_iter()
-                        .zip(terms)
-                    {
+                    let parents = node.parents.map(|parent| parent as usize);
+                    for (parent, term) in parents.into_iter().zip(terms) {
                         adjoints[parent] = add(adjoints[parent], term);
                     }
                 }

@@ -26,7 +26,9 @@ pub(super) struct Call {
 /// The default is the trace of a thread that is not recording.
 #[derive(Default)]
 pub struct Trace {
+    /// What new numbers carry, and what those from before the first [`Trace::rewind`] do.
     id: u32,
+    first_id: u32,
     pub(super) nodes: Vec<Node>,
     pub(super) calls: Vec<Call>,
 }
@@ -62,11 +64,17 @@ impl Drop for Open {
     }
 }
 
+fn new_id() -> u32 {
+    static NEXT: AtomicU32 = AtomicU32::new(0);
+    NEXT.fetch_add(1, Ordering::Relaxed) % u32::MAX + 1
+}
+
 impl Trace {
     pub fn new() -> Trace {
-        static NEXT: AtomicU32 = AtomicU32::new(0);
+        let id = new_id();
         Trace {
-            id: NEXT.fetch_add(1, Ordering::Relaxed) % u32::MAX + 1,
+            id,
+            first_id: id,
             nodes: vec![Node::default()],
             calls: Vec::new(),
         }
@@ -98,8 +106,9 @@ impl Trace {
     #[inline]
     pub(super) fn node_of<F>(&self, number: Traced<F>) -> u32 {
         assert!(
-            number.node == 0 || number.trace == self.id,
-            "a number from a recording was used on another thread, or outside that recording"
+            number.node == 0 || number.trace == self.id || number.trace == self.first_id,
+            "a number from a recording was used on another thread, or outside that recording, \
+             or a rule kept it from one use to the next"
         );
         number.node
     }
@@ -123,8 +132,9 @@ impl Trace {
         self.nodes.len()
     }
 
-    /// Forgets all but the first `length` nodes.
-    pub fn truncate(&mut self, length: usize) {
+    /// Forgets all but the first `length` nodes. The numbers of the others are refused from then on.
+    pub fn rewind(&mut self, length: usize) {
+        self.id = new_id();
         self.nodes.truncate(length);
         self.calls.retain(|call| call.outputs.start < length);
     }

@@ -56,6 +56,12 @@ fn without_a_result_to_return_it_is_a_panic() {
 }
 
 #[test]
+#[should_panic(expected = "the result has length 1 where its seed has length 2")]
+fn a_seed_needs_the_shape_of_the_result_and_not_only_its_count() {
+    record!(|x: f64| (vec![x], vec![x * x, x]), 2.0).pullback((vec![1.0, 2.0], vec![3.0]));
+}
+
+#[test]
 fn discarded_values_add_nothing() {
     let recording = record!(
         |x: &[f64]| {
