@@ -1,4 +1,25 @@
 //! Automatic differentiation of ordinary `f64` and `f32` code, on stable, safe Rust.
+//!
+//! ```
+//! use autodiff_runtime::prelude::*;
+//!
+//! #[autodiff(Reverse, wrt(w))]
+//! fn loss(w: &[f64], data: &[f64]) -> f64 {
+//!     w.iter().zip(data).map(|(w, d)| (w - d).powi(2)).sum()
+//! }
+//!
+//! let mut gradient = [0.0; 2];
+//! let value = d_loss(&[1.0, 2.0], &mut gradient, &[0.0, 5.0], 1.0);
+//! assert_eq!((value, gradient), (10.0, [2.0, -6.0]));
+//! ```
+//!
+//! | To | Use |
+//! |---|---|
+//! | declare a derivative, or let derivatives flow through an item | [`#[autodiff]`](macro@prelude::autodiff) |
+//! | differentiate a closure | [`gradient!`], [`jacobian!`], [`hessian!`], [`record!`] |
+//! | write a derivative yourself | an `extern "autodiff"` group, and [`check_rule!`] |
+//! | end a derivative | [`detach()`] |
+//! | differentiate a solver, a long loop or a special function | [`implicit`], [`checkpoint()`], [`special`] |
 #![cfg_attr(not(feature = "std"), no_std)]
 // The scalar traits of nalgebra and faer declare `unsafe` methods, which two impls must repeat.
 #![cfg_attr(not(feature = "_integrations"), forbid(unsafe_code))]
@@ -61,9 +82,12 @@ pub mod __private {
     pub mod compiled {
         pub use crate::compiled::*;
     }
+    pub mod special_slope {
+        pub use crate::library::special::slope::*;
+    }
     #[cfg(feature = "_integrations")]
     pub use crate::integrations::exports as integrations;
-    pub use crate::library::special::{self, slope as special_slope};
+    pub use crate::library::special;
     pub use crate::lifted::exports::*;
     pub use crate::packed::Packed;
     pub use crate::scalar::{Dual, Float, Scalar, slope};

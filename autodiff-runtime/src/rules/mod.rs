@@ -1,9 +1,10 @@
 //! Calls of functions whose derivatives the user wrote.
 //!
-//! The twin of such a function makes a [`Call`](call::Call), which picks a rule by what is active. A [`Run`](call::Run)
-//! takes the arguments down to plain floats, or down one level for a marked rule. There, generated
-//! code runs the primal and answers a [`Request`] with the rule as a closure. From then on the call
-//! is a [`Linear`](linear::Linear) map on flat lists of numbers, which each [`Level`] applies in its own way.
+//! The twin of such a function makes a [`Call`](call::Call), which picks a rule by what is active.
+//! A [`Run`](call::Run) takes the arguments down to plain floats, or down one level for a marked
+//! rule. There, generated code runs the primal and answers a [`Request`] with the rule as a closure.
+//! From then on the call is a [`Linear`](linear::Linear) map on flat lists of numbers, which each
+//! [`Level`] applies in its own way.
 
 mod bridge;
 mod call;

@@ -22,8 +22,7 @@ use primitives::{Erf, Erfc, Lgamma, Sigmoid, Softplus};
 macro_rules! unary {
     ($($(#[$doc:meta])* $name:ident = $primitive:ty;)*) => {
         /// The slopes, as the compiled engine calls them.
-        #[doc(hidden)]
-        pub mod slope {
+        pub(crate) mod slope {
             use super::*;
             use crate::scalar::primitive::Unary;
 
