@@ -512,7 +512,26 @@ mod recursion_with_a_local {
     }
 }
 
+/// The adjoint of `total` is cleared once more after the last run of products has read it.
+#[autodiff(Reverse, wrt(x), engine = compiled)]
+fn stored_after_its_last_read(x: &[f64]) -> f64 {
+    let (mut total, mut next) = (x[5], 0);
+    let (factor, rate) = (if x[0] > 0.0 { x[1] } else { 0.7 }, -x[5]);
+    for row in 0..3 {
+        for _ in 0..row {
+            total += x[next] * (total * rate);
+            next += 1;
+        }
+    }
+    if x[1] >= 0.7 {
+        total = total.sin();
+    }
+    total += 0.7;
+    factor * rate + total
+}
+
 cases! {
+    stored_after_its_last_read by d_stored_after_its_last_read,
     capital_names in capital_names,
     constants_in_patterns in constants_in_patterns,
     swapped_references by d_swapped_references,
