@@ -77,7 +77,7 @@ impl<'a> Group<'a> {
             match (&function.body, directives.requests.first()) {
                 (Some(_), _) if abi.is_some_and(|abi| abi.value() == "autodiff") => Role::Shorthand,
                 (_, None) => Role::Primal,
-                (Some(_), Some(request)) if wrapped && is_unnamed(request) => Role::Rule,
+                (Some(_), Some(request)) if is_rule(request, wrapped) => Role::Rule,
                 (Some(_), _) => Role::Primal,
                 // A trait's required method has no body either.
                 (None, Some(request))
@@ -348,6 +348,11 @@ fn function_of(source: &Source) -> Option<&Function> {
         Source::Rules(group) => Some(&group.primal),
         Source::Elsewhere => None,
     }
+}
+
+/// Whether a function with a body is a rule, given its first request.
+pub fn is_rule(request: &Request, wrapped: bool) -> bool {
+    wrapped && is_unnamed(request)
 }
 
 fn is_unnamed(request: &Request) -> bool {

@@ -33,7 +33,8 @@ fn siblings(
     for node in nodes {
         let items = match node {
             Node::Function(node) => {
-                entries.push(Entry::Function(function(node, place, report).into()));
+                let written = function(node, wrapper.is_some(), place, report);
+                entries.push(Entry::Function(written.into()));
                 continue;
             }
             Node::Extern {
@@ -73,7 +74,7 @@ fn is_bare_mark(attr: &Attribute) -> bool {
     matches!(&attr.meta, syn::Meta::Path(path) if path.is_ident("autodiff"))
 }
 
-fn function(node: FnNode, place: &Place, report: &mut Report) -> Written {
+fn function(node: FnNode, wrapped: bool, place: &Place, report: &mut Report) -> Written {
     let FnNode {
         mut attrs,
         vis,
@@ -109,7 +110,9 @@ fn function(node: FnNode, place: &Place, report: &mut Report) -> Written {
     if let Some(call) = call_site_macro(body.to_token_stream()).filter(|_| marked) {
         // In a marked module, this is most likely the code that drives the model.
         marked = false;
-        if directives.mark.is_some() || !directives.requests.is_empty() {
+        let asks_for_derivative = |first| !group::is_rule(first, wrapped);
+        if directives.mark.is_some() || directives.requests.first().is_some_and(asks_for_derivative)
+        {
             report.on(&call, format!(
                 "`{call}!` cannot be differentiated; declare the inner derivative with `#[autodiff(MODE, ..)]` and call that"
             ));

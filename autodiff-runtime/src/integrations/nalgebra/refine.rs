@@ -12,8 +12,7 @@ use crate::scalar::{Float, Scalar};
 /// `solution` with its derivatives. `turn` gives the skew matrix by which a step turns its columns.
 pub fn refine<E: Engine>(solution: &Floats, turn: impl Fn(&Dense<E>) -> Dense<E>) -> Dense<E> {
     let identity = Dense::identity(solution.layout.rows);
-    // A recording counts as one order, and gives two.
-    (0..<Real<E>>::ORDER.max(2)).fold(solution.embedded(), |basis, _| {
+    (0..E::HIGHEST_ORDER.max(2)).fold(solution.embedded(), |basis, _| {
         let turned = basis.plus(&basis.times(Nalgebra, &turn(&basis)));
         let excess = turned
             .transposed()
