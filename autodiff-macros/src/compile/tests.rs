@@ -196,11 +196,11 @@ impl Case {
             );
         }
         let (shadows, is_y_active) = (arguments.clone(), self.active[2]);
-        let got = interpret::run(&finished, &mut arguments);
+        let got = interpret::run(&finished, &mut arguments).floats;
         for (lane, direction) in directions.iter().enumerate() {
             let mut plain = shadows.clone();
             plain.extend(self.arguments(direction));
-            let want = interpret::run(&lowered, &mut plain)[0];
+            let want = interpret::run(&lowered, &mut plain).floats[0];
             self.same_values(got[0], &arguments, want, &plain);
             self.compare("tangent", 1, got[1 + lane].primal(), want.tangent());
             for (got, want) in arguments[&format!("d{lane}_y")]
@@ -247,12 +247,13 @@ impl Case {
         }
         let mut arguments = plain.clone();
         let (got, want) = (
-            interpret::run(&finished, &mut arguments)[0],
-            interpret::run(&lowered, &mut plain)[0],
+            interpret::run(&finished, &mut arguments),
+            interpret::run(&lowered, &mut plain).floats[0],
         );
-        self.same_values(got, &arguments, want, &plain);
+        self.same_values(got.floats[0], &arguments, want, &plain);
         // A tangent that has died away survives an overflow, and an adjoint does not.
-        if !(plain["y"].iter().chain([&want])).all(|it| it.primal().is_finite()) {
+        let mut outputs = plain["y"].iter().chain([&want]);
+        if got.is_out_of_range || outputs.any(|it| !it.primal().is_finite()) {
             return Ok(());
         }
         for (lane, start) in starts.iter().enumerate() {

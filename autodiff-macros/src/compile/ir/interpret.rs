@@ -19,8 +19,16 @@ enum Datum {
     Lanes(Vec<Datum>),
 }
 
-/// Runs the program on named scalars and flat slices, and gives the floats of its result.
-pub fn run(program: &Program, arguments: &mut HashMap<String, Vec<Number>>) -> Vec<Number> {
+#[derive(Default)]
+pub struct Outcome {
+    /// The floats of the result.
+    pub floats: Vec<Number>,
+    /// Whether a finite value came near to overflowing.
+    pub is_out_of_range: bool,
+}
+
+/// Runs the program on named scalars and flat slices.
+pub fn run(program: &Program, arguments: &mut HashMap<String, Vec<Number>>) -> Outcome {
     let symbols = &program.symbols;
     let (names, arguments): (Vec<_>, Vec<_>) = arguments.iter_mut().unzip();
     let position = |info: &MemInfo| {
@@ -35,10 +43,10 @@ pub fn run(program: &Program, arguments: &mut HashMap<String, Vec<Number>>) -> V
         vars: vec![None; symbols.vars.len()],
         mems: vec![Vec::new(); symbols.mems.len()],
         recursions: HashMap::new(),
-        result: Vec::new(),
+        outcome: Outcome::default(),
     };
     machine.block(&program.body);
-    machine.result
+    machine.outcome
 }
 
 struct Machine<'a> {
@@ -49,7 +57,7 @@ struct Machine<'a> {
     vars: Vec<Option<Datum>>,
     mems: Vec<Vec<Datum>>,
     recursions: HashMap<Label, &'a Recursion>,
-    result: Vec<Number>,
+    outcome: Outcome,
 }
 
 impl Datum {
@@ -65,6 +73,14 @@ impl Datum {
             panic!("a float was expected")
         };
         *value
+    }
+
+    fn is_huge(&self) -> bool {
+        match self {
+            Datum::Int(_) => false,
+            Datum::Float(value) => (1e300..f64::INFINITY).contains(&value.primal().abs()),
+            Datum::Lanes(lanes) => lanes.iter().any(Datum::is_huge),
+        }
     }
 
     fn constant(atom: Atom) -> Datum {
@@ -89,6 +105,7 @@ impl<'a> Machine<'a> {
     }
 
     fn set(&mut self, var: Var, value: Datum) {
+        self.outcome.is_out_of_range |= value.is_huge();
         self.vars[var.0 as usize] = Some(value);
     }
 
@@ -212,7 +229,7 @@ impl<'a> Machine<'a> {
                     Hole::Value(atom) => self.get(*atom).float(),
                     Hole::Place { .. } => panic!("foreign code cannot be interpreted"),
                 };
-                self.result = foreign.holes.iter().map(hole).collect();
+                self.outcome.floats = foreign.holes.iter().map(hole).collect();
             }
             Stmt::Scope(label, body) => return self.block(body).filter(|left| left != label),
             Stmt::Exit(label) => return Some(*label),
