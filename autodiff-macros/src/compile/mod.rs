@@ -110,7 +110,7 @@ fn differentiate(program: &mut Program) -> Result<(), Decline> {
         if ad::is_finished(program) {
             return Ok(());
         }
-        opt::split_lanes(program);
+        opt::split_lanes(program)?;
     }
 }
 

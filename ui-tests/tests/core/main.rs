@@ -37,6 +37,7 @@ mod lists;
 mod macros;
 mod mixed;
 mod names;
+mod nested;
 mod options;
 mod passive;
 mod results;

@@ -3,7 +3,8 @@
 use super::linearise;
 use crate::compile::Decline;
 use crate::compile::ir::{
-    Atom, Call, Expr, Foreign, Hole, Mem, Recursion, Region, Role, Stmt, Symbols, Ty, Var, visit,
+    Atom, Call, Effects, Expr, Foreign, Hole, Mem, Recursion, Region, Role, Stmt, Symbols, Var,
+    visit,
 };
 use crate::model::Mode;
 use std::collections::{HashMap, HashSet};
@@ -20,6 +21,12 @@ pub struct Activity {
 
 impl Activity {
     pub fn of(symbols: &Symbols, region: &Region) -> Result<Activity, Decline> {
+        // Each level of such a recursion would need a derivative of a higher order.
+        if Effects::of(symbols, &region.body).reenters {
+            return Err(Decline::whole(
+                "a function calls itself from inside a derivative",
+            ));
+        }
         let mut flow = Flow {
             symbols,
             mode: region.mode,
@@ -38,16 +45,7 @@ impl Activity {
         let outputs = region.shadowed.iter().filter(|it| it.output);
         let outputs = outputs.map(|it| Node::Mem(it.mem)).chain(flow.seeded);
         let useful = reach(outputs, flow.edges.iter().map(|&(from, to)| (to, from)));
-        let active: HashSet<Node> = varied.intersection(&useful).copied().collect();
-        let is_wide = |node: &Node| match *node {
-            Node::Var(var) => matches!(symbols.ty(var), Ty::Lanes(..)),
-            Node::Mem(mem) => matches!(symbols[mem].ty, Ty::Lanes(..)),
-        };
-        if active.iter().any(is_wide) {
-            return Err(Decline::whole(
-                "it differentiates a derivative that has a width",
-            ));
-        }
+        let active = varied.intersection(&useful).copied().collect();
         Ok(Activity { active })
     }
 
@@ -119,7 +117,7 @@ impl<'a> Flow<'a> {
             .recursions
             .iter()
             .find(|it| it.call.label == call.label);
-        let Some(&callee) = callee else { return };
+        let callee = *callee.expect("the region holds each recursion that it calls");
         let args = call.args.iter().zip(&callee.params);
         for (&from, &to) in args.chain(callee.returned.iter().zip(&call.results)) {
             self.edge(from, Node::Var(to));

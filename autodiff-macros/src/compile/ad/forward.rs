@@ -139,11 +139,7 @@ impl Forward<'_> {
     }
 
     fn call(&mut self, symbols: &mut Symbols, call: &mut Call) {
-        let (params, results) = self
-            .recursions
-            .get(&call.label)
-            .cloned()
-            .unwrap_or_default();
+        let (params, results) = self.recursions[&call.label].clone();
         for position in params {
             call.args.push(self.tangent(symbols, call.args[position]));
         }

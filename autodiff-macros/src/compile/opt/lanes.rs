@@ -1,10 +1,24 @@
 //! Splits wide values into one scalar for each lane, which can be differentiated again.
 
 use super::rewrite;
-use crate::compile::ir::{Atom, Expr, Mem, Op, Program, Stmt, Symbols, Ty, Var};
+use crate::compile::Decline;
+use crate::compile::ir::{Atom, Expr, Mem, Op, Program, Stmt, Symbols, Ty, Var, visit};
 use std::collections::HashMap;
 
-pub fn split_lanes(Program { symbols, body }: &mut Program) {
+pub fn split_lanes(Program { symbols, body }: &mut Program) -> Result<(), Decline> {
+    // A link takes all the lanes of a derivative in one buffer, and would not see the parts.
+    let mut is_linked = false;
+    visit(body, &mut |stmt| {
+        if let Stmt::Foreign(_) = stmt {
+            stmt.places(|place| is_linked |= matches!(symbols[place.mem].ty, Ty::Lanes(..)));
+        }
+    });
+    if is_linked {
+        return Err(Decline::whole(
+            "it holds a derivative that has a width and calls a rule or a twin",
+        ));
+    }
+
     let mut lanes = Lanes::default();
     rewrite(symbols, body, &mut |symbols, mut stmt, out| {
         if let Stmt::Let(var, Expr::Op(Op::Lane(lane), args)) = &stmt {
@@ -27,6 +41,7 @@ pub fn split_lanes(Program { symbols, body }: &mut Program) {
             }
         }
     });
+    Ok(())
 }
 
 #[derive(Default)]

@@ -200,23 +200,22 @@ impl Reverse<'_> {
         forward: Stmt,
     ) -> Sweeps {
         let (forward, mut backward) = (vec![forward], Block::new());
-        if let Some(pullback) = self.recursions.get(&original.label).cloned() {
-            let results = pullback.results.iter().map(|&it| original.results[it]);
-            let args: Vec<Atom> = pullback
-                .params
-                .iter()
-                .map(|&it| original.args[it])
-                .collect();
-            let call = Call {
-                label: pullback.label,
-                args: results.map(|it| self.adjoint(&mut backward, it)).collect(),
-                results: args.iter().map(|&it| self.adjoint_var(it)).collect(),
-            };
-            let adjoints = call.results.clone();
-            backward.push(backward_stmt(call));
-            for (arg, adjoint) in args.into_iter().zip(adjoints) {
-                self.contribute(&mut backward, arg, adjoint.into());
-            }
+        let pullback = self.recursions[&original.label].clone();
+        let results = pullback.results.iter().map(|&it| original.results[it]);
+        let args: Vec<Atom> = pullback
+            .params
+            .iter()
+            .map(|&it| original.args[it])
+            .collect();
+        let call = Call {
+            label: pullback.label,
+            args: results.map(|it| self.adjoint(&mut backward, it)).collect(),
+            results: args.iter().map(|&it| self.adjoint_var(it)).collect(),
+        };
+        let adjoints = call.results.clone();
+        backward.push(backward_stmt(call));
+        for (arg, adjoint) in args.into_iter().zip(adjoints) {
+            self.contribute(&mut backward, arg, adjoint.into());
         }
         Sweeps { forward, backward }
     }
