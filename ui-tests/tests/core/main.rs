@@ -36,6 +36,7 @@ mod lifetimes;
 mod lists;
 mod macros;
 mod mixed;
+mod moved;
 mod names;
 mod nested;
 mod options;

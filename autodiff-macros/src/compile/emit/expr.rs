@@ -111,6 +111,7 @@ impl Emitter<'_> {
             Op::Add => self.sum(ty, a.clone(), quote!(#b)),
             Op::Sub if ty.is_int() => quote!(#a.wrapping_sub(#b)),
             Op::Mul if ty.is_int() => quote!(#a.wrapping_mul(#b)),
+            Op::Neg if ty.is_int() => quote!(#a.wrapping_neg()),
             Op::Sub => quote!(#a - #b),
             Op::Mul | Op::Stretch => quote!(#a * #b),
             Op::Div => quote!(#a / #b),
@@ -120,8 +121,8 @@ impl Emitter<'_> {
             Op::And => quote!(#a & #b),
             Op::Or => quote!(#a | #b),
             Op::Xor => quote!(#a ^ #b),
-            Op::Shl => quote!(#a << #b),
-            Op::Shr => quote!(#a >> #b),
+            Op::Shl => quote!(#a.wrapping_shl(#b as u32)),
+            Op::Shr => quote!(#a.wrapping_shr(#b as u32)),
             Op::Compare(comparison) => match comparison {
                 Comparison::Lt => quote!(#a < #b),
                 Comparison::Le => quote!(#a <= #b),

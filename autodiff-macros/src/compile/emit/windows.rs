@@ -300,8 +300,9 @@ impl Emitter<'_> {
             {
                 continue;
             }
+            // No memory's name ends like this, so none is hidden.
             let name = local(&format!(
-                "{}_{position}",
+                "{}_window{position}",
                 self.symbols.name(first.place.mem)
             ));
             let (source, start) = (

@@ -4,7 +4,8 @@ use super::{Atom, Primitive, Ty};
 
 /// On lanes an operation works lane by lane, and a scalar operand serves all of them.
 ///
-/// Integer addition, subtraction and multiplication wrap, as they do in a release build.
+/// Integer operators other than `/` and `%` wrap, as they do in a release build. So they can be moved
+/// out of the branch or loop that kept them from overflowing.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Op {
     Copy,

@@ -6,8 +6,8 @@
 //! a zero, and must not be differentiated. Wide vectors keep their tests, which masks make cheap.
 
 use crate::compile::ir::{
-    Access, Atom, Block, Builder, Comparison, Effects, Expr, Mem, Op, Place, Program, Renaming,
-    Stmt, Storage, Symbols, Ty, Var, visit, visit_mut,
+    Atom, Block, Builder, Comparison, Effects, Expr, Mem, Op, Place, Program, Renaming, Stmt,
+    Storage, Symbols, Ty, Var, visit, visit_mut,
 };
 use std::collections::{BTreeSet, HashMap, HashSet};
 
@@ -44,7 +44,7 @@ fn is_tested(stmt: &Stmt) -> bool {
     matches!(stmt, Stmt::Let(_, Expr::Op(Op::Scale { .. }, args)) if args[1].var().is_some())
 }
 
-/// How often each variable and memory is read.
+/// How often each variable is read, and each memory touched.
 #[derive(Default)]
 struct Uses {
     vars: HashMap<Var, usize>,
@@ -56,9 +56,7 @@ impl Uses {
         let mut uses = Uses::default();
         visit(block, &mut |stmt| {
             stmt.vars(|var| *uses.vars.entry(var).or_default() += 1);
-            stmt.accesses(symbols, |mem, access| {
-                *uses.mems.entry(mem).or_default() += usize::from(access == Access::Read);
-            });
+            stmt.accesses(symbols, |mem, _| *uses.mems.entry(mem).or_default() += 1);
         });
         uses
     }
@@ -178,7 +176,7 @@ impl Run {
         // Both versions write the cells that last, and each result goes through a cell of its own.
         for stmt in &mut body {
             if let Stmt::Declare(cell) = *stmt
-                && (cells.contains(&cell) || lasts(&cell))
+                && lasts(&cell)
             {
                 let zero = Atom::zero(out.symbols[cell].ty);
                 out.push(std::mem::replace(

@@ -84,9 +84,8 @@ impl Hoist<'_> {
                     (undisturbed && !wasteful, expr.may_panic(self.symbols))
                 }
                 Stmt::Bound(..) | Stmt::Require(..) => (true, true),
-                Stmt::Reserve(mem, _) => {
-                    (always_runs && !self.effects.declares.contains(mem), false)
-                }
+                // The length may have wrapped, if the loop never runs.
+                Stmt::Reserve(mem, _) => (!self.effects.declares.contains(mem), true),
                 _ => (false, false),
             };
             // A panic must not overtake the user's side effects.

@@ -11,7 +11,9 @@ pub fn run(Program { symbols, body }: &mut Program) {
     let sums = Definitions::of(symbols, body);
     rewrite(symbols, body, &mut |symbols, stmt, out| {
         let effects = matches!(stmt, Stmt::For(_)).then(|| stmt.effects(symbols));
-        let effects = effects.filter(|it| !it.foreign && !it.reenters);
+        // A region finds its derivatives by memory, and would lose those that went through a cell.
+        let has_region = || stmt.any(&|it| matches!(it, Stmt::Differentiate(_)));
+        let effects = effects.filter(|it| !it.foreign && !it.reenters && !has_region());
         let (Stmt::For(it), Some(effects)) = (&stmt, effects) else {
             return out.push(stmt);
         };
@@ -86,7 +88,6 @@ fn promote(
         inner.places(|other| {
             only_this_element &= other.mem != place.mem || other == place || misses(other);
         });
-        only_this_element &= !matches!(inner, Stmt::Differentiate(_));
     });
     if !only_adjoints && !only_this_element {
         return;
