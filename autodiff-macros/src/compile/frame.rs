@@ -10,10 +10,7 @@ use super::ir::{Program, Stmt, Storage, Ty, visit};
 const MOST_BYTES: usize = 400_000;
 
 pub fn check(Program { symbols, body }: &Program) -> Result<(), Decline> {
-    let size = |ty: Ty| match ty {
-        Ty::Lanes(_, width) => 8 * width,
-        _ => 8,
-    };
+    let size = |ty: Ty| 8 * ty.width();
     let mut bytes = 0;
     visit(body, &mut |stmt| {
         bytes += match *stmt {

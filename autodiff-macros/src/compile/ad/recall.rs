@@ -48,6 +48,11 @@ impl Frame {
     }
 }
 
+/// Declares the cell that counts the used slots of a tape.
+pub fn new_cursor(symbols: &mut Symbols, preamble: &mut Block) -> Mem {
+    symbols.append(preamble).cell("top", Atom::usize(0))
+}
+
 /// Takes slots from a tape's cursor, and gives the first.
 pub fn push_slots(out: &mut Builder, cursor: Mem, count: Atom, tapes: &[Mem]) -> Atom {
     let (first, end) = out.advance(cursor, count);
@@ -144,7 +149,7 @@ pub fn recall(
             FrameKind::Once => (None, None),
             FrameKind::Indexed { slot, .. } => (Some(slot.into()), Some(slot.into())),
             FrameKind::Stacked => {
-                let cursor = symbols.append(preamble).cell("top", Atom::usize(0));
+                let cursor = new_cursor(symbols, preamble);
                 let one = Atom::usize(1);
                 let pushed =
                     push_slots(&mut symbols.append(&mut sweeps.forward), cursor, one, &mems);

@@ -150,13 +150,7 @@ impl Reverse<'_> {
 
     /// Scales the weight for the statement's body, and gives the weight to go back to.
     fn enter(&mut self, stmt: &Stmt) -> f64 {
-        const TYPICAL_COUNT: usize = 16;
-        let count = match stmt {
-            Stmt::For(it) => it.count.as_usize().unwrap_or(TYPICAL_COUNT),
-            _ if stmt.is_loop() => TYPICAL_COUNT,
-            _ => 1,
-        };
-        let inner = self.weight * count as f64;
+        let inner = self.weight * stmt.typical_runs();
         std::mem::replace(&mut self.weight, inner)
     }
 

@@ -8,7 +8,6 @@
 use super::linearise;
 use crate::compile::ir::{
     Access, Atom, Block, Effects, Expr, Mem, Op, Place, Renaming, Stmt, Storage, Symbols, Var,
-    visit,
 };
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
@@ -55,7 +54,10 @@ impl Advance<'_> {
                 continue;
             };
             let advanced = match expr {
-                Expr::Op(op, args) => self.through_operation(block, var, &op, &args, seed),
+                Expr::Op(op, args) => {
+                    self.through_operation(block, var, &op, &args, seed);
+                    true
+                }
                 Expr::Load(place) => self.seed_sum(block, position, place.mem, seed).is_some(),
                 _ => false,
             };
@@ -104,14 +106,13 @@ impl Advance<'_> {
         op: &Op,
         args: &[Atom],
         seed: Atom,
-    ) -> bool {
+    ) {
         let ty = self.symbols.ty(var).widened(self.width);
         for (position, arg) in linearise::operands(op, args).filter(|it| it.1.var().is_some()) {
             let out = &mut self.symbols.append(block);
             let part = linearise::factor(out, var.into(), op, args, position).apply(out, seed, ty);
             self.seed(block, arg, part);
         }
-        true
     }
 
     /// Seeds each term that was added to the cell since it was last set, and what it held then.
@@ -119,7 +120,7 @@ impl Advance<'_> {
         let (mut start, mut first_term, mut nested) = (0, None, false);
         for position in (0..load).rev() {
             let (mut adds, mut sets, mut reads) = (false, false, false);
-            visit(&block[position..=position], &mut |stmt| {
+            block[position].visit(|stmt| {
                 sets |= matches!(stmt, Stmt::Recur(_));
                 stmt.accesses(self.symbols, |mem, access| {
                     adds |= mem == cell && access == Access::Add;

@@ -69,7 +69,7 @@ impl Emitter<'_> {
 
     pub(super) fn expr(&self, ty: Ty, expr: &Expr) -> TokenStream {
         match expr {
-            Expr::Op(op, args) if ty != ty.lane() => self.wide_operation(ty, op, args),
+            Expr::Op(op, args) if ty.is_wide() => self.wide_operation(ty, op, args),
             Expr::Op(op, args) => {
                 self.operation(ty, op, args, args.iter().map(|&it| self.atom(it)).collect())
             }

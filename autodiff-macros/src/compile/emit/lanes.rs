@@ -26,7 +26,7 @@ impl Emitter<'_> {
     /// An operation that gives lanes. Closures are kept for the rare ones, being slow to compile.
     pub(super) fn wide_operation(&self, ty: Ty, op: &Op, args: &[Atom]) -> TokenStream {
         let name = self.ty(ty);
-        let is_wide = |&arg: &Atom| matches!(self.symbols.ty(arg), Ty::Lanes(..));
+        let is_wide = |&arg: &Atom| self.symbols.ty(arg).is_wide();
         let wide = |position: usize| match (self.atom(args[position]), is_wide(&args[position])) {
             (lanes, true) => lanes,
             (scalar, false) => quote!(#name::splat(#scalar)),

@@ -9,7 +9,7 @@ pub use expr::native_path;
 
 use super::Decline;
 use super::ir::{
-    Atom, Effects, For, Foreign, Hole, Mem, Place, Program, Role, Stmt, Storage, Symbols, Ty, Var,
+    Atom, Effects, For, Foreign, Hole, Mem, Place, Program, Role, Stmt, Storage, Symbols, Var,
     replace_idents, visit,
 };
 use proc_macro2::{Ident, Span, TokenStream};
@@ -65,7 +65,7 @@ pub fn gains_from_dispatch(program: &Program) -> bool {
     visit(&program.body, &mut |stmt| {
         gains |= match stmt {
             Stmt::For(_) | Stmt::Repeat(..) => true,
-            Stmt::Let(var, _) => matches!(program.symbols.ty(*var), Ty::Lanes(_, 4..)),
+            Stmt::Let(var, _) => program.symbols.ty(*var).needs_long_vectors(),
             _ => false,
         };
     });
@@ -190,17 +190,10 @@ impl Emitter<'_> {
             self.atom(it.count),
             self.block(&it.body)?,
         );
-        let has_lanes = |stmt: &Stmt| {
-            stmt.results()
-                .iter()
-                .any(|&it| matches!(self.symbols.ty(it), Ty::Lanes(_, 4..)))
-        };
-        let (private, is_innermost) = (
-            &self.private,
-            !it.body.iter().any(|stmt| stmt.any(&Stmt::is_loop)),
-        );
-        let barrier = (is_innermost && it.body.iter().any(has_lanes))
-            .then(|| quote!(#private::compiled::keep_lanes();));
+        let (private, mut results) = (&self.private, it.body.iter().flat_map(Stmt::results));
+        let has_lanes = results.any(|&var| self.symbols.ty(var).needs_long_vectors());
+        let barrier =
+            (has_lanes && it.is_innermost()).then(|| quote!(#private::compiled::keep_lanes();));
         let body = quote!(#barrier #body);
         Ok(match it.descending {
             true => quote!(for #index in ::core::iter::Iterator::rev(0..#count) { #body }),

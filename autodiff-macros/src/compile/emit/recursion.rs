@@ -3,8 +3,7 @@
 use super::{Emitted, Emitter, local};
 use crate::compile::Decline;
 use crate::compile::ir::{
-    Atom, Call, Definitions, Effects, Expr, Label, Mem, Recursion, Role, Step, Stmt, Storage, Ty,
-    Var, visit,
+    Atom, Call, Definitions, Effects, Expr, Label, Mem, Recursion, Role, Stmt, Ty, Var, visit,
 };
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
@@ -133,14 +132,9 @@ impl Emitter<'_> {
         });
         vars.retain(|var| !it.params.contains(var));
         mems.retain(|&mem| self.symbols[mem].is_pooled() || !effects.declares.contains(&mem));
-        let is_flat = |&mem: &Mem| match &self.symbols[mem].storage {
-            Storage::Native(native) => {
-                let indexed = usize::from(native.path.last() == Some(&Step::Index));
-                self.symbols[mem].rank() == indexed && self.symbols[mem].ty != Ty::Foreign
-            }
-            _ => true,
-        };
-        if !plain || !mems.iter().all(is_flat) {
+        let is_passable =
+            |&mem: &Mem| !self.symbols[mem].is_nested() && self.symbols[mem].ty != Ty::Foreign;
+        if !plain || !mems.iter().all(is_passable) {
             return Err(Decline::whole(
                 "a recursive function uses nested data or unmarked code",
             ));

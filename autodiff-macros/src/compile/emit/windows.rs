@@ -3,9 +3,7 @@
 //! LLVM then sees that no index in the loop can be out of bounds, and can vectorise it.
 
 use super::{Emitted, Emitter, local};
-use crate::compile::ir::{
-    Affine, Atom, Definitions, Expr, For, Mem, Place, Step, Stmt, Transfer, Ty, visit,
-};
+use crate::compile::ir::{Affine, Atom, Definitions, Expr, For, Mem, Place, Stmt, Transfer, Ty};
 use proc_macro2::TokenStream;
 use quote::quote;
 use std::collections::{BTreeMap, HashMap};
@@ -28,6 +26,13 @@ struct Use<'a> {
     /// How many consecutive elements it covers.
     width: usize,
     unconditional: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Borrow {
+    Shared,
+    Mutable,
+    Cells,
 }
 
 /// What may be borrowed only once if it is written: a memory, or a whole nested Rust value.
@@ -88,9 +93,7 @@ impl Emitter<'_> {
         if let Some(transfer) = it.as_transfer(self.symbols) {
             return Ok(self.transfer(transfer, self.atom(it.count)));
         }
-        let is_opaque =
-            |stmt: &Stmt| stmt.is_loop() || matches!(stmt, Stmt::Foreign(_) | Stmt::Recur(_));
-        if it.body.iter().any(|stmt| stmt.any(&is_opaque)) {
+        if !it.is_leaf() {
             return self.plain_loop(it);
         }
         let definitions = Definitions::of(self.symbols, &it.body);
@@ -104,7 +107,7 @@ impl Emitter<'_> {
             let sliceable = |it: &&Use| it.start.is_some() && fixed_row(it);
             let sliceable: Vec<&Use> = uses.iter().filter(sliceable).collect();
             slices.extend(match written {
-                false => self.read_only(it, &sliceable),
+                false => self.slices(it, &sliceable, Borrow::Shared, &Self::row_path),
                 true => self.written(it, &uses, &sliceable),
             });
             self.share_checks(&uses, &definitions);
@@ -184,7 +187,7 @@ impl Emitter<'_> {
         };
         let mut owners = BTreeMap::new();
         for top in &it.body {
-            visit(std::slice::from_ref(top), &mut |stmt| match stmt {
+            top.visit(|stmt| match stmt {
                 Stmt::Let(_, Expr::Load(place)) | Stmt::Store(place, _) | Stmt::Add(place, ..) => {
                     let width = width(stmt, place);
                     let along = place
@@ -193,7 +196,7 @@ impl Emitter<'_> {
                         .and_then(|&last| definitions.along(it.index, last));
                     let moves = |(_, stride): &(Affine, i64)| {
                         *stride == width as i64
-                            && self.ends_in_index(place.mem)
+                            && self.symbols[place.mem].has_contiguous_rows()
                             && !row(place).contains(&it.index.into())
                     };
                     let start = along.filter(moves).map(|(start, _)| start);
@@ -223,22 +226,8 @@ impl Emitter<'_> {
     }
 
     fn is_nested(&self, root: usize) -> bool {
-        let mut mems = (0..self.symbols.mems.len() as u32).map(Mem);
-        mems.any(|mem| {
-            let info = &self.symbols[mem];
-            let indexed_within = info.rank() > usize::from(self.ends_in_index(mem));
-            info.native().is_some_and(|it| it.root == root) && indexed_within
-        })
-    }
-
-    fn ends_in_index(&self, mem: Mem) -> bool {
-        self.symbols[mem]
-            .native()
-            .is_none_or(|it| it.path.last() == Some(&Step::Index))
-    }
-
-    fn read_only(&mut self, it: &For, uses: &[&Use]) -> TokenStream {
-        self.slices(it, uses, false, false, &Self::row_path)
+        (self.symbols.mems.iter())
+            .any(|info| info.native().is_some_and(|it| it.root == root) && info.is_nested())
     }
 
     fn written(&mut self, it: &For, all: &[Use], sliceable: &[&Use]) -> TokenStream {
@@ -256,7 +245,7 @@ impl Emitter<'_> {
             .iter()
             .all(|it| it.start == first.start && it.width == first.width)
         {
-            return self.slices(it, sliceable, true, false, &|_, _| whole.clone());
+            return self.slices(it, sliceable, Borrow::Mutable, &|_, _| whole.clone());
         }
         if all.iter().any(|it| it.width > 1) {
             return TokenStream::new();
@@ -273,7 +262,7 @@ impl Emitter<'_> {
                 },
             );
         }
-        let slices = self.slices(it, sliceable, false, true, &|_, _| quote!(#cells));
+        let slices = self.slices(it, sliceable, Borrow::Cells, &|_, _| quote!(#cells));
         quote!(let #cells = ::core::cell::Cell::from_mut(&mut #whole[..]).as_slice_of_cells(); #slices)
     }
 
@@ -282,11 +271,11 @@ impl Emitter<'_> {
         &mut self,
         it: &For,
         uses: &[&Use],
-        mutable: bool,
-        in_cell: bool,
+        borrow: Borrow,
         source: &dyn Fn(&Self, &Place) -> TokenStream,
     ) -> TokenStream {
         let (index, count) = (self.var(it.index), self.atom(it.count));
+        let (mutable, in_cell) = (borrow == Borrow::Mutable, borrow == Borrow::Cells);
         let same = |a: &Use, b: &Use| {
             a.place.mem == b.place.mem
                 && row(a.place) == row(b.place)

@@ -1,6 +1,6 @@
 //! Whether the iterations of a loop can run in another order, or side by side.
 
-use super::{Access, Affine, Definitions, Effects, For, Mem, Order, Place, Stmt, Symbols, visit};
+use super::{Access, Affine, Definitions, Effects, For, Mem, Order, Place, Stmt, Symbols};
 use std::collections::BTreeSet;
 
 /// For each index of a place, where it starts and how far it moves with each iteration.
@@ -74,7 +74,7 @@ impl For {
         };
         let mut touches = Touches::default();
         for top in &self.body {
-            visit(std::slice::from_ref(top), &mut |stmt| {
+            top.visit(|stmt| {
                 let mut access = None;
                 stmt.accesses(symbols, |touched, how| {
                     access = access.or((touched == mem).then_some(how));

@@ -4,7 +4,7 @@ use super::{Atom, Comparison, Op, Symbols, Ty};
 
 /// The result of `op`, of type `ty`, if it is a constant or one of the operands.
 pub fn fold(symbols: &Symbols, ty: Ty, op: &Op, args: &[Atom]) -> Option<Atom> {
-    let keeps_width = |it: &Atom| !matches!(ty, Ty::Lanes(..)) || symbols.ty(*it) == ty;
+    let keeps_width = |it: &Atom| !ty.is_wide() || symbols.ty(*it) == ty;
     fold_any(symbols, ty, op, args).filter(keeps_width)
 }
 

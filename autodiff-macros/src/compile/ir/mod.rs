@@ -34,7 +34,7 @@ pub use primitive::{Behaviour, Primitive};
 pub use scalar::{Atom, Float, Ty, Var};
 pub use transfers::Transfer;
 pub use verify::verify;
-pub use walk::{Renaming, substitute, visit, visit_mut};
+pub use walk::{Renaming, replace_mem, substitute, visit, visit_mut};
 
 use crate::model::Mode;
 use proc_macro2::TokenStream;
@@ -272,12 +272,20 @@ impl MemInfo {
         }
     }
 
+    /// Whether nothing follows the last index, so that a row's scalars lie next to each other.
+    pub fn has_contiguous_rows(&self) -> bool {
+        self.native()
+            .is_none_or(|it| it.path.last() == Some(&Step::Index))
+    }
+
+    /// Whether its scalars are spread over several rows or several structs.
+    pub fn is_nested(&self) -> bool {
+        self.rank() > usize::from(self.has_contiguous_rows())
+    }
+
     /// Whether it is one run of consecutive scalars.
     pub fn is_flat(&self) -> bool {
-        self.rank() == 1
-            && self
-                .native()
-                .is_none_or(|it| it.path.last() == Some(&Step::Index))
+        self.rank() == 1 && self.has_contiguous_rows()
     }
 
     pub fn is_pooled(&self) -> bool {

@@ -83,6 +83,23 @@ impl Ty {
         }
     }
 
+    /// How many lanes it has. A scalar has one.
+    pub fn width(self) -> usize {
+        match self {
+            Ty::Lanes(_, width) => width,
+            _ => 1,
+        }
+    }
+
+    pub fn is_wide(self) -> bool {
+        matches!(self, Ty::Lanes(..))
+    }
+
+    /// Whether it has enough lanes to gain from a wider instruction set than every CPU has.
+    pub fn needs_long_vectors(self) -> bool {
+        self.width() >= 4
+    }
+
     /// The type of one lane.
     pub fn lane(self) -> Ty {
         match self {

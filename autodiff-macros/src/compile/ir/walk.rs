@@ -1,6 +1,6 @@
 //! Ways to go over the program.
 
-use super::{Atom, Block, Expr, Hole, Mem, Place, Stmt, Symbols, Var};
+use super::{Atom, Block, Expr, For, Hole, Mem, Place, Stmt, Symbols, Var};
 use std::collections::HashMap;
 
 /// Calls `f` on every statement at any depth, each before those inside it.
@@ -23,6 +23,13 @@ pub fn substitute(block: &mut [Stmt], by: &HashMap<Var, Atom>) {
     if !by.is_empty() {
         visit_mut(block, &mut |stmt| stmt.substitute(by));
     }
+}
+
+/// Puts one memory in the place of another, at any depth.
+pub fn replace_mem(block: &mut [Stmt], old: Mem, new: Mem) {
+    visit_mut(block, &mut |stmt| {
+        stmt.mems_mut(|mem| *mem = if *mem == old { new } else { *mem })
+    });
 }
 
 /// The shared and the mutable form of each traversal, from one text.
@@ -132,6 +139,22 @@ impl Stmt {
         matches!(self, Stmt::For(_) | Stmt::Repeat(..) | Stmt::Recursion(_))
     }
 
+    /// A guess at how often its body runs.
+    pub fn typical_runs(&self) -> f64 {
+        const OPEN_COUNT: usize = 16;
+        let runs = match self {
+            Stmt::For(it) => it.count.as_usize().unwrap_or(OPEN_COUNT),
+            _ if self.is_loop() => OPEN_COUNT,
+            _ => 1,
+        };
+        runs as f64
+    }
+
+    /// Calls `f` on this statement, and then on those inside it.
+    pub fn visit<'a>(&'a self, mut f: impl FnMut(&'a Stmt)) {
+        visit(std::slice::from_ref(self), &mut f);
+    }
+
     /// Whether this statement or one inside it passes the test.
     pub fn any(&self, test: &impl Fn(&Stmt) -> bool) -> bool {
         test(self) || self.blocks().flatten().any(|inner| inner.any(test))
@@ -163,6 +186,22 @@ impl Stmt {
             }
             _ => {}
         }
+    }
+}
+
+impl For {
+    /// Whether a statement at any depth of its body passes the test.
+    pub fn contains(&self, test: impl Fn(&Stmt) -> bool) -> bool {
+        self.body.iter().any(|stmt| stmt.any(&test))
+    }
+
+    pub fn is_innermost(&self) -> bool {
+        !self.contains(Stmt::is_loop)
+    }
+
+    /// Whether it is innermost, and calls nothing that could touch its memories.
+    pub fn is_leaf(&self) -> bool {
+        !self.contains(|stmt| stmt.is_loop() || matches!(stmt, Stmt::Foreign(_) | Stmt::Recur(_)))
     }
 }
 

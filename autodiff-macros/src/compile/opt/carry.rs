@@ -7,7 +7,6 @@ use super::hoist::when_entered;
 use super::rewrite;
 use crate::compile::ir::{
     Affine, Atom, Block, Builder, Definitions, Effects, For, Mem, Place, Program, Stmt, Symbols,
-    visit,
 };
 use std::collections::BTreeSet;
 
@@ -17,9 +16,7 @@ pub fn run(Program { symbols, body }: &mut Program) {
             return out.push(stmt);
         };
         let (mut before, mut after) = (Block::new(), Block::new());
-        let is_opaque =
-            |stmt: &Stmt| stmt.is_loop() || matches!(stmt, Stmt::Foreign(_) | Stmt::Recur(_));
-        if !it.body.iter().any(|stmt| stmt.any(&is_opaque)) {
+        if it.is_leaf() {
             for mem in Effects::of(symbols, &it.body).escaping_writes() {
                 if let Some(pair) = Pair::of(symbols, &it, mem) {
                     pair.carry(symbols, &mut it, &mut before, &mut after);
@@ -47,7 +44,7 @@ impl Pair {
     fn of(symbols: &Symbols, it: &For, mem: Mem) -> Option<Pair> {
         let (definitions, mut starts) = (Definitions::of(symbols, &it.body), BTreeSet::new());
         for top in &it.body {
-            visit(std::slice::from_ref(top), &mut |stmt| {
+            top.visit(|stmt| {
                 let mut start = None;
                 stmt.places(|place| start = definitions.run_start(symbols, it.index, place));
                 let is_plain =

@@ -17,7 +17,7 @@ pub fn run(Program { symbols, body }: &mut Program) {
     rewrite(symbols, body, &mut |symbols, mut stmt, out| {
         if let Stmt::For(it) = &mut stmt
             && it.count.as_usize().is_none()
-            && !it.body.iter().any(|inner| inner.any(&Stmt::is_loop))
+            && it.is_innermost()
             && it.as_lanes(symbols).is_some_and(|apart| apart.is_empty())
         {
             extract(symbols, it, out);
@@ -60,7 +60,7 @@ fn extract(symbols: &mut Symbols, it: &mut For, before: &mut Block) {
             }
             _ => {}
         }
-        visit(std::slice::from_ref(&stmt), &mut |inner| {
+        stmt.visit(|inner| {
             inner.accesses(symbols, |mem, access| {
                 changed.extend((access != Access::Read).then_some(mem));
             });

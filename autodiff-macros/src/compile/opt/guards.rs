@@ -87,11 +87,11 @@ impl Run {
             return true;
         }
         let mut fits = true;
-        visit(std::slice::from_ref(stmt), &mut |inner| {
+        stmt.visit(|inner| {
             self.size += 1;
-            let is_wide = |&var: &Var| matches!(symbols.ty(var), Ty::Lanes(_, 4..));
+            let is_long = |&var: &Var| symbols.ty(var).needs_long_vectors();
             fits &= self.size <= MOST_STATEMENTS
-                && !inner.results().iter().any(is_wide)
+                && !inner.results().iter().any(is_long)
                 && self.follow(symbols, inner);
         });
         fits
@@ -133,9 +133,7 @@ impl Run {
                     waiting.push(stmt)
                 }
                 _ => {
-                    visit(std::slice::from_ref(&stmt), &mut |it| {
-                        it.vars(|var| _ = used.insert(var))
-                    });
+                    stmt.visit(|it| it.vars(|var| _ = used.insert(var)));
                     rest.push(stmt);
                 }
             }
@@ -246,7 +244,7 @@ fn any_nan(out: &mut Builder, cells: &[Mem]) -> Atom {
         }
     }
     sums.into_iter().fold(Atom::FALSE, |any, (ty, mut sum)| {
-        if ty != ty.lane() {
+        if ty.is_wide() {
             sum = out.typed(ty.lane(), Op::Sum, &[sum]);
         }
         let is_nan = out.compare(Comparison::Ne, sum, sum);

@@ -3,7 +3,7 @@
 use super::rewrite;
 use crate::compile::ir::{
     Affine, Atom, Block, Builder, Comparison, Definitions, Effects, Expr, Program, Stmt, Symbols,
-    Var, visit,
+    Var,
 };
 use std::collections::HashSet;
 
@@ -20,7 +20,7 @@ pub fn run(Program { symbols, body }: &mut Program) {
             if_entered: Block::new(),
             entered: HashSet::new(),
         };
-        visit(std::slice::from_ref(&stmt), &mut |inner| {
+        stmt.visit(|inner| {
             hoist
                 .inside
                 .extend(inner.results().iter().chain(inner.binders()));

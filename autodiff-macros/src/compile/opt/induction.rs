@@ -4,8 +4,8 @@
 
 use super::rewrite;
 use crate::compile::ir::{
-    Access, Atom, Block, Definitions, For, Mem, Program, Stmt, Storage, Symbols, Ty, visit,
-    visit_mut,
+    Access, Atom, Block, Definitions, For, Mem, Program, Stmt, Storage, Symbols, Ty, replace_mem,
+    visit,
 };
 
 /// Whether anything changed.
@@ -68,9 +68,7 @@ fn replace(
     let mut body = Block::new();
     let current = at(symbols, &mut body, it.index.into());
     let local = symbols.append(&mut body).cell("counter", current);
-    visit_mut(&mut it.body, &mut |stmt| {
-        stmt.mems_mut(|mem| *mem = if *mem == counter { local } else { *mem });
-    });
+    replace_mem(&mut it.body, counter, local);
     it.body.splice(0..0, body);
     let end = at(symbols, after, it.count);
     symbols.append(after).set(counter, end);

@@ -10,7 +10,7 @@ pub fn split_lanes(Program { symbols, body }: &mut Program) -> Result<(), Declin
     let mut is_linked = false;
     visit(body, &mut |stmt| {
         if let Stmt::Foreign(_) = stmt {
-            stmt.places(|place| is_linked |= matches!(symbols[place.mem].ty, Ty::Lanes(..)));
+            stmt.places(|place| is_linked |= symbols[place.mem].ty.is_wide());
         }
     });
     if is_linked {
@@ -110,11 +110,7 @@ impl Lanes {
     fn atoms(&mut self, symbols: &mut Symbols, atoms: &[Atom]) -> Vec<Atom> {
         let mut all = Vec::new();
         for &atom in atoms {
-            let width = if let Ty::Lanes(_, width) = symbols.ty(atom) {
-                width
-            } else {
-                1
-            };
+            let width = symbols.ty(atom).width();
             all.extend((0..width).map(|lane| self.atom(symbols, atom, lane)));
         }
         all

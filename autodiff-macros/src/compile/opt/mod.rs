@@ -76,7 +76,7 @@ pub fn finish(program: &mut Program) {
     guards::run(program);
 }
 
-/// Offers each statement, inner ones first, to `rewrite`, which appends what replaces it.
+/// Offers each statement, inner ones first, to `rewrite_one`, which appends what replaces it.
 fn rewrite(
     symbols: &mut Symbols,
     block: &mut Block,

@@ -8,7 +8,6 @@
 use super::rewrite;
 use crate::compile::ir::{
     Affine, Atom, Block, Definitions, For, Mem, Order, Place, Program, Stmt, Storage, Symbols, Var,
-    visit,
 };
 use std::collections::{BTreeMap, HashMap};
 
@@ -23,8 +22,7 @@ pub fn run(Program { symbols, body }: &mut Program) {
 }
 
 fn separate(symbols: &mut Symbols, original: &For, out: &mut Block) -> Option<()> {
-    let is_innermost = !original.body.iter().any(|it| it.any(&Stmt::is_loop));
-    is_innermost.then_some(())?;
+    original.is_innermost().then_some(())?;
     let starts = Walks::of(symbols, original).deferrable();
     starts.iter().any(Option::is_some).then_some(())?;
 
@@ -121,7 +119,7 @@ impl<'a> Walks<'a> {
     fn is_unread(&self, stmts: &[&Stmt], mem: Mem, own: &Affine) -> bool {
         let (mut only_gathers, mut only_own) = (true, self.it.descending);
         for top in stmts {
-            visit(std::slice::from_ref(top), &mut |stmt| {
+            top.visit(|stmt| {
                 stmt.accesses(self.symbols, |touched, _| {
                     let mut start = None;
                     stmt.places(|place| start = self.start(place));

@@ -4,7 +4,7 @@
 //! pass values on, and could not each run their own reverse sweep.
 
 use crate::compile::ir::{
-    Access, Atom, Block, Definitions, Mem, Program, Stmt, Storage, Symbols, visit, visit_mut,
+    Access, Atom, Block, Definitions, Mem, Program, Stmt, Storage, Symbols, replace_mem, visit,
 };
 
 pub fn run(Program { symbols, body }: &mut Program) {
@@ -55,7 +55,7 @@ impl Scratch {
 
     fn is_used(self, symbols: &Symbols, stmt: &Stmt) -> bool {
         let mut used = false;
-        visit(std::slice::from_ref(stmt), &mut |inner| {
+        stmt.visit(|inner| {
             inner.accesses(symbols, |mem, access| {
                 used |= mem == self.mem && access != Access::Grow
             });
@@ -116,9 +116,7 @@ impl Scratch {
                 let info = symbols[self.mem].clone();
                 let reserve = info.is_pooled();
                 let own = symbols.mem(info.name, info.ty, info.storage);
-                visit_mut(inner, &mut |stmt| {
-                    stmt.mems_mut(|it| *it = if *it == self.mem { own } else { *it })
-                });
+                replace_mem(inner, self.mem, own);
                 let reserved = reserve.then_some(Stmt::Reserve(own, self.len));
                 inner.splice(0..0, [Stmt::Declare(own)].into_iter().chain(reserved));
             }

@@ -11,7 +11,7 @@ mod varying;
 
 use crate::compile::ir::{
     Atom, Block, Builder, Definitions, Expr, For, Mem, Op, Order, Place, Program, Renaming, Stmt,
-    Storage, Symbols, Ty, Var, substitute,
+    Storage, Symbols, Var, substitute,
 };
 use std::collections::{BTreeMap, HashMap};
 use varying::Varying;
@@ -26,7 +26,7 @@ pub fn run(Program { symbols, body }: &mut Program, nests: bool) {
 fn block(symbols: &mut Symbols, stmts: &mut Block, nests: bool) {
     for mut stmt in std::mem::take(stmts) {
         if let Stmt::For(it) = &stmt
-            && nests == it.body.iter().any(|inner| inner.any(&Stmt::is_loop))
+            && nests != it.is_innermost()
             && widen(symbols, it, stmts).is_some()
         {
             continue;
@@ -41,16 +41,11 @@ fn widen(symbols: &mut Symbols, original: &For, out: &mut Block) -> Option<()> {
     let is_wide = |stmt: &Stmt| {
         let mut atoms = Vec::from_iter(stmt.results().iter().map(|&it| Atom::from(it)));
         stmt.atoms(|&atom| atoms.push(atom));
-        atoms
-            .into_iter()
-            .any(|it| matches!(symbols.ty(it), Ty::Lanes(..)))
+        atoms.into_iter().any(|it| symbols.ty(it).is_wide())
     };
     let is_unsuited = |stmt: &Stmt| is_wide(stmt) || matches!(stmt, Stmt::Recursion(_));
     let is_short = original.count.as_usize().is_some_and(|count| count < WIDTH);
-    if is_short
-        || original.as_transfer(symbols).is_some()
-        || original.body.iter().any(|stmt| stmt.any(&is_unsuited))
-    {
+    if is_short || original.as_transfer(symbols).is_some() || original.contains(is_unsuited) {
         return None;
     }
     let apart = original.as_lanes(symbols)?;

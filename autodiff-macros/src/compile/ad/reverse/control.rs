@@ -2,7 +2,7 @@
 
 use super::{Later, Reverse};
 use crate::compile::ad::forward::active_positions;
-use crate::compile::ad::recall::{Frame, FrameKind, Sweeps, pop_slots, push_slots};
+use crate::compile::ad::recall::{Frame, FrameKind, Sweeps, new_cursor, pop_slots, push_slots};
 use crate::compile::ir::{
     Atom, Block, Call, Effects, Expr, For, Label, Mem, Op, Recursion, Stmt, Ty, Var, substitute,
 };
@@ -113,23 +113,11 @@ impl Reverse<'_> {
                 .extend(pooled.map(|&it| Stmt::Reserve(it, count)));
             return (Atom::usize(0), Atom::usize(0));
         }
-        let cursor = self
-            .symbols
-            .append(&mut self.preamble)
-            .cell("top", Atom::usize(0));
-        (
-            push_slots(
-                &mut self.symbols.append(&mut sweeps.forward),
-                cursor,
-                count,
-                tapes,
-            ),
-            pop_slots(
-                &mut self.symbols.append(&mut sweeps.backward),
-                cursor,
-                count,
-            ),
-        )
+        let cursor = new_cursor(self.symbols, &mut self.preamble);
+        let out = &mut self.symbols.append(&mut sweeps.forward);
+        let pushed = push_slots(out, cursor, count, tapes);
+        let out = &mut self.symbols.append(&mut sweeps.backward);
+        (pushed, pop_slots(out, cursor, count))
     }
 
     fn repeated(&mut self, original: &[Stmt], again: Mem, later: &Later) -> Sweeps {

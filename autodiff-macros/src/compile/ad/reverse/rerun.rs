@@ -5,7 +5,7 @@
 //! one iteration at a time.
 
 use super::{Later, Reverse};
-use crate::compile::ad::recall::{Sweeps, pop_slots, push_slots};
+use crate::compile::ad::recall::{Sweeps, new_cursor, pop_slots, push_slots};
 use crate::compile::ir::{
     Atom, Block, Builder, Effects, Expr, For, Mem, Place, Renaming, Stmt, Storage, Ty, substitute,
     visit_mut,
@@ -28,9 +28,7 @@ impl Reverse<'_> {
         let is_recursive = |stmt: &Stmt| matches!(stmt, Stmt::Recursion(_) | Stmt::Recur(_));
         let is_flat =
             |&mem: &Mem| self.symbols[mem].rank() <= 1 && self.symbols[mem].ty != Ty::Foreign;
-        it.reruns
-            && !it.body.iter().any(|stmt| stmt.any(&is_recursive))
-            && self.state_of(it, later).iter().all(is_flat)
+        it.reruns && !it.contains(is_recursive) && self.state_of(it, later).iter().all(is_flat)
     }
 
     pub(super) fn rerun(&mut self, original: &For, later: &Later) -> Sweeps {
@@ -140,12 +138,7 @@ impl Reverse<'_> {
     fn stack(&mut self, ty: Ty) -> (Mem, Mem) {
         let tape = self.symbols.mem("checkpoints", ty, Storage::Tape);
         self.preamble.push(Stmt::Declare(tape));
-        (
-            tape,
-            self.symbols
-                .append(&mut self.preamble)
-                .cell("top", Atom::usize(0)),
-        )
+        (tape, new_cursor(self.symbols, &mut self.preamble))
     }
 }
 

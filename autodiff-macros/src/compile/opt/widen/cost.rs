@@ -7,7 +7,6 @@ use crate::compile::ir::{Expr, Op, Order, Stmt, Symbols};
 /// The widened loop must take no more than this share of the instructions. The margin is wide
 /// because LLVM vectorises some of the plain loop's inner loops by itself.
 const GREATEST_SHARE: f64 = 0.36;
-const TYPICAL_COUNT: f64 = 16.0;
 /// Adding the lanes of one vector together.
 const SUM: f64 = 4.0;
 const MANY_ARRAYS: usize = 3;
@@ -61,16 +60,7 @@ fn count(symbols: &Symbols, varying: &Varying, block: &[Stmt], weight: f64, tall
         tally.wide += weight * wide;
         tally.is_hindered |=
             stmt.is_loop() || matches!(treatment, Treatment::Summed | Treatment::Repeated);
-        let inner = match stmt {
-            Stmt::For(it) => {
-                weight
-                    * it.count
-                        .as_usize()
-                        .map_or(TYPICAL_COUNT, |count| count as f64)
-            }
-            _ if stmt.is_loop() => weight * TYPICAL_COUNT,
-            _ => weight,
-        };
+        let inner = weight * stmt.typical_runs();
         stmt.blocks()
             .for_each(|block| count(symbols, varying, block, inner, tally));
     }

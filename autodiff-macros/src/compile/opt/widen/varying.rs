@@ -1,7 +1,7 @@
 //! What differs between the iterations of a loop, and so between lanes.
 
 use crate::compile::ir::{
-    Atom, Definitions, Effects, Expr, Mem, Order, Place, Step, Stmt, Symbols, Var, visit,
+    Atom, Definitions, Effects, Expr, Mem, Order, Place, Stmt, Symbols, Var, visit,
 };
 use std::collections::{BTreeSet, HashSet};
 
@@ -95,9 +95,7 @@ impl Varying {
                 .copied()
                 .chain(terms.into_keys().map(Atom::from))
                 .any(|it| self.has(it))
-            && info
-                .native()
-                .is_none_or(|it| it.path.last() == Some(&Step::Index))
+            && info.has_contiguous_rows()
             && !info.ty.is_int()
     }
 
