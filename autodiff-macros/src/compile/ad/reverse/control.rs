@@ -2,7 +2,7 @@
 
 use super::{Later, Reverse};
 use crate::compile::ad::forward::active_positions;
-use crate::compile::ad::recall::{Frame, FrameKind, Sweeps, pop_slots, push_slots};
+use crate::compile::ad::recall::{Frame, FrameKind, Sweeps, new_cursor, pop_slots, push_slots};
 use crate::compile::ir::{
     Atom, Block, Call, Effects, Expr, For, Label, Mem, Op, Recursion, Stmt, Ty, Var, substitute,
 };
@@ -113,23 +113,11 @@ impl Reverse<'_> {
                 .extend(pooled.map(|&it| Stmt::Reserve(it, count)));
             return (Atom::usize(0), Atom::usize(0));
         }
-        let cursor = self
-            .symbols
-            .append(&mut self.preamble)
-            .cell("top", Atom::usize(0));
-        (
-            push_slots(
-                &mut self.symbols.append(&mut sweeps.forward),
-                cursor,
-                count,
-                tapes,
-            ),
-            pop_slots(
-                &mut self.symbols.append(&mut sweeps.backward),
-                cursor,
-                count,
-            ),
-        )
+        let cursor = new_cursor(self.symbols, &mut self.preamble);
+        let out = &mut self.symbols.append(&mut sweeps.forward);
+        let pushed = push_slots(out, cursor, count, tapes);
+        let out = &mut self.symbols.append(&mut sweeps.backward);
+        (pushed, pop_slots(out, cursor, count))
     }
 
     fn repeated(&mut self, original: &[Stmt], again: Mem, later: &Later) -> Sweeps {
@@ -200,23 +188,22 @@ impl Reverse<'_> {
         forward: Stmt,
     ) -> Sweeps {
         let (forward, mut backward) = (vec![forward], Block::new());
-        if let Some(pullback) = self.recursions.get(&original.label).cloned() {
-            let results = pullback.results.iter().map(|&it| original.results[it]);
-            let args: Vec<Atom> = pullback
-                .params
-                .iter()
-                .map(|&it| original.args[it])
-                .collect();
-            let call = Call {
-                label: pullback.label,
-                args: results.map(|it| self.adjoint(&mut backward, it)).collect(),
-                results: args.iter().map(|&it| self.adjoint_var(it)).collect(),
-            };
-            let adjoints = call.results.clone();
-            backward.push(backward_stmt(call));
-            for (arg, adjoint) in args.into_iter().zip(adjoints) {
-                self.contribute(&mut backward, arg, adjoint.into());
-            }
+        let pullback = self.recursions[&original.label].clone();
+        let results = pullback.results.iter().map(|&it| original.results[it]);
+        let args: Vec<Atom> = pullback
+            .params
+            .iter()
+            .map(|&it| original.args[it])
+            .collect();
+        let call = Call {
+            label: pullback.label,
+            args: results.map(|it| self.adjoint(&mut backward, it)).collect(),
+            results: args.iter().map(|&it| self.adjoint_var(it)).collect(),
+        };
+        let adjoints = call.results.clone();
+        backward.push(backward_stmt(call));
+        for (arg, adjoint) in args.into_iter().zip(adjoints) {
+            self.contribute(&mut backward, arg, adjoint.into());
         }
         Sweeps { forward, backward }
     }
