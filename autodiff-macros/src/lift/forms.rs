@@ -115,14 +115,14 @@ impl Context {
             .replace("&'static", "")
             .replace("'static", "");
         text.contains(['&', '\''])
-            || syntax::type_names(ty).iter().any(|name| {
-                match self.classify(&syntax::path_from(std::slice::from_ref(name), proc_macro2::Span::call_site())) {
-                    Named::Twin(_, found) | Named::Unknown(Some(found)) => {
-                        matches!(found.definition, Definition::Data(data) if data.marked && data.generics.lifetimes > 0)
-                    }
+            || syntax::type_names(ty)
+                .iter()
+                .any(|name| match self.classify_name(name) {
+                    Named::Twin(_, found) | Named::Unknown(Some(found)) => found
+                        .data()
+                        .is_some_and(|data| data.marked && data.generics.lifetimes > 0),
                     _ => false,
-                }
-            })
+                })
     }
 
     fn path_form(&self, ty: &Type, path: &Path) -> Option<TokenStream> {
@@ -199,21 +199,7 @@ impl Context {
             return Some(quote!(#private::Through<#plain>));
         }
         // With one unknown type and nothing else to lift, the whole is marked just if that is.
-        let mut others = syntax::type_names(ty);
-        others.retain(|name| {
-            !standard::is_primitive(name) && !standard::is_container(name) && name != "String"
-        });
-        if let [only] = &others[..]
-            && !syntax::mentions(ty, |word| word == "dyn")
-            && !self.mentions_type_param(ty)
-            && matches!(
-                self.classify(&syntax::path_from(
-                    std::slice::from_ref(only),
-                    proc_macro2::Span::call_site()
-                )),
-                Named::Unknown(_)
-            )
-        {
+        if let Some(Named::Unknown(_)) = self.only_part(ty) {
             let lifts = self.probe(ty, "LIFTS");
             return Some(quote!(#private::ArgumentOf<#plain, #lifts>));
         }
@@ -222,23 +208,21 @@ impl Context {
 
     /// The form of a value that has derivatives. If its type is not marked, rustc says so.
     pub fn active_form(&self, ty: &Type) -> Option<TokenStream> {
-        let mut names = syntax::type_names(&self.plain_ty(ty));
+        match self.only_part(&self.plain_ty(ty)) {
+            Some(Named::Unknown(_) | Named::Unmarked(_)) => Some(self.plain(ty)),
+            _ => self.form(ty),
+        }
+    }
+
+    /// What a concrete type is made of, if that is one name besides containers, integers and strings.
+    fn only_part(&self, ty: &Type) -> Option<Named> {
+        let mut names = syntax::type_names(ty);
         names.retain(|name| {
             !standard::is_primitive(name) && !standard::is_container(name) && name != "String"
         });
-        match &names[..] {
-            [only]
-                if !self.mentions_type_param(ty) && !syntax::mentions(ty, |word| word == "dyn") =>
-            {
-                match self.classify(&syntax::path_from(
-                    std::slice::from_ref(only),
-                    proc_macro2::Span::call_site(),
-                )) {
-                    Named::Unknown(_) | Named::Unmarked(_) => Some(self.plain(ty)),
-                    _ => self.form(ty),
-                }
-            }
-            _ => self.form(ty),
-        }
+        let [only] = &names[..] else { return None };
+        let is_concrete =
+            !self.mentions_type_param(ty) && !syntax::mentions(ty, |word| word == "dyn");
+        is_concrete.then(|| self.classify_name(only))
     }
 }

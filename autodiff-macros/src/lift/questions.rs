@@ -1,6 +1,6 @@
 //! What can be told of a type or a path from the outlines.
 
-use super::outline::{Definition, Found, Function, Namespace, Resolved, Typed};
+use super::outline::{Data, Definition, Found, Function, Namespace, Resolved, Typed};
 use super::types::{Context, Named};
 use super::{standard, syntax};
 use crate::model::types::peel;
@@ -22,11 +22,13 @@ impl Context {
 
     /// Whether one of these methods belongs to a type with a field that is passive or not marked.
     pub fn may_hold_plain(&self, methods: &[Rc<Function>]) -> bool {
-        methods.iter().filter_map(|method| method.owner.as_ref()).any(|owner| {
-            let path = syntax::path_from(std::slice::from_ref(owner), proc_macro2::Span::call_site());
-            matches!(self.classify(&path), Named::Twin(_, Found { definition: Definition::Data(data), .. })
-                if !data.passive_fields.is_empty() || !data.field_types.iter().all(|name| self.is_exact_name(name)))
-        })
+        let owners = methods.iter().filter_map(|method| method.owner.as_ref());
+        owners
+            .filter_map(|owner| self.marked_data(owner))
+            .any(|data| {
+                !data.passive_fields.is_empty()
+                    || !data.field_types.iter().all(|name| self.is_exact_name(name))
+            })
     }
 
     /// Whether a value of this type is of an unmarked struct or enum, or a reference to one.
@@ -78,24 +80,22 @@ impl Context {
         )
     }
 
+    /// The struct or enum of this name, if it is known to be marked.
+    fn marked_data(&self, name: &str) -> Option<Rc<Data>> {
+        match self.classify_name(name) {
+            Named::Twin(_, found) => found.data(),
+            _ => None,
+        }
+    }
+
     pub fn is_marked_name(&self, name: &str) -> bool {
-        let path = syntax::path_from(&[name.to_owned()], proc_macro2::Span::call_site());
-        matches!(
-            self.classify(&path),
-            Named::Twin(
-                _,
-                Found {
-                    definition: Definition::Data(_),
-                    ..
-                }
-            )
-        )
+        self.marked_data(name).is_some()
     }
 
     /// Whether this is the name of a marked type that derives `Copy`.
     pub fn is_copy(&self, name: &str) -> bool {
-        let path = syntax::path_from(&[name.to_owned()], proc_macro2::Span::call_site());
-        matches!(self.classify(&path), Named::Twin(_, Found { definition: Definition::Data(data), .. }) if data.derives.iter().any(|it| it == "Copy"))
+        self.marked_data(name)
+            .is_some_and(|data| data.derives.iter().any(|it| it == "Copy"))
     }
 
     /// Whether the path is that of a member of a type that is known to be marked.
@@ -104,10 +104,7 @@ impl Context {
     }
 
     pub fn is_exact_name(&self, name: &str) -> bool {
-        match self.classify(&syntax::path_from(
-            &[name.to_owned()],
-            proc_macro2::Span::call_site(),
-        )) {
+        match self.classify_name(name) {
             Named::Twin(
                 _,
                 Found {

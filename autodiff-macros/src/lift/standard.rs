@@ -1,6 +1,7 @@
 //! What is known by name about the standard library and the numeric crates.
 
-fn among(list: &str, name: &str) -> bool {
+/// Whether the name is one of the words of the list.
+pub fn among(list: &str, name: &str) -> bool {
     list.split_ascii_whitespace().any(|entry| entry == name)
 }
 

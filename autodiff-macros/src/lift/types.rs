@@ -4,7 +4,7 @@ use super::outline::{Alias, Definition, Found, Namespace, Resolved, Scope};
 use super::{standard, syntax};
 use crate::model::types::peel;
 use crate::runtime;
-use proc_macro2::{Ident, TokenStream};
+use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use std::collections::HashMap;
 use syn::visit_mut::{self, VisitMut};
@@ -163,6 +163,11 @@ impl Context {
             }
             (false, _) => Named::Unknown(Some(found)),
         }
+    }
+
+    /// The same for a name alone, as outlines keep them.
+    pub fn classify_name(&self, name: &str) -> Named {
+        self.classify(&syntax::path_from(&[name.to_owned()], Span::call_site()))
     }
 
     /// An alias such as `io::Result<T>` with its error spelt out, so that its value can be lifted alone.
@@ -382,10 +387,7 @@ impl Context {
 
     /// A constant expression that says whether a type has a twin (`LIFTS`) or is `Clone` (`CLONES`).
     pub fn probe(&self, ty: &impl ToTokens, question: &str) -> TokenStream {
-        let (private, question) = (
-            &self.private,
-            Ident::new(question, proc_macro2::Span::call_site()),
-        );
+        let (private, question) = (&self.private, Ident::new(question, Span::call_site()));
         // A constant in a type may not mention generic parameters, and none of them changes the answer.
         let closed = syntax::replace_words(self.plain(ty), &|word| match word {
             _ if word.starts_with('\'') => Some(quote!('static)),

@@ -1,6 +1,6 @@
 //! Converts the arguments of a call for a twin or for unmarked code.
 
-use super::{Body, Facts, Kind, Lifted, Position};
+use super::{Body, Facts, Kind, Lifted, Position, hidden};
 use crate::lift::outline::{Definition, Found, Function, Namespace, Resolved};
 use crate::lift::syntax;
 use crate::lift::types::Context;
@@ -167,7 +167,7 @@ pub(super) fn calling(function: &Expr, arity: usize) -> syn::ExprClosure {
 
 /// The call in a statement of its own, so that converted arguments are copied back right after it.
 pub(super) fn ending_statement(call: TokenStream) -> TokenStream {
-    let result = syn::Ident::new("result", Span::mixed_site());
+    let result = hidden("result");
     quote!(({ let #result = #call; #result }))
 }
 

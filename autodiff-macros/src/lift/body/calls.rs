@@ -3,7 +3,7 @@
 use super::arguments::{Early, ending_statement, is_only_read};
 use super::paths::{Owner, with_inferred_arguments};
 use super::unmarked::Recipient;
-use super::{Body, Facts, Kind, Lifted};
+use super::{Body, Facts, Kind, Lifted, hidden};
 use crate::lift::item::carrier_elsewhere;
 use crate::lift::outline::{Definition, Found, Function, Namespace, Resolved, Typed};
 use crate::lift::types::{Context, Named};
@@ -533,8 +533,7 @@ impl Body {
             },
             method,
         ) = (&self.context, format_ident!("{method}"));
-        let operands = &["a", "b", "c"]
-            .map(|name| syn::Ident::new(name, proc_macro2::Span::mixed_site()))[..arity];
+        let operands = &["a", "b", "c"].map(hidden)[..arity];
         let real = quote!(#private::Real::<#engine, _>);
         let tokens = quote!((|#(#operands: #real),*| #real { value: #path(#(#operands.value),*), ..#real::#method(#(#operands),*) }));
         Some(Callee {
@@ -607,12 +606,9 @@ impl Context {
             .segments
             .pop()
             .map(|last| last.arguments);
-        carrier
-            .segments
-            .iter_mut()
-            .rev()
-            .take(1)
-            .for_each(|last| last.arguments = PathArguments::None);
+        if let Some(last) = carrier.segments.last_mut() {
+            last.arguments = PathArguments::None;
+        }
         quote_spanned!(span=> #carrier::<#engine>::#name #arguments)
     }
 }

@@ -23,11 +23,9 @@ pub fn lends_plain_floats(context: &Context, function: &Function) -> bool {
         return false;
     }
     let is_unmarked = |names: &[String]| {
-        names.iter().any(|name| {
-            let path =
-                syntax::path_from(std::slice::from_ref(name), proc_macro2::Span::call_site());
-            matches!(context.classify(&path), Named::Unmarked(Some(_)))
-        })
+        names
+            .iter()
+            .any(|name| matches!(context.classify_name(name), Named::Unmarked(Some(_))))
     };
     let mut part = result;
     loop {

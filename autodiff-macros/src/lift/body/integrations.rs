@@ -4,7 +4,8 @@
 //! Nothing is wrapped unless the runtime has one of its integrations turned on.
 
 use super::expressions::is_float_literal;
-use super::{Body, Facts, Kind, Lifted};
+use super::{Body, Facts, Kind, Lifted, hidden};
+use crate::lift::standard::among;
 use crate::lift::syntax;
 use crate::lift::types::{Context, Named};
 use proc_macro2::{Ident, Span, TokenStream};
@@ -14,10 +15,6 @@ use syn::punctuated::Punctuated;
 use syn::{BinOp, Expr, ExprBinary, ExprMethodCall, Macro, Path, Token};
 
 const ENABLED: bool = cfg!(feature = "integrations");
-
-fn lists(names: &str, name: &str) -> bool {
-    names.split_ascii_whitespace().any(|known| known == name)
-}
 
 /// Whether the runtime has a rule for a method of this name and number of arguments.
 fn has_rule(name: &str, arguments: usize) -> bool {
@@ -33,7 +30,7 @@ fn has_rule(name: &str, arguments: usize) -> bool {
         4 => "try_svd",
         _ => "",
     };
-    lists(names, name)
+    among(names, name)
 }
 
 /// The runtime's rule for one of nalgebra's constructors.
@@ -74,18 +71,7 @@ fn packed(arguments: &[impl ToTokens]) -> TokenStream {
 fn pairs_operands(name: &str) -> bool {
     let names = "angle component_div component_mul cross inverse_transform_point inverse_transform_vector kronecker \
      metric_distance perp solve_lower_triangular solve_upper_triangular transform_point transform_vector";
-    lists(names, name)
-}
-
-fn copy(lifted: &Lifted) -> Lifted {
-    Lifted {
-        tokens: lifted.tokens.clone(),
-        ..*lifted
-    }
-}
-
-fn hidden(name: &str) -> Ident {
-    Ident::new(name, Span::mixed_site())
+    among(names, name)
 }
 
 impl Body {
@@ -113,7 +99,7 @@ impl Body {
             return None;
         }
         // The wrapper would move a `&mut` among several arguments, and borrows a field that a method may consume.
-        let may_disturb = arguments.len() > 1 || lists("eigenvalues exp polar rank", &name);
+        let may_disturb = arguments.len() > 1 || among("eigenvalues exp polar rank", &name);
         if may_disturb && !self.context.scope.methods(&name).is_empty() {
             return None;
         }
@@ -166,7 +152,7 @@ impl Body {
         let arguments = Vec::from_iter(
             arguments
                 .iter()
-                .map(|argument| self.operand(copy(argument))),
+                .map(|argument| self.operand(argument.clone())),
         );
         self.uses_fallbacks = true;
         let Context {
@@ -215,9 +201,9 @@ impl Body {
                 kind: Kind::Borrow,
                 ..*receiver
             },
-            _ => copy(receiver),
+            _ => receiver.clone(),
         };
-        let (receiver, argument) = (self.operand(receiver), self.operand(copy(argument)));
+        let (receiver, argument) = (self.operand(receiver), self.operand(argument.clone()));
         Some(quote_spanned!(call.paren_token.span=> (#receiver).#method(#argument)))
     }
 

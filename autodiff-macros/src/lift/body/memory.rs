@@ -1,8 +1,8 @@
 //! Lifts code that depends on the size of a float, which a lifted number exceeds.
 
-use super::{Body, Facts, Kind, Lifted};
+use super::{Body, Facts, Kind, Lifted, hidden};
 use crate::lift::syntax;
-use proc_macro2::{Ident, Span};
+
 use quote::{quote, quote_spanned};
 use syn::{ExprCall, ExprMethodCall, Path, Type};
 
@@ -10,7 +10,7 @@ impl Body {
     /// A cast to the pointer type `target`.
     pub(super) fn pointer_cast(&self, source: Lifted, target: &Type) -> Lifted {
         let (private, target) = (&self.context.private, self.context.ty(target));
-        let from = Ident::new("from", Span::mixed_site());
+        let from = hidden("from");
         let hint = self.type_hint(&source, private);
         let tokens = quote_spanned!(source.span=> #private::reinterpreted_part(#hint, #source, |#from| #from as #target));
         Lifted::new(tokens, source.facts.passive(), Kind::Open, source.span)
@@ -42,7 +42,7 @@ impl Body {
 
     /// A call of `transmute` or `transmute_copy`, if it is one.
     pub(super) fn transmutation(&mut self, path: &Path, call: &ExprCall) -> Option<Lifted> {
-        let from = Ident::new("from", Span::mixed_site());
+        let from = hidden("from");
         let (guard, source) = match syntax::last_name(path).as_str() {
             "transmute" => (
                 quote!(reinterpreted),
@@ -68,10 +68,7 @@ impl Body {
         call: &ExprMethodCall,
     ) -> Option<Lifted> {
         let (method, private) = (&call.method, &self.context.private);
-        let (from, span) = (
-            Ident::new("from", Span::mixed_site()),
-            syntax::generated_at(method.span()),
-        );
+        let (from, span) = (hidden("from"), syntax::generated_at(method.span()));
         let types = call
             .turbofish
             .as_ref()

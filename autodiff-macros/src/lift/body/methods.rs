@@ -2,7 +2,7 @@
 
 use super::arguments::{Early, is_only_read};
 use super::unmarked::Recipient;
-use super::{Body, Facts, Kind, Lifted};
+use super::{Body, Facts, Kind, Lifted, hidden};
 use crate::lift::outline::{Function, Receiver};
 use crate::lift::standard::{self, Method};
 use crate::lift::syntax;
@@ -183,7 +183,7 @@ impl Body {
             );
         }
         let known_are_marked = known.iter().all(|function| function.marked);
-        let Some(standard) = standard.filter(|_| known.is_empty() || known_are_marked) else {
+        let Some(standard) = standard.filter(|_| known_are_marked) else {
             return match !known.is_empty() && known_are_marked && !receiver.facts.loose {
                 true => self.result_of(&known, tokens, seen, span),
                 false => Lifted::new(tokens, Facts::LOOSE, Kind::Value, span),
@@ -264,7 +264,7 @@ impl Body {
                 if receiver.kind == Kind::Open {
                     Kind::Open
                 } else {
-                    kind
+                    Kind::Value
                 },
                 span,
             ),
@@ -445,7 +445,7 @@ impl Body {
         if !items.facts.loose || items.facts.undecided {
             return items;
         }
-        let item = Ident::new("item", proc_macro2::Span::mixed_site());
+        let item = hidden("item");
         let number = self.raise_as(
             quote!(Receivers),
             Lifted::new(quote!(#item), Facts::LOOSE, Kind::Value, items.span),
@@ -526,7 +526,7 @@ impl Body {
         mut tokens: proc_macro2::TokenStream,
         span: proc_macro2::Span,
     ) -> Lifted {
-        let item = Ident::new("item", proc_macro2::Span::mixed_site());
+        let item = hidden("item");
         let raised = self.raise(Lifted::new(
             item.to_token_stream(),
             Facts::LOOSE,

@@ -112,6 +112,7 @@ enum Kind {
 }
 
 /// A lifted expression.
+#[derive(Clone)]
 struct Lifted {
     tokens: TokenStream,
     facts: Facts,
@@ -143,6 +144,11 @@ impl Lifted {
             },
         }
     }
+}
+
+/// The name of a variable that the user's code cannot see.
+fn hidden(name: &str) -> syn::Ident {
+    syn::Ident::new(name, Span::mixed_site())
 }
 
 impl ToTokens for Lifted {
@@ -283,11 +289,9 @@ impl Body {
         if self.calls_unknown_methods {
             for path in self.context.scope.traits_without_twins() {
                 let mut path = syntax::path_from(&path, Span::call_site());
-                path.segments
-                    .iter_mut()
-                    .rev()
-                    .take(1)
-                    .for_each(|last| last.ident = syntax::twin_name(&last.ident));
+                if let Some(last) = path.segments.last_mut() {
+                    last.ident = syntax::twin_name(&last.ident);
+                }
                 imports.extend(quote!(use #path as _;));
             }
         }

@@ -159,7 +159,7 @@ impl Body {
             } else {
                 Vec::new()
             };
-            let is_generic = matches!(self.context.classify(&syntax::parent(path)), Named::Twin(_, found) if data_of(&found).is_some_and(|data| data.generics.params.iter().any(|(_, constant)| constant.is_none())));
+            let is_generic = matches!(self.context.classify(&syntax::parent(path)), Named::Twin(_, found) if found.data().is_some_and(|data| data.generics.params.iter().any(|(_, constant)| constant.is_none())));
             if is_generic && known.iter().any(|it| it.generic) {
                 // Its type's arguments may be lifted ones, for which only the twin has it.
                 let ((twin, _), name) =
@@ -207,9 +207,9 @@ impl Body {
         } else {
             path.clone()
         }) {
-            Named::Twin(_, found) | Named::Unknown(Some(found)) => {
-                data_of(&found).is_some_and(|data| !has_owner || data.variants.contains(&last))
-            }
+            Named::Twin(_, found) | Named::Unknown(Some(found)) => found
+                .data()
+                .is_some_and(|data| !has_owner || data.variants.contains(&last)),
             _ => {
                 !has_owner
                     && matches!(
@@ -235,7 +235,7 @@ impl Body {
             return None;
         };
         match self.context.classify(&own.path) {
-            Named::Twin(_, found) | Named::Unknown(Some(found)) => data_of(&found),
+            Named::Twin(_, found) | Named::Unknown(Some(found)) => found.data(),
             _ => None,
         }
     }
@@ -296,12 +296,15 @@ impl Body {
                     .instantiate(twin, &with_inferred_arguments(path, &generics_of(&found)));
                 (
                     twin.into_token_stream(),
-                    data_of(&found).map_or(Owner::Unknown, Owner::Marked),
+                    found.data().map_or(Owner::Unknown, Owner::Marked),
                 )
             }
             Named::Expanded(_) => (self.alias(path, None), Owner::Unknown),
             Named::Unknown(found) => {
-                let data = found.as_ref().and_then(data_of).filter(|data| data.marked);
+                let data = found
+                    .as_ref()
+                    .and_then(Found::data)
+                    .filter(|data| data.marked);
                 (
                     self.alias(path, data.as_deref().map(|data| &data.generics)),
                     data.map_or(Owner::Unknown, Owner::Marked),
@@ -485,13 +488,6 @@ fn constructed(tokens: TokenStream, constructor: &Constructor, span: proc_macro2
         Kind::Raised,
         span,
     )
-}
-
-fn data_of(found: &Found) -> Option<Rc<Data>> {
-    match &found.definition {
-        Definition::Data(data) => Some(data.clone()),
-        _ => None,
-    }
 }
 
 fn generics_of(found: &Found) -> Generics {

@@ -1,7 +1,7 @@
 //! Lowers values for unmarked code, which must get no active ones.
 
 use super::arguments::calling;
-use super::{Body, Facts, Kind, Lifted};
+use super::{Body, Facts, Kind, Lifted, hidden};
 use crate::lift::types::Context;
 use crate::lift::{standard, syntax};
 use proc_macro2::{Span, TokenStream};
@@ -116,10 +116,7 @@ impl Body {
             private, engine, ..
         } = self.context.clone();
         self.uses_fallbacks = true;
-        let (item, description) = (
-            syn::Ident::new("item", Span::mixed_site()),
-            &place.description,
-        );
+        let (item, description) = (hidden("item"), &place.description);
         quote_spanned! {items.span=>
             #items.map(|#item| #private::Lower::<#engine, _, #private::Owning>::to(#description, #item).sift().cross().get())
         }

@@ -256,9 +256,7 @@ impl<'a> Level<'a> {
         let mut names = syntax::type_names(&param.ty);
         names.retain(|name| !standard::is_primitive(name) && !standard::is_container(name));
         let [only] = &names[..] else { return None };
-        let named = self
-            .context
-            .classify(&syntax::path_from(&names, Span::call_site()));
+        let named = self.context.classify_name(only);
         (!param.activity.is_const() && matches!(named, Named::Unmarked(Some(_))))
             .then(|| only.clone())
     }

@@ -65,11 +65,9 @@ pub fn twin(context: &Context, import: &ItemUse) -> TokenStream {
                 let source_path = if matches!(names[0].as_str(), "super" | "self" | "crate") {
                     inside_child(&module)
                 } else {
+                    tokens.extend(quote!(#head use #module as #source;));
                     quote!(super::#source)
                 };
-                if !matches!(names[0].as_str(), "super" | "self" | "crate") {
-                    tokens.extend(quote!(#head use #module as #source;));
-                }
                 tokens.extend(quote! {
                     #head mod #filter { pub use #source_path::*; pub const #twin: () = (); }
                     #head #vis use #filter::#twin as #local;

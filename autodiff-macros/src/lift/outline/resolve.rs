@@ -1,7 +1,8 @@
 //! Name resolution, as far as outlines allow it.
 
-use super::{Definition, Import, Scope, files};
+use super::{Data, Definition, Import, Scope, files};
 use crate::lift::standard;
+use std::rc::Rc;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Namespace {
@@ -36,6 +37,14 @@ pub struct Found {
 }
 
 impl Found {
+    /// The definition, if it is a struct's or an enum's.
+    pub fn data(&self) -> Option<Rc<Data>> {
+        match &self.definition {
+            Definition::Data(data) => Some(data.clone()),
+            _ => None,
+        }
+    }
+
     /// The same item at the end of a path that starts with `first`, from where `import` may mean nothing.
     fn seen_from(self, first: &str) -> Found {
         let is_absolute = self.import.as_ref().is_none_or(|import| {
