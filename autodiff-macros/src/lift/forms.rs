@@ -1,6 +1,6 @@
 //! Spells the *form* of a type: what tells the runtime how to carry its values between worlds.
 
-use super::outline::{Definition, Found};
+use super::outline::{Alias, Definition, Found};
 use super::types::{Context, Named};
 use super::{standard, syntax};
 use crate::model::types::peel;
@@ -148,6 +148,13 @@ impl Context {
                     .can_expand()
                     .then(|| inner.form(&syn::parse_str(&alias.target).ok()?))?
             }
+            Named::Twin(
+                _,
+                Found {
+                    definition: Definition::Alias(alias),
+                    ..
+                },
+            ) if self.hides_uncarried(&alias, path) => None,
             Named::Twin(..) => Some(self.with_renamed(path)),
             Named::Generic => self.container_form(ty, path),
             Named::Unmarked(_) if self.mentions_type_param(path) => None,
@@ -165,6 +172,12 @@ impl Context {
         }
     }
 
+    /// Whether the alias at `path` stands for a type that has no form.
+    fn hides_uncarried(&self, alias: &Alias, path: &Path) -> bool {
+        let target = alias.generics.substitute(&alias.target, path);
+        self.can_expand() && target.is_some_and(|ty| self.inside_alias().form(&ty).is_none())
+    }
+
     fn with_renamed(&self, path: &Path) -> TokenStream {
         syntax::replace_words(self.plain(path), &|word| self.renamed.get(word).cloned())
     }
@@ -175,6 +188,15 @@ impl Context {
         let has_cell = syntax::mentions(ty, standard::is_cell) && !shares;
         if self.is_unchanged(ty) && !has_cell {
             return Some(self.opaque_form(ty));
+        }
+        let mut arguments = syntax::type_arguments(path);
+        let is_out_of_reach = match name.as_str() {
+            "Cell" => syntax::mentions(arguments.next(), standard::is_never_copy),
+            "HashMap" => self.mentions_type_param(arguments.nth(2)),
+            _ => false,
+        };
+        if is_out_of_reach {
+            return None;
         }
         let mut form = path.clone();
         match &mut form.segments.last_mut()?.arguments {

@@ -23,11 +23,13 @@ enum Piece {
     Group(Delimiter, Vec<Piece>),
     /// A name, and on the left side its kind of fragment.
     Variable(String, String),
-    Repetition {
-        body: Vec<Piece>,
-        separator: Vec<TokenTree>,
-        operator: char,
-    },
+    Repetition(Repetition),
+}
+
+struct Repetition {
+    body: Vec<Piece>,
+    separator: Vec<TokenTree>,
+    operator: char,
 }
 
 #[derive(Clone)]
@@ -72,7 +74,7 @@ pub fn expansion(rules: &str, call: &syn::Macro, serial: usize) -> Option<Expans
     let sides = sides(rules);
     let mut matching = sides.chunks_exact(2).filter_map(|rule| {
         let (matcher, mut captures) = (pieces(rule[0].clone(), true), Captures::new());
-        (|input: ParseStream| match_pieces(&matcher, input, &mut captures))
+        (|input: ParseStream| match_pieces(&matcher, input, true, &mut captures))
             .parse2(call.tokens.clone())
             .ok()?;
         Some((matcher, captures, &rule[1]))
@@ -140,7 +142,7 @@ fn pieces(tokens: TokenStream, is_matcher: bool) -> Vec<Piece> {
                     )
                 }
                 Some(TokenTree::Group(body)) => {
-                    repetition(pieces(body.stream(), is_matcher), &mut tokens)
+                    Piece::Repetition(repetition(pieces(body.stream(), is_matcher), &mut tokens))
                 }
                 _ => Piece::Token(dollar.into()),
             },
@@ -153,7 +155,7 @@ fn pieces(tokens: TokenStream, is_matcher: bool) -> Vec<Piece> {
     all
 }
 
-fn repetition(body: Vec<Piece>, tokens: &mut proc_macro2::token_stream::IntoIter) -> Piece {
+fn repetition(body: Vec<Piece>, tokens: &mut proc_macro2::token_stream::IntoIter) -> Repetition {
     let operator_of = |token: &TokenTree| match token {
         TokenTree::Punct(punct) => Some(punct.as_char()).filter(|it| "*+?".contains(*it)),
         _ => None,
@@ -171,7 +173,7 @@ fn repetition(body: Vec<Piece>, tokens: &mut proc_macro2::token_stream::IntoIter
                 .is_some();
         match operator_of(&token) {
             Some(operator) if !is_separator => {
-                return Piece::Repetition {
+                return Repetition {
                     body,
                     separator,
                     operator,
@@ -180,24 +182,32 @@ fn repetition(body: Vec<Piece>, tokens: &mut proc_macro2::token_stream::IntoIter
             _ => separator.push(token),
         }
     }
-    Piece::Repetition {
+    Repetition {
         body,
         separator,
         operator: '*',
     }
 }
 
-fn match_pieces(pieces: &[Piece], input: ParseStream, captures: &mut Captures) -> syn::Result<()> {
+/// Matches a start of `input`, or all of it if `is_whole`.
+fn match_pieces(
+    pieces: &[Piece],
+    input: ParseStream,
+    is_whole: bool,
+    captures: &mut Captures,
+) -> syn::Result<()> {
     let token = |piece: &Piece| match piece {
         Piece::Token(token) => Some(token.clone()),
         _ => None,
     };
+    let mut rest = pieces;
     for run in pieces.chunk_by(|a, b| token(a).and(token(b)).is_some()) {
+        rest = &rest[run.len()..];
         match &run[0] {
             Piece::Token(_) => match_tokens(run.iter().filter_map(token).collect(), input)?,
             Piece::Group(delimiter, inner) => match input.parse()? {
                 TokenTree::Group(group) if group.delimiter() == *delimiter => {
-                    (|input: ParseStream| match_pieces(inner, input, captures))
+                    (|input: ParseStream| match_pieces(inner, input, true, captures))
                         .parse2(group.stream())?;
                 }
                 _ => return Err(input.error("expected a group")),
@@ -205,36 +215,56 @@ fn match_pieces(pieces: &[Piece], input: ParseStream, captures: &mut Captures) -
             Piece::Variable(name, kind) => {
                 captures.insert(name.clone(), Captured::One(fragment(kind, input)?));
             }
-            Piece::Repetition {
-                body,
-                separator,
-                operator,
-            } => {
-                let mut rounds: Vec<Captures> = Vec::new();
-                while !input.is_empty() && (*operator != '?' || rounds.is_empty()) {
-                    let (ahead, mut round) = (input.fork(), Captures::new());
-                    let separated = rounds.is_empty()
-                        || match_tokens(separator.iter().cloned().collect(), &ahead).is_ok();
-                    if !separated
-                        || match_pieces(body, &ahead, &mut round).is_err()
-                        || ahead.cursor() == input.cursor()
-                    {
-                        break;
-                    }
-                    input.advance_to(&ahead);
-                    rounds.push(round);
-                }
-                if *operator == '+' && rounds.is_empty() {
-                    return Err(input.error("expected a repetition"));
-                }
-                for (name, _) in variables(body) {
-                    let each = rounds.iter_mut().filter_map(|round| round.remove(name));
-                    captures.insert(name.to_owned(), Captured::Many(each.collect()));
-                }
+            Piece::Repetition(repetition) => {
+                return repetition.match_before(rest, input, is_whole, captures);
             }
         }
     }
-    Ok(())
+    match is_whole && !input.is_empty() {
+        true => Err(input.error("expected no more")),
+        false => Ok(()),
+    }
+}
+
+impl Repetition {
+    /// Matches the most rounds after which the `rest` of the pieces match too.
+    fn match_before(
+        &self,
+        rest: &[Piece],
+        input: ParseStream,
+        is_whole: bool,
+        captures: &mut Captures,
+    ) -> syn::Result<()> {
+        // `ends[n]` is what follows `n` rounds.
+        let (mut rounds, mut ends) = (Vec::new(), vec![input.fork()]);
+        while self.operator != '?' || rounds.is_empty() {
+            let start = &ends[rounds.len()];
+            let (end, mut round) = (start.fork(), Captures::new());
+            let is_separated = rounds.is_empty()
+                || match_tokens(self.separator.iter().cloned().collect(), &end).is_ok();
+            if start.is_empty()
+                || !is_separated
+                || match_pieces(&self.body, &end, false, &mut round).is_err()
+                || end.cursor() == start.cursor()
+            {
+                break;
+            }
+            rounds.push(round);
+            ends.push(end);
+        }
+        let mut counts = usize::from(self.operator == '+')..ends.len();
+        let count = counts
+            .rfind(|count| match_pieces(rest, &ends[*count], is_whole, captures).is_ok())
+            .ok_or_else(|| input.error("expected a repetition"))?;
+        input.advance_to(&ends[count]);
+        for (name, _) in variables(&self.body) {
+            let each = rounds[..count]
+                .iter_mut()
+                .filter_map(|round| round.remove(name));
+            captures.insert(name.to_owned(), Captured::Many(each.collect()));
+        }
+        Ok(())
+    }
 }
 
 fn match_tokens(tokens: TokenStream, input: ParseStream) -> syn::Result<()> {
@@ -339,7 +369,7 @@ fn variables(pieces: &[Piece]) -> Vec<(&str, &str)> {
     let each = pieces.iter().flat_map(|piece| match piece {
         Piece::Token(_) => Vec::new(),
         Piece::Variable(name, kind) => vec![(name.as_str(), kind.as_str())],
-        Piece::Group(_, body) | Piece::Repetition { body, .. } => variables(body),
+        Piece::Group(_, body) | Piece::Repetition(Repetition { body, .. }) => variables(body),
     });
     each.collect()
 }
@@ -362,9 +392,9 @@ fn transcribe(pieces: &[Piece], captures: &Captures, at: Span) -> Option<TokenSt
                 Captured::One(fragment) => tokens.extend(fragment.clone()),
                 Captured::Many(_) => return None,
             },
-            Piece::Repetition {
+            Piece::Repetition(Repetition {
                 body, separator, ..
-            } => {
+            }) => {
                 let repeated =
                     variables(body)
                         .into_iter()

@@ -147,10 +147,13 @@ pub fn is_own_form(name: &str) -> bool {
         "Complex",
         "Point",
         "Quaternion",
+        "Rotation",
+        "Translation",
+        "Isometry3",
     ]
     .iter()
     .any(|part| name.contains(part));
-    is_cell(name) || (is_matrix && !matches!(name, "ArrayVec" | "ArrayString"))
+    is_cell(name) || name == "Unit" || (is_matrix && !matches!(name, "ArrayVec" | "ArrayString"))
 }
 
 /// Types that change behind a shared reference.
@@ -159,6 +162,11 @@ pub fn is_cell(name: &str) -> bool {
         "Cell RefCell OnceCell OnceLock AtomicBool AtomicI32 AtomicU32 AtomicI64 AtomicU64 AtomicUsize",
         name,
     )
+}
+
+/// Types that cannot be read out of a `Cell`.
+pub fn is_never_copy(name: &str) -> bool {
+    among("Vec VecDeque Box Rc Arc String BTreeMap HashMap", name)
 }
 
 pub fn is_derivable(name: &str) -> bool {

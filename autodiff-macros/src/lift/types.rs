@@ -204,12 +204,8 @@ impl Context {
 
     /// The target of an alias, if its names mean the same here.
     fn expand_alias(&self, alias: &Alias, path: &Path, is_near: bool) -> Option<Type> {
-        let arguments: Vec<&GenericArgument> = match &path.segments.last()?.arguments {
-            PathArguments::AngleBracketed(list) => list.args.iter().collect(),
-            _ => Vec::new(),
-        };
         let params = &alias.generics.params;
-        if !self.can_expand() || alias.generics.lifetimes > 0 || arguments.len() != params.len() {
+        if !self.can_expand() || alias.generics.lifetimes > 0 {
             return None;
         }
         let target: TokenStream = alias.target.parse().ok()?;
@@ -225,10 +221,7 @@ impl Context {
         {
             return None;
         }
-        let argument = |word: &str| {
-            Some(arguments[params.iter().position(|(param, _)| param == word)?].to_token_stream())
-        };
-        syn::parse2(syntax::replace_words(target, &argument)).ok()
+        alias.generics.substitute(&alias.target, path)
     }
 
     pub fn can_expand(&self) -> bool {

@@ -15,8 +15,9 @@ pub mod exports {
         ToPlain, ToTwin, Unmarked, hand, hand_active, type_of,
     };
     pub use super::call::{
-        Offered, Operands, Target, ThisMethodNeedsAutodiffOnItsImpl, aligned, cast, check_same,
-        converted, operators, plain_size, plain_size_of_val, reinterpreted, reinterpreted_part,
+        Offered, Operands, Target, ThisMethodNeedsAutodiffOnItsImpl, aligned, cast, check_downcast,
+        check_same, converted, operand_types, operators, plain_size, plain_size_of_val,
+        reinterpreted, reinterpreted_part,
     };
     pub use super::entry::*;
     pub use super::number::*;
@@ -44,7 +45,7 @@ pub mod exports {
         pub use crate::integrations::exports::NoRule as _;
         pub use crate::lifted::call::{
             AsItIs as _, Carrier as _, Innermost as _, NotANumber as _, NotLent as _,
-            Reborrowed as _, Sift as _, Unfitted as _,
+            Overloaded as _, Reborrowed as _, Sift as _, Unfitted as _,
         };
     }
 }

@@ -133,3 +133,17 @@ mod algebra {
 fn constants_of_traits_and_of_types_that_a_macro_makes() {
     assert_eq!(algebra::d_area(2.0, 1.0), (8.75, 6.0));
 }
+
+static TRIM: std::sync::OnceLock<f64> = std::sync::OnceLock::new();
+
+#[autodiff(Reverse, wrt(x))]
+fn trimmed(x: f64) -> f64 {
+    x * TRIM.get().unwrap_or(&1.0)
+}
+
+#[test]
+fn a_static_that_is_set_later() {
+    assert_eq!(d_trimmed(2.0, 1.0), (2.0, 1.0));
+    TRIM.set(7.0).unwrap();
+    assert_eq!(d_trimmed(2.0, 1.0), (14.0, 7.0));
+}

@@ -46,3 +46,37 @@ fn every_variant() {
         close(force_fwd(depth, 1.0, speed, 0.0).1, want[0]);
     }
 }
+
+#[autodiff]
+mod discriminants {
+    use std::collections::HashMap;
+
+    #[derive(Clone, Copy, PartialEq, Eq, Hash)]
+    pub enum Element {
+        H = 1,
+        C = 6,
+        N = 7,
+        O = 8,
+    }
+
+    #[derive(PartialEq, PartialOrd)]
+    #[repr(u8)]
+    enum Level {
+        High(f64) = 2,
+        Low = 1,
+    }
+
+    #[autodiff(Reverse, wrt(moles))]
+    pub fn protons(moles: &HashMap<Element, f64>) -> f64 {
+        assert!(Level::High(0.0) > Level::Low);
+        moles.iter().map(|(it, n)| f64::from(*it as u8) * n).sum()
+    }
+}
+
+#[test]
+fn a_twin_is_hashed_and_ordered_by_its_discriminants() {
+    use discriminants::Element::{C, H, N, O};
+    let [moles, mut gradient] = [1.0, 0.0].map(|n| [H, C, N, O].map(|it| (it, n)).into());
+    assert_eq!(discriminants::d_protons(&moles, &mut gradient, 1.0), 22.0);
+    assert_eq!([H, C, N, O].map(|it| gradient[&it]), [1.0, 6.0, 7.0, 8.0]);
+}

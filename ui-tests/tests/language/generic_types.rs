@@ -233,3 +233,37 @@ fn derivatives_of_a_provided_method_and_by_an_anonymous_type() {
     );
     close(shadow.first, 48.0);
 }
+
+#[autodiff]
+mod containers {
+    use std::cell::Cell;
+    use std::collections::{BTreeMap, HashMap};
+
+    pub struct Weights<K>(pub HashMap<K, f64>);
+    pub struct Layer<K>(pub Vec<Weights<K>>);
+    pub struct Trie<K>(pub BTreeMap<K, Trie<K>>, pub Cell<K>);
+    pub struct Row<'a, T>(pub &'a [T]);
+
+    type Callback<T> = Box<dyn Fn(T) -> T>;
+    pub struct Stage<T>(Callback<T>, Cell<Vec<T>>);
+
+    #[autodiff(Reverse, wrt(layer))]
+    pub fn cubed(layer: &Layer<char>) -> f64 {
+        let stage = Stage(
+            Box::new(|x: f64| x * x),
+            Cell::new(vec![layer.0[0].0[&'a']]),
+        );
+        let trie = Trie(BTreeMap::new(), Cell::new(0));
+        let kept = stage.1.take();
+        let x = Row(&kept).0[trie.0.len() + trie.1.get()];
+        x * stage.0(x)
+    }
+}
+
+#[test]
+fn a_definition_may_leave_out_the_bounds_of_its_containers() {
+    use containers::{Layer, Weights, d_cubed};
+    let [layer, mut gradient] = [2.0, 0.0].map(|x| Layer(vec![Weights([('a', x)].into())]));
+    assert_eq!(d_cubed(&layer, &mut gradient, 1.0), 8.0);
+    assert_eq!(gradient.0[0].0[&'a'], 12.0);
+}

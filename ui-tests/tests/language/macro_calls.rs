@@ -216,3 +216,60 @@ mod siblings {
 fn an_inner_modules_macro_stays_in_that_module() {
     assert_eq!(siblings::d_outer(2.0, 1.0), (22.0, 17.0));
 }
+
+macro_rules! last_sign {
+    ($(+)* + $x:ident) => {
+        $x * $x
+    };
+    ($($other:tt)*) => {
+        1.0
+    };
+}
+
+#[autodiff(Reverse, wrt(x))]
+fn repeated(x: f64) -> f64 {
+    x * last_sign!(+ + x)
+}
+
+#[test]
+fn a_repetition_leaves_what_the_rest_of_its_rule_needs() {
+    assert_eq!(d_repeated(2.0, 1.0), (8.0, 12.0));
+}
+
+#[autodiff]
+mod members {
+    macro_rules! stiffness {
+        ($value:expr) => {
+            const STIFFNESS: f64 = $value;
+        };
+    }
+
+    macro_rules! force {
+        () => {
+            fn force(&self, x: f64) -> f64 {
+                Self::STIFFNESS * x
+            }
+        };
+    }
+
+    trait Law {
+        stiffness!(1.0);
+        force!();
+    }
+
+    struct Steel;
+
+    impl Law for Steel {
+        stiffness!(3.0);
+    }
+
+    #[autodiff(Reverse, wrt(x))]
+    pub fn pull(x: f64) -> f64 {
+        Steel.force(x)
+    }
+}
+
+#[test]
+fn a_macro_makes_any_member_of_a_trait_or_an_impl() {
+    assert_eq!(members::d_pull(2.0, 1.0), (6.0, 3.0));
+}

@@ -14,6 +14,7 @@ mod copies;
 mod dyn_trait_call;
 mod early_return;
 mod enum_payload;
+mod evaluation_order;
 mod generic_types;
 mod hessian_vector_slices;
 mod higher_order;

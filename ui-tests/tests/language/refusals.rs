@@ -124,3 +124,37 @@ fn a_hidden_function_that_the_macro_cannot_see() {
         d_scaled(1.0, 1.0);
     }
 }
+
+fn setting() -> Box<dyn std::any::Any> {
+    Box::new(3.0_f64)
+}
+
+#[autodiff(Reverse, wrt(x), engine = lifted)]
+fn configured(x: f64) -> f64 {
+    x * setting().downcast_ref::<f64>().unwrap_or(&1.0)
+}
+
+#[test]
+#[should_panic(expected = "downcasts a `f64` that unmarked code made")]
+fn a_downcast_of_a_plain_float() {
+    d_configured(2.0, 1.0);
+}
+
+#[derive(Clone, PartialEq, Eq)]
+struct Label(u8);
+
+impl std::hash::Hash for Label {
+    fn hash<H: std::hash::Hasher>(&self, _: &mut H) {}
+}
+
+#[autodiff(Reverse, wrt(weights))]
+fn first(weights: &std::collections::HashMap<Label, f64>) -> f64 {
+    weights[&Label(0)]
+}
+
+#[test]
+#[should_panic(expected = "have one hash")]
+fn keys_that_hash_alike() {
+    let weights = [0, 1].map(|key| (Label(key), 0.0)).into();
+    d_first(&weights, &mut Clone::clone(&weights), 1.0);
+}

@@ -198,3 +198,37 @@ mod scaling {
 fn a_generic_trait_without_its_arguments() {
     assert_eq!(scaling::d_squared(3.0, 1.0), (9.0, 6.0));
 }
+
+#[autodiff]
+mod namesakes {
+    const LOW: f64 = 0.0;
+    const HIGH: f64 = 5.0;
+
+    struct Span(f64, f64);
+
+    impl Span {
+        fn cloned(&self, factor: f64) -> Span {
+            Span(self.0 * factor, self.1)
+        }
+        fn squared(&self) -> Span {
+            self.cloned(self.0)
+        }
+        fn size_of(span: &Span) -> f64 {
+            span.0 - span.1
+        }
+    }
+
+    #[autodiff(Reverse, wrt(x))]
+    pub fn measured(x: f64) -> f64 {
+        let mut end = f64::from(<f64>::RADIX);
+        if let LOW..=HIGH = x {
+            Span(end, ..) = Span(x, end).squared();
+        }
+        Span::size_of(&Span(end, x))
+    }
+}
+
+#[test]
+fn ranges_of_constants_assignments_to_fields_and_names_from_std() {
+    assert_eq!(namesakes::d_measured(3.0, 1.0), (6.0, 5.0));
+}

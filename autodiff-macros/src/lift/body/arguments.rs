@@ -1,5 +1,6 @@
 //! Converts the arguments of a call for a twin or for unmarked code.
 
+use super::order::Effects;
 use super::{Body, Facts, Kind, Lifted, Position, hidden};
 use crate::lift::outline::{Definition, Found, Function, Namespace, Resolved};
 use crate::lift::syntax;
@@ -198,10 +199,18 @@ impl Early {
         // Those before them may have effects, which must keep their order.
         let mut early = Early::default();
         for (index, (argument, lifted)) in written.iter().zip(lifted).enumerate().take(count) {
-            if !matches!(
-                argument,
-                Expr::Path(_) | Expr::Lit(_) | Expr::Closure(_) | Expr::Reference(_)
-            ) {
+            let mut later = written.iter().take(count).skip(index + 1);
+            let is_early = match argument {
+                Expr::Lit(_) | Expr::Closure(_) => false,
+                Expr::Path(it) => {
+                    later.any(|other| Effects::of(other).writes(&syntax::last_name(&it.path)))
+                }
+                Expr::Reference(it) => {
+                    !matches!(*it.expr, Expr::Closure(_)) && Effects::of(argument).calls()
+                }
+                _ => true,
+            };
+            if is_early {
                 let name = format_ident!("early{index}", span = Span::mixed_site());
                 early.values.push(std::mem::replace(
                     &mut lifted.tokens,

@@ -328,7 +328,10 @@ impl Body {
                 takes,
             };
         }
-        if standard::wants_plain_floats(&syntax::last_name(path)) {
+        if standard::wants_plain_floats(&syntax::last_name(path))
+            && !self.is_function(&names)
+            && !self.context.is_exact_owner(path)
+        {
             return Callee {
                 tokens: self.context.plain(path),
                 takes: Takes::Plain(false),

@@ -1,7 +1,7 @@
 //! Lifts the uses of constants, and expressions that rustc evaluates when it compiles.
 
 use super::expressions::is_float_literal;
-use super::{Body, Facts, Kind, Lifted, Position};
+use super::{Body, Facts, Kind, Lifted, Position, hidden};
 use crate::lift::outline::{Definition, Found, Namespace, Resolved, Typed};
 use crate::lift::types::Context;
 use crate::lift::{standard, syntax};
@@ -89,8 +89,43 @@ impl Body {
                 Kind::Twinned,
                 span,
             );
+        } else if typed.changes && !typed.is_inert() {
+            return Lifted::new(quote!(#path), Facts::LOOSE, Kind::Place, span);
         }
         self.plain_constant(&path.path, std::slice::from_ref(typed))
+    }
+
+    /// `CELL.get()` for a static `OnceLock`, whose contents are a constant once it has any.
+    pub(super) fn contents_of_static(&mut self, call: &syn::ExprMethodCall) -> Option<Lifted> {
+        let Expr::Path(cell) = &*call.receiver else {
+            return None;
+        };
+        let Resolved::Found(Found {
+            definition: Definition::Constant(typed),
+            ..
+        }) = self
+            .context
+            .scope
+            .resolve(&syntax::names(&cell.path), Namespace::Values)
+        else {
+            return None;
+        };
+        if call.method != "get" || typed.names.first()? != "OnceLock" {
+            return None;
+        }
+        let (contents, span) = (hidden("contents"), call.method.span());
+        let copy = self.borrow_constant(Lifted::new(
+            quote!(*#contents),
+            Facts::LOOSE,
+            Kind::Constant,
+            span,
+        ));
+        Some(Lifted::new(
+            quote!(#call.map(|#contents| #copy)),
+            copy.facts,
+            Kind::Raised,
+            span,
+        ))
     }
 
     /// The table that is indexed, left plain if one of its floats is wanted: that is raised for free.
@@ -115,6 +150,7 @@ impl Body {
             }) if it.is_reference
                 && !it.nests_references
                 && !it.has_twin
+                && !it.changes
                 && it.names.is_empty() =>
             {
                 Some(Lifted::new(
@@ -337,7 +373,7 @@ impl Body {
     }
 
     /// Whether the expression is the path of a constant that is a float.
-    fn is_float_constant(&self, expr: &Expr) -> bool {
+    pub(super) fn is_float_constant(&self, expr: &Expr) -> bool {
         let Expr::Path(ExprPath {
             qself: None, path, ..
         }) = expr
@@ -351,7 +387,7 @@ impl Body {
                 Resolved::Found(Found {
                     definition: Definition::Constant(it),
                     ..
-                }) => it.is_float,
+                }) => it.is_float && !it.changes,
                 Resolved::Generic => names.len() == 1 || names.iter().any(|name| name == "consts"),
                 _ => {
                     matches!(&names[..], [owner, last] if standard::is_float(owner) && !super::paths::is_integer_constant(last))

@@ -1,10 +1,10 @@
-//! Lifts code that depends on the size of a float, which a lifted number exceeds.
+//! Lifts code that depends on the size or the type of a float, which a lifted number does not share.
 
 use super::{Body, Facts, Kind, Lifted, hidden};
-use crate::lift::syntax;
+use crate::lift::{standard, syntax};
 
 use quote::{quote, quote_spanned};
-use syn::{ExprCall, ExprMethodCall, Path, Type};
+use syn::{Expr, ExprCall, ExprMethodCall, GenericArgument, Path, Type};
 
 impl Body {
     /// A cast to the pointer type `target`.
@@ -38,6 +38,45 @@ impl Body {
             Kind::Value,
             syntax::path_span(path),
         ))
+    }
+
+    /// The receiver of a downcast to a twin, checked not to hold the original, which the cast would miss.
+    pub(super) fn guard_downcast(&self, receiver: Lifted, call: &ExprMethodCall) -> Lifted {
+        let (name, private) = (call.method.to_string(), &self.context.private);
+        let Some(GenericArgument::Type(ty)) =
+            call.turbofish.as_ref().and_then(|it| it.args.first())
+        else {
+            return receiver;
+        };
+        if !standard::among("downcast downcast_ref downcast_mut is", &name)
+            || self.context.mentions_type_param(ty)
+            || self.context.is_unchanged(ty)
+            || !self.context.scope.methods(&name).is_empty()
+        {
+            return receiver;
+        }
+        let (object, plain, twin) = (
+            hidden("object"),
+            self.context.plain(ty),
+            self.context.ty(ty),
+        );
+        let (borrow, star) = match name.as_str() {
+            "downcast_ref" | "is" if receiver.is_place() => (quote!(&), quote!(*)),
+            // A `&mut` need not be `mut` itself, and an object that is dereferenced already is no pointer.
+            "downcast_mut" if receiver.is_place() && !is_dereference(&call.receiver) => {
+                (quote!(&mut *), quote!(*))
+            }
+            "downcast_mut" if receiver.is_place() => (quote!(&mut), quote!(*)),
+            _ => (quote!(), quote!()),
+        };
+        let tokens = quote_spanned! {syntax::generated_at(call.method.span())=>
+            (#star match (#borrow #receiver) { #object => { #private::check_downcast::<#plain, #twin>(#object.is::<#plain>()); #object } })
+        };
+        Lifted {
+            tokens,
+            kind: Kind::Raised,
+            ..receiver
+        }
     }
 
     /// A call of `transmute` or `transmute_copy`, if it is one.
@@ -85,4 +124,8 @@ impl Body {
         };
         Some(Lifted::new(tokens, Facts::EXACT, Kind::Open, method.span()))
     }
+}
+
+fn is_dereference(expr: &Expr) -> bool {
+    matches!(expr, Expr::Paren(it) if matches!(*it.expr, Expr::Unary(_)))
 }

@@ -24,6 +24,11 @@ impl Body {
             standard::method(&call.method.to_string()) == Some(Method::Unlocks)
         };
         if receiver.kind == Kind::Constant
+            && let Some(contents) = self.contents_of_static(chain[chain.len() - 1])
+        {
+            receiver = contents;
+            chain.pop();
+        } else if receiver.kind == Kind::Constant
             && chain
                 .last()
                 .is_some_and(|first| first.method == "get_or_init")
@@ -87,6 +92,7 @@ impl Body {
         } else if let Some(guarded) = self.pointer_method(&receiver, call) {
             return guarded;
         }
+        let receiver = self.guard_downcast(receiver, call);
         let mut receiver = self.receiver(receiver, call, standard);
         let turbofish = call
             .turbofish

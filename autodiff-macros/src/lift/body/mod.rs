@@ -15,6 +15,7 @@ mod macros;
 mod memory;
 mod methods;
 mod operators;
+mod order;
 mod paths;
 mod patterns;
 mod statements;
@@ -408,7 +409,9 @@ impl Body {
     fn outliving(&mut self, expr: &Expr) -> Lifted {
         match expr {
             // The type of a returned iterator may be spelt out, so its items are left as they are.
-            Expr::MethodCall(call) if call.method == "copied" || call.method == "cloned" => {
+            Expr::MethodCall(call)
+                if (call.method == "copied" || call.method == "cloned") && call.args.is_empty() =>
+            {
                 let receiver = self.expr(&call.receiver);
                 let method = &call.method;
                 self.raise(Lifted {

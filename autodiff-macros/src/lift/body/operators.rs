@@ -56,6 +56,13 @@ impl Body {
                 let parts = parts(&array.elems);
                 quote!([#(#parts),*])
             }
+            Expr::Call(syn::ExprCall { func, args, .. }) => {
+                let (parts, Expr::Path(name)) = (parts(args), &**func) else {
+                    return self.expr(expr);
+                };
+                let constructor = self.constructor(&name.path).path;
+                quote!(#constructor(#(#parts),*))
+            }
             _ => return self.expr(expr),
         };
         Lifted::new(tokens, Facts::EXACT, Kind::Open, Span::call_site())
@@ -150,14 +157,8 @@ impl Body {
                             syntax::mentions(&left, |own| own == word)
                         }))
                 {
-                    // For floats rustc evaluates the right side first, and for other types the left.
-                    let value = syn::Ident::new("value", Span::mixed_site().located_at(right.span));
-                    return Lifted::new(
-                        quote!((match (#right) { #value => #left #op #value })),
-                        Facts::INERT,
-                        Kind::Open,
-                        op.span(),
-                    );
+                    let tokens = self.in_order(&left, binary, &right);
+                    return Lifted::new(tokens, Facts::INERT, Kind::Open, op.span());
                 }
                 (left, right, Facts::INERT, Kind::Open)
             }

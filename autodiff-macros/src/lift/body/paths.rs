@@ -90,6 +90,13 @@ impl Body {
             return Lifted::new(callee.tokens, facts, kind, span);
         }
         if let Some(qself) = &expr.qself {
+            if qself.position == 0
+                && is_integer_constant(&last)
+                && let Some(float) = self.context.float_of(&qself.ty)
+            {
+                let name = path.segments.last();
+                return Lifted::new(quote!(#float::#name), Facts::INERT, Kind::Value, span);
+            }
             return Lifted::new(
                 self.context.qualified(qself, path),
                 Facts::LOOSE,

@@ -65,7 +65,7 @@ impl Body {
                 let (inner, guard) = (self.pattern(&guarded.pat, facts), self.expr(&guarded.guard));
                 quote!(#inner if #guard)
             }
-            _ if is_float(pattern) => self.float_pattern(pattern),
+            _ if self.tests_float(pattern) => self.float_pattern(pattern),
             _ => pattern.to_token_stream(),
         }
     }
@@ -226,18 +226,18 @@ impl Body {
         }
         quote!(#path(#(#elems),*))
     }
-}
 
-/// Whether the pattern tests a float.
-pub(super) fn is_float(pattern: &Pat) -> bool {
-    match pattern {
-        Pat::Lit(literal) => is_float_lit(&literal.lit),
-        Pat::Range(range) => [&range.start, &range.end]
-            .into_iter()
-            .flatten()
-            .any(|end| is_float_literal(end)),
-        Pat::Or(cases) => cases.cases.iter().any(is_float),
-        Pat::Guard(guarded) => is_float(&guarded.pat),
-        _ => false,
+    /// Whether the pattern tests a float.
+    pub(super) fn tests_float(&self, pattern: &Pat) -> bool {
+        match pattern {
+            Pat::Lit(literal) => is_float_lit(&literal.lit),
+            Pat::Range(range) => [&range.start, &range.end]
+                .into_iter()
+                .flatten()
+                .any(|end| is_float_literal(end) || self.is_float_constant(end)),
+            Pat::Or(cases) => cases.cases.iter().any(|it| self.tests_float(it)),
+            Pat::Guard(guarded) => self.tests_float(&guarded.pat),
+            _ => false,
+        }
     }
 }

@@ -293,10 +293,7 @@ impl Body {
 
     pub(super) fn match_arms(&mut self, choice: &ExprMatch) -> Lifted {
         let mut scrutinee = self.expr(&choice.expr);
-        let tests_floats = choice
-            .arms
-            .iter()
-            .any(|arm| super::patterns::is_float(&arm.pat));
+        let tests_floats = choice.arms.iter().any(|arm| self.tests_float(&arm.pat));
         if tests_floats || !matches!(scrutinee.kind, Kind::Variable | Kind::Place) {
             scrutinee = self.raise(scrutinee);
         }

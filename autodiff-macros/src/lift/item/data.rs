@@ -8,10 +8,12 @@ use crate::model::{Function, Other, Place};
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 use syn::punctuated::Punctuated;
+use syn::visit::Visit;
 use syn::visit_mut::VisitMut;
 use syn::{Attribute, Fields, Generics, Member, Token, Visibility};
 
 mod carry;
+mod needs;
 mod restore;
 
 /// A struct or an enum, seen alike: a struct has one variant, without a name.
@@ -244,17 +246,23 @@ impl Data<'_> {
             twin,
             ..
         } = self;
-        let generics = self.context.generics_with_engine(self.generics);
-        let (bounds, anchor) = (&generics.where_clause, self.anchor());
+        let (mut generics, anchor) = (
+            self.context.generics_with_engine(self.generics),
+            self.anchor(),
+        );
+        if let Some((variant, index)) = anchor {
+            for bound in self.outlives(&self.variants[variant].fields[index]) {
+                generics.make_where_clause().predicates.push(bound);
+            }
+        }
+        let bounds = &generics.where_clause;
         let mut bodies = self.variants.iter().enumerate().map(|(at, variant)| {
             self.fields(
                 variant,
                 anchor.filter(|(it, _)| *it == at).map(|(_, it)| it),
             )
         });
-        let is_derived = |name: &&String| {
-            *name != "Debug" && !(self.has_discriminants() && name.ends_with("Ord"))
-        };
+        let is_derived = |name: &&String| *name != "Debug" && !self.asks_original(name);
         let derives = derives
             .iter()
             .filter(is_derived)
@@ -270,7 +278,9 @@ impl Data<'_> {
                         attr.path().is_ident("cfg") || attr.path().is_ident("default")
                     });
                     let name = &variant.ident;
-                    quote!(#(#attrs)* #name #body,)
+                    let kept = variant.discriminant.iter().filter(|_| self.has_fields());
+                    let discriminant = kept.map(|(_, value)| self.context.constant_expr(value));
+                    quote!(#(#attrs)* #name #body #(= #discriminant)*,)
                 });
             let never = (!self.has_fields()).then(
                 || quote!(__Engine(::core::convert::Infallible, #private::PhantomData<#engine>)),
@@ -285,12 +295,16 @@ impl Data<'_> {
                 (_, body) => quote!(struct #twin #generics #body #bounds;),
             }
         };
-        // Unsafe code may rely on the order of the fields.
-        let is_ordered = |attr: &Attribute| {
-            attr.path().is_ident("repr") && syntax::mentions(attr, |word| word == "C")
+        // Unsafe code may rely on the order of a struct's fields, and a hash on the discriminant's type.
+        let is_kept = |word: &String| match self.is_enum {
+            true => self.has_fields() && standard::is_primitive(word),
+            false => word == "C",
         };
-        let layout =
-            (!self.is_enum && self.attrs.iter().any(is_ordered)).then(|| quote!(#[repr(C)]));
+        let kept = self
+            .representation()
+            .find(is_kept)
+            .map(|word| format_ident!("{word}"));
+        let layout = kept.map(|word| quote!(#[repr(#word)]));
         quote!(#[derive(#(#derives),*)] #layout #vis #definition)
     }
 
@@ -319,6 +333,33 @@ impl Data<'_> {
             .find(|(_, field)| !self.context.borrows(&field.syntax.ty))
             .or(fields.next())
             .map(|(at, _)| at)
+    }
+
+    /// The bounds such as `T: 'a` that a field's references imply, and no longer do once anchored.
+    fn outlives(&self, field: &Field) -> Vec<syn::WherePredicate> {
+        struct References<'a>(Vec<&'a syn::TypeReference>);
+        impl<'a> Visit<'a> for References<'a> {
+            fn visit_type_reference(&mut self, reference: &'a syn::TypeReference) {
+                self.0.push(reference);
+                self.visit_type(&reference.elem);
+            }
+        }
+        let mut references = References(Vec::new());
+        references.visit_type(&field.syntax.ty);
+        let bounds = references.0.into_iter().filter_map(|it| {
+            let lifetime = it.lifetime.as_ref()?;
+            let is_own = self
+                .generics
+                .lifetimes()
+                .any(|param| param.lifetime == *lifetime);
+            let is_anchored = is_own && !self.context.borrows(&it.elem);
+            let params = self.generics.type_params().map(|param| &param.ident);
+            let named = params.filter(move |param| {
+                is_anchored && syntax::mentions(&it.elem, |word| *param == word)
+            });
+            Some(named.map(move |param| syn::parse_quote!(#param: #lifetime)))
+        });
+        bounds.flatten().collect()
     }
 
     /// The same type, spelt with the engine: behind a reference if it has one, which stays covariant.
@@ -425,15 +466,32 @@ impl Data<'_> {
         )
     }
 
-    fn has_discriminants(&self) -> bool {
-        !self.has_fields()
-            && self
-                .variants
-                .iter()
-                .any(|variant| variant.syntax.is_some_and(|it| it.discriminant.is_some()))
+    /// The words of its `repr` attributes.
+    fn representation(&self) -> impl Iterator<Item = String> {
+        let attrs = self
+            .attrs
+            .iter()
+            .filter(|attr| attr.path().is_ident("repr"));
+        attrs.flat_map(|attr| syntax::words(attr.to_token_stream()))
     }
 
-    /// An enum without fields is cast, and ordered, by its original's discriminants.
+    /// The twin of such an enum has one more variant, and none of its discriminants.
+    fn is_fieldless_enum(&self) -> bool {
+        self.is_enum && !self.has_fields() && self.generics.params.is_empty()
+    }
+
+    /// Whether this derive reads discriminants, so that the twin must ask the original.
+    fn asks_original(&self, derive: &str) -> bool {
+        let mut variants = self.variants.iter().filter_map(|variant| variant.syntax);
+        self.is_fieldless_enum()
+            && match derive {
+                "Hash" => true,
+                "Ord" | "PartialOrd" => variants.any(|it| it.discriminant.is_some()),
+                _ => false,
+            }
+    }
+
+    /// An enum without fields is cast, ordered and hashed by its original's discriminants.
     fn casting(&self) -> Option<TokenStream> {
         let Data {
             context: Context {
@@ -442,7 +500,7 @@ impl Data<'_> {
             name,
             ..
         } = self;
-        if !self.is_enum || self.has_fields() || !self.generics.params.is_empty() {
+        if !self.is_fieldless_enum() {
             return None;
         }
         let plain = |twin| quote!(<#name as #private::Convert<#private::At<#engine>, #private::Bare>>::convert(#twin, &#private::values()));
@@ -456,18 +514,22 @@ impl Data<'_> {
             None,
             quote!(type Plain = #name; fn plain(self) -> #name { #moved }),
         );
-        for derive in self.derives().iter().filter(|_| self.has_discriminants()) {
-            let (what, method, result) = match derive.as_str() {
-                "Ord" => (quote!(Ord), quote!(cmp), quote!(::core::cmp::Ordering)),
-                "PartialOrd" => (
-                    quote!(PartialOrd),
-                    quote!(partial_cmp),
-                    quote!(::core::option::Option<::core::cmp::Ordering>),
+        for derive in self.derives().iter().filter(|it| self.asks_original(it)) {
+            let (what, method) = match derive.as_str() {
+                "Hash" => (
+                    quote!(::core::hash::Hash),
+                    quote!(fn hash<__H: ::core::hash::Hasher>(&self, state: &mut __H) { ::core::hash::Hash::hash(&#own, state) }),
                 ),
-                _ => continue,
+                "Ord" => (
+                    quote!(::core::cmp::Ord),
+                    quote!(fn cmp(&self, other: &Self) -> ::core::cmp::Ordering { ::core::cmp::Ord::cmp(&#own, &#other) }),
+                ),
+                _ => (
+                    quote!(::core::cmp::PartialOrd),
+                    quote!(fn partial_cmp(&self, other: &Self) -> ::core::option::Option<::core::cmp::Ordering> { ::core::cmp::PartialOrd::partial_cmp(&#own, &#other) }),
+                ),
             };
-            let method = quote!(fn #method(&self, other: &Self) -> #result { ::core::cmp::#what::#method(&#own, &#other) });
-            tokens.extend(self.twin_impl(quote!(::core::cmp::#what for), None, method));
+            tokens.extend(self.twin_impl(quote!(#what for), None, method));
         }
         Some(tokens)
     }

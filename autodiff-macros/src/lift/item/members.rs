@@ -17,7 +17,6 @@ pub fn twin_impl(lifter: &Lifter, context: &Context, block: &Impl) -> TokenStrea
         generics,
         trait_,
         self_ty,
-        items,
         ..
     } = &block.syntax;
     let mut context = context.with_generics(generics);
@@ -48,16 +47,7 @@ pub fn twin_impl(lifter: &Lifter, context: &Context, block: &Impl) -> TokenStrea
         };
     }
 
-    let mut members: TokenStream = items
-        .iter()
-        .map(|item| impl_item(lifter, &context, item, trait_, is_marked))
-        .collect();
-    members.extend(
-        block
-            .members
-            .iter()
-            .map(|member| twin_member(lifter, &context, member, trait_.is_some())),
-    );
+    let mut members = impl_members(lifter, &context, block, trait_, is_marked);
     if trait_.is_some_and(|path| syntax::last_name(path) == "Drop") {
         members = sparing_stand_ins(&context, members);
     }
@@ -130,6 +120,25 @@ fn unmarked_type(ty: &Type, block: &Impl) -> TokenStream {
     syn::Error::new_spanned(ty, message).into_compile_error()
 }
 
+fn impl_members(
+    lifter: &Lifter,
+    context: &Context,
+    block: &Impl,
+    trait_: Option<&syn::Path>,
+    is_marked: bool,
+) -> TokenStream {
+    let items = block
+        .syntax
+        .items
+        .iter()
+        .map(|item| impl_item(lifter, context, item, trait_, is_marked));
+    let methods = block
+        .members
+        .iter()
+        .map(|member| twin_member(lifter, context, member, trait_.is_some()));
+    items.chain(methods).collect()
+}
+
 fn impl_item(
     lifter: &Lifter,
     context: &Context,
@@ -199,23 +208,39 @@ fn impl_item(
             };
             quote!(#cfgs #vis const #ident: #ty = #value;)
         }
-        ImplItem::Macro(call) => {
-            let rules = context.scope.macro_rules(&call.mac.path);
-            let expansion = rules.and_then(|rules| macro_rules::expand(&rules, &call.mac, 0));
-            let unit =
-                crate::check::unit(quote!(impl Self { #expansion }), &mut Default::default());
-            let members = unit.items.iter().flat_map(Item::children);
-            let twins = members.map(|it| twin_member(lifter, context, it, trait_.is_some()));
-            let (twins, cfgs) = (
-                TokenStream::from_iter(twins),
-                syntax::cfg_tokens(&call.attrs),
-            );
-            match syn::parse2::<syn::ItemImpl>(quote!(impl Self { #twins })) {
-                Ok(syn::ItemImpl { items, .. }) if !cfgs.is_empty() => quote!(#(#cfgs #items)*),
-                _ => twins,
-            }
-        }
+        ImplItem::Macro(call) => match members_made(context, &call.mac, quote!(impl Self)) {
+            Some(Item::Impl(block)) => under_cfgs(
+                &call.attrs,
+                impl_members(lifter, context, &block, trait_, is_marked),
+            ),
+            // Without what it makes, the trait's defaults would run in silence.
+            _ if trait_.is_some() => call.to_token_stream(),
+            _ => TokenStream::new(),
+        },
         _ => TokenStream::new(),
+    }
+}
+
+/// An `impl` or a trait, as `header` says, of the members that a call of a `macro_rules!` makes.
+fn members_made(context: &Context, call: &syn::Macro, header: TokenStream) -> Option<Item> {
+    let expansion = macro_rules::expand(&context.scope.macro_rules(&call.path)?, call, 0)?;
+    crate::check::unit(quote!(#header { #expansion }), &mut Default::default())
+        .items
+        .pop()
+}
+
+/// The members, each under the `cfg`s among `attrs`.
+fn under_cfgs(attrs: &[syn::Attribute], members: TokenStream) -> TokenStream {
+    let cfgs = syntax::cfg_tokens(attrs);
+    if cfgs.is_empty() {
+        return members;
+    }
+    if let Ok(syn::ItemImpl { items, .. }) = syn::parse2(quote!(impl Self { #members })) {
+        quote!(#(#cfgs #items)*)
+    } else if let Ok(syn::ItemTrait { items, .. }) = syn::parse2(quote!(trait Made { #members })) {
+        quote!(#(#cfgs #items)*)
+    } else {
+        members
     }
 }
 
@@ -322,35 +347,10 @@ pub fn twin_trait(lifter: &Lifter, context: &Context, declared: &Trait) -> Token
         ident,
         generics,
         supertraits,
-        items,
         ..
     } = &declared.syntax;
     let context = context.with_generics(generics);
-    let mut members: TokenStream = items
-        .iter()
-        .map(|item| trait_item(&context, item))
-        .collect();
-    for member in &declared.members {
-        members.extend(match member {
-            Item::Function(method) if method.marked || method.body.is_none() => {
-                lifter.twin_of(&context, method, None)
-            }
-            Item::Function(method) => {
-                let message = format!(
-                    "the provided method `{}` is passive, so marked code cannot call it",
-                    method.sig.ident
-                );
-                twin_function(
-                    &context,
-                    method,
-                    None,
-                    &[],
-                    Some(quote!({ ::core::panic!(#message) })),
-                )
-            }
-            other => twin_member(lifter, &context, other, true),
-        });
-    }
+    let members = trait_members(lifter, &context, declared);
     let (hooks, object) = match lifter.is_verbatim {
         true => Default::default(),
         false => objects::twin_trait_hooks(&context, declared),
@@ -375,7 +375,38 @@ pub fn twin_trait(lifter: &Lifter, context: &Context, declared: &Trait) -> Token
     }
 }
 
-fn trait_item(context: &Context, item: &TraitItem) -> TokenStream {
+fn trait_members(lifter: &Lifter, context: &Context, declared: &Trait) -> TokenStream {
+    let mut members: TokenStream = declared
+        .syntax
+        .items
+        .iter()
+        .map(|item| trait_item(lifter, context, item))
+        .collect();
+    for member in &declared.members {
+        members.extend(match member {
+            Item::Function(method) if method.marked || method.body.is_none() => {
+                lifter.twin_of(context, method, None)
+            }
+            Item::Function(method) => {
+                let message = format!(
+                    "the provided method `{}` is passive, so marked code cannot call it",
+                    method.sig.ident
+                );
+                twin_function(
+                    context,
+                    method,
+                    None,
+                    &[],
+                    Some(quote!({ ::core::panic!(#message) })),
+                )
+            }
+            other => twin_member(lifter, context, other, true),
+        });
+    }
+    members
+}
+
+fn trait_item(lifter: &Lifter, context: &Context, item: &TraitItem) -> TokenStream {
     match item {
         TraitItem::Type(syn::TraitItemType {
             attrs,
@@ -406,6 +437,12 @@ fn trait_item(context: &Context, item: &TraitItem) -> TokenStream {
             );
             quote!(#cfgs const #ident: #ty #(= #default)*;)
         }
+        TraitItem::Macro(call) => match members_made(context, &call.mac, quote!(trait Made)) {
+            Some(Item::Trait(made)) => {
+                under_cfgs(&call.attrs, trait_members(lifter, context, &made))
+            }
+            _ => TokenStream::new(),
+        },
         _ => TokenStream::new(),
     }
 }

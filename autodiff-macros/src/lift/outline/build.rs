@@ -337,6 +337,7 @@ impl Outline {
                 ident, ty, expr, ..
             }) => {
                 let typed = Typed {
+                    changes: matches!(item, syn::Item::Static(it) if it.mutability != syn::StaticMutability::None),
                     has_twin: marked && crate::lift::item::constant_with_twin(item).is_some(),
                     ..constant(None, ty, expr, &syn::Generics::default())
                 };
@@ -383,14 +384,21 @@ impl Outline {
             syn::Item::Macro(call) => self.add_expansion(module, &call.mac, marked),
             syn::Item::ForeignMod(foreign) if !syntax::is_autodiff_abi(Some(&foreign.abi)) => {
                 for item in &foreign.items {
-                    if let syn::ForeignItem::Fn(function) = item {
-                        let facts = source_function(&function.sig, false);
-                        self.define_value(
-                            module,
-                            function.sig.ident.to_string(),
-                            Definition::Function(facts),
-                        );
-                    }
+                    let (name, definition) = match item {
+                        syn::ForeignItem::Fn(it) => (
+                            &it.sig.ident,
+                            Definition::Function(source_function(&it.sig, false)),
+                        ),
+                        syn::ForeignItem::Static(it) => {
+                            let typed = Typed {
+                                changes: true,
+                                ..typed(&it.ty, &syn::Generics::default())
+                            };
+                            (&it.ident, Definition::Constant(Rc::new(typed)))
+                        }
+                        _ => continue,
+                    };
+                    self.define_value(module, name.to_string(), definition);
                 }
             }
             _ => {}
@@ -440,6 +448,7 @@ impl Outline {
             passive_fields: Vec::new(),
             derives: derives(attrs),
             field_types: Vec::new(),
+            generic_fields: Vec::new(),
         };
         for (at, (variant, fields)) in variants.enumerate() {
             data.restores = variant.is_empty() && syntax::borrows_directly(params, fields.iter());
@@ -451,7 +460,7 @@ impl Outline {
                     None => Vec::from_iter((index - doubtful..=index).map(|it| it.to_string())),
                 };
                 doubtful += usize::from(conditions::of(&field.attrs).is_some());
-                let passive = passive.contains(&(at, index));
+                let (passive, typed) = (passive.contains(&(at, index)), typed(&field.ty, params));
                 for name in names {
                     if passive {
                         data.passive_fields.push((variant.clone(), name.clone()));
@@ -459,12 +468,16 @@ impl Outline {
                     if marked {
                         self.fields.entry(name).or_default().push(Typed {
                             passive,
-                            ..typed(&field.ty, params)
+                            ..typed.clone()
                         });
                     }
                 }
                 data.has_fields = true;
-                data.field_types.extend(typed(&field.ty, params).names);
+                if typed.generic && !passive {
+                    data.generic_fields
+                        .push(field.ty.to_token_stream().to_string());
+                }
+                data.field_types.extend(typed.names);
             }
             data.variants
                 .extend((!variant.is_empty()).then_some(variant));

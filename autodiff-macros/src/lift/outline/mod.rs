@@ -17,6 +17,7 @@ pub use read::{derives, is_marked};
 pub use resolve::{Found, Namespace, Resolved};
 pub use scope::Scope;
 
+use quote::ToTokens;
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
@@ -106,6 +107,8 @@ pub struct Data {
     pub derives: Vec<String>,
     /// The names in its fields' types, as [`Typed`] has them.
     pub field_types: Vec<String>,
+    /// The text of the types of its generic fields, other than passive ones.
+    pub generic_fields: Vec<String>,
 }
 
 pub struct Alias {
@@ -119,6 +122,26 @@ pub struct Generics {
     pub lifetimes: usize,
     /// Each parameter's name, with its type if it is a constant.
     pub params: Vec<(String, Option<String>)>,
+}
+
+impl Generics {
+    /// A type from the item's definition, with the arguments of `path` for the item's parameters.
+    pub fn substitute(&self, ty: &str, path: &syn::Path) -> Option<syn::Type> {
+        let mut arguments = match &path.segments.last()?.arguments {
+            syn::PathArguments::AngleBracketed(list) => Vec::from_iter(&list.args),
+            _ => Vec::new(),
+        };
+        arguments.retain(|it| !matches!(it, syn::GenericArgument::Lifetime(_)));
+        let argument = |word: &str| {
+            let index = self.params.iter().position(|(param, _)| param == word)?;
+            Some(arguments[index].to_token_stream())
+        };
+        let ty = ty
+            .parse()
+            .ok()
+            .filter(|_| arguments.len() == self.params.len())?;
+        syn::parse2(super::syntax::replace_words(ty, &argument)).ok()
+    }
 }
 
 #[derive(Clone)]
@@ -165,6 +188,8 @@ pub struct Typed {
     pub nests_references: bool,
     /// Whether it names `fn` or `dyn`.
     pub holds_code: bool,
+    /// Whether it is that of a `static mut` or a foreign static, of which a copy would go stale.
+    pub changes: bool,
     /// Whether it is that of a marked constant that has a twin.
     pub has_twin: bool,
     /// For a constant of a named type, the name of the type whose `impl` holds it, if any, and its value.

@@ -95,3 +95,16 @@ macro_rules! pointers {
 }
 
 pointers!(const const, const mut, mut const, mut mut);
+
+/// Panics if a downcast to `Twin` is about to miss a value that the function's own would find.
+#[inline]
+#[track_caller]
+pub fn check_downcast<Original: 'static, Twin: 'static>(holds_original: bool) {
+    use core::any::{TypeId, type_name};
+    assert!(
+        !holds_original || TypeId::of::<Original>() == TypeId::of::<Twin>(),
+        "marked code downcasts a `{}` that unmarked code made: mark that code with #[autodiff], or \
+         downcast it there",
+        type_name::<Original>()
+    );
+}

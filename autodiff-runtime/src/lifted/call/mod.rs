@@ -11,15 +11,19 @@ mod hand;
 mod lend;
 mod memory;
 mod operand;
+mod order;
 
 pub use cross::{AsItIs, Constants, Lower, Owning, Raise, Receivers, Sift};
 pub use hand::{Read, Reborrowed, converted, hand, hand_active, type_of};
 pub use lend::{NotLent, Offered};
-pub use memory::{aligned, plain_size, plain_size_of_val, reinterpreted, reinterpreted_part};
+pub use memory::{
+    aligned, check_downcast, plain_size, plain_size_of_val, reinterpreted, reinterpreted_part,
+};
 pub use operand::{
     CastSource, Compared, Fieldless, Innermost, NotANumber, Operands, Target, Unfitted, cast,
     operators,
 };
+pub use order::{Overloaded, operand_types};
 
 use super::number::Engine;
 use core::any::{TypeId, type_name};

@@ -21,9 +21,16 @@ sequence!([] VecDeque<D>: VecDeque<D::In>, VecDeque<In<D, B>>,
 
 /// Puts the entries of a map in an order that depends on the keys alone.
 fn by_hash<'a, K: Hash + 'a, V>(entries: impl Iterator<Item = (&'a K, V)>) -> Vec<(&'a K, V)> {
-    let mut entries = Vec::from_iter(entries);
-    entries.sort_by_cached_key(|(key, _)| BuildHasherDefault::<DefaultHasher>::new().hash_one(key));
-    entries
+    let hasher = BuildHasherDefault::<DefaultHasher>::new();
+    let mut hashed = Vec::from_iter(entries.map(|entry| (hasher.hash_one(entry.0), entry)));
+    hashed.sort_unstable_by_key(|(hash, _)| *hash);
+    assert!(
+        hashed.windows(2).all(|pair| pair[0].0 != pair[1].0),
+        "two keys of a `HashMap` have one hash, so their derivatives cannot be told apart: hash the \
+         whole of `{}`, or use a `BTreeMap`",
+        std::any::type_name::<K>()
+    );
+    Vec::from_iter(hashed.into_iter().map(|(_, entry)| entry))
 }
 
 /// The entries in an order of insertion that gives a map with the same hasher and capacity the same

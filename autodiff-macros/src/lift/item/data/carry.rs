@@ -1,11 +1,12 @@
 //! Implements the runtime's `Shape` and `Convert` for a marked type, field by field.
 
+use super::needs::needs;
 use super::{Data, Field, Variant};
 use crate::lift::syntax;
 use crate::lift::types::Context;
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, format_ident, quote};
-use syn::{GenericParam, Generics};
+use syn::{GenericParam, Generics, Type};
 
 /// The plain type or one of its twins, inside an `impl` that may name several.
 struct Side {
@@ -36,17 +37,33 @@ impl Data<'_> {
         tokens
     }
 
+    /// The bounds under which the fields can be carried, in the world whose types `spell` gives.
+    fn needed_bounds(&self, spell: impl Fn(&Type) -> Type) -> TokenStream {
+        let fields = self.variants.iter().flat_map(|variant| &variant.fields);
+        let carried = fields.filter(|it| {
+            self.context.mentions_type_param(&it.syntax.ty) && self.form(it).is_some()
+        });
+        let each = needs(&self.context, carried.map(|it| &it.syntax.ty))
+            .into_iter()
+            .map(|(ty, bound)| {
+                let ty = spell(&self.context.plain_ty(&ty));
+                quote!(#ty: #bound,)
+            });
+        each.collect()
+    }
+
     fn plain_side(&self) -> Side {
         let Context {
             private, self_ty, ..
         } = &self.context;
         let params = self.generics.type_params().map(|param| &param.ident);
+        let needed = self.needed_bounds(Type::clone);
         Side {
             world: quote!(#private::Bare),
             name: self.name.clone(),
             ty: quote!(#self_ty),
             params: quote!(),
-            bounds: quote!(#(#params: #private::Shape<#private::Bare, In = #params>,)*),
+            bounds: quote!(#(#params: #private::Shape<#private::Bare, In = #params>,)* #needed),
         }
     }
 
@@ -78,6 +95,7 @@ impl Data<'_> {
                 }
             }
         }
+        let needed = self.needed_bounds(|ty| context.ty(ty));
         Side {
             ty: self
                 .context
@@ -87,7 +105,7 @@ impl Data<'_> {
                 .into_token_stream(),
             name: self.twin.clone(),
             params: quote!(#engine: #private::Engine, #(#lifted,)*),
-            bounds: quote!(#(#params: #private::Shape<#world, In = #lifted>,)* #(#own_bounds,)*),
+            bounds: quote!(#(#params: #private::Shape<#world, In = #lifted>,)* #(#own_bounds,)* #needed),
             world,
         }
     }
@@ -362,7 +380,7 @@ impl Data<'_> {
 
 /// Its type changes with the type parameters, but its value is always the same.
 fn is_phantom(field: &Field) -> bool {
-    matches!(&field.syntax.ty, syn::Type::Path(ty) if syntax::last_name(&ty.path) == "PhantomData")
+    matches!(&field.syntax.ty, Type::Path(ty) if syntax::last_name(&ty.path) == "PhantomData")
 }
 
 impl Context {

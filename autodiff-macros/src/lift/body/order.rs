@@ -1,0 +1,229 @@
+//! Keeps the order in which `place += value` is evaluated.
+//!
+//! rustc takes the value first for floats, and the place first for other types, lifted numbers among
+//! them. So a twin takes the value first by hand, and asks for the types where the order could show.
+
+use super::{Body, Lifted, hidden};
+use crate::lift::standard::{self, Method};
+use crate::lift::syntax;
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{ToTokens, quote};
+use syn::visit::{self, Visit};
+use syn::{Expr, ExprBinary, UnOp};
+
+/// A variable and some fields of it.
+type Trail = Vec<String>;
+
+/// What an expression may do to the variables around it.
+#[derive(Default)]
+pub(super) struct Effects {
+    named: Vec<Trail>,
+    /// What it assigns to or borrows uniquely.
+    written: Vec<Trail>,
+    /// What it calls a method on.
+    receivers: Vec<Trail>,
+    /// What it passes whole, which may be a `&mut`.
+    passed: Vec<Trail>,
+    /// Whether it calls anything that may have state of its own.
+    calls: bool,
+}
+
+impl Effects {
+    pub(super) fn of(expr: &Expr) -> Effects {
+        let mut effects = Effects::default();
+        effects.visit_expr(expr);
+        effects
+    }
+
+    pub(super) fn calls(&self) -> bool {
+        self.calls
+    }
+
+    pub(super) fn writes(&self, variable: &str) -> bool {
+        self.written.iter().any(|trail| trail[0] == variable)
+    }
+
+    /// Whether `other` may come out differently after this than before it.
+    fn disturbs(&self, other: &Effects) -> bool {
+        let changes = |read: &Trail| {
+            let mut changed = self.written.iter().chain(&self.receivers);
+            changed.any(|it| overlap(it, read))
+                || self
+                    .passed
+                    .iter()
+                    .any(|it| read.len() > it.len() && read.starts_with(it))
+        };
+        (self.calls && other.calls) || other.named.iter().any(changes)
+    }
+}
+
+impl Visit<'_> for Effects {
+    fn visit_expr(&mut self, mut expr: &Expr) {
+        // A long sum is followed without recursion.
+        while let Expr::Binary(it) = expr {
+            if it.op.to_token_stream().to_string().ends_with('=') && !is_comparison(it) {
+                self.written.extend(root(&it.left));
+            }
+            self.visit_expr(&it.right);
+            expr = &it.left;
+        }
+        if let Some(trail) = trail(expr) {
+            return self.named.push(trail);
+        }
+        match expr {
+            Expr::Assign(it) => self.written.extend(root(&it.left)),
+            Expr::Reference(it) if it.mutability.is_some() => self.written.extend(root(&it.expr)),
+            Expr::Call(it) => {
+                self.calls |= !matches!(&*it.func, Expr::Path(it) if syntax::is_capitalised(&syntax::last_name(&it.path)));
+                self.passed.extend(it.args.iter().filter_map(trail));
+            }
+            Expr::MethodCall(it) if may_change_receiver(&it.method.to_string()) => {
+                self.calls = true;
+                self.receivers.extend(root(&it.receiver));
+                self.passed.extend(it.args.iter().filter_map(trail));
+            }
+            Expr::Macro(it) => {
+                self.calls = true;
+                let words = Vec::from_iter(
+                    syntax::words(it.mac.tokens.clone())
+                        .into_iter()
+                        .map(|word| vec![word]),
+                );
+                self.named.extend(words.clone());
+                self.receivers.extend(words);
+            }
+            _ => {}
+        }
+        visit::visit_expr(self, expr);
+    }
+}
+
+fn is_comparison(binary: &ExprBinary) -> bool {
+    use syn::BinOp::{Eq, Ge, Le, Ne};
+    matches!(binary.op, Eq(_) | Ne(_) | Le(_) | Ge(_))
+}
+
+fn may_change_receiver(method: &str) -> bool {
+    matches!(standard::method(method), None | Some(Method::Draws))
+        || standard::among(
+            "next next_back nth pop pop_back pop_front remove swap_remove take replace",
+            method,
+        )
+}
+
+fn overlap(a: &Trail, b: &Trail) -> bool {
+    a.starts_with(b) || b.starts_with(a)
+}
+
+fn trail(expr: &Expr) -> Option<Trail> {
+    let (base, step) = match expr {
+        Expr::Path(it) => return Some(vec![it.path.get_ident()?.to_string()]),
+        Expr::Paren(it) => return trail(&it.expr),
+        Expr::Group(it) => return trail(&it.expr),
+        Expr::Field(it) => (&it.base, it.member.to_token_stream().to_string()),
+        Expr::Unary(it) if matches!(it.op, UnOp::Deref(_)) => (&it.expr, "*".to_owned()),
+        _ => return None,
+    };
+    Some([trail(base)?, vec![step]].concat())
+}
+
+/// The variable or the field in which a place lies.
+fn root(expr: &Expr) -> Option<Trail> {
+    trail(expr).or_else(|| match expr {
+        Expr::Field(it) => root(&it.base),
+        Expr::Group(it) => root(&it.expr),
+        Expr::Index(it) => root(&it.expr),
+        Expr::MethodCall(it) => root(&it.receiver),
+        Expr::Paren(it) => root(&it.expr),
+        Expr::Try(it) => root(&it.expr),
+        Expr::Unary(it) => root(&it.expr),
+        _ => None,
+    })
+}
+
+/// Puts a name for each index of a place, and notes what it stands for. False if it has calls too.
+fn name_indices(place: &mut Expr, indices: &mut Vec<(Ident, Expr)>) -> bool {
+    match place {
+        Expr::Index(it) => {
+            let is_plain = name_indices(&mut it.expr, indices);
+            let name = hidden(&format!("index{}", indices.len()));
+            let index = std::mem::replace(&mut *it.index, Expr::Verbatim(quote!(#name)));
+            indices.push((name, index));
+            is_plain
+        }
+        Expr::Field(it) => name_indices(&mut it.base, indices),
+        Expr::Group(it) => name_indices(&mut it.expr, indices),
+        Expr::Paren(it) => name_indices(&mut it.expr, indices),
+        Expr::Unary(it) => name_indices(&mut it.expr, indices),
+        _ => matches!(place, Expr::Path(_)),
+    }
+}
+
+impl Body {
+    /// The compound assignment `binary`, whose sides are `left` and `right` when lifted.
+    pub(super) fn in_order(
+        &mut self,
+        left: &Lifted,
+        binary: &ExprBinary,
+        right: &Lifted,
+    ) -> TokenStream {
+        let (op, value) = (
+            binary.op,
+            Ident::new("value", Span::mixed_site().located_at(right.span)),
+        );
+        let value_first = quote!((match (#right) { #value => #left #op #value }));
+        let Some(place_first) = self.place_first(left, binary, right) else {
+            return value_first;
+        };
+        self.uses_fallbacks = true;
+        let (private, types, place) = (&self.context.private, hidden("types"), hidden("place"));
+        // The first branch only tells rustc the types. It never ends, so what it moves is still there.
+        quote!(({
+            let mut #types = ::core::default::Default::default();
+            if false {
+                match (#right, &mut #left) {
+                    (#value, #place) => { #types = #private::operand_types(&*#place, &#value); *#place #op #value }
+                }
+                loop {}
+            }
+            if #types.evaluates_value_first() { #value_first } else { #place_first }
+        }))
+    }
+
+    /// The assignment in the other order, if that may differ and would compile for floats too.
+    fn place_first(
+        &mut self,
+        left: &Lifted,
+        binary: &ExprBinary,
+        right: &Lifted,
+    ) -> Option<TokenStream> {
+        let (mut place, mut indices, op) = ((*binary.left).clone(), Vec::new(), binary.op);
+        let is_plain = name_indices(&mut place, &mut indices);
+        let mut finding = Effects::default();
+        match is_plain {
+            true => indices.iter().for_each(|(_, it)| finding.visit_expr(it)),
+            false => finding.visit_expr(&binary.left),
+        }
+        if finding.named.is_empty() && !finding.calls {
+            return None;
+        }
+        let (computing, value) = (Effects::of(&binary.right), hidden("value"));
+        if !finding.disturbs(&computing) && !computing.disturbs(&finding) {
+            return None;
+        }
+        if is_plain {
+            let (names, indices): (Vec<_>, Vec<_>) = indices
+                .iter()
+                .map(|(name, it)| (name, self.expr(it)))
+                .unzip();
+            let place = self.expr(&place);
+            return Some(
+                quote!(match (#(#indices,)* #right) { (#(#names,)* #value) => #place #op #value }),
+            );
+        }
+        let owner = root(&binary.left);
+        let is_free =
+            owner.is_none_or(|owner| !computing.named.iter().any(|it| overlap(it, &owner)));
+        is_free.then(|| quote!(#left #op #right))
+    }
+}
