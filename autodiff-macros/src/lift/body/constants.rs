@@ -90,6 +90,7 @@ impl Body {
                 span,
             );
         } else if typed.changes && !typed.is_inert() {
+            self.names_changing_static = true;
             return Lifted::new(quote!(#path), Facts::LOOSE, Kind::Place, span);
         }
         self.plain_constant(&path.path, std::slice::from_ref(typed))

@@ -174,6 +174,8 @@ struct Body {
     calls_unknown_methods: bool,
     /// Whether the function has `unsafe` code or pointers, so that a `cast` may be a pointer's.
     has_unsafe: bool,
+    /// Whether it names a `static mut`, which the twin may borrow where the original copies.
+    names_changing_static: bool,
     /// Whether the variable that is being lifted is an argument that its callee only reads.
     only_reads: bool,
     position: Position,
@@ -274,6 +276,7 @@ impl Body {
             uses_fallbacks: false,
             calls_unknown_methods: false,
             has_unsafe: false,
+            names_changing_static: false,
             only_reads: false,
             position: Position::Function,
             macro_depth: 0,
@@ -281,7 +284,10 @@ impl Body {
         }
     }
 
-    fn finish(mut self, statements: TokenStream) -> TokenStream {
+    fn finish(mut self, mut statements: TokenStream) -> TokenStream {
+        if self.names_changing_static {
+            statements = quote!(#[allow(static_mut_refs)] { #statements });
+        }
         let private = &self.context.private;
         let mut imports = TokenStream::from_iter(
             self.uses_fallbacks
