@@ -1,6 +1,6 @@
 //! Spells the *form* of a type: what tells the runtime how to carry its values between worlds.
 
-use super::outline::{Definition, Found};
+use super::outline::{Alias, Definition, Found};
 use super::types::{Context, Named};
 use super::{standard, syntax};
 use crate::model::types::peel;
@@ -115,14 +115,14 @@ impl Context {
             .replace("&'static", "")
             .replace("'static", "");
         text.contains(['&', '\''])
-            || syntax::type_names(ty).iter().any(|name| {
-                match self.classify(&syntax::path_from(std::slice::from_ref(name), proc_macro2::Span::call_site())) {
-                    Named::Twin(_, found) | Named::Unknown(Some(found)) => {
-                        matches!(found.definition, Definition::Data(data) if data.marked && data.generics.lifetimes > 0)
-                    }
+            || syntax::type_names(ty)
+                .iter()
+                .any(|name| match self.classify_name(name) {
+                    Named::Twin(_, found) | Named::Unknown(Some(found)) => found
+                        .data()
+                        .is_some_and(|data| data.marked && data.generics.lifetimes > 0),
                     _ => false,
-                }
-            })
+                })
     }
 
     fn path_form(&self, ty: &Type, path: &Path) -> Option<TokenStream> {
@@ -148,6 +148,13 @@ impl Context {
                     .can_expand()
                     .then(|| inner.form(&syn::parse_str(&alias.target).ok()?))?
             }
+            Named::Twin(
+                _,
+                Found {
+                    definition: Definition::Alias(alias),
+                    ..
+                },
+            ) if self.hides_uncarried(&alias, path) => None,
             Named::Twin(..) => Some(self.with_renamed(path)),
             Named::Generic => self.container_form(ty, path),
             Named::Unmarked(_) if self.mentions_type_param(path) => None,
@@ -165,6 +172,12 @@ impl Context {
         }
     }
 
+    /// Whether the alias at `path` stands for a type that has no form.
+    fn hides_uncarried(&self, alias: &Alias, path: &Path) -> bool {
+        let target = alias.generics.substitute(&alias.target, path);
+        self.can_expand() && target.is_some_and(|ty| self.inside_alias().form(&ty).is_none())
+    }
+
     fn with_renamed(&self, path: &Path) -> TokenStream {
         syntax::replace_words(self.plain(path), &|word| self.renamed.get(word).cloned())
     }
@@ -175,6 +188,15 @@ impl Context {
         let has_cell = syntax::mentions(ty, standard::is_cell) && !shares;
         if self.is_unchanged(ty) && !has_cell {
             return Some(self.opaque_form(ty));
+        }
+        let mut arguments = syntax::type_arguments(path);
+        let is_out_of_reach = match name.as_str() {
+            "Cell" => syntax::mentions(arguments.next(), standard::is_never_copy),
+            "HashMap" => self.mentions_type_param(arguments.nth(2)),
+            _ => false,
+        };
+        if is_out_of_reach {
+            return None;
         }
         let mut form = path.clone();
         match &mut form.segments.last_mut()?.arguments {
@@ -199,21 +221,7 @@ impl Context {
             return Some(quote!(#private::Through<#plain>));
         }
         // With one unknown type and nothing else to lift, the whole is marked just if that is.
-        let mut others = syntax::type_names(ty);
-        others.retain(|name| {
-            !standard::is_primitive(name) && !standard::is_container(name) && name != "String"
-        });
-        if let [only] = &others[..]
-            && !syntax::mentions(ty, |word| word == "dyn")
-            && !self.mentions_type_param(ty)
-            && matches!(
-                self.classify(&syntax::path_from(
-                    std::slice::from_ref(only),
-                    proc_macro2::Span::call_site()
-                )),
-                Named::Unknown(_)
-            )
-        {
+        if let Some(Named::Unknown(_)) = self.only_part(ty) {
             let lifts = self.probe(ty, "LIFTS");
             return Some(quote!(#private::ArgumentOf<#plain, #lifts>));
         }
@@ -222,23 +230,21 @@ impl Context {
 
     /// The form of a value that has derivatives. If its type is not marked, rustc says so.
     pub fn active_form(&self, ty: &Type) -> Option<TokenStream> {
-        let mut names = syntax::type_names(&self.plain_ty(ty));
+        match self.only_part(&self.plain_ty(ty)) {
+            Some(Named::Unknown(_) | Named::Unmarked(_)) => Some(self.plain(ty)),
+            _ => self.form(ty),
+        }
+    }
+
+    /// What a concrete type is made of, if that is one name besides containers, integers and strings.
+    fn only_part(&self, ty: &Type) -> Option<Named> {
+        let mut names = syntax::type_names(ty);
         names.retain(|name| {
             !standard::is_primitive(name) && !standard::is_container(name) && name != "String"
         });
-        match &names[..] {
-            [only]
-                if !self.mentions_type_param(ty) && !syntax::mentions(ty, |word| word == "dyn") =>
-            {
-                match self.classify(&syntax::path_from(
-                    std::slice::from_ref(only),
-                    proc_macro2::Span::call_site(),
-                )) {
-                    Named::Unknown(_) | Named::Unmarked(_) => Some(self.plain(ty)),
-                    _ => self.form(ty),
-                }
-            }
-            _ => self.form(ty),
-        }
+        let [only] = &names[..] else { return None };
+        let is_concrete =
+            !self.mentions_type_param(ty) && !syntax::mentions(ty, |word| word == "dyn");
+        is_concrete.then(|| self.classify_name(only))
     }
 }

@@ -4,7 +4,7 @@ use super::outline::{Alias, Definition, Found, Namespace, Resolved, Scope};
 use super::{standard, syntax};
 use crate::model::types::peel;
 use crate::runtime;
-use proc_macro2::{Ident, TokenStream};
+use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use std::collections::HashMap;
 use syn::visit_mut::{self, VisitMut};
@@ -165,6 +165,11 @@ impl Context {
         }
     }
 
+    /// The same for a name alone, as outlines keep them.
+    pub fn classify_name(&self, name: &str) -> Named {
+        self.classify(&syntax::path_from(&[name.to_owned()], Span::call_site()))
+    }
+
     /// An alias such as `io::Result<T>` with its error spelt out, so that its value can be lifted alone.
     fn spelt_result(&self, path: &Path, resolved: &Resolved) -> Option<Type> {
         let is_own = matches!(
@@ -199,12 +204,8 @@ impl Context {
 
     /// The target of an alias, if its names mean the same here.
     fn expand_alias(&self, alias: &Alias, path: &Path, is_near: bool) -> Option<Type> {
-        let arguments: Vec<&GenericArgument> = match &path.segments.last()?.arguments {
-            PathArguments::AngleBracketed(list) => list.args.iter().collect(),
-            _ => Vec::new(),
-        };
         let params = &alias.generics.params;
-        if !self.can_expand() || alias.generics.lifetimes > 0 || arguments.len() != params.len() {
+        if !self.can_expand() || alias.generics.lifetimes > 0 {
             return None;
         }
         let target: TokenStream = alias.target.parse().ok()?;
@@ -220,10 +221,7 @@ impl Context {
         {
             return None;
         }
-        let argument = |word: &str| {
-            Some(arguments[params.iter().position(|(param, _)| param == word)?].to_token_stream())
-        };
-        syn::parse2(syntax::replace_words(target, &argument)).ok()
+        alias.generics.substitute(&alias.target, path)
     }
 
     pub fn can_expand(&self) -> bool {
@@ -382,10 +380,7 @@ impl Context {
 
     /// A constant expression that says whether a type has a twin (`LIFTS`) or is `Clone` (`CLONES`).
     pub fn probe(&self, ty: &impl ToTokens, question: &str) -> TokenStream {
-        let (private, question) = (
-            &self.private,
-            Ident::new(question, proc_macro2::Span::call_site()),
-        );
+        let (private, question) = (&self.private, Ident::new(question, Span::call_site()));
         // A constant in a type may not mention generic parameters, and none of them changes the answer.
         let closed = syntax::replace_words(self.plain(ty), &|word| match word {
             _ if word.starts_with('\'') => Some(quote!('static)),

@@ -1,6 +1,7 @@
 //! Converts the arguments of a call for a twin or for unmarked code.
 
-use super::{Body, Facts, Kind, Lifted, Position};
+use super::order::Effects;
+use super::{Body, Facts, Kind, Lifted, Position, hidden};
 use crate::lift::outline::{Definition, Found, Function, Namespace, Resolved};
 use crate::lift::syntax;
 use crate::lift::types::Context;
@@ -167,7 +168,7 @@ pub(super) fn calling(function: &Expr, arity: usize) -> syn::ExprClosure {
 
 /// The call in a statement of its own, so that converted arguments are copied back right after it.
 pub(super) fn ending_statement(call: TokenStream) -> TokenStream {
-    let result = syn::Ident::new("result", Span::mixed_site());
+    let result = hidden("result");
     quote!(({ let #result = #call; #result }))
 }
 
@@ -198,10 +199,18 @@ impl Early {
         // Those before them may have effects, which must keep their order.
         let mut early = Early::default();
         for (index, (argument, lifted)) in written.iter().zip(lifted).enumerate().take(count) {
-            if !matches!(
-                argument,
-                Expr::Path(_) | Expr::Lit(_) | Expr::Closure(_) | Expr::Reference(_)
-            ) {
+            let mut later = written.iter().take(count).skip(index + 1);
+            let is_early = match argument {
+                Expr::Lit(_) | Expr::Closure(_) => false,
+                Expr::Path(it) => {
+                    later.any(|other| Effects::of(other).writes(&syntax::last_name(&it.path)))
+                }
+                Expr::Reference(it) => {
+                    !matches!(*it.expr, Expr::Closure(_)) && Effects::of(argument).calls()
+                }
+                _ => true,
+            };
+            if is_early {
                 let name = format_ident!("early{index}", span = Span::mixed_site());
                 early.values.push(std::mem::replace(
                     &mut lifted.tokens,

@@ -1,16 +1,16 @@
-//! Lifts code that depends on the size of a float, which a lifted number exceeds.
+//! Lifts code that depends on the size or the type of a float, which a lifted number does not share.
 
-use super::{Body, Facts, Kind, Lifted};
-use crate::lift::syntax;
-use proc_macro2::{Ident, Span};
+use super::{Body, Facts, Kind, Lifted, hidden};
+use crate::lift::{standard, syntax};
+
 use quote::{quote, quote_spanned};
-use syn::{ExprCall, ExprMethodCall, Path, Type};
+use syn::{Expr, ExprCall, ExprMethodCall, GenericArgument, Path, Type};
 
 impl Body {
     /// A cast to the pointer type `target`.
     pub(super) fn pointer_cast(&self, source: Lifted, target: &Type) -> Lifted {
         let (private, target) = (&self.context.private, self.context.ty(target));
-        let from = Ident::new("from", Span::mixed_site());
+        let from = hidden("from");
         let hint = self.type_hint(&source, private);
         let tokens = quote_spanned!(source.span=> #private::reinterpreted_part(#hint, #source, |#from| #from as #target));
         Lifted::new(tokens, source.facts.passive(), Kind::Open, source.span)
@@ -40,9 +40,48 @@ impl Body {
         ))
     }
 
+    /// The receiver of a downcast to a twin, checked not to hold the original, which the cast would miss.
+    pub(super) fn guard_downcast(&self, receiver: Lifted, call: &ExprMethodCall) -> Lifted {
+        let (name, private) = (call.method.to_string(), &self.context.private);
+        let Some(GenericArgument::Type(ty)) =
+            call.turbofish.as_ref().and_then(|it| it.args.first())
+        else {
+            return receiver;
+        };
+        if !standard::among("downcast downcast_ref downcast_mut is", &name)
+            || self.context.mentions_type_param(ty)
+            || self.context.is_unchanged(ty)
+            || !self.context.scope.methods(&name).is_empty()
+        {
+            return receiver;
+        }
+        let (object, plain, twin) = (
+            hidden("object"),
+            self.context.plain(ty),
+            self.context.ty(ty),
+        );
+        let (borrow, star) = match name.as_str() {
+            "downcast_ref" | "is" if receiver.is_place() => (quote!(&), quote!(*)),
+            // A `&mut` need not be `mut` itself, and an object that is dereferenced already is no pointer.
+            "downcast_mut" if receiver.is_place() && !is_dereference(&call.receiver) => {
+                (quote!(&mut *), quote!(*))
+            }
+            "downcast_mut" if receiver.is_place() => (quote!(&mut), quote!(*)),
+            _ => (quote!(), quote!()),
+        };
+        let tokens = quote_spanned! {syntax::generated_at(call.method.span())=>
+            (#star match (#borrow #receiver) { #object => { #private::check_downcast::<#plain, #twin>(#object.is::<#plain>()); #object } })
+        };
+        Lifted {
+            tokens,
+            kind: Kind::Raised,
+            ..receiver
+        }
+    }
+
     /// A call of `transmute` or `transmute_copy`, if it is one.
     pub(super) fn transmutation(&mut self, path: &Path, call: &ExprCall) -> Option<Lifted> {
-        let from = Ident::new("from", Span::mixed_site());
+        let from = hidden("from");
         let (guard, source) = match syntax::last_name(path).as_str() {
             "transmute" => (
                 quote!(reinterpreted),
@@ -68,10 +107,7 @@ impl Body {
         call: &ExprMethodCall,
     ) -> Option<Lifted> {
         let (method, private) = (&call.method, &self.context.private);
-        let (from, span) = (
-            Ident::new("from", Span::mixed_site()),
-            syntax::generated_at(method.span()),
-        );
+        let (from, span) = (hidden("from"), syntax::generated_at(method.span()));
         let types = call
             .turbofish
             .as_ref()
@@ -88,4 +124,8 @@ impl Body {
         };
         Some(Lifted::new(tokens, Facts::EXACT, Kind::Open, method.span()))
     }
+}
+
+fn is_dereference(expr: &Expr) -> bool {
+    matches!(expr, Expr::Paren(it) if matches!(*it.expr, Expr::Unary(_)))
 }

@@ -15,6 +15,7 @@ mod macros;
 mod memory;
 mod methods;
 mod operators;
+mod order;
 mod paths;
 mod patterns;
 mod statements;
@@ -112,6 +113,7 @@ enum Kind {
 }
 
 /// A lifted expression.
+#[derive(Clone)]
 struct Lifted {
     tokens: TokenStream,
     facts: Facts,
@@ -145,6 +147,11 @@ impl Lifted {
     }
 }
 
+/// The name of a variable that the user's code cannot see.
+fn hidden(name: &str) -> syn::Ident {
+    syn::Ident::new(name, Span::mixed_site())
+}
+
 impl ToTokens for Lifted {
     fn to_tokens(&self, tokens: &mut TokenStream) {
         self.tokens.to_tokens(tokens);
@@ -167,6 +174,8 @@ struct Body {
     calls_unknown_methods: bool,
     /// Whether the function has `unsafe` code or pointers, so that a `cast` may be a pointer's.
     has_unsafe: bool,
+    /// Whether it names a `static mut`, which the twin may borrow where the original copies.
+    names_changing_static: bool,
     /// Whether the variable that is being lifted is an argument that its callee only reads.
     only_reads: bool,
     position: Position,
@@ -267,6 +276,7 @@ impl Body {
             uses_fallbacks: false,
             calls_unknown_methods: false,
             has_unsafe: false,
+            names_changing_static: false,
             only_reads: false,
             position: Position::Function,
             macro_depth: 0,
@@ -274,7 +284,10 @@ impl Body {
         }
     }
 
-    fn finish(mut self, statements: TokenStream) -> TokenStream {
+    fn finish(mut self, mut statements: TokenStream) -> TokenStream {
+        if self.names_changing_static {
+            statements = quote!(#[allow(static_mut_refs)] { #statements });
+        }
         let private = &self.context.private;
         let mut imports = TokenStream::from_iter(
             self.uses_fallbacks
@@ -283,11 +296,9 @@ impl Body {
         if self.calls_unknown_methods {
             for path in self.context.scope.traits_without_twins() {
                 let mut path = syntax::path_from(&path, Span::call_site());
-                path.segments
-                    .iter_mut()
-                    .rev()
-                    .take(1)
-                    .for_each(|last| last.ident = syntax::twin_name(&last.ident));
+                if let Some(last) = path.segments.last_mut() {
+                    last.ident = syntax::twin_name(&last.ident);
+                }
                 imports.extend(quote!(use #path as _;));
             }
         }
@@ -404,7 +415,9 @@ impl Body {
     fn outliving(&mut self, expr: &Expr) -> Lifted {
         match expr {
             // The type of a returned iterator may be spelt out, so its items are left as they are.
-            Expr::MethodCall(call) if call.method == "copied" || call.method == "cloned" => {
+            Expr::MethodCall(call)
+                if (call.method == "copied" || call.method == "cloned") && call.args.is_empty() =>
+            {
                 let receiver = self.expr(&call.receiver);
                 let method = &call.method;
                 self.raise(Lifted {
