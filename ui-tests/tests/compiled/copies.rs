@@ -183,3 +183,158 @@ fn references(x: f64) -> f64 {
 fn a_reference_stays_one() {
     assert_eq!(d_references(1.0, 1.0), (10.0, 10.0));
 }
+
+#[autodiff]
+struct Reader<'a> {
+    rest: &'a [f64],
+}
+
+#[autodiff]
+impl Reader<'_> {
+    fn read(&mut self) -> f64 {
+        let first = self.rest[0];
+        self.rest = &self.rest[1..];
+        first
+    }
+}
+
+#[autodiff(Reverse, wrt(x))]
+fn read_twice(x: f64, data: &[f64]) -> f64 {
+    let mut reader = Reader { rest: data };
+    x * reader.read() * reader.read()
+}
+
+#[autodiff(Reverse, wrt(x))]
+fn exchanged(x: f64, data: &[f64]) -> f64 {
+    let mut halves = data.split_at(1);
+    halves = (halves.1, halves.0);
+    x * halves.0[0]
+}
+
+#[autodiff(Reverse, wrt(x))]
+fn split_off(x: f64, mut data: &[f64]) -> f64 {
+    let first: f64 = *data.split_off_first().unwrap();
+    x * first * data[0]
+}
+
+trait Skip {
+    fn skip_one(&mut self);
+}
+
+impl Skip for &[usize] {
+    fn skip_one(&mut self) {
+        *self = &self[1..];
+    }
+}
+
+#[autodiff(Reverse, wrt(x))]
+fn skipped(x: f64, mut counts: &[usize]) -> f64 {
+    counts.skip_one();
+    x * counts[0] as f64
+}
+
+#[test]
+fn a_reference_that_is_moved_on_stays_there() {
+    let data = [2.0, 3.0];
+    assert_eq!(d_read_twice(1.0, &data, 1.0), (6.0, 6.0));
+    assert_eq!(d_exchanged(1.0, &data, 1.0), (3.0, 3.0));
+    assert_eq!(d_split_off(1.0, &data, 1.0), (6.0, 6.0));
+    assert_eq!(d_skipped(1.0, &[2, 3], 1.0), (3.0, 3.0));
+}
+
+#[autodiff(Reverse, wrt(x), engine = compiled)]
+fn cached(x: f64, count: usize) -> f64 {
+    let mut total = 0.0;
+    for round in 0..count {
+        let mut rows: Vec<Option<Vec<f64>>> = vec![None; count];
+        rows[1] = Some(vec![x; round + 1]);
+        rows[0] = Some(vec![0.0; 2]);
+        total += rows.iter().flatten().flatten().sum::<f64>();
+    }
+    total
+}
+
+#[test]
+fn a_vector_that_replaces_none_has_room_of_its_own() {
+    assert_eq!(d_cached(1.0, 4, 1.0), (10.0, 10.0));
+}
+
+#[autodiff(Reverse, wrt(x), engine = compiled)]
+fn used_up(x: f64) -> f64 {
+    let mut terms = vec![x, x];
+    let total = || terms.into_iter().sum::<f64>();
+    terms = vec![3.0];
+    total() * terms[0]
+}
+
+#[autodiff]
+struct Mesh {
+    step: f64,
+    name: String,
+}
+
+#[autodiff(Reverse, wrt(x), engine = compiled)]
+fn one_field(x: f64) -> f64 {
+    let name = String::from("ab");
+    let mut mesh = Mesh { step: x, name };
+    let scaled = move |name: f64| name * mesh.step;
+    mesh.step = 5.0;
+    scaled(3.0) * mesh.step * mesh.name.len() as f64
+}
+
+#[autodiff(Reverse, wrt(x))]
+fn one_foreign_field(x: f64) -> f64 {
+    let mut sizes = sizes();
+    let scaled = move || x * sizes.0 as f64;
+    sizes.0 = 5;
+    scaled() * sizes.0 as f64
+}
+
+#[test]
+fn a_closure_takes_what_it_uses_and_no_more() {
+    assert_eq!(d_used_up(1.0, 1.0), (6.0, 6.0));
+    assert_eq!(d_one_field(1.0, 1.0), (30.0, 30.0));
+    assert_eq!(d_one_foreign_field(1.0, 1.0), (15.0, 15.0));
+}
+
+#[autodiff(Reverse, wrt(x), engine = compiled)]
+fn copied_from_a_loan(x: f64) -> f64 {
+    let mut owner = Box::new([2usize, 3]);
+    let lent: &[usize; 2] = owner.as_ref();
+    let before = *lent;
+    owner.reverse();
+    x * before[0] as f64
+}
+
+#[test]
+fn a_copy_outlives_the_borrow_that_it_came_through() {
+    assert_eq!(d_copied_from_a_loan(1.0, 1.0), (2.0, 2.0));
+}
+
+#[autodiff(Reverse, wrt(x))]
+fn assigned_late(x: f64) -> f64 {
+    let rows: usize;
+    Sizes(rows, _) = sizes();
+    x * rows as f64
+}
+
+#[test]
+fn unmarked_code_can_give_a_variable_its_first_value() {
+    assert_eq!(d_assigned_late(1.0, 1.0), (3.0, 3.0));
+}
+
+#[autodiff(Reverse, wrt(x), engine = compiled)]
+fn one_of_two_tables(x: f64, is_quadratic: bool) -> f64 {
+    let coefficients: &[f64] = if is_quadratic {
+        &[1.0 / 2.0, -1.0, 0.0]
+    } else {
+        &[2.0, 1.0]
+    };
+    coefficients.iter().fold(0.0, |sum, it| sum * x + it)
+}
+
+#[test]
+fn a_table_outlives_the_branch_that_borrows_it() {
+    assert_eq!(d_one_of_two_tables(4.0, true, 1.0), (4.0, 3.0));
+    assert_eq!(d_one_of_two_tables(4.0, false, 1.0), (9.0, 2.0));
+}

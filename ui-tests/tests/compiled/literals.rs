@@ -104,3 +104,31 @@ fn converted(x: f64) -> f64 {
 fn a_conversion_leaves_its_argument_a_type_of_its_own() {
     assert_eq!(d_converted(1.0, 1.0), (7.0, 7.0));
 }
+
+#[autodiff]
+struct Extent<T = u64> {
+    rows: T,
+    columns: T,
+}
+
+#[autodiff(Reverse, wrt(x), engine = compiled)]
+fn by_a_type_argument(x: f64) -> f64 {
+    let by_default: Extent = Extent {
+        rows: 3,
+        columns: 1,
+    };
+    let by_a_field = Extent {
+        rows: 4,
+        columns: 1u64,
+    };
+    let by_a_variant = Some::<u64>(5);
+    x * ((by_default.rows * 1_000_000_000) as f64
+        + (by_a_field.rows * 1_000_000_000) as f64
+        + by_a_variant.map_or(0.0, |it| (it * 1_000_000_000) as f64))
+        * (by_default.columns as f64 * by_a_field.columns as f64)
+}
+
+#[test]
+fn a_type_argument_types_a_literal() {
+    assert_eq!(d_by_a_type_argument(1.0, 1.0), (12e9, 12e9));
+}

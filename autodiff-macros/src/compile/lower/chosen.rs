@@ -2,10 +2,11 @@
 //!
 //! Neither list is copied. Each element is read from the one that was chosen.
 
+use super::infer::Class;
 use super::shape::{Kind, Shape};
 use super::value::{Access, Extent, Layout, Seq, Value};
 use super::{Lowered, Lowerer, refuse};
-use crate::compile::ir::{Atom, Block, Comparison, Stmt};
+use crate::compile::ir::{Atom, Block, Comparison, Expr, Stmt};
 
 impl Lowerer {
     /// Ends an `if` whose branches give such references, and leaves any other as it is.
@@ -43,6 +44,9 @@ impl Lowerer {
         let homes = [(); 2].map(|()| Value::Late(self.late(Shape::Unknown)));
         let mut blocks = Vec::new();
         for (((block, _), list), home) in branches.into_iter().zip([first, second]).zip(&homes) {
+            if self.only_makes_table(block, &list) {
+                self.block.append(block);
+            }
             let (ending, ()) = self.nested(|this| {
                 let slice = Value::Seq(this.slice_of(&list));
                 this.assign(home, Value::reference(false, slice))
@@ -69,6 +73,19 @@ impl Lowerer {
             whole: false,
         };
         Ok(Some(Value::reference(false, Value::Seq(chosen))))
+    }
+
+    /// Whether a branch is like `&[0.5, 1.0 / 3.0]`, which must be made before the `if` to outlive it.
+    fn only_makes_table(&self, branch: &Block, list: &Seq) -> bool {
+        list.access == Access::Frozen
+            && branch.iter().all(|stmt| match stmt {
+                Stmt::Declare(_) | Stmt::Let(_, Expr::Literal(_)) => true,
+                Stmt::Let(var, Expr::Op(..)) => {
+                    self.types.class(self.symbols.ty(*var)) == Some(Class::Float)
+                }
+                Stmt::Store(place, _) => list.element.mems().contains(&place.mem),
+                _ => false,
+            })
     }
 
     pub(super) fn chosen_element(

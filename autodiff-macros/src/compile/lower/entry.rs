@@ -92,6 +92,7 @@ fn attempt(
         prologue: Block::new(),
         anchored: HashMap::new(),
         natives: HashMap::new(),
+        loans: Vec::new(),
         invariants: HashMap::new(),
         constants: Vec::new(),
         recursions: Vec::new(),

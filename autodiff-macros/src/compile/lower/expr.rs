@@ -1,14 +1,12 @@
 //! Expressions.
 
 use super::env::{Context, Jump};
-use super::infer::{Class, Common};
+use super::infer::Class;
 use super::shape::{Kind, RecordKind, Shape};
-use super::value::{Closure, Nature, Value};
+use super::value::{Nature, Value};
 use super::{Failure, Lowered, Lowerer, refuse};
 use crate::compile::Decline;
 use crate::compile::ir::{self, Atom, Op, Role, Ty};
-use quote::ToTokens;
-use std::rc::Rc;
 use syn::spanned::Spanned;
 use syn::{Expr, Lit, RangeLimits};
 
@@ -328,9 +326,7 @@ impl Lowerer {
         count: Atom,
         hint: &Shape,
     ) -> Lowered<Value> {
-        if !matches!(&element, Value::Record(it) if it.fields.iter().any(Value::is_never)) {
-            self.ensure_plain_clone(&self.shape_of(&element))?;
-        }
+        self.ensure_plain_clone(&self.shape_of(&element))?;
         self.tabulate(kind, count, hint.element(), |_, _| Ok(element.clone()))
     }
 
@@ -436,53 +432,15 @@ impl Lowerer {
             }
             let arguments = super::shape::parameters(&it.syntax.generics)
                 .map(|name| context.generics[&name].clone());
-            if let Some(Shape::Record(inferred, _)) =
+            if let Some(Shape::Record(inferred, shapes)) =
                 self.struct_shape(&it.item.clone(), it.scope, arguments.collect())
             {
+                for (field, shape) in fields.iter().zip(&shapes) {
+                    self.agree(&self.shape_of(field), shape);
+                }
                 kind = inferred;
             }
         }
         Ok(Value::record(kind, fields))
-    }
-
-    fn closure(&mut self, it: &syn::ExprClosure) -> Lowered<Value> {
-        let mut moved = Vec::new();
-        if it.capture.is_some() {
-            moved = super::foreign::identifiers(it.body.to_token_stream());
-            moved.sort();
-            moved.dedup();
-        }
-        let closure = Closure {
-            syntax: it.clone(),
-            frame: self.frame.clone(),
-            state: Vec::new(),
-            inputs: Common::default(),
-            output: Common::default(),
-        };
-        self.moved_into(closure, &moved)
-    }
-
-    /// The closure with its own copies of those of these variables that can change.
-    pub(super) fn moved_into(
-        &mut self,
-        mut closure: Closure,
-        names: &[syn::Ident],
-    ) -> Lowered<Value> {
-        let body = &closure.syntax.body;
-        closure.state.clear();
-        for name in names {
-            let variable = closure.frame.variable(name);
-            let Some((name, value)) = variable.filter(|it| it.1.is_writable()) else {
-                continue;
-            };
-            let (name, value) = (name.clone(), value.clone());
-            if value.has_state() || super::foreign::may_write(&syn::parse_quote!({ #body }), &name)
-            {
-                closure.state.push(name.clone());
-            }
-            let copy = self.read(value)?;
-            closure.frame.bind(&name, self.variable(&name, copy, true)?);
-        }
-        Ok(Value::Closure(Rc::new(closure)))
     }
 }

@@ -13,10 +13,12 @@ use super::shape::{Kind, RecordKind, Shape};
 use super::value::{Foreign, Nature, Seq, Value};
 use super::{Failure, Lowered, Lowerer, refuse};
 use crate::compile::Decline;
+use crate::compile::catalog::Member;
 use crate::compile::ir::{self, Atom, Expr, Hole, Invariant, Role, Stmt, replace_idents};
-use mentions::Mentions;
+use crate::model::types;
 pub use mentions::{
-    assigned_variables, first_names, identifiers, is_binding, is_plain_place, may_write, root,
+    Mention, Mentions, assigned_variables, first_names, identifiers, is_binding, is_plain_place,
+    may_write, root,
 };
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote};
@@ -99,6 +101,16 @@ fn clash(a: &Hole, b: &Hole) -> bool {
         ) => (*writes_a || *writes_b) && a.iter().any(|mem| b.contains(mem)),
         _ => false,
     }
+}
+
+/// Whether its receiver may be a `&mut &[T]`.
+fn may_take_slice_by_mut(member: &Member, name: &str) -> bool {
+    let referent = types::reference(&member.block.self_ty).map(|it| &*it.elem);
+    matches!(referent, Some(syn::Type::Slice(_)))
+        && match member.associated(name) {
+            Some(syn::ImplItem::Fn(it)) => crate::check::mentions(&it.sig.receiver(), "mut"),
+            _ => true,
+        }
 }
 
 /// Whether it is like `None`, `vec![]` or `Default::default()`.
@@ -395,7 +407,13 @@ impl Lowerer {
                 role == Role::Opaque && matches!(self.shape_of(&value), Shape::Ref(true, _));
             let is_borrowed = self.shape_of(&value).has_reference();
             let code = match self.settled(value) {
-                Value::Ref { .. } if mention.is_replaced => {
+                Value::Never if mention.is_changed => {
+                    return refuse("unmarked code gives this variable its first value");
+                }
+                Value::Ref { to, .. }
+                    if mention.is_replaced
+                        || mention.may_write && self.may_shorten(&to, &mentions.members) =>
+                {
                     return refuse("unmarked code may make this reference point elsewhere");
                 }
                 Value::Ref { mutable, to } => {
@@ -496,6 +514,17 @@ impl Lowerer {
             quote!({ let (#(#aliases,)*) = (#(#values,)*); #body })
         };
         Ok(Code { tokens, holes })
+    }
+
+    /// Whether one of these methods may take the reference to a slice by `&mut`, and move it on.
+    fn may_shorten(&mut self, slice: &Value, methods: &[String]) -> bool {
+        const STANDARD: [&str; 4] = ["consume", "read", "split_off", "write"];
+        matches!(slice, Value::Seq(it) if it.kind == Kind::Slice)
+            && methods.iter().any(|name| {
+                (STANDARD.iter()).any(|it| name == it || name.starts_with(&format!("{it}_")))
+                    || (self.catalog.members(name, None).iter())
+                        .any(|it| may_take_slice_by_mut(it, name))
+            })
     }
 
     fn is_scalar_variable(&self, name: &Ident) -> bool {

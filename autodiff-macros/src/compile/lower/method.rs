@@ -399,6 +399,9 @@ impl Lowerer {
         match shape {
             Shape::Scalar(_) | Shape::Ref(..) => Ok(()),
             Shape::Seq(_, element) if matches!(**element, Shape::Unknown) => Ok(()),
+            Shape::Record(RecordKind::Option, _) if matches!(shape.field(1), Shape::Unknown) => {
+                Ok(())
+            }
             Shape::Seq(_, element) => self.ensure_plain_clone(element),
             Shape::Record(RecordKind::Struct(it), _) if !it.derives("Clone") => {
                 refuse("a hand-written `Clone` is outside the numeric core here")

@@ -10,6 +10,7 @@ mod call;
 mod capitals;
 mod captures;
 mod chosen;
+mod closure;
 mod consume;
 mod control;
 mod derivative;
@@ -110,6 +111,8 @@ struct Lowerer {
     /// Declarations to put at each anchor.
     anchored: HashMap<Mem, Block>,
     natives: HashMap<Path, Mem>,
+    /// The roots that hold a borrow from foreign code, which ends when its owner changes.
+    loans: Vec<usize>,
     invariants: HashMap<String, Atom>,
     constants: Vec<(Rc<Other>, Value)>,
     recursions: Vec<recursion::Signature>,

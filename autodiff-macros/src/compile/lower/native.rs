@@ -128,6 +128,7 @@ impl Lowerer {
                         kind: kind.clone(),
                         fields,
                         origin,
+                        is_mutable: access == Access::Mutable,
                     });
                 }
             }
@@ -299,7 +300,17 @@ impl Lowerer {
                 Ok(this.new_native(code, shape, Role::Opaque, Access::Frozen).1)
             });
         }
-        Ok(self.new_native(code, shape, Role::Opaque, Access::Frozen).1)
+        let (path, value) = self.new_native(code, shape, Role::Opaque, Access::Frozen);
+        self.loans
+            .extend(shape.has_reference().then_some(path.root));
+        Ok(value)
+    }
+
+    pub(super) fn is_on_loan(&self, seq: &Seq) -> bool {
+        let Layout::Native(path, _) = &seq.element else {
+            return false;
+        };
+        self.loans.contains(&path.root) && path.steps.contains(&Step::Deref)
     }
 }
 

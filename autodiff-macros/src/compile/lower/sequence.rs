@@ -4,7 +4,7 @@ use super::infer::Class;
 use super::shape::{Kind, Shape};
 use super::value::{Access, Extent, Layout, Seq, Value};
 use super::{Lowered, Lowerer, ZERO, refuse};
-use crate::compile::ir::{Atom, Comparison, Expr, For, Mem, Place, Stmt, Storage, Ty};
+use crate::compile::ir::{Atom, Comparison, Expr, For, Place, Stmt, Storage, Ty};
 use std::rc::Rc;
 
 /// Longer arrays are kept in pooled buffers, to spare the stack.
@@ -322,8 +322,30 @@ impl Lowerer {
                 }
                 self.copy_elements(home, &seq, count)
             }
+            (_, Value::Never) => self.vacate(home),
             (_, value) => self.assign(home, value),
         }
+    }
+
+    /// Gives no room to the vectors in the payload of a `None`, since a later `Some` would reuse it.
+    fn vacate(&mut self, home: &Value) -> Lowered<()> {
+        match home {
+            Value::Record(home) => home.fields.iter().try_for_each(|it| self.vacate(it))?,
+            Value::Seq(home) => match &home.len {
+                Extent::Nested { start, len, .. } => {
+                    (self.block).extend([start, len].map(|it| Stmt::Store(it.clone(), ZERO)));
+                }
+                &Extent::Known(len) if !home.element.tops().is_empty() => {
+                    self.counted(len, |this, index| {
+                        let element = this.element(home, index)?;
+                        this.vacate(&element)
+                    })?;
+                }
+                _ => {}
+            },
+            _ => {}
+        }
+        Ok(())
     }
 
     fn allocate_inner(&mut self, home: &Seq, count: Atom) {
@@ -369,7 +391,14 @@ impl Lowerer {
             _ if home.kind == Kind::Vec => drop(self.length_cell(home)?),
             _ => {}
         }
-        if home.element.settled().is_none() {
+        // A whole array may hold nothing yet, so the vectors in it have no room to reuse.
+        let tops = if home.whole {
+            home.element.tops()
+        } else {
+            Vec::new()
+        };
+        if home.element.settled().is_none() || !tops.is_empty() {
+            tops.into_iter().for_each(|top| self.out().set(top, ZERO));
             return self.copy_elements(home, from, count);
         }
         let from = self.slice_of(from);
@@ -381,18 +410,7 @@ impl Lowerer {
 
     /// Clears a local vector, and frees the room of the vectors in it.
     pub(super) fn empty(&mut self, seq: &Seq) -> Lowered<()> {
-        fn tops(layout: &Layout) -> Vec<Mem> {
-            match layout.settled() {
-                Some(Layout::Record(_, fields)) => fields.iter().flat_map(tops).collect(),
-                Some(Layout::Array(_, element)) => tops(element),
-                Some(Layout::Vec { top, element, .. }) => [vec![*top], tops(element)].concat(),
-                _ => Vec::new(),
-            }
-        }
-        for cell in tops(&seq.element)
-            .into_iter()
-            .chain([self.length_cell(seq)?])
-        {
+        for cell in [seq.element.tops(), vec![self.length_cell(seq)?]].concat() {
             self.out().set(cell, ZERO);
         }
         Ok(())

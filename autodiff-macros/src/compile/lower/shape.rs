@@ -225,12 +225,22 @@ impl Lowerer {
             }
             Type::Infer(_) | Type::ImplTrait(_) if !context.is_entry => Shape::Unknown,
             Type::Infer(_) => Shape::Unknown,
-            Type::Path(it) if it.qself.is_none() => self.named_shape(context, &it.path)?,
+            Type::Path(it) if it.qself.is_none() => self.path_shape(context, &it.path, true)?,
             _ => return None,
         })
     }
 
+    /// The type that a path in an expression names.
     pub(super) fn named_shape(&mut self, context: &Rc<Context>, path: &syn::Path) -> Option<Shape> {
+        self.path_shape(context, path, false)
+    }
+
+    fn path_shape(
+        &mut self,
+        context: &Rc<Context>,
+        path: &syn::Path,
+        is_type: bool,
+    ) -> Option<Shape> {
         let names = segments(path);
         if let Some(parameter) = context.generics.get(&names[0]) {
             return match &names[1..] {
@@ -247,30 +257,54 @@ impl Lowerer {
             return Some(Shape::Scalar(ty));
         }
         let given = arguments(&path.segments.last()?.arguments).into_iter();
-        let given: Vec<Shape> = given.map(|it| self.argument(context, it)).collect();
-        let first = || given.first().cloned().unwrap_or(Shape::Unknown);
+        let mut given: Vec<Shape> = given.map(|it| self.argument(context, it)).collect();
+        let first = given.first().cloned().unwrap_or(Shape::Unknown);
+        // Only an expression that gives no arguments leaves them to be inferred.
+        let takes_defaults = is_type || !given.is_empty();
         match self
             .catalog
             .resolve(context.scope, &names, Namespace::Types)
         {
             Meaning::Outside(path) => match super::standard(&path)? {
-                "Vec" => Some(Shape::Seq(Kind::Vec, first().into())),
+                "Vec" => Some(Shape::Seq(Kind::Vec, first.into())),
                 "PhantomData" => Some(Shape::Record(RecordKind::Phantom, Vec::new())),
                 "Option" => Some(Shape::Record(
                     RecordKind::Option,
-                    vec![Shape::Scalar(Ty::Bool), first()],
+                    vec![Shape::Scalar(Ty::Bool), first],
                 )),
                 _ => None,
             },
             Meaning::Item(Item::Other(item), scope) => match &item.syntax {
                 syn::Item::Type(alias) => {
+                    if takes_defaults {
+                        self.add_defaults(scope, &alias.generics, &mut given);
+                    }
                     let inner = Context::of_item(scope, &alias.generics, &given);
                     Some(self.shape_in(&inner, &alias.ty))
                         .filter(|it| !matches!(it, Shape::Foreign(_)))
                 }
+                syn::Item::Struct(it) if takes_defaults => {
+                    self.add_defaults(scope, &it.generics, &mut given);
+                    self.struct_shape(&item, scope, given)
+                }
                 _ => self.struct_shape(&item, scope, given),
             },
             _ => None,
+        }
+    }
+
+    fn add_defaults(&mut self, scope: ScopeId, generics: &Generics, given: &mut Vec<Shape>) {
+        let params = (generics.params.iter()).filter(|it| !matches!(it, GenericParam::Lifetime(_)));
+        for param in params.skip(given.len()) {
+            let default = match param {
+                GenericParam::Type(it) => it.default.clone().map(|it| GenericArgument::Type(it.1)),
+                GenericParam::Const(it) => {
+                    it.default.clone().map(|it| GenericArgument::Const(it.1))
+                }
+                GenericParam::Lifetime(_) => None,
+            };
+            let Some(default) = default else { return };
+            given.push(self.argument(&Context::of_item(scope, generics, given), &default));
         }
     }
 

@@ -114,16 +114,19 @@ impl Lowerer {
         if let "Ok" | "Err" = last {
             return self.variant(last, &call);
         }
-        let arg_hint = if last == "Some" {
-            hint.field(1)
-        } else {
-            &Shape::Unknown
+        let arg_hint = match (last, call.generics.first()) {
+            ("Some", None | Some(Shape::Unknown)) => hint.field(1),
+            ("Some", Some(given)) => given,
+            _ => &Shape::Unknown,
         };
         let args = call.args.iter().map(|arg| self.arg(arg, arg_hint));
         let args: Vec<Value> = args.collect::<Lowered<_>>()?;
         match (module, last, &args[..]) {
             (_, "detach", [value]) if !value.is_foreign() => self.detached(value.clone()),
-            (_, "Some", [value]) if !value.is_foreign() => Ok(Value::some(value.clone())),
+            (_, "Some", [value]) if !value.is_foreign() => {
+                (call.generics.iter()).for_each(|it| self.agree(&self.shape_of(value), it));
+                Ok(Value::some(value.clone()))
+            }
             ("Default", "default", []) => self.default_value(hint),
             ("" | "mem", "drop", [value])
                 if self.ensure_plain_clone(&self.shape_of(value)).is_ok() =>

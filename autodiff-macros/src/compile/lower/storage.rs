@@ -76,7 +76,7 @@ impl Lowerer {
                 let fields = fields.into_iter().map(|field| self.read(field));
                 Value::record(kind, fields.collect::<Lowered<_>>()?)
             }
-            Value::Seq(seq) if seq.access == Access::Mutable => {
+            Value::Seq(seq) if seq.access == Access::Mutable || self.is_on_loan(&seq) => {
                 Value::Seq(self.copied(&seq, seq.kind)?)
             }
             Value::Foreign(foreign)
@@ -86,7 +86,7 @@ impl Lowerer {
             }
             Value::Iter(iter) => Value::Iter(self.remaining(iter)),
             Value::Closure(closure) if !closure.state.is_empty() => {
-                self.moved_into((*closure).clone(), &closure.state)?
+                self.copied_closure(&closure)?
             }
             other => other,
         })
@@ -96,16 +96,13 @@ impl Lowerer {
     pub(super) fn mutable(&mut self, name: &str, value: Value) -> Lowered<Value> {
         Ok(match value {
             Value::Scalar(atom) => Value::Slot(Place::cell(self.out().cell(name, atom))),
-            Value::Record(Record {
-                kind,
-                fields,
-                origin,
-            }) => {
+            Value::Record(Record { kind, fields, .. }) => {
                 let fields = fields.into_iter().map(|field| self.mutable(name, field));
                 Value::Record(Record {
                     kind,
                     fields: fields.collect::<Lowered<_>>()?,
-                    origin,
+                    origin: None,
+                    is_mutable: true,
                 })
             }
             Value::Seq(seq) if seq.access != Access::Mutable => {

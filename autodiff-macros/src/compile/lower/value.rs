@@ -42,6 +42,8 @@ pub struct Record {
     pub fields: Vec<Value>,
     /// The Rust value that holds it, if one does.
     pub origin: Option<(Path, Vec<Atom>, Shape)>,
+    /// Whether it can be assigned to. Its fields do not tell, if they are all references.
+    pub is_mutable: bool,
 }
 
 /// An array, vector or slice: `len` elements from `start` on.
@@ -165,11 +167,11 @@ impl Value {
     }
 
     pub fn record(kind: RecordKind, fields: Vec<Value>) -> Value {
-        let origin = None;
         Value::Record(Record {
             kind,
             fields,
-            origin,
+            origin: None,
+            is_mutable: false,
         })
     }
 
@@ -213,7 +215,7 @@ impl Value {
         match self {
             Value::Slot(_) | Value::Late(_) | Value::Indirect(..) => true,
             Value::Seq(seq) => seq.access == Access::Mutable,
-            Value::Record(record) => record.fields.iter().any(Value::is_writable),
+            Value::Record(it) => it.is_mutable || it.fields.iter().any(Value::is_writable),
             Value::Foreign(foreign) => foreign.nature == Nature::Variable,
             Value::Iter(iter) => iter.is_cursor(),
             Value::Closure(_) => self.has_state(),
@@ -353,6 +355,16 @@ impl Layout {
             }
             (Some(a), Some(b)) => !a.mems().is_empty() && a.mems() == b.mems(),
             _ => false,
+        }
+    }
+
+    /// The cells that end the arenas of the vectors inside.
+    pub fn tops(&self) -> Vec<Mem> {
+        match self.settled() {
+            Some(Layout::Record(_, fields)) => fields.iter().flat_map(Layout::tops).collect(),
+            Some(Layout::Array(_, element)) => element.tops(),
+            Some(Layout::Vec { top, element, .. }) => [vec![*top], element.tops()].concat(),
+            _ => Vec::new(),
         }
     }
 

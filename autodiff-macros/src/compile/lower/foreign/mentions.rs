@@ -73,11 +73,13 @@ pub struct Mention {
     pub is_replaced: bool,
     /// It is changed, or it receives a method call.
     pub may_write: bool,
-    /// It is an argument, and so may be moved.
+    /// It is an argument, what a loop runs over or what a closure gives, and so may be moved.
     pub is_given: bool,
     pub in_macro: bool,
     /// How often it stands outside macros.
     pub count: usize,
+    /// The field that is taken of it, for each time that one is.
+    pub fields: Vec<syn::Member>,
     /// A pattern inside the expression binds the same name.
     pub is_rebound: bool,
 }
@@ -217,6 +219,20 @@ impl Mentions {
         mentions.refusal.map_or(Ok(mentions), refuse)
     }
 
+    /// The variables from outside that the closure may use.
+    pub fn of_closure(closure: &syn::ExprClosure) -> BTreeMap<Ident, Mention> {
+        let mut mentions = Mentions::default();
+        closure.inputs.iter().for_each(|it| mentions.visit_pat(it));
+        let parameters = std::mem::take(&mut mentions.bound);
+        mentions.visit_expr(&closure.body);
+        mentions.note_argument(&closure.body);
+        mentions.values.retain(|name, _| !parameters.contains(name));
+        for (name, mention) in &mut mentions.values {
+            mention.is_rebound = mentions.bound.contains(name);
+        }
+        mentions.values
+    }
+
     /// The left side of an assignment may be a pattern, as in `Pair(a, b) = ..`.
     fn note_assignment(&mut self, target: &Expr) {
         let parts = match target {
@@ -275,6 +291,11 @@ impl Visit<'_> for Mentions {
         if let Some(target) = assignment_target(expr) {
             self.note_assignment(target);
         }
+        if let Expr::ForLoop(syn::ExprForLoop { expr: given, .. })
+        | Expr::Closure(syn::ExprClosure { body: given, .. }) = expr
+        {
+            self.note_argument(given);
+        }
         match expr {
             Expr::Path(it) if it.qself.is_none() && it.path.get_ident().is_some() => {
                 self.values
@@ -284,6 +305,12 @@ impl Visit<'_> for Mentions {
                 return;
             }
             Expr::Reference(it) if it.mutability.is_some() => self.note_change(&it.expr, true),
+            Expr::Field(it) => {
+                if let (Expr::Path(_), Some(name)) = (&*it.base, root(&it.base)) {
+                    let mention = self.values.entry(name.clone()).or_default();
+                    mention.fields.push(it.member.clone());
+                }
+            }
             Expr::Call(it) => it.args.iter().for_each(|arg| self.note_argument(arg)),
             Expr::MethodCall(it) => {
                 self.has_methods = true;
