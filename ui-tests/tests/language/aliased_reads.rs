@@ -41,3 +41,29 @@ fn target_is_also_the_source() {
         all_close(&d, &want);
     }
 }
+
+#[autodiff]
+fn bumped(scale: f64, #[autodiff(passive)] counts: &mut [f64]) -> f64 {
+    counts[0] += 1.0;
+    scale * counts[0]
+}
+
+struct Doubler;
+
+impl Doubler {
+    fn double_first(&self, counts: &mut [f64]) -> f64 {
+        counts[0] *= 2.0;
+        counts[0]
+    }
+}
+
+#[autodiff(Reverse, wrt(scale), engine = lifted)]
+fn read_after_lending(scale: f64) -> f64 {
+    let mut counts = [1.0, 2.0];
+    bumped(scale, &mut counts) * counts[0] + Doubler.double_first(&mut counts) * counts[0]
+}
+
+#[test]
+fn a_variable_is_free_again_within_the_expression_that_lent_it() {
+    assert_eq!(d_read_after_lending(3.0, 1.0), (28.0, 4.0));
+}

@@ -232,3 +232,20 @@ mod namesakes {
 fn ranges_of_constants_assignments_to_fields_and_names_from_std() {
     assert_eq!(namesakes::d_measured(3.0, 1.0), (6.0, 5.0));
 }
+
+#[autodiff(Reverse, wrt(a), engine = lifted)]
+fn item_hides_variable(a: f64) -> f64 {
+    let f = |x: f64| x * a;
+    let inner = {
+        fn f(x: f64) -> f64 {
+            x * x
+        }
+        f(a)
+    };
+    inner + f(2.0)
+}
+
+#[test]
+fn an_inner_function_hides_a_closure() {
+    assert_eq!(d_item_hides_variable(3.0, 1.0), (15.0, 8.0));
+}

@@ -166,6 +166,12 @@ pub(super) fn calling(function: &Expr, arity: usize) -> syn::ExprClosure {
     syn::parse_quote!(|#(#names),*| #function(#(#names),*))
 }
 
+/// Whether a call converts arguments, and has a result that can outlive them.
+pub(super) fn borrows_briefly(callee: &Function) -> bool {
+    let converts = !callee.marked || callee.passive_params.contains(&true);
+    converts && callee.names_floats && callee.result.outlives_arguments() && !callee.diverges
+}
+
 /// The call in a statement of its own, so that converted arguments are copied back right after it.
 pub(super) fn ending_statement(call: TokenStream) -> TokenStream {
     let result = hidden("result");

@@ -1,6 +1,6 @@
 //! Lifts calls: to a function's twin if it has one, else to the function, with plain arguments.
 
-use super::arguments::{Early, ending_statement, is_only_read};
+use super::arguments::{Early, borrows_briefly, ending_statement, is_only_read};
 use super::paths::{Owner, with_inferred_arguments};
 use super::unmarked::Recipient;
 use super::{Body, Facts, Kind, Lifted, hidden};
@@ -128,7 +128,11 @@ impl Body {
             .ruled_constructor(&path.path, &callee, &arguments)
             .unwrap_or_else(|| quote_spanned!(call.paren_token.span=> #callee(#(#arguments),*)));
         tokens = early.before(tokens);
-        if matches!(takes, Takes::Plain(true)) && !diverges {
+        let is_brief = match &takes {
+            Takes::Lifted(Some(function)) => borrows_briefly(function),
+            _ => matches!(takes, Takes::Plain(true)) && !diverges,
+        };
+        if is_brief {
             tokens = ending_statement(tokens);
         } else if matches!(takes, Takes::Plain(_)) && is_fallible {
             // The error may be of a type that cannot be copied.

@@ -1,6 +1,6 @@
 //! Lifts method calls. A twin has its original's methods, so the call itself stays as it is.
 
-use super::arguments::{Early, is_only_read};
+use super::arguments::{Early, borrows_briefly, ending_statement, is_only_read};
 use super::unmarked::Recipient;
 use super::{Body, Facts, Kind, Lifted, hidden};
 use crate::lift::outline::{Function, Receiver};
@@ -174,7 +174,12 @@ impl Body {
             );
             tokens
         });
-        let tokens = early.before(tokens);
+        let mut tokens = early.before(tokens);
+        let lends = |it: &Expr| matches!(it, Expr::Reference(it) if it.mutability.is_some());
+        let is_brief = !known.is_empty() && known.iter().all(|it| borrows_briefly(it));
+        if standard.is_none() && is_brief && call.args.iter().any(lends) {
+            tokens = ending_statement(tokens);
+        }
 
         if standard == Some(Method::Infers) && turbofish.is_none() && !known.is_empty() {
             // It may be the user's own `sum`, but if it is not, its type cannot be asked yet.

@@ -33,7 +33,11 @@ impl Body {
             self.context.scope = outer.with_items(outline);
             self.declarations.push(Declarations::default());
         }
+        let hidden = self.hide_locals(&items);
         let lifted = self.scoped(|body| body.sequence(statements));
+        for (index, name) in hidden {
+            self.locals[index].0 = name;
+        }
         let declarations = (!items.is_empty()).then(|| self.declarations.pop());
         let declarations = declarations.flatten().unwrap_or_default().tokens;
         self.context.scope = outer;
@@ -42,6 +46,19 @@ impl Body {
             tokens: quote!(#declarations #lifted),
             ..lifted
         }
+    }
+
+    /// Takes their names from the variables that a block's items hide, and gives them by position.
+    fn hide_locals(&mut self, items: &[syn::Item]) -> Vec<(usize, String)> {
+        let names = Vec::from_iter(items.iter().filter_map(|item| match item {
+            syn::Item::Fn(it) => Some(&it.sig.ident),
+            syn::Item::Const(it) => Some(&it.ident),
+            _ => None,
+        }));
+        (self.locals.iter_mut().enumerate())
+            .filter(|(_, (local, _))| names.iter().any(|name| *name == local))
+            .map(|(index, (local, _))| (index, std::mem::take(local)))
+            .collect()
     }
 
     pub(super) fn sequence(&mut self, statements: &[Stmt]) -> Lifted {
