@@ -259,7 +259,21 @@ fn a_vector_that_replaces_none_has_room_of_its_own() {
     assert_eq!(d_cached(1.0, 4, 1.0), (10.0, 10.0));
 }
 
-#[autodiff(Reverse, wrt(x), engine = compiled)]
+#[autodiff]
+struct Token(f64);
+
+#[autodiff(Reverse, wrt(x))]
+fn used_up_inside(x: f64) -> f64 {
+    let mut token = Token(x);
+    let spend = || {
+        let spent = token;
+        spent.0
+    };
+    token = Token(3.0);
+    spend() * token.0
+}
+
+#[autodiff(Reverse, wrt(x))]
 fn used_up(x: f64) -> f64 {
     let mut terms = vec![x, x];
     let total = || terms.into_iter().sum::<f64>();
@@ -293,6 +307,7 @@ fn one_foreign_field(x: f64) -> f64 {
 #[test]
 fn a_closure_takes_what_it_uses_and_no_more() {
     assert_eq!(d_used_up(1.0, 1.0), (6.0, 6.0));
+    assert_eq!(d_used_up_inside(2.0, 1.0), (6.0, 3.0));
     assert_eq!(d_one_field(1.0, 1.0), (30.0, 30.0));
     assert_eq!(d_one_foreign_field(1.0, 1.0), (15.0, 15.0));
 }

@@ -88,6 +88,7 @@ impl Lowerer {
                 this.call_path(&named.0, Call::of(values, call.hint))
             }),
             Value::Closure(closure) if closure.syntax.inputs.len() == values.len() => {
+                closure.check_captures()?;
                 let inputs = values.iter().map(|it| self.shape_of(it)).collect();
                 self.agree_with(&closure.inputs, Shape::Record(RecordKind::Tuple, inputs));
                 let mut frame = closure.frame.clone();

@@ -2,7 +2,6 @@
 
 use super::foreign::{Mention, Mentions};
 use super::infer::Common;
-use super::shape::{Kind, Shape};
 use super::value::{Closure, Value};
 use super::{Lowered, Lowerer, refuse};
 use std::rc::Rc;
@@ -14,32 +13,32 @@ impl Lowerer {
             syntax: it.clone(),
             frame: self.frame.clone(),
             state: Vec::new(),
+            watched: Vec::new(),
             inputs: Common::default(),
             output: Common::default(),
         };
-        // Even without `move` it takes what it uses up, and the variable may then get a new value.
-        self.moved_into(closure, |_, mention, shape| {
-            let is_only_given = mention.is_given && !(mention.is_rebound || may_change(mention));
-            it.capture.is_some() || is_only_given && owns_vector(shape)
-        })
+        self.moved_into(closure, |_| it.capture.is_some())
     }
 
     pub(super) fn copied_closure(&mut self, closure: &Closure) -> Lowered<Value> {
-        self.moved_into(closure.clone(), |name, _, _| closure.state.contains(name))
+        self.moved_into(closure.clone(), |name| closure.state.contains(name))
     }
 
     /// The closure with its own copies of the variables that it takes, if they can change.
     fn moved_into(
         &mut self,
         mut closure: Closure,
-        takes: impl Fn(&Ident, &Mention, &Shape) -> bool,
+        takes: impl Fn(&Ident) -> bool,
     ) -> Lowered<Value> {
         closure.state.clear();
+        closure.watched.clear();
         for (name, mention) in Mentions::of_closure(&closure.syntax) {
             let variable = closure.frame.variable(&name);
-            let Some((name, value)) = variable.filter(|(name, value)| {
-                value.is_writable() && takes(name, &mention, &self.shape_of(value))
-            }) else {
+            let variable = variable.filter(|(name, value)| value.is_writable() && takes(name));
+            let Some((name, value)) = variable else {
+                let count = closure.frame.assignments(&name);
+                let watched = count.filter(|_| !mention.is_replaced && !mention.is_rebound);
+                closure.watched.extend(watched.map(|it| (name, it.get())));
                 continue;
             };
             let (name, value) = (name.clone(), value.clone());
@@ -80,15 +79,21 @@ impl Lowerer {
     }
 }
 
-fn may_change(mention: &Mention) -> bool {
-    mention.may_write || mention.in_macro
+impl Closure {
+    /// Even without `move` a closure takes what it uses up, and the variable may then get a new value.
+    pub fn check_captures(&self) -> Lowered<()> {
+        let is_unchanged = |(name, count): &(Ident, usize)| {
+            (self.frame.assignments(name)).is_none_or(|it| it.get() == *count)
+        };
+        match self.watched.iter().all(is_unchanged) {
+            true => Ok(()),
+            false => refuse(
+                "a variable is assigned between the making and the call of a closure that uses it",
+            ),
+        }
+    }
 }
 
-/// Such a type is not `Copy`.
-fn owns_vector(shape: &Shape) -> bool {
-    match shape {
-        Shape::Seq(kind, element) => *kind == Kind::Vec || owns_vector(element),
-        Shape::Record(_, fields) => fields.iter().any(owns_vector),
-        _ => false,
-    }
+fn may_change(mention: &Mention) -> bool {
+    mention.may_write || mention.in_macro
 }

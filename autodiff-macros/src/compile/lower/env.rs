@@ -27,6 +27,7 @@ struct Binding {
     /// The name without an `r#`.
     key: Ident,
     value: Value,
+    assignments: Cell<usize>,
     outer: Option<Rc<Binding>>,
 }
 
@@ -82,6 +83,7 @@ impl Frame {
             name,
             key,
             value,
+            assignments: Cell::new(0),
             outer,
         }));
     }
@@ -93,11 +95,18 @@ impl Frame {
 
     /// The variable's value, and its name as it was bound.
     pub fn variable(&self, name: &Ident) -> Option<(&Ident, &Value)> {
+        self.binding(name).map(|it| (&it.name, &it.value))
+    }
+
+    /// How many assignments to the whole variable have been lowered.
+    pub fn assignments(&self, name: &Ident) -> Option<&Cell<usize>> {
+        self.binding(name).map(|it| &it.assignments)
+    }
+
+    fn binding(&self, name: &Ident) -> Option<&Rc<Binding>> {
         let mut bindings = std::iter::successors(self.variables.as_ref(), |it| it.outer.as_ref());
         let key = name.unraw();
-        bindings
-            .find(|it| it.key == key)
-            .map(|it| (&it.name, &it.value))
+        bindings.find(|it| it.key == key)
     }
 }
 

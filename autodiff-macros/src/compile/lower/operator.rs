@@ -365,7 +365,15 @@ impl Lowerer {
                 Expr::Tuple(_) | Expr::Array(_) | Expr::Struct(_) | Expr::Call(_) | Expr::Range(_),
                 _,
             ) => refuse("this destructuring assignment is outside the numeric core"),
-            (_, value) => {
+            (written, value) => {
+                if let Expr::Path(it) = written
+                    && let Some(count) = it
+                        .path
+                        .get_ident()
+                        .and_then(|it| self.frame.assignments(it))
+                {
+                    count.update(|count| count + 1);
+                }
                 let target = self.place(left, true, &Shape::Unknown)?;
                 self.assign(&target, value)
             }

@@ -126,6 +126,8 @@ pub struct Closure {
     pub frame: Frame,
     /// The variables that it has taken by `move` and may change. A copy of it has its own.
     pub state: Vec<syn::Ident>,
+    /// The other variables that it reads, and how often each had been assigned when it was made.
+    pub watched: Vec<(syn::Ident, usize)>,
     /// The types of its arguments, as a tuple.
     pub inputs: Common,
     pub output: Common,
