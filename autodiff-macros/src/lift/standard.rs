@@ -314,6 +314,14 @@ pub fn gathers_items(name: &str) -> bool {
     among("collect unzip partition", name)
 }
 
+/// Methods whose result has the type of their closure's, or wraps it.
+pub fn returns_closure_result(name: &str) -> bool {
+    among(
+        "try_fold try_for_each fold map map_or map_or_else or_else then",
+        name,
+    )
+}
+
 /// Methods whose result has a `map` that takes its items by value.
 pub fn yields_values(name: &str) -> bool {
     among("map copied cloned into_iter", name)

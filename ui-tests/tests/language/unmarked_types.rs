@@ -380,3 +380,29 @@ fn a_marked_value_inside_an_unmarked_one_takes_active_arguments() {
         (8.0, 4.0)
     );
 }
+
+#[derive(Debug, PartialEq)]
+struct Negative;
+
+#[autodiff]
+fn checked_root(x: f64) -> Result<f64, Negative> {
+    if x < 0.0 { Err(Negative) } else { Ok(x.sqrt()) }
+}
+
+#[autodiff]
+fn doubled_root(x: Option<f64>) -> Result<Option<f64>, Negative> {
+    x.map(|x| Ok(2.0 * checked_root(x)?)).transpose()
+}
+
+#[autodiff(Reverse, wrt(x))]
+fn sum_of_roots(x: &[f64]) -> Result<f64, Negative> {
+    x.iter()
+        .try_fold(0.0, |sum, &x| Ok(sum + doubled_root(Some(x))?.unwrap()))
+}
+
+#[test]
+fn the_error_of_a_closure_is_inferred_from_the_result() {
+    let mut dx = [0.0; 2];
+    let value = d_sum_of_roots(&[4.0, 16.0], &mut dx, Ok(1.0));
+    assert_eq!((value, dx), (Ok(12.0), [0.5, 0.25]));
+}

@@ -9,7 +9,7 @@ use crate::lift::syntax;
 use proc_macro2::Ident;
 use quote::{ToTokens, quote, quote_spanned};
 use std::rc::Rc;
-use syn::{Expr, ExprMethodCall};
+use syn::{Block, Expr, ExprMethodCall, ReturnType, Stmt};
 
 impl Body {
     /// `float` is the type of the result, if an annotation says that it is a float.
@@ -217,6 +217,12 @@ impl Body {
         };
         match standard {
             _ if is_own => Lifted::new(tokens, facts, kind, span),
+            _ if standard::returns_closure_result(&name)
+                && call.args.last().is_some_and(leaves_error_open) =>
+            {
+                let active = name == "map" && arguments[0].facts.active;
+                Lifted::new(tokens, Facts { active, ..facts }, Kind::Open, span)
+            }
             Method::Counts => Lifted::new(tokens, Facts::INERT, Kind::Value, span),
             Method::Smooth | Method::SmoothOfSeveral if receiver.facts.inert => {
                 Lifted::new(tokens, Facts::INERT, Kind::Value, span)
@@ -578,5 +584,27 @@ impl Body {
             }
             _ => Lifted::new(tokens, Facts::LOOSE, Kind::Value, method.span()),
         }
+    }
+}
+
+/// Whether a closure can end in `Ok(..)`, so that the type of its error may come from the context.
+fn leaves_error_open(expr: &Expr) -> bool {
+    let ends = |block: &Block| matches!(block.stmts.last(), Some(Stmt::Expr(last, None)) if leaves_error_open(last));
+    match expr {
+        Expr::Closure(it) => {
+            matches!(it.output, ReturnType::Default) && leaves_error_open(&it.body)
+        }
+        Expr::Block(it) => ends(&it.block),
+        Expr::If(it) => {
+            ends(&it.then_branch)
+                || it
+                    .else_branch
+                    .iter()
+                    .any(|(_, other)| leaves_error_open(other))
+        }
+        Expr::Match(it) => it.arms.iter().any(|arm| leaves_error_open(&arm.body)),
+        Expr::Group(it) => leaves_error_open(&it.expr),
+        Expr::Call(it) => matches!(&*it.func, Expr::Path(name) if name.path.is_ident("Ok")),
+        _ => false,
     }
 }
