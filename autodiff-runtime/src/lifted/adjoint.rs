@@ -79,6 +79,18 @@ pub fn check_seed<D: Shape<A> + ?Sized, A: World>(result: &D::In, seed: &D::In) 
     }
 }
 
+/// Panics if a map in the parameter `name` ended with other keys than its seeds have.
+///
+/// Seeds are matched to numbers by position, so they would go to the wrong entries.
+#[inline]
+#[track_caller]
+pub fn check_keys<D: Shape<A> + ?Sized, A: World>(name: &str, value: &D::In, shadow: &D::In) {
+    assert!(
+        D::walk(value, shadow, &mut |_| {}) != Err(Mismatch::Keys),
+        "{name} ends with other keys than its shadow has: give both their final keys before the call"
+    );
+}
+
 impl<E: Engine> Sweep<E> {
     /// Adds the numbers of `seed` to the adjoints of `outputs`.
     pub fn seed<D: Shape<A> + ?Sized, A: World<Engine = E>>(

@@ -3,7 +3,7 @@
 //! `A` is the world of the derivative's caller, and `At<N>` the world one level above it.
 
 use super::number::{Engine, Forward};
-use super::value::{At, Convert, In, Map, World, combining, copying};
+use super::value::{At, Convert, In, Map, World, combining, copying, shadowing};
 use core::borrow::{Borrow, BorrowMut};
 use core::marker::PhantomData;
 
@@ -52,7 +52,7 @@ pub fn out_of_lane<A: World, const W: usize, C: Copy>(
     context: C,
     lane: usize,
 ) -> impl Map<At<Forward<A::Engine, W>>, A, C> {
-    copying::<At<Forward<A::Engine, W>>, A, C>(context, move |number| number.lane(lane))
+    shadowing::<At<Forward<A::Engine, W>>, A, C>(context, move |number| number.lane(lane))
 }
 
 /// How an argument gets from world `A` to world `B`, and its changes back.

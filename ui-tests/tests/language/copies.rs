@@ -1,7 +1,7 @@
 //! A derivative runs a copy of the code on copies of values. That must not show, or else be refused.
 use autodiff_runtime::prelude::*;
 use std::cell::{Cell, OnceCell, RefCell};
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 
 #[autodiff(Reverse, wrt(x))]
@@ -318,4 +318,164 @@ fn an_unmarked_inherent_method_still_hides_a_traits() {
 #[should_panic(expected = "an active value was given to `price`")]
 fn and_refuses_active_values() {
     by_rate(2.0, 5.0, 1.0);
+}
+
+#[autodiff]
+mod curve {
+    use std::cmp::Ordering;
+    use std::collections::BTreeMap;
+
+    #[derive(Debug, PartialEq)]
+    pub struct Time(pub f64);
+
+    impl Eq for Time {}
+
+    impl Ord for Time {
+        fn cmp(&self, other: &Self) -> Ordering {
+            self.0.total_cmp(&other.0)
+        }
+    }
+
+    impl PartialOrd for Time {
+        fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+            Some(self.cmp(other))
+        }
+    }
+
+    pub type Knots = BTreeMap<Time, f64>;
+
+    #[autodiff(Forward, wrt(knots, shift), name = pushforward)]
+    #[autodiff(Reverse, wrt(knots, shift), name = pullback)]
+    pub fn squared(knots: &Knots, shift: Option<f64>) -> Knots {
+        let shift = shift.unwrap_or(0.0);
+        knots
+            .iter()
+            .map(|(t, y)| (Time(t.0 + shift), y * y))
+            .collect()
+    }
+}
+
+fn knots(first: f64, second: f64) -> curve::Knots {
+    [(curve::Time(0.0), first), (curve::Time(1.0), second)].into()
+}
+
+#[test]
+fn floats_in_keys_keep_their_values_in_a_tangent() {
+    assert_eq!(
+        curve::pushforward(&knots(2.0, 3.0), &knots(1.0, 10.0), None, None),
+        (knots(4.0, 9.0), knots(4.0, 60.0))
+    );
+}
+
+#[test]
+#[should_panic(expected = "an active value was given to the key of a map")]
+fn a_key_has_no_tangent() {
+    curve::pushforward(&knots(2.0, 3.0), &knots(0.0, 0.0), Some(0.0), Some(1.0));
+}
+
+#[test]
+#[should_panic(expected = "an active value was given to the key of a map")]
+fn a_key_has_no_seed() {
+    curve::pullback(
+        &knots(2.0, 3.0),
+        &mut knots(0.0, 0.0),
+        Some(0.0),
+        knots(1.0, 1.0),
+    );
+}
+
+#[autodiff(Reverse, wrt(window))]
+fn slide(window: &mut BTreeMap<u32, f64>) {
+    let (time, oldest) = window.pop_first().unwrap();
+    window.insert(time + 2, oldest * oldest);
+}
+
+#[test]
+#[should_panic(expected = "`window` ends with other keys than its shadow has")]
+fn seeds_do_not_move_to_other_keys() {
+    d_slide(
+        &mut [(0, 2.0), (1, 3.0)].into(),
+        &mut [(0, 0.0), (1, 1.0)].into(),
+    );
+}
+
+#[autodiff]
+trait Kernel: Sync {
+    fn at(&self, x: f64) -> f64;
+}
+
+#[autodiff]
+struct Square;
+
+#[autodiff]
+impl Kernel for Square {
+    fn at(&self, x: f64) -> f64 {
+        x * x
+    }
+}
+
+#[autodiff]
+struct Cube;
+
+#[autodiff]
+impl Kernel for Cube {
+    fn at(&self, x: f64) -> f64 {
+        x * x * x
+    }
+}
+
+#[autodiff]
+struct Smoother(&'static dyn Kernel);
+
+#[autodiff(Reverse, wrt(x), engine = lifted)]
+fn smoothed(x: f64, smoother: &Smoother) -> f64 {
+    smoother.0.at(x)
+}
+
+#[test]
+fn static_objects_at_one_address_keep_their_types() {
+    assert_eq!(d_smoothed(2.0, &Smoother(&Square), 1.0), (4.0, 4.0));
+    assert_eq!(d_smoothed(2.0, &Smoother(&Cube), 1.0), (8.0, 12.0));
+}
+
+#[autodiff]
+trait Source {
+    fn draw(&self) -> f64;
+}
+
+#[autodiff]
+impl Source for Probe {
+    fn draw(&self) -> f64 {
+        self.reads.set(self.reads.get() + 1);
+        f64::from(self.reads.get())
+    }
+}
+
+fn draw_from(source: &dyn Source) -> f64 {
+    source.draw()
+}
+
+#[autodiff(Reverse, wrt(x), engine = lifted)]
+fn drawn(x: f64, source: &dyn Source) -> f64 {
+    x * draw_from(source) * draw_from(source)
+}
+
+#[test]
+fn unmarked_code_writes_to_the_cells_of_an_object() {
+    assert_eq!(d_drawn(3.0, &Probe::default(), 1.0), (6.0, 2.0));
+}
+
+#[autodiff(Reverse, wrt(x), engine = lifted)]
+fn noted(x: f64, probe: &RefCell<Probe>) -> f64 {
+    x * probe.borrow().draw()
+}
+
+#[test]
+fn a_cell_is_written_inside_a_borrowed_one() {
+    let probe = RefCell::default();
+    let borrowed: std::cell::Ref<Probe> = probe.borrow();
+    assert_eq!(
+        (d_noted(3.0, &probe, 1.0), borrowed.reads.get()),
+        ((3.0, 1.0), 1)
+    );
 }

@@ -203,11 +203,14 @@ impl Level<'_> {
                 }
                 gradients.push(lanes);
             } else if entry.passing == Passing::Unique {
-                let name = format!("`{}`", param.ident);
+                let (ident, name) = (&param.ident, format!("`{}`", param.ident));
                 checks
                     .extend(quote!(let #outputs = #private::Outputs::new::<#form, #below>(#copy);));
                 for (lane, shadow) in param.shadows.iter().enumerate() {
                     checks.extend(quote!(#outputs.check::<#form, #from>(#name, &*#shadow);));
+                    leave.extend(
+                        quote!(#private::check_keys::<#form, #from>(#name, &*#ident, &*#shadow);),
+                    );
                     seeds[lane].extend(quote!(#sweep.seed::<#form, #from>(&#outputs, &*#shadow);));
                     reads[lane]
                         .extend(quote!(#sweep.write_to::<#form, #from>(#inputs, &mut *#shadow);));
@@ -244,8 +247,8 @@ impl Level<'_> {
             #outputs
             let #value = #lowered;
             #checks
-            #(#clears #seeds #sweep.run(); #reads)*
             #leave
+            #(#clears #seeds #sweep.run(); #reads)*
             #returned
         })
     }

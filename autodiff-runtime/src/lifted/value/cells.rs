@@ -91,9 +91,11 @@ impl<A: World, B: World, C, D: Element<A, B, C>> Convert<A, B, C> for RefCell<D>
         D::merge(&from.borrow(), to.get_mut(), map);
     }
     fn merge_cells(from: &In<Self, A>, to: &In<Self, B>, map: &impl Map<A, B, C>) {
-        // If the caller holds a borrow, the original function could not have written either.
         if let Ok(mut to) = to.try_borrow_mut() {
             D::merge(&from.borrow(), &mut to, map);
+        } else if let Ok(to) = to.try_borrow() {
+            // The caller holds a borrow, so the original function could write only to cells inside.
+            D::merge_cells(&from.borrow(), &to, map);
         }
     }
 }

@@ -1,7 +1,9 @@
 //! The forms of slices, vectors, deques and maps.
 
 use super::fixed::{container, sequence};
-use super::{Convert, Element, In, Inert, Lifted, Map, Mismatch, Native, Number, Shape, World};
+use super::{
+    Convert, Element, In, Inert, Lifted, Map, Mismatch, Native, Number, Shape, World, constant_key,
+};
 use std::collections::{BTreeMap, HashMap, HashSet, VecDeque};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 
@@ -57,7 +59,7 @@ fn in_insertion_order<K: Hash + Eq, V, S: BuildHasher + Clone>(
     entries
 }
 
-/// Makes a form of a map. Its keys are a form too, and hold no numbers.
+/// Makes a form of a map. Its keys are a form too, whose floats are constants.
 macro_rules! map {
     ($map:ident<$($hasher:ident)?>, keys: [$($bounds:tt)*], $order:path, |$from:ident| $empty:expr, $entries:expr) => {
         impl<W: World, K, D: Shape<W, In: Sized> $(, $hasher: BuildHasher)?> Shape<W> for $map<K, D $(, $hasher)?>
@@ -69,6 +71,9 @@ macro_rules! map {
             fn walk(value: &Self::In, other: &Self::In, visit: &mut impl FnMut(Number<W>)) -> Result<(), Mismatch> {
                 Mismatch::lengths(value.len(), other.len())?;
                 for (key, value) in $order(value.iter()) {
+                    K::visit(key, &mut |number| {
+                        constant_key::<_, W::Engine>(number);
+                    });
                     D::walk(value, other.get(key).ok_or(Mismatch::Keys)?, visit)?;
                 }
                 Ok(())
@@ -90,7 +95,7 @@ macro_rules! map {
             fn convert($from: &In<Self, A>, map: &impl Map<A, B, C>) -> In<Self, B> {
                 let mut to = $empty;
                 for (key, value) in $entries {
-                    to.insert(K::convert(key, map), D::convert(value, map));
+                    to.insert(K::convert(key, &map.keys()), D::convert(value, map));
                 }
                 to
             }
@@ -100,13 +105,13 @@ macro_rules! map {
                     return;
                 }
                 for (key, from) in from {
-                    let to = to.get_mut(&K::convert(key, map)).expect("the shapes were checked");
+                    let to = to.get_mut(&K::convert(key, &map.keys())).expect("the shapes were checked");
                     D::merge(from, to, map);
                 }
             }
             fn merge_cells(from: &In<Self, A>, to: &In<Self, B>, map: &impl Map<A, B, C>) {
                 for (key, from) in from {
-                    D::merge_cells(from, &to[&K::convert(key, map)], map);
+                    D::merge_cells(from, &to[&K::convert(key, &map.keys())], map);
                 }
             }
         }

@@ -6,11 +6,32 @@ use std::any::{Any, TypeId, type_name};
 use std::borrow::Borrow;
 use std::cell::Cell;
 use std::collections::BTreeMap;
+use std::hash::{Hash, Hasher};
 use std::sync::{PoisonError, RwLock};
 
-/// An address, a size and a type.
-type Key = (usize, usize, TypeId);
+/// A reference's [`Words`] and a type.
+type Key = ([usize; 2], TypeId);
 type Kept = &'static (dyn Any + Sync);
+
+/// The address of a reference, and its length or vtable if it has one.
+///
+/// Objects of two types share an address if they are empty or have the same bytes. Hashing a
+/// pointer is the stable way to read its vtable's address.
+#[derive(Default)]
+struct Words([usize; 2]);
+
+impl Hasher for Words {
+    #[inline]
+    fn write_usize(&mut self, word: usize) {
+        self.0 = [word, self.0[0]];
+    }
+    fn write(&mut self, _: &[u8]) {
+        unreachable!("a pointer is hashed as words")
+    }
+    fn finish(&self) -> u64 {
+        unreachable!("the words are read as they are")
+    }
+}
 
 /// The copy that is filed under `key`. `slot` spreads keys over this thread's recent ones.
 #[inline]
@@ -48,7 +69,8 @@ pub fn intern<D, A: World, B: World>(from: &'static In<D, A>) -> &'static In<D, 
 where
     D: Convert<A, B, &'static Arena, Owned: Any + Sync> + ?Sized,
 {
-    let address = std::ptr::from_ref(from).addr();
+    let (pointer, mut words) = (std::ptr::from_ref(from), Words::default());
+    pointer.hash(&mut words);
     let convert = || {
         let arena: &Arena = Box::leak(Box::default());
         let map = copying(arena, |number: Real<A::Engine>| {
@@ -63,12 +85,7 @@ where
         );
         copy
     };
-    kept(
-        (address, size_of_val(from), TypeId::of::<D::Owned>()),
-        address,
-        convert,
-    )
-    .borrow()
+    kept((words.0, TypeId::of::<D::Owned>()), pointer.addr(), convert).borrow()
 }
 
 /// `&value` for a constant expression. rustc makes the original `'static`, but not its twin.
@@ -76,5 +93,5 @@ where
 #[track_caller]
 pub fn promoted<T: Any + Sync, F: Fn() -> T + 'static>(value: F) -> &'static T {
     let slot = std::ptr::from_ref(core::panic::Location::caller()).addr();
-    kept((0, 0, TypeId::of::<F>()), slot, value)
+    kept(([0; 2], TypeId::of::<F>()), slot, value)
 }

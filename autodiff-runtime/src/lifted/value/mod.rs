@@ -217,17 +217,21 @@ pub trait Map<A: World, B: World, C> {
     fn number(&self, from: Number<A>, old: Number<B>) -> Number<B>;
     fn whole(&self) -> bool;
     fn context(&self) -> C;
+    /// How the keys of a `BTreeMap` or a `HashMap` are copied.
+    fn keys(&self) -> impl Map<A, B, C>;
 }
 
-struct Mapping<F, C> {
+struct Mapping<F, K, C> {
     number: F,
+    key: K,
     whole: bool,
     context: C,
 }
 
-impl<A: World, B: World, C: Copy, F> Map<A, B, C> for Mapping<F, C>
+impl<A: World, B: World, C: Copy, F, K> Map<A, B, C> for Mapping<F, K, C>
 where
     F: Fn(Number<A>, Number<B>) -> Number<B>,
+    K: Fn(Number<A>, Number<B>) -> Number<B> + Copy,
 {
     #[inline(always)]
     fn number(&self, from: Number<A>, old: Number<B>) -> Number<B> {
@@ -241,19 +245,50 @@ where
     fn context(&self) -> C {
         self.context
     }
+    #[inline(always)]
+    fn keys(&self) -> impl Map<A, B, C> {
+        Mapping {
+            number: self.key,
+            key: self.key,
+            whole: true,
+            context: self.context,
+        }
+    }
 }
 
 /// The map that copies a whole value, passing each number through `number`.
 #[inline(always)]
 pub fn copying<A: World, B: World, C: Copy>(
     context: C,
+    number: impl Fn(Number<A>) -> Number<B> + Copy,
+) -> impl Map<A, B, C> {
+    let number = move |from, _| number(from);
+    Mapping {
+        number,
+        key: number,
+        whole: true,
+        context,
+    }
+}
+
+/// The map that makes the shadow of a whole value, with the value's own keys.
+#[inline(always)]
+pub fn shadowing<A: World, B: World, C: Copy>(
+    context: C,
     number: impl Fn(Number<A>) -> Number<B>,
 ) -> impl Map<A, B, C> {
     Mapping {
         number: move |from, _| number(from),
+        key: |key, _| constant_key(key),
         whole: true,
         context,
     }
+}
+
+/// A float in a key. A shadow has the same keys as its value, and so no place for their derivatives.
+#[inline]
+fn constant_key<E: Engine, F: Engine>(key: Real<E>) -> Real<F> {
+    Real::constant(key.passive("the key of a map that enters or leaves a derivative"))
 }
 
 /// The map that combines the numbers of two values of one shape, and leaves the rest alone.
@@ -264,6 +299,7 @@ pub fn combining<A: World, B: World, C: Copy>(
 ) -> impl Map<A, B, C> {
     Mapping {
         number,
+        key: |key, _| constant_key(key),
         whole: false,
         context,
     }

@@ -4,7 +4,7 @@
 //! get hidden methods that erase the value's type, and a trait object that comes from plain code
 //! can be lifted to a fixed set of engines only. Those made inside marked code need none of this.
 
-use super::{At, Bare, Element, In, Map, Mismatch, Number, Shape, World, values};
+use super::{At, Bare, Convert, Element, In, Map, Mismatch, Number, Shape, World, values};
 use crate::lifted::number::{Engine, Forward, Plain, Reverse};
 use std::any::{Any, TypeId, type_name};
 
@@ -16,6 +16,8 @@ pub struct Erased<'a, W: World> {
     /// Copies a twin back to its original.
     store: fn(&dyn Any, &mut dyn Any),
     store_cells: fn(&dyn Any, &dyn Any),
+    /// Copies cells the other way, into a twin whose plain copy was lent to unmarked code.
+    load_cells: fn(&dyn Any, &dyn Any),
 }
 
 type Change<'a, W> = dyn FnMut(Number<W>) -> Number<W> + 'a;
@@ -33,13 +35,14 @@ impl<'a, W: World> Erased<'a, W> {
             },
             store: |_, _| panic!("{NO_WAY_BACK}"),
             store_cells: |_, _| {},
+            load_cells: |_, _| {},
         }
     }
 
-    pub fn twin<D: Element<W, Bare> + 'static>(value: &'a In<D, W>) -> Self {
+    pub fn twin<D: Element<W, Bare> + Element<Bare, W> + 'static>(value: &'a In<D, W>) -> Self {
         Erased {
             store: |twin, plain| {
-                D::merge(
+                <D as Convert<W, Bare>>::merge(
                     twin.downcast_ref().expect(OWN_TYPE),
                     plain.downcast_mut().expect(NO_WAY_BACK),
                     &values(),
@@ -47,7 +50,20 @@ impl<'a, W: World> Erased<'a, W> {
             },
             store_cells: |twin, plain| {
                 if let Some(plain) = plain.downcast_ref() {
-                    D::merge_cells(twin.downcast_ref().expect(OWN_TYPE), plain, &values());
+                    <D as Convert<W, Bare>>::merge_cells(
+                        twin.downcast_ref().expect(OWN_TYPE),
+                        plain,
+                        &values(),
+                    );
+                }
+            },
+            load_cells: |plain, twin| {
+                if let Some(plain) = plain.downcast_ref() {
+                    <D as Convert<Bare, W>>::merge_cells(
+                        plain,
+                        twin.downcast_ref().expect(OWN_TYPE),
+                        &values(),
+                    );
                 }
             },
             ..Erased::new::<D>(value)
@@ -197,10 +213,9 @@ pub fn merge_cells<D, A: World, B: World>(from: &In<D, A>, to: &In<D, B>)
 where
     D: Object<A> + Object<B> + ?Sized,
 {
-    let Erased {
-        value, store_cells, ..
-    } = <D as Object<A>>::erased(from);
-    store_cells(value, <D as Object<B>>::erased(to).value);
+    let (from, to) = (<D as Object<A>>::erased(from), <D as Object<B>>::erased(to));
+    (from.store_cells)(from.value, to.value);
+    (to.load_cells)(from.value, to.value);
 }
 
 /// Makes a form of `dyn $plain`, whose twin is `dyn $twin<E>`.
