@@ -193,6 +193,15 @@ impl Body {
                 span,
             );
         }
+        if has_open_error(call) {
+            // The closure has raised its own result.
+            let facts = Facts {
+                loose: seen.loose || !known.is_empty(),
+                undecided: seen.undecided,
+                ..Facts::EXACT
+            };
+            return Lifted::new(tokens, facts, Kind::Open, span);
+        }
         let known_are_marked = known.iter().all(|function| function.marked);
         let Some(standard) = standard.filter(|_| known_are_marked) else {
             return match !known.is_empty() && known_are_marked && !receiver.facts.loose {
@@ -217,12 +226,6 @@ impl Body {
         };
         match standard {
             _ if is_own => Lifted::new(tokens, facts, kind, span),
-            _ if standard::returns_closure_result(&name)
-                && call.args.last().is_some_and(leaves_error_open) =>
-            {
-                let active = name == "map" && arguments[0].facts.active;
-                Lifted::new(tokens, Facts { active, ..facts }, Kind::Open, span)
-            }
             Method::Counts => Lifted::new(tokens, Facts::INERT, Kind::Value, span),
             Method::Smooth | Method::SmoothOfSeveral if receiver.facts.inert => {
                 Lifted::new(tokens, Facts::INERT, Kind::Value, span)
@@ -587,23 +590,27 @@ impl Body {
     }
 }
 
-/// Whether a closure can end in `Ok(..)`, so that the type of its error may come from the context.
-fn leaves_error_open(expr: &Expr) -> bool {
-    let ends = |block: &Block| matches!(block.stmts.last(), Some(Stmt::Expr(last, None)) if leaves_error_open(last));
-    match expr {
-        Expr::Closure(it) => {
-            matches!(it.output, ReturnType::Default) && leaves_error_open(&it.body)
+/// Whether the call gives a `Result` that a closure built, so that the type of its error may come from the context.
+fn has_open_error(call: &ExprMethodCall) -> bool {
+    match &*call.receiver {
+        Expr::MethodCall(earlier) if call.method == "transpose" => has_open_error(earlier),
+        _ => {
+            standard::returns_closure_result(&call.method.to_string())
+                && call.args.last().is_some_and(ends_in_ok)
         }
+    }
+}
+
+fn ends_in_ok(expr: &Expr) -> bool {
+    let ends = |block: &Block| matches!(block.stmts.last(), Some(Stmt::Expr(last, None)) if ends_in_ok(last));
+    match expr {
+        Expr::Closure(it) => matches!(it.output, ReturnType::Default) && ends_in_ok(&it.body),
         Expr::Block(it) => ends(&it.block),
         Expr::If(it) => {
-            ends(&it.then_branch)
-                || it
-                    .else_branch
-                    .iter()
-                    .any(|(_, other)| leaves_error_open(other))
+            ends(&it.then_branch) || it.else_branch.iter().any(|(_, other)| ends_in_ok(other))
         }
-        Expr::Match(it) => it.arms.iter().any(|arm| leaves_error_open(&arm.body)),
-        Expr::Group(it) => leaves_error_open(&it.expr),
+        Expr::Match(it) => it.arms.iter().any(|arm| ends_in_ok(&arm.body)),
+        Expr::Group(it) => ends_in_ok(&it.expr),
         Expr::Call(it) => matches!(&*it.func, Expr::Path(name) if name.path.is_ident("Ok")),
         _ => false,
     }
