@@ -69,6 +69,25 @@ impl Outputs {
              give both their final size before the call"
         );
     }
+
+    /// Panics if the parameter `name` ended with as many numbers as seeds, but at other indices or keys.
+    ///
+    /// Seeds are matched to numbers by position, so they would go to the wrong ones.
+    #[inline]
+    #[track_caller]
+    pub fn check_places<D: Shape<A> + ?Sized, A: World>(
+        &self,
+        name: &str,
+        value: &D::In,
+        shadow: &D::In,
+    ) {
+        let mut matched = 0;
+        let mismatch = D::walk(value, shadow, &mut |_| matched += 1);
+        assert!(
+            matched == self.slots().len() || mismatch == Err(Mismatch::Variant),
+            "{name} ends with other lengths or keys than its shadow has: give both their final shape before the call"
+        );
+    }
 }
 
 /// Panics unless a result and its seed have the same shape.
@@ -77,18 +96,6 @@ pub fn check_seed<D: Shape<A> + ?Sized, A: World>(result: &D::In, seed: &D::In) 
     if let Err(mismatch) = D::walk(result, seed, &mut |_| {}) {
         Mismatch::report(mismatch, "the result", "seed");
     }
-}
-
-/// Panics if a map in the parameter `name` ended with other keys than its seeds have.
-///
-/// Seeds are matched to numbers by position, so they would go to the wrong entries.
-#[inline]
-#[track_caller]
-pub fn check_keys<D: Shape<A> + ?Sized, A: World>(name: &str, value: &D::In, shadow: &D::In) {
-    assert!(
-        D::walk(value, shadow, &mut |_| {}) != Err(Mismatch::Keys),
-        "{name} ends with other keys than its shadow has: give both their final keys before the call"
-    );
 }
 
 impl<E: Engine> Sweep<E> {

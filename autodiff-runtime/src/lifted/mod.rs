@@ -29,7 +29,7 @@ pub mod exports {
     };
     #[cfg(feature = "std")]
     pub use super::{
-        adjoint::{Inputs, Outputs, check_keys, check_seed},
+        adjoint::{Inputs, Outputs, check_seed},
         value::{Static, object, promoted},
     };
     #[cfg(feature = "std")]

@@ -391,7 +391,7 @@ fn slide(window: &mut BTreeMap<u32, f64>) {
 }
 
 #[test]
-#[should_panic(expected = "`window` ends with other keys than its shadow has")]
+#[should_panic(expected = "`window` ends with other lengths or keys than its shadow has")]
 fn seeds_do_not_move_to_other_keys() {
     d_slide(
         &mut [(0, 2.0), (1, 3.0)].into(),
@@ -477,5 +477,65 @@ fn a_cell_is_written_inside_a_borrowed_one() {
     assert_eq!(
         (d_noted(3.0, &probe, 1.0), borrowed.reads.get()),
         ((3.0, 1.0), 1)
+    );
+}
+
+#[autodiff]
+struct Queue {
+    visits: Vec<usize>,
+    waiting: Vec<f64>,
+    served: Vec<f64>,
+}
+
+#[autodiff(Reverse, wrt(queue), engine = lifted)]
+fn serve(queue: &mut Queue, moves: bool) {
+    queue.visits.push(0);
+    queue.waiting[0] *= 3.0;
+    if moves {
+        queue.served.insert(0, queue.waiting.remove(0));
+    }
+}
+
+fn queue() -> Queue {
+    Queue {
+        visits: Vec::new(),
+        waiting: vec![1.0],
+        served: vec![1.0],
+    }
+}
+
+#[test]
+fn a_list_without_floats_can_grow() {
+    let mut shadow = queue();
+    d_serve(&mut queue(), &mut shadow, false);
+    assert_eq!(shadow.waiting, [3.0]);
+}
+
+#[test]
+#[should_panic(expected = "`queue` ends with other lengths or keys")]
+fn seeds_do_not_move_to_other_lists() {
+    d_serve(&mut queue(), &mut queue(), true);
+}
+
+#[autodiff]
+struct Gearbox {
+    ratio: &'static [f64],
+    speed: f64,
+}
+
+#[autodiff(Forward, wrt(gearbox), engine = lifted)]
+fn shift(gearbox: &mut Gearbox) {
+    gearbox.speed *= gearbox.ratio[0];
+    gearbox.ratio = &[5.0];
+}
+
+#[test]
+fn a_static_reference_can_be_replaced_and_has_no_tangent() {
+    let [mut gearbox, mut tangent] = [&[2.0], &[0.0]].map(|ratio| Gearbox { ratio, speed: 1.0 });
+    d_shift(&mut gearbox, &mut tangent);
+    d_shift(&mut gearbox, &mut tangent);
+    assert_eq!(
+        (gearbox.speed, tangent.speed, tangent.ratio),
+        (10.0, 10.0, &[0.0][..])
     );
 }

@@ -209,7 +209,7 @@ impl Level<'_> {
                 for (lane, shadow) in param.shadows.iter().enumerate() {
                     checks.extend(quote!(#outputs.check::<#form, #from>(#name, &*#shadow);));
                     leave.extend(
-                        quote!(#private::check_keys::<#form, #from>(#name, &*#ident, &*#shadow);),
+                        quote!(#outputs.check_places::<#form, #from>(#name, &*#ident, &*#shadow);),
                     );
                     seeds[lane].extend(quote!(#sweep.seed::<#form, #from>(&#outputs, &*#shadow);));
                     reads[lane]

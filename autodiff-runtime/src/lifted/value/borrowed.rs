@@ -1,5 +1,6 @@
 //! The forms of references inside a value, whose lifted targets need an owner.
 
+use super::constants::{intern, intern_zeros};
 use super::{Convert, In, Map, Mismatch, Number, Shape, World};
 use crate::scalar::Scalar;
 use std::any::Any;
@@ -88,7 +89,7 @@ pub struct Static<D: ?Sized>(PhantomData<D>);
 
 // What is borrowed cannot be written, so it is a constant: a shadow has nowhere to put its adjoint.
 macro_rules! borrowed {
-    ($form:ty: $lifetime:lifetime, [$($generics:tt)*] $context:ty, [$($bounds:tt)*], |$from:ident, $to:ident, $map:ident| $convert:expr, $merge_cells:expr) => {
+    ($form:ty: $lifetime:lifetime, [$($generics:tt)*] $context:ty, [$($bounds:tt)*], |$from:ident, $to:ident, $map:ident| $convert:expr, $replace:expr, $merge_cells:expr) => {
         impl<'a, W: World, D: Shape<W, In: $lifetime> + ?Sized> Shape<W> for $form {
             type In = &$lifetime D::In;
 
@@ -110,14 +111,18 @@ macro_rules! borrowed {
             fn convert($from: &In<Self, A>, $map: &impl Map<A, B, $context>) -> In<Self, B> {
                 $convert
             }
-            fn merge(from: &In<Self, A>, _: &mut In<Self, B>, map: &impl Map<A, B, $context>) {
-                <D as Shape<A>>::visit(from, &mut |tangent| {
-                    assert!(
-                        map.whole() || tangent.vanishes(),
-                        "a tangent behind a reference inside a value cannot be followed: \
-                         pass the borrowed data as a parameter of its own, or own it"
-                    );
-                });
+            fn merge($from: &In<Self, A>, $to: &mut In<Self, B>, $map: &impl Map<A, B, $context>) {
+                if $map.whole() {
+                    $replace
+                } else {
+                    <D as Shape<A>>::visit($from, &mut |tangent| {
+                        assert!(
+                            tangent.vanishes(),
+                            "a tangent behind a reference inside a value cannot be followed: \
+                             pass the borrowed data as a parameter of its own, or own it"
+                        );
+                    });
+                }
             }
             fn merge_cells($from: &In<Self, A>, $to: &In<Self, B>, $map: &impl Map<A, B, $context>) {
                 $merge_cells
@@ -127,6 +132,13 @@ macro_rules! borrowed {
 }
 
 borrowed!(&'a D: 'a, ['arena: 'a] &'arena Arena, [Convert<A, B, &'arena Arena, Owned: Any>],
-    |from, to, map| map.context().keep(map.context().unaliased(*from, || D::convert(from, map))).borrow(), D::merge_cells(from, to, map));
-borrowed!(Static<D>: 'static, [C] C, [Convert<A, B, &'static Arena, Owned: Any + Sync>],
-    |_from, _to, _map| super::intern::<D, A, B>(_from), ());
+    |from, _to, map| map.context().keep(map.context().unaliased(*from, || D::convert(from, map))).borrow(),
+    (),
+    D::merge_cells(from, _to, map));
+borrowed!(Static<D>: 'static, [C] C, [Convert<A, B, &'static Arena, Owned: Any + Sync> + Convert<B, A, &'static Arena, Owned: Any + Sync>],
+    |_from, _to, _map| if _map.is_shadow() { intern_zeros::<D, A, B>(_from) } else { intern::<D, A, B>(_from) },
+    // A reference that has not changed is kept, or each call would leave a copy of the last copy.
+    if _map.is_shadow() || !std::ptr::eq(intern::<D, B, A>(_to), *_from) {
+        *_to = <Self as Convert<A, B, C>>::convert(_from, _map);
+    },
+    ());

@@ -1,6 +1,6 @@
 //! Lifted copies of constants, which are made once and kept for good so that they are `'static` too.
 
-use super::{Arena, Convert, In, World, copies_cells, copying};
+use super::{Arena, Convert, In, Map, World, copies_cells, copying, shadowing};
 use crate::lifted::number::Real;
 use std::any::{Any, TypeId, type_name};
 use std::borrow::Borrow;
@@ -69,13 +69,37 @@ pub fn intern<D, A: World, B: World>(from: &'static In<D, A>) -> &'static In<D, 
 where
     D: Convert<A, B, &'static Arena, Owned: Any + Sync> + ?Sized,
 {
+    interned::<D, A, B, _>(from, TypeId::of::<D::Owned>(), |arena| {
+        copying(arena, |number: Real<A::Engine>| {
+            Real::constant(number.passive("a `&'static` reference that leaves marked code"))
+        })
+    })
+}
+
+/// The tangent of a constant or a static: a copy whose floats are zero.
+pub(super) fn intern_zeros<D, A: World, B: World>(from: &'static In<D, A>) -> &'static In<D, B>
+where
+    D: Convert<A, B, &'static Arena, Owned: Any + Sync> + ?Sized,
+{
+    struct Zeros<T>(T);
+    interned::<D, A, B, _>(from, TypeId::of::<Zeros<D::Owned>>(), |arena| {
+        shadowing(arena, |_| Real::constant(0.0))
+    })
+}
+
+/// `kind` tells apart the copies of one original.
+fn interned<D, A: World, B: World, M: Map<A, B, &'static Arena>>(
+    from: &'static In<D, A>,
+    kind: TypeId,
+    map: impl FnOnce(&'static Arena) -> M,
+) -> &'static In<D, B>
+where
+    D: Convert<A, B, &'static Arena, Owned: Any + Sync> + ?Sized,
+{
     let (pointer, mut words) = (std::ptr::from_ref(from), Words::default());
     pointer.hash(&mut words);
     let convert = || {
-        let arena: &Arena = Box::leak(Box::default());
-        let map = copying(arena, |number: Real<A::Engine>| {
-            Real::constant(number.value)
-        });
+        let map = map(Box::leak(Box::default()));
         let (copy, has_cells) = copies_cells(|| D::convert(from, &map));
         assert!(
             !has_cells,
@@ -85,7 +109,7 @@ where
         );
         copy
     };
-    kept((words.0, TypeId::of::<D::Owned>()), pointer.addr(), convert).borrow()
+    kept((words.0, kind), pointer.addr(), convert).borrow()
 }
 
 /// `&value` for a constant expression. rustc makes the original `'static`, but not its twin.

@@ -216,6 +216,8 @@ pub trait Map<A: World, B: World, C> {
     /// The number for `B`, from the one in `A` and the one that it replaces.
     fn number(&self, from: Number<A>, old: Number<B>) -> Number<B>;
     fn whole(&self) -> bool;
+    /// Whether the copy holds derivatives, in which a constant is zero.
+    fn is_shadow(&self) -> bool;
     fn context(&self) -> C;
     /// How the keys of a `BTreeMap` or a `HashMap` are copied.
     fn keys(&self) -> impl Map<A, B, C>;
@@ -225,6 +227,7 @@ struct Mapping<F, K, C> {
     number: F,
     key: K,
     whole: bool,
+    is_shadow: bool,
     context: C,
 }
 
@@ -242,6 +245,10 @@ where
         self.whole
     }
     #[inline(always)]
+    fn is_shadow(&self) -> bool {
+        self.is_shadow
+    }
+    #[inline(always)]
     fn context(&self) -> C {
         self.context
     }
@@ -251,6 +258,7 @@ where
             number: self.key,
             key: self.key,
             whole: true,
+            is_shadow: false,
             context: self.context,
         }
     }
@@ -267,6 +275,7 @@ pub fn copying<A: World, B: World, C: Copy>(
         number,
         key: number,
         whole: true,
+        is_shadow: false,
         context,
     }
 }
@@ -281,6 +290,7 @@ pub fn shadowing<A: World, B: World, C: Copy>(
         number: move |from, _| number(from),
         key: |key, _| constant_key(key),
         whole: true,
+        is_shadow: true,
         context,
     }
 }
@@ -301,6 +311,7 @@ pub fn combining<A: World, B: World, C: Copy>(
         number,
         key: |key, _| constant_key(key),
         whole: false,
+        is_shadow: false,
         context,
     }
 }
