@@ -9,7 +9,7 @@ use crate::lift::syntax;
 use proc_macro2::Ident;
 use quote::{ToTokens, quote, quote_spanned};
 use std::rc::Rc;
-use syn::{Expr, ExprMethodCall};
+use syn::{Block, Expr, ExprMethodCall, ReturnType, Stmt};
 
 impl Body {
     /// `float` is the type of the result, if an annotation says that it is a float.
@@ -192,6 +192,15 @@ impl Body {
                 Kind::Open,
                 span,
             );
+        }
+        if has_open_error(call) {
+            // The closure has raised its own result.
+            let facts = Facts {
+                loose: seen.loose || !known.is_empty(),
+                undecided: seen.undecided,
+                ..Facts::EXACT
+            };
+            return Lifted::new(tokens, facts, Kind::Open, span);
         }
         let known_are_marked = known.iter().all(|function| function.marked);
         let Some(standard) = standard.filter(|_| known_are_marked) else {
@@ -578,5 +587,31 @@ impl Body {
             }
             _ => Lifted::new(tokens, Facts::LOOSE, Kind::Value, method.span()),
         }
+    }
+}
+
+/// Whether the call gives a `Result` that a closure built, so that the type of its error may come from the context.
+fn has_open_error(call: &ExprMethodCall) -> bool {
+    match &*call.receiver {
+        Expr::MethodCall(earlier) if call.method == "transpose" => has_open_error(earlier),
+        _ => {
+            standard::returns_closure_result(&call.method.to_string())
+                && call.args.last().is_some_and(ends_in_ok)
+        }
+    }
+}
+
+fn ends_in_ok(expr: &Expr) -> bool {
+    let ends = |block: &Block| matches!(block.stmts.last(), Some(Stmt::Expr(last, None)) if ends_in_ok(last));
+    match expr {
+        Expr::Closure(it) => matches!(it.output, ReturnType::Default) && ends_in_ok(&it.body),
+        Expr::Block(it) => ends(&it.block),
+        Expr::If(it) => {
+            ends(&it.then_branch) || it.else_branch.iter().any(|(_, other)| ends_in_ok(other))
+        }
+        Expr::Match(it) => it.arms.iter().any(|arm| ends_in_ok(&arm.body)),
+        Expr::Group(it) => ends_in_ok(&it.expr),
+        Expr::Call(it) => matches!(&*it.func, Expr::Path(name) if name.path.is_ident("Ok")),
+        _ => false,
     }
 }

@@ -1,16 +1,37 @@
 //! Lifted copies of constants, which are made once and kept for good so that they are `'static` too.
 
-use super::{Arena, Convert, In, World, copies_cells, copying};
+use super::{Arena, Convert, In, Map, World, copies_cells, copying, shadowing};
 use crate::lifted::number::Real;
 use std::any::{Any, TypeId, type_name};
 use std::borrow::Borrow;
 use std::cell::Cell;
 use std::collections::BTreeMap;
+use std::hash::{Hash, Hasher};
 use std::sync::{PoisonError, RwLock};
 
-/// An address, a size and a type.
-type Key = (usize, usize, TypeId);
+/// A reference's [`Words`] and a type.
+type Key = ([usize; 2], TypeId);
 type Kept = &'static (dyn Any + Sync);
+
+/// The address of a reference, and its length or vtable if it has one.
+///
+/// Objects of two types share an address if they are empty or have the same bytes. Hashing a
+/// pointer is the stable way to read its vtable's address.
+#[derive(Default)]
+struct Words([usize; 2]);
+
+impl Hasher for Words {
+    #[inline]
+    fn write_usize(&mut self, word: usize) {
+        self.0 = [word, self.0[0]];
+    }
+    fn write(&mut self, _: &[u8]) {
+        unreachable!("a pointer is hashed as words")
+    }
+    fn finish(&self) -> u64 {
+        unreachable!("the words are read as they are")
+    }
+}
 
 /// The copy that is filed under `key`. `slot` spreads keys over this thread's recent ones.
 #[inline]
@@ -48,12 +69,37 @@ pub fn intern<D, A: World, B: World>(from: &'static In<D, A>) -> &'static In<D, 
 where
     D: Convert<A, B, &'static Arena, Owned: Any + Sync> + ?Sized,
 {
-    let address = std::ptr::from_ref(from).addr();
+    interned::<D, A, B, _>(from, TypeId::of::<D::Owned>(), |arena| {
+        copying(arena, |number: Real<A::Engine>| {
+            Real::constant(number.passive("a `&'static` reference that leaves marked code"))
+        })
+    })
+}
+
+/// The tangent of a constant or a static: a copy whose floats are zero.
+pub(super) fn intern_zeros<D, A: World, B: World>(from: &'static In<D, A>) -> &'static In<D, B>
+where
+    D: Convert<A, B, &'static Arena, Owned: Any + Sync> + ?Sized,
+{
+    struct Zeros<T>(T);
+    interned::<D, A, B, _>(from, TypeId::of::<Zeros<D::Owned>>(), |arena| {
+        shadowing(arena, |_| Real::constant(0.0))
+    })
+}
+
+/// `kind` tells apart the copies of one original.
+fn interned<D, A: World, B: World, M: Map<A, B, &'static Arena>>(
+    from: &'static In<D, A>,
+    kind: TypeId,
+    map: impl FnOnce(&'static Arena) -> M,
+) -> &'static In<D, B>
+where
+    D: Convert<A, B, &'static Arena, Owned: Any + Sync> + ?Sized,
+{
+    let (pointer, mut words) = (std::ptr::from_ref(from), Words::default());
+    pointer.hash(&mut words);
     let convert = || {
-        let arena: &Arena = Box::leak(Box::default());
-        let map = copying(arena, |number: Real<A::Engine>| {
-            Real::constant(number.value)
-        });
+        let map = map(Box::leak(Box::default()));
         let (copy, has_cells) = copies_cells(|| D::convert(from, &map));
         assert!(
             !has_cells,
@@ -63,12 +109,7 @@ where
         );
         copy
     };
-    kept(
-        (address, size_of_val(from), TypeId::of::<D::Owned>()),
-        address,
-        convert,
-    )
-    .borrow()
+    kept((words.0, kind), pointer.addr(), convert).borrow()
 }
 
 /// `&value` for a constant expression. rustc makes the original `'static`, but not its twin.
@@ -76,5 +117,5 @@ where
 #[track_caller]
 pub fn promoted<T: Any + Sync, F: Fn() -> T + 'static>(value: F) -> &'static T {
     let slot = std::ptr::from_ref(core::panic::Location::caller()).addr();
-    kept((0, 0, TypeId::of::<F>()), slot, value)
+    kept(([0; 2], TypeId::of::<F>()), slot, value)
 }
