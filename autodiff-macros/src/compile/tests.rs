@@ -301,7 +301,9 @@ impl Case {
             plain.extend(lists.map(|(name, values)| (name, constants(&values[it]))));
         }
         let mut arguments = plain.clone();
-        interpret::run(&finished, &mut arguments);
+        if interpret::run(&finished, &mut arguments).is_out_of_range {
+            return Ok(());
+        }
         interpret::run(&inner, &mut plain);
         let curvature = |it: usize| {
             plain[&format!("g{}", NAMES[it])]

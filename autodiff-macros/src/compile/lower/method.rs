@@ -16,7 +16,7 @@ use std::rc::Rc;
 use syn::{Expr, FnArg, ReceiverKind};
 
 pub fn unknown<T>() -> Lowered<T> {
-    refuse("this function is not marked code that can be seen from here")
+    refuse("a function that is called here is neither in the numeric core nor marked code in sight")
 }
 
 impl Lowerer {
