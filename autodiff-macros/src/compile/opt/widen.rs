@@ -192,7 +192,11 @@ impl Widen<'_> {
                         place.mem = *self.sums.entry(place.mem).or_insert_with(sum);
                         lanes
                     }
-                    _ => out.typed(info.ty, Op::Sum, &[lanes]),
+                    _ => {
+                        // LLVM would compute the terms in pairs, as it adds them last.
+                        let lanes = out.op(Op::Pin, &[lanes]);
+                        out.typed(info.ty, Op::Sum, &[lanes])
+                    }
                 };
                 out.push(stmt);
             }
