@@ -67,3 +67,33 @@ cases! {
     a_guarded_negation by d_a_guarded_negation,
     a_list_in_a_loop_that_never_runs by d_a_list_in_a_loop_that_never_runs,
 }
+
+#[autodiff]
+mod cleared_shadow {
+    /// The shadow of `row` must be clear when the next pass declares it again.
+    #[autodiff(Reverse, wrt(y), engine = compiled)]
+    fn linear(y: &[f64], passes: usize, stride: usize) -> f64 {
+        let mut total = 0.0;
+        for _ in 0..passes {
+            let mut row: Vec<f64> = y.iter().map(|_| (4 / stride) as f64).collect();
+            for i in 0..row.len() - 1 {
+                row[i] = row[i + 1] * y.iter().sum::<f64>();
+            }
+            total += row[1];
+        }
+        total
+    }
+
+    #[autodiff(Forward, Duplicated, Duplicated, Const, Const, engine = compiled)]
+    pub fn gradient(y: &[f64], out: &mut [f64], passes: usize, stride: usize) {
+        d_linear(y, out, passes, stride, 1.0);
+    }
+}
+
+#[test]
+fn a_gradient_inside_a_derivative_still_clears_its_shadows() {
+    let (mut slopes, mut curvatures) = ([0.0; 4], [0.0; 4]);
+    let y = [1.0, 2.0, 3.0, 4.0];
+    cleared_shadow::d_gradient(&y, &[1.0; 4], &mut slopes, &mut curvatures, 3, 2);
+    assert_eq!((slopes, curvatures), ([6.0; 4], [0.0; 4]));
+}

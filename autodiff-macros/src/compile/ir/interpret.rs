@@ -23,7 +23,7 @@ enum Datum {
 pub struct Outcome {
     /// The floats of the result.
     pub floats: Vec<Number>,
-    /// Whether a finite value was so large that a product of two may overflow.
+    /// Whether a finite value was so large that it absorbs a term of 1.
     pub is_out_of_range: bool,
 }
 
@@ -78,7 +78,7 @@ impl Datum {
     fn is_huge(&self) -> bool {
         match self {
             Datum::Int(_) => false,
-            Datum::Float(value) => (1e150..f64::INFINITY).contains(&value.primal().abs()),
+            Datum::Float(value) => (1e16..f64::INFINITY).contains(&value.primal().abs()),
             Datum::Lanes(lanes) => lanes.iter().any(Datum::is_huge),
         }
     }

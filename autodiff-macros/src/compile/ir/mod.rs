@@ -112,7 +112,7 @@ pub type Block = Vec<Stmt>;
 #[derive(Clone)]
 pub enum Stmt {
     Let(Var, Expr),
-    /// The memory holds nothing of use before this point or after this block.
+    /// The memory is used only from here to the end of this block. Only a buffer keeps its contents.
     Declare(Mem),
     Store(Place, Atom),
     Add(Place, Atom, Order),

@@ -83,13 +83,21 @@ impl Scratch {
             stmt,
             Stmt::For(_) | Stmt::Repeat(..) | Stmt::If(..) | Stmt::Differentiate(_)
         );
-        is_container && stmt.blocks().all(|inner| self.scan(symbols, inner, |_| {}))
+        is_container
+            && stmt
+                .blocks()
+                .all(|inner| self.scan(symbols, inner, true, |_| {}))
     }
 
-    /// Goes back through a block after which the contents are not needed, reporting the
-    /// statements that could have their own copy. Gives whether they are not needed before it.
-    fn scan(self, symbols: &Symbols, block: &[Stmt], mut independent: impl FnMut(usize)) -> bool {
-        let mut unneeded = true;
+    /// Goes back through a block, reporting the statements that could have their own copy. Takes
+    /// whether the contents are `unneeded` after the block, and gives whether they are before it.
+    fn scan(
+        self,
+        symbols: &Symbols,
+        block: &[Stmt],
+        mut unneeded: bool,
+        mut independent: impl FnMut(usize),
+    ) -> bool {
         for (position, stmt) in block.iter().enumerate().rev() {
             if !self.is_used(symbols, stmt) {
                 continue;
@@ -107,7 +115,11 @@ impl Scratch {
 
     fn divide(self, symbols: &mut Symbols, block: &mut [Stmt]) {
         let mut independent = Vec::new();
-        self.scan(symbols, block, |position| independent.push(position));
+        // A buffer keeps its contents for the block's next run, and a shadow relies on that.
+        let unneeded = !symbols[self.mem].is_pooled() || self.scan(symbols, block, true, |_| {});
+        self.scan(symbols, block, unneeded, |position| {
+            independent.push(position)
+        });
         for position in independent {
             if Definitions::of(symbols, &block[position..]).defines(self.len) {
                 continue;
