@@ -62,6 +62,7 @@ pub use {call_site::Matrix, error::Error, recording::Recording, rules::ReverseRu
 #[cfg(feature = "std")]
 pub fn release_memory() {
     lifted::number::tape::release();
+    lifted::value::addresses::release();
     compiled::release();
 }
 

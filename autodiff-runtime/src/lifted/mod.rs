@@ -15,9 +15,9 @@ pub mod exports {
         ToPlain, ToTwin, Unmarked, hand, hand_active, type_of,
     };
     pub use super::call::{
-        Offered, Operands, Target, ThisMethodNeedsAutodiffOnItsImpl, aligned, cast, check_downcast,
-        check_same, converted, operand_types, operators, plain_size, plain_size_of_val,
-        reinterpreted, reinterpreted_part,
+        Offered, Operands, Target, ThisMethodNeedsAutodiffOnItsImpl, aligned, by_address, cast,
+        check_downcast, check_same, converted, operand_types, operators, plain_size,
+        plain_size_of_val, reinterpreted, reinterpreted_part,
     };
     pub use super::entry::*;
     pub use super::number::*;

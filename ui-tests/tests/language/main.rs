@@ -7,6 +7,7 @@
 )]
 
 mod activity;
+mod addresses;
 mod aliased_reads;
 mod conditional_code;
 mod constants;

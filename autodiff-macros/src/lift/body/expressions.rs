@@ -14,6 +14,11 @@ impl Body {
         if let Some(lifted) = self.in_each_case(expr) {
             return lifted;
         }
+        let lifted = self.unguarded(expr);
+        self.guard_address(expr, lifted)
+    }
+
+    fn unguarded(&mut self, expr: &Expr) -> Lifted {
         match expr {
             _ if self.is_computed_constant(expr) => {
                 self.constant(&self.context.constant_expr(expr), expr.span())

@@ -5,6 +5,7 @@
 //! not always show what is marked. So each expression comes with [`Facts`], and one that may be
 //! plain is *raised* where it is used as a value: rustc converts it if its type calls for that.
 
+mod addresses;
 mod arguments;
 mod calls;
 mod constants;
@@ -174,6 +175,8 @@ struct Body {
     calls_unknown_methods: bool,
     /// Whether the function has `unsafe` code or pointers, so that a `cast` may be a pointer's.
     has_unsafe: bool,
+    /// Whether it has no `unsafe` code, so that a pointer serves only to tell values apart.
+    is_safe: bool,
     /// Whether it names a `static mut`, which the twin may borrow where the original copies.
     names_changing_static: bool,
     /// Whether the variable that is being lifted is an argument that its callee only reads.
@@ -218,6 +221,7 @@ pub fn function(
         body.position = Position::Constant;
     }
     body.has_unsafe = syntax::mentions(original, |word| word == "unsafe" || word.contains("ptr"));
+    body.is_safe = !body.has_unsafe || !syntax::mentions(original, |word| word == "unsafe");
     for (index, (param, lifted)) in original
         .sig
         .inputs
@@ -250,6 +254,7 @@ pub fn closure(context: &Context, closure: &syn::ExprClosure) -> TokenStream {
     context.scope.open_dependencies();
     let mut body = Body {
         has_captures: true,
+        is_safe: !syntax::mentions(closure, |word| word == "unsafe"),
         ..Body::new(context.clone())
     };
     let closure = body
@@ -276,6 +281,7 @@ impl Body {
             uses_fallbacks: false,
             calls_unknown_methods: false,
             has_unsafe: false,
+            is_safe: true,
             names_changing_static: false,
             only_reads: false,
             position: Position::Function,

@@ -349,9 +349,15 @@ impl<'a> Level<'a> {
             quote!(&#private::leaving::<#from, #engine, _>(#storage)),
         );
         let carrier = quote!(<#argument as #private::Argument<#from, #to, #storage_ty>>);
+        let owned = |copy: TokenStream| match is_plain_data(&ty) {
+            true => quote!(let mut #held = #copy;),
+            false => quote!(let mut #held = #arena.owned(|| #copy);),
+        };
         (entry.enter, entry.argument, entry.leave) = match passing {
             Passing::Moved => (
-                quote!(let mut #held = <#argument as #private::Moved<#from, #to, #storage_ty>>::moved(#ident, #entering);),
+                owned(
+                    quote!(<#argument as #private::Moved<#from, #to, #storage_ty>>::moved(#ident, #entering)),
+                ),
                 quote!(#held),
                 quote!(),
             ),
@@ -362,9 +368,10 @@ impl<'a> Level<'a> {
             ),
             Passing::Unique if self.restores(&ty) => {
                 let (before, name) = (local("references", index), ident.to_string());
+                let enter = owned(quote!(#carrier::hold(&*#ident, #entering)));
                 entry.is_restored = true;
                 (
-                    quote!(let mut #held = #carrier::hold(&*#ident, #entering); let #before = #held.__references();),
+                    quote!(#enter let #before = #held.__references();),
                     quote!(&mut #held),
                     quote! {
                         #private::check_references(#name, &#before, &#held.__references());
@@ -373,7 +380,7 @@ impl<'a> Level<'a> {
                 )
             }
             Passing::Unique => (
-                quote!(let mut #held = #carrier::hold(&*#ident, #entering);),
+                owned(quote!(#carrier::hold(&*#ident, #entering))),
                 quote!(#carrier::unique(&mut #held, &mut *#ident)),
                 quote!(#carrier::store(&#held, &mut *#ident, #leaving);),
             ),
@@ -396,15 +403,18 @@ impl<'a> Level<'a> {
             local("stand_ins", 0),
             local("arena", 0),
         );
-        let is_plain_data = |name: &String| {
-            standard::is_float(name) || standard::is_primitive(name) || name == "Vec"
-        };
-        if syntax::type_names(ty).iter().all(is_plain_data) {
-            return quote!(let mut #held = #copy;);
+        if is_plain_data(ty) {
+            let params = self.derivative.params.iter();
+            let lent =
+                params.filter(|it| target(&it.ty).1 == Passing::Shared || !is_plain_data(&it.ty));
+            return match lent.count() {
+                1 => quote!(let mut #held = #copy;),
+                _ => quote!(let mut #held = #arena.lent(#argument, || #copy);),
+            };
         }
         quote! {
             let #guard = #private::StandIns::new(true);
-            let mut #held = #arena.unaliased(#argument, || #copy);
+            let mut #held = #arena.lent(#argument, || #copy);
             let #guard = #private::StandIns::new(false);
         }
     }
@@ -465,4 +475,11 @@ impl<'a> Level<'a> {
             call
         }
     }
+}
+
+/// Whether a type is known to hold no cell, `Rc` or `Drop`.
+fn is_plain_data(ty: &Type) -> bool {
+    syntax::type_names(ty)
+        .iter()
+        .all(|name| standard::is_float(name) || standard::is_primitive(name) || name == "Vec")
 }

@@ -83,6 +83,15 @@ pub fn plain_size_of_val<T: ?Sized>(value: &T) -> usize {
     plain_size::<T>(size_of_val(value))
 }
 
+/// Gives back an address or a comparison of two, if the function's own would tell the same.
+#[inline]
+#[track_caller]
+pub fn by_address<T>(value: T) -> T {
+    #[cfg(feature = "std")]
+    crate::lifted::value::addresses::check();
+    value
+}
+
 macro_rules! pointers {
     ($($from:tt $to:tt),*) => {$(
         impl<T, U> CastFrom<*$from T> for *$to U {

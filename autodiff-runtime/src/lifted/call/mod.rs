@@ -17,7 +17,8 @@ pub use cross::{AsItIs, Constants, Lower, Owning, Raise, Receivers, Sift};
 pub use hand::{Read, Reborrowed, converted, hand, hand_active, type_of};
 pub use lend::{NotLent, Offered};
 pub use memory::{
-    aligned, check_downcast, plain_size, plain_size_of_val, reinterpreted, reinterpreted_part,
+    aligned, by_address, check_downcast, plain_size, plain_size_of_val, reinterpreted,
+    reinterpreted_part,
 };
 pub use operand::{
     CastSource, Compared, Fieldless, Innermost, NotANumber, Operands, Target, Unfitted, cast,

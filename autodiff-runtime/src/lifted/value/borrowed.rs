@@ -1,5 +1,6 @@
 //! The forms of references inside a value, whose lifted targets need an owner.
 
+use super::addresses::{self, Addresses};
 use super::constants::{intern, intern_zeros};
 use super::{Convert, In, Map, Mismatch, Number, Shape, World};
 use crate::scalar::Scalar;
@@ -17,14 +18,28 @@ pub struct Arena {
     chunks: OnceCell<Box<[OnceCell<Chunk>; 32]>>,
     /// Where each borrowed value with a cell starts and ends.
     with_cells: RefCell<BTreeMap<usize, usize>>,
+    addresses: Addresses,
 }
 
 type Chunk = Box<[OnceCell<Box<dyn Any>>]>;
 
 impl Arena {
+    /// Makes the copy of a `&` argument.
+    #[inline]
+    pub fn lent<T: ?Sized, Copy>(&self, original: &T, copy: impl FnOnce() -> Copy) -> Copy {
+        self.owned(|| self.unaliased(original, copy))
+    }
+
+    /// Makes the copy of an argument that no other can point to, though its parts may be shared.
+    #[inline]
+    pub fn owned<Copy>(&self, copy: impl FnOnce() -> Copy) -> Copy {
+        self.addresses.watch(copy)
+    }
+
     /// Makes the copy of a borrowed value, and panics if one of its cells has been copied before.
     #[inline]
-    pub fn unaliased<T: ?Sized, Copy>(&self, original: &T, copy: impl FnOnce() -> Copy) -> Copy {
+    fn unaliased<T: ?Sized, Copy>(&self, original: &T, copy: impl FnOnce() -> Copy) -> Copy {
+        addresses::note(original);
         let (copy, has_cells) = super::copies_cells(copy);
         if has_cells {
             let start = std::ptr::from_ref(original).addr();

@@ -2,7 +2,8 @@
 
 use super::fixed::{container, sequence};
 use super::{
-    Convert, Element, In, Inert, Lifted, Map, Mismatch, Native, Number, Shape, World, constant_key,
+    Convert, Element, In, Inert, Lifted, Map, Mismatch, Native, Number, Shape, World, addresses,
+    constant_key,
 };
 use std::collections::{BTreeMap, HashMap, HashSet, VecDeque};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
@@ -17,9 +18,12 @@ container! {
 sequence!([] [D]: [D::In], Vec<In<D, B>>,
     |from, map| from.iter().map(|element| D::convert(element, map)).collect());
 sequence!([] Vec<D>: Vec<D::In>, Vec<In<D, B>>,
-    |from, map| <[D]>::convert(from, map), resize: truncate);
+    |from, map| {
+        addresses::note(from.as_slice());
+        <[D]>::convert(from, map)
+    }, resize: truncate);
 sequence!([] VecDeque<D>: VecDeque<D::In>, VecDeque<In<D, B>>,
-    |from, map| from.iter().map(|element| D::convert(element, map)).collect(), resize: truncate);
+    |from, map| from.iter().inspect(|element| addresses::note(*element)).map(|element| D::convert(element, map)).collect(), resize: truncate);
 
 /// Puts the entries of a map in an order that depends on the keys alone.
 fn by_hash<'a, K: Hash + 'a, V>(entries: impl Iterator<Item = (&'a K, V)>) -> Vec<(&'a K, V)> {
@@ -95,6 +99,7 @@ macro_rules! map {
             fn convert($from: &In<Self, A>, map: &impl Map<A, B, C>) -> In<Self, B> {
                 let mut to = $empty;
                 for (key, value) in $entries {
+                    addresses::note(value);
                     to.insert(K::convert(key, &map.keys()), D::convert(value, map));
                 }
                 to

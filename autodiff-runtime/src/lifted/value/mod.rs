@@ -4,6 +4,8 @@
 //! always the form is the plain type itself; [`opaque`] has the forms of types that are not marked.
 
 #[cfg(feature = "std")]
+pub(crate) mod addresses;
+#[cfg(feature = "std")]
 mod borrowed;
 mod cells;
 #[cfg(feature = "std")]
@@ -37,7 +39,11 @@ pub struct Arena;
 
 #[cfg(not(feature = "std"))]
 impl Arena {
-    pub fn unaliased<T: ?Sized, Copy>(&self, _: &T, copy: impl FnOnce() -> Copy) -> Copy {
+    pub fn lent<T: ?Sized, Copy>(&self, _: &T, copy: impl FnOnce() -> Copy) -> Copy {
+        copy()
+    }
+
+    pub fn owned<Copy>(&self, copy: impl FnOnce() -> Copy) -> Copy {
         copy()
     }
 }

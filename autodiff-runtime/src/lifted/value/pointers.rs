@@ -1,6 +1,8 @@
 //! The forms of `Box`, `Rc` and `Arc`.
 
-use super::{Convert, In, Inert, Lifted, Map, Mismatch, Native, Number, Shape, World, cells};
+use super::{
+    Convert, In, Inert, Lifted, Map, Mismatch, Native, Number, Shape, World, addresses, cells,
+};
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -41,6 +43,7 @@ macro_rules! pointer {
             type Owned = In<Self, B>;
 
             fn convert(from: &In<Self, A>, map: &impl Map<A, B, C>) -> In<Self, B> {
+                addresses::note(&**from);
                 let (copy, has_cells): (Box<In<D, B>>, _) = cells::copies_cells(|| D::convert(from, map).into());
                 assert!(
                     !(has_cells && $shared(from)),
