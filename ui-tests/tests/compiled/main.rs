@@ -9,5 +9,6 @@ mod made;
 mod other_crates;
 mod passes;
 mod second_order;
+mod settings;
 mod twins;
 mod uncovered;

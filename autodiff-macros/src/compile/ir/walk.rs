@@ -199,10 +199,15 @@ impl For {
         !self.contains(Stmt::is_loop)
     }
 
-    /// Whether it is innermost, and calls nothing that could touch its memories.
     pub fn is_leaf(&self) -> bool {
-        !self.contains(|stmt| stmt.is_loop() || matches!(stmt, Stmt::Foreign(_) | Stmt::Recur(_)))
+        is_leaf(&self.body)
     }
+}
+
+/// Whether a loop with this body is innermost, and calls nothing that could touch its memories.
+pub fn is_leaf(body: &[Stmt]) -> bool {
+    let test = |stmt: &Stmt| stmt.is_loop() || matches!(stmt, Stmt::Foreign(_) | Stmt::Recur(_));
+    !body.iter().any(|stmt| stmt.any(&test))
 }
 
 /// Copies code, giving the copy its own variables and stack memories.

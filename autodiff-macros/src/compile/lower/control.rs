@@ -179,7 +179,7 @@ impl Lowerer {
     pub(super) fn scrutinee(&mut self, expr: &Expr, hint: &Shape) -> Lowered<Value> {
         let start = self.block.len();
         let value = self.expr(expr, hint)?;
-        if !value.is_foreign() || !is_plain_place(expr) {
+        if !value.is_foreign() || !is_plain_place(expr) || self.setting(&value).is_some() {
             return Ok(value);
         }
         self.block.truncate(start);
@@ -314,7 +314,8 @@ impl Lowerer {
         then: &mut dyn FnMut(&mut Self) -> Lowered<()>,
     ) -> Lowered<()> {
         if let Pat::Guard(it) = pattern {
-            let may_move = matches!(&value, Value::Foreign(it) if it.nature != Nature::Shared);
+            let may_move = matches!(&value, Value::Foreign(it) if it.nature != Nature::Shared)
+                && self.setting(&value).is_none();
             if may_move && !binds_nothing(&it.pat) {
                 return refuse(
                     "a guard on a pattern of an unmarked type is outside the numeric core",

@@ -39,6 +39,7 @@ mod pattern;
 mod recursion;
 mod results;
 mod sequence;
+mod settings;
 mod shape;
 mod slices;
 mod spelling;

@@ -136,7 +136,9 @@ impl Lowerer {
         }
         let is_fixed =
             access == Access::Frozen && indices.is_empty() && path.root < self.argument_roots;
-        let nature = match is_fixed && path.steps.contains(&Step::Deref) {
+        let cannot_move = path.steps.contains(&Step::Deref)
+            || path.steps.is_empty() && self.is_copied_enum(shape);
+        let nature = match is_fixed && cannot_move {
             true => Nature::Invariant,
             false => Nature::Variable,
         };

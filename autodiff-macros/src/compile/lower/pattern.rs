@@ -29,7 +29,7 @@ impl<F: FnMut(&mut Pat)> VisitMut for Bindings<F> {
     }
 }
 
-fn is_rest(pattern: &Pat) -> bool {
+pub fn is_rest(pattern: &Pat) -> bool {
     match pattern {
         Pat::Ident(PatIdent {
             subpat: Some((_, inner)),
@@ -40,7 +40,7 @@ fn is_rest(pattern: &Pat) -> bool {
 }
 
 /// Before edition 2024, `mut x`, `ref x` and `&x` match a part itself even through a reference.
-fn resets_binding_mode(pattern: &Pat) -> bool {
+pub fn resets_binding_mode(pattern: &Pat) -> bool {
     match pattern {
         Pat::Ident(it) => it.by_ref.is_some() || it.mutability.is_some(),
         Pat::Paren(it) => resets_binding_mode(&it.pat),
@@ -155,7 +155,10 @@ impl Lowerer {
     }
 
     fn bind_foreign(&mut self, pattern: &Pat, value: Value) -> Lowered<()> {
-        let scrutinee = self.foreign_pattern(pattern, value)?;
+        let scrutinee = self.foreign_pattern(pattern, value.clone())?;
+        if let Some(parts) = self.setting_parts(pattern, &value) {
+            return (parts.into_iter()).try_for_each(|(part, value)| self.bind(part, value));
+        }
         let (mut renamed, mut names) = (pattern.clone(), Vec::<(Ident, Ident, bool)>::new());
         let rename = |binding: &mut Pat| {
             let Pat::Ident(it) = binding else { return };
@@ -212,8 +215,10 @@ impl Lowerer {
                 self.test(pat, value)
             }
             _ if self.peeled(value.clone()).is_foreign() => {
-                let (scrutinee, mut plain) =
-                    (self.foreign_pattern(pattern, value)?, pattern.clone());
+                let (scrutinee, mut plain) = (
+                    self.foreign_pattern(pattern, value.clone())?,
+                    pattern.clone(),
+                );
                 let unbind = |it: &mut Pat| {
                     let inner = if let Pat::Ident(it) = it {
                         it.subpat.take()
@@ -223,6 +228,9 @@ impl Lowerer {
                     *it = inner.map_or(syn::parse_quote!(_), |it| *it.1);
                 };
                 Bindings(unbind).visit_pat_mut(&mut plain);
+                if let Some(matches) = self.test_setting(&plain, &value) {
+                    return Ok(matches);
+                }
                 Ok(self.evaluate(
                     scrutinee.map(|value| quote!(::core::matches!(#value, #plain))),
                     Ty::Bool,

@@ -5,50 +5,28 @@
 use super::foreign::Code;
 use super::shape::{RecordKind, Shape};
 use super::value::{Foreign, Nature, Value};
-use super::{Lowered, Lowerer, identifiers, refuse, segments};
-use crate::compile::catalog::{Meaning, Namespace};
+use super::{Lowered, Lowerer, refuse};
 use crate::compile::ir::{Atom, Hole, Role, Ty};
-use crate::model::Item;
 use proc_macro2::TokenStream;
-use quote::{ToTokens, quote};
+use quote::quote;
 use std::rc::Rc;
 use syn::{Fields, Type};
 
 impl Lowerer {
     /// The paths of the variants, if the type is such an enum and is `Copy`.
     fn variants(&mut self, ty: &Type) -> Option<Vec<TokenStream>> {
-        let Type::Path(syn::TypePath {
-            qself: None, path, ..
-        }) = ty
-        else {
-            return None;
-        };
-        let Meaning::Item(Item::Other(item), _) =
-            self.catalog
-                .resolve(self.home, &segments(path), Namespace::Types)
-        else {
-            return None;
-        };
-        let syn::Item::Enum(it) = &item.syntax else {
-            return None;
-        };
-        let words = identifiers(
-            it.attrs
-                .iter()
-                .filter(|it| !it.path().is_ident("doc"))
-                .map(ToTokens::to_token_stream)
-                .collect(),
-        );
+        let definition = self.enum_named(ty)?;
+        let it = &definition.syntax;
         let is_bare = |it: &syn::Variant| {
             matches!(it.fields, Fields::Unit)
                 && !it.attrs.iter().any(|it| it.path().is_ident("cfg"))
         };
-        let is_plain = words.iter().any(|it| it == "Copy")
-            && words.iter().any(|it| it == "Clone")
-            && !words.iter().any(|it| it == "non_exhaustive");
+        let is_plain = definition.mentions("Copy")
+            && definition.mentions("Clone")
+            && !definition.mentions("non_exhaustive");
         let names = it.variants.iter().map(|it| &it.ident);
         (is_plain && !it.variants.is_empty() && it.variants.iter().all(is_bare))
-            .then(|| names.map(|name| quote!(#path::#name)).collect())
+            .then(|| names.map(|name| quote!(#ty::#name)).collect())
     }
 
     /// The template for stored values of this shape, whose one atom is the number.

@@ -18,6 +18,7 @@ mod recursion;
 mod rotate;
 mod simplify;
 mod unroll;
+mod unswitch;
 mod widen;
 mod winner;
 mod zeros;
@@ -62,6 +63,10 @@ pub fn lighten_loops(program: &mut Program) {
 pub fn finish(program: &mut Program) {
     clean(program);
     lighten_loops(program);
+    if unswitch::run(program) {
+        simplify::run(program);
+        lighten_loops(program);
+    }
     // From here on a load or store may cover several elements, which `simplify` cannot allow for.
     widen::run(program, true);
     zeros::run(program);

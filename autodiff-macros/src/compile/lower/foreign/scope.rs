@@ -67,7 +67,7 @@ impl Lowerer {
     }
 
     /// Code that needs none of our variables.
-    fn fixed_tokens(&self, code: &Code) -> Option<TokenStream> {
+    pub(in crate::compile::lower) fn fixed_tokens(&self, code: &Code) -> Option<TokenStream> {
         match &code.holes[..] {
             [] => Some(code.tokens.clone()),
             [Hole::Place { place, steps, .. }]
