@@ -149,6 +149,7 @@ pub fn is_own_form(name: &str) -> bool {
         "Quaternion",
         "Rotation",
         "Translation",
+        "Isometry2",
         "Isometry3",
     ]
     .iter()

@@ -221,3 +221,44 @@ fn factors_can_be_returned() {
     let (_, cofactors) = gradient!(|a: &Matrix2<f64>| factored(*a).determinant(), &a);
     assert_eq!(cofactors, Matrix2::new(4.0, -4.0, -2.0, 1.0));
 }
+
+#[autodiff(Reverse, wrt(pose))]
+fn east(pose: &nalgebra::Isometry2<f64>) -> f64 {
+    (pose * nalgebra::Point2::new(2.0, 3.0)).x
+}
+
+#[autodiff]
+struct Rig {
+    pose: Isometry3<f64>,
+    turn: nalgebra::Rotation2<f64>,
+}
+
+#[autodiff(Reverse, wrt(rig))]
+fn height(rig: &Rig) -> f64 {
+    (rig.pose * Point3::origin()).z * (rig.turn * nalgebra::Vector2::new(2.0, 3.0)).x
+}
+
+#[test]
+fn poses_have_shadows() {
+    let mut shadow = nalgebra::Isometry2::identity();
+    shadow.rotation.as_mut_unchecked().re = 0.0;
+    d_east(
+        &nalgebra::Isometry2::new([1.0, 1.0].into(), 0.3),
+        &mut shadow,
+        1.0,
+    );
+    assert_eq!((shadow.rotation.re, shadow.rotation.im), (2.0, -3.0));
+    assert_eq!(shadow.translation.vector.as_slice(), [1.0, 0.0]);
+
+    let rig = |z| Rig {
+        pose: Isometry3::translation(0.0, 0.0, z),
+        turn: nalgebra::Rotation2::identity(),
+    };
+    let mut shadow = rig(0.0);
+    d_height(&rig(5.0), &mut shadow, 1.0);
+    assert_eq!(shadow.pose.translation.vector, Vector3::z() * 2.0);
+    assert_eq!(
+        shadow.turn.matrix() - Matrix2::identity(),
+        Matrix2::new(10.0, 15.0, 0.0, 0.0)
+    );
+}
