@@ -13,6 +13,7 @@
 mod call;
 mod dense;
 mod forms;
+mod library_files;
 mod num_traits;
 pub(crate) mod short_cuts;
 pub(crate) mod undefined;

@@ -6,6 +6,7 @@
 //! In the user's own code the same comparison is a branch like any other, so the caller's source
 //! file tells the two apart. The files are those of the versions that the features pin.
 
+use super::library_files;
 use crate::lifted::number::{Engine, Real};
 use crate::scalar::{Float, Scalar};
 use std::panic::Location;
@@ -94,22 +95,10 @@ pub fn take_angle<E: Engine, F: Float>(y: Real<E, F>, x: Real<E, F>) {
     }
 }
 
-/// Whether the caller is one of these files of a library, in a registry's folder or a vendored one.
+/// Whether the caller is one of these files of a library.
 #[track_caller]
 fn is_called_from(files: &[&str]) -> bool {
-    let caller = Location::caller().file();
-    let Some((folder, file)) = caller.rsplit_once("src") else {
-        return false;
-    };
-    let is_library = |name: &str| {
-        let package = name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.' || c == '-');
-        matches!(package, "nalgebra" | "num-complex" | "simba")
-    };
-    const SEPARATORS: [char; 2] = ['/', '\\'];
-    files
-        .iter()
-        .any(|known| file.split(SEPARATORS).skip(1).eq(known.split('/')))
-        && folder.rsplit(SEPARATORS).nth(1).is_some_and(is_library)
+    library_files::is_among(Location::caller().file(), files)
 }
 
 #[cold]

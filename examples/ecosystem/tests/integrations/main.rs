@@ -1,6 +1,7 @@
 //! Other crates' types in marked code.
 
 mod decompositions;
+mod library_sources;
 mod programs;
 mod rotations;
 mod with_complex;
