@@ -99,15 +99,19 @@ where
     }
 }
 
+const REPEATED: &str = "a repeated eigenvalue of a general matrix has no derivative: use \
+    `symmetric_eigenvalues` if the matrix is symmetric, or separate the eigenvalues";
+
+/// About as far as rounding splits a defective eigenvalue of this matrix.
+fn resolution<F: Float>(matrix: &Floats) -> f64 {
+    let sizes = matrix.values().iter().map(|value| value.abs());
+    4.0 * epsilon::<F>().sqrt() * sizes.fold(0.0, f64::max)
+}
+
 /// The turn that clears `rotated` below its diagonal blocks, to first order about the triangle `t`.
 fn turn<E: Engine, F: Float>(t: &Floats, blocks: &[Range<usize>], rotated: &Dense<E>) -> Dense<E> {
     let size = t.layout.rows;
-    let largest = t
-        .values()
-        .iter()
-        .fold(0.0, |largest, value| value.abs().max(largest));
-    // Rounding splits a defective eigenvalue by about this much.
-    let resolution = 4.0 * epsilon::<F>().sqrt() * largest;
+    let resolution = resolution::<F>(t);
     let t = |row, column| t.at::<f64>(row, column).value;
     let mut lower = DMatrix::from_element(size, size, Real::<E>::default());
     for (index, columns) in blocks.iter().enumerate() {
@@ -123,11 +127,8 @@ fn turn<E: Engine, F: Float>(t: &Floats, blocks: &[Range<usize>], rotated: &Dens
             });
             let inverse = system
                 .try_inverse()
-                .filter(|inverse| inverse.amax() * resolution < 1.0);
-            let inverse = inverse.expect(
-                "a repeated eigenvalue of a general matrix has no derivative: use `symmetric_eigenvalues` \
-                 if the matrix is symmetric, or separate the eigenvalues",
-            );
+                .filter(|inverse| inverse.amax() * resolution < 1.0)
+                .expect(REPEATED);
             let known = Vec::from_iter(places.iter().map(|&(i, j)| {
                 let left: Real<E> = (0..columns.start).map(|k| lower[(i, k)] * t(k, j)).sum();
                 let below: Real<E> = (rows.end..size).map(|k| lower[(k, j)] * t(i, k)).sum();
@@ -162,6 +163,11 @@ schur_rule!(complex_eigenvalues -> OVector<Complex<Real<E, F>>, D>, |matrix| {
 
 // For two rows nalgebra has a closed form, which orders the eigenvalues differently.
 schur_rule!(eigenvalues -> Option<OVector<Real<E, F>, D>>, |matrix| match matrix.nrows() {
-    2 => matrix.map(T::real).eigenvalues(),
+    2 => {
+        let (numbers, values) = (dense::<E, _, _, _, _>(matrix), matrix.map(T::real).eigenvalues()?);
+        let is_repeated = (values[0] - values[1]).to_f64().abs() <= resolution::<F>(&numbers.floats());
+        assert!(!(is_repeated && numbers.is_active()), "{REPEATED}");
+        Some(values)
+    }
     _ => Rule::<E, method::schur, ()>::apply(matrix, ()).eigenvalues(),
 });

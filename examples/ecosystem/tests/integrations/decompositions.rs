@@ -177,3 +177,24 @@ fn an_iteration_that_no_rule_replaces_is_refused() {
         )
     });
 }
+
+#[test]
+fn a_repeated_eigenvalue_is_refused_with_two_rows_too() {
+    let squares = |matrix: Matrix2<f64>| {
+        gradient!(
+            |a: &Matrix2<f64>| a.eigenvalues().unwrap().norm_squared(),
+            &matrix
+        )
+        .1
+    };
+    // The sum is the trace of the matrix's square, so its gradient is twice the transpose.
+    let overdamped = nalgebra::matrix![0.0, 1.0; -1.0, -3.0];
+    assert!((squares(overdamped) - 2.0 * overdamped.transpose()).amax() < 1e-12);
+
+    let critically_damped = nalgebra::matrix![0.0, 1.0; -1.0, -2.0];
+    for repeated in [critically_damped, Matrix2::identity()] {
+        crate::refuses("a repeated eigenvalue of a general matrix", || {
+            squares(repeated)
+        });
+    }
+}
