@@ -22,7 +22,7 @@ pub use eigen::symmetric_eigen;
 pub use factors::{Factors, Triangle};
 pub use matrix::{Dense, Floats, Layout};
 pub use reductions::{inner, norm, squares, sum};
-pub use spectrum::Gaps;
+pub use spectrum::{Gaps, largest};
 pub use svd::svd;
 
 /// Below this many elements, a rule costs more than the scalar operations that it saves.

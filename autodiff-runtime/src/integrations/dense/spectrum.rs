@@ -112,6 +112,7 @@ impl Gaps {
     }
 }
 
-fn largest(values: impl Iterator<Item = f64>) -> f64 {
+/// The largest magnitude.
+pub fn largest(values: impl Iterator<Item = f64>) -> f64 {
     values.map(f64::abs).fold(0.0, f64::max)
 }

@@ -9,7 +9,7 @@ use super::nalgebra::{
 use super::refine::refine;
 use super::rules::rule;
 use crate::integrations::call::{Entry, Rule, method};
-use crate::integrations::dense::{Dense, Floats};
+use crate::integrations::dense::{Dense, Floats, largest};
 use crate::integrations::short_cuts::epsilon;
 use crate::lifted::number::{Engine, Real};
 use crate::scalar::{Float, Scalar};
@@ -102,16 +102,15 @@ where
 const REPEATED: &str = "a repeated eigenvalue of a general matrix has no derivative: use \
     `symmetric_eigenvalues` if the matrix is symmetric, or separate the eigenvalues";
 
-/// About as far as rounding splits a defective eigenvalue of this matrix.
-fn resolution<F: Float>(matrix: &Floats) -> f64 {
-    let sizes = matrix.values().iter().map(|value| value.abs());
-    4.0 * epsilon::<F>().sqrt() * sizes.fold(0.0, f64::max)
+/// About as far as rounding splits a defective eigenvalue of a matrix with these elements.
+fn resolution<F: Float>(elements: impl Iterator<Item = f64>) -> f64 {
+    4.0 * epsilon::<F>().sqrt() * largest(elements)
 }
 
 /// The turn that clears `rotated` below its diagonal blocks, to first order about the triangle `t`.
 fn turn<E: Engine, F: Float>(t: &Floats, blocks: &[Range<usize>], rotated: &Dense<E>) -> Dense<E> {
     let size = t.layout.rows;
-    let resolution = resolution::<F>(t);
+    let resolution = resolution::<F>(t.values().iter().copied());
     let t = |row, column| t.at::<f64>(row, column).value;
     let mut lower = DMatrix::from_element(size, size, Real::<E>::default());
     for (index, columns) in blocks.iter().enumerate() {
@@ -164,9 +163,11 @@ schur_rule!(complex_eigenvalues -> OVector<Complex<Real<E, F>>, D>, |matrix| {
 // For two rows nalgebra has a closed form, which orders the eigenvalues differently.
 schur_rule!(eigenvalues -> Option<OVector<Real<E, F>, D>>, |matrix| match matrix.nrows() {
     2 => {
-        let (numbers, values) = (dense::<E, _, _, _, _>(matrix), matrix.map(T::real).eigenvalues()?);
-        let is_repeated = (values[0] - values[1]).to_f64().abs() <= resolution::<F>(&numbers.floats());
-        assert!(!(is_repeated && numbers.is_active()), "{REPEATED}");
+        let numbers = matrix.map(T::real);
+        let values = numbers.eigenvalues()?;
+        let resolution = resolution::<F>(numbers.iter().map(|number| number.to_f64()));
+        let is_repeated = (values[0] - values[1]).to_f64().abs() <= resolution;
+        assert!(!(is_repeated && numbers.iter().any(|number| number.is_active())), "{REPEATED}");
         Some(values)
     }
     _ => Rule::<E, method::schur, ()>::apply(matrix, ()).eigenvalues(),
