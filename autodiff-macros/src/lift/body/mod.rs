@@ -7,6 +7,7 @@
 
 mod addresses;
 mod arguments;
+mod callees;
 mod calls;
 mod constants;
 mod expressions;
@@ -19,6 +20,7 @@ mod operators;
 mod order;
 mod paths;
 mod patterns;
+mod receivers;
 mod statements;
 mod unmarked;
 

@@ -1,0 +1,139 @@
+//! Decides whether the receiver of a method call stays plain or is raised.
+
+use super::{Body, Kind, Lifted};
+use crate::lift::outline::{Function, Receiver};
+use crate::lift::standard::{self, Method};
+use quote::{quote, quote_spanned};
+use std::rc::Rc;
+use syn::ExprMethodCall;
+
+impl Body {
+    pub(super) fn receiver(
+        &mut self,
+        receiver: Lifted,
+        call: &ExprMethodCall,
+        standard: Option<Method>,
+    ) -> Lifted {
+        let name = call.method.to_string();
+        // A `&mut` to a constant borrows a copy. One to a `static` takes an `unsafe`, which a macro
+        // or the code around a closure may hold too.
+        let is_changed = || {
+            matches!(receiver.kind, Kind::Twinned | Kind::Constant)
+                && !(self.has_unsafe || self.has_captures || self.macro_depth > 0)
+                && self.takes_self(call, Receiver::Unique)
+        };
+        let is_consumed = standard::consumes_receiver(&name) || is_changed();
+        if receiver.kind == Kind::Twinned && !is_consumed {
+            return self.as_place(receiver);
+        } else if !receiver.facts.loose || matches!(receiver.kind, Kind::Raised | Kind::Open) {
+            return receiver;
+        }
+        let has_floats = standard == Some(Method::SmoothOfSeveral) && !call.args.is_empty();
+        // A marked type may have a method of the same name as a float's.
+        let may_be_own = has_floats
+            && self
+                .context
+                .scope
+                .methods_anywhere(&name)
+                .iter()
+                .any(|it| it.marked);
+        match receiver.kind {
+            Kind::Constant
+                if may_be_own && !self.takes_self(call, Receiver::Value) && !is_consumed =>
+            {
+                self.lifted_place(receiver)
+            }
+            Kind::Constant | Kind::Value if may_be_own => {
+                let receiver = self.raise(receiver);
+                self.raise_as(quote!(Receivers), receiver)
+            }
+            _ if has_floats => self.raise_as(quote!(Receivers), receiver),
+            Kind::Constant
+                if matches!(
+                    standard,
+                    Some(Method::Counts | Method::Smooth | Method::Unlocks)
+                ) =>
+            {
+                receiver
+            }
+            Kind::Constant if is_consumed => self.raise(receiver),
+            Kind::Constant => self.lifted_place(receiver),
+            Kind::Variable if self.has_captures && self.takes_self(call, Receiver::Value) => {
+                self.raise(receiver)
+            }
+            // The default may be active.
+            Kind::Variable | Kind::Place
+                if call.method == "unwrap_or" || call.method == "unwrap_or_else" =>
+            {
+                self.raise(receiver)
+            }
+            Kind::Value => self.raise(receiver),
+            _ => receiver,
+        }
+    }
+
+    /// Whether the receiver may be a plain value of a marked type, whose method is given lifted ones.
+    pub(super) fn wants_twin(
+        &mut self,
+        receiver: &Lifted,
+        call: &ExprMethodCall,
+        known: &[Rc<Function>],
+    ) -> bool {
+        // The copy lasts for one statement, and is not written back.
+        let fits = |it: &Rc<Function>| {
+            it.marked
+                && (it.receiver == Some(Receiver::Shared)
+                    || (it.receiver == Some(Receiver::Value)
+                        && it
+                            .owner
+                            .as_ref()
+                            .is_some_and(|owner| self.context.is_copy(owner))))
+                && !it.result.borrows
+                && !it
+                    .result
+                    .names
+                    .iter()
+                    .any(|name| name.contains("Iterator") || name.starts_with("Fn"))
+        };
+        receiver.facts.loose
+            && matches!(receiver.kind, Kind::Variable | Kind::Place)
+            && standard::method(&call.method.to_string()).is_none_or(|_| self.has_captures)
+            && !known.is_empty()
+            && known.iter().all(fits)
+            && call
+                .args
+                .iter()
+                .any(|argument| self.uses_variables(argument))
+            && !receiver.facts.untyped
+            && !receiver.facts.undecided
+    }
+
+    /// Whether the call is of a marked method that takes `self` in this way.
+    fn takes_self(&self, call: &ExprMethodCall, receiver: Receiver) -> bool {
+        let known = self.context.scope.methods(&call.method.to_string());
+        !known.is_empty()
+            && known
+                .iter()
+                .all(|it| it.marked && it.receiver == Some(receiver))
+    }
+
+    pub(super) fn raised_receiver(&mut self, receiver: Lifted) -> Lifted {
+        let (private, engine) = (&self.context.private, &self.context.engine);
+        let mode = quote!(#private::ToTwin::<#engine>::NEW);
+        let tokens = quote_spanned!(receiver.span=> #private::Target(&#receiver).inner().inner().0);
+        let borrowed = self.pass(
+            mode,
+            "",
+            Lifted {
+                tokens,
+                kind: Kind::Borrow,
+                ..receiver
+            },
+        );
+        Lifted {
+            tokens: quote!((*#borrowed)),
+            kind: Kind::Place,
+            ..borrowed
+        }
+    }
+}
