@@ -16,7 +16,7 @@ pub mod exports {
     };
     pub use super::call::{
         Offered, Operands, Target, ThisMethodNeedsAutodiffOnItsImpl, aligned, by_address, cast,
-        check_downcast, check_same, converted, operand_types, operators, plain_size,
+        check_downcast, check_same, converted, operand_types, operators, out_of_line, plain_size,
         plain_size_of_val, reinterpreted, reinterpreted_part,
     };
     pub use super::entry::*;

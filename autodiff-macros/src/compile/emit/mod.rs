@@ -3,6 +3,7 @@
 mod expr;
 mod lanes;
 mod recursion;
+mod scopes;
 mod windows;
 
 pub use expr::native_path;
@@ -14,6 +15,7 @@ use super::ir::{
 };
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::quote;
+use scopes::{Definition, Line};
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
@@ -29,17 +31,19 @@ pub fn program(program: &Program, tail: &TokenStream) -> Emitted {
         recursions: Vec::new(),
     };
     let buffers = pooled(program).into_iter().map(|mem| {
-        let (name, ty) = (emitter.mem(mem), emitter.pooled_type(mem));
-        match program.symbols[mem].storage {
-            Storage::Tape => quote!(let mut #name = #ty::stale();),
-            _ => quote!(let mut #name = #ty::empty();),
-        }
+        let ty = emitter.pooled_type(mem);
+        let value = match program.symbols[mem].storage {
+            Storage::Tape => quote!(#ty::stale()),
+            _ => quote!(#ty::empty()),
+        };
+        emitter.define_mem(mem, ty, value)
     });
-    let buffers: TokenStream = buffers.collect();
+    let buffers = scopes::block(&Vec::from_iter(buffers));
     let body = emitter.block(&program.body)?;
     let (private, path) = (&emitter.private, crate::runtime::private());
     let aliases = emitter.aliases.take().into_values();
     let body = quote!({ use #path as #private; #(#aliases)* #buffers #body #tail });
+    scopes::check_depth(body.clone())?;
     Ok(match gains_from_dispatch(program) {
         true => quote!(#path::compiled::dispatch(#[inline(always)] || #body)),
         false => body,
@@ -105,39 +109,60 @@ impl Emitter<'_> {
     }
 
     fn block(&mut self, block: &[Stmt]) -> Emitted {
-        let (mut code, mut stmts) = (TokenStream::new(), block.iter().peekable());
+        let (mut lines, mut stmts) = (Vec::new(), block.iter().peekable());
         while let Some(stmt) = stmts.next() {
-            code.extend(match (stmt, stmts.peek()) {
+            lines.push(match (stmt, stmts.peek()) {
                 (&Stmt::Declare(cell), Some(Stmt::Store(place, value)))
                     if *place == Place::cell(cell)
                         && self.symbols[cell].storage == Storage::Cell =>
                 {
-                    let (name, value) = (self.mem(cell), self.atom(*value));
+                    let (ty, value) = (self.ty(self.symbols[cell].ty), self.atom(*value));
                     stmts.next();
-                    quote!(let mut #name = #value;)
+                    self.define_mem(cell, ty, value)
                 }
-                _ => self.stmt(stmt)?,
+                (&Stmt::Declare(mem), _) => self.declare(mem),
+                (Stmt::Let(var, expr), _) => {
+                    self.define_var(*var, self.expr(self.symbols.ty(*var), expr))
+                }
+                (Stmt::Foreign(foreign), _) => self.foreign(foreign),
+                _ => Line::Other(self.stmt(stmt)?),
             });
         }
-        Ok(code)
+        Ok(scopes::block(&lines))
     }
 
+    fn define_var(&self, var: Var, value: TokenStream) -> Line {
+        Line::Definition(Definition {
+            name: self.var(var),
+            is_mutable: false,
+            ty: self.ty(self.symbols.ty(var)),
+            value,
+        })
+    }
+
+    fn define_mem(&self, mem: Mem, ty: TokenStream, value: TokenStream) -> Line {
+        Line::Definition(Definition {
+            name: self.mem(mem),
+            is_mutable: true,
+            ty,
+            value,
+        })
+    }
+
+    fn declare(&self, mem: Mem) -> Line {
+        let info = &self.symbols[mem];
+        let (ty, zero) = (self.ty(info.ty), self.atom(Atom::zero(info.ty)));
+        match info.storage {
+            Storage::Cell => self.define_mem(mem, ty, zero),
+            Storage::Array(len) => self.define_mem(mem, quote!([#ty; #len]), quote!([#zero; #len])),
+            _ => Line::Other(quote!()),
+        }
+    }
+
+    /// A statement that declares nothing.
     fn stmt(&mut self, stmt: &Stmt) -> Emitted {
         let private = self.private.clone();
         Ok(match stmt {
-            Stmt::Let(var, expr) => {
-                let ty = self.symbols.ty(*var);
-                let (name, written, value) = (self.var(*var), self.ty(ty), self.expr(ty, expr));
-                quote!(let #name: #written = #value;)
-            }
-            Stmt::Declare(mem) => {
-                let (name, zero) = (self.mem(*mem), self.atom(Atom::zero(self.symbols[*mem].ty)));
-                match self.symbols[*mem].storage {
-                    Storage::Cell => quote!(let mut #name = #zero;),
-                    Storage::Array(len) => quote!(let mut #name = [#zero; #len];),
-                    _ => quote!(),
-                }
-            }
             Stmt::Store(place, value) | Stmt::Add(place, value, _)
                 if self.symbols.ty(*value) != self.symbols[place.mem].ty =>
             {
@@ -175,8 +200,7 @@ impl Emitter<'_> {
             }
             Stmt::Recursion(it) => self.recursion(it)?,
             Stmt::Recur(call) => self.recur(call)?,
-            Stmt::Foreign(foreign) => self.foreign(foreign),
-            Stmt::Scope(..) | Stmt::Exit(_) | Stmt::Differentiate(_) | Stmt::Seed(..) => {
+            _ => {
                 return Err(Decline::whole(
                     "a statement outlived the pass that removes it",
                 ));
@@ -201,7 +225,7 @@ impl Emitter<'_> {
         })
     }
 
-    fn foreign(&self, foreign: &Foreign) -> TokenStream {
+    fn foreign(&self, foreign: &Foreign) -> Line {
         let private = &self.private;
         let code = match foreign.role {
             // No derivative has claimed it, so none of its inputs is active.
@@ -212,11 +236,10 @@ impl Emitter<'_> {
             _ => foreign.code.clone(),
         };
         let code = self.fill(code, &foreign.holes);
-        let Some(var) = foreign.result else {
-            return code;
-        };
-        let (name, ty) = (self.var(var), self.ty(self.symbols.ty(var)));
-        quote!(let #name: #ty = #code;)
+        match foreign.result {
+            Some(var) => self.define_var(var, code),
+            None => Line::Other(code),
+        }
     }
 
     fn fill(&self, code: TokenStream, holes: &[Hole]) -> TokenStream {

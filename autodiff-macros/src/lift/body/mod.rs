@@ -18,6 +18,7 @@ mod memory;
 mod methods;
 mod operators;
 mod order;
+mod out_of_line;
 mod paths;
 mod patterns;
 mod receivers;
@@ -185,6 +186,9 @@ struct Body {
     only_reads: bool,
     position: Position,
     macro_depth: usize,
+    closure_depth: usize,
+    /// How many arithmetic operations have been lifted.
+    operations: usize,
     /// The macros defined in the body, each with the number of variables that were in scope there.
     macros: Vec<(String, usize)>,
 }
@@ -288,6 +292,8 @@ impl Body {
             only_reads: false,
             position: Position::Function,
             macro_depth: 0,
+            closure_depth: 0,
+            operations: 0,
             macros: Vec::new(),
         }
     }

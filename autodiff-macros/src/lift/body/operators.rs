@@ -98,7 +98,7 @@ impl Body {
             active: left.facts.active || right.facts.active,
             ..Facts::EXACT
         };
-        let (mut left, right, facts, kind) = match op {
+        let (left, right, facts, kind) = match op {
             Eq(_) | Ne(_) | Lt(_) | Le(_) | Gt(_) | Ge(_) => {
                 let (left, right) = self.compared(left, right);
                 (left, right, Facts::INERT, Kind::Value)
@@ -183,9 +183,8 @@ impl Body {
         if let Some(product) = self.ruled_product(&left, binary, &right) {
             return Lifted::new(product, facts, kind, op.span());
         }
-        op.to_tokens(&mut left.tokens);
-        left.tokens.extend(right.tokens);
-        Lifted::new(left.tokens, facts, kind, op.span())
+        let tokens = self.applied(left.tokens, op, &right, [left.facts, right.facts]);
+        Lifted::new(tokens, facts, kind, op.span())
     }
 
     /// Arithmetic with an operand that may be of an unmarked type, which takes plain floats.

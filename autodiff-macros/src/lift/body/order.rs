@@ -171,7 +171,8 @@ impl Body {
             binary.op,
             Ident::new("value", Span::mixed_site().located_at(right.span)),
         );
-        let value_first = quote!((match (#right) { #value => #left #op #value }));
+        let assignment = self.applied(quote!(#left), op, &value, [left.facts, right.facts]);
+        let value_first = quote!((match (#right) { #value => #assignment }));
         let Some(place_first) = self.place_first(left, binary, right) else {
             return value_first;
         };

@@ -355,7 +355,9 @@ impl Body {
                 .filter(|input| !matches!(input, Pat::Ident(_)))
                 .map(|input| this.rebound(input))
                 .collect();
+            this.closure_depth += 1;
             let (inputs, body) = (patterns, this.value(body).after(rebound));
+            this.closure_depth -= 1;
             let output = match output {
                 ReturnType::Type(arrow, ty) => {
                     let ty = this.context.ty(ty);

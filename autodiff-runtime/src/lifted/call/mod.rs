@@ -12,6 +12,7 @@ mod lend;
 mod memory;
 mod operand;
 mod order;
+pub mod out_of_line;
 
 pub use cross::{AsItIs, Constants, Lower, Owning, Raise, Receivers, Sift};
 pub use hand::{Read, Reborrowed, converted, hand, hand_active, type_of};
