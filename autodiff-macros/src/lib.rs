@@ -1,5 +1,6 @@
 //! The compiler behind `autodiff-runtime`. Depend on that crate instead.
 
+mod builtins;
 mod call_site;
 mod check;
 mod compile;

@@ -91,7 +91,7 @@ pub mod __private {
     pub use crate::library::special;
     pub use crate::lifted::exports::*;
     pub use crate::packed::Packed;
-    pub use crate::scalar::{Dual, Float, Scalar, slope};
+    pub use crate::scalar::{Dual, Float, Scalar, slope, ties::Difference};
     #[cfg(feature = "std")]
     pub use crate::{
         call_site::exports as call_site, check::exports as check, rules::exports as rules,

@@ -1,6 +1,7 @@
 //! One evaluation, kept so that its derivatives can be asked for later.
 
 pub(crate) mod engine;
+mod partials;
 mod sweeps;
 pub(crate) mod trace;
 mod traced;

@@ -1,5 +1,6 @@
 //! The three sweeps over a trace. Each carries `W` lanes, and gives a list with an entry per node.
 
+use super::partials;
 use super::trace::{Call, Node, Trace};
 use crate::Error;
 use crate::rules::linear::{Number, constants, floats, vanish, zeros};
@@ -79,7 +80,7 @@ impl Trace {
             let parents = node.parents.map(|parent| tangents[parent as usize]);
             let ([a, b], [aa, ab, bb]) = (node.first, node.second);
             let term =
-                |first, second| adjoint.scale(Dual::new(first, combination(parents, second)));
+                |first, second| adjoint.scale(Dual::new(first, change_of_partial(parents, second)));
             Some([term(a, [aa, ab]), term(b, [ab, bb])])
         };
         let through_call = |call: &Call, seeds: &[Dual<f64, W>]| {
@@ -161,6 +162,15 @@ fn sum<const W: usize>(a: Lanes<W>, b: Lanes<W>) -> Lanes<W> {
 #[inline(always)]
 fn combination<const W: usize>([a, b]: [Lanes<W>; 2], [by_a, by_b]: [f64; 2]) -> Lanes<W> {
     from_fn(|lane| a[lane].scale(by_a) + b[lane].scale(by_b))
+}
+
+#[inline(always)]
+fn change_of_partial<const W: usize>(tangents: [Lanes<W>; 2], second: [f64; 2]) -> Lanes<W> {
+    let felt = |side: usize| match partials::is_straight(second[side]) {
+        true => [0.0; W],
+        false => tangents[side],
+    };
+    combination([felt(0), felt(1)], second)
 }
 
 fn input_lane<const W: usize>(call: &Call, tangents: &[Lanes<W>], lane: usize) -> Vec<Number> {

@@ -1,8 +1,9 @@
 //! The number that a recording is made with.
 
+use super::partials::{self, Partials, Probe, STRAIGHT};
 use super::trace::{self, Node};
 use crate::scalar::primitive::{self, Binary, Unary};
-use crate::scalar::{Dual, Float, Scalar, slope};
+use crate::scalar::{Float, Partial, Scalar, slope};
 use std::ops::{Add, Div, Mul, Neg, Rem, Sub};
 
 /// A float whose operations go on the thread's current trace, with their first and second partials.
@@ -16,13 +17,12 @@ pub struct Traced<F> {
 }
 
 impl<F: Float> Traced<F> {
-    /// The result of an operation with partials `[a, b]` and second partials `[aa, ab, bb]`.
     #[inline]
-    fn result(value: F, a: Self, b: Self, partials: impl FnOnce() -> ([f64; 2], [f64; 3])) -> Self {
+    fn result(value: F, a: Self, b: Self, partials: impl FnOnce() -> Partials) -> Self {
         if a.node == 0 && b.node == 0 {
             return Self::from_float(value);
         }
-        let (first, second) = partials();
+        let Partials { first, second } = partials();
         trace::with_current(|trace| {
             let parents = [trace.node_of(a), trace.node_of(b)];
             trace.push(
@@ -36,18 +36,49 @@ impl<F: Float> Traced<F> {
         })
     }
 
+    /// The result of a primitive, whose partials `slopes` gives at any point.
     #[inline]
-    fn chain(self, value: F, slope: impl FnOnce(Dual<f64>) -> Dual<f64>) -> Self {
+    fn primitive(
+        value: F,
+        operands: [Self; 2],
+        slopes: impl Fn([Probe; 2]) -> [Partial<Probe>; 2],
+    ) -> Self {
+        let varies = operands.map(Self::is_active);
+        if varies == [false; 2] {
+            return Self::from_float(value);
+        }
+        let (partials, units) = partials::in_range(operands.map(Self::to_f64), varies, slopes);
+        let [a, b] = [0, 1].map(|side| operands[side].in_units_of(units[side]));
+        Self::result(value, a, b, || partials)
+    }
+
+    #[inline]
+    fn in_units_of(self, unit: f64) -> Self {
+        match unit == 1.0 {
+            true => self,
+            false => self.linear(self.value, unit.recip()),
+        }
+    }
+
+    #[inline]
+    fn linear(self, value: F, slope: f64) -> Self {
         Self::result(value, self, Self::from_f64(0.0), || {
-            let slope = slope(Dual::variable(self.to_f64()));
-            ([slope.primal(), 0.0], [slope.tangent(), 0.0, 0.0])
+            Partials::linear([slope, 0.0])
+        })
+    }
+
+    #[inline]
+    fn chain(self, value: F, slope: impl Fn(Probe) -> Partial<Probe>) -> Self {
+        Self::primitive(value, [self, Self::from_f64(0.0)], |[x, zero]| {
+            [slope(x), zero.into()]
         })
     }
 
     #[inline]
     fn product(self, other: Self, value: F) -> Self {
-        Self::result(value, self, other, || {
-            ([other.to_f64(), self.to_f64()], [0.0, 1.0, 0.0])
+        Self::result(value, self, other, || Partials {
+            first: [other.to_f64(), self.to_f64()],
+            second: [STRAIGHT, 1.0, STRAIGHT],
         })
     }
 }
@@ -105,30 +136,25 @@ impl<F: Float> Scalar for Traced<F> {
     fn unary<P: Unary>(self) -> Self {
         let value = self.value.unary::<P>();
         self.chain(value, |x| {
-            let y = Dual::new(value.widen(), [P::slope(x.primal(), value.widen())]);
-            P::slope(x, y)
+            // The value is known, and may be costly.
+            let y = value.widen();
+            let change = x.lane(0).value.scale(P::slope(x.value, y));
+            P::slope(x, partials::varying(y, change)).into()
         })
     }
 
     #[inline]
     fn binary<P: Binary>(self, other: Self) -> Self {
         let value = self.value.binary::<P>(other.value);
-        Self::result(value, self, other, || {
-            let lane = |number: Self, tangents| match number.node {
-                0 => Dual::passive(number.to_f64()),
-                _ => Dual::new(number.to_f64(), tangents),
-            };
-            let (a, b) = (lane(self, [1.0, 0.0]), lane(other, [0.0, 1.0]));
+        Self::primitive(value, [self, other], |[a, b]| {
             let y = a.binary::<P>(b);
-            let (by_a, by_b) = (P::slope_0(a, b, y), P::slope_1(a, b, y));
-            let ([aa, ab], [_, bb]) = (by_a.tangents(), by_b.tangents());
-            ([by_a.primal(), by_b.primal()], [aa, ab, bb])
+            [P::slope_0(a, b, y), P::slope_1(a, b, y)]
         })
     }
 
     #[inline]
     fn powi(self, n: i32) -> Self {
-        self.chain(self.value.powi(n), |x| slope::powi(x, n, x.powi(n)))
+        self.chain(self.value.powi(n), |x| slope::powi_partial(x, n, x.powi(n)))
     }
 }
 
@@ -137,7 +163,7 @@ impl<F: Float> Add for Traced<F> {
     #[inline]
     fn add(self, other: Self) -> Self {
         Self::result(self.value + other.value, self, other, || {
-            ([1.0, 1.0], [0.0; 3])
+            Partials::linear([1.0, 1.0])
         })
     }
 }
@@ -147,7 +173,7 @@ impl<F: Float> Sub for Traced<F> {
     #[inline]
     fn sub(self, other: Self) -> Self {
         Self::result(self.value - other.value, self, other, || {
-            ([1.0, -1.0], [0.0; 3])
+            Partials::linear([1.0, -1.0])
         })
     }
 }
@@ -180,6 +206,6 @@ impl<F: Float> Neg for Traced<F> {
     type Output = Self;
     #[inline]
     fn neg(self) -> Self {
-        self.chain(-self.value, |_| Dual::constant(-1.0))
+        self.linear(-self.value, -1.0)
     }
 }

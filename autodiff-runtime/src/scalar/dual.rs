@@ -1,7 +1,7 @@
 //! Dual numbers: forward mode, with any number of directions.
 
 use super::primitive::{self, Binary, Unary};
-use super::{Float, Scalar, slope};
+use super::{Float, Partial, Scalar, slope};
 use core::array::from_fn;
 use core::ops::{Add, Div, Mul, Neg, Rem, Sub};
 
@@ -54,8 +54,9 @@ impl<S: Scalar, const W: usize> Dual<S, W> {
     }
 
     #[inline(always)]
-    pub(crate) fn chain(self, primal: S, slope: S) -> Self {
-        Self::new(primal, from_fn(|lane| self.tangents[lane].scale(slope)))
+    pub(crate) fn chain(self, primal: S, partial: Partial<S>) -> Self {
+        let tangents = from_fn(|lane| partial.apply(self.tangents[lane], S::scale));
+        Self::new(primal, tangents)
     }
 
     /// The result of an operation on `self` and `other`, from a rule for one lane of each.
@@ -123,7 +124,7 @@ impl<S: Scalar, const W: usize> Scalar for Dual<S, W> {
     #[inline(always)]
     fn unary<P: Unary>(self) -> Self {
         let y = self.primal.unary::<P>();
-        self.chain(y, P::slope(self.primal, y))
+        self.chain(y, P::slope(self.primal, y).into())
     }
 
     #[inline(always)]
@@ -138,7 +139,7 @@ impl<S: Scalar, const W: usize> Scalar for Dual<S, W> {
     #[inline(always)]
     fn powi(self, n: i32) -> Self {
         let y = self.primal.powi(n);
-        self.chain(y, slope::powi(self.primal, n, y))
+        self.chain(y, slope::powi_partial(self.primal, n, y))
     }
 }
 

@@ -4,11 +4,14 @@ mod dual;
 mod float;
 #[cfg(not(feature = "std"))]
 mod no_std;
+mod partial;
 pub mod primitive;
 pub mod slope;
+pub mod ties;
 
 pub use dual::Dual;
 pub use float::Float;
+pub use partial::Partial;
 
 use core::ops::{Add, Div, Mul, Neg, Rem, Sub};
 use primitive::{Binary, Unary};
@@ -18,7 +21,7 @@ macro_rules! with_float_methods {
     ($then:ident) => {
         $then! {
             unary: abs acos acosh asin asinh atan atanh cbrt cos cosh exp exp2 exp_m1 fract ln ln_1p
-                log10 log2 next_down next_up recip sin sinh sqrt tan tanh to_degrees to_radians;
+                log10 log2 next_down next_up sin sinh sqrt tan tanh to_degrees to_radians;
             binary: atan2 copysign hypot log midpoint powf rem_euclid;
             steps: ceil floor round round_ties_even signum trunc;
         }
@@ -96,23 +99,28 @@ pub trait Scalar:
     #[inline(always)]
     fn max(self, other: Self) -> Self {
         let (a, b) = (self.value(), other.value());
-        let winner = if slope::max_is_first(a, b) {
-            self
-        } else {
-            other
+        let is_first = match a == b {
+            true => Self::ORDER == 0 || ties::first_is_larger(self, other),
+            false => ties::max_is_first(a.widen(), b.widen()),
         };
+        let winner = if is_first { self } else { other };
         winner.with_value(a.binary::<primitive::max>(b))
     }
 
     #[inline(always)]
     fn min(self, other: Self) -> Self {
         let (a, b) = (self.value(), other.value());
-        let winner = if slope::min_is_first(a, b) {
-            self
-        } else {
-            other
+        let is_first = match a == b {
+            true => Self::ORDER == 0 || !ties::first_is_larger(self, other),
+            false => ties::min_is_first(a.widen(), b.widen()),
         };
+        let winner = if is_first { self } else { other };
         winner.with_value(a.binary::<primitive::min>(b))
+    }
+
+    #[inline(always)]
+    fn recip(self) -> Self {
+        Self::from_f64(1.0) / self
     }
 
     #[inline(always)]

@@ -4,7 +4,7 @@
 
 #[cfg(not(feature = "std"))]
 use super::no_std::Libm as _;
-use super::slope;
+use super::{Partial, slope};
 use core::ops::{Div as _, Rem as _};
 
 /// A function of one float.
@@ -20,8 +20,8 @@ pub trait Binary {
     fn f32(a: f32, b: f32) -> f32;
     fn f64(a: f64, b: f64) -> f64;
     /// The partials by `a` and by `b`, where the result is `y`.
-    fn slope_0<S: super::Scalar>(a: S, b: S, y: S) -> S;
-    fn slope_1<S: super::Scalar>(a: S, b: S, y: S) -> S;
+    fn slope_0<S: super::Scalar>(a: S, b: S, y: S) -> Partial<S>;
+    fn slope_1<S: super::Scalar>(a: S, b: S, y: S) -> Partial<S>;
 }
 
 macro_rules! unary {
@@ -64,12 +64,12 @@ macro_rules! binary {
                 a.$name(b)
             }
             #[inline(always)]
-            fn slope_0<S: super::Scalar>(a: S, b: S, y: S) -> S {
-                slope::$slope_0(a, b, y)
+            fn slope_0<S: super::Scalar>(a: S, b: S, y: S) -> Partial<S> {
+                slope::$slope_0(a, b, y).into()
             }
             #[inline(always)]
-            fn slope_1<S: super::Scalar>(a: S, b: S, y: S) -> S {
-                slope::$slope_1(a, b, y)
+            fn slope_1<S: super::Scalar>(a: S, b: S, y: S) -> Partial<S> {
+                slope::$slope_1(a, b, y).into()
             }
         }
     )*};
@@ -85,7 +85,7 @@ binary! {
     max: max_0, max_1;
     midpoint: midpoint_0, midpoint_1;
     min: min_0, min_1;
-    powf: powf_0, powf_1;
+    powf: powf_partial, powf_1;
     rem: rem_0, rem_1;
     rem_euclid: rem_euclid_0, rem_euclid_1;
 }

@@ -4,7 +4,8 @@
 //! partials of `y = a.NAME(b)`. Each is accurate wherever the result is representable, which is
 //! why several avoid the textbook formula.
 
-use super::{Float, Scalar};
+use super::ties::{max_is_first, min_is_first};
+use super::{Float, Partial, Scalar};
 use core::f64::consts::{LN_2, LOG2_E, LOG10_E, PI};
 
 /// Each entry becomes `#[inline(always)] pub fn NAME<S: Scalar>(ARGUMENT: S, ..) -> S`.
@@ -19,7 +20,6 @@ macro_rules! slopes {
 }
 
 slopes! {
-    recip(_x, y) = -(y * y);
     sqrt(_x, y) = c::<S>(0.5) / y;
     cbrt(_x, y) = (c::<S>(3.0) * y * y).recip();
 
@@ -45,9 +45,8 @@ slopes! {
     acosh(x, _y) = ((x - c(1.0)).sqrt() * (x + c(1.0)).sqrt()).recip();
     atanh(x, _y) = one_minus_square(x).recip();
 
-    /// +1 at zero, so that it cancels against `max`: `|x| = max(x, -x)`.
-    abs(x, _y) = c(if x.to_f64() < 0.0 { -1.0 } else { 1.0 });
-    neg(_x, _y) = c(-1.0);
+    /// At zero it has the zero's sign, as `signum` has, and as `x.max(-x)` has for its slope.
+    abs(x, _y) = c(1.0_f64.copysign(x.to_f64()));
     fract(_x, _y) = c(1.0);
     next_up(_x, _y) = c(1.0);
     next_down(_x, _y) = c(1.0);
@@ -62,7 +61,6 @@ slopes! {
     trunc(_x, _y) = c(0.0);
 
     div_0(_a, b, _y) = b.recip();
-    div_1(_a, b, y) = -(y / b);
     rem_0(_a, _b, _y) = c(1.0);
     rem_1(a, b, y) = -((a - y) / b).round();
     rem_euclid_0(_a, _b, _y) = c(1.0);
@@ -89,13 +87,15 @@ slopes! {
     atan2_0(a, b, _y) = over_squared_length(b, a);
     atan2_1(a, b, _y) = -over_squared_length(a, b);
 
-    max_0(a, b, _y) = weight(max_is_first(a, b));
-    max_1(a, b, _y) = weight(!max_is_first(a, b));
-    min_0(a, b, _y) = weight(min_is_first(a, b));
-    min_1(a, b, _y) = weight(!min_is_first(a, b));
-    clamp_0(x, low, high, _y) = weight(!(x.value() < low.value() || x.value() > high.value()));
-    clamp_1(x, low, _high, _y) = weight(x.value() < low.value());
-    clamp_2(x, _low, high, _y) = weight(x.value() > high.value());
+    max_0(a, b, _y) = weight(max_is_first(a.to_f64(), b.to_f64()));
+    max_1(a, b, _y) = weight(!max_is_first(a.to_f64(), b.to_f64()));
+    min_0(a, b, _y) = weight(min_is_first(a.to_f64(), b.to_f64()));
+    min_1(a, b, _y) = weight(!min_is_first(a.to_f64(), b.to_f64()));
+}
+
+#[inline(always)]
+pub fn div_1<S: Scalar>(_a: S, b: S, y: S) -> Partial<S> {
+    Partial::Factors(b.recip(), -y)
 }
 
 /// The slope of `y = x.powi(n)`.
@@ -110,16 +110,27 @@ pub fn powi<S: Scalar>(x: S, n: i32, y: S) -> S {
     }
 }
 
-/// Whether `a.max(b)` takes its derivative from `a`: it wins a tie, and a NaN loses.
+/// [`powi`], in factors if it is out of range.
 #[inline(always)]
-pub fn max_is_first<S: Scalar>(a: S, b: S) -> bool {
-    a.value() >= b.value() || b.to_f64().is_nan()
+pub fn powi_partial<S: Scalar>(x: S, n: i32, y: S) -> Partial<S> {
+    match n {
+        0..=2 => powi(x, n, y).into(),
+        _ => power_partial(powi(x, n, y), x, c(f64::from(n)), y),
+    }
 }
 
-/// Whether `a.min(b)` takes its derivative from `a`: it wins a tie, and a NaN loses.
+/// [`powf_0`], in factors if it is out of range.
 #[inline(always)]
-pub fn min_is_first<S: Scalar>(a: S, b: S) -> bool {
-    a.value() <= b.value() || b.to_f64().is_nan()
+pub fn powf_partial<S: Scalar>(a: S, b: S, y: S) -> Partial<S> {
+    power_partial(powf_0(a, b, y), a, b, y)
+}
+
+#[inline(always)]
+fn power_partial<S: Scalar>(slope: S, base: S, exponent: S, y: S) -> Partial<S> {
+    match !is_normal(slope) && is_normal(base) && is_normal(y) {
+        true => Partial::Factors(base.recip(), exponent * y),
+        false => Partial::Whole(slope),
+    }
 }
 
 /// A constant.
@@ -134,7 +145,7 @@ fn weight<S: Scalar>(chosen: bool) -> S {
 }
 
 #[inline(always)]
-fn is_normal<S: Scalar>(x: S) -> bool {
+pub(crate) fn is_normal<S: Scalar>(x: S) -> bool {
     (S::Float::TINY..=S::Float::HUGE).contains(&x.to_f64().abs())
 }
 

@@ -1,11 +1,75 @@
-//! Where the kinks of `max` and `abs` cancel in a smooth function, their conventions must cancel too.
+//! Where kinks cancel in a smooth function, the sides that they take must cancel too.
 use autodiff_runtime::prelude::*;
-use ui_tests::{all_close, close};
+use ui_tests::all_close;
 
-#[autodiff_forward(soft_ramp_fwd, Dual, Dual)]
-#[autodiff_reverse(soft_ramp_rev, Active, Active)]
-fn soft_ramp(z: f64) -> f64 {
-    z.max(0.0) + (-z.abs()).exp().ln_1p()
+/// Each function has this slope and curvature at both zeros, where fits start.
+macro_rules! smooth {
+    ($($name:ident: |$z:ident| $body:expr => $slope:expr, $curvature:expr;)*) => {$(
+        mod $name {
+            use super::*;
+
+            #[autodiff(Reverse, DuplicatedNoNeed, wrt($z), name = reverse)]
+            #[autodiff(Forward, DuplicatedNoNeed, wrt($z), name = forward)]
+            fn f($z: f64) -> f64 { $body }
+
+            #[autodiff(Reverse, DuplicatedNoNeed, wrt(z), name = reverse_twice)]
+            #[autodiff(Forward, DuplicatedNoNeed, wrt(z), name = forward_over_reverse)]
+            fn slope(z: f64) -> f64 { reverse(z, 1.0) }
+
+            #[test]
+            fn at_both_zeros() {
+                for z in [0.0, -0.0] {
+                    assert_eq!([slope(z), forward(z, 1.0)], [$slope; 2], "at {z:?}");
+                    let recorded = record!(|z: f64| f(z), z).hvp(&1.0).unwrap();
+                    let hessian = hessian!(|z: f64| f(z), z).2[(0, 0)];
+                    let curvatures = [reverse_twice(z, 1.0), forward_over_reverse(z, 1.0), hessian, recorded];
+                    assert_eq!(curvatures, [$curvature; 4], "at {z:?}");
+                }
+            }
+        }
+    )*};
+}
+
+#[autodiff]
+fn log_add_exp(a: f64, b: f64) -> f64 {
+    a.max(b) + (-(a - b).abs()).exp().ln_1p()
+}
+
+#[autodiff]
+fn log_add_exp_by_gap(a: f64, b: f64) -> f64 {
+    let gap = b - a;
+    f64::max(a, b) + (-gap.abs()).exp().ln_1p()
+}
+
+#[autodiff]
+fn log_add_exp_in_order(a: f64, b: f64) -> f64 {
+    let (high, low) = (a.max(b), a.min(b));
+    high + (low - high).exp().ln_1p()
+}
+
+#[autodiff]
+fn softplus_above(floor: f64, z: f64) -> f64 {
+    floor.max(z) + (-(z - floor).abs()).exp().ln_1p()
+}
+
+smooth! {
+    softplus: |z| z.max(0.0) + (-z.abs()).exp().ln_1p() => 0.5, 0.25;
+    softplus_with_zero_first: |z| f64::max(0.0, z) + (-z.abs()).exp().ln_1p() => 0.5, 0.25;
+    softplus_of_the_negative: |z| (-z).max(0.0) + (-z.abs()).exp().ln_1p() => -0.5, 0.25;
+    softplus_above_one: |z| softplus_above(1.0, 1.0 + z) => 0.5, 0.25;
+    log_sigmoid: |z| z.min(0.0) - (-z.abs()).exp().ln_1p() => 0.5, -0.25;
+    log_sigmoid_with_zero_first: |z| 0.0_f64.min(z) - (-z.abs()).exp().ln_1p() => 0.5, -0.25;
+    both_halves: |z| z.max(0.0) + z.min(0.0) => 1.0, 0.0;
+    both_halves_of_two: |z| (1.0 + z).max(1.0 + 2.0 * z) + (1.0 + z).min(1.0 + 2.0 * z) => 3.0, 0.0;
+    sign_times_magnitude: |z| z.signum() * z.abs().sinh() => 1.0, 0.0;
+    magnitude_with_a_sign: |z| z.abs().tanh().copysign(z) => 1.0, 0.0;
+    elu: |z| z.max(0.0) + z.min(0.0).sinh() => 1.0, 0.0;
+    constant_first: |z| log_add_exp(0.0, z) => 0.5, 0.25;
+    constant_second: |z| log_add_exp(z, 0.0) => 0.5, 0.25;
+    both_vary: |z| log_add_exp(-z, 3.0 * z) => 1.0, 4.0;
+    gap_from_a_constant: |z| log_add_exp_by_gap(z, 0.0) + log_add_exp_by_gap(0.0, z) => 1.0, 0.5;
+    gap_between_two: |z| log_add_exp_by_gap(-z, 3.0 * z) => 1.0, 4.0;
+    sorted_first: |z| log_add_exp_in_order(0.0, z) + log_add_exp_in_order(-z, 3.0 * z) => 1.5, 4.25;
 }
 
 #[autodiff_reverse(log_total_rev, Duplicated, Active)]
@@ -15,14 +79,25 @@ fn log_total(w: &[f64]) -> f64 {
 }
 
 #[test]
-fn soft_ramp_at_zero() {
-    close(soft_ramp_rev(0.0, 1.0).1, 0.5);
-    close(soft_ramp_fwd(0.0, 1.0).1, 0.5);
-}
-
-#[test]
 fn tied_weights_and_an_impossible_one() {
     let mut dw = [0.0; 3];
     log_total_rev(&[2.0, f64::NEG_INFINITY, 2.0], &mut dw, 1.0);
     all_close(&dw, &[0.5, 0.0, 0.5]);
+}
+
+#[autodiff(Reverse, wrt(weights))]
+fn logistic_loss(weights: &[f32], labels: &[f32]) -> f32 {
+    let terms = weights.iter().zip(labels).map(|(w, label)| {
+        let margin = w * label;
+        0.0_f32.max(-margin) + (-margin.abs()).exp().ln_1p()
+    });
+    terms.sum()
+}
+
+#[test]
+fn in_a_loop_over_labels_of_both_signs() {
+    let labels = [1.0, -1.0].repeat(20);
+    let mut gradient = [0.0; 40];
+    d_logistic_loss(&[0.0; 40], &mut gradient, &labels, 1.0);
+    assert_eq!(gradient[..], [-0.5, 0.5].repeat(20));
 }

@@ -10,6 +10,7 @@ mod max_ties;
 mod norm_at_zero;
 mod powf_zero_base;
 mod powi_zero_exponent;
+mod second_order_range;
 mod tanh_saturation;
 mod untaken_branch;
 mod unused_nan_value;

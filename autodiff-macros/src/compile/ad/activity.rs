@@ -3,8 +3,8 @@
 use super::linearise;
 use crate::compile::Decline;
 use crate::compile::ir::{
-    Atom, Call, Effects, Expr, Foreign, Hole, Mem, Recursion, Region, Role, Stmt, Symbols, Var,
-    visit,
+    Atom, Call, Effects, Expr, Foreign, Hole, Mem, Program, Recursion, Region, Role, Stmt, Symbols,
+    Var, visit,
 };
 use crate::model::Mode;
 use std::collections::{HashMap, HashSet};
@@ -27,16 +27,7 @@ impl Activity {
                 "a function calls itself from inside a derivative",
             ));
         }
-        let mut flow = Flow {
-            symbols,
-            mode: region.mode,
-            edges: Vec::new(),
-            recursions: Vec::new(),
-            seeded: Vec::new(),
-            opaque: Vec::new(),
-        };
-        visit(&region.body, &mut |stmt| flow.note(stmt));
-
+        let flow = Flow::of(symbols, region.mode, &region.body);
         let inputs = region.shadowed.iter().map(|it| Node::Mem(it.mem));
         let varied = reach(inputs, flow.edges.iter().copied());
         if let Some(foreign) = flow.opaque.iter().find(|it| touches(it, &varied)) {
@@ -47,6 +38,19 @@ impl Activity {
         let useful = reach(outputs, flow.edges.iter().map(|&(from, to)| (to, from)));
         let active = varied.intersection(&useful).copied().collect();
         Ok(Activity { active })
+    }
+
+    /// What depends on an input of any derivative in the program, whether or not it reaches an output.
+    pub fn varied(Program { symbols, body }: &Program) -> Activity {
+        let mut inputs = Vec::new();
+        visit(body, &mut |stmt| {
+            if let Stmt::Differentiate(region) = stmt {
+                inputs.extend(region.mems().map(Node::Mem));
+            }
+        });
+        let edges = Flow::of(symbols, Mode::Forward, body).edges;
+        let active = reach(inputs.into_iter(), edges.into_iter());
+        Activity { active }
     }
 
     pub fn atom(&self, atom: impl Into<Atom>) -> bool {
@@ -79,6 +83,19 @@ struct Flow<'a> {
 }
 
 impl<'a> Flow<'a> {
+    fn of(symbols: &'a Symbols, mode: Mode, body: &'a [Stmt]) -> Flow<'a> {
+        let mut flow = Flow {
+            symbols,
+            mode,
+            edges: Vec::new(),
+            recursions: Vec::new(),
+            seeded: Vec::new(),
+            opaque: Vec::new(),
+        };
+        visit(body, &mut |stmt| flow.note(stmt));
+        flow
+    }
+
     fn note(&mut self, stmt: &'a Stmt) {
         match stmt {
             Stmt::Let(var, Expr::Load(place)) => {

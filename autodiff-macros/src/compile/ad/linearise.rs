@@ -5,13 +5,21 @@
 
 use crate::compile::ir::{Atom, Behaviour, Builder, Comparison, Op, Primitive, Slope, Ty};
 
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub enum Factor {
     One,
     MinusOne,
     Times {
         factor: Atom,
         either: bool,
+    },
+    /// Minus the product of these, which are applied in turn because that may be out of range.
+    MinusBoth(Atom, Atom),
+    /// A higher partial that takes the derivative as one of its steps, for the same reason.
+    Step {
+        slope: Slope,
+        args: Vec<Atom>,
+        position: usize,
     },
     /// One if the condition has this value, else nothing: not even a NaN passes.
     When(Atom, bool),
@@ -55,7 +63,13 @@ pub fn factor(out: &mut Builder, result: Atom, op: &Op, args: &[Atom], position:
         Op::Neg => Factor::MinusOne,
         Op::Sub if position == 1 => Factor::MinusOne,
         Op::Mul => times(args[1 - position]),
-        Op::Div => times(slope(Primitive::DIV)),
+        Op::Div => {
+            let reciprocal = out.op(Op::Method(Primitive::RECIP), &args[1..]);
+            match position {
+                0 => times(reciprocal),
+                _ => Factor::MinusBoth(reciprocal, result),
+            }
+        }
         Op::Rem => times(slope(Primitive::REM)),
         Op::Select => Factor::When(args[0], position == 1),
         Op::Cast => Factor::Convert,
@@ -66,6 +80,7 @@ pub fn factor(out: &mut Builder, result: Atom, op: &Op, args: &[Atom], position:
         Op::Method(primitive) => match primitive.behaviour {
             Behaviour::MulAdd if position == 2 => Factor::One,
             Behaviour::MulAdd => times(args[1 - position]),
+            Behaviour::Reciprocal => Factor::MinusBoth(result, result),
             Behaviour::Choice => {
                 let weight = first_slope(out, primitive, 0, args, result);
                 let zero = Atom::zero(out.symbols.ty(weight));
@@ -73,10 +88,23 @@ pub fn factor(out: &mut Builder, result: Atom, op: &Op, args: &[Atom], position:
             }
             _ => times(slope(primitive)),
         },
+        Op::Slope(slope) if slope.is_step(position) => Factor::Step {
+            slope: slope.clone(),
+            args: args.to_vec(),
+            position,
+        },
         Op::Slope(lower) => {
-            let mut higher = lower.clone();
-            higher.further.push(position);
-            times(out.typed(out.symbols.ty(result), Op::Slope(higher), args))
+            let (mut slope, ty) = (lower.clone(), out.symbols.ty(result));
+            slope.further.push(position);
+            let (position, args) = (args.len(), [args, &[Atom::float(ty, 1.0)]].concat());
+            match slope.primitive.is_like_a_power() {
+                true => Factor::Step {
+                    slope,
+                    args,
+                    position,
+                },
+                false => times(out.typed(ty, Op::Slope(slope), &args)),
+            }
         }
         _ => Factor::One,
     }
@@ -112,6 +140,20 @@ impl Factor {
             Factor::One => derivative,
             Factor::MinusOne => out.op(Op::Neg, &[derivative]),
             Factor::Times { factor, either } => out.op(Op::Scale { either }, &[derivative, factor]),
+            Factor::MinusBoth(first, second) => {
+                let scale = Op::Scale { either: false };
+                let partway = out.op(scale.clone(), &[derivative, first]);
+                let product = out.op(scale, &[partway, second]);
+                out.op(Op::Neg, &[product])
+            }
+            Factor::Step {
+                slope,
+                mut args,
+                position,
+            } => {
+                args[position] = derivative;
+                out.typed(ty, Op::Slope(slope), &args)
+            }
             Factor::When(condition, true) => out.select(condition, derivative, nothing),
             Factor::When(condition, false) => out.select(condition, nothing, derivative),
             Factor::Convert => out.typed(ty, Op::Cast, &[derivative]),

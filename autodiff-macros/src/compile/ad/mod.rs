@@ -8,7 +8,10 @@ mod recall;
 mod reverse;
 mod seeds;
 mod shadows;
+mod ties;
 mod twins;
+
+pub use ties::choose_leaders;
 
 use super::Decline;
 use super::ir::{Block, Program, Region, Stmt, Symbols, visit_mut};

@@ -338,7 +338,7 @@ impl Reverse<'_> {
                         position,
                     ),
                 };
-                first = Some(factor);
+                first = Some(factor.clone());
                 let part = factor.apply(&mut self.symbols.append(backward), adjoint, ty);
                 self.contribute(backward, arg, part);
             }

@@ -1,6 +1,6 @@
 //! Types, places and operations as Rust.
 
-use super::{Emitter, local};
+use super::Emitter;
 use crate::compile::ir::{Atom, Comparison, Expr, Float, Mem, Op, Place, Slope, Step, Symbols, Ty};
 use proc_macro2::{Literal, TokenStream};
 use quote::{ToTokens, format_ident, quote};
@@ -159,15 +159,14 @@ impl Emitter<'_> {
     /// A higher partial is the runtime's slope evaluated on nested dual numbers.
     fn slope(&self, slope: &Slope, args: &[Atom], mut all: Vec<TokenStream>) -> TokenStream {
         let (private, function) = (&self.private, format_ident!("{}", slope.function()));
-        for &varied in &slope.further {
+        let steps = all.split_off(slope.primitive.arity + 1);
+        for (level, (&varied, step)) in slope.further.iter().zip(steps).enumerate() {
+            let step = (0..level).fold(step, |step, _| quote!(#private::Dual::constant(#step)));
             for (position, arg) in all.iter_mut().enumerate() {
-                if self.symbols.ty(args[position]).lane().is_float() {
-                    let kind = local(if position == varied {
-                        "variable"
-                    } else {
-                        "constant"
-                    });
-                    *arg = quote!(#private::Dual::#kind(#arg));
+                if position == varied {
+                    *arg = quote!(#private::Dual::new(#arg, [#step]));
+                } else if self.symbols.ty(args[position]).lane().is_float() {
+                    *arg = quote!(#private::Dual::constant(#arg));
                 }
             }
         }

@@ -21,6 +21,9 @@ fn fold_any(symbols: &Symbols, ty: Ty, op: &Op, args: &[Atom]) -> Option<Atom> {
         (Op::Pack, &[first @ Atom::Const(_, bits), ..]) if args.iter().all(|&it| it == first) => {
             Some(Atom::Const(ty, bits))
         }
+        (Op::Slope(it), _) if args[it.primitive.arity + 1..].iter().any(|it| it.is_zero()) => {
+            Some(Atom::empty_sum(ty))
+        }
         (Op::Lane(_), &[Atom::Const(_, bits)]) => Some(Atom::Const(ty, bits)),
         _ => match symbols.ty(args[0]) {
             Ty::Float(_) | Ty::Lanes(..) => fold_float(ty, op, args),

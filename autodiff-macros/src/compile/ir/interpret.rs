@@ -388,14 +388,14 @@ fn on_floats(op: &Op, args: &[Datum]) -> Number {
         Op::Graft => Dual::new(a.primal(), [b.tangent()]),
         Op::Method(it) => {
             methods!(it.name; abs acos asin asinh atan atanh cbrt cos cosh exp exp2 exp_m1 floor ln ln_1p
-            log10 recip sin sinh sqrt tan tanh; atan2 hypot max min powf)
+            log10 recip signum sin sinh sqrt tan tanh; atan2 hypot max min powf)
         }
         Op::Slope(it) => match it.further[..] {
             [] => first_order(it, &floats, exponent.unwrap_or(0)),
             [by] => {
                 let lift = |(at, &it)| {
                     if at == by {
-                        Dual::variable(it)
+                        Dual::new(it, [floats[floats.len() - 1]])
                     } else {
                         Dual::constant(it)
                     }
@@ -426,7 +426,7 @@ pub fn first_order<S: Scalar>(it: &Slope, args: &[S], exponent: i32) -> S {
         };
     }
     slopes!(abs acos acosh asin asinh atan atanh cbrt cos cosh exp exp2 exp_m1 fract ln ln_1p log10 log2 next_down
-        next_up recip sin sinh sqrt tan tanh to_degrees to_radians;
-        atan2_0 atan2_1 copysign_0 copysign_1 div_0 div_1 hypot_0 hypot_1 log_0 log_1 max_0 max_1 midpoint_0
+        next_up sin sinh sqrt tan tanh to_degrees to_radians;
+        atan2_0 atan2_1 copysign_0 copysign_1 hypot_0 hypot_1 log_0 log_1 max_0 max_1 midpoint_0
         midpoint_1 min_0 min_1 powf_0 powf_1 rem_0 rem_1 rem_euclid_0 rem_euclid_1)
 }

@@ -34,7 +34,7 @@ pub use primitive::{Behaviour, Primitive};
 pub use scalar::{Atom, Float, Ty, Var};
 pub use transfers::Transfer;
 pub use verify::verify;
-pub use walk::{Renaming, is_leaf, replace_mem, substitute, visit, visit_mut};
+pub use walk::{Renaming, is_leaf, replace_mem, rewrite, substitute, visit, visit_mut};
 
 use crate::model::Mode;
 use proc_macro2::TokenStream;

@@ -29,7 +29,7 @@ pub enum Op {
     /// How many integers lie in `first..second`, as a `usize`.
     Distance,
     Method(&'static Primitive),
-    /// Takes the primitive's operands, then its result.
+    /// Takes the primitive's operands, its result, and a step for each further differentiation.
     Slope(Slope),
     /// A derivative times a factor. It is zero if the derivative is, whatever the factor.
     /// Where the factor is a derivative too, `either` lets its zero win as well.
@@ -68,6 +68,7 @@ pub struct Slope {
     pub primitive: &'static Primitive,
     pub operand: usize,
     /// The slope is a function of the operands and the result; it is differentiated by these.
+    /// Each has a step, by which the derivative is multiplied.
     pub further: Vec<usize>,
 }
 
@@ -122,9 +123,14 @@ impl Slope {
         }
     }
 
-    /// Whether it reads this operand; the result counts as the last one.
+    pub fn is_step(&self, position: usize) -> bool {
+        position > self.primitive.arity
+    }
+
+    /// Whether it reads this operand; the result and the steps follow the primitive's own.
     pub fn reads(&self, position: usize) -> bool {
         let letter = match position {
+            _ if self.is_step(position) => return true,
             _ if position == self.primitive.arity => 'y',
             0 => 'a',
             _ => 'b',

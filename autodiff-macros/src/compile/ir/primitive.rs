@@ -18,6 +18,8 @@ pub enum Behaviour {
     /// It returns one of its operands.
     Choice,
     MulAdd,
+    /// It is differentiated as a division is.
+    Reciprocal,
     /// Constant between its steps.
     Flat,
     /// It returns a `bool`.
@@ -42,15 +44,15 @@ const fn costly(name: &'static str, slopes: &'static [&'static str]) -> Primitiv
     }
 }
 
-use Behaviour::{Choice, Flat, Integer, MulAdd, Smooth, Test};
+use Behaviour::{Choice, Flat, Integer, MulAdd, Reciprocal, Smooth, Test};
 
 pub const PRIMITIVES: &[Primitive] = &[
-    cheap("div", 2, Smooth(&["b", "by"])),
     costly("rem", &["", "aby"]),
     cheap("min", 2, Choice),
     cheap("max", 2, Choice),
     cheap("div_ceil", 2, Integer),
-    cheap("recip", 1, Smooth(&["y"])),
+    cheap("recip", 1, Reciprocal),
+    cheap("signum", 1, Flat),
     costly("sqrt", &["y"]),
     costly("cbrt", &["y"]),
     costly("exp", &["y"]),
@@ -91,7 +93,6 @@ pub const PRIMITIVES: &[Primitive] = &[
     cheap("floor", 1, Flat),
     cheap("round", 1, Flat),
     cheap("round_ties_even", 1, Flat),
-    cheap("signum", 1, Flat),
     cheap("trunc", 1, Flat),
     cheap("div_euclid", 2, Flat),
     cheap("is_nan", 1, Test),
@@ -121,16 +122,16 @@ const SPECIAL: &[Primitive] = &[
 ];
 
 impl Primitive {
-    pub const DIV: &Primitive = &PRIMITIVES[0];
-    pub const REM: &Primitive = &PRIMITIVES[1];
-    pub const MIN: &Primitive = &PRIMITIVES[2];
-    pub const MAX: &Primitive = &PRIMITIVES[3];
-    pub const DIV_CEIL: &Primitive = &PRIMITIVES[4];
-    pub const RECIP: &Primitive = &PRIMITIVES[5];
+    pub const REM: &Primitive = &PRIMITIVES[0];
+    pub const MIN: &Primitive = &PRIMITIVES[1];
+    pub const MAX: &Primitive = &PRIMITIVES[2];
+    pub const DIV_CEIL: &Primitive = &PRIMITIVES[3];
+    pub const RECIP: &Primitive = &PRIMITIVES[4];
+    pub const SIGNUM: &Primitive = &PRIMITIVES[5];
 
-    /// The method of this name. The operators' entries are not methods.
+    /// The method of this name. The entry for `%` is no method.
     pub fn named(name: &str) -> Option<&'static Primitive> {
-        PRIMITIVES[2..].iter().find(|it| it.name == name)
+        PRIMITIVES[1..].iter().find(|it| it.name == name)
     }
 
     pub fn special(name: &str) -> Option<&'static Primitive> {
@@ -155,6 +156,11 @@ impl Primitive {
             "sin", "cos", "sinh", "cosh", "tanh", "powf", "log", "exp_m1",
         ];
         CALLING.contains(&self.name) || self.is_special()
+    }
+
+    /// Whether its higher partials go as powers of an operand, and so leave the range before it does.
+    pub fn is_like_a_power(&self) -> bool {
+        !self.has_costly_slope() || ["powf", "log"].contains(&self.name)
     }
 
     /// Whether it can panic when given integers.

@@ -18,6 +18,20 @@ pub fn visit_mut(block: &mut [Stmt], f: &mut impl FnMut(&mut Stmt)) {
     }
 }
 
+/// Offers each statement, inner ones first, to `rewrite_one`, which appends what replaces it.
+pub fn rewrite(
+    symbols: &mut Symbols,
+    block: &mut Block,
+    rewrite_one: &mut impl FnMut(&mut Symbols, Stmt, &mut Block),
+) {
+    for mut stmt in std::mem::take(block) {
+        for inner in stmt.blocks_mut() {
+            rewrite(symbols, inner, rewrite_one);
+        }
+        rewrite_one(symbols, stmt, block);
+    }
+}
+
 /// Replaces the uses of variables at any depth.
 pub fn substitute(block: &mut [Stmt], by: &HashMap<Var, Atom>) {
     if !by.is_empty() {

@@ -4,9 +4,9 @@
 //! loop must touch only two neighbouring elements of the memory, in every iteration.
 
 use super::hoist::when_entered;
-use super::rewrite;
 use crate::compile::ir::{
     Affine, Atom, Block, Builder, Definitions, Effects, For, Mem, Place, Program, Stmt, Symbols,
+    rewrite,
 };
 use std::collections::BTreeSet;
 

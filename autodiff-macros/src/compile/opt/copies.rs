@@ -4,10 +4,9 @@
 //! contents, which halves the time of a forward sweep that is bound by memory. A short run does
 //! not repay the call, and stays in the loop.
 
-use super::rewrite;
 use crate::compile::ir::{
     Access, Affine, Atom, Block, Comparison, Definitions, Expr, For, Mem, Place, Program, Stmt,
-    Storage, Symbols, visit,
+    Storage, Symbols, rewrite, visit,
 };
 use std::collections::HashMap;
 

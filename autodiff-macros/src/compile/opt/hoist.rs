@@ -1,9 +1,8 @@
 //! Moves out of a loop what does not change in it, and checks that follow from the loop's ends.
 
-use super::rewrite;
 use crate::compile::ir::{
     Affine, Atom, Block, Builder, Comparison, Definitions, Effects, Expr, Program, Stmt, Symbols,
-    Var,
+    Var, rewrite,
 };
 use std::collections::HashSet;
 

@@ -2,10 +2,9 @@
 //!
 //! The reverse sweep then need not store it, and the loop that it indexes can be vectorised.
 
-use super::rewrite;
 use crate::compile::ir::{
     Access, Atom, Block, Definitions, For, Mem, Program, Stmt, Storage, Symbols, Ty, replace_mem,
-    visit,
+    rewrite, visit,
 };
 
 /// Whether anything changed.

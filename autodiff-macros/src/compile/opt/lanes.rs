@@ -1,8 +1,7 @@
 //! Splits wide values into one scalar for each lane, which can be differentiated again.
 
-use super::rewrite;
 use crate::compile::Decline;
-use crate::compile::ir::{Atom, Expr, Mem, Op, Program, Stmt, Symbols, Ty, Var, visit};
+use crate::compile::ir::{Atom, Expr, Mem, Op, Program, Stmt, Symbols, Ty, Var, rewrite, visit};
 use std::collections::HashMap;
 
 pub fn split_lanes(Program { symbols, body }: &mut Program) -> Result<(), Decline> {

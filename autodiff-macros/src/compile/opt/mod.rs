@@ -26,7 +26,7 @@ mod zeros;
 pub use jumps::remove_jumps;
 pub use lanes::split_lanes;
 
-use super::ir::{Block, Program, Stmt, Symbols};
+use super::ir::Program;
 
 /// Folds what is known, which includes short loops and the arrays that they index.
 pub fn clean(program: &mut Program) {
@@ -79,18 +79,4 @@ pub fn finish(program: &mut Program) {
     hoist::run(program);
     dead::run(program);
     guards::run(program);
-}
-
-/// Offers each statement, inner ones first, to `rewrite_one`, which appends what replaces it.
-fn rewrite(
-    symbols: &mut Symbols,
-    block: &mut Block,
-    rewrite_one: &mut impl FnMut(&mut Symbols, Stmt, &mut Block),
-) {
-    for mut stmt in std::mem::take(block) {
-        for inner in stmt.blocks_mut() {
-            rewrite(symbols, inner, rewrite_one);
-        }
-        rewrite_one(symbols, stmt, block);
-    }
 }

@@ -5,9 +5,9 @@
 //! scratch array instead, which also frees a stencil in place of its order. This regroups the
 //! additions of adjoints.
 
-use super::rewrite;
 use crate::compile::ir::{
     Affine, Atom, Block, Definitions, For, Mem, Order, Place, Program, Stmt, Storage, Symbols, Var,
+    rewrite,
 };
 use std::collections::{BTreeMap, HashMap};
 

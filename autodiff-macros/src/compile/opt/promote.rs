@@ -1,10 +1,9 @@
 //! Keeps in a cell an element that a loop updates again and again.
 
 use super::hoist::when_entered;
-use super::rewrite;
 use crate::compile::ir::{
-    Affine, Atom, Block, Definitions, For, Order, Place, Program, Stmt, Symbols, Var, visit,
-    visit_mut,
+    Affine, Atom, Block, Definitions, For, Order, Place, Program, Stmt, Symbols, Var, rewrite,
+    visit, visit_mut,
 };
 
 pub fn run(Program { symbols, body }: &mut Program) {

@@ -3,8 +3,7 @@
 //! Otherwise the failing test is one more iteration, and reverse mode must record for each
 //! iteration whether it was that one. The test must have no effect.
 
-use super::rewrite;
-use crate::compile::ir::{Block, Effects, Program, Renaming, Stmt, Symbols, visit};
+use crate::compile::ir::{Block, Effects, Program, Renaming, Stmt, Symbols, rewrite, visit};
 
 const MOST_STATEMENTS: usize = 60;
 

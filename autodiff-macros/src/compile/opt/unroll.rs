@@ -1,8 +1,8 @@
 //! Unrolls short loops, and splits arrays that only constants index into cells.
 
-use super::rewrite;
 use crate::compile::ir::{
-    Atom, Block, Expr, For, Mem, Place, Program, Renaming, Stmt, Storage, Symbols, visit, visit_mut,
+    Atom, Block, Expr, For, Mem, Place, Program, Renaming, Stmt, Storage, Symbols, rewrite, visit,
+    visit_mut,
 };
 use std::collections::{BTreeMap, HashMap, HashSet};
 

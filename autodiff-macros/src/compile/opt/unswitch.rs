@@ -3,8 +3,7 @@
 //! Later passes then see straight-line code. LLVM does this only for loops that are shorter than
 //! most derivatives, and too late for our lanes.
 
-use super::rewrite;
-use crate::compile::ir::{Atom, For, Program, Renaming, Stmt, is_leaf};
+use crate::compile::ir::{Atom, For, Program, Renaming, Stmt, is_leaf, rewrite};
 use std::collections::HashSet;
 
 /// A longer loop is slow to compile twice.

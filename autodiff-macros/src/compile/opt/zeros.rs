@@ -3,10 +3,9 @@
 //! Where that adjoint scales all that the loop does, a zero skips the loop: this is what makes the
 //! losers of a `min` cheap. The test looks at a value, so the result must not be differentiated.
 
-use super::rewrite;
 use crate::compile::ir::{
-    Atom, Block, Comparison, Definitions, Expr, For, Op, Order, Program, Stmt, Symbols, Var, visit,
-    visit_mut,
+    Atom, Block, Comparison, Definitions, Expr, For, Op, Order, Program, Stmt, Symbols, Var,
+    rewrite, visit, visit_mut,
 };
 use std::collections::{BTreeSet, HashSet};
 

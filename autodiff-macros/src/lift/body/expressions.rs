@@ -15,7 +15,8 @@ impl Body {
             return lifted;
         }
         let lifted = self.unguarded(expr);
-        self.guard_address(expr, lifted)
+        let lifted = self.guard_address(expr, lifted);
+        self.with_tie_decided(expr, lifted)
     }
 
     fn unguarded(&mut self, expr: &Expr) -> Lifted {

@@ -23,6 +23,7 @@ mod paths;
 mod patterns;
 mod receivers;
 mod statements;
+mod ties;
 mod unmarked;
 
 pub use constants::{constant, initializer, is_constructor};
@@ -34,6 +35,7 @@ use super::types::Context;
 use crate::model::types::{self, peel};
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
+use syn::visit::Visit;
 use syn::{Block, Expr, FnArg, Signature, Type};
 
 /// What is known of an expression or a variable without its type.
@@ -185,6 +187,7 @@ struct Body {
     /// Whether the variable that is being lifted is an argument that its callee only reads.
     only_reads: bool,
     position: Position,
+    differences: ties::Differences,
     macro_depth: usize,
     closure_depth: usize,
     /// How many arithmetic operations have been lifted.
@@ -226,6 +229,7 @@ pub fn function(
     if signature.constness.is_some() {
         body.position = Position::Constant;
     }
+    body.differences = ties::Differences::of(|it| it.visit_block(block));
     body.has_unsafe = syntax::mentions(original, |word| word == "unsafe" || word.contains("ptr"));
     body.is_safe = !body.has_unsafe || !syntax::mentions(original, |word| word == "unsafe");
     for (index, (param, lifted)) in original
@@ -260,6 +264,7 @@ pub fn closure(context: &Context, closure: &syn::ExprClosure) -> TokenStream {
     context.scope.open_dependencies();
     let mut body = Body {
         has_captures: true,
+        differences: ties::Differences::of(|it| it.visit_expr(&closure.body)),
         is_safe: !syntax::mentions(closure, |word| word == "unsafe"),
         ..Body::new(context.clone())
     };
@@ -291,6 +296,7 @@ impl Body {
             names_changing_static: false,
             only_reads: false,
             position: Position::Function,
+            differences: ties::Differences::default(),
             macro_depth: 0,
             closure_depth: 0,
             operations: 0,

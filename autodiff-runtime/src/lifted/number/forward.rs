@@ -135,7 +135,7 @@ impl<E: Engine, F: Float, const W: usize> Tracked<E, F, W> {
     #[inline(always)]
     fn scaled(self, primal: Real<E, F>, slope: Real<E, F>) -> Self {
         if <Real<E, F>>::ORDER > 0 {
-            return self.result(self, || primal, || self.0.chain(primal, slope));
+            return self.result(self, || primal, || self.0.chain(primal, slope.into()));
         }
         // A zero passes through with its sign. Without branches, loops can use vector instructions.
         let scaled = |tangent: Real<E, F>| {
@@ -225,14 +225,15 @@ impl<E: Engine, F: Float, const W: usize> Scalar for Tracked<E, F, W> {
     fn binary<P: Binary>(self, other: Self) -> Self {
         let (a, b) = (self.0.primal, other.0.primal);
         let y = a.binary::<P>(b);
+        let scaled = |number: Self, factor| number.scaled(y, factor);
         // The partial by a passive operand may cost a logarithm, and is not needed.
         let first = if self.varies() {
-            self.scaled(y, P::slope_0(a, b, y))
+            P::slope_0(a, b, y).apply(self, scaled)
         } else {
             Self::passive(y)
         };
         if other.varies() {
-            first.plus(other.scaled(y, P::slope_1(a, b, y)))
+            first.plus(P::slope_1(a, b, y).apply(other, scaled))
         } else {
             first
         }

@@ -98,7 +98,7 @@ impl<E: Engine, F: Float> Scalar for Real<E, F> {
 // Inherent, so that they need no import and win over the numeric traits of other crates.
 macro_rules! inherent_methods {
     (unary: $($unary:ident)*; binary: $($binary:ident)*; steps: $($step:ident)*;) => {
-        inherent_methods!($($unary())* $($step())* $($binary(other))* max(other) min(other) mul_add(factor, term));
+        inherent_methods!($($unary())* $($step())* $($binary(other))* recip() max(other) min(other) mul_add(factor, term));
     };
     ($($name:ident($($argument:ident),*))*) => {
         impl<E: Engine, F: Float> Real<E, F> {

@@ -3,7 +3,7 @@
 use super::tape::Slot;
 use super::{Engine, Link, Real};
 use crate::scalar::primitive::{self, Binary, Unary};
-use crate::scalar::{Float, Scalar, slope};
+use crate::scalar::{Float, Partial, Scalar, slope};
 use core::ops::{Add, Div, Mul, Neg, Rem, Sub};
 
 /// Reverse mode on top of `E`.
@@ -115,6 +115,31 @@ impl<E: Engine, F: Float> Taped<E, F> {
         Taped { primal, slot }
     }
 
+    /// The operand to record and the partial by it, as one number.
+    #[inline(always)]
+    fn with_partial(self, partial: impl FnOnce() -> Partial<Real<E, F>>) -> (Self, Real<E, F>) {
+        if !self.slot.is_active() {
+            return (self, Real::default());
+        }
+        match partial() {
+            Partial::Whole(slope) => (self, slope),
+            Partial::Factors(first, second) => {
+                let slope = first * second;
+                match slope::is_normal(slope) || !slope::is_normal(second) {
+                    true => (self, slope),
+                    false => (self.scaled_on_tape(first), second),
+                }
+            }
+        }
+    }
+
+    /// A node of its own keeps this factor apart from the next.
+    #[cold]
+    fn scaled_on_tape(self, factor: Real<E, F>) -> Self {
+        let slot = Slot::join([self.slot; 2], [factor.cast(), Real::default()]);
+        Taped { slot, ..self }
+    }
+
     #[inline(always)]
     fn chain_both(
         self,
@@ -190,12 +215,15 @@ impl<E: Engine, F: Float> Scalar for Taped<E, F> {
     fn binary<P: Binary>(self, other: Self) -> Self {
         let (a, b) = (self.primal, other.primal);
         let y = a.binary::<P>(b);
-        self.chain_both(other, y, || P::slope_0(a, b, y), || P::slope_1(a, b, y))
+        let (first, by_first) = self.with_partial(|| P::slope_0(a, b, y));
+        let (second, by_second) = other.with_partial(|| P::slope_1(a, b, y));
+        first.chain_both(second, y, || by_first, || by_second)
     }
     #[inline(always)]
     fn powi(self, n: i32) -> Self {
         let y = self.primal.powi(n);
-        self.chain(y, || slope::powi(self.primal, n, y))
+        let (base, slope) = self.with_partial(|| slope::powi_partial(self.primal, n, y));
+        base.chain(y, || slope)
     }
 }
 

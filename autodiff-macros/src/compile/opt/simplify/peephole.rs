@@ -40,11 +40,7 @@ impl Simplify<'_> {
                 match it.function().as_str() {
                     "exp" => Expr::copy(args[1]),
                     "ln" => Expr::copy(reciprocal(0)),
-                    "div_0" => Expr::copy(reciprocal(1)),
                     "sqrt" => operation(Op::Mul, &[Atom::float(ty, 0.5), reciprocal(1)]),
-                    "recip" => {
-                        operation(Op::Neg, &[self.compute(Op::Mul, &[args[1], args[1]], out)])
-                    }
                     _ => expr,
                 }
             }

@@ -1,7 +1,6 @@
 //! Turns small branches into selections, so that lanes that disagree can run together.
 
-use crate::compile::ir::{Atom, Block, Builder, Expr, Stmt, Storage, Symbols};
-use crate::compile::opt::rewrite;
+use crate::compile::ir::{Atom, Block, Builder, Expr, Stmt, Storage, Symbols, rewrite};
 
 const MOST_STATEMENTS: usize = 40;
 
