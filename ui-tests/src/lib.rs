@@ -24,3 +24,14 @@ pub fn all_close(got: &[f64], want: &[f64]) {
         "got {got:?}, want {want:?}"
     );
 }
+
+/// Asserts that `run` panics with a message that holds `advice`.
+#[track_caller]
+pub fn assert_refused<T>(advice: &str, run: impl FnOnce() -> T) {
+    let Err(panic) = std::panic::catch_unwind(std::panic::AssertUnwindSafe(run)) else {
+        panic!("it was not refused with `{advice}`");
+    };
+    let text = panic.downcast_ref::<String>().map(String::as_str);
+    let text = text.or(panic.downcast_ref::<&str>().copied());
+    assert!(text.is_some_and(|it| it.contains(advice)), "{text:?}");
+}

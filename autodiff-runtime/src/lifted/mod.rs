@@ -15,9 +15,9 @@ pub mod exports {
         ToPlain, ToTwin, Unmarked, hand, hand_active, type_of,
     };
     pub use super::call::{
-        Offered, Operands, Target, ThisMethodNeedsAutodiffOnItsImpl, aligned, by_address, cast,
-        check_downcast, check_same, converted, operand_types, operators, out_of_line, plain_size,
-        plain_size_of_val, reinterpreted, reinterpreted_part,
+        Described, Offered, Operands, Target, ThisMethodNeedsAutodiffOnItsImpl, aligned,
+        by_address, cast, certain_downcast, check_downcast, check_same, converted, if_address,
+        operand_types, operators, out_of_line, reinterpreted, reinterpreted_part, unknown_order,
     };
     pub use super::entry::*;
     pub use super::number::*;

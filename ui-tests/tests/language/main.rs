@@ -38,5 +38,6 @@ mod standard_library;
 mod tape_faults;
 mod trait_impls;
 mod trait_objects;
+mod twins_do_not_show;
 mod unmarked_functions;
 mod unmarked_types;

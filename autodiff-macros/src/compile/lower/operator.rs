@@ -7,7 +7,7 @@ use super::value::Value;
 use super::{Lowered, Lowerer, refuse};
 use crate::check::mentions;
 use crate::compile::catalog::Member;
-use crate::compile::ir::{Atom, Comparison, Float, Op, Order, Stmt, Ty};
+use crate::compile::ir::{Atom, Comparison, Effects, Float, Op, Order, Stmt, Ty};
 use quote::ToTokens;
 use syn::spanned::Spanned;
 use syn::visit::{self, Visit};
@@ -271,6 +271,12 @@ impl Lowerer {
         }
     }
 
+    /// Whether the statements from `start` on change anything but their own variables.
+    fn has_effects_since(&self, start: usize) -> bool {
+        let effects = Effects::of(&self.symbols, &self.block[start..]);
+        effects.foreign || effects.escaping_writes().next().is_some()
+    }
+
     fn compound(&mut self, it: &ExprBinary, op: Op, name: &str) -> Lowered<Value> {
         let start = self.block.len();
         let right = self.expr(&it.right, &Shape::Unknown)?;
@@ -278,8 +284,20 @@ impl Lowerer {
             true => Value::Scalar(self.scalar(right)?),
             false => self.read(right)?,
         };
+        let value_acts = self.has_effects_since(start);
+        let middle = self.block.len();
         let left = self.place(&it.left, true, &Shape::Unknown)?;
         let is_number = !self.is_struct(&right) && !matches!(right, Value::Ref { .. });
+        // rustc takes the place first where the number's type is a parameter, which shapes do not show.
+        let is_variable = matches!(peel(&it.left), Expr::Path(_));
+        if self.frame.context.has_bounds()
+            && !is_variable
+            && (value_acts || self.has_effects_since(middle))
+        {
+            return refuse(
+                "the order of this assignment's sides depends on whether their type is generic",
+            );
+        }
         let (left, right) = match self.settled(left) {
             slot @ Value::Slot(_) if is_number => (slot, right),
             Value::Foreign(_) => return refuse("this type is outside the numeric core"),

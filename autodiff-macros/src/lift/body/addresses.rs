@@ -1,6 +1,6 @@
 //! Guards code that tells values apart by their addresses, which copies do not keep.
 
-use super::{Body, Lifted, Position};
+use super::{Body, Kind, Lifted, Position};
 use crate::lift::syntax;
 use crate::model::types::peel;
 use quote::quote_spanned;
@@ -31,8 +31,21 @@ impl Body {
 
     /// The same for a call of a method.
     pub(super) fn guard_address_method(&self, call: &ExprMethodCall, lifted: Lifted) -> Lifted {
-        let is_guarded = call.method == "ptr_eq" || (self.is_safe && call.method == "as_ptr");
-        self.by_address(lifted, is_guarded)
+        let takes_one = call.method == if self.is_safe { "as_ptr" } else { "addr" };
+        self.by_address(lifted, call.method == "ptr_eq" || takes_one)
+    }
+
+    /// An operand of `==` or of a cast to an integer. `unsafe` code has other uses for pointers, so
+    /// there it is guarded where it is looked at, and not where it is made.
+    pub(super) fn guard_pointer(&self, operand: Lifted) -> Lifted {
+        if self.is_safe || self.position == Position::Constant || operand.kind == Kind::Open {
+            return operand;
+        }
+        let private = &self.context.private;
+        Lifted {
+            tokens: quote_spanned!(operand.span=> (*#private::if_address(&#operand))),
+            ..operand
+        }
     }
 
     fn by_address(&self, lifted: Lifted, is_guarded: bool) -> Lifted {

@@ -39,7 +39,7 @@ impl Body {
         };
         if let Some(special) = self
             .transmutation(&path.path, call)
-            .or_else(|| self.size(&path.path, call))
+            .or_else(|| self.description(&path.path, call))
             .or_else(|| self.float_from(&path.path, call))
         {
             return special;

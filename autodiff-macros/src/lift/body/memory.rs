@@ -1,9 +1,10 @@
 //! Lifts code that depends on the size or the type of a float, which a lifted number does not share.
 
 use super::{Body, Facts, Kind, Lifted, hidden};
+use crate::builtins::describes_a_type;
 use crate::lift::{standard, syntax};
 
-use quote::{quote, quote_spanned};
+use quote::{ToTokens, quote, quote_spanned};
 use syn::{Expr, ExprCall, ExprMethodCall, GenericArgument, Path, Type};
 
 impl Body {
@@ -16,28 +17,52 @@ impl Body {
         Lifted::new(tokens, source.facts.passive(), Kind::Open, source.span)
     }
 
-    /// A call of `size_of_val`, or of `size_of` for a type that may be lifted, if it is one.
-    pub(super) fn size(&mut self, path: &Path, call: &ExprCall) -> Option<Lifted> {
-        let private = self.context.private.clone();
-        let tokens = match syntax::last_name(path).as_str() {
-            "size_of" => {
-                let ty =
-                    syntax::type_arguments(path).find(|ty| self.context.mentions_type_param(ty))?;
-                let ty = self.context.ty(ty);
-                quote!(#private::plain_size::<#ty>(::core::mem::size_of::<#ty>()))
-            }
-            "size_of_val" => {
-                let value = self.expr(call.args.first()?);
-                quote!(#private::plain_size_of_val(#value))
-            }
-            _ => return None,
+    /// A call of `size_of`, `type_name` or their kin, if it is one and its type may be lifted.
+    pub(super) fn description(&mut self, path: &Path, call: &ExprCall) -> Option<Lifted> {
+        let (name, function) = (syntax::last_name(path), &path.segments.last()?.ident);
+        let is_member = path.segments.len() > 1 && self.context.is_type(&syntax::parent(path));
+        if !describes_a_type(&name) || is_member || self.is_function(&syntax::names(path)) {
+            return None;
+        }
+        let ty = syntax::type_arguments(path).find(|ty| self.context.mentions_type_param(ty));
+        let ty = ty.map(|ty| self.context.ty(ty));
+        let value = call.args.first().map(|value| self.expr(value));
+        let (private, engine) = (&self.context.private, &self.context.engine);
+        let tokens = match (value, ty) {
+            (Some(value), _) => quote!(#private::Described::<#engine>::#function(#value)),
+            (None, Some(ty)) => quote!(#private::Described::<#engine>::#function::<#ty>()),
+            (None, None) => return None,
         };
         Some(Lifted::new(
             tokens,
             Facts::INERT,
             Kind::Value,
-            syntax::path_span(path),
+            function.span(),
         ))
+    }
+
+    /// The `lifted` form of a call, checked if it is a downcast to a type that is generic or inferred.
+    pub(super) fn guard_open_downcast(&self, call: &ExprMethodCall, lifted: Lifted) -> Lifted {
+        let target = match call.turbofish.as_ref().and_then(|it| it.args.first()) {
+            _ if !self.is_downcast(call) => return lifted,
+            None | Some(GenericArgument::Type(Type::Infer(_))) if call.method != "is" => quote!(()),
+            Some(GenericArgument::Type(ty)) if self.context.mentions_type_param(ty) => {
+                self.context.ty(ty).into_token_stream()
+            }
+            _ => return lifted,
+        };
+        let private = &self.context.private;
+        Lifted {
+            tokens: quote_spanned!(lifted.span=> #private::certain_downcast::<#target, _>(#lifted)),
+            ..lifted
+        }
+    }
+
+    fn is_downcast(&self, call: &ExprMethodCall) -> bool {
+        let name = call.method.to_string();
+        standard::among("downcast downcast_ref downcast_mut is", &name)
+            && call.args.is_empty()
+            && self.context.scope.methods(&name).is_empty()
     }
 
     /// The receiver of a downcast to a twin, checked not to hold the original, which the cast would miss.
@@ -48,10 +73,9 @@ impl Body {
         else {
             return receiver;
         };
-        if !standard::among("downcast downcast_ref downcast_mut is", &name)
+        if !self.is_downcast(call)
             || self.context.mentions_type_param(ty)
             || self.context.is_unchanged(ty)
-            || !self.context.scope.methods(&name).is_empty()
         {
             return receiver;
         }

@@ -46,6 +46,7 @@ impl Body {
         while let Some(call) = chain.pop() {
             receiver = self.method(receiver, call, float.filter(|_| chain.is_empty()));
             receiver = self.guard_address_method(call, receiver);
+            receiver = self.guard_open_downcast(call, receiver);
         }
         receiver
     }

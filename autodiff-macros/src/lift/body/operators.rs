@@ -100,7 +100,10 @@ impl Body {
         };
         let (left, right, facts, kind) = match op {
             Eq(_) | Ne(_) | Lt(_) | Le(_) | Gt(_) | Ge(_) => {
-                let (left, right) = self.compared(left, right);
+                let (mut left, right) = self.compared(left, right);
+                if matches!(op, Eq(_) | Ne(_)) {
+                    left = self.guard_pointer(left);
+                }
                 (left, right, Facts::INERT, Kind::Value)
             }
             And(_) | Or(_) => (left, right, Facts::INERT, Kind::Value),
@@ -259,7 +262,10 @@ impl Body {
     }
 
     pub(super) fn cast(&mut self, cast: &ExprCast) -> Lifted {
-        let (source, keyword, ty) = (self.expr(&cast.expr), cast.as_token, &cast.ty);
+        let (mut source, keyword, ty) = (self.expr(&cast.expr), cast.as_token, &cast.ty);
+        if matches!(peel(ty), Type::Path(it) if it.path.is_ident("usize")) && !source.facts.inert {
+            source = self.guard_pointer(source);
+        }
         let (
             Context {
                 private, engine, ..

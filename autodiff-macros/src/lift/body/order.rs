@@ -4,10 +4,12 @@
 //! them. So a twin takes the value first by hand, and asks for the types where the order could show.
 
 use super::{Body, Lifted, hidden};
+use crate::lift::outline::Receiver;
 use crate::lift::standard::{self, Method};
 use crate::lift::syntax;
 use proc_macro2::{Ident, Span, TokenStream};
-use quote::{ToTokens, quote};
+use quote::{ToTokens, quote, quote_spanned};
+use syn::spanned::Spanned;
 use syn::visit::{self, Visit};
 use syn::{Expr, ExprBinary, UnOp};
 
@@ -22,6 +24,8 @@ pub(super) struct Effects {
     written: Vec<Trail>,
     /// What it calls a method on.
     receivers: Vec<Trail>,
+    /// The names of the methods that it calls, other than those of floats.
+    methods: Vec<String>,
     /// What it passes whole, which may be a `&mut`.
     passed: Vec<Trail>,
     /// Whether it calls anything that may have state of its own.
@@ -69,6 +73,14 @@ impl Visit<'_> for Effects {
         }
         if let Some(trail) = trail(expr) {
             return self.named.push(trail);
+        }
+        if let Expr::MethodCall(it) = expr {
+            let name = it.method.to_string();
+            let is_arithmetic = matches!(
+                standard::method(&name),
+                Some(Method::Smooth | Method::SmoothOfSeveral)
+            );
+            self.methods.extend((!is_arithmetic).then_some(name));
         }
         match expr {
             Expr::Assign(it) => self.written.extend(root(&it.left)),
@@ -225,6 +237,27 @@ impl Body {
         let owner = root(&binary.left);
         let is_free =
             owner.is_none_or(|owner| !computing.named.iter().any(|it| overlap(it, &owner)));
-        is_free.then(|| quote!(#left #op #right))
+        let called = || finding.methods.iter().chain(&computing.methods);
+        // Where one side borrows the value uniquely, rustc accepts the original only for numbers.
+        let private = &self.context.private;
+        Some(
+            match is_free
+                || (computing.written.is_empty() && called().all(|it| self.only_borrows(it)))
+            {
+                true => quote!(#left #op #right),
+                false => {
+                    quote_spanned!(syntax::generated_at(op.span())=> #private::unknown_order())
+                }
+            },
+        )
+    }
+
+    /// Whether every method of this name takes `&self`.
+    fn only_borrows(&self, method: &str) -> bool {
+        let known = self.context.scope.methods_anywhere(method);
+        match known.is_empty() {
+            true => standard::among("borrow borrow_mut get len lock unwrap", method),
+            false => known.iter().all(|it| it.receiver == Some(Receiver::Shared)),
+        }
     }
 }

@@ -404,13 +404,7 @@ impl<'a> Level<'a> {
             local("arena", 0),
         );
         if is_plain_data(ty) {
-            let params = self.derivative.params.iter();
-            let lent =
-                params.filter(|it| target(&it.ty).1 == Passing::Shared || !is_plain_data(&it.ty));
-            return match lent.count() {
-                1 => quote!(let mut #held = #copy;),
-                _ => quote!(let mut #held = #arena.lent(#argument, || #copy);),
-            };
+            return quote!(let mut #held = #arena.lent(#argument, || #copy););
         }
         quote! {
             let #guard = #private::StandIns::new(true);

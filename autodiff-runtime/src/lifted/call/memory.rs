@@ -1,6 +1,7 @@
 //! Guards for code that reads memory as another type, since a lifted number is wider than a float.
 
 use super::operand::CastFrom;
+use crate::lifted::number::{Engine, Real};
 use core::any::type_name;
 use core::marker::PhantomData;
 
@@ -57,30 +58,76 @@ pub fn aligned<Ends, Middle>((start, middle, end): (Ends, Middle, Ends)) -> (End
     (same_memory::<Middle, Ends>(start), middle, end)
 }
 
-/// The size of the plain counterpart of a `T` that has this size. Generic code tells floats apart by it.
+/// What a question about the memory of a `T` gives for its plain counterpart. Generic code tells
+/// floats apart by it. `answers` are those for a `T`, an `f32` and an `f64`.
 #[track_caller]
-pub fn plain_size<T: ?Sized>(size: usize) -> usize {
-    let name = type_name::<T>();
-    if name.split('<').next().is_some_and(|path| {
-        path.ends_with("::real::Real") && !path.starts_with(['[', '(', '&', '*'])
-    }) {
-        return if name.ends_with(", f32>") {
-            size_of::<f32>()
-        } else {
-            size_of::<f64>()
-        };
+fn plain_layout<E: Engine, T: ?Sized>([own, single, double]: [usize; 3]) -> usize {
+    if type_name::<T>() == type_name::<Real<E, f32>>() {
+        return single;
+    } else if type_name::<T>() == type_name::<Real<E, f64>>() {
+        return double;
     }
     assert!(
         !is_lifted::<T>(),
-        "marked code asks for the size of a value with floats, but in a derivative they are wider: \
-         spell the type out in `size_of`"
+        "marked code asks for the size or alignment of a value with floats, but in a derivative they \
+         are wider: spell the type out in `size_of` or `align_of`"
     );
-    size
+    own
 }
 
-#[track_caller]
-pub fn plain_size_of_val<T: ?Sized>(value: &T) -> usize {
-    plain_size::<T>(size_of_val(value))
+/// Stand-ins for the functions of `std` that describe a type, which describe its plain counterpart.
+pub struct Described<E>(PhantomData<E>);
+
+impl<E: Engine> Described<E> {
+    #[track_caller]
+    pub fn size_of<T>() -> usize {
+        plain_layout::<E, T>([size_of::<T>(), size_of::<f32>(), size_of::<f64>()])
+    }
+
+    #[track_caller]
+    pub fn size_of_val<T: ?Sized>(value: &T) -> usize {
+        plain_layout::<E, T>([size_of_val(value), size_of::<f32>(), size_of::<f64>()])
+    }
+
+    #[track_caller]
+    pub fn align_of<T>() -> usize {
+        plain_layout::<E, T>([align_of::<T>(), align_of::<f32>(), align_of::<f64>()])
+    }
+
+    #[track_caller]
+    pub fn align_of_val<T: ?Sized>(value: &T) -> usize {
+        plain_layout::<E, T>([align_of_val(value), align_of::<f32>(), align_of::<f64>()])
+    }
+
+    #[cfg(feature = "std")]
+    pub fn type_name<T: ?Sized>() -> &'static str {
+        use std::collections::BTreeMap;
+        use std::sync::{Mutex, PoisonError};
+        static NAMES: Mutex<BTreeMap<&str, &str>> = Mutex::new(BTreeMap::new());
+        let engine = type_name::<E>();
+        let plain = || {
+            let name = type_name::<T>()
+                .replace(type_name::<Real<E, f32>>(), "f32")
+                .replace(type_name::<Real<E, f64>>(), "f64");
+            let parts = [
+                format!("<{engine}>"),
+                format!("{engine}, "),
+                format!(", {engine}"),
+                "__Marked".into(),
+            ];
+            &*parts
+                .iter()
+                .fold(name, |name, part| name.replace(part, ""))
+                .leak()
+        };
+        let mut names = NAMES.lock().unwrap_or_else(PoisonError::into_inner);
+        names.entry(type_name::<T>()).or_insert_with(plain)
+    }
+
+    #[cfg(feature = "std")]
+    pub fn type_name_of_val<T: ?Sized>(_: &T) -> &'static str {
+        Self::type_name::<T>()
+    }
 }
 
 /// Gives back an address or a comparison of two, if the function's own would tell the same.
@@ -90,6 +137,17 @@ pub fn by_address<T>(value: T) -> T {
     #[cfg(feature = "std")]
     crate::lifted::value::addresses::check();
     value
+}
+
+/// Gives back an operand of `==` or of a cast to an integer, under that guard if it is a pointer.
+#[inline]
+#[track_caller]
+pub fn if_address<T>(operand: T) -> T {
+    let name = type_name::<T>().trim_start_matches('&');
+    match name.starts_with('*') || name.starts_with("core::ptr::") {
+        true => by_address(operand),
+        false => operand,
+    }
 }
 
 macro_rules! pointers {
@@ -116,4 +174,39 @@ pub fn check_downcast<Original: 'static, Twin: 'static>(holds_original: bool) {
          downcast it there",
         type_name::<Original>()
     );
+}
+
+/// What a downcast gives.
+pub trait Downcast {
+    fn has_missed(&self) -> bool;
+}
+
+impl Downcast for bool {
+    fn has_missed(&self) -> bool {
+        !self
+    }
+}
+
+impl<T> Downcast for Option<T> {
+    fn has_missed(&self) -> bool {
+        self.is_none()
+    }
+}
+
+impl<T, Object> Downcast for Result<T, Object> {
+    fn has_missed(&self) -> bool {
+        self.is_err()
+    }
+}
+
+/// Gives back the result of a downcast to a type that is inferred, or is the generic `Target`. Its
+/// original cannot be named, so a miss cannot be told from that of a value that unmarked code made.
+#[track_caller]
+pub fn certain_downcast<Target: ?Sized, R: Downcast>(result: R) -> R {
+    assert!(
+        !(result.has_missed() && (is_lifted::<Target>() || is_lifted::<R>())),
+        "marked code downcasts to a generic or inferred type with floats, and may have missed a value \
+         that unmarked code made: spell the type out, as in `downcast_ref::<Spring>()`"
+    );
+    result
 }

@@ -18,14 +18,14 @@ pub use cross::{AsItIs, Constants, Lower, Owning, Raise, Receivers, Sift};
 pub use hand::{Read, Reborrowed, converted, hand, hand_active, type_of};
 pub use lend::{NotLent, Offered};
 pub use memory::{
-    aligned, by_address, check_downcast, plain_size, plain_size_of_val, reinterpreted,
+    Described, aligned, by_address, certain_downcast, check_downcast, if_address, reinterpreted,
     reinterpreted_part,
 };
 pub use operand::{
     CastSource, Compared, Fieldless, Innermost, NotANumber, Operands, Target, Unfitted, cast,
     operators,
 };
-pub use order::{Overloaded, operand_types};
+pub use order::{Overloaded, operand_types, unknown_order};
 
 use super::number::Engine;
 use core::any::{TypeId, type_name};

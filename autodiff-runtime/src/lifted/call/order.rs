@@ -43,3 +43,13 @@ pub trait Overloaded: Sized {
 }
 
 impl<Place, Value> Overloaded for OperandTypes<Place, Value> {}
+
+/// Stands for an assignment with its place first, which could not be spelt for floats too.
+#[cold]
+#[track_caller]
+pub fn unknown_order() {
+    panic!(
+        "both sides of this assignment call methods of one value, and a derivative cannot keep their \
+         order: compute the right side in a `let` first"
+    );
+}

@@ -1,44 +1,56 @@
 //! Notes where the arguments of a derivative lie, since one that enters twice gets two addresses.
 //!
-//! Noting is cheap, and the notes are read only when marked code looks at an address.
+//! That shows only if the value has a cell, or if marked code looks at an address.
 
 use std::cell::{Cell, RefCell};
+use std::collections::BTreeMap;
+use std::ops::Range;
+use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
+use std::sync::{PoisonError, RwLock};
 
-/// The memory of a value that was copied. Values of nested derivatives are never compared.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct Original {
-    derivative: usize,
-    start: usize,
-    end: usize,
-}
-
-struct Notes {
-    originals: Vec<Original>,
-    /// Whether a search has found that no two of them overlap.
-    are_checked: bool,
-}
+/// The memory of each value that has been copied.
+type Originals = Vec<Range<usize>>;
 
 thread_local! {
-    static NOTES: RefCell<Notes> = const { RefCell::new(Notes { originals: Vec::new(), are_checked: true }) };
-    /// The derivative whose argument is being copied, named by the index of its first note.
-    static ENTERING: Cell<Option<usize>> = const { Cell::new(None) };
+    /// Those of the running derivatives, outermost first. Two derivatives' are never compared.
+    static ORIGINALS: RefCell<Originals> = const { RefCell::new(Vec::new()) };
+    /// Where each cell of the derivative that is being entered starts and ends.
+    static CELLS: RefCell<BTreeMap<usize, usize>> = const { RefCell::new(BTreeMap::new()) };
+    static IS_ENTERING: Cell<bool> = const { Cell::new(false) };
+    /// How many of this thread's running derivatives hold two copies of one value.
+    static DOUBLED_HERE: Cell<usize> = const { Cell::new(0) };
 }
+
+/// The same for all threads, since a derivative may hand its copies to another.
+static DOUBLED: AtomicUsize = AtomicUsize::new(0);
+/// The constants and statics that have a lifted copy.
+static STATICS: RwLock<Originals> = RwLock::new(Vec::new());
 
 /// The notes of one derivative, which end with it.
 #[derive(Default)]
 pub(super) struct Addresses {
     first: Cell<Option<usize>>,
+    is_doubled: Cell<bool>,
 }
 
 impl Addresses {
     /// Makes the copy of an argument, during which [`note`] takes effect.
     #[inline]
     pub(super) fn watch<T>(&self, copy: impl FnOnce() -> T) -> T {
-        let count = || NOTES.try_with(|notes| notes.borrow().originals.len()).ok();
-        self.first.set(self.first.get().or_else(count));
-        ENTERING.set(self.first.get());
-        let copy = copy();
-        ENTERING.set(None);
+        // A derivative may run while its thread's variables are being destroyed.
+        let Ok(count) = ORIGINALS.try_with(|all| all.borrow().len()) else {
+            return copy();
+        };
+        let first = self.first.get().unwrap_or(count);
+        if self.first.replace(Some(first)).is_none() {
+            let _ = CELLS.try_with(|cells| cells.borrow_mut().clear());
+        }
+        let copy = entering(true, copy);
+        if !self.is_doubled.get() && ORIGINALS.with_borrow_mut(|all| overlap(&mut all[first..])) {
+            self.is_doubled.set(true);
+            DOUBLED_HERE.set(DOUBLED_HERE.get() + 1);
+            DOUBLED.fetch_add(1, SeqCst);
+        }
         copy
     }
 }
@@ -47,48 +59,97 @@ impl Drop for Addresses {
     #[inline]
     fn drop(&mut self) {
         if let Some(first) = self.first.get() {
-            ENTERING.set(None);
-            NOTES.with_borrow_mut(|notes| notes.originals.truncate(first));
+            IS_ENTERING.set(false);
+            ORIGINALS.with_borrow_mut(|all| all.truncate(first));
+        }
+        if self.is_doubled.get() {
+            DOUBLED_HERE.set(DOUBLED_HERE.get() - 1);
+            DOUBLED.fetch_sub(1, SeqCst);
         }
     }
 }
 
+#[inline]
+fn overlap(originals: &mut [Range<usize>]) -> bool {
+    originals.sort_unstable_by_key(|it| it.start);
+    !originals.is_sorted_by(|left, right| left.end <= right.start)
+}
+
+#[inline]
+fn entering<T>(is_entering: bool, copy: impl FnOnce() -> T) -> T {
+    let outer = IS_ENTERING.replace(is_entering);
+    let copy = copy();
+    IS_ENTERING.set(outer);
+    copy
+}
+
+/// Makes a copy of a temporary, whose address the next one may have.
+pub(super) fn unwatched<T>(copy: impl FnOnce() -> T) -> T {
+    entering(false, copy)
+}
+
+#[inline]
+fn memory_if_entering<T: ?Sized>(original: &T) -> Option<Range<usize>> {
+    let (start, size) = (std::ptr::from_ref(original).addr(), size_of_val(original));
+    (size > 0 && IS_ENTERING.get()).then_some(start..start + size)
+}
+
 /// Notes a value that is copied. Parts that lie within it need no note of their own.
 #[inline]
-pub(super) fn note<T: ?Sized>(original: &T) {
-    let (start, size) = (std::ptr::from_ref(original).addr(), size_of_val(original));
-    if let Some(derivative) = ENTERING.get().filter(|_| size > 0) {
-        NOTES.with_borrow_mut(|notes| {
-            notes.are_checked = false;
-            notes.originals.push(Original {
-                derivative,
-                start,
-                end: start + size,
-            });
-        });
+pub(crate) fn note<T: ?Sized>(original: &T) {
+    if let Some(memory) = memory_if_entering(original) {
+        ORIGINALS.with_borrow_mut(|all| all.push(memory));
     }
+}
+
+/// Makes the copy of a cell, and panics if the same derivative has copied it before.
+pub(super) fn note_cell<T: ?Sized, Copy>(cell: &T, copy: impl FnOnce() -> Copy) -> Copy {
+    let Some(Range { start, end }) = memory_if_entering(cell) else {
+        return copy();
+    };
+    let last_end = CELLS.with_borrow(|cells| cells.range(..end).next_back().map(|it| *it.1));
+    assert!(
+        last_end.is_none_or(|last_end| last_end <= start),
+        "a cell enters a derivative through two references, whose copies would no longer share it: pass it once"
+    );
+    let copy = copy();
+    CELLS.with_borrow_mut(|cells| cells.insert(start, end));
+    copy
+}
+
+/// Makes the copy of a constant or a static, whose notes are kept for good.
+pub(super) fn note_static<T: ?Sized, Copy>(original: &T, copy: impl FnOnce() -> Copy) -> Copy {
+    let first = ORIGINALS.with_borrow(Vec::len);
+    let copy = entering(true, || {
+        note(original);
+        copy()
+    });
+    let mut statics = STATICS.write().unwrap_or_else(PoisonError::into_inner);
+    ORIGINALS.with_borrow_mut(|all| statics.extend(all.drain(first..)));
+    copy
 }
 
 /// Panics if a value has entered a running derivative twice.
 #[track_caller]
 pub(crate) fn check() {
-    let are_distinct = NOTES.try_with(|notes| {
-        let notes = &mut *notes.borrow_mut();
-        if !notes.are_checked {
-            notes.originals.sort_unstable();
-            notes.are_checked = notes.originals.is_sorted_by(|left, right| {
-                left.derivative < right.derivative || left.end <= right.start
-            });
+    let is_doubled = ORIGINALS.try_with(|all| {
+        let (all, statics) = (all.borrow(), STATICS.read());
+        let statics = statics.unwrap_or_else(PoisonError::into_inner);
+        let is_passed = |fixed: &Range<usize>| {
+            (all.iter()).any(|it| it.start < fixed.end && fixed.start < it.end)
+        };
+        match all.is_empty() {
+            true => DOUBLED.load(SeqCst) > 0,
+            false => DOUBLED_HERE.get() > 0 || statics.iter().any(is_passed),
         }
-        notes.are_checked
     });
     assert!(
-        are_distinct.unwrap_or(true),
+        !is_doubled.unwrap_or(false),
         "marked code tells values apart by their addresses, but a value entered the derivative through \
          two references or `Rc`s, and its copies have two addresses: compare indices or ids instead"
     );
 }
 
 pub(crate) fn release() {
-    NOTES.with_borrow_mut(|notes| notes.originals.shrink_to_fit());
+    ORIGINALS.with_borrow_mut(Vec::shrink_to_fit);
 }

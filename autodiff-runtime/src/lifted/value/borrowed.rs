@@ -6,8 +6,7 @@ use super::{Convert, In, Map, Mismatch, Number, Shape, World};
 use crate::scalar::Scalar;
 use std::any::Any;
 use std::borrow::Borrow;
-use std::cell::{Cell, OnceCell, RefCell};
-use std::collections::BTreeMap;
+use std::cell::{Cell, OnceCell};
 use std::marker::PhantomData;
 
 /// Owns the lifted copies of borrowed data for the length of one derivative.
@@ -16,8 +15,6 @@ pub struct Arena {
     used: Cell<usize>,
     /// Chunk `k` has `2^k` places, so that none ever moves.
     chunks: OnceCell<Box<[OnceCell<Chunk>; 32]>>,
-    /// Where each borrowed value with a cell starts and ends.
-    with_cells: RefCell<BTreeMap<usize, usize>>,
     addresses: Addresses,
 }
 
@@ -27,34 +24,13 @@ impl Arena {
     /// Makes the copy of a `&` argument.
     #[inline]
     pub fn lent<T: ?Sized, Copy>(&self, original: &T, copy: impl FnOnce() -> Copy) -> Copy {
-        self.owned(|| self.unaliased(original, copy))
+        self.owned(|| noted(original, copy))
     }
 
     /// Makes the copy of an argument that no other can point to, though its parts may be shared.
     #[inline]
     pub fn owned<Copy>(&self, copy: impl FnOnce() -> Copy) -> Copy {
         self.addresses.watch(copy)
-    }
-
-    /// Makes the copy of a borrowed value, and panics if one of its cells has been copied before.
-    #[inline]
-    fn unaliased<T: ?Sized, Copy>(&self, original: &T, copy: impl FnOnce() -> Copy) -> Copy {
-        addresses::note(original);
-        let (copy, has_cells) = super::copies_cells(copy);
-        if has_cells {
-            let start = std::ptr::from_ref(original).addr();
-            let (end, mut known) = (start + size_of_val(original), self.with_cells.borrow_mut());
-            assert!(
-                known
-                    .range(..end)
-                    .next_back()
-                    .is_none_or(|(_, &known_end)| known_end <= start),
-                "a cell enters a derivative through two references, whose copies would no longer \
-                 share it: pass it once"
-            );
-            known.insert(start, end);
-        }
-        copy
     }
 
     pub(crate) fn keep<T: Any>(&self, value: T) -> &T {
@@ -66,6 +42,12 @@ impl Arena {
         let kept = chunk[place - (1 << level)].get_or_init(|| Box::new(value));
         kept.downcast_ref().expect("each place is filled once")
     }
+}
+
+#[inline]
+fn noted<T: ?Sized, Copy>(original: &T, copy: impl FnOnce() -> Copy) -> Copy {
+    addresses::note(original);
+    copy()
 }
 
 impl Drop for Arena {
@@ -147,7 +129,7 @@ macro_rules! borrowed {
 }
 
 borrowed!(&'a D: 'a, ['arena: 'a] &'arena Arena, [Convert<A, B, &'arena Arena, Owned: Any>],
-    |from, _to, map| map.context().keep(map.context().unaliased(*from, || D::convert(from, map))).borrow(),
+    |from, _to, map| map.context().keep(noted(*from, || D::convert(from, map))).borrow(),
     (),
     D::merge_cells(from, _to, map));
 borrowed!(Static<D>: 'static, [C] C, [Convert<A, B, &'static Arena, Owned: Any + Sync> + Convert<B, A, &'static Arena, Owned: Any + Sync>],

@@ -22,9 +22,16 @@ pub(crate) fn copies_cells<T>(copy: impl FnOnce() -> T) -> (T, bool) {
     (copy(), false)
 }
 
-pub(super) fn count_copy() {
-    #[cfg(feature = "std")]
+/// Makes the copy of a cell, or of a value that owns one.
+#[cfg(feature = "std")]
+pub(super) fn copy_cell<T, Copy>(cell: &T, copy: impl FnOnce() -> Copy) -> Copy {
     COPIED.set(COPIED.get().wrapping_add(1));
+    super::addresses::note_cell(cell, copy)
+}
+
+#[cfg(not(feature = "std"))]
+pub(super) fn copy_cell<T, Copy>(_: &T, copy: impl FnOnce() -> Copy) -> Copy {
+    copy()
 }
 
 container! {
@@ -54,8 +61,7 @@ where
     type Owned = In<Self, B>;
 
     fn convert(from: &In<Self, A>, map: &impl Map<A, B, C>) -> In<Self, B> {
-        count_copy();
-        Cell::new(D::convert(&from.get(), map))
+        copy_cell(from, || Cell::new(D::convert(&from.get(), map)))
     }
     fn merge(from: &In<Self, A>, to: &mut In<Self, B>, map: &impl Map<A, B, C>) {
         D::merge(&from.get(), to.get_mut(), map);
@@ -84,8 +90,7 @@ impl<A: World, B: World, C, D: Element<A, B, C>> Convert<A, B, C> for RefCell<D>
     type Owned = In<Self, B>;
 
     fn convert(from: &In<Self, A>, map: &impl Map<A, B, C>) -> In<Self, B> {
-        count_copy();
-        RefCell::new(D::convert(&from.borrow(), map))
+        copy_cell(from, || RefCell::new(D::convert(&from.borrow(), map)))
     }
     fn merge(from: &In<Self, A>, to: &mut In<Self, B>, map: &impl Map<A, B, C>) {
         D::merge(&from.borrow(), to.get_mut(), map);
@@ -124,8 +129,7 @@ macro_rules! once {
             type Owned = In<Self, B>;
 
             fn convert(from: &In<Self, A>, map: &impl Map<A, B, C>) -> In<Self, B> {
-                count_copy();
-                from.get().map_or_else($cell::new, |from| D::convert(from, map).into())
+                copy_cell(from, || from.get().map_or_else($cell::new, |from| D::convert(from, map).into()))
             }
             fn merge(from: &In<Self, A>, to: &mut In<Self, B>, map: &impl Map<A, B, C>) {
                 match (from.get(), to.get_mut()) {
@@ -171,8 +175,7 @@ macro_rules! atomics {
                 type Owned = Self;
 
                 fn convert(from: &Self, _: &impl Map<A, B, C>) -> Self {
-                    count_copy();
-                    Atomic::new(from.load(SeqCst))
+                    copy_cell(from, || Atomic::new(from.load(SeqCst)))
                 }
                 fn merge(from: &Self, to: &mut Self, map: &impl Map<A, B, C>) {
                     if map.whole() {

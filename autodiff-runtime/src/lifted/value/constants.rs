@@ -1,5 +1,6 @@
 //! Lifted copies of constants, which are made once and kept for good so that they are `'static` too.
 
+use super::addresses::note_static;
 use super::{Arena, Convert, In, Map, World, copies_cells, copying, shadowing};
 use crate::lifted::number::Real;
 use std::any::{Any, TypeId, type_name};
@@ -100,7 +101,7 @@ where
     pointer.hash(&mut words);
     let convert = || {
         let map = map(Box::leak(Box::default()));
-        let (copy, has_cells) = copies_cells(|| D::convert(from, &map));
+        let (copy, has_cells) = copies_cells(|| note_static(from, || D::convert(from, &map)));
         assert!(
             !has_cells,
             "a `static` of type `{}` holds a cell, and derivatives would write to a copy of it: \

@@ -4,8 +4,12 @@
 //! get hidden methods that erase the value's type, and a trait object that comes from plain code
 //! can be lifted to a fixed set of engines only. Those made inside marked code need none of this.
 
-use super::{At, Bare, Convert, Element, In, Map, Mismatch, Number, Shape, World, values};
+use super::addresses::unwatched;
+use super::{
+    At, Bare, Convert, Element, In, Map, Mismatch, Number, Shape, World, copies_cells, values,
+};
 use crate::lifted::number::{Engine, Forward, Plain, Reverse};
+use crate::scalar::Scalar;
 use std::any::{Any, TypeId, type_name};
 
 /// A value of world `W` whose type is known only to its vtable.
@@ -189,7 +193,7 @@ where
         let plain = crossed
             .downcast_ref::<Box<In<S, Bare>>>()
             .expect("a twin crosses to its original");
-        crossed = <S as Object<Bare>>::cross(plain, engine);
+        crossed = unwatched(|| <S as Object<Bare>>::cross(plain, engine));
     }
     let mut to = *crossed
         .downcast::<Box<In<S, B>>>()
@@ -209,13 +213,34 @@ where
     copy_numbers::<D, D, A, B, C>(from, to, map);
 }
 
-pub fn merge_cells<D, A: World, B: World>(from: &In<D, A>, to: &In<D, B>)
-where
+/// `S` is as for [`convert`].
+pub fn merge_cells<D, S, A: World, B: World, C>(
+    from: &In<D, A>,
+    to: &In<D, B>,
+    map: &impl Map<A, B, C>,
+) where
     D: Object<A> + Object<B> + ?Sized,
+    S: Object<Bare, In: 'static> + ?Sized,
 {
-    let (from, to) = (<D as Object<A>>::erased(from), <D as Object<B>>::erased(to));
-    (from.store_cells)(from.value, to.value);
-    (to.load_cells)(from.value, to.value);
+    let (source, target) = (<D as Object<A>>::erased(from), <D as Object<B>>::erased(to));
+    if [TypeId::of::<A>(), TypeId::of::<B>()].contains(&TypeId::of::<Bare>()) {
+        (source.store_cells)(source.value, target.value);
+        return (target.load_cells)(source.value, target.value);
+    }
+    // From one engine to another, the way leads through the plain type, which keeps no derivative.
+    let (plain, has_cells) = copies_cells(|| <D as Object<A>>::cross(from, TypeId::of::<Plain>()));
+    if has_cells {
+        let plain: &Box<In<S, Bare>> = plain
+            .downcast_ref()
+            .expect("a twin crosses to its original");
+        (target.load_cells)(S::erased(plain).value, target.value);
+        let mut pairs = numbers::<D, A>(from).into_iter().zip(numbers::<D, B>(to));
+        assert!(
+            pairs.all(|(from, to)| to.is_active() || !map.number(from, to).is_active()),
+            "a trait object holds an active value in a cell, which cannot leave a derivative that is \
+             taken inside another: make the parameter generic"
+        );
+    }
 }
 
 /// Makes a form of `dyn $plain`, whose twin is `dyn $twin<E>`.
@@ -256,8 +281,8 @@ macro_rules! __object_form {
             fn merge(from: &__ad::In<Self, $from>, to: &mut __ad::In<Self, $to>, map: &impl __ad::Map<$from, $to, __C>) {
                 __ad::object::merge::<Self, $from, $to, __C>(from, to, map)
             }
-            fn merge_cells(from: &__ad::In<Self, $from>, to: &__ad::In<Self, $to>, _: &impl __ad::Map<$from, $to, __C>) {
-                __ad::object::merge_cells::<Self, $from, $to>(from, to)
+            fn merge_cells(from: &__ad::In<Self, $from>, to: &__ad::In<Self, $to>, map: &impl __ad::Map<$from, $to, __C>) {
+                __ad::object::merge_cells::<Self, dyn $plain, $from, $to, __C>(from, to, map)
             }
         }
     };

@@ -145,10 +145,10 @@ impl<A: World, B: World, C, T: Clone, const CELLS: bool> Convert<A, B, C>
 
     #[inline]
     fn convert(from: &T, _: &impl Map<A, B, C>) -> T {
-        if CELLS {
-            super::cells::count_copy();
+        match CELLS {
+            true => super::cells::copy_cell(from, || from.clone()),
+            false => from.clone(),
         }
-        from.clone()
     }
     #[inline]
     fn merge(from: &T, to: &mut T, map: &impl Map<A, B, C>) {
