@@ -9,6 +9,7 @@ const SUITES: [&str; 3] = ["language", "numerics", "programs"];
 
 fn main() -> io::Result<()> {
     let out = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets it"));
+    println!("cargo::rustc-env=AUTODIFF_LEDGER={}", out.display());
     let mut modules = String::new();
     for suite in SUITES {
         println!("cargo::rerun-if-changed=tests/{suite}");
@@ -33,6 +34,9 @@ fn copy(from: &Path, to: &Path) -> io::Result<()> {
 }
 
 fn with_lifted_engine(line: &str) -> String {
+    if line.contains("engines_are_as_recorded!") {
+        return String::new();
+    }
     let openings = [
         "#[autodiff_forward(",
         "#[autodiff_reverse(",

@@ -61,28 +61,32 @@ fn d_norm(x: &[f64], dx: &[f64]) -> (f64, f64) {
         ::autodiff_runtime::__private::Bare,
     >("`x`", &*x, &*dx);
     let __arena0 = ::autodiff_runtime::__private::Arena::default();
-    let mut __held0 = <::autodiff_runtime::__private::Copied<
-        [f64],
-    > as ::autodiff_runtime::__private::Argument<
-        ::autodiff_runtime::__private::Bare,
-        ::autodiff_runtime::__private::At<
-            ::autodiff_runtime::__private::Forward<
-                ::autodiff_runtime::__private::Plain,
-                1usize,
-            >,
-        >,
-        &::autodiff_runtime::__private::Arena,
-    >>::hold(
-        x,
-        &::autodiff_runtime::__private::entering::<
-            ::autodiff_runtime::__private::Bare,
-            ::autodiff_runtime::__private::Forward<
-                ::autodiff_runtime::__private::Plain,
-                1usize,
-            >,
-            _,
-        >(&__arena0),
-    );
+    let mut __held0 = __arena0
+        .lent(
+            x,
+            || <::autodiff_runtime::__private::Copied<
+                [f64],
+            > as ::autodiff_runtime::__private::Argument<
+                ::autodiff_runtime::__private::Bare,
+                ::autodiff_runtime::__private::At<
+                    ::autodiff_runtime::__private::Forward<
+                        ::autodiff_runtime::__private::Plain,
+                        1usize,
+                    >,
+                >,
+                &::autodiff_runtime::__private::Arena,
+            >>::hold(
+                x,
+                &::autodiff_runtime::__private::entering::<
+                    ::autodiff_runtime::__private::Bare,
+                    ::autodiff_runtime::__private::Forward<
+                        ::autodiff_runtime::__private::Plain,
+                        1usize,
+                    >,
+                    _,
+                >(&__arena0),
+            ),
+        );
     <[f64] as ::autodiff_runtime::__private::Convert<
         ::autodiff_runtime::__private::Bare,
         ::autodiff_runtime::__private::At<
@@ -245,22 +249,26 @@ impl<__E: ::autodiff_runtime::__private::Engine> d_norm<__E> {
         <<__E as ::autodiff_runtime::__private::Engine>::Room as ::autodiff_runtime::__private::Room>::nest(move ||
         {
             let __arena0 = ::autodiff_runtime::__private::Arena::default();
-            let mut __held0 = <::autodiff_runtime::__private::Copied<
-                [f64],
-            > as ::autodiff_runtime::__private::Argument<
-                ::autodiff_runtime::__private::At<__E>,
-                ::autodiff_runtime::__private::At<
-                    ::autodiff_runtime::__private::Forward<__E, 1usize>,
-                >,
-                &::autodiff_runtime::__private::Arena,
-            >>::hold(
-                x,
-                &::autodiff_runtime::__private::entering::<
-                    ::autodiff_runtime::__private::At<__E>,
-                    ::autodiff_runtime::__private::Forward<__E, 1usize>,
-                    _,
-                >(&__arena0),
-            );
+            let mut __held0 = __arena0
+                .lent(
+                    x,
+                    || <::autodiff_runtime::__private::Copied<
+                        [f64],
+                    > as ::autodiff_runtime::__private::Argument<
+                        ::autodiff_runtime::__private::At<__E>,
+                        ::autodiff_runtime::__private::At<
+                            ::autodiff_runtime::__private::Forward<__E, 1usize>,
+                        >,
+                        &::autodiff_runtime::__private::Arena,
+                    >>::hold(
+                        x,
+                        &::autodiff_runtime::__private::entering::<
+                            ::autodiff_runtime::__private::At<__E>,
+                            ::autodiff_runtime::__private::Forward<__E, 1usize>,
+                            _,
+                        >(&__arena0),
+                    ),
+                );
             <[f64] as ::autodiff_runtime::__private::Convert<
                 ::autodiff_runtime::__private::At<__E>,
                 ::autodiff_runtime::__private::At<

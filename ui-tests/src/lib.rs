@@ -2,6 +2,7 @@
 
 mod differences;
 pub mod generator;
+pub mod ledger;
 #[cfg(doctest)]
 mod manual;
 pub mod remote_fluids;

@@ -39,7 +39,7 @@ pub fn derivative(product: Product, tokens: TokenStream) -> syn::Result<TokenStr
     );
     let result = attempt.map_or_else(|_| lifted(&input, product), |compiled| compiled.body);
     let name = format!("{product:?}").to_lowercase();
-    explanation.print_if_asked(
+    explanation.report(
         &name,
         Span::call_site(),
         &quote!(fn expansion() { #result }),

@@ -125,6 +125,7 @@ fn delegated(input: &Input) -> Option<Compiled> {
         },
         notes: format!("it calls `{name}`"),
         is_inlinable: false,
+        calls_twins: false,
     })
 }
 

@@ -25,6 +25,7 @@ pub struct Compiled {
     pub notes: String,
     /// Whether it has no counted loop, so that a caller's constant seeds and shadows can simplify it.
     pub is_inlinable: bool,
+    pub calls_twins: bool,
 }
 
 /// Why a derivative goes to the lifted engine.
@@ -88,6 +89,7 @@ fn finish(entry: lower::Entry, reasons: &[(String, Decline)]) -> Result<Compiled
     Ok(Compiled {
         body: quote!(#[allow(warnings, unconditional_panic, arithmetic_overflow)] return #body;),
         notes: notes::of(&program, reasons),
+        calls_twins: !twins.is_empty(),
         is_inlinable: !emit::gains_from_dispatch(&program),
     })
 }

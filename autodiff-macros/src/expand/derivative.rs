@@ -31,7 +31,7 @@ pub fn function(unit: &Unit, lifter: &Lifter, derivative: &Derivative) -> TokenS
         quote!(#dependency #warning #mention #no_bridge),
         body,
     );
-    explanation.print_if_asked(&derivative.name().to_string(), derivative.span, &tokens);
+    explanation.report(&derivative.name().to_string(), derivative.span, &tokens);
     tokens
 }
 

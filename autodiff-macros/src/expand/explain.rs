@@ -10,6 +10,7 @@ const VARIABLE: &str = "AUTODIFF_EXPLAIN";
 /// Which engine wrote a derivative, and why.
 pub struct Explanation {
     engine: &'static str,
+    calls_twins: bool,
     reason: String,
     /// What the compiled engine stores and what it optimised.
     notes: String,
@@ -38,6 +39,7 @@ impl Explanation {
         };
         Explanation {
             engine,
+            calls_twins: matches!(attempt, Some(Ok(it)) if it.calls_twins),
             reason,
             notes: notes.to_owned(),
         }
@@ -48,8 +50,14 @@ impl Explanation {
         quote!(let _ = ::core::option_env!(#VARIABLE);)
     }
 
-    /// Prints it if the variable, a list with commas or `*`, asks for `name`.
-    pub fn print_if_asked(&self, name: &str, span: Span, code: &TokenStream) {
+    /// Enters it in the ledger, and prints it if the variable, a list with commas or `*`, asks for `name`.
+    pub fn report(&self, name: &str, span: Span, code: &TokenStream) {
+        let engine = if self.calls_twins {
+            "mixed"
+        } else {
+            self.engine
+        };
+        super::ledger::enter(name, span, engine, code);
         let asked = std::env::var(VARIABLE).unwrap_or_default();
         if asked
             .split(',')
@@ -59,6 +67,7 @@ impl Explanation {
                 engine,
                 reason,
                 notes,
+                ..
             } = self;
             let (place, code) = (location(span), pretty::items(code.clone()));
             let notes = String::from_iter(notes.lines().map(|line| format!("{line}\n")));

@@ -4,6 +4,7 @@ mod derivative;
 mod docs;
 mod explain;
 mod imports;
+mod ledger;
 
 pub use derivative::around;
 pub use explain::Explanation;

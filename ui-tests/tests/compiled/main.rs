@@ -12,3 +12,5 @@ mod second_order;
 mod settings;
 mod twins;
 mod uncovered;
+
+ui_tests::engines_are_as_recorded!();

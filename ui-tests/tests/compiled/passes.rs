@@ -8,7 +8,7 @@ fn peak(x: &[f64], floor: f64) -> f64 {
 }
 
 #[autodiff(Reverse, wrt(x, start), engine = compiled)]
-fn last_trough(x: &[f64], start: f64) -> f64 {
+fn first_trough(x: &[f64], start: f64) -> f64 {
     x.iter().fold(start, |least, x| x.min(least))
 }
 
@@ -31,12 +31,17 @@ fn a_search_follows_its_winner_alone() {
 
     let mut dx = [0.0; 3];
     assert_eq!(
-        d_last_trough(&[1.0, 1.0, 2.0], &mut dx, 1.0, 1.0),
+        d_first_trough(&[1.0, 1.0, 2.0], &mut dx, 1.0, 1.0),
+        (1.0, 1.0)
+    );
+    assert_eq!(dx, [0.0; 3]);
+    assert_eq!(
+        d_first_trough(&[2.0, 1.0, 1.0], &mut dx, 1.5, 1.0),
         (1.0, 0.0)
     );
     assert_eq!(dx, [0.0, 1.0, 0.0]);
     assert_eq!(
-        d_last_trough(&[1.0, 1.0, 2.0], &mut dx, 0.5, 1.0),
+        d_first_trough(&[1.0, 1.0, 2.0], &mut dx, 0.5, 1.0),
         (0.5, 1.0)
     );
 }

@@ -88,3 +88,5 @@ fn check(primal: fn(&[f64]) -> f64, derivative: fn(&[f64], &mut [f64], f64) -> f
         }
     }
 }
+
+ui_tests::engines_are_as_recorded!();

@@ -12,3 +12,5 @@ mod name_collision;
 mod shadow_accumulation;
 mod shadow_length_mismatch;
 mod signatures;
+
+ui_tests::engines_are_as_recorded!();

@@ -53,3 +53,5 @@ fn shrinking_ends_at_a_constant() {
         assert!(items.len() == 1 && items[0].len() < 300, "{items:?}");
     }
 }
+
+ui_tests::engines_are_as_recorded!();

@@ -41,3 +41,5 @@ mod trait_objects;
 mod twins_do_not_show;
 mod unmarked_functions;
 mod unmarked_types;
+
+ui_tests::engines_are_as_recorded!();

@@ -7,3 +7,5 @@ mod checkpoint;
 mod implicit;
 mod reference;
 mod special;
+
+ui_tests::engines_are_as_recorded!();

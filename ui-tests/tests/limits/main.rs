@@ -2,3 +2,5 @@
 
 mod faults;
 mod sizes;
+
+ui_tests::engines_are_as_recorded!();

@@ -16,3 +16,5 @@ mod untaken_branch;
 mod unused_nan_value;
 mod zero_derivative;
 mod zero_tangent_infinite_slope;
+
+ui_tests::engines_are_as_recorded!();

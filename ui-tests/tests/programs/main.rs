@@ -30,3 +30,5 @@ mod solar_cell;
 mod spline_fit;
 mod tree_likelihood;
 mod truss;
+
+ui_tests::engines_are_as_recorded!();

@@ -15,3 +15,5 @@ mod other_crates;
 mod recordings;
 mod shapes;
 mod shared_reborrows;
+
+ui_tests::engines_are_as_recorded!();
