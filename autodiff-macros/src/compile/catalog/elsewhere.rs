@@ -58,6 +58,16 @@ impl Catalog {
         rivals
     }
 
+    /// Whether any type or trait in the crates in reach may have a member of this name.
+    pub fn may_declare(&mut self, name: &str) -> bool {
+        let declares = |file: &Rc<File>| {
+            let of_traits = file.survey.traits.iter().map(|it| &it.1);
+            let of_types = file.survey.impls.iter().map(|it| &it.members);
+            (of_traits.chain(of_types).chain([&file.survey.made])).any(|it| it.contains(name))
+        };
+        self.files_in_reach().iter().any(declares) || self.file.is_none()
+    }
+
     /// The one inherent member of this name, if no other type or trait has one in any crate that can be read.
     pub fn only_member(&mut self, name: &str) -> Option<Member> {
         for dependency in File::dependency_names() {

@@ -94,6 +94,21 @@ impl Closure {
     }
 }
 
+impl Value {
+    /// Whether it is a closure that a call may change, if only through a foreign value such as a `Cell`.
+    pub fn may_change_itself(&self) -> bool {
+        let Value::Closure(closure) = self else {
+            return false;
+        };
+        let may_hold_cell =
+            |it: &Value| it.is_foreign() || it.has_foreign_field() || it.may_change_itself();
+        let mut captured = (Mentions::of_closure(&closure.syntax).into_iter())
+            .filter_map(|(name, _)| closure.frame.variable(&name));
+        self.has_state()
+            || closure.syntax.capture.is_some() && captured.any(|it| may_hold_cell(it.1))
+    }
+}
+
 fn may_change(mention: &Mention) -> bool {
     mention.may_write || mention.in_macro
 }

@@ -2,6 +2,7 @@
 //! found by position, which is why it is as fast as indexing.
 
 mod stream;
+mod zip;
 
 use super::call::Call;
 use super::infer::Common;
@@ -12,6 +13,7 @@ use crate::compile::ir::{Atom, Comparison, Effects, Mem, Op, Primitive, Role, Ty
 use proc_macro2::Ident;
 use quote::quote;
 use std::rc::Rc;
+use zip::Zip;
 
 /// The methods that make an iterator of a foreign collection.
 pub const SOURCES: [&str; 7] = [
@@ -54,9 +56,12 @@ enum Node {
         mutable: bool,
     },
     Map(Iter, Value),
-    Cloned(Iter),
+    Cloned {
+        inner: Iter,
+        is_copy: bool,
+    },
     Enumerate(Iter),
-    Zip(Iter, Iter),
+    Zip(Zip),
     /// Every `stride`th item from `first` on.
     Pick {
         inner: Iter,
@@ -76,8 +81,15 @@ enum Node {
     Take(Iter, Atom),
     Scan(Iter, Value, Value),
     /// What a foreign method such as `values` gave. It may be a slice, which can be run again and again.
-    Unopened(Value),
-    Foreign(Ident),
+    Unopened {
+        source: Value,
+        is_view: bool,
+    },
+    Foreign {
+        name: Ident,
+        /// Whether it only goes over a collection that is not the user's own, and is not used again.
+        is_view: bool,
+    },
     /// A variable that may be used in parts. The cell counts the items that have been taken.
     Cursor(Iter, Mem),
     /// A `&mut` to a cursor, which each item moves on.
@@ -91,33 +103,92 @@ impl Node {
         let (node, items) = (Rc::new(self), Common::default());
         Iter { node, count, items }
     }
+
+    /// The iterators that it takes its items from.
+    fn inputs(&self) -> Vec<&Iter> {
+        match self {
+            Node::From(_)
+            | Node::Repeat(_)
+            | Node::Elements(..)
+            | Node::Pieces { .. }
+            | Node::Unopened { .. }
+            | Node::Foreign { .. } => Vec::new(),
+            Node::Zip(Zip { first, second, .. }) | Node::Chain(first, second) => {
+                vec![first, second]
+            }
+            Node::Map(inner, _)
+            | Node::Cloned { inner, .. }
+            | Node::Enumerate(inner)
+            | Node::Pick { inner, .. }
+            | Node::Rev(inner, _)
+            | Node::Filter(inner, _)
+            | Node::Present(inner)
+            | Node::Flatten(inner)
+            | Node::TakeWhile(inner, _)
+            | Node::SkipWhile(inner, _)
+            | Node::WhilePresent(inner)
+            | Node::Take(inner, _)
+            | Node::Scan(inner, ..)
+            | Node::Cursor(inner, _)
+            | Node::Lent(inner, _) => vec![inner],
+        }
+    }
+
+    /// Whether a closure decides how many items there are, so that std has no length to specialise on.
+    fn hides_length(&self) -> bool {
+        matches!(
+            self,
+            Node::Filter(..)
+                | Node::Present(_)
+                | Node::TakeWhile(..)
+                | Node::SkipWhile(..)
+                | Node::WhilePresent(_)
+                | Node::Scan(..)
+        )
+    }
+
+    /// Whether running it changes what it holds, so that it cannot stand for its own clone.
+    fn has_state(&self) -> bool {
+        match self {
+            Node::Map(_, f) | Node::Filter(_, f) => f.may_change_itself(),
+            Node::From(_)
+            | Node::Repeat(_)
+            | Node::Elements(..)
+            | Node::Pieces { .. }
+            | Node::Cloned { .. }
+            | Node::Enumerate(_)
+            | Node::Pick { .. }
+            | Node::Rev(..)
+            | Node::Zip(_)
+            | Node::Chain(..) => false,
+            _ => true,
+        }
+    }
 }
 
 impl Iter {
-    pub fn unopened(source: Value) -> Iter {
-        Node::Unopened(source).of(Count::Unknown)
+    pub fn unopened(source: Value, is_view: bool) -> Iter {
+        Node::Unopened { source, is_view }.of(Count::Unknown)
     }
 
     pub fn is_pulled(&self) -> bool {
-        matches!(*self.node, Node::Lent(..) | Node::Foreign(_))
+        matches!(*self.node, Node::Lent(..) | Node::Foreign { .. })
     }
 
     pub fn is_cursor(&self) -> bool {
         matches!(*self.node, Node::Cursor(..))
     }
 
-    /// Whether running it leaves it as it was, so that it can stand for its own clone.
-    fn is_stateless(&self) -> bool {
-        match &*self.node {
-            Node::From(_) | Node::Repeat(_) | Node::Elements(..) | Node::Pieces { .. } => true,
-            Node::Map(inner, f) | Node::Filter(inner, f) => inner.is_stateless() && !f.has_state(),
-            Node::Cloned(inner)
-            | Node::Enumerate(inner)
-            | Node::Pick { inner, .. }
-            | Node::Rev(inner, _) => inner.is_stateless(),
-            Node::Zip(a, b) | Node::Chain(a, b) => a.is_stateless() && b.is_stateless(),
-            _ => false,
-        }
+    /// Whether the test holds for any link of the chain.
+    fn has(&self, test: impl Fn(&Node) -> bool + Copy) -> bool {
+        test(&self.node) || self.node.inputs().iter().any(|it| it.has(test))
+    }
+
+    /// If std can index a foreign iterator, a `skip` that leaves nothing may not run the closures below it.
+    fn may_skip_closures(&self) -> bool {
+        self.has(|it| matches!(it, Node::Foreign { .. }))
+            && self.has(|it| matches!(it, Node::Map(..) | Node::Cloned { is_copy: false, .. }))
+            && !self.has(Node::hides_length)
     }
 }
 
@@ -133,7 +204,7 @@ impl Lowerer {
     /// The iterator as it is when it is about to be used by value.
     pub(super) fn opened(&mut self, iter: Iter) -> Lowered<Iter> {
         match &*iter.node {
-            Node::Unopened(source) => self.iterator_over(source.clone()),
+            Node::Unopened { source, is_view } => self.foreign_iterator(source.clone(), *is_view),
             _ => Ok(self.remaining(iter)),
         }
     }
@@ -151,7 +222,15 @@ impl Lowerer {
     pub(super) fn lent(&mut self, iter: &Iter) -> Lowered<Iter> {
         match &*iter.node {
             Node::Cursor(inner, taken) => Ok(Node::Lent(inner.clone(), *taken).of(Count::Unknown)),
-            Node::Lent(..) | Node::Foreign(_) => Ok(iter.clone()),
+            Node::Lent(..) => Ok(iter.clone()),
+            Node::Foreign { name, .. } => {
+                let (name, is_view) = (name.clone(), false);
+                let node = Rc::new(Node::Foreign { name, is_view });
+                Ok(Iter {
+                    node,
+                    ..iter.clone()
+                })
+            }
             _ => refuse("using this iterator in parts is outside the numeric core"),
         }
     }
@@ -217,13 +296,16 @@ impl Lowerer {
                 }
                 Ok(Node::From(start).of(Count::Exactly(count)))
             }
-            Value::Foreign(_) => {
-                let (name, code) = (self.fresh_name("items"), self.built(source, Role::Opaque)?);
-                self.run(code.map(|code| quote!(let mut #name = ::core::iter::IntoIterator::into_iter(#code);)), Role::Opaque);
-                Ok(Node::Foreign(name).of(Count::Unknown))
-            }
+            Value::Foreign(_) => self.foreign_iterator(source, false),
             _ => refuse("this iterator is outside the numeric core"),
         }
+    }
+
+    fn foreign_iterator(&mut self, source: Value, is_view: bool) -> Lowered<Iter> {
+        let (name, code) = (self.fresh_name("items"), self.built(source, Role::Opaque)?);
+        let open = |code| quote!(let mut #name = ::core::iter::IntoIterator::into_iter(#code););
+        self.run(code.map(open), Role::Opaque);
+        Ok(Node::Foreign { name, is_view }.of(Count::Unknown))
     }
 
     pub(super) fn pieces(&mut self, seq: &Seq, method: &str, size: Atom, mutable: bool) -> Iter {
@@ -270,16 +352,6 @@ impl Lowerer {
         }))
     }
 
-    fn zip(&mut self, first: &Iter, second: &Value) -> Lowered<Iter> {
-        let second = self.iterator_over(second.clone())?;
-        let count = match (first.count, second.count) {
-            (Count::Exactly(a), Count::Exactly(b)) => Count::Exactly(self.out().min(a, b)),
-            (Count::Endless, count) | (count, Count::Endless) => count,
-            _ => Count::Unknown,
-        };
-        Ok(Node::Zip(first.clone(), second).of(count))
-    }
-
     pub(super) fn iterator_method(
         &mut self,
         iter: &Iter,
@@ -303,10 +375,15 @@ impl Lowerer {
         let (inner, count) = (iter.clone(), iter.count);
         let mapped = |f: &Value| Node::Map(iter.clone(), f.clone()).of(count);
         let adapted = match (name, &args[..], count) {
-            ("into_iter" | "by_ref", [], _) => inner,
-            ("clone", [], _) if iter.is_stateless() => inner,
+            ("into_iter", [], _) => inner,
+            // A temporary that is borrowed can be used in parts too.
+            ("by_ref", [], _) => self.cursor(inner).and_then(|it| self.lent(&it))?,
+            ("clone", [], _) if !iter.has(Node::has_state) => inner,
             ("map", [f], _) => mapped(f),
-            ("copied" | "cloned", [], _) => Node::Cloned(inner).of(count),
+            ("copied" | "cloned", [], _) => {
+                let is_copy = name == "copied";
+                Node::Cloned { inner, is_copy }.of(count)
+            }
             ("enumerate", [], _) => Node::Enumerate(inner).of(count),
             ("zip", [other], _) => self.zip(iter, other)?,
             ("rev", [], Count::Exactly(all)) => Node::Rev(inner, all).of(count),
@@ -319,6 +396,9 @@ impl Lowerer {
                 ..inner
             },
             ("take", &[Value::Scalar(most)], _) => Node::Take(inner, most).of(Count::Unknown),
+            ("skip", [_], _) if iter.may_skip_closures() => {
+                return refuse("std may or may not run a closure on the items that this skips");
+            }
             ("skip", &[Value::Scalar(first)], _) => self.skipping(iter, first),
             ("step_by", &[Value::Scalar(stride)], _) => {
                 self.require(Comparison::Ne, stride, ZERO, "the step must not be zero");
@@ -400,7 +480,7 @@ impl Lowerer {
                 let item = self.item(inner, index, any)?;
                 self.apply(f, vec![item], hint)
             }
-            Node::Cloned(inner) => {
+            Node::Cloned { inner, .. } => {
                 let item = self.item(inner, index, any)?;
                 self.dereferenced(item)
             }
@@ -408,7 +488,7 @@ impl Lowerer {
                 Value::Scalar(index),
                 self.item(inner, index, any)?,
             ])),
-            Node::Zip(first, second) => Ok(Value::tuple(vec![
+            Node::Zip(Zip { first, second, .. }) => Ok(Value::tuple(vec![
                 self.skippable(first, index)?,
                 self.item(second, index, any)?,
             ])),
@@ -443,10 +523,10 @@ impl Lowerer {
     }
 
     /// Lowers code that will not run as often as in Rust, if that cannot be noticed.
-    pub(super) fn repeatably(
+    pub(super) fn repeatably<T>(
         &mut self,
-        lower: impl FnOnce(&mut Self) -> Lowered<Value>,
-    ) -> Lowered<Value> {
+        lower: impl FnOnce(&mut Self) -> Lowered<T>,
+    ) -> Lowered<T> {
         let (start, older) = (self.block.len(), Mem(self.symbols.mems.len() as u32));
         let value = lower(self)?;
         let effects = Effects::of(&self.symbols, &self.block[start..]);

@@ -20,7 +20,7 @@ impl Lowerer {
 
     pub(super) fn for_loop(&mut self, it: &syn::ExprForLoop) -> Lowered<Value> {
         let source = self.operand(&it.expr, &Shape::Unknown)?;
-        let iter = self.iterator_over(source)?;
+        let iter = self.iterator_over(source)?.stepped();
         self.with_target(
             Jump::Break,
             it.label.as_ref(),

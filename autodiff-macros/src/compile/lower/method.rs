@@ -51,7 +51,8 @@ impl Lowerer {
                     this.keep_temporary(&mut it.receiver)?;
                     this.verbatim(&Expr::MethodCall(it), &Shape::Unknown, Role::Opaque)
                 })?;
-                Ok(Value::Iter(Iter::unopened(source)))
+                let is_view = name != "into_iter" && !self.catalog.may_declare(&name);
+                Ok(Value::Iter(Iter::unopened(source, is_view)))
             }
             Value::Foreign(Foreign { ty: Some(ty), .. })
                 if self.method_of_whole(&ty, &name).is_some() =>

@@ -39,12 +39,15 @@ impl Lowerer {
             let index = self.scalar_of(index, Ty::USIZE)?;
             return self.checked_element(seq, index);
         };
-        let (from, to) = self.ends(&range)?;
+        let (from, to, fits) = self.ends(seq, &range)?;
+        let message = "a range is out of bounds for its slice";
+        self.push(Stmt::Require(fits, message.into()));
         Ok(Value::Seq(self.checked_part(seq, from, to)))
     }
 
-    /// The start of a range of indices, and the index after its last if it has one.
-    fn ends(&mut self, range: &Record) -> Lowered<(Atom, Option<Atom>)> {
+    /// The start of a range of indices, the index after its last if it has one, and whether an inclusive end is in
+    /// bounds. If it is not, the index after it may have wrapped round to zero.
+    fn ends(&mut self, seq: &Seq, range: &Record) -> Lowered<(Atom, Option<Atom>, Atom)> {
         let (RecordKind::Range { inclusive }, [from, to]) = (&range.kind, &range.fields[..]) else {
             return refuse("this kind of index is outside the numeric core");
         };
@@ -53,10 +56,12 @@ impl Lowerer {
             _ => self.scalar_of(end.clone(), Ty::USIZE).map(Some),
         };
         let (from, to) = (end(from)?.unwrap_or(ZERO), end(to)?);
-        Ok((
-            from,
-            to.map(|to| if *inclusive { self.out().next(to) } else { to }),
-        ))
+        let Some(last) = to.filter(|_| *inclusive) else {
+            return Ok((from, to, Atom::TRUE));
+        };
+        let len = self.len(seq);
+        let fits = self.out().compare(Comparison::Lt, last, len);
+        Ok((from, Some(self.out().next(last)), fits))
     }
 
     pub(super) fn slice_method(
@@ -127,12 +132,13 @@ impl Lowerer {
                 Value::option(present, borrowed(self.element(seq, index)?))
             }
             ("get", [Value::Record(range)]) if matches!(range.kind, RecordKind::Range { .. }) => {
-                let (from, to) = self.ends(range)?;
+                let (from, to, fits) = self.ends(seq, range)?;
                 let to = to.unwrap_or(len);
                 let mut out = self.out();
                 let bounds =
                     [(from, to), (to, len)].map(|(a, b)| out.compare(Comparison::Le, a, b));
-                let (present, count) = (out.op(Op::And, &bounds), out.sub(to, from));
+                let within = out.op(Op::And, &bounds);
+                let (present, count) = (out.op(Op::And, &[within, fits]), out.sub(to, from));
                 Value::option(present, borrowed(Value::Seq(self.part(seq, from, count))))
             }
             ("concat", []) => {

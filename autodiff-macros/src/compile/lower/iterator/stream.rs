@@ -75,16 +75,18 @@ impl Lowerer {
             this.scalar_of(verdict, Ty::Bool)
         };
         match (&*iter.node, iter.count) {
-            (Node::Foreign(_) | Node::Lent(..), _) | (_, Count::Endless) => self.forever(|this| {
-                let index = position(this);
-                let item = this.pull(iter, index, done)?;
-                consumer(this, item)
-            }),
+            (Node::Foreign { .. } | Node::Lent(..), _) | (_, Count::Endless) => {
+                self.forever(|this| {
+                    let index = position(this);
+                    let item = this.pull(iter, index, done)?;
+                    consumer(this, item)
+                })
+            }
             (Node::Map(inner, f), _) => self.drive(inner, &mut |this, item| {
                 let item = this.apply(f, vec![item], hint)?;
                 consumer(this, item)
             }),
-            (Node::Cloned(inner), _) => self.drive(inner, &mut |this, item| {
+            (Node::Cloned { inner, .. }, _) => self.drive(inner, &mut |this, item| {
                 let item = this.dereferenced(item)?;
                 consumer(this, item)
             }),
@@ -92,11 +94,7 @@ impl Lowerer {
                 let index = Value::Scalar(position(this));
                 consumer(this, Value::tuple(vec![index, item]))
             }),
-            (Node::Zip(first, second), _) => self.drive(first, &mut |this, item| {
-                let index = position(this);
-                let other = this.pull(second, index, done)?;
-                consumer(this, Value::tuple(vec![item, other]))
-            }),
+            (Node::Zip(zip), _) => self.stream_pairs(zip, done, consumer),
             (
                 &Node::Pick {
                     ref inner,
@@ -196,7 +194,7 @@ impl Lowerer {
             self.out().advance(*taken, Atom::usize(1));
             return Ok(item);
         }
-        if let Node::Foreign(items) = &*iter.node {
+        if let Node::Foreign { name: items, .. } = &*iter.node {
             let (next, item) = (self.fresh_name("next"), self.fresh_name("item"));
             self.run(
                 Code::plain(quote!(let #next = ::core::iter::Iterator::next(&mut #items);)),
