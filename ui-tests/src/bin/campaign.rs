@@ -3,11 +3,15 @@
 use std::collections::BTreeSet;
 use std::process::ExitCode;
 use ui_tests::generator::campaign::{self, Campaign};
+use ui_tests::generator::package::Length;
 
 const USAGE: &str = "\
 Usage: cargo run -p ui-tests --bin campaign -- FIRST_SEED COUNT [--no-shrink]
 
 Checks COUNT random programs. The first that fails each check is shrunk, and all that fail are saved.";
+
+/// From this many programs on, optimising the macro pays.
+const LONG: u64 = 50;
 
 fn main() -> std::io::Result<ExitCode> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
@@ -24,7 +28,12 @@ fn main() -> std::io::Result<ExitCode> {
         return Ok(ExitCode::FAILURE);
     };
 
-    let campaign = Campaign::new(&format!("from-{first}"))?;
+    let length = if count < LONG {
+        Length::Short
+    } else {
+        Length::Long
+    };
+    let campaign = Campaign::new(&format!("from-{first}"), length)?;
     let mut reported = 0;
     let tally = campaign.run(first..first.saturating_add(count), |tally| {
         // A long campaign may be stopped, so each failure is saved when it is found.

@@ -24,7 +24,7 @@ struct Declaration {
 /// The text of the file. The seed also decides how the items are marked, and which extra derivatives there are.
 pub fn file(program: &Program) -> String {
     let mut random = Random::new(!program.seed);
-    let active = program.active;
+    let (active, float) = (program.active, program.float());
     let plain = Declaration {
         name: "forward",
         reverse: false,
@@ -78,7 +78,13 @@ pub fn file(program: &Program) -> String {
     } else {
         (String::new(), "None".into())
     };
-    body += &gradient;
+    body += &gradient.replace("f64", float);
+    let least_precise = if body.contains("f32") { "F32" } else { "F64" };
+    let draw = if float == "f32" {
+        "use ui_tests::generator::oracle::draw_f32 as draw;\n"
+    } else {
+        ""
+    };
     if in_module {
         body = format!("#[autodiff]\nmod marked {{\nuse super::draw;\n{body}}}\nuse marked::*;\n");
     }
@@ -86,14 +92,19 @@ pub fn file(program: &Program) -> String {
         .map(|declaration| declaration.adaptor(active))
         .concat();
     format!(
-        "use autodiff_runtime::prelude::*;\nuse ui_tests::generator::oracle::*;\n\n{body}
-pub const CASE: Case = Case {{
+        "use autodiff_runtime::prelude::*;\nuse ui_tests::generator::oracle::*;\n{draw}\n{body}
+mod model {{\nuse ui_tests::generator::oracle::{{draw, shaken}};\n{}\n}}
+
+pub const CASE: Case<{float}> = Case {{
     seed: {},
     active: {active:?},
+    tolerances: Tolerances::{least_precise},
     primal: f,
+    model: model::f,
     derivatives: &[\n{derivatives}    ],
     hessian_times: {hessian},
 }};\n",
+        program.model(),
         program.seed
     )
 }

@@ -57,7 +57,9 @@ use marked::*;
 pub const CASE: Case = Case {
     seed: 344,
     active: [true, false, true, false],
+    tolerances: Tolerances::F64,
     primal: f,
+    model: f,
     derivatives: &[
         Derivative {
             name: "forward_lifted",

@@ -72,7 +72,9 @@ use marked::*;
 pub const CASE: Case = Case {
     seed: 3,
     active: [true, false, true, true],
+    tolerances: Tolerances::F64,
     primal: f,
+    model: f,
     derivatives: &[
         Derivative {
             name: "forward_lifted",

@@ -2,6 +2,7 @@
 
 use ui_tests::generator::campaign::Campaign;
 use ui_tests::generator::oracle;
+use ui_tests::generator::package::Length;
 use ui_tests::generator::program::{Program, Reach};
 
 // They are kept as the generator wrote them, because a fault can hang on a name or an unused variable.
@@ -9,6 +10,8 @@ use ui_tests::generator::program::{Program, Reach};
 mod captured_name;
 #[allow(unused, clippy::all)]
 mod compound_assignment;
+#[allow(unused, clippy::all)]
+mod magnified_rounding;
 #[allow(unused, clippy::all)]
 mod rule_in_place;
 
@@ -24,8 +27,23 @@ fn past_failures_pass() {
 }
 
 #[test]
+fn magnified_rounding_is_no_disagreement() {
+    let coverage = oracle::check(&magnified_rounding::CASE).unwrap();
+    assert!(coverage.derivatives == 4 && (1..4).contains(&coverage.differences));
+
+    // With a model that is never shaken, the oracle cannot tell.
+    let model = magnified_rounding::CASE.primal;
+    let fault = oracle::check(&oracle::Case {
+        model,
+        ..magnified_rounding::CASE
+    })
+    .err();
+    assert!(fault.is_some_and(|it| it.starts_with("forward against differences")));
+}
+
+#[test]
 fn a_fixed_set_passes() {
-    let tally = Campaign::new("fixed")
+    let tally = Campaign::new("fixed", Length::Short)
         .unwrap()
         .run(0..25, |_| Ok(()))
         .unwrap();

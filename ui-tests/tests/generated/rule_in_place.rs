@@ -36,7 +36,9 @@ use marked::*;
 pub const CASE: Case = Case {
     seed: 153,
     active: [true, false, false, true],
+    tolerances: Tolerances::F64,
     primal: f,
+    model: f,
     derivatives: &[
         Derivative {
             name: "forward_lifted",

@@ -61,23 +61,23 @@ pub const FIXED_ITEMS: &[(&str, &str)] = &[
             fn add(self, other: Pair) -> Pair { Pair { a: 0.5 * (self.a + other.b), b: 0.5 * (self.b - other.a) } }
         }",
     ),
+];
+
+/// Likewise, each function that has rules, and its rules.
+pub const RULED_FUNCTIONS: &[(&str, &str, &str)] = &[
     (
         "ruled_wave",
-        r#"extern "autodiff" {
-            fn ruled_wave(a: f64, b: f64) -> f64 { a * b.sin() }
-            #[autodiff(Reverse, DuplicatedNoNeed, Active, Active)]
-            fn wave_by_both(a: f64, b: f64, seed: f64) -> (f64, f64) { (seed * b.sin(), seed * a * b.cos()) }
-            #[autodiff(Forward, DuplicatedNoNeed, Duplicated, Const)]
-            fn wave_by_first(_a: f64, da: f64, b: f64) -> f64 { da * b.sin() }
-        }"#,
+        "fn ruled_wave(a: f64, b: f64) -> f64 { a * b.sin() }",
+        "#[autodiff(Reverse, DuplicatedNoNeed, Active, Active)]
+        fn wave_by_both(a: f64, b: f64, seed: f64) -> (f64, f64) { (seed * b.sin(), seed * a * b.cos()) }
+        #[autodiff(Forward, DuplicatedNoNeed, Duplicated, Const)]
+        fn wave_by_first(_a: f64, da: f64, b: f64) -> f64 { da * b.sin() }",
     ),
     (
         "ruled_sines",
-        r#"extern "autodiff" {
-            fn ruled_sines(v: &mut [f64]) { v.iter_mut().for_each(|v| *v = v.sin()); }
-            #[autodiff(Reverse, Duplicated)]
-            fn sines_back(v: &mut [f64], dv: &mut [f64]) { dv.iter_mut().zip(v).for_each(|(d, v)| *d *= v.cos()); }
-        }"#,
+        "fn ruled_sines(v: &mut [f64]) { v.iter_mut().for_each(|v| *v = v.sin()); }",
+        "#[autodiff(Reverse, Duplicated)]
+        fn sines_back(v: &mut [f64], dv: &mut [f64]) { dv.iter_mut().zip(v).for_each(|(d, v)| *d *= v.cos()); }",
     ),
 ];
 

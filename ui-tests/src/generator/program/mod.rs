@@ -32,6 +32,8 @@ pub struct Program {
     pub seed: u64,
     /// Which of `x`, `c`, `y` and `s` to differentiate by. At least one is set.
     pub active: [bool; 4],
+    /// Whether `f32` stands wherever the grammar says `f64`.
+    is_single: bool,
     /// The helpers, then `f`.
     functions: Node,
 }
@@ -44,21 +46,31 @@ impl Program {
         Self {
             seed,
             active,
+            is_single: reach == Reach::Open && seed % 7 == 3,
             functions: expand::functions(random, reach),
         }
     }
 
+    /// The type of the floats in the signature of `f`.
+    pub fn float(&self) -> &'static str {
+        if self.is_single { "f32" } else { "f64" }
+    }
+
     /// The source of each item, without marks. The last is `f`.
     pub fn items(&self) -> Vec<String> {
-        let functions = self.functions.children().map(Node::to_string);
-        let text = self.functions.to_string();
-        let fixed = grammar::FIXED_ITEMS
-            .iter()
-            .filter(|(name, _)| text.contains(name));
-        fixed
-            .map(|(_, item)| item.to_string())
-            .chain(functions)
+        let with_rules = |function: &str, rules: &str| {
+            format!("extern \"autodiff\" {{\n{function}\n{rules}\n}}")
+        };
+        let items = items_of(&self.functions, with_rules).into_iter();
+        items
+            .map(|item| item.replace("f64", self.float()))
             .collect()
+    }
+
+    /// The same items without rules, all in `f64`, and with each expression passed to a function called `shaken`.
+    pub fn model(&self) -> String {
+        let items = items_of(&self.functions.shaken(), |function, _| function.into());
+        items.join("\n").replace("f32", "f64")
     }
 
     /// Every program that is one deletion or simplification away, those that remove most first.
@@ -71,6 +83,21 @@ impl Program {
             .map(|functions| Self { functions, ..*self })
             .collect()
     }
+}
+
+/// The fixed items that the functions need, then the functions.
+fn items_of(functions: &Node, with_rules: impl Fn(&str, &str) -> String) -> Vec<String> {
+    let text = functions.to_string();
+    let fixed = grammar::FIXED_ITEMS
+        .iter()
+        .filter(|(name, _)| text.contains(name));
+    let ruled = grammar::RULED_FUNCTIONS
+        .iter()
+        .filter(|(name, ..)| text.contains(name));
+    let mut items = Vec::from_iter(fixed.map(|(_, item)| item.to_string()));
+    items.extend(ruled.map(|(_, function, rules)| with_rules(function, rules)));
+    items.extend(functions.children().map(Node::to_string));
+    items
 }
 
 /// Arguments for `f`, or a direction or adjoint of the same shape.

@@ -42,6 +42,21 @@ impl Node {
         })
     }
 
+    /// A copy in which the value of each expression is passed to a function called `shaken`.
+    pub fn shaken(&self) -> Node {
+        let parts = self.parts.iter().map(|part| match part {
+            Part::Child(child) => Part::Child(child.shaken()),
+            text => text.clone(),
+        });
+        let (open, close) = if self.kind == Kind::Real {
+            ("shaken(", ")")
+        } else {
+            ("", "")
+        };
+        let [open, close] = [open, close].map(|text| std::iter::once(Part::Text(text.into())));
+        Node::new(self.kind, open.chain(parts).chain(close))
+    }
+
     fn binds(&self, name: &str) -> bool {
         self.binds.iter().any(|bound| bound == name)
             || self.children().any(|child| child.binds(name))

@@ -1,42 +1,80 @@
 //! Judges the derivatives of one program, at a few points, without knowing what it computes.
 
-use super::program::{Inputs, Random};
-use std::cell::RefCell;
+mod draws;
+mod point;
+mod slope;
+
+use super::program::Random;
+use draws::take_draws;
+pub use draws::{draw, draw_f32};
+pub use point::{Float, Point};
+pub use slope::shaken;
 
 /// A program and its derivatives.
-pub struct Case {
+pub struct Case<T: Float = f64> {
     pub seed: u64,
     /// Which of `x`, `c`, `y` and `s` have shadows.
     pub active: [bool; 4],
-    pub primal: Primal,
+    /// Those of the least precise float that it uses.
+    pub tolerances: Tolerances,
+    pub primal: Primal<T>,
+    /// The same program, unmarked and all in `f64`, with each expression passed through [`shaken`].
+    pub model: Primal<f64>,
     /// The first is in forward mode and the second in reverse. The others must match them.
-    pub derivatives: &'static [Derivative],
-    pub hessian_times: Option<HessianTimes>,
+    pub derivatives: &'static [Derivative<T>],
+    pub hessian_times: Option<HessianTimes<T>>,
 }
 
-pub type Primal = fn(&[f64], &[f64], &mut [f64], f64, usize) -> f64;
+/// How far numbers may differ, as fractions of the largest.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Tolerances {
+    /// One rounding.
+    epsilon: f64,
+    /// Between two applications of the chain rule.
+    chain_rule: f64,
+    /// Between the chain rule and differences.
+    differences: f64,
+    /// Beyond this size a value or slope has lost too many digits to rounding for two methods to be compared.
+    wild: f64,
+}
+
+impl Tolerances {
+    pub const F64: Self = Self {
+        epsilon: f64::EPSILON,
+        chain_rule: 1e-9,
+        differences: 1e-5,
+        wild: 1e4,
+    };
+    pub const F32: Self = Self {
+        epsilon: f32::EPSILON as f64,
+        chain_rule: 2e-4,
+        differences: 2e-3,
+        wild: 1e3,
+    };
+}
+
+pub type Primal<T> = fn(&[T], &[T], &mut [T], T, usize) -> T;
 
 /// Takes a point and a direction, and adds the gradient and its tangent to the last two.
-pub type HessianTimes = fn(&mut Point, &mut Point, &mut Point, &mut Point);
+pub type HessianTimes<T> = fn(&mut Point<T>, &mut Point<T>, &mut Point<T>, &mut Point<T>);
 
-pub struct Derivative {
+pub struct Derivative<T> {
     pub name: &'static str,
     pub reverse: bool,
     pub with_value: bool,
     pub width: usize,
     /// Takes a point and a shadow of it for each lane.
-    pub call: fn(&mut Point, &mut [Point; 2]),
+    pub call: fn(&mut Point<T>, &mut [Point<T>; 2]),
 }
 
-/// The arguments and the result of a call, or a shadow of them.
-#[derive(Clone)]
-pub struct Point {
-    pub x: Vec<f64>,
-    pub c: Vec<f64>,
-    pub y: Vec<f64>,
-    pub s: f64,
-    pub n: usize,
-    pub result: f64,
+impl<T: Float> Derivative<T> {
+    /// The point and the shadows as the call leaves them.
+    fn run(&self, point: &Point, shadows: [&Point; 2]) -> (Point, [Point; 2]) {
+        let (mut point, mut shadows) = (point.cast(), shadows.map(Point::cast));
+        take_draws();
+        (self.call)(&mut point, &mut shadows);
+        (point.cast(), shadows.map(|shadow| shadow.cast()))
+    }
 }
 
 /// How many points each check was applied at.
@@ -57,108 +95,36 @@ impl std::ops::AddAssign for Coverage {
     }
 }
 
-thread_local!(static DRAWS: RefCell<Vec<usize>> = const { RefCell::new(Vec::new()) });
-
-/// A passive function with a side effect. Repeating, dropping or moving a call changes the log and later results.
-pub fn draw(tag: usize) -> f64 {
-    DRAWS.with_borrow_mut(|draws| {
-        draws.push(tag);
-        (draws.len() as f64).sin()
-    })
-}
-
 const POINTS: usize = 4;
-/// Beyond this size a value or slope has lost too many digits to rounding for two methods to be compared.
-const WILD: f64 = 1e4;
-const ROUNDING: f64 = 1e-9;
 
 /// An error names the check that failed, then after a colon gives the numbers.
-pub fn check(case: &Case) -> Result<Coverage, String> {
+pub fn check<T: Float>(case: &Case<T>) -> Result<Coverage, String> {
     let (mut random, mut coverage) = (Random::new(case.seed), Coverage::default());
     for _ in 0..POINTS {
-        let point = Point::new(&mut random);
+        let point = Point::random::<T>(&mut random);
         let [directions, seeds] =
-            [(); 2].map(|()| [(); 2].map(|()| Point::new(&mut random).masked(case.active)));
+            [(); 2].map(|()| [(); 2].map(|()| Point::random::<T>(&mut random).masked(case.active)));
         Trial::new(case, point).run(&directions, &seeds, &mut coverage)?;
     }
     Ok(coverage)
 }
 
-impl Point {
-    fn new(random: &mut Random) -> Self {
-        let Inputs { x, c, y, s, n } = Inputs::new(random);
-        Self {
-            x,
-            c,
-            y,
-            s,
-            n,
-            result: random.real(),
-        }
-    }
-
-    fn masked(mut self, active: [bool; 4]) -> Self {
-        let parts = [
-            &mut self.x[..],
-            &mut self.c,
-            &mut self.y,
-            std::slice::from_mut(&mut self.s),
-        ];
-        parts
-            .into_iter()
-            .zip(active)
-            .filter(|(_, active)| !active)
-            .for_each(|(part, _)| part.fill(0.0));
-        self
-    }
-
-    fn moved(&self, step: f64, direction: &Self) -> Self {
-        let along = |from: &[f64], by: &[f64]| {
-            from.iter()
-                .zip(by)
-                .map(|(from, by)| from + step * by)
-                .collect()
-        };
-        let (x, c, y) = (
-            along(&self.x, &direction.x),
-            along(&self.c, &direction.c),
-            along(&self.y, &direction.y),
-        );
-        Self {
-            x,
-            c,
-            y,
-            s: self.s + step * direction.s,
-            ..*self
-        }
-    }
-
-    fn inputs(&self) -> Vec<f64> {
-        [&self.x[..], &self.c, &self.y, &[self.s]].concat()
-    }
-
-    /// The result, and what is left in `y` if `with_y`.
-    fn outputs(&self, with_y: bool) -> Vec<f64> {
-        [&[self.result][..], if with_y { &self.y[..] } else { &[] }].concat()
-    }
-}
-
 /// The checks at one point.
-struct Trial<'a> {
-    case: &'a Case,
+struct Trial<'a, T: Float> {
+    case: &'a Case<T>,
     point: Point,
     after: Point,
     draws: Vec<usize>,
 }
 
-impl<'a> Trial<'a> {
-    fn new(case: &'a Case, point: Point) -> Self {
-        let after = evaluate(case, point.clone());
+impl<'a, T: Float> Trial<'a, T> {
+    fn new(case: &'a Case<T>, point: Point) -> Self {
+        let after = evaluate(case.primal, &point);
         Self {
             case,
             point,
             after,
-            draws: DRAWS.take(),
+            draws: take_draws(),
         }
     }
 
@@ -171,13 +137,19 @@ impl<'a> Trial<'a> {
         let [forward, reverse, ..] = self.case.derivatives else {
             panic!("a case has both modes")
         };
+        let Tolerances {
+            chain_rule,
+            differences,
+            wild,
+            ..
+        } = self.case.tolerances;
         let tangents = self.every_lane(forward, directions)?;
         let adjoints = self.every_lane(reverse, seeds)?;
         let forward_size = largest(&[self.after.outputs(true), tangents.concat()].concat());
         let size = largest(&[&[forward_size][..], &adjoints.concat()].concat());
         // A NaN tangent comes from a value that overflowed on the way. A NaN adjoint alone comes
         // from a discarded value, and is a fault.
-        let tame = forward_size < WILD && (size < WILD || size.is_nan());
+        let tame = forward_size < wild && (size < wild || size.is_nan());
         for derivative in &self.case.derivatives[2..] {
             let (shadows, wanted) = if derivative.reverse {
                 (seeds, &adjoints)
@@ -190,7 +162,7 @@ impl<'a> Trial<'a> {
                     &format!("{} against the lifted engine", derivative.name),
                     &got.concat(),
                     &wanted.concat(),
-                    ROUNDING * size,
+                    chain_rule * size,
                 )?;
             }
         }
@@ -205,18 +177,16 @@ impl<'a> Trial<'a> {
             "forward against reverse",
             &[by_forward],
             &[by_reverse],
-            ROUNDING * size,
+            chain_rule * size,
         )?;
         coverage.derivatives += 1;
 
-        if let Some(wanted) = difference(|step| {
-            evaluate(self.case, self.point.moved(step, &directions[0])).outputs(with_y)
-        }) {
+        if let Some(wanted) = self.steady_slope(&directions[0]) {
             agree(
                 "forward against differences",
                 &tangents[0],
                 &wanted,
-                1e-5 * size,
+                differences * size,
             )?;
             coverage.differences += 1;
         }
@@ -227,19 +197,17 @@ impl<'a> Trial<'a> {
     /// The tangents of the outputs, or the adjoints of the inputs, for each of the two shadows.
     fn every_lane(
         &self,
-        derivative: &Derivative,
+        derivative: &Derivative<T>,
         shadows: &[Point; 2],
     ) -> Result<Vec<Vec<f64>>, String> {
         let mut lanes = Vec::new();
         for first in (0..2).step_by(derivative.width) {
-            let given = [shadows[first].clone(), shadows[1 - first].clone()];
-            let (mut point, mut shadows) = (self.point.clone(), given.clone());
-            DRAWS.take();
-            (derivative.call)(&mut point, &mut shadows);
+            let given = [&shadows[first], &shadows[1 - first]];
+            let (point, shadows) = derivative.run(&self.point, given);
             self.check_effects(derivative, point)?;
             for (shadow, given) in shadows.into_iter().zip(given).take(derivative.width) {
                 // Reverse mode adds to what the shadows of `x` and `c` held.
-                let held = given.masked([true, true, false, false]);
+                let held = given.clone().masked([true, true, false, false]);
                 lanes.push(if derivative.reverse {
                     shadow.moved(-1.0, &held).inputs()
                 } else {
@@ -250,7 +218,7 @@ impl<'a> Trial<'a> {
         Ok(lanes)
     }
 
-    fn check_effects(&self, derivative: &Derivative, mut point: Point) -> Result<(), String> {
+    fn check_effects(&self, derivative: &Derivative<T>, mut point: Point) -> Result<(), String> {
         if !derivative.with_value {
             point.result = self.after.result;
         }
@@ -265,7 +233,7 @@ impl<'a> Trial<'a> {
                 derivative.name
             ));
         }
-        match DRAWS.take() {
+        match take_draws() {
             draws if draws == self.draws => Ok(()),
             draws => Err(format!(
                 "{} changes the side effects: {draws:?} for {:?}",
@@ -279,67 +247,59 @@ impl<'a> Trial<'a> {
         let Some(hessian_times) = self.case.hessian_times else {
             return Ok(false);
         };
+        let tolerances = self.case.tolerances;
         let zero = self.point.clone().masked([false; 4]);
         let times = |direction: &Point| {
-            let mut product = zero.clone();
-            DRAWS.take();
+            let mut product = zero.cast();
+            take_draws();
             hessian_times(
-                &mut self.point.clone(),
-                &mut direction.clone(),
-                &mut zero.clone(),
+                &mut self.point.cast(),
+                &mut direction.cast(),
+                &mut zero.cast(),
                 &mut product,
             );
-            product.inputs()
+            product.cast::<f64>().inputs()
         };
         let (hu, hv) = (times(u), times(v));
         let size = largest(&[&hu[..], &hv].concat());
-        if size >= WILD {
+        if size >= tolerances.wild {
             return Ok(false);
         }
         agree(
             "symmetry of the Hessian",
             &[dot(&v.inputs(), &hu)],
             &[dot(&u.inputs(), &hv)],
-            10.0 * ROUNDING * size,
+            10.0 * tolerances.chain_rule * size,
         )?;
-        let gradient = |step| {
-            let mut shadows = [(); 2].map(|()| Point {
-                result: 1.0,
-                ..zero.clone()
-            });
-            DRAWS.take();
-            (self.case.derivatives[1].call)(&mut self.point.moved(step, u), &mut shadows);
-            shadows[0].inputs()
+        let seed = Point {
+            result: 1.0,
+            ..zero
         };
-        match difference(gradient) {
-            Some(wanted) => {
-                agree("the Hessian against differences", &hu, &wanted, 1e-5 * size).map(|()| true)
-            }
-            None => Ok(true),
+        let gradient = |step| {
+            let (_, [shadow, _]) =
+                self.case.derivatives[1].run(&self.point.moved(step, u), [&seed; 2]);
+            shadow.inputs()
+        };
+        // A gradient in `f32` has too few digits to take differences of.
+        if tolerances == Tolerances::F64
+            && let Some(wanted) = slope::difference(gradient)
+        {
+            agree(
+                "the Hessian against differences",
+                &hu,
+                &wanted,
+                tolerances.differences * size,
+            )?;
         }
+        Ok(true)
     }
 }
 
-fn evaluate(case: &Case, mut point: Point) -> Point {
-    DRAWS.take();
-    point.result = (case.primal)(&point.x, &point.c, &mut point.y, point.s, point.n);
-    point
-}
-
-/// The slope of `f` at zero, unless differences from the two sides or over two steps show a kink or a jump there.
-fn difference(f: impl Fn(f64) -> Vec<f64>) -> Option<Vec<f64>> {
-    let slope = |from: f64, to: f64| {
-        f(to)
-            .iter()
-            .zip(f(from))
-            .map(|(b, a)| (b - a) / (to - from))
-            .collect::<Vec<_>>()
-    };
-    let fine = slope(-1e-6, 1e-6);
-    let size = largest(&fine);
-    let smooth = agree("", &slope(-7e-6, 7e-6), &fine, 1e-6 * size).is_ok()
-        && agree("", &slope(0.0, 1e-7), &fine, 5e-6 * size).is_ok();
-    smooth.then_some(fine)
+fn evaluate<T: Float>(function: Primal<T>, point: &Point) -> Point {
+    let mut point = point.cast::<T>();
+    take_draws();
+    point.result = function(&point.x, &point.c, &mut point.y, point.s, point.n);
+    point.cast()
 }
 
 fn dot(a: &[f64], b: &[f64]) -> f64 {
@@ -370,15 +330,8 @@ fn agree(check: &str, got: &[f64], wanted: &[f64], tolerance: f64) -> Result<(),
     }
 }
 
-/// The `main` of a batch: checks the case whose number is the first argument, and prints one line.
-pub fn report(cases: &[(usize, Case)]) {
-    let wanted = std::env::args()
-        .nth(1)
-        .and_then(|number| number.parse().ok());
-    let (_, case) = cases
-        .iter()
-        .find(|(number, _)| Some(*number) == wanted)
-        .expect("the argument numbers a case");
+/// Checks the case, and prints one line for a campaign to read.
+pub fn report<T: Float>(case: &Case<T>) {
     match check(case) {
         Ok(Coverage {
             values,
