@@ -14,16 +14,20 @@ pub mod method {
         ($($name:ident)*) => {$(pub enum $name {})*};
     }
     names! {
-        acos acosh asin asinh cbrt cholesky complex_eigenvalues determinant dot eigenvalues exp inverse
-        lerp_slerp llt lu magnitude magnitude_squared norm norm_l2 norm_squared partial_piv_lu polar
-        pseudo_inverse rank recompose scaled_axis schur self_adjoint_eigen self_adjoint_eigenvalues
-        singular_values slerp solve sqrt squared_norm_l2 sum svd svd_unordered symmetric_eigen
-        symmetric_eigenvalues tr_mul try_inverse try_slerp try_svd try_symmetric_eigen
+        acos acosh angle angle_to asin asinh cbrt cholesky complex_eigenvalues determinant dot eigenvalues exp
+        inverse is_zero lerp_slerp llt ln lu magnitude magnitude_squared norm norm_l2 norm_squared
+        partial_piv_lu polar powc powf pseudo_inverse rank recompose scaled_axis schur self_adjoint_eigen
+        self_adjoint_eigenvalues singular_values slerp solve sqrt squared_norm_l2 sum svd svd_unordered
+        symmetric_eigen symmetric_eigenvalues tr_mul try_inverse try_lerp_slerp try_slerp try_svd
+        try_symmetric_eigen
     }
     // Constructors, whose first argument stands as the receiver.
     names! {
-        nearest_quaternion nearest_rotation new_cholesky new_isometry new_rotation new_schur new_svd
-        new_symmetric_eigen new_unit_quaternion quaternion_between rotation_about rotation_between try_new_unit
+        homogeneous_rotation isometry_matrix_rotation isometry_rotation nearest_quaternion nearest_rotation
+        new_cholesky new_isometry new_isometry_matrix new_rotation new_schur new_similarity
+        new_similarity_matrix new_svd new_symmetric_eigen new_unit_quaternion quaternion_between
+        rotation_between rotation_wrt_point scaled_quaternion_between scaled_rotation_between try_new_unit
+        try_unit_and_length
     }
 }
 

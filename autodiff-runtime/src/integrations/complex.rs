@@ -2,10 +2,12 @@
 
 use super::call::{Rule, method};
 use super::forms::owned_form;
+use super::short_cuts::{Probe, ShortCut, Test, active};
 use crate::lifted::number::{Engine, Real};
 use crate::scalar::{Float, Scalar};
 use core::ops::{Add, Div, Mul, Sub};
 use num_complex_0_4::Complex;
+use num_traits::Zero;
 
 owned_form! {
     [] Complex<D> => Complex<D::In>, Complex<D::Plain>,
@@ -48,35 +50,78 @@ scalar_on_the_left! {
     Div div |x, z| Complex::new(x * z.re / z.norm_sqr(), Self::default() - x * z.im / z.norm_sqr());
 }
 
-// On the axes num-complex's roots take short cuts that drop a part. The polar form is smooth across them.
-fn sqrt<T: num_traits::Float>(z: Complex<T>) -> Complex<T> {
-    Complex::from_polar(z.norm().sqrt(), z.arg() / (T::one() + T::one()))
+pub const SHORT_CUTS: &[ShortCut] = &[
+    // On the axes the roots drop a part, and so does a power of zero. The polar form is smooth there.
+    ShortCut::needless(Test::IsZero, || {
+        _ = Complex::new(active(1.0), active(0.0)).sqrt()
+    }),
+    ShortCut::needless(Test::IsZero, || {
+        _ = Complex::new(active(0.0), active(1.0)).sqrt()
+    }),
+    ShortCut::needless(Test::IsZero, || {
+        _ = Complex::new(active(1.0), active(0.0)).cbrt()
+    }),
+    ShortCut::needless(Test::IsZero, || {
+        _ = Complex::new(active(0.0), active(1.0)).cbrt()
+    }),
+    ShortCut::needless(Test::IsZero, || _ = Complex::i().powf(active(0.0))),
+    // It is not smooth at zero.
+    ShortCut::refused(Test::Singularity, || _ = Complex::from(active(0.0)).arg()),
+    // Every test of a complex number for zero ends here, so what depends on the answer is unknown.
+    ShortCut::refused(Test::IsZero, || {
+        _ = Complex::new(Probe::zero(), active(0.0)).is_zero()
+    })
+    .when(|question| question.is_active || question.follows == Some(Test::IsZero)),
+];
+
+fn value<E: Engine, F: Float>(z: Complex<Real<E, F>>) -> Complex<F> {
+    Complex::new(z.re.value, z.im.value)
 }
 
-/// Each rule gives the library's value the derivatives of a formula, with the same branch cuts.
+fn with_value<E: Engine, F: Float>(
+    smooth: Complex<Real<E, F>>,
+    value: Complex<F>,
+) -> Complex<Real<E, F>> {
+    Complex::new(
+        smooth.re.with_value(value.re),
+        smooth.im.with_value(value.im),
+    )
+}
+
+/// The polar form rounds differently from the short cuts on the axes. These rules restore their values.
 macro_rules! rules {
-    (|$z:ident, $one:ident, $i:ident| $($name:ident = $formula:expr;)*) => {$(
+    ($($name:ident)*) => {$(
         impl<E: Engine, F: Float + num_traits::Float> Rule<E, method::$name, ()> for Complex<Real<E, F>> {
             type Output = Self;
             type Accepted = ();
 
-            #[allow(unused_variables)]
             fn apply(&self, (): ()) -> Self {
-                let value = Complex::new(self.re.value, self.im.value).$name();
-                let ($z, $one, $i) = (*self, <Self as num_traits::One>::one(), Self::i());
-                let smooth: Self = $formula;
-                Complex::new(smooth.re.with_value(value.re), smooth.im.with_value(value.im))
+                with_value(self.$name(), value(*self).$name())
             }
         }
     )*};
 }
 
-rules! {
-    |z, one, i|
-    sqrt = sqrt(z);
-    cbrt = Complex::from_polar(z.norm().cbrt(), z.arg() / F::narrow(3.0));
-    asin = -i * (sqrt(one - z * z) + i * z).ln();
-    acos = -i * (i * sqrt(one - z * z) + z).ln();
-    asinh = (z + sqrt(one + z * z)).ln();
-    acosh = (one + one) * (sqrt((z + one) / (one + one)) + sqrt((z - one) / (one + one))).ln();
+rules!(sqrt cbrt asin acos asinh acosh);
+
+impl<E: Engine, F: Float + num_traits::Float> Rule<E, method::powc, Self> for Complex<Real<E, F>> {
+    type Output = Self;
+    type Accepted = Self;
+
+    fn apply(&self, exponent: Self) -> Self {
+        with_value(
+            (exponent * self.ln()).exp(),
+            value(*self).powc(value(exponent)),
+        )
+    }
+}
+
+// Where the user asks, it is a branch like any other.
+impl<E: Engine, F: Float> Rule<E, method::is_zero, ()> for Complex<Real<E, F>> {
+    type Output = bool;
+    type Accepted = ();
+
+    fn apply(&self, (): ()) -> bool {
+        self.re.value == F::ZERO && self.im.value == F::ZERO
+    }
 }

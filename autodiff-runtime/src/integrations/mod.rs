@@ -13,8 +13,8 @@
 mod call;
 mod dense;
 mod forms;
-mod library_files;
 mod num_traits;
+mod precision;
 pub(crate) mod short_cuts;
 pub(crate) mod undefined;
 
@@ -34,7 +34,7 @@ mod approx;
 mod nalgebra_0_34 {
     use {::nalgebra_0_34 as nalgebra, simba_0_9 as simba};
     #[path = "mod.rs"]
-    mod integration;
+    pub mod integration;
 }
 
 #[cfg(feature = "nalgebra-0_35")]
@@ -43,8 +43,29 @@ mod nalgebra_0_34 {
 mod nalgebra_0_35 {
     use {::nalgebra_0_35 as nalgebra, simba_0_10 as simba};
     #[path = "mod.rs"]
-    mod integration;
+    pub mod integration;
+
+    use super::short_cuts::{ShortCut, Test, active};
+
+    /// `lblt`, which is new in this version, skips a column of zeros.
+    pub const LBLT: ShortCut = ShortCut::refused(Test::Equal, || {
+        _ = nalgebra::Matrix1::new(active(0.0)).lblt()
+    })
+    .when(|question| question.holds);
 }
+
+const SHORT_CUTS: &[&[short_cuts::ShortCut]] = &[
+    #[cfg(feature = "num-complex-0_4")]
+    complex::SHORT_CUTS,
+    #[cfg(feature = "ndarray-0_17")]
+    ndarray::SHORT_CUTS,
+    #[cfg(feature = "nalgebra-0_34")]
+    nalgebra_0_34::integration::SHORT_CUTS,
+    #[cfg(feature = "nalgebra-0_35")]
+    nalgebra_0_35::integration::SHORT_CUTS,
+    #[cfg(feature = "nalgebra-0_35")]
+    &[nalgebra_0_35::LBLT],
+];
 
 /// This module's share of `__private`.
 pub mod exports {

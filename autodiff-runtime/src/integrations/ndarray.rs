@@ -3,11 +3,12 @@
 use super::call::{Entry, Rule, method};
 use super::dense::{self, Dense, FEW, Floats, Kernels, Layout};
 use super::forms::{dimensions, owned_form, view_form};
+use super::short_cuts::{Probe, ShortCut, Test, active};
 use crate::lifted::number::{Engine, Real};
 use crate::lifted::value::{Convert, Element, In, Lifted, Map, Mismatch, Number, Shape, World};
 use crate::scalar::Float;
 use core::ops::{Add, Div, Mul, Sub};
-use ndarray_0_17::linalg::Dot;
+use ndarray_0_17::linalg::{Dot, general_mat_mul, general_mat_vec_mul};
 use ndarray_0_17::{
     Array, Array1, Array2, ArrayBase, ArrayRef, ArrayView, ArrayView2, Axis, Data, Dimension, Ix1,
     Ix2, LinalgScalar, ScalarOperand, ShapeBuilder,
@@ -109,6 +110,30 @@ macro_rules! scalar_on_the_left {
 }
 
 scalar_on_the_left!(Add add Sub sub Mul mul Div div);
+
+/// A zero `beta` in either general product.
+pub const SHORT_CUTS: &[ShortCut] = &[
+    ShortCut::needless(Test::IsZero, || {
+        let single = || Array2::<Probe>::ones((1, 1));
+        general_mat_mul(
+            active(1.0),
+            &single(),
+            &single(),
+            active(0.0),
+            &mut single(),
+        )
+    }),
+    ShortCut::needless(Test::IsZero, || {
+        let single = || Array1::<Probe>::ones(1);
+        general_mat_vec_mul(
+            active(1.0),
+            &Array2::ones((1, 1)),
+            &single(),
+            active(0.0),
+            &mut single(),
+        )
+    }),
+];
 
 #[derive(Clone, Copy)]
 struct Ndarray;

@@ -1,5 +1,6 @@
 //! The traits of `num-traits`, on which all the other crates build, for lifted numbers.
 
+use super::short_cuts;
 use crate::lifted::number::{Engine, Real};
 use crate::scalar::{Float, Scalar};
 use core::num::FpCategory;
@@ -29,23 +30,18 @@ macro_rules! constants {
 }
 pub(super) use constants;
 
-impl<E: Engine, F: Float> Real<E, F> {
-    /// In the user's own code this is a branch like any other. It hides the trait's method.
-    #[inline]
-    pub fn is_zero(&self) -> bool {
-        self.value == F::ZERO
-    }
-}
-
 impl<E: Engine, F: Float> Zero for Real<E, F> {
-    constants!(zero = F::ZERO);
+    #[inline]
+    #[track_caller]
+    fn zero() -> Self {
+        short_cuts::notice_zero();
+        Self::default()
+    }
 
-    /// Libraries ask this in order to take a short cut, which is right for the value alone.
     #[inline]
     #[track_caller]
     fn is_zero(&self) -> bool {
-        super::short_cuts::test_for_zero(*self);
-        self.value == F::ZERO
+        short_cuts::is_zero(*self)
     }
 }
 
@@ -173,7 +169,7 @@ impl<E: Engine, F: Float + num_traits::Float> num_traits::Float for Real<E, F> {
 
     #[track_caller]
     fn atan2(self, other: Self) -> Self {
-        super::short_cuts::take_angle(self, other);
+        short_cuts::notice_angle(self, other);
         Real::atan2(self, other)
     }
     fn powi(self, exponent: i32) -> Self {

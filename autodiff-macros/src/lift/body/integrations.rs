@@ -12,7 +12,7 @@ use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::parse::ParseStream;
 use syn::punctuated::Punctuated;
-use syn::{BinOp, Expr, ExprBinary, ExprMethodCall, Macro, Path, Token};
+use syn::{BinOp, Expr, ExprBinary, ExprMethodCall, Macro, Path, Token, Type};
 
 const ENABLED: bool = cfg!(feature = "integrations");
 
@@ -20,13 +20,17 @@ const ENABLED: bool = cfg!(feature = "integrations");
 fn has_rule(name: &str, arguments: usize) -> bool {
     let names = match arguments {
         0 => {
-            "acos acosh asin asinh cbrt cholesky complex_eigenvalues determinant eigenvalues exp inverse lu \
-             magnitude magnitude_squared norm norm_l2 norm_squared partial_piv_lu polar recompose scaled_axis \
-             schur singular_values sqrt squared_norm_l2 sum symmetric_eigen symmetric_eigenvalues try_inverse"
+            "acos acosh angle asin asinh cbrt cholesky complex_eigenvalues determinant eigenvalues exp inverse \
+             is_zero ln lu magnitude magnitude_squared norm norm_l2 norm_squared partial_piv_lu polar recompose \
+             scaled_axis schur singular_values sqrt squared_norm_l2 sum symmetric_eigen symmetric_eigenvalues \
+             try_inverse"
         }
-        1 => "dot llt pseudo_inverse rank self_adjoint_eigen self_adjoint_eigenvalues solve tr_mul",
-        2 => "lerp_slerp slerp svd svd_unordered try_symmetric_eigen",
-        3 => "try_slerp",
+        1 => {
+            "angle_to dot llt powc powf pseudo_inverse rank self_adjoint_eigen self_adjoint_eigenvalues solve \
+             tr_mul"
+        }
+        2 => "lerp_slerp slerp solve svd svd_unordered try_symmetric_eigen",
+        3 => "try_lerp_slerp try_slerp",
         4 => "try_svd",
         _ => "",
     };
@@ -38,19 +42,42 @@ fn constructor_rule(owner: &str, function: &str, arguments: usize) -> Option<&'s
     Some(match (owner, function, arguments) {
         ("UnitQuaternion", "new" | "from_scaled_axis", 1) => "new_unit_quaternion",
         ("UnitQuaternion", "from_matrix", 1) => "nearest_quaternion",
-        ("UnitQuaternion", "rotation_between", 2) => "quaternion_between",
-        ("Rotation3", "new" | "from_scaled_axis", 1) => "new_rotation",
-        ("Rotation3", "from_axis_angle", 2) => "rotation_about",
-        ("Rotation3", "rotation_between", 2) => "rotation_between",
-        ("Rotation2" | "Rotation3", "from_matrix", 1) => "nearest_rotation",
+        ("UnitQuaternion", "rotation_between" | "rotation_between_axis", 2) => "quaternion_between",
+        ("UnitQuaternion", "scaled_rotation_between" | "scaled_rotation_between_axis", 3) => {
+            "scaled_quaternion_between"
+        }
+        ("Rotation" | "Rotation3", "new" | "from_scaled_axis", 1) => "new_rotation",
+        ("Rotation" | "Rotation3", "rotation_between", 2) => "rotation_between",
+        ("Rotation" | "Rotation3", "scaled_rotation_between", 3) => "scaled_rotation_between",
+        ("Rotation" | "Rotation2" | "Rotation3", "from_matrix", 1) => "nearest_rotation",
+        ("Matrix4", "new_rotation" | "from_scaled_axis", 1) => "homogeneous_rotation",
+        ("Matrix4", "new_rotation_wrt_point", 2) => "rotation_wrt_point",
         ("Isometry3", "new", 2) => "new_isometry",
-        ("Unit", "try_new", 2) => "try_new_unit",
+        ("Isometry3", "rotation", 1) => "isometry_rotation",
+        ("IsometryMatrix3", "new", 2) => "new_isometry_matrix",
+        ("IsometryMatrix3", "rotation", 1) => "isometry_matrix_rotation",
+        ("Similarity3", "new", 3) => "new_similarity",
+        ("SimilarityMatrix3", "new", 3) => "new_similarity_matrix",
+        ("Unit" | "UnitVector2" | "UnitVector3", "try_new", 2) => "try_new_unit",
+        ("Unit" | "UnitVector2" | "UnitVector3", "try_new_and_get", 2) => "try_unit_and_length",
         ("Cholesky", "new", 1) => "new_cholesky",
         ("SymmetricEigen", "new", 1) => "new_symmetric_eigen",
         ("Schur", "new", 1) => "new_schur",
         ("SVD", "new", 3) => "new_svd",
         _ => return None,
     })
+}
+
+/// The name of a library's type, seen through the user's aliases.
+fn library_type(context: &Context, path: &Path) -> Option<String> {
+    match context.classify(path) {
+        Named::Generic => Some(syntax::last_name(path)),
+        Named::Expanded(target) => match *target {
+            Type::Path(target) => library_type(&context.inside_alias(), &target.path),
+            _ => None,
+        },
+        _ => None,
+    }
 }
 
 /// Names for a rule's arguments, and the pattern that takes its one argument apart into them.
@@ -99,7 +126,11 @@ impl Body {
             return None;
         }
         // The wrapper would move a `&mut` among several arguments, and borrows a field that a method may consume.
-        let may_disturb = arguments.len() > 1 || among("eigenvalues exp polar rank", &name);
+        let may_disturb = arguments.len() > 1
+            || among(
+                "angle angle_to eigenvalues exp is_zero ln polar powc powf rank",
+                &name,
+            );
         if may_disturb && !self.context.scope.methods(&name).is_empty() {
             return None;
         }
@@ -141,11 +172,14 @@ impl Body {
         callee: &TokenStream,
         arguments: &[Lifted],
     ) -> Option<TokenStream> {
-        let [.., owner, function] = &syntax::names(path)[..] else {
+        if !ENABLED || path.segments.len() < 2 {
             return None;
-        };
-        let rule = constructor_rule(owner, function, arguments.len()).filter(|_| ENABLED)?;
-        if !matches!(self.context.classify(&syntax::parent(path)), Named::Generic) {
+        }
+        let owner = library_type(&self.context, &syntax::parent(path))?;
+        let function = syntax::last_name(path);
+        let rule = constructor_rule(&owner, &function, arguments.len());
+        // This one needs no rule, but its axis may be a captured one.
+        if rule.is_none() && function != "from_axis_angle" {
             return None;
         }
         // The rules take lifted matrices only, which settles the type of one such as `Vector3::zeros()`.
@@ -154,6 +188,9 @@ impl Body {
                 .iter()
                 .map(|argument| self.operand(argument.clone())),
         );
+        let Some(rule) = rule else {
+            return Some(quote!(#callee(#(#arguments),*)));
+        };
         self.uses_fallbacks = true;
         let Context {
             private, engine, ..

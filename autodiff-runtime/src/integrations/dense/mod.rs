@@ -9,6 +9,7 @@ mod eigen;
 mod elements;
 mod factors;
 mod functions;
+mod kinks;
 mod matrix;
 mod products;
 mod reductions;

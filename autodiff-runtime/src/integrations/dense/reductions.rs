@@ -35,6 +35,9 @@ pub fn squares<E: Engine, F: Float>(matrix: &Dense<E>, value: F) -> Real<E, F> {
 
 /// The Euclidean norm. It is scaled so that no square overflows.
 pub fn norm<E: Engine, F: Float>(matrix: &Dense<E>, value: F) -> Real<E, F> {
+    if value == F::ZERO {
+        return matrix.norm_at_zero().cast();
+    }
     let scale = if value.widen().is_normal() {
         value.widen()
     } else {

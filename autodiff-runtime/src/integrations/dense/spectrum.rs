@@ -1,7 +1,7 @@
 //! What the symmetric eigenproblem and the SVD share: values, each with vectors that turn as the matrix changes.
 
 use super::{Dense, Kernels};
-use crate::integrations::short_cuts::epsilon;
+use crate::integrations::precision::epsilon;
 use crate::integrations::undefined::{self, UNDEFINED};
 use crate::lifted::number::{Engine, Real};
 use crate::scalar::{Float, Scalar};

@@ -1,5 +1,6 @@
 //! nalgebra. The parent module says which version `nalgebra` and `simba` are.
 
+mod constructors;
 mod eigen;
 mod forms;
 mod kernels;
@@ -9,10 +10,13 @@ mod rotations;
 mod rules;
 mod scalar;
 mod schur;
+mod series;
+mod short_cuts;
 mod slerp;
 mod svd;
 
 use super::{nalgebra, simba};
+pub use short_cuts::SHORT_CUTS;
 
 impl From<crate::Matrix> for nalgebra::DMatrix<f64> {
     fn from(matrix: crate::Matrix) -> Self {

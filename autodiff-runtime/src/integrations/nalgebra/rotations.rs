@@ -3,31 +3,24 @@
 //! There nalgebra returns a constant, or divides by the angle and loses the derivatives' digits.
 //! The rules give its values the derivatives of formulas that are smooth.
 
-use super::kernels::{dense, floats, plain, revalued};
-use super::nalgebra::allocator::Allocator;
-use super::nalgebra::{
-    Const, DefaultAllocator, Dim, Isometry3, Matrix, Matrix3, OMatrix, Quaternion, RealField,
-    Rotation, Rotation3, Storage, U3, Unit, UnitQuaternion, Vector, Vector3,
-};
-use super::refine::orthogonal_factor;
+use super::kernels::dense;
+use super::nalgebra::{Quaternion, RealField, Rotation, Rotation3, Unit, UnitQuaternion, Vector3};
+use super::series::{SMALL, cosh_of_square, series, sinhc_of_square};
 use crate::integrations::call::{Rule, method};
+use crate::integrations::precision::epsilon;
 use crate::lifted::number::{Engine, Real};
 use crate::scalar::{Float, Scalar};
-
-/// Below this square of an angle the rules use series.
-pub const SMALL: f64 = 1e-2;
-
-/// A power series that starts with 1, from the ratio of coefficient `k` to the one before it.
-pub fn series<E: Engine, F: Float>(x: Real<E, F>, ratio: impl Fn(f64) -> Real<E, F>) -> Real<E, F> {
-    const TERMS: u8 = 10;
-    let one = Real::from_f64(1.0);
-    (1..=TERMS).rfold(one, |rest, k| one + ratio(k.into()) * x * rest)
-}
 
 pub fn values<E: Engine, F: Float + RealField>(
     rotation: &UnitQuaternion<Real<E, F>>,
 ) -> UnitQuaternion<F> {
     Unit::new_unchecked(Quaternion::from(rotation.coords.map(|part| part.value)))
+}
+
+fn matrix_values<E: Engine, F: Float + RealField>(
+    rotation: &Rotation3<Real<E, F>>,
+) -> Rotation3<F> {
+    Rotation::from_matrix_unchecked(rotation.matrix().map(|element| element.value))
 }
 
 pub fn as_quaternion<E: Engine, F: Float + RealField>(
@@ -55,13 +48,15 @@ fn small_exponential<E: Engine, F: Float + RealField>(
 ) -> Option<Quaternion<Real<E, F>>> {
     let square = axis.dot(axis);
     (square.to_f64() < SMALL).then(|| {
-        let cosine = series(square, |k| Real::from_f64(-0.125 / (k * (2.0 * k - 1.0))));
-        let sinc = series(square, |k| Real::from_f64(-0.125 / (k * (2.0 * k + 1.0))));
-        Quaternion::from_parts(cosine, axis * (sinc * F::narrow(0.5)))
+        let half = square * F::narrow(-0.25);
+        Quaternion::from_parts(
+            cosh_of_square(half),
+            axis * (sinhc_of_square(half) * F::narrow(0.5)),
+        )
     })
 }
 
-fn exponential<E: Engine, F: Float + RealField>(
+pub fn exponential<E: Engine, F: Float + RealField>(
     axis: Vector3<Real<E, F>>,
 ) -> UnitQuaternion<Real<E, F>> {
     match small_exponential(&axis) {
@@ -70,15 +65,52 @@ fn exponential<E: Engine, F: Float + RealField>(
     }
 }
 
-/// The shortest rotation from one direction to another, if it is a small one.
-fn small_arc<E: Engine, F: Float + RealField>(
-    from: &Vector<Real<E, F>, U3, impl Storage<Real<E, F>, U3>>,
-    to: &Vector<Real<E, F>, U3, impl Storage<Real<E, F>, U3>>,
+pub fn matrix_exponential<E: Engine, F: Float + RealField>(
+    axis: Vector3<Real<E, F>>,
+) -> Rotation3<Real<E, F>> {
+    match small_exponential(&axis) {
+        Some(smooth) => as_rotation(smooth, Rotation3::new(axis.map(|part| part.value))),
+        None => Rotation3::new(axis),
+    }
+}
+
+/// The scaled axis of the rotation that a quaternion of any length stands for, if it is a small one.
+fn small_logarithm<E: Engine, F: Float + RealField>(
+    rotation: &Quaternion<Real<E, F>>,
+) -> Option<Vector3<Real<E, F>>> {
+    let tangent = rotation.imag() / rotation.w;
+    let square = tangent.dot(&tangent);
+    (square.to_f64() < SMALL).then(|| {
+        let arctangent = series(square, |k| {
+            Real::from_f64((1.0 - 2.0 * k) / (1.0 + 2.0 * k))
+        });
+        tangent * (arctangent + arctangent)
+    })
+}
+
+/// The axis of a rotation matrix, times the sine of its angle.
+fn sine<E: Engine, F: Float + RealField>(rotation: &Rotation3<Real<E, F>>) -> Vector3<Real<E, F>> {
+    let skew = (rotation.matrix() - rotation.matrix().transpose()) * Real::from_f64(0.5);
+    Vector3::new(skew[(2, 1)], skew[(0, 2)], skew[(1, 0)])
+}
+
+fn small_matrix_logarithm<E: Engine, F: Float + RealField>(
+    rotation: &Rotation3<Real<E, F>>,
+) -> Option<Vector3<Real<E, F>>> {
+    (3.0 - rotation.matrix().trace().to_f64() < SMALL).then(|| {
+        let (sine, ratio) = (sine(rotation), |k: f64| {
+            (2.0 * k - 1.0).powi(2) / (2.0 * k * (2.0 * k + 1.0))
+        });
+        sine * series(sine.dot(&sine), |k| Real::from_f64(ratio(k)))
+    })
+}
+
+/// A power of the rotation that a quaternion of any length stands for, if that rotation is small.
+pub fn small_power<E: Engine, F: Float + RealField>(
+    rotation: &Quaternion<Real<E, F>>,
+    exponent: Real<E, F>,
 ) -> Option<Quaternion<Real<E, F>>> {
-    let (from, to) = (from.normalize(), to.normalize());
-    let cosine = from.dot(&to);
-    (1.0 - cosine.to_f64() < SMALL)
-        .then(|| Quaternion::from_parts(cosine + F::narrow(1.0), from.cross(&to)).normalize())
+    small_logarithm(rotation).map(|axis| exponential(axis * exponent).into_inner())
 }
 
 /// The rule for a method or a constructor.
@@ -97,97 +129,64 @@ macro_rules! geometry_rule {
 }
 pub(super) use geometry_rule;
 
-geometry_rule!(new_unit_quaternion[] Vector3<Real<E, F>> => UnitQuaternion<Real<E, F>>, |axis, (): ()| exponential(*axis));
-
-geometry_rule!(new_isometry[] Vector3<Real<E, F>> => Isometry3<Real<E, F>>, |translation, axis: Vector3<Real<E, F>>| {
-    Isometry3::from_parts((*translation).into(), exponential(axis))
-});
-
-geometry_rule!(new_rotation[] Vector3<Real<E, F>> => Rotation3<Real<E, F>>, |axis, (): ()| match small_exponential(axis) {
-    Some(smooth) => as_rotation(smooth, Rotation3::new(axis.map(|part| part.value))),
-    None => Rotation3::new(*axis),
-});
-
-geometry_rule!(
-    rotation_about[S: Storage<Real<E, F>, U3>] Unit<Vector<Real<E, F>, U3, S>> => Rotation3<Real<E, F>>,
-    |axis, angle: Real<E, F>| match angle.value == F::ZERO {
-        true => as_rotation(*UnitQuaternion::from_axis_angle(axis, angle), Rotation3::identity()),
-        false => Rotation3::from_axis_angle(axis, angle),
-    }
-);
-
-macro_rules! between {
-    ($($name:ident: $kind:ident, $revalue:ident;)*) => {$(
-        geometry_rule!(
-            $name[S: Storage<Real<E, F>, U3>, S2: Storage<Real<E, F>, U3>] Vector<Real<E, F>, U3, S> => Option<$kind<Real<E, F>>>,
-            |from, to: &'a Vector<Real<E, F>, U3, S2>| match small_arc(from, to) {
-                Some(smooth) => {
-                    let value = $kind::rotation_between(&from.map(|part| part.value), &to.map(|part| part.value));
-                    Some($revalue(smooth, value?))
-                }
-                None => $kind::rotation_between(from, to),
-            }
-        );
-    )*};
-}
-
-between! {
-    quaternion_between: UnitQuaternion, as_quaternion;
-    rotation_between: Rotation3, as_rotation;
-}
-
-macro_rules! nearest {
-    ($($size:literal)*) => {$(
-        geometry_rule!(
-            nearest_rotation[] OMatrix<Real<E, F>, Const<$size>, Const<$size>> => Rotation<Real<E, F>, $size>,
-            |matrix, (): ()| {
-                let value = Rotation::<F, $size>::from_matrix(&plain::<E, _, _, _, _>(matrix)).into_inner();
-                Rotation::from_matrix_unchecked(revalued(&orthogonal_factor::<E, F>(&dense(matrix), &floats(&value)), &value))
-            }
-        );
-    )*};
-}
-
-nearest!(2 3);
-
-geometry_rule!(nearest_quaternion[] Matrix3<Real<E, F>> => UnitQuaternion<Real<E, F>>, |matrix, (): ()| {
-    Rule::<E, method::nearest_rotation, ()>::apply(matrix, ()).into()
-});
-
 geometry_rule!(scaled_axis[] UnitQuaternion<Real<E, F>> => Vector3<Real<E, F>>, |rotation, (): ()| {
-    let tangent = rotation.imag() / rotation.w;
-    let square = tangent.dot(&tangent);
-    if square.to_f64() < SMALL {
-        let arctangent = series(square, |k| Real::from_f64((1.0 - 2.0 * k) / (1.0 + 2.0 * k)));
-        return (tangent * (arctangent + arctangent)).zip_map(&values(rotation).scaled_axis(), Scalar::with_value);
+    match small_logarithm(rotation) {
+        Some(smooth) => smooth.zip_map(&values(rotation).scaled_axis(), Scalar::with_value),
+        None => rotation.scaled_axis(),
     }
-    rotation.scaled_axis()
 });
 
 geometry_rule!(scaled_axis[] Rotation3<Real<E, F>> => Vector3<Real<E, F>>, |rotation, (): ()| {
-    let matrix = rotation.matrix();
-    if 3.0 - matrix.trace().to_f64() < SMALL {
-        let skew = (matrix - matrix.transpose()) * Real::from_f64(0.5);
-        let sine = Vector3::new(skew[(2, 1)], skew[(0, 2)], skew[(1, 0)]);
-        let arcsine = series(sine.dot(&sine), |k| Real::from_f64((2.0 * k - 1.0).powi(2) / (2.0 * k * (2.0 * k + 1.0))));
-        let value = Rotation3::from_matrix_unchecked(matrix.map(|element| element.value)).scaled_axis();
-        return (sine * arcsine).zip_map(&value, Scalar::with_value);
+    match small_matrix_logarithm(rotation) {
+        Some(smooth) => smooth.zip_map(&matrix_values(rotation).scaled_axis(), Scalar::with_value),
+        None => rotation.scaled_axis(),
     }
-    rotation.scaled_axis()
 });
 
-// Where the user asks, a vector that is too short is a branch like any other.
-impl<E: Engine, F: Float + RealField, R: Dim, C: Dim, S> Rule<E, method::try_new_unit, Real<E, F>>
-    for Matrix<Real<E, F>, R, C, S>
-where
-    S: Storage<Real<E, F>, R, C>,
-    DefaultAllocator: Allocator<R, C>,
-{
-    type Output = Option<Unit<OMatrix<Real<E, F>, R, C>>>;
-    type Accepted = Real<E, F>;
+geometry_rule!(ln[] UnitQuaternion<Real<E, F>> => Quaternion<Real<E, F>>, |rotation, (): ()| {
+    Quaternion::from_imag(Rule::<E, method::scaled_axis, ()>::apply(rotation, ()))
+});
 
-    fn apply(&self, shortest: Real<E, F>) -> Self::Output {
-        Unit::try_new(plain::<E, _, _, _, _>(self), shortest.value)?;
-        Some(Unit::new_normalize(self.clone_owned()))
+geometry_rule!(powf[] UnitQuaternion<Real<E, F>> => UnitQuaternion<Real<E, F>>, |rotation, exponent: Real<E, F>| {
+    match small_power(rotation, exponent) {
+        Some(smooth) => as_quaternion(smooth, values(rotation).powf(exponent.value)),
+        None => rotation.powf(exponent),
     }
+});
+
+geometry_rule!(powf[] Rotation3<Real<E, F>> => Rotation3<Real<E, F>>, |rotation, exponent: Real<E, F>| {
+    match small_matrix_logarithm(rotation) {
+        Some(axis) => as_rotation(*exponential(axis * exponent), matrix_values(rotation).powf(exponent.value)),
+        None => rotation.powf(exponent),
+    }
+});
+
+geometry_rule!(exp[] Quaternion<Real<E, F>> => Quaternion<Real<E, F>>, |quaternion, (): ()| {
+    let (value, length) = (Quaternion::from(quaternion.coords.map(|part| part.value)).exp(), quaternion.w.exp());
+    // Without an imaginary part nalgebra gives 1 whatever the real part is, and that has no derivative.
+    let is_exponential = (value.norm().widen() / length.to_f64() - 1.0).abs() < epsilon::<F>().sqrt();
+    match small_exponential(&(quaternion.imag() * Real::from_f64(2.0))).filter(|_| is_exponential) {
+        Some(turn) => Quaternion::from((turn.coords * length).zip_map(&value.coords, Scalar::with_value)),
+        None => quaternion.exp(),
+    }
+});
+
+/// An angle of nothing has the kink of a zero norm, where nalgebra's formulas have infinite slopes.
+macro_rules! angles {
+    ($($kind:ident: $values:ident, $sine:expr;)*) => {$(
+        geometry_rule!(angle[] $kind<Real<E, F>> => Real<E, F>, |rotation, (): ()| {
+            match $values(rotation).angle() == F::ZERO {
+                true => dense::<E, _, _, _, _>(&$sine(rotation)).norm_at_zero().cast(),
+                false => rotation.angle(),
+            }
+        });
+        geometry_rule!(angle_to[] $kind<Real<E, F>> => Real<E, F>, |from, to: &'a $kind<Real<E, F>>| {
+            Rule::<E, method::angle, ()>::apply(&from.rotation_to(to), ())
+        });
+    )*};
+}
+
+angles! {
+    UnitQuaternion: values, Quaternion::<Real<E, F>>::imag;
+    Rotation3: matrix_values, sine;
 }

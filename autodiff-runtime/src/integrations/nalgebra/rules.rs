@@ -10,7 +10,7 @@ use super::nalgebra::{
 use crate::integrations::call::{Entry, Rule, method, products};
 use crate::integrations::dense::{self, Above, Dense, FEW};
 use crate::lifted::number::{Engine, Real};
-use crate::scalar::Float;
+use crate::scalar::{Float, Scalar};
 
 products! {
     [E: Engine, F: Float + RealField, R1: Dim, C1: Dim, S1, R2: Dim, C2: Dim, S2]
@@ -82,7 +82,13 @@ rule!(norm_squared<R, C>(R, C) -> Real<E, F> where [], |matrix| match matrix.len
     }
 });
 
-rule!(norm<R, C>(R, C) -> Real<E, F> where [], |matrix| Rule::<E, method::norm_squared, ()>::apply(matrix, ()).sqrt());
+rule!(norm<R, C>(R, C) -> Real<E, F> where [], |matrix| {
+    let square = Rule::<E, method::norm_squared, ()>::apply(matrix, ());
+    match square.value == F::ZERO {
+        true => dense::<E, _, _, _, _>(matrix).norm_at_zero().cast(),
+        false => square.sqrt(),
+    }
+});
 
 rule!(magnitude<R, C>(R, C) -> Real<E, F> where [], |matrix| Rule::<E, method::norm, ()>::apply(matrix, ()));
 

@@ -4,12 +4,13 @@ use super::nalgebra::allocator::Allocator;
 use super::nalgebra::{
     DefaultAllocator, Dim, DimName, Matrix, OMatrix, OPoint, Quaternion, Storage,
 };
+use super::series::{SMALL, sinhc_of_square};
 use super::simba::scalar::{ComplexField, Field, RealField, SubsetOf};
 use super::simba::simd::{PrimitiveSimdValue, SimdValue};
 use crate::integrations::num_traits::{constants, inherent};
-use crate::integrations::short_cuts;
+use crate::integrations::short_cuts::{self, Test};
 use crate::lifted::number::{Engine, Real};
-use crate::scalar::Float;
+use crate::scalar::{Float, Scalar};
 use core::ops::Mul;
 
 // The trait declares two methods `unsafe`. Their bodies are safe.
@@ -106,8 +107,8 @@ impl<E: Engine, F: Float + RealField> ComplexField for Real<E, F> {
     type RealField = Self;
 
     inherent! {
-        floor() ceil() round() trunc() fract() abs() signum() recip() sqrt() cbrt() exp() exp2()
-        exp_m1() ln() ln_1p() log2() log10() sin() cos() tan() asin() acos() atan() sinh() cosh()
+        floor() ceil() round() trunc() fract() abs() signum() recip() cbrt() exp() exp2()
+        exp_m1() ln() ln_1p() log2() log10() sin() cos() tan() asin() atan() sinh() cosh()
         tanh() asinh() acosh() atanh() powf(exponent) log(base) hypot(other) mul_add(factor, term)
     }
     formulas! {
@@ -119,7 +120,6 @@ impl<E: Engine, F: Float + RealField> ComplexField for Real<E, F> {
         modulus_squared(x) = x * x;
         argument(x) = Real::constant(x.value.argument());
         scale(x, factor) = x * factor;
-        unscale(x, factor) = x / factor;
         powc(x, exponent) = x.powf(exponent);
     }
 
@@ -139,8 +139,42 @@ impl<E: Engine, F: Float + RealField> ComplexField for Real<E, F> {
     fn is_finite(&self) -> bool {
         Real::is_finite(*self)
     }
+    #[inline]
+    fn unscale(self, factor: Self) -> Self {
+        short_cuts::notice(Test::Normalization, factor, factor.value == F::ZERO);
+        self / factor
+    }
+    #[inline]
+    #[track_caller]
+    fn sqrt(self) -> Self {
+        short_cuts::notice(Test::Singularity, self, self.value == F::ZERO);
+        Real::sqrt(self)
+    }
+    #[track_caller]
     fn try_sqrt(self) -> Option<Self> {
-        (self.value >= F::ZERO).then(|| self.sqrt())
+        let root = ComplexField::sqrt(self);
+        (self.value >= F::ZERO).then_some(root)
+    }
+    #[track_caller]
+    fn acos(self) -> Self {
+        short_cuts::notice(Test::Singularity, self, self.to_f64().abs() >= 1.0);
+        Real::acos(self)
+    }
+
+    // simba's quotients give a constant at zero, and lose the derivatives' digits near it.
+    fn sinc(self) -> Self {
+        match self.to_f64().powi(2) < SMALL {
+            true => sinhc_of_square(-(self * self)).with_value(self.value.sinc()),
+            false => self.sin() / self,
+        }
+    }
+    #[track_caller]
+    fn sinhc(self) -> Self {
+        short_cuts::notice(Test::Singularity, self, self.value == F::ZERO);
+        match self.to_f64().powi(2) < SMALL {
+            true => sinhc_of_square(self * self).with_value(self.value.sinhc()),
+            false => self.sinh() / self,
+        }
     }
 }
 
@@ -159,7 +193,7 @@ impl<E: Engine, F: Float + RealField> RealField for Real<E, F> {
 
     #[track_caller]
     fn atan2(self, other: Self) -> Self {
-        short_cuts::take_angle(self, other);
+        short_cuts::notice_angle(self, other);
         Real::atan2(self, other)
     }
     // Unlike the inherent method, this one accepts bounds that cross.

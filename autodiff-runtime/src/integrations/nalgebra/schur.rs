@@ -10,7 +10,7 @@ use super::refine::refine;
 use super::rules::rule;
 use crate::integrations::call::{Entry, Rule, method};
 use crate::integrations::dense::{Dense, Floats, largest};
-use crate::integrations::short_cuts::epsilon;
+use crate::integrations::precision::epsilon;
 use crate::lifted::number::{Engine, Real};
 use crate::scalar::{Float, Scalar};
 use std::ops::Range;
@@ -164,11 +164,11 @@ schur_rule!(complex_eigenvalues -> OVector<Complex<Real<E, F>>, D>, |matrix| {
 schur_rule!(eigenvalues -> Option<OVector<Real<E, F>, D>>, |matrix| match matrix.nrows() {
     2 => {
         let numbers = matrix.map(T::real);
-        let values = numbers.eigenvalues()?;
+        let values = plain::<E, _, _, _, _>(matrix).eigenvalues()?;
         let resolution = resolution::<F>(numbers.iter().map(|number| number.to_f64()));
         let is_repeated = (values[0] - values[1]).to_f64().abs() <= resolution;
         assert!(!(is_repeated && numbers.iter().any(|number| number.is_active())), "{REPEATED}");
-        Some(values)
+        numbers.eigenvalues()
     }
     _ => Rule::<E, method::schur, ()>::apply(matrix, ()).eigenvalues(),
 });

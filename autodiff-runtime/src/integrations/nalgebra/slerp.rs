@@ -1,7 +1,11 @@
 //! Interpolation between rotations or directions that are equal or close.
 
-use super::nalgebra::{Isometry3, Quaternion, RealField, Rotation3, SVector, Unit, UnitQuaternion};
-use super::rotations::{SMALL, as_quaternion, geometry_rule, series, values};
+use super::nalgebra::{
+    Isometry, Isometry3, IsometryMatrix3, Quaternion, RealField, Rotation3, SVector, Unit,
+    UnitQuaternion,
+};
+use super::rotations::{as_quaternion, geometry_rule, values};
+use super::series::{SMALL, series};
 use crate::integrations::call::{Rule, method};
 use crate::lifted::number::{Engine, Real};
 use crate::scalar::{Float, Scalar};
@@ -46,6 +50,23 @@ geometry_rule!(
 );
 
 geometry_rule!(
+    try_slerp[const N: usize] Unit<SVector<Real<E, F>, N>> => Option<Unit<SVector<Real<E, F>, N>>>,
+    |from, (to, t, tolerance): (&'a Unit<SVector<Real<E, F>, N>>, Real<E, F>, Real<E, F>)| {
+        let [plain_from, plain_to] = [from, to].map(|unit| Unit::new_unchecked(unit.map(|part| part.value)));
+        let value = plain_from.try_slerp(&plain_to, t.value, tolerance.value)?;
+        let smooth = Rule::<E, method::slerp, _>::apply(from, (to, t));
+        Some(Unit::new_unchecked(smooth.zip_map(&value, Scalar::with_value)))
+    }
+);
+
+geometry_rule!(
+    slerp[const N: usize] SVector<Real<E, F>, N> => SVector<Real<E, F>, N>,
+    |from, (to, t): (&'a SVector<Real<E, F>, N>, Real<E, F>)| {
+        Rule::<E, method::slerp, _>::apply(&Unit::new_normalize(*from), (&Unit::new_normalize(*to), t)).into_inner()
+    }
+);
+
+geometry_rule!(
     slerp[] UnitQuaternion<Real<E, F>> => UnitQuaternion<Real<E, F>>,
     |from, (to, t): (&'a UnitQuaternion<Real<E, F>>, Real<E, F>)| match on_short_turn(from, to, t) {
         Some(smooth) => as_quaternion(smooth, values(from).slerp(&values(to), t.value)),
@@ -69,9 +90,27 @@ geometry_rule!(
 );
 
 geometry_rule!(
-    lerp_slerp[] Isometry3<Real<E, F>> => Isometry3<Real<E, F>>,
-    |from, (to, t): (&'a Isometry3<Real<E, F>>, Real<E, F>)| {
-        let translation = from.translation.vector.lerp(&to.translation.vector, t);
-        Isometry3::from_parts(translation.into(), Rule::<E, method::slerp, _>::apply(&from.rotation, (&to.rotation, t)))
+    try_slerp[] Rotation3<Real<E, F>> => Option<Rotation3<Real<E, F>>>,
+    |from, (to, t, tolerance): (&'a Rotation3<Real<E, F>>, Real<E, F>, Real<E, F>)| {
+        let [from, to] = [*from, *to].map(UnitQuaternion::from);
+        Rule::<E, method::try_slerp, _>::apply(&from, (&to, t, tolerance)).map(Into::into)
     }
 );
+
+macro_rules! poses {
+    ($($kind:ident)*) => {$(
+        geometry_rule!(lerp_slerp[] $kind<Real<E, F>> => $kind<Real<E, F>>, |from, (to, t): (&'a $kind<Real<E, F>>, Real<E, F>)| {
+            let rotation = Rule::<E, method::slerp, _>::apply(&from.rotation, (&to.rotation, t));
+            Isometry::from_parts(from.translation.vector.lerp(&to.translation.vector, t).into(), rotation)
+        });
+        geometry_rule!(
+            try_lerp_slerp[] $kind<Real<E, F>> => Option<$kind<Real<E, F>>>,
+            |from, (to, t, tolerance): (&'a $kind<Real<E, F>>, Real<E, F>, Real<E, F>)| {
+                let rotation = Rule::<E, method::try_slerp, _>::apply(&from.rotation, (&to.rotation, t, tolerance))?;
+                Some(Isometry::from_parts(from.translation.vector.lerp(&to.translation.vector, t).into(), rotation))
+            }
+        );
+    )*};
+}
+
+poses!(Isometry3 IsometryMatrix3);

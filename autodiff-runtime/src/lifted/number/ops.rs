@@ -133,26 +133,23 @@ macro_rules! folds {
 
 folds!(Real<E, F>; F; &'a Real<E, F>, 'a; &'a F, 'a;);
 
-/// The comparisons, by value. nalgebra's short cuts start with one, and are refused there.
+/// The comparisons, by value. Those that lead to a library's short cut are turned away from it.
 macro_rules! comparisons {
     ($($method:ident $test:ident),*) => {$(
         #[inline]
         #[cfg_attr(feature = "_integrations", track_caller)]
         fn $method(&self, other: &Self) -> bool {
+            let holds = self.value.$method(&other.value);
             #[cfg(feature = "_integrations")]
-            short_cuts::compare(short_cuts::Test::$test, *self, *other);
-            self.value.$method(&other.value)
+            let holds = short_cuts::compare(short_cuts::Test::$test, *self, *other, holds);
+            holds
         }
     )*};
 }
 
 #[allow(clippy::partialeq_ne_impl)]
 impl<E: Engine, F: Float> PartialEq for Real<E, F> {
-    #[inline]
-    fn eq(&self, other: &Self) -> bool {
-        self.value == other.value
-    }
-    comparisons!(ne Unequal);
+    comparisons!(eq Equal, ne Unequal);
 }
 
 impl<E: Engine, F: Float> PartialOrd for Real<E, F> {

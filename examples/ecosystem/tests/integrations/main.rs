@@ -1,9 +1,9 @@
 //! Other crates' types in marked code.
 
 mod decompositions;
-mod library_sources;
 mod programs;
 mod rotations;
+mod short_cuts;
 mod with_complex;
 mod with_faer;
 mod with_nalgebra;

@@ -215,12 +215,3 @@ fn a_rotation_by_nothing_has_its_curvature() {
         &crate::difference(gradient, &POINT, &v),
     );
 }
-
-#[test]
-#[should_panic = "a library takes a short cut where an active value is zero"]
-fn another_short_cut_at_zero_is_refused() {
-    gradient!(
-        |v: &nalgebra::Vector3<f64>| nalgebra::Quaternion::from_imag(*v).exp().i,
-        &nalgebra::Vector3::zeros()
-    );
-}

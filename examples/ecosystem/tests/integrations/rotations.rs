@@ -2,9 +2,11 @@
 
 use autodiff_runtime::prelude::*;
 use nalgebra::{
-    Isometry3, Matrix2, Matrix3, Quaternion, RealField, Rotation2, Rotation3, Unit, UnitQuaternion,
-    Vector3,
+    Isometry3, IsometryMatrix3, Matrix2, Matrix3, Matrix4, Point3, Quaternion, RealField,
+    Rotation2, Rotation3, Similarity3, SimilarityMatrix3, Unit, UnitQuaternion, Vector3,
 };
+
+type Attitude = Rotation3<f64>;
 
 #[autodiff]
 fn weigh(rotation: Rotation3<f64>) -> f64 {
@@ -58,8 +60,55 @@ fn operation(x: &[f64], case: &str) -> f64 {
         }
         "right_angle" => (Vector3::x() + v).angle(&up),
         "too_short" => Unit::try_new(v, 1e-5).map_or(v.sum(), |_| v.sum()) + v.dotc(&v),
-        "power" => turn.powf(0.5).i,
-        "quaternion_exp" => Quaternion::from_imag(v).exp().i,
+        "power" => weigh(turn.powf(t).into()) + turn.ln().i,
+        "matrix_power" => weigh(Rotation3::new(v).powf(t)),
+        "quaternion_exp" => Quaternion::from_imag(v).exp().coords.sum(),
+        "alias" => weigh(Attitude::new(v)),
+        "view" => {
+            weigh(Rotation3::new(
+                sheared.fixed_view::<3, 1>(0, 1) - Vector3::y(),
+            )) + UnitQuaternion::new(v.column(0)).i
+        }
+        "homogeneous" => {
+            let about_point = Matrix4::new_rotation_wrt_point(v, Point3::from(up));
+            (Matrix4::new_rotation(v) * Matrix4::from_scaled_axis(v) * about_point)
+                .row(1)
+                .sum()
+        }
+        "poses" => {
+            let point =
+                Isometry3::rotation(v) * (Similarity3::new(up, v, t) * Point3::new(1.0, 2.0, 3.0));
+            (IsometryMatrix3::new(up, v)
+                * IsometryMatrix3::rotation(v)
+                * (SimilarityMatrix3::new(v, v, 2.0) * point))
+                .x
+        }
+        "try_pose" => {
+            let pose = Isometry3::new(up, v)
+                .try_lerp_slerp(&Isometry3::identity(), t, 1e-12)
+                .unwrap();
+            let other = IsometryMatrix3::new(up, v)
+                .try_lerp_slerp(&IsometryMatrix3::identity(), t, 1e-12)
+                .unwrap();
+            weigh(pose.rotation.into()) + weigh(other.rotation)
+        }
+        "vector_slerp" => {
+            (up + v).slerp(&up, t).sum()
+                + Unit::new_normalize(up + v)
+                    .try_slerp(&Vector3::z_axis(), t, 1e-12)
+                    .unwrap()
+                    .x
+        }
+        "scaled_between" => {
+            let of_axes = UnitQuaternion::rotation_between_axis(
+                &Vector3::z_axis(),
+                &Unit::new_normalize(up + v),
+            );
+            let scaled = UnitQuaternion::scaled_rotation_between(&up, &(up + v), t);
+            of_axes.unwrap().i
+                + scaled.unwrap().j
+                + weigh(Rotation3::scaled_rotation_between(&up, &(up + v), t).unwrap())
+        }
         _ => unreachable!(),
     }
 }
@@ -69,7 +118,8 @@ crate::checks!();
 #[test]
 fn by_nothing_by_little_and_by_much() {
     let cases = "quaternion matrix axis_angle euler logarithm slerp try_slerp matrix_slerp direction_slerp pose \
-        nearest nearest_in_the_plane right_angle too_short";
+        nearest nearest_in_the_plane right_angle too_short power quaternion_exp alias view homogeneous poses \
+        try_pose vector_slerp";
     for angle in [0.0, 1e-17, 1e-9, 0.05, 0.8] {
         for case in cases.split_whitespace() {
             check(&[0.6 * angle, -0.3 * angle, 0.7 * angle], case);
@@ -80,7 +130,13 @@ fn by_nothing_by_little_and_by_much() {
 /// nalgebra takes these angles from a cosine, which near zero leaves too few digits for differences.
 #[test]
 fn angles_from_cosines() {
-    for case in ["between", "matrix_between", "matrix_logarithm"] {
+    for case in [
+        "between",
+        "matrix_between",
+        "scaled_between",
+        "matrix_logarithm",
+        "matrix_power",
+    ] {
         check(&[0.05, -0.03, 0.04], case);
         check(&[0.5, -0.3, 0.4], case);
     }
@@ -114,15 +170,58 @@ fn halfway<T: RealField + Copy>(angle: T) -> T {
         .k
 }
 
+/// Differences over a long step see what the library's own formulas lose at the identity.
 #[test]
-fn a_short_cut_that_no_rule_replaces_is_refused() {
-    let message = "a library takes a short cut";
-    crate::refuses(message, || gradient(&[0.0; 3], "power"));
-    crate::refuses(message, || {
-        forward(&[1e-17; 3], &[1.0; 3], "quaternion_exp")
-    });
-    crate::refuses(message, || gradient!(|x: &[f64]| about_z(x[0]), &[0.0]));
-    crate::refuses(message, || gradient!(|x: &[f64]| halfway(x[0]), &[1e-10]));
+fn angles_from_cosines_at_the_identity() {
+    let [v, _] = crate::directions(3);
+    for case in ["scaled_between", "matrix_power"] {
+        let [ahead, behind] =
+            [1e-3, -1e-3].map(|step| operation(&[step * v[0], step * v[1], step * v[2]], case));
+        let slope = crate::dot(&gradient(&[0.0; 3], case), &v);
+        assert!(
+            (slope - (ahead - behind) / 2e-3).abs() < 1e-5,
+            "{case}: {slope}"
+        );
+    }
+}
+
+#[autodiff(Reverse, wrt(v), name = length_gradient)]
+#[autodiff(Forward, wrt(v), name = length_tangent)]
+fn length(v: &Vector3<f64>, case: &str) -> f64 {
+    match case {
+        "norm" => v.norm(),
+        "matrix" => Rotation3::new(*v).angle(),
+        "quaternion" => UnitQuaternion::identity().angle_to(&UnitQuaternion::new(*v)),
+        _ => unreachable!(),
+    }
+}
+
+#[test]
+fn a_length_of_nothing_has_slope_zero_and_its_curvature_is_refused() {
+    let (zero, message) = (Vector3::zeros(), "a zero norm or angle has no second");
+    for case in ["norm", "matrix", "quaternion"] {
+        let mut gradient = Vector3::zeros();
+        assert_eq!(
+            (length_gradient(&zero, &mut gradient, case, 1.0), gradient),
+            (0.0, zero)
+        );
+        assert_eq!(length_tangent(&zero, &Vector3::x(), case), (0.0, 0.0));
+        crate::refuses(message, || {
+            hessian!(|v: &Vector3<f64>| length(v, case).powi(2), &zero)
+        });
+    }
+}
+
+#[test]
+fn a_length_that_stays_zero_has_no_kink() {
+    let (_, _, hessian) = hessian!(
+        |v: &Vector3<f64>| (v - v.clone_owned()).norm().exp() * v.x * v.x,
+        &Vector3::x()
+    );
+    assert_eq!(
+        hessian.as_slice(),
+        Matrix3::from_diagonal(&(Vector3::x() * 2.0)).as_slice()
+    );
 }
 
 #[test]

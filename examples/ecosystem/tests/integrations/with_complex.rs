@@ -46,21 +46,6 @@ fn the_root_on_the_real_axis() {
 }
 
 #[test]
-#[should_panic = "a library takes a short cut where an active value is zero"]
-fn a_short_cut_without_a_rule_is_refused() {
-    gradient(&[0.0, 0.0], "power");
-}
-
-fn first_power<T: nalgebra::ComplexField>(z: T) -> T {
-    z.powi(1)
-}
-
-#[test]
-fn the_polar_form_of_zero_is_refused() {
-    crate::refuses("takes a short cut", || {
-        gradient!(|z: &Complex64| first_power(*z).re, &Complex::ZERO)
-    });
-    crate::refuses("takes a short cut", || {
-        gradient!(|z: &Complex64| z.powf(1.0).re, &Complex::ZERO)
-    });
+fn an_exponent_of_zero() {
+    check(&[0.0, 0.0], "power");
 }

@@ -85,7 +85,7 @@ fn diagonal(entries: &[f64]) -> Vec<f64> {
 #[test]
 fn exact_zeros_keep_their_derivatives() {
     let x = diagonal(&[3.0, -1.0, 2.0, 0.5, 5.0, 4.0, 7.0]);
-    for case in CASES.split(' ').filter(|case| *case != "axpy") {
+    for case in CASES.split(' ') {
         check(&x, case);
     }
 }
@@ -93,12 +93,6 @@ fn exact_zeros_keep_their_derivatives() {
 #[test]
 fn repeated_eigenvalues_have_a_derivative_together() {
     check_first_order(&diagonal(&[1.0, 1.0, 2.0]), "eigenvalues");
-}
-
-#[test]
-#[should_panic = "a library takes a short cut where an active value is zero"]
-fn axpy_with_an_active_beta_of_zero_is_refused() {
-    gradient(&diagonal(&[1.0, 2.0]), "axpy");
 }
 
 #[test]
