@@ -17,7 +17,7 @@ pub mod method {
         acos acosh angle angle_to asin asinh cbrt cholesky complex_eigenvalues determinant dot eigenvalues exp
         inverse is_zero lerp_slerp llt ln lu magnitude magnitude_squared norm norm_l2 norm_squared
         partial_piv_lu polar powc powf pseudo_inverse rank recompose scaled_axis schur self_adjoint_eigen
-        self_adjoint_eigenvalues singular_values slerp solve sqrt squared_norm_l2 sum svd svd_unordered
+        self_adjoint_eigenvalues singular_values singular_values_unordered slerp solve sqrt squared_norm_l2 sum svd svd_unordered
         symmetric_eigen symmetric_eigenvalues tr_mul try_inverse try_lerp_slerp try_slerp try_svd
         try_symmetric_eigen
     }

@@ -19,8 +19,8 @@ pub fn refuse_if_marked(tangent: f64) {
 pub fn refuse() -> ! {
     panic!(
         "the vectors of a repeated eigenvalue or singular value have no derivative, nor have those of a zero \
-         singular value or a repeated eigenvalue of a general matrix, and a zero norm or angle has no second \
-         one: use the values alone and at first order, use `polar`, `pseudo_inverse`, `exp`, \
-         `symmetric_eigenvalues` or `norm_squared`, or separate the values"
+         singular value, a repeated eigenvalue of a general matrix or a result that nalgebra gets wrong, and \
+         a zero norm or angle has no second one: use the values alone and at first order, use `polar`, \
+         `pseudo_inverse`, `exp`, `symmetric_eigenvalues` or `norm_squared`, or separate the values"
     )
 }

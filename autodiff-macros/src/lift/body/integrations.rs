@@ -23,7 +23,7 @@ fn has_rule(name: &str, arguments: usize) -> bool {
             "acos acosh angle asin asinh cbrt cholesky complex_eigenvalues determinant eigenvalues exp inverse \
              is_zero ln lu magnitude magnitude_squared norm norm_l2 norm_squared partial_piv_lu polar recompose \
              scaled_axis schur singular_values sqrt squared_norm_l2 sum symmetric_eigen symmetric_eigenvalues \
-             try_inverse"
+             singular_values_unordered try_inverse"
         }
         1 => {
             "angle_to dot llt powc powf pseudo_inverse rank self_adjoint_eigen self_adjoint_eigenvalues solve \

@@ -1,9 +1,11 @@
 //! The symmetric eigenproblem.
 
 use super::attach::{Point, Unary, attach};
-use super::spectrum::{Gaps, Spectrum};
+use super::spectrum::{Gaps, Spectrum, is_crowded, lenient_product};
+use super::subspaces::Diagonalized;
 use super::{Dense, Floats, Kernels};
 use crate::lifted::number::{Engine, Real};
+use crate::rules::linear::constants;
 use crate::scalar::{Float, Scalar};
 
 /// The eigenvalues and eigenvectors, whose values are known, of the symmetric matrix with this lower triangle.
@@ -13,19 +15,43 @@ pub fn symmetric_eigen<E: Engine, F: Float>(
     eigenvalues: &[F],
     eigenvectors: &Floats,
 ) -> (Vec<Real<E, F>>, Dense<E>) {
+    let (matrix, values) = (
+        lower.mirrored(),
+        Vec::from_iter(eigenvalues.iter().map(|value| value.widen())),
+    );
     let value = Spectrum {
-        values: eigenvalues
-            .iter()
-            .map(|value| Real::constant(value.widen()))
-            .collect(),
+        values: constants(&values),
         vectors: [eigenvectors.clone()],
     };
-    let gaps = Gaps::between(eigenvalues);
-    let joined = attach(Eigen { kernels, gaps }, [&lower.mirrored()], value.joined());
+    let gaps = Gaps::between::<F>(&values);
+    let simple = gaps.simple(&values);
+    let is_degenerate = simple.len() < values.len();
+    let mut spectrum = Spectrum::split(&attach(
+        Eigen {
+            kernels,
+            gaps,
+            is_degenerate,
+        },
+        [&matrix],
+        value.joined(),
+    ));
+
+    if E::HIGHEST_ORDER > 1 && !simple.is_empty() && is_crowded(values.clone()) {
+        let basis = eigenvectors.embedded();
+        let rotated = basis
+            .transposed()
+            .times(kernels, &matrix.times(kernels, &basis));
+        let (values, vectors) = Diagonalized::new(&rotated, values).eigenpairs(kernels, &simple);
+        simple
+            .iter()
+            .zip(values)
+            .for_each(|(&place, value)| spectrum.values[place] = value);
+        spectrum.replace_vectors(0, &simple, &basis.times(kernels, &vectors));
+    }
     let Spectrum {
         values,
         vectors: [vectors],
-    } = Spectrum::split(&joined);
+    } = spectrum;
     (values.into_iter().map(Scalar::cast).collect(), vectors)
 }
 
@@ -33,6 +59,8 @@ pub fn symmetric_eigen<E: Engine, F: Float>(
 struct Eigen<K> {
     kernels: K,
     gaps: Gaps,
+    /// Whether some value is repeated.
+    is_degenerate: bool,
 }
 
 impl<K: Kernels> Unary for Eigen<K> {
@@ -41,7 +69,7 @@ impl<K: Kernels> Unary for Eigen<K> {
             Spectrum::<E, 1>::split(&at.output),
             Spectrum::<E, 1>::split(&seed),
         );
-        let is_used = seeds.used_vectors();
+        let is_used = seeds.used_vectors(0..1);
         if !is_used.contains(&true) {
             return eigen.pull_values(self.kernels, &seeds.values);
         }
@@ -67,10 +95,8 @@ impl<K: Kernels> Unary for Eigen<K> {
             values,
             vectors: [vectors],
         } = Spectrum::split(&at.output);
-        let rotated = vectors
-            .transposed()
-            .times(self.kernels, &tangent)
-            .times(self.kernels, &vectors);
+        let times = lenient_product(self.kernels, self.is_degenerate);
+        let rotated = times(&times(&vectors.transposed(), &tangent), &vectors);
         let divide = self.gaps.divide_tangent(&rotated);
         let turns = Dense::from_fn(rotated.shape(), |i, j| match i == j {
             true => Real::default(),
@@ -78,7 +104,7 @@ impl<K: Kernels> Unary for Eigen<K> {
         });
         let tangents = Spectrum {
             values: rotated.diagonal(),
-            vectors: [vectors.times(self.kernels, &turns)],
+            vectors: [times(&vectors, &turns)],
         };
         tangents.joined()
     }

@@ -1,6 +1,7 @@
 //! Work on a matrix element by element: arithmetic, blocks and triangles.
 
-use super::{Dense, Layout};
+use super::{Dense, Floats, Layout};
+use crate::integrations::call::Entry;
 use crate::lifted::number::{Engine, Real};
 use crate::scalar::Scalar;
 use std::ops::Range;
@@ -28,6 +29,29 @@ impl<E: Engine> Dense<E> {
         let other = other.stored(self.layout.by_rows);
         let pairs = self.numbers().zip(other.numbers());
         Self::from_vec(self.layout, pairs.map(|(a, b)| combine(a, b)).collect())
+    }
+
+    /// Other values with the same derivatives.
+    pub fn with_values(&self, values: &Floats) -> Self {
+        self.zip_map(&values.embedded(), |number, other| {
+            number.with_value(other.value)
+        })
+    }
+
+    pub fn is_finite(&self) -> bool {
+        self.values()
+            .iter()
+            .fold(true, |all, value| all & value.is_finite())
+    }
+
+    /// Each column times its factor.
+    pub(super) fn scaled_columns<T: Entry<E, Float = f64>>(
+        &self,
+        factor: impl Fn(usize) -> T,
+    ) -> Self {
+        Self::from_fn(self.shape(), |row, column| {
+            self.at::<f64>(row, column) * factor(column).real()
+        })
     }
 
     pub(super) fn negated(&self) -> Self {

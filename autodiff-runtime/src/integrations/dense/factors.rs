@@ -18,7 +18,12 @@ impl Triangle {
         unit: false,
     };
 
-    fn transposed(self) -> Triangle {
+    pub const UNIT_LOWER: Triangle = Triangle {
+        lower: true,
+        unit: true,
+    };
+
+    pub(super) fn transposed(self) -> Triangle {
         Triangle {
             lower: !self.lower,
             ..self
@@ -48,13 +53,7 @@ impl Factors {
     /// Only the factors' own triangles are read, so they may share their storage.
     pub fn lu(lower: Floats, upper: Floats, rows: Vec<usize>) -> Rc<Factors> {
         let triangles = vec![
-            (
-                lower,
-                Triangle {
-                    lower: true,
-                    unit: true,
-                },
-            ),
+            (lower, Triangle::UNIT_LOWER),
             (upper, Triangle::LOWER.transposed()),
         ];
         Rc::new(Factors {
@@ -142,12 +141,16 @@ impl Factors {
         is_odd
     }
 
-    pub(super) fn is_singular(&self) -> bool {
-        let has_zero =
-            |matrix: &Floats| (0..matrix.layout.rows).any(|k| matrix.at::<f64>(k, k).value == 0.0);
-        self.triangles
-            .iter()
-            .any(|(matrix, triangle)| !triangle.unit && has_zero(matrix))
+    /// The determinant, from LU factors. `None` if it is zero, or if its product leaves the range of floats.
+    pub(super) fn determinant(&self) -> Option<f64> {
+        let ((upper, _), sign) = (
+            self.triangles.last()?,
+            if self.is_odd() { -1.0 } else { 1.0 },
+        );
+        let mut pivots = upper.diagonal().into_iter();
+        pivots.try_fold(sign, |product, pivot| {
+            Some(product * pivot.value).filter(|product| product.is_normal())
+        })
     }
 }
 

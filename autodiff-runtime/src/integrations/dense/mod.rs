@@ -4,9 +4,12 @@
 //! attach the derivatives, through the library's [`Kernels`] and through one another.
 
 mod attach;
+mod balance;
 mod cholesky;
+mod determinant;
 mod eigen;
 mod elements;
+mod elimination;
 mod factors;
 mod functions;
 mod kinks;
@@ -15,6 +18,7 @@ mod products;
 mod reductions;
 mod solves;
 mod spectrum;
+mod subspaces;
 mod substitution;
 mod svd;
 
@@ -24,7 +28,7 @@ pub use factors::{Factors, Triangle};
 pub use matrix::{Dense, Floats, Layout};
 pub use reductions::{inner, norm, squares, sum};
 pub use spectrum::{Gaps, largest};
-pub use svd::svd;
+pub use svd::Decomposition;
 
 /// Below this many elements, a rule costs more than the scalar operations that it saves.
 pub const FEW: usize = 32;

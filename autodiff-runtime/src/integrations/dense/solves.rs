@@ -1,11 +1,9 @@
-//! Solves, inverses and determinants.
+//! Solves and inverses.
 
 use super::attach::{Operation, Point, Unary, attach};
 use super::factors::Reads;
-use super::reductions::reduce;
 use super::{Dense, Factors, Floats, Kernels};
-use crate::lifted::number::{Engine, Real};
-use crate::scalar::{Float, Scalar};
+use crate::lifted::number::Engine;
 use std::rc::Rc;
 
 impl<E: Engine> Dense<E> {
@@ -18,6 +16,21 @@ impl<E: Engine> Dense<E> {
         value: Floats,
     ) -> Self {
         attach(Solve::new(kernels, factors), [self, right], value)
+    }
+
+    /// The same for the transpose of `self`.
+    pub(super) fn transposed_solution(
+        &self,
+        kernels: impl Kernels,
+        factors: &Rc<Factors>,
+        right: &Self,
+        value: Floats,
+    ) -> Self {
+        attach(
+            Solve::new(kernels, factors).transposed(),
+            [&self.transposed(), right],
+            value,
+        )
     }
 
     /// The same, where the lower triangle of `self` is the Cholesky factor of the matrix.
@@ -46,16 +59,6 @@ impl<E: Engine> Dense<E> {
     /// The inverse, whose value is known.
     pub fn inverse(&self, kernels: impl Kernels, value: Floats) -> Self {
         attach(Inverse(kernels), [self], value)
-    }
-
-    /// The determinant, whose value is known. `factors` are the LU factors of `self`.
-    pub fn determinant<F: Float>(
-        &self,
-        kernels: impl Kernels,
-        factors: &Rc<Factors>,
-        value: F,
-    ) -> Real<E, F> {
-        reduce(Determinant(kernels, factors.clone()), [self], value)
     }
 }
 
@@ -154,34 +157,5 @@ impl<K: Kernels> Unary for Inverse<K> {
 
     fn push<E: Engine>(&self, at: &Point<E, 1>, tangent: Dense<E>) -> Dense<E> {
         self.sandwich(&at.output, &tangent)
-    }
-}
-
-#[derive(Clone)]
-struct Determinant<K>(K, Rc<Factors>);
-
-impl<K: Kernels> Determinant<K> {
-    fn inverse_transpose<E: Engine>(&self, matrix: &Dense<E>) -> Dense<E> {
-        let Determinant(kernels, factors) = self;
-        assert!(
-            !factors.is_singular(),
-            "the determinant of an exactly singular matrix cannot be differentiated through its LU factors"
-        );
-        matrix
-            .transposed()
-            .inverse(*kernels, factors.inverse_transpose(*kernels))
-    }
-}
-
-impl<K: Kernels> Unary for Determinant<K> {
-    fn pull<E: Engine>(&self, at: &Point<E, 1>, seed: Dense<E>) -> Dense<E> {
-        let factor = seed.at::<f64>(0, 0).scale(at.output.at(0, 0));
-        self.inverse_transpose(&at.inputs[0])
-            .map(move |partial| factor * partial)
-    }
-
-    fn push<E: Engine>(&self, at: &Point<E, 1>, tangent: Dense<E>) -> Dense<E> {
-        let relative = tangent.weigh(&self.inverse_transpose(&at.inputs[0]));
-        Dense::scalar(relative.scale(at.output.at(0, 0)))
     }
 }

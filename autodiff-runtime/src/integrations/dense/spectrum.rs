@@ -5,6 +5,7 @@ use crate::integrations::precision::epsilon;
 use crate::integrations::undefined::{self, UNDEFINED};
 use crate::lifted::number::{Engine, Real};
 use crate::scalar::{Float, Scalar};
+use std::ops::Range;
 
 /// Values and their vectors, or the tangents or the seeds of those. The vectors are the columns of `N` matrices.
 pub struct Spectrum<E: Engine, const N: usize> {
@@ -41,13 +42,28 @@ impl<E: Engine, const N: usize> Spectrum<E, N> {
         }
     }
 
-    /// For each value, whether these seeds reach one of its vectors.
-    pub fn used_vectors(&self) -> Vec<bool> {
+    /// Replaces the vectors of one side at these places.
+    pub fn replace_vectors(&mut self, side: usize, places: &[usize], vectors: &Dense<E>) {
+        let old = &self.vectors[side];
+        self.vectors[side] = Dense::from_fn(old.shape(), |row, column| {
+            match places.binary_search(&column) {
+                Ok(k) => vectors.at::<f64>(row, k),
+                Err(_) => old.at(row, column),
+            }
+        });
+    }
+
+    /// For each value, whether these seeds reach one of its vectors on these sides.
+    pub fn used_vectors(&self, sides: Range<usize>) -> Vec<bool> {
         let is_used = |vectors: &Dense<E>, column| {
             (0..vectors.layout.rows).any(|row| !vectors.at::<f64>(row, column).vanishes())
         };
         (0..self.values.len())
-            .map(|column| self.vectors.iter().any(|vectors| is_used(vectors, column)))
+            .map(|column| {
+                self.vectors[sides.clone()]
+                    .iter()
+                    .any(|vectors| is_used(vectors, column))
+            })
             .collect()
     }
 
@@ -75,13 +91,26 @@ pub struct Gaps {
 }
 
 impl Gaps {
-    pub fn between<F: Float>(values: &[F]) -> Gaps {
+    /// Those between values that were computed at the precision of `F`.
+    pub fn between<F: Float>(values: &[f64]) -> Gaps {
         let rounding = 8.0 * epsilon::<F>() * values.len() as f64;
-        let resolution = rounding * largest(values.iter().map(|value| value.widen()));
+        let resolution = rounding * largest(values.iter().copied());
         Gaps {
             rounding,
             resolution,
         }
+    }
+
+    /// The places of the values that are not repeated.
+    pub fn simple(self, values: &[f64]) -> Vec<usize> {
+        let is_simple = |k: usize| {
+            values
+                .iter()
+                .filter(|&other| self.is_closed(other - values[k]))
+                .count()
+                == 1
+        };
+        (0..values.len()).filter(|&k| is_simple(k)).collect()
     }
 
     pub fn is_closed(self, gap: f64) -> bool {
@@ -110,6 +139,35 @@ impl Gaps {
             Real::constant(if is_absent { 0.0 } else { UNDEFINED })
         }
     }
+}
+
+/// The product in a pushforward, whose factors hold vectors that may have no derivative.
+///
+/// A rule would refuse those at once. Number by number they are only refused if they reach a result.
+pub fn lenient_product<E: Engine>(
+    kernels: impl Kernels,
+    is_degenerate: bool,
+) -> impl Fn(&Dense<E>, &Dense<E>) -> Dense<E> {
+    move |left, right| {
+        if !is_degenerate || E::HIGHEST_ORDER == 0 {
+            return left.times(kernels, right);
+        }
+        Dense::from_fn((left.layout.rows, right.layout.columns), |i, j| {
+            (0..left.layout.columns)
+                .map(|k| left.at::<f64>(i, k) * right.at::<f64>(k, j))
+                .sum::<Real<E>>()
+        })
+    }
+}
+
+/// Whether some two values are close.
+///
+/// Their vectors then turn fast, or at no rate that exists. The rules' second derivatives of the other
+/// vectors pass through those turns, and would lose their digits or be refused.
+pub fn is_crowded(mut values: Vec<f64>) -> bool {
+    let room = 1e-2 * largest(values.iter().copied());
+    values.sort_by(f64::total_cmp);
+    values.windows(2).any(|pair| pair[1] - pair[0] <= room)
 }
 
 /// The largest magnitude.

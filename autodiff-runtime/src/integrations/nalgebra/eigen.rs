@@ -1,6 +1,6 @@
 //! The rules for the symmetric eigenproblem.
 
-use super::kernels::{Nalgebra, dense, floats, lifted, plain};
+use super::kernels::{Nalgebra, dense, floats, lifted, plain, without_columns};
 use super::nalgebra::allocator::Allocator;
 use super::nalgebra::{
     DefaultAllocator, Dim, DimDiff, DimSub, Matrix, OMatrix, OVector, RealField, Storage,
@@ -10,7 +10,7 @@ use super::rules::rule;
 use crate::integrations::call::{Entry, Rule, method, product};
 use crate::integrations::dense::{self, Dense};
 use crate::lifted::number::{Engine, Real};
-use crate::scalar::Float;
+use crate::scalar::{Float, Scalar};
 
 fn attach<E: Engine, F: Float + RealField, D: Dim>(
     matrix: &Dense<E>,
@@ -62,7 +62,7 @@ where
     type Accepted = ();
 
     fn apply(&self, (): ()) -> Self::Output {
-        let vectors = &self.eigenvectors;
+        let vectors = &without_columns(&self.eigenvectors, |k| self.eigenvalues[k].vanishes());
         let scaled = vectors
             .map_with_location(|_, column, element| element * self.eigenvalues[column])
             .transpose();

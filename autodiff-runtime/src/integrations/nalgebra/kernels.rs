@@ -2,7 +2,7 @@
 
 use super::nalgebra::allocator::Allocator;
 use super::nalgebra::{
-    DMatrixView, DefaultAllocator, Dim, Dyn, Matrix, OMatrix, RawStorage, Scalar,
+    DMatrix, DMatrixView, DefaultAllocator, Dim, Dyn, Matrix, OMatrix, RawStorage, Scalar,
 };
 use crate::integrations::call::Entry;
 use crate::integrations::dense::{Dense, Floats, Kernels, Layout};
@@ -41,6 +41,10 @@ fn view(matrix: &Floats) -> DMatrixView<'_, f64, Dyn, Dyn> {
         Dyn(down),
         Dyn(across),
     )
+}
+
+pub fn owned(matrix: &Floats) -> DMatrix<f64> {
+    view(matrix).into_owned()
 }
 
 fn columns<T, R: Dim, C: Dim, S: RawStorage<T, R, C>>(
@@ -111,5 +115,19 @@ where
     value.map_with_location(|row, column, value| Real {
         value,
         ..smooth.at(row, column)
+    })
+}
+
+/// Makes constants of the vectors that a result does not depend on, since they may have no derivative.
+pub fn without_columns<E: Engine, F: Float, R: Dim, C: Dim>(
+    vectors: &OMatrix<Real<E, F>, R, C>,
+    is_unused: impl Fn(usize) -> bool,
+) -> OMatrix<Real<E, F>, R, C>
+where
+    DefaultAllocator: Allocator<R, C>,
+{
+    vectors.map_with_location(|_, column, element| match is_unused(column) {
+        true => Real::constant(element.value),
+        false => element,
     })
 }

@@ -1,8 +1,11 @@
 //! nalgebra. The parent module says which version `nalgebra` and `simba` are.
 
+mod checked_svd;
 mod constructors;
 mod eigen;
+mod eigenvalues;
 mod forms;
+mod jacobi;
 mod kernels;
 mod lu;
 mod refine;

@@ -9,16 +9,15 @@ use crate::integrations::dense::{Dense, Floats, Gaps};
 use crate::lifted::number::{Engine, Real};
 use crate::scalar::{Float, Scalar};
 
+pub const NOT_UNIQUE: &str =
+    "the rotation nearest to this matrix is not unique, and so has no derivative";
+
 /// `solution` with its derivatives. `turn` gives the skew matrix by which a step turns its columns.
 pub fn refine<E: Engine>(solution: &Floats, turn: impl Fn(&Dense<E>) -> Dense<E>) -> Dense<E> {
-    let identity = Dense::identity(solution.layout.rows);
     (0..E::HIGHEST_ORDER.max(2)).fold(solution.embedded(), |basis, _| {
-        let turned = basis.plus(&basis.times(Nalgebra, &turn(&basis)));
-        let excess = turned
-            .transposed()
-            .times(Nalgebra, &turned)
-            .minus(&identity);
-        turned.minus(&turned.times(Nalgebra, &excess.map(|x| x * 0.5)))
+        basis
+            .plus(&basis.times(Nalgebra, &turn(&basis)))
+            .more_orthonormal(Nalgebra)
     })
 }
 
@@ -36,9 +35,7 @@ pub fn orthogonal_factor<E: Engine, F: Float>(matrix: &Dense<E>, value: &Floats)
         &eigen.eigenvalues,
         floats::<f64, _, _, _>(&eigen.eigenvectors),
     );
-    let gaps = Gaps::between(&Vec::from_iter(
-        stretches.iter().map(|&value| F::narrow(value)),
-    ));
+    let gaps = Gaps::between::<F>(stretches.as_slice());
     let image = matrix.times(Nalgebra, &axes.embedded());
     let turned_axes = refine(&value.times(Nalgebra, &axes), |basis| {
         let symmetric = basis.transposed().times(Nalgebra, &image);
@@ -50,10 +47,7 @@ pub fn orthogonal_factor<E: Engine, F: Float>(matrix: &Dense<E>, value: &Floats)
             if i == j || gaps.is_closed(sum) && !skew.is_active() {
                 return Real::default();
             }
-            assert!(
-                !gaps.is_closed(sum),
-                "the rotation nearest to this matrix is not unique, and so has no derivative"
-            );
+            assert!(!gaps.is_closed(sum), "{NOT_UNIQUE}");
             skew / sum
         })
     });

@@ -106,8 +106,10 @@ rule!(determinant<D>(D, D) -> Real<E, F> where [D: DimMin<D, Output = D>, Defaul
 
 rule!(try_inverse<D>(D, D) -> Option<OMatrix<Real<E, F>, D, D>> where [], |matrix| {
     let value = plain::<E, _, _, _, _>(matrix).try_inverse()?;
+    // The closed forms divide by the determinant, whose slopes leave the range long before the inverse does.
+    let largest = value.amax().widen().max(plain::<E, _, _, _, _>(matrix).amax().widen());
     match matrix.nrows() {
-        ..=4 => matrix.map(T::real).try_inverse(),
+        ..=4 if largest.powi(16) < F::HUGE => matrix.map(T::real).try_inverse(),
         _ => Some(lifted(&dense(matrix).inverse(Nalgebra, floats(&value)), value.shape_generic())),
     }
 });

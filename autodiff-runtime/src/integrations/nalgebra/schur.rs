@@ -1,5 +1,6 @@
-//! The rules for the eigenvalues of any real matrix.
+//! The rules for the Schur form and the eigenvalues of any real matrix.
 
+use super::eigenvalues;
 use super::kernels::{Nalgebra, dense, floats, plain, revalued};
 use super::nalgebra::allocator::Allocator;
 use super::nalgebra::{
@@ -9,11 +10,10 @@ use super::nalgebra::{
 use super::refine::refine;
 use super::rules::rule;
 use crate::integrations::call::{Entry, Rule, method};
-use crate::integrations::dense::{Dense, Floats, largest};
-use crate::integrations::precision::epsilon;
+use crate::integrations::dense::{Dense, Floats};
+use crate::integrations::undefined;
 use crate::lifted::number::{Engine, Real};
-use crate::scalar::{Float, Scalar};
-use std::ops::Range;
+use crate::scalar::Float;
 
 /// A `Schur` in `#[autodiff]` code. nalgebra's own type cannot be made from known factors.
 #[derive(Clone)]
@@ -21,11 +21,8 @@ pub struct Schur<E: Engine, F: Float + RealField, D: Dim>
 where
     DefaultAllocator: Allocator<D, D>,
 {
+    matrix: Dense<E>,
     plain: nalgebra::Schur<F, D>,
-    basis: Dense<E>,
-    triangle: Dense<E>,
-    /// The diagonal blocks: one row for a real eigenvalue, and two for a complex pair.
-    blocks: Vec<Range<usize>>,
 }
 
 type Square<E, F, D> = OMatrix<Real<E, F>, D, D>;
@@ -35,111 +32,77 @@ where
     DefaultAllocator:
         Allocator<D, D> + Allocator<D> + Allocator<D, DimDiff<D, U1>> + Allocator<DimDiff<D, U1>>,
 {
-    fn new(matrix: &Dense<E>, plain: nalgebra::Schur<F, D>) -> Self {
-        let (q, t) = plain.clone().unpack();
-        let size = t.nrows();
-        let starts_block = |&row: &usize| row == 0 || row == size || t[(row, row - 1)] == F::ZERO;
-        let edges = Vec::from_iter((0..=size).filter(starts_block));
-        let blocks = Vec::from_iter(edges.windows(2).map(|edge| edge[0]..edge[1]));
-        let rotated = |basis: &Dense<E>| {
-            basis
-                .transposed()
-                .times(Nalgebra, &matrix.times(Nalgebra, basis))
-        };
-        let basis = match matrix.is_active() {
-            true => refine(&floats(&q), |basis| {
-                turn::<E, F>(&floats(&t), &blocks, &rotated(basis))
-            }),
-            false => floats(&q).embedded(),
-        };
-        let triangle = rotated(&basis);
-        Schur {
-            plain,
-            basis,
-            triangle,
-            blocks,
-        }
-    }
-
     pub fn eigenvalues(&self) -> Option<OVector<Real<E, F>, D>> {
-        let values = self.plain.eigenvalues()?;
-        Some(values.map_with_location(|k, _, value| self.triangle.at(k, k).with_value(value)))
+        Some(real_eigenvalues(&self.matrix, &self.plain.eigenvalues()?))
     }
 
     pub fn complex_eigenvalues(&self) -> OVector<Complex<Real<E, F>>, D> {
-        let at = |row, column| self.triangle.at::<F>(row, column);
-        let parts = Vec::from_iter(self.blocks.iter().flat_map(|block| {
-            let (i, j, half) = (block.start, block.end - 1, F::narrow(0.5));
-            if i == j {
-                return vec![(at(i, i), Real::default())];
-            }
-            let (mean, spread) = ((at(i, i) + at(j, j)) * half, (at(i, i) - at(j, j)) * half);
-            let imaginary = (-(spread * spread + at(i, j) * at(j, i))).sqrt();
-            vec![(mean, imaginary), (mean, -imaginary)]
-        }));
-        self.plain
-            .complex_eigenvalues()
-            .map_with_location(|k, _, value| {
-                Complex::new(
-                    parts[k].0.with_value(value.re),
-                    parts[k].1.with_value(value.im),
-                )
-            })
+        complex_eigenvalues(&self.matrix, &self.plain.complex_eigenvalues())
     }
 
     #[track_caller]
     pub fn unpack(self) -> (Square<E, F, D>, Square<E, F, D>) {
-        let size = self.basis.layout.rows;
+        let (values, (q, t)) = (self.plain.complex_eigenvalues(), self.plain.unpack());
+        if !self.matrix.is_active() {
+            return (q.map(Real::constant), t.map(Real::constant));
+        }
+        if eigenvalues::attach(&self.matrix, values.as_slice()).contains(&None) {
+            undefined::refuse();
+        }
         assert!(
-            self.blocks.len() == size || !self.basis.is_active(),
+            values.iter().all(|value| value.im == F::ZERO),
             "the Schur vectors of complex eigenvalues are not unique, and so have no derivative: use `complex_eigenvalues`"
         );
-        let (q, t) = self.plain.unpack();
-        (revalued(&self.basis, &q), revalued(&self.triangle, &t))
+        let rotated = |basis: &Dense<E>| {
+            basis
+                .transposed()
+                .times(Nalgebra, &self.matrix.times(Nalgebra, basis))
+        };
+        let basis = refine(&floats(&q), |basis| turn(&floats(&t), &rotated(basis)));
+        (revalued(&basis, &q), revalued(&rotated(&basis), &t))
     }
 }
 
-const REPEATED: &str = "a repeated eigenvalue of a general matrix has no derivative: use \
-    `symmetric_eigenvalues` if the matrix is symmetric, or separate the eigenvalues";
-
-/// About as far as rounding splits a defective eigenvalue of a matrix with these elements.
-fn resolution<F: Float>(elements: impl Iterator<Item = f64>) -> f64 {
-    4.0 * epsilon::<F>().sqrt() * largest(elements)
+/// nalgebra's eigenvalues with their derivatives. That of a repeated one is refused if it is needed.
+fn complex_eigenvalues<E: Engine, F: Float, D: Dim>(
+    matrix: &Dense<E>,
+    values: &OVector<Complex<F>, D>,
+) -> OVector<Complex<Real<E, F>>, D>
+where
+    DefaultAllocator: Allocator<D>,
+{
+    let simple = eigenvalues::attach(matrix, values.as_slice());
+    let parts = Floats::from_fn((values.len(), 2), |k, part| {
+        [values[k].re, values[k].im][part].widen()
+    });
+    let refused = matrix.without_derivative(parts);
+    values.map_with_location(|k, _, _| {
+        simple[k].unwrap_or(Complex::new(refused.at(k, 0), refused.at(k, 1)))
+    })
 }
 
-/// The turn that clears `rotated` below its diagonal blocks, to first order about the triangle `t`.
-fn turn<E: Engine, F: Float>(t: &Floats, blocks: &[Range<usize>], rotated: &Dense<E>) -> Dense<E> {
+fn real_eigenvalues<E: Engine, F: Float, D: Dim>(
+    matrix: &Dense<E>,
+    values: &OVector<F, D>,
+) -> OVector<Real<E, F>, D>
+where
+    DefaultAllocator: Allocator<D>,
+{
+    complex_eigenvalues(matrix, &values.map(|value| Complex::new(value, F::ZERO)))
+        .map(|value| value.re)
+}
+
+/// The turn that clears `rotated` below its diagonal, to first order about the triangle `t`.
+fn turn<E: Engine>(t: &Floats, rotated: &Dense<E>) -> Dense<E> {
     let size = t.layout.rows;
-    let resolution = resolution::<F>(t.values().iter().copied());
     let t = |row, column| t.at::<f64>(row, column).value;
+    // The Sylvester equation `T X - X T = -rotated`, below the diagonal.
     let mut lower = DMatrix::from_element(size, size, Real::<E>::default());
-    for (index, columns) in blocks.iter().enumerate() {
-        for rows in blocks[index + 1..].iter().rev() {
-            // One block of the Sylvester equation `T X - X T = -rotated`.
-            let places = Vec::from_iter(
-                rows.clone()
-                    .flat_map(|i| columns.clone().map(move |j| (i, j))),
-            );
-            let system = DMatrix::from_fn(places.len(), places.len(), |equation, unknown| {
-                let ((i, j), (k, l)) = (places[equation], places[unknown]);
-                f64::from(j == l) * t(i, k) - f64::from(i == k) * t(l, j)
-            });
-            let inverse = system
-                .try_inverse()
-                .filter(|inverse| inverse.amax() * resolution < 1.0)
-                .expect(REPEATED);
-            let known = Vec::from_iter(places.iter().map(|&(i, j)| {
-                let left: Real<E> = (0..columns.start).map(|k| lower[(i, k)] * t(k, j)).sum();
-                let below: Real<E> = (rows.end..size).map(|k| lower[(k, j)] * t(i, k)).sum();
-                left - below - rotated.at(i, j)
-            }));
-            for (&place, weights) in places.iter().zip(inverse.row_iter()) {
-                lower[place] = known
-                    .iter()
-                    .zip(&weights)
-                    .map(|(known, weight)| known * weight)
-                    .sum();
-            }
+    for j in 0..size {
+        for i in (j + 1..size).rev() {
+            let left: Real<E> = (0..j).map(|k| lower[(i, k)] * t(k, j)).sum();
+            let below: Real<E> = (i + 1..size).map(|k| lower[(k, j)] * t(i, k)).sum();
+            lower[(i, j)] = (left - below - rotated.at::<f64>(i, j)) / (t(i, i) - t(j, j));
         }
     }
     Dense::from_fn((size, size), |i, j| lower[(i, j)] - lower[(j, i)])
@@ -154,21 +117,12 @@ macro_rules! schur_rule {
     };
 }
 
-schur_rule!(schur -> Schur<E, F, D>, |matrix| Schur::new(&dense(matrix), plain::<E, _, _, _, _>(matrix).schur()));
+schur_rule!(schur -> Schur<E, F, D>, |matrix| Schur { matrix: dense(matrix), plain: plain::<E, _, _, _, _>(matrix).schur() });
 
 schur_rule!(complex_eigenvalues -> OVector<Complex<Real<E, F>>, D>, |matrix| {
-    Rule::<E, method::schur, ()>::apply(matrix, ()).complex_eigenvalues()
+    complex_eigenvalues(&dense(matrix), &plain::<E, _, _, _, _>(matrix).complex_eigenvalues())
 });
 
-// For two rows nalgebra has a closed form, which orders the eigenvalues differently.
-schur_rule!(eigenvalues -> Option<OVector<Real<E, F>, D>>, |matrix| match matrix.nrows() {
-    2 => {
-        let numbers = matrix.map(T::real);
-        let values = plain::<E, _, _, _, _>(matrix).eigenvalues()?;
-        let resolution = resolution::<F>(numbers.iter().map(|number| number.to_f64()));
-        let is_repeated = (values[0] - values[1]).to_f64().abs() <= resolution;
-        assert!(!(is_repeated && numbers.iter().any(|number| number.is_active())), "{REPEATED}");
-        numbers.eigenvalues()
-    }
-    _ => Rule::<E, method::schur, ()>::apply(matrix, ()).eigenvalues(),
+schur_rule!(eigenvalues -> Option<OVector<Real<E, F>, D>>, |matrix| {
+    Some(real_eigenvalues(&dense(matrix), &plain::<E, _, _, _, _>(matrix).eigenvalues()?))
 });

@@ -1,8 +1,11 @@
 //! Other crates' types in marked code.
 
 mod decompositions;
+mod determinants;
+mod low_rank;
 mod programs;
 mod rotations;
+mod scales;
 mod short_cuts;
 mod with_complex;
 mod with_faer;
@@ -100,6 +103,11 @@ macro_rules! checks {
         #[track_caller]
         fn check(x: &[f64], case: &str) {
             check_first_order(x, case);
+            check_second_order(x, case);
+        }
+
+        #[track_caller]
+        fn check_second_order(x: &[f64], case: &str) {
             let [v, _] = crate::directions(x.len());
             let want = crate::difference(|x| gradient(x, case), x, &v);
             crate::near(&format!("{case}: nested"), &curvature(x, &v, case).1, &want);

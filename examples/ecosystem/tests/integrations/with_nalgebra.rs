@@ -96,12 +96,6 @@ fn repeated_eigenvalues_have_a_derivative_together() {
 }
 
 #[test]
-#[should_panic = "the determinant of an exactly singular matrix"]
-fn a_large_singular_determinant_is_refused() {
-    gradient(&diagonal(&[1.0, 2.0, 0.0, 3.0]), "determinant");
-}
-
-#[test]
 fn a_small_singular_matrix_has_its_cofactors_and_no_inverse() {
     let singular = Matrix2::new(1.0, 2.0, 2.0, 4.0);
     let (_, cofactors) = gradient!(
