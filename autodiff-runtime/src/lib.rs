@@ -55,7 +55,7 @@ pub use lifted::detach::detach;
 #[cfg(feature = "std")]
 pub use {call_site::Matrix, error::Error, recording::Recording, rules::ReverseRule};
 
-/// Frees the tape memory that this thread keeps between derivatives.
+/// Frees the memory of tapes and matrices that this thread keeps between derivatives.
 ///
 /// A reverse derivative reuses the memory of the last one, so a thread holds as much as its largest
 /// call needed. Nothing else is affected, and it is safe to call at any time.
@@ -64,6 +64,8 @@ pub fn release_memory() {
     lifted::number::tape::release();
     lifted::value::addresses::release();
     compiled::release();
+    #[cfg(feature = "_integrations")]
+    integrations::release();
 }
 
 /// The attributes, and the macros and functions that go with them.

@@ -67,6 +67,8 @@ const SHORT_CUTS: &[&[short_cuts::ShortCut]] = &[
     &[nalgebra_0_35::LBLT],
 ];
 
+pub(crate) use dense::pool::release;
+
 /// This module's share of `__private`.
 pub mod exports {
     pub use super::call::{Call, NoRule, method, product};

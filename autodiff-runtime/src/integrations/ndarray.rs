@@ -1,7 +1,7 @@
 //! ndarray.
 
 use super::call::{Entry, Rule, method};
-use super::dense::{self, Dense, FEW, Floats, Kernels, Layout};
+use super::dense::{self, Dense, FEW, Floats, Kernels, Layout, pool};
 use super::forms::{dimensions, owned_form, view_form};
 use super::short_cuts::{Probe, ShortCut, Test, active};
 use crate::lifted::number::{Engine, Real};
@@ -10,8 +10,8 @@ use crate::scalar::Float;
 use core::ops::{Add, Div, Mul, Sub};
 use ndarray_0_17::linalg::{Dot, general_mat_mul, general_mat_vec_mul};
 use ndarray_0_17::{
-    Array, Array1, Array2, ArrayBase, ArrayRef, ArrayView, ArrayView2, Axis, Data, Dimension, Ix1,
-    Ix2, LinalgScalar, ScalarOperand, ShapeBuilder,
+    Array, Array1, Array2, ArrayBase, ArrayRef, ArrayView, ArrayView2, ArrayViewMut2, Axis, Data,
+    Dimension, Ix1, Ix2, LinalgScalar, ScalarOperand, ShapeBuilder,
 };
 
 impl From<crate::Matrix> for Array2<f64> {
@@ -140,13 +140,22 @@ struct Ndarray;
 
 impl Kernels for Ndarray {
     fn multiply(self, left: &Floats, right: &Floats) -> Floats {
-        let product = match (left.shape(), right.shape()) {
-            (_, (_, 1)) if left.layout.by_rows => {
-                view(left).dot(&view(right).column(0)).insert_axis(Axis(1))
-            }
-            _ => view(left).dot(&view(right)),
-        };
-        floats(product)
+        let layout = Layout::by_rows((left.layout.rows, right.layout.columns));
+        let mut product = pool::zeros(layout.len());
+        let mut to = ArrayViewMut2::from_shape(layout.shape(), &mut product)
+            .expect("a matrix has all its elements");
+        if layout.columns == 1 && left.layout.by_rows {
+            general_mat_vec_mul(
+                1.0,
+                &view(left),
+                &view(right).column(0),
+                0.0,
+                &mut to.column_mut(0),
+            );
+        } else {
+            general_mat_mul(1.0, &view(left), &view(right), 0.0, &mut to);
+        }
+        Dense::constant(layout, product)
     }
 }
 
@@ -165,7 +174,10 @@ fn floats<F: Float>(matrix: Array2<F>) -> Floats {
     };
     Dense::constant(
         layout,
-        Vec::from_iter(matrix.into_raw_vec_and_offset().0.into_iter().map(F::widen)),
+        pool::collect(
+            layout.len(),
+            matrix.into_raw_vec_and_offset().0.into_iter().map(F::widen),
+        ),
     )
 }
 

@@ -8,7 +8,6 @@ use crate::rules::linear::{Linear, vanish};
 use std::any::Any;
 use std::array;
 use std::rc::Rc;
-use std::sync::atomic::{AtomicUsize, Ordering};
 
 /// The derivative of an operation on `N` matrices. It is generic over the engine, and so can be
 /// differentiated in turn.
@@ -90,7 +89,7 @@ pub fn attach<E: Engine, O: Operation<N>, const N: usize>(
         call.at.output.layout,
         Vec::from_iter(call.at.output.numbers()),
     );
-    Dense::from_vec(layout, E::through(&numbers, &outputs, Rc::new(call)))
+    Dense::new(layout, &E::through(&numbers, &outputs, Rc::new(call)))
 }
 
 fn same_type<A: Any, B: Any>(value: A) -> B {
@@ -111,7 +110,6 @@ fn record<O: Operation<N>, const N: usize>(
         values: call.at.output.values.clone(),
         links: Links::Run(Real::<Reverse<Plain>>::default().with_slot(first).link),
     };
-    keep_heap_for(inputs[0].layout.len().max(layout.len()));
 
     let inputs = inputs.clone();
     push_call::<Plain>(move |adjoints| {
@@ -119,7 +117,7 @@ fn record<O: Operation<N>, const N: usize>(
         if vanish(seeds) {
             return;
         }
-        let seed = Dense::from_vec(layout, seeds.to_vec());
+        let seed = Dense::from_numbers(layout, seeds.iter().copied());
         let pulled = call.operation.pullback(&call.at, seed, call.varies);
         for (input, pulled) in inputs.iter().zip(pulled) {
             let Some(pulled) = pulled else { continue };
@@ -136,23 +134,6 @@ fn record<O: Operation<N>, const N: usize>(
         }
     });
     output
-}
-
-/// Lets the heap keep its memory from one gradient to the next.
-///
-/// glibc returns free memory to the system beyond twice the largest block that it has seen freed. A
-/// gradient frees a dozen matrices at once, and to fault them in again costs as much as its products.
-/// The block here is never touched.
-fn keep_heap_for(elements: usize) {
-    const LARGEST_THAT_COUNTS: usize = 31 << 20;
-    static FREED: AtomicUsize = AtomicUsize::new(1 << 17);
-    let bytes = (8 * size_of::<Real<Reverse<Plain>>>())
-        .saturating_mul(elements)
-        .min(LARGEST_THAT_COUNTS);
-    if cfg!(target_env = "gnu") && FREED.load(Ordering::Relaxed) < bytes {
-        FREED.store(bytes, Ordering::Relaxed);
-        std::hint::black_box(Vec::<u8>::with_capacity(bytes));
-    }
 }
 
 impl<E: Engine> Dense<E> {
@@ -230,11 +211,11 @@ impl<E: Engine, O: Operation<N>, const N: usize> Linear<Real<E>> for Call<E, O, 
 
         let tangents = self.split(tangents);
         let inputs = array::from_fn(|index| match (&self.at.inputs[index], &tangents[index]) {
-            (input, Some(tangent)) => Dense::from_vec(
+            (input, Some(tangent)) => Dense::from_numbers(
                 input.layout,
-                input.numbers().zip(tangent.numbers()).map(dual).collect(),
+                input.numbers().zip(tangent.numbers()).map(dual),
             ),
-            (input, None) => Dense::constant(input.layout, input.values.clone()),
+            (input, None) => input.floats().embedded(),
         });
         let output = attach(
             self.operation.clone(),

@@ -1,6 +1,6 @@
 //! Work on a matrix element by element: arithmetic, blocks and triangles.
 
-use super::{Dense, Floats, Layout};
+use super::{Dense, Floats, Layout, pool};
 use crate::integrations::call::Entry;
 use crate::lifted::number::{Engine, Real};
 use crate::scalar::Scalar;
@@ -8,7 +8,7 @@ use std::ops::Range;
 
 impl<E: Engine> Dense<E> {
     pub fn identity(size: usize) -> Self {
-        let mut values = vec![0.0; size * size];
+        let mut values = pool::zeros(size * size);
         values
             .iter_mut()
             .step_by(size + 1)
@@ -21,14 +21,14 @@ impl<E: Engine> Dense<E> {
     }
 
     pub fn map(&self, change: impl Fn(Real<E>) -> Real<E>) -> Self {
-        Self::from_vec(self.layout, self.numbers().map(change).collect())
+        Self::from_numbers(self.layout, self.numbers().map(change))
     }
 
     /// Combines each number with its counterpart in a matrix of the same shape.
     fn zip_map(&self, other: &Self, combine: impl Fn(Real<E>, Real<E>) -> Real<E>) -> Self {
         let other = other.stored(self.layout.by_rows);
         let pairs = self.numbers().zip(other.numbers());
-        Self::from_vec(self.layout, pairs.map(|(a, b)| combine(a, b)).collect())
+        Self::from_numbers(self.layout, pairs.map(|(a, b)| combine(a, b)))
     }
 
     /// Other values with the same derivatives.
@@ -103,7 +103,7 @@ impl<E: Engine> Dense<E> {
         let layout =
             Layout::by_columns((self.layout.rows, self.layout.columns + other.layout.columns));
         let (left, right) = (self.stored(false), other.stored(false));
-        Self::from_vec(layout, left.numbers().chain(right.numbers()).collect())
+        Self::from_numbers(layout, left.numbers().chain(right.numbers()))
     }
 
     /// The matrix of four blocks, which are given row by row.

@@ -1,5 +1,6 @@
 //! The matrices of the rules, and how numbers get in and out of them.
 
+use super::pool::{self, Pooled};
 use crate::integrations::call::Entry;
 use crate::lifted::number::{Engine, Link, Plain, Real};
 use crate::scalar::{Float, Scalar};
@@ -11,17 +12,17 @@ use std::rc::Rc;
 #[derive(Clone)]
 pub struct Dense<E: Engine> {
     pub layout: Layout,
-    pub(super) values: Rc<Vec<f64>>,
+    pub(super) values: Rc<Pooled<f64>>,
     pub(super) links: Links<E::Link<f64>>,
 }
 
 pub type Floats = Dense<Plain>;
 
 #[derive(Clone)]
-pub(super) enum Links<L> {
+pub(super) enum Links<L: 'static> {
     /// The first, from which the others follow. Constants, arguments and the results of rules are like this.
     Run(L),
-    Each(Rc<Vec<L>>),
+    Each(Rc<Pooled<L>>),
 }
 
 impl<L: Link> Links<L> {
@@ -97,7 +98,7 @@ impl<E: Engine> Dense<E> {
             .flatten()
             .next()
             .map_or(Link::NONE, |number| number.link);
-        let (mut values, mut is_run) = (Vec::with_capacity(layout.len()), true);
+        let (mut values, mut is_run) = (pool::with_capacity(layout.len()), true);
         for line in lines.clone() {
             let start = values.len();
             // Two simple passes are faster than one that does both.
@@ -114,13 +115,13 @@ impl<E: Engine> Dense<E> {
         let links = if is_run {
             Links::Run(first)
         } else {
-            let mut links = Vec::with_capacity(layout.len());
+            let mut links = pool::with_capacity(layout.len());
             lines.for_each(|line| links.extend(line.map(|number| number.link)));
-            Links::Each(Rc::new(links))
+            Links::Each(Rc::new(Pooled(links)))
         };
         Dense {
             layout,
-            values: Rc::new(values),
+            values: Rc::new(Pooled(values)),
             links,
         }
     }
@@ -135,12 +136,12 @@ impl<E: Engine> Dense<E> {
 
     /// From a function that appends each column in turn.
     pub(super) fn from_columns(
-        (rows, columns): (usize, usize),
+        shape: (usize, usize),
         mut append: impl FnMut(usize, &mut Vec<Real<E>>),
     ) -> Self {
-        let mut numbers = Vec::with_capacity(rows * columns);
-        (0..columns).for_each(|column| append(column, &mut numbers));
-        Self::from_vec(Layout::by_columns((rows, columns)), numbers)
+        Self::filled(Layout::by_columns(shape), |numbers| {
+            (0..shape.1).for_each(|column| append(column, numbers))
+        })
     }
 
     pub fn from_fn<T: Entry<E>>(
@@ -152,21 +153,38 @@ impl<E: Engine> Dense<E> {
         })
     }
 
-    pub(super) fn from_vec(layout: Layout, numbers: Vec<Real<E>>) -> Self {
+    pub(super) fn from_numbers(layout: Layout, numbers: impl Iterator<Item = Real<E>>) -> Self {
+        Self::filled(layout, |all| all.extend(numbers))
+    }
+
+    fn filled(layout: Layout, fill: impl FnOnce(&mut Vec<Real<E>>)) -> Self {
         if <Real<E>>::ORDER > 0 {
+            let mut numbers = Pooled(pool::with_capacity(layout.len()));
+            fill(&mut numbers);
             return Self::new(layout, &numbers);
         }
-        // Plain numbers keep their allocation.
+        // Plain numbers are laid out as floats are, so both conversions keep the allocation.
+        let mut numbers = Vec::from_iter(
+            pool::with_capacity(layout.len())
+                .into_iter()
+                .map(Real::constant),
+        );
+        fill(&mut numbers);
         Self::constant(
             layout,
             Vec::from_iter(numbers.into_iter().map(|number| number.value)),
         )
     }
 
-    pub fn constant(layout: Layout, values: impl Into<Rc<Vec<f64>>>) -> Self {
+    /// From values whose memory is the pool's.
+    pub fn constant(layout: Layout, values: Vec<f64>) -> Self {
+        Self::sharing(layout, &Rc::new(Pooled(values)))
+    }
+
+    pub(super) fn sharing(layout: Layout, values: &Rc<Pooled<f64>>) -> Self {
         Dense {
             layout,
-            values: values.into(),
+            values: values.clone(),
             links: Links::Run(Link::NONE),
         }
     }
@@ -182,15 +200,18 @@ impl<E: Engine> Dense<E> {
 
     /// The same, copied only if they are shared.
     pub fn into_values(self) -> Vec<f64> {
-        Rc::unwrap_or_clone(self.values)
+        std::mem::take(&mut Rc::unwrap_or_clone(self.values).0)
     }
 
     /// The values at the operand's own precision.
-    pub fn narrowed<F: Float>(&self) -> Rc<Vec<F>> {
+    pub fn narrowed<F: Float>(&self) -> Rc<Pooled<F>> {
         let shared = Rc::clone(&self.values) as Rc<dyn Any>;
-        shared
-            .downcast()
-            .unwrap_or_else(|_| Rc::new(self.values.iter().copied().map(F::narrow).collect()))
+        shared.downcast().unwrap_or_else(|_| {
+            Rc::new(Pooled(pool::collect(
+                self.layout.len(),
+                self.values.iter().copied().map(F::narrow),
+            )))
+        })
     }
 
     /// The numbers, in the order of the layout.
@@ -259,7 +280,10 @@ impl<E: Engine> Dense<E> {
         let links = match &self.links {
             _ if <Real<To>>::ORDER == 0 => Links::Run(Link::NONE),
             Links::Run(first) => Links::Run(change(*first)),
-            Links::Each(links) => Links::Each(Rc::new(links.iter().copied().map(change).collect())),
+            Links::Each(links) => Links::Each(Rc::new(Pooled(pool::collect(
+                links.len(),
+                links.iter().copied().map(change),
+            )))),
         };
         Dense {
             layout: self.layout,
@@ -269,7 +293,7 @@ impl<E: Engine> Dense<E> {
     }
 
     pub fn floats(&self) -> Floats {
-        Dense::constant(self.layout, self.values.clone())
+        Dense::sharing(self.layout, &self.values)
     }
 
     pub fn transposed(&self) -> Self {
@@ -312,6 +336,6 @@ impl<E: Engine> Dense<E> {
 impl Floats {
     /// The matrix as a constant of any engine.
     pub fn embedded<E: Engine>(&self) -> Dense<E> {
-        Dense::constant(self.layout, self.values.clone())
+        Dense::sharing(self.layout, &self.values)
     }
 }

@@ -14,6 +14,7 @@ mod factors;
 mod functions;
 mod kinks;
 mod matrix;
+pub mod pool;
 mod products;
 mod reductions;
 mod solves;

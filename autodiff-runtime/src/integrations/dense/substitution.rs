@@ -1,5 +1,6 @@
 //! Triangular solves, for libraries whose own are slow.
 
+use super::pool::{self, Pooled};
 use super::{Dense, Floats, Kernels, Layout, Triangle};
 use std::rc::Rc;
 
@@ -70,14 +71,14 @@ fn by_blocks(kernels: impl Kernels, matrix: &Floats, triangle: Triangle, right: 
     let at = matrix.reader::<f64>();
     let coefficient = |step, earlier| at(place(step), place(earlier)).value;
 
-    let mut solved = Rc::new(Vec::<f64>::with_capacity(size * width));
+    let mut solved = Rc::new(Pooled(pool::with_capacity::<f64>(size * width)));
     for start in (0..size).step_by(BLOCK) {
         let end = size.min(start + BLOCK);
         let known = (start > 0).then(|| {
             let panel = Dense::from_fn((start, end - start), |earlier, step| {
                 coefficient(start + step, earlier)
             });
-            let earlier = Dense::constant(Layout::by_columns((width, start)), solved.clone());
+            let earlier = Dense::sharing(Layout::by_columns((width, start)), &solved);
             kernels.multiply(&earlier, &panel).stored(false)
         });
         let solved = Rc::make_mut(&mut solved);
@@ -102,7 +103,7 @@ fn by_blocks(kernels: impl Kernels, matrix: &Floats, triangle: Triangle, right: 
     }
     let layout = Layout::by_rows((size, width));
     if triangle.lower {
-        return Dense::constant(layout, solved);
+        return Dense::sharing(layout, &solved);
     }
     Dense::from_lines(
         layout,

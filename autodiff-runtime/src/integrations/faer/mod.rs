@@ -5,7 +5,7 @@ mod rules;
 mod scalar;
 
 use super::call::Entry;
-use super::dense::{Dense, Floats, Kernels, Layout, Triangle};
+use super::dense::{Dense, Floats, Kernels, Layout, Triangle, pool};
 use super::forms::{dimensions, owned_form, view_form};
 use crate::lifted::number::{Engine, Real};
 use crate::scalar::Float;
@@ -64,7 +64,7 @@ impl Kernels for Faer {
                 .transposed();
         }
         let (rows, columns) = (left.layout.rows, right.layout.columns);
-        let mut product = vec![0.0; rows * columns];
+        let mut product = pool::zeros(rows * columns);
         let to = MatMut::from_column_major_slice_mut(&mut product, rows, columns);
         matmul(
             to,
@@ -96,7 +96,7 @@ impl Kernels for Faer {
 
     fn invert_lower(self, matrix: &Floats) -> Floats {
         let size = matrix.layout.rows;
-        let mut inverse = vec![0.0; size * size];
+        let mut inverse = pool::zeros(size * size);
         let to = MatMut::from_column_major_slice_mut(&mut inverse, size, size);
         triangular_inverse::invert_lower_triangular(to, view(matrix), get_global_parallelism());
         Dense::constant(Layout::by_columns((size, size)), inverse)

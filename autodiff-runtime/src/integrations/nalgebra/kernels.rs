@@ -2,10 +2,11 @@
 
 use super::nalgebra::allocator::Allocator;
 use super::nalgebra::{
-    DMatrix, DMatrixView, DefaultAllocator, Dim, Dyn, Matrix, OMatrix, RawStorage, Scalar,
+    DMatrix, DMatrixView, DMatrixViewMut, DefaultAllocator, Dim, Dyn, Matrix, OMatrix, RawStorage,
+    Scalar,
 };
 use crate::integrations::call::Entry;
-use crate::integrations::dense::{Dense, Floats, Kernels, Layout};
+use crate::integrations::dense::{Dense, Floats, Kernels, Layout, pool};
 use crate::lifted::number::{Engine, Real};
 use crate::scalar::Float;
 
@@ -17,18 +18,22 @@ impl Kernels for Nalgebra {
         // Up to this size nalgebra goes column by column, and needs each to be contiguous.
         const THIN: usize = 5;
         let ((rows, inner), (_, columns)) = (left.shape(), right.shape());
-        let product = if rows.min(inner).min(columns) > THIN {
-            view(left) * view(right)
-        } else if rows < columns {
+        let is_thin = rows.min(inner).min(columns) <= THIN;
+        if is_thin && rows < columns {
             return self
                 .multiply(&right.transposed(), &left.transposed())
                 .transposed();
+        }
+        let mut product = pool::zeros(rows * columns);
+        let mut to = DMatrixViewMut::from_slice(&mut product, rows, columns);
+        if !is_thin {
+            view(left).mul_to(&view(right), &mut to);
         } else if left.layout.by_rows && inner > THIN {
-            view(&left.transposed()).tr_mul(&view(&right.stored(false)))
+            view(&left.transposed()).tr_mul_to(&view(&right.stored(false)), &mut to);
         } else {
-            view(&left.stored(false)) * view(&right.stored(false))
-        };
-        Dense::constant(Layout::by_columns((rows, columns)), Vec::from(product.data))
+            view(&left.stored(false)).mul_to(&view(&right.stored(false)), &mut to);
+        }
+        Dense::constant(Layout::by_columns((rows, columns)), product)
     }
 }
 
