@@ -1,13 +1,14 @@
 //! Work on a matrix element by element: arithmetic, blocks and triangles.
 
-use super::{Dense, Layout};
+use super::{Dense, Floats, Layout, pool};
+use crate::integrations::call::Entry;
 use crate::lifted::number::{Engine, Real};
 use crate::scalar::Scalar;
 use std::ops::Range;
 
 impl<E: Engine> Dense<E> {
     pub fn identity(size: usize) -> Self {
-        let mut values = vec![0.0; size * size];
+        let mut values = pool::zeros(size * size);
         values
             .iter_mut()
             .step_by(size + 1)
@@ -20,14 +21,37 @@ impl<E: Engine> Dense<E> {
     }
 
     pub fn map(&self, change: impl Fn(Real<E>) -> Real<E>) -> Self {
-        Self::from_vec(self.layout, self.numbers().map(change).collect())
+        Self::from_numbers(self.layout, self.numbers().map(change))
     }
 
     /// Combines each number with its counterpart in a matrix of the same shape.
     fn zip_map(&self, other: &Self, combine: impl Fn(Real<E>, Real<E>) -> Real<E>) -> Self {
         let other = other.stored(self.layout.by_rows);
         let pairs = self.numbers().zip(other.numbers());
-        Self::from_vec(self.layout, pairs.map(|(a, b)| combine(a, b)).collect())
+        Self::from_numbers(self.layout, pairs.map(|(a, b)| combine(a, b)))
+    }
+
+    /// Other values with the same derivatives.
+    pub fn with_values(&self, values: &Floats) -> Self {
+        self.zip_map(&values.embedded(), |number, other| {
+            number.with_value(other.value)
+        })
+    }
+
+    pub fn is_finite(&self) -> bool {
+        self.values()
+            .iter()
+            .fold(true, |all, value| all & value.is_finite())
+    }
+
+    /// Each column times its factor.
+    pub(super) fn scaled_columns<T: Entry<E, Float = f64>>(
+        &self,
+        factor: impl Fn(usize) -> T,
+    ) -> Self {
+        Self::from_fn(self.shape(), |row, column| {
+            self.at::<f64>(row, column) * factor(column).real()
+        })
     }
 
     pub(super) fn negated(&self) -> Self {
@@ -79,7 +103,7 @@ impl<E: Engine> Dense<E> {
         let layout =
             Layout::by_columns((self.layout.rows, self.layout.columns + other.layout.columns));
         let (left, right) = (self.stored(false), other.stored(false));
-        Self::from_vec(layout, left.numbers().chain(right.numbers()).collect())
+        Self::from_numbers(layout, left.numbers().chain(right.numbers()))
     }
 
     /// The matrix of four blocks, which are given row by row.

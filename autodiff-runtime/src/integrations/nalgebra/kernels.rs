@@ -2,10 +2,11 @@
 
 use super::nalgebra::allocator::Allocator;
 use super::nalgebra::{
-    DMatrixView, DefaultAllocator, Dim, Dyn, Matrix, OMatrix, RawStorage, Scalar,
+    DMatrix, DMatrixView, DMatrixViewMut, DefaultAllocator, Dim, Dyn, Matrix, OMatrix, RawStorage,
+    Scalar,
 };
 use crate::integrations::call::Entry;
-use crate::integrations::dense::{Dense, Floats, Kernels, Layout};
+use crate::integrations::dense::{Dense, Floats, Kernels, Layout, pool};
 use crate::lifted::number::{Engine, Real};
 use crate::scalar::Float;
 
@@ -17,18 +18,22 @@ impl Kernels for Nalgebra {
         // Up to this size nalgebra goes column by column, and needs each to be contiguous.
         const THIN: usize = 5;
         let ((rows, inner), (_, columns)) = (left.shape(), right.shape());
-        let product = if rows.min(inner).min(columns) > THIN {
-            view(left) * view(right)
-        } else if rows < columns {
+        let is_thin = rows.min(inner).min(columns) <= THIN;
+        if is_thin && rows < columns {
             return self
                 .multiply(&right.transposed(), &left.transposed())
                 .transposed();
+        }
+        let mut product = pool::zeros(rows * columns);
+        let mut to = DMatrixViewMut::from_slice(&mut product, rows, columns);
+        if !is_thin {
+            view(left).mul_to(&view(right), &mut to);
         } else if left.layout.by_rows && inner > THIN {
-            view(&left.transposed()).tr_mul(&view(&right.stored(false)))
+            view(&left.transposed()).tr_mul_to(&view(&right.stored(false)), &mut to);
         } else {
-            view(&left.stored(false)) * view(&right.stored(false))
-        };
-        Dense::constant(Layout::by_columns((rows, columns)), Vec::from(product.data))
+            view(&left.stored(false)).mul_to(&view(&right.stored(false)), &mut to);
+        }
+        Dense::constant(Layout::by_columns((rows, columns)), product)
     }
 }
 
@@ -41,6 +46,10 @@ fn view(matrix: &Floats) -> DMatrixView<'_, f64, Dyn, Dyn> {
         Dyn(down),
         Dyn(across),
     )
+}
+
+pub fn owned(matrix: &Floats) -> DMatrix<f64> {
+    view(matrix).into_owned()
 }
 
 fn columns<T, R: Dim, C: Dim, S: RawStorage<T, R, C>>(
@@ -111,5 +120,19 @@ where
     value.map_with_location(|row, column, value| Real {
         value,
         ..smooth.at(row, column)
+    })
+}
+
+/// Makes constants of the vectors that a result does not depend on, since they may have no derivative.
+pub fn without_columns<E: Engine, F: Float, R: Dim, C: Dim>(
+    vectors: &OMatrix<Real<E, F>, R, C>,
+    is_unused: impl Fn(usize) -> bool,
+) -> OMatrix<Real<E, F>, R, C>
+where
+    DefaultAllocator: Allocator<R, C>,
+{
+    vectors.map_with_location(|_, column, element| match is_unused(column) {
+        true => Real::constant(element.value),
+        false => element,
     })
 }
