@@ -1,28 +1,21 @@
 //! The compiler behind `autodiff-runtime`. Depend on that crate instead.
 
+mod ad;
 mod builtins;
-mod call_site;
-mod check;
-mod compile;
-mod expand;
-#[cfg(test)]
-mod fuzz;
+mod driver;
+mod emit;
+mod front;
+mod ir;
 mod lift;
-mod model;
-mod parse;
-mod pretty;
-mod report;
-mod rules;
-mod runtime;
-#[cfg(test)]
-mod snapshots;
+mod lower;
+mod opt;
 mod source;
+mod syntax;
 
-use call_site::Product;
+use driver::call_site::{self, Product};
 use proc_macro::TokenStream as Tokens;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::quote;
-use report::Report;
 
 /// Marks code so that derivatives flow through it, or declares a derivative.
 ///
@@ -158,7 +151,10 @@ pub fn autodiff_custom_tape(arguments: Tokens, item: Tokens) -> Tokens {
 /// ```
 #[proc_macro]
 pub fn block(items: Tokens) -> Tokens {
-    let (expansion, mention) = (differentiate(items.into()), expand::mention_prelude());
+    let (expansion, mention) = (
+        driver::items(items.into()),
+        driver::expand::mention_prelude(),
+    );
     quote!(#expansion #mention).into()
 }
 
@@ -277,12 +273,5 @@ fn expression(expansion: syn::Result<TokenStream>) -> Tokens {
 fn attribute(name: &str, arguments: Tokens, item: Tokens) -> Tokens {
     let name = Ident::new(name, Span::call_site());
     let (arguments, item) = (TokenStream::from(arguments), TokenStream::from(item));
-    differentiate(quote!(#[#name(#arguments)] #item)).into()
-}
-
-fn differentiate(items: TokenStream) -> TokenStream {
-    let mut report = Report::default();
-    let unit = check::unit(items, &mut report);
-    let expansion = expand::unit(&unit);
-    quote!(#report #expansion)
+    driver::items(quote!(#[#name(#arguments)] #item)).into()
 }

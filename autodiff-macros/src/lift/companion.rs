@@ -2,8 +2,9 @@
 //!
 //! That of a free function is in its carrier, which imports bring along. That of a method is a sibling.
 
-use super::{Context, syntax};
-use crate::model::Place;
+use super::Context;
+use crate::front::model::Place;
+use crate::syntax;
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
 

@@ -1,9 +1,10 @@
 //! Spells the *form* of a type: what tells the runtime how to carry its values between worlds.
 
 use super::outline::{Alias, Definition, Found};
+use super::standard;
 use super::types::{Context, Named};
-use super::{standard, syntax};
-use crate::model::types::peel;
+use crate::front::model::types::peel;
+use crate::syntax;
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::{GenericArgument, Path, PathArguments, Type, TypeParamBound, TypePath};

@@ -5,33 +5,32 @@
 
 mod body;
 mod companion;
-mod conditions;
+pub mod conditions;
 mod derivative;
 mod forms;
 mod item;
-mod macro_rules;
 mod neutral;
 mod outline;
 mod questions;
+pub mod rules;
 mod standard;
 mod statics;
-mod syntax;
 mod types;
 
 pub use body::closure;
 pub use companion::method_companion;
 pub use item::twin_function;
-pub use macro_rules::expand as expand_macro;
 pub use outline::{Outline, is_marked};
-pub use syntax::words;
 pub use types::Context;
 
-use crate::model::{Derivative, Function, Item, Place, Unit};
-use crate::rules::Bridges;
+use crate::front::model::{Derivative, Function, Item, Place, Unit};
 use outline::Scope;
 use proc_macro2::{Ident, TokenStream};
 use std::collections::HashMap;
 use std::rc::Rc;
+
+/// Changes the twin of a function, which is given last.
+pub type Amendment = dyn Fn(&Lifter, &Rc<Function>, TokenStream) -> TokenStream;
 
 /// Lifts the items of one module of a unit.
 #[derive(Clone)]
@@ -41,7 +40,7 @@ pub struct Lifter {
     varied: Rc<HashMap<*const Function, Vec<bool>>>,
     /// Whether the originals stay as they are written, without the hooks for trait objects.
     is_verbatim: bool,
-    pub bridges: Rc<Bridges>,
+    pub amendment: Option<Rc<Amendment>>,
 }
 
 impl Lifter {
@@ -65,7 +64,7 @@ impl Lifter {
             scope: Scope::of_unit(unit),
             varied: Rc::new(varied),
             is_verbatim: false,
-            bridges: Rc::default(),
+            amendment: None,
         }
     }
 
@@ -75,7 +74,7 @@ impl Lifter {
             scope: scope.with_items(Outline::of_unit(unit)),
             varied: Rc::default(),
             is_verbatim: true,
-            bridges: Rc::default(),
+            amendment: None,
         }
     }
 
@@ -137,6 +136,9 @@ impl Lifter {
             .get(&Rc::as_ptr(function))
             .map_or(&[][..], Vec::as_slice);
         let twin = twin_function(context, function, name, active, None);
-        self.bridges.lead_from(self, function, twin)
+        match &self.amendment {
+            Some(amend) => amend(self, function, twin),
+            None => twin,
+        }
     }
 }

@@ -3,8 +3,9 @@
 //! That lets an integer or a blanket `impl` meet a bound. With a twin it could not: its methods
 //! would be ambiguous between the two traits.
 
-use super::{standard, syntax};
-use crate::model::{Item, Trait};
+use super::standard;
+use crate::front::model::{Item, Trait};
+use crate::syntax;
 use proc_macro2::{TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::visit::{self, Visit};

@@ -1,9 +1,10 @@
 //! What can be told of a type or a path from the outlines.
 
 use super::outline::{Data, Definition, Found, Function, Namespace, Resolved, Typed};
+use super::standard;
 use super::types::{Context, Named};
-use super::{standard, syntax};
-use crate::model::types::peel;
+use crate::front::model::types::peel;
+use crate::syntax;
 use proc_macro2::Ident;
 use std::rc::Rc;
 use syn::{Path, Type, TypePath};

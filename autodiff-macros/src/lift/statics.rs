@@ -1,7 +1,7 @@
 //! Refuses a `static` that can change and is still inside a body, of which the twin is a copy.
 
-use super::syntax;
-use crate::parse::statics::declared;
+use crate::front::parse::statics::declared;
+use crate::syntax;
 use proc_macro2::TokenStream;
 use quote::ToTokens;
 use syn::visit::{self, Visit};

@@ -1,9 +1,9 @@
 //! Lifts types, bounds and signatures.
 
 use super::outline::{Alias, Definition, Found, Namespace, Resolved, Scope};
-use super::{standard, syntax};
-use crate::model::types::peel;
-use crate::runtime;
+use super::standard;
+use crate::front::model::types::peel;
+use crate::syntax::{self, runtime};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use std::collections::HashMap;

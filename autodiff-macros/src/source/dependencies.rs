@@ -10,7 +10,7 @@ pub fn root(name: &str) -> Option<PathBuf> {
     type Roots = HashMap<(Option<PathBuf>, String), Option<PathBuf>>;
     thread_local!(static ROOTS: RefCell<Roots> = RefCell::default());
     // Its twins are partly written by hand, and are left to rustc to find.
-    if name == crate::runtime::name() {
+    if name == crate::syntax::runtime::name() {
         return None;
     }
     let package = std::env::var_os("CARGO_MANIFEST_DIR").map(PathBuf::from);

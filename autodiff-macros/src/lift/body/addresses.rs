@@ -1,8 +1,8 @@
 //! Guards code that tells values apart by their addresses, which copies do not keep.
 
 use super::{Body, Kind, Lifted, Position};
-use crate::lift::syntax;
-use crate::model::types::peel;
+use crate::front::model::types::peel;
+use crate::syntax;
 use quote::quote_spanned;
 use syn::{Expr, ExprMethodCall, Type};
 

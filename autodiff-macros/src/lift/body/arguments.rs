@@ -3,8 +3,8 @@
 use super::order::Effects;
 use super::{Body, Facts, Kind, Lifted, Position, hidden};
 use crate::lift::outline::{Definition, Found, Function, Namespace, Resolved};
-use crate::lift::syntax;
 use crate::lift::types::Context;
+use crate::syntax;
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use std::rc::Rc;

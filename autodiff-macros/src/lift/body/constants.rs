@@ -2,10 +2,11 @@
 
 use super::expressions::is_float_literal;
 use super::{Body, Facts, Kind, Lifted, Position, hidden};
+use crate::front::model::{Function, types};
 use crate::lift::outline::{Definition, Found, Namespace, Resolved, Typed};
+use crate::lift::standard;
 use crate::lift::types::Context;
-use crate::lift::{standard, syntax};
-use crate::model::{Function, types};
+use crate::syntax;
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 use std::rc::Rc;

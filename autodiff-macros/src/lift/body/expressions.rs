@@ -3,7 +3,8 @@
 use super::{Body, Facts, Kind, Lifted, Position};
 use crate::lift::outline::Typed;
 use crate::lift::types::Context;
-use crate::lift::{conditions, standard, syntax};
+use crate::lift::{conditions, standard};
+use crate::syntax;
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::spanned::Spanned;

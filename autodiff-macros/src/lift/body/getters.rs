@@ -1,9 +1,9 @@
 //! Getters that lend out unmarked data, whose twins return it as it is: a copy would not live long enough.
 
+use crate::front::model::{Function, types};
 use crate::lift::standard::{self, Method};
-use crate::lift::syntax;
 use crate::lift::types::{Context, Named};
-use crate::model::{Function, types};
+use crate::syntax;
 use quote::ToTokens;
 use syn::{Expr, FnArg, Stmt, Type};
 

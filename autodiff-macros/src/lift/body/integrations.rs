@@ -6,8 +6,8 @@
 use super::expressions::is_float_literal;
 use super::{Body, Facts, Kind, Lifted, hidden};
 use crate::lift::standard::among;
-use crate::lift::syntax;
 use crate::lift::types::{Context, Named};
+use crate::syntax;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::parse::ParseStream;

@@ -1,9 +1,10 @@
 //! Lifts macro calls: the user's own by expanding them, others by lifting their arguments.
 
 use super::{Body, Facts, Kind, Lifted};
-use crate::lift::macro_rules::{self, Expansion, is_standard};
+use crate::lift::conditions;
 use crate::lift::outline::Outline;
-use crate::lift::{conditions, syntax};
+use crate::syntax::macro_rules::{self, Expansion, is_standard};
+use crate::syntax::{self};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote, quote_spanned};
 use syn::parse::{ParseStream, Parser};

@@ -2,7 +2,8 @@
 
 use super::{Body, Facts, Kind, Lifted, hidden};
 use crate::builtins::describes_a_type;
-use crate::lift::{standard, syntax};
+use crate::lift::standard;
+use crate::syntax;
 
 use quote::{ToTokens, quote, quote_spanned};
 use syn::{Expr, ExprCall, ExprMethodCall, GenericArgument, Path, Type};

@@ -5,7 +5,7 @@ use super::unmarked::Recipient;
 use super::{Body, Facts, Kind, Lifted, hidden};
 use crate::lift::outline::Function;
 use crate::lift::standard::{self, Method};
-use crate::lift::syntax;
+use crate::syntax;
 use proc_macro2::Ident;
 use quote::{ToTokens, quote, quote_spanned};
 use std::rc::Rc;

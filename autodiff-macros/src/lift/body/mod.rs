@@ -30,9 +30,9 @@ pub use constants::{constant, initializer, is_constructor};
 pub use expressions::is_float_lit;
 pub use getters::lends_plain_floats;
 
-use super::syntax;
 use super::types::Context;
-use crate::model::types::{self, peel};
+use crate::front::model::types::{self, peel};
+use crate::syntax;
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::visit::Visit;
@@ -218,7 +218,7 @@ struct Declarations {
 /// `active` says which parameters a declared derivative varies.
 pub fn function(
     context: &Context,
-    original: &crate::model::Function,
+    original: &crate::front::model::Function,
     signature: &mut Signature,
     active: &[bool],
 ) -> TokenStream {

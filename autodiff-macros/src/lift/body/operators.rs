@@ -2,9 +2,10 @@
 
 use super::unmarked::Recipient;
 use super::{Body, Facts, Kind, Lifted};
+use crate::front::model::types::peel;
+use crate::lift::standard;
 use crate::lift::types::{Context, Named};
-use crate::lift::{standard, syntax};
-use crate::model::types::peel;
+use crate::syntax;
 use proc_macro2::Span;
 use quote::{ToTokens, quote, quote_spanned};
 use syn::spanned::Spanned;

@@ -6,7 +6,7 @@
 use super::{Body, Lifted, hidden};
 use crate::lift::outline::Receiver;
 use crate::lift::standard::{self, Method};
-use crate::lift::syntax;
+use crate::syntax;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::spanned::Spanned;

@@ -1,7 +1,7 @@
 //! Writes the arithmetic of a long body as calls, so that its optimised build stays short.
 
 use super::{Body, Facts, Position};
-use crate::lift::syntax;
+use crate::syntax;
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote, quote_spanned};
 use syn::BinOp;

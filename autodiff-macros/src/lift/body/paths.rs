@@ -3,8 +3,9 @@
 use super::unmarked::Recipient;
 use super::{Body, Facts, Kind, Lifted, Position};
 use crate::lift::outline::{Data, Definition, Found, Function, Generics, Namespace, Resolved};
+use crate::lift::standard;
 use crate::lift::types::{Context, Named};
-use crate::lift::{standard, syntax};
+use crate::syntax;
 use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use std::rc::Rc;
@@ -459,7 +460,7 @@ impl Body {
     fn field_value(&mut self, constructor: &Constructor, member: &Member, value: &Expr) -> Lifted {
         match constructor.owner {
             Owner::Unmarked => {
-                let path = crate::pretty::ty(&constructor.path);
+                let path = crate::syntax::pretty::ty(&constructor.path);
                 let owner = path
                     .strip_suffix(&format!("::{}", constructor.variant))
                     .unwrap_or(&path);

@@ -2,7 +2,8 @@
 
 use super::{Body, Declarations, Facts, Kind, Lifted};
 use crate::lift::outline::{Function, Outline};
-use crate::lift::{conditions, item, statics, syntax};
+use crate::lift::{conditions, item, statics};
+use crate::syntax;
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use std::rc::Rc;
@@ -402,7 +403,7 @@ pub(super) fn chosen(tokens: TokenStream, arms: &[Lifted], span: Span) -> Lifted
 
 /// The type with `_` for everything but its references and slices.
 fn open_floats(ty: &syn::Type) -> TokenStream {
-    match crate::model::types::peel(ty) {
+    match crate::front::model::types::peel(ty) {
         syn::Type::Reference(reference) => {
             let (mutability, elem) = (reference.mutability, open_floats(&reference.elem));
             quote!(&#mutability #elem)

@@ -2,7 +2,7 @@
 
 use super::{Body, Lifted, Position};
 use crate::builtins::is_kink;
-use crate::lift::syntax;
+use crate::syntax;
 use quote::{ToTokens, quote, quote_spanned};
 use std::collections::{HashMap, HashSet};
 use syn::visit::{self, Visit};

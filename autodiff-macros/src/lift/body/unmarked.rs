@@ -2,8 +2,9 @@
 
 use super::arguments::calling;
 use super::{Body, Facts, Kind, Lifted, hidden};
+use crate::lift::standard;
 use crate::lift::types::Context;
-use crate::lift::{standard, syntax};
+use crate::syntax;
 use proc_macro2::{Span, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::Expr;

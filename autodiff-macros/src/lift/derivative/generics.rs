@@ -2,10 +2,10 @@
 //! parameters that are closures.
 
 use super::{Level, Passing, local, target};
-use crate::lift::syntax;
+use crate::front::model::types::peel;
+use crate::front::model::{Derivative, Param};
 use crate::lift::types::Context;
-use crate::model::types::peel;
-use crate::model::{Derivative, Param};
+use crate::syntax;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{format_ident, quote};
 use syn::visit_mut::{self, VisitMut};

@@ -7,10 +7,11 @@ mod sweeps;
 
 use super::item::twin_function;
 use super::outline::{Definition, Found};
+use super::standard;
 use super::types::{Context, Named};
-use super::{standard, syntax};
-use crate::model::types::{self, peel};
-use crate::model::{Activity, Derivative, Function, Mode, Param, Slot, Source};
+use crate::front::model::types::{self, peel};
+use crate::front::model::{Activity, Derivative, Function, Mode, Param, Slot, Source};
+use crate::syntax;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 use syn::Type;
@@ -325,7 +326,7 @@ impl<'a> Level<'a> {
         let uncarried = || {
             Uncarried(format!(
                 "the parameter `{ident}`, of type `{}`,",
-                crate::pretty::ty(&param.ty)
+                crate::syntax::pretty::ty(&param.ty)
             ))
         };
         // A copy's borrowed fields live shorter than the original's, so it could not be stored back.

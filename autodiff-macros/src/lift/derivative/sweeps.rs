@@ -1,10 +1,10 @@
 //! What each mode does around the call of the primal's twin.
 
 use super::{Entry, Level, Passing, Uncarried, local};
-use crate::lift::syntax;
+use crate::front::model::Activity;
+use crate::front::model::types::peel;
 use crate::lift::types::Context;
-use crate::model::Activity;
-use crate::model::types::peel;
+use crate::syntax;
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 use syn::Type;
@@ -40,7 +40,12 @@ impl Level<'_> {
         let Some(ty) = derivative.output.ty.as_ref().map(|ty| self.spelt(ty)) else {
             return Ok((quote!(), quote!(())));
         };
-        let uncarried = || Uncarried(format!("the result, of type `{}`,", crate::pretty::ty(&ty)));
+        let uncarried = || {
+            Uncarried(format!(
+                "the result, of type `{}`,",
+                crate::syntax::pretty::ty(&ty)
+            ))
+        };
         if context.borrows(&ty) && !context.is_unchanged(&ty) {
             return Err(uncarried());
         }

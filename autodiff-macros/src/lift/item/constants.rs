@@ -1,7 +1,8 @@
 //! The twin of a constant that holds functions. Other constants are converted where they are used.
 
+use crate::lift::body;
 use crate::lift::types::Context;
-use crate::lift::{body, syntax};
+use crate::syntax;
 use proc_macro2::TokenStream;
 use quote::quote;
 use syn::visit::{self, Visit};

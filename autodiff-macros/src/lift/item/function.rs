@@ -1,9 +1,10 @@
 //! The twin of a function, and the carrier through which callers find it.
 
+use crate::front::model::Function;
 use crate::lift::outline::{Definition, Found, Namespace, Resolved, Scope};
 use crate::lift::types::Context;
-use crate::lift::{body, standard, syntax};
-use crate::model::Function;
+use crate::lift::{body, standard};
+use crate::syntax;
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
 

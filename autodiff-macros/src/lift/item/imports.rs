@@ -1,8 +1,8 @@
 //! The twin of a `use`: it imports the twins of the types and traits that the original imports.
 
 use crate::lift::outline::{Namespace, Resolved};
-use crate::lift::syntax;
 use crate::lift::types::{Context, Named};
+use crate::syntax;
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
 use syn::{ItemUse, Path, UseTree};

@@ -1,11 +1,12 @@
 //! The twins of `impl` blocks and traits.
 
 use super::{objects, twin_function};
+use crate::front::model::types::{self, peel};
+use crate::front::model::{Function, Impl, Item, Trait};
 use crate::lift::outline::{Definition, Found};
 use crate::lift::types::{Context, Named};
-use crate::lift::{Lifter, body, derivative, macro_rules, standard, syntax};
-use crate::model::types::{self, peel};
-use crate::model::{Function, Impl, Item, Trait};
+use crate::lift::{Lifter, body, derivative, standard};
+use crate::syntax::{self, macro_rules};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::{FnArg, ImplItem, TraitItem, Type};
@@ -224,7 +225,7 @@ fn impl_item(
 /// An `impl` or a trait, as `header` says, of the members that a call of a `macro_rules!` makes.
 fn members_made(context: &Context, call: &syn::Macro, header: TokenStream) -> Option<Item> {
     let expansion = macro_rules::expand(&context.scope.macro_rules(&call.path)?, call, 0)?;
-    crate::check::unit(quote!(#header { #expansion }), &mut Default::default())
+    crate::front::check::unit(quote!(#header { #expansion }), &mut Default::default())
         .items
         .pop()
 }
@@ -255,12 +256,12 @@ fn twin_member(
         Item::Function(method) => forwarder(context, method, is_required).unwrap_or_default(),
         Item::Derivative(derivative) => derivative::twin(context, derivative, None),
         Item::Rules(group) => {
-            let marked = crate::rules::marked_items(group);
+            let marked = crate::lift::rules::marked_items(group);
             let twins = marked
                 .iter()
                 .map(|item| twin_member(lifter, context, item, is_required));
             twins
-                .chain([crate::rules::twin(context, group, None)])
+                .chain([crate::lift::rules::twin(context, group, None)])
                 .collect()
         }
         _ => TokenStream::new(),

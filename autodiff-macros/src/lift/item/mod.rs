@@ -11,11 +11,12 @@ pub use constants::constant_with_twin;
 pub use function::{carrier, carrier_elsewhere, carrier_name, twin_function};
 pub use objects::{impl_hooks, trait_hooks};
 
+use super::Lifter;
 use super::outline::Scope;
 use super::types::Context;
-use super::{Lifter, macro_rules, syntax};
-use crate::model::{Item, Other};
-use crate::report::Report;
+use crate::front::model::{Item, Other};
+use crate::syntax::report::Report;
+use crate::syntax::{self, macro_rules};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 
@@ -40,8 +41,8 @@ pub fn twin(lifter: &Lifter, item: &Item) -> TokenStream {
         Item::Trait(declared) => members::twin_trait(lifter, &context, declared),
         Item::Other(other) if other.marked => twin_of_other(&context, other),
         Item::Rules(group) => {
-            let primal = crate::rules::twin(&context, group, Some("twin"));
-            let marked = crate::rules::marked_items(group);
+            let primal = super::rules::twin(&context, group, Some("twin"));
+            let marked = super::rules::marked_items(group);
             let twins = marked.iter().map(|item| twin(lifter, item));
             twins
                 .chain([carrier(&context, &group.primal, primal)])
@@ -118,7 +119,7 @@ pub fn nested(scope: &Scope, item: &syn::Item) -> TokenStream {
     match item {
         _ if marks_itself => item.to_token_stream(),
         syn::Item::Mod(_) => {
-            let runtime = quote::format_ident!("{}", crate::runtime::name());
+            let runtime = quote::format_ident!("{}", crate::syntax::runtime::name());
             quote!(#[::#runtime::prelude::autodiff] #item)
         }
         _ => {
@@ -133,7 +134,7 @@ fn twins_of(scope: &Scope, items: TokenStream) -> TokenStream {
     if !errors.is_empty() {
         return errors;
     }
-    let unit = crate::check::unit(items, &mut Report::default());
+    let unit = crate::front::check::unit(items, &mut Report::default());
     let lifter = Lifter::within(scope, &unit);
     unit.items.iter().map(|item| twin(&lifter, item)).collect()
 }

@@ -2,11 +2,11 @@
 //!
 //! The runtime's `object` module says how they are used.
 
+use crate::front::model::types::peel;
+use crate::front::model::{Item, Trait};
 use crate::lift::outline::Definition;
-use crate::lift::syntax;
 use crate::lift::types::{Context, Named};
-use crate::model::types::peel;
-use crate::model::{Item, Trait};
+use crate::syntax;
 use proc_macro2::TokenStream;
 use quote::quote;
 use syn::{Path, Type, TypeParamBound};

@@ -5,8 +5,9 @@ use super::read::{
     passive_fields, source_function, typed,
 };
 use super::{Alias, Data, Definition, Import, Module, Outline, Typed, UnmarkedMethod};
-use crate::lift::{conditions, macro_rules, neutral, syntax};
-use crate::model::{Item, Unit};
+use crate::front::model::{Item, Unit};
+use crate::lift::{conditions, neutral};
+use crate::syntax::{self, macro_rules};
 use quote::{ToTokens, quote};
 use std::rc::Rc;
 use syn::visit::{self, Visit};

@@ -1,7 +1,7 @@
 //! Finds the `macro_rules!` that a call means.
 
 use super::Scope;
-use crate::lift::syntax;
+use crate::syntax;
 use std::rc::Rc;
 
 impl Scope {

@@ -140,7 +140,7 @@ impl Generics {
             .parse()
             .ok()
             .filter(|_| arguments.len() == self.params.len())?;
-        syn::parse2(super::syntax::replace_words(ty, &argument)).ok()
+        syn::parse2(crate::syntax::replace_words(ty, &argument)).ok()
     }
 }
 

@@ -1,9 +1,10 @@
 //! Reads off one item what an outline keeps of it.
 
 use super::{Function, Generics, Receiver, Typed};
-use crate::lift::{standard, syntax};
-use crate::model::{self, Item, types};
-use crate::parse::ATTRIBUTES;
+use crate::front::model::{self, Item, types};
+use crate::front::parse::ATTRIBUTES;
+use crate::lift::standard;
+use crate::syntax;
 use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use quote::ToTokens;
 use std::rc::Rc;
@@ -103,7 +104,7 @@ pub(super) fn model_functions(item: &Item) -> Vec<(String, Rc<Function>)> {
         Item::Derivative(it) => vec![of_derivative(it)],
         Item::Rules(group) => {
             let primal = named(&group.primal.sig, true, group.primal.passive_params.clone());
-            let marked = crate::rules::marked_items(group);
+            let marked = crate::lift::rules::marked_items(group);
             marked
                 .iter()
                 .flat_map(model_functions)

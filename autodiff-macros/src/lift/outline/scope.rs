@@ -3,8 +3,8 @@
 use super::files::{self, File};
 use super::resolve::{Namespace, Resolved};
 use super::{Definition, Function, Module, Outline, Typed};
+use crate::front::model::{Item, Unit};
 use crate::lift::standard;
-use crate::model::{Item, Unit};
 use proc_macro2::Ident;
 use std::cell::{OnceCell, RefCell};
 use std::collections::HashMap;
@@ -299,8 +299,9 @@ impl Scope {
 
     /// Whether the path leads into a dependency that cannot mark anything.
     pub fn is_in_unmarked_crate(&self, path: &[String]) -> bool {
-        self.dependency_of(path)
-            .is_some_and(|root| root != crate::runtime::name() && File::dependency(&root).is_none())
+        self.dependency_of(path).is_some_and(|root| {
+            root != crate::syntax::runtime::name() && File::dependency(&root).is_none()
+        })
     }
 
     /// Lets `methods` see into every dependency, for a value whose type no path names.

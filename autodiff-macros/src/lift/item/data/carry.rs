@@ -2,8 +2,8 @@
 
 use super::needs::needs;
 use super::{Data, Field, Variant};
-use crate::lift::syntax;
 use crate::lift::types::Context;
+use crate::syntax;
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 use syn::{GenericParam, Generics, Type};

@@ -1,8 +1,8 @@
 //! The bounds that a generic type's containers need to be copied, and that its definition may leave out.
 
 use crate::lift::outline::{Definition, Found};
-use crate::lift::syntax;
 use crate::lift::types::{Context, Named};
+use crate::syntax;
 use proc_macro2::TokenStream;
 use quote::quote;
 use syn::visit::{self, Visit};

@@ -4,8 +4,8 @@
 //! other fields are, after a check that the references are still the ones that the copy began with.
 
 use super::{Data, Field};
-use crate::lift::syntax;
-use crate::model::types;
+use crate::front::model::types;
+use crate::syntax;
 use proc_macro2::TokenStream;
 use quote::quote;
 

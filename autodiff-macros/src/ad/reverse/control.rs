@@ -1,0 +1,210 @@
+//! The reverse sweeps of branches, loops and recursion.
+
+use super::{Later, Reverse};
+use crate::ad::forward::active_positions;
+use crate::ad::recall::{Frame, FrameKind, Sweeps, new_cursor, pop_slots, push_slots};
+use crate::ir::{
+    Atom, Block, Call, Effects, Expr, For, Label, Mem, Op, Recursion, Stmt, Ty, Var, substitute,
+};
+use std::collections::HashMap;
+
+/// A loop with no more iterations than this keeps its values on the stack.
+const SLOTS_ON_STACK: usize = 64;
+
+/// The reverse sweep of a recursion: from the adjoints of its results to those of its parameters.
+#[derive(Clone)]
+pub struct Pullback {
+    label: Label,
+    params: Vec<usize>,
+    results: Vec<usize>,
+}
+
+impl Reverse<'_> {
+    pub(super) fn control(
+        &mut self,
+        stmt: &Stmt,
+        later: &Later,
+        frame: &mut Frame,
+    ) -> Option<Sweeps> {
+        let outer = self.enter(stmt);
+        let sweeps = match stmt {
+            Stmt::If(condition, then, otherwise) => {
+                let [then, otherwise] = [then, otherwise].map(|it| self.body(it, later, frame));
+                let mut sweeps = Sweeps::default();
+                (sweeps.forward).push(Stmt::If(*condition, then.forward, otherwise.forward));
+                if !then.backward.is_empty() || !otherwise.backward.is_empty() {
+                    (sweeps.backward).push(Stmt::If(*condition, then.backward, otherwise.backward));
+                }
+                Some(sweeps)
+            }
+            Stmt::For(it) if self.can_rerun(it, later) => Some(self.rerun(it, later)),
+            Stmt::For(it) => {
+                let reenters = stmt.effects(self.symbols).reenters;
+                Some(self.counted(it, reenters, later, matches!(frame.kind, FrameKind::Once)))
+            }
+            Stmt::Repeat(body, again) => Some(self.repeated(body, *again, later)),
+            Stmt::Recursion(it) => Some(self.recursion(it, later)),
+            Stmt::Recur(call) => Some(self.call(call, Stmt::Recur, stmt.clone())),
+            _ => None,
+        };
+        self.weight = outer;
+        sweeps
+    }
+
+    fn body(&mut self, block: &[Stmt], later: &Later, frame: &mut Frame) -> Sweeps {
+        self.separate(block, &[], later, frame, |_, _| {})
+    }
+
+    fn counted(
+        &mut self,
+        original: &For,
+        reenters: bool,
+        later: &Later,
+        runs_once: bool,
+    ) -> Sweeps {
+        let (index, count) = (original.index, original.count);
+        let slot = self.symbols.var(Ty::USIZE);
+        let slots = count
+            .as_usize()
+            .filter(|&it| runs_once && it <= SLOTS_ON_STACK);
+        let mut frame = Frame::new(match reenters {
+            true => FrameKind::Stacked,
+            false => FrameKind::Indexed { slot, slots },
+        });
+        let mut body = self.body(&original.body, later, &mut frame);
+        let mut sweeps = Sweeps::default();
+        let mut back = For::new(self.symbols, count);
+        let mut renamed = HashMap::from([(index, back.index.into())]);
+        if !reenters && !frame.mems.is_empty() {
+            let (pushed, popped) = self.take_slots(&mut sweeps, &frame.mems, count, runs_once);
+            let own_slot = Expr::Op(Op::Add, vec![pushed, index.into()]);
+            body.forward.insert(0, Stmt::Let(slot, own_slot));
+            let back_slot = self
+                .symbols
+                .append(&mut back.body)
+                .add(popped, back.index.into());
+            renamed.insert(slot, back_slot);
+        }
+        sweeps.forward.push(Stmt::For(For {
+            body: body.forward,
+            ..*original
+        }));
+        if !body.backward.is_empty() || !frame.mems.is_empty() {
+            substitute(&mut body.backward, &renamed);
+            back.body.append(&mut body.backward);
+            back.descending = !original.descending;
+            sweeps.backward.push(Stmt::For(back));
+        }
+        sweeps
+    }
+
+    /// The first slot of a loop, as each sweep finds it.
+    fn take_slots(
+        &mut self,
+        sweeps: &mut Sweeps,
+        tapes: &[Mem],
+        count: Atom,
+        runs_once: bool,
+    ) -> (Atom, Atom) {
+        if runs_once {
+            let pooled = tapes.iter().filter(|&&it| self.symbols[it].is_pooled());
+            sweeps
+                .forward
+                .extend(pooled.map(|&it| Stmt::Reserve(it, count)));
+            return (Atom::usize(0), Atom::usize(0));
+        }
+        let cursor = new_cursor(self.symbols, &mut self.preamble);
+        let out = &mut self.symbols.append(&mut sweeps.forward);
+        let pushed = push_slots(out, cursor, count, tapes);
+        let out = &mut self.symbols.append(&mut sweeps.backward);
+        (pushed, pop_slots(out, cursor, count))
+    }
+
+    fn repeated(&mut self, original: &[Stmt], again: Mem, later: &Later) -> Sweeps {
+        let mut body = self.body(original, later, &mut Frame::new(FrameKind::Stacked));
+        let mut sweeps = Sweeps::default();
+        let rounds = self
+            .symbols
+            .append(&mut sweeps.forward)
+            .cell("rounds", Atom::usize(0));
+        self.symbols
+            .append(&mut body.forward)
+            .advance(rounds, Atom::usize(1));
+        sweeps.forward.push(Stmt::Repeat(body.forward, again));
+        let count = self.symbols.append(&mut sweeps.forward).get(rounds);
+        if !body.backward.is_empty() {
+            sweeps.backward.push(Stmt::For(For {
+                body: body.backward,
+                ..For::new(self.symbols, count)
+            }));
+        }
+        sweeps
+    }
+
+    fn recursion(&mut self, original: &Recursion, later: &Later) -> Sweeps {
+        let written = Effects::of(self.symbols, &original.body).writes;
+        self.undo.forbid(written);
+        let pullback = Pullback {
+            label: self.symbols.label(),
+            params: active_positions(self.activity, &original.params),
+            results: active_positions(self.activity, &original.returned),
+        };
+        self.recursions
+            .insert(original.call.label, pullback.clone());
+        let returned = pullback.results.iter().map(|&it| original.returned[it]);
+        let seeds: Vec<(Atom, Var)> = returned.map(|it| (it, self.adjoint_var(it))).collect();
+        let seed_results = |this: &mut Self, block: &mut Block| {
+            (seeds.iter()).for_each(|&(result, seed)| this.contribute(block, result, seed.into()));
+        };
+        let frame = &mut Frame::new(FrameKind::Stacked);
+        let mut body = self.separate(&original.body, &original.params, later, frame, seed_results);
+        let params = pullback.params.iter().map(|&it| original.params[it]);
+        let adjoints = params
+            .map(|it| self.adjoint(&mut body.backward, it))
+            .collect();
+        let forward = Recursion {
+            body: body.forward,
+            ..original.clone()
+        };
+        let backward = |call| {
+            Stmt::Recursion(Box::new(Recursion {
+                call,
+                params: seeds.iter().map(|it| it.1).collect(),
+                body: body.backward,
+                returned: adjoints,
+            }))
+        };
+        self.call(&original.call, backward, Stmt::Recursion(Box::new(forward)))
+    }
+
+    fn adjoint_var(&mut self, of: Atom) -> Var {
+        self.symbols.var(self.adjoint_type(of))
+    }
+
+    fn call(
+        &mut self,
+        original: &Call,
+        backward_stmt: impl FnOnce(Call) -> Stmt,
+        forward: Stmt,
+    ) -> Sweeps {
+        let (forward, mut backward) = (vec![forward], Block::new());
+        let pullback = self.recursions[&original.label].clone();
+        let results = pullback.results.iter().map(|&it| original.results[it]);
+        let args: Vec<Atom> = pullback
+            .params
+            .iter()
+            .map(|&it| original.args[it])
+            .collect();
+        let call = Call {
+            label: pullback.label,
+            args: results.map(|it| self.adjoint(&mut backward, it)).collect(),
+            results: args.iter().map(|&it| self.adjoint_var(it)).collect(),
+        };
+        let adjoints = call.results.clone();
+        backward.push(backward_stmt(call));
+        for (arg, adjoint) in args.into_iter().zip(adjoints) {
+            self.contribute(&mut backward, arg, adjoint.into());
+        }
+        Sweeps { forward, backward }
+    }
+}

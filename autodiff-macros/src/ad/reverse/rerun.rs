@@ -1,0 +1,150 @@
+//! The reverse sweep of a checkpointed loop.
+//!
+//! The forward sweep stores only what each iteration starts from. The reverse sweep runs the
+//! iteration again on copies of that, with its own reverse sweep straight after, so the tapes hold
+//! one iteration at a time.
+
+use super::{Later, Reverse};
+use crate::ad::recall::{Sweeps, new_cursor, pop_slots, push_slots};
+use crate::ir::{
+    Atom, Block, Builder, Effects, Expr, For, Mem, Place, Renaming, Stmt, Storage, Ty, substitute,
+    visit_mut,
+};
+use std::collections::HashMap;
+
+impl Reverse<'_> {
+    /// The memories from outside that the body needs, and that will have changed by its reverse sweep.
+    fn state_of(&self, it: &For, later: &Later) -> Vec<Mem> {
+        let effects = Effects::of(self.symbols, &it.body);
+        let used = &(&effects.reads | &effects.writes) | &effects.grows;
+        let changes = |mem: &Mem| later.contains(mem) || effects.grows.contains(mem);
+        used.difference(&effects.declares)
+            .copied()
+            .filter(changes)
+            .collect()
+    }
+
+    pub(super) fn can_rerun(&self, it: &For, later: &Later) -> bool {
+        let is_recursive = |stmt: &Stmt| matches!(stmt, Stmt::Recursion(_) | Stmt::Recur(_));
+        let is_flat =
+            |&mem: &Mem| self.symbols[mem].rank() <= 1 && self.symbols[mem].ty != Ty::Foreign;
+        it.reruns && !it.contains(is_recursive) && self.state_of(it, later).iter().all(is_flat)
+    }
+
+    pub(super) fn rerun(&mut self, original: &For, later: &Later) -> Sweeps {
+        let effects = Effects::of(self.symbols, &original.body);
+        self.undo
+            .forbid(effects.reads.into_iter().chain(effects.writes));
+        let (mut forward, mut back) = (Block::new(), For::new(self.symbols, original.count));
+        let mut copies = HashMap::new();
+        for mem in self.state_of(original, later) {
+            copies.insert(mem, self.carry(mem, &mut forward, &mut back.body));
+        }
+
+        let plain = Renaming::default().copy(self.symbols, &original.body);
+        forward.extend(self.without_derivatives(plain));
+
+        let outer = std::mem::take(&mut self.preamble);
+        let sweeps = self.fused(&original.body);
+        self.preamble = outer;
+        let mut again = [sweeps.forward, sweeps.backward].concat();
+        substitute(
+            &mut again,
+            &HashMap::from([(original.index, back.index.into())]),
+        );
+        visit_mut(&mut again, &mut |stmt| {
+            stmt.mems_mut(|mem| *mem = *copies.get(mem).unwrap_or(mem))
+        });
+        back.body.append(&mut again);
+        back.descending = !original.descending;
+        Sweeps {
+            forward: vec![Stmt::For(For {
+                body: forward,
+                ..*original
+            })],
+            backward: vec![Stmt::For(back)],
+        }
+    }
+
+    /// The block as the forward sweep runs it. Shadows still grow with their memories.
+    fn without_derivatives(&mut self, block: Block) -> Block {
+        let mut plain = Block::new();
+        for mut stmt in block
+            .into_iter()
+            .filter(|stmt| !matches!(stmt, Stmt::Seed(..)))
+        {
+            for inner in stmt.blocks_mut() {
+                *inner = self.without_derivatives(std::mem::take(inner));
+            }
+            if let Stmt::Reserve(mem, len) = stmt {
+                self.shadows
+                    .reserve(&mut self.symbols.append(&mut plain), mem, len);
+            }
+            plain.push(stmt);
+        }
+        plain
+    }
+
+    /// Pushes the memory's contents in `save`, and pops them in `restore` into the copy that it gives.
+    fn carry(&mut self, mem: Mem, save: &mut Block, restore: &mut Block) -> Mem {
+        let (info, one) = (self.symbols[mem].clone(), Atom::usize(1));
+        let (storage, fixed_len) = match (info.rank(), info.storage) {
+            (0, _) => (Storage::Cell, Some(one)),
+            (_, Storage::Array(len)) => (Storage::Array(len), Some(Atom::usize(len))),
+            _ => (Storage::Buffer, None),
+        };
+        let (saved_len, restored_len) = match fixed_len {
+            Some(len) => (len, len),
+            None => {
+                let (lens, cursor) = self.stack(Ty::USIZE);
+                let out = &mut self.symbols.append(save);
+                let len = out.bind(Ty::USIZE, Expr::Len(Place::cell(mem)));
+                let slot = push_slots(out, cursor, one, &[lens]);
+                out.push(Stmt::Store(Place::at(lens, slot), len));
+                let out = &mut self.symbols.append(restore);
+                let slot = pop_slots(out, cursor, one);
+                (len, out.load(Place::at(lens, slot)))
+            }
+        };
+        let ((tape, cursor), copy) = (
+            self.stack(info.ty),
+            self.symbols.mem(info.name, info.ty, storage),
+        );
+
+        let out = &mut self.symbols.append(save);
+        let first = push_slots(out, cursor, saved_len, &[tape]);
+        out.repeat(saved_len, |body, index| {
+            let (slot, value) = (body.add(first, index), body.load(element(body, mem, index)));
+            body.push(Stmt::Store(Place::at(tape, slot), value));
+        });
+
+        let out = &mut self.symbols.append(restore);
+        out.push(Stmt::Declare(copy));
+        out.block.extend(
+            fixed_len
+                .is_none()
+                .then_some(Stmt::Reserve(copy, restored_len)),
+        );
+        let first = pop_slots(out, cursor, restored_len);
+        out.repeat(restored_len, |body, index| {
+            let slot = body.add(first, index);
+            let value = body.load(Place::at(tape, slot));
+            body.push(Stmt::Store(element(body, copy, index), value));
+        });
+        copy
+    }
+
+    /// A new tape and its cursor.
+    fn stack(&mut self, ty: Ty) -> (Mem, Mem) {
+        let tape = self.symbols.mem("checkpoints", ty, Storage::Tape);
+        self.preamble.push(Stmt::Declare(tape));
+        (tape, new_cursor(self.symbols, &mut self.preamble))
+    }
+}
+
+fn element(out: &Builder, mem: Mem, index: Atom) -> Place {
+    match out.symbols[mem].rank() {
+        0 => Place::cell(mem),
+        _ => Place::at(mem, index),
+    }
+}

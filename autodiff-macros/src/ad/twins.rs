@@ -1,0 +1,203 @@
+//! Connects a call that goes through a twin to the derivatives on this side of it.
+
+use super::activity::Activity;
+use super::shadows::Shadows;
+use crate::emit::local;
+use crate::front::model::Mode;
+use crate::ir::{Atom, Block, Foreign, Hole, Mem, Region, Role, Stmt, replace_idents, visit};
+use proc_macro2::{Ident, TokenStream};
+use quote::quote;
+
+/// The runtime's link for one region.
+pub struct Link {
+    number: usize,
+    ty: TokenStream,
+}
+
+fn link_name(number: usize) -> Ident {
+    local(&format!("link{number}"))
+}
+
+impl Link {
+    /// Declares the link in `block` if the region has an active call.
+    pub fn new(region: &Region, activity: &Activity, number: usize, block: &mut Block) -> Link {
+        let (private, width) = (crate::syntax::runtime::private(), region.width);
+        let kind = match region.mode {
+            Mode::Forward => quote!(Tangents),
+            Mode::Reverse => quote!(Adjoints),
+        };
+        let ty = quote!(#private::compiled::#kind<#width, #private::compiled::__Below>);
+        let (name, mut first) = (link_name(number), None);
+        visit(&region.body, &mut |stmt| {
+            first = first.take().or(Call::of(stmt, activity))
+        });
+        let (code, link) = (
+            quote!(let mut #name = <#ty>::default();),
+            Link { number, ty },
+        );
+        block.extend(first.map(|call| call.step(&link, code, Vec::new(), &[], &[])));
+        link
+    }
+}
+
+pub struct Call<'a> {
+    foreign: &'a Foreign,
+    /// The flat copy of each argument, its length, and whether it is active.
+    inputs: Vec<(Mem, Atom, bool)>,
+    output: Mem,
+}
+
+impl<'a> Call<'a> {
+    /// The statement, if it is such a call and its outputs are active.
+    pub fn of(stmt: &'a Stmt, activity: &Activity) -> Option<Call<'a>> {
+        let Stmt::Foreign(foreign) = stmt else {
+            return None;
+        };
+        let (inputs, output) = foreign.flat_buffers().filter(|it| activity.mem(it.1))?;
+        let inputs = inputs
+            .into_iter()
+            .map(|(mem, len)| (mem, len, activity.mem(mem)));
+        Some(Call {
+            foreign,
+            inputs: inputs.collect(),
+            output,
+        })
+    }
+
+    /// `reads` and `writes` are the buffers, in the order in which the runtime comes to them.
+    fn step(
+        &self,
+        link: &Link,
+        code: TokenStream,
+        mut holes: Vec<Hole>,
+        reads: &[Mem],
+        writes: &[Mem],
+    ) -> Stmt {
+        holes.extend(reads.iter().map(|&it| Hole::whole(it, false)));
+        holes.extend(writes.iter().map(|&it| Hole::whole(it, true)));
+        let role = Role::Linked {
+            link: link.number,
+            reads: reads.len(),
+            writes: writes.len(),
+        };
+        like(self.foreign, code, holes, role)
+    }
+
+    fn values(&self) -> impl Iterator<Item = Mem> {
+        self.inputs.iter().map(|it| it.0)
+    }
+
+    pub fn forward(&self, link: &Link, shadows: &Shadows) -> Block {
+        let (name, mut holes) = (link_name(link.number), self.foreign.holes.clone());
+        let mut hole = |hole| {
+            holes.push(hole);
+            Hole::ident(holes.len() - 1)
+        };
+        let tangents = shadows.mems(self.output)[0];
+        let (output, mut reads, mut code) =
+            (hole(Hole::whole(tangents, true)), Vec::new(), quote!());
+        for &(mem, len, is_active) in self.inputs.iter().rev() {
+            code.extend(if is_active {
+                reads.push(shadows.mems(mem)[0]);
+                let (buffer, len) = (
+                    hole(Hole::whole(shadows.mems(mem)[0], false)),
+                    hole(Hole::Value(len)),
+                );
+                quote!(#name.expect(::core::option::Option::Some(&#buffer[..#len]));)
+            } else {
+                quote!(#name.expect(false.then(|| &#output[..]));)
+            });
+        }
+        reads.extend(self.values());
+        code.extend(self.foreign.linked(&link.ty, &quote!(#name)));
+        code.extend(quote!(#name.write_tangents(&mut #output);));
+        vec![self.step(link, code, holes, &reads, &[self.output, tangents])]
+    }
+
+    /// The forward sweep and the reverse one.
+    ///
+    /// The reverse one depends on the arguments too. An outer derivative sees that because the
+    /// forward one counts as writing the seeds.
+    pub fn reverse(&self, link: &Link, shadows: &Shadows) -> (Block, Stmt) {
+        let (name, seeds) = (link_name(link.number), shadows.mems(self.output)[0]);
+        let (active, mut holes) = (
+            self.inputs.iter().map(|it| it.2),
+            self.foreign.holes.clone(),
+        );
+        let (call, last) = (
+            self.foreign.linked(&link.ty, &quote!(#name)),
+            Hole::ident(holes.len()),
+        );
+        holes.push(Hole::whole(seeds, true));
+        let code = quote!(#name.begin(&[#(#active),*]); #call #name.end(&mut #last););
+        let record = self.step(
+            link,
+            code,
+            holes,
+            &Vec::from_iter(self.values()),
+            &[self.output, seeds],
+        );
+
+        let adjoints = self
+            .inputs
+            .iter()
+            .filter(|it| it.2)
+            .map(|it| shadows.mems(it.0)[0]);
+        let written = Vec::from_iter([seeds].into_iter().chain(adjoints));
+        let (first, inputs) = (Hole::ident(1), (2..=written.len()).map(Hole::ident));
+        let code = quote!(#name.pull_back(&mut #first[..], &mut [#(&mut #inputs[..]),*]););
+        (
+            vec![record],
+            self.step(link, code, Vec::new(), &[seeds], &written),
+        )
+    }
+}
+
+/// The forward derivative of a step of a link, whose twins then run one level higher.
+pub fn second_order(
+    stmt: &Stmt,
+    width: usize,
+    activity: &Activity,
+    shadows: &Shadows,
+) -> Option<Block> {
+    let Stmt::Foreign(step) = stmt else {
+        return None;
+    };
+    let (Role::Linked { link, .. }, (reads, writes)) = (step.role, step.flow(Mode::Forward)?)
+    else {
+        return None;
+    };
+    let (name, buffer) = (link_name(link), Hole::ident(0));
+    // A third derivative cannot follow these, and is declined.
+    let opaque = |code, holes| like(step, code, holes, Role::Opaque);
+    let shadow = |mem, written| {
+        activity
+            .mem(mem)
+            .then(|| vec![Hole::whole(shadows.mems(mem)[0], written)])
+    };
+    let give = reads.into_iter().map(|mem| match shadow(mem, false) {
+        Some(holes) => opaque(quote!(#name.outer.give(&#buffer[..]);), holes),
+        None => opaque(quote!(#name.outer.give_nothing();), Vec::new()),
+    });
+    let take = writes.into_iter().map(|mem| match shadow(mem, true) {
+        Some(holes) => opaque(quote!(#name.outer.take(&mut #buffer);), holes),
+        None => opaque(quote!(#name.outer.take_nothing();), Vec::new()),
+    });
+    let raised = |ident: &Ident| (ident == "__Below").then(|| quote!(Along<#width>));
+    let raised = opaque(
+        replace_idents(step.code.clone(), &raised),
+        step.holes.clone(),
+    );
+    Some(give.chain([raised]).chain(take).collect())
+}
+
+fn like(model: &Foreign, code: TokenStream, holes: Vec<Hole>, role: Role) -> Stmt {
+    let foreign = Foreign {
+        code,
+        holes,
+        result: None,
+        role,
+        why: model.why.clone(),
+    };
+    Stmt::Foreign(foreign.into())
+}

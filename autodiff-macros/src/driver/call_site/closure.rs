@@ -1,0 +1,212 @@
+//! `gradient!`, `jacobian!`, `hessian!` and `record!`.
+
+use super::compiled;
+use crate::driver::expand::Explanation;
+use crate::front::model::types;
+use crate::front::parse::depth;
+use crate::lift;
+use crate::syntax::{invisible, runtime};
+use proc_macro2::{Span, TokenStream};
+use quote::{ToTokens, quote, quote_spanned};
+use syn::parse::{Parse, ParseStream};
+use syn::spanned::Spanned;
+use syn::visit_mut::VisitMut;
+use syn::{Error, Expr, ExprClosure, Pat, Token, Type};
+
+#[derive(Clone, Copy, Debug)]
+pub enum Product {
+    Gradient,
+    Jacobian,
+    Hessian,
+    Record,
+}
+
+pub struct Input {
+    pub closure: ExprClosure,
+    pub pattern: Pat,
+    /// The type of the closure's parameter.
+    pub ty: Type,
+    point: Expr,
+}
+
+pub fn derivative(product: Product, tokens: TokenStream) -> syn::Result<TokenStream> {
+    depth::check_nesting(tokens.clone())?;
+    let mut input: Input = syn::parse2(invisible::bracket_fragments(tokens))?;
+    input.settle_reduction();
+    let attempt = compiled::attempt(&input, product, || recorded(&input, product));
+    let (explanation, dependency) = (
+        Explanation::of(Some(&attempt), Span::call_site()),
+        Explanation::dependency(),
+    );
+    let result = attempt.map_or_else(|_| lifted(&input, product), |compiled| compiled.body);
+    let name = format!("{product:?}").to_lowercase();
+    explanation.report(
+        &name,
+        Span::call_site(),
+        &quote!(fn expansion() { #result }),
+    );
+    let Input {
+        closure, ty, point, ..
+    } = &input;
+    // A `match` keeps the temporaries of the point alive.
+    Ok(quote! {
+        match ::core::convert::identity::<#ty>(#point) {
+            #[allow(warnings, clippy::all, clippy::pedantic, clippy::nursery)]
+            __point => {
+                #dependency
+                // rustc checks the closure as it was written, and counts what it calls as used.
+                if false {
+                    let _ = #closure;
+                    ::core::unreachable!()
+                }
+                #result
+            }
+        }
+    })
+}
+
+fn lifted(input: &Input, product: Product) -> TokenStream {
+    let (private, target, point) = (runtime::private(), input.target(), input.borrowed_point());
+    match product {
+        Product::Gradient => {
+            let function = input.lifted(quote!(#private::Reverse<#private::Plain>), product);
+            quote_spanned!(target.span()=> #private::call_site::gradient::<#target, _>(#point, #function))
+        }
+        Product::Jacobian => {
+            let (function, recorded) = (
+                input.lifted(quote!(#private::call_site::Columns), product),
+                recorded(input, product),
+            );
+            quote! {
+                if #private::call_site::fits_the_lanes::<#target>(#point) {
+                    #private::call_site::jacobian_by_columns::<#target, _>(#point, #function)
+                } else {
+                    #recorded
+                }
+            }
+        }
+        Product::Hessian | Product::Record => recorded(input, product),
+    }
+}
+
+fn recorded(input: &Input, product: Product) -> TokenStream {
+    let (private, target, point) = (runtime::private(), input.target(), input.borrowed_point());
+    let function = input.lifted(quote!(#private::call_site::Tracing), product);
+    let recording = quote_spanned!(target.span()=> #private::call_site::record::<#target, _>(#point, #function));
+    match product {
+        Product::Jacobian => quote!(#private::call_site::jacobian(#recording)),
+        Product::Hessian => quote!(#private::call_site::hessian(&#recording)),
+        Product::Gradient | Product::Record => recording,
+    }
+}
+
+impl Input {
+    /// A closure that ends in a bare `.sum()` has a result that nothing else would give a type.
+    fn settle_reduction(&mut self) {
+        let mut tail = ungrouped(&self.closure.body);
+        while let Expr::Block(block) = tail
+            && let Some(syn::Stmt::Expr(last, None)) = block.block.stmts.last()
+        {
+            tail = last;
+        }
+        if matches!(tail, Expr::MethodCall(call) if call.turbofish.is_none() && (call.method == "sum" || call.method == "product"))
+        {
+            let (float, body) = (compiled::float(self), &self.closure.body);
+            (self.closure.output, self.closure.body) =
+                (syn::parse_quote!(-> #float), syn::parse_quote!({ #body }));
+        }
+    }
+
+    /// The type that the parameter is, or refers to.
+    pub fn target(&self) -> &Type {
+        types::reference(&self.ty).map_or(&self.ty, |reference| &reference.elem)
+    }
+
+    pub fn borrowed_point(&self) -> TokenStream {
+        if types::reference(&self.ty).is_some() {
+            quote!(__point)
+        } else {
+            quote!(&__point)
+        }
+    }
+
+    /// The closure in this engine, as a function of an owned copy of the point.
+    fn lifted(&self, engine: TokenStream, product: Product) -> TokenStream {
+        let (private, target) = (runtime::private(), self.target());
+        let closure = lift::closure(&super::context().with_engine(engine.clone()), &self.closure);
+        let argument = match types::reference(&self.ty) {
+            Some(_) => {
+                quote!(::core::borrow::Borrow::<#private::In<#target, #private::At<#engine>>>::borrow(&__copy))
+            }
+            None => quote!(__copy),
+        };
+        let result = quote_spanned!(self.closure.body.span()=> (#closure)(#argument));
+        match product {
+            Product::Gradient | Product::Hessian => {
+                quote!(|__copy| #private::call_site::Single::<#engine>::number(#result))
+            }
+            Product::Jacobian | Product::Record => quote!(|__copy| #result),
+        }
+    }
+}
+
+impl Parse for Input {
+    fn parse(input: ParseStream) -> syn::Result<Self> {
+        const USAGE: &str =
+            "expected a closure and a point, as in `(|x: &[f64]| loss(x, &data), &start)`";
+        let mut arguments = input.parse_terminated(Expr::parse, Token![,])?;
+        depth::flatten(|cutter| {
+            arguments
+                .iter_mut()
+                .for_each(|it| cutter.visit_expr_mut(it))
+        })?;
+        let (closure, point) = match Vec::from_iter(arguments.iter().map(ungrouped))[..] {
+            [Expr::Closure(closure), point] => (closure.clone(), point.clone()),
+            [other, _] => return Err(Error::new_spanned(other, USAGE)),
+            _ => return Err(Error::new(Span::call_site(), USAGE)),
+        };
+        if let Some(keyword) = closure.asyncness {
+            return Err(Error::new(
+                keyword.span,
+                "an `async` closure cannot be differentiated",
+            ));
+        }
+        let typed = match Vec::from_iter(&closure.inputs)[..] {
+            [Pat::Type(typed)] => typed,
+            [untyped] => {
+                let message = format!(
+                    "the parameter needs its type, as in `|{}: &[f64]|`",
+                    untyped.to_token_stream()
+                );
+                return Err(Error::new_spanned(untyped, message));
+            }
+            _ => {
+                let (begin, inputs, end) =
+                    (&closure.inputs_begin, &closure.inputs, &closure.inputs_end);
+                let message = "the closure takes one parameter: capture the constants, and put several variables in a tuple or a struct";
+                return Err(Error::new_spanned(quote!(#begin #inputs #end), message));
+            }
+        };
+        if types::is_mutable_reference(&typed.ty) {
+            return Err(Error::new_spanned(
+                &typed.ty,
+                "the point is not written to: take `&`, and copy it inside the closure",
+            ));
+        }
+        let (pattern, ty) = ((*typed.pat).clone(), (*typed.ty).clone());
+        Ok(Input {
+            closure,
+            pattern,
+            ty,
+            point,
+        })
+    }
+}
+
+/// The expression without the invisible group that a `macro_rules` puts around it.
+pub(super) fn ungrouped(expr: &Expr) -> &Expr {
+    match expr {
+        Expr::Group(group) => ungrouped(&group.expr),
+        other => other,
+    }
+}

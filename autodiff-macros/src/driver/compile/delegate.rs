@@ -1,0 +1,134 @@
+//! A closure that only calls one function has the gradient that the function declares.
+//!
+//! That needs nothing of the function's body, which may use what is private to another crate.
+
+use crate::front::model::{Activity, Derivative, Engine, Function, Item, Mode, Unit, types};
+use crate::lower::catalog::{Catalog, Meaning, Namespace};
+use crate::lower::{identifiers, segments};
+use proc_macro2::{Ident, TokenStream};
+use quote::{ToTokens, quote};
+use std::rc::Rc;
+use syn::{Expr, Type};
+
+/// A call of the declared derivative that gives the value of `body`, and adds its gradient to `shadow`.
+///
+/// `variable` is a shared reference to a `target`.
+pub fn gradient(
+    body: &Expr,
+    variable: &Ident,
+    target: &Type,
+    shadow: &Ident,
+) -> Option<(TokenStream, Ident)> {
+    let arguments = match body {
+        Expr::Call(it) => Vec::from_iter(&it.args),
+        Expr::MethodCall(it) if it.turbofish.is_none() => {
+            [&*it.receiver].into_iter().chain(&it.args).collect()
+        }
+        _ => return None,
+    };
+    let uses = |it: &&Expr| {
+        identifiers(it.to_token_stream())
+            .iter()
+            .any(|it| it == variable || it == "return")
+    };
+    let position = arguments.iter().position(uses)?;
+    let is_plain = matches!(arguments[position], Expr::Path(it) if it.path.is_ident(variable));
+    (is_plain && !arguments[position + 1..].iter().any(uses)).then_some(())?;
+    let find = |function: &Rc<Function>, siblings: &[Item]| {
+        siblings.iter().find_map(|item| match item {
+            Item::Derivative(it)
+                if it.function().is_some_and(|it| Rc::ptr_eq(it, function))
+                    && fits(it, position, target) =>
+            {
+                Some(it.clone())
+            }
+            _ => None,
+        })
+    };
+    let mut given = Vec::from_iter(arguments.iter().map(ToTokens::to_token_stream));
+    given.insert(position + 1, quote!(#shadow));
+    let (mut catalog, home) = Catalog::new(&Unit::default(), &[])?;
+    match body {
+        Expr::Call(call) => {
+            let Expr::Path(syn::ExprPath {
+                qself: None, path, ..
+            }) = &*call.func
+            else {
+                return None;
+            };
+            let Meaning::Item(Item::Function(function), scope) =
+                catalog.resolve(home, &segments(path), Namespace::Values)
+            else {
+                return None;
+            };
+            let name = find(&function, catalog.items(scope))?.name().clone();
+            let [derivative, primal] = [&name, &function.sig.ident]
+                .map(|it| catalog.path_to(it, Namespace::Values, scope, home));
+            let (derivative, primal) = (derivative?, primal?);
+            // rustc confirms that the path names the function that it was taken for.
+            Some((
+                quote!({ let _ = [&#primal, &#path]; #derivative(#(#given,)* 1.0) }),
+                name,
+            ))
+        }
+        Expr::MethodCall(call) if position > 0 => {
+            let member = catalog.only_member(&call.method.to_string())?;
+            let (Item::Function(function), scope) = member.item? else {
+                return None;
+            };
+            let siblings = Vec::from_iter(
+                catalog
+                    .items(scope)
+                    .iter()
+                    .flat_map(Item::children)
+                    .cloned(),
+            );
+            let derivative =
+                find(&function, &siblings).filter(|it| catalog.is_visible(&it.vis, scope, home))?;
+            let (name, receiver, rest) = (derivative.name(), &given[0], &given[1..]);
+            Some((quote!((#receiver).#name(#(#rest,)* 1.0)), name.clone()))
+        }
+        _ => None,
+    }
+}
+
+/// Whether it gives the value and the gradient by that parameter alone.
+fn fits(derivative: &Derivative, position: usize, target: &Type) -> bool {
+    let Derivative {
+        params,
+        output,
+        signature,
+        ..
+    } = derivative;
+    let is_float = |ty: &Type| matches!(ty, Type::Path(it) if it.path.is_ident("f64") || it.path.is_ident("f32"));
+    let is_fitting =
+        |(index, param): (usize, &crate::front::model::Param)| match types::reference(&param.ty) {
+            _ if index != position => param.activity.is_const(),
+            Some(it) => {
+                param.activity == Activity::Duplicated
+                    && it.mutability.is_none()
+                    && kind(&it.elem) == kind(target)
+            }
+            None => false,
+        };
+    derivative.mode == Mode::Reverse
+        && derivative.width == 1
+        && derivative.engine != Engine::Lifted
+        && derivative.cfgs().next().is_none()
+        && signature.generics.params.is_empty()
+        && !crate::front::check::mentions(&signature.inputs, "impl")
+        && matches!(signature.safety, syn::Safety::Default)
+        && output.value
+        && output.active
+        && output.ty.as_ref().is_some_and(is_float)
+        && position < params.len()
+        && params.iter().enumerate().all(is_fitting)
+}
+
+/// The name of a type, or nothing for a list, since one list can be lent as another.
+fn kind(ty: &Type) -> Option<&Ident> {
+    match types::peel(ty) {
+        Type::Path(it) => Some(&it.path.segments.last()?.ident).filter(|it| *it != "Vec"),
+        _ => None,
+    }
+}

@@ -1,0 +1,44 @@
+//! What a compiled derivative stores, for `AUTODIFF_EXPLAIN`.
+
+use crate::ir::{Decline, Program, Stmt, Storage};
+use proc_macro2::Span;
+use std::collections::BTreeMap;
+
+pub fn of<'a>(program: &Program, twins: impl Iterator<Item = &'a (String, Decline)>) -> String {
+    let mut depths = BTreeMap::new();
+    note_depths(&program.body, 0, &mut depths);
+    let mut lines = Vec::new();
+    for mem in crate::emit::pooled(program) {
+        let (name, info) = (program.symbols.name(mem), &program.symbols[mem]);
+        lines.push(match (&info.storage, depths.get(&mem)) {
+            (Storage::Tape, Some(depth)) => format!(
+                "{name}: a tape of {}, written at loop depth {depth}",
+                info.ty
+            ),
+            _ => format!("{name}: a scratch array of {}", info.ty),
+        });
+    }
+    if lines.is_empty() {
+        lines.push("nothing is stored outside the stack".into());
+    }
+    lines.extend(twins.map(|(name, Decline { span, reason, .. })| {
+        // Code that was read from a file has no places of its own.
+        let line = span
+            .map(|it| it.start().line)
+            .filter(|&it| it != Span::call_site().start().line);
+        let line = line.map(|it| format!(" (line {it})")).unwrap_or_default();
+        format!("`{name}` is called through its lifted twin: {reason}{line}")
+    }));
+    lines.join("\n")
+}
+
+fn note_depths(block: &[Stmt], depth: usize, depths: &mut BTreeMap<crate::ir::Mem, usize>) {
+    for stmt in block {
+        if let Stmt::Store(place, _) = stmt {
+            depths.insert(place.mem, depth);
+        }
+        let inner = depth + usize::from(stmt.is_loop());
+        stmt.blocks()
+            .for_each(|block| note_depths(block, inner, depths));
+    }
+}

@@ -1,0 +1,129 @@
+//! One derivative: the choice of engine, and all that surrounds the engine's body.
+
+use super::docs;
+use super::explain::Explanation;
+use crate::driver::compile;
+use crate::front::model::{Derivative, Engine, Source, Unit, by_style};
+use crate::ir::Decline;
+use crate::lift::Lifter;
+use crate::syntax::runtime;
+use proc_macro2::TokenStream;
+use quote::{quote, quote_spanned};
+
+pub fn function(unit: &Unit, lifter: &Lifter, derivative: &Derivative) -> TokenStream {
+    let attempt =
+        (derivative.engine != Engine::Lifted).then(|| compile::derivative(unit, derivative));
+    let explanation = Explanation::of(attempt.as_ref(), derivative.span);
+    let (derivative, body) = match attempt {
+        Some(Ok(compiled)) if compiled.is_inlinable => (inlinable(derivative), compiled.body),
+        Some(Ok(compiled)) => (derivative.clone(), compiled.body),
+        Some(Err(decline)) if derivative.engine == Engine::Compiled => {
+            (derivative.clone(), refusal(derivative, &decline))
+        }
+        // The lifted engine adds bounds to a generic derivative.
+        _ => lifter.derivative(derivative),
+    };
+    let (private, dependency) = (runtime::private(), Explanation::dependency());
+    let (warning, mention) = (warning(&derivative), mention_primal(&derivative));
+    let no_bridge = (derivative.engine == Engine::Lifted).then(|| quote!(#private::with_std! { let __lifted_only = #private::rules::LiftedOnly::start(); }));
+    let tokens = around(
+        lifter,
+        &derivative,
+        quote!(#dependency #warning #mention #no_bridge),
+        body,
+    );
+    explanation.report(&derivative.name().to_string(), derivative.span, &tokens);
+    tokens
+}
+
+/// Adds `#[inline]`, unless the user has a say in how the function is linked.
+fn inlinable(derivative: &Derivative) -> Derivative {
+    let mut derivative = derivative.clone();
+    let links = ["inline", "cold", "no_mangle", "export_name", "unsafe"];
+    let has = |name: &&str| derivative.attrs.iter().any(|it| it.path().is_ident(name));
+    if !links.iter().any(has) {
+        derivative.attrs.push(syn::parse_quote!(#[inline]));
+    }
+    derivative
+}
+
+fn refusal(derivative: &Derivative, decline: &Decline) -> TokenStream {
+    let message = format!(
+        "the compiled engine cannot take this: {}\nremove `engine = compiled` from `{}` to let the lifted engine take it",
+        decline.reason,
+        derivative.name(),
+    );
+    syn::Error::new(decline.span.unwrap_or(derivative.span), message).into_compile_error()
+}
+
+/// The whole function: attributes, docs, signature, `preamble`, the checks of the shadows, `body`.
+pub fn around(
+    lifter: &Lifter,
+    derivative: &Derivative,
+    preamble: TokenStream,
+    body: TokenStream,
+) -> TokenStream {
+    let Derivative {
+        attrs,
+        vis,
+        signature,
+        ..
+    } = derivative;
+    let ((attrs, _), docs) = (by_style(attrs), docs::of(derivative));
+    let (prologue, checks) = (derivative.prologue(), lifter.shape_checks(derivative));
+    quote! {
+        #(#attrs)*
+        #docs
+        #[allow(dead_code, unused_variables, improper_ctypes_definitions, unsafe_op_in_unsafe_fn)]
+        #[allow(clippy::all, clippy::pedantic, clippy::nursery)]
+        #vis #signature {
+            #preamble
+            #prologue
+            #checks
+            #body
+        }
+    }
+}
+
+/// Stable Rust gives a macro no way to warn but the use of something deprecated.
+fn warning(derivative: &Derivative) -> Option<TokenStream> {
+    let constant = derivative
+        .params
+        .iter()
+        .all(|param| param.activity.is_const());
+    let note = format!(
+        "no parameter of `{}` is active, so it is always zero. The result's activity comes first; `wrt(..)` names the parameters that vary",
+        derivative.name(),
+    );
+    let name = quote_spanned!(derivative.span=> nothing_is_active);
+    constant.then(|| {
+        quote!({
+            #[deprecated(note = #note)]
+            fn #name() {}
+            #name();
+        })
+    })
+}
+
+/// Has rustc hold the declaration against a primal that is out of sight, and count that as used.
+fn mention_primal(derivative: &Derivative) -> Option<TokenStream> {
+    let path = &derivative.primal.path;
+    let arguments = derivative.params.iter().map(|param| &param.ident);
+    let result = derivative
+        .output
+        .ty
+        .as_ref()
+        .map_or(quote!(()), |ty| quote!(#ty));
+    let is_hidden = derivative
+        .params
+        .iter()
+        .any(|param| path.path.is_ident(&param.ident));
+    (matches!(derivative.primal.source, Source::Elsewhere) && !is_hidden).then(|| {
+        quote! {
+            if false {
+                let _: #result = #path(#(#arguments),*);
+                ::core::unreachable!();
+            }
+        }
+    })
+}

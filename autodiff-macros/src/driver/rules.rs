@@ -1,0 +1,38 @@
+//! What a group with rules expands to in the user's own module or `impl`.
+
+use super::expand;
+use crate::front::model::{Rule, RuleGroup};
+use crate::lift::Lifter;
+use crate::lift::rules::operands::Operands;
+use crate::lift::rules::standard::{bodies, standard_body};
+use crate::lift::rules::{describe, linearise, quietly};
+use proc_macro2::TokenStream;
+use quote::quote;
+
+pub fn functions(lifter: &Lifter, group: &RuleGroup) -> TokenStream {
+    let context = lifter.context(&group.primal.place);
+    let operands = Operands::new(&context, group);
+    let (primal, augmented) = (expand::primal(&group.primal), &group.augmented);
+    let rules = group
+        .rules
+        .iter()
+        .map(|rule| rule_functions(lifter, &operands, rule));
+    let hidden = quietly(
+        group,
+        [describe::function(&operands), linearise::plain(&operands)],
+    );
+    let errors = operands.errors.iter().map(syn::Error::to_compile_error);
+    quote!(#(#errors)* #primal #augmented #(#rules)* #hidden)
+}
+
+/// The rule as it is written, and with the standard signature.
+fn rule_functions(lifter: &Lifter, operands: &Operands, rule: &Rule) -> TokenStream {
+    let bodies = bodies(operands.group, rule);
+    let standard = expand::around(
+        lifter,
+        &rule.declared,
+        quote!(),
+        standard_body(operands, rule),
+    );
+    quote!(#(#[allow(dead_code, clippy::too_many_arguments)] #bodies)* #standard)
+}

@@ -1,0 +1,73 @@
+//! Lanes as Rust. Their types get short names, such as `__f64x8`.
+
+use super::{Emitter, local};
+use crate::ir::{Atom, Op, Ty};
+use proc_macro2::TokenStream;
+use quote::{format_ident, quote};
+
+impl Emitter<'_> {
+    pub(super) fn lanes_type(&self, ty: Ty, width: usize) -> TokenStream {
+        let (private, name) = (&self.private, format_ident!("__{}", ty.to_string()));
+        let definition = || {
+            let scalar = self.ty(ty.lane());
+            // A vector that straddles two cache lines takes twice as long to load.
+            let alignment = match width >= 8 && ty.lane() == Ty::F64 {
+                true => quote!(#private::compiled::CacheLine),
+                false => quote!(()),
+            };
+            quote!(type #name = #private::compiled::Lanes<#scalar, #width, #alignment>;)
+        };
+        (self.aliases.borrow_mut())
+            .entry(ty.to_string())
+            .or_insert_with(definition);
+        quote!(#name)
+    }
+
+    /// An operation that gives lanes. Closures are kept for the rare ones, being slow to compile.
+    pub(super) fn wide_operation(&self, ty: Ty, op: &Op, args: &[Atom]) -> TokenStream {
+        let name = self.ty(ty);
+        let is_wide = |&arg: &Atom| self.symbols.ty(arg).is_wide();
+        let wide = |position: usize| match (self.atom(args[position]), is_wide(&args[position])) {
+            (lanes, true) => lanes,
+            (scalar, false) => quote!(#name::splat(#scalar)),
+        };
+        let binary = |between: TokenStream| {
+            let (a, b) = (wide(0), wide(1));
+            quote!(#a #between #b)
+        };
+        let method = |method: TokenStream| {
+            let (a, b) = (wide(0), wide(1));
+            quote!(#a.#method(#b))
+        };
+        match op {
+            Op::Copy | Op::Splat | Op::Detach | Op::Graft => wide(0),
+            Op::Add => binary(quote!(+)),
+            Op::Sub => binary(quote!(-)),
+            Op::Div => binary(quote!(/)),
+            _ if op.is_plain_product(args) => binary(quote!(*)),
+            Op::Scale { either: false } => method(quote!(scale)),
+            Op::Scale { either: true } => method(quote!(scale_either)),
+            Op::Neg => {
+                let lanes = wide(0);
+                quote!(-#lanes)
+            }
+            Op::Pin => {
+                let lanes = wide(0);
+                quote!(::core::hint::black_box(#lanes))
+            }
+            Op::Pack => {
+                let lanes = args.iter().map(|&arg| self.atom(arg));
+                quote!(#name::from([#(#lanes),*]))
+            }
+            _ => {
+                let lane = local("lane");
+                let operand = |arg: &Atom| match (self.atom(*arg), is_wide(arg)) {
+                    (lanes, true) => quote!(#lanes.0[#lane]),
+                    (scalar, false) => scalar,
+                };
+                let each = self.operation(ty.lane(), op, args, args.iter().map(operand).collect());
+                quote!(#name::each(#[inline(always)] |#lane| #each))
+            }
+        }
+    }
+}

@@ -1,0 +1,352 @@
+//! Slices each array to exactly what an innermost loop walks over.
+//!
+//! LLVM then sees that no index in the loop can be out of bounds, and can vectorise it.
+
+use super::{Emitted, Emitter, local};
+use crate::ir::{Affine, Atom, Definitions, Expr, For, Mem, Place, Stmt, Transfer, Ty};
+use proc_macro2::TokenStream;
+use quote::quote;
+use std::collections::{BTreeMap, HashMap};
+
+/// How the current loop reaches the places that it has sliced, and whether as groups of elements.
+pub type Windows = HashMap<(Place, bool), Element>;
+
+#[derive(Clone)]
+pub struct Element {
+    code: TokenStream,
+    /// Slices that overlap and are written are slices of `Cell`s.
+    in_cell: bool,
+}
+
+/// One access in the loop.
+struct Use<'a> {
+    place: &'a Place,
+    /// Where it starts, if it then moves up by its width each iteration.
+    start: Option<Affine>,
+    /// How many consecutive elements it covers.
+    width: usize,
+    unconditional: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Borrow {
+    Shared,
+    Mutable,
+    Cells,
+}
+
+/// What may be borrowed only once if it is written: a memory, or a whole nested Rust value.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Owner {
+    Mem(Mem),
+    Root(usize),
+}
+
+impl Emitter<'_> {
+    fn window(&self, place: &Place) -> Option<&Element> {
+        self.windows.get(&(place.clone(), false))
+    }
+
+    /// A slice that starts at the place.
+    pub(super) fn elements_from(&self, place: &Place) -> TokenStream {
+        let (row, start) = (
+            self.row_path(place),
+            place.indices.last().map(|&it| self.atom(it)),
+        );
+        let group = self.windows.get(&(place.clone(), true));
+        group.map_or(quote!(#row[#start..]), |it| it.code.clone())
+    }
+
+    pub(super) fn load(&self, place: &Place) -> TokenStream {
+        match self.window(place) {
+            Some(Element {
+                code,
+                in_cell: true,
+            }) => quote!(#code.get()),
+            Some(Element { code, .. }) => code.clone(),
+            None => self.path(place, usize::MAX),
+        }
+    }
+
+    pub(super) fn store(&self, place: &Place, value: TokenStream) -> TokenStream {
+        match self.window(place) {
+            Some(Element {
+                code,
+                in_cell: true,
+            }) => quote!(#code.set(#value);),
+            _ => {
+                let place = self.load(place);
+                quote!(#place = #value;)
+            }
+        }
+    }
+
+    pub(super) fn accumulate(&self, place: &Place, value: Atom) -> TokenStream {
+        let (ty, old, value) = (self.symbols.ty(value), self.load(place), self.atom(value));
+        if ty.is_float() && !self.window(place).is_some_and(|it| it.in_cell) {
+            return quote!(#old += #value;);
+        }
+        self.store(place, self.sum(ty, old, value))
+    }
+
+    pub(super) fn windowed_loop(&mut self, it: &For) -> Emitted {
+        if let Some(transfer) = it.as_transfer(self.symbols) {
+            return Ok(self.transfer(transfer, self.atom(it.count)));
+        }
+        if !it.is_leaf() {
+            return self.plain_loop(it);
+        }
+        let definitions = Definitions::of(self.symbols, &it.body);
+        let mut slices = TokenStream::new();
+        for (uses, written) in self.uses(it, &definitions).into_values().flatten() {
+            let fixed_row = |it: &Use| {
+                !row(it.place)
+                    .iter()
+                    .any(|&index| definitions.defines(index))
+            };
+            let sliceable = |it: &&Use| it.start.is_some() && fixed_row(it);
+            let sliceable: Vec<&Use> = uses.iter().filter(sliceable).collect();
+            slices.extend(match written {
+                false => self.slices(it, &sliceable, Borrow::Shared, &Self::row_path),
+                true => self.written(it, &uses, &sliceable),
+            });
+            self.share_checks(&uses, &definitions);
+        }
+        let (count, body) = (self.atom(it.count), self.plain_loop(it));
+        self.windows.clear();
+        let body = body?;
+        Ok(if slices.is_empty() {
+            body
+        } else {
+            quote!(if #count != 0 { #slices #body })
+        })
+    }
+
+    /// Reaches elements at fixed distances, such as a point's coordinates, through one short
+    /// slice. LLVM then checks its bounds once.
+    fn share_checks(&mut self, uses: &[Use], definitions: &Definitions) {
+        let mut groups: BTreeMap<_, Vec<(&Place, i64)>> = BTreeMap::new();
+        for it in uses.iter().filter(|it| it.unconditional && it.width == 1) {
+            if self.symbols[it.place.mem].is_flat() && self.window(it.place).is_none() {
+                let Affine { terms, constant } = definitions.affine(it.place.indices[0]);
+                (groups.entry((it.place.mem, terms)).or_default()).push((it.place, constant));
+            }
+        }
+        for ((mem, terms), mut places) in groups {
+            places.sort_by_key(|it| it.1);
+            let (constant, last) = (places[0].1, places[places.len() - 1].1);
+            let Ok(span @ 2..) = u16::try_from(last.abs_diff(constant)) else {
+                continue;
+            };
+            let (whole, start) = (self.whole(mem), self.affine(&Affine { terms, constant }));
+            let len = usize::from(span) + 1;
+            for (place, offset) in places {
+                let (offset, in_cell) = ((offset - constant) as usize, false);
+                let code = quote!(#whole[#start..][..#len][#offset]);
+                (self.windows).insert((place.clone(), false), Element { code, in_cell });
+            }
+        }
+    }
+
+    fn transfer(&self, transfer: Transfer, count: TokenStream) -> TokenStream {
+        match transfer {
+            Transfer::Copy { to, from } => {
+                let [to, from] = [to, from].map(|(mem, start)| {
+                    let (whole, start) = (self.whole(mem), self.affine(&start));
+                    quote!(#whole[#start..][..#count])
+                });
+                quote!(if #count != 0 { #to.copy_from_slice(&#from); })
+            }
+            Transfer::Exchange(pairs) => {
+                let pairs = pairs
+                    .into_iter()
+                    .map(|(a, b)| (self.whole(a), self.whole(b)));
+                pairs
+                    .map(|(a, b)| quote!(#a.exchange(&mut #b, #count);))
+                    .collect()
+            }
+        }
+    }
+
+    /// The accesses of each owner and whether any writes; nothing for an owner that the loop
+    /// declares, grows or measures.
+    fn uses<'a>(
+        &self,
+        it: &'a For,
+        definitions: &Definitions,
+    ) -> BTreeMap<Owner, Option<(Vec<Use<'a>>, bool)>> {
+        let owner = |mem: Mem| match self.symbols[mem].native() {
+            Some(native) if self.is_nested(native.root) && self.shared(mem).is_none() => {
+                Owner::Root(native.root)
+            }
+            _ => Owner::Mem(mem),
+        };
+        let width = |stmt: &Stmt, place: &Place| match stmt.moved_type(self.symbols) {
+            Some(ty @ Ty::Lanes(_, width)) if ty != self.symbols[place.mem].ty => width,
+            _ => 1,
+        };
+        let mut owners = BTreeMap::new();
+        for top in &it.body {
+            top.visit(|stmt| match stmt {
+                Stmt::Let(_, Expr::Load(place)) | Stmt::Store(place, _) | Stmt::Add(place, ..) => {
+                    let width = width(stmt, place);
+                    let along = place
+                        .indices
+                        .last()
+                        .and_then(|&last| definitions.along(it.index, last));
+                    let moves = |(_, stride): &(Affine, i64)| {
+                        *stride == width as i64
+                            && self.symbols[place.mem].has_contiguous_rows()
+                            && !row(place).contains(&it.index.into())
+                    };
+                    let start = along.filter(moves).map(|(start, _)| start);
+                    let entry = owners
+                        .entry(owner(place.mem))
+                        .or_insert(Some((Vec::new(), false)));
+                    if let Some((uses, written)) = entry {
+                        let unconditional = std::ptr::eq(stmt, top);
+                        uses.push(Use {
+                            place,
+                            start,
+                            width,
+                            unconditional,
+                        });
+                        *written |= !matches!(stmt, Stmt::Let(..));
+                    }
+                }
+                Stmt::Let(_, Expr::Len(Place { mem, .. }))
+                | Stmt::Declare(mem)
+                | Stmt::Reserve(mem, _) => {
+                    owners.insert(owner(*mem), None);
+                }
+                _ => {}
+            });
+        }
+        owners
+    }
+
+    fn is_nested(&self, root: usize) -> bool {
+        (self.symbols.mems.iter())
+            .any(|info| info.native().is_some_and(|it| it.root == root) && info.is_nested())
+    }
+
+    fn written(&mut self, it: &For, all: &[Use], sliceable: &[&Use]) -> TokenStream {
+        let Some(first) = sliceable.iter().find(|it| it.unconditional) else {
+            return TokenStream::new();
+        };
+        if !all
+            .iter()
+            .all(|it| it.place.mem == first.place.mem && row(it.place) == row(first.place))
+        {
+            return TokenStream::new();
+        }
+        let whole = self.row_path(first.place);
+        if all
+            .iter()
+            .all(|it| it.start == first.start && it.width == first.width)
+        {
+            return self.slices(it, sliceable, Borrow::Mutable, &|_, _| whole.clone());
+        }
+        if all.iter().any(|it| it.width > 1) {
+            return TokenStream::new();
+        }
+        let cells = local(&format!("{}_cells", self.symbols.name(first.place.mem)));
+        for Use { place, .. } in all {
+            let index = place.indices.last().map(|&index| self.atom(index));
+            let code = quote!(#cells[#index]);
+            self.windows.insert(
+                ((*place).clone(), false),
+                Element {
+                    code,
+                    in_cell: true,
+                },
+            );
+        }
+        let slices = self.slices(it, sliceable, Borrow::Cells, &|_, _| quote!(#cells));
+        quote!(let #cells = ::core::cell::Cell::from_mut(&mut #whole[..]).as_slice_of_cells(); #slices)
+    }
+
+    /// Binds one slice for each start that is certain to be walked, and routes accesses to it.
+    fn slices(
+        &mut self,
+        it: &For,
+        uses: &[&Use],
+        borrow: Borrow,
+        source: &dyn Fn(&Self, &Place) -> TokenStream,
+    ) -> TokenStream {
+        let (index, count) = (self.var(it.index), self.atom(it.count));
+        let (mutable, in_cell) = (borrow == Borrow::Mutable, borrow == Borrow::Cells);
+        let same = |a: &Use, b: &Use| {
+            a.place.mem == b.place.mem
+                && row(a.place) == row(b.place)
+                && (&a.start, a.width) == (&b.start, b.width)
+        };
+        let mut slices = TokenStream::new();
+        for (position, first) in uses.iter().enumerate().filter(|(_, it)| it.unconditional) {
+            if uses[..position]
+                .iter()
+                .any(|it| it.unconditional && same(it, first))
+            {
+                continue;
+            }
+            // No memory's name ends like this, so none is hidden.
+            let name = local(&format!(
+                "{}_window{position}",
+                self.symbols.name(first.place.mem)
+            ));
+            let (source, start) = (
+                source(self, first.place),
+                first.start.iter().map(|it| self.affine(it)),
+            );
+            let (mutability, width) = (mutable.then(|| quote!(mut)), first.width);
+            let grouped = match (width, mutable) {
+                (1, _) => quote!(),
+                (_, false) => quote!(.as_chunks::<#width>().0),
+                (_, true) => quote!(.as_chunks_mut::<#width>().0),
+            };
+            slices.extend(
+                quote!(let #name = &#mutability #source #([#start..])* #grouped[..#count];),
+            );
+            for other in uses.iter().filter(|it| same(it, first)) {
+                let code = quote!(#name[#index]);
+                self.windows
+                    .insert((other.place.clone(), width > 1), Element { code, in_cell });
+            }
+        }
+        slices
+    }
+
+    fn row_path(&self, place: &Place) -> TokenStream {
+        let (mem, indices) = (place.mem, row(place).to_vec());
+        self.path(&Place { mem, indices }, usize::MAX)
+    }
+
+    fn affine(&self, sum: &Affine) -> TokenStream {
+        let size = |value: i64| self.atom(Atom::Const(Ty::USIZE, value.unsigned_abs().into()));
+        let terms = sum.terms.iter().map(|(&var, &coefficient)| {
+            let (var, factor) = (self.atom(var.into()), size(coefficient));
+            let term = if coefficient.abs() == 1 {
+                var
+            } else {
+                quote!(#var.wrapping_mul(#factor))
+            };
+            (coefficient, term)
+        });
+        let constant = (sum.constant != 0).then(|| (sum.constant, size(sum.constant)));
+        let total =
+            terms
+                .chain(constant)
+                .fold(None, |total, (sign, term)| match (total, sign < 0) {
+                    (None, false) => Some(term),
+                    (None, true) => Some(quote!(#term.wrapping_neg())),
+                    (Some(total), false) => Some(quote!(#total.wrapping_add(#term))),
+                    (Some(total), true) => Some(quote!(#total.wrapping_sub(#term))),
+                });
+        total.unwrap_or(quote!(0))
+    }
+}
+
+/// All but the last index.
+fn row(place: &Place) -> &[Atom] {
+    place.indices.split_last().map_or(&[], |(_, row)| row)
+}

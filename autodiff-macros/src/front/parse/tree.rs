@@ -1,0 +1,203 @@
+//! Items as users may write them, which is more than Rust allows: functions without bodies, and
+//! `extern "autodiff"` around functions with bodies or before an `impl`.
+
+use super::depth;
+use proc_macro2::TokenStream;
+use syn::parse::discouraged::Speculative;
+use syn::parse::{Parse, ParseStream, Parser};
+use syn::visit_mut::VisitMut;
+use syn::{
+    Attribute, Block, Ident, ImplItem, Item, ItemImpl, ItemTrait, LitStr, Signature, Token,
+    TraitItem, Visibility, braced, token,
+};
+
+pub enum Node {
+    Function(FnNode),
+    /// `extern "autodiff" { .. }`.
+    Extern {
+        attrs: Vec<Attribute>,
+        keyword: Token![extern],
+        nodes: Vec<Node>,
+    },
+    Impl {
+        /// The whole block, for when it turns out to be passive.
+        syntax: ItemImpl,
+        /// The keyword of `extern "autodiff" impl`.
+        keyword: Option<Token![extern]>,
+    },
+    Trait(ItemTrait),
+    Module {
+        attrs: Vec<Attribute>,
+        vis: Visibility,
+        ident: Ident,
+        /// The contents after the inner attributes, unparsed because the module may be passive.
+        contents: TokenStream,
+    },
+    Other(Item),
+}
+
+pub struct FnNode {
+    pub attrs: Vec<Attribute>,
+    pub vis: Visibility,
+    pub sig: Signature,
+    pub body: Option<Block>,
+}
+
+pub fn nodes(tokens: TokenStream) -> syn::Result<Vec<Node>> {
+    depth::check_nesting(tokens.clone())?;
+    let mut nodes = parse_nodes.parse2(crate::syntax::invisible::bracket_fragments(tokens))?;
+    let statics = Vec::from_iter(nodes.iter_mut().flat_map(super::statics::hoist));
+    nodes.extend(statics);
+    Ok(nodes)
+}
+
+fn parse_nodes(input: ParseStream) -> syn::Result<Vec<Node>> {
+    let mut nodes = Vec::new();
+    while !input.is_empty() {
+        nodes.push(input.parse()?);
+    }
+    Ok(nodes)
+}
+
+impl Parse for Node {
+    fn parse(input: ParseStream) -> syn::Result<Self> {
+        let ahead = input.fork();
+        let mut attrs = ahead.call(Attribute::parse_outer)?;
+        let vis: Visibility = ahead.parse()?;
+        let function = ahead.fork();
+        if let Ok(sig) = function.parse() {
+            input.advance_to(&function);
+            return FnNode::with_header(attrs, vis, sig, input).map(Node::Function);
+        }
+        let content;
+        let node = if ahead.peek(Token![mod]) && ahead.peek3(token::Brace) {
+            ahead.parse::<Token![mod]>()?;
+            let ident = ahead.parse()?;
+            braced!(content in ahead);
+            attrs.extend(content.call(Attribute::parse_inner)?);
+            let contents = content.parse()?;
+            Node::Module {
+                attrs,
+                vis,
+                ident,
+                contents,
+            }
+        } else if let Some(keyword) = extern_keyword(&ahead) {
+            if ahead.peek(token::Brace) {
+                braced!(content in ahead);
+                let nodes = parse_nodes(&content)?;
+                Node::Extern {
+                    attrs,
+                    keyword,
+                    nodes,
+                }
+            } else {
+                let mut syntax: ItemImpl = ahead.parse()?;
+                depth::flatten(|cutter| cutter.visit_item_impl_mut(&mut syntax))?;
+                syntax.attrs.splice(..0, attrs);
+                let keyword = Some(keyword);
+                Node::Impl { syntax, keyword }
+            }
+        } else {
+            let mut item = input.parse()?;
+            depth::flatten(|cutter| cutter.visit_item_mut(&mut item))?;
+            return Ok(match item {
+                Item::Impl(syntax) => Node::Impl {
+                    syntax,
+                    keyword: None,
+                },
+                Item::Trait(syntax) => Node::Trait(syntax),
+                other => Node::Other(other),
+            });
+        };
+        input.advance_to(&ahead);
+        Ok(node)
+    }
+}
+
+/// Takes `extern "autodiff"`, unless a function follows it.
+fn extern_keyword(input: ParseStream) -> Option<Token![extern]> {
+    let ahead = input.fork();
+    // Edition 2024 has taught people to write `unsafe` before an `extern` block.
+    ahead.parse::<Option<Token![unsafe]>>().ok()?;
+    let keyword = ahead.parse().ok()?;
+    (ahead.parse::<LitStr>().ok()?.value() == "autodiff" && !ahead.peek(Token![fn])).then(|| {
+        input.advance_to(&ahead);
+        keyword
+    })
+}
+
+impl Parse for FnNode {
+    fn parse(input: ParseStream) -> syn::Result<Self> {
+        let attrs = input.call(Attribute::parse_outer)?;
+        FnNode::with_header(attrs, input.parse()?, input.parse()?, input)
+    }
+}
+
+impl FnNode {
+    /// Parses the body, or the `;` in its place.
+    fn with_header(
+        mut attrs: Vec<Attribute>,
+        vis: Visibility,
+        sig: Signature,
+        input: ParseStream,
+    ) -> syn::Result<Self> {
+        let body = if input.parse::<Option<Token![;]>>()?.is_some() {
+            None
+        } else {
+            let content;
+            let brace_token = braced!(content in input);
+            attrs.extend(content.call(Attribute::parse_inner)?);
+            let mut stmts = content.call(Block::parse_within)?;
+            depth::flatten(|cutter| stmts.iter_mut().for_each(|it| cutter.visit_stmt_mut(it)))?;
+            Some(Block { brace_token, stmts })
+        };
+        Ok(FnNode {
+            attrs,
+            vis,
+            sig,
+            body,
+        })
+    }
+}
+
+impl FnNode {
+    /// Takes the functions out of an `impl` block.
+    pub fn take_from_impl(block: &mut ItemImpl) -> Vec<FnNode> {
+        let mut functions = Vec::new();
+        for item in std::mem::take(&mut block.items) {
+            match item {
+                ImplItem::Fn(function) => functions.push(FnNode {
+                    attrs: function.attrs,
+                    vis: function.vis,
+                    sig: function.sig,
+                    body: Some(function.block),
+                }),
+                // syn keeps a method without a body as bare tokens.
+                ImplItem::Verbatim(tokens) => match syn::parse2(tokens.clone()) {
+                    Ok(function) => functions.push(function),
+                    Err(_) => block.items.push(ImplItem::Verbatim(tokens)),
+                },
+                other => block.items.push(other),
+            }
+        }
+        functions
+    }
+
+    /// Takes the functions out of a trait.
+    pub fn take_from_trait(declared: &mut ItemTrait) -> Vec<FnNode> {
+        let mut functions = Vec::new();
+        for item in std::mem::take(&mut declared.items) {
+            match item {
+                TraitItem::Fn(function) => functions.push(FnNode {
+                    attrs: function.attrs,
+                    vis: Visibility::Inherited,
+                    sig: function.sig,
+                    body: function.default,
+                }),
+                other => declared.items.push(other),
+            }
+        }
+        functions
+    }
+}

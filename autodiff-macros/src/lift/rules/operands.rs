@@ -1,0 +1,148 @@
+//! How generated code spells a group's parameters and result.
+
+use crate::front::model::{RuleGroup, types};
+use crate::lift::Context;
+use proc_macro2::{Span, TokenStream};
+use quote::{format_ident, quote};
+use syn::{Ident, Type};
+
+pub struct Operands<'a> {
+    pub group: &'a RuleGroup,
+    pub context: Context,
+    pub params: Vec<Operand>,
+    pub result: Option<Operand>,
+    /// For the types that cannot be taken down to plain floats.
+    pub errors: Vec<syn::Error>,
+}
+
+pub struct Operand {
+    /// Its place among the parameters; the result comes after them.
+    pub index: usize,
+    pub ty: Type,
+    pub passing: Passing,
+    /// The runtime's `Copied<..>` or `Through<..>` for the value, or for what it refers to.
+    pub kind: TokenStream,
+    /// Whether the call gives it derivatives.
+    pub is_output: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Passing {
+    Value,
+    Shared,
+    Unique,
+}
+
+impl<'a> Operands<'a> {
+    pub fn new(context: &Context, group: &'a RuleGroup) -> Self {
+        let context = &context.with_generics(&group.primal.sig.generics);
+        let (primal, private) = (&group.primal, &context.private);
+        let (differentiated, outputs) = (group.differentiated(), group.outputs());
+        let mut errors = Vec::new();
+        let mut operand = |index: usize, ty: Type| {
+            let (passing, target) = match types::reference(&ty) {
+                Some(reference) if index == primal.sig.inputs.len() => {
+                    (Passing::Value, &Type::Reference(reference.clone()))
+                }
+                Some(reference) if reference.mutability.is_some() => {
+                    (Passing::Unique, &*reference.elem)
+                }
+                Some(reference) => (Passing::Shared, &*reference.elem),
+                None => (Passing::Value, &ty),
+            };
+            let through = || {
+                // `impl Trait` has no name, so rustc is left to infer it.
+                let plain = if matches!(types::peel(target), Type::ImplTrait(_)) {
+                    quote!(_)
+                } else {
+                    context.plain(target)
+                };
+                quote!(#private::Through<#plain>)
+            };
+            let kind = match primal.passive_params.get(index) {
+                Some(true) => Some(through()),
+                _ if context.borrows(target) && !context.is_unchanged(target) => None,
+                _ if differentiated[index] => context
+                    .active_form(target)
+                    .map(|form| quote!(#private::Copied<#form>)),
+                _ => context.argument(target),
+            };
+            let kind = kind.unwrap_or_else(|| {
+                let message = "a rule cannot take floats behind references inside a value: own them, or pass each reference as a parameter of its own";
+                errors.push(syn::Error::new_spanned(&ty, message));
+                through()
+            });
+            Operand {
+                index,
+                ty,
+                passing,
+                kind,
+                is_output: outputs[index],
+            }
+        };
+        let params = primal.sig.inputs.iter().enumerate();
+        let params = params
+            .map(|(index, param)| operand(index, types::of_param(param)))
+            .collect();
+        let result =
+            types::of_result(&primal.sig).map(|ty| operand(primal.sig.inputs.len(), ty.clone()));
+        Operands {
+            group,
+            context: context.clone(),
+            params,
+            result,
+            errors,
+        }
+    }
+
+    /// `__argument0: T0, __argument1: T1,` and so on.
+    pub fn declarations(&self) -> TokenStream {
+        let declare = |param: &Operand| {
+            let (name, ty) = (param.local("argument"), &param.ty);
+            quote!(#name: #ty,)
+        };
+        self.params.iter().map(declare).collect()
+    }
+
+    /// `__argument0, __argument1,` and so on.
+    pub fn arguments(&self) -> TokenStream {
+        let names = self.params.iter().map(|param| param.local("argument"));
+        quote!(#(#names,)*)
+    }
+}
+
+impl Operand {
+    /// A variable that has this role for this operand.
+    pub fn local(&self, role: &str) -> Ident {
+        format_ident!("__{role}{}", self.index, span = Span::call_site())
+    }
+
+    /// A shared reference to the value of `argument`, however it is passed.
+    pub fn target(&self, argument: &Ident) -> TokenStream {
+        match self.passing {
+            Passing::Value => quote!(&#argument),
+            Passing::Shared | Passing::Unique => quote!(&*#argument),
+        }
+    }
+
+    /// `<Kind as Keep<World>>`.
+    pub fn keeper(&self, private: &TokenStream, world: &TokenStream) -> TokenStream {
+        let (kind, span) = (&self.kind, syn::spanned::Spanned::span(&self.ty));
+        // If the argument cannot be kept, rustc is to point at its type.
+        let tokens = quote!(<#kind as #private::rules::Keep<#world>>).into_iter();
+        let located = |mut token: proc_macro2::TokenTree| {
+            token.set_span(token.span().located_at(span));
+            token
+        };
+        tokens.map(located).collect()
+    }
+
+    /// Passes the owned copy in `variable` as the parameter is passed.
+    pub fn lend(&self, keeper: &TokenStream, variable: &Ident) -> TokenStream {
+        match self.passing {
+            Passing::Value => quote!(#variable),
+            Passing::Shared => quote!(#keeper::shared(&#variable)),
+            Passing::Unique => quote!(#keeper::unique(&mut #variable)),
+        }
+    }
+}

@@ -1,0 +1,91 @@
+//! The variables that the closure of `gradient!` and its like captures, whose types are not written.
+
+use super::method::receiver_borrow;
+use crate::ir::Role;
+use crate::lower::catalog::{Meaning, Namespace};
+use crate::lower::env::Context;
+use crate::lower::memory::value::{Foreign, Nature, Value};
+use crate::lower::opaque::{is_plain_place, root};
+use crate::lower::types::shape::Shape;
+use crate::lower::{Lowered, Lowerer};
+use quote::quote;
+use std::rc::Rc;
+use syn::{Expr, ExprMethodCall, ExprPath};
+
+/// Asks the next attempt to take a captured receiver of this method for the one type that has it.
+///
+/// That is asked only once an active value has reached the call, which must then be to marked code.
+pub fn guess(method: &str) -> String {
+    format!(".{method}")
+}
+
+pub fn is_guess(name: &str) -> bool {
+    name.starts_with('.')
+}
+
+/// Whether the text is the closure's own, which `hessian!` calls from a function around it.
+fn may_capture(context: &Context) -> bool {
+    context.is_entry || (context.callers.last()).is_some_and(|it| it.sig.ident == "__closure")
+}
+
+impl Lowerer {
+    /// A name that the function does not define may be a variable that a closure captures, which
+    /// must stay where it is.
+    pub fn capture(&mut self, path: &ExprPath) -> Option<Value> {
+        let (name, context) = (path.path.get_ident()?, self.frame.context.clone());
+        let meaning = self
+            .catalog
+            .resolve(context.scope, &[name.to_string()], Namespace::Values);
+        let is_free = matches!(meaning, Meaning::Unknown)
+            || matches!(meaning, Meaning::Outside(it) if it.len() == 1);
+        let is_variable = !name.to_string().starts_with(char::is_uppercase);
+        (is_free
+            && is_variable
+            && may_capture(&context)
+            && self.is_nameable(&context, &quote!(#name)))
+        .then_some(())?;
+        let may_change =
+            crate::lower::opaque::may_write(context.callers.last()?.body.as_ref()?, name);
+        let nature = if may_change {
+            Nature::Variable
+        } else {
+            Nature::Invariant
+        };
+        Some(Value::Foreign(Foreign::named(name, nature)))
+    }
+
+    /// Whether the expression is a place in a variable that is not the function's own.
+    pub fn is_capture(&self, expr: &Expr) -> bool {
+        may_capture(&self.frame.context)
+            && is_plain_place(expr)
+            && root(expr).is_some_and(|it| self.frame.variable(it).is_none())
+    }
+
+    /// The receiver with the type that was [guessed](guess). rustc checks that.
+    pub fn captured_receiver(
+        &mut self,
+        call: &ExprMethodCall,
+        receiver: &Value,
+    ) -> Lowered<Option<Value>> {
+        let name = call.method.to_string();
+        let is_asked = self.external.contains(&guess(&name)) && self.is_capture(&call.receiver);
+        let member = (is_asked && receiver.is_foreign()).then(|| self.catalog.only_member(&name));
+        let Some(member) = member
+            .flatten()
+            .filter(|it| receiver_borrow(it) == Some(false) && it.block.generics.params.is_empty())
+        else {
+            return Ok(None);
+        };
+        let shape = self.shape_in(&Rc::new(Context::new(member.scope)), &member.block.self_ty);
+        let (Some(Shape::Foreign(Some(ty))), place) = (self.spelt(&shape), &call.receiver) else {
+            return Ok(None);
+        };
+        let place = self.verbatim_code(place, Role::Opaque)?;
+        let code = place.map(|place| quote!({ let typed: &#ty = &#place; typed }));
+        self.adopt(
+            Foreign::new(code, Nature::Variable),
+            &Shape::Ref(false, shape.into()),
+        )
+        .map(Some)
+    }
+}

@@ -1,0 +1,114 @@
+//! What a closure takes by value. It finds all else in the frame where it was written.
+
+use crate::lower::memory::value::{Closure, Value};
+use crate::lower::opaque::{Mention, Mentions};
+use crate::lower::types::infer::Common;
+use crate::lower::{Lowered, Lowerer, refuse};
+use std::rc::Rc;
+use syn::Ident;
+
+impl Lowerer {
+    pub fn closure(&mut self, it: &syn::ExprClosure) -> Lowered<Value> {
+        let closure = Closure {
+            syntax: it.clone(),
+            frame: self.frame.clone(),
+            state: Vec::new(),
+            watched: Vec::new(),
+            inputs: Common::default(),
+            output: Common::default(),
+        };
+        self.moved_into(closure, |_| it.capture.is_some())
+    }
+
+    pub fn copied_closure(&mut self, closure: &Closure) -> Lowered<Value> {
+        self.moved_into(closure.clone(), |name| closure.state.contains(name))
+    }
+
+    /// The closure with its own copies of the variables that it takes, if they can change.
+    fn moved_into(
+        &mut self,
+        mut closure: Closure,
+        takes: impl Fn(&Ident) -> bool,
+    ) -> Lowered<Value> {
+        closure.state.clear();
+        closure.watched.clear();
+        for (name, mention) in Mentions::of_closure(&closure.syntax) {
+            let variable = closure.frame.variable(&name);
+            let variable = variable.filter(|(name, value)| value.is_writable() && takes(name));
+            let Some((name, value)) = variable else {
+                let count = closure.frame.assignments(&name);
+                let watched = count.filter(|_| !mention.is_replaced && !mention.is_rebound);
+                closure.watched.extend(watched.map(|it| (name, it.get())));
+                continue;
+            };
+            let (name, value) = (name.clone(), value.clone());
+            if value.has_state() || may_change(&mention) {
+                closure.state.push(name.clone());
+            }
+            let copy = self.taken(&name, value, &mention)?;
+            closure.frame.bind(&name, copy);
+        }
+        Ok(Value::Closure(Rc::new(closure)))
+    }
+
+    /// A closure that uses only some fields of a variable leaves the others where they are.
+    fn taken(&mut self, name: &Ident, value: Value, mention: &Mention) -> Lowered<Value> {
+        let is_partial = mention.fields.len() == mention.count && !mention.in_macro;
+        match self.settled(value.clone()) {
+            Value::Foreign(_) if is_partial => {
+                refuse("a `move` closure takes a field of a type outside the numeric core")
+            }
+            Value::Record(mut record) if is_partial => {
+                let used = mention.fields.iter().map(|it| record.kind.position(it));
+                let used = Vec::from_iter(used);
+                for (at, field) in record.fields.iter_mut().enumerate() {
+                    // A name that is none of its fields is reached through `Deref`.
+                    if used.contains(&Some(at)) || used.contains(&None) {
+                        let copy = self.read(field.clone())?;
+                        *field = self.mutable("captured", copy)?;
+                    }
+                }
+                record.origin = None;
+                Ok(Value::Record(record))
+            }
+            _ => {
+                let copy = self.read(value)?;
+                self.variable(name, copy, true)
+            }
+        }
+    }
+}
+
+impl Closure {
+    /// Even without `move` a closure takes what it uses up, and the variable may then get a new value.
+    pub fn check_captures(&self) -> Lowered<()> {
+        let is_unchanged = |(name, count): &(Ident, usize)| {
+            (self.frame.assignments(name)).is_none_or(|it| it.get() == *count)
+        };
+        match self.watched.iter().all(is_unchanged) {
+            true => Ok(()),
+            false => refuse(
+                "a variable is assigned between the making and the call of a closure that uses it",
+            ),
+        }
+    }
+}
+
+impl Value {
+    /// Whether it is a closure that a call may change, if only through a foreign value such as a `Cell`.
+    pub fn may_change_itself(&self) -> bool {
+        let Value::Closure(closure) = self else {
+            return false;
+        };
+        let may_hold_cell =
+            |it: &Value| it.is_foreign() || it.has_foreign_field() || it.may_change_itself();
+        let mut captured = (Mentions::of_closure(&closure.syntax).into_iter())
+            .filter_map(|(name, _)| closure.frame.variable(&name));
+        self.has_state()
+            || closure.syntax.capture.is_some() && captured.any(|it| may_hold_cell(it.1))
+    }
+}
+
+fn may_change(mention: &Mention) -> bool {
+    mention.may_write || mention.in_macro
+}

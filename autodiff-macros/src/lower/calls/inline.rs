@@ -1,0 +1,140 @@
+//! Runs a marked function's body in place of its call.
+
+use crate::front::check::mentions;
+use crate::front::model::{Function, types};
+use crate::lower::catalog::is_as_written;
+use crate::lower::env::{Context, Frame, Jump};
+use crate::lower::expr::capital_variables::Respelt;
+use crate::lower::memory::value::{Nature, Value};
+use crate::lower::opaque::assigned_variables;
+use crate::lower::types::shape::Shape;
+use crate::lower::{Failure, Lowered, Lowerer, refuse};
+use proc_macro2::{Delimiter, TokenStream, TokenTree};
+use quote::ToTokens;
+use std::collections::HashSet;
+use std::rc::Rc;
+use syn::{FnArg, Signature};
+
+impl Lowerer {
+    pub fn call_function(
+        &mut self,
+        function: &Rc<Function>,
+        context: Context,
+        values: Vec<Value>,
+    ) -> Lowered<Value> {
+        if context.callers.iter().any(|it| Rc::ptr_eq(it, function)) {
+            if mentions(&function.sig.output, "Result") {
+                return refuse("a recursion that gives a `Result` is outside the numeric core");
+            }
+            return self.recur(function, &context, values);
+        }
+        let start = self.block.len();
+        match self.inline(function, context.clone(), values.clone()) {
+            Err(Failure::Recursive(it)) if Rc::ptr_eq(&it, function) => {
+                self.block.truncate(start);
+                self.recursion(function, context, values)
+            }
+            other => other,
+        }
+    }
+
+    pub fn inline(
+        &mut self,
+        function: &Rc<Function>,
+        mut context: Context,
+        values: Vec<Value>,
+    ) -> Lowered<Value> {
+        let Some(body) = function
+            .body
+            .as_ref()
+            .filter(|_| function.marked && function.sig.asyncness.is_none())
+        else {
+            return refuse("this function is passive");
+        };
+        let (tokens, mut assigned) = (body.to_token_stream(), HashSet::new());
+        if !is_as_written(&function.attrs) || has_conditional_code(tokens.clone()) {
+            return refuse("a `cfg` or an attribute macro may change this function's code");
+        }
+        let inputs = &function.sig.inputs;
+        if let Some(name) = crate::syntax::invisible::namesake(quote::quote!(#inputs #tokens)) {
+            return refuse(&format!(
+                "`{name}` may be two variables, which only hygiene tells apart"
+            ));
+        }
+        assigned_variables(tokens, &mut assigned);
+        context.assigned = assigned.into();
+        context.callers.push(function.clone());
+        let Respelt {
+            signature,
+            body,
+            doubtful,
+        } = self.respelt(&context, &function.sig, body);
+        context.doubtful = doubtful.into();
+        self.in_frame(Frame::new(context.into()), |this| {
+            let result = this.result_shape(&signature);
+            let value = this.with_target(Jump::Return, None, &result, |this, _| {
+                this.enclosed(&result, |this| {
+                    (signature.inputs.iter().zip(values))
+                        .try_for_each(|(param, value)| this.parameter(param, value))?;
+                    this.block(&body, &result)
+                })
+            })?;
+            if let Some(ty) = types::of_result(&signature) {
+                this.apply_bounds(&value, ty);
+            }
+            match result {
+                Shape::Discarded if !value.is_never() => Ok(Value::unit()),
+                _ => this.conform(value, &result),
+            }
+        })
+    }
+
+    fn parameter(&mut self, param: &FnArg, mut value: Value) -> Lowered<()> {
+        // What the function owns is dropped when it returns.
+        if let Value::Foreign(foreign) = &value
+            && foreign.nature == Nature::Temporary
+            && types::reference(&types::of_param(param)).is_none()
+        {
+            value = self.moved(foreign);
+        }
+        match param {
+            FnArg::Typed(it) => {
+                self.apply_bounds(&value, &it.ty);
+                self.bind(&it.pat, value)
+            }
+            FnArg::Receiver(it) => {
+                let name = it.self_token.into();
+                let is_mutable = it.mutability.is_some() && !matches!(value, Value::Ref { .. });
+                let bound = self.variable(&name, value, is_mutable)?;
+                self.frame.bind(&name, bound);
+                Ok(())
+            }
+        }
+    }
+
+    pub fn result_shape(&mut self, signature: &Signature) -> Shape {
+        let (Some(ty), context) = (types::of_result(signature), self.frame.context.clone()) else {
+            return Shape::Discarded;
+        };
+        let doomed =
+            (context.fate.as_ref()).and_then(|fate| self.doomed_result(&context, ty, fate));
+        doomed.unwrap_or_else(|| self.shape(ty))
+    }
+}
+
+pub fn has_conditional_code(tokens: TokenStream) -> bool {
+    let mut after_hash = false;
+    tokens.into_iter().any(|token| {
+        let is_attribute = std::mem::replace(
+            &mut after_hash,
+            matches!(&token, TokenTree::Punct(it) if it.as_char() == '#'),
+        );
+        match token {
+            TokenTree::Group(it) if is_attribute && it.delimiter() == Delimiter::Bracket => {
+                it.stream().to_string().starts_with("cfg")
+            }
+            TokenTree::Group(it) => has_conditional_code(it.stream()),
+            _ => false,
+        }
+    })
+}

@@ -1,0 +1,473 @@
+//! Method calls.
+
+use super::{Arg, Call, signature};
+use crate::front::model::Item;
+use crate::ir::{Op, Primitive, Role, Ty};
+use crate::lower::catalog::{Meaning, Member, Namespace};
+use crate::lower::env::Context;
+use crate::lower::expr::{is_literal, peel};
+use crate::lower::memory::value::{Foreign, Value};
+use crate::lower::models::iterator::{Iter, SOURCES};
+use crate::lower::types::members::only_forwards;
+use crate::lower::types::shape::{Kind, RecordKind, Shape};
+use crate::lower::{Lowered, Lowerer, refuse};
+
+use std::rc::Rc;
+use syn::{Expr, FnArg, ReceiverKind};
+
+pub fn unknown<T>() -> Lowered<T> {
+    refuse("a function that is called here is neither in the numeric core nor marked code in sight")
+}
+
+impl Lowerer {
+    pub fn method_call(&mut self, it: &syn::ExprMethodCall, hint: &Shape) -> Lowered<Value> {
+        let (name, context) = (it.method.to_string(), self.frame.context.clone());
+        let given = it.turbofish.iter().flat_map(|it| &it.args);
+        let generics = given.map(|it| self.argument(&context, it)).collect();
+        let call = Call {
+            args: it.args.iter().map(Arg::Expr).collect(),
+            generics,
+            hint,
+        };
+        let start = self.block.len();
+        let receiver_hint = match name.as_str() {
+            "unwrap" | "expect" => Shape::unwrapped(it, hint),
+            _ => Shape::Unknown,
+        };
+        let mut receiver = self.expr(&it.receiver, &receiver_hint)?;
+        let is_variable = matches!(peel(&it.receiver), Expr::Path(_)) && receiver.is_writable();
+        if !is_variable && self.changes_receiver(&name, &receiver) {
+            self.block.truncate(start);
+            receiver = self.place(&it.receiver, true, &Shape::Unknown)?;
+        }
+        if let Some(typed) = self.captured_receiver(it, &receiver)? {
+            receiver = typed;
+        }
+        match self.peeled(receiver.clone()) {
+            Value::Foreign(_) if SOURCES.contains(&name.as_str()) => {
+                self.block.truncate(start);
+                let source = self.scoped(|this| {
+                    let mut it = it.clone();
+                    this.keep_temporary(&mut it.receiver)?;
+                    this.verbatim(&Expr::MethodCall(it), &Shape::Unknown, Role::Opaque)
+                })?;
+                let is_view = name != "into_iter" && !self.catalog.may_declare(&name);
+                Ok(Value::Iter(Iter::unopened(source, is_view)))
+            }
+            Value::Foreign(Foreign { ty: Some(ty), .. })
+                if self.method_of_whole(&ty, &name).is_some() =>
+            {
+                self.call_on_whole(receiver, &ty, &name, call)
+            }
+            // It can only be a float if it takes one of ours in a float's method, for the result.
+            Value::Foreign(_)
+                if Primitive::named(&name).is_none()
+                    || it.args.iter().all(is_literal)
+                    || matches!(hint, Shape::Discarded)
+                    || self.hindsight.is_opaque(it.method.span()) =>
+            {
+                let refusal = refuse("the type of this receiver is outside the numeric core");
+                match self.is_capture(&it.receiver) {
+                    true => super::blame(&super::captures::guess(&name), refusal),
+                    false => refusal,
+                }
+            }
+            Value::Foreign(foreign) => {
+                // It may be a `&mut` to a number, which has changed since it was made.
+                let current = Value::Foreign(Foreign {
+                    scalar: None,
+                    ..foreign
+                });
+                let result = self.method(current, &name, call)?;
+                if let Value::Scalar(atom) = result {
+                    self.doubt(atom, it.method.span());
+                }
+                Ok(result)
+            }
+            Value::Iter(iter) => {
+                let is_variable =
+                    !matches!(peel(&it.receiver), Expr::MethodCall(_) | Expr::Call(_));
+                let is_lent = matches!(self.settled(receiver), Value::Ref { mutable: true, .. })
+                    || is_variable
+                        && crate::lower::models::iterator::consume::PARTIAL
+                            .contains(&name.as_str());
+                let iter = if is_lent {
+                    self.lent(&iter)?
+                } else {
+                    self.opened(iter)?
+                };
+                self.method(Value::Iter(iter), &name, call)
+            }
+            _ => self.method(receiver, &name, call),
+        }
+    }
+
+    /// The marked inherent method of this name, if the type has no parameters and is not taken apart:
+    /// an enum, or a struct with private fields.
+    fn method_of_whole(&mut self, ty: &syn::Type, name: &str) -> Option<Member> {
+        let item_at = |this: &mut Self, scope, ty: &syn::Type| {
+            let syn::Type::Path(path) = ty else {
+                return None;
+            };
+            match this
+                .catalog
+                .resolve(scope, &crate::lower::segments(&path.path), Namespace::Types)
+            {
+                Meaning::Item(Item::Other(it), _) if it.marked => Some(it),
+                _ => None,
+            }
+        };
+        let item = item_at(self, self.home, ty)?;
+        let owner = match &item.syntax {
+            syn::Item::Enum(it) if it.generics.params.is_empty() => it.ident.to_string(),
+            syn::Item::Struct(it) if it.generics.params.is_empty() => it.ident.to_string(),
+            _ => return None,
+        };
+        let mut members = self.catalog.members(name, Some(&owner));
+        members.retain(|it| {
+            it.is_unread()
+                || item_at(self, it.scope, &it.block.self_ty)
+                    .is_some_and(|it| Rc::ptr_eq(&it, &item))
+        });
+        let [member] = <[Member; 1]>::try_from(members).ok()?;
+        let is_plain = member.block.trait_.is_none() && member.item.is_some();
+        (is_plain && receiver_borrow(&member) != Some(true)).then_some(member)
+    }
+
+    /// The value stays with rustc, and the method's body is inlined around it.
+    fn call_on_whole(
+        &mut self,
+        receiver: Value,
+        ty: &Rc<syn::Type>,
+        name: &str,
+        mut call: Call,
+    ) -> Lowered<Value> {
+        let Some(member) = self.method_of_whole(ty, name) else {
+            return unknown();
+        };
+        let (value, mut context) = (self.peeled(receiver), Context::new(member.scope));
+        let this =
+            receiver_borrow(&member).map_or(value.clone(), |_| Value::reference(false, value));
+        call.args.insert(0, Arg::Value(this));
+        context
+            .generics
+            .insert("Self".into(), Shape::Foreign(Some(ty.clone())));
+        context.member = Some(member.clone());
+        self.call_member(vec![(member, context)], call)
+    }
+
+    /// Gives a name to the temporary that a place lies in, so that a borrow can outlive the expression.
+    fn keep_temporary(&mut self, place: &mut Expr) -> Lowered<()> {
+        match place {
+            Expr::Path(_) => Ok(()),
+            Expr::Field(syn::ExprField { base: inner, .. })
+            | Expr::Index(syn::ExprIndex { expr: inner, .. })
+            | Expr::Paren(syn::ExprParen { expr: inner, .. }) => self.keep_temporary(inner),
+            Expr::Unary(_) if crate::lower::opaque::is_plain_place(place) => Ok(()),
+            _ => self.scoped_temporary(place),
+        }
+    }
+
+    fn scoped_temporary(&mut self, expr: &mut Expr) -> Lowered<()> {
+        if let Expr::MethodCall(it) = expr {
+            self.keep_temporary(&mut it.receiver)?;
+        }
+        let (name, value) = (
+            self.fresh_name("temporary"),
+            self.verbatim(expr, &Shape::Unknown, Role::Opaque)?,
+        );
+        let value = self.variable(&name, value, false)?;
+        self.frame.bind(&name, value);
+        *expr = syn::parse_quote!(#name);
+        Ok(())
+    }
+
+    /// Whether the receiver is to be borrowed by `&mut`. A temporary then needs storage of its own,
+    /// and an element is reached through `index_mut`.
+    fn changes_receiver(&mut self, name: &str, receiver: &Value) -> bool {
+        let value = self.peeled(receiver.clone());
+        let is_builtin = match &value {
+            Value::Seq(_) => {
+                name.contains("_mut") || crate::lower::models::slices::CHANGING.contains(&name)
+            }
+            Value::Record(it) if matches!(it.kind, RecordKind::Option) => {
+                crate::lower::expr::option::CHANGING.contains(&name)
+            }
+            Value::Record(_) => name == "iter_mut" && !matches!(receiver, Value::Ref { .. }),
+            Value::Slot(_) if Primitive::named(name).is_none() => false,
+            _ => return false,
+        };
+        let owners = self.owners(&self.shape_of(&value));
+        let is_own = |owner| {
+            self.candidates(name, owner)
+                .iter()
+                .any(|it| receiver_borrow(&it.0) == Some(true))
+        };
+        is_builtin || !matches!(receiver, Value::Ref { .. }) && owners.iter().any(is_own)
+    }
+
+    /// The types whose methods a value of this shape can call: its own, a reference's and a slice's.
+    fn owners(&self, shape: &Shape) -> Vec<Shape> {
+        let mut owners = vec![shape.clone(), Shape::Ref(false, shape.clone().into())];
+        if let Shape::Seq(_, element) = shape {
+            owners.push(Shape::Seq(Kind::Slice, element.clone()));
+        }
+        owners
+    }
+
+    /// Whether a trait of the user's may take this call from the standard library. On a
+    /// number it can only through a reference, and in generic code.
+    fn may_be_hidden(&mut self, receiver: &Value, value: &Value, name: &str) -> bool {
+        let is_exposed = match value {
+            Value::Seq(_) | Value::Record(_) => true,
+            Value::Iter(_) => {
+                return self.catalog.members(name, None).iter().any(is_blanket);
+            }
+            Value::Scalar(_) | Value::Slot(_) => matches!(receiver, Value::Ref { .. }),
+            _ => return false,
+        };
+        let context = self.frame.context.clone();
+        let is_generic = context
+            .parameters()
+            .any(|it| matches!(it.1, Shape::Scalar(_)));
+        if !is_exposed && !is_generic && !context.has_opaque_parameters() {
+            return false;
+        }
+        let owners = self.owners(&self.shape_of(value));
+        let members = owners.iter().flat_map(|owner| self.candidates(name, owner));
+        let mut members = Vec::from_iter(members.map(|it| it.0));
+        members.retain(|it| !only_forwards(it, name));
+        let has_bounds = context.has_bounds()
+            || context
+                .member
+                .as_ref()
+                .is_some_and(|it| it.trait_name().is_some());
+        (members.iter()).any(|it| has_bounds || !self.catalog.is_out_of_scope(it, context.scope))
+    }
+
+    /// What a struct's own `Deref` or `DerefMut` leads to.
+    pub fn deref_target(&mut self, value: &Value, changing: bool) -> Lowered<Option<Value>> {
+        let name = if changing { "deref_mut" } else { "deref" };
+        let is_struct =
+            matches!(value, Value::Record(it) if matches!(it.kind, RecordKind::Struct(_)));
+        if !is_struct || self.candidates(name, &self.shape_of(value)).is_empty() {
+            return Ok(None);
+        }
+        match self.overloaded(name, vec![Value::reference(changing, value.clone())])? {
+            Value::Ref { to, .. } => Ok(Some(self.settled(*to))),
+            _ => refuse("this pointer type is outside the numeric core"),
+        }
+    }
+
+    pub fn method(&mut self, receiver: Value, name: &str, call: Call) -> Lowered<Value> {
+        let value = self.peeled(receiver.clone());
+        if let ("clone", Value::Ref { to, .. }) = (name, &receiver)
+            && let reference @ Value::Ref { mutable: false, .. } = self.settled((**to).clone())
+        {
+            return Ok(reference);
+        }
+        let start = self.block.len();
+        let builtin = match &value {
+            Value::Scalar(_) | Value::Slot(_)
+                if call.args.len() == 1 && ["then", "then_some"].contains(&name) =>
+            {
+                Some(self.optional(value.clone(), name, &call)?)
+            }
+            Value::Scalar(_) | Value::Slot(_)
+                if call.args.len() == 1
+                    && ["cmp", "partial_cmp", "total_cmp"].contains(&name)
+                    && matches!(self.shape_of(&value), Shape::Scalar(ty) if self.has_method(ty, name)) =>
+            {
+                let (own, other) = (
+                    self.read(value.clone())?,
+                    self.arg(&call.args[0], &Shape::Unknown)?,
+                );
+                Some(self.compared(name, own, other)?)
+            }
+            Value::Scalar(_) | Value::Slot(_) | Value::Foreign(_) => {
+                // References to integers are `Ord` themselves, so one of them is the result.
+                let gives_reference = ["max", "min", "clamp"].contains(&name)
+                    && self.is_integer(&value)
+                    && matches!(self.shape_of(&receiver), Shape::Ref(false, _));
+                let result = self.number_method(&value, name, &call)?;
+                result.map(|it| {
+                    if gives_reference {
+                        Value::reference(false, it)
+                    } else {
+                        it
+                    }
+                })
+            }
+            Value::Seq(seq) => self.slice_method(&receiver, seq, name, &call)?,
+            Value::Iter(iter) => self.iterator_method(iter, name, &call)?,
+            Value::Record(record) => match record.kind {
+                RecordKind::Option => self.option_method(&value, name, &call)?,
+                RecordKind::Range { .. }
+                    if name != "clone"
+                        && !["contains", "is_empty"].contains(&name)
+                        && !value.is_writable() =>
+                {
+                    let iter = self.iterator_over(value.clone())?;
+                    self.iterator_method(&iter, name, &call)?
+                }
+                _ => None,
+            },
+            _ => None,
+        };
+        if builtin.is_none() {
+            self.block.truncate(start);
+        }
+        match builtin {
+            Some(_) if self.may_be_hidden(&receiver, &value, name) => {
+                refuse(&format!("a trait may hide the standard `{name}`"))
+            }
+            Some(result) => Ok(result),
+            None if value.is_foreign() => unknown(),
+            None => self.own_method(receiver, value, name, call),
+        }
+    }
+
+    fn own_method(
+        &mut self,
+        receiver: Value,
+        value: Value,
+        name: &str,
+        mut call: Call,
+    ) -> Lowered<Value> {
+        let shape = self.shape_of(&value);
+        if matches!(shape, Shape::Unknown) {
+            return refuse(&format!("`{name}` is outside the numeric core"));
+        }
+        let receiver = self.settled(receiver);
+        let is_borrowed = matches!(receiver, Value::Ref { .. });
+        let owners = self.owners(&shape);
+        let found: Vec<_> = owners
+            .iter()
+            .map(|owner| self.candidates(name, owner))
+            .collect();
+        let mut found = found.into_iter().enumerate().filter(|it| !it.1.is_empty());
+        let Some((position, candidates)) = found.next() else {
+            return match name {
+                "clone" | "to_owned" => self.cloned(value),
+                "into" => self.converted(receiver, call.hint),
+
+                "iter" | "iter_mut" | "len" | "is_empty" => {
+                    match self.deref_target(&value, name == "iter_mut")? {
+                        Some(target @ Value::Seq(_)) => self.method(target, name, call),
+                        _ => unknown(),
+                    }
+                }
+                _ => refuse(&format!(
+                    "`{name}` is not in the numeric core, nor marked code that can be seen from here"
+                )),
+            };
+        };
+        let (borrow, chosen) = (receiver_borrow(&candidates[0].0), &candidates[0].0);
+        // Bounds are not checked, so nothing else may be able to take the call.
+        let mut later = found.clone().flat_map(|it| it.1);
+        if chosen.has_bounds()
+            && chosen.block.trait_.is_some()
+            && (later.any(|it| it.0.block != chosen.block)
+                || !self.candidates("deref", &shape).is_empty())
+        {
+            return refuse("this method is ambiguous");
+        }
+        if candidates.iter().any(|it| receiver_borrow(&it.0) != borrow)
+            || is_borrowed && position == 0 && found.next().is_some_and(|it| it.0 == 1)
+        {
+            return refuse("this method is ambiguous");
+        }
+        let is_inherent = candidates.iter().any(|it| it.0.block.trait_.is_none());
+        if is_inherent && self.may_yield_to_trait(&shape, name, borrow.is_some()) {
+            return refuse("a trait's method of this name may come first");
+        }
+        self.ensure_in_scope(&candidates)?;
+        let this = if position == 1 {
+            Value::reference(false, value)
+        } else {
+            value
+        };
+        call.args.insert(
+            0,
+            Arg::Value(borrow.map_or(this.clone(), |mutable| Value::reference(mutable, this))),
+        );
+        self.call_member(candidates, call)
+    }
+
+    pub fn cloned(&mut self, value: Value) -> Lowered<Value> {
+        self.ensure_plain_clone(&self.shape_of(&value))?;
+        self.read(value)
+    }
+
+    /// Refuses unless cloning a value of this shape only copies it.
+    pub fn ensure_plain_clone(&mut self, shape: &Shape) -> Lowered<()> {
+        match shape {
+            Shape::Scalar(_) | Shape::Ref(..) => Ok(()),
+            Shape::Seq(_, element) if matches!(**element, Shape::Unknown) => Ok(()),
+            Shape::Record(RecordKind::Option, _) if matches!(shape.field(1), Shape::Unknown) => {
+                Ok(())
+            }
+            Shape::Seq(_, element) => self.ensure_plain_clone(element),
+            Shape::Record(RecordKind::Struct(it), _) if !it.derives("Clone") => {
+                refuse("a hand-written `Clone` is outside the numeric core here")
+            }
+            Shape::Record(kind, fields) => {
+                (self.with_tags(kind, fields).iter()).try_for_each(|it| self.ensure_plain_clone(it))
+            }
+            _ if self.tag_template(shape).is_some() => Ok(()),
+            _ => refuse("cloning this type is outside the numeric core"),
+        }
+    }
+
+    pub fn converted(&mut self, given: Value, to: &Shape) -> Lowered<Value> {
+        let value = self.peeled(given.clone());
+        let is_borrowed = matches!(given, Value::Ref { .. });
+        match (to, &value) {
+            (Shape::Scalar(ty), Value::Scalar(_) | Value::Slot(_)) => {
+                let mut atom = self.scalar(value)?;
+                if self.ty(atom) == Ty::Bool {
+                    atom = self.out().typed(Ty::U32, Op::Cast, &[atom]);
+                }
+                Ok(Value::Scalar(self.out().typed(*ty, Op::Cast, &[atom])))
+            }
+            (Shape::Seq(Kind::Vec, _), Value::Seq(seq)) => {
+                if is_borrowed {
+                    self.ensure_plain_clone(&self.shape_of(&value))?;
+                }
+                self.copied(seq, Kind::Vec).map(Value::Seq)
+            }
+            (Shape::Record(a @ RecordKind::Struct(it), _), Value::Record(b))
+                if a.is(&b.kind) && it.arguments.is_empty() && !is_borrowed =>
+            {
+                self.read(value)
+            }
+            (Shape::Record(RecordKind::Struct(_), _), _)
+            | (Shape::Scalar(_) | Shape::Record(..) | Shape::Seq(..), Value::Record(_)) => {
+                let candidates = self.candidates("from", to);
+                self.call_member(candidates, Call::of(vec![given], to))
+            }
+            _ => refuse("this conversion is outside the numeric core"),
+        }
+    }
+}
+
+/// Whether the method takes `&mut self` or `&self`; absent if it takes `self` or is unknown.
+pub fn receiver_borrow(member: &Member) -> Option<bool> {
+    let Some(FnArg::Receiver(receiver)) = signature(&member.item.as_ref()?.0)?.inputs.first()
+    else {
+        return None;
+    };
+    match &receiver.kind {
+        ReceiverKind::Reference(_, _, mutability) => Some(mutability.is_some()),
+        ReceiverKind::Typed(_, ty) => {
+            crate::front::model::types::reference(ty).map(|it| it.mutability.is_some())
+        }
+        _ => None,
+    }
+}
+
+/// Whether its `impl` is for a bare type parameter.
+fn is_blanket(member: &Member) -> bool {
+    let mut parameters = member.block.generics.type_params();
+    matches!(&*member.block.self_ty, syn::Type::Path(it) if parameters.any(|param| it.path.is_ident(&param.ident)))
+}

@@ -1,0 +1,155 @@
+//! A function that calls itself is not inlined. It is specialised for the memories that its
+//! arguments refer to, and takes only scalars.
+
+use crate::front::model::Function;
+use crate::ir::{Atom, Call, Effects, Label, Recursion, Stmt, Var};
+use crate::lower::env::{Context, Frame};
+use crate::lower::memory::value::Value;
+use crate::lower::types::shape::Shape;
+use crate::lower::{Failure, Lowered, Lowerer, refuse};
+use std::collections::HashMap;
+use std::rc::Rc;
+
+#[derive(Clone)]
+pub struct Signature {
+    function: Rc<Function>,
+    generics: HashMap<String, Shape>,
+    label: Label,
+    params: Value,
+    result: Value,
+}
+
+impl Lowerer {
+    pub fn recursion(
+        &mut self,
+        function: &Rc<Function>,
+        context: Context,
+        values: Vec<Value>,
+    ) -> Lowered<Value> {
+        let args = self.comparable_arguments(values)?;
+        let (params, inside) = self.fresh_like(&args);
+        let shape = self.in_frame(Frame::new(context.clone().into()), |this| {
+            Ok(this.result_shape(&function.sig))
+        })?;
+        let signature = Signature {
+            function: function.clone(),
+            generics: context.generics.clone(),
+            label: self.symbols.label(),
+            params: inside.clone(),
+            result: scalars(&shape)?,
+        };
+        let Value::Record(inside) = inside else {
+            return refuse("the arguments were expected as a tuple");
+        };
+        self.recursions.push(signature.clone());
+        let mark = self.unset_mark();
+        let body = self.nested(|this| {
+            let value = this.inline(function, context, inside.fields)?;
+            this.read(value)
+        });
+        self.recursions.pop();
+        let (body, returned) = body?;
+        if self.was_set_since(mark) {
+            return refuse("a recursion gives an `Option` its first payload");
+        }
+        // A buffer is one allocation, which every level would share.
+        let mut declared = Effects::of(&self.symbols, &body).declares;
+        let anchored = declared.iter().filter_map(|it| self.anchored.get(it));
+        declared.extend(Vec::from_iter(
+            anchored.flat_map(|it| Effects::of(&self.symbols, it).declares),
+        ));
+        if !returned.has_form_of(&signature.result)
+            || declared.iter().any(|&mem| self.symbols[mem].is_pooled())
+        {
+            return refuse("a recursive function that allocates is outside the numeric core");
+        }
+        let (call, result) = self.call_to(&signature, &args);
+        let returned = returned.atoms();
+        self.push(Stmt::Recursion(
+            Recursion {
+                call,
+                params,
+                body,
+                returned,
+            }
+            .into(),
+        ));
+        Ok(result)
+    }
+
+    /// A call from inside the function to itself.
+    pub fn recur(
+        &mut self,
+        function: &Rc<Function>,
+        context: &Context,
+        values: Vec<Value>,
+    ) -> Lowered<Value> {
+        let Some(signature) = self
+            .recursions
+            .iter()
+            .rfind(|it| Rc::ptr_eq(&it.function, function))
+            .cloned()
+        else {
+            return Err(Failure::Recursive(function.clone()));
+        };
+        let args = self.comparable_arguments(values)?;
+        if !self.has_types_of(&signature, context, &args) {
+            return refuse("a generic function is called again, for other types, while it runs");
+        }
+        if !args.has_form_of(&signature.params) {
+            return refuse("this recursive call passes other arrays than the first call did");
+        }
+        let (call, result) = self.call_to(&signature, &args);
+        self.push(Stmt::Recur(call));
+        Ok(result)
+    }
+
+    fn has_types_of(&self, first: &Signature, context: &Context, args: &Value) -> bool {
+        let is_same = |(name, shape): (&String, &Shape)| match (shape, context.generics.get(name)) {
+            (Shape::Constant(a), Some(Shape::Constant(b))) => a == b,
+            (a, b) => b.is_some_and(|b| self.fits(a, b)),
+        };
+        first.generics.iter().all(is_same)
+            && self.fits(&self.shape_of(&first.params), &self.shape_of(args))
+    }
+
+    fn comparable_arguments(&mut self, values: Vec<Value>) -> Lowered<Value> {
+        let values = values.into_iter().map(|value| self.comparable(value));
+        Ok(Value::tuple(values.collect::<Lowered<_>>()?))
+    }
+
+    fn call_to(&mut self, signature: &Signature, args: &Value) -> (Call, Value) {
+        let (results, result) = self.fresh_like(&signature.result);
+        let (label, args) = (signature.label, args.atoms());
+        (
+            Call {
+                label,
+                args,
+                results,
+            },
+            result,
+        )
+    }
+
+    fn fresh_like(&mut self, value: &Value) -> (Vec<Var>, Value) {
+        let vars: Vec<Var> = value
+            .atoms()
+            .into_iter()
+            .map(|it| self.symbols.var(self.ty(it)))
+            .collect();
+        let fresh = value.with_atoms(vars.iter().map(|&var| var.into()));
+        (vars, fresh)
+    }
+}
+
+fn scalars(shape: &Shape) -> Lowered<Value> {
+    match shape {
+        Shape::Discarded => Ok(Value::unit()),
+        Shape::Scalar(ty) => Ok(Value::Scalar(Atom::zero(*ty))),
+        Shape::Record(kind, fields) => Ok(Value::record(
+            kind.clone(),
+            fields.iter().map(scalars).collect::<Lowered<_>>()?,
+        )),
+        _ => refuse("a recursive function that returns a collection is outside the numeric core"),
+    }
+}

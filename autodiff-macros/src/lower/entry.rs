@@ -1,0 +1,405 @@
+//! The derivative's own signature: arguments come in as native data, and results go out so.
+
+use super::calls::derivative::Results;
+use super::catalog::{Catalog, Meaning, Namespace, ScopeId};
+use super::env::{Context, Frame};
+use super::memory::value::{Access, Path, Value};
+use super::opaque::assumed_numbers::Hindsight;
+use super::opaque::{Code, identifiers};
+use super::types::shape::{RecordKind, Shape};
+use super::{Failure, Lowered, Lowerer, refuse};
+use crate::front::model::{Activity, Derivative, Engine, Item, Mode, Param, Unit};
+use crate::ir::{
+    Block, Decline, Expr, Mem, Program, Role, Shadowed, Step, Stmt, Storage, Ty, visit,
+};
+use crate::lift::Lifter;
+use proc_macro2::{Ident, TokenStream};
+use quote::{ToTokens, quote};
+use std::cell::LazyCell;
+use std::collections::HashMap;
+use std::rc::Rc;
+use syn::{GenericParam, Type};
+
+pub struct Entry {
+    pub program: Program,
+    /// What the derivative returns, after the program has run.
+    pub result: TokenStream,
+    /// Whether the arguments and the result are numbers throughout, so that copies can stand in for them.
+    /// Only a kernel asks, and it is false for others.
+    pub is_plain: bool,
+    /// The functions that it calls through their twins.
+    pub twins: Vec<String>,
+}
+
+/// Calls to the functions named in `external` go through their twins.
+pub fn lower(unit: &Unit, derivative: &Derivative, external: &[String]) -> Result<Entry, Decline> {
+    lower_within(unit, derivative, external, super::MOST_VARIABLES)
+}
+
+pub fn lower_within(
+    unit: &Unit,
+    derivative: &Derivative,
+    external: &[String],
+    most_variables: usize,
+) -> Result<Entry, Decline> {
+    let mut hindsight = Hindsight::default();
+    loop {
+        if let Some(entry) = attempt(unit, derivative, external, most_variables, &mut hindsight)? {
+            return Ok(entry);
+        }
+    }
+}
+
+/// Gives nothing if it has learnt what calls for another attempt.
+fn attempt(
+    unit: &Unit,
+    derivative: &Derivative,
+    external: &[String],
+    most_variables: usize,
+    hindsight: &mut Hindsight,
+) -> Result<Option<Entry>, Decline> {
+    let (catalog, home) = Catalog::new(unit, &derivative.place.modules)
+        .ok_or_else(|| Decline::whole("its module is defined twice"))?;
+    let (unit, place) = (unit.clone(), derivative.place.clone());
+    let twins = move || {
+        let lifter = place
+            .modules
+            .iter()
+            .fold(Lifter::new(&unit), |it, name| it.enter(name));
+        lifter.context(&place)
+    };
+    let mut lowerer = Lowerer {
+        external: external.to_vec(),
+        called_twins: Vec::new(),
+        insists: derivative.engine == Engine::Compiled,
+        twins: LazyCell::new(Box::new(twins)),
+        open_lengths: Vec::new(),
+        hindsight: std::mem::take(hindsight),
+        unset: Vec::new(),
+        catalog,
+        home,
+        arguments: derivative
+            .slots()
+            .into_iter()
+            .map(|it| it.1.clone())
+            .collect(),
+        argument_roots: usize::MAX,
+        symbols: Default::default(),
+        types: Default::default(),
+        frame: Frame::new(Context::new(home).into()),
+        block: Block::new(),
+        prologue: Block::new(),
+        anchored: HashMap::new(),
+        natives: HashMap::new(),
+        loans: Vec::new(),
+        invariants: HashMap::new(),
+        constants: Vec::new(),
+        recursions: Vec::new(),
+        write_backs: Vec::new(),
+        why: Decline::whole("this code is outside the numeric core"),
+        last_borrower: Vec::new(),
+        open_structs: Vec::new(),
+        order: 0,
+        type_depth: 0,
+        depth: 0,
+        most_variables,
+        names: 0,
+        foreign_variables: 0,
+    };
+    let result = lowerer.entry(derivative).map_err(|failure| match failure {
+        Failure::Outside(decline) | Failure::Limit(decline) => decline,
+        Failure::Recursive(_) => Decline::whole("this recursion is outside the numeric core"),
+    })?;
+    let mut types = (derivative.params.iter().map(|it| &it.ty)).chain(&derivative.output.ty);
+    let is_plain = most_variables < super::MOST_VARIABLES
+        && types.all(|ty| match lowerer.shape(ty) {
+            Shape::Ref(_, to) => lowerer.is_plain(&to),
+            shape => lowerer.is_plain(&shape),
+        });
+    let mut body = std::mem::take(&mut lowerer.prologue);
+    for &(var, _) in &lowerer.open_lengths {
+        let len = lowerer.length(var.into());
+        if lowerer.is_open(len) {
+            return Err(Decline::whole(
+                "the length of an array could not be inferred; annotate its type",
+            ));
+        }
+        body.push(Stmt::Let(var, Expr::copy(len)));
+    }
+    body.append(&mut lowerer.block);
+    declare_at_anchors(&mut body, &mut lowerer.anchored);
+    *hindsight = lowerer.hindsight;
+    if hindsight.review(&body, |var| lowerer.types.is_known(lowerer.symbols.ty(var))) {
+        return Ok(None);
+    }
+    let mut program = Program {
+        symbols: lowerer.symbols,
+        body,
+    };
+    (lowerer.types.apply(&mut program)).map_err(|decline| blame_calls(decline, &program.body))?;
+    Ok(Some(Entry {
+        program,
+        result,
+        is_plain,
+        twins: lowerer.called_twins,
+    }))
+}
+
+/// A type may be unknown because a call was passed through, which its twin would mend.
+fn blame_calls(mut decline: Decline, body: &Block) -> Decline {
+    visit(body, &mut |stmt| {
+        if let Stmt::Foreign(it) = stmt
+            && it.role == Role::Opaque
+        {
+            decline.within.extend(it.why.within.iter().cloned());
+        }
+    });
+    decline
+}
+
+fn declare_at_anchors(block: &mut Block, anchored: &mut HashMap<Mem, Block>) {
+    for mut stmt in std::mem::take(block) {
+        stmt.blocks_mut()
+            .for_each(|inner| declare_at_anchors(inner, anchored));
+        match stmt {
+            Stmt::Declare(anchor) if anchored.contains_key(&anchor) => {
+                let mut declarations = anchored.remove(&anchor).unwrap_or_default();
+                declare_at_anchors(&mut declarations, anchored);
+                block.append(&mut declarations);
+            }
+            _ => block.push(stmt),
+        }
+    }
+}
+
+impl Lowerer {
+    fn entry(&mut self, derivative: &Derivative) -> Lowered<TokenStream> {
+        let context = self.entry_context(derivative);
+        self.frame = Frame::new(Rc::new(context.clone()));
+        let (mut args, mut shadowed) = (Vec::new(), Vec::new());
+        for param in &derivative.params {
+            let (path, shape, value) = self.argument_named(&param.ident, &param.ty)?;
+            if !param.activity.is_const() {
+                self.ensure_understood(param, &path, &shape)?;
+            }
+            if param.activity.has_shadow() {
+                shadowed.extend(self.shadows(derivative.mode, param, &path, &shape)?);
+            }
+            args.push(value);
+        }
+        let mut seeds = Vec::new();
+        for (seed, ty) in derivative
+            .output
+            .seeds
+            .iter()
+            .zip(derivative.output.ty.iter().cycle())
+        {
+            seeds.push(self.argument_named(seed, ty)?.2);
+        }
+        self.argument_roots = self.symbols.roots.len();
+        let results = self.differentiate(derivative, context, args, shadowed, &seeds)?;
+        self.result(derivative, results)
+    }
+
+    fn entry_context(&mut self, derivative: &Derivative) -> Context {
+        let mut context = Context {
+            is_entry: true,
+            ..Context::new(self.home)
+        };
+        let owner = derivative.place.owner.as_ref();
+        let params = owner
+            .into_iter()
+            .flat_map(|it| &it.generics.params)
+            .chain(&derivative.signature.generics.params);
+        for param in params {
+            let (name, shape) = match param {
+                GenericParam::Type(syn::TypeParam { ident, .. }) => (
+                    ident,
+                    Shape::Foreign(Some(Rc::new(syn::parse_quote!(#ident)))),
+                ),
+                GenericParam::Const(it) => match self.shape(&it.ty) {
+                    Shape::Scalar(ty) => (
+                        &it.ident,
+                        Shape::Constant(self.invariant(it.ident.to_token_stream(), ty)),
+                    ),
+                    _ => (&it.ident, Shape::Foreign(None)),
+                },
+                GenericParam::Lifetime(_) => continue,
+            };
+            context.generics.insert(name.to_string(), shape);
+        }
+        if let Some(owner) = owner {
+            let shape = owner
+                .self_ty
+                .as_ref()
+                .map(|ty| self.shape_in(&Rc::new(context.clone()), ty));
+            context
+                .generics
+                .insert("Self".into(), shape.unwrap_or(Shape::Foreign(None)));
+        }
+        context
+    }
+
+    /// Moves the argument into a variable of ours, which foreign code may change.
+    fn argument_named(&mut self, name: &Ident, ty: &Type) -> Lowered<(Path, Shape, Value)> {
+        let (shape, variable) = (self.shape(ty), self.fresh_name(&name.to_string()));
+        let context = self.frame.context.clone();
+        self.in_prologue(&context, |this| {
+            this.run(
+                Code::plain(quote!(let mut #variable = #name;)),
+                Role::Plumbing,
+            );
+            Ok(())
+        })?;
+        let path = self.root(&variable);
+        let value = self.native(&path, &[], &shape, Access::Frozen);
+        Ok((path, shape, value))
+    }
+
+    fn is_plain(&mut self, shape: &Shape) -> bool {
+        match shape {
+            Shape::Scalar(_) => true,
+            Shape::Seq(_, element) => self.is_plain(element),
+            Shape::Record(kind, fields) => {
+                let is_simple = match kind {
+                    RecordKind::Struct(it) => {
+                        it.item.marked
+                            && it.item.passive_fields.is_empty()
+                            && self.candidates("drop", shape).is_empty()
+                    }
+                    other => matches!(other, RecordKind::Tuple),
+                };
+                is_simple && fields.iter().all(|it| self.is_plain(it))
+            }
+            _ => false,
+        }
+    }
+
+    /// An active parameter may hold no floats where we cannot see them.
+    fn ensure_understood(&mut self, param: &Param, path: &Path, shape: &Shape) -> Lowered<()> {
+        let leaves = self.leaves(path, shape);
+        if leaves.iter().all(|it| {
+            it.ty != Ty::Foreign
+                || it.is_passive
+                || it
+                    .spelling
+                    .as_ref()
+                    .is_some_and(|ty| self.holds_no_float(self.home, ty, 0))
+        }) {
+            return Ok(());
+        }
+        let reason = format!(
+            "the type of `{}` is outside the numeric core, or cannot be seen from here",
+            param.ident
+        );
+        Err(Failure::Outside(Decline::at(param.ident.span(), &reason)))
+    }
+
+    fn holds_no_float(&mut self, scope: ScopeId, ty: &Type, depth: usize) -> bool {
+        const DEEPEST: usize = 4;
+        const PLAIN: [&str; 9] = [
+            "Box", "Option", "String", "Vec", "char", "i128", "static", "str", "u128",
+        ];
+        identifiers(ty.to_token_stream()).iter().all(|name| {
+            let name = name.to_string();
+            match self
+                .catalog
+                .resolve(scope, std::slice::from_ref(&name), Namespace::Types)
+            {
+                Meaning::Item(Item::Other(it), home) if depth < DEEPEST => match &it.syntax {
+                    syn::Item::Enum(it) if it.generics.params.is_empty() => {
+                        let mut fields = it.variants.iter().flat_map(|it| &it.fields);
+                        fields.all(|field| self.holds_no_float(home, &field.ty, depth + 1))
+                    }
+                    _ => false,
+                },
+                Meaning::Outside(path) if path == [name.as_str()] => {
+                    PLAIN.contains(&name.as_str())
+                        || Ty::named(&name).is_some_and(|ty| !ty.is_float())
+                }
+                _ => false,
+            }
+        })
+    }
+
+    fn shadows(
+        &mut self,
+        mode: Mode,
+        param: &Param,
+        path: &Path,
+        shape: &Shape,
+    ) -> Lowered<Vec<Shadowed>> {
+        let ty = param.shadow_type(mode);
+        let roots = param
+            .shadows
+            .iter()
+            .map(|name| Ok(self.argument_named(name, &ty)?.0.root));
+        let roots: Vec<usize> = roots.collect::<Lowered<_>>()?;
+        let mut shadowed = Vec::new();
+        for leaf in self
+            .leaves(path, shape)
+            .into_iter()
+            .filter(|it| it.ty.is_float() && !it.is_passive)
+        {
+            if leaf.path.steps.iter().skip(1).any(|it| *it == Step::Deref)
+                && (mode == Mode::Reverse || leaf.is_mutable)
+            {
+                return refuse("a duplicated argument holds references");
+            }
+            let mem = self.native_mem(&leaf.path, leaf.ty);
+            if let Storage::Native(native) = &mut self.symbols[mem].storage {
+                native.observed = param.activity != Activity::DuplicatedNoNeed;
+            }
+            let lanes = roots.iter().map(|&root| {
+                self.native_mem(
+                    &Path {
+                        root,
+                        ..leaf.path.clone()
+                    },
+                    leaf.ty,
+                )
+            });
+            shadowed.push(Shadowed {
+                mem,
+                lanes: lanes.collect(),
+                output: leaf.is_mutable,
+            });
+        }
+        Ok(shadowed)
+    }
+
+    fn result(&mut self, derivative: &Derivative, results: Results) -> Lowered<TokenStream> {
+        let value = if derivative.output.value {
+            results.value
+        } else {
+            Value::unit()
+        };
+        let (tangent_count, width) = (results.tangents.len(), derivative.width);
+        let all = [value]
+            .into_iter()
+            .chain(results.tangents)
+            .chain(results.gradients.into_iter().flatten());
+        let mut codes = Vec::new();
+        for value in all {
+            if self.shape_of(&value).has_reference() {
+                return refuse("it returns a reference");
+            }
+            codes.push(self.built(value, Role::Plumbing)?);
+        }
+        let (parts, holes) = Code::gather(codes);
+        let (tangents, gradients) = parts[1..].split_at(tangent_count);
+        let gradients: Vec<Vec<TokenStream>> = gradients.chunks(width).map(<[_]>::to_vec).collect();
+        let (returned, result) = (
+            derivative.returned(&parts[0], tangents, &gradients),
+            self.fresh_name("result"),
+        );
+        self.run(
+            Code {
+                tokens: quote!(let #result = #returned;),
+                holes,
+            },
+            Role::Plumbing,
+        );
+        Ok(result.into_token_stream())
+    }
+}

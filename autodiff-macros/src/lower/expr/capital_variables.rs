@@ -1,0 +1,168 @@
+//! Variables with capital names, such as the `N` and `T` of a formula.
+//!
+//! A name in a pattern is taken for a variable by its case. Where that would be wrong, the
+//! pattern is respelt `N @ _`, which can be nothing else.
+
+use crate::front::model::Item;
+use crate::lower::Lowerer;
+use crate::lower::catalog::{Meaning, Namespace};
+use crate::lower::env::Context;
+use crate::lower::opaque::{identifiers, is_binding};
+use crate::lower::types::shape::Shape;
+use quote::ToTokens;
+use std::borrow::Cow;
+use std::collections::HashSet;
+use syn::visit::{self, Visit};
+use syn::visit_mut::{self, VisitMut};
+use syn::{Block, Ident, PatIdent, Signature};
+
+#[derive(Default)]
+struct Names {
+    in_patterns: Vec<Ident>,
+    /// Those in a pattern that cannot fail, which only a variable or a unit struct can be.
+    irrefutable: HashSet<Ident>,
+    is_refutable: bool,
+}
+
+impl Visit<'_> for Names {
+    fn visit_pat_ident(&mut self, pattern: &PatIdent) {
+        if !is_binding(pattern) && pattern.ident != "None" {
+            self.in_patterns.push(pattern.ident.clone());
+            self.irrefutable
+                .extend((!self.is_refutable).then(|| pattern.ident.clone()));
+        }
+        visit::visit_pat_ident(self, pattern);
+    }
+
+    fn visit_arm(&mut self, arm: &syn::Arm) {
+        self.refutable(&arm.pat);
+        self.visit_expr(&arm.body);
+    }
+
+    fn visit_expr_let(&mut self, it: &syn::ExprLet) {
+        self.refutable(&it.pat);
+        self.visit_expr(&it.expr);
+    }
+
+    fn visit_local(&mut self, local: &syn::Local) {
+        match &local.init {
+            Some(init) if init.diverge.is_some() => {
+                self.refutable(&local.pat);
+                self.visit_local_init(init);
+            }
+            _ => visit::visit_local(self, local),
+        }
+    }
+}
+
+impl Names {
+    fn refutable(&mut self, pattern: &syn::Pat) {
+        let outer = std::mem::replace(&mut self.is_refutable, true);
+        self.visit_pat(pattern);
+        self.is_refutable = outer;
+    }
+}
+
+struct Respell(HashSet<Ident>);
+
+impl VisitMut for Respell {
+    fn visit_pat_ident_mut(&mut self, pattern: &mut PatIdent) {
+        visit_mut::visit_pat_ident_mut(self, pattern);
+        if self.0.contains(&pattern.ident) && !is_binding(pattern) {
+            pattern.subpat = Some((Default::default(), syn::parse_quote!(_)));
+        }
+    }
+
+    fn visit_field_pat_mut(&mut self, field: &mut syn::FieldPat) {
+        field.colon_token.get_or_insert_default();
+        visit_mut::visit_field_pat_mut(self, field);
+    }
+}
+
+/// Writes a type's name for `Self`.
+struct NameSelf<'a>(&'a Ident);
+
+impl VisitMut for NameSelf<'_> {
+    fn visit_ident_mut(&mut self, ident: &mut Ident) {
+        if ident == "Self" {
+            *ident = self.0.clone();
+        }
+    }
+
+    fn visit_item_mut(&mut self, _: &mut syn::Item) {}
+}
+
+/// A function's text with its variables respelt.
+pub struct Respelt<'a> {
+    pub signature: Cow<'a, Signature>,
+    pub body: Cow<'a, Block>,
+    /// Capital names in patterns that may be variables or not.
+    pub doubtful: HashSet<Ident>,
+}
+
+impl Lowerer {
+    pub fn respelt<'a>(
+        &mut self,
+        context: &Context,
+        signature: &'a Signature,
+        body: &'a Block,
+    ) -> Respelt<'a> {
+        let mut names = Names::default();
+        names.visit_signature(signature);
+        names.visit_block(body);
+        let (mut signature, mut body) = (Cow::Borrowed(signature), Cow::Borrowed(body));
+        let (mut variables, mut doubtful) = (HashSet::new(), HashSet::new());
+        for name in &names.in_patterns {
+            let meaning =
+                self.catalog
+                    .resolve(context.scope, &[name.to_string()], Namespace::Values);
+            match meaning {
+                Meaning::Item(Item::Other(_), _) => {}
+                _ if names.irrefutable.contains(name) => drop(variables.insert(name.clone())),
+                Meaning::Outside(imported) if imported.len() > 1 => {}
+                // A variant that a glob imports is seldom used outside patterns; a variable is.
+                _ => {
+                    let count = |all: &[Ident]| all.iter().filter(|it| *it == name).count();
+                    let is_used =
+                        count(&identifiers(body.to_token_stream())) > count(&names.in_patterns);
+                    doubtful.extend(is_used.then(|| name.clone()));
+                }
+            }
+        }
+        // Patterns on an enum are passed through, to a place where `Self` is something else.
+        if let (Some(Shape::Foreign(_)), Some(member)) =
+            (context.generics.get("Self"), &context.member)
+            && let syn::Type::Path(owner) = &*member.block.self_ty
+            && let Some(name) = owner
+                .path
+                .get_ident()
+                .filter(|_| member.block.trait_.is_none())
+        {
+            NameSelf(name).visit_block_mut(body.to_mut());
+        }
+        if !variables.is_empty() {
+            let mut respell = Respell(variables);
+            respell.visit_signature_mut(signature.to_mut());
+            respell.visit_block_mut(body.to_mut());
+        }
+        Respelt {
+            signature,
+            body,
+            doubtful,
+        }
+    }
+
+    /// Whether a name in a pattern that can fail may not be what its case says.
+    pub fn is_misread(&mut self, pattern: &PatIdent) -> bool {
+        let (context, name) = (self.frame.context.clone(), &pattern.ident);
+        match self
+            .catalog
+            .resolve(context.scope, &[name.to_string()], Namespace::Values)
+        {
+            Meaning::Item(Item::Other(it), _) => {
+                is_binding(pattern) && matches!(it.syntax, syn::Item::Const(_))
+            }
+            _ => context.doubtful.contains(name),
+        }
+    }
+}

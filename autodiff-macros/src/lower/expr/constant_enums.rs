@@ -1,0 +1,144 @@
+//! An enum that stays the same throughout a call, such as the choice of a loss or a kernel.
+//!
+//! Its variant and its numbers are read once, so that a `match` on it leaves no foreign code in loops.
+
+use super::pattern::{binds_nothing, is_rest, resets_binding_mode};
+use crate::front::model::Item;
+use crate::ir::{Atom, Ty};
+use crate::lower::catalog::{Meaning, Namespace, ScopeId};
+use crate::lower::env::Context;
+use crate::lower::memory::value::{Foreign, Nature, Value};
+use crate::lower::types::shape::Shape;
+use crate::lower::{Lowerer, identifiers, segments};
+use proc_macro2::TokenStream;
+use quote::{ToTokens, quote};
+use std::rc::Rc;
+use syn::{ItemEnum, Member, Pat, Type};
+
+/// An enum's definition, and the scope that it is in.
+pub struct Enum {
+    pub syntax: ItemEnum,
+    scope: ScopeId,
+}
+
+impl Enum {
+    /// Whether one of its attributes has this word, as a derive does.
+    pub fn mentions(&self, word: &str) -> bool {
+        let attrs = self.syntax.attrs.iter();
+        let attrs = attrs.filter(|it| !it.path().is_ident("doc"));
+        let words = identifiers(attrs.map(ToTokens::to_token_stream).collect());
+        words.iter().any(|it| it == word)
+    }
+}
+
+impl Lowerer {
+    pub fn enum_named(&mut self, ty: &Type) -> Option<Enum> {
+        let Type::Path(syn::TypePath {
+            qself: None, path, ..
+        }) = ty
+        else {
+            return None;
+        };
+        let Meaning::Item(Item::Other(item), scope) =
+            self.catalog
+                .resolve(self.home, &segments(path), Namespace::Types)
+        else {
+            return None;
+        };
+        let syn::Item::Enum(syntax) = item.syntax.clone() else {
+            return None;
+        };
+        Some(Enum { syntax, scope })
+    }
+
+    pub fn is_copied_enum(&mut self, shape: &Shape) -> bool {
+        matches!(shape, Shape::Foreign(Some(ty)) if self.enum_named(ty).is_some_and(|it| it.mentions("Copy")))
+    }
+
+    /// The place and the type of such an enum, which may be behind references.
+    pub fn setting(&mut self, value: &Value) -> Option<(TokenStream, Enum)> {
+        match self.peeled(value.clone()) {
+            Value::Foreign(Foreign {
+                code,
+                nature: Nature::Invariant,
+                ty: Some(ty),
+                ..
+            }) => Some((self.fixed_tokens(&code)?, self.enum_named(&ty)?)),
+            _ => None,
+        }
+    }
+
+    /// Whether a setting matches a pattern that binds nothing.
+    pub fn test_setting(&mut self, pattern: &Pat, value: &Value) -> Option<Atom> {
+        let mut place = self.setting(value)?.0;
+        let mut value = value.clone();
+        while let Value::Ref { to, .. } = self.settled(value) {
+            (place, value) = (quote!((&#place)), *to);
+        }
+        Some(self.invariant(quote!(::core::matches!(#place, #pattern)), Ty::Bool))
+    }
+
+    /// The patterns inside a variant's that bind variables, each with its value, if all are numbers.
+    pub fn setting_parts<'a>(
+        &mut self,
+        pattern: &'a Pat,
+        value: &Value,
+    ) -> Option<Vec<(&'a Pat, Value)>> {
+        let ((place, definition), path) = (self.setting(value)?, variant_path(pattern)?);
+        let name = &path.segments.last()?.ident;
+        let variant = definition
+            .syntax
+            .variants
+            .iter()
+            .find(|it| it.ident == *name)?;
+        let context = Rc::new(Context::new(definition.scope));
+        let is_borrowed = matches!(self.settled(value.clone()), Value::Ref { .. });
+        let part = |(member, part): (Member, &'a Pat)| {
+            let mut fields = variant.fields.members().zip(&variant.fields);
+            let field = fields.find(|it| it.0 == member)?.1;
+            let Shape::Scalar(ty) = self.shape_in(&context, &field.ty) else {
+                return None;
+            };
+            // It is read whatever the variant is.
+            let read = quote!((match #place { #path { #member: __field, .. } => __field, _ => ::core::default::Default::default() }));
+            let number = Value::Scalar(self.invariant(read, ty));
+            Some(match is_borrowed && !resets_binding_mode(part) {
+                true => (part, Value::reference(false, number)),
+                false => (part, number),
+            })
+        };
+        let fields = field_patterns(pattern)?.into_iter();
+        fields.filter(|it| !binds_nothing(it.1)).map(part).collect()
+    }
+}
+
+fn variant_path(pattern: &Pat) -> Option<&syn::Path> {
+    match pattern {
+        Pat::TupleStruct(syn::PatTupleStruct {
+            qself: None, path, ..
+        })
+        | Pat::Struct(syn::PatStruct {
+            qself: None, path, ..
+        }) => Some(path),
+        _ => None,
+    }
+}
+
+fn field_patterns(pattern: &Pat) -> Option<Vec<(Member, &Pat)>> {
+    match pattern {
+        Pat::TupleStruct(it) if !it.elems.iter().rev().skip(1).any(is_rest) => Some(
+            it.elems
+                .iter()
+                .enumerate()
+                .map(|(at, it)| (at.into(), it))
+                .collect(),
+        ),
+        Pat::Struct(it) => Some(
+            it.fields
+                .iter()
+                .map(|it| (it.member.clone(), &*it.pat))
+                .collect(),
+        ),
+        _ => None,
+    }
+}

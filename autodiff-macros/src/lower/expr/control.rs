@@ -1,0 +1,505 @@
+//! Blocks, branches and jumps.
+
+use super::pattern::{binds_nothing, has_ref_mut};
+use super::peel;
+use crate::ir::{self, Atom, Block, Decline, Role, Ty};
+use crate::lower::env::{Context, Jump, Target};
+use crate::lower::memory::value::{Access, Foreign, Late, Nature, Value};
+use crate::lower::opaque::is_plain_place;
+use crate::lower::types::shape::Shape;
+use crate::lower::{Failure, Lowered, Lowerer, refuse};
+use std::rc::Rc;
+use syn::{BinOp, Expr, Label, Lifetime, Local, Pat, Stmt};
+
+impl Lowerer {
+    pub fn block(&mut self, block: &syn::Block, hint: &Shape) -> Lowered<Value> {
+        let items = block.stmts.iter().filter_map(|stmt| match stmt {
+            Stmt::Item(item) => Some(item),
+            _ => None,
+        });
+        let (items, mut frame) = (Vec::from_iter(items), self.frame.clone());
+        if !items.is_empty() {
+            let mut names = items.iter().filter_map(|it| value_name(it));
+            if let Some(name) = names.find(|it| frame.variable(it).is_some()) {
+                let reason = "this item hides a variable of the same name";
+                return Err(Failure::Limit(Decline::at(name.span(), reason)));
+            }
+            let scope = self.catalog.block(frame.context.scope, &items);
+            frame.context = Rc::new(Context {
+                scope,
+                ..(*frame.context).clone()
+            });
+        }
+        self.enclosed(hint, |this| {
+            this.in_frame(frame, |this| this.statements(&block.stmts, hint))
+        })
+    }
+
+    /// Drops the foreign variables that `lower` makes, such as locks, where its code ends.
+    pub fn enclosed(
+        &mut self,
+        hint: &Shape,
+        lower: impl FnOnce(&mut Self) -> Lowered<Value>,
+    ) -> Lowered<Value> {
+        let before = self.foreign_variables;
+        let (stmts, value) = self.nested(lower)?;
+        if self.foreign_variables > before && (value.is_never() || self.shape_of(&value).is_owned())
+        {
+            self.foreign_variables = before;
+            return self.merge(
+                Atom::TRUE,
+                (stmts, value),
+                (Block::new(), Value::Never),
+                hint,
+            );
+        }
+        self.block.extend(stmts);
+        Ok(value)
+    }
+
+    /// An expression whose value is dropped at once.
+    fn discarded(&mut self, expr: &Expr) -> Lowered<Value> {
+        self.enclosed(&Shape::Discarded, |this| {
+            let value = this.expr(expr, &Shape::Discarded)?;
+            Ok(if value.is_never() {
+                value
+            } else {
+                Value::unit()
+            })
+        })
+    }
+
+    fn statements(&mut self, stmts: &[Stmt], hint: &Shape) -> Lowered<Value> {
+        let outer = self.frame.clone();
+        for (position, stmt) in stmts.iter().enumerate() {
+            let is_last = position + 1 == stmts.len();
+            let value = match stmt {
+                Stmt::Item(_) => continue,
+                Stmt::Expr(Expr::Verbatim(nothing), _) if nothing.is_empty() => continue,
+                Stmt::Local(local) => self.local(local)?,
+                Stmt::Expr(expr, None) if is_last => return self.tail(expr, hint, &outer),
+                Stmt::Expr(expr, _) => self.discarded(expr)?,
+                Stmt::Macro(it) => {
+                    let call = Expr::Macro(syn::ExprMacro {
+                        attrs: Vec::new(),
+                        mac: it.mac.clone(),
+                    });
+                    if is_last && it.semi_token.is_none() {
+                        return self.tail(&call, hint, &outer);
+                    }
+                    self.expr(&call, &Shape::Discarded)?
+                }
+            };
+            if value.is_never() {
+                return Ok(Value::Never);
+            }
+        }
+        Ok(Value::unit())
+    }
+
+    /// A block's own variable gives up its storage when it is the block's value.
+    fn tail(
+        &mut self,
+        expr: &Expr,
+        hint: &Shape,
+        outer: &crate::lower::env::Frame,
+    ) -> Lowered<Value> {
+        if let Expr::Path(it) = peel(expr)
+            && let Some(name) = it.path.get_ident()
+            && let (Some((_, value)), None) = (self.frame.variable(name), outer.variable(name))
+        {
+            return self.finished(value.clone());
+        }
+        self.operand(expr, hint)
+    }
+
+    /// What is in storage that nothing will write again.
+    pub fn finished(&mut self, home: Value) -> Lowered<Value> {
+        self.read(home.with_access(|it| {
+            if it == Access::Mutable {
+                Access::Temporary
+            } else {
+                it
+            }
+        }))
+    }
+
+    fn local(&mut self, local: &Local) -> Lowered<Value> {
+        let (pattern, shape) = match &local.pat {
+            Pat::Type(it) => (&*it.pat, self.shape(&it.ty)),
+            other => (other, Shape::Unknown),
+        };
+        let Some(init) = &local.init else {
+            let Pat::Ident(it) = pattern else {
+                return refuse("this pattern has no value");
+            };
+            let late = Value::Late(self.late(shape));
+            self.frame.bind(&it.ident, late);
+            return Ok(Value::unit());
+        };
+        let value = match pattern {
+            Pat::Wild(_) if matches!(shape, Shape::Unknown) && !is_plain_place(&init.expr) => {
+                return self.discarded(&init.expr);
+            }
+            _ if has_ref_mut(pattern) => self.place(&init.expr, true, &shape)?,
+            Pat::Ident(it) if it.by_ref.is_none() => {
+                self.enclosed(&shape, |this| this.expr(&init.expr, &shape))?
+            }
+            _ => self.scrutinee(&init.expr, &shape)?,
+        };
+        if value.is_never() && !matches!(peel(&init.expr), Expr::Path(_)) {
+            return Ok(Value::Never);
+        }
+        if let Pat::Type(it) = &local.pat {
+            self.apply_bounds(&value, &it.ty);
+        }
+        let value = self.conform(value, &shape)?;
+        if let Some((_, otherwise)) = &init.diverge {
+            let matches = self.test(pattern, value.clone())?;
+            let fails = self.out().not(matches);
+            self.when(fails, |this| {
+                this.expr(otherwise, &Shape::Discarded).map(drop)
+            })?;
+            if matches == Atom::FALSE {
+                return Ok(Value::Never);
+            }
+        }
+        self.bind(pattern, value)?;
+        Ok(Value::unit())
+    }
+
+    fn scrutinee_for<'a>(
+        &mut self,
+        patterns: impl IntoIterator<Item = &'a Pat>,
+        expr: &Expr,
+    ) -> Lowered<Value> {
+        match patterns.into_iter().any(has_ref_mut) {
+            true => self.place(expr, true, &Shape::Unknown),
+            false => self.scrutinee(expr, &Shape::Unknown),
+        }
+    }
+
+    /// What a pattern is matched against. A foreign place stays a place, so that it is not moved.
+    pub fn scrutinee(&mut self, expr: &Expr, hint: &Shape) -> Lowered<Value> {
+        let start = self.block.len();
+        let value = self.expr(expr, hint)?;
+        if !value.is_foreign() || !is_plain_place(expr) || self.setting(&value).is_some() {
+            return Ok(value);
+        }
+        self.block.truncate(start);
+        let code = self
+            .verbatim_code(expr, Role::Opaque)?
+            .map(|place| quote::quote!((#place)));
+        let root = crate::lower::opaque::root(expr).and_then(|name| self.frame.variable(name));
+        let is_shared = root.is_some_and(|it| matches!(it.1, Value::Ref { mutable: false, .. }));
+        let nature = if is_shared {
+            Nature::Shared
+        } else {
+            Nature::Variable
+        };
+        Ok(Value::Foreign(Foreign::new(code, nature)))
+    }
+
+    pub fn branch(
+        &mut self,
+        condition: Atom,
+        hint: &Shape,
+        then: impl FnOnce(&mut Self) -> Lowered<Value>,
+        otherwise: impl FnOnce(&mut Self) -> Lowered<Value>,
+    ) -> Lowered<Value> {
+        let then = self.nested(|this| this.scoped(then))?;
+        let otherwise = self.nested(|this| this.scoped(otherwise))?;
+        if then.1.is_foreign()
+            && otherwise.1.is_foreign()
+            && !matches!(hint, Shape::Scalar(_) | Shape::Discarded)
+        {
+            return refuse("this type is outside the numeric core");
+        }
+        self.merge(condition, then, otherwise, hint)
+    }
+
+    fn merge(
+        &mut self,
+        condition: Atom,
+        then: (Block, Value),
+        otherwise: (Block, Value),
+        hint: &Shape,
+    ) -> Lowered<Value> {
+        if let ((a, Value::Scalar(first)), (b, Value::Scalar(second))) = (&then, &otherwise)
+            && a.iter()
+                .chain(b)
+                .all(|stmt| matches!(stmt, ir::Stmt::Let(_, ir::Expr::Literal(_))))
+        {
+            self.unify(self.ty(*first), self.ty(*second))?;
+            let [first, second] = [*first, *second].map(|it| self.refreshed(it));
+            self.block.extend(then.0.into_iter().chain(otherwise.0));
+            return Ok(Value::Scalar(self.out().select(condition, first, second)));
+        }
+        let (mut then, mut otherwise) = (then, otherwise);
+        if let Some(chosen) = self.chosen_list(condition, [&mut then, &mut otherwise], hint)? {
+            return Ok(chosen);
+        }
+        let home = self.late(hint.clone());
+        // The branch whose value says more about the type settles the home.
+        let mut branches = [then, otherwise];
+        let order = if branches[0].1.is_foreign() {
+            [1, 0]
+        } else {
+            [0, 1]
+        };
+        for position in order {
+            let (block, value) = &mut branches[position];
+            block.extend(self.nested(|this| this.deliver(&home, value.clone()))?.0);
+        }
+        let [(then, _), (otherwise, _)] = branches;
+        self.push(ir::Stmt::If(condition, then, otherwise));
+        self.finished(Value::Late(home))
+    }
+
+    fn deliver(&mut self, home: &Rc<Late<Value>>, value: Value) -> Lowered<()> {
+        let is_discarded = matches!(*home.shape.borrow(), Shape::Discarded) && !value.is_never();
+        self.assign(
+            &Value::Late(home.clone()),
+            if is_discarded { Value::unit() } else { value },
+        )
+    }
+
+    pub fn conditional(&mut self, it: &syn::ExprIf, hint: &Shape) -> Lowered<Value> {
+        let hint = if it.else_branch.is_some() {
+            hint
+        } else {
+            &Shape::Discarded
+        };
+        let otherwise = |this: &mut Self| match &it.else_branch {
+            Some((_, expr)) => this.operand(expr, hint),
+            None => Ok(Value::unit()),
+        };
+        if !has_let(&it.cond) {
+            let condition = self.scalar_expr(&it.cond, Ty::Bool)?;
+            return self.branch(
+                condition,
+                hint,
+                |this| this.block(&it.then_branch, hint),
+                otherwise,
+            );
+        }
+        self.with_target(Jump::Named, None, hint, |this, done| {
+            this.if_holds(&conjuncts(&it.cond), &mut |this| {
+                let value = this.block(&it.then_branch, hint)?;
+                this.leave(done, value).map(drop)
+            })?;
+            otherwise(this)
+        })
+    }
+
+    /// Runs `then` if all the conditions hold, with the variables of their `let`s in scope.
+    pub fn if_holds(
+        &mut self,
+        conditions: &[&Expr],
+        then: &mut dyn FnMut(&mut Self) -> Lowered<()>,
+    ) -> Lowered<()> {
+        match conditions.split_first() {
+            None => then(self),
+            Some((Expr::Let(it), rest)) => {
+                let value = self.scrutinee_for([&*it.pat], &it.expr)?;
+                self.if_matches(&it.pat, value, &mut |this| this.if_holds(rest, then))
+            }
+            Some((first, rest)) => {
+                let condition = self.scalar_expr(first, Ty::Bool)?;
+                self.when(condition, |this| this.if_holds(rest, then))
+            }
+        }
+    }
+
+    fn if_matches(
+        &mut self,
+        pattern: &Pat,
+        value: Value,
+        then: &mut dyn FnMut(&mut Self) -> Lowered<()>,
+    ) -> Lowered<()> {
+        if let Pat::Guard(it) = pattern {
+            let may_move = matches!(&value, Value::Foreign(it) if it.nature != Nature::Shared)
+                && self.setting(&value).is_none();
+            if may_move && !binds_nothing(&it.pat) {
+                return refuse(
+                    "a guard on a pattern of an unmarked type is outside the numeric core",
+                );
+            }
+            return self.if_matches(&it.pat, value, &mut |this| {
+                this.if_holds(&conjuncts(&it.guard), then)
+            });
+        }
+        let matches = self.test(pattern, value.clone())?;
+        self.when_possible(matches, |this| {
+            this.scoped(|this| {
+                this.bind(pattern, value)?;
+                then(this)
+            })
+        })
+    }
+
+    pub fn matching(
+        &mut self,
+        scrutinee: &Expr,
+        arms: &[syn::Arm],
+        hint: &Shape,
+    ) -> Lowered<Value> {
+        let value = self.scrutinee_for(arms.iter().map(|arm| &arm.pat), scrutinee)?;
+        let arms = self.possible_arms(arms, &value)?;
+        let Some((last, arms)) = arms.split_last() else {
+            return refuse("this `match` has no arms");
+        };
+        self.with_target(Jump::Named, None, hint, |this, done| {
+            for arm in arms {
+                this.if_matches(&arm.pat, value.clone(), &mut |this| {
+                    let value = this.operand(&arm.body, hint)?;
+                    this.leave(done, value).map(drop)
+                })?;
+            }
+            // The arms are exhaustive, so what is left matches the last.
+            this.bind(&last.pat, value)?;
+            this.operand(&last.body, hint)
+        })
+    }
+
+    /// The arms that are not seen to be dead. Those may not be lowerable, as with a missing payload.
+    fn possible_arms<'a>(
+        &mut self,
+        arms: &'a [syn::Arm],
+        value: &Value,
+    ) -> Lowered<Vec<&'a syn::Arm>> {
+        let mut possible = Vec::new();
+        for arm in arms {
+            let (pattern, is_guarded) = match &arm.pat {
+                Pat::Guard(it) => (&*it.pat, true),
+                other => (other, false),
+            };
+            let matches = self.nested(|this| this.test(pattern, value.clone()))?.1;
+            possible.extend((matches != Atom::FALSE).then_some(arm));
+            if matches == Atom::TRUE && !is_guarded {
+                break;
+            }
+        }
+        Ok(possible)
+    }
+
+    pub fn question_mark(&mut self, expr: &Expr) -> Lowered<Value> {
+        let target = self.target(Jump::Return, None)?;
+        let fate = target
+            .home
+            .shape
+            .borrow()
+            .fate()
+            .and_then(|it| it.through_question_mark());
+        let value = self.operand(
+            expr,
+            &fate
+                .clone()
+                .map_or(Shape::Unknown, |it| Shape::option(Shape::Unknown, Some(it))),
+        )?;
+        match (&fate, &value) {
+            (Some(fate), Value::Foreign(_)) => return self.passed_on(value, fate),
+            (Some(_), Value::Never) => return Ok(value),
+            (Some(_), _) => return Ok(self.option(value)?.1),
+            (None, _) => {}
+        }
+        let (present, payload) = self.option(value)?;
+        let absent = self.out().not(present);
+        self.when(absent, |this| this.leave(&target, Value::none()).map(drop))?;
+        Ok(payload)
+    }
+
+    /// Runs `body` as something that can be left early, with a value.
+    pub fn with_target(
+        &mut self,
+        jump: Jump,
+        label: Option<&Label>,
+        hint: &Shape,
+        body: impl FnOnce(&mut Self, &Rc<Target>) -> Lowered<Value>,
+    ) -> Lowered<Value> {
+        let target = Rc::new(Target {
+            label: self.symbols.label(),
+            jump,
+            name: label.map(|it| it.name.ident.clone()),
+            home: self.late(hint.clone()),
+            is_used: false.into(),
+        });
+        let mut frame = self.frame.clone();
+        frame.targets.push(target.clone());
+        let (mut block, value) =
+            self.nested(|this| this.in_frame(frame, |this| body(this, &target)))?;
+        if !target.is_used.get() {
+            self.block.append(&mut block);
+            return Ok(value);
+        }
+        block.extend(self.nested(|this| this.deliver(&target.home, value))?.0);
+        self.push(ir::Stmt::Scope(target.label, block));
+        self.finished(Value::Late(target.home.clone()))
+    }
+
+    pub fn leave(&mut self, target: &Target, value: Value) -> Lowered<Value> {
+        if !value.is_never() {
+            self.deliver(&target.home, value)?;
+            target.is_used.set(true);
+            self.push(ir::Stmt::Exit(target.label));
+        }
+        Ok(Value::Never)
+    }
+
+    fn target(&self, jump: Jump, label: Option<&Lifetime>) -> Lowered<Rc<Target>> {
+        let is_meant = |it: &&Rc<Target>| match label {
+            Some(label) => {
+                it.name.as_ref() == Some(&label.ident)
+                    && (it.jump == Jump::Continue) == (jump == Jump::Continue)
+            }
+            None => it.jump == jump,
+        };
+        let found = self.frame.targets.iter().rfind(is_meant).cloned();
+        found.map_or_else(|| refuse("this jump has nowhere to go"), Ok)
+    }
+
+    pub fn jump(
+        &mut self,
+        jump: Jump,
+        label: Option<&Lifetime>,
+        value: Option<&Expr>,
+    ) -> Lowered<Value> {
+        let target = self.target(jump, label)?;
+        let hint = target.home.shape.borrow().clone();
+        let value = value.map_or(Ok(Value::unit()), |it| self.operand(it, &hint))?;
+        self.leave(&target, value)
+    }
+
+    pub fn labelled(&mut self, it: &syn::ExprBlock, hint: &Shape) -> Lowered<Value> {
+        match &it.label {
+            Some(label) => self.with_target(Jump::Named, Some(label), hint, |this, _| {
+                this.block(&it.block, hint)
+            }),
+            None => self.block(&it.block, hint),
+        }
+    }
+}
+
+fn value_name(item: &syn::Item) -> Option<&syn::Ident> {
+    match item {
+        syn::Item::Fn(it) => Some(&it.sig.ident),
+        syn::Item::Const(it) => Some(&it.ident),
+        syn::Item::Static(it) => Some(&it.ident),
+        _ => None,
+    }
+}
+
+pub fn conjuncts(condition: &Expr) -> Vec<&Expr> {
+    match condition {
+        Expr::Binary(it) if matches!(it.op, BinOp::And(_)) => {
+            [conjuncts(&it.left), vec![&it.right]].concat()
+        }
+        _ => vec![condition],
+    }
+}
+
+pub fn has_let(condition: &Expr) -> bool {
+    conjuncts(condition)
+        .iter()
+        .any(|it| matches!(it, Expr::Let(_)))
+}

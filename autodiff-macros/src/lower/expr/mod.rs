@@ -1,0 +1,453 @@
+//! Expressions.
+
+pub mod capital_variables;
+pub mod constant_enums;
+pub mod control;
+pub mod fieldless_enums;
+pub mod loops;
+pub mod macros;
+pub mod operator;
+pub mod option;
+pub mod ordering;
+pub mod path;
+pub mod pattern;
+pub mod results;
+
+use super::env::{Context, Jump};
+use super::memory::value::{Nature, Value};
+use super::types::infer::Class;
+use super::types::shape::{Kind, RecordKind, Shape};
+use super::{Failure, Lowered, Lowerer, refuse};
+use crate::ir::{self, Atom, Decline, Op, Role, Ty};
+use syn::spanned::Spanned;
+use syn::{Expr, Lit, RangeLimits};
+
+/// Expressions and calls, nested. The macro runs on rustc's stack.
+const DEEPEST: usize = 128;
+
+pub fn peel(mut expr: &Expr) -> &Expr {
+    loop {
+        match expr {
+            Expr::Paren(syn::ExprParen { expr: inner, .. })
+            | Expr::Group(syn::ExprGroup { expr: inner, .. }) => expr = inner,
+            _ => return expr,
+        }
+    }
+}
+
+pub fn is_literal(expr: &Expr) -> bool {
+    match peel(expr) {
+        Expr::Unary(it) => is_literal(&it.expr),
+        other => matches!(other, Expr::Lit(_)),
+    }
+}
+
+impl Lowerer {
+    /// What the expression denotes, which may be a place. `hint` is the type that is expected.
+    pub fn expr(&mut self, expr: &Expr, hint: &Shape) -> Lowered<Value> {
+        self.or_verbatim(expr, hint, |this| this.understood(expr, hint))
+    }
+
+    pub fn or_verbatim(
+        &mut self,
+        expr: &Expr,
+        hint: &Shape,
+        lower: impl FnOnce(&mut Self) -> Lowered<Value>,
+    ) -> Lowered<Value> {
+        if self.symbols.vars.len() > self.most_variables || self.depth > DEEPEST {
+            return Err(Failure::Limit(Decline::whole(
+                "it is too large or too deep to inline",
+            )));
+        }
+        let start = self.block.len();
+        self.depth += 1;
+        let result = lower(self);
+        self.depth -= 1;
+        let Err(Failure::Outside(decline)) = result else {
+            return result;
+        };
+        self.why = self.roll_back(start, decline).or_at(expr.span());
+        let callers = self.frame.context.callers.iter().skip(1).rev();
+        self.why
+            .within
+            .extend(callers.map(|it| it.sig.ident.to_string()));
+        let why = self.why.clone();
+        let declared = self.declared_result(expr);
+        self.why = why.clone();
+        let value = match (&declared, hint) {
+            (Some(never @ Shape::Discarded), _) => self
+                .verbatim(expr, never, Role::Opaque)
+                .map(|_| Value::Never),
+            (Some(declared), Shape::Unknown) => self.verbatim(expr, declared, Role::Opaque),
+            _ => self.verbatim(expr, hint, Role::Opaque),
+        };
+        value.map_err(|_| Failure::Outside(why))
+    }
+
+    /// Drops the statements from `start` on. A call among them that was passed through is the
+    /// likelier cause of the failure, since its result has no known type.
+    pub fn roll_back(&mut self, start: usize, mut decline: Decline) -> Decline {
+        let callers = &self.frame.context.callers;
+        let is_new = |name: &String| !callers.iter().any(|it| it.sig.ident == name);
+        ir::visit(&self.block.split_off(start), &mut |stmt| {
+            if let ir::Stmt::Foreign(it) = stmt
+                && it.role == Role::Opaque
+                && it.why.within.iter().any(is_new)
+            {
+                let own = std::mem::replace(&mut decline, it.why.clone());
+                decline.within.extend(own.within);
+            }
+        });
+        decline
+    }
+
+    /// The expression's value, moved or copied.
+    pub fn operand(&mut self, expr: &Expr, hint: &Shape) -> Lowered<Value> {
+        let value = self.expr(expr, hint)?;
+        let value = match hint {
+            Shape::Scalar(_) => self.conform(value, hint)?,
+            _ => value,
+        };
+        self.read(value)
+    }
+
+    pub fn scalar_expr(&mut self, expr: &Expr, ty: Ty) -> Lowered<Atom> {
+        let value = self.expr(expr, &Shape::Scalar(ty))?;
+        self.scalar_of(value, ty)
+    }
+
+    fn understood(&mut self, expr: &Expr, hint: &Shape) -> Lowered<Value> {
+        match expr {
+            Expr::Paren(_) | Expr::Group(_) => self.expr(peel(expr), hint),
+            Expr::Lit(it) => self.literal(&it.lit).map(Value::Scalar),
+            Expr::Path(it) => self.path(it),
+            Expr::Field(_) | Expr::Index(_) => self.projection(expr, false),
+            Expr::Unary(it) if matches!(it.op, syn::UnOp::Deref(_)) => self.projection(expr, false),
+            Expr::Unary(it) => self.unary(it),
+            Expr::Binary(it) => self.binary(it),
+            Expr::Assign(it) => self.assignment(&it.left, &it.right),
+            Expr::Reference(it) => self.borrow(it, hint),
+            Expr::Cast(it) => self.cast(it),
+            Expr::Tuple(it) => {
+                let fields = it
+                    .elems
+                    .iter()
+                    .enumerate()
+                    .map(|(at, field)| self.operand(field, hint.field(at)));
+                Ok(Value::tuple(fields.collect::<Lowered<_>>()?))
+            }
+            Expr::Array(it) => self.listed(
+                Kind::Array(Atom::usize(it.elems.len())),
+                &Vec::from_iter(&it.elems),
+                hint,
+            ),
+            Expr::Repeat(it) => {
+                let len = self.constant(&self.frame.context.clone(), &it.len)?;
+                let element = self.operand(&it.expr, hint.element())?;
+                self.repeated(Kind::Array(len), element, len, hint)
+            }
+            Expr::Range(it) => self.range(it),
+            Expr::Struct(it) => self.struct_literal(it, hint),
+            Expr::Closure(it) => self.closure(it),
+            Expr::Call(it) => self.call(it, hint),
+            Expr::MethodCall(it) => self.method_call(it, hint),
+            Expr::Macro(it) => self.macro_call(&it.mac, hint),
+            Expr::Block(it) => self.labelled(it, hint),
+            Expr::If(it) => self.conditional(it, hint),
+            Expr::Match(it) => self.matching(&it.expr, &it.arms, hint),
+            Expr::ForLoop(it) => self.for_loop(it),
+            Expr::While(it) => self.endless(&it.label, Some(&it.cond), &it.body, &Shape::Discarded),
+            Expr::Loop(it) => self.endless(&it.label, None, &it.body, hint),
+            Expr::Break(it) => self.jump(Jump::Break, it.label.as_ref(), it.expr.as_deref()),
+            Expr::Continue(it) => self.jump(Jump::Continue, it.label.as_ref(), None),
+            Expr::Return(it) => self.jump(Jump::Return, None, it.expr.as_deref()),
+            Expr::Try(it) => self.question_mark(&it.expr),
+            _ => refuse("this kind of expression is outside the numeric core"),
+        }
+    }
+
+    pub fn literal(&mut self, literal: &Lit) -> Lowered<Atom> {
+        let (digits, class) = match literal {
+            Lit::Bool(it) => return Ok(Atom::bool(it.value)),
+            Lit::Int(it) => (it.base10_digits(), Class::Int),
+            Lit::Float(it) => (it.base10_digits(), Class::Float),
+            _ => return refuse("text is outside the numeric core"),
+        };
+        let ty = match (literal.suffix(), Ty::named(literal.suffix())) {
+            ("", _) => self.types.fresh(class),
+            (_, Some(ty)) => ty,
+            _ => return refuse("this type of number is outside the numeric core"),
+        };
+        match (self.types.class(ty), digits.parse()) {
+            (Some(Class::Int), Ok(value)) => Ok(Atom::Const(ty, value)),
+            _ => Ok(self.out().bind(ty, ir::Expr::Literal(digits.into()))),
+        }
+    }
+
+    /// The zero of a type that may not be known yet.
+    pub fn default_scalar(&self, ty: Ty) -> Atom {
+        Atom::zero(self.types.resolve(ty))
+    }
+
+    /// A place. If it is about to be changed, a temporary at its root gets storage of its own.
+    pub fn place(&mut self, expr: &Expr, changing: bool, hint: &Shape) -> Lowered<Value> {
+        match peel(expr) {
+            _ if !changing => self.expr(expr, hint),
+            it @ (Expr::Field(_)
+            | Expr::Index(_)
+            | Expr::Unary(syn::ExprUnary {
+                op: syn::UnOp::Deref(_),
+                ..
+            })) => self.projection(it, true),
+            Expr::Path(it) if self.frame.named(&it.path).is_some() => self.path(it),
+            _ => {
+                let value = self.operand(expr, hint)?;
+                self.mutable("temporary", value)
+            }
+        }
+    }
+
+    fn projection(&mut self, expr: &Expr, changing: bool) -> Lowered<Value> {
+        let (Expr::Field(syn::ExprField { base, .. })
+        | Expr::Index(syn::ExprIndex { expr: base, .. })
+        | Expr::Unary(syn::ExprUnary { expr: base, .. })) = expr
+        else {
+            return refuse("a place was expected here");
+        };
+        let (is_variable, base) = (
+            matches!(peel(base), Expr::Path(_)),
+            self.place(base, changing, &Shape::Unknown)?,
+        );
+        if let Expr::Unary(_) = expr {
+            return match self.settled(base) {
+                Value::Ref { to, .. } => Ok(*to),
+                record @ Value::Record(_) => match self.deref_target(&record, changing)? {
+                    Some(target) => Ok(target),
+                    None => refuse("this pointer type is outside the numeric core"),
+                },
+                // A temporary may be a guard, which must not outlive its expression.
+                Value::Foreign(it)
+                    if is_variable && !changing && it.nature != Nature::Borrowing =>
+                {
+                    Ok(Value::Foreign(it.dereferenced()))
+                }
+                _ => refuse("this pointer type is outside the numeric core"),
+            };
+        }
+        let mut base = self.peeled(base);
+        while !self.has_part(&base, expr)
+            && let Some(target) = self.deref_target(&base, changing)?
+        {
+            base = target;
+        }
+        match (base, expr) {
+            (Value::Record(mut record), Expr::Field(it)) => {
+                match record.kind.position(&it.member) {
+                    Some(position) if position < record.fields.len() => {
+                        Ok(record.fields.swap_remove(position))
+                    }
+                    _ => refuse("this field is not one of the struct's own"),
+                }
+            }
+            (Value::Seq(seq), Expr::Index(it)) => self.subscript(&seq, &it.index),
+            (record @ Value::Record(_), Expr::Index(it)) => {
+                let index = self.operand(&it.index, &Shape::Unknown)?;
+                let name = if changing { "index_mut" } else { "index" };
+                match self.overloaded(name, vec![Value::reference(changing, record), index])? {
+                    Value::Ref { to, .. } => Ok(*to),
+                    _ => refuse("this index gives a type that is outside the numeric core"),
+                }
+            }
+            _ => refuse("this type is outside the numeric core"),
+        }
+    }
+
+    /// Whether the value itself has this field or index, without a `Deref`.
+    fn has_part(&mut self, base: &Value, expr: &Expr) -> bool {
+        match (base, expr) {
+            (Value::Record(record), Expr::Field(it)) => record.kind.position(&it.member).is_some(),
+            (Value::Record(_), _) => !self.candidates("index", &self.shape_of(base)).is_empty(),
+            _ => true,
+        }
+    }
+
+    fn borrow(&mut self, it: &syn::ExprReference, hint: &Shape) -> Lowered<Value> {
+        let mutable = it.mutability.is_some();
+        // What is behind the reference may have another type, which is coerced.
+        let hint = match hint.referent() {
+            array @ Shape::Seq(Kind::Slice | Kind::Array(_), _) => array.clone(),
+            _ => Shape::Unknown,
+        };
+        let start = self.block.len();
+        let to = self.place(&it.expr, mutable, &hint)?;
+        // What was passed through has been moved to a variable, and must be borrowed where it was.
+        let was_moved = self.block[start..]
+            .iter()
+            .any(|it| matches!(it, ir::Stmt::Foreign(_)));
+        let is_variable =
+            matches!(peel(&it.expr), Expr::Path(name) if self.frame.named(&name.path).is_some());
+        match to {
+            Value::Foreign(_) if was_moved || mutable && !is_variable => {
+                // A borrowed temporary is kept in a variable, which ends with the statement.
+                self.foreign_variables += usize::from(!super::opaque::is_plain_place(&it.expr));
+                refuse("this type is outside the numeric core")
+            }
+            to => Ok(Value::reference(mutable, to)),
+        }
+    }
+
+    fn cast(&mut self, it: &syn::ExprCast) -> Lowered<Value> {
+        let Shape::Scalar(ty) = self.shape(&it.ty) else {
+            return refuse("this cast is outside the numeric core");
+        };
+        let start = self.block.len();
+        let value = self.expr(&it.expr, &Shape::Unknown)?;
+        if self.peeled(value.clone()).is_foreign() {
+            self.block.truncate(start);
+            return self.verbatim(&Expr::Cast(it.clone()), &Shape::Scalar(ty), Role::Opaque);
+        }
+        let atom = self.scalar(value)?;
+        if is_literal(&it.expr) && self.types.may_unify(self.ty(atom), ty) {
+            return self.typed(atom, ty).map(Value::Scalar);
+        }
+        Ok(Value::Scalar(self.out().typed(ty, Op::Cast, &[atom])))
+    }
+
+    pub fn listed(&mut self, kind: Kind, elements: &[&Expr], hint: &Shape) -> Lowered<Value> {
+        let values = elements.iter().map(|it| self.operand(it, hint.element()));
+        let values: Vec<Value> = values.collect::<Lowered<_>>()?;
+        let shape = match values.iter().find(|it| !it.is_foreign()) {
+            Some(first) if matches!(hint.element(), Shape::Unknown) => self.shape_of(first),
+            None if !values.is_empty() => {
+                return refuse("these elements are outside the numeric core");
+            }
+            _ => hint.element().clone(),
+        };
+        self.sequence_of(kind, values, shape)
+    }
+
+    pub fn repeated(
+        &mut self,
+        kind: Kind,
+        element: Value,
+        count: Atom,
+        hint: &Shape,
+    ) -> Lowered<Value> {
+        self.ensure_plain_clone(&self.shape_of(&element))?;
+        self.tabulate(kind, count, hint.element(), |_, _| Ok(element.clone()))
+    }
+
+    fn range(&mut self, it: &syn::ExprRange) -> Lowered<Value> {
+        if self.hindsight.is_opaque(it.limits.span()) {
+            return refuse("the type of this range is not known");
+        }
+        let mut ends = Vec::new();
+        for end in [&it.start, &it.end] {
+            ends.push(match end {
+                Some(end) => {
+                    let value = self.expr(end, &Shape::Unknown)?;
+                    let (is_foreign, end) = (value.is_foreign(), self.scalar(value)?);
+                    if is_foreign {
+                        self.hindsight.note_end(end, it.limits.span());
+                    }
+                    Value::Scalar(end)
+                }
+                None => Value::unit(),
+            });
+        }
+        if let [Value::Scalar(start), Value::Scalar(end)] = ends[..] {
+            self.unify(self.ty(start), self.ty(end))?;
+        }
+        let inclusive = matches!(it.limits, RangeLimits::Closed(_));
+        Ok(Value::record(RecordKind::Range { inclusive }, ends))
+    }
+
+    fn struct_literal(&mut self, it: &syn::ExprStruct, hint: &Shape) -> Lowered<Value> {
+        let shape = self.named_shape(&self.frame.context.clone(), &it.path);
+        let (kind, shapes) = self.constructible(shape, hint)?;
+        let mut fields = vec![None; shapes.len()];
+        for field in &it.fields {
+            let Some(position) = kind.position(&field.member) else {
+                return refuse("this field is not one of the struct's own");
+            };
+            fields[position] = Some(self.operand(&field.expr, &shapes[position])?);
+        }
+        if let Some(rest) = &it.rest {
+            let whole = Shape::Record(kind.clone(), shapes.clone());
+            let rest = self.expr(rest, &whole)?;
+            let Value::Record(rest) = self.conform(rest, &whole)? else {
+                return refuse("this type is outside the numeric core");
+            };
+            for (field, value) in fields
+                .iter_mut()
+                .zip(rest.fields)
+                .filter(|it| it.0.is_none())
+            {
+                *field = Some(self.read(value)?);
+            }
+        }
+        self.construct(kind, &shapes, fields.into_iter().flatten().collect())
+    }
+
+    /// The parts of a marked struct's type, if taking it apart cannot be noticed.
+    pub fn constructible(
+        &mut self,
+        shape: Option<Shape>,
+        hint: &Shape,
+    ) -> Lowered<(RecordKind, Vec<Shape>)> {
+        let shape = shape.map(|it| {
+            if matches!(hint, Shape::Record(..)) && self.fits(&it, hint) {
+                hint.clone()
+            } else {
+                it
+            }
+        });
+        let Some(Shape::Record(RecordKind::Struct(it), fields)) = shape else {
+            return refuse("this type is outside the numeric core");
+        };
+        let whole = Shape::Record(RecordKind::Struct(it.clone()), fields.clone());
+        if !it.item.marked || !self.candidates("drop", &whole).is_empty() {
+            return refuse("this struct is unmarked, or has a destructor");
+        }
+        Ok((RecordKind::Struct(it), fields))
+    }
+
+    pub fn construct(
+        &mut self,
+        mut kind: RecordKind,
+        shapes: &[Shape],
+        fields: Vec<Value>,
+    ) -> Lowered<Value> {
+        let fields = fields
+            .into_iter()
+            .zip(shapes)
+            .map(|(field, shape)| self.conform(field, shape));
+        let fields: Vec<Value> = fields.collect::<Lowered<_>>()?;
+        for field in &fields {
+            // Its bound may stand on any `impl` of the struct.
+            if let Value::Closure(closure) = field {
+                self.agree_with(&closure.inputs, Shape::Foreign(None));
+            }
+        }
+        if let RecordKind::Struct(it) = &kind
+            && !it.syntax.generics.params.is_empty()
+        {
+            let mut context = Context::new(it.scope);
+            context.declare(&it.syntax.generics, &it.arguments);
+            for (declared, field) in it.syntax.fields.iter().zip(&fields) {
+                context.infer(&declared.ty, &self.shape_of(field));
+            }
+            let arguments = super::types::shape::parameters(&it.syntax.generics)
+                .map(|name| context.generics[&name].clone());
+            if let Some(Shape::Record(inferred, shapes)) =
+                self.struct_shape(&it.item.clone(), it.scope, arguments.collect())
+            {
+                for (field, shape) in fields.iter().zip(&shapes) {
+                    self.agree(&self.shape_of(field), shape);
+                }
+                kind = inferred;
+            }
+        }
+        Ok(Value::record(kind, fields))
+    }
+}

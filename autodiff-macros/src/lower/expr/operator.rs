@@ -1,0 +1,400 @@
+//! Arithmetic, comparison and assignment.
+
+use super::{is_literal, peel};
+use crate::front::check::mentions;
+use crate::ir::{Atom, Comparison, Effects, Float, Op, Order, Stmt, Ty};
+use crate::lower::catalog::Member;
+use crate::lower::memory::value::Value;
+use crate::lower::types::infer::Class;
+use crate::lower::types::shape::{RecordKind, Shape};
+use crate::lower::{Lowered, Lowerer, refuse};
+use quote::ToTokens;
+use syn::spanned::Spanned;
+use syn::visit::{self, Visit};
+use syn::{BinOp, Expr, ExprBinary, ExprUnary, Ident, UnOp};
+
+/// The operation, the name of its trait's method, and whether it assigns.
+fn arithmetic(op: BinOp) -> Option<(Op, &'static str, bool)> {
+    use BinOp::*;
+    let (operation, name) = match op {
+        Add(_) | AddAssign(_) => (Op::Add, "add"),
+        Sub(_) | SubAssign(_) => (Op::Sub, "sub"),
+        Mul(_) | MulAssign(_) => (Op::Mul, "mul"),
+        Div(_) | DivAssign(_) => (Op::Div, "div"),
+        Rem(_) | RemAssign(_) => (Op::Rem, "rem"),
+        BitAnd(_) | BitAndAssign(_) => (Op::And, "bitand"),
+        BitOr(_) | BitOrAssign(_) => (Op::Or, "bitor"),
+        BitXor(_) | BitXorAssign(_) => (Op::Xor, "bitxor"),
+        Shl(_) | ShlAssign(_) => (Op::Shl, "shl"),
+        Shr(_) | ShrAssign(_) => (Op::Shr, "shr"),
+        Lt(_) => (Op::Compare(Comparison::Lt), "lt"),
+        Le(_) => (Op::Compare(Comparison::Le), "le"),
+        Gt(_) => (Op::Compare(Comparison::Gt), "gt"),
+        Ge(_) => (Op::Compare(Comparison::Ge), "ge"),
+        Eq(_) => (Op::Compare(Comparison::Eq), "eq"),
+        Ne(_) => (Op::Compare(Comparison::Ne), "ne"),
+        _ => return None,
+    };
+    let assigns = matches!(
+        op,
+        AddAssign(_)
+            | SubAssign(_)
+            | MulAssign(_)
+            | DivAssign(_)
+            | RemAssign(_)
+            | BitAndAssign(_)
+            | BitOrAssign(_)
+            | BitXorAssign(_)
+            | ShlAssign(_)
+            | ShrAssign(_)
+    );
+    Some((operation, name, assigns))
+}
+
+/// The names in the paths that make the operands of `expr`, following the variables of `body`.
+fn constructors_behind(expr: &Expr, body: &syn::Block) -> Vec<Ident> {
+    struct Values<'a>(&'a Ident, Vec<&'a Expr>);
+    impl<'a> Visit<'a> for Values<'a> {
+        fn visit_local(&mut self, local: &'a syn::Local) {
+            if matches!(&local.pat, syn::Pat::Ident(it) if it.ident == *self.0) {
+                self.1.extend(local.init.iter().map(|it| &*it.expr));
+            }
+            visit::visit_local(self, local);
+        }
+    }
+    let is_constructor = |function: &Expr| {
+        let Expr::Path(it) = function else {
+            return false;
+        };
+        let name = it.path.segments.last().map(|it| it.ident.to_string());
+        name.is_some_and(|name| name == "new" || name.starts_with(char::is_uppercase))
+    };
+    let (mut names, mut pending) = (Vec::new(), vec![expr]);
+    while let Some(expr) = pending.pop() {
+        let path = match peel(expr) {
+            Expr::Path(it) => &it.path,
+            Expr::Struct(it) => &it.path,
+            other => {
+                match other {
+                    Expr::Binary(it) => pending.extend([&*it.left, &*it.right]),
+                    Expr::Unary(it) => pending.push(&it.expr),
+                    Expr::Call(it) if is_constructor(&it.func) => pending.push(&it.func),
+                    _ => {}
+                }
+                continue;
+            }
+        };
+        if let Some(name) = path.get_ident().filter(|name| !names.contains(*name)) {
+            let mut values = Values(name, Vec::new());
+            values.visit_block(body);
+            pending.extend(values.1);
+        }
+        names.extend(path.segments.iter().map(|it| it.ident.clone()));
+    }
+    names
+}
+
+impl Lowerer {
+    fn is_struct(&self, value: &Value) -> bool {
+        let mut shape = self.shape_of(value);
+        while let Shape::Ref(_, to) = shape {
+            shape = *to;
+        }
+        matches!(shape, Shape::Record(RecordKind::Struct(_), _))
+    }
+
+    fn is_outside(&mut self, value: &Value) -> bool {
+        self.peeled(value.clone()).is_foreign()
+    }
+
+    pub fn unary(&mut self, it: &ExprUnary) -> Lowered<Value> {
+        let (op, name) = if matches!(it.op, UnOp::Neg(_)) {
+            (Op::Neg, "neg")
+        } else {
+            (Op::Not, "not")
+        };
+        let value = self.expr(&it.expr, &Shape::Unknown)?;
+        if self.is_struct(&value) {
+            let value = self.read(value)?;
+            return self.overloaded(name, vec![value]);
+        }
+        if self.is_outside(&value) {
+            return refuse("this type is outside the numeric core");
+        }
+        match self.scalar(value)? {
+            Atom::Const(ty, value) if op == Op::Neg && is_literal(&it.expr) && !ty.is_float() => {
+                Ok(Value::Scalar(Atom::Const(ty, -value)))
+            }
+            atom => Ok(Value::Scalar(self.out().op(op, &[atom]))),
+        }
+    }
+
+    pub fn binary(&mut self, it: &ExprBinary) -> Lowered<Value> {
+        match arithmetic(it.op) {
+            None => return self.lazy(it),
+            Some((op, name, true)) => return self.compound(it, op, name),
+            Some(_) => {}
+        }
+        // A long sum leans to the left. Walking down that side keeps the stack shallow.
+        let mut spine = vec![it];
+        while let Expr::Binary(inner) = peel(&spine[spine.len() - 1].left)
+            && arithmetic(inner.op).is_some()
+        {
+            spine.push(inner);
+        }
+        let start = self.block.len();
+        let mut left = self.expr(&spine[spine.len() - 1].left, &Shape::Unknown)?;
+        for (depth, step) in spine.into_iter().enumerate().rev() {
+            left = match self.step(left, step) {
+                Err(crate::lower::Failure::Outside(why)) if depth > 0 => {
+                    let why = self.roll_back(start, why);
+                    self.or_verbatim(&Expr::Binary(step.clone()), &Shape::Unknown, |_| {
+                        Err(crate::lower::Failure::Outside(why))
+                    })?
+                }
+                other => other?,
+            };
+        }
+        Ok(left)
+    }
+
+    fn step(&mut self, left: Value, it: &ExprBinary) -> Lowered<Value> {
+        let Some((op, name, _)) = arithmetic(it.op) else {
+            return refuse("this operator is outside the numeric core");
+        };
+        if self.hindsight.is_opaque(it.op.span()) {
+            return refuse("the types of these operands are outside the numeric core");
+        }
+        let is_outside = self.is_outside(&left);
+        let left = if is_outside { left } else { self.read(left)? };
+        // The right side may change what the left one names, so that is read first.
+        let early = if is_outside {
+            Some(self.scalar(left.clone())?)
+        } else {
+            None
+        };
+        let right = self.expr(&it.right, &Shape::Unknown)?;
+        if let Op::Compare(sense @ (Comparison::Eq | Comparison::Ne)) = op
+            && matches!(self.peeled(left.clone()), Value::Record(_) | Value::Seq(_))
+        {
+            let equal = self.equal(left, right)?;
+            return Ok(Value::Scalar(if sense == Comparison::Eq {
+                equal
+            } else {
+                self.out().not(equal)
+            }));
+        }
+        if self.is_struct(&left) || self.is_struct(&right) {
+            if matches!(op, Op::Compare(_)) {
+                return refuse("comparing structs is outside the numeric core");
+            }
+            let right = self.read(right)?;
+            return self.overloaded(name, vec![left, right]);
+        }
+        let is_right_outside = self.is_outside(&right);
+        if is_outside
+            && (is_right_outside || is_literal(&it.right) || self.mixes_with_floats(&it.left))
+            || is_right_outside
+                && (is_literal(&it.left) || self.has_unmarked_overload(name, &left, &it.right))
+        {
+            return refuse("the types of these operands are outside the numeric core");
+        }
+        let left = early.map_or_else(|| self.scalar(left), Ok)?;
+        let right = self.scalar(right)?;
+        let result = self.scalar_operation(op, left, right)?;
+        if is_outside || is_right_outside {
+            self.doubt(result, it.op.span());
+        }
+        Ok(Value::Scalar(result))
+    }
+
+    /// Whether `expr` is made of an unmarked type that can follow a float in arithmetic.
+    pub fn mixes_with_floats(&mut self, expr: &Expr) -> bool {
+        let function = self.frame.context.callers.last();
+        let body = function.and_then(|it| it.body.as_ref());
+        let types = body.map_or_else(Vec::new, |body| constructors_behind(expr, body));
+        ["add", "sub", "mul", "div"].into_iter().any(|name| {
+            [Ty::F64, Ty::Float(Float::F32)]
+                .into_iter()
+                .any(|float| self.is_overloaded_for(name, &Shape::Scalar(float), &types))
+        })
+    }
+
+    /// Whether `right` names a type for which unmarked code overloads this operator of a number.
+    fn has_unmarked_overload(&mut self, name: &str, left: &Value, right: &Expr) -> bool {
+        let mut words = crate::lower::identifiers(right.to_token_stream());
+        let variable = crate::lower::opaque::root(right).and_then(|it| self.frame.variable(it));
+        if let Some(Value::Foreign(it)) = variable.map(|it| it.1) {
+            words.extend(
+                it.ty
+                    .iter()
+                    .flat_map(|ty| crate::lower::identifiers(ty.to_token_stream())),
+            );
+        }
+        self.is_overloaded_for(name, &self.shape_of(left), &Vec::from_iter(words))
+            || self.mixes_with_floats(right)
+    }
+
+    /// Whether unmarked code overloads this operator of `left` for a type among these words.
+    fn is_overloaded_for(&mut self, name: &str, left: &Shape, words: &[Ident]) -> bool {
+        let mut types = Vec::from_iter(words.iter().map(Ident::to_string));
+        types.retain(|it| it.starts_with(char::is_uppercase));
+        let names_it = |it: &(Member, _)| {
+            let mut trait_ = it.0.block.trait_.iter().map(|it| &it.0);
+            it.0.item.is_none() && trait_.any(|path| types.iter().any(|word| mentions(path, word)))
+        };
+        !types.is_empty() && self.candidates(name, left).iter().any(names_it)
+    }
+
+    pub fn scalar_operation(&mut self, op: Op, left: Atom, right: Atom) -> Lowered<Atom> {
+        if !matches!(op, Op::Shl | Op::Shr) {
+            self.unify(self.ty(left), self.ty(right))?;
+        }
+        let args = [left, right].map(|it| self.refreshed(it));
+        let ty = if matches!(op, Op::Compare(_)) {
+            Ty::Bool
+        } else {
+            self.ty(left)
+        };
+        Ok(self.out().typed(ty, op, &args))
+    }
+
+    fn lazy(&mut self, it: &ExprBinary) -> Lowered<Value> {
+        let left = self.scalar_expr(&it.left, Ty::Bool)?;
+        let right = |this: &mut Self| this.scalar_expr(&it.right, Ty::Bool).map(Value::Scalar);
+        let (hint, settled) = (Shape::Scalar(Ty::Bool), |_: &mut Self| {
+            Ok(Value::Scalar(left))
+        });
+        match it.op {
+            BinOp::And(_) => self.branch(left, &hint, right, settled),
+            _ => self.branch(left, &hint, settled, right),
+        }
+    }
+
+    /// Whether the statements from `start` on change anything but their own variables.
+    fn has_effects_since(&self, start: usize) -> bool {
+        let effects = Effects::of(&self.symbols, &self.block[start..]);
+        effects.foreign || effects.escaping_writes().next().is_some()
+    }
+
+    fn compound(&mut self, it: &ExprBinary, op: Op, name: &str) -> Lowered<Value> {
+        let start = self.block.len();
+        let right = self.expr(&it.right, &Shape::Unknown)?;
+        let right = match self.is_outside(&right) {
+            true => Value::Scalar(self.scalar(right)?),
+            false => self.read(right)?,
+        };
+        let value_acts = self.has_effects_since(start);
+        let middle = self.block.len();
+        let left = self.place(&it.left, true, &Shape::Unknown)?;
+        let is_number = !self.is_struct(&right) && !matches!(right, Value::Ref { .. });
+        // rustc takes the place first where the number's type is a parameter, which shapes do not show.
+        let is_variable = matches!(peel(&it.left), Expr::Path(_));
+        if self.frame.context.has_bounds()
+            && !is_variable
+            && (value_acts || self.has_effects_since(middle))
+        {
+            return refuse(
+                "the order of this assignment's sides depends on whether their type is generic",
+            );
+        }
+        let (left, right) = match self.settled(left) {
+            slot @ Value::Slot(_) if is_number => (slot, right),
+            Value::Foreign(_) => return refuse("this type is outside the numeric core"),
+            _ => {
+                // Only the operators between two numbers evaluate their right side first.
+                self.block.truncate(start);
+                let left = self.place(&it.left, true, &Shape::Unknown)?;
+                (
+                    self.settled(left),
+                    self.operand(&it.right, &Shape::Unknown)?,
+                )
+            }
+        };
+        let place = match left {
+            Value::Slot(place) if !self.is_struct(&right) => place,
+            _ => {
+                let operands = vec![Value::reference(true, left), right];
+                return self.overloaded(&format!("{name}_assign"), operands);
+            }
+        };
+        let (ty, right) = (self.symbols[place.mem].ty, self.scalar(right)?);
+        let stmt = match op {
+            Op::Add => Stmt::Add(place, self.typed(right, ty)?, Order::Fixed),
+            Op::Sub if self.types.class(ty) == Some(Class::Float) => {
+                let right = self.typed(right, ty)?;
+                Stmt::Add(place, self.out().op(Op::Neg, &[right]), Order::Fixed)
+            }
+            _ => {
+                let old = self.out().load(place.clone());
+                Stmt::Store(place, self.scalar_operation(op, old, right)?)
+            }
+        };
+        self.push(stmt);
+        Ok(Value::unit())
+    }
+
+    pub fn assignment(&mut self, left: &Expr, right: &Expr) -> Lowered<Value> {
+        let hint = self.target_shape(left);
+        // A whole variable can be copied straight to its destination.
+        let is_direct = matches!((peel(left), peel(right)), (Expr::Path(_), Expr::Path(_)));
+        let value = match self.expr(right, &hint)? {
+            seq @ Value::Seq(_) if is_direct => seq,
+            other => self.read(other)?,
+        };
+        self.destructure(left, value)?;
+        Ok(Value::unit())
+    }
+
+    /// The type of an assignment's left side, found by a trial that leaves no statements.
+    fn target_shape(&mut self, left: &Expr) -> Shape {
+        match peel(left) {
+            Expr::Tuple(it) => Shape::Record(
+                RecordKind::Tuple,
+                it.elems.iter().map(|it| self.target_shape(it)).collect(),
+            ),
+            Expr::Array(_) | Expr::Infer(_) => Shape::Unknown,
+            _ => match self.nested(|this| this.place(left, true, &Shape::Unknown)) {
+                Ok((_, Value::Late(late))) if late.settled.get().is_none() => {
+                    late.shape.borrow().clone()
+                }
+                Ok((_, place)) => self.shape_of(&place),
+                Err(_) => Shape::Unknown,
+            },
+        }
+    }
+
+    fn destructure(&mut self, left: &Expr, value: Value) -> Lowered<()> {
+        match (peel(left), value) {
+            (Expr::Infer(_), _) => Ok(()),
+            (Expr::Tuple(it), Value::Record(record)) if it.elems.len() == record.fields.len() => {
+                (it.elems.iter().zip(record.fields))
+                    .try_for_each(|(left, field)| self.destructure(left, field))
+            }
+            (Expr::Array(it), Value::Seq(seq))
+                if self.len(&seq).as_usize() == Some(it.elems.len()) =>
+            {
+                it.elems.iter().enumerate().try_for_each(|(index, left)| {
+                    let element = self.element(&seq, Atom::usize(index))?;
+                    self.destructure(left, element)
+                })
+            }
+            (
+                Expr::Tuple(_) | Expr::Array(_) | Expr::Struct(_) | Expr::Call(_) | Expr::Range(_),
+                _,
+            ) => refuse("this destructuring assignment is outside the numeric core"),
+            (written, value) => {
+                if let Expr::Path(it) = written
+                    && let Some(count) = it
+                        .path
+                        .get_ident()
+                        .and_then(|it| self.frame.assignments(it))
+                {
+                    count.update(|count| count + 1);
+                }
+                let target = self.place(left, true, &Shape::Unknown)?;
+                self.assign(&target, value)
+            }
+        }
+    }
+}

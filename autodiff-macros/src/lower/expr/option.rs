@@ -1,0 +1,163 @@
+//! `Option`: whether it is `Some`, and a payload that may be read only if it is.
+
+use crate::ir::{Atom, Stmt, Ty};
+use crate::lower::calls::{Arg, Call};
+use crate::lower::memory::value::Value;
+use crate::lower::types::shape::{RecordKind, Shape};
+use crate::lower::{Lowered, Lowerer, refuse};
+use syn::Expr;
+
+/// The methods that take `&mut self`.
+pub const CHANGING: [&str; 3] = ["as_mut", "replace", "take"];
+
+impl Lowerer {
+    /// An option that no code so far has given a payload is known to be `None`.
+    pub fn option(&mut self, value: Value) -> Lowered<(Atom, Value)> {
+        match self.peeled(value) {
+            Value::Record(it) if matches!(it.kind, RecordKind::Option) => {
+                if self.is_unset(&it.fields[1]) {
+                    return Ok((Atom::FALSE, Value::Never));
+                }
+                Ok((self.scalar(it.fields[0].clone())?, it.fields[1].clone()))
+            }
+            _ => refuse("this type is outside the numeric core"),
+        }
+    }
+
+    /// As [`Lowerer::when`], but code that cannot run is not read: it may use a missing payload.
+    pub fn when_possible(
+        &mut self,
+        condition: Atom,
+        then: impl FnOnce(&mut Self) -> Lowered<()>,
+    ) -> Lowered<()> {
+        match condition {
+            Atom::FALSE => Ok(()),
+            _ => self.when(condition, then),
+        }
+    }
+
+    /// As [`Lowerer::branch`], likewise.
+    pub fn branch_possibly(
+        &mut self,
+        condition: Atom,
+        hint: &Shape,
+        then: impl FnOnce(&mut Self) -> Lowered<Value>,
+        otherwise: impl FnOnce(&mut Self) -> Lowered<Value>,
+    ) -> Lowered<Value> {
+        match condition {
+            Atom::FALSE => otherwise(self),
+            _ => self.branch(condition, hint, then, otherwise),
+        }
+    }
+
+    /// `then` and `then_some`.
+    pub fn optional(&mut self, condition: Value, name: &str, call: &Call) -> Lowered<Value> {
+        let (condition, hint) = (self.scalar_of(condition, Ty::Bool)?, call.hint.field(1));
+        let given = self.arg(
+            &call.args[0],
+            if name == "then" {
+                &Shape::Unknown
+            } else {
+                hint
+            },
+        )?;
+        let some = |this: &mut Self| match name {
+            "then" => this.apply(&given, Vec::new(), hint).and_then(present),
+            _ => present(given),
+        };
+        self.branch(condition, call.hint, some, |_| Ok(Value::none()))
+    }
+
+    pub fn option_method(
+        &mut self,
+        option: &Value,
+        name: &str,
+        call: &Call,
+    ) -> Lowered<Option<Value>> {
+        if name.starts_with("ok_or") {
+            return self.ok_or(option, name, call);
+        }
+        let ((is_some, payload), hint) = (self.option(option.clone())?, call.hint);
+        if let "unwrap" | "expect" = name {
+            let message = match call.args.first() {
+                Some(Arg::Expr(Expr::Lit(syn::ExprLit {
+                    lit: syn::Lit::Str(text),
+                    ..
+                }))) => text.value(),
+                Some(_) => return Ok(None),
+                None => "called `Option::unwrap()` on a `None` value".into(),
+            };
+            self.push(Stmt::Require(is_some, message.into()));
+            return self.read(payload).map(Some);
+        }
+        // The arguments may change the variable that the receiver was copied from.
+        let is_place = CHANGING.contains(&name) || name == "as_ref";
+        let payload = match payload {
+            _ if is_place => payload,
+            Value::Slot(_) | Value::Late(_) => self.read(payload)?,
+            _ if payload.is_writable() && !call.args.is_empty() => self.read(payload)?,
+            _ => payload,
+        };
+        let args = call.args.iter().map(|arg| self.arg(arg, &Shape::Unknown));
+        let args: Vec<Value> = args.collect::<Lowered<_>>()?;
+        let (verdict, payload) = (&Shape::Scalar(Ty::Bool), &payload);
+        let take = |this: &mut Self| this.read(payload.clone());
+        let call =
+            |this: &mut Self, f: &Value, hint: &Shape| this.apply(f, vec![payload.clone()], hint);
+        let some = |this: &mut Self| match (name, &args[..]) {
+            ("unwrap_or" | "unwrap_or_else" | "unwrap_or_default", _) => take(this),
+            ("or" | "or_else", _) => take(this).map(Value::some),
+            ("map_or" | "map_or_else" | "and_then", [.., f]) => call(this, f, hint),
+            ("is_some_and" | "is_none_or", [f]) => call(this, f, verdict),
+            ("map", [f]) => call(this, f, hint.field(1)).and_then(present),
+            ("filter", [f]) => {
+                let holds =
+                    this.apply(f, vec![Value::reference(false, payload.clone())], verdict)?;
+                Ok(Value::option(this.scalar_of(holds, Ty::Bool)?, take(this)?))
+            }
+            _ => match this.settled(payload.clone()) {
+                Value::Ref { to, .. } => this.cloned(*to).map(Value::some),
+                other => this.cloned(other).map(Value::some),
+            },
+        };
+        let none = match (name, &args[..]) {
+            ("is_some", []) => return Ok(Some(Value::Scalar(is_some))),
+            ("is_none", []) => return Ok(Some(Value::Scalar(self.out().not(is_some)))),
+            ("as_ref" | "as_mut", []) if payload.is_never() => return Ok(Some(Value::none())),
+            ("as_ref" | "as_mut", []) => {
+                let borrowed = Value::reference(name == "as_mut", payload.clone());
+                return Ok(Some(Value::option(is_some, borrowed)));
+            }
+            ("take", []) | ("replace", [_]) => {
+                let old = self.read(option.clone())?;
+                self.assign(
+                    option,
+                    args.first().cloned().map_or(Value::none(), Value::some),
+                )?;
+                return Ok(Some(old));
+            }
+            ("unwrap_or_else" | "or_else" | "map_or_else", [f, ..]) => {
+                let none = |this: &mut Self| this.apply(f, Vec::new(), hint);
+                return self.branch_possibly(is_some, hint, some, none).map(Some);
+            }
+            ("unwrap_or" | "or" | "map_or", [default, ..]) => default.clone(),
+            ("unwrap_or_default", []) if payload.is_never() => match hint {
+                Shape::Unknown | Shape::Discarded => return Ok(None),
+                _ => self.default_value(hint)?,
+            },
+            ("unwrap_or_default", []) => self.default_value(&self.shape_of(payload))?,
+            ("is_some_and" | "is_none_or", [_]) => Value::Scalar(Atom::bool(name == "is_none_or")),
+            ("map" | "and_then" | "filter", [_]) | ("copied" | "cloned", []) => Value::none(),
+            _ => return Ok(None),
+        };
+        self.branch_possibly(is_some, hint, some, |_| Ok(none))
+            .map(Some)
+    }
+}
+
+pub fn present(payload: Value) -> Lowered<Value> {
+    match payload {
+        Value::Foreign(_) => refuse("an `Option` of this type is outside the numeric core"),
+        _ => Ok(Value::some(payload)),
+    }
+}

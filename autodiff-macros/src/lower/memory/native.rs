@@ -1,0 +1,321 @@
+//! Data that lives in Rust's own types: the arguments, the results, and what foreign code gives.
+
+use super::value::{Access, Extent, Foreign, Layout, Nature, Path, Record, Seq, Value};
+use crate::ir::{Atom, Hole, Mem, Native, Place, Role, Step, Stmt, Storage, Ty};
+use crate::lower::opaque::Code;
+use crate::lower::types::shape::{Kind, RecordKind, Shape};
+use crate::lower::{Lowered, Lowerer, refuse};
+use proc_macro2::Ident;
+use quote::{ToTokens, quote};
+
+/// One kind of scalar, or one foreign part, inside a native value.
+pub struct Leaf {
+    pub path: Path,
+    pub ty: Ty,
+    /// Whether it is in a field that is `#[autodiff(passive)]`.
+    pub is_passive: bool,
+    /// Whether it is behind a `&mut`.
+    pub is_mutable: bool,
+    /// How a foreign part's type is written.
+    pub spelling: Option<std::rc::Rc<syn::Type>>,
+}
+
+impl Lowerer {
+    pub fn root(&mut self, variable: &Ident) -> Path {
+        self.symbols.roots.push(variable.to_token_stream());
+        let (root, steps) = (self.symbols.roots.len() - 1, Vec::new());
+        Path { root, steps }
+    }
+
+    pub fn native_mem(&mut self, path: &Path, ty: Ty) -> Mem {
+        if let Some(&known) = self.natives.get(path) {
+            return known;
+        }
+        let fields = path.steps.iter().filter_map(|step| match step {
+            Step::Field(member) => Some(member.to_token_stream()),
+            _ => None,
+        });
+        let names = [self.symbols.roots[path.root].clone()]
+            .into_iter()
+            .chain(fields);
+        let names: Vec<String> = names
+            .map(|name| name.to_string().replace("r#", ""))
+            .collect();
+        let native = Native {
+            root: path.root,
+            path: path.steps.clone(),
+            resizable: false,
+            observed: true,
+        };
+        let mem = self
+            .symbols
+            .mem(names.join("_"), ty, Storage::Native(native));
+        self.natives.insert(path.clone(), mem);
+        mem
+    }
+
+    /// The members of a record, if the derivative's own code may name them all.
+    pub fn reachable_members(&self, kind: &RecordKind, count: usize) -> Option<Vec<syn::Member>> {
+        match kind {
+            RecordKind::Tuple | RecordKind::Phantom => {
+                Some((0..count).map(syn::Member::from).collect())
+            }
+            RecordKind::Struct(it) => {
+                let visible =
+                    |field: &syn::Field| self.catalog.is_visible(&field.vis, it.scope, self.home);
+                it.syntax
+                    .fields
+                    .iter()
+                    .all(visible)
+                    .then(|| it.syntax.fields.members().collect())
+            }
+            _ => None,
+        }
+    }
+
+    pub fn native(
+        &mut self,
+        path: &Path,
+        indices: &[Atom],
+        shape: &Shape,
+        access: Access,
+    ) -> Value {
+        let place = |mem| Place {
+            mem,
+            indices: indices.to_vec(),
+        };
+        match shape {
+            Shape::Scalar(ty) => return Value::Slot(place(self.native_mem(path, *ty))),
+            Shape::Ref(mutable, to) => {
+                let access = if *mutable {
+                    Access::Mutable
+                } else {
+                    Access::Frozen
+                };
+                return Value::reference(
+                    *mutable,
+                    self.native(&path.then(Step::Deref), indices, to, access),
+                );
+            }
+            Shape::Seq(kind, element) => {
+                let inner = path.then(Step::Index);
+                let len = match kind {
+                    Kind::Array(len) => Extent::Known(*len),
+                    _ => Extent::Measured(place(self.native_mem(&inner, leaf_type(element)))),
+                };
+                return Value::Seq(Seq {
+                    kind: *kind,
+                    element: Layout::Native(inner, element.as_ref().clone().into()),
+                    outer: indices.to_vec(),
+                    start: Atom::usize(0),
+                    len,
+                    access,
+                    whole: true,
+                });
+            }
+            Shape::Record(kind, shapes) => {
+                if let Some(members) = self.reachable_members(kind, shapes.len()) {
+                    let field = |(member, shape)| {
+                        self.native(&path.then(Step::Field(member)), indices, shape, access)
+                    };
+                    let fields = members.into_iter().zip(shapes).map(field).collect();
+                    let origin = Some((path.clone(), indices.to_vec(), shape.clone()));
+                    return Value::Record(Record {
+                        kind: kind.clone(),
+                        fields,
+                        origin,
+                        is_mutable: access == Access::Mutable,
+                    });
+                }
+            }
+            _ => {}
+        }
+        let is_fixed =
+            access == Access::Frozen && indices.is_empty() && path.root < self.argument_roots;
+        let cannot_move = path.steps.contains(&Step::Deref)
+            || path.steps.is_empty() && self.is_copied_enum(shape);
+        let nature = match is_fixed && cannot_move {
+            true => Nature::Invariant,
+            false => Nature::Variable,
+        };
+        let code = self.native_code(path, indices, shape, false);
+        let spelt = self.spelt(shape);
+        Value::Foreign(Foreign::new(code, nature).of_shape(spelt.as_ref().unwrap_or(shape)))
+    }
+
+    pub fn leaves(&self, path: &Path, shape: &Shape) -> Vec<Leaf> {
+        let spelling = if let Shape::Foreign(spelling) = shape {
+            spelling.clone()
+        } else {
+            None
+        };
+        let leaf = |ty| {
+            vec![Leaf {
+                path: path.clone(),
+                ty,
+                is_passive: false,
+                is_mutable: false,
+                spelling,
+            }]
+        };
+        match shape {
+            Shape::Scalar(ty) => leaf(*ty),
+            Shape::Ref(mutable, to) => {
+                let inner = self.leaves(&path.then(Step::Deref), to).into_iter();
+                inner
+                    .map(|it| Leaf {
+                        is_mutable: it.is_mutable || *mutable,
+                        ..it
+                    })
+                    .collect()
+            }
+            Shape::Seq(_, element) => self.leaves(&path.then(Step::Index), element),
+            Shape::Record(kind, shapes) => {
+                let Some(members) = self.reachable_members(kind, shapes.len()) else {
+                    return leaf(Ty::Foreign);
+                };
+                let mut all = Vec::new();
+                for (position, (member, shape)) in members.into_iter().zip(shapes).enumerate() {
+                    let is_passive = matches!(kind, RecordKind::Struct(it) if it.item.passive_fields.contains(&(0, position)));
+                    let inner = self
+                        .leaves(&path.then(Step::Field(member)), shape)
+                        .into_iter();
+                    all.extend(inner.map(|it| Leaf {
+                        is_passive: it.is_passive || is_passive,
+                        ..it
+                    }));
+                }
+                all
+            }
+            _ => leaf(Ty::Foreign),
+        }
+    }
+
+    /// Every memory in a native value, those that only stand for a length included.
+    fn mems_within(&mut self, path: &Path, shape: &Shape) -> Vec<Mem> {
+        let mut mems = Vec::new();
+        for leaf in self.leaves(path, shape) {
+            for end in path.steps.len() + 1..leaf.path.steps.len() {
+                if leaf.path.steps[end - 1] == Step::Index {
+                    let container = Path {
+                        root: path.root,
+                        steps: leaf.path.steps[..end].to_vec(),
+                    };
+                    mems.push(self.native_mem(&container, Ty::Foreign));
+                }
+            }
+            mems.push(self.native_mem(&leaf.path, leaf.ty));
+        }
+        mems
+    }
+
+    /// A part of a native value as a place expression.
+    pub fn native_code(
+        &mut self,
+        path: &Path,
+        indices: &[Atom],
+        shape: &Shape,
+        written: bool,
+    ) -> Code {
+        let covers = self.mems_within(path, shape);
+        for &mem in covers.iter().filter(|_| written) {
+            if let Storage::Native(native) = &mut self.symbols[mem].storage {
+                native.resizable = true;
+            }
+        }
+        let mem = covers
+            .first()
+            .copied()
+            .unwrap_or_else(|| self.native_mem(path, Ty::Foreign));
+        Code::hole(Hole::Place {
+            place: Place {
+                mem,
+                indices: indices.to_vec(),
+            },
+            steps: path.steps.len(),
+            covers: covers.into(),
+            written,
+        })
+    }
+
+    /// Binds the code to a new variable, and gives what lies in that.
+    pub fn new_native(
+        &mut self,
+        code: Code,
+        shape: &Shape,
+        role: Role,
+        access: Access,
+    ) -> (Path, Value) {
+        let variable = self.fresh_name("data");
+        let path = self.root(&variable);
+        for mem in self.mems_within(&path, shape) {
+            self.push(Stmt::Declare(mem));
+        }
+        let target = self.native_code(&path, &[], shape, false).into_written();
+        self.run(
+            target.join(code, |target, code| quote!(let mut #target = #code;)),
+            role,
+        );
+        let value = self.native(&path, &[], shape, access);
+        (path, value)
+    }
+
+    /// Takes a foreign value to have this shape, as rustc has checked in the primal.
+    pub fn adopt(&mut self, foreign: Foreign, shape: &Shape) -> Lowered<Value> {
+        let is_vague = |shape: &Shape| {
+            matches!(
+                shape,
+                Shape::Foreign(_)
+                    | Shape::Unknown
+                    | Shape::Record(RecordKind::Option | RecordKind::Range { .. }, _)
+            )
+        };
+        match shape {
+            _ if is_vague(shape) => return Ok(Value::Foreign(foreign)),
+            // As a foreign value it is dropped on time.
+            Shape::Record(RecordKind::Struct(_), _)
+                if !self.candidates("drop", shape).is_empty() =>
+            {
+                return Ok(Value::Foreign(foreign));
+            }
+            Shape::Ref(_, to) if is_vague(to) => return Ok(Value::Foreign(foreign)),
+            Shape::Ref(true, _) => return refuse("this writes into data of an unmarked type"),
+            Shape::Ref(_, to) if matches!(**to, Shape::Scalar(_)) => {
+                return Ok(Value::reference(
+                    false,
+                    self.conform(Value::Foreign(foreign), to)?,
+                ));
+            }
+            Shape::Record(RecordKind::Tuple, fields) if fields.is_empty() => {
+                return Ok(Value::unit());
+            }
+            _ => {}
+        }
+        let code = self.usable(&foreign)?;
+        if foreign.nature == Nature::Invariant && matches!(shape, Shape::Ref(..)) {
+            let context = self.frame.context.clone();
+            return self.in_prologue(&context, |this| {
+                Ok(this.new_native(code, shape, Role::Opaque, Access::Frozen).1)
+            });
+        }
+        let (path, value) = self.new_native(code, shape, Role::Opaque, Access::Frozen);
+        self.loans
+            .extend(shape.has_reference().then_some(path.root));
+        Ok(value)
+    }
+
+    pub fn is_on_loan(&self, seq: &Seq) -> bool {
+        let Layout::Native(path, _) = &seq.element else {
+            return false;
+        };
+        self.loans.contains(&path.root) && path.steps.contains(&Step::Deref)
+    }
+}
+
+fn leaf_type(shape: &Shape) -> Ty {
+    if let Shape::Scalar(ty) = shape {
+        *ty
+    } else {
+        Ty::Foreign
+    }
+}

@@ -1,0 +1,115 @@
+//! A shared reference to one of two lists, as in `if first { &input } else { &hidden }`.
+//!
+//! Neither list is copied. Each element is read from the one that was chosen.
+
+use super::value::{Access, Extent, Layout, Seq, Value};
+use crate::ir::{Atom, Block, Comparison, Expr, Stmt};
+use crate::lower::types::infer::Class;
+use crate::lower::types::shape::{Kind, Shape};
+use crate::lower::{Lowered, Lowerer, refuse};
+
+impl Lowerer {
+    /// Ends an `if` whose branches give such references, and leaves any other as it is.
+    pub fn chosen_list(
+        &mut self,
+        condition: Atom,
+        branches: [&mut (Block, Value); 2],
+        hint: &Shape,
+    ) -> Lowered<Option<Value>> {
+        let list = |value: &Value| match value {
+            Value::Ref { mutable: false, to } => match &**to {
+                Value::Seq(seq) if matches!(self.layout_shape(&seq.element), Shape::Scalar(_)) => {
+                    Some(seq.clone())
+                }
+                _ => None,
+            },
+            _ => None,
+        };
+        let (Some(first), Some(second)) = (list(&branches[0].1), list(&branches[1].1)) else {
+            return Ok(None);
+        };
+        if first.element.is(&second.element) {
+            return Ok(None);
+        }
+        let is_slice =
+            matches!(hint.referent(), Shape::Seq(Kind::Slice, _)) || first.kind != second.kind;
+        let kind = if is_slice { Kind::Slice } else { first.kind };
+        self.conform(
+            Value::Seq(Seq {
+                kind: Kind::Slice,
+                ..second.clone()
+            }),
+            &Shape::Seq(Kind::Slice, self.layout_shape(&first.element).into()),
+        )?;
+        let homes = [(); 2].map(|()| Value::Late(self.late(Shape::Unknown)));
+        let mut blocks = Vec::new();
+        for (((block, _), list), home) in branches.into_iter().zip([first, second]).zip(&homes) {
+            if self.only_makes_table(block, &list) {
+                self.block.append(block);
+            }
+            let (ending, ()) = self.nested(|this| {
+                let slice = Value::Seq(this.slice_of(&list));
+                this.assign(home, Value::reference(false, slice))
+            })?;
+            blocks.push([std::mem::take(block), ending].concat());
+        }
+        self.push(Stmt::If(condition, blocks.remove(0), blocks.remove(0)));
+        let slices = homes.map(|home| self.peeled(home));
+        let [Value::Seq(first), Value::Seq(second)] = &slices else {
+            return refuse("a slice was expected here");
+        };
+        let len = match (kind, self.len(first), self.len(second)) {
+            (Kind::Array(len), ..) => len,
+            (_, first, second) => self.out().select(condition, first, second),
+        };
+        let chosen = Seq {
+            kind,
+            element: Layout::Chosen(condition, slices.into()),
+            outer: Vec::new(),
+            start: Atom::usize(0),
+            len: Extent::Known(len),
+            // The lists may change once the borrow has ended, so a clone must copy them.
+            access: Access::Mutable,
+            whole: false,
+        };
+        Ok(Some(Value::reference(false, Value::Seq(chosen))))
+    }
+
+    /// Whether a branch is like `&[0.5, 1.0 / 3.0]`, which must be made before the `if` to outlive it.
+    fn only_makes_table(&self, branch: &Block, list: &Seq) -> bool {
+        list.access == Access::Frozen
+            && branch.iter().all(|stmt| match stmt {
+                Stmt::Declare(_) | Stmt::Let(_, Expr::Literal(_)) => true,
+                Stmt::Let(var, Expr::Op(..)) => {
+                    self.types.class(self.symbols.ty(*var)) == Some(Class::Float)
+                }
+                Stmt::Store(place, _) => list.element.mems().contains(&place.mem),
+                _ => false,
+            })
+    }
+
+    pub fn chosen_element(
+        &mut self,
+        condition: Atom,
+        slices: &[Value; 2],
+        index: Atom,
+    ) -> Lowered<Value> {
+        let read = |this: &mut Self, slice: &Value| match slice {
+            Value::Seq(slice) => {
+                // `get` and `last` name an element before it is known to be there.
+                let (len, shape) = (this.len(slice), this.layout_shape(&slice.element));
+                let is_there = this.out().compare(Comparison::Lt, index, len);
+                let load =
+                    |this: &mut Self| this.element(slice, index).and_then(|it| this.read(it));
+                this.branch(is_there, &shape, load, |this| this.default_value(&shape))
+            }
+            _ => refuse("a slice was expected here"),
+        };
+        self.branch(
+            condition,
+            &Shape::Unknown,
+            |this| read(this, &slices[0]),
+            |this| read(this, &slices[1]),
+        )
+    }
+}

@@ -1,0 +1,423 @@
+//! Reading, copying and assigning values, and making room for them.
+
+use super::value::{Access, Extent, Foreign, Late, Nature, Record, Seq, Value};
+use crate::ir::{Atom, Mem, Place, Role, Stmt, Storage, Ty};
+use crate::lower::types::infer::Class;
+use crate::lower::types::shape::{Kind, RecordKind, Shape};
+use crate::lower::{Lowered, Lowerer, refuse};
+use std::rc::Rc;
+
+impl Lowerer {
+    /// Resolves what stands between a variable and its contents.
+    pub fn settled(&mut self, value: Value) -> Value {
+        match value {
+            Value::Late(late) => match late.settled.get() {
+                Some(settled) => self.settled(settled.clone()),
+                None => {
+                    self.unset.push(late);
+                    Value::Never
+                }
+            },
+            Value::Indirect(template, places) => {
+                let atoms: Vec<Atom> = places.into_iter().map(|it| self.out().load(it)).collect();
+                template.with_atoms(atoms)
+            }
+            _ => value,
+        }
+    }
+
+    /// Whether no code so far has given this a value.
+    pub fn is_unset(&mut self, value: &Value) -> bool {
+        match value {
+            Value::Late(late) if late.settled.get().is_some() => false,
+            Value::Late(_) | Value::Never => self.settled(value.clone()).is_never(),
+            _ => false,
+        }
+    }
+
+    pub fn unset_mark(&self) -> (usize, Mem) {
+        (self.unset.len(), Mem(self.symbols.mems.len() as u32))
+    }
+
+    /// Whether a variable from before the mark was read as unset after it, and is set by now.
+    pub fn was_set_since(&self, (reads, older): (usize, Mem)) -> bool {
+        let mut read = self.unset[reads..].iter();
+        read.any(|late| late.anchor < older && late.settled.get().is_some())
+    }
+
+    /// What is behind all the references.
+    pub fn peeled(&mut self, value: Value) -> Value {
+        match self.settled(value) {
+            Value::Ref { to, .. } => self.peeled(*to),
+            other => other,
+        }
+    }
+
+    pub fn scalar(&mut self, value: Value) -> Lowered<Atom> {
+        let atom = match self.peeled(value) {
+            Value::Scalar(atom) => atom,
+            Value::Slot(place) => self.out().load(place),
+            Value::Foreign(foreign) => self.foreign_scalar(&foreign),
+            _ => return refuse("a number was expected here"),
+        };
+        Ok(self.refreshed(atom))
+    }
+
+    pub fn scalar_of(&mut self, value: Value, ty: Ty) -> Lowered<Atom> {
+        let atom = self.scalar(value)?;
+        self.typed(atom, ty)
+    }
+
+    /// Moves or copies the value out of wherever it is.
+    pub fn read(&mut self, value: Value) -> Lowered<Value> {
+        Ok(match self.settled(value) {
+            slot @ Value::Slot(_) => Value::Scalar(self.scalar(slot)?),
+            Value::Record(Record { kind, fields, .. }) => {
+                let fields = fields.into_iter().map(|field| self.read(field));
+                Value::record(kind, fields.collect::<Lowered<_>>()?)
+            }
+            Value::Seq(seq) if seq.access == Access::Mutable || self.is_on_loan(&seq) => {
+                Value::Seq(self.copied(&seq, seq.kind)?)
+            }
+            Value::Foreign(foreign)
+                if matches!(foreign.nature, Nature::Variable | Nature::Shared) =>
+            {
+                self.moved(&foreign)
+            }
+            Value::Iter(iter) => Value::Iter(self.remaining(iter)),
+            Value::Closure(closure) if !closure.state.is_empty() => {
+                self.copied_closure(&closure)?
+            }
+            other => other,
+        })
+    }
+
+    /// Gives a value that was just read storage of its own, which can be written.
+    pub fn mutable(&mut self, name: &str, value: Value) -> Lowered<Value> {
+        Ok(match value {
+            Value::Scalar(atom) => Value::Slot(Place::cell(self.out().cell(name, atom))),
+            Value::Record(Record { kind, fields, .. }) => {
+                let fields = fields.into_iter().map(|field| self.mutable(name, field));
+                Value::Record(Record {
+                    kind,
+                    fields: fields.collect::<Lowered<_>>()?,
+                    origin: None,
+                    is_mutable: true,
+                })
+            }
+            Value::Seq(seq) if seq.access != Access::Mutable => {
+                let is_own = seq.access == Access::Temporary && seq.whole;
+                let seq = if is_own {
+                    seq
+                } else {
+                    self.copied(&seq, seq.kind)?
+                };
+                self.name_elements(&seq, name);
+                Value::Seq(Seq {
+                    access: Access::Mutable,
+                    ..seq
+                })
+            }
+            Value::Foreign(foreign) => {
+                let (name, code) = (self.fresh_name(name), self.usable(&foreign)?);
+                self.run(
+                    code.map(|code| quote::quote!(let mut #name = #code;)),
+                    Role::Opaque,
+                );
+                Value::Foreign(Foreign {
+                    ty: foreign.ty,
+                    ..Foreign::named(&name, Nature::Variable)
+                })
+            }
+            Value::Never => Value::Late(self.late(Shape::Unknown)),
+            Value::Iter(iter) => Value::Iter(self.cursor(iter)?),
+            other => other,
+        })
+    }
+
+    pub fn name_elements(&mut self, seq: &Seq, name: &str) {
+        (seq.element.mems().into_iter()).for_each(|mem| self.symbols[mem].name = name.into());
+    }
+
+    /// A variable that will be declared here, once it is known what it holds.
+    pub fn late<T>(&mut self, shape: Shape) -> Rc<Late<T>> {
+        let anchor = self.symbols.mem("anchor", Ty::Bool, Storage::Cell);
+        self.push(Stmt::Declare(anchor));
+        let (shape, settled) = (shape.into(), Default::default());
+        Rc::new(Late {
+            anchor,
+            shape,
+            settled,
+        })
+    }
+
+    /// Runs `declare` as if at the anchor.
+    pub fn at_anchor<T>(
+        &mut self,
+        anchor: Mem,
+        declare: impl FnOnce(&mut Self) -> Lowered<T>,
+    ) -> Lowered<T> {
+        let (block, result) = self.nested(declare)?;
+        self.anchored.entry(anchor).or_default().extend(block);
+        Ok(result)
+    }
+
+    pub fn declared(&mut self, name: &str, ty: Ty, storage: Storage) -> Mem {
+        let mem = self.symbols.mem(name, ty, storage);
+        self.push(Stmt::Declare(mem));
+        mem
+    }
+
+    /// A memory for each atom of a reference.
+    pub fn declared_for_atoms(&mut self, reference: &Value, storage: Storage) -> Vec<Mem> {
+        let declare = |atom| self.declared("part", self.ty(atom), storage.clone());
+        reference.atoms().into_iter().map(declare).collect()
+    }
+
+    /// Declares empty storage for values like this one.
+    fn home_for(&mut self, value: &Value) -> Lowered<Value> {
+        Ok(match value {
+            Value::Scalar(_) | Value::Slot(_) | Value::Foreign(_) => {
+                let ty = match self.shape_of(value) {
+                    Shape::Scalar(ty) => ty,
+                    _ => self.types.fresh(Class::Any),
+                };
+                Value::Slot(Place::cell(self.declared("value", ty, Storage::Cell)))
+            }
+            // A reference gets its form when it is read, which waits until it is known to be there.
+            Value::Record(record) if matches!(record.kind, RecordKind::Option) => {
+                let present = self.home_for(&record.fields[0])?;
+                let payload = Value::Late(self.late(Shape::Unknown));
+                Value::record(RecordKind::Option, vec![present, payload])
+            }
+            Value::Record(record) => {
+                let shapes = Vec::from_iter(record.fields.iter().map(|it| self.shape_of(it)));
+                let shapes = self.with_tags(&record.kind, &shapes);
+                let fields = record.fields.iter().zip(&shapes).map(|(field, shape)| {
+                    match self.tag_template(shape) {
+                        Some(template) => {
+                            let tag = self.declared("tag", Ty::USIZE, Storage::Cell);
+                            Ok(Value::Indirect(template, vec![Place::cell(tag)]))
+                        }
+                        None => self.home_for(field),
+                    }
+                });
+                Value::record(record.kind.clone(), fields.collect::<Lowered<_>>()?)
+            }
+            Value::Seq(seq) => {
+                let len = if let Kind::Array(len) = seq.kind {
+                    Some(len)
+                } else {
+                    None
+                };
+                let home = self.new_seq(seq.kind, len, self.layout_shape(&seq.element));
+                Value::Seq(Seq {
+                    access: Access::Mutable,
+                    ..home
+                })
+            }
+            Value::Ref { .. } | Value::Indirect(..) => {
+                let template = match value {
+                    Value::Indirect(template, _) => template.clone(),
+                    _ => Rc::new(value.clone()),
+                };
+                let cells = self.declared_for_atoms(&template, Storage::Cell);
+                Value::Indirect(template, cells.into_iter().map(Place::cell).collect())
+            }
+            Value::Late(late) if late.settled.get().is_some() => {
+                self.home_for(&value.clone().with_access(|it| it))?
+            }
+            Value::Never | Value::Late(_) => Value::Late(self.late(Shape::Unknown)),
+            _ => return refuse("closures and iterators cannot be chosen or changed at run time"),
+        })
+    }
+
+    pub fn assign(&mut self, target: &Value, value: Value) -> Lowered<()> {
+        match (target, self.settled(value)) {
+            (_, Value::Never) => {}
+            (Value::Late(late), value) => {
+                let expected = late.shape.borrow().clone();
+                let value = self.conform(value, &expected)?;
+                let value = self.comparable(value)?;
+                if late.settled.get().is_none() {
+                    let home = self.at_anchor(late.anchor, |this| this.home_for(&value))?;
+                    late.settled.get_or_init(|| home);
+                }
+                self.assign(late.settled.get().unwrap_or(&Value::Never), value)?;
+            }
+            (Value::Slot(place), value) => {
+                let atom = self.scalar_of(value, self.symbols[place.mem].ty)?;
+                self.push(Stmt::Store(place.clone(), atom));
+            }
+            (Value::Record(home), Value::Record(record))
+                if matches!(
+                    [&home.kind, &record.kind],
+                    [RecordKind::Option, RecordKind::Option]
+                ) =>
+            {
+                // The payload of an absent element lies out of bounds.
+                let (present, payload) = self.option(Value::Record(record))?;
+                self.assign(&home.fields[0], Value::Scalar(present))?;
+                self.when_possible(present, |this| this.assign(&home.fields[1], payload))?;
+            }
+            (Value::Record(home), Value::Record(record)) if home.kind.is(&record.kind) => {
+                for (field, value) in home.fields.iter().zip(record.fields) {
+                    self.assign(field, value)?;
+                }
+            }
+            (Value::Seq(home), Value::Seq(seq)) => self.assign_seq(home, &seq)?,
+            (Value::Indirect(template, places), value) => {
+                if let Value::Foreign(template) = &**template {
+                    let tag = self.tag_of(template, value)?;
+                    return self.assign(&Value::Slot(places[0].clone()), Value::Scalar(tag));
+                }
+                let value = self.comparable(value)?;
+                if !value.has_form_of(template) {
+                    return refuse(
+                        "this reference points into different variables on different paths",
+                    );
+                }
+                for (place, atom) in places.iter().zip(value.atoms()) {
+                    self.assign(&Value::Slot(place.clone()), Value::Scalar(atom))?;
+                }
+            }
+            (Value::Record(_) | Value::Seq(_), foreign @ Value::Foreign(_)) => {
+                let adopted = self.conform(foreign, &self.shape_of(target))?;
+                if adopted.is_foreign() {
+                    return refuse("the type of this value is outside the numeric core");
+                }
+                self.assign(target, adopted)?;
+            }
+            _ => return refuse("this cannot be assigned to"),
+        }
+        Ok(())
+    }
+
+    /// Brings a reference to the form that it shares with most others of its type: what cannot
+    /// change behind a shared one is read now.
+    pub fn comparable(&mut self, value: Value) -> Lowered<Value> {
+        let (mutable, to) = match value {
+            Value::Ref { mutable, to } => (mutable, to),
+            Value::Record(Record {
+                kind: RecordKind::Tuple,
+                fields,
+                ..
+            }) => {
+                let fields = fields.into_iter().map(|field| self.comparable(field));
+                return Ok(Value::tuple(fields.collect::<Lowered<_>>()?));
+            }
+            _ => return Ok(value),
+        };
+        let to = match self.settled(*to) {
+            Value::Seq(seq) if seq.kind == Kind::Slice => Value::Seq(self.slice_of(&seq)),
+            slot @ Value::Slot(_) if !mutable => self.read(slot)?,
+            Value::Record(record) if !mutable => {
+                let fields = record.fields.into_iter().map(|field| match field {
+                    Value::Slot(_) => self.read(field),
+                    _ => Ok(field),
+                });
+                Value::record(record.kind, fields.collect::<Lowered<_>>()?)
+            }
+            other => other,
+        };
+        Ok(Value::reference(mutable, to))
+    }
+
+    /// The value as one of the expected type: literals learn their types, vectors become slices,
+    /// and foreign values become ours.
+    pub fn conform(&mut self, value: Value, shape: &Shape) -> Lowered<Value> {
+        match (&value, shape) {
+            (Value::Foreign(foreign), Shape::Foreign(_)) => {
+                return Ok(Value::Foreign(foreign.clone().of_shape(shape)));
+            }
+            (_, Shape::Foreign(_)) => {
+                self.agree(&self.shape_of(&value), shape);
+                return Ok(value);
+            }
+            (_, Shape::Unknown | Shape::Discarded | Shape::Constant(_)) => return Ok(value),
+            _ => {}
+        }
+        Ok(match (self.settled(value), shape) {
+            (Value::Slot(place), Shape::Scalar(ty)) => {
+                self.unify(self.symbols[place.mem].ty, *ty)?;
+                Value::Slot(place)
+            }
+            (Value::Never, _) => Value::Never,
+            (value, Shape::Scalar(ty)) => Value::Scalar(self.scalar_of(value, *ty)?),
+            (Value::Foreign(foreign), _) => self.adopt(foreign, shape)?,
+            (Value::Ref { to, .. }, Shape::Ref(mutable, expected)) => {
+                let to = match **expected {
+                    Shape::Scalar(_) | Shape::Record(..) | Shape::Seq(..) => self.peeled(*to),
+                    _ => *to,
+                };
+                // What unmarked code may change stays with rustc.
+                if *mutable
+                    && to.is_foreign()
+                    && matches!(&**expected, Shape::Record(RecordKind::Struct(it), _) if !it.item.marked)
+                {
+                    return Ok(Value::reference(true, to));
+                }
+                if let Value::Foreign(foreign) = &to
+                    && matches!(**expected, Shape::Record(..) | Shape::Seq(..))
+                {
+                    return self.adopt(foreign.borrowed(*mutable), shape);
+                }
+                if *mutable && to.is_foreign() && matches!(**expected, Shape::Scalar(_)) {
+                    return refuse("this writes into data of an unmarked type");
+                }
+                // A `&Box<T>` is coerced to a `&T`, so a foreign target keeps what type it has.
+                match (&to, &**expected) {
+                    (Value::Foreign(_), Shape::Foreign(_)) => Value::reference(*mutable, to),
+                    _ => Value::reference(*mutable, self.conform(to, expected)?),
+                }
+            }
+            (Value::Record(mut record), Shape::Record(kind, fields)) if kind.is(&record.kind) => {
+                for (field, shape) in record.fields.iter_mut().zip(fields) {
+                    *field = match kind {
+                        RecordKind::Option => self.conform_payload(field.clone(), shape)?,
+                        _ => self.conform(field.clone(), shape)?,
+                    };
+                }
+                if matches!(kind, RecordKind::Struct(it) if it.arguments.iter().any(|it| !matches!(it, Shape::Unknown)))
+                {
+                    record.kind = kind.clone();
+                }
+                Value::Record(record)
+            }
+            (Value::Seq(mut seq), Shape::Seq(kind, element)) => {
+                if let (Kind::Array(len), Kind::Array(expected)) = (seq.kind, kind) {
+                    self.unify_lengths(len, *expected);
+                    (seq.kind, seq.len) = (
+                        Kind::Array(self.length(len)),
+                        Extent::Known(self.length(len)),
+                    );
+                }
+                self.conform_layout(&seq.element, element)?;
+                let unsizes = *kind == Kind::Slice && seq.kind != Kind::Slice;
+                Value::Seq(if unsizes { self.slice_of(&seq) } else { seq })
+            }
+            _ => return refuse("this value does not have the type that was expected"),
+        })
+    }
+
+    /// A payload is not there to be read unless it is present, yet it must learn its type.
+    fn conform_payload(&mut self, payload: Value, shape: &Shape) -> Lowered<Value> {
+        match &payload {
+            Value::Never if shape.is_numbers() => return self.default_value(shape),
+            Value::Late(late) if late.settled.get().is_none() && shape.is_numbers() => {
+                late.shape.replace(shape.clone());
+            }
+            Value::Late(_) | Value::Ref { .. } => self.agree(&self.shape_of(&payload), shape),
+            _ => return self.conform(payload, shape),
+        }
+        Ok(payload)
+    }
+
+    /// Whether a local vector's length may be changed, which a borrowed or nested one's may not.
+    pub fn length_cell(&self, seq: &Seq) -> Lowered<Mem> {
+        match seq.len {
+            Extent::Stored(cell) => Ok(cell),
+            _ => refuse("this changes the length of a vector that is an argument or an element"),
+        }
+    }
+}

@@ -1,0 +1,253 @@
+//! The methods that run an iterator.
+
+use super::{Count, Iter};
+use crate::ir::{Atom, Comparison, Expr, Op, Order, Place, Stmt, Storage, Ty};
+use crate::lower::calls::Call;
+use crate::lower::env::Jump;
+use crate::lower::memory::value::Value;
+use crate::lower::types::infer::Class;
+use crate::lower::types::shape::{Kind, RecordKind, Shape};
+use crate::lower::{Lowered, Lowerer, refuse};
+
+/// The methods that take `&mut self`, and may leave items for later.
+pub const PARTIAL: [&str; 7] = ["all", "any", "by_ref", "find", "next", "nth", "position"];
+
+impl Lowerer {
+    pub fn consume(
+        &mut self,
+        iter: &Iter,
+        name: &str,
+        args: &[Value],
+        call: &Call,
+    ) -> Lowered<Option<Value>> {
+        let wanted = call
+            .generics
+            .first()
+            .filter(|it| !matches!(it, Shape::Unknown))
+            .unwrap_or(call.hint);
+        Ok(Some(match (name, args, iter.count) {
+            ("sum" | "product", [], _) => self.total(iter, name, wanted)?,
+            ("collect", [], _) => self.collect(iter, wanted, call.hint)?,
+            ("unzip", [], _) => self.unzip(iter, call.hint)?,
+            ("len", [], Count::Exactly(count)) => Value::Scalar(count),
+            ("count", [], _) => {
+                let count = self.out().cell("count", Atom::usize(0));
+                self.drive(iter, &mut |this, _| {
+                    this.push(Stmt::Add(Place::cell(count), Atom::usize(1), Order::Fixed));
+                    Ok(())
+                })?;
+                Value::Scalar(self.out().get(count))
+            }
+            ("for_each", [f], _) => {
+                self.drive(iter, &mut |this, item| {
+                    this.apply(f, vec![item], &Shape::Discarded).map(drop)
+                })?;
+                Value::unit()
+            }
+            ("fold", [initial, f], _) => {
+                let state = Value::Late(self.late(Shape::Unknown));
+                self.assign(&state, initial.clone())?;
+                self.drive(iter, &mut |this, item| this.accumulate(&state, f, item))?;
+                self.finished(state)?
+            }
+            ("reduce", [f], _) => self.reduce(iter, &mut |this, state, item| {
+                this.accumulate(state, f, item)
+            })?,
+            ("last", [], _) => self.reduce(iter, &mut Self::assign)?,
+            ("max" | "min", [], _)
+            | ("max_by" | "min_by" | "max_by_key" | "min_by_key", [_], _) => {
+                self.extreme(iter, name, args.first())?
+            }
+            ("next", [], _) => self.next_item(iter)?,
+            ("nth", &[Value::Scalar(skipped)], _) => {
+                let rest = self.skipping(iter, skipped);
+                self.next_item(&rest)?
+            }
+            ("any" | "all" | "find" | "position", [f], _) => self.search(iter, name, f)?,
+            _ => return Ok(None),
+        }))
+    }
+
+    fn next_item(&mut self, iter: &Iter) -> Lowered<Value> {
+        let zero = Atom::usize(0);
+        if let Count::Exactly(count) = iter.count {
+            let any = self.out().compare(Comparison::Ne, count, zero);
+            let first = |this: &mut Self| this.item(iter, zero, &Shape::Unknown).map(Value::some);
+            return self.branch(any, &Shape::Unknown, first, |_| Ok(Value::none()));
+        }
+        self.with_target(Jump::Named, None, &Shape::Unknown, |this, found| {
+            if iter.is_pulled() {
+                this.with_target(Jump::Named, None, &Shape::Discarded, |this, done| {
+                    let item = this.pull(iter, zero, done)?;
+                    this.leave(found, Value::some(item))
+                })?;
+            } else {
+                this.drive(iter, &mut |this, item| {
+                    this.leave(found, Value::some(item)).map(drop)
+                })?;
+            }
+            Ok(Value::none())
+        })
+    }
+
+    /// Starts from the first item, and has `update` fold each later one into the state.
+    fn reduce(
+        &mut self,
+        iter: &Iter,
+        update: &mut dyn FnMut(&mut Self, &Value, Value) -> Lowered<()>,
+    ) -> Lowered<Value> {
+        let started = self.out().cell("started", Atom::FALSE);
+        let state = Value::Late(self.late(Shape::Unknown));
+        self.drive(iter, &mut |this, item| {
+            let is_started = this.out().get(started);
+            let (first, ()) = this.nested(|this| this.assign(&state, item.clone()))?;
+            let (later, ()) = this.nested(|this| update(this, &state, item))?;
+            this.push(Stmt::If(is_started, later, first));
+            this.out().set(started, Atom::TRUE);
+            Ok(())
+        })?;
+        Ok(Value::option(
+            self.out().get(started),
+            self.finished(state)?,
+        ))
+    }
+
+    /// Of equal items, `max` gives the last and `min` the first.
+    fn extreme(&mut self, iter: &Iter, name: &str, f: Option<&Value>) -> Lowered<Value> {
+        let shown = |item: &Value| Value::reference(false, item.clone());
+        self.reduce(iter, &mut |this, state, item| {
+            let best = this.read(state.clone())?;
+            let ordering = match f {
+                Some(f) if name.ends_with("_by") => {
+                    this.apply(f, vec![shown(&best), shown(&item)], &Shape::Unknown)?
+                }
+                Some(f) => {
+                    let best =
+                        this.repeatably(|this| this.apply(f, vec![shown(&best)], &Shape::Unknown))?;
+                    let key = this.apply(f, vec![shown(&item)], &Shape::Unknown)?;
+                    this.integer_ordering(best, key)?
+                }
+                None => this.integer_ordering(best, item.clone())?,
+            };
+            let is_greater = this.is_greater(ordering)?;
+            let replaces = match name.starts_with("max") {
+                true => this.out().not(is_greater),
+                false => is_greater,
+            };
+            this.when(replaces, |this| this.assign(state, item))
+        })
+    }
+
+    fn accumulate(&mut self, state: &Value, f: &Value, item: Value) -> Lowered<()> {
+        let (shape, before) = (self.shape_of(state), self.read(state.clone())?);
+        let after = self.apply(f, vec![before, item], &shape)?;
+        self.assign(state, after)
+    }
+
+    fn total(&mut self, iter: &Iter, name: &str, wanted: &Shape) -> Lowered<Value> {
+        let ty = match wanted {
+            Shape::Scalar(ty) => *ty,
+            Shape::Unknown | Shape::Discarded => self.types.fresh(Class::Any),
+            Shape::Record(RecordKind::Struct(_), _) => {
+                let candidates = self.candidates(name, wanted);
+                return self.call_member(
+                    candidates,
+                    Call::of(vec![Value::Iter(iter.clone())], wanted),
+                );
+            }
+            _ => return refuse("a total of this type is outside the numeric core"),
+        };
+        let total = self.declared(name, ty, Storage::Cell);
+        let (terms, ()) = self.nested(|this| {
+            this.drive(iter, &mut |this, item| {
+                let term = this.scalar_of(item, ty)?;
+                if name == "sum" {
+                    this.push(Stmt::Add(Place::cell(total), term, Order::Fixed));
+                    return Ok(());
+                }
+                let before = this.out().get(total);
+                let after = this.out().op(Op::Mul, &[before, term]);
+                this.out().set(total, after);
+                Ok(())
+            })
+        })?;
+        // The standard library starts a sum of floats from -0.0.
+        let start = match (self.types.class(ty), name) {
+            (Some(Class::Float), "sum") => self.out().bind(ty, Expr::Literal("-0.0".into())),
+            (Some(Class::Float), _) => self.out().bind(ty, Expr::Literal("1.0".into())),
+            (Some(Class::Int), _) => Atom::Const(ty, (name != "sum").into()),
+            _ => return refuse("the type of this total is not written near it"),
+        };
+        self.out().set(total, start);
+        self.block.extend(terms);
+        Ok(Value::Scalar(self.out().get(total)))
+    }
+
+    pub fn collect(&mut self, iter: &Iter, wanted: &Shape, hint: &Shape) -> Lowered<Value> {
+        let element = match wanted {
+            Shape::Seq(Kind::Vec, element) if matches!(**element, Shape::Unknown) => hint.element(),
+            Shape::Seq(Kind::Vec, element) if !matches!(**element, Shape::Foreign(_)) => element,
+            _ => return refuse("this is not seen to collect into a `Vec` of numeric data"),
+        };
+        let checked = |item: Value| match (&item, element) {
+            (Value::Foreign(_), Shape::Unknown) => {
+                refuse("the type of these items is outside the numeric core")
+            }
+            _ => Ok(item),
+        };
+        if let Count::Exactly(count) = iter.count {
+            return self.tabulate(Kind::Vec, count, element, |this, index| {
+                checked(this.item(iter, index, element)?)
+            });
+        }
+        let seq = self.new_seq(Kind::Vec, None, element.clone());
+        self.drive_expecting(iter, element, &mut |this, item| {
+            this.append(&seq, checked(item)?)
+        })?;
+        Ok(Value::Seq(seq))
+    }
+
+    fn unzip(&mut self, iter: &Iter, hint: &Shape) -> Lowered<Value> {
+        let (Shape::Seq(Kind::Vec, first), Shape::Seq(Kind::Vec, second)) =
+            (hint.field(0), hint.field(1))
+        else {
+            return refuse("this is not seen to unzip into two `Vec`s");
+        };
+        let halves =
+            [first, second].map(|element| self.new_seq(Kind::Vec, None, (**element).clone()));
+        self.drive(iter, &mut |this, item| match item {
+            Value::Record(pair) => {
+                (halves.iter().zip(pair.fields)).try_for_each(|(half, it)| this.append(half, it))
+            }
+            _ => refuse("the type of these items is outside the numeric core"),
+        })?;
+        Ok(Value::tuple(halves.map(Value::Seq).into()))
+    }
+
+    fn search(&mut self, iter: &Iter, name: &str, f: &Value) -> Lowered<Value> {
+        let counter = self.out().cell("position", Atom::usize(0));
+        self.with_target(Jump::Named, None, &Shape::Unknown, |this, found| {
+            this.drive(iter, &mut |this, item| {
+                let (position, _) = this.out().advance(counter, Atom::usize(1));
+                let shown = if name == "find" {
+                    Value::reference(false, item.clone())
+                } else {
+                    item.clone()
+                };
+                let verdict = this.apply(f, vec![shown], &Shape::Scalar(Ty::Bool))?;
+                let holds = this.scalar_of(verdict, Ty::Bool)?;
+                let (stops, result) = match name {
+                    "all" => (this.out().not(holds), Value::Scalar(Atom::FALSE)),
+                    "any" => (holds, Value::Scalar(Atom::TRUE)),
+                    "find" => (holds, Value::some(item)),
+                    _ => (holds, Value::some(Value::Scalar(position))),
+                };
+                this.when(stops, |this| this.leave(found, result).map(drop))
+            })?;
+            Ok(match name {
+                "all" | "any" => Value::Scalar(Atom::bool(name == "all")),
+                _ => Value::none(),
+            })
+        })
+    }
+}

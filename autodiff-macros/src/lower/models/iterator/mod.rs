@@ -1,0 +1,551 @@
+//! Iterators and their adaptors. A chain becomes one counted loop wherever its items can be
+//! found by position, which is why it is as fast as indexing.
+
+pub mod consume;
+mod stream;
+mod zip;
+
+use crate::ir::{Atom, Comparison, Effects, Mem, Op, Primitive, Role, Ty};
+use crate::lower::calls::Call;
+use crate::lower::memory::value::{Nature, Seq, Value};
+use crate::lower::types::infer::Common;
+use crate::lower::types::shape::{RecordKind, Shape};
+use crate::lower::{Lowered, Lowerer, ZERO, refuse};
+use proc_macro2::Ident;
+use quote::quote;
+use std::rc::Rc;
+use zip::Zip;
+
+/// The methods that make an iterator of a foreign collection.
+pub const SOURCES: [&str; 7] = [
+    "chunks",
+    "chunks_exact",
+    "into_iter",
+    "iter",
+    "keys",
+    "values",
+    "windows",
+];
+
+#[derive(Clone)]
+pub struct Iter {
+    node: Rc<Node>,
+    pub count: Count,
+    /// The type of its items.
+    pub items: Common,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Count {
+    Exactly(Atom),
+    Endless,
+    /// Its items cannot be found by position.
+    Unknown,
+}
+
+#[expect(clippy::large_enum_variant, reason = "each is alone in an `Rc`")]
+enum Node {
+    From(Atom),
+    Repeat(Value),
+    /// By value, or by reference of this mutability.
+    Elements(Seq, Option<bool>),
+    Pieces {
+        seq: Seq,
+        size: Atom,
+        stride: Atom,
+        exact: bool,
+        mutable: bool,
+    },
+    Map(Iter, Value),
+    Cloned {
+        inner: Iter,
+        is_copy: bool,
+    },
+    Enumerate(Iter),
+    Zip(Zip),
+    /// Every `stride`th item from `first` on.
+    Pick {
+        inner: Iter,
+        first: Atom,
+        stride: Atom,
+    },
+    Rev(Iter, Atom),
+    Filter(Iter, Value),
+    /// The payloads of the items that are `Some`.
+    Present(Iter),
+    Flatten(Iter),
+    Chain(Iter, Iter),
+    TakeWhile(Iter, Value),
+    SkipWhile(Iter, Value),
+    /// The payloads of the items, up to the first that is `None`.
+    WhilePresent(Iter),
+    Take(Iter, Atom),
+    Scan(Iter, Value, Value),
+    /// What a foreign method such as `values` gave. It may be a slice, which can be run again and again.
+    Unopened {
+        source: Value,
+        is_view: bool,
+    },
+    Foreign {
+        name: Ident,
+        /// Whether it only goes over a collection that is not the user's own, and is not used again.
+        is_view: bool,
+    },
+    /// A variable that may be used in parts. The cell counts the items that have been taken.
+    Cursor(Iter, Mem),
+    /// A `&mut` to a cursor, which each item moves on.
+    Lent(Iter, Mem),
+}
+
+pub type Consumer<'a> = dyn FnMut(&mut Lowerer, Value) -> Lowered<()> + 'a;
+
+impl Node {
+    fn of(self, count: Count) -> Iter {
+        let (node, items) = (Rc::new(self), Common::default());
+        Iter { node, count, items }
+    }
+
+    /// The iterators that it takes its items from.
+    fn inputs(&self) -> Vec<&Iter> {
+        match self {
+            Node::From(_)
+            | Node::Repeat(_)
+            | Node::Elements(..)
+            | Node::Pieces { .. }
+            | Node::Unopened { .. }
+            | Node::Foreign { .. } => Vec::new(),
+            Node::Zip(Zip { first, second, .. }) | Node::Chain(first, second) => {
+                vec![first, second]
+            }
+            Node::Map(inner, _)
+            | Node::Cloned { inner, .. }
+            | Node::Enumerate(inner)
+            | Node::Pick { inner, .. }
+            | Node::Rev(inner, _)
+            | Node::Filter(inner, _)
+            | Node::Present(inner)
+            | Node::Flatten(inner)
+            | Node::TakeWhile(inner, _)
+            | Node::SkipWhile(inner, _)
+            | Node::WhilePresent(inner)
+            | Node::Take(inner, _)
+            | Node::Scan(inner, ..)
+            | Node::Cursor(inner, _)
+            | Node::Lent(inner, _) => vec![inner],
+        }
+    }
+
+    /// Whether a closure decides how many items there are, so that std has no length to specialise on.
+    fn hides_length(&self) -> bool {
+        matches!(
+            self,
+            Node::Filter(..)
+                | Node::Present(_)
+                | Node::TakeWhile(..)
+                | Node::SkipWhile(..)
+                | Node::WhilePresent(_)
+                | Node::Scan(..)
+        )
+    }
+
+    /// Whether running it changes what it holds, so that it cannot stand for its own clone.
+    fn has_state(&self) -> bool {
+        match self {
+            Node::Map(_, f) | Node::Filter(_, f) => f.may_change_itself(),
+            Node::From(_)
+            | Node::Repeat(_)
+            | Node::Elements(..)
+            | Node::Pieces { .. }
+            | Node::Cloned { .. }
+            | Node::Enumerate(_)
+            | Node::Pick { .. }
+            | Node::Rev(..)
+            | Node::Zip(_)
+            | Node::Chain(..) => false,
+            _ => true,
+        }
+    }
+}
+
+impl Iter {
+    pub fn unopened(source: Value, is_view: bool) -> Iter {
+        Node::Unopened { source, is_view }.of(Count::Unknown)
+    }
+
+    pub fn is_pulled(&self) -> bool {
+        matches!(*self.node, Node::Lent(..) | Node::Foreign { .. })
+    }
+
+    pub fn is_cursor(&self) -> bool {
+        matches!(*self.node, Node::Cursor(..))
+    }
+
+    /// Whether the test holds for any link of the chain.
+    fn has(&self, test: impl Fn(&Node) -> bool + Copy) -> bool {
+        test(&self.node) || self.node.inputs().iter().any(|it| it.has(test))
+    }
+
+    /// If std can index a foreign iterator, a `skip` that leaves nothing may not run the closures below it.
+    fn may_skip_closures(&self) -> bool {
+        self.has(|it| matches!(it, Node::Foreign { .. }))
+            && self.has(|it| matches!(it, Node::Map(..) | Node::Cloned { is_copy: false, .. }))
+            && !self.has(Node::hides_length)
+    }
+}
+
+impl Lowerer {
+    /// The iterator in a mutable variable.
+    pub fn cursor(&mut self, iter: Iter) -> Lowered<Iter> {
+        match iter.count {
+            Count::Unknown => self.opened(iter),
+            _ => Ok(Node::Cursor(iter, self.out().cell("taken", ZERO)).of(Count::Unknown)),
+        }
+    }
+
+    /// The iterator as it is when it is about to be used by value.
+    pub fn opened(&mut self, iter: Iter) -> Lowered<Iter> {
+        match &*iter.node {
+            Node::Unopened { source, is_view } => self.foreign_iterator(source.clone(), *is_view),
+            _ => Ok(self.remaining(iter)),
+        }
+    }
+
+    /// The iterator as it is when it is moved.
+    pub fn remaining(&mut self, iter: Iter) -> Iter {
+        let Node::Cursor(inner, taken) = &*iter.node else {
+            return iter;
+        };
+        let first = self.out().get(*taken);
+        self.skipping(inner, first)
+    }
+
+    /// The iterator behind a `&mut`.
+    pub fn lent(&mut self, iter: &Iter) -> Lowered<Iter> {
+        match &*iter.node {
+            Node::Cursor(inner, taken) => Ok(Node::Lent(inner.clone(), *taken).of(Count::Unknown)),
+            Node::Lent(..) => Ok(iter.clone()),
+            Node::Foreign { name, .. } => {
+                let (name, is_view) = (name.clone(), false);
+                let node = Rc::new(Node::Foreign { name, is_view });
+                Ok(Iter {
+                    node,
+                    ..iter.clone()
+                })
+            }
+            _ => refuse("using this iterator in parts is outside the numeric core"),
+        }
+    }
+
+    pub fn skipping(&mut self, iter: &Iter, first: Atom) -> Iter {
+        let (inner, stride) = (iter.clone(), Atom::usize(1));
+        let count = match iter.count {
+            Count::Exactly(all) => Count::Exactly(self.out().distance(first, all)),
+            other => other,
+        };
+        Node::Pick {
+            inner,
+            first,
+            stride,
+        }
+        .of(count)
+    }
+
+    /// `distance + 1`. A range over all of `usize` loses its last item, which no loop reaches.
+    fn inclusive_count(&mut self, distance: Atom) -> Atom {
+        match Primitive::named("saturating_add") {
+            Some(add) if distance.as_usize().is_none_or(|it| it == usize::MAX) => {
+                self.out().op(Op::Method(add), &[distance, Atom::usize(1)])
+            }
+            _ => self.out().next(distance),
+        }
+    }
+
+    pub fn iterator_over(&mut self, source: Value) -> Lowered<Iter> {
+        let source = self.settled(source);
+        let borrow = if let Value::Ref { mutable, .. } = source {
+            Some(mutable)
+        } else {
+            None
+        };
+        match self.peeled(source.clone()) {
+            Value::Iter(iter) if borrow.is_none() => self.opened(iter),
+            Value::Iter(iter) => self.lent(&iter),
+            Value::Record(option) if matches!(option.kind, RecordKind::Option) => {
+                let (present, payload) = self.option(source)?;
+                let count = self.out().select(present, Atom::usize(1), ZERO);
+                let item = borrow.map_or(payload.clone(), |it| Value::reference(it, payload));
+                Ok(Node::Repeat(item).of(Count::Exactly(count)))
+            }
+            Value::Seq(seq) => {
+                let count = Count::Exactly(self.len(&seq));
+                Ok(Node::Elements(self.slice_of(&seq), borrow).of(count))
+            }
+            Value::Record(range)
+                if borrow.is_none() && matches!(range.kind, RecordKind::Range { .. }) =>
+            {
+                let start = self.scalar(range.fields[0].clone())?;
+                let Ok(end) = self.scalar(range.fields[1].clone()) else {
+                    return Ok(Node::From(start).of(Count::Endless));
+                };
+                let mut count = self.out().distance(start, end);
+                if matches!(range.kind, RecordKind::Range { inclusive: true }) {
+                    let (any, more) = (
+                        self.out().compare(Comparison::Le, start, end),
+                        self.inclusive_count(count),
+                    );
+                    count = self.out().select(any, more, ZERO);
+                }
+                Ok(Node::From(start).of(Count::Exactly(count)))
+            }
+            Value::Foreign(_) => self.foreign_iterator(source, false),
+            _ => refuse("this iterator is outside the numeric core"),
+        }
+    }
+
+    fn foreign_iterator(&mut self, source: Value, is_view: bool) -> Lowered<Iter> {
+        let (name, code) = (self.fresh_name("items"), self.built(source, Role::Opaque)?);
+        let open = |code| quote!(let mut #name = ::core::iter::IntoIterator::into_iter(#code););
+        self.run(code.map(open), Role::Opaque);
+        Ok(Node::Foreign { name, is_view }.of(Count::Unknown))
+    }
+
+    pub fn pieces(&mut self, seq: &Seq, method: &str, size: Atom, mutable: bool) -> Iter {
+        self.require(
+            Comparison::Ne,
+            size,
+            ZERO,
+            "the size of a chunk or window must not be zero",
+        );
+        let (len, seq) = (self.len(seq), self.slice_of(seq));
+        let mut out = self.out();
+        let (count, stride) = match method {
+            "chunks" => (out.op(Op::Method(Primitive::DIV_CEIL), &[len, size]), size),
+            "chunks_exact" => (out.op(Op::Div, &[len, size]), size),
+            _ => {
+                let reach = out.sub(size, Atom::usize(1));
+                (out.distance(reach, len), Atom::usize(1))
+            }
+        };
+        let exact = method != "chunks";
+        Node::Pieces {
+            seq,
+            size,
+            stride,
+            exact,
+            mutable,
+        }
+        .of(Count::Exactly(count))
+    }
+
+    pub fn iterator_function(&mut self, name: &str, args: &[Value]) -> Lowered<Value> {
+        Ok(Value::Iter(match (name, args) {
+            ("zip", [first, second]) => {
+                let first = self.iterator_over(first.clone())?;
+                self.zip(&first, second)?
+            }
+            ("once", [value]) => Node::Repeat(value.clone()).of(Count::Exactly(Atom::usize(1))),
+            ("repeat", [value]) => Node::Repeat(self.cloned(value.clone())?).of(Count::Endless),
+            ("repeat_n", [value, count]) => {
+                let count = Count::Exactly(self.scalar_of(count.clone(), Ty::USIZE)?);
+                Node::Repeat(self.cloned(value.clone())?).of(count)
+            }
+            _ => return refuse("this iterator is outside the numeric core"),
+        }))
+    }
+
+    pub fn iterator_method(
+        &mut self,
+        iter: &Iter,
+        name: &str,
+        call: &Call,
+    ) -> Lowered<Option<Value>> {
+        let args = call
+            .args
+            .iter()
+            .enumerate()
+            .map(|(position, arg)| match (name, position) {
+                ("skip" | "take" | "step_by" | "nth", _) => {
+                    self.arg(arg, &Shape::Scalar(Ty::USIZE))
+                }
+                ("fold", 0) if !matches!(call.hint, Shape::Discarded) => {
+                    self.arg(arg, &call.hint.without_fate())
+                }
+                _ => self.arg(arg, &Shape::Unknown),
+            });
+        let args: Vec<Value> = args.collect::<Lowered<_>>()?;
+        let (inner, count) = (iter.clone(), iter.count);
+        let mapped = |f: &Value| Node::Map(iter.clone(), f.clone()).of(count);
+        let adapted = match (name, &args[..], count) {
+            ("into_iter", [], _) => inner,
+            // A temporary that is borrowed can be used in parts too.
+            ("by_ref", [], _) => self.cursor(inner).and_then(|it| self.lent(&it))?,
+            ("clone", [], _) if !iter.has(Node::has_state) => inner,
+            ("map", [f], _) => mapped(f),
+            ("copied" | "cloned", [], _) => {
+                let is_copy = name == "copied";
+                Node::Cloned { inner, is_copy }.of(count)
+            }
+            ("enumerate", [], _) => Node::Enumerate(inner).of(count),
+            ("zip", [other], _) => self.zip(iter, other)?,
+            ("rev", [], Count::Exactly(all)) => Node::Rev(inner, all).of(count),
+            ("take", &[Value::Scalar(most)], Count::Exactly(all)) => Iter {
+                count: Count::Exactly(self.out().min(all, most)),
+                ..inner
+            },
+            ("take", &[Value::Scalar(most)], Count::Endless) => Iter {
+                count: Count::Exactly(most),
+                ..inner
+            },
+            ("take", &[Value::Scalar(most)], _) => Node::Take(inner, most).of(Count::Unknown),
+            ("skip", [_], _) if iter.may_skip_closures() => {
+                return refuse("std may or may not run a closure on the items that this skips");
+            }
+            ("skip", &[Value::Scalar(first)], _) => self.skipping(iter, first),
+            ("step_by", &[Value::Scalar(stride)], _) => {
+                self.require(Comparison::Ne, stride, ZERO, "the step must not be zero");
+                let first = ZERO;
+                Node::Pick {
+                    inner,
+                    first,
+                    stride,
+                }
+                .of(match count {
+                    Count::Exactly(all) => Count::Exactly(
+                        self.out()
+                            .op(Op::Method(Primitive::DIV_CEIL), &[all, stride]),
+                    ),
+                    other => other,
+                })
+            }
+            ("filter", [f], _) => Node::Filter(inner, f.clone()).of(Count::Unknown),
+            ("filter_map", [f], _) => Node::Present(mapped(f)).of(Count::Unknown),
+            ("flatten", [], _) => Node::Flatten(inner).of(Count::Unknown),
+            ("flat_map", [f], _) => Node::Flatten(mapped(f)).of(Count::Unknown),
+            ("take_while", [f], _) => Node::TakeWhile(inner, f.clone()).of(Count::Unknown),
+            ("skip_while", [f], _) => Node::SkipWhile(inner, f.clone()).of(Count::Unknown),
+            ("map_while", [f], _) => Node::WhilePresent(mapped(f)).of(Count::Unknown),
+            ("scan", [state, f], _) => {
+                Node::Scan(inner, state.clone(), f.clone()).of(Count::Unknown)
+            }
+            ("chain", [other], _) => {
+                Node::Chain(inner, self.iterator_over(other.clone())?).of(Count::Unknown)
+            }
+            _ => return self.consume(iter, name, &args, call),
+        };
+        Ok(Some(Value::Iter(adapted)))
+    }
+
+    /// The item at a position of an iterator whose count is not unknown.
+    pub fn item(&mut self, iter: &Iter, index: Atom, hint: &Shape) -> Lowered<Value> {
+        let item = self.item_of_node(&iter.node, index, hint)?;
+        self.agree_with(&iter.items, self.shape_of(&item));
+        Ok(item)
+    }
+
+    fn item_of_node(&mut self, node: &Node, index: Atom, hint: &Shape) -> Lowered<Value> {
+        let any = &Shape::Unknown;
+        match node {
+            Node::From(start) => {
+                let start = self.refreshed(*start);
+                let ty = self.ty(start);
+                let step = self.out().typed(ty, Op::Cast, &[index]);
+                Ok(Value::Scalar(self.out().add(start, step)))
+            }
+            Node::Repeat(value) => Ok(value
+                .clone()
+                .with_access(|_| crate::lower::memory::value::Access::Frozen)),
+            Node::Elements(seq, borrow) => {
+                let element = self.element(seq, index)?;
+                borrow.map_or_else(
+                    || self.read(element.clone()),
+                    |mutable| Ok(Value::reference(mutable, element.clone())),
+                )
+            }
+            &Node::Pieces {
+                ref seq,
+                mut size,
+                stride,
+                exact,
+                mutable,
+            } => {
+                let start = self.out().mul(index, stride);
+                if !exact {
+                    let len = self.len(seq);
+                    let left = self.out().sub(len, start);
+                    size = self.out().min(size, left);
+                }
+                Ok(Value::reference(
+                    mutable,
+                    Value::Seq(self.part(seq, start, size)),
+                ))
+            }
+            Node::Map(inner, f) => {
+                let item = self.item(inner, index, any)?;
+                self.apply(f, vec![item], hint)
+            }
+            Node::Cloned { inner, .. } => {
+                let item = self.item(inner, index, any)?;
+                self.dereferenced(item)
+            }
+            Node::Enumerate(inner) => Ok(Value::tuple(vec![
+                Value::Scalar(index),
+                self.item(inner, index, any)?,
+            ])),
+            Node::Zip(Zip { first, second, .. }) => Ok(Value::tuple(vec![
+                self.skippable(first, index)?,
+                self.item(second, index, any)?,
+            ])),
+            Node::Pick {
+                inner,
+                first,
+                stride,
+            } => {
+                let offset = self.out().mul(index, *stride);
+                let index = self.out().add(*first, offset);
+                self.skippable(inner, index)
+            }
+            Node::Rev(inner, count) => {
+                let last = self.out().sub(*count, Atom::usize(1));
+                // From the back, Rust runs closures on what a `take` or a `zip` has cut off.
+                let is_plain = matches!(&*inner.node, Node::Map(source, _) if source.count == inner.count
+                    && matches!(*source.node, Node::From(_) | Node::Elements(..) | Node::Pieces { .. }));
+                let index = self.out().sub(last, index);
+                if is_plain {
+                    self.item(inner, index, hint)
+                } else {
+                    self.skippable(inner, index)
+                }
+            }
+            _ => refuse("this iterator is outside the numeric core"),
+        }
+    }
+
+    /// An item of an iterator that Rust also advances over items that we pass by.
+    fn skippable(&mut self, iter: &Iter, index: Atom) -> Lowered<Value> {
+        self.repeatably(|this| this.item(iter, index, &Shape::Unknown))
+    }
+
+    /// Lowers code that will not run as often as in Rust, if that cannot be noticed.
+    pub fn repeatably<T>(&mut self, lower: impl FnOnce(&mut Self) -> Lowered<T>) -> Lowered<T> {
+        let (start, older) = (self.block.len(), Mem(self.symbols.mems.len() as u32));
+        let value = lower(self)?;
+        let effects = Effects::of(&self.symbols, &self.block[start..]);
+        let is_seen = |&mem: &Mem| mem < older || self.symbols[mem].native().is_some();
+        if effects.foreign || effects.writes.iter().any(is_seen) {
+            return refuse("a closure with side effects is zipped, skipped or used as a key");
+        }
+        Ok(value)
+    }
+
+    fn dereferenced(&mut self, item: Value) -> Lowered<Value> {
+        match self.settled(item) {
+            Value::Ref { to, .. } if !to.is_foreign() => self.cloned(*to),
+            other => {
+                let code = self
+                    .built(other, Role::Opaque)?
+                    .map(|it| quote!(::core::clone::Clone::clone(#it)));
+                Ok(self.kept(code, None, Nature::Temporary, Role::Opaque))
+            }
+        }
+    }
+}

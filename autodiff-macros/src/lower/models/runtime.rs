@@ -1,0 +1,162 @@
+//! The runtime's own functions.
+
+use crate::ir::{Atom, Comparison, Expr, Op, Order, Place, Primitive, Role, Stmt, Ty};
+use crate::lower::calls::Call;
+use crate::lower::memory::value::{Seq, Value};
+use crate::lower::types::shape::{Kind, Shape};
+use crate::lower::{Lowered, Lowerer, refuse};
+
+pub fn is_library(path: &[String]) -> bool {
+    match path {
+        [runtime, module, _] if module == "special" => *runtime == crate::syntax::runtime::name(),
+        [runtime, name] if name == "checkpoint" => *runtime == crate::syntax::runtime::name(),
+        _ => false,
+    }
+}
+
+impl Lowerer {
+    pub fn call_library(&mut self, name: &str, call: Call) -> Lowered<Value> {
+        let float = Shape::Scalar(Ty::F64);
+        let result = match (Primitive::special(name), name, &call.args[..]) {
+            (Some(primitive), _, [x]) => {
+                let x = self.arg(x, &float)?;
+                let x = self.scalar_of(x, Ty::F64)?;
+                self.out().op(Op::Method(primitive), &[x])
+            }
+            (_, "log_sum_exp", [x]) => {
+                let slice = Shape::Ref(false, Shape::Seq(Kind::Slice, float.into()).into());
+                let x = self.arg(x, &slice)?;
+                let x = self.conform(x, &slice)?;
+                let Value::Seq(x) = self.peeled(x) else {
+                    return refuse("a slice was expected here");
+                };
+                self.log_sum_exp(&x)?
+            }
+            (_, "checkpoint", [state, parameters, steps, step]) => {
+                let state = self.arg(state, call.hint)?;
+                let parameters = self.arg(parameters, &Shape::Unknown)?;
+                let steps = self.arg(steps, &Shape::Scalar(Ty::USIZE))?;
+                let (steps, step) = (
+                    self.scalar_of(steps, Ty::USIZE)?,
+                    self.arg(step, &Shape::Unknown)?,
+                );
+                return self.checkpoint(state, &parameters, steps, &step);
+            }
+            _ => return refuse("this function is outside the numeric core"),
+        };
+        Ok(Value::Scalar(result))
+    }
+
+    /// A loop over segments of `√steps` steps, each of which a reverse sweep runs again.
+    fn checkpoint(
+        &mut self,
+        state: Value,
+        parameters: &Value,
+        steps: Atom,
+        step: &Value,
+    ) -> Lowered<Value> {
+        let (state, root) = (
+            self.mutable("state", state)?,
+            self.unary_method(Ty::USIZE, "isqrt", steps),
+        );
+        let length = self
+            .out()
+            .op(Op::Method(Primitive::MAX), &[root, Atom::usize(1)]);
+        let segments = self
+            .out()
+            .op(Op::Method(Primitive::DIV_CEIL), &[steps, length]);
+        self.counted(segments, |this, segment| {
+            let mut out = this.out();
+            let first = out.mul(segment, length);
+            let left = out.sub(steps, first);
+            let count = out.min(length, left);
+            this.counted(count, |this, offset| {
+                let index = Value::Scalar(this.out().add(first, offset));
+                let args = vec![
+                    Value::reference(true, state.clone()),
+                    parameters.clone(),
+                    index,
+                ];
+                this.apply(step, args, &Shape::Discarded).map(drop)
+            })
+        })?;
+        let is_unread = |stmt: &Stmt| matches!(stmt, Stmt::Foreign(it) if it.role != Role::Sink);
+        match self.block.last_mut() {
+            Some(Stmt::For(it)) if !it.body.iter().any(|stmt| stmt.any(&is_unread)) => {
+                it.reruns = true
+            }
+            // The runtime's own `checkpoint` can tell whether such a step is pure.
+            _ => {
+                return refuse(
+                    "the step of a `checkpoint` runs code that is outside the numeric core",
+                );
+            }
+        }
+        self.finished(state)
+    }
+
+    fn unary_method(&mut self, ty: Ty, name: &str, x: Atom) -> Atom {
+        let method = Primitive::named(name).expect("it is in the table");
+        self.out().typed(ty, Op::Method(method), &[x])
+    }
+
+    fn float_at(&mut self, seq: &Seq, index: Atom) -> Lowered<Atom> {
+        let element = self.element(seq, index)?;
+        self.scalar_of(element, Ty::F64)
+    }
+
+    /// The runtime's steps in its order, so that the value has the same bits.
+    fn log_sum_exp(&mut self, x: &Seq) -> Lowered<Atom> {
+        let (len, zero) = (self.len(x), Atom::usize(0));
+        let lowest = self.invariant(quote::quote!(::core::primitive::f64::NEG_INFINITY), Ty::F64);
+        let (at, best) = (self.out().cell("at", zero), self.out().cell("best", lowest));
+        self.counted(len, |this, index| {
+            let term = this.float_at(x, index)?;
+            let is_nan = this.unary_method(Ty::Bool, "is_nan", term);
+            let mut out = this.out();
+            let (so_far, term) = (out.get(best), out.op(Op::Detach, &[term]));
+            let is_larger = out.compare(Comparison::Gt, term, so_far);
+            let beats = out.op(Op::Or, &[is_larger, is_nan]);
+            for (cell, new) in [(at, index), (best, term)] {
+                let old = out.get(cell);
+                let kept = out.select(beats, new, old);
+                out.set(cell, kept);
+            }
+            Ok(())
+        })?;
+        let (at, result) = (self.out().get(at), self.out().cell("result", lowest));
+        let any = self.out().compare(Comparison::Ne, len, zero);
+        self.when(any, |this| {
+            let largest = this.float_at(x, at)?;
+            let is_infinite = this.unary_method(Ty::Bool, "is_infinite", largest);
+            let mut out = this.out();
+            let (start, goes_on) = (
+                out.bind(Ty::F64, Expr::Literal("0.0".into())),
+                out.not(is_infinite),
+            );
+            out.set(result, largest);
+            this.when(goes_on, |this| {
+                let sum = this.out().cell("sum", start);
+                let after = this.out().next(at);
+                for others in [
+                    this.checked_part(x, zero, Some(at)),
+                    this.checked_part(x, after, None),
+                ] {
+                    let count = this.len(&others);
+                    this.counted(count, |this, index| {
+                        let term = this.float_at(&others, index)?;
+                        let shifted = this.out().sub(term, largest);
+                        let weight = this.unary_method(Ty::F64, "exp", shifted);
+                        this.push(Stmt::Add(Place::cell(sum), weight, Order::Fixed));
+                        Ok(())
+                    })?;
+                }
+                let sum = this.out().get(sum);
+                let excess = this.unary_method(Ty::F64, "ln_1p", sum);
+                this.push(Stmt::Add(Place::cell(result), excess, Order::Fixed));
+                Ok(())
+            })
+        })?;
+        Ok(self.out().get(result))
+    }
+}

@@ -1,0 +1,385 @@
+//! The methods of arrays, slices and vectors.
+
+use crate::ir::{Atom, Comparison, Op, Primitive, Step, Stmt, Ty};
+use crate::lower::calls::Call;
+use crate::lower::memory::value::{Access, Extent, Layout, Record, Seq, Value};
+use crate::lower::types::shape::{Kind, RecordKind, Shape};
+use crate::lower::{Lowered, Lowerer, ZERO, refuse};
+use syn::Expr;
+
+/// The methods that take `&mut self` and have no `_mut` in their names.
+pub const CHANGING: [&str; 19] = [
+    "clear",
+    "clone_from_slice",
+    "copy_from_slice",
+    "copy_within",
+    "extend",
+    "extend_from_slice",
+    "fill",
+    "insert",
+    "pop",
+    "push",
+    "remove",
+    "resize",
+    "retain",
+    "reverse",
+    "rotate_left",
+    "rotate_right",
+    "swap",
+    "swap_remove",
+    "truncate",
+];
+
+const ONE: Atom = Atom::Const(Ty::USIZE, 1);
+
+impl Lowerer {
+    pub fn subscript(&mut self, seq: &Seq, index: &Expr) -> Lowered<Value> {
+        let index = self.expr(index, &Shape::Unknown)?;
+        let Value::Record(range) = self.peeled(index.clone()) else {
+            let index = self.scalar_of(index, Ty::USIZE)?;
+            return self.checked_element(seq, index);
+        };
+        let (from, to, fits) = self.ends(seq, &range)?;
+        let message = "a range is out of bounds for its slice";
+        self.push(Stmt::Require(fits, message.into()));
+        Ok(Value::Seq(self.checked_part(seq, from, to)))
+    }
+
+    /// The start of a range of indices, the index after its last if it has one, and whether an inclusive end is in
+    /// bounds. If it is not, the index after it may have wrapped round to zero.
+    fn ends(&mut self, seq: &Seq, range: &Record) -> Lowered<(Atom, Option<Atom>, Atom)> {
+        let (RecordKind::Range { inclusive }, [from, to]) = (&range.kind, &range.fields[..]) else {
+            return refuse("this kind of index is outside the numeric core");
+        };
+        let mut end = |end: &Value| match end {
+            Value::Record(_) => Ok(None),
+            _ => self.scalar_of(end.clone(), Ty::USIZE).map(Some),
+        };
+        let (from, to) = (end(from)?.unwrap_or(ZERO), end(to)?);
+        let Some(last) = to.filter(|_| *inclusive) else {
+            return Ok((from, to, Atom::TRUE));
+        };
+        let len = self.len(seq);
+        let fits = self.out().compare(Comparison::Lt, last, len);
+        Ok((from, Some(self.out().next(last)), fits))
+    }
+
+    pub fn slice_method(
+        &mut self,
+        receiver: &Value,
+        seq: &Seq,
+        name: &str,
+        call: &Call,
+    ) -> Lowered<Option<Value>> {
+        let element = self.layout_shape(&seq.element);
+        let hints: &[Shape] = match name {
+            "push" | "fill" => std::slice::from_ref(&element),
+            "remove" | "swap_remove" | "rotate_left" | "rotate_right" => {
+                &[Shape::Scalar(Ty::USIZE)]
+            }
+            "insert" | "resize" => &[Shape::Scalar(Ty::USIZE), element.clone()],
+            "swap" | "truncate" | "split_at" | "split_at_mut" | "reserve" | "windows" => {
+                &[Shape::Scalar(Ty::USIZE), Shape::Scalar(Ty::USIZE)]
+            }
+            _ if name.starts_with("chunks") => &[Shape::Scalar(Ty::USIZE)],
+            _ => &[],
+        };
+        let args = call
+            .args
+            .iter()
+            .enumerate()
+            .map(|(at, arg)| self.arg(arg, hints.get(at).unwrap_or(&Shape::Unknown)));
+        let args: Vec<Value> = args.collect::<Lowered<_>>()?;
+        match CHANGING.contains(&name) {
+            true => self.change(seq, name, &args),
+            false => self.view(receiver, seq, name, &args, call.hint),
+        }
+    }
+
+    fn view(
+        &mut self,
+        receiver: &Value,
+        seq: &Seq,
+        name: &str,
+        args: &[Value],
+        hint: &Shape,
+    ) -> Lowered<Option<Value>> {
+        let (mutable, len) = (name.contains("_mut"), self.len(seq));
+        let borrowed = |value| Value::reference(mutable, value);
+        let any = self.out().compare(Comparison::Ne, len, ZERO);
+        let last = self.out().sub(len, ONE);
+        Ok(Some(match (name.replace("_mut", "").as_str(), args) {
+            ("len", []) => Value::Scalar(len),
+            ("is_empty", []) => Value::Scalar(self.out().not(any)),
+            ("reserve", [_]) => Value::unit(),
+            ("as_slice" | "as_ref", []) => borrowed(Value::Seq(self.slice_of(seq))),
+            ("iter", []) => Value::Iter(self.iterator_over(borrowed(Value::Seq(seq.clone())))?),
+            ("into_iter", []) if matches!(receiver, Value::Seq(it) if it.kind == Kind::Slice) => {
+                return self.view(receiver, seq, "iter", args, hint);
+            }
+            ("into_iter", []) => {
+                let source = self.read(receiver.clone())?;
+                Value::Iter(self.iterator_over(source)?)
+            }
+            (name @ ("chunks" | "chunks_exact" | "windows"), &[Value::Scalar(size)]) => {
+                Value::Iter(self.pieces(seq, name, size, mutable))
+            }
+            ("first", []) => Value::option(any, borrowed(self.element(seq, ZERO)?)),
+            ("last", []) => Value::option(any, borrowed(self.element(seq, last)?)),
+            ("get", [index]) if !matches!(index, Value::Record(_) | Value::Foreign(_)) => {
+                let index = self.scalar_of(index.clone(), Ty::USIZE)?;
+                let present = self.out().compare(Comparison::Lt, index, len);
+                Value::option(present, borrowed(self.element(seq, index)?))
+            }
+            ("get", [Value::Record(range)]) if matches!(range.kind, RecordKind::Range { .. }) => {
+                let (from, to, fits) = self.ends(seq, range)?;
+                let to = to.unwrap_or(len);
+                let mut out = self.out();
+                let bounds =
+                    [(from, to), (to, len)].map(|(a, b)| out.compare(Comparison::Le, a, b));
+                let within = out.op(Op::And, &bounds);
+                let (present, count) = (out.op(Op::And, &[within, fits]), out.sub(to, from));
+                Value::option(present, borrowed(Value::Seq(self.part(seq, from, count))))
+            }
+            ("concat", []) => {
+                let rows = self.iterator_over(borrowed(Value::Seq(seq.clone())))?;
+                let all = self.new_seq(Kind::Vec, None, hint.element().clone());
+                self.drive(&rows, &mut |this, row| match this.peeled(row.clone()) {
+                    Value::Seq(_) => this.change(&all, "extend", &[row]).map(drop),
+                    _ => refuse("the elements of this collection are outside the numeric core"),
+                })?;
+                Value::Seq(all)
+            }
+            ("split_first", []) => {
+                let parts = [
+                    self.element(seq, ZERO)?,
+                    Value::Seq(self.part(seq, ONE, last)),
+                ];
+                Value::option(any, Value::tuple(parts.map(borrowed).into()))
+            }
+            ("split_last", []) => {
+                let parts = [
+                    self.element(seq, last)?,
+                    Value::Seq(self.part(seq, ZERO, last)),
+                ];
+                Value::option(any, Value::tuple(parts.map(borrowed).into()))
+            }
+            ("split_at", &[Value::Scalar(middle)]) => {
+                let halves = [
+                    self.checked_part(seq, ZERO, Some(middle)),
+                    self.checked_part(seq, middle, None),
+                ];
+                Value::tuple(halves.map(|half| borrowed(Value::Seq(half))).into())
+            }
+            ("to_vec", []) => self.owned(seq, Kind::Vec)?,
+            ("to_owned", []) if seq.kind == Kind::Slice => self.owned(seq, Kind::Vec)?,
+            // Cloning a slice clones the reference to it.
+            ("clone", []) if seq.kind == Kind::Slice => borrowed(Value::Seq(seq.clone())),
+            ("clone" | "to_owned", []) => self.owned(seq, seq.kind)?,
+            ("try_into", []) => {
+                let Shape::Seq(kind @ Kind::Array(wanted), _) = *hint.field(1) else {
+                    return Ok(None);
+                };
+                self.require(
+                    Comparison::Eq,
+                    len,
+                    wanted,
+                    "a slice does not have the length of the array it is turned into",
+                );
+                let part = self.part(seq, ZERO, wanted);
+                Value::some(self.owned(&part, kind)?)
+            }
+            ("map", [f]) if matches!(seq.kind, Kind::Array(_)) => {
+                let Value::Seq(source) = self.read(Value::Seq(seq.clone()))? else {
+                    return Ok(None);
+                };
+                self.tabulate(seq.kind, len, hint.element(), |this, index| {
+                    let element = this.element(&source, index)?;
+                    this.apply(f, vec![element], hint.element())
+                })?
+            }
+            _ => return self.defined_in_rust(seq, name, args),
+        }))
+    }
+
+    /// A clone. One of something that never changes can share its storage.
+    fn owned(&mut self, seq: &Seq, kind: Kind) -> Lowered<Value> {
+        self.ensure_plain_clone(&self.shape_of(&Value::Seq(seq.clone())))?;
+        // Foreign code may yet move or change a value of its own, but not what an argument borrows.
+        let lasts = match &seq.element {
+            Layout::Native(path, _) => {
+                path.root < self.argument_roots && path.steps.contains(&Step::Deref)
+            }
+            _ => true,
+        };
+        Ok(Value::Seq(match seq.access {
+            Access::Frozen if lasts => Seq {
+                kind,
+                ..self.slice_of(seq)
+            },
+            _ => self.copied(seq, kind)?,
+        }))
+    }
+
+    fn change(&mut self, seq: &Seq, name: &str, args: &[Value]) -> Lowered<Option<Value>> {
+        let len = self.len(seq);
+        match (name, args) {
+            ("push", [value]) => self.append(seq, value.clone())?,
+            ("clear", []) => self.empty(seq)?,
+            ("fill", [value]) => self.counted(len, |this, index| {
+                let element = this.element(seq, index)?;
+                let value = this.cloned(value.clone())?;
+                this.assign(&element, value)
+            })?,
+            ("copy_from_slice" | "clone_from_slice", [source]) => {
+                let source = self.conform(
+                    source.clone(),
+                    &Shape::Ref(
+                        false,
+                        Shape::Seq(Kind::Slice, self.layout_shape(&seq.element).into()).into(),
+                    ),
+                )?;
+                let Value::Seq(source) = self.peeled(source) else {
+                    return Ok(None);
+                };
+                let (target, given) = (self.slice_of(seq), self.len(&source));
+                self.require(
+                    Comparison::Eq,
+                    len,
+                    given,
+                    "source slice length does not match destination slice length",
+                );
+                self.ensure_plain_clone(&self.shape_of(&Value::Seq(target.clone())))?;
+                let source = self.part(&source, ZERO, len);
+                self.assign_seq(&target, &source)?;
+            }
+            ("extend" | "extend_from_slice", [source]) => {
+                let items = self.iterator_over(source.clone())?;
+                self.drive(&items, &mut |this, item| {
+                    let item = match this.layout_shape(&seq.element) {
+                        Shape::Ref(..) => {
+                            return refuse("a vector of references is outside the numeric core");
+                        }
+                        _ => this.peeled(item),
+                    };
+                    let item = if item.is_foreign() {
+                        item
+                    } else {
+                        this.cloned(item)?
+                    };
+                    this.append(seq, item)
+                })?;
+            }
+            ("swap", &[Value::Scalar(a), Value::Scalar(b)]) => {
+                let (a, b) = (self.checked_element(seq, a)?, self.checked_element(seq, b)?);
+                self.swap(&a, &b)?;
+            }
+            ("insert", [Value::Scalar(index), value]) => {
+                self.require(
+                    Comparison::Le,
+                    *index,
+                    len,
+                    "an insertion is beyond the vector's end",
+                );
+                self.append(seq, value.clone())?;
+                let moved = self.out().sub(len, *index);
+                self.counted(moved, |this, step| {
+                    let at = this.out().sub(len, step);
+                    this.swap_with_previous(seq, at)
+                })?;
+            }
+            ("remove" | "swap_remove", &[Value::Scalar(index)]) => {
+                let (cell, last) = (self.length_cell(seq)?, self.out().sub(len, ONE));
+                let (removed, end) = (self.checked_element(seq, index)?, self.element(seq, last)?);
+                if name == "swap_remove" {
+                    self.swap(&removed, &end)?;
+                } else {
+                    let (moved, first) = (self.out().sub(last, index), self.out().next(index));
+                    self.counted(moved, |this, step| {
+                        let at = this.out().add(first, step);
+                        this.swap_with_previous(seq, at)
+                    })?;
+                }
+                self.out().set(cell, last);
+                return self.read(end).map(Some);
+            }
+            ("reverse", []) => {
+                let (half, last) = (
+                    self.out().op(Op::Div, &[len, Atom::usize(2)]),
+                    self.out().sub(len, ONE),
+                );
+                self.counted(half, |this, index| {
+                    let mirror = this.out().sub(last, index);
+                    let (a, b) = (this.element(seq, index)?, this.element(seq, mirror)?);
+                    this.swap(&a, &b).map(drop)
+                })?;
+            }
+            ("truncate" | "resize", [Value::Scalar(wanted), value @ ..]) => {
+                let (cell, kept) = (self.length_cell(seq)?, self.out().min(len, *wanted));
+                self.out().set(cell, kept);
+                if let [value] = value {
+                    let missing = self.out().distance(len, *wanted);
+                    let value = self.cloned(value.clone())?;
+                    self.counted(missing, |this, _| this.append(seq, value.clone()))?;
+                }
+            }
+            ("pop", []) => {
+                let (cell, any) = (
+                    self.length_cell(seq)?,
+                    self.out().compare(Comparison::Ne, len, ZERO),
+                );
+                let some = |this: &mut Self| {
+                    let last = this.out().sub(len, ONE);
+                    this.out().set(cell, last);
+                    let element = this.element(seq, last)?;
+                    this.read(element).map(Value::some)
+                };
+                return self
+                    .branch(any, &Shape::Unknown, some, |_| Ok(Value::none()))
+                    .map(Some);
+            }
+            _ => return self.defined_in_rust(seq, name, args),
+        }
+        Ok(Some(Value::unit()))
+    }
+
+    fn swap_with_previous(&mut self, seq: &Seq, index: Atom) -> Lowered<()> {
+        let previous = self.out().sub(index, ONE);
+        let (a, b) = (self.element(seq, previous)?, self.element(seq, index)?);
+        self.swap(&a, &b).map(drop)
+    }
+
+    pub fn swap(&mut self, a: &Value, b: &Value) -> Lowered<Value> {
+        if let (Value::Seq(a), Value::Seq(b)) = (self.settled(a.clone()), self.settled(b.clone())) {
+            let count = match (&a.len, &b.len, a.element.settled(), b.element.settled()) {
+                _ if matches!(a.kind, Kind::Array(_)) => Some(self.len(&a)),
+                (
+                    &Extent::Stored(first),
+                    &Extent::Stored(second),
+                    Some(&Layout::Scalar(x)),
+                    Some(&Layout::Scalar(y)),
+                ) => {
+                    let lens = [first, second].map(|cell| self.out().get(cell));
+                    let longer = self.out().op(Op::Method(Primitive::MAX), &lens);
+                    self.block
+                        .extend([x, y].map(|mem| Stmt::Reserve(mem, longer)));
+                    self.out().set(first, lens[1]);
+                    self.out().set(second, lens[0]);
+                    Some(longer)
+                }
+                _ => None,
+            };
+            if let Some(count) = count {
+                self.counted(count, |this, index| {
+                    let (a, b) = (this.element(&a, index)?, this.element(&b, index)?);
+                    this.swap(&a, &b).map(drop)
+                })?;
+                return Ok(Value::unit());
+            }
+        }
+        let (first, second) = (self.read(a.clone())?, self.read(b.clone())?);
+        self.assign(a, second)?;
+        self.assign(b, first)?;
+        Ok(Value::unit())
+    }
+}

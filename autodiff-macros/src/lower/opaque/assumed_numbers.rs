@@ -1,0 +1,108 @@
+//! Foreign values that are taken for numbers, and may turn out not to be.
+//!
+//! `config.step * n` may be a `Duration` or a matrix. Where such a result goes back to foreign code
+//! it is passive, so the function is lowered again with the whole operation left to rustc.
+
+use crate::ir::{Atom, Block, Expr, Hole, Mem, Op, Role, Stmt, Ty, Var, visit};
+use crate::lower::Lowerer;
+use proc_macro2::Span;
+use std::collections::{HashMap, HashSet};
+
+/// A line and a column of the source.
+type Site = (usize, usize);
+
+fn site(span: Span) -> Site {
+    let start = span.start();
+    (start.line, start.column)
+}
+
+#[derive(Default)]
+pub struct Hindsight {
+    /// Operations and variables that are left to rustc, as their values may not be numbers.
+    opaque: HashSet<Site>,
+    /// The foreign values that this lowering has taken for numbers.
+    guesses: Vec<(Var, Site)>,
+    /// The foreign ends of ranges, which are numbers, but perhaps of a type that nothing reveals.
+    ends: Vec<(Var, Site)>,
+}
+
+impl Hindsight {
+    pub fn is_opaque(&self, span: Span) -> bool {
+        !self.opaque.is_empty() && self.opaque.contains(&site(span))
+    }
+
+    pub fn note_end(&mut self, end: Atom, span: Span) {
+        self.ends.extend(end.var().map(|var| (var, site(span))));
+    }
+
+    /// Ends a lowering that made this code, and says whether another would know more.
+    pub fn review(&mut self, code: &Block, has_type: impl Fn(Var) -> bool) -> bool {
+        let (guesses, before) = (std::mem::take(&mut self.guesses), self.opaque.len());
+        self.opaque
+            .extend(doubts_that_reach_foreign_code(code, &guesses));
+        let all = guesses.into_iter().chain(self.ends.drain(..));
+        self.opaque
+            .extend(all.filter(|it| !has_type(it.0)).map(|it| it.1));
+        self.opaque.len() > before
+    }
+}
+
+impl Lowerer {
+    /// Notes that `atom` is a number only if the foreign value that it came from is one.
+    pub fn doubt(&mut self, atom: Atom, span: Span) {
+        if !matches!(self.ty(atom), Ty::USIZE | Ty::Bool) {
+            let guess = atom.var().map(|var| (var, site(span)));
+            self.hindsight.guesses.extend(guess);
+        }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Holder {
+    Var(Var),
+    Mem(Mem),
+}
+
+fn doubts_that_reach_foreign_code(code: &Block, guesses: &[(Var, Site)]) -> Vec<Site> {
+    if guesses.is_empty() {
+        return Vec::new();
+    }
+    let holder = |atom: &Atom| atom.var().map(Holder::Var);
+    let (mut sources, mut pending) = (HashMap::<Holder, Vec<Holder>>::new(), Vec::new());
+    visit(code, &mut |stmt| match stmt {
+        Stmt::Let(_, Expr::Op(Op::Cast | Op::Compare(_), _)) => {}
+        Stmt::Let(var, Expr::Op(_, args)) => {
+            sources.insert(Holder::Var(*var), args.iter().filter_map(holder).collect());
+        }
+        Stmt::Let(var, Expr::Load(place)) => {
+            sources.insert(Holder::Var(*var), vec![Holder::Mem(place.mem)]);
+        }
+        Stmt::Store(place, value) | Stmt::Add(place, value, _) => {
+            sources
+                .entry(Holder::Mem(place.mem))
+                .or_default()
+                .extend(holder(value));
+        }
+        Stmt::Foreign(foreign) if foreign.role == Role::Opaque => {
+            for hole in &foreign.holes {
+                match hole {
+                    Hole::Value(atom) => pending.extend(holder(atom)),
+                    Hole::Place { covers, .. } => {
+                        pending.extend(covers.iter().map(|&it| Holder::Mem(it)))
+                    }
+                }
+            }
+        }
+        _ => {}
+    });
+    let mut reached = HashSet::new();
+    while let Some(holder) = pending.pop() {
+        if reached.insert(holder) {
+            pending.extend(sources.remove(&holder).unwrap_or_default());
+        }
+    }
+    let doubted = guesses
+        .iter()
+        .filter(|it| reached.contains(&Holder::Var(it.0)));
+    doubted.map(|it| it.1).collect()
+}

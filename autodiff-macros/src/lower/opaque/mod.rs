@@ -1,0 +1,532 @@
+//! Passes code that the engine does not understand through to rustc.
+//!
+//! That is sound for any passive expression. Activity analysis later declines the derivative if
+//! an active value reaches such code.
+
+pub mod assumed_numbers;
+mod mentions;
+mod narrow;
+mod reroute;
+mod scope;
+
+use super::catalog::Member;
+use super::memory::value::{Foreign, Nature, Seq, Value};
+use super::types::infer::Class;
+use super::types::shape::{Kind, RecordKind, Shape};
+use super::{Failure, Lowered, Lowerer, refuse};
+use crate::front::model::types;
+use crate::ir::{self, Atom, Decline, Expr, Hole, Invariant, Role, Stmt, replace_idents};
+pub use mentions::{
+    Mention, Mentions, assigned_variables, first_names, identifiers, is_binding, is_plain_place,
+    may_write, root,
+};
+use proc_macro2::{Ident, TokenStream};
+use quote::{ToTokens, quote};
+
+/// Rust with holes for our values.
+#[derive(Clone)]
+pub struct Code {
+    pub tokens: TokenStream,
+    pub holes: Vec<Hole>,
+}
+
+impl Code {
+    pub fn plain(tokens: TokenStream) -> Code {
+        let holes = Vec::new();
+        Code { tokens, holes }
+    }
+
+    pub fn hole(hole: Hole) -> Code {
+        let (tokens, holes) = (Hole::ident(0).into_token_stream(), vec![hole]);
+        Code { tokens, holes }
+    }
+
+    pub fn map(self, f: impl FnOnce(TokenStream) -> TokenStream) -> Code {
+        Code {
+            tokens: f(self.tokens),
+            ..self
+        }
+    }
+
+    pub fn join(
+        self,
+        other: Code,
+        f: impl FnOnce(&TokenStream, &TokenStream) -> TokenStream,
+    ) -> Code {
+        let (parts, holes) = Code::gather(vec![self, other]);
+        let tokens = f(&parts[0], &parts[1]);
+        Code { tokens, holes }
+    }
+
+    /// The tokens of each, renumbered for one list of holes.
+    pub fn gather(codes: Vec<Code>) -> (Vec<TokenStream>, Vec<Hole>) {
+        let (mut parts, mut holes) = (Vec::new(), Vec::new());
+        for code in codes {
+            parts.push(renumber(code.tokens, holes.len()));
+            holes.extend(code.holes);
+        }
+        (parts, holes)
+    }
+
+    pub fn into_written(mut self) -> Code {
+        for hole in &mut self.holes {
+            if let Hole::Place { written, .. } = hole {
+                *written = true;
+            }
+        }
+        self
+    }
+}
+
+fn renumber(tokens: TokenStream, by: usize) -> TokenStream {
+    replace_idents(tokens, &|ident| {
+        Some(Hole::ident(Hole::number(ident)? + by).into_token_stream())
+    })
+}
+
+/// Whether rustc would refuse to borrow both places at once, as it cannot tell a list's parts apart.
+fn clash(a: &Hole, b: &Hole) -> bool {
+    match (a, b) {
+        (
+            Hole::Place {
+                covers: a,
+                written: writes_a,
+                ..
+            },
+            Hole::Place {
+                covers: b,
+                written: writes_b,
+                ..
+            },
+        ) => (*writes_a || *writes_b) && a.iter().any(|mem| b.contains(mem)),
+        _ => false,
+    }
+}
+
+/// Whether its receiver may be a `&mut &[T]`.
+fn may_take_slice_by_mut(member: &Member, name: &str) -> bool {
+    let referent = types::reference(&member.block.self_ty).map(|it| &*it.elem);
+    matches!(referent, Some(syn::Type::Slice(_)))
+        && match member.associated(name) {
+            Some(syn::ImplItem::Fn(it)) => crate::front::check::mentions(&it.sig.receiver(), "mut"),
+            _ => true,
+        }
+}
+
+/// Whether it is like `None`, `vec![]` or `Default::default()`.
+fn takes_its_type_from_around(expr: &syn::Expr) -> bool {
+    let is_open = |path: &syn::Path, names: &[&str]| {
+        path.segments.iter().all(|it| it.arguments.is_none())
+            && path
+                .segments
+                .last()
+                .is_some_and(|it| names.iter().any(|name| it.ident == name))
+    };
+    match expr {
+        syn::Expr::Path(it) => is_open(&it.path, &["None"]),
+        syn::Expr::Macro(it) => it.mac.tokens.is_empty(),
+        syn::Expr::Call(it) => {
+            matches!(&*it.func, syn::Expr::Path(it) if is_open(&it.path, &["default", "new"]))
+                && it.args.is_empty()
+        }
+        _ => false,
+    }
+}
+
+/// Whether rustc may need the expected type, which the inlined code has lost.
+fn needs_its_type(expr: &syn::Expr, hint: &Shape) -> bool {
+    const OPEN_RESULTS: [&str; 11] = [
+        "collect",
+        "unzip",
+        "partition",
+        "into",
+        "try_into",
+        "parse",
+        "from_iter",
+        "default",
+        "from_str",
+        "from_slice",
+        "random",
+    ];
+    let is_open = |name: &Ident| OPEN_RESULTS.iter().any(|it| name == it);
+    match hint {
+        // The elements may have to be coerced, as arrays are to slices.
+        Shape::Seq(Kind::Array(_) | Kind::Vec, element)
+            if element.has_reference()
+                && matches!(expr, syn::Expr::Array(_) | syn::Expr::Macro(_)) =>
+        {
+            true
+        }
+        Shape::Seq(Kind::Array(_) | Kind::Vec, _)
+        | Shape::Record(RecordKind::Tuple | RecordKind::Struct(_), _) => {
+            identifiers(expr.to_token_stream()).iter().any(is_open)
+        }
+        _ => false,
+    }
+}
+
+impl Foreign {
+    pub fn named(name: &Ident, nature: Nature) -> Foreign {
+        Foreign::new(Code::plain(name.to_token_stream()), nature)
+    }
+
+    pub fn new(code: Code, nature: Nature) -> Foreign {
+        Foreign {
+            code,
+            scalar: None,
+            nature,
+            ty: None,
+        }
+    }
+
+    /// The value, now known to have this shape.
+    pub fn of_shape(mut self, shape: &Shape) -> Foreign {
+        if let Shape::Foreign(Some(ty)) = shape {
+            self.ty = Some(ty.clone());
+        }
+        self
+    }
+
+    pub fn dereferenced(self) -> Foreign {
+        let nature = match self.nature {
+            Nature::Temporary => Nature::Variable,
+            other => other,
+        };
+        Foreign::new(self.code.map(|place| quote!((*#place))), nature)
+    }
+
+    pub fn borrowed(&self, mutable: bool) -> Foreign {
+        let mutability = mutable.then(|| quote!(mut));
+        let code = self.code.clone().map(|place| quote!((&#mutability #place)));
+        Foreign {
+            code,
+            ty: None,
+            ..self.clone()
+        }
+    }
+}
+
+impl Lowerer {
+    pub fn fresh_name(&mut self, stem: &str) -> Ident {
+        self.names += 1;
+        // The emitter's own names end in a digit.
+        let stem = stem.trim_start_matches("r#");
+        crate::emit::local(&format!("{stem}_{}_", self.names))
+    }
+
+    fn emit(&mut self, code: Code, result: Option<ir::Var>, role: Role) {
+        // A format string gives a type to the argument that it takes for a width.
+        let has_widths = |text: String| text.contains('$') || text.contains(".*");
+        let has_a_say =
+            role == Role::Opaque || role == Role::Sink && has_widths(code.tokens.to_string());
+        for hole in code.holes.iter().filter(|_| has_a_say) {
+            self.types.share(match hole {
+                Hole::Value(atom) => self.symbols.ty(*atom),
+                Hole::Place { place, .. } => self.symbols[place.mem].ty,
+            });
+        }
+        let Code {
+            tokens: code,
+            holes,
+        } = code;
+        let why = self.why.clone();
+        self.push(Stmt::Foreign(
+            ir::Foreign {
+                code,
+                holes,
+                result,
+                role,
+                why,
+            }
+            .into(),
+        ));
+    }
+
+    /// Runs statements.
+    pub fn run(&mut self, code: Code, role: Role) {
+        self.emit(code, None, role);
+    }
+
+    /// Evaluates an expression whose type is known to be this one.
+    pub fn evaluate(&mut self, code: Code, ty: ir::Ty) -> Atom {
+        let var = self.symbols.var(ty);
+        self.emit(code, Some(var), Role::Opaque);
+        var.into()
+    }
+
+    pub fn usable(&self, foreign: &Foreign) -> Lowered<Code> {
+        match foreign.nature {
+            Nature::Borrowing => {
+                let mut decline =
+                    Decline::whole("unmarked code may have kept a `&mut` to this function's data");
+                // It may be a call that its twin can take.
+                decline.within.clone_from(&self.last_borrower);
+                Err(Failure::Outside(decline))
+            }
+            _ => Ok(foreign.code.clone()),
+        }
+    }
+
+    pub fn foreign_scalar(&mut self, foreign: &Foreign) -> Atom {
+        if let Some(known) = foreign.scalar {
+            return known;
+        }
+        let (private, ty) = (
+            crate::syntax::runtime::private(),
+            self.types.fresh(Class::Any),
+        );
+        let read = foreign
+            .code
+            .clone()
+            .map(|place| quote!(#private::compiled::Scalar::get(&#place)));
+        if foreign.nature == Nature::Invariant && read.holes.is_empty() {
+            return self.invariant(read.tokens, ty);
+        }
+        let var = self.symbols.var(ty);
+        self.emit(read, Some(var), Role::Read);
+        var.into()
+    }
+
+    pub fn invariant(&mut self, tokens: TokenStream, ty: ir::Ty) -> Atom {
+        let text = tokens.to_string();
+        let mut prologue = self.symbols.append(&mut self.prologue);
+        *self
+            .invariants
+            .entry(text)
+            .or_insert_with(|| prologue.bind(ty, Expr::Invariant(Invariant(tokens))))
+    }
+
+    /// Moves or copies a foreign value into a variable of its own.
+    pub fn moved(&mut self, foreign: &Foreign) -> Value {
+        match self.kept(foreign.code.clone(), None, Nature::Temporary, Role::Opaque) {
+            Value::Foreign(moved) => Value::Foreign(Foreign {
+                ty: foreign.ty.clone(),
+                ..moved
+            }),
+            other => other,
+        }
+    }
+
+    pub fn kept(
+        &mut self,
+        code: Code,
+        ty: Option<&syn::Type>,
+        nature: Nature,
+        role: Role,
+    ) -> Value {
+        let (name, ty) = (self.fresh_name("value"), ty.into_iter());
+        self.run(
+            code.map(|code| quote!(let mut #name #(: #ty)* = #code;)),
+            role,
+        );
+        let mut foreign = Foreign::named(&name, nature);
+        foreign.scalar = Some(self.foreign_scalar(&foreign));
+        Value::Foreign(foreign)
+    }
+
+    /// The value of an expression that is passed through whole.
+    pub fn verbatim(&mut self, expr: &syn::Expr, hint: &Shape, role: Role) -> Lowered<Value> {
+        if let Some(tokens) = self.invariant_expr(expr) {
+            let code = Code::plain(tokens);
+            return Ok(Value::Foreign(Foreign::new(code, Nature::Invariant)));
+        }
+        if hint.is_unspelt() && takes_its_type_from_around(expr) {
+            return refuse("the type of this value cannot be written in the derivative");
+        }
+        self.writing_back(|this| this.passed_through(expr, hint, role))
+    }
+
+    /// Runs `lower`, then copies back what its foreign code was lent copies of.
+    pub fn writing_back(
+        &mut self,
+        lower: impl FnOnce(&mut Self) -> Lowered<Value>,
+    ) -> Lowered<Value> {
+        let outer = std::mem::take(&mut self.write_backs);
+        let value = lower(self);
+        let write_backs = std::mem::replace(&mut self.write_backs, outer);
+        let value = value?;
+        for (home, copy) in write_backs {
+            self.assign(&home, copy)?;
+        }
+        Ok(value)
+    }
+
+    fn passed_through(&mut self, expr: &syn::Expr, hint: &Shape, role: Role) -> Lowered<Value> {
+        let code = self.verbatim_code(expr, role)?;
+        let borrows = |hole: &Hole| matches!(hole, Hole::Place { written: true, .. });
+        let nature = if code.holes.iter().any(borrows) {
+            self.last_borrower.clone_from(&self.why.within);
+            Nature::Borrowing
+        } else {
+            Nature::Temporary
+        };
+        Ok(match hint {
+            Shape::Discarded => {
+                self.run(code.map(|code| quote!(let _ = #code;)), role);
+                Value::unit()
+            }
+            Shape::Scalar(ty) if role == Role::Opaque => Value::Scalar(self.evaluate(code, *ty)),
+            Shape::Foreign(Some(ty))
+                if !identifiers(ty.to_token_stream())
+                    .iter()
+                    .any(|it| it == "impl") =>
+            {
+                self.kept(code, Some(ty), nature, role)
+            }
+            _ if needs_its_type(expr, hint) => {
+                let ty = self.form(hint).ok().and_then(|it| syn::parse2(it).ok());
+                self.kept(code, ty.as_ref(), nature, role)
+            }
+            _ => self.kept(code, None, nature, role),
+        })
+    }
+
+    /// The expression with our variables put in.
+    pub fn verbatim_code(&mut self, expr: &syn::Expr, role: Role) -> Lowered<Code> {
+        self.scoped(|this| {
+            let mut expr = this.narrowed(expr)?;
+            this.reroute(&mut expr)?;
+            this.with_holes(&expr, role)
+        })
+    }
+
+    fn with_holes(&mut self, expr: &syn::Expr, role: Role) -> Lowered<Code> {
+        let mut mentions = Mentions::of(expr)?;
+        let (mut codes, mut names, mut prefix) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut free, mut borrowed) = (mentions.types.clone(), Vec::new());
+        for (name, mention) in std::mem::take(&mut mentions.values) {
+            let Some((bound, value)) = self.frame.variable(&name) else {
+                free.extend((!mention.is_rebound).then_some(name));
+                continue;
+            };
+            let (bound, value) = (bound.clone(), value.clone());
+            let written = role == Role::Opaque && mention.may_write && value.is_writable();
+            let is_unique =
+                role == Role::Opaque && matches!(self.shape_of(&value), Shape::Ref(true, _));
+            let is_borrowed = self.shape_of(&value).has_reference();
+            let code = match self.settled(value) {
+                Value::Never if mention.is_changed => {
+                    return refuse("unmarked code gives this variable its first value");
+                }
+                Value::Ref { to, .. }
+                    if mention.is_replaced
+                        || mention.may_write && self.may_shorten(&to, &mentions.members) =>
+                {
+                    return refuse("unmarked code may make this reference point elsewhere");
+                }
+                Value::Ref { mutable, to } => {
+                    self.built(Value::reference(mutable && role == Role::Opaque, *to), role)?
+                }
+                // A vector that is moved gives a copy, since the reverse sweep may read it again.
+                Value::Seq(seq) if mention.is_given && seq.kind == Kind::Vec => self.place_code(
+                    Value::Seq(Seq {
+                        whole: false,
+                        ..seq
+                    }),
+                    written,
+                    role,
+                )?,
+                Value::Record(record)
+                    if mention.is_given
+                        && mention.count == 1
+                        && record
+                            .fields
+                            .iter()
+                            .any(|it| matches!(it, Value::Seq(it) if it.kind == Kind::Vec)) =>
+                {
+                    self.place_code(Value::record(record.kind, record.fields), written, role)?
+                }
+                value => self.place_code(value, written, role)?,
+            };
+            if is_borrowed {
+                if (code.holes.iter()).any(|hole| borrowed.iter().any(|it| clash(it, hole))) {
+                    return refuse(
+                        "unmarked code borrows two parts of one list, and may change one",
+                    );
+                }
+                borrowed.extend(code.holes.iter().cloned());
+            }
+            // A macro's arguments and an inner binding cannot be rewritten, so the name is bound.
+            if mention.is_rebound || mention.in_macro {
+                let by_value =
+                    matches!(code.holes[..], [Hole::Value(_)]) || self.is_scalar_variable(&name);
+                if written && mention.is_changed
+                    || !by_value && (role == Role::Opaque || mention.is_rebound)
+                    || name == "self" && mention.is_rebound
+                {
+                    return refuse(
+                        "a variable that unmarked code changes is also shadowed or used in a macro",
+                    );
+                }
+                let alias = if name == "self" {
+                    self.fresh_name("this")
+                } else {
+                    bound
+                };
+                prefix.push((codes.len(), alias.clone(), by_value));
+                mentions.aliases.push((name, alias));
+            } else if is_unique && mention.count > 1 {
+                // Two borrows of the place would clash where two uses of one reference do not.
+                let alias = self.fresh_name("borrowed");
+                names.push((codes.len(), name));
+                codes.push(Code::plain(alias.to_token_stream()));
+                prefix.push((codes.len(), alias, true));
+            } else {
+                names.push((codes.len(), name));
+            }
+            codes.push(code);
+        }
+        let context = self.frame.context.clone();
+        if !free.iter().all(|name| self.means_the_same(&context, name))
+            || mentions.has_methods && self.catalog.has_other_traits(context.scope, self.home)
+            || mentions.depends_on_crate && self.catalog.dependency_of(context.scope).is_some()
+            || (mentions.members.iter())
+                .any(|it| self.catalog.may_be_private(it, context.scope, self.home))
+        {
+            return refuse(
+                "it calls unmarked code from inside another module or a generic function",
+            );
+        }
+        let (parts, holes) = Code::gather(codes);
+        let replacements: Vec<_> = names
+            .into_iter()
+            .map(|(at, name)| (name, parts[at].clone()))
+            .collect();
+        let body = mentions.rewrite(expr, &replacements);
+        let (aliases, values): (Vec<_>, Vec<_>) = (prefix.into_iter())
+            .map(|(at, alias, by_value)| {
+                (
+                    alias,
+                    if by_value {
+                        parts[at].clone()
+                    } else {
+                        let place = &parts[at];
+                        quote!(&#place)
+                    },
+                )
+            })
+            .unzip();
+        let tokens = if aliases.is_empty() {
+            body
+        } else {
+            quote!({ let (#(#aliases,)*) = (#(#values,)*); #body })
+        };
+        Ok(Code { tokens, holes })
+    }
+
+    /// Whether one of these methods may take the reference to a slice by `&mut`, and move it on.
+    fn may_shorten(&mut self, slice: &Value, methods: &[String]) -> bool {
+        const STANDARD: [&str; 4] = ["consume", "read", "split_off", "write"];
+        matches!(slice, Value::Seq(it) if it.kind == Kind::Slice)
+            && methods.iter().any(|name| {
+                (STANDARD.iter()).any(|it| name == it || name.starts_with(&format!("{it}_")))
+                    || (self.catalog.members(name, None).iter())
+                        .any(|it| may_take_slice_by_mut(it, name))
+            })
+    }
+
+    fn is_scalar_variable(&self, name: &Ident) -> bool {
+        let value = self.frame.variable(name).map(|it| it.1);
+        value.is_some_and(|it| matches!(self.shape_of(it), Shape::Scalar(_) | Shape::Ref(false, _)))
+    }
+}

@@ -1,0 +1,75 @@
+//! Respells the paths in code from another module or crate, so that the derivative can use them.
+
+use super::mentions::Mentions;
+use crate::lower::catalog::{Meaning, Namespace, name_of};
+use crate::lower::{Lowered, Lowerer, segments};
+use proc_macro2::{Ident, TokenStream};
+use quote::quote;
+use std::collections::HashSet;
+use syn::Expr;
+use syn::visit_mut::{self, VisitMut};
+
+impl Lowerer {
+    /// Replaces each path to a function, constant or static that would mean something else.
+    pub fn reroute(&mut self, expr: &mut Expr) -> Lowered<()> {
+        if self.frame.context.scope != self.home {
+            let bound = Mentions::of(expr)?.bound;
+            Rerouter {
+                lowerer: self,
+                bound,
+            }
+            .visit_expr_mut(expr);
+        }
+        Ok(())
+    }
+
+    /// The path by which the derivative can name this value.
+    pub(in crate::lower) fn routed(&mut self, path: &syn::Path) -> Option<TokenStream> {
+        let context = self.frame.context.clone();
+        let meaning = (self.catalog).resolve(context.scope, &segments(path), Namespace::Values);
+        match meaning {
+            Meaning::Item(item, scope) if path.segments.iter().all(|it| it.arguments.is_none()) => {
+                (self.catalog).full_path_to(name_of(&item)?, Namespace::Values, scope, self.home)
+            }
+            _ => None,
+        }
+    }
+}
+
+struct Rerouter<'a> {
+    lowerer: &'a mut Lowerer,
+    /// The variables that the expression makes itself.
+    bound: HashSet<Ident>,
+}
+
+impl VisitMut for Rerouter<'_> {
+    fn visit_expr_mut(&mut self, expr: &mut Expr) {
+        let Expr::Path(path @ syn::ExprPath { qself: None, .. }) = expr else {
+            return visit_mut::visit_expr_mut(self, expr);
+        };
+        let (first, context) = (
+            &path.path.segments[0].ident,
+            self.lowerer.frame.context.clone(),
+        );
+        let is_local = self.bound.contains(first)
+            || self.lowerer.frame.variable(first).is_some()
+            || context.generics.contains_key(&first.to_string());
+        if !is_local
+            && !self.lowerer.is_nameable(&context, &quote!(#path))
+            && let Some(routed) = self.lowerer.routed(&path.path)
+        {
+            *expr = Expr::Verbatim(routed);
+        }
+    }
+
+    /// A block's own items are not in the catalog.
+    fn visit_block_mut(&mut self, block: &mut syn::Block) {
+        if !block
+            .stmts
+            .iter()
+            .any(|it| matches!(it, syn::Stmt::Item(_)))
+        {
+            visit_mut::visit_block_mut(self, block);
+        }
+    }
+}

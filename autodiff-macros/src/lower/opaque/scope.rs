@@ -1,0 +1,165 @@
+//! What the derivative's own code can name, and what stays the same throughout a call.
+
+use super::Code;
+use crate::front::check::mentions;
+use crate::front::model::Item;
+use crate::ir::{self, Hole};
+use crate::lower::Lowerer;
+use crate::lower::catalog::{Meaning, Namespace, name_of};
+use crate::lower::env::Context;
+use crate::lower::memory::value::{Foreign, Nature, Value};
+use proc_macro2::{Ident, TokenStream, TokenTree};
+use quote::quote;
+use std::rc::Rc;
+
+impl Lowerer {
+    /// The expression as the derivative would write it, if it is a constant or a field behind a
+    /// shared argument, perhaps with arithmetic that cannot panic.
+    pub fn invariant_expr(&mut self, expr: &syn::Expr) -> Option<TokenStream> {
+        use syn::Expr::*;
+        let is_float =
+            |expr: &syn::Expr| matches!(expr, Lit(it) if matches!(it.lit, syn::Lit::Float(_)));
+        Some(match expr {
+            Lit(it) if is_float(expr) => quote!(#it),
+            Paren(syn::ExprParen { expr, .. }) | Group(syn::ExprGroup { expr, .. }) => {
+                self.invariant_expr(expr)?
+            }
+            Field(it) => {
+                let (base, member) = (self.invariant_expr(&it.base)?, &it.member);
+                let (name, scope) = (quote!(#member).to_string(), self.frame.context.scope);
+                (!self.catalog.may_be_private(&name, scope, self.home))
+                    .then(|| quote!(#base.#member))?
+            }
+            Binary(it) if is_float(&it.left) || is_float(&it.right) => {
+                let (left, op, right) = (
+                    self.invariant_expr(&it.left)?,
+                    it.op,
+                    self.invariant_expr(&it.right)?,
+                );
+                matches!(
+                    op,
+                    syn::BinOp::Add(_)
+                        | syn::BinOp::Sub(_)
+                        | syn::BinOp::Mul(_)
+                        | syn::BinOp::Div(_)
+                )
+                .then_some(())?;
+                quote!((#left #op #right))
+            }
+            Path(it) => match self.frame.named(&it.path) {
+                Some(value) => match self.peeled(value.clone()) {
+                    Value::Foreign(Foreign {
+                        code,
+                        nature: Nature::Invariant,
+                        ..
+                    }) => self.fixed_tokens(&code)?,
+                    _ => return None,
+                },
+                None => {
+                    let name = it.path.segments.last()?.ident.to_string();
+                    let context = self.frame.context.clone();
+                    (!name.contains(char::is_lowercase) && self.is_nameable(&context, &quote!(#it)))
+                        .then(|| quote!(#it))?
+                }
+            },
+            _ => return None,
+        })
+    }
+
+    /// Code that needs none of our variables.
+    pub(in crate::lower) fn fixed_tokens(&self, code: &Code) -> Option<TokenStream> {
+        match &code.holes[..] {
+            [] => Some(code.tokens.clone()),
+            [Hole::Place { place, steps, .. }]
+                if place.indices.is_empty() && code.tokens.clone().into_iter().count() == 1 =>
+            {
+                Some(crate::emit::native_path(
+                    &self.symbols,
+                    place.mem,
+                    *steps,
+                    std::iter::empty(),
+                ))
+            }
+            _ => None,
+        }
+    }
+
+    /// Whether these tokens mean in the derivative what they mean where they were written.
+    pub(in crate::lower) fn is_nameable(
+        &mut self,
+        context: &Rc<Context>,
+        tokens: &TokenStream,
+    ) -> bool {
+        // In another crate, a leading `::` leads to that one's dependencies.
+        let is_local = |it: TokenTree| !matches!(it, TokenTree::Punct(it) if it.as_char() == ':');
+        let start = tokens.clone().into_iter().next();
+        if self.catalog.dependency_of(context.scope).is_some() && !start.is_none_or(is_local) {
+            return false;
+        }
+        let mut follows_path = false;
+        tokens.clone().into_iter().all(|token| {
+            let is_first = !std::mem::replace(
+                &mut follows_path,
+                matches!(&token, TokenTree::Punct(it) if it.as_char() == ':'),
+            );
+            match token {
+                TokenTree::Group(group) => self.is_nameable(context, &group.stream()),
+                TokenTree::Ident(name) if is_first => self.means_the_same(context, &name),
+                TokenTree::Punct(punct) => punct.as_char() != '\'' || context.is_entry,
+                _ => true,
+            }
+        })
+    }
+
+    pub fn means_the_same(&mut self, context: &Context, name: &Ident) -> bool {
+        let text = name.to_string();
+        if context.generics.contains_key(&text) || text == "Self" {
+            return context.is_entry;
+        }
+        if self.arguments.contains(name) {
+            return false;
+        }
+        let same_module = self.catalog.module(context.scope) == self.catalog.module(self.home);
+        let same_crate = self.catalog.dependency_of(context.scope).is_none();
+        if context.scope == self.home
+            || text == "crate" && same_crate
+            || ["self", "super"].contains(&text.as_str()) && same_module
+        {
+            return true;
+        }
+        // A verdict for each namespace in which either scope is seen to have the name.
+        let verdicts = [Namespace::Values, Namespace::Types].map(|namespace| {
+            let path = [text.clone()];
+            match [context.scope, self.home].map(|it| self.catalog.resolve(it, &path, namespace)) {
+                [Meaning::Item(item, scope), other] => Some(
+                    name_of(&item).is_some_and(|it| other.is_item(it, scope))
+                        && (same_crate || !is_non_exhaustive(&item)),
+                ),
+                [Meaning::Module(a), Meaning::Module(b)] => Some(a == b && same_module),
+                [Meaning::Outside(a), Meaning::Outside(b)] if a == b && a.len() == 1 => None,
+                [Meaning::Outside(a), Meaning::Outside(b)] => {
+                    Some(a == b && (same_crate || is_in_prelude(&a[0])))
+                }
+                _ => Some(false),
+            }
+        });
+        match verdicts {
+            // It may come from a glob in either.
+            [None, None] => same_module || is_in_prelude(&text),
+            _ => !verdicts.contains(&Some(false)),
+        }
+    }
+}
+
+fn is_non_exhaustive(item: &Item) -> bool {
+    matches!(item, Item::Other(it) if mentions(&it.syntax, "non_exhaustive"))
+}
+
+/// Whether the name means the same in any module that does not define or import it.
+fn is_in_prelude(name: &str) -> bool {
+    const NAMES: [&str; 13] = [
+        "Box", "Err", "None", "Ok", "Option", "Result", "Some", "String", "Vec", "char", "core",
+        "std", "str",
+    ];
+    NAMES.contains(&name) || ir::Ty::named(name).is_some()
+}

@@ -1,0 +1,275 @@
+//! Infers the types of literals, and of scalars that come from foreign code.
+
+use super::shape::{RecordKind, Shape, arguments};
+use crate::ir::{
+    Atom, Block, Decline, Expr, Float, Program, Role, Stmt, Symbols, Ty, Var, visit, visit_mut,
+};
+use crate::lower::{Lowered, Lowerer, refuse};
+use std::cell::RefCell;
+use std::collections::HashSet;
+use std::rc::Rc;
+use syn::{GenericArgument, Type};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Class {
+    Any,
+    Float,
+    Int,
+}
+
+/// What is known of a type that values from several places must have, as a closure's arguments do.
+#[derive(Clone, Default)]
+pub struct Common(Rc<RefCell<Option<Shape>>>);
+
+#[derive(Default)]
+pub struct Inference(Vec<Variable>);
+
+struct Variable {
+    equals: Option<Ty>,
+    class: Class,
+    /// Foreign code has a say in it, so Rust's default for a literal would be a guess.
+    is_shared: bool,
+}
+
+impl Inference {
+    pub fn fresh(&mut self, class: Class) -> Ty {
+        let is_shared = class == Class::Any;
+        self.0.push(Variable {
+            equals: None,
+            class,
+            is_shared,
+        });
+        Ty::Unknown(self.0.len() as u32 - 1)
+    }
+
+    pub fn resolve(&self, mut ty: Ty) -> Ty {
+        while let Ty::Unknown(id) = ty
+            && let Some(next) = self.0[id as usize].equals
+        {
+            ty = next;
+        }
+        ty
+    }
+
+    pub fn class(&self, ty: Ty) -> Option<Class> {
+        match self.resolve(ty) {
+            Ty::Unknown(id) => Some(self.0[id as usize].class),
+            Ty::Float(_) => Some(Class::Float),
+            Ty::Int(_) => Some(Class::Int),
+            _ => None,
+        }
+    }
+
+    pub fn share(&mut self, ty: Ty) {
+        if let Ty::Unknown(id) = self.resolve(ty) {
+            self.0[id as usize].is_shared = true;
+        }
+    }
+
+    pub fn may_unify(&self, a: Ty, b: Ty) -> bool {
+        let (a, b) = (self.resolve(a), self.resolve(b));
+        let admits = |open: Ty, other: Ty| {
+            let class = self.class(open);
+            matches!(open, Ty::Unknown(_))
+                && (class == Some(Class::Any) || class == self.class(other))
+        };
+        a == b || admits(a, b) || admits(b, a)
+    }
+
+    fn unify(&mut self, a: Ty, b: Ty) -> bool {
+        let (a, b) = (self.resolve(a), self.resolve(b));
+        if a == b || !self.may_unify(a, b) {
+            return a == b;
+        }
+        let keeps_b = matches!(a, Ty::Unknown(_)) && (self.class(b) != Some(Class::Any));
+        let (Ty::Unknown(id), kept) = (if keeps_b { (a, b) } else { (b, a) }) else {
+            return false;
+        };
+        self.0[id as usize].equals = Some(kept);
+        if self.0[id as usize].is_shared {
+            self.share(kept);
+        }
+        true
+    }
+
+    fn finally(&self, ty: Ty) -> Option<Ty> {
+        let Ty::Unknown(id) = self.resolve(ty) else {
+            return Some(self.resolve(ty));
+        };
+        let variable = Some(&self.0[id as usize]).filter(|it| !it.is_shared)?;
+        Some(if variable.class == Class::Float {
+            Ty::F64
+        } else {
+            Ty::I32
+        })
+    }
+
+    pub fn is_known(&self, ty: Ty) -> bool {
+        self.finally(ty).is_some()
+    }
+
+    /// Writes the inferred types into the program.
+    pub fn apply(&self, Program { symbols, body }: &mut Program) -> Result<(), Decline> {
+        let mut used = HashSet::new();
+        visit(body, &mut |stmt| stmt.vars(|var| _ = used.insert(var)));
+        drop_unused_reads(body, &used);
+        let mut is_complete = true;
+        let mut settle = |ty: &mut Ty| match self.finally(*ty) {
+            Some(known) => *ty = known,
+            None => is_complete = false,
+        };
+        visit_mut(body, &mut |stmt| {
+            (stmt.results().iter()).for_each(|var| settle(&mut symbols.vars[var.0 as usize]));
+            (stmt.binders().iter()).for_each(|var| settle(&mut symbols.vars[var.0 as usize]));
+            stmt.mems_mut(|mem| settle(&mut symbols[*mem].ty));
+            stmt.atoms_mut(|atom| {
+                if let Atom::Const(ty, _) = atom {
+                    settle(ty);
+                }
+            });
+            read_literal(symbols, stmt);
+        });
+        let reason =
+            "the type of a number that unmarked code gives or takes is unknown; annotate it";
+        is_complete
+            .then_some(())
+            .ok_or_else(|| Decline::whole(reason))
+    }
+}
+
+/// A foreign value is read as a scalar in case it is one. Unless that was used, it may not be.
+fn drop_unused_reads(block: &mut Block, used: &HashSet<Var>) {
+    block.retain_mut(|stmt| {
+        stmt.blocks_mut()
+            .for_each(|inner| drop_unused_reads(inner, used));
+        let is_read = match stmt {
+            Stmt::Foreign(foreign) => foreign.role == Role::Read,
+            _ => matches!(stmt, Stmt::Let(_, Expr::Invariant(_))),
+        };
+        !is_read || stmt.results().iter().any(|var| used.contains(var))
+    });
+}
+
+fn read_literal(symbols: &Symbols, stmt: &mut Stmt) {
+    if let Stmt::Let(var, expr) = stmt
+        && let Expr::Literal(text) = expr
+    {
+        let ty = symbols.ty(*var);
+        // Rounding twice, through `f64`, could miss the nearest `f32`.
+        let value = match ty {
+            Ty::Float(Float::F32) => text.parse::<f32>().map(f64::from),
+            _ => text.parse::<f64>(),
+        };
+        if let Ok(value) = value {
+            *expr = Expr::copy(Atom::float(ty, value));
+        }
+    }
+}
+
+/// The type of the ends, if this is a range of primitive numbers.
+fn end_type(range: &Type) -> Option<Ty> {
+    let Type::Path(range) = range else {
+        return None;
+    };
+    let last = range.path.segments.last()?;
+    match arguments(&last.arguments)[..] {
+        [GenericArgument::Type(Type::Path(end))]
+            if last.ident == "Range" || last.ident == "RangeInclusive" =>
+        {
+            Ty::named(&end.path.get_ident()?.to_string())
+        }
+        _ => None,
+    }
+}
+
+impl Lowerer {
+    /// Lets literals learn from the two shapes being those of one type.
+    pub fn agree(&mut self, a: &Shape, b: &Shape) {
+        match (a, b) {
+            (Shape::Scalar(a), Shape::Scalar(b)) => _ = self.types.unify(*a, *b),
+            (Shape::Ref(_, to), other) | (other, Shape::Ref(_, to)) => self.agree(to, other),
+            (Shape::Seq(_, a), Shape::Seq(_, b)) => self.agree(a, b),
+            (Shape::Record(m, a), Shape::Record(n, b)) if m.is(n) => {
+                a.iter().zip(b).for_each(|(a, b)| self.agree(a, b));
+            }
+            // A type that cannot be read may be `u128`, or an alias of any number.
+            (Shape::Foreign(spelling), ours) | (ours, Shape::Foreign(spelling)) => match ours {
+                Shape::Scalar(ty) => self.types.share(*ty),
+                Shape::Seq(_, element) => self.agree(element, &Shape::Foreign(None)),
+                Shape::Record(kind, fields) => {
+                    let range = spelling
+                        .as_deref()
+                        .filter(|_| matches!(kind, RecordKind::Range { .. }));
+                    let part = range
+                        .and_then(end_type)
+                        .map_or(Shape::Foreign(None), Shape::Scalar);
+                    fields.iter().for_each(|it| self.agree(it, &part));
+                }
+                _ => {}
+            },
+            _ => {}
+        }
+    }
+
+    pub fn agree_with(&mut self, common: &Common, shape: Shape) {
+        let known = common.0.take().unwrap_or(Shape::Unknown);
+        self.agree(&known, &shape);
+        common.0.replace(Some(known.or(&shape)));
+    }
+
+    /// The length of an array that a later use will tell.
+    pub fn open_length(&mut self) -> Atom {
+        let var = self.symbols.var(Ty::USIZE);
+        self.open_lengths.push((var, None));
+        var.into()
+    }
+
+    pub fn is_open(&self, len: Atom) -> bool {
+        self.open_lengths.iter().any(|it| len == it.0.into())
+    }
+
+    /// The length, as far as it is known by now.
+    pub fn length(&self, len: Atom) -> Atom {
+        let known = self.open_lengths.iter().find(|it| len == it.0.into());
+        known.and_then(|it| it.1).map_or(len, |it| self.length(it))
+    }
+
+    pub fn unify_lengths(&mut self, a: Atom, b: Atom) {
+        let (a, b) = (self.length(a), self.length(b));
+        let (open, known) = if self.is_open(a) { (a, b) } else { (b, a) };
+        let entry = self
+            .open_lengths
+            .iter_mut()
+            .find(|it| open == it.0.into() && a != b);
+        entry.into_iter().for_each(|it| it.1 = Some(known));
+    }
+
+    pub fn ty(&self, atom: Atom) -> Ty {
+        self.types.resolve(self.symbols.ty(atom))
+    }
+
+    pub fn unify(&mut self, a: Ty, b: Ty) -> Lowered<()> {
+        match self.types.unify(a, b) {
+            true => Ok(()),
+            false => refuse("its types could not be inferred"),
+        }
+    }
+
+    /// The atom, now known to have this type.
+    pub fn typed(&mut self, atom: Atom, ty: Ty) -> Lowered<Atom> {
+        self.unify(self.symbols.ty(atom), ty)?;
+        Ok(self.refreshed(atom))
+    }
+
+    /// Lets folding see what has been inferred so far.
+    pub fn refreshed(&mut self, atom: Atom) -> Atom {
+        let ty = self.ty(atom);
+        match atom {
+            Atom::Const(_, value) => Atom::Const(ty, value),
+            Atom::Var(var) => {
+                self.symbols.vars[var.0 as usize] = ty;
+                atom
+            }
+        }
+    }
+}

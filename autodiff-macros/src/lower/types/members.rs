@@ -1,0 +1,265 @@
+//! Finds the method, operator or associated function that a call means.
+
+use super::shape::{RecordKind, Shape};
+use crate::front::model::types;
+use crate::lower::calls::twins::Callee;
+use crate::lower::calls::{Arg, Call, signature};
+use crate::lower::catalog::Member;
+use crate::lower::env::Context;
+use crate::lower::memory::value::Value;
+use crate::lower::{Lowered, Lowerer, refuse};
+use quote::ToTokens;
+use std::rc::Rc;
+use syn::{Expr, ExprPath, FnArg, Ident, Signature};
+
+impl Lowerer {
+    /// The members of this name that the type has, each with what its `impl` makes of the generics.
+    pub fn candidates(&mut self, name: &str, owner: &Shape) -> Vec<(Member, Context)> {
+        let mut found = Vec::new();
+        for member in self.catalog.members(name, owner.name().as_deref()) {
+            let mut context = Context::new(member.scope);
+            context.declare(&member.block.generics, &[]);
+            context.infer(&member.block.self_ty, owner);
+            let shape = self.shape_in(&Rc::new(context.clone()), &member.block.self_ty);
+            if self.fits(&shape, owner) {
+                context.generics.insert(
+                    "Self".into(),
+                    if matches!(shape, Shape::Unknown) {
+                        owner.clone()
+                    } else {
+                        shape
+                    },
+                );
+                context.member = Some(member.clone());
+                found.push((member, context));
+            }
+        }
+        // No two blocks implement one trait for the same types, unless bounds tell them apart.
+        let is_sole =
+            |it: &Member| !it.is_unread() && it.block.generics.type_params().next().is_none();
+        let sole = Vec::from_iter(
+            found
+                .iter()
+                .filter(|it| is_sole(&it.0))
+                .filter_map(|it| it.0.trait_name().cloned()),
+        );
+        found.retain(|(it, _)| {
+            let is_beside =
+                |name: &Ident| sole.contains(name) || name == "__Unknown" && !sole.is_empty();
+            !(it.is_unread() && it.trait_name().is_some_and(is_beside))
+        });
+        found
+    }
+
+    /// Whether `Type::name` can only be a trait's: the path says so, or the type is a parameter.
+    pub fn is_through_trait(&self, path: &ExprPath) -> bool {
+        let first = match &path.qself {
+            Some(qself) if qself.position > 0 => return true,
+            Some(qself) => qself.ty.to_token_stream().to_string(),
+            None => path.path.segments[0].ident.to_string(),
+        };
+        self.frame.context.parameters().any(|it| *it.0 == first)
+    }
+
+    /// The members that `Type::name` or `<Type as Trait>::name` may be.
+    pub fn named_by(
+        &mut self,
+        path: &ExprPath,
+        owner: &Shape,
+        name: &str,
+    ) -> Lowered<Vec<(Member, Context)>> {
+        let mut found = self.candidates(name, owner);
+        if !self.is_through_trait(path) {
+            // An inherent member comes before any trait's.
+            let is_inherent = |it: &Member| it.block.trait_.is_none();
+            if found.iter().any(|it| {
+                is_inherent(&it.0) && it.0.item.is_some() && it.0.block.generics.params.is_empty()
+            }) {
+                found.retain(|it| is_inherent(&it.0));
+            }
+            return self.ensure_in_scope(&found).map(|()| found);
+        }
+        let had_any = !found.is_empty();
+        let written = path
+            .qself
+            .as_ref()
+            .and_then(|it| it.position.checked_sub(1));
+        let written = written.map(|at| &path.path.segments[at].ident);
+        found.retain(|it| {
+            (it.0.trait_name())
+                .is_some_and(|name| written.is_none_or(|it| it == name || name == "__Unknown"))
+        });
+        let is_standard = matches!(owner, Shape::Scalar(_)) && written.is_none()
+            || ["from", "default"].contains(&name);
+        match found.is_empty() && (had_any || !is_standard) {
+            true => refuse("the trait's `impl` is not marked code that can be seen from here"),
+            false => Ok(found),
+        }
+    }
+
+    /// A trait that is not in scope leaves the call to something else, such as the target of a `Deref`.
+    pub fn ensure_in_scope(&mut self, candidates: &[(Member, Context)]) -> Lowered<()> {
+        let context = self.frame.context.clone();
+        let own = context.member.as_ref().and_then(Member::trait_name);
+        let mut members = candidates.iter().map(|it| &it.0);
+        match context.has_bounds()
+            || members
+                .all(|it| it.trait_name() == own || self.catalog.is_in_scope(it, context.scope))
+        {
+            true => Ok(()),
+            false => refuse("this method's trait is not seen to be in scope"),
+        }
+    }
+
+    /// Whether a call with method syntax may mean a trait's method, and not this inherent one.
+    pub fn may_yield_to_trait(&mut self, owner: &Shape, name: &str, borrows: bool) -> bool {
+        let context = self.frame.context.clone();
+        // Generic code sees only the methods of its bounds, which may be another crate's defaults.
+        let is_parameter = context
+            .parameters()
+            .any(|it| matches!(it.1, Shape::Record(..)) && self.fits(it.1, owner));
+        // A method that takes `self` is tried before one that takes `&self`.
+        let evidence = match name {
+            "into" | "try_into" => return borrows || is_parameter,
+            "max" | "min" | "clamp" => "cmp",
+            _ => "next",
+        };
+        let is_standard = |it: &(Member, _)| {
+            it.0.trait_name()
+                .is_some_and(|it| it == "Ord" || it == "Iterator")
+        };
+        let derives =
+            matches!(owner, Shape::Record(RecordKind::Struct(it), _) if it.derives("Ord"));
+        is_parameter
+            || borrows
+                && (evidence == "cmp" && derives
+                    || self.candidates(evidence, owner).iter().any(is_standard))
+    }
+
+    /// Calls the one member that the arguments fit. The first is the receiver, if there is one.
+    pub fn call_member(
+        &mut self,
+        mut candidates: Vec<(Member, Context)>,
+        mut call: Call,
+    ) -> Lowered<Value> {
+        if candidates.len() > 1 {
+            let values = call.args.iter().map(|arg| self.arg(arg, &Shape::Unknown));
+            let values: Vec<Value> = values.collect::<Lowered<_>>()?;
+            candidates.retain(|(member, context)| match &member.item {
+                Some((item, _)) => {
+                    signature(item).is_none_or(|it| self.accepts(it, context, &values))
+                }
+                None => true,
+            });
+            call.args = values.into_iter().map(Arg::Value).collect();
+        }
+        match (candidates.pop(), candidates.is_empty()) {
+            (
+                Some((
+                    Member {
+                        item: Some((item, scope)),
+                        ..
+                    },
+                    context,
+                )),
+                true,
+            ) => {
+                // A trait's twin may not be in scope.
+                let is_inherent = context
+                    .member
+                    .as_ref()
+                    .is_some_and(|it| it.block.trait_.is_none());
+                let owner = context.generics.get("Self").cloned().filter(|_| {
+                    is_inherent && self.catalog.is_item_visible(&item, scope, self.home)
+                });
+                let callee = owner
+                    .as_ref()
+                    .zip(signature(&item))
+                    // The twin would be named without the generic arguments.
+                    .filter(|_| call.generics.is_empty())
+                    .map(|(owner, it)| Callee::Method(owner, &it.ident));
+                self.call_item(&item, callee, Context { scope, ..context }, call)
+            }
+            _ => {
+                refuse("this method is not marked code that can be seen from here, or is ambiguous")
+            }
+        }
+    }
+
+    fn accepts(&mut self, signature: &Signature, context: &Context, values: &[Value]) -> bool {
+        let mut context = context.clone();
+        context.declare(&signature.generics, &[]);
+        let context = Rc::new(context);
+        let fits = |(param, value): (&FnArg, &Value)| match (
+            self.shape_in(&context, &types::of_param(param)),
+            self.shape_of(value),
+        ) {
+            (Shape::Ref(_, expected), Shape::Ref(_, found)) => {
+                matches!((&*expected, &*found), (Shape::Seq(..), Shape::Seq(..)))
+                    || self.fits(&expected, &found)
+            }
+            (expected, found) => self.fits(&expected, &found),
+        };
+        signature.inputs.len() == values.len() && signature.inputs.iter().zip(values).all(fits)
+    }
+
+    /// An operator of the user's, by the name of its trait's method.
+    pub fn overloaded(&mut self, name: &str, values: Vec<Value>) -> Lowered<Value> {
+        let owner = match self.shape_of(&values[0]) {
+            Shape::Ref(_, to)
+                if name.starts_with("index")
+                    || name.starts_with("deref")
+                    || name.ends_with("_assign") =>
+            {
+                *to
+            }
+            other => other,
+        };
+        let trait_name = name.replace('_', "");
+        let mut candidates = self.candidates(name, &owner);
+        candidates.retain(|(member, _)| {
+            let name = member.trait_name().map(|it| it.to_string().to_lowercase());
+            name.is_some_and(|name| name == trait_name || name == "__unknown")
+                && (member.is_unread() || !self.catalog.has_own_trait(member))
+        });
+        let accepts = |this: &mut Self, it: &(Member, Context)| {
+            let signature = it.0.item.as_ref().and_then(|it| signature(&it.0));
+            signature.is_none_or(|signature| this.accepts(signature, &it.1, &values))
+        };
+        candidates.retain(|it| accepts(self, it));
+        self.call_member(candidates, Call::of(values, &Shape::Unknown))
+    }
+}
+
+/// Whether the member only hands its parameters, in order, to the standard method of its name.
+pub fn only_forwards(member: &Member, name: &str) -> bool {
+    let Some(syn::ImplItem::Fn(function)) = member.associated(name) else {
+        return false;
+    };
+    let [syn::Stmt::Expr(body, None)] = &function.block.stmts[..] else {
+        return false;
+    };
+    let text = |it: &dyn ToTokens| {
+        it.to_token_stream()
+            .to_string()
+            .replace(|c| " *&()<>".contains(c), "")
+    };
+    let operands = match body {
+        Expr::MethodCall(it) if it.method == name => {
+            Vec::from_iter([&*it.receiver].into_iter().chain(&it.args))
+        }
+        Expr::Call(it)
+            if ["f64", "f32", "Self", "Vec"]
+                .iter()
+                .any(|ty| text(&it.func) == format!("{ty}::{name}")) =>
+        {
+            Vec::from_iter(&it.args)
+        }
+        _ => return false,
+    };
+    let params = function.sig.inputs.iter().map(|param| match param {
+        FnArg::Typed(it) => text(&it.pat),
+        FnArg::Receiver(_) => "self".to_owned(),
+    });
+    operands.into_iter().map(|it| text(it)).eq(params)
+}

@@ -1,0 +1,164 @@
+//! Removes what nothing needs. This is what makes `DuplicatedNoNeed` cheaper.
+
+use crate::ir::{Atom, Block, Call, Expr, Label, Mem, MemInfo, Program, Stmt, Symbols, Var};
+use std::collections::HashSet;
+
+pub fn run(Program { symbols, body }: &mut Program) {
+    let observed = |info: &MemInfo| info.native().is_some_and(|it| it.observed);
+    let mut live = Liveness {
+        vars: vec![false; symbols.vars.len()],
+        mems: symbols.mems.iter().map(observed).collect(),
+        symbols,
+        calls: HashSet::new(),
+        changed: true,
+    };
+    while std::mem::take(&mut live.changed) {
+        live.block(body);
+    }
+    live.sweep(body);
+}
+
+struct Liveness<'a> {
+    symbols: &'a Symbols,
+    vars: Vec<bool>,
+    mems: Vec<bool>,
+    calls: HashSet<(Label, Part)>,
+    changed: bool,
+}
+
+/// What of a recursion is needed.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Part {
+    Running,
+    Param(usize),
+    Result(usize),
+}
+
+impl Liveness<'_> {
+    fn need(&mut self, var: Var) {
+        self.changed |= !std::mem::replace(&mut self.vars[var.0 as usize], true);
+    }
+
+    fn need_atom(&mut self, atom: Atom) {
+        atom.var().into_iter().for_each(|var| self.need(var));
+    }
+
+    fn need_mem(&mut self, mem: Mem) {
+        self.changed |= !std::mem::replace(&mut self.mems[mem.0 as usize], true);
+    }
+
+    fn need_part(&mut self, label: Label, part: Part) {
+        self.changed |= self.calls.insert((label, part));
+    }
+
+    fn has(&self, var: Var) -> bool {
+        self.vars[var.0 as usize]
+    }
+
+    /// Whether the statement is needed for its own sake or for what is inside it. A check keeps
+    /// a branch alive, but not a loop: `checks` says whether they count.
+    fn is_live(&self, stmt: &Stmt, checks: bool) -> bool {
+        match stmt {
+            Stmt::Let(var, _) => self.has(*var),
+            Stmt::Declare(mem) | Stmt::Reserve(mem, _) => self.mems[mem.0 as usize],
+            Stmt::Store(place, _) | Stmt::Add(place, ..) => self.mems[place.mem.0 as usize],
+            Stmt::Bound(..) | Stmt::Require(..) => checks,
+            Stmt::If(_, then, otherwise) => {
+                self.any_live(then, checks) || self.any_live(otherwise, checks)
+            }
+            Stmt::For(it) => self.any_live(&it.body, false),
+            Stmt::Repeat(body, _) => self.any_live(body, false),
+            Stmt::Recursion(it) => {
+                it.call.results.iter().any(|&var| self.has(var)) || self.any_live(&it.body, false)
+            }
+            Stmt::Recur(call) => self.calls.contains(&(call.label, Part::Running)),
+            _ => true,
+        }
+    }
+
+    fn any_live(&self, block: &[Stmt], checks: bool) -> bool {
+        let counts = |stmt: &Stmt| !matches!(stmt, Stmt::Declare(_)) && self.is_live(stmt, checks);
+        block.iter().rev().any(counts)
+    }
+
+    fn block(&mut self, block: &[Stmt]) {
+        for stmt in block.iter().rev() {
+            if self.is_live(stmt, true) {
+                self.stmt(stmt);
+            }
+        }
+    }
+
+    fn stmt(&mut self, stmt: &Stmt) {
+        match stmt {
+            Stmt::Recursion(it) => {
+                let label = it.call.label;
+                self.need_part(label, Part::Running);
+                for (position, &param) in it.params.iter().enumerate() {
+                    if self.has(param) {
+                        self.need_part(label, Part::Param(position));
+                    }
+                }
+                self.call(&it.call);
+                for (position, &returned) in it.returned.iter().enumerate() {
+                    if self.calls.contains(&(label, Part::Result(position))) {
+                        self.need_atom(returned);
+                    }
+                }
+            }
+            Stmt::Recur(call) => self.call(call),
+            _ => stmt.vars(|var| self.need(var)),
+        }
+        match stmt {
+            Stmt::Let(_, Expr::Load(place)) => self.need_mem(place.mem),
+            Stmt::Let(_, Expr::Len(place)) if self.symbols[place.mem].is_pooled() => {
+                self.need_mem(place.mem)
+            }
+            Stmt::Repeat(_, again) => self.need_mem(*again),
+            Stmt::Foreign(_) => stmt.accesses(self.symbols, |mem, _| self.need_mem(mem)),
+            Stmt::Differentiate(region) => region.mems().for_each(|it| self.need_mem(it)),
+            _ => {}
+        }
+        stmt.blocks().for_each(|inner| self.block(inner));
+    }
+
+    fn call(&mut self, call: &Call) {
+        for (position, &result) in call.results.iter().enumerate() {
+            if self.has(result) {
+                self.need_part(call.label, Part::Result(position));
+            }
+        }
+        for (position, &arg) in call.args.iter().enumerate() {
+            if self.calls.contains(&(call.label, Part::Param(position))) {
+                self.need_atom(arg);
+            }
+        }
+    }
+
+    fn sweep(&self, block: &mut Block) {
+        block.retain(|stmt| self.is_live(stmt, true));
+        for stmt in block {
+            stmt.blocks_mut().for_each(|inner| self.sweep(inner));
+            let call = match stmt {
+                Stmt::Recursion(it) => {
+                    self.keep(&mut it.params, it.call.label, Part::Param);
+                    self.keep(&mut it.returned, it.call.label, Part::Result);
+                    &mut it.call
+                }
+                Stmt::Recur(call) => call,
+                _ => continue,
+            };
+            self.keep(&mut call.args, call.label, Part::Param);
+            self.keep(&mut call.results, call.label, Part::Result);
+        }
+    }
+
+    fn keep<T>(&self, parts: &mut Vec<T>, label: Label, part: fn(usize) -> Part) {
+        let mut positions = 0..;
+        parts.retain(|_| {
+            positions
+                .next()
+                .is_some_and(|it| self.calls.contains(&(label, part(it))))
+        });
+    }
+}

@@ -1,0 +1,82 @@
+//! Passes over the IR. Each keeps every value bit for bit, unless it says that it regroups the
+//! additions of adjoints. A program that would panic may panic sooner, or not at all if nothing
+//! needs the value at fault.
+
+mod carry;
+mod copies;
+mod dead;
+mod guards;
+mod hoist;
+mod induction;
+mod jumps;
+mod lanes;
+mod neighbours;
+mod order;
+mod privatise;
+mod promote;
+mod recursion;
+mod rotate;
+mod simplify;
+mod unroll;
+mod unswitch;
+mod widen;
+mod winner;
+mod zeros;
+
+pub use jumps::remove_jumps;
+pub use lanes::split_lanes;
+
+use crate::ir::Program;
+
+/// Folds what is known, which includes short loops and the arrays that they index.
+pub fn clean(program: &mut Program) {
+    simplify::run(program);
+    while unroll::run(program) {
+        simplify::run(program);
+    }
+    dead::run(program);
+}
+
+/// Brings out the structure that reverse mode gains from.
+pub fn prepare(program: &mut Program) {
+    clean(program);
+    if recursion::run(program) {
+        clean(program);
+    }
+    if induction::run(program) {
+        clean(program);
+    }
+    privatise::run(program);
+    if winner::run(program) {
+        clean(program);
+    }
+}
+
+pub fn lighten_loops(program: &mut Program) {
+    hoist::run(program);
+    promote::run(program);
+    simplify::run(program);
+    dead::run(program);
+}
+
+/// What is only right once nothing more will be differentiated, or only helps then.
+pub fn finish(program: &mut Program) {
+    clean(program);
+    lighten_loops(program);
+    if unswitch::run(program) {
+        simplify::run(program);
+        lighten_loops(program);
+    }
+    // From here on a load or store may cover several elements, which `simplify` cannot allow for.
+    widen::run(program, true);
+    zeros::run(program);
+    neighbours::run(program);
+    order::run(program);
+    copies::run(program);
+    dead::run(program);
+    widen::run(program, false);
+    carry::run(program);
+    hoist::run(program);
+    dead::run(program);
+    guards::run(program);
+}

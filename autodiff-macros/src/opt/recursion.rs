@@ -1,0 +1,40 @@
+//! Drops the parameters that a recursion only ever passes on unchanged.
+
+use crate::ir::{Atom, Program, Stmt, substitute, visit, visit_mut};
+use std::collections::HashMap;
+
+/// Whether anything changed.
+pub fn run(program: &mut Program) -> bool {
+    let mut changed = false;
+    visit_mut(&mut program.body, &mut |stmt| {
+        let Stmt::Recursion(it) = stmt else { return };
+        let mut fixed: HashMap<_, Atom> = it
+            .params
+            .iter()
+            .copied()
+            .zip(it.call.args.clone())
+            .collect();
+        visit(&it.body, &mut |inner| {
+            if let Stmt::Recur(call) = inner
+                && call.label == it.call.label
+            {
+                let varied = it
+                    .params
+                    .iter()
+                    .zip(&call.args)
+                    .filter(|(param, arg)| arg.var() != Some(**param));
+                varied.for_each(|(param, _)| _ = fixed.remove(param));
+            }
+        });
+        changed |= !fixed.is_empty();
+        // Unused now, they are removed with the rest of what is dead.
+        substitute(&mut it.body, &fixed);
+        for returned in &mut it.returned {
+            *returned = returned
+                .var()
+                .and_then(|var| fixed.get(&var).copied())
+                .unwrap_or(*returned);
+        }
+    });
+    changed
+}

@@ -1,0 +1,42 @@
+//! Moves the test of a `while` loop to its end, with a copy before the loop.
+//!
+//! Otherwise the failing test is one more iteration, and reverse mode must record for each
+//! iteration whether it was that one. The test must have no effect.
+
+use crate::ir::{Block, Effects, Program, Renaming, Stmt, Symbols, rewrite, visit};
+
+const MOST_STATEMENTS: usize = 60;
+
+pub fn run(Program { symbols, body }: &mut Program) {
+    rewrite(symbols, body, &mut |symbols, mut stmt, out| {
+        if let Stmt::Repeat(body, _) = &mut stmt
+            && let Some(exit) = leading_test(symbols, body)
+        {
+            let [first, next] = [(); 2].map(|()| Renaming::default().copy(symbols, &body[..=exit]));
+            out.extend(first);
+            body.remove(exit);
+            body.extend(next);
+        }
+        out.push(stmt);
+    });
+}
+
+/// The position of `if condition { exit }`, if all before it only computes values.
+fn leading_test(symbols: &Symbols, body: &Block) -> Option<usize> {
+    let is_exit = |stmt: &Stmt| match stmt {
+        Stmt::If(_, then, otherwise) => matches!(then[..], [Stmt::Exit(_)]) && otherwise.is_empty(),
+        _ => false,
+    };
+    let exit = body.iter().position(is_exit)?;
+    let (mut size, mut is_plain) = (0, true);
+    visit(&body[..exit], &mut |stmt| {
+        size += 1;
+        is_plain &= matches!(
+            stmt,
+            Stmt::Let(..) | Stmt::Declare(_) | Stmt::Store(..) | Stmt::Bound(..) | Stmt::If(..)
+        );
+    });
+    let effects = Effects::of(symbols, &body[..exit]);
+    (is_plain && size <= MOST_STATEMENTS && effects.escaping_writes().next().is_none())
+        .then_some(exit)
+}

@@ -1,0 +1,138 @@
+//! Unrolls short loops, and splits arrays that only constants index into cells.
+
+use crate::ir::{
+    Atom, Block, Expr, For, Mem, Place, Program, Renaming, Stmt, Storage, Symbols, rewrite, visit,
+    visit_mut,
+};
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+const MOST_ITERATIONS: usize = 16;
+const MOST_STATEMENTS: usize = 1200;
+const LONGEST_ARRAY: usize = 96;
+
+/// Whether anything changed.
+pub fn run(program: &mut Program) -> bool {
+    let mut changed = false;
+    rewrite(
+        &mut program.symbols,
+        &mut program.body,
+        &mut |symbols, stmt, out| match stmt {
+            Stmt::For(it) if is_short(&it) => {
+                changed = true;
+                unroll(symbols, &it, out);
+            }
+            _ => out.push(stmt),
+        },
+    );
+    changed || shrink_buffers(program) || split_arrays(program)
+}
+
+fn is_short(it: &For) -> bool {
+    let Some(count) = it
+        .count
+        .as_usize()
+        .filter(|&count| count <= MOST_ITERATIONS)
+    else {
+        return false;
+    };
+    let (mut size, mut plain) = (0, true);
+    visit(&it.body, &mut |stmt| {
+        size += 1;
+        plain &= match stmt {
+            // A triangular loop becomes short once its outer loop is gone.
+            Stmt::For(_) => count <= 4,
+            Stmt::Foreign(_) | Stmt::Differentiate(_) => false,
+            _ => !stmt.is_loop(),
+        };
+    });
+    plain && count * size <= MOST_STATEMENTS
+}
+
+fn unroll(symbols: &mut Symbols, it: &For, out: &mut Block) {
+    let count = it.count.as_usize().unwrap_or(0);
+    for step in 0..count {
+        let index = if it.descending {
+            count - 1 - step
+        } else {
+            step
+        };
+        let mut renaming = Renaming::default();
+        renaming.vars.insert(it.index, Atom::usize(index));
+        out.extend(renaming.copy(symbols, &it.body));
+    }
+}
+
+/// Moves to the stack the buffers whose room is always reserved by short constants.
+fn shrink_buffers(Program { symbols, body }: &mut Program) -> bool {
+    let (mut rooms, mut unknown) = (BTreeMap::new(), HashSet::new());
+    visit(body, &mut |stmt| match stmt {
+        Stmt::Declare(mem) if symbols[*mem].storage == Storage::Buffer => _ = rooms.insert(*mem, 0),
+        Stmt::Reserve(mem, len) => match (len.as_usize(), rooms.get_mut(mem)) {
+            (Some(len @ ..=LONGEST_ARRAY), Some(room)) => *room = len.max(*room),
+            _ => _ = unknown.insert(*mem),
+        },
+        Stmt::Differentiate(region) => unknown.extend(region.mems()),
+        Stmt::Foreign(_) => stmt.places(|place| _ = unknown.insert(place.mem)),
+        _ => {}
+    });
+    rooms.retain(|mem, _| !unknown.contains(mem));
+    for (&mem, &room) in &rooms {
+        symbols[mem].storage = Storage::Array(room);
+    }
+    rewrite(symbols, body, &mut |_, stmt, out| {
+        out.extend(
+            Some(stmt).filter(|it| !matches!(it, Stmt::Reserve(mem, _) if rooms.contains_key(mem))),
+        );
+    });
+    !rooms.is_empty()
+}
+
+fn split_arrays(Program { symbols, body }: &mut Program) -> bool {
+    let (mut declared, mut whole) = (Vec::new(), HashSet::new());
+    visit(body, &mut |stmt| match stmt {
+        Stmt::Declare(mem) => declared.push(*mem),
+        Stmt::Let(_, Expr::Load(place)) | Stmt::Store(place, _) | Stmt::Add(place, ..) => {
+            if element(symbols, place).is_none() {
+                whole.insert(place.mem);
+            }
+        }
+        Stmt::Differentiate(region) => whole.extend(region.mems()),
+        _ => stmt.places(|place| _ = whole.insert(place.mem)),
+    });
+    let mut cells: HashMap<Mem, Vec<Mem>> = HashMap::new();
+    for mem in declared.into_iter().filter(|mem| !whole.contains(mem)) {
+        let info = symbols[mem].clone();
+        if let Storage::Array(len @ ..=LONGEST_ARRAY) = info.storage {
+            let cell = |_| symbols.mem(&info.name, info.ty, Storage::Cell);
+            cells.insert(mem, (0..len).map(cell).collect());
+        }
+    }
+    if cells.is_empty() {
+        return false;
+    }
+    visit_mut(body, &mut |stmt| {
+        stmt.places_mut(|place| {
+            if let (Some(cells), Some(index)) = (cells.get(&place.mem), element(symbols, place)) {
+                *place = Place::cell(cells[index]);
+            }
+        });
+    });
+    rewrite(symbols, body, &mut |_, stmt, out| match stmt {
+        Stmt::Declare(mem) if cells.contains_key(&mem) => {
+            out.extend(cells[&mem].iter().copied().map(Stmt::Declare));
+        }
+        _ => out.push(stmt),
+    });
+    true
+}
+
+fn element(symbols: &Symbols, place: &Place) -> Option<usize> {
+    let Storage::Array(len) = symbols[place.mem].storage else {
+        return None;
+    };
+    place
+        .indices
+        .first()?
+        .as_usize()
+        .filter(|&index| index < len)
+}

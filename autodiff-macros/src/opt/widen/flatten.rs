@@ -1,0 +1,54 @@
+//! Turns small branches into selections, so that lanes that disagree can run together.
+
+use crate::ir::{Atom, Block, Builder, Expr, Stmt, Storage, Symbols, rewrite};
+
+const MOST_STATEMENTS: usize = 40;
+
+pub fn run(symbols: &mut Symbols, body: &mut Block) {
+    rewrite(symbols, body, &mut |symbols, stmt, out| match stmt {
+        Stmt::If(condition, then, otherwise)
+            if then.len() + otherwise.len() <= MOST_STATEMENTS
+                && then
+                    .iter()
+                    .chain(&otherwise)
+                    .all(|it| is_harmless(symbols, it)) =>
+        {
+            let mut out = symbols.append(out);
+            for (taken, block) in [(true, then), (false, otherwise)] {
+                block
+                    .into_iter()
+                    .for_each(|stmt| predicate(&mut out, condition, taken, stmt));
+            }
+        }
+        _ => out.push(stmt),
+    });
+}
+
+fn is_harmless(symbols: &Symbols, stmt: &Stmt) -> bool {
+    match stmt {
+        Stmt::Let(_, expr) => {
+            !expr.may_panic(symbols) && !matches!(expr, Expr::Op(op, _) if op.is_costly())
+        }
+        Stmt::Store(place, _) | Stmt::Add(place, ..) => {
+            symbols[place.mem].storage == Storage::Cell && !symbols[place.mem].ty.is_int()
+        }
+        _ => matches!(stmt, Stmt::Declare(_)),
+    }
+}
+
+fn predicate(out: &mut Builder, condition: Atom, taken: bool, mut stmt: Stmt) {
+    let idle = match &stmt {
+        Stmt::Store(place, _) => Some(out.load(place.clone())),
+        Stmt::Add(_, value, _) => Some(Atom::empty_sum(out.symbols.ty(*value))),
+        _ => None,
+    };
+    if let (Stmt::Store(_, value) | Stmt::Add(_, value, _), Some(idle)) = (&mut stmt, idle) {
+        let (then, otherwise) = if taken {
+            (*value, idle)
+        } else {
+            (idle, *value)
+        };
+        *value = out.select(condition, then, otherwise);
+    }
+    out.push(stmt);
+}

@@ -1,0 +1,244 @@
+//! Runs independent iterations of a loop side by side, as the lanes of vectors.
+//!
+//! This speeds up what LLVM must leave alone: short inner loops, chains of dependent operations,
+//! and sums of adjoints. Each lane computes what its iteration did, and the primal's own sums are
+//! still added in order; only adjoints are regrouped.
+
+mod cost;
+mod flatten;
+mod reach;
+mod varying;
+
+use crate::ir::{
+    Atom, Block, Builder, Definitions, Expr, For, Mem, Op, Order, Place, Program, Renaming, Stmt,
+    Storage, Symbols, Var, substitute,
+};
+use std::collections::{BTreeMap, HashMap};
+use varying::Varying;
+
+const WIDTH: usize = 8;
+
+/// Widens the loops that have loops inside, or those that have none.
+pub fn run(Program { symbols, body }: &mut Program, nests: bool) {
+    block(symbols, body, nests);
+}
+
+fn block(symbols: &mut Symbols, stmts: &mut Block, nests: bool) {
+    for mut stmt in std::mem::take(stmts) {
+        if let Stmt::For(it) = &stmt
+            && nests != it.is_innermost()
+            && widen(symbols, it, stmts).is_some()
+        {
+            continue;
+        }
+        stmt.blocks_mut()
+            .for_each(|inner| block(symbols, inner, nests));
+        stmts.push(stmt);
+    }
+}
+
+fn widen(symbols: &mut Symbols, original: &For, out: &mut Block) -> Option<()> {
+    let is_wide = |stmt: &Stmt| {
+        let mut atoms = Vec::from_iter(stmt.results().iter().map(|&it| Atom::from(it)));
+        stmt.atoms(|&atom| atoms.push(atom));
+        atoms.into_iter().any(|it| symbols.ty(it).is_wide())
+    };
+    let is_unsuited = |stmt: &Stmt| is_wide(stmt) || matches!(stmt, Stmt::Recursion(_));
+    let is_short = original.count.as_usize().is_some_and(|count| count < WIDTH);
+    if is_short || original.as_transfer(symbols).is_some() || original.contains(is_unsuited) {
+        return None;
+    }
+    let apart = original.as_lanes(symbols)?;
+    let mut body = Renaming::default().copy(symbols, &original.body);
+    let chunks = reach::fill_chunks(&Definitions::of(symbols, &body), original.index, &mut body);
+    flatten::run(symbols, &mut body);
+    let varying = Varying::of(symbols, original.index, &body)?;
+    cost::is_worthwhile(symbols, &varying, &body).then_some(())?;
+
+    for &mem in &varying.mems {
+        symbols[mem].ty = symbols[mem].ty.widened(WIDTH);
+    }
+    let mut out = symbols.append(out);
+    let reach = reach::of(&mut out, original.count, &chunks, &apart);
+    let groups = out.op(Op::Div, &[reach, Atom::usize(WIDTH)]);
+    let mut wide = For::new(out.symbols, groups);
+    let mut inside = out.symbols.append(&mut wide.body);
+    let first = inside.mul(wide.index.into(), Atom::usize(WIDTH));
+    let indices = (0..WIDTH)
+        .map(|lane| inside.add(first, Atom::usize(lane)))
+        .collect();
+    let mut pass = Widen {
+        varying: &varying,
+        values: HashMap::from([(original.index, Value::Split(indices))]),
+        sums: BTreeMap::new(),
+    };
+    body.into_iter()
+        .for_each(|stmt| pass.stmt(&mut inside, stmt));
+
+    for &sum in pass.sums.values() {
+        out.push(Stmt::Declare(sum));
+    }
+    out.push(Stmt::For(wide));
+    for (&cell, &sum) in &pass.sums {
+        let lanes = out.get(sum);
+        let lanes = out.op(Op::Pin, &[lanes]);
+        let total = out.typed(out.symbols[cell].ty, Op::Sum, &[lanes]);
+        out.push(Stmt::Add(Place::cell(cell), total, Order::Free));
+    }
+    leftovers(&mut out, original, reach, groups);
+    Some(())
+}
+
+/// The iterations that do not fill a vector, or are beyond the reach of lanes.
+fn leftovers(out: &mut Builder, original: &For, reach: Atom, groups: Atom) {
+    let done = out.mul(groups, Atom::usize(WIDTH));
+    // A remainder tells LLVM that the loop is short, and not worth its own vectors.
+    let count = match reach == original.count {
+        true => out.op(Op::Rem, &[reach, Atom::usize(WIDTH)]),
+        false => out.sub(original.count, done),
+    };
+    let mut rest = For {
+        descending: original.descending,
+        ..For::new(out.symbols, count)
+    };
+    let index = (out.symbols.append(&mut rest.body)).add(done, rest.index.into());
+    rest.body.extend(original.body.iter().cloned());
+    substitute(&mut rest.body, &HashMap::from([(original.index, index)]));
+    out.push(Stmt::For(rest));
+}
+
+/// A value that differs between lanes. Integers stay scalar, since they are mostly indices.
+#[derive(Clone)]
+enum Value {
+    Wide(Atom),
+    Split(Vec<Atom>),
+}
+
+struct Widen<'a> {
+    varying: &'a Varying,
+    values: HashMap<Var, Value>,
+    /// For each cell outside that gathers adjoints, one sum for each lane.
+    sums: BTreeMap<Mem, Mem>,
+}
+
+impl Widen<'_> {
+    fn lane(&self, out: &mut Builder, atom: Atom, lane: usize) -> Atom {
+        match atom.var().and_then(|var| self.values.get(&var)) {
+            Some(&Value::Wide(all)) => out.typed(out.symbols.ty(atom), Op::Lane(lane), &[all]),
+            Some(Value::Split(lanes)) => lanes[lane],
+            None => atom,
+        }
+    }
+
+    /// An operand of a wide operation. A scalar stands for itself in every lane.
+    fn operand(&self, atom: Atom) -> Atom {
+        match atom.var().and_then(|var| self.values.get(&var)) {
+            Some(&Value::Wide(all)) => all,
+            _ => atom,
+        }
+    }
+
+    fn wide(&self, out: &mut Builder, atom: Atom) -> Atom {
+        match (self.operand(atom), out.symbols.ty(atom).widened(WIDTH)) {
+            (Atom::Const(_, bits), ty) => Atom::Const(ty, bits),
+            (same, ty) if same == atom => out.typed(ty, Op::Splat, &[atom]),
+            (wide, _) => wide,
+        }
+    }
+
+    fn in_lane(&self, out: &mut Builder, stmt: &Stmt, lane: usize) -> Stmt {
+        let mut copy = stmt.clone();
+        copy.atoms_mut(|atom| *atom = self.lane(out, *atom, lane));
+        copy
+    }
+
+    fn first_place(&self, out: &mut Builder, place: &Place) -> Place {
+        let indices = place
+            .indices
+            .iter()
+            .map(|&index| self.lane(out, index, 0))
+            .collect();
+        Place { indices, ..*place }
+    }
+
+    fn stmt(&mut self, out: &mut Builder, mut stmt: Stmt) {
+        use varying::Treatment::*;
+        match (self.varying.treatment(out.symbols, &stmt), &mut stmt) {
+            (Whole, Stmt::Let(var, expr)) => {
+                let expr = match &*expr {
+                    Expr::Op(op, args) => Expr::Op(
+                        op.clone(),
+                        args.iter().map(|&it| self.operand(it)).collect(),
+                    ),
+                    Expr::Load(place) => Expr::Load(self.first_place(out, place)),
+                    other => other.clone(),
+                };
+                let wide = out.symbols.var(out.symbols.ty(*var).widened(WIDTH));
+                out.push(Stmt::Let(wide, expr));
+                self.values.insert(*var, Value::Wide(wide.into()));
+            }
+            (Whole, Stmt::Store(place, value) | Stmt::Add(place, value, _)) => {
+                (*place, *value) = (self.first_place(out, place), self.wide(out, *value));
+                out.push(stmt);
+            }
+            (Summed, Stmt::Add(place, value, _)) => {
+                let (info, lanes) = (out.symbols[place.mem].clone(), self.wide(out, *value));
+                *value = match info.storage {
+                    Storage::Cell => {
+                        let sum = || {
+                            out.symbols
+                                .mem(info.name, info.ty.widened(WIDTH), Storage::Cell)
+                        };
+                        place.mem = *self.sums.entry(place.mem).or_insert_with(sum);
+                        lanes
+                    }
+                    _ => {
+                        // LLVM would compute the terms in pairs, as it adds them last.
+                        let lanes = out.op(Op::Pin, &[lanes]);
+                        out.typed(info.ty, Op::Sum, &[lanes])
+                    }
+                };
+                out.push(stmt);
+            }
+            (Repeated, Stmt::Let(var, _)) => {
+                let (var, ty) = (*var, out.symbols.ty(*var));
+                let lanes =
+                    Vec::from_iter((0..WIDTH).filter_map(
+                        |lane| match self.in_lane(out, &stmt, lane) {
+                            Stmt::Let(_, expr) => Some(out.bind(ty, expr)),
+                            _ => None,
+                        },
+                    ));
+                let value = if ty.is_int() {
+                    Value::Split(lanes)
+                } else {
+                    Value::Wide(out.typed(ty.widened(WIDTH), Op::Pack, &lanes))
+                };
+                self.values.insert(var, value);
+            }
+            (Repeated, _) => {
+                // Without a vector to store, LLVM would leave scalar all that leads up to here.
+                if let Stmt::Store(_, value) | Stmt::Add(_, value, _) = &mut stmt
+                    && self.operand(*value) != *value
+                {
+                    let lanes = out.op(Op::Pin, &[self.operand(*value)]);
+                    let alias = out.symbols.var(out.symbols.ty(*value));
+                    self.values.insert(alias, Value::Wide(lanes));
+                    *value = alias.into();
+                }
+                for lane in 0..WIDTH {
+                    let copy = self.in_lane(out, &stmt, lane);
+                    out.push(copy);
+                }
+            }
+            _ => {
+                for inner in stmt.blocks_mut() {
+                    for stmt in std::mem::take(inner) {
+                        self.stmt(&mut out.symbols.append(inner), stmt);
+                    }
+                }
+                out.push(stmt);
+            }
+        }
+    }
+}
