@@ -35,6 +35,11 @@ impl<__E: ::autodiff_runtime::__private::Engine> damped<__E> {
     ) -> ::autodiff_runtime::__private::Real<__E, f64> {
         x * (-rate * x).exp()
     }
+    #[track_caller]
+    pub fn __pick<T, O: 'static>(twin: T, named: O) -> T {
+        ::autodiff_runtime::__private::check_same(&damped, &named);
+        twin
+    }
 }
 #[inline]
 ///
@@ -229,5 +234,10 @@ impl<__E: ::autodiff_runtime::__private::Engine> d_damped<__E> {
                 >(__inputs0, &mut __gradient0_0);
             (__value0, __gradient0_0)
         })
+    }
+    #[track_caller]
+    pub fn __pick<T, O: 'static>(twin: T, named: O) -> T {
+        ::autodiff_runtime::__private::check_same(&d_damped, &named);
+        twin
     }
 }

@@ -37,6 +37,11 @@ impl<__E: ::autodiff_runtime::__private::Engine> norm<__E> {
             .sum::<::autodiff_runtime::__private::Real<__E, f64>>()
             .sqrt()
     }
+    #[track_caller]
+    pub fn __pick<T, O: 'static>(twin: T, named: O) -> T {
+        ::autodiff_runtime::__private::check_same(&norm, &named);
+        twin
+    }
 }
 ///
 /// Forward-mode derivative of `norm` with respect to `x`.
@@ -352,5 +357,10 @@ impl<__E: ::autodiff_runtime::__private::Engine> d_norm<__E> {
             );
             (__value0, __tangent0)
         })
+    }
+    #[track_caller]
+    pub fn __pick<T, O: 'static>(twin: T, named: O) -> T {
+        ::autodiff_runtime::__private::check_same(&d_norm, &named);
+        twin
     }
 }

@@ -260,6 +260,11 @@ impl<__E: ::autodiff_runtime::__private::Engine> grow_rev<__E> {
             __gradient0_0
         })
     }
+    #[track_caller]
+    pub fn __pick<T, O: 'static>(twin: T, named: O) -> T {
+        ::autodiff_runtime::__private::check_same(&grow_rev, &named);
+        twin
+    }
 }
 #[doc(hidden)]
 #[allow(
@@ -321,5 +326,10 @@ impl<__E: ::autodiff_runtime::__private::Engine> grow<__E> {
                 __result
             }
         }
+    }
+    #[track_caller]
+    pub fn __pick<T, O: 'static>(twin: T, named: O) -> T {
+        ::autodiff_runtime::__private::check_same(&grow, &named);
+        twin
     }
 }

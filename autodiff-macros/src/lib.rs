@@ -8,8 +8,8 @@ mod front;
 mod ir;
 mod lift;
 mod lower;
+mod names;
 mod opt;
-mod source;
 mod syntax;
 
 use driver::call_site::{self, Product};
@@ -171,7 +171,7 @@ pub fn block(items: Tokens) -> Tokens {
 /// ```
 #[proc_macro]
 pub fn gradient(input: Tokens) -> Tokens {
-    expression(call_site::derivative(Product::Gradient, input.into()))
+    expression(|| call_site::derivative(Product::Gradient, input.into()))
 }
 
 /// The value and the Jacobian of a closure at a point.
@@ -186,7 +186,7 @@ pub fn gradient(input: Tokens) -> Tokens {
 /// ```
 #[proc_macro]
 pub fn jacobian(input: Tokens) -> Tokens {
-    expression(call_site::derivative(Product::Jacobian, input.into()))
+    expression(|| call_site::derivative(Product::Jacobian, input.into()))
 }
 
 /// The value, the gradient and the Hessian of a closure at a point.
@@ -199,7 +199,7 @@ pub fn jacobian(input: Tokens) -> Tokens {
 /// ```
 #[proc_macro]
 pub fn hessian(input: Tokens) -> Tokens {
-    expression(call_site::derivative(Product::Hessian, input.into()))
+    expression(|| call_site::derivative(Product::Hessian, input.into()))
 }
 
 /// Evaluates a closure once at a point, and returns a `Recording` that gives its derivatives later.
@@ -212,7 +212,7 @@ pub fn hessian(input: Tokens) -> Tokens {
 /// ```
 #[proc_macro]
 pub fn record(input: Tokens) -> Tokens {
-    expression(call_site::derivative(Product::Record, input.into()))
+    expression(|| call_site::derivative(Product::Record, input.into()))
 }
 
 /// Tests a group's rules at the arguments of a call of its primal, and returns `Result<(), Error>`.
@@ -240,7 +240,7 @@ pub fn record(input: Tokens) -> Tokens {
 /// ```
 #[proc_macro]
 pub fn check_rule(input: Tokens) -> Tokens {
-    expression(call_site::check_rule(input.into()))
+    expression(|| call_site::check_rule(input.into()))
 }
 
 /// Holds a declared derivative against finite differences, and returns `Result<(), Error>`.
@@ -260,11 +260,12 @@ pub fn check_rule(input: Tokens) -> Tokens {
 /// ```
 #[proc_macro]
 pub fn check_derivative(input: Tokens) -> Tokens {
-    expression(call_site::check_derivative(input.into()))
+    expression(|| call_site::check_derivative(input.into()))
 }
 
-fn expression(expansion: syn::Result<TokenStream>) -> Tokens {
-    expansion
+fn expression(expand: impl FnOnce() -> syn::Result<TokenStream>) -> Tokens {
+    let _call = names::MacroCall::start();
+    expand()
         .unwrap_or_else(syn::Error::into_compile_error)
         .into()
 }

@@ -14,7 +14,7 @@ use crate::lift::rules::operands::{Operands, Passing};
 use crate::lift::rules::standard::call;
 use crate::lift::rules::twin::{self};
 use crate::lift::rules::{describe, hidden, linearise, quietly};
-use crate::source;
+
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use std::collections::HashMap;
@@ -27,11 +27,7 @@ use syn::{Expr, FnArg, Pat, Type, parse_quote};
 pub struct Bridges(HashMap<*const Function, RuleGroup>);
 
 impl Bridges {
-    pub fn of(unit: &Unit) -> Bridges {
-        // A bridge changes only how fast code runs.
-        if source::is_only_checked() {
-            return Bridges::default();
-        }
+    pub fn of(unit: &Unit, lifter: &Lifter) -> Bridges {
         let (items, mut declared) = (unit.walk(), HashMap::new());
         for item in &items {
             if let Item::Derivative(it) = item
@@ -46,7 +42,10 @@ impl Bridges {
                 return None;
             };
             let key = Rc::as_ptr(function);
-            Some((key, group(unit, function, declared.get(&key).copied())?))
+            Some((
+                key,
+                group(&lifter.at(item), function, declared.get(&key).copied())?,
+            ))
         });
         Bridges(bridges.collect())
     }
@@ -67,7 +66,7 @@ impl Bridges {
             describe::function(&operands),
             linearise,
         ];
-        let functions = quietly(group, functions);
+        let functions = quietly(functions);
         quote!(#private::with_std! { #functions })
     }
 
@@ -157,7 +156,11 @@ fn at_once(operands: &Operands) -> TokenStream {
 }
 
 /// `declared` is the function's first reverse derivative, which shows what is likely to be active.
-fn group(unit: &Unit, function: &Rc<Function>, declared: Option<&Derivative>) -> Option<RuleGroup> {
+fn group(
+    lifter: &Lifter,
+    function: &Rc<Function>,
+    declared: Option<&Derivative>,
+) -> Option<RuleGroup> {
     let is_scalar = is_scalar(function);
     // What has a derivative and is public may be called where it cannot be inlined.
     let is_public = !matches!(function.vis, syn::Visibility::Inherited);
@@ -167,7 +170,7 @@ fn group(unit: &Unit, function: &Rc<Function>, declared: Option<&Derivative>) ->
     }
     let wanted = |index: usize| declared.is_none_or(|it| !it.params[index].activity.is_const());
     let pullback = check::pullback(function, hidden(function, "pullback"), wanted, is_scalar)?;
-    let code = compile::kernel::derivative(unit, &pullback, declared.is_some())?.body;
+    let code = compile::kernel::derivative(lifter, &pullback, declared.is_some())?.body;
     let body = Function {
         attrs: Vec::new(),
         vis: syn::Visibility::Inherited,

@@ -17,10 +17,7 @@ pub fn functions(lifter: &Lifter, group: &RuleGroup) -> TokenStream {
         .rules
         .iter()
         .map(|rule| rule_functions(lifter, &operands, rule));
-    let hidden = quietly(
-        group,
-        [describe::function(&operands), linearise::plain(&operands)],
-    );
+    let hidden = quietly([describe::function(&operands), linearise::plain(&operands)]);
     let errors = operands.errors.iter().map(syn::Error::to_compile_error);
     quote!(#(#errors)* #primal #augmented #(#rules)* #hidden)
 }

@@ -1,5 +1,7 @@
 //! Why the compiled engine does not take a derivative.
 
+use crate::front::model::Item;
+use crate::names::{ItemId, Path, ScopeId};
 use proc_macro2::Span;
 
 /// Why a derivative goes to the lifted engine.
@@ -8,8 +10,8 @@ pub struct Decline {
     /// Absent if no one piece of code is at fault.
     pub span: Option<Span>,
     pub reason: String,
-    /// The functions whose calls it arose in, innermost first.
-    pub within: Vec<String>,
+    /// The ways round it, for the innermost call first.
+    pub detours: Vec<Detour>,
 }
 
 impl Decline {
@@ -18,7 +20,7 @@ impl Decline {
         Decline {
             span: None,
             reason,
-            within: Vec::new(),
+            detours: Vec::new(),
         }
     }
 
@@ -29,5 +31,33 @@ impl Decline {
     pub fn or_at(mut self, span: Span) -> Decline {
         self.span.get_or_insert(span);
         self
+    }
+}
+
+/// A way round a failure, which another attempt may take.
+#[derive(Clone, PartialEq, Eq)]
+pub enum Detour {
+    /// Call this function through its twin.
+    Twin(ItemId),
+    /// The same for a function whose definition cannot be seen, at this path in this module.
+    Unseen(ScopeId, Path),
+    /// Take a captured receiver of this method for the one type that has it.
+    ///
+    /// That is asked only once an active value has reached the call, which must then be to marked code.
+    Receiver(String),
+}
+
+impl Detour {
+    pub fn twin_of(item: &Item) -> Option<Detour> {
+        ItemId::of(item).map(Detour::Twin)
+    }
+
+    /// The name of the function or method.
+    pub fn name(&self) -> Option<String> {
+        match self {
+            Detour::Twin(id) => id.item()?.function_names().first().map(ToString::to_string),
+            Detour::Unseen(_, path) => path.names.last().cloned(),
+            Detour::Receiver(method) => Some(method.clone()),
+        }
     }
 }

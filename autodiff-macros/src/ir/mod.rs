@@ -24,7 +24,7 @@ mod walk;
 
 pub use affine::{Affine, Definitions};
 pub use build::Builder;
-pub use decline::Decline;
+pub use decline::{Decline, Detour};
 pub use dependence::Apart;
 pub use effects::{Access, Effects};
 pub use fold::fold;

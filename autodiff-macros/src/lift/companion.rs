@@ -27,7 +27,7 @@ impl Context {
         mut function: syn::ItemFn,
     ) -> TokenStream {
         let (private, name) = (&self.private, function.sig.ident.clone());
-        let (cfgs, quiet) = (std::mem::take(&mut function.attrs), syntax::quiet());
+        let quiet = syntax::quiet();
         let definition = if place.owner.is_some() {
             function.sig.ident = method_companion(&name, job);
             quote!(#[inline] #function)
@@ -36,6 +36,6 @@ impl Context {
             let carrier = super::item::carrier_name(&self.scope, &name);
             quote!(impl #carrier<#private::Plain> { #[inline] #function })
         };
-        quote!(#private::with_std! { #(#cfgs)* #[doc(hidden)] #quiet #definition })
+        quote!(#private::with_std! { #[doc(hidden)] #quiet #definition })
     }
 }

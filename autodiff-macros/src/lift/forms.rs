@@ -1,8 +1,8 @@
 //! Spells the *form* of a type: what tells the runtime how to carry its values between worlds.
 
-use super::outline::{Alias, Definition, Found};
-use super::standard;
+use super::definitions::{Alias, Definition, Found};
 use super::types::{Context, Named};
+use crate::builtins;
 use crate::front::model::types::peel;
 use crate::syntax;
 use proc_macro2::TokenStream;
@@ -76,7 +76,7 @@ impl Context {
     /// The form of a passive field. What is written to a cell must find its way back.
     pub fn passive_form(&self, ty: &Type) -> TokenStream {
         if let Type::Path(TypePath { path, .. }) = peel(ty)
-            && standard::is_cell(&syntax::last_name(path))
+            && builtins::is_cell(&syntax::last_name(path))
         {
             let cell = syntax::path_from(&syntax::names(path), syntax::path_span(path));
             let contents = syntax::type_arguments(path).map(|ty| self.opaque_form(ty));
@@ -139,15 +139,12 @@ impl Context {
             Named::Expanded(target) => self.inside_alias().form(&target),
             Named::Twin(
                 _,
-                Found {
-                    definition: Definition::Alias(alias),
+                ref found @ Found {
+                    definition: Definition::Alias(ref alias),
                     ..
                 },
-            ) if alias.generics.params.is_empty() && path.segments.len() == 1 => {
-                let inner = self.inside_alias();
-                inner
-                    .can_expand()
-                    .then(|| inner.form(&syn::parse_str(&alias.target).ok()?))?
+            ) if alias.generics.params.is_empty() && self.alias_target(found).is_some() => {
+                self.inside_alias().form(&self.alias_target(found)?)
             }
             Named::Twin(
                 _,
@@ -186,13 +183,13 @@ impl Context {
     fn container_form(&self, ty: &Type, path: &Path) -> Option<TokenStream> {
         let name = syntax::last_name(path);
         let shares = matches!(name.as_str(), "Rc" | "Arc");
-        let has_cell = syntax::mentions(ty, standard::is_cell) && !shares;
+        let has_cell = syntax::mentions(ty, builtins::is_cell) && !shares;
         if self.is_unchanged(ty) && !has_cell {
             return Some(self.opaque_form(ty));
         }
         let mut arguments = syntax::type_arguments(path);
         let is_out_of_reach = match name.as_str() {
-            "Cell" => syntax::mentions(arguments.next(), standard::is_never_copy),
+            "Cell" => syntax::mentions(arguments.next(), builtins::is_never_copy),
             "HashMap" => self.mentions_type_param(arguments.nth(2)),
             _ => false,
         };
@@ -201,7 +198,7 @@ impl Context {
         }
         let mut form = path.clone();
         match &mut form.segments.last_mut()?.arguments {
-            PathArguments::AngleBracketed(list) if standard::is_container(&name) => {
+            PathArguments::AngleBracketed(list) if builtins::is_container(&name) => {
                 // The third argument of a map is its hasher, and a `Result` with one has a hidden error.
                 let arguments = list.args.iter_mut().take(2);
                 for argument in arguments {
@@ -211,7 +208,7 @@ impl Context {
                 }
                 (name != "Result" || list.args.len() == 2).then(|| form.into_token_stream())
             }
-            _ => standard::is_own_form(&name).then(|| self.with_renamed(path)),
+            _ => builtins::is_own_form(&name).then(|| self.with_renamed(path)),
         }
     }
 
@@ -241,7 +238,7 @@ impl Context {
     fn only_part(&self, ty: &Type) -> Option<Named> {
         let mut names = syntax::type_names(ty);
         names.retain(|name| {
-            !standard::is_primitive(name) && !standard::is_container(name) && name != "String"
+            !builtins::is_primitive(name) && !builtins::is_container(name) && name != "String"
         });
         let [only] = &names[..] else { return None };
         let is_concrete =

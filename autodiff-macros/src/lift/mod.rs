@@ -5,27 +5,27 @@
 
 mod body;
 mod companion;
-pub mod conditions;
+mod definitions;
 mod derivative;
 mod forms;
 mod item;
+mod naming;
 mod neutral;
-mod outline;
 mod questions;
 pub mod rules;
-mod standard;
 mod statics;
 mod types;
 
 pub use body::closure;
 pub use companion::method_companion;
 pub use item::twin_function;
-pub use outline::{Outline, is_marked};
+
 pub use types::Context;
 
 use crate::front::model::{Derivative, Function, Item, Place, Unit};
-use outline::Scope;
-use proc_macro2::{Ident, TokenStream};
+use crate::names::{ItemId, ScopeId};
+use definitions::Scope;
+use proc_macro2::TokenStream;
 use std::collections::HashMap;
 use std::rc::Rc;
 
@@ -44,8 +44,8 @@ pub struct Lifter {
 }
 
 impl Lifter {
-    /// The lifter for the top of a unit.
-    pub fn new(unit: &Unit) -> Lifter {
+    /// The lifter for a unit that stands in `scope`.
+    pub fn new(unit: &Unit, scope: ScopeId) -> Lifter {
         let mut varied: HashMap<_, Vec<bool>> = HashMap::new();
         for item in unit.walk() {
             if let Item::Derivative(derivative) = item
@@ -61,7 +61,7 @@ impl Lifter {
             }
         }
         Lifter {
-            scope: Scope::of_unit(unit),
+            scope: Scope::new(scope),
             varied: Rc::new(varied),
             is_verbatim: false,
             amendment: None,
@@ -69,20 +69,27 @@ impl Lifter {
     }
 
     /// The lifter for items that stand in `scope` without being part of its unit.
-    fn within(scope: &Scope, unit: &Unit) -> Lifter {
+    fn within(scope: &Scope) -> Lifter {
         Lifter {
-            scope: scope.with_items(Outline::of_unit(unit)),
+            scope: scope.clone(),
             varied: Rc::default(),
             is_verbatim: true,
             amendment: None,
         }
     }
 
-    pub fn enter(&self, module: &Ident) -> Lifter {
+    /// The lifter for an item of the unit.
+    pub fn at(&self, item: &Item) -> Lifter {
         Lifter {
-            scope: self.scope.enter(module),
+            scope: self
+                .scope
+                .moved_to(ItemId::of(item).map_or(self.scope.id, ItemId::scope)),
             ..self.clone()
         }
+    }
+
+    pub fn scope(&self) -> ScopeId {
+        self.scope.id
     }
 
     /// What goes beside an item of this module.

@@ -3,7 +3,7 @@
 //! That lets an integer or a blanket `impl` meet a bound. With a twin it could not: its methods
 //! would be ambiguous between the two traits.
 
-use super::standard;
+use crate::builtins;
 use crate::front::model::{Item, Trait};
 use crate::syntax;
 use proc_macro2::{TokenStream, TokenTree};
@@ -22,9 +22,9 @@ pub fn is_neutral(declared: &ItemTrait) -> bool {
         fn visit_path(&mut self, path: &syn::Path) {
             let first = &syntax::names(path)[0];
             self.1 &= self.0.contains(first)
-                || standard::is_primitive(first)
-                || standard::is_prelude(first)
-                || standard::is_foreign_trait(first)
+                || builtins::is_primitive(first)
+                || crate::names::is_prelude(first)
+                || builtins::is_foreign_trait(first)
                 || matches!(
                     first.as_str(),
                     "Self" | "self" | "std" | "core" | "ops" | "fmt"
@@ -75,7 +75,7 @@ pub fn is_neutral_in_unit(declared: &Trait) -> bool {
 
 fn is_dispatchable(item: &TraitItem) -> bool {
     match item {
-        TraitItem::Fn(method) => syntax::is_dispatchable(&method.sig),
+        TraitItem::Fn(method) => crate::lift::definitions::is_dispatchable(&method.sig),
         _ => matches!(item, TraitItem::Type(_)),
     }
 }
@@ -91,7 +91,7 @@ fn names_floats(tokens: TokenStream) -> bool {
     tokens.into_iter().any(|token| match token {
         TokenTree::Group(group) => names_floats(group.stream()),
         TokenTree::Ident(name) => {
-            standard::is_float(&name.to_string()) || name.to_string().starts_with("autodiff")
+            builtins::is_float(&name.to_string()) || name.to_string().starts_with("autodiff")
         }
         TokenTree::Literal(literal) => super::body::is_float_lit(&syn::Lit::new(literal)),
         TokenTree::Punct(_) => false,

@@ -1,9 +1,10 @@
-//! What can be told of a type or a path from the outlines.
+//! What can be told of a type or a path from the definitions in reach.
 
-use super::outline::{Data, Definition, Found, Function, Namespace, Resolved, Typed};
-use super::standard;
+use super::definitions::{Data, Definition, Found, Function, Namespace, Resolved, Typed};
 use super::types::{Context, Named};
+use crate::builtins;
 use crate::front::model::types::peel;
+use crate::names::Target;
 use crate::syntax;
 use proc_macro2::Ident;
 use std::rc::Rc;
@@ -47,20 +48,12 @@ impl Context {
 
     /// Whether the path names a type or a trait, and not a module. Failing all else its case decides.
     pub fn is_type(&self, path: &Path) -> bool {
-        match self.scope.resolve(&syntax::names(path), Namespace::Types) {
-            Resolved::Found(Found {
-                definition: Definition::Module(_) | Definition::File(_),
-                ..
-            }) => false,
-            Resolved::Found(Found {
-                definition:
-                    Definition::Data(_)
-                    | Definition::Alias(_)
-                    | Definition::Trait { .. }
-                    | Definition::NeutralTrait,
-                home: Some(_),
-                ..
-            }) => true,
+        match self.scope.id.resolve(&path.into(), Namespace::Types).target {
+            Target::Def(_) => true,
+            Target::Module(_) => false,
+            Target::Outside(full) => full
+                .last()
+                .is_some_and(|it| syntax::is_capitalised(it) || builtins::is_closed_alias(it)),
             _ => syntax::is_capitalised(&syntax::last_name(path)),
         }
     }
@@ -69,10 +62,10 @@ impl Context {
     pub fn is_data(&self, path: &Path) -> bool {
         let names = syntax::names(path);
         matches!(
-            self.scope.resolve(&names, Namespace::Values),
+            self.scope.resolve(&names[..], Namespace::Values),
             Resolved::Unknown(_)
         ) && matches!(
-            self.scope.resolve(&names, Namespace::Types),
+            self.scope.resolve(&names[..], Namespace::Types),
             Resolved::Found(Found {
                 definition: Definition::Data(_),
                 home: Some(_),
@@ -108,19 +101,31 @@ impl Context {
         match self.classify_name(name) {
             Named::Twin(
                 _,
-                Found {
-                    definition: Definition::Alias(alias),
+                found @ Found {
+                    definition: Definition::Alias(_),
                     ..
                 },
-            ) => {
-                self.can_expand()
-                    && syn::parse_str(&alias.target)
-                        .is_ok_and(|ty| self.inside_alias().is_exact(&ty))
-            }
+            ) => self
+                .alias_target(&found)
+                .is_some_and(|ty| self.inside_alias().is_exact(&ty)),
             Named::Expanded(ty) => self.inside_alias().is_exact(&ty),
             Named::Unmarked(_) | Named::Unknown(_) => false,
             _ => true,
         }
+    }
+
+    /// What an alias stands for, with its parameters left in.
+    pub fn alias_target(&self, found: &Found) -> Option<Type> {
+        let Definition::Alias(alias) = &found.definition else {
+            return None;
+        };
+        let params = Vec::from_iter(alias.generics.params.iter().map(|it| it.0.as_str()));
+        let target = syn::parse_str(&alias.target)
+            .ok()
+            .filter(|_| self.can_expand())?;
+        self.scope
+            .id
+            .respelt(target, found.def.data().scope, &params)
     }
 
     /// Whether the type is spelt without floats and without anything that could hold one.
@@ -128,7 +133,7 @@ impl Context {
         let mut names = syntax::type_names(ty).into_iter();
         !matches!(peel(ty), Type::Infer(_) | Type::Macro(_))
             && names.all(|name| {
-                standard::is_primitive(&name)
+                builtins::is_primitive(&name)
                     || matches!(name.as_str(), "Vec" | "Option" | "String")
             })
             && !syntax::mentions(ty, |word| word == "_")
@@ -164,15 +169,7 @@ impl Context {
         match self.classify(path) {
             Named::Float => Some(path.segments.last()?.ident.clone()),
             Named::Expanded(target) => self.inside_alias().float_of(&target),
-            Named::Twin(
-                _,
-                Found {
-                    definition: Definition::Alias(alias),
-                    ..
-                },
-            ) if self.can_expand() => self
-                .inside_alias()
-                .float_of(&syn::parse_str(&alias.target).ok()?),
+            Named::Twin(_, found) => self.inside_alias().float_of(&self.alias_target(&found)?),
             Named::Parameter if path.is_ident("Self") => self
                 .self_ty
                 .as_ref()

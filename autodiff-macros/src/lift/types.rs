@@ -1,8 +1,10 @@
 //! Lifts types, bounds and signatures.
 
-use super::outline::{Alias, Definition, Found, Namespace, Resolved, Scope};
-use super::standard;
+use super::definitions::{Alias, Definition, Found, Namespace, Resolved, Scope};
+use crate::builtins;
 use crate::front::model::types::peel;
+use crate::lift::naming;
+use crate::names;
 use crate::syntax::{self, runtime};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
@@ -57,7 +59,7 @@ impl Context {
         Context {
             scope,
             private: runtime::private(),
-            engine: syntax::engine().into_token_stream(),
+            engine: naming::engine().into_token_stream(),
             type_params: Vec::new(),
             const_params: Vec::new(),
             self_ty: None,
@@ -117,14 +119,14 @@ impl Context {
         let (Some(first), Some(last)) = (names.first(), names.last()) else {
             return Named::Primitive;
         };
-        if standard::is_float(last) {
+        if builtins::is_float(last) {
             return Named::Float;
-        } else if standard::is_primitive(last) || self.const_params.contains(first) {
+        } else if builtins::is_primitive(last) || self.const_params.contains(first) {
             return Named::Primitive;
         } else if first == "Self" || self.is_type_param(first) {
             return Named::Parameter;
         }
-        let resolved = self.scope.resolve(&names, Namespace::Types);
+        let resolved = self.scope.resolve(path, Namespace::Types);
         if let Some(result) = self.spelt_result(path, &resolved) {
             return Named::Expanded(Box::new(result));
         }
@@ -142,11 +144,7 @@ impl Context {
             Definition::NeutralTrait => return Named::Generic,
             Definition::Alias(alias) if alias.marked && found.nameable => true,
             Definition::Alias(alias) => {
-                return match self.expand_alias(
-                    alias,
-                    path,
-                    found.nameable && found.import.is_none(),
-                ) {
+                return match self.expand_alias(alias, &found, path) {
                     Some(ty) => Named::Expanded(Box::new(ty)),
                     None => Named::Unknown(Some(found)),
                 };
@@ -154,7 +152,7 @@ impl Context {
             _ => return Named::Unknown(None),
         };
         match (marked, found.nameable) {
-            (true, true) => Named::Twin(twin_path(path, found.import.as_deref()), found),
+            (true, true) => Named::Twin(twin_path(path, found.import.as_ref()), found),
             (true, false) => Named::Unknown(Some(found)),
             (false, _)
                 if found.home.is_some() || matches!(found.definition, Definition::Trait { .. }) =>
@@ -165,7 +163,7 @@ impl Context {
         }
     }
 
-    /// The same for a name alone, as outlines keep them.
+    /// The same for a name alone, as summaries keep them.
     pub fn classify_name(&self, name: &str) -> Named {
         self.classify(&syntax::path_from(&[name.to_owned()], Span::call_site()))
     }
@@ -202,26 +200,14 @@ impl Context {
             )
     }
 
-    /// The target of an alias, if its names mean the same here.
-    fn expand_alias(&self, alias: &Alias, path: &Path, is_near: bool) -> Option<Type> {
-        let params = &alias.generics.params;
-        if !self.can_expand() || alias.generics.lifetimes > 0 {
-            return None;
-        }
-        let target: TokenStream = alias.target.parse().ok()?;
-        let is_universal = |word: &str| {
-            matches!(word, "dyn" | "fn" | "Result")
-                || standard::is_float(word)
-                || standard::is_primitive(word)
-                || standard::is_prelude(word)
-                || params.iter().any(|(param, _)| param == word)
-        };
-        if !(is_near && path.segments.len() == 1)
-            && syntax::mentions(&target, |word| !is_universal(word))
-        {
-            return None;
-        }
-        alias.generics.substitute(&alias.target, path)
+    /// The target of the alias at `path`, with its names spelt as they must be here.
+    pub fn expand_alias(&self, alias: &Alias, found: &Found, path: &Path) -> Option<Type> {
+        let target = self
+            .alias_target(found)
+            .filter(|_| alias.generics.lifetimes == 0)?;
+        alias
+            .generics
+            .substitute(&target.to_token_stream().to_string(), path)
     }
 
     pub fn can_expand(&self) -> bool {
@@ -263,9 +249,9 @@ impl Context {
     }
 
     fn guess_twin(&self, path: &Path) -> Path {
-        match self.scope.resolve(&syntax::names(path), Namespace::Types) {
+        match self.scope.resolve(path, Namespace::Types) {
             Resolved::Found(Found { import, .. }) | Resolved::Unknown(import) => {
-                twin_path(path, import.as_deref())
+                twin_path(path, import.as_ref())
             }
             _ => twin_path(path, None),
         }
@@ -321,8 +307,11 @@ impl Context {
                 ..
             })) => true,
             Named::Unknown(_) => {
-                !standard::is_foreign_trait(&syntax::last_name(path))
-                    && !self.scope.is_in_unmarked_crate(&syntax::names(path))
+                !builtins::is_foreign_trait(&syntax::last_name(path))
+                    && self
+                        .scope
+                        .in_unmarked_crate(path, Namespace::Types)
+                        .is_none()
             }
             _ => false,
         }
@@ -349,7 +338,7 @@ impl Context {
 
     /// The lifted generics of a type, trait or `impl`, with the engine as the first type parameter.
     pub fn generics_with_engine(&self, generics: &Generics) -> Generics {
-        let (private, engine) = (&self.private, syntax::engine());
+        let (private, engine) = (&self.private, naming::engine());
         let mut lifted = self.generics(generics);
         let param: GenericParam = parse_quote!(#engine: #private::Engine);
         lifted.params.insert(generics.lifetimes().count(), param);
@@ -395,13 +384,13 @@ impl Context {
 }
 
 /// The twin's path, without generic arguments: beside `import` if there is one, else beside `path`.
-fn twin_path(path: &Path, import: Option<&[String]>) -> Path {
+fn twin_path(path: &Path, import: Option<&names::Path>) -> Path {
     let mut twin = import.map_or_else(
         || path.clone(),
-        |import| syntax::path_from(import, syntax::path_span(path)),
+        |import| import.to_syntax(syntax::path_span(path)),
     );
     if let Some(last) = twin.segments.last_mut() {
-        *last = syntax::twin_name(&last.ident).into();
+        *last = naming::twin_name(&last.ident).into();
     }
     twin
 }
@@ -484,7 +473,7 @@ impl VisitMut for Lifting<'_> {
     fn visit_precise_capture_mut(&mut self, capture: &mut syn::PreciseCapture) {
         capture.params.insert(
             capture.params.len(),
-            syn::CapturedParam::Ident(syntax::engine()),
+            syn::CapturedParam::Ident(naming::engine()),
         );
     }
 

@@ -1,21 +1,23 @@
 //! The derivative's own signature: arguments come in as native data, and results go out so.
 
+use super::Twins;
 use super::calls::derivative::Results;
-use super::catalog::{Catalog, Meaning, Namespace, ScopeId};
 use super::env::{Context, Frame};
 use super::memory::value::{Access, Path, Value};
-use super::opaque::assumed_numbers::Hindsight;
+use super::opaque::assumed_numbers::AssumedNumbers;
 use super::opaque::{Code, identifiers};
 use super::types::shape::{RecordKind, Shape};
 use super::{Failure, Lowered, Lowerer, refuse};
-use crate::front::model::{Activity, Derivative, Engine, Item, Mode, Param, Unit};
+use crate::front::model::{Activity, Derivative, Engine, Item, Mode, Param};
+use crate::ir::Detour;
 use crate::ir::{
     Block, Decline, Expr, Mem, Program, Role, Shadowed, Step, Stmt, Storage, Ty, visit,
 };
-use crate::lift::Lifter;
+use crate::lower::lookup::{Meaning, meaning};
+use crate::names::{Namespace, ScopeId};
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote};
-use std::cell::LazyCell;
+
 use std::collections::HashMap;
 use std::rc::Rc;
 use syn::{GenericParam, Type};
@@ -28,23 +30,23 @@ pub struct Entry {
     /// Only a kernel asks, and it is false for others.
     pub is_plain: bool,
     /// The functions that it calls through their twins.
-    pub twins: Vec<String>,
+    pub twins: Vec<Detour>,
 }
 
-/// Calls to the functions named in `external` go through their twins.
-pub fn lower(unit: &Unit, derivative: &Derivative, external: &[String]) -> Result<Entry, Decline> {
-    lower_within(unit, derivative, external, super::MOST_VARIABLES)
+#[derive(Clone)]
+pub struct Request<'a> {
+    pub derivative: &'a Derivative,
+    /// Where the derivative stands.
+    pub home: ScopeId,
+    pub twins: Rc<dyn Twins>,
+    /// A tighter limit on its size than the usual one.
+    pub most_variables: Option<usize>,
 }
 
-pub fn lower_within(
-    unit: &Unit,
-    derivative: &Derivative,
-    external: &[String],
-    most_variables: usize,
-) -> Result<Entry, Decline> {
-    let mut hindsight = Hindsight::default();
+pub fn lower(request: &Request, detours: &[Detour]) -> Result<Entry, Decline> {
+    let mut assumed = AssumedNumbers::default();
     loop {
-        if let Some(entry) = attempt(unit, derivative, external, most_variables, &mut hindsight)? {
+        if let Some(entry) = attempt(request, detours, &mut assumed)? {
             return Ok(entry);
         }
     }
@@ -52,31 +54,24 @@ pub fn lower_within(
 
 /// Gives nothing if it has learnt what calls for another attempt.
 fn attempt(
-    unit: &Unit,
-    derivative: &Derivative,
-    external: &[String],
-    most_variables: usize,
-    hindsight: &mut Hindsight,
+    request: &Request,
+    detours: &[Detour],
+    assumed: &mut AssumedNumbers,
 ) -> Result<Option<Entry>, Decline> {
-    let (catalog, home) = Catalog::new(unit, &derivative.place.modules)
-        .ok_or_else(|| Decline::whole("its module is defined twice"))?;
-    let (unit, place) = (unit.clone(), derivative.place.clone());
-    let twins = move || {
-        let lifter = place
-            .modules
-            .iter()
-            .fold(Lifter::new(&unit), |it, name| it.enter(name));
-        lifter.context(&place)
-    };
+    let Request {
+        derivative,
+        home,
+        twins,
+        most_variables,
+    } = request.clone();
     let mut lowerer = Lowerer {
-        external: external.to_vec(),
+        detours: detours.to_vec(),
         called_twins: Vec::new(),
         insists: derivative.engine == Engine::Compiled,
-        twins: LazyCell::new(Box::new(twins)),
+        twins,
         open_lengths: Vec::new(),
-        hindsight: std::mem::take(hindsight),
+        assumed: std::mem::take(assumed),
         unset: Vec::new(),
-        catalog,
         home,
         arguments: derivative
             .slots()
@@ -102,7 +97,7 @@ fn attempt(
         order: 0,
         type_depth: 0,
         depth: 0,
-        most_variables,
+        most_variables: most_variables.unwrap_or(super::MOST_VARIABLES),
         names: 0,
         foreign_variables: 0,
     };
@@ -111,7 +106,7 @@ fn attempt(
         Failure::Recursive(_) => Decline::whole("this recursion is outside the numeric core"),
     })?;
     let mut types = (derivative.params.iter().map(|it| &it.ty)).chain(&derivative.output.ty);
-    let is_plain = most_variables < super::MOST_VARIABLES
+    let is_plain = most_variables.is_some()
         && types.all(|ty| match lowerer.shape(ty) {
             Shape::Ref(_, to) => lowerer.is_plain(&to),
             shape => lowerer.is_plain(&shape),
@@ -128,8 +123,8 @@ fn attempt(
     }
     body.append(&mut lowerer.block);
     declare_at_anchors(&mut body, &mut lowerer.anchored);
-    *hindsight = lowerer.hindsight;
-    if hindsight.review(&body, |var| lowerer.types.is_known(lowerer.symbols.ty(var))) {
+    *assumed = lowerer.assumed;
+    if assumed.review(&body, |var| lowerer.types.is_known(lowerer.symbols.ty(var))) {
         return Ok(None);
     }
     let mut program = Program {
@@ -151,7 +146,7 @@ fn blame_calls(mut decline: Decline, body: &Block) -> Decline {
         if let Stmt::Foreign(it) = stmt
             && it.role == Role::Opaque
         {
-            decline.within.extend(it.why.within.iter().cloned());
+            decline.detours.extend(it.why.detours.iter().cloned());
         }
     });
     decline
@@ -302,10 +297,7 @@ impl Lowerer {
         ];
         identifiers(ty.to_token_stream()).iter().all(|name| {
             let name = name.to_string();
-            match self
-                .catalog
-                .resolve(scope, std::slice::from_ref(&name), Namespace::Types)
-            {
+            match meaning(scope, std::slice::from_ref(&name), Namespace::Types) {
                 Meaning::Item(Item::Other(it), home) if depth < DEEPEST => match &it.syntax {
                     syn::Item::Enum(it) if it.generics.params.is_empty() => {
                         let mut fields = it.variants.iter().flat_map(|it| &it.fields);

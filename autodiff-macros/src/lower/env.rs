@@ -1,12 +1,14 @@
 //! What is in scope: variables, generic parameters, and where jumps go.
 
-use super::catalog::{Member, ScopeId};
 use super::expr::results::Fate;
 use super::memory::value::{Late, Value};
 use super::types::shape::{Kind, RecordKind, Shape, arguments, parameters};
+use crate::builtins::Differences;
 use crate::front::check::mentions;
 use crate::front::model::{Function, types};
 use crate::ir::Label;
+use crate::lower::types::impls::Member;
+use crate::names::ScopeId;
 use std::cell::Cell;
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
@@ -48,6 +50,7 @@ pub struct Context {
     pub doubtful: Rc<HashSet<Ident>>,
     /// What awaits the error, if the function returns one.
     pub fate: Option<Rc<Fate>>,
+    pub differences: Rc<Differences>,
 }
 
 /// Where `break`, `continue` or `return` goes.
@@ -131,6 +134,7 @@ impl Context {
             assigned: Rc::default(),
             doubtful: Rc::default(),
             fate: None,
+            differences: Rc::default(),
         }
     }
 

@@ -1,31 +1,32 @@
 //! From Rust's syntax to the IR.
 //!
 //! Lowering runs the function symbolically: calls are inlined, and so specialised for each call
-//! site. An expression that cannot be lowered is passed through to rustc as it is (`foreign`).
+//! site. An expression that cannot be lowered is passed through to rustc as it is (`opaque`).
 //! rustc checks the primal, so this code may assume that what it reads is well typed.
 
 pub mod calls;
-pub mod catalog;
 mod entry;
 mod env;
 mod expr;
+pub mod lookup;
 pub mod memory;
 pub mod models;
 pub mod opaque;
 pub mod types;
 
-pub use calls::captures::is_guess;
-pub use entry::{Entry, lower, lower_within};
+pub use calls::twins::Twins;
+pub use entry::{Entry, Request, lower};
 pub use opaque::identifiers;
+pub use types::impls::only_member;
 
 use crate::front::model::{Function, Other};
+use crate::ir::Detour;
 use crate::ir::{Atom, Block, Builder, Decline, Mem, Stmt, Symbols, Ty, Var};
-use crate::lift;
 use crate::lower::memory::value::{Late, Path, Value};
-use catalog::{Catalog, ScopeId};
+use crate::names::ScopeId;
 use env::{Context, Frame};
 use proc_macro2::Ident;
-use std::cell::LazyCell;
+
 use std::collections::HashMap;
 use std::rc::Rc;
 
@@ -49,19 +50,19 @@ fn refuse<T>(reason: &str) -> Lowered<T> {
 }
 
 pub struct Lowerer {
-    /// The functions that are called through their twins, and the [guesses](is_guess) to make.
-    external: Vec<String>,
-    /// Those of them that were met.
-    called_twins: Vec<String>,
+    /// The ways round that earlier attempts have asked for.
+    detours: Vec<Detour>,
+    /// Those of them that were calls of twins, and were met.
+    called_twins: Vec<Detour>,
     /// Whether the user asked for this engine, so that a guess at a type is better than giving up.
     insists: bool,
-    twins: LazyCell<lift::Context, Box<dyn FnOnce() -> lift::Context>>,
+    twins: Rc<dyn Twins>,
     /// The lengths of arrays that only a later use tells.
     open_lengths: Vec<(Var, Option<Atom>)>,
-    hindsight: opaque::assumed_numbers::Hindsight,
+    assumed: opaque::assumed_numbers::AssumedNumbers,
     /// The variables that were read before anything was assigned to them: payloads of `None`.
     unset: Vec<Rc<Late<Value>>>,
-    catalog: Catalog,
+
     /// Where the derivative stands.
     home: ScopeId,
     /// The derivative's parameters, which hide items of the same names from generated code.
@@ -87,7 +88,7 @@ pub struct Lowerer {
     /// Why the foreign code that is being made could not be lowered.
     why: Decline,
     /// The calls at fault in the last foreign code that was lent memory of ours.
-    last_borrower: Vec<String>,
+    last_borrower: Vec<Detour>,
     open_structs: Vec<Rc<Other>>,
     /// How many derivatives are being taken of the code that is being lowered.
     order: usize,
@@ -147,14 +148,6 @@ impl Lowerer {
         self.push(Stmt::If(condition, block, Block::new()));
         Ok(())
     }
-}
-
-pub fn segments(path: &syn::Path) -> Vec<String> {
-    let mut names = Vec::from_iter(path.segments.iter().map(|it| it.ident.to_string()));
-    // The path of `<Type>::name` starts with `::` too.
-    let is_global = path.leading_colon.is_some() && names.len() > 1;
-    catalog::mark_global(&mut names, is_global);
-    names
 }
 
 /// The last name of a path into the standard library or its prelude.

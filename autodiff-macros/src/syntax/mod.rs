@@ -1,32 +1,20 @@
-//! Small questions about syntax, and the names that twins use.
+//! Tokens and syntax: small helpers, `cfg`s, `macro_rules!` expansion, error reports and pretty-printing.
 
+pub mod cfg;
+pub mod compiler;
 pub mod invisible;
 pub mod macro_rules;
 pub mod pretty;
 pub mod report;
 pub mod runtime;
+mod standard;
 
-use crate::front::model::types;
+pub use standard::{is_built_in_macro, is_inert_attribute, is_standard_derive, is_standard_macro};
+
 use proc_macro2::{Group, Ident, Span, TokenStream, TokenTree};
-use quote::{ToTokens, format_ident, quote};
-use syn::ext::IdentExt;
+use quote::{ToTokens, quote};
 use syn::visit::{self, Visit};
 use syn::{Attribute, Path, Signature, Type};
-
-/// The parameter over which every twin is generic.
-pub fn engine() -> Ident {
-    Ident::new("__E", Span::call_site())
-}
-
-/// The name of a type's or a trait's twin. It shows in error messages.
-pub fn twin_name(name: &Ident) -> Ident {
-    format_ident!("__Marked{}", name.unraw(), span = name.span())
-}
-
-/// The name of a function's carrier where the function's own would clash with a module's.
-pub fn renamed_carrier(name: &Ident) -> Ident {
-    format_ident!("__{}", name.unraw(), span = name.span())
-}
 
 /// A span that points at the user's token, while lints see generated code.
 pub fn generated_at(span: Span) -> Span {
@@ -47,14 +35,6 @@ pub fn quiet() -> TokenStream {
     quote!(#[allow(warnings, unused, nonstandard_style, unreachable_patterns, clippy::all, clippy::pedantic, clippy::nursery, clippy::restriction)])
 }
 
-pub fn cfgs(attrs: &[Attribute]) -> impl Iterator<Item = &Attribute> {
-    attrs.iter().filter(|attr| attr.path().is_ident("cfg"))
-}
-
-pub fn cfg_tokens(attrs: &[Attribute]) -> TokenStream {
-    crate::lift::conditions::of(attrs).map_or_else(TokenStream::new, |it| quote!(#[cfg(#it)]))
-}
-
 pub fn attributes(item: &syn::Item) -> &[Attribute] {
     macro_rules! of {
         ($($kind:ident)*) => { match item { $(syn::Item::$kind(it) => &it.attrs,)* _ => &[] } };
@@ -62,53 +42,10 @@ pub fn attributes(item: &syn::Item) -> &[Attribute] {
     of!(Const Enum Fn ForeignMod Impl Macro Mod Static Struct Trait Type Use)
 }
 
-/// A type whose `Display` and `From` come from a derive has no twin: it could not have them.
-pub fn derives_error(attrs: &[Attribute]) -> bool {
-    let mut lists = attrs.iter().filter(|attr| attr.path().is_ident("derive"));
-    lists.any(|attr| mentions(attr.meta.to_token_stream(), |word| word == "Error"))
-}
-
-pub fn is_autodiff_abi(abi: Option<&syn::Abi>) -> bool {
-    abi.and_then(|abi| abi.name.as_ref())
-        .is_some_and(|name| name.value() == "autodiff")
-}
-
 /// Whether naming the function leaves something for inference to find.
 pub fn is_generic(signature: &Signature) -> bool {
     signature.generics.params.len() > signature.generics.lifetimes().count()
         || mentions(signature.inputs.to_token_stream(), |word| word == "impl")
-}
-
-/// Whether a trait that has this method can still have objects.
-pub fn is_dispatchable(signature: &Signature) -> bool {
-    let mut types = signature
-        .inputs
-        .iter()
-        .skip(1)
-        .map(types::of_param)
-        .chain(types::of_result(signature).cloned());
-    mentions(&signature.generics.where_clause, |word| word == "Sized")
-        || (signature.receiver().is_some()
-            && signature.asyncness.is_none()
-            && !is_generic(signature)
-            && !types.any(|ty| mentions(ty, |word| word == "Self" || word == "impl")))
-}
-
-/// Whether a struct is generic over lifetimes alone, and has them only in fields that are a `&`.
-pub fn borrows_directly<'a>(
-    generics: &syn::Generics,
-    mut fields: impl Iterator<Item = &'a syn::Field>,
-) -> bool {
-    let borrows = |ty: &Type| mentions(ty, |word| word.starts_with('\'') && word != "'static");
-    generics.lifetimes().count() == generics.params.len()
-        && !generics.params.is_empty()
-        && fields.all(|field| {
-            cfgs(&field.attrs).next().is_none()
-                && match types::reference(&field.ty) {
-                    Some(reference) => reference.mutability.is_none() && !borrows(&reference.elem),
-                    None => !borrows(&field.ty),
-                }
-        })
 }
 
 pub fn last_name(path: &Path) -> String {
@@ -125,10 +62,7 @@ pub fn names(path: &Path) -> Vec<String> {
 }
 
 pub fn path_from(names: &[String], span: Span) -> Path {
-    let segments = names.iter().map(|name| match name.strip_prefix("r#") {
-        Some(raw) => Ident::new_raw(raw, span),
-        None => Ident::new(name, span),
-    });
+    let segments = names.iter().map(|name| identifier(name, span));
     Path {
         leading_colon: None,
         segments: segments.map(syn::PathSegment::from).collect(),
@@ -218,12 +152,7 @@ pub fn replace_words(
                 replacement(&ident.to_string()).unwrap_or_else(|| token.into())
             }
             TokenTree::Group(group) => {
-                let mut inner = Group::new(
-                    group.delimiter(),
-                    replace_words(group.stream(), replacement),
-                );
-                inner.set_span(group.span());
-                TokenTree::Group(inner).into()
+                regrouped(group, replace_words(group.stream(), replacement)).into()
             }
             _ => token.into(),
         });
@@ -249,4 +178,29 @@ pub fn type_names(ty: &Type) -> Vec<String> {
     let mut names = Names(Vec::new());
     names.visit_type(ty);
     names.0
+}
+
+/// The name as an identifier, which is raw if it has to be.
+pub fn identifier(name: &str, span: Span) -> Ident {
+    let plain = Ident::new(name.trim_start_matches("r#"), span);
+    let is_reserved = name == "gen" || syn::parse2::<Ident>(plain.to_token_stream()).is_err();
+    match name {
+        "_" | "Self" | "crate" | "self" | "super" => plain,
+        _ if is_reserved || name.starts_with("r#") => Ident::new_raw(&plain.to_string(), span),
+        _ => plain,
+    }
+}
+
+/// rustc's lexer is many times faster than an unoptimised one of ours.
+pub fn lex(text: &str) -> Option<TokenStream> {
+    match proc_macro::is_available() {
+        true => text.parse::<proc_macro::TokenStream>().ok().map(Into::into),
+        false => text.parse().ok(),
+    }
+}
+
+pub fn regrouped(group: &Group, contents: TokenStream) -> TokenTree {
+    let mut new = Group::new(group.delimiter(), contents);
+    new.set_span(group.span());
+    new.into()
 }

@@ -103,9 +103,8 @@ fn an_object_whose_impl_is_not_marked() {
 }
 
 #[test]
-#[should_panic(expected = "is not marked, and hides the marked")]
-fn a_hidden_function_that_the_macro_cannot_see() {
-    macro_rules! out_of_sight {
+fn a_function_hides_a_marked_one_from_what_a_macro_makes() {
+    macro_rules! forward {
         ($($item:tt)*) => { $($item)* };
     }
     #[autodiff]
@@ -117,11 +116,11 @@ fn a_hidden_function_that_the_macro_cannot_see() {
         fn half(x: f64) -> f64 {
             x / 4.0
         }
-        out_of_sight! {
+        forward! {
             #[autodiff(Forward, wrt(x), engine = lifted)]
             fn scaled(x: f64) -> f64 { x * half(4.0) }
         }
-        d_scaled(1.0, 1.0);
+        assert_eq!(d_scaled(1.0, 1.0), (1.0, 1.0));
     }
 }
 

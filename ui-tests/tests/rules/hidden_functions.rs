@@ -6,11 +6,6 @@ fn loss(x: f64) -> f64 {
     x * x
 }
 
-#[autodiff]
-fn other(x: f64) -> f64 {
-    3.0 * x
-}
-
 #[test]
 fn the_result_may_take_the_name() {
     let (loss, slope) = gradient!(|x: f64| loss(x), 3.0);
@@ -18,15 +13,8 @@ fn the_result_may_take_the_name() {
 }
 
 #[test]
-#[should_panic(expected = "hides the marked")]
-fn another_function_is_not_taken_for_it() {
-    let loss = other;
-    gradient!(|x: f64| loss(x), 3.0);
-}
-
-#[test]
-#[should_panic(expected = "hides the marked")]
-fn nor_is_a_closure() {
+fn a_closure_is_not_taken_for_it() {
     let loss = |x: f64| x + 1.0;
-    hessian!(|x: f64| loss(2.0) * x * x, 3.0);
+    let (value, slope, curvature) = hessian!(|x: f64| loss(2.0) * x * x, 3.0);
+    assert_eq!((value, slope, curvature[(0, 0)]), (27.0, 18.0, 6.0));
 }

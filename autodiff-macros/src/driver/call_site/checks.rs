@@ -72,7 +72,7 @@ fn companion(path: &ExprPath, job: &str) -> TokenStream {
         .next()
         .is_some_and(|owner| owner.ident.to_string().starts_with(char::is_uppercase));
     if path.qself.is_none() && !is_method {
-        return super::context().companion(&path.path, job);
+        return super::context(crate::names::call_site()).companion(&path.path, job);
     }
     let mut path = path.clone();
     if let Some(last) = path.path.segments.last_mut() {
@@ -144,9 +144,9 @@ pub fn primal_for_checks(derivative: &Derivative) -> Option<syn::ItemFn> {
     let generics = derivative
         .function()
         .map(|primal| types::turbofish(&primal.sig));
-    let cfgs = derivative.cfgs();
+
     Some(syn::parse_quote! {
-        #(#cfgs)*
+
         #vis #signature {
             (#path #generics(#(#arguments),*), &#private::check::Signature {
                 name: #name,

@@ -5,6 +5,9 @@ use crate::driver::expand::Explanation;
 use crate::front::model::types;
 use crate::front::parse::depth;
 use crate::lift;
+use crate::names::{self, ScopeId};
+use crate::syntax::cfg::{self, Cfg};
+use crate::syntax::compiler::Compiler;
 use crate::syntax::{invisible, runtime};
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
@@ -27,12 +30,22 @@ pub struct Input {
     /// The type of the closure's parameter.
     pub ty: Type,
     point: Expr,
+    pub scope: ScopeId,
 }
 
 pub fn derivative(product: Product, tokens: TokenStream) -> syn::Result<TokenStream> {
     depth::check_nesting(tokens.clone())?;
+    let is_only_read = Compiler::wants_only_signatures();
+    let tokens = if is_only_read {
+        tokens
+    } else {
+        Cfg::Own.apply(tokens)?
+    };
     let mut input: Input = syn::parse2(invisible::bracket_fragments(tokens))?;
     input.settle_reduction();
+    if is_only_read {
+        return Ok(outline(&input, product));
+    }
     let attempt = compiled::attempt(&input, product, || recorded(&input, product));
     let (explanation, dependency) = (
         Explanation::of(Some(&attempt), Span::call_site()),
@@ -48,20 +61,54 @@ pub fn derivative(product: Product, tokens: TokenStream) -> syn::Result<TokenStr
     let Input {
         closure, ty, point, ..
     } = &input;
+    let confirmations = [
+        names::confirmations(input.scope, quote!(#closure)),
+        cfg::confirmations(),
+    ];
     // A `match` keeps the temporaries of the point alive.
     Ok(quote! {
-        match ::core::convert::identity::<#ty>(#point) {
-            #[allow(warnings, clippy::all, clippy::pedantic, clippy::nursery)]
-            __point => {
-                #dependency
-                // rustc checks the closure as it was written, and counts what it calls as used.
-                if false {
-                    let _ = #closure;
-                    ::core::unreachable!()
+            match ::core::convert::identity::<#ty>(#point) {
+                #[allow(warnings, clippy::all, clippy::pedantic, clippy::nursery)]
+                __point => {
+                    #dependency
+    #(#confirmations)*
+    // rustc checks the closure as it was written, and counts what it calls as used.
+                    if false {
+                        let _ = #closure;
+                        ::core::unreachable!()
+                    }
+                    #result
                 }
-                #result
             }
-        }
+        })
+}
+
+/// An expression of the right type, for an editor.
+fn outline(input: &Input, product: Product) -> TokenStream {
+    let (
+        private,
+        Input {
+            closure, ty, point, ..
+        },
+        target,
+    ) = (runtime::private(), input, input.target());
+    let (runtime, any) = (
+        quote::format_ident!("{}", runtime::name()),
+        quote!(::core::unreachable!()),
+    );
+    let slopes = match types::peel(target) {
+        Type::Slice(syn::TypeSlice { elem, .. }) => quote!(::std::vec::Vec<#elem>),
+        _ => quote!(#target),
+    };
+    let result = match product {
+        Product::Gradient => quote!((Y, S)),
+        Product::Jacobian => quote!((Y, ::#runtime::Matrix)),
+        Product::Hessian => quote!((Y, S, ::#runtime::Matrix)),
+        Product::Record => quote!(::#runtime::Recording<X, Y>),
+    };
+    quote!({
+        fn outline<P, X: #private::call_site::Point + ?Sized, S, Y>(_: P, _: impl FnOnce(P) -> Y) -> #result { #any }
+        outline::<#ty, #target, #slopes, _>(#point, #closure)
     })
 }
 
@@ -133,7 +180,10 @@ impl Input {
     /// The closure in this engine, as a function of an owned copy of the point.
     fn lifted(&self, engine: TokenStream, product: Product) -> TokenStream {
         let (private, target) = (runtime::private(), self.target());
-        let closure = lift::closure(&super::context().with_engine(engine.clone()), &self.closure);
+        let closure = lift::closure(
+            &super::context(self.scope).with_engine(engine.clone()),
+            &self.closure,
+        );
         let argument = match types::reference(&self.ty) {
             Some(_) => {
                 quote!(::core::borrow::Borrow::<#private::In<#target, #private::At<#engine>>>::borrow(&__copy))
@@ -199,6 +249,7 @@ impl Parse for Input {
             pattern,
             ty,
             point,
+            scope: names::call_site(),
         })
     }
 }

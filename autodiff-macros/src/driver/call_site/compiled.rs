@@ -5,6 +5,7 @@ use crate::driver::compile::{self, Compiled};
 use crate::front::check;
 use crate::front::model::{Derivative, Item, types};
 use crate::ir::Decline;
+use crate::lift::Lifter;
 use crate::syntax::report::Report;
 use crate::syntax::runtime;
 use proc_macro2::TokenStream;
@@ -48,7 +49,7 @@ pub fn attempt(
                 quote!(Duplicated)
             };
             let items = quote!(#[autodiff(Reverse, Active, #activity)] fn __closure(#pattern: #ty) -> #float { #body });
-            compiled(items, compile::derivative, |derivative, code| {
+            compiled(input, items, compile::derivative, |derivative, code| {
                 gradient(derivative, input, code)
             })
         }
@@ -65,6 +66,7 @@ pub fn attempt(
             let items =
                 quote!(#[autodiff(Forward, Duplicated, Duplicated, width = #width)] #function);
             compiled(
+                input,
                 items,
                 compile::repeatable::derivative,
                 |derivative, code| {
@@ -90,6 +92,7 @@ pub fn attempt(
                 fn __slopes(__x: &#target, __g: &mut #target) -> #float { __gradient(__x, __g, 1.0) }
             };
             compiled(
+                input,
                 items,
                 compile::repeatable::derivative,
                 |derivative, code| {
@@ -117,7 +120,7 @@ fn delegated(input: &Input) -> Option<Compiled> {
     }
     let (private, target, variable) = (runtime::private(), input.target(), &binding.ident);
     let shadow = syn::Ident::new("shadow", proc_macro2::Span::mixed_site());
-    let (call, name) = compile::delegate::gradient(body, variable, target, &shadow)?;
+    let (call, name) = compile::delegate::gradient(body, variable, target, &shadow, input.scope)?;
     Some(Compiled {
         body: quote! {
             let mut __gradient = #private::call_site::Point::with(__point, []);
@@ -133,8 +136,9 @@ fn delegated(input: &Input) -> Option<Compiled> {
 
 /// Compiles the last derivative that `items` declare, and has `wrap` put its body to use.
 fn compiled(
+    input: &Input,
     items: TokenStream,
-    compile: fn(&crate::front::model::Unit, &Derivative) -> Result<Compiled, Decline>,
+    compile: fn(&Lifter, &Derivative) -> Result<Compiled, Decline>,
     wrap: impl FnOnce(&Derivative, TokenStream) -> TokenStream,
 ) -> Result<Compiled, Decline> {
     let mut report = Report::default();
@@ -145,7 +149,10 @@ fn compiled(
     });
     let derivative =
         derivative.ok_or_else(|| Decline::whole("the closure cannot be written as a function"))?;
-    let compiled = compile(&unit, derivative)?;
+    let compiled = compile(
+        &Lifter::new(&unit, input.scope.with_unit(&unit)),
+        derivative,
+    )?;
     let body = wrap(derivative, compiled.body);
     Ok(Compiled { body, ..compiled })
 }

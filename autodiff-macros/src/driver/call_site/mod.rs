@@ -8,8 +8,9 @@ pub use checks::{OF_DERIVATIVE, OF_GROUP, check_derivative, check_rule, primal_f
 pub use closure::{Product, derivative};
 
 use crate::lift::{Context, Lifter};
+use crate::names::ScopeId;
 
 /// The context of an expression, which is part of no unit.
-fn context() -> Context {
-    Lifter::new(&Default::default()).context(&Default::default())
+fn context(scope: ScopeId) -> Context {
+    Lifter::new(&Default::default(), scope).context(&Default::default())
 }

@@ -2,9 +2,12 @@
 //!
 //! That needs nothing of the function's body, which may use what is private to another crate.
 
-use crate::front::model::{Activity, Derivative, Engine, Function, Item, Mode, Unit, types};
-use crate::lower::catalog::{Catalog, Meaning, Namespace};
-use crate::lower::{identifiers, segments};
+use crate::front::model::{Activity, Derivative, Engine, Function, Item, Mode, types};
+use crate::lower::lookup::path_to;
+use crate::lower::lookup::{Meaning, meaning};
+use crate::lower::{identifiers, only_member};
+use crate::names::Namespace;
+use crate::names::{ItemId, ScopeId};
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote};
 use std::rc::Rc;
@@ -18,6 +21,7 @@ pub fn gradient(
     variable: &Ident,
     target: &Type,
     shadow: &Ident,
+    home: ScopeId,
 ) -> Option<(TokenStream, Ident)> {
     let arguments = match body {
         Expr::Call(it) => Vec::from_iter(&it.args),
@@ -34,20 +38,23 @@ pub fn gradient(
     let position = arguments.iter().position(uses)?;
     let is_plain = matches!(arguments[position], Expr::Path(it) if it.path.is_ident(variable));
     (is_plain && !arguments[position + 1..].iter().any(uses)).then_some(())?;
-    let find = |function: &Rc<Function>, siblings: &[Item]| {
-        siblings.iter().find_map(|item| match item {
-            Item::Derivative(it)
-                if it.function().is_some_and(|it| Rc::ptr_eq(it, function))
-                    && fits(it, position, target) =>
-            {
-                Some(it.clone())
-            }
-            _ => None,
-        })
+    let find = |function: &Rc<Function>| {
+        ItemId::of(&Item::Function(function.clone()))?
+            .neighbours()
+            .iter()
+            .find_map(|item| match item {
+                Item::Derivative(it)
+                    if it.function().is_some_and(|it| Rc::ptr_eq(it, function))
+                        && fits(it, position, target) =>
+                {
+                    Some(it.clone())
+                }
+                _ => None,
+            })
     };
     let mut given = Vec::from_iter(arguments.iter().map(ToTokens::to_token_stream));
     given.insert(position + 1, quote!(#shadow));
-    let (mut catalog, home) = Catalog::new(&Unit::default(), &[])?;
+
     match body {
         Expr::Call(call) => {
             let Expr::Path(syn::ExprPath {
@@ -57,13 +64,13 @@ pub fn gradient(
                 return None;
             };
             let Meaning::Item(Item::Function(function), scope) =
-                catalog.resolve(home, &segments(path), Namespace::Values)
+                meaning(home, path, Namespace::Values)
             else {
                 return None;
             };
-            let name = find(&function, catalog.items(scope))?.name().clone();
-            let [derivative, primal] = [&name, &function.sig.ident]
-                .map(|it| catalog.path_to(it, Namespace::Values, scope, home));
+            let name = find(&function)?.name().clone();
+            let [derivative, primal] =
+                [&name, &function.sig.ident].map(|it| path_to(it, Namespace::Values, scope, home));
             let (derivative, primal) = (derivative?, primal?);
             // rustc confirms that the path names the function that it was taken for.
             Some((
@@ -72,19 +79,11 @@ pub fn gradient(
             ))
         }
         Expr::MethodCall(call) if position > 0 => {
-            let member = catalog.only_member(&call.method.to_string())?;
+            let member = only_member(&call.method.to_string())?;
             let (Item::Function(function), scope) = member.item? else {
                 return None;
             };
-            let siblings = Vec::from_iter(
-                catalog
-                    .items(scope)
-                    .iter()
-                    .flat_map(Item::children)
-                    .cloned(),
-            );
-            let derivative =
-                find(&function, &siblings).filter(|it| catalog.is_visible(&it.vis, scope, home))?;
+            let derivative = find(&function).filter(|it| home.may_name(&it.vis, scope))?;
             let (name, receiver, rest) = (derivative.name(), &given[0], &given[1..]);
             Some((quote!((#receiver).#name(#(#rest,)* 1.0)), name.clone()))
         }
@@ -114,7 +113,6 @@ fn fits(derivative: &Derivative, position: usize, target: &Type) -> bool {
     derivative.mode == Mode::Reverse
         && derivative.width == 1
         && derivative.engine != Engine::Lifted
-        && derivative.cfgs().next().is_none()
         && signature.generics.params.is_empty()
         && !crate::front::check::mentions(&signature.inputs, "impl")
         && matches!(signature.safety, syn::Safety::Default)

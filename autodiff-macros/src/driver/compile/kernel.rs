@@ -3,16 +3,28 @@
 
 use super::repeatable::without_effects;
 use super::{Compiled, finish};
-use crate::front::model::{Derivative, Unit};
+use crate::front::model::Derivative;
 use crate::ir::{Atom, Expr, Mem, Program, Stmt, Ty, Var, visit};
+use crate::lift::Lifter;
 use crate::lower;
 use std::collections::HashSet;
 
 /// `is_asked_for` says that the user declares this derivative too, and that the primal runs only within it.
-pub fn derivative(unit: &Unit, derivative: &Derivative, is_asked_for: bool) -> Option<Compiled> {
+pub fn derivative(
+    lifter: &Lifter,
+    derivative: &Derivative,
+    is_asked_for: bool,
+) -> Option<Compiled> {
     // Every candidate pays for this in build time, whether or not lifted code calls it.
-    let most_variables = if is_asked_for { 10_000 } else { 2500 };
-    let mut entry = lower::lower_within(unit, derivative, &[], most_variables).ok()?;
+    let most_variables = Some(if is_asked_for { 10_000 } else { 2500 });
+    let mut entry = lower::lower(
+        &lower::Request {
+            most_variables,
+            ..super::request(lifter, derivative)
+        },
+        &[],
+    )
+    .ok()?;
     if !is_asked_for {
         entry = without_effects(entry).ok()?;
     }

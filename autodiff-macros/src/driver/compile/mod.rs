@@ -7,12 +7,16 @@ mod notes;
 pub mod repeatable;
 #[cfg(test)]
 mod tests;
+mod twins;
 
-use crate::front::model::{Derivative, Unit};
-use crate::ir::{self, Decline, Program};
+use crate::front::model::Derivative;
+use crate::ir::{self, Decline, Detour, Program};
+use crate::lift::Lifter;
+use crate::lower::Request;
 use crate::{ad, emit, lower, opt};
 use proc_macro2::TokenStream;
-use quote::quote;
+use quote::{ToTokens, quote};
+use std::rc::Rc;
 
 pub struct Compiled {
     pub body: TokenStream,
@@ -23,44 +27,58 @@ pub struct Compiled {
     pub calls_twins: bool,
 }
 
-pub fn derivative(unit: &Unit, derivative: &Derivative) -> Result<Compiled, Decline> {
-    retrying(
-        |_| true,
-        |external| lower::lower(unit, derivative, external),
-    )
+pub fn derivative(lifter: &Lifter, derivative: &Derivative) -> Result<Compiled, Decline> {
+    let request = request(lifter, derivative);
+    retrying(|_| true, |detours| lower::lower(&request, detours))
+}
+
+fn request<'a>(lifter: &Lifter, derivative: &'a Derivative) -> Request<'a> {
+    let twins = lifter
+        .context(&derivative.place)
+        .with_engine(ir::Foreign::engine().into_token_stream());
+    Request {
+        derivative,
+        home: lifter.scope(),
+        twins: Rc::new(twins),
+        most_variables: None,
+    }
 }
 
 /// Attempts again for as long as a failure names a way round that is allowed.
 fn retrying(
-    is_allowed: fn(&str) -> bool,
-    lower: impl Fn(&[String]) -> Result<lower::Entry, Decline>,
+    is_allowed: fn(&Detour) -> bool,
+    lower: impl Fn(&[Detour]) -> Result<lower::Entry, Decline>,
 ) -> Result<Compiled, Decline> {
     const MOST_ATTEMPTS: usize = 12;
-    let (mut external, mut causes) = (Vec::new(), Vec::<Decline>::new());
+    let (mut detours, mut causes) = (Vec::new(), Vec::<Decline>::new());
     loop {
-        let reasons = Vec::from_iter(external.iter().cloned().zip(causes.iter().cloned()));
-        let decline = match lower(&external).and_then(|entry| finish(entry, &reasons)) {
+        let reasons = Vec::from_iter(detours.iter().cloned().zip(causes.iter().cloned()));
+        let decline = match lower(&detours).and_then(|entry| finish(entry, &reasons)) {
             Ok(compiled) => return Ok(compiled),
             Err(decline) => decline,
         };
         // What is outside the core may be left to the twin of the function that it is in.
         let next = decline
-            .within
+            .detours
             .iter()
-            .find(|it| !external.contains(it) && is_allowed(it))
+            .find(|it| !detours.contains(it) && is_allowed(it))
             .cloned();
-        let is_cause = |it: &&Decline| it.within.iter().any(|name| decline.within.contains(name));
+        let is_cause = |it: &&Decline| {
+            it.detours
+                .iter()
+                .any(|detour| decline.detours.contains(detour))
+        };
         let cause = causes.iter().find(is_cause).cloned().unwrap_or(decline);
         causes.push(cause.clone());
-        match next.filter(|_| external.len() < MOST_ATTEMPTS) {
-            Some(name) => external.push(name),
+        match next.filter(|_| detours.len() < MOST_ATTEMPTS) {
+            Some(detour) => detours.push(detour),
             None => return Err(cause),
         }
     }
 }
 
 /// `reasons` says why each function may have had to be called through its twin.
-fn finish(entry: lower::Entry, reasons: &[(String, Decline)]) -> Result<Compiled, Decline> {
+fn finish(entry: lower::Entry, reasons: &[(Detour, Decline)]) -> Result<Compiled, Decline> {
     let lower::Entry {
         mut program,
         result,

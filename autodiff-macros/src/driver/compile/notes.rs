@@ -1,10 +1,10 @@
 //! What a compiled derivative stores, for `AUTODIFF_EXPLAIN`.
 
-use crate::ir::{Decline, Program, Stmt, Storage};
+use crate::ir::{Decline, Detour, Program, Stmt, Storage};
 use proc_macro2::Span;
 use std::collections::BTreeMap;
 
-pub fn of<'a>(program: &Program, twins: impl Iterator<Item = &'a (String, Decline)>) -> String {
+pub fn of<'a>(program: &Program, twins: impl Iterator<Item = &'a (Detour, Decline)>) -> String {
     let mut depths = BTreeMap::new();
     note_depths(&program.body, 0, &mut depths);
     let mut lines = Vec::new();
@@ -21,7 +21,8 @@ pub fn of<'a>(program: &Program, twins: impl Iterator<Item = &'a (String, Declin
     if lines.is_empty() {
         lines.push("nothing is stored outside the stack".into());
     }
-    lines.extend(twins.map(|(name, Decline { span, reason, .. })| {
+    lines.extend(twins.map(|(detour, Decline { span, reason, .. })| {
+        let name = detour.name().unwrap_or_default();
         // Code that was read from a file has no places of its own.
         let line = span
             .map(|it| it.start().line)

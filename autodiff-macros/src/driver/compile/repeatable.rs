@@ -4,17 +4,20 @@
 //! again for the pullback. Side effects must happen once, so those need code that has none.
 
 use super::{Compiled, retrying};
-use crate::front::model::{Derivative, Unit};
+use crate::front::model::Derivative;
 use crate::ir::{Decline, Role, Stmt, visit};
+use crate::lift::Lifter;
 use crate::lower;
 use syn::parse::Parser;
 use syn::visit::{self as syntax, Visit};
 use syn::{BinOp, Block, Expr};
 
-pub fn derivative(unit: &Unit, derivative: &Derivative) -> Result<Compiled, Decline> {
-    retrying(lower::is_guess, |guesses| {
-        without_effects(lower::lower(unit, derivative, guesses)?)
-    })
+pub fn derivative(lifter: &Lifter, derivative: &Derivative) -> Result<Compiled, Decline> {
+    let request = super::request(lifter, derivative);
+    retrying(
+        |it| matches!(it, crate::ir::Detour::Receiver(_)),
+        |guesses| without_effects(lower::lower(&request, guesses)?),
+    )
 }
 
 pub(super) fn without_effects(entry: lower::Entry) -> Result<lower::Entry, Decline> {

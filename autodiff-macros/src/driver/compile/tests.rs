@@ -135,6 +135,8 @@ impl Case {
         let mut report = crate::syntax::report::Report::default();
         let unit = crate::front::check::unit(source.parse().unwrap(), &mut report);
         assert!(report.is_empty(), "{}", quote::quote!(#report));
+        let _call = crate::names::MacroCall::start();
+        let lifter = crate::lift::Lifter::new(&unit, crate::names::call_site().with_unit(&unit));
         let Some(Item::Derivative(derivative)) = unit.items.last() else {
             panic!("no derivative")
         };
@@ -142,7 +144,7 @@ impl Case {
         for (lane, seed) in derivative.output.seeds.iter_mut().enumerate() {
             *seed = quote::format_ident!("seed_{lane}");
         }
-        let lowered = lower::lower(&unit, &derivative, &[])?.program;
+        let lowered = lower::lower(&super::request(&lifter, &derivative), &[])?.program;
         let is_opaque =
             |stmt: &Stmt| matches!(stmt, Stmt::Foreign(it) if it.role != Role::Plumbing);
         if lowered.body.iter().any(|stmt| stmt.any(&is_opaque)) {

@@ -3,16 +3,16 @@
 use super::docs;
 use super::explain::Explanation;
 use crate::driver::compile;
-use crate::front::model::{Derivative, Engine, Source, Unit, by_style};
+use crate::front::model::{Derivative, Engine, Source, by_style};
 use crate::ir::Decline;
 use crate::lift::Lifter;
 use crate::syntax::runtime;
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 
-pub fn function(unit: &Unit, lifter: &Lifter, derivative: &Derivative) -> TokenStream {
+pub fn function(lifter: &Lifter, derivative: &Derivative) -> TokenStream {
     let attempt =
-        (derivative.engine != Engine::Lifted).then(|| compile::derivative(unit, derivative));
+        (derivative.engine != Engine::Lifted).then(|| compile::derivative(lifter, derivative));
     let explanation = Explanation::of(attempt.as_ref(), derivative.span);
     let (derivative, body) = match attempt {
         Some(Ok(compiled)) if compiled.is_inlinable => (inlinable(derivative), compiled.body),

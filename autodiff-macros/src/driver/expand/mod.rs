@@ -5,33 +5,35 @@ mod docs;
 mod explain;
 mod imports;
 mod ledger;
+mod outline;
 
 pub use derivative::around;
 pub use explain::Explanation;
 pub use imports::mention_prelude;
+pub use outline::outline;
 
 use super::call_site;
 use crate::front::model::{Function, Impl, Item, Module, RuleGroup, Trait, Unit, by_style};
 use crate::lift::{self, rules};
+use crate::names::{self, ScopeId};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use std::collections::HashSet;
 use std::rc::Rc;
 use syn::{Attribute, ImplItem, TraitItem};
 
-pub fn unit(unit: &Unit) -> TokenStream {
+pub fn unit(unit: &Unit, scope: ScopeId) -> TokenStream {
     let primals = unit.walk().into_iter().filter_map(|item| match item {
         Item::Derivative(derivative) => derivative.function().map(Rc::as_ptr),
         _ => None,
     });
-    let mut lifter = lift::Lifter::new(unit);
-    let bridges = Rc::new(super::bridge::Bridges::of(unit));
+    let mut lifter = lift::Lifter::new(unit, scope);
+    let bridges = Rc::new(super::bridge::Bridges::of(unit, &lifter));
     let leading = bridges.clone();
     lifter.amendment = Some(Rc::new(move |lifter, function, twin| {
         leading.lead_from(lifter, function, twin)
     }));
     let expander = Expander {
-        unit,
         lifter,
         bridges,
         primals: Rc::new(primals.collect()),
@@ -40,20 +42,26 @@ pub fn unit(unit: &Unit) -> TokenStream {
 }
 
 #[derive(Clone)]
-struct Expander<'a> {
-    unit: &'a Unit,
+struct Expander {
     lifter: lift::Lifter,
     bridges: Rc<super::bridge::Bridges>,
     /// The functions that have a declared derivative.
     primals: Rc<HashSet<*const Function>>,
 }
 
-impl Expander<'_> {
+impl Expander {
     fn items_and_twins(&self, items: &[Item]) -> TokenStream {
         let mut tokens = TokenStream::new();
         for item in items {
-            tokens.extend(self.item(item));
-            tokens.extend(self.lifter.twins(item));
+            let here = Expander {
+                lifter: self.lifter.at(item),
+                ..self.clone()
+            };
+            tokens.extend([
+                here.item(item),
+                here.lifter.twins(item),
+                confirmations(item, here.lifter.scope()),
+            ]);
         }
         tokens
     }
@@ -99,7 +107,7 @@ impl Expander<'_> {
                 primal(function)
             }
             Item::Function(function) => function.to_token_stream(),
-            Item::Derivative(declared) => derivative::function(self.unit, &self.lifter, declared),
+            Item::Derivative(declared) => derivative::function(&self.lifter, declared),
             Item::Rules(group) => super::rules::functions(&self.lifter, group),
             Item::Impl(block) => {
                 let Impl {
@@ -139,17 +147,42 @@ impl Expander<'_> {
                     items,
                 } = &**module;
                 let (outer, inner) = by_style(attrs);
-                let lifter = self.lifter.enter(ident);
-                let items = Expander {
-                    lifter,
-                    ..self.clone()
-                }
-                .items_and_twins(items);
+                let items = self.items_and_twins(items);
                 quote!(#(#outer)* #vis mod #ident { #(#inner)* #items })
             }
             Item::Other(other) => imports::tolerate_unused(&other.syntax),
         }
     }
+}
+
+/// Has rustc confirm what the names in a marked item were taken for.
+fn confirmations(item: &Item, scope: ScopeId) -> TokenStream {
+    fn code(item: &Item) -> TokenStream {
+        let own = match item {
+            Item::Function(function) if function.marked => function.to_token_stream(),
+            Item::Derivative(derivative) => {
+                let (signature, primal) = (&derivative.signature, &derivative.primal.path);
+                quote!(#signature #primal)
+            }
+            Item::Rules(group) => group.primal.sig.to_token_stream(),
+            Item::Impl(block) => block.syntax.to_token_stream(),
+            Item::Trait(declared) => declared.syntax.to_token_stream(),
+            Item::Other(other)
+                if !matches!(
+                    other.syntax,
+                    syn::Item::Use(_) | syn::Item::Mod(_) | syn::Item::Fn(_)
+                ) =>
+            {
+                other.syntax.to_token_stream()
+            }
+            _ => return TokenStream::new(),
+        };
+        [own]
+            .into_iter()
+            .chain(item.children().iter().map(code))
+            .collect()
+    }
+    names::confirmations(scope, code(item))
 }
 
 /// A function that has a declared derivative.

@@ -18,7 +18,7 @@ pub fn block(tokens: TokenStream, place: &Place, report: &mut Report) -> Vec<Ite
     group::check_names(items, report)
 }
 
-pub fn is_block(call: &syn::ItemMacro) -> bool {
+fn is_block(call: &syn::ItemMacro) -> bool {
     let last = call.mac.path.segments.last();
     call.ident.is_none() && last.is_some_and(|last| last.ident == "autodiff")
 }

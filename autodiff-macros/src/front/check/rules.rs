@@ -318,13 +318,11 @@ fn check_distinct(rule: Rule, group: &RuleGroup) -> syn::Result<Rule> {
             format!("`{name}` has no active parameter, so it would never be used; remove it"),
         ));
     }
-    let unconditional = |rule: &Rule| rule.declared.cfgs().count() == group.primal.cfgs().count();
-    if !unconditional(&rule) {
-        let message = "a rule cannot have its own `cfg`; put it on the whole group";
-        return Err(Error::new(name.span(), message));
-    }
+
     let same = |other: &&Rule| {
-        other.declared.mode == rule.declared.mode && other.active().eq(rule.active())
+        other.declared.mode == rule.declared.mode
+            && other.declared.cfgs().eq(rule.declared.cfgs())
+            && other.active().eq(rule.active())
     };
     match group.rules.iter().find(same) {
         Some(other) => {

@@ -112,6 +112,48 @@ impl Unit {
 }
 
 impl Item {
+    /// Tells it from all other items that exist at once.
+    pub fn address(&self) -> *const () {
+        match self {
+            Item::Function(it) => Rc::as_ptr(it).cast(),
+            Item::Derivative(it) => Rc::as_ptr(it).cast(),
+            Item::Rules(it) => Rc::as_ptr(it).cast(),
+            Item::Impl(it) => Rc::as_ptr(it).cast(),
+            Item::Trait(it) => Rc::as_ptr(it).cast(),
+            Item::Module(it) => Rc::as_ptr(it).cast(),
+            Item::Other(it) => Rc::as_ptr(it).cast(),
+        }
+    }
+
+    /// The functions that it declares. A group's primal comes first.
+    pub fn function_names(&self) -> Vec<&Ident> {
+        match self {
+            Item::Function(it) => vec![&it.sig.ident],
+            Item::Derivative(it) => vec![it.name()],
+            Item::Rules(group) => {
+                let functions = [&group.primal].into_iter().chain(&group.augmented);
+                let rules = group
+                    .rules
+                    .iter()
+                    .flat_map(|it| [it.declared.name(), &it.body.sig.ident]);
+                let mut names = Vec::from_iter(functions.map(|it| &it.sig.ident).chain(rules));
+                names.dedup();
+                names
+            }
+            _ => Vec::new(),
+        }
+    }
+
+    /// The visibility of a function, a derivative or a group's primal.
+    pub fn visibility(&self) -> Option<&Visibility> {
+        match self {
+            Item::Function(it) => Some(&it.vis),
+            Item::Derivative(it) => Some(&it.vis),
+            Item::Rules(it) => Some(&it.primal.vis),
+            _ => None,
+        }
+    }
+
     pub fn children(&self) -> &[Item] {
         match self {
             Item::Impl(block) => &block.members,

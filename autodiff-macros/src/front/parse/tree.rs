@@ -52,6 +52,17 @@ pub fn nodes(tokens: TokenStream) -> syn::Result<Vec<Node>> {
 }
 
 fn parse_nodes(input: ParseStream) -> syn::Result<Vec<Node>> {
+    // A macro cannot give its module an attribute. Documentation changes nothing, so it may stay.
+    if let Some(attr) = input
+        .call(Attribute::parse_inner)?
+        .iter()
+        .find(|it| !it.path().is_ident("doc"))
+    {
+        return Err(syn::Error::new_spanned(
+            attr,
+            "an inner attribute cannot stand in a block of marked items; move it above the block",
+        ));
+    }
     let mut nodes = Vec::new();
     while !input.is_empty() {
         nodes.push(input.parse()?);

@@ -2,7 +2,7 @@
 
 use super::order::Effects;
 use super::{Body, Facts, Kind, Lifted, Position, hidden};
-use crate::lift::outline::{Definition, Found, Function, Namespace, Resolved};
+use crate::lift::definitions::{Definition, Found, Function, Namespace, Resolved};
 use crate::lift::types::Context;
 use crate::syntax;
 use proc_macro2::{Span, TokenStream};
@@ -57,10 +57,7 @@ impl Body {
             && let Resolved::Found(Found {
                 definition: Definition::Function(function),
                 ..
-            }) = self
-                .context
-                .scope
-                .resolve(&syntax::names(&path.path), Namespace::Values)
+            }) = self.context.scope.resolve(&path.path, Namespace::Values)
             && !function.marked
             && function.names_floats
             && !function.generic

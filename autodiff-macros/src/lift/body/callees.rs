@@ -2,9 +2,9 @@
 
 use super::paths::{Owner, with_inferred_arguments};
 use super::{Body, hidden};
+use crate::builtins;
+use crate::lift::definitions::{Definition, Found, Function, Namespace, Resolved};
 use crate::lift::item::carrier_elsewhere;
-use crate::lift::outline::{Definition, Found, Function, Namespace, Resolved};
-use crate::lift::standard;
 use crate::lift::types::{Context, Named};
 use crate::syntax;
 use proc_macro2::TokenStream;
@@ -54,7 +54,7 @@ impl Body {
                 takes,
             };
         }
-        if standard::wants_plain_floats(&syntax::last_name(path))
+        if builtins::wants_plain_floats(&syntax::last_name(path))
             && !self.is_function(&names)
             && !self.context.is_exact_owner(path)
         {
@@ -65,12 +65,12 @@ impl Body {
         }
         match &names[..] {
             // A module may have a float's name, which only an import tells from the type.
-            [owner, _] if standard::is_float(owner) && self.is_function(&names) => {
+            [owner, _] if builtins::is_float(owner) && self.is_function(&names) => {
                 self.look_up(path)
             }
             [.., owner, _]
-                if standard::is_float(owner)
-                    || standard::is_primitive(owner)
+                if builtins::is_float(owner)
+                    || builtins::is_primitive(owner)
                     || self.context.is_type(&syntax::parent(path)) =>
             {
                 self.associated(path)
@@ -141,8 +141,8 @@ impl Body {
                 }
             }
             Named::Unknown(None)
-                if standard::is_foreign_trait(&own_name)
-                    && !self.context.scope.imports(&own_name) =>
+                if builtins::is_foreign_trait(&own_name)
+                    && !self.context.scope.id.imports_name(&own_name) =>
             {
                 Callee {
                     tokens: quote!(#lifted),
@@ -220,9 +220,12 @@ impl Body {
         };
         // A variable around a call-site macro may hide a function, which `use` would not see.
         let may_be_captured = self.has_captures && names.len() == 1;
-        match self.context.scope.resolve(&names, Namespace::Values) {
+        if let Some(callee) = self.libm(path) {
+            return callee;
+        }
+        match self.context.scope.resolve(&names[..], Namespace::Values) {
             Resolved::Generic => generic(),
-            Resolved::Unmarked => self.libm(path).unwrap_or_else(plain),
+            Resolved::Unmarked => plain(),
             // An identity check catches an item out of sight that hides this one, where it can be made.
             Resolved::Found(Found {
                 definition: Definition::Function(function),
@@ -255,7 +258,11 @@ impl Body {
 
     /// A function of `libm` has its own value and the derivatives of the float method that it matches.
     fn libm(&self, path: &Path) -> Option<Callee> {
-        let (method, arity) = standard::libm_method(&syntax::last_name(path))?;
+        let (krate, name) = self
+            .context
+            .scope
+            .in_unmarked_crate(path, Namespace::Values)?;
+        let (method, arity) = builtins::libm_method(&name).filter(|_| krate == "libm")?;
         let (
             Context {
                 private, engine, ..
@@ -278,8 +285,8 @@ impl Body {
             private, engine, ..
         } = self.context.clone();
         let is_ambiguous = match &syntax::names(path)[..] {
-            [name] => standard::is_built_in(name),
-            [module, _] => standard::is_float(module),
+            [name] => builtins::is_built_in(name),
+            [module, _] => builtins::is_float(module),
             _ => false,
         };
         let path = if is_ambiguous {

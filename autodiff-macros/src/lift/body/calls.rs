@@ -4,8 +4,8 @@ use super::arguments::{Early, borrows_briefly, ending_statement, is_only_read};
 use super::callees::{Callee, Takes};
 use super::unmarked::Recipient;
 use super::{Body, Facts, Kind, Lifted};
-use crate::lift::outline::{Definition, Found, Function, Namespace, Resolved, Typed};
-use crate::lift::standard;
+use crate::builtins;
+use crate::lift::definitions::{Definition, Found, Function, Namespace, Resolved, Typed};
 use crate::lift::types::Context;
 use crate::syntax;
 use proc_macro2::TokenStream;
@@ -19,7 +19,14 @@ const POSITIONS: usize = 16;
 impl Body {
     /// Whether a name that is called in a call-site macro's closure is a variable from outside it.
     fn is_captured(&self, name: &str) -> bool {
-        self.has_captures && self.context.scope.binds_closure(name)
+        self.has_captures
+            && self
+                .context
+                .scope
+                .id
+                .resolve(&name.into(), Namespace::Values)
+                .target
+                == crate::names::Target::Local
     }
 
     /// `is_used` is false for a statement, whose result is not converted.
@@ -49,11 +56,7 @@ impl Body {
         if path.qself.is_none()
             && (syntax::is_capitalised(&name) || self.context.is_data(&path.path))
         {
-            match self
-                .context
-                .scope
-                .resolve(&syntax::names(&path.path), Namespace::Values)
-            {
+            match self.context.scope.resolve(&path.path, Namespace::Values) {
                 Resolved::Found(Found {
                     definition: Definition::Function(_),
                     ..
@@ -64,7 +67,7 @@ impl Body {
                 }) => return self.call_value(call),
                 Resolved::Unknown(_)
                     if !self.context.is_data(&path.path)
-                        && self.context.scope.has_function_named(&name) => {}
+                        && crate::lift::definitions::has_function_named(&name) => {}
                 _ => return self.tuple_literal(&path.path, call),
             }
         }
@@ -72,10 +75,7 @@ impl Body {
             tokens: callee,
             takes,
         } = self.callee(path);
-        let resolved = self
-            .context
-            .scope
-            .resolve(&syntax::names(&path.path), Namespace::Values);
+        let resolved = self.context.scope.resolve(&path.path, Namespace::Values);
         let (diverges, is_fallible) = match &resolved {
             Resolved::Found(Found {
                 definition: Definition::Function(it),
@@ -161,7 +161,7 @@ impl Body {
     /// `f64::from(value)`, where the value may be of an unmarked type that converts to a plain float.
     fn float_from(&mut self, path: &Path, call: &ExprCall) -> Option<Lifted> {
         let (names, owner) = (syntax::names(path), syntax::parent(path));
-        if !matches!(&names[..], [float, name] if standard::is_float(float) && name == "from") {
+        if !matches!(&names[..], [float, name] if builtins::is_float(float) && name == "from") {
             return None;
         }
         let (

@@ -2,9 +2,9 @@
 
 use super::expressions::is_float_literal;
 use super::{Body, Facts, Kind, Lifted, Position, hidden};
+use crate::builtins;
 use crate::front::model::{Function, types};
-use crate::lift::outline::{Definition, Found, Namespace, Resolved, Typed};
-use crate::lift::standard;
+use crate::lift::definitions::{Definition, Found, Namespace, Resolved, Typed};
 use crate::lift::types::Context;
 use crate::syntax;
 use proc_macro2::TokenStream;
@@ -55,7 +55,7 @@ pub fn is_constructor(function: &Function) -> bool {
             syntax::type_names(&types::of_param(param))
                 .iter()
                 .all(|name| {
-                    standard::is_float(name) || name.len() == 1 || standard::is_primitive(name)
+                    builtins::is_float(name) || name.len() == 1 || builtins::is_primitive(name)
                 })
         })
         && matches!(statements, Some([Stmt::Expr(value, None)]) if is_made_of(value, &is_leaf))
@@ -105,10 +105,7 @@ impl Body {
         let Resolved::Found(Found {
             definition: Definition::Constant(typed),
             ..
-        }) = self
-            .context
-            .scope
-            .resolve(&syntax::names(&cell.path), Namespace::Values)
+        }) = self.context.scope.resolve(&cell.path, Namespace::Values)
         else {
             return None;
         };
@@ -145,7 +142,7 @@ impl Body {
         {
             return None;
         }
-        match self.context.scope.resolve(&names, Namespace::Values) {
+        match self.context.scope.resolve(&names[..], Namespace::Values) {
             Resolved::Found(Found {
                 definition: Definition::Constant(it),
                 ..
@@ -212,7 +209,7 @@ impl Body {
             .last()
             .filter(|it| syntax::is_capitalised(it))
             .map(|it| syntax::path_from(std::slice::from_ref(it), syntax::path_span(path)));
-        let (typed, owner) = match (owner, scope.resolve(&names, Namespace::Values)) {
+        let (typed, owner) = match (owner, scope.resolve(&names[..], Namespace::Values)) {
             (Some(owner), _) => {
                 let name = syntax::type_names(&self.context.plain_ty(&syn::parse_quote!(#owner)))
                     .into_iter()
@@ -235,7 +232,7 @@ impl Body {
                     home: Some(home),
                     ..
                 }),
-            ) if home.module_name() == scope.module_name() => (it, None),
+            ) if home.id.module() == scope.id.module() => (it, None),
             _ => return None,
         };
         let value = typed.definition.as_ref()?.1.parse().ok()?;
@@ -385,14 +382,14 @@ impl Body {
         let names = syntax::names(path);
         syntax::is_upper_case(&syntax::last_name(path))
             && !self.locals.iter().any(|(local, _)| *local == names[0])
-            && match self.context.scope.resolve(&names, Namespace::Values) {
+            && match self.context.scope.resolve(&names[..], Namespace::Values) {
                 Resolved::Found(Found {
                     definition: Definition::Constant(it),
                     ..
                 }) => it.is_float && !it.changes,
                 Resolved::Generic => names.len() == 1 || names.iter().any(|name| name == "consts"),
                 _ => {
-                    matches!(&names[..], [owner, last] if standard::is_float(owner) && !super::paths::is_integer_constant(last))
+                    matches!(&names[..], [owner, last] if builtins::is_float(owner) && !super::paths::is_integer_constant(last))
                 }
             }
     }

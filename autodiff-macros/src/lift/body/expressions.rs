@@ -1,9 +1,9 @@
 //! Lifts expressions.
 
 use super::{Body, Facts, Kind, Lifted, Position};
-use crate::lift::outline::Typed;
+use crate::builtins;
+use crate::lift::definitions::Typed;
 use crate::lift::types::Context;
-use crate::lift::{conditions, standard};
 use crate::syntax;
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
@@ -12,9 +12,6 @@ use syn::{Expr, ExprField, ExprReference, Lit, UnOp};
 
 impl Body {
     pub(super) fn expr(&mut self, expr: &Expr) -> Lifted {
-        if let Some(lifted) = self.in_each_case(expr) {
-            return lifted;
-        }
         let lifted = self.unguarded(expr);
         let lifted = self.guard_address(expr, lifted);
         self.with_tie_decided(expr, lifted)
@@ -65,40 +62,6 @@ impl Body {
         }
     }
 
-    /// Lifts a call or a closure with and without an argument or a parameter that has a `cfg`.
-    pub(super) fn in_each_case(&mut self, expr: &Expr) -> Option<Lifted> {
-        let predicates = conditions::on_positions(expr);
-        let (predicate, span) = (predicates.first()?, expr.span());
-        if predicates.len() > conditions::MAX_CONDITIONS {
-            let error = conditions::too_many(expr);
-            return Some(Lifted::new(error, Facts::EXACT, Kind::Open, span));
-        }
-        let cases = conditions::cases(predicate).map(|(holds, cfg)| {
-            let mut case = expr.clone();
-            conditions::settle(&mut case, predicate, holds);
-            let case = self.value(&case);
-            Lifted {
-                tokens: quote!(#cfg (#case)),
-                ..case
-            }
-        });
-        // Unlike a block, a call keeps temporaries alive.
-        let tokens = quote!(::core::convert::identity(#(#cases),*));
-        Some(super::statements::chosen(tokens, &cases, span))
-    }
-
-    /// An element of an array, a tuple or a vector, under its `cfg`.
-    pub(super) fn element(&mut self, expr: &Expr) -> Lifted {
-        let Some(predicate) = conditions::of_expr(expr) else {
-            return self.value(expr);
-        };
-        let lifted = self.value(&conditions::bare(expr));
-        Lifted {
-            tokens: quote!(#[cfg(#predicate)] (#lifted)),
-            ..lifted
-        }
-    }
-
     /// A label is noted like a variable, since it too can hide one that a macro names.
     fn scoped_by_label(&mut self, expr: &Expr) -> Lifted {
         match expr {
@@ -125,7 +88,7 @@ impl Body {
     fn aggregate(&mut self, expr: &Expr) -> Lifted {
         let mut parts = Vec::new();
         let mut part = |expr: &Expr| {
-            let lifted = self.element(expr);
+            let lifted = self.value(expr);
             parts.push((
                 lifted.facts,
                 matches!(lifted.kind, Kind::Open | Kind::Borrow),
@@ -164,7 +127,7 @@ impl Body {
                 match self.position {
                     Position::Constant => (quote_spanned!(span=> [const { #elem }; #length]), span),
                     _ => (
-                        quote_spanned!(span=> ::core::array::from_fn::<_, { #length }, _>(|_| #elem)),
+                        quote_spanned!(syntax::generated_at(span)=> ::core::array::from_fn::<_, { #length }, _>(|_| #elem)),
                         span,
                     ),
                 }
@@ -522,7 +485,7 @@ pub(super) fn is_float_literal(expr: &Expr) -> bool {
 }
 
 pub fn is_float_lit(literal: &Lit) -> bool {
-    matches!(literal, Lit::Float(_)) || standard::is_float(literal.suffix())
+    matches!(literal, Lit::Float(_)) || builtins::is_float(literal.suffix())
 }
 
 impl Context {

@@ -1,7 +1,7 @@
 //! Getters that lend out unmarked data, whose twins return it as it is: a copy would not live long enough.
 
+use crate::builtins::{self, Method};
 use crate::front::model::{Function, types};
-use crate::lift::standard::{self, Method};
 use crate::lift::types::{Context, Named};
 use crate::syntax;
 use quote::ToTokens;
@@ -14,7 +14,7 @@ pub fn lends_plain_floats(context: &Context, function: &Function) -> bool {
         .owner
         .as_ref()
         .is_some_and(|owner| owner.trait_.is_some() || owner.self_ty.is_none());
-    let borrows = |ty: &Type| context.borrows(ty) && syntax::mentions(ty, standard::is_float);
+    let borrows = |ty: &Type| context.borrows(ty) && syntax::mentions(ty, builtins::is_float);
     let Some(Stmt::Expr(result, None)) = function.body.as_ref().and_then(|body| body.stmts.last())
     else {
         return false;
@@ -59,7 +59,7 @@ pub fn lends_plain_floats(context: &Context, function: &Function) -> bool {
 
 /// Whether the method passes on references into its receiver. Any but those of `std` may.
 fn lends(method: &str) -> bool {
-    match standard::method(method) {
+    match builtins::method(method) {
         Some(Method::Views) => !matches!(method, "copied" | "cloned"),
         Some(_) => matches!(
             method,

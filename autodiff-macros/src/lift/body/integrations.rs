@@ -5,7 +5,7 @@
 
 use super::expressions::is_float_literal;
 use super::{Body, Facts, Kind, Lifted, hidden};
-use crate::lift::standard::among;
+use crate::builtins::among;
 use crate::lift::types::{Context, Named};
 use crate::syntax;
 use proc_macro2::{Ident, Span, TokenStream};

@@ -1,9 +1,8 @@
 //! Lifts macro calls: the user's own by expanding them, others by lifting their arguments.
 
 use super::{Body, Facts, Kind, Lifted};
-use crate::lift::conditions;
-use crate::lift::outline::Outline;
-use crate::syntax::macro_rules::{self, Expansion, is_standard};
+use crate::names;
+use crate::syntax::macro_rules::{self, Expansion};
 use crate::syntax::{self};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote, quote_spanned};
@@ -20,45 +19,18 @@ impl Body {
         let Some(name) = &definition.ident else {
             return;
         };
-        let mut rules = match conditions::of(&definition.attrs) {
-            Some(_) => self.context.scope.macro_definitions(&name.clone().into()),
-            None => Vec::new(),
-        };
-        rules.push(definition.mac.tokens.to_string());
-        let mut outline = Outline::of_items(&[], true);
-        outline.macros.insert(name.to_string(), rules);
-        self.context.scope = self.context.scope.with_items(outline);
+        self.context.scope.id = self.context.scope.id.with_macro(definition);
         self.macros.push((name.to_string(), self.locals.len()));
     }
 
-    /// A call that is a statement, and exists only under `predicate` if there is one.
-    pub(super) fn macro_statement(
-        &mut self,
-        call: &Macro,
-        predicate: Option<TokenStream>,
-    ) -> TokenStream {
-        let cfg = predicate.map(|predicate| quote!(#[cfg(#predicate)]));
-        // Its variables may be in scope afterwards, if the caller named them.
-        let expanded = self.expanded(call, |body, statements| match &cfg {
-            Some(cfg) => {
-                let each = statements.iter().map(|statement| match statement {
-                    Stmt::Expr(expr, _) => syn::parse_quote!(#cfg { #expr; }),
-                    Stmt::Macro(syn::StmtMacro { attrs, mac, .. }) => {
-                        syn::parse_quote!(#cfg #(#attrs)* #mac;)
-                    }
-                    declaration => syn::parse_quote!(#cfg #declaration),
-                });
-                body.sequence(&Vec::from_iter(each))
-            }
-            None => body.sequence(statements),
+    pub(super) fn macro_statement(&mut self, call: &Macro) -> TokenStream {
+        // Its items are in scope afterwards, and so are its variables if the caller named them.
+        let expanded = self.expanded(call, |body, statements| {
+            body.enter_items(statements);
+            body.sequence(statements)
         });
-        match expanded {
-            Some(lifted) => quote!(#lifted;),
-            None => {
-                let lifted = self.with_lifted_arguments(call);
-                quote!(#cfg #lifted;)
-            }
-        }
+        let lifted = expanded.unwrap_or_else(|| self.with_lifted_arguments(call));
+        quote!(#lifted;)
     }
 
     pub(super) fn macro_call(&mut self, call: &Macro) -> Lifted {
@@ -78,7 +50,16 @@ impl Body {
         lift: impl FnOnce(&mut Body, &[Stmt]) -> Lifted,
     ) -> Option<Lifted> {
         let name = syntax::last_name(&call.path);
-        if is_standard(&name) || self.macro_depth >= MAX_DEPTH {
+        let scope = self.context.scope.id;
+        let names::Macro::Rules(def) = scope.find_macro(&(&call.path).into()) else {
+            return None;
+        };
+        // A published macro may reach into its crate, and does better with its arguments lifted.
+        let tells_literals =
+            || has_float_argument(call) && def.any_rules(&|rules| rules.contains("literal"));
+        if self.macro_depth >= MAX_DEPTH
+            || !def.data().scope.krate().data().is_followed && !tells_literals()
+        {
             return None;
         }
         self.names_made += 1;
@@ -87,16 +68,9 @@ impl Body {
             let span = syntax::path_span(&call.path);
             Lifted::new(error, Facts::EXACT, Kind::Open, span)
         };
-        let definitions = self.context.scope.macro_definitions(&call.path);
-        let expansion = match &definitions[..] {
-            [rules] => macro_rules::expansion(rules, call, self.names_made),
-            _ => None,
-        };
-        let Some(expansion) = expansion else {
+        let Some(expansion) = def.expansion(call, scope, self.names_made) else {
             // rustc would choose a rule by the lifted arguments, which are other tokens.
-            let is_unsafe = definitions
-                .iter()
-                .any(|it| macro_rules::looks_into_expressions(it));
+            let is_unsafe = macro_rules::looks_into_expressions(&def.rules());
             return is_unsafe.then(|| refusal(format!(
                 "marked code cannot tell which rule of `{name}!` this call takes; give each macro and each rule's job a name of its own"
             )));
@@ -180,7 +154,7 @@ impl Body {
             }
             Expr::Array(array) => {
                 let elements =
-                    Vec::from_iter(array.elems.iter().map(|element| self.element(element)));
+                    Vec::from_iter(array.elems.iter().map(|element| self.value(element)));
                 let tokens = quote!(#(#elements),*);
                 (elements, tokens)
             }
@@ -210,7 +184,7 @@ impl Body {
                     }
                 }
                 // What is only formatted is only borrowed.
-                _ if is_standard(name) => self.expr(argument),
+                _ if syntax::is_standard_macro(name) => self.expr(argument),
                 _ => {
                     let argument = self.expr(argument);
                     if argument.kind == Kind::Variable {
@@ -231,11 +205,20 @@ impl Body {
         let (facts, kind) = match (name, lifted.first()) {
             ("dbg", Some(only)) if lifted.len() == 1 => (only.facts, Kind::Value),
             ("dbg", _) => (Facts::LOOSE, Kind::Value),
-            _ if is_standard(name) => (Facts::INERT, Kind::Open),
+            _ if syntax::is_standard_macro(name) => (Facts::INERT, Kind::Open),
             // It may not return, and then has no type to raise.
             _ => (Facts::LOOSE, Kind::Open),
         };
         let lifted = lifted.iter().map(ToTokens::to_token_stream);
         Some((quote!(#(#lifted),*), facts, kind))
     }
+}
+
+/// Lifted, such an argument would no longer match a `literal`.
+fn has_float_argument(call: &Macro) -> bool {
+    let arguments = call.parse_body_with(Punctuated::<Expr, Token![,]>::parse_terminated);
+    arguments
+        .iter()
+        .flatten()
+        .any(super::expressions::is_float_literal)
 }

@@ -1,8 +1,8 @@
 //! Lifts code that depends on the size or the type of a float, which a lifted number does not share.
 
 use super::{Body, Facts, Kind, Lifted, hidden};
+use crate::builtins;
 use crate::builtins::describes_a_type;
-use crate::lift::standard;
 use crate::syntax;
 
 use quote::{ToTokens, quote, quote_spanned};
@@ -61,7 +61,7 @@ impl Body {
 
     fn is_downcast(&self, call: &ExprMethodCall) -> bool {
         let name = call.method.to_string();
-        standard::among("downcast downcast_ref downcast_mut is", &name)
+        builtins::among("downcast downcast_ref downcast_mut is", &name)
             && call.args.is_empty()
             && self.context.scope.methods(&name).is_empty()
     }

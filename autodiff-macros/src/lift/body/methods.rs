@@ -3,8 +3,8 @@
 use super::arguments::{Early, borrows_briefly, ending_statement, is_only_read};
 use super::unmarked::Recipient;
 use super::{Body, Facts, Kind, Lifted, hidden};
-use crate::lift::outline::Function;
-use crate::lift::standard::{self, Method};
+use crate::builtins::{self, Method};
+use crate::lift::definitions::Function;
 use crate::syntax;
 use proc_macro2::Ident;
 use quote::{ToTokens, quote, quote_spanned};
@@ -21,7 +21,7 @@ impl Body {
         }
         let mut receiver = self.expr(&chain[chain.len() - 1].receiver);
         let unlocks = |call: &&ExprMethodCall| {
-            standard::method(&call.method.to_string()) == Some(Method::Unlocks)
+            builtins::method(&call.method.to_string()) == Some(Method::Unlocks)
         };
         if receiver.kind == Kind::Constant
             && let Some(contents) = self.contents_of_static(chain[chain.len() - 1])
@@ -115,7 +115,7 @@ impl Body {
         });
         for method in known
             .iter_mut()
-            .filter(|it| it.names_floats && it.owner.as_deref().is_some_and(standard::is_primitive))
+            .filter(|it| it.names_floats && it.owner.as_deref().is_some_and(builtins::is_primitive))
         {
             // An `impl` for an integer has no twin.
             Rc::make_mut(method).marked = false;
@@ -138,7 +138,7 @@ impl Body {
                     Kind::Open,
                     span,
                 );
-            } else if standard::gathers_items(&name)
+            } else if builtins::gathers_items(&name)
                 || (name == "fold" && matches!(call.args.last(), Some(Expr::Path(_))))
             {
                 receiver = Lifted {
@@ -155,7 +155,7 @@ impl Body {
             // The signatures in sight say nothing of a method of `std` with the same name.
             let callees = if standard.is_none() { &known[..] } else { &[] };
             let only_reads = is_only_read(&all, index + 1, callees)
-                || (known.is_empty() && standard::reads_argument(&name));
+                || (known.is_empty() && builtins::reads_argument(&name));
             let argument = self.reading(argument, only_reads, |body| {
                 body.method_argument(call, index, &known, receiver.facts, seen)
             });
@@ -306,9 +306,9 @@ impl Body {
                 .iter()
                 .any(|it| !it.marked && it.owner.is_some());
         let is_rare = || {
-            standard::is_rare_method(&name) && self.context.scope.methods_anywhere(&name).is_empty()
+            builtins::is_rare_method(&name) && self.context.scope.methods_anywhere(&name).is_empty()
         };
-        standard::method(&name)
+        builtins::method(&name)
             .filter(|_| !is_own)
             .or_else(|| is_rare().then_some(Method::Other))
     }
@@ -360,13 +360,13 @@ impl Body {
                 };
                 self.closure(closure, params)
             }
-            _ if standard::reads_argument(&name) && !receiver.loose => {
+            _ if builtins::reads_argument(&name) && !receiver.loose => {
                 self.raised_argument(argument)
             }
             _ if name == "extend" && known.iter().all(is_passive) && !receiver.loose => {
                 self.raised_items(argument)
             }
-            _ if standard::reads_argument(&name)
+            _ if builtins::reads_argument(&name)
                 || (standard == Some(Method::Other) && receiver.loose) =>
             {
                 let argument = self.expr(argument);
@@ -468,7 +468,7 @@ fn has_open_error(call: &ExprMethodCall) -> bool {
     match &*call.receiver {
         Expr::MethodCall(earlier) if call.method == "transpose" => has_open_error(earlier),
         _ => {
-            standard::returns_closure_result(&call.method.to_string())
+            builtins::returns_closure_result(&call.method.to_string())
                 && call.args.last().is_some_and(ends_in_ok)
         }
     }

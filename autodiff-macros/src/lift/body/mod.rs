@@ -31,7 +31,9 @@ pub use expressions::is_float_lit;
 pub use getters::lends_plain_floats;
 
 use super::types::Context;
+use crate::builtins;
 use crate::front::model::types::{self, peel};
+use crate::lift::naming;
 use crate::syntax;
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
@@ -187,7 +189,7 @@ struct Body {
     /// Whether the variable that is being lifted is an argument that its callee only reads.
     only_reads: bool,
     position: Position,
-    differences: ties::Differences,
+    differences: builtins::Differences,
     macro_depth: usize,
     closure_depth: usize,
     /// How many arithmetic operations have been lifted.
@@ -229,7 +231,7 @@ pub fn function(
     if signature.constness.is_some() {
         body.position = Position::Constant;
     }
-    body.differences = ties::Differences::of(|it| it.visit_block(block));
+    body.differences = builtins::Differences::of(|it| it.visit_block(block));
     body.has_unsafe = syntax::mentions(original, |word| word == "unsafe" || word.contains("ptr"));
     body.is_safe = !body.has_unsafe || !syntax::mentions(original, |word| word == "unsafe");
     for (index, (param, lifted)) in original
@@ -261,10 +263,9 @@ pub fn function(
 
 /// A lifted closure, as an expression. The variables that it captures are plain.
 pub fn closure(context: &Context, closure: &syn::ExprClosure) -> TokenStream {
-    context.scope.open_dependencies();
     let mut body = Body {
         has_captures: true,
-        differences: ties::Differences::of(|it| it.visit_expr(&closure.body)),
+        differences: builtins::Differences::of(|it| it.visit_expr(&closure.body)),
         is_safe: !syntax::mentions(closure, |word| word == "unsafe"),
         ..Body::new(context.clone())
     };
@@ -296,7 +297,7 @@ impl Body {
             names_changing_static: false,
             only_reads: false,
             position: Position::Function,
-            differences: ties::Differences::default(),
+            differences: builtins::Differences::default(),
             macro_depth: 0,
             closure_depth: 0,
             operations: 0,
@@ -315,9 +316,9 @@ impl Body {
         );
         if self.calls_unknown_methods {
             for path in self.context.scope.traits_without_twins() {
-                let mut path = syntax::path_from(&path, Span::call_site());
+                let mut path = path.to_syntax(Span::call_site());
                 if let Some(last) = path.segments.last_mut() {
-                    last.ident = syntax::twin_name(&last.ident);
+                    last.ident = naming::twin_name(&last.ident);
                 }
                 imports.extend(quote!(use #path as _;));
             }

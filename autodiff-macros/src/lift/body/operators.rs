@@ -2,8 +2,8 @@
 
 use super::unmarked::Recipient;
 use super::{Body, Facts, Kind, Lifted};
+use crate::builtins;
 use crate::front::model::types::peel;
-use crate::lift::standard;
 use crate::lift::types::{Context, Named};
 use crate::syntax;
 use proc_macro2::Span;
@@ -301,7 +301,7 @@ impl Body {
                 span,
             ),
             Some(Named::Primitive | Named::Generic | Named::Expanded(_) | Named::Twin(..))
-                if !syntax::mentions(ty, standard::is_container) =>
+                if !syntax::mentions(ty, builtins::is_container) =>
             {
                 self.uses_fallbacks = true;
                 // An alias may be that of a function pointer.

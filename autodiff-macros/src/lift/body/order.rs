@@ -4,8 +4,8 @@
 //! them. So a twin takes the value first by hand, and asks for the types where the order could show.
 
 use super::{Body, Lifted, hidden};
-use crate::lift::outline::Receiver;
-use crate::lift::standard::{self, Method};
+use crate::builtins::{self, Method};
+use crate::lift::definitions::Receiver;
 use crate::syntax;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
@@ -77,7 +77,7 @@ impl Visit<'_> for Effects {
         if let Expr::MethodCall(it) = expr {
             let name = it.method.to_string();
             let is_arithmetic = matches!(
-                standard::method(&name),
+                builtins::method(&name),
                 Some(Method::Smooth | Method::SmoothOfSeveral)
             );
             self.methods.extend((!is_arithmetic).then_some(name));
@@ -116,8 +116,8 @@ fn is_comparison(binary: &ExprBinary) -> bool {
 }
 
 fn may_change_receiver(method: &str) -> bool {
-    matches!(standard::method(method), None | Some(Method::Draws))
-        || standard::among(
+    matches!(builtins::method(method), None | Some(Method::Draws))
+        || builtins::among(
             "next next_back nth pop pop_back pop_front remove swap_remove take replace",
             method,
         )
@@ -256,7 +256,7 @@ impl Body {
     fn only_borrows(&self, method: &str) -> bool {
         let known = self.context.scope.methods_anywhere(method);
         match known.is_empty() {
-            true => standard::among("borrow borrow_mut get len lock unwrap", method),
+            true => builtins::among("borrow borrow_mut get len lock unwrap", method),
             false => known.iter().all(|it| it.receiver == Some(Receiver::Shared)),
         }
     }

@@ -2,8 +2,8 @@
 
 use super::unmarked::Recipient;
 use super::{Body, Facts, Kind, Lifted, Position};
-use crate::lift::outline::{Data, Definition, Found, Function, Generics, Namespace, Resolved};
-use crate::lift::standard;
+use crate::builtins;
+use crate::lift::definitions::{Data, Definition, Found, Function, Generics, Namespace, Resolved};
 use crate::lift::types::{Context, Named};
 use crate::syntax;
 use proc_macro2::TokenStream;
@@ -70,7 +70,7 @@ impl Body {
         {
             return self.inside_constant(|body| body.expr(&value));
         }
-        let resolved = self.context.scope.resolve(&names, Namespace::Values);
+        let resolved = self.context.scope.resolve(&names[..], Namespace::Values);
         if let Resolved::Found(Found {
             definition: Definition::Constant(typed),
             ..
@@ -106,9 +106,9 @@ impl Body {
             );
         }
         if let [.., owner, _] = &names[..] {
-            if owner == "consts" || (standard::is_float(owner) && !is_integer_constant(&last)) {
+            if owner == "consts" || (builtins::is_float(owner) && !is_integer_constant(&last)) {
                 return self.constant(expr, span);
-            } else if standard::is_primitive(owner) || standard::is_float(owner) {
+            } else if builtins::is_primitive(owner) || builtins::is_float(owner) {
                 return verbatim(Facts::INERT, Kind::Value);
             }
         }
@@ -182,7 +182,7 @@ impl Body {
             Owner::Marked(data) if data.variants.contains(&constructor.variant) => {
                 Lifted::new(constructor.path, Facts::EXACT, Kind::Open, span)
             }
-            Owner::Marked(data) if constructor.variant.is_empty() && data.has_fields => {
+            Owner::Marked(data) if constructor.variant.is_empty() && !data.fields.is_empty() => {
                 let (twin, fields) = (&constructor.path, quote!(0: field));
                 // An alias cannot be called, so a newtype's constructor becomes a closure.
                 let tokens = if twin.to_string().contains("__Name") {
@@ -221,7 +221,7 @@ impl Body {
             _ => {
                 !has_owner
                     && matches!(
-                        self.context.scope.resolve(&names, Namespace::Values),
+                        self.context.scope.resolve(&names[..], Namespace::Values),
                         Resolved::Variant(_)
                     )
             }
@@ -253,8 +253,8 @@ impl Body {
         let (names, span) = (syntax::names(path), syntax::path_span(path));
         let owner_path = match &names[..] {
             [.., owner, _] if syntax::is_capitalised(owner) => Some(syntax::parent(path)),
-            _ => match self.context.scope.resolve(&names, Namespace::Values) {
-                Resolved::Variant(owner) => Some(syntax::path_from(&owner, span)),
+            _ => match self.context.scope.resolve(&names[..], Namespace::Values) {
+                Resolved::Variant(owner) => Some(owner.to_syntax(span)),
                 _ => None,
             },
         };
@@ -394,12 +394,11 @@ impl Body {
             return Lifted::new(quote!(#path {}), Facts::LOOSE, Kind::Value, span);
         }
         let fields = literal.fields.iter().map(|field| {
-            let (cfgs, member, value) = (
-                syntax::cfg_tokens(&field.attrs),
+            let (member, value) = (
                 &field.member,
                 self.field_value(&constructor, &field.member, &field.expr),
             );
-            quote!(#cfgs #member: #value,)
+            quote!(#member: #value,)
         });
         let fields: TokenStream = fields.collect();
         let (path, dots, rest) = (

@@ -3,8 +3,8 @@
 use super::expressions::{is_float_lit, is_float_literal};
 use super::paths::Owner;
 use super::{Body, Facts};
-use crate::lift::outline::{Definition, Found, Namespace, Resolved};
-use crate::lift::standard;
+use crate::builtins;
+use crate::lift::definitions::{Definition, Found, Namespace, Resolved};
 use crate::syntax;
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
@@ -138,11 +138,7 @@ impl Body {
             && subpat.is_none()
         {
             // Physicists do write `let E = ..`, so only a name that is known to be something else is.
-            match self
-                .context
-                .scope
-                .resolve(std::slice::from_ref(&name), Namespace::Values)
-            {
+            match self.context.scope.resolve(ident, Namespace::Values) {
                 Resolved::Variant(_) => return self.unit_pattern(&ident.clone().into()),
                 Resolved::Found(Found {
                     definition: Definition::Constant(it),
@@ -179,7 +175,7 @@ impl Body {
 
     fn unit_pattern(&mut self, path: &Path) -> TokenStream {
         match &syntax::names(path)[..] {
-            [.., owner, _] if standard::is_float(owner) => self.float_pattern(path),
+            [.., owner, _] if builtins::is_float(owner) => self.float_pattern(path),
             [.., owner, _] if !syntax::is_capitalised(owner) => path.to_token_stream(),
             _ => self.constructor(path).path,
         }
@@ -188,9 +184,9 @@ impl Body {
     fn struct_pattern(&mut self, pattern: &PatStruct, facts: Facts) -> TokenStream {
         let constructor = self.constructor(&pattern.path);
         let fields = pattern.fields.iter().map(|field| {
-            let (cfgs, member) = (syntax::cfg_tokens(&field.attrs), &field.member);
+            let member = &field.member;
             let inner = self.pattern(&field.pat, self.field_facts(facts, member));
-            quote!(#cfgs #member: #inner,)
+            quote!(#member: #inner,)
         });
         let (fields, path) = (TokenStream::from_iter(fields), constructor.path);
         quote!(#path { #fields .. })

@@ -1,8 +1,8 @@
 //! Decides whether the receiver of a method call stays plain or is raised.
 
 use super::{Body, Kind, Lifted};
-use crate::lift::outline::{Function, Receiver};
-use crate::lift::standard::{self, Method};
+use crate::builtins::{self, Method};
+use crate::lift::definitions::{Function, Receiver};
 use quote::{quote, quote_spanned};
 use std::rc::Rc;
 use syn::ExprMethodCall;
@@ -22,7 +22,7 @@ impl Body {
                 && !(self.has_unsafe || self.has_captures || self.macro_depth > 0)
                 && self.takes_self(call, Receiver::Unique)
         };
-        let is_consumed = standard::consumes_receiver(&name) || is_changed();
+        let is_consumed = builtins::consumes_receiver(&name) || is_changed();
         if receiver.kind == Kind::Twinned && !is_consumed {
             return self.as_place(receiver);
         } else if !receiver.facts.loose || matches!(receiver.kind, Kind::Raised | Kind::Open) {
@@ -97,7 +97,7 @@ impl Body {
         };
         receiver.facts.loose
             && matches!(receiver.kind, Kind::Variable | Kind::Place)
-            && standard::method(&call.method.to_string()).is_none_or(|_| self.has_captures)
+            && builtins::method(&call.method.to_string()).is_none_or(|_| self.has_captures)
             && !known.is_empty()
             && known.iter().all(fits)
             && call

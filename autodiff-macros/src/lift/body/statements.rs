@@ -1,8 +1,8 @@
 //! Lifts statements and control flow.
 
 use super::{Body, Declarations, Facts, Kind, Lifted};
-use crate::lift::outline::{Function, Outline};
-use crate::lift::{conditions, item, statics};
+use crate::lift::definitions::Function;
+use crate::lift::{item, statics};
 use crate::syntax;
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
@@ -28,10 +28,7 @@ impl Body {
         // A macro's expansion may define another macro, in a block that shows no items.
         let (outer, macros) = (self.context.scope.clone(), self.macros.len());
         if !items.is_empty() {
-            let mut outline = Outline::of_items(&items, true);
-            // Unlike other items, a macro is known only after its definition.
-            outline.macros.clear();
-            self.context.scope = outer.with_items(outline);
+            self.enter_items(statements);
             self.declarations.push(Declarations::default());
         }
         let hidden = self.hide_locals(&items);
@@ -62,83 +59,45 @@ impl Body {
             .collect()
     }
 
+    /// Brings the items among these statements into scope.
+    pub(super) fn enter_items(&mut self, statements: &[Stmt]) {
+        self.context.scope.id = self.context.scope.id.with_items(statements);
+    }
+
     pub(super) fn sequence(&mut self, statements: &[Stmt]) -> Lifted {
-        let (mut tokens, mut values) = (TokenStream::new(), Vec::new());
-        // Any statement from here on is the last, if those after it are left out.
-        let last = statements.iter().rposition(|it| condition_of(it).is_none());
+        let (mut tokens, mut value) = (TokenStream::new(), None);
         for (index, statement) in statements.iter().enumerate() {
-            let (is_last, predicate) = (Some(index) >= last, condition_of(statement));
-            let (lifted, is_value) = match statement {
-                Stmt::Local(local) => {
-                    let known = self.locals.len();
-                    tokens.extend(self.let_statement(local));
-                    if predicate.is_some() {
-                        self.doubt_locals(known);
-                    }
-                    continue;
-                }
+            let is_last = index + 1 == statements.len();
+            match statement {
+                Stmt::Local(local) => tokens.extend(self.let_statement(local)),
                 Stmt::Item(syn::Item::Macro(definition)) if definition.ident.is_some() => {
                     self.define_macro(definition);
                     definition.to_tokens(&mut tokens);
-                    continue;
                 }
-                Stmt::Item(nested) => {
-                    tokens.extend(item::nested(&self.context.scope, nested));
-                    continue;
-                }
+                Stmt::Item(nested) => tokens.extend(item::nested(&self.context.scope, nested)),
                 Stmt::Macro(call) if call.semi_token.is_some() || !is_last => {
-                    tokens.extend(self.macro_statement(&call.mac, predicate));
-                    continue;
+                    tokens.extend(self.macro_statement(&call.mac))
                 }
                 Stmt::Macro(call) => {
                     let lifted = self.macro_call(&call.mac);
-                    let mut lifted = self.raise(lifted);
-                    if index + 1 < statements.len() {
-                        lifted.tokens = quote!({ #lifted });
-                    }
-                    lifted.kind = Kind::Open;
-                    (lifted, true)
+                    value = Some(Lifted {
+                        kind: Kind::Open,
+                        ..self.raise(lifted)
+                    });
                 }
+                Stmt::Expr(expr, None) if is_last => value = Some(self.outliving(expr)),
                 Stmt::Expr(expr, semicolon) => {
-                    let bare = predicate.as_ref().map(|_| conditions::bare(expr));
-                    let (expr, is_value) = (
-                        bare.as_ref().unwrap_or(expr),
-                        is_last && semicolon.is_none(),
-                    );
-                    let mut lifted = match self.in_each_case(expr) {
-                        Some(lifted) => lifted,
-                        None if is_value => self.outliving(expr),
-                        None => self.effect(expr),
-                    };
-                    semicolon.to_tokens(&mut lifted.tokens);
-                    (lifted, is_value)
+                    let lifted = self.effect(expr);
+                    tokens.extend(quote!(#lifted #semicolon));
                 }
-            };
-            tokens.extend(match predicate {
-                Some(predicate) => quote!(#[cfg(#predicate)] { #lifted }),
-                None => lifted.tokens.clone(),
-            });
-            values.extend(is_value.then_some(lifted));
+            }
         }
-        let span = Span::call_site();
-        match &values[..] {
-            [] => Lifted::new(tokens, Facts::INERT, Kind::Open, span),
-            [only] => Lifted {
-                facts: only.facts,
-                ..chosen(tokens, &values, span)
+        match value {
+            None => Lifted::new(tokens, Facts::INERT, Kind::Open, Span::call_site()),
+            Some(value) => Lifted {
+                facts: value.facts,
+                ..chosen(quote!(#tokens #value), &[value], Span::call_site())
             },
-            _ => chosen(tokens, &values, span),
-        }
-    }
-
-    /// The variables after the first `known` may not exist, and their names then mean earlier ones.
-    fn doubt_locals(&mut self, known: usize) {
-        for (name, facts) in self.locals.split_off(known) {
-            let facts = self.local(&name).map_or(facts, |earlier| Facts {
-                active: earlier.active && facts.active,
-                ..Facts::joined([*earlier, facts])
-            });
-            self.locals.push((name, facts));
         }
     }
 
@@ -161,7 +120,6 @@ impl Body {
                 &*init.expr,
                 annotation.and_then(|ty| self.context.float_of(ty)),
             ) {
-                (expr, _) if !conditions::on_positions(expr).is_empty() => self.expr(expr),
                 (Expr::MethodCall(call), Some(float)) => self.method_call(call, Some(&float)),
                 (Expr::Closure(closure), _) => self.closure(
                     closure,
@@ -190,7 +148,6 @@ impl Body {
                 lifted.facts
             };
             facts.arity = match &*init.expr {
-                expr if !conditions::on_positions(expr).is_empty() => None,
                 Expr::Closure(closure) => closure.inputs.len().try_into().ok(),
                 _ => None,
             };
@@ -226,17 +183,13 @@ impl Body {
             })
             .into_iter();
         facts.loose |= keeps_plain;
-        let (cfgs, pattern, keyword) = (
-            syntax::cfg_tokens(&local.attrs),
-            self.pattern(pattern, facts),
-            local.let_token,
-        );
+        let (pattern, keyword) = (self.pattern(pattern, facts), local.let_token);
         let rebound = match &local.pat {
             Pat::Ident(_) | Pat::Type(_) => TokenStream::new(),
-            _ if local.init.is_none() || !cfgs.is_empty() => TokenStream::new(),
+            _ if local.init.is_none() => TokenStream::new(),
             parts => self.rebound(parts),
         };
-        quote!(#cfgs #keyword #pattern #(: #annotation)* #rest; #rebound)
+        quote!(#keyword #pattern #(: #annotation)* #rest; #rebound)
     }
 
     /// Whether the expression is a literal or a constructor of an unmarked type.
@@ -324,8 +277,7 @@ impl Body {
                 );
                 (pattern, body.outliving(&arm.body).after(rebound))
             });
-            let cfgs = syntax::cfg_tokens(&arm.attrs);
-            tokens.extend(quote!(#cfgs #pattern => #value,));
+            tokens.extend(quote!(#pattern => #value,));
             values.push(value);
         }
         // The twin of an enum without fields has one more variant, which cannot be made.
@@ -410,15 +362,5 @@ fn open_floats(ty: &syn::Type) -> TokenStream {
         }
         syn::Type::Slice(_) => quote!([_]),
         _ => quote!(_),
-    }
-}
-
-/// The predicate under which a statement exists, unless it always does.
-fn condition_of(statement: &Stmt) -> Option<TokenStream> {
-    match statement {
-        Stmt::Local(local) => conditions::of(&local.attrs),
-        Stmt::Item(item) => conditions::of(syntax::attributes(item)),
-        Stmt::Expr(expr, _) => conditions::of_expr(expr),
-        Stmt::Macro(call) => conditions::of(&call.attrs),
     }
 }

@@ -2,7 +2,7 @@
 
 use super::arguments::calling;
 use super::{Body, Facts, Kind, Lifted, hidden};
-use crate::lift::standard;
+use crate::builtins;
 use crate::lift::types::Context;
 use crate::syntax;
 use proc_macro2::{Span, TokenStream};
@@ -101,7 +101,7 @@ impl Body {
                 let items = self.lower_items(items, place);
                 quote!(#items.collect())
             }
-            Expr::MethodCall(call) if standard::yields_values(&call.method.to_string()) => {
+            Expr::MethodCall(call) if builtins::yields_values(&call.method.to_string()) => {
                 let items = self.expr(value);
                 match items.facts.active && !items.facts.loose {
                     true => self.refuse(items, place).tokens,

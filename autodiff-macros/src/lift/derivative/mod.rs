@@ -5,10 +5,10 @@
 mod generics;
 mod sweeps;
 
+use super::definitions::{Definition, Found};
 use super::item::twin_function;
-use super::outline::{Definition, Found};
-use super::standard;
 use super::types::{Context, Named};
+use crate::builtins;
 use crate::front::model::types::{self, peel};
 use crate::front::model::{Activity, Derivative, Function, Mode, Param, Slot, Source};
 use crate::syntax;
@@ -102,7 +102,7 @@ pub fn shape_checks(context: &Context, derivative: &Derivative) -> TokenStream {
 /// A derivative, as a marked function without a body.
 pub fn as_function(derivative: &Derivative) -> Function {
     Function {
-        attrs: derivative.cfgs().cloned().collect(),
+        attrs: Vec::new(),
         vis: derivative.vis.clone(),
         sig: derivative.signature.clone(),
         body: None,
@@ -255,7 +255,7 @@ impl<'a> Level<'a> {
     /// The type of a parameter that has derivatives, if it is known to be unmarked.
     fn unmarked_type(&self, param: &Param) -> Option<String> {
         let mut names = syntax::type_names(&param.ty);
-        names.retain(|name| !standard::is_primitive(name) && !standard::is_container(name));
+        names.retain(|name| !builtins::is_primitive(name) && !builtins::is_container(name));
         let [only] = &names[..] else { return None };
         let named = self.context.classify_name(only);
         (!param.activity.is_const() && matches!(named, Named::Unmarked(Some(_))))
@@ -476,5 +476,5 @@ impl<'a> Level<'a> {
 fn is_plain_data(ty: &Type) -> bool {
     syntax::type_names(ty)
         .iter()
-        .all(|name| standard::is_float(name) || standard::is_primitive(name) || name == "Vec")
+        .all(|name| builtins::is_float(name) || builtins::is_primitive(name) || name == "Vec")
 }

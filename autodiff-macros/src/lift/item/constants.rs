@@ -56,16 +56,13 @@ pub fn twin(context: &Context, item: &Item) -> TokenStream {
     let Context {
         private, engine, ..
     } = context;
-    let (cfgs, quiet) = (
-        syntax::cfg_tokens(syntax::attributes(item)),
-        syntax::quiet(),
-    );
+    let quiet = syntax::quiet();
     let (value, ty) = (body::initializer(context, ty, value), context.ty(ty));
     // The parameter gives a meaning to the lifetimes that the constant's type leaves out.
     quote! {
-        #cfgs #[doc(hidden)] #quiet
+        #[doc(hidden)] #quiet
         #vis enum #name<#engine> { __Engine(#engine) }
-        #cfgs #[doc(hidden)] #quiet
+        #[doc(hidden)] #quiet
         impl<#engine: #private::Engine> #name<#engine> { #vis fn twin(_: &'static ()) -> #ty #value }
     }
 }

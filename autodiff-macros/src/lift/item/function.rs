@@ -1,12 +1,16 @@
 //! The twin of a function, and the carrier through which callers find it.
 
+use crate::builtins;
 use crate::front::model::Function;
-use crate::lift::outline::{Definition, Found, Namespace, Resolved, Scope};
+use crate::lift::body;
+use crate::lift::definitions::{Definition, Found, Namespace, Resolved, Scope};
+use crate::lift::naming;
 use crate::lift::types::Context;
-use crate::lift::{body, standard};
+use crate::names::{self, DefId, DefKind, ScopeId, Target};
 use crate::syntax;
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
+use syn::ext::IdentExt;
 
 use syn::{FnArg, Path};
 
@@ -34,12 +38,12 @@ pub fn twin_function(
     let body = body.unwrap_or_else(|| body::function(context, function, &mut signature, active));
     for param in &mut signature.inputs {
         if let FnArg::Typed(typed) = param {
-            typed.attrs.retain(|attr| attr.path().is_ident("cfg"));
+            typed.attrs.clear();
         }
     }
     let kept = function.attrs.iter().filter(|attr| {
         matches!(attr.style, syn::AttrStyle::Outer)
-            && ["cfg", "inline", "track_caller"]
+            && ["inline", "track_caller"]
                 .iter()
                 .any(|name| attr.path().is_ident(name))
     });
@@ -56,11 +60,7 @@ pub fn carrier(context: &Context, function: &Function, members: TokenStream) -> 
     let Context {
         private, engine, ..
     } = context;
-    let (cfgs, quiet, vis) = (
-        syntax::cfg_tokens(&function.attrs),
-        syntax::quiet(),
-        &function.vis,
-    );
+    let (quiet, vis) = (syntax::quiet(), &function.vis);
     let name = carrier_name(&context.scope, &function.sig.ident);
     let is_generic = syntax::is_generic(&function.sig);
     let stand_in = is_generic.then(|| quote!(__Original,));
@@ -71,7 +71,7 @@ pub fn carrier(context: &Context, function: &Function, members: TokenStream) -> 
                 twin
             }
         )
-    } else if context.scope.is_in_block() {
+    } else if context.scope.id.is_in_block() && !original.to_string().starts_with("__") {
         // Functions in different blocks of one body have one name, so their types are compared.
         quote!(#[track_caller] pub fn __pick<T, O: 'static>(twin: T, named: O) -> T { #private::check_same(&#original, &named); twin })
     } else {
@@ -82,57 +82,62 @@ pub fn carrier(context: &Context, function: &Function, members: TokenStream) -> 
         quote!(pub fn #position<Same>() -> #private::ToPlain<#engine> { #private::ToPlain::NEW })
     });
     quote! {
-        #cfgs #[doc(hidden)] #quiet
+        #[doc(hidden)] #quiet
         #vis enum #name<#engine> { #stand_in __Engine(#engine) }
-        #cfgs #[doc(hidden)] #quiet
+        #[doc(hidden)] #quiet
         impl<#engine: #private::Engine> #name<#engine> { #members #pick #(#passive)* }
     }
 }
 
 /// The name of the carrier of a function that is defined in this scope.
 pub fn carrier_name(scope: &Scope, function: &Ident) -> Ident {
-    match clashes(scope, &function.to_string()) {
-        true => syntax::renamed_carrier(function),
+    match clashes(scope.id, &function.unraw().to_string()) {
+        true => naming::renamed_carrier(function),
         false => function.clone(),
     }
 }
 
 /// Whether a carrier of this name would meet or hide a type or a module: `mod solve; use solve::solve;`.
-fn clashes(scope: &Scope, name: &str) -> bool {
-    standard::is_float(name)
-        || standard::is_primitive(name)
+fn clashes(scope: ScopeId, name: &str) -> bool {
+    let is_imported_beside = |def: &DefId| {
+        let module = def.data();
+        matches!(module.kind, DefKind::Module(_))
+            && module.scope.krate() == scope.krate()
+            && module.scope.imports_name(name)
+    };
+    builtins::is_float(name)
+        || builtins::is_primitive(name)
         || matches!(name, "std" | "core" | "alloc")
-        || scope.defines_type(name)
-        || (scope.module_name().is_some_and(|module| module == name)
-            && scope
-                .parent_module()
-                .is_some_and(|around| around.imports(name)))
+        || scope.own_name(name, Namespace::Types).is_some()
+        || names::definitions_named(name)
+            .iter()
+            .any(is_imported_beside)
 }
 
 /// The path of the carrier of the marked function at `path`, if that is not the same path.
 pub fn carrier_elsewhere(scope: &Scope, path: &Path) -> Option<Path> {
-    let (names, last) = (syntax::names(path), &path.segments.last()?.ident);
     let Resolved::Found(Found {
         definition: Definition::Function(function),
-        home: Some(home),
-        import,
+        def,
         ..
-    }) = scope.resolve(&names, Namespace::Values)
+    }) = scope.resolve(path, Namespace::Values)
     else {
         return None;
     };
-    let name = last.to_string();
-    if !function.marked || !clashes(&home, &name) {
-        return None;
+    let is_renamed = clashes(def.data().scope, &def.data().name);
+    // A glob does not bring a carrier whose name is taken.
+    let is_hidden = matches!(
+        scope.id.resolve(&path.into(), Namespace::Types).target,
+        Target::Module(_) | Target::Def(_)
+    );
+    (function.marked && (is_renamed || is_hidden)).then_some(())?;
+    let mut carrier = scope
+        .id
+        .path_with_twin(def, Namespace::Values)?
+        .to_syntax(syntax::path_span(path));
+    let last = &mut carrier.segments.last_mut()?.ident;
+    if is_renamed {
+        *last = naming::renamed_carrier(last);
     }
-    let mut module = import.unwrap_or(names);
-    let is_named_as_module = home.module_name().is_some_and(|module| module == name);
-    let is_home = module.len() == 1 && !scope.imports(&name);
-    // A path that leads to the re-export names the module as well as the function.
-    if !is_named_as_module || is_home || module.ends_with(&[name.clone(), name]) {
-        module.pop();
-    }
-    let mut carrier = syntax::path_from(&module, last.span());
-    carrier.segments.push(syntax::renamed_carrier(last).into());
     Some(carrier)
 }

@@ -1,6 +1,7 @@
 //! The twin of a `use`: it imports the twins of the types and traits that the original imports.
 
-use crate::lift::outline::{Namespace, Resolved};
+use crate::lift::definitions::{Namespace, Resolved};
+use crate::lift::naming;
 use crate::lift::types::{Context, Named};
 use crate::syntax;
 use proc_macro2::{Ident, TokenStream};
@@ -17,40 +18,35 @@ pub fn twin(context: &Context, import: &ItemUse) -> TokenStream {
         },
         &mut leaves,
     );
-    let (cfgs, quiet, vis) = (
-        syntax::cfg_tokens(&import.attrs),
-        syntax::quiet(),
-        &import.vis,
-    );
-    let head = quote!(#cfgs #[doc(hidden)] #quiet);
+    let (quiet, vis) = (syntax::quiet(), &import.vis);
+    let head = quote!(#[doc(hidden)] #quiet);
     let mut tokens = TokenStream::new();
     for (path, name) in leaves {
         let (Some(last), names) = (path.segments.last(), syntax::names(&path)) else {
             continue;
         };
+        if let Some(carrier) = super::carrier_elsewhere(&context.scope, &path)
+            .filter(|it| name == last.ident && syntax::last_name(it) != names[names.len() - 1])
+        {
+            tokens.extend(quote!(#head #vis use #carrier;));
+        }
         let is_variant = matches!(&names[..], [.., owner, _] if syntax::is_capitalised(owner));
         let is_value = matches!(
-            context.scope.resolve(&names, Namespace::Values),
+            context.scope.resolve(&names[..], Namespace::Values),
             Resolved::Found(_)
         );
-        if names.len() < 2
-            || is_variant
-            || is_value
-            || !syntax::is_capitalised(&last.ident.to_string())
-        {
+        if names.len() < 2 || is_variant || is_value || !context.is_type(&path) {
             continue;
         }
-        let (module, twin) = (syntax::parent(&path), syntax::twin_name(&last.ident));
+        let (module, twin) = (syntax::parent(&path), naming::twin_name(&last.ident));
         let local = if name == "_" {
             name.clone()
         } else {
-            syntax::twin_name(&name)
+            naming::twin_name(&name)
         };
         match context.classify(&path) {
-            Named::Twin(_, found) if found.import.is_none() => {
-                tokens.extend(quote!(#head #vis use #module::#twin as #local;))
-            }
-            Named::Twin(..) | Named::Unknown(_) => {
+            Named::Twin(twin, _) => tokens.extend(quote!(#head #vis use #twin as #local;)),
+            Named::Unknown(_) => {
                 // A glob brings the twin if there is one, and the constant keeps the import valid if not.
                 let serial = format!(
                     "{}_{name}_{}",

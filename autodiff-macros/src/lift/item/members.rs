@@ -1,19 +1,20 @@
 //! The twins of `impl` blocks and traits.
 
 use super::{objects, twin_function};
+use crate::builtins;
 use crate::front::model::types::{self, peel};
 use crate::front::model::{Function, Impl, Item, Trait};
-use crate::lift::outline::{Definition, Found};
+use crate::lift::definitions::{Definition, Found};
+use crate::lift::naming;
 use crate::lift::types::{Context, Named};
-use crate::lift::{Lifter, body, derivative, standard};
-use crate::syntax::{self, macro_rules};
+use crate::lift::{Lifter, body, derivative};
+use crate::syntax::{self};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::{FnArg, ImplItem, TraitItem, Type};
 
 pub fn twin_impl(lifter: &Lifter, context: &Context, block: &Impl) -> TokenStream {
     let syn::ItemImpl {
-        attrs,
         unsafety,
         generics,
         trait_,
@@ -55,13 +56,9 @@ pub fn twin_impl(lifter: &Lifter, context: &Context, block: &Impl) -> TokenStrea
     if let Some(path) = trait_.filter(|_| is_marked && !lifter.is_verbatim) {
         members.extend(objects::twin_impl_hooks(&context, &block.syntax, path));
     }
-    let (cfgs, quiet, generics) = (
-        syntax::cfg_tokens(attrs),
-        syntax::quiet(),
-        context.generics_with_engine(generics),
-    );
+    let (quiet, generics) = (syntax::quiet(), context.generics_with_engine(generics));
     let (twin_trait, bounds) = (twin_trait.iter(), &generics.where_clause);
-    quote!(#cfgs #[doc(hidden)] #quiet #unsafety impl #generics #(#twin_trait for)* #twin_ty #bounds { #members })
+    quote!(#[doc(hidden)] #quiet #unsafety impl #generics #(#twin_trait for)* #twin_ty #bounds { #members })
 }
 
 /// Whether no method is going to be called on the type itself, which then may implement both traits.
@@ -86,8 +83,8 @@ fn fixes_floats(context: &Context, block: &Impl, trait_: &syn::Path) -> bool {
                 .iter()
                 .any(|it| it.owner.is_none() && !it.marked && it.names_floats)
         }),
-        Named::Unknown(_) if !standard::is_foreign_trait(&syntax::last_name(trait_)) => {
-            methods.any(|signature| syntax::mentions(signature, standard::is_float))
+        Named::Unknown(_) if !builtins::is_foreign_trait(&syntax::last_name(trait_)) => {
+            methods.any(|signature| syntax::mentions(signature, builtins::is_float))
         }
         _ => false,
     }
@@ -149,31 +146,25 @@ fn impl_item(
 ) -> TokenStream {
     match item {
         ImplItem::Type(syn::ImplItemType {
-            attrs,
             ident,
             generics,
             ty,
             ..
         }) => {
             let context = context.with_generics(generics);
-            let (cfgs, generics, ty) = (
-                syntax::cfg_tokens(attrs),
-                context.generics(generics),
-                context.ty(ty),
-            );
+            let (generics, ty) = (context.generics(generics), context.ty(ty));
             let bounds = &generics.where_clause;
-            quote!(#cfgs type #ident #generics = #ty #bounds;)
+            quote!(type #ident #generics = #ty #bounds;)
         }
         // A constant stays plain and is raised where it is used, unless a trait says that it is a `Self`.
         ImplItem::Const(syn::ImplItemConst {
-            attrs,
             vis,
             ident,
             ty,
             expr,
             ..
         }) => {
-            let (cfgs, own) = (syntax::cfg_tokens(attrs), &context.self_ty);
+            let own = &context.self_ty;
             let declared = context.scope.associated_constants(&ident.to_string());
             let is_own = match &declared[..] {
                 [_, ..]
@@ -207,13 +198,10 @@ fn impl_item(
             } else {
                 (quote!(#ty), quote!(#expr))
             };
-            quote!(#cfgs #vis const #ident: #ty = #value;)
+            quote!(#vis const #ident: #ty = #value;)
         }
         ImplItem::Macro(call) => match members_made(context, &call.mac, quote!(impl Self)) {
-            Some(Item::Impl(block)) => under_cfgs(
-                &call.attrs,
-                impl_members(lifter, context, &block, trait_, is_marked),
-            ),
+            Some(Item::Impl(block)) => impl_members(lifter, context, &block, trait_, is_marked),
             // Without what it makes, the trait's defaults would run in silence.
             _ if trait_.is_some() => call.to_token_stream(),
             _ => TokenStream::new(),
@@ -224,25 +212,10 @@ fn impl_item(
 
 /// An `impl` or a trait, as `header` says, of the members that a call of a `macro_rules!` makes.
 fn members_made(context: &Context, call: &syn::Macro, header: TokenStream) -> Option<Item> {
-    let expansion = macro_rules::expand(&context.scope.macro_rules(&call.path)?, call, 0)?;
+    let expansion = context.scope.id.items_made(call)?;
     crate::front::check::unit(quote!(#header { #expansion }), &mut Default::default())
         .items
         .pop()
-}
-
-/// The members, each under the `cfg`s among `attrs`.
-fn under_cfgs(attrs: &[syn::Attribute], members: TokenStream) -> TokenStream {
-    let cfgs = syntax::cfg_tokens(attrs);
-    if cfgs.is_empty() {
-        return members;
-    }
-    if let Ok(syn::ItemImpl { items, .. }) = syn::parse2(quote!(impl Self { #members })) {
-        quote!(#(#cfgs #items)*)
-    } else if let Ok(syn::ItemTrait { items, .. }) = syn::parse2(quote!(trait Made { #members })) {
-        quote!(#(#cfgs #items)*)
-    } else {
-        members
-    }
 }
 
 fn twin_member(
@@ -342,7 +315,6 @@ pub(super) fn forwarder(
 
 pub fn twin_trait(lifter: &Lifter, context: &Context, declared: &Trait) -> TokenStream {
     let syn::ItemTrait {
-        attrs,
         vis,
         unsafety,
         ident,
@@ -356,11 +328,7 @@ pub fn twin_trait(lifter: &Lifter, context: &Context, declared: &Trait) -> Token
         true => Default::default(),
         false => objects::twin_trait_hooks(&context, declared),
     };
-    let (cfgs, quiet, name) = (
-        syntax::cfg_tokens(attrs),
-        syntax::quiet(),
-        syntax::twin_name(ident),
-    );
+    let (quiet, name) = (syntax::quiet(), naming::twin_name(ident));
     let (generics, supertraits) = (
         context.generics_with_engine(generics),
         supertraits.iter().map(|bound| context.bound(bound)),
@@ -368,10 +336,10 @@ pub fn twin_trait(lifter: &Lifter, context: &Context, declared: &Trait) -> Token
     let bounds = &generics.where_clause;
     let message = format!("`{{Self}}` has no marked `impl {ident}`");
     quote! {
-        #cfgs #[doc(hidden)] #quiet
+        #[doc(hidden)] #quiet
         #[diagnostic::on_unimplemented(message = #message, note = "put `#[autodiff]` on the `impl` and on the type")]
         #vis #unsafety trait #name #generics: #(#supertraits)+* #bounds { #members #hooks }
-        #cfgs #quiet
+        #quiet
         const _: () = { #object };
     }
 }
@@ -410,38 +378,27 @@ fn trait_members(lifter: &Lifter, context: &Context, declared: &Trait) -> TokenS
 fn trait_item(lifter: &Lifter, context: &Context, item: &TraitItem) -> TokenStream {
     match item {
         TraitItem::Type(syn::TraitItemType {
-            attrs,
             ident,
             generics,
             bounds,
             ..
         }) => {
             let context = context.with_generics(generics);
-            let (cfgs, generics, bounds) = (
-                syntax::cfg_tokens(attrs),
+            let (generics, bounds) = (
                 context.generics(generics),
                 bounds.iter().map(|bound| context.bound(bound)),
             );
             let conditions = &generics.where_clause;
-            quote!(#cfgs type #ident #generics: #(#bounds)+* #conditions;)
+            quote!(type #ident #generics: #(#bounds)+* #conditions;)
         }
         TraitItem::Const(syn::TraitItemConst {
-            attrs,
-            ident,
-            ty,
-            default,
-            ..
+            ident, ty, default, ..
         }) => {
-            let (cfgs, default) = (
-                syntax::cfg_tokens(attrs),
-                default.iter().map(|(_, value)| value),
-            );
-            quote!(#cfgs const #ident: #ty #(= #default)*;)
+            let default = default.iter().map(|(_, value)| value);
+            quote!(const #ident: #ty #(= #default)*;)
         }
         TraitItem::Macro(call) => match members_made(context, &call.mac, quote!(trait Made)) {
-            Some(Item::Trait(made)) => {
-                under_cfgs(&call.attrs, trait_members(lifter, context, &made))
-            }
+            Some(Item::Trait(made)) => trait_members(lifter, context, &made),
             _ => TokenStream::new(),
         },
         _ => TokenStream::new(),

@@ -12,9 +12,10 @@ pub use function::{carrier, carrier_elsewhere, carrier_name, twin_function};
 pub use objects::{impl_hooks, trait_hooks};
 
 use super::Lifter;
-use super::outline::Scope;
+use super::definitions::Scope;
 use super::types::Context;
 use crate::front::model::{Item, Other};
+use crate::lift::naming;
 use crate::syntax::report::Report;
 use crate::syntax::{self, macro_rules};
 use proc_macro2::TokenStream;
@@ -67,12 +68,7 @@ fn twin_alias(context: &Context, alias: &syn::ItemType) -> TokenStream {
     let context @ Context {
         private, engine, ..
     } = &context.with_generics(&alias.generics);
-    let (cfgs, quiet, vis, name) = (
-        syntax::cfg_tokens(&alias.attrs),
-        syntax::quiet(),
-        &alias.vis,
-        syntax::twin_name(&alias.ident),
-    );
+    let (quiet, vis, name) = (syntax::quiet(), &alias.vis, naming::twin_name(&alias.ident));
     let (generics, mut target) = (
         context.generics_with_engine(&alias.generics),
         context.ty(&alias.ty).into_token_stream(),
@@ -80,17 +76,18 @@ fn twin_alias(context: &Context, alias: &syn::ItemType) -> TokenStream {
     if !syntax::mentions(&target, |word| word == "__E") {
         target = quote!(#private::TwinOf<#target, #engine, false>);
     }
-    quote!(#cfgs #[doc(hidden)] #quiet #vis type #name #generics = #target;)
+    quote!(#[doc(hidden)] #quiet #vis type #name #generics = #target;)
 }
 
 /// The twins of the items that a `macro_rules!` call makes. rustc expands the call itself.
 fn twins_of_expansion(context: &Context, call: &syn::ItemMacro) -> TokenStream {
     thread_local!(static DEPTH: std::cell::Cell<usize> = const { std::cell::Cell::new(0) });
-    let rules = context
+    let Some(expansion) = context
         .scope
-        .item_macro_rules(&call.mac.path)
-        .filter(|_| DEPTH.get() < macro_rules::MAX_ITEM_DEPTH);
-    let Some(expansion) = rules.and_then(|rules| macro_rules::expand(&rules, &call.mac, 0)) else {
+        .id
+        .items_made(&call.mac)
+        .filter(|_| DEPTH.get() < macro_rules::MAX_ITEM_DEPTH)
+    else {
         return TokenStream::new();
     };
     // Items that carry the attribute get their twins when rustc expands them.
@@ -100,22 +97,14 @@ fn twins_of_expansion(context: &Context, call: &syn::ItemMacro) -> TokenStream {
     DEPTH.set(DEPTH.get() + 1);
     let twins = twins_of(&context.scope, expansion);
     DEPTH.set(DEPTH.get() - 1);
-    let (cfgs, items) = (
-        syntax::cfg_tokens(&call.attrs),
-        syn::parse2::<syn::File>(twins).map(|file| file.items),
-    );
-    items
-        .iter()
-        .flatten()
-        .map(|item| quote!(#cfgs #item))
-        .collect()
+    twins
 }
 
 /// An item in a marked function's body, and its twin.
 pub fn nested(scope: &Scope, item: &syn::Item) -> TokenStream {
     let attrs = syntax::attributes(item);
     let marks_itself =
-        super::outline::is_marked(attrs, false) || !super::outline::is_marked(attrs, true);
+        super::definitions::is_marked(attrs, false) || !super::definitions::is_marked(attrs, true);
     match item {
         _ if marks_itself => item.to_token_stream(),
         syn::Item::Mod(_) => {
@@ -135,6 +124,14 @@ fn twins_of(scope: &Scope, items: TokenStream) -> TokenStream {
         return errors;
     }
     let unit = crate::front::check::unit(items, &mut Report::default());
-    let lifter = Lifter::within(scope, &unit);
-    unit.items.iter().map(|item| twin(&lifter, item)).collect()
+    let mut lifter = Lifter::within(scope);
+    let each = unit.items.iter().map(|item| {
+        if let Item::Other(other) = item
+            && let syn::Item::Macro(it @ syn::ItemMacro { ident: Some(_), .. }) = &other.syntax
+        {
+            lifter.scope.id = lifter.scope.id.with_macro(it);
+        }
+        twin(&lifter, item)
+    });
+    each.collect()
 }

@@ -4,7 +4,8 @@
 
 use crate::front::model::types::peel;
 use crate::front::model::{Item, Trait};
-use crate::lift::outline::Definition;
+use crate::lift::definitions::Definition;
+use crate::lift::naming;
 use crate::lift::types::{Context, Named};
 use crate::syntax;
 use proc_macro2::TokenStream;
@@ -70,7 +71,7 @@ pub(super) fn twin_trait_hooks(context: &Context, declared: &Trait) -> (TokenStr
         },
         name,
     ) = (context, &declared.syntax.ident);
-    let (twin, world) = (syntax::twin_name(name), quote!(#private::At<#engine>));
+    let (twin, world) = (naming::twin_name(name), quote!(#private::At<#engine>));
     if !makes_objects(context, declared) {
         return (provided(context, world, None), TokenStream::new());
     }
@@ -186,5 +187,5 @@ fn makes_objects(context: &Context, declared: &Trait) -> bool {
         && generics.where_clause.is_none()
         && items.is_empty()
         && supertraits.iter().all(is_compatible)
-        && declared.members.iter().all(|member| matches!(member, Item::Function(method) if syntax::is_dispatchable(&method.sig)))
+        && declared.members.iter().all(|member| matches!(member, Item::Function(method) if crate::lift::definitions::is_dispatchable(&method.sig)))
 }

@@ -233,10 +233,9 @@ pub fn direct(group: &RuleGroup) -> Option<syn::ItemFn> {
         output,
         ..
     } = &primal.sig;
-    let (cfgs, vis, bounds) = (primal.cfgs(), &primal.vis, &generics.where_clause);
+    let (vis, bounds) = (&primal.vis, &generics.where_clause);
     Some(syn::parse_quote! {
-        #(#cfgs)*
-        #vis fn #ident #generics(#(#names: #types,)* __link: &mut impl #private::compiled::Link) #output #bounds {
+                #vis fn #ident #generics(#(#names: #types,)* __link: &mut impl #private::compiled::Link) #output #bounds {
             #linearise #turbofish(#(#names,)* #private::compiled::Link::request(__link, #description()))
         }
     })

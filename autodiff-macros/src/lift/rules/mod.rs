@@ -13,15 +13,14 @@ pub mod twin;
 pub use linearise::direct;
 pub use twin::{marked_items, probe, twin};
 
-use crate::front::model::{Function, RuleGroup};
+use crate::front::model::Function;
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 use syn::Ident;
 
-/// The functions under the primal's `cfg`, out of the docs and free of lints.
-pub fn quietly(group: &RuleGroup, functions: impl IntoIterator<Item = TokenStream>) -> TokenStream {
-    let cfgs: Vec<_> = group.primal.cfgs().collect();
-    let quiet = |function| quote!(#(#cfgs)* #[doc(hidden)] #[allow(warnings, clippy::all, clippy::pedantic, clippy::nursery)] #function);
+/// The functions  out of the docs and free of lints.
+pub fn quietly(functions: impl IntoIterator<Item = TokenStream>) -> TokenStream {
+    let quiet = |function| quote!(#[doc(hidden)] #[allow(warnings, clippy::all, clippy::pedantic, clippy::nursery)] #function);
     functions.into_iter().map(quiet).collect()
 }
 

@@ -270,10 +270,9 @@ pub fn probe(context: &Context, group: &RuleGroup) -> syn::ItemFn {
         quote!(#linearise #turbofish(#arguments __request)),
     );
     let (vis, safety, generics) = (&primal.vis, &primal.sig.safety, &primal.sig.generics);
-    let (cfgs, name, bounds) = (primal.cfgs(), &primal.sig.ident, &generics.where_clause);
+    let (name, bounds) = (&primal.sig.ident, &generics.where_clause);
     syn::parse_quote! {
-        #(#cfgs)*
-        #vis #safety fn #name #generics(#declarations __run: &mut #private::check::Probe) #bounds {
+                #vis #safety fn #name #generics(#declarations __run: &mut #private::check::Probe) #bounds {
             __run.begin(#description());
             #descent
         }

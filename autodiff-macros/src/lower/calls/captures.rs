@@ -2,26 +2,17 @@
 
 use super::method::receiver_borrow;
 use crate::ir::Role;
-use crate::lower::catalog::{Meaning, Namespace};
 use crate::lower::env::Context;
+use crate::lower::lookup::{Meaning, meaning};
 use crate::lower::memory::value::{Foreign, Nature, Value};
 use crate::lower::opaque::{is_plain_place, root};
+use crate::lower::types::impls;
 use crate::lower::types::shape::Shape;
 use crate::lower::{Lowered, Lowerer};
+use crate::names::Namespace;
 use quote::quote;
 use std::rc::Rc;
 use syn::{Expr, ExprMethodCall, ExprPath};
-
-/// Asks the next attempt to take a captured receiver of this method for the one type that has it.
-///
-/// That is asked only once an active value has reached the call, which must then be to marked code.
-pub fn guess(method: &str) -> String {
-    format!(".{method}")
-}
-
-pub fn is_guess(name: &str) -> bool {
-    name.starts_with('.')
-}
 
 /// Whether the text is the closure's own, which `hessian!` calls from a function around it.
 fn may_capture(context: &Context) -> bool {
@@ -33,9 +24,7 @@ impl Lowerer {
     /// must stay where it is.
     pub fn capture(&mut self, path: &ExprPath) -> Option<Value> {
         let (name, context) = (path.path.get_ident()?, self.frame.context.clone());
-        let meaning = self
-            .catalog
-            .resolve(context.scope, &[name.to_string()], Namespace::Values);
+        let meaning = meaning(context.scope, name, Namespace::Values);
         let is_free = matches!(meaning, Meaning::Unknown)
             || matches!(meaning, Meaning::Outside(it) if it.len() == 1);
         let is_variable = !name.to_string().starts_with(char::is_uppercase);
@@ -61,15 +50,18 @@ impl Lowerer {
             && root(expr).is_some_and(|it| self.frame.variable(it).is_none())
     }
 
-    /// The receiver with the type that was [guessed](guess). rustc checks that.
+    /// The receiver with the type that was guessed. rustc checks that.
     pub fn captured_receiver(
         &mut self,
         call: &ExprMethodCall,
         receiver: &Value,
     ) -> Lowered<Option<Value>> {
         let name = call.method.to_string();
-        let is_asked = self.external.contains(&guess(&name)) && self.is_capture(&call.receiver);
-        let member = (is_asked && receiver.is_foreign()).then(|| self.catalog.only_member(&name));
+        let is_asked = self
+            .detours
+            .contains(&crate::ir::Detour::Receiver(name.clone()))
+            && self.is_capture(&call.receiver);
+        let member = (is_asked && receiver.is_foreign()).then(|| impls::only_member(&name));
         let Some(member) = member
             .flatten()
             .filter(|it| receiver_borrow(it) == Some(false) && it.block.generics.params.is_empty())

@@ -1,15 +1,17 @@
 //! Runs a marked function's body in place of its call.
 
+use crate::builtins::Differences;
 use crate::front::check::mentions;
 use crate::front::model::{Function, types};
-use crate::lower::catalog::is_as_written;
 use crate::lower::env::{Context, Frame, Jump};
 use crate::lower::expr::capital_variables::Respelt;
+use crate::lower::lookup::is_as_written;
 use crate::lower::memory::value::{Nature, Value};
 use crate::lower::opaque::assigned_variables;
 use crate::lower::types::shape::Shape;
 use crate::lower::{Failure, Lowered, Lowerer, refuse};
-use proc_macro2::{Delimiter, TokenStream, TokenTree};
+use syn::visit::Visit;
+
 use quote::ToTokens;
 use std::collections::HashSet;
 use std::rc::Rc;
@@ -52,8 +54,8 @@ impl Lowerer {
             return refuse("this function is passive");
         };
         let (tokens, mut assigned) = (body.to_token_stream(), HashSet::new());
-        if !is_as_written(&function.attrs) || has_conditional_code(tokens.clone()) {
-            return refuse("a `cfg` or an attribute macro may change this function's code");
+        if !is_as_written(&function.attrs) {
+            return refuse("an attribute macro may change this function's code");
         }
         let inputs = &function.sig.inputs;
         if let Some(name) = crate::syntax::invisible::namesake(quote::quote!(#inputs #tokens)) {
@@ -70,6 +72,7 @@ impl Lowerer {
             doubtful,
         } = self.respelt(&context, &function.sig, body);
         context.doubtful = doubtful.into();
+        context.differences = Differences::of(|it| it.visit_block(&body)).into();
         self.in_frame(Frame::new(context.into()), |this| {
             let result = this.result_shape(&signature);
             let value = this.with_target(Jump::Return, None, &result, |this, _| {
@@ -120,21 +123,4 @@ impl Lowerer {
             (context.fate.as_ref()).and_then(|fate| self.doomed_result(&context, ty, fate));
         doomed.unwrap_or_else(|| self.shape(ty))
     }
-}
-
-pub fn has_conditional_code(tokens: TokenStream) -> bool {
-    let mut after_hash = false;
-    tokens.into_iter().any(|token| {
-        let is_attribute = std::mem::replace(
-            &mut after_hash,
-            matches!(&token, TokenTree::Punct(it) if it.as_char() == '#'),
-        );
-        match token {
-            TokenTree::Group(it) if is_attribute && it.delimiter() == Delimiter::Bracket => {
-                it.stream().to_string().starts_with("cfg")
-            }
-            TokenTree::Group(it) => has_conditional_code(it.stream()),
-            _ => false,
-        }
-    })
 }

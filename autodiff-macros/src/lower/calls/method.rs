@@ -3,14 +3,17 @@
 use super::{Arg, Call, signature};
 use crate::front::model::Item;
 use crate::ir::{Op, Primitive, Role, Ty};
-use crate::lower::catalog::{Meaning, Member, Namespace};
 use crate::lower::env::Context;
 use crate::lower::expr::{is_literal, peel};
+use crate::lower::lookup::{Meaning, meaning};
 use crate::lower::memory::value::{Foreign, Value};
 use crate::lower::models::iterator::{Iter, SOURCES};
+use crate::lower::types::impls;
+use crate::lower::types::impls::Member;
 use crate::lower::types::members::only_forwards;
 use crate::lower::types::shape::{Kind, RecordKind, Shape};
 use crate::lower::{Lowered, Lowerer, refuse};
+use crate::names::Namespace;
 
 use std::rc::Rc;
 use syn::{Expr, FnArg, ReceiverKind};
@@ -51,7 +54,7 @@ impl Lowerer {
                     this.keep_temporary(&mut it.receiver)?;
                     this.verbatim(&Expr::MethodCall(it), &Shape::Unknown, Role::Opaque)
                 })?;
-                let is_view = name != "into_iter" && !self.catalog.may_declare(&name);
+                let is_view = name != "into_iter" && !impls::may_be_declared(&name, self.home);
                 Ok(Value::Iter(Iter::unopened(source, is_view)))
             }
             Value::Foreign(Foreign { ty: Some(ty), .. })
@@ -64,11 +67,11 @@ impl Lowerer {
                 if Primitive::named(&name).is_none()
                     || it.args.iter().all(is_literal)
                     || matches!(hint, Shape::Discarded)
-                    || self.hindsight.is_opaque(it.method.span()) =>
+                    || self.is_left_to_rustc(it) =>
             {
                 let refusal = refuse("the type of this receiver is outside the numeric core");
                 match self.is_capture(&it.receiver) {
-                    true => super::blame(&super::captures::guess(&name), refusal),
+                    true => super::blame(Some(crate::ir::Detour::Receiver(name)), refusal),
                     false => refusal,
                 }
             }
@@ -80,7 +83,7 @@ impl Lowerer {
                 });
                 let result = self.method(current, &name, call)?;
                 if let Value::Scalar(atom) = result {
-                    self.doubt(atom, it.method.span());
+                    self.doubt(atom, it);
                 }
                 Ok(result)
             }
@@ -105,29 +108,25 @@ impl Lowerer {
     /// The marked inherent method of this name, if the type has no parameters and is not taken apart:
     /// an enum, or a struct with private fields.
     fn method_of_whole(&mut self, ty: &syn::Type, name: &str) -> Option<Member> {
-        let item_at = |this: &mut Self, scope, ty: &syn::Type| {
+        let item_at = |scope, ty: &syn::Type| {
             let syn::Type::Path(path) = ty else {
                 return None;
             };
-            match this
-                .catalog
-                .resolve(scope, &crate::lower::segments(&path.path), Namespace::Types)
-            {
+            match meaning(scope, &path.path, Namespace::Types) {
                 Meaning::Item(Item::Other(it), _) if it.marked => Some(it),
                 _ => None,
             }
         };
-        let item = item_at(self, self.home, ty)?;
+        let item = item_at(self.home, ty)?;
         let owner = match &item.syntax {
             syn::Item::Enum(it) if it.generics.params.is_empty() => it.ident.to_string(),
             syn::Item::Struct(it) if it.generics.params.is_empty() => it.ident.to_string(),
             _ => return None,
         };
-        let mut members = self.catalog.members(name, Some(&owner));
+        let mut members = impls::members(name, Some(&owner));
         members.retain(|it| {
             it.is_unread()
-                || item_at(self, it.scope, &it.block.self_ty)
-                    .is_some_and(|it| Rc::ptr_eq(&it, &item))
+                || item_at(it.scope, &it.block.self_ty).is_some_and(|it| Rc::ptr_eq(&it, &item))
         });
         let [member] = <[Member; 1]>::try_from(members).ok()?;
         let is_plain = member.block.trait_.is_none() && member.item.is_some();
@@ -221,7 +220,7 @@ impl Lowerer {
         let is_exposed = match value {
             Value::Seq(_) | Value::Record(_) => true,
             Value::Iter(_) => {
-                return self.catalog.members(name, None).iter().any(is_blanket);
+                return impls::members(name, None).iter().any(is_blanket);
             }
             Value::Scalar(_) | Value::Slot(_) => matches!(receiver, Value::Ref { .. }),
             _ => return false,
@@ -242,7 +241,7 @@ impl Lowerer {
                 .member
                 .as_ref()
                 .is_some_and(|it| it.trait_name().is_some());
-        (members.iter()).any(|it| has_bounds || !self.catalog.is_out_of_scope(it, context.scope))
+        (members.iter()).any(|it| has_bounds || it.is_in_scope(context.scope) != Some(false))
     }
 
     /// What a struct's own `Deref` or `DerefMut` leads to.

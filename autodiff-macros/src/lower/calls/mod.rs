@@ -8,16 +8,17 @@ pub mod method;
 pub mod recursion;
 pub mod twins;
 
-use super::catalog::{Meaning, Namespace, ScopeId, is_as_written};
 use super::env::{Context, Jump};
 use super::memory::value::Value;
 use super::opaque::{Code, is_plain_place};
 use super::types::infer::Class;
 use super::types::shape::{RecordKind, Shape, arguments};
-use super::{Failure, Lowered, Lowerer, refuse, segments};
+use super::{Failure, Lowered, Lowerer, refuse};
 use crate::front::check::mentions;
 use crate::front::model::{Item, types};
-use crate::ir::{Role, Ty};
+use crate::ir::{Detour, Role, Ty};
+use crate::lower::lookup::{Meaning, is_as_written, meaning};
+use crate::names::{Namespace, ScopeId};
 use method::unknown;
 use quote::{ToTokens, quote};
 use std::rc::Rc;
@@ -118,7 +119,7 @@ impl Lowerer {
     }
 
     pub fn call_path(&mut self, path: &ExprPath, mut call: Call) -> Lowered<Value> {
-        let (context, names) = (self.frame.context.clone(), segments(&path.path));
+        let (context, names) = (self.frame.context.clone(), crate::syntax::names(&path.path));
         let given = path
             .path
             .segments
@@ -130,10 +131,9 @@ impl Lowerer {
         if let Some(owner) = self.qualifier(path) {
             return self.call_associated(path, &owner, name, call);
         }
-        match self
-            .catalog
-            .resolve(context.scope, &names, Namespace::Values)
-        {
+        let unseen = Detour::Unseen(context.scope.module(), (&path.path).into());
+        let (is_asked, unseen) = (self.detours.contains(&unseen), Some(unseen));
+        match meaning(context.scope, &path.path, Namespace::Values) {
             Meaning::Item(
                 item @ (Item::Function(_) | Item::Derivative(_) | Item::Rules(_)),
                 scope,
@@ -146,24 +146,24 @@ impl Lowerer {
                 self.call_library(&outside[outside.len() - 1], call)
             }
             Meaning::Outside(outside)
-                if self.external.contains(name)
+                if is_asked
                     && crate::lower::standard(&outside).is_none_or(|_| outside.len() == 1) =>
             {
-                self.call_unseen(&path.path, call)
+                self.call_unseen(&path.path, unseen, call)
             }
-            Meaning::Unknown if self.external.contains(name) => self.call_unseen(&path.path, call),
+            Meaning::Unknown if is_asked => self.call_unseen(&path.path, unseen, call),
             Meaning::Outside(outside) if name.starts_with(char::is_uppercase) && name != "Self" => {
                 self.call_standard(&outside, call)
             }
             Meaning::Outside(outside) if name != "Self" => {
-                blame(name, self.call_standard(&outside, call))
+                blame(unseen, self.call_standard(&outside, call))
             }
             _ => {
                 let shape = self
                     .named_shape(&context, &path.path)
                     .filter(has_constructor);
                 let Some(shape) = shape else {
-                    return blame(name, unknown());
+                    return blame(unseen, unknown());
                 };
                 let (kind, shapes) = self.constructible(Some(shape), call.hint)?;
                 let fields = call
@@ -182,15 +182,14 @@ impl Lowerer {
         let context = self.frame.context.clone();
         let is_concrete =
             |it: &&Signature| it.generics.params.is_empty() && !mentions(&it.inputs, "impl");
-        let Some(signature) = signature(item).filter(is_concrete) else {
+        if signature(item).filter(is_concrete).is_none() {
             return;
-        };
-        let is_own = path.path.get_ident().is_some()
-            && self.catalog.module(scope) == self.catalog.module(context.scope);
+        }
+        let is_own = path.path.get_ident().is_some() && scope.module() == context.scope.module();
         if !is_own
             && self.is_nameable(&context, &quote!(#path))
             && let Some(full) =
-                (self.catalog).full_path_to(&signature.ident, Namespace::Values, scope, self.home)
+                crate::lower::lookup::full_path(context.scope, &path.path, self.home)
         {
             let _ = self.in_prologue(&context, |this| {
                 this.run(
@@ -214,11 +213,7 @@ impl Lowerer {
                     return None;
                 };
                 self.frame.named(path).is_none().then_some(())?;
-                match self.catalog.resolve(
-                    self.frame.context.scope,
-                    &segments(path),
-                    Namespace::Values,
-                ) {
+                match meaning(self.frame.context.scope, path, Namespace::Values) {
                     Meaning::Item(Item::Other(it), scope) => match &it.syntax {
                         syn::Item::Fn(it) if is_as_written(&it.attrs) => (it.sig.clone(), scope),
                         _ => return None,
@@ -284,7 +279,7 @@ impl Lowerer {
             .fate()
             .filter(|_| !matches!(item, Item::Derivative(_)))
             .cloned();
-        let name = signature.ident.to_string();
+        let detour = Detour::twin_of(item);
         // A rule that runs on plain floats cannot be differentiated again.
         let is_direct = self.order == 1 && matches!(item, Item::Rules(group) if group.is_direct());
         let passive = match item {
@@ -296,9 +291,11 @@ impl Lowerer {
             Item::Rules(group) => Some(group.primal.passive_params.clone()),
             _ => None,
         };
-        if let (Some(callee), Some(passive), true) =
-            (callee, passive, self.external.contains(&name))
-        {
+        if let (Some(callee), Some(passive), true) = (
+            callee,
+            passive,
+            detour.as_ref().is_some_and(|it| self.detours.contains(it)),
+        ) {
             let context = Rc::new(context);
             let params = signature.inputs.iter().zip(passive);
             let shapes = params.map(|(it, passive)| {
@@ -310,6 +307,7 @@ impl Lowerer {
                     (context.fate.as_ref()).and_then(|it| self.doomed_result(&context, ty, it));
                 doomed.unwrap_or_else(|| self.shape_in(&context, ty))
             });
+            self.called_twins.extend(detour);
             return self.writing_back(|this| this.through_twin(callee, args, &result, is_direct));
         }
         let result = match item {
@@ -319,11 +317,17 @@ impl Lowerer {
                 "this function has rules, whose arguments and result must be in the numeric core",
             ),
         };
-        blame(&name, result)
+        blame(detour, result)
     }
 
     /// A function whose signature cannot be seen takes what it is given, and gives what is expected.
-    fn call_unseen(&mut self, path: &syn::Path, call: Call) -> Lowered<Value> {
+    fn call_unseen(
+        &mut self,
+        path: &syn::Path,
+        detour: Option<Detour>,
+        call: Call,
+    ) -> Lowered<Value> {
+        self.called_twins.extend(detour);
         let result = match call.hint {
             Shape::Unknown if self.insists => &Shape::Scalar(Ty::F64),
             // It may be a `Result`.
@@ -390,10 +394,10 @@ fn has_constructor(shape: &Shape) -> bool {
     matches!(shape, Shape::Record(RecordKind::Struct(it), _) if it.syntax.semi_token.is_some())
 }
 
-/// Notes that a failure could be got round by calling this function through its twin.
-pub fn blame(name: &str, mut result: Lowered<Value>) -> Lowered<Value> {
+/// Notes that a failure could be got round by this detour.
+pub fn blame(detour: Option<Detour>, mut result: Lowered<Value>) -> Lowered<Value> {
     if let Err(Failure::Outside(decline)) = &mut result {
-        decline.within.push(name.to_owned());
+        decline.detours.extend(detour);
     }
     result
 }

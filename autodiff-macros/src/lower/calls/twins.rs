@@ -7,13 +7,27 @@
 use crate::emit::local;
 use crate::front::model::RuleGroup;
 use crate::ir::{Atom, Decline, Foreign, Hole, Mem, Op, Place, Role, Storage, Ty};
-use crate::lift;
+
 use crate::lower::memory::value::{Access, Seq, Value};
 use crate::lower::opaque::Code;
 use crate::lower::types::shape::{Kind, RecordKind, Shape};
 use crate::lower::{Lowered, Lowerer, refuse};
 use proc_macro2::{Ident, TokenStream};
-use quote::{ToTokens, quote};
+use quote::quote;
+
+/// How generated code names the lifted engine's twins, in the engine [`Foreign::engine`].
+pub trait Twins {
+    fn function(&self, path: &syn::Path) -> TokenStream;
+
+    /// The hidden plain function that does this job for a free function, or its name for a method.
+    fn companion(&self, path: &syn::Path, job: &str) -> TokenStream;
+    fn method_companion(&self, method: &Ident, job: &str) -> Ident;
+
+    fn closure(&self, closure: &syn::ExprClosure) -> TokenStream;
+
+    /// The type that carries an argument of this type into a twin.
+    fn carrier(&self, ty: &syn::Type) -> Option<TokenStream>;
+}
 
 pub enum Callee<'a> {
     Function(&'a syn::Path),
@@ -55,7 +69,7 @@ impl Lowerer {
             Foreign::engine(),
             Foreign::link(),
         );
-        let twins = self.twins.with_engine(engine.to_token_stream());
+        let twins = self.twins.clone();
         let result = if matches!(result, Shape::Discarded) {
             &Shape::Record(RecordKind::Tuple, Vec::new())
         } else {
@@ -70,12 +84,6 @@ impl Lowerer {
             result.field(1)
         } else {
             result
-        };
-        let name = match callee {
-            Callee::Function(path) | Callee::Unseen(path) => {
-                path.segments.last().map(|it| &it.ident)
-            }
-            Callee::Method(_, name) => Some(name),
         };
         let routed: syn::Path;
         let callee = match callee {
@@ -95,11 +103,11 @@ impl Lowerer {
             Callee::Method(owner, name) if is_direct => {
                 let (owner, name) = (
                     self.owner_form(owner)?,
-                    lift::method_companion(name, RuleGroup::DIRECT),
+                    twins.method_companion(name, RuleGroup::DIRECT),
                 );
                 quote!(<#owner>::#name)
             }
-            Callee::Function(path) => twins.twin_function(path),
+            Callee::Function(path) => twins.function(path),
             Callee::Unseen(path) => {
                 let types = args
                     .iter()
@@ -108,7 +116,7 @@ impl Lowerer {
                 let names = Vec::from_iter((0..args.len()).map(|it| local(&format!("given{it}"))));
                 let closure =
                     syn::parse2(quote!(|#(#names: #types),*| -> #result { #path(#(#names),*) }));
-                let lifted = lift::closure(&twins, &closure.or_else(|_| outside())?);
+                let lifted = twins.closure(&closure.or_else(|_| outside())?);
                 quote!((#lifted))
             }
             Callee::Method(owner, name) => {
@@ -124,7 +132,7 @@ impl Lowerer {
             ..Crossing::default()
         };
         for (value, shape) in args {
-            self.cross(&mut crossing, &twins, value, shape)?;
+            self.cross(&mut crossing, value, shape)?;
         }
         let (form, returned, output) = (
             self.result_form(result)?,
@@ -190,7 +198,7 @@ impl Lowerer {
         let result = outputs.next().unwrap_or(Value::Never);
         (crossing.changed.iter().zip(outputs))
             .try_for_each(|(home, value)| self.assign(home, value))?;
-        self.called_twins.extend(name.map(Ident::to_string));
+
         let result = self.finished(result)?;
         Ok(if unwrap.is_some() {
             Value::some(result)
@@ -202,7 +210,7 @@ impl Lowerer {
     fn cross(
         &mut self,
         crossing: &mut Crossing,
-        twins: &lift::Context,
+
         value: Value,
         shape: Option<Shape>,
     ) -> Lowered<()> {
@@ -237,7 +245,7 @@ impl Lowerer {
                 quote!(#held),
             ),
             (Some(Shape::Foreign(Some(ty))), None | Some(false)) => {
-                let Some(carrier) = twins.argument(&ty) else {
+                let Some(carrier) = self.twins.carrier(&ty) else {
                     return outside();
                 };
                 let (worlds, map) = (

@@ -5,10 +5,11 @@
 
 use crate::front::model::Item;
 use crate::lower::Lowerer;
-use crate::lower::catalog::{Meaning, Namespace};
 use crate::lower::env::Context;
+use crate::lower::lookup::{Meaning, meaning};
 use crate::lower::opaque::{identifiers, is_binding};
 use crate::lower::types::shape::Shape;
+use crate::names::Namespace;
 use quote::ToTokens;
 use std::borrow::Cow;
 use std::collections::HashSet;
@@ -113,9 +114,7 @@ impl Lowerer {
         let (mut signature, mut body) = (Cow::Borrowed(signature), Cow::Borrowed(body));
         let (mut variables, mut doubtful) = (HashSet::new(), HashSet::new());
         for name in &names.in_patterns {
-            let meaning =
-                self.catalog
-                    .resolve(context.scope, &[name.to_string()], Namespace::Values);
+            let meaning = meaning(context.scope, name, Namespace::Values);
             match meaning {
                 Meaning::Item(Item::Other(_), _) => {}
                 _ if names.irrefutable.contains(name) => drop(variables.insert(name.clone())),
@@ -155,10 +154,7 @@ impl Lowerer {
     /// Whether a name in a pattern that can fail may not be what its case says.
     pub fn is_misread(&mut self, pattern: &PatIdent) -> bool {
         let (context, name) = (self.frame.context.clone(), &pattern.ident);
-        match self
-            .catalog
-            .resolve(context.scope, &[name.to_string()], Namespace::Values)
-        {
+        match meaning(context.scope, name, Namespace::Values) {
             Meaning::Item(Item::Other(it), _) => {
                 is_binding(pattern) && matches!(it.syntax, syn::Item::Const(_))
             }

@@ -5,11 +5,12 @@
 use super::pattern::{binds_nothing, is_rest, resets_binding_mode};
 use crate::front::model::Item;
 use crate::ir::{Atom, Ty};
-use crate::lower::catalog::{Meaning, Namespace, ScopeId};
 use crate::lower::env::Context;
+use crate::lower::lookup::{Meaning, meaning};
 use crate::lower::memory::value::{Foreign, Nature, Value};
 use crate::lower::types::shape::Shape;
-use crate::lower::{Lowerer, identifiers, segments};
+use crate::lower::{Lowerer, identifiers};
+use crate::names::{Namespace, ScopeId};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use std::rc::Rc;
@@ -39,9 +40,7 @@ impl Lowerer {
         else {
             return None;
         };
-        let Meaning::Item(Item::Other(item), scope) =
-            self.catalog
-                .resolve(self.home, &segments(path), Namespace::Types)
+        let Meaning::Item(Item::Other(item), scope) = meaning(self.home, path, Namespace::Types)
         else {
             return None;
         };

@@ -24,7 +24,7 @@ impl Lowerer {
                 let reason = "this item hides a variable of the same name";
                 return Err(Failure::Limit(Decline::at(name.span(), reason)));
             }
-            let scope = self.catalog.block(frame.context.scope, &items);
+            let scope = frame.context.scope.with_items(&block.stmts);
             frame.context = Rc::new(Context {
                 scope,
                 ..(*frame.context).clone()
@@ -74,6 +74,14 @@ impl Lowerer {
         for (position, stmt) in stmts.iter().enumerate() {
             let is_last = position + 1 == stmts.len();
             let value = match stmt {
+                Stmt::Item(syn::Item::Macro(it)) if it.ident.is_some() => {
+                    let scope = self.frame.context.scope.with_macro(it);
+                    self.frame.context = Rc::new(Context {
+                        scope,
+                        ..(*self.frame.context).clone()
+                    });
+                    continue;
+                }
                 Stmt::Item(_) => continue,
                 Stmt::Expr(Expr::Verbatim(nothing), _) if nothing.is_empty() => continue,
                 Stmt::Local(local) => self.local(local)?,

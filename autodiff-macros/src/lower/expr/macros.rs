@@ -5,31 +5,30 @@ use crate::lower::memory::value::Value;
 use crate::lower::opaque::identifiers;
 use crate::lower::types::shape::{Kind, Shape};
 use crate::lower::{Failure, Lowered, Lowerer, refuse};
-use proc_macro2::{Ident, TokenStream, TokenTree};
-use quote::quote;
+use crate::names::{self, DefId};
+use crate::syntax::macro_rules::Expansion;
+use quote::{ToTokens, quote};
 use syn::parse::{ParseStream, Parser};
 use syn::punctuated::Punctuated;
 use syn::{Expr, Lit, Macro, Token, parse_quote};
 
 impl Lowerer {
     pub fn macro_call(&mut self, call: &Macro, hint: &Shape) -> Lowered<Value> {
-        let path = crate::lower::segments(&call.path);
-        let name = crate::lower::standard(&path).unwrap_or_default();
-        let (definitions, is_doubtful) = match path.len() {
-            1 => self.catalog.macros(self.frame.context.scope, name),
-            _ => (Vec::new(), false),
-        };
-        if is_doubtful && definitions.is_empty() {
-            return refuse("this macro's expansion cannot be seen");
-        }
-        if !definitions.is_empty() {
-            // Passing it through would be no better: what it does to our variables cannot be seen.
-            let expansion = self.expansion(&definitions, call);
-            let Some(expansion) = expansion.filter(|_| !is_doubtful) else {
+        let name = &*crate::syntax::last_name(&call.path);
+        match self.frame.context.scope.find_macro(&(&call.path).into()) {
+            names::Macro::BuiltIn => {}
+            names::Macro::Rules(def) if def.data().scope.krate().data().is_followed => {
+                // Passing it through would be no better: what it does to our variables cannot be seen.
                 let reason = "this macro's expansion cannot be seen, or names or makes variables";
-                return Err(Failure::Limit(Decline::at(call.bang_token.span, reason)));
-            };
-            return self.block(&expansion, hint);
+                let expansion = self
+                    .expansion(def, call)
+                    .ok_or_else(|| Failure::Limit(Decline::at(call.bang_token.span, reason)))?;
+                return self.block(&expansion, hint);
+            }
+            names::Macro::Rules(def) if is_logger(def) && has_plain_arguments(call) => {
+                return self.shown(call, &Shape::Discarded);
+            }
+            _ => return refuse("this macro's expansion cannot be seen"),
         }
         let args = || {
             call.parse_body_with(Punctuated::<Expr, Token![,]>::parse_terminated)
@@ -75,28 +74,41 @@ impl Lowerer {
     }
 
     /// The expansion of a user's macro, if hygiene has no bearing on what it means.
-    fn expansion(&mut self, definitions: &[syn::ItemMacro], call: &Macro) -> Option<syn::Block> {
-        let [definition] = definitions else {
-            return None;
-        };
-        let is_conditional = definition.attrs.iter().any(|it| it.path().is_ident("cfg"));
+    fn expansion(&mut self, def: DefId, call: &Macro) -> Option<syn::Block> {
         self.names += 1;
-        let rules = &definition.mac.tokens;
-        let tokens = crate::syntax::macro_rules::expand(&rules.to_string(), call, self.names)?;
-        let (mut written, expanded) = (Vec::new(), identifiers(tokens.clone()));
-        own_words(rules.clone(), &mut written);
-        let names_variable = written
-            .iter()
-            .any(|it| expanded.contains(it) && self.frame.variable(it).is_some());
-        let is_doubtful = is_conditional
-            || names_variable
-            || crate::lower::calls::inline::has_conditional_code(tokens.clone());
+        let Expansion {
+            tokens,
+            free,
+            captured,
+        } = def.expansion(call, self.frame.context.scope, self.names)?;
+        let is_variable = |name: &String| {
+            !name.starts_with('\'')
+                && self
+                    .frame
+                    .variable(&crate::syntax::identifier(name, call.bang_token.span))
+                    .is_some()
+        };
         let block: syn::Block = syn::parse2(quote!({ #tokens })).ok()?;
-        let declares = block
-            .stmts
-            .iter()
-            .any(|it| matches!(it, syn::Stmt::Local(_) | syn::Stmt::Item(_)));
-        (!is_doubtful && !declares).then_some(block)
+        // Its own variables have been renamed, and end with the block. Those that the caller named would not.
+        let given = identifiers(call.tokens.clone());
+        let declares = block.stmts.iter().any(|it| match it {
+            syn::Stmt::Local(local) => identifiers(local.pat.to_token_stream())
+                .iter()
+                .any(|it| given.contains(it)),
+            other => matches!(other, syn::Stmt::Item(_)),
+        });
+        (captured.is_none() && !free.iter().any(is_variable) && !declares).then_some(block)
+    }
+
+    /// Whether the macro is a standard one or a logger's, and the derivative can call it by this path.
+    pub fn is_plain_macro(&self, path: &syn::Path) -> bool {
+        let [there, here] =
+            [self.frame.context.scope, self.home].map(|it| it.find_macro(&path.into()));
+        there == here
+            && match here {
+                names::Macro::Rules(def) => is_logger(def),
+                other => other == names::Macro::BuiltIn,
+            }
     }
 
     /// A macro that turns its arguments into text, which ends their derivatives.
@@ -194,19 +206,24 @@ impl Lowerer {
     }
 }
 
-/// The identifiers of a macro's rules, other than its `$` variables and the names of members.
-fn own_words(rules: TokenStream, words: &mut Vec<Ident>) {
-    let mut before = String::new();
-    for token in rules {
-        match &token {
-            TokenTree::Group(group) => own_words(group.stream(), words),
-            TokenTree::Punct(punct) => {
-                before.push(punct.as_char());
-                continue;
-            }
-            _ if before.ends_with('$') || before == "." => {}
-            _ => words.extend(identifiers(token.into())),
+/// Whether it is a macro of `log` or `tracing` that writes one message.
+fn is_logger(def: DefId) -> bool {
+    let data = def.data();
+    matches!(
+        data.scope.krate().data().name.as_deref(),
+        Some("log" | "tracing")
+    ) && ["debug", "error", "info", "trace", "warn"].contains(&data.name.as_str())
+}
+
+/// A logger evaluates its arguments only if it is on, which nothing can tell for variables and their fields.
+fn has_plain_arguments(call: &Macro) -> bool {
+    fn is_plain(expr: &Expr) -> bool {
+        match expr {
+            Expr::Assign(named) => is_plain(&named.right),
+            Expr::Field(field) => is_plain(&field.base),
+            other => matches!(other, Expr::Lit(_) | Expr::Path(_)),
         }
-        before.clear();
     }
+    call.parse_body_with(Punctuated::<Expr, Token![,]>::parse_terminated)
+        .is_ok_and(|it| it.iter().all(is_plain))
 }

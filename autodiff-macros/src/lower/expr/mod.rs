@@ -68,9 +68,7 @@ impl Lowerer {
         };
         self.why = self.roll_back(start, decline).or_at(expr.span());
         let callers = self.frame.context.callers.iter().skip(1).rev();
-        self.why
-            .within
-            .extend(callers.map(|it| it.sig.ident.to_string()));
+        self.why.detours.extend(callers.filter_map(detour));
         let why = self.why.clone();
         let declared = self.declared_result(expr);
         self.why = why.clone();
@@ -88,14 +86,14 @@ impl Lowerer {
     /// likelier cause of the failure, since its result has no known type.
     pub fn roll_back(&mut self, start: usize, mut decline: Decline) -> Decline {
         let callers = &self.frame.context.callers;
-        let is_new = |name: &String| !callers.iter().any(|it| it.sig.ident == name);
+        let is_new = |new: &ir::Detour| !callers.iter().filter_map(detour).any(|it| it == *new);
         ir::visit(&self.block.split_off(start), &mut |stmt| {
             if let ir::Stmt::Foreign(it) = stmt
                 && it.role == Role::Opaque
-                && it.why.within.iter().any(is_new)
+                && it.why.detours.iter().any(is_new)
             {
                 let own = std::mem::replace(&mut decline, it.why.clone());
-                decline.within.extend(own.within);
+                decline.detours.extend(own.detours);
             }
         });
         decline
@@ -149,8 +147,12 @@ impl Lowerer {
             Expr::Range(it) => self.range(it),
             Expr::Struct(it) => self.struct_literal(it, hint),
             Expr::Closure(it) => self.closure(it),
-            Expr::Call(it) => self.call(it, hint),
-            Expr::MethodCall(it) => self.method_call(it, hint),
+            Expr::Call(it) => self
+                .call(it, hint)
+                .map(|it| self.with_tie_decided(expr, it)),
+            Expr::MethodCall(it) => self
+                .method_call(it, hint)
+                .map(|it| self.with_tie_decided(expr, it)),
             Expr::Macro(it) => self.macro_call(&it.mac, hint),
             Expr::Block(it) => self.labelled(it, hint),
             Expr::If(it) => self.conditional(it, hint),
@@ -338,7 +340,7 @@ impl Lowerer {
     }
 
     fn range(&mut self, it: &syn::ExprRange) -> Lowered<Value> {
-        if self.hindsight.is_opaque(it.limits.span()) {
+        if self.is_left_to_rustc(it) {
             return refuse("the type of this range is not known");
         }
         let mut ends = Vec::new();
@@ -348,7 +350,7 @@ impl Lowerer {
                     let value = self.expr(end, &Shape::Unknown)?;
                     let (is_foreign, end) = (value.is_foreign(), self.scalar(value)?);
                     if is_foreign {
-                        self.hindsight.note_end(end, it.limits.span());
+                        self.doubt_end(end, it);
                     }
                     Value::Scalar(end)
                 }
@@ -450,4 +452,8 @@ impl Lowerer {
         }
         Ok(Value::record(kind, fields))
     }
+}
+
+fn detour(function: &std::rc::Rc<crate::front::model::Function>) -> Option<ir::Detour> {
+    ir::Detour::twin_of(&crate::front::model::Item::Function(function.clone()))
 }

@@ -3,13 +3,12 @@
 use super::{is_literal, peel};
 use crate::front::check::mentions;
 use crate::ir::{Atom, Comparison, Effects, Float, Op, Order, Stmt, Ty};
-use crate::lower::catalog::Member;
 use crate::lower::memory::value::Value;
+use crate::lower::types::impls::Member;
 use crate::lower::types::infer::Class;
 use crate::lower::types::shape::{RecordKind, Shape};
 use crate::lower::{Lowered, Lowerer, refuse};
 use quote::ToTokens;
-use syn::spanned::Spanned;
 use syn::visit::{self, Visit};
 use syn::{BinOp, Expr, ExprBinary, ExprUnary, Ident, UnOp};
 
@@ -162,7 +161,7 @@ impl Lowerer {
         let Some((op, name, _)) = arithmetic(it.op) else {
             return refuse("this operator is outside the numeric core");
         };
-        if self.hindsight.is_opaque(it.op.span()) {
+        if self.is_left_to_rustc(it) {
             return refuse("the types of these operands are outside the numeric core");
         }
         let is_outside = self.is_outside(&left);
@@ -203,7 +202,7 @@ impl Lowerer {
         let right = self.scalar(right)?;
         let result = self.scalar_operation(op, left, right)?;
         if is_outside || is_right_outside {
-            self.doubt(result, it.op.span());
+            self.doubt(result, it);
         }
         Ok(Value::Scalar(result))
     }

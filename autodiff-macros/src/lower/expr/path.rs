@@ -3,12 +3,13 @@
 use crate::front::check::mentions;
 use crate::front::model::{Item, Other};
 use crate::ir::{Decline, Ty};
-use crate::lower::catalog::{Meaning, Namespace, ScopeId, is_as_written};
 use crate::lower::env::Context;
+use crate::lower::lookup::{Meaning, is_as_written, meaning};
 use crate::lower::memory::value::{Access, Foreign, Nature, Value};
 use crate::lower::standard;
 use crate::lower::types::shape::{Kind, RecordKind, Shape, arguments};
-use crate::lower::{Failure, Lowered, Lowerer, refuse, segments};
+use crate::lower::{Failure, Lowered, Lowerer, refuse};
+use crate::names::{Namespace, ScopeId};
 use quote::{format_ident, quote};
 use std::rc::Rc;
 use syn::{Expr, ExprPath, Type};
@@ -46,7 +47,7 @@ impl Lowerer {
         if let Some(value) = self.frame.named(&it.path) {
             return Ok(value.clone());
         }
-        let (context, names) = (self.frame.context.clone(), segments(&it.path));
+        let (context, names) = (self.frame.context.clone(), crate::syntax::names(&it.path));
         match context
             .generics
             .get(&names[0])
@@ -62,8 +63,7 @@ impl Lowerer {
         let function = Value::Path(Rc::new((it.clone(), self.frame.clone())));
         let name = &names[names.len() - 1];
         match (
-            self.catalog
-                .resolve(context.scope, &names, Namespace::Values),
+            meaning(context.scope, &it.path, Namespace::Values),
             self.qualifier(it),
         ) {
             (_, Some(Shape::Scalar(ty)))

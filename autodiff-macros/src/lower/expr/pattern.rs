@@ -75,11 +75,11 @@ impl Lowerer {
             Value::Foreign(_)
                 if mutable
                     && is_assigned
-                    && !self.hindsight.is_opaque(name.span())
+                    && !self.is_left_to_rustc(name)
                     && !self.mixes_with_floats(&syn::parse_quote!(#name)) =>
             {
                 let atom = self.scalar(value)?;
-                self.doubt(atom, name.span());
+                self.doubt(atom, name);
                 self.mutable(&stem, Value::Scalar(atom))
             }
             Value::Foreign(foreign) => {

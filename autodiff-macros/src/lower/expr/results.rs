@@ -5,12 +5,13 @@
 use crate::front::model::Item;
 use crate::ir::{Role, Ty};
 use crate::lower::calls::{Arg, Call};
-use crate::lower::catalog::{Meaning, Namespace};
 use crate::lower::env::Context;
+use crate::lower::lookup::{Meaning, meaning};
 use crate::lower::memory::value::Value;
 use crate::lower::standard;
 use crate::lower::types::shape::{RecordKind, Shape, arguments};
-use crate::lower::{Lowered, Lowerer, refuse, segments};
+use crate::lower::{Lowered, Lowerer, refuse};
+use crate::names::Namespace;
 use proc_macro2::TokenStream;
 use quote::quote;
 use std::rc::Rc;
@@ -95,11 +96,7 @@ impl Lowerer {
             return None;
         };
         let given = arguments(&path.segments.last()?.arguments);
-        match (
-            self.catalog
-                .resolve(context.scope, &segments(path), Namespace::Types),
-            &given[..],
-        ) {
+        match (meaning(context.scope, path, Namespace::Types), &given[..]) {
             (Meaning::Outside(path), [payload, GenericArgument::Type(error)])
                 if standard(&path) == Some("Result") =>
             {

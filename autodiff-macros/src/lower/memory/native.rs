@@ -61,8 +61,7 @@ impl Lowerer {
                 Some((0..count).map(syn::Member::from).collect())
             }
             RecordKind::Struct(it) => {
-                let visible =
-                    |field: &syn::Field| self.catalog.is_visible(&field.vis, it.scope, self.home);
+                let visible = |field: &syn::Field| self.home.may_name(&field.vis, it.scope);
                 it.syntax
                     .fields
                     .iter()

@@ -2,10 +2,11 @@
 
 use super::value::{Access, Layout, Nature, Path, Record, Seq, Value};
 use crate::ir::{Atom, Hole, Place, Role};
-use crate::lower::catalog::Namespace;
+use crate::lower::lookup;
 use crate::lower::opaque::Code;
 use crate::lower::types::shape::{Kind, RecordKind, Shape, Struct};
 use crate::lower::{Lowered, Lowerer, refuse};
+use crate::names::Namespace;
 use proc_macro2::TokenStream;
 use quote::quote;
 
@@ -75,12 +76,13 @@ impl Lowerer {
     }
 
     pub fn struct_path(&mut self, it: &Struct) -> Option<TokenStream> {
-        (self.catalog).path_to(&it.syntax.ident, Namespace::Types, it.scope, self.home)
+        lookup::path_to(&it.syntax.ident, Namespace::Types, it.scope, self.home)
+            .map(|path| quote!(#path))
     }
 
     fn is_exhaustive(&self, it: &Struct) -> bool {
         let closes = |attr: &syn::Attribute| attr.path().is_ident("non_exhaustive");
-        self.catalog.dependency_of(it.scope).is_none() || !it.syntax.attrs.iter().any(closes)
+        it.scope.krate().is_own() || !it.syntax.attrs.iter().any(closes)
     }
 
     fn built_seq(&mut self, seq: &Seq, role: Role) -> Lowered<Code> {

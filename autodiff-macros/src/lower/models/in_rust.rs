@@ -66,7 +66,7 @@ impl Lowerer {
             return Ok(None);
         };
         // In a scope of its own, none of the user's traits can take its calls.
-        let mut context = Context::new(self.catalog.empty_module());
+        let mut context = Context::new(crate::names::ScopeId::empty());
         context.callers.clone_from(&self.frame.context.callers);
         let mut frame = Frame::new(Rc::new(context));
         let list = Value::reference(name != "partition_point", Value::Seq(seq.clone()));

@@ -6,3 +6,4 @@ pub mod numbers;
 pub mod runtime;
 pub mod slices;
 pub mod standard;
+mod ties;

@@ -3,21 +3,18 @@
 //! `config.step * n` may be a `Duration` or a matrix. Where such a result goes back to foreign code
 //! it is passive, so the function is lowered again with the whole operation left to rustc.
 
+use crate::front::model::Function;
 use crate::ir::{Atom, Block, Expr, Hole, Mem, Op, Role, Stmt, Ty, Var, visit};
 use crate::lower::Lowerer;
-use proc_macro2::Span;
+use quote::ToTokens;
 use std::collections::{HashMap, HashSet};
+use std::rc::Rc;
 
-/// A line and a column of the source.
-type Site = (usize, usize);
-
-fn site(span: Span) -> Site {
-    let start = span.start();
-    (start.line, start.column)
-}
+/// A function, and the text of an operation or a variable in it. Tokens from a file have no positions.
+type Site = (Option<*const Function>, String);
 
 #[derive(Default)]
-pub struct Hindsight {
+pub struct AssumedNumbers {
     /// Operations and variables that are left to rustc, as their values may not be numbers.
     opaque: HashSet<Site>,
     /// The foreign values that this lowering has taken for numbers.
@@ -26,15 +23,7 @@ pub struct Hindsight {
     ends: Vec<(Var, Site)>,
 }
 
-impl Hindsight {
-    pub fn is_opaque(&self, span: Span) -> bool {
-        !self.opaque.is_empty() && self.opaque.contains(&site(span))
-    }
-
-    pub fn note_end(&mut self, end: Atom, span: Span) {
-        self.ends.extend(end.var().map(|var| (var, site(span))));
-    }
-
+impl AssumedNumbers {
     /// Ends a lowering that made this code, and says whether another would know more.
     pub fn review(&mut self, code: &Block, has_type: impl Fn(Var) -> bool) -> bool {
         let (guesses, before) = (std::mem::take(&mut self.guesses), self.opaque.len());
@@ -48,11 +37,27 @@ impl Hindsight {
 }
 
 impl Lowerer {
+    fn site(&self, syntax: &impl ToTokens) -> Site {
+        (
+            self.frame.context.callers.last().map(Rc::as_ptr),
+            syntax.to_token_stream().to_string(),
+        )
+    }
+
+    pub fn is_left_to_rustc(&self, syntax: &impl ToTokens) -> bool {
+        !self.assumed.opaque.is_empty() && self.assumed.opaque.contains(&self.site(syntax))
+    }
+
+    pub fn doubt_end(&mut self, end: Atom, range: &impl ToTokens) {
+        let end = end.var().map(|var| (var, self.site(range)));
+        self.assumed.ends.extend(end);
+    }
+
     /// Notes that `atom` is a number only if the foreign value that it came from is one.
-    pub fn doubt(&mut self, atom: Atom, span: Span) {
+    pub fn doubt(&mut self, atom: Atom, syntax: &impl ToTokens) {
         if !matches!(self.ty(atom), Ty::USIZE | Ty::Bool) {
-            let guess = atom.var().map(|var| (var, site(span)));
-            self.hindsight.guesses.extend(guess);
+            let guess = atom.var().map(|var| (var, self.site(syntax)));
+            self.assumed.guesses.extend(guess);
         }
     }
 }
@@ -104,5 +109,5 @@ fn doubts_that_reach_foreign_code(code: &Block, guesses: &[(Var, Site)]) -> Vec<
     let doubted = guesses
         .iter()
         .filter(|it| reached.contains(&Holder::Var(it.0)));
-    doubted.map(|it| it.1).collect()
+    doubted.map(|it| it.1.clone()).collect()
 }

@@ -47,6 +47,7 @@ const ADDRESSES: &str = "the address of a value is outside the numeric core";
 
 #[derive(Default)]
 pub struct Mentions {
+    pub macros: Vec<syn::Path>,
     /// Names that stand alone, which may be variables.
     pub values: BTreeMap<Ident, Mention>,
     /// The first names of longer paths, and of types.
@@ -372,8 +373,11 @@ impl Visit<'_> for Mentions {
             .first()
             .filter(|_| path.leading_colon.is_none());
         self.types.extend(first.map(|it| it.ident.clone()));
-        self.depends_on_crate |=
-            path.leading_colon.is_some() && crate::lower::segments(path)[0].starts_with("::");
+        self.depends_on_crate |= path.leading_colon.is_some()
+            && path.segments.len() > 1
+            && !["std", "core", "alloc", &crate::syntax::runtime::name()]
+                .iter()
+                .any(|it| path.segments[0].ident == it);
         // It may be `Type::member`, which may be a trait's.
         let names = Vec::from_iter(path.segments.iter().map(|it| it.ident.to_string()));
         if names.iter().any(|it| it == "ptr") && names.len() > 1 {
@@ -399,6 +403,7 @@ impl Visit<'_> for Mentions {
         if !name.is_some_and(|name| PLAIN_MACROS.contains(&name.as_str())) {
             self.refusal = Some("it uses a macro, whose expansion cannot be seen");
         }
+        self.macros.push(call.path.clone());
         self.note_tokens(call.tokens.clone());
     }
 }

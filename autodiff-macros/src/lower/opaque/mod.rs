@@ -9,13 +9,15 @@ mod narrow;
 mod reroute;
 mod scope;
 
-use super::catalog::Member;
 use super::memory::value::{Foreign, Nature, Seq, Value};
 use super::types::infer::Class;
 use super::types::shape::{Kind, RecordKind, Shape};
 use super::{Failure, Lowered, Lowerer, refuse};
 use crate::front::model::types;
 use crate::ir::{self, Atom, Decline, Expr, Hole, Invariant, Role, Stmt, replace_idents};
+use crate::lower::lookup;
+use crate::lower::types::impls;
+use crate::lower::types::impls::Member;
 pub use mentions::{
     Mention, Mentions, assigned_variables, first_names, identifiers, is_binding, is_plain_place,
     may_write, root,
@@ -260,7 +262,7 @@ impl Lowerer {
                 let mut decline =
                     Decline::whole("unmarked code may have kept a `&mut` to this function's data");
                 // It may be a call that its twin can take.
-                decline.within.clone_from(&self.last_borrower);
+                decline.detours.clone_from(&self.last_borrower);
                 Err(Failure::Outside(decline))
             }
             _ => Ok(foreign.code.clone()),
@@ -355,7 +357,7 @@ impl Lowerer {
         let code = self.verbatim_code(expr, role)?;
         let borrows = |hole: &Hole| matches!(hole, Hole::Place { written: true, .. });
         let nature = if code.holes.iter().any(borrows) {
-            self.last_borrower.clone_from(&self.why.within);
+            self.last_borrower.clone_from(&self.why.detours);
             Nature::Borrowing
         } else {
             Nature::Temporary
@@ -478,10 +480,11 @@ impl Lowerer {
         }
         let context = self.frame.context.clone();
         if !free.iter().all(|name| self.means_the_same(&context, name))
-            || mentions.has_methods && self.catalog.has_other_traits(context.scope, self.home)
-            || mentions.depends_on_crate && self.catalog.dependency_of(context.scope).is_some()
+            || !mentions.macros.iter().all(|it| self.is_plain_macro(it))
+            || mentions.has_methods && context.scope.has_more_traits_than(self.home)
+            || mentions.depends_on_crate && !context.scope.krate().is_own()
             || (mentions.members.iter())
-                .any(|it| self.catalog.may_be_private(it, context.scope, self.home))
+                .any(|it| lookup::may_be_private(it, context.scope, self.home))
         {
             return refuse(
                 "it calls unmarked code from inside another module or a generic function",
@@ -520,8 +523,7 @@ impl Lowerer {
         matches!(slice, Value::Seq(it) if it.kind == Kind::Slice)
             && methods.iter().any(|name| {
                 (STANDARD.iter()).any(|it| name == it || name.starts_with(&format!("{it}_")))
-                    || (self.catalog.members(name, None).iter())
-                        .any(|it| may_take_slice_by_mut(it, name))
+                    || (impls::members(name, None).iter()).any(|it| may_take_slice_by_mut(it, name))
             })
     }
 

@@ -1,8 +1,9 @@
 //! Respells the paths in code from another module or crate, so that the derivative can use them.
 
 use super::mentions::Mentions;
-use crate::lower::catalog::{Meaning, Namespace, name_of};
-use crate::lower::{Lowered, Lowerer, segments};
+use crate::lower::lookup::full_path;
+
+use crate::lower::{Lowered, Lowerer};
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 use std::collections::HashSet;
@@ -25,14 +26,11 @@ impl Lowerer {
 
     /// The path by which the derivative can name this value.
     pub(in crate::lower) fn routed(&mut self, path: &syn::Path) -> Option<TokenStream> {
-        let context = self.frame.context.clone();
-        let meaning = (self.catalog).resolve(context.scope, &segments(path), Namespace::Values);
-        match meaning {
-            Meaning::Item(item, scope) if path.segments.iter().all(|it| it.arguments.is_none()) => {
-                (self.catalog).full_path_to(name_of(&item)?, Namespace::Values, scope, self.home)
-            }
-            _ => None,
-        }
+        path.segments
+            .iter()
+            .all(|it| it.arguments.is_none())
+            .then_some(())?;
+        full_path(self.frame.context.scope, path, self.home).map(|it| quote!(#it))
     }
 }
 
@@ -62,7 +60,7 @@ impl VisitMut for Rerouter<'_> {
         }
     }
 
-    /// A block's own items are not in the catalog.
+    /// A block's own items may hide a name.
     fn visit_block_mut(&mut self, block: &mut syn::Block) {
         if !block
             .stmts

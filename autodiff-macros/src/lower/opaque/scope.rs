@@ -5,9 +5,11 @@ use crate::front::check::mentions;
 use crate::front::model::Item;
 use crate::ir::{self, Hole};
 use crate::lower::Lowerer;
-use crate::lower::catalog::{Meaning, Namespace, name_of};
 use crate::lower::env::Context;
+use crate::lower::lookup;
 use crate::lower::memory::value::{Foreign, Nature, Value};
+use crate::names::Namespace;
+use crate::names::Target;
 use proc_macro2::{Ident, TokenStream, TokenTree};
 use quote::quote;
 use std::rc::Rc;
@@ -27,8 +29,7 @@ impl Lowerer {
             Field(it) => {
                 let (base, member) = (self.invariant_expr(&it.base)?, &it.member);
                 let (name, scope) = (quote!(#member).to_string(), self.frame.context.scope);
-                (!self.catalog.may_be_private(&name, scope, self.home))
-                    .then(|| quote!(#base.#member))?
+                (!lookup::may_be_private(&name, scope, self.home)).then(|| quote!(#base.#member))?
             }
             Binary(it) if is_float(&it.left) || is_float(&it.right) => {
                 let (left, op, right) = (
@@ -93,7 +94,7 @@ impl Lowerer {
         // In another crate, a leading `::` leads to that one's dependencies.
         let is_local = |it: TokenTree| !matches!(it, TokenTree::Punct(it) if it.as_char() == ':');
         let start = tokens.clone().into_iter().next();
-        if self.catalog.dependency_of(context.scope).is_some() && !start.is_none_or(is_local) {
+        if !context.scope.krate().is_own() && !start.is_none_or(is_local) {
             return false;
         }
         let mut follows_path = false;
@@ -119,8 +120,8 @@ impl Lowerer {
         if self.arguments.contains(name) {
             return false;
         }
-        let same_module = self.catalog.module(context.scope) == self.catalog.module(self.home);
-        let same_crate = self.catalog.dependency_of(context.scope).is_none();
+        let same_module = context.scope.module() == self.home.module();
+        let same_crate = context.scope.krate().is_own();
         if context.scope == self.home
             || text == "crate" && same_crate
             || ["self", "super"].contains(&text.as_str()) && same_module
@@ -129,15 +130,16 @@ impl Lowerer {
         }
         // A verdict for each namespace in which either scope is seen to have the name.
         let verdicts = [Namespace::Values, Namespace::Types].map(|namespace| {
-            let path = [text.clone()];
-            match [context.scope, self.home].map(|it| self.catalog.resolve(it, &path, namespace)) {
-                [Meaning::Item(item, scope), other] => Some(
-                    name_of(&item).is_some_and(|it| other.is_item(it, scope))
-                        && (same_crate || !is_non_exhaustive(&item)),
+            match [context.scope, self.home].map(|it| it.trusted(&name.into(), namespace)) {
+                [Target::Def(a), Target::Def(b)] => Some(
+                    a == b && (same_crate || !a.item().is_some_and(|it| is_non_exhaustive(&it))),
                 ),
-                [Meaning::Module(a), Meaning::Module(b)] => Some(a == b && same_module),
-                [Meaning::Outside(a), Meaning::Outside(b)] if a == b && a.len() == 1 => None,
-                [Meaning::Outside(a), Meaning::Outside(b)] => {
+                [Target::Variant(a), Target::Variant(b)] => Some(a == b && same_crate),
+                [Target::Module(a), Target::Module(b)] => {
+                    Some(a == b && (same_module || same_crate && !a.krate().is_own()))
+                }
+                [Target::Outside(a), Target::Outside(b)] if a == b && a.len() == 1 => None,
+                [Target::Outside(a), Target::Outside(b)] => {
                     Some(a == b && (same_crate || is_in_prelude(&a[0])))
                 }
                 _ => Some(false),

@@ -4,9 +4,10 @@ use super::shape::{RecordKind, Shape};
 use crate::front::model::types;
 use crate::lower::calls::twins::Callee;
 use crate::lower::calls::{Arg, Call, signature};
-use crate::lower::catalog::Member;
 use crate::lower::env::Context;
 use crate::lower::memory::value::Value;
+use crate::lower::types::impls;
+use crate::lower::types::impls::Member;
 use crate::lower::{Lowered, Lowerer, refuse};
 use quote::ToTokens;
 use std::rc::Rc;
@@ -16,7 +17,7 @@ impl Lowerer {
     /// The members of this name that the type has, each with what its `impl` makes of the generics.
     pub fn candidates(&mut self, name: &str, owner: &Shape) -> Vec<(Member, Context)> {
         let mut found = Vec::new();
-        for member in self.catalog.members(name, owner.name().as_deref()) {
+        for member in impls::members(name, owner.name().as_deref()) {
             let mut context = Context::new(member.scope);
             context.declare(&member.block.generics, &[]);
             context.infer(&member.block.self_ty, owner);
@@ -104,7 +105,7 @@ impl Lowerer {
         let mut members = candidates.iter().map(|it| &it.0);
         match context.has_bounds()
             || members
-                .all(|it| it.trait_name() == own || self.catalog.is_in_scope(it, context.scope))
+                .all(|it| it.trait_name() == own || it.is_in_scope(context.scope) == Some(true))
         {
             true => Ok(()),
             false => refuse("this method's trait is not seen to be in scope"),
@@ -170,7 +171,10 @@ impl Lowerer {
                     .as_ref()
                     .is_some_and(|it| it.block.trait_.is_none());
                 let owner = context.generics.get("Self").cloned().filter(|_| {
-                    is_inherent && self.catalog.is_item_visible(&item, scope, self.home)
+                    is_inherent
+                        && item
+                            .visibility()
+                            .is_some_and(|it| self.home.may_name(it, scope))
                 });
                 let callee = owner
                     .as_ref()
@@ -220,7 +224,7 @@ impl Lowerer {
         candidates.retain(|(member, _)| {
             let name = member.trait_name().map(|it| it.to_string().to_lowercase());
             name.is_some_and(|name| name == trait_name || name == "__unknown")
-                && (member.is_unread() || !self.catalog.has_own_trait(member))
+                && (member.is_unread() || !member.has_own_trait())
         });
         let accepts = |this: &mut Self, it: &(Member, Context)| {
             let signature = it.0.item.as_ref().and_then(|it| signature(&it.0));

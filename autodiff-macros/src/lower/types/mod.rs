@@ -1,6 +1,7 @@
 //! Types: their shapes, the inference of scalars, and the members that they have.
 
 pub mod bounds;
+pub mod impls;
 pub mod infer;
 pub mod members;
 pub mod shape;

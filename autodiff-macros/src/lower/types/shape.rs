@@ -2,11 +2,12 @@
 
 use crate::front::model::{Item, Other, types};
 use crate::ir::{Atom, Ty};
-use crate::lower::catalog::{Meaning, Namespace, ScopeId};
 use crate::lower::env::Context;
 use crate::lower::expr::results::Fate;
+use crate::lower::lookup::{Meaning, meaning};
 use crate::lower::memory::value::{Layout, Value};
-use crate::lower::{Lowered, Lowerer, segments};
+use crate::lower::{Lowered, Lowerer};
+use crate::names::{Namespace, ScopeId};
 use std::rc::Rc;
 use syn::{GenericArgument, GenericParam, Generics, ImplItem, ItemStruct, PathArguments, Type};
 
@@ -241,7 +242,7 @@ impl Lowerer {
         path: &syn::Path,
         is_type: bool,
     ) -> Option<Shape> {
-        let names = segments(path);
+        let names = crate::syntax::names(path);
         if let Some(parameter) = context.generics.get(&names[0]) {
             return match &names[1..] {
                 [] => Some(parameter.clone()),
@@ -261,10 +262,7 @@ impl Lowerer {
         let first = given.first().cloned().unwrap_or(Shape::Unknown);
         // Only an expression that gives no arguments leaves them to be inferred.
         let takes_defaults = is_type || !given.is_empty();
-        match self
-            .catalog
-            .resolve(context.scope, &names, Namespace::Types)
-        {
+        match meaning(context.scope, path, Namespace::Types) {
             Meaning::Outside(path) => match crate::lower::standard(&path)? {
                 "Vec" => Some(Shape::Seq(Kind::Vec, first.into())),
                 "PhantomData" => Some(Shape::Record(RecordKind::Phantom, Vec::new())),
@@ -364,9 +362,7 @@ impl Lowerer {
     }
 
     fn is_constant(&mut self, context: &Context, path: &syn::Path) -> bool {
-        let meaning = self
-            .catalog
-            .resolve(context.scope, &segments(path), Namespace::Values);
+        let meaning = meaning(context.scope, path, Namespace::Values);
         matches!(meaning, Meaning::Item(Item::Other(it), _) if matches!(it.syntax, syn::Item::Const(_)))
     }
 

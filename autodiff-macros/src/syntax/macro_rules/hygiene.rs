@@ -4,6 +4,7 @@
 //! new name, and the others, such as fields and functions, get their old one back.
 
 use crate::syntax;
+use crate::syntax::regrouped;
 use proc_macro2::{Ident, Literal, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use std::collections::HashSet;
@@ -25,7 +26,10 @@ pub struct Expansion {
 pub fn own(name: &Ident, at: Span) -> Ident {
     const CONTEXTUAL: [&str; 4] = ["macro_rules", "union", "raw", "safe"];
     let text = name.to_string();
-    let is_plain = !syntax::is_capitalised(&text) && !CONTEXTUAL.contains(&text.as_str());
+    let is_type = syntax::is_capitalised(&text)
+        || text.starts_with(['f', 'i', 'u'])
+            && matches!(&text[1..], "8" | "16" | "32" | "64" | "128" | "size");
+    let is_plain = !is_type && !CONTEXTUAL.contains(&text.as_str());
     let mark = if is_plain && is_name(name) { MARK } else { "" };
     spelt(&format!("{text}{mark}"), at)
 }
@@ -36,10 +40,9 @@ pub fn is_name(word: &Ident) -> bool {
 }
 
 /// The name without its mark or its serial number.
-pub fn as_written(name: &Ident) -> String {
-    let text = name.to_string();
+pub fn as_written(text: &str) -> &str {
     match text.trim_end_matches('_').rsplit_once("__") {
-        Some((stem, end)) if end == "own" || end.parse::<usize>().is_ok() => stem.to_owned(),
+        Some((stem, end)) if end == "own" || end.parse::<usize>().is_ok() => stem,
         _ => text,
     }
 }
@@ -90,12 +93,6 @@ fn unmarked(tokens: TokenStream) -> TokenStream {
         other => other,
     });
     each.collect()
-}
-
-pub fn regrouped(group: &proc_macro2::Group, contents: TokenStream) -> TokenTree {
-    let mut new = proc_macro2::Group::new(group.delimiter(), contents);
-    new.set_span(group.span());
-    new.into()
 }
 
 struct Resolver {
@@ -290,7 +287,11 @@ impl VisitMut for Resolver {
     fn visit_attribute_mut(&mut self, _: &mut syn::Attribute) {}
 
     fn visit_macro_mut(&mut self, call: &mut syn::Macro) {
-        let name = call.path.segments.last().map(|it| as_written(&it.ident));
+        let name = call
+            .path
+            .segments
+            .last()
+            .map(|it| as_written(&it.ident.to_string()).to_owned());
         if !matches!(name.as_deref(), Some("stringify" | "cfg")) {
             call.tokens = self.mention_all(std::mem::take(&mut call.tokens));
         }

@@ -2,7 +2,7 @@
 
 mod hygiene;
 
-pub use hygiene::Expansion;
+pub use hygiene::{Expansion, as_written};
 
 use super::invisible;
 use crate::syntax;
@@ -42,7 +42,11 @@ type Captures = HashMap<String, Captured>;
 
 /// Whether lifting the arguments of a call could change which of these rules it takes.
 pub fn looks_into_expressions(rules: &str) -> bool {
-    let matchers = Vec::from_iter(sides(rules).into_iter().step_by(2));
+    let matchers = Vec::from_iter(
+        sides(rules.parse().unwrap_or_default())
+            .into_iter()
+            .step_by(2),
+    );
     let is_opaque = |matcher: &TokenStream| {
         variables(&pieces(matcher.clone(), true))
             .iter()
@@ -52,41 +56,45 @@ pub fn looks_into_expressions(rules: &str) -> bool {
 }
 
 /// The left and the right side of each rule in turn.
-fn sides(rules: &str) -> Vec<TokenStream> {
-    let tokens = rules.parse::<TokenStream>().unwrap_or_default().into_iter();
-    let sides = tokens.filter_map(|token| match token {
+fn sides(rules: TokenStream) -> Vec<TokenStream> {
+    let sides = rules.into_iter().filter_map(|token| match token {
         TokenTree::Group(side) => Some(side.stream()),
         _ => None,
     });
     sides.collect()
 }
 
-/// The tokens of the [`expansion`], unless the caller's variables capture a name in them.
-pub fn expand(rules: &str, call: &syn::Macro, serial: usize) -> Option<TokenStream> {
-    let expansion = expansion(rules, call, serial)?;
-    expansion.captured.is_none().then_some(expansion.tokens)
+pub struct Call {
+    pub arguments: TokenStream,
+    pub span: Span,
+    /// What `$crate` stands for.
+    pub own_crate: TokenStream,
+    /// Tells this expansion's own variables from all others, as hygiene would. It is 0 for items.
+    pub serial: usize,
 }
 
-/// The expansion of `call` by these `rules`, or `None` if none matches. `serial` tells this
-/// expansion's own variables from all others, as hygiene would. It is 0 for items.
-pub fn expansion(rules: &str, call: &syn::Macro, serial: usize) -> Option<Expansion> {
-    let at = syntax::generated_at(syntax::path_span(&call.path));
+/// The expansion of `call` by these `rules`, or `None` if none matches.
+pub fn expansion(rules: TokenStream, call: &Call) -> Option<Expansion> {
+    let at = syntax::generated_at(call.span);
     let sides = sides(rules);
     let mut matching = sides.chunks_exact(2).filter_map(|rule| {
         let (matcher, mut captures) = (pieces(rule[0].clone(), true), Captures::new());
         (|input: ParseStream| match_pieces(&matcher, input, true, &mut captures))
-            .parse2(call.tokens.clone())
+            .parse2(call.arguments.clone())
             .ok()?;
         Some((matcher, captures, &rule[1]))
     });
-    let (matcher, captures, right) = matching.next()?;
+    let (matcher, mut captures, right) = matching.next()?;
     // rustc remembers whether a forwarded name was a type or an expression, and its group does not.
-    if has_forwarded_name(&call.tokens) && matching.any(|it| swap_type_and_value(&matcher, &it.0)) {
+    if has_forwarded_name(&call.arguments)
+        && matching.any(|it| swap_type_and_value(&matcher, &it.0))
+    {
         return None;
     }
+    captures.insert("crate".to_owned(), Captured::One(call.own_crate.clone()));
     let tokens = transcribe(&pieces(right.clone(), false), &captures, at)?;
     let tokens = opened(invisible::bracket_fragments(tokens));
-    Some(hygiene::resolve(tokens, &call.tokens, serial))
+    Some(hygiene::resolve(tokens, &call.arguments, call.serial))
 }
 
 /// Whether one of two matchers takes a type where the other takes an expression.
@@ -114,13 +122,13 @@ fn opened(tokens: TokenStream) -> TokenStream {
     let (trees, mut all) = (Vec::from_iter(tokens), TokenStream::new());
     for (index, tree) in trees.iter().enumerate() {
         let is_forwarded = matches!(&trees[..index], [.., TokenTree::Ident(name), TokenTree::Punct(bang)]
-            if bang.as_char() == '!' && hygiene::is_name(name) && !is_standard(&hygiene::as_written(name)));
+            if bang.as_char() == '!' && hygiene::is_name(name) && !syntax::is_standard_macro(as_written(&name.to_string())));
         match tree {
             TokenTree::Group(group) if group.delimiter() == Delimiter::None => {
                 all.extend(opened(group.stream()))
             }
             TokenTree::Group(group) if !is_forwarded => {
-                all.extend([hygiene::regrouped(group, opened(group.stream()))])
+                all.extend([syntax::regrouped(group, opened(group.stream()))])
             }
             _ => all.extend([tree.clone()]),
         }
@@ -133,7 +141,6 @@ fn pieces(tokens: TokenStream, is_matcher: bool) -> Vec<Piece> {
     while let Some(token) = tokens.next() {
         all.push(match token {
             TokenTree::Punct(dollar) if dollar.as_char() == '$' => match tokens.next() {
-                Some(TokenTree::Ident(name)) if name == "crate" => Piece::Token(name.into()),
                 Some(TokenTree::Ident(name)) => {
                     let kind = if is_matcher { tokens.nth(1) } else { None };
                     Piece::Variable(
@@ -270,7 +277,7 @@ impl Repetition {
 fn match_tokens(tokens: TokenStream, input: ParseStream) -> syn::Result<()> {
     let next = |input: ParseStream| {
         let parts = token_tree(input)?.into_iter().map(|part| match part {
-            TokenTree::Ident(name) => hygiene::as_written(&name),
+            TokenTree::Ident(name) => as_written(&name.to_string()).to_owned(),
             // A fragment equals no token.
             TokenTree::Group(_) => String::new(),
             other => other.to_string(),
@@ -425,29 +432,4 @@ fn alone(token: &TokenTree) -> TokenTree {
         }
         _ => token.clone(),
     }
-}
-
-/// Whether this is one of the standard macros that take expressions.
-pub fn is_standard(name: &str) -> bool {
-    matches!(
-        name.trim_start_matches("debug_"),
-        "vec"
-            | "matches"
-            | "assert"
-            | "assert_eq"
-            | "assert_ne"
-            | "panic"
-            | "unreachable"
-            | "todo"
-            | "unimplemented"
-            | "dbg"
-            | "format"
-            | "format_args"
-            | "print"
-            | "println"
-            | "eprint"
-            | "eprintln"
-            | "write"
-            | "writeln"
-    )
 }

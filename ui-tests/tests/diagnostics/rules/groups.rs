@@ -31,11 +31,7 @@ extern "autodiff" {
         0.0
     }
 
-    #[cfg(debug_assertions)]
-    #[autodiff(Reverse, DuplicatedNoNeed, Const, Active)]
-    fn conditional(a: f64, _b: f64, seed: f64) -> f64 {
-        seed * a
-    }
+    
 }
 
 #[autodiff]

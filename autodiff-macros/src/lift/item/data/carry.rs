@@ -201,13 +201,12 @@ impl Data<'_> {
             .iter()
             .enumerate()
             .filter_map(|(index, field)| {
-                let cfgs = syntax::cfg_tokens(&field.syntax.attrs);
                 let statement = statement(
                     self.form(field)?,
                     format_ident!("__a{index}"),
                     format_ident!("__b{index}"),
                 );
-                Some(quote!(#cfgs #statement;))
+                Some(quote!(#statement;))
             });
         statements.collect()
     }
@@ -220,13 +219,9 @@ impl Data<'_> {
         statement: impl Fn(TokenStream, Ident, Ident) -> TokenStream,
     ) -> TokenStream {
         let arms = self.variants.iter().map(|variant| {
-            let (cfgs, a, b) = (
-                variant.cfgs(),
-                variant.pattern(&a.name, "a"),
-                variant.pattern(&b.name, "b"),
-            );
+            let (a, b) = (variant.pattern(&a.name, "a"), variant.pattern(&b.name, "b"));
             let statements = self.each_field(variant, &statement);
-            quote!(#cfgs (#a, #b) => { #statements })
+            quote!((#a, #b) => { #statements })
         });
         arms.collect()
     }
@@ -251,12 +246,12 @@ impl Data<'_> {
             |form, a, b| quote!(<#form as #private::Shape<#world>>::walk(#a, #b, visit)?),
         );
         let updates = self.variants.iter().map(|variant| {
-            let (cfgs, pattern) = (variant.cfgs(), variant.pattern(name, "a"));
+            let pattern = variant.pattern(name, "a");
             let statements = self.each_field(
                 variant,
                 |form, a, _| quote!(<#form as #private::Shape<#world>>::update(#a, change)),
             );
-            quote!(#cfgs #pattern => { #statements })
+            quote!(#pattern => { #statements })
         });
         let number = quote!(#private::Number<#world>);
         quote! {
@@ -320,12 +315,11 @@ impl Data<'_> {
             };
             let engine = (!self.is_enum && !self.has_fields() && to.name == self.twin)
                 .then(|| quote!(__engine: #private::PhantomData));
-            let (cfgs, pattern, value) = (
-                variant.cfgs(),
+            let (pattern, value) = (
                 variant.pattern(&from.name, "a"),
                 variant.spelt(&to.name, part, quote!(#engine)),
             );
-            quote!(#cfgs #pattern => #value,)
+            quote!(#pattern => #value,)
         });
         let merges = self.paired(
             from,

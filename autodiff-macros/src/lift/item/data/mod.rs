@@ -5,17 +5,17 @@ mod needs;
 mod restore;
 
 use super::members::forwarder;
+use crate::builtins;
 use crate::front::model::{Function, Other, Place};
-use crate::lift::outline::{self, Definition, Found, Namespace, Resolved};
+use crate::lift::definitions::{self, Namespace};
+use crate::lift::naming;
 use crate::lift::types::Context;
-use crate::lift::{conditions, standard};
 use crate::syntax;
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, format_ident, quote};
-use syn::punctuated::Punctuated;
 use syn::visit::Visit;
 use syn::visit_mut::VisitMut;
-use syn::{Attribute, Fields, Generics, Member, Token, Visibility};
+use syn::{Attribute, Fields, Generics, Member, Visibility};
 
 /// A struct or an enum, seen alike: a struct has one variant, without a name.
 struct Data<'a> {
@@ -41,61 +41,7 @@ struct Field<'a> {
     passive: bool,
 }
 
-/// A `cfg` on a field without a name renumbers the others, so each case gets a twin of its own.
 pub fn twin(context: &Context, other: &Other) -> TokenStream {
-    let mut item = other.syntax.clone();
-    let fields = tuples(&mut item).into_iter().flat_map(|(_, list)| &*list);
-    let mut predicates = Vec::from_iter(fields.filter_map(|it| conditions::of(&it.attrs)));
-    predicates.sort_by_key(ToString::to_string);
-    predicates.dedup_by_key(|it| it.to_string());
-    let Some(predicate) = predicates.first() else {
-        return settled_twin(context, other);
-    };
-    if predicates.len() > conditions::MAX_CONDITIONS {
-        return conditions::too_many(item);
-    }
-    let cases = conditions::cases(predicate).map(|(holds, cfg)| {
-        let mut case = other.clone();
-        for (variant, list) in tuples(&mut case.syntax) {
-            let mut index = 0;
-            conditions::retain(list, |field| {
-                let stays = conditions::stays(&mut field.attrs, predicate, holds);
-                if !stays {
-                    case.passive_fields.retain(|it| *it != (variant, index));
-                    let later = case.passive_fields.iter_mut();
-                    later
-                        .filter(|it| it.0 == variant && it.1 > index)
-                        .for_each(|it| it.1 -= 1);
-                }
-                index += usize::from(stays);
-                stays
-            });
-        }
-        if let syn::Item::Struct(syn::ItemStruct { attrs, .. })
-        | syn::Item::Enum(syn::ItemEnum { attrs, .. }) = &mut case.syntax
-        {
-            attrs.push(cfg);
-        }
-        twin(context, &case)
-    });
-    cases.into_iter().collect()
-}
-
-/// The lists of fields without names, each with the index of its variant.
-fn tuples(item: &mut syn::Item) -> Vec<(usize, &mut Punctuated<syn::Field, Token![,]>)> {
-    let variants = match item {
-        syn::Item::Struct(it) => vec![&mut it.fields],
-        syn::Item::Enum(it) => Vec::from_iter(it.variants.iter_mut().map(|it| &mut it.fields)),
-        _ => Vec::new(),
-    };
-    let lists = variants.into_iter().enumerate();
-    Vec::from_iter(lists.filter_map(|(variant, fields)| match fields {
-        Fields::Unnamed(fields) => Some((variant, &mut fields.unnamed)),
-        _ => None,
-    }))
-}
-
-fn settled_twin(context: &Context, other: &Other) -> TokenStream {
     let (attrs, vis, name, generics, variants) = match &other.syntax {
         syn::Item::Struct(it) => (
             &it.attrs,
@@ -116,7 +62,7 @@ fn settled_twin(context: &Context, other: &Other) -> TokenStream {
         ),
         _ => return TokenStream::new(),
     };
-    if syntax::derives_error(attrs) {
+    if definitions::derives_error(&all_derives(context, attrs, name)) {
         return TokenStream::new();
     }
     let variants =
@@ -146,13 +92,13 @@ fn settled_twin(context: &Context, other: &Other) -> TokenStream {
         attrs,
         vis,
         name,
-        twin: syntax::twin_name(name),
+        twin: naming::twin_name(name),
         generics,
         is_enum,
         variants: variants.collect(),
     };
 
-    let (cfgs, quiet, derives) = (syntax::cfg_tokens(attrs), syntax::quiet(), data.derives());
+    let (quiet, derives) = (syntax::quiet(), data.derives());
     let (definition, carrying, unmarked) = (
         data.definition(&derives),
         data.carrying(),
@@ -167,18 +113,12 @@ fn settled_twin(context: &Context, other: &Other) -> TokenStream {
     );
     let restoring = data.restoring();
     quote! {
-        #cfgs #[doc(hidden)] #quiet #definition
-        #cfgs #quiet const _: () = { #carrying #restoring #debug #casting #unmarked };
+        #[doc(hidden)] #quiet #definition
+        #quiet const _: () = { #carrying #restoring #debug #casting #unmarked };
     }
 }
 
 impl Variant<'_> {
-    fn cfgs(&self) -> TokenStream {
-        self.syntax
-            .map(|it| syntax::cfg_tokens(&it.attrs))
-            .unwrap_or_default()
-    }
-
     /// The variant's path under `owner`, with `part` for each field.
     fn spelt(
         &self,
@@ -187,12 +127,8 @@ impl Variant<'_> {
         rest: TokenStream,
     ) -> TokenStream {
         let fields = self.fields.iter().enumerate().map(|(index, field)| {
-            let (cfgs, member, part) = (
-                syntax::cfg_tokens(&field.syntax.attrs),
-                &field.member,
-                part(index, field),
-            );
-            quote!(#cfgs #member: #part,)
+            let (member, part) = (&field.member, part(index, field));
+            quote!(#member: #part,)
         });
         let name = self.syntax.iter().map(|it| &it.ident);
         quote!(#owner #(::#name)* { #(#fields)* #rest })
@@ -215,24 +151,10 @@ impl Data<'_> {
             .any(|variant| !variant.fields.is_empty())
     }
 
-    /// The standard derives. One written above the attribute is seen only in the source file.
+    /// The standard derives.
     fn derives(&self) -> Vec<String> {
-        let mut derives = outline::derives(self.attrs);
-        let in_file = self
-            .context
-            .scope
-            .in_file()
-            .map(|scope| scope.resolve(&[self.name.to_string()], Namespace::Types));
-        if let Some(Resolved::Found(Found {
-            definition: Definition::Data(data),
-            may_be_hidden: false,
-            import: None,
-            home: Some(_),
-            ..
-        })) = in_file
-        {
-            derives.extend(data.derives.iter().cloned());
-        }
+        let mut derives = all_derives(&self.context, self.attrs, self.name);
+        derives.retain(|it| syntax::is_standard_derive(it));
         derives.sort();
         derives.dedup();
         derives
@@ -275,9 +197,10 @@ impl Data<'_> {
                 .filter_map(|variant| variant.syntax)
                 .zip(bodies)
                 .map(|(variant, body)| {
-                    let attrs = variant.attrs.iter().filter(|attr| {
-                        attr.path().is_ident("cfg") || attr.path().is_ident("default")
-                    });
+                    let attrs = variant
+                        .attrs
+                        .iter()
+                        .filter(|attr| attr.path().is_ident("default"));
                     let name = &variant.ident;
                     let kept = variant.discriminant.iter().filter(|_| self.has_fields());
                     let discriminant = kept.map(|(_, value)| self.context.constant_expr(value));
@@ -298,7 +221,7 @@ impl Data<'_> {
         };
         // Unsafe code may rely on the order of a struct's fields, and a hash on the discriminant's type.
         let is_kept = |word: &String| match self.is_enum {
-            true => self.has_fields() && standard::is_primitive(word),
+            true => self.has_fields() && builtins::is_primitive(word),
             false => word == "C",
         };
         let kept = self
@@ -322,9 +245,7 @@ impl Data<'_> {
                 && syntax::mentions(self.context.ty(&field.syntax.ty), |word| word == "Real")
         };
         if fields.clone().any(|(_, field)| {
-            is_lifted(field)
-                && syntax::mentions(&field.syntax.ty, standard::is_float)
-                && syntax::cfgs(&field.syntax.attrs).next().is_none()
+            is_lifted(field) && syntax::mentions(&field.syntax.ty, builtins::is_float)
         }) {
             return None;
         }
@@ -400,7 +321,6 @@ impl Data<'_> {
     fn fields(&self, variant: &Variant, anchor: Option<usize>) -> TokenStream {
         let fields = variant.fields.iter().enumerate().map(|(index, field)| {
             let syn::Field {
-                attrs,
                 vis,
                 ident,
                 colon_token,
@@ -415,8 +335,7 @@ impl Data<'_> {
             if anchor == Some(index) {
                 ty = self.anchored(ty);
             }
-            let cfgs = syntax::cfg_tokens(attrs);
-            quote!(#cfgs #vis #ident #colon_token #ty)
+            quote!(#vis #ident #colon_token #ty)
         });
         match variant.style {
             Fields::Named(_) => quote!({ #(#fields),* }),
@@ -447,13 +366,13 @@ impl Data<'_> {
         let arms = self.variants.iter().map(|variant| {
             let name = variant.syntax.map_or(self.name, |it| &it.ident).to_string();
             let fields = variant.fields.iter().enumerate().map(|(index, field)| {
-                let (cfgs, value) = (syntax::cfg_tokens(&field.syntax.attrs), format_ident!("__a{index}"));
+                let value = format_ident!("__a{index}");
                 let label = field.syntax.ident.iter().map(ToString::to_string);
-                quote!(#cfgs builder.field(#(#label,)* &#value);)
+                quote!(builder.field(#(#label,)* &#value);)
             });
             let start = if matches!(variant.style, Fields::Named(_)) { quote!(debug_struct) } else { quote!(debug_tuple) };
-            let (cfgs, pattern) = (variant.cfgs(), variant.pattern(&self.twin, "a"));
-            quote!(#cfgs #pattern => { let mut builder = formatter.#start(#name); #(#fields)* builder.finish() })
+            let pattern = variant.pattern(&self.twin, "a");
+            quote!(#pattern => { let mut builder = formatter.#start(#name); #(#fields)* builder.finish() })
         });
         let method = quote! {
             fn fmt(&self, formatter: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
@@ -538,20 +457,15 @@ impl Data<'_> {
     /// Gives the twin the methods of unmarked `impl` blocks, for passive values. A method that
     /// cannot be forwarded still gets its name, or a trait's method of that name would run in silence.
     fn unmarked_methods(&self) -> Option<TokenStream> {
-        let (scope, name, private) = (
-            &self.context.scope,
-            self.name.to_string(),
-            &self.context.private,
-        );
+        let (scope, name, private) = (&self.context.scope, self.name, &self.context.private);
         let mut members = TokenStream::new();
         let mut seen = std::collections::HashSet::new();
         for (method, header) in scope
-            .unmarked_methods(&name)
+            .unmarked_methods(name)
             .into_iter()
             .filter(|(method, _)| seen.insert(method.clone()))
         {
-            let header = header.and_then(|header| syn::parse_str::<syn::ItemFn>(&header).ok());
-            let function = header.map(|syn::ItemFn { vis, sig, .. }| Function {
+            let function = header.map(|syn::ImplItemFn { vis, sig, .. }| Function {
                 attrs: Vec::new(),
                 vis,
                 sig,
@@ -561,10 +475,27 @@ impl Data<'_> {
                 place: Place::default(),
             });
             members.extend(function.and_then(|function| forwarder(&self.context, &function, false)).unwrap_or_else(|| {
-                let method = syntax::path_from(&[method], proc_macro2::Span::call_site());
+
                 quote!(pub fn #method(self, _: #private::ThisMethodNeedsAutodiffOnItsImpl) {})
             }));
         }
         (!members.is_empty()).then(|| self.twin_impl(quote!(), None, members))
     }
+}
+
+/// One that is written above the attribute is seen only in the source file.
+fn all_derives(context: &Context, attrs: &[Attribute], name: &Ident) -> Vec<String> {
+    let own = context
+        .scope
+        .id
+        .resolve(&name.into(), Namespace::Types)
+        .target
+        .def();
+    let written = attrs
+        .iter()
+        .filter(|it| it.path().is_ident("derive"))
+        .flat_map(|it| syntax::words(it.to_token_stream()));
+    written
+        .chain(own.iter().flat_map(|it| it.data().derives.clone()))
+        .collect()
 }

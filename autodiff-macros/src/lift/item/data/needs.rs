@@ -1,6 +1,6 @@
 //! The bounds that a generic type's containers need to be copied, and that its definition may leave out.
 
-use crate::lift::outline::{Definition, Found};
+use crate::lift::definitions::{Definition, Found};
 use crate::lift::types::{Context, Named};
 use crate::syntax;
 use proc_macro2::TokenStream;

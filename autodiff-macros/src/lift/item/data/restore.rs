@@ -5,7 +5,6 @@
 
 use super::{Data, Field};
 use crate::front::model::types;
-use crate::syntax;
 use proc_macro2::TokenStream;
 use quote::quote;
 
@@ -13,7 +12,10 @@ impl Data<'_> {
     pub(super) fn restoring(&self) -> Option<TokenStream> {
         let fields = &self.variants.first()?.fields;
         if self.is_enum
-            || !syntax::borrows_directly(self.generics, fields.iter().map(|field| field.syntax))
+            || !crate::lift::definitions::borrows_directly(
+                self.generics,
+                fields.iter().map(|field| field.syntax),
+            )
         {
             return None;
         }

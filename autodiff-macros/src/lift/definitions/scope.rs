@@ -1,0 +1,174 @@
+//! Finds members by their name alone, the nearest first: a twin is written before any type is known.
+
+use super::read;
+use super::{Function, Typed};
+use crate::builtins;
+use crate::front::model::Item;
+use crate::names::{self, DefId, DefKind, ItemId, Namespace, ScopeId, Target};
+use crate::syntax;
+use std::path::PathBuf;
+use std::rc::Rc;
+
+/// A place from which names are looked up.
+#[derive(Clone)]
+pub struct Scope {
+    pub id: ScopeId,
+    file: Option<Rc<PathBuf>>,
+    /// Whether it is in the code that the macro call was given.
+    is_own: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Distance {
+    Unit,
+    File,
+    Elsewhere,
+}
+
+impl Scope {
+    /// A scope in the file of the macro call.
+    pub fn new(id: ScopeId) -> Scope {
+        let file = names::own_file().map(Rc::new);
+        Scope {
+            id,
+            file,
+            is_own: true,
+        }
+    }
+
+    pub fn of(item: ItemId) -> Scope {
+        Scope {
+            id: item.scope(),
+            file: item.file(),
+            is_own: item.is_own(),
+        }
+    }
+
+    pub fn moved_to(&self, id: ScopeId) -> Scope {
+        Scope { id, ..self.clone() }
+    }
+
+    fn distance(&self, def: DefId) -> Distance {
+        match def.data().item {
+            item if self.is_own && item.is_own() => Distance::Unit,
+            item if item.file() == self.file => Distance::File,
+            _ => Distance::Elsewhere,
+        }
+    }
+
+    /// What `read` gives for the nearest members of this name and kind that it gives anything for.
+    fn nearest<T>(
+        &self,
+        name: &str,
+        kind: DefKind,
+        reach: Distance,
+        read: impl Fn(DefId) -> Option<T>,
+    ) -> Vec<T> {
+        let mut members = names::definitions_named(name);
+        members.retain(|it| it.data().kind == kind && it.data().is_member());
+        let at = |distance| {
+            Vec::from_iter(
+                members
+                    .iter()
+                    .filter(|it| self.distance(**it) == distance)
+                    .filter_map(|it| read(*it)),
+            )
+        };
+        let distances = [Distance::Unit, Distance::File, Distance::Elsewhere]
+            .into_iter()
+            .filter(|it| *it <= reach);
+        distances
+            .map(at)
+            .find(|it| !it.is_empty())
+            .unwrap_or_default()
+    }
+
+    /// Whether `test` holds for every field of this name in a marked type; `None` if there is none.
+    pub fn all_fields(&self, name: &str, test: impl Fn(&Typed) -> bool) -> Option<bool> {
+        let found = self.nearest(name, DefKind::Field, Distance::File, |def| {
+            def.remembered(read::field)
+        });
+        (!found.is_empty()).then(|| found.iter().all(|it| test(it)))
+    }
+
+    /// The constants of traits and inherent `impl` blocks.
+    pub fn associated_constants(&self, name: &str) -> Vec<Rc<Typed>> {
+        self.nearest(name, DefKind::Constant, Distance::File, |def| {
+            def.remembered(read::associated_constant)
+        })
+    }
+
+    /// The methods of this name, or if some belong to the type `owner`, those alone.
+    pub fn methods_of(&self, owner: &str, name: &str) -> Vec<Rc<Function>> {
+        let is_own = |method: &Rc<Function>| method.owner.as_deref() == Some(owner);
+        let mut methods = self.methods(name);
+        if methods.iter().any(is_own) {
+            methods.retain(is_own);
+        }
+        methods
+    }
+
+    /// The methods of this name. One that `std` has too is not looked for beyond this file.
+    pub fn methods(&self, name: &str) -> Vec<Rc<Function>> {
+        let reach = builtins::method(name).map_or(Distance::Elsewhere, |_| Distance::File);
+        self.nearest(name, DefKind::Function, reach, |def| {
+            def.remembered(read::function)
+        })
+    }
+
+    pub fn methods_anywhere(&self, name: &str) -> Vec<Rc<Function>> {
+        self.nearest(name, DefKind::Function, Distance::Elsewhere, |def| {
+            def.remembered(read::function)
+        })
+    }
+
+    /// The methods in unmarked inherent `impl` blocks of the type that is defined here as `name`.
+    /// Each comes with its syntax if that means the same here.
+    pub fn unmarked_methods(
+        &self,
+        name: &syn::Ident,
+    ) -> Vec<(syn::Ident, Option<syn::ImplItemFn>)> {
+        let own = Some(self.id.resolve(&name.into(), Namespace::Types).target)
+            .filter(|it| matches!(it, Target::Def(_)));
+        let mut methods = Vec::new();
+        for id in names::impls()
+            .into_iter()
+            .filter(|it| own.is_some() && it.data().trait_.is_none() && it.subject_target() == own)
+        {
+            let Some(Item::Other(other)) = id.data().item.item() else {
+                continue;
+            };
+            let syn::Item::Impl(block) = &other.syntax else {
+                continue;
+            };
+            let is_generic = matches!(&*block.self_ty, syn::Type::Path(it) if it.path.segments.iter().any(|it| !it.arguments.is_none()));
+            let means_the_same = |word: &str| {
+                let [here, there] = [self.id, id.data().scope]
+                    .map(|it| it.resolve(&word.into(), Namespace::Types).target);
+                here == there
+                    && !matches!(&here, Target::Outside(it) if it.len() == 1 && syntax::is_capitalised(word) && !names::is_prelude(word))
+            };
+            for item in &block.items {
+                if let syn::ImplItem::Fn(it @ syn::ImplItemFn { vis, sig, .. }) = item {
+                    let is_beside = id.data().scope.holder() == self.id.holder();
+                    let is_portable = is_beside
+                        || !syntax::mentions(quote::quote!(#vis #sig), |word| {
+                            word != "Self" && !means_the_same(word)
+                        });
+                    methods.push((
+                        sig.ident.clone(),
+                        (is_portable && !is_generic).then(|| it.clone()),
+                    ));
+                }
+            }
+        }
+        methods
+    }
+}
+
+/// Whether any crate in reach has a function of this name anywhere.
+pub fn has_function_named(name: &str) -> bool {
+    names::definitions_named(name)
+        .iter()
+        .any(|it| it.data().kind == DefKind::Function)
+}

@@ -1,0 +1,177 @@
+//! Finds the `impl` blocks that give a type a member of some name.
+
+use crate::front::model::Item;
+use crate::lower::lookup::is_as_written;
+use crate::names::{self, DefId, DefKind, ImplId, Namespace, Owner, ScopeId, Target};
+use std::rc::Rc;
+use syn::{ImplItem, ItemImpl};
+
+/// A function, constant or type that an `impl` has, by its own text or by its trait's default.
+#[derive(Clone)]
+pub struct Member {
+    pub block: Rc<ItemImpl>,
+    /// Where the `impl` stands.
+    pub scope: ScopeId,
+    /// A marked function, derivative or rule group, and where its text stands.
+    pub item: Option<(Item, ScopeId)>,
+    /// Absent if it stands for what a macro that cannot be expanded may make.
+    id: Option<ImplId>,
+    /// Its own definition, if that is certainly compiled as it is written.
+    def: Option<DefId>,
+}
+
+/// Every member of this name that the struct or enum `owner` may have, and those of some other types.
+/// Without an owner, every one that a type of the standard library may have.
+pub fn members(name: &str, owner: Option<&str>) -> Vec<Member> {
+    let named = names::definitions_named(name);
+    let may_be_for_owner = |block: &ImplId| match block.subject_target().and_then(|it| it.def()) {
+        Some(def) if def.data().is_data() => {
+            owner.is_some_and(|it| it.trim_start_matches("r#") == def.data().name)
+        }
+        _ => true,
+    };
+    let in_owner = |owner: Owner| {
+        named
+            .iter()
+            .copied()
+            .filter(move |it| it.data().owner == owner)
+    };
+    let is_in_trait = named
+        .iter()
+        .any(|it| matches!(it.data().owner, Owner::Def(_)) && it.data().kind != DefKind::Field);
+    let each = names::impls().into_iter().filter_map(|block| {
+        let (own, may_be_made) = (
+            Vec::from_iter(in_owner(Owner::Impl(block))),
+            block.may_make(name),
+        );
+        let default = || {
+            in_owner(Owner::Def(
+                block.trait_target().filter(|_| is_in_trait)?.def()?,
+            ))
+            .next()
+        };
+        let def = match own[..] {
+            [only] => Some(only),
+            [] if !may_be_made => Some(is_in_trait.then(default)??),
+            _ => None,
+        };
+        may_be_for_owner(&block).then(|| Member::new(block, def, name))?
+    });
+    let unseen = names::is_unseen_member(name).then(Member::unseen);
+    each.chain(unseen).collect()
+}
+
+/// The one inherent member of this name, if no other type or trait has one in any crate that can be read.
+pub fn only_member(name: &str) -> Option<Member> {
+    let mut named = names::definitions_named(name);
+    named.retain(|it| it.data().is_member() && it.data().kind != DefKind::Field);
+    let (&[def], false) = (&named[..], names::is_unseen_member(name)) else {
+        return None;
+    };
+    let Owner::Impl(block) = def.data().owner else {
+        return None;
+    };
+    Member::new(block, Some(def), name).filter(|it| it.block.trait_.is_none() && it.item.is_some())
+}
+
+/// Whether any type or trait in reach of this scope may have a member of this name.
+pub fn may_be_declared(name: &str, scope: ScopeId) -> bool {
+    !scope.is_placed()
+        || names::is_unseen_member(name)
+        || names::definitions_named(name)
+            .iter()
+            .any(|it| it.data().is_member())
+}
+
+impl Member {
+    fn new(id: ImplId, def: Option<DefId>, name: &str) -> Option<Member> {
+        let data = id.data();
+        let (block, is_marked) = match data.item.item() {
+            Some(Item::Impl(block)) => (block.syntax.clone(), true),
+            Some(Item::Other(other)) => match &other.syntax {
+                syn::Item::Impl(block) => (block.clone(), false),
+                _ => return None,
+            },
+            _ => return Some(Member::unseen()),
+        };
+        let def = def.filter(|it| data.is_reliable && it.data().is_reliable);
+        let item = def.filter(|_| is_marked).and_then(|def| {
+            let is_it = |it: &Item| it.function_names().first().is_some_and(|it| *it == name);
+            Some((def.item().filter(is_it)?, def.data().scope))
+        });
+        Some(Member {
+            block: block.into(),
+            scope: data.scope,
+            item,
+            id: Some(id),
+            def,
+        })
+    }
+
+    /// A member of a type that fits any other, with no code.
+    fn unseen() -> Member {
+        let block = Rc::new(syn::parse_quote!(impl __Unknown for _ {}));
+        Member {
+            block,
+            scope: ScopeId::empty(),
+            item: None,
+            id: None,
+            def: None,
+        }
+    }
+
+    /// The last name of its trait's path.
+    pub fn trait_name(&self) -> Option<&syn::Ident> {
+        Some(&self.block.trait_.as_ref()?.0.segments.last()?.ident)
+    }
+
+    /// Whether it stands for an `impl` that cannot be read.
+    pub fn is_unread(&self) -> bool {
+        self.id.is_none()
+    }
+
+    /// Whether its `impl` holds only for types that meet some bound.
+    pub fn has_bounds(&self) -> bool {
+        let generics = &self.block.generics;
+        generics.where_clause.is_some() || generics.type_params().any(|it| !it.bounds.is_empty())
+    }
+
+    pub fn constant(&self, name: &str) -> Option<&syn::ImplItemConst> {
+        match self.associated(name)? {
+            ImplItem::Const(it) if self.def?.has_certain_names() && is_as_written(&it.attrs) => {
+                Some(it)
+            }
+            _ => None,
+        }
+    }
+
+    pub fn associated(&self, name: &str) -> Option<&ImplItem> {
+        self.block.items.iter().find(|item| match item {
+            ImplItem::Fn(it) => it.sig.ident == name,
+            ImplItem::Const(it) => it.ident == name,
+            ImplItem::Type(it) => it.ident == name,
+            _ => false,
+        })
+    }
+
+    /// Whether its trait is one of the user's, whatever it is called.
+    pub fn has_own_trait(&self) -> bool {
+        matches!(self.id.and_then(ImplId::trait_target), Some(Target::Def(_)))
+    }
+
+    /// Whether its trait, if it has one, is in scope. `None` if that cannot be told.
+    pub fn is_in_scope(&self, scope: ScopeId) -> Option<bool> {
+        match self.id?.trait_target() {
+            None => Some(true),
+            Some(Target::Def(def)) => scope.sees_trait(def),
+            Some(Target::Outside(path)) => {
+                let is_it =
+                    |it: &Target| matches!(it, Target::Outside(it) if it.last() == path.last());
+                let named = scope.resolve(&path.last()?.as_str().into(), Namespace::Types);
+                (is_it(&named.target) || scope.imports().iter().any(|it| is_it(&it.1.target)))
+                    .then_some(true)
+            }
+            Some(_) => None,
+        }
+    }
+}

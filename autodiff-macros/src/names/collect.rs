@@ -1,0 +1,457 @@
+//! Enters items into a scope.
+
+use super::lexer::{Text, Tree};
+use super::resolve::Path;
+use super::scan::{self, Attributes, Item};
+use super::tree::{
+    Call, Def, DefId, DefKind, Impl, ImplId, Import, Index, Owner, Reach, ScopeId, ScopeKind,
+    UnitId, Unread,
+};
+use super::units::ItemId;
+use std::path::PathBuf;
+use std::rc::Rc;
+
+/// Where some text comes from, and what it inherits.
+#[derive(Clone, Default)]
+pub struct Origin {
+    pub file: Option<Rc<PathBuf>>,
+    /// The folder that holds the files of its `mod name;`, and the one that a `#[path]` starts from.
+    pub module_folder: PathBuf,
+    pub path_folder: PathBuf,
+    /// Whether its items are marked without an attribute of their own.
+    pub is_marked: bool,
+    /// Whether it may not be compiled, or not as it was read.
+    pub is_doubtful: bool,
+    /// How many macro calls it has come through.
+    pub expansions: usize,
+    /// The outermost marked item around it.
+    pub unit: Option<UnitId>,
+}
+
+pub struct Collector {
+    /// The scope of the next item.
+    pub scope: ScopeId,
+    pub origin: Origin,
+}
+
+/// What the definitions of one item share.
+pub struct Entry<'a> {
+    pub item: Item<'a>,
+    pub attributes: Attributes,
+    pub id: ItemId,
+    /// Whether it is marked, or is `#[autodiff(passive)]` in marked code. `None` outside marked code.
+    pub is_marked: Option<bool>,
+}
+
+impl ScopeId {
+    /// Reads the items of a module, unless that has been done.
+    pub(super) fn read(self) {
+        let Some((unread, mut origin)) = self.contents(|it| it.unread.take()) else {
+            return;
+        };
+        let text = match unread {
+            Unread::Inline(text) => Some(text),
+            Unread::File(path) => self.krate().read_file(&path, self, &mut origin),
+        };
+        match text {
+            Some(text) => Collector {
+                scope: self,
+                origin,
+            }
+            .items(&text),
+            None => self.contents(|it| it.has_unseen = true),
+        }
+    }
+
+    /// The scope inside the braces of a block that stands here.
+    pub(super) fn block(self, braces: Tree, origin: &Origin) -> ScopeId {
+        if let Some(known) = self.contents(|it| it.blocks.get(braces.as_str()).copied()) {
+            return known;
+        }
+        let (scope, origin) = (self.child(ScopeKind::Block), origin.clone());
+        self.contents(|it| it.blocks.insert(braces.as_str().to_owned(), scope));
+        Collector { scope, origin }.items(&braces.contents());
+        scope
+    }
+
+    /// The index that lists what stands here: that of the innermost block, or else the crate's.
+    pub(super) fn index<T>(self, change: impl FnOnce(&mut Index) -> T) -> T {
+        match self.ancestors().find(|it| it.is_local()) {
+            Some(block) => block.contents(|it| change(&mut it.index)),
+            None => change(&mut self.krate().data().index.borrow_mut()),
+        }
+    }
+
+    pub(super) fn is_local(self) -> bool {
+        !matches!(
+            self.data().kind,
+            ScopeKind::Module { .. } | ScopeKind::AfterMacro(_)
+        )
+    }
+}
+
+impl Collector {
+    pub fn items(&mut self, text: &Text) {
+        let (trees, krate) = (text.trees(), self.scope.krate().data());
+        for item in scan::items(&trees) {
+            let attributes = item.attributes(&krate.cfg);
+            if item.is_inner_attribute() {
+                self.origin.is_doubtful |= attributes.may_be_off;
+                if attributes.is_off {
+                    return;
+                }
+            } else if !attributes.is_off {
+                self.item(item, attributes);
+            }
+        }
+    }
+
+    fn item(&mut self, item: Item, attributes: Attributes) {
+        const KEYWORDS: [&str; 13] = [
+            "const",
+            "enum",
+            "extern",
+            "fn",
+            "impl",
+            "macro_rules",
+            "mod",
+            "static",
+            "struct",
+            "trait",
+            "type",
+            "union",
+            "use",
+        ];
+        let is_item = KEYWORDS.contains(&item.keyword())
+            && !item.head.get(1).is_some_and(|it| it.is(".") || it.is("="));
+        let call = item.macro_call().and_then(|it| it.0.names.last().cloned());
+        if attributes.has_ours
+            || call.as_deref() == Some("autodiff")
+            || self.origin.is_marked && is_item
+        {
+            self.marked_item(item, &attributes);
+        } else if is_item || call.is_some() {
+            let id = self.unmarked_item(item.text());
+            self.enter(Entry {
+                item,
+                attributes,
+                id,
+                is_marked: None,
+            });
+        } else {
+            self.search_blocks(item.head);
+        }
+    }
+
+    pub fn enter(&mut self, entry: Entry) {
+        let (item, holder) = (entry.item, self.scope.holder());
+        holder.contents(|it| it.has_unseen |= entry.attributes.has_macro);
+        if let Some((path, arguments)) = item.macro_call() {
+            let mut origin = self.origin_inside(&entry);
+            origin.is_marked = entry.is_marked.unwrap_or(origin.is_marked);
+            let (arguments, scope) = (arguments.contents(), self.scope);
+            return self.macro_call(
+                Call {
+                    path,
+                    arguments,
+                    scope,
+                    origin,
+                },
+                item.whole[0].bytes().start,
+            );
+        }
+        match (item.keyword(), item.head) {
+            ("use", [_, tree @ ..]) => self.imports(&entry, scan::imports(tree, &Path::default())),
+            ("extern", [_, keyword, name @ ..]) if keyword.is("crate") => {
+                self.extern_crate(&entry, name)
+            }
+            ("extern", [.., braces]) => {
+                for member in self.members(&entry, scan::items, &braces.children()) {
+                    self.define_item(&member, Owner::Scope);
+                }
+            }
+            ("mod", _) => self.module(&entry),
+            ("impl", [_, header @ .., braces]) => self.impl_block(&entry, header, *braces),
+            ("macro_rules", [_, _, name, ..]) => self.macro_definition(&entry, *name),
+            _ => self.define_item(&entry, Owner::Scope),
+        }
+    }
+
+    pub fn origin_inside(&self, entry: &Entry) -> Origin {
+        Origin {
+            is_doubtful: self.origin.is_doubtful || entry.attributes.may_be_off,
+            ..self.origin.clone()
+        }
+    }
+
+    /// A function, constant or type, with its members.
+    fn define_item(&mut self, entry: &Entry, owner: Owner) {
+        let (item, Some(name)) = (entry.item, entry.item.name()) else {
+            return;
+        };
+        let braces = item.body();
+        let inside = braces.map(Tree::children).unwrap_or_default();
+        let listed = |this: &Self| this.members(entry, scan::split_list, &inside);
+        let kind = match item.keyword() {
+            "fn" => DefKind::Function,
+            "const" | "static" => DefKind::Constant,
+            "type" => DefKind::Alias,
+            "trait" => DefKind::Trait,
+            "struct" | "union" => DefKind::Struct {
+                has_constructor: braces.is_none(),
+            },
+            "enum" => {
+                let variants = listed(self)
+                    .into_iter()
+                    .filter_map(|it| it.item.head.first()?.word());
+                DefKind::Enum {
+                    variants: variants.map(str::to_owned).collect(),
+                }
+            }
+            _ => return,
+        };
+        let own = Owner::Def(self.define(name, kind.clone(), owner, entry));
+        match (kind, braces) {
+            (DefKind::Trait, Some(_)) => {
+                for member in self.members(entry, scan::items, &inside) {
+                    self.define_item(&member, own);
+                }
+            }
+            (DefKind::Struct { .. }, _) => {
+                let tuple = || item.head.iter().find(|it| it.opens_with('(')).copied();
+                self.define_fields(entry, braces.or_else(tuple), own);
+            }
+            (DefKind::Enum { .. }, _) => {
+                for variant in listed(self) {
+                    self.define_fields(&variant, variant.item.head.get(1).copied(), own);
+                }
+            }
+            (DefKind::Function | DefKind::Constant, _) => self.search_blocks(item.head),
+            _ => {}
+        }
+    }
+
+    /// A field without a name is known by its index.
+    fn define_fields(&self, entry: &Entry, list: Option<Tree>, owner: Owner) {
+        let (inside, has_names) = (
+            list.map(Tree::children).unwrap_or_default(),
+            list.is_some_and(|it| it.opens_with('{')),
+        );
+        for (index, field) in self
+            .members(entry, scan::split_list, &inside)
+            .iter()
+            .enumerate()
+        {
+            let name = field
+                .item
+                .head
+                .first()
+                .and_then(|it| it.word())
+                .filter(|_| has_names);
+            self.define(
+                &name.map_or(index.to_string(), str::to_owned),
+                DefKind::Field,
+                owner,
+                field,
+            );
+        }
+    }
+
+    /// The members that are compiled. `cut` divides the trees into them.
+    fn members<'a>(
+        &self,
+        outer: &Entry,
+        cut: fn(&'a [Tree<'a>]) -> Vec<Item<'a>>,
+        trees: &'a [Tree<'a>],
+    ) -> Vec<Entry<'a>> {
+        let krate = self.scope.krate().data();
+        let each = cut(trees).into_iter().map(|item| {
+            let mut attributes = item.attributes(&krate.cfg);
+            attributes.may_be_off |= outer.attributes.may_be_off;
+            Entry {
+                item,
+                attributes,
+                ..*outer
+            }
+        });
+        each.filter(|it| !it.attributes.is_off).collect()
+    }
+
+    pub fn define(&self, name: &str, kind: DefKind, owner: Owner, entry: &Entry) -> DefId {
+        let is_public = match owner {
+            Owner::Impl(block) => block.data().trait_.is_some(),
+            Owner::Def(owner) => !matches!(owner.data().kind, DefKind::Struct { .. }),
+            Owner::Scope => entry.attributes.macro_export,
+        };
+        let is_textual = kind == DefKind::Macro;
+        let def = DefId::new(Def {
+            name: name.to_owned(),
+            kind,
+            owner,
+            scope: self.scope,
+            reach: if is_public {
+                Reach::Everywhere
+            } else {
+                self.scope.reach(&entry.item.visibility())
+            },
+            item: entry.id,
+            is_reliable: !self.origin_inside(entry).is_doubtful,
+            derives: entry.attributes.derives.clone(),
+            has_unseen_members: entry.attributes.has_macro,
+            text: entry.item.text(),
+            remembered: Default::default(),
+        });
+        let list = |index: &mut Index| index.named.entry(name.to_owned()).or_default().push(def);
+        match owner {
+            Owner::Impl(block) => self.scope_listing(&block.data().subject).index(list),
+            _ => self.scope.index(list),
+        }
+        if owner == Owner::Scope && !is_textual {
+            self.scope
+                .holder()
+                .contents(|it| it.defs.entry(name.to_owned()).or_default().push(def));
+        }
+        def
+    }
+
+    fn impl_block(&mut self, entry: &Entry, header: &[Tree], braces: Tree) {
+        let inside = braces.children();
+        let ((trait_, subject), members) = (
+            scan::impl_header(header),
+            self.members(entry, scan::items, &inside),
+        );
+        let mut own = super::variables::Locals::default();
+        own.note_parameters(entry.item.head);
+        let subject = subject.filter(|it| !own.parameters.contains(&it.names[0]));
+        let calls = members.iter().filter(|it| it.item.macro_call().is_some());
+        let listing = self.scope_listing(&subject);
+        let block = ImplId::new(Impl {
+            scope: self.scope,
+            item: entry.id,
+            trait_,
+            subject,
+            is_reliable: !self.origin_inside(entry).is_doubtful && !entry.attributes.has_macro,
+            header: Text::of_trees(header)
+                .flat()
+                .filter_map(Tree::word)
+                .map(str::to_owned)
+                .collect(),
+            calls: calls.map(|it| Text::of_trees(it.item.head)).collect(),
+        });
+        listing.index(|it| it.impls.push(block));
+        members
+            .iter()
+            .for_each(|member| self.define_item(member, Owner::Impl(block)));
+    }
+
+    /// An `impl` in a block counts wherever its type can be named.
+    fn scope_listing(&self, subject: &Option<Path>) -> ScopeId {
+        let name = subject.as_ref().and_then(|it| it.names.first());
+        let holds_subject = |scope: &ScopeId| match scope.data().kind {
+            ScopeKind::Block => name.is_some_and(|name| scope.declares_type(name)),
+            _ => scope.is_local(),
+        };
+        let listing = self.scope.ancestors().find(holds_subject);
+        listing.unwrap_or_else(|| self.scope.krate().root())
+    }
+
+    /// Reads the blocks among these trees that may hold an `impl`, which counts outside them too.
+    pub fn search_blocks(&self, trees: &[Tree]) {
+        for group in trees
+            .iter()
+            .filter(|it| it.is_group() && self.scope.may_hold_impl(&it.contents()))
+        {
+            match group.opens_with('{') {
+                true => drop(self.scope.block(*group, &self.origin)),
+                false => self.search_blocks(&group.children()),
+            }
+        }
+    }
+
+    fn imports(&self, entry: &Entry, imports: Vec<(Option<String>, Path)>) {
+        let is_2015 = self.scope.krate().data().is_2015;
+        for (name, mut path) in imports {
+            let is_relative = path
+                .names
+                .first()
+                .is_some_and(|it| ["self", "super", "crate"].contains(&it.as_str()));
+            path.is_global |= is_2015 && !is_relative;
+            let import = Import {
+                name,
+                path,
+                scope: self.scope,
+                reach: self.scope.reach(&entry.item.visibility()),
+                is_marked: entry.is_marked == Some(true),
+                is_passive: entry.is_marked == Some(false),
+                is_reliable: !self.origin_inside(entry).is_doubtful,
+                source: Default::default(),
+            };
+            self.scope
+                .holder()
+                .contents(|it| it.imports.push(import.into()));
+        }
+    }
+
+    fn extern_crate(&self, entry: &Entry, tree: &[Tree]) {
+        let (krate, mut imports) = (self.scope.krate(), scan::imports(tree, &Path::default()));
+        for (name, path) in &mut imports {
+            match path.names[0].as_str() {
+                "self" => path.names[0] = "crate".to_owned(),
+                _ => path.is_global = true,
+            }
+            let data = krate.data();
+            data.macro_crates
+                .borrow_mut()
+                .extend(entry.attributes.macro_use.then(|| path.clone()));
+            if let Some(name) = name.clone().filter(|_| self.scope.holder() == krate.root()) {
+                data.renamed_crates
+                    .borrow_mut()
+                    .insert(name, path.names[0].clone());
+            }
+        }
+        self.imports(entry, imports);
+    }
+
+    /// Declares a module, and gives its scope with the origin of its items.
+    pub fn declare_module(&self, name: &str, entry: &Entry) -> (ScopeId, Origin) {
+        let module = self.scope.child(ScopeKind::Module {
+            name: Some(name.to_owned()),
+        });
+        self.define(name, DefKind::Module(module), Owner::Scope, entry);
+        self.scope.krate().data().modules.borrow_mut().push(module);
+        let mut origin = self.origin_inside(entry);
+        origin.is_doubtful |= entry.attributes.has_macro;
+        origin.is_marked = false;
+        origin.module_folder = match &entry.attributes.path {
+            Some(given) => origin.path_folder.join(given),
+            None => origin.module_folder.join(name),
+        };
+        origin.path_folder.clone_from(&origin.module_folder);
+        (module, origin)
+    }
+
+    fn module(&mut self, entry: &Entry) {
+        let Some(name) = entry.item.name() else {
+            return;
+        };
+        let (module, mut origin) = self.declare_module(name, entry);
+        let unread = match entry.item.body() {
+            Some(braces) => Unread::Inline(braces.contents()),
+            None => {
+                let own = origin.module_folder.clone();
+                let file = match own.with_extension("rs") {
+                    _ if entry.attributes.path.is_some() => own,
+                    beside if beside.is_file() => beside,
+                    _ => own.join("mod.rs"),
+                };
+                origin.path_folder = file.parent().map(PathBuf::from).unwrap_or_default();
+                if entry.attributes.path.is_some() {
+                    origin.module_folder.clone_from(&origin.path_folder);
+                }
+                Unread::File(file)
+            }
+        };
+        module.contents(|it| it.unread = Some((unread, origin)));
+        self.take_macros_of(module, entry);
+    }
+}

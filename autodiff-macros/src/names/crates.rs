@@ -1,0 +1,249 @@
+//! The crate that is being compiled, and its dependencies.
+
+use super::collect::Origin;
+use super::dependency::Build;
+use super::lexer::Text;
+use super::macros::included_path;
+use super::resolve::Path;
+use super::tree::{self, CrateId, DefId, Index, ScopeId, ScopeKind, Unread};
+use crate::syntax::cfg::Cfg;
+use crate::syntax::compiler::Compiler;
+use std::cell::{Cell, OnceCell, RefCell};
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::rc::Rc;
+
+pub struct Crate {
+    /// What our own crate calls it. Absent for our own.
+    pub name: Option<String>,
+    pub is_2015: bool,
+    pub cfg: Cfg,
+    /// Whether it may have marked items.
+    pub uses_runtime: bool,
+    /// Whether the compiled engine reads it. Published crates without marks are large, and are not read.
+    pub is_followed: bool,
+    build: Option<Build>,
+    root: OnceCell<ScopeId>,
+    pub(super) modules: RefCell<Vec<ScopeId>>,
+    /// How many of `modules` have been read with all that their macros add to the index.
+    indexed: Cell<usize>,
+    pub(super) index: RefCell<Index>,
+    pub(super) files: RefCell<Vec<File>>,
+    /// The crates of `#[macro_use] extern crate`, and the names that `extern crate` gives at the root.
+    pub(super) macro_crates: RefCell<Vec<Path>>,
+    pub(super) renamed_crates: RefCell<HashMap<String, String>>,
+}
+
+pub(super) struct File {
+    pub path: Rc<PathBuf>,
+    pub text: Text,
+    /// The scope of its first item.
+    pub scope: ScopeId,
+    pub origin: Origin,
+}
+
+thread_local! {
+    static OWN: Cell<Option<CrateId>> = const { Cell::new(None) };
+    static DEPENDENCIES: RefCell<HashMap<String, Option<CrateId>>> = RefCell::default();
+}
+
+/// Starts a new map.
+pub(super) fn forget() {
+    OWN.take();
+    DEPENDENCIES.take();
+    tree::clear();
+}
+
+impl CrateId {
+    pub fn own() -> CrateId {
+        OWN.get().unwrap_or_else(|| {
+            let compiler = Compiler::get();
+            let own = CrateId::open(None, None, compiler.and_then(|it| it.root.clone()));
+            OWN.set(Some(own));
+            own
+        })
+    }
+
+    /// A crate whose root module is this file.
+    pub(super) fn open(
+        name: Option<String>,
+        build: Option<Build>,
+        file: Option<PathBuf>,
+    ) -> CrateId {
+        let krate = CrateId::new(Crate {
+            is_2015: build
+                .as_ref()
+                .map_or(Compiler::get().is_some_and(|it| it.is_2015), |it| {
+                    it.is_2015
+                }),
+            cfg: build.as_ref().map_or(Cfg::Own, |it| Cfg::Dependency {
+                features: it.features(),
+            }),
+            uses_runtime: build.as_ref().is_none_or(|it| it.uses_runtime),
+            is_followed: build
+                .as_ref()
+                .is_none_or(|it| it.uses_runtime || !it.is_published),
+            name,
+            build,
+            root: OnceCell::new(),
+            modules: RefCell::default(),
+            indexed: Cell::new(0),
+            index: RefCell::default(),
+            files: RefCell::default(),
+            macro_crates: RefCell::default(),
+            renamed_crates: RefCell::default(),
+        });
+        let root = ScopeId::with(krate, None, ScopeKind::Module { name: None });
+        let folder = file
+            .as_ref()
+            .and_then(|it| it.parent())
+            .map(PathBuf::from)
+            .unwrap_or_default();
+        let origin = Origin {
+            module_folder: folder.clone(),
+            path_folder: folder,
+            ..Origin::default()
+        };
+        root.contents(|it| it.unread = Some((Unread::File(file.unwrap_or_default()), origin)));
+        krate.data().root.get_or_init(|| root);
+        krate.data().modules.borrow_mut().push(root);
+        krate
+    }
+
+    pub fn root(self) -> ScopeId {
+        *self
+            .data()
+            .root
+            .get()
+            .expect("a crate is opened with its root")
+    }
+
+    pub fn is_own(self) -> bool {
+        self.data().name.is_none()
+    }
+
+    /// The crate that this one calls `name`, if its source can be read. Only our own dependencies are known.
+    pub(super) fn dependency(self, name: &str) -> Option<CrateId> {
+        let is_read = name != crate::syntax::runtime::name() && !super::is_unread_crate(name);
+        let library = Compiler::get()?
+            .libraries
+            .get(name)
+            .filter(|_| self.is_own() && is_read)?;
+        DEPENDENCIES.with_borrow_mut(|all| {
+            *all.entry(name.to_owned()).or_insert_with(|| {
+                let build = Build::of(library)?;
+                let root = build.root.clone();
+                Some(CrateId::open(
+                    Some(name.to_owned()),
+                    Some(build),
+                    Some(root),
+                ))
+            })
+        })
+    }
+
+    /// Our own crate's dependencies whose source can be read.
+    pub(super) fn dependencies() -> Vec<CrateId> {
+        let names = Compiler::get()
+            .into_iter()
+            .flat_map(|it| it.libraries.keys());
+        names
+            .filter_map(|name| CrateId::own().dependency(name))
+            .collect()
+    }
+
+    /// Reads every module, and expands the macros that may add types or members.
+    pub(super) fn read_all(self) {
+        let krate = self.data();
+        while let Some(module) = { krate.modules.borrow().get(krate.indexed.get()).copied() } {
+            krate.indexed.set(krate.indexed.get() + 1);
+            module.expand_calls(&|word| ["enum", "impl", "mod", "struct", "trait"].contains(&word));
+        }
+    }
+
+    /// Reads every module as it is written, which finds the exported macros.
+    pub(super) fn read_modules(self) {
+        let (krate, mut next) = (self.data(), 0);
+        while let Some(module) = { krate.modules.borrow().get(next).copied() } {
+            module.read();
+            next += 1;
+        }
+    }
+
+    /// The definitions of this name that have been read.
+    pub(super) fn named(self, name: &str) -> Vec<DefId> {
+        self.data()
+            .index
+            .borrow()
+            .named
+            .get(name)
+            .cloned()
+            .unwrap_or_default()
+    }
+
+    /// Reads a file whose items stand in `scope`, and notes in `origin` where they come from.
+    pub(super) fn read_file(
+        self,
+        path: &std::path::Path,
+        scope: ScopeId,
+        origin: &mut Origin,
+    ) -> Option<Text> {
+        /// A file can be two modules. More copies are likely to come from a cycle.
+        const MOST_COPIES: usize = 8;
+        let (krate, path) = (self.data(), Rc::new(path.canonicalize().ok()?));
+        let copies = krate
+            .files
+            .borrow()
+            .iter()
+            .filter(|it| it.path == path)
+            .count();
+        let source = std::fs::read_to_string(&*path)
+            .ok()
+            .filter(|_| copies < MOST_COPIES)?;
+        origin.is_doubtful |= krate
+            .build
+            .as_ref()
+            .is_some_and(|it| !it.was_built_from(&path, &source));
+        origin.file = Some(path.clone());
+        let text = Text::new(without_shebang(source.trim_start_matches('\u{feff}')))?;
+        krate.files.borrow_mut().push(File {
+            path,
+            text: text.clone(),
+            scope,
+            origin: origin.clone(),
+        });
+        Some(text)
+    }
+
+    /// Reads the file of an `include!` with these arguments.
+    pub(super) fn include(
+        self,
+        arguments: &Text,
+        scope: ScopeId,
+        origin: &mut Origin,
+    ) -> Option<Text> {
+        let variable = |name: &str| match &self.data().build {
+            Some(build) => build.variable(name),
+            None => std::env::var(name).ok(),
+        };
+        let path = origin
+            .file
+            .as_ref()?
+            .parent()?
+            .join(included_path(&arguments.trees(), &variable)?);
+        origin.module_folder = path.parent()?.to_owned();
+        origin.path_folder.clone_from(&origin.module_folder);
+        self.read_file(&path, scope, origin)
+    }
+}
+
+/// The line becomes a comment, so that the others keep their places.
+fn without_shebang(source: &str) -> String {
+    match source
+        .strip_prefix("#!")
+        .filter(|rest| !rest.trim_start().starts_with('['))
+    {
+        Some(rest) => format!("//{rest}"),
+        None => source.to_owned(),
+    }
+}

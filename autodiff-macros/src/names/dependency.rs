@@ -1,0 +1,163 @@
+//! What the build of a dependency has left behind: where its source is, and whether that has changed.
+
+use crate::syntax::compiler::Compiler;
+use std::collections::HashSet;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+pub struct Build {
+    pub root: PathBuf,
+    pub is_2015: bool,
+    pub uses_runtime: bool,
+    pub is_published: bool,
+    library: PathBuf,
+    /// Beside `libname-hash.rlib`, rustc leaves `name-hash.d`: a Makefile rule that lists the sources.
+    dep_info: String,
+    built: SystemTime,
+}
+
+impl Build {
+    /// `None` for a procedural macro, and where the source cannot be found.
+    pub fn of(library: &Path) -> Option<Build> {
+        let is_library = library
+            .extension()
+            .is_some_and(|it| it == "rlib" || it == "rmeta");
+        let name = library
+            .file_stem()?
+            .to_str()?
+            .strip_prefix("lib")
+            .filter(|_| is_library)?;
+        let record = library.with_file_name(format!("{name}.d"));
+        let dep_info = fs::read_to_string(&record).ok()?;
+        let sources = dep_info
+            .lines()
+            .next()?
+            .split_once(": ")?
+            .1
+            .replace("\\ ", "\0");
+        let root = find_root(
+            Path::new(&sources.split(' ').next()?.replace('\0', " ")),
+            library,
+        )?;
+        let package = root.ancestors().find(|it| it.join("Cargo.toml").is_file());
+        let manifest = package.and_then(|it| fs::read_to_string(it.join("Cargo.toml")).ok());
+        Some(Build {
+            is_2015: package.is_some_and(is_2015),
+            uses_runtime: manifest.is_none_or(|it| it.contains("autodiff")),
+            is_published: package.is_some_and(|it| it.join("Cargo.toml.orig").is_file()),
+            built: record.metadata().ok()?.modified().ok()?,
+            library: library.to_owned(),
+            dep_info,
+            root,
+        })
+    }
+
+    /// The features that were on, from Cargo's record in `.fingerprint/package-hash/lib-name.json`.
+    pub fn features(&self) -> Option<HashSet<String>> {
+        let (name, hash) = self
+            .library
+            .file_stem()?
+            .to_str()?
+            .strip_prefix("lib")?
+            .rsplit_once('-')?;
+        let records = self.library.parent()?.with_file_name(".fingerprint");
+        let mut folders = fs::read_dir(records).ok()?.flatten().map(|it| it.path());
+        let folder = folders.find(|it| it.to_string_lossy().ends_with(hash))?;
+        let record = fs::read_to_string(folder.join(format!("lib-{name}.json"))).ok()?;
+        let (list, _) = record.split_once(r#""features":"["#)?.1.split_once(']')?;
+        Some(
+            list.split(r#"\""#)
+                .skip(1)
+                .step_by(2)
+                .map(str::to_owned)
+                .collect(),
+        )
+    }
+
+    /// The value that `env!` had.
+    pub fn variable(&self, name: &str) -> Option<String> {
+        let line = format!("# env-dep:{name}=");
+        let value = self
+            .dep_info
+            .lines()
+            .find_map(|it| it.strip_prefix(&line))?;
+        Some(value.replace(r"\\", r"\"))
+    }
+
+    /// Cargo does not rebuild a vendored, git or registry crate that has been edited.
+    pub fn was_built_from(&self, file: &Path, source: &str) -> bool {
+        let is_older = file
+            .metadata()
+            .ok()
+            .and_then(|it| last_change(&it))
+            .is_some_and(|it| it <= self.built);
+        is_older || holds_checksum(&self.library, source)
+    }
+}
+
+/// A relative path starts at the root of the workspace that was built, where Cargo runs rustc for
+/// its members. For any other crate it runs elsewhere, and the same path may name another file.
+fn find_root(listed: &Path, library: &Path) -> Option<PathBuf> {
+    let is_member = Compiler::get()?
+        .root
+        .as_ref()
+        .is_some_and(|it| it.is_relative());
+    if listed.is_absolute() || is_member && listed.is_file() {
+        return listed.canonicalize().ok();
+    }
+    let started_in = std::env::var_os("PWD").map(PathBuf::from);
+    let folders = started_in
+        .iter()
+        .flat_map(|it| it.ancestors())
+        .chain(library.ancestors());
+    let is_it =
+        |file: &PathBuf| fs::read_to_string(file).is_ok_and(|it| holds_checksum(library, &it));
+    folders.map(|it| it.join(listed)).find(is_it)
+}
+
+/// rustc keeps the MD5 of each source file in the library's metadata.
+fn holds_checksum(library: &Path, source: &str) -> bool {
+    let checksum = md5::compute(source).0;
+    let metadata = fs::read(library.with_extension("rmeta")).or_else(|_| fs::read(library));
+    metadata.is_ok_and(|bytes| {
+        bytes
+            .windows(checksum.len())
+            .any(|it| it[0] == checksum[0] && it == checksum)
+    })
+}
+
+/// Unlike the time of modification, this one cannot be kept through an edit.
+#[cfg(unix)]
+fn last_change(file: &fs::Metadata) -> Option<SystemTime> {
+    use std::os::unix::fs::MetadataExt;
+    let since = std::time::Duration::new(
+        file.ctime().try_into().ok()?,
+        file.ctime_nsec().try_into().ok()?,
+    );
+    Some(SystemTime::UNIX_EPOCH + since)
+}
+
+#[cfg(not(unix))]
+fn last_change(file: &fs::Metadata) -> Option<SystemTime> {
+    file.modified().ok()
+}
+
+/// A package may take its edition from its workspace.
+fn is_2015(package: &Path) -> bool {
+    let edition = |folder: &Path, tables: &[&str]| {
+        let manifest =
+            toml_edit::Document::parse(fs::read_to_string(folder.join("Cargo.toml")).ok()?).ok()?;
+        let table = tables
+            .iter()
+            .try_fold(manifest.as_item(), |item, key| item.get(key))?;
+        Some(table.get("edition")?.as_str().map(str::to_owned))
+    };
+    let inherited = || {
+        package
+            .ancestors()
+            .find_map(|it| edition(it, &["workspace", "package"])?)
+    };
+    edition(package, &["package"])
+        .is_none_or(|own| own.or_else(inherited).is_some_and(|it| it == "2015"))
+}

@@ -1,0 +1,216 @@
+//! Finds the macro call in the crate's source, and with it the scope that it stands in.
+
+use super::collect::Origin;
+use super::lexer::{Text, Tree};
+use super::macros::Macro;
+use super::resolve::{Namespace, Target};
+use super::scan::{self, Item};
+use super::tree::{CrateId, ScopeId, ScopeKind, UnitId};
+use super::variables::Locals;
+use crate::front::model;
+use crate::syntax::macro_rules::as_written;
+use proc_macro2::{Span, TokenStream};
+use std::path::PathBuf;
+
+/// Makes `model` the syntax of the item that the macro was given as `tokens`, and gives its scope.
+///
+/// The item in the source is taken for it only if their tokens agree.
+pub fn place(tokens: TokenStream, model: &model::Unit) -> ScopeId {
+    let given = Text::of_tokens(tokens);
+    let is_it = |unit: &UnitId| essence(&unit.data().text, true) == essence(&given, false);
+    let site = Site::find();
+    let mut found = site.as_ref().map_or_else(Vec::new, |it| units_in(it.scope));
+    found.retain(is_it);
+    if found.is_empty() {
+        // A macro has made it, wherever that is called.
+        let modules = CrateId::own().data().modules.borrow().clone();
+        found = modules.into_iter().flat_map(units_in).collect();
+        found.retain(|unit| unit.data().origin.expansions > 0 && is_it(unit));
+    }
+    match found[..] {
+        [only] if only.adopt(model) => only.data().scope,
+        _ => {
+            // Another attribute may have changed the item first.
+            let scope = site
+                .filter(|it| it.is_on_item && !it.is_in_macro)
+                .map(|it| it.scope);
+            scope.unwrap_or_else(unplaced).with_unit(model)
+        }
+    }
+}
+
+/// The scope of a macro call that is an expression.
+pub fn call_site() -> ScopeId {
+    let Some(site) = Site::find() else {
+        return unplaced();
+    };
+    let scope = site.scope.child(ScopeKind::Block);
+    scope.contents(|it| {
+        (it.variables, it.parameters) = (site.locals.variables, site.locals.parameters);
+        it.has_unseen = site.is_in_macro;
+    });
+    scope.open_members();
+    scope
+}
+
+/// The file that the macro call stands in.
+pub fn own_file() -> Option<PathBuf> {
+    proc_macro::is_available()
+        .then(|| Span::call_site().local_file())??
+        .canonicalize()
+        .ok()
+}
+
+fn unplaced() -> ScopeId {
+    ScopeId::with(CrateId::own(), None, ScopeKind::Unplaced)
+}
+
+fn units_in(scope: ScopeId) -> Vec<UnitId> {
+    scope.holder().expand_calls(&|_| false);
+    scope.holder().contents(|it| it.units.clone())
+}
+
+/// The words, literals and signs of an item. rustc changes its attributes and brackets on the way.
+fn essence(text: &Text, may_be_block: bool) -> Vec<String> {
+    fn note(trees: &[Tree], essence: &mut Vec<String>) {
+        for (at, tree) in trees.iter().enumerate() {
+            let follows = |back: usize, sign: &str| at >= back && trees[at - back].is(sign);
+            match tree.word() {
+                Some(word) => {
+                    essence.extend((word != "__fragment").then(|| as_written(word).to_owned()))
+                }
+                None if tree.is_group()
+                    && (follows(1, "#") || follows(2, "#") && follows(1, "!")) => {}
+                None if tree.is_group() => note(&tree.children(), essence),
+                None => essence
+                    .extend((!"#!,;".contains(tree.as_str())).then(|| tree.as_str().to_owned())),
+            }
+        }
+    }
+    let (mut trees, mut essence) = (text.trees(), Vec::new());
+    let call = scan::items(&trees)
+        .first()
+        .and_then(Item::macro_call)
+        .map(|it| (it.0, it.1.contents()));
+    let block = call
+        .filter(|it| may_be_block && it.0.names.last().is_some_and(|it| it == "autodiff"))
+        .map(|it| it.1);
+    if let Some(block) = &block {
+        trees = block.trees();
+    }
+    note(&trees, &mut essence);
+    essence
+}
+
+/// What is around the macro call.
+struct Site {
+    offset: usize,
+    origin: Origin,
+    scope: ScopeId,
+    locals: Locals,
+    /// Whether it is the attribute of an item of `scope`.
+    is_on_item: bool,
+    /// Whether it is in the input of a macro, which may put anything around it.
+    is_in_macro: bool,
+}
+
+impl Site {
+    /// `None` if the call is in a macro's definition, or its file is not one module of the crate.
+    fn find() -> Option<Site> {
+        let (krate, span) = (CrateId::own(), Span::call_site());
+        let path = own_file()?;
+        krate.read_all();
+        let data = krate.data();
+        let (text, scope, origin) =
+            match &Vec::from_iter(data.files.borrow().iter().filter(|it| *it.path == path))[..] {
+                [only] => (only.text.clone(), only.scope, only.origin.clone()),
+                _ => return None,
+            };
+        let offset = text.offset(span.start().line, span.start().column)?;
+        let mut site = Site {
+            offset,
+            origin,
+            scope,
+            locals: Locals::default(),
+            is_on_item: false,
+            is_in_macro: false,
+        };
+        site.among_items(&text.trees())?;
+        Some(site)
+    }
+
+    fn holds(&self, trees: &[Tree]) -> bool {
+        let ends = trees.first().zip(trees.last());
+        ends.is_some_and(|(first, last)| {
+            (first.bytes().start..last.bytes().end).contains(&self.offset)
+        })
+    }
+
+    fn among_items(&mut self, trees: &[Tree]) -> Option<()> {
+        let after_macros = self.scope.holder().contents(|it| it.after_macros.clone());
+        let earlier = after_macros
+            .iter()
+            .take_while(|it| it.0 <= self.offset)
+            .last();
+        self.scope = earlier.map_or(self.scope, |it| it.1);
+        let items = scan::items(trees);
+        let item = items.iter().find(|it| self.holds(it.whole))?;
+        let block = item
+            .macro_call()
+            .filter(|it| it.0.names.last().is_some_and(|it| it == "autodiff"));
+        self.is_on_item =
+            !self.holds(item.head) || block.as_ref().is_some_and(|it| !self.holds(&[it.1]));
+        match (item.keyword(), item.body(), block) {
+            _ if self.is_on_item => Some(()),
+            ("macro_rules", ..) => None,
+            ("mod", Some(braces), _) => {
+                let Target::Module(module) =
+                    self.scope.own_name(item.name()?, Namespace::Types)?.target
+                else {
+                    return None;
+                };
+                module.read();
+                (self.scope, self.locals) = (module, Locals::default());
+                self.among_items(&braces.children())
+            }
+            (.., Some((_, contents))) => self.among_items(&contents.children()),
+            ("impl" | "trait" | "extern", Some(braces), _) => {
+                self.locals = Locals::default();
+                self.locals.note_parameters(item.head);
+                let members = braces.children();
+                self.inside(
+                    scan::items(&members)
+                        .into_iter()
+                        .find(|it| self.holds(it.whole))?
+                        .whole,
+                )
+            }
+            ("fn", ..) => {
+                self.locals = Locals::default();
+                self.inside(item.whole)
+            }
+            _ => self.inside(trees),
+        }
+    }
+
+    /// Follows the call down through the trees of a function or an expression.
+    fn inside(&mut self, trees: &[Tree]) -> Option<()> {
+        let at = trees.iter().position(|it| self.holds(&[*it]))?;
+        self.locals.note(&trees[..at], self.scope);
+        if !trees[at].is_group() {
+            return Some(());
+        }
+        if let [.., name, bang] = &trees[..at]
+            && let Some(name) = name
+                .word()
+                .filter(|it| bang.is("!") && !["if", "while", "return", "match"].contains(it))
+        {
+            self.is_in_macro |= self.scope.find_macro(&name.into()) != Macro::BuiltIn;
+        }
+        if !trees[at].opens_with('{') {
+            return self.inside(&trees[at].children());
+        }
+        self.scope = self.scope.block(trees[at], &self.origin);
+        self.among_items(&trees[at].children())
+    }
+}

@@ -1,0 +1,353 @@
+//! Finds the `macro_rules!` that a call means, and expands the calls that make items.
+
+use super::collect::{Collector, Entry};
+use super::lexer::{Text, Tree};
+use super::resolve::{Certainty, Namespace, Path, Target};
+use super::scan;
+use super::tree::{Call, DefId, DefKind, Owner, ScopeId, ScopeKind};
+use crate::syntax::macro_rules::{self, Expansion};
+use crate::syntax::{is_built_in_macro, path_span};
+use proc_macro2::{Span, TokenStream};
+use quote::{ToTokens, format_ident, quote};
+
+/// What the path of a macro call names.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Macro {
+    Rules(DefId),
+    /// One of the standard library's, or of ours.
+    BuiltIn,
+    /// A procedural macro, or one whose source cannot be read.
+    Unseen,
+}
+
+const ITEM_KEYWORDS: [&str; 11] = [
+    "const", "enum", "extern", "fn", "impl", "mod", "static", "struct", "trait", "type", "use",
+];
+
+impl ScopeId {
+    pub fn find_macro(self, path: &Path) -> Macro {
+        let answer = self.resolve(path, Namespace::Macros);
+        match answer.target {
+            // A macro cannot define one that hides another: rustc calls that ambiguous.
+            Target::Def(def)
+                if answer.certainty != Certainty::Doubtful || def.data().is_reliable =>
+            {
+                Macro::Rules(def)
+            }
+            Target::Outside(path) if is_built_in_macro(&path) => Macro::BuiltIn,
+            _ => match &path.names[..] {
+                [name] if !self.is_placed() => self.unplaced_macro(name),
+                _ => Macro::Unseen,
+            },
+        }
+    }
+
+    /// Where the call's own place is not known, the crate's one macro of that name is meant.
+    fn unplaced_macro(self, name: &str) -> Macro {
+        let mut all = super::definitions_named(name);
+        all.retain(|it| {
+            it.data().kind == DefKind::Macro && it.data().scope.krate() == self.krate()
+        });
+        match &all[..] {
+            [] if is_built_in_macro(&[name.to_owned()]) => Macro::BuiltIn,
+            [first, rest @ ..] if rest.iter().all(|it| it.rules() == first.rules()) => {
+                Macro::Rules(*first)
+            }
+            _ => Macro::Unseen,
+        }
+    }
+
+    /// The last `macro_rules!` of this name that stands before this scope.
+    pub(super) fn textual_macro(self, name: &str) -> Option<DefId> {
+        self.ancestors().find_map(|scope| match scope.data().kind {
+            ScopeKind::AfterMacro(def) if def.data().name == name => Some(def),
+            _ => None,
+        })
+    }
+
+    /// The items or members that a call of a `macro_rules!` makes here.
+    pub fn items_made(self, call: &syn::Macro) -> Option<TokenStream> {
+        let Macro::Rules(def) = self.find_macro(&(&call.path).into()) else {
+            return None;
+        };
+        Some(
+            def.expansion(call, self, 0)
+                .filter(|it| it.captured.is_none())?
+                .tokens,
+        )
+    }
+
+    /// The scope after a `macro_rules!` in a function's body.
+    pub fn with_macro(self, definition: &syn::ItemMacro) -> ScopeId {
+        let scope = self.child(ScopeKind::Body);
+        let mut collector = Collector {
+            scope,
+            origin: Default::default(),
+        };
+        collector.items(&Text::of_tokens(definition.to_token_stream()));
+        collector.scope
+    }
+
+    /// Expands the calls here that may make an item in which such a word stands.
+    pub(super) fn expand_calls(self, is_wanted: &dyn Fn(&str) -> bool) {
+        self.read();
+        let mut kept = Vec::new();
+        while let Some(call) = self.contents(|it| it.calls.pop()) {
+            match call.may_spell(is_wanted) {
+                true => drop(call.expand()),
+                false => kept.push(call),
+            }
+        }
+        self.contents(|it| it.calls.extend(kept));
+    }
+
+    /// Whether an `impl` block may stand in this text, or in what its macros make.
+    pub(super) fn may_hold_impl(self, text: &Text) -> bool {
+        let mut before = "{";
+        text.flat().any(|tree| {
+            let (before, now) = (std::mem::replace(&mut before, tree.as_str()), tree.as_str());
+            let makes_impl = |def: DefId| def.data().text.mentions(|word| word == "impl");
+            now == "impl" && !matches!(before, ":" | ">" | "&" | "mut" | "<" | ",")
+                || now == "!" && self.textual_macro(before).is_some_and(makes_impl)
+        })
+    }
+
+    /// Whether a type of this name is declared in this block, which may be only partly read.
+    pub(super) fn declares_type(self, name: &str) -> bool {
+        self.contents(|it| it.defs.contains_key(name))
+    }
+}
+
+impl DefId {
+    /// The text of a macro's rules.
+    pub fn rules(self) -> String {
+        self.rules_text().as_str().to_owned()
+    }
+
+    fn rules_text(self) -> Text {
+        let text = self.data().text.clone();
+        let rules = text
+            .trees()
+            .into_iter()
+            .rfind(|it| it.is_group())
+            .map(Tree::contents);
+        rules.unwrap_or(text)
+    }
+
+    /// The expansion of a call of this macro in `scope`, without what its `cfg`s turn off.
+    ///
+    /// `serial` tells the expansion's own variables from all others. It is 0 for items.
+    pub fn expansion(self, call: &syn::Macro, scope: ScopeId, serial: usize) -> Option<Expansion> {
+        self.expand(call.tokens.clone(), path_span(&call.path), scope, serial)
+    }
+
+    fn expand(
+        self,
+        arguments: TokenStream,
+        span: Span,
+        scope: ScopeId,
+        serial: usize,
+    ) -> Option<Expansion> {
+        let (home, caller) = (self.data().scope.krate(), scope.krate());
+        let own_crate = match home.data().name.as_ref().filter(|_| home != caller) {
+            Some(name) => {
+                let name = format_ident!("{name}");
+                quote!(::#name)
+            }
+            None => quote!(crate),
+        };
+        let call = macro_rules::Call {
+            arguments,
+            span,
+            own_crate,
+            serial,
+        };
+        let mut expansion = macro_rules::expansion(self.rules_text().tokens(), &call)?;
+        expansion.tokens = caller.data().cfg.apply(expansion.tokens).ok()?;
+        Some(expansion)
+    }
+
+    /// Whether the rules of this macro, or of one of its crate that they call, pass the test.
+    pub fn any_rules(self, test: &dyn Fn(&str) -> bool) -> bool {
+        let (mut seen, mut pending) = (vec![self], vec![self]);
+        while let Some(def) = pending.pop() {
+            for name in called_macros(&def.rules_text()) {
+                let named = def.data().scope.krate().named(&name);
+                let new = Vec::from_iter(
+                    named
+                        .into_iter()
+                        .filter(|it| it.data().kind == DefKind::Macro && !seen.contains(it)),
+                );
+                seen.extend(&new);
+                pending.extend(new);
+            }
+        }
+        seen.iter().any(|it| test(&it.rules()))
+    }
+}
+
+/// The last name of each macro that the text calls, other than those of the standard library.
+pub(super) fn called_macros(text: &Text) -> Vec<String> {
+    let trees = Vec::from_iter(text.flat());
+    let calls = trees
+        .windows(3)
+        .filter(|it| it[1].is("!") && it[2].is_group());
+    let names = calls.filter_map(|it| it[0].word()).map(str::to_owned);
+    names
+        .filter(|name| !is_built_in_macro(std::slice::from_ref(name)) && name != "if")
+        .collect()
+}
+
+impl Call {
+    /// A `macro_rules!` cannot make up a word, but another macro that it calls may.
+    fn may_spell(&self, is_wanted: &dyn Fn(&str) -> bool) -> bool {
+        let Macro::Rules(def) = self.scope.find_macro(&self.path) else {
+            return true;
+        };
+        [&self.arguments, &def.rules_text()]
+            .into_iter()
+            .any(|text| {
+                text.mentions(|word| {
+                    is_wanted(word) || word.starts_with("autodiff") || word == "include"
+                }) || !called_macros(text).is_empty()
+            })
+    }
+
+    /// Enters what the call makes, and gives the scope after it.
+    fn expand(self) -> ScopeId {
+        let Call {
+            path,
+            arguments,
+            scope,
+            mut origin,
+        } = self;
+        origin.expansions += 1;
+        let made = match (
+            scope.find_macro(&path),
+            path.names[path.names.len() - 1].as_str(),
+        ) {
+            _ if origin.expansions > macro_rules::MAX_ITEM_DEPTH => None,
+            (Macro::Rules(def), _) => {
+                origin.is_doubtful |= !def.data().is_reliable;
+                let expansion = def.expand(arguments.tokens(), Span::call_site(), scope, 0);
+                expansion
+                    .filter(|it| it.captured.is_none())
+                    .map(|it| Text::of_tokens(it.tokens))
+            }
+            (Macro::BuiltIn, "include") => {
+                // The included items are not marked, since no macro of ours sees them.
+                (origin.is_marked, origin.expansions) = (false, origin.expansions - 1);
+                scope.krate().include(&arguments, scope, &mut origin)
+            }
+            (Macro::BuiltIn, "thread_local") => Some(arguments.clone()),
+            (Macro::BuiltIn, _) => return scope,
+            (Macro::Unseen, _) => None,
+        };
+        let Some(made) = made else {
+            scope.holder().contents(|it| it.has_unseen = true);
+            scope.index(|it| it.unseen.push(arguments));
+            return scope;
+        };
+        // Items that carry the attribute get their twins when rustc expands them.
+        origin.is_marked &= !made.mentions(|word| word.starts_with("autodiff"));
+        let mut collector = Collector { scope, origin };
+        collector.items(&made);
+        collector.scope
+    }
+}
+
+impl Collector {
+    /// Most calls can wait. Those that may define a macro cannot, since later items may call that.
+    pub fn macro_call(&mut self, call: Call, offset: usize) {
+        let textual = (call.path.names.first()).and_then(|name| self.scope.textual_macro(name));
+        let texts = Vec::from_iter(
+            textual
+                .map(DefId::rules_text)
+                .into_iter()
+                .chain([call.arguments.clone()]),
+        );
+        let mentions = |words: &[&str]| {
+            texts
+                .iter()
+                .any(|it| it.mentions(|word| words.contains(&word)))
+        };
+        if mentions(&["macro_rules", "macro_use", "include"]) || call.path.names == ["include"] {
+            let after = call.expand();
+            self.continue_in(after, offset);
+        } else if textual.is_none()
+            || mentions(&ITEM_KEYWORDS)
+            || texts.iter().any(|it| !called_macros(it).is_empty())
+        {
+            self.scope.holder().contents(|it| it.calls.push(call));
+        }
+    }
+
+    pub fn macro_definition(&mut self, entry: &Entry, name: Tree) {
+        let Some(word) = name.word() else {
+            return;
+        };
+        let def = self.define(word, DefKind::Macro, Owner::Scope, entry);
+        if entry.attributes.macro_export {
+            let root = self.scope.krate().root();
+            root.contents(|it| it.defs.entry(word.to_owned()).or_default().push(def));
+        }
+        self.continue_in(
+            self.scope.child(ScopeKind::AfterMacro(def)),
+            name.bytes().start,
+        );
+    }
+
+    /// Lets the macros of a `#[macro_use]` module count after it.
+    pub fn take_macros_of(&mut self, module: ScopeId, entry: &Entry) {
+        if !entry.attributes.macro_use {
+            return;
+        }
+        module.read();
+        let last = module.contents(|it| it.after_macros.last().map(|it| it.1));
+        let inside = Vec::from_iter(
+            last.iter()
+                .flat_map(|it| it.ancestors())
+                .take_while(|it| *it != module),
+        );
+        for scope in inside.into_iter().rev() {
+            if let ScopeKind::AfterMacro(def) = scope.data().kind {
+                let end = entry.item.whole[entry.item.whole.len() - 1].bytes().end;
+                self.continue_in(self.scope.child(ScopeKind::AfterMacro(def)), end);
+            }
+        }
+    }
+
+    /// `offset` is where `scope` starts, if the text is a file's own.
+    fn continue_in(&mut self, scope: ScopeId, offset: usize) {
+        let is_written = self.origin.expansions == 0 && self.origin.unit.is_none();
+        if scope != std::mem::replace(&mut self.scope, scope) {
+            let offset = if is_written { offset } else { 0 };
+            scope
+                .holder()
+                .contents(|it| it.after_macros.push((offset, scope)));
+        }
+    }
+}
+
+/// The file that the argument of an `include!` names. `variable` gives the value of an `env!`.
+pub(super) fn included_path(
+    trees: &[Tree],
+    variable: &dyn Fn(&str) -> Option<String>,
+) -> Option<String> {
+    let (path, rest) = scan::path(trees);
+    match (path.names.last().map(String::as_str), rest) {
+        (None, [literal, ..]) => scan::string(*literal),
+        (Some("env"), [_, arguments, ..]) => {
+            variable(&scan::string(*arguments.children().first()?)?)
+        }
+        (Some("concat"), [_, arguments, ..]) => {
+            let parts = arguments.children();
+            parts
+                .split(|it| it.is(","))
+                .filter(|it| !it.is_empty())
+                .map(|it| included_path(it, variable))
+                .collect()
+        }
+        _ => None,
+    }
+}

@@ -1,0 +1,101 @@
+//! Finds definitions and members by their name alone, since a method call does not say its type.
+
+use super::macros::{Macro, called_macros};
+use super::resolve::{Namespace, Target};
+use super::scan;
+use super::tree::{CrateId, DefId, ImplId, Index, Owner, ScopeId};
+use super::units::opened;
+
+/// Reads the index of each crate and block whose members marked code may call.
+fn search<T>(read: impl Fn(&Index) -> Vec<T>) -> Vec<T> {
+    let (blocks, opened) = opened();
+    let mut crates = CrateId::dependencies();
+    crates.retain(|it| it.data().uses_runtime || opened.contains(it));
+    crates.insert(0, CrateId::own());
+    crates.iter().for_each(|it| it.read_all());
+    blocks
+        .iter()
+        .for_each(|it| it.expand_calls(&|word| ["impl", "struct", "trait"].contains(&word)));
+    let in_blocks = blocks
+        .iter()
+        .flat_map(|block| block.contents(|it| read(&it.index)));
+    in_blocks
+        .chain(crates.iter().flat_map(|it| read(&it.data().index.borrow())))
+        .collect()
+}
+
+/// Every item, member and field of this name.
+pub fn definitions_named(name: &str) -> Vec<DefId> {
+    let name = name.trim_start_matches("r#");
+    let mut found = search(|index| index.named.get(name).cloned().unwrap_or_default());
+    found.retain(|it| !matches!(it.data().owner, Owner::Impl(block) if block.has_been_met()));
+    found
+}
+
+pub fn impls() -> Vec<ImplId> {
+    let mut found = search(|index| index.impls.clone());
+    found.retain(|it| !it.has_been_met());
+    found
+}
+
+/// Whether a macro that cannot be expanded is given this name, and so may make a member of it.
+pub fn is_unseen_member(name: &str) -> bool {
+    search(|index| {
+        vec![
+            index
+                .unseen
+                .iter()
+                .any(|it| it.mentions(|word| word == name)),
+        ]
+    })
+    .contains(&true)
+}
+
+impl ImplId {
+    /// Whether it was read from the body of a marked function, where an engine has now met it as marked code.
+    fn has_been_met(self) -> bool {
+        let block = self.data();
+        let is_it = |other: &ImplId| *other != self && other.data().header == block.header;
+        let has_it = |body: &ScopeId| {
+            body.is_in_body() && body.contents(|it| it.index.impls.iter().any(is_it))
+        };
+        block.item.is_inside_marked_item()
+            && !block.scope.is_in_body()
+            && opened().0.iter().any(has_it)
+    }
+
+    pub fn trait_target(self) -> Option<Target> {
+        let block = self.data();
+        Some(
+            block
+                .scope
+                .resolve(block.trait_.as_ref()?, Namespace::Types)
+                .target,
+        )
+    }
+
+    pub fn subject_target(self) -> Option<Target> {
+        let block = self.data();
+        Some(
+            block
+                .scope
+                .resolve(block.subject.as_ref()?, Namespace::Types)
+                .target,
+        )
+    }
+
+    /// Whether a macro call among its members may make one of this name.
+    pub fn may_make(self, name: &str) -> bool {
+        let block = self.data();
+        block.calls.iter().any(|call| {
+            let is_in_rules = match block.scope.find_macro(&scan::path(&call.trees()).0) {
+                Macro::Rules(def) => {
+                    let text = &def.data().text;
+                    text.mentions(|word| word == name) || !called_macros(text).is_empty()
+                }
+                _ => true,
+            };
+            is_in_rules || call.mentions(|word| word == name)
+        })
+    }
+}

@@ -1,0 +1,36 @@
+//! Name resolution: what each name in the user's code refers to.
+//!
+//! A macro is handed one item. This folder reads the rest of the crate, and of its dependencies as
+//! far as names lead, into one map of scopes and definitions, which both engines ask. The map holds
+//! text and ids, since the compiler's tokens do not outlive a macro call, and is kept between calls.
+//!
+//! Unseen is not absent. A macro that cannot be expanded may define any name, so each [`Answer`] has
+//! a [`Certainty`], and rustc is made to [confirm](confirmations) the answers that are only likely.
+
+mod collect;
+mod confirm;
+mod crates;
+mod dependency;
+mod lexer;
+mod locate;
+mod macros;
+mod members;
+mod outside;
+mod resolve;
+mod routes;
+mod scan;
+#[cfg(test)]
+mod tests;
+mod traits;
+mod tree;
+mod units;
+mod variables;
+
+pub use confirm::confirmations;
+pub use locate::{call_site, own_file, place};
+pub use macros::Macro;
+pub use members::{definitions_named, impls, is_unseen_member};
+pub use outside::{is_generic_crate, is_prelude, is_unread_crate};
+pub use resolve::{Answer, Certainty, Namespace, Path, Target};
+pub use tree::{DefId, DefKind, ImplId, Owner, ScopeId};
+pub use units::{ItemId, MacroCall};

@@ -1,0 +1,596 @@
+//! Follows a path through scopes, modules and imports, as rustc does.
+
+use super::outside;
+use super::tree::{DefId, DefKind, Import, Reach, ScopeId, ScopeKind};
+use crate::syntax::compiler::Compiler;
+use std::collections::HashMap;
+use std::rc::Rc;
+use syn::ext::IdentExt;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Namespace {
+    Types,
+    Values,
+    Macros,
+}
+
+/// A path without generic arguments.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Path {
+    /// Whether it starts with `::`.
+    pub is_global: bool,
+    pub names: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Target {
+    Def(DefId),
+    Module(ScopeId),
+    /// A variant of this enum.
+    Variant(DefId),
+    /// What is not read, with its imports spelt out: `std::f64::consts::PI`. A name that no scope has is
+    /// a crate's or the prelude's, and is a path by itself.
+    Outside(Vec<String>),
+    /// A local variable or a generic parameter around the macro call.
+    Local,
+    Unknown,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Certainty {
+    /// Something unseen may hide the target, or it may not be compiled. It is only a hint.
+    Doubtful,
+    /// Something unseen may hide the target. rustc can be made to confirm that nothing does.
+    Likely,
+    Certain,
+}
+
+#[derive(Clone)]
+pub struct Answer {
+    pub target: Target,
+    pub certainty: Certainty,
+    /// The path of the first unmarked `use` on the way. The target's twin does not come through that.
+    pub plain_import: Option<Path>,
+    /// Whether a `#[autodiff(passive)] use` on the way says that the target has no twin.
+    pub is_passive: bool,
+    pub(super) reach: Reach,
+}
+
+impl Target {
+    pub fn def(&self) -> Option<DefId> {
+        match self {
+            Target::Def(def) => Some(*def),
+            _ => None,
+        }
+    }
+}
+
+impl Answer {
+    fn certain(target: Target) -> Answer {
+        Answer {
+            target,
+            certainty: Certainty::Certain,
+            plain_import: None,
+            is_passive: false,
+            reach: Reach::Everywhere,
+        }
+    }
+
+    fn unknown() -> Answer {
+        Answer::certain(Target::Unknown).at_most(Certainty::Doubtful)
+    }
+
+    fn at_most(mut self, certainty: Certainty) -> Answer {
+        self.certainty = self.certainty.min(certainty);
+        self
+    }
+
+    fn if_reliable(self, is_reliable: bool) -> Answer {
+        self.at_most(if is_reliable {
+            Certainty::Certain
+        } else {
+            Certainty::Doubtful
+        })
+    }
+
+    /// rustc can confirm only a name as it stands in a scope, and not one inside a path or renamed.
+    fn unconfirmed(self) -> Answer {
+        let is_certain = self.certainty == Certainty::Certain;
+        self.if_reliable(is_certain)
+    }
+}
+
+/// What one scope says of a name.
+#[derive(Clone)]
+enum Lookup {
+    Found(Answer),
+    /// With the certainty that is left for what other scopes say.
+    Absent(Certainty),
+}
+
+impl ScopeId {
+    pub fn resolve(self, path: &Path, namespace: Namespace) -> Answer {
+        Search::default().path(self, path, namespace, false)
+    }
+
+    /// What this module defines or imports under a name, if code in `viewer` may name it.
+    pub(super) fn export(
+        self,
+        name: &str,
+        namespace: Namespace,
+        viewer: ScopeId,
+    ) -> Option<Answer> {
+        match Search::default().inside(self, name, namespace) {
+            Lookup::Found(answer) => viewer.sees(answer.reach).then_some(answer),
+            Lookup::Absent(_) => None,
+        }
+    }
+
+    /// What this scope itself defines or imports by name.
+    pub fn own_name(self, name: &str, namespace: Namespace) -> Option<Answer> {
+        Search::default().explicit(self.holder(), name, namespace)
+    }
+
+    /// The name and the target of each `use` that code here sees, other than globs.
+    pub fn imports(self) -> Vec<(String, Answer)> {
+        self.lexical()
+            .into_iter()
+            .flat_map(ScopeId::own_imports)
+            .collect()
+    }
+
+    pub(super) fn own_imports(self) -> Vec<(String, Answer)> {
+        let named = self.all_imports().into_iter().filter_map(|import| {
+            Some((
+                import.name.clone()?,
+                Search::default().imported(&import, Namespace::Types)?,
+            ))
+        });
+        named.collect()
+    }
+
+    /// Whether a `use` that code here sees names this.
+    pub fn imports_name(self, name: &str) -> bool {
+        let mut imports = self.lexical().into_iter().flat_map(|it| it.all_imports());
+        imports.any(|it| it.name.as_deref() == Some(name))
+    }
+
+    /// What the globs of this scope import from.
+    pub fn glob_sources(self) -> Vec<Target> {
+        let globs = self
+            .all_imports()
+            .into_iter()
+            .filter(|it| it.name.is_none());
+        globs
+            .map(|glob| Search::default().source(&glob).target)
+            .collect()
+    }
+
+    fn all_imports(self) -> Vec<Rc<Import>> {
+        self.expand_calls(&|word| word == "use");
+        self.contents(|it| it.imports.clone())
+    }
+
+    /// What is left of an answer from further out, if this scope may hold an unseen name.
+    fn doubt(self, has_unseen: bool) -> Certainty {
+        match self.data().kind {
+            ScopeKind::Unplaced => Certainty::Doubtful,
+            _ if !has_unseen => Certainty::Certain,
+            // Confirmations stand beside a marked item, and not in its body.
+            ScopeKind::Body => Certainty::Doubtful,
+            _ => Certainty::Likely,
+        }
+    }
+}
+
+/// One question, with the others that it leads to.
+#[derive(Default)]
+struct Search {
+    /// The imports that are being followed. None can depend on itself.
+    open: Vec<Rc<Import>>,
+    /// What each scope has said. One that has yet to answer counts as having no such name.
+    asked: HashMap<(ScopeId, String, Namespace), Lookup>,
+}
+
+impl Search {
+    fn path(
+        &mut self,
+        scope: ScopeId,
+        path: &Path,
+        namespace: Namespace,
+        is_import: bool,
+    ) -> Answer {
+        let namespace_at = |at: usize| {
+            if at + 1 == path.names.len() {
+                namespace
+            } else {
+                Namespace::Types
+            }
+        };
+        let module = |found: Option<ScopeId>| {
+            found.map_or_else(Answer::unknown, |it| Answer::certain(Target::Module(it)))
+        };
+        let mut answer = match path.names.first().map(String::as_str) {
+            None => module(Some(scope.krate().root())),
+            Some("crate") => module(Some(scope.krate().root())),
+            Some("self") if namespace_at(0) == Namespace::Types => module(Some(scope.module())),
+            Some("super") => module(scope.parent_module()),
+            Some(name) if path.is_global => self.global(scope, name, namespace_at(0)),
+            Some(name) => self.lexical(scope, name, namespace_at(0), is_import),
+        };
+        for (at, name) in path.names.iter().enumerate().skip(1) {
+            answer = self
+                .step(&answer, name, namespace_at(at))
+                .unwrap_or_else(Answer::unknown);
+        }
+        answer
+    }
+
+    /// What `name` is inside what `outer` names. `None` if it is certainly nothing.
+    fn step(&mut self, outer: &Answer, name: &str, namespace: Namespace) -> Option<Answer> {
+        let inner = match &outer.target {
+            Target::Module(module) if name == "super" => {
+                Answer::certain(Target::Module(module.parent_module()?))
+            }
+            Target::Module(module) => match self.inside(*module, name, namespace) {
+                Lookup::Found(answer) => answer,
+                Lookup::Absent(Certainty::Certain) => return None,
+                Lookup::Absent(_) => Answer::unknown(),
+            },
+            Target::Def(def) => match &def.data().kind {
+                DefKind::Enum { variants } if variants.iter().any(|it| it == name) => {
+                    Answer::certain(Target::Variant(*def))
+                }
+                _ => Answer::unknown(),
+            },
+            Target::Outside(start) => {
+                Answer::certain(Target::Outside([&start[..], &[name.to_owned()]].concat()))
+            }
+            _ => Answer::unknown(),
+        };
+        Some(inner.unconfirmed().at_most(outer.certainty))
+    }
+
+    /// Before the 2018 edition, `::` leads to the crate's root.
+    fn global(&mut self, scope: ScopeId, name: &str, namespace: Namespace) -> Answer {
+        let krate = scope.krate();
+        match krate
+            .data()
+            .is_2015
+            .then(|| self.inside(krate.root(), name, namespace))
+        {
+            Some(Lookup::Found(answer)) => answer,
+            _ => other_crate(scope, name),
+        }
+    }
+
+    fn lexical(
+        &mut self,
+        scope: ScopeId,
+        name: &str,
+        namespace: Namespace,
+        is_import: bool,
+    ) -> Answer {
+        if let Some(def) = (namespace == Namespace::Macros)
+            .then(|| scope.textual_macro(name))
+            .flatten()
+        {
+            return Answer::certain(Target::Def(def)).if_reliable(def.data().is_reliable);
+        }
+        let is_crate = namespace == Namespace::Types && is_crate_name(scope, name);
+        let mut certainty = Certainty::Certain;
+        for scope in scope.lexical() {
+            let is_local = scope.contents(|it| {
+                it.parameters.contains(name)
+                    || namespace == Namespace::Values && it.variables.contains(name)
+            });
+            let lookup = match is_import && is_crate {
+                _ if is_local && namespace != Namespace::Macros => {
+                    return Answer::certain(Target::Local);
+                }
+                // A glob cannot hide a crate from an import: rustc calls that ambiguous.
+                true => self
+                    .explicit(scope, name, namespace)
+                    .map_or(Lookup::Absent(certainty), Lookup::Found),
+                false => self.inside(scope, name, namespace),
+            };
+            match lookup {
+                // Nor can what a macro makes hide anything from one.
+                Lookup::Found(answer) if is_import && answer.certainty == Certainty::Likely => {
+                    return Answer {
+                        certainty: Certainty::Certain,
+                        ..answer
+                    };
+                }
+                Lookup::Found(answer) if is_import => return answer,
+                Lookup::Found(answer) => return answer.at_most(certainty),
+                Lookup::Absent(left) => certainty = certainty.min(left),
+            }
+        }
+        match namespace {
+            Namespace::Types if is_crate => other_crate(scope, name),
+            Namespace::Macros => self
+                .macro_of_crates(scope, name)
+                .unwrap_or_else(|| outside(name))
+                .if_reliable(scope.is_placed()),
+            _ => outside(name).at_most(certainty),
+        }
+    }
+
+    /// The macro of this name that a `#[macro_use] extern crate` brings.
+    fn macro_of_crates(&mut self, scope: ScopeId, name: &str) -> Option<Answer> {
+        scope.krate().root().read();
+        let crates = scope.krate().data().macro_crates.borrow().clone();
+        let mut answers = crates.iter().filter_map(|path| {
+            self.step(&other_crate(scope, &path.names[0]), name, Namespace::Macros)
+        });
+        answers.find(|it| matches!(it.target, Target::Def(_)))
+    }
+
+    fn inside(&mut self, scope: ScopeId, name: &str, namespace: Namespace) -> Lookup {
+        if let Some(answer) = self.explicit(scope, name, namespace) {
+            return Lookup::Found(answer);
+        }
+        let key = (scope, name.to_owned(), namespace);
+        if let Some(known) = self.asked.get(&key) {
+            return known.clone();
+        }
+        self.asked
+            .insert(key.clone(), Lookup::Absent(Certainty::Certain));
+        let lookup = self.through_globs(scope, name, namespace);
+        self.asked.insert(key, lookup.clone());
+        lookup
+    }
+
+    /// A definition or a named import, which nothing in the same scope can hide.
+    fn explicit(&mut self, scope: ScopeId, name: &str, namespace: Namespace) -> Option<Answer> {
+        scope.read();
+        if namespace == Namespace::Macros
+            && scope == scope.krate().root()
+            && !crate::syntax::is_standard_macro(name)
+        {
+            scope.krate().read_modules();
+        }
+        let written = self.written(scope, name, namespace);
+        if written.is_some() || namespace == Namespace::Macros {
+            return written;
+        }
+        scope.expand_calls(&|word| word == name || word == "use");
+        self.written(scope, name, namespace)
+    }
+
+    fn written(&mut self, scope: ScopeId, name: &str, namespace: Namespace) -> Option<Answer> {
+        let (defs, imports) = scope.contents(|it| {
+            let imports = it
+                .imports
+                .iter()
+                .filter(|it| it.name.as_deref() == Some(name));
+            (
+                it.defs.get(name).cloned().unwrap_or_default(),
+                Vec::from_iter(imports.cloned()),
+            )
+        });
+        let mut defs = defs
+            .into_iter()
+            .filter(|it| it.data().kind.is_in(namespace));
+        let Some(def) = defs.next() else {
+            return imports
+                .iter()
+                .find_map(|import| self.imported(import, namespace));
+        };
+        let data = def.data();
+        let target = match data.kind {
+            DefKind::Module(module) => Target::Module(module),
+            _ => Target::Def(def),
+        };
+        let answer = Answer {
+            reach: data.reach,
+            ..Answer::certain(target)
+        };
+        Some(answer.if_reliable(data.is_reliable && defs.next().is_none()))
+    }
+
+    /// What a named import brings in this namespace.
+    fn imported(&mut self, import: &Rc<Import>, namespace: Namespace) -> Option<Answer> {
+        let (name, prefix) = import.path.names.split_last()?;
+        let answer = self.following(import, |search| match prefix {
+            [] => Some(search.path(import.scope, &import.path, namespace, true)),
+            _ => {
+                let prefix = Path {
+                    names: prefix.to_vec(),
+                    ..import.path
+                };
+                let outer = search.path(import.scope, &prefix, Namespace::Types, true);
+                search.step(&outer, name, namespace)
+            }
+        })??;
+        // A crate is no value or macro, and `use name;` brings only what has that name.
+        let is_bare = matches!(&answer.target, Target::Outside(path) if path.len() == 1);
+        let is_module = matches!(answer.target, Target::Module(_));
+        if (is_bare || is_module) && namespace != Namespace::Types
+            || is_bare && !is_crate_name(import.scope, name)
+        {
+            return None;
+        }
+        let plain_import = match import.is_marked {
+            true => answer.plain_import.clone(),
+            false => Some(import.path.clone()),
+        };
+        let answer = Answer {
+            plain_import,
+            is_passive: answer.is_passive || import.is_passive,
+            reach: import.reach,
+            ..answer
+        };
+        Some(answer.if_reliable(import.is_reliable))
+    }
+
+    fn following<T>(
+        &mut self,
+        import: &Rc<Import>,
+        follow: impl FnOnce(&mut Search) -> T,
+    ) -> Option<T> {
+        if self.open.iter().any(|it| Rc::ptr_eq(it, import)) {
+            return None;
+        }
+        self.open.push(import.clone());
+        let found = follow(self);
+        self.open.pop();
+        Some(found)
+    }
+
+    fn source(&mut self, glob: &Rc<Import>) -> Answer {
+        if let Some(known) = glob.source.get() {
+            return known.clone();
+        }
+        let source = self.following(glob, |search| {
+            search.path(glob.scope, &glob.path, Namespace::Types, true)
+        });
+        let source = source.unwrap_or_else(|| Answer::certain(Target::Local));
+        // With another import left open, a miss says nothing.
+        if self.open.is_empty() || matches!(source.target, Target::Module(_) | Target::Def(_)) {
+            let _ = glob.source.set(source.clone());
+        }
+        source
+    }
+
+    fn through_globs(&mut self, scope: ScopeId, name: &str, namespace: Namespace) -> Lookup {
+        let (globs, has_unseen) = scope.contents(|it| {
+            (
+                Vec::from_iter(it.imports.iter().filter(|it| it.name.is_none()).cloned()),
+                it.has_unseen,
+            )
+        });
+        let mut may_be_exported = false;
+        for glob in globs {
+            let source = self.source(&glob);
+            let lookup = match &source.target {
+                Target::Module(module) => self.inside(*module, name, namespace),
+                Target::Outside(path) => match outside::exports(path, name) {
+                    Some(true)
+                        if namespace == Namespace::Values
+                            || name.contains(char::is_lowercase)
+                            || !outside::is_standard_crate(&path[0]) =>
+                    {
+                        self.step(&source, name, namespace)
+                            .map_or(Lookup::Absent(Certainty::Certain), Lookup::Found)
+                    }
+                    Some(_) => Lookup::Absent(Certainty::Certain),
+                    None => Lookup::Absent(Certainty::Likely),
+                },
+                Target::Def(_) => match self.step(&source, name, namespace) {
+                    Some(variant) if variant.target != Target::Unknown => Lookup::Found(variant),
+                    _ => Lookup::Absent(Certainty::Certain),
+                },
+                // The glob is itself being followed.
+                Target::Local => Lookup::Absent(Certainty::Certain),
+                _ => Lookup::Absent(Certainty::Likely),
+            };
+            match lookup {
+                // Two globs cannot both bring the name, so the others do not matter.
+                Lookup::Found(answer) if scope.sees(answer.reach) => {
+                    let reach = match (answer.reach, glob.reach) {
+                        (Reach::Within(own), wider)
+                            if !own.sees(wider) || wider == Reach::Everywhere =>
+                        {
+                            answer.reach
+                        }
+                        (Reach::Within(own), Reach::Within(other))
+                            if own.ancestors().any(|it| it == other) =>
+                        {
+                            answer.reach
+                        }
+                        _ => glob.reach,
+                    };
+                    let answer = Answer { reach, ..answer }
+                        .at_most(source.certainty)
+                        .at_most(scope.doubt(has_unseen));
+                    return Lookup::Found(answer.if_reliable(glob.is_reliable));
+                }
+                Lookup::Found(_) => {}
+                Lookup::Absent(certainty) => may_be_exported |= certainty != Certainty::Certain,
+            }
+        }
+        Lookup::Absent(scope.doubt(has_unseen || may_be_exported))
+    }
+}
+
+fn outside(name: &str) -> Answer {
+    Answer::certain(Target::Outside(vec![name.to_owned()]))
+}
+
+fn is_crate_name(scope: ScopeId, name: &str) -> bool {
+    let krate = scope.krate();
+    krate.root().read();
+    // A dependency's own dependencies are not known, and most have the names that ours have.
+    outside::is_standard_crate(name)
+        || name == crate::syntax::runtime::name()
+        || krate.data().renamed_crates.borrow().contains_key(name)
+        || Compiler::get().is_some_and(|it| it.libraries.contains_key(name))
+}
+
+fn other_crate(scope: ScopeId, name: &str) -> Answer {
+    let krate = scope.krate();
+    let renamed = krate.data().renamed_crates.borrow().get(name).cloned();
+    let name = renamed.as_deref().unwrap_or(name);
+    match if name == "crate" {
+        Some(krate)
+    } else {
+        krate.dependency(name)
+    } {
+        Some(found) => Answer::certain(Target::Module(found.root())),
+        None => outside(name),
+    }
+}
+
+impl DefKind {
+    pub fn is_in(&self, namespace: Namespace) -> bool {
+        match self {
+            DefKind::Struct {
+                has_constructor: true,
+            } => namespace != Namespace::Macros,
+            DefKind::Function | DefKind::Constant => namespace == Namespace::Values,
+            DefKind::Macro => namespace == Namespace::Macros,
+            _ => namespace == Namespace::Types,
+        }
+    }
+}
+
+impl From<&syn::Path> for Path {
+    fn from(path: &syn::Path) -> Path {
+        let names = Vec::from_iter(path.segments.iter().map(|it| it.ident.unraw().to_string()));
+        // The path of `<Type>::name` starts with `::` too.
+        let is_global = path.leading_colon.is_some() && names.len() > 1;
+        Path { is_global, names }
+    }
+}
+
+impl From<&str> for Path {
+    fn from(name: &str) -> Path {
+        let names = vec![name.trim_start_matches("r#").to_owned()];
+        Path {
+            is_global: false,
+            names,
+        }
+    }
+}
+
+impl From<&syn::Ident> for Path {
+    fn from(name: &syn::Ident) -> Path {
+        name.to_string().as_str().into()
+    }
+}
+
+impl From<&[String]> for Path {
+    fn from(names: &[String]) -> Path {
+        let names = Vec::from_iter(
+            names
+                .iter()
+                .map(|it| it.trim_start_matches("r#").to_owned()),
+        );
+        Path {
+            is_global: false,
+            names,
+        }
+    }
+}

@@ -1,0 +1,310 @@
+//! Cuts token trees into items and reads their headers, without parsing what is inside them.
+
+use super::lexer::{Text, Tree};
+use super::resolve::Path;
+use crate::front::parse::ATTRIBUTES;
+use crate::syntax::cfg::Cfg;
+use crate::syntax::{is_inert_attribute, is_standard_derive};
+
+/// An item, a member, or a statement of a block.
+#[derive(Clone, Copy)]
+pub struct Item<'a> {
+    pub whole: &'a [Tree<'a>],
+    attributes: &'a [Tree<'a>],
+    visibility: &'a [Tree<'a>],
+    /// From its keyword on, after qualifiers such as `unsafe`.
+    pub head: &'a [Tree<'a>],
+}
+
+/// What an item's attributes say, once its `cfg`s are evaluated.
+#[derive(Default)]
+pub struct Attributes {
+    pub is_off: bool,
+    /// Whether it has a `cfg` that cannot be evaluated.
+    pub may_be_off: bool,
+    /// Whether it has an attribute of ours, or one that may be another crate's macro.
+    pub has_ours: bool,
+    pub has_macro: bool,
+    pub derives: Vec<String>,
+    pub path: Option<String>,
+    pub macro_use: bool,
+    pub macro_export: bool,
+}
+
+pub fn items<'a>(mut trees: &'a [Tree<'a>]) -> Vec<Item<'a>> {
+    let mut items = Vec::new();
+    while !trees.is_empty() {
+        let item = Item::starting(trees);
+        trees = &trees[item.whole.len()..];
+        items.push(item);
+    }
+    items
+}
+
+/// The parts between commas, other than those in angle brackets.
+pub fn split_list<'a>(trees: &'a [Tree<'a>]) -> Vec<Item<'a>> {
+    let (depths, mut start, mut parts) = (angle_depths(trees), 0, Vec::new());
+    for end in
+        (0..=trees.len()).filter(|&at| at == trees.len() || trees[at].is(",") && depths[at] == 0)
+    {
+        parts.extend((start < end).then(|| Item::whole(&trees[start..end])));
+        start = end + 1;
+    }
+    parts
+}
+
+/// How many angle brackets are around each tree, its own included.
+pub fn angle_depths(trees: &[Tree]) -> Vec<usize> {
+    let mut depth = 0;
+    let each = (0..trees.len()).map(|at| {
+        depth += usize::from(trees[at].is("<"));
+        let own = depth;
+        let closes = trees[at].is(">") && at > 0 && !trees[at - 1].is("-");
+        depth -= usize::from(closes && depth > 0);
+        own
+    });
+    each.collect()
+}
+
+/// The path that these trees start with, and what follows it.
+pub fn path<'a>(mut trees: &'a [Tree<'a>]) -> (Path, &'a [Tree<'a>]) {
+    let mut path = Path::default();
+    loop {
+        if let [first, second, rest @ ..] = trees
+            && first.is(":")
+            && second.is(":")
+        {
+            path.is_global |= path.names.is_empty();
+            trees = rest;
+        } else if !path.names.is_empty() {
+            return (path, trees);
+        }
+        let Some(name) = trees.first().and_then(|it| it.word()) else {
+            return (path, trees);
+        };
+        path.names.push(name.to_owned());
+        trees = &trees[1..];
+    }
+}
+
+impl<'a> Item<'a> {
+    /// The item that the trees start with.
+    fn starting(trees: &'a [Tree<'a>]) -> Item<'a> {
+        if let [hash, bang, _, ..] = trees
+            && hash.is("#")
+            && bang.is("!")
+        {
+            return Item::whole(&trees[..3]);
+        }
+        let rest = Item::whole(trees);
+        let needs_semicolon = matches!(rest.keyword(), "const" | "static" | "type" | "use" | "let")
+            && !rest.head.get(1).is_some_and(|it| it.opens_with('{'));
+        let has_header = matches!(rest.keyword(), "fn" | "impl" | "struct" | "enum" | "trait");
+        let ends = |at: &usize| {
+            // Braces in `Row<{ N }>` end no header.
+            let is_argument = has_header
+                && *at > 0
+                && ["<", ",", "="].contains(&rest.head[at - 1].as_str())
+                && rest
+                    .head
+                    .get(at + 1)
+                    .is_some_and(|it| it.is(">") || it.is(","));
+            rest.head[*at].is(";")
+                || rest.head[*at].opens_with('{') && !needs_semicolon && !is_argument
+        };
+        let length = (0..rest.head.len())
+            .find(ends)
+            .map_or(rest.head.len(), |at| at + 1);
+        Item::whole(&trees[..trees.len() - rest.head.len() + length])
+    }
+
+    fn whole(whole: &'a [Tree<'a>]) -> Item<'a> {
+        let mut at = 0;
+        while matches!(&whole[at..], [hash, brackets, ..] if hash.is("#") && brackets.is_group()) {
+            at += 2;
+        }
+        let (attributes, rest) = whole.split_at(at);
+        let is_restriction = |group: &Tree| {
+            let first = group.children().first().and_then(|it| it.word());
+            matches!(first, Some("crate" | "super" | "self" | "in"))
+        };
+        let (visibility, mut head) = rest.split_at(match rest {
+            [keyword, group, ..] if keyword.is("pub") && is_restriction(group) => 2,
+            [keyword, ..] if keyword.is("pub") => 1,
+            _ => 0,
+        });
+        while let [first, second, ..] = head {
+            head = match (first.as_str(), second.as_str()) {
+                ("unsafe" | "async" | "safe", _) if second.word().is_some() => &head[1..],
+                ("const" | "extern", "fn" | "unsafe" | "async" | "extern") => &head[1..],
+                ("extern", abi)
+                    if abi.starts_with('"') && head.get(2).is_some_and(|it| it.is("fn")) =>
+                {
+                    &head[2..]
+                }
+                _ => break,
+            };
+        }
+        Item {
+            whole,
+            attributes,
+            visibility,
+            head,
+        }
+    }
+
+    pub fn keyword(&self) -> &'a str {
+        self.head.first().map_or("", |it| it.as_str())
+    }
+
+    /// The name after its keyword.
+    pub fn name(&self) -> Option<&'a str> {
+        self.head.iter().skip(1).find(|it| !it.is("mut"))?.word()
+    }
+
+    /// The braces that it ends with.
+    pub fn body(&self) -> Option<Tree<'a>> {
+        self.head.last().copied().filter(|it| it.opens_with('{'))
+    }
+
+    pub fn text(&self) -> Text {
+        Text::of_trees(self.whole)
+    }
+
+    /// The path and the arguments, if it is a macro call.
+    pub fn macro_call(&self) -> Option<(Path, Tree<'a>)> {
+        match path(self.head) {
+            (path, [bang, arguments, rest @ ..])
+                if bang.is("!") && arguments.is_group() && rest.len() <= 1 =>
+            {
+                let is_keyword = |name: &String| {
+                    ["break", "if", "match", "return", "while"].contains(&name.as_str())
+                };
+                (!is_keyword(path.names.first()?)).then_some((path, *arguments))
+            }
+            _ => None,
+        }
+    }
+
+    /// The words of its `pub(..)`.
+    pub fn visibility(&self) -> Vec<&'a str> {
+        let trees = self
+            .visibility
+            .iter()
+            .flat_map(|it| [vec![*it], it.children()].concat());
+        trees.filter_map(Tree::word).collect()
+    }
+
+    pub fn is_inner_attribute(&self) -> bool {
+        self.keyword() == "#"
+    }
+
+    pub fn attributes(&self, cfg: &Cfg) -> Attributes {
+        let mut found = Attributes::default();
+        let own = if self.is_inner_attribute() {
+            self.whole
+        } else {
+            self.attributes
+        };
+        for brackets in own.iter().filter(|it| it.is_group()) {
+            found.read(&brackets.contents(), cfg);
+        }
+        found
+    }
+}
+
+impl Attributes {
+    fn read(&mut self, attribute: &Text, cfg: &Cfg) {
+        let trees = attribute.trees();
+        let (path, rest) = path(&trees);
+        let (Some(first), Some(last)) = (path.names.first(), path.names.last()) else {
+            return;
+        };
+        match (first.as_str(), rest) {
+            _ if self.is_off => {}
+            ("cfg", [predicate]) => match cfg.holds(&predicate.contents().tokens()) {
+                Some(holds) => self.is_off = !holds,
+                None => self.may_be_off = true,
+            },
+            ("cfg_attr", _) => match cfg.attributes(attribute.tokens()) {
+                Some(attributes) => {
+                    let texts = attributes.into_iter().map(Text::of_tokens);
+                    let mut plain = texts.filter(|it| !it.as_str().starts_with("cfg_attr"));
+                    plain.by_ref().for_each(|it| self.read(&it, cfg));
+                }
+                None => {
+                    self.may_be_off = true;
+                    self.has_ours |= attribute.mentions(|word| ATTRIBUTES.contains(&word));
+                }
+            },
+            ("derive", [list]) => {
+                let list = list.children();
+                let names = split_list(&list)
+                    .into_iter()
+                    .filter_map(|it| it.head.last()?.word());
+                self.derives.extend(names.map(str::to_owned));
+                self.has_macro |= !self.derives.iter().all(|it| is_standard_derive(it));
+            }
+            ("path", [_, file]) => self.path = string(*file),
+            ("macro_use", _) => self.macro_use = true,
+            ("macro_export", _) => self.macro_export = true,
+            _ if ATTRIBUTES.contains(&last.as_str()) => self.has_ours = true,
+            (name, _) => self.has_macro |= !is_inert_attribute(name),
+        }
+    }
+}
+
+/// The value of a string literal.
+pub fn string(literal: Tree) -> Option<String> {
+    Some(
+        syn::parse_str::<syn::LitStr>(literal.as_str())
+            .ok()?
+            .value(),
+    )
+}
+
+/// Each name that a `use` tree imports, or `None` for a glob, with its path.
+pub fn imports(tree: &[Tree], prefix: &Path) -> Vec<(Option<String>, Path)> {
+    let (own, rest) = path(tree);
+    let mut path = Path {
+        is_global: prefix.is_global || own.is_global,
+        names: [&prefix.names[..], &own.names].concat(),
+    };
+    if path.names.len() > 1 {
+        path.names.pop_if(|it| it == "self");
+    }
+    match rest {
+        [list, ..] if list.is_group() => {
+            let list = list.children();
+            list.split(|it| it.is(","))
+                .filter(|it| !it.is_empty())
+                .flat_map(|it| imports(it, &path))
+                .collect()
+        }
+        [star, ..] if star.is("*") => vec![(None, path)],
+        [keyword, name, ..] if keyword.is("as") => vec![(name.word().map(str::to_owned), path)],
+        _ => Vec::from_iter(path.names.last().cloned().map(|name| (Some(name), path))),
+    }
+}
+
+/// The paths of the trait and of the type in the header of an `impl`.
+pub fn impl_header(header: &[Tree]) -> (Option<Path>, Option<Path>) {
+    let outer = header
+        .iter()
+        .zip(angle_depths(header))
+        .filter(|it| it.1 == 0)
+        .map(|it| *it.0);
+    let is_noise = |it: &Tree| {
+        ["&", "mut", "dyn", "!"].contains(&it.as_str()) || it.as_str().starts_with('\'')
+    };
+    let outer = Vec::from_iter(
+        outer
+            .take_while(|it| !it.is("where"))
+            .filter(|it| !is_noise(it)),
+    );
+    let mut parts = outer
+        .rsplit(|it| it.is("for"))
+        .map(|it| Some(path(it).0).filter(|it| !it.names.is_empty()));
+    let subject = parts.next().flatten();
+    (parts.next().flatten(), subject)
+}

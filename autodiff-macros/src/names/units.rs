@@ -1,0 +1,377 @@
+//! The syntax behind the map's definitions.
+//!
+//! A *unit* is the text of one outermost item. A marked one is entered into the map from its model,
+//! since only the front end knows which derivatives it declares. Syntax is parsed when it is asked
+//! for, and lasts for one macro call. That of the call's own unit has the user's spans.
+
+use super::collect::{Collector, Entry, Origin};
+use super::lexer::Text;
+use super::scan::{self, Attributes};
+use super::tree::{CrateId, DefId, Owner, ScopeId, ScopeKind, UnitId};
+use crate::front::check;
+use crate::front::model::{self, Item};
+use proc_macro2::TokenStream;
+use quote::{ToTokens, quote};
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::rc::Rc;
+use syn::ext::IdentExt;
+
+pub struct Unit {
+    pub(super) text: Text,
+    pub(super) scope: ScopeId,
+    is_marked: bool,
+    pub(super) origin: Origin,
+    /// The scope of each item of the model, in the order of its walk.
+    scopes: RefCell<Vec<ScopeId>>,
+}
+
+/// An item of a unit, or a member of one of its `impl` blocks or traits.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct ItemId {
+    unit: UnitId,
+    index: usize,
+}
+
+/// What lasts for one macro call.
+#[derive(Default)]
+struct Parsed {
+    units: HashMap<UnitId, Rc<[Item]>>,
+    ids: HashMap<*const (), ItemId>,
+    /// The blocks and dependencies that this call has looked into, whose members may be meant.
+    blocks: Vec<ScopeId>,
+    crates: Vec<CrateId>,
+    bodies: HashMap<(ScopeId, String), ScopeId>,
+    own: Vec<UnitId>,
+}
+
+thread_local!(static PARSED: RefCell<Parsed> = RefCell::default());
+
+/// The compiler's tokens may be held while this lives.
+pub struct MacroCall(());
+
+impl MacroCall {
+    pub fn start() -> MacroCall {
+        // Only a compiler is certain to expand the macros of one crate, from files that stay as they are.
+        if crate::syntax::compiler::Compiler::get().is_none() {
+            super::crates::forget();
+        }
+        MacroCall(())
+    }
+}
+
+impl Drop for MacroCall {
+    fn drop(&mut self) {
+        PARSED.take();
+    }
+}
+
+pub(super) fn opened() -> (Vec<ScopeId>, Vec<CrateId>) {
+    PARSED.with_borrow(|it| (it.blocks.clone(), it.crates.clone()))
+}
+
+impl CrateId {
+    /// Lets the members in this crate be found for the rest of the macro call.
+    pub fn open_members(self) {
+        PARSED.with_borrow_mut(|it| {
+            it.crates
+                .extend((!it.crates.contains(&self)).then_some(self))
+        });
+    }
+}
+
+impl ScopeId {
+    /// The same for the blocks around this scope.
+    pub(super) fn open_members(self) {
+        for block in self.ancestors().filter(|it| it.is_local()) {
+            PARSED.with_borrow_mut(|it| {
+                it.blocks
+                    .extend((!it.blocks.contains(&block)).then_some(block))
+            });
+        }
+    }
+
+    /// The scope inside a block of marked code. Unlike its other items, a macro counts only [after](ScopeId::with_macro) its definition.
+    pub fn with_items(self, statements: &[syn::Stmt]) -> ScopeId {
+        let items = Vec::from_iter(statements.iter().filter_map(|statement| match statement {
+            syn::Stmt::Item(syn::Item::Macro(it)) if it.ident.is_some() => None,
+            syn::Stmt::Item(item) => Some(item),
+            _ => None,
+        }));
+        if items.is_empty() {
+            return self;
+        }
+        let key = (self, quote!(#(#items)*).to_string());
+        if let Some(known) = PARSED.with_borrow(|it| it.bodies.get(&key).copied()) {
+            return known;
+        }
+        let scope = self.child(ScopeKind::Body);
+        let mut collector = Collector {
+            scope,
+            origin: Origin::default(),
+        };
+        for item in items {
+            let unit = check::unit(item.to_token_stream(), &mut Default::default());
+            collector.given_unit(&unit);
+        }
+        scope.open_members();
+        PARSED.with_borrow_mut(|it| it.bodies.insert(key, scope));
+        scope
+    }
+
+    /// Enters a unit that stands here but is not in the source, and gives the scope of its items.
+    pub fn with_unit(self, unit: &model::Unit) -> ScopeId {
+        let scope = self.child(if self.is_placed() {
+            ScopeKind::Block
+        } else {
+            ScopeKind::Body
+        });
+        Collector {
+            scope,
+            origin: Origin::default(),
+        }
+        .given_unit(unit);
+        scope.open_members();
+        scope
+    }
+}
+
+impl UnitId {
+    fn items(self) -> Rc<[Item]> {
+        if let Some(known) = PARSED.with_borrow(|it| it.units.get(&self).cloned()) {
+            return known;
+        }
+        self.bind(&self.parse().0)
+    }
+
+    /// Also says whether every `cfg` in it could be evaluated.
+    fn parse(self) -> (model::Unit, bool) {
+        let (unit, tokens) = (self.data(), self.data().text.tokens());
+        let configured = unit.scope.krate().data().cfg.apply(tokens.clone());
+        let (is_configured, tokens) = (configured.is_ok(), configured.unwrap_or(tokens));
+        let model = match unit.is_marked {
+            true => check::unit(tokens, &mut Default::default()),
+            false => model::Unit {
+                items: Vec::from_iter(syn::parse2(tokens).ok().map(check::unmarked)),
+            },
+        };
+        (model, is_configured)
+    }
+
+    /// Makes this model the unit's syntax for the rest of the macro call.
+    fn bind(self, model: &model::Unit) -> Rc<[Item]> {
+        let items: Rc<[Item]> = model.walk().into_iter().cloned().collect();
+        PARSED.with_borrow_mut(|parsed| {
+            let ids = items
+                .iter()
+                .enumerate()
+                .map(|(index, item)| (item.address(), ItemId { unit: self, index }));
+            parsed.ids.extend(ids);
+            parsed.units.insert(self, items.clone());
+        });
+        items
+    }
+
+    /// Takes the macro call's own model for this unit, if it has the same items.
+    pub(super) fn adopt(self, model: &model::Unit) -> bool {
+        let is_alike = self.data().scopes.borrow().len() == model.walk().len();
+        if is_alike {
+            self.bind(model);
+            self.data().scope.open_members();
+            PARSED.with_borrow_mut(|it| it.own.push(self));
+        }
+        is_alike
+    }
+}
+
+impl ItemId {
+    /// The id of an item that the map has given out or taken in.
+    pub fn of(item: &Item) -> Option<ItemId> {
+        PARSED.with_borrow(|it| it.ids.get(&item.address()).copied())
+    }
+
+    pub fn item(self) -> Option<Item> {
+        self.unit.items().get(self.index).cloned()
+    }
+
+    /// The scope in which the item stands.
+    pub fn scope(self) -> ScopeId {
+        let unit = self.unit.data();
+        let scope = unit.scopes.borrow().get(self.index).copied();
+        scope.unwrap_or(unit.scope)
+    }
+
+    /// Whether it has or inherits an attribute of ours, which may say that it is passive.
+    pub fn is_in_marked_code(self) -> bool {
+        self.unit.data().is_marked
+    }
+
+    /// Whether it stands in the body of a marked function, or a macro call in marked code makes it.
+    pub(super) fn is_inside_marked_item(self) -> bool {
+        self.unit.data().origin.unit.is_some()
+    }
+
+    /// Whether a `macro_rules!` makes it and marked code around the call marks it, so that it stays as written.
+    pub fn is_made(self) -> bool {
+        let origin = &self.unit.data().origin;
+        origin.expansions > 0 && origin.is_marked
+    }
+
+    /// Whether it is part of what the macro call was given.
+    pub fn is_own(self) -> bool {
+        let units = [Some(self.unit), self.unit.data().origin.unit];
+        PARSED.with_borrow(|it| units.iter().flatten().any(|unit| it.own.contains(unit)))
+    }
+
+    pub fn file(self) -> Option<Rc<PathBuf>> {
+        self.unit.data().origin.file.clone()
+    }
+
+    /// The items that were parsed with this one.
+    pub fn neighbours(self) -> Rc<[Item]> {
+        self.unit.items()
+    }
+}
+
+impl DefId {
+    /// Its own syntax. For a member that has no model of its own, that of its `impl`, trait or type.
+    pub fn item(self) -> Option<Item> {
+        let data = self.data();
+        let item = data.item.item()?;
+        let own = item
+            .children()
+            .iter()
+            .find(|it| it.function_names().iter().any(|it| it.unraw() == data.name));
+        Some(
+            own.filter(|_| data.owner != Owner::Scope)
+                .cloned()
+                .unwrap_or(item),
+        )
+    }
+}
+
+impl Collector {
+    fn new_unit(&self, text: Text, is_marked: bool) -> UnitId {
+        let (scope, origin) = (self.scope, self.origin.clone());
+        UnitId::new(Unit {
+            text,
+            scope,
+            is_marked,
+            origin,
+            scopes: RefCell::default(),
+        })
+    }
+
+    pub fn unmarked_item(&self, text: Text) -> ItemId {
+        ItemId {
+            unit: self.new_unit(text, false),
+            index: 0,
+        }
+    }
+
+    pub fn marked_item(&mut self, item: scan::Item, attributes: &Attributes) {
+        let unit = self.new_unit(item.text(), true);
+        self.scope.holder().contents(|it| it.units.push(unit));
+        let (model, is_configured) = unit.parse();
+        self.enter_unit(unit, &model, attributes.may_be_off || !is_configured);
+    }
+
+    fn given_unit(&mut self, model: &model::Unit) {
+        let unit = self.new_unit(Text::of_tokens(TokenStream::new()), true);
+        PARSED.with_borrow_mut(|it| it.own.push(unit));
+        self.enter_unit(unit, model, false);
+    }
+
+    fn enter_unit(&mut self, unit: UnitId, model: &model::Unit, is_doubtful: bool) {
+        unit.bind(model);
+        let outer = self.origin.clone();
+        self.origin.is_doubtful |= is_doubtful;
+        self.origin.unit.get_or_insert(unit);
+        self.enter_models(unit, &model.items);
+        self.origin = outer;
+    }
+
+    fn enter_models(&mut self, unit: UnitId, items: &[Item]) {
+        let data = unit.data();
+        for item in items {
+            let id = ItemId {
+                unit,
+                index: data.scopes.borrow().len(),
+            };
+            let members = if matches!(item, Item::Module(_)) {
+                &[]
+            } else {
+                item.children()
+            };
+            data.scopes
+                .borrow_mut()
+                .extend(std::iter::repeat_n(self.scope, 1 + members.len()));
+            let (text, krate) = (Text::of_tokens(outline(item)), self.scope.krate().data());
+            let trees = text.trees();
+            for scanned in scan::items(&trees) {
+                let is_marked = Some(!matches!(item, Item::Other(it) if !it.marked));
+                let entry = Entry {
+                    item: scanned,
+                    attributes: scanned.attributes(&krate.cfg),
+                    id,
+                    is_marked,
+                };
+                match (item, scanned.name()) {
+                    (Item::Module(module), Some(name)) => {
+                        let (scope, origin) = self.declare_module(name, &entry);
+                        Collector { scope, origin }.enter_models(unit, &module.items);
+                        self.take_macros_of(scope, &entry);
+                    }
+                    _ => self.enter(entry),
+                }
+            }
+        }
+    }
+}
+
+/// The item as plain Rust, with each function that it declares. Bodies matter only if they hold an `impl`.
+fn outline(item: &Item) -> TokenStream {
+    let members = item.children().iter().map(outline);
+    match item {
+        Item::Function(function) => {
+            let model::Function {
+                vis,
+                sig,
+                body,
+                attrs,
+                ..
+            } = &**function;
+            let (name, (attrs, _)) = (&sig.ident, model::by_style(attrs));
+            match body.to_token_stream() {
+                body if body.to_string().contains("impl") => {
+                    quote!(#(#attrs)* #vis fn #name() #body)
+                }
+                _ => quote!(#(#attrs)* #vis fn #name();),
+            }
+        }
+        Item::Derivative(_) | Item::Rules(_) => {
+            let vis = item.visibility();
+            item.function_names()
+                .iter()
+                .map(|name| quote!(#vis fn #name();))
+                .collect()
+        }
+        Item::Impl(block) => {
+            let mut syntax = block.syntax.clone();
+            syntax.items.extend(members.map(syn::ImplItem::Verbatim));
+            syntax.into_token_stream()
+        }
+        Item::Trait(declared) => {
+            let mut syntax = declared.syntax.clone();
+            syntax.items.extend(members.map(syn::TraitItem::Verbatim));
+            syntax.into_token_stream()
+        }
+        Item::Module(module) => {
+            let (vis, name, (attrs, _)) =
+                (&module.vis, &module.ident, model::by_style(&module.attrs));
+            quote!(#(#attrs)* #vis mod #name {})
+        }
+        Item::Other(other) => other.syntax.to_token_stream(),
+    }
+}
