@@ -241,3 +241,10 @@ impl<__E: ::autodiff_runtime::__private::Engine> d_damped<__E> {
         twin
     }
 }
+#[allow(unexpected_cfgs, clippy::all)]
+const _: () = {
+    #[cfg(debug_assertions)]
+    ::core::compile_error!(
+        "`#[autodiff]` could not find out the value of `cfg(debug_assertions)`; move the code under it out of marked items"
+    );
+};

@@ -1,6 +1,7 @@
 //! The compiler behind `autodiff-runtime`. Depend on that crate instead.
 
 mod ad;
+mod analysis;
 mod builtins;
 mod driver;
 mod emit;

@@ -2,11 +2,9 @@
 
 mod methods;
 mod names;
-mod ties;
 
 pub use methods::*;
 pub use names::*;
-pub use ties::Differences;
 
 /// Whether the function of this name tells a lifted number from a float.
 pub fn describes_a_type(name: &str) -> bool {

@@ -49,6 +49,7 @@ impl Context {
     /// Whether the path names a type or a trait, and not a module. Failing all else its case decides.
     pub fn is_type(&self, path: &Path) -> bool {
         match self.scope.id.resolve(&path.into(), Namespace::Types).target {
+            _ if path.segments.is_empty() => false,
             Target::Def(_) => true,
             Target::Module(_) => false,
             Target::Outside(full) => full

@@ -3,7 +3,7 @@
 use super::expr::results::Fate;
 use super::memory::value::{Late, Value};
 use super::types::shape::{Kind, RecordKind, Shape, arguments, parameters};
-use crate::builtins::Differences;
+use crate::analysis::{Differences, Leaks};
 use crate::front::check::mentions;
 use crate::front::model::{Function, types};
 use crate::ir::Label;
@@ -51,6 +51,7 @@ pub struct Context {
     /// What awaits the error, if the function returns one.
     pub fate: Option<Rc<Fate>>,
     pub differences: Rc<Differences>,
+    pub leaks: Rc<Leaks>,
 }
 
 /// Where `break`, `continue` or `return` goes.
@@ -135,6 +136,7 @@ impl Context {
             doubtful: Rc::default(),
             fate: None,
             differences: Rc::default(),
+            leaks: Rc::default(),
         }
     }
 

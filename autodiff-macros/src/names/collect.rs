@@ -301,6 +301,9 @@ impl Collector {
             text: entry.item.text(),
             remembered: Default::default(),
         });
+        if let (Owner::Impl(block), DefKind::Function) = (owner, &def.data().kind) {
+            block.data().functions.borrow_mut().push(def);
+        }
         let list = |index: &mut Index| index.named.entry(name.to_owned()).or_default().push(def);
         match owner {
             Owner::Impl(block) => self.scope_listing(&block.data().subject).index(list),
@@ -336,6 +339,7 @@ impl Collector {
                 .filter_map(Tree::word)
                 .map(str::to_owned)
                 .collect(),
+            functions: Default::default(),
             calls: calls.map(|it| Text::of_trees(it.item.head)).collect(),
         });
         listing.index(|it| it.impls.push(block));

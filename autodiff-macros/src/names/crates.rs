@@ -29,6 +29,7 @@ pub struct Crate {
     indexed: Cell<usize>,
     pub(super) index: RefCell<Index>,
     pub(super) files: RefCell<Vec<File>>,
+    mentioned: RefCell<HashMap<&'static str, bool>>,
     /// The crates of `#[macro_use] extern crate`, and the names that `extern crate` gives at the root.
     pub(super) macro_crates: RefCell<Vec<Path>>,
     pub(super) renamed_crates: RefCell<HashMap<String, String>>,
@@ -90,6 +91,7 @@ impl CrateId {
             indexed: Cell::new(0),
             index: RefCell::default(),
             files: RefCell::default(),
+            mentioned: RefCell::default(),
             macro_crates: RefCell::default(),
             renamed_crates: RefCell::default(),
         });
@@ -168,6 +170,23 @@ impl CrateId {
             module.read();
             next += 1;
         }
+    }
+
+    pub(super) fn mentions(self, word: &'static str) -> bool {
+        self.read_all();
+        let krate = self.data();
+        let search = || {
+            krate
+                .files
+                .borrow()
+                .iter()
+                .any(|file| file.text.mentions(|it| it == word))
+        };
+        *krate
+            .mentioned
+            .borrow_mut()
+            .entry(word)
+            .or_insert_with(search)
     }
 
     /// The definitions of this name that have been read.

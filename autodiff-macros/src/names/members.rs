@@ -64,6 +64,15 @@ impl ImplId {
             && opened().0.iter().any(has_it)
     }
 
+    /// Whether this name stands in its header.
+    pub fn mentions(self, name: &str) -> bool {
+        self.data().header.iter().any(|it| it == name)
+    }
+
+    pub fn functions(self) -> Vec<DefId> {
+        self.data().functions.borrow().clone()
+    }
+
     pub fn trait_target(self) -> Option<Target> {
         let block = self.data();
         Some(
@@ -98,4 +107,13 @@ impl ImplId {
             is_in_rules || call.mentions(|word| word == name)
         })
     }
+}
+
+/// Whether this word stands anywhere in the source of the crates that may have marked code.
+pub fn source_mentions(word: &'static str) -> bool {
+    let mut crates = CrateId::dependencies()
+        .into_iter()
+        .filter(|it| it.data().uses_runtime)
+        .chain([CrateId::own()]);
+    crates.any(|it| it.mentions(word))
 }

@@ -194,6 +194,7 @@ pub struct Impl {
     pub(super) calls: Vec<Text>,
     /// The words before its braces.
     pub(super) header: Vec<String>,
+    pub(super) functions: RefCell<Vec<DefId>>,
 }
 
 impl Def {

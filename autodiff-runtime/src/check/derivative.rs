@@ -2,7 +2,7 @@
 
 use super::{Labels, differences, elements};
 use crate::call_site::Point;
-use crate::rules::Mode;
+use crate::lifted::number::level::Mode;
 use crate::{Error, Matrix};
 
 /// A declared derivative's signature.

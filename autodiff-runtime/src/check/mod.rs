@@ -4,12 +4,15 @@ mod arguments;
 mod derivative;
 mod differences;
 mod rule;
+mod value;
 
 /// This module's share of `__private`.
 pub mod exports {
     pub use super::arguments::{Argument, by_kind};
     pub use super::derivative::{Role, Signature, Trial, check_derivative};
     pub use super::rule::{Probe, check_rule};
+    pub use super::value::{Floats, Numeric, Opaque, same_value};
+    pub use std::borrow::ToOwned;
 }
 
 use crate::{Error, Matrix};

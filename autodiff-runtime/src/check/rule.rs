@@ -4,11 +4,10 @@ use super::differences::{self, Differences};
 use super::{Expectation, Labels, elements, unit};
 use crate::lifted::entry::Moved;
 use crate::lifted::number::Plain;
+use crate::lifted::number::level::{Depth, Mode};
+use crate::lifted::number::linear::{Linear, Number, constants, floats, zeros};
 use crate::lifted::value::{Bare, values};
-use crate::rules::linear::{Linear, Number, constants, floats, zeros};
-use crate::rules::{
-    Depth, Group, Holds, Layout, Linearised, Mode, Numbers, Request, Rule, Written, has,
-};
+use crate::rules::{Group, Holds, Layout, Linearised, Numbers, Request, Rule, Written, has};
 use crate::{Error, Matrix};
 use std::cell::RefCell;
 

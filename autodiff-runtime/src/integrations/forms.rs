@@ -49,6 +49,8 @@ macro_rules! owned_form {
                 type Owned = In<Self, B>;
 
                 fn convert($from: &In<Self, A>, map: &impl Map<A, B, Context>) -> In<Self, B> {
+                    let $value = $from;
+                    $crate::lifted::value::addresses::note_elements($from, $lines.into_iter().flatten());
                     let $each = |element: &In<D, A>| D::convert(element, map);
                     $rebuild
                 }
@@ -102,6 +104,8 @@ macro_rules! view_form {
                 type Owned = In<Self, B>;
 
                 fn convert($from: &In<Self, A>, map: &impl Map<A, B, &'arena Arena>) -> In<Self, B> {
+                    let $value = $from;
+                    $crate::lifted::value::addresses::note_elements($from, $numbers);
                     let $each = |element: &In<D, A>| D::convert(element, map);
                     let $owned = map.context().keep($own);
                     $view

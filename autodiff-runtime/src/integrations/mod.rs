@@ -16,7 +16,6 @@ mod forms;
 mod num_traits;
 mod precision;
 pub(crate) mod short_cuts;
-pub(crate) mod undefined;
 
 #[cfg(feature = "num-complex-0_4")]
 mod complex;

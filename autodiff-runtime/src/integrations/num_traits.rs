@@ -156,10 +156,14 @@ impl<E: Engine, F: Float + num_traits::Float> num_traits::Float for Real<E, F> {
         min_positive_value = F::min_positive_value(), epsilon = F::epsilon(),
     }
     of_the_value! {
-        is_nan -> bool, is_infinite -> bool, is_finite -> bool, is_normal -> bool,
-        is_sign_positive -> bool, is_sign_negative -> bool, classify -> FpCategory,
-        integer_decode -> (u64, i16, i8)
+    is_nan -> bool, is_infinite -> bool, is_finite -> bool, is_normal -> bool,
+    is_sign_positive -> bool, is_sign_negative -> bool, classify -> FpCategory
     }
+
+    fn integer_decode(self) -> (u64, i16, i8) {
+        self.exposed().integer_decode()
+    }
+
     inherent! {
         floor() ceil() round() trunc() fract() abs() signum() recip() sqrt() cbrt() exp() exp2()
         exp_m1() ln() ln_1p() log2() log10() sin() cos() tan() asin() acos() atan() sinh() cosh()

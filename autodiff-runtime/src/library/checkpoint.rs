@@ -1,8 +1,8 @@
 //! Long loops that are run twice, so that they need not be stored.
 
 use super::flat::{Flat, captured_active_value};
+use crate::lifted::number::linear::floats;
 use crate::lifted::number::{Engine, Real};
-use crate::rules::linear::floats;
 use std::borrow::{Borrow, BorrowMut};
 use std::hash::{DefaultHasher, Hasher};
 use std::ops::Range;

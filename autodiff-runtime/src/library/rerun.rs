@@ -1,40 +1,16 @@
 //! Differentiating a piece of lifted code apart from the derivative that is under way.
 
 use crate::Error;
+use crate::lifted::number::level::{Code, Level, Rerun};
+use crate::lifted::number::linear::{Linear, Number, constants, floats, or_panic, set, vanish};
 use crate::lifted::number::{
     Engine, Forward, Plain, Real, Recorder, Reverse, Slot, Sweep, new_slots, push_call,
 };
 use crate::recording::Tracing;
 use crate::recording::engine::{nodes, variable};
 use crate::recording::trace::Trace;
-use crate::rules::Level;
-use crate::rules::linear::{Linear, Number, constants, floats, or_panic, set, vanish};
 use crate::scalar::Scalar;
 use std::rc::Rc;
-
-/// Lifted code that depends on nothing active but its argument.
-pub type Code<'a, E> = dyn Fn(&[Real<E>]) -> Vec<Real<E>> + 'a;
-
-/// Every engine `E` implements `Rerun<E>`.
-pub trait Rerun<E: Engine> {
-    /// The highest order of derivative that can be asked of the engine's numbers. A recording is
-    /// one level, and gives two.
-    const HIGHEST_ORDER: usize = E::Below::HIGHEST_ORDER + 1;
-    /// Whether the top level keeps each operation, so that [`Rerun::defer`] saves memory.
-    const RECORDS: bool = false;
-
-    /// The Jacobian of `code`, row by row. The code has as many results as arguments.
-    fn jacobian(code: &Code<'_, E>, point: &[f64]) -> Vec<f64>;
-
-    /// The results of `code`, given those of the level below. It runs when its derivative is needed.
-    fn defer(
-        code: Box<Code<'static, E>>,
-        inputs: &[Real<E>],
-        _: &[Real<E::Below>],
-    ) -> Vec<Real<E>> {
-        code(inputs)
-    }
-}
 
 impl Rerun<Plain> for Plain {
     const HIGHEST_ORDER: usize = 0;

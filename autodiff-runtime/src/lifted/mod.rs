@@ -3,6 +3,7 @@
 #[cfg(feature = "std")]
 pub(crate) mod adjoint;
 pub(crate) mod call;
+mod comparisons;
 pub(crate) mod detach;
 pub(crate) mod entry;
 pub(crate) mod number;
@@ -17,7 +18,8 @@ pub mod exports {
     pub use super::call::{
         Described, Offered, Operands, Target, ThisMethodNeedsAutodiffOnItsImpl, aligned,
         by_address, cast, certain_downcast, check_downcast, check_same, converted, if_address,
-        operand_types, operators, out_of_line, reinterpreted, reinterpreted_part, unknown_order,
+        is_not_hidden, operand_types, operators, out_of_line, reinterpreted, reinterpreted_part,
+        unknown_order,
     };
     pub use super::entry::*;
     pub use super::number::*;

@@ -3,10 +3,9 @@
 use super::trace::{self, Open, Trace};
 use super::traced::Traced;
 use crate::Error;
+use crate::lifted::number::level::{Depth, Level, Mode, Passage};
+use crate::lifted::number::linear::{Linear, Number, constants, floats, set, zeros};
 use crate::lifted::number::{Engine, Link, Plain, Real};
-use crate::rules::level::Passage;
-use crate::rules::linear::{Linear, Number, constants, floats, set, zeros};
-use crate::rules::{Depth, Level, Mode};
 use crate::scalar::{Float, Scalar};
 use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;

@@ -9,8 +9,8 @@ mod traced;
 pub use engine::Tracing;
 
 use crate::call_site::point::{self, Outcome, Point, Seed};
+use crate::lifted::number::linear::or_panic;
 use crate::lifted::value::{At, Bare, Convert, Mismatch};
-use crate::rules::linear::or_panic;
 use crate::scalar::Float;
 use crate::{Error, Matrix};
 use std::array::from_fn;
@@ -98,7 +98,7 @@ impl<X: Point + ?Sized, Y: Point<Owned = Y>> Recording<X, Y> {
     pub fn pushforward(&self, direction: &X) -> Y {
         let tangents = or_panic(self.tangents(direction));
         self.value
-            .with(self.outputs.iter().map(|&node| tangents[node][0]))
+            .with(self.outputs.iter().map(|&node| defined(tangents[node][0])))
     }
 
     fn adjoints(&self, weights: &[f64]) -> Result<Vec<f64>, Error> {
@@ -135,7 +135,7 @@ impl<X: Point + ?Sized, Y: Point<Owned = Y>> Recording<X, Y> {
                         (across, along)
                     } else {
                         (along, across)
-                    }] = partial;
+                    }] = defined(partial);
                 }
             }
         }
@@ -177,10 +177,11 @@ impl<X: Point + ?Sized, Y: Float + Point<Owned = Y>> Recording<X, Y> {
         let adjoints = self
             .trace
             .adjoints_with_tangents(self.outputs[0], &self.tangents(direction)?)?;
-        Ok(self
-            .point
-            .borrow()
-            .with(self.inputs.iter().map(|&node| adjoints[node].tangent())))
+        Ok(self.point.borrow().with(
+            self.inputs
+                .iter()
+                .map(|&node| defined(adjoints[node].tangent())),
+        ))
     }
 
     fn kept_gradient(&self) -> Result<&[f64], Error> {
@@ -202,12 +203,19 @@ impl<X: Point + ?Sized, Y: Float + Point<Owned = Y>> Recording<X, Y> {
             );
             for (row, &node) in self.inputs.iter().enumerate() {
                 for (column, &entry) in (first..).zip(&adjoints[node].tangents()[..chunk.len()]) {
-                    matrix[(row, column)] = entry;
+                    matrix[(row, column)] = defined(entry);
                 }
             }
         }
         matrix
     }
+}
+
+/// A tangent that leaves the recording.
+fn defined(tangent: f64) -> f64 {
+    #[cfg(feature = "_integrations")]
+    crate::lifted::number::undefined::refuse_if_marked(tangent);
+    tangent
 }
 
 /// Gives each node its float.

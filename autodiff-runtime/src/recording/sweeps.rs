@@ -3,7 +3,7 @@
 use super::partials;
 use super::trace::{Call, Node, Trace};
 use crate::Error;
-use crate::rules::linear::{Number, constants, floats, vanish, zeros};
+use crate::lifted::number::linear::{Number, constants, floats, vanish, zeros};
 use crate::scalar::{Dual, Scalar};
 use std::array::from_fn;
 

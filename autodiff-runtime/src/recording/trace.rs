@@ -1,7 +1,7 @@
 //! The record of one evaluation.
 
 use super::traced::Traced;
-use crate::rules::linear::{Linear, Number};
+use crate::lifted::number::linear::{Linear, Number};
 use crate::scalar::Float;
 use std::cell::RefCell;
 use std::ops::Range;

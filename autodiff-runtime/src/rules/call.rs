@@ -1,24 +1,18 @@
 //! One call of a group's primal from a twin.
 
 use super::group::{Group, Style, has};
-use super::level::{Passage, wanted_mode};
-use super::linear::Few;
+use super::level::wanted_mode;
 use super::opaque::ToPlain;
 use super::operand::{Holds, Numbers};
 use super::written::{Layout, Request};
 use crate::lifted::entry::Moved;
+use crate::lifted::number::level::{Depth, Passage};
+use crate::lifted::number::linear::Few;
 use crate::lifted::number::{Engine, Real};
 use crate::lifted::value::{At, Bare, Map, World, copying};
 use crate::scalar::Scalar;
 use std::cell::Cell;
 use std::marker::PhantomData;
-
-/// Whether the caller wants the derivatives of a call's outputs.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Depth {
-    Derivatives,
-    Values,
-}
 
 thread_local! {
     /// A twin's signature has no room for this, so it is set just before the call and taken at once.

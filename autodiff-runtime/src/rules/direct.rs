@@ -3,11 +3,11 @@
 //! The caller shows each argument that has floats, runs the primal with [`Direct::request`], shows
 //! each output, and takes the rule that is then ready.
 
-use super::Depth;
-use super::group::{Group, Mode, has};
-use super::linear::Few;
+use super::group::{Group, has};
 use super::written::{Layout, Request, Written};
 use crate::lifted::number::Plain;
+use crate::lifted::number::level::{Depth, Mode};
+use crate::lifted::number::linear::Few;
 use std::ops::Range;
 
 pub struct Direct {

@@ -1,5 +1,7 @@
 //! What a group offers, and the choice among its rules.
 
+use crate::lifted::number::level::Mode;
+
 /// A description of a group. In each mask, bit `i` stands for parameter `i`, and the bit after the
 /// last parameter for the result.
 pub struct Group {
@@ -20,12 +22,6 @@ pub struct Rule {
     /// What it differentiates.
     pub covers: u64,
     pub style: Style,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Mode {
-    Forward,
-    Reverse,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -1,59 +1,9 @@
 //! How each engine passes derivatives through a call that is known only as a linear map.
 
-use super::Depth;
-use super::group::Mode;
-use super::linear::{Few, Linear, few_zeros, or_panic, vanish};
-use crate::library::rerun::Rerun;
+use crate::lifted::number::level::{Jacobian, Level, Mode, Passage};
+use crate::lifted::number::linear::{Few, few_zeros, or_panic, vanish};
 use crate::lifted::number::{Engine, Forward, Plain, Real, Reverse, new_slots, push_call};
 use crate::scalar::Scalar;
-use std::rc::Rc;
-
-/// That of one call, on the numbers of `E`.
-pub type Jacobian<E> = Rc<dyn Linear<Real<E>>>;
-
-/// Every engine `E` implements `Level<E>`.
-pub trait Level<E: Engine>: Rerun<E> {
-    /// The mode of rule that suits the top level.
-    const MODE: Mode;
-    /// Whether a rule may have to be differentiated.
-    const HIGHER_ORDER: bool = <Real<E>>::ORDER > 1;
-    /// Whether a compiled pullback can stand in for a twin.
-    const BRIDGES: bool = false;
-    /// The engine that a marked rule runs in, and the way there.
-    type Inner: Engine;
-    type Passage: Passage<E, Inner = Self::Inner>;
-
-    /// Adds the top level's derivatives to `outputs`, which `map` says how to get from those of `inputs`.
-    fn through(
-        inputs: &[Real<E>],
-        outputs: &[Real<E::Below>],
-        map: Jacobian<E::Below>,
-    ) -> Vec<Real<E>>;
-}
-
-/// The way from engine `E` to the engine that a rule runs in, and back.
-pub trait Passage<E: Engine>: Sized {
-    type Inner: Engine;
-    /// Whether [`Passage::track`] does anything.
-    const TRACKS: bool = false;
-    /// Whether the inner engine's derivatives of the outputs are wanted.
-    const DEPTH: Depth = Depth::Derivatives;
-
-    fn begin() -> Self;
-    fn lower(number: Real<E>) -> Real<Self::Inner>;
-    /// Sees each lowered input in order, and may replace it.
-    fn track(&mut self, input: Real<Self::Inner>) -> Real<Self::Inner> {
-        input
-    }
-    fn raise(number: Real<Self::Inner>) -> Real<E>;
-    /// The outputs with their derivatives.
-    fn end(
-        self,
-        inputs: &[Real<E>],
-        outputs: &[Real<Self::Inner>],
-        map: Jacobian<Self::Inner>,
-    ) -> Vec<Real<E>>;
-}
 
 /// The mode of the highest level at which an active number varies.
 pub(super) fn wanted_mode<E: Engine>(number: Real<E>) -> Mode {

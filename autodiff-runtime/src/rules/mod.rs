@@ -3,15 +3,14 @@
 //! The twin of such a function makes a [`Call`](call::Call), which picks a rule by what is active.
 //! A [`Run`](call::Run) takes the arguments down to plain floats, or down one level for a marked
 //! rule. There, generated code runs the primal and answers a [`Request`] with the rule as a closure.
-//! From then on the call is a [`Linear`](linear::Linear) map on flat lists of numbers, which each
-//! [`Level`] applies in its own way.
+//! From then on the call is a [`Linear`](crate::lifted::number::linear::Linear) map on flat lists of numbers, which each
+//! [`Level`](exports::Level) applies in its own way.
 
 mod bridge;
 mod call;
 mod direct;
 mod group;
 pub(crate) mod level;
-pub(crate) mod linear;
 mod opaque;
 mod operand;
 mod reverse_rule;
@@ -21,18 +20,16 @@ mod written;
 pub mod exports {
     pub use super::bridge::{LiftedOnly, is_worth_a_bridge};
     pub use super::call::{Call, Route};
-    pub use super::group::{Group, Mode, Rule, Style};
-    pub use super::level::Level;
+    pub use super::group::{Group, Rule, Style};
     pub use super::operand::{Keep, Numbers};
     pub use super::written::{Consumable, Exchange, Request};
+    pub use crate::lifted::number::level::{Level, Mode};
 }
 
-pub use call::Depth;
 pub use direct::Direct;
 pub(crate) use direct::Ready;
 pub(crate) use group::has;
-pub use group::{Group, Mode, Rule};
-pub use level::Level;
+pub use group::{Group, Rule};
 pub(crate) use operand::Holds;
 pub use operand::Numbers;
 pub use reverse_rule::ReverseRule;

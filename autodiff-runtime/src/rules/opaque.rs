@@ -3,9 +3,9 @@
 //! The top level needs the rule's pullback or pushforward as an operation of the level below. Each
 //! of those is again a call with a known linear map, which is made from the rule's curvature.
 
-use super::level::Passage;
-use super::linear::{Few, Linear, Number, Transposer, zeros};
 use crate::Error;
+use crate::lifted::number::level::Passage;
+use crate::lifted::number::linear::{Few, Linear, Number, Transposer, zeros};
 use crate::lifted::number::{Engine, Plain, Real};
 use crate::scalar::Scalar;
 use std::any::Any;

@@ -1,7 +1,7 @@
 //! Rules written as a trait's implementation, which can give second derivatives.
 
-use super::linear::{Linear, Number, Transposer, floats, set};
 use crate::Error;
+use crate::lifted::number::linear::{Linear, Number, Transposer, floats, set};
 use std::ops::Range;
 
 /// The derivative of one call of an opaque function, to first or second order.

@@ -1,11 +1,11 @@
 //! A rule as the user wrote it, on typed values, made into a map on flat lists of numbers.
 
-use super::Depth;
-use super::group::{Group, Mode, has};
-use super::linear::{Few, Linear, Transposer};
+use super::group::{Group, has};
 use super::operand::{Keep, Numbers};
 use super::reverse_rule::{Flattened, ReverseRule};
 use crate::Error;
+use crate::lifted::number::level::{Depth, Mode};
+use crate::lifted::number::linear::{Few, Linear, Transposer};
 use crate::lifted::number::{Engine, Plain, Real};
 use crate::lifted::value::World;
 use crate::scalar::Scalar;

@@ -9,6 +9,7 @@
 mod activity;
 mod addresses;
 mod aliased_reads;
+mod bits_and_text;
 mod conditional_code;
 mod constants;
 mod copies;
@@ -41,5 +42,6 @@ mod trait_objects;
 mod twins_do_not_show;
 mod unmarked_functions;
 mod unmarked_types;
+mod value_check;
 
 ui_tests::engines_are_as_recorded!();

@@ -41,23 +41,25 @@ impl Base {
 #[autodiff]
 enum Node {
     Leaf(&'static str),
-    Fork { children: Vec<(Rc<Node>, f64)> },
+    Fork { children: Vec<(Rc<Node>, usize)> },
 }
 
 #[autodiff]
 struct Model {
     kappa: f64,
-    cache: RefCell<HashMap<(Base, Base, u64), f64>>,
+    times: Vec<f64>,
+    cache: RefCell<HashMap<(Base, Base, usize), f64>>,
 }
 
 #[autodiff]
 impl Model {
-    fn transition(&self, from: Base, to: Base, time: f64) -> f64 {
+    fn transition(&self, from: Base, to: Base, branch: usize) -> f64 {
         *self
             .cache
             .borrow_mut()
-            .entry((from, to, time.to_bits()))
+            .entry((from, to, branch))
             .or_insert_with(|| {
+                let time = self.times[branch];
                 let slow = (-4.0 * time / (self.kappa + 2.0)).exp();
                 let fast = (-2.0 * time * (self.kappa + 1.0) / (self.kappa + 2.0)).exp();
                 match (from == to, from.is_purine() == to.is_purine()) {
@@ -79,11 +81,11 @@ impl Model {
             Node::Fork { children } => Base::ALL.map(|from| {
                 children
                     .iter()
-                    .map(|(child, time)| -> f64 {
+                    .map(|(child, branch)| -> f64 {
                         let below = self.partials(child, site);
                         Base::ALL
                             .iter()
-                            .map(|&to| self.transition(from, to, *time) * below[to as usize])
+                            .map(|&to| self.transition(from, to, *branch) * below[to as usize])
                             .sum()
                     })
                     .product()
@@ -96,13 +98,14 @@ impl Model {
 pub fn objective(p: &[f64]) -> f64 {
     let leaf = |sequence| Rc::new(Node::Leaf(sequence));
     let apes = Rc::new(Node::Fork {
-        children: vec![(leaf("ACGTA"), p[0]), (leaf("ACGCA"), p[1])],
+        children: vec![(leaf("ACGTA"), 0), (leaf("ACGCA"), 1)],
     });
     let root = Node::Fork {
-        children: vec![(apes.clone(), p[2]), (leaf("GCTTA"), p[3])],
+        children: vec![(apes.clone(), 2), (leaf("GCTTA"), 3)],
     };
     let model = Model {
         kappa: p[4],
+        times: p[..4].to_vec(),
         cache: Default::default(),
     };
     (0..5)
@@ -119,6 +122,6 @@ fn forward(x: &[f64], dx: &[f64]) -> (f64, f64);
 
 #[test]
 fn matches_finite_differences() {
-    let point = [0.11, 0.17, 0.23, 0.41, 2.5];
+    let point = [0.11, 0.11, 0.23, 0.41, 2.5];
     ui_tests::check_both_modes(&point, objective, reverse, forward);
 }

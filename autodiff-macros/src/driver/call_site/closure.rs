@@ -1,7 +1,7 @@
 //! `gradient!`, `jacobian!`, `hessian!` and `record!`.
 
 use super::compiled;
-use crate::driver::expand::Explanation;
+use crate::driver::expand::{Explanation, value_check};
 use crate::front::model::types;
 use crate::front::parse::depth;
 use crate::lift;
@@ -51,6 +51,11 @@ pub fn derivative(product: Product, tokens: TokenStream) -> syn::Result<TokenStr
         Explanation::of(Some(&attempt), Span::call_site()),
         Explanation::dependency(),
     );
+    let engine = if attempt.is_ok() {
+        "compiled"
+    } else {
+        "lifted"
+    };
     let result = attempt.map_or_else(|_| lifted(&input, product), |compiled| compiled.body);
     let name = format!("{product:?}").to_lowercase();
     explanation.report(
@@ -61,6 +66,11 @@ pub fn derivative(product: Product, tokens: TokenStream) -> syn::Result<TokenStr
     let Input {
         closure, ty, point, ..
     } = &input;
+    let is_kept = !matches!(product, Product::Record)
+        && (types::reference(ty).is_some() || compiled::is_copy(ty));
+    let checked =
+        is_kept.then(|| value_check::around_closure(closure, input.scope, &name, engine, &result));
+    let result = checked.flatten().unwrap_or(result);
     let confirmations = [
         names::confirmations(input.scope, quote!(#closure)),
         cfg::confirmations(),

@@ -184,7 +184,7 @@ pub fn float(input: &Input) -> TokenStream {
     }
 }
 
-fn is_copy(ty: &syn::Type) -> bool {
+pub fn is_copy(ty: &syn::Type) -> bool {
     match types::peel(ty) {
         syn::Type::Array(array) => is_copy(&array.elem),
         syn::Type::Tuple(tuple) => tuple.elems.iter().all(is_copy),

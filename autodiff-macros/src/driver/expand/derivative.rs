@@ -14,6 +14,11 @@ pub fn function(lifter: &Lifter, derivative: &Derivative) -> TokenStream {
     let attempt =
         (derivative.engine != Engine::Lifted).then(|| compile::derivative(lifter, derivative));
     let explanation = Explanation::of(attempt.as_ref(), derivative.span);
+    let engine = if matches!(attempt, Some(Ok(_))) {
+        "compiled"
+    } else {
+        "lifted"
+    };
     let (derivative, body) = match attempt {
         Some(Ok(compiled)) if compiled.is_inlinable => (inlinable(derivative), compiled.body),
         Some(Ok(compiled)) => (derivative.clone(), compiled.body),
@@ -23,6 +28,8 @@ pub fn function(lifter: &Lifter, derivative: &Derivative) -> TokenStream {
         // The lifted engine adds bounds to a generic derivative.
         _ => lifter.derivative(derivative),
     };
+    let body =
+        super::value_check::around(&derivative, lifter.scope(), engine, &body).unwrap_or(body);
     let (private, dependency) = (runtime::private(), Explanation::dependency());
     let (warning, mention) = (warning(&derivative), mention_primal(&derivative));
     let no_bridge = (derivative.engine == Engine::Lifted).then(|| quote!(#private::with_std! { let __lifted_only = #private::rules::LiftedOnly::start(); }));

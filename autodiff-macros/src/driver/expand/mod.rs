@@ -1,11 +1,13 @@
 //! From the model to tokens: the user's items, their derivatives and their twins.
 
+mod confirm;
 mod derivative;
 mod docs;
 mod explain;
 mod imports;
 mod ledger;
 mod outline;
+pub mod value_check;
 
 pub use derivative::around;
 pub use explain::Explanation;
@@ -15,7 +17,7 @@ pub use outline::outline;
 use super::call_site;
 use crate::front::model::{Function, Impl, Item, Module, RuleGroup, Trait, Unit, by_style};
 use crate::lift::{self, rules};
-use crate::names::{self, ScopeId};
+use crate::names::ScopeId;
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use std::collections::HashSet;
@@ -60,7 +62,7 @@ impl Expander {
             tokens.extend([
                 here.item(item),
                 here.lifter.twins(item),
-                confirmations(item, here.lifter.scope()),
+                confirm::confirmations(item, here.lifter.scope()),
             ]);
         }
         tokens
@@ -153,36 +155,6 @@ impl Expander {
             Item::Other(other) => imports::tolerate_unused(&other.syntax),
         }
     }
-}
-
-/// Has rustc confirm what the names in a marked item were taken for.
-fn confirmations(item: &Item, scope: ScopeId) -> TokenStream {
-    fn code(item: &Item) -> TokenStream {
-        let own = match item {
-            Item::Function(function) if function.marked => function.to_token_stream(),
-            Item::Derivative(derivative) => {
-                let (signature, primal) = (&derivative.signature, &derivative.primal.path);
-                quote!(#signature #primal)
-            }
-            Item::Rules(group) => group.primal.sig.to_token_stream(),
-            Item::Impl(block) => block.syntax.to_token_stream(),
-            Item::Trait(declared) => declared.syntax.to_token_stream(),
-            Item::Other(other)
-                if !matches!(
-                    other.syntax,
-                    syn::Item::Use(_) | syn::Item::Mod(_) | syn::Item::Fn(_)
-                ) =>
-            {
-                other.syntax.to_token_stream()
-            }
-            _ => return TokenStream::new(),
-        };
-        [own]
-            .into_iter()
-            .chain(item.children().iter().map(code))
-            .collect()
-    }
-    names::confirmations(scope, code(item))
 }
 
 /// A function that has a declared derivative.

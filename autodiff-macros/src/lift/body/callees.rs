@@ -33,6 +33,8 @@ pub(super) enum Takes {
     Anything,
     /// It is unmarked. The flag says that its result borrows from no argument.
     Plain(bool),
+    /// It is unmarked and generic, but could tell a lifted number from a float.
+    PlainThoughGeneric,
     /// It is a method of a type that may or may not be marked.
     Either,
     /// This carrier knows.
@@ -230,6 +232,7 @@ impl Body {
             Resolved::Found(Found {
                 definition: Definition::Function(function),
                 may_be_hidden,
+                def,
                 ..
             }) if !may_be_hidden || may_be_captured || function.generic || !function.marked => {
                 match (function.marked, function.generic && !function.names_floats) {
@@ -242,6 +245,14 @@ impl Body {
                         Callee { tokens, takes }
                     }
                     (true, _) => direct(Some(function)),
+                    (false, _)
+                        if function.generic && crate::analysis::asks_about_its_types(def) =>
+                    {
+                        Callee {
+                            takes: Takes::PlainThoughGeneric,
+                            ..plain()
+                        }
+                    }
                     (false, true) => generic(),
                     (false, false) => Callee {
                         takes: Takes::Plain(function.result.outlives_arguments()),

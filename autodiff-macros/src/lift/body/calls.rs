@@ -129,7 +129,9 @@ impl Body {
                 span,
             ),
             Takes::Twins => Lifted::new(tokens, Facts::LOOSE, Kind::Raised, span),
-            Takes::Plain(_) | Takes::Either => Lifted::new(tokens, Facts::LOOSE, Kind::Value, span),
+            Takes::Plain(_) | Takes::PlainThoughGeneric | Takes::Either => {
+                Lifted::new(tokens, Facts::LOOSE, Kind::Value, span)
+            }
             Takes::AsCarrier(carrier) if is_used => {
                 let tokens = quote_spanned!(syntax::generated_at(span)=> #carrier::__result(#tokens).sift().cross().get());
                 Lifted::new(tokens, Facts::LOOSE, Kind::Raised, span)
@@ -275,6 +277,30 @@ impl Body {
             Takes::Lifted(_) | Takes::Twins => self.raised_argument(argument),
             Takes::Anything => self.any_argument(argument),
             Takes::Plain(is_brief) => self.lowered_for(*is_brief, argument, &unmarked_callee(path)),
+            Takes::PlainThoughGeneric if !self.uses_variables(argument) => Lifted::new(
+                quote!(#argument),
+                Facts::LOOSE,
+                Kind::Open,
+                syntax::path_span(path),
+            ),
+            Takes::PlainThoughGeneric => {
+                let (lifted, private) = (self.expr(argument), self.context.private.clone());
+                let kind = if lifted.kind == Kind::Open {
+                    Kind::Value
+                } else {
+                    lifted.kind
+                };
+                let label = format!("{label}, which asks about the size or the name of a type");
+                self.pass(
+                    quote!(#private::ToPlain::<#engine>::NEW),
+                    &label,
+                    Lifted {
+                        kind,
+                        facts: Facts::LOOSE,
+                        ..lifted
+                    },
+                )
+            }
             Takes::Either => {
                 let argument = self.expr(argument);
                 self.lend(argument)

@@ -14,7 +14,12 @@ impl Body {
     pub(super) fn expr(&mut self, expr: &Expr) -> Lifted {
         let lifted = self.unguarded(expr);
         let lifted = self.guard_address(expr, lifted);
-        self.with_tie_decided(expr, lifted)
+        let lifted = self.with_tie_decided(expr, lifted);
+        match expr {
+            // Each link of a chain of calls is guarded as it is lifted.
+            Expr::MethodCall(_) => lifted,
+            _ => self.guard_leak(expr, lifted),
+        }
     }
 
     fn unguarded(&mut self, expr: &Expr) -> Lifted {

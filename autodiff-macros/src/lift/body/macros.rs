@@ -30,7 +30,7 @@ impl Body {
             body.sequence(statements)
         });
         let lifted = expanded.unwrap_or_else(|| self.with_lifted_arguments(call));
-        quote!(#lifted;)
+        self.guard_leaking_macro(call, quote!(#lifted;))
     }
 
     pub(super) fn macro_call(&mut self, call: &Macro) -> Lifted {
@@ -173,6 +173,13 @@ impl Body {
         let list = call
             .parse_body_with(Punctuated::<Expr, Token![,]>::parse_terminated)
             .ok()?;
+        let named = self
+            .context
+            .scope
+            .id
+            .resolve(&(&call.path).into(), names::Namespace::Macros)
+            .target;
+        let is_procedural = matches!(named, names::Target::Outside(path) if path.len() > 1 && !names::is_generic_crate(&path[0]));
         let mut lifted = Vec::new();
         for argument in &list {
             lifted.push(match argument {
@@ -185,6 +192,15 @@ impl Body {
                 }
                 // What is only formatted is only borrowed.
                 _ if syntax::is_standard_macro(name) => self.expr(argument),
+                // A procedural macro may tell a literal from an expression.
+                _ if is_procedural && super::expressions::is_float_literal(argument) => {
+                    Lifted::new(
+                        quote!(#argument),
+                        Facts::LOOSE,
+                        Kind::Open,
+                        syntax::path_span(&call.path),
+                    )
+                }
                 _ => {
                     let argument = self.expr(argument);
                     if argument.kind == Kind::Variable {

@@ -3,8 +3,10 @@
 use super::arguments::{Early, borrows_briefly, ending_statement, is_only_read};
 use super::unmarked::Recipient;
 use super::{Body, Facts, Kind, Lifted, hidden};
+use crate::analysis;
 use crate::builtins::{self, Method};
 use crate::lift::definitions::Function;
+use crate::names::{DefId, Owner};
 use crate::syntax;
 use proc_macro2::Ident;
 use quote::{ToTokens, quote, quote_spanned};
@@ -47,6 +49,9 @@ impl Body {
             receiver = self.method(receiver, call, float.filter(|_| chain.is_empty()));
             receiver = self.guard_address_method(call, receiver);
             receiver = self.guard_open_downcast(call, receiver);
+            if !self.leaks.is_empty() {
+                receiver = self.guard_leak(&Expr::MethodCall(call.clone()), receiver);
+            }
         }
         receiver
     }
@@ -93,6 +98,9 @@ impl Body {
             );
         } else if let Some(guarded) = self.pointer_method(&receiver, call) {
             return guarded;
+        }
+        if let Some(error) = telling_method(call) {
+            return Lifted::new(error, Facts::LOOSE, Kind::Open, span);
         }
         let receiver = self.guard_downcast(receiver, call);
         let mut receiver = self.receiver(receiver, call, standard);
@@ -487,4 +495,20 @@ fn ends_in_ok(expr: &Expr) -> bool {
         Expr::Call(it) => matches!(&*it.func, Expr::Path(name) if name.path.is_ident("Ok")),
         _ => false,
     }
+}
+
+/// An unmarked `impl` for every type would run on lifted numbers too, and must not be able to tell.
+fn telling_method(call: &ExprMethodCall) -> Option<proc_macro2::TokenStream> {
+    let is_blanket = |def: &DefId| match def.data().owner {
+        Owner::Impl(block) => block.data().subject.is_none(),
+        _ => true,
+    };
+    let methods = analysis::methods(&call.method);
+    let message = format!(
+        "`{}` asks about the size or the name of a type, which differ inside a derivative; put `#[autodiff]` on its trait and its `impl`",
+        call.method
+    );
+    let tells =
+        methods.iter().all(is_blanket) && methods.into_iter().any(analysis::asks_about_its_types);
+    tells.then(|| syn::Error::new(call.method.span(), message).into_compile_error())
 }

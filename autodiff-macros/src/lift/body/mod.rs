@@ -13,6 +13,7 @@ mod constants;
 mod expressions;
 mod getters;
 mod integrations;
+mod leaks;
 mod macros;
 mod memory;
 mod methods;
@@ -31,7 +32,7 @@ pub use expressions::is_float_lit;
 pub use getters::lends_plain_floats;
 
 use super::types::Context;
-use crate::builtins;
+use crate::analysis;
 use crate::front::model::types::{self, peel};
 use crate::lift::naming;
 use crate::syntax;
@@ -189,7 +190,8 @@ struct Body {
     /// Whether the variable that is being lifted is an argument that its callee only reads.
     only_reads: bool,
     position: Position,
-    differences: builtins::Differences,
+    differences: analysis::Differences,
+    leaks: analysis::Leaks,
     macro_depth: usize,
     closure_depth: usize,
     /// How many arithmetic operations have been lifted.
@@ -231,7 +233,8 @@ pub fn function(
     if signature.constness.is_some() {
         body.position = Position::Constant;
     }
-    body.differences = builtins::Differences::of(|it| it.visit_block(block));
+    body.differences = analysis::Differences::of(|it| it.visit_block(block));
+    body.leaks = analysis::Leaks::of(context.scope.id, &block.stmts);
     body.has_unsafe = syntax::mentions(original, |word| word == "unsafe" || word.contains("ptr"));
     body.is_safe = !body.has_unsafe || !syntax::mentions(original, |word| word == "unsafe");
     for (index, (param, lifted)) in original
@@ -265,7 +268,11 @@ pub fn function(
 pub fn closure(context: &Context, closure: &syn::ExprClosure) -> TokenStream {
     let mut body = Body {
         has_captures: true,
-        differences: builtins::Differences::of(|it| it.visit_expr(&closure.body)),
+        leaks: analysis::Leaks::of(
+            context.scope.id,
+            &[syn::Stmt::Expr((*closure.body).clone(), None)],
+        ),
+        differences: analysis::Differences::of(|it| it.visit_expr(&closure.body)),
         is_safe: !syntax::mentions(closure, |word| word == "unsafe"),
         ..Body::new(context.clone())
     };
@@ -297,7 +304,8 @@ impl Body {
             names_changing_static: false,
             only_reads: false,
             position: Position::Function,
-            differences: builtins::Differences::default(),
+            differences: analysis::Differences::default(),
+            leaks: analysis::Leaks::default(),
             macro_depth: 0,
             closure_depth: 0,
             operations: 0,

@@ -162,6 +162,17 @@ impl Body {
             };
         }
         if syntax::is_upper_case(&last) && !self.is_constructor(path) {
+            if !self.is_safe
+                && !self.context.is_type(&syntax::parent(path))
+                && matches!(
+                    self.context.scope.resolve(path, Namespace::Values),
+                    Resolved::Unknown(_)
+                )
+            {
+                // It may be another crate's `static mut`, of which a copy would go stale.
+                self.names_changing_static = true;
+                return Lifted::new(quote!(#path), Facts::LOOSE, Kind::Place, span);
+            }
             let known = if path.segments.len() > 1 && self.context.is_exact_owner(path) {
                 self.context.scope.associated_constants(&last)
             } else {

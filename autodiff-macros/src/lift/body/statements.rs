@@ -79,7 +79,10 @@ impl Body {
                     tokens.extend(self.macro_statement(&call.mac))
                 }
                 Stmt::Macro(call) => {
-                    let lifted = self.macro_call(&call.mac);
+                    let lifted = self.expr(&Expr::Macro(syn::ExprMacro {
+                        attrs: Vec::new(),
+                        mac: call.mac.clone(),
+                    }));
                     value = Some(Lifted {
                         kind: Kind::Open,
                         ..self.raise(lifted)
@@ -104,7 +107,7 @@ impl Body {
     /// Lifts an expression whose value is dropped, and may be of type `!`.
     fn effect(&mut self, expr: &Expr) -> Lifted {
         match expr {
-            Expr::Call(call) => self.call(call, false),
+            Expr::Call(call) if !self.leaks.contains(expr) => self.call(call, false),
             _ => self.expr(expr),
         }
     }

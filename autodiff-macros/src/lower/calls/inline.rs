@@ -1,6 +1,6 @@
 //! Runs a marked function's body in place of its call.
 
-use crate::builtins::Differences;
+use crate::analysis::{Differences, Leaks};
 use crate::front::check::mentions;
 use crate::front::model::{Function, types};
 use crate::lower::env::{Context, Frame, Jump};
@@ -72,6 +72,7 @@ impl Lowerer {
             doubtful,
         } = self.respelt(&context, &function.sig, body);
         context.doubtful = doubtful.into();
+        context.leaks = Leaks::of(context.scope, &body.stmts).into();
         context.differences = Differences::of(|it| it.visit_block(&body)).into();
         self.in_frame(Frame::new(context.into()), |this| {
             let result = this.result_shape(&signature);

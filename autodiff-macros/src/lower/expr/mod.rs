@@ -116,6 +116,9 @@ impl Lowerer {
 
     fn understood(&mut self, expr: &Expr, hint: &Shape) -> Lowered<Value> {
         match expr {
+            _ if self.frame.context.leaks.contains(expr) => {
+                refuse("the bits or the text of this value may turn into a float again")
+            }
             Expr::Paren(_) | Expr::Group(_) => self.expr(peel(expr), hint),
             Expr::Lit(it) => self.literal(&it.lit).map(Value::Scalar),
             Expr::Path(it) => self.path(it),

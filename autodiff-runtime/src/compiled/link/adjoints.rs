@@ -3,11 +3,12 @@
 use super::{Derivative, Link, Outer};
 use crate::compiled::Buffer;
 use crate::lifted::adjoint::Inputs;
+use crate::lifted::number::level::Mode;
+use crate::lifted::number::linear::{Few, Linear, Number, or_panic, vanish};
 use crate::lifted::number::tape::{Mark, mark};
 use crate::lifted::number::{Engine, Plain, Real, Recorder, Reverse, Slot, Sweep};
 use crate::lifted::value::{At, Shape};
-use crate::rules::linear::{Few, Linear, Number, or_panic, vanish};
-use crate::rules::{Direct, Mode, Ready};
+use crate::rules::{Direct, Ready};
 
 /// All the calls of one derivative share a tape, which is swept one call at a time.
 #[derive(Default)]

@@ -14,9 +14,10 @@ pub use tangents::Tangents;
 
 use super::{Buffer, Lanes};
 use crate::call_site::Point;
+use crate::lifted::number::level::Mode;
 use crate::lifted::number::{Engine, Plain, Real};
 use crate::lifted::value::{At, Bare, Convert, In, Map, Shape, values};
-use crate::rules::{Direct, Group, Mode, Request};
+use crate::rules::{Direct, Group, Request};
 use core::borrow::BorrowMut;
 
 /// An element of a buffer of derivatives.

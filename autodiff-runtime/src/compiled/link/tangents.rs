@@ -2,10 +2,11 @@
 
 use super::{Derivative, Link, Outer};
 use crate::compiled::Buffer;
+use crate::lifted::number::level::Mode;
+use crate::lifted::number::linear::{Few, Linear, few_zeros, or_panic, vanish};
 use crate::lifted::number::{Engine, Forward, Plain, Real};
 use crate::lifted::value::{At, Shape};
-use crate::rules::linear::{Few, Linear, few_zeros, or_panic, vanish};
-use crate::rules::{Direct, Mode};
+use crate::rules::Direct;
 
 #[derive(Default)]
 pub struct Tangents<const W: usize, E: Engine = Plain> {

@@ -3,8 +3,8 @@
 use super::matrix::Links;
 use super::{Dense, Floats};
 use crate::Error;
+use crate::lifted::number::linear::{Linear, vanish};
 use crate::lifted::number::{Engine, Forward, Plain, Real, Reverse, new_slots, push_call};
-use crate::rules::linear::{Linear, vanish};
 use std::any::Any;
 use std::array;
 use std::rc::Rc;

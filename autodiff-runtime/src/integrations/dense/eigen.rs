@@ -4,8 +4,8 @@ use super::attach::{Point, Unary, attach};
 use super::spectrum::{Gaps, Spectrum, is_crowded, lenient_product};
 use super::subspaces::Diagonalized;
 use super::{Dense, Floats, Kernels};
+use crate::lifted::number::linear::constants;
 use crate::lifted::number::{Engine, Real};
-use crate::rules::linear::constants;
 use crate::scalar::{Float, Scalar};
 
 /// The eigenvalues and eigenvectors, whose values are known, of the symmetric matrix with this lower triangle.

@@ -2,7 +2,7 @@
 
 use super::attach::{Point, Unary, attach};
 use super::{Dense, Floats};
-use crate::integrations::undefined::{self, UNDEFINED};
+use crate::lifted::number::undefined::{self, UNDEFINED};
 use crate::lifted::number::{Engine, Real};
 
 impl<E: Engine> Dense<E> {

@@ -2,7 +2,7 @@
 
 use super::{Dense, Kernels};
 use crate::integrations::precision::epsilon;
-use crate::integrations::undefined::{self, UNDEFINED};
+use crate::lifted::number::undefined::{self, UNDEFINED};
 use crate::lifted::number::{Engine, Real};
 use crate::scalar::{Float, Scalar};
 use std::ops::Range;

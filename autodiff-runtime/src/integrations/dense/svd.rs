@@ -4,8 +4,8 @@ use super::attach::{Point, Unary, attach};
 use super::spectrum::{Gaps, Spectrum, is_crowded, largest, lenient_product};
 use super::subspaces::Diagonalized;
 use super::{Dense, Floats, Kernels};
+use crate::lifted::number::linear::constants;
 use crate::lifted::number::{Engine, Real};
-use crate::rules::linear::constants;
 use crate::scalar::Float;
 
 /// The value of an SVD.

@@ -11,7 +11,7 @@ use super::refine::refine;
 use super::rules::rule;
 use crate::integrations::call::{Entry, Rule, method};
 use crate::integrations::dense::{Dense, Floats};
-use crate::integrations::undefined;
+use crate::lifted::number::undefined;
 use crate::lifted::number::{Engine, Real};
 use crate::scalar::Float;
 

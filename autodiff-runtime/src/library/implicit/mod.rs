@@ -15,9 +15,9 @@ mod solvers;
 
 use super::flat::{Flat, captured_active_value};
 use crate::Error;
+use crate::lifted::number::linear::{constants, floats};
 use crate::lifted::number::{Engine, Real};
 use crate::lifted::value::{Bare, Shape};
-use crate::rules::linear::{constants, floats};
 use crate::scalar::Scalar;
 use lu::Lu;
 use solvers::Equation;

@@ -165,6 +165,17 @@ fn check_identity(carrier: &str, function: &str) {
     }
 }
 
+/// What a trait's constant is, where no inherent member has its name.
+#[diagnostic::on_unimplemented(
+    message = "another crate's macro gives this type a method with the name of one in a marked trait",
+    note = "calls go to that method, which marked code cannot see; rename one of the two"
+)]
+pub trait Absent {}
+
+impl Absent for () {}
+
+pub const fn is_not_hidden<T: Absent>(_: &T) {}
+
 /// The same check where the carrier can name its function.
 #[inline(always)]
 #[track_caller]

@@ -1,9 +1,9 @@
 //! Engines: the types that say what a lifted number carries beside its value.
 
 use super::Real;
-use super::order::{Room, SixLevels};
 #[cfg(feature = "std")]
-use crate::rules::Level;
+use super::level::Level;
+use super::order::{Room, SixLevels};
 use crate::scalar::{Float, Scalar};
 use core::fmt::Debug;
 use core::hash::Hash;

@@ -77,7 +77,7 @@ impl<E: Engine, F: Float, const W: usize> Real<Forward<E, W>, F> {
     #[inline(always)]
     pub fn lane(self, lane: usize) -> Real<E, F> {
         #[cfg(feature = "_integrations")]
-        crate::integrations::undefined::refuse_if_marked(self.link.lanes[lane].to_f64());
+        crate::lifted::number::undefined::refuse_if_marked(self.link.lanes[lane].to_f64());
         without_negative_zero(self.link.lanes[lane])
     }
 

@@ -1,7 +1,12 @@
 //! Lifted numbers, and the engines that give them their derivatives.
 
 mod engine;
+mod exposure;
 mod forward;
+#[cfg(feature = "std")]
+pub(crate) mod level;
+#[cfg(feature = "std")]
+pub(crate) mod linear;
 mod ops;
 mod order;
 mod real;
@@ -9,8 +14,11 @@ mod real;
 mod reverse;
 #[cfg(feature = "std")]
 pub(crate) mod tape;
+#[cfg(feature = "_integrations")]
+pub(crate) mod undefined;
 
 pub use engine::{Engine, Link, Plain};
+pub use exposure::Exposure;
 pub use forward::Forward;
 pub use ops::AsFloat;
 pub use order::Room;

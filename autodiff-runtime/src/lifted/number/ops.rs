@@ -4,10 +4,9 @@
 //! a second `PartialEq` for `f64` would break type inference in every crate that links this one.
 
 use super::{Engine, Real};
-#[cfg(feature = "_integrations")]
-use crate::integrations::short_cuts;
+
 use crate::scalar::{Float, Scalar};
-use core::cmp::Ordering;
+
 use core::fmt;
 use core::iter::{Product, Sum};
 use core::ops::{
@@ -133,33 +132,6 @@ macro_rules! folds {
 
 folds!(Real<E, F>; F; &'a Real<E, F>, 'a; &'a F, 'a;);
 
-/// The comparisons, by value. Those that lead to a library's short cut are turned away from it.
-macro_rules! comparisons {
-    ($($method:ident $test:ident),*) => {$(
-        #[inline]
-        #[cfg_attr(feature = "_integrations", track_caller)]
-        fn $method(&self, other: &Self) -> bool {
-            let holds = self.value.$method(&other.value);
-            #[cfg(feature = "_integrations")]
-            let holds = short_cuts::compare(short_cuts::Test::$test, *self, *other, holds);
-            holds
-        }
-    )*};
-}
-
-#[allow(clippy::partialeq_ne_impl)]
-impl<E: Engine, F: Float> PartialEq for Real<E, F> {
-    comparisons!(eq Equal, ne Unequal);
-}
-
-impl<E: Engine, F: Float> PartialOrd for Real<E, F> {
-    #[inline]
-    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
-        self.value.partial_cmp(&other.value)
-    }
-    comparisons!(lt Less, le AtMost, gt Greater, ge AtLeast);
-}
-
 impl<E: Engine, F: Float> Default for Real<E, F> {
     #[inline]
     fn default() -> Self {
@@ -178,7 +150,7 @@ macro_rules! formats {
     ($($format:ident)*) => {$(
         impl<E: Engine, F: Float> fmt::$format for Real<E, F> {
             fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-                fmt::$format::fmt(&self.value, formatter)
+                fmt::$format::fmt(&self.exposed(), formatter)
             }
         }
     )*};

@@ -183,7 +183,7 @@ macro_rules! by_precision {
     ($float:ident: $($to:ident $from:ident $raw:ty),*) => {$(
         #[inline]
         pub fn $to(self) -> $raw {
-            self.value.$to()
+            self.exposed().$to()
         }
         #[inline]
         pub fn $from(raw: $raw) -> Self {

@@ -102,6 +102,24 @@ pub(crate) fn note<T: ?Sized>(original: &T) {
     }
 }
 
+/// Notes the elements of a matrix or a view, unless they lie within it. Those between them count too.
+#[cfg(feature = "_integrations")]
+#[inline]
+pub(crate) fn note_elements<'a, T: 'a>(
+    owner: &impl Sized,
+    mut elements: impl Iterator<Item = &'a T>,
+) {
+    let (Some(own), Some(first)) = (memory_if_entering(owner), elements.next()) else {
+        return;
+    };
+    let [first, last] =
+        [first, elements.last().unwrap_or(first)].map(|it| std::ptr::from_ref(it).addr());
+    if !own.contains(&first) {
+        ORIGINALS
+            .with_borrow_mut(|all| all.push(first.min(last)..first.max(last) + size_of::<T>()));
+    }
+}
+
 /// Makes the copy of a cell, and panics if the same derivative has copied it before.
 pub(super) fn note_cell<T: ?Sized, Copy>(cell: &T, copy: impl FnOnce() -> Copy) -> Copy {
     let Some(Range { start, end }) = memory_if_entering(cell) else {

@@ -1,0 +1,320 @@
+//! Whether a function is seen to have no side effect, so that nobody can notice a second run.
+//!
+//! Types are not inferred. Instead every type and function that the code can reach must be plain:
+//! a value of any other type would have to come from somewhere.
+
+use super::calls::{self, Code};
+use super::plain_types::is_plain_standard;
+use crate::front::model::{Item, types};
+use crate::names::{self, DefId, DefKind, Macro, Namespace, Owner, ScopeId, Target};
+use crate::{builtins, syntax};
+use std::collections::HashSet;
+use syn::parse::Parser;
+use syn::visit::{self, Visit};
+use syn::{Block, Expr, Signature, Type};
+
+/// `own` is the type of `Self`.
+pub fn is_pure(scope: ScopeId, signature: &Signature, body: &Block, own: Option<&Type>) -> bool {
+    let mut search = Search::new(scope);
+    own.iter().for_each(|it| search.visit_type(it));
+    search.function(signature, Some(body));
+    !takes_code(signature) && search.finish()
+}
+
+/// The same for a closure, which must also leave what it captures where it is.
+///
+/// The types of captures are not written, so each must go straight to a parameter that says it.
+pub fn closure_is_pure(scope: ScopeId, closure: &syn::ExprClosure) -> bool {
+    let mut search = Search::new(scope);
+    search.visit_expr_closure(closure);
+    closure.capture.is_none() && search.finish()
+}
+
+/// Whether its caller supplies types or code, which may do anything.
+fn takes_code(signature: &Signature) -> bool {
+    signature.generics.type_params().next().is_some()
+        || syntax::mentions(&signature.inputs, |it| ["impl", "dyn", "fn"].contains(&it))
+}
+
+struct Search {
+    scope: ScopeId,
+    /// The variables and generic parameters of the item that is being read.
+    locals: HashSet<String>,
+    found: Vec<DefId>,
+    is_pure: bool,
+    expansions: usize,
+}
+
+impl Search {
+    fn new(scope: ScopeId) -> Search {
+        Search {
+            scope,
+            locals: HashSet::new(),
+            found: Vec::new(),
+            is_pure: true,
+            expansions: 0,
+        }
+    }
+
+    fn finish(mut self) -> bool {
+        let mut next = 0;
+        while let Some(&def) = self.found.get(next).filter(|_| self.is_pure) {
+            (self.scope, self.locals) = (def.data().scope, ["Self".to_owned()].into());
+            self.is_pure = self.definition(def).is_some() && self.is_pure && def.data().is_reliable;
+            next += 1;
+        }
+        self.is_pure
+    }
+
+    fn note(&mut self, defs: impl IntoIterator<Item = DefId>) {
+        for def in defs {
+            self.found
+                .extend((!self.found.contains(&def)).then_some(def));
+        }
+    }
+
+    fn definition(&mut self, def: DefId) -> Option<()> {
+        let data = def.data();
+        data.scope.krate().data().is_followed.then_some(())?;
+        match (&data.item.item()?, &data.kind) {
+            (Item::Impl(block), _) => self.visit_item_impl(&block.syntax),
+            (Item::Trait(declared), _) => self.visit_item_trait(&declared.syntax),
+            (Item::Other(other), DefKind::Function) => match &other.syntax {
+                syn::Item::Impl(block) => self.visit_generics(&block.generics),
+                syn::Item::Trait(declared) => self.visit_generics(&declared.generics),
+                _ => {}
+            },
+            (Item::Other(other), _) => self.visit_item(&other.syntax),
+            _ => {}
+        }
+        if data.kind == DefKind::Function {
+            let Code {
+                signature, body, ..
+            } = calls::code(def)?;
+            self.function(&signature, body.as_ref());
+        } else if data.is_data() {
+            self.note(called_unnamed(&data.name));
+        }
+        Some(())
+    }
+
+    fn function(&mut self, signature: &Signature, body: Option<&Block>) {
+        self.is_pure &=
+            signature.asyncness.is_none() && matches!(signature.safety, syn::Safety::Default);
+        self.locals.extend(["self", "Self"].map(String::from));
+        self.visit_signature(signature);
+        body.iter().for_each(|it| self.visit_block(it));
+    }
+
+    fn path(&mut self, path: &syn::Path, namespace: Namespace) {
+        let first = path.segments[0].ident.to_string();
+        if self.locals.contains(&first) {
+            return;
+        }
+        match self.scope.resolve(&path.into(), namespace).target {
+            Target::Def(def) | Target::Variant(def) => self.note([def]),
+            Target::Outside(full) if is_plain_standard(&full) => {}
+            Target::Unknown if path.segments.len() > 1 => {
+                self.path(&syntax::parent(path), Namespace::Types)
+            }
+            // A constant among generic arguments parses as a type.
+            Target::Outside(_) if namespace == Namespace::Types => {
+                self.path(path, Namespace::Values)
+            }
+            _ => self.is_pure = false,
+        }
+    }
+
+    /// Whether the operand is a variable from outside the closure, which each of the callees only reads.
+    fn is_lent_capture(&self, operand: &Expr, position: usize, callees: &[DefId]) -> bool {
+        let is_read = |def: &DefId| {
+            let signature = calls::code(*def)
+                .map(|it| it.signature)
+                .filter(|it| !takes_code(it));
+            let ty = signature.and_then(|it| it.inputs.get(position).map(types::of_param));
+            let is_generic = matches!(def.data().owner, Owner::Impl(block) if block.data().trait_.is_some())
+                || matches!(def.data().owner, Owner::Def(_));
+            !is_generic
+                && ty.is_some_and(|ty| match types::reference(&ty) {
+                    Some(reference) => reference.mutability.is_none(),
+                    None => !syntax::mentions(&ty, |it| {
+                        !builtins::is_float(it) && !builtins::is_primitive(it)
+                    }),
+                })
+        };
+        let variable = match operand {
+            Expr::Reference(it) if it.mutability.is_none() => &*it.expr,
+            other => other,
+        };
+        let is_capture = matches!(variable, Expr::Path(it) if it.path.get_ident().is_some_and(|name| {
+            !self.locals.contains(&name.to_string()) && self.scope.resolve(&name.into(), Namespace::Values).target == Target::Local
+        }));
+        is_capture && !callees.is_empty() && callees.iter().all(is_read)
+    }
+}
+
+/// Whether a trait of a crate that is not read may be in scope, whose methods may do anything.
+fn sees_other_crates(scope: ScopeId) -> bool {
+    let globs = scope.lexical().into_iter().flat_map(ScopeId::glob_sources);
+    scope
+        .imports()
+        .into_iter()
+        .map(|it| it.1.target)
+        .chain(globs)
+        .any(|target| match target {
+            Target::Def(def) | Target::Variant(def) => !def.data().scope.krate().data().is_followed,
+            Target::Module(module) => !module.krate().data().is_followed,
+            Target::Outside(path) => {
+                !["std", "core", "alloc", &syntax::runtime::name()].contains(&path[0].as_str())
+            }
+            Target::Local | Target::Unknown => true,
+        })
+}
+
+/// The functions that run without being named where a type of this name is used: its operators, `deref`, `drop` and the like.
+fn called_unnamed(name: &str) -> Vec<DefId> {
+    let is_shown = |it: &names::Path| {
+        it.names
+            .last()
+            .is_some_and(|it| builtins::among("Debug Display Error LowerExp", it))
+    };
+    let blocks = names::impls().into_iter().filter(|block| {
+        let is_standard = matches!(block.trait_target(), Some(Target::Outside(path)) if crate::names::is_generic_crate(&path[0]) || path.len() == 1);
+        block.mentions(name) && is_standard && !block.data().trait_.as_ref().is_some_and(is_shown)
+    });
+    blocks.flat_map(|it| it.functions()).collect()
+}
+
+impl Visit<'_> for Search {
+    fn visit_expr(&mut self, expr: &Expr) {
+        let callees = calls::callees(self.scope, expr);
+        self.note(callees.iter().copied());
+        let operands = match expr {
+            Expr::Call(call) => {
+                self.visit_expr(&call.func);
+                Vec::from_iter(&call.args)
+            }
+            Expr::MethodCall(call) => {
+                let name = call.method.to_string();
+                self.is_pure &= (!callees.is_empty()
+                    || builtins::method(&name).is_some()
+                    || !sees_other_crates(self.scope))
+                    && !names::is_unseen_member(&name);
+                call.turbofish
+                    .iter()
+                    .for_each(|it| self.visit_angle_bracketed_generic_arguments(it));
+                [&*call.receiver].into_iter().chain(&call.args).collect()
+            }
+            Expr::Path(path) if path.qself.is_none() => {
+                self.path(&path.path, Namespace::Values);
+                return visit::visit_path(self, &path.path);
+            }
+            Expr::Unsafe(_) | Expr::Async(_) | Expr::RawAddr(_) | Expr::Verbatim(_) => {
+                return self.is_pure = false;
+            }
+            _ => return visit::visit_expr(self, expr),
+        };
+        for (position, operand) in operands.into_iter().enumerate() {
+            if !self.is_lent_capture(operand, position, &callees) {
+                self.visit_expr(operand);
+            }
+        }
+    }
+
+    fn visit_path(&mut self, path: &syn::Path) {
+        self.path(path, Namespace::Types);
+        visit::visit_path(self, path);
+    }
+
+    fn visit_block(&mut self, block: &Block) {
+        let outer = self.scope;
+        self.scope = outer.with_items(&block.stmts);
+        visit::visit_block(self, block);
+        self.scope = outer;
+    }
+
+    fn visit_item_macro(&mut self, item: &syn::ItemMacro) {
+        match item.ident {
+            Some(_) => self.scope = self.scope.with_macro(item),
+            None => self.is_pure = false,
+        }
+    }
+
+    fn visit_macro(&mut self, call: &syn::Macro) {
+        const MOST_EXPANSIONS: usize = 500;
+        const SILENT: &str = "assert assert_eq assert_ne cfg debug_assert debug_assert_eq debug_assert_ne format matches panic todo unimplemented unreachable vec";
+        self.expansions += 1;
+        match self.scope.find_macro(&(&call.path).into()) {
+            Macro::BuiltIn if builtins::among(SILENT, &syntax::last_name(&call.path)) => {
+                let is_matches = call.path.is_ident("matches");
+                let value = |input: syn::parse::ParseStream| {
+                    Ok((
+                        input.parse::<Expr>()?,
+                        input.parse::<proc_macro2::TokenStream>()?,
+                    ))
+                };
+                let arguments = if is_matches {
+                    Vec::from_iter(call.parse_body_with(value).ok().map(|it| it.0))
+                } else {
+                    calls::arguments(call)
+                };
+                self.is_pure &= (!arguments.is_empty() || call.tokens.is_empty())
+                    && !(is_matches && syntax::mentions(&call.tokens, |it| it == "if"));
+                arguments
+                    .iter()
+                    .filter(|_| !call.path.is_ident("cfg"))
+                    .for_each(|it| self.visit_expr(it));
+            }
+            Macro::Rules(def) if self.is_pure && self.expansions < MOST_EXPANSIONS => {
+                match def
+                    .expansion(call, self.scope, self.expansions)
+                    .and_then(|it| Block::parse_within.parse2(it.tokens).ok())
+                {
+                    Some(statements) => statements.iter().for_each(|it| self.visit_stmt(it)),
+                    None => self.is_pure = false,
+                }
+            }
+            _ => self.is_pure = false,
+        }
+    }
+
+    fn visit_pat_ident(&mut self, binding: &syn::PatIdent) {
+        // It may hide a function only further on, so that is read too.
+        self.note(
+            self.scope
+                .resolve(&(&binding.ident).into(), Namespace::Values)
+                .target
+                .def(),
+        );
+        self.locals.insert(binding.ident.to_string());
+        visit::visit_pat_ident(self, binding);
+    }
+
+    fn visit_generics(&mut self, generics: &syn::Generics) {
+        let names = generics
+            .type_params()
+            .map(|it| &it.ident)
+            .chain(generics.const_params().map(|it| &it.ident));
+        self.locals.extend(names.map(ToString::to_string));
+        visit::visit_generics(self, generics);
+    }
+
+    fn visit_item_static(&mut self, item: &syn::ItemStatic) {
+        self.is_pure &= item.mutability == syn::StaticMutability::None;
+        visit::visit_item_static(self, item);
+    }
+
+    // Code behind a pointer or in a trait object may come from anywhere.
+    fn visit_type(&mut self, ty: &Type) {
+        self.is_pure &= !matches!(ty, Type::TraitObject(_) | Type::FnPtr(_) | Type::Ptr(_));
+        visit::visit_type(self, ty);
+    }
+
+    fn visit_item_foreign_mod(&mut self, _: &syn::ItemForeignMod) {
+        self.is_pure = false;
+    }
+
+    fn visit_attribute(&mut self, _: &syn::Attribute) {}
+
+    fn visit_visibility(&mut self, _: &syn::Visibility) {}
+}

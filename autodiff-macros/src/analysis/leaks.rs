@@ -1,0 +1,480 @@
+//! Finds where a float may come back from its own bits or text, or a cache be keyed by them.
+//!
+//! Neither carries a derivative, so the slope would be zero. Bits that only choose a branch, and
+//! text that is only shown, do no harm. So each *source* is followed through the function's
+//! variables, and *leaks* if it reaches a place where it could turn into a float.
+
+use super::calls::{self, callees, macro_mentions, reaches};
+use crate::names::{self, DefId, ScopeId};
+use crate::{builtins, syntax};
+use quote::ToTokens;
+use std::collections::{BTreeSet, HashMap, HashSet};
+use syn::visit::{self, Visit};
+use syn::{BinOp, Block, Expr, Pat, Stmt};
+
+/// The text of each expression whose result leaks, and which must therefore see no active number.
+#[derive(Clone, Default)]
+pub struct Leaks(HashSet<String>);
+
+impl Leaks {
+    pub fn of(scope: ScopeId, statements: &[Stmt]) -> Leaks {
+        let may_leak = |word: &str| Form::Text.comes_back_by(word) || Form::Text.comes_from(word);
+        let mentioned = syntax::words(quote::quote!(#(#statements)*));
+        let mut flow = Flow::new(
+            scope,
+            mentioned.iter().any(|it| gives_bits(it))
+                || BITS.iter().any(|it| names::source_mentions(it)),
+        );
+        if flow.has_bits || mentioned.iter().any(|it| may_leak(it)) {
+            // Each round carries a source one assignment further back in a loop.
+            let mut known = None;
+            while known.replace(flow.known()) != Some(flow.known()) {
+                flow.statements(statements);
+            }
+        }
+        Leaks(flow.leaks)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn contains(&self, source: &impl ToTokens) -> bool {
+        !self.is_empty() && self.0.contains(&source.to_token_stream().to_string())
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Form {
+    Bits,
+    Text,
+}
+
+const BITS: [&str; 5] = [
+    "integer_decode",
+    "to_be_bytes",
+    "to_bits",
+    "to_le_bytes",
+    "to_ne_bytes",
+];
+
+fn gives_bits(word: &str) -> bool {
+    BITS.contains(&word)
+}
+
+impl Form {
+    fn comes_from(self, word: &str) -> bool {
+        match self {
+            Form::Bits => gives_bits(word),
+            Form::Text => builtins::among("format to_string write writeln", word),
+        }
+    }
+
+    fn comes_back_by(self, word: &str) -> bool {
+        let own = match self {
+            Form::Bits => "from_bits from_le_bytes from_be_bytes from_ne_bytes transmute hash",
+            Form::Text => "parse from_str",
+        };
+        builtins::among(own, word) || builtins::among("entry contains_key insert", word)
+    }
+
+    /// Whether the function's result may be this form of a float.
+    fn is_given_by(self, def: DefId) -> bool {
+        let may_hand_on = |code: &calls::Code| match (self, &code.signature.output) {
+            (_, syn::ReturnType::Default) => false,
+            (Form::Text, result) => {
+                syntax::mentions(result, |it| it == "String")
+                    && !syntax::mentions(result, |it| it == "Result")
+            }
+            (Form::Bits, result) => syntax::mentions(result, |it| {
+                !builtins::is_float(it) && !builtins::among("bool Ordering Option Vec", it)
+            }),
+        };
+        reaches(def, &may_hand_on, &|word| self.comes_from(word))
+    }
+}
+
+/// A source that has reached some value.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+struct Trace {
+    source: String,
+    form: Form,
+    /// Its place in the tuple that holds it, so that `(bits, index)` leaves the index alone.
+    position: Option<usize>,
+}
+
+type Traces = BTreeSet<Trace>;
+
+struct Flow {
+    scope: ScopeId,
+    /// Whether any code in reach takes the bits of a float.
+    has_bits: bool,
+    variables: HashMap<String, Traces>,
+    /// The variables that are assigned after their declaration.
+    assigned: HashSet<String>,
+    leaks: HashSet<String>,
+}
+
+impl Flow {
+    fn new(scope: ScopeId, has_bits: bool) -> Flow {
+        Flow {
+            scope,
+            has_bits,
+            variables: HashMap::new(),
+            assigned: HashSet::new(),
+            leaks: HashSet::new(),
+        }
+    }
+
+    fn known(&self) -> usize {
+        self.variables.values().map(Traces::len).sum::<usize>() + self.assigned.len()
+    }
+
+    fn leak(&mut self, traces: &Traces, applies: impl Fn(Form) -> bool) {
+        self.leaks.extend(
+            traces
+                .iter()
+                .filter(|it| applies(it.form))
+                .map(|it| it.source.clone()),
+        );
+    }
+
+    fn statements(&mut self, statements: &[Stmt]) -> Traces {
+        let each = statements.iter().map(|statement| match statement {
+            Stmt::Local(local) => {
+                let value = local.init.as_ref().map(|it| self.expr(&it.expr));
+                self.bind(&local.pat, &value.unwrap_or_default());
+                Traces::new()
+            }
+            Stmt::Expr(expr, _) => self.expr(expr),
+            Stmt::Macro(call) => self.macro_call(&call.mac),
+            Stmt::Item(_) => Traces::new(),
+        });
+        each.fold(Traces::new(), |_, last| last)
+    }
+
+    fn bind(&mut self, pattern: &Pat, value: &Traces) {
+        match pattern {
+            Pat::Ident(name) => self
+                .variables
+                .entry(name.ident.to_string())
+                .or_default()
+                .extend(value.iter().cloned()),
+            Pat::Tuple(tuple) => (tuple.elems.iter().enumerate())
+                .for_each(|(at, it)| self.bind(it, &part(value, at))),
+            Pat::Type(syn::PatType { pat, .. })
+            | Pat::Reference(syn::PatReference { pat, .. })
+            | Pat::Paren(syn::PatParen { pat, .. }) => self.bind(pat, value),
+            Pat::TupleStruct(syn::PatTupleStruct { elems, .. })
+            | Pat::Slice(syn::PatSlice { elems, .. }) => {
+                elems.iter().for_each(|it| self.bind(it, value))
+            }
+            other => syntax::words(other.to_token_stream())
+                .into_iter()
+                .for_each(|name| {
+                    self.variables
+                        .entry(name)
+                        .or_default()
+                        .extend(value.iter().cloned())
+                }),
+        }
+    }
+
+    /// What is stored outside the function's own variables can be read anywhere.
+    fn store(&mut self, place: &Expr, value: &Traces) {
+        match place {
+            Expr::Field(syn::ExprField { base: inner, .. })
+            | Expr::Index(syn::ExprIndex { expr: inner, .. })
+            | Expr::MethodCall(syn::ExprMethodCall {
+                receiver: inner, ..
+            })
+            | Expr::Paren(syn::ExprParen { expr: inner, .. })
+            | Expr::Reference(syn::ExprReference { expr: inner, .. }) => self.store(inner, value),
+            _ => {
+                let name = place.to_token_stream().to_string();
+                match self.variables.get_mut(&name) {
+                    Some(traces) => traces.extend(value.iter().cloned()),
+                    None => self.leak(value, |form| form == Form::Bits),
+                }
+                self.assigned.insert(name);
+            }
+        }
+    }
+
+    fn expr(&mut self, expr: &Expr) -> Traces {
+        match expr {
+            Expr::Path(path) => match path
+                .path
+                .get_ident()
+                .and_then(|it| self.variables.get(&it.to_string()))
+            {
+                Some(traces) => traces.clone(),
+                None => self.sources(expr, &syntax::last_name(&path.path)),
+            },
+            Expr::Call(call) => self.call(expr, None, Vec::from_iter(&call.args)),
+            Expr::MethodCall(call) => {
+                self.call(expr, Some(&call.receiver), Vec::from_iter(&call.args))
+            }
+            Expr::Macro(call) => self.macro_call(&call.mac),
+            Expr::Binary(binary) => self.binary(binary),
+            Expr::Assign(assignment) => {
+                let value = self.expr(&assignment.right);
+                self.store(&assignment.left, &value);
+                Traces::new()
+            }
+            Expr::Cast(cast) => {
+                let value = self.expr(&cast.expr);
+                self.leak(&value, |form| {
+                    form == Form::Bits && syntax::mentions(&cast.ty, builtins::is_float)
+                });
+                value
+            }
+            Expr::Tuple(tuple) => {
+                let each = tuple
+                    .elems
+                    .iter()
+                    .enumerate()
+                    .map(|(at, it)| (at, self.expr(it)));
+                each.flat_map(|(at, traces)| {
+                    traces.into_iter().map(move |it| Trace {
+                        position: Some(at),
+                        ..it
+                    })
+                })
+                .collect()
+            }
+            Expr::Field(syn::ExprField {
+                base,
+                member: syn::Member::Unnamed(at),
+                ..
+            }) => part(&self.expr(base), at.index as usize),
+            Expr::Index(index) => {
+                self.expr(&index.index);
+                self.expr(&index.expr)
+            }
+            Expr::Let(syn::ExprLet {
+                pat, expr: value, ..
+            }) => {
+                let value = self.expr(value);
+                self.bind(pat, &value);
+                Traces::new()
+            }
+            Expr::ForLoop(each) => {
+                let items = self.expr(&each.expr);
+                self.bind(&each.pat, &items);
+                self.statements(&each.body.stmts)
+            }
+            Expr::Match(choice) => {
+                let value = self.expr(&choice.expr);
+                choice
+                    .arms
+                    .iter()
+                    .for_each(|arm| self.bind(&arm.pat, &value));
+                choice
+                    .arms
+                    .iter()
+                    .flat_map(|arm| self.expr(&arm.body))
+                    .collect()
+            }
+            _ => {
+                let mut parts = Parts(self, Traces::new());
+                visit::visit_expr(&mut parts, expr);
+                parts.1
+            }
+        }
+    }
+
+    /// The trace of `expr` itself, if what it names takes a float apart.
+    fn sources(&self, expr: &Expr, name: &str) -> Traces {
+        let forms = [Form::Text]
+            .into_iter()
+            .chain(self.has_bits.then_some(Form::Bits));
+        let is_source = |form: &Form| {
+            form.comes_from(name)
+                || callees(self.scope, expr)
+                    .into_iter()
+                    .any(|it| form.is_given_by(it))
+        };
+        forms
+            .filter(is_source)
+            .map(|form| trace(expr, form))
+            .collect()
+    }
+
+    fn call(&mut self, expr: &Expr, receiver: Option<&Expr>, arguments: Vec<&Expr>) -> Traces {
+        let name = match expr {
+            Expr::MethodCall(call) => call.method.to_string(),
+            Expr::Call(syn::ExprCall { func, .. }) => syntax::words(func.to_token_stream())
+                .into_iter()
+                .rfind(|it| !builtins::is_float(it))
+                .unwrap_or_default(),
+            _ => String::new(),
+        };
+        let (own, mut given) = (
+            receiver.map(|it| self.expr(it)).unwrap_or_default(),
+            Traces::new(),
+        );
+        for argument in &arguments {
+            match argument {
+                Expr::Closure(closure) => closure.inputs.iter().for_each(|it| self.bind(it, &own)),
+                Expr::Path(function) => self.leak(&own, |form| {
+                    form.comes_back_by(&syntax::last_name(&function.path))
+                }),
+                _ => {}
+            }
+            given.extend(self.expr(argument));
+        }
+        let (all, is_method_of_list) = (&own | &given, name == "insert" && arguments.len() != 2);
+        if !all.is_empty() {
+            let (known, is_lookup) = (
+                callees(self.scope, expr),
+                builtins::among("entry contains_key insert get get_mut", &name),
+            );
+            let is_unseen = known.is_empty()
+                && receiver.is_none()
+                && !syntax::is_capitalised(&name)
+                && !builtins::among("from new min max try_from", &name);
+            let keys = arguments
+                .first()
+                .filter(|_| is_lookup && !is_method_of_list)
+                .map(|it| self.expr(it));
+            self.leak(&keys.unwrap_or_default(), |_| true);
+            self.leak(&all, |form| {
+                let is_handed_on = || {
+                    known
+                        .iter()
+                        .any(|it| reaches(*it, &|_| true, &|word| form.comes_back_by(word)))
+                };
+                !is_lookup && form.comes_back_by(&name)
+                    || form == Form::Bits && is_unseen
+                    || is_handed_on()
+            });
+        }
+        if let Some(receiver) = receiver.filter(|_| builtins::among("push push_back push_front push_str insert extend extend_from_slice copy_from_slice set store", &name)) {
+            self.store(receiver, &given);
+        }
+        let only_decides = name.ends_with("_by_key")
+            || name.ends_with("_by")
+            || builtins::among("filter find position take_while skip_while", &name);
+        let is_counted = name.ends_with("cmp")
+            || name.ends_with("_zeros")
+            || name.starts_with("is_")
+            || builtins::among("any all count_ones len", &name);
+        let result = if is_counted {
+            Traces::new()
+        } else if only_decides {
+            own
+        } else {
+            all
+        };
+        &result | &self.sources(expr, &name)
+    }
+
+    fn macro_call(&mut self, call: &syn::Macro) -> Traces {
+        let (name, arguments, scope) = (
+            syntax::last_name(&call.path),
+            calls::arguments(call),
+            self.scope,
+        );
+        let mut result: Traces = arguments.iter().flat_map(|it| self.expr(it)).collect();
+        for form in [Form::Bits, Form::Text] {
+            if form.comes_from(&name) || macro_mentions(scope, call, &|word| form.comes_from(word))
+            {
+                result.insert(trace(call, form));
+            }
+        }
+        self.leak(&result, |form| {
+            macro_mentions(scope, call, &|word| form.comes_back_by(word))
+        });
+        if let Some(buffer) = arguments.first().filter(|_| name.starts_with("write")) {
+            self.store(buffer, &result);
+        }
+        result
+    }
+
+    fn binary(&mut self, binary: &syn::ExprBinary) -> Traces {
+        let (left, right) = (self.expr(&binary.left), self.expr(&binary.right));
+        let is_remembered = |side: &Expr, traces: &Traces| {
+            !traces.is_empty() && syntax::mentions(side, |it| self.assigned.contains(it))
+        };
+        match binary.op {
+            // A cache of one entry.
+            BinOp::Eq(_) | BinOp::Ne(_)
+                if !left.is_empty() && is_remembered(&binary.right, &right)
+                    || !right.is_empty() && is_remembered(&binary.left, &left) =>
+            {
+                self.leak(&(&left | &right), |form| form == Form::Bits);
+                Traces::new()
+            }
+            BinOp::Eq(_)
+            | BinOp::Ne(_)
+            | BinOp::Lt(_)
+            | BinOp::Le(_)
+            | BinOp::Gt(_)
+            | BinOp::Ge(_) => Traces::new(),
+            // Without its low bits a float is a step function, such as its exponent, whose slope is zero.
+            BinOp::Shr(_) if integer(&binary.right).is_some_and(|it| it >= 16) => Traces::new(),
+            BinOp::BitAnd(_)
+                if [&binary.left, &binary.right]
+                    .into_iter()
+                    .filter_map(|it| integer(it))
+                    .any(|it| it.trailing_zeros() >= 16) =>
+            {
+                Traces::new()
+            }
+            _ if binary.op.to_token_stream().to_string().ends_with('=') => {
+                self.store(&binary.left, &right);
+                Traces::new()
+            }
+            _ => &left | &right,
+        }
+    }
+}
+
+fn trace(source: &impl ToTokens, form: Form) -> Trace {
+    let source = source.to_token_stream().to_string();
+    Trace {
+        source,
+        form,
+        position: None,
+    }
+}
+
+/// The traces in one part of a tuple.
+fn part(traces: &Traces, at: usize) -> Traces {
+    let own = traces
+        .iter()
+        .filter(|it| it.position.is_none_or(|it| it == at));
+    own.map(|it| Trace {
+        position: None,
+        ..it.clone()
+    })
+    .collect()
+}
+
+fn integer(expr: &Expr) -> Option<u128> {
+    match expr {
+        Expr::Lit(syn::ExprLit {
+            lit: syn::Lit::Int(it),
+            ..
+        }) => it.base10_parse().ok(),
+        Expr::Paren(it) => integer(&it.expr),
+        Expr::Binary(it) if matches!(it.op, BinOp::Shl(_)) => {
+            integer(&it.left)?.checked_shl(integer(&it.right)?.try_into().ok()?)
+        }
+        _ => None,
+    }
+}
+
+/// Gathers the traces of an expression's own parts.
+struct Parts<'a>(&'a mut Flow, Traces);
+
+impl Visit<'_> for Parts<'_> {
+    fn visit_expr(&mut self, expr: &Expr) {
+        self.1.extend(self.0.expr(expr));
+    }
+
+    fn visit_block(&mut self, block: &Block) {
+        self.1.extend(self.0.statements(&block.stmts));
+    }
+}

@@ -1,0 +1,13 @@
+//! Questions about the user's functions that their syntax answers, for both engines.
+
+mod calls;
+mod effects;
+mod leaks;
+mod plain_types;
+mod ties;
+
+pub use calls::{asks_about_its_types, methods};
+pub use effects::{closure_is_pure, is_pure};
+pub use leaks::Leaks;
+pub use plain_types::{can_be_cloned, owns_a_cell};
+pub use ties::Differences;

@@ -1,0 +1,121 @@
+//! Plain types: those that are only data, and whose standard methods only compute.
+
+use crate::front::model::Item;
+use crate::names::{DefId, Namespace, ScopeId, Target};
+use crate::{builtins, syntax};
+use syn::Type;
+use syn::visit::{self, Visit};
+
+/// Whether the standard library's item at this path, with its imports spelt out, has no state of its own.
+///
+/// A `HashMap` is left out, since the order of its entries may change how a sum is rounded.
+pub fn is_plain_standard(path: &[String]) -> bool {
+    const MODULES: &str = "array borrow boxed clone cmp convert default iter marker ops option result slice string vec";
+    const NAMES: &str = "Arc BTreeMap BTreeSet BinaryHeap Box Clone Copy Default Err Fn FnMut FnOnce From Into IntoIterator Iterator None Ok \
+                         Option PartialEq PartialOrd Rc Result Sized Some String Vec VecDeque drop replace swap take";
+    let is_plain = |name: &String| {
+        builtins::is_float(name)
+            || builtins::is_primitive(name)
+            || builtins::among(NAMES, name)
+            || builtins::describes_a_type(name)
+    };
+    match path {
+        [krate, module, rest @ ..] if ["std", "core", "alloc"].contains(&krate.as_str()) => {
+            builtins::among(MODULES, module)
+                || is_plain(module)
+                || ["collections", "mem", "rc", "sync"].contains(&module.as_str())
+                    && rest.first().is_some_and(is_plain)
+        }
+        [krate, .., name] if *krate == syntax::runtime::name() => {
+            name == "detach" || path[1] == "special"
+        }
+        _ => path.first().is_some_and(is_plain),
+    }
+}
+
+/// Whether a value of this plain type is seen to be `Clone`, or a slice of such.
+pub fn can_be_cloned(scope: ScopeId, ty: &Type) -> bool {
+    syntax::type_names(ty).iter().all(|name| {
+        match scope
+            .resolve(&name.as_str().into(), Namespace::Types)
+            .target
+        {
+            Target::Def(def) => {
+                def.data().derives.iter().any(|it| it == "Clone")
+                    || alias_target(def).is_some_and(|it| can_be_cloned(def.data().scope, &it))
+            }
+            Target::Outside(path) => is_plain_standard(&path),
+            _ => false,
+        }
+    }) && !has_named_or_unique_borrow(ty)
+}
+
+fn has_named_or_unique_borrow(ty: &Type) -> bool {
+    syntax::mentions(ty, |word| word == "mut" || word.starts_with('\''))
+}
+
+fn alias_target(def: DefId) -> Option<Type> {
+    match &def.item()? {
+        Item::Other(other) => match &other.syntax {
+            syn::Item::Type(alias) if !syntax::mentions(&alias.ty, |word| alias.ident == word) => {
+                Some((*alias.ty).clone())
+            }
+            _ => None,
+        },
+        _ => None,
+    }
+}
+
+/// Whether a value of this type is seen to hold, and not to share, something that changes behind a `&`.
+pub fn owns_a_cell(scope: ScopeId, ty: &Type) -> bool {
+    struct Search {
+        scope: ScopeId,
+        seen: Vec<DefId>,
+        has_cell: bool,
+    }
+    impl Visit<'_> for Search {
+        fn visit_type(&mut self, ty: &Type) {
+            if !matches!(
+                ty,
+                Type::Reference(_) | Type::Ptr(_) | Type::FnPtr(_) | Type::TraitObject(_)
+            ) {
+                visit::visit_type(self, ty);
+            }
+        }
+
+        fn visit_type_path(&mut self, ty: &syn::TypePath) {
+            match self
+                .scope
+                .resolve(&(&ty.path).into(), Namespace::Types)
+                .target
+            {
+                Target::Outside(path) => match path[path.len() - 1].as_str() {
+                    "Arc" | "PhantomData" | "Rc" | "Weak" => return,
+                    name => {
+                        self.has_cell |= builtins::among("Cell Mutex RefCell RwLock", name)
+                            || name.starts_with("Atomic")
+                    }
+                },
+                Target::Def(def)
+                    if !self.seen.contains(&def) && def.data().scope.krate().data().is_followed =>
+                {
+                    self.seen.push(def);
+                    let outer = std::mem::replace(&mut self.scope, def.data().scope);
+                    if let Some(Item::Other(other)) = def.item() {
+                        self.visit_item(&other.syntax);
+                    }
+                    self.scope = outer;
+                }
+                _ => {}
+            }
+            visit::visit_type_path(self, ty);
+        }
+    }
+    let mut search = Search {
+        scope,
+        seen: Vec::new(),
+        has_cell: false,
+    };
+    search.visit_type(ty);
+    search.has_cell
+}

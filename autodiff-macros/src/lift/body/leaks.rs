@@ -1,0 +1,42 @@
+//! Refuses an active number where its bits or its text may turn into a float again.
+
+use super::{Body, Lifted, Position, hidden};
+use crate::syntax;
+use proc_macro2::TokenStream;
+use quote::{quote, quote_spanned};
+use syn::Expr;
+
+impl Body {
+    /// The `lifted` form of `expr`, watched if that is a source that leaks.
+    pub(super) fn guard_leak(&self, expr: &Expr, lifted: Lifted) -> Lifted {
+        if self.position == Position::Constant || !self.leaks.contains(expr) {
+            return lifted;
+        }
+        let (private, span, number) = (
+            &self.context.private,
+            syntax::generated_at(lifted.span),
+            hidden("number"),
+        );
+        let tokens = match expr {
+            // A function such as `f64::to_bits`, which something else will call.
+            Expr::Path(_) => {
+                quote_spanned!(span=> (|#number| #private::Exposure::watch().over(#lifted(#number))))
+            }
+            _ => quote_spanned!(span=> #private::Exposure::watch().over(#lifted)),
+        };
+        Lifted { tokens, ..lifted }
+    }
+
+    /// The same for the statements that a macro makes, whose variables stay in scope.
+    pub(super) fn guard_leaking_macro(
+        &self,
+        call: &syn::Macro,
+        statements: TokenStream,
+    ) -> TokenStream {
+        let (private, watch) = (&self.context.private, hidden("watch"));
+        match self.leaks.contains(call) {
+            true => quote!(let #watch = #private::Exposure::watch(); #statements #watch.over(());),
+            false => statements,
+        }
+    }
+}
