@@ -265,8 +265,7 @@ pub fn check_derivative(input: Tokens) -> Tokens {
 }
 
 fn expression(expand: impl FnOnce() -> syn::Result<TokenStream>) -> Tokens {
-    let _call = names::MacroCall::start();
-    expand()
+    driver::macro_call(expand)
         .unwrap_or_else(syn::Error::into_compile_error)
         .into()
 }

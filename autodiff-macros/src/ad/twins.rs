@@ -2,9 +2,9 @@
 
 use super::activity::Activity;
 use super::shadows::Shadows;
-use crate::emit::local;
 use crate::front::model::Mode;
 use crate::ir::{Atom, Block, Foreign, Hole, Mem, Region, Role, Stmt, replace_idents, visit};
+use crate::syntax::local;
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 

@@ -80,6 +80,17 @@ impl Form {
 
     /// Whether the function's result may be this form of a float.
     fn is_given_by(self, def: DefId) -> bool {
+        def.remembered(|def| {
+            Vec::from_iter(
+                [Form::Bits, Form::Text]
+                    .into_iter()
+                    .filter(|it| it.is_made_in(def)),
+            )
+        })
+        .contains(&self)
+    }
+
+    fn is_made_in(self, def: DefId) -> bool {
         let may_hand_on = |code: &calls::Code| match (self, &code.signature.output) {
             (_, syn::ReturnType::Default) => false,
             (Form::Text, result) => {

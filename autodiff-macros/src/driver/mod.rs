@@ -9,6 +9,7 @@ mod fuzz;
 pub mod rules;
 #[cfg(test)]
 mod snapshots;
+mod timing;
 
 use crate::front::check;
 use crate::names::{self, MacroCall};
@@ -17,10 +18,21 @@ use crate::syntax::compiler::Compiler;
 use crate::syntax::report::Report;
 use proc_macro2::TokenStream;
 use quote::quote;
+use timing::stage;
 
 /// Expands marked items: one under an attribute, or the contents of a block.
 pub fn items(items: TokenStream) -> TokenStream {
-    let (_call, mut report) = (MacroCall::start(), Report::default());
+    macro_call(|| marked_items(items))
+}
+
+/// Runs one whole call of a macro.
+pub fn macro_call<T>(expand: impl FnOnce() -> T) -> T {
+    let _call = MacroCall::start();
+    stage("expand", expand)
+}
+
+fn marked_items(items: TokenStream) -> TokenStream {
+    let mut report = Report::default();
     if Compiler::wants_only_signatures() {
         let expansion = expand::outline(&check::unit(items, &mut report).items);
         return quote!(#report #expansion);
@@ -28,8 +40,11 @@ pub fn items(items: TokenStream) -> TokenStream {
     let compiled = report
         .accept(Cfg::Own.apply(items.clone()))
         .unwrap_or_else(|| items.clone());
-    let unit = check::unit(compiled, &mut report);
-    let expansion = expand::unit(&unit, names::place(items, &unit));
+    let unit = stage("parse and check", || check::unit(compiled, &mut report));
+    let expansion = expand::unit(
+        &unit,
+        stage("read the crate", || names::place(items, &unit)),
+    );
     let confirmations = cfg::confirmations();
     quote!(#report #expansion #confirmations)
 }

@@ -12,7 +12,8 @@ use crate::ir::{
     Atom, Decline, Effects, For, Foreign, Hole, Mem, Place, Program, Role, Stmt, Storage, Symbols,
     Var, replace_idents, visit,
 };
-use proc_macro2::{Ident, Span, TokenStream};
+use crate::syntax::local;
+use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 use scopes::{Definition, Line};
 use std::cell::RefCell;
@@ -73,11 +74,6 @@ pub fn gains_from_dispatch(program: &Program) -> bool {
         };
     });
     gains
-}
-
-/// An identifier that no identifier of the user's can be confused with.
-pub fn local(name: &str) -> Ident {
-    Ident::new(name, Span::mixed_site())
 }
 
 struct Emitter<'a> {

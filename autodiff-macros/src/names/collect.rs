@@ -340,6 +340,8 @@ impl Collector {
                 .map(str::to_owned)
                 .collect(),
             functions: Default::default(),
+            trait_target: Default::default(),
+            subject_target: Default::default(),
             calls: calls.map(|it| Text::of_trees(it.item.head)).collect(),
         });
         listing.index(|it| it.impls.push(block));

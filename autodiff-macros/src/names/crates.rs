@@ -9,7 +9,7 @@ use super::tree::{self, CrateId, DefId, Index, ScopeId, ScopeKind, Unread};
 use crate::syntax::cfg::Cfg;
 use crate::syntax::compiler::Compiler;
 use std::cell::{Cell, OnceCell, RefCell};
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::path::PathBuf;
 use std::rc::Rc;
 
@@ -29,6 +29,8 @@ pub struct Crate {
     indexed: Cell<usize>,
     pub(super) index: RefCell<Index>,
     pub(super) files: RefCell<Vec<File>>,
+    /// The text of its marked items, and of its macros.
+    pub(super) marked_code: RefCell<Vec<Text>>,
     mentioned: RefCell<HashMap<&'static str, bool>>,
     /// The crates of `#[macro_use] extern crate`, and the names that `extern crate` gives at the root.
     pub(super) macro_crates: RefCell<Vec<Path>>,
@@ -45,7 +47,7 @@ pub(super) struct File {
 
 thread_local! {
     static OWN: Cell<Option<CrateId>> = const { Cell::new(None) };
-    static DEPENDENCIES: RefCell<HashMap<String, Option<CrateId>>> = RefCell::default();
+    static DEPENDENCIES: RefCell<Option<BTreeMap<&'static str, CrateId>>> = RefCell::default();
 }
 
 /// Starts a new map.
@@ -91,6 +93,7 @@ impl CrateId {
             indexed: Cell::new(0),
             index: RefCell::default(),
             files: RefCell::default(),
+            marked_code: RefCell::default(),
             mentioned: RefCell::default(),
             macro_crates: RefCell::default(),
             renamed_crates: RefCell::default(),
@@ -126,32 +129,17 @@ impl CrateId {
 
     /// The crate that this one calls `name`, if its source can be read. Only our own dependencies are known.
     pub(super) fn dependency(self, name: &str) -> Option<CrateId> {
-        let is_read = name != crate::syntax::runtime::name() && !super::is_unread_crate(name);
-        let library = Compiler::get()?
-            .libraries
-            .get(name)
-            .filter(|_| self.is_own() && is_read)?;
-        DEPENDENCIES.with_borrow_mut(|all| {
-            *all.entry(name.to_owned()).or_insert_with(|| {
-                let build = Build::of(library)?;
-                let root = build.root.clone();
-                Some(CrateId::open(
-                    Some(name.to_owned()),
-                    Some(build),
-                    Some(root),
-                ))
-            })
-        })
+        with_dependencies(|all| all.get(name).copied()).filter(|_| self.is_own())
     }
 
-    /// Our own crate's dependencies whose source can be read.
-    pub(super) fn dependencies() -> Vec<CrateId> {
-        let names = Compiler::get()
-            .into_iter()
-            .flat_map(|it| it.libraries.keys());
-        names
-            .filter_map(|name| CrateId::own().dependency(name))
-            .collect()
+    /// Our own crate's dependencies that may have marked code.
+    pub(super) fn marked_dependencies() -> Vec<CrateId> {
+        with_dependencies(|all| {
+            all.values()
+                .copied()
+                .filter(|it| it.data().uses_runtime)
+                .collect()
+        })
     }
 
     /// Reads every module, and expands the macros that may add types or members.
@@ -177,10 +165,10 @@ impl CrateId {
         let krate = self.data();
         let search = || {
             krate
-                .files
+                .marked_code
                 .borrow()
                 .iter()
-                .any(|file| file.text.mentions(|it| it == word))
+                .any(|text| text.mentions(|it| it == word))
         };
         *krate
             .mentioned
@@ -254,6 +242,22 @@ impl CrateId {
         origin.path_folder.clone_from(&origin.module_folder);
         self.read_file(&path, scope, origin)
     }
+}
+
+fn with_dependencies<T>(read: impl FnOnce(&BTreeMap<&'static str, CrateId>) -> T) -> T {
+    let open = |(name, library): (&'static String, &PathBuf)| {
+        (*name != crate::syntax::runtime::name() && !super::is_unread_crate(name)).then_some(())?;
+        let build = Build::of(library)?;
+        let root = build.root.clone();
+        Some((
+            name.as_str(),
+            CrateId::open(Some(name.clone()), Some(build), Some(root)),
+        ))
+    };
+    let libraries = Compiler::get().into_iter().flat_map(|it| &it.libraries);
+    DEPENDENCIES.with_borrow_mut(|all| {
+        read(all.get_or_insert_with(|| libraries.filter_map(open).collect()))
+    })
 }
 
 /// The line becomes a comment, so that the others keep their places.

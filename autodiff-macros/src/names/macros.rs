@@ -287,6 +287,12 @@ impl Collector {
             return;
         };
         let def = self.define(word, DefKind::Macro, Owner::Scope, entry);
+        self.scope
+            .krate()
+            .data()
+            .marked_code
+            .borrow_mut()
+            .push(entry.item.text());
         if entry.attributes.macro_export {
             let root = self.scope.krate().root();
             root.contents(|it| it.defs.entry(word.to_owned()).or_default().push(def));

@@ -9,9 +9,8 @@ use super::units::opened;
 /// Reads the index of each crate and block whose members marked code may call.
 fn search<T>(read: impl Fn(&Index) -> Vec<T>) -> Vec<T> {
     let (blocks, opened) = opened();
-    let mut crates = CrateId::dependencies();
-    crates.retain(|it| it.data().uses_runtime || opened.contains(it));
-    crates.insert(0, CrateId::own());
+    let mut crates = [vec![CrateId::own()], CrateId::marked_dependencies()].concat();
+    crates.extend(opened.into_iter().filter(|it| !it.data().uses_runtime));
     crates.iter().for_each(|it| it.read_all());
     blocks
         .iter()
@@ -75,21 +74,23 @@ impl ImplId {
 
     pub fn trait_target(self) -> Option<Target> {
         let block = self.data();
+        let path = block.trait_.as_ref()?;
         Some(
             block
-                .scope
-                .resolve(block.trait_.as_ref()?, Namespace::Types)
-                .target,
+                .trait_target
+                .get_or_init(|| block.scope.resolve(path, Namespace::Types).target)
+                .clone(),
         )
     }
 
     pub fn subject_target(self) -> Option<Target> {
         let block = self.data();
+        let path = block.subject.as_ref()?;
         Some(
             block
-                .scope
-                .resolve(block.subject.as_ref()?, Namespace::Types)
-                .target,
+                .subject_target
+                .get_or_init(|| block.scope.resolve(path, Namespace::Types).target)
+                .clone(),
         )
     }
 
@@ -109,11 +110,10 @@ impl ImplId {
     }
 }
 
-/// Whether this word stands anywhere in the source of the crates that may have marked code.
+/// Whether this word stands in a marked item or in a macro, in any crate that may have marked code.
 pub fn source_mentions(word: &'static str) -> bool {
-    let mut crates = CrateId::dependencies()
+    let mut crates = CrateId::marked_dependencies()
         .into_iter()
-        .filter(|it| it.data().uses_runtime)
         .chain([CrateId::own()]);
     crates.any(|it| it.mentions(word))
 }

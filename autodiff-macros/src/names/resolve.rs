@@ -110,7 +110,16 @@ enum Lookup {
 
 impl ScopeId {
     pub fn resolve(self, path: &Path, namespace: Namespace) -> Answer {
-        Search::default().path(self, path, namespace, false)
+        let key = (path.clone(), namespace);
+        self.contents(|it| it.answers.get(&key).cloned())
+            .unwrap_or_else(|| {
+                let answer = Search::default().path(self, path, namespace, false);
+                // Macros are looked for while a scope is still being read.
+                if namespace != Namespace::Macros {
+                    self.contents(|it| it.answers.insert(key, answer.clone()));
+                }
+                answer
+            })
     }
 
     /// What this module defines or imports under a name, if code in `viewer` may name it.

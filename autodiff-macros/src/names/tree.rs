@@ -3,7 +3,7 @@
 use super::collect::Origin;
 use super::crates::Crate;
 use super::lexer::Text;
-use super::resolve::{Answer, Path};
+use super::resolve::{Answer, Namespace, Path, Target};
 use super::units::{ItemId, Unit};
 use std::any::{Any, TypeId};
 use std::cell::{OnceCell, RefCell};
@@ -89,6 +89,7 @@ pub(super) struct Contents {
     pub blocks: HashMap<String, ScopeId>,
     /// What a block holds. Those of modules are listed by their crate.
     pub index: Index,
+    pub answers: HashMap<(Path, Namespace), Answer>,
     pub variables: HashSet<String>,
     pub parameters: HashSet<String>,
 }
@@ -194,6 +195,8 @@ pub struct Impl {
     pub(super) calls: Vec<Text>,
     /// The words before its braces.
     pub(super) header: Vec<String>,
+    pub(super) trait_target: OnceCell<Target>,
+    pub(super) subject_target: OnceCell<Target>,
     pub(super) functions: RefCell<Vec<DefId>>,
 }
 

@@ -273,6 +273,12 @@ impl Collector {
     pub fn marked_item(&mut self, item: scan::Item, attributes: &Attributes) {
         let unit = self.new_unit(item.text(), true);
         self.scope.holder().contents(|it| it.units.push(unit));
+        self.scope
+            .krate()
+            .data()
+            .marked_code
+            .borrow_mut()
+            .push(item.text());
         let (model, is_configured) = unit.parse();
         self.enter_unit(unit, &model, attributes.may_be_off || !is_configured);
     }

@@ -204,3 +204,8 @@ pub fn regrouped(group: &Group, contents: TokenStream) -> TokenTree {
     new.set_span(group.span());
     new.into()
 }
+
+/// An identifier that no identifier of the user's can be confused with.
+pub fn local(name: &str) -> Ident {
+    Ident::new(name, Span::mixed_site())
+}

@@ -17,13 +17,15 @@ pub fn derivative(
 ) -> Option<Compiled> {
     // Every candidate pays for this in build time, whether or not lifted code calls it.
     let most_variables = Some(if is_asked_for { 10_000 } else { 2500 });
-    let mut entry = lower::lower(
-        &lower::Request {
-            most_variables,
-            ..super::request(lifter, derivative)
-        },
-        &[],
-    )
+    let mut entry = crate::driver::timing::stage("lower", || {
+        lower::lower(
+            &lower::Request {
+                most_variables,
+                ..super::request(lifter, derivative)
+            },
+            &[],
+        )
+    })
     .ok()?;
     if !is_asked_for {
         entry = without_effects(entry).ok()?;

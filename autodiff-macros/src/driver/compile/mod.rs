@@ -9,6 +9,7 @@ pub mod repeatable;
 mod tests;
 mod twins;
 
+use super::timing::stage;
 use crate::front::model::Derivative;
 use crate::ir::{self, Decline, Detour, Program};
 use crate::lift::Lifter;
@@ -53,10 +54,11 @@ fn retrying(
     let (mut detours, mut causes) = (Vec::new(), Vec::<Decline>::new());
     loop {
         let reasons = Vec::from_iter(detours.iter().cloned().zip(causes.iter().cloned()));
-        let decline = match lower(&detours).and_then(|entry| finish(entry, &reasons)) {
-            Ok(compiled) => return Ok(compiled),
-            Err(decline) => decline,
-        };
+        let decline =
+            match stage("lower", || lower(&detours)).and_then(|entry| finish(entry, &reasons)) {
+                Ok(compiled) => return Ok(compiled),
+                Err(decline) => decline,
+            };
         // What is outside the core may be left to the twin of the function that it is in.
         let next = decline
             .detours
@@ -86,9 +88,9 @@ fn finish(entry: lower::Entry, reasons: &[(Detour, Decline)]) -> Result<Compiled
         ..
     } = entry;
     let reasons = reasons.iter().filter(|it| twins.contains(&it.0));
-    transform(&mut program)?;
+    stage("differentiate and optimise", || transform(&mut program))?;
     frame::check(&program)?;
-    let body = emit::program(&program, &result)?;
+    let body = stage("emit", || emit::program(&program, &result))?;
     Ok(Compiled {
         body: quote!(#[allow(warnings, unconditional_panic, arithmetic_overflow)] return #body;),
         notes: notes::of(&program, reasons),

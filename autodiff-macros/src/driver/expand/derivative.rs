@@ -3,6 +3,7 @@
 use super::docs;
 use super::explain::Explanation;
 use crate::driver::compile;
+use crate::driver::timing::stage;
 use crate::front::model::{Derivative, Engine, Source, by_style};
 use crate::ir::Decline;
 use crate::lift::Lifter;
@@ -26,10 +27,12 @@ pub fn function(lifter: &Lifter, derivative: &Derivative) -> TokenStream {
             (derivative.clone(), refusal(derivative, &decline))
         }
         // The lifted engine adds bounds to a generic derivative.
-        _ => lifter.derivative(derivative),
+        _ => stage("lift", || lifter.derivative(derivative)),
     };
-    let body =
-        super::value_check::around(&derivative, lifter.scope(), engine, &body).unwrap_or(body);
+    let body = stage("look for side effects", || {
+        super::value_check::around(&derivative, lifter.scope(), engine, &body)
+    })
+    .unwrap_or(body);
     let (private, dependency) = (runtime::private(), Explanation::dependency());
     let (warning, mention) = (warning(&derivative), mention_primal(&derivative));
     let no_bridge = (derivative.engine == Engine::Lifted).then(|| quote!(#private::with_std! { let __lifted_only = #private::rules::LiftedOnly::start(); }));

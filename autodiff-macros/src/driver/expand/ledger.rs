@@ -4,18 +4,12 @@
 use proc_macro2::{Span, TokenStream, TokenTree};
 use std::fs::File;
 use std::io::Write;
-use std::path::Path;
+use std::path::PathBuf;
 use std::sync::LazyLock;
 
 /// `engine` is `compiled`, `lifted`, or `mixed` for compiled code that calls twins.
 pub fn enter(name: &str, span: Span, engine: &str, code: &TokenStream) {
-    static LEDGER: LazyLock<Option<File>> = LazyLock::new(|| {
-        let (folder, name) = (
-            std::env::var_os("AUTODIFF_LEDGER")?,
-            std::env::var("CARGO_CRATE_NAME").ok()?,
-        );
-        File::create(Path::new(&folder).join(format!("{name}.txt"))).ok()
-    });
+    static LEDGER: LazyLock<Option<File>> = LazyLock::new(|| File::create(file("txt")?).ok());
     if let Some(mut ledger) = LEDGER.as_ref() {
         let _ = writeln!(
             ledger,
@@ -24,6 +18,15 @@ pub fn enter(name: &str, span: Span, engine: &str, code: &TokenStream) {
             size(code.clone())
         );
     }
+}
+
+/// The crate's file with this extension, if a ledger is kept.
+pub fn file(extension: &str) -> Option<PathBuf> {
+    let (folder, name) = (
+        std::env::var_os("AUTODIFF_LEDGER")?,
+        std::env::var("CARGO_CRATE_NAME").ok()?,
+    );
+    Some(PathBuf::from(folder).join(format!("{name}.{extension}")))
 }
 
 fn size(code: TokenStream) -> usize {

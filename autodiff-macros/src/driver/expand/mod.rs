@@ -5,7 +5,7 @@ mod derivative;
 mod docs;
 mod explain;
 mod imports;
-mod ledger;
+pub mod ledger;
 mod outline;
 pub mod value_check;
 
@@ -15,6 +15,7 @@ pub use imports::mention_prelude;
 pub use outline::outline;
 
 use super::call_site;
+use super::timing::stage;
 use crate::front::model::{Function, Impl, Item, Module, RuleGroup, Trait, Unit, by_style};
 use crate::lift::{self, rules};
 use crate::names::ScopeId;
@@ -61,8 +62,10 @@ impl Expander {
             };
             tokens.extend([
                 here.item(item),
-                here.lifter.twins(item),
-                confirm::confirmations(item, here.lifter.scope()),
+                stage("lift", || here.lifter.twins(item)),
+                stage("confirm names", || {
+                    confirm::confirmations(item, here.lifter.scope())
+                }),
             ]);
         }
         tokens

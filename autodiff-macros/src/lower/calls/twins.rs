@@ -4,9 +4,9 @@
 //! The callee gets plain copies of its arguments. Derivatives travel beside them in flat buffers,
 //! one for each argument and one for all the outputs, which `ad` treats like any other memory.
 
-use crate::emit::local;
 use crate::front::model::RuleGroup;
 use crate::ir::{Atom, Decline, Foreign, Hole, Mem, Op, Place, Role, Storage, Ty};
+use crate::syntax::local;
 
 use crate::lower::memory::value::{Access, Seq, Value};
 use crate::lower::opaque::Code;

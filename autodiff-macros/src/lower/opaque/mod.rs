@@ -213,7 +213,7 @@ impl Lowerer {
         self.names += 1;
         // The emitter's own names end in a digit.
         let stem = stem.trim_start_matches("r#");
-        crate::emit::local(&format!("{stem}_{}_", self.names))
+        crate::syntax::local(&format!("{stem}_{}_", self.names))
     }
 
     fn emit(&mut self, code: Code, result: Option<ir::Var>, role: Role) {
