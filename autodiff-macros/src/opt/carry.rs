@@ -92,8 +92,10 @@ impl Pair {
         let entering = out.load(entering);
         let leading = out.cell("next", entering);
         for mut stmt in std::mem::take(&mut it.body) {
+            // A length must still be that of the memory.
+            let moves_element = stmt.moved_type(out.symbols).is_some();
             stmt.places_mut(|place| {
-                if place.mem == self.mem {
+                if moves_element && place.mem == self.mem {
                     let start = definitions.run_start(out.symbols, it.index, place);
                     let leads = start.as_ref() == Some(&self.leading);
                     *place = Place::cell(if leads { leading } else { trailing });

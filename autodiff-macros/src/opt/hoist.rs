@@ -80,7 +80,13 @@ impl Hoist<'_> {
                     let wasteful =
                         !always_runs && matches!(expr, Expr::Op(op, _) if op.is_costly());
                     let undisturbed = !self.effects.disturbs(self.symbols, expr);
-                    (undisturbed && !wasteful, expr.may_panic(self.symbols))
+                    // The element may not exist until the loop has made room for it.
+                    let is_early =
+                        matches!(expr, Expr::Load(from) if self.effects.grows.contains(&from.mem));
+                    (
+                        undisturbed && !wasteful && !is_early,
+                        expr.may_panic(self.symbols),
+                    )
                 }
                 Stmt::Bound(..) | Stmt::Require(..) => (true, true),
                 // The length may have wrapped, if the loop never runs.
