@@ -1,6 +1,6 @@
 //! Passes over the IR. Each keeps every value bit for bit, unless it says that it regroups the
 //! additions of adjoints. A program that would panic may panic sooner, or not at all if nothing
-//! needs the value at fault.
+//! needs the value at fault. Each states its precondition, and `tests` tries it from both sides.
 
 mod carry;
 mod copies;
@@ -17,6 +17,8 @@ mod promote;
 mod recursion;
 mod rotate;
 mod simplify;
+#[cfg(test)]
+mod tests;
 mod unroll;
 mod unswitch;
 mod widen;

@@ -1,0 +1,130 @@
+//! The passes that run once nothing more will be differentiated.
+
+use super::case;
+use crate::ir::Program;
+use crate::opt::*;
+
+const WIDEN_LEAVES: fn(&mut Program) = |it| widen::run(it, false);
+const WIDEN_NESTS: fn(&mut Program) = |it| widen::run(it, true);
+
+#[test]
+fn widen_runs_independent_iterations_as_lanes() {
+    case(WIDEN_LEAVES, "for i up n { y[i] = x[i] * y[i + 1]; }")
+        .becomes("let v0 = n / 8; for v1 up v0 { let v2 = v1 * 8; .. } .. up n % 8 { .. }")
+        .unless("y[i] = x[i] * y[i + 1]", "y[i + 1] = x[i] * y[i]")
+        .unless("up n", "down n")
+        .unless("up n", "up 7");
+}
+
+#[test]
+fn widen_regroups_only_adjoints() {
+    let input = "cell s: f64; for i up n { s +~ x[i] * y[i]; } d[0] = s;";
+    case(WIDEN_LEAVES, input)
+        .becomes(".. cell s': f64x8; .. s' +~ x[v2] * y[v2]; } s +~ Sum(Pin(s')); ..");
+    let input = "cell s: f64; for i up n { let p = x[i] * y[i]; let q = (p * p) + (p * a);
+        s += (q * q) - (q * a); } y[0] = s;";
+    case(WIDEN_LEAVES, input)
+        .becomes(".. s += Lane(0)(v12); s += Lane(1)(v12); .. s += Lane(7)(v12); } ..")
+        .unless("s +=", "s += a; s +=");
+}
+
+#[test]
+fn widen_cost_refuses_what_would_not_gain() {
+    case(WIDEN_LEAVES, "for i up n { y[i] += sqrt(abs(x[i])); }")
+        .becomes("let v0 = n / 8; .. y[v2] += sqrt(abs(x[v2])); } ..")
+        .unless("sqrt", "exp")
+        .unless("+=", "=");
+}
+
+#[test]
+fn widen_flatten_selects_where_a_branch_is_harmless() {
+    let input = "for i up n { let p = x[i]; cell s: f64; if p < a { s = p * p; } y[i] += s; }";
+    case(WIDEN_LEAVES, input)
+        .becomes(".. cell s': f64x8; s' = Select(v10 < a, v10 * v10, s'); y[v2] += s'; } ..")
+        .unless("p * p", "x[k]")
+        .unless("p * p", "sqrt(p)")
+        .unless("s = p", "d[i] = p");
+}
+
+#[test]
+fn widen_varying_needs_all_lanes_on_one_path() {
+    let input = "for i up n { array t: f64[30]; for j up k { t[j] = x[i + j]; } y[i] = t[1]; }";
+    case(WIDEN_NESTS, input)
+        .becomes(".. array t': f64x8[30]; for v10 up k { .. } y[v2] = t'[1]; } ..")
+        .unless("up k", "up i % 4")
+        .unless("t[1]", "t[i % 4]");
+}
+
+#[test]
+fn widen_reach_leaves_overlaps_and_short_chunks_to_the_plain_loop() {
+    case(WIDEN_LEAVES, "for i up n { y[i + k] = x[i] * y[i]; }")
+        .becomes("let v0 = Select((k + Distance(k, 0)) >= n, n, 0) / 8; for v1 up v0 ..")
+        .unless("i + k", "(i * 2) + k");
+    let input = "for i up k { for j up min(2, n - (i * 2)) { y[i] += a; } }";
+    case(WIDEN_NESTS, input)
+        .becomes("let v0 = min(k, n / 2) / 8; .. up Copy(2) { y[v2] += Splat(a); } ..")
+        .unless("i * 2", "i * 3");
+}
+
+#[test]
+fn zeros_skips_a_loop_that_a_zero_adjoint_scales() {
+    case(zeros::run, "for i up n { d[i] +~ Scale(a, x[i] * b); }")
+        .becomes("if a != 0.0 { for i up n { d[i] +~ Stretch(a, x[i] * b); } }")
+        .unless("Scale(a,", "Scale(y[i],")
+        .unless("b);", "b) + b;")
+        .unless("b);", "b); y[i] = a;");
+}
+
+#[test]
+fn neighbours_are_added_in_a_loop_of_their_own() {
+    let input = "for i down n { d[i + 1] +~ d[i]; d[i] = a; }";
+    case(neighbours::run, input)
+        .becomes(".. d[i] = a; terms[i] = v1; } for v2 up n { d[1 + v2] +~ terms[v2]; }")
+        .unless("down", "up")
+        .unless("i + 1", "i + 8")
+        .unless("+~", "+=");
+}
+
+#[test]
+fn order_turns_an_independent_loop_upwards() {
+    let input = "for i down n { y[i] = y[i] * a; d[0] +~ x[i]; }";
+    case(order::run, input)
+        .becomes("for i up n { y[i] = y[i] * a; d[0] +~ x[i]; }")
+        .unless("y[i] *", "y[i + 1] *")
+        .unless("+~", "+=");
+}
+
+#[test]
+fn copies_tapes_a_long_run_as_one_block() {
+    let input = "tape t: f64; reserve t, n; for i up n { t[i] = y[i]; y[i] = a; }
+        for j up n { x[j] = t[j]; }";
+    case(copies::run, input)
+        .becomes(".. up Select(v0, n, 0) { t[v1] = y[v1]; } .. if v0 { } else { t[i] = v2; } ..")
+        .unless("{ t[i]", "{ y[i] = b; t[i]")
+        .unless("y[i] = a", "y[i + 1] = a")
+        .unless("y[i] = a", "y[i] = t[i]");
+}
+
+#[test]
+fn carry_hands_an_element_to_the_next_iteration() {
+    case(carry::run, "for i up n { y[i + 1] = y[i] * a; }")
+        .becomes(".. for i up n { .. next = carried * a; .. } y[1 + v0] = carried; }")
+        .unless("i + 1", "i + 2")
+        .unless("* a", "* y[k]")
+        .unless("y[i + 1] = y[i] * a;", "if x[i] < a { y[i + 1] = y[i]; }");
+    let input = "for i down n { y[i] = y[i + 1] * x[len y - 1]; }";
+    case(carry::run, input)
+        .becomes(".. for i down n { .. next = carried * x[len y - 1]; .. } y[0] = carried; }");
+}
+
+#[test]
+fn guards_test_a_run_of_products_once() {
+    let products = "s +~ Scale(a, b);".repeat(12);
+    case(guards::run, &format!("cell s: f64; {products} d[0] +~ s;"))
+        .becomes(
+            ".. +~ Stretch(v0, v1); .. if v4 != v4 { .. +~ Scale(v5, v6); .. } d[0] +~ result;",
+        )
+        .unless("f64; s +~ Scale(a, b);", "f64;")
+        .unless("Scale(a, b)", "abs(Scale(a, b))")
+        .unless("b);", "b); y[0] = y[1];");
+}
