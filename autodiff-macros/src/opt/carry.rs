@@ -1,7 +1,9 @@
 //! Keeps in a cell the element that each iteration of a recurrence hands to the next.
 //!
-//! LLVM cannot tell that no other slice overlaps it, and would send the value through memory. The
-//! loop must touch only two neighbouring elements of the memory, in every iteration.
+//! LLVM cannot tell that no other slice overlaps it, and would send the value through memory.
+//!
+//! Precondition: the loop is innermost and calls nothing. It touches only two neighbouring elements
+//! of the memory, and does so in every iteration.
 
 use super::hoist::when_entered;
 use crate::ir::{

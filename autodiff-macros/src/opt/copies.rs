@@ -1,8 +1,11 @@
 //! Tapes in one block the elements that a loop would tape one by one as it reads them.
 //!
 //! A long tape lies outside the caches. A block copy fills it without first reading its old
-//! contents, which halves the time of a forward sweep that is bound by memory. A short run does
-//! not repay the call, and stays in the loop.
+//! contents, which halves the time of a forward sweep that is bound by memory. A short run does not
+//! repay the call, and stays in the loop.
+//!
+//! Precondition: the loop is innermost, has a count that is not constant, and could run as lanes.
+//! It reads each element before changing it, and touches the tape nowhere else.
 
 use crate::ir::{
     Access, Affine, Atom, Block, Comparison, Definitions, Expr, For, Mem, Place, Program, Stmt,

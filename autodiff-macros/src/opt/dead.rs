@@ -1,4 +1,7 @@
 //! Removes what nothing needs. This is what makes `DuplicatedNoNeed` cheaper.
+//!
+//! Precondition: no foreign code, region or memory that the caller observes depends on the
+//! statement. A check stays, unless it is in a loop that does nothing else.
 
 use crate::ir::{Atom, Block, Call, Expr, Label, Mem, MemInfo, Program, Stmt, Symbols, Var};
 use std::collections::HashSet;

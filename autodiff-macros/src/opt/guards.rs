@@ -1,9 +1,11 @@
 //! Leaves the tests for zero out of a run of products, and repeats the run with them if need be.
 //!
 //! A test matters only where the plain product is NaN, and a NaN reaches whatever is computed from
-//! it. So one look at the run's results replaces all the tests. The run must be repeatable: it
-//! changes only cells, and its other writes wait until the end. Results may differ in the sign of
-//! a zero, and must not be differentiated. Wide vectors keep their tests, which masks make cheap.
+//! it. So one look at the run's results replaces all the tests. Results may differ in the sign of a
+//! zero, and must not be differentiated. Wide vectors keep their tests, which masks make cheap.
+//!
+//! Precondition: the run is repeatable: it changes only cells, and its other writes can wait until
+//! the end. It has many more tests than results, and no operation that could swallow a NaN.
 
 use crate::ir::{
     Atom, Block, Builder, Comparison, Effects, Expr, Mem, Op, Place, Program, Renaming, Stmt,

@@ -1,4 +1,8 @@
 //! Moves out of a loop what does not change in it, and checks that follow from the loop's ends.
+//!
+//! Precondition: the loop changes neither the operands nor the memory that is read, except that a
+//! check's index may move by a fixed stride. What may panic must run in every iteration, and the
+//! loop must hold no foreign code.
 
 use crate::ir::{
     Affine, Atom, Block, Builder, Comparison, Definitions, Effects, Expr, Program, Stmt, Symbols,

@@ -1,6 +1,9 @@
 //! Computes a counter that moves by a fixed step from the loop's index.
 //!
 //! The reverse sweep then need not store it, and the loop that it indexes can be vectorised.
+//!
+//! Precondition: the loop runs upwards, and the counter is a `usize` cell whose only change is one
+//! unconditional addition of a step from outside the loop.
 
 use crate::ir::{
     Access, Atom, Block, Definitions, For, Mem, Program, Stmt, Storage, Symbols, Ty, replace_mem,

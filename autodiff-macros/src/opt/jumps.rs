@@ -1,4 +1,7 @@
 //! Turns `break`, `continue` and `return` into flags, so that every block runs to its end.
+//!
+//! Precondition: only a jump ends a `Repeat` that has one, since the flags overwrite its condition.
+//! Lowering writes every such loop that way.
 
 use crate::ir::{
     Atom, Block, Builder, Comparison, Expr, For, Label, Mem, Op, Program, Stmt, Symbols,

@@ -1,4 +1,7 @@
 //! Splits wide values into one scalar for each lane, which can be differentiated again.
+//!
+//! Precondition: no foreign code takes a wide memory, or else the derivative is declined. No loop
+//! has been widened yet.
 
 use crate::ir::{Atom, Decline, Expr, Mem, Op, Program, Stmt, Symbols, Ty, Var, rewrite, visit};
 use std::collections::HashMap;

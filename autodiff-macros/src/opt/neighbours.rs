@@ -4,6 +4,9 @@
 //! each would wait for the one before to reach memory. The terms for the neighbours wait in a
 //! scratch array instead, which also frees a stencil in place of its order. This regroups the
 //! additions of adjoints.
+//!
+//! Precondition: the loop is innermost, and could run as lanes without those additions. It only
+//! adds adjoints to the memory, or else runs downwards and otherwise touches only its own element.
 
 use crate::ir::{
     Affine, Atom, Block, Definitions, For, Mem, Order, Place, Program, Stmt, Storage, Symbols, Var,

@@ -1,6 +1,9 @@
 //! Turns loops whose iterations are independent to run upwards, so that LLVM can vectorise them.
 //!
 //! This regroups the additions of adjoints.
+//!
+//! Precondition: the loop calls nothing, and each memory that it changes only gathers adjoints or
+//! has an element for each iteration.
 
 use crate::ir::{Program, Stmt, visit_mut};
 

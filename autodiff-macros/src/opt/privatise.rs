@@ -1,7 +1,10 @@
 //! Gives a loop its own copy of a scratch buffer that each iteration overwrites before reading.
 //!
-//! People allocate scratch space once, outside the loop. Seen that way the iterations seem to
-//! pass values on, and could not each run their own reverse sweep.
+//! People allocate scratch space once, outside the loop. Seen that way the iterations seem to pass
+//! values on, and could not each run their own reverse sweep.
+//!
+//! Precondition: the memory has one length, and an inner loop stores every element before anything
+//! reads it. Nothing after the loop reads what it leaves there.
 
 use crate::ir::{
     Access, Atom, Block, Definitions, Mem, Program, Stmt, Storage, Symbols, replace_mem, visit,

@@ -1,4 +1,8 @@
 //! Keeps in a cell an element that a loop updates again and again.
+//!
+//! Precondition: every iteration writes the element, and the loop holds no foreign code or region
+//! and does not re-enter a recursion. Either no other access can be to that element, or all of them
+//! add adjoints, which are then regrouped.
 
 use super::hoist::when_entered;
 use crate::ir::{

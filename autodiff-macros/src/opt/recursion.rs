@@ -1,4 +1,6 @@
 //! Drops the parameters that a recursion only ever passes on unchanged.
+//!
+//! Precondition: every inner call passes the parameter itself, in its own position.
 
 use crate::ir::{Atom, Program, Stmt, substitute, visit, visit_mut};
 use std::collections::HashMap;

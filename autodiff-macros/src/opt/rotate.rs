@@ -1,7 +1,10 @@
 //! Moves the test of a `while` loop to its end, with a copy before the loop.
 //!
 //! Otherwise the failing test is one more iteration, and reverse mode must record for each
-//! iteration whether it was that one. The test must have no effect.
+//! iteration whether it was that one.
+//!
+//! Precondition: the test is short, comes first and has no effect. Only a jump ends the loop, as is
+//! so of every `Repeat` that lowering writes.
 
 use crate::ir::{Block, Effects, Program, Renaming, Stmt, Symbols, rewrite, visit};
 

@@ -1,4 +1,7 @@
 //! Unrolls short loops, and splits arrays that only constants index into cells.
+//!
+//! Precondition: the loop has a small constant count, and holds no foreign code or region. The
+//! memory is short, and neither foreign code nor a region takes it whole.
 
 use crate::ir::{
     Atom, Block, Expr, For, Mem, Place, Program, Renaming, Stmt, Storage, Symbols, rewrite, visit,

@@ -2,6 +2,8 @@
 //!
 //! Later passes then see straight-line code. LLVM does this only for loops that are shorter than
 //! most derivatives, and too late for our lanes.
+//!
+//! Precondition: the flag is computed outside the loop, which is short and calls nothing.
 
 use crate::ir::{Atom, For, Program, Renaming, Stmt, is_leaf, rewrite};
 use std::collections::HashSet;

@@ -1,8 +1,10 @@
 //! Differentiates only the winning iteration of a search for a greatest or least value.
 //!
 //! The loop runs without derivatives and notes which iteration last took the lead. That one runs
-//! again afterwards, so reverse mode tapes nothing for the losers. The loop must change nothing
-//! but the leading value. Inside another loop the search is left alone, because lanes cannot each
+//! again afterwards, so reverse mode tapes nothing for the losers.
+//!
+//! Precondition: the loop is in a reverse region and changes nothing but the leading value, which
+//! its terms do not read. Inside another loop the search is left alone, because lanes cannot each
 //! follow their own winner.
 
 use crate::front::model::Mode;

@@ -2,6 +2,9 @@
 //!
 //! Where that adjoint scales all that the loop does, a zero skips the loop: this is what makes the
 //! losers of a `min` cheap. The test looks at a value, so the result must not be differentiated.
+//!
+//! Precondition: the loop's only effect is to add adjoints, and each is zero if the derivatives
+//! from outside the loop are.
 
 use crate::ir::{
     Atom, Block, Comparison, Definitions, Expr, For, Op, Order, Program, Stmt, Symbols, Var,

@@ -1,4 +1,7 @@
 //! What memory is known to hold at one point of the program.
+//!
+//! Precondition: an element is known only while nothing may have written it. Two places in one
+//! memory are taken to differ only if they have different constants for an index.
 
 use crate::ir::{Atom, Effects, Mem, Place, Var};
 use std::collections::HashMap;

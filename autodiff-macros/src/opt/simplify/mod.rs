@@ -1,4 +1,7 @@
 //! One walk that folds constants, shares equal expressions and forwards stores to loads.
+//!
+//! Precondition: jumps are gone and no loop has been widened, so every block runs to its end and
+//! each access is to one element. A value is reused only where it is in scope.
 
 mod memory;
 mod peephole;

@@ -1,4 +1,7 @@
 //! Rewrites of one operation that look at how its operands were made.
+//!
+//! Precondition: the new form has the same value for all operands. So floats are never regrouped,
+//! and only indices are expanded as polynomials.
 
 use super::Simplify;
 use crate::ir::{Atom, Block, Expr, Op, Primitive, Ty, Var};

@@ -1,4 +1,7 @@
 //! A rough count of instructions, to tell which loops gain from lanes.
+//!
+//! Precondition: for widening, something keeps LLVM from vectorising the plain loop well, and lanes
+//! cut the count to about a third.
 
 use super::WIDTH;
 use super::varying::{Treatment, Varying};

@@ -1,4 +1,7 @@
 //! Turns small branches into selections, so that lanes that disagree can run together.
+//!
+//! Precondition: both arms are short, cheap and cannot panic, and write only cells that hold no
+//! integer.
 
 use crate::ir::{Atom, Block, Builder, Expr, Stmt, Storage, Symbols, rewrite};
 

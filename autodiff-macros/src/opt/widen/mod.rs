@@ -3,6 +3,9 @@
 //! This speeds up what LLVM must leave alone: short inner loops, chains of dependent operations,
 //! and sums of adjoints. Each lane computes what its iteration did, and the primal's own sums are
 //! still added in order; only adjoints are regrouped.
+//!
+//! Precondition: the loop could run as lanes, by `For::as_lanes`, and is neither short nor wide
+//! already. All its iterations take one path, and the lanes save enough instructions.
 
 mod cost;
 mod flatten;

@@ -1,4 +1,7 @@
 //! How many of a loop's first iterations may run as lanes, where only the run can tell.
+//!
+//! Precondition: for those iterations, every chunk is full, and two runs in a memory that the loop
+//! writes start at least the loop's count apart.
 
 use crate::ir::{
     Apart, Atom, Block, Builder, Comparison, Definitions, Expr, Op, Primitive, Stmt, Var,

@@ -1,4 +1,7 @@
 //! What differs between the iterations of a loop, and so between lanes.
+//!
+//! Precondition: for widening, no branch, inner count or index into the loop's own memories
+//! differs, and none of those memories holds an integer that does.
 
 use crate::ir::{Atom, Definitions, Effects, Expr, Mem, Order, Place, Stmt, Symbols, Var, visit};
 use std::collections::{BTreeSet, HashSet};
