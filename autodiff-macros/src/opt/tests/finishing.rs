@@ -25,7 +25,7 @@ fn widen_regroups_only_adjoints() {
         s += (q * q) - (q * a); } y[0] = s;";
     case(WIDEN_LEAVES, input)
         .becomes(".. s += Lane(0)(v12); s += Lane(1)(v12); .. s += Lane(7)(v12); } ..")
-        .unless("s +=", "s += a; s +=");
+        .unless("q * a", "q * s");
 }
 
 #[test]
