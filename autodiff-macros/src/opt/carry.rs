@@ -1,7 +1,9 @@
 //! Keeps in a cell the element that each iteration of a recurrence hands to the next.
 //!
-//! LLVM cannot tell that no other slice overlaps it, and would send the value through memory. The
-//! loop must touch only two neighbouring elements of the memory, in every iteration.
+//! LLVM cannot tell that no other slice overlaps it, and would send the value through memory.
+//!
+//! Precondition: the loop is innermost and calls nothing. It touches only two neighbouring elements
+//! of the memory, and does so in every iteration.
 
 use super::hoist::when_entered;
 use crate::ir::{
@@ -92,8 +94,10 @@ impl Pair {
         let entering = out.load(entering);
         let leading = out.cell("next", entering);
         for mut stmt in std::mem::take(&mut it.body) {
+            // A length must still be that of the memory.
+            let moves_element = stmt.moved_type(out.symbols).is_some();
             stmt.places_mut(|place| {
-                if place.mem == self.mem {
+                if moves_element && place.mem == self.mem {
                     let start = definitions.run_start(out.symbols, it.index, place);
                     let leads = start.as_ref() == Some(&self.leading);
                     *place = Place::cell(if leads { leading } else { trailing });

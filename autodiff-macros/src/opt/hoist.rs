@@ -1,4 +1,8 @@
 //! Moves out of a loop what does not change in it, and checks that follow from the loop's ends.
+//!
+//! Precondition: the loop changes neither the operands nor the memory that is read, except that a
+//! check's index may move by a fixed stride. What may panic must run in every iteration, and the
+//! loop must hold no foreign code.
 
 use crate::ir::{
     Affine, Atom, Block, Builder, Comparison, Definitions, Effects, Expr, Program, Stmt, Symbols,
@@ -80,7 +84,13 @@ impl Hoist<'_> {
                     let wasteful =
                         !always_runs && matches!(expr, Expr::Op(op, _) if op.is_costly());
                     let undisturbed = !self.effects.disturbs(self.symbols, expr);
-                    (undisturbed && !wasteful, expr.may_panic(self.symbols))
+                    // The element may not exist until the loop has made room for it.
+                    let is_early =
+                        matches!(expr, Expr::Load(from) if self.effects.grows.contains(&from.mem));
+                    (
+                        undisturbed && !wasteful && !is_early,
+                        expr.may_panic(self.symbols),
+                    )
                 }
                 Stmt::Bound(..) | Stmt::Require(..) => (true, true),
                 // The length may have wrapped, if the loop never runs.
