@@ -9,7 +9,7 @@
 mod program;
 
 use super::ir::interpret::{self, Number};
-use super::ir::{PRIMITIVES, Program, Role, Slope, Stmt};
+use super::ir::{PRIMITIVES, Program, Role, Slope, Stmt, visit};
 use super::{Decline, ad, lower, opt};
 use crate::model::Item;
 use autodiff_runtime::__private::Dual;
@@ -143,12 +143,15 @@ impl Case {
             *seed = quote::format_ident!("seed_{lane}");
         }
         let lowered = lower::lower(&unit, &derivative, &[])?.program;
-        let is_opaque =
-            |stmt: &Stmt| matches!(stmt, Stmt::Foreign(it) if it.role != Role::Plumbing);
-        if lowered.body.iter().any(|stmt| stmt.any(&is_opaque)) {
-            return Err(Decline::whole(
-                "(it passes code through, which only rustc can run)",
-            ));
+        let mut passed_through = None;
+        visit(&lowered.body, &mut |stmt| match stmt {
+            Stmt::Foreign(it) if it.role != Role::Plumbing => {
+                passed_through.get_or_insert_with(|| it.why.reason.clone());
+            }
+            _ => {}
+        });
+        if let Some(reason) = passed_through {
+            return Err(Decline::whole(&format!("only rustc can run it: {reason}")));
         }
         let mut finished = lowered.clone();
         super::transform(&mut finished)?;

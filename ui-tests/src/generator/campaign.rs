@@ -134,9 +134,13 @@ impl Campaign {
     /// Each program's verdict, and which engine took it.
     fn judge(&self, programs: &[Program]) -> io::Result<Vec<(Verdict, Option<Engine>)>> {
         let judge = |(at, built): (usize, Built)| {
-            let verdict = match built.executable {
-                Ok(executable) => self.execute(&executable, at)?,
-                Err(error) => Err(error),
+            let verdict = match (built.executable, &built.engine) {
+                // The verifier has turned a fault of the compiler into a decline.
+                (_, Some(Engine::Lifted(reason))) if reason.contains("faulty") => {
+                    Err(reason.clone())
+                }
+                (Ok(executable), _) => self.execute(&executable, at)?,
+                (Err(error), _) => Err(error),
             };
             Ok((verdict, built.engine))
         };

@@ -321,6 +321,11 @@ fn operate(ty: Ty, op: &Op, args: &[Datum]) -> Datum {
         (Op::Compare(it), Datum::Float(a), _) => {
             Datum::Int(it.holds(a.primal(), args[1].float().primal()).into())
         }
+        (Op::Method(it), Datum::Float(a), Ty::Bool) => Datum::Int(i128::from(match it.name {
+            "is_nan" => a.primal().is_nan(),
+            "is_sign_negative" => a.primal().is_sign_negative(),
+            other => panic!("`{other}` cannot be interpreted"),
+        })),
         (_, Datum::Float(_), _) => Datum::Float(on_floats(op, args)),
         (_, _, Ty::Int(int)) => Datum::Int(int.wrap(on_integers(op, args))),
         _ => Datum::Int(on_integers(op, args) & 1),
@@ -339,6 +344,7 @@ fn on_integers(op: &Op, args: &[Datum]) -> i128 {
         Op::Not => !a,
         Op::And => a & b,
         Op::Or => a | b,
+        Op::Xor => a ^ b,
         Op::Cast => a,
         Op::Distance => (b - a).max(0),
         Op::Compare(it) => it.holds(a, b).into(),

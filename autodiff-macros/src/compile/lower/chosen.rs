@@ -75,7 +75,35 @@ impl Lowerer {
         Ok(Some(Value::reference(false, Value::Seq(chosen))))
     }
 
-    /// Whether a branch is like `&[0.5, 1.0 / 3.0]`, which must be made before the `if` to outlive it.
+    /// A temporary that a branch lends out, as in `if c { &[a, b] } else { .. }`, is declared before the `if`.
+    pub(super) fn extend_temporary(&mut self, branch: &mut Block, lent: &Value) -> Lowered<()> {
+        let parts = match lent {
+            Value::Record(record) => &record.fields[..],
+            Value::Seq(Seq {
+                element: Layout::Chosen(_, slices),
+                ..
+            }) => &slices[..],
+            Value::Seq(Seq {
+                element: Layout::Late(late, room),
+                ..
+            }) => {
+                let declares =
+                    |stmt: &Stmt| matches!(stmt, Stmt::Declare(mem) if *mem == late.anchor);
+                match (branch.iter().position(declares), room) {
+                    (None, _) => {}
+                    (Some(at), Some(Atom::Const(..))) => self.push(branch.remove(at)),
+                    _ => return refuse("a branch lends out a vector that it has made"),
+                }
+                &[]
+            }
+            _ => &[],
+        };
+        parts
+            .iter()
+            .try_for_each(|part| self.extend_temporary(branch, part))
+    }
+
+    /// Whether a branch is like `&[0.5, 1.0 / 3.0]`, which can be made before the `if`, and so before any loop.
     fn only_makes_table(&self, branch: &Block, list: &Seq) -> bool {
         list.access == Access::Frozen
             && branch.iter().all(|stmt| match stmt {

@@ -232,6 +232,11 @@ impl Lowerer {
             return Ok(Value::Scalar(self.out().select(condition, first, second)));
         }
         let (mut then, mut otherwise) = (then, otherwise);
+        for (block, value) in [&mut then, &mut otherwise] {
+            if let Value::Ref { to, .. } = value {
+                self.extend_temporary(block, to)?;
+            }
+        }
         if let Some(chosen) = self.chosen_list(condition, [&mut then, &mut otherwise], hint)? {
             return Ok(chosen);
         }

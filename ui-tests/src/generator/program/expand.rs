@@ -17,13 +17,16 @@ pub fn functions(random: Random, reach: Reach) -> Node {
         reach,
         names: 0,
         fuel: 0,
+        forbidden: Vec::new(),
     };
     let (mut scope, mut functions) = (Scope::default(), Vec::new());
     for _ in 0..expander.random.below(4) {
         (scope.loops, scope.depth, expander.fuel) = (MOST_LOOPS - 1, 1, 12);
-        functions.push(expander.choose(Kind::Optional, grammar::HELPERS, &mut scope));
+        expander.restrict(false);
+        functions.push(expander.choose(Kind::Item, grammar::HELPERS, &mut scope));
     }
     (scope.loops, scope.depth, expander.fuel) = (0, 0, 20 + expander.random.below(60));
+    expander.restrict(true);
     functions.push(expander.choose(Kind::Fixed, grammar::ENTRY, &mut scope));
     Node::new(Kind::Fixed, functions.into_iter().map(Part::Child))
 }
@@ -35,12 +38,24 @@ struct Expander {
     names: usize,
     /// How many more templates the function may use before it settles for leaves.
     fuel: usize,
+    /// The directives whose templates the function may not use.
+    forbidden: Vec<&'static str>,
 }
 
 /// What each `#` of one template stands for.
 type Bindings = BTreeMap<char, String>;
 
 impl Expander {
+    fn restrict(&mut self, is_entry: bool) {
+        self.forbidden.clear();
+        for &(directive, of_entries, of_helpers) in grammar::RESTRICTIONS {
+            let percent = if is_entry { of_entries } else { of_helpers };
+            if self.reach == Reach::Closed || !self.random.chance(percent) {
+                self.forbidden.push(directive);
+            }
+        }
+    }
+
     /// Expands one of the templates that fit here. Its outermost directives stay in force in `scope`.
     fn choose(&mut self, kind: Kind, choices: Choices, scope: &mut Scope) -> Node {
         let total = choices.iter().map(|(weight, _)| weight).sum();
@@ -56,8 +71,11 @@ impl Expander {
             let repeats = ["«repeat", "«closure", "«loop"]
                 .iter()
                 .any(|directive| template.contains(directive));
-            let is_open = grammar::OPEN.iter().any(|name| template.contains(name));
-            if (repeats && scope.loops >= MOST_LOOPS) || (is_open && self.reach == Reach::Closed) {
+            let is_forbidden = self
+                .forbidden
+                .iter()
+                .any(|directive| template.contains(directive));
+            if is_forbidden || repeats && scope.loops >= MOST_LOOPS {
                 continue;
             }
             if let Some(bindings) = self.bind(template, scope) {
@@ -115,6 +133,7 @@ impl Expander {
         let mut chars = template.chars();
         while let Some(c) = chars.next() {
             match c {
+                '#' if chars.as_str().starts_with('[') => text.push(c),
                 '#' => text += &bindings[&chars.next().expect("a letter follows")],
                 '@' => {
                     text +=
@@ -177,6 +196,11 @@ impl Expander {
             'u' => (Kind::Real, grammar::BOUNDED),
             'b' => (Kind::Fixed, grammar::CONDITIONS),
             'j' => (Kind::Fixed, grammar::SMALL_INDICES),
+            'i' if !spent && self.random.chance(65) => (Kind::Iterator, grammar::ADAPTORS),
+            'i' | 'p' if !spent && self.random.chance(55) => {
+                (Kind::Iterator, grammar::COUNTED_ADAPTORS)
+            }
+            'i' | 'p' => (Kind::Iterator, grammar::SOURCES),
             'R' => return self.everything(scope),
             _ => panic!("the grammar has an unknown hole: ${letter}"),
         };
@@ -229,6 +253,9 @@ impl Expander {
             let term = match &*name.role {
                 "real" => name.text.clone(),
                 "slice" => self.element(&name.text, scope),
+                "shape" => format!("{}.size()", name.text),
+                "counter" => format!("{}(0.5)", name.text),
+                "iterator" => format!("{}.next().unwrap_or(0.5)", name.text),
                 "pair" => format!("{0}.a * {0}.b", name.text),
                 _ => continue,
             };

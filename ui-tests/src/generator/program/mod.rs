@@ -87,16 +87,20 @@ impl Program {
 
 /// The fixed items that the functions need, then the functions.
 fn items_of(functions: &Node, with_rules: impl Fn(&str, &str) -> String) -> Vec<String> {
-    let text = functions.to_string();
-    let fixed = grammar::FIXED_ITEMS
-        .iter()
-        .filter(|(name, _)| text.contains(name));
+    let (mut text, mut items) = (functions.to_string(), Vec::new());
+    for (name, item) in grammar::FIXED_ITEMS {
+        if text.contains(name) {
+            text += item;
+            items.push(item.to_string());
+        }
+    }
     let ruled = grammar::RULED_FUNCTIONS
         .iter()
         .filter(|(name, ..)| text.contains(name));
-    let mut items = Vec::from_iter(fixed.map(|(_, item)| item.to_string()));
     items.extend(ruled.map(|(_, function, rules)| with_rules(function, rules)));
-    items.extend(functions.children().map(Node::to_string));
+    for function in functions.children() {
+        items.extend(function.to_string().split('¶').map(String::from));
+    }
     items
 }
 

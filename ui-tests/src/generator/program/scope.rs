@@ -35,9 +35,17 @@ impl Scope {
             ["repeat"] => self.loops += 1,
             ["closure"] => {
                 self.loops += 1;
-                self.names
-                    .retain(|name| !["loop", "label", "return"].contains(&&*name.role));
+                // Two closures of one chain could not both borrow an iterator or a counter.
+                self.without(&["loop", "label", "return", "iterator", "counter"]);
             }
+            ["moving"] => {
+                self.without(&["slice", "function", "mode", "shape"]);
+                // What is reached through a reference or a field may be in something that is not `Copy`.
+                self.names
+                    .retain(|name| !name.text.contains(['*', '[', '.']));
+            }
+            ["lasting"] => self.names.retain(|name| !name.mutable),
+            ["open" | "lifted" | "mixed"] => {}
             ["hide", text] => self.names.retain(|name| name.text != text),
             ["freeze", text] => self
                 .names
@@ -54,6 +62,10 @@ impl Scope {
             [role, text] => self.add(role, text, false, None),
             _ => panic!("the grammar has an unknown directive: {words:?}"),
         }
+    }
+
+    fn without(&mut self, roles: &[&str]) {
+        self.names.retain(|name| !roles.contains(&&*name.role));
     }
 
     fn add(&mut self, role: &str, text: &str, mutable: bool, within: Option<&str>) {

@@ -6,8 +6,12 @@ use std::fmt;
 pub enum Kind {
     /// An expression of type `f64`.
     Real,
-    /// A statement or a helper, which can be left out.
+    /// An iterator of `f64`.
+    Iterator,
+    /// A statement, which can be left out.
     Optional,
+    /// A helper, which can be left out too.
+    Item,
     /// Anything else.
     Fixed,
 }
@@ -96,14 +100,14 @@ impl Node {
                             .push(vec![Node::new(Kind::Real, [Part::Text(CONSTANT.into())])]);
                     }
                 }
+                Kind::Iterator => replacements.extend(of_its_kind.map(|inner| vec![inner])),
                 Kind::Optional => {
                     replacements.push(Vec::new());
-                    if !child.to_string().starts_with("fn ") {
-                        replacements.extend(
-                            Some(of_its_kind.collect()).filter(|body: &Vec<_>| !body.is_empty()),
-                        );
-                    }
+                    replacements.extend(
+                        Some(of_its_kind.collect()).filter(|body: &Vec<_>| !body.is_empty()),
+                    );
                 }
+                Kind::Item => replacements.push(Vec::new()),
                 Kind::Fixed => {}
             }
             for replacement in replacements {
