@@ -80,10 +80,13 @@ pub fn file(program: &Program) -> String {
     };
     body += &gradient.replace("f64", float);
     let least_precise = if body.contains("f32") { "F32" } else { "F64" };
-    let draw = if float == "f32" {
-        "use ui_tests::generator::oracle::draw_f32 as draw;\n"
+    // The macro reads the type of a function in the same file, and must infer that of the oracle's own.
+    let draw = if float == "f32" || random.chance(75) {
+        format!(
+            "fn draw(tag: usize) -> {float} {{ ui_tests::generator::oracle::draw(tag) as {float} }}\n"
+        )
     } else {
-        ""
+        String::new()
     };
     if in_module {
         body = format!("#[autodiff]\nmod marked {{\nuse super::draw;\n{body}}}\nuse marked::*;\n");

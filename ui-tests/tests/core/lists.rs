@@ -100,7 +100,24 @@ fn converted(x: &[f64]) -> f64 {
     norm(x) * norm(<[f64; 2]>::try_from(&x[1..3]).unwrap())
 }
 
+#[autodiff(Reverse, wrt(x), engine = compiled)]
+fn lent_by_a_branch(x: &[f64]) -> f64 {
+    let mut total = 0.0_f64;
+    for (i, &v) in x.iter().enumerate() {
+        let weights: &[f64] = if v > 1.0 {
+            &[v, total, 0.5]
+        } else if v > 0.0 {
+            &[v * v, total.sin()]
+        } else {
+            &[0.25, 0.75]
+        };
+        total += weights[i % 2] * weights[weights.len() - 1];
+    }
+    total
+}
+
 cases! {
+    lent_by_a_branch by d_lent_by_a_branch,
     converted by d_converted,
     interval by d_interval,
     rearranged by d_rearranged,

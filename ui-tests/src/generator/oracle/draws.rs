@@ -12,10 +12,6 @@ pub fn draw(tag: usize) -> f64 {
     })
 }
 
-pub fn draw_f32(tag: usize) -> f32 {
-    draw(tag) as f32
-}
-
 /// Empties the log.
 pub fn take_draws() -> Vec<usize> {
     DRAWS.take()

@@ -5,8 +5,8 @@ mod point;
 mod slope;
 
 use super::program::Random;
+pub use draws::draw;
 use draws::take_draws;
-pub use draws::{draw, draw_f32};
 pub use point::{Float, Point};
 pub use slope::shaken;
 

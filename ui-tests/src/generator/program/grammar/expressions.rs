@@ -108,7 +108,8 @@ pub const EXPRESSIONS: Choices = &[
     (20, "#S(«repeat»&mut #N, &#A[..], n)"),
     (4, "#S(«repeat»&mut $p, &#A[..], n)"),
     // Enums.
-    (2, "«open»Mode::of(#I).apply($e)"),
+    (2, "«open»({ let #1: Mode = Mode::of(#I); #1.apply($e) })"),
+    (1, "«lifted»Mode::of(#I).apply($e)"),
     (10, "#E.apply($e)"),
     (2, "«open»(match Mode::of(#I) { Mode::Sine => $e, Mode::Soft | Mode::Ramp => $e })"),
     (2, "«open»({ let #1: Loss = [Loss::Square, Loss::Huber($k), Loss::Power { exponent: 3 }][#I % 3]; #1.of($u) })"),
@@ -120,7 +121,9 @@ pub const EXPRESSIONS: Choices = &[
     (1, "ratio_of(&#A[..], #I).unwrap_or($e)"),
     // Traits and generics.
     (6, "#U { a: $e }.at(«repeat»$e, &#A[..], n)"),
-    (3, "Curve::twice(«repeat»&#U { a: $e }, $e, &#A[..], n)"),
+    (2, "#U::twice(«repeat»&#U { a: $e }, $e, &#A[..], n)"),
+    (3, "«lifted»Summed(#U { a: $e }, Summed(#U { a: $k }, #U { a: $e })).at(«repeat»$e, &#A[..], n)"),
+    (3, "«lifted»Curve::twice(«repeat»&#U { a: $e }, $e, &#A[..], n)"),
     (3, "Summed(#U { a: $e }, #U { a: $k }).at(«repeat»$e, &#A[..], n)"),
     (6, "«lifted»(&#U { a: $e } as &dyn Curve).twice(«repeat»$e, &#A[..], n)"),
     (12, "#Y(&#U { a: $e }, |#1: f64|«closure»«real #1» $u, &#A[..], n)"),

@@ -50,7 +50,7 @@ pub const FIXED_ITEMS: &[(&str, &str)] = &[
     (
         "Summed",
         "impl<A: Curve, B: Curve> Curve for Summed<A, B> {
-            fn at(&self, t: f64, v: &[f64], n: usize) -> f64 { 0.5 * (self.0.at(t, v, n) + self.1.twice(t, v, n)) }
+            fn at(&self, t: f64, v: &[f64], n: usize) -> f64 { 0.5 * (self.0.at(t, v, n) + self.1.at(-t, v, n)) }
             fn shift(&mut self, by: f64) { self.1.shift(by) }
         }",
     ),

@@ -123,7 +123,7 @@ pub const STATEMENTS: Choices = &[
     (1, "{«hide #M» let mut #1 = #M.iter_mut(); if let Some(#2) = #1.next() { *#2 *= $u; } for #3 in #1.by_ref().take(n) {«repeat» *#3 += $u; } #1.for_each(|#4| *#4 = #4.sin()); } "),
     // Enums.
     (2, "«open»let mut #1: Mode = Mode::of(#I);«mut mode #1» "),
-    (1, "«open»let mut #1: Vec<Layer> = (0..3).map(|#2|«closure»«int #2» Layer { weight: $u, mode: Mode::of(#2) }).collect(); #1[$j].mode = Mode::Soft; #1.swap(0, $j); for #3 in &#1 {«repeat» #V = #3.pass(#V); } "),
+    (1, "«open»let mut #1: Vec<Layer> = (0..3_usize).map(|#2|«closure»«int #2» Layer { weight: $u, mode: Mode::of(#2) }).collect(); #1[$j].mode = Mode::Soft; #1.swap(0, $j); for #3 in &#1 {«repeat» #V = #3.pass(#V); } "),
     (8, "«lifted»let mut #1 = match #I % 4 { 0 => Shape::Dot, 1 => Shape::Line($e), 2 => Shape::Rect { w: $e, h: $u }, _ => Shape::Path(#A.to_vec()) };«mut shape #1» $S"),
     (10, "if let Shape::Line(#1) | Shape::Rect { h: #1, .. } = &mut #Z {«hide #Z»«mut real (*#1)» *#1 = $u; $S} "),
     (6, "let #1 = std::mem::replace(&mut #Z, Shape::Dot).size();«real #1» "),
@@ -153,6 +153,20 @@ pub const STATEMENTS: Choices = &[
     (1, "let #1 = wave_of($e);«function #1» "),
     (1, "{«hide #V» let mut #1 = |#2: f64| { #V = 0.5 * #V + #2.sin(); #V };«mut counter #1» #1($k); $S} "),
     (2, "«lifted»let #1: Box<dyn Fn(f64) -> f64> = Box::new(move |#2|«closure»«moving»«real #2» $u);«function #1» "),
+    (1, "let mut #1 = [$e, $e, $k]; let #2 = move |#3: f64| #1[1] * #3.sin() + #1[n % 3];«mut slice #1»«function #2» $S"),
+    (1, "let mut #1 = #A.to_vec(); let mut #2 = move |#3: f64| { #1.rotate_left(1); #1[0] = 0.5 * #1[1] + #3.sin(); #1[0] * #1[2] };«mut counter #2» $S"),
+    (1, "let mut #1 = («lasting»$p); let mut #2 = move |#3: f64| #1.next().unwrap_or($k) * #3.cos();«mut counter #2» $S"),
+    (3, "let mut #1 = move |#2: f64| { #P.a = 0.5 * #P.a + #2.sin(); #P.a * #P.b.cos() };«mut counter #1» $S"),
+    (1, "{«hide #M» let #1 = &mut #M[..]; let mut #2 = move |#3: f64| { #1[1] = 0.5 * #1[0] + #3.sin(); #1.swap(0, 2); #1[1] };«mut counter #2» #2($k); $S} "),
+    (1, "let #1 = |#2: f64| move |#3: f64| #2.sin() * #3; let #4 = #1($e);«function #4» "),
+    // Values that change between two reads.
+    (1, "let #1 = #V * { #V = $u; #V } + #V;«real #1» "),
+    (1, "let #1 = [#M[1], { #M[1] = $u; #M[1] }, #M[1]];«slice #1» "),
+    (1, "let mut #1 = [$e, $e, $e]; for #2 in #1 {«loop #2»«real #2»«mut slice #1» #1[2] += #2 * $u; $S}«mut slice #1» "),
+    (1, "if let [#1, .., #2] = &mut #M[..] {«hide #M»«mut real (*#1)»«mut real (*#2)» (*#1, *#2) = (*#2, $u); $S} "),
+    (1, "if let Some(#1) = #M.get_mut(#I) {«hide #M»«mut real (*#1)» *#1 = $u; $S} "),
+    (1, "let mut #1 = #A.to_vec(); for #2 in 0..n {«repeat»«int #2» let #3 = #1.remove($j);«real #3» #1.insert($j, $u); if $b { #1.push(#3); } }«mut slice #1» "),
+    (1, "let mut #1 = #A.to_vec(); #1.retain(|&#2|«closure»«real #2» $b); let #3 = #1.pop().unwrap_or($k); #1.resize(n + 3, #3);«mut slice #1» "),
     // Both precisions.
     (4, "«mixed»let mut #1: Vec<f32> = #A.iter().map(|&#2| #2 as f32).collect(); for #3 in 1..#1.len() {«repeat»«int #3» #1[#3] = 0.5 * #1[#3 - 1] + #1[#3] * $u as f32; } let #4 = #1[#1.len() - 1] as f64;«real #4» "),
 ];
