@@ -25,6 +25,11 @@ class Fault:
 
 
 FAULTS = [
+    Fault("lower: a `move` closure shares its variables", COMPILE + "lower/closure.rs",
+          "|_| it.capture.is_some()", "|_| false"),
+    Fault("lower: a borrowed iterator starts again", COMPILE + "lower/iterator.rs",
+          "Ok(Node::Lent(inner.clone(), *taken).of(Count::Unknown))",
+          'Ok(Node::Lent(inner.clone(), self.out().cell("taken", ZERO)).of(Count::Unknown))'),
     Fault("activity: accumulation carries nothing", COMPILE + "ad/activity.rs",
           "Stmt::Store(place, value) | Stmt::Add(place, value, _) =>", "Stmt::Store(place, value) =>"),
     Fault("recall: overwritten values are read again", COMPILE + "ad/recall.rs",
@@ -37,6 +42,8 @@ FAULTS = [
           "!it.is_independent(symbols)", "it.is_independent(symbols)"),
     Fault("privatise: a partial overwrite counts as whole", COMPILE + "opt/privatise.rs",
           "own_element && it.count == self.len", "own_element"),
+    Fault("fold: constants in `f32` lose digits", COMPILE + "ir/scalar.rs",
+          "f64::from(value as f32)", "f64::from(f32::from_bits((value as f32).to_bits() & !1))"),
     Fault("linearise: the loser of max gets the derivative", COMPILE + "ad/linearise.rs",
           "weight, zero), position == 0)", "weight, zero), position == 1)"),
     Fault("slope: tanh", RUNTIME + "scalar/slope.rs", "c::<S>(1.0) - y * y", "c::<S>(1.0) - x * y"),
@@ -61,7 +68,8 @@ def first_failure(starts: Iterable[int], count: int) -> str | None:
 
 def copy_project() -> None:
     COPY.mkdir(parents=True, exist_ok=True)
-    shutil.copy(ROOT / "Cargo.toml", COPY)
+    for name in ("Cargo.toml", "Cargo.lock"):
+        shutil.copy(ROOT / name, COPY)
     for manifest in ROOT.glob("*/Cargo.toml"):
         shutil.rmtree(COPY / manifest.parent.name, ignore_errors=True)
         shutil.copytree(manifest.parent, COPY / manifest.parent.name, copy_function=shutil.copy)

@@ -13,8 +13,10 @@ use std::{fmt, fs, io};
 use wait_timeout::ChildExt;
 
 const BATCH: usize = 125;
+/// Programs in one crate share their copies of the runtime's generic code, which halves their cost.
+const MOST_PER_CRATE: usize = 25;
 /// Smaller, because shrinking uses only the first candidate that still fails.
-const SHRINKING_BATCH: usize = 10;
+const SHRINKING_BATCH: usize = 6;
 const PATIENCE: Duration = Duration::from_secs(60);
 
 /// The outcome for one program.
@@ -80,7 +82,7 @@ impl Campaign {
                 .iter()
                 .map(|&seed| Program::new(seed, Reach::Open))
                 .collect();
-            let outcomes = self.judge(&programs)?;
+            let outcomes = self.judge(&programs, MOST_PER_CRATE)?;
             for (program, (verdict, engine)) in programs.into_iter().zip(outcomes) {
                 tally.programs += 1;
                 tally.optimised += usize::from(Profile::of(&program) == Profile::Release);
@@ -109,7 +111,8 @@ impl Campaign {
             let start = skip.min(candidates.len());
             candidates.rotate_left(start);
             for (round, batch) in candidates.chunks(SHRINKING_BATCH).enumerate() {
-                for (i, (verdict, _)) in self.judge(batch)?.into_iter().enumerate() {
+                // Each is built alone, as the one that is saved will be.
+                for (i, (verdict, _)) in self.judge(batch, 1)?.into_iter().enumerate() {
                     if let Some(same) = verdict.err().filter(|fault| kind(fault) == wanted) {
                         skip = (start + round * SHRINKING_BATCH + i) % candidates.len();
                         (program, fault) = (batch[i].clone(), same);
@@ -132,7 +135,11 @@ impl Campaign {
     }
 
     /// Each program's verdict, and which engine took it.
-    fn judge(&self, programs: &[Program]) -> io::Result<Vec<(Verdict, Option<Engine>)>> {
+    fn judge(
+        &self,
+        programs: &[Program],
+        most_per_crate: usize,
+    ) -> io::Result<Vec<(Verdict, Option<Engine>)>> {
         let judge = |(at, built): (usize, Built)| {
             let verdict = match (built.executable, &built.engine) {
                 // The verifier has turned a fault of the compiler into a decline.
@@ -145,7 +152,7 @@ impl Campaign {
             Ok((verdict, built.engine))
         };
         self.package
-            .build(programs)?
+            .build(programs, most_per_crate)?
             .into_iter()
             .enumerate()
             .map(judge)

@@ -8,9 +8,6 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{fs, io};
 
-/// Programs in one crate share their copies of the runtime's generic code, which halves their cost.
-const LARGEST_CRATE: usize = 25;
-
 /// Decides whether the macro is optimised, which takes minutes.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Length {
@@ -90,7 +87,7 @@ impl Package {
     }
 
     /// The executables last until the next call.
-    pub fn build(&self, programs: &[Program]) -> io::Result<Vec<Built>> {
+    pub fn build(&self, programs: &[Program], most_per_crate: usize) -> io::Result<Vec<Built>> {
         fs::create_dir_all(self.folder.join("src/bin"))?;
         let mut built = BTreeMap::new();
         for (at, program) in programs.iter().enumerate() {
@@ -104,7 +101,7 @@ impl Package {
             let numbers = (0..programs.len()).filter(|&at| Profile::of(&programs[at]) == profile);
             let mut numbers = Vec::from_iter(numbers);
             // The programs of a crate that fails are built again one by one, so that even a crash of rustc has an owner.
-            for size in [numbers.len().div_ceil(cores).clamp(1, LARGEST_CRATE), 1] {
+            for size in [numbers.len().div_ceil(cores).clamp(1, most_per_crate), 1] {
                 let crates = Vec::from_iter(numbers.chunks(size));
                 built.extend(self.build_crates(profile, &crates)?);
                 numbers.retain(|at| size > 1 && built[at].executable.is_err());

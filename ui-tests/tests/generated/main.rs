@@ -29,7 +29,7 @@ fn past_failures_pass() {
 #[test]
 fn magnified_rounding_is_no_disagreement() {
     let coverage = oracle::check(&magnified_rounding::CASE).unwrap();
-    assert!(coverage.derivatives == 4 && (1..4).contains(&coverage.differences));
+    assert!((1..4).contains(&coverage.differences));
 
     // With a model that is never shaken, the oracle cannot tell.
     let model = magnified_rounding::CASE.primal;

@@ -102,8 +102,8 @@ impl Value {
         };
         let may_hold_cell =
             |it: &Value| it.is_foreign() || it.has_foreign_field() || it.may_change_itself();
-        let mut captured = (Mentions::of_closure(&closure.syntax).into_iter())
-            .filter_map(|(name, _)| closure.frame.variable(&name));
+        let mut captured = (Mentions::of_closure(&closure.syntax).into_keys())
+            .filter_map(|name| closure.frame.variable(&name));
         self.has_state()
             || closure.syntax.capture.is_some() && captured.any(|it| may_hold_cell(it.1))
     }

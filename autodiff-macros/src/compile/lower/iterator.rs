@@ -1,6 +1,7 @@
 //! Iterators and their adaptors. A chain becomes one counted loop wherever its items can be
 //! found by position, which is why it is as fast as indexing.
 
+mod links;
 mod stream;
 mod zip;
 
@@ -103,67 +104,6 @@ impl Node {
         let (node, items) = (Rc::new(self), Common::default());
         Iter { node, count, items }
     }
-
-    /// The iterators that it takes its items from.
-    fn inputs(&self) -> Vec<&Iter> {
-        match self {
-            Node::From(_)
-            | Node::Repeat(_)
-            | Node::Elements(..)
-            | Node::Pieces { .. }
-            | Node::Unopened { .. }
-            | Node::Foreign { .. } => Vec::new(),
-            Node::Zip(Zip { first, second, .. }) | Node::Chain(first, second) => {
-                vec![first, second]
-            }
-            Node::Map(inner, _)
-            | Node::Cloned { inner, .. }
-            | Node::Enumerate(inner)
-            | Node::Pick { inner, .. }
-            | Node::Rev(inner, _)
-            | Node::Filter(inner, _)
-            | Node::Present(inner)
-            | Node::Flatten(inner)
-            | Node::TakeWhile(inner, _)
-            | Node::SkipWhile(inner, _)
-            | Node::WhilePresent(inner)
-            | Node::Take(inner, _)
-            | Node::Scan(inner, ..)
-            | Node::Cursor(inner, _)
-            | Node::Lent(inner, _) => vec![inner],
-        }
-    }
-
-    /// Whether a closure decides how many items there are, so that std has no length to specialise on.
-    fn hides_length(&self) -> bool {
-        matches!(
-            self,
-            Node::Filter(..)
-                | Node::Present(_)
-                | Node::TakeWhile(..)
-                | Node::SkipWhile(..)
-                | Node::WhilePresent(_)
-                | Node::Scan(..)
-        )
-    }
-
-    /// Whether running it changes what it holds, so that it cannot stand for its own clone.
-    fn has_state(&self) -> bool {
-        match self {
-            Node::Map(_, f) | Node::Filter(_, f) => f.may_change_itself(),
-            Node::From(_)
-            | Node::Repeat(_)
-            | Node::Elements(..)
-            | Node::Pieces { .. }
-            | Node::Cloned { .. }
-            | Node::Enumerate(_)
-            | Node::Pick { .. }
-            | Node::Rev(..)
-            | Node::Zip(_)
-            | Node::Chain(..) => false,
-            _ => true,
-        }
-    }
 }
 
 impl Iter {
@@ -177,18 +117,6 @@ impl Iter {
 
     pub fn is_cursor(&self) -> bool {
         matches!(*self.node, Node::Cursor(..))
-    }
-
-    /// Whether the test holds for any link of the chain.
-    fn has(&self, test: impl Fn(&Node) -> bool + Copy) -> bool {
-        test(&self.node) || self.node.inputs().iter().any(|it| it.has(test))
-    }
-
-    /// If std can index a foreign iterator, a `skip` that leaves nothing may not run the closures below it.
-    fn may_skip_closures(&self) -> bool {
-        self.has(|it| matches!(it, Node::Foreign { .. }))
-            && self.has(|it| matches!(it, Node::Map(..) | Node::Cloned { is_copy: false, .. }))
-            && !self.has(Node::hides_length)
     }
 }
 

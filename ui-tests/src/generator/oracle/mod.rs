@@ -96,6 +96,9 @@ impl std::ops::AddAssign for Coverage {
 }
 
 const POINTS: usize = 4;
+/// An optimiser computes a function such as `tanh` itself where it sees a constant argument, and may round it otherwise
+/// than the library does. So two copies of one program agree only to rounding, and only at steady points.
+const IS_OPTIMISED: bool = !cfg!(debug_assertions);
 
 /// An error names the check that failed, then after a colon gives the numbers.
 pub fn check<T: Float>(case: &Case<T>) -> Result<Coverage, String> {
@@ -104,7 +107,10 @@ pub fn check<T: Float>(case: &Case<T>) -> Result<Coverage, String> {
         let point = Point::random::<T>(&mut random);
         let [directions, seeds] =
             [(); 2].map(|()| [(); 2].map(|()| Point::random::<T>(&mut random).masked(case.active)));
-        Trial::new(case, point).run(&directions, &seeds, &mut coverage)?;
+        let trial = Trial::new(case, point);
+        if !IS_OPTIMISED || trial.is_steady() {
+            trial.run(&directions, &seeds, &mut coverage)?;
+        }
     }
     Ok(coverage)
 }
@@ -223,11 +229,14 @@ impl<'a, T: Float> Trial<'a, T> {
             point.result = self.after.result;
         }
         let (got, wanted) = (point.outputs(true), self.after.outputs(true));
-        if !got
-            .iter()
-            .zip(&wanted)
-            .all(|(a, b)| a.to_bits() == b.to_bits() || (a.is_nan() && b.is_nan()))
-        {
+        let is_same =
+            |(a, b): (&f64, &f64)| a.to_bits() == b.to_bits() || (a.is_nan() && b.is_nan());
+        let agrees = if IS_OPTIMISED {
+            self.are_near(&got, &wanted)
+        } else {
+            got.iter().zip(&wanted).all(is_same)
+        };
+        if !agrees {
             return Err(format!(
                 "{} changes the value: {got:?} for {wanted:?}",
                 derivative.name

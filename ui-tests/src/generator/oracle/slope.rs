@@ -42,13 +42,9 @@ pub fn shaken(value: f64) -> f64 {
 }
 
 impl<T: Float> Trial<'_, T> {
-    /// The slope of the outputs, unless the program magnifies rounding at this point.
+    /// Whether no value moves far when every expression errs by a few roundings.
     /// No derivative has a say in that, so a wrong one cannot excuse itself.
-    pub(super) fn steady_slope(&self, direction: &Point) -> Option<Vec<f64>> {
-        let (tolerances, with_y) = (self.case.tolerances, self.case.active[2]);
-        let outputs = |step: f64| {
-            evaluate(self.case.model, &self.point.moved(step, direction)).outputs(with_y)
-        };
+    pub(super) fn is_steady(&self) -> bool {
         let trace = |size: f64| {
             let (random, trace) = (Random::new(self.case.seed), Vec::new());
             SHAKING.set(Some(Shaking {
@@ -56,18 +52,32 @@ impl<T: Float> Trial<'_, T> {
                 random,
                 trace,
             }));
-            outputs(0.0);
+            evaluate(self.case.model, &self.point);
             SHAKING.take().expect("it was just set").trace
         };
+        self.are_near(
+            &trace(ROUNDINGS * self.case.tolerances.epsilon),
+            &trace(0.0),
+        )
+    }
+
+    /// Whether the values differ by no more than rounding can make them at a steady point.
+    pub(super) fn are_near(&self, got: &[f64], wanted: &[f64]) -> bool {
+        let tolerance = SHARE * self.case.tolerances.differences;
         let is_near = |(a, b): (&f64, &f64)| {
-            a == b
-                || a.is_nan() && b.is_nan()
-                || (a - b).abs() <= SHARE * tolerances.differences * b.abs().max(1.0)
+            a == b || a.is_nan() && b.is_nan() || (a - b).abs() <= tolerance * b.abs().max(1.0)
         };
-        let are_near = |a: &[f64], b: &[f64]| a.len() == b.len() && a.iter().zip(b).all(is_near);
-        let is_steady = are_near(&trace(ROUNDINGS * tolerances.epsilon), &trace(0.0));
+        got.len() == wanted.len() && got.iter().zip(wanted).all(is_near)
+    }
+
+    /// The slope of the outputs, unless the program magnifies rounding at this point.
+    pub(super) fn steady_slope(&self, direction: &Point) -> Option<Vec<f64>> {
+        let with_y = self.case.active[2];
+        let outputs = |step: f64| {
+            evaluate(self.case.model, &self.point.moved(step, direction)).outputs(with_y)
+        };
         // A program in `f32` may also take another branch than its model.
-        if is_steady && are_near(&self.after.outputs(with_y), &outputs(0.0)) {
+        if self.is_steady() && self.are_near(&self.after.outputs(with_y), &outputs(0.0)) {
             difference(outputs)
         } else {
             None
