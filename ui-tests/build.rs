@@ -5,7 +5,15 @@
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
-const SUITES: [&str; 3] = ["language", "numerics", "programs"];
+const SUITES: [&str; 7] = [
+    "higher_order",
+    "language",
+    "loops",
+    "modules",
+    "numerics",
+    "programs",
+    "unmarked",
+];
 
 fn main() -> io::Result<()> {
     let out = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets it"));
@@ -22,7 +30,11 @@ fn main() -> io::Result<()> {
 
 fn copy(from: &Path, to: &Path) -> io::Result<()> {
     if from.is_file() {
-        let lines = Vec::from_iter(fs::read_to_string(from)?.lines().map(with_lifted_engine));
+        let source = fs::read_to_string(from)?;
+        let kept = source
+            .lines()
+            .filter(|line| !(from.ends_with("main.rs") && is_for_the_compiled_engine(from, line)));
+        let lines = Vec::from_iter(kept.map(with_lifted_engine));
         return fs::write(to, lines.join("\n"));
     }
     fs::create_dir_all(to)?;
@@ -31,6 +43,25 @@ fn copy(from: &Path, to: &Path) -> io::Result<()> {
         copy(&from.join(&name), &to.join(&name))?;
     }
     Ok(())
+}
+
+/// Whether this line of a suite's root declares a module that has nothing for the lifted engine to take.
+fn is_for_the_compiled_engine(root: &Path, line: &str) -> bool {
+    let Some(name) = line
+        .strip_prefix("mod ")
+        .and_then(|it| it.strip_suffix(';'))
+    else {
+        return false;
+    };
+    let files = [format!("{name}.rs"), format!("{name}/mod.rs")];
+    let mut sources = files
+        .iter()
+        .filter_map(|it| fs::read_to_string(root.with_file_name(it)).ok());
+    sources.any(|it| {
+        ["engine = compiled", "cases!", "crate::", "#[path"]
+            .iter()
+            .any(|sign| it.contains(sign))
+    })
 }
 
 fn with_lifted_engine(line: &str) -> String {

@@ -1,5 +1,6 @@
 //! What the tests share.
 
+mod against_primal;
 mod differences;
 pub mod generator;
 pub mod ledger;
@@ -9,6 +10,7 @@ pub mod remote_fluids;
 pub mod remote_models;
 pub mod remote_rules;
 
+pub use against_primal::{check_against_primal, note};
 pub use differences::check_both_modes;
 
 /// Asserts agreement to a relative 1e-12, so an expected zero must be exact.

@@ -1,3 +1,3 @@
-//! The suites `language`, `numerics` and `programs` again, under the lifted engine. See `build.rs`.
+//! The suites of both engines again, under the lifted engine. See `build.rs`.
 
 include!(concat!(env!("OUT_DIR"), "/suites.rs"));

@@ -1,4 +1,4 @@
-//! Each construct of the language, in marked code.
+//! Writing ordinary Rust in marked code: values, control flow, types, traits and iterators.
 // The cases are written as users write them, index loops and all.
 #![allow(
     clippy::needless_range_loop,
@@ -7,41 +7,36 @@
 )]
 
 mod activity;
-mod addresses;
 mod aliased_reads;
-mod bits_and_text;
-mod conditional_code;
+mod arguments;
+mod constant_enums;
 mod constants;
-mod copies;
+mod copied_and_lent;
 mod dyn_trait_call;
 mod early_return;
 mod enum_payload;
 mod evaluation_order;
+mod expected_types;
+mod fallible;
+mod fieldless_enums;
 mod generic_types;
-mod hessian_vector_slices;
-mod higher_order;
-mod hyperelastic;
-mod iterative_solver;
 mod iterator_chain;
-mod loop_break;
-mod macro_calls;
-mod made_by_macros;
+mod iterators;
+mod lists;
+mod literals;
+mod method_choice;
 mod mixed_struct_fields;
-mod modules;
-mod other_crates;
+mod options;
 mod parameters;
-mod perturbation_confusion;
-mod random_draw_replay;
-mod refusals;
+mod passive_enums;
+mod results;
 mod shared_reborrows;
-mod spellings;
 mod standard_library;
+mod structs;
 mod tape_faults;
 mod trait_impls;
 mod trait_objects;
-mod twins_do_not_show;
-mod unmarked_functions;
-mod unmarked_types;
-mod value_check;
+mod traits;
+mod variables;
 
 ui_tests::engines_are_as_recorded!();

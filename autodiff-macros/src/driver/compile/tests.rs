@@ -408,7 +408,7 @@ fn random_programs() {
         panic!("{}", shrunk(first.clone()));
     }
     assert!(
-        declined.values().sum::<usize>() * 4 <= count + 8,
+        declined.values().sum::<usize>() * 25 <= count + 25,
         "too many were declined"
     );
 }
