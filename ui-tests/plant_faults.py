@@ -54,14 +54,17 @@ FAULTS = [
 
 
 def first_failure(starts: Iterable[int], count: int) -> str | None:
-    """Runs `count` programs from each start until one fails. An error in the copy's own build is no catch."""
+    """Runs `count` programs from each start until one fails.
+
+    An error in the copy's own build is no catch. Nor is one by the IR's verifier, which says nothing of the oracle.
+    """
     for first in starts:
         command = [str(COPY / "target/debug/campaign"), str(first), str(count), "--no-shrink"]
         done = subprocess.run(command, capture_output=True, text=True)
         if "programs" not in done.stdout:
             sys.exit(done.stderr)
         for line in done.stdout.splitlines():
-            if "/seed_" in line:
+            if "/seed_" in line and "is faulty" not in line:
                 return line.partition("/seed_")[2]
     return None
 

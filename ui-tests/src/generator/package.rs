@@ -8,6 +8,9 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{fs, io};
 
+/// The fault of a program that no error names, as when rustc crashes.
+const UNEXPLAINED: &str = "rustc fails";
+
 /// Decides whether the macro is optimised, which takes minutes.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Length {
@@ -100,11 +103,11 @@ impl Package {
         for profile in [Profile::Dev, Profile::Release] {
             let numbers = (0..programs.len()).filter(|&at| Profile::of(&programs[at]) == profile);
             let mut numbers = Vec::from_iter(numbers);
-            // The programs of a crate that fails are built again one by one, so that even a crash of rustc has an owner.
+            // If a crate fails, its programs that no error names are built again one by one.
             for size in [numbers.len().div_ceil(cores).clamp(1, most_per_crate), 1] {
                 let crates = Vec::from_iter(numbers.chunks(size));
                 built.extend(self.build_crates(profile, &crates)?);
-                numbers.retain(|at| size > 1 && built[at].executable.is_err());
+                numbers.retain(|at| size > 1 && built[at].executable == Err(UNEXPLAINED.into()));
             }
         }
         Ok(built.into_values().collect())
@@ -193,7 +196,7 @@ fn error_of(program: usize, log: &str) -> String {
     let error = log
         .lines()
         .find_map(|line| line.split_once(&file)?.1.split_once(": error"));
-    error.map_or("rustc fails".into(), |(_, error)| {
+    error.map_or(UNEXPLAINED.into(), |(_, error)| {
         format!("does not compile{error}")
     })
 }

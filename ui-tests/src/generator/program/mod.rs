@@ -6,6 +6,8 @@
 //! ```text
 //! pub fn f(x: &[f64], c: &[f64], y: &mut [f64], s: f64, n: usize) -> f64
 //! ```
+//!
+//! In some, `f32` stands for `f64` throughout.
 
 mod expand;
 #[rustfmt::skip]
@@ -20,9 +22,9 @@ use tree::Node;
 /// What a program may use.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Reach {
-    /// Only its own items, so that an interpreter can run it.
+    /// Only the numeric core in `f64`, so that an interpreter can run it.
     Closed,
-    /// Also functions with rules, and the unmarked `draw(tag: usize) -> f64`, which has a side effect.
+    /// Also `f32`, the rest of Rust, functions with rules, and the unmarked `draw(tag: usize) -> f64`, which has a side effect.
     Open,
 }
 
