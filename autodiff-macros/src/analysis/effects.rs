@@ -242,10 +242,9 @@ impl Visit<'_> for Search {
 
     fn visit_macro(&mut self, call: &syn::Macro) {
         const MOST_EXPANSIONS: usize = 500;
-        const SILENT: &str = "assert assert_eq assert_ne cfg debug_assert debug_assert_eq debug_assert_ne format matches panic todo unimplemented unreachable vec";
         self.expansions += 1;
         match self.scope.find_macro(&(&call.path).into()) {
-            Macro::BuiltIn if builtins::among(SILENT, &syntax::last_name(&call.path)) => {
+            Macro::BuiltIn if builtins::is_silent_macro(&syntax::last_name(&call.path)) => {
                 let is_matches = call.path.is_ident("matches");
                 let value = |input: syn::parse::ParseStream| {
                     Ok((

@@ -5,6 +5,7 @@
 //! variables, and *leaks* if it reaches a place where it could turn into a float.
 
 use super::calls::{self, callees, macro_mentions, reaches};
+use crate::builtins::Property;
 use crate::names::{self, DefId, ScopeId};
 use crate::{builtins, syntax};
 use quote::ToTokens;
@@ -339,7 +340,7 @@ impl Flow {
         if !all.is_empty() {
             let (known, is_lookup) = (
                 callees(self.scope, expr),
-                builtins::among("entry contains_key insert get get_mut", &name),
+                Property::LooksUp.holds_for(&name),
             );
             let is_unseen = known.is_empty()
                 && receiver.is_none()
@@ -361,7 +362,7 @@ impl Flow {
                     || is_handed_on()
             });
         }
-        if let Some(receiver) = receiver.filter(|_| builtins::among("push push_back push_front push_str insert extend extend_from_slice copy_from_slice set store", &name)) {
+        if let Some(receiver) = receiver.filter(|_| Property::Stores.holds_for(&name)) {
             self.store(receiver, &given);
         }
         let only_decides = name.ends_with("_by_key")

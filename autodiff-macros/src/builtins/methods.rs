@@ -1,4 +1,4 @@
-//! The methods of the standard library.
+//! What is known of the standard library's methods by name. `ir/primitive.rs` has those that the IR computes.
 
 use super::among;
 
@@ -85,51 +85,83 @@ pub fn method(name: &str) -> Option<Method> {
     BY_NAME.with(|methods| methods.get(name).copied())
 }
 
-/// Methods that take a constant array or range by value.
-pub fn consumes_receiver(name: &str) -> bool {
-    name.starts_with("into")
-        || among(
-            "map rev step_by zip enumerate unwrap unwrap_or expect sum for_each",
-            name,
-        )
+/// What else matters of some methods.
+#[derive(Clone, Copy)]
+pub enum Property {
+    /// Floats and integers both have it.
+    OfAllNumbers,
+    /// It takes a slice or a vector by `&mut`, and has no `_mut` in its name.
+    ChangesList,
+    /// It takes an `Option` by `&mut`.
+    ChangesOption,
+    /// It takes an iterator by `&mut`, and may leave items for later.
+    LeavesItems,
+    /// It makes an iterator of any collection.
+    Iterates,
+    /// The type of its result comes from where it stands.
+    HasOpenResult,
+    /// It has no effect, whatever its receiver is.
+    OnlyLooks,
+    /// It keeps its argument in its receiver.
+    Stores,
+    /// It takes the key of a map first.
+    LooksUp,
+    /// It takes a constant array or range by value, as do all that start with `into`.
+    ConsumesReceiver,
+    /// Its result has the type of an iterator's items in it.
+    GathersItems,
+    /// Its result has the type of its closure's, or wraps it.
+    ReturnsClosureResult,
+    /// Its result has a `map` that takes its items by value.
+    YieldsValues,
+    /// It takes a reference to data like its receiver's, and does not keep it.
+    ReadsArgument,
+    /// It brings no plain floats of its own, but its name may well be a user's.
+    Rare,
 }
 
-/// Methods of iterators whose result has the type of the items in it.
-pub fn gathers_items(name: &str) -> bool {
-    among("collect unzip partition", name)
-}
-
-/// Methods whose result has the type of their closure's, or wraps it.
-pub fn returns_closure_result(name: &str) -> bool {
-    among(
-        "try_fold try_for_each fold map map_or map_or_else or_else then",
-        name,
-    )
-}
-
-/// Methods whose result has a `map` that takes its items by value.
-pub fn yields_values(name: &str) -> bool {
-    among("map copied cloned into_iter", name)
-}
-
-/// Methods that take a reference to data like their receiver's, and do not keep it.
-pub fn reads_argument(name: &str) -> bool {
-    among(
-        "extend_from_slice copy_from_slice clone_from_slice clone_from contains total_cmp partial_cmp",
-        name,
-    )
-}
-
-/// More methods of `std` that bring no plain floats of their own. Their names may well be a user's.
-pub fn is_rare_method(name: &str) -> bool {
-    among(
-        "split splitn rsplit split_once rsplit_once split_whitespace split_terminator lines chars char_indices bytes trim trim_start \
+impl Property {
+    pub fn holds_for(self, method: &str) -> bool {
+        let names = match self {
+            Property::ConsumesReceiver if method.starts_with("into") => return true,
+            Property::OfAllNumbers => {
+                "abs clamp div_euclid max midpoint min partial_cmp rem_euclid signum"
+            }
+            Property::ChangesList => {
+                "clear clone_from_slice copy_from_slice copy_within extend extend_from_slice fill insert pop push remove resize retain reverse rotate_left rotate_right swap swap_remove truncate"
+            }
+            Property::ChangesOption => "as_mut replace take",
+            Property::LeavesItems => "all any by_ref find next nth position",
+            Property::Iterates => "chunks chunks_exact into_iter iter keys values windows",
+            Property::HasOpenResult => {
+                "collect unzip partition into try_into parse from_iter default from_str from_slice random"
+            }
+            Property::OnlyLooks => "len is_empty as_slice iter nrows ncols",
+            Property::Stores => {
+                "push push_back push_front push_str insert extend extend_from_slice copy_from_slice set store"
+            }
+            Property::LooksUp => "entry contains_key insert get get_mut",
+            Property::ConsumesReceiver => {
+                "map rev step_by zip enumerate unwrap unwrap_or expect sum for_each"
+            }
+            Property::GathersItems => "collect unzip partition",
+            Property::ReturnsClosureResult => {
+                "try_fold try_for_each fold map map_or map_or_else or_else then"
+            }
+            Property::YieldsValues => "map copied cloned into_iter",
+            Property::ReadsArgument => {
+                "extend_from_slice copy_from_slice clone_from_slice clone_from contains total_cmp partial_cmp"
+            }
+            Property::Rare => {
+                "split splitn rsplit split_once rsplit_once split_whitespace split_terminator lines chars char_indices bytes trim trim_start \
          trim_end strip_prefix strip_suffix starts_with ends_with as_str as_bytes to_lowercase to_uppercase downcast downcast_ref \
          downcast_mut upgrade try_borrow try_borrow_mut recv try_recv join spawn transpose xor inspect_err unwrap_err \
          as_deref_mut map_break next_if rfind nth_back fuse size_hint rchunks as_chunks as_flattened as_flattened_mut each_ref each_mut \
          first_chunk last_chunk split_first_chunk split_first_mut split_last_mut split_at_checked get_unchecked get_unchecked_mut \
          get_disjoint_mut swap_with_slice into_boxed_slice into_vec into_sorted_vec into_keys make_contiguous as_slices front_mut \
-         back_mut peek_mut first_key_value last_key_value pop_first pop_last range_mut get_key_value remove_entry reserve shrink_to_fit",
-        name,
-    )
+         back_mut peek_mut first_key_value last_key_value pop_first pop_last range_mut get_key_value remove_entry reserve shrink_to_fit"
+            }
+        };
+        among(names, method)
+    }
 }

@@ -11,3 +11,20 @@ pub fn describes_a_type(name: &str) -> bool {
     let question = name.strip_suffix("_of_val").or(name.strip_suffix("_of"));
     matches!(question, Some("size" | "align" | "type_name")) || name == "type_name"
 }
+
+/// Whether the standard macro of this name does no more than compute its result, or panic.
+pub fn is_silent_macro(name: &str) -> bool {
+    among(
+        "assert assert_eq assert_ne cfg format matches panic todo unimplemented unreachable vec",
+        name.trim_start_matches("debug_"),
+    )
+}
+
+/// Whether the macro of this name, of the standard library or a logger, neither jumps nor assigns.
+pub fn is_plain_macro(name: &str) -> bool {
+    is_silent_macro(name)
+        || among(
+            "concat debug env eprint eprintln error file include_str info line print println stringify trace warn",
+            name,
+        )
+}

@@ -2,7 +2,7 @@
 
 use super::Twins;
 use super::calls::derivative::Results;
-use super::env::{Context, Frame};
+use super::env::{Frame, Instance};
 use super::memory::value::{Access, Path, Value};
 use super::opaque::assumed_numbers::AssumedNumbers;
 use super::opaque::{Code, identifiers};
@@ -10,15 +10,12 @@ use super::types::shape::{RecordKind, Shape};
 use super::{Failure, Lowered, Lowerer, refuse};
 use crate::front::model::{Activity, Derivative, Engine, Item, Mode, Param};
 use crate::ir::Detour;
-use crate::ir::{
-    Block, Decline, Expr, Mem, Program, Role, Shadowed, Step, Stmt, Storage, Ty, visit,
-};
+use crate::ir::{Block, Decline, Program, Role, Shadowed, Step, Stmt, Storage, Ty, visit};
 use crate::lower::lookup::{Meaning, meaning};
 use crate::names::{Namespace, ScopeId};
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote};
 
-use std::collections::HashMap;
 use std::rc::Rc;
 use syn::{GenericParam, Type};
 
@@ -64,42 +61,23 @@ fn attempt(
         twins,
         most_variables,
     } = request.clone();
+    let arguments = derivative
+        .slots()
+        .into_iter()
+        .map(|it| it.1.clone())
+        .collect();
     let mut lowerer = Lowerer {
-        detours: detours.to_vec(),
-        called_twins: Vec::new(),
-        insists: derivative.engine == Engine::Compiled,
-        twins,
-        open_lengths: Vec::new(),
-        assumed: std::mem::take(assumed),
-        unset: Vec::new(),
         home,
-        arguments: derivative
-            .slots()
-            .into_iter()
-            .map(|it| it.1.clone())
-            .collect(),
-        argument_roots: usize::MAX,
+        frame: Frame::new(Instance::new(home).into()),
         symbols: Default::default(),
-        types: Default::default(),
-        frame: Frame::new(Context::new(home).into()),
         block: Block::new(),
         prologue: Block::new(),
-        anchored: HashMap::new(),
-        natives: HashMap::new(),
-        loans: Vec::new(),
-        invariants: HashMap::new(),
-        constants: Vec::new(),
-        recursions: Vec::new(),
-        write_backs: Vec::new(),
-        why: Decline::whole("this code is outside the numeric core"),
-        last_borrower: Vec::new(),
-        open_structs: Vec::new(),
-        order: 0,
-        type_depth: 0,
-        depth: 0,
-        most_variables: most_variables.unwrap_or(super::MOST_VARIABLES),
-        names: 0,
-        foreign_variables: 0,
+        types: Default::default(),
+        shapes: Default::default(),
+        memory: Default::default(),
+        expressions: super::expr::Expressions::new(most_variables),
+        calls: super::calls::Calls::new(twins, detours, derivative.engine == Engine::Compiled),
+        opaque: super::opaque::Opaque::new(arguments, std::mem::take(assumed)),
     };
     let result = lowerer.entry(derivative).map_err(|failure| match failure {
         Failure::Outside(decline) | Failure::Limit(decline) => decline,
@@ -112,18 +90,10 @@ fn attempt(
             shape => lowerer.is_plain(&shape),
         });
     let mut body = std::mem::take(&mut lowerer.prologue);
-    for &(var, _) in &lowerer.open_lengths {
-        let len = lowerer.length(var.into());
-        if lowerer.is_open(len) {
-            return Err(Decline::whole(
-                "the length of an array could not be inferred; annotate its type",
-            ));
-        }
-        body.push(Stmt::Let(var, Expr::copy(len)));
-    }
+    body.extend(lowerer.inferred_lengths()?);
     body.append(&mut lowerer.block);
-    declare_at_anchors(&mut body, &mut lowerer.anchored);
-    *assumed = lowerer.assumed;
+    lowerer.memory.declare_at_anchors(&mut body);
+    *assumed = lowerer.opaque.into_assumed();
     if assumed.review(&body, |var| lowerer.types.is_known(lowerer.symbols.ty(var))) {
         return Ok(None);
     }
@@ -136,7 +106,7 @@ fn attempt(
         program,
         result,
         is_plain,
-        twins: lowerer.called_twins,
+        twins: lowerer.calls.into_called_twins(),
     }))
 }
 
@@ -150,21 +120,6 @@ fn blame_calls(mut decline: Decline, body: &Block) -> Decline {
         }
     });
     decline
-}
-
-fn declare_at_anchors(block: &mut Block, anchored: &mut HashMap<Mem, Block>) {
-    for mut stmt in std::mem::take(block) {
-        stmt.blocks_mut()
-            .for_each(|inner| declare_at_anchors(inner, anchored));
-        match stmt {
-            Stmt::Declare(anchor) if anchored.contains_key(&anchor) => {
-                let mut declarations = anchored.remove(&anchor).unwrap_or_default();
-                declare_at_anchors(&mut declarations, anchored);
-                block.append(&mut declarations);
-            }
-            _ => block.push(stmt),
-        }
-    }
 }
 
 impl Lowerer {
@@ -191,15 +146,15 @@ impl Lowerer {
         {
             seeds.push(self.argument_named(seed, ty)?.2);
         }
-        self.argument_roots = self.symbols.roots.len();
+        self.memory.end_arguments(self.symbols.roots.len());
         let results = self.differentiate(derivative, context, args, shadowed, &seeds)?;
         self.result(derivative, results)
     }
 
-    fn entry_context(&mut self, derivative: &Derivative) -> Context {
-        let mut context = Context {
+    fn entry_context(&mut self, derivative: &Derivative) -> Instance {
+        let mut context = Instance {
             is_entry: true,
-            ..Context::new(self.home)
+            ..Instance::new(self.home)
         };
         let owner = derivative.place.owner.as_ref();
         let params = owner

@@ -18,7 +18,7 @@ use syn::{Expr, GenericArgument, Generics, Ident, Type};
 /// Cloning it is cheap, and is how a closure captures.
 #[derive(Clone)]
 pub struct Frame {
-    pub context: Rc<Context>,
+    pub context: Rc<Instance>,
     variables: Option<Rc<Binding>>,
     /// Innermost last. The first is the function's or closure's own.
     pub targets: Vec<Rc<Target>>,
@@ -33,9 +33,9 @@ struct Binding {
     outer: Option<Rc<Binding>>,
 }
 
-/// The item whose text is being read.
+/// The item whose text is being read, with what its generic parameters stand for.
 #[derive(Clone)]
-pub struct Context {
+pub struct Instance {
     pub scope: ScopeId,
     /// `Self` is among them.
     pub generics: HashMap<String, Shape>,
@@ -73,7 +73,7 @@ pub enum Jump {
 }
 
 impl Frame {
-    pub fn new(context: Rc<Context>) -> Frame {
+    pub fn new(context: Rc<Instance>) -> Frame {
         Frame {
             context,
             variables: None,
@@ -124,9 +124,9 @@ impl Drop for Binding {
     }
 }
 
-impl Context {
-    pub fn new(scope: ScopeId) -> Context {
-        Context {
+impl Instance {
+    pub fn new(scope: ScopeId) -> Instance {
+        Instance {
             scope,
             generics: HashMap::new(),
             member: None,
@@ -140,8 +140,8 @@ impl Context {
         }
     }
 
-    pub fn of_item(scope: ScopeId, generics: &Generics, given: &[Shape]) -> Rc<Context> {
-        let mut context = Context::new(scope);
+    pub fn of_item(scope: ScopeId, generics: &Generics, given: &[Shape]) -> Rc<Instance> {
+        let mut context = Instance::new(scope);
         context.declare(generics, given);
         Rc::new(context)
     }

@@ -19,15 +19,11 @@ pub use entry::{Entry, Request, lower};
 pub use opaque::identifiers;
 pub use types::impls::only_member;
 
-use crate::front::model::{Function, Other};
-use crate::ir::Detour;
-use crate::ir::{Atom, Block, Builder, Decline, Mem, Stmt, Symbols, Ty, Var};
-use crate::lower::memory::value::{Late, Path, Value};
+use crate::front::model::Function;
+use crate::ir::{Atom, Block, Builder, Decline, Stmt, Symbols, Ty};
 use crate::names::ScopeId;
-use env::{Context, Frame};
-use proc_macro2::Ident;
+use env::{Frame, Instance};
 
-use std::collections::HashMap;
 use std::rc::Rc;
 
 /// Beyond this, inlining costs more build time than it is worth.
@@ -50,54 +46,20 @@ fn refuse<T>(reason: &str) -> Lowered<T> {
 }
 
 pub struct Lowerer {
-    /// The ways round that earlier attempts have asked for.
-    detours: Vec<Detour>,
-    /// Those of them that were calls of twins, and were met.
-    called_twins: Vec<Detour>,
-    /// Whether the user asked for this engine, so that a guess at a type is better than giving up.
-    insists: bool,
-    twins: Rc<dyn Twins>,
-    /// The lengths of arrays that only a later use tells.
-    open_lengths: Vec<(Var, Option<Atom>)>,
-    assumed: opaque::assumed_numbers::AssumedNumbers,
-    /// The variables that were read before anything was assigned to them: payloads of `None`.
-    unset: Vec<Rc<Late<Value>>>,
-
     /// Where the derivative stands.
     home: ScopeId,
-    /// The derivative's parameters, which hide items of the same names from generated code.
-    arguments: Vec<Ident>,
-    /// The roots below this number are those parameters.
-    argument_roots: usize,
-    symbols: Symbols,
-    types: types::infer::Inference,
     frame: Frame,
+    symbols: Symbols,
     block: Block,
     /// Statements that run before all others.
     prologue: Block,
-    /// Declarations to put at each anchor.
-    anchored: HashMap<Mem, Block>,
-    natives: HashMap<Path, Mem>,
-    /// The roots that hold a borrow from foreign code, which ends when its owner changes.
-    loans: Vec<usize>,
-    invariants: HashMap<String, Atom>,
-    constants: Vec<(Rc<Other>, Value)>,
-    recursions: Vec<calls::recursion::Signature>,
-    /// Storage of ours, with the copy of it that foreign code is about to change.
-    write_backs: Vec<(Value, Value)>,
-    /// Why the foreign code that is being made could not be lowered.
-    why: Decline,
-    /// The calls at fault in the last foreign code that was lent memory of ours.
-    last_borrower: Vec<Detour>,
-    open_structs: Vec<Rc<Other>>,
-    /// How many derivatives are being taken of the code that is being lowered.
-    order: usize,
-    type_depth: usize,
-    depth: usize,
-    most_variables: usize,
-    names: usize,
-    /// How many variables of foreign types the current block has bound.
-    foreign_variables: usize,
+    types: types::infer::Inference,
+    // Each of these is private to its folder.
+    shapes: types::Shapes,
+    memory: memory::Memory,
+    expressions: expr::Expressions,
+    calls: calls::Calls,
+    opaque: opaque::Opaque,
 }
 
 impl Lowerer {
@@ -131,7 +93,7 @@ impl Lowerer {
 
     fn in_prologue<T>(
         &mut self,
-        context: &Rc<Context>,
+        context: &Rc<Instance>,
         f: impl FnOnce(&mut Self) -> Lowered<T>,
     ) -> Lowered<T> {
         let (block, result) = self.nested(|this| this.in_frame(Frame::new(context.clone()), f))?;

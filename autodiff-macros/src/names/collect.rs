@@ -4,8 +4,8 @@ use super::lexer::{Text, Tree};
 use super::resolve::Path;
 use super::scan::{self, Attributes, Item};
 use super::tree::{
-    Call, Def, DefId, DefKind, Impl, ImplId, Import, Index, Owner, Reach, ScopeId, ScopeKind,
-    UnitId, Unread,
+    Def, DefId, DefKind, Impl, ImplId, Import, Index, Owner, PendingCall, Reach, ScopeId,
+    ScopeKind, UnitId, Unread,
 };
 use super::units::ItemId;
 use std::path::PathBuf;
@@ -151,7 +151,7 @@ impl Collector {
             origin.is_marked = entry.is_marked.unwrap_or(origin.is_marked);
             let (arguments, scope) = (arguments.contents(), self.scope);
             return self.macro_call(
-                Call {
+                PendingCall {
                     path,
                     arguments,
                     scope,

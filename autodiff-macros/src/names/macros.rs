@@ -4,7 +4,7 @@ use super::collect::{Collector, Entry};
 use super::lexer::{Text, Tree};
 use super::resolve::{Certainty, Namespace, Path, Target};
 use super::scan;
-use super::tree::{Call, DefId, DefKind, Owner, ScopeId, ScopeKind};
+use super::tree::{DefId, DefKind, Owner, PendingCall, ScopeId, ScopeKind};
 use crate::syntax::macro_rules::{self, Expansion};
 use crate::syntax::{is_built_in_macro, path_span};
 use proc_macro2::{Span, TokenStream};
@@ -156,7 +156,7 @@ impl DefId {
             }
             None => quote!(crate),
         };
-        let call = macro_rules::Call {
+        let call = macro_rules::Invocation {
             arguments,
             span,
             own_crate,
@@ -198,7 +198,7 @@ pub(super) fn called_macros(text: &Text) -> Vec<String> {
         .collect()
 }
 
-impl Call {
+impl PendingCall {
     /// A `macro_rules!` cannot make up a word, but another macro that it calls may.
     fn may_spell(&self, is_wanted: &dyn Fn(&str) -> bool) -> bool {
         let Macro::Rules(def) = self.scope.find_macro(&self.path) else {
@@ -215,7 +215,7 @@ impl Call {
 
     /// Enters what the call makes, and gives the scope after it.
     fn expand(self) -> ScopeId {
-        let Call {
+        let PendingCall {
             path,
             arguments,
             scope,
@@ -258,7 +258,7 @@ impl Call {
 
 impl Collector {
     /// Most calls can wait. Those that may define a macro cannot, since later items may call that.
-    pub fn macro_call(&mut self, call: Call, offset: usize) {
+    pub fn macro_call(&mut self, call: PendingCall, offset: usize) {
         let textual = (call.path.names.first()).and_then(|name| self.scope.textual_macro(name));
         let texts = Vec::from_iter(
             textual

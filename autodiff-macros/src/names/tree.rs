@@ -78,7 +78,7 @@ pub(super) struct Contents {
     /// The text of a module that no name has led into yet.
     pub unread: Option<(Unread, Origin)>,
     /// Macro calls, which are expanded when a name that they may define is looked for.
-    pub calls: Vec<Call>,
+    pub calls: Vec<PendingCall>,
     /// Whether a macro or a file that cannot be read may define more names.
     pub has_unseen: bool,
     /// The marked items, among which a macro call looks for its own.
@@ -99,7 +99,7 @@ pub(super) enum Unread {
     File(PathBuf),
 }
 
-pub(super) struct Call {
+pub(super) struct PendingCall {
     pub path: Path,
     pub arguments: Text,
     pub scope: ScopeId,

@@ -4,6 +4,7 @@
 //! again for the pullback. Side effects must happen once, so those need code that has none.
 
 use super::{Compiled, retrying};
+use crate::builtins::Property;
 use crate::front::model::Derivative;
 use crate::ir::{Decline, Role, Stmt, visit};
 use crate::lift::Lifter;
@@ -57,11 +58,10 @@ struct Search {
 
 impl Visit<'_> for Search {
     fn visit_expr(&mut self, expr: &Expr) {
-        const LOOKS: [&str; 6] = ["len", "is_empty", "as_slice", "iter", "nrows", "ncols"];
         // The engine writes the other roles itself, around any macro of the user's.
         self.found |= self.role == Role::Opaque
             && match expr {
-                Expr::MethodCall(call) => !LOOKS.iter().any(|name| call.method == name),
+                Expr::MethodCall(call) => !Property::OnlyLooks.holds_for(&call.method.to_string()),
                 Expr::Binary(binary) => assigns(&binary.op),
                 Expr::Reference(reference) => reference.mutability.is_some(),
                 Expr::Call(_) | Expr::Assign(_) | Expr::ForLoop(_) | Expr::Unsafe(_) => true,
@@ -76,22 +76,13 @@ impl Visit<'_> for Search {
     }
 
     fn visit_macro(&mut self, call: &syn::Macro) {
-        const SILENT: [&str; 7] = [
-            "assert",
-            "assert_eq",
-            "assert_ne",
-            "panic",
-            "unreachable",
-            "vec",
-            "matches",
-        ];
         let name = call
             .path
             .segments
             .last()
             .map(|last| last.ident.to_string())
             .unwrap_or_default();
-        self.found |= !SILENT.contains(&name.trim_start_matches("debug_"));
+        self.found |= !crate::builtins::is_silent_macro(&name);
         let arguments = syn::punctuated::Punctuated::<Expr, syn::Token![,]>::parse_terminated;
         let role = std::mem::replace(&mut self.role, Role::Opaque);
         call.parse_body_with(arguments)

@@ -22,8 +22,10 @@ impl Body {
             (_, [.., "ptr", "eq"] | [.., "addr_eq" | "ptr_eq"] | [.., "Rc" | "Arc", "as_ptr"]) => {
                 true
             }
-            (Expr::RawAddr(_), _) | (_, [.., "ptr", "from_ref"]) => self.is_safe,
-            (Expr::Cast(cast), _) => self.is_safe && matches!(peel(&cast.ty), Type::Ptr(_)),
+            (Expr::RawAddr(_), _) | (_, [.., "ptr", "from_ref"]) => !self.source.has_unsafe,
+            (Expr::Cast(cast), _) => {
+                !self.source.has_unsafe && matches!(peel(&cast.ty), Type::Ptr(_))
+            }
             _ => false,
         };
         self.by_address(lifted, is_guarded)
@@ -31,14 +33,22 @@ impl Body {
 
     /// The same for a call of a method.
     pub(super) fn guard_address_method(&self, call: &ExprMethodCall, lifted: Lifted) -> Lifted {
-        let takes_one = call.method == if self.is_safe { "as_ptr" } else { "addr" };
+        let takes_one = call.method
+            == if !self.source.has_unsafe {
+                "as_ptr"
+            } else {
+                "addr"
+            };
         self.by_address(lifted, call.method == "ptr_eq" || takes_one)
     }
 
     /// An operand of `==` or of a cast to an integer. `unsafe` code has other uses for pointers, so
     /// there it is guarded where it is looked at, and not where it is made.
     pub(super) fn guard_pointer(&self, operand: Lifted) -> Lifted {
-        if self.is_safe || self.position == Position::Constant || operand.kind == Kind::Open {
+        if !self.source.has_unsafe
+            || self.position == Position::Constant
+            || operand.kind == Kind::Open
+        {
             return operand;
         }
         let private = &self.context.private;

@@ -21,7 +21,9 @@ impl Body {
         lift: impl FnOnce(&mut Body) -> Lifted,
     ) -> Lifted {
         self.only_reads = only_reads && variable_text(argument).is_some();
-        self.uses_fallbacks |= self.only_reads;
+        if self.only_reads {
+            self.preamble.use_fallbacks();
+        }
         let lifted = lift(self);
         self.only_reads = false;
         lifted
@@ -53,7 +55,10 @@ impl Body {
     /// Lifts an argument. The name of an unmarked function becomes a closure that converts for it.
     fn function_or_expr(&mut self, argument: &Expr) -> Lifted {
         if let Expr::Path(path) = argument
-            && self.local(&syntax::last_name(&path.path)).is_none()
+            && self
+                .variables
+                .find(&syntax::last_name(&path.path))
+                .is_none()
             && let Resolved::Found(Found {
                 definition: Definition::Function(function),
                 ..
@@ -82,7 +87,7 @@ impl Body {
             word == "Self"
                 || word == "self"
                 || self.context.is_type_param(word)
-                || self.local(word).is_some_and(|facts| !facts.inert)
+                || self.variables.find(word).is_some_and(|facts| !facts.inert)
         })
     }
 
@@ -91,7 +96,7 @@ impl Body {
         if argument.facts.inert || argument.facts.undecided || argument.kind == Kind::Open {
             return argument;
         }
-        self.uses_fallbacks = true;
+        self.preamble.use_fallbacks();
         let (hint, span) = (
             self.type_hint(&argument, &self.context.private),
             argument.span,

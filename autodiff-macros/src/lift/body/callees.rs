@@ -165,7 +165,7 @@ impl Body {
                     .iter()
                     .all(|segment| segment.arguments.is_none()) =>
             {
-                self.uses_fallbacks = true;
+                self.preamble.use_fallbacks();
                 let (
                     ty,
                     lifts,
@@ -221,7 +221,7 @@ impl Body {
             takes: Takes::Anything,
         };
         // A variable around a call-site macro may hide a function, which `use` would not see.
-        let may_be_captured = self.has_captures && names.len() == 1;
+        let may_be_captured = self.source.has_captures && names.len() == 1;
         if let Some(callee) = self.libm(path) {
             return callee;
         }
@@ -241,7 +241,7 @@ impl Body {
                         let (carrier, engine) =
                             (self.context.carrier_of(path), &self.context.engine);
                         let tokens = quote!(#carrier::<#engine>::__pick(#tokens, #path));
-                        self.uses_fallbacks = true;
+                        self.preamble.use_fallbacks();
                         Callee { tokens, takes }
                     }
                     (true, _) => direct(Some(function)),
@@ -291,7 +291,7 @@ impl Body {
 
     /// Leaves it to rustc to find whether the function has a carrier.
     fn look_up(&mut self, path: &Path) -> Callee {
-        self.uses_fallbacks = true;
+        self.preamble.use_fallbacks();
         let Context {
             private, engine, ..
         } = self.context.clone();
@@ -305,10 +305,12 @@ impl Body {
         } else {
             quote!(#path)
         };
-        let (name, is_new) = self.declared(path.to_string(), |name| quote!(use #path as #name;));
+        let (name, is_new) = self
+            .preamble
+            .declared(path.to_string(), |name| quote!(use #path as #name;));
         if is_new {
-            self.fallbacks
-                .extend(quote!(use #private::Unmarked as #name;));
+            self.preamble
+                .add_stand_in(quote!(use #private::Unmarked as #name;));
         }
         let carrier = quote!(#name::<#engine>);
         // A generic function's carrier has a variant that hides it, since inference could not finish it.

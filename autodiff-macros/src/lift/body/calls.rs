@@ -19,7 +19,7 @@ const POSITIONS: usize = 16;
 impl Body {
     /// Whether a name that is called in a call-site macro's closure is a variable from outside it.
     fn is_captured(&self, name: &str) -> bool {
-        self.has_captures
+        self.source.has_captures
             && self
                 .context
                 .scope
@@ -38,7 +38,8 @@ impl Body {
         let path = match function {
             Expr::Path(path)
                 if !path.path.get_ident().is_some_and(|name| {
-                    self.local(&name.to_string()).is_some() || self.is_captured(&name.to_string())
+                    self.variables.find(&name.to_string()).is_some()
+                        || self.is_captured(&name.to_string())
                 }) =>
             {
                 path

@@ -91,7 +91,7 @@ impl Body {
                 span,
             );
         } else if typed.changes && !typed.is_inert() {
-            self.names_changing_static = true;
+            self.preamble.allow_changing_static();
             return Lifted::new(quote!(#path), Facts::LOOSE, Kind::Place, span);
         }
         self.plain_constant(&path.path, std::slice::from_ref(typed))
@@ -138,7 +138,7 @@ impl Body {
         let (names, span) = (syntax::names(path), syntax::path_span(path));
         if matches!(*index.index, Expr::Range(_))
             || !syntax::is_upper_case(names.last()?)
-            || self.locals.iter().any(|(local, _)| *local == names[0])
+            || self.variables.has(&names[0])
         {
             return None;
         }
@@ -381,7 +381,7 @@ impl Body {
         };
         let names = syntax::names(path);
         syntax::is_upper_case(&syntax::last_name(path))
-            && !self.locals.iter().any(|(local, _)| *local == names[0])
+            && !self.variables.has(&names[0])
             && match self.context.scope.resolve(&names[..], Namespace::Values) {
                 Resolved::Found(Found {
                     definition: Definition::Constant(it),

@@ -74,8 +74,9 @@ impl Body {
             | Expr::ForLoop(syn::ExprForLoop { label, .. })
             | Expr::Loop(syn::ExprLoop { label, .. })
             | Expr::While(syn::ExprWhile { label, .. }) => self.scoped(|body| {
-                let label = label.as_ref().map(|it| (it.name.to_string(), Facts::INERT));
-                body.locals.extend(label);
+                if let Some(label) = label {
+                    body.variables.declare(label.name.to_string(), Facts::INERT);
+                }
                 body.control(expr)
             }),
             _ => self.control(expr),

@@ -144,7 +144,7 @@ impl Body {
             Kind::Place | Kind::Constant => (Some(quote!(&#receiver)), quote!((*#this))),
             _ => (Some(receiver.tokens.clone()), quote!(#this)),
         };
-        self.uses_fallbacks = true;
+        self.preamble.use_fallbacks();
         let Context {
             private, engine, ..
         } = &self.context;
@@ -191,7 +191,7 @@ impl Body {
         let Some(rule) = rule else {
             return Some(quote!(#callee(#(#arguments),*)));
         };
-        self.uses_fallbacks = true;
+        self.preamble.use_fallbacks();
         let Context {
             private, engine, ..
         } = &self.context;

@@ -9,7 +9,7 @@ use syn::Expr;
 impl Body {
     /// The `lifted` form of `expr`, watched if that is a source that leaks.
     pub(super) fn guard_leak(&self, expr: &Expr, lifted: Lifted) -> Lifted {
-        if self.position == Position::Constant || !self.leaks.contains(expr) {
+        if self.position == Position::Constant || !self.source.leaks.contains(expr) {
             return lifted;
         }
         let (private, span, number) = (
@@ -34,7 +34,7 @@ impl Body {
         statements: TokenStream,
     ) -> TokenStream {
         let (private, watch) = (&self.context.private, hidden("watch"));
-        match self.leaks.contains(call) {
+        match self.source.leaks.contains(call) {
             true => quote!(let #watch = #private::Exposure::watch(); #statements #watch.over(());),
             false => statements,
         }

@@ -20,7 +20,7 @@ impl Body {
             return;
         };
         self.context.scope.id = self.context.scope.id.with_macro(definition);
-        self.macros.push((name.to_string(), self.locals.len()));
+        self.variables.declare_macro(name.to_string());
     }
 
     pub(super) fn macro_statement(&mut self, call: &Macro) -> TokenStream {
@@ -62,13 +62,13 @@ impl Body {
         {
             return None;
         }
-        self.names_made += 1;
+
         let refusal = |message: String| {
             let error = syn::Error::new_spanned(&call.path, message).into_compile_error();
             let span = syntax::path_span(&call.path);
             Lifted::new(error, Facts::EXACT, Kind::Open, span)
         };
-        let Some(expansion) = def.expansion(call, scope, self.names_made) else {
+        let Some(expansion) = def.expansion(call, scope, self.preamble.serial()) else {
             // rustc would choose a rule by the lifted arguments, which are other tokens.
             let is_unsafe = macro_rules::looks_into_expressions(&def.rules());
             return is_unsafe.then(|| refusal(format!(
@@ -89,14 +89,10 @@ impl Body {
 
     /// A name from the macro's own text that a variable declared after the macro would capture.
     fn hidden_from(&self, name: &str, expansion: &Expansion) -> Option<String> {
-        let defined = self
-            .macros
-            .iter()
-            .rev()
-            .find(|(known, _)| known == name)
-            .map_or(0, |(_, locals)| *locals);
-        let mut later = self.locals.iter().skip(defined).map(|(local, _)| local);
-        let hidden = later.find(|local| expansion.free.contains(*local));
+        let hidden = self
+            .variables
+            .after_macro(name)
+            .find(|local| expansion.free.contains(*local));
         hidden.or(expansion.captured.as_ref()).cloned()
     }
 

@@ -138,7 +138,7 @@ impl Body {
             .as_ref()
             .map(|list| self.context.turbofish(list));
         let tokens = match method.to_string().as_str() {
-            _ if !self.has_unsafe || !call.args.is_empty() => return None,
+            _ if !self.source.has_pointers || !call.args.is_empty() => return None,
             "cast" => {
                 quote_spanned!(span=> #private::reinterpreted_part(#private::PhantomData, #receiver, |#from| #from.#method #types ()))
             }

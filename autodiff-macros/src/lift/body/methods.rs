@@ -49,7 +49,7 @@ impl Body {
             receiver = self.method(receiver, call, float.filter(|_| chain.is_empty()));
             receiver = self.guard_address_method(call, receiver);
             receiver = self.guard_open_downcast(call, receiver);
-            if !self.leaks.is_empty() {
+            if !self.source.leaks.is_empty() {
                 receiver = self.guard_leak(&Expr::MethodCall(call.clone()), receiver);
             }
         }
@@ -88,7 +88,7 @@ impl Body {
             return self.draw(receiver, call, float);
         }
         if name == "to_int_unchecked" {
-            self.uses_fallbacks = true;
+            self.preamble.use_fallbacks();
             let (private, types) = (&self.context.private, &call.turbofish);
             return Lifted::new(
                 quote!(#private::CastSource(#receiver).get().#method #types ()),
@@ -128,7 +128,9 @@ impl Body {
             // An `impl` for an integer has no twin.
             Rc::make_mut(method).marked = false;
         }
-        self.calls_unknown_methods |= standard.is_none() || !known.is_empty();
+        if standard.is_none() || !known.is_empty() {
+            self.preamble.use_twin_traits();
+        }
         if self.wants_twin(&receiver, call, &known) {
             receiver = self.raised_receiver(receiver);
         }
@@ -146,7 +148,7 @@ impl Body {
                     Kind::Open,
                     span,
                 );
-            } else if builtins::gathers_items(&name)
+            } else if builtins::Property::GathersItems.holds_for(&name)
                 || (name == "fold" && matches!(call.args.last(), Some(Expr::Path(_))))
             {
                 receiver = Lifted {
@@ -163,7 +165,7 @@ impl Body {
             // The signatures in sight say nothing of a method of `std` with the same name.
             let callees = if standard.is_none() { &known[..] } else { &[] };
             let only_reads = is_only_read(&all, index + 1, callees)
-                || (known.is_empty() && builtins::reads_argument(&name));
+                || (known.is_empty() && builtins::Property::ReadsArgument.holds_for(&name));
             let argument = self.reading(argument, only_reads, |body| {
                 body.method_argument(call, index, &known, receiver.facts, seen)
             });
@@ -314,7 +316,8 @@ impl Body {
                 .iter()
                 .any(|it| !it.marked && it.owner.is_some());
         let is_rare = || {
-            builtins::is_rare_method(&name) && self.context.scope.methods_anywhere(&name).is_empty()
+            builtins::Property::Rare.holds_for(&name)
+                && self.context.scope.methods_anywhere(&name).is_empty()
         };
         builtins::method(&name)
             .filter(|_| !is_own)
@@ -368,13 +371,13 @@ impl Body {
                 };
                 self.closure(closure, params)
             }
-            _ if builtins::reads_argument(&name) && !receiver.loose => {
+            _ if builtins::Property::ReadsArgument.holds_for(&name) && !receiver.loose => {
                 self.raised_argument(argument)
             }
             _ if name == "extend" && known.iter().all(is_passive) && !receiver.loose => {
                 self.raised_items(argument)
             }
-            _ if builtins::reads_argument(&name)
+            _ if builtins::Property::ReadsArgument.holds_for(&name)
                 || (standard == Some(Method::Other) && receiver.loose) =>
             {
                 let argument = self.expr(argument);
@@ -476,7 +479,7 @@ fn has_open_error(call: &ExprMethodCall) -> bool {
     match &*call.receiver {
         Expr::MethodCall(earlier) if call.method == "transpose" => has_open_error(earlier),
         _ => {
-            builtins::returns_closure_result(&call.method.to_string())
+            builtins::Property::ReturnsClosureResult.holds_for(&call.method.to_string())
                 && call.args.last().is_some_and(ends_in_ok)
         }
     }

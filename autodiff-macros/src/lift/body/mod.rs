@@ -22,10 +22,12 @@ mod order;
 mod out_of_line;
 mod paths;
 mod patterns;
+mod preamble;
 mod receivers;
 mod statements;
 mod ties;
 mod unmarked;
+mod variables;
 
 pub use constants::{constant, initializer, is_constructor};
 pub use expressions::is_float_lit;
@@ -34,12 +36,13 @@ pub use getters::lends_plain_floats;
 use super::types::Context;
 use crate::analysis;
 use crate::front::model::types::{self, peel};
-use crate::lift::naming;
 use crate::syntax;
+use preamble::Preamble;
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::visit::Visit;
 use syn::{Block, Expr, FnArg, Signature, Type};
+use variables::Variables;
 
 /// What is known of an expression or a variable without its type.
 #[derive(Clone, Copy, Default)]
@@ -169,35 +172,30 @@ impl ToTokens for Lifted {
 
 struct Body {
     context: Context,
-    /// The variables in scope, innermost last.
-    locals: Vec<(String, Facts)>,
-    /// For each enclosing block that has items, what the expressions in it need declared there.
-    declarations: Vec<Declarations>,
-    /// The imports that stand in for the carriers of unmarked functions.
-    fallbacks: TokenStream,
-    names_made: usize,
-    /// Whether an unknown name is a variable from outside, and not a function.
-    has_captures: bool,
-    /// Whether the twin needs the runtime's fallback traits, and other traits' twins, in scope.
-    uses_fallbacks: bool,
-    calls_unknown_methods: bool,
-    /// Whether the function has `unsafe` code or pointers, so that a `cast` may be a pointer's.
-    has_unsafe: bool,
-    /// Whether it has no `unsafe` code, so that a pointer serves only to tell values apart.
-    is_safe: bool,
-    /// Whether it names a `static mut`, which the twin may borrow where the original copies.
-    names_changing_static: bool,
+    source: Source,
+    variables: Variables,
+    preamble: Preamble,
     /// Whether the variable that is being lifted is an argument that its callee only reads.
     only_reads: bool,
     position: Position,
-    differences: analysis::Differences,
-    leaks: analysis::Leaks,
+
     macro_depth: usize,
     closure_depth: usize,
     /// How many arithmetic operations have been lifted.
     operations: usize,
-    /// The macros defined in the body, each with the number of variables that were in scope there.
-    macros: Vec<(String, usize)>,
+}
+
+/// What is known of the original code before any of it is lifted.
+#[derive(Default)]
+struct Source {
+    /// Whether an unknown name is a variable from outside, and not a function.
+    has_captures: bool,
+    /// Whether it has `unsafe` code or pointers, so that a `cast` may be a pointer's.
+    has_pointers: bool,
+    /// Without `unsafe` code, a pointer serves only to tell values apart.
+    has_unsafe: bool,
+    differences: analysis::Differences,
+    leaks: analysis::Leaks,
 }
 
 /// Where the lifted code stands.
@@ -208,13 +206,6 @@ enum Position {
     Initializer,
     /// In a constant, where nothing can be computed or converted.
     Constant,
-}
-
-#[derive(Default)]
-struct Declarations {
-    tokens: TokenStream,
-    /// What each declared name stands for, as text.
-    names: Vec<(String, syn::Ident)>,
 }
 
 /// The lifted body of a function, whose lifted `signature` gets its lifted patterns.
@@ -233,10 +224,14 @@ pub fn function(
     if signature.constness.is_some() {
         body.position = Position::Constant;
     }
-    body.differences = analysis::Differences::of(|it| it.visit_block(block));
-    body.leaks = analysis::Leaks::of(context.scope.id, &block.stmts);
-    body.has_unsafe = syntax::mentions(original, |word| word == "unsafe" || word.contains("ptr"));
-    body.is_safe = !body.has_unsafe || !syntax::mentions(original, |word| word == "unsafe");
+    let has_unsafe = syntax::mentions(original, |word| word == "unsafe");
+    body.source = Source {
+        has_captures: false,
+        has_pointers: has_unsafe || syntax::mentions(original, |word| word.contains("ptr")),
+        has_unsafe,
+        differences: analysis::Differences::of(|it| it.visit_block(block)),
+        leaks: analysis::Leaks::of(context.scope.id, &block.stmts),
+    };
     for (index, (param, lifted)) in original
         .sig
         .inputs
@@ -257,7 +252,7 @@ pub fn function(
             (FnArg::Typed(param), FnArg::Typed(lifted)) => {
                 *lifted.pat = syn::Pat::Verbatim(body.pattern(&param.pat, facts))
             }
-            _ => body.locals.push(("self".to_owned(), facts)),
+            _ => body.variables.declare("self".to_owned(), facts),
         }
     }
     let statements = body.statements(&block.stmts).tokens;
@@ -266,15 +261,16 @@ pub fn function(
 
 /// A lifted closure, as an expression. The variables that it captures are plain.
 pub fn closure(context: &Context, closure: &syn::ExprClosure) -> TokenStream {
-    let mut body = Body {
+    let mut body = Body::new(context.clone());
+    body.source = Source {
         has_captures: true,
         leaks: analysis::Leaks::of(
             context.scope.id,
             &[syn::Stmt::Expr((*closure.body).clone(), None)],
         ),
         differences: analysis::Differences::of(|it| it.visit_expr(&closure.body)),
-        is_safe: !syntax::mentions(closure, |word| word == "unsafe"),
-        ..Body::new(context.clone())
+        has_pointers: false,
+        has_unsafe: syntax::mentions(closure, |word| word == "unsafe"),
     };
     let closure = body
         .closure(
@@ -292,84 +288,27 @@ impl Body {
     fn new(context: Context) -> Body {
         Body {
             context,
-            locals: Vec::new(),
-            declarations: vec![Declarations::default()],
-            fallbacks: TokenStream::new(),
-            names_made: 0,
-            has_captures: false,
-            uses_fallbacks: false,
-            calls_unknown_methods: false,
-            has_unsafe: false,
-            is_safe: true,
-            names_changing_static: false,
+            source: Source::default(),
+            variables: Variables::default(),
+            preamble: Preamble::default(),
             only_reads: false,
             position: Position::Function,
-            differences: analysis::Differences::default(),
-            leaks: analysis::Leaks::default(),
+
             macro_depth: 0,
             closure_depth: 0,
             operations: 0,
-            macros: Vec::new(),
         }
     }
 
-    fn finish(mut self, mut statements: TokenStream) -> TokenStream {
-        if self.names_changing_static {
-            statements = quote!(#[allow(static_mut_refs)] { #statements });
-        }
-        let private = &self.context.private;
-        let mut imports = TokenStream::from_iter(
-            self.uses_fallbacks
-                .then(|| quote!(use #private::fallbacks::*;)),
-        );
-        if self.calls_unknown_methods {
-            for path in self.context.scope.traits_without_twins() {
-                let mut path = path.to_syntax(Span::call_site());
-                if let Some(last) = path.segments.last_mut() {
-                    last.ident = naming::twin_name(&last.ident);
-                }
-                imports.extend(quote!(use #path as _;));
-            }
-        }
-        let declarations = self.declarations.pop().unwrap_or_default().tokens;
-        match self.fallbacks {
-            fallbacks if fallbacks.is_empty() => quote!({ #imports #declarations #statements }),
-            fallbacks => quote!({ #imports #fallbacks { #declarations #statements } }),
-        }
-    }
-
-    /// The name of an item that `declare` writes, once, in the innermost block that has items.
-    fn declared(
-        &mut self,
-        key: String,
-        declare: impl FnOnce(&syn::Ident) -> TokenStream,
-    ) -> (syn::Ident, bool) {
-        let Some(block) = self.declarations.last_mut() else {
-            unreachable!("a body has an outermost block")
-        };
-        if let Some((_, name)) = block.names.iter().find(|(known, _)| *known == key) {
-            return (name.clone(), false);
-        }
-        self.names_made += 1;
-        let name = quote::format_ident!("__Name{}", self.names_made);
-        block.tokens.extend(declare(&name));
-        block.names.push((key, name.clone()));
-        (name, true)
-    }
-
-    fn local(&mut self, name: &str) -> Option<&mut Facts> {
-        self.locals
-            .iter_mut()
-            .rev()
-            .find(|(local, _)| local.trim_start_matches("r#") == name.trim_start_matches("r#"))
-            .map(|(_, facts)| facts)
+    fn finish(self, statements: TokenStream) -> TokenStream {
+        self.preamble.before(statements, &self.context)
     }
 
     /// Runs `lift`, and forgets the variables that it declares.
     fn scoped<T>(&mut self, lift: impl FnOnce(&mut Body) -> T) -> T {
-        let known = self.locals.len();
+        let known = self.variables.mark();
         let lifted = lift(self);
-        self.locals.truncate(known);
+        self.variables.forget_since(known);
         lifted
     }
 
@@ -407,7 +346,7 @@ impl Body {
 
     /// `kind` names the runtime's type for the values that are to be converted.
     fn raise_as(&mut self, kind: TokenStream, lifted: Lifted) -> Lifted {
-        self.uses_fallbacks = true;
+        self.preamble.use_fallbacks();
         let (private, engine) = (
             &syntax::located(&self.context.private, lifted.span),
             &self.context.engine,
@@ -472,7 +411,7 @@ impl Body {
         if inert || undecided || untyped || matches!(lifted.kind, Kind::Open | Kind::Constant) {
             return self.hand(lifted);
         }
-        self.uses_fallbacks = true;
+        self.preamble.use_fallbacks();
         let (private, engine) = (
             &syntax::located(&self.context.private, lifted.span),
             &self.context.engine,

@@ -71,7 +71,7 @@ impl Body {
 
     pub(super) fn variable_mut(&mut self, expr: &Expr) -> Option<&mut Facts> {
         let Expr::Path(path) = expr else { return None };
-        self.local(&path.path.get_ident()?.to_string())
+        self.variables.find(&path.path.get_ident()?.to_string())
     }
 
     pub(super) fn binary(&mut self, binary: &ExprBinary) -> Lifted {
@@ -148,7 +148,7 @@ impl Body {
                     && !right.facts.active
                     && right.kind != Kind::Open
                 {
-                    self.uses_fallbacks = true;
+                    self.preamble.use_fallbacks();
                     let (private, operator) = (&self.context.private, trait_of(op));
                     let hint = self.type_hint(&left, private);
                     right.tokens = quote_spanned! {right.span=>
@@ -199,7 +199,7 @@ impl Body {
         right: Lifted,
         facts: Facts,
     ) -> Lifted {
-        self.uses_fallbacks = true;
+        self.preamble.use_fallbacks();
         let (op, span) = (binary.op, syntax::generated_at(binary.op.span()));
         let bound = |name, operand: &Lifted| {
             let name = syn::Ident::new(name, Span::mixed_site().located_at(operand.span));
@@ -248,7 +248,7 @@ impl Body {
         }
         let mut operand = |lifted: Lifted| match lifted.kind {
             Kind::Variable | Kind::Place if lifted.facts.loose => {
-                self.uses_fallbacks = true;
+                self.preamble.use_fallbacks();
                 let Context {
                     private, engine, ..
                 } = &self.context;
@@ -303,7 +303,7 @@ impl Body {
             Some(Named::Primitive | Named::Generic | Named::Expanded(_) | Named::Twin(..))
                 if !syntax::mentions(ty, builtins::is_container) =>
             {
-                self.uses_fallbacks = true;
+                self.preamble.use_fallbacks();
                 // An alias may be that of a function pointer.
                 let is_alias = matches!(named, Some(Named::Expanded(_) | Named::Twin(..)));
                 let (facts, ty) = (

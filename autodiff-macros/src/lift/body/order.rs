@@ -188,7 +188,7 @@ impl Body {
         let Some(place_first) = self.place_first(left, binary, right) else {
             return value_first;
         };
-        self.uses_fallbacks = true;
+        self.preamble.use_fallbacks();
         let (private, types, place) = (&self.context.private, hidden("types"), hidden("place"));
         // The first branch only tells rustc the types. It never ends, so what it moves is still there.
         quote!(({

@@ -41,7 +41,7 @@ impl Body {
         let (names, last) = (syntax::names(path), syntax::last_name(path));
         let verbatim = |facts, kind| Lifted::new(quote!(#expr), facts, kind, span);
         if expr.qself.is_none() && names.len() == 1 {
-            if let Some(facts) = self.local(&last) {
+            if let Some(facts) = self.variables.find(&last) {
                 return verbatim(*facts, Kind::Variable);
             } else if self.context.const_params.contains(&last) {
                 return verbatim(Facts::INERT, Kind::Value);
@@ -57,7 +57,7 @@ impl Body {
                     span,
                 );
             } else if last == "self"
-                || (self.has_captures
+                || (self.source.has_captures
                     && !syntax::is_capitalised(&last)
                     && !self.is_function(&names))
             {
@@ -162,7 +162,7 @@ impl Body {
             };
         }
         if syntax::is_upper_case(&last) && !self.is_constructor(path) {
-            if !self.is_safe
+            if self.source.has_unsafe
                 && !self.context.is_type(&syntax::parent(path))
                 && matches!(
                     self.context.scope.resolve(path, Namespace::Values),
@@ -170,7 +170,7 @@ impl Body {
                 )
             {
                 // It may be another crate's `static mut`, of which a copy would go stale.
-                self.names_changing_static = true;
+                self.preamble.allow_changing_static();
                 return Lifted::new(quote!(#path), Facts::LOOSE, Kind::Place, span);
             }
             let known = if path.segments.len() > 1 && self.context.is_exact_owner(path) {
@@ -381,7 +381,7 @@ impl Body {
                 quote!(#private::TwinOf<#twin, #engine, false>)
             }
         };
-        let (name, _) = self.declared(
+        let (name, _) = self.preamble.declared(
             target.to_string(),
             |name| quote!(type #name<#(#lifetimes,)* #engine, #(#declared),*> = #target;),
         );

@@ -89,7 +89,8 @@ impl Body {
         syn::visit::Visit::visit_pat(&mut mutable, pattern);
         for name in mutable.0 {
             if self
-                .local(&name.to_string())
+                .variables
+                .find(&name.to_string())
                 .is_some_and(|it| it.loose && !it.undecided && !it.untyped)
             {
                 let value = self.value(&syn::parse_quote!(#name));
@@ -158,7 +159,7 @@ impl Body {
                 _ => {}
             }
         }
-        self.locals.push((name, facts));
+        self.variables.declare(name, facts);
         let subpat = subpat
             .as_ref()
             .map(|(_, inner)| self.pattern(inner, facts))

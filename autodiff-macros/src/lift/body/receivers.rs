@@ -19,10 +19,10 @@ impl Body {
         // or the code around a closure may hold too.
         let is_changed = || {
             matches!(receiver.kind, Kind::Twinned | Kind::Constant)
-                && !(self.has_unsafe || self.has_captures || self.macro_depth > 0)
+                && !(self.source.has_pointers || self.source.has_captures || self.macro_depth > 0)
                 && self.takes_self(call, Receiver::Unique)
         };
-        let is_consumed = builtins::consumes_receiver(&name) || is_changed();
+        let is_consumed = builtins::Property::ConsumesReceiver.holds_for(&name) || is_changed();
         if receiver.kind == Kind::Twinned && !is_consumed {
             return self.as_place(receiver);
         } else if !receiver.facts.loose || matches!(receiver.kind, Kind::Raised | Kind::Open) {
@@ -58,7 +58,9 @@ impl Body {
             }
             Kind::Constant if is_consumed => self.raise(receiver),
             Kind::Constant => self.lifted_place(receiver),
-            Kind::Variable if self.has_captures && self.takes_self(call, Receiver::Value) => {
+            Kind::Variable
+                if self.source.has_captures && self.takes_self(call, Receiver::Value) =>
+            {
                 self.raise(receiver)
             }
             // The default may be active.
@@ -97,7 +99,7 @@ impl Body {
         };
         receiver.facts.loose
             && matches!(receiver.kind, Kind::Variable | Kind::Place)
-            && builtins::method(&call.method.to_string()).is_none_or(|_| self.has_captures)
+            && builtins::method(&call.method.to_string()).is_none_or(|_| self.source.has_captures)
             && !known.is_empty()
             && known.iter().all(fits)
             && call

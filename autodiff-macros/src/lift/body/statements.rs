@@ -1,6 +1,6 @@
 //! Lifts statements and control flow.
 
-use super::{Body, Declarations, Facts, Kind, Lifted};
+use super::{Body, Facts, Kind, Lifted};
 use crate::lift::definitions::Function;
 use crate::lift::{item, statics};
 use crate::syntax;
@@ -26,37 +26,20 @@ impl Body {
             return Lifted::new(errors, Facts::INERT, Kind::Open, Span::call_site());
         }
         // A macro's expansion may define another macro, in a block that shows no items.
-        let (outer, macros) = (self.context.scope.clone(), self.macros.len());
+        let outer = self.context.scope.clone();
         if !items.is_empty() {
             self.enter_items(statements);
-            self.declarations.push(Declarations::default());
+            self.preamble.open_block();
         }
-        let hidden = self.hide_locals(&items);
+        let hidden = self.variables.hide_behind(&items);
         let lifted = self.scoped(|body| body.sequence(statements));
-        for (index, name) in hidden {
-            self.locals[index].0 = name;
-        }
-        let declarations = (!items.is_empty()).then(|| self.declarations.pop());
-        let declarations = declarations.flatten().unwrap_or_default().tokens;
+        self.variables.show(hidden);
+        let declarations = (!items.is_empty()).then(|| self.preamble.close_block());
         self.context.scope = outer;
-        self.macros.truncate(macros);
         Lifted {
             tokens: quote!(#declarations #lifted),
             ..lifted
         }
-    }
-
-    /// Takes their names from the variables that a block's items hide, and gives them by position.
-    fn hide_locals(&mut self, items: &[syn::Item]) -> Vec<(usize, String)> {
-        let names = Vec::from_iter(items.iter().filter_map(|item| match item {
-            syn::Item::Fn(it) => Some(&it.sig.ident),
-            syn::Item::Const(it) => Some(&it.ident),
-            _ => None,
-        }));
-        (self.locals.iter_mut().enumerate())
-            .filter(|(_, (local, _))| names.iter().any(|name| *name == local))
-            .map(|(index, (local, _))| (index, std::mem::take(local)))
-            .collect()
     }
 
     /// Brings the items among these statements into scope.
@@ -107,7 +90,7 @@ impl Body {
     /// Lifts an expression whose value is dropped, and may be of type `!`.
     fn effect(&mut self, expr: &Expr) -> Lifted {
         match expr {
-            Expr::Call(call) if !self.leaks.contains(expr) => self.call(call, false),
+            Expr::Call(call) if !self.source.leaks.contains(expr) => self.call(call, false),
             _ => self.expr(expr),
         }
     }

@@ -7,7 +7,7 @@ use syn::Expr;
 impl Body {
     /// The `lifted` form of `expr`, told of the difference that decides its tie, if there is one.
     pub(super) fn with_tie_decided(&self, expr: &Expr, lifted: Lifted) -> Lifted {
-        let difference = match self.differences.deciding(expr) {
+        let difference = match self.source.differences.deciding(expr) {
             _ if lifted.facts.inert || self.position == Position::Constant => return lifted,
             Some(true) => quote!(FirstMinusSecond),
             Some(false) => quote!(SecondMinusFirst),

@@ -101,7 +101,9 @@ impl Body {
                 let items = self.lower_items(items, place);
                 quote!(#items.collect())
             }
-            Expr::MethodCall(call) if builtins::yields_values(&call.method.to_string()) => {
+            Expr::MethodCall(call)
+                if builtins::Property::YieldsValues.holds_for(&call.method.to_string()) =>
+            {
                 let items = self.expr(value);
                 match items.facts.active && !items.facts.loose {
                     true => self.refuse(items, place).tokens,
@@ -116,7 +118,7 @@ impl Body {
         let Context {
             private, engine, ..
         } = self.context.clone();
-        self.uses_fallbacks = true;
+        self.preamble.use_fallbacks();
         let (item, description) = (hidden("item"), &place.description);
         quote_spanned! {items.span=>
             #items.map(|#item| #private::Lower::<#engine, _, #private::Owning>::to(#description, #item).sift().cross().get())

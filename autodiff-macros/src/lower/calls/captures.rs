@@ -2,7 +2,7 @@
 
 use super::method::receiver_borrow;
 use crate::ir::Role;
-use crate::lower::env::Context;
+use crate::lower::env::Instance;
 use crate::lower::lookup::{Meaning, meaning};
 use crate::lower::memory::value::{Foreign, Nature, Value};
 use crate::lower::opaque::{is_plain_place, root};
@@ -15,7 +15,7 @@ use std::rc::Rc;
 use syn::{Expr, ExprMethodCall, ExprPath};
 
 /// Whether the text is the closure's own, which `hessian!` calls from a function around it.
-fn may_capture(context: &Context) -> bool {
+fn may_capture(context: &Instance) -> bool {
     context.is_entry || (context.callers.last()).is_some_and(|it| it.sig.ident == "__closure")
 }
 
@@ -58,6 +58,7 @@ impl Lowerer {
     ) -> Lowered<Option<Value>> {
         let name = call.method.to_string();
         let is_asked = self
+            .calls
             .detours
             .contains(&crate::ir::Detour::Receiver(name.clone()))
             && self.is_capture(&call.receiver);
@@ -68,7 +69,7 @@ impl Lowerer {
         else {
             return Ok(None);
         };
-        let shape = self.shape_in(&Rc::new(Context::new(member.scope)), &member.block.self_ty);
+        let shape = self.shape_in(&Rc::new(Instance::new(member.scope)), &member.block.self_ty);
         let (Some(Shape::Foreign(Some(ty))), place) = (self.spelt(&shape), &call.receiver) else {
             return Ok(None);
         };

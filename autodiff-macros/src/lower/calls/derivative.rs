@@ -7,7 +7,7 @@ use crate::front::model::{
     Activity, Derivative, Engine, Layout as ShadowLayout, Mode, SeedLayout, Slot, Source,
 };
 use crate::ir::{Atom, Comparison, Expr, Mem, Op, Place, Region, Shadowed, Stmt, Storage, Ty};
-use crate::lower::env::{Context, Frame};
+use crate::lower::env::{Frame, Instance};
 use crate::lower::memory::value::{Layout, Value};
 use crate::lower::types::shape::{Kind, RecordKind, Shape};
 use crate::lower::{Lowered, Lowerer, refuse};
@@ -24,7 +24,7 @@ impl Lowerer {
     pub fn differentiate(
         &mut self,
         derivative: &Derivative,
-        context: Context,
+        context: Instance,
         mut args: Vec<Value>,
         mut shadowed: Vec<Shadowed>,
         seeds: &[Value],
@@ -42,9 +42,9 @@ impl Lowerer {
                 .into_iter()
                 .map(|arg| this.read(arg))
                 .collect::<Lowered<_>>()?;
-            this.order += 1;
+            this.calls.order += 1;
             let value = this.primal(derivative, context, args);
-            this.order -= 1;
+            this.calls.order -= 1;
             let value = value?;
             let value = match derivative.output.active && value.is_foreign() && !seeds.is_empty() {
                 true => this.conform(value, &this.shape_of(&seeds[0]))?,
@@ -93,7 +93,7 @@ impl Lowerer {
     fn primal(
         &mut self,
         derivative: &Derivative,
-        context: Context,
+        context: Instance,
         args: Vec<Value>,
     ) -> Lowered<Value> {
         match &derivative.primal.source {
@@ -312,7 +312,7 @@ impl Lowerer {
     pub fn call_derivative(
         &mut self,
         derivative: &Derivative,
-        context: Context,
+        context: Instance,
         values: Vec<Value>,
     ) -> Lowered<Value> {
         if derivative.engine == Engine::Lifted

@@ -3,7 +3,7 @@
 use crate::analysis::{Differences, Leaks};
 use crate::front::check::mentions;
 use crate::front::model::{Function, types};
-use crate::lower::env::{Context, Frame, Jump};
+use crate::lower::env::{Frame, Instance, Jump};
 use crate::lower::expr::capital_variables::Respelt;
 use crate::lower::lookup::is_as_written;
 use crate::lower::memory::value::{Nature, Value};
@@ -21,7 +21,7 @@ impl Lowerer {
     pub fn call_function(
         &mut self,
         function: &Rc<Function>,
-        context: Context,
+        context: Instance,
         values: Vec<Value>,
     ) -> Lowered<Value> {
         if context.callers.iter().any(|it| Rc::ptr_eq(it, function)) {
@@ -43,7 +43,7 @@ impl Lowerer {
     pub fn inline(
         &mut self,
         function: &Rc<Function>,
-        mut context: Context,
+        mut context: Instance,
         values: Vec<Value>,
     ) -> Lowered<Value> {
         let Some(body) = function

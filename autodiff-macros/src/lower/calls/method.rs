@@ -1,13 +1,14 @@
 //! Method calls.
 
 use super::{Arg, Call, signature};
+use crate::builtins::Property;
 use crate::front::model::Item;
 use crate::ir::{Op, Primitive, Role, Ty};
-use crate::lower::env::Context;
+use crate::lower::env::Instance;
 use crate::lower::expr::{is_literal, peel};
 use crate::lower::lookup::{Meaning, meaning};
 use crate::lower::memory::value::{Foreign, Value};
-use crate::lower::models::iterator::{Iter, SOURCES};
+use crate::lower::models::iterator::Iter;
 use crate::lower::types::impls;
 use crate::lower::types::impls::Member;
 use crate::lower::types::members::only_forwards;
@@ -47,7 +48,7 @@ impl Lowerer {
             receiver = typed;
         }
         match self.peeled(receiver.clone()) {
-            Value::Foreign(_) if SOURCES.contains(&name.as_str()) => {
+            Value::Foreign(_) if Property::Iterates.holds_for(&name) => {
                 self.block.truncate(start);
                 let source = self.scoped(|this| {
                     let mut it = it.clone();
@@ -91,9 +92,7 @@ impl Lowerer {
                 let is_variable =
                     !matches!(peel(&it.receiver), Expr::MethodCall(_) | Expr::Call(_));
                 let is_lent = matches!(self.settled(receiver), Value::Ref { mutable: true, .. })
-                    || is_variable
-                        && crate::lower::models::iterator::consume::PARTIAL
-                            .contains(&name.as_str());
+                    || is_variable && Property::LeavesItems.holds_for(&name);
                 let iter = if is_lent {
                     self.lent(&iter)?
                 } else {
@@ -144,7 +143,7 @@ impl Lowerer {
         let Some(member) = self.method_of_whole(ty, name) else {
             return unknown();
         };
-        let (value, mut context) = (self.peeled(receiver), Context::new(member.scope));
+        let (value, mut context) = (self.peeled(receiver), Instance::new(member.scope));
         let this =
             receiver_borrow(&member).map_or(value.clone(), |_| Value::reference(false, value));
         call.args.insert(0, Arg::Value(this));
@@ -186,11 +185,9 @@ impl Lowerer {
     fn changes_receiver(&mut self, name: &str, receiver: &Value) -> bool {
         let value = self.peeled(receiver.clone());
         let is_builtin = match &value {
-            Value::Seq(_) => {
-                name.contains("_mut") || crate::lower::models::slices::CHANGING.contains(&name)
-            }
+            Value::Seq(_) => name.contains("_mut") || Property::ChangesList.holds_for(name),
             Value::Record(it) if matches!(it.kind, RecordKind::Option) => {
-                crate::lower::expr::option::CHANGING.contains(&name)
+                Property::ChangesOption.holds_for(name)
             }
             Value::Record(_) => name == "iter_mut" && !matches!(receiver, Value::Ref { .. }),
             Value::Slot(_) if Primitive::named(name).is_none() => false,

@@ -8,7 +8,7 @@ pub mod method;
 pub mod recursion;
 pub mod twins;
 
-use super::env::{Context, Jump};
+use super::env::{Instance, Jump};
 use super::memory::value::Value;
 use super::opaque::{Code, is_plain_place};
 use super::types::infer::Class;
@@ -24,6 +24,36 @@ use quote::{ToTokens, quote};
 use std::rc::Rc;
 use syn::{Expr, ExprPath, Signature};
 use twins::Callee;
+
+pub struct Calls {
+    /// The ways round that earlier attempts have asked for.
+    detours: Vec<Detour>,
+    /// Those of them that were calls of twins, and were met.
+    called_twins: Vec<Detour>,
+    /// Whether the user asked for this engine, so that a guess at a type is better than giving up.
+    insists: bool,
+    twins: Rc<dyn twins::Twins>,
+    recursions: Vec<recursion::Signature>,
+    /// How many derivatives are being taken of the code that is being lowered.
+    order: usize,
+}
+
+impl Calls {
+    pub fn new(twins: Rc<dyn twins::Twins>, detours: &[Detour], insists: bool) -> Calls {
+        Calls {
+            detours: detours.to_vec(),
+            called_twins: Vec::new(),
+            insists,
+            twins,
+            recursions: Vec::new(),
+            order: 0,
+        }
+    }
+
+    pub fn into_called_twins(self) -> Vec<Detour> {
+        self.called_twins
+    }
+}
 
 /// An argument is lowered once its parameter's type is known, unless it is a value already.
 #[derive(Clone)]
@@ -132,7 +162,7 @@ impl Lowerer {
             return self.call_associated(path, &owner, name, call);
         }
         let unseen = Detour::Unseen(context.scope.module(), (&path.path).into());
-        let (is_asked, unseen) = (self.detours.contains(&unseen), Some(unseen));
+        let (is_asked, unseen) = (self.calls.detours.contains(&unseen), Some(unseen));
         match meaning(context.scope, &path.path, Namespace::Values) {
             Meaning::Item(
                 item @ (Item::Function(_) | Item::Derivative(_) | Item::Rules(_)),
@@ -140,7 +170,7 @@ impl Lowerer {
             ) => {
                 self.have_rustc_confirm(path, &item, scope);
                 let callee = Some(Callee::Function(&path.path));
-                self.call_item(&item, callee, Context::new(scope), call)
+                self.call_item(&item, callee, Instance::new(scope), call)
             }
             Meaning::Outside(outside) if super::models::runtime::is_library(&outside) => {
                 self.call_library(&outside[outside.len() - 1], call)
@@ -251,7 +281,7 @@ impl Lowerer {
             }
             _ => return None,
         };
-        let context = Context::of_item(scope, &signature.generics, &[]);
+        let context = Instance::of_item(scope, &signature.generics, &[]);
         match &signature.output {
             syn::ReturnType::Type(_, ty) if signature.asyncness.is_none() => match &**ty {
                 syn::Type::Never(_) => Some(Shape::Discarded),
@@ -265,7 +295,7 @@ impl Lowerer {
         &mut self,
         item: &Item,
         callee: Option<Callee>,
-        mut context: Context,
+        mut context: Instance,
         call: Call,
     ) -> Lowered<Value> {
         let Some(signature) = signature(item) else {
@@ -281,7 +311,8 @@ impl Lowerer {
             .cloned();
         let detour = Detour::twin_of(item);
         // A rule that runs on plain floats cannot be differentiated again.
-        let is_direct = self.order == 1 && matches!(item, Item::Rules(group) if group.is_direct());
+        let is_direct =
+            self.calls.order == 1 && matches!(item, Item::Rules(group) if group.is_direct());
         let passive = match item {
             Item::Function(function) => function.marked.then(|| function.passive_params.clone()),
             // What no rule differentiates, such as a workspace, stays passive from call to call.
@@ -294,7 +325,9 @@ impl Lowerer {
         if let (Some(callee), Some(passive), true) = (
             callee,
             passive,
-            detour.as_ref().is_some_and(|it| self.detours.contains(it)),
+            detour
+                .as_ref()
+                .is_some_and(|it| self.calls.detours.contains(it)),
         ) {
             let context = Rc::new(context);
             let params = signature.inputs.iter().zip(passive);
@@ -307,7 +340,7 @@ impl Lowerer {
                     (context.fate.as_ref()).and_then(|it| self.doomed_result(&context, ty, it));
                 doomed.unwrap_or_else(|| self.shape_in(&context, ty))
             });
-            self.called_twins.extend(detour);
+            self.calls.called_twins.extend(detour);
             return self.writing_back(|this| this.through_twin(callee, args, &result, is_direct));
         }
         let result = match item {
@@ -327,19 +360,19 @@ impl Lowerer {
         detour: Option<Detour>,
         call: Call,
     ) -> Lowered<Value> {
-        self.called_twins.extend(detour);
+        self.calls.called_twins.extend(detour);
         let result = match call.hint {
-            Shape::Unknown if self.insists => &Shape::Scalar(Ty::F64),
+            Shape::Unknown if self.calls.insists => &Shape::Scalar(Ty::F64),
             // It may be a `Result`.
             Shape::Record(RecordKind::Option, _) => &Shape::Unknown,
-            Shape::Discarded if !self.insists => &Shape::Unknown,
+            Shape::Discarded if !self.calls.insists => &Shape::Unknown,
             known => known,
         };
         let mut args = Vec::new();
         for arg in &call.args {
             let value = self.arg(arg, &Shape::Unknown)?;
             // A bare literal has no type but the one that the callee would give it.
-            if let (Shape::Scalar(ty), true) = (self.shape_of(&value), self.insists)
+            if let (Shape::Scalar(ty), true) = (self.shape_of(&value), self.calls.insists)
                 && self.types.class(ty) == Some(Class::Float)
                 && self.types.may_unify(ty, Ty::F64)
             {
@@ -354,7 +387,7 @@ impl Lowerer {
     fn arguments_for(
         &mut self,
         signature: &Signature,
-        context: &mut Context,
+        context: &mut Instance,
         call: &Call,
     ) -> Lowered<Vec<Value>> {
         if signature.inputs.len() != call.args.len() {

@@ -3,7 +3,7 @@
 
 use crate::front::model::Function;
 use crate::ir::{Atom, Call, Effects, Label, Recursion, Stmt, Var};
-use crate::lower::env::{Context, Frame};
+use crate::lower::env::{Frame, Instance};
 use crate::lower::memory::value::Value;
 use crate::lower::types::shape::Shape;
 use crate::lower::{Failure, Lowered, Lowerer, refuse};
@@ -23,7 +23,7 @@ impl Lowerer {
     pub fn recursion(
         &mut self,
         function: &Rc<Function>,
-        context: Context,
+        context: Instance,
         values: Vec<Value>,
     ) -> Lowered<Value> {
         let args = self.comparable_arguments(values)?;
@@ -41,20 +41,22 @@ impl Lowerer {
         let Value::Record(inside) = inside else {
             return refuse("the arguments were expected as a tuple");
         };
-        self.recursions.push(signature.clone());
+        self.calls.recursions.push(signature.clone());
         let mark = self.unset_mark();
         let body = self.nested(|this| {
             let value = this.inline(function, context, inside.fields)?;
             this.read(value)
         });
-        self.recursions.pop();
+        self.calls.recursions.pop();
         let (body, returned) = body?;
         if self.was_set_since(mark) {
             return refuse("a recursion gives an `Option` its first payload");
         }
         // A buffer is one allocation, which every level would share.
         let mut declared = Effects::of(&self.symbols, &body).declares;
-        let anchored = declared.iter().filter_map(|it| self.anchored.get(it));
+        let anchored = declared
+            .iter()
+            .filter_map(|it| self.memory.anchored_at(*it));
         declared.extend(Vec::from_iter(
             anchored.flat_map(|it| Effects::of(&self.symbols, it).declares),
         ));
@@ -81,10 +83,11 @@ impl Lowerer {
     pub fn recur(
         &mut self,
         function: &Rc<Function>,
-        context: &Context,
+        context: &Instance,
         values: Vec<Value>,
     ) -> Lowered<Value> {
         let Some(signature) = self
+            .calls
             .recursions
             .iter()
             .rfind(|it| Rc::ptr_eq(&it.function, function))
@@ -104,7 +107,7 @@ impl Lowerer {
         Ok(result)
     }
 
-    fn has_types_of(&self, first: &Signature, context: &Context, args: &Value) -> bool {
+    fn has_types_of(&self, first: &Signature, context: &Instance, args: &Value) -> bool {
         let is_same = |(name, shape): (&String, &Shape)| match (shape, context.generics.get(name)) {
             (Shape::Constant(a), Some(Shape::Constant(b))) => a == b,
             (a, b) => b.is_some_and(|b| self.fits(a, b)),

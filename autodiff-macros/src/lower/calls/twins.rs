@@ -69,7 +69,7 @@ impl Lowerer {
             Foreign::engine(),
             Foreign::link(),
         );
-        let twins = self.twins.clone();
+        let twins = self.calls.twins.clone();
         let result = if matches!(result, Shape::Discarded) {
             &Shape::Record(RecordKind::Tuple, Vec::new())
         } else {
@@ -245,7 +245,7 @@ impl Lowerer {
                 quote!(#held),
             ),
             (Some(Shape::Foreign(Some(ty))), None | Some(false)) => {
-                let Some(carrier) = self.twins.carrier(&ty) else {
+                let Some(carrier) = self.calls.twins.carrier(&ty) else {
                     return outside();
                 };
                 let (worlds, map) = (
@@ -323,7 +323,7 @@ impl Lowerer {
     fn passive_argument(&mut self, value: Value) -> Lowered<Code> {
         let reason =
             "an active value is given to a parameter that is passive, or that no rule covers";
-        self.why = Decline::whole(reason);
+        self.opaque.set_reason(Decline::whole(reason));
         let code = self.built(value, Role::Opaque)?;
         if !code.holes.is_empty() {
             self.run(code.clone().map(|_| quote!()), Role::Opaque);

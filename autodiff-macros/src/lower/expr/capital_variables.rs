@@ -5,7 +5,7 @@
 
 use crate::front::model::Item;
 use crate::lower::Lowerer;
-use crate::lower::env::Context;
+use crate::lower::env::Instance;
 use crate::lower::lookup::{Meaning, meaning};
 use crate::lower::opaque::{identifiers, is_binding};
 use crate::lower::types::shape::Shape;
@@ -104,7 +104,7 @@ pub struct Respelt<'a> {
 impl Lowerer {
     pub fn respelt<'a>(
         &mut self,
-        context: &Context,
+        context: &Instance,
         signature: &'a Signature,
         body: &'a Block,
     ) -> Respelt<'a> {

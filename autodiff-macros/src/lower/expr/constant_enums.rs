@@ -5,7 +5,7 @@
 use super::pattern::{binds_nothing, is_rest, resets_binding_mode};
 use crate::front::model::Item;
 use crate::ir::{Atom, Ty};
-use crate::lower::env::Context;
+use crate::lower::env::Instance;
 use crate::lower::lookup::{Meaning, meaning};
 use crate::lower::memory::value::{Foreign, Nature, Value};
 use crate::lower::types::shape::Shape;
@@ -90,7 +90,7 @@ impl Lowerer {
             .variants
             .iter()
             .find(|it| it.ident == *name)?;
-        let context = Rc::new(Context::new(definition.scope));
+        let context = Rc::new(Instance::new(definition.scope));
         let is_borrowed = matches!(self.settled(value.clone()), Value::Ref { .. });
         let part = |(member, part): (Member, &'a Pat)| {
             let mut fields = variant.fields.members().zip(&variant.fields);

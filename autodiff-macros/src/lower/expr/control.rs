@@ -3,7 +3,7 @@
 use super::pattern::{binds_nothing, has_ref_mut};
 use super::peel;
 use crate::ir::{self, Atom, Block, Decline, Role, Ty};
-use crate::lower::env::{Context, Jump, Target};
+use crate::lower::env::{Instance, Jump, Target};
 use crate::lower::memory::value::{Access, Foreign, Late, Nature, Value};
 use crate::lower::opaque::is_plain_place;
 use crate::lower::types::shape::Shape;
@@ -25,7 +25,7 @@ impl Lowerer {
                 return Err(Failure::Limit(Decline::at(name.span(), reason)));
             }
             let scope = frame.context.scope.with_items(&block.stmts);
-            frame.context = Rc::new(Context {
+            frame.context = Rc::new(Instance {
                 scope,
                 ..(*frame.context).clone()
             });
@@ -41,11 +41,12 @@ impl Lowerer {
         hint: &Shape,
         lower: impl FnOnce(&mut Self) -> Lowered<Value>,
     ) -> Lowered<Value> {
-        let before = self.foreign_variables;
+        let before = self.expressions.foreign_variables;
         let (stmts, value) = self.nested(lower)?;
-        if self.foreign_variables > before && (value.is_never() || self.shape_of(&value).is_owned())
+        if self.expressions.foreign_variables > before
+            && (value.is_never() || self.shape_of(&value).is_owned())
         {
-            self.foreign_variables = before;
+            self.expressions.foreign_variables = before;
             return self.merge(
                 Atom::TRUE,
                 (stmts, value),
@@ -76,7 +77,7 @@ impl Lowerer {
             let value = match stmt {
                 Stmt::Item(syn::Item::Macro(it)) if it.ident.is_some() => {
                     let scope = self.frame.context.scope.with_macro(it);
-                    self.frame.context = Rc::new(Context {
+                    self.frame.context = Rc::new(Instance {
                         scope,
                         ..(*self.frame.context).clone()
                     });

@@ -75,12 +75,11 @@ impl Lowerer {
 
     /// The expansion of a user's macro, if hygiene has no bearing on what it means.
     fn expansion(&mut self, def: DefId, call: &Macro) -> Option<syn::Block> {
-        self.names += 1;
         let Expansion {
             tokens,
             free,
             captured,
-        } = def.expansion(call, self.frame.context.scope, self.names)?;
+        } = def.expansion(call, self.frame.context.scope, self.opaque.serial())?;
         let is_variable = |name: &String| {
             !name.starts_with('\'')
                 && self

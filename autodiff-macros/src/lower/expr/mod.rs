@@ -13,7 +13,7 @@ pub mod path;
 pub mod pattern;
 pub mod results;
 
-use super::env::{Context, Jump};
+use super::env::{Instance, Jump};
 use super::memory::value::{Nature, Value};
 use super::types::infer::Class;
 use super::types::shape::{Kind, RecordKind, Shape};
@@ -24,6 +24,24 @@ use syn::{Expr, Lit, RangeLimits};
 
 /// Expressions and calls, nested. The macro runs on rustc's stack.
 const DEEPEST: usize = 128;
+
+#[derive(Default)]
+pub struct Expressions {
+    constants: Vec<(std::rc::Rc<crate::front::model::Other>, Value)>,
+    depth: usize,
+    most_variables: Option<usize>,
+    /// How many variables of foreign types the current block has bound.
+    foreign_variables: usize,
+}
+
+impl Expressions {
+    pub fn new(most_variables: Option<usize>) -> Expressions {
+        Expressions {
+            most_variables,
+            ..Expressions::default()
+        }
+    }
+}
 
 pub fn peel(mut expr: &Expr) -> &Expr {
     loop {
@@ -54,24 +72,29 @@ impl Lowerer {
         hint: &Shape,
         lower: impl FnOnce(&mut Self) -> Lowered<Value>,
     ) -> Lowered<Value> {
-        if self.symbols.vars.len() > self.most_variables || self.depth > DEEPEST {
+        if self.symbols.vars.len()
+            > self
+                .expressions
+                .most_variables
+                .unwrap_or(super::MOST_VARIABLES)
+            || self.expressions.depth > DEEPEST
+        {
             return Err(Failure::Limit(Decline::whole(
                 "it is too large or too deep to inline",
             )));
         }
         let start = self.block.len();
-        self.depth += 1;
+        self.expressions.depth += 1;
         let result = lower(self);
-        self.depth -= 1;
+        self.expressions.depth -= 1;
         let Err(Failure::Outside(decline)) = result else {
             return result;
         };
-        self.why = self.roll_back(start, decline).or_at(expr.span());
+        let mut why = self.roll_back(start, decline).or_at(expr.span());
         let callers = self.frame.context.callers.iter().skip(1).rev();
-        self.why.detours.extend(callers.filter_map(detour));
-        let why = self.why.clone();
+        why.detours.extend(callers.filter_map(detour));
         let declared = self.declared_result(expr);
-        self.why = why.clone();
+        self.opaque.set_reason(why.clone());
         let value = match (&declared, hint) {
             (Some(never @ Shape::Discarded), _) => self
                 .verbatim(expr, never, Role::Opaque)
@@ -294,7 +317,8 @@ impl Lowerer {
         match to {
             Value::Foreign(_) if was_moved || mutable && !is_variable => {
                 // A borrowed temporary is kept in a variable, which ends with the statement.
-                self.foreign_variables += usize::from(!super::opaque::is_plain_place(&it.expr));
+                self.expressions.foreign_variables +=
+                    usize::from(!super::opaque::is_plain_place(&it.expr));
                 refuse("this type is outside the numeric core")
             }
             to => Ok(Value::reference(mutable, to)),
@@ -437,7 +461,7 @@ impl Lowerer {
         if let RecordKind::Struct(it) = &kind
             && !it.syntax.generics.params.is_empty()
         {
-            let mut context = Context::new(it.scope);
+            let mut context = Instance::new(it.scope);
             context.declare(&it.syntax.generics, &it.arguments);
             for (declared, field) in it.syntax.fields.iter().zip(&fields) {
                 context.infer(&declared.ty, &self.shape_of(field));

@@ -1,14 +1,12 @@
 //! `Option`: whether it is `Some`, and a payload that may be read only if it is.
 
+use crate::builtins::Property;
 use crate::ir::{Atom, Stmt, Ty};
 use crate::lower::calls::{Arg, Call};
 use crate::lower::memory::value::Value;
 use crate::lower::types::shape::{RecordKind, Shape};
 use crate::lower::{Lowered, Lowerer, refuse};
 use syn::Expr;
-
-/// The methods that take `&mut self`.
-pub const CHANGING: [&str; 3] = ["as_mut", "replace", "take"];
 
 impl Lowerer {
     /// An option that no code so far has given a payload is known to be `None`.
@@ -91,7 +89,7 @@ impl Lowerer {
             return self.read(payload).map(Some);
         }
         // The arguments may change the variable that the receiver was copied from.
-        let is_place = CHANGING.contains(&name) || name == "as_ref";
+        let is_place = Property::ChangesOption.holds_for(name) || name == "as_ref";
         let payload = match payload {
             _ if is_place => payload,
             Value::Slot(_) | Value::Late(_) => self.read(payload)?,

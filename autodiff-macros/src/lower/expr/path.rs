@@ -3,7 +3,7 @@
 use crate::front::check::mentions;
 use crate::front::model::{Item, Other};
 use crate::ir::{Decline, Ty};
-use crate::lower::env::Context;
+use crate::lower::env::Instance;
 use crate::lower::lookup::{Meaning, is_as_written, meaning};
 use crate::lower::memory::value::{Access, Foreign, Nature, Value};
 use crate::lower::standard;
@@ -28,7 +28,7 @@ const BUILTIN_CONSTANTS: [&str; 7] = [
 ];
 
 /// A call may be passed through only if its arguments tell rustc the value.
-fn unknown_parameter(context: &Context, name: &str) -> Failure {
+fn unknown_parameter(context: &Instance, name: &str) -> Failure {
     let decline =
         Decline::whole("the value of a const parameter could not be inferred; spell it out");
     let mut inputs = context
@@ -160,11 +160,18 @@ impl Lowerer {
         init: &Expr,
         path: &ExprPath,
     ) -> Lowered<Value> {
-        if let Some((_, known)) = self.constants.iter().find(|it| Rc::ptr_eq(&it.0, item)) {
+        if let Some((_, known)) = self
+            .expressions
+            .constants
+            .iter()
+            .find(|it| Rc::ptr_eq(&it.0, item))
+        {
             return Ok(known.clone());
         }
-        let value = self.constant_value(&Rc::new(Context::new(scope)), ty, init, path)?;
-        self.constants.push((item.clone(), value.clone()));
+        let value = self.constant_value(&Rc::new(Instance::new(scope)), ty, init, path)?;
+        self.expressions
+            .constants
+            .push((item.clone(), value.clone()));
         Ok(value)
     }
 
@@ -189,7 +196,7 @@ impl Lowerer {
 
     fn constant_value(
         &mut self,
-        context: &Rc<Context>,
+        context: &Rc<Instance>,
         ty: &Type,
         init: &Expr,
         path: &ExprPath,
@@ -220,7 +227,12 @@ impl Lowerer {
     }
 
     /// A constant's value, from its definition, so that it folds.
-    fn initialised(&mut self, context: &Rc<Context>, shape: &Shape, init: &Expr) -> Lowered<Value> {
+    fn initialised(
+        &mut self,
+        context: &Rc<Instance>,
+        shape: &Shape,
+        init: &Expr,
+    ) -> Lowered<Value> {
         self.in_prologue(context, |this| {
             let value = this.operand(init, shape)?;
             let is_untyped = value.is_foreign() && shape.has_reference();

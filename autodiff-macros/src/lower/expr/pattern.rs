@@ -83,7 +83,8 @@ impl Lowerer {
                 self.mutable(&stem, Value::Scalar(atom))
             }
             Value::Foreign(foreign) => {
-                self.foreign_variables += usize::from(foreign.nature != Nature::Invariant);
+                self.expressions.foreign_variables +=
+                    usize::from(foreign.nature != Nature::Invariant);
                 if mutable {
                     self.mutable(&stem, Value::Foreign(foreign))
                 } else {

@@ -5,7 +5,7 @@
 use crate::front::model::Item;
 use crate::ir::{Role, Ty};
 use crate::lower::calls::{Arg, Call};
-use crate::lower::env::Context;
+use crate::lower::env::Instance;
 use crate::lower::lookup::{Meaning, meaning};
 use crate::lower::memory::value::Value;
 use crate::lower::standard;
@@ -85,7 +85,7 @@ impl Lowerer {
     /// The shape of a function's `Result`, if its error meets this fate unchanged.
     pub fn doomed_result(
         &mut self,
-        context: &Rc<Context>,
+        context: &Rc<Instance>,
         ty: &Type,
         fate: &Fate,
     ) -> Option<Shape> {
@@ -123,7 +123,7 @@ impl Lowerer {
                 };
                 let given = Vec::from_iter(given.iter().map(|it| self.argument(context, it)));
                 self.doomed_result(
-                    &Context::of_item(scope, &alias.generics, &given),
+                    &Instance::of_item(scope, &alias.generics, &given),
                     &alias.ty,
                     fate,
                 )

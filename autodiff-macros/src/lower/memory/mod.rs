@@ -6,3 +6,71 @@ pub mod sequence;
 pub mod storage;
 pub mod to_native;
 pub mod value;
+
+use super::{Lowered, Lowerer};
+use crate::ir::{Block, Mem, Stmt};
+use std::collections::HashMap;
+use std::rc::Rc;
+use value::{Late, Path, Value};
+
+#[derive(Default)]
+pub struct Memory {
+    /// The variables that were read before anything was assigned to them: payloads of `None`.
+    unset: Vec<Rc<Late<Value>>>,
+    /// The roots below this number are the derivative's parameters. It is absent until they are all there.
+    argument_roots: Option<usize>,
+    /// Declarations to put at each anchor.
+    anchored: HashMap<Mem, Block>,
+    natives: HashMap<Path, Mem>,
+    /// The roots that hold a borrow from foreign code, which ends when its owner changes.
+    loans: Vec<usize>,
+    /// Storage of ours, with the copy of it that foreign code is about to change.
+    write_backs: Vec<(Value, Value)>,
+}
+
+impl Memory {
+    pub fn end_arguments(&mut self, roots: usize) {
+        self.argument_roots = Some(roots);
+    }
+
+    pub fn is_in_argument(&self, path: &Path) -> bool {
+        self.argument_roots.is_none_or(|count| path.root < count)
+    }
+
+    pub fn anchored_at(&self, anchor: Mem) -> Option<&Block> {
+        self.anchored.get(&anchor)
+    }
+
+    /// Puts each declaration in the place of its anchor.
+    pub fn declare_at_anchors(&mut self, block: &mut Block) {
+        for mut stmt in std::mem::take(block) {
+            stmt.blocks_mut()
+                .for_each(|inner| self.declare_at_anchors(inner));
+            match stmt {
+                Stmt::Declare(anchor) if self.anchored.contains_key(&anchor) => {
+                    let mut declarations = self.anchored.remove(&anchor).unwrap_or_default();
+                    self.declare_at_anchors(&mut declarations);
+                    block.append(&mut declarations);
+                }
+                _ => block.push(stmt),
+            }
+        }
+    }
+}
+
+impl Lowerer {
+    /// Runs `lower`, then copies back what its foreign code was lent copies of.
+    pub fn writing_back(
+        &mut self,
+        lower: impl FnOnce(&mut Self) -> Lowered<Value>,
+    ) -> Lowered<Value> {
+        let outer = std::mem::take(&mut self.memory.write_backs);
+        let value = lower(self);
+        let write_backs = std::mem::replace(&mut self.memory.write_backs, outer);
+        let value = value?;
+        for (home, copy) in write_backs {
+            self.assign(&home, copy)?;
+        }
+        Ok(value)
+    }
+}

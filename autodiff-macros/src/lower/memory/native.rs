@@ -28,7 +28,7 @@ impl Lowerer {
     }
 
     pub fn native_mem(&mut self, path: &Path, ty: Ty) -> Mem {
-        if let Some(&known) = self.natives.get(path) {
+        if let Some(&known) = self.memory.natives.get(path) {
             return known;
         }
         let fields = path.steps.iter().filter_map(|step| match step {
@@ -50,7 +50,7 @@ impl Lowerer {
         let mem = self
             .symbols
             .mem(names.join("_"), ty, Storage::Native(native));
-        self.natives.insert(path.clone(), mem);
+        self.memory.natives.insert(path.clone(), mem);
         mem
     }
 
@@ -130,7 +130,7 @@ impl Lowerer {
             _ => {}
         }
         let is_fixed =
-            access == Access::Frozen && indices.is_empty() && path.root < self.argument_roots;
+            access == Access::Frozen && indices.is_empty() && self.memory.is_in_argument(path);
         let cannot_move = path.steps.contains(&Step::Deref)
             || path.steps.is_empty() && self.is_copied_enum(shape);
         let nature = match is_fixed && cannot_move {
@@ -298,7 +298,8 @@ impl Lowerer {
             });
         }
         let (path, value) = self.new_native(code, shape, Role::Opaque, Access::Frozen);
-        self.loans
+        self.memory
+            .loans
             .extend(shape.has_reference().then_some(path.root));
         Ok(value)
     }
@@ -307,7 +308,7 @@ impl Lowerer {
         let Layout::Native(path, _) = &seq.element else {
             return false;
         };
-        self.loans.contains(&path.root) && path.steps.contains(&Step::Deref)
+        self.memory.loans.contains(&path.root) && path.steps.contains(&Step::Deref)
     }
 }
 

@@ -14,7 +14,7 @@ impl Lowerer {
             Value::Late(late) => match late.settled.get() {
                 Some(settled) => self.settled(settled.clone()),
                 None => {
-                    self.unset.push(late);
+                    self.memory.unset.push(late);
                     Value::Never
                 }
             },
@@ -36,12 +36,12 @@ impl Lowerer {
     }
 
     pub fn unset_mark(&self) -> (usize, Mem) {
-        (self.unset.len(), Mem(self.symbols.mems.len() as u32))
+        (self.memory.unset.len(), Mem(self.symbols.mems.len() as u32))
     }
 
     /// Whether a variable from before the mark was read as unset after it, and is set by now.
     pub fn was_set_since(&self, (reads, older): (usize, Mem)) -> bool {
-        let mut read = self.unset[reads..].iter();
+        let mut read = self.memory.unset[reads..].iter();
         read.any(|late| late.anchor < older && late.settled.get().is_some())
     }
 
@@ -158,7 +158,11 @@ impl Lowerer {
         declare: impl FnOnce(&mut Self) -> Lowered<T>,
     ) -> Lowered<T> {
         let (block, result) = self.nested(declare)?;
-        self.anchored.entry(anchor).or_default().extend(block);
+        self.memory
+            .anchored
+            .entry(anchor)
+            .or_default()
+            .extend(block);
         Ok(result)
     }
 

@@ -226,7 +226,9 @@ impl Lowerer {
         if matches!(shape, Shape::Seq(..) | Shape::Record(..)) {
             let (path, copy) = self.new_native(code, &shape, role, Access::Mutable);
             code = self.native_code(&path, &[], &shape, written);
-            self.write_backs.extend(written.then_some((value, copy)));
+            self.memory
+                .write_backs
+                .extend(written.then_some((value, copy)));
         }
         Ok(if is_slice {
             code.map(|vector| quote!(#vector[..]))

@@ -1,6 +1,6 @@
 //! Methods of slices and vectors that are simplest to define in Rust, in terms of the others.
 
-use crate::lower::env::{Context, Frame};
+use crate::lower::env::{Frame, Instance};
 use crate::lower::memory::value::{Seq, Value};
 use crate::lower::types::shape::Shape;
 use crate::lower::{Lowered, Lowerer};
@@ -66,7 +66,7 @@ impl Lowerer {
             return Ok(None);
         };
         // In a scope of its own, none of the user's traits can take its calls.
-        let mut context = Context::new(crate::names::ScopeId::empty());
+        let mut context = Instance::new(crate::names::ScopeId::empty());
         context.callers.clone_from(&self.frame.context.callers);
         let mut frame = Frame::new(Rc::new(context));
         let list = Value::reference(name != "partition_point", Value::Seq(seq.clone()));

@@ -1,24 +1,12 @@
 //! The standard library's methods of numbers.
 
+use crate::builtins::Property;
 use crate::ir::{Atom, Behaviour, Comparison, Op, Primitive, Ty};
 use crate::lower::calls::Call;
 use crate::lower::memory::value::Value;
 use crate::lower::types::infer::Class;
 use crate::lower::types::shape::Shape;
 use crate::lower::{Lowered, Lowerer};
-
-/// The methods that floats and integers both have.
-const SHARED: [&str; 9] = [
-    "abs",
-    "clamp",
-    "div_euclid",
-    "max",
-    "midpoint",
-    "min",
-    "partial_cmp",
-    "rem_euclid",
-    "signum",
-];
 
 impl Lowerer {
     /// Whether the standard library has this method for this type. If not, a trait of the user's has.
@@ -28,7 +16,7 @@ impl Lowerer {
         match self.types.class(ty) {
             Some(Class::Float) => !is_of_integers,
             Some(Class::Any) => true,
-            _ => is_of_integers || SHARED.contains(&name),
+            _ => is_of_integers || Property::OfAllNumbers.holds_for(name),
         }
     }
 

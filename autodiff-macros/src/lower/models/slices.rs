@@ -1,34 +1,12 @@
 //! The methods of arrays, slices and vectors.
 
+use crate::builtins::Property;
 use crate::ir::{Atom, Comparison, Op, Primitive, Step, Stmt, Ty};
 use crate::lower::calls::Call;
 use crate::lower::memory::value::{Access, Extent, Layout, Record, Seq, Value};
 use crate::lower::types::shape::{Kind, RecordKind, Shape};
 use crate::lower::{Lowered, Lowerer, ZERO, refuse};
 use syn::Expr;
-
-/// The methods that take `&mut self` and have no `_mut` in their names.
-pub const CHANGING: [&str; 19] = [
-    "clear",
-    "clone_from_slice",
-    "copy_from_slice",
-    "copy_within",
-    "extend",
-    "extend_from_slice",
-    "fill",
-    "insert",
-    "pop",
-    "push",
-    "remove",
-    "resize",
-    "retain",
-    "reverse",
-    "rotate_left",
-    "rotate_right",
-    "swap",
-    "swap_remove",
-    "truncate",
-];
 
 const ONE: Atom = Atom::Const(Ty::USIZE, 1);
 
@@ -90,7 +68,7 @@ impl Lowerer {
             .enumerate()
             .map(|(at, arg)| self.arg(arg, hints.get(at).unwrap_or(&Shape::Unknown)));
         let args: Vec<Value> = args.collect::<Lowered<_>>()?;
-        match CHANGING.contains(&name) {
+        match Property::ChangesList.holds_for(name) {
             true => self.change(seq, name, &args),
             false => self.view(receiver, seq, name, &args, call.hint),
         }
@@ -208,7 +186,7 @@ impl Lowerer {
         // Foreign code may yet move or change a value of its own, but not what an argument borrows.
         let lasts = match &seq.element {
             Layout::Native(path, _) => {
-                path.root < self.argument_roots && path.steps.contains(&Step::Deref)
+                self.memory.is_in_argument(path) && path.steps.contains(&Step::Deref)
             }
             _ => true,
         };

@@ -45,19 +45,20 @@ impl Lowerer {
     }
 
     pub fn is_left_to_rustc(&self, syntax: &impl ToTokens) -> bool {
-        !self.assumed.opaque.is_empty() && self.assumed.opaque.contains(&self.site(syntax))
+        !self.opaque.assumed.opaque.is_empty()
+            && self.opaque.assumed.opaque.contains(&self.site(syntax))
     }
 
     pub fn doubt_end(&mut self, end: Atom, range: &impl ToTokens) {
         let end = end.var().map(|var| (var, self.site(range)));
-        self.assumed.ends.extend(end);
+        self.opaque.assumed.ends.extend(end);
     }
 
     /// Notes that `atom` is a number only if the foreign value that it came from is one.
     pub fn doubt(&mut self, atom: Atom, syntax: &impl ToTokens) {
         if !matches!(self.ty(atom), Ty::USIZE | Ty::Bool) {
             let guess = atom.var().map(|var| (var, self.site(syntax)));
-            self.assumed.guesses.extend(guess);
+            self.opaque.assumed.guesses.extend(guess);
         }
     }
 }

@@ -9,39 +9,6 @@ use syn::visit::{self, Visit};
 use syn::visit_mut::{self, VisitMut};
 use syn::{BinOp, Expr};
 
-/// The macros that neither jump nor assign.
-const PLAIN_MACROS: [&str; 29] = [
-    "assert",
-    "assert_eq",
-    "assert_ne",
-    "cfg",
-    "concat",
-    "debug",
-    "debug_assert",
-    "debug_assert_eq",
-    "debug_assert_ne",
-    "env",
-    "eprint",
-    "eprintln",
-    "error",
-    "file",
-    "format",
-    "info",
-    "line",
-    "matches",
-    "panic",
-    "print",
-    "println",
-    "stringify",
-    "todo",
-    "trace",
-    "unimplemented",
-    "unreachable",
-    "vec",
-    "warn",
-    "include_str",
-];
-
 /// Foreign code is shown copies of our values.
 const ADDRESSES: &str = "the address of a value is outside the numeric core";
 
@@ -400,7 +367,7 @@ impl Visit<'_> for Mentions {
         self.depends_on_crate |= name
             .as_ref()
             .is_some_and(|it| ["cfg", "env", "include_str"].contains(&it.as_str()));
-        if !name.is_some_and(|name| PLAIN_MACROS.contains(&name.as_str())) {
+        if !name.is_some_and(|name| crate::builtins::is_plain_macro(&name)) {
             self.refusal = Some("it uses a macro, whose expansion cannot be seen");
         }
         self.macros.push(call.path.clone());

@@ -13,17 +13,62 @@ use super::memory::value::{Foreign, Nature, Seq, Value};
 use super::types::infer::Class;
 use super::types::shape::{Kind, RecordKind, Shape};
 use super::{Failure, Lowered, Lowerer, refuse};
+use crate::builtins::Property;
 use crate::front::model::types;
+use crate::ir::Detour;
 use crate::ir::{self, Atom, Decline, Expr, Hole, Invariant, Role, Stmt, replace_idents};
 use crate::lower::lookup;
 use crate::lower::types::impls;
 use crate::lower::types::impls::Member;
+use assumed_numbers::AssumedNumbers;
 pub use mentions::{
     Mention, Mentions, assigned_variables, first_names, identifiers, is_binding, is_plain_place,
     may_write, root,
 };
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote};
+use std::collections::HashMap;
+
+pub struct Opaque {
+    assumed: AssumedNumbers,
+    /// The derivative's parameters, which hide items of the same names from generated code.
+    arguments: Vec<Ident>,
+    invariants: HashMap<String, Atom>,
+    /// Why the foreign code that is being made could not be lowered.
+    why: Decline,
+    /// The calls at fault in the last foreign code that was lent memory of ours.
+    last_borrower: Vec<Detour>,
+    names: usize,
+}
+
+impl Opaque {
+    pub fn new(arguments: Vec<Ident>, assumed: AssumedNumbers) -> Opaque {
+        let why = Decline::whole("this code is outside the numeric core");
+        Opaque {
+            assumed,
+            arguments,
+            invariants: HashMap::new(),
+            why,
+            last_borrower: Vec::new(),
+            names: 0,
+        }
+    }
+
+    /// Says why the foreign code that is made next could not be lowered.
+    pub fn set_reason(&mut self, why: Decline) {
+        self.why = why;
+    }
+
+    /// A number that no other name in this derivative has.
+    pub fn serial(&mut self) -> usize {
+        self.names += 1;
+        self.names
+    }
+
+    pub fn into_assumed(self) -> AssumedNumbers {
+        self.assumed
+    }
+}
 
 /// Rust with holes for our values.
 #[derive(Clone)]
@@ -137,20 +182,7 @@ fn takes_its_type_from_around(expr: &syn::Expr) -> bool {
 
 /// Whether rustc may need the expected type, which the inlined code has lost.
 fn needs_its_type(expr: &syn::Expr, hint: &Shape) -> bool {
-    const OPEN_RESULTS: [&str; 11] = [
-        "collect",
-        "unzip",
-        "partition",
-        "into",
-        "try_into",
-        "parse",
-        "from_iter",
-        "default",
-        "from_str",
-        "from_slice",
-        "random",
-    ];
-    let is_open = |name: &Ident| OPEN_RESULTS.iter().any(|it| name == it);
+    let is_open = |name: &Ident| Property::HasOpenResult.holds_for(&name.to_string());
     match hint {
         // The elements may have to be coerced, as arrays are to slices.
         Shape::Seq(Kind::Array(_) | Kind::Vec, element)
@@ -210,10 +242,9 @@ impl Foreign {
 
 impl Lowerer {
     pub fn fresh_name(&mut self, stem: &str) -> Ident {
-        self.names += 1;
         // The emitter's own names end in a digit.
         let stem = stem.trim_start_matches("r#");
-        crate::syntax::local(&format!("{stem}_{}_", self.names))
+        crate::syntax::local(&format!("{stem}_{}_", self.opaque.serial()))
     }
 
     fn emit(&mut self, code: Code, result: Option<ir::Var>, role: Role) {
@@ -231,7 +262,7 @@ impl Lowerer {
             tokens: code,
             holes,
         } = code;
-        let why = self.why.clone();
+        let why = self.opaque.why.clone();
         self.push(Stmt::Foreign(
             ir::Foreign {
                 code,
@@ -262,7 +293,7 @@ impl Lowerer {
                 let mut decline =
                     Decline::whole("unmarked code may have kept a `&mut` to this function's data");
                 // It may be a call that its twin can take.
-                decline.detours.clone_from(&self.last_borrower);
+                decline.detours.clone_from(&self.opaque.last_borrower);
                 Err(Failure::Outside(decline))
             }
             _ => Ok(foreign.code.clone()),
@@ -293,6 +324,7 @@ impl Lowerer {
         let text = tokens.to_string();
         let mut prologue = self.symbols.append(&mut self.prologue);
         *self
+            .opaque
             .invariants
             .entry(text)
             .or_insert_with(|| prologue.bind(ty, Expr::Invariant(Invariant(tokens))))
@@ -338,26 +370,13 @@ impl Lowerer {
         self.writing_back(|this| this.passed_through(expr, hint, role))
     }
 
-    /// Runs `lower`, then copies back what its foreign code was lent copies of.
-    pub fn writing_back(
-        &mut self,
-        lower: impl FnOnce(&mut Self) -> Lowered<Value>,
-    ) -> Lowered<Value> {
-        let outer = std::mem::take(&mut self.write_backs);
-        let value = lower(self);
-        let write_backs = std::mem::replace(&mut self.write_backs, outer);
-        let value = value?;
-        for (home, copy) in write_backs {
-            self.assign(&home, copy)?;
-        }
-        Ok(value)
-    }
-
     fn passed_through(&mut self, expr: &syn::Expr, hint: &Shape, role: Role) -> Lowered<Value> {
         let code = self.verbatim_code(expr, role)?;
         let borrows = |hole: &Hole| matches!(hole, Hole::Place { written: true, .. });
         let nature = if code.holes.iter().any(borrows) {
-            self.last_borrower.clone_from(&self.why.detours);
+            self.opaque
+                .last_borrower
+                .clone_from(&self.opaque.why.detours);
             Nature::Borrowing
         } else {
             Nature::Temporary

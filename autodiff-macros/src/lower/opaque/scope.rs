@@ -5,7 +5,7 @@ use crate::front::check::mentions;
 use crate::front::model::Item;
 use crate::ir::{self, Hole};
 use crate::lower::Lowerer;
-use crate::lower::env::Context;
+use crate::lower::env::Instance;
 use crate::lower::lookup;
 use crate::lower::memory::value::{Foreign, Nature, Value};
 use crate::names::Namespace;
@@ -88,7 +88,7 @@ impl Lowerer {
     /// Whether these tokens mean in the derivative what they mean where they were written.
     pub(in crate::lower) fn is_nameable(
         &mut self,
-        context: &Rc<Context>,
+        context: &Rc<Instance>,
         tokens: &TokenStream,
     ) -> bool {
         // In another crate, a leading `::` leads to that one's dependencies.
@@ -112,12 +112,12 @@ impl Lowerer {
         })
     }
 
-    pub fn means_the_same(&mut self, context: &Context, name: &Ident) -> bool {
+    pub fn means_the_same(&mut self, context: &Instance, name: &Ident) -> bool {
         let text = name.to_string();
         if context.generics.contains_key(&text) || text == "Self" {
             return context.is_entry;
         }
-        if self.arguments.contains(name) {
+        if self.opaque.arguments.contains(name) {
             return false;
         }
         let same_module = context.scope.module() == self.home.module();

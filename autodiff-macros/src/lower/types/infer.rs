@@ -220,17 +220,36 @@ impl Lowerer {
     /// The length of an array that a later use will tell.
     pub fn open_length(&mut self) -> Atom {
         let var = self.symbols.var(Ty::USIZE);
-        self.open_lengths.push((var, None));
+        self.shapes.open_lengths.push((var, None));
         var.into()
     }
 
+    /// The statements that give each open length its value.
+    pub fn inferred_lengths(&self) -> Result<crate::ir::Block, crate::ir::Decline> {
+        let each = self
+            .shapes
+            .open_lengths
+            .iter()
+            .map(|&(var, _)| match self.length(var.into()) {
+                len if self.is_open(len) => Err(crate::ir::Decline::whole(
+                    "the length of an array could not be inferred; annotate its type",
+                )),
+                len => Ok(crate::ir::Stmt::Let(var, crate::ir::Expr::copy(len))),
+            });
+        each.collect()
+    }
+
     pub fn is_open(&self, len: Atom) -> bool {
-        self.open_lengths.iter().any(|it| len == it.0.into())
+        self.shapes.open_lengths.iter().any(|it| len == it.0.into())
     }
 
     /// The length, as far as it is known by now.
     pub fn length(&self, len: Atom) -> Atom {
-        let known = self.open_lengths.iter().find(|it| len == it.0.into());
+        let known = self
+            .shapes
+            .open_lengths
+            .iter()
+            .find(|it| len == it.0.into());
         known.and_then(|it| it.1).map_or(len, |it| self.length(it))
     }
 
@@ -238,6 +257,7 @@ impl Lowerer {
         let (a, b) = (self.length(a), self.length(b));
         let (open, known) = if self.is_open(a) { (a, b) } else { (b, a) };
         let entry = self
+            .shapes
             .open_lengths
             .iter_mut()
             .find(|it| open == it.0.into() && a != b);

@@ -4,7 +4,7 @@ use super::shape::{RecordKind, Shape};
 use crate::front::model::types;
 use crate::lower::calls::twins::Callee;
 use crate::lower::calls::{Arg, Call, signature};
-use crate::lower::env::Context;
+use crate::lower::env::Instance;
 use crate::lower::memory::value::Value;
 use crate::lower::types::impls;
 use crate::lower::types::impls::Member;
@@ -15,10 +15,10 @@ use syn::{Expr, ExprPath, FnArg, Ident, Signature};
 
 impl Lowerer {
     /// The members of this name that the type has, each with what its `impl` makes of the generics.
-    pub fn candidates(&mut self, name: &str, owner: &Shape) -> Vec<(Member, Context)> {
+    pub fn candidates(&mut self, name: &str, owner: &Shape) -> Vec<(Member, Instance)> {
         let mut found = Vec::new();
         for member in impls::members(name, owner.name().as_deref()) {
-            let mut context = Context::new(member.scope);
+            let mut context = Instance::new(member.scope);
             context.declare(&member.block.generics, &[]);
             context.infer(&member.block.self_ty, owner);
             let shape = self.shape_in(&Rc::new(context.clone()), &member.block.self_ty);
@@ -68,7 +68,7 @@ impl Lowerer {
         path: &ExprPath,
         owner: &Shape,
         name: &str,
-    ) -> Lowered<Vec<(Member, Context)>> {
+    ) -> Lowered<Vec<(Member, Instance)>> {
         let mut found = self.candidates(name, owner);
         if !self.is_through_trait(path) {
             // An inherent member comes before any trait's.
@@ -99,7 +99,7 @@ impl Lowerer {
     }
 
     /// A trait that is not in scope leaves the call to something else, such as the target of a `Deref`.
-    pub fn ensure_in_scope(&mut self, candidates: &[(Member, Context)]) -> Lowered<()> {
+    pub fn ensure_in_scope(&mut self, candidates: &[(Member, Instance)]) -> Lowered<()> {
         let context = self.frame.context.clone();
         let own = context.member.as_ref().and_then(Member::trait_name);
         let mut members = candidates.iter().map(|it| &it.0);
@@ -140,7 +140,7 @@ impl Lowerer {
     /// Calls the one member that the arguments fit. The first is the receiver, if there is one.
     pub fn call_member(
         &mut self,
-        mut candidates: Vec<(Member, Context)>,
+        mut candidates: Vec<(Member, Instance)>,
         mut call: Call,
     ) -> Lowered<Value> {
         if candidates.len() > 1 {
@@ -182,7 +182,7 @@ impl Lowerer {
                     // The twin would be named without the generic arguments.
                     .filter(|_| call.generics.is_empty())
                     .map(|(owner, it)| Callee::Method(owner, &it.ident));
-                self.call_item(&item, callee, Context { scope, ..context }, call)
+                self.call_item(&item, callee, Instance { scope, ..context }, call)
             }
             _ => {
                 refuse("this method is not marked code that can be seen from here, or is ambiguous")
@@ -190,7 +190,7 @@ impl Lowerer {
         }
     }
 
-    fn accepts(&mut self, signature: &Signature, context: &Context, values: &[Value]) -> bool {
+    fn accepts(&mut self, signature: &Signature, context: &Instance, values: &[Value]) -> bool {
         let mut context = context.clone();
         context.declare(&signature.generics, &[]);
         let context = Rc::new(context);
@@ -226,7 +226,7 @@ impl Lowerer {
             name.is_some_and(|name| name == trait_name || name == "__unknown")
                 && (member.is_unread() || !member.has_own_trait())
         });
-        let accepts = |this: &mut Self, it: &(Member, Context)| {
+        let accepts = |this: &mut Self, it: &(Member, Instance)| {
             let signature = it.0.item.as_ref().and_then(|it| signature(&it.0));
             signature.is_none_or(|signature| this.accepts(signature, &it.1, &values))
         };

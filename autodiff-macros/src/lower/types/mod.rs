@@ -6,3 +6,15 @@ pub mod infer;
 pub mod members;
 pub mod shape;
 pub mod spelling;
+
+use crate::front::model::Other;
+use crate::ir::{Atom, Var};
+use std::rc::Rc;
+
+#[derive(Default)]
+pub struct Shapes {
+    /// The lengths of arrays that only a later use tells.
+    open_lengths: Vec<(Var, Option<Atom>)>,
+    open_structs: Vec<Rc<Other>>,
+    type_depth: usize,
+}

@@ -2,7 +2,7 @@
 
 use crate::front::model::{Item, Other, types};
 use crate::ir::{Atom, Ty};
-use crate::lower::env::Context;
+use crate::lower::env::Instance;
 use crate::lower::expr::results::Fate;
 use crate::lower::lookup::{Meaning, meaning};
 use crate::lower::memory::value::{Layout, Value};
@@ -196,17 +196,17 @@ impl Lowerer {
         self.shape_in(&self.frame.context.clone(), ty)
     }
 
-    pub fn shape_in(&mut self, context: &Rc<Context>, ty: &Type) -> Shape {
-        self.type_depth += 1;
-        let known = (self.type_depth < DEEPEST_TYPE).then(|| self.known_shape(context, ty));
-        self.type_depth -= 1;
+    pub fn shape_in(&mut self, context: &Rc<Instance>, ty: &Type) -> Shape {
+        self.shapes.type_depth += 1;
+        let known = (self.shapes.type_depth < DEEPEST_TYPE).then(|| self.known_shape(context, ty));
+        self.shapes.type_depth -= 1;
         known.flatten().unwrap_or_else(|| {
             let is_nameable = self.is_nameable(context, &quote::quote!(#ty));
             Shape::Foreign(is_nameable.then(|| Rc::new(ty.clone())))
         })
     }
 
-    fn known_shape(&mut self, context: &Rc<Context>, ty: &Type) -> Option<Shape> {
+    fn known_shape(&mut self, context: &Rc<Instance>, ty: &Type) -> Option<Shape> {
         Some(match types::peel(ty) {
             Type::Reference(it) => Shape::Ref(
                 it.mutability.is_some(),
@@ -232,13 +232,13 @@ impl Lowerer {
     }
 
     /// The type that a path in an expression names.
-    pub fn named_shape(&mut self, context: &Rc<Context>, path: &syn::Path) -> Option<Shape> {
+    pub fn named_shape(&mut self, context: &Rc<Instance>, path: &syn::Path) -> Option<Shape> {
         self.path_shape(context, path, false)
     }
 
     fn path_shape(
         &mut self,
-        context: &Rc<Context>,
+        context: &Rc<Instance>,
         path: &syn::Path,
         is_type: bool,
     ) -> Option<Shape> {
@@ -277,7 +277,7 @@ impl Lowerer {
                     if takes_defaults {
                         self.add_defaults(scope, &alias.generics, &mut given);
                     }
-                    let inner = Context::of_item(scope, &alias.generics, &given);
+                    let inner = Instance::of_item(scope, &alias.generics, &given);
                     Some(self.shape_in(&inner, &alias.ty))
                         .filter(|it| !matches!(it, Shape::Foreign(_)))
                 }
@@ -302,7 +302,7 @@ impl Lowerer {
                 GenericParam::Lifetime(_) => None,
             };
             let Some(default) = default else { return };
-            given.push(self.argument(&Context::of_item(scope, generics, given), &default));
+            given.push(self.argument(&Instance::of_item(scope, generics, given), &default));
         }
     }
 
@@ -316,18 +316,22 @@ impl Lowerer {
             return None;
         };
         let is_plain = |field: &syn::Field| !field.attrs.iter().any(|it| it.path().is_ident("cfg"));
-        let is_open = self.open_structs.iter().any(|it| Rc::ptr_eq(it, item));
+        let is_open = self
+            .shapes
+            .open_structs
+            .iter()
+            .any(|it| Rc::ptr_eq(it, item));
         if is_open || !syntax.fields.iter().all(is_plain) {
             return None;
         }
-        let inner = Context::of_item(scope, &syntax.generics, &arguments);
-        self.open_structs.push(item.clone());
+        let inner = Instance::of_item(scope, &syntax.generics, &arguments);
+        self.shapes.open_structs.push(item.clone());
         let fields = syntax
             .fields
             .iter()
             .map(|field| self.shape_in(&inner, &field.ty))
             .collect();
-        self.open_structs.pop();
+        self.shapes.open_structs.pop();
         let (item, syntax) = (item.clone(), syntax.clone());
         Some(Shape::Record(
             RecordKind::Struct(
@@ -343,7 +347,7 @@ impl Lowerer {
         ))
     }
 
-    pub fn argument(&mut self, context: &Rc<Context>, argument: &GenericArgument) -> Shape {
+    pub fn argument(&mut self, context: &Rc<Instance>, argument: &GenericArgument) -> Shape {
         let constant = |this: &mut Self, expr: &syn::Expr| {
             this.constant(context, expr)
                 .map_or(Shape::Unknown, Shape::Constant)
@@ -361,13 +365,13 @@ impl Lowerer {
         }
     }
 
-    fn is_constant(&mut self, context: &Context, path: &syn::Path) -> bool {
+    fn is_constant(&mut self, context: &Instance, path: &syn::Path) -> bool {
         let meaning = meaning(context.scope, path, Namespace::Values);
         matches!(meaning, Meaning::Item(Item::Other(it), _) if matches!(it.syntax, syn::Item::Const(_)))
     }
 
     /// `Self::Output`, in the `impl` that says what it is.
-    fn associated_type(&mut self, context: &Rc<Context>, name: &str) -> Option<Shape> {
+    fn associated_type(&mut self, context: &Rc<Instance>, name: &str) -> Option<Shape> {
         match context.member.as_ref()?.associated(name)? {
             ImplItem::Type(it) => Some(self.shape_in(context, &it.ty.clone())),
             _ => None,
@@ -375,7 +379,7 @@ impl Lowerer {
     }
 
     /// The length of an array, computed where every statement can see it.
-    pub fn constant(&mut self, context: &Rc<Context>, expr: &syn::Expr) -> Lowered<Atom> {
+    pub fn constant(&mut self, context: &Rc<Instance>, expr: &syn::Expr) -> Lowered<Atom> {
         self.in_prologue(context, |this| this.scalar_expr(expr, Ty::USIZE))
     }
 

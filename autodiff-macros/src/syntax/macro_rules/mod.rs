@@ -64,7 +64,7 @@ fn sides(rules: TokenStream) -> Vec<TokenStream> {
     sides.collect()
 }
 
-pub struct Call {
+pub struct Invocation {
     pub arguments: TokenStream,
     pub span: Span,
     /// What `$crate` stands for.
@@ -74,7 +74,7 @@ pub struct Call {
 }
 
 /// The expansion of `call` by these `rules`, or `None` if none matches.
-pub fn expansion(rules: TokenStream, call: &Call) -> Option<Expansion> {
+pub fn expansion(rules: TokenStream, call: &Invocation) -> Option<Expansion> {
     let at = syntax::generated_at(call.span);
     let sides = sides(rules);
     let mut matching = sides.chunks_exact(2).filter_map(|rule| {

@@ -1,6 +1,6 @@
 //! A `&mut &[f64]` for unmarked code, which reads from the slice and advances it.
 
-use super::cross::{Borrowing, Lower, Owning};
+use super::by_source::{Borrowing, Lower, Owning};
 use crate::lifted::number::{Engine, Real};
 use crate::scalar::Float;
 

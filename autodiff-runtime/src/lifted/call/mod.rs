@@ -4,19 +4,18 @@
 //! Whatever imports the function imports the carrier. A caller writes `use g as C` in a block
 //! inside one that has `use Unmarked as C`, and so gets the carrier if there is one.
 
-mod cross;
+mod by_destination;
+mod by_source;
 #[cfg(feature = "std")]
 mod cursor;
-mod hand;
-mod lend;
 mod memory;
 mod operand;
 mod order;
 pub mod out_of_line;
+mod references;
 
-pub use cross::{AsItIs, Constants, Lower, Owning, Raise, Receivers, Sift};
-pub use hand::{Read, Reborrowed, converted, hand, hand_active, type_of};
-pub use lend::{NotLent, Offered};
+pub use by_destination::{Read, Reborrowed, converted, hand, hand_active, type_of};
+pub use by_source::{AsItIs, Constants, Lower, Owning, Raise, Receivers, Sift};
 pub use memory::{
     Described, aligned, by_address, certain_downcast, check_downcast, if_address, reinterpreted,
     reinterpreted_part,
@@ -26,11 +25,12 @@ pub use operand::{
     operators,
 };
 pub use order::{Overloaded, operand_types, unknown_order};
+pub use references::{NotLent, Offered};
 
 use super::number::Engine;
+use by_source::{Borrowing, Kept, Refuse};
 use core::any::{TypeId, type_name};
 use core::marker::PhantomData;
-use cross::{Borrowing, Kept, Refuse};
 
 /// How a marked function takes an argument: lifted.
 pub struct ToTwin<E>(PhantomData<E>);

@@ -9,9 +9,6 @@ use crate::lower::types::infer::Class;
 use crate::lower::types::shape::{Kind, RecordKind, Shape};
 use crate::lower::{Lowered, Lowerer, refuse};
 
-/// The methods that take `&mut self`, and may leave items for later.
-pub const PARTIAL: [&str; 7] = ["all", "any", "by_ref", "find", "next", "nth", "position"];
-
 impl Lowerer {
     pub fn consume(
         &mut self,

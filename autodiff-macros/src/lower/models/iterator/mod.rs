@@ -17,17 +17,6 @@ use quote::quote;
 use std::rc::Rc;
 use zip::Zip;
 
-/// The methods that make an iterator of a foreign collection.
-pub const SOURCES: [&str; 7] = [
-    "chunks",
-    "chunks_exact",
-    "into_iter",
-    "iter",
-    "keys",
-    "values",
-    "windows",
-];
-
 #[derive(Clone)]
 pub struct Iter {
     node: Rc<Node>,

@@ -4,7 +4,7 @@
 //! the trait's only where its bounds hold: `sift` sets aside what needs no change, `cross` converts
 //! what can be converted, and anything else comes out as it went in.
 
-use super::hand::ActiveArgument;
+use super::by_destination::ActiveArgument;
 use crate::lifted::number::{Engine, Real};
 #[cfg(feature = "std")]
 use crate::lifted::value::{Arena, intern};

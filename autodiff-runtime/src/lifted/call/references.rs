@@ -4,8 +4,8 @@
 //! floats, which the callee may get a converted copy of. `sift` sets other references aside, so that
 //! they coerce as usual. The rest is handed on as the `hand` module says.
 
-use super::cross::{Kept, Sift};
-use super::hand::{ActiveValue, Hand};
+use super::by_destination::{ActiveValue, Hand};
+use super::by_source::{Kept, Sift};
 use core::marker::PhantomData;
 
 pub struct Offered<E, T>(T, PhantomData<E>);
