@@ -126,11 +126,8 @@ impl Campaign {
 
     /// Writes a program as a module that can go into `tests/generated`.
     pub fn save(&self, program: &Program) -> io::Result<PathBuf> {
-        let path = self
-            .package
-            .folder
-            .join(format!("seed_{}.rs", program.seed));
-        fs::write(&path, source::file(program))?;
+        let path = self.package.folder.join(format!("seed_{}", program.seed));
+        source::write(program, &path)?;
         Ok(path)
     }
 

@@ -76,7 +76,7 @@ impl Package {
         );
         let level = if length == Length::Long { 3 } else { 0 };
         let manifest = format!(
-            "[package]\nname = '{name}'\nedition = '2024'\n[workspace]\n\
+            "[package]\nname = '{name}'\nedition = '2024'\n[workspace]\n[features]\ndefault = ['on']\non = []\noff = []\n\
              [dependencies]\nautodiff-runtime.path = {runtime:?}\nui-tests.path = {oracle:?}\n\
              [profile.dev]\nincremental = false\n\
              [profile.dev.build-override]\n\
@@ -94,10 +94,7 @@ impl Package {
         fs::create_dir_all(self.folder.join("src/bin"))?;
         let mut built = BTreeMap::new();
         for (at, program) in programs.iter().enumerate() {
-            fs::write(
-                self.folder.join(format!("src/p{at}.rs")),
-                source::file(program),
-            )?;
+            source::write(program, &self.folder.join(format!("src/p{at}")))?;
         }
         let cores = std::thread::available_parallelism()?.get();
         for profile in [Profile::Dev, Profile::Release] {
@@ -181,7 +178,7 @@ impl Package {
 fn main_of(numbers: &[usize]) -> String {
     let (mut modules, mut arms) = (String::new(), String::new());
     for at in numbers {
-        modules += &format!("#[path = \"../p{at}.rs\"] mod p{at};\n");
+        modules += &format!("#[path = \"../p{at}/mod.rs\"] mod p{at};\n");
         arms += &format!("Some(\"{at}\") => ui_tests::generator::oracle::report(&p{at}::CASE),\n");
     }
     format!(
@@ -190,9 +187,9 @@ fn main_of(numbers: &[usize]) -> String {
     )
 }
 
-/// Reads a line such as `src/bin/../p3.rs:7:1: error[E0308]: mismatched types`.
+/// Reads a line such as `src/bin/../p3/mod.rs:7:1: error[E0308]: mismatched types`.
 fn error_of(program: usize, log: &str) -> String {
-    let file = format!("p{program}.rs:");
+    let file = format!("/p{program}/");
     let error = log
         .lines()
         .find_map(|line| line.split_once(&file)?.1.split_once(": error"));
@@ -202,7 +199,7 @@ fn error_of(program: usize, log: &str) -> String {
 }
 
 fn engine_of(program: usize, log: &str) -> Option<Engine> {
-    let file = format!("p{program}.rs:");
+    let file = format!("/p{program}/");
     let (_, engine) = log.lines().find_map(|line| {
         let place = line.strip_prefix("autodiff: ")?;
         place.split_once(&file)?.1.split_once(" uses the ")

@@ -1,6 +1,8 @@
-//! Writes a program as a user's source file, with its derivatives declared and listed in a [`Case`](super::oracle::Case).
+//! Writes a program as a user's source files, with its derivatives declared and listed in a [`Case`](super::oracle::Case).
 
-use super::program::{Program, Random};
+use super::program::{Modules, Program, Random};
+use std::path::Path;
+use std::{fs, io};
 
 /// The parameters of `f` that can be active, with their types.
 const PARAMETERS: [(&str, &str); 4] = [
@@ -21,8 +23,22 @@ struct Declaration {
     options: &'static str,
 }
 
-/// The text of the file. The seed also decides how the items are marked, and which extra derivatives there are.
-pub fn file(program: &Program) -> String {
+/// Fills a folder with the program, as a module whose first file is `mod.rs`.
+pub fn write(program: &Program, folder: &Path) -> io::Result<()> {
+    if folder.exists() {
+        fs::remove_dir_all(folder)?;
+    }
+    let Modules { items, mut files } = program.modules();
+    files.push(("mod.rs".into(), first_file(program, &items)));
+    files.into_iter().try_for_each(|(path, text)| {
+        let path = folder.join(path);
+        fs::create_dir_all(path.parent().unwrap_or(folder))?;
+        fs::write(path, text)
+    })
+}
+
+/// The seed also decides how the items are marked, and which extra derivatives there are.
+fn first_file(program: &Program, modules: &str) -> String {
     let mut random = Random::new(!program.seed);
     let (active, float) = (program.active, program.float());
     let plain = Declaration {
@@ -89,14 +105,14 @@ pub fn file(program: &Program) -> String {
         String::new()
     };
     if in_module {
-        body = format!("#[autodiff]\nmod marked {{\nuse super::draw;\n{body}}}\nuse marked::*;\n");
+        body = format!("#[autodiff]\nmod marked {{\nuse super::*;\n{body}}}\nuse marked::*;\n");
     }
     let derivatives = declarations
         .map(|declaration| declaration.adaptor(active))
         .concat();
     format!(
-        "use autodiff_runtime::prelude::*;\nuse ui_tests::generator::oracle::*;\n{draw}\n{body}
-mod model {{\nuse ui_tests::generator::oracle::{{draw, shaken}};\n{}\n}}
+        "use autodiff_runtime::prelude::*;\nuse ui_tests::generator::oracle::*;\n{draw}\n{modules}{body}
+mod model {{\nuse super::*;\nuse ui_tests::generator::oracle::{{draw, shaken}};\n{}\n}}
 
 pub const CASE: Case<{float}> = Case {{
     seed: {},

@@ -11,10 +11,11 @@ const DEEPEST: usize = 5;
 const MOST_LOOPS: usize = 3;
 
 /// Some helpers, then `f`.
-pub fn functions(random: Random, reach: Reach) -> Node {
+pub fn functions(random: Random, reach: Reach, has_modules: bool) -> Node {
     let mut expander = Expander {
         random,
         reach,
+        has_modules,
         names: 0,
         fuel: 0,
         forbidden: Vec::new(),
@@ -34,6 +35,7 @@ pub fn functions(random: Random, reach: Reach) -> Node {
 struct Expander {
     random: Random,
     reach: Reach,
+    has_modules: bool,
     /// How many names have been made.
     names: usize,
     /// How many more templates the function may use before it settles for leaves.
@@ -47,7 +49,7 @@ type Bindings = BTreeMap<char, String>;
 
 impl Expander {
     fn restrict(&mut self, is_entry: bool) {
-        self.forbidden.clear();
+        self.forbidden = Vec::from_iter((!self.has_modules).then_some("«named»"));
         for &(directive, of_entries, of_helpers) in grammar::RESTRICTIONS {
             let percent = if is_entry { of_entries } else { of_helpers };
             if self.reach == Reach::Closed || !self.random.chance(percent) {
@@ -58,16 +60,8 @@ impl Expander {
 
     /// Expands one of the templates that fit here. Its outermost directives stay in force in `scope`.
     fn choose(&mut self, kind: Kind, choices: Choices, scope: &mut Scope) -> Node {
-        let total = choices.iter().map(|(weight, _)| weight).sum();
         loop {
-            let mut ticket = self.random.below(total);
-            let drawn = choices.iter().find(|(weight, _)| {
-                ticket
-                    .checked_sub(*weight)
-                    .map(|rest| ticket = rest)
-                    .is_none()
-            });
-            let template = drawn.expect("the ticket is below the total").1;
+            let template = self.random.weighted(choices);
             let repeats = ["«repeat", "«closure", "«loop"]
                 .iter()
                 .any(|directive| template.contains(directive));

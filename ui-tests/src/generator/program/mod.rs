@@ -12,10 +12,12 @@
 mod expand;
 #[rustfmt::skip]
 mod grammar;
+mod modules;
 mod random;
 mod scope;
 mod tree;
 
+pub use modules::Modules;
 pub use random::Random;
 use tree::Node;
 
@@ -24,7 +26,7 @@ use tree::Node;
 pub enum Reach {
     /// Only the numeric core in `f64`, so that an interpreter can run it.
     Closed,
-    /// Also `f32`, the rest of Rust, functions with rules, and the unmarked `draw(tag: usize) -> f64`, which has a side effect.
+    /// Also `f32`, the rest of Rust, modules, functions with rules, and the unmarked `draw(tag: usize) -> f64`, which has a side effect.
     Open,
 }
 
@@ -45,11 +47,13 @@ impl Program {
         let mut random = Random::new(seed);
         let mut active = [85, 30, 70, 60].map(|percent| random.chance(percent));
         active[0] |= !active.contains(&true);
+        let is_single = reach == Reach::Open && seed % 7 == 3;
+        let has_modules = reach == Reach::Open && !is_single && seed % 3 == 1;
         Self {
             seed,
             active,
-            is_single: reach == Reach::Open && seed % 7 == 3,
-            functions: expand::functions(random, reach),
+            is_single,
+            functions: expand::functions(random, reach, has_modules),
         }
     }
 
@@ -72,6 +76,11 @@ impl Program {
                     .replace("energy", &own_method)
             })
             .collect()
+    }
+
+    /// What defines the names that the items use and do not define themselves.
+    pub fn modules(&self) -> Modules {
+        Modules::new(self.seed, &self.functions.to_string())
     }
 
     /// The same items without rules, all in `f64`, and with each expression passed to a function called `shaken`.

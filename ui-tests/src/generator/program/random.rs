@@ -28,6 +28,18 @@ impl Random {
         (self.bits() >> 11) as f64 / (1_u64 << 52) as f64 - 1.0
     }
 
+    /// One of the choices, each as likely as its weight.
+    pub fn weighted<T: Copy>(&mut self, choices: &[(usize, T)]) -> T {
+        let mut ticket = self.below(choices.iter().map(|(weight, _)| weight).sum());
+        for &(weight, choice) in choices {
+            match ticket.checked_sub(weight) {
+                Some(rest) => ticket = rest,
+                None => return choice,
+            }
+        }
+        unreachable!("the ticket is below the total")
+    }
+
     pub fn pick<'a, T>(&mut self, choices: &'a [T]) -> Option<&'a T> {
         choices.get(self.below(choices.len().max(1)))
     }

@@ -45,7 +45,7 @@ impl Scope {
                     .retain(|name| !name.text.contains(['*', '[', '.']));
             }
             ["lasting"] => self.names.retain(|name| !name.mutable),
-            ["open" | "lifted" | "mixed"] => {}
+            ["open" | "lifted" | "mixed" | "named"] => {}
             ["hide", text] => self.names.retain(|name| name.text != text),
             ["freeze", text] => self
                 .names

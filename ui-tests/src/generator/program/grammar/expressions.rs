@@ -12,6 +12,12 @@ pub const LEAVES: Choices = &[
     (1, "«open»draw(#I)"),
     (6, "#N.next().unwrap_or($k)"),
     (6, "#Z.size()"),
+    (3, "«named»GAIN"),
+    (3, "«named»E"),
+    (2, "«named»PI"),
+    (1, "«named»far::E"),
+    (1, "«named»({ use far::*; PI })"),
+    (1, "«named»({ use std::f64::consts::*; E / PI })"),
 ];
 
 /// These keep repeated assignments from overflowing.
@@ -22,6 +28,11 @@ pub const BOUNDED: Choices = &[
     (1, "$e.atan()"),
     (3, "(0.3 * $e)"),
     (1, "$e.clamp(-$k, $k)"),
+    (4, "«named»bend($e)"),
+    (1, "«named»far::bend($e)"),
+    (3, "«named»damp!($e)"),
+    (3, "«named»Spring::new($e).pull($e)"),
+    (1, "«named»far::Spring::new($k).pull($e)"),
 ];
 
 pub const EXPRESSIONS: Choices = &[
@@ -84,6 +95,13 @@ pub const EXPRESSIONS: Choices = &[
     (1, "(0.2 * #A.windows(3).map(|#1|«closure»«slice #1» #1[0] * $e).sum::<f64>())"),
     (1, "(0.2 * #A.chunks_exact(3).map(|#1|«closure»«slice #1» #1[2] * $e).sum::<f64>())"),
     (1, "(0.2 * #A.chunks(2).map(|#1|«closure» #1[#1.len() - 1] * $e).sum::<f64>())"),
+    // Names that hide others, for all that is inside the block.
+    (3, "«named»({ use far::*; $u * E })"),
+    (2, "«named»({ use far::{bend, GAIN as PI}; bend($e) * PI })"),
+    (2, "«named»({ let #1 = $e * E; const E: f64 = $k; #1 + E })"),
+    (2, "«named»({ fn bend(t: f64) -> f64 { t.cos() * GAIN } bend($e) })"),
+    (2, "«named»({ #[cfg(debug_assertions)] let #1 = $e; #[cfg(not(debug_assertions))] let #1 = $e; #1 })"),
+    (2, "«named»(if cfg!(feature = \"off\") { $e } else { $e })"),
     // Calls.
     (10, "#F(«repeat»&#A[..], $e, n)"),
     (3, "#F(«repeat»&#A[#A.len() - 3..], $k, 2)"),

@@ -15,18 +15,21 @@
 //! | `«loop #1»`, `«repeat»`, `«closure»` | enters a loop that can be left, one that cannot, or a closure |
 //! | `«moving»`, `«lasting»` | keeps only the names that a `move` closure would copy, or that may stay borrowed |
 //! | `«open»`, `«lifted»`, `«mixed»` | needs rustc; is outside the numeric core; computes in `f32`. See [`RESTRICTIONS`] |
+//! | `«named»` | uses a name that reaches the program through [`modules`] |
 //! | `¶` | separates the items of one helper |
 
 mod expressions;
 mod functions;
 mod items;
 mod iterators;
+mod modules;
 mod statements;
 
 pub use expressions::*;
 pub use functions::*;
 pub use items::*;
 pub use iterators::*;
+pub use modules::*;
 pub use statements::*;
 
 pub type Choices = &'static [(usize, &'static str)];
