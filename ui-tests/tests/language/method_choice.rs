@@ -188,3 +188,45 @@ fn fallible_arrays(x: f64) -> f64 {
 fn a_conversion_that_is_not_unwrapped_may_fail() {
     assert_eq!(d_fallible_arrays(3.0, 1.0), (12.0, 7.0));
 }
+
+mod other_units {
+    pub trait Weighted {
+        const GAIN: f64;
+        fn weighted(&self) -> f64;
+    }
+
+    impl Weighted for [f64] {
+        const GAIN: f64 = 100.0;
+        fn weighted(&self) -> f64 {
+            Self::GAIN * self[0]
+        }
+    }
+}
+
+#[autodiff]
+mod own_units {
+    trait Weighted {
+        const GAIN: f64;
+        fn weighted(&self) -> f64;
+    }
+
+    impl Weighted for [f64] {
+        const GAIN: f64 = 3.0;
+        fn weighted(&self) -> f64 {
+            Self::GAIN * self[1]
+        }
+    }
+
+    #[autodiff(Reverse, wrt(x))]
+    pub fn load(x: &[f64]) -> f64 {
+        x.weighted()
+    }
+}
+
+#[test]
+fn a_trait_that_is_not_in_scope_takes_no_call() {
+    let (x, mut gradient) = ([1.0, 2.0], [0.0; 2]);
+    assert_eq!(other_units::Weighted::weighted(&x[..]), 100.0);
+    assert_eq!(own_units::d_load(&x, &mut gradient, 1.0), 6.0);
+    assert_eq!(gradient, [0.0, 3.0]);
+}

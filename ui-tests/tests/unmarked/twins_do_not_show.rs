@@ -10,6 +10,7 @@ mod cells {
     use super::*;
 
     #[autodiff(Reverse, wrt(x), engine = lifted)]
+    #[allow(clippy::ptr_arg)]
     pub fn twice(x: f64, all: &Vec<Cell<f64>>, one: &Cell<f64>) -> f64 {
         one.set(x);
         all[0].get()
@@ -48,7 +49,7 @@ mod cells {
 }
 
 #[test]
-#[allow(clippy::ptr_arg)]
+
 fn a_cell_on_the_heap_enters_once() {
     let (all, other) = (vec![Cell::new(1.0)], Cell::new(1.0));
     assert_eq!(cells::d_twice(2.0, &all, &other, 1.0), (1.0, 0.0));

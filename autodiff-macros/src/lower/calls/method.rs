@@ -339,7 +339,7 @@ impl Lowerer {
         let owners = self.owners(&shape);
         let found: Vec<_> = owners
             .iter()
-            .map(|owner| self.candidates(name, owner))
+            .map(|owner| self.callable(name, owner))
             .collect();
         let mut found = found.into_iter().enumerate().filter(|it| !it.1.is_empty());
         let Some((position, candidates)) = found.next() else {

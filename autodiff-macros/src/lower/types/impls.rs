@@ -154,6 +154,11 @@ impl Member {
         })
     }
 
+    pub fn shares_trait_with(&self, other: &Member) -> bool {
+        let [own, other] = [self, other].map(|it| it.id.and_then(ImplId::trait_target));
+        own == other && own.is_some_and(|it| it != Target::Unknown)
+    }
+
     /// Whether its trait is one of the user's, whatever it is called.
     pub fn has_own_trait(&self) -> bool {
         matches!(self.id.and_then(ImplId::trait_target), Some(Target::Def(_)))

@@ -52,6 +52,27 @@ impl Lowerer {
         found
     }
 
+    /// The candidates without those whose trait is certainly not in scope.
+    pub fn callable(&mut self, name: &str, owner: &Shape) -> Vec<(Member, Instance)> {
+        let mut found = self.candidates(name, owner);
+        found.retain(|it| self.sees_trait_of(&it.0) != Some(false));
+        found
+    }
+
+    /// `None` if that cannot be told. A bound or an `impl` lends its trait's members without an import.
+    fn sees_trait_of(&self, member: &Member) -> Option<bool> {
+        let context = &self.frame.context;
+        match context.has_bounds()
+            || context
+                .member
+                .as_ref()
+                .is_some_and(|it| it.shares_trait_with(member))
+        {
+            true => Some(true),
+            false => member.is_in_scope(context.scope),
+        }
+    }
+
     /// Whether `Type::name` can only be a trait's: the path says so, or the type is a parameter.
     pub fn is_through_trait(&self, path: &ExprPath) -> bool {
         let first = match &path.qself {
@@ -69,8 +90,8 @@ impl Lowerer {
         owner: &Shape,
         name: &str,
     ) -> Lowered<Vec<(Member, Instance)>> {
-        let mut found = self.candidates(name, owner);
         if !self.is_through_trait(path) {
+            let mut found = self.callable(name, owner);
             // An inherent member comes before any trait's.
             let is_inherent = |it: &Member| it.block.trait_.is_none();
             if found.iter().any(|it| {
@@ -80,6 +101,7 @@ impl Lowerer {
             }
             return self.ensure_in_scope(&found).map(|()| found);
         }
+        let mut found = self.candidates(name, owner);
         let had_any = !found.is_empty();
         let written = path
             .qself
@@ -99,13 +121,10 @@ impl Lowerer {
     }
 
     /// A trait that is not in scope leaves the call to something else, such as the target of a `Deref`.
-    pub fn ensure_in_scope(&mut self, candidates: &[(Member, Instance)]) -> Lowered<()> {
-        let context = self.frame.context.clone();
-        let own = context.member.as_ref().and_then(Member::trait_name);
-        let mut members = candidates.iter().map(|it| &it.0);
-        match context.has_bounds()
-            || members
-                .all(|it| it.trait_name() == own || it.is_in_scope(context.scope) == Some(true))
+    pub fn ensure_in_scope(&self, candidates: &[(Member, Instance)]) -> Lowered<()> {
+        match candidates
+            .iter()
+            .all(|it| self.sees_trait_of(&it.0) == Some(true))
         {
             true => Ok(()),
             false => refuse("this method's trait is not seen to be in scope"),

@@ -230,8 +230,8 @@ pub fn merge_cells<D, S, A: World, B: World, C>(
     // From one engine to another, the way leads through the plain type, which keeps no derivative.
     let (plain, has_cells) = copies_cells(|| <D as Object<A>>::cross(from, TypeId::of::<Plain>()));
     if has_cells {
-        let plain: &Box<In<S, Bare>> = plain
-            .downcast_ref()
+        let plain: &In<S, Bare> = plain
+            .downcast_ref::<Box<In<S, Bare>>>()
             .expect("a twin crosses to its original");
         (target.load_cells)(S::erased(plain).value, target.value);
         let mut pairs = numbers::<D, A>(from).into_iter().zip(numbers::<D, B>(to));

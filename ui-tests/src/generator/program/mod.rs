@@ -67,14 +67,9 @@ impl Program {
         let with_rules = |function: &str, rules: &str| {
             format!("extern \"autodiff\" {{\n{function}\n{rules}\n}}")
         };
-        // The compiled engine declines a call on a float if two traits in the crate have the method.
-        let own_method = format!("energy_{}", self.seed);
         let items = items_of(&self.functions, with_rules).into_iter();
         items
-            .map(|item| {
-                item.replace("f64", self.float())
-                    .replace("energy", &own_method)
-            })
+            .map(|item| item.replace("f64", self.float()))
             .collect()
     }
 
