@@ -1,12 +1,12 @@
 //! The functions that a call may mean, and what their code mentions.
 
 use crate::front::model::Item;
-use crate::names::{self, DefId, DefKind, Macro, Namespace, Owner, ScopeId};
+use crate::names::{self, DefId, DefKind, Macro, Owner, ScopeId, Target};
 use crate::{builtins, syntax};
-use quote::ToTokens;
+
 use syn::ext::IdentExt;
 use syn::visit::{self, Visit};
-use syn::{Block, Expr, Signature};
+use syn::{Block, Expr, ImplItem, Signature, TraitItem};
 
 /// The syntax of a function, or of the primal if it is a derivative.
 pub struct Code {
@@ -18,35 +18,31 @@ pub struct Code {
 
 /// `None` for a foreign function, a group with rules, and a derivative whose primal is elsewhere.
 pub fn code(def: DefId) -> Option<Code> {
-    let is_it = |signature: &Signature| signature.ident.unraw() == def.data().name;
-    let (signature, body, is_marked) = match &def.item()? {
-        Item::Function(it) => (it.sig.clone(), it.body.clone(), it.marked),
-        Item::Derivative(it) => it
-            .function()
-            .map(|it| (it.sig.clone(), it.body.clone(), true))?,
-        Item::Other(other) => match &other.syntax {
-            syn::Item::Fn(it) => (it.sig.clone(), Some((*it.block).clone()), false),
-            syn::Item::Impl(block) => block.items.iter().find_map(|item| match item {
-                syn::ImplItem::Fn(it) if is_it(&it.sig) => {
-                    Some((it.sig.clone(), Some(it.block.clone()), false))
-                }
-                _ => None,
-            })?,
-            syn::Item::Trait(declared) => declared.items.iter().find_map(|item| match item {
-                syn::TraitItem::Fn(it) if is_it(&it.sig) => {
-                    Some((it.sig.clone(), it.default.clone(), false))
-                }
-                _ => None,
-            })?,
-            _ => return None,
-        },
-        _ => return None,
+    let code = |signature: &Signature, body: Option<&Block>, is_marked| {
+        Some(Code {
+            signature: signature.clone(),
+            body: body.cloned(),
+            is_marked,
+        })
     };
-    Some(Code {
-        signature,
-        body,
-        is_marked,
-    })
+    let is_it = |signature: &Signature| signature.ident.unraw() == def.data().name;
+    match &def.item()? {
+        Item::Function(it) => code(&it.sig, it.body.as_ref(), it.marked),
+        Item::Derivative(it) => code(&it.function()?.sig, it.function()?.body.as_ref(), true),
+        Item::Other(other) => match &other.syntax {
+            syn::Item::Fn(it) => code(&it.sig, Some(&it.block), false),
+            syn::Item::Impl(block) => block.items.iter().find_map(|item| match item {
+                ImplItem::Fn(it) if is_it(&it.sig) => code(&it.sig, Some(&it.block), false),
+                _ => None,
+            }),
+            syn::Item::Trait(declared) => declared.items.iter().find_map(|item| match item {
+                TraitItem::Fn(it) if is_it(&it.sig) => code(&it.sig, it.default.as_ref(), false),
+                _ => None,
+            }),
+            _ => None,
+        },
+        _ => None,
+    }
 }
 
 /// The members of this name that are functions.
@@ -61,38 +57,32 @@ pub fn callees(scope: ScopeId, expr: &Expr) -> Vec<DefId> {
     match expr {
         Expr::MethodCall(call) => methods(&call.method),
         Expr::Call(call) => callees(scope, &call.func),
-        Expr::Path(syn::ExprPath { path, qself, .. }) => {
-            match scope.resolve(&path.into(), Namespace::Values).target.def() {
-                Some(def) if qself.is_none() => {
-                    Vec::from_iter((def.data().kind == DefKind::Function).then_some(def))
-                }
-                _ if path.segments.len() == 1 && qself.is_none() => Vec::new(),
-                _ => {
-                    let owner = scope
-                        .resolve(&(&syntax::parent(path)).into(), Namespace::Types)
-                        .target;
-                    let is_standard = matches!(&owner, names::Target::Outside(it) if it.len() > 1 || names::is_prelude(&it[0]));
-                    let is_other = |def: &DefId| match (
-                        def.data().owner,
-                        owner.def().filter(|it| it.data().is_data()),
-                    ) {
-                        (Owner::Impl(block), Some(owner)) => block
-                            .subject_target()
-                            .and_then(|it| it.def())
-                            .is_some_and(|it| it != owner && it.data().is_data()),
-                        (Owner::Impl(block), None) => is_standard && block.data().trait_.is_none(),
-                        _ => false,
-                    };
-                    Vec::from_iter(
-                        methods(&path.segments[path.segments.len() - 1].ident)
-                            .into_iter()
-                            .filter(|it| !is_other(it)),
-                    )
-                }
-            }
-        }
+        Expr::Path(it) => match (scope.value_at(&it.path).def(), &it.qself) {
+            (Some(def), None) if def.data().kind == DefKind::Function => vec![def],
+            (Some(_), None) => Vec::new(),
+            (None, None) if it.path.segments.len() == 1 => Vec::new(),
+            _ => associated_functions(scope, &it.path),
+        },
         _ => Vec::new(),
     }
+}
+
+/// The members that `Type::name` may mean.
+fn associated_functions(scope: ScopeId, path: &syn::Path) -> Vec<DefId> {
+    let owner = scope.type_at(&syntax::parent(path));
+    let is_standard =
+        matches!(&owner, Target::Outside(it) if it.len() > 1 || names::is_prelude(&it[0]));
+    let data_of = |it: &Target| it.def().filter(|it| it.data().is_data());
+    let mut found = methods(&path.segments[path.segments.len() - 1].ident);
+    found.retain(|def| match (def.data().owner, data_of(&owner)) {
+        (Owner::Impl(block), Some(owner)) => {
+            let subject = block.subject_target().and_then(|it| data_of(&it));
+            subject.is_none_or(|it| it == owner)
+        }
+        (Owner::Impl(block), None) => !is_standard || block.data().trait_.is_some(),
+        _ => true,
+    });
+    found
 }
 
 /// Whether a word that passes the test stands in the function, or in one that it leads to by way of
@@ -126,20 +116,12 @@ pub fn asks_about_its_types(def: DefId) -> bool {
             || word.starts_with("transmute")
             || ["TypeId", "type_id", "integer_decode"].contains(&word)
     };
-    let is_generic = |code: &Code| {
-        syntax::is_generic(&code.signature)
-            || syntax::mentions(code.signature.to_token_stream(), |it| {
-                it == "self" || it == "Self"
-            })
+    let is_followed = |code: &Code| {
+        let is_method = syntax::mentions(&code.signature, |it| it == "self" || it == "Self");
+        !code.is_marked && (is_method || syntax::is_generic(&code.signature))
     };
-    def.remembered(|def| {
-        Asks(reaches(
-            def,
-            &|code| !code.is_marked && is_generic(code),
-            &tells,
-        ))
-    })
-    .0
+    def.remembered(|it| Asks(reaches(it, &is_followed, &tells)))
+        .0
 }
 
 struct Search<'a> {
@@ -152,18 +134,12 @@ struct Search<'a> {
 impl Visit<'_> for Search<'_> {
     fn visit_expr(&mut self, expr: &Expr) {
         if !matches!(expr, Expr::Call(_)) {
-            let new = Vec::from_iter(
-                callees(self.scope, expr)
-                    .into_iter()
-                    .filter(|it| !self.found.contains(it)),
-            );
-            self.found.extend(new);
+            for callee in callees(self.scope, expr) {
+                syntax::push_if_new(&mut self.found, callee);
+            }
         }
         if let Expr::Path(it) = expr
-            && let names::Target::Outside(full) = self
-                .scope
-                .resolve(&(&it.path).into(), Namespace::Values)
-                .target
+            && let Target::Outside(full) = self.scope.value_at(&it.path)
         {
             self.is_mentioned |= full.iter().any(|it| (self.test)(it));
         }
@@ -178,11 +154,8 @@ impl Visit<'_> for Search<'_> {
 
 /// Whether the rules of a macro of the user's have a word that passes the test.
 pub fn macro_mentions(scope: ScopeId, call: &syn::Macro, test: &dyn Fn(&str) -> bool) -> bool {
-    let has_word = |rules: &str| {
-        rules
-            .split(|it: char| !it.is_alphanumeric() && it != '_')
-            .any(test)
-    };
+    let is_gap = |it: char| !it.is_alphanumeric() && it != '_';
+    let has_word = |rules: &str| rules.split(is_gap).any(test);
     matches!(scope.find_macro(&(&call.path).into()), Macro::Rules(def) if def.data().scope.krate().data().is_followed && def.any_rules(&has_word))
 }
 

@@ -3,13 +3,14 @@
 //! Types are not inferred. Instead every type and function that the code can reach must be plain:
 //! a value of any other type would have to come from somewhere.
 
-use super::calls::{self, Code};
+use super::calls;
 use super::plain_types::is_plain_standard;
 use crate::front::model::{Item, types};
 use crate::names::{self, DefId, DefKind, Macro, Namespace, Owner, ScopeId, Target};
+
 use crate::{builtins, syntax};
 use std::collections::HashSet;
-use syn::parse::Parser;
+use syn::parse::{ParseStream, Parser};
 use syn::visit::{self, Visit};
 use syn::{Block, Expr, Signature, Type};
 
@@ -68,8 +69,7 @@ impl Search {
 
     fn note(&mut self, defs: impl IntoIterator<Item = DefId>) {
         for def in defs {
-            self.found
-                .extend((!self.found.contains(&def)).then_some(def));
+            syntax::push_if_new(&mut self.found, def);
         }
     }
 
@@ -88,10 +88,8 @@ impl Search {
             _ => {}
         }
         if data.kind == DefKind::Function {
-            let Code {
-                signature, body, ..
-            } = calls::code(def)?;
-            self.function(&signature, body.as_ref());
+            let code = calls::code(def)?;
+            self.function(&code.signature, code.body.as_ref());
         } else if data.is_data() {
             self.note(called_unnamed(&data.name));
         }
@@ -147,7 +145,7 @@ impl Search {
             other => other,
         };
         let is_capture = matches!(variable, Expr::Path(it) if it.path.get_ident().is_some_and(|name| {
-            !self.locals.contains(&name.to_string()) && self.scope.resolve(&name.into(), Namespace::Values).target == Target::Local
+            !self.locals.contains(&name.to_string()) && self.scope.value_at(name) == Target::Local
         }));
         is_capture && !callees.is_empty() && callees.iter().all(is_read)
     }
@@ -156,33 +154,31 @@ impl Search {
 /// Whether a trait of a crate that is not read may be in scope, whose methods may do anything.
 fn sees_other_crates(scope: ScopeId) -> bool {
     let globs = scope.lexical().into_iter().flat_map(ScopeId::glob_sources);
-    scope
-        .imports()
-        .into_iter()
-        .map(|it| it.1.target)
-        .chain(globs)
-        .any(|target| match target {
-            Target::Def(def) | Target::Variant(def) => !def.data().scope.krate().data().is_followed,
-            Target::Module(module) => !module.krate().data().is_followed,
-            Target::Outside(path) => {
-                !["std", "core", "alloc", &syntax::runtime::name()].contains(&path[0].as_str())
-            }
-            Target::Local | Target::Unknown => true,
-        })
+    let named = scope.imports().into_iter().map(|it| it.1.target);
+    named.chain(globs).any(|target| match target {
+        Target::Def(def) | Target::Variant(def) => !def.data().scope.krate().data().is_followed,
+        Target::Module(module) => !module.krate().data().is_followed,
+        Target::Outside(path) => {
+            !["std", "core", "alloc", &syntax::runtime::name()].contains(&path[0].as_str())
+        }
+        Target::Local | Target::Unknown => true,
+    })
 }
 
 /// The functions that run without being named where a type of this name is used: its operators, `deref`, `drop` and the like.
 fn called_unnamed(name: &str) -> Vec<DefId> {
-    let is_shown = |it: &names::Path| {
-        it.names
-            .last()
-            .is_some_and(|it| builtins::among("Debug Display Error LowerExp", it))
-    };
+    let is_shown =
+        |it: &names::Path| matches!(it.last(), "Debug" | "Display" | "Error" | "LowerExp");
     let blocks = names::impls().into_iter().filter(|block| {
-        let is_standard = matches!(block.trait_target(), Some(Target::Outside(path)) if crate::names::is_generic_crate(&path[0]) || path.len() == 1);
-        block.mentions(name) && is_standard && !block.data().trait_.as_ref().is_some_and(is_shown)
+        let is_standard = |it| matches!(it, Target::Outside(path) if names::is_generic_crate(&path[0]) || path.len() == 1);
+block.mentions(name) && block.trait_target().is_some_and(is_standard) && !block.data().trait_.as_ref().is_some_and(is_shown)
     });
     blocks.flat_map(|it| it.functions()).collect()
+}
+
+fn first_expression(input: ParseStream) -> syn::Result<Expr> {
+    let first = input.parse()?;
+    input.parse::<proc_macro2::TokenStream>().map(|_rest| first)
 }
 
 impl Visit<'_> for Search {
@@ -246,29 +242,19 @@ impl Visit<'_> for Search {
         match self.scope.find_macro(&(&call.path).into()) {
             Macro::BuiltIn if builtins::is_silent_macro(&syntax::last_name(&call.path)) => {
                 let is_matches = call.path.is_ident("matches");
-                let value = |input: syn::parse::ParseStream| {
-                    Ok((
-                        input.parse::<Expr>()?,
-                        input.parse::<proc_macro2::TokenStream>()?,
-                    ))
+                let arguments = match is_matches {
+                    true => Vec::from_iter(call.parse_body_with(first_expression).ok()),
+                    false => calls::arguments(call),
                 };
-                let arguments = if is_matches {
-                    Vec::from_iter(call.parse_body_with(value).ok().map(|it| it.0))
-                } else {
-                    calls::arguments(call)
-                };
-                self.is_pure &= (!arguments.is_empty() || call.tokens.is_empty())
-                    && !(is_matches && syntax::mentions(&call.tokens, |it| it == "if"));
-                arguments
-                    .iter()
-                    .filter(|_| !call.path.is_ident("cfg"))
-                    .for_each(|it| self.visit_expr(it));
+                let has_guard = is_matches && syntax::mentions(&call.tokens, |it| it == "if");
+                self.is_pure &= (!arguments.is_empty() || call.tokens.is_empty()) && !has_guard;
+                if !call.path.is_ident("cfg") {
+                    arguments.iter().for_each(|it| self.visit_expr(it));
+                }
             }
             Macro::Rules(def) if self.is_pure && self.expansions < MOST_EXPANSIONS => {
-                match def
-                    .expansion(call, self.scope, self.expansions)
-                    .and_then(|it| Block::parse_within.parse2(it.tokens).ok())
-                {
+                let expansion = def.expansion(call, self.scope, self.expansions);
+                match expansion.and_then(|it| Block::parse_within.parse2(it.tokens).ok()) {
                     Some(statements) => statements.iter().for_each(|it| self.visit_stmt(it)),
                     None => self.is_pure = false,
                 }
@@ -279,21 +265,14 @@ impl Visit<'_> for Search {
 
     fn visit_pat_ident(&mut self, binding: &syn::PatIdent) {
         // It may hide a function only further on, so that is read too.
-        self.note(
-            self.scope
-                .resolve(&(&binding.ident).into(), Namespace::Values)
-                .target
-                .def(),
-        );
+        self.note(self.scope.value_at(&binding.ident).def());
         self.locals.insert(binding.ident.to_string());
         visit::visit_pat_ident(self, binding);
     }
 
     fn visit_generics(&mut self, generics: &syn::Generics) {
-        let names = generics
-            .type_params()
-            .map(|it| &it.ident)
-            .chain(generics.const_params().map(|it| &it.ident));
+        let types = generics.type_params().map(|it| &it.ident);
+        let names = types.chain(generics.const_params().map(|it| &it.ident));
         self.locals.extend(names.map(ToString::to_string));
         visit::visit_generics(self, generics);
     }

@@ -7,6 +7,7 @@
 use super::calls::{self, callees, macro_mentions, reaches};
 use crate::builtins::Property;
 use crate::names::{self, DefId, ScopeId};
+use crate::syntax::word_set;
 use crate::{builtins, syntax};
 use quote::ToTokens;
 use std::collections::{BTreeSet, HashMap, HashSet};
@@ -21,11 +22,9 @@ impl Leaks {
     pub fn of(scope: ScopeId, statements: &[Stmt]) -> Leaks {
         let may_leak = |word: &str| Form::Text.comes_back_by(word) || Form::Text.comes_from(word);
         let mentioned = syntax::words(quote::quote!(#(#statements)*));
-        let mut flow = Flow::new(
-            scope,
-            mentioned.iter().any(|it| gives_bits(it))
-                || BITS.iter().any(|it| names::source_mentions(it)),
-        );
+        let is_taken =
+            |it: &&'static str| mentioned.iter().any(|own| own == it) || names::source_mentions(it);
+        let mut flow = Flow::new(scope, Form::Bits.makers().iter().any(is_taken));
         if flow.has_bits || mentioned.iter().any(|it| may_leak(it)) {
             // Each round carries a source one assignment further back in a loop.
             let mut known = None;
@@ -51,44 +50,34 @@ enum Form {
     Text,
 }
 
-const BITS: [&str; 5] = [
-    "integer_decode",
-    "to_be_bytes",
-    "to_bits",
-    "to_le_bytes",
-    "to_ne_bytes",
-];
-
-fn gives_bits(word: &str) -> bool {
-    BITS.contains(&word)
-}
-
 impl Form {
-    fn comes_from(self, word: &str) -> bool {
+    const ALL: [Form; 2] = [Form::Bits, Form::Text];
+
+    /// The methods and macros that take a float apart.
+    fn makers(self) -> &'static syntax::WordSet {
         match self {
-            Form::Bits => gives_bits(word),
-            Form::Text => builtins::among("format to_string write writeln", word),
+            Form::Bits => word_set!("integer_decode to_be_bytes to_bits to_le_bytes to_ne_bytes"),
+            Form::Text => word_set!("format to_string write writeln"),
         }
+    }
+
+    fn comes_from(self, word: &str) -> bool {
+        self.makers().contains(word)
     }
 
     fn comes_back_by(self, word: &str) -> bool {
         let own = match self {
-            Form::Bits => "from_bits from_le_bytes from_be_bytes from_ne_bytes transmute hash",
-            Form::Text => "parse from_str",
+            Form::Bits => {
+                word_set!("from_bits from_le_bytes from_be_bytes from_ne_bytes transmute hash")
+            }
+            Form::Text => word_set!("parse from_str"),
         };
-        builtins::among(own, word) || builtins::among("entry contains_key insert", word)
+        own.contains(word) || word_set!("entry contains_key insert").contains(word)
     }
 
     /// Whether the function's result may be this form of a float.
     fn is_given_by(self, def: DefId) -> bool {
-        def.remembered(|def| {
-            Vec::from_iter(
-                [Form::Bits, Form::Text]
-                    .into_iter()
-                    .filter(|it| it.is_made_in(def)),
-            )
-        })
-        .contains(&self)
+        def.remembered(|def| Form::ALL.map(|it| it.is_made_in(def)))[self as usize]
     }
 
     fn is_made_in(self, def: DefId) -> bool {
@@ -99,7 +88,7 @@ impl Form {
                     && !syntax::mentions(result, |it| it == "Result")
             }
             (Form::Bits, result) => syntax::mentions(result, |it| {
-                !builtins::is_float(it) && !builtins::among("bool Ordering Option Vec", it)
+                !builtins::is_float(it) && !word_set!("bool Ordering Option Vec").contains(it)
             }),
         };
         reaches(def, &may_hand_on, &|word| self.comes_from(word))
@@ -143,12 +132,8 @@ impl Flow {
     }
 
     fn leak(&mut self, traces: &Traces, applies: impl Fn(Form) -> bool) {
-        self.leaks.extend(
-            traces
-                .iter()
-                .filter(|it| applies(it.form))
-                .map(|it| it.source.clone()),
-        );
+        let leaking = traces.iter().filter(|it| applies(it.form));
+        self.leaks.extend(leaking.map(|it| it.source.clone()));
     }
 
     fn statements(&mut self, statements: &[Stmt]) -> Traces {
@@ -167,11 +152,7 @@ impl Flow {
 
     fn bind(&mut self, pattern: &Pat, value: &Traces) {
         match pattern {
-            Pat::Ident(name) => self
-                .variables
-                .entry(name.ident.to_string())
-                .or_default()
-                .extend(value.iter().cloned()),
+            Pat::Ident(name) => self.bind_name(name.ident.to_string(), value),
             Pat::Tuple(tuple) => (tuple.elems.iter().enumerate())
                 .for_each(|(at, it)| self.bind(it, &part(value, at))),
             Pat::Type(syn::PatType { pat, .. })
@@ -181,27 +162,27 @@ impl Flow {
             | Pat::Slice(syn::PatSlice { elems, .. }) => {
                 elems.iter().for_each(|it| self.bind(it, value))
             }
-            other => syntax::words(other.to_token_stream())
-                .into_iter()
-                .for_each(|name| {
-                    self.variables
-                        .entry(name)
-                        .or_default()
-                        .extend(value.iter().cloned())
-                }),
+            other => {
+                for name in syntax::words(other.to_token_stream()) {
+                    self.bind_name(name, value);
+                }
+            }
         }
+    }
+
+    fn bind_name(&mut self, name: String, value: &Traces) {
+        let traces = self.variables.entry(name).or_default();
+        traces.extend(value.iter().cloned());
     }
 
     /// What is stored outside the function's own variables can be read anywhere.
     fn store(&mut self, place: &Expr, value: &Traces) {
         match place {
-            Expr::Field(syn::ExprField { base: inner, .. })
-            | Expr::Index(syn::ExprIndex { expr: inner, .. })
-            | Expr::MethodCall(syn::ExprMethodCall {
-                receiver: inner, ..
-            })
-            | Expr::Paren(syn::ExprParen { expr: inner, .. })
-            | Expr::Reference(syn::ExprReference { expr: inner, .. }) => self.store(inner, value),
+            Expr::Field(it) => self.store(&it.base, value),
+            Expr::Index(it) => self.store(&it.expr, value),
+            Expr::MethodCall(it) => self.store(&it.receiver, value),
+            Expr::Paren(it) => self.store(&it.expr, value),
+            Expr::Reference(it) => self.store(&it.expr, value),
             _ => {
                 let name = place.to_token_stream().to_string();
                 match self.variables.get_mut(&name) {
@@ -215,14 +196,12 @@ impl Flow {
 
     fn expr(&mut self, expr: &Expr) -> Traces {
         match expr {
-            Expr::Path(path) => match path
-                .path
-                .get_ident()
-                .and_then(|it| self.variables.get(&it.to_string()))
-            {
-                Some(traces) => traces.clone(),
-                None => self.sources(expr, &syntax::last_name(&path.path)),
-            },
+            Expr::Path(path) => {
+                match self.variables.get(&path.path.to_token_stream().to_string()) {
+                    Some(traces) => traces.clone(),
+                    None => self.sources(expr, &syntax::last_name(&path.path)),
+                }
+            }
             Expr::Call(call) => self.call(expr, None, Vec::from_iter(&call.args)),
             Expr::MethodCall(call) => {
                 self.call(expr, Some(&call.receiver), Vec::from_iter(&call.args))
@@ -242,18 +221,16 @@ impl Flow {
                 value
             }
             Expr::Tuple(tuple) => {
-                let each = tuple
-                    .elems
-                    .iter()
-                    .enumerate()
-                    .map(|(at, it)| (at, self.expr(it)));
-                each.flat_map(|(at, traces)| {
-                    traces.into_iter().map(move |it| Trace {
-                        position: Some(at),
-                        ..it
-                    })
-                })
-                .collect()
+                let mut all = Traces::new();
+                for (at, element) in tuple.elems.iter().enumerate() {
+                    let position = Some(at);
+                    all.extend(
+                        self.expr(element)
+                            .into_iter()
+                            .map(|it| Trace { position, ..it }),
+                    );
+                }
+                all
             }
             Expr::Field(syn::ExprField {
                 base,
@@ -264,11 +241,9 @@ impl Flow {
                 self.expr(&index.index);
                 self.expr(&index.expr)
             }
-            Expr::Let(syn::ExprLet {
-                pat, expr: value, ..
-            }) => {
-                let value = self.expr(value);
-                self.bind(pat, &value);
+            Expr::Let(test) => {
+                let value = self.expr(&test.expr);
+                self.bind(&test.pat, &value);
                 Traces::new()
             }
             Expr::ForLoop(each) => {
@@ -278,15 +253,9 @@ impl Flow {
             }
             Expr::Match(choice) => {
                 let value = self.expr(&choice.expr);
-                choice
-                    .arms
-                    .iter()
-                    .for_each(|arm| self.bind(&arm.pat, &value));
-                choice
-                    .arms
-                    .iter()
-                    .flat_map(|arm| self.expr(&arm.body))
-                    .collect()
+                let arms = choice.arms.iter();
+                arms.clone().for_each(|arm| self.bind(&arm.pat, &value));
+                arms.flat_map(|arm| self.expr(&arm.body)).collect()
             }
             _ => {
                 let mut parts = Parts(self, Traces::new());
@@ -298,19 +267,16 @@ impl Flow {
 
     /// The trace of `expr` itself, if what it names takes a float apart.
     fn sources(&self, expr: &Expr, name: &str) -> Traces {
-        let forms = [Form::Text]
-            .into_iter()
-            .chain(self.has_bits.then_some(Form::Bits));
-        let is_source = |form: &Form| {
-            form.comes_from(name)
-                || callees(self.scope, expr)
-                    .into_iter()
-                    .any(|it| form.is_given_by(it))
+        let is_given = |form: Form| {
+            callees(self.scope, expr)
+                .into_iter()
+                .any(|it| form.is_given_by(it))
         };
-        forms
-            .filter(is_source)
-            .map(|form| trace(expr, form))
-            .collect()
+        let forms = Form::ALL
+            .into_iter()
+            .filter(|it| self.has_bits || *it == Form::Text);
+        let made = forms.filter(|it| it.comes_from(name) || is_given(*it));
+        made.map(|form| trace(expr, form)).collect()
     }
 
     fn call(&mut self, expr: &Expr, receiver: Option<&Expr>, arguments: Vec<&Expr>) -> Traces {
@@ -322,10 +288,8 @@ impl Flow {
                 .unwrap_or_default(),
             _ => String::new(),
         };
-        let (own, mut given) = (
-            receiver.map(|it| self.expr(it)).unwrap_or_default(),
-            Traces::new(),
-        );
+        let own = receiver.map(|it| self.expr(it)).unwrap_or_default();
+        let mut given = Traces::new();
         for argument in &arguments {
             match argument {
                 Expr::Closure(closure) => closure.inputs.iter().for_each(|it| self.bind(it, &own)),
@@ -338,28 +302,24 @@ impl Flow {
         }
         let (all, is_method_of_list) = (&own | &given, name == "insert" && arguments.len() != 2);
         if !all.is_empty() {
-            let (known, is_lookup) = (
-                callees(self.scope, expr),
-                Property::LooksUp.holds_for(&name),
-            );
+            let known = callees(self.scope, expr);
+            let is_lookup = Property::LooksUp.holds_for(&name);
             let is_unseen = known.is_empty()
                 && receiver.is_none()
                 && !syntax::is_capitalised(&name)
-                && !builtins::among("from new min max try_from", &name);
-            let keys = arguments
-                .first()
-                .filter(|_| is_lookup && !is_method_of_list)
-                .map(|it| self.expr(it));
-            self.leak(&keys.unwrap_or_default(), |_| true);
+                && !word_set!("from new min max try_from").contains(&*name);
+            if is_lookup
+                && !is_method_of_list
+                && let Some(key) = arguments.first()
+            {
+                let key = self.expr(key);
+                self.leak(&key, |_| true);
+            }
             self.leak(&all, |form| {
-                let is_handed_on = || {
-                    known
-                        .iter()
-                        .any(|it| reaches(*it, &|_| true, &|word| form.comes_back_by(word)))
-                };
+                let restores = |it: &DefId| reaches(*it, &|_| true, &|it| form.comes_back_by(it));
                 !is_lookup && form.comes_back_by(&name)
                     || form == Form::Bits && is_unseen
-                    || is_handed_on()
+                    || known.iter().any(restores)
             });
         }
         if let Some(receiver) = receiver.filter(|_| Property::Stores.holds_for(&name)) {
@@ -367,29 +327,24 @@ impl Flow {
         }
         let only_decides = name.ends_with("_by_key")
             || name.ends_with("_by")
-            || builtins::among("filter find position take_while skip_while", &name);
+            || word_set!("filter find position take_while skip_while").contains(&*name);
         let is_counted = name.ends_with("cmp")
             || name.ends_with("_zeros")
             || name.starts_with("is_")
-            || builtins::among("any all count_ones len", &name);
-        let result = if is_counted {
-            Traces::new()
-        } else if only_decides {
-            own
-        } else {
-            all
+            || word_set!("any all count_ones len").contains(&*name);
+        let result = match only_decides {
+            _ if is_counted => Traces::new(),
+            true => own,
+            false => all,
         };
         &result | &self.sources(expr, &name)
     }
 
     fn macro_call(&mut self, call: &syn::Macro) -> Traces {
-        let (name, arguments, scope) = (
-            syntax::last_name(&call.path),
-            calls::arguments(call),
-            self.scope,
-        );
+        let (name, scope) = (syntax::last_name(&call.path), self.scope);
+        let arguments = calls::arguments(call);
         let mut result: Traces = arguments.iter().flat_map(|it| self.expr(it)).collect();
-        for form in [Form::Bits, Form::Text] {
+        for form in Form::ALL {
             if form.comes_from(&name) || macro_mentions(scope, call, &|word| form.comes_from(word))
             {
                 result.insert(trace(call, form));
@@ -409,37 +364,20 @@ impl Flow {
         let is_remembered = |side: &Expr, traces: &Traces| {
             !traces.is_empty() && syntax::mentions(side, |it| self.assigned.contains(it))
         };
-        match binary.op {
+        let is_mask = |side: &Expr| integer(side).is_some_and(|it| it.trailing_zeros() >= 16);
+        let is_cache = !left.is_empty() && is_remembered(&binary.right, &right)
+            || !right.is_empty() && is_remembered(&binary.left, &left);
+        match binary.op.to_token_stream().to_string().as_str() {
             // A cache of one entry.
-            BinOp::Eq(_) | BinOp::Ne(_)
-                if !left.is_empty() && is_remembered(&binary.right, &right)
-                    || !right.is_empty() && is_remembered(&binary.left, &left) =>
-            {
-                self.leak(&(&left | &right), |form| form == Form::Bits);
-                Traces::new()
-            }
-            BinOp::Eq(_)
-            | BinOp::Ne(_)
-            | BinOp::Lt(_)
-            | BinOp::Le(_)
-            | BinOp::Gt(_)
-            | BinOp::Ge(_) => Traces::new(),
+            "==" | "!=" if is_cache => self.leak(&(&left | &right), |form| form == Form::Bits),
+            "==" | "!=" | "<" | "<=" | ">" | ">=" => {}
             // Without its low bits a float is a step function, such as its exponent, whose slope is zero.
-            BinOp::Shr(_) if integer(&binary.right).is_some_and(|it| it >= 16) => Traces::new(),
-            BinOp::BitAnd(_)
-                if [&binary.left, &binary.right]
-                    .into_iter()
-                    .filter_map(|it| integer(it))
-                    .any(|it| it.trailing_zeros() >= 16) =>
-            {
-                Traces::new()
-            }
-            _ if binary.op.to_token_stream().to_string().ends_with('=') => {
-                self.store(&binary.left, &right);
-                Traces::new()
-            }
-            _ => &left | &right,
+            ">>" if integer(&binary.right).is_some_and(|it| it >= 16) => {}
+            "&" if is_mask(&binary.left) || is_mask(&binary.right) => {}
+            assignment if assignment.ends_with('=') => self.store(&binary.left, &right),
+            _ => return &left | &right,
         }
+        Traces::new()
     }
 }
 
@@ -454,14 +392,11 @@ fn trace(source: &impl ToTokens, form: Form) -> Trace {
 
 /// The traces in one part of a tuple.
 fn part(traces: &Traces, at: usize) -> Traces {
+    let position = None;
     let own = traces
         .iter()
         .filter(|it| it.position.is_none_or(|it| it == at));
-    own.map(|it| Trace {
-        position: None,
-        ..it.clone()
-    })
-    .collect()
+    own.cloned().map(|it| Trace { position, ..it }).collect()
 }
 
 fn integer(expr: &Expr) -> Option<u128> {

@@ -1,7 +1,8 @@
 //! Plain types: those that are only data, and whose standard methods only compute.
 
 use crate::front::model::Item;
-use crate::names::{DefId, Namespace, ScopeId, Target};
+use crate::names::{DefId, ScopeId, Target};
+use crate::syntax::word_set;
 use crate::{builtins, syntax};
 use syn::Type;
 use syn::visit::{self, Visit};
@@ -10,18 +11,24 @@ use syn::visit::{self, Visit};
 ///
 /// A `HashMap` is left out, since the order of its entries may change how a sum is rounded.
 pub fn is_plain_standard(path: &[String]) -> bool {
-    const MODULES: &str = "array borrow boxed clone cmp convert default iter marker ops option result slice string vec";
-    const NAMES: &str = "Arc BTreeMap BTreeSet BinaryHeap Box Clone Copy Default Err Fn FnMut FnOnce From Into IntoIterator Iterator None Ok \
-                         Option PartialEq PartialOrd Rc Result Sized Some String Vec VecDeque drop replace swap take";
+    let modules = word_set!(
+        "array borrow boxed clone cmp convert default iter marker ops option result slice string \
+         vec"
+    );
+    let names = word_set!(
+        "Arc BTreeMap BTreeSet BinaryHeap Box Clone Copy Default Err Fn FnMut FnOnce From Into \
+         IntoIterator Iterator None Ok Option PartialEq PartialOrd Rc Result Sized Some String \
+         Vec VecDeque drop replace swap take"
+    );
     let is_plain = |name: &String| {
         builtins::is_float(name)
             || builtins::is_primitive(name)
-            || builtins::among(NAMES, name)
+            || names.contains(name.as_str())
             || builtins::describes_a_type(name)
     };
     match path {
         [krate, module, rest @ ..] if ["std", "core", "alloc"].contains(&krate.as_str()) => {
-            builtins::among(MODULES, module)
+            modules.contains(module.as_str())
                 || is_plain(module)
                 || ["collections", "mem", "rc", "sync"].contains(&module.as_str())
                     && rest.first().is_some_and(is_plain)
@@ -35,23 +42,16 @@ pub fn is_plain_standard(path: &[String]) -> bool {
 
 /// Whether a value of this plain type is seen to be `Clone`, or a slice of such.
 pub fn can_be_cloned(scope: ScopeId, ty: &Type) -> bool {
-    syntax::type_names(ty).iter().all(|name| {
-        match scope
-            .resolve(&name.as_str().into(), Namespace::Types)
-            .target
-        {
-            Target::Def(def) => {
-                def.data().derives.iter().any(|it| it == "Clone")
-                    || alias_target(def).is_some_and(|it| can_be_cloned(def.data().scope, &it))
-            }
-            Target::Outside(path) => is_plain_standard(&path),
-            _ => false,
+    let is_clone = |name: &String| match scope.type_at(name.as_str()) {
+        Target::Def(def) => {
+            def.data().derives.iter().any(|it| it == "Clone")
+                || alias_target(def).is_some_and(|it| can_be_cloned(def.data().scope, &it))
         }
-    }) && !has_named_or_unique_borrow(ty)
-}
-
-fn has_named_or_unique_borrow(ty: &Type) -> bool {
-    syntax::mentions(ty, |word| word == "mut" || word.starts_with('\''))
+        Target::Outside(path) => is_plain_standard(&path),
+        _ => false,
+    };
+    let is_named_or_unique_borrow = |word: &str| word == "mut" || word.starts_with('\'');
+    syntax::type_names(ty).iter().all(is_clone) && !syntax::mentions(ty, is_named_or_unique_borrow)
 }
 
 fn alias_target(def: DefId) -> Option<Type> {
@@ -84,15 +84,11 @@ pub fn owns_a_cell(scope: ScopeId, ty: &Type) -> bool {
         }
 
         fn visit_type_path(&mut self, ty: &syn::TypePath) {
-            match self
-                .scope
-                .resolve(&(&ty.path).into(), Namespace::Types)
-                .target
-            {
+            match self.scope.type_at(&ty.path) {
                 Target::Outside(path) => match path[path.len() - 1].as_str() {
                     "Arc" | "PhantomData" | "Rc" | "Weak" => return,
                     name => {
-                        self.has_cell |= builtins::among("Cell Mutex RefCell RwLock", name)
+                        self.has_cell |= word_set!("Cell Mutex RefCell RwLock").contains(name)
                             || name.starts_with("Atomic")
                     }
                 },

@@ -1,6 +1,6 @@
 //! What is known of the standard library's methods by name. `ir/primitive.rs` has those that the IR computes.
 
-use super::among;
+use crate::syntax::{WordSet, word_set};
 
 /// What a method does to the numbers of its receiver.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -26,63 +26,71 @@ pub enum Method {
 }
 
 pub fn method(name: &str) -> Option<Method> {
-    const KINDS: [(Method, &str); 9] = [
-        (
-            Method::Smooth,
-            "abs sqrt exp ln sin cos powi tanh recip acos acosh asin asinh atan atanh cbrt cosh exp2 exp_m1 fract ln_1p log10 log2 \
-             sinh tan to_degrees to_radians sin_cos",
-        ),
-        (
-            Method::SmoothOfSeveral,
-            "max min powf atan2 hypot mul_add clamp copysign midpoint rem_euclid div_euclid",
-        ),
-        (
-            Method::Counts,
-            "len is_empty count is_nan is_finite is_infinite is_sign_positive is_sign_negative is_some is_none is_ok is_err \
-             to_bits to_string capacity nrows ncols",
-        ),
-        (
-            Method::Views,
-            "iter into_iter copied cloned clone to_vec to_owned rev skip take step_by windows chunks chunks_exact as_slice as_ref \
-             first last",
-        ),
-        (
-            Method::Infers,
-            "sum product collect into try_into parse unzip partition",
-        ),
-        (
-            Method::Adapts,
-            "map zip fold rfold try_fold scan chain extend map_or map_or_else filter_map flat_map ok_or get get_mut and then_some \
-             eq partial_cmp total_cmp cmp contains contains_key drain",
-        ),
-        (
-            Method::Other,
-            "iter_mut enumerate filter for_each try_for_each flatten take_while skip_while map_while peekable peek next next_back nth \
-             any all find find_map position rposition max_by min_by max_by_key min_by_key reduce cycle by_ref inspect \
-             unwrap expect unwrap_or unwrap_or_else unwrap_or_default ok ok_or_else map_err and_then or or_else then is_some_and \
-             as_mut as_deref as_mut_slice push pop insert remove swap swap_remove clear truncate resize fill retain reverse append \
-             split_at split_at_mut split_first split_last split_off chunks_mut chunks_exact_mut first_mut last_mut concat \
-             copy_from_slice clone_from_slice extend_from_slice copy_within rotate_left rotate_right sort sort_by sort_by_key \
-             sort_unstable sort_unstable_by binary_search binary_search_by partition_point dedup push_back push_front pop_back \
-             pop_front front back entry or_insert or_insert_with or_default and_modify keys values values_mut into_values \
-             send try_send get_or_insert get_or_insert_with resize_with fill_with splice repeat \
-             sort_by_cached_key sort_unstable_by_key select_nth_unstable_by binary_search_by_key dedup_by dedup_by_key \
-             retain_mut chunk_by is_none_or is_ok_and borrow borrow_mut set replace into_inner floor ceil round trunc signum round_ties_even log pow",
-        ),
-        (
-            Method::Draws,
-            "gen r#gen random gen_range random_range gen_bool random_bool",
-        ),
-        (
-            Method::Unlocks,
-            "with with_borrow with_borrow_mut lock get_or_init",
-        ),
+    use Method::*;
+    let kinds = [
+        Smooth,
+        SmoothOfSeveral,
+        Counts,
+        Views,
+        Infers,
+        Adapts,
+        Other,
+        Draws,
+        Unlocks,
     ];
-    thread_local! {
-        static BY_NAME: std::collections::HashMap<&'static str, Method> =
-            KINDS.iter().flat_map(|(kind, names)| names.split_ascii_whitespace().map(|name| (name, *kind))).collect();
+    kinds.into_iter().find(|it| it.names().contains(name))
+}
+
+impl Method {
+    fn names(self) -> &'static WordSet {
+        match self {
+            Method::Smooth => word_set!(
+                "abs sqrt exp ln sin cos powi tanh recip acos acosh asin asinh atan atanh cbrt \
+                 cosh exp2 exp_m1 fract ln_1p log10 log2 sinh tan to_degrees to_radians sin_cos"
+            ),
+            Method::SmoothOfSeveral => word_set!(
+                "max min powf atan2 hypot mul_add clamp copysign midpoint rem_euclid div_euclid"
+            ),
+            Method::Counts => word_set!(
+                "len is_empty count is_nan is_finite is_infinite is_sign_positive \
+                 is_sign_negative is_some is_none is_ok is_err to_bits to_string capacity nrows \
+                 ncols"
+            ),
+            Method::Views => word_set!(
+                "iter into_iter copied cloned clone to_vec to_owned rev skip take step_by windows \
+                 chunks chunks_exact as_slice as_ref first last"
+            ),
+            Method::Infers => word_set!("sum product collect into try_into parse unzip partition"),
+            Method::Adapts => word_set!(
+                "map zip fold rfold try_fold scan chain extend map_or map_or_else filter_map \
+                 flat_map ok_or get get_mut and then_some eq partial_cmp total_cmp cmp contains \
+                 contains_key drain"
+            ),
+            Method::Other => word_set!(
+                "iter_mut enumerate filter for_each try_for_each flatten take_while skip_while \
+                 map_while peekable peek next next_back nth any all find find_map position \
+                 rposition max_by min_by max_by_key min_by_key reduce cycle by_ref inspect unwrap \
+                 expect unwrap_or unwrap_or_else unwrap_or_default ok ok_or_else map_err and_then \
+                 or or_else then is_some_and as_mut as_deref as_mut_slice push pop insert remove \
+                 swap swap_remove clear truncate resize fill retain reverse append split_at \
+                 split_at_mut split_first split_last split_off chunks_mut chunks_exact_mut \
+                 first_mut last_mut concat copy_from_slice clone_from_slice extend_from_slice \
+                 copy_within rotate_left rotate_right sort sort_by sort_by_key sort_unstable \
+                 sort_unstable_by binary_search binary_search_by partition_point dedup push_back \
+                 push_front pop_back pop_front front back entry or_insert or_insert_with \
+                 or_default and_modify keys values values_mut into_values send try_send \
+                 get_or_insert get_or_insert_with resize_with fill_with splice repeat \
+                 sort_by_cached_key sort_unstable_by_key select_nth_unstable_by \
+                 binary_search_by_key dedup_by dedup_by_key retain_mut chunk_by is_none_or \
+                 is_ok_and borrow borrow_mut set replace into_inner floor ceil round trunc signum \
+                 round_ties_even log pow"
+            ),
+            Method::Draws => {
+                word_set!("gen r#gen random gen_range random_range gen_bool random_bool")
+            }
+            Method::Unlocks => word_set!("with with_borrow with_borrow_mut lock get_or_init"),
+        }
     }
-    BY_NAME.with(|methods| methods.get(name).copied())
 }
 
 /// What else matters of some methods.
@@ -125,43 +133,55 @@ impl Property {
         let names = match self {
             Property::ConsumesReceiver if method.starts_with("into") => return true,
             Property::OfAllNumbers => {
-                "abs clamp div_euclid max midpoint min partial_cmp rem_euclid signum"
+                word_set!("abs clamp div_euclid max midpoint min partial_cmp rem_euclid signum")
             }
-            Property::ChangesList => {
-                "clear clone_from_slice copy_from_slice copy_within extend extend_from_slice fill insert pop push remove resize retain reverse rotate_left rotate_right swap swap_remove truncate"
+            Property::ChangesList => word_set!(
+                "clear clone_from_slice copy_from_slice copy_within extend extend_from_slice fill \
+                 insert pop push remove resize retain reverse rotate_left rotate_right swap \
+                 swap_remove truncate"
+            ),
+            Property::ChangesOption => word_set!("as_mut replace take"),
+            Property::LeavesItems => word_set!("all any by_ref find next nth position"),
+            Property::Iterates => {
+                word_set!("chunks chunks_exact into_iter iter keys values windows")
             }
-            Property::ChangesOption => "as_mut replace take",
-            Property::LeavesItems => "all any by_ref find next nth position",
-            Property::Iterates => "chunks chunks_exact into_iter iter keys values windows",
-            Property::HasOpenResult => {
-                "collect unzip partition into try_into parse from_iter default from_str from_slice random"
-            }
-            Property::OnlyLooks => "len is_empty as_slice iter nrows ncols",
-            Property::Stores => {
-                "push push_back push_front push_str insert extend extend_from_slice copy_from_slice set store"
-            }
-            Property::LooksUp => "entry contains_key insert get get_mut",
+            Property::HasOpenResult => word_set!(
+                "collect unzip partition into try_into parse from_iter default from_str \
+                 from_slice random"
+            ),
+            Property::OnlyLooks => word_set!("len is_empty as_slice iter nrows ncols"),
+            Property::Stores => word_set!(
+                "push push_back push_front push_str insert extend extend_from_slice \
+                 copy_from_slice set store"
+            ),
+            Property::LooksUp => word_set!("entry contains_key insert get get_mut"),
             Property::ConsumesReceiver => {
-                "map rev step_by zip enumerate unwrap unwrap_or expect sum for_each"
+                word_set!("map rev step_by zip enumerate unwrap unwrap_or expect sum for_each")
             }
-            Property::GathersItems => "collect unzip partition",
+            Property::GathersItems => word_set!("collect unzip partition"),
             Property::ReturnsClosureResult => {
-                "try_fold try_for_each fold map map_or map_or_else or_else then"
+                word_set!("try_fold try_for_each fold map map_or map_or_else or_else then")
             }
-            Property::YieldsValues => "map copied cloned into_iter",
-            Property::ReadsArgument => {
-                "extend_from_slice copy_from_slice clone_from_slice clone_from contains total_cmp partial_cmp"
-            }
-            Property::Rare => {
-                "split splitn rsplit split_once rsplit_once split_whitespace split_terminator lines chars char_indices bytes trim trim_start \
-         trim_end strip_prefix strip_suffix starts_with ends_with as_str as_bytes to_lowercase to_uppercase downcast downcast_ref \
-         downcast_mut upgrade try_borrow try_borrow_mut recv try_recv join spawn transpose xor inspect_err unwrap_err \
-         as_deref_mut map_break next_if rfind nth_back fuse size_hint rchunks as_chunks as_flattened as_flattened_mut each_ref each_mut \
-         first_chunk last_chunk split_first_chunk split_first_mut split_last_mut split_at_checked get_unchecked get_unchecked_mut \
-         get_disjoint_mut swap_with_slice into_boxed_slice into_vec into_sorted_vec into_keys make_contiguous as_slices front_mut \
-         back_mut peek_mut first_key_value last_key_value pop_first pop_last range_mut get_key_value remove_entry reserve shrink_to_fit"
-            }
+            Property::YieldsValues => word_set!("map copied cloned into_iter"),
+            Property::ReadsArgument => word_set!(
+                "extend_from_slice copy_from_slice clone_from_slice clone_from contains total_cmp \
+                 partial_cmp"
+            ),
+            Property::Rare => word_set!(
+                "split splitn rsplit split_once rsplit_once split_whitespace split_terminator \
+                 lines chars char_indices bytes trim trim_start trim_end strip_prefix \
+                 strip_suffix starts_with ends_with as_str as_bytes to_lowercase to_uppercase \
+                 downcast downcast_ref downcast_mut upgrade try_borrow try_borrow_mut recv \
+                 try_recv join spawn transpose xor inspect_err unwrap_err as_deref_mut map_break \
+                 next_if rfind nth_back fuse size_hint rchunks as_chunks as_flattened \
+                 as_flattened_mut each_ref each_mut first_chunk last_chunk split_first_chunk \
+                 split_first_mut split_last_mut split_at_checked get_unchecked get_unchecked_mut \
+                 get_disjoint_mut swap_with_slice into_boxed_slice into_vec into_sorted_vec \
+                 into_keys make_contiguous as_slices front_mut back_mut peek_mut first_key_value \
+                 last_key_value pop_first pop_last range_mut get_key_value remove_entry reserve \
+                 shrink_to_fit"
+            ),
         };
-        among(names, method)
+        names.contains(method)
     }
 }

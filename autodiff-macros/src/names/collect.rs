@@ -28,6 +28,14 @@ pub struct Origin {
     pub unit: Option<UnitId>,
 }
 
+impl Origin {
+    /// Looks for files beside this one, as rustc does in a `mod.rs`.
+    pub fn enter_folder_of(&mut self, file: &std::path::Path) {
+        self.path_folder = file.parent().map(PathBuf::from).unwrap_or_default();
+        self.module_folder.clone_from(&self.path_folder);
+    }
+}
+
 pub struct Collector {
     /// The scope of the next item.
     pub scope: ScopeId,
@@ -43,6 +51,13 @@ pub struct Entry<'a> {
     pub is_marked: Option<bool>,
 }
 
+impl Entry<'_> {
+    /// The name of a field or a variant.
+    fn first_word(&self) -> Option<String> {
+        Some(self.item.head.first()?.word()?.to_owned())
+    }
+}
+
 impl ScopeId {
     /// Reads the items of a module, unless that has been done.
     pub(super) fn read(self) {
@@ -54,11 +69,7 @@ impl ScopeId {
             Unread::File(path) => self.krate().read_file(&path, self, &mut origin),
         };
         match text {
-            Some(text) => Collector {
-                scope: self,
-                origin,
-            }
-            .items(&text),
+            Some(text) => Collector::new(self, origin).items(&text),
             None => self.contents(|it| it.has_unseen = true),
         }
     }
@@ -68,10 +79,16 @@ impl ScopeId {
         if let Some(known) = self.contents(|it| it.blocks.get(braces.as_str()).copied()) {
             return known;
         }
-        let (scope, origin) = (self.child(ScopeKind::Block), origin.clone());
+        let scope = self.child(ScopeKind::Block);
         self.contents(|it| it.blocks.insert(braces.as_str().to_owned(), scope));
-        Collector { scope, origin }.items(&braces.contents());
+        Collector::new(scope, origin.clone()).items(&braces.contents());
         scope
+    }
+
+    /// Lets the definition be found here by its name.
+    pub(super) fn add(self, def: DefId) {
+        let name = def.data().name.clone();
+        self.contents(|it| it.defs.entry(name).or_default().push(def));
     }
 
     /// The index that lists what stands here: that of the innermost block, or else the crate's.
@@ -83,14 +100,16 @@ impl ScopeId {
     }
 
     pub(super) fn is_local(self) -> bool {
-        !matches!(
-            self.data().kind,
-            ScopeKind::Module { .. } | ScopeKind::AfterMacro(_)
-        )
+        let kind = &self.data().kind;
+        !matches!(kind, ScopeKind::Module(_) | ScopeKind::AfterMacro(_))
     }
 }
 
 impl Collector {
+    pub fn new(scope: ScopeId, origin: Origin) -> Collector {
+        Collector { scope, origin }
+    }
+
     pub fn items(&mut self, text: &Text) {
         let (trees, krate) = (text.trees(), self.scope.krate().data());
         for item in scan::items(&trees) {
@@ -107,30 +126,13 @@ impl Collector {
     }
 
     fn item(&mut self, item: Item, attributes: Attributes) {
-        const KEYWORDS: [&str; 13] = [
-            "const",
-            "enum",
-            "extern",
-            "fn",
-            "impl",
-            "macro_rules",
-            "mod",
-            "static",
-            "struct",
-            "trait",
-            "type",
-            "union",
-            "use",
-        ];
-        let is_item = KEYWORDS.contains(&item.keyword())
-            && !item.head.get(1).is_some_and(|it| it.is(".") || it.is("="));
-        let call = item.macro_call().and_then(|it| it.0.names.last().cloned());
-        if attributes.has_ours
-            || call.as_deref() == Some("autodiff")
-            || self.origin.is_marked && is_item
+        let is_item = scan::starts_item(item.keyword())
+            && !item.head.get(1).is_some_and(|it| it.is_any(&[".", "="]));
+
+        if attributes.has_ours || item.marked_block().is_some() || self.origin.is_marked && is_item
         {
             self.marked_item(item, &attributes);
-        } else if is_item || call.is_some() {
+        } else if is_item || item.macro_call().is_some() {
             let id = self.unmarked_item(item.text());
             self.enter(Entry {
                 item,
@@ -150,15 +152,13 @@ impl Collector {
             let mut origin = self.origin_inside(&entry);
             origin.is_marked = entry.is_marked.unwrap_or(origin.is_marked);
             let (arguments, scope) = (arguments.contents(), self.scope);
-            return self.macro_call(
-                PendingCall {
-                    path,
-                    arguments,
-                    scope,
-                    origin,
-                },
-                item.whole[0].bytes().start,
-            );
+            let call = PendingCall {
+                path,
+                arguments,
+                scope,
+                origin,
+            };
+            return self.macro_call(call, item.whole[0].bytes().start);
         }
         match (item.keyword(), item.head) {
             ("use", [_, tree @ ..]) => self.imports(&entry, scan::imports(tree, &Path::default())),
@@ -200,14 +200,9 @@ impl Collector {
             "struct" | "union" => DefKind::Struct {
                 has_constructor: braces.is_none(),
             },
-            "enum" => {
-                let variants = listed(self)
-                    .into_iter()
-                    .filter_map(|it| it.item.head.first()?.word());
-                DefKind::Enum {
-                    variants: variants.map(str::to_owned).collect(),
-                }
-            }
+            "enum" => DefKind::Enum {
+                variants: Vec::from_iter(listed(self).iter().filter_map(Entry::first_word)),
+            },
             _ => return,
         };
         let own = Owner::Def(self.define(name, kind.clone(), owner, entry));
@@ -233,27 +228,13 @@ impl Collector {
 
     /// A field without a name is known by its index.
     fn define_fields(&self, entry: &Entry, list: Option<Tree>, owner: Owner) {
-        let (inside, has_names) = (
-            list.map(Tree::children).unwrap_or_default(),
-            list.is_some_and(|it| it.opens_with('{')),
-        );
-        for (index, field) in self
-            .members(entry, scan::split_list, &inside)
-            .iter()
-            .enumerate()
-        {
-            let name = field
-                .item
-                .head
-                .first()
-                .and_then(|it| it.word())
-                .filter(|_| has_names);
-            self.define(
-                &name.map_or(index.to_string(), str::to_owned),
-                DefKind::Field,
-                owner,
-                field,
-            );
+        let inside = list.map(Tree::children).unwrap_or_default();
+        let has_names = list.is_some_and(|it| it.opens_with('{'));
+        let fields = self.members(entry, scan::split_list, &inside);
+        for (index, field) in fields.iter().enumerate() {
+            let name = field.first_word().filter(|_| has_names);
+            let name = name.unwrap_or_else(|| index.to_string());
+            self.define(&name, DefKind::Field, owner, field);
         }
     }
 
@@ -278,10 +259,13 @@ impl Collector {
     }
 
     pub fn define(&self, name: &str, kind: DefKind, owner: Owner, entry: &Entry) -> DefId {
-        let is_public = match owner {
-            Owner::Impl(block) => block.data().trait_.is_some(),
-            Owner::Def(owner) => !matches!(owner.data().kind, DefKind::Struct { .. }),
-            Owner::Scope => entry.attributes.macro_export,
+        let reach = match owner {
+            Owner::Impl(block) if block.data().trait_.is_some() => Reach::Everywhere,
+            Owner::Def(it) if !matches!(it.data().kind, DefKind::Struct { .. }) => {
+                Reach::Everywhere
+            }
+            Owner::Scope if entry.attributes.macro_export => Reach::Everywhere,
+            _ => self.scope.reach(&entry.item.visibility()),
         };
         let is_textual = kind == DefKind::Macro;
         let def = DefId::new(Def {
@@ -289,11 +273,7 @@ impl Collector {
             kind,
             owner,
             scope: self.scope,
-            reach: if is_public {
-                Reach::Everywhere
-            } else {
-                self.scope.reach(&entry.item.visibility())
-            },
+            reach,
             item: entry.id,
             is_reliable: !self.origin_inside(entry).is_doubtful,
             derives: entry.attributes.derives.clone(),
@@ -310,19 +290,15 @@ impl Collector {
             _ => self.scope.index(list),
         }
         if owner == Owner::Scope && !is_textual {
-            self.scope
-                .holder()
-                .contents(|it| it.defs.entry(name.to_owned()).or_default().push(def));
+            self.scope.holder().add(def);
         }
         def
     }
 
     fn impl_block(&mut self, entry: &Entry, header: &[Tree], braces: Tree) {
         let inside = braces.children();
-        let ((trait_, subject), members) = (
-            scan::impl_header(header),
-            self.members(entry, scan::items, &inside),
-        );
+        let (trait_, subject) = scan::impl_header(header);
+        let members = self.members(entry, scan::items, &inside);
         let mut own = super::variables::Locals::default();
         own.note_parameters(entry.item.head);
         let subject = subject.filter(|it| !own.parameters.contains(&it.names[0]));
@@ -334,14 +310,9 @@ impl Collector {
             trait_,
             subject,
             is_reliable: !self.origin_inside(entry).is_doubtful && !entry.attributes.has_macro,
-            header: Text::of_trees(header)
-                .flat()
-                .filter_map(Tree::word)
-                .map(str::to_owned)
-                .collect(),
+            header: Vec::from_iter(Text::of_trees(header).words().map(str::to_owned)),
             functions: Default::default(),
-            trait_target: Default::default(),
-            subject_target: Default::default(),
+
             calls: calls.map(|it| Text::of_trees(it.item.head)).collect(),
         });
         listing.index(|it| it.impls.push(block));
@@ -363,10 +334,8 @@ impl Collector {
 
     /// Reads the blocks among these trees that may hold an `impl`, which counts outside them too.
     pub fn search_blocks(&self, trees: &[Tree]) {
-        for group in trees
-            .iter()
-            .filter(|it| it.is_group() && self.scope.may_hold_impl(&it.contents()))
-        {
+        let may_hold_impl = |it: &&Tree| it.is_group() && self.scope.may_hold_impl(&it.contents());
+        for group in trees.iter().filter(may_hold_impl) {
             match group.opens_with('{') {
                 true => drop(self.scope.block(*group, &self.origin)),
                 false => self.search_blocks(&group.children()),
@@ -375,12 +344,9 @@ impl Collector {
     }
 
     fn imports(&self, entry: &Entry, imports: Vec<(Option<String>, Path)>) {
-        let is_2015 = self.scope.krate().data().is_2015;
+        let (is_2015, holder) = (self.scope.krate().data().is_2015, self.scope.holder());
         for (name, mut path) in imports {
-            let is_relative = path
-                .names
-                .first()
-                .is_some_and(|it| ["self", "super", "crate"].contains(&it.as_str()));
+            let is_relative = matches!(path.first(), "self" | "super" | "crate");
             path.is_global |= is_2015 && !is_relative;
             let import = Import {
                 name,
@@ -392,9 +358,7 @@ impl Collector {
                 is_reliable: !self.origin_inside(entry).is_doubtful,
                 source: Default::default(),
             };
-            self.scope
-                .holder()
-                .contents(|it| it.imports.push(import.into()));
+            holder.contents(|it| it.imports.push(import.into()));
         }
     }
 
@@ -406,13 +370,12 @@ impl Collector {
                 _ => path.is_global = true,
             }
             let data = krate.data();
-            data.macro_crates
-                .borrow_mut()
-                .extend(entry.attributes.macro_use.then(|| path.clone()));
+            if entry.attributes.macro_use {
+                data.macro_crates.borrow_mut().push(path.clone());
+            }
             if let Some(name) = name.clone().filter(|_| self.scope.holder() == krate.root()) {
-                data.renamed_crates
-                    .borrow_mut()
-                    .insert(name, path.names[0].clone());
+                let original = path.first().to_owned();
+                data.renamed_crates.borrow_mut().insert(name, original);
             }
         }
         self.imports(entry, imports);
@@ -420,9 +383,7 @@ impl Collector {
 
     /// Declares a module, and gives its scope with the origin of its items.
     pub fn declare_module(&self, name: &str, entry: &Entry) -> (ScopeId, Origin) {
-        let module = self.scope.child(ScopeKind::Module {
-            name: Some(name.to_owned()),
-        });
+        let module = self.scope.child(ScopeKind::Module(Some(name.to_owned())));
         self.define(name, DefKind::Module(module), Owner::Scope, entry);
         self.scope.krate().data().modules.borrow_mut().push(module);
         let mut origin = self.origin_inside(entry);
@@ -446,13 +407,13 @@ impl Collector {
             None => {
                 let own = origin.module_folder.clone();
                 let file = match own.with_extension("rs") {
-                    _ if entry.attributes.path.is_some() => own,
+                    _ if entry.attributes.path.is_some() => own.clone(),
                     beside if beside.is_file() => beside,
                     _ => own.join("mod.rs"),
                 };
-                origin.path_folder = file.parent().map(PathBuf::from).unwrap_or_default();
-                if entry.attributes.path.is_some() {
-                    origin.module_folder.clone_from(&origin.path_folder);
+                origin.enter_folder_of(&file);
+                if entry.attributes.path.is_none() {
+                    origin.module_folder = own;
                 }
                 Unread::File(file)
             }

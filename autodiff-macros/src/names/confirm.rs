@@ -36,22 +36,20 @@ impl ScopeId {
         let answer = self.resolve(path, namespace);
         let is_trusted = match (answer.certainty, &answer.target) {
             // It claims only that no definition is in sight.
-            (_, Target::Outside(path)) if path.len() == 1 && !self.is_placed() => true,
+            (_, target) if target.is_bare() && !self.is_placed() => true,
             (Certainty::Likely, _) => self.is_confirmed(path, namespace),
             (certainty, _) => certainty == Certainty::Certain,
         };
-        if is_trusted {
-            answer.target
-        } else {
-            Target::Unknown
+        match is_trusted {
+            true => answer.target,
+            false => Target::Unknown,
         }
     }
 
     fn is_confirmed(self, path: &Path, namespace: Namespace) -> bool {
-        let namespace = if path.names.len() > 1 {
-            Namespace::Types
-        } else {
-            namespace
+        let namespace = match path.names.len() {
+            1 => namespace,
+            _ => Namespace::Types,
         };
         let (name, outside_body) = (path.names[0].as_str(), self.outside_body());
         let first = outside_body.resolve(&name.into(), namespace);
@@ -65,15 +63,16 @@ impl ScopeId {
             before = [before[1], tree.as_str()];
             tree.word().filter(|_| !is_inner)
         });
-        let names = BTreeSet::from_iter(starts).into_iter();
-        let asked = names.flat_map(|name| {
-            [Namespace::Types, Namespace::Values].map(|namespace| (name, namespace))
-        });
-        let answers =
-            asked.map(|(name, namespace)| (name, namespace, self.resolve(&name.into(), namespace)));
-        answers
-            .filter(|it| it.2.certainty == Certainty::Likely && !is_absent(&it.2))
-            .collect()
+        let mut likely = Vec::new();
+        for name in BTreeSet::from_iter(starts) {
+            for namespace in [Namespace::Types, Namespace::Values] {
+                let answer = self.resolve(&name.into(), namespace);
+                if answer.certainty == Certainty::Likely && !is_absent(&answer) {
+                    likely.push((name, namespace, answer));
+                }
+            }
+        }
+        likely
     }
 
     /// The module or enum that has the answer's target under this name.
@@ -83,21 +82,13 @@ impl ScopeId {
             Target::Module(module) => self.full_module_path(*module)?,
             Target::Variant(def) => return self.path_to(*def, Namespace::Types),
             Target::Outside(path) if path.len() == 1 => {
-                let names = [outside::prelude_of(name)?, "prelude", "v1"]
-                    .map(String::from)
-                    .into();
-                return Some(Path {
-                    is_global: true,
-                    names,
-                });
+                let names = [outside::prelude_of(name)?, "prelude", "v1"];
+                return Some(Path::global(names.map(String::from).into()));
             }
-            Target::Outside(path) => Path {
-                is_global: true,
-                names: path.clone(),
-            },
+            Target::Outside(path) => Path::global(path.clone()),
             Target::Local | Target::Unknown => return None,
         };
-        (path.names.len() > 1 && path.names.last()? == name).then(|| path.parent())
+        (path.names.len() > 1 && path.last() == name).then(|| path.parent())
     }
 }
 
@@ -106,18 +97,9 @@ impl DefId {
     pub fn has_certain_names(self) -> bool {
         #[derive(Clone)]
         struct IsCertain(bool);
-        let (data, is_prelude) = (
-            self.data(),
-            |it: &Answer| matches!(&it.target, Target::Outside(path) if path.len() == 1),
-        );
-        let work_out = |_| {
-            IsCertain(
-                data.scope
-                    .likely_names(&data.text)
-                    .iter()
-                    .all(|it| is_prelude(&it.2)),
-            )
-        };
+        let data = self.data();
+        let likely = || data.scope.likely_names(&data.text);
+        let work_out = |_| IsCertain(likely().iter().all(|it| it.2.target.is_bare()));
         data.item.is_in_marked_code() || self.remembered(work_out).0
     }
 }

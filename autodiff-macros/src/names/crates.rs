@@ -13,6 +13,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::path::PathBuf;
 use std::rc::Rc;
 
+#[derive(Default)]
 pub struct Crate {
     /// What our own crate calls it. Absent for our own.
     pub name: Option<String>,
@@ -28,7 +29,7 @@ pub struct Crate {
     /// How many of `modules` have been read with all that their macros add to the index.
     indexed: Cell<usize>,
     pub(super) index: RefCell<Index>,
-    pub(super) files: RefCell<Vec<File>>,
+    files: RefCell<Vec<File>>,
     /// The text of its marked items, and of its macros.
     pub(super) marked_code: RefCell<Vec<Text>>,
     mentioned: RefCell<HashMap<&'static str, bool>>,
@@ -37,6 +38,7 @@ pub struct Crate {
     pub(super) renamed_crates: RefCell<HashMap<String, String>>,
 }
 
+#[derive(Clone)]
 pub(super) struct File {
     pub path: Rc<PathBuf>,
     pub text: Text,
@@ -73,54 +75,37 @@ impl CrateId {
         build: Option<Build>,
         file: Option<PathBuf>,
     ) -> CrateId {
-        let krate = CrateId::new(Crate {
-            is_2015: build
-                .as_ref()
-                .map_or(Compiler::get().is_some_and(|it| it.is_2015), |it| {
-                    it.is_2015
-                }),
-            cfg: build.as_ref().map_or(Cfg::Own, |it| Cfg::Dependency {
-                features: it.features(),
-            }),
-            uses_runtime: build.as_ref().is_none_or(|it| it.uses_runtime),
-            is_followed: build
-                .as_ref()
-                .is_none_or(|it| it.uses_runtime || !it.is_published),
-            name,
-            build,
-            root: OnceCell::new(),
-            modules: RefCell::default(),
-            indexed: Cell::new(0),
-            index: RefCell::default(),
-            files: RefCell::default(),
-            marked_code: RefCell::default(),
-            mentioned: RefCell::default(),
-            macro_crates: RefCell::default(),
-            renamed_crates: RefCell::default(),
+        let krate = CrateId::new(match build {
+            Some(build) => Crate {
+                name,
+                is_2015: build.is_2015,
+                cfg: Cfg::Dependency {
+                    features: build.features(),
+                },
+                uses_runtime: build.uses_runtime,
+                is_followed: build.uses_runtime || !build.is_published,
+                build: Some(build),
+                ..Crate::default()
+            },
+            None => Crate {
+                is_2015: Compiler::get().is_some_and(|it| it.is_2015),
+                uses_runtime: true,
+                is_followed: true,
+                ..Crate::default()
+            },
         });
-        let root = ScopeId::with(krate, None, ScopeKind::Module { name: None });
-        let folder = file
-            .as_ref()
-            .and_then(|it| it.parent())
-            .map(PathBuf::from)
-            .unwrap_or_default();
-        let origin = Origin {
-            module_folder: folder.clone(),
-            path_folder: folder,
-            ..Origin::default()
-        };
-        root.contents(|it| it.unread = Some((Unread::File(file.unwrap_or_default()), origin)));
+        let root = ScopeId::with(krate, None, ScopeKind::Module(None));
+        let (file, mut origin) = (file.unwrap_or_default(), Origin::default());
+        origin.enter_folder_of(&file);
+        root.contents(|it| it.unread = Some((Unread::File(file), origin)));
         krate.data().root.get_or_init(|| root);
         krate.data().modules.borrow_mut().push(root);
         krate
     }
 
     pub fn root(self) -> ScopeId {
-        *self
-            .data()
-            .root
-            .get()
-            .expect("a crate is opened with its root")
+        let krate = self.data();
+        *krate.root.get().expect("a crate is opened with its root")
     }
 
     pub fn is_own(self) -> bool {
@@ -134,12 +119,8 @@ impl CrateId {
 
     /// Our own crate's dependencies that may have marked code.
     pub(super) fn marked_dependencies() -> Vec<CrateId> {
-        with_dependencies(|all| {
-            all.values()
-                .copied()
-                .filter(|it| it.data().uses_runtime)
-                .collect()
-        })
+        let all = with_dependencies(|all| Vec::from_iter(all.values().copied()));
+        Vec::from_iter(all.into_iter().filter(|it| it.data().uses_runtime))
     }
 
     /// Reads every module, and expands the macros that may add types or members.
@@ -163,29 +144,27 @@ impl CrateId {
     pub(super) fn mentions(self, word: &'static str) -> bool {
         self.read_all();
         let krate = self.data();
-        let search = || {
-            krate
-                .marked_code
-                .borrow()
-                .iter()
-                .any(|text| text.mentions(|it| it == word))
-        };
-        *krate
-            .mentioned
-            .borrow_mut()
-            .entry(word)
-            .or_insert_with(search)
+        let (code, mut known) = (krate.marked_code.borrow(), krate.mentioned.borrow_mut());
+        let search = || code.iter().any(|text| text.mentions(|it| it == word));
+        *known.entry(word).or_insert_with(search)
     }
 
     /// The definitions of this name that have been read.
     pub(super) fn named(self, name: &str) -> Vec<DefId> {
-        self.data()
-            .index
-            .borrow()
-            .named
-            .get(name)
-            .cloned()
-            .unwrap_or_default()
+        self.data().index.borrow().definitions(name)
+    }
+
+    /// Each place in the crate where this file has been read.
+    pub(super) fn copies_of(self, path: &std::path::Path) -> Vec<File> {
+        let krate = self.data();
+        Vec::from_iter(
+            krate
+                .files
+                .borrow()
+                .iter()
+                .filter(|it| *it.path == path)
+                .cloned(),
+        )
     }
 
     /// Reads a file whose items stand in `scope`, and notes in `origin` where they come from.
@@ -198,19 +177,11 @@ impl CrateId {
         /// A file can be two modules. More copies are likely to come from a cycle.
         const MOST_COPIES: usize = 8;
         let (krate, path) = (self.data(), Rc::new(path.canonicalize().ok()?));
-        let copies = krate
-            .files
-            .borrow()
-            .iter()
-            .filter(|it| it.path == path)
-            .count();
-        let source = std::fs::read_to_string(&*path)
-            .ok()
-            .filter(|_| copies < MOST_COPIES)?;
-        origin.is_doubtful |= krate
-            .build
-            .as_ref()
-            .is_some_and(|it| !it.was_built_from(&path, &source));
+
+        (self.copies_of(&path).len() < MOST_COPIES).then_some(())?;
+        let source = std::fs::read_to_string(&*path).ok()?;
+        let is_stale = |build: &Build| !build.was_built_from(&path, &source);
+        origin.is_doubtful |= krate.build.as_ref().is_some_and(is_stale);
         origin.file = Some(path.clone());
         let text = Text::new(without_shebang(source.trim_start_matches('\u{feff}')))?;
         krate.files.borrow_mut().push(File {
@@ -233,13 +204,9 @@ impl CrateId {
             Some(build) => build.variable(name),
             None => std::env::var(name).ok(),
         };
-        let path = origin
-            .file
-            .as_ref()?
-            .parent()?
-            .join(included_path(&arguments.trees(), &variable)?);
-        origin.module_folder = path.parent()?.to_owned();
-        origin.path_folder.clone_from(&origin.module_folder);
+        let given = included_path(&arguments.trees(), &variable)?;
+        let path = origin.file.as_ref()?.parent()?.join(given);
+        origin.enter_folder_of(&path);
         self.read_file(&path, scope, origin)
     }
 }
@@ -249,10 +216,8 @@ fn with_dependencies<T>(read: impl FnOnce(&BTreeMap<&'static str, CrateId>) -> T
         (*name != crate::syntax::runtime::name() && !super::is_unread_crate(name)).then_some(())?;
         let build = Build::of(library)?;
         let root = build.root.clone();
-        Some((
-            name.as_str(),
-            CrateId::open(Some(name.clone()), Some(build), Some(root)),
-        ))
+        let krate = CrateId::open(Some(name.clone()), Some(build), Some(root));
+        Some((name.as_str(), krate))
     };
     let libraries = Compiler::get().into_iter().flat_map(|it| &it.libraries);
     DEPENDENCIES.with_borrow_mut(|all| {
@@ -262,11 +227,8 @@ fn with_dependencies<T>(read: impl FnOnce(&BTreeMap<&'static str, CrateId>) -> T
 
 /// The line becomes a comment, so that the others keep their places.
 fn without_shebang(source: &str) -> String {
-    match source
-        .strip_prefix("#!")
-        .filter(|rest| !rest.trim_start().starts_with('['))
-    {
-        Some(rest) => format!("//{rest}"),
-        None => source.to_owned(),
+    match source.strip_prefix("#!") {
+        Some(rest) if !rest.trim_start().starts_with('[') => format!("//{rest}"),
+        _ => source.to_owned(),
     }
 }

@@ -20,26 +20,14 @@ pub struct Build {
 impl Build {
     /// `None` for a procedural macro, and where the source cannot be found.
     pub fn of(library: &Path) -> Option<Build> {
-        let is_library = library
-            .extension()
-            .is_some_and(|it| it == "rlib" || it == "rmeta");
-        let name = library
-            .file_stem()?
-            .to_str()?
-            .strip_prefix("lib")
-            .filter(|_| is_library)?;
+        let is_library = matches!(library.extension()?.to_str()?, "rlib" | "rmeta");
+        let name = name_and_hash(library).filter(|_| is_library)?;
         let record = library.with_file_name(format!("{name}.d"));
         let dep_info = fs::read_to_string(&record).ok()?;
-        let sources = dep_info
-            .lines()
-            .next()?
-            .split_once(": ")?
-            .1
-            .replace("\\ ", "\0");
-        let root = find_root(
-            Path::new(&sources.split(' ').next()?.replace('\0', " ")),
-            library,
-        )?;
+        let (_, sources) = dep_info.lines().next()?.split_once(": ")?;
+        let sources = sources.replace("\\ ", "\0");
+        let first = sources.split(' ').next()?.replace('\0', " ");
+        let root = find_root(Path::new(&first), library)?;
         let package = root.ancestors().find(|it| it.join("Cargo.toml").is_file());
         let manifest = package.and_then(|it| fs::read_to_string(it.join("Cargo.toml")).ok());
         Some(Build {
@@ -55,62 +43,46 @@ impl Build {
 
     /// The features that were on, from Cargo's record in `.fingerprint/package-hash/lib-name.json`.
     pub fn features(&self) -> Option<HashSet<String>> {
-        let (name, hash) = self
-            .library
-            .file_stem()?
-            .to_str()?
-            .strip_prefix("lib")?
-            .rsplit_once('-')?;
+        let (name, hash) = name_and_hash(&self.library)?.rsplit_once('-')?;
         let records = self.library.parent()?.with_file_name(".fingerprint");
         let mut folders = fs::read_dir(records).ok()?.flatten().map(|it| it.path());
         let folder = folders.find(|it| it.to_string_lossy().ends_with(hash))?;
         let record = fs::read_to_string(folder.join(format!("lib-{name}.json"))).ok()?;
         let (list, _) = record.split_once(r#""features":"["#)?.1.split_once(']')?;
-        Some(
-            list.split(r#"\""#)
-                .skip(1)
-                .step_by(2)
-                .map(str::to_owned)
-                .collect(),
-        )
+        let names = list.split(r#"\""#).skip(1).step_by(2);
+        Some(names.map(str::to_owned).collect())
     }
 
     /// The value that `env!` had.
     pub fn variable(&self, name: &str) -> Option<String> {
         let line = format!("# env-dep:{name}=");
-        let value = self
-            .dep_info
-            .lines()
-            .find_map(|it| it.strip_prefix(&line))?;
+        let mut lines = self.dep_info.lines();
+        let value = lines.find_map(|it| it.strip_prefix(&line))?;
         Some(value.replace(r"\\", r"\"))
     }
 
     /// Cargo does not rebuild a vendored, git or registry crate that has been edited.
     pub fn was_built_from(&self, file: &Path, source: &str) -> bool {
-        let is_older = file
-            .metadata()
-            .ok()
-            .and_then(|it| last_change(&it))
-            .is_some_and(|it| it <= self.built);
-        is_older || holds_checksum(&self.library, source)
+        let changed = file.metadata().ok().and_then(|it| last_change(&it));
+        changed.is_some_and(|it| it <= self.built) || holds_checksum(&self.library, source)
     }
+}
+
+fn name_and_hash(library: &Path) -> Option<&str> {
+    library.file_stem()?.to_str()?.strip_prefix("lib")
 }
 
 /// A relative path starts at the root of the workspace that was built, where Cargo runs rustc for
 /// its members. For any other crate it runs elsewhere, and the same path may name another file.
 fn find_root(listed: &Path, library: &Path) -> Option<PathBuf> {
-    let is_member = Compiler::get()?
-        .root
-        .as_ref()
-        .is_some_and(|it| it.is_relative());
+    let own_root = Compiler::get()?.root.as_ref();
+    let is_member = own_root.is_some_and(|it| it.is_relative());
     if listed.is_absolute() || is_member && listed.is_file() {
         return listed.canonicalize().ok();
     }
     let started_in = std::env::var_os("PWD").map(PathBuf::from);
-    let folders = started_in
-        .iter()
-        .flat_map(|it| it.ancestors())
-        .chain(library.ancestors());
+    let starts = started_in.as_deref().into_iter().chain([library]);
+    let folders = starts.flat_map(Path::ancestors);
     let is_it =
         |file: &PathBuf| fs::read_to_string(file).is_ok_and(|it| holds_checksum(library, &it));
     folders.map(|it| it.join(listed)).find(is_it)
@@ -120,11 +92,8 @@ fn find_root(listed: &Path, library: &Path) -> Option<PathBuf> {
 fn holds_checksum(library: &Path, source: &str) -> bool {
     let checksum = md5::compute(source).0;
     let metadata = fs::read(library.with_extension("rmeta")).or_else(|_| fs::read(library));
-    metadata.is_ok_and(|bytes| {
-        bytes
-            .windows(checksum.len())
-            .any(|it| it[0] == checksum[0] && it == checksum)
-    })
+    let is_it = |bytes: &[u8]| bytes[0] == checksum[0] && bytes == checksum;
+    metadata.is_ok_and(|bytes| bytes.windows(checksum.len()).any(is_it))
 }
 
 /// Unlike the time of modification, this one cannot be kept through an edit.
@@ -145,19 +114,20 @@ fn last_change(file: &fs::Metadata) -> Option<SystemTime> {
 
 /// A package may take its edition from its workspace.
 fn is_2015(package: &Path) -> bool {
-    let edition = |folder: &Path, tables: &[&str]| {
-        let manifest =
-            toml_edit::Document::parse(fs::read_to_string(folder.join("Cargo.toml")).ok()?).ok()?;
-        let table = tables
-            .iter()
-            .try_fold(manifest.as_item(), |item, key| item.get(key))?;
-        Some(table.get("edition")?.as_str().map(str::to_owned))
+    let inherited = |folder| edition(folder, &["workspace", "package"])?;
+    let Some(own) = edition(package, &["package"]) else {
+        return true;
     };
-    let inherited = || {
-        package
-            .ancestors()
-            .find_map(|it| edition(it, &["workspace", "package"])?)
-    };
-    edition(package, &["package"])
-        .is_none_or(|own| own.or_else(inherited).is_some_and(|it| it == "2015"))
+    own.or_else(|| package.ancestors().find_map(inherited))
+        .is_some_and(|it| it == "2015")
+}
+
+/// The `edition` in this table of the folder's manifest. It is `Some(None)` if that is inherited.
+fn edition(folder: &Path, table: &[&str]) -> Option<Option<String>> {
+    let text = fs::read_to_string(folder.join("Cargo.toml")).ok()?;
+    let manifest = toml_edit::Document::parse(text).ok()?;
+    let table = table
+        .iter()
+        .try_fold(manifest.as_item(), |it, key| it.get(key))?;
+    Some(table.get("edition")?.as_str().map(str::to_owned))
 }

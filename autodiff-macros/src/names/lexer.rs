@@ -56,12 +56,10 @@ impl Text {
     }
 
     pub fn of_tokens(tokens: TokenStream) -> Text {
-        let text = tokens.to_string();
-        let text = if text.contains('!') {
-            with_fragments_spelt(tokens, false).to_string()
-        } else {
-            text
-        };
+        let mut text = tokens.to_string();
+        if text.contains('!') {
+            text = with_fragments_spelt(tokens, false).to_string();
+        }
         Text::new(text).expect("the brackets of tokens match")
     }
 
@@ -82,8 +80,12 @@ impl Text {
         self.range.clone().map(move |index| Tree { source, index })
     }
 
+    pub fn words(&self) -> impl Iterator<Item = &str> {
+        self.flat().filter_map(Tree::word)
+    }
+
     pub fn mentions(&self, test: impl Fn(&str) -> bool) -> bool {
-        self.flat().filter_map(Tree::word).any(test)
+        self.words().any(test)
     }
 
     pub fn as_str(&self) -> &str {
@@ -97,11 +99,8 @@ impl Text {
     /// The offset of a line, counted from 1, and a column of characters.
     pub fn offset(&self, line: usize, column: usize) -> Option<usize> {
         let text = &self.source.text;
-        let start: usize = text
-            .split_inclusive('\n')
-            .take(line.checked_sub(1)?)
-            .map(str::len)
-            .sum();
+        let lines = text.split_inclusive('\n');
+        let start: usize = lines.take(line.checked_sub(1)?).map(str::len).sum();
         Some(start + text[start..].char_indices().nth(column)?.0)
     }
 
@@ -130,6 +129,10 @@ impl<'a> Tree<'a> {
 
     pub fn is(self, text: &str) -> bool {
         self.as_str() == text
+    }
+
+    pub fn is_any(self, texts: &[&str]) -> bool {
+        texts.contains(&self.as_str())
     }
 
     /// An identifier without its `r#`, or a keyword.
@@ -186,10 +189,8 @@ fn lex(text: &[u8]) -> Option<Vec<Token>> {
             [b'"', ..] | [b'\'', b'\\', ..] => (Some(Kind::Other), end_of_quote(text, at)?),
             [b'\'', ..] => {
                 let end = end_of_run(text, at + 2, is_in_word);
-                (
-                    Some(Kind::Other),
-                    end + usize::from(text.get(end) == Some(&b'\'')),
-                )
+                let is_char = text.get(end) == Some(&b'\'');
+                (Some(Kind::Other), end + usize::from(is_char))
             }
             [b'0'..=b'9', ..] => (Some(Kind::Other), end_of_run(text, at, is_in_word)),
             [first, ..] if is_in_word(*first) => word_or_raw_string(text, at)?,

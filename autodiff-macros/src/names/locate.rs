@@ -55,10 +55,8 @@ pub fn call_site() -> ScopeId {
 
 /// The file that the macro call stands in.
 pub fn own_file() -> Option<PathBuf> {
-    proc_macro::is_available()
-        .then(|| Span::call_site().local_file())??
-        .canonicalize()
-        .ok()
+    proc_macro::is_available().then_some(())?;
+    Span::call_site().local_file()?.canonicalize().ok()
 }
 
 fn unplaced() -> ScopeId {
@@ -87,18 +85,12 @@ fn essence(text: &Text, may_be_block: bool) -> Vec<String> {
             }
         }
     }
-    let (mut trees, mut essence) = (text.trees(), Vec::new());
-    let call = scan::items(&trees)
-        .first()
-        .and_then(Item::macro_call)
-        .map(|it| (it.0, it.1.contents()));
-    let block = call
-        .filter(|it| may_be_block && it.0.names.last().is_some_and(|it| it == "autodiff"))
-        .map(|it| it.1);
-    if let Some(block) = &block {
-        trees = block.trees();
+    let (trees, mut essence) = (text.trees(), Vec::new());
+    let block = scan::items(&trees).first().and_then(Item::marked_block);
+    match block.filter(|_| may_be_block) {
+        Some(block) => note(&block.children(), &mut essence),
+        None => note(&trees, &mut essence),
     }
-    note(&trees, &mut essence);
     essence
 }
 
@@ -120,22 +112,19 @@ impl Site {
         let (krate, span) = (CrateId::own(), Span::call_site());
         let path = own_file()?;
         krate.read_all();
-        let data = krate.data();
-        let (text, scope, origin) =
-            match &Vec::from_iter(data.files.borrow().iter().filter(|it| *it.path == path))[..] {
-                [only] => (only.text.clone(), only.scope, only.origin.clone()),
-                _ => return None,
-            };
-        let offset = text.offset(span.start().line, span.start().column)?;
+        let [file] = &krate.copies_of(&path)[..] else {
+            return None;
+        };
+        let offset = file.text.offset(span.start().line, span.start().column)?;
         let mut site = Site {
             offset,
-            origin,
-            scope,
+            origin: file.origin.clone(),
+            scope: file.scope,
             locals: Locals::default(),
             is_on_item: false,
             is_in_macro: false,
         };
-        site.among_items(&text.trees())?;
+        site.among_items(&file.text.trees())?;
         Some(site)
     }
 
@@ -148,42 +137,31 @@ impl Site {
 
     fn among_items(&mut self, trees: &[Tree]) -> Option<()> {
         let after_macros = self.scope.holder().contents(|it| it.after_macros.clone());
-        let earlier = after_macros
-            .iter()
-            .take_while(|it| it.0 <= self.offset)
-            .last();
-        self.scope = earlier.map_or(self.scope, |it| it.1);
+        let earlier = after_macros.iter().take_while(|it| it.0 <= self.offset);
+        self.scope = earlier.last().map_or(self.scope, |it| it.1);
         let items = scan::items(trees);
         let item = items.iter().find(|it| self.holds(it.whole))?;
-        let block = item
-            .macro_call()
-            .filter(|it| it.0.names.last().is_some_and(|it| it == "autodiff"));
-        self.is_on_item =
-            !self.holds(item.head) || block.as_ref().is_some_and(|it| !self.holds(&[it.1]));
+        let block = item.marked_block();
+        self.is_on_item = !self.holds(item.head) || block.is_some_and(|it| !self.holds(&[it]));
         match (item.keyword(), item.body(), block) {
             _ if self.is_on_item => Some(()),
             ("macro_rules", ..) => None,
             ("mod", Some(braces), _) => {
-                let Target::Module(module) =
-                    self.scope.own_name(item.name()?, Namespace::Types)?.target
-                else {
+                let answer = self.scope.own_name(item.name()?, Namespace::Types)?;
+                let Target::Module(module) = answer.target else {
                     return None;
                 };
                 module.read();
                 (self.scope, self.locals) = (module, Locals::default());
                 self.among_items(&braces.children())
             }
-            (.., Some((_, contents))) => self.among_items(&contents.children()),
+            (.., Some(contents)) => self.among_items(&contents.children()),
             ("impl" | "trait" | "extern", Some(braces), _) => {
                 self.locals = Locals::default();
                 self.locals.note_parameters(item.head);
                 let members = braces.children();
-                self.inside(
-                    scan::items(&members)
-                        .into_iter()
-                        .find(|it| self.holds(it.whole))?
-                        .whole,
-                )
+                let members = scan::items(&members);
+                self.inside(members.iter().find(|it| self.holds(it.whole))?.whole)
             }
             ("fn", ..) => {
                 self.locals = Locals::default();
@@ -201,9 +179,9 @@ impl Site {
             return Some(());
         }
         if let [.., name, bang] = &trees[..at]
-            && let Some(name) = name
-                .word()
-                .filter(|it| bang.is("!") && !["if", "while", "return", "match"].contains(it))
+            && bang.is("!")
+            && !name.is_any(&["if", "while", "return", "match"])
+            && let Some(name) = name.word()
         {
             self.is_in_macro |= self.scope.find_macro(&name.into()) != Macro::BuiltIn;
         }

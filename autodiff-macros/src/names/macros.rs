@@ -1,10 +1,10 @@
 //! Finds the `macro_rules!` that a call means, and expands the calls that make items.
 
-use super::collect::{Collector, Entry};
+use super::collect::{Collector, Entry, Origin};
 use super::lexer::{Text, Tree};
 use super::resolve::{Certainty, Namespace, Path, Target};
 use super::scan;
-use super::tree::{DefId, DefKind, Owner, PendingCall, ScopeId, ScopeKind};
+use super::tree::{DefId, DefKind, Owner, PendingCall, ScopeId, ScopeKind, Unread};
 use crate::syntax::macro_rules::{self, Expansion};
 use crate::syntax::{is_built_in_macro, path_span};
 use proc_macro2::{Span, TokenStream};
@@ -19,10 +19,6 @@ pub enum Macro {
     /// A procedural macro, or one whose source cannot be read.
     Unseen,
 }
-
-const ITEM_KEYWORDS: [&str; 11] = [
-    "const", "enum", "extern", "fn", "impl", "mod", "static", "struct", "trait", "type", "use",
-];
 
 impl ScopeId {
     pub fn find_macro(self, path: &Path) -> Macro {
@@ -70,20 +66,14 @@ impl ScopeId {
         let Macro::Rules(def) = self.find_macro(&(&call.path).into()) else {
             return None;
         };
-        Some(
-            def.expansion(call, self, 0)
-                .filter(|it| it.captured.is_none())?
-                .tokens,
-        )
+        let expansion = def.expansion(call, self, 0)?;
+        expansion.captured.is_none().then_some(expansion.tokens)
     }
 
     /// The scope after a `macro_rules!` in a function's body.
     pub fn with_macro(self, definition: &syn::ItemMacro) -> ScopeId {
         let scope = self.child(ScopeKind::Body);
-        let mut collector = Collector {
-            scope,
-            origin: Default::default(),
-        };
+        let mut collector = Collector::new(scope, Origin::default());
         collector.items(&Text::of_tokens(definition.to_token_stream()));
         collector.scope
     }
@@ -112,6 +102,21 @@ impl ScopeId {
         })
     }
 
+    /// Whether this module, which has yet to be read, has the attribute `#![macro_use]`.
+    fn starts_with_macro_use(self) -> bool {
+        let text = self.contents(|it| match &it.unread {
+            Some((Unread::Inline(text), _)) => Some(text.as_str().to_owned()),
+            Some((Unread::File(path), _)) => std::fs::read_to_string(path).ok(),
+            None => None,
+        });
+        let attributes = text
+            .filter(|it| it.contains("macro_use"))
+            .and_then(Text::new);
+        let cfg = &self.krate().data().cfg;
+        let is_it = |it: &scan::Item| it.is_inner_attribute() && it.attributes(cfg).macro_use;
+        attributes.is_some_and(|text| scan::items(&text.trees()).iter().any(is_it))
+    }
+
     /// Whether a type of this name is declared in this block, which may be only partly read.
     pub(super) fn declares_type(self, name: &str) -> bool {
         self.contents(|it| it.defs.contains_key(name))
@@ -126,12 +131,8 @@ impl DefId {
 
     fn rules_text(self) -> Text {
         let text = self.data().text.clone();
-        let rules = text
-            .trees()
-            .into_iter()
-            .rfind(|it| it.is_group())
-            .map(Tree::contents);
-        rules.unwrap_or(text)
+        let rules = text.trees().into_iter().rfind(|it| it.is_group());
+        rules.map_or(text.clone(), Tree::contents)
     }
 
     /// The expansion of a call of this macro in `scope`, without what its `cfg`s turn off.
@@ -172,14 +173,12 @@ impl DefId {
         let (mut seen, mut pending) = (vec![self], vec![self]);
         while let Some(def) = pending.pop() {
             for name in called_macros(&def.rules_text()) {
-                let named = def.data().scope.krate().named(&name);
-                let new = Vec::from_iter(
-                    named
-                        .into_iter()
-                        .filter(|it| it.data().kind == DefKind::Macro && !seen.contains(it)),
-                );
-                seen.extend(&new);
-                pending.extend(new);
+                for called in def.data().scope.krate().named(&name) {
+                    if called.data().kind == DefKind::Macro && !seen.contains(&called) {
+                        seen.push(called);
+                        pending.push(called);
+                    }
+                }
             }
         }
         seen.iter().any(|it| test(&it.rules()))
@@ -189,13 +188,14 @@ impl DefId {
 /// The last name of each macro that the text calls, other than those of the standard library.
 pub(super) fn called_macros(text: &Text) -> Vec<String> {
     let trees = Vec::from_iter(text.flat());
-    let calls = trees
+    let is_call = |it: &&[Tree]| it[1].is("!") && it[2].is_group() && !it[0].is("if");
+    let names = trees
         .windows(3)
-        .filter(|it| it[1].is("!") && it[2].is_group());
-    let names = calls.filter_map(|it| it[0].word()).map(str::to_owned);
+        .filter(is_call)
+        .filter_map(|it| it[0].word());
+    let mut names = Vec::from_iter(names.map(str::to_owned));
+    names.retain(|name| !is_built_in_macro(std::slice::from_ref(name)));
     names
-        .filter(|name| !is_built_in_macro(std::slice::from_ref(name)) && name != "if")
-        .collect()
 }
 
 impl PendingCall {
@@ -204,28 +204,17 @@ impl PendingCall {
         let Macro::Rules(def) = self.scope.find_macro(&self.path) else {
             return true;
         };
-        [&self.arguments, &def.rules_text()]
-            .into_iter()
-            .any(|text| {
-                text.mentions(|word| {
-                    is_wanted(word) || word.starts_with("autodiff") || word == "include"
-                }) || !called_macros(text).is_empty()
-            })
+        let counts =
+            |word: &str| is_wanted(word) || word.starts_with("autodiff") || word == "include";
+        let may_spell = |text: &Text| text.mentions(counts) || !called_macros(text).is_empty();
+        may_spell(&self.arguments) || may_spell(&def.rules_text())
     }
 
     /// Enters what the call makes, and gives the scope after it.
     fn expand(self) -> ScopeId {
-        let PendingCall {
-            path,
-            arguments,
-            scope,
-            mut origin,
-        } = self;
+        let (arguments, scope, mut origin) = (self.arguments, self.scope, self.origin);
         origin.expansions += 1;
-        let made = match (
-            scope.find_macro(&path),
-            path.names[path.names.len() - 1].as_str(),
-        ) {
+        let made = match (scope.find_macro(&self.path), self.path.last()) {
             _ if origin.expansions > macro_rules::MAX_ITEM_DEPTH => None,
             (Macro::Rules(def), _) => {
                 origin.is_doubtful |= !def.data().is_reliable;
@@ -259,24 +248,18 @@ impl PendingCall {
 impl Collector {
     /// Most calls can wait. Those that may define a macro cannot, since later items may call that.
     pub fn macro_call(&mut self, call: PendingCall, offset: usize) {
-        let textual = (call.path.names.first()).and_then(|name| self.scope.textual_macro(name));
-        let texts = Vec::from_iter(
-            textual
-                .map(DefId::rules_text)
-                .into_iter()
-                .chain([call.arguments.clone()]),
-        );
-        let mentions = |words: &[&str]| {
-            texts
-                .iter()
-                .any(|it| it.mentions(|word| words.contains(&word)))
-        };
-        if mentions(&["macro_rules", "macro_use", "include"]) || call.path.names == ["include"] {
+        let rules = self
+            .scope
+            .textual_macro(call.path.first())
+            .map(DefId::rules_text);
+        let any_text =
+            |test: &dyn Fn(&Text) -> bool| rules.iter().any(test) || test(&call.arguments);
+        let defines_macros = |word: &str| matches!(word, "macro_rules" | "macro_use" | "include");
+        if any_text(&|it| it.mentions(defines_macros)) || call.path.names == ["include"] {
             let after = call.expand();
             self.continue_in(after, offset);
-        } else if textual.is_none()
-            || mentions(&ITEM_KEYWORDS)
-            || texts.iter().any(|it| !called_macros(it).is_empty())
+        } else if rules.is_none()
+            || any_text(&|it| it.mentions(scan::starts_item) || !called_macros(it).is_empty())
         {
             self.scope.holder().contents(|it| it.calls.push(call));
         }
@@ -287,34 +270,28 @@ impl Collector {
             return;
         };
         let def = self.define(word, DefKind::Macro, Owner::Scope, entry);
-        self.scope
-            .krate()
+        let krate = self.scope.krate();
+        krate
             .data()
             .marked_code
             .borrow_mut()
             .push(entry.item.text());
         if entry.attributes.macro_export {
-            let root = self.scope.krate().root();
-            root.contents(|it| it.defs.entry(word.to_owned()).or_default().push(def));
+            krate.root().add(def);
         }
-        self.continue_in(
-            self.scope.child(ScopeKind::AfterMacro(def)),
-            name.bytes().start,
-        );
+        let after = self.scope.child(ScopeKind::AfterMacro(def));
+        self.continue_in(after, name.bytes().start);
     }
 
     /// Lets the macros of a `#[macro_use]` module count after it.
     pub fn take_macros_of(&mut self, module: ScopeId, entry: &Entry) {
-        if !entry.attributes.macro_use {
+        if !entry.attributes.macro_use && !module.starts_with_macro_use() {
             return;
         }
         module.read();
         let last = module.contents(|it| it.after_macros.last().map(|it| it.1));
-        let inside = Vec::from_iter(
-            last.iter()
-                .flat_map(|it| it.ancestors())
-                .take_while(|it| *it != module),
-        );
+        let scopes = last.iter().flat_map(|it| it.ancestors());
+        let inside = Vec::from_iter(scopes.take_while(|it| *it != module));
         for scope in inside.into_iter().rev() {
             if let ScopeKind::AfterMacro(def) = scope.data().kind {
                 let end = entry.item.whole[entry.item.whole.len() - 1].bytes().end;
@@ -341,18 +318,13 @@ pub(super) fn included_path(
     variable: &dyn Fn(&str) -> Option<String>,
 ) -> Option<String> {
     let (path, rest) = scan::path(trees);
-    match (path.names.last().map(String::as_str), rest) {
-        (None, [literal, ..]) => scan::string(*literal),
-        (Some("env"), [_, arguments, ..]) => {
-            variable(&scan::string(*arguments.children().first()?)?)
-        }
-        (Some("concat"), [_, arguments, ..]) => {
+    match (path.last(), rest) {
+        ("", [literal, ..]) => scan::string(*literal),
+        ("env", [_, arguments, ..]) => variable(&scan::string(*arguments.children().first()?)?),
+        ("concat", [_, arguments, ..]) => {
             let parts = arguments.children();
-            parts
-                .split(|it| it.is(","))
-                .filter(|it| !it.is_empty())
-                .map(|it| included_path(it, variable))
-                .collect()
+            let parts = parts.split(|it| it.is(",")).filter(|it| !it.is_empty());
+            parts.map(|it| included_path(it, variable)).collect()
         }
         _ => None,
     }

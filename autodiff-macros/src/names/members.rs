@@ -1,7 +1,7 @@
 //! Finds definitions and members by their name alone, since a method call does not say its type.
 
 use super::macros::{Macro, called_macros};
-use super::resolve::{Namespace, Target};
+use super::resolve::{Namespace, Path, Target};
 use super::scan;
 use super::tree::{CrateId, DefId, ImplId, Index, Owner, ScopeId};
 use super::units::opened;
@@ -12,21 +12,23 @@ fn search<T>(read: impl Fn(&Index) -> Vec<T>) -> Vec<T> {
     let mut crates = [vec![CrateId::own()], CrateId::marked_dependencies()].concat();
     crates.extend(opened.into_iter().filter(|it| !it.data().uses_runtime));
     crates.iter().for_each(|it| it.read_all());
-    blocks
-        .iter()
-        .for_each(|it| it.expand_calls(&|word| ["impl", "struct", "trait"].contains(&word)));
-    let in_blocks = blocks
-        .iter()
-        .flat_map(|block| block.contents(|it| read(&it.index)));
-    in_blocks
-        .chain(crates.iter().flat_map(|it| read(&it.data().index.borrow())))
-        .collect()
+    let mut found = Vec::new();
+    for block in &blocks {
+        block.expand_calls(&|word| ["impl", "struct", "trait"].contains(&word));
+    }
+    found.extend(
+        blocks
+            .iter()
+            .flat_map(|it| it.contents(|it| read(&it.index))),
+    );
+    found.extend(crates.iter().flat_map(|it| read(&it.data().index.borrow())));
+    found
 }
 
 /// Every item, member and field of this name.
 pub fn definitions_named(name: &str) -> Vec<DefId> {
     let name = name.trim_start_matches("r#");
-    let mut found = search(|index| index.named.get(name).cloned().unwrap_or_default());
+    let mut found = search(|index| index.definitions(name));
     found.retain(|it| !matches!(it.data().owner, Owner::Impl(block) if block.has_been_met()));
     found
 }
@@ -39,15 +41,8 @@ pub fn impls() -> Vec<ImplId> {
 
 /// Whether a macro that cannot be expanded is given this name, and so may make a member of it.
 pub fn is_unseen_member(name: &str) -> bool {
-    search(|index| {
-        vec![
-            index
-                .unseen
-                .iter()
-                .any(|it| it.mentions(|word| word == name)),
-        ]
-    })
-    .contains(&true)
+    let inputs = search(|index| index.unseen.clone());
+    inputs.iter().any(|it| it.mentions(|word| word == name))
 }
 
 impl ImplId {
@@ -73,24 +68,19 @@ impl ImplId {
     }
 
     pub fn trait_target(self) -> Option<Target> {
-        let block = self.data();
-        let path = block.trait_.as_ref()?;
-        Some(
-            block
-                .trait_target
-                .get_or_init(|| block.scope.resolve(path, Namespace::Types).target)
-                .clone(),
-        )
+        self.target_of(&self.data().trait_)
     }
 
     pub fn subject_target(self) -> Option<Target> {
-        let block = self.data();
-        let path = block.subject.as_ref()?;
+        self.target_of(&self.data().subject)
+    }
+
+    fn target_of(self, path: &Option<Path>) -> Option<Target> {
         Some(
-            block
-                .subject_target
-                .get_or_init(|| block.scope.resolve(path, Namespace::Types).target)
-                .clone(),
+            self.data()
+                .scope
+                .resolve(path.as_ref()?, Namespace::Types)
+                .target,
         )
     }
 
@@ -112,8 +102,6 @@ impl ImplId {
 
 /// Whether this word stands in a marked item or in a macro, in any crate that may have marked code.
 pub fn source_mentions(word: &'static str) -> bool {
-    let mut crates = CrateId::marked_dependencies()
-        .into_iter()
-        .chain([CrateId::own()]);
-    crates.any(|it| it.mentions(word))
+    let crates = CrateId::marked_dependencies();
+    crates.iter().any(|it| it.mentions(word)) || CrateId::own().mentions(word)
 }

@@ -1,7 +1,7 @@
 //! What is known of the crates whose source is not read.
 
 use crate::syntax::compiler::Compiler;
-use crate::syntax::runtime;
+use crate::syntax::{WordSet, runtime, word_set};
 
 pub fn is_standard_crate(name: &str) -> bool {
     matches!(name, "std" | "core" | "alloc")
@@ -9,19 +9,10 @@ pub fn is_standard_crate(name: &str) -> bool {
 
 /// Crates whose code is generic over its numbers, and so takes lifted ones as it is.
 pub fn is_generic_crate(name: &str) -> bool {
-    const CRATES: [&str; 10] = [
-        "arrayvec",
-        "faer",
-        "itertools",
-        "nalgebra",
-        "ndarray",
-        "num",
-        "num_complex",
-        "num_traits",
-        "rayon",
-        "smallvec",
-    ];
-    is_standard_crate(name) || CRATES.contains(&original_name(name))
+    let crates = word_set!(
+        "arrayvec faer itertools nalgebra ndarray num num_complex num_traits rayon smallvec"
+    );
+    is_standard_crate(name) || crates.contains(original_name(name))
 }
 
 /// Crates that are known by name, and whose source is not read.
@@ -31,13 +22,8 @@ pub fn is_unread_crate(name: &str) -> bool {
 
 /// A manifest may rename a dependency, but its library is still `libname-hash.rlib`.
 fn original_name(name: &str) -> &str {
-    let file = Compiler::get().and_then(|it| {
-        it.libraries
-            .get(name)?
-            .file_stem()?
-            .to_str()?
-            .strip_prefix("lib")
-    });
+    let library = Compiler::get().and_then(|it| it.libraries.get(name));
+    let file = library.and_then(|it| it.file_stem()?.to_str()?.strip_prefix("lib"));
     file.and_then(|it| it.split('-').next()).unwrap_or(name)
 }
 
@@ -60,215 +46,80 @@ pub fn is_prelude(name: &str) -> bool {
 pub fn exports(path: &[String], name: &str) -> Option<bool> {
     let (krate, module) = (path.first()?, path.last()?);
     if *krate == runtime::name() {
-        return Some(of_runtime(&path[1..])?.contains(&name));
+        return Some(of_runtime(&path[1..])?.contains(name));
     }
-    let (names, is_complete) = match original_name(krate) {
-        _ if is_standard_crate(krate) => of_standard(module),
-        library => (of_library(library), false),
+    let (names, is_complete) = match is_standard_crate(krate) {
+        true => (of_standard(module), is_listed_whole(module)),
+        false => (of_library(original_name(krate)), false),
     };
     // `Matrix3` and `Matrix3x4` are listed as `Matrix` and `Matrix3x`.
     let stem =
         name.trim_end_matches(|letter: char| letter.is_ascii_digit() && !is_standard_crate(krate));
     // Later versions add more constants.
     let may_be_new = module == "consts" && name.len() > 2 && !name.contains(char::is_lowercase);
-    match names.contains(&stem) {
+    match names.contains(stem) {
         true => Some(true),
         false => (is_complete && !may_be_new).then_some(false),
     }
 }
 
-fn of_runtime(path: &[String]) -> Option<&'static [&'static str]> {
+fn of_runtime(path: &[String]) -> Option<&'static WordSet> {
     Some(match path.first()?.as_str() {
-        "prelude" => &[
-            "autodiff",
-            "autodiff_custom_tape",
-            "autodiff_forward",
-            "autodiff_reverse",
-            "check_derivative",
-            "check_rule",
-            "detach",
-            "gradient",
-            "hessian",
-            "jacobian",
-            "record",
-        ],
-        "special" => &[
-            "erf",
-            "erfc",
-            "lgamma",
-            "log_sum_exp",
-            "sigmoid",
-            "softplus",
-        ],
+        "prelude" => word_set!(
+            "autodiff autodiff_custom_tape autodiff_forward autodiff_reverse check_derivative \
+             check_rule detach gradient hessian jacobian record"
+        ),
+        "special" => word_set!("erf erfc lgamma log_sum_exp sigmoid softplus"),
         _ => return None,
     })
 }
 
-/// Names from this module or enum of the standard library, and whether they are all that matter.
-fn of_standard(module: &str) -> (&'static [&'static str], bool) {
+/// Whether [`of_standard`] has all the names that matter.
+fn is_listed_whole(module: &str) -> bool {
+    word_set!("consts ops Bound ControlFlow Cow Entry Ordering").contains(module)
+}
+
+/// Names from this module or enum of the standard library.
+fn of_standard(module: &str) -> &'static WordSet {
     match module {
-        "consts" => (
-            &[
-                "E",
-                "FRAC_1_PI",
-                "FRAC_1_SQRT_2",
-                "FRAC_2_PI",
-                "FRAC_2_SQRT_PI",
-                "FRAC_PI_2",
-                "FRAC_PI_3",
-                "FRAC_PI_4",
-                "FRAC_PI_6",
-                "FRAC_PI_8",
-                "LN_10",
-                "LN_2",
-                "LOG10_2",
-                "LOG10_E",
-                "LOG2_10",
-                "LOG2_E",
-                "PI",
-                "SQRT_2",
-                "TAU",
-            ],
-            true,
+        "consts" => word_set!(
+            "E FRAC_1_PI FRAC_1_SQRT_2 FRAC_2_PI FRAC_2_SQRT_PI FRAC_PI_2 FRAC_PI_3 FRAC_PI_4 \
+             FRAC_PI_6 FRAC_PI_8 LN_10 LN_2 LOG10_2 LOG10_E LOG2_10 LOG2_E PI SQRT_2 TAU"
         ),
-        "ops" => (
-            &[
-                "Add",
-                "AddAssign",
-                "BitAnd",
-                "BitAndAssign",
-                "BitOr",
-                "BitOrAssign",
-                "BitXor",
-                "BitXorAssign",
-                "Bound",
-                "ControlFlow",
-                "Deref",
-                "DerefMut",
-                "Div",
-                "DivAssign",
-                "Drop",
-                "Index",
-                "IndexMut",
-                "Mul",
-                "MulAssign",
-                "Neg",
-                "Not",
-                "Range",
-                "RangeBounds",
-                "RangeFrom",
-                "RangeFull",
-                "RangeInclusive",
-                "RangeTo",
-                "RangeToInclusive",
-                "Rem",
-                "RemAssign",
-                "Shl",
-                "ShlAssign",
-                "Shr",
-                "ShrAssign",
-                "Sub",
-                "SubAssign",
-            ],
-            true,
+        "ops" => word_set!(
+            "Add AddAssign BitAnd BitAndAssign BitOr BitOrAssign BitXor BitXorAssign Bound \
+             ControlFlow Deref DerefMut Div DivAssign Drop Index IndexMut Mul MulAssign Neg Not \
+             Range RangeBounds RangeFrom RangeFull RangeInclusive RangeTo RangeToInclusive Rem \
+             RemAssign Shl ShlAssign Shr ShrAssign Sub SubAssign"
         ),
-        "Bound" => (&["Excluded", "Included", "Unbounded"], true),
-        "ControlFlow" => (&["Break", "Continue"], true),
-        "Cow" => (&["Borrowed", "Owned"], true),
-        "Entry" => (&["Occupied", "Vacant"], true),
-        "Ordering" => (
-            &[
-                "AcqRel", "Acquire", "Equal", "Greater", "Less", "Relaxed", "Release", "SeqCst",
-            ],
-            true,
-        ),
-        "cmp" => (&["max", "max_by", "min", "min_by"], false),
-        "collections" => (&["btree_map", "hash_map"], false),
-        "iter" => (
-            &[
-                "empty",
-                "from_fn",
-                "once",
-                "repeat",
-                "repeat_n",
-                "repeat_with",
-                "successors",
-                "zip",
-            ],
-            false,
-        ),
-        "mem" => (&["replace", "swap", "take"], false),
-        _ => (&[], false),
+        "Bound" => word_set!("Excluded Included Unbounded"),
+        "ControlFlow" => word_set!("Break Continue"),
+        "Cow" => word_set!("Borrowed Owned"),
+        "Entry" => word_set!("Occupied Vacant"),
+        "Ordering" => word_set!("AcqRel Acquire Equal Greater Less Relaxed Release SeqCst"),
+        "cmp" => word_set!("max max_by min min_by"),
+        "collections" => word_set!("btree_map hash_map"),
+        "iter" => word_set!("empty from_fn once repeat repeat_n repeat_with successors zip"),
+        "mem" => word_set!("replace swap take"),
+        _ => word_set!(""),
     }
 }
 
-fn of_library(library: &str) -> &'static [&'static str] {
+fn of_library(library: &str) -> &'static WordSet {
     match library {
-        "nalgebra" => &[
-            "Affine",
-            "Cholesky",
-            "ColPivQR",
-            "Complex",
-            "DMatrixView",
-            "DMatrixViewMut",
-            "DVectorView",
-            "DVectorViewMut",
-            "DualQuaternion",
-            "FullPivLU",
-            "Isometry",
-            "IsometryMatrix",
-            "LU",
-            "Matrix",
-            "Matrix1x",
-            "Matrix2x",
-            "Matrix3x",
-            "Matrix4x",
-            "Matrix5x",
-            "Matrix6x",
-            "OMatrix",
-            "OVector",
-            "Orthographic",
-            "Perspective",
-            "Point",
-            "Projective",
-            "QR",
-            "Quaternion",
-            "Rotation",
-            "RowDVector",
-            "RowSVector",
-            "RowVector",
-            "SVD",
-            "Scale",
-            "Schur",
-            "Similarity",
-            "SimilarityMatrix",
-            "SymmetricEigen",
-            "Transform",
-            "Translation",
-            "Unit",
-            "UnitComplex",
-            "UnitDualQuaternion",
-            "UnitQuaternion",
-            "UnitVector",
-            "Vector",
-        ],
-        "ndarray" => &[
-            "Array",
-            "ArrayBase",
-            "ArrayD",
-            "ArrayRef",
-            "ArrayView",
-            "ArrayViewD",
-            "ArrayViewMut",
-            "Axis",
-            "Zip",
-            "arr",
-            "aview",
-        ],
-        "faer" => &[
-            "Col", "ColMut", "ColRef", "Mat", "MatMut", "MatRef", "Row", "RowRef", "Scale",
-        ],
-        "num" | "num_complex" => &["Complex"],
-        _ => &[],
+        "nalgebra" => word_set!(
+            "Affine Cholesky ColPivQR Complex DMatrixView DMatrixViewMut DVectorView \
+             DVectorViewMut DualQuaternion FullPivLU Isometry IsometryMatrix LU Matrix Matrix1x \
+             Matrix2x Matrix3x Matrix4x Matrix5x Matrix6x OMatrix OVector Orthographic \
+             Perspective Point Projective QR Quaternion Rotation RowDVector RowSVector RowVector \
+             SVD Scale Schur Similarity SimilarityMatrix SymmetricEigen Transform Translation \
+             Unit UnitComplex UnitDualQuaternion UnitQuaternion UnitVector Vector"
+        ),
+        "ndarray" => word_set!(
+            "Array ArrayBase ArrayD ArrayRef ArrayView ArrayViewD ArrayViewMut Axis Zip arr aview"
+        ),
+        "faer" => word_set!("Col ColMut ColRef Mat MatMut MatRef Row RowRef Scale"),
+        "num" | "num_complex" => word_set!("Complex"),
+        _ => word_set!(""),
     }
 }

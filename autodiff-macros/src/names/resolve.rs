@@ -56,7 +56,33 @@ pub struct Answer {
     pub(super) reach: Reach,
 }
 
+impl Path {
+    pub fn relative(names: Vec<String>) -> Path {
+        let is_global = false;
+        Path { is_global, names }
+    }
+
+    pub fn global(names: Vec<String>) -> Path {
+        let is_global = true;
+        Path { is_global, names }
+    }
+
+    /// Its first name, which is empty if it has none.
+    pub fn first(&self) -> &str {
+        self.names.first().map_or("", String::as_str)
+    }
+
+    pub fn last(&self) -> &str {
+        self.names.last().map_or("", String::as_str)
+    }
+}
+
 impl Target {
+    /// Whether no scope has the name, so that it can only be a crate's or the prelude's.
+    pub fn is_bare(&self) -> bool {
+        matches!(self, Target::Outside(path) if path.len() == 1)
+    }
+
     pub fn def(&self) -> Option<DefId> {
         match self {
             Target::Def(def) => Some(*def),
@@ -86,11 +112,10 @@ impl Answer {
     }
 
     fn if_reliable(self, is_reliable: bool) -> Answer {
-        self.at_most(if is_reliable {
-            Certainty::Certain
-        } else {
-            Certainty::Doubtful
-        })
+        match is_reliable {
+            true => self,
+            false => self.at_most(Certainty::Doubtful),
+        }
     }
 
     /// rustc can confirm only a name as it stands in a scope, and not one inside a path or renamed.
@@ -108,18 +133,32 @@ enum Lookup {
     Absent(Certainty),
 }
 
+impl Lookup {
+    const ABSENT: Lookup = Lookup::Absent(Certainty::Certain);
+    const UNSEEN: Lookup = Lookup::Absent(Certainty::Likely);
+}
+
 impl ScopeId {
     pub fn resolve(self, path: &Path, namespace: Namespace) -> Answer {
         let key = (path.clone(), namespace);
-        self.contents(|it| it.answers.get(&key).cloned())
-            .unwrap_or_else(|| {
-                let answer = Search::default().path(self, path, namespace, false);
-                // Macros are looked for while a scope is still being read.
-                if namespace != Namespace::Macros {
-                    self.contents(|it| it.answers.insert(key, answer.clone()));
-                }
-                answer
-            })
+        if let Some(known) = self.contents(|it| it.answers.get(&key).cloned()) {
+            return known;
+        }
+        let answer = Search::default().path(self, path, namespace, false);
+        // Macros are looked for while a scope is still being read.
+        if namespace != Namespace::Macros {
+            self.contents(|it| it.answers.insert(key, answer.clone()));
+        }
+        answer
+    }
+
+    /// What the path most likely names as a type, a trait or a module.
+    pub fn type_at(self, path: impl Into<Path>) -> Target {
+        self.resolve(&path.into(), Namespace::Types).target
+    }
+
+    pub fn value_at(self, path: impl Into<Path>) -> Target {
+        self.resolve(&path.into(), Namespace::Values).target
     }
 
     /// What this module defines or imports under a name, if code in `viewer` may name it.
@@ -142,18 +181,13 @@ impl ScopeId {
 
     /// The name and the target of each `use` that code here sees, other than globs.
     pub fn imports(self) -> Vec<(String, Answer)> {
-        self.lexical()
-            .into_iter()
-            .flat_map(ScopeId::own_imports)
-            .collect()
+        Vec::from_iter(self.lexical().iter().flat_map(|it| it.own_imports()))
     }
 
     pub(super) fn own_imports(self) -> Vec<(String, Answer)> {
         let named = self.all_imports().into_iter().filter_map(|import| {
-            Some((
-                import.name.clone()?,
-                Search::default().imported(&import, Namespace::Types)?,
-            ))
+            let name = import.name.clone()?;
+            Some((name, Search::default().imported(&import, Namespace::Types)?))
         });
         named.collect()
     }
@@ -166,13 +200,15 @@ impl ScopeId {
 
     /// What the globs of this scope import from.
     pub fn glob_sources(self) -> Vec<Target> {
-        let globs = self
-            .all_imports()
-            .into_iter()
-            .filter(|it| it.name.is_none());
-        globs
-            .map(|glob| Search::default().source(&glob).target)
-            .collect()
+        self.expand_calls(&|word| word == "use");
+        let globs = self.imports_as(None).into_iter();
+        Vec::from_iter(globs.map(|glob| Search::default().source(&glob).target))
+    }
+
+    /// The imports that have been read under this name. Globs have none.
+    fn imports_as(self, name: Option<&str>) -> Vec<Rc<Import>> {
+        let is_it = |it: &&Rc<Import>| it.name.as_deref() == name;
+        self.contents(|it| it.imports.iter().filter(is_it).cloned().collect())
     }
 
     fn all_imports(self) -> Vec<Rc<Import>> {
@@ -209,28 +245,23 @@ impl Search {
         namespace: Namespace,
         is_import: bool,
     ) -> Answer {
-        let namespace_at = |at: usize| {
-            if at + 1 == path.names.len() {
-                namespace
-            } else {
-                Namespace::Types
-            }
+        let namespace_at = |at: usize| match at + 1 == path.names.len() {
+            true => namespace,
+            false => Namespace::Types,
         };
         let module = |found: Option<ScopeId>| {
             found.map_or_else(Answer::unknown, |it| Answer::certain(Target::Module(it)))
         };
-        let mut answer = match path.names.first().map(String::as_str) {
-            None => module(Some(scope.krate().root())),
-            Some("crate") => module(Some(scope.krate().root())),
-            Some("self") if namespace_at(0) == Namespace::Types => module(Some(scope.module())),
-            Some("super") => module(scope.parent_module()),
-            Some(name) if path.is_global => self.global(scope, name, namespace_at(0)),
-            Some(name) => self.lexical(scope, name, namespace_at(0), is_import),
+        let mut answer = match path.first() {
+            "" | "crate" => module(Some(scope.krate().root())),
+            "self" if namespace_at(0) == Namespace::Types => module(Some(scope.module())),
+            "super" => module(scope.parent_module()),
+            name if path.is_global => self.global(scope, name, namespace_at(0)),
+            name => self.lexical(scope, name, namespace_at(0), is_import),
         };
         for (at, name) in path.names.iter().enumerate().skip(1) {
-            answer = self
-                .step(&answer, name, namespace_at(at))
-                .unwrap_or_else(Answer::unknown);
+            let inner = self.step(&answer, name, namespace_at(at));
+            answer = inner.unwrap_or_else(Answer::unknown);
         }
         answer
     }
@@ -263,14 +294,12 @@ impl Search {
     /// Before the 2018 edition, `::` leads to the crate's root.
     fn global(&mut self, scope: ScopeId, name: &str, namespace: Namespace) -> Answer {
         let krate = scope.krate();
-        match krate
-            .data()
-            .is_2015
-            .then(|| self.inside(krate.root(), name, namespace))
+        if krate.data().is_2015
+            && let Lookup::Found(answer) = self.inside(krate.root(), name, namespace)
         {
-            Some(Lookup::Found(answer)) => answer,
-            _ => other_crate(scope, name),
+            return answer;
         }
+        other_crate(scope, name)
     }
 
     fn lexical(
@@ -280,9 +309,8 @@ impl Search {
         namespace: Namespace,
         is_import: bool,
     ) -> Answer {
-        if let Some(def) = (namespace == Namespace::Macros)
-            .then(|| scope.textual_macro(name))
-            .flatten()
+        if namespace == Namespace::Macros
+            && let Some(def) = scope.textual_macro(name)
         {
             return Answer::certain(Target::Def(def)).if_reliable(def.data().is_reliable);
         }
@@ -305,11 +333,9 @@ impl Search {
             };
             match lookup {
                 // Nor can what a macro makes hide anything from one.
-                Lookup::Found(answer) if is_import && answer.certainty == Certainty::Likely => {
-                    return Answer {
-                        certainty: Certainty::Certain,
-                        ..answer
-                    };
+                Lookup::Found(mut answer) if is_import && answer.certainty == Certainty::Likely => {
+                    answer.certainty = Certainty::Certain;
+                    return answer;
                 }
                 Lookup::Found(answer) if is_import => return answer,
                 Lookup::Found(answer) => return answer.at_most(certainty),
@@ -344,8 +370,7 @@ impl Search {
         if let Some(known) = self.asked.get(&key) {
             return known.clone();
         }
-        self.asked
-            .insert(key.clone(), Lookup::Absent(Certainty::Certain));
+        self.asked.insert(key.clone(), Lookup::ABSENT);
         let lookup = self.through_globs(scope, name, namespace);
         self.asked.insert(key, lookup.clone());
         lookup
@@ -369,68 +394,46 @@ impl Search {
     }
 
     fn written(&mut self, scope: ScopeId, name: &str, namespace: Namespace) -> Option<Answer> {
-        let (defs, imports) = scope.contents(|it| {
-            let imports = it
-                .imports
-                .iter()
-                .filter(|it| it.name.as_deref() == Some(name));
-            (
-                it.defs.get(name).cloned().unwrap_or_default(),
-                Vec::from_iter(imports.cloned()),
-            )
-        });
-        let mut defs = defs
-            .into_iter()
-            .filter(|it| it.data().kind.is_in(namespace));
-        let Some(def) = defs.next() else {
-            return imports
-                .iter()
-                .find_map(|import| self.imported(import, namespace));
+        let mut defs = scope.contents(|it| it.defs.get(name).cloned().unwrap_or_default());
+        defs.retain(|it| it.data().kind.is_in(namespace));
+        let Some(&def) = defs.first() else {
+            let imports = scope.imports_as(Some(name));
+            return imports.iter().find_map(|it| self.imported(it, namespace));
         };
         let data = def.data();
         let target = match data.kind {
             DefKind::Module(module) => Target::Module(module),
             _ => Target::Def(def),
         };
-        let answer = Answer {
-            reach: data.reach,
-            ..Answer::certain(target)
-        };
-        Some(answer.if_reliable(data.is_reliable && defs.next().is_none()))
+        let mut answer = Answer::certain(target);
+        answer.reach = data.reach;
+        Some(answer.if_reliable(data.is_reliable && defs.len() == 1))
     }
 
     /// What a named import brings in this namespace.
     fn imported(&mut self, import: &Rc<Import>, namespace: Namespace) -> Option<Answer> {
         let (name, prefix) = import.path.names.split_last()?;
-        let answer = self.following(import, |search| match prefix {
+        let mut answer = self.following(import, |search| match prefix {
             [] => Some(search.path(import.scope, &import.path, namespace, true)),
             _ => {
-                let prefix = Path {
-                    names: prefix.to_vec(),
-                    ..import.path
-                };
+                let prefix = import.path.clone().parent();
                 let outer = search.path(import.scope, &prefix, Namespace::Types, true);
                 search.step(&outer, name, namespace)
             }
         })??;
         // A crate is no value or macro, and `use name;` brings only what has that name.
-        let is_bare = matches!(&answer.target, Target::Outside(path) if path.len() == 1);
+        let is_bare = answer.target.is_bare();
         let is_module = matches!(answer.target, Target::Module(_));
         if (is_bare || is_module) && namespace != Namespace::Types
             || is_bare && !is_crate_name(import.scope, name)
         {
             return None;
         }
-        let plain_import = match import.is_marked {
-            true => answer.plain_import.clone(),
-            false => Some(import.path.clone()),
-        };
-        let answer = Answer {
-            plain_import,
-            is_passive: answer.is_passive || import.is_passive,
-            reach: import.reach,
-            ..answer
-        };
+        if !import.is_marked {
+            answer.plain_import = Some(import.path.clone());
+        }
+        answer.is_passive |= import.is_passive;
+        answer.reach = import.reach;
         Some(answer.if_reliable(import.is_reliable))
     }
 
@@ -464,63 +467,51 @@ impl Search {
     }
 
     fn through_globs(&mut self, scope: ScopeId, name: &str, namespace: Namespace) -> Lookup {
-        let (globs, has_unseen) = scope.contents(|it| {
-            (
-                Vec::from_iter(it.imports.iter().filter(|it| it.name.is_none()).cloned()),
-                it.has_unseen,
-            )
-        });
-        let mut may_be_exported = false;
-        for glob in globs {
+        let (has_unseen, mut may_be_exported) = (scope.contents(|it| it.has_unseen), false);
+        for glob in scope.imports_as(None) {
             let source = self.source(&glob);
-            let lookup = match &source.target {
-                Target::Module(module) => self.inside(*module, name, namespace),
-                Target::Outside(path) => match outside::exports(path, name) {
-                    Some(true)
-                        if namespace == Namespace::Values
-                            || name.contains(char::is_lowercase)
-                            || !outside::is_standard_crate(&path[0]) =>
-                    {
-                        self.step(&source, name, namespace)
-                            .map_or(Lookup::Absent(Certainty::Certain), Lookup::Found)
-                    }
-                    Some(_) => Lookup::Absent(Certainty::Certain),
-                    None => Lookup::Absent(Certainty::Likely),
-                },
-                Target::Def(_) => match self.step(&source, name, namespace) {
-                    Some(variant) if variant.target != Target::Unknown => Lookup::Found(variant),
-                    _ => Lookup::Absent(Certainty::Certain),
-                },
-                // The glob is itself being followed.
-                Target::Local => Lookup::Absent(Certainty::Certain),
-                _ => Lookup::Absent(Certainty::Likely),
-            };
-            match lookup {
+            match self.exported(&source, name, namespace) {
                 // Two globs cannot both bring the name, so the others do not matter.
-                Lookup::Found(answer) if scope.sees(answer.reach) => {
-                    let reach = match (answer.reach, glob.reach) {
-                        (Reach::Within(own), wider)
-                            if !own.sees(wider) || wider == Reach::Everywhere =>
-                        {
-                            answer.reach
-                        }
-                        (Reach::Within(own), Reach::Within(other))
-                            if own.ancestors().any(|it| it == other) =>
-                        {
-                            answer.reach
-                        }
-                        _ => glob.reach,
-                    };
-                    let answer = Answer { reach, ..answer }
-                        .at_most(source.certainty)
-                        .at_most(scope.doubt(has_unseen));
-                    return Lookup::Found(answer.if_reliable(glob.is_reliable));
+                Lookup::Found(mut answer) if scope.sees(answer.reach) => {
+                    answer.reach = answer.reach.narrowed_to(glob.reach);
+                    let certainty = source.certainty.min(scope.doubt(has_unseen));
+                    return Lookup::Found(answer.at_most(certainty).if_reliable(glob.is_reliable));
                 }
                 Lookup::Found(_) => {}
                 Lookup::Absent(certainty) => may_be_exported |= certainty != Certainty::Certain,
             }
         }
         Lookup::Absent(scope.doubt(has_unseen || may_be_exported))
+    }
+
+    /// What a glob from `source` has under this name, whatever its visibility.
+    fn exported(&mut self, source: &Answer, name: &str, namespace: Namespace) -> Lookup {
+        let is_listed = match &source.target {
+            Target::Module(module) => return self.inside(*module, name, namespace),
+            Target::Outside(path) => outside::exports(path, name).map(|is_listed| {
+                let is_constant =
+                    outside::is_standard_crate(&path[0]) && !name.contains(char::is_lowercase);
+                is_listed && (namespace == Namespace::Values || !is_constant)
+            }),
+            Target::Def(_) => Some(true),
+            // The glob is itself being followed.
+            Target::Local => Some(false),
+            _ => None,
+        };
+        match (is_listed, self.step(source, name, namespace)) {
+            (None, _) => Lookup::UNSEEN,
+            (Some(true), Some(answer)) if answer.target != Target::Unknown => Lookup::Found(answer),
+            _ => Lookup::ABSENT,
+        }
+    }
+}
+
+impl Reach {
+    fn narrowed_to(self, other: Reach) -> Reach {
+        match self {
+            Reach::Within(own) if other == Reach::Everywhere || own.sees(other) => self,
+            _ => other,
+        }
     }
 }
 
@@ -542,11 +533,8 @@ fn other_crate(scope: ScopeId, name: &str) -> Answer {
     let krate = scope.krate();
     let renamed = krate.data().renamed_crates.borrow().get(name).cloned();
     let name = renamed.as_deref().unwrap_or(name);
-    match if name == "crate" {
-        Some(krate)
-    } else {
-        krate.dependency(name)
-    } {
+    let found = (name == "crate").then_some(krate);
+    match found.or_else(|| krate.dependency(name)) {
         Some(found) => Answer::certain(Target::Module(found.root())),
         None => outside(name),
     }
@@ -576,11 +564,7 @@ impl From<&syn::Path> for Path {
 
 impl From<&str> for Path {
     fn from(name: &str) -> Path {
-        let names = vec![name.trim_start_matches("r#").to_owned()];
-        Path {
-            is_global: false,
-            names,
-        }
+        Path::from(&[name.to_owned()][..])
     }
 }
 
@@ -592,14 +576,7 @@ impl From<&syn::Ident> for Path {
 
 impl From<&[String]> for Path {
     fn from(names: &[String]) -> Path {
-        let names = Vec::from_iter(
-            names
-                .iter()
-                .map(|it| it.trim_start_matches("r#").to_owned()),
-        );
-        Path {
-            is_global: false,
-            names,
-        }
+        let names = names.iter().map(|it| it.trim_start_matches("r#"));
+        Path::relative(names.map(str::to_owned).collect())
     }
 }

@@ -2,7 +2,7 @@
 
 use super::resolve::{Answer, Certainty, Namespace, Path, Target};
 use super::tree::{DefId, ScopeId, ScopeKind};
-use crate::syntax::identifier;
+
 use proc_macro2::Span;
 use syn::visit_mut::{self, VisitMut};
 
@@ -20,14 +20,9 @@ impl Path {
     pub fn to_syntax(&self, span: Span) -> syn::Path {
         // `::name` means another thing in the 2015 edition, which the user's own span may have.
         let span = Span::call_site().located_at(span);
-        let segments = self
-            .names
-            .iter()
-            .map(|name| syn::PathSegment::from(identifier(name, span)));
-        syn::Path {
-            leading_colon: self.is_global.then(|| syn::Token![::](span)),
-            segments: segments.collect(),
-        }
+        let mut path = crate::syntax::path_from(&self.names, span);
+        path.leading_colon = self.is_global.then(|| syn::Token![::](span));
+        path
     }
 }
 
@@ -75,12 +70,8 @@ impl ScopeId {
     /// The path of a module, by way of the one around it.
     pub(super) fn full_module_path(self, module: ScopeId) -> Option<Path> {
         let is_it = |it: &Answer| it.target == Target::Module(module);
-        self.route(
-            &module.module_name()?,
-            Namespace::Types,
-            module.data().parent?,
-            &is_it,
-        )
+        let (name, parent) = (module.module_name()?, module.data().parent?);
+        self.route(&name, Namespace::Types, parent, &is_it)
     }
 
     /// Tries the module that defines the name, then those around it, which may export it again.
@@ -91,8 +82,7 @@ impl ScopeId {
         home: ScopeId,
         is_it: &dyn Fn(&Answer) -> bool,
     ) -> Option<Path> {
-        let mut modules = std::iter::successors(Some(home.module()), |it| it.parent_module());
-        modules.find_map(|module| {
+        home.modules().find_map(|module| {
             let answer = module.export(name, namespace, self)?;
             (is_it(&answer) && answer.certainty == Certainty::Certain).then_some(())?;
             Some(self.module_path(module)?.join(name))
@@ -100,23 +90,17 @@ impl ScopeId {
     }
 
     fn module_path(self, module: ScopeId) -> Option<Path> {
-        let around = Vec::from_iter(std::iter::successors(Some(self.module()), |it| {
-            it.parent_module()
-        }));
         let (data, krate) = (module.data(), module.krate());
-        let ScopeKind::Module { name } = &data.kind else {
+        let ScopeKind::Module(name) = &data.kind else {
             return None;
         };
-        if let Some(depth) = around.iter().position(|it| *it == module) {
+        if let Some(depth) = self.modules().position(|it| it == module) {
             return Some((0..depth).fold(Path::from("self"), |path, _| path.join("super")));
         }
         let (Some(name), Some(parent)) = (name, data.parent) else {
             return match &krate.data().name {
                 _ if module != krate.root() => None,
-                Some(name) if self.krate().is_own() => Some(Path {
-                    is_global: true,
-                    ..Path::from(name.as_str())
-                }),
+                Some(name) if self.krate().is_own() => Some(Path::global(vec![name.clone()])),
                 _ => (krate == self.krate()).then(|| Path::from("crate")),
             };
         };
@@ -140,16 +124,12 @@ struct Respeller<'a> {
 impl Respeller<'_> {
     /// The path that means here what `path` means at home, or `None` if there is none.
     fn route(&self, path: Path) -> Option<Path> {
-        let is_absent = |it: &Answer| {
-            matches!(&it.target, Target::Outside(path) if path.len() == 1)
-                || it.target == Target::Unknown
-        };
-        let is_constant = is_absent(&self.home.resolve(&path, Namespace::Types))
-            && !is_absent(&self.home.resolve(&path, Namespace::Values));
-        let namespace = if is_constant {
-            Namespace::Values
-        } else {
-            Namespace::Types
+        let is_absent = |it: &Target| it.is_bare() || *it == Target::Unknown;
+        let is_constant = is_absent(&self.home.type_at(path.clone()))
+            && !is_absent(&self.home.value_at(path.clone()));
+        let namespace = match is_constant {
+            true => Namespace::Values,
+            false => Namespace::Types,
         };
         let [there, here] = [self.home, self.here].map(|it| it.resolve(&path, namespace));
         // A name that was not found may come from a glob.
@@ -159,7 +139,9 @@ impl Respeller<'_> {
         let is_near = self.here.lexical().contains(&self.home.holder());
         match there.target {
             _ if there.target == here.target
-                && (is_near || !is_absent(&there) || path.names.iter().all(is_universal)) =>
+                && (is_near
+                    || !is_absent(&there.target)
+                    || path.names.iter().all(is_universal)) =>
             {
                 Some(path)
             }
@@ -167,10 +149,7 @@ impl Respeller<'_> {
             Target::Outside(names) if names.len() > 1 => {
                 let is_ours = self.home.krate() == self.here.krate()
                     || super::outside::is_standard_crate(&names[0]);
-                is_ours.then_some(Path {
-                    is_global: true,
-                    names,
-                })
+                is_ours.then(|| Path::global(names))
             }
             _ => None,
         }
@@ -187,16 +166,10 @@ impl VisitMut for Respeller<'_> {
         match self.route(written.clone()) {
             Some(route) if route == written => {}
             Some(route) => {
-                let arguments = path
-                    .segments
-                    .pop()
-                    .map(|it| it.arguments)
-                    .unwrap_or_default();
-                *path = route.to_syntax(Span::call_site());
-                path.segments
-                    .last_mut()
-                    .into_iter()
-                    .for_each(|last| last.arguments = arguments.clone());
+                let old = std::mem::replace(path, route.to_syntax(Span::call_site()));
+                if let (Some(new), Some(old)) = (path.segments.last_mut(), old.segments.last()) {
+                    new.arguments = old.arguments.clone();
+                }
             }
             None => self.has_failed = true,
         }

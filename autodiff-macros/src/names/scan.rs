@@ -4,7 +4,7 @@ use super::lexer::{Text, Tree};
 use super::resolve::Path;
 use crate::front::parse::ATTRIBUTES;
 use crate::syntax::cfg::Cfg;
-use crate::syntax::{is_inert_attribute, is_standard_derive};
+use crate::syntax::{is_inert_attribute, is_standard_derive, word_set};
 
 /// An item, a member, or a statement of a block.
 #[derive(Clone, Copy)]
@@ -31,6 +31,11 @@ pub struct Attributes {
     pub macro_export: bool,
 }
 
+pub fn starts_item(keyword: &str) -> bool {
+    word_set!("const enum extern fn impl macro_rules mod static struct trait type union use")
+        .contains(keyword)
+}
+
 pub fn items<'a>(mut trees: &'a [Tree<'a>]) -> Vec<Item<'a>> {
     let mut items = Vec::new();
     while !trees.is_empty() {
@@ -44,9 +49,8 @@ pub fn items<'a>(mut trees: &'a [Tree<'a>]) -> Vec<Item<'a>> {
 /// The parts between commas, other than those in angle brackets.
 pub fn split_list<'a>(trees: &'a [Tree<'a>]) -> Vec<Item<'a>> {
     let (depths, mut start, mut parts) = (angle_depths(trees), 0, Vec::new());
-    for end in
-        (0..=trees.len()).filter(|&at| at == trees.len() || trees[at].is(",") && depths[at] == 0)
-    {
+    let commas = (0..trees.len()).filter(|&at| trees[at].is(",") && depths[at] == 0);
+    for end in commas.chain([trees.len()]) {
         parts.extend((start < end).then(|| Item::whole(&trees[start..end])));
         start = end + 1;
     }
@@ -104,18 +108,15 @@ impl<'a> Item<'a> {
             // Braces in `Row<{ N }>` end no header.
             let is_argument = has_header
                 && *at > 0
-                && ["<", ",", "="].contains(&rest.head[at - 1].as_str())
-                && rest
-                    .head
-                    .get(at + 1)
-                    .is_some_and(|it| it.is(">") || it.is(","));
+                && rest.head[at - 1].is_any(&["<", ",", "="])
+                && (rest.head.get(at + 1)).is_some_and(|it| it.is_any(&[">", ","]));
             rest.head[*at].is(";")
                 || rest.head[*at].opens_with('{') && !needs_semicolon && !is_argument
         };
-        let length = (0..rest.head.len())
+        let left_over = (0..rest.head.len())
             .find(ends)
-            .map_or(rest.head.len(), |at| at + 1);
-        Item::whole(&trees[..trees.len() - rest.head.len() + length])
+            .map(|at| rest.head.len() - at - 1);
+        Item::whole(&trees[..trees.len() - left_over.unwrap_or(0)])
     }
 
     fn whole(whole: &'a [Tree<'a>]) -> Item<'a> {
@@ -173,25 +174,26 @@ impl<'a> Item<'a> {
 
     /// The path and the arguments, if it is a macro call.
     pub fn macro_call(&self) -> Option<(Path, Tree<'a>)> {
-        match path(self.head) {
-            (path, [bang, arguments, rest @ ..])
-                if bang.is("!") && arguments.is_group() && rest.len() <= 1 =>
-            {
-                let is_keyword = |name: &String| {
-                    ["break", "if", "match", "return", "while"].contains(&name.as_str())
-                };
-                (!is_keyword(path.names.first()?)).then_some((path, *arguments))
-            }
-            _ => None,
-        }
+        let (path, [bang, arguments] | [bang, arguments, _]) = path(self.head) else {
+            return None;
+        };
+        let is_name = !matches!(
+            path.first(),
+            "" | "break" | "if" | "match" | "return" | "while"
+        );
+        (is_name && bang.is("!") && arguments.is_group()).then_some((path, *arguments))
+    }
+
+    /// The contents, if it is an `autodiff! { }` block.
+    pub fn marked_block(&self) -> Option<Tree<'a>> {
+        let (path, contents) = self.macro_call()?;
+        (path.last() == "autodiff").then_some(contents)
     }
 
     /// The words of its `pub(..)`.
     pub fn visibility(&self) -> Vec<&'a str> {
-        let trees = self
-            .visibility
-            .iter()
-            .flat_map(|it| [vec![*it], it.children()].concat());
+        let restriction = self.visibility.iter().flat_map(|it| it.children());
+        let trees = self.visibility.iter().copied().chain(restriction);
         trees.filter_map(Tree::word).collect()
     }
 
@@ -201,10 +203,9 @@ impl<'a> Item<'a> {
 
     pub fn attributes(&self, cfg: &Cfg) -> Attributes {
         let mut found = Attributes::default();
-        let own = if self.is_inner_attribute() {
-            self.whole
-        } else {
-            self.attributes
+        let own = match self.is_inner_attribute() {
+            true => self.whole,
+            false => self.attributes,
         };
         for brackets in own.iter().filter(|it| it.is_group()) {
             found.read(&brackets.contents(), cfg);
@@ -217,11 +218,8 @@ impl Attributes {
     fn read(&mut self, attribute: &Text, cfg: &Cfg) {
         let trees = attribute.trees();
         let (path, rest) = path(&trees);
-        let (Some(first), Some(last)) = (path.names.first(), path.names.last()) else {
-            return;
-        };
-        match (first.as_str(), rest) {
-            _ if self.is_off => {}
+        match (path.first(), rest) {
+            _ if self.is_off || path.names.is_empty() => {}
             ("cfg", [predicate]) => match cfg.holds(&predicate.contents().tokens()) {
                 Some(holds) => self.is_off = !holds,
                 None => self.may_be_off = true,
@@ -239,16 +237,16 @@ impl Attributes {
             },
             ("derive", [list]) => {
                 let list = list.children();
-                let names = split_list(&list)
-                    .into_iter()
-                    .filter_map(|it| it.head.last()?.word());
+                let paths = list.split(|it| it.is(","));
+                let names = paths.filter_map(|it| it.last()?.word());
                 self.derives.extend(names.map(str::to_owned));
                 self.has_macro |= !self.derives.iter().all(|it| is_standard_derive(it));
             }
             ("path", [_, file]) => self.path = string(*file),
+            ("test", []) => self.is_off = cfg.holds(&quote::quote!(test)) == Some(false),
             ("macro_use", _) => self.macro_use = true,
             ("macro_export", _) => self.macro_export = true,
-            _ if ATTRIBUTES.contains(&last.as_str()) => self.has_ours = true,
+            _ if ATTRIBUTES.contains(&path.last()) => self.has_ours = true,
             (name, _) => self.has_macro |= !is_inert_attribute(name),
         }
     }
@@ -256,11 +254,8 @@ impl Attributes {
 
 /// The value of a string literal.
 pub fn string(literal: Tree) -> Option<String> {
-    Some(
-        syn::parse_str::<syn::LitStr>(literal.as_str())
-            .ok()?
-            .value(),
-    )
+    let literal: syn::LitStr = syn::parse_str(literal.as_str()).ok()?;
+    Some(literal.value())
 }
 
 /// Each name that a `use` tree imports, or `None` for a glob, with its path.
@@ -289,22 +284,13 @@ pub fn imports(tree: &[Tree], prefix: &Path) -> Vec<(Option<String>, Path)> {
 
 /// The paths of the trait and of the type in the header of an `impl`.
 pub fn impl_header(header: &[Tree]) -> (Option<Path>, Option<Path>) {
-    let outer = header
-        .iter()
-        .zip(angle_depths(header))
-        .filter(|it| it.1 == 0)
-        .map(|it| *it.0);
-    let is_noise = |it: &Tree| {
-        ["&", "mut", "dyn", "!"].contains(&it.as_str()) || it.as_str().starts_with('\'')
-    };
-    let outer = Vec::from_iter(
-        outer
-            .take_while(|it| !it.is("where"))
-            .filter(|it| !is_noise(it)),
-    );
-    let mut parts = outer
-        .rsplit(|it| it.is("for"))
-        .map(|it| Some(path(it).0).filter(|it| !it.names.is_empty()));
-    let subject = parts.next().flatten();
-    (parts.next().flatten(), subject)
+    let is_noise =
+        |it: &Tree| it.is_any(&["&", "mut", "dyn", "!"]) || it.as_str().starts_with('\'');
+    let outer = header.iter().zip(angle_depths(header));
+    let outer = outer.filter_map(|(tree, depth)| (depth == 0 && !is_noise(tree)).then_some(*tree));
+    let outer = Vec::from_iter(outer.take_while(|it| !it.is("where")));
+    let mut parts = outer.rsplit(|it| it.is("for")).map(|it| path(it).0);
+    let mut next = || parts.next().filter(|it| !it.names.is_empty());
+    let subject = next();
+    (next(), subject)
 }

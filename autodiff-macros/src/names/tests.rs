@@ -7,11 +7,8 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 /// What `path` names as a value in `module`: the text of its definition, or its path if that is not read.
 fn named(files: &[(&str, &str)], module: &str, path: &str) -> (String, Certainty) {
     static CRATES: AtomicUsize = AtomicUsize::new(0);
-    let name = format!(
-        "autodiff-names-{}-{}",
-        std::process::id(),
-        CRATES.fetch_add(1, Ordering::Relaxed)
-    );
+    let serial = CRATES.fetch_add(1, Ordering::Relaxed);
+    let name = format!("autodiff-names-{}-{serial}", std::process::id());
     let (folder, _call) = (std::env::temp_dir().join(name), MacroCall::start());
     for (file, text) in files {
         std::fs::create_dir_all(folder.join(file).parent().unwrap()).unwrap();
@@ -35,10 +32,8 @@ fn named(files: &[(&str, &str)], module: &str, path: &str) -> (String, Certainty
 #[track_caller]
 fn assert_is_one(files: &[(&str, &str)], module: &str, path: &str) {
     let (text, certainty) = named(files, module, path);
-    assert!(
-        text.ends_with("=1;") && certainty == Certainty::Certain,
-        "{text} {certainty:?}"
-    );
+    assert!(text.ends_with("=1;"), "{text}");
+    assert_eq!(certainty, Certainty::Certain, "{text}");
 }
 
 #[test]
@@ -55,6 +50,9 @@ fn the_nearest_definition_that_is_compiled_and_visible_wins() {
         "macro_rules! m { ($n:ident) => { const $n: u8 = 2; } } macro_rules! m { ($n:ident) => { const $n: u8 = 1; } } m!(N);",
         "#[macro_use] mod a { macro_rules! m { () => { const N: u8 = 1; } } } m!();",
         "mod a { #[macro_export] macro_rules! m { () => { use $crate::b::N; } } } mod b { pub const N: u8 = 1; } crate::m!();",
+        "macro_rules! m { () => { const N: u8 = 2; } } mod a { #![macro_use] macro_rules! m { () => { const N: u8 = 1; } } } m!();",
+        "mod a { pub const N: u8 = 1; } use a::*; #[test] fn N() {}",
+        "mod a { pub(crate) const N: u8 = 2; } mod b { use crate::a::*; } mod c { pub const N: u8 = 1; } use {b::*, c::*};",
         "extern crate self as own; mod a { pub const M: u8 = 1; } use own::a::M as N;",
     ] {
         assert_is_one(&[("lib.rs", source)], "crate", "N");
@@ -83,23 +81,18 @@ fn modules_are_found_in_their_files() {
 #[test]
 fn what_is_unseen_may_hide_a_glob_but_not_a_definition() {
     let beside = |more: &str| {
-        named(
-            &[("lib.rs", &format!("use std::f64::consts::*; {more}"))],
-            "crate",
-            "E",
-        )
+        let source = format!("use std::f64::consts::*; {more}");
+        named(&[("lib.rs", &source)], "crate", "E")
     };
     let euler = |certainty| ("std::f64::consts::E".to_owned(), certainty);
     assert_eq!(beside(""), euler(Certainty::Certain));
-    assert_eq!(beside("other::made!();"), euler(Certainty::Likely));
-    assert_eq!(
-        beside("include!(\"missing.rs\");"),
-        euler(Certainty::Likely)
-    );
-    assert_eq!(
-        beside("#[other::attribute] struct S;"),
-        euler(Certainty::Likely)
-    );
+    for unseen in [
+        "other::made!();",
+        "include!(\"missing.rs\");",
+        "#[other::attribute] struct S;",
+    ] {
+        assert_eq!(beside(unseen), euler(Certainty::Likely));
+    }
     assert_eq!(
         beside("other::made!(); const E: u8 = 1;"),
         ("constE:u8=1;".to_owned(), Certainty::Certain)

@@ -1,13 +1,13 @@
 //! Which traits are in scope.
 
-use super::resolve::{Namespace, Target};
+use super::resolve::Target;
 use super::tree::{DefId, DefKind, ScopeId};
 
 impl ScopeId {
     /// Whether code here can call the trait's methods. `None` if that cannot be told.
     pub fn sees_trait(self, def: DefId) -> Option<bool> {
         let (name, wanted) = (def.data().name.clone(), Target::Def(def));
-        if self.resolve(&name.as_str().into(), Namespace::Types).target == wanted {
+        if self.type_at(name.as_str()) == wanted {
             return Some(true);
         }
         let (mut seen, mut pending) = (self.lexical(), self.lexical());
@@ -16,11 +16,7 @@ impl ScopeId {
             for (local, answer) in scope.own_imports() {
                 if answer.target == wanted && self.sees(answer.reach) {
                     // A glob does not bring a trait whose name is taken.
-                    let is_brought = local == "_"
-                        || self
-                            .resolve(&local.as_str().into(), Namespace::Types)
-                            .target
-                            == wanted;
+                    let is_brought = local == "_" || self.type_at(local.as_str()) == wanted;
                     return (is_brought || self.lexical().contains(&scope)).then_some(true);
                 }
                 is_certain &= answer.target != Target::Unknown;

@@ -3,7 +3,7 @@
 use super::collect::Origin;
 use super::crates::Crate;
 use super::lexer::Text;
-use super::resolve::{Answer, Namespace, Path, Target};
+use super::resolve::{Answer, Namespace, Path};
 use super::units::{ItemId, Unit};
 use std::any::{Any, TypeId};
 use std::cell::{OnceCell, RefCell};
@@ -60,7 +60,7 @@ pub struct Scope {
 
 pub(super) enum ScopeKind {
     /// The root of a crate has no name.
-    Module { name: Option<String> },
+    Module(Option<String>),
     /// A block around the macro call, or one that is read from a file.
     Block,
     /// A block inside marked code, as an engine meets it.
@@ -113,6 +113,12 @@ pub(super) struct Index {
     pub impls: Vec<ImplId>,
     /// The input of each macro that could not be expanded.
     pub unseen: Vec<Text>,
+}
+
+impl Index {
+    pub fn definitions(&self, name: &str) -> Vec<DefId> {
+        self.named.get(name).cloned().unwrap_or_default()
+    }
 }
 
 pub(super) struct Import {
@@ -195,8 +201,7 @@ pub struct Impl {
     pub(super) calls: Vec<Text>,
     /// The words before its braces.
     pub(super) header: Vec<String>,
-    pub(super) trait_target: OnceCell<Target>,
-    pub(super) subject_target: OnceCell<Target>,
+
     pub(super) functions: RefCell<Vec<DefId>>,
 }
 
@@ -215,18 +220,10 @@ impl DefId {
     /// What `work_out` gives, which is kept by its type for later macro calls. It must hold no tokens.
     pub fn remembered<T: Any + Clone>(self, work_out: impl FnOnce(DefId) -> T) -> T {
         let (data, key) = (self.data(), TypeId::of::<T>());
-        let known = data
-            .remembered
-            .borrow()
-            .get(&key)
-            .and_then(|it| it.downcast_ref().cloned());
-        known.unwrap_or_else(|| {
-            let value = work_out(self);
-            data.remembered
-                .borrow_mut()
-                .insert(key, Rc::new(value.clone()));
-            value
-        })
+        let known = data.remembered.borrow().get(&key).cloned();
+        let value = known.unwrap_or_else(|| Rc::new(work_out(self)));
+        data.remembered.borrow_mut().insert(key, value.clone());
+        T::clone(value.downcast_ref().expect("its key is its type"))
     }
 }
 
@@ -247,7 +244,7 @@ impl ScopeId {
 
     /// A scope in which only the prelude has names.
     pub fn empty() -> ScopeId {
-        ScopeId::with(CrateId::own(), None, ScopeKind::Module { name: None })
+        ScopeId::with(CrateId::own(), None, ScopeKind::Module(None))
     }
 
     pub fn krate(self) -> CrateId {
@@ -269,7 +266,7 @@ impl ScopeId {
         for scope in self.ancestors() {
             match scope.data().kind {
                 ScopeKind::AfterMacro(_) => {}
-                ScopeKind::Module { .. } => return [scopes, vec![scope]].concat(),
+                ScopeKind::Module(_) => return [scopes, vec![scope]].concat(),
                 _ => scopes.push(scope),
             }
         }
@@ -292,19 +289,22 @@ impl ScopeId {
         Some(self.module().data().parent?.module())
     }
 
+    /// This module and those around it, innermost first.
+    pub(super) fn modules(self) -> impl Iterator<Item = ScopeId> {
+        std::iter::successors(Some(self.module()), |it| it.parent_module())
+    }
+
     pub fn module_name(self) -> Option<String> {
         match &self.module().data().kind {
-            ScopeKind::Module { name } => name.clone(),
+            ScopeKind::Module(name) => name.clone(),
             _ => None,
         }
     }
 
     /// Whether the scope is known to be a block, or inside one.
     pub fn is_in_block(self) -> bool {
-        matches!(
-            self.holder().data().kind,
-            ScopeKind::Block | ScopeKind::Body
-        )
+        let holder = self.holder().data();
+        matches!(holder.kind, ScopeKind::Block | ScopeKind::Body)
     }
 
     pub(super) fn is_in_body(self) -> bool {
@@ -333,8 +333,7 @@ impl ScopeId {
 
     /// The reach of an item here. `visibility` is the words of its `pub(..)`.
     pub(super) fn reach(self, visibility: &[&str]) -> Reach {
-        let own = self.module();
-        let mut modules = std::iter::successors(Some(own), |it| it.parent_module());
+        let mut modules = self.modules();
         let module = match visibility {
             ["pub"] => return Reach::Everywhere,
             [.., "crate"] => Some(self.krate().root()),
@@ -342,12 +341,12 @@ impl ScopeId {
             [_, "in", .., name] => modules.find(|it| it.module_name().as_deref() == Some(name)),
             _ => None,
         };
-        Reach::Within(module.unwrap_or(own))
+        Reach::Within(module.unwrap_or(self.module()))
     }
 
     /// Whether code here may name something that has this visibility in `home`.
     pub fn may_name(self, visibility: &syn::Visibility, home: ScopeId) -> bool {
         let text = Text::of_tokens(quote::quote!(#visibility));
-        self.sees(home.reach(&Vec::from_iter(text.flat().filter_map(|it| it.word()))))
+        self.sees(home.reach(&Vec::from_iter(text.words())))
     }
 }

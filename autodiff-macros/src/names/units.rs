@@ -7,9 +7,10 @@
 use super::collect::{Collector, Entry, Origin};
 use super::lexer::Text;
 use super::scan::{self, Attributes};
-use super::tree::{CrateId, DefId, Owner, ScopeId, ScopeKind, UnitId};
+use super::tree::{CrateId, DefId, ScopeId, ScopeKind, UnitId};
 use crate::front::check;
 use crate::front::model::{self, Item};
+use crate::syntax::push_if_new;
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use std::cell::RefCell;
@@ -74,10 +75,7 @@ pub(super) fn opened() -> (Vec<ScopeId>, Vec<CrateId>) {
 impl CrateId {
     /// Lets the members in this crate be found for the rest of the macro call.
     pub fn open_members(self) {
-        PARSED.with_borrow_mut(|it| {
-            it.crates
-                .extend((!it.crates.contains(&self)).then_some(self))
-        });
+        PARSED.with_borrow_mut(|it| push_if_new(&mut it.crates, self));
     }
 }
 
@@ -85,10 +83,7 @@ impl ScopeId {
     /// The same for the blocks around this scope.
     pub(super) fn open_members(self) {
         for block in self.ancestors().filter(|it| it.is_local()) {
-            PARSED.with_borrow_mut(|it| {
-                it.blocks
-                    .extend((!it.blocks.contains(&block)).then_some(block))
-            });
+            PARSED.with_borrow_mut(|it| push_if_new(&mut it.blocks, block));
         }
     }
 
@@ -107,10 +102,7 @@ impl ScopeId {
             return known;
         }
         let scope = self.child(ScopeKind::Body);
-        let mut collector = Collector {
-            scope,
-            origin: Origin::default(),
-        };
+        let mut collector = Collector::new(scope, Origin::default());
         for item in items {
             let unit = check::unit(item.to_token_stream(), &mut Default::default());
             collector.given_unit(&unit);
@@ -122,16 +114,11 @@ impl ScopeId {
 
     /// Enters a unit that stands here but is not in the source, and gives the scope of its items.
     pub fn with_unit(self, unit: &model::Unit) -> ScopeId {
-        let scope = self.child(if self.is_placed() {
-            ScopeKind::Block
-        } else {
-            ScopeKind::Body
-        });
-        Collector {
-            scope,
-            origin: Origin::default(),
-        }
-        .given_unit(unit);
+        let scope = match self.is_placed() {
+            true => self.child(ScopeKind::Block),
+            false => self.child(ScopeKind::Body),
+        };
+        Collector::new(scope, Origin::default()).given_unit(unit);
         scope.open_members();
         scope
     }
@@ -163,11 +150,11 @@ impl UnitId {
     fn bind(self, model: &model::Unit) -> Rc<[Item]> {
         let items: Rc<[Item]> = model.walk().into_iter().cloned().collect();
         PARSED.with_borrow_mut(|parsed| {
-            let ids = items
-                .iter()
-                .enumerate()
-                .map(|(index, item)| (item.address(), ItemId { unit: self, index }));
-            parsed.ids.extend(ids);
+            for (index, item) in items.iter().enumerate() {
+                parsed
+                    .ids
+                    .insert(item.address(), ItemId { unit: self, index });
+            }
             parsed.units.insert(self, items.clone());
         });
         items
@@ -239,15 +226,9 @@ impl DefId {
     pub fn item(self) -> Option<Item> {
         let data = self.data();
         let item = data.item.item()?;
-        let own = item
-            .children()
-            .iter()
-            .find(|it| it.function_names().iter().any(|it| it.unraw() == data.name));
-        Some(
-            own.filter(|_| data.owner != Owner::Scope)
-                .cloned()
-                .unwrap_or(item),
-        )
+        let is_it = |it: &&Item| it.function_names().iter().any(|it| it.unraw() == data.name);
+        let own = item.children().iter().find(is_it).cloned();
+        Some(own.filter(|_| data.is_member()).unwrap_or(item))
     }
 }
 
@@ -264,21 +245,15 @@ impl Collector {
     }
 
     pub fn unmarked_item(&self, text: Text) -> ItemId {
-        ItemId {
-            unit: self.new_unit(text, false),
-            index: 0,
-        }
+        let unit = self.new_unit(text, false);
+        ItemId { unit, index: 0 }
     }
 
     pub fn marked_item(&mut self, item: scan::Item, attributes: &Attributes) {
         let unit = self.new_unit(item.text(), true);
         self.scope.holder().contents(|it| it.units.push(unit));
-        self.scope
-            .krate()
-            .data()
-            .marked_code
-            .borrow_mut()
-            .push(item.text());
+        let krate = self.scope.krate().data();
+        krate.marked_code.borrow_mut().push(item.text());
         let (model, is_configured) = unit.parse();
         self.enter_unit(unit, &model, attributes.may_be_off || !is_configured);
     }
@@ -301,18 +276,12 @@ impl Collector {
     fn enter_models(&mut self, unit: UnitId, items: &[Item]) {
         let data = unit.data();
         for item in items {
-            let id = ItemId {
-                unit,
-                index: data.scopes.borrow().len(),
+            let index = data.scopes.borrow().len();
+            let members = match item {
+                Item::Module(_) => 0,
+                _ => item.children().len(),
             };
-            let members = if matches!(item, Item::Module(_)) {
-                &[]
-            } else {
-                item.children()
-            };
-            data.scopes
-                .borrow_mut()
-                .extend(std::iter::repeat_n(self.scope, 1 + members.len()));
+            (data.scopes.borrow_mut()).resize(index + 1 + members, self.scope);
             let (text, krate) = (Text::of_tokens(outline(item)), self.scope.krate().data());
             let trees = text.trees();
             for scanned in scan::items(&trees) {
@@ -320,7 +289,7 @@ impl Collector {
                 let entry = Entry {
                     item: scanned,
                     attributes: scanned.attributes(&krate.cfg),
-                    id,
+                    id: ItemId { unit, index },
                     is_marked,
                 };
                 match (item, scanned.name()) {
@@ -341,27 +310,16 @@ fn outline(item: &Item) -> TokenStream {
     let members = item.children().iter().map(outline);
     match item {
         Item::Function(function) => {
-            let model::Function {
-                vis,
-                sig,
-                body,
-                attrs,
-                ..
-            } = &**function;
-            let (name, (attrs, _)) = (&sig.ident, model::by_style(attrs));
-            match body.to_token_stream() {
-                body if body.to_string().contains("impl") => {
-                    quote!(#(#attrs)* #vis fn #name() #body)
-                }
-                _ => quote!(#(#attrs)* #vis fn #name();),
+            let (vis, name, body) = (&function.vis, &function.sig.ident, &function.body);
+            let (attrs, _) = model::by_style(&function.attrs);
+            match quote!(#body).to_string().contains("impl") {
+                true => quote!(#(#attrs)* #vis fn #name() #body),
+                false => quote!(#(#attrs)* #vis fn #name();),
             }
         }
         Item::Derivative(_) | Item::Rules(_) => {
-            let vis = item.visibility();
-            item.function_names()
-                .iter()
-                .map(|name| quote!(#vis fn #name();))
-                .collect()
+            let (vis, names) = (item.visibility(), item.function_names());
+            quote!(#(#vis fn #names();)*)
         }
         Item::Impl(block) => {
             let mut syntax = block.syntax.clone();

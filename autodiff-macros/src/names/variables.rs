@@ -4,6 +4,7 @@ use super::lexer::Tree;
 use super::macros::Macro;
 use super::scan::angle_depths;
 use super::tree::ScopeId;
+use crate::syntax::word_set;
 use std::collections::HashSet;
 
 #[derive(Default)]
@@ -15,61 +16,35 @@ pub struct Locals {
 impl Locals {
     /// Notes what these trees bind for the tree after them, with which they share their brackets.
     pub fn note(&mut self, before: &[Tree], scope: ScopeId) {
-        let statement = before
-            .iter()
-            .rposition(|it| it.is(";"))
-            .map_or(0, |at| at + 1);
+        let semicolon = before.iter().rposition(|it| it.is(";"));
+        let statement = semicolon.map_or(0, |at| at + 1);
         // An arm or a statement may end in braces.
-        let ends_part = |at: &usize| {
-            before[*at].opens_with('{')
-                && !before.get(at + 1).is_some_and(|it| {
-                    it.is("=") || it.is("in") || it.is("if") || it.is("|") || it.is(":")
-                })
-        };
-        let part = (statement..before.len())
-            .rfind(ends_part)
-            .map_or(statement, |at| at + 1);
+        let goes_on = |it: &Tree| it.is_any(&["=", "in", "if", "|", ":"]);
+        let ends_part =
+            |&at: &usize| before[at].opens_with('{') && !before.get(at + 1).is_some_and(goes_on);
+        let braces = (statement..before.len()).rfind(ends_part);
+        let part = braces.map_or(statement, |at| at + 1);
         for (at, tree) in before.iter().enumerate() {
-            let (previous, rest) = (
-                at.checked_sub(1).map_or("", |it| before[it].as_str()),
-                &before[at + 1..],
-            );
-            let until = |ends: &[&str]| {
-                rest.iter()
-                    .position(|it| ends.contains(&it.as_str()))
-                    .map(|end| &rest[..end])
-            };
+            let previous = at.checked_sub(1).map_or("", |it| before[it].as_str());
+            let rest = &before[at + 1..];
+            let until = |ends: &[&str]| Some(&rest[..rest.iter().position(|it| it.is_any(ends))?]);
             let is_condition = matches!(previous, "if" | "while" | "&");
+            let opens_closure =
+                at == 0 || word_set!(", = : > ; & mut move return").contains(previous);
             let pattern = match tree.as_str() {
-                "let"
-                    if if is_condition {
-                        at >= part
-                    } else {
-                        at < statement
-                    } =>
-                {
-                    until(&["=", ";"])
-                }
+                "let" if is_condition && at >= part => until(&["=", ";"]),
+                "let" if !is_condition && at < statement => until(&["=", ";"]),
                 "for" if at >= part => until(&["in"]),
-                "|" if at >= part
-                    && matches!(
-                        previous,
-                        "" | "," | "=" | ":" | ">" | ";" | "&" | "mut" | "move" | "return"
-                    ) =>
-                {
-                    until(&["|"])
-                }
+                "|" if at >= part && opens_closure => until(&["|"]),
                 ">" if at >= part && previous == "=" => before[part..at]
                     .rsplit(|it| it.is(","))
                     .next()
                     .and_then(|arm| arm.split(|it| it.is("if")).next()),
                 "fn" if at >= part => {
                     self.note_parameters(&before[at..]);
-                    let lists = rest
-                        .iter()
-                        .zip(angle_depths(rest))
-                        .find(|it| it.0.opens_with('(') && it.1 == 0);
-                    lists.map(|it| std::slice::from_ref(it.0))
+                    let mut trees = rest.iter().zip(angle_depths(rest));
+                    let list = trees.find(|it| it.0.opens_with('(') && it.1 == 0);
+                    list.map(|it| std::slice::from_ref(it.0))
                 }
                 "!" if at < part && binds_its_input(scope, previous) => rest.get(..1),
                 _ => None,
@@ -80,20 +55,14 @@ impl Locals {
 
     /// The parameters of the `fn name<..>`, `impl<..>` or `trait Name<..>` that the trees start with.
     pub fn note_parameters(&mut self, head: &[Tree]) {
-        let start = head
-            .iter()
-            .take(3)
-            .position(|it| it.is("<"))
-            .filter(|&at| at == 1 || !head[0].is("impl"));
+        let start = head.iter().take(3).position(|it| it.is("<"));
+        let start = start.filter(|&at| at == 1 || !head[0].is("impl"));
         let list = start.map_or(&[][..], |start| &head[start..]);
-        for (pair, depth) in list
-            .windows(2)
-            .zip(angle_depths(list))
-            .take_while(|it| it.1 > 0)
-        {
-            let is_declared = depth == 1 && ["<", ",", "const"].contains(&pair[0].as_str());
-            self.parameters
-                .extend(pair[1].word().filter(|_| is_declared).map(str::to_owned));
+        let pairs = list.windows(2).zip(angle_depths(list));
+        for (pair, depth) in pairs.take_while(|it| it.1 > 0) {
+            if depth == 1 && pair[0].is_any(&["<", ",", "const"]) {
+                self.parameters.extend(pair[1].word().map(str::to_owned));
+            }
         }
     }
 
@@ -129,14 +98,9 @@ fn binds_its_input(scope: ScopeId, name: &str) -> bool {
     let Macro::Rules(def) = scope.find_macro(&name.into()) else {
         return false;
     };
-    let trees = Vec::from_iter(
-        def.data()
-            .text
-            .flat()
-            .map(|it| it.as_str().to_owned())
-            .filter(|it| it != "mut"),
-    );
+    let text = &def.data().text;
+    let trees = Vec::from_iter(text.flat().filter(|it| !it.is("mut")));
     trees
         .windows(2)
-        .any(|pair| pair[0] == "let" && pair[1].contains('$'))
+        .any(|it| it[0].is("let") && it[1].as_str().contains('$'))
 }

@@ -1,7 +1,7 @@
 //! Evaluates `cfg` and `cfg_attr`, so that later stages see only the code that is compiled.
 
 use super::compiler::Compiler;
-use super::{is_inert_attribute, is_standard_macro, regrouped};
+use super::{is_inert_attribute, is_standard_macro, regrouped, word_set};
 use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use std::cell::RefCell;
@@ -11,13 +11,13 @@ use syn::parse::{Parse, ParseStream, Parser};
 use syn::{Expr, Pat, Token, Type};
 
 /// The settings of one crate.
+#[derive(Default)]
 pub enum Cfg {
+    #[default]
     Own,
     /// The target is ours, but its profile and build script may have set more. `features` is absent
     /// if Cargo left no record.
-    Dependency {
-        features: Option<HashSet<String>>,
-    },
+    Dependency { features: Option<HashSet<String>> },
 }
 
 thread_local! {
@@ -104,12 +104,11 @@ impl Cfg {
         };
         let parts = split(arguments);
         let (predicate, attributes) = parts.split_first()?;
-        let attributes = if self.holds(predicate)? {
-            attributes
-        } else {
-            &[]
-        };
-        let each = attributes.iter().map(|it| self.attributes(it.clone()));
+        let holds = self.holds(predicate)?;
+        let each = attributes
+            .iter()
+            .filter(|_| holds)
+            .map(|it| self.attributes(it.clone()));
         Some(each.collect::<Option<Vec<_>>>()?.concat())
     }
 
@@ -136,10 +135,8 @@ impl Cfg {
                     Some(TokenTree::Group(group))
                         if !is_macro_input(&kept) && group.to_string().contains("cfg") =>
                     {
-                        kept.push(regrouped(
-                            &group,
-                            self.list(group.stream(), group.delimiter())?,
-                        ));
+                        let contents = self.list(group.stream(), group.delimiter())?;
+                        kept.push(regrouped(&group, contents));
                     }
                     other => kept.extend(other),
                 }
@@ -197,13 +194,8 @@ fn is_inert(attribute: &TokenStream) -> bool {
                 .into_iter()
                 .next()
                 .map(|it| it.to_string());
-            let decides = |name: &str| {
-                matches!(
-                    name,
-                    "cfg" | "derive" | "macro_export" | "macro_use" | "path" | "test"
-                )
-            };
-            name.is_some_and(|name| is_inert_attribute(&name) && !decides(&name))
+            let deciding = word_set!("cfg derive macro_export macro_use path test");
+            name.is_some_and(|name| is_inert_attribute(&name) && !deciding.contains(name.as_str()))
         }
     }
 }
@@ -211,10 +203,8 @@ fn is_inert(attribute: &TokenStream) -> bool {
 fn split(list: TokenStream) -> Vec<TokenStream> {
     let tokens = Vec::from_iter(list);
     let parts = tokens.split(|it| matches!(it, TokenTree::Punct(it) if it.as_char() == ','));
-    parts
-        .filter(|it| !it.is_empty())
-        .map(|it| it.iter().cloned().collect())
-        .collect()
+    let parts = parts.filter(|it| !it.is_empty());
+    parts.map(|it| it.iter().cloned().collect()).collect()
 }
 
 /// Whether a group after these tokens belongs to a macro, which may read its attributes as it likes.
@@ -280,21 +270,16 @@ fn statement(input: ParseStream) -> syn::Result<()> {
 fn item_of_ours(input: ParseStream) -> syn::Result<()> {
     let keyword = input.fork();
     keyword.parse::<syn::Visibility>()?;
-    let is_item = keyword.cursor().ident().is_some_and(|(word, _)| {
-        ["const", "extern", "fn", "static", "type", "unsafe"]
-            .iter()
-            .any(|it| word == it)
-    });
-    while is_item && input.parse::<Option<Token![;]>>()?.is_none() {
+    let word = keyword.cursor().ident().map(|it| it.0.to_string());
+    if !word.is_some_and(|it| word_set!("const extern fn static type unsafe").contains(&*it)) {
+        return Err(input.error("expected an item"));
+    }
+    while input.parse::<Option<Token![;]>>()?.is_none() {
         if matches!(input.parse()?, TokenTree::Group(it) if it.delimiter() == Delimiter::Brace) {
             break;
         }
     }
-    if is_item {
-        Ok(())
-    } else {
-        Err(input.error("expected an item"))
-    }
+    Ok(())
 }
 
 fn parameter(input: ParseStream) -> syn::Result<()> {
@@ -360,12 +345,7 @@ mod tests {
             let found = cfg.apply(written.parse().unwrap()).unwrap().to_string();
             assert_eq!(squeezed(&found), squeezed(compiled));
         }
-        assert!(
-            cfg.apply(quote!(
-                #[cfg(unknown)]
-                fn f();
-            ))
-            .is_err()
-        );
+        let unknown = "#[cfg(unknown)] fn f();".parse().unwrap();
+        assert!(cfg.apply(unknown).is_err());
     }
 }

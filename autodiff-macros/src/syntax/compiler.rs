@@ -29,21 +29,13 @@ impl Compiler {
     }
 
     fn parse(mut arguments: impl Iterator<Item = String>) -> Option<Compiler> {
-        const WITH_VALUE: [&str; 7] = [
-            "--extern",
-            "--cfg",
-            "--edition",
-            "--target",
-            "--codegen",
-            "-C",
-            "-Z",
-        ];
+        const WITH_VALUE: &str = "--extern --cfg --edition --target --codegen -C -Z";
         let mut compiler = Compiler {
             is_2015: true,
             ..Compiler::default()
         };
         while let Some(argument) = arguments.next() {
-            let Some(option) = WITH_VALUE.into_iter().find(|it| argument.starts_with(it)) else {
+            let Some(option) = WITH_VALUE.split(' ').find(|it| argument.starts_with(it)) else {
                 match argument.as_str() {
                     "--test" => drop(compiler.given_cfgs.insert("test".to_owned())),
                     "-O" => compiler.target_arguments.push(argument),
@@ -83,11 +75,7 @@ impl Compiler {
                     .args(&compiler.target_arguments);
                 String::from_utf8(rustc.stdin(Stdio::null()).output().ok()?.stdout).ok()
             });
-            printed
-                .iter()
-                .flat_map(|it| it.lines())
-                .map(str::to_owned)
-                .collect()
+            HashSet::from_iter(printed.unwrap_or_default().lines().map(str::to_owned))
         });
         &CFGS
     }
@@ -98,10 +86,9 @@ impl Compiler {
     }
 
     pub fn runs_in(program: &str) -> bool {
-        let name = std::env::current_exe()
-            .ok()
-            .and_then(|it| it.file_name()?.to_str().map(str::to_owned));
-        name.is_some_and(|it| it.starts_with(program))
+        let path = std::env::current_exe().unwrap_or_default();
+        path.file_name()
+            .is_some_and(|it| it.to_string_lossy().starts_with(program))
     }
 }
 

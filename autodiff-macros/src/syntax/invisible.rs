@@ -90,19 +90,13 @@ pub fn namesake(tokens: TokenStream) -> Option<Ident> {
 /// The identifiers that could be variables or labels.
 fn variables(tokens: TokenStream) -> Vec<Ident> {
     let (trees, mut found) = (Vec::from_iter(tokens), Vec::new());
-    let is = |at: usize, mark: char| matches!(trees.get(at), Some(TokenTree::Punct(it)) if it.as_char() == mark);
     for (at, tree) in trees.iter().enumerate() {
         match tree {
             TokenTree::Group(group) => found.extend(variables(group.stream())),
-            TokenTree::Ident(name) => {
-                let (back, further) = (at.wrapping_sub(1), at.wrapping_sub(2));
-                let is_member = is(back, '.') && !is(further, '.');
-                let is_in_path =
-                    is(back, ':') && is(further, ':') || is(at + 1, ':') && is(at + 2, ':');
-                let is_macro = is(at + 1, '!') && !is(at + 2, '=');
-                if !is_member && !is_in_path && !is_macro && may_be_variable(&name.to_string()) {
-                    found.push(name.clone());
-                }
+            TokenTree::Ident(name)
+                if stands_alone(&trees, at) && may_be_variable(&name.to_string()) =>
+            {
+                found.push(name.clone())
             }
             _ => {}
         }
@@ -110,8 +104,23 @@ fn variables(tokens: TokenStream) -> Vec<Ident> {
     found
 }
 
+pub fn is_sign(trees: &[TokenTree], at: usize, sign: char) -> bool {
+    matches!(trees.get(at), Some(TokenTree::Punct(it)) if it.as_char() == sign)
+}
+
+/// Whether the name at this place is no member, no macro's, and no part of a longer path.
+pub fn stands_alone(trees: &[TokenTree], at: usize) -> bool {
+    let is = |offset: isize, sign: char| is_sign(trees, at.wrapping_add_signed(offset), sign);
+    let is_member = is(-1, '.') && !is(-2, '.');
+    let is_in_path = is(-1, ':') && is(-2, ':') || is(1, ':') && is(2, ':');
+    let is_macro = is(1, '!') && !is(2, '=');
+    !is_member && !is_in_path && !is_macro
+}
+
 fn may_be_variable(word: &str) -> bool {
-    const OTHERS: &str = "_ as break const continue else false fn for if impl in let loop match move mut \
-        ref return true while bool f32 f64 i32 i64 isize u8 u32 u64 usize";
-    !word.starts_with(char::is_uppercase) && !OTHERS.split(' ').any(|other| other == word)
+    let others = super::word_set!(
+        "_ as break const continue else false fn for if impl in let loop match move mut \
+        ref return true while bool f32 f64 i32 i64 isize u8 u32 u64 usize"
+    );
+    !word.starts_with(char::is_uppercase) && !others.contains(word)
 }

@@ -16,6 +16,18 @@ use quote::{ToTokens, quote};
 use syn::visit::{self, Visit};
 use syn::{Attribute, Path, Signature, Type};
 
+/// The set of the words in a string. It is built once, since lists of names are searched often.
+macro_rules! word_set {
+    ($list:literal) => {{
+        static SET: std::sync::LazyLock<$crate::syntax::WordSet> =
+            std::sync::LazyLock::new(|| $list.split_ascii_whitespace().collect());
+        &*SET
+    }};
+}
+pub(crate) use word_set;
+
+pub type WordSet = std::collections::HashSet<&'static str>;
+
 /// A span that points at the user's token, while lints see generated code.
 pub fn generated_at(span: Span) -> Span {
     Span::call_site().located_at(span)
@@ -35,6 +47,12 @@ pub fn quiet() -> TokenStream {
     quote!(#[allow(warnings, unused, nonstandard_style, unreachable_patterns, clippy::all, clippy::pedantic, clippy::nursery, clippy::restriction)])
 }
 
+pub fn push_if_new<T: PartialEq>(list: &mut Vec<T>, entry: T) {
+    if !list.contains(&entry) {
+        list.push(entry);
+    }
+}
+
 pub fn attributes(item: &syn::Item) -> &[Attribute] {
     macro_rules! of {
         ($($kind:ident)*) => { match item { $(syn::Item::$kind(it) => &it.attrs,)* _ => &[] } };
@@ -49,16 +67,11 @@ pub fn is_generic(signature: &Signature) -> bool {
 }
 
 pub fn last_name(path: &Path) -> String {
-    path.segments
-        .last()
-        .map_or_else(String::new, |last| last.ident.to_string())
+    names(path).pop().unwrap_or_default()
 }
 
 pub fn names(path: &Path) -> Vec<String> {
-    path.segments
-        .iter()
-        .map(|segment| segment.ident.to_string())
-        .collect()
+    Vec::from_iter(path.segments.iter().map(|it| it.ident.to_string()))
 }
 
 pub fn path_from(names: &[String], span: Span) -> Path {
@@ -70,9 +83,8 @@ pub fn path_from(names: &[String], span: Span) -> Path {
 }
 
 pub fn path_span(path: &Path) -> Span {
-    path.segments
-        .last()
-        .map_or_else(Span::call_site, |last| last.ident.span())
+    let last = path.segments.last();
+    last.map_or_else(Span::call_site, |it| it.ident.span())
 }
 
 /// The types among the arguments of the path's last segment.
@@ -91,10 +103,7 @@ pub fn type_arguments(path: &Path) -> impl Iterator<Item = &Type> {
 
 /// The path without its last segment.
 pub fn parent(path: &Path) -> Path {
-    let segments = path
-        .segments
-        .iter()
-        .take(path.segments.len().saturating_sub(1));
+    let segments = path.segments.iter().rev().skip(1).rev();
     Path {
         leading_colon: path.leading_colon,
         segments: segments.cloned().collect(),
@@ -129,9 +138,7 @@ pub fn words(tokens: TokenStream) -> Vec<String> {
 }
 
 pub fn mentions(tokens: impl ToTokens, test: impl Fn(&str) -> bool) -> bool {
-    words(tokens.into_token_stream())
-        .iter()
-        .any(|word| test(word))
+    words(tokens.into_token_stream()).iter().any(|it| test(it))
 }
 
 /// Replaces identifiers, and lifetimes (which are asked about with their tick).

@@ -3,8 +3,8 @@
 //! Each name from the macro's own text arrives with a mark. Those that the expansion binds get a
 //! new name, and the others, such as fields and functions, get their old one back.
 
-use crate::syntax;
-use crate::syntax::regrouped;
+use crate::syntax::invisible::{is_sign, stands_alone};
+use crate::syntax::{self, regrouped};
 use proc_macro2::{Ident, Literal, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use std::collections::HashSet;
@@ -147,19 +147,15 @@ impl Resolver {
     fn mention_all(&mut self, tokens: TokenStream) -> TokenStream {
         let mut trees = Vec::from_iter(tokens);
         for at in 0..trees.len() {
-            let is = |at: usize, sign: char| matches!(trees.get(at), Some(TokenTree::Punct(it)) if it.as_char() == sign);
-            let (back, further) = (at.wrapping_sub(1), at.wrapping_sub(2));
-            let is_other = is(back, '.') && !is(further, '.')
-                || is(back, ':') && is(further, ':')
-                || is(at + 1, ':') && is(at + 2, ':')
-                || is(at + 1, '!') && !is(at + 2, '=');
+            let (is_alone, is_key) = (stands_alone(&trees, at), is_sign(&trees, at + 1, ':'));
             let is_called = matches!(trees.get(at + 1), Some(TokenTree::Group(_)));
-            let (tick, is_key) = (if is(back, '\'') { "'" } else { "" }, is(at + 1, ':'));
+            let is_label = is_sign(&trees, at.wrapping_sub(1), '\'');
+            let tick = if is_label { "'" } else { "" };
             match &mut trees[at] {
                 TokenTree::Group(group) => {
                     trees[at] = regrouped(group, self.mention_all(group.stream()))
                 }
-                TokenTree::Ident(name) if !is_other => {
+                TokenTree::Ident(name) if is_alone => {
                     let is_bound = self.bound.contains(&format!("{tick}{name}"));
                     if is_bound || !self.in_item && !is_key {
                         self.mention(tick, name);
@@ -287,12 +283,8 @@ impl VisitMut for Resolver {
     fn visit_attribute_mut(&mut self, _: &mut syn::Attribute) {}
 
     fn visit_macro_mut(&mut self, call: &mut syn::Macro) {
-        let name = call
-            .path
-            .segments
-            .last()
-            .map(|it| as_written(&it.ident.to_string()).to_owned());
-        if !matches!(name.as_deref(), Some("stringify" | "cfg")) {
+        let name = syntax::last_name(&call.path);
+        if !matches!(as_written(&name), "stringify" | "cfg") {
             call.tokens = self.mention_all(std::mem::take(&mut call.tokens));
         }
     }

@@ -5,8 +5,8 @@ mod hygiene;
 pub use hygiene::{Expansion, as_written};
 
 use super::invisible;
-use crate::syntax;
-use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream, TokenTree};
+use crate::syntax::{self, word_set};
+use proc_macro2::{Delimiter, Group, Ident, Punct, Spacing, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use std::collections::HashMap;
 use std::rc::Rc;
@@ -42,17 +42,12 @@ type Captures = HashMap<String, Captured>;
 
 /// Whether lifting the arguments of a call could change which of these rules it takes.
 pub fn looks_into_expressions(rules: &str) -> bool {
-    let matchers = Vec::from_iter(
-        sides(rules.parse().unwrap_or_default())
-            .into_iter()
-            .step_by(2),
-    );
+    let sides = sides(rules.parse().unwrap_or_default());
     let is_opaque = |matcher: &TokenStream| {
-        variables(&pieces(matcher.clone(), true))
-            .iter()
-            .all(|it| it.1 == "expr")
+        let matcher = pieces(matcher.clone(), true);
+        variables(&matcher).iter().all(|it| it.1 == "expr")
     };
-    matchers.len() > 1 && !matchers.iter().all(is_opaque)
+    sides.len() > 2 && !sides.iter().step_by(2).all(is_opaque)
 }
 
 /// The left and the right side of each rule in turn.
@@ -143,10 +138,7 @@ fn pieces(tokens: TokenStream, is_matcher: bool) -> Vec<Piece> {
             TokenTree::Punct(dollar) if dollar.as_char() == '$' => match tokens.next() {
                 Some(TokenTree::Ident(name)) => {
                     let kind = if is_matcher { tokens.nth(1) } else { None };
-                    Piece::Variable(
-                        name.to_string(),
-                        kind.map(|kind| kind.to_string()).unwrap_or_default(),
-                    )
+                    Piece::Variable(name.to_string(), kind.into_token_stream().to_string())
                 }
                 Some(TokenTree::Group(body)) => {
                     Piece::Repetition(repetition(pieces(body.stream(), is_matcher), &mut tokens))
@@ -167,33 +159,30 @@ fn repetition(body: Vec<Piece>, tokens: &mut proc_macro2::token_stream::IntoIter
         TokenTree::Punct(punct) => Some(punct.as_char()).filter(|it| "*+?".contains(*it)),
         _ => None,
     };
-    let mut separator = Vec::new();
-    while let Some(token) = tokens.next() {
+    let (mut separator, mut operator) = (Vec::new(), None);
+    while operator.is_none()
+        && let Some(token) = tokens.next()
+    {
         // In `$(..)+*` the first sign separates.
         let is_separator = separator.is_empty()
-            && matches!(&token, TokenTree::Punct(punct) if punct.spacing() == proc_macro2::Spacing::Joint)
+            && is_joint(&token)
             && tokens
                 .clone()
                 .next()
-                .as_ref()
-                .and_then(operator_of)
+                .and_then(|it| operator_of(&it))
                 .is_some();
-        match operator_of(&token) {
-            Some(operator) if !is_separator => {
-                return Repetition {
-                    body,
-                    separator,
-                    operator,
-                };
-            }
-            _ => separator.push(token),
-        }
+        operator = operator_of(&token).filter(|_| !is_separator);
+        separator.extend(operator.is_none().then_some(token));
     }
     Repetition {
         body,
         separator,
-        operator: '*',
+        operator: operator.unwrap_or('*'),
     }
+}
+
+fn is_joint(token: &TokenTree) -> bool {
+    matches!(token, TokenTree::Punct(it) if it.spacing() == Spacing::Joint)
 }
 
 /// Matches a start of `input`, or all of it if `is_whole`.
@@ -234,6 +223,25 @@ fn match_pieces(
 }
 
 impl Repetition {
+    /// Writes the body once for each round of the variables in it.
+    fn transcribe(&self, captures: &Captures, at: Span) -> Option<TokenStream> {
+        let rounds_of = |(name, _)| match captures.get_key_value(name) {
+            Some((name, Captured::Many(each))) => Some((name, each)),
+            _ => None,
+        };
+        let repeated = Vec::from_iter(variables(&self.body).into_iter().filter_map(rounds_of));
+        let mut tokens = TokenStream::new();
+        for round in 0..repeated.first()?.1.len() {
+            let mut captures = captures.clone();
+            for &(name, each) in &repeated {
+                captures.insert(name.clone(), each.get(round)?.clone());
+            }
+            tokens.extend(self.separator.iter().filter(|_| round > 0).map(alone));
+            tokens.extend(transcribe(&self.body, &captures, at)?);
+        }
+        Some(tokens)
+    }
+
     /// Matches the most rounds after which the `rest` of the pieces match too.
     fn match_before(
         &self,
@@ -352,18 +360,16 @@ fn ungrouped(expr: syn::Expr) -> syn::Expr {
 
 /// To rustc `+=` and `'a` are each one token.
 fn token_tree(input: ParseStream) -> syn::Result<TokenStream> {
-    const OPERATORS: &str =
-        "+= -= *= /= %= ^= &= |= == != <= >= && || << >> -> => :: .. ..= <<= >>=";
+    let operators =
+        word_set!("+= -= *= /= %= ^= &= |= == != <= >= && || << >> -> => :: .. ..= <<= >>=");
     if input.peek(syn::Lifetime) {
         return Ok(input.parse::<syn::Lifetime>()?.into_token_stream());
     }
     let first: TokenTree = input.parse()?;
     let (mut text, mut tokens) = (first.to_string(), vec![first]);
-    while matches!(tokens.last(), Some(TokenTree::Punct(last)) if last.spacing() == proc_macro2::Spacing::Joint)
+    while tokens.last().is_some_and(is_joint)
         && let Some((next, _)) = input.cursor().punct()
-        && OPERATORS
-            .split(' ')
-            .any(|operator| operator == format!("{text}{next}"))
+        && operators.contains(&*format!("{text}{next}"))
     {
         text.push(next.as_char());
         tokens.push(input.parse()?);
@@ -391,34 +397,14 @@ fn transcribe(pieces: &[Piece], captures: &Captures, at: Span) -> Option<TokenSt
                 token.set_span(at);
                 tokens.extend([token]);
             }
-            Piece::Group(delimiter, inner) => tokens.extend([TokenTree::from(Group::new(
-                *delimiter,
-                transcribe(inner, captures, at)?,
-            ))]),
+            Piece::Group(delimiter, inner) => {
+                Group::new(*delimiter, transcribe(inner, captures, at)?).to_tokens(&mut tokens)
+            }
             Piece::Variable(name, _) => match captures.get(name)? {
                 Captured::One(fragment) => tokens.extend(fragment.clone()),
                 Captured::Many(_) => return None,
             },
-            Piece::Repetition(Repetition {
-                body, separator, ..
-            }) => {
-                let repeated =
-                    variables(body)
-                        .into_iter()
-                        .filter_map(|(name, _)| match captures.get(name) {
-                            Some(Captured::Many(each)) => Some((name, each)),
-                            _ => None,
-                        });
-                let repeated = Vec::from_iter(repeated);
-                for round in 0..repeated.first()?.1.len() {
-                    let mut captures = captures.clone();
-                    for (name, each) in &repeated {
-                        captures.insert((*name).to_owned(), each.get(round)?.clone());
-                    }
-                    tokens.extend(separator.iter().filter(|_| round > 0).map(alone));
-                    tokens.extend(transcribe(body, &captures, at)?);
-                }
-            }
+            Piece::Repetition(it) => tokens.extend(it.transcribe(captures, at)?),
         }
     }
     Some(tokens)
@@ -428,7 +414,7 @@ fn transcribe(pieces: &[Piece], captures: &Captures, at: Span) -> Option<TokenSt
 fn alone(token: &TokenTree) -> TokenTree {
     match token {
         TokenTree::Punct(punct) if "+-*/,;".contains(punct.as_char()) => {
-            proc_macro2::Punct::new(punct.as_char(), proc_macro2::Spacing::Alone).into()
+            Punct::new(punct.as_char(), Spacing::Alone).into()
         }
         _ => token.clone(),
     }
