@@ -6,7 +6,7 @@ use crate::{builtins, syntax};
 
 use syn::ext::IdentExt;
 use syn::visit::{self, Visit};
-use syn::{Block, Expr, ImplItem, Signature, TraitItem};
+use syn::{Block, Expr, ImplItem, Signature, Stmt, TraitItem};
 
 /// The syntax of a function, or of the primal if it is a derivative.
 pub struct Code {
@@ -55,7 +55,14 @@ pub fn methods(name: &syn::Ident) -> Vec<DefId> {
 /// The functions in sight that a path, a call or a method call may mean. Types are not known.
 pub fn callees(scope: ScopeId, expr: &Expr) -> Vec<DefId> {
     match expr {
-        Expr::MethodCall(call) => methods(&call.method),
+        Expr::MethodCall(call) => match call.method.to_string().strip_suffix("into") {
+            Some(start @ ("" | "try_")) => [
+                methods(&call.method),
+                methods(&quote::format_ident!("{start}from")),
+            ]
+            .concat(),
+            _ => methods(&call.method),
+        },
         Expr::Call(call) => callees(scope, &call.func),
         Expr::Path(it) => match (scope.value_at(&it.path).def(), &it.qself) {
             (Some(def), None) if def.data().kind == DefKind::Function => vec![def],
@@ -70,17 +77,22 @@ pub fn callees(scope: ScopeId, expr: &Expr) -> Vec<DefId> {
 /// The members that `Type::name` may mean.
 fn associated_functions(scope: ScopeId, path: &syn::Path) -> Vec<DefId> {
     let owner = scope.type_at(&syntax::parent(path));
-    let is_standard =
-        matches!(&owner, Target::Outside(it) if it.len() > 1 || names::is_prelude(&it[0]));
+    let is_built_in =
+        |it: &str| names::is_prelude(it) || builtins::is_float(it) || builtins::is_primitive(it);
+    let is_standard = matches!(&owner, Target::Outside(it) if it.len() > 1 || is_built_in(&it[0]));
     let data_of = |it: &Target| it.def().filter(|it| it.data().is_data());
     let mut found = methods(&path.segments[path.segments.len() - 1].ident);
-    found.retain(|def| match (def.data().owner, data_of(&owner)) {
-        (Owner::Impl(block), Some(owner)) => {
-            let subject = block.subject_target().and_then(|it| data_of(&it));
-            subject.is_none_or(|it| it == owner)
+    found.retain(|def| {
+        let Owner::Impl(block) = def.data().owner else {
+            return true;
+        };
+        match (
+            data_of(&owner),
+            block.subject_target().and_then(|it| data_of(&it)),
+        ) {
+            (Some(owner), subject) => subject.is_none_or(|it| it == owner),
+            (None, subject) => !is_standard || subject.is_none() && block.data().trait_.is_some(),
         }
-        (Owner::Impl(block), None) => !is_standard || block.data().trait_.is_some(),
-        _ => true,
     });
     found
 }
@@ -88,22 +100,35 @@ fn associated_functions(scope: ScopeId, path: &syn::Path) -> Vec<DefId> {
 /// Whether a word that passes the test stands in the function, or in one that it leads to by way of
 /// those that it `follows`.
 pub fn reaches(def: DefId, follows: &dyn Fn(&Code) -> bool, test: &dyn Fn(&str) -> bool) -> bool {
-    let mut search = Search {
-        scope: def.data().scope,
-        found: vec![def],
-        test,
-        is_mentioned: false,
-    };
-    let mut next = 0;
-    while let Some(&def) = search.found.get(next).filter(|_| !search.is_mentioned) {
-        if let Some(body) = code(def).filter(follows).and_then(|it| it.body) {
-            search.scope = def.data().scope.with_items(&body.stmts);
-            search.is_mentioned = syntax::mentions(&body, test);
-            search.visit_block(&body);
+    let (mut found, mut next) = (vec![def], 0);
+    while let Some(&def) = found.get(next) {
+        let body = code(def).filter(follows).and_then(|it| it.body);
+        let (is_mentioned, callees) = survey(
+            def.data().scope,
+            body.as_ref().map_or(&[], |it| &it.stmts),
+            test,
+        );
+        if is_mentioned {
+            return true;
         }
+        callees
+            .into_iter()
+            .for_each(|it| syntax::push_if_new(&mut found, it));
         next += 1;
     }
-    search.is_mentioned
+    false
+}
+
+/// Whether a word that passes the test stands in this code or its macros, and what the code may call.
+pub fn survey(scope: ScopeId, code: &[Stmt], test: &dyn Fn(&str) -> bool) -> (bool, Vec<DefId>) {
+    let mut search = Search {
+        scope: scope.with_items(code),
+        found: Vec::new(),
+        test,
+        is_mentioned: syntax::mentions(quote::quote!(#(#code)*), test),
+    };
+    code.iter().for_each(|it| search.visit_stmt(it));
+    (search.is_mentioned, search.found)
 }
 
 /// Whether this unmarked generic function could tell a lifted number from the float that it stands for.

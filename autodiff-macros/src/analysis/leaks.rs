@@ -5,7 +5,9 @@
 //! variables, and *leaks* if it reaches a place where it could turn into a float.
 
 use super::calls::{self, callees, macro_mentions, reaches};
+use super::text;
 use crate::builtins::Property;
+use crate::front::model::types;
 use crate::names::{self, DefId, ScopeId};
 use crate::syntax::word_set;
 use crate::{builtins, syntax};
@@ -14,17 +16,21 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use syn::visit::{self, Visit};
 use syn::{BinOp, Block, Expr, Pat, Stmt};
 
-/// The text of each expression whose result leaks, and which must therefore see no active number.
 #[derive(Clone, Default)]
-pub struct Leaks(HashSet<String>);
+pub struct Leaks {
+    /// The text of each expression whose result leaks, and which must therefore see no active number.
+    sources: HashSet<String>,
+    /// Whether text may come back by another route, which only a run can tell.
+    pub tracks_text: bool,
+}
 
 impl Leaks {
     pub fn of(scope: ScopeId, statements: &[Stmt]) -> Leaks {
         let may_leak = |word: &str| Form::Text.comes_back_by(word) || Form::Text.comes_from(word);
         let mentioned = syntax::words(quote::quote!(#(#statements)*));
-        let is_taken =
-            |it: &&'static str| mentioned.iter().any(|own| own == it) || names::source_mentions(it);
-        let mut flow = Flow::new(scope, Form::Bits.makers().iter().any(is_taken));
+        let has_bits = mentioned.iter().any(|it| Form::Bits.comes_from(it))
+            || BITS.into_iter().any(names::source_mentions);
+        let mut flow = Flow::new(scope, has_bits);
         if flow.has_bits || mentioned.iter().any(|it| may_leak(it)) {
             // Each round carries a source one assignment further back in a loop.
             let mut known = None;
@@ -32,15 +38,18 @@ impl Leaks {
                 flow.statements(statements);
             }
         }
-        Leaks(flow.leaks)
+        Leaks {
+            sources: flow.leaks,
+            tracks_text: text::writes_and_parses(scope, statements),
+        }
     }
 
     pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.sources.is_empty()
     }
 
     pub fn contains(&self, source: &impl ToTokens) -> bool {
-        !self.is_empty() && self.0.contains(&source.to_token_stream().to_string())
+        !self.is_empty() && self.sources.contains(&source.to_token_stream().to_string())
     }
 }
 
@@ -50,46 +59,58 @@ enum Form {
     Text,
 }
 
+const BITS: [&str; 5] = [
+    "integer_decode",
+    "to_be_bytes",
+    "to_bits",
+    "to_le_bytes",
+    "to_ne_bytes",
+];
+
 impl Form {
     const ALL: [Form; 2] = [Form::Bits, Form::Text];
 
-    /// The methods and macros that take a float apart.
-    fn makers(self) -> &'static syntax::WordSet {
+    fn comes_from(self, word: &str) -> bool {
         match self {
-            Form::Bits => word_set!("integer_decode to_be_bytes to_bits to_le_bytes to_ne_bytes"),
-            Form::Text => word_set!("format to_string write writeln"),
+            Form::Bits => BITS.contains(&word),
+            Form::Text => text::writes(word),
         }
     }
 
-    fn comes_from(self, word: &str) -> bool {
-        self.makers().contains(word)
-    }
-
     fn comes_back_by(self, word: &str) -> bool {
-        let own = match self {
-            Form::Bits => {
-                word_set!("from_bits from_le_bytes from_be_bytes from_ne_bytes transmute hash")
+        let restoring =
+            word_set!("from_bits from_le_bytes from_be_bytes from_ne_bytes transmute hash");
+        matches!(word, "entry" | "contains_key" | "insert")
+            || match self {
+                Form::Bits => restoring.contains(word),
+                Form::Text => text::parses(word),
             }
-            Form::Text => word_set!("parse from_str"),
-        };
-        own.contains(word) || word_set!("entry contains_key insert").contains(word)
     }
 
-    /// Whether the function's result may be this form of a float.
+    /// Whether the function's result, or what it writes to an argument, may be this form of a float.
     fn is_given_by(self, def: DefId) -> bool {
         def.remembered(|def| Form::ALL.map(|it| it.is_made_in(def)))[self as usize]
     }
 
     fn is_made_in(self, def: DefId) -> bool {
-        let may_hand_on = |code: &calls::Code| match (self, &code.signature.output) {
-            (_, syn::ReturnType::Default) => false,
-            (Form::Text, result) => {
-                syntax::mentions(result, |it| it == "String")
-                    && !syntax::mentions(result, |it| it == "Result")
+        let may_hold_bits = |ty: &dyn ToTokens| {
+            syntax::mentions(ty, |it| {
+                !builtins::is_float(it) && !word_set!("bool mut Ordering Option Vec").contains(it)
+            })
+        };
+        let may_hand_on = |calls::Code { signature, .. }: &calls::Code| {
+            let mentions = |word: &str| syntax::mentions(&signature.output, |it| it == word);
+            let mut outputs = signature
+                .inputs
+                .iter()
+                .map(types::of_param)
+                .filter(types::is_mutable_reference);
+            match self {
+                Form::Text => mentions("String") && !mentions("Result"),
+                Form::Bits => {
+                    may_hold_bits(&signature.output) || outputs.any(|it| may_hold_bits(&it))
+                }
             }
-            (Form::Bits, result) => syntax::mentions(result, |it| {
-                !builtins::is_float(it) && !word_set!("bool Ordering Option Vec").contains(it)
-            }),
         };
         reaches(def, &may_hand_on, &|word| self.comes_from(word))
     }
@@ -177,21 +198,12 @@ impl Flow {
 
     /// What is stored outside the function's own variables can be read anywhere.
     fn store(&mut self, place: &Expr, value: &Traces) {
-        match place {
-            Expr::Field(it) => self.store(&it.base, value),
-            Expr::Index(it) => self.store(&it.expr, value),
-            Expr::MethodCall(it) => self.store(&it.receiver, value),
-            Expr::Paren(it) => self.store(&it.expr, value),
-            Expr::Reference(it) => self.store(&it.expr, value),
-            _ => {
-                let name = place.to_token_stream().to_string();
-                match self.variables.get_mut(&name) {
-                    Some(traces) => traces.extend(value.iter().cloned()),
-                    None => self.leak(value, |form| form == Form::Bits),
-                }
-                self.assigned.insert(name);
-            }
+        let name = root(place);
+        match self.variables.get_mut(&name) {
+            Some(traces) => traces.extend(value.iter().cloned()),
+            None => self.leak(value, |form| form == Form::Bits),
         }
+        self.assigned.insert(name);
     }
 
     fn expr(&mut self, expr: &Expr) -> Traces {
@@ -289,7 +301,13 @@ impl Flow {
             _ => String::new(),
         };
         let own = receiver.map(|it| self.expr(it)).unwrap_or_default();
-        let mut given = Traces::new();
+        // A variable that is called may be a closure which takes floats apart.
+        let mut given = self
+            .variables
+            .get(&name)
+            .filter(|_| receiver.is_none())
+            .cloned()
+            .unwrap_or_default();
         for argument in &arguments {
             match argument {
                 Expr::Closure(closure) => closure.inputs.iter().for_each(|it| self.bind(it, &own)),
@@ -325,6 +343,7 @@ impl Flow {
         if let Some(receiver) = receiver.filter(|_| Property::Stores.holds_for(&name)) {
             self.store(receiver, &given);
         }
+        let made = self.sources(expr, &name);
         let only_decides = name.ends_with("_by_key")
             || name.ends_with("_by")
             || word_set!("filter find position take_while skip_while").contains(&*name);
@@ -337,7 +356,23 @@ impl Flow {
             true => own,
             false => all,
         };
-        &result | &self.sources(expr, &name)
+        // The callee may leave what it is given, or what it makes, in anything that it can change.
+        let changed = arguments
+            .iter()
+            .copied()
+            .filter(|it| matches!(it, Expr::Reference(it) if it.mutability.is_some()));
+        let mut left = if only_decides || is_counted {
+            Traces::new()
+        } else {
+            &given | &made
+        };
+        left.retain(|it| it.form == Form::Bits);
+        for place in changed.chain(receiver.filter(|_| !Form::Bits.comes_from(&name))) {
+            if let Some(traces) = self.variables.get_mut(&root(place)) {
+                traces.extend(left.iter().cloned());
+            }
+        }
+        &result | &made
     }
 
     fn macro_call(&mut self, call: &syn::Macro) -> Traces {
@@ -387,6 +422,18 @@ fn trace(source: &impl ToTokens, form: Form) -> Trace {
         source,
         form,
         position: None,
+    }
+}
+
+/// The text of the variable, or other expression, that a place lies in.
+fn root(place: &Expr) -> String {
+    match place {
+        Expr::Field(it) => root(&it.base),
+        Expr::Index(it) => root(&it.expr),
+        Expr::MethodCall(it) => root(&it.receiver),
+        Expr::Paren(it) => root(&it.expr),
+        Expr::Reference(it) => root(&it.expr),
+        _ => place.to_token_stream().to_string(),
     }
 }
 

@@ -4,6 +4,7 @@ mod calls;
 mod effects;
 mod leaks;
 mod plain_types;
+mod text;
 mod ties;
 
 pub use calls::{asks_about_its_types, methods};

@@ -152,7 +152,7 @@ impl Property {
             Property::OnlyLooks => word_set!("len is_empty as_slice iter nrows ncols"),
             Property::Stores => word_set!(
                 "push push_back push_front push_str insert extend extend_from_slice \
-                 copy_from_slice set store"
+                 copy_from_slice set store fill replace resize send"
             ),
             Property::LooksUp => word_set!("entry contains_key insert get get_mut"),
             Property::ConsumesReceiver => {

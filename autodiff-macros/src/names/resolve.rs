@@ -269,6 +269,7 @@ impl Search {
     /// What `name` is inside what `outer` names. `None` if it is certainly nothing.
     fn step(&mut self, outer: &Answer, name: &str, namespace: Namespace) -> Option<Answer> {
         let inner = match &outer.target {
+            _ if name == "self" => return (namespace == Namespace::Types).then(|| outer.clone()),
             Target::Module(module) if name == "super" => {
                 Answer::certain(Target::Module(module.parent_module()?))
             }
@@ -425,12 +426,14 @@ impl Search {
         let is_bare = answer.target.is_bare();
         let is_module = matches!(answer.target, Target::Module(_));
         if (is_bare || is_module) && namespace != Namespace::Types
-            || is_bare && !is_crate_name(import.scope, name)
+            || is_bare && !is_crate_name(import.scope, import.path.first())
         {
             return None;
         }
         if !import.is_marked {
-            answer.plain_import = Some(import.path.clone());
+            let mut path = import.path.clone();
+            path.names.pop_if(|it| it == "self" && !prefix.is_empty());
+            answer.plain_import = Some(path);
         }
         answer.is_passive |= import.is_passive;
         answer.reach = import.reach;

@@ -261,13 +261,12 @@ pub fn string(literal: Tree) -> Option<String> {
 /// Each name that a `use` tree imports, or `None` for a glob, with its path.
 pub fn imports(tree: &[Tree], prefix: &Path) -> Vec<(Option<String>, Path)> {
     let (own, rest) = path(tree);
-    let mut path = Path {
+    let path = Path {
         is_global: prefix.is_global || own.is_global,
         names: [&prefix.names[..], &own.names].concat(),
     };
-    if path.names.len() > 1 {
-        path.names.pop_if(|it| it == "self");
-    }
+    // `module::{self}` keeps its `self`, since it brings no function of that name.
+    let own_name = path.names.iter().rfind(|it| *it != "self").cloned();
     match rest {
         [list, ..] if list.is_group() => {
             let list = list.children();
@@ -278,7 +277,7 @@ pub fn imports(tree: &[Tree], prefix: &Path) -> Vec<(Option<String>, Path)> {
         }
         [star, ..] if star.is("*") => vec![(None, path)],
         [keyword, name, ..] if keyword.is("as") => vec![(name.word().map(str::to_owned), path)],
-        _ => Vec::from_iter(path.names.last().cloned().map(|name| (Some(name), path))),
+        _ => Vec::from_iter(own_name.map(|name| (Some(name), path))),
     }
 }
 

@@ -64,6 +64,103 @@ fn each_way_back_is_refused() {
     }
 }
 
+#[autodiff]
+mod records {
+    use std::fmt::Write;
+
+    pub struct Key(pub u64);
+
+    impl From<f64> for Key {
+        fn from(x: f64) -> Key {
+            Key(x.to_bits())
+        }
+    }
+
+    pub fn pack(bytes: &mut Vec<u8>, x: f64) {
+        bytes.extend_from_slice(&x.to_le_bytes());
+    }
+
+    #[derive(Default)]
+    pub struct Log {
+        pub text: String,
+    }
+
+    impl Log {
+        pub fn put(&mut self, x: f64) {
+            write!(self.text, " {x:.2}").unwrap();
+        }
+
+        pub fn last(&self) -> f64 {
+            self.text
+                .rsplit(' ')
+                .next()
+                .unwrap()
+                .parse::<f64>()
+                .unwrap()
+        }
+    }
+
+    pub fn checked(x: f64) -> Result<String, ()> {
+        Ok(format!("{x:e}"))
+    }
+}
+
+#[autodiff(Reverse, wrt(x))]
+fn bits_on_a_detour(x: f64, way: u8) -> f64 {
+    match way {
+        0 => {
+            let (encode, decode) = (|it: f64| it.to_bits(), f64::from_bits);
+            decode(encode(x))
+        }
+        1 => {
+            let cell = std::cell::Cell::new(0);
+            cell.replace(x.to_bits());
+            f64::from_bits(cell.get())
+        }
+        2 => {
+            let key: records::Key = x.into();
+            f64::from_bits(key.0)
+        }
+        _ => {
+            let mut bytes = Vec::new();
+            records::pack(&mut bytes, x);
+            f64::from_le_bytes(bytes[..8].try_into().unwrap())
+        }
+    }
+}
+
+#[autodiff(Reverse, wrt(x))]
+fn text_on_a_detour(x: f64, way: u8) -> f64 {
+    let mut log = records::Log::default();
+    log.put(x / 3.0);
+    match way {
+        0 => log.last(),
+        1 => records::checked(x).unwrap().parse().unwrap(),
+        _ => {
+            log.put(2.0);
+            x * log.last()
+        }
+    }
+}
+
+#[test]
+fn closures_cells_conversions_and_buffers_are_followed() {
+    for way in 0..=3 {
+        assert_refused("detach", || d_bits_on_a_detour(2.0, way, 1.0));
+    }
+    for way in 0..=1 {
+        assert_refused("detach", || d_text_on_a_detour(2.0, way, 1.0));
+    }
+    assert_refused("detach", || {
+        gradient!(
+            |x: f64| records::checked(x).unwrap().parse::<f64>().unwrap(),
+            2.0
+        )
+    });
+    // The 2 that was active in the calls before is a constant here.
+    assert_eq!(d_text_on_a_detour(5.0, 2, 1.0), (10.0, 2.0));
+}
+
 #[autodiff(Forward, wrt(x))]
 fn rounded_in_print(x: f64) -> f64 {
     format!("{x:.1}").parse::<f64>().unwrap() + x

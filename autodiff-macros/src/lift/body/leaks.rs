@@ -9,7 +9,10 @@ use syn::Expr;
 impl Body {
     /// The `lifted` form of `expr`, watched if that is a source that leaks.
     pub(super) fn guard_leak(&self, expr: &Expr, lifted: Lifted) -> Lifted {
-        if self.position == Position::Constant || !self.source.leaks.contains(expr) {
+        // A parameter may have the name of such a function.
+        let is_variable =
+            matches!(expr, Expr::Path(it) if self.variables.has(&quote!(#it).to_string()));
+        if self.position == Position::Constant || !self.source.leaks.contains(expr) || is_variable {
             return lifted;
         }
         let (private, span, number) = (
@@ -25,6 +28,13 @@ impl Body {
             _ => quote_spanned!(span=> #private::Exposure::watch().over(#lifted)),
         };
         Lifted { tokens, ..lifted }
+    }
+
+    /// A function's first statement, after which no active number may be written and then parsed.
+    pub(super) fn text_tracker(&self) -> Option<TokenStream> {
+        let (private, tracker) = (&self.context.private, hidden("text"));
+        (self.source.leaks.tracks_text && self.position != Position::Constant)
+            .then(|| quote!(let #tracker = #private::Exposure::track_text();))
     }
 
     /// The same for the statements that a macro makes, whose variables stay in scope.

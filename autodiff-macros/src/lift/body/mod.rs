@@ -256,7 +256,8 @@ pub fn function(
         }
     }
     let statements = body.statements(&block.stmts).tokens;
-    body.finish(statements)
+    let tracker = body.text_tracker();
+    body.finish(quote!(#tracker #statements))
 }
 
 /// A lifted closure, as an expression. The variables that it captures are plain.
@@ -272,9 +273,25 @@ pub fn closure(context: &Context, closure: &syn::ExprClosure) -> TokenStream {
         has_pointers: false,
         has_unsafe: syntax::mentions(closure, |word| word == "unsafe"),
     };
+    let mut closure = closure.clone();
+    if let Some(tracker) = body.text_tracker() {
+        let statements = [
+            syn::Stmt::Item(syn::Item::Verbatim(tracker)),
+            syn::Stmt::Expr(*closure.body, None),
+        ];
+        let block = syn::Block {
+            brace_token: Default::default(),
+            stmts: statements.into(),
+        };
+        *closure.body = syn::Expr::Block(syn::ExprBlock {
+            attrs: Vec::new(),
+            label: None,
+            block,
+        });
+    }
     let closure = body
         .closure(
-            closure,
+            &closure,
             Facts {
                 active: true,
                 ..Facts::EXACT

@@ -73,6 +73,9 @@ impl Lowerer {
         } = self.respelt(&context, &function.sig, body);
         context.doubtful = doubtful.into();
         context.leaks = Leaks::of(context.scope, &body.stmts).into();
+        if context.leaks.tracks_text {
+            return refuse("this function both writes and parses text");
+        }
         context.differences = Differences::of(|it| it.visit_block(&body)).into();
         self.in_frame(Frame::new(context.into()), |this| {
             let result = this.result_shape(&signature);

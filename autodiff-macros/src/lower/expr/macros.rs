@@ -67,6 +67,11 @@ impl Lowerer {
                 self.shown(call, &Shape::Discarded)?;
                 Ok(Value::Never)
             }
+            // Tokens that are read from a file have lost their place.
+            "line" | "column" => Err(Failure::Limit(Decline::at(
+                call.bang_token.span,
+                "this value depends on where it is written",
+            ))),
             "format" => self.shown(call, &Shape::Unknown),
             "eprint" | "eprintln" | "print" | "println" => self.shown(call, &Shape::Discarded),
             _ => refuse("this macro's expansion cannot be seen"),

@@ -12,6 +12,10 @@ thread_local!(static COUNT: core::cell::Cell<usize> = const { core::cell::Cell::
 #[cfg(not(feature = "std"))]
 static COUNT: core::sync::atomic::AtomicUsize = core::sync::atomic::AtomicUsize::new(0);
 
+pub(super) const REFUSAL: &str = "the bits or the text of an active value may turn into a float again, or be the key \
+    of a cache. The derivative would be lost: compute with the float itself, or write `detach(..)` around it \
+    if it is meant to be a constant";
+
 /// Adds to the number of exposures so far, and gives it.
 #[inline]
 fn count(added: usize) -> usize {
@@ -49,12 +53,13 @@ impl Exposure {
     #[inline]
     #[track_caller]
     pub fn over<T>(self, result: T) -> T {
-        assert!(
-            self.0 == count(0),
-            "the bits or the text of an active value may turn into a float again, or be the key of a cache. \
-             The derivative would be lost: compute with the float itself, or write `detach(..)` around it \
-             if it is meant to be a constant"
-        );
+        assert!(self.0 == count(0), "{REFUSAL}");
         result
+    }
+
+    /// While the result lives, a number cannot be parsed if an active one was written as it.
+    pub fn track_text() -> impl Sized {
+        #[cfg(feature = "std")]
+        return super::text::Tracker::start();
     }
 }

@@ -14,6 +14,8 @@ mod real;
 mod reverse;
 #[cfg(feature = "std")]
 pub(crate) mod tape;
+#[cfg(feature = "std")]
+mod text;
 #[cfg(feature = "_integrations")]
 pub(crate) mod undefined;
 

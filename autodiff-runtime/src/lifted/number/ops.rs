@@ -142,21 +142,28 @@ impl<E: Engine, F: Float> Default for Real<E, F> {
 impl<E: Engine, F: Float + FromStr> FromStr for Real<E, F> {
     type Err = F::Err;
     fn from_str(text: &str) -> Result<Self, F::Err> {
+        #[cfg(feature = "std")]
+        super::text::refuse_if_written(text);
         text.parse().map(Real::constant)
     }
 }
 
 macro_rules! formats {
-    ($($format:ident)*) => {$(
+    ($($format:ident $rounded:literal)*) => {$(
         impl<E: Engine, F: Float> fmt::$format for Real<E, F> {
             fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+                #[cfg(feature = "std")]
+                self.note_text(|| match formatter.precision() {
+                    Some(digits) => std::format!($rounded, digits, self.value),
+                    None => std::format!("{:e}", self.value),
+                });
                 fmt::$format::fmt(&self.exposed(), formatter)
             }
         }
     )*};
 }
 
-formats!(Debug Display LowerExp UpperExp);
+formats!(Debug "{:.*?}" Display "{:.*}" LowerExp "{:.*e}" UpperExp "{:.*E}");
 
 macro_rules! lossless {
     ($float:ident: $($from:ident)*) => {$(
