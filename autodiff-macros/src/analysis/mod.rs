@@ -4,6 +4,7 @@ mod calls;
 mod effects;
 mod leaks;
 mod plain_types;
+mod signs;
 mod text;
 mod ties;
 
@@ -11,4 +12,5 @@ pub use calls::{asks_about_its_types, methods};
 pub use effects::{closure_is_pure, is_pure};
 pub use leaks::Leaks;
 pub use plain_types::{can_be_cloned, owns_a_cell};
+pub use signs::with_agreeing_signs;
 pub use ties::Differences;

@@ -68,7 +68,7 @@ impl Visit<'_> for Differences {
 }
 
 /// The name and all the operands of a call such as `a.max(b)` or `f64::abs(a)`.
-fn kink(expr: &Expr) -> Option<(String, Vec<&Expr>)> {
+pub(super) fn kink(expr: &Expr) -> Option<(String, Vec<&Expr>)> {
     let (name, receiver, arguments) = match expr {
         Expr::MethodCall(it) => (it.method.to_string(), Some(&*it.receiver), &it.args),
         Expr::Call(it) => match &*it.func {
@@ -82,7 +82,7 @@ fn kink(expr: &Expr) -> Option<(String, Vec<&Expr>)> {
     is_kink.then(|| (name, receiver.into_iter().chain(arguments).collect()))
 }
 
-fn bare(expr: &Expr) -> &Expr {
+pub(super) fn bare(expr: &Expr) -> &Expr {
     match expr {
         Expr::Group(it) => bare(&it.expr),
         Expr::Paren(it) => bare(&it.expr),
@@ -93,7 +93,7 @@ fn bare(expr: &Expr) -> &Expr {
 }
 
 /// `0.0_f64.max(z)` and `0.0 - z` have the same operands.
-fn text(expr: &Expr) -> String {
+pub(super) fn text(expr: &Expr) -> String {
     match bare(expr) {
         Expr::Lit(syn::ExprLit {
             lit: syn::Lit::Float(it),

@@ -5,6 +5,7 @@ use super::lexer::{Text, Tree};
 use super::resolve::{Certainty, Namespace, Path, Target};
 use super::scan;
 use super::tree::{DefId, DefKind, Owner, PendingCall, ScopeId, ScopeKind, Unread};
+use crate::syntax::cfg::Cfg;
 use crate::syntax::macro_rules::{self, Expansion};
 use crate::syntax::{is_built_in_macro, path_span};
 use proc_macro2::{Span, TokenStream};
@@ -230,6 +231,7 @@ impl PendingCall {
             }
             (Macro::BuiltIn, "thread_local") => Some(arguments.clone()),
             (Macro::BuiltIn, _) => return scope,
+            (Macro::Unseen, "cfg_select") => selected_arm(&arguments, &scope.krate().data().cfg),
             (Macro::Unseen, _) => None,
         };
         let Some(made) = made else {
@@ -310,6 +312,19 @@ impl Collector {
                 .contents(|it| it.after_macros.push((offset, scope)));
         }
     }
+}
+
+/// The items in the first arm of a `cfg_select!` whose predicate holds.
+fn selected_arm(arguments: &Text, cfg: &Cfg) -> Option<Text> {
+    for arm in arguments.trees().split_inclusive(|it| it.opens_with('{')) {
+        let [predicate @ .., _, _, items] = arm else {
+            return None;
+        };
+        if predicate.last()?.is("_") || cfg.holds(&Text::of_trees(predicate).tokens())? {
+            return Some(items.contents());
+        }
+    }
+    None
 }
 
 /// The file that the argument of an `include!` names. `variable` gives the value of an `env!`.

@@ -55,6 +55,7 @@ fn the_nearest_definition_that_is_compiled_and_visible_wins() {
         "mod a { pub(crate) const N: u8 = 2; } mod b { use crate::a::*; } mod c { pub const N: u8 = 1; } use {b::*, c::*};",
         "mod a { pub mod N {} pub const N: u8 = 2; } mod b { pub const N: u8 = 1; } use {a::N::{self}, b::*};",
         "mod a { pub const N: u8 = 1; } use a::{self as b}; use b::N;",
+        "cfg_select! { any() => { const N: u8 = 2; } _ => { const N: u8 = 1; } }",
         "extern crate self as own; mod a { pub const M: u8 = 1; } use own::a::M as N;",
     ] {
         assert_is_one(&[("lib.rs", source)], "crate", "N");

@@ -52,7 +52,17 @@ fn softplus_above(floor: f64, z: f64) -> f64 {
     floor.max(z) + (-(z - floor).abs()).exp().ln_1p()
 }
 
+#[autodiff]
+fn odd_by_branch(z: f64) -> f64 {
+    let sign = if z < 0.0 { -1.0 } else { 1.0 };
+    let z = z.abs();
+    sign * z.tanh()
+}
+
 smooth! {
+    sign_by_branch: |z| odd_by_branch(z) => 1.0, 0.0;
+    sigmoid_by_halves: |z| { let e = (-z.abs()).exp(); if z >= 0.0 { 1.0 / (1.0 + e) } else { e / (1.0 + e) } } => 0.25, 0.0;
+    zero_among_the_negatives: |z| if 0.0 < z { z.abs().sinh() } else { -f64::abs(z).sinh() } => 1.0, 0.0;
     softplus: |z| z.max(0.0) + (-z.abs()).exp().ln_1p() => 0.5, 0.25;
     softplus_with_zero_first: |z| f64::max(0.0, z) + (-z.abs()).exp().ln_1p() => 0.5, 0.25;
     softplus_of_the_negative: |z| (-z).max(0.0) + (-z.abs()).exp().ln_1p() => -0.5, 0.25;
