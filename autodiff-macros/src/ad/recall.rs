@@ -85,11 +85,7 @@ pub fn plan(sweeps: &Sweeps, binders: &[Var], repeatable: impl Fn(usize, &Expr) 
     let defined = sweeps.forward.iter().enumerate();
     let defined =
         defined.flat_map(|(at, stmt)| stmt.results().iter().map(move |&it| (it, Some(at))));
-    let vars: Vec<(Var, Option<usize>)> = binders
-        .iter()
-        .map(|&it| (it, None))
-        .chain(defined)
-        .collect();
+    let vars = Vec::from_iter(binders.iter().map(|&it| (it, None)).chain(defined));
     let numbers: HashMap<Var, usize> = vars.iter().enumerate().map(|(n, it)| (it.0, n)).collect();
     let describe = |&(var, position): &(Var, Option<usize>)| {
         let operands = position.and_then(|at| match &sweeps.forward[at] {
@@ -141,10 +137,7 @@ pub fn recall(
 ) {
     let (mut start, mut renaming) = (Block::new(), Renaming::default());
     if !kept.is_empty() {
-        let mems: Vec<Mem> = kept
-            .iter()
-            .map(|&it| frame.memory_for(symbols, it))
-            .collect();
+        let mems = Vec::from_iter(kept.iter().map(|&it| frame.memory_for(symbols, it)));
         let (written, read) = match frame.kind {
             FrameKind::Once => (None, None),
             FrameKind::Indexed { slot, .. } => (Some(slot.into()), Some(slot.into())),
@@ -153,10 +146,8 @@ pub fn recall(
                 let one = Atom::usize(1);
                 let pushed =
                     push_slots(&mut symbols.append(&mut sweeps.forward), cursor, one, &mems);
-                (
-                    Some(pushed),
-                    Some(pop_slots(&mut symbols.append(&mut start), cursor, one)),
-                )
+                let popped = pop_slots(&mut symbols.append(&mut start), cursor, one);
+                (Some(pushed), Some(popped))
             }
         };
         for (&var, &mem) in kept.iter().zip(&mems) {
@@ -166,9 +157,8 @@ pub fn recall(
             };
             preamble.push(Stmt::Declare(mem));
             sweeps.forward.push(Stmt::Store(place(written), var.into()));
-            renaming
-                .vars
-                .insert(var, symbols.append(&mut start).load(place(read)));
+            let recalled = symbols.append(&mut start).load(place(read));
+            renaming.vars.insert(var, recalled);
         }
     }
     start.extend(renaming.copy(symbols, &computed));

@@ -154,10 +154,8 @@ impl Advance<'_> {
             Some(&Stmt::Store(_, initial)) => self.seed(block, initial, seed),
             Some(Stmt::Declare(_)) => {}
             _ => {
-                let initial = self
-                    .symbols
-                    .append(self.inserted.entry(start).or_default())
-                    .get(cell);
+                let inserted = self.inserted.entry(start).or_default();
+                let initial = self.symbols.append(inserted).get(cell);
                 self.seed(block, initial, seed);
             }
         }
@@ -186,8 +184,7 @@ impl Advance<'_> {
         let mut renaming = Renaming::default();
         let copy = renaming.copy(self.symbols, &stmts);
         self.inserted.entry(before).or_default().extend(copy);
-        let renamed = atom.var().and_then(|var| renaming.vars.get(&var).copied());
-        Some(renamed.unwrap_or(atom))
+        Some(atom.substituted(&renaming.vars))
     }
 }
 

@@ -8,22 +8,19 @@ use crate::ir::{Behaviour, Expr, Op, Program, Stmt, rewrite};
 
 pub fn choose_leaders(program: &mut Program) {
     let varied = Activity::varied(program);
-    rewrite(
-        &mut program.symbols,
-        &mut program.body,
-        &mut |symbols, mut stmt, block| {
-            if let Stmt::Let(var, Expr::Op(op @ Op::Method(_), args)) = &mut stmt
-                && let (Op::Method(choice), &[a, b]) = (&*op, &args[..])
-                && choice.behaviour == Behaviour::Choice
-                && varied.atom(*var)
-                && !varied.atom(a)
-            {
-                let out = &mut symbols.append(block);
-                // The value keeps its own order of operands, which may decide the sign of a zero.
-                *args = vec![out.op(op.clone(), &[a, b]), out.op(op.clone(), &[b, a])];
-                *op = Op::Graft;
-            }
-            block.push(stmt);
-        },
-    );
+    let Program { symbols, body } = program;
+    rewrite(symbols, body, &mut |symbols, mut stmt, block| {
+        if let Stmt::Let(var, Expr::Op(op @ Op::Method(_), args)) = &mut stmt
+            && let (Op::Method(choice), &[a, b]) = (&*op, &args[..])
+            && choice.behaviour == Behaviour::Choice
+            && varied.atom(*var)
+            && !varied.atom(a)
+        {
+            let out = &mut symbols.append(block);
+            // The value keeps its own order of operands, which may decide the sign of a zero.
+            *args = vec![out.op(op.clone(), &[a, b]), out.op(op.clone(), &[b, a])];
+            *op = Op::Graft;
+        }
+        block.push(stmt);
+    });
 }

@@ -31,10 +31,8 @@ impl Link {
         visit(&region.body, &mut |stmt| {
             first = first.take().or(Call::of(stmt, activity))
         });
-        let (code, link) = (
-            quote!(let mut #name = <#ty>::default();),
-            Link { number, ty },
-        );
+        let code = quote!(let mut #name = <#ty>::default(););
+        let link = Link { number, ty };
         block.extend(first.map(|call| call.step(&link, code, Vec::new(), &[], &[])));
         link
     }
@@ -54,12 +52,10 @@ impl<'a> Call<'a> {
             return None;
         };
         let (inputs, output) = foreign.flat_buffers().filter(|it| activity.mem(it.1))?;
-        let inputs = inputs
-            .into_iter()
-            .map(|(mem, len)| (mem, len, activity.mem(mem)));
+        let with_activity = |(mem, len)| (mem, len, activity.mem(mem));
         Some(Call {
             foreign,
-            inputs: inputs.collect(),
+            inputs: inputs.into_iter().map(with_activity).collect(),
             output,
         })
     }
@@ -98,11 +94,9 @@ impl<'a> Call<'a> {
             (hole(Hole::whole(tangents, true)), Vec::new(), quote!());
         for &(mem, len, is_active) in self.inputs.iter().rev() {
             code.extend(if is_active {
-                reads.push(shadows.mems(mem)[0]);
-                let (buffer, len) = (
-                    hole(Hole::whole(shadows.mems(mem)[0], false)),
-                    hole(Hole::Value(len)),
-                );
+                let shadow = shadows.mems(mem)[0];
+                reads.push(shadow);
+                let (buffer, len) = (hole(Hole::whole(shadow, false)), hole(Hole::Value(len)));
                 quote!(#name.expect(::core::option::Option::Some(&#buffer[..#len]));)
             } else {
                 quote!(#name.expect(false.then(|| &#output[..]));)
@@ -120,36 +114,22 @@ impl<'a> Call<'a> {
     /// forward one counts as writing the seeds.
     pub fn reverse(&self, link: &Link, shadows: &Shadows) -> (Block, Stmt) {
         let (name, seeds) = (link_name(link.number), shadows.mems(self.output)[0]);
-        let (active, mut holes) = (
-            self.inputs.iter().map(|it| it.2),
-            self.foreign.holes.clone(),
-        );
-        let (call, last) = (
-            self.foreign.linked(&link.ty, &quote!(#name)),
-            Hole::ident(holes.len()),
-        );
+        let active = self.inputs.iter().map(|it| it.2);
+        let call = self.foreign.linked(&link.ty, &quote!(#name));
+        let mut holes = self.foreign.holes.clone();
+        let last = Hole::ident(holes.len());
         holes.push(Hole::whole(seeds, true));
         let code = quote!(#name.begin(&[#(#active),*]); #call #name.end(&mut #last););
-        let record = self.step(
-            link,
-            code,
-            holes,
-            &Vec::from_iter(self.values()),
-            &[self.output, seeds],
-        );
+        let values = Vec::from_iter(self.values());
+        let record = self.step(link, code, holes, &values, &[self.output, seeds]);
 
-        let adjoints = self
-            .inputs
-            .iter()
-            .filter(|it| it.2)
-            .map(|it| shadows.mems(it.0)[0]);
+        let active = self.inputs.iter().filter(|it| it.2);
+        let adjoints = active.map(|it| shadows.mems(it.0)[0]);
         let written = Vec::from_iter([seeds].into_iter().chain(adjoints));
         let (first, inputs) = (Hole::ident(1), (2..=written.len()).map(Hole::ident));
         let code = quote!(#name.pull_back(&mut #first[..], &mut [#(&mut #inputs[..]),*]););
-        (
-            vec![record],
-            self.step(link, code, Vec::new(), &[seeds], &written),
-        )
+        let pull_back = self.step(link, code, Vec::new(), &[seeds], &written);
+        (vec![record], pull_back)
     }
 }
 
@@ -184,10 +164,8 @@ pub fn second_order(
         None => opaque(quote!(#name.outer.take_nothing();), Vec::new()),
     });
     let raised = |ident: &Ident| (ident == "__Below").then(|| quote!(Along<#width>));
-    let raised = opaque(
-        replace_idents(step.code.clone(), &raised),
-        step.holes.clone(),
-    );
+    let code = replace_idents(step.code.clone(), &raised);
+    let raised = opaque(code, step.holes.clone());
     Some(give.chain([raised]).chain(take).collect())
 }
 

@@ -21,13 +21,7 @@ impl Emitter<'_> {
         let scalar = self.ty(ty.lane());
         let float = atom.as_float().unwrap_or_default();
         let (negative, size) = match ty {
-            Ty::Bool => {
-                return if value == 1 {
-                    quote!(true)
-                } else {
-                    quote!(false)
-                };
-            }
+            Ty::Bool => return (value == 1).into_token_stream(),
             Ty::Lanes(..) => {
                 let (name, lane) = (self.ty(ty), self.atom(Atom::Const(ty.lane(), value)));
                 return quote!(#name::splat(#lane));
@@ -47,6 +41,14 @@ impl Emitter<'_> {
             ),
         };
         if negative { quote!((-#size)) } else { size }
+    }
+
+    pub(super) fn atoms(&self, atoms: &[Atom]) -> Vec<TokenStream> {
+        atoms.iter().map(|&atom| self.atom(atom)).collect()
+    }
+
+    pub(super) fn type_of(&self, atom: impl Into<Atom>) -> TokenStream {
+        self.ty(self.symbols.ty(atom))
     }
 
     /// A cell, array or buffer as a place expression.
@@ -70,9 +72,7 @@ impl Emitter<'_> {
     pub(super) fn expr(&self, ty: Ty, expr: &Expr) -> TokenStream {
         match expr {
             Expr::Op(op, args) if ty.is_wide() => self.wide_operation(ty, op, args),
-            Expr::Op(op, args) => {
-                self.operation(ty, op, args, args.iter().map(|&it| self.atom(it)).collect())
-            }
+            Expr::Op(op, args) => self.operation(ty, op, args, self.atoms(args)),
             Expr::Load(place) if self.symbols[place.mem].ty != ty => {
                 let (ty, elements) = (self.ty(ty), self.elements_from(place));
                 quote!(#ty::load(&#elements))

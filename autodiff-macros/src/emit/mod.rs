@@ -52,14 +52,10 @@ pub fn program(program: &Program, tail: &TokenStream) -> Emitted {
 
 /// The buffers and tapes that the program uses.
 pub fn pooled(program: &Program) -> BTreeSet<Mem> {
-    let Effects {
-        reads,
-        writes,
-        grows,
-        ..
-    } = Effects::of(&program.symbols, &program.body);
-    let used = reads.into_iter().chain(writes).chain(grows);
-    used.filter(|&mem| program.symbols[mem].is_pooled())
+    let effects = Effects::of(&program.symbols, &program.body);
+    let used = effects.reads.into_iter().chain(effects.writes);
+    used.chain(effects.grows)
+        .filter(|&mem| program.symbols[mem].is_pooled())
         .collect()
 }
 
@@ -130,7 +126,7 @@ impl Emitter<'_> {
         Line::Definition(Definition {
             name: self.var(var),
             is_mutable: false,
-            ty: self.ty(self.symbols.ty(var)),
+            ty: self.type_of(var),
             value,
         })
     }
@@ -204,11 +200,8 @@ impl Emitter<'_> {
     }
 
     fn plain_loop(&mut self, it: &For) -> Emitted {
-        let (index, count, body) = (
-            self.var(it.index),
-            self.atom(it.count),
-            self.block(&it.body)?,
-        );
+        let (index, count) = (self.var(it.index), self.atom(it.count));
+        let body = self.block(&it.body)?;
         let (private, mut results) = (&self.private, it.body.iter().flat_map(Stmt::results));
         let has_lanes = results.any(|&var| self.symbols.ty(var).needs_long_vectors());
         let barrier =

@@ -39,11 +39,7 @@ impl Emitter<'_> {
         // Cells and buffers are moved in and back out, which spares each access an indirection.
         let (mut fields, mut values, mut returns) = (Vec::new(), Vec::new(), Vec::new());
         for &var in &outside.vars {
-            let (name, ty, value) = (
-                self.var(var),
-                self.ty(self.symbols.ty(var)),
-                self.captured(var),
-            );
+            let (name, ty, value) = (self.var(var), self.type_of(var), self.captured(var));
             fields.push(quote!(#name: #ty));
             values.push(quote!(#name: #value));
         }
@@ -68,21 +64,18 @@ impl Emitter<'_> {
             fields.push(quote!(#name: #ty));
             values.push(quote!(#name: #value));
         }
-        let args: Vec<_> = it.call.args.iter().map(|&arg| self.atom(arg)).collect();
+        let args = self.atoms(&it.call.args);
         self.recursions.push(outside);
         let body = self.block(&it.body);
-        let returned: Vec<_> = it.returned.iter().map(|&atom| self.atom(atom)).collect();
+        let returned = self.atoms(&it.returned);
         self.recursions.pop();
 
         let body = body?;
         let params = it.params.iter().map(|&var| {
-            let (name, ty) = (self.var(var), self.ty(self.symbols.ty(var)));
+            let (name, ty) = (self.var(var), self.type_of(var));
             quote!(#name: #ty)
         });
-        let types = it
-            .returned
-            .iter()
-            .map(|&atom| self.ty(self.symbols.ty(atom)));
+        let types = it.returned.iter().map(|&atom| self.type_of(atom));
         let results = it.call.results.iter().map(|&var| self.var(var));
         Ok(quote! {
             let (#(#results,)*) = {
@@ -100,16 +93,12 @@ impl Emitter<'_> {
     }
 
     pub(super) fn recur(&self, call: &Call) -> Emitted {
-        if self
-            .recursions
-            .last()
-            .is_none_or(|it| it.label != call.label)
-        {
+        if self.recursions.last().map(|it| it.label) != Some(call.label) {
             return Err(Decline::whole("two recursive functions call each other"));
         }
         let (context, function) = (local("context"), local("recurse"));
         let results = call.results.iter().map(|&var| self.var(var));
-        let args = call.args.iter().map(|&arg| self.atom(arg));
+        let args = self.atoms(&call.args);
         Ok(quote!(let (#(#results,)*) = #function(#context, #(#args),*);))
     }
 

@@ -28,6 +28,16 @@ struct Use<'a> {
     unconditional: bool,
 }
 
+impl Use<'_> {
+    fn shares_row(&self, other: &Use) -> bool {
+        self.place.mem == other.place.mem && row(self.place) == row(other.place)
+    }
+
+    fn shares_walk(&self, other: &Use) -> bool {
+        self.shares_row(other) && self.start == other.start && self.width == other.width
+    }
+}
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Borrow {
     Shared,
@@ -47,22 +57,22 @@ impl Emitter<'_> {
         self.windows.get(&(place.clone(), false))
     }
 
+    fn set_window(&mut self, place: &Place, is_group: bool, code: TokenStream, in_cell: bool) {
+        let element = Element { code, in_cell };
+        self.windows.insert((place.clone(), is_group), element);
+    }
+
     /// A slice that starts at the place.
     pub(super) fn elements_from(&self, place: &Place) -> TokenStream {
-        let (row, start) = (
-            self.row_path(place),
-            place.indices.last().map(|&it| self.atom(it)),
-        );
+        let row = self.row_path(place);
+        let start = place.indices.last().map(|&it| self.atom(it));
         let group = self.windows.get(&(place.clone(), true));
         group.map_or(quote!(#row[#start..]), |it| it.code.clone())
     }
 
     pub(super) fn load(&self, place: &Place) -> TokenStream {
         match self.window(place) {
-            Some(Element {
-                code,
-                in_cell: true,
-            }) => quote!(#code.get()),
+            Some(Element { code, in_cell }) if *in_cell => quote!(#code.get()),
             Some(Element { code, .. }) => code.clone(),
             None => self.path(place, usize::MAX),
         }
@@ -70,10 +80,7 @@ impl Emitter<'_> {
 
     pub(super) fn store(&self, place: &Place, value: TokenStream) -> TokenStream {
         match self.window(place) {
-            Some(Element {
-                code,
-                in_cell: true,
-            }) => quote!(#code.set(#value);),
+            Some(Element { code, in_cell }) if *in_cell => quote!(#code.set(#value);),
             _ => {
                 let place = self.load(place);
                 quote!(#place = #value;)
@@ -99,12 +106,8 @@ impl Emitter<'_> {
         let definitions = Definitions::of(self.symbols, &it.body);
         let mut slices = TokenStream::new();
         for (uses, written) in self.uses(it, &definitions).into_values().flatten() {
-            let fixed_row = |it: &Use| {
-                !row(it.place)
-                    .iter()
-                    .any(|&index| definitions.defines(index))
-            };
-            let sliceable = |it: &&Use| it.start.is_some() && fixed_row(it);
+            let sliceable =
+                |it: &&Use| it.start.is_some() && !definitions.defines_any(row(it.place));
             let sliceable: Vec<&Use> = uses.iter().filter(sliceable).collect();
             slices.extend(match written {
                 false => self.slices(it, &sliceable, Borrow::Shared, &Self::row_path),
@@ -141,9 +144,9 @@ impl Emitter<'_> {
             let (whole, start) = (self.whole(mem), self.affine(&Affine { terms, constant }));
             let len = usize::from(span) + 1;
             for (place, offset) in places {
-                let (offset, in_cell) = ((offset - constant) as usize, false);
+                let offset = (offset - constant) as usize;
                 let code = quote!(#whole[#start..][..#len][#offset]);
-                (self.windows).insert((place.clone(), false), Element { code, in_cell });
+                self.set_window(place, false, code, false);
             }
         }
     }
@@ -158,12 +161,11 @@ impl Emitter<'_> {
                 quote!(if #count != 0 { #to.copy_from_slice(&#from); })
             }
             Transfer::Exchange(pairs) => {
-                let pairs = pairs
-                    .into_iter()
-                    .map(|(a, b)| (self.whole(a), self.whole(b)));
-                pairs
-                    .map(|(a, b)| quote!(#a.exchange(&mut #b, #count);))
-                    .collect()
+                let exchange = |(a, b)| {
+                    let (a, b) = (self.whole(a), self.whole(b));
+                    quote!(#a.exchange(&mut #b, #count);)
+                };
+                pairs.into_iter().map(exchange).collect()
             }
         }
     }
@@ -190,10 +192,8 @@ impl Emitter<'_> {
             top.visit(|stmt| match stmt {
                 Stmt::Let(_, Expr::Load(place)) | Stmt::Store(place, _) | Stmt::Add(place, ..) => {
                     let width = width(stmt, place);
-                    let along = place
-                        .indices
-                        .last()
-                        .and_then(|&last| definitions.along(it.index, last));
+                    let last = place.indices.last();
+                    let along = last.and_then(|&last| definitions.along(it.index, last));
                     let moves = |(_, stride): &(Affine, i64)| {
                         *stride == width as i64
                             && self.symbols[place.mem].has_contiguous_rows()
@@ -234,17 +234,11 @@ impl Emitter<'_> {
         let Some(first) = sliceable.iter().find(|it| it.unconditional) else {
             return TokenStream::new();
         };
-        if !all
-            .iter()
-            .all(|it| it.place.mem == first.place.mem && row(it.place) == row(first.place))
-        {
+        if !all.iter().all(|it| it.shares_row(first)) {
             return TokenStream::new();
         }
         let whole = self.row_path(first.place);
-        if all
-            .iter()
-            .all(|it| it.start == first.start && it.width == first.width)
-        {
+        if all.iter().all(|it| it.shares_walk(first)) {
             return self.slices(it, sliceable, Borrow::Mutable, &|_, _| whole.clone());
         }
         if all.iter().any(|it| it.width > 1) {
@@ -253,14 +247,7 @@ impl Emitter<'_> {
         let cells = local(&format!("{}_cells", self.symbols.name(first.place.mem)));
         for Use { place, .. } in all {
             let index = place.indices.last().map(|&index| self.atom(index));
-            let code = quote!(#cells[#index]);
-            self.windows.insert(
-                ((*place).clone(), false),
-                Element {
-                    code,
-                    in_cell: true,
-                },
-            );
+            self.set_window(place, false, quote!(#cells[#index]), true);
         }
         let slices = self.slices(it, sliceable, Borrow::Cells, &|_, _| quote!(#cells));
         quote!(let #cells = ::core::cell::Cell::from_mut(&mut #whole[..]).as_slice_of_cells(); #slices)
@@ -276,28 +263,17 @@ impl Emitter<'_> {
     ) -> TokenStream {
         let (index, count) = (self.var(it.index), self.atom(it.count));
         let (mutable, in_cell) = (borrow == Borrow::Mutable, borrow == Borrow::Cells);
-        let same = |a: &Use, b: &Use| {
-            a.place.mem == b.place.mem
-                && row(a.place) == row(b.place)
-                && (&a.start, a.width) == (&b.start, b.width)
-        };
         let mut slices = TokenStream::new();
         for (position, first) in uses.iter().enumerate().filter(|(_, it)| it.unconditional) {
-            if uses[..position]
-                .iter()
-                .any(|it| it.unconditional && same(it, first))
-            {
+            let covers_it = |it: &&Use| it.unconditional && it.shares_walk(first);
+            if uses[..position].iter().any(covers_it) {
                 continue;
             }
             // No memory's name ends like this, so none is hidden.
-            let name = local(&format!(
-                "{}_window{position}",
-                self.symbols.name(first.place.mem)
-            ));
-            let (source, start) = (
-                source(self, first.place),
-                first.start.iter().map(|it| self.affine(it)),
-            );
+            let memory = self.symbols.name(first.place.mem);
+            let name = local(&format!("{memory}_window{position}"));
+            let source = source(self, first.place);
+            let start = first.start.iter().map(|it| self.affine(it));
             let (mutability, width) = (mutable.then(|| quote!(mut)), first.width);
             let grouped = match (width, mutable) {
                 (1, _) => quote!(),
@@ -307,10 +283,8 @@ impl Emitter<'_> {
             slices.extend(
                 quote!(let #name = &#mutability #source #([#start..])* #grouped[..#count];),
             );
-            for other in uses.iter().filter(|it| same(it, first)) {
-                let code = quote!(#name[#index]);
-                self.windows
-                    .insert((other.place.clone(), width > 1), Element { code, in_cell });
+            for other in uses.iter().filter(|it| it.shares_walk(first)) {
+                self.set_window(other.place, width > 1, quote!(#name[#index]), in_cell);
             }
         }
         slices
@@ -325,23 +299,21 @@ impl Emitter<'_> {
         let size = |value: i64| self.atom(Atom::Const(Ty::USIZE, value.unsigned_abs().into()));
         let terms = sum.terms.iter().map(|(&var, &coefficient)| {
             let (var, factor) = (self.atom(var.into()), size(coefficient));
-            let term = if coefficient.abs() == 1 {
-                var
-            } else {
-                quote!(#var.wrapping_mul(#factor))
-            };
-            (coefficient, term)
+            match coefficient.abs() {
+                1 => (coefficient, var),
+                _ => (coefficient, quote!(#var.wrapping_mul(#factor))),
+            }
         });
         let constant = (sum.constant != 0).then(|| (sum.constant, size(sum.constant)));
-        let total =
-            terms
-                .chain(constant)
-                .fold(None, |total, (sign, term)| match (total, sign < 0) {
-                    (None, false) => Some(term),
-                    (None, true) => Some(quote!(#term.wrapping_neg())),
-                    (Some(total), false) => Some(quote!(#total.wrapping_add(#term))),
-                    (Some(total), true) => Some(quote!(#total.wrapping_sub(#term))),
-                });
+        let mut total = None;
+        for (sign, term) in terms.chain(constant) {
+            total = Some(match (total, sign < 0) {
+                (None, false) => term,
+                (None, true) => quote!(#term.wrapping_neg()),
+                (Some(total), false) => quote!(#total.wrapping_add(#term)),
+                (Some(total), true) => quote!(#total.wrapping_sub(#term)),
+            });
+        }
         total.unwrap_or(quote!(0))
     }
 }

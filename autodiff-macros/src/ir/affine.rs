@@ -63,6 +63,10 @@ impl Definitions {
         atom.var().is_some_and(|var| self.defined.contains(&var))
     }
 
+    pub fn defines_any(&self, atoms: &[Atom]) -> bool {
+        atoms.iter().any(|&atom| self.defines(atom))
+    }
+
     /// For the body of a loop over `index`: the atom as `base + stride · index`, where `base`
     /// comes from outside.
     pub fn along(&self, index: Var, atom: Atom) -> Option<(Affine, i64)> {
@@ -74,10 +78,8 @@ impl Definitions {
 
     /// Where the place starts, if each iteration of that loop takes the next element in memory.
     pub fn run_start(&self, symbols: &Symbols, index: Var, place: &Place) -> Option<Affine> {
-        let element = place
-            .indices
-            .first()
-            .filter(|_| symbols[place.mem].is_flat())?;
+        let is_flat = symbols[place.mem].is_flat();
+        let element = place.indices.first().filter(|_| is_flat)?;
         let (start, stride) = self.along(index, *element)?;
         (stride == 1).then_some(start)
     }
@@ -105,14 +107,12 @@ impl Affine {
         let terms = self.terms.iter().map(|(&var, &it)| (Atom::from(var), it));
         let mut terms: Vec<_> = terms.chain([(Atom::usize(1), self.constant)]).collect();
         terms.sort_by_key(|&(_, coefficient)| coefficient < 0);
-        terms
-            .into_iter()
-            .fold(Atom::usize(0), |sum, (atom, coefficient)| {
-                let term = out.mul(atom, Atom::usize(coefficient.unsigned_abs() as usize));
-                out.op(
-                    if coefficient < 0 { Op::Sub } else { Op::Add },
-                    &[sum, term],
-                )
-            })
+        let mut sum = Atom::usize(0);
+        for (atom, coefficient) in terms {
+            let term = out.mul(atom, Atom::usize(coefficient.unsigned_abs() as usize));
+            let op = if coefficient < 0 { Op::Sub } else { Op::Add };
+            sum = out.op(op, &[sum, term]);
+        }
+        sum
     }
 }

@@ -73,6 +73,10 @@ impl Builder<'_> {
         self.typed(Ty::Bool, Op::Compare(comparison), &[left, right])
     }
 
+    pub fn is_nonzero(&mut self, value: Atom) -> Atom {
+        self.compare(Comparison::Ne, value, Atom::zero(self.symbols.ty(value)))
+    }
+
     pub fn select(&mut self, condition: Atom, then: Atom, otherwise: Atom) -> Atom {
         let ty = self.symbols.ty(then);
         self.typed(ty, Op::Select, &[condition, then, otherwise])

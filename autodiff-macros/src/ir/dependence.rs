@@ -39,14 +39,11 @@ impl For {
         }
         let (definitions, mut apart) = (Definitions::of(symbols, &self.body), Apart::new());
         for mem in effects.escaping_writes() {
-            let Touches {
-                early_reads,
-                others,
-                has_more_than_adjoints,
-            } = self.touches(symbols, &definitions, mem);
+            let touches = self.touches(symbols, &definitions, mem);
+            let (early_reads, others) = (touches.early_reads, touches.others);
             let is_sum = |stmt: &Stmt| matches!(stmt, Stmt::Add(to, ..) if *to == Place::cell(mem));
             let adds_once = early_reads.len() + others.len() == 1 && self.body.iter().any(is_sum);
-            if !has_more_than_adjoints || keeps_order && adds_once {
+            if !touches.has_more_than_adjoints || keeps_order && adds_once {
                 continue;
             }
             let reads = early_reads.iter().map(|it| (it, keeps_order));

@@ -2,7 +2,8 @@
 
 use super::{Atom, Decline, Mem, Place, Var};
 use crate::front::model::Mode;
-use proc_macro2::{Group, Ident, Span, TokenStream, TokenTree};
+use crate::syntax::{local, regrouped, runtime};
+use proc_macro2::{Ident, TokenStream, TokenTree};
 use quote::{format_ident, quote};
 use std::rc::Rc;
 
@@ -83,12 +84,7 @@ pub fn replace_idents(
 ) -> TokenStream {
     let one = |token: TokenTree| match &token {
         TokenTree::Group(group) => {
-            let mut replaced = Group::new(
-                group.delimiter(),
-                replace_idents(group.stream(), replacement),
-            );
-            replaced.set_span(group.span());
-            TokenTree::from(replaced).into()
+            regrouped(group, replace_idents(group.stream(), replacement)).into()
         }
         TokenTree::Ident(ident) => replacement(ident).unwrap_or_else(|| token.into()),
         _ => token.into(),
@@ -104,7 +100,7 @@ impl Foreign {
     }
 
     pub fn link() -> Ident {
-        Ident::new("link", Span::mixed_site())
+        local("link")
     }
 
     pub fn engine() -> Ident {
@@ -113,11 +109,7 @@ impl Foreign {
 
     /// The code of a twin's call, on this link.
     pub fn linked(&self, ty: &TokenStream, place: &TokenStream) -> TokenStream {
-        let (private, link, engine) = (
-            crate::syntax::runtime::private(),
-            Foreign::link(),
-            Foreign::engine(),
-        );
+        let (private, link, engine) = (runtime::private(), Foreign::link(), Foreign::engine());
         let setup = quote!(type #engine = <#ty as #private::compiled::Link>::Engine; let #link = &mut #place;);
         replace_idents(self.code.clone(), &|ident| {
             (*ident == Foreign::setup()).then(|| setup.clone())

@@ -104,16 +104,21 @@ impl<'a> Machine<'a> {
         }
     }
 
+    fn int(&self, atom: Atom) -> i128 {
+        self.get(atom).int()
+    }
+
+    fn all(&self, atoms: &[Atom]) -> Vec<Datum> {
+        atoms.iter().map(|&it| self.get(it)).collect()
+    }
+
     fn set(&mut self, var: Var, value: Datum) {
         self.outcome.is_out_of_range |= value.is_huge();
         self.vars[var.0 as usize] = Some(value);
     }
 
     fn index(&self, place: &Place) -> usize {
-        place
-            .indices
-            .first()
-            .map_or(0, |&index| self.get(index).int() as usize)
+        place.indices.first().map_or(0, |&it| self.int(it) as usize)
     }
 
     fn argument(&mut self, mem: Mem) -> Option<&mut Vec<Number>> {
@@ -177,39 +182,25 @@ impl<'a> Machine<'a> {
                 self.store(place, operate(self.symbols.ty(*value), &Op::Add, &args));
             }
             Stmt::Reserve(mem, len) => {
-                let (info, len) = (&self.symbols[*mem], self.get(*len).int() as usize);
+                let (info, len) = (&self.symbols[*mem], self.int(*len) as usize);
                 let is_stale = info.storage == Storage::Tape && info.ty.lane().is_float();
-                let fresh = if is_stale {
-                    Atom::float(info.ty, f64::NAN)
-                } else {
-                    Atom::zero(info.ty)
+                let fresh = match is_stale {
+                    true => Atom::float(info.ty, f64::NAN),
+                    false => Atom::zero(info.ty),
                 };
                 let elements = &mut self.mems[mem.0 as usize];
                 elements.resize(len.max(elements.len()), Datum::constant(fresh));
             }
-            Stmt::Bound(index, len) => assert!(
-                self.get(*index).int() < self.get(*len).int(),
-                "out of bounds"
-            ),
-            Stmt::Require(holds, message) => assert!(self.get(*holds).int() == 1, "{message}"),
+            Stmt::Bound(index, len) => assert!(self.int(*index) < self.int(*len), "out of bounds"),
+            Stmt::Require(holds, message) => assert!(self.int(*holds) == 1, "{message}"),
             Stmt::If(holds, then, otherwise) => {
-                return self.block(if self.get(*holds).int() == 1 {
-                    then
-                } else {
-                    otherwise
-                });
+                let holds = self.int(*holds) == 1;
+                return self.block(if holds { then } else { otherwise });
             }
             Stmt::For(it) => {
-                let count = self.get(it.count).int();
+                let count = self.int(it.count) as usize;
                 return (0..count).find_map(|step| {
-                    self.set(
-                        it.index,
-                        Datum::Int(if it.descending {
-                            count - 1 - step
-                        } else {
-                            step
-                        }),
-                    );
+                    self.set(it.index, Datum::Int(it.index_at(step, count) as i128));
                     self.block(&it.body)
                 });
             }
@@ -242,38 +233,30 @@ impl<'a> Machine<'a> {
     fn call(&mut self, call: &Call) {
         let callee = self.recursions[&call.label];
         let locals = super::Effects::of(self.symbols, &callee.body).declares;
-        let on_stack = locals
-            .into_iter()
-            .filter(|&mem| !self.symbols[mem].is_pooled());
-        let saved: Vec<_> = on_stack
-            .map(|mem| (mem, self.mems[mem.0 as usize].clone()))
-            .collect();
-        let (vars, args) = (
-            self.vars.clone(),
-            Vec::from_iter(call.args.iter().map(|&it| self.get(it))),
-        );
-        callee
-            .params
-            .iter()
-            .zip(args)
-            .for_each(|(&param, arg)| self.set(param, arg));
+        let mut saved = Vec::new();
+        for mem in locals.iter().filter(|&&it| !self.symbols[it].is_pooled()) {
+            saved.push((mem, self.mems[mem.0 as usize].clone()));
+        }
+        let vars = self.vars.clone();
+        self.set_all(&callee.params, self.all(&call.args));
         self.block(&callee.body);
-        let results = Vec::from_iter(callee.returned.iter().map(|&it| self.get(it)));
+        let results = self.all(&callee.returned);
         self.vars = vars;
-        saved
-            .into_iter()
-            .for_each(|(mem, contents)| self.mems[mem.0 as usize] = contents);
-        call.results
-            .iter()
-            .zip(results)
-            .for_each(|(&var, result)| self.set(var, result));
+        for (mem, contents) in saved {
+            self.mems[mem.0 as usize] = contents;
+        }
+        self.set_all(&call.results, results);
+    }
+
+    fn set_all(&mut self, vars: &[Var], values: Vec<Datum>) {
+        for (&var, value) in vars.iter().zip(values) {
+            self.set(var, value);
+        }
     }
 
     fn expr(&mut self, ty: Ty, expr: &Expr) -> Datum {
         match expr {
-            Expr::Op(op, args) => {
-                operate(ty, op, &Vec::from_iter(args.iter().map(|&it| self.get(it))))
-            }
+            Expr::Op(op, args) => operate(ty, op, &self.all(args)),
             Expr::Load(place) => self.load(place, ty),
             Expr::Len(Place { mem, .. }) => {
                 let local = self.mems[mem.0 as usize].len();
@@ -299,12 +282,9 @@ fn operate(ty: Ty, op: &Op, args: &[Datum]) -> Datum {
                 .fold(Dual::constant(0.0), |sum, it| sum + it.float()),
         ),
         (_, _, Ty::Lanes(_, width)) => Datum::Lanes(Vec::from_iter((0..width).map(|lane| {
-            let part = |arg: &Datum| {
-                if let Datum::Lanes(it) = arg {
-                    it[lane].clone()
-                } else {
-                    arg.clone()
-                }
+            let part = |arg: &Datum| match arg {
+                Datum::Lanes(it) => it[lane].clone(),
+                _ => arg.clone(),
             };
             operate(ty.lane(), op, &Vec::from_iter(args.iter().map(part)))
         }))),
@@ -312,11 +292,8 @@ fn operate(ty: Ty, op: &Op, args: &[Datum]) -> Datum {
         (Op::Select, holds, _) => args[if holds.int() == 1 { 1 } else { 2 }].clone(),
         (Op::Cast, Datum::Int(value), Ty::Float(_)) => Datum::Float(Dual::constant(*value as f64)),
         (Op::Cast, Datum::Float(value), Ty::Int(int)) => {
-            Datum::Int(int.wrap((value.primal() as i128).max(if int.signed {
-                i128::MIN
-            } else {
-                0
-            })))
+            let least = if int.signed { i128::MIN } else { 0 };
+            Datum::Int(int.wrap((value.primal() as i128).max(least)))
         }
         (Op::Compare(it), Datum::Float(a), _) => {
             Datum::Int(it.holds(a.primal(), args[1].float().primal()).into())
@@ -358,17 +335,14 @@ fn on_integers(op: &Op, args: &[Datum]) -> i128 {
 
 fn on_floats(op: &Op, args: &[Datum]) -> Number {
     let a = args[0].float();
-    let exponent = args.iter().find_map(|it| {
-        if let Datum::Int(n) = it {
-            Some(*n as i32)
-        } else {
-            None
+    let (mut floats, mut exponent) = (vec![a; args.len()], None);
+    for (float, arg) in floats.iter_mut().zip(args) {
+        match arg {
+            Datum::Float(it) => *float = *it,
+            Datum::Int(n) => exponent = exponent.or(Some(*n as i32)),
+            Datum::Lanes(_) => {}
         }
-    });
-    let floats = Vec::from_iter(
-        args.iter()
-            .map(|it| if let Datum::Float(it) = it { *it } else { a }),
-    );
+    }
     let b = floats[floats.len().min(2) - 1];
     let is_zero = |it: Number| it.primal() == 0.0 && it.tangent() == 0.0;
     macro_rules! methods {
@@ -399,19 +373,9 @@ fn on_floats(op: &Op, args: &[Datum]) -> Number {
         Op::Slope(it) => match it.further[..] {
             [] => first_order(it, &floats, exponent.unwrap_or(0)),
             [by] => {
-                let lift = |(at, &it)| {
-                    if at == by {
-                        Dual::new(it, [floats[floats.len() - 1]])
-                    } else {
-                        Dual::constant(it)
-                    }
-                };
-                first_order(
-                    it,
-                    &Vec::from_iter(floats.iter().enumerate().map(lift)),
-                    exponent.unwrap_or(0),
-                )
-                .tangent()
+                let mut duals = Vec::from_iter(floats.iter().map(|&it| Dual::constant(it)));
+                duals[by] = Dual::new(floats[by], [floats[floats.len() - 1]]);
+                first_order(it, &duals, exponent.unwrap_or(0)).tangent()
             }
             _ => panic!("a third-order slope cannot be interpreted"),
         },

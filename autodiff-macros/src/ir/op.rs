@@ -114,6 +114,15 @@ impl Comparison {
 }
 
 impl Slope {
+    /// The first-order partial by this operand.
+    pub fn first(primitive: &'static Primitive, operand: usize) -> Slope {
+        Slope {
+            primitive,
+            operand,
+            further: Vec::new(),
+        }
+    }
+
     /// The runtime's name for the first-order slope.
     pub fn function(&self) -> String {
         let name = self.primitive.name;

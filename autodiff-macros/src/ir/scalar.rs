@@ -1,5 +1,6 @@
 //! Scalar types, variables and constants.
 
+use std::collections::HashMap;
 use std::fmt;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -156,6 +157,11 @@ impl Atom {
             Atom::Var(var) => Some(var),
             Atom::Const(..) => None,
         }
+    }
+
+    /// What replaces it, if it is one of these variables, or else itself.
+    pub fn substituted(self, by: &HashMap<Var, Atom>) -> Atom {
+        *self.var().and_then(|var| by.get(&var)).unwrap_or(&self)
     }
 
     /// The value of an integer or `bool` constant.

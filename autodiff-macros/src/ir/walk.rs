@@ -1,6 +1,6 @@
 //! Ways to go over the program.
 
-use super::{Atom, Block, Expr, For, Hole, Mem, Place, Stmt, Symbols, Var};
+use super::{Access, Atom, Block, Expr, For, Hole, Mem, Place, Stmt, Symbols, Var};
 use std::collections::HashMap;
 
 /// Calls `f` on every statement at any depth, each before those inside it.
@@ -141,11 +141,7 @@ impl Stmt {
     }
 
     pub fn substitute(&mut self, by: &HashMap<Var, Atom>) {
-        self.atoms_mut(|atom| {
-            if let Some(&replacement) = atom.var().and_then(|var| by.get(&var)) {
-                *atom = replacement;
-            }
-        });
+        self.atoms_mut(|atom| *atom = atom.substituted(by));
     }
 
     /// Whether its body may run more than once.
@@ -167,6 +163,11 @@ impl Stmt {
     /// Calls `f` on this statement, and then on those inside it.
     pub fn visit<'a>(&'a self, mut f: impl FnMut(&'a Stmt)) {
         visit(std::slice::from_ref(self), &mut f);
+    }
+
+    /// What this statement and those inside it do to memory.
+    pub fn all_accesses(&self, symbols: &Symbols, mut f: impl FnMut(Mem, Access)) {
+        self.visit(|inner| inner.accesses(symbols, &mut f));
     }
 
     /// Whether this statement or one inside it passes the test.
@@ -207,6 +208,14 @@ impl For {
     /// Whether a statement at any depth of its body passes the test.
     pub fn contains(&self, test: impl Fn(&Stmt) -> bool) -> bool {
         self.body.iter().any(|stmt| stmt.any(&test))
+    }
+
+    /// The index in the iteration that runs after `step` others, of `count` in all.
+    pub fn index_at(&self, step: usize, count: usize) -> usize {
+        match self.descending {
+            true => count - 1 - step,
+            false => step,
+        }
     }
 
     pub fn is_innermost(&self) -> bool {

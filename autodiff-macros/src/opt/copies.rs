@@ -62,10 +62,8 @@ fn extract(symbols: &mut Symbols, it: &mut For, before: &mut Block) {
             }
             _ => {}
         }
-        stmt.visit(|inner| {
-            inner.accesses(symbols, |mem, access| {
-                changed.extend((access != Access::Read).then_some(mem));
-            });
+        stmt.all_accesses(symbols, |mem, access| {
+            changed.extend((access != Access::Read).then_some(mem));
         });
         it.body.push(stmt);
     }

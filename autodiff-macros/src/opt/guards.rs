@@ -147,10 +147,8 @@ impl Run {
 
     fn finish(self, out: &mut Builder, everywhere: &Uses) {
         let (waiting, mut body) = self.divide(out.symbols);
-        let (inside, effects) = (
-            Uses::of(out.symbols, &body),
-            Effects::of(out.symbols, &body),
-        );
+        let inside = Uses::of(out.symbols, &body);
+        let effects = Effects::of(out.symbols, &body);
         let results = body.iter().flat_map(Stmt::results).copied();
         let results = results.filter(|it| everywhere.vars.get(it) != inside.vars.get(it));
         let results = Vec::from_iter(results);
@@ -161,14 +159,10 @@ impl Run {
 
         let mut tests = 0;
         visit(&body, &mut |stmt| tests += usize::from(is_tested(stmt)));
-        let doubts = results
-            .iter()
-            .filter(|it| self.doubtful_vars.contains(it))
-            .count()
-            + cells
-                .iter()
-                .filter(|it| self.doubtful_cells.contains(it))
-                .count();
+        let mut doubtful = Vec::from_iter(cells.iter().copied());
+        doubtful.retain(|it| self.doubtful_cells.contains(it));
+        let doubtful_results = results.iter().filter(|it| self.doubtful_vars.contains(it));
+        let doubts = doubtful.len() + doubtful_results.count();
         if tests < FEWEST_TESTS.max(TESTS_PER_RESULT * doubts) {
             return out.block.extend(self.stmts);
         }
@@ -179,14 +173,10 @@ impl Run {
                 && lasts(&cell)
             {
                 let zero = Atom::zero(out.symbols[cell].ty);
-                out.push(std::mem::replace(
-                    stmt,
-                    Stmt::Store(Place::cell(cell), zero),
-                ));
+                let clear = Stmt::Store(Place::cell(cell), zero);
+                out.push(std::mem::replace(stmt, clear));
             }
         }
-        let mut doubtful = Vec::from_iter(cells.iter().copied());
-        doubtful.retain(|it| self.doubtful_cells.contains(it));
         let mut after = Block::new();
         for &var in &results {
             let cell = out.cell("result", Atom::zero(out.symbols.ty(var)));
@@ -218,21 +208,9 @@ impl Run {
 
 fn passes_nan(op: &Op) -> bool {
     use Op::*;
-    matches!(
-        op,
-        Add | Sub
-            | Mul
-            | Div
-            | Neg
-            | Scale { .. }
-            | Stretch
-            | Select
-            | Cast
-            | Pack
-            | Splat
-            | Lane(_)
-            | Sum
-    )
+    let multiplies = matches!(op, Mul | Div | Scale { .. } | Stretch);
+    let moves = matches!(op, Select | Cast | Pack | Splat | Lane(_));
+    multiplies || moves || matches!(op, Add | Sub | Neg | Sum)
 }
 
 /// Also true if infinities of both signs meet, which only costs time.

@@ -15,32 +15,26 @@ pub fn run(Program { symbols, body }: &mut Program) {
         if !matches!(stmt, Stmt::For(_) | Stmt::Repeat(..)) {
             return out.push(stmt);
         }
+        let mut inside = HashSet::new();
+        stmt.visit(|it| inside.extend(it.results().iter().chain(it.binders())));
         let mut hoist = Hoist {
             effects: stmt.effects(symbols),
-            inside: HashSet::new(),
+            inside,
             symbols,
             freely: Block::new(),
             if_entered: Block::new(),
             entered: HashSet::new(),
         };
-        stmt.visit(|inner| {
-            hoist
-                .inside
-                .extend(inner.results().iter().chain(inner.binders()));
-        });
-        stmt.blocks_mut()
-            .for_each(|body| hoist.invariants(body, true));
+        for body in stmt.blocks_mut() {
+            hoist.invariants(body, true);
+        }
         let mut count = None;
         if let Stmt::For(it) = &mut stmt {
             hoist.checks(&mut it.body, it.index, it.count);
             count = Some(it.count);
         }
-        let Hoist {
-            freely,
-            mut if_entered,
-            ..
-        } = hoist;
-        out.extend(freely);
+        out.extend(hoist.freely);
+        let mut if_entered = hoist.if_entered;
         let guarded = count.filter(|_| !if_entered.is_empty());
         if_entered.push(stmt);
         match guarded {

@@ -3,9 +3,8 @@
 //! Precondition: only a jump ends a `Repeat` that has one, since the flags overwrite its condition.
 //! Lowering writes every such loop that way.
 
-use crate::ir::{
-    Atom, Block, Builder, Comparison, Expr, For, Label, Mem, Op, Program, Stmt, Symbols,
-};
+use super::hoist::when_entered;
+use crate::ir::{Atom, Block, Comparison, Expr, For, Label, Mem, Op, Program, Stmt, Symbols};
 use std::collections::HashMap;
 
 pub fn remove_jumps(program: &mut Program) {
@@ -107,20 +106,14 @@ impl Jumps<'_> {
 
     fn interruptible(&mut self, mut it: For, labels: &[Label], block: &mut Block) {
         let (mut start, mut body) = (Block::new(), Block::new());
-        let mut out: Builder = self.symbols.append(&mut start);
-        let (counter, again) = (
-            out.cell("index", Atom::usize(0)),
-            out.cell("again", Atom::TRUE),
-        );
-        let (index, next) = self
-            .symbols
-            .append(&mut body)
-            .advance(counter, Atom::usize(1));
-        let index = if it.descending {
-            self.symbols.append(&mut body).sub(it.count, next)
-        } else {
-            index
-        };
+        let mut out = self.symbols.append(&mut start);
+        let counter = out.cell("index", Atom::usize(0));
+        let again = out.cell("again", Atom::TRUE);
+        let mut out = self.symbols.append(&mut body);
+        let (mut index, next) = out.advance(counter, Atom::usize(1));
+        if it.descending {
+            index = out.sub(it.count, next);
+        }
         body.push(Stmt::Let(it.index, Expr::copy(index)));
         body.append(&mut it.body);
         let going = self.none_left(&mut body, labels);
@@ -129,7 +122,6 @@ impl Jumps<'_> {
         let both = out.op(Op::And, &[going, more]);
         out.set(again, both);
         start.push(Stmt::Repeat(body, again));
-        let any = (self.symbols.append(block)).compare(Comparison::Ne, it.count, Atom::usize(0));
-        block.push(Stmt::If(any, start, Block::new()));
+        when_entered(&mut self.symbols.append(block), it.count, start);
     }
 }

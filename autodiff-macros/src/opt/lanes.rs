@@ -23,10 +23,8 @@ pub fn split_lanes(Program { symbols, body }: &mut Program) -> Result<(), Declin
     let mut lanes = Lanes::default();
     rewrite(symbols, body, &mut |symbols, mut stmt, out| {
         if let Stmt::Let(var, Expr::Op(Op::Lane(lane), args)) = &stmt {
-            return out.push(Stmt::Let(
-                *var,
-                Expr::copy(lanes.atom(symbols, args[0], *lane)),
-            ));
+            let part = lanes.atom(symbols, args[0], *lane);
+            return out.push(Stmt::Let(*var, Expr::copy(part)));
         }
         let subject = match &mut stmt {
             Stmt::Let(var, _) => symbols.ty(*var),
@@ -119,9 +117,7 @@ impl Lanes {
 
     fn vars(&mut self, symbols: &mut Symbols, vars: &[Var]) -> Vec<Var> {
         let atoms: Vec<Atom> = vars.iter().map(|&var| var.into()).collect();
-        self.atoms(symbols, &atoms)
-            .into_iter()
-            .filter_map(Atom::var)
-            .collect()
+        let lanes = self.atoms(symbols, &atoms);
+        lanes.into_iter().filter_map(Atom::var).collect()
     }
 }

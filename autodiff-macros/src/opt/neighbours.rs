@@ -52,10 +52,8 @@ fn separate(symbols: &mut Symbols, original: &For, out: &mut Block) -> Option<()
     for (mem, start, term) in deferred {
         let start = start.build(&mut out);
         out.repeat(original.count, |body, index| {
-            let (to, term) = (
-                body.add(start, index),
-                body.load(Place::at(scratch[&term], index)),
-            );
+            let to = body.add(start, index);
+            let term = body.load(Place::at(scratch[&term], index));
             body.push(Stmt::Add(Place::at(mem, to), term, Order::Free));
         });
     }

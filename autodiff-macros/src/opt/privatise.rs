@@ -58,10 +58,8 @@ impl Scratch {
 
     fn is_used(self, symbols: &Symbols, stmt: &Stmt) -> bool {
         let mut used = false;
-        stmt.visit(|inner| {
-            inner.accesses(symbols, |mem, access| {
-                used |= mem == self.mem && access != Access::Grow
-            });
+        stmt.all_accesses(symbols, |mem, access| {
+            used |= mem == self.mem && access != Access::Grow
         });
         used
     }

@@ -47,11 +47,7 @@ fn fixed_targets(symbols: &Symbols, it: &For) -> Vec<Place> {
             && !places.contains(place)
         {
             let definitions = definitions.get_or_insert_with(|| Definitions::of(symbols, &it.body));
-            if !place
-                .indices
-                .iter()
-                .any(|&index| definitions.defines(index))
-            {
+            if !definitions.defines_any(&place.indices) {
                 places.push(place.clone());
             }
         }

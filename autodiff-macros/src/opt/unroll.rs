@@ -15,27 +15,20 @@ const LONGEST_ARRAY: usize = 96;
 
 /// Whether anything changed.
 pub fn run(program: &mut Program) -> bool {
+    let Program { symbols, body } = program;
     let mut changed = false;
-    rewrite(
-        &mut program.symbols,
-        &mut program.body,
-        &mut |symbols, stmt, out| match stmt {
-            Stmt::For(it) if is_short(&it) => {
-                changed = true;
-                unroll(symbols, &it, out);
-            }
-            _ => out.push(stmt),
-        },
-    );
+    rewrite(symbols, body, &mut |symbols, stmt, out| match stmt {
+        Stmt::For(it) if is_short(&it) => {
+            changed = true;
+            unroll(symbols, &it, out);
+        }
+        _ => out.push(stmt),
+    });
     changed || shrink_buffers(program) || split_arrays(program)
 }
 
 fn is_short(it: &For) -> bool {
-    let Some(count) = it
-        .count
-        .as_usize()
-        .filter(|&count| count <= MOST_ITERATIONS)
-    else {
+    let Some(count @ ..=MOST_ITERATIONS) = it.count.as_usize() else {
         return false;
     };
     let (mut size, mut plain) = (0, true);
@@ -54,11 +47,7 @@ fn is_short(it: &For) -> bool {
 fn unroll(symbols: &mut Symbols, it: &For, out: &mut Block) {
     let count = it.count.as_usize().unwrap_or(0);
     for step in 0..count {
-        let index = if it.descending {
-            count - 1 - step
-        } else {
-            step
-        };
+        let index = it.index_at(step, count);
         let mut renaming = Renaming::default();
         renaming.vars.insert(it.index, Atom::usize(index));
         out.extend(renaming.copy(symbols, &it.body));
@@ -133,9 +122,6 @@ fn element(symbols: &Symbols, place: &Place) -> Option<usize> {
     let Storage::Array(len) = symbols[place.mem].storage else {
         return None;
     };
-    place
-        .indices
-        .first()?
-        .as_usize()
-        .filter(|&index| index < len)
+    let index = place.indices.first()?.as_usize();
+    index.filter(|&index| index < len)
 }

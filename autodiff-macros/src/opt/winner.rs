@@ -114,8 +114,8 @@ impl Search {
         let mut renaming = Renaming::default();
         renaming.vars.insert(original.index, index);
         let mut again = renaming.copy(out.symbols, &self.work);
-        let term = self.term.var().and_then(|it| renaming.vars.get(&it));
-        (out.symbols.append(&mut again)).set(self.leader, *term.unwrap_or(&self.term));
+        let term = self.term.substituted(&renaming.vars);
+        out.symbols.append(&mut again).set(self.leader, term);
         let has_winner = out.compare(Comparison::Ne, index, original.count);
         out.push(Stmt::If(has_winner, again, Block::new()));
         // The two are equal but for the sign of a zero, which must be the primal's.
@@ -128,10 +128,9 @@ impl Search {
     fn challenge(&self, out: &mut Builder, best: Mem, winner: Mem, it: &For) {
         let (old, term) = (out.get(best), out.op(Op::Detach, &[self.term]));
         let is_old_first = self.operands[0] == self.old.into();
-        let [a, b] = if is_old_first {
-            [old, term]
-        } else {
-            [term, old]
+        let [a, b] = match is_old_first {
+            true => [old, term],
+            false => [term, old],
         };
         let leads = match self.choice == Primitive::MAX {
             true => Comparison::Gt,
@@ -140,15 +139,11 @@ impl Search {
         let (loses, mut close) = (out.compare(leads, old, term), Block::new());
         let mut inside = out.symbols.append(&mut close);
         let zero = Atom::zero(inside.symbols.ty(old));
-        let by_term = Slope {
-            primitive: self.choice,
-            operand: usize::from(is_old_first),
-            further: Vec::new(),
-        };
+        let by_term = Slope::first(self.choice, usize::from(is_old_first));
         let weight = inside.op(Op::Slope(by_term), &[a, b, zero]);
-        let (wins, mut note) = (inside.compare(Comparison::Ne, weight, zero), Block::new());
-        note.push(Stmt::Store(Place::cell(winner), it.index.into()));
-        inside.push(Stmt::If(wins, note, Block::new()));
+        let wins = inside.is_nonzero(weight);
+        let note = Stmt::Store(Place::cell(winner), it.index.into());
+        inside.push(Stmt::If(wins, vec![note], Block::new()));
         let new = inside.op(Op::Method(self.choice), &[a, b]);
         inside.set(best, new);
         out.push(Stmt::If(loses, Block::new(), close));

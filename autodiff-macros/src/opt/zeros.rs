@@ -7,8 +7,8 @@
 //! from outside the loop are.
 
 use crate::ir::{
-    Atom, Block, Comparison, Definitions, Expr, For, Op, Order, Program, Stmt, Symbols, Var,
-    rewrite, visit, visit_mut,
+    Atom, Block, Definitions, Expr, For, Op, Order, Program, Stmt, Symbols, Var, rewrite, visit,
+    visit_mut,
 };
 use std::collections::{BTreeSet, HashSet};
 
@@ -18,22 +18,14 @@ pub fn run(Program { symbols, body }: &mut Program) {
             Stmt::For(it) => fixed_guards(symbols, it),
             _ => BTreeSet::new(),
         };
-        if guards.is_empty()
-            || !is_idle(
-                stmt.blocks().flatten(),
-                &mut guards.iter().copied().collect(),
-            )
-        {
+        let mut zeros = HashSet::from_iter(guards.iter().copied());
+        if guards.is_empty() || !is_idle(stmt.blocks().flatten(), &mut zeros) {
             return out.push(stmt);
         }
         let mut guarded: Block = vec![stmt];
         let mut out = symbols.append(out);
         let any = guards.iter().fold(Atom::FALSE, |any, &guard| {
-            let nonzero = out.compare(
-                Comparison::Ne,
-                guard.into(),
-                Atom::zero(out.symbols.ty(guard)),
-            );
+            let nonzero = out.is_nonzero(guard.into());
             out.op(Op::Or, &[any, nonzero])
         });
         if let (Some(&only), 1) = (guards.first(), guards.len()) {

@@ -79,11 +79,8 @@ impl Reverse<'_> {
             let (pushed, popped) = self.take_slots(&mut sweeps, &frame.mems, count, runs_once);
             let own_slot = Expr::Op(Op::Add, vec![pushed, index.into()]);
             body.forward.insert(0, Stmt::Let(slot, own_slot));
-            let back_slot = self
-                .symbols
-                .append(&mut back.body)
-                .add(popped, back.index.into());
-            renamed.insert(slot, back_slot);
+            let mut out = self.symbols.append(&mut back.body);
+            renamed.insert(slot, out.add(popped, back.index.into()));
         }
         sweeps.forward.push(Stmt::For(For {
             body: body.forward,
@@ -123,13 +120,10 @@ impl Reverse<'_> {
     fn repeated(&mut self, original: &[Stmt], again: Mem, later: &Later) -> Sweeps {
         let mut body = self.body(original, later, &mut Frame::new(FrameKind::Stacked));
         let mut sweeps = Sweeps::default();
-        let rounds = self
-            .symbols
-            .append(&mut sweeps.forward)
-            .cell("rounds", Atom::usize(0));
-        self.symbols
-            .append(&mut body.forward)
-            .advance(rounds, Atom::usize(1));
+        let mut out = self.symbols.append(&mut sweeps.forward);
+        let rounds = out.cell("rounds", Atom::usize(0));
+        let mut out = self.symbols.append(&mut body.forward);
+        out.advance(rounds, Atom::usize(1));
         sweeps.forward.push(Stmt::Repeat(body.forward, again));
         let count = self.symbols.append(&mut sweeps.forward).get(rounds);
         if !body.backward.is_empty() {
@@ -190,11 +184,7 @@ impl Reverse<'_> {
         let (forward, mut backward) = (vec![forward], Block::new());
         let pullback = self.recursions[&original.label].clone();
         let results = pullback.results.iter().map(|&it| original.results[it]);
-        let args: Vec<Atom> = pullback
-            .params
-            .iter()
-            .map(|&it| original.args[it])
-            .collect();
+        let args = Vec::from_iter(pullback.params.iter().map(|&it| original.args[it]));
         let call = Call {
             label: pullback.label,
             args: results.map(|it| self.adjoint(&mut backward, it)).collect(),

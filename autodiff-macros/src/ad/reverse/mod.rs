@@ -329,13 +329,10 @@ impl Reverse<'_> {
                 let factor = match first {
                     // Both operands of a choice hang on one condition, which is stored once.
                     Some(Factor::When(condition, taken)) => Factor::When(condition, !taken),
-                    _ => linearise::factor(
-                        &mut self.symbols.append(forward),
-                        var.into(),
-                        op,
-                        args,
-                        position,
-                    ),
+                    _ => {
+                        let out = &mut self.symbols.append(forward);
+                        linearise::factor(out, var.into(), op, args, position)
+                    }
                 };
                 first = Some(factor.clone());
                 let part = factor.apply(&mut self.symbols.append(backward), adjoint, ty);
@@ -355,10 +352,9 @@ fn later_than(stmt: &Stmt, position: usize, changes: &LastChanges, later: &Later
 
 fn clear(out: &mut Builder, shadows: &Shadows, place: &Place, ty: Ty) {
     let users_see_it = matches!(out.symbols[place.mem].storage, Storage::Native(_));
-    let zero = if users_see_it {
-        Atom::zero(ty)
-    } else {
-        Atom::empty_sum(ty)
+    let zero = match users_see_it {
+        true => Atom::zero(ty),
+        false => Atom::empty_sum(ty),
     };
     shadows.store(out, place, zero);
 }

@@ -48,10 +48,8 @@ impl Reverse<'_> {
         let sweeps = self.fused(&original.body);
         self.preamble = outer;
         let mut again = [sweeps.forward, sweeps.backward].concat();
-        substitute(
-            &mut again,
-            &HashMap::from([(original.index, back.index.into())]),
-        );
+        let renamed = HashMap::from([(original.index, back.index.into())]);
+        substitute(&mut again, &renamed);
         visit_mut(&mut again, &mut |stmt| {
             stmt.mems_mut(|mem| *mem = *copies.get(mem).unwrap_or(mem))
         });
@@ -67,12 +65,10 @@ impl Reverse<'_> {
     }
 
     /// The block as the forward sweep runs it. Shadows still grow with their memories.
-    fn without_derivatives(&mut self, block: Block) -> Block {
+    fn without_derivatives(&mut self, mut block: Block) -> Block {
         let mut plain = Block::new();
-        for mut stmt in block
-            .into_iter()
-            .filter(|stmt| !matches!(stmt, Stmt::Seed(..)))
-        {
+        block.retain(|stmt| !matches!(stmt, Stmt::Seed(..)));
+        for mut stmt in block {
             for inner in stmt.blocks_mut() {
                 *inner = self.without_derivatives(std::mem::take(inner));
             }
@@ -106,10 +102,8 @@ impl Reverse<'_> {
                 (len, out.load(Place::at(lens, slot)))
             }
         };
-        let ((tape, cursor), copy) = (
-            self.stack(info.ty),
-            self.symbols.mem(info.name, info.ty, storage),
-        );
+        let (tape, cursor) = self.stack(info.ty);
+        let copy = self.symbols.mem(info.name, info.ty, storage);
 
         let out = &mut self.symbols.append(save);
         let first = push_slots(out, cursor, saved_len, &[tape]);
@@ -120,11 +114,9 @@ impl Reverse<'_> {
 
         let out = &mut self.symbols.append(restore);
         out.push(Stmt::Declare(copy));
-        out.block.extend(
-            fixed_len
-                .is_none()
-                .then_some(Stmt::Reserve(copy, restored_len)),
-        );
+        if fixed_len.is_none() {
+            out.push(Stmt::Reserve(copy, restored_len));
+        }
         let first = pop_slots(out, cursor, restored_len);
         out.repeat(restored_len, |body, index| {
             let slot = body.add(first, index);

@@ -10,7 +10,7 @@ use crate::ir::{
     Atom, Block, Comparison, Effects, Expr, Op, Order, Place, Program, Stmt, Storage, Symbols, Var,
     fold,
 };
-use memory::{Known, Memory};
+use memory::Memory;
 use std::collections::HashMap;
 
 pub fn run(Program { symbols, body }: &mut Program) {
@@ -70,10 +70,8 @@ impl Simplify<'_> {
 
     /// The value of a condition, if an enclosing branch or check has settled it.
     fn decided(&self, condition: Atom) -> Atom {
-        *self
-            .available
-            .get(&Expr::copy(condition))
-            .unwrap_or(&condition)
+        let known = self.available.get(&Expr::copy(condition));
+        *known.unwrap_or(&condition)
     }
 
     fn stmt(&mut self, mut stmt: Stmt, out: &mut Block) {
@@ -171,11 +169,8 @@ impl Simplify<'_> {
         if value == Atom::empty_sum(ty) && !ty.is_int() || order == Order::Free && value.is_zero() {
             return;
         }
-        if let Some(Known {
-            value: old,
-            was_loaded: false,
-        }) = self.memory.at(&place)
-        {
+        if let Some(known) = self.memory.at(&place).filter(|it| !it.was_loaded) {
+            let old = known.value;
             // A derivative's zero has no sign that matters.
             let sum = match order == Order::Free && old.is_zero() {
                 true => value,
@@ -196,10 +191,8 @@ impl Simplify<'_> {
         if condition == Atom::TRUE {
             otherwise.clear();
             // A foreign `let` keeps its block, which decides when the value is dropped.
-            if !then
-                .iter()
-                .any(|stmt| matches!(stmt, Stmt::Foreign(it) if it.result.is_none()))
-            {
+            let is_statement = |it: &Stmt| matches!(it, Stmt::Foreign(it) if it.result.is_none());
+            if !then.iter().any(is_statement) {
                 return self.splice(then, out);
             }
         }
@@ -224,10 +217,9 @@ impl Simplify<'_> {
             }
             Stmt::Differentiate(region) => {
                 // A derivative enters through these loads, so they must stay inside.
-                region
-                    .shadowed
-                    .iter()
-                    .for_each(|it| self.memory.forget(it.mem));
+                for it in &region.shadowed {
+                    self.memory.forget(it.mem);
+                }
                 self.nested(&mut region.body);
             }
             _ => stmt.blocks_mut().for_each(|inner| self.nested(inner)),

@@ -11,10 +11,8 @@ pub fn run(symbols: &mut Symbols, body: &mut Block) {
     rewrite(symbols, body, &mut |symbols, stmt, out| match stmt {
         Stmt::If(condition, then, otherwise)
             if then.len() + otherwise.len() <= MOST_STATEMENTS
-                && then
-                    .iter()
-                    .chain(&otherwise)
-                    .all(|it| is_harmless(symbols, it)) =>
+                && are_harmless(symbols, &then)
+                && are_harmless(symbols, &otherwise) =>
         {
             let mut out = symbols.append(out);
             for (taken, block) in [(true, then), (false, otherwise)] {
@@ -27,8 +25,8 @@ pub fn run(symbols: &mut Symbols, body: &mut Block) {
     });
 }
 
-fn is_harmless(symbols: &Symbols, stmt: &Stmt) -> bool {
-    match stmt {
+fn are_harmless(symbols: &Symbols, block: &[Stmt]) -> bool {
+    block.iter().all(|stmt| match stmt {
         Stmt::Let(_, expr) => {
             !expr.may_panic(symbols) && !matches!(expr, Expr::Op(op, _) if op.is_costly())
         }
@@ -36,7 +34,7 @@ fn is_harmless(symbols: &Symbols, stmt: &Stmt) -> bool {
             symbols[place.mem].storage == Storage::Cell && !symbols[place.mem].ty.is_int()
         }
         _ => matches!(stmt, Stmt::Declare(_)),
-    }
+    })
 }
 
 fn predicate(out: &mut Builder, condition: Atom, taken: bool, mut stmt: Stmt) {
@@ -46,12 +44,10 @@ fn predicate(out: &mut Builder, condition: Atom, taken: bool, mut stmt: Stmt) {
         _ => None,
     };
     if let (Stmt::Store(_, value) | Stmt::Add(_, value, _), Some(idle)) = (&mut stmt, idle) {
-        let (then, otherwise) = if taken {
-            (*value, idle)
-        } else {
-            (idle, *value)
+        *value = match taken {
+            true => out.select(condition, *value, idle),
+            false => out.select(condition, idle, *value),
         };
-        *value = out.select(condition, then, otherwise);
     }
     out.push(stmt);
 }

@@ -156,11 +156,7 @@ impl Widen<'_> {
     }
 
     fn first_place(&self, out: &mut Builder, place: &Place) -> Place {
-        let indices = place
-            .indices
-            .iter()
-            .map(|&index| self.lane(out, index, 0))
-            .collect();
+        let indices = Vec::from_iter(place.indices.iter().map(|&it| self.lane(out, it, 0)));
         Place { indices, ..*place }
     }
 
@@ -188,10 +184,8 @@ impl Widen<'_> {
                 let (info, lanes) = (out.symbols[place.mem].clone(), self.wide(out, *value));
                 *value = match info.storage {
                     Storage::Cell => {
-                        let sum = || {
-                            out.symbols
-                                .mem(info.name, info.ty.widened(WIDTH), Storage::Cell)
-                        };
+                        let ty = info.ty.widened(WIDTH);
+                        let sum = || out.symbols.mem(info.name, ty, Storage::Cell);
                         place.mem = *self.sums.entry(place.mem).or_insert_with(sum);
                         lanes
                     }
@@ -205,13 +199,12 @@ impl Widen<'_> {
             }
             (Repeated, Stmt::Let(var, _)) => {
                 let (var, ty) = (*var, out.symbols.ty(*var));
-                let lanes =
-                    Vec::from_iter((0..WIDTH).filter_map(
-                        |lane| match self.in_lane(out, &stmt, lane) {
-                            Stmt::Let(_, expr) => Some(out.bind(ty, expr)),
-                            _ => None,
-                        },
-                    ));
+                let mut lanes = Vec::new();
+                for lane in 0..WIDTH {
+                    if let Stmt::Let(_, expr) = self.in_lane(out, &stmt, lane) {
+                        lanes.push(out.bind(ty, expr));
+                    }
+                }
                 let value = if ty.is_int() {
                     Value::Split(lanes)
                 } else {

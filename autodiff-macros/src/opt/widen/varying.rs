@@ -91,23 +91,13 @@ impl Varying {
         };
         let mut terms = self.definitions.affine(last).terms;
         terms.remove(&self.index) == Some(1)
-            && !row
-                .iter()
-                .copied()
-                .chain(terms.into_keys().map(Atom::from))
-                .any(|it| self.has(it))
+            && !row.iter().any(|&it| self.has(it))
+            && !terms.keys().any(|it| self.vars.contains(it))
             && info.has_contiguous_rows()
             && !info.ty.is_int()
     }
 
     pub fn treatment(&self, symbols: &Symbols, stmt: &Stmt) -> Treatment {
-        let by_layout = |place| {
-            if self.is_contiguous(symbols, place) {
-                Treatment::Whole
-            } else {
-                Treatment::Repeated
-            }
-        };
         match stmt {
             Stmt::Let(var, _) if !self.vars.contains(var) => Treatment::Once,
             Stmt::Let(_, Expr::Load(place)) | Stmt::Store(place, _) | Stmt::Add(place, ..) => {
@@ -115,7 +105,8 @@ impl Varying {
                     _ if self.mems.contains(&place.mem) => Treatment::Whole,
                     _ if self.private.contains(&place.mem) => Treatment::Once,
                     Stmt::Add(.., Order::Free) if !self.moves(place) => Treatment::Summed,
-                    _ => by_layout(place),
+                    _ if self.is_contiguous(symbols, place) => Treatment::Whole,
+                    _ => Treatment::Repeated,
                 }
             }
             Stmt::Let(var, Expr::Op(_, args)) => {
