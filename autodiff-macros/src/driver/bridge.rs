@@ -7,14 +7,13 @@
 use super::compile;
 use crate::front::check;
 use crate::front::model::{
-    Derivative, Engine, Function, Item, Mode, Rule, RuleGroup, TapeUse, Unit, types,
+    Derivative, Engine, Function, Item, Mode, Owner, Rule, RuleGroup, TapeUse, Unit, types,
 };
 use crate::lift::Lifter;
 use crate::lift::rules::operands::{Operands, Passing};
 use crate::lift::rules::standard::call;
-use crate::lift::rules::twin::{self};
+use crate::lift::rules::twin;
 use crate::lift::rules::{describe, hidden, linearise, quietly};
-
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use std::collections::HashMap;
@@ -42,31 +41,24 @@ impl Bridges {
                 return None;
             };
             let key = Rc::as_ptr(function);
-            Some((
-                key,
-                group(&lifter.at(item), function, declared.get(&key).copied())?,
-            ))
+            let group = group(&lifter.at(item), function, declared.get(&key).copied())?;
+            Some((key, group))
         });
         Bridges(bridges.collect())
     }
 
     /// The hidden functions that go beside the function, if it has a bridge.
     pub fn functions(&self, lifter: &Lifter, function: &Rc<Function>) -> TokenStream {
-        let Some(group) = self.0.get(&Rc::as_ptr(function)) else {
+        let Some(operands) = self.operands(lifter, function) else {
             return TokenStream::new();
         };
-        let operands = Operands::new(&lifter.context(&function.place), group);
-        let (private, pullback) = (&operands.context.private, &group.rules[0].body);
+        let (private, pullback) = (&operands.context.private, &operands.group.rules[0].body);
         let linearise = match is_scalar(function) {
             true => linearise::function(&operands, at_once(&operands)),
             false => linearise::plain(&operands),
         };
-        let functions = [
-            quote!(#[inline] #pullback),
-            describe::function(&operands),
-            linearise,
-        ];
-        let functions = quietly(functions);
+        let description = describe::function(&operands);
+        let functions = quietly([quote!(#[inline] #pullback), description, linearise]);
         quote!(#private::with_std! { #functions })
     }
 
@@ -77,14 +69,18 @@ impl Bridges {
         function: &Rc<Function>,
         twin: TokenStream,
     ) -> TokenStream {
-        let bridged = self.0.get(&Rc::as_ptr(function)).and_then(|group| {
-            let operands = Operands::new(&lifter.context(&function.place), group);
+        let bridged = self.operands(lifter, function).and_then(|operands| {
             let mut twin: syn::ImplItemFn = syn::parse2(twin.clone()).ok()?;
             let crossing = crossing(&operands, &twin.sig)?;
             twin.block.stmts.insert(0, crossing);
             Some(twin.into_token_stream())
         });
         bridged.unwrap_or(twin)
+    }
+
+    fn operands(&self, lifter: &Lifter, function: &Rc<Function>) -> Option<Operands<'_>> {
+        let group = self.0.get(&Rc::as_ptr(function))?;
+        Some(Operands::new(&lifter.context(&function.place), group))
     }
 }
 
@@ -96,19 +92,15 @@ fn crossing(operands: &Operands, twin: &syn::Signature) -> Option<syn::Stmt> {
         },
         FnArg::Receiver(receiver) => Some(receiver.self_token.into()),
     });
-    let names: Vec<_> = names
-        .collect::<Option<_>>()
-        .filter(|_| operands.errors.is_empty())?;
+    let names: Option<Vec<_>> = names.collect();
+    let names = names.filter(|_| operands.errors.is_empty())?;
     let (private, engine) = (&operands.context.private, &operands.context.engine);
     let counts = operands.params.iter().zip(&names).map(|(param, name)| {
         let (kind, target) = (&param.kind, param.target(name));
         quote!(<#kind as #private::rules::Numbers<#private::At<#engine>>>::count(#target))
     });
-    let (call, arguments, route) = (
-        twin::call(operands, &names),
-        operands.arguments(),
-        twin::plain_route(operands),
-    );
+    let (call, arguments) = (twin::call(operands, &names), operands.arguments());
+    let route = twin::plain_route(operands);
     Some(parse_quote! {
         #private::with_std! {
             if const { <#engine as #private::rules::Level<#engine>>::BRIDGES } && #private::rules::is_worth_a_bridge(0 #(+ #counts)*) {
@@ -171,49 +163,37 @@ fn group(
     let wanted = |index: usize| declared.is_none_or(|it| !it.params[index].activity.is_const());
     let pullback = check::pullback(function, hidden(function, "pullback"), wanted, is_scalar)?;
     let code = compile::kernel::derivative(lifter, &pullback, declared.is_some())?.body;
-    let body = Function {
-        attrs: Vec::new(),
-        vis: syn::Visibility::Inherited,
-        passive_params: vec![false; pullback.signature.inputs.len()],
-        sig: pullback.signature.clone(),
-        body: Some(syn::Block {
-            brace_token: Default::default(),
-            stmts: vec![syn::Stmt::Expr(Expr::Verbatim(code), None)],
-        }),
-        marked: false,
-        place: function.place.clone(),
+    let block = syn::Block {
+        brace_token: Default::default(),
+        stmts: vec![syn::Stmt::Expr(Expr::Verbatim(code), None)],
     };
-    let reads = vec![true; pullback.params.len()];
+    let (vis, signature) = (syn::Visibility::Inherited, pullback.signature.clone());
+    let mut body = Function::new(Vec::new(), vis, signature, Some(block));
+    body.place = function.place.clone();
     Some(RuleGroup {
-        primal: Function {
-            marked: false,
-            ..(**function).clone()
-        },
+        primal: function.with_mark(false),
         augmented: None,
         tape: None,
         reverse_rule: false,
         rules: vec![Rule {
+            reads: vec![true; pullback.params.len()],
             declared: pullback,
             body,
             tape: TapeUse::None,
-            reads,
         }],
     })
 }
 
 /// Whether one float is all that the function gives.
 fn is_scalar(function: &Function) -> bool {
-    let is_float = |ty: &Type| matches!(types::peel(ty), Type::Path(it) if it.path.is_ident("f64") || it.path.is_ident("f32"));
-    let mut params = function.sig.inputs.iter().map(types::of_param);
-    types::of_result(&function.sig).is_some_and(is_float)
-        && !params.any(|it| types::is_mutable_reference(&it))
+    types::of_result(&function.sig).is_some_and(|it| types::is_float(types::peel(it)))
+        && !function.sig.inputs.iter().any(types::is_written_to)
 }
 
 /// A quick look, because it is taken at every marked function.
 fn is_candidate(function: &Function, is_declared: bool) -> bool {
     let signature = &function.sig;
-    let is_inherent =
-        |it: &crate::front::model::Owner| it.trait_.is_none() && it.generics.params.is_empty();
+    let is_inherent = |it: &Owner| it.trait_.is_none() && it.generics.params.is_empty();
     let is_borrowed = |param| {
         let ty = types::of_param(param);
         !types::is_discrete(&ty)
@@ -221,7 +201,6 @@ fn is_candidate(function: &Function, is_declared: bool) -> bool {
                 || matches!(types::peel(&ty), Type::Array(_))
                 || check::mentions(&ty, "Vec"))
     };
-    let mut loops = Loops::default();
     function.marked
         && function.place.owner.as_ref().is_none_or(is_inherent)
         && signature.generics.type_params().next().is_none()
@@ -229,13 +208,13 @@ fn is_candidate(function: &Function, is_declared: bool) -> bool {
         && !function.passive_params.contains(&true)
         && signature.inputs.len() < 32
         && signature.inputs.iter().any(is_borrowed)
-        && (is_declared || {
-            function
-                .body
-                .iter()
-                .for_each(|body| loops.visit_block(body));
-            loops.nest || loops.exist && !loops.calls_outside
-        })
+        && (is_declared || function.body.as_ref().is_some_and(has_heavy_loops))
+}
+
+fn has_heavy_loops(body: &syn::Block) -> bool {
+    let mut loops = Loops::default();
+    loops.visit_block(body);
+    loops.nest || loops.exist && !loops.calls_outside
 }
 
 /// Closures count as loops.
@@ -251,10 +230,8 @@ struct Loops {
 
 impl Visit<'_> for Loops {
     fn visit_expr(&mut self, expr: &Expr) {
-        let repeats = matches!(
-            expr,
-            Expr::ForLoop(_) | Expr::While(_) | Expr::Loop(_) | Expr::Closure(_)
-        );
+        use Expr::{Closure, ForLoop, Loop, While};
+        let repeats = matches!(expr, ForLoop(_) | While(_) | Loop(_) | Closure(_));
         let calls = match expr {
             Expr::Call(call) => !check::mentions(&call.func, "Vec"),
             Expr::MethodCall(call) => {

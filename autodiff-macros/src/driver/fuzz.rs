@@ -3,8 +3,10 @@
 //!
 //! `AUTODIFF_FUZZ_RUNS=100000 cargo test -p autodiff-macros fuzz` runs a longer campaign, on every test.
 
-use proc_macro2::{Group, TokenStream, TokenTree};
+use crate::syntax::regrouped;
+use proc_macro2::{TokenStream, TokenTree};
 use quote::ToTokens;
+use std::mem::discriminant;
 use std::path::Path;
 
 const VOCABULARY: &str = r#"Forward Reverse Const Active Duplicated DuplicatedNoNeed Dualv DualOnly wrt
@@ -28,9 +30,8 @@ impl Random {
 
 /// Every top-level item under `directory` that invokes one of the macros.
 fn gather(directory: &Path, corpus: &mut Vec<TokenStream>) {
-    let mut paths: Vec<_> = (directory.read_dir().unwrap())
-        .map(|entry| entry.unwrap().path())
-        .collect();
+    let entries = directory.read_dir().unwrap();
+    let mut paths = Vec::from_iter(entries.map(|entry| entry.unwrap().path()));
     paths.sort();
     for path in paths {
         if path.is_dir() {
@@ -38,15 +39,10 @@ fn gather(directory: &Path, corpus: &mut Vec<TokenStream>) {
         } else if path.extension().is_some_and(|extension| extension == "rs")
             && let Ok(file) = syn::parse_file(&std::fs::read_to_string(path).unwrap())
         {
-            let items = file
-                .items
-                .iter()
-                .filter(|item| !matches!(item, syn::Item::Use(_)));
-            corpus.extend(
-                items
-                    .map(ToTokens::to_token_stream)
-                    .filter(|item| item.to_string().contains("autodiff")),
-            );
+            let is_import = |item: &&syn::Item| matches!(item, syn::Item::Use(_));
+            let items = file.items.iter().filter(|item| !is_import(item));
+            let items = items.map(ToTokens::to_token_stream);
+            corpus.extend(items.filter(|item| item.to_string().contains("autodiff")));
         }
     }
 }
@@ -73,19 +69,12 @@ fn damage(
         if *countdown < 0 {
             // Whole arguments and statements, and like for like, often still parse, and so get further.
             let is_separator = |token: &TokenTree| matches!(token, TokenTree::Punct(it) if ",;".contains(it.as_char()));
-            let start = tokens[..index]
-                .iter()
-                .rposition(is_separator)
-                .map_or(0, |at| at + 1);
-            let end = tokens[index..]
-                .iter()
-                .position(is_separator)
-                .map_or(tokens.len(), |at| index + at + 1);
-            let kind = std::mem::discriminant(&tokens[index]);
-            let alike: Vec<_> = spares
-                .iter()
-                .filter(|spare| std::mem::discriminant(*spare) == kind)
-                .collect();
+            let before = tokens[..index].iter().rposition(is_separator);
+            let after = tokens[index..].iter().position(is_separator);
+            let start = before.map_or(0, |at| at + 1);
+            let end = after.map_or(tokens.len(), |at| index + at + 1);
+            let kind = discriminant(&tokens[index]);
+            let alike = Vec::from_iter(spares.iter().filter(|it| discriminant(*it) == kind));
             match random.below(8) {
                 0 => drop(tokens.remove(index)),
                 1 => tokens.insert(index, random.pick(spares)),
@@ -96,11 +85,7 @@ fn damage(
             break;
         }
         if let TokenTree::Group(group) = &tokens[index] {
-            tokens[index] = Group::new(
-                group.delimiter(),
-                damage(group.stream(), countdown, spares, random),
-            )
-            .into();
+            tokens[index] = regrouped(group, damage(group.stream(), countdown, spares, random));
             if *countdown < 0 {
                 break;
             }
@@ -114,23 +99,15 @@ fn damaged_programs_never_panic_and_expand_to_rust() {
     let mut corpus = Vec::new();
     let campaign = std::env::var("AUTODIFF_FUZZ_RUNS").ok();
     // The quick run keeps to the declarations, so that a new test elsewhere does not reshuffle it.
-    let folders = if campaign.is_some() {
-        &[""][..]
-    } else {
-        &[
-            "declarations",
-            "diagnostics/declarations",
-            "diagnostics/rules",
-            "rules",
-        ]
-    };
-    for folder in folders {
-        gather(
-            &Path::new(env!("CARGO_MANIFEST_DIR"))
-                .join("../ui-tests/tests")
-                .join(folder),
-            &mut corpus,
-        );
+    let quick = [
+        "declarations",
+        "diagnostics/declarations",
+        "diagnostics/rules",
+        "rules",
+    ];
+    let tests = Path::new(env!("CARGO_MANIFEST_DIR")).join("../ui-tests/tests");
+    for folder in campaign.as_ref().map_or(&quick[..], |_| &[""]) {
+        gather(&tests.join(folder), &mut corpus);
     }
     corpus.retain(|item| item.to_string().len() < 2500);
     let runs = campaign.map_or(1500, |runs| runs.parse().unwrap());
@@ -159,11 +136,8 @@ fn damaged_programs_never_panic_and_expand_to_rust() {
     }
     failures.sort_by_key(String::len);
     let count = failures.len();
-    assert!(
-        count == 0,
-        "{count} failures; the shortest:\n{}",
-        failures[..count.min(5)].join("\n\n")
-    );
+    let shortest = failures[..count.min(5)].join("\n\n");
+    assert!(count == 0, "{count} failures; the shortest:\n{shortest}");
     assert!(
         accepted * 20 > runs,
         "only {accepted} of {runs} programs reached the engines"

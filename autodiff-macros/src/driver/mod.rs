@@ -37,14 +37,11 @@ fn marked_items(items: TokenStream) -> TokenStream {
         let expansion = expand::outline(&check::unit(items, &mut report).items);
         return quote!(#report #expansion);
     }
-    let compiled = report
-        .accept(Cfg::Own.apply(items.clone()))
-        .unwrap_or_else(|| items.clone());
+    let compiled = report.accept(Cfg::Own.apply(items.clone()));
+    let compiled = compiled.unwrap_or_else(|| items.clone());
     let unit = stage("parse and check", || check::unit(compiled, &mut report));
-    let expansion = expand::unit(
-        &unit,
-        stage("read the crate", || names::place(items, &unit)),
-    );
+    let scope = stage("read the crate", || names::place(items, &unit));
+    let expansion = expand::unit(&unit, scope);
     let confirmations = cfg::confirmations();
     quote!(#report #expansion #confirmations)
 }

@@ -13,10 +13,8 @@ pub fn functions(lifter: &Lifter, group: &RuleGroup) -> TokenStream {
     let context = lifter.context(&group.primal.place);
     let operands = Operands::new(&context, group);
     let (primal, augmented) = (expand::primal(&group.primal), &group.augmented);
-    let rules = group
-        .rules
-        .iter()
-        .map(|rule| rule_functions(lifter, &operands, rule));
+    let rules = group.rules.iter();
+    let rules = rules.map(|rule| rule_functions(lifter, &operands, rule));
     let hidden = quietly([describe::function(&operands), linearise::plain(&operands)]);
     let errors = operands.errors.iter().map(syn::Error::to_compile_error);
     quote!(#(#errors)* #primal #augmented #(#rules)* #hidden)
@@ -25,11 +23,7 @@ pub fn functions(lifter: &Lifter, group: &RuleGroup) -> TokenStream {
 /// The rule as it is written, and with the standard signature.
 fn rule_functions(lifter: &Lifter, operands: &Operands, rule: &Rule) -> TokenStream {
     let bodies = bodies(operands.group, rule);
-    let standard = expand::around(
-        lifter,
-        &rule.declared,
-        quote!(),
-        standard_body(operands, rule),
-    );
+    let body = standard_body(operands, rule);
+    let standard = expand::around(lifter, &rule.declared, quote!(), body);
     quote!(#(#[allow(dead_code, clippy::too_many_arguments)] #bodies)* #standard)
 }

@@ -20,14 +20,10 @@ fn expansions_are_as_recorded() {
         if std::env::var_os("SNAPSHOTS").is_some_and(|value| value == "overwrite") {
             fs::write(&recorded, &expanded).unwrap();
         }
-        let same = fs::read_to_string(&recorded)
-            .unwrap()
-            .lines()
-            .eq(expanded.lines());
+        let (text, file) = (fs::read_to_string(&recorded).unwrap(), recorded.display());
         assert!(
-            same,
-            "{} is out of date; the expansion is now\n{expanded}",
-            recorded.display()
+            text.lines().eq(expanded.lines()),
+            "{file} is out of date; the expansion is now\n{expanded}"
         );
     }
 }

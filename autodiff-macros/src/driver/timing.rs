@@ -17,9 +17,9 @@ pub fn stage<T>(name: &'static str, work: impl FnOnce() -> T) -> T {
     let (result, whole) = (work(), start.elapsed());
     let (inner, is_outermost) = OPEN.with_borrow_mut(|open| {
         let inner = open.pop().unwrap_or_default();
-        open.last_mut()
-            .into_iter()
-            .for_each(|outer| *outer += whole);
+        if let Some(outer) = open.last_mut() {
+            *outer += whole;
+        }
         (inner, open.is_empty())
     });
     TOTALS.with_borrow_mut(|totals| {

@@ -13,10 +13,8 @@ pub const OF_GROUP: &str = "rules_to_check";
 pub const OF_DERIVATIVE: &str = "primal_to_check_against";
 
 pub fn check_rule(tokens: TokenStream) -> syn::Result<TokenStream> {
-    let (path, arguments) = call(
-        tokens,
-        "expected a call of a group's primal, as in `check_rule!(dot(&a, &b))`",
-    )?;
+    let usage = "expected a call of a group's primal, as in `check_rule!(dot(&a, &b))`";
+    let (path, arguments) = call(tokens, usage)?;
     let (private, probe) = (runtime::private(), companion(&path, OF_GROUP));
     Ok(quote!(#private::check::check_rule(|__probe| #probe(#(#arguments,)* __probe))))
 }
@@ -26,9 +24,7 @@ pub fn check_derivative(tokens: TokenStream) -> syn::Result<TokenStream> {
         "expected a call of a derivative, as in `check_derivative!(d_loss(&w, &mut dw, 1.0))`";
     let (path, arguments) = call(tokens, usage)?;
     let (private, primal) = (runtime::private(), companion(&path, OF_DERIVATIVE));
-    let names: Vec<_> = (0..arguments.len())
-        .map(|index| format_ident!("__argument{index}"))
-        .collect();
+    let names = Vec::from_iter((0..arguments.len()).map(|it| format_ident!("__argument{it}")));
     // A `match` keeps the temporaries of the arguments alive.
     Ok(quote! {
         #private::check::check_derivative(|__trial| match (#(#private::check::Argument::new(#arguments),)*) {
@@ -55,11 +51,9 @@ fn call(tokens: TokenStream, usage: &str) -> syn::Result<(ExprPath, Vec<Expr>)> 
             other => Err(Error::new_spanned(other, usage)),
         },
         Expr::MethodCall(call) => {
-            let message = format!(
-                "call the method by its path, as in `Type::{}(&value, ..)`",
-                call.method
-            );
-            Err(Error::new_spanned(&call.method, message))
+            let name = &call.method;
+            let message = format!("call the method by its path, as in `Type::{name}(&value, ..)`");
+            Err(Error::new_spanned(name, message))
         }
         other => Err(Error::new_spanned(other, usage)),
     }
@@ -67,10 +61,8 @@ fn call(tokens: TokenStream, usage: &str) -> syn::Result<(ExprPath, Vec<Expr>)> 
 
 /// The path of the companion of the function at `path`.
 fn companion(path: &ExprPath, job: &str) -> TokenStream {
-    let mut owners = path.path.segments.iter().rev().skip(1);
-    let is_method = owners
-        .next()
-        .is_some_and(|owner| owner.ident.to_string().starts_with(char::is_uppercase));
+    let owner = path.path.segments.iter().nth_back(1);
+    let is_method = owner.is_some_and(|it| it.ident.to_string().starts_with(char::is_uppercase));
     if path.qself.is_none() && !is_method {
         return super::context(crate::names::call_site()).companion(&path.path, job);
     }
@@ -85,12 +77,7 @@ fn companion(path: &ExprPath, job: &str) -> TokenStream {
 /// parameters, so it needs nothing of their types.
 pub fn primal_for_checks(derivative: &Derivative) -> Option<syn::ItemFn> {
     let (private, slots) = (runtime::private(), derivative.slots());
-    if derivative
-        .place
-        .owner
-        .as_ref()
-        .is_some_and(|owner| owner.trait_.is_some())
-    {
+    if derivative.place.trait_().is_some() {
         return None;
     }
     let params = slots.iter().map(|(slot, ident, _)| {
@@ -109,29 +96,18 @@ pub fn primal_for_checks(derivative: &Derivative) -> Option<syn::ItemFn> {
         let name = ident.to_string();
         quote!((#name, #private::check::Role::#role))
     });
-    let Derivative {
-        vis, width, output, ..
-    } = derivative;
-    let (name, mode) = (
-        derivative.name().to_string(),
-        format_ident!("{}", format!("{:?}", derivative.mode)),
-    );
-    let (value, active, result) = (
-        output.value,
-        output.active,
-        output.ty.as_ref().map_or(quote!(()), |ty| quote!(#ty)),
-    );
+    let (vis, width, output) = (&derivative.vis, derivative.width, &derivative.output);
+    let name = derivative.name().to_string();
+    let mode = format_ident!("{}", format!("{:?}", derivative.mode));
+    let (value, active, result) = (output.value, output.active, output.ty_or_unit());
     let mut signature = derivative.signature.clone();
     signature.abi = None;
     signature.output = syn::parse_quote!(-> (#result, &'static #private::check::Signature));
     // A parameter may have its function's name, and would hide it.
     let path = &derivative.primal.path;
-    let unhidden = |ident: &syn::Ident| {
-        if path.path.is_ident(ident) {
-            format_ident!("__{ident}")
-        } else {
-            ident.clone()
-        }
+    let unhidden = |ident: &syn::Ident| match path.path.is_ident(ident) {
+        true => format_ident!("__{ident}"),
+        false => ident.clone(),
     };
     for input in &mut signature.inputs {
         if let syn::FnArg::Typed(typed) = input
@@ -141,12 +117,8 @@ pub fn primal_for_checks(derivative: &Derivative) -> Option<syn::ItemFn> {
         }
     }
     let arguments = derivative.params.iter().map(|param| unhidden(&param.ident));
-    let generics = derivative
-        .function()
-        .map(|primal| types::turbofish(&primal.sig));
-
+    let generics = derivative.function().map(|it| types::turbofish(&it.sig));
     Some(syn::parse_quote! {
-
         #vis #signature {
             (#path #generics(#(#arguments),*), &#private::check::Signature {
                 name: #name,

@@ -36,10 +36,9 @@ pub struct Input {
 pub fn derivative(product: Product, tokens: TokenStream) -> syn::Result<TokenStream> {
     depth::check_nesting(tokens.clone())?;
     let is_only_read = Compiler::wants_only_signatures();
-    let tokens = if is_only_read {
-        tokens
-    } else {
-        Cfg::Own.apply(tokens)?
+    let tokens = match is_only_read {
+        true => tokens,
+        false => Cfg::Own.apply(tokens)?,
     };
     let mut input: Input = syn::parse2(invisible::bracket_fragments(tokens))?;
     input.settle_reduction();
@@ -47,65 +46,44 @@ pub fn derivative(product: Product, tokens: TokenStream) -> syn::Result<TokenStr
         return Ok(outline(&input, product));
     }
     let attempt = compiled::attempt(&input, product, || recorded(&input, product));
-    let (explanation, dependency) = (
-        Explanation::of(Some(&attempt), Span::call_site()),
-        Explanation::dependency(),
-    );
-    let engine = if attempt.is_ok() {
-        "compiled"
-    } else {
-        "lifted"
-    };
+    let explanation = Explanation::of(Some(&attempt), Span::call_site());
     let result = attempt.map_or_else(|_| lifted(&input, product), |compiled| compiled.body);
     let name = format!("{product:?}").to_lowercase();
-    explanation.report(
-        &name,
-        Span::call_site(),
-        &quote!(fn expansion() { #result }),
-    );
-    let Input {
-        closure, ty, point, ..
-    } = &input;
+    explanation.report(&name, &quote!(fn expansion() { #result }));
+
+    let (closure, ty, point) = (&input.closure, &input.ty, &input.point);
+    let (scope, engine) = (input.scope, explanation.engine);
     let is_kept = !matches!(product, Product::Record)
         && (types::reference(ty).is_some() || compiled::is_copy(ty));
     let checked =
-        is_kept.then(|| value_check::around_closure(closure, input.scope, &name, engine, &result));
+        is_kept.then(|| value_check::around_closure(closure, scope, &name, engine, &result));
     let result = checked.flatten().unwrap_or(result);
-    let confirmations = [
-        names::confirmations(input.scope, quote!(#closure)),
-        cfg::confirmations(),
-    ];
+    let names = names::confirmations(scope, quote!(#closure));
+    let (cfgs, dependency) = (cfg::confirmations(), Explanation::dependency());
     // A `match` keeps the temporaries of the point alive.
     Ok(quote! {
-            match ::core::convert::identity::<#ty>(#point) {
-                #[allow(warnings, clippy::all, clippy::pedantic, clippy::nursery)]
-                __point => {
-                    #dependency
-    #(#confirmations)*
-    // rustc checks the closure as it was written, and counts what it calls as used.
-                    if false {
-                        let _ = #closure;
-                        ::core::unreachable!()
-                    }
-                    #result
+        match ::core::convert::identity::<#ty>(#point) {
+            #[allow(warnings, clippy::all, clippy::pedantic, clippy::nursery)]
+            __point => {
+                #dependency
+                #names
+                #cfgs
+                // rustc checks the closure as it was written, and counts what it calls as used.
+                if false {
+                    let _ = #closure;
+                    ::core::unreachable!()
                 }
+                #result
             }
-        })
+        }
+    })
 }
 
 /// An expression of the right type, for an editor.
 fn outline(input: &Input, product: Product) -> TokenStream {
-    let (
-        private,
-        Input {
-            closure, ty, point, ..
-        },
-        target,
-    ) = (runtime::private(), input, input.target());
-    let (runtime, any) = (
-        quote::format_ident!("{}", runtime::name()),
-        quote!(::core::unreachable!()),
-    );
+    let (closure, ty, point, target) = (&input.closure, &input.ty, &input.point, input.target());
+    let (private, any) = (runtime::private(), quote!(::core::unreachable!()));
+    let runtime = quote::format_ident!("{}", runtime::name());
     let slopes = match types::peel(target) {
         Type::Slice(syn::TypeSlice { elem, .. }) => quote!(::std::vec::Vec<#elem>),
         _ => quote!(#target),
@@ -130,10 +108,8 @@ fn lifted(input: &Input, product: Product) -> TokenStream {
             quote_spanned!(target.span()=> #private::call_site::gradient::<#target, _>(#point, #function))
         }
         Product::Jacobian => {
-            let (function, recorded) = (
-                input.lifted(quote!(#private::call_site::Columns), product),
-                recorded(input, product),
-            );
+            let function = input.lifted(quote!(#private::call_site::Columns), product);
+            let recorded = recorded(input, product);
             quote! {
                 if #private::call_site::fits_the_lanes::<#target>(#point) {
                     #private::call_site::jacobian_by_columns::<#target, _>(#point, #function)
@@ -180,20 +156,17 @@ impl Input {
     }
 
     pub fn borrowed_point(&self) -> TokenStream {
-        if types::reference(&self.ty).is_some() {
-            quote!(__point)
-        } else {
-            quote!(&__point)
+        match types::reference(&self.ty) {
+            Some(_) => quote!(__point),
+            None => quote!(&__point),
         }
     }
 
     /// The closure in this engine, as a function of an owned copy of the point.
     fn lifted(&self, engine: TokenStream, product: Product) -> TokenStream {
         let (private, target) = (runtime::private(), self.target());
-        let closure = lift::closure(
-            &super::context(self.scope).with_engine(engine.clone()),
-            &self.closure,
-        );
+        let context = super::context(self.scope).with_engine(engine.clone());
+        let closure = lift::closure(&context, &self.closure);
         let argument = match types::reference(&self.ty) {
             Some(_) => {
                 quote!(::core::borrow::Borrow::<#private::In<#target, #private::At<#engine>>>::borrow(&__copy))
@@ -215,29 +188,22 @@ impl Parse for Input {
         const USAGE: &str =
             "expected a closure and a point, as in `(|x: &[f64]| loss(x, &data), &start)`";
         let mut arguments = input.parse_terminated(Expr::parse, Token![,])?;
-        depth::flatten(|cutter| {
-            arguments
-                .iter_mut()
-                .for_each(|it| cutter.visit_expr_mut(it))
-        })?;
+        let all = arguments.iter_mut();
+        depth::flatten(|cutter| all.for_each(|it| cutter.visit_expr_mut(it)))?;
         let (closure, point) = match Vec::from_iter(arguments.iter().map(ungrouped))[..] {
             [Expr::Closure(closure), point] => (closure.clone(), point.clone()),
             [other, _] => return Err(Error::new_spanned(other, USAGE)),
             _ => return Err(Error::new(Span::call_site(), USAGE)),
         };
         if let Some(keyword) = closure.asyncness {
-            return Err(Error::new(
-                keyword.span,
-                "an `async` closure cannot be differentiated",
-            ));
+            let message = "an `async` closure cannot be differentiated";
+            return Err(Error::new(keyword.span, message));
         }
         let typed = match Vec::from_iter(&closure.inputs)[..] {
             [Pat::Type(typed)] => typed,
             [untyped] => {
-                let message = format!(
-                    "the parameter needs its type, as in `|{}: &[f64]|`",
-                    untyped.to_token_stream()
-                );
+                let name = untyped.to_token_stream();
+                let message = format!("the parameter needs its type, as in `|{name}: &[f64]|`");
                 return Err(Error::new_spanned(untyped, message));
             }
             _ => {
@@ -248,10 +214,8 @@ impl Parse for Input {
             }
         };
         if types::is_mutable_reference(&typed.ty) {
-            return Err(Error::new_spanned(
-                &typed.ty,
-                "the point is not written to: take `&`, and copy it inside the closure",
-            ));
+            let message = "the point is not written to: take `&`, and copy it inside the closure";
+            return Err(Error::new_spanned(&typed.ty, message));
         }
         let (pattern, ty) = ((*typed.pat).clone(), (*typed.ty).clone());
         Ok(Input {

@@ -1,16 +1,15 @@
 //! A closure as the compiled engine takes it: a function in which the captures are free names.
 
 use super::closure::{Input, Product, ungrouped};
-use crate::driver::compile::{self, Compiled};
+use crate::driver::compile::{self, Compiled, repeatable};
 use crate::front::check;
 use crate::front::model::{Derivative, Item, types};
 use crate::ir::Decline;
 use crate::lift::Lifter;
 use crate::syntax::report::Report;
-use crate::syntax::runtime;
-use proc_macro2::TokenStream;
+use crate::syntax::{local, runtime};
+use proc_macro2::{Literal, TokenStream};
 use quote::{ToTokens, quote};
-use std::rc::Rc;
 use syn::ReturnType;
 
 /// The runtime's `COMPILED_LANES`.
@@ -22,88 +21,86 @@ pub fn attempt(
     product: Product,
     recorded: impl FnOnce() -> TokenStream,
 ) -> Result<Compiled, Decline> {
-    let (private, target, point) = (runtime::private(), input.target(), input.borrowed_point());
-    let (
-        Input {
-            pattern,
-            ty,
-            closure,
-            ..
-        },
-        float,
-    ) = (input, float(input));
-    let (by_value, body) = (types::reference(ty).is_none(), &closure.body);
-    let by_reference = |result: &TokenStream| match by_value {
-        true => quote!(fn __closure(__x: &#target) -> #result { let #pattern: #ty = *__x; #body }),
-        false => quote!(fn __closure(#pattern: #ty) -> #result { #body }),
-    };
-    let width = proc_macro2::Literal::usize_unsuffixed(LANES);
+    let by_value = types::reference(&input.ty).is_none();
     match product {
-        Product::Gradient => {
-            if let Some(delegated) = delegated(input) {
-                return Ok(delegated);
-            }
-            let activity = if by_value {
-                quote!(Active)
-            } else {
-                quote!(Duplicated)
-            };
-            let items = quote!(#[autodiff(Reverse, Active, #activity)] fn __closure(#pattern: #ty) -> #float { #body });
-            compiled(input, items, compile::derivative, |derivative, code| {
-                gradient(derivative, input, code)
-            })
-        }
+        Product::Gradient => delegated(input).map_or_else(|| gradient(input), Ok),
         Product::Record => Err(Decline::whole("a recording keeps every operation")),
-        _ if by_value && !is_copy(ty) => Err(Decline::whole(
+        _ if by_value && !is_copy(&input.ty) => Err(Decline::whole(
             "the point is passed by value, and may not be `Copy`",
         )),
-        Product::Jacobian => {
-            let result = match &closure.output {
-                ReturnType::Type(_, ty) => ty.to_token_stream(),
-                ReturnType::Default => quote!(_),
-            };
-            let function = by_reference(&result);
-            let items =
-                quote!(#[autodiff(Forward, Duplicated, Duplicated, width = #width)] #function);
-            compiled(
-                input,
-                items,
-                compile::repeatable::derivative,
-                |derivative, code| {
-                    let (x, tangents, recorded) = (
-                        &derivative.params[0].ident,
-                        &derivative.params[0].shadows,
-                        recorded(),
-                    );
-                    quote! {
-                        #private::call_site::jacobian_by_lanes::<#target, _>(#point, |#x, [#(#tangents),*]| { #code })
-                            .unwrap_or_else(|| #recorded)
-                    }
-                },
-            )
-        }
-        Product::Hessian => {
-            let function = by_reference(&float);
-            let items = quote! {
-                #[autodiff(Reverse, Active, Duplicated, name = __gradient)]
-                #function
+        Product::Jacobian => jacobian(input, recorded),
+        Product::Hessian => hessian(input),
+    }
+}
 
-                #[autodiff(Forward, Const, Duplicated, Duplicated, width = #width)]
-                fn __slopes(__x: &#target, __g: &mut #target) -> #float { __gradient(__x, __g, 1.0) }
-            };
-            compiled(
-                input,
-                items,
-                compile::repeatable::derivative,
-                |derivative, code| {
-                    let (tangents, columns) =
-                        (&derivative.params[0].shadows, &derivative.params[1].shadows);
-                    quote! {
-                        #private::call_site::hessian_by_lanes::<#target, #float>(#point, |__x, [#(#tangents),*], __g, [#(#columns),*]| { #code })
-                    }
-                },
-            )
+fn gradient(input: &Input) -> Result<Compiled, Decline> {
+    let (private, target, float) = (runtime::private(), input.target(), float(input));
+    let (pattern, ty, body) = (&input.pattern, &input.ty, &input.closure.body);
+    let activity = types::reference(ty).map_or(quote!(Active), |_| quote!(Duplicated));
+    let items = quote! {
+        #[autodiff(Reverse, Active, #activity)]
+        fn __closure(#pattern: #ty) -> #float { #body }
+    };
+    compiled(input, items, compile::derivative, |derivative, code| {
+        let (param, seeds) = (&derivative.params[0], &derivative.output.seeds);
+        let (name, result, shadows) = (&param.ident, &derivative.output.ty, &param.shadows);
+        let run = quote!((|| { let #name = __point; #(let #seeds: #result = 1.0;)* #code })());
+        if shadows.is_empty() {
+            return run;
         }
+        quote! {
+            let mut __gradient = #private::call_site::Point::with(__point, []);
+            #(let #shadows: &mut #target = ::core::borrow::BorrowMut::borrow_mut(&mut __gradient);)*
+            let __value = #run;
+            (__value, __gradient)
+        }
+    })
+}
+
+fn jacobian(input: &Input, recorded: impl FnOnce() -> TokenStream) -> Result<Compiled, Decline> {
+    let (private, target, point) = (runtime::private(), input.target(), input.borrowed_point());
+    let result = match &input.closure.output {
+        ReturnType::Type(_, ty) => ty.to_token_stream(),
+        ReturnType::Default => quote!(_),
+    };
+    let function = by_reference(input, &result);
+    let width = Literal::usize_unsuffixed(LANES);
+    let items = quote!(#[autodiff(Forward, Duplicated, Duplicated, width = #width)] #function);
+    compiled(input, items, repeatable::derivative, |derivative, code| {
+        let (param, recorded) = (&derivative.params[0], recorded());
+        let (x, tangents) = (&param.ident, &param.shadows);
+        quote! {
+            #private::call_site::jacobian_by_lanes::<#target, _>(#point, |#x, [#(#tangents),*]| { #code })
+                .unwrap_or_else(|| #recorded)
+        }
+    })
+}
+
+fn hessian(input: &Input) -> Result<Compiled, Decline> {
+    let (private, target, point) = (runtime::private(), input.target(), input.borrowed_point());
+    let (float, width) = (float(input), Literal::usize_unsuffixed(LANES));
+    let function = by_reference(input, &float);
+    let items = quote! {
+        #[autodiff(Reverse, Active, Duplicated, name = __gradient)]
+        #function
+
+        #[autodiff(Forward, Const, Duplicated, Duplicated, width = #width)]
+        fn __slopes(__x: &#target, __g: &mut #target) -> #float { __gradient(__x, __g, 1.0) }
+    };
+    compiled(input, items, repeatable::derivative, |derivative, code| {
+        let (tangents, columns) = (&derivative.params[0].shadows, &derivative.params[1].shadows);
+        quote! {
+            #private::call_site::hessian_by_lanes::<#target, #float>(#point, |__x, [#(#tangents),*], __g, [#(#columns),*]| { #code })
+        }
+    })
+}
+
+/// The closure as a function that borrows the point.
+fn by_reference(input: &Input, result: &TokenStream) -> TokenStream {
+    let (pattern, ty, body) = (&input.pattern, &input.ty, &input.closure.body);
+    match types::reference(ty) {
+        None => quote!(fn __closure(__x: &#ty) -> #result { let #pattern: #ty = *__x; #body }),
+        Some(_) => quote!(fn __closure(#pattern: #ty) -> #result { #body }),
     }
 }
 
@@ -119,7 +116,7 @@ fn delegated(input: &Input) -> Option<Compiled> {
         body = ungrouped(only);
     }
     let (private, target, variable) = (runtime::private(), input.target(), &binding.ident);
-    let shadow = syn::Ident::new("shadow", proc_macro2::Span::mixed_site());
+    let shadow = local("shadow");
     let (call, name) = compile::delegate::gradient(body, variable, target, &shadow, input.scope)?;
     Some(Compiled {
         body: quote! {
@@ -143,34 +140,16 @@ fn compiled(
 ) -> Result<Compiled, Decline> {
     let mut report = Report::default();
     let unit = check::unit(items, &mut report);
-    let derivative: Option<&Rc<Derivative>> = unit.items.iter().rev().find_map(|item| match item {
+    let derivative = unit.items.iter().rev().find_map(|item| match item {
         Item::Derivative(derivative) if report.is_empty() => Some(derivative),
         _ => None,
     });
     let derivative =
         derivative.ok_or_else(|| Decline::whole("the closure cannot be written as a function"))?;
-    let compiled = compile(
-        &Lifter::new(&unit, input.scope.with_unit(&unit)),
-        derivative,
-    )?;
+    let scope = input.scope.with_unit(&unit);
+    let compiled = compile(&Lifter::new(&unit, scope), derivative)?;
     let body = wrap(derivative, compiled.body);
     Ok(Compiled { body, ..compiled })
-}
-
-fn gradient(derivative: &Derivative, input: &Input, code: TokenStream) -> TokenStream {
-    let (private, target) = (runtime::private(), input.target());
-    let (param, seeds) = (&derivative.params[0], &derivative.output.seeds);
-    let (name, result, shadows) = (&param.ident, &derivative.output.ty, &param.shadows);
-    let run = quote!((|| { let #name = __point; #(let #seeds: #result = 1.0;)* #code })());
-    if shadows.is_empty() {
-        return run;
-    }
-    quote! {
-        let mut __gradient = #private::call_site::Point::with(__point, []);
-        #(let #shadows: &mut #target = ::core::borrow::BorrowMut::borrow_mut(&mut __gradient);)*
-        let __value = #run;
-        (__value, __gradient)
-    }
 }
 
 /// The type of a scalar result. If the guess is wrong, the types disagree and the engine declines.
@@ -188,7 +167,6 @@ pub fn is_copy(ty: &syn::Type) -> bool {
     match types::peel(ty) {
         syn::Type::Array(array) => is_copy(&array.elem),
         syn::Type::Tuple(tuple) => tuple.elems.iter().all(is_copy),
-        syn::Type::Path(path) => path.path.is_ident("f64") || path.path.is_ident("f32"),
-        _ => false,
+        other => types::is_float(other),
     }
 }

@@ -2,12 +2,11 @@
 //!
 //! That needs nothing of the function's body, which may use what is private to another crate.
 
-use crate::front::model::{Activity, Derivative, Engine, Function, Item, Mode, types};
-use crate::lower::lookup::path_to;
-use crate::lower::lookup::{Meaning, meaning};
+use crate::front::check::mentions;
+use crate::front::model::{Activity, Derivative, Engine, Function, Item, Mode, Param, types};
+use crate::lower::lookup::{Meaning, meaning, path_to};
 use crate::lower::{identifiers, only_member};
-use crate::names::Namespace;
-use crate::names::{ItemId, ScopeId};
+use crate::names::{ItemId, Namespace, ScopeId};
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote};
 use std::rc::Rc;
@@ -31,37 +30,28 @@ pub fn gradient(
         _ => return None,
     };
     let uses = |it: &&Expr| {
-        identifiers(it.to_token_stream())
-            .iter()
-            .any(|it| it == variable || it == "return")
+        let names = identifiers(it.to_token_stream());
+        names.iter().any(|it| it == variable || it == "return")
     };
     let position = arguments.iter().position(uses)?;
     let is_plain = matches!(arguments[position], Expr::Path(it) if it.path.is_ident(variable));
     (is_plain && !arguments[position + 1..].iter().any(uses)).then_some(())?;
     let find = |function: &Rc<Function>| {
-        ItemId::of(&Item::Function(function.clone()))?
-            .neighbours()
-            .iter()
-            .find_map(|item| match item {
-                Item::Derivative(it)
-                    if it.function().is_some_and(|it| Rc::ptr_eq(it, function))
-                        && fits(it, position, target) =>
-                {
-                    Some(it.clone())
-                }
-                _ => None,
-            })
+        let is_own = |it: &Derivative| it.function().is_some_and(|it| Rc::ptr_eq(it, function));
+        let id = ItemId::of(&Item::Function(function.clone()))?;
+        id.neighbours().iter().find_map(|item| match item {
+            Item::Derivative(it) if is_own(it) && fits(it, position, target) => Some(it.clone()),
+            _ => None,
+        })
     };
     let mut given = Vec::from_iter(arguments.iter().map(ToTokens::to_token_stream));
     given.insert(position + 1, quote!(#shadow));
 
     match body {
         Expr::Call(call) => {
-            let Expr::Path(syn::ExprPath {
-                qself: None, path, ..
-            }) = &*call.func
-            else {
-                return None;
+            let path = match &*call.func {
+                Expr::Path(it) if it.qself.is_none() => &it.path,
+                _ => return None,
             };
             let Meaning::Item(Item::Function(function), scope) =
                 meaning(home, path, Namespace::Values)
@@ -73,10 +63,8 @@ pub fn gradient(
                 [&name, &function.sig.ident].map(|it| path_to(it, Namespace::Values, scope, home));
             let (derivative, primal) = (derivative?, primal?);
             // rustc confirms that the path names the function that it was taken for.
-            Some((
-                quote!({ let _ = [&#primal, &#path]; #derivative(#(#given,)* 1.0) }),
-                name,
-            ))
+            let call = quote!({ let _ = [&#primal, &#path]; #derivative(#(#given,)* 1.0) });
+            Some((call, name))
         }
         Expr::MethodCall(call) if position > 0 => {
             let member = only_member(&call.method.to_string())?;
@@ -93,32 +81,26 @@ pub fn gradient(
 
 /// Whether it gives the value and the gradient by that parameter alone.
 fn fits(derivative: &Derivative, position: usize, target: &Type) -> bool {
-    let Derivative {
-        params,
-        output,
-        signature,
-        ..
-    } = derivative;
-    let is_float = |ty: &Type| matches!(ty, Type::Path(it) if it.path.is_ident("f64") || it.path.is_ident("f32"));
-    let is_fitting =
-        |(index, param): (usize, &crate::front::model::Param)| match types::reference(&param.ty) {
-            _ if index != position => param.activity.is_const(),
-            Some(it) => {
-                param.activity == Activity::Duplicated
-                    && it.mutability.is_none()
-                    && kind(&it.elem) == kind(target)
-            }
-            None => false,
-        };
+    let (params, output) = (&derivative.params, &derivative.output);
+    let signature = &derivative.signature;
+    let is_fitting = |(index, param): (usize, &Param)| match types::reference(&param.ty) {
+        _ if index != position => param.activity.is_const(),
+        Some(it) => {
+            param.activity == Activity::Duplicated
+                && it.mutability.is_none()
+                && kind(&it.elem) == kind(target)
+        }
+        None => false,
+    };
     derivative.mode == Mode::Reverse
         && derivative.width == 1
         && derivative.engine != Engine::Lifted
         && signature.generics.params.is_empty()
-        && !crate::front::check::mentions(&signature.inputs, "impl")
+        && !mentions(&signature.inputs, "impl")
         && matches!(signature.safety, syn::Safety::Default)
         && output.value
         && output.active
-        && output.ty.as_ref().is_some_and(is_float)
+        && output.ty.as_ref().is_some_and(types::is_float)
         && position < params.len()
         && params.iter().enumerate().all(is_fitting)
 }

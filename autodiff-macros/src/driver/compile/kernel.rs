@@ -3,8 +3,9 @@
 
 use super::repeatable::without_effects;
 use super::{Compiled, finish};
+use crate::driver::timing::stage;
 use crate::front::model::Derivative;
-use crate::ir::{Atom, Expr, Mem, Program, Stmt, Ty, Var, visit};
+use crate::ir::{Atom, Expr, Mem, Program, Stmt, Var, visit};
 use crate::lift::Lifter;
 use crate::lower;
 use std::collections::HashSet;
@@ -15,18 +16,10 @@ pub fn derivative(
     derivative: &Derivative,
     is_asked_for: bool,
 ) -> Option<Compiled> {
+    let mut request = super::request(lifter, derivative);
     // Every candidate pays for this in build time, whether or not lifted code calls it.
-    let most_variables = Some(if is_asked_for { 10_000 } else { 2500 });
-    let mut entry = crate::driver::timing::stage("lower", || {
-        lower::lower(
-            &lower::Request {
-                most_variables,
-                ..super::request(lifter, derivative)
-            },
-            &[],
-        )
-    })
-    .ok()?;
+    request.most_variables = Some(if is_asked_for { 10_000 } else { 2500 });
+    let mut entry = stage("lower", || lower::lower(&request, &[])).ok()?;
     if !is_asked_for {
         entry = without_effects(entry).ok()?;
     }
@@ -34,12 +27,9 @@ pub fn derivative(
     let mut natives = program.symbols.mems.iter().filter_map(|it| it.native());
     // A pullback needs its seeds in the shape that the argument had.
     let keeps_shapes = natives.all(|it| !it.resizable);
-    let is_heavy = program
-        .body
-        .iter()
-        .any(|it| it.any(&|it| is_heavy(program, it)));
-    (entry.is_plain && keeps_shapes && is_heavy && !picks_a_part(program))
-        .then(|| finish(entry, &[]).ok())?
+    let is_heavy = |stmt: &Stmt| stmt.any(&|it| is_heavy(program, it));
+    let gains = program.body.iter().any(is_heavy) && !picks_a_part(program);
+    (entry.is_plain && keeps_shapes && gains).then(|| finish(entry, &[]).ok())?
 }
 
 /// Whether it is a loop whose length is open, with another loop or much arithmetic in it.
@@ -68,14 +58,10 @@ fn is_heavy(program: &Program, stmt: &Stmt) -> bool {
 fn picks_a_part(program: &Program) -> bool {
     let is_parameter = |mem: &Mem| {
         let info = &program.symbols[*mem];
-        info.ty != Ty::Foreign
-            && info.ty.is_int()
-            && info.native().is_some_and(|it| it.path.is_empty())
+        info.ty.is_int() && info.native().is_some_and(|it| it.path.is_empty())
     };
-    let mut parameters = (0..program.symbols.mems.len() as u32)
-        .map(Mem)
-        .filter(is_parameter);
-    parameters.any(|parameter| {
+    let mems = (0..program.symbols.mems.len() as u32).map(Mem);
+    mems.filter(is_parameter).any(|parameter| {
         let (mut vars, mut cells) = (HashSet::<Var>::new(), HashSet::from([parameter]));
         let (mut indexes, mut counts) = (false, false);
         visit(&program.body, &mut |stmt| {

@@ -34,13 +34,11 @@ pub fn derivative(lifter: &Lifter, derivative: &Derivative) -> Result<Compiled, 
 }
 
 fn request<'a>(lifter: &Lifter, derivative: &'a Derivative) -> Request<'a> {
-    let twins = lifter
-        .context(&derivative.place)
-        .with_engine(ir::Foreign::engine().into_token_stream());
+    let engine = ir::Foreign::engine().into_token_stream();
     Request {
         derivative,
         home: lifter.scope(),
-        twins: Rc::new(twins),
+        twins: Rc::new(lifter.context(&derivative.place).with_engine(engine)),
         most_variables: None,
     }
 }
@@ -54,22 +52,15 @@ fn retrying(
     let (mut detours, mut causes) = (Vec::new(), Vec::<Decline>::new());
     loop {
         let reasons = Vec::from_iter(detours.iter().cloned().zip(causes.iter().cloned()));
-        let decline =
-            match stage("lower", || lower(&detours)).and_then(|entry| finish(entry, &reasons)) {
-                Ok(compiled) => return Ok(compiled),
-                Err(decline) => decline,
-            };
-        // What is outside the core may be left to the twin of the function that it is in.
-        let next = decline
-            .detours
-            .iter()
-            .find(|it| !detours.contains(it) && is_allowed(it))
-            .cloned();
-        let is_cause = |it: &&Decline| {
-            it.detours
-                .iter()
-                .any(|detour| decline.detours.contains(detour))
+        let entry = stage("lower", || lower(&detours));
+        let decline = match entry.and_then(|entry| finish(entry, &reasons)) {
+            Ok(compiled) => return Ok(compiled),
+            Err(decline) => decline,
         };
+        // What is outside the core may be left to the twin of the function that it is in.
+        let is_open = |it: &&Detour| !detours.contains(it) && is_allowed(it);
+        let next = decline.detours.iter().find(is_open).cloned();
+        let is_cause = |it: &&Decline| it.detours.iter().any(|it| decline.detours.contains(it));
         let cause = causes.iter().find(is_cause).cloned().unwrap_or(decline);
         causes.push(cause.clone());
         match next.filter(|_| detours.len() < MOST_ATTEMPTS) {
@@ -81,12 +72,7 @@ fn retrying(
 
 /// `reasons` says why each function may have had to be called through its twin.
 fn finish(entry: lower::Entry, reasons: &[(Detour, Decline)]) -> Result<Compiled, Decline> {
-    let lower::Entry {
-        mut program,
-        result,
-        twins,
-        ..
-    } = entry;
+    let (mut program, result, twins) = (entry.program, entry.result, entry.twins);
     let reasons = reasons.iter().filter(|it| twins.contains(&it.0));
     stage("differentiate and optimise", || transform(&mut program))?;
     frame::check(&program)?;

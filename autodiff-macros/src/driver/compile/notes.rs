@@ -1,6 +1,6 @@
 //! What a compiled derivative stores, for `AUTODIFF_EXPLAIN`.
 
-use crate::ir::{Decline, Detour, Program, Stmt, Storage};
+use crate::ir::{Decline, Detour, Mem, Program, Stmt, Storage};
 use proc_macro2::Span;
 use std::collections::BTreeMap;
 
@@ -10,12 +10,12 @@ pub fn of<'a>(program: &Program, twins: impl Iterator<Item = &'a (Detour, Declin
     let mut lines = Vec::new();
     for mem in crate::emit::pooled(program) {
         let (name, info) = (program.symbols.name(mem), &program.symbols[mem]);
+        let ty = info.ty;
         lines.push(match (&info.storage, depths.get(&mem)) {
-            (Storage::Tape, Some(depth)) => format!(
-                "{name}: a tape of {}, written at loop depth {depth}",
-                info.ty
-            ),
-            _ => format!("{name}: a scratch array of {}", info.ty),
+            (Storage::Tape, Some(depth)) => {
+                format!("{name}: a tape of {ty}, written at loop depth {depth}")
+            }
+            _ => format!("{name}: a scratch array of {ty}"),
         });
     }
     if lines.is_empty() {
@@ -24,16 +24,15 @@ pub fn of<'a>(program: &Program, twins: impl Iterator<Item = &'a (Detour, Declin
     lines.extend(twins.map(|(detour, Decline { span, reason, .. })| {
         let name = detour.name().unwrap_or_default();
         // Code that was read from a file has no places of its own.
-        let line = span
-            .map(|it| it.start().line)
-            .filter(|&it| it != Span::call_site().start().line);
+        let line = span.map(|it| it.start().line);
+        let line = line.filter(|&it| it != Span::call_site().start().line);
         let line = line.map(|it| format!(" (line {it})")).unwrap_or_default();
         format!("`{name}` is called through its lifted twin: {reason}{line}")
     }));
     lines.join("\n")
 }
 
-fn note_depths(block: &[Stmt], depth: usize, depths: &mut BTreeMap<crate::ir::Mem, usize>) {
+fn note_depths(block: &[Stmt], depth: usize, depths: &mut BTreeMap<Mem, usize>) {
     for stmt in block {
         if let Stmt::Store(place, _) = stmt {
             depths.insert(place.mem, depth);

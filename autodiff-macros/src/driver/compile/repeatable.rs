@@ -4,11 +4,12 @@
 //! again for the pullback. Side effects must happen once, so those need code that has none.
 
 use super::{Compiled, retrying};
-use crate::builtins::Property;
+use crate::builtins::{Property, is_silent_macro};
 use crate::front::model::Derivative;
-use crate::ir::{Decline, Role, Stmt, visit};
+use crate::ir::{Decline, Detour, Foreign, Role, Stmt, visit};
 use crate::lift::Lifter;
 use crate::lower;
+use crate::syntax::last_name;
 use syn::parse::Parser;
 use syn::visit::{self as syntax, Visit};
 use syn::{BinOp, Block, Expr};
@@ -16,7 +17,7 @@ use syn::{BinOp, Block, Expr};
 pub fn derivative(lifter: &Lifter, derivative: &Derivative) -> Result<Compiled, Decline> {
     let request = super::request(lifter, derivative);
     retrying(
-        |it| matches!(it, crate::ir::Detour::Receiver(_)),
+        |it| matches!(it, Detour::Receiver(_)),
         |guesses| without_effects(lower::lower(&request, guesses)?),
     )
 }
@@ -24,21 +25,10 @@ pub fn derivative(lifter: &Lifter, derivative: &Derivative) -> Result<Compiled, 
 pub(super) fn without_effects(entry: lower::Entry) -> Result<lower::Entry, Decline> {
     let mut first = None;
     visit(&entry.program.body, &mut |stmt| {
-        if let Stmt::Foreign(foreign) = stmt {
-            let mut search = Search {
-                role: foreign.role,
-                found: false,
-            };
-            match Block::parse_within.parse2(foreign.code.clone()) {
-                Ok(statements) => statements
-                    .iter()
-                    .for_each(|statement| search.visit_stmt(statement)),
-                Err(_) => search.found = true,
-            }
-            // A twin's body is out of sight.
-            if search.found || matches!(foreign.role, Role::Twin { .. }) {
-                first.get_or_insert(foreign.why.clone());
-            }
+        if let Stmt::Foreign(foreign) = stmt
+            && may_have_effect(foreign)
+        {
+            first.get_or_insert(foreign.why.clone());
         }
     });
     match first {
@@ -48,6 +38,17 @@ pub(super) fn without_effects(entry: lower::Entry) -> Result<lower::Entry, Decli
         }),
         None => Ok(entry),
     }
+}
+
+fn may_have_effect(foreign: &Foreign) -> bool {
+    let Ok(statements) = Block::parse_within.parse2(foreign.code.clone()) else {
+        return true;
+    };
+    let (role, found) = (foreign.role, false);
+    let mut search = Search { role, found };
+    statements.iter().for_each(|it| search.visit_stmt(it));
+    // A twin's body is out of sight.
+    search.found || matches!(role, Role::Twin { .. })
 }
 
 /// Looks for what may have an effect in code that was passed through unread.
@@ -76,27 +77,18 @@ impl Visit<'_> for Search {
     }
 
     fn visit_macro(&mut self, call: &syn::Macro) {
-        let name = call
-            .path
-            .segments
-            .last()
-            .map(|last| last.ident.to_string())
-            .unwrap_or_default();
-        self.found |= !crate::builtins::is_silent_macro(&name);
+        self.found |= !is_silent_macro(&last_name(&call.path));
         let arguments = syn::punctuated::Punctuated::<Expr, syn::Token![,]>::parse_terminated;
         let role = std::mem::replace(&mut self.role, Role::Opaque);
-        call.parse_body_with(arguments)
-            .iter()
-            .flatten()
-            .for_each(|argument| self.visit_expr(argument));
+        for argument in call.parse_body_with(arguments).iter().flatten() {
+            self.visit_expr(argument);
+        }
         self.role = role;
     }
 }
 
 fn assigns(operator: &BinOp) -> bool {
-    let compares = matches!(
-        operator,
-        BinOp::Eq(_) | BinOp::Ne(_) | BinOp::Le(_) | BinOp::Ge(_)
-    );
+    use BinOp::{Eq, Ge, Le, Ne};
+    let compares = matches!(operator, Eq(_) | Ne(_) | Le(_) | Ge(_));
     !compares && quote::quote!(#operator).to_string().ends_with('=')
 }

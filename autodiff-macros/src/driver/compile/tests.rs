@@ -15,6 +15,7 @@ use crate::{ad, lower, opt};
 use autodiff_runtime::__private::Dual;
 use program::{Inputs, Random, Reach};
 use std::collections::{BTreeMap, HashMap};
+use std::iter::zip;
 
 /// The float parameters of every generated `f`.
 const NAMES: [&str; 4] = ["x", "c", "y", "s"];
@@ -43,12 +44,22 @@ struct Case {
 }
 
 fn parts(inputs: &Inputs) -> [Vec<f64>; 4] {
-    [
-        inputs.x.clone(),
-        inputs.c.clone(),
-        inputs.y.clone(),
-        vec![inputs.s],
-    ]
+    [&inputs.x[..], &inputs.c, &inputs.y, &[inputs.s]].map(<[f64]>::to_vec)
+}
+
+/// The shadows of one lane, as arguments.
+fn shadows(lane: usize, parts: &[Vec<f64>; 4]) -> impl Iterator<Item = (String, Vec<Number>)> {
+    zip(NAMES, parts).map(move |(name, part)| (format!("d{lane}_{name}"), constants(part)))
+}
+
+/// The inner product of `parts` with the arguments that are named by `prefix` and each of `NAMES`.
+fn along(arguments: &Arguments, prefix: &str, parts: &[Vec<f64>; 4]) -> f64 {
+    let each = |(name, part): (_, &Vec<f64>)| dot(&arguments[&format!("{prefix}{name}")], part);
+    zip(NAMES, parts).map(each).sum()
+}
+
+fn tangent_dot(left: &[Number], right: &[f64]) -> f64 {
+    zip(left, right).map(|(a, b)| a.tangent() * b).sum()
 }
 
 fn constants(values: &[f64]) -> Vec<Number> {
@@ -102,19 +113,16 @@ impl Case {
         active: impl Fn(&str) -> bool,
     ) -> Result<[Program; 2], Decline> {
         let (mut activities, mut params) = (String::new(), String::new());
-        for name in NAMES
-            .iter()
-            .flat_map(|it| [it.to_string(), format!("g{it}")])
-        {
+        let with_gradient = |name: &str| [name.to_owned(), format!("g{name}")];
+        for name in NAMES.into_iter().flat_map(with_gradient) {
             if name.len() > 1 && of != "gradient" {
                 continue;
             }
             let is_output = name == "y" || name.len() > 1;
             let kind = |mutable| if mutable { "&mut [f64]" } else { "&[f64]" };
-            activities += if active(&name) {
-                "Duplicated, "
-            } else {
-                "Const, "
+            activities += match active(&name) {
+                true => "Duplicated, ",
+                false => "Const, ",
             };
             params += &format!("{name}: {}, ", kind(is_output));
             for lane in (0..width).filter(|_| active(&name)) {
@@ -163,15 +171,11 @@ impl Case {
     fn arguments(&self, direction: &[Vec<f64>; 4]) -> Arguments {
         let pair = |(&value, &tangent)| Dual::new(value, [tangent]);
         let point = parts(&self.point);
-        let floats = (0..4).map(|it| {
-            (
-                NAMES[it].to_owned(),
-                point[it].iter().zip(&direction[it]).map(pair).collect(),
-            )
-        });
-        floats
-            .chain([("n".to_owned(), constants(&[self.point.n as f64]))])
-            .collect()
+        let mut arguments = Arguments::from([("n".to_owned(), constants(&[self.point.n as f64]))]);
+        for (name, (point, direction)) in zip(NAMES, zip(&point, direction)) {
+            arguments.insert(name.to_owned(), zip(point, direction).map(pair).collect());
+        }
+        arguments
     }
 
     fn direction(&mut self, active: [bool; 4]) -> [Vec<f64>; 4] {
@@ -184,10 +188,7 @@ impl Case {
     }
 
     fn is_active(&self, name: &str) -> bool {
-        NAMES
-            .iter()
-            .zip(self.active)
-            .any(|(known, active)| active && *known == name)
+        zip(NAMES, self.active).any(|(known, active)| active && known == name)
     }
 
     fn forward(&mut self, width: usize) -> Result<(), Decline> {
@@ -196,23 +197,18 @@ impl Case {
         let directions = Vec::from_iter((0..width).map(|_| self.direction(self.active)));
         let mut arguments = self.arguments(&directions[0]);
         for (lane, direction) in directions.iter().enumerate() {
-            arguments.extend(
-                (0..4).map(|it| (format!("d{lane}_{}", NAMES[it]), constants(&direction[it]))),
-            );
+            arguments.extend(shadows(lane, direction));
         }
-        let (shadows, is_y_active) = (arguments.clone(), self.active[2]);
+        let (initial, is_y_active) = (arguments.clone(), self.active[2]);
         let got = interpret::run(&finished, &mut arguments).floats;
         for (lane, direction) in directions.iter().enumerate() {
-            let mut plain = shadows.clone();
+            let mut plain = initial.clone();
             plain.extend(self.arguments(direction));
             let want = interpret::run(&lowered, &mut plain).floats[0];
             self.same_values(got[0], &arguments, want, &plain);
             self.compare("tangent", 1, got[1 + lane].primal(), want.tangent());
-            for (got, want) in arguments[&format!("d{lane}_y")]
-                .iter()
-                .zip(&plain["y"])
-                .filter(move |_| is_y_active)
-            {
+            let outputs = zip(&arguments[&format!("d{lane}_y")], &plain["y"]);
+            for (got, want) in outputs.filter(|_| is_y_active) {
                 self.compare("tangent of y", 1, got.primal(), want.tangent());
             }
         }
@@ -220,10 +216,7 @@ impl Case {
     }
 
     fn same_values(&self, got: Number, arguments: &Arguments, want: Number, plain: &Arguments) {
-        let outputs = arguments["y"]
-            .iter()
-            .zip(&plain["y"])
-            .chain([(&got, &want)]);
+        let outputs = zip(&arguments["y"], &plain["y"]).chain([(&got, &want)]);
         for (got, want) in outputs.map(|(got, want)| (got.primal(), want.primal())) {
             assert!(
                 got.to_bits() == want.to_bits() || got.is_nan() && want.is_nan(),
@@ -237,24 +230,18 @@ impl Case {
             self.compile("Reverse", "sliced", width, |name| self.is_active(name))?;
         let direction = self.direction(self.active);
         let starts = Vec::from_iter((0..width).map(|_| self.direction(self.active)));
-        let seeds = Vec::from_iter((0..width).map(|lane| {
-            if lane == 1 {
-                0.0
-            } else {
-                self.stretch * self.random.real()
-            }
+        let seeds = Vec::from_iter((0..width).map(|lane| match lane {
+            1 => 0.0,
+            _ => self.stretch * self.random.real(),
         }));
         let mut plain = self.arguments(&direction);
         for (lane, start) in starts.iter().enumerate() {
-            plain
-                .extend((0..4).map(|it| (format!("d{lane}_{}", NAMES[it]), constants(&start[it]))));
+            plain.extend(shadows(lane, start));
             plain.insert(format!("seed_{lane}"), constants(&seeds[lane..]));
         }
         let mut arguments = plain.clone();
-        let (got, want) = (
-            interpret::run(&finished, &mut arguments),
-            interpret::run(&lowered, &mut plain).floats[0],
-        );
+        let got = interpret::run(&finished, &mut arguments);
+        let want = interpret::run(&lowered, &mut plain).floats[0];
         self.same_values(got.floats[0], &arguments, want, &plain);
         // A tangent that has died away survives an overflow, and an adjoint does not.
         let mut outputs = plain["y"].iter().chain([&want]);
@@ -262,20 +249,11 @@ impl Case {
             return Ok(());
         }
         for (lane, start) in starts.iter().enumerate() {
-            let along = |it: usize| {
-                dot(
-                    &arguments[&format!("d{lane}_{}", NAMES[it])],
-                    &direction[it],
-                )
-            };
             let kept = [0, 1, 3].map(|it| dot(&constants(&start[it]), &direction[it]));
-            let outputs = plain["y"]
-                .iter()
-                .zip(&start[2])
-                .map(|(y, seed)| y.tangent() * seed);
-            let want =
-                seeds[lane] * want.tangent() + outputs.sum::<f64>() + kept.iter().sum::<f64>();
-            self.compare("adjoint", 2, (0..4).map(along).sum(), want);
+            let outputs = tangent_dot(&plain["y"], &start[2]);
+            let want = seeds[lane] * want.tangent() + outputs + kept.iter().sum::<f64>();
+            let got = along(&arguments, &format!("d{lane}_"), &direction);
+            self.compare("adjoint", 2, got, want);
         }
         Ok(())
     }
@@ -285,19 +263,14 @@ impl Case {
         let [mut inner, finished] = self.compile(mode, "gradient", 1, |_| true)?;
         opt::remove_jumps(&mut inner);
         ad::differentiate_innermost(&mut inner.symbols, &mut inner.body)?;
-        let (direction, weights, zeros) = (
-            self.direction([true; 4]),
-            self.direction([true; 4]),
-            self.direction([false; 4]),
-        );
+        let [direction, weights, zeros] = [true, true, false].map(|it| self.direction([it; 4]));
         let mut plain = self.arguments(&direction);
         plain.insert("seed_0".into(), constants(&[0.0]));
+        let (input, output) = match mode {
+            "Forward" => (&direction, &zeros),
+            _ => (&zeros, &weights),
+        };
         for (it, name) in NAMES.into_iter().enumerate() {
-            let (input, output) = if mode == "Forward" {
-                (&direction, &zeros)
-            } else {
-                (&zeros, &weights)
-            };
             let lists = [
                 (format!("g{name}"), &zeros),
                 (format!("d0_{name}"), input),
@@ -310,23 +283,12 @@ impl Case {
             return Ok(());
         }
         interpret::run(&inner, &mut plain);
-        let curvature = |it: usize| {
-            plain[&format!("g{}", NAMES[it])]
-                .iter()
-                .zip(&weights[it])
-                .map(|(g, w)| g.tangent() * w)
-                .sum::<f64>()
+        let curvature = |it: usize| tangent_dot(&plain[&format!("g{}", NAMES[it])], &weights[it]);
+        let got = match mode {
+            "Forward" => along(&arguments, "d0_g", &weights),
+            _ => along(&arguments, "d0_", &direction),
         };
-        let got = |it: usize| match mode {
-            "Forward" => dot(&arguments[&format!("d0_g{}", NAMES[it])], &weights[it]),
-            _ => dot(&arguments[&format!("d0_{}", NAMES[it])], &direction[it]),
-        };
-        self.compare(
-            "curvature",
-            2,
-            (0..4).map(got).sum(),
-            (0..4).map(curvature).sum(),
-        );
+        self.compare("curvature", 2, got, (0..4).map(curvature).sum());
         Ok(())
     }
 }
@@ -417,11 +379,7 @@ fn random_programs() {
 fn a_slope_reads_only_what_its_entry_lists() {
     for primitive in PRIMITIVES {
         for operand in 0..primitive.slopes().len() {
-            let slope = Slope {
-                primitive,
-                operand,
-                further: Vec::new(),
-            };
+            let slope = Slope::first(primitive, operand);
             for args in [
                 [0.3, 0.7, 0.4],
                 [2.5, -1.5, 3.0],
@@ -431,12 +389,8 @@ fn a_slope_reads_only_what_its_entry_lists() {
                 let blanked = [0, 1, 2].map(|it| if slope.reads(it) { args[it] } else { 0.0 });
                 let [with, without] =
                     [args, blanked].map(|args| interpret::first_order(&slope, &args, i32::MIN));
-                assert_eq!(
-                    with.to_bits(),
-                    without.to_bits(),
-                    "{} at {args:?}",
-                    slope.function()
-                );
+                let name = slope.function();
+                assert_eq!(with.to_bits(), without.to_bits(), "{name} at {args:?}");
             }
         }
     }

@@ -26,34 +26,28 @@ fn code(item: &Item) -> TokenStream {
         Item::Rules(group) => group.primal.sig.to_token_stream(),
         Item::Impl(block) => block.syntax.to_token_stream(),
         Item::Trait(declared) => declared.syntax.to_token_stream(),
-        Item::Other(other)
-            if !matches!(
-                other.syntax,
-                syn::Item::Use(_) | syn::Item::Mod(_) | syn::Item::Fn(_)
-            ) =>
-        {
-            other.syntax.to_token_stream()
-        }
+        Item::Other(other) => match other.syntax {
+            syn::Item::Use(_) | syn::Item::Mod(_) | syn::Item::Fn(_) => TokenStream::new(),
+            _ => other.syntax.to_token_stream(),
+        },
         _ => return TokenStream::new(),
     };
-    [own]
-        .into_iter()
-        .chain(item.children().iter().map(code))
-        .collect()
+    let children = item.children().iter().map(code);
+    quote!(#own #(#children)*)
 }
 
 /// Another crate's macro may give the type an inherent method, which would take the calls of a trait's.
 ///
 /// So each name is looked up where the only trait in scope has a constant of that name.
 fn none_is_hidden(block: &Impl, scope: ScopeId) -> Option<TokenStream> {
-    let (syn::Type::Path(own), Some((trait_, _))) = (&*block.syntax.self_ty, &block.syntax.trait_)
-    else {
+    let header = &block.syntax;
+    let (syn::Type::Path(written), Some((trait_, _))) = (&*header.self_ty, &header.trait_) else {
         return None;
     };
     let [own, trait_] =
-        [&own.path, trait_].map(|it| scope.resolve(&it.into(), Namespace::Types).target.def());
+        [&written.path, trait_].map(|it| scope.resolve(&it.into(), Namespace::Types).target.def());
     let own = own.filter(|it| {
-        block.syntax.generics.params.is_empty()
+        header.generics.params.is_empty()
             && (it.data().has_unseen_members || names::is_unseen_member(&it.data().name))
     })?;
     let mut path = scope.full_path_to(own, Namespace::Types)?;
@@ -61,32 +55,19 @@ fn none_is_hidden(block: &Impl, scope: ScopeId) -> Option<TokenStream> {
         path.names[0] = "super".to_owned();
     }
     let (mut ty, declared) = (path.to_syntax(Span::call_site()), trait_?.item()?);
-    if let syn::Type::Path(written) = &*block.syntax.self_ty {
-        written
-            .path
-            .segments
-            .last()?
-            .arguments
-            .is_none()
-            .then_some(())?;
-        ty.segments
-            .last_mut()?
-            .ident
-            .set_span(written.path.segments.last()?.ident.span());
-    }
-    let is_seen = |name: &&syn::Ident| {
-        let mut blocks = names::definitions_named(&name.to_string())
-            .into_iter()
-            .map(|it| it.data().owner);
-        blocks.any(|it| matches!(it, Owner::Impl(it) if it.data().trait_.is_none() && it.subject_target().and_then(|it| it.def()) == Some(own)))
+    let last = written.path.segments.last();
+    let span = last.filter(|it| it.arguments.is_none())?.ident.span();
+    ty.segments.last_mut()?.ident.set_span(span);
+    let is_inherent = |owner| {
+        matches!(owner, Owner::Impl(it) if it.data().trait_.is_none()
+            && it.subject_target().and_then(|it| it.def()) == Some(own))
     };
-    let methods = Vec::from_iter(
-        declared
-            .children()
-            .iter()
-            .flat_map(Item::function_names)
-            .filter(|it| !is_seen(it)),
-    );
+    let is_seen = |name: &&syn::Ident| {
+        let definitions = names::definitions_named(&name.to_string());
+        definitions.iter().any(|it| is_inherent(it.data().owner))
+    };
+    let methods = declared.children().iter().flat_map(Item::function_names);
+    let methods = Vec::from_iter(methods.filter(|it| !is_seen(it)));
     let private = runtime::private();
     Some(quote! {
         #[allow(warnings, clippy::all, clippy::pedantic, clippy::nursery, clippy::restriction)]

@@ -1,7 +1,7 @@
 //! One derivative: the choice of engine, and all that surrounds the engine's body.
 
-use super::docs;
 use super::explain::Explanation;
+use super::{docs, value_check};
 use crate::driver::compile;
 use crate::driver::timing::stage;
 use crate::front::model::{Derivative, Engine, Source, by_style};
@@ -15,11 +15,6 @@ pub fn function(lifter: &Lifter, derivative: &Derivative) -> TokenStream {
     let attempt =
         (derivative.engine != Engine::Lifted).then(|| compile::derivative(lifter, derivative));
     let explanation = Explanation::of(attempt.as_ref(), derivative.span);
-    let engine = if matches!(attempt, Some(Ok(_))) {
-        "compiled"
-    } else {
-        "lifted"
-    };
     let (derivative, body) = match attempt {
         Some(Ok(compiled)) if compiled.is_inlinable => (inlinable(derivative), compiled.body),
         Some(Ok(compiled)) => (derivative.clone(), compiled.body),
@@ -29,20 +24,14 @@ pub fn function(lifter: &Lifter, derivative: &Derivative) -> TokenStream {
         // The lifted engine adds bounds to a generic derivative.
         _ => stage("lift", || lifter.derivative(derivative)),
     };
-    let body = stage("look for side effects", || {
-        super::value_check::around(&derivative, lifter.scope(), engine, &body)
-    })
-    .unwrap_or(body);
+    let check = || value_check::around(&derivative, lifter.scope(), explanation.engine, &body);
+    let body = stage("look for side effects", check).unwrap_or(body);
     let (private, dependency) = (runtime::private(), Explanation::dependency());
     let (warning, mention) = (warning(&derivative), mention_primal(&derivative));
     let no_bridge = (derivative.engine == Engine::Lifted).then(|| quote!(#private::with_std! { let __lifted_only = #private::rules::LiftedOnly::start(); }));
-    let tokens = around(
-        lifter,
-        &derivative,
-        quote!(#dependency #warning #mention #no_bridge),
-        body,
-    );
-    explanation.report(&derivative.name().to_string(), derivative.span, &tokens);
+    let preamble = quote!(#dependency #warning #mention #no_bridge);
+    let tokens = around(lifter, &derivative, preamble, body);
+    explanation.report(&derivative.name().to_string(), &tokens);
     tokens
 }
 
@@ -73,13 +62,8 @@ pub fn around(
     preamble: TokenStream,
     body: TokenStream,
 ) -> TokenStream {
-    let Derivative {
-        attrs,
-        vis,
-        signature,
-        ..
-    } = derivative;
-    let ((attrs, _), docs) = (by_style(attrs), docs::of(derivative));
+    let (vis, signature) = (&derivative.vis, &derivative.signature);
+    let ((attrs, _), docs) = (by_style(&derivative.attrs), docs::of(derivative));
     let (prologue, checks) = (derivative.prologue(), lifter.shape_checks(derivative));
     quote! {
         #(#attrs)*
@@ -97,16 +81,12 @@ pub fn around(
 
 /// Stable Rust gives a macro no way to warn but the use of something deprecated.
 fn warning(derivative: &Derivative) -> Option<TokenStream> {
-    let constant = derivative
-        .params
-        .iter()
-        .all(|param| param.activity.is_const());
     let note = format!(
         "no parameter of `{}` is active, so it is always zero. The result's activity comes first; `wrt(..)` names the parameters that vary",
         derivative.name(),
     );
     let name = quote_spanned!(derivative.span=> nothing_is_active);
-    constant.then(|| {
+    derivative.varying().next().is_none().then(|| {
         quote!({
             #[deprecated(note = #note)]
             fn #name() {}
@@ -119,15 +99,8 @@ fn warning(derivative: &Derivative) -> Option<TokenStream> {
 fn mention_primal(derivative: &Derivative) -> Option<TokenStream> {
     let path = &derivative.primal.path;
     let arguments = derivative.params.iter().map(|param| &param.ident);
-    let result = derivative
-        .output
-        .ty
-        .as_ref()
-        .map_or(quote!(()), |ty| quote!(#ty));
-    let is_hidden = derivative
-        .params
-        .iter()
-        .any(|param| path.path.is_ident(&param.ident));
+    let result = derivative.output.ty_or_unit();
+    let is_hidden = arguments.clone().any(|it| path.path.is_ident(it));
     (matches!(derivative.primal.source, Source::Elsewhere) && !is_hidden).then(|| {
         quote! {
             if false {

@@ -1,6 +1,7 @@
 //! A derivative's rustdoc.
 
 use crate::front::model::{Derivative, Mode, Slot, types};
+use crate::syntax::last_name;
 use crate::syntax::report::listed;
 use proc_macro2::TokenStream;
 use quote::quote;
@@ -9,30 +10,23 @@ use quote::quote;
 pub fn of(derivative: &Derivative) -> TokenStream {
     let mut lines = vec![String::new(), summary(derivative), String::new()];
     lines.extend(parameters(derivative));
-    lines.extend(
-        result(derivative)
-            .into_iter()
-            .flat_map(|line| [String::new(), line]),
-    );
+    if let Some(line) = result(derivative) {
+        lines.extend([String::new(), line]);
+    }
     let lines = lines
         .iter()
-        .map(|line| format!(" {line}").trim_end().to_owned());
+        .map(|it| format!(" {it}").trim_end().to_owned());
     quote!(#(#[doc = #lines])*)
 }
 
 fn summary(derivative: &Derivative) -> String {
     let mode = derivative.mode;
-    let last = derivative.primal.path.path.segments.last();
-    let primal = match last.map(|last| last.ident.to_string()) {
+    let primal = match last_name(&derivative.primal.path.path) {
         // The shorthand's primal is hidden.
-        Some(name) if !name.starts_with("__") => format!(" of `{name}`"),
-        _ => String::new(),
+        name if name.starts_with("__") => String::new(),
+        name => format!(" of `{name}`"),
     };
-    let varying = derivative
-        .params
-        .iter()
-        .filter(|param| !param.activity.is_const());
-    match listed(varying.map(|param| &param.ident), "and").as_str() {
+    match listed(derivative.varying().map(|param| &param.ident), "and").as_str() {
         "" => format!("{mode:?}-mode derivative{primal}, with every parameter constant."),
         names => format!("{mode:?}-mode derivative{primal} with respect to {names}."),
     }
@@ -84,9 +78,8 @@ fn result(derivative: &Derivative) -> Option<String> {
 }
 
 fn per_lane(derivative: &Derivative) -> &'static str {
-    if derivative.width > 1 {
-        ", lane by lane"
-    } else {
-        ""
+    match derivative.width {
+        1 => "",
+        _ => ", lane by lane",
     }
 }

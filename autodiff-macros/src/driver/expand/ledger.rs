@@ -11,21 +11,15 @@ use std::sync::LazyLock;
 pub fn enter(name: &str, span: Span, engine: &str, code: &TokenStream) {
     static LEDGER: LazyLock<Option<File>> = LazyLock::new(|| File::create(file("txt")?).ok());
     if let Some(mut ledger) = LEDGER.as_ref() {
-        let _ = writeln!(
-            ledger,
-            "{} {name} {engine} {}",
-            span.file(),
-            size(code.clone())
-        );
+        let (file, size) = (span.file(), size(code.clone()));
+        let _ = writeln!(ledger, "{file} {name} {engine} {size}");
     }
 }
 
 /// The crate's file with this extension, if a ledger is kept.
 pub fn file(extension: &str) -> Option<PathBuf> {
-    let (folder, name) = (
-        std::env::var_os("AUTODIFF_LEDGER")?,
-        std::env::var("CARGO_CRATE_NAME").ok()?,
-    );
+    let folder = std::env::var_os("AUTODIFF_LEDGER")?;
+    let name = std::env::var("CARGO_CRATE_NAME").ok()?;
     Some(PathBuf::from(folder).join(format!("{name}.{extension}")))
 }
 

@@ -14,16 +14,16 @@ pub use explain::Explanation;
 pub use imports::mention_prelude;
 pub use outline::outline;
 
+use super::bridge::Bridges;
 use super::call_site;
 use super::timing::stage;
-use crate::front::model::{Function, Impl, Item, Module, RuleGroup, Trait, Unit, by_style};
+use crate::front::model::{Function, Item, Place, RuleGroup, Unit, named};
 use crate::lift::{self, rules};
 use crate::names::ScopeId;
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use std::collections::HashSet;
 use std::rc::Rc;
-use syn::{Attribute, ImplItem, TraitItem};
 
 pub fn unit(unit: &Unit, scope: ScopeId) -> TokenStream {
     let primals = unit.walk().into_iter().filter_map(|item| match item {
@@ -31,7 +31,7 @@ pub fn unit(unit: &Unit, scope: ScopeId) -> TokenStream {
         _ => None,
     });
     let mut lifter = lift::Lifter::new(unit, scope);
-    let bridges = Rc::new(super::bridge::Bridges::of(unit, &lifter));
+    let bridges = Rc::new(Bridges::of(unit, &lifter));
     let leading = bridges.clone();
     lifter.amendment = Some(Rc::new(move |lifter, function, twin| {
         leading.lead_from(lifter, function, twin)
@@ -47,7 +47,7 @@ pub fn unit(unit: &Unit, scope: ScopeId) -> TokenStream {
 #[derive(Clone)]
 struct Expander {
     lifter: lift::Lifter,
-    bridges: Rc<super::bridge::Bridges>,
+    bridges: Rc<Bridges>,
     /// The functions that have a declared derivative.
     primals: Rc<HashSet<*const Function>>,
 }
@@ -60,122 +60,75 @@ impl Expander {
                 lifter: self.lifter.at(item),
                 ..self.clone()
             };
-            tokens.extend([
-                here.item(item),
-                stage("lift", || here.lifter.twins(item)),
-                stage("confirm names", || {
-                    confirm::confirmations(item, here.lifter.scope())
-                }),
-            ]);
+            let confirm = || confirm::confirmations(item, here.lifter.scope());
+            tokens.extend(here.item(item));
+            tokens.extend(stage("lift", || here.lifter.twins(item)));
+            tokens.extend(stage("confirm names", confirm));
         }
         tokens
     }
 
     fn item(&self, item: &Item) -> TokenStream {
-        let (place, companions) = match item {
-            Item::Derivative(derivative) => (
-                &derivative.place,
-                vec![(
-                    call_site::OF_DERIVATIVE,
-                    call_site::primal_for_checks(derivative),
-                )],
-            ),
-            Item::Rules(group) => {
-                let probe = rules::probe(&self.lifter.context(&group.primal.place), group);
-                (
-                    &group.primal.place,
-                    vec![
-                        (call_site::OF_GROUP, Some(probe)),
-                        (RuleGroup::DIRECT, rules::direct(group)),
-                    ],
-                )
-            }
-            Item::Function(function) => {
-                let bridge = self.bridges.functions(&self.lifter, function);
-                return [self.item_alone(item), bridge].into_iter().collect();
-            }
-            _ => return self.item_alone(item),
-        };
-        let context = self.lifter.context(place);
-        let companions = companions
-            .into_iter()
-            .filter_map(|(job, function)| Some(context.define_companion(place, job, function?)));
-        [self.item_alone(item)]
-            .into_iter()
-            .chain(companions)
-            .collect()
-    }
-
-    fn item_alone(&self, item: &Item) -> TokenStream {
+        let lifter = &self.lifter;
         match item {
-            Item::Function(function) if self.primals.contains(&Rc::as_ptr(function)) => {
-                primal(function)
+            Item::Function(function) => {
+                let bridge = self.bridges.functions(lifter, function);
+                let own = match self.primals.contains(&Rc::as_ptr(function)) {
+                    true => primal(function),
+                    false => function.to_token_stream(),
+                };
+                quote!(#own #bridge)
             }
-            Item::Function(function) => function.to_token_stream(),
-            Item::Derivative(declared) => derivative::function(&self.lifter, declared),
-            Item::Rules(group) => super::rules::functions(&self.lifter, group),
-            Item::Impl(block) => {
-                let Impl {
-                    mut syntax,
-                    members,
-                } = (**block).clone();
-                syntax.items.extend(
-                    members
-                        .iter()
-                        .map(|member| ImplItem::Verbatim(self.item(member))),
-                );
-                syntax
-                    .items
-                    .push(ImplItem::Verbatim(self.lifter.hooks(item)));
-                syntax.into_token_stream()
+            Item::Derivative(declared) => {
+                let for_checks = call_site::primal_for_checks(declared);
+                let own = derivative::function(lifter, declared);
+                let for_checks =
+                    self.companion(&declared.place, call_site::OF_DERIVATIVE, for_checks);
+                quote!(#own #for_checks)
             }
-            Item::Trait(declared) => {
-                let Trait {
-                    mut syntax,
-                    members,
-                } = (**declared).clone();
-                syntax.items.extend(
-                    members
-                        .iter()
-                        .map(|member| TraitItem::Verbatim(self.item(member))),
-                );
-                syntax
-                    .items
-                    .push(TraitItem::Verbatim(self.lifter.hooks(item)));
-                syntax.into_token_stream()
+            Item::Rules(group) => {
+                let place = &group.primal.place;
+                let probe = rules::probe(&lifter.context(place), group);
+                let (direct, own) = (rules::direct(group), super::rules::functions(lifter, group));
+                let probe = self.companion(place, call_site::OF_GROUP, Some(probe));
+                let direct = self.companion(place, RuleGroup::DIRECT, direct);
+                quote!(#own #probe #direct)
             }
-            Item::Module(module) => {
-                let Module {
-                    attrs,
-                    vis,
-                    ident,
-                    items,
-                } = &**module;
-                let (outer, inner) = by_style(attrs);
-                let items = self.items_and_twins(items);
-                quote!(#(#outer)* #vis mod #ident { #(#inner)* #items })
-            }
+            Item::Impl(block) => block.enclose(self.members(item)),
+            Item::Trait(declared) => declared.enclose(self.members(item)),
+            Item::Module(module) => module.enclose(self.items_and_twins(&module.items)),
             Item::Other(other) => imports::tolerate_unused(&other.syntax),
         }
+    }
+
+    fn members(&self, owner: &Item) -> TokenStream {
+        let members = TokenStream::from_iter(owner.children().iter().map(|it| self.item(it)));
+        let hooks = self.lifter.hooks(owner);
+        quote!(#members #hooks)
+    }
+
+    fn companion(
+        &self,
+        place: &Place,
+        job: &str,
+        code: Option<syn::ItemFn>,
+    ) -> Option<TokenStream> {
+        let context = self.lifter.context(place);
+        Some(context.define_companion(place, job, code?))
     }
 }
 
 /// A function that has a declared derivative.
 pub fn primal(function: &Function) -> TokenStream {
-    let has_own = function
-        .attrs
-        .iter()
-        .any(|attr| attr.path().is_ident("inline") || is_conditional_inline(attr));
+    let has_own = named(&function.attrs, "inline").next().is_some()
+        || named(&function.attrs, "cfg_attr").any(lists_inline);
     let inline = (function.body.is_some() && !has_own).then(|| quote!(#[inline(never)]));
     // The derivative uses it, though the compiled engine's copy does not name it.
     quote!(#inline #[allow(dead_code)] #function)
 }
 
-fn is_conditional_inline(attr: &Attribute) -> bool {
-    let mut words = attr
-        .meta
-        .require_list()
-        .into_iter()
-        .flat_map(|list| list.tokens.clone());
-    attr.path().is_ident("cfg_attr") && words.any(|word| word.to_string() == "inline")
+fn lists_inline(attr: &syn::Attribute) -> bool {
+    let list = attr.meta.require_list().into_iter();
+    list.flat_map(|list| list.tokens.clone())
+        .any(|word| word.to_string() == "inline")
 }

@@ -9,7 +9,7 @@ use crate::names::ScopeId;
 use crate::syntax::cfg::Cfg;
 use crate::syntax::{self, pretty, runtime};
 use proc_macro2::TokenStream;
-use quote::{format_ident, quote};
+use quote::{ToTokens, format_ident, quote};
 
 fn is_wanted() -> bool {
     Cfg::Own.holds(&quote!(debug_assertions)) == Some(true)
@@ -22,36 +22,27 @@ pub fn around(
     engine: &str,
     body: &TokenStream,
 ) -> Option<TokenStream> {
-    let (function, owner) = (
-        derivative.function().filter(|_| is_wanted())?,
-        derivative.place.owner.as_ref(),
-    );
-    let own = owner.and_then(|it| it.self_ty.as_ref());
+    let function = derivative.function().filter(|_| is_wanted())?;
+    let (owner, own) = (derivative.place.owner.as_ref(), derivative.place.self_ty());
     let is_generic =
         owner.is_some_and(|it| own.is_none() || it.generics.type_params().next().is_some());
-    let (result, path) = (derivative.signature.output.clone(), &derivative.primal.path);
-    let borrows = |it: &dyn quote::ToTokens| quote!(#it).to_string().contains(['&', '\'']);
+    let (result, path) = (&derivative.signature.output, &derivative.primal.path);
+    let borrows = result.to_token_stream().to_string().contains(['&', '\'']);
     let is_hidden = derivative.slots().iter().any(|it| path.path.is_ident(it.1));
-    let is_opaque = borrows(&result) || syntax::mentions(&result, |it| it == "impl");
-    (!is_generic
-        && !is_hidden
-        && !is_opaque
-        && is_pure(scope, &function.sig, function.body.as_ref()?, own))
-    .then_some(())?;
+    let is_opaque = borrows || syntax::mentions(result, |it| it == "impl");
+    let body_is_pure = |body| is_pure(scope, &function.sig, body, own);
+    if is_generic || is_hidden || is_opaque || !function.body.as_ref().is_some_and(body_is_pure) {
+        return None;
+    }
 
-    let (private, value) = (
-        runtime::private(),
-        derivative.output.value && derivative.output.active,
-    );
+    let private = runtime::private();
+    let spell_self = |word: &str| own.filter(|_| word == "Self").map(|it| quote!(#it));
     let (mut copies, mut reborrows) = (quote!(), quote!());
-    let (mut arguments, mut expected, mut found) = (Vec::new(), Vec::new(), Vec::new());
+    let (mut arguments, mut pairs) = (Vec::new(), Vec::new());
     for (index, param) in derivative.params.iter().enumerate() {
         let (name, copy) = (&param.ident, format_ident!("__copy{index}"));
-        let ty = syn::parse2(syntax::replace_words(
-            quote::ToTokens::to_token_stream(&param.ty),
-            &|word| own.filter(|_| word == "Self").map(|it| quote!(#it)),
-        ))
-        .ok()?;
+        let ty = syntax::replace_words(param.ty.to_token_stream(), &spell_self);
+        let ty = syn::parse2(ty).ok()?;
         arguments.push(match types::reference(&ty) {
             Some(shared) if shared.mutability.is_none() => quote!(#name),
             Some(unique) => {
@@ -60,8 +51,7 @@ pub fn around(
                 // The body may move its reference, so it gets another. `self` cannot be bound again.
                 if param.activity == Activity::Duplicated && name != "self" {
                     reborrows.extend(quote!(let #name = &mut *#name;));
-                    expected.push(quote!(#copy));
-                    found.push(quote!(*#name));
+                    pairs.push((quote!(#copy), quote!(*#name)));
                 }
                 quote!(&mut #copy)
             }
@@ -71,27 +61,18 @@ pub fn around(
             }
         });
     }
-    if value {
-        expected.push(quote!(__expected));
-        found.push(value_in_result(derivative));
+    if derivative.output.value && derivative.output.active {
+        pairs.push((quote!(__expected), value_in_result(derivative)));
     }
-    let (generics, name) = (
-        types::turbofish(&function.sig),
-        function.sig.ident.to_string(),
-    );
-    let comparison = comparison(
-        &format!("`{}`", derivative.name()),
-        &format!("`{name}`"),
-        engine,
-        &expected,
-        &found,
-    );
-    (!found.is_empty()).then(|| {
+    let generics = types::turbofish(&function.sig);
+    let [name, primal] = [derivative.name(), &function.sig.ident].map(|it| format!("`{it}`"));
+    let comparison = comparison([&name, &primal, engine], &pairs);
+    (!pairs.is_empty()).then(|| {
         quote! {
             #private::with_std! { #copies }
             let __result = { #reborrows (|| #result { #body })() };
-        #private::with_std! { let __expected = #path #generics(#(#arguments),*); }
-        #comparison
+            #private::with_std! { let __expected = #path #generics(#(#arguments),*); }
+            #comparison
             __result
         }
     })
@@ -118,13 +99,8 @@ pub fn around_closure(
         syn::Expr::Call(call) => format!("`{}`", pretty::ty(&call.func)),
         _ => "the closure".to_owned(),
     };
-    let comparison = comparison(
-        &format!("`{name}!`"),
-        &function,
-        engine,
-        &[quote!(__expected)],
-        &[quote!(__result.0)],
-    );
+    let pair = (quote!(__expected), quote!(__result.0));
+    let comparison = comparison([&format!("`{name}!`"), &function, engine], &[pair]);
     Some(quote! {
         let __result = { #result };
         let __expected = (#closure)(__point);
@@ -133,14 +109,10 @@ pub fn around_closure(
     })
 }
 
-fn comparison(
-    derivative: &str,
-    function: &str,
-    engine: &str,
-    expected: &[TokenStream],
-    found: &[TokenStream],
-) -> TokenStream {
-    let private = runtime::private();
+/// `names` are the derivative's, the function's and the engine's. Each pair is what is expected and what is found.
+fn comparison(names: [&str; 3], pairs: &[(TokenStream, TokenStream)]) -> TokenStream {
+    let (private, [derivative, function, engine]) = (runtime::private(), names);
+    let (expected, found): (Vec<_>, Vec<_>) = pairs.iter().cloned().unzip();
     quote!(#private::with_std! { use #private::check::{Floats, Numeric as _, Opaque as _};
         #(#private::check::same_value([#derivative, #function, #engine], (&Floats(&#expected)).get(), (&Floats(&#found)).get());)*
     })

@@ -4,7 +4,6 @@ use crate::front::model::{Activity, Mode, types};
 use crate::front::parse::{Dialect, Request, Word, WordKind, closest};
 use crate::syntax::pretty;
 use crate::syntax::report::{Report, counted, listed};
-use proc_macro2::Span;
 use syn::{Error, Ident, Type};
 
 /// What activities are matched to: the parameters and result of a primal.
@@ -40,15 +39,9 @@ pub struct Assignment {
 /// A word that does not fit is reported and replaced by the one that would. `Err` is for a list
 /// that cannot be lined up with the parameters.
 pub fn assign(request: &Request, shape: &Shape, report: &mut Report) -> syn::Result<Assigned> {
-    let (params, result) = match &request.activities.wrt {
-        Some(names) => (
-            by_name(request, names, shape)?,
-            request.activities.words.first(),
-        ),
-        None => {
-            let (params, result) = by_position(request, shape)?;
-            (params.to_vec(), result)
-        }
+    let (params, result) = match &request.wrt {
+        Some(names) => (by_name(request, names, shape)?, request.words.first()),
+        None => by_position(request, shape)?,
     };
     let params = (params.iter().zip(&shape.params))
         .map(|(word, input)| of_param(request, word, input, report))
@@ -64,24 +57,27 @@ pub fn assign(request: &Request, shape: &Shape, report: &mut Report) -> syn::Res
 fn by_position<'a>(
     request: &'a Request,
     shape: &Shape,
-) -> syn::Result<(&'a [Word], Option<&'a Word>)> {
-    let words = &request.activities.words[..];
+) -> syn::Result<(Vec<Word>, Option<&'a Word>)> {
+    let words = &request.words[..];
     let (count, returns) = (shape.params.len(), shape.result.is_some());
-    match (request.dialect, words) {
+    let (params, result) = match (request.dialect, words) {
         (Dialect::Own, [result, params @ ..])
             if params.len() == count && (returns || result.kind == WordKind::Const) =>
         {
-            return Ok((params, Some(result)));
+            (params, Some(result))
         }
         (Dialect::Std, [params @ .., result]) if params.len() == count && returns => {
-            return Ok((params, Some(result)));
+            (params, Some(result))
         }
-        _ if words.len() == count && (request.dialect == Dialect::Own || !returns) => {
-            return Ok((words, None));
-        }
-        _ => {}
-    }
-    let (name, found) = (&shape.name, words.len());
+        _ if words.len() == count && (!request.is_std() || !returns) => (words, None),
+        _ => return Err(wrong_count(request, shape)),
+    };
+    Ok((params.to_vec(), result))
+}
+
+fn wrong_count(request: &Request, shape: &Shape) -> Error {
+    let (count, returns) = (shape.params.len(), shape.result.is_some());
+    let (name, found) = (&shape.name, request.words.len());
     let has = counted(count, "parameter", "parameters");
     let needs = counted(count + usize::from(returns), "activity", "activities");
     let order = match (returns, request.dialect) {
@@ -90,49 +86,37 @@ fn by_position<'a>(
         (true, Dialect::Std) => "one for each parameter, then the result's",
     };
     let mut message = format!("`{name}` has {has}, so it needs {needs}, not {found}: {order}");
-    let first = shape
-        .params
-        .iter()
-        .filter(|input| !types::is_discrete(&input.ty))
-        .find_map(|input| input.ident.as_ref());
+    let mut continuous = shape.params.iter().filter(|it| !types::is_discrete(&it.ty));
+    let first = continuous.find_map(|input| input.ident.as_ref());
     if let (Dialect::Own, Some(first)) = (request.dialect, first) {
         let mode = request.mode;
         message +=
             &format!("\nor name the parameters that vary: `#[autodiff({mode:?}, wrt({first}))]`");
     }
-    Err(request.error(message))
+    request.error(message)
 }
 
 /// The words that `wrt(..)` stands for.
 fn by_name(request: &Request, names: &[Ident], shape: &Shape) -> syn::Result<Vec<Word>> {
-    if let [_, extra, ..] = &request.activities.words[..] {
+    if let [_, extra, ..] = &request.words[..] {
         let message = "`wrt(..)` replaces the parameters' activities; keep at most the result's";
         return Err(Error::new(extra.ident.span(), message));
     }
-    let known: Vec<_> = shape
-        .params
-        .iter()
-        .filter_map(|input| Some(input.ident.as_ref()?.to_string()))
-        .collect();
-    let unknown = names
-        .iter()
-        .filter(|name| !shape.params.iter().any(|input| input.is_called(name)));
-    let errors = unknown.map(|name| {
+    let known = shape.params.iter().filter_map(|input| input.ident.as_ref());
+    let known: Vec<_> = known.map(Ident::to_string).collect();
+    let is_unknown = |name: &&Ident| !shape.params.iter().any(|input| input.is_called(name));
+    let mut errors = names.iter().filter(is_unknown).map(|name| {
         let advice = match closest(&name.to_string(), known.iter().map(String::as_str)) {
             Some(meant) => format!("; did you mean `{meant}`?"),
             None if known.is_empty() => String::new(),
             None => format!("; it has {}", listed(&known, "and")),
         };
-        Error::new(
-            name.span(),
-            format!("`{}` has no parameter `{name}`{advice}", shape.name),
-        )
+        let message = format!("`{}` has no parameter `{name}`{advice}", shape.name);
+        Error::new(name.span(), message)
     });
-    if let Some(error) = errors.reduce(|mut all, error| {
-        all.combine(error);
-        all
-    }) {
-        return Err(error);
+    if let Some(mut first) = errors.next() {
+        first.extend(errors);
+        return Err(first);
     }
     let word = |input: &Input| {
         let named = names.iter().find(|name| input.is_called(name));
@@ -141,10 +125,8 @@ fn by_name(request: &Request, names: &[Ident], shape: &Shape) -> syn::Result<Vec
             Some(_) if is_active_by_value(request.mode, &input.ty) => ("Active", WordKind::Active),
             Some(_) => ("Duplicated", WordKind::Duplicated),
         };
-        Word {
-            ident: Ident::new(text, named.map_or(request.span, Ident::span)),
-            kind,
-        }
+        let ident = Ident::new(text, named.map_or(request.span, Ident::span));
+        Word { ident, kind }
     };
     Ok(shape.params.iter().map(word).collect())
 }
@@ -157,9 +139,7 @@ pub fn is_active_by_value(mode: Mode, ty: &Type) -> bool {
 impl Input {
     /// A rule writes `_x` for an `x` that it does not read.
     pub fn is_called(&self, name: &Ident) -> bool {
-        self.ident
-            .as_ref()
-            .is_some_and(|ident| ident == name || *ident == format!("_{name}"))
+        matches!(&self.ident, Some(ident) if ident == name || *ident == format!("_{name}"))
     }
 
     fn described(&self) -> String {
@@ -171,94 +151,86 @@ impl Input {
 
 fn of_param(request: &Request, word: &Word, input: &Input, report: &mut Report) -> Assignment {
     use WordKind::*;
-    let (mode, name, written) = (request.mode, input.described(), &word.ident);
-    let ty = || pretty::ty(&input.ty);
-    let by_value = is_active_by_value(mode, &input.ty);
-    let (fitting, fitting_word) = match (by_value, mode, request.dialect) {
-        (true, ..) => (Activity::Active, "Active"),
-        (false, Mode::Forward, Dialect::Std) => (Activity::Duplicated, "Dual"),
-        (false, ..) => (Activity::Duplicated, "Duplicated"),
+    let mut packed = false;
+    let fitting = match is_active_by_value(request.mode, &input.ty) {
+        true => Activity::Active,
+        false => Activity::Duplicated,
     };
-    let leave_out = match request.activities.wrt {
+    let activity = if word.kind == Const {
+        Activity::Const
+    } else if let Some(message) = why_constant(request, input) {
+        report.on(&word.ident, message);
+        Activity::Const
+    } else if let Some(message) = why_unfit(request, word, input) {
+        report.on(&word.ident, message);
+        fitting
+    } else {
+        packed = is_packed(request, word);
+        match word.kind {
+            DuplicatedNoNeed | DualOnly | DuplicatedOnly | DualvOnly => Activity::DuplicatedNoNeed,
+            _ => fitting,
+        }
+    };
+    Assignment { activity, packed }
+}
+
+/// The message for a parameter that cannot vary at all.
+fn why_constant(request: &Request, input: &Input) -> Option<String> {
+    let name = input.described();
+    let leave_out = match request.wrt {
         Some(_) => "leave it out of `wrt(..)`",
         None => "write `Const`",
     };
-    let packed = matches!(word.kind, Dualv | DualvOnly) && request.width() > 1;
-    let (activity, mistake) = match word.kind {
-        Const => (Activity::Const, None),
-        _ if input.passive => (
-            Activity::Const,
-            Some(format!("{name} is `#[autodiff(passive)]`; {leave_out}")),
-        ),
-        _ if matches!(types::peel(&input.ty), Type::Ptr(_)) => (
-            Activity::Const,
-            Some(format!(
-                "{name} is a raw pointer, whose extent is unknown; take a reference or a slice"
-            )),
-        ),
-        _ if matches!(types::innermost(&input.ty), Type::ImplTrait(_)) => (
-            Activity::Const,
-            Some(format!(
-                "{name} has an `impl Trait` type, which its shadow cannot repeat; name the type with a generic parameter, or {leave_out}"
-            )),
-        ),
-        _ if types::is_discrete(&input.ty) => (
-            Activity::Const,
-            Some(format!(
-                "{name} has the type `{}`, which has no derivative; {leave_out}",
-                ty()
-            )),
-        ),
-        _ if is_foreign(request, word.kind) => (
-            fitting,
-            Some(format!(
-                "`{written}` is not an activity of {} mode; write `{fitting_word}` for {name}",
-                mode_name(mode)
-            )),
-        ),
-        ActiveOnly => (
-            fitting,
-            Some(format!(
-                "`ActiveOnly` is for results: on a parameter the gradient would have no way out; write `{fitting_word}` for {name}"
-            )),
-        ),
-        Active if !by_value => (
-            fitting,
-            Some(format!(
-                "`Active` is for parameters passed by value, and {name} is a reference; write `Duplicated`"
-            )),
-        ),
-        Active if request.dialect == Dialect::Std && request.width() > 1 => (
-            fitting,
-            Some(format!(
-                "std returns one gradient for {name} whatever the width, so lanes would be lost; use `#[autodiff(Reverse, .., width = {})]`, which returns them all",
-                request.width()
-            )),
-        ),
-        Active => (Activity::Active, None),
-        _ if by_value => (
-            fitting,
-            Some(format!(
-                "in reverse mode `{written}` needs a reference to add the gradient into, and {name} is passed by value; write `Active`, or take `&{}`",
-                ty()
-            )),
-        ),
-        _ if packed && !is_slice(&input.ty) => (
-            fitting,
-            Some(format!(
-                "`{written}` puts all lanes in one slice, and {name} is not a slice; write `Dual`"
-            )),
-        ),
-        Duplicated | Dual | Dualv => (Activity::Duplicated, None),
-        DuplicatedNoNeed | DualOnly | DuplicatedOnly | DualvOnly => {
-            (Activity::DuplicatedNoNeed, None)
-        }
+    Some(if input.passive {
+        format!("{name} is `#[autodiff(passive)]`; {leave_out}")
+    } else if matches!(types::peel(&input.ty), Type::Ptr(_)) {
+        format!("{name} is a raw pointer, whose extent is unknown; take a reference or a slice")
+    } else if matches!(types::innermost(&input.ty), Type::ImplTrait(_)) {
+        format!(
+            "{name} has an `impl Trait` type, which its shadow cannot repeat; name the type with a generic parameter, or {leave_out}"
+        )
+    } else if types::is_discrete(&input.ty) {
+        let ty = pretty::ty(&input.ty);
+        format!("{name} has the type `{ty}`, which has no derivative; {leave_out}")
+    } else {
+        return None;
+    })
+}
+
+/// The message for a parameter that can vary, but not under this word.
+fn why_unfit(request: &Request, word: &Word, input: &Input) -> Option<String> {
+    let (name, written, width) = (input.described(), &word.ident, request.width());
+    let by_value = is_active_by_value(request.mode, &input.ty);
+    let fitting = match (by_value, request.mode, request.dialect) {
+        (true, ..) => "Active",
+        (false, Mode::Forward, Dialect::Std) => "Dual",
+        (false, ..) => "Duplicated",
     };
-    let packed = packed && mistake.is_none();
-    if let Some(message) = mistake {
-        report.on(written, message);
-    }
-    Assignment { activity, packed }
+    Some(match word.kind {
+        kind if is_foreign(request, kind) => wrong_mode(request, word, fitting, &name),
+        WordKind::ActiveOnly => format!(
+            "`ActiveOnly` is for results: on a parameter the gradient would have no way out; write `{fitting}` for {name}"
+        ),
+        WordKind::Active if !by_value => format!(
+            "`Active` is for parameters passed by value, and {name} is a reference; write `Duplicated`"
+        ),
+        WordKind::Active if request.is_std() && width > 1 => format!(
+            "std returns one gradient for {name} whatever the width, so lanes would be lost; use `#[autodiff(Reverse, .., width = {width})]`, which returns them all"
+        ),
+        WordKind::Active => return None,
+        _ if by_value => format!(
+            "in reverse mode `{written}` needs a reference to add the gradient into, and {name} is passed by value; write `Active`, or take `&{}`",
+            pretty::ty(&input.ty)
+        ),
+        _ if is_packed(request, word) && !is_slice(&input.ty) => format!(
+            "`{written}` puts all lanes in one slice, and {name} is not a slice; write `Dual`"
+        ),
+        _ => return None,
+    })
+}
+
+fn is_packed(request: &Request, word: &Word) -> bool {
+    matches!(word.kind, WordKind::Dualv | WordKind::DualvOnly) && request.width() > 1
 }
 
 /// Whether the value is returned, and whether the result is active.
@@ -269,17 +241,13 @@ fn of_result(
     report: &mut Report,
 ) -> (bool, bool) {
     use WordKind::*;
-    let span: Span = word.map_or(request.span, |word| word.ident.span());
+    let span = word.map_or(request.span, |word| word.ident.span());
     let kind = word.map(|word| word.kind);
     let Some(ty) = &shape.result else {
         if kind.is_some_and(|kind| kind != Const) {
-            report.at(
-                span,
-                format!(
-                    "`{}` returns nothing; leave out the result's activity",
-                    shape.name
-                ),
-            );
+            let name = &shape.name;
+            let message = format!("`{name}` returns nothing; leave out the result's activity");
+            report.at(span, message);
         }
         return (false, false);
     };
@@ -287,20 +255,13 @@ fn of_result(
         return (true, false);
     }
     if types::is_discrete(ty) || types::reference(ty).is_some() {
-        let why = if !types::is_discrete(ty) {
-            "is borrowed, so it cannot carry a derivative"
-        } else {
-            "has no derivative"
+        let why = match types::is_discrete(ty) {
+            true => "has no derivative",
+            false => "is borrowed, so it cannot carry a derivative",
         };
-        let advice = if word.is_some() {
-            "write `Const` for it"
-        } else {
-            "write `Const` for it after the mode"
-        };
-        report.at(
-            span,
-            format!("the result `{}` {why}; {advice}", pretty::ty(ty)),
-        );
+        let (shown, position) = (pretty::ty(ty), word.map_or(" after the mode", |_| ""));
+        let message = format!("the result `{shown}` {why}; write `Const` for it{position}");
+        report.at(span, message);
         // A borrowed result would leave the stand-in's signature with a lifetime to guess.
         return (types::reference(ty).is_none(), false);
     }
@@ -317,52 +278,38 @@ fn of_result(
         (_, Dialect::Own, false) => "DuplicatedNoNeed",
     };
     let written = &word.ident;
-    if is_foreign(request, word.kind)
-        && !(word.kind == ActiveOnly && request.dialect == Dialect::Own)
-    {
-        let mode = mode_name(request.mode);
-        report.at(
-            span,
-            format!(
-                "`{written}` is not an activity of {mode} mode; write `{fitting}` for the result"
-            ),
-        );
-    } else if request.dialect == Dialect::Std
-        && matches!(word.kind, Duplicated | DuplicatedOnly | DuplicatedNoNeed)
-    {
-        report.at(
-            span,
-            format!("std's attributes do not take `{written}` on a result; write `{fitting}`"),
-        );
-    } else if word.kind == Dualv && request.width() > 1 {
-        report.at(
-            span,
-            "a `Dualv` result has room for one lane only; write `Dual`",
-        );
-    }
+    let message = match word.kind {
+        ActiveOnly if !request.is_std() => return (value, true),
+        kind if is_foreign(request, kind) => wrong_mode(request, word, fitting, "the result"),
+        Duplicated | DuplicatedOnly | DuplicatedNoNeed if request.is_std() => {
+            format!("std's attributes do not take `{written}` on a result; write `{fitting}`")
+        }
+        Dualv if request.width() > 1 => {
+            "a `Dualv` result has room for one lane only; write `Dual`".to_owned()
+        }
+        _ => return (value, true),
+    };
+    report.at(span, message);
     (value, true)
 }
 
 /// Whether the word belongs to the other mode.
 fn is_foreign(request: &Request, kind: WordKind) -> bool {
     use WordKind::*;
-    let std = request.dialect == Dialect::Std;
-    match request.mode {
-        Mode::Forward => {
-            matches!(kind, Active | ActiveOnly)
-                || std && matches!(kind, Duplicated | DuplicatedOnly | DuplicatedNoNeed)
-        }
-        Mode::Reverse => {
-            matches!(kind, Dualv | DualvOnly) || std && matches!(kind, Dual | DualOnly)
+    match kind {
+        Const => false,
+        Active | ActiveOnly => request.mode == Mode::Forward,
+        Dualv | DualvOnly => request.mode == Mode::Reverse,
+        Dual | DualOnly => request.is_std() && request.mode == Mode::Reverse,
+        Duplicated | DuplicatedOnly | DuplicatedNoNeed => {
+            request.is_std() && request.mode == Mode::Forward
         }
     }
 }
 
-fn mode_name(mode: Mode) -> &'static str {
-    match mode {
-        Mode::Forward => "forward",
-        Mode::Reverse => "reverse",
-    }
+fn wrong_mode(request: &Request, word: &Word, fitting: &str, subject: &str) -> String {
+    let (written, mode) = (&word.ident, format!("{:?}", request.mode).to_lowercase());
+    format!("`{written}` is not an activity of {mode} mode; write `{fitting}` for {subject}")
 }
 
 fn is_slice(ty: &Type) -> bool {

@@ -1,13 +1,14 @@
 //! Makes a derivative, with a signature of our own writing, from a request on its primal.
 
-use super::activities::{Assigned, Input, Shape, assign};
+use super::activities::{Input, Shape, assign};
 use crate::front::model::{
     Derivative, Engine, Function, Layout, Mode, Output, Param, Primal, SeedLayout, Slot, Source,
     types,
 };
 use crate::front::parse::{Dialect, Request};
 use crate::syntax::report::Report;
-use proc_macro2::{Span, TokenStream, TokenTree};
+use crate::syntax::words;
+use proc_macro2::Span;
 use quote::{ToTokens, format_ident, quote};
 use std::collections::HashSet;
 use std::rc::Rc;
@@ -20,7 +21,7 @@ use syn::{
 pub fn from_attribute(
     request: &Request,
     function: &Function,
-    primal: Primal,
+    source: Source,
     report: &mut Report,
 ) -> syn::Result<Derivative> {
     if let Some(error) = &request.broken {
@@ -31,13 +32,11 @@ pub fn from_attribute(
             "`of` is for a declaration: replace this function's body by `;`, or remove `of`";
         return Err(Error::new_spanned(path, message));
     }
-    let name = name(request, function);
+    let (name, primal) = (name(request, function), Primal::new(function, source));
     let shape = Shape::of(function);
-    let assigned = assign(request, &shape, report)?;
-    let mut derivative = build(request, &shape, assigned, function, name, primal)?;
-    derivative
-        .attrs
-        .extend(function.attrs.iter().filter_map(inherited));
+    let mut derivative = build(request, &shape, function, name, primal, report)?;
+    let attrs = function.attrs.iter().filter_map(inherited);
+    derivative.attrs.extend(attrs);
     Ok(derivative)
 }
 
@@ -59,17 +58,10 @@ pub fn pullback(
         false => quote!(DuplicatedNoNeed),
     });
     let mut report = Report::default();
-    let request = Request::parse(
-        quote!(Reverse, #(#result,)* wrt(#(#varying),*), name = #name),
-        name.span(),
-        None,
-        &mut report,
-    );
-    let primal = Primal {
-        path: function.path(),
-        source: Source::Function(function.clone()),
-    };
-    from_attribute(&request, function, primal, &mut report)
+    let arguments = quote!(Reverse, #(#result,)* wrt(#(#varying),*), name = #name);
+    let request = Request::parse(arguments, name.span(), None, &mut report);
+    let source = Source::Function(function.clone());
+    from_attribute(&request, function, source, &mut report)
         .ok()
         .filter(|_| report.is_empty() && !varying.is_empty())
 }
@@ -83,10 +75,8 @@ pub fn name(request: &Request, function: &Function) -> Ident {
 pub fn inherited(attr: &Attribute) -> Option<Attribute> {
     let mut attr = attr.clone();
     attr.style = AttrStyle::Outer;
-    match (
-        attr.path().get_ident()?.to_string().as_str(),
-        &mut attr.meta,
-    ) {
+    let name = attr.path().get_ident()?.to_string();
+    match (name.as_str(), &mut attr.meta) {
         ("cfg" | "allow" | "deprecated", _) => {}
         ("doc", Meta::List(list)) if list.tokens.to_string() == "hidden" => {}
         // The copy may not meet the expectation.
@@ -100,58 +90,43 @@ pub fn inherited(attr: &Attribute) -> Option<Attribute> {
 pub fn build(
     request: &Request,
     shape: &Shape,
-    assigned: Assigned,
     like: &Function,
     name: Ident,
     primal: Primal,
+    report: &mut Report,
 ) -> syn::Result<Derivative> {
+    let assigned = assign(request, shape, report)?;
     if let Some(keyword) = like.sig.asyncness {
         let message = "an `async` function cannot be differentiated; move its arithmetic into an ordinary function";
         return Err(Error::new(keyword.span, message));
     }
     let (mode, width) = (request.mode, request.width());
     let mut names = Names::avoiding(like);
-    let params = (shape.params.iter().zip(&assigned.params).enumerate())
-        .map(|(index, (input, assignment))| {
-            let ident = input
-                .ident
-                .clone()
-                .unwrap_or_else(|| names.fresh(&format!("arg{index}")));
-            let prefix = if (mode, request.dialect) == (Mode::Forward, Dialect::Std) {
-                "b"
-            } else {
-                "d"
-            };
-            let stem = format!(
-                "{prefix}{}",
-                ident.unraw().to_string().trim_start_matches('_')
-            );
-            let lanes = if assignment.activity.has_shadow() {
-                width
-            } else {
-                0
-            };
-            Param {
-                ident,
-                ty: input.ty.clone(),
-                activity: assignment.activity,
-                shadows: names.lanes(&stem, lanes),
-                layout: if assignment.packed {
-                    Layout::Packed(names.fresh(&stem))
-                } else {
-                    Layout::PerLane
-                },
-            }
-        })
-        .collect();
-    let seeds = names.lanes(
-        "seed",
-        if mode == Mode::Reverse && assigned.active_result {
-            width
-        } else {
-            0
-        },
-    );
+    let prefix = match (mode, request.dialect) {
+        (Mode::Forward, Dialect::Std) => "b",
+        _ => "d",
+    };
+    let mut params = Vec::new();
+    for (index, (input, assignment)) in shape.params.iter().zip(&assigned.params).enumerate() {
+        let unnamed = || names.fresh(&format!("arg{index}"));
+        let ident = input.ident.clone().unwrap_or_else(unnamed);
+        let stem = prefix.to_owned() + ident.unraw().to_string().trim_start_matches('_');
+        params.push(Param {
+            ident,
+            ty: input.ty.clone(),
+            activity: assignment.activity,
+            shadows: match assignment.activity.has_shadow() {
+                true => names.lanes(&stem, width),
+                false => Vec::new(),
+            },
+            layout: match assignment.packed {
+                true => Layout::Packed(names.fresh(&stem)),
+                false => Layout::PerLane,
+            },
+        });
+    }
+    let is_seeded = mode == Mode::Reverse && assigned.active_result;
+    let seeds = names.lanes("seed", if is_seeded { width } else { 0 });
     let layout = match (seeds.len(), request.dialect) {
         (0 | 1, _) => SeedLayout::Direct,
         (_, Dialect::Own) => SeedLayout::Array(names.fresh("seeds")),
@@ -167,9 +142,7 @@ pub fn build(
         },
         mode,
         width,
-        engine: request
-            .engine
-            .map_or(Engine::Automatic, |(engine, _)| engine),
+        engine: request.engine.map_or(Engine::Automatic, |it| it.0),
         primal,
         params,
         output: Output {
@@ -188,23 +161,30 @@ pub fn build(
 
 fn write_signature(derivative: &mut Derivative) {
     let receiver = derivative.signature.receiver().cloned();
-    let inputs = derivative
-        .slots()
-        .into_iter()
-        .map(|(slot, ident, ty)| match receiver.clone() {
-            Some(receiver) if slot == (Slot::Primal { param: 0 }) && ident == "self" => {
-                FnArg::Receiver(immutable(receiver))
-            }
-            _ => parse_quote!(#ident: #ty),
-        });
+    let slots = derivative.slots().into_iter();
+    let inputs = slots.map(|(slot, ident, ty)| match receiver.clone() {
+        Some(receiver) if slot == (Slot::Primal { param: 0 }) && ident == "self" => {
+            FnArg::Receiver(immutable(receiver))
+        }
+        _ => parse_quote!(#ident: #ty),
+    });
     derivative.signature.inputs = inputs.collect();
-    derivative.signature.output = derivative
-        .returned_type()
-        .map_or(ReturnType::Default, |ty| parse_quote!(-> #ty));
+    let returned = derivative.returned_type();
+    derivative.signature.output = returned.map_or(ReturnType::Default, |ty| parse_quote!(-> #ty));
+}
+
+/// Replaces the pattern of the parameter at `index` by a plain name, and gives that.
+pub fn bind_plainly(param: &mut FnArg, index: usize) -> Ident {
+    let name = bound_name(param).unwrap_or_else(|| format_ident!("__arg{index}"));
+    match param {
+        FnArg::Receiver(receiver) => *receiver = immutable(receiver.clone()),
+        FnArg::Typed(typed) => typed.pat = parse_quote!(#name),
+    }
+    name
 }
 
 /// `mut self` as `self`.
-pub fn immutable(mut receiver: syn::Receiver) -> syn::Receiver {
+fn immutable(mut receiver: syn::Receiver) -> syn::Receiver {
     if !matches!(receiver.kind, ReceiverKind::Reference(..)) {
         receiver.mutability = None;
     }
@@ -246,19 +226,12 @@ struct Names(HashSet<String>);
 
 impl Names {
     fn avoiding(function: &Function) -> Names {
-        fn gather(tokens: TokenStream, names: &mut HashSet<String>) {
-            for token in tokens {
-                match token {
-                    TokenTree::Ident(ident) => drop(names.insert(ident.unraw().to_string())),
-                    TokenTree::Group(group) => gather(group.stream(), names),
-                    TokenTree::Punct(_) | TokenTree::Literal(_) => {}
-                }
-            }
-        }
+        let written = words(function.to_token_stream());
+        let written = written.iter().map(|it| it.trim_start_matches('\''));
+        let written = written.map(|it| it.trim_start_matches("r#"));
         // A prefix must not make a keyword.
-        let mut names = HashSet::from(["do", "dyn", "box", "break", "become"].map(String::from));
-        gather(function.to_token_stream(), &mut names);
-        Names(names)
+        let keywords = ["do", "dyn", "box", "break", "become"];
+        Names(written.chain(keywords).map(String::from).collect())
     }
 
     fn fresh(&mut self, wanted: &str) -> Ident {

@@ -1,7 +1,7 @@
 //! Makes a derivative from a signature that the user spelt out.
 
 use super::activities::{Input, Shape, assign, is_active_by_value};
-use super::declare::{bound_name, build, immutable};
+use super::declare::{bind_plainly, build};
 use super::same::same_type;
 use crate::front::model::{
     Derivative, Function, Layout, Mode, Primal, SeedLayout, Slot, Source, types,
@@ -9,46 +9,27 @@ use crate::front::model::{
 use crate::front::parse::{Request, WordKind};
 use crate::syntax::pretty;
 use crate::syntax::report::Report;
-use quote::{ToTokens, quote};
-use syn::{Error, ExprPath, FnArg, Ident, ReturnType, Signature, Type, parse_quote};
+use quote::{ToTokens, format_ident, quote};
+use syn::{Error, ExprPath, ReturnType, Signature, Type};
 
-/// The derivative of `function` that `written` declares.
-pub fn of_function(
-    request: &Request,
-    written: &Function,
-    function: &Function,
-    primal: Primal,
-    report: &mut Report,
-) -> syn::Result<Derivative> {
-    let expected = expected(request, written, function, primal, report)?;
-    adopt_if_same(expected, written)
-}
-
-fn adopt_if_same(expected: Derivative, written: &Function) -> syn::Result<Derivative> {
+pub fn adopt_if_same(expected: Derivative, written: &Function) -> syn::Result<Derivative> {
     match difference(&expected, &written.sig) {
         None => Ok(adopt(expected, written)),
         Some(at) => Err(mismatch(at, &expected.signature)),
     }
 }
 
-/// The derivative that the activities ask for, under the written name.
+/// The derivative of `function` that the activities ask for, under the written name.
 pub fn expected(
     request: &Request,
     written: &Function,
     function: &Function,
-    primal: Primal,
+    source: Source,
     report: &mut Report,
 ) -> syn::Result<Derivative> {
+    let (name, primal) = (written.sig.ident.clone(), Primal::new(function, source));
     let shape = Shape::of(function);
-    let assigned = assign(request, &shape, report)?;
-    build(
-        request,
-        &shape,
-        assigned,
-        function,
-        written.sig.ident.clone(),
-        primal,
-    )
+    build(request, &shape, function, name, primal, report)
 }
 
 /// Whether `written` is, without any mistake, a derivative of `function`.
@@ -61,26 +42,18 @@ pub fn fits(request: &Request, written: &Function, function: &Function) -> bool 
     let Ok(assigned) = assign(request, &Shape::of(function), &mut report) else {
         return false;
     };
-    let shadows = assigned
-        .params
-        .iter()
-        .filter(|it| it.activity.has_shadow())
-        .count();
+    let shadows = assigned.params.iter().filter(|it| it.activity.has_shadow());
     let seeds = usize::from(request.mode == Mode::Reverse && assigned.active_result);
-    let primal = Primal {
-        path: function.path(),
-        source: Source::Elsewhere,
-    };
-    written.sig.inputs.len() >= function.sig.inputs.len() + shadows + seeds
-        && of_function(request, written, function, primal, &mut report).is_ok()
+    written.sig.inputs.len() >= function.sig.inputs.len() + shadows.count() + seeds
+        && expected(request, written, function, Source::Elsewhere, &mut report)
+            .is_ok_and(|expected| difference(&expected, &written.sig).is_none())
         && report.is_empty()
 }
 
 pub fn mismatch(at: impl ToTokens, expected: &Signature) -> Error {
-    let message = format!(
-        "this signature disagrees with its activities, which give\n    {}",
-        pretty::signature(expected)
-    );
+    let expected = pretty::signature(expected);
+    let message =
+        format!("this signature disagrees with its activities, which give\n    {expected}");
     Error::new_spanned(at, message)
 }
 
@@ -89,9 +62,8 @@ pub fn difference(expected: &Derivative, written: &Signature) -> Option<proc_mac
     let (slots, place) = (expected.slots(), &expected.place);
     if slots.len() != written.inputs.len() {
         let mut parameters = quote!();
-        written
-            .paren_token
-            .surround(&mut parameters, |inside| written.inputs.to_tokens(inside));
+        let fill = |inside: &mut _| written.inputs.to_tokens(inside);
+        written.paren_token.surround(&mut parameters, fill);
         return Some(parameters);
     }
     let mut pairs = slots.iter().zip(&written.inputs);
@@ -110,19 +82,10 @@ pub fn difference(expected: &Derivative, written: &Signature) -> Option<proc_mac
 
 /// Gives the derivative the user's names, types and attributes.
 pub fn adopt(mut derivative: Derivative, written: &Function) -> Derivative {
-    let slots: Vec<_> = derivative
-        .slots()
-        .into_iter()
-        .map(|(slot, ..)| slot)
-        .collect();
+    let slots = Vec::from_iter(derivative.slots().iter().map(|(slot, ..)| *slot));
     let mut signature = written.sig.clone();
     for (index, (slot, param)) in slots.into_iter().zip(&mut signature.inputs).enumerate() {
-        let name = bound_name(param).unwrap_or_else(|| quote::format_ident!("__arg{index}"));
-        let ty = types::of_param(param);
-        match param {
-            FnArg::Receiver(receiver) => *receiver = immutable(receiver.clone()),
-            FnArg::Typed(typed) => typed.pat = parse_quote!(#name),
-        }
+        let (ty, name) = (types::of_param(param), bind_plainly(param, index));
         match slot {
             Slot::Primal { param } => {
                 let param = &mut derivative.params[param];
@@ -137,17 +100,14 @@ pub fn adopt(mut derivative: Derivative, written: &Function) -> Derivative {
         }
     }
     // The lanes that the prologue binds must not take a name of the user's.
-    let packed = derivative
-        .params
-        .iter_mut()
-        .filter(|param| matches!(param.layout, Layout::Packed(_)));
-    let seeds = Some(&mut derivative.output.seeds).filter(|seeds| seeds.len() > 1);
-    for lane in packed
-        .map(|param| &mut param.shadows)
-        .chain(seeds)
-        .flatten()
-    {
-        *lane = quote::format_ident!("__{lane}");
+    let hide = |lane: &mut syn::Ident| *lane = format_ident!("__{lane}");
+    for param in &mut derivative.params {
+        if let Layout::Packed(_) = param.layout {
+            param.shadows.iter_mut().for_each(hide);
+        }
+    }
+    if derivative.output.seeds.len() > 1 {
+        derivative.output.seeds.iter_mut().for_each(hide);
     }
     signature.constness = None;
     derivative.signature = signature;
@@ -167,46 +127,25 @@ pub fn of_path(
     let name = path.to_token_stream().to_string().replace(' ', "");
     let mut first_error = None;
     // The list may start with the result's activity, or imply it, or there is no result.
-    let starts_const = request
-        .activities
-        .words
-        .first()
-        .is_some_and(|word| word.kind == WordKind::Const);
-    let readings = [(1, true), (0, true), (0, false)]
-        .into_iter()
-        .chain(starts_const.then_some((1, false)));
+    let mut readings = vec![(1, true), (0, true), (0, false)];
+    readings.extend(starts_const(request).then_some((1, false)));
     for (skip, returns) in readings {
         let Some(params) = read_params(request, written, skip, returns) else {
             continue;
         };
-        let result = if returns {
-            read_result(request, written, &params, skip)
-        } else {
-            None
+        let result = match returns.then(|| read_result(request, written, &params, skip)) {
+            Some(None) => continue,
+            result => result.flatten(),
         };
-        if result.is_some() != returns {
-            continue;
-        }
-        let params = params.into_iter().map(|(input, _)| input).collect();
         let shape = Shape {
             name: name.clone(),
-            params,
+            params: params.into_iter().map(|(input, _)| input).collect(),
             result,
         };
         let attempt = |report: &mut Report| {
-            let primal = Primal {
-                path: path.clone(),
-                source: Source::Elsewhere,
-            };
-            let assigned = assign(request, &shape, report)?;
-            let expected = build(
-                request,
-                &shape,
-                assigned,
-                written,
-                written.sig.ident.clone(),
-                primal,
-            )?;
+            let (path, source) = (path.clone(), Source::Elsewhere);
+            let (name, primal) = (written.sig.ident.clone(), Primal { path, source });
+            let expected = build(request, &shape, written, name, primal, report)?;
             adopt_if_same(expected, written)
         };
         match attempt(&mut Report::default()) {
@@ -226,6 +165,10 @@ pub fn of_path(
     }))
 }
 
+fn starts_const(request: &Request) -> bool {
+    matches!(request.words.first(), Some(word) if word.kind == WordKind::Const)
+}
+
 /// The primal's parameters, each with whether it is `Active`, if the first `skip` words are the result's.
 fn read_params(
     request: &Request,
@@ -233,23 +176,16 @@ fn read_params(
     skip: usize,
     returns: bool,
 ) -> Option<Vec<(Input, bool)>> {
-    let words = &request.activities.words;
-    let constant_result = words
-        .get(..skip)?
-        .iter()
-        .any(|word| word.kind == WordKind::Const);
+    let mut words = request.words.get(skip..)?.iter();
+    let constant_result = skip > 0 && starts_const(request);
     let seeds = usize::from(request.mode == Mode::Reverse && returns && !constant_result);
     let all = Shape::of(written).params;
     let mut rest = all.get(..all.len().checked_sub(seeds)?)?;
-    let mut words = words[skip..].iter();
     let mut params = Vec::new();
     while let [input, after @ ..] = rest {
         let by_value = is_active_by_value(request.mode, &input.ty);
-        let (varies, shadows) = match &request.activities.wrt {
-            Some(names) => (
-                names.iter().any(|name: &Ident| input.is_called(name)),
-                request.width(),
-            ),
+        let (varies, shadows) = match &request.wrt {
+            Some(names) => (names.iter().any(|it| input.is_called(it)), request.width()),
             None => match words.next()?.kind {
                 WordKind::Dualv | WordKind::DualvOnly => (true, 1),
                 kind => (kind != WordKind::Const, request.width()),
@@ -267,24 +203,16 @@ fn read_result(
     params: &[(Input, bool)],
     skip: usize,
 ) -> Option<Type> {
-    let kind = request.activities.words[..skip]
-        .first()
-        .map(|word| word.kind);
-    let value = matches!(
-        kind,
-        None | Some(WordKind::Duplicated | WordKind::Dual | WordKind::Active)
-    );
+    use WordKind::{Active, Const, Dual, Duplicated};
+    let kind = request.words[..skip].first().map(|word| word.kind);
+    let value = matches!(kind, None | Some(Duplicated | Dual | Active));
+    let is_wide = request.width() > 1;
     let returned = || types::of_result(&written.sig).cloned();
     let (holder, wrapped) = match (request.mode, kind) {
-        (Mode::Forward, Some(WordKind::Const)) => (returned()?, false),
-        (Mode::Forward, _) => (returned()?, value || request.width() > 1),
-        (Mode::Reverse, Some(WordKind::Const)) => {
-            (returned()?, params.iter().any(|(_, active)| *active))
-        }
-        (Mode::Reverse, _) => (
-            types::of_param(written.sig.inputs.last()?),
-            request.width() > 1,
-        ),
+        (Mode::Forward, Some(Const)) => (returned()?, false),
+        (Mode::Forward, _) => (returned()?, value || is_wide),
+        (Mode::Reverse, Some(Const)) => (returned()?, params.iter().any(|(_, active)| *active)),
+        (Mode::Reverse, _) => (types::of_param(written.sig.inputs.last()?), is_wide),
     };
     Some(match types::peel(&holder) {
         Type::Tuple(tuple) if wrapped => tuple.elems.first()?.clone(),

@@ -3,13 +3,14 @@
 use super::items::unmarked;
 use super::{declare, declared, rules};
 use crate::front::model::{Derivative, Function, Item, Primal, Source};
-use crate::front::parse::{Dialect, Directives, Request, Tape};
+use crate::front::parse::{Directives, Request, Tape};
+use crate::syntax::last_name;
 use crate::syntax::report::{Report, listed};
 use proc_macro2::Span;
 use quote::format_ident;
 use std::collections::HashSet;
 use std::rc::Rc;
-use syn::{Error, Ident, parse_quote};
+use syn::{Abi, Error, Ident, parse_quote};
 
 pub enum Entry {
     Function(Box<Written>),
@@ -20,6 +21,17 @@ pub enum Entry {
 pub struct Written {
     pub function: Function,
     pub directives: Directives,
+}
+
+impl Written {
+    pub fn requests(&self) -> &[Request] {
+        &self.directives.requests
+    }
+
+    /// The function, marked only if it carries a bare `#[autodiff]`.
+    pub fn opaque_unless_marked(&self) -> Function {
+        self.function.with_mark(self.directives.mark.is_some())
+    }
 }
 
 /// The `extern "autodiff"` around a group.
@@ -68,33 +80,22 @@ pub fn resolve(entries: Vec<Entry>, wrapper: Option<Wrapper>, report: &mut Repor
 impl<'a> Group<'a> {
     fn new(all: Vec<&'a Written>, wrapped: bool) -> Self {
         let role = |written: &Written| {
-            let Written {
-                function,
-                directives,
-            } = written;
-            let abi = function.sig.abi.as_ref().and_then(|abi| abi.name.as_ref());
-            let in_trait = function.place.is_trait_declaration();
-            match (&function.body, directives.requests.first()) {
-                (Some(_), _) if abi.is_some_and(|abi| abi.value() == "autodiff") => Role::Shorthand,
-                (_, None) => Role::Primal,
+            let function = &written.function;
+            // A trait's required method has no body either.
+            let is_required = |request: &Request| {
+                function.place.is_trait_declaration()
+                    && request.of.is_none()
+                    && derivative_of(written, &all).is_none()
+            };
+            match (&function.body, written.requests().first()) {
+                (Some(_), _) if function.sig.abi.as_ref().is_some_and(is_ours) => Role::Shorthand,
                 (Some(_), Some(request)) if is_rule(request, wrapped) => Role::Rule,
-                (Some(_), _) => Role::Primal,
-                // A trait's required method has no body either.
-                (None, Some(request))
-                    if in_trait
-                        && request.of.is_none()
-                        && derivative_of(written, &all).is_none() =>
-                {
-                    Role::Primal
-                }
-                (None, _) => Role::Declaration,
+                (None, Some(request)) if !is_required(request) => Role::Declaration,
+                _ => Role::Primal,
             }
         };
         Group {
-            functions: all
-                .iter()
-                .map(|&written| (written, role(written)))
-                .collect(),
+            functions: all.iter().map(|&it| (it, role(it))).collect(),
             sources: vec![None; all.len()],
             items: vec![Vec::new(); all.len()],
         }
@@ -113,15 +114,9 @@ impl<'a> Group<'a> {
             return;
         }
         let primals = self.with_role(Role::Primal);
-        let of = rules
-            .iter()
-            .find_map(|(_, rule)| rule.directives.requests[0].of.as_ref());
-        let name = of
-            .and_then(|of| of.path.segments.last())
-            .map_or("primal".to_owned(), |last| last.ident.to_string());
-        let named = primals
-            .iter()
-            .find(|(_, written)| written.function.sig.ident == name);
+        let of = rules.iter().find_map(|it| it.1.requests()[0].of.as_ref());
+        let name = of.map_or("primal".to_owned(), |of| last_name(&of.path));
+        let named = primals.iter().find(|it| it.1.function.sig.ident == name);
         let (index, primal) = match (named, &primals[..]) {
             (Some(&primal), _) | (None, &[primal]) => primal,
             (None, _) => {
@@ -138,13 +133,8 @@ impl<'a> Group<'a> {
             }
         };
         if !rules::is_possible(&primal.function, report) {
-            let mut function = Function {
-                marked: false,
-                ..primal.function.clone()
-            };
-            function
-                .body
-                .get_or_insert(parse_quote!({ ::core::unreachable!() }));
+            let mut function = primal.function.with_mark(false);
+            function.body.get_or_insert_with(unreachable_body);
             let function = Rc::new(function);
             self.sources[index] = Some(Source::Function(function.clone()));
             self.items[index].push(Item::Function(function));
@@ -175,7 +165,7 @@ impl<'a> Group<'a> {
                 ));
                 continue;
             }
-            self.emit_attributes(index, &written.directives.requests, &source, report);
+            self.emit_attributes(index, written.requests(), &source, report);
         }
         for (index, written) in self.with_role(Role::Shorthand) {
             self.emit_shorthand(index, written, report);
@@ -194,11 +184,7 @@ impl<'a> Group<'a> {
         };
         for request in requests {
             let name = declare::name(request, function);
-            let primal = Primal {
-                path: function.path(),
-                source: source.clone(),
-            };
-            match declare::from_attribute(request, function, primal, report) {
+            match declare::from_attribute(request, function, source.clone(), report) {
                 // Its `impl` is unmarked, which has been reported.
                 Ok(derivative) if !function.marked && matches!(source, Source::Function(_)) => {
                     let like = Function {
@@ -210,10 +196,9 @@ impl<'a> Group<'a> {
                 }
                 Ok(derivative) => self.items[index].push(finish(derivative, report)),
                 Err(error) => {
-                    let namesakes = requests
-                        .iter()
-                        .filter(|other| declare::name(other, function) == name);
-                    if function.place.owner.is_none() && function.marked && namesakes.count() == 1 {
+                    let is_namesake = |other: &&Request| declare::name(other, function) == name;
+                    let namesakes = requests.iter().filter(is_namesake).count();
+                    if function.place.owner.is_none() && function.marked && namesakes == 1 {
                         self.items[index].push(unknown_signature(&name, function));
                     }
                     report.push(error);
@@ -225,22 +210,19 @@ impl<'a> Group<'a> {
     fn emit_shorthand(&mut self, index: usize, written: &Written, report: &mut Report) {
         let mut primal = written.function.clone();
         let (name, abi) = (primal.sig.ident.clone(), primal.sig.abi.take());
-        let mut requests = written.directives.requests.clone();
+        let mut requests = written.requests().to_vec();
         if requests.is_empty() {
-            report.on(
-                abi,
-                "an `extern \"autodiff\" fn` is a derivative, so it needs `#[autodiff(MODE, ..)]`",
-            );
+            let message =
+                "an `extern \"autodiff\" fn` is a derivative, so it needs `#[autodiff(MODE, ..)]`";
+            report.on(abi, message);
             return self.items[index].push(Item::Function(Rc::new(primal)));
         }
         for request in &mut requests {
             request.name.get_or_insert(name.clone());
         }
         let as_written = Source::Function(Rc::new(primal.clone()));
-        let docs: Vec<_> = primal
-            .attrs
-            .extract_if(.., |attr| attr.path().is_ident("doc"))
-            .collect();
+        let mut docs = Vec::from_iter(primal.attrs.extract_if(.., |it| it.path().is_ident("doc")));
+        docs.retain(|doc| doc.meta.require_name_value().is_ok());
         primal.sig.ident = format_ident!("__{name}_primal", span = name.span());
         primal.attrs.push(parse_quote!(#[doc(hidden)]));
         let primal = Rc::new(primal);
@@ -248,15 +230,8 @@ impl<'a> Group<'a> {
         for item in &mut self.items[index] {
             if let Item::Derivative(derivative) = item {
                 let derivative = Rc::make_mut(derivative);
-                derivative.primal = Primal {
-                    path: primal.path(),
-                    source: Source::Function(primal.clone()),
-                };
-                derivative.attrs.extend(
-                    docs.iter()
-                        .filter(|doc| doc.meta.require_name_value().is_ok())
-                        .cloned(),
-                );
+                derivative.primal = Primal::new(&primal, Source::Function(primal.clone()));
+                derivative.attrs.extend_from_slice(&docs);
             }
         }
         self.items[index].insert(0, Item::Function(primal));
@@ -265,12 +240,8 @@ impl<'a> Group<'a> {
     fn emit_declarations(&mut self, report: &mut Report) {
         for (index, written) in self.with_role(Role::Declaration) {
             let mut function = written.function.clone();
-            function.sig.abi.take_if(|abi| {
-                abi.name
-                    .as_ref()
-                    .is_some_and(|name| name.value() == "autodiff")
-            });
-            let derivative = self.declaration(&function, &written.directives.requests, report);
+            function.sig.abi.take_if(|abi| is_ours(abi));
+            let derivative = self.declaration(&function, written.requests(), report);
             self.items[index].push(match report.accept(derivative) {
                 Some(derivative) => finish(derivative, report),
                 None => stand_in(&function),
@@ -286,10 +257,8 @@ impl<'a> Group<'a> {
     ) -> syn::Result<Derivative> {
         let request = only_request(requests, "a declaration", report)?;
         if let Some(name) = &request.name {
-            report.on(
-                name,
-                "a declaration is named by its own `fn`; remove `name`",
-            );
+            let message = "a declaration is named by its own `fn`; remove `name`";
+            report.on(name, message);
         }
         let candidates: Vec<_> = (self.sources.iter().flatten())
             .filter_map(|source| Some((function_of(source)?, source)))
@@ -302,11 +271,8 @@ impl<'a> Group<'a> {
             },
             None => implied_primal(request, written, &candidates)?,
         };
-        let primal = Primal {
-            path: function.path(),
-            source: source.clone(),
-        };
-        let mut derivative = declared::of_function(request, written, function, primal, report)?;
+        let expected = declared::expected(request, written, function, source.clone(), report)?;
+        let mut derivative = declared::adopt_if_same(expected, written)?;
         derivative.attrs.extend(function.cfgs().cloned());
         Ok(derivative)
     }
@@ -330,10 +296,7 @@ fn implied_primal<'a>(
     let fits = |it: &&Candidate| declared::fits(request, written, it.0);
     match Vec::from_iter(candidates.iter().filter(fits))[..] {
         [&only] if by_name.is_none_or(|it| it.0.sig.ident == only.0.sig.ident) => Ok(only),
-        _ => Err(no_primal(
-            written,
-            candidates.iter().map(|it| &it.0.sig.ident).collect(),
-        )),
+        _ => Err(no_primal(&written.sig.ident, candidates)),
     }
 }
 
@@ -356,25 +319,21 @@ pub fn is_rule(request: &Request, wrapped: bool) -> bool {
 }
 
 fn is_unnamed(request: &Request) -> bool {
-    request.dialect == Dialect::Own && request.name.is_none()
+    !request.is_std() && request.name.is_none()
+}
+
+fn is_ours(abi: &Abi) -> bool {
+    abi.name.as_ref().is_some_and(|it| it.value() == "autodiff")
 }
 
 /// The sibling whose derivative has this function's signature, under this function's activities.
 fn derivative_of<'a>(written: &Written, siblings: &[&'a Written]) -> Option<&'a Function> {
-    let request = written
-        .directives
-        .requests
-        .first()
-        .filter(|request| is_unnamed(request))?;
+    let request = written.requests().first().filter(|it| is_unnamed(it))?;
     // With every parameter accounted for, a twin signature says nothing: `fn f(x) -> f64` is also
     // the derivative of its like under `Reverse, Const, Const`.
-    let shorter = siblings
-        .iter()
-        .map(|sibling| &sibling.function)
-        .filter(|sibling| sibling.sig.inputs.len() < written.function.sig.inputs.len());
-    shorter
-        .into_iter()
-        .find(|sibling| declared::fits(request, &written.function, sibling))
+    let is_shorter = |it: &Function| it.sig.inputs.len() < written.function.sig.inputs.len();
+    let mut functions = siblings.iter().map(|sibling| &sibling.function);
+    functions.find(|it| is_shorter(it) && declared::fits(request, &written.function, it))
 }
 
 /// The one request that a function with a spelt-out signature can carry.
@@ -384,12 +343,11 @@ pub fn only_request<'a>(
     report: &mut Report,
 ) -> syn::Result<&'a Request> {
     for extra in &requests[1..] {
-        report.push(extra.error(format!(
-            "{what} is one derivative, so it takes one list of activities"
-        )));
+        let message = format!("{what} is one derivative, so it takes one list of activities");
+        report.push(extra.error(message));
     }
     let request = &requests[0];
-    if request.dialect == Dialect::Std {
+    if request.is_std() {
         let mode = request.mode;
         return Err(request.error(format!(
             "std's attributes go on the primal; {what} takes `#[autodiff({mode:?}, ..)]`"
@@ -398,8 +356,8 @@ pub fn only_request<'a>(
     request.broken.clone().map_or(Ok(request), Err)
 }
 
-fn no_primal(written: &Function, candidates: Vec<&Ident>) -> Error {
-    let name = &written.sig.ident;
+fn no_primal(name: &Ident, candidates: &[Candidate]) -> Error {
+    let candidates = Vec::from_iter(candidates.iter().map(|it| &it.0.sig.ident));
     let message = match candidates[..] {
         [] => format!(
             "`{name}` has no primal; name it with `of = path`, or put both in one `autodiff! {{ .. }}` block"
@@ -422,10 +380,9 @@ fn with_body(function: &Function, report: &mut Report) -> Function {
         return function.clone();
     }
     let name = &function.sig.ident;
-    report.on(
-        name,
-        format!("`{name}` needs a body, or `#[autodiff(MODE, ..)]` to declare it as a derivative"),
-    );
+    let message =
+        format!("`{name}` needs a body, or `#[autodiff(MODE, ..)]` to declare it as a derivative");
+    report.on(name, message);
     diverging(function)
 }
 
@@ -437,8 +394,12 @@ pub fn stand_in(function: &Function) -> Item {
 fn diverging(function: &Function) -> Function {
     let mut function = function.clone();
     function.attrs.insert(0, parse_quote!(#[allow(unused)]));
-    function.body = Some(parse_quote!({ ::core::unreachable!() }));
+    function.body = Some(unreachable_body());
     function
+}
+
+fn unreachable_body() -> syn::Block {
+    parse_quote!({ ::core::unreachable!() })
 }
 
 /// A name of an unknown type, so that rustc accepts any call of it. Beside a `compile_error!`,
@@ -461,9 +422,7 @@ pub fn check_names(mut items: Vec<Item>, report: &mut Report) -> Vec<Item> {
         _ => None,
     });
     let unconditional = functions.filter(|function| function.cfgs().next().is_none());
-    let mut taken: HashSet<_> = unconditional
-        .map(|function| function.sig.ident.clone())
-        .collect();
+    let mut taken: HashSet<_> = unconditional.map(|it| it.sig.ident.clone()).collect();
     items.retain(|item| match item {
         Item::Derivative(derivative) if derivative.cfgs().next().is_none() => {
             let name = derivative.name();

@@ -2,25 +2,25 @@
 
 use super::group::{self, Entry, Wrapper, Written};
 use super::same::mentions;
-use crate::front::model::{Function, Impl, Item, Module, Other, Owner, Place, Trait, by_style};
-use crate::front::parse::{self, Directives, FnNode, Node, depth};
+use crate::front::model::{Function, Impl, Item, Module, Other, Owner, Place, Trait};
+use crate::front::parse::{self, Directives, Extern, Node, depth};
+use crate::syntax::last_name;
 use crate::syntax::report::Report;
 use proc_macro2::{Ident, TokenStream, TokenTree};
-use quote::{ToTokens, quote};
+use quote::ToTokens;
 use std::rc::Rc;
 use syn::visit_mut::VisitMut;
 use syn::{Attribute, Fields, FnArg, ImplItem, ItemImpl, ItemTrait, Token, TraitItem};
 
 /// The contents of a macro call or a module.
-pub fn block(tokens: TokenStream, place: &Place, report: &mut Report) -> Vec<Item> {
+pub fn block(tokens: TokenStream, report: &mut Report) -> Vec<Item> {
     let nodes = report.accept(parse::nodes(tokens)).unwrap_or_default();
-    let items = siblings(nodes, None, place, report);
+    let items = siblings(nodes, None, &Place::default(), report);
     group::check_names(items, report)
 }
 
 fn is_block(call: &syn::ItemMacro) -> bool {
-    let last = call.mac.path.segments.last();
-    call.ident.is_none() && last.is_some_and(|last| last.ident == "autodiff")
+    call.ident.is_none() && last_name(&call.mac.path) == "autodiff"
 }
 
 fn siblings(
@@ -33,35 +33,18 @@ fn siblings(
     for node in nodes {
         let items = match node {
             Node::Function(node) => {
-                let written = function(node, wrapper.is_some(), place, report);
+                let written = function(*node, wrapper.is_some(), place, report);
                 entries.push(Entry::Function(written.into()));
                 continue;
             }
-            Node::Extern {
-                attrs,
-                keyword,
-                nodes,
-            } => extern_group(attrs, keyword, nodes, place, report),
-            Node::Impl { syntax, keyword } => vec![impl_block(syntax, keyword, place, report)],
-            Node::Trait(syntax) => vec![trait_declaration(syntax, place, report)],
-            Node::Module {
-                attrs,
-                vis,
-                ident,
-                contents,
-            } => {
-                let header = Module {
-                    attrs,
-                    vis,
-                    ident,
-                    items: Vec::new(),
-                };
-                vec![module(header, contents, place, report)]
-            }
+            Node::Extern(node) => extern_group(node, report),
+            Node::Impl { syntax, keyword } => vec![impl_block(syntax, keyword, report)],
+            Node::Trait(syntax) => vec![trait_declaration(syntax, report)],
+            Node::Module(header, contents) => vec![module(header, contents, report)],
             Node::Other(syn::Item::Macro(call))
                 if is_block(&call) && call.attrs.iter().all(is_bare_mark) =>
             {
-                block(call.mac.tokens, place, report)
+                block(call.mac.tokens, report)
             }
             Node::Other(syntax) => vec![other(syntax, report)],
         };
@@ -74,40 +57,31 @@ fn is_bare_mark(attr: &Attribute) -> bool {
     matches!(&attr.meta, syn::Meta::Path(path) if path.is_ident("autodiff"))
 }
 
-fn function(node: FnNode, wrapped: bool, place: &Place, report: &mut Report) -> Written {
-    let FnNode {
-        mut attrs,
-        vis,
-        mut sig,
-        body,
-    } = node;
-    let directives = Directives::take(&mut attrs, report);
+fn function(mut function: Function, wrapped: bool, place: &Place, report: &mut Report) -> Written {
+    let (attrs, sig) = (&mut function.attrs, &mut function.sig);
+    let directives = Directives::take(attrs, report);
     directives.no_tape(report);
-    let passive_params = (sig.inputs.iter_mut())
+    function.passive_params = (sig.inputs.iter_mut())
         .map(|param| match param {
             FnArg::Receiver(receiver) => is_passive(&mut receiver.attrs, "a parameter", report),
             FnArg::Typed(typed) => is_passive(&mut typed.attrs, "a parameter", report),
         })
         .collect();
-    let mut marked = directives.marks(&attrs);
-    if let Some(span) = directives
-        .passive
-        .filter(|_| !directives.requests.is_empty())
+    let mut marked = directives.marks(attrs);
+    if let Some(span) = directives.passive
+        && !directives.requests.is_empty()
     {
-        report.at(
-            span,
-            "a function that has a derivative cannot be passive; remove one of the attributes",
-        );
+        let message =
+            "a function that has a derivative cannot be passive; remove one of the attributes";
+        report.at(span, message);
         marked = true;
     }
-    if marked && place.owner.is_none() && (sig.receiver().is_some() || mentions(&sig, "Self")) {
-        report.on(
-            &sig.ident,
-            "a method needs its `impl` marked: put `#[autodiff]` on the `impl` block",
-        );
+    if marked && place.owner.is_none() && (sig.receiver().is_some() || mentions(sig, "Self")) {
+        let message = "a method needs its `impl` marked: put `#[autodiff]` on the `impl` block";
+        report.on(&sig.ident, message);
         marked = false;
     }
-    if let Some(call) = call_site_macro(body.to_token_stream()).filter(|_| marked) {
+    if let Some(call) = call_site_macro(function.body.to_token_stream()).filter(|_| marked) {
         // In a marked module, this is most likely the code that drives the model.
         marked = false;
         let asks_for_derivative = |first| !group::is_rule(first, wrapped);
@@ -118,16 +92,7 @@ fn function(node: FnNode, wrapped: bool, place: &Place, report: &mut Report) -> 
             ));
         }
     }
-    let place = place.clone();
-    let function = Function {
-        attrs,
-        vis,
-        sig,
-        body,
-        marked,
-        passive_params,
-        place,
-    };
+    (function.marked, function.place) = (marked, place.clone());
     Written {
         function,
         directives,
@@ -136,27 +101,19 @@ fn function(node: FnNode, wrapped: bool, place: &Place, report: &mut Report) -> 
 
 /// The name of the first call of `gradient!` or its like.
 fn call_site_macro(tokens: TokenStream) -> Option<Ident> {
+    use TokenTree::{Group, Ident, Punct};
     let tokens = Vec::from_iter(tokens);
     (0..tokens.len()).find_map(|at| match &tokens[at..] {
-        [
-            TokenTree::Ident(name),
-            TokenTree::Punct(bang),
-            TokenTree::Group(arguments),
-            ..,
-        ] if bang.as_char() == '!' => {
-            let first = arguments
-                .stream()
-                .into_iter()
-                .next()
-                .map(|first| first.to_string());
-            let takes_closure = matches!(first.as_deref(), Some("|" | "move"));
+        [Ident(name), Punct(bang), Group(arguments), ..] if bang.as_char() == '!' => {
+            let first = arguments.stream().into_iter().next();
+            let takes_closure = first.is_some_and(|it| matches!(&*it.to_string(), "|" | "move"));
             let is_ours = match name.to_string().as_str() {
                 "gradient" | "jacobian" | "hessian" | "record" => takes_closure,
                 other => matches!(other, "check_rule" | "check_derivative"),
             };
             is_ours.then(|| name.clone())
         }
-        [TokenTree::Group(group), ..] => call_site_macro(group.stream()),
+        [Group(group), ..] => call_site_macro(group.stream()),
         _ => None,
     })
 }
@@ -167,41 +124,27 @@ fn is_passive(attrs: &mut Vec<Attribute>, what: &str, report: &mut Report) -> bo
     directives.passive.is_some()
 }
 
-fn extern_group(
-    mut attrs: Vec<Attribute>,
-    keyword: Token![extern],
-    mut nodes: Vec<Node>,
-    place: &Place,
-    report: &mut Report,
-) -> Vec<Item> {
-    let directives = Directives::take(&mut attrs, report);
+fn extern_group(mut group: Extern, report: &mut Report) -> Vec<Item> {
+    let directives = Directives::take(&mut group.attrs, report);
     directives.no_requests("a group", report);
     if let Some(span) = directives.passive {
-        report.at(
-            span,
-            "an `extern \"autodiff\"` group cannot be passive; take its functions out of it",
-        );
+        let message =
+            "an `extern \"autodiff\"` group cannot be passive; take its functions out of it";
+        report.at(span, message);
     }
     // The wrapper leaves nothing behind for its attributes to stand on.
-    attrs.retain(|attr| !attr.path().is_ident("doc"));
-    for node in &mut nodes {
+    group.attrs.retain(|attr| !attr.path().is_ident("doc"));
+    for node in &mut group.nodes {
         if let Node::Function(function) = node {
-            function.attrs.splice(..0, attrs.iter().cloned());
+            function.attrs.splice(..0, group.attrs.clone());
         }
     }
-    let wrapper = Wrapper {
-        span: keyword.span,
-        tape: directives.tape,
-    };
-    siblings(nodes, Some(wrapper), place, report)
+    let (span, tape) = (group.keyword.span, directives.tape);
+    let wrapper = Wrapper { span, tape };
+    siblings(group.nodes, Some(wrapper), &Place::default(), report)
 }
 
-fn impl_block(
-    mut syntax: ItemImpl,
-    keyword: Option<Token![extern]>,
-    place: &Place,
-    report: &mut Report,
-) -> Item {
+fn impl_block(mut syntax: ItemImpl, keyword: Option<Token![extern]>, report: &mut Report) -> Item {
     let directives = Directives::take(&mut syntax.attrs, report);
     directives.no_requests("an `impl`", report);
     if !directives.marks(&syntax.attrs) {
@@ -217,13 +160,7 @@ fn impl_block(
         self_ty: Some((*syntax.self_ty).clone()),
         trait_: syntax.trait_.as_ref().map(|(path, _)| path.clone()),
     };
-    let members = members(
-        FnNode::take_from_impl(&mut syntax),
-        wrapper,
-        owner,
-        place,
-        report,
-    );
+    let members = members(parse::take_from_impl(&mut syntax), wrapper, owner, report);
     for item in &mut syntax.items {
         if let ImplItem::Const(syn::ImplItemConst { attrs, .. })
         | ImplItem::Type(syn::ImplItemType { attrs, .. }) = item
@@ -234,7 +171,7 @@ fn impl_block(
     Item::Impl(Rc::new(Impl { syntax, members }))
 }
 
-fn trait_declaration(mut syntax: ItemTrait, place: &Place, report: &mut Report) -> Item {
+fn trait_declaration(mut syntax: ItemTrait, report: &mut Report) -> Item {
     let directives = Directives::take(&mut syntax.attrs, report);
     directives.only_marks("a trait", report);
     if !directives.marks(&syntax.attrs) {
@@ -246,13 +183,7 @@ fn trait_declaration(mut syntax: ItemTrait, place: &Place, report: &mut Report) 
         self_ty: None,
         trait_: Some(syn::parse_quote!(#name #arguments)),
     };
-    let members = members(
-        FnNode::take_from_trait(&mut syntax),
-        None,
-        owner,
-        place,
-        report,
-    );
+    let members = members(parse::take_from_trait(&mut syntax), None, owner, report);
     for item in &mut syntax.items {
         if let TraitItem::Const(syn::TraitItemConst { attrs, .. })
         | TraitItem::Type(syn::TraitItemType { attrs, .. }) = item
@@ -264,35 +195,25 @@ fn trait_declaration(mut syntax: ItemTrait, place: &Place, report: &mut Report) 
 }
 
 fn members(
-    functions: Vec<FnNode>,
+    functions: Vec<Function>,
     wrapper: Option<Wrapper>,
     owner: Owner,
-    place: &Place,
     report: &mut Report,
 ) -> Vec<Item> {
-    let place = Place {
-        modules: place.modules.clone(),
-        owner: Some(owner),
-    };
-    let nodes = functions.into_iter().map(Node::Function).collect();
-    group::check_names(siblings(nodes, wrapper, &place, report), report)
+    let place = Place { owner: Some(owner) };
+    let nodes = functions.into_iter().map(Box::new).map(Node::Function);
+    group::check_names(siblings(nodes.collect(), wrapper, &place, report), report)
 }
 
-fn module(mut module: Module, contents: TokenStream, place: &Place, report: &mut Report) -> Item {
+fn module(mut module: Module, contents: TokenStream, report: &mut Report) -> Item {
     let directives = Directives::take(&mut module.attrs, report);
     directives.only_marks("a module", report);
     if directives.marks(&module.attrs) {
-        let mut place = place.clone();
-        place.modules.push(module.ident.clone());
-        module.items = block(contents, &place, report);
+        module.items = block(contents, report);
         return Item::Module(Rc::new(module));
     }
     // rustc will expand any attributes inside.
-    let Module {
-        attrs, vis, ident, ..
-    } = module;
-    let (outer, inner) = by_style(&attrs);
-    let tokens = quote!(#(#outer)* #vis mod #ident { #(#inner)* #contents });
+    let tokens = module.enclose(contents);
     let mut syntax = syn::parse2(tokens.clone()).unwrap_or(syn::Item::Verbatim(tokens.clone()));
     match depth::flatten(|cutter| cutter.visit_item_mut(&mut syntax)) {
         Ok(()) => unmarked(syntax),
@@ -322,11 +243,7 @@ fn other(mut syntax: syn::Item, report: &mut Report) -> Item {
     let mut marked = directives.marks(attrs);
     let variants: Vec<&mut Fields> = match &mut syntax {
         Struct(item) => vec![&mut item.fields],
-        Enum(item) => item
-            .variants
-            .iter_mut()
-            .map(|variant| &mut variant.fields)
-            .collect(),
+        Enum(item) => item.variants.iter_mut().map(|it| &mut it.fields).collect(),
         _ => Vec::new(),
     };
     let mut passive_fields = Vec::new();

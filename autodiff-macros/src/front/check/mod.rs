@@ -13,12 +13,11 @@ pub use items::unmarked;
 pub use same::mentions;
 
 use super::model::Unit;
-
 use crate::syntax::report::Report;
 use proc_macro2::TokenStream;
 
 /// The unit that a list of items makes when all of it is marked.
 pub fn unit(tokens: TokenStream, report: &mut Report) -> Unit {
-    let items = items::block(tokens, &Default::default(), report);
+    let items = items::block(tokens, report);
     Unit { items }
 }

@@ -1,17 +1,20 @@
 //! Checks the rules and the tape of an `extern "autodiff"` group.
 
-use super::declare::{bound_name, immutable, inherited};
+use super::declare::{bind_plainly, bound_name, inherited};
 use super::declared::{adopt, difference, expected, mismatch};
 use super::group::{Written, only_request, stand_in};
 use super::same::{mentions, same_type};
 use crate::front::model::{
-    Derivative, Function, Item, Primal, Rule, RuleGroup, Slot, Source, TapeUse, types,
+    Derivative, Function, Item, Rule, RuleGroup, Slot, Source, TapeUse, types,
 };
 use crate::front::parse::Tape;
 use crate::syntax::pretty;
 use crate::syntax::report::{Report, listed};
+use proc_macro2::{TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote};
-use syn::{Error, FnArg, Ident, Pat, ReturnType, Safety, Type, parse_quote};
+use std::iter::zip;
+use std::rc::Rc;
+use syn::{Attribute, Error, FnArg, Ident, Pat, ReturnType, Safety, Type, parse_quote};
 
 /// The group, and stand-ins for the rules that are faulty.
 pub fn group(
@@ -20,12 +23,8 @@ pub fn group(
     tape: Option<Tape>,
     report: &mut Report,
 ) -> (RuleGroup, Vec<Item>) {
-    let written = Function {
-        marked: primal.directives.mark.is_some(),
-        ..primal.function.clone()
-    };
     let mut group = RuleGroup {
-        primal: written,
+        primal: primal.opaque_unless_marked(),
         augmented: None,
         reverse_rule: tape.as_ref().is_some_and(|tape| tape.reverse_rule),
         tape: tape.map(|tape| tape.ty),
@@ -49,12 +48,7 @@ pub fn is_possible(primal: &Function, report: &mut Report) -> bool {
     if primal.body.is_none() {
         report.on(&primal.sig.ident, "a primal needs a body");
     }
-    if let Some(owner) = primal
-        .place
-        .owner
-        .as_ref()
-        .and_then(|owner| owner.trait_.as_ref())
-    {
+    if let Some(owner) = primal.place.trait_() {
         report.on(owner, "a trait's `impl` has no room for rules; put the group in an inherent `impl` and call its primal from here");
     }
     check_concrete(primal, report);
@@ -66,41 +60,23 @@ fn check_concrete(primal: &Function, report: &mut Report) {
     /// The runtime keeps a bit for each parameter and one for the result.
     const MAX_PARAMS: usize = 63;
     if primal.sig.inputs.len() > MAX_PARAMS {
-        report.on(
-            &primal.sig.ident,
-            format!(
-                "a function with rules has at most {MAX_PARAMS} parameters; gather some in a struct"
-            ),
+        let message = format!(
+            "a function with rules has at most {MAX_PARAMS} parameters; gather some in a struct"
         );
+        report.on(&primal.sig.ident, message);
     }
-    let of_owner = primal
-        .place
-        .owner
-        .iter()
-        .flat_map(|owner| owner.generics.type_params());
-    let mut unknown: Vec<_> = of_owner.map(|param| param.ident.to_string()).collect();
+    let names =
+        |it: &syn::Generics| Vec::from_iter(it.type_params().map(|it| it.ident.to_string()));
+    let owner = primal.place.owner.as_ref();
+    let mut unknown = owner.map_or(Vec::new(), |owner| names(&owner.generics));
     if !unknown.is_empty() {
         unknown.push("Self".to_owned());
     }
-    unknown.extend(
-        primal
-            .sig
-            .generics
-            .type_params()
-            .map(|param| param.ident.to_string()),
-    );
+    unknown.extend(names(&primal.sig.generics));
     unknown.push("impl".to_owned());
-    for (param, _) in primal
-        .sig
-        .inputs
-        .iter()
-        .zip(&primal.passive_params)
-        .filter(|(_, passive)| !**passive)
-    {
-        if unknown
-            .iter()
-            .any(|word| mentions(&types::of_param(param), word))
-        {
+    for (param, passive) in zip(&primal.sig.inputs, &primal.passive_params) {
+        let ty = types::of_param(param);
+        if !passive && unknown.iter().any(|word| mentions(&ty, word)) {
             report.on(param, "a function with rules takes concrete types; spell this one out, or, if it never holds a derivative, put `#[autodiff(passive)]` on the parameter");
         }
     }
@@ -132,29 +108,19 @@ fn split_tape(group: &mut RuleGroup, report: &mut Report) {
     let name = &written.sig.ident;
     augmented.sig.ident = format_ident!("{name}_augmented", span = name.span());
     let summary = format!(" Runs `{name}`, and returns its tape with its result.");
-    augmented
-        .attrs
-        .retain(|attr| !attr.path().is_ident("doc") || inherited(attr).is_some());
+    let is_kept = |attr: &Attribute| !is_doc(attr) || inherited(attr).is_some();
+    augmented.attrs.retain(is_kept);
     augmented.attrs.insert(0, parse_quote!(#[doc = #summary]));
 
     let primal = &mut group.primal;
-    primal
-        .attrs
-        .retain(|attr| attr.path().is_ident("doc") || inherited(attr).is_some());
-    primal.sig.output = if types::is_unit(&result) {
-        ReturnType::Default
-    } else {
-        parse_quote!(-> #result)
+    let is_kept = |attr: &Attribute| is_doc(attr) || inherited(attr).is_some();
+    primal.attrs.retain(is_kept);
+    primal.sig.output = match types::is_unit(&result) {
+        true => ReturnType::Default,
+        false => parse_quote!(-> #result),
     };
-    let mut arguments = Vec::new();
-    for (index, param) in primal.sig.inputs.iter_mut().enumerate() {
-        let name = bound_name(param).unwrap_or_else(|| format_ident!("__arg{index}"));
-        match param {
-            FnArg::Receiver(receiver) => *receiver = immutable(receiver.clone()),
-            FnArg::Typed(typed) => typed.pat = parse_quote!(#name),
-        }
-        arguments.push(name);
-    }
+    let params = primal.sig.inputs.iter_mut().enumerate();
+    let arguments = Vec::from_iter(params.map(|(index, param)| bind_plainly(param, index)));
     let (path, generics) = (augmented.path(), types::turbofish(&primal.sig));
     let call = quote!(#path #generics(#(#arguments),*).1);
     primal.body = Some(match primal.sig.safety {
@@ -183,28 +149,18 @@ fn without_tape(written: &Function, group: &RuleGroup) -> (Function, TapeUse) {
 }
 
 fn rule(written: &Written, group: &RuleGroup, report: &mut Report) -> syn::Result<Rule> {
-    let Written {
-        function,
-        directives,
-    } = written;
-    let request = only_request(&directives.requests, "a rule", report)?;
+    let (function, primal) = (&written.function, &group.primal);
+    let request = only_request(written.requests(), "a rule", report)?;
     if let Some((_, span)) = request.width.filter(|&(width, _)| width > 1) {
-        return Err(Error::new(
-            span,
-            "a rule is written for one lane, and callers apply it to each of theirs; remove `width`",
-        ));
+        let message = "a rule is written for one lane, and callers apply it to each of theirs; remove `width`";
+        return Err(Error::new(span, message));
     }
     if let Some((_, span)) = request.engine {
-        report.at(
-            span,
-            "a rule is its own body, so no engine writes it; remove `engine`",
-        );
+        let message = "a rule is its own body, so no engine writes it; remove `engine`";
+        report.at(span, message);
     }
-    let primal = Primal {
-        path: group.primal.path(),
-        source: Source::Function(std::rc::Rc::new(group.primal.clone())),
-    };
-    let expected = expected(request, function, &group.primal, primal, report)?;
+    let source = Source::Function(Rc::new(primal.clone()));
+    let expected = expected(request, function, primal, source, report)?;
     // A tape of the seed's type is told from the seed by the count.
     let (standard, tape) = match expected.signature.inputs.len() == function.sig.inputs.len() {
         true if difference(&expected, &function.sig).is_none() => (function.clone(), TapeUse::None),
@@ -213,24 +169,20 @@ fn rule(written: &Written, group: &RuleGroup, report: &mut Report) -> syn::Resul
     if let Some(at) = difference(&expected, &standard.sig) {
         let mut signature = expected.signature.clone();
         let one_more = function.sig.inputs.len() == signature.inputs.len() + 1;
-        return Err(match (&group.tape, function.sig.inputs.last()) {
-            (Some(tape_ty), Some(last)) if one_more && tape == TapeUse::None => {
-                let ty = pretty::ty(tape_ty);
-                Error::new_spanned(
-                    last,
-                    format!(
-                        "this group's tape is `{ty}`; take it as `&{ty}`, or as `{ty}` to consume it"
-                    ),
-                )
-            }
-            (tape, _) => {
-                signature.inputs.extend(
-                    tape.iter()
-                        .map(|tape| -> FnArg { parse_quote!(tape: &#tape) }),
-                );
-                mismatch(at, &signature)
-            }
-        });
+        if let (Some(ty), Some(last)) = (&group.tape, function.sig.inputs.last())
+            && one_more
+            && tape == TapeUse::None
+        {
+            let ty = pretty::ty(ty);
+            let message = format!(
+                "this group's tape is `{ty}`; take it as `&{ty}`, or as `{ty}` to consume it"
+            );
+            return Err(Error::new_spanned(last, message));
+        }
+        if let Some(ty) = &group.tape {
+            signature.inputs.push(parse_quote!(tape: &#ty));
+        }
+        return Err(mismatch(at, &signature));
     }
     let slots = expected.slots().into_iter().zip(&function.sig.inputs);
     let reads = slots
@@ -238,13 +190,10 @@ fn rule(written: &Written, group: &RuleGroup, report: &mut Report) -> syn::Resul
         .map(|(_, param)| is_read(param))
         .collect();
     let name = &function.sig.ident;
-    let mut body = Function {
-        marked: directives.mark.is_some(),
-        ..function.clone()
-    };
-    body.attrs.retain(|attr| !attr.path().is_ident("doc"));
-    body.attrs
-        .splice(..0, request.cfgs.iter().chain(group.primal.cfgs()).cloned());
+    let mut body = written.opaque_unless_marked();
+    let cfgs = request.cfgs.iter().chain(primal.cfgs());
+    body.attrs.retain(|attr| !is_doc(attr));
+    body.attrs.splice(..0, cfgs.cloned());
     if tape == TapeUse::None {
         body.sig.ident = format_ident!("__{name}_rule", span = name.span());
         body.attrs.insert(0, parse_quote!(#[doc(hidden)]));
@@ -256,10 +205,9 @@ fn rule(written: &Written, group: &RuleGroup, report: &mut Report) -> syn::Resul
         body.attrs.insert(0, parse_quote!(#[doc = #summary]));
     }
     let mut declared = adopt(expected, &standard);
-    declared.attrs.retain(|attr| {
-        attr.path().is_ident("doc") || inherited(attr).is_some_and(|copy| copy == *attr)
-    });
-    declared.attrs.extend(group.primal.cfgs().cloned());
+    let is_kept = |attr: &Attribute| is_doc(attr) || inherited(attr).as_ref() == Some(attr);
+    declared.attrs.retain(is_kept);
+    declared.attrs.extend(primal.cfgs().cloned());
     let rule = Rule {
         declared,
         body,
@@ -270,6 +218,10 @@ fn rule(written: &Written, group: &RuleGroup, report: &mut Report) -> syn::Resul
     check_distinct(rule, group)
 }
 
+fn is_doc(attr: &Attribute) -> bool {
+    attr.path().is_ident("doc")
+}
+
 fn is_read(param: &FnArg) -> bool {
     let wild = matches!(param, FnArg::Typed(typed) if matches!(*typed.pat, Pat::Wild(_)));
     !wild && !bound_name(param).is_some_and(|name| name.to_string().starts_with('_'))
@@ -277,65 +229,48 @@ fn is_read(param: &FnArg) -> bool {
 
 /// An argument bound as `_name` is not kept, so reading it would give a wrong number in silence.
 fn check_unread(rule: &Rule, function: &Function, report: &mut Report) {
-    struct Search<'a>(&'a Ident, Option<Ident>);
-    impl Search<'_> {
-        fn tokens(&mut self, tokens: proc_macro2::TokenStream) {
-            let mut after_dot = false;
-            for token in tokens {
-                match &token {
-                    proc_macro2::TokenTree::Group(group) => self.tokens(group.stream()),
-                    proc_macro2::TokenTree::Ident(ident) if ident == self.0 && !after_dot => {
-                        self.1.get_or_insert(ident.clone());
-                    }
-                    _ => {}
-                }
-                after_dot = matches!(token, proc_macro2::TokenTree::Punct(dot) if dot.as_char() == '.')
-                    && !after_dot;
-            }
-        }
-    }
-    for (param, _) in rule
-        .declared
-        .params
-        .iter()
-        .zip(&rule.reads)
-        .filter(|(_, reads)| !**reads)
-    {
-        let mut search = Search(&param.ident, None);
-        search.tokens(function.body.to_token_stream());
-        if let Some(used) = search.1 {
+    for (param, reads) in zip(&rule.declared.params, &rule.reads) {
+        if !reads && let Some(used) = first_use(&param.ident, function.body.to_token_stream()) {
             let plain = used.to_string().trim_start_matches('_').to_owned();
             report.on(&used, format!("a rule cannot read `{used}`: the underscore says not to keep it; call it `{plain}`"));
         }
     }
 }
 
+/// The first mention of the name that is not a field's or a method's.
+fn first_use(name: &Ident, tokens: TokenStream) -> Option<Ident> {
+    let mut after_dot = false;
+    tokens.into_iter().find_map(|token| {
+        let is_member = after_dot;
+        after_dot = !after_dot && matches!(&token, TokenTree::Punct(it) if it.as_char() == '.');
+        match token {
+            TokenTree::Group(group) => first_use(name, group.stream()),
+            TokenTree::Ident(ident) if ident == *name && !is_member => Some(ident),
+            _ => None,
+        }
+    })
+}
+
 fn check_distinct(rule: Rule, group: &RuleGroup) -> syn::Result<Rule> {
     let name = rule.declared.name();
     if !rule.active().any(|active| active) {
-        return Err(Error::new(
-            rule.declared.span,
-            format!("`{name}` has no active parameter, so it would never be used; remove it"),
-        ));
+        let message =
+            format!("`{name}` has no active parameter, so it would never be used; remove it");
+        return Err(Error::new(rule.declared.span, message));
     }
-
     let same = |other: &&Rule| {
         other.declared.mode == rule.declared.mode
             && other.declared.cfgs().eq(rule.declared.cfgs())
             && other.active().eq(rule.active())
     };
-    match group.rules.iter().find(same) {
-        Some(other) => {
-            let other = other.declared.name();
-            Err(Error::new(
-                name.span(),
-                format!(
-                    "`{other}` is already the rule for this mode and these activities; remove one of the two"
-                ),
-            ))
-        }
-        None => Ok(rule),
+    if let Some(other) = group.rules.iter().find(same) {
+        let other = other.declared.name();
+        let message = format!(
+            "`{other}` is already the rule for this mode and these activities; remove one of the two"
+        );
+        return Err(Error::new(name.span(), message));
     }
+    Ok(rule)
 }
 
 /// Refuses a derivative of a group's own primal that neither a rule nor the body can give.
@@ -343,11 +278,7 @@ pub fn check_served(derivative: &Derivative, report: &mut Report) {
     let Source::Rules(group) = &derivative.primal.source else {
         return;
     };
-    let active: Vec<_> = derivative
-        .params
-        .iter()
-        .map(|param| !param.activity.is_const())
-        .collect();
+    let active = Vec::from_iter(derivative.params.iter().map(|it| !it.activity.is_const()));
     let covered = group.serves(&active);
     // After another mistake, the missing rule may be the faulty one.
     if covered || group.written().marked || !active.contains(&true) || !report.is_empty() {
@@ -355,11 +286,8 @@ pub fn check_served(derivative: &Derivative, report: &mut Report) {
     }
     let names: Vec<_> = (group.primal.sig.inputs.iter().zip(&derivative.params))
         .filter(|(_, param)| !param.activity.is_const())
-        .map(|(written, param)| {
-            bound_name(written)
-                .unwrap_or(param.ident.clone())
-                .to_string()
-        })
+        .map(|(written, param)| bound_name(written).unwrap_or(param.ident.clone()))
+        .map(|name| name.to_string())
         .collect();
     let (primal, mode) = (&group.primal.sig.ident, derivative.mode);
     report.at(derivative.span, format!(

@@ -2,7 +2,9 @@
 
 use crate::front::model::Place;
 use crate::front::model::types::peel;
-use syn::{Expr, GenericArgument, Path, PathArguments, Type};
+use crate::syntax::{last_name, type_arguments};
+use std::iter::zip;
+use syn::{Expr, Type};
 
 /// Compares types, but not their lifetimes or the modules in their paths. Where it cannot tell,
 /// it agrees, and rustc has the last word.
@@ -21,11 +23,8 @@ pub fn same_type(a: &Type, b: &Type, place: &Place) -> bool {
             a.elems.len() == b.elems.len() && a.elems.iter().zip(&b.elems).all(|(a, b)| same(a, b))
         }
         (Type::Path(a), Type::Path(b)) => {
-            let name = |path: &Path| path.segments.last().map(|last| last.ident.clone());
-            name(&a.path) == name(&b.path)
-                && arguments(&a.path)
-                    .zip(arguments(&b.path))
-                    .all(|(a, b)| same(a, b))
+            let mut arguments = zip(type_arguments(&a.path), type_arguments(&b.path));
+            last_name(&a.path) == last_name(&b.path) && arguments.all(|(a, b)| same(a, b))
         }
         (Type::Macro(_), _) | (_, Type::Macro(_)) => true,
         (a, b) => std::mem::discriminant(a) == std::mem::discriminant(b),
@@ -33,11 +32,7 @@ pub fn same_type(a: &Type, b: &Type, place: &Place) -> bool {
 }
 
 fn resolve<'a>(ty: &'a Type, place: &'a Place) -> &'a Type {
-    let self_ty = place
-        .owner
-        .as_ref()
-        .and_then(|owner| owner.self_ty.as_ref());
-    match (peel(ty), self_ty) {
+    match (peel(ty), place.self_ty()) {
         // A header that mentions `Self` is for rustc to refuse; resolving it would not end.
         (Type::Path(path), Some(self_ty))
             if path.path.is_ident("Self") && !mentions(self_ty, "Self") =>
@@ -52,17 +47,4 @@ pub fn mentions(syntax: &impl quote::ToTokens, wanted: &str) -> bool {
     let text = syntax.to_token_stream().to_string();
     text.split(|c: char| !c.is_alphanumeric() && c != '_')
         .any(|word| word == wanted)
-}
-
-fn arguments(path: &Path) -> impl Iterator<Item = &Type> {
-    let list = path.segments.last().and_then(|last| match &last.arguments {
-        PathArguments::AngleBracketed(list) => Some(&list.args),
-        _ => None,
-    });
-    list.into_iter()
-        .flatten()
-        .filter_map(|argument| match argument {
-            GenericArgument::Type(ty) => Some(ty),
-            _ => None,
-        })
 }

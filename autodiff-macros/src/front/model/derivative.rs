@@ -1,7 +1,8 @@
 //! One declared derivative.
 
-use super::{Function, Place, RuleGroup};
-use proc_macro2::Span;
+use super::{Function, Place, RuleGroup, named};
+use proc_macro2::{Span, TokenStream};
+use quote::quote;
 use std::rc::Rc;
 use syn::{Attribute, ExprPath, Ident, Signature, Type, Visibility};
 
@@ -130,12 +131,31 @@ impl Derivative {
 
     /// The `cfg` attributes, which everything generated from this derivative must repeat.
     pub fn cfgs(&self) -> impl Iterator<Item = &Attribute> {
-        self.attrs.iter().filter(|attr| attr.path().is_ident("cfg"))
+        named(&self.attrs, "cfg")
+    }
+
+    /// The parameters that are not `Const`.
+    pub fn varying(&self) -> impl Iterator<Item = &Param> {
+        self.params.iter().filter(|it| !it.activity.is_const())
     }
 
     /// The parameters whose gradients are returned.
     pub fn active_by_value(&self) -> impl Iterator<Item = &Param> {
         (self.params.iter()).filter(|param| param.activity == Activity::Active)
+    }
+}
+
+impl Primal {
+    pub fn new(function: &Function, source: Source) -> Primal {
+        let path = function.path();
+        Primal { path, source }
+    }
+}
+
+impl Output {
+    /// The type, which is `()` if there is no result.
+    pub fn ty_or_unit(&self) -> TokenStream {
+        self.ty.as_ref().map_or(quote!(()), |ty| quote!(#ty))
     }
 }
 

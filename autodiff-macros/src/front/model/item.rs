@@ -81,8 +81,7 @@ pub struct Other {
 /// Where in the unit a function stands.
 #[derive(Clone, Default)]
 pub struct Place {
-    /// The inline modules around it, outermost first.
-    pub modules: Vec<Ident>,
+    /// Absent for a free function.
     pub owner: Option<Owner>,
 }
 
@@ -132,10 +131,8 @@ impl Item {
             Item::Derivative(it) => vec![it.name()],
             Item::Rules(group) => {
                 let functions = [&group.primal].into_iter().chain(&group.augmented);
-                let rules = group
-                    .rules
-                    .iter()
-                    .flat_map(|it| [it.declared.name(), &it.body.sig.ident]);
+                let rules = group.rules.iter();
+                let rules = rules.flat_map(|it| [it.declared.name(), &it.body.sig.ident]);
                 let mut names = Vec::from_iter(functions.map(|it| &it.sig.ident).chain(rules));
                 names.dedup();
                 names
@@ -165,9 +162,34 @@ impl Item {
 }
 
 impl Function {
+    /// An unmarked free function.
+    pub fn new(
+        attrs: Vec<Attribute>,
+        vis: Visibility,
+        sig: Signature,
+        body: Option<Block>,
+    ) -> Self {
+        Function {
+            attrs,
+            vis,
+            passive_params: vec![false; sig.inputs.len()],
+            sig,
+            body,
+            marked: false,
+            place: Place::default(),
+        }
+    }
+
+    pub fn with_mark(&self, marked: bool) -> Function {
+        Function {
+            marked,
+            ..self.clone()
+        }
+    }
+
     /// The `cfg` attributes, which everything generated from this function must repeat.
     pub fn cfgs(&self) -> impl Iterator<Item = &Attribute> {
-        self.attrs.iter().filter(|attr| attr.path().is_ident("cfg"))
+        named(&self.attrs, "cfg")
     }
 
     /// The expression that names this function from where it stands: `f` or `Self::f`.
@@ -176,29 +198,63 @@ impl Function {
     }
 }
 
+impl Impl {
+    /// The block with this code for its members.
+    pub fn enclose(&self, members: TokenStream) -> TokenStream {
+        let mut syntax = self.syntax.clone();
+        syntax.items.push(syn::ImplItem::Verbatim(members));
+        syntax.into_token_stream()
+    }
+}
+
+impl Trait {
+    /// The trait with this code for its members.
+    pub fn enclose(&self, members: TokenStream) -> TokenStream {
+        let mut syntax = self.syntax.clone();
+        syntax.items.push(syn::TraitItem::Verbatim(members));
+        syntax.into_token_stream()
+    }
+}
+
+impl Module {
+    /// The module with this code for its items.
+    pub fn enclose(&self, items: TokenStream) -> TokenStream {
+        let ((outer, inner), vis, ident) = (by_style(&self.attrs), &self.vis, &self.ident);
+        quote!(#(#outer)* #vis mod #ident { #(#inner)* #items })
+    }
+}
+
 impl Place {
+    pub fn self_ty(&self) -> Option<&Type> {
+        self.owner.as_ref()?.self_ty.as_ref()
+    }
+
+    pub fn trait_(&self) -> Option<&Path> {
+        self.owner.as_ref()?.trait_.as_ref()
+    }
+
     pub fn is_trait_declaration(&self) -> bool {
-        (self.owner.as_ref()).is_some_and(|owner| owner.self_ty.is_none())
+        self.owner.is_some() && self.self_ty().is_none()
     }
 
     /// The expression that names a function here: `f`, `Self::f` or `<Self as Trait>::f`.
     pub fn path_of(&self, name: &Ident) -> syn::ExprPath {
-        match &self.owner {
+        match self.trait_() {
+            Some(trait_) => syn::parse_quote!(<Self as #trait_>::#name),
+            None if self.owner.is_some() => syn::parse_quote!(Self::#name),
             None => syn::parse_quote!(#name),
-            Some(Owner {
-                trait_: Some(trait_),
-                ..
-            }) => syn::parse_quote!(<Self as #trait_>::#name),
-            Some(_) => syn::parse_quote!(Self::#name),
         }
     }
 }
 
 /// The outer attributes, and the inner ones.
 pub fn by_style(attrs: &[Attribute]) -> (Vec<&Attribute>, Vec<&Attribute>) {
-    attrs
-        .iter()
-        .partition(|attr| matches!(attr.style, AttrStyle::Outer))
+    attrs.iter().partition(|it| it.style == AttrStyle::Outer)
+}
+
+/// The attributes of this name.
+pub fn named<'a>(attrs: &'a [Attribute], name: &str) -> impl Iterator<Item = &'a Attribute> {
+    attrs.iter().filter(move |it| it.path().is_ident(name))
 }
 
 impl ToTokens for Function {

@@ -1,6 +1,7 @@
 //! A primal with derivatives that the user wrote.
 
 use super::{Derivative, Function, types};
+use std::iter::zip;
 use syn::Type;
 
 /// An `extern "autodiff"` group that has rules or a custom tape.
@@ -48,9 +49,9 @@ impl RuleGroup {
     pub fn differentiated(&self) -> Vec<bool> {
         let mut all = vec![false; self.primal.sig.inputs.len() + 1];
         for rule in &self.rules {
-            all.iter_mut()
-                .zip(rule.covered())
-                .for_each(|(any, covered)| *any |= covered);
+            for (any, covered) in all.iter_mut().zip(rule.covered()) {
+                *any |= covered;
+            }
         }
         all
     }
@@ -58,15 +59,10 @@ impl RuleGroup {
     /// For each parameter and then the result, whether the call gives it derivatives.
     pub fn outputs(&self) -> Vec<bool> {
         let signature = &self.primal.sig;
-        let written = signature
-            .inputs
-            .iter()
-            .map(|param| types::is_mutable_reference(&types::of_param(param)));
+        let written = signature.inputs.iter().map(types::is_written_to);
         let written = written.chain([types::of_result(signature).is_some()]);
-        (written
-            .zip(self.differentiated())
-            .map(|(written, any)| written && (any || self.reverse_rule)))
-        .collect()
+        let output = |(written, any): (bool, bool)| written && (any || self.reverse_rule);
+        written.zip(self.differentiated()).map(output).collect()
     }
 
     /// The job of the companion that [`RuleGroup::is_direct`] promises.
@@ -85,11 +81,7 @@ impl RuleGroup {
     pub fn serves(&self, active: &[bool]) -> bool {
         let needed = |(index, output): (usize, bool)| output || active.get(index) == Some(&true);
         let needed: Vec<_> = self.outputs().into_iter().enumerate().map(needed).collect();
-        let covers = |rule: &Rule| {
-            rule.covered()
-                .zip(&needed)
-                .all(|(has, &needs)| has || !needs)
-        };
+        let covers = |rule: &Rule| zip(rule.covered(), &needed).all(|(has, &needs)| has || !needs);
         self.reverse_rule || self.rules.iter().any(covers)
     }
 }

@@ -105,7 +105,10 @@ impl Derivative {
                 _ => quote!([#(#lanes),*]),
             })),
         }
-        tuple_or_bare(&parts)
+        match &parts[..] {
+            [only] => only.clone(),
+            _ => quote!((#(#parts),*)),
+        }
     }
 
     /// The type of [`Derivative::returned`]; absent if that is `()`.
@@ -133,11 +136,4 @@ impl Derivative {
 fn array_type(element: &Type, length: usize) -> Type {
     let length = Literal::usize_unsuffixed(length);
     parse_quote!([#element; #length])
-}
-
-fn tuple_or_bare(parts: &[TokenStream]) -> TokenStream {
-    match parts {
-        [only] => only.clone(),
-        _ => quote!((#(#parts),*)),
-    }
 }

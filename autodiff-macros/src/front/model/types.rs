@@ -24,6 +24,16 @@ pub fn is_mutable_reference(ty: &Type) -> bool {
     reference(ty).is_some_and(|reference| reference.mutability.is_some())
 }
 
+/// Whether the parameter is a `&mut`.
+pub fn is_written_to(param: &FnArg) -> bool {
+    is_mutable_reference(&of_param(param))
+}
+
+/// Whether it is the bare word `f64` or `f32`.
+pub fn is_float(ty: &Type) -> bool {
+    matches!(ty, Type::Path(it) if it.path.is_ident("f64") || it.path.is_ident("f32"))
+}
+
 pub fn is_unit(ty: &Type) -> bool {
     matches!(peel(ty), Type::Tuple(tuple) if tuple.elems.is_empty())
 }
@@ -54,15 +64,12 @@ pub fn of_result(signature: &Signature) -> Option<&Type> {
 
 /// `::<T, N>`, to pass a function's own type and const parameters on to a sibling that has the same.
 pub fn turbofish(signature: &Signature) -> proc_macro2::TokenStream {
-    let names = signature
-        .generics
-        .params
-        .iter()
-        .filter_map(|param| match param {
-            syn::GenericParam::Type(param) => Some(&param.ident),
-            syn::GenericParam::Const(param) => Some(&param.ident),
-            syn::GenericParam::Lifetime(_) => None,
-        });
+    let params = signature.generics.params.iter();
+    let names = params.filter_map(|param| match param {
+        syn::GenericParam::Type(param) => Some(&param.ident),
+        syn::GenericParam::Const(param) => Some(&param.ident),
+        syn::GenericParam::Lifetime(_) => None,
+    });
     match Vec::from_iter(names)[..] {
         [] => quote::quote!(),
         ref names => quote::quote!(::<#(#names),*>),

@@ -3,7 +3,8 @@
 //! A computer algebra system writes thousands of terms in one expression. That is a tree thousands
 //! of levels deep, and every pass that recurses on it, from `clone` on, would overflow the stack.
 
-use proc_macro2::{Ident, Span, TokenStream, TokenTree};
+use crate::syntax::local;
+use proc_macro2::{Span, TokenStream, TokenTree};
 use quote::ToTokens;
 use std::mem;
 use syn::punctuated::Punctuated;
@@ -100,17 +101,12 @@ impl Cutter {
         while let Expr::Binary(binary) = &mut sum
             && is_arithmetic(binary)
         {
-            terms.push((
-                binary.op,
-                mem::replace(&mut *binary.right, Expr::PLACEHOLDER),
-            ));
+            let term = mem::replace(&mut *binary.right, Expr::PLACEHOLDER);
+            terms.push((binary.op, term));
             sum = mem::replace(&mut *binary.left, Expr::PLACEHOLDER);
         }
         self.visit_expr_mut(&mut sum);
-        let (part, mut stmts) = (
-            Ident::new("__partial_sum", Span::mixed_site()),
-            Vec::<Stmt>::new(),
-        );
+        let (part, mut stmts) = (local("__partial_sum"), Vec::<Stmt>::new());
         for (index, (op, mut term)) in terms.into_iter().rev().enumerate() {
             if index > 0 && index % TERMS_PER_STATEMENT == 0 {
                 stmts.push(parse_quote!(let #part = #sum;));
@@ -144,8 +140,6 @@ fn arithmetic(expr: &Expr) -> Option<&ExprBinary> {
 }
 
 fn is_arithmetic(binary: &ExprBinary) -> bool {
-    matches!(
-        binary.op,
-        BinOp::Add(_) | BinOp::Sub(_) | BinOp::Mul(_) | BinOp::Div(_)
-    )
+    use BinOp::{Add, Div, Mul, Sub};
+    matches!(binary.op, Add(_) | Sub(_) | Mul(_) | Div(_))
 }

@@ -3,12 +3,13 @@
 use super::request::Request;
 use super::words::{closest, look_up};
 use crate::front::model::Mode;
+use crate::syntax::last_name;
 use crate::syntax::report::Report;
 use proc_macro2::{Span, TokenStream};
 use quote::ToTokens;
-use syn::parse::{ParseStream, Parser};
+use syn::parse::{Parse, ParseStream, Parser};
 use syn::spanned::Spanned;
-use syn::{Attribute, Ident, Meta, Path, Token, Type, parse_quote, punctuated::Punctuated};
+use syn::{Attribute, Ident, Meta, Path, Token, Type, parse_quote};
 
 /// The names of the attributes. A path that ends in one of them is taken for it.
 pub const ATTRIBUTES: [&str; 4] = [
@@ -52,7 +53,8 @@ impl Directives {
         if meta.path().is_ident("cfg_attr") {
             return self.read_conditional(meta, cfgs, report);
         }
-        let Some(name) = attribute_name(meta.path()) else {
+        let written = last_name(meta.path());
+        let Some(name) = ATTRIBUTES.into_iter().find(|name| *name == written) else {
             return Some(meta);
         };
         let span = meta.path().span();
@@ -61,10 +63,8 @@ impl Directives {
             Meta::List(list) => list.tokens.clone(),
             Meta::NameValue(pair) if name == "autodiff_custom_tape" => pair.value.to_token_stream(),
             Meta::NameValue(_) => {
-                report.on(
-                    &meta,
-                    format!("write the arguments in parentheses: `#[{name}(..)]`"),
-                );
+                let message = format!("write the arguments in parentheses: `#[{name}(..)]`");
+                report.on(&meta, message);
                 return None;
             }
         };
@@ -89,11 +89,8 @@ impl Directives {
             report.accept(known);
             self.passive = Some(word.span());
         } else {
-            let span = arguments
-                .clone()
-                .into_iter()
-                .next()
-                .map_or(span, |first| first.span());
+            let first = arguments.clone().into_iter().next();
+            let span = first.map_or(span, |first| first.span());
             let mut request = Request::parse(arguments, span, std_mode, report);
             request.cfgs = cfgs.to_vec();
             self.requests.push(request);
@@ -104,16 +101,13 @@ impl Directives {
     fn read_tape(&mut self, arguments: TokenStream, span: Span, report: &mut Report) {
         let parts = |input: ParseStream| {
             let ty: Type = input.parse()?;
-            let bound = input
-                .parse::<Option<Token![:]>>()?
-                .map(|_| input.parse::<Path>());
+            let colon: Option<Token![:]> = input.parse()?;
+            let bound = colon.map(|_| input.parse::<Path>());
             Ok((ty, bound.transpose()?))
         };
         let Ok((ty, bound)) = parts.parse2(arguments) else {
-            return report.at(
-                span,
-                "expected the tape's type: `#[autodiff_custom_tape(Tape)]`",
-            );
+            let message = "expected the tape's type: `#[autodiff_custom_tape(Tape)]`";
+            return report.at(span, message);
         };
         if let Some(last) = bound.as_ref().and_then(|path| path.segments.last()) {
             let known = look_up(&last.ident, "trait", &[("ReverseRule", ())], report);
@@ -122,10 +116,8 @@ impl Directives {
         if self.tape.is_some() {
             report.on(&ty, "a group has one tape; remove one");
         }
-        self.tape.get_or_insert(Tape {
-            ty,
-            reverse_rule: bound.is_some(),
-        });
+        let reverse_rule = bound.is_some();
+        self.tape.get_or_insert(Tape { ty, reverse_rule });
     }
 
     /// Inside a block or a module rustc has not resolved `cfg_attr` yet. Its condition becomes a
@@ -139,15 +131,10 @@ impl Directives {
         let split = |input: ParseStream| {
             let condition: Meta = input.parse()?;
             input.parse::<Token![,]>()?;
-            Ok((
-                condition,
-                Punctuated::<Meta, Token![,]>::parse_terminated(input)?,
-            ))
+            Ok((condition, input.parse_terminated(Meta::parse, Token![,])?))
         };
-        let parts = meta
-            .require_list()
-            .and_then(|list| split.parse2(list.tokens.clone()));
-        let Ok((condition, metas)) = parts else {
+        let Ok((condition, metas)) = meta.require_list().and_then(|it| it.parse_args_with(split))
+        else {
             return Some(meta);
         };
         let cfgs = [cfgs, &[parse_quote!(#[cfg(#condition)])]].concat();
@@ -188,14 +175,10 @@ impl Directives {
     }
 }
 
-fn attribute_name(path: &Path) -> Option<&'static str> {
-    let last = &path.segments.last()?.ident;
-    ATTRIBUTES.into_iter().find(|name| last == name)
-}
-
 fn is_test(attr: &Attribute) -> bool {
-    let is = |path: &Path, name| path.segments.last().is_some_and(|last| last.ident == name);
-    is(attr.path(), "test")
-        || is(attr.path(), "bench")
-        || is(attr.path(), "cfg") && attr.parse_args().is_ok_and(|path| is(&path, "test"))
+    match last_name(attr.path()).as_str() {
+        "test" | "bench" => true,
+        "cfg" => attr.parse_args().is_ok_and(|it| last_name(&it) == "test"),
+        _ => false,
+    }
 }

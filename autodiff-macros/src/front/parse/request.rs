@@ -18,7 +18,9 @@ const MAX_WIDTH: usize = 256;
 pub struct Request {
     pub dialect: Dialect,
     pub mode: Mode,
-    pub activities: Activities,
+    pub words: Vec<Word>,
+    /// The parameters in `wrt(..)`. With it, the only word can be the result's.
+    pub wrt: Option<Vec<Ident>>,
     pub name: Option<Ident>,
     pub width: Option<(usize, Span)>,
     pub of: Option<ExprPath>,
@@ -40,13 +42,6 @@ pub enum Dialect {
     Std,
 }
 
-#[derive(Clone, Default)]
-pub struct Activities {
-    pub words: Vec<Word>,
-    /// The parameters in `wrt(..)`. With it, the only word can be the result's.
-    pub wrt: Option<Vec<Ident>>,
-}
-
 enum Argument {
     Word(Ident),
     Width(LitInt),
@@ -65,7 +60,8 @@ impl Request {
         let mut request = Request {
             dialect: std_mode.map_or(Dialect::Own, |_| Dialect::Std),
             mode: std_mode.unwrap_or(Mode::Forward),
-            activities: Activities::default(),
+            words: Vec::new(),
+            wrt: None,
             name: None,
             width: None,
             of: None,
@@ -84,6 +80,10 @@ impl Request {
 
     pub fn width(&self) -> usize {
         self.width.map_or(1, |(width, _)| width)
+    }
+
+    pub fn is_std(&self) -> bool {
+        self.dialect == Dialect::Std
     }
 
     /// An error that underlines all the arguments.
@@ -158,7 +158,7 @@ impl Request {
 
     fn read_argument(&mut self, argument: Argument, report: &mut Report) -> syn::Result<()> {
         match argument {
-            Argument::Word(ident) => self.activities.words.push(Word::new(ident, report)?),
+            Argument::Word(ident) => self.words.push(Word::new(ident, report)?),
             Argument::Width(width) => {
                 self.width = Some(read_width(&width)?);
                 match self.dialect {
@@ -169,20 +169,18 @@ impl Request {
             Argument::Call(key, names) => {
                 look_up(&key, "list", &[("wrt", ())], report)?;
                 let list = |input: ParseStream| input.parse_terminated(Ident::parse_any, Token![,]);
-                let names = list.parse2(names).map_err(|error| {
-                    Error::new(
-                        error.span(),
-                        "`wrt` takes the names of parameters: `wrt(x, y)`",
-                    )
-                })?;
-                if self.dialect == Dialect::Std {
+                let usage = "`wrt` takes the names of parameters: `wrt(x, y)`";
+                let names = list
+                    .parse2(names)
+                    .map_err(|it| Error::new(it.span(), usage))?;
+                if self.is_std() {
                     let mode = self.mode;
                     let message = format!(
                         "std's attributes have no `wrt`; use `#[autodiff({mode:?}, wrt(..))]`"
                     );
                     return Err(Error::new(key.span(), message));
                 }
-                self.activities.wrt.get_or_insert_default().extend(names);
+                self.wrt.get_or_insert_default().extend(names);
             }
             Argument::Option(key, value) => self.read_option(&key, value, report)?,
         }
@@ -203,34 +201,28 @@ impl Request {
             return Err(Error::new(key.span(), message));
         }
         let option = look_up(key, "option", &OPTIONS.map(|name| (name, name)), report)?;
-        if self.dialect == Dialect::Std && option != "engine" {
+        if self.is_std() && option != "engine" {
+            let mode = self.mode;
             let message = format!(
-                "std's attributes have no `{option} = ..`; `#[autodiff({:?}, ..)]` does",
-                self.mode
+                "std's attributes have no `{option} = ..`; `#[autodiff({mode:?}, ..)]` does"
             );
             return Err(Error::new(key.span(), message));
         }
-        let expected = |what: &str| Error::new_spanned(&value, format!("expected {what}"));
         let repeated = match option {
             "name" => {
-                let name = syn::parse2(value.clone());
-                let name = name.map_err(|_| expected("an identifier, as in `name = gradient`"))?;
+                let name = parse_as(&value, "an identifier, as in `name = gradient`")?;
                 self.name.replace(name).is_some()
             }
             "width" => {
-                let width = syn::parse2(value.clone());
-                let width = width.map_err(|_| expected("an integer literal, as in `width = 4`"))?;
+                let width = parse_as(&value, "an integer literal, as in `width = 4`")?;
                 self.width.replace(read_width(&width)?).is_some()
             }
             "of" => {
-                let path = syn::parse2(value.clone());
-                let path =
-                    path.map_err(|_| expected("a function's path, as in `of = model::loss`"))?;
+                let path = parse_as(&value, "a function's path, as in `of = model::loss`")?;
                 self.of.replace(path).is_some()
             }
             _ => {
-                let word: Ident = syn::parse2(value.clone())
-                    .map_err(|_| expected("`engine = compiled` or `engine = lifted`"))?;
+                let word: Ident = parse_as(&value, "`engine = compiled` or `engine = lifted`")?;
                 let engine = look_up(&word, "engine", &ENGINES, report)?;
                 self.engine.replace((engine, word.span())).is_some()
             }
@@ -240,6 +232,10 @@ impl Request {
         }
         Ok(())
     }
+}
+
+fn parse_as<T: Parse>(value: &TokenStream, what: &str) -> syn::Result<T> {
+    syn::parse2(value.clone()).map_err(|_| Error::new_spanned(value, format!("expected {what}")))
 }
 
 fn read_width(literal: &LitInt) -> syn::Result<(usize, Span)> {
@@ -268,21 +264,15 @@ impl Parse for Argument {
         if input.peek(LitInt) {
             return input.parse().map(Argument::Width);
         }
-        let key = input.call(Ident::parse_any).map_err(|error| {
-            Error::new(
-                error.span(),
-                "expected a mode, an activity, `wrt(..)` or an option",
-            )
-        })?;
+        let usage = "expected a mode, an activity, `wrt(..)` or an option";
+        let key = Ident::parse_any(input).map_err(|it| Error::new(it.span(), usage))?;
         if input.peek(token::Paren) {
             let content;
             parenthesized!(content in input);
             Ok(Argument::Call(key, content.parse()?))
         } else if input.parse::<Option<Token![=]>>()?.is_some() {
-            Ok(Argument::Option(
-                key,
-                input.parse::<syn::Expr>()?.into_token_stream(),
-            ))
+            let value: syn::Expr = input.parse()?;
+            Ok(Argument::Option(key, value.into_token_stream()))
         } else {
             Ok(Argument::Word(key))
         }

@@ -1,8 +1,9 @@
 //! Moves a `static` out of a function's body, so that the function and its twin share it.
 
-use super::tree::{FnNode, Node};
-use crate::syntax::words;
-use proc_macro2::{Ident, TokenStream, TokenTree};
+use super::tree::Node;
+use crate::front::model::named;
+use crate::syntax::{mentions, words};
+use proc_macro2::{Group, Ident, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use syn::parse::{ParseStream, Parser};
@@ -13,58 +14,36 @@ use syn::{
 
 /// The statics that were in the bodies of `node`, where imports now stand for them.
 pub fn hoist(node: &mut Node) -> Vec<Node> {
-    let mut hoisted = Vec::new();
-    let mut from = |place: TokenStream, attrs: [&[Attribute]; 2], body: &mut Block| {
-        let cfgs = attrs
-            .into_iter()
-            .flatten()
-            .filter(|it| it.path().is_ident("cfg"));
-        let (cfgs, hoisted) = (quote!(#(#cfgs)*), &mut hoisted);
-        Hoister {
-            place,
-            cfgs,
-            around: Vec::new(),
-            hoisted,
-        }
-        .visit_block_mut(body);
-    };
+    let mut hoister = Hoister::default();
     match node {
-        Node::Function(FnNode {
-            attrs,
-            sig,
-            body: Some(body),
-            ..
-        }) => from(sig.ident.to_token_stream(), [attrs, &[]], body),
+        Node::Function(function) => {
+            if let Some(body) = &mut function.body {
+                let name = &function.sig.ident;
+                hoister.function(quote!(#name), [&[], &function.attrs], body);
+            }
+        }
         Node::Impl { syntax: block, .. } => {
             let (own, trait_) = (&block.self_ty, block.trait_.as_ref().map(|(path, _)| path));
             for item in &mut block.items {
                 if let ImplItem::Fn(method) = item {
-                    let name = &method.sig.ident;
-                    from(
-                        quote!(#own #trait_ #name),
-                        [&block.attrs, &method.attrs],
-                        &mut method.block,
-                    );
+                    let (name, attrs) = (&method.sig.ident, [&*block.attrs, &method.attrs]);
+                    hoister.function(quote!(#own #trait_ #name), attrs, &mut method.block);
                 }
             }
         }
         Node::Trait(declared) => {
             for item in &mut declared.items {
-                if let TraitItem::Fn(syn::TraitItemFn {
-                    attrs,
-                    sig,
-                    default: Some(body),
-                    ..
-                }) = item
+                if let TraitItem::Fn(method) = item
+                    && let Some(body) = &mut method.default
                 {
-                    let (own, name) = (&declared.ident, &sig.ident);
-                    from(quote!(#own #name), [&declared.attrs, attrs], body);
+                    let (own, name) = (&declared.ident, &method.sig.ident);
+                    hoister.function(quote!(#own #name), [&declared.attrs, &method.attrs], body);
                 }
             }
         }
         _ => {}
     }
-    hoisted.into_iter().map(Node::Other).collect()
+    hoister.hoisted.into_iter().map(Node::Other).collect()
 }
 
 /// The statics that a statement declares, and whether they are thread-local.
@@ -88,35 +67,33 @@ pub fn declared(statement: &Stmt) -> Option<(Vec<ItemStatic>, bool)> {
         .then(|| list.parse2(quote!(#tokens;)).ok())?
 }
 
-struct Hoister<'a> {
+#[derive(Default)]
+struct Hoister {
     /// Tells this function from its siblings.
     place: TokenStream,
     cfgs: TokenStream,
     /// The items of the enclosing blocks, which cannot be named from outside.
     around: Vec<Item>,
-    hoisted: &'a mut Vec<Item>,
+    hoisted: Vec<Item>,
 }
 
-impl VisitMut for Hoister<'_> {
+impl VisitMut for Hoister {
     fn visit_block_mut(&mut self, block: &mut Block) {
         let (outer, before) = (self.around.len(), self.hoisted.len());
-        self.around
-            .extend(block.stmts.iter().filter_map(|statement| match statement {
-                Stmt::Item(item) => Some(item.clone()),
-                _ => None,
-            }));
+        for statement in &block.stmts {
+            if let Stmt::Item(item) = statement {
+                self.around.push(item.clone());
+            }
+        }
         for statement in std::mem::take(&mut block.stmts) {
-            block
-                .stmts
-                .extend(self.moved(&statement).unwrap_or_else(|| vec![statement]));
+            let replacements = self.moved(&statement).unwrap_or_else(|| vec![statement]);
+            block.stmts.extend(replacements);
         }
         visit_mut::visit_block_mut(self, block);
-        for statement in block
-            .stmts
-            .iter_mut()
-            .filter(|_| self.hoisted.len() > before)
-        {
-            if let Stmt::Item(Item::Use(import)) = statement {
+        for statement in &mut block.stmts {
+            if let Stmt::Item(Item::Use(import)) = statement
+                && self.hoisted.len() > before
+            {
                 import.attrs.push(parse_quote!(#[allow(unused_imports)]));
             }
         }
@@ -129,16 +106,21 @@ impl VisitMut for Hoister<'_> {
     fn visit_expr_binary_mut(&mut self, _: &mut syn::ExprBinary) {}
 }
 
-impl Hoister<'_> {
+impl Hoister {
+    /// `attrs` are those of the `impl` or trait, and the function's own.
+    fn function(&mut self, place: TokenStream, attrs: [&[Attribute]; 2], body: &mut Block) {
+        let cfgs = attrs.into_iter().flat_map(|attrs| named(attrs, "cfg"));
+        (self.place, self.cfgs) = (place, quote!(#(#cfgs)*));
+        self.visit_block_mut(body);
+    }
+
     /// Hoists what the statement declares, and gives the imports that replace it.
     fn moved(&mut self, statement: &Stmt) -> Option<Vec<Stmt>> {
         let (statics, is_thread_local) = declared(statement)?;
+        let is_type_name =
+            |name: &str| name.contains(char::is_lowercase) && name.starts_with(char::is_uppercase);
         let is_table = |it: &ItemStatic| {
-            let mut names = words(it.ty.to_token_stream()).into_iter();
-            it.mutability == syn::StaticMutability::None
-                && !names.any(|name| {
-                    name.contains(char::is_lowercase) && name.starts_with(char::is_uppercase)
-                })
+            it.mutability == syn::StaticMutability::None && !mentions(&it.ty, is_type_name)
         };
         if statics.iter().all(is_table) || statics.iter().any(|it| self.needs_the_body(it)) {
             return None;
@@ -159,7 +141,7 @@ impl Hoister<'_> {
             };
             item.attrs.push(parse_quote!(#[allow(unused)]));
             let (cfgs, hidden) = (&self.cfgs, &item.ident);
-            let own_cfgs = item.attrs.iter().filter(|it| it.path().is_ident("cfg"));
+            let own_cfgs = named(&item.attrs, "cfg");
             replacements.push(parse_quote!(#(#own_cfgs)* use #hidden as #name;));
             self.hoisted.push(match is_thread_local {
                 true => parse_quote!(#cfgs ::std::thread_local! { #item }),
@@ -208,7 +190,7 @@ impl Hoister<'_> {
                     imported(name).unwrap_or_else(|| quote!(#name))
                 }
                 TokenTree::Group(group) => {
-                    proc_macro2::Group::new(group.delimiter(), self.without_imports(group.stream()))
+                    Group::new(group.delimiter(), self.without_imports(group.stream()))
                         .into_token_stream()
                 }
                 _ => quote!(#token),

@@ -1,24 +1,22 @@
 //! Items as users may write them, which is more than Rust allows: functions without bodies, and
 //! `extern "autodiff"` around functions with bodies or before an `impl`.
 
-use super::depth;
+use super::{depth, statics};
+use crate::front::model::{Function, Module};
+use crate::syntax::invisible::bracket_fragments;
 use proc_macro2::TokenStream;
 use syn::parse::discouraged::Speculative;
 use syn::parse::{Parse, ParseStream, Parser};
 use syn::visit_mut::VisitMut;
 use syn::{
-    Attribute, Block, Ident, ImplItem, Item, ItemImpl, ItemTrait, LitStr, Signature, Token,
-    TraitItem, Visibility, braced, token,
+    Attribute, Block, ImplItem, Item, ItemImpl, ItemTrait, LitStr, Signature, Token, TraitItem,
+    Visibility, braced, token,
 };
 
 pub enum Node {
-    Function(FnNode),
-    /// `extern "autodiff" { .. }`.
-    Extern {
-        attrs: Vec<Attribute>,
-        keyword: Token![extern],
-        nodes: Vec<Node>,
-    },
+    /// Its attributes have not been read yet.
+    Function(Box<Function>),
+    Extern(Extern),
     Impl {
         /// The whole block, for when it turns out to be passive.
         syntax: ItemImpl,
@@ -26,42 +24,33 @@ pub enum Node {
         keyword: Option<Token![extern]>,
     },
     Trait(ItemTrait),
-    Module {
-        attrs: Vec<Attribute>,
-        vis: Visibility,
-        ident: Ident,
-        /// The contents after the inner attributes, unparsed because the module may be passive.
-        contents: TokenStream,
-    },
+    /// The contents after the inner attributes are unparsed, because the module may be passive.
+    Module(Module, TokenStream),
     Other(Item),
 }
 
-pub struct FnNode {
+/// `extern "autodiff" { .. }`.
+pub struct Extern {
     pub attrs: Vec<Attribute>,
-    pub vis: Visibility,
-    pub sig: Signature,
-    pub body: Option<Block>,
+    pub keyword: Token![extern],
+    pub nodes: Vec<Node>,
 }
 
 pub fn nodes(tokens: TokenStream) -> syn::Result<Vec<Node>> {
     depth::check_nesting(tokens.clone())?;
-    let mut nodes = parse_nodes.parse2(crate::syntax::invisible::bracket_fragments(tokens))?;
-    let statics = Vec::from_iter(nodes.iter_mut().flat_map(super::statics::hoist));
+    let mut nodes = parse_nodes.parse2(bracket_fragments(tokens))?;
+    let statics = Vec::from_iter(nodes.iter_mut().flat_map(statics::hoist));
     nodes.extend(statics);
     Ok(nodes)
 }
 
 fn parse_nodes(input: ParseStream) -> syn::Result<Vec<Node>> {
     // A macro cannot give its module an attribute. Documentation changes nothing, so it may stay.
-    if let Some(attr) = input
-        .call(Attribute::parse_inner)?
-        .iter()
-        .find(|it| !it.path().is_ident("doc"))
-    {
-        return Err(syn::Error::new_spanned(
-            attr,
-            "an inner attribute cannot stand in a block of marked items; move it above the block",
-        ));
+    let inner = input.call(Attribute::parse_inner)?;
+    if let Some(attr) = inner.iter().find(|it| !it.path().is_ident("doc")) {
+        let message =
+            "an inner attribute cannot stand in a block of marked items; move it above the block";
+        return Err(syn::Error::new_spanned(attr, message));
     }
     let mut nodes = Vec::new();
     while !input.is_empty() {
@@ -75,10 +64,10 @@ impl Parse for Node {
         let ahead = input.fork();
         let mut attrs = ahead.call(Attribute::parse_outer)?;
         let vis: Visibility = ahead.parse()?;
-        let function = ahead.fork();
-        if let Ok(sig) = function.parse() {
-            input.advance_to(&function);
-            return FnNode::with_header(attrs, vis, sig, input).map(Node::Function);
+        let header = ahead.fork();
+        if let Ok(sig) = header.parse() {
+            input.advance_to(&header);
+            return Ok(Node::Function(function(attrs, vis, sig, input)?.into()));
         }
         let content;
         let node = if ahead.peek(Token![mod]) && ahead.peek3(token::Brace) {
@@ -86,22 +75,22 @@ impl Parse for Node {
             let ident = ahead.parse()?;
             braced!(content in ahead);
             attrs.extend(content.call(Attribute::parse_inner)?);
-            let contents = content.parse()?;
-            Node::Module {
+            let header = Module {
                 attrs,
                 vis,
                 ident,
-                contents,
-            }
+                items: Vec::new(),
+            };
+            Node::Module(header, content.parse()?)
         } else if let Some(keyword) = extern_keyword(&ahead) {
             if ahead.peek(token::Brace) {
                 braced!(content in ahead);
                 let nodes = parse_nodes(&content)?;
-                Node::Extern {
+                Node::Extern(Extern {
                     attrs,
                     keyword,
                     nodes,
-                }
+                })
             } else {
                 let mut syntax: ItemImpl = ahead.parse()?;
                 depth::flatten(|cutter| cutter.visit_item_impl_mut(&mut syntax))?;
@@ -138,77 +127,59 @@ fn extern_keyword(input: ParseStream) -> Option<Token![extern]> {
     })
 }
 
-impl Parse for FnNode {
-    fn parse(input: ParseStream) -> syn::Result<Self> {
+/// Parses the body that follows this header, or the `;` in its place.
+fn function(
+    mut attrs: Vec<Attribute>,
+    vis: Visibility,
+    sig: Signature,
+    input: ParseStream,
+) -> syn::Result<Function> {
+    if input.parse::<Option<Token![;]>>()?.is_some() {
+        return Ok(Function::new(attrs, vis, sig, None));
+    }
+    let content;
+    let brace_token = braced!(content in input);
+    attrs.extend(content.call(Attribute::parse_inner)?);
+    let mut stmts = content.call(Block::parse_within)?;
+    depth::flatten(|cutter| stmts.iter_mut().for_each(|it| cutter.visit_stmt_mut(it)))?;
+    let body = Block { brace_token, stmts };
+    Ok(Function::new(attrs, vis, sig, Some(body)))
+}
+
+/// Takes the functions out of an `impl` block.
+pub fn take_from_impl(block: &mut ItemImpl) -> Vec<Function> {
+    let method = |input: ParseStream| {
         let attrs = input.call(Attribute::parse_outer)?;
-        FnNode::with_header(attrs, input.parse()?, input.parse()?, input)
+        function(attrs, input.parse()?, input.parse()?, input)
+    };
+    let mut functions = Vec::new();
+    for item in std::mem::take(&mut block.items) {
+        match item {
+            ImplItem::Fn(it) => {
+                functions.push(Function::new(it.attrs, it.vis, it.sig, Some(it.block)))
+            }
+            // syn keeps a method without a body as bare tokens.
+            ImplItem::Verbatim(tokens) => match method.parse2(tokens.clone()) {
+                Ok(function) => functions.push(function),
+                Err(_) => block.items.push(ImplItem::Verbatim(tokens)),
+            },
+            other => block.items.push(other),
+        }
     }
+    functions
 }
 
-impl FnNode {
-    /// Parses the body, or the `;` in its place.
-    fn with_header(
-        mut attrs: Vec<Attribute>,
-        vis: Visibility,
-        sig: Signature,
-        input: ParseStream,
-    ) -> syn::Result<Self> {
-        let body = if input.parse::<Option<Token![;]>>()?.is_some() {
-            None
-        } else {
-            let content;
-            let brace_token = braced!(content in input);
-            attrs.extend(content.call(Attribute::parse_inner)?);
-            let mut stmts = content.call(Block::parse_within)?;
-            depth::flatten(|cutter| stmts.iter_mut().for_each(|it| cutter.visit_stmt_mut(it)))?;
-            Some(Block { brace_token, stmts })
-        };
-        Ok(FnNode {
-            attrs,
-            vis,
-            sig,
-            body,
-        })
-    }
-}
-
-impl FnNode {
-    /// Takes the functions out of an `impl` block.
-    pub fn take_from_impl(block: &mut ItemImpl) -> Vec<FnNode> {
-        let mut functions = Vec::new();
-        for item in std::mem::take(&mut block.items) {
-            match item {
-                ImplItem::Fn(function) => functions.push(FnNode {
-                    attrs: function.attrs,
-                    vis: function.vis,
-                    sig: function.sig,
-                    body: Some(function.block),
-                }),
-                // syn keeps a method without a body as bare tokens.
-                ImplItem::Verbatim(tokens) => match syn::parse2(tokens.clone()) {
-                    Ok(function) => functions.push(function),
-                    Err(_) => block.items.push(ImplItem::Verbatim(tokens)),
-                },
-                other => block.items.push(other),
+/// Takes the functions out of a trait.
+pub fn take_from_trait(declared: &mut ItemTrait) -> Vec<Function> {
+    let mut functions = Vec::new();
+    for item in std::mem::take(&mut declared.items) {
+        match item {
+            TraitItem::Fn(it) => {
+                let vis = Visibility::Inherited;
+                functions.push(Function::new(it.attrs, vis, it.sig, it.default));
             }
+            other => declared.items.push(other),
         }
-        functions
     }
-
-    /// Takes the functions out of a trait.
-    pub fn take_from_trait(declared: &mut ItemTrait) -> Vec<FnNode> {
-        let mut functions = Vec::new();
-        for item in std::mem::take(&mut declared.items) {
-            match item {
-                TraitItem::Fn(function) => functions.push(FnNode {
-                    attrs: function.attrs,
-                    vis: Visibility::Inherited,
-                    sig: function.sig,
-                    body: function.default,
-                }),
-                other => declared.items.push(other),
-            }
-        }
-        functions
-    }
+    functions
 }

@@ -69,10 +69,8 @@ pub fn look_up<T: Copy>(
         return Err(syn::Error::new(word.span(), message));
     };
     if word != name {
-        report.on(
-            word,
-            format!("unknown {what} `{word}`; did you mean `{name}`?"),
-        );
+        let message = format!("unknown {what} `{word}`; did you mean `{name}`?");
+        report.on(word, message);
     }
     Ok(meaning)
 }
