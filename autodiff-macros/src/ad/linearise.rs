@@ -3,7 +3,7 @@
 //! Forward mode applies each factor to the operand's tangent, and reverse mode to the result's
 //! adjoint. The slopes themselves are the runtime's.
 
-use crate::ir::{Atom, Behaviour, Builder, Op, Primitive, Slope, Ty};
+use crate::ir::{Atom, Behaviour, Builder, Comparison, Op, Primitive, Slope, Ty};
 
 #[derive(Clone)]
 pub enum Factor {
@@ -83,7 +83,8 @@ pub fn factor(out: &mut Builder, result: Atom, op: &Op, args: &[Atom], position:
             Behaviour::Reciprocal => Factor::MinusBoth(result, result),
             Behaviour::Choice => {
                 let weight = first_slope(out, primitive, 0, args, result);
-                Factor::When(out.is_nonzero(weight), position == 0)
+                let zero = Atom::zero(out.symbols.ty(weight));
+                Factor::When(out.compare(Comparison::Ne, weight, zero), position == 0)
             }
             _ => times(slope(primitive)),
         },
