@@ -117,11 +117,7 @@ fn first_slope(
     args: &[Atom],
     result: Atom,
 ) -> Atom {
-    let slope = Slope {
-        primitive,
-        operand,
-        further: Vec::new(),
-    };
+    let slope = Slope::first(primitive, operand);
     // What the slope does not read need not be kept for it.
     let args = args.iter().chain([&result]).enumerate();
     let args = args.map(|(position, &arg)| match slope.reads(position) {
