@@ -1,13 +1,14 @@
 //! Spells the *form* of a type: what tells the runtime how to carry its values between worlds.
 
 use super::definitions::{Alias, Definition, Found};
+use super::spelling::{bare_path, has_word, names_engine, trait_of_bound};
 use super::types::{Context, Named};
 use crate::builtins;
 use crate::front::model::types::peel;
 use crate::syntax;
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
-use syn::{GenericArgument, Path, PathArguments, Type, TypeParamBound, TypePath};
+use syn::{GenericArgument, Path, PathArguments, Type, TypePath};
 
 impl Context {
     /// The form of a field, an element or an active argument. `None` if it cannot be carried.
@@ -15,7 +16,7 @@ impl Context {
     /// A type parameter's form is its entry in `renamed`, or else itself.
     pub fn form(&self, ty: &Type) -> Option<TokenStream> {
         let private = &self.private;
-        if self.is_inert(ty) && self.is_sized(ty) && !syntax::mentions(ty, |word| word == "mut") {
+        if self.is_inert(ty) && is_sized(ty) && !has_word(ty, "mut") {
             return Some(quote!(#private::Opaque<#ty, true>));
         }
         match peel(ty) {
@@ -25,42 +26,26 @@ impl Context {
             }
             Type::Slice(slice) => self.form(&slice.elem).map(|elem| quote!([#elem])),
             Type::Tuple(tuple) => {
-                let elems = tuple
-                    .elems
-                    .iter()
-                    .map(|elem| self.form(elem))
-                    .collect::<Option<Vec<_>>>()?;
+                let elems = tuple.elems.iter().map(|elem| self.form(elem));
+                let elems = elems.collect::<Option<Vec<_>>>()?;
                 Some(quote!((#(#elems,)*)))
             }
             Type::Reference(reference) => self.borrowed_form(reference),
             Type::TraitObject(object) => {
-                let mut traits = object.bounds.iter().filter_map(|bound| match bound {
-                    TypeParamBound::Trait(bound) => Some(&bound.path),
-                    _ => None,
-                });
+                let mut traits = object.bounds.iter().filter_map(trait_of_bound);
                 let only = traits.next().filter(|_| traits.next().is_none())?;
                 (self.is_marked_trait(only) && only.segments.last()?.arguments.is_none())
                     .then(|| quote!((dyn #only + '_)))
             }
-            Type::Path(TypePath {
-                qself: None, path, ..
-            }) => self.path_form(ty, path),
+            Type::Path(it) if it.qself.is_none() => self.path_form(ty, &it.path),
             _ => self.is_unchanged(ty).then(|| self.opaque_form(ty)),
         }
     }
 
-    fn is_sized(&self, ty: &Type) -> bool {
-        !matches!(peel(ty), Type::Slice(_) | Type::TraitObject(_))
-            && !matches!(peel(ty), Type::Path(path) if path.path.is_ident("str"))
-    }
-
     /// Whether lifting leaves the type as it is.
     pub fn is_unchanged(&self, ty: &Type) -> bool {
-        !self.mentions_type_param(ty)
-            && !syntax::mentions(
-                self.with_engine(quote!(__E)).ty(&self.plain_ty(ty)),
-                |word| word == "__E",
-            )
+        let lifted = || self.with_engine(quote!(__E)).ty(&self.plain_ty(ty));
+        !self.mentions_type_param(ty) && !names_engine(lifted())
     }
 
     /// The form of a type that is the same in every world.
@@ -78,7 +63,7 @@ impl Context {
         if let Type::Path(TypePath { path, .. }) = peel(ty)
             && builtins::is_cell(&syntax::last_name(path))
         {
-            let cell = syntax::path_from(&syntax::names(path), syntax::path_span(path));
+            let cell = bare_path(path);
             let contents = syntax::type_arguments(path).map(|ty| self.opaque_form(ty));
             return quote!(#cell<#(#contents),*>);
         }
@@ -115,21 +100,13 @@ impl Context {
 
     /// Whether a value of this type may hold a reference that is not `'static`.
     pub fn borrows(&self, ty: &Type) -> bool {
-        let text = self
-            .plain(ty)
-            .to_string()
-            .replace("& 'static", "")
-            .replace("&'static", "")
-            .replace("'static", "");
-        text.contains(['&', '\''])
-            || syntax::type_names(ty)
-                .iter()
-                .any(|name| match self.classify_name(name) {
-                    Named::Twin(_, found) | Named::Unknown(Some(found)) => found
-                        .data()
-                        .is_some_and(|data| data.marked && data.generics.lifetimes > 0),
-                    _ => false,
-                })
+        let text = self.plain(ty).to_string().replace("& 'static", "");
+        let text = text.replace("&'static", "").replace("'static", "");
+        let has_lifetimes = |name: &String| {
+            let data = self.classify_name(name).traced().and_then(Found::data);
+            data.is_some_and(|data| data.marked && data.generics.lifetimes > 0)
+        };
+        text.contains(['&', '\'']) || syntax::type_names(ty).iter().any(has_lifetimes)
     }
 
     fn path_form(&self, ty: &Type, path: &Path) -> Option<TokenStream> {
@@ -143,33 +120,26 @@ impl Context {
                 _ => Some(path.to_token_stream()),
             },
             Named::Expanded(target) => self.inside_alias().form(&target),
-            Named::Twin(
-                _,
-                ref found @ Found {
-                    definition: Definition::Alias(ref alias),
-                    ..
-                },
-            ) if alias.generics.params.is_empty() && self.alias_target(found).is_some() => {
-                self.inside_alias().form(&self.alias_target(found)?)
+            Named::Twin(_, found) => {
+                if let Definition::Alias(alias) = &found.definition {
+                    if alias.generics.params.is_empty()
+                        && let Some(target) = self.alias_target(&found)
+                    {
+                        return self.inside_alias().form(&target);
+                    } else if self.hides_uncarried(alias, path) {
+                        return None;
+                    }
+                }
+                Some(self.with_renamed(path))
             }
-            Named::Twin(
-                _,
-                Found {
-                    definition: Definition::Alias(alias),
-                    ..
-                },
-            ) if self.hides_uncarried(&alias, path) => None,
-            Named::Twin(..) => Some(self.with_renamed(path)),
             Named::Generic => self.container_form(ty, path),
             Named::Unmarked(_) if self.mentions_type_param(path) => None,
             Named::Unmarked(_) => Some(self.opaque_form(ty)),
             Named::Unknown(_) if self.mentions_type_param(path) => Some(self.with_renamed(path)),
             Named::Unknown(_) => {
-                let (plain, lifts, clones) = (
-                    self.plain(path),
-                    self.probe(path, "LIFTS"),
-                    self.probe(path, "CLONES"),
-                );
+                let plain = self.plain(path);
+                let lifts = self.probe(path, "LIFTS");
+                let clones = self.probe(path, "CLONES");
                 let cells = self.owns_cells(path);
                 Some(quote!(#private::FormOf<#plain, #lifts, #clones, #cells>))
             }
@@ -232,6 +202,15 @@ impl Context {
         self.form(ty).map(|form| quote!(#private::Copied<#form>))
     }
 
+    /// How a value enters or leaves a derivative, with derivatives of its own or without.
+    pub fn crossing(&self, ty: &Type, is_active: bool) -> Option<TokenStream> {
+        let private = &self.private;
+        match is_active {
+            true => self.active_form(ty).map(|it| quote!(#private::Copied<#it>)),
+            false => self.argument(ty),
+        }
+    }
+
     /// The form of a value that has derivatives. If its type is not marked, rustc says so.
     pub fn active_form(&self, ty: &Type) -> Option<TokenStream> {
         match self.only_part(&self.plain_ty(ty)) {
@@ -247,8 +226,12 @@ impl Context {
             !builtins::is_primitive(name) && !builtins::is_container(name) && name != "String"
         });
         let [only] = &names[..] else { return None };
-        let is_concrete =
-            !self.mentions_type_param(ty) && !syntax::mentions(ty, |word| word == "dyn");
+        let is_concrete = !self.mentions_type_param(ty) && !has_word(ty, "dyn");
         is_concrete.then(|| self.classify_name(only))
     }
+}
+
+fn is_sized(ty: &Type) -> bool {
+    !matches!(peel(ty), Type::Slice(_) | Type::TraitObject(_))
+        && !matches!(peel(ty), Type::Path(path) if path.path.is_ident("str"))
 }

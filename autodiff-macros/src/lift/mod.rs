@@ -11,15 +11,16 @@ mod forms;
 mod item;
 mod naming;
 mod neutral;
+mod passing;
 mod questions;
 pub mod rules;
+mod spelling;
 mod statics;
 mod types;
 
 pub use body::closure;
 pub use companion::method_companion;
 pub use item::twin_function;
-
 pub use types::Context;
 
 use crate::front::model::{Derivative, Function, Item, Place, Unit};
@@ -51,13 +52,11 @@ impl Lifter {
             if let Item::Derivative(derivative) = item
                 && let Some(function) = derivative.function()
             {
-                let params = varied
-                    .entry(Rc::as_ptr(function))
-                    .or_insert_with(|| vec![false; derivative.params.len()]);
-                params
-                    .iter_mut()
-                    .zip(&derivative.params)
-                    .for_each(|(varied, param)| *varied |= !param.activity.is_const());
+                let params = varied.entry(Rc::as_ptr(function)).or_default();
+                params.resize(derivative.params.len(), false);
+                for (varied, param) in params.iter_mut().zip(&derivative.params) {
+                    *varied |= !param.activity.is_const();
+                }
             }
         }
         Lifter {
@@ -80,12 +79,9 @@ impl Lifter {
 
     /// The lifter for an item of the unit.
     pub fn at(&self, item: &Item) -> Lifter {
-        Lifter {
-            scope: self
-                .scope
-                .moved_to(ItemId::of(item).map_or(self.scope.id, ItemId::scope)),
-            ..self.clone()
-        }
+        let mut lifter = self.clone();
+        lifter.scope.id = ItemId::of(item).map_or(self.scope.id, ItemId::scope);
+        lifter
     }
 
     pub fn scope(&self) -> ScopeId {
@@ -102,7 +98,7 @@ impl Lifter {
         let context = Context::new(self.scope.clone());
         match item {
             Item::Impl(block) => item::impl_hooks(&context, &block.syntax),
-            Item::Trait(declared) if !neutral::is_neutral_in_unit(declared) => {
+            Item::Trait(declared) if !neutral::is_neutral(declared) => {
                 item::trait_hooks(&context, declared)
             }
             _ => TokenStream::new(),
@@ -111,15 +107,12 @@ impl Lifter {
 
     /// The context of a function of this module, with the generics and `Self` of its owner.
     pub fn context(&self, place: &Place) -> Context {
-        let context = Context::new(self.scope.clone());
-        match &place.owner {
-            Some(owner) => {
-                let mut context = context.with_generics(&owner.generics);
-                context.self_ty.clone_from(&owner.self_ty);
-                context
-            }
-            None => context,
+        let mut context = Context::new(self.scope.clone());
+        if let Some(owner) = &place.owner {
+            context = context.with_generics(&owner.generics);
+            context.self_ty.clone_from(&owner.self_ty);
         }
+        context
     }
 
     /// The body of a derivative, and its declaration with the bounds that the body needs.
@@ -138,10 +131,8 @@ impl Lifter {
         function: &Rc<Function>,
         name: Option<&str>,
     ) -> TokenStream {
-        let active = self
-            .varied
-            .get(&Rc::as_ptr(function))
-            .map_or(&[][..], Vec::as_slice);
+        let varied = self.varied.get(&Rc::as_ptr(function));
+        let active = varied.map_or(&[][..], Vec::as_slice);
         let twin = twin_function(context, function, name, active, None);
         match &self.amendment {
             Some(amend) => amend(self, function, twin),

@@ -7,12 +7,32 @@ use crate::builtins;
 use crate::front::model::{Item, Trait};
 use crate::syntax;
 use proc_macro2::{TokenStream, TokenTree};
-use quote::ToTokens;
+use quote::{ToTokens, quote};
 use syn::visit::{self, Visit};
 use syn::{ItemTrait, TraitItem, TypeParamBound};
 
 /// Whether the trait names no floats and nothing marked, and has no objects, which need a twin's hooks.
-pub fn is_neutral(declared: &ItemTrait) -> bool {
+pub fn is_neutral(declared: &Trait) -> bool {
+    let mut whole = declared.syntax.clone();
+    for member in &declared.members {
+        match member {
+            Item::Function(it) if it.marked && !it.passive_params.contains(&true) => {
+                let (sig, body) = (&it.sig, it.body.as_ref());
+                let body = body.map_or(quote!(;), ToTokens::to_token_stream);
+                whole.items.push(syn::parse_quote!(#sig #body));
+            }
+            _ => return false,
+        }
+    }
+    let (generics, supertraits, items) = (&whole.generics, &whole.supertraits, &whole.items);
+    let bounds = &generics.where_clause;
+    let may_be_object = items.iter().all(is_dispatchable) && supertraits.iter().all(allows_objects);
+    names_only_standard_items(&whole)
+        && !may_be_object
+        && !names_floats(quote!(#generics #bounds #supertraits #(#items)*))
+}
+
+fn names_only_standard_items(declared: &ItemTrait) -> bool {
     struct Paths(Vec<String>, bool);
     impl Visit<'_> for Paths {
         fn visit_type_param(&mut self, param: &syn::TypeParam) {
@@ -25,10 +45,7 @@ pub fn is_neutral(declared: &ItemTrait) -> bool {
                 || builtins::is_primitive(first)
                 || crate::names::is_prelude(first)
                 || builtins::is_foreign_trait(first)
-                || matches!(
-                    first.as_str(),
-                    "Self" | "self" | "std" | "core" | "ops" | "fmt"
-                );
+                || builtins::among("Self self std core ops fmt", first);
             visit::visit_path(self, path);
         }
         fn visit_pat_ident(&mut self, binding: &syn::PatIdent) {
@@ -38,39 +55,7 @@ pub fn is_neutral(declared: &ItemTrait) -> bool {
     }
     let mut paths = Paths(Vec::new(), true);
     paths.visit_item_trait(declared);
-    let ItemTrait {
-        generics,
-        supertraits,
-        items,
-        ..
-    } = declared;
-    let (bounds, may_be_object) = (
-        &generics.where_clause,
-        declared.items.iter().all(is_dispatchable) && supertraits.iter().all(allows_objects),
-    );
     paths.1
-        && !may_be_object
-        && !names_floats(quote::quote!(#generics #bounds #supertraits #(#items)*))
-}
-
-/// The same for a trait of the unit.
-pub fn is_neutral_in_unit(declared: &Trait) -> bool {
-    let mut whole = declared.syntax.clone();
-    for member in &declared.members {
-        match member {
-            Item::Function(it) if it.marked && !it.passive_params.contains(&true) => {
-                let (sig, default) = (
-                    &it.sig,
-                    it.body
-                        .as_ref()
-                        .map_or(quote::quote!(;), ToTokens::to_token_stream),
-                );
-                whole.items.push(syn::parse_quote!(#sig #default));
-            }
-            _ => return false,
-        }
-    }
-    is_neutral(&whole)
 }
 
 fn is_dispatchable(item: &TraitItem) -> bool {

@@ -1,5 +1,6 @@
 //! Refuses a `static` that can change and is still inside a body, of which the twin is a copy.
 
+use super::spelling::has_word;
 use crate::front::parse::statics::declared;
 use crate::syntax;
 use proc_macro2::TokenStream;
@@ -9,17 +10,11 @@ use syn::{Item, Stmt};
 
 /// An error for each such static among these statements. `items` may define its type.
 pub fn errors(statements: &[Stmt], items: &[Item]) -> TokenStream {
-    let changes = |word: &str| {
-        ["Atomic", "Cell", "Mutex", "RwLock", "Once"]
-            .iter()
-            .any(|part| word.contains(part))
-    };
+    let changing = ["Atomic", "Cell", "Mutex", "RwLock", "Once"];
+    let changes = |word: &str| changing.iter().any(|part| word.contains(part));
     let mut errors = TokenStream::new();
-    for item in statements
-        .iter()
-        .filter_map(declared)
-        .flat_map(|(statics, _)| statics)
-    {
+    let declarations = statements.iter().filter_map(declared);
+    for item in declarations.flat_map(|(statics, _)| statics) {
         let mut types = items.iter().filter(|other| match other {
             Item::Struct(it) => syntax::mentions(&item.ty, |word| it.ident == word),
             Item::Type(it) => syntax::mentions(&item.ty, |word| it.ident == word),
@@ -49,7 +44,7 @@ pub fn errors_within(items: &impl ToTokens) -> TokenStream {
         }
     }
     let mut blocks = Blocks(TokenStream::new());
-    if syntax::mentions(items, |word| word == "static")
+    if has_word(items, "static")
         && let Ok(file) = syn::parse2(items.to_token_stream())
     {
         blocks.visit_file(&file);

@@ -1,6 +1,7 @@
 //! Lifts types, bounds and signatures.
 
 use super::definitions::{Alias, Definition, Found, Namespace, Resolved, Scope};
+use super::spelling::type_predicates;
 use crate::builtins;
 use crate::front::model::types::peel;
 use crate::lift::naming;
@@ -11,8 +12,8 @@ use quote::{ToTokens, quote, quote_spanned};
 use std::collections::HashMap;
 use syn::visit_mut::{self, VisitMut};
 use syn::{
-    FnArg, GenericArgument, GenericParam, Generics, Path, PathArguments, Signature, Type, TypePath,
-    parse_quote,
+    AngleBracketedGenericArguments as ArgumentList, FnArg, GenericArgument, GenericParam, Generics,
+    Path, PathArguments, Signature, Type, TypeParamBound, parse_quote,
 };
 
 /// Aliases in a file that does not compile may form a cycle.
@@ -54,6 +55,24 @@ pub enum Named {
     Unknown(Option<Found>),
 }
 
+impl Named {
+    /// The definition of what is marked, or may have a twin that only rustc can name.
+    pub fn traced(&self) -> Option<&Found> {
+        match self {
+            Named::Twin(_, found) | Named::Unknown(Some(found)) => Some(found),
+            _ => None,
+        }
+    }
+
+    /// The definition of what is known to be marked.
+    pub fn marked(&self) -> Option<&Definition> {
+        match self {
+            Named::Twin(_, found) => Some(&found.definition),
+            _ => None,
+        }
+    }
+}
+
 impl Context {
     pub fn new(scope: Scope) -> Context {
         Context {
@@ -68,14 +87,20 @@ impl Context {
         }
     }
 
+    /// The runtime's hidden module and the engine, which most generated code names.
+    pub fn runtime(&self) -> (&TokenStream, &TokenStream) {
+        (&self.private, &self.engine)
+    }
+
     pub fn with_generics(&self, generics: &Generics) -> Context {
         let mut inner = self.clone();
-        inner
-            .type_params
-            .extend(generics.type_params().map(|param| param.ident.to_string()));
-        inner
-            .const_params
-            .extend(generics.const_params().map(|param| param.ident.to_string()));
+        for param in &generics.params {
+            match param {
+                GenericParam::Type(it) => inner.type_params.push(it.ident.to_string()),
+                GenericParam::Const(it) => inner.const_params.push(it.ident.to_string()),
+                GenericParam::Lifetime(_) => {}
+            }
+        }
         inner
     }
 
@@ -99,11 +124,9 @@ impl Context {
 
     /// The tokens with `Self` spelt out as the plain type.
     pub fn plain(&self, tokens: impl ToTokens) -> TokenStream {
+        let own = |word: &str| self.self_ty.as_ref().filter(|_| word == "Self");
         syntax::replace_words(tokens.into_token_stream(), &|word| {
-            self.self_ty
-                .as_ref()
-                .filter(|_| word == "Self")
-                .map(ToTokens::to_token_stream)
+            own(word).map(|it| quote!(#it))
         })
     }
 
@@ -140,7 +163,7 @@ impl Context {
         };
         let marked = match &found.definition {
             Definition::Data(data) => data.marked,
-            Definition::Trait { marked, .. } => *marked,
+            Definition::Trait(declared) => declared.marked,
             Definition::NeutralTrait => return Named::Generic,
             Definition::Alias(alias) if alias.marked && found.nameable => true,
             Definition::Alias(alias) => {
@@ -151,15 +174,11 @@ impl Context {
             }
             _ => return Named::Unknown(None),
         };
-        match (marked, found.nameable) {
-            (true, true) => Named::Twin(twin_path(path, found.import.as_ref()), found),
-            (true, false) => Named::Unknown(Some(found)),
-            (false, _)
-                if found.home.is_some() || matches!(found.definition, Definition::Trait { .. }) =>
-            {
-                Named::Unmarked(Some(found))
-            }
-            (false, _) => Named::Unknown(Some(found)),
+        let is_certain = found.home.is_some() || matches!(found.definition, Definition::Trait(_));
+        match marked {
+            true if found.nameable => Named::Twin(twin_path(path, found.import.as_ref()), found),
+            false if is_certain => Named::Unmarked(Some(found)),
+            _ => Named::Unknown(Some(found)),
         }
     }
 
@@ -170,13 +189,7 @@ impl Context {
 
     /// An alias such as `io::Result<T>` with its error spelt out, so that its value can be lifted alone.
     fn spelt_result(&self, path: &Path, resolved: &Resolved) -> Option<Type> {
-        let is_own = matches!(
-            resolved,
-            Resolved::Found(Found {
-                definition: Definition::Data(_),
-                ..
-            })
-        );
+        let is_own = matches!(resolved.definition(), Some(Definition::Data(_)));
         let mut arguments = syntax::type_arguments(path);
         let value = arguments.next().filter(|_| {
             !is_own && syntax::last_name(path) == "Result" && arguments.next().is_none()
@@ -190,24 +203,14 @@ impl Context {
     }
 
     fn is_constant(&self, names: &[String]) -> bool {
-        names.last().is_some_and(|last| syntax::is_upper_case(last))
-            && matches!(
-                self.scope.resolve(names, Namespace::Values),
-                Resolved::Found(Found {
-                    definition: Definition::Constant(_),
-                    ..
-                })
-            )
+        let resolved = || self.scope.resolve(names, Namespace::Values);
+        names.last().is_some_and(|it| syntax::is_upper_case(it)) && resolved().constant().is_some()
     }
 
     /// The target of the alias at `path`, with its names spelt as they must be here.
-    pub fn expand_alias(&self, alias: &Alias, found: &Found, path: &Path) -> Option<Type> {
-        let target = self
-            .alias_target(found)
-            .filter(|_| alias.generics.lifetimes == 0)?;
-        alias
-            .generics
-            .substitute(&target.to_token_stream().to_string(), path)
+    fn expand_alias(&self, alias: &Alias, found: &Found, path: &Path) -> Option<Type> {
+        let target = self.alias_target(found)?.to_token_stream().to_string();
+        (alias.generics.lifetimes == 0).then(|| alias.generics.substitute(&target, path))?
     }
 
     pub fn can_expand(&self) -> bool {
@@ -222,10 +225,15 @@ impl Context {
         }
     }
 
-    pub fn ty(&self, ty: &Type) -> Type {
-        let mut lifted = ty.clone();
-        Lifting(self).visit_type_mut(&mut lifted);
+    /// A copy of `node` that `visit` has lifted.
+    fn lifted<'a, T: Clone>(&'a self, node: &T, visit: fn(&mut Lifting<'a>, &mut T)) -> T {
+        let mut lifted = node.clone();
+        visit(&mut Lifting(self), &mut lifted);
         lifted
+    }
+
+    pub fn ty(&self, ty: &Type) -> Type {
+        self.lifted(ty, Lifting::visit_type_mut)
     }
 
     /// The twin of a type that must be marked, spelt by name as the header of an `impl` needs it.
@@ -235,46 +243,35 @@ impl Context {
                 elem: Box::new(self.named_ty(&reference.elem)),
                 ..reference.clone()
             }),
-            Type::Path(TypePath {
-                qself: None, path, ..
-            }) => match self.classify(path) {
-                Named::Unknown(_) => {
-                    let twin = self.instantiate(self.guess_twin(path), path);
-                    parse_quote!(#twin)
-                }
-                _ => self.ty(ty),
-            },
+            Type::Path(it)
+                if it.qself.is_none() && matches!(self.classify(&it.path), Named::Unknown(_)) =>
+            {
+                let twin = self.guess_twin(&it.path);
+                parse_quote!(#twin)
+            }
             _ => self.ty(ty),
         }
     }
 
+    /// The twin, with its arguments, of what is taken to be marked.
     fn guess_twin(&self, path: &Path) -> Path {
-        match self.scope.resolve(path, Namespace::Types) {
-            Resolved::Found(Found { import, .. }) | Resolved::Unknown(import) => {
-                twin_path(path, import.as_ref())
-            }
-            _ => twin_path(path, None),
-        }
+        let import = match self.scope.resolve(path, Namespace::Types) {
+            Resolved::Found(Found { import, .. }) | Resolved::Unknown(import) => import,
+            _ => None,
+        };
+        self.instantiate(twin_path(path, import.as_ref()), path)
     }
 
     /// Gives `twin` the engine and the lifted arguments of `original`.
     pub fn instantiate(&self, mut twin: Path, original: &Path) -> Path {
-        let engine = &self.engine;
-        let mut list: syn::AngleBracketedGenericArguments =
-            match original.segments.last().map(|last| &last.arguments) {
-                Some(PathArguments::AngleBracketed(list)) => list.clone(),
-                _ => parse_quote!(<>),
-            };
-        Lifting(self).visit_angle_bracketed_generic_arguments_mut(&mut list);
-        let lifetimes = list
-            .args
-            .iter()
-            .take_while(|argument| matches!(argument, GenericArgument::Lifetime(_)))
-            .count();
-        list.args.insert(
-            lifetimes,
-            GenericArgument::Type(Type::Verbatim(engine.clone())),
-        );
+        let mut list = match original.segments.last().map(|last| &last.arguments) {
+            Some(PathArguments::AngleBracketed(list)) => self.argument_list(list),
+            _ => parse_quote!(<>),
+        };
+        let is_lifetime = |it: &&GenericArgument| matches!(it, GenericArgument::Lifetime(_));
+        let lifetimes = list.args.iter().take_while(is_lifetime).count();
+        let engine = GenericArgument::Type(Type::Verbatim(self.engine.clone()));
+        list.args.insert(lifetimes, engine);
         list.colon2_token = Some(Default::default());
         if let Some(last) = twin.segments.last_mut() {
             last.arguments = PathArguments::AngleBracketed(list);
@@ -284,34 +281,26 @@ impl Context {
 
     /// The path with its generic arguments lifted.
     pub fn arguments(&self, path: &Path) -> Path {
-        let mut lifted = path.clone();
-        Lifting(self).visit_path_mut(&mut lifted);
-        lifted
+        self.lifted(path, Lifting::visit_path_mut)
     }
 
-    pub fn turbofish(
-        &self,
-        list: &syn::AngleBracketedGenericArguments,
-    ) -> syn::AngleBracketedGenericArguments {
-        let mut lifted = list.clone();
-        Lifting(self).visit_angle_bracketed_generic_arguments_mut(&mut lifted);
-        lifted
+    fn argument_list(&self, list: &ArgumentList) -> ArgumentList {
+        self.lifted(list, Lifting::visit_angle_bracketed_generic_arguments_mut)
+    }
+
+    pub fn turbofish(&self, call: &syn::ExprMethodCall) -> Option<ArgumentList> {
+        call.turbofish.as_ref().map(|list| self.argument_list(list))
     }
 
     /// A trait that cannot be traced is taken to be marked, since rustc cannot be asked.
     pub fn is_marked_trait(&self, path: &Path) -> bool {
+        let is_marked = |it: &Definition| matches!(it, Definition::Trait(it) if it.marked);
+        let foreign_home = || self.scope.in_unmarked_crate(path, Namespace::Types);
         match self.classify(path) {
-            Named::Twin(..)
-            | Named::Unknown(Some(Found {
-                definition: Definition::Trait { marked: true, .. },
-                ..
-            })) => true,
+            Named::Twin(..) => true,
+            Named::Unknown(Some(found)) if is_marked(&found.definition) => true,
             Named::Unknown(_) => {
-                !builtins::is_foreign_trait(&syntax::last_name(path))
-                    && self
-                        .scope
-                        .in_unmarked_crate(path, Namespace::Types)
-                        .is_none()
+                !builtins::is_foreign_trait(&syntax::last_name(path)) && foreign_home().is_none()
             }
             _ => false,
         }
@@ -319,21 +308,17 @@ impl Context {
 
     pub fn trait_path(&self, path: &Path) -> Path {
         match self.is_marked_trait(path) {
-            true => self.instantiate(self.guess_twin(path), path),
+            true => self.guess_twin(path),
             false => self.arguments(path),
         }
     }
 
-    pub fn bound(&self, bound: &syn::TypeParamBound) -> syn::TypeParamBound {
-        let mut lifted = bound.clone();
-        Lifting(self).visit_type_param_bound_mut(&mut lifted);
-        lifted
+    pub fn bound(&self, bound: &TypeParamBound) -> TypeParamBound {
+        self.lifted(bound, Lifting::visit_type_param_bound_mut)
     }
 
     pub fn generics(&self, generics: &Generics) -> Generics {
-        let mut lifted = generics.clone();
-        Lifting(self).visit_generics_mut(&mut lifted);
-        lifted
+        self.lifted(generics, Lifting::visit_generics_mut)
     }
 
     /// The lifted generics of a type, trait or `impl`, with the engine as the first type parameter.
@@ -343,6 +328,28 @@ impl Context {
         let param: GenericParam = parse_quote!(#engine: #private::Engine);
         lifted.params.insert(generics.lifetimes().count(), param);
         lifted
+    }
+
+    /// The lifted bounds, inline or not, of the types that are `wanted`, as `where` predicates.
+    pub fn predicates(
+        &self,
+        generics: &Generics,
+        wanted: impl Fn(&Type) -> bool,
+    ) -> Vec<TokenStream> {
+        let inline = generics.type_params().map(|param| {
+            let name = &param.ident;
+            (None, parse_quote!(#name), &param.bounds)
+        });
+        let stated = type_predicates(generics)
+            .map(|it| (it.lifetimes.as_ref(), it.bounded_ty.clone(), &it.bounds));
+        let is_relaxed =
+            |it: &&TypeParamBound| matches!(it, TypeParamBound::Trait(it) if it.maybe.is_some());
+        let all = inline.chain(stated).filter(|(_, ty, _)| wanted(ty));
+        Vec::from_iter(all.map(|(binder, ty, bounds)| {
+            let (ty, kept) = (self.ty(&ty), bounds.iter().filter(|it| !is_relaxed(it)));
+            let bounds = kept.map(|bound| self.bound(bound));
+            quote!(#binder #ty: #(#bounds)+*)
+        }))
     }
 
     /// The signature of a twin. Its patterns are left to the body.
@@ -367,17 +374,27 @@ impl Context {
         lifted
     }
 
+    /// Lifts `<T as Trait>::rest` or `<T>::rest`.
+    pub fn qualified(&self, qself: &syn::QSelf, path: &Path) -> TokenStream {
+        let (ty, lifted) = (self.ty(&qself.ty), self.arguments(path));
+        let rest = lifted.segments.iter().skip(qself.position);
+        let owner = Path {
+            leading_colon: path.leading_colon,
+            segments: path.segments.iter().take(qself.position).cloned().collect(),
+        };
+        let owner = (qself.position > 0).then(|| self.trait_path(&owner));
+        let owner = owner.iter();
+        quote!(<#ty #(as #owner)*> #(::#rest)*)
+    }
+
     /// A constant expression that says whether a type has a twin (`LIFTS`) or is `Clone` (`CLONES`).
     pub fn probe(&self, ty: &impl ToTokens, question: &str) -> TokenStream {
         let (private, question) = (&self.private, Ident::new(question, Span::call_site()));
         // A constant in a type may not mention generic parameters, and none of them changes the answer.
         let closed = syntax::replace_words(self.plain(ty), &|word| match word {
             _ if word.starts_with('\'') => Some(quote!('static)),
-            _ => self
-                .const_params
-                .iter()
-                .any(|param| param == word)
-                .then(|| quote!(1)),
+            _ if self.const_params.iter().any(|param| param == word) => Some(quote!(1)),
+            _ => None,
         });
         quote!({ use #private::Otherwise as _; <#private::Probe<#closed>>::#question })
     }
@@ -385,10 +402,8 @@ impl Context {
 
 /// The twin's path, without generic arguments: beside `import` if there is one, else beside `path`.
 fn twin_path(path: &Path, import: Option<&names::Path>) -> Path {
-    let mut twin = import.map_or_else(
-        || path.clone(),
-        |import| import.to_syntax(syntax::path_span(path)),
-    );
+    let imported = import.map(|import| import.to_syntax(syntax::path_span(path)));
+    let mut twin = imported.unwrap_or_else(|| path.clone());
     if let Some(last) = twin.segments.last_mut() {
         *last = naming::twin_name(&last.ident).into();
     }
@@ -399,12 +414,8 @@ struct Lifting<'a>(&'a Context);
 
 impl Lifting<'_> {
     fn path_type(&self, path: &Path) -> TokenStream {
-        let (
-            context @ Context {
-                private, engine, ..
-            },
-            span,
-        ) = (self.0, syntax::generated_at(syntax::path_span(path)));
+        let (context, span) = (self.0, syntax::generated_at(syntax::path_span(path)));
+        let (private, engine) = context.runtime();
         match context.classify(path) {
             Named::Float => {
                 let private = syntax::located(private, span);
@@ -414,10 +425,8 @@ impl Lifting<'_> {
             Named::Parameter => {
                 let lifted = context.arguments(path);
                 let mut segments = lifted.segments.iter();
-                match segments
-                    .next()
-                    .and_then(|first| context.renamed.get(&first.ident.to_string()))
-                {
+                let first = segments.next().map(|first| first.ident.to_string());
+                match first.and_then(|first| context.renamed.get(&first)) {
                     Some(renamed) => quote!(#renamed #(::#segments)*),
                     None => lifted.into_token_stream(),
                 }
@@ -426,10 +435,10 @@ impl Lifting<'_> {
             Named::Twin(twin, _) => context.instantiate(twin, path).into_token_stream(),
             Named::Expanded(target) => context.inside_alias().ty(&target).into_token_stream(),
             Named::Unmarked(_) if !context.mentions_type_param(path) => context.plain(path),
-            Named::Unknown(Some(Found {
-                definition: Definition::Data(data),
-                ..
-            })) if !data.marked && context.mentions_type_param(path) => {
+            Named::Unknown(Some(found))
+                if found.data().is_some_and(|it| !it.marked)
+                    && context.mentions_type_param(path) =>
+            {
                 context.arguments(path).into_token_stream()
             }
             Named::Unmarked(_) => context.arguments(path).into_token_stream(),
@@ -442,28 +451,22 @@ impl Lifting<'_> {
     }
 
     fn probed(&self, ty: &impl ToTokens) -> TokenStream {
-        let context @ Context {
-            private, engine, ..
-        } = self.0;
-        let (plain, lifts) = (context.plain(ty), context.probe(ty, "LIFTS"));
+        let (private, engine) = self.0.runtime();
+        let (plain, lifts) = (self.0.plain(ty), self.0.probe(ty, "LIFTS"));
         quote!(#private::TwinOf<#plain, #engine, #lifts>)
     }
 }
 
 impl VisitMut for Lifting<'_> {
     fn visit_type_mut(&mut self, ty: &mut Type) {
-        match ty {
-            Type::Path(TypePath {
-                qself: None, path, ..
-            }) => *ty = Type::Verbatim(self.path_type(path)),
-            Type::Path(TypePath {
-                qself: Some(qself),
-                path,
-                ..
-            }) => *ty = Type::Verbatim(self.0.qualified(qself, path)),
-            Type::Macro(call) => *ty = Type::Verbatim(self.probed(call)),
-            _ => visit_mut::visit_type_mut(self, ty),
-        }
+        *ty = Type::Verbatim(match ty {
+            Type::Path(it) => match &it.qself {
+                None => self.path_type(&it.path),
+                Some(qself) => self.0.qualified(qself, &it.path),
+            },
+            Type::Macro(call) => self.probed(call),
+            _ => return visit_mut::visit_type_mut(self, ty),
+        });
     }
 
     fn visit_trait_bound_mut(&mut self, bound: &mut syn::TraitBound) {
@@ -471,10 +474,8 @@ impl VisitMut for Lifting<'_> {
     }
 
     fn visit_precise_capture_mut(&mut self, capture: &mut syn::PreciseCapture) {
-        capture.params.insert(
-            capture.params.len(),
-            syn::CapturedParam::Ident(naming::engine()),
-        );
+        let engine = syn::CapturedParam::Ident(naming::engine());
+        capture.params.push(engine);
     }
 
     fn visit_const_param_mut(&mut self, _: &mut syn::ConstParam) {}
@@ -482,21 +483,5 @@ impl VisitMut for Lifting<'_> {
     // Array lengths and constant arguments stay plain.
     fn visit_expr_mut(&mut self, expr: &mut syn::Expr) {
         *expr = syn::Expr::Verbatim(self.0.constant_expr(expr));
-    }
-}
-
-impl Context {
-    /// Lifts `<T as Trait>::rest` or `<T>::rest`.
-    pub fn qualified(&self, qself: &syn::QSelf, path: &Path) -> TokenStream {
-        let (ty, lifted) = (self.ty(&qself.ty), self.arguments(path));
-        let rest = lifted.segments.iter().skip(qself.position);
-        let owner = Path {
-            leading_colon: path.leading_colon,
-            segments: path.segments.iter().take(qself.position).cloned().collect(),
-        };
-        let owner = (qself.position > 0)
-            .then(|| self.trait_path(&owner))
-            .into_iter();
-        quote!(<#ty #(as #owner)*> #(::#rest)*)
     }
 }

@@ -33,13 +33,12 @@ impl Body {
 
     /// The same for a call of a method.
     pub(super) fn guard_address_method(&self, call: &ExprMethodCall, lifted: Lifted) -> Lifted {
-        let takes_one = call.method
-            == if !self.source.has_unsafe {
-                "as_ptr"
-            } else {
-                "addr"
-            };
-        self.by_address(lifted, call.method == "ptr_eq" || takes_one)
+        let taker = if self.source.has_unsafe {
+            "addr"
+        } else {
+            "as_ptr"
+        };
+        self.by_address(lifted, call.method == "ptr_eq" || call.method == taker)
     }
 
     /// An operand of `==` or of a cast to an integer. `unsafe` code has other uses for pointers, so
@@ -52,10 +51,7 @@ impl Body {
             return operand;
         }
         let private = &self.context.private;
-        Lifted {
-            tokens: quote_spanned!(operand.span=> (*#private::if_address(&#operand))),
-            ..operand
-        }
+        operand.with_tokens(quote_spanned!(operand.span=> (*#private::if_address(&#operand))))
     }
 
     fn by_address(&self, lifted: Lifted, is_guarded: bool) -> Lifted {
@@ -63,9 +59,6 @@ impl Body {
             return lifted;
         }
         let (private, span) = (&self.context.private, syntax::generated_at(lifted.span));
-        Lifted {
-            tokens: quote_spanned!(span=> #private::by_address(#lifted)),
-            ..lifted
-        }
+        lifted.with_tokens(quote_spanned!(span=> #private::by_address(#lifted)))
     }
 }

@@ -1,10 +1,10 @@
 //! Converts the arguments of a call for a twin or for unmarked code.
 
 use super::order::Effects;
-use super::{Body, Facts, Kind, Lifted, Position, hidden};
-use crate::lift::definitions::{Definition, Found, Function, Namespace, Resolved};
-use crate::lift::types::Context;
-use crate::syntax;
+use super::{Body, Facts, Kind, Lifted, Position};
+use crate::lift::definitions::Function;
+use crate::lift::passing::Passing;
+use crate::syntax::{self, local};
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use std::rc::Rc;
@@ -29,6 +29,20 @@ impl Body {
         lifted
     }
 
+    /// Lifts each argument of a call that may mean one of `callees`. `lift` is given its index.
+    pub(super) fn each_argument(
+        &mut self,
+        call: &syn::ExprCall,
+        callees: &[Rc<Function>],
+        lift: impl Fn(&mut Body, usize, &Expr) -> Lifted,
+    ) -> Vec<Lifted> {
+        let all = Vec::from_iter(&call.args);
+        Vec::from_iter(all.iter().enumerate().map(|(index, argument)| {
+            let only_reads = is_only_read(&all, index, callees);
+            self.reading(argument, only_reads, |body| lift(body, index, argument))
+        }))
+    }
+
     /// An argument for a twin. Unlike other values, a reference can be raised here.
     pub(super) fn raised_argument(&mut self, argument: &Expr) -> Lifted {
         let lifted = self.function_or_expr(argument);
@@ -36,14 +50,16 @@ impl Body {
     }
 
     pub(super) fn for_twin(&mut self, lifted: Lifted) -> Lifted {
-        let Context {
-            private, engine, ..
-        } = &self.context;
         let is_raised = lifted.kind == Kind::Raised || self.position == Position::Constant;
         match lifted.facts.loose && !is_raised {
-            true => self.pass(quote!(#private::ToTwin::<#engine>::NEW), "", lifted),
+            true => self.pass_to_twin(lifted),
             false => lifted,
         }
+    }
+
+    pub(super) fn pass_to_twin(&mut self, argument: Lifted) -> Lifted {
+        let (private, engine) = self.context.runtime();
+        self.pass(quote!(#private::ToTwin::<#engine>::NEW), "", argument)
     }
 
     /// An argument for generic code.
@@ -55,26 +71,14 @@ impl Body {
     /// Lifts an argument. The name of an unmarked function becomes a closure that converts for it.
     fn function_or_expr(&mut self, argument: &Expr) -> Lifted {
         if let Expr::Path(path) = argument
-            && self
-                .variables
-                .find(&syntax::last_name(&path.path))
-                .is_none()
-            && let Resolved::Found(Found {
-                definition: Definition::Function(function),
-                ..
-            }) = self.context.scope.resolve(&path.path, Namespace::Values)
+            && !self.variables.has(&syntax::last_name(&path.path))
+            && let Some(function) = self.resolve(&path.path).function()
             && !function.marked
             && function.names_floats
             && !function.generic
         {
             let closure = calling(argument, function.passive_params.len());
-            return self.closure(
-                &closure,
-                Facts {
-                    untyped: true,
-                    ..Facts::EXACT
-                },
-            );
+            return self.closure(&closure, Facts::EXACT.with_untyped(true));
         }
         self.expr(argument)
     }
@@ -97,10 +101,8 @@ impl Body {
             return argument;
         }
         self.preamble.use_fallbacks();
-        let (hint, span) = (
-            self.type_hint(&argument, &self.context.private),
-            argument.span,
-        );
+        let hint = self.type_hint(&argument, &self.context.private);
+        let span = argument.span;
         let tokens = match argument.facts {
             Facts { loose: true, .. } => {
                 quote_spanned!(span=> #mode.loose(#label, #hint, #argument).sift().cross().get())
@@ -110,11 +112,7 @@ impl Body {
             }
             _ => quote_spanned!(span=> #mode.lifted(#label, #hint, #argument).sift().cross().get()),
         };
-        Lifted {
-            tokens,
-            kind: Kind::Raised,
-            ..argument
-        }
+        argument.wrapped(tokens, Kind::Raised)
     }
 }
 
@@ -122,16 +120,14 @@ impl Body {
 fn variable_text(expr: &Expr) -> Option<String> {
     match expr {
         Expr::Path(it) => it.path.get_ident().map(ToString::to_string),
-        Expr::Field(it) => Some(format!(
-            "{}.{}",
-            variable_text(&it.base)?,
-            it.member.to_token_stream()
-        )),
-        Expr::Index(it) if matches!(*it.index, Expr::Lit(_) | Expr::Path(_)) => Some(format!(
-            "{}[{}]",
-            variable_text(&it.expr)?,
-            it.index.to_token_stream()
-        )),
+        Expr::Field(it) => {
+            let member = it.member.to_token_stream();
+            Some(format!("{}.{member}", variable_text(&it.base)?))
+        }
+        Expr::Index(it) if matches!(*it.index, Expr::Lit(_) | Expr::Path(_)) => {
+            let index = it.index.to_token_stream();
+            Some(format!("{}[{index}]", variable_text(&it.expr)?))
+        }
         Expr::Group(it) => variable_text(&it.expr),
         Expr::Paren(it) => variable_text(&it.expr),
         _ => None,
@@ -157,7 +153,7 @@ pub(super) fn is_only_read(all: &[&Expr], index: usize, callees: &[Rc<Function>]
         Expr::Reference(it) => borrows(&it.expr, &variable),
         _ => variable_text(other).is_some_and(|it| it == variable),
     };
-    let is_shared = |it: &Rc<Function>| it.shared_params.get(index) == Some(&true);
+    let is_shared = |it: &Rc<Function>| it.passing.get(index) == Some(&Passing::Shared);
     (!callees.is_empty() && callees.iter().all(is_shared))
         || (0..all.len()).any(|other| other != index && is_alias(all[other]))
 }
@@ -176,7 +172,7 @@ pub(super) fn borrows_briefly(callee: &Function) -> bool {
 
 /// The call in a statement of its own, so that converted arguments are copied back right after it.
 pub(super) fn ending_statement(call: TokenStream) -> TokenStream {
-    let result = hidden("result");
+    let result = local("result");
     quote!(({ let #result = #call; #result }))
 }
 
@@ -214,16 +210,14 @@ impl Early {
                     later.any(|other| Effects::of(other).writes(&syntax::last_name(&it.path)))
                 }
                 Expr::Reference(it) => {
-                    !matches!(*it.expr, Expr::Closure(_)) && Effects::of(argument).calls()
+                    !matches!(*it.expr, Expr::Closure(_)) && Effects::of(argument).calls
                 }
                 _ => true,
             };
             if is_early {
                 let name = format_ident!("early{index}", span = Span::mixed_site());
-                early.values.push(std::mem::replace(
-                    &mut lifted.tokens,
-                    name.to_token_stream(),
-                ));
+                let value = std::mem::replace(&mut lifted.tokens, quote!(#name));
+                early.values.push(value);
                 early.names.push(name);
             }
         }

@@ -1,12 +1,15 @@
 //! Lifts calls: to a function's twin if it has one, else to the function, with plain arguments.
 
-use super::arguments::{Early, borrows_briefly, ending_statement, is_only_read};
-use super::callees::{Callee, Takes};
+use super::arguments::{Early, borrows_briefly, ending_statement};
+use super::callees::Takes;
+use super::expressions::is_borrowed_array;
 use super::unmarked::Recipient;
 use super::{Body, Facts, Kind, Lifted};
 use crate::builtins;
-use crate::lift::definitions::{Definition, Found, Function, Namespace, Resolved, Typed};
-use crate::lift::types::Context;
+use crate::lift::definitions::{
+    Definition, Function, Namespace, Resolved, Typed, has_function_named,
+};
+use crate::names::Target;
 use crate::syntax;
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote, quote_spanned};
@@ -17,16 +20,13 @@ use syn::{Expr, ExprCall, Path};
 const POSITIONS: usize = 16;
 
 impl Body {
-    /// Whether a name that is called in a call-site macro's closure is a variable from outside it.
-    fn is_captured(&self, name: &str) -> bool {
-        self.source.has_captures
-            && self
-                .context
-                .scope
-                .id
-                .resolve(&name.into(), Namespace::Values)
-                .target
-                == crate::names::Target::Local
+    /// Whether a called path is a variable, perhaps from outside a call-site macro's closure.
+    fn is_variable(&self, path: &Path) -> bool {
+        let Some(name) = path.get_ident().map(ToString::to_string) else {
+            return false;
+        };
+        let is_local = || self.context.scope.target(&*name, Namespace::Values) == Target::Local;
+        self.variables.has(&name) || (self.source.has_captures && is_local())
     }
 
     /// `is_used` is false for a statement, whose result is not converted.
@@ -36,14 +36,7 @@ impl Body {
             function = &group.expr;
         }
         let path = match function {
-            Expr::Path(path)
-                if !path.path.get_ident().is_some_and(|name| {
-                    self.variables.find(&name.to_string()).is_some()
-                        || self.is_captured(&name.to_string())
-                }) =>
-            {
-                path
-            }
+            Expr::Path(path) if !self.is_variable(&path.path) => path,
             _ => return self.call_value(call),
         };
         if let Some(special) = self
@@ -57,46 +50,26 @@ impl Body {
         if path.qself.is_none()
             && (syntax::is_capitalised(&name) || self.context.is_data(&path.path))
         {
-            match self.context.scope.resolve(&path.path, Namespace::Values) {
-                Resolved::Found(Found {
-                    definition: Definition::Function(_),
-                    ..
-                }) => {}
-                Resolved::Found(Found {
-                    definition: Definition::Constant(_),
-                    ..
-                }) => return self.call_value(call),
-                Resolved::Unknown(_)
-                    if !self.context.is_data(&path.path)
-                        && crate::lift::definitions::has_function_named(&name) => {}
+            let resolved = self.resolve(&path.path);
+            match resolved.definition() {
+                Some(Definition::Function(_)) => {}
+                Some(Definition::Constant(_)) => return self.call_value(call),
+                None if matches!(resolved, Resolved::Unknown(_))
+                    && !self.context.is_data(&path.path)
+                    && has_function_named(&name) => {}
                 _ => return self.tuple_literal(&path.path, call),
             }
         }
-        let Callee {
-            tokens: callee,
-            takes,
-        } = self.callee(path);
-        let resolved = self.context.scope.resolve(&path.path, Namespace::Values);
-        let (diverges, is_fallible) = match &resolved {
-            Resolved::Found(Found {
-                definition: Definition::Function(it),
-                ..
-            }) => (
-                it.diverges,
-                it.result.has_floats
-                    && it.result.names.first().is_some_and(|name| name == "Result"),
-            ),
-            _ => (false, false),
-        };
-        let (all, callees) = (
-            Vec::from_iter(&call.args),
-            self.callees(&path.path, resolved),
-        );
-        let mut arguments = Vec::from_iter(all.iter().enumerate().map(|(index, argument)| {
-            self.reading(argument, is_only_read(&all, index, &callees), |body| {
-                body.argument(&takes, &path.path, index, argument)
-            })
-        }));
+        let (callee, takes) = self.callee(path);
+        let function = self.resolve(&path.path).function();
+        let diverges = function.as_ref().is_some_and(|it| it.diverges);
+        let is_fallible = function.as_ref().is_some_and(|it| {
+            it.result.has_floats && it.result.names.first().is_some_and(|name| name == "Result")
+        });
+        let callees = function.map_or_else(|| self.methods_at(&path.path), |it| vec![it]);
+        let mut arguments = self.each_argument(call, &callees, |body, index, argument| {
+            body.argument(&takes, &path.path, index, argument)
+        });
         let early = Early::take(&call.args, &mut arguments);
         let mut tokens = self
             .ruled_constructor(&path.path, &callee, &arguments)
@@ -112,46 +85,30 @@ impl Body {
             // The error may be of a type that cannot be copied.
             tokens = self.raise_items(tokens, span).tokens;
         }
-        let joined = Facts {
-            inert: false,
-            ..Facts::joined(arguments.iter().map(|argument| argument.facts))
-        };
+        let joined = Facts::joined(&arguments).with_inert(false);
         match takes {
-            _ if diverges => Lifted::new(tokens, Facts::INERT, Kind::Open, span),
+            _ if diverges => Lifted::inert(tokens, Kind::Open, span),
             Takes::Lifted(Some(function)) => self.result_of(&[function], tokens, joined, span),
-            Takes::Lifted(None) => Lifted::new(tokens, Facts::EXACT, Kind::Open, span),
-            Takes::Anything => Lifted::new(
-                tokens,
-                Facts {
-                    undecided: joined.undecided || call.args.is_empty(),
-                    ..joined
-                },
-                Kind::Open,
-                span,
-            ),
-            Takes::Twins => Lifted::new(tokens, Facts::LOOSE, Kind::Raised, span),
+            Takes::Lifted(None) => Lifted::exact(tokens, Kind::Open, span),
+            Takes::Anything => {
+                let facts = joined.with_undecided(joined.undecided || call.args.is_empty());
+                Lifted::new(tokens, facts, Kind::Open, span)
+            }
             Takes::Plain(_) | Takes::PlainThoughGeneric | Takes::Either => {
-                Lifted::new(tokens, Facts::LOOSE, Kind::Value, span)
+                Lifted::loose(tokens, Kind::Value, span)
             }
             Takes::AsCarrier(carrier) if is_used => {
                 let tokens = quote_spanned!(syntax::generated_at(span)=> #carrier::__result(#tokens).sift().cross().get());
-                Lifted::new(tokens, Facts::LOOSE, Kind::Raised, span)
+                Lifted::loose(tokens, Kind::Raised, span)
             }
-            Takes::AsCarrier(_) => Lifted::new(tokens, Facts::LOOSE, Kind::Raised, span),
+            Takes::AsCarrier(_) | Takes::Twins => Lifted::loose(tokens, Kind::Raised, span),
         }
     }
 
-    /// The functions in sight that a path may mean.
-    fn callees(&self, path: &Path, resolved: Resolved) -> Vec<Rc<Function>> {
-        match (resolved, &syntax::names(path)[..]) {
-            (
-                Resolved::Found(Found {
-                    definition: Definition::Function(it),
-                    ..
-                }),
-                _,
-            ) => vec![it],
-            (_, [.., owner, name]) if syntax::is_capitalised(owner) => {
+    /// The methods in sight that `Type::name` may mean.
+    fn methods_at(&self, path: &Path) -> Vec<Rc<Function>> {
+        match &syntax::names(path)[..] {
+            [.., owner, name] if syntax::is_capitalised(owner) => {
                 let mut methods = self.context.scope.methods_of(owner, name);
                 let is_open = owner == "Self" || self.context.is_type_param(owner);
                 methods.retain(|it| is_open || it.owner.as_ref() == Some(owner));
@@ -167,29 +124,16 @@ impl Body {
         if !matches!(&names[..], [float, name] if builtins::is_float(float) && name == "from") {
             return None;
         }
-        let (
-            value,
-            Context {
-                private, engine, ..
-            },
-        ) = (self.value(call.args.first()?), &self.context);
-        let (real, facts) = (
-            self.context.ty(&syn::parse_quote!(#owner)),
-            Facts {
-                active: value.facts.active,
-                ..Facts::EXACT
-            },
-        );
+        let value = self.value(call.args.first()?);
+        let (private, engine) = self.context.runtime();
+        let real = self.context.ty(&syn::parse_quote!(#owner));
+        let facts = Facts::EXACT.with_active(value.facts.active);
         let tokens = match value.facts.loose {
             true => quote!(#private::converted::<#engine, #real, _, _>(#value, 0)),
             false => quote!(<#real>::from(#value)),
         };
-        Some(Lifted::new(
-            tokens,
-            facts,
-            Kind::Value,
-            syntax::path_span(path),
-        ))
+        let span = syntax::path_span(path);
+        Some(Lifted::new(tokens, facts, Kind::Value, span))
     }
 
     /// The result of a call to one of these marked functions.
@@ -215,62 +159,36 @@ impl Body {
         } else {
             Kind::Raised
         };
-        Lifted::new(
-            tokens,
-            Facts {
-                loose,
-                inert,
-                ..Facts::EXACT
-            },
-            kind,
-            span,
-        )
+        let facts = Facts::EXACT.with_loose(loose).with_inert(inert);
+        Lifted::new(tokens, facts, kind, span)
     }
 
     /// Calls a closure or a function pointer.
     fn call_value(&mut self, call: &ExprCall) -> Lifted {
         let function = self.expr(&call.func);
         let is_loose = function.facts.loose;
-        let all = Vec::from_iter(&call.args);
-        let arguments = all.iter().enumerate().map(|(index, argument)| {
-            self.reading(argument, is_only_read(&all, index, &[]), |body| {
-                if is_loose {
-                    let argument = body.expr(argument);
-                    body.lend(argument)
-                } else {
-                    let argument = body.raised_argument(argument);
-                    body.raise(argument)
-                }
-            })
+        let arguments = self.each_argument(call, &[], |body, _, argument| {
+            if is_loose {
+                return body.lend(argument);
+            }
+            let argument = body.raised_argument(argument);
+            body.raise(argument)
         });
-        let arguments = Vec::from_iter(arguments);
         let tokens = quote_spanned!(call.paren_token.span=> #function(#(#arguments),*));
-        Lifted::new(
-            tokens,
-            Facts {
-                loose: is_loose,
-                ..Facts::EXACT
-            },
-            Kind::Value,
-            function.span,
-        )
+        let facts = Facts::EXACT.with_loose(is_loose);
+        Lifted::new(tokens, facts, Kind::Value, function.span)
     }
 
     fn argument(&mut self, takes: &Takes, path: &Path, index: usize, argument: &Expr) -> Lifted {
-        let (engine, label) = (
-            self.context.engine.clone(),
-            format!("`{}`", syntax::last_name(path)),
-        );
+        let engine = self.context.engine.clone();
+        let label = format!("`{}`", syntax::last_name(path));
         match takes {
             Takes::Lifted(Some(function)) if function.passive_params.get(index) == Some(&true) => {
-                self.lowered(
-                    argument,
-                    &Recipient::passive(format!("a passive parameter of {label}")),
-                )
+                let recipient = Recipient::passive(format!("a passive parameter of {label}"));
+                self.lowered(argument, &recipient)
             }
             Takes::Lifted(Some(function))
-                if !function.keeps_references
-                    && matches!(argument, Expr::Reference(it) if matches!(*it.expr, Expr::Array(_))) =>
+                if !function.keeps_references && is_borrowed_array(argument) =>
             {
                 let argument = self.transient(argument);
                 self.for_twin(argument)
@@ -278,39 +196,20 @@ impl Body {
             Takes::Lifted(_) | Takes::Twins => self.raised_argument(argument),
             Takes::Anything => self.any_argument(argument),
             Takes::Plain(is_brief) => self.lowered_for(*is_brief, argument, &unmarked_callee(path)),
-            Takes::PlainThoughGeneric if !self.uses_variables(argument) => Lifted::new(
-                quote!(#argument),
-                Facts::LOOSE,
-                Kind::Open,
-                syntax::path_span(path),
-            ),
+            Takes::PlainThoughGeneric if !self.uses_variables(argument) => {
+                Lifted::loose(quote!(#argument), Kind::Open, syntax::path_span(path))
+            }
             Takes::PlainThoughGeneric => {
                 let (lifted, private) = (self.expr(argument), self.context.private.clone());
-                let kind = if lifted.kind == Kind::Open {
-                    Kind::Value
-                } else {
-                    lifted.kind
-                };
+                let loose = Lifted::loose(lifted.tokens, lifted.kind.closed(), lifted.span);
                 let label = format!("{label}, which asks about the size or the name of a type");
-                self.pass(
-                    quote!(#private::ToPlain::<#engine>::NEW),
-                    &label,
-                    Lifted {
-                        kind,
-                        facts: Facts::LOOSE,
-                        ..lifted
-                    },
-                )
+                self.pass(quote!(#private::ToPlain::<#engine>::NEW), &label, loose)
             }
-            Takes::Either => {
-                let argument = self.expr(argument);
-                self.lend(argument)
-            }
+            Takes::Either => self.lend(argument),
             Takes::AsCarrier(carrier) => {
-                let position = if index < POSITIONS {
-                    format_ident!("__{index}")
-                } else {
-                    format_ident!("__later")
+                let position = match index < POSITIONS {
+                    true => format_ident!("__{index}"),
+                    false => format_ident!("__later"),
                 };
                 let argument = self.expr(argument);
                 self.pass(quote!(#carrier::#position::<#engine>()), &label, argument)
@@ -327,5 +226,5 @@ fn unmarked_callee(path: &Path) -> Recipient {
         }
         _ => format!("`fn {name}`"),
     };
-    Recipient::unmarked(format_args!("`{name}`"), definition)
+    Recipient::unmarked(format!("`{name}`"), definition)
 }

@@ -1,41 +1,36 @@
 //! Lifts the uses of constants, and expressions that rustc evaluates when it compiles.
 
-use super::expressions::is_float_literal;
-use super::{Body, Facts, Kind, Lifted, Position, hidden};
+use super::expressions::{is_borrowed_array, is_float_literal};
+use super::paths::is_integer_constant;
+use super::{Body, Facts, Kind, Lifted, Position};
 use crate::builtins;
 use crate::front::model::{Function, types};
-use crate::lift::definitions::{Definition, Found, Namespace, Resolved, Typed};
+use crate::lift::definitions::{Definition, Found, Resolved, Typed};
+use crate::lift::spelling::{expr_path, outer_name};
 use crate::lift::types::Context;
-use crate::syntax;
+use crate::syntax::{self, local};
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 use std::rc::Rc;
+use syn::visit::{self, Visit};
 use syn::{Expr, ExprPath, ExprReference, Stmt, Type};
 
 /// The lifted value of a constant that must stay one.
 pub fn constant(context: &Context, value: &Expr) -> TokenStream {
-    let mut body = Body {
-        position: Position::Constant,
-        ..Body::new(context.clone())
-    };
+    let mut body = Body::new(context.clone(), Position::Constant);
     let value = body.value(value).tokens;
     body.finish(value)
 }
 
 /// The body of a function that gives the lifted value of a constant of type `ty`.
 pub fn initializer(context: &Context, ty: &Type, value: &Expr) -> TokenStream {
-    let mut body = Body {
-        position: Position::Initializer,
-        ..Body::new(context.clone())
-    };
+    let mut body = Body::new(context.clone(), Position::Initializer);
     let value = match (types::reference(ty).map(|it| &*it.elem), value) {
         // Only the type tells that functions are to become pointers.
         (Some(Type::Slice(slice)), Expr::Reference(table)) => {
-            let (private, elem, table) = (
-                &context.private,
-                context.ty(&slice.elem),
-                body.value(&table.expr),
-            );
+            let private = &context.private;
+            let elem = context.ty(&slice.elem);
+            let table = body.value(&table.expr);
             quote!(#private::promoted!({ let table: [#elem; _] = #table; table }))
         }
         _ => body.value(value).tokens,
@@ -50,14 +45,12 @@ pub fn is_constructor(function: &Function) -> bool {
         _ => matches!(expr, Expr::Lit(_)) || is_float_literal(expr),
     };
     let statements = function.body.as_ref().map(|body| &body.stmts[..]);
+    let params = function.sig.inputs.iter().map(types::of_param);
+    let is_simple = |name: String| {
+        builtins::is_float(&name) || name.len() == 1 || builtins::is_primitive(&name)
+    };
     function.sig.constness.is_some()
-        && function.sig.inputs.iter().all(|param| {
-            syntax::type_names(&types::of_param(param))
-                .iter()
-                .all(|name| {
-                    builtins::is_float(name) || name.len() == 1 || builtins::is_primitive(name)
-                })
-        })
+        && params.flat_map(|ty| syntax::type_names(&ty)).all(is_simple)
         && matches!(statements, Some([Stmt::Expr(value, None)]) if is_made_of(value, &is_leaf))
 }
 
@@ -84,15 +77,10 @@ impl Body {
     pub(super) fn named_constant(&mut self, path: &ExprPath, typed: &Rc<Typed>) -> Lifted {
         let (span, engine) = (syntax::path_span(&path.path), &self.context.engine);
         if typed.has_twin {
-            return Lifted::new(
-                quote!(#path::<#engine>::twin(&())),
-                Facts::EXACT,
-                Kind::Twinned,
-                span,
-            );
+            return Lifted::exact(quote!(#path::<#engine>::twin(&())), Kind::Twinned, span);
         } else if typed.changes && !typed.is_inert() {
             self.preamble.allow_changing_static();
-            return Lifted::new(quote!(#path), Facts::LOOSE, Kind::Place, span);
+            return Lifted::loose(quote!(#path), Kind::Place, span);
         }
         self.plain_constant(&path.path, std::slice::from_ref(typed))
     }
@@ -102,97 +90,47 @@ impl Body {
         let Expr::Path(cell) = &*call.receiver else {
             return None;
         };
-        let Resolved::Found(Found {
-            definition: Definition::Constant(typed),
-            ..
-        }) = self.context.scope.resolve(&cell.path, Namespace::Values)
-        else {
-            return None;
-        };
+        let typed = self.resolve(&cell.path).constant()?;
         if call.method != "get" || typed.names.first()? != "OnceLock" {
             return None;
         }
-        let (contents, span) = (hidden("contents"), call.method.span());
-        let copy = self.borrow_constant(Lifted::new(
-            quote!(*#contents),
-            Facts::LOOSE,
-            Kind::Constant,
-            span,
-        ));
-        Some(Lifted::new(
-            quote!(#call.map(|#contents| #copy)),
-            copy.facts,
-            Kind::Raised,
-            span,
-        ))
+        let (contents, span) = (local("contents"), call.method.span());
+        let copy = self.borrow_constant(Lifted::loose(quote!(*#contents), Kind::Constant, span));
+        Some(copy.wrapped(quote!(#call.map(|#contents| #copy)), Kind::Raised))
     }
 
     /// The table that is indexed, left plain if one of its floats is wanted: that is raised for free.
     pub(super) fn flat_table(&self, index: &syn::ExprIndex) -> Option<Lifted> {
-        let Expr::Path(ExprPath {
-            qself: None, path, ..
-        }) = &*index.expr
-        else {
-            return None;
-        };
-        let (names, span) = (syntax::names(path), syntax::path_span(path));
+        let path = expr_path(&index.expr)?;
+        let names = syntax::names(path);
         if matches!(*index.index, Expr::Range(_))
             || !syntax::is_upper_case(names.last()?)
             || self.variables.has(&names[0])
         {
             return None;
         }
-        match self.context.scope.resolve(&names[..], Namespace::Values) {
-            Resolved::Found(Found {
-                definition: Definition::Constant(it),
-                ..
-            }) if it.is_reference
-                && !it.nests_references
-                && !it.has_twin
-                && !it.changes
-                && it.names.is_empty() =>
-            {
-                Some(Lifted::new(
-                    quote!(#path),
-                    self.constant_facts(&[it]),
-                    Kind::Constant,
-                    span,
-                ))
-            }
-            _ => None,
-        }
+        let typed = self.resolve(&names[..]).constant()?;
+        let is_flat = typed.is_reference && !typed.nests_references && typed.names.is_empty();
+        let stays_plain = is_flat && !typed.has_twin && !typed.changes;
+        stays_plain.then(|| self.constant_at(path, &[typed]))
     }
 
     /// A constant that has no twin, and one of these types.
     pub(super) fn plain_constant(&mut self, path: &syn::Path, types: &[Rc<Typed>]) -> Lifted {
-        let plain = Lifted::new(
-            quote!(#path),
-            self.constant_facts(types),
-            Kind::Constant,
-            syntax::path_span(path),
-        );
+        let plain = self.constant_at(path, types);
         let [typed] = types else { return plain };
-        let is_marked = |name: &String| self.context.is_marked_name(name);
         // References cannot be converted one by one, so the whole is, once.
         let is_table = typed.borrows
             && !typed.holds_code
             && !typed.generic
             && !plain.facts.inert
-            && (typed.names.is_empty()
-                || (typed.is_reference && typed.names.iter().all(is_marked)));
+            && (typed.names.is_empty() || (typed.is_reference && self.context.is_marked(typed)));
         match typed.names.first() {
             _ if self.position == Position::Constant => plain,
             Some(wrapper) if wrapper.starts_with("Lazy") => {
-                let contents = Lifted {
-                    tokens: quote!(*#plain),
-                    ..plain
-                };
+                let contents = plain.with_tokens(quote!(*#plain));
                 // Borrowed, it is a pointer to its contents, as the original is.
-                let borrowed = self.borrow_constant(contents);
-                Lifted {
-                    kind: Kind::Place,
-                    ..borrowed
-                }
+                self.borrow_constant(contents).with_kind(Kind::Place)
             }
             _ if is_table => self.lifted_place(plain),
             _ => plain,
@@ -202,37 +140,25 @@ impl Body {
     /// The value of a constant of a marked type, for a pattern or a constant, which cannot convert it.
     pub(super) fn spelt_out(&self, path: &syn::Path) -> Option<Expr> {
         let (names, scope) = (syntax::names(path), &self.context.scope);
-        let (last, owner) = names
-            .split_last()
-            .filter(|(last, _)| syntax::is_upper_case(last) && self.context.can_expand())?;
-        let owner = owner
-            .last()
-            .filter(|it| syntax::is_capitalised(it))
-            .map(|it| syntax::path_from(std::slice::from_ref(it), syntax::path_span(path)));
-        let (typed, owner) = match (owner, scope.resolve(&names[..], Namespace::Values)) {
+        let (last, owner) = names.split_last()?;
+        if !syntax::is_upper_case(last) || !self.context.can_expand() {
+            return None;
+        }
+        let owner = owner.last().filter(|it| syntax::is_capitalised(it));
+        let owner = owner.map(|it| syntax::identifier(it, syntax::path_span(path)));
+        let resolved = self.resolve(&names[..]);
+        let typed = match (&owner, &resolved) {
             (Some(owner), _) => {
-                let name = syntax::type_names(&self.context.plain_ty(&syn::parse_quote!(#owner)))
-                    .into_iter()
-                    .next()?;
-                let is_own = |it: &Rc<Typed>| {
-                    it.definition
-                        .as_ref()
-                        .is_some_and(|(owner, _)| *owner == name)
-                };
-                (
-                    scope.associated_constants(last).into_iter().find(is_own)?,
-                    Some(owner),
-                )
+                let name = outer_name(&self.context.plain_ty(&syn::parse_quote!(#owner)))?;
+                let is_own = |it: &Rc<Typed>| it.definition.as_ref().is_some_and(|it| it.0 == name);
+                scope.associated_constants(last).into_iter().find(is_own)?
             }
             // Elsewhere its names may mean other things.
-            (
-                None,
-                Resolved::Found(Found {
-                    definition: Definition::Constant(it),
-                    home: Some(home),
-                    ..
-                }),
-            ) if home.id.module() == scope.id.module() => (it, None),
+            (None, Resolved::Found(found))
+                if found.home.as_ref()?.id.module() == scope.id.module() =>
+            {
+                resolved.constant()?
+            }
             _ => return None,
         };
         let value = typed.definition.as_ref()?.1.parse().ok()?;
@@ -242,10 +168,8 @@ impl Body {
                 .filter(|_| word == "Self")
                 .map(|it| quote!(#it))
         });
-        typed
-            .names
-            .iter()
-            .all(|name| self.context.is_marked_name(name))
+        self.context
+            .is_marked(&typed)
             .then(|| syn::parse2(value).ok())?
     }
 
@@ -258,36 +182,28 @@ impl Body {
         lifted
     }
 
-    /// The facts of a constant that has one of these types.
-    fn constant_facts(&self, types: &[Rc<Typed>]) -> Facts {
-        if !types.is_empty() && types.iter().all(|it| it.is_inert()) {
-            return Facts::INERT;
-        }
-        let is_liftable = |it: &Rc<Typed>| {
-            !it.borrows
-                && it
-                    .names
-                    .iter()
-                    .all(|name| self.context.is_marked_name(name))
+    /// The constant at `path`, which has one of these types, as it is written.
+    fn constant_at(&self, path: &syn::Path, types: &[Rc<Typed>]) -> Lifted {
+        let all =
+            |test: &dyn Fn(&Typed) -> bool| !types.is_empty() && types.iter().all(|it| test(it));
+        let facts = match all(&Typed::is_inert) {
+            true => Facts::INERT,
+            false => Facts {
+                liftable: all(&|it| !it.borrows && self.context.is_marked(it)),
+                ..Facts::LOOSE
+            },
         };
-        Facts {
-            liftable: !types.is_empty() && types.iter().all(is_liftable),
-            ..Facts::LOOSE
-        }
+        let span = syntax::path_span(path);
+        Lifted::new(quote!(#path), facts, Kind::Constant, span)
     }
 
     /// A reference to the lifted copy of a constant or a static, which is made once.
     pub(super) fn borrow_constant(&mut self, place: Lifted) -> Lifted {
-        let borrowed = Lifted {
-            tokens: quote!(&#place),
-            kind: Kind::Borrow,
-            ..place
-        };
+        let borrowed = place.wrapped(quote!(&#place), Kind::Borrow);
         match borrowed.facts.loose {
-            true => Lifted {
-                kind: Kind::Borrow,
-                ..self.raise_as(quote!(Constants), borrowed)
-            },
+            true => self
+                .raise_as(quote!(Constants), borrowed)
+                .with_kind(Kind::Borrow),
             false => borrowed,
         }
     }
@@ -295,22 +211,14 @@ impl Body {
     /// That copy as a place.
     pub(super) fn lifted_place(&mut self, constant: Lifted) -> Lifted {
         let borrowed = self.borrow_constant(constant);
-        Lifted {
-            tokens: quote_spanned!(borrowed.span=> (*#borrowed)),
-            kind: Kind::Place,
-            ..borrowed
-        }
+        borrowed.wrapped(quote_spanned!(borrowed.span=> (*#borrowed)), Kind::Place)
     }
 
     /// Makes a `'static` place of the twin of a constant, and leaves anything else as it is.
     pub(super) fn as_place(&self, lifted: Lifted) -> Lifted {
         let private = &self.context.private;
         match lifted.kind {
-            Kind::Twinned => Lifted {
-                tokens: quote!((*#private::promoted!(#lifted))),
-                kind: Kind::Place,
-                ..lifted
-            },
+            Kind::Twinned => lifted.wrapped(quote!((*#private::promoted!(#lifted))), Kind::Place),
             _ => lifted,
         }
     }
@@ -318,12 +226,9 @@ impl Body {
     /// The twin of a reference that rustc makes `'static`, if this is one and holds floats.
     pub(super) fn promoted(&mut self, reference: &ExprReference) -> Option<Lifted> {
         let target = &*reference.expr;
+        let is_place = matches!(target, Expr::Path(_) | Expr::Index(_) | Expr::Field(_));
         let is_promoted = match self.position {
-            _ if reference.mutability.is_some()
-                || matches!(target, Expr::Path(_) | Expr::Index(_) | Expr::Field(_)) =>
-            {
-                false
-            }
+            _ if is_place || reference.mutability.is_some() => false,
             Position::Function => self.is_promotable(target) && self.names_float(target),
             Position::Initializer => !self.uses_variables(target),
             Position::Constant => false,
@@ -334,19 +239,14 @@ impl Body {
         let mut target = target.clone();
         if let Expr::Array(rows) = &mut target {
             // The type that would make slices of the rows does not reach into `promoted`.
-            for row in rows.elems.iter_mut().filter(
-                |row| matches!(row, Expr::Reference(it) if matches!(*it.expr, Expr::Array(_))),
-            ) {
+            for row in rows.elems.iter_mut().filter(|row| is_borrowed_array(row)) {
                 *row = syn::parse_quote!((#row).as_slice());
             }
         }
         let (value, private) = (self.value(&target), &self.context.private);
-        Some(Lifted::new(
-            quote!(#private::promoted!(#value)),
-            value.facts,
-            Kind::Borrow,
-            reference.and_token.span,
-        ))
+        let tokens = quote!(#private::promoted!(#value));
+        let span = reference.and_token.span;
+        Some(Lifted::new(tokens, value.facts, Kind::Borrow, span))
     }
 
     fn is_promotable(&self, expr: &Expr) -> bool {
@@ -373,37 +273,34 @@ impl Body {
 
     /// Whether the expression is the path of a constant that is a float.
     pub(super) fn is_float_constant(&self, expr: &Expr) -> bool {
-        let Expr::Path(ExprPath {
-            qself: None, path, ..
-        }) = expr
-        else {
+        let Some(path) = expr_path(expr) else {
             return false;
         };
         let names = syntax::names(path);
         syntax::is_upper_case(&syntax::last_name(path))
             && !self.variables.has(&names[0])
-            && match self.context.scope.resolve(&names[..], Namespace::Values) {
+            && match self.resolve(&names[..]) {
                 Resolved::Found(Found {
                     definition: Definition::Constant(it),
                     ..
                 }) => it.is_float && !it.changes,
                 Resolved::Generic => names.len() == 1 || names.iter().any(|name| name == "consts"),
                 _ => {
-                    matches!(&names[..], [owner, last] if builtins::is_float(owner) && !super::paths::is_integer_constant(last))
+                    matches!(&names[..], [owner, last] if builtins::is_float(owner) && !is_integer_constant(last))
                 }
             }
     }
 
     fn names_float(&self, expr: &Expr) -> bool {
         struct Floats<'a>(&'a Body, bool);
-        impl syn::visit::Visit<'_> for Floats<'_> {
+        impl Visit<'_> for Floats<'_> {
             fn visit_expr(&mut self, expr: &Expr) {
                 self.1 |= is_float_literal(expr) || self.0.is_float_constant(expr);
-                syn::visit::visit_expr(self, expr);
+                visit::visit_expr(self, expr);
             }
         }
         let mut floats = Floats(self, false);
-        syn::visit::Visit::visit_expr(&mut floats, expr);
+        floats.visit_expr(expr);
         floats.1
     }
 

@@ -28,12 +28,7 @@ impl Body {
                 self.constant(&self.context.constant_expr(expr), expr.span())
             }
             Expr::Lit(literal) if is_float_literal(expr) => self.constant(expr, literal.lit.span()),
-            Expr::Lit(literal) => Lifted::new(
-                quote!(#literal),
-                Facts::INERT,
-                Kind::Value,
-                literal.lit.span(),
-            ),
+            Expr::Lit(it) => Lifted::inert(quote!(#it), Kind::Value, it.lit.span()),
             Expr::Unary(unary) if is_float_literal(expr) => self.constant(expr, unary.op.span()),
             Expr::Path(path) => self.path(path),
             Expr::Binary(binary) => self.binary(binary),
@@ -55,14 +50,10 @@ impl Body {
             Expr::Paren(syn::ExprParen { expr: inner, .. })
             | Expr::Group(syn::ExprGroup { expr: inner, .. }) => {
                 let inner = self.expr(inner);
-                Lifted {
-                    tokens: quote_spanned!(inner.span=> (#inner)),
-                    ..inner
-                }
+                inner.with_tokens(quote_spanned!(inner.span=> (#inner)))
             }
-            Expr::Array(_) | Expr::Tuple(_) | Expr::Repeat(_) | Expr::Range(_) => {
-                self.aggregate(expr)
-            }
+            Expr::Array(_) | Expr::Tuple(_) | Expr::Repeat(_) => self.aggregate(expr),
+            Expr::Range(range) => self.range(range),
             _ => self.scoped_by_label(expr),
         }
     }
@@ -84,259 +75,150 @@ impl Body {
     }
 
     pub(super) fn constant(&self, plain: &impl ToTokens, span: Span) -> Lifted {
-        let Context {
-            private, engine, ..
-        } = &self.context;
+        let (private, engine) = self.context.runtime();
         let tokens = quote_spanned!(syntax::generated_at(span)=> #private::Real::<#engine, _>::constant(#plain));
-        Lifted::new(tokens, Facts::EXACT, Kind::Value, span)
+        Lifted::exact(tokens, Kind::Value, span)
     }
 
+    /// Lifts an array or a tuple.
     fn aggregate(&mut self, expr: &Expr) -> Lifted {
-        let mut parts = Vec::new();
-        let mut part = |expr: &Expr| {
-            let lifted = self.value(expr);
-            parts.push((
-                lifted.facts,
-                matches!(lifted.kind, Kind::Open | Kind::Borrow),
-            ));
-            lifted.tokens
-        };
-        let (tokens, span) = match expr {
+        let (parts, tokens, span) = match expr {
             Expr::Array(array) => {
-                let (elems, span) = (
-                    Vec::from_iter(array.elems.iter().map(part)),
-                    array.bracket_token.span.join(),
-                );
-                (quote_spanned!(span=> [#(#elems),*]), span)
+                let (parts, span) = (self.values(&array.elems), array.bracket_token.span.join());
+                let tokens = quote_spanned!(span=> [#(#parts),*]);
+                (parts, tokens, span)
             }
             Expr::Tuple(tuple) => {
-                let (elems, span) = (
-                    Vec::from_iter(tuple.elems.iter().map(part)),
-                    tuple.paren_token.span.join(),
-                );
-                (quote_spanned!(span=> (#(#elems,)*)), span)
-            }
-            // A constant may be repeated though it is not `Copy`, but its twin is no constant.
-            Expr::Repeat(repeat) if is_constant_item(&repeat.expr) => {
-                let elem = match &*repeat.expr {
-                    Expr::Const(it) => part(&Expr::Block(syn::ExprBlock {
-                        attrs: Vec::new(),
-                        label: None,
-                        block: it.block.clone(),
-                    })),
-                    path => part(path),
-                };
-                let (length, span) = (
-                    self.context.constant_expr(&repeat.len),
-                    repeat.bracket_token.span.join(),
-                );
-                match self.position {
-                    Position::Constant => (quote_spanned!(span=> [const { #elem }; #length]), span),
-                    _ => (
-                        quote_spanned!(syntax::generated_at(span)=> ::core::array::from_fn::<_, { #length }, _>(|_| #elem)),
-                        span,
-                    ),
-                }
+                let (parts, span) = (self.values(&tuple.elems), tuple.paren_token.span.join());
+                let tokens = quote_spanned!(span=> (#(#parts,)*));
+                (parts, tokens, span)
             }
             Expr::Repeat(repeat) => {
-                let (elem, span) = (part(&repeat.expr), repeat.bracket_token.span.join());
-                let length = self.context.constant_expr(&repeat.len);
-                (quote_spanned!(span=> [#elem; #length]), span)
-            }
-            Expr::Range(range) => {
-                let (start, end, limits) = (
-                    range.start.as_deref().map(&mut part),
-                    range.end.as_deref().map(part),
-                    range.limits,
-                );
-                (quote!(#start #limits #end), limits.span())
+                let (part, tokens) = self.repeat(repeat);
+                (vec![part], tokens, repeat.bracket_token.span.join())
             }
             _ => unreachable!("not an aggregate"),
         };
-        let is_open = parts.is_empty() || parts.iter().any(|(_, open)| *open);
-        let mut facts = Facts::joined(parts.iter().map(|(facts, _)| *facts));
-        if let Expr::Range(range) = expr {
-            // Both ends have one type, which is not a foreign one.
-            facts = Facts {
-                inert: parts.is_empty() || parts.iter().any(|(facts, _)| facts.inert),
-                ..Facts::EXACT
-            };
-            return Lifted::new(tokens, facts, Kind::Open, range.limits.span());
-        }
+        let is_open = |part: &Lifted| matches!(part.kind, Kind::Open | Kind::Borrow);
+        let kind = Kind::built(parts.is_empty() || parts.iter().any(is_open));
+        Lifted::new(tokens, Facts::joined(&parts), kind, span)
+    }
+
+    pub(super) fn values<'a>(&mut self, all: impl IntoIterator<Item = &'a Expr>) -> Vec<Lifted> {
+        all.into_iter().map(|it| self.value(it)).collect()
+    }
+
+    /// The element of `[element; length]`, and the whole.
+    fn repeat(&mut self, repeat: &syn::ExprRepeat) -> (Lifted, TokenStream) {
+        let elem = match &*repeat.expr {
+            Expr::Const(it) => self.value(&Expr::Block(syn::ExprBlock {
+                attrs: Vec::new(),
+                label: None,
+                block: it.block.clone(),
+            })),
+            other => self.value(other),
+        };
+        let length = self.context.constant_expr(&repeat.len);
+        let span = repeat.bracket_token.span.join();
+        let tokens = match self.position {
+            _ if !is_constant_item(&repeat.expr) => quote_spanned!(span=> [#elem; #length]),
+            // A constant may be repeated though it is not `Copy`, but its twin is no constant.
+            Position::Constant => quote_spanned!(span=> [const { #elem }; #length]),
+            _ => {
+                quote_spanned!(syntax::generated_at(span)=> ::core::array::from_fn::<_, { #length }, _>(|_| #elem))
+            }
+        };
+        (elem, tokens)
+    }
+
+    fn range(&mut self, range: &syn::ExprRange) -> Lifted {
+        let [start, end] =
+            [&range.start, &range.end].map(|it| it.as_ref().map(|it| self.value(it)));
+        let (limits, ends) = (range.limits, Vec::from_iter(start.iter().chain(&end)));
+        // Both ends have one type, which is not a foreign one.
+        let facts =
+            Facts::EXACT.with_inert(ends.is_empty() || ends.iter().any(|it| it.facts.inert));
         Lifted::new(
-            tokens,
+            quote!(#start #limits #end),
             facts,
-            if is_open { Kind::Open } else { Kind::Raised },
-            span,
+            Kind::Open,
+            limits.span(),
         )
     }
 
     fn control(&mut self, expr: &Expr) -> Lifted {
-        let unit = |tokens, span| Lifted::new(tokens, Facts::INERT, Kind::Open, span);
+        let unit = |tokens, span| Lifted::inert(tokens, Kind::Open, span);
         match expr {
             Expr::Block(syn::ExprBlock { label, block, .. }) => {
-                let block = self.block(block);
-                let facts = if label.is_some() {
-                    Facts {
-                        inert: false,
-                        ..block.facts.passive()
-                    }
-                } else {
-                    block.facts
-                };
-                Lifted {
-                    tokens: quote!(#label #block),
-                    facts,
-                    ..block
+                let mut block = self.block(block);
+                if label.is_some() {
+                    block.facts = block.facts.with_active(false).with_inert(false);
                 }
+                block.with_tokens(quote!(#label #block))
             }
-            Expr::Unsafe(syn::ExprUnsafe {
-                unsafe_token,
-                block,
-                ..
-            }) => {
-                let block = self.block(block);
-                Lifted {
-                    tokens: quote!(#unsafe_token #block),
-                    ..block
-                }
+            Expr::Unsafe(it) => {
+                let (keyword, block) = (it.unsafe_token, self.block(&it.block));
+                block.with_tokens(quote!(#keyword #block))
             }
-            Expr::Async(syn::ExprAsync {
-                async_token,
-                capture,
-                block,
-                ..
-            }) => {
-                let block = self.block(block);
-                Lifted::new(
-                    quote!(#async_token #capture #block),
-                    Facts::EXACT,
-                    Kind::Open,
-                    async_token.span,
-                )
+            Expr::Async(it) => {
+                let (keyword, capture, block) = (it.async_token, it.capture, self.block(&it.block));
+                Lifted::exact(quote!(#keyword #capture #block), Kind::Open, keyword.span)
             }
-            Expr::Await(syn::ExprAwait {
-                base, await_token, ..
-            }) => {
-                let base = self.expr(base);
-                Lifted::new(
-                    quote!(#base.#await_token),
-                    Facts::LOOSE,
-                    Kind::Value,
-                    await_token.span,
-                )
+            Expr::Await(it) => {
+                let (base, keyword) = (self.expr(&it.base), it.await_token);
+                Lifted::loose(quote!(#base.#keyword), Kind::Value, keyword.span)
             }
-            Expr::Try(syn::ExprTry {
-                expr,
-                question_token,
-                ..
-            }) => {
-                let inner = self.expr(expr);
-                let kind = if inner.kind == Kind::Open {
-                    Kind::Open
-                } else {
-                    Kind::Value
-                };
-                Lifted {
-                    tokens: quote!(#inner #question_token),
-                    kind,
-                    ..inner
-                }
+            Expr::Try(it) => {
+                let (inner, question) = (self.expr(&it.expr), it.question_token);
+                inner.wrapped(quote!(#inner #question), inner.kind.open_or(Kind::Value))
             }
-            Expr::ForLoop(syn::ExprForLoop {
-                label,
-                for_token,
-                pat,
-                expr,
-                body,
-                ..
-            }) => {
-                let mut items = self.transient(expr);
-                if items.kind == Kind::Constant {
-                    items = self.raise(items);
-                }
+            Expr::ForLoop(it) => {
+                let (label, keyword, items) = (&it.label, it.for_token, self.transient(&it.expr));
+                let mut items = self.raise_constant(items);
                 items.facts.foreign = false;
                 let (pattern, body) = self.scoped(|this| {
-                    let (pattern, rebound) = (this.pattern(pat, items.facts), this.rebound(pat));
-                    (pattern, this.block(body).after(rebound))
+                    let pattern = this.pattern(&it.pat, items.facts);
+                    let rebound = this.rebound(&it.pat);
+                    (pattern, this.block(&it.body).after(rebound))
                 });
                 unit(
-                    quote!(#label #for_token #pattern in #items #body),
-                    for_token.span,
+                    quote!(#label #keyword #pattern in #items #body),
+                    keyword.span,
                 )
             }
-            Expr::While(syn::ExprWhile {
-                label,
-                while_token,
-                cond,
-                body,
-                ..
-            }) => {
-                let (condition, body) = self.conditional(cond, body);
-                unit(
-                    quote!(#label #while_token #condition #body),
-                    while_token.span,
-                )
+            Expr::While(it) => {
+                let (label, keyword) = (&it.label, it.while_token);
+                let (condition, body) = self.conditional(&it.cond, &it.body);
+                unit(quote!(#label #keyword #condition #body), keyword.span)
             }
-            Expr::Loop(syn::ExprLoop {
-                label,
-                loop_token,
-                body,
-                ..
-            }) => {
-                let body = self.block(body);
-                Lifted::new(
-                    quote!(#label #loop_token #body),
-                    Facts::EXACT,
-                    Kind::Open,
-                    loop_token.span,
-                )
+            Expr::Loop(it) => {
+                let (label, keyword, body) = (&it.label, it.loop_token, self.block(&it.body));
+                Lifted::exact(quote!(#label #keyword #body), Kind::Open, keyword.span)
             }
-            Expr::Let(syn::ExprLet {
-                let_token,
-                pat,
-                expr,
-                ..
-            }) => {
-                let scrutinee = self.expr(expr);
-                let pattern = self.pattern(pat, scrutinee.facts);
-                unit(quote!(#let_token #pattern = #scrutinee), let_token.span)
+            Expr::Let(it) => {
+                let (keyword, scrutinee) = (it.let_token, self.expr(&it.expr));
+                let pattern = self.pattern(&it.pat, scrutinee.facts);
+                unit(quote!(#keyword #pattern = #scrutinee), keyword.span)
             }
-            Expr::Break(syn::ExprBreak {
-                break_token,
-                label,
-                expr,
-                ..
-            }) => {
-                let value = expr.as_ref().map(|expr| self.value(expr));
-                unit(quote!(#break_token #label #value), break_token.span)
+            Expr::Break(it) => {
+                let (keyword, label) = (it.break_token, &it.label);
+                let value = it.expr.as_ref().map(|expr| self.value(expr));
+                unit(quote!(#keyword #label #value), keyword.span)
             }
-            Expr::Return(syn::ExprReturn {
-                return_token, expr, ..
-            }) => {
-                let value = expr.as_ref().map(|expr| self.outliving(expr));
-                unit(quote!(#return_token #value), return_token.span)
+            Expr::Return(it) => {
+                let keyword = it.return_token;
+                let value = it.expr.as_ref().map(|expr| self.outliving(expr));
+                unit(quote!(#keyword #value), keyword.span)
             }
-            Expr::RawAddr(syn::ExprRawAddr {
-                and_token,
-                raw,
-                mutability,
-                expr,
-                ..
-            }) => {
-                let place = self.expr(expr);
-                Lifted {
-                    tokens: quote!(#and_token #raw #mutability #place),
-                    kind: Kind::Borrow,
-                    ..place
-                }
+            Expr::RawAddr(it) => {
+                let (and, raw, mutability) = (it.and_token, it.raw, &it.mutability);
+                let place = self.expr(&it.expr);
+                place.wrapped(quote!(#and #raw #mutability #place), Kind::Borrow)
             }
-            Expr::Const(block) => Lifted::new(
-                self.context.constant_expr(expr),
-                Facts::LOOSE,
-                Kind::Value,
-                block.const_token.span,
-            ),
+            Expr::Const(it) => {
+                let tokens = self.context.constant_expr(expr);
+                Lifted::loose(tokens, Kind::Value, it.const_token.span)
+            }
             _ => unit(expr.to_token_stream(), expr.span()),
         }
     }
@@ -346,30 +228,21 @@ impl Body {
         let kind = match (op, operand.kind) {
             (UnOp::Deref(_), Kind::Variable | Kind::Constant) => operand.kind,
             (UnOp::Deref(_), _) => Kind::Place,
-            (_, Kind::Open) => Kind::Open,
-            _ => Kind::Value,
+            (_, kind) => kind.open_or(Kind::Value),
         };
-        Lifted {
-            tokens: quote!(#op #operand),
-            kind,
-            ..operand
-        }
+        operand.wrapped(quote!(#op #operand), kind)
     }
 
     fn index(&mut self, index: &syn::ExprIndex) -> Lifted {
-        let base = self
-            .flat_table(index)
-            .unwrap_or_else(|| self.expr(&index.expr));
+        let table = self.flat_table(index);
+        let base = table.unwrap_or_else(|| self.expr(&index.expr));
         let base = self.as_place(base);
         let position = match &*index.index {
             // An index is no float, and `..N` must not be mistaken for one.
             Expr::Range(syn::ExprRange {
                 start, limits, end, ..
             }) => {
-                let (start, end) = (
-                    start.as_ref().map(|it| self.expr(it)),
-                    end.as_ref().map(|it| self.expr(it)),
-                );
+                let [start, end] = [start, end].map(|it| it.as_ref().map(|it| self.expr(it)));
                 quote!(#start #limits #end)
             }
             position => {
@@ -377,31 +250,22 @@ impl Body {
                 self.raise_constant(position).tokens
             }
         };
-        let kind = if base.kind == Kind::Constant {
-            Kind::Constant
-        } else {
-            Kind::Place
+        let kind = match base.kind {
+            Kind::Constant => Kind::Constant,
+            _ => Kind::Place,
         };
-        Lifted {
-            tokens: quote_spanned!(index.bracket_token.span=> #base[#position]),
-            kind,
-            ..base
-        }
+        let span = index.bracket_token.span;
+        base.wrapped(quote_spanned!(span=> #base[#position]), kind)
     }
 
     fn field(&mut self, field: &ExprField) -> Lifted {
         let (base, member, dot) = (self.expr(&field.base), &field.member, field.dot_token);
-        let kind = if matches!(base.kind, Kind::Variable | Kind::Constant) {
-            base.kind
-        } else {
-            Kind::Place
+        let kind = match base.kind {
+            Kind::Variable | Kind::Constant => base.kind,
+            _ => Kind::Place,
         };
-        Lifted::new(
-            quote!(#base #dot #member),
-            self.field_facts(base.facts, member),
-            kind,
-            member.span(),
-        )
+        let facts = self.field_facts(base.facts, member);
+        Lifted::new(quote!(#base #dot #member), facts, kind, member.span())
     }
 
     pub(super) fn field_facts(&self, owner: Facts, member: &syn::Member) -> Facts {
@@ -409,29 +273,20 @@ impl Body {
         if owner.loose || owner.inert {
             return Facts {
                 liftable: false,
-                ..owner.passive()
+                ..owner.with_active(false)
             };
         }
+        let is_exact = || scope.all_fields(&name, |field| self.context.is_exact_typed(field));
         if let syn::Member::Unnamed(_) = member {
             // It may be a tuple's, which need not be active in every part.
-            let is_exact = scope.all_fields(&name, |field| self.context.is_exact_typed(field));
-            return Facts {
-                loose: is_exact == Some(false),
-                ..Facts::EXACT
-            };
-        }
-        match scope.all_fields(&name, Typed::is_inert) {
-            Some(true) => Facts::INERT,
-            _ if scope.all_fields(&name, |field| self.context.is_exact_typed(field))
-                == Some(true) =>
-            {
-                Facts {
-                    active: owner.active
-                        && scope.all_fields(&name, |field| field.has_floats) == Some(true),
-                    ..owner
-                }
-            }
-            _ => Facts::LOOSE,
+            Facts::EXACT.with_loose(is_exact() == Some(false))
+        } else if scope.all_fields(&name, Typed::is_inert) == Some(true) {
+            Facts::INERT
+        } else if is_exact() == Some(true) {
+            let has_floats = || scope.all_fields(&name, |field| field.has_floats) == Some(true);
+            owner.with_active(owner.active && has_floats())
+        } else {
+            Facts::LOOSE
         }
     }
 
@@ -444,14 +299,8 @@ impl Body {
     }
 
     fn reference(&mut self, reference: &ExprReference) -> Lifted {
-        let ExprReference {
-            and_token,
-            mutability,
-            expr,
-            ..
-        } = reference;
-
-        let target = self.expr(expr);
+        let (and_token, mutability) = (reference.and_token, reference.mutability);
+        let target = self.expr(&reference.expr);
         let mut target = self.as_place(target);
         if mutability.is_none() && target.kind == Kind::Constant {
             return self.borrow_constant(target);
@@ -460,16 +309,7 @@ impl Body {
             target = self.raise(target);
         }
         let tokens = quote!(#and_token #mutability #target);
-        let kind = if target.kind == Kind::Open {
-            Kind::Open
-        } else {
-            Kind::Borrow
-        };
-        Lifted {
-            tokens,
-            kind,
-            ..target
-        }
+        target.wrapped(tokens, target.kind.open_or(Kind::Borrow))
     }
 }
 
@@ -478,6 +318,10 @@ fn is_constant_item(expr: &Expr) -> bool {
         Expr::Path(it) => syntax::is_upper_case(&syntax::last_name(&it.path)),
         _ => matches!(expr, Expr::Const(_)),
     }
+}
+
+pub(super) fn is_borrowed_array(expr: &Expr) -> bool {
+    matches!(expr, Expr::Reference(it) if matches!(*it.expr, Expr::Array(_)))
 }
 
 pub(super) fn is_float_literal(expr: &Expr) -> bool {
@@ -497,10 +341,8 @@ pub fn is_float_lit(literal: &Lit) -> bool {
 impl Context {
     /// An expression in a constant context, which stays plain.
     pub fn constant_expr(&self, expr: &Expr) -> TokenStream {
-        let own = self
-            .self_ty
-            .as_ref()
-            .filter(|own| !self.mentions_type_param(own));
+        let own = self.self_ty.as_ref();
+        let own = own.filter(|own| !self.mentions_type_param(own));
         syntax::replace_words(expr.to_token_stream(), &|word| {
             own.filter(|_| word == "Self").map(|own| quote!(<#own>))
         })

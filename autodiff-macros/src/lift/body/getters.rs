@@ -2,18 +2,16 @@
 
 use crate::builtins::{self, Method};
 use crate::front::model::{Function, types};
-use crate::lift::types::{Context, Named};
+use crate::lift::definitions::Typed;
+use crate::lift::types::Context;
 use crate::syntax;
 use quote::ToTokens;
 use syn::{Expr, FnArg, Stmt, Type};
 
 /// Whether the function's result borrows floats from a passive field or from an unmarked type.
 pub fn lends_plain_floats(context: &Context, function: &Function) -> bool {
-    let is_required = function
-        .place
-        .owner
-        .as_ref()
-        .is_some_and(|owner| owner.trait_.is_some() || owner.self_ty.is_none());
+    let owner = function.place.owner.as_ref();
+    let is_required = owner.is_some_and(|owner| owner.trait_.is_some() || owner.self_ty.is_none());
     let borrows = |ty: &Type| context.borrows(ty) && syntax::mentions(ty, builtins::is_float);
     let Some(Stmt::Expr(result, None)) = function.body.as_ref().and_then(|body| body.stmts.last())
     else {
@@ -22,11 +20,7 @@ pub fn lends_plain_floats(context: &Context, function: &Function) -> bool {
     if is_required || !types::of_result(&function.sig).is_some_and(borrows) {
         return false;
     }
-    let is_unmarked = |names: &[String]| {
-        names
-            .iter()
-            .any(|name| matches!(context.classify_name(name), Named::Unmarked(Some(_))))
-    };
+    let is_unmarked = |names: &[String]| names.iter().any(|name| context.is_unmarked_name(name));
     let mut part = result;
     loop {
         part = match part {
@@ -37,12 +31,8 @@ pub fn lends_plain_floats(context: &Context, function: &Function) -> bool {
             Expr::Field(it) => {
                 let name = it.member.to_token_stream().to_string();
                 let is_own = matches!(&*it.base, Expr::Path(base) if base.path.is_ident("self"));
-                if is_own
-                    && context
-                        .scope
-                        .all_fields(&name, |field| field.passive || is_unmarked(&field.names))
-                        == Some(true)
-                {
+                let is_plain = |field: &Typed| field.passive || is_unmarked(&field.names);
+                if is_own && context.scope.all_fields(&name, is_plain) == Some(true) {
                     return true;
                 }
                 &it.base

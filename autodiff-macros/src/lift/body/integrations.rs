@@ -4,10 +4,10 @@
 //! Nothing is wrapped unless the runtime has one of its integrations turned on.
 
 use super::expressions::is_float_literal;
-use super::{Body, Facts, Kind, Lifted, hidden};
+use super::{Body, Facts, Kind, Lifted};
 use crate::builtins::among;
 use crate::lift::types::{Context, Named};
-use crate::syntax;
+use crate::syntax::{self, local};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::parse::ParseStream;
@@ -82,7 +82,7 @@ fn library_type(context: &Context, path: &Path) -> Option<String> {
 
 /// Names for a rule's arguments, and the pattern that takes its one argument apart into them.
 fn unpacked(count: usize) -> (Vec<Ident>, TokenStream) {
-    let names = Vec::from_iter((0..count).map(|index| hidden(&format!("argument{index}"))));
+    let names = Vec::from_iter((0..count).map(|index| local(&format!("argument{index}"))));
     let pattern = packed(&names);
     (names, pattern)
 }
@@ -113,10 +113,7 @@ impl Body {
         if let ([argument], true) = (arguments, ENABLED && pairs_operands(&name)) {
             return self.with_lifted_operands(receiver, call, argument);
         }
-        let takes_closure = call
-            .args
-            .iter()
-            .any(|argument| matches!(argument, Expr::Closure(_)));
+        let takes_closure = call.args.iter().any(|it| matches!(it, Expr::Closure(_)));
         if !ENABLED
             || !has_rule(&name, arguments.len())
             || call.turbofish.is_some()
@@ -134,7 +131,7 @@ impl Body {
         if may_disturb && !self.context.scope.methods(&name).is_empty() {
             return None;
         }
-        let this = hidden("receiver");
+        let this = local("receiver");
         let (bound, named) = match receiver.kind {
             Kind::Variable => (None, receiver.tokens.clone()),
             // Naming these twice could repeat an effect, and a user's method may need them mutable.
@@ -145,9 +142,7 @@ impl Body {
             _ => (Some(receiver.tokens.clone()), quote!(#this)),
         };
         self.preamble.use_fallbacks();
-        let Context {
-            private, engine, ..
-        } = &self.context;
+        let (private, engine) = self.context.runtime();
         let hint = match arguments {
             [one] => self.type_hint(one, private),
             _ => quote!(#private::PhantomData),
@@ -183,19 +178,13 @@ impl Body {
             return None;
         }
         // The rules take lifted matrices only, which settles the type of one such as `Vector3::zeros()`.
-        let arguments = Vec::from_iter(
-            arguments
-                .iter()
-                .map(|argument| self.operand(argument.clone())),
-        );
+        let arguments = Vec::from_iter(arguments.iter().map(|it| self.operand(it.clone())));
         let Some(rule) = rule else {
             return Some(quote!(#callee(#(#arguments),*)));
         };
         self.preamble.use_fallbacks();
-        let Context {
-            private, engine, ..
-        } = &self.context;
-        let (rule, this) = (Ident::new(rule, Span::call_site()), hidden("receiver"));
+        let (private, engine) = self.context.runtime();
+        let (rule, this) = (Ident::new(rule, Span::call_site()), local("receiver"));
         let (first, others) = arguments.split_first()?;
         let (given, (passed, pattern)) = (packed(others), unpacked(others.len()));
         Some(quote! {
@@ -215,7 +204,7 @@ impl Body {
             .parse_body_with(|input: ParseStream| input.parse_terminated(row, Token![;]))
             .ok()?;
         let rows = rows.iter().map(|row| {
-            let elements = row.iter().map(|element| self.value(element));
+            let elements = self.values(row);
             quote!(#(#elements),*)
         });
         Some((quote!(#(#rows);*), Facts::LOOSE, Kind::Value))
@@ -233,11 +222,9 @@ impl Body {
             return None;
         }
         let receiver = match receiver.kind {
-            Kind::Variable | Kind::Place if receiver.facts.loose => Lifted {
-                tokens: quote!(&#receiver),
-                kind: Kind::Borrow,
-                ..*receiver
-            },
+            Kind::Variable | Kind::Place if receiver.facts.loose => {
+                receiver.wrapped(quote!(&#receiver), Kind::Borrow)
+            }
             _ => receiver.clone(),
         };
         let (receiver, argument) = (self.operand(receiver), self.operand(argument.clone()));
@@ -246,12 +233,9 @@ impl Body {
 
     /// An operand of arithmetic. A borrowed matrix that is plain, such as a captured one, is lifted.
     pub(super) fn operand(&mut self, operand: Lifted) -> Lifted {
-        let Context {
-            private, engine, ..
-        } = &self.context;
         match operand.kind {
             Kind::Borrow | Kind::Variable | Kind::Place if ENABLED && operand.facts.loose => {
-                self.pass(quote!(#private::ToTwin::<#engine>::NEW), "", operand)
+                self.pass_to_twin(operand)
             }
             _ => self.raise(operand),
         }
@@ -275,7 +259,7 @@ impl Body {
         {
             return None;
         }
-        let (private, a, b) = (&self.context.private, hidden("left"), hidden("right"));
+        let (private, a, b) = (&self.context.private, local("left"), local("right"));
         Some(quote! {
             (match (#left, #right) {
                 (#a, #b) => match #private::integrations::product(&#a, &#b, 0) {

@@ -1,7 +1,7 @@
 //! Refuses an active number where its bits or its text may turn into a float again.
 
-use super::{Body, Lifted, Position, hidden};
-use crate::syntax;
+use super::{Body, Lifted, Position};
+use crate::syntax::{self, local};
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 use syn::Expr;
@@ -12,11 +12,9 @@ impl Body {
         if self.position == Position::Constant || !self.source.leaks.contains(expr) {
             return lifted;
         }
-        let (private, span, number) = (
-            &self.context.private,
-            syntax::generated_at(lifted.span),
-            hidden("number"),
-        );
+        let private = &self.context.private;
+        let span = syntax::generated_at(lifted.span);
+        let number = local("number");
         let tokens = match expr {
             // A function such as `f64::to_bits`, which something else will call.
             Expr::Path(_) => {
@@ -24,7 +22,7 @@ impl Body {
             }
             _ => quote_spanned!(span=> #private::Exposure::watch().over(#lifted)),
         };
-        Lifted { tokens, ..lifted }
+        lifted.with_tokens(tokens)
     }
 
     /// The same for the statements that a macro makes, whose variables stay in scope.
@@ -33,7 +31,7 @@ impl Body {
         call: &syn::Macro,
         statements: TokenStream,
     ) -> TokenStream {
-        let (private, watch) = (&self.context.private, hidden("watch"));
+        let (private, watch) = (&self.context.private, local("watch"));
         match self.source.leaks.contains(call) {
             true => quote!(let #watch = #private::Exposure::watch(); #statements #watch.over(());),
             false => statements,

@@ -1,11 +1,12 @@
 //! Lifts macro calls: the user's own by expanding them, others by lifting their arguments.
 
+use super::expressions::is_float_literal;
 use super::{Body, Facts, Kind, Lifted};
 use crate::names;
+use crate::syntax;
 use crate::syntax::macro_rules::{self, Expansion};
-use crate::syntax::{self};
 use proc_macro2::TokenStream;
-use quote::{ToTokens, quote, quote_spanned};
+use quote::{quote, quote_spanned};
 use syn::parse::{ParseStream, Parser};
 use syn::punctuated::Punctuated;
 use syn::{Block, Expr, Macro, Pat, Stmt, Token};
@@ -36,10 +37,7 @@ impl Body {
     pub(super) fn macro_call(&mut self, call: &Macro) -> Lifted {
         let expanded = self.expanded(call, |body, statements| body.statements(statements));
         match expanded {
-            Some(lifted) => Lifted {
-                tokens: quote!(({ #lifted })),
-                ..lifted
-            },
+            Some(lifted) => lifted.with_tokens(quote!(({ #lifted }))),
             None => self.with_lifted_arguments(call),
         }
     }
@@ -66,7 +64,7 @@ impl Body {
         let refusal = |message: String| {
             let error = syn::Error::new_spanned(&call.path, message).into_compile_error();
             let span = syntax::path_span(&call.path);
-            Lifted::new(error, Facts::EXACT, Kind::Open, span)
+            Lifted::exact(error, Kind::Open, span)
         };
         let Some(expansion) = def.expansion(call, scope, self.preamble.serial()) else {
             // rustc would choose a rule by the lifted arguments, which are other tokens.
@@ -89,19 +87,15 @@ impl Body {
 
     /// A name from the macro's own text that a variable declared after the macro would capture.
     fn hidden_from(&self, name: &str, expansion: &Expansion) -> Option<String> {
-        let hidden = self
-            .variables
-            .after_macro(name)
-            .find(|local| expansion.free.contains(*local));
+        let mut later = self.variables.after_macro(name);
+        let hidden = later.find(|local| expansion.free.contains(*local));
         hidden.or(expansion.captured.as_ref()).cloned()
     }
 
     fn with_lifted_arguments(&mut self, call: &Macro) -> Lifted {
-        let (path, name, span) = (
-            &call.path,
-            syntax::last_name(&call.path),
-            syntax::path_span(&call.path),
-        );
+        let path = &call.path;
+        let name = syntax::last_name(&call.path);
+        let span = syntax::path_span(&call.path);
         let arguments = match name.as_str() {
             "matches" => self
                 .matches(call)
@@ -122,20 +116,16 @@ impl Body {
         let parse = |input: ParseStream| {
             let (value, _) = (input.parse::<Expr>()?, input.parse::<Token![,]>()?);
             let pattern = Pat::parse_multi_with_leading_vert(input)?;
-            let guard = input
-                .parse::<Option<Token![if]>>()?
-                .map(|_| input.parse::<Expr>())
-                .transpose()?;
+            let keyword = input.parse::<Option<Token![if]>>()?;
+            let guard = keyword.map(|_| input.parse::<Expr>()).transpose()?;
             input.parse::<Option<Token![,]>>()?;
             Ok((value, pattern, guard))
         };
         let (value, pattern, guard) = call.parse_body_with(parse).ok()?;
         let value = self.expr(&value);
         self.scoped(|body| {
-            let (pattern, guard) = (
-                body.pattern(&pattern, value.facts),
-                guard.map(|guard| body.expr(&guard)).into_iter(),
-            );
+            let pattern = body.pattern(&pattern, value.facts);
+            let guard = guard.map(|guard| body.expr(&guard)).into_iter();
             Some(quote!(#value, #pattern #(if #guard)*))
         })
     }
@@ -149,53 +139,34 @@ impl Body {
                 (vec![element], tokens)
             }
             Expr::Array(array) => {
-                let elements =
-                    Vec::from_iter(array.elems.iter().map(|element| self.value(element)));
+                let elements = self.values(&array.elems);
                 let tokens = quote!(#(#elements),*);
                 (elements, tokens)
             }
             _ => return None,
         };
         let is_open = parts.is_empty() || parts.iter().any(|part| part.kind == Kind::Open);
-        Some((
-            tokens,
-            Facts::joined(parts.iter().map(|part| part.facts)),
-            if is_open { Kind::Open } else { Kind::Raised },
-        ))
+        Some((tokens, Facts::joined(&parts), Kind::built(is_open)))
     }
 
     /// Lifts a list of expressions, some perhaps named as in `format!`.
     fn expressions(&mut self, call: &Macro, name: &str) -> Option<(TokenStream, Facts, Kind)> {
-        let list = call
-            .parse_body_with(Punctuated::<Expr, Token![,]>::parse_terminated)
-            .ok()?;
-        let named = self
-            .context
-            .scope
-            .id
-            .resolve(&(&call.path).into(), names::Namespace::Macros)
-            .target;
+        let list = listed_arguments(call)?;
+        let scope = &self.context.scope;
+        let named = scope.target(&call.path, names::Namespace::Macros);
         let is_procedural = matches!(named, names::Target::Outside(path) if path.len() > 1 && !names::is_generic_crate(&path[0]));
         let mut lifted = Vec::new();
         for argument in &list {
             lifted.push(match argument {
                 Expr::Assign(named) => {
                     let (name, value) = (&named.left, self.expr(&named.right));
-                    Lifted {
-                        tokens: quote!(#name = #value),
-                        ..value
-                    }
+                    value.with_tokens(quote!(#name = #value))
                 }
                 // What is only formatted is only borrowed.
                 _ if syntax::is_standard_macro(name) => self.expr(argument),
                 // A procedural macro may tell a literal from an expression.
-                _ if is_procedural && super::expressions::is_float_literal(argument) => {
-                    Lifted::new(
-                        quote!(#argument),
-                        Facts::LOOSE,
-                        Kind::Open,
-                        syntax::path_span(&call.path),
-                    )
+                _ if is_procedural && is_float_literal(argument) => {
+                    Lifted::loose(quote!(#argument), Kind::Open, syntax::path_span(&call.path))
                 }
                 _ => {
                     let argument = self.expr(argument);
@@ -208,11 +179,10 @@ impl Body {
             });
         }
         if name.ends_with("assert_eq") || name.ends_with("assert_ne") {
-            let mut operands = lifted.drain(..lifted.len().min(2));
-            let (left, right) = (operands.next()?, operands.next()?);
-            drop(operands);
-            let (left, right) = self.compared(left, right);
-            lifted.splice(..0, [left, right]);
+            let [left, right, ..] = &mut lifted[..] else {
+                return None;
+            };
+            (*left, *right) = self.compared(left.clone(), right.clone());
         }
         let (facts, kind) = match (name, lifted.first()) {
             ("dbg", Some(only)) if lifted.len() == 1 => (only.facts, Kind::Value),
@@ -221,16 +191,15 @@ impl Body {
             // It may not return, and then has no type to raise.
             _ => (Facts::LOOSE, Kind::Open),
         };
-        let lifted = lifted.iter().map(ToTokens::to_token_stream);
         Some((quote!(#(#lifted),*), facts, kind))
     }
 }
 
+fn listed_arguments(call: &Macro) -> Option<Punctuated<Expr, Token![,]>> {
+    call.parse_body_with(Punctuated::parse_terminated).ok()
+}
+
 /// Lifted, such an argument would no longer match a `literal`.
 fn has_float_argument(call: &Macro) -> bool {
-    let arguments = call.parse_body_with(Punctuated::<Expr, Token![,]>::parse_terminated);
-    arguments
-        .iter()
-        .flatten()
-        .any(super::expressions::is_float_literal)
+    listed_arguments(call).is_some_and(|list| list.iter().any(is_float_literal))
 }

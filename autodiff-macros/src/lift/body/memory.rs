@@ -1,10 +1,8 @@
 //! Lifts code that depends on the size or the type of a float, which a lifted number does not share.
 
-use super::{Body, Facts, Kind, Lifted, hidden};
-use crate::builtins;
-use crate::builtins::describes_a_type;
-use crate::syntax;
-
+use super::{Body, Kind, Lifted};
+use crate::builtins::{self, describes_a_type};
+use crate::syntax::{self, local};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::{Expr, ExprCall, ExprMethodCall, GenericArgument, Path, Type};
 
@@ -12,10 +10,11 @@ impl Body {
     /// A cast to the pointer type `target`.
     pub(super) fn pointer_cast(&self, source: Lifted, target: &Type) -> Lifted {
         let (private, target) = (&self.context.private, self.context.ty(target));
-        let from = hidden("from");
+        let from = local("from");
         let hint = self.type_hint(&source, private);
+        let facts = source.facts.with_active(false);
         let tokens = quote_spanned!(source.span=> #private::reinterpreted_part(#hint, #source, |#from| #from as #target));
-        Lifted::new(tokens, source.facts.passive(), Kind::Open, source.span)
+        Lifted::new(tokens, facts, Kind::Open, source.span)
     }
 
     /// A call of `size_of`, `type_name` or their kin, if it is one and its type may be lifted.
@@ -28,18 +27,13 @@ impl Body {
         let ty = syntax::type_arguments(path).find(|ty| self.context.mentions_type_param(ty));
         let ty = ty.map(|ty| self.context.ty(ty));
         let value = call.args.first().map(|value| self.expr(value));
-        let (private, engine) = (&self.context.private, &self.context.engine);
+        let (private, engine) = self.context.runtime();
         let tokens = match (value, ty) {
             (Some(value), _) => quote!(#private::Described::<#engine>::#function(#value)),
             (None, Some(ty)) => quote!(#private::Described::<#engine>::#function::<#ty>()),
             (None, None) => return None,
         };
-        Some(Lifted::new(
-            tokens,
-            Facts::INERT,
-            Kind::Value,
-            function.span(),
-        ))
+        Some(Lifted::inert(tokens, Kind::Value, function.span()))
     }
 
     /// The `lifted` form of a call, checked if it is a downcast to a type that is generic or inferred.
@@ -53,10 +47,9 @@ impl Body {
             _ => return lifted,
         };
         let private = &self.context.private;
-        Lifted {
-            tokens: quote_spanned!(lifted.span=> #private::certain_downcast::<#target, _>(#lifted)),
-            ..lifted
-        }
+        lifted.with_tokens(
+            quote_spanned!(lifted.span=> #private::certain_downcast::<#target, _>(#lifted)),
+        )
     }
 
     fn is_downcast(&self, call: &ExprMethodCall) -> bool {
@@ -80,11 +73,9 @@ impl Body {
         {
             return receiver;
         }
-        let (object, plain, twin) = (
-            hidden("object"),
-            self.context.plain(ty),
-            self.context.ty(ty),
-        );
+        let object = local("object");
+        let plain = self.context.plain(ty);
+        let twin = self.context.ty(ty);
         let (borrow, star) = match name.as_str() {
             "downcast_ref" | "is" if receiver.is_place() => (quote!(&), quote!(*)),
             // A `&mut` need not be `mut` itself, and an object that is dereferenced already is no pointer.
@@ -97,16 +88,12 @@ impl Body {
         let tokens = quote_spanned! {syntax::generated_at(call.method.span())=>
             (#star match (#borrow #receiver) { #object => { #private::check_downcast::<#plain, #twin>(#object.is::<#plain>()); #object } })
         };
-        Lifted {
-            tokens,
-            kind: Kind::Raised,
-            ..receiver
-        }
+        receiver.wrapped(tokens, Kind::Raised)
     }
 
     /// A call of `transmute` or `transmute_copy`, if it is one.
     pub(super) fn transmutation(&mut self, path: &Path, call: &ExprCall) -> Option<Lifted> {
-        let from = hidden("from");
+        let from = local("from");
         let (guard, source) = match syntax::last_name(path).as_str() {
             "transmute" => (
                 quote!(reinterpreted),
@@ -122,7 +109,7 @@ impl Body {
         let tokens = quote_spanned! {syntax::generated_at(span)=>
             #private::#guard(#private::PhantomData, #value, |#from| ::core::mem::transmute_copy #types (#source))
         };
-        Some(Lifted::new(tokens, Facts::EXACT, Kind::Open, span))
+        Some(Lifted::exact(tokens, Kind::Open, span))
     }
 
     /// A call of a pointer's `cast` or a slice's `align_to`, if it may be one.
@@ -132,11 +119,8 @@ impl Body {
         call: &ExprMethodCall,
     ) -> Option<Lifted> {
         let (method, private) = (&call.method, &self.context.private);
-        let (from, span) = (hidden("from"), syntax::generated_at(method.span()));
-        let types = call
-            .turbofish
-            .as_ref()
-            .map(|list| self.context.turbofish(list));
+        let (from, span) = (local("from"), syntax::generated_at(method.span()));
+        let types = self.context.turbofish(call);
         let tokens = match method.to_string().as_str() {
             _ if !self.source.has_pointers || !call.args.is_empty() => return None,
             "cast" => {
@@ -147,7 +131,7 @@ impl Body {
             }
             _ => return None,
         };
-        Some(Lifted::new(tokens, Facts::EXACT, Kind::Open, method.span()))
+        Some(Lifted::exact(tokens, Kind::Open, method.span()))
     }
 }
 

@@ -1,15 +1,17 @@
 //! Lifts method calls. A twin has its original's methods, so the call itself stays as it is.
 
 use super::arguments::{Early, borrows_briefly, ending_statement, is_only_read};
+use super::expressions::is_float_literal;
 use super::unmarked::Recipient;
-use super::{Body, Facts, Kind, Lifted, hidden};
+use super::{Body, Facts, Kind, Lifted};
 use crate::analysis;
 use crate::builtins::{self, Method};
 use crate::lift::definitions::Function;
+use crate::lift::spelling::has_word;
 use crate::names::{DefId, Owner};
-use crate::syntax;
-use proc_macro2::Ident;
-use quote::{ToTokens, quote, quote_spanned};
+use crate::syntax::{self, local};
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{quote, quote_spanned};
 use std::rc::Rc;
 use syn::{Block, Expr, ExprMethodCall, ReturnType, Stmt};
 
@@ -21,29 +23,23 @@ impl Body {
         while let Some(Expr::MethodCall(earlier)) = chain.last().map(|last| &*last.receiver) {
             chain.push(earlier);
         }
-        let mut receiver = self.expr(&chain[chain.len() - 1].receiver);
+        let first = chain[chain.len() - 1];
+        let mut receiver = self.expr(&first.receiver);
         let unlocks = |call: &&ExprMethodCall| {
             builtins::method(&call.method.to_string()) == Some(Method::Unlocks)
         };
-        if receiver.kind == Kind::Constant
-            && let Some(contents) = self.contents_of_static(chain[chain.len() - 1])
-        {
+        let is_constant = receiver.kind == Kind::Constant;
+        if is_constant && let Some(contents) = self.contents_of_static(first) {
             receiver = contents;
             chain.pop();
-        } else if receiver.kind == Kind::Constant
-            && chain
-                .last()
-                .is_some_and(|first| first.method == "get_or_init")
-        {
-            receiver = chain
-                .pop()
-                .map(|first| self.initialised(&receiver, first))
-                .unwrap_or(receiver);
-        } else if receiver.kind == Kind::Constant
+        } else if is_constant && first.method == "get_or_init" {
+            receiver = self.initialised(&receiver, first);
+            chain.pop();
+        } else if is_constant
             && chain.iter().any(unlocks)
             && !self.uses_variables(&Expr::MethodCall(call.clone()))
         {
-            return Lifted::new(quote!(#call), Facts::LOOSE, Kind::Value, call.method.span());
+            return Lifted::loose(quote!(#call), Kind::Value, call.method.span());
         }
         while let Some(call) = chain.pop() {
             receiver = self.method(receiver, call, float.filter(|_| chain.is_empty()));
@@ -58,28 +54,14 @@ impl Body {
 
     /// The contents of a static `OnceLock`, which are a constant from then on.
     fn initialised(&mut self, cell: &Lifted, call: &ExprMethodCall) -> Lifted {
-        let (method, place) = (
-            &call.method,
-            &Recipient::fixed("a `static`", "keep it in a variable"),
-        );
-        let arguments = Vec::from_iter(
-            call.args
-                .iter()
-                .map(|argument| self.lowered(argument, place)),
-        );
+        let place = Recipient::fixed("a `static`", "keep it in a variable");
+        let (method, arguments) = (&call.method, self.each_lowered(&call.args, &place));
         let contents = quote!(*#cell.#method(#(#arguments),*));
-        self.borrow_constant(Lifted::new(
-            contents,
-            Facts::LOOSE,
-            Kind::Constant,
-            method.span(),
-        ))
+        self.borrow_constant(Lifted::loose(contents, Kind::Constant, method.span()))
     }
 
     fn method(&mut self, receiver: Lifted, call: &ExprMethodCall, float: Option<&Ident>) -> Lifted {
-        let ExprMethodCall {
-            method, dot_token, ..
-        } = call;
+        let (method, dot_token) = (&call.method, call.dot_token);
         let (name, span) = (method.to_string(), method.span());
         let standard = self.standard_method(call);
         if standard == Some(Method::Draws)
@@ -90,44 +72,18 @@ impl Body {
         if name == "to_int_unchecked" {
             self.preamble.use_fallbacks();
             let (private, types) = (&self.context.private, &call.turbofish);
-            return Lifted::new(
-                quote!(#private::CastSource(#receiver).get().#method #types ()),
-                Facts::INERT,
-                Kind::Open,
-                span,
-            );
+            let tokens = quote!(#private::CastSource(#receiver).get().#method #types ());
+            return Lifted::inert(tokens, Kind::Open, span);
         } else if let Some(guarded) = self.pointer_method(&receiver, call) {
             return guarded;
         }
         if let Some(error) = telling_method(call) {
-            return Lifted::new(error, Facts::LOOSE, Kind::Open, span);
+            return Lifted::loose(error, Kind::Open, span);
         }
         let receiver = self.guard_downcast(receiver, call);
         let mut receiver = self.receiver(receiver, call, standard);
-        let turbofish = call
-            .turbofish
-            .as_ref()
-            .map(|list| self.context.turbofish(list));
-        // Nobody's own `sqrt` is worth reading a file for.
-        let is_arithmetic = matches!(standard, Some(Method::Smooth | Method::SmoothOfSeveral))
-            && !receiver.facts.loose;
-        let mut known = if is_arithmetic {
-            Vec::new()
-        } else if standard.is_none() {
-            self.context.scope.methods_anywhere(&name)
-        } else {
-            self.context.scope.methods(&name)
-        };
-        known.retain(|function| {
-            function.receiver.is_some() && function.passive_params.len() == call.args.len() + 1
-        });
-        for method in known
-            .iter_mut()
-            .filter(|it| it.names_floats && it.owner.as_deref().is_some_and(builtins::is_primitive))
-        {
-            // An `impl` for an integer has no twin.
-            Rc::make_mut(method).marked = false;
-        }
+        let turbofish = self.context.turbofish(call);
+        let known = self.known_methods(call, standard, receiver.facts);
         if standard.is_none() || !known.is_empty() {
             self.preamble.use_twin_traits();
         }
@@ -137,24 +93,15 @@ impl Body {
 
         if receiver.facts.loose && known.is_empty() && !receiver.facts.undecided {
             if name == "into" && receiver.kind != Kind::Open {
-                let (private, engine) = (&self.context.private, &self.context.engine);
+                let (private, engine) = self.context.runtime();
                 let tokens = quote_spanned!(syntax::generated_at(span)=> #private::converted::<#engine, _, _, _>(#receiver, 0));
-                return Lifted::new(
-                    tokens,
-                    Facts {
-                        undecided: true,
-                        ..Facts::LOOSE
-                    },
-                    Kind::Open,
-                    span,
-                );
+                return Lifted::new(tokens, Facts::LOOSE.with_undecided(true), Kind::Open, span);
             } else if builtins::Property::GathersItems.holds_for(&name)
                 || (name == "fold" && matches!(call.args.last(), Some(Expr::Path(_))))
             {
-                receiver = Lifted {
-                    kind: receiver.kind,
-                    ..self.raise_items(receiver.tokens, span)
-                };
+                receiver = self
+                    .raise_items(receiver.tokens, span)
+                    .with_kind(receiver.kind);
             }
         }
 
@@ -195,130 +142,92 @@ impl Body {
 
         if standard == Some(Method::Infers) && turbofish.is_none() && !known.is_empty() {
             // It may be the user's own `sum`, but if it is not, its type cannot be asked yet.
-            return Lifted::new(
-                tokens,
-                Facts {
-                    undecided: true,
-                    ..Facts::LOOSE
-                },
-                Kind::Open,
-                span,
-            );
+            return Lifted::new(tokens, Facts::LOOSE.with_undecided(true), Kind::Open, span);
         }
+        let facts = Facts::EXACT.with_undecided(seen.undecided);
         if has_open_error(call) {
             // The closure has raised its own result.
-            let facts = Facts {
-                loose: seen.loose || !known.is_empty(),
-                undecided: seen.undecided,
-                ..Facts::EXACT
-            };
+            let facts = facts.with_loose(seen.loose || !known.is_empty());
             return Lifted::new(tokens, facts, Kind::Open, span);
         }
         let known_are_marked = known.iter().all(|function| function.marked);
         let Some(standard) = standard.filter(|_| known_are_marked) else {
             return match !known.is_empty() && known_are_marked && !receiver.facts.loose {
                 true => self.result_of(&known, tokens, seen, span),
-                false => Lifted::new(tokens, Facts::LOOSE, Kind::Value, span),
+                false => Lifted::loose(tokens, Kind::Value, span),
             };
         };
-        let is_own = !known.is_empty();
-        let loose = seen.loose
-            || known
-                .iter()
-                .any(|function| !self.context.is_exact_typed(&function.result));
-        let facts = Facts {
-            loose,
-            undecided: seen.undecided,
-            ..Facts::EXACT
+        let is_exact = |it: &Rc<Function>| self.context.is_exact_typed(&it.result);
+        let loose = seen.loose || !known.iter().all(is_exact);
+        let facts = facts.with_loose(loose);
+        let kind = match receiver.facts.loose {
+            true => receiver.kind.open_or(Kind::Value),
+            false => Kind::Value,
         };
-        let kind = if receiver.kind == Kind::Open && receiver.facts.loose {
-            Kind::Open
-        } else {
-            Kind::Value
-        };
-        match standard {
-            _ if is_own => Lifted::new(tokens, facts, kind, span),
-            Method::Counts => Lifted::new(tokens, Facts::INERT, Kind::Value, span),
-            Method::Smooth | Method::SmoothOfSeveral if receiver.facts.inert => {
-                Lifted::new(tokens, Facts::INERT, Kind::Value, span)
-            }
-            Method::Smooth | Method::SmoothOfSeveral => Lifted::new(
-                tokens,
-                Facts {
-                    active: seen.active,
-                    ..facts
-                },
-                Kind::Value,
-                span,
-            ),
+        let (facts, kind) = match standard {
+            _ if !known.is_empty() => (facts, kind),
+            Method::Counts => (Facts::INERT, Kind::Value),
+            Method::Smooth | Method::SmoothOfSeveral => match receiver.facts.inert {
+                true => (Facts::INERT, Kind::Value),
+                false => (facts.with_active(seen.active), Kind::Value),
+            },
             Method::Views if loose && matches!(name.as_str(), "copied" | "cloned") => {
-                self.raise_items(tokens, span)
+                return self.raise_items(tokens, span);
             }
-            Method::Views => Lifted::new(
-                tokens,
-                Facts {
-                    loose,
-                    liftable: false,
-                    ..receiver.facts
-                },
-                kind,
-                span,
-            ),
-            Method::Infers if turbofish.is_none() => Lifted::new(
-                tokens,
-                Facts {
-                    active: seen.active && name != "parse",
-                    undecided: true,
-                    ..facts
-                },
-                Kind::Open,
-                span,
-            ),
-            Method::Infers => Lifted::new(
-                tokens,
-                Facts {
-                    active: seen.active && name != "parse",
-                    undecided: seen.undecided && syntax::mentions(&turbofish, |word| word == "_"),
-                    ..facts
-                },
-                Kind::Raised,
-                span,
-            ),
+            Method::Views => {
+                let mut facts = receiver.facts.with_loose(loose);
+                facts.liftable = false;
+                (facts, kind)
+            }
+            Method::Infers => {
+                let facts = facts.with_active(seen.active && name != "parse");
+                let has_hole = seen.undecided && has_word(&turbofish, "_");
+                match turbofish {
+                    None => (facts.with_undecided(true), Kind::Open),
+                    Some(_) => (facts.with_undecided(has_hole), Kind::Raised),
+                }
+            }
             Method::Adapts if name == "map" => {
-                let active = arguments
-                    .first()
-                    .is_some_and(|closure| closure.facts.active);
-                Lifted::new(tokens, Facts { active, ..facts }, kind, span)
+                let is_active = arguments.first().is_some_and(|it| it.facts.active);
+                (facts.with_active(is_active), kind)
             }
-            _ => Lifted::new(
-                tokens,
-                facts,
-                if receiver.kind == Kind::Open {
-                    Kind::Open
-                } else {
-                    Kind::Value
-                },
-                span,
-            ),
+            _ => (facts, receiver.kind.open_or(Kind::Value)),
+        };
+        Lifted::new(tokens, facts, kind, span)
+    }
+
+    /// The methods in sight that the call may mean.
+    fn known_methods(
+        &self,
+        call: &ExprMethodCall,
+        standard: Option<Method>,
+        receiver: Facts,
+    ) -> Vec<Rc<Function>> {
+        let (scope, name) = (&self.context.scope, call.method.to_string());
+        let mut known = match standard {
+            // Nobody's own `sqrt` is worth reading a file for.
+            Some(Method::Smooth | Method::SmoothOfSeveral) if !receiver.loose => Vec::new(),
+            Some(_) => scope.methods(&name),
+            None => scope.methods_anywhere(&name),
+        };
+        known.retain(|it| it.receiver.is_some() && it.passive_params.len() == call.args.len() + 1);
+        for method in &mut known {
+            // An `impl` for an integer has no twin.
+            if method.names_floats && method.owner.as_deref().is_some_and(builtins::is_primitive) {
+                Rc::make_mut(method).marked = false;
+            }
         }
+        known
     }
 
     /// The kind of the method of `std` that the call may be.
     fn standard_method(&mut self, call: &ExprMethodCall) -> Option<Method> {
         let name = call.method.to_string();
-        let is_own = self
-            .variable_mut(&call.receiver)
-            .is_some_and(|it| it.foreign)
-            && self
-                .context
-                .scope
-                .methods_anywhere(&name)
-                .iter()
-                .any(|it| !it.marked && it.owner.is_some());
-        let is_rare = || {
-            builtins::Property::Rare.holds_for(&name)
-                && self.context.scope.methods_anywhere(&name).is_empty()
-        };
+        let variable = self.variable_mut(&call.receiver);
+        let is_foreign = variable.is_some_and(|it| it.foreign);
+        let known = || self.context.scope.methods_anywhere(&name);
+        let is_own = is_foreign && known().iter().any(|it| !it.marked && it.owner.is_some());
+        let is_rare = || builtins::Property::Rare.holds_for(&name) && known().is_empty();
         builtins::method(&name)
             .filter(|_| !is_own)
             .or_else(|| is_rare().then_some(Method::Other))
@@ -342,68 +251,43 @@ impl Body {
             || (receiver.loose
                 && name != "append"
                 && matches!(argument, Expr::Reference(it) if it.mutability.is_some()));
+        let takes_plain = |it: &Rc<Function>| is_passive(it) && it.names_floats;
+        let only_reads = builtins::Property::ReadsArgument.holds_for(&name);
         match argument {
-            _ if is_theirs
-                && !known.is_empty()
-                && known.iter().all(|it| is_passive(it) && it.names_floats) =>
-            {
-                let place = match known[0].marked {
-                    true => Recipient::passive(format!("a passive parameter of `{name}`")),
-                    false => {
-                        let owner = known[0].owner.as_ref().filter(|_| known.len() == 1);
-                        let owner = owner
-                            .map_or_else(|| "the type".to_owned(), |owner| format!("`{owner}`"));
-                        Recipient::unmarked(
-                            format_args!("`{name}`"),
-                            format_args!("{owner} and on the `impl` that holds `fn {name}`"),
-                        )
-                    }
-                };
-                self.lowered(argument, &place)
+            _ if is_theirs && !known.is_empty() && known.iter().all(takes_plain) => {
+                self.lowered(argument, &recipient(&name, known))
             }
             Expr::Closure(closure) => {
                 let is_itemwise =
                     standard.is_some() && closure.inputs.len() == 1 && call.args.len() == 1;
-                let params = Facts {
-                    loose: standard.is_some() && seen.loose,
-                    active: is_itemwise && seen.active,
-                    ..Facts::EXACT
-                };
+                let params = Facts::EXACT
+                    .with_loose(standard.is_some() && seen.loose)
+                    .with_active(is_itemwise && seen.active);
                 self.closure(closure, params)
             }
-            _ if builtins::Property::ReadsArgument.holds_for(&name) && !receiver.loose => {
-                self.raised_argument(argument)
-            }
+            _ if only_reads && !receiver.loose => self.raised_argument(argument),
             _ if name == "extend" && known.iter().all(is_passive) && !receiver.loose => {
                 self.raised_items(argument)
             }
-            _ if builtins::Property::ReadsArgument.holds_for(&name)
-                || (standard == Some(Method::Other) && receiver.loose) =>
-            {
-                let argument = self.expr(argument);
+            _ if only_reads || (standard == Some(Method::Other) && receiver.loose) => {
                 self.lend(argument)
             }
             // It may be the user's own method, of a type that is not marked.
             _ if standard.is_some()
                 && !((receiver.loose || matches!(argument, Expr::Reference(_)))
-                    && known
-                        .iter()
-                        .any(|it| is_passive(it) && it.names_floats && !it.generic)) =>
+                    && known.iter().any(|it| takes_plain(it) && !it.generic)) =>
             {
                 self.any_argument(argument)
             }
             _ if !known.is_empty() && !receiver.loose && !known.iter().any(is_passive) => {
                 self.raised_argument(argument)
             }
-            _ => {
-                let argument = self.expr(argument);
-                match receiver.loose || !known.is_empty() {
-                    true => self.lend(argument),
-                    // It would stall the inference of a generic method, and can only stay as it is.
-                    false if argument.facts.active => argument,
-                    false => self.hand(argument),
-                }
-            }
+            _ if receiver.loose || !known.is_empty() => self.lend(argument),
+            _ => match self.expr(argument) {
+                // It would stall the inference of a generic method, and can only stay as it is.
+                argument if argument.facts.active => argument,
+                argument => self.hand(argument),
+            },
         }
     }
 
@@ -413,65 +297,54 @@ impl Body {
         if !items.facts.loose || items.facts.undecided {
             return items;
         }
-        let item = hidden("item");
-        let number = self.raise_as(
-            quote!(Receivers),
-            Lifted::new(quote!(#item), Facts::LOOSE, Kind::Value, items.span),
-        );
-        self.raise_items(
-            quote!(::core::iter::IntoIterator::into_iter(#items).map(|#item| #number)),
-            items.span,
-        )
+        let item = local("item");
+        let plain = Lifted::loose(quote!(#item), Kind::Value, items.span);
+        let number = self.raise_as(quote!(Receivers), plain);
+        let numbers = quote!(::core::iter::IntoIterator::into_iter(#items).map(|#item| #number));
+        self.raise_items(numbers, items.span)
     }
 
     /// Makes lifted numbers of an iterator's plain ones, which could not be collected with them.
-    pub(super) fn raise_items(
-        &mut self,
-        mut tokens: proc_macro2::TokenStream,
-        span: proc_macro2::Span,
-    ) -> Lifted {
-        let item = hidden("item");
-        let raised = self.raise(Lifted::new(
-            item.to_token_stream(),
-            Facts::LOOSE,
-            Kind::Value,
-            span,
-        ));
+    pub(super) fn raise_items(&mut self, mut tokens: TokenStream, span: Span) -> Lifted {
+        let item = local("item");
+        let raised = self.raise(Lifted::loose(quote!(#item), Kind::Value, span));
         tokens.extend(quote_spanned!(syntax::generated_at(span)=> .map(|#item| #raised)));
-        Lifted::new(tokens, Facts::LOOSE, Kind::Raised, span)
+        Lifted::loose(tokens, Kind::Raised, span)
     }
 
     /// A random number generator is generic over what it draws, but cannot draw a lifted number.
     fn draw(&mut self, receiver: Lifted, call: &ExprMethodCall, float: Option<&Ident>) -> Lifted {
-        let arguments = Vec::from_iter(call.args.iter().map(|argument| {
-            self.lowered(
-                argument,
-                &Recipient::fixed(
-                    "a random number generator",
-                    "scale and shift a standard draw",
-                ),
-            )
-        }));
+        let generator = Recipient::fixed(
+            "a random number generator",
+            "scale and shift a standard draw",
+        );
+        let arguments = self.each_lowered(&call.args, &generator);
         let (method, turbofish) = (&call.method, &call.turbofish);
         let inferred = float
             .filter(|_| turbofish.is_none() && arguments.is_empty())
             .map(|float| quote!(::<#float>));
         let tokens = quote!(#receiver.#method #turbofish #inferred (#(#arguments),*));
         match call.args.first() {
-            Some(Expr::Range(range))
-                if range
-                    .start
-                    .as_deref()
-                    .is_some_and(super::expressions::is_float_literal) =>
-            {
+            Some(Expr::Range(range)) if range.start.as_deref().is_some_and(is_float_literal) => {
                 self.constant(&tokens, method.span())
             }
             None if turbofish.is_none() && float.is_none() => {
-                Lifted::new(tokens, Facts::LOOSE, Kind::Open, method.span())
+                Lifted::loose(tokens, Kind::Open, method.span())
             }
-            _ => Lifted::new(tokens, Facts::LOOSE, Kind::Value, method.span()),
+            _ => Lifted::loose(tokens, Kind::Value, method.span()),
         }
     }
+}
+
+/// Describes the `known` methods of this name, all of which take a plain argument.
+fn recipient(name: &str, known: &[Rc<Function>]) -> Recipient {
+    if known[0].marked {
+        return Recipient::passive(format!("a passive parameter of `{name}`"));
+    }
+    let owner = known[0].owner.as_ref().filter(|_| known.len() == 1);
+    let owner = owner.map_or_else(|| "the type".to_owned(), |owner| format!("`{owner}`"));
+    let definition = format!("{owner} and on the `impl` that holds `fn {name}`");
+    Recipient::unmarked(format!("`{name}`"), definition)
 }
 
 /// Whether the call gives a `Result` that a closure built, so that the type of its error may come from the context.
@@ -501,7 +374,7 @@ fn ends_in_ok(expr: &Expr) -> bool {
 }
 
 /// An unmarked `impl` for every type would run on lifted numbers too, and must not be able to tell.
-fn telling_method(call: &ExprMethodCall) -> Option<proc_macro2::TokenStream> {
+fn telling_method(call: &ExprMethodCall) -> Option<TokenStream> {
     let is_blanket = |def: &DefId| match def.data().owner {
         Owner::Impl(block) => block.data().subject.is_none(),
         _ => true,

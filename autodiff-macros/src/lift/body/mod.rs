@@ -14,6 +14,7 @@ mod expressions;
 mod getters;
 mod integrations;
 mod leaks;
+mod lifted;
 mod macros;
 mod memory;
 mod methods;
@@ -33,142 +34,20 @@ pub use constants::{constant, initializer, is_constructor};
 pub use expressions::is_float_lit;
 pub use getters::lends_plain_floats;
 
+use super::definitions::{Namespace, Resolved};
 use super::types::Context;
-use crate::analysis;
+use crate::front::model::Function;
 use crate::front::model::types::{self, peel};
+use crate::lift::spelling::{call_signature, has_word};
 use crate::syntax;
+use crate::{analysis, names};
+use lifted::{Facts, Kind, Lifted};
 use preamble::Preamble;
-use proc_macro2::{Span, TokenStream};
-use quote::{ToTokens, quote, quote_spanned};
+use proc_macro2::TokenStream;
+use quote::{quote, quote_spanned};
 use syn::visit::Visit;
 use syn::{Block, Expr, FnArg, Signature, Type};
 use variables::Variables;
-
-/// What is known of an expression or a variable without its type.
-#[derive(Clone, Copy, Default)]
-struct Facts {
-    /// It may be a plain float, or hold some.
-    loose: bool,
-    /// It holds no floats.
-    inert: bool,
-    /// It is certainly computed from a parameter that a declared derivative varies.
-    active: bool,
-    /// Part of its type is still to be inferred, so that a conversion would have to guess.
-    undecided: bool,
-    /// It is plain, but of a type that raising converts completely.
-    liftable: bool,
-    /// It is a closure's parameter, whose type may come from a later call.
-    untyped: bool,
-    /// It is a variable of an unmarked type, so that a method with a name from `std` is its own.
-    foreign: bool,
-    /// It is a closure that takes this many arguments.
-    arity: Option<u8>,
-}
-
-impl Facts {
-    const EXACT: Facts = Facts {
-        loose: false,
-        inert: false,
-        active: false,
-        undecided: false,
-        liftable: false,
-        untyped: false,
-        foreign: false,
-        arity: None,
-    };
-    const LOOSE: Facts = Facts {
-        loose: true,
-        ..Facts::EXACT
-    };
-    const INERT: Facts = Facts {
-        inert: true,
-        ..Facts::EXACT
-    };
-
-    /// The facts of a value that is built from, or chosen among, these.
-    fn joined(parts: impl IntoIterator<Item = Facts>) -> Facts {
-        let joined = parts.into_iter().reduce(|a, b| Facts {
-            loose: a.loose || b.loose,
-            inert: a.inert && b.inert,
-            undecided: a.undecided || b.undecided,
-            ..Facts::EXACT
-        });
-        joined.unwrap_or(Facts::EXACT)
-    }
-
-    fn passive(self) -> Facts {
-        Facts {
-            active: false,
-            ..self
-        }
-    }
-}
-
-/// How an expression can be wrapped in a conversion.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Kind {
-    /// A variable or a field of one, which can be named twice at no cost.
-    Variable,
-    /// Any other place.
-    Place,
-    /// A place in a constant or a static.
-    Constant,
-    Value,
-    /// The value of a constant's twin, which is not `'static` as it stands.
-    Twinned,
-    /// A value whose parts have been raised already.
-    Raised,
-    /// A reference, which only an argument can be converted through.
-    Borrow,
-    /// A value whose type comes from where it stands, so that a wrapper would hide it.
-    Open,
-}
-
-/// A lifted expression.
-#[derive(Clone)]
-struct Lifted {
-    tokens: TokenStream,
-    facts: Facts,
-    kind: Kind,
-    span: Span,
-}
-
-impl Lifted {
-    fn new(tokens: TokenStream, facts: Facts, kind: Kind, span: Span) -> Lifted {
-        Lifted {
-            tokens,
-            facts,
-            kind,
-            span: syntax::generated_at(span),
-        }
-    }
-
-    fn is_place(&self) -> bool {
-        matches!(self.kind, Kind::Variable | Kind::Place | Kind::Constant)
-    }
-
-    /// The same value, after these statements.
-    fn after(self, statements: TokenStream) -> Lifted {
-        match statements.is_empty() {
-            true => self,
-            false => Lifted {
-                tokens: quote!({ #statements #self }),
-                ..self
-            },
-        }
-    }
-}
-
-/// The name of a variable that the user's code cannot see.
-fn hidden(name: &str) -> syn::Ident {
-    syn::Ident::new(name, Span::mixed_site())
-}
-
-impl ToTokens for Lifted {
-    fn to_tokens(&self, tokens: &mut TokenStream) {
-        self.tokens.to_tokens(tokens);
-    }
-}
 
 struct Body {
     context: Context,
@@ -178,7 +57,6 @@ struct Body {
     /// Whether the variable that is being lifted is an argument that its callee only reads.
     only_reads: bool,
     position: Position,
-
     macro_depth: usize,
     closure_depth: usize,
     /// How many arithmetic operations have been lifted.
@@ -213,18 +91,19 @@ enum Position {
 /// `active` says which parameters a declared derivative varies.
 pub fn function(
     context: &Context,
-    original: &crate::front::model::Function,
+    original: &Function,
     signature: &mut Signature,
     active: &[bool],
 ) -> TokenStream {
     let Some(block) = &original.body else {
         return quote!(;);
     };
-    let mut body = Body::new(context.with_generics(&original.sig.generics));
-    if signature.constness.is_some() {
-        body.position = Position::Constant;
-    }
-    let has_unsafe = syntax::mentions(original, |word| word == "unsafe");
+    let position = match signature.constness {
+        Some(_) => Position::Constant,
+        None => Position::Function,
+    };
+    let mut body = Body::new(context.with_generics(&original.sig.generics), position);
+    let has_unsafe = has_word(original, "unsafe");
     body.source = Source {
         has_captures: false,
         has_pointers: has_unsafe || syntax::mentions(original, |word| word.contains("ptr")),
@@ -232,21 +111,14 @@ pub fn function(
         differences: analysis::Differences::of(|it| it.visit_block(block)),
         leaks: analysis::Leaks::of(context.scope.id, &block.stmts),
     };
-    for (index, (param, lifted)) in original
-        .sig
-        .inputs
-        .iter()
-        .zip(&mut signature.inputs)
-        .enumerate()
-    {
+    let params = original.sig.inputs.iter().zip(&mut signature.inputs);
+    for (index, (param, lifted)) in params.enumerate() {
         let ty = types::of_param(param);
+        // What is behind `&mut` may have been overwritten with constants.
+        let is_active = active.get(index) == Some(&true) && !types::is_mutable_reference(&ty);
         let facts = match original.passive_params.get(index) {
             Some(true) if !body.context.is_inert(&ty) => Facts::LOOSE,
-            // What is behind `&mut` may have been overwritten with constants.
-            _ => Facts {
-                active: active.get(index) == Some(&true) && !types::is_mutable_reference(&ty),
-                ..body.facts_of(&ty)
-            },
+            _ => body.facts_of(&ty).with_active(is_active),
         };
         match (param, lifted) {
             (FnArg::Typed(param), FnArg::Typed(lifted)) => {
@@ -261,39 +133,28 @@ pub fn function(
 
 /// A lifted closure, as an expression. The variables that it captures are plain.
 pub fn closure(context: &Context, closure: &syn::ExprClosure) -> TokenStream {
-    let mut body = Body::new(context.clone());
+    let mut body = Body::new(context.clone(), Position::Function);
+    let statement = syn::Stmt::Expr((*closure.body).clone(), None);
     body.source = Source {
         has_captures: true,
-        leaks: analysis::Leaks::of(
-            context.scope.id,
-            &[syn::Stmt::Expr((*closure.body).clone(), None)],
-        ),
+        leaks: analysis::Leaks::of(context.scope.id, &[statement]),
         differences: analysis::Differences::of(|it| it.visit_expr(&closure.body)),
         has_pointers: false,
-        has_unsafe: syntax::mentions(closure, |word| word == "unsafe"),
+        has_unsafe: has_word(closure, "unsafe"),
     };
-    let closure = body
-        .closure(
-            closure,
-            Facts {
-                active: true,
-                ..Facts::EXACT
-            },
-        )
-        .tokens;
-    body.finish(closure)
+    let closure = body.closure(closure, Facts::EXACT.with_active(true));
+    body.finish(closure.tokens)
 }
 
 impl Body {
-    fn new(context: Context) -> Body {
+    fn new(context: Context, position: Position) -> Body {
         Body {
             context,
             source: Source::default(),
             variables: Variables::default(),
             preamble: Preamble::default(),
             only_reads: false,
-            position: Position::Function,
-
+            position,
             macro_depth: 0,
             closure_depth: 0,
             operations: 0,
@@ -302,6 +163,11 @@ impl Body {
 
     fn finish(self, statements: TokenStream) -> TokenStream {
         self.preamble.before(statements, &self.context)
+    }
+
+    /// What a path in an expression or a pattern names, variables aside.
+    fn resolve(&self, path: impl Into<names::Path>) -> Resolved {
+        self.context.scope.resolve(path, Namespace::Values)
     }
 
     /// Runs `lift`, and forgets the variables that it declares.
@@ -333,6 +199,21 @@ impl Body {
         self.raise(lifted)
     }
 
+    /// Raises what is not a place, of which a pattern or a `..base` may move only a part.
+    fn raise_temporary(&mut self, lifted: Lifted) -> Lifted {
+        match lifted.kind {
+            Kind::Variable | Kind::Place => lifted,
+            _ => self.raise(lifted),
+        }
+    }
+
+    fn raise_constant(&mut self, lifted: Lifted) -> Lifted {
+        match lifted.kind {
+            Kind::Constant => self.raise(lifted),
+            _ => lifted,
+        }
+    }
+
     fn raise(&mut self, lifted: Lifted) -> Lifted {
         match lifted.kind {
             Kind::Raised | Kind::Borrow | Kind::Open => lifted,
@@ -347,24 +228,16 @@ impl Body {
     /// `kind` names the runtime's type for the values that are to be converted.
     fn raise_as(&mut self, kind: TokenStream, lifted: Lifted) -> Lifted {
         self.preamble.use_fallbacks();
-        let (private, engine) = (
-            &syntax::located(&self.context.private, lifted.span),
-            &self.context.engine,
-        );
+        let private = &syntax::located(&self.context.private, lifted.span);
+        let engine = &self.context.engine;
         let hint = self.type_hint(&lifted, private);
         let tokens = quote_spanned! {lifted.span=>
             #private::Raise::<#engine, _, #private::#kind>::new(#hint, #lifted).sift().cross().get()
         };
-        let facts = if lifted.facts.liftable {
-            Facts::EXACT
-        } else {
-            lifted.facts
-        };
-        Lifted {
-            tokens,
-            facts,
-            kind: Kind::Raised,
-            span: lifted.span,
+        let raised = lifted.wrapped(tokens, Kind::Raised);
+        match lifted.facts.liftable {
+            true => raised.with_facts(Facts::EXACT),
+            false => raised,
         }
     }
 
@@ -388,46 +261,31 @@ impl Body {
             {
                 let receiver = self.expr(&call.receiver);
                 let method = &call.method;
-                self.raise(Lifted {
-                    tokens: quote!(#receiver.#method()),
-                    kind: Kind::Value,
-                    ..receiver
-                })
+                self.raise(receiver.wrapped(quote!(#receiver.#method()), Kind::Value))
             }
             _ => self.value(expr),
         }
     }
 
     /// As `hand`, for an argument. If that borrows floats, the callee may be lent a converted copy.
-    fn lend(&mut self, lifted: Lifted) -> Lifted {
-        let Facts {
-            inert,
-            undecided,
-            untyped,
-            active,
-            loose,
-            ..
-        } = lifted.facts;
-        if inert || undecided || untyped || matches!(lifted.kind, Kind::Open | Kind::Constant) {
+    fn lend(&mut self, argument: &Expr) -> Lifted {
+        let lifted = self.expr(argument);
+        let facts = lifted.facts;
+        let is_unknown = facts.undecided || facts.untyped;
+        if facts.inert || is_unknown || matches!(lifted.kind, Kind::Open | Kind::Constant) {
             return self.hand(lifted);
         }
         self.preamble.use_fallbacks();
-        let (private, engine) = (
-            &syntax::located(&self.context.private, lifted.span),
-            &self.context.engine,
-        );
+        let private = &syntax::located(&self.context.private, lifted.span);
+        let engine = &self.context.engine;
         let hint = self.type_hint(&lifted, private);
         let offered =
             quote_spanned!(lifted.span=> #private::Offered::<#engine, _>::new(#hint, #lifted));
-        let tokens = match active && !loose {
+        let tokens = match facts.active && !facts.loose {
             true => quote_spanned!(lifted.span=> #offered.sift().hand_active(0)),
             false => quote_spanned!(lifted.span=> #offered.lend().sift().hand(0)),
         };
-        Lifted {
-            tokens,
-            kind: Kind::Open,
-            ..lifted
-        }
+        lifted.wrapped(tokens, Kind::Open)
     }
 
     /// Converts a value for a destination that may be lifted or plain.
@@ -438,32 +296,21 @@ impl Body {
         {
             return lifted;
         }
-        let lifted = if lifted.kind == Kind::Constant {
-            self.raise(lifted)
-        } else {
-            lifted
-        };
+        let lifted = self.raise_constant(lifted);
         let private = &syntax::located(&self.context.private, lifted.span);
         let hint = self.type_hint(&lifted, private);
         let tokens = match lifted.facts.active && !lifted.facts.loose {
             true => quote_spanned!(lifted.span=> #private::hand_active(#hint, #lifted, 0)),
             false => quote_spanned!(lifted.span=> #private::hand(#hint, #lifted, 0)),
         };
-        Lifted {
-            tokens,
-            kind: Kind::Open,
-            ..lifted
-        }
+        lifted.wrapped(tokens, Kind::Open)
     }
 
     fn block(&mut self, block: &Block) -> Lifted {
         let statements = self.statements(&block.stmts);
         let span = block.brace_token.span.join();
-        Lifted {
-            tokens: quote_spanned!(span=> { #statements }),
-            span: syntax::generated_at(span),
-            ..statements
-        }
+        let tokens = quote_spanned!(span=> { #statements });
+        Lifted::new(tokens, statements.facts, statements.kind, span)
     }
 }
 
@@ -472,15 +319,9 @@ fn arity_of(ty: &Type) -> Option<u8> {
     match peel(ty) {
         Type::Reference(reference) => arity_of(&reference.elem),
         Type::ImplTrait(syn::TypeImplTrait { bounds, .. })
-        | Type::TraitObject(syn::TypeTraitObject { bounds, .. }) => {
-            bounds.iter().find_map(|bound| match bound {
-                syn::TypeParamBound::Trait(bound) => match &bound.path.segments.last()?.arguments {
-                    syn::PathArguments::Parenthesized(list) => list.inputs.len().try_into().ok(),
-                    _ => None,
-                },
-                _ => None,
-            })
-        }
+        | Type::TraitObject(syn::TypeTraitObject { bounds, .. }) => bounds
+            .iter()
+            .find_map(|bound| call_signature(bound)?.inputs.len().try_into().ok()),
         _ => None,
     }
 }

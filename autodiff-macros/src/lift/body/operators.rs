@@ -4,7 +4,8 @@ use super::unmarked::Recipient;
 use super::{Body, Facts, Kind, Lifted};
 use crate::builtins;
 use crate::front::model::types::peel;
-use crate::lift::types::{Context, Named};
+use crate::lift::spelling::{has_word, type_path};
+use crate::lift::types::Named;
 use crate::syntax;
 use proc_macro2::Span;
 use quote::{ToTokens, quote, quote_spanned};
@@ -23,12 +24,7 @@ impl Body {
             _ => self.raise(value),
         };
         let equals = assign.eq_token;
-        Lifted::new(
-            quote!(#place #equals #value),
-            Facts::INERT,
-            Kind::Open,
-            equals.span,
-        )
+        Lifted::inert(quote!(#place #equals #value), Kind::Open, equals.span)
     }
 
     /// Describes the place, if it is certainly a passive field.
@@ -66,7 +62,7 @@ impl Body {
             }
             _ => return self.expr(expr),
         };
-        Lifted::new(tokens, Facts::EXACT, Kind::Open, Span::call_site())
+        Lifted::exact(tokens, Kind::Open, Span::call_site())
     }
 
     pub(super) fn variable_mut(&mut self, expr: &Expr) -> Option<&mut Facts> {
@@ -119,28 +115,21 @@ impl Body {
                 };
                 let (left, right) = (self.operand(left), self.operand(right));
                 let loose = left.facts.loose && right.facts.loose;
-                (left, right, Facts { loose, ..facts }, kind)
+                (left, right, facts.with_loose(loose), kind)
             }
             AddAssign(_) | SubAssign(_) | MulAssign(_) | DivAssign(_) | RemAssign(_) => {
                 if let Some(variable) = self.variable_mut(&binary.left) {
                     variable.active = facts.active;
                 }
-                if let Some(field) = self
-                    .passive_field(&binary.left, &left)
-                    .filter(|_| right.facts.active)
+                if let Some(field) = self.passive_field(&binary.left, &left)
+                    && right.facts.active
                 {
                     let value = self.refuse(right, &field);
-                    return Lifted::new(
-                        quote!(#left = #value),
-                        Facts::INERT,
-                        Kind::Open,
-                        op.span(),
-                    );
+                    return Lifted::inert(quote!(#left = #value), Kind::Open, op.span());
                 }
-                let mut right = if left.facts.inert {
-                    right
-                } else {
-                    self.operand(right)
+                let mut right = match left.facts.inert {
+                    true => right,
+                    false => self.operand(right),
                 };
                 if left.facts.loose
                     && left.kind == Kind::Variable
@@ -155,23 +144,17 @@ impl Body {
                         #private::Operands::<#private::operators::#operator, _, _, _>::assigned(#hint, #right).fit().lower_right().get().1
                     };
                 }
-                if !left.facts.inert
-                    && (left.kind != Kind::Variable
-                        || syntax::mentions(&right, |word| {
-                            syntax::mentions(&left, |own| own == word)
-                        }))
-                {
+                let share_a_word = || syntax::mentions(&right, |word| has_word(&left, word));
+                if !left.facts.inert && (left.kind != Kind::Variable || share_a_word()) {
                     let tokens = self.in_order(&left, binary, &right);
-                    return Lifted::new(tokens, Facts::INERT, Kind::Open, op.span());
+                    return Lifted::inert(tokens, Kind::Open, op.span());
                 }
                 (left, right, Facts::INERT, Kind::Open)
             }
-            _ => (
-                self.raise_constant(left),
-                self.raise_constant(right),
-                facts,
-                Kind::Value,
-            ),
+            _ => {
+                let (left, right) = (self.raise_constant(left), self.raise_constant(right));
+                (left, right, facts, Kind::Value)
+            }
         };
         // A sum with an active term cannot be one of an unmarked type.
         let may_be_lowered = matches!(op, Mul(_) | Div(_)) || !facts.active;
@@ -192,7 +175,7 @@ impl Body {
     }
 
     /// Arithmetic with an operand that may be of an unmarked type, which takes plain floats.
-    pub(super) fn scaling(
+    fn scaling(
         &mut self,
         left: Lifted,
         binary: &ExprBinary,
@@ -203,17 +186,11 @@ impl Body {
         let (op, span) = (binary.op, syntax::generated_at(binary.op.span()));
         let bound = |name, operand: &Lifted| {
             let name = syn::Ident::new(name, Span::mixed_site().located_at(operand.span));
-            Lifted {
-                tokens: name.into_token_stream(),
-                kind: Kind::Value,
-                ..*operand
-            }
+            operand.wrapped(name.into_token_stream(), Kind::Value)
         };
-        let (a, b, private) = (
-            bound("factor", &left),
-            bound("scale", &right),
-            &self.context.private,
-        );
+        let a = bound("factor", &left);
+        let b = bound("scale", &right);
+        let private = &self.context.private;
         let operator = trait_of(op);
         let product = self
             .ruled_product(&a, binary, &b)
@@ -221,24 +198,8 @@ impl Body {
         let tokens = quote_spanned! {span=>
             (match #private::Operands::<#private::operators::#operator, _, _, _>::new(#left, #right).fit().lower_left().lower_right().get() { (#a, #b) => #product })
         };
-        Lifted::new(
-            tokens,
-            Facts {
-                loose: true,
-                active: false,
-                ..facts
-            },
-            Kind::Raised,
-            span,
-        )
-    }
-
-    pub(super) fn raise_constant(&mut self, operand: Lifted) -> Lifted {
-        if operand.kind == Kind::Constant {
-            self.raise(operand)
-        } else {
-            operand
-        }
+        let facts = facts.with_loose(true).with_active(false);
+        Lifted::new(tokens, facts, Kind::Raised, span)
     }
 
     /// Raises the operands of a comparison, which does not move them.
@@ -249,13 +210,9 @@ impl Body {
         let mut operand = |lifted: Lifted| match lifted.kind {
             Kind::Variable | Kind::Place if lifted.facts.loose => {
                 self.preamble.use_fallbacks();
-                let Context {
-                    private, engine, ..
-                } = &self.context;
-                Lifted {
-                    tokens: quote_spanned!(lifted.span=> (*#private::Compared::<#engine, _>::new(&#lifted).get())),
-                    ..lifted
-                }
+                let (private, engine) = self.context.runtime();
+                let compared = quote_spanned!(lifted.span=> #private::Compared::<#engine, _>);
+                lifted.with_tokens(quote_spanned!(lifted.span=> (*#compared::new(&#lifted).get())))
             }
             _ => self.raise(lifted),
         };
@@ -267,49 +224,29 @@ impl Body {
         if matches!(peel(ty), Type::Path(it) if it.path.is_ident("usize")) && !source.facts.inert {
             source = self.guard_pointer(source);
         }
-        let (
-            Context {
-                private, engine, ..
-            },
-            span,
-        ) = (&self.context, syntax::generated_at(keyword.span));
+        let (private, engine) = self.context.runtime();
+        let span = syntax::generated_at(keyword.span);
         if let Some(float) = self.context.float_of(ty) {
             if source.facts.inert {
                 return self.constant(&quote!(#source #keyword #float), span);
             }
             let tokens =
                 quote_spanned!(span=> #private::AsFloat::<#engine>::into_float::<#float>(#source));
-            return Lifted::new(
-                tokens,
-                Facts {
-                    active: source.facts.active,
-                    ..Facts::EXACT
-                },
-                Kind::Value,
-                span,
-            );
+            let facts = Facts::EXACT.with_active(source.facts.active);
+            return Lifted::new(tokens, facts, Kind::Value, span);
         }
-        let named = match peel(ty) {
-            Type::Path(path) if path.qself.is_none() => Some(self.context.classify(&path.path)),
-            _ => None,
-        };
+        let named = type_path(ty).map(|path| self.context.classify(path));
         match named {
-            Some(Named::Primitive) if source.facts.inert => Lifted::new(
-                quote!(#source #keyword #ty),
-                Facts::INERT,
-                Kind::Value,
-                span,
-            ),
+            Some(Named::Primitive) if source.facts.inert => {
+                Lifted::inert(quote!(#source #keyword #ty), Kind::Value, span)
+            }
             Some(Named::Primitive | Named::Generic | Named::Expanded(_) | Named::Twin(..))
                 if !syntax::mentions(ty, builtins::is_container) =>
             {
                 self.preamble.use_fallbacks();
                 // An alias may be that of a function pointer.
                 let is_alias = matches!(named, Some(Named::Expanded(_) | Named::Twin(..)));
-                let (facts, ty) = (
-                    if is_alias { Facts::EXACT } else { Facts::INERT },
-                    self.context.ty(ty),
-                );
+                let (facts, ty) = (Facts::EXACT.with_inert(!is_alias), self.context.ty(ty));
                 let tokens =
                     quote_spanned!(span=> #private::CastSource(#source).get() #keyword #ty);
                 Lifted::new(tokens, facts, Kind::Value, span)
@@ -318,27 +255,15 @@ impl Body {
             _ if matches!(named, Some(Named::Unknown(_))) || matches!(peel(ty), Type::Infer(_)) => {
                 let ty = self.context.ty(ty);
                 let tokens = quote_spanned!(span=> #private::cast::<#ty, _>(#source));
-                Lifted::new(
-                    tokens,
-                    Facts {
-                        undecided: named.is_none(),
-                        ..Facts::EXACT
-                    },
-                    Kind::Open,
-                    span,
-                )
+                let facts = Facts::EXACT.with_undecided(named.is_none());
+                Lifted::new(tokens, facts, Kind::Open, span)
             }
             _ if matches!(peel(ty), Type::Ptr(_)) && !matches!(*cast.expr, Expr::Lit(_)) => {
                 self.pointer_cast(source, ty)
             }
             _ => {
-                let ty = self.context.ty(ty);
-                Lifted::new(
-                    quote!(#source #keyword #ty),
-                    source.facts.passive(),
-                    Kind::Open,
-                    span,
-                )
+                let (facts, ty) = (source.facts.with_active(false), self.context.ty(ty));
+                Lifted::new(quote!(#source #keyword #ty), facts, Kind::Open, span)
             }
         }
     }

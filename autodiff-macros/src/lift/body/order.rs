@@ -3,10 +3,10 @@
 //! rustc takes the value first for floats, and the place first for other types, lifted numbers among
 //! them. So a twin takes the value first by hand, and asks for the types where the order could show.
 
-use super::{Body, Lifted, hidden};
+use super::{Body, Lifted};
 use crate::builtins::{self, Method};
-use crate::lift::definitions::Receiver;
-use crate::syntax;
+use crate::lift::passing::Passing;
+use crate::syntax::{self, local};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::spanned::Spanned;
@@ -29,7 +29,7 @@ pub(super) struct Effects {
     /// What it passes whole, which may be a `&mut`.
     passed: Vec<Trail>,
     /// Whether it calls anything that may have state of its own.
-    calls: bool,
+    pub calls: bool,
 }
 
 impl Effects {
@@ -37,10 +37,6 @@ impl Effects {
         let mut effects = Effects::default();
         effects.visit_expr(expr);
         effects
-    }
-
-    pub(super) fn calls(&self) -> bool {
-        self.calls
     }
 
     pub(super) fn writes(&self, variable: &str) -> bool {
@@ -51,11 +47,8 @@ impl Effects {
     fn disturbs(&self, other: &Effects) -> bool {
         let changes = |read: &Trail| {
             let mut changed = self.written.iter().chain(&self.receivers);
-            changed.any(|it| overlap(it, read))
-                || self
-                    .passed
-                    .iter()
-                    .any(|it| read.len() > it.len() && read.starts_with(it))
+            let is_inside = |it: &Trail| read.len() > it.len() && read.starts_with(it);
+            changed.any(|it| overlap(it, read)) || self.passed.iter().any(is_inside)
         };
         (self.calls && other.calls) || other.named.iter().any(changes)
     }
@@ -96,11 +89,8 @@ impl Visit<'_> for Effects {
             }
             Expr::Macro(it) => {
                 self.calls = true;
-                let words = Vec::from_iter(
-                    syntax::words(it.mac.tokens.clone())
-                        .into_iter()
-                        .map(|word| vec![word]),
-                );
+                let words = syntax::words(it.mac.tokens.clone());
+                let words = Vec::from_iter(words.into_iter().map(|word| vec![word]));
                 self.named.extend(words.clone());
                 self.receivers.extend(words);
             }
@@ -158,7 +148,7 @@ fn name_indices(place: &mut Expr, indices: &mut Vec<(Ident, Expr)>) -> bool {
     match place {
         Expr::Index(it) => {
             let is_plain = name_indices(&mut it.expr, indices);
-            let name = hidden(&format!("index{}", indices.len()));
+            let name = local(&format!("index{}", indices.len()));
             let index = std::mem::replace(&mut *it.index, Expr::Verbatim(quote!(#name)));
             indices.push((name, index));
             is_plain
@@ -179,17 +169,15 @@ impl Body {
         binary: &ExprBinary,
         right: &Lifted,
     ) -> TokenStream {
-        let (op, value) = (
-            binary.op,
-            Ident::new("value", Span::mixed_site().located_at(right.span)),
-        );
+        let op = binary.op;
+        let value = Ident::new("value", Span::mixed_site().located_at(right.span));
         let assignment = self.applied(quote!(#left), op, &value, [left.facts, right.facts]);
         let value_first = quote!((match (#right) { #value => #assignment }));
         let Some(place_first) = self.place_first(left, binary, right) else {
             return value_first;
         };
         self.preamble.use_fallbacks();
-        let (private, types, place) = (&self.context.private, hidden("types"), hidden("place"));
+        let (private, types, place) = (&self.context.private, local("types"), local("place"));
         // The first branch only tells rustc the types. It never ends, so what it moves is still there.
         quote!(({
             let mut #types = ::core::default::Default::default();
@@ -220,15 +208,13 @@ impl Body {
         if finding.named.is_empty() && !finding.calls {
             return None;
         }
-        let (computing, value) = (Effects::of(&binary.right), hidden("value"));
+        let (computing, value) = (Effects::of(&binary.right), local("value"));
         if !finding.disturbs(&computing) && !computing.disturbs(&finding) {
             return None;
         }
         if is_plain {
-            let (names, indices): (Vec<_>, Vec<_>) = indices
-                .iter()
-                .map(|(name, it)| (name, self.expr(it)))
-                .unzip();
+            let names = indices.iter().map(|(name, _)| name);
+            let indices = Vec::from_iter(indices.iter().map(|(_, it)| self.expr(it)));
             let place = self.expr(&place);
             return Some(
                 quote!(match (#(#indices,)* #right) { (#(#names,)* #value) => #place #op #value }),
@@ -239,17 +225,13 @@ impl Body {
             owner.is_none_or(|owner| !computing.named.iter().any(|it| overlap(it, &owner)));
         let called = || finding.methods.iter().chain(&computing.methods);
         // Where one side borrows the value uniquely, rustc accepts the original only for numbers.
-        let private = &self.context.private;
-        Some(
-            match is_free
-                || (computing.written.is_empty() && called().all(|it| self.only_borrows(it)))
-            {
-                true => quote!(#left #op #right),
-                false => {
-                    quote_spanned!(syntax::generated_at(op.span())=> #private::unknown_order())
-                }
-            },
-        )
+        let only_borrows =
+            || computing.written.is_empty() && called().all(|it| self.only_borrows(it));
+        let (private, span) = (&self.context.private, syntax::generated_at(op.span()));
+        Some(match is_free || only_borrows() {
+            true => quote!(#left #op #right),
+            false => quote_spanned!(span=> #private::unknown_order()),
+        })
     }
 
     /// Whether every method of this name takes `&self`.
@@ -257,7 +239,7 @@ impl Body {
         let known = self.context.scope.methods_anywhere(method);
         match known.is_empty() {
             true => builtins::among("borrow borrow_mut get len lock unwrap", method),
-            false => known.iter().all(|it| it.receiver == Some(Receiver::Shared)),
+            false => known.iter().all(|it| it.receiver == Some(Passing::Shared)),
         }
     }
 }

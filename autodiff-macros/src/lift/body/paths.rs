@@ -1,12 +1,14 @@
 //! Lifts paths that name values: variables, constants, constructors and variants.
 
+use super::callees::Takes;
 use super::unmarked::Recipient;
 use super::{Body, Facts, Kind, Lifted, Position};
 use crate::builtins;
-use crate::lift::definitions::{Data, Definition, Found, Function, Generics, Namespace, Resolved};
+use crate::lift::definitions::{Data, Definition, Found, Function, Generics, Resolved};
+use crate::lift::spelling::{bare_path, has_word};
 use crate::lift::types::{Context, Named};
 use crate::syntax;
-use proc_macro2::TokenStream;
+use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use std::rc::Rc;
 use syn::{Expr, ExprPath, ExprStruct, Member, Path, PathArguments, Type};
@@ -46,16 +48,8 @@ impl Body {
             } else if self.context.const_params.contains(&last) {
                 return verbatim(Facts::INERT, Kind::Value);
             } else if last == "None" || last == "PhantomData" {
-                let facts = Facts {
-                    undecided: true,
-                    ..Facts::EXACT
-                };
-                return Lifted::new(
-                    self.context.arguments(path).into_token_stream(),
-                    facts,
-                    Kind::Open,
-                    span,
-                );
+                let tokens = self.context.arguments(path).into_token_stream();
+                return Lifted::new(tokens, Facts::EXACT.with_undecided(true), Kind::Open, span);
             } else if last == "self"
                 || (self.source.has_captures
                     && !syntax::is_capitalised(&last)
@@ -64,31 +58,22 @@ impl Body {
                 return verbatim(Facts::LOOSE, Kind::Variable);
             }
         }
-        if let Some(value) = self
-            .spelt_out(path)
-            .filter(|_| self.position == Position::Constant)
+        if let Some(value) = self.spelt_out(path)
+            && self.position == Position::Constant
         {
             return self.inside_constant(|body| body.expr(&value));
         }
-        let resolved = self.context.scope.resolve(&names[..], Namespace::Values);
-        if let Resolved::Found(Found {
-            definition: Definition::Constant(typed),
-            ..
-        }) = &resolved
-        {
-            return self.named_constant(expr, typed);
+        if let Some(typed) = self.resolve(&names[..]).constant() {
+            return self.named_constant(expr, &typed);
         }
         if !syntax::is_capitalised(&last)
             || (expr.qself.is_none() && self.is_capitalised_function(path))
         {
             // What cannot be found may be a constant with a function's kind of name.
-            let callee = self.callee(expr);
-            let (facts, kind) = if callee.is_looked_up() {
-                (Facts::LOOSE, Kind::Value)
-            } else {
-                (Facts::EXACT, Kind::Open)
+            return match self.callee(expr) {
+                (tokens, Takes::AsCarrier(_)) => Lifted::loose(tokens, Kind::Value, span),
+                (tokens, _) => Lifted::exact(tokens, Kind::Open, span),
             };
-            return Lifted::new(callee.tokens, facts, kind, span);
         }
         if let Some(qself) = &expr.qself {
             if qself.position == 0
@@ -96,14 +81,9 @@ impl Body {
                 && let Some(float) = self.context.float_of(&qself.ty)
             {
                 let name = path.segments.last();
-                return Lifted::new(quote!(#float::#name), Facts::INERT, Kind::Value, span);
+                return Lifted::inert(quote!(#float::#name), Kind::Value, span);
             }
-            return Lifted::new(
-                self.context.qualified(qself, path),
-                Facts::LOOSE,
-                Kind::Value,
-                span,
-            );
+            return Lifted::loose(self.context.qualified(qself, path), Kind::Value, span);
         }
         if let [.., owner, _] = &names[..] {
             if owner == "consts" || (builtins::is_float(owner) && !is_integer_constant(&last)) {
@@ -118,33 +98,22 @@ impl Body {
     /// Whether a path that is spelt as a constructor's or a constant's is a function's.
     fn is_capitalised_function(&self, path: &Path) -> bool {
         let (names, scope) = (syntax::names(path), &self.context.scope);
-        let is_method =
-            |it: &Rc<Function>, owner: &String| owner == "Self" || it.owner.as_ref() == Some(owner);
         match &names[..] {
             _ if self.is_function(&names) => true,
             [.., owner, name] if syntax::is_capitalised(owner) => {
+                let is_method =
+                    |it: &Rc<Function>| owner == "Self" || it.owner.as_ref() == Some(owner);
                 !self.is_constructor(path)
-                    && !self
-                        .own_data()
-                        .is_some_and(|data| data.variants.contains(name))
+                    && !self.is_own_variant(name)
                     && scope.associated_constants(name).is_empty()
-                    && scope
-                        .methods_of(owner, name)
-                        .iter()
-                        .any(|it| is_method(it, owner))
+                    && scope.methods_of(owner, name).iter().any(is_method)
             }
             _ => false,
         }
     }
 
     pub(super) fn is_function(&self, names: &[String]) -> bool {
-        matches!(
-            self.context.scope.resolve(names, Namespace::Values),
-            Resolved::Found(Found {
-                definition: Definition::Function(_),
-                ..
-            })
-        )
+        self.resolve(names).function().is_some()
     }
 
     /// A constant, a unit struct, a variant without fields, or a constructor used as a function.
@@ -152,26 +121,19 @@ impl Body {
         let (span, last) = (syntax::path_span(path), syntax::last_name(path));
         let first = syntax::names(path).swap_remove(0);
         if path.segments.len() > 1 && (first == "Self" || self.context.is_type_param(&first)) {
-            let is_variant = !syntax::is_upper_case(&last)
-                || self
-                    .own_data()
-                    .is_some_and(|data| data.variants.contains(&last));
-            return match is_variant {
-                true => Lifted::new(quote!(#path), Facts::EXACT, Kind::Open, span),
+            return match !syntax::is_upper_case(&last) || self.is_own_variant(&last) {
+                true => Lifted::exact(quote!(#path), Kind::Open, span),
                 false => self.plain_constant(path, &self.context.scope.associated_constants(&last)),
             };
         }
         if syntax::is_upper_case(&last) && !self.is_constructor(path) {
             if self.source.has_unsafe
                 && !self.context.is_type(&syntax::parent(path))
-                && matches!(
-                    self.context.scope.resolve(path, Namespace::Values),
-                    Resolved::Unknown(_)
-                )
+                && matches!(self.resolve(path), Resolved::Unknown(_))
             {
                 // It may be another crate's `static mut`, of which a copy would go stale.
                 self.preamble.allow_changing_static();
-                return Lifted::new(quote!(#path), Facts::LOOSE, Kind::Place, span);
+                return Lifted::loose(quote!(#path), Kind::Place, span);
             }
             let known = if path.segments.len() > 1 && self.context.is_exact_owner(path) {
                 self.context.scope.associated_constants(&last)
@@ -183,15 +145,15 @@ impl Body {
                 // Its type's arguments may be lifted ones, for which only the twin has it.
                 let ((twin, _), name) =
                     (self.data_path(&syntax::parent(path)), path.segments.last());
-                return Lifted::new(quote!(#twin::#name), Facts::LOOSE, Kind::Value, span);
+                return Lifted::loose(quote!(#twin::#name), Kind::Value, span);
             }
             return self.plain_constant(path, &known);
         }
         let constructor = self.constructor(path);
         match &constructor.owner {
-            Owner::Generic => Lifted::new(constructor.path, Facts::EXACT, Kind::Open, span),
+            Owner::Generic => Lifted::exact(constructor.path, Kind::Open, span),
             Owner::Marked(data) if data.variants.contains(&constructor.variant) => {
-                Lifted::new(constructor.path, Facts::EXACT, Kind::Open, span)
+                Lifted::exact(constructor.path, Kind::Open, span)
             }
             Owner::Marked(data) if constructor.variant.is_empty() && !data.fields.is_empty() => {
                 let (twin, fields) = (&constructor.path, quote!(0: field));
@@ -201,10 +163,10 @@ impl Body {
                 } else {
                     constructor.path
                 };
-                Lifted::new(tokens, Facts::EXACT, Kind::Open, span)
+                Lifted::exact(tokens, Kind::Open, span)
             }
             Owner::Unknown if !constructor.variant.is_empty() && !syntax::is_upper_case(&last) => {
-                Lifted::new(constructor.path, Facts::LOOSE, Kind::Open, span)
+                Lifted::loose(constructor.path, Kind::Open, span)
             }
             _ => {
                 let kind = if syntax::is_upper_case(&last) {
@@ -212,7 +174,7 @@ impl Body {
                 } else {
                     Kind::Value
                 };
-                Lifted::new(self.plain_value_path(path), Facts::LOOSE, kind, span)
+                Lifted::loose(self.plain_value_path(path), kind, span)
             }
         }
     }
@@ -221,21 +183,14 @@ impl Body {
     fn is_constructor(&self, path: &Path) -> bool {
         let (names, last) = (syntax::names(path), syntax::last_name(path));
         let has_owner = matches!(&names[..], [.., owner, _] if syntax::is_capitalised(owner));
-        match self.context.classify(&if has_owner {
-            syntax::parent(path)
+        let ty = if has_owner {
+            &syntax::parent(path)
         } else {
-            path.clone()
-        }) {
-            Named::Twin(_, found) | Named::Unknown(Some(found)) => found
-                .data()
-                .is_some_and(|data| !has_owner || data.variants.contains(&last)),
-            _ => {
-                !has_owner
-                    && matches!(
-                        self.context.scope.resolve(&names[..], Namespace::Values),
-                        Resolved::Variant(_)
-                    )
-            }
+            path
+        };
+        match self.context.classify(ty).traced().map(Found::data) {
+            Some(data) => data.is_some_and(|data| !has_owner || data.variants.contains(&last)),
+            None => !has_owner && matches!(self.resolve(&names[..]), Resolved::Variant(_)),
         }
     }
 
@@ -253,10 +208,11 @@ impl Body {
         let Some(Type::Path(own)) = &self.context.self_ty else {
             return None;
         };
-        match self.context.classify(&own.path) {
-            Named::Twin(_, found) | Named::Unknown(Some(found)) => found.data(),
-            _ => None,
-        }
+        self.context.classify(&own.path).traced()?.data()
+    }
+
+    fn is_own_variant(&self, name: &String) -> bool {
+        self.own_data().is_some_and(|it| it.variants.contains(name))
     }
 
     /// Resolves the path of a struct or of a variant, which may have been imported.
@@ -264,7 +220,7 @@ impl Body {
         let (names, span) = (syntax::names(path), syntax::path_span(path));
         let owner_path = match &names[..] {
             [.., owner, _] if syntax::is_capitalised(owner) => Some(syntax::parent(path)),
-            _ => match self.context.scope.resolve(&names[..], Namespace::Values) {
+            _ => match self.resolve(&names[..]) {
                 Resolved::Variant(owner) => Some(owner.to_syntax(span)),
                 _ => None,
             },
@@ -277,10 +233,8 @@ impl Body {
                 variant: String::new(),
             };
         };
-        let ((twin, owner), last) = (
-            self.data_path(&owner_path),
-            path.segments.last().map(|last| &last.ident),
-        );
+        let (twin, owner) = self.data_path(&owner_path);
+        let last = path.segments.last().map(|last| &last.ident);
         let path = match owner {
             Owner::Generic | Owner::Unmarked if names.len() == 1 => path.to_token_stream(),
             _ => quote!(#twin::#last),
@@ -294,83 +248,56 @@ impl Body {
 
     /// A path to a type's twin that can stand in an expression or a pattern.
     pub(super) fn data_path(&mut self, path: &Path) -> (TokenStream, Owner) {
+        let owner = |data: Option<Rc<Data>>| data.map_or(Owner::Unknown, Owner::Marked);
+        let generic = || {
+            (
+                self.context.arguments(path).into_token_stream(),
+                Owner::Generic,
+            )
+        };
         match self.context.classify(path) {
-            Named::Parameter if path.is_ident("Self") => (
-                quote!(#path),
-                self.own_data().map_or(Owner::Unknown, Owner::Marked),
-            ),
+            Named::Parameter if path.is_ident("Self") => (quote!(#path), owner(self.own_data())),
             Named::Parameter => (quote!(#path), Owner::Unknown),
-            Named::Float | Named::Primitive | Named::Generic => (
-                self.context.arguments(path).into_token_stream(),
-                Owner::Generic,
-            ),
-            Named::Unmarked(Some(found)) if !generics_of(&found).params.is_empty() => (
-                self.context.arguments(path).into_token_stream(),
-                Owner::Generic,
-            ),
+            Named::Float | Named::Primitive | Named::Generic => generic(),
+            Named::Unmarked(Some(found)) if !generics_of(&found).params.is_empty() => generic(),
             Named::Unmarked(_) => (quote!(#path), Owner::Unmarked),
             Named::Twin(twin, found) => {
-                let twin = self
-                    .context
-                    .instantiate(twin, &with_inferred_arguments(path, &generics_of(&found)));
-                (
-                    twin.into_token_stream(),
-                    found.data().map_or(Owner::Unknown, Owner::Marked),
-                )
+                let inferred = with_inferred_arguments(path, &generics_of(&found));
+                let twin = self.context.instantiate(twin, &inferred);
+                (twin.into_token_stream(), owner(found.data()))
             }
             Named::Expanded(_) => (self.alias(path, None), Owner::Unknown),
             Named::Unknown(found) => {
-                let data = found
-                    .as_ref()
-                    .and_then(Found::data)
-                    .filter(|data| data.marked);
-                (
-                    self.alias(path, data.as_deref().map(|data| &data.generics)),
-                    data.map_or(Owner::Unknown, Owner::Marked),
-                )
+                let data = found.and_then(|it| it.data()).filter(|it| it.marked);
+                let generics = data.as_deref().map(|data| &data.generics);
+                (self.alias(path, generics), owner(data))
             }
         }
     }
 
     /// A projection cannot head a literal or a pattern, but an alias of it can.
     fn alias(&mut self, path: &Path, generics: Option<&Generics>) -> TokenStream {
-        let given = path
-            .segments
-            .last()
-            .map_or(&PathArguments::None, |last| &last.arguments);
-        let unknown_generics = match given {
-            PathArguments::AngleBracketed(list)
-                if self.context.mentions_type_param(list)
-                    || syntax::mentions(list, |word| word == "_") =>
-            {
-                Generics {
-                    lifetimes: 0,
-                    params: vec![(String::new(), None); list.args.len()],
-                }
-            }
-            _ => Generics::default(),
-        };
+        let mut unknown_generics = Generics::default();
+        if let Some(last) = path.segments.last()
+            && let PathArguments::AngleBracketed(list) = &last.arguments
+            && (self.context.mentions_type_param(list) || has_word(list, "_"))
+        {
+            unknown_generics.params = vec![(String::new(), None); list.args.len()];
+        }
         let generics = generics.unwrap_or(&unknown_generics);
         let context = Context::new(self.context.scope.clone());
-        let (private, engine) = (&context.private, &context.engine);
-        let lifetimes = Vec::from_iter((0..generics.lifetimes).map(|index| {
-            syn::Lifetime::new(&format!("'a{index}"), proc_macro2::Span::call_site())
-        }));
+        let (private, engine) = context.runtime();
+        let lifetime = |index| syn::Lifetime::new(&format!("'a{index}"), Span::call_site());
+        let lifetimes = Vec::from_iter((0..generics.lifetimes).map(lifetime));
         let params =
             Vec::from_iter((0..generics.params.len()).map(|index| format_ident!("T{index}")));
-        let declared = params
-            .iter()
-            .zip(&generics.params)
-            .map(|(name, (_, constant))| {
-                match constant
-                    .as_ref()
-                    .and_then(|ty| ty.parse::<TokenStream>().ok())
-                {
-                    Some(ty) => quote!(const #name: #ty),
-                    None => quote!(#name),
-                }
-            });
-        let bare = syntax::path_from(&syntax::names(path), syntax::path_span(path));
+        let constant = |(_, ty): &(_, Option<String>)| ty.as_ref()?.parse::<TokenStream>().ok();
+        let types = generics.params.iter().map(constant);
+        let declared = params.iter().zip(types).map(|(name, ty)| match ty {
+            Some(ty) => quote!(const #name: #ty),
+            None => quote!(#name),
+        });
+        let bare = bare_path(path);
         let is_generic = !(lifetimes.is_empty() && params.is_empty());
         let target = match is_generic {
             true => {
@@ -385,107 +312,68 @@ impl Body {
             target.to_string(),
             |name| quote!(type #name<#(#lifetimes,)* #engine, #(#declared),*> = #target;),
         );
-        let arguments = if is_generic {
-            with_inferred_arguments(path, generics)
-        } else {
-            bare
+        let arguments = match is_generic {
+            true => with_inferred_arguments(path, generics),
+            false => bare,
         };
-        self.context
-            .instantiate(name.into(), &arguments)
-            .into_token_stream()
+        let twin = self.context.instantiate(name.into(), &arguments);
+        twin.into_token_stream()
     }
 
     pub(super) fn struct_literal(&mut self, literal: &ExprStruct) -> Lifted {
-        let (constructor, span) = (
-            self.constructor(&literal.path),
-            syntax::path_span(&literal.path),
-        );
+        let constructor = self.constructor(&literal.path);
+        let span = syntax::path_span(&literal.path);
         if literal.fields.is_empty() && literal.rest.is_none() && constructor.variant.is_empty() {
             let path = self.plain_value_path(&literal.path);
-            return Lifted::new(quote!(#path {}), Facts::LOOSE, Kind::Value, span);
+            return Lifted::loose(quote!(#path {}), Kind::Value, span);
         }
         let fields = literal.fields.iter().map(|field| {
-            let (member, value) = (
-                &field.member,
-                self.field_value(&constructor, &field.member, &field.expr),
-            );
+            let member = &field.member;
+            let value = self.field_value(&constructor, &field.member, &field.expr);
             quote!(#member: #value,)
         });
         let fields: TokenStream = fields.collect();
-        let (path, dots, rest) = (
-            &constructor.path,
-            literal.dot2_token,
-            literal.rest.as_ref().map(|rest| self.expr(rest)),
-        );
+        let (path, dots) = (&constructor.path, literal.dot2_token);
+        let rest = literal.rest.as_ref().map(|rest| self.expr(rest));
         // The base may be moved in part.
-        let rest = rest.map(|rest| {
-            if matches!(rest.kind, Kind::Variable | Kind::Place) {
-                rest
-            } else {
-                self.raise(rest)
-            }
-        });
-        constructed(
-            quote_spanned!(literal.brace_token.span=> #path { #fields #dots #rest }),
-            &constructor,
-            span,
-        )
+        let rest = rest.map(|rest| self.raise_temporary(rest));
+        let tokens = quote_spanned!(literal.brace_token.span=> #path { #fields #dots #rest });
+        constructed(tokens, &constructor, span)
     }
 
     /// Lifts `Name(arguments)`.
     pub(super) fn tuple_literal(&mut self, path: &Path, call: &syn::ExprCall) -> Lifted {
         let (constructor, span) = (self.constructor(path), syntax::path_span(path));
         let members = Vec::from_iter((0..call.args.len()).map(Member::from));
-        let values = Vec::from_iter(
-            members
-                .iter()
-                .zip(&call.args)
-                .map(|(member, value)| self.field_value(&constructor, member, value)),
-        );
+        let lift = |(member, value)| self.field_value(&constructor, member, value);
+        let values = Vec::from_iter(members.iter().zip(&call.args).map(lift));
         let twin = &constructor.path;
-        match constructor.owner {
-            Owner::Generic => {
-                let facts = Facts {
-                    inert: false,
-                    ..Facts::joined(values.iter().map(|value| value.facts))
-                };
-                let is_known = syntax::last_name(path) == "Some"
-                    && values.iter().all(|value| value.kind != Kind::Open);
-                Lifted::new(
-                    quote!(#twin(#(#values),*)),
-                    facts,
-                    if is_known { Kind::Raised } else { Kind::Open },
-                    span,
-                )
-            }
-            // Braces work through an alias, and parentheses keep them out of a condition's way.
-            _ => constructed(
-                quote_spanned!(call.paren_token.span=> (#twin { #(#members: #values),* })),
-                &constructor,
-                span,
-            ),
+        if let Owner::Generic = constructor.owner {
+            let facts = Facts::joined(&values).with_inert(false);
+            let is_known =
+                syntax::last_name(path) == "Some" && values.iter().all(|it| it.kind != Kind::Open);
+            let tokens = quote!(#twin(#(#values),*));
+            return Lifted::new(tokens, facts, Kind::built(!is_known), span);
         }
+        // Braces work through an alias, and parentheses keep them out of a condition's way.
+        let tokens = quote_spanned!(call.paren_token.span=> (#twin { #(#members: #values),* }));
+        constructed(tokens, &constructor, span)
     }
 
     fn field_value(&mut self, constructor: &Constructor, member: &Member, value: &Expr) -> Lifted {
         match constructor.owner {
             Owner::Unmarked => {
-                let path = crate::syntax::pretty::ty(&constructor.path);
-                let owner = path
-                    .strip_suffix(&format!("::{}", constructor.variant))
-                    .unwrap_or(&path);
-                self.lowered(
-                    value,
-                    &Recipient::unmarked(
-                        format_args!("a field of `{owner}`"),
-                        format_args!("the definition of `{owner}`"),
-                    ),
-                )
+                let path = syntax::pretty::ty(&constructor.path);
+                let variant = format!("::{}", constructor.variant);
+                let owner = path.strip_suffix(&variant).unwrap_or(&path);
+                let definition = format!("the definition of `{owner}`");
+                let field = Recipient::unmarked(format!("a field of `{owner}`"), definition);
+                self.lowered(value, &field)
             }
-            Owner::Marked(_) if constructor.is_passive(member) => self.lowered(
-                value,
-                &Recipient::passive(format!("the passive field `{}`", member.to_token_stream())),
-            ),
+            Owner::Marked(_) if constructor.is_passive(member) => {
+                let field = format!("the passive field `{}`", member.to_token_stream());
+                self.lowered(value, &Recipient::passive(field))
+            }
             Owner::Marked(_) | Owner::Generic => self.value(value),
             Owner::Unknown => {
                 let value = self.expr(value);
@@ -495,17 +383,9 @@ impl Body {
     }
 }
 
-fn constructed(tokens: TokenStream, constructor: &Constructor, span: proc_macro2::Span) -> Lifted {
+fn constructed(tokens: TokenStream, constructor: &Constructor, span: Span) -> Lifted {
     let loose = matches!(constructor.owner, Owner::Unmarked | Owner::Unknown);
-    Lifted::new(
-        tokens,
-        Facts {
-            loose,
-            ..Facts::EXACT
-        },
-        Kind::Raised,
-        span,
-    )
+    Lifted::new(tokens, Facts::EXACT.with_loose(loose), Kind::Raised, span)
 }
 
 fn generics_of(found: &Found) -> Generics {
@@ -519,10 +399,8 @@ fn generics_of(found: &Found) -> Generics {
 /// The engine is a generic argument, and where one is given all must be.
 pub(super) fn with_inferred_arguments(path: &Path, generics: &Generics) -> Path {
     let mut path = path.clone();
-    if let Some(last) = path
-        .segments
-        .last_mut()
-        .filter(|last| last.arguments.is_none())
+    if let Some(last) = path.segments.last_mut()
+        && last.arguments.is_none()
     {
         let holes = generics.params.iter().map(|_| quote!(_));
         last.arguments = PathArguments::AngleBracketed(syn::parse_quote!(::<#(#holes),*>));

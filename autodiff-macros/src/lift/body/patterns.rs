@@ -4,11 +4,12 @@ use super::expressions::{is_float_lit, is_float_literal};
 use super::paths::Owner;
 use super::{Body, Facts};
 use crate::builtins;
-use crate::lift::definitions::{Definition, Found, Namespace, Resolved};
+use crate::lift::definitions::{Definition, Resolved};
 use crate::syntax;
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::punctuated::Punctuated;
+use syn::visit::{self, Visit};
 use syn::{Member, Pat, PatIdent, PatStruct, PatTupleStruct, Path};
 
 impl Body {
@@ -24,10 +25,8 @@ impl Body {
             Pat::TupleStruct(fields) => self.tuple_struct_pattern(fields, facts),
             Pat::Tuple(tuple) => {
                 // Only some parts of a tuple may be active, as after `zip`.
-                let (elems, comma) = (
-                    self.patterns(&tuple.elems, facts.passive()),
-                    tuple.elems.trailing_punct().then(|| quote!(,)),
-                );
+                let elems = self.patterns(&tuple.elems, facts.with_active(false));
+                let comma = tuple.elems.trailing_punct().then(|| quote!(,));
                 quote!((#(#elems),* #comma))
             }
             Pat::Slice(slice) => {
@@ -42,24 +41,15 @@ impl Body {
                 let inner = self.pattern(&inner.pat, facts);
                 quote!((#inner))
             }
-            Pat::Reference(syn::PatReference {
-                and_token,
-                mutability,
-                pat,
-                ..
-            }) => {
-                let inner = self.pattern(pat, facts);
+            Pat::Reference(it) => {
+                let (and_token, mutability) = (it.and_token, it.mutability);
+                let inner = self.pattern(&it.pat, facts);
                 quote!(#and_token #mutability #inner)
             }
             Pat::Type(typed) => {
-                let declared = Facts {
-                    active: facts.active,
-                    ..self.facts_of(&typed.ty)
-                };
-                let (inner, ty) = (
-                    self.pattern(&typed.pat, declared),
-                    self.context.ty(&typed.ty),
-                );
+                let declared = self.facts_of(&typed.ty).with_active(facts.active);
+                let inner = self.pattern(&typed.pat, declared);
+                let ty = self.context.ty(&typed.ty);
                 quote!(#inner: #ty)
             }
             Pat::Guard(guarded) => {
@@ -75,24 +65,20 @@ impl Body {
     /// plain: they may be given active values.
     pub(super) fn rebound(&mut self, pattern: &Pat) -> TokenStream {
         struct Mutable<'a>(Vec<&'a syn::Ident>);
-        impl<'a> syn::visit::Visit<'a> for Mutable<'a> {
+        impl<'a> Visit<'a> for Mutable<'a> {
             fn visit_pat_ident(&mut self, binding: &'a PatIdent) {
-                self.0.extend(
-                    (binding.mutability.is_some() && binding.by_ref.is_none())
-                        .then_some(&binding.ident),
-                );
-                syn::visit::visit_pat_ident(self, binding);
+                if binding.mutability.is_some() && binding.by_ref.is_none() {
+                    self.0.push(&binding.ident);
+                }
+                visit::visit_pat_ident(self, binding);
             }
             fn visit_expr(&mut self, _: &syn::Expr) {}
         }
         let (mut mutable, mut statements) = (Mutable(Vec::new()), TokenStream::new());
-        syn::visit::Visit::visit_pat(&mut mutable, pattern);
+        mutable.visit_pat(pattern);
         for name in mutable.0 {
-            if self
-                .variables
-                .find(&name.to_string())
-                .is_some_and(|it| it.loose && !it.undecided && !it.untyped)
-            {
+            let facts = self.variables.find(&name.to_string());
+            if facts.is_some_and(|it| it.loose && !it.undecided && !it.untyped) {
                 let value = self.value(&syn::parse_quote!(#name));
                 statements.extend(quote!(let mut #name = #value;));
             }
@@ -113,10 +99,7 @@ impl Body {
     }
 
     fn patterns<P>(&mut self, patterns: &Punctuated<Pat, P>, facts: Facts) -> Vec<TokenStream> {
-        patterns
-            .iter()
-            .map(|pattern| self.pattern(pattern, facts))
-            .collect()
+        patterns.iter().map(|it| self.pattern(it, facts)).collect()
     }
 
     fn float_pattern(&self, plain: &impl ToTokens) -> TokenStream {
@@ -125,45 +108,30 @@ impl Body {
     }
 
     fn binding(&mut self, binding: &PatIdent, facts: Facts) -> TokenStream {
-        let PatIdent {
-            by_ref,
-            mutability,
-            ident,
-            subpat,
-            ..
-        } = binding;
-        let name = ident.to_string();
-        if syntax::is_capitalised(&name)
-            && by_ref.is_none()
-            && mutability.is_none()
-            && subpat.is_none()
-        {
+        let (by_ref, mutability, ident) = (binding.by_ref, binding.mutability, &binding.ident);
+        let (name, subpat) = (ident.to_string(), binding.subpat.as_ref());
+        let is_bare = by_ref.is_none() && mutability.is_none() && subpat.is_none();
+        if is_bare && syntax::is_capitalised(&name) {
             // Physicists do write `let E = ..`, so only a name that is known to be something else is.
-            match self.context.scope.resolve(ident, Namespace::Values) {
-                Resolved::Variant(_) => return self.unit_pattern(&ident.clone().into()),
-                Resolved::Found(Found {
-                    definition: Definition::Constant(it),
-                    ..
-                }) if it.has_floats && it.names.is_empty() && !facts.loose => {
+            let (resolved, path) = (self.resolve(ident), ident.clone().into());
+            match (resolved.definition(), &resolved) {
+                (_, Resolved::Variant(_)) => return self.unit_pattern(&path),
+                (Some(Definition::Constant(it)), _)
+                    if it.has_floats && it.names.is_empty() && !facts.loose =>
+                {
                     return self.float_pattern(ident);
                 }
-                Resolved::Found(Found {
-                    definition: Definition::Function(_),
-                    ..
-                }) => {}
-                Resolved::Found(_) | Resolved::Generic => {
+                (Some(Definition::Function(_)), _) => {}
+                (Some(_), _) | (_, Resolved::Generic) => {
                     return self
-                        .constant_pattern(&ident.clone().into(), facts)
-                        .unwrap_or_else(|| quote!(#ident));
+                        .constant_pattern(&path, facts)
+                        .unwrap_or(quote!(#ident));
                 }
                 _ => {}
             }
         }
         self.variables.declare(name, facts);
-        let subpat = subpat
-            .as_ref()
-            .map(|(_, inner)| self.pattern(inner, facts))
-            .into_iter();
+        let subpat = subpat.map(|(_, it)| self.pattern(it, facts)).into_iter();
         quote!(#by_ref #mutability #ident #(@ #subpat)*)
     }
 
@@ -195,31 +163,23 @@ impl Body {
 
     fn tuple_struct_pattern(&mut self, pattern: &PatTupleStruct, facts: Facts) -> TokenStream {
         let constructor = self.constructor(&pattern.path);
-        let elems = pattern
-            .elems
-            .iter()
-            .enumerate()
-            .map(|(index, elem)| match constructor.owner {
-                Owner::Generic => self.pattern(elem, facts),
-                Owner::Marked(_) => {
-                    self.pattern(elem, self.field_facts(facts, &Member::from(index)))
-                }
-                Owner::Unmarked | Owner::Unknown => self.pattern(elem, Facts::LOOSE),
-            });
-        let (elems, path) = (Vec::from_iter(elems), &constructor.path);
-        let rest = pattern
-            .elems
-            .iter()
-            .position(|elem| matches!(elem, Pat::Rest(_)));
+        let (written, path) = (&pattern.elems, &constructor.path);
+        let elems = Vec::from_iter(written.iter().enumerate().map(|(index, elem)| {
+            let facts = match constructor.owner {
+                Owner::Generic => facts,
+                Owner::Marked(_) => self.field_facts(facts, &Member::from(index)),
+                Owner::Unmarked | Owner::Unknown => Facts::LOOSE,
+            };
+            self.pattern(elem, facts)
+        }));
+        let rest = written.iter().position(|it| matches!(it, Pat::Rest(_)));
         // An alias of a tuple struct takes braces only, where fields after `..` have no known index.
         if constructor.variant.is_empty()
             && !matches!(constructor.owner, Owner::Generic)
             && rest.is_none_or(|at| at + 1 == elems.len())
         {
-            let (members, elems) = (
-                (0..).map(|index: usize| Member::from(index)),
-                &elems[..rest.unwrap_or(elems.len())],
-            );
+            let members = (0..).map(|index: usize| Member::from(index));
+            let elems = &elems[..rest.unwrap_or(elems.len())];
             return quote!(#path { #(#members: #elems,)* .. });
         }
         quote!(#path(#(#elems),*))

@@ -41,8 +41,14 @@ impl Preamble {
         self.borrows_changing_static = true;
     }
 
-    pub fn add_stand_in(&mut self, import: TokenStream) {
-        self.stand_ins.extend(import);
+    /// The name of the carrier of the function at `path`, or of a stand-in if it has none.
+    pub fn carrier(&mut self, path: &TokenStream, private: &TokenStream) -> Ident {
+        let (name, is_new) = self.declared(path.to_string(), |name| quote!(use #path as #name;));
+        if is_new {
+            self.stand_ins
+                .extend(quote!(use #private::Unmarked as #name;));
+        }
+        name
     }
 
     /// A number that no other name in this body has.
@@ -83,10 +89,10 @@ impl Preamble {
             statements = quote!(#[allow(static_mut_refs)] { #statements });
         }
         let (private, declarations) = (&context.private, self.outermost.tokens);
-        let mut imports = TokenStream::from_iter(
-            self.uses_fallbacks
-                .then(|| quote!(use #private::fallbacks::*;)),
-        );
+        let mut imports = TokenStream::new();
+        if self.uses_fallbacks {
+            imports.extend(quote!(use #private::fallbacks::*;));
+        }
         if self.uses_twin_traits {
             for path in context.scope.traits_without_twins() {
                 let mut path = path.to_syntax(Span::call_site());

@@ -2,7 +2,8 @@
 
 use super::{Body, Kind, Lifted};
 use crate::builtins::{self, Method};
-use crate::lift::definitions::{Function, Receiver};
+use crate::lift::definitions::Function;
+use crate::lift::passing::Passing;
 use quote::{quote, quote_spanned};
 use std::rc::Rc;
 use syn::ExprMethodCall;
@@ -20,7 +21,7 @@ impl Body {
         let is_changed = || {
             matches!(receiver.kind, Kind::Twinned | Kind::Constant)
                 && !(self.source.has_pointers || self.source.has_captures || self.macro_depth > 0)
-                && self.takes_self(call, Receiver::Unique)
+                && self.takes_self(call, Passing::Unique)
         };
         let is_consumed = builtins::Property::ConsumesReceiver.holds_for(&name) || is_changed();
         if receiver.kind == Kind::Twinned && !is_consumed {
@@ -30,16 +31,15 @@ impl Body {
         }
         let has_floats = standard == Some(Method::SmoothOfSeveral) && !call.args.is_empty();
         // A marked type may have a method of the same name as a float's.
-        let may_be_own = has_floats
-            && self
-                .context
-                .scope
-                .methods_anywhere(&name)
-                .iter()
-                .any(|it| it.marked);
+        let known = || self.context.scope.methods_anywhere(&name);
+        let may_be_own = has_floats && known().iter().any(|it| it.marked);
+        let takes_plain = matches!(
+            standard,
+            Some(Method::Counts | Method::Smooth | Method::Unlocks)
+        );
         match receiver.kind {
             Kind::Constant
-                if may_be_own && !self.takes_self(call, Receiver::Value) && !is_consumed =>
+                if may_be_own && !self.takes_self(call, Passing::Value) && !is_consumed =>
             {
                 self.lifted_place(receiver)
             }
@@ -48,25 +48,14 @@ impl Body {
                 self.raise_as(quote!(Receivers), receiver)
             }
             _ if has_floats => self.raise_as(quote!(Receivers), receiver),
-            Kind::Constant
-                if matches!(
-                    standard,
-                    Some(Method::Counts | Method::Smooth | Method::Unlocks)
-                ) =>
-            {
-                receiver
-            }
+            Kind::Constant if takes_plain => receiver,
             Kind::Constant if is_consumed => self.raise(receiver),
             Kind::Constant => self.lifted_place(receiver),
-            Kind::Variable
-                if self.source.has_captures && self.takes_self(call, Receiver::Value) =>
-            {
+            Kind::Variable if self.source.has_captures && self.takes_self(call, Passing::Value) => {
                 self.raise(receiver)
             }
             // The default may be active.
-            Kind::Variable | Kind::Place
-                if call.method == "unwrap_or" || call.method == "unwrap_or_else" =>
-            {
+            Kind::Variable | Kind::Place if name == "unwrap_or" || name == "unwrap_or_else" => {
                 self.raise(receiver)
             }
             Kind::Value => self.raise(receiver),
@@ -83,59 +72,35 @@ impl Body {
     ) -> bool {
         // The copy lasts for one statement, and is not written back.
         let fits = |it: &Rc<Function>| {
+            let is_copy = || it.owner.as_ref().is_some_and(|it| self.context.is_copy(it));
+            let is_lazy = |name: &String| name.contains("Iterator") || name.starts_with("Fn");
             it.marked
-                && (it.receiver == Some(Receiver::Shared)
-                    || (it.receiver == Some(Receiver::Value)
-                        && it
-                            .owner
-                            .as_ref()
-                            .is_some_and(|owner| self.context.is_copy(owner))))
+                && (it.receiver == Some(Passing::Shared)
+                    || (it.receiver == Some(Passing::Value) && is_copy()))
                 && !it.result.borrows
-                && !it
-                    .result
-                    .names
-                    .iter()
-                    .any(|name| name.contains("Iterator") || name.starts_with("Fn"))
+                && !it.result.names.iter().any(is_lazy)
         };
         receiver.facts.loose
             && matches!(receiver.kind, Kind::Variable | Kind::Place)
             && builtins::method(&call.method.to_string()).is_none_or(|_| self.source.has_captures)
             && !known.is_empty()
             && known.iter().all(fits)
-            && call
-                .args
-                .iter()
-                .any(|argument| self.uses_variables(argument))
+            && call.args.iter().any(|it| self.uses_variables(it))
             && !receiver.facts.untyped
             && !receiver.facts.undecided
     }
 
     /// Whether the call is of a marked method that takes `self` in this way.
-    fn takes_self(&self, call: &ExprMethodCall, receiver: Receiver) -> bool {
+    fn takes_self(&self, call: &ExprMethodCall, receiver: Passing) -> bool {
         let known = self.context.scope.methods(&call.method.to_string());
-        !known.is_empty()
-            && known
-                .iter()
-                .all(|it| it.marked && it.receiver == Some(receiver))
+        let fits = |it: &Rc<Function>| it.marked && it.receiver == Some(receiver);
+        !known.is_empty() && known.iter().all(fits)
     }
 
     pub(super) fn raised_receiver(&mut self, receiver: Lifted) -> Lifted {
-        let (private, engine) = (&self.context.private, &self.context.engine);
-        let mode = quote!(#private::ToTwin::<#engine>::NEW);
+        let private = &self.context.private;
         let tokens = quote_spanned!(receiver.span=> #private::Target(&#receiver).inner().inner().0);
-        let borrowed = self.pass(
-            mode,
-            "",
-            Lifted {
-                tokens,
-                kind: Kind::Borrow,
-                ..receiver
-            },
-        );
-        Lifted {
-            tokens: quote!((*#borrowed)),
-            kind: Kind::Place,
-            ..borrowed
-        }
+        let borrowed = self.pass_to_twin(receiver.wrapped(tokens, Kind::Borrow));
+        borrowed.wrapped(quote!((*#borrowed)), Kind::Place)
     }
 }

@@ -1,7 +1,9 @@
 //! Lifts statements and control flow.
 
 use super::{Body, Facts, Kind, Lifted};
+use crate::front::model::types::peel;
 use crate::lift::definitions::Function;
+use crate::lift::spelling::has_word;
 use crate::lift::{item, statics};
 use crate::syntax;
 use proc_macro2::{Span, TokenStream};
@@ -12,18 +14,13 @@ use syn::{Expr, ExprClosure, ExprIf, ExprMatch, Local, Pat, ReturnType, Stmt};
 impl Body {
     /// The contents of a block, with the facts of its value.
     pub(super) fn statements(&mut self, statements: &[Stmt]) -> Lifted {
-        let items: Vec<syn::Item> = (statements.iter())
-            .filter_map(|statement| {
-                if let Stmt::Item(item) = statement {
-                    Some(item.clone())
-                } else {
-                    None
-                }
-            })
-            .collect();
+        let items = Vec::from_iter(statements.iter().filter_map(|statement| match statement {
+            Stmt::Item(item) => Some(item.clone()),
+            _ => None,
+        }));
         let errors = statics::errors(statements, &items);
         if !errors.is_empty() {
-            return Lifted::new(errors, Facts::INERT, Kind::Open, Span::call_site());
+            return Lifted::inert(errors, Kind::Open, Span::call_site());
         }
         // A macro's expansion may define another macro, in a block that shows no items.
         let outer = self.context.scope.clone();
@@ -36,10 +33,7 @@ impl Body {
         self.variables.show(hidden);
         let declarations = (!items.is_empty()).then(|| self.preamble.close_block());
         self.context.scope = outer;
-        Lifted {
-            tokens: quote!(#declarations #lifted),
-            ..lifted
-        }
+        lifted.with_tokens(quote!(#declarations #lifted))
     }
 
     /// Brings the items among these statements into scope.
@@ -66,10 +60,7 @@ impl Body {
                         attrs: Vec::new(),
                         mac: call.mac.clone(),
                     }));
-                    value = Some(Lifted {
-                        kind: Kind::Open,
-                        ..self.raise(lifted)
-                    });
+                    value = Some(self.raise(lifted).with_kind(Kind::Open));
                 }
                 Stmt::Expr(expr, None) if is_last => value = Some(self.outliving(expr)),
                 Stmt::Expr(expr, semicolon) => {
@@ -79,11 +70,11 @@ impl Body {
             }
         }
         match value {
-            None => Lifted::new(tokens, Facts::INERT, Kind::Open, Span::call_site()),
-            Some(value) => Lifted {
-                facts: value.facts,
-                ..chosen(quote!(#tokens #value), &[value], Span::call_site())
-            },
+            None => Lifted::inert(tokens, Kind::Open, Span::call_site()),
+            Some(value) => {
+                let facts = value.facts;
+                chosen(quote!(#tokens #value), &[value], Span::call_site()).with_facts(facts)
+            }
         }
     }
 
@@ -102,72 +93,48 @@ impl Body {
         };
         let (mut facts, mut rest) = (Facts::EXACT, TokenStream::new());
         if let Some(init) = &local.init {
-            let mut lifted = match (
-                &*init.expr,
-                annotation.and_then(|ty| self.context.float_of(ty)),
-            ) {
+            let float = annotation.and_then(|ty| self.context.float_of(ty));
+            let lifted = match (&*init.expr, float) {
                 (Expr::MethodCall(call), Some(float)) => self.method_call(call, Some(&float)),
-                (Expr::Closure(closure), _) => self.closure(
-                    closure,
-                    Facts {
-                        untyped: annotation.is_none(),
-                        ..Facts::EXACT
-                    },
-                ),
+                (Expr::Closure(closure), _) => {
+                    self.closure(closure, Facts::EXACT.with_untyped(annotation.is_none()))
+                }
                 (expr, _) => self.expr(expr),
             };
             // Any other pattern may move only part of a place, or borrow it.
             let moves = matches!(pattern, Pat::Ident(binding) if binding.by_ref.is_none());
-            if moves || !matches!(lifted.kind, Kind::Variable | Kind::Place) {
-                lifted = self.raise(lifted);
-            }
+            let lifted = match moves {
+                true => self.raise(lifted),
+                false => self.raise_temporary(lifted),
+            };
             // Where the type is still open, a later conversion would have to guess it.
             let is_guess = lifted.facts.undecided
                 || (lifted.kind == Kind::Open && !matches!(*init.expr, Expr::Reference(_)));
-            facts = if is_guess {
-                Facts {
-                    inert: lifted.facts.inert,
-                    active: lifted.facts.active && !matches!(*init.expr, Expr::Closure(_)),
-                    ..Facts::EXACT
-                }
-            } else {
-                lifted.facts
-            };
+            facts = lifted.facts;
+            if is_guess {
+                let is_active = facts.active && !matches!(*init.expr, Expr::Closure(_));
+                facts = Facts::EXACT.with_inert(facts.inert).with_active(is_active);
+            }
             facts.arity = match &*init.expr {
                 Expr::Closure(closure) => closure.inputs.len().try_into().ok(),
                 _ => None,
             };
             facts.foreign = self.makes_unmarked(&init.expr);
-            let otherwise = init
-                .diverge
-                .as_ref()
-                .map(|(_, block)| self.expr(block))
-                .into_iter();
+            let otherwise = init.diverge.iter().map(|(_, block)| self.expr(block));
             rest = quote!(= #lifted #(else #otherwise)*);
         }
         if let Some(ty) = annotation {
             let declared = self.facts_of(ty);
-            let is_inferred = syntax::mentions(ty, |word| word == "_");
-            facts = Facts {
-                loose: declared.loose || (is_inferred && facts.loose),
-                active: facts.active,
-                ..declared
-            };
+            let is_loose = declared.loose || (has_word(ty, "_") && facts.loose);
+            facts = declared.with_loose(is_loose).with_active(facts.active);
         }
         // A borrow of something that may be plain cannot be raised, so its type is left to inference.
-        let keeps_plain = local
-            .init
-            .as_ref()
-            .is_some_and(|init| self.is_loose_borrow(&init.expr));
-        let annotation = annotation
-            .map(|ty| {
-                if keeps_plain {
-                    open_floats(ty)
-                } else {
-                    self.context.ty(ty).into_token_stream()
-                }
-            })
-            .into_iter();
+        let keeps_plain = local.init.iter().any(|it| self.is_loose_borrow(&it.expr));
+        let annotation = annotation.map(|ty| match keeps_plain {
+            true => open_floats(ty),
+            false => self.context.ty(ty).into_token_stream(),
+        });
+        let annotation = annotation.into_iter();
         facts.loose |= keeps_plain;
         let (pattern, keyword) = (self.pattern(pattern, facts), local.let_token);
         let rebound = match &local.pat {
@@ -249,18 +216,16 @@ impl Body {
     }
 
     pub(super) fn match_arms(&mut self, choice: &ExprMatch) -> Lifted {
-        let mut scrutinee = self.expr(&choice.expr);
-        let tests_floats = choice.arms.iter().any(|arm| self.tests_float(&arm.pat));
-        if tests_floats || !matches!(scrutinee.kind, Kind::Variable | Kind::Place) {
-            scrutinee = self.raise(scrutinee);
-        }
+        let scrutinee = self.expr(&choice.expr);
+        let scrutinee = match choice.arms.iter().any(|arm| self.tests_float(&arm.pat)) {
+            true => self.raise(scrutinee),
+            false => self.raise_temporary(scrutinee),
+        };
         let (mut tokens, mut values) = (TokenStream::new(), Vec::new());
         for arm in &choice.arms {
             let (pattern, value) = self.scoped(|body| {
-                let (pattern, rebound) = (
-                    body.pattern(&arm.pat, scrutinee.facts),
-                    body.rebound(&arm.pat),
-                );
+                let pattern = body.pattern(&arm.pat, scrutinee.facts);
+                let rebound = body.rebound(&arm.pat);
                 (pattern, body.outliving(&arm.body).after(rebound))
             });
             tokens.extend(quote!(#pattern => #value,));
@@ -268,36 +233,23 @@ impl Body {
         }
         // The twin of an enum without fields has one more variant, which cannot be made.
         let keyword = choice.match_token;
-        chosen(
-            quote!(#keyword #scrutinee { #tokens _ => ::core::unreachable!() }),
-            &values,
-            keyword.span,
-        )
+        let tokens = quote!(#keyword #scrutinee { #tokens _ => ::core::unreachable!() });
+        chosen(tokens, &values, keyword.span)
     }
 
     /// `params` are the facts of the parameters whose types are not spelt.
     pub(super) fn closure(&mut self, closure: &ExprClosure, params: Facts) -> Lifted {
-        let ExprClosure {
-            lifetimes,
-            asyncness,
-            capture,
-            inputs,
-            output,
-            body,
-            ..
-        } = closure;
+        let (lifetimes, asyncness) = (&closure.lifetimes, closure.asyncness);
+        let (capture, inputs) = (closure.capture, &closure.inputs);
         self.scoped(|this| {
             let patterns = Vec::from_iter(inputs.iter().map(|input| this.pattern(input, params)));
             // A whole parameter may be an accumulator, whose type is still open.
-            let rebound = inputs
-                .iter()
-                .filter(|input| !matches!(input, Pat::Ident(_)))
-                .map(|input| this.rebound(input))
-                .collect();
+            let in_parts = inputs.iter().filter(|it| !matches!(it, Pat::Ident(_)));
+            let rebound = in_parts.map(|it| this.rebound(it)).collect();
             this.closure_depth += 1;
-            let (inputs, body) = (patterns, this.value(body).after(rebound));
+            let (inputs, body) = (patterns, this.value(&closure.body).after(rebound));
             this.closure_depth -= 1;
-            let output = match output {
+            let output = match &closure.output {
                 ReturnType::Type(arrow, ty) => {
                     let ty = this.context.ty(ty);
                     quote!(#arrow #ty)
@@ -308,40 +260,22 @@ impl Body {
             let tokens =
                 quote_spanned!(span=> #lifetimes #asyncness #capture |#(#inputs),*| #output #body);
             let undecided = body.facts.undecided && output.is_empty();
-            Lifted::new(
-                tokens,
-                Facts {
-                    inert: false,
-                    undecided,
-                    ..body.facts
-                },
-                Kind::Open,
-                span,
-            )
+            let facts = body.facts.with_inert(false).with_undecided(undecided);
+            Lifted::new(tokens, facts, Kind::Open, span)
         })
     }
 }
 
-pub(super) fn chosen(tokens: TokenStream, arms: &[Lifted], span: Span) -> Lifted {
-    let is_open = arms
-        .iter()
-        .all(|arm| matches!(arm.kind, Kind::Open | Kind::Borrow));
-    let active = arms.iter().all(|arm| arm.facts.active);
-    let facts = Facts {
-        active,
-        ..Facts::joined(arms.iter().map(|arm| arm.facts))
-    };
-    Lifted::new(
-        tokens,
-        facts,
-        if is_open { Kind::Open } else { Kind::Raised },
-        span,
-    )
+/// An expression whose value is that of one of its `arms`.
+fn chosen(tokens: TokenStream, arms: &[Lifted], span: Span) -> Lifted {
+    let is_open = |arm: &Lifted| matches!(arm.kind, Kind::Open | Kind::Borrow);
+    let facts = Facts::joined(arms).with_active(arms.iter().all(|arm| arm.facts.active));
+    Lifted::new(tokens, facts, Kind::built(arms.iter().all(is_open)), span)
 }
 
 /// The type with `_` for everything but its references and slices.
 fn open_floats(ty: &syn::Type) -> TokenStream {
-    match crate::front::model::types::peel(ty) {
+    match peel(ty) {
         syn::Type::Reference(reference) => {
             let (mutability, elem) = (reference.mutability, open_floats(&reference.elem));
             quote!(&#mutability #elem)

@@ -14,9 +14,8 @@ impl Body {
             None => return lifted,
         };
         let private = &self.context.private;
-        Lifted {
-            tokens: quote_spanned!(lifted.span=> #private::Difference::#difference.decides().over(#lifted)),
-            ..lifted
-        }
+        lifted.with_tokens(
+            quote_spanned!(lifted.span=> #private::Difference::#difference.decides().over(#lifted)),
+        )
     }
 }

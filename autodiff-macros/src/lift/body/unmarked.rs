@@ -1,14 +1,12 @@
 //! Lowers values for unmarked code, which must get no active ones.
 
 use super::arguments::calling;
-use super::{Body, Facts, Kind, Lifted, hidden};
+use super::{Body, Facts, Kind, Lifted};
 use crate::builtins;
-use crate::lift::types::Context;
-use crate::syntax;
+use crate::syntax::{self, local};
 use proc_macro2::{Span, TokenStream};
 use quote::{quote, quote_spanned};
-use syn::Expr;
-use syn::punctuated::Punctuated;
+use syn::{Expr, ExprClosure};
 
 /// What takes a plain value, in the words of the error for an active one.
 pub(super) struct Recipient {
@@ -18,10 +16,7 @@ pub(super) struct Recipient {
 
 impl Recipient {
     /// `definition` says where the attribute is missing.
-    pub(super) fn unmarked(
-        name: impl std::fmt::Display,
-        definition: impl std::fmt::Display,
-    ) -> Recipient {
+    pub(super) fn unmarked(name: String, definition: String) -> Recipient {
         Recipient {
             description: format!("{name}, which is not marked `#[autodiff]`"),
             remedy: format!("put `#[autodiff]` on {definition}"),
@@ -50,12 +45,18 @@ impl Body {
         self.lowered_for(false, value, place)
     }
 
+    pub(super) fn each_lowered<'a>(
+        &mut self,
+        values: impl IntoIterator<Item = &'a Expr>,
+        place: &Recipient,
+    ) -> Vec<Lifted> {
+        Vec::from_iter(values.into_iter().map(|it| self.lowered(it, place)))
+    }
+
     /// Lowers the parts of a value that cannot be converted as a whole.
     fn lowered_parts(&mut self, value: &Expr, place: &Recipient) -> Option<TokenStream> {
         let is_borrow = |part: &Expr| matches!(part, Expr::Reference(_));
-        let mut each = |parts: &Punctuated<Expr, _>| {
-            Vec::from_iter(parts.iter().map(|part| self.lowered(part, place)))
-        };
+        let mut each = |parts| self.each_lowered(parts, place);
         Some(match value {
             Expr::Tuple(tuple) => {
                 let parts = each(&tuple.elems);
@@ -70,7 +71,7 @@ impl Body {
                 let (wrapper, parts) = (&call.func, each(&call.args));
                 quote!(#wrapper(#(#parts),*))
             }
-            Expr::Closure(closure) => self.lowered_closure(closure, place).tokens,
+            Expr::Closure(closure) => self.lowered_closure(closure, place),
             Expr::Range(syn::ExprRange {
                 start, limits, end, ..
             }) => {
@@ -82,14 +83,14 @@ impl Body {
                 expr, mutability, ..
             }) => {
                 let target = match (&**expr, self.arity(expr)) {
-                    (_, Some(arity)) => self.lowered_closure(&calling(expr, arity), place).tokens,
+                    (_, Some(arity)) => self.lowered_closure(&calling(expr, arity), place),
                     (Expr::Closure(_) | Expr::Array(_), _) => self.lowered_parts(expr, place)?,
                     _ => return None,
                 };
                 quote!(&#mutability #target)
             }
             Expr::Path(name) => {
-                let closure = syn::ExprClosure {
+                let closure = ExprClosure {
                     capture: Some(Default::default()),
                     ..calling(value, self.arity(value)?)
                 };
@@ -115,11 +116,9 @@ impl Body {
     }
 
     fn lower_items(&mut self, items: Lifted, place: &Recipient) -> TokenStream {
-        let Context {
-            private, engine, ..
-        } = self.context.clone();
+        let (private, engine) = self.context.runtime();
         self.preamble.use_fallbacks();
-        let (item, description) = (hidden("item"), &place.description);
+        let (item, description) = (local("item"), &place.description);
         quote_spanned! {items.span=>
             #items.map(|#item| #private::Lower::<#engine, _, #private::Owning>::to(#description, #item).sift().cross().get())
         }
@@ -137,10 +136,7 @@ impl Body {
         value: &Expr,
         place: &Recipient,
     ) -> Lifted {
-        let Context {
-            private, engine, ..
-        } = self.context.clone();
-        let plain = |tokens| Lifted::new(tokens, Facts::LOOSE, Kind::Open, Span::call_site());
+        let plain = |tokens| Lifted::loose(tokens, Kind::Open, Span::call_site());
         if !self.uses_variables(value) {
             return plain(quote!(#value));
         } else if let Some(tokens) = self.lowered_parts(value, place) {
@@ -154,71 +150,39 @@ impl Body {
             return self.refuse(lifted, place);
         }
         if has_own_type(value) {
-            let kind = if lifted.kind == Kind::Open {
-                Kind::Value
-            } else {
-                lifted.kind
-            };
-            lifted = Lifted {
-                kind,
-                facts: Facts {
-                    undecided: false,
-                    ..lifted.facts
-                },
-                ..lifted
-            };
+            lifted.kind = lifted.kind.closed();
+            lifted.facts.undecided = false;
         }
-        self.pass(
-            quote!(#private::ToPlain::<#engine, #is_brief>::NEW),
-            &place.description,
-            lifted,
-        )
+        let (private, engine) = self.context.runtime();
+        let mode = quote!(#private::ToPlain::<#engine, #is_brief>::NEW);
+        self.pass(mode, &place.description, lifted)
     }
 
     /// A closure that takes and returns plain values, and may capture lifted ones.
-    pub(super) fn lowered_closure(
-        &mut self,
-        closure: &syn::ExprClosure,
-        place: &Recipient,
-    ) -> Lifted {
-        let syn::ExprClosure {
-            capture,
-            inputs,
-            output,
-            body,
-            ..
-        } = closure;
+    fn lowered_closure(&mut self, closure: &ExprClosure, place: &Recipient) -> TokenStream {
+        let (capture, inputs) = (closure.capture, &closure.inputs);
+        let (output, body) = (&closure.output, &closure.body);
         self.scoped(|this| {
             let is_closed = !this.uses_variables(body);
             for input in inputs {
-                let untyped = if let syn::Pat::Type(typed) = input {
-                    &*typed.pat
-                } else {
-                    input
+                let untyped = match input {
+                    syn::Pat::Type(typed) => &*typed.pat,
+                    _ => input,
                 };
                 this.pattern(untyped, Facts::LOOSE);
             }
-            let body = if is_closed {
-                quote!(#body)
-            } else {
-                this.lowered(body, place).tokens
+            let body = match is_closed {
+                true => quote!(#body),
+                false => this.lowered(body, place).tokens,
             };
-            Lifted::new(
-                quote!(#capture |#inputs| #output { #body }),
-                Facts::LOOSE,
-                Kind::Open,
-                closure.inputs_begin.span,
-            )
+            quote!(#capture |#inputs| #output { #body })
         })
     }
 
     /// An active value that is given to `place`, which takes plain ones: an error, unless the place
     /// turns out to be generic. The runtime's `hand` module explains the `0`.
     pub(super) fn refuse(&self, lifted: Lifted, place: &Recipient) -> Lifted {
-        let Recipient {
-            description,
-            remedy,
-        } = place;
+        let (description, remedy) = (&place.description, &place.remedy);
         let message = format!("an active value is given to {description}");
         let note =
             format!("{remedy}, or write `detach(..)` if the value is meant to be a constant");
@@ -231,11 +195,7 @@ impl Body {
             impl<T> Passive<(), u8> for T { fn pass(self, _: u8) {} }
             Passive::pass(#lifted, 0)
         })};
-        Lifted {
-            tokens,
-            kind: Kind::Open,
-            ..lifted
-        }
+        lifted.wrapped(tokens, Kind::Open)
     }
 }
 

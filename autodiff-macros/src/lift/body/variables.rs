@@ -1,6 +1,7 @@
 //! The variables, labels and local macros that are in scope in a body.
 
 use super::Facts;
+use std::mem::take;
 
 #[derive(Default)]
 pub(super) struct Variables {
@@ -41,11 +42,8 @@ impl Variables {
 
     /// The names that have been declared since this macro was.
     pub fn after_macro(&self, name: &str) -> impl Iterator<Item = &String> {
-        let earlier = self
-            .macros
-            .iter()
-            .rfind(|it| it.0 == name)
-            .map_or(0, |it| it.1);
+        let definition = self.macros.iter().rfind(|it| it.0 == name);
+        let earlier = definition.map_or(0, |it| it.1);
         self.all.iter().skip(earlier).map(|it| &it.0)
     }
 
@@ -66,16 +64,9 @@ impl Variables {
                 _ => false,
             })
         };
-        let hidden = self
-            .all
-            .iter_mut()
-            .enumerate()
-            .filter(|(_, it)| hides(&it.0));
-        Hidden(
-            hidden
-                .map(|(at, it)| (at, std::mem::take(&mut it.0)))
-                .collect(),
-        )
+        let all = self.all.iter_mut().map(|it| &mut it.0).enumerate();
+        let hidden = all.filter(|(_, name)| hides(name));
+        Hidden(hidden.map(|(at, name)| (at, take(name))).collect())
     }
 
     pub fn show(&mut self, hidden: Hidden) {

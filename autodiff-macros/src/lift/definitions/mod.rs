@@ -8,10 +8,14 @@ mod resolve;
 mod scope;
 
 pub use crate::names::Namespace;
-pub use read::{borrows_directly, derives_error, is_dispatchable, is_marked};
+pub use read::{
+    borrows_directly, derives_error, has_only_dispatchable_methods, is_dispatchable, is_marked,
+    variants,
+};
 pub use resolve::{Found, Resolved};
 pub use scope::{Scope, has_function_named};
 
+use crate::lift::passing::Passing;
 use quote::ToTokens;
 use std::rc::Rc;
 
@@ -19,19 +23,9 @@ use std::rc::Rc;
 pub enum Definition {
     Data(Rc<Data>),
     Alias(Rc<Alias>),
-    Trait {
-        marked: bool,
-        generics: Generics,
-        /// Whether `dyn` of it is certainly a type.
-        makes_objects: bool,
-        /// Whether it has no members, as a name for a list of bounds has none.
-        is_marker: bool,
-        /// A trait that a macro makes stays as it is written, without the hooks for its objects.
-        has_hooks: bool,
-    },
+    Trait(Trait),
     /// A marked trait that needs no twin.
     NeutralTrait,
-
     Function(Rc<Function>),
     /// A constant or a static.
     Constant(Rc<Typed>),
@@ -50,10 +44,20 @@ pub struct Data {
     /// As (variant, field); a struct's variant is empty.
     pub passive_fields: Vec<(String, String)>,
     pub derives: Vec<String>,
-    /// The names in its fields' types, as [`Typed`] has them.
-    pub field_types: Vec<String>,
     /// The text of the types of its generic fields, other than passive ones.
     pub generic_fields: Vec<String>,
+}
+
+#[derive(Clone)]
+pub struct Trait {
+    pub marked: bool,
+    pub generics: Generics,
+    /// Whether `dyn` of it is certainly a type.
+    pub makes_objects: bool,
+    /// Whether it has no members, as a name for a list of bounds has none.
+    pub is_marker: bool,
+    /// A trait that a macro makes stays as it is written, without the hooks for its objects.
+    pub has_hooks: bool,
 }
 
 pub struct Alias {
@@ -81,10 +85,8 @@ impl Generics {
             let index = self.params.iter().position(|(param, _)| param == word)?;
             Some(arguments[index].to_token_stream())
         };
-        let ty = ty
-            .parse()
-            .ok()
-            .filter(|_| arguments.len() == self.params.len())?;
+        let is_complete = arguments.len() == self.params.len();
+        let ty = ty.parse().ok().filter(|_| is_complete)?;
         syn::parse2(crate::syntax::replace_words(ty, &argument)).ok()
     }
 }
@@ -96,22 +98,15 @@ pub struct Function {
     /// Whether its signature spells `f64` or `f32`.
     pub names_floats: bool,
     pub passive_params: Vec<bool>,
-    /// Which parameters are a `&`.
-    pub shared_params: Vec<bool>,
-    pub receiver: Option<Receiver>,
+    /// How it takes each parameter, `self` included.
+    pub passing: Vec<Passing>,
+    pub receiver: Option<Passing>,
     /// The name of the type whose `impl` holds it, if it is a method of one.
     pub owner: Option<String>,
     pub diverges: bool,
     /// Whether a reference that it is given may outlive the call.
     pub keeps_references: bool,
     pub result: Typed,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Receiver {
-    Value,
-    Shared,
-    Unique,
 }
 
 /// What matters of a field's, a constant's or a result's type.

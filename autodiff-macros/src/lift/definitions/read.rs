@@ -1,15 +1,17 @@
 //! Summarises a definition from its syntax.
 
-use super::{Alias, Data, Definition, Function, Generics, Receiver, Typed};
-use crate::front::model::{Item, Other, Trait, types};
+use super::{Alias, Data, Definition, Function, Generics, Trait, Typed};
+use crate::front::model::{self, Item, Other, types};
 use crate::front::parse::ATTRIBUTES;
+use crate::lift::passing::Passing;
+use crate::lift::spelling::{has_word, is_short_lifetime, outer_name};
 use crate::lift::{derivative, item, neutral, rules};
 use crate::names::{DefId, DefKind, Owner};
 use crate::{builtins, syntax};
 use quote::ToTokens;
 use std::rc::Rc;
 use syn::ext::IdentExt;
-use syn::{Attribute, Fields, Signature, Type};
+use syn::{Attribute, Fields, Signature, TraitItem, Type};
 
 impl Definition {
     pub fn of(def: DefId) -> Option<Definition> {
@@ -22,50 +24,40 @@ impl Definition {
     }
 }
 
-fn marked_trait(def: DefId, declared: &Trait) -> Definition {
-    if neutral::is_neutral_in_unit(declared) {
+fn marked_trait(def: DefId, declared: &model::Trait) -> Definition {
+    if neutral::is_neutral(declared) {
         return Definition::NeutralTrait;
     }
-    let (Trait { syntax, members }, has_hooks) = (declared, !def.data().item.is_made());
-    let is_method = |it: &Item| matches!(it, Item::Function(it) if is_dispatchable(&it.sig));
-    Definition::Trait {
+    let (model::Trait { syntax, members }, has_hooks) = (declared, !def.data().item.is_made());
+    Definition::Trait(Trait {
         marked: true,
-        makes_objects: has_hooks
-            && is_bare(syntax)
-            && syntax.items.is_empty()
-            && members.iter().all(is_method),
+        makes_objects: has_hooks && is_bare(syntax) && has_only_dispatchable_methods(declared),
         has_hooks,
         generics: generics(&syntax.generics),
         is_marker: members.is_empty() && syntax.items.is_empty(),
-    }
+    })
 }
 
 fn other_definition(def: DefId, other: &Other) -> Option<Definition> {
     let (marked, none) = (other.marked, syn::Generics::default());
+    let is_method = |it: &TraitItem| matches!(it, TraitItem::Fn(it) if is_dispatchable(&it.sig));
     Some(match &other.syntax {
         syn::Item::Struct(syn::ItemStruct { generics, .. })
         | syn::Item::Enum(syn::ItemEnum { generics, .. }) => {
             Definition::Data(Rc::new(data(def, other, generics)))
         }
-        syn::Item::Trait(it) => Definition::Trait {
+        syn::Item::Trait(it) => Definition::Trait(Trait {
             marked: false,
-            makes_objects: is_bare(it)
-                && it
-                    .items
-                    .iter()
-                    .all(|it| matches!(it, syn::TraitItem::Fn(it) if is_dispatchable(&it.sig))),
+            makes_objects: is_bare(it) && it.items.iter().all(is_method),
             has_hooks: true,
             generics: generics(&it.generics),
             is_marker: it.items.is_empty(),
-        },
-        syn::Item::Type(it) => {
-            let target = it.ty.to_token_stream().to_string();
-            Definition::Alias(Rc::new(Alias {
-                marked,
-                generics: generics(&it.generics),
-                target,
-            }))
-        }
+        }),
+        syn::Item::Type(it) => Definition::Alias(Rc::new(Alias {
+            marked,
+            generics: generics(&it.generics),
+            target: text(&it.ty),
+        })),
         syn::Item::Const(syn::ItemConst { ty, expr, .. })
         | syn::Item::Static(syn::ItemStatic { ty, expr, .. }) => {
             Definition::Constant(Rc::new(Typed {
@@ -87,15 +79,11 @@ fn other_definition(def: DefId, other: &Other) -> Option<Definition> {
     })
 }
 
-/// The name and the fields of each variant. A struct has one, without a name.
-fn variants(item: &syn::Item) -> Vec<(String, &Fields)> {
+/// The variants of a struct or an enum, each with its fields. A struct has one, without syntax.
+pub fn variants(item: &syn::Item) -> Vec<(Option<&syn::Variant>, &Fields)> {
     match item {
-        syn::Item::Struct(it) => vec![(String::new(), &it.fields)],
-        syn::Item::Enum(it) => Vec::from_iter(
-            it.variants
-                .iter()
-                .map(|it| (it.ident.to_string(), &it.fields)),
-        ),
+        syn::Item::Struct(it) => vec![(None, &it.fields)],
+        syn::Item::Enum(it) => Vec::from_iter(it.variants.iter().map(|it| (Some(it), &it.fields))),
         _ => Vec::new(),
     }
 }
@@ -111,24 +99,20 @@ fn data(def: DefId, other: &Other, params: &syn::Generics) -> Data {
         ..Data::default()
     };
     for (at, (variant, fields)) in variants(&other.syntax).into_iter().enumerate() {
-        data.restores = variant.is_empty() && borrows_directly(params, fields.iter());
+        data.restores = variant.is_none() && borrows_directly(params, fields.iter());
+        let variant = variant.map(|it| it.ident.to_string());
         for (index, (field, member)) in fields.iter().zip(fields.members()).enumerate() {
-            let (passive, typed) = (
-                other.passive_fields.contains(&(at, index)),
-                typed(&field.ty, params),
-            );
-            let name = member.to_token_stream().to_string();
-            data.passive_fields
-                .extend(passive.then(|| (variant.clone(), name.clone())));
-            data.generic_fields.extend(
-                (typed.generic && !passive).then(|| field.ty.to_token_stream().to_string()),
-            );
-            data.field_types.extend(typed.names.clone());
-            data.fields
-                .push((name, Rc::new(Typed { passive, ..typed })));
+            let (name, mut typed) = (text(member), typed(&field.ty, params));
+            typed.passive = other.passive_fields.contains(&(at, index));
+            if typed.passive {
+                let variant = variant.clone().unwrap_or_default();
+                data.passive_fields.push((variant, name.clone()));
+            } else if typed.generic {
+                data.generic_fields.push(text(&field.ty));
+            }
+            data.fields.push((name, Rc::new(typed)));
         }
-        data.variants
-            .extend((!variant.is_empty()).then_some(variant));
+        data.variants.extend(variant);
     }
     data
 }
@@ -141,10 +125,8 @@ pub fn field(def: DefId) -> Option<Rc<Typed>> {
     let Some(Definition::Data(data)) = Definition::of(owner) else {
         return None;
     };
-    let own = data
-        .fields
-        .iter()
-        .find(|it| it.0.trim_start_matches("r#") == def.data().name);
+    let mut fields = data.fields.iter();
+    let own = fields.find(|it| it.0.trim_start_matches("r#") == def.data().name);
     own.filter(|_| data.marked).map(|it| it.1.clone())
 }
 
@@ -162,20 +144,16 @@ pub fn associated_constant(def: DefId) -> Option<Rc<Typed>> {
     let is_it = |name: &syn::Ident| name.unraw() == def.data().name;
     let typed = match container(def)? {
         syn::Item::Impl(block) if block.trait_.is_none() => {
+            let owner = outer_name(&block.self_ty);
             block.items.iter().find_map(|item| match item {
-                syn::ImplItem::Const(it) if is_it(&it.ident) => Some(constant(
-                    Some(&block.self_ty),
-                    &it.ty,
-                    &it.expr,
-                    &block.generics,
-                )),
+                syn::ImplItem::Const(it) if is_it(&it.ident) => {
+                    Some(constant(owner.clone(), &it.ty, &it.expr, &block.generics))
+                }
                 _ => None,
             })
         }
         syn::Item::Trait(declared) => declared.items.iter().find_map(|item| match item {
-            syn::TraitItem::Const(it) if is_it(&it.ident) => {
-                Some(typed(&it.ty, &declared.generics))
-            }
+            TraitItem::Const(it) if is_it(&it.ident) => Some(typed(&it.ty, &declared.generics)),
             _ => None,
         }),
         _ => None,
@@ -186,7 +164,7 @@ pub fn associated_constant(def: DefId) -> Option<Rc<Typed>> {
 pub fn function(def: DefId) -> Option<Rc<Function>> {
     let data = def.data();
     let owner = match data.is_member().then(|| container(def)) {
-        Some(Some(syn::Item::Impl(block))) => syntax::type_names(&block.self_ty).into_iter().next(),
+        Some(Some(syn::Item::Impl(block))) => outer_name(&block.self_ty),
         _ => None,
     };
     Some(Rc::new(Function {
@@ -204,34 +182,24 @@ fn function_in(item: &Item, name: &str) -> Option<Function> {
     match item {
         Item::Function(it) => named(&it.sig, it.marked, it.passive_params.clone()),
         Item::Derivative(it) => named(&it.signature, true, derivative::passive_slots(it)),
-        Item::Rules(group) => named(&group.primal.sig, true, group.primal.passive_params.clone())
-            .or_else(|| {
-                rules::marked_items(group)
-                    .iter()
-                    .find_map(|it| function_in(it, name))
-            }),
+        Item::Rules(group) => {
+            let (primal, marked) = (&group.primal, || rules::marked_items(group));
+            named(&primal.sig, true, primal.passive_params.clone())
+                .or_else(|| marked().iter().find_map(|it| function_in(it, name)))
+        }
         Item::Other(other) => match &other.syntax {
             syn::Item::Fn(it) => plain(&it.sig),
-            syn::Item::Impl(it) => it.items.iter().find_map(|it| {
-                if let syn::ImplItem::Fn(it) = it {
-                    plain(&it.sig)
-                } else {
-                    None
-                }
+            syn::Item::Impl(it) => it.items.iter().find_map(|it| match it {
+                syn::ImplItem::Fn(it) => plain(&it.sig),
+                _ => None,
             }),
-            syn::Item::Trait(it) => it.items.iter().find_map(|it| {
-                if let syn::TraitItem::Fn(it) = it {
-                    plain(&it.sig)
-                } else {
-                    None
-                }
+            syn::Item::Trait(it) => it.items.iter().find_map(|it| match it {
+                TraitItem::Fn(it) => plain(&it.sig),
+                _ => None,
             }),
-            syn::Item::ForeignMod(it) => it.items.iter().find_map(|it| {
-                if let syn::ForeignItem::Fn(it) = it {
-                    plain(&it.sig)
-                } else {
-                    None
-                }
+            syn::Item::ForeignMod(it) => it.items.iter().find_map(|it| match it {
+                syn::ForeignItem::Fn(it) => plain(&it.sig),
+                _ => None,
             }),
             _ => None,
         },
@@ -246,17 +214,18 @@ pub fn derives_error(derives: &[String]) -> bool {
 
 /// Whether a trait that has this method can still have objects.
 pub fn is_dispatchable(signature: &Signature) -> bool {
-    let mut types = signature
-        .inputs
-        .iter()
-        .skip(1)
-        .map(types::of_param)
-        .chain(types::of_result(signature).cloned());
-    syntax::mentions(&signature.generics.where_clause, |word| word == "Sized")
+    let params = signature.inputs.iter().skip(1).map(types::of_param);
+    let mut types = params.chain(types::of_result(signature).cloned());
+    has_word(&signature.generics.where_clause, "Sized")
         || (signature.receiver().is_some()
             && signature.asyncness.is_none()
             && !syntax::is_generic(signature)
             && !types.any(|ty| syntax::mentions(ty, |word| word == "Self" || word == "impl")))
+}
+
+pub fn has_only_dispatchable_methods(declared: &model::Trait) -> bool {
+    let is_method = |it: &Item| matches!(it, Item::Function(it) if is_dispatchable(&it.sig));
+    declared.syntax.items.is_empty() && declared.members.iter().all(is_method)
 }
 
 /// Whether a struct is generic over lifetimes alone, and has them only in fields that are a `&`.
@@ -264,8 +233,7 @@ pub fn borrows_directly<'a>(
     generics: &syn::Generics,
     mut fields: impl Iterator<Item = &'a syn::Field>,
 ) -> bool {
-    let borrows =
-        |ty: &Type| syntax::mentions(ty, |word| word.starts_with('\'') && word != "'static");
+    let borrows = |ty: &Type| syntax::mentions(ty, is_short_lifetime);
     generics.lifetimes().count() == generics.params.len()
         && !generics.params.is_empty()
         && fields.all(|field| match types::reference(&field.ty) {
@@ -303,29 +271,22 @@ pub fn is_marked(attrs: &[Attribute], inherited: bool) -> bool {
 
 fn of_signature(signature: &Signature, marked: bool, passive_params: Vec<bool>) -> Function {
     let words = syntax::words(signature.to_token_stream());
+    let params = signature.inputs.iter().map(types::of_param);
+    let passing = Vec::from_iter(params.map(|ty| Passing::of(&ty).1));
+    let output = types::of_result(signature);
+    let result = output.map_or_else(Typed::default, |ty| result(ty, &signature.generics));
+    let has_lifetimes = words.iter().any(|word| word.starts_with('\''));
     Function {
         marked,
         generic: syntax::is_generic(signature),
         names_floats: words.iter().any(|word| builtins::is_float(word)),
         passive_params,
-        shared_params: (signature.inputs.iter().map(types::of_param))
-            .map(|ty| types::reference(&ty).is_some_and(|it| it.mutability.is_none()))
-            .collect(),
-        receiver: signature
-            .receiver()
-            .and(signature.inputs.first())
-            .map(|first| match types::reference(&types::of_param(first)) {
-                Some(reference) if reference.mutability.is_some() => Receiver::Unique,
-                Some(_) => Receiver::Shared,
-                None => Receiver::Value,
-            }),
+        receiver: signature.receiver().and(passing.first().copied()),
+        passing,
         owner: None,
-        keeps_references: words.iter().any(|word| word.starts_with('\''))
-            || types::of_result(signature)
-                .is_some_and(|ty| !result(ty, &signature.generics).outlives_arguments()),
-        diverges: matches!(types::of_result(signature), Some(syn::Type::Never(_))),
-        result: types::of_result(signature)
-            .map_or_else(Typed::default, |ty| result(ty, &signature.generics)),
+        keeps_references: has_lifetimes || !result.outlives_arguments(),
+        diverges: matches!(output, Some(Type::Never(_))),
+        result,
     }
 }
 
@@ -339,12 +300,11 @@ fn result(ty: &syn::Type, params: &syn::Generics) -> Typed {
 
 fn typed(ty: &syn::Type, params: &syn::Generics) -> Typed {
     let (mut typed, params) = (Typed::default(), generics(params).params);
-    typed.borrows =
-        ty.to_token_stream().to_string().contains('&') || syntax::mentions(ty, |word| word == "fn");
-    typed.is_float = builtins::is_float(&ty.to_token_stream().to_string());
-    typed.is_reference = types::reference(ty).is_some();
-    typed.nests_references =
-        ty.to_token_stream().to_string().matches('&').count() > usize::from(typed.is_reference);
+    let (text, is_reference) = (text(ty), types::reference(ty).is_some());
+    typed.borrows = text.contains('&') || has_word(ty, "fn");
+    typed.is_float = builtins::is_float(&text);
+    typed.is_reference = is_reference;
+    typed.nests_references = text.matches('&').count() > usize::from(is_reference);
     typed.holds_code = syntax::mentions(ty, |word| word == "fn" || word == "dyn");
     for name in syntax::type_names(ty) {
         if builtins::is_float(&name) {
@@ -358,33 +318,24 @@ fn typed(ty: &syn::Type, params: &syn::Generics) -> Typed {
     typed
 }
 
-fn constant(
-    owner: Option<&syn::Type>,
-    ty: &syn::Type,
-    value: &syn::Expr,
-    params: &syn::Generics,
-) -> Typed {
-    let owner = owner.and_then(|ty| syntax::type_names(ty).into_iter().next());
-    let definition = || {
-        (
-            owner.unwrap_or_default(),
-            value.to_token_stream().to_string(),
-        )
-    };
+fn constant(owner: Option<String>, ty: &Type, value: &syn::Expr, params: &syn::Generics) -> Typed {
+    let is_named =
+        matches!(ty, Type::Path(it) if syntax::is_capitalised(&syntax::last_name(&it.path)));
     Typed {
-        definition: matches!(ty, syn::Type::Path(it) if syntax::is_capitalised(&syntax::last_name(&it.path))).then(definition),
+        definition: is_named.then(|| (owner.unwrap_or_default(), text(value))),
         ..typed(ty, params)
     }
+}
+
+fn text(syntax: impl ToTokens) -> String {
+    syntax.into_token_stream().to_string()
 }
 
 fn generics(generics: &syn::Generics) -> Generics {
     let params = generics.params.iter().filter_map(|param| match param {
         syn::GenericParam::Lifetime(_) => None,
         syn::GenericParam::Type(it) => Some((it.ident.to_string(), None)),
-        syn::GenericParam::Const(it) => Some((
-            it.ident.to_string(),
-            Some(it.ty.to_token_stream().to_string()),
-        )),
+        syn::GenericParam::Const(it) => Some((it.ident.to_string(), Some(text(&it.ty)))),
     });
     Generics {
         lifetimes: generics.lifetimes().count(),

@@ -1,6 +1,6 @@
 //! What a path names, and where its twin is.
 
-use super::{Data, Definition, Scope};
+use super::{Data, Definition, Function, Scope, Typed};
 use crate::builtins;
 use crate::names::{self, Answer, Certainty, DefId, DefKind, Namespace, Path, Target};
 use std::rc::Rc;
@@ -32,6 +32,29 @@ pub struct Found {
     pub may_be_hidden: bool,
 }
 
+impl Resolved {
+    pub fn definition(&self) -> Option<&Definition> {
+        match self {
+            Resolved::Found(found) => Some(&found.definition),
+            _ => None,
+        }
+    }
+
+    pub fn function(&self) -> Option<Rc<Function>> {
+        match self.definition()? {
+            Definition::Function(function) => Some(function.clone()),
+            _ => None,
+        }
+    }
+
+    pub fn constant(&self) -> Option<Rc<Typed>> {
+        match self.definition()? {
+            Definition::Constant(typed) => Some(typed.clone()),
+            _ => None,
+        }
+    }
+}
+
 impl Found {
     /// The definition, if it is a struct's or an enum's.
     pub fn data(&self) -> Option<Rc<Data>> {
@@ -43,6 +66,11 @@ impl Found {
 }
 
 impl Scope {
+    /// What the path leads to, whether or not that is marked.
+    pub fn target(&self, path: impl Into<Path>, namespace: Namespace) -> Target {
+        self.id.resolve(&path.into(), namespace).target
+    }
+
     pub fn resolve(&self, path: impl Into<Path>, namespace: Namespace) -> Resolved {
         let path = path.into();
         let answer = self.id.resolve(&path, namespace);
@@ -76,16 +104,14 @@ impl Scope {
         let Some(definition) = Definition::of(def) else {
             return Resolved::Unknown(None);
         };
-        let elsewhere = answer
-            .plain_import
-            .as_ref()
-            .map(|_| self.id.path_with_twin(def, namespace));
+        let import = answer.plain_import.as_ref();
+        let elsewhere = import.map(|_| self.id.path_with_twin(def, namespace));
         Resolved::Found(Found {
             definition,
             def,
             home: Some(Scope::of(def.data().item)),
             nameable: !matches!(elsewhere, Some(None)),
-            import: elsewhere.flatten().or_else(|| answer.plain_import.clone()),
+            import: elsewhere.flatten().or_else(|| import.cloned()),
             may_be_hidden: answer.certainty != Certainty::Certain,
         })
     }
@@ -113,13 +139,11 @@ impl Scope {
         path: &syn::Path,
         namespace: Namespace,
     ) -> Option<(String, String)> {
-        match self.id.resolve(&path.into(), namespace).target {
+        match self.target(path, namespace) {
             Target::Def(def) => {
                 let krate = def.data().scope.krate().data();
-                Some((
-                    krate.name.clone().filter(|_| !krate.uses_runtime)?,
-                    def.data().name.clone(),
-                ))
+                let name = krate.name.clone().filter(|_| !krate.uses_runtime)?;
+                Some((name, def.data().name.clone()))
             }
             Target::Outside(path) if path.len() > 1 && names::is_unread_crate(&path[0]) => {
                 Some((path[0].clone(), path.last()?.clone()))
@@ -131,11 +155,9 @@ impl Scope {
     /// The paths of the marked traits that unmarked `use` items bring into scope.
     pub fn traits_without_twins(&self) -> Vec<Path> {
         let paths = self.id.imports().into_iter().filter_map(|(_, answer)| {
-            let def = answer
-                .target
-                .def()
-                .filter(|it| it.data().kind == DefKind::Trait && answer.plain_import.is_some())?;
-            matches!(Definition::of(def)?, Definition::Trait { marked: true, .. })
+            let def = answer.target.def()?;
+            let is_imported = def.data().kind == DefKind::Trait && answer.plain_import.is_some();
+            (is_imported && matches!(Definition::of(def)?, Definition::Trait(it) if it.marked))
                 .then(|| self.id.path_with_twin(def, Namespace::Types))?
         });
         paths.collect()

@@ -1,9 +1,9 @@
 //! Finds members by their name alone, the nearest first: a twin is written before any type is known.
 
-use super::read;
-use super::{Function, Typed};
+use super::{Function, Typed, read};
 use crate::builtins;
 use crate::front::model::Item;
+use crate::lift::spelling::has_arguments;
 use crate::names::{self, DefId, DefKind, ItemId, Namespace, ScopeId, Target};
 use crate::syntax;
 use std::path::PathBuf;
@@ -28,10 +28,9 @@ enum Distance {
 impl Scope {
     /// A scope in the file of the macro call.
     pub fn new(id: ScopeId) -> Scope {
-        let file = names::own_file().map(Rc::new);
         Scope {
             id,
-            file,
+            file: names::own_file().map(Rc::new),
             is_own: true,
         }
     }
@@ -44,10 +43,6 @@ impl Scope {
         }
     }
 
-    pub fn moved_to(&self, id: ScopeId) -> Scope {
-        Scope { id, ..self.clone() }
-    }
-
     fn distance(&self, def: DefId) -> Distance {
         match def.data().item {
             item if self.is_own && item.is_own() => Distance::Unit,
@@ -57,45 +52,38 @@ impl Scope {
     }
 
     /// What `read` gives for the nearest members of this name and kind that it gives anything for.
-    fn nearest<T>(
+    fn nearest<T: Clone + 'static>(
         &self,
         name: &str,
         kind: DefKind,
         reach: Distance,
-        read: impl Fn(DefId) -> Option<T>,
+        read: fn(DefId) -> Option<T>,
     ) -> Vec<T> {
         let mut members = names::definitions_named(name);
         members.retain(|it| it.data().kind == kind && it.data().is_member());
         let at = |distance| {
-            Vec::from_iter(
-                members
-                    .iter()
-                    .filter(|it| self.distance(**it) == distance)
-                    .filter_map(|it| read(*it)),
-            )
+            let there = members.iter().filter(|it| self.distance(**it) == distance);
+            Vec::from_iter(there.filter_map(|it| it.remembered(read)))
         };
-        let distances = [Distance::Unit, Distance::File, Distance::Elsewhere]
-            .into_iter()
-            .filter(|it| *it <= reach);
-        distances
-            .map(at)
-            .find(|it| !it.is_empty())
-            .unwrap_or_default()
+        let distances = [Distance::Unit, Distance::File, Distance::Elsewhere];
+        let mut found = distances.into_iter().filter(|it| *it <= reach).map(at);
+        found.find(|it| !it.is_empty()).unwrap_or_default()
     }
 
     /// Whether `test` holds for every field of this name in a marked type; `None` if there is none.
     pub fn all_fields(&self, name: &str, test: impl Fn(&Typed) -> bool) -> Option<bool> {
-        let found = self.nearest(name, DefKind::Field, Distance::File, |def| {
-            def.remembered(read::field)
-        });
+        let found = self.nearest(name, DefKind::Field, Distance::File, read::field);
         (!found.is_empty()).then(|| found.iter().all(|it| test(it)))
     }
 
     /// The constants of traits and inherent `impl` blocks.
     pub fn associated_constants(&self, name: &str) -> Vec<Rc<Typed>> {
-        self.nearest(name, DefKind::Constant, Distance::File, |def| {
-            def.remembered(read::associated_constant)
-        })
+        self.nearest(
+            name,
+            DefKind::Constant,
+            Distance::File,
+            read::associated_constant,
+        )
     }
 
     /// The methods of this name, or if some belong to the type `owner`, those alone.
@@ -111,15 +99,11 @@ impl Scope {
     /// The methods of this name. One that `std` has too is not looked for beyond this file.
     pub fn methods(&self, name: &str) -> Vec<Rc<Function>> {
         let reach = builtins::method(name).map_or(Distance::Elsewhere, |_| Distance::File);
-        self.nearest(name, DefKind::Function, reach, |def| {
-            def.remembered(read::function)
-        })
+        self.nearest(name, DefKind::Function, reach, read::function)
     }
 
     pub fn methods_anywhere(&self, name: &str) -> Vec<Rc<Function>> {
-        self.nearest(name, DefKind::Function, Distance::Elsewhere, |def| {
-            def.remembered(read::function)
-        })
+        self.nearest(name, DefKind::Function, Distance::Elsewhere, read::function)
     }
 
     /// The methods in unmarked inherent `impl` blocks of the type that is defined here as `name`.
@@ -128,20 +112,21 @@ impl Scope {
         &self,
         name: &syn::Ident,
     ) -> Vec<(syn::Ident, Option<syn::ImplItemFn>)> {
-        let own = Some(self.id.resolve(&name.into(), Namespace::Types).target)
-            .filter(|it| matches!(it, Target::Def(_)));
-        let mut methods = Vec::new();
-        for id in names::impls()
-            .into_iter()
-            .filter(|it| own.is_some() && it.data().trait_.is_none() && it.subject_target() == own)
-        {
+        let own @ Target::Def(_) = self.target(name, Namespace::Types) else {
+            return Vec::new();
+        };
+        let (mut blocks, mut methods) = (names::impls(), Vec::new());
+        blocks
+            .retain(|it| it.data().trait_.is_none() && it.subject_target().as_ref() == Some(&own));
+        for id in blocks {
             let Some(Item::Other(other)) = id.data().item.item() else {
                 continue;
             };
             let syn::Item::Impl(block) = &other.syntax else {
                 continue;
             };
-            let is_generic = matches!(&*block.self_ty, syn::Type::Path(it) if it.path.segments.iter().any(|it| !it.arguments.is_none()));
+            let is_generic =
+                matches!(&*block.self_ty, syn::Type::Path(it) if has_arguments(&it.path));
             let means_the_same = |word: &str| {
                 let [here, there] = [self.id, id.data().scope]
                     .map(|it| it.resolve(&word.into(), Namespace::Types).target);
@@ -155,10 +140,8 @@ impl Scope {
                         || !syntax::mentions(quote::quote!(#vis #sig), |word| {
                             word != "Self" && !means_the_same(word)
                         });
-                    methods.push((
-                        sig.ident.clone(),
-                        (is_portable && !is_generic).then(|| it.clone()),
-                    ));
+                    let header = (is_portable && !is_generic).then(|| it.clone());
+                    methods.push((sig.ident.clone(), header));
                 }
             }
         }

@@ -1,9 +1,13 @@
 //! Derivatives of generic functions: the bounds by which a type parameter can be lifted, and
 //! parameters that are closures.
 
-use super::{Level, Passing, local, target};
+use super::{Level, local};
 use crate::front::model::types::peel;
 use crate::front::model::{Derivative, Param};
+use crate::lift::passing::Passing;
+use crate::lift::spelling::{
+    call_signature, has_word, names_engine, outer_name, trait_of_bound, type_predicates,
+};
 use crate::lift::types::Context;
 use crate::syntax;
 use proc_macro2::{Ident, Span, TokenStream};
@@ -26,10 +30,9 @@ pub(super) fn name_anonymous(derivative: &Derivative) -> Derivative {
     }
     let mut named = derivative.clone();
     let mut generics = named.signature.generics.clone();
-    named
-        .params
-        .iter_mut()
-        .for_each(|param| Naming(&mut generics).visit_type_mut(&mut param.ty));
+    for param in &mut named.params {
+        Naming(&mut generics).visit_type_mut(&mut param.ty);
+    }
     if generics.params.len() > named.signature.generics.params.len() {
         let types = Vec::from_iter(named.slots().into_iter().map(|(.., ty)| ty));
         for (input, ty) in named.signature.inputs.iter_mut().zip(types) {
@@ -43,25 +46,15 @@ pub(super) fn name_anonymous(derivative: &Derivative) -> Derivative {
 }
 
 pub(super) fn add_bounds(signature: &mut Signature, bounds: Vec<TokenStream>) {
-    let predicates = bounds
-        .into_iter()
-        .filter_map(|bound| syn::parse2::<syn::WherePredicate>(bound).ok());
-    predicates.for_each(|predicate| {
-        signature
-            .generics
-            .make_where_clause()
-            .predicates
-            .push(predicate)
-    });
+    for predicate in bounds.into_iter().flat_map(syn::parse2) {
+        let clause = signature.generics.make_where_clause();
+        clause.predicates.push(predicate);
+    }
 }
 
 fn all_generics(derivative: &Derivative) -> impl Iterator<Item = &Generics> {
-    derivative
-        .place
-        .owner
-        .iter()
-        .map(|owner| &owner.generics)
-        .chain([&derivative.signature.generics])
+    let outer = derivative.place.owner.iter().map(|owner| &owner.generics);
+    outer.chain([&derivative.signature.generics])
 }
 
 /// The bounds of a type parameter, inline or not.
@@ -70,23 +63,12 @@ fn bounds_of<'a>(
     name: &'a str,
 ) -> impl Iterator<Item = &'a TypeParamBound> {
     all_generics(derivative).flat_map(move |generics| {
-        let inline = generics.type_params().filter(move |param| param.ident == name).map(|param| &param.bounds);
-        let stated = generics.where_clause.iter().flat_map(|clause| &clause.predicates).filter_map(move |predicate| match predicate {
-            syn::WherePredicate::Type(it) if matches!(&it.bounded_ty, Type::Path(ty) if ty.path.is_ident(name)) => Some(&it.bounds),
-            _ => None,
-        });
-        inline.chain(stated).flatten()
+        let is_it = move |ty: &Type| matches!(ty, Type::Path(ty) if ty.path.is_ident(name));
+        let inline = generics.type_params().filter(move |it| it.ident == name);
+        let stated = type_predicates(generics).filter(move |it| is_it(&it.bounded_ty));
+        let inline = inline.flat_map(|it| &it.bounds);
+        inline.chain(stated.flat_map(|it| &it.bounds))
     })
-}
-
-fn call_signature(bound: &TypeParamBound) -> Option<&syn::ParenthesizedGenericArguments> {
-    let TypeParamBound::Trait(bound) = bound else {
-        return None;
-    };
-    match &bound.path.segments.last()?.arguments {
-        PathArguments::Parenthesized(signature) => Some(signature),
-        _ => None,
-    }
 }
 
 fn is_callback(derivative: &Derivative, name: &str) -> bool {
@@ -109,10 +91,7 @@ fn source<'a>(derivative: &'a Derivative, name: &'a str) -> Option<Source<'a>> {
         return None;
     }
     bounds_of(derivative, name).find_map(|bound| {
-        let TypeParamBound::Trait(bound) = bound else {
-            return None;
-        };
-        let last = bound.path.segments.last()?;
+        let last = trait_of_bound(bound)?.segments.last()?;
         let PathArguments::AngleBracketed(list) = &last.arguments else {
             return None;
         };
@@ -132,37 +111,24 @@ fn source<'a>(derivative: &'a Derivative, name: &'a str) -> Option<Source<'a>> {
 /// The type parameters that only `Const` parameters have as their whole type, and whose bounds
 /// say nothing of floats: a random number generator, a writer.
 pub(super) fn unchanged(context: &Context, derivative: &Derivative) -> Vec<String> {
-    let is_unchanged = |name: &&String| {
-        let names = |ty: &Type| syntax::mentions(context.plain(ty), |word| word == *name);
-        let is_whole = |param: &Param| {
-            param.activity.is_const() && syntax::type_names(&param.ty) == [(*name).clone()]
-        };
-        bounds_of(derivative, name)
-            .all(|bound| !syntax::mentions(context.bound(bound), |word| word == "__E"))
-            && derivative
-                .params
-                .iter()
-                .all(|param| !names(&param.ty) || is_whole(param))
+    let mut unchanged = context.type_params.clone();
+    unchanged.retain(|name| {
+        let names = |ty: &Type| has_word(context.plain(ty), name);
+        let is_whole =
+            |it: &Param| it.activity.is_const() && syntax::type_names(&it.ty) == [name.clone()];
+        let mut params = derivative.params.iter();
+        bounds_of(derivative, name).all(|bound| !names_engine(context.bound(bound)))
+            && params.all(|param| !names(&param.ty) || is_whole(param))
             && !derivative.output.ty.as_ref().is_some_and(names)
-    };
-    context
-        .type_params
-        .iter()
-        .filter(is_unchanged)
-        .cloned()
-        .collect()
+    });
+    unchanged
 }
 
 impl Level<'_> {
     /// The `where` predicates under which the type parameters can be carried and the twin called.
     pub(super) fn bounds(&self) -> Vec<TokenStream> {
-        let Level {
-            context: context @ Context { private, .. },
-            from,
-            to,
-            derivative,
-            ..
-        } = self;
+        let (private, from, to) = self.worlds();
+        let (context, derivative) = (&self.context, self.derivative);
         let is_lifted = |name: &&String| {
             !self.unchanged.contains(name)
                 && !is_callback(derivative, name)
@@ -178,60 +144,32 @@ impl Level<'_> {
             bounds.push(quote! {
                 #form: #private::Shape<#from, In = #param> + #private::Element<#from, #to> + #private::Element<#to, #from>
             });
-            let trait_ = derivative
-                .place
-                .owner
-                .as_ref()
-                .and_then(|owner| owner.trait_.as_ref())
-                .filter(|_| *name == "Self");
-            let (inner, trait_) = (
-                &self.inner.renamed[*name],
-                trait_.map(|path| self.inner.trait_path(path)),
-            );
-            bounds.extend(trait_.map(|trait_| quote!(#inner: #trait_)));
-            bounds.extend((*name == "Self").then(|| quote!(Self: ::core::marker::Sized)));
-        }
-        for generics in all_generics(derivative).filter(|_| !lifted.is_empty()) {
-            let mut relevant = generics.clone();
-            relevant.params = generics
-                .type_params()
-                .filter(|param| lifted.contains(&&param.ident.to_string()))
-                .cloned()
-                .map(syn::GenericParam::Type)
-                .collect();
-            if let Some(clause) = &mut relevant.where_clause {
-                let is_relevant = |it: &syn::WherePredicate| matches!(it, syn::WherePredicate::Type(it) if syntax::mentions(&it.bounded_ty, |word| lifted.iter().any(|name| *name == word)));
-                clause.predicates = clause
-                    .predicates
-                    .iter()
-                    .filter(|it| is_relevant(it))
-                    .cloned()
-                    .collect();
+            if *name == "Self" {
+                let (inner, owner) = (&self.inner.renamed[*name], derivative.place.owner.as_ref());
+                if let Some(path) = owner.and_then(|owner| owner.trait_.as_ref()) {
+                    let trait_ = self.inner.trait_path(path);
+                    bounds.push(quote!(#inner: #trait_));
+                }
+                bounds.push(quote!(Self: ::core::marker::Sized));
             }
-            bounds.extend(self.inner.predicates(&relevant));
+        }
+        let is_lifted = |word: &str| lifted.iter().any(|name| *name == word);
+        for generics in all_generics(derivative) {
+            let is_relevant = |ty: &Type| syntax::mentions(ty, is_lifted);
+            bounds.extend(self.inner.predicates(generics, is_relevant));
         }
         bounds
     }
 
     /// An argument for the twin that gives the same as the caller's iterator, `AsRef` or `Into`, lifted.
     pub(super) fn converted_source(&self, param: &Param) -> Option<TokenStream> {
-        let Level {
-            context: context @ Context { private, .. },
-            from,
-            to,
-            engine,
-            ..
-        } = self;
-        let (name, ident, arena) = (
-            syntax::type_names(&param.ty).into_iter().next()?,
-            &param.ident,
-            local("arena", 0),
-        );
+        let (private, from, to) = self.worlds();
+        let (name, ident, arena) = (outer_name(&param.ty)?, &param.ident, local("arena", 0));
+        let entering = self.entering(quote!(&#arena));
         let converted = |ty: &Type, value: TokenStream| {
-            let form = context.form(&super::elided(ty))?;
-            Some(
-                quote!(<#form as #private::Convert<#from, #to, &#private::Arena>>::convert(#value, &#private::entering::<#from, #engine, _>(&#arena))),
-            )
+            let form = self.context.form(&super::elided(ty))?;
+            let convert = quote!(#private::Convert<#from, #to, &#private::Arena>);
+            Some(quote!(<#form as #convert>::convert(#value, #entering)))
         };
         match source(self.derivative, &name)? {
             Source::Items(ty) => {
@@ -247,20 +185,11 @@ impl Level<'_> {
     /// A closure for the twin that calls the caller's, whose code is out of reach. It panics if it
     /// is given an active value.
     pub(super) fn passive_callback(&self, param: &Param) -> Option<TokenStream> {
-        let Level {
-            context: context @ Context { private, .. },
-            from,
-            to,
-            engine,
-            ..
-        } = self;
-        let (ty, passing) = target(&param.ty);
-        let name = syntax::type_names(ty)
-            .into_iter()
-            .next()
-            .unwrap_or_default();
+        let ((private, from, to), engine) = (self.worlds(), &self.engine);
+        let (ty, passing) = Passing::of(&param.ty);
+        let name = outer_name(ty).unwrap_or_default();
         let signature = match peel(ty) {
-            Type::TraitObject(object) if passing != Passing::Moved => {
+            Type::TraitObject(object) if passing != Passing::Value => {
                 object.bounds.iter().find_map(call_signature)
             }
             Type::Path(path) if path.path.is_ident(&name) => {
@@ -272,42 +201,33 @@ impl Level<'_> {
         let (callback, label) = (&param.ident, format!("the closure `{}`", param.ident));
         let (mut inputs, mut before, mut arguments, mut after) =
             (Vec::new(), Vec::new(), Vec::new(), Vec::new());
-        let (lowering, entering) = (
-            quote!(&#private::lowering::<#from, #engine>(#label)),
-            quote!(&#private::entering::<#from, #engine, _>(())),
-        );
+        let lowering = quote!(&#private::lowering::<#from, #engine>(#label));
+        let entering = self.entering(quote!(()));
         for (index, input) in signature.inputs.iter().enumerate() {
-            let ((ty, passing), name, held) = (
-                target(&input.ty),
-                local("input", index),
-                local("lowered", index),
-            );
-            let (lifted, argument) = (
-                self.inner.ty(&super::elided(&input.ty)),
-                context.argument(&super::elided(ty))?,
-            );
+            let (ty, passing) = Passing::of(&input.ty);
+            let (name, held) = (local("input", index), local("lowered", index));
+            let lifted = self.inner.ty(&super::elided(&input.ty));
+            let argument = self.context.argument(&super::elided(ty))?;
             let carrier = quote!(<#argument as #private::Argument<#to, #from, ()>>);
             inputs.push(quote!(#name: #lifted));
-            before.extend(
-                (passing != Passing::Moved)
-                    .then(|| quote!(let mut #held = #carrier::hold(&*#name, #lowering);)),
-            );
+            if passing != Passing::Value {
+                before.push(quote!(let mut #held = #carrier::hold(&*#name, #lowering);));
+            }
             arguments.push(match passing {
-                Passing::Moved => {
+                Passing::Value => {
                     quote!(<#argument as #private::Moved<#to, #from, ()>>::moved(#name, #lowering))
                 }
                 Passing::Shared => quote!(#carrier::shared(&#held, #name)),
                 Passing::Unique => quote!(#carrier::unique(&mut #held, &mut *#name)),
             });
-            after.extend(
-                (passing == Passing::Unique)
-                    .then(|| quote!(#carrier::store(&#held, #name, #entering);)),
-            );
+            if passing == Passing::Unique {
+                after.push(quote!(#carrier::store(&#held, #name, #entering);));
+            }
         }
         let (result, own) = (local("returned", 0), local("callback", 0));
         let raised = match &signature.output {
             syn::ReturnType::Type(_, ty) => {
-                let argument = context.argument(ty)?;
+                let argument = self.context.argument(ty)?;
                 quote!(<#argument as #private::Moved<#from, #to, ()>>::moved(#result, #entering))
             }
             syn::ReturnType::Default => quote!(),
@@ -317,7 +237,7 @@ impl Level<'_> {
             move |#(#inputs),*| { #(#before)* let #result = #own(#(#arguments),*); #(#after)* #raised }
         }};
         Some(match passing {
-            Passing::Moved => closure,
+            Passing::Value => closure,
             Passing::Shared => quote!(&#closure),
             Passing::Unique => quote!(&mut #closure),
         })

@@ -5,12 +5,14 @@
 mod generics;
 mod sweeps;
 
-use super::definitions::{Definition, Found};
+use super::definitions::Definition;
 use super::item::twin_function;
-use super::types::{Context, Named};
+use super::types::Context;
 use crate::builtins;
-use crate::front::model::types::{self, peel};
+use crate::front::model::types::peel;
 use crate::front::model::{Activity, Derivative, Function, Mode, Param, Slot, Source};
+use crate::lift::passing::Passing;
+use crate::lift::spelling::is_short_lifetime;
 use crate::syntax;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
@@ -50,15 +52,14 @@ struct Entry<'a> {
     is_restored: bool,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Passing {
-    Shared,
-    Unique,
-    Moved,
-}
-
 /// Something that cannot be carried into or out of a derivative.
 struct Uncarried(String);
+
+impl Uncarried {
+    fn new(what: &str, ty: &Type) -> Uncarried {
+        Uncarried(format!("{what}, of type `{}`,", syntax::pretty::ty(ty)))
+    }
+}
 
 /// The derivative that users call, with the bounds that it needs, and its body.
 pub fn plain(context: &Context, derivative: &Derivative) -> (Derivative, TokenStream) {
@@ -74,18 +75,11 @@ pub fn twin(context: &Context, derivative: &Derivative, name: Option<&str>) -> T
     let derivative = generics::name_anonymous(derivative);
     let level = Level::new(context, &derivative, true);
     let (prologue, checks, body) = (derivative.prologue(), level.shape_checks(), level.body());
-    let Context {
-        private, engine, ..
-    } = context;
+    let (private, engine) = context.runtime();
     let body =
         quote!(<<#engine as #private::Engine>::Room as #private::Room>::nest(move || { #body }));
-    let twin = twin_function(
-        context,
-        &as_function(&derivative),
-        name,
-        &[],
-        Some(quote!({ #prologue #checks #body })),
-    );
+    let body = quote!({ #prologue #checks #body });
+    let twin = twin_function(context, &as_function(&derivative), name, &[], Some(body));
     match (level.bounds(), syn::parse2::<syn::ImplItemFn>(twin.clone())) {
         (bounds, Ok(mut twin)) if !bounds.is_empty() => {
             generics::add_bounds(&mut twin.sig, bounds);
@@ -133,19 +127,10 @@ fn local(name: &str, index: usize) -> Ident {
     format_ident!("__{name}{index}", span = Span::mixed_site())
 }
 
-/// What a reference refers to, or the type itself.
-fn target(ty: &Type) -> (&Type, Passing) {
-    match types::reference(ty) {
-        Some(reference) if reference.mutability.is_some() => (&reference.elem, Passing::Unique),
-        Some(reference) => (&reference.elem, Passing::Shared),
-        None => (ty, Passing::Moved),
-    }
-}
-
 /// The type with its lifetimes left to inference, which may shorten them to an arena's.
 fn elided(ty: &Type) -> Type {
     let tokens = syntax::replace_words(ty.to_token_stream(), &|word| {
-        (word.starts_with('\'') && word != "'static").then(|| quote!('_))
+        is_short_lifetime(word).then(|| quote!('_))
     });
     syn::parse2(tokens).unwrap_or_else(|_| ty.clone())
 }
@@ -154,46 +139,35 @@ impl<'a> Level<'a> {
     fn new(context: &Context, derivative: &'a Derivative, is_twin: bool) -> Level<'a> {
         let mut context = context.with_generics(&derivative.signature.generics);
         let private = context.private.clone();
-        let below = if is_twin {
-            context.engine.clone()
-        } else {
-            quote!(#private::Plain)
-        };
-        let from = if is_twin {
-            quote!(#private::At<#below>)
-        } else {
-            quote!(#private::Bare)
+        let own = &context.engine;
+        let (below, from) = match is_twin {
+            true => (own.clone(), quote!(#private::At<#own>)),
+            false => (quote!(#private::Plain), quote!(#private::Bare)),
         };
         let width = derivative.width;
         let engine = match derivative.mode {
             Mode::Forward => quote!(#private::Forward<#below, #width>),
             Mode::Reverse => quote!(#private::Reverse<#below>),
         };
-        let (to, unchanged) = (
-            quote!(#private::At<#engine>),
-            generics::unchanged(&context, derivative),
-        );
-        context.type_params.extend(
-            (derivative.place.owner.is_some() && context.self_ty.is_none())
-                .then(|| "Self".to_owned()),
-        );
+        let to = quote!(#private::At<#engine>);
+        let unchanged = generics::unchanged(&context, derivative);
+        if derivative.place.owner.is_some() && context.self_ty.is_none() {
+            context.type_params.push("Self".to_owned());
+        }
         let mut inner = context.with_engine(engine.clone());
         for name in context
             .type_params
-            .clone()
-            .into_iter()
-            .filter(|name| !unchanged.contains(name))
+            .iter()
+            .filter(|it| !unchanged.contains(it))
         {
-            let param = Ident::new(&name, Span::call_site());
-            let form = if is_twin {
-                quote!(<#param as #private::Lifted>::Plain)
-            } else {
-                quote!(#param)
+            let param = Ident::new(name, Span::call_site());
+            let form = match is_twin {
+                true => quote!(<#param as #private::Lifted>::Plain),
+                false => quote!(#param),
             };
-            inner
-                .renamed
-                .insert(name.clone(), quote!(#private::In<#form, #to>));
-            context.renamed.insert(name, form);
+            let lifted = quote!(#private::In<#form, #to>);
+            inner.renamed.insert(name.clone(), lifted);
+            context.renamed.insert(name.clone(), form);
         }
         Level {
             derivative,
@@ -207,6 +181,23 @@ impl<'a> Level<'a> {
         }
     }
 
+    /// The runtime's hidden module, the caller's world and the twin's.
+    fn worlds(&self) -> (&TokenStream, &TokenStream, &TokenStream) {
+        (&self.context.private, &self.from, &self.to)
+    }
+
+    /// The map that takes numbers to the twin's world, with this `storage` for conversions.
+    fn entering(&self, storage: impl ToTokens) -> TokenStream {
+        let ((private, from, _), engine) = (self.worlds(), &self.engine);
+        quote!(&#private::entering::<#from, #engine, _>(#storage))
+    }
+
+    /// The map that takes them back.
+    fn leaving(&self, storage: impl ToTokens) -> TokenStream {
+        let ((private, from, _), engine) = (self.worlds(), &self.engine);
+        quote!(&#private::leaving::<#from, #engine, _>(#storage))
+    }
+
     /// The type without `Self` and named lifetimes.
     fn spelt(&self, ty: &Type) -> Type {
         elided(&self.context.plain_ty(ty))
@@ -214,39 +205,27 @@ impl<'a> Level<'a> {
 
     fn shape_checks(&self) -> TokenStream {
         let (private, from) = (&self.context.private, &self.from);
+        let check = match self.derivative.mode {
+            Mode::Forward => quote!(check_shape),
+            Mode::Reverse => quote!(check_gradient_shape),
+        };
         let mut checks = TokenStream::new();
         for param in &self.derivative.params {
-            let (ty, passing) = target(&param.ty);
+            let (ty, passing) = Passing::of(&param.ty);
             if let Some(name) = self.unmarked_type(param) {
                 let message = format!(
                     "`{name}` is not marked, so `{}` cannot have a derivative; put `#[autodiff]` on the type's definition",
                     param.ident
                 );
                 checks.extend(syn::Error::new_spanned(&param.ty, message).into_compile_error());
-                continue;
-            }
-            let Some(form) = (!param.shadows.is_empty())
-                .then(|| self.context.active_form(&self.spelt(ty)))
-                .flatten()
-            else {
-                continue;
-            };
-            let (ident, name) = (&param.ident, format!("`{}`", param.ident));
-            let borrow = if passing == Passing::Moved {
-                quote!(&)
-            } else {
-                quote!(&*)
-            };
-            for shadow in param
-                .shadows
-                .iter()
-                .filter(|_| self.context.float_of(ty).is_none())
+            } else if !param.shadows.is_empty()
+                && let Some(form) = self.context.active_form(&self.spelt(ty))
+                && self.context.float_of(ty).is_none()
             {
-                let check = match self.derivative.mode {
-                    Mode::Forward => quote!(check_shape),
-                    Mode::Reverse => quote!(check_gradient_shape),
-                };
-                checks.extend(quote!(#private::#check::<#form, #from>(#name, #borrow #ident, #borrow #shadow);));
+                let (value, name) = (passing.borrow(&param.ident), format!("`{}`", param.ident));
+                let shadows = param.shadows.iter().map(|it| passing.borrow(it));
+                checks
+                    .extend(quote!(#(#private::#check::<#form, #from>(#name, #value, #shadows);)*));
             }
         }
         checks
@@ -257,53 +236,38 @@ impl<'a> Level<'a> {
         let mut names = syntax::type_names(&param.ty);
         names.retain(|name| !builtins::is_primitive(name) && !builtins::is_container(name));
         let [only] = &names[..] else { return None };
-        let named = self.context.classify_name(only);
-        (!param.activity.is_const() && matches!(named, Named::Unmarked(Some(_))))
-            .then(|| only.clone())
+        (self.context.is_unmarked_name(only) && !param.activity.is_const()).then(|| only.clone())
     }
 
     fn body(&self) -> TokenStream {
         let private = &self.context.private;
-        let entries = self
-            .derivative
-            .params
-            .iter()
-            .enumerate()
-            .map(|(index, param)| self.entry(index, param));
-        let body =
-            entries
-                .collect::<Result<Vec<_>, _>>()
-                .and_then(|entries| match self.derivative.mode {
-                    Mode::Forward => self.forward(&entries),
-                    Mode::Reverse => self.reverse(&entries),
-                });
+        let params = self.derivative.params.iter().enumerate();
+        let entries: Result<Vec<_>, _> = params.map(|(at, param)| self.entry(at, param)).collect();
+        let body = entries.and_then(|entries| match self.derivative.mode {
+            Mode::Forward => self.forward(&entries),
+            Mode::Reverse => self.reverse(&entries),
+        });
         body.unwrap_or_else(|Uncarried(what)| quote!(#private::cannot_cross(#what)))
     }
 
     fn entry(&self, index: usize, param: &'a Param) -> Result<Entry<'a>, Uncarried> {
-        let Level {
-            context: Context { private, .. },
-            from,
-            to,
-            engine,
-            ..
-        } = self;
-        let ((ty, passing), ident, held) = (target(&param.ty), &param.ident, local("held", index));
+        let (private, from, to) = self.worlds();
+        let (ty, passing) = Passing::of(&param.ty);
+        let (ident, held) = (&param.ident, local("held", index));
         let (ty, arena) = (self.spelt(ty), local("arena", 0));
         let storage = match self.context.mentions_type_param(&ty) {
             true => (quote!(()), quote!(())),
             false => (quote!(&#private::Arena), quote!(&#arena)),
         };
-        let (form, enter, leave) = (quote!(), quote!(), quote!());
         let mut entry = Entry {
             param,
             held: held.clone(),
             passing,
-            form,
+            form: quote!(),
             storage: storage.clone(),
-            enter,
+            enter: quote!(),
             argument: quote!(#ident),
-            leave,
+            leave: quote!(),
             is_restored: false,
         };
         let is_unchanged = syntax::type_names(&ty)
@@ -316,19 +280,12 @@ impl<'a> Level<'a> {
         {
             return Ok(entry);
         }
-        if let Some(adapted) = self
-            .passive_callback(param)
-            .or_else(|| self.converted_source(param))
-        {
+        let callback = self.passive_callback(param);
+        if let Some(adapted) = callback.or_else(|| self.converted_source(param)) {
             entry.argument = adapted;
             return Ok(entry);
         }
-        let uncarried = || {
-            Uncarried(format!(
-                "the parameter `{ident}`, of type `{}`,",
-                crate::syntax::pretty::ty(&param.ty)
-            ))
-        };
+        let uncarried = || Uncarried::new(&format!("the parameter `{ident}`"), &param.ty);
         // A copy's borrowed fields live shorter than the original's, so it could not be stored back.
         if self.unmarked_type(param).is_some()
             || matches!(peel(&ty), Type::Ptr(_))
@@ -345,23 +302,18 @@ impl<'a> Level<'a> {
             quote!(#private::Copied<#form>)
         };
         let (storage_ty, storage) = storage;
-        let (entering, leaving) = (
-            quote!(&#private::entering::<#from, #engine, _>(#storage)),
-            quote!(&#private::leaving::<#from, #engine, _>(#storage)),
-        );
+        let (entering, leaving) = (self.entering(&storage), self.leaving(&storage));
         let carrier = quote!(<#argument as #private::Argument<#from, #to, #storage_ty>>);
         let owned = |copy: TokenStream| match is_plain_data(&ty) {
             true => quote!(let mut #held = #copy;),
             false => quote!(let mut #held = #arena.owned(|| #copy);),
         };
         (entry.enter, entry.argument, entry.leave) = match passing {
-            Passing::Moved => (
-                owned(
-                    quote!(<#argument as #private::Moved<#from, #to, #storage_ty>>::moved(#ident, #entering)),
-                ),
-                quote!(#held),
-                quote!(),
-            ),
+            Passing::Value => {
+                let mover = quote!(<#argument as #private::Moved<#from, #to, #storage_ty>>);
+                let enter = owned(quote!(#mover::moved(#ident, #entering)));
+                (enter, quote!(#held), quote!())
+            }
             Passing::Shared => (
                 self.lent(&ty, ident, &held, quote!(#carrier::hold(#ident, #entering))),
                 quote!(#carrier::shared(&#held, #ident)),
@@ -370,13 +322,14 @@ impl<'a> Level<'a> {
             Passing::Unique if self.restores(&ty) => {
                 let (before, name) = (local("references", index), ident.to_string());
                 let enter = owned(quote!(#carrier::hold(&*#ident, #entering)));
+                let leaving = self.leaving(quote!(()));
                 entry.is_restored = true;
                 (
                     quote!(#enter let #before = #held.__references();),
                     quote!(&mut #held),
                     quote! {
                         #private::check_references(#name, &#before, &#held.__references());
-                        #private::Restore::restore(&#held, &mut *#ident, &#private::leaving::<#from, #engine, _>(()));
+                        #private::Restore::restore(&#held, &mut *#ident, #leaving);
                     },
                 )
             }
@@ -394,16 +347,15 @@ impl<'a> Level<'a> {
         let Type::Path(path) = peel(ty) else {
             return false;
         };
-        matches!(self.context.classify(&path.path), Named::Twin(_, Found { definition: Definition::Data(data), .. }) if data.restores)
+        let named = self.context.classify(&path.path);
+        matches!(named.marked(), Some(Definition::Data(data)) if data.restores)
     }
 
     /// Declares `held` as the `copy` of a `&` argument, with guards for the cells and the `Drop` that it may have.
     fn lent(&self, ty: &Type, argument: &Ident, held: &Ident, copy: TokenStream) -> TokenStream {
-        let (private, guard, arena) = (
-            &self.context.private,
-            local("stand_ins", 0),
-            local("arena", 0),
-        );
+        let private = &self.context.private;
+        let guard = local("stand_ins", 0);
+        let arena = local("arena", 0);
         if is_plain_data(ty) {
             return quote!(let mut #held = #arena.lent(#argument, || #copy););
         }
@@ -416,58 +368,44 @@ impl<'a> Level<'a> {
 
     /// The call of the primal's twin.
     fn call(&self, entries: &[Entry]) -> TokenStream {
-        let Derivative {
-            primal,
-            signature,
-            place,
-            ..
-        } = self.derivative;
-        let (path, arguments) = (&primal.path, entries.iter().map(|entry| &entry.argument));
+        let (path, signature) = (&self.derivative.primal.path, &self.derivative.signature);
+        let arguments = entries.iter().map(|entry| &entry.argument);
         let own: Type = syn::parse_quote!(Self);
         let own = self.inner.named_ty(&elided(&self.inner.plain_ty(&own)));
         let mut twin = match (&path.qself, &syntax::names(&path.path)[..]) {
-            (Some(qself), _) if place.owner.is_some() => self.inner.qualified(
-                &syn::QSelf {
-                    ty: Box::new(Type::Verbatim(quote!(#own))),
-                    ..qself.clone()
-                },
-                &path.path,
-            ),
-            (Some(qself), _) => self.inner.qualified(qself, &path.path),
+            (Some(qself), _) => {
+                let mut qself = qself.clone();
+                if self.derivative.place.owner.is_some() {
+                    *qself.ty = Type::Verbatim(quote!(#own));
+                }
+                self.inner.qualified(&qself, &path.path)
+            }
             (None, [.., owner, _]) if syntax::is_capitalised(owner) => {
                 let (owner, last) = (syntax::parent(&path.path), path.path.segments.last());
-                let owner = if owner.is_ident("Self") {
-                    own
-                } else {
-                    self.inner.ty(&syn::parse_quote!(#owner))
+                let owner = match owner.is_ident("Self") {
+                    true => own,
+                    false => self.inner.ty(&syn::parse_quote!(#owner)),
                 };
                 quote!(<#owner>::#last)
             }
             (None, _) => self.inner.twin_function(&path.path),
         };
         // A constant parameter need not show in any argument.
-        if let Some(function) = self
-            .derivative
-            .function()
-            .filter(|_| signature.generics.const_params().next().is_some())
+        if let Some(function) = self.derivative.function()
+            && signature.generics.const_params().next().is_some()
         {
-            let given = function
-                .sig
-                .generics
-                .params
-                .iter()
-                .filter_map(|param| match param {
-                    syn::GenericParam::Const(it) => Some(it.ident.to_token_stream()),
-                    syn::GenericParam::Type(_) => Some(quote!(_)),
-                    syn::GenericParam::Lifetime(_) => None,
-                });
+            let params = function.sig.generics.params.iter();
+            let given = params.filter_map(|param| match param {
+                syn::GenericParam::Const(it) => Some(it.ident.to_token_stream()),
+                syn::GenericParam::Type(_) => Some(quote!(_)),
+                syn::GenericParam::Lifetime(_) => None,
+            });
             twin.extend(quote!(::<#(#given),*>));
         }
         let call = quote!(#twin(#(#arguments),*));
-        if matches!(signature.safety, syn::Safety::Unsafe(_)) {
-            quote!(unsafe { #call })
-        } else {
-            call
+        match signature.safety {
+            syn::Safety::Unsafe(_) => quote!(unsafe { #call }),
+            _ => call,
         }
     }
 }

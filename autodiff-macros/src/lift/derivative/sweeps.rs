@@ -1,9 +1,9 @@
 //! What each mode does around the call of the primal's twin.
 
-use super::{Entry, Level, Passing, Uncarried, local};
+use super::{Entry, Level, Uncarried, local};
 use crate::front::model::Activity;
 use crate::front::model::types::peel;
-use crate::lift::types::Context;
+use crate::lift::passing::Passing;
 use crate::syntax;
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
@@ -14,38 +14,26 @@ impl Entry<'_> {
         !self.param.activity.is_const() && !self.form.is_empty()
     }
 
-    /// The copy as its lifted type, whatever owns it.
-    fn copy(&self, level: &Level, mutability: TokenStream) -> TokenStream {
-        let (Entry { held, form, .. }, private, to) = (self, &level.context.private, &level.to);
-        match mutability.is_empty() {
-            true => quote!(::core::borrow::Borrow::<#private::In<#form, #to>>::borrow(&#held)),
-            false => {
-                quote!(::core::borrow::BorrowMut::<#private::In<#form, #to>>::borrow_mut(&mut #held))
-            }
-        }
+    /// A `&` and a `&mut` to the copy as its lifted type, whatever owns it.
+    fn copies(&self, level: &Level) -> (TokenStream, TokenStream) {
+        let (Entry { held, form, .. }, (private, _, to)) = (self, level.worlds());
+        let ty = quote!(#private::In<#form, #to>);
+        (
+            quote!(::core::borrow::Borrow::<#ty>::borrow(&#held)),
+            quote!(::core::borrow::BorrowMut::<#ty>::borrow_mut(&mut #held)),
+        )
     }
 }
 
 impl Level<'_> {
     /// The form of the result if it has derivatives, and an expression for its value, which moves it.
     fn result(&self) -> Result<(TokenStream, TokenStream), Uncarried> {
-        let Level {
-            context: context @ Context { private, .. },
-            from,
-            to,
-            engine,
-            derivative,
-            ..
-        } = self;
+        let (private, from, to) = self.worlds();
+        let (context, derivative) = (&self.context, self.derivative);
         let Some(ty) = derivative.output.ty.as_ref().map(|ty| self.spelt(ty)) else {
             return Ok((quote!(), quote!(())));
         };
-        let uncarried = || {
-            Uncarried(format!(
-                "the result, of type `{}`,",
-                crate::syntax::pretty::ty(&ty)
-            ))
-        };
+        let uncarried = || Uncarried::new("the result", &ty);
         if context.borrows(&ty) && !context.is_unchanged(&ty) {
             return Err(uncarried());
         }
@@ -54,15 +42,9 @@ impl Level<'_> {
             false => quote!(),
         };
         let moved = |ty: &Type, is_active: bool, value: &Ident| {
-            let argument = match is_active {
-                true => context
-                    .active_form(ty)
-                    .map(|form| quote!(#private::Copied<#form>)),
-                false => context.argument(ty),
-            }?;
-            Some(
-                quote!(<#argument as #private::Moved<#to, #from, ()>>::moved(#value, &#private::leaving::<#from, #engine, _>(()))),
-            )
+            let argument = context.crossing(ty, is_active)?;
+            let leaving = self.leaving(quote!(()));
+            Some(quote!(<#argument as #private::Moved<#to, #from, ()>>::moved(#value, #leaving)))
         };
         let (result, is_active) = (local("result", 0), derivative.output.active);
         let value = match context.result_parts(&ty) {
@@ -89,51 +71,25 @@ impl Level<'_> {
     }
 
     pub(super) fn forward(&self, entries: &[Entry]) -> Result<TokenStream, Uncarried> {
-        let Level {
-            context: Context { private, .. },
-            from,
-            to,
-            derivative,
-            ..
-        } = self;
-        let (result, value, arena, width) = (
-            local("result", 0),
-            local("value", 0),
-            local("arena", 0),
-            derivative.width,
-        );
+        let (private, from, to) = self.worlds();
+        let (derivative, width) = (self.derivative, self.derivative.width);
+        let [result, value, arena] = ["result", "value", "arena"].map(|name| local(name, 0));
         let (mut before, mut after) = (TokenStream::new(), TokenStream::new());
         for entry in entries {
-            let Entry {
-                form,
-                storage: (storage_ty, storage),
-                ..
-            } = entry;
+            let (form, (storage_ty, storage)) = (&entry.form, &entry.storage);
+            let (copy, writable) = entry.copies(self);
             before.extend(entry.enter.clone());
             after.extend(entry.leave.clone());
-            for (lane, shadow) in entry
-                .param
-                .shadows
-                .iter()
-                .enumerate()
-                .filter(|_| entry.is_active())
-            {
-                let (borrow, copy) = (
-                    if entry.passing == Passing::Moved {
-                        quote!(&)
-                    } else {
-                        quote!(&*)
-                    },
-                    entry.copy(self, quote!(mut)),
-                );
+            let shadows = entry.param.shadows.iter().filter(|_| entry.is_active());
+            for (lane, shadow) in shadows.enumerate() {
+                let tangent = entry.passing.borrow(shadow);
                 before.extend(quote! {
-                    <#form as #private::Convert<#from, #to, #storage_ty>>::merge(#borrow #shadow, #copy, &#private::into_lane::<#from, #width, _>(#storage, #lane));
+                    <#form as #private::Convert<#from, #to, #storage_ty>>::merge(#tangent, #writable, &#private::into_lane::<#from, #width, _>(#storage, #lane));
                 });
                 if entry.is_restored {
                     let held = &entry.held;
                     after.extend(quote!(#private::Restore::restore(&#held, &mut *#shadow, &#private::out_of_lane::<#from, #width, _>((), #lane));));
                 } else if entry.passing == Passing::Unique {
-                    let copy = entry.copy(self, quote!());
                     after.extend(quote! {
                         <#form as #private::Convert<#to, #from, #storage_ty>>::merge(#copy, &mut *#shadow, &#private::out_of_lane::<#from, #width, _>(#storage, #lane));
                     });
@@ -141,12 +97,9 @@ impl Level<'_> {
             }
         }
         let ((form, lowered), call) = (self.result()?, self.call(entries));
-        let tangents = Vec::from_iter(
-            (0..width)
-                .filter(|_| !form.is_empty())
-                .map(|lane| local("tangent", lane)),
-        );
-        let (lanes, returned) = (0..width, derivative.returned(&value, &tangents, &[]));
+        let lanes = (0..width).filter(|_| !form.is_empty());
+        let tangents = Vec::from_iter(lanes.clone().map(|lane| local("tangent", lane)));
+        let returned = derivative.returned(&value, &tangents, &[]);
         Ok(quote! {
             let #arena = #private::Arena::default();
             #before
@@ -159,50 +112,31 @@ impl Level<'_> {
     }
 
     pub(super) fn reverse(&self, entries: &[Entry]) -> Result<TokenStream, Uncarried> {
-        let Level {
-            context: Context { private, .. },
-            from,
-            to,
-            below,
-            engine,
-            derivative,
-            ..
-        } = self;
+        let (private, from, to) = self.worlds();
+        let (derivative, below) = (self.derivative, &self.below);
         let [result, value, arena, recorder, sweep, seeded] =
             ["result", "value", "arena", "recorder", "sweep", "seeded"].map(|name| local(name, 0));
         let (mut before, mut checks, mut leave) =
             (TokenStream::new(), TokenStream::new(), TokenStream::new());
-        let (mut seeds, mut reads) = (
-            vec![TokenStream::new(); derivative.width],
-            vec![TokenStream::new(); derivative.width],
-        );
+        let mut seeds = vec![TokenStream::new(); derivative.width];
+        let mut reads = vec![TokenStream::new(); derivative.width];
         let mut gradients = Vec::new();
         for (index, entry) in entries.iter().enumerate() {
-            let Entry {
-                param,
-                form,
-                storage: (storage_ty, storage),
-                ..
-            } = entry;
-            let (inputs, outputs, copy) = (
-                local("inputs", index),
-                local("outputs", index),
-                entry.copy(self, quote!()),
-            );
+            let (param, form, (storage_ty, storage)) = (entry.param, &entry.form, &entry.storage);
+            let (inputs, outputs) = (local("inputs", index), local("outputs", index));
+            let (copy, writable) = entry.copies(self);
             before.extend(entry.enter.clone());
             leave.extend(entry.leave.clone());
             if !entry.is_active() {
                 continue;
             }
-            let writable = entry.copy(self, quote!(mut));
             before.extend(quote!(let #inputs = #private::Inputs::new::<#form, #below>(#writable);));
             if param.activity == Activity::Active {
-                let lanes = Vec::from_iter(
-                    (0..derivative.width).map(|lane| local(&format!("gradient{index}_"), lane)),
-                );
+                let (name, leaving) = (format!("gradient{index}_"), self.leaving(storage));
+                let lanes = Vec::from_iter((0..derivative.width).map(|lane| local(&name, lane)));
                 for (gradient, reads) in lanes.iter().zip(&mut reads) {
                     before.extend(quote! {
-                        let mut #gradient = <#form as #private::Convert<#to, #from, #storage_ty>>::convert(#copy, &#private::leaving::<#from, #engine, _>(#storage));
+                        let mut #gradient = <#form as #private::Convert<#to, #from, #storage_ty>>::convert(#copy, #leaving);
                     });
                     reads.extend(quote!(#sweep.write_to::<#form, #from>(#inputs, &mut #gradient);));
                 }
@@ -231,15 +165,10 @@ impl Level<'_> {
             .then(|| quote!(let #seeded = #private::Outputs::new::<#form, #below>(&#result);));
         for (seed, seeds) in derivative.output.seeds.iter().zip(&mut seeds) {
             // The caller cannot know that the call will fail, so a failure takes any seed, and ignores it.
-
-            checks.extend(self.on_success(
-                &value,
-                quote!(#private::check_seed::<#form, #from>(&#value, &#seed);),
-            ));
-            seeds.extend(self.on_success(
-                &value,
-                quote!(#sweep.seed::<#form, #from>(&#seeded, &#seed);),
-            ));
+            let check = quote!(#private::check_seed::<#form, #from>(&#value, &#seed););
+            checks.extend(self.on_success(&value, check));
+            let seeding = quote!(#sweep.seed::<#form, #from>(&#seeded, &#seed););
+            seeds.extend(self.on_success(&value, seeding));
         }
         let clears = (0..derivative.width).map(|lane| (lane > 0).then(|| quote!(#sweep.clear();)));
         let returned = derivative.returned(&value, &[], &gradients);

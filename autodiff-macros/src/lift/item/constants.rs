@@ -1,6 +1,7 @@
 //! The twin of a constant that holds functions. Other constants are converted where they are used.
 
 use crate::lift::body;
+use crate::lift::spelling::has_word;
 use crate::lift::types::Context;
 use crate::syntax;
 use proc_macro2::TokenStream;
@@ -16,10 +17,7 @@ pub fn constant_with_twin(item: &Item) -> Option<(&Visibility, &Ident, &Type, &E
             match expr {
                 Expr::Closure(_) => self.0 = true,
                 Expr::Path(it) => self.0 |= !syntax::is_capitalised(&syntax::last_name(&it.path)),
-                Expr::Call(it) => it
-                    .args
-                    .iter()
-                    .for_each(|argument| self.visit_expr(argument)),
+                Expr::Call(it) => it.args.iter().for_each(|it| self.visit_expr(it)),
                 Expr::Array(_)
                 | Expr::Cast(_)
                 | Expr::Reference(_)
@@ -36,14 +34,12 @@ pub fn constant_with_twin(item: &Item) -> Option<(&Visibility, &Ident, &Type, &E
         }
         _ => return None,
     };
-    let mut functions = Functions(syntax::mentions(ty, |word| word == "fn"));
+    let mut functions = Functions(has_word(ty, "fn"));
     functions.visit_expr(value);
     // The closure of a `LazyLock` is not its value, and a copy must not have state of its own.
-    let has_state = syntax::mentions(quote!(#ty #value), |word| {
-        ["Lazy", "Once", "Atomic", "Mutex", "RwLock"]
-            .iter()
-            .any(|part| word.contains(part))
-    });
+    let stateful = ["Lazy", "Once", "Atomic", "Mutex", "RwLock"];
+    let is_stateful = |word: &str| stateful.iter().any(|part| word.contains(part));
+    let has_state = syntax::mentions(quote!(#ty #value), is_stateful);
     (functions.0 && !has_state && syntax::is_upper_case(&name.to_string()))
         .then_some((vis, name, ty, value))
 }
@@ -53,9 +49,7 @@ pub fn twin(context: &Context, item: &Item) -> TokenStream {
     let Some((vis, name, ty, value)) = constant_with_twin(item) else {
         return TokenStream::new();
     };
-    let Context {
-        private, engine, ..
-    } = context;
+    let (private, engine) = context.runtime();
     let quiet = syntax::quiet();
     let (value, ty) = (body::initializer(context, ty, value), context.ty(ty));
     // The parameter gives a meaning to the lifetimes that the constant's type leaves out.

@@ -9,9 +9,8 @@ use crate::lift::types::Context;
 use crate::names::{self, DefId, DefKind, ScopeId, Target};
 use crate::syntax;
 use proc_macro2::{Ident, TokenStream};
-use quote::{format_ident, quote};
+use quote::{ToTokens, format_ident, quote};
 use syn::ext::IdentExt;
-
 use syn::{FnArg, Path};
 
 /// The twin of `function`, named `name` or as the original, with `body` in place of the lifted one.
@@ -43,23 +42,15 @@ pub fn twin_function(
     }
     let kept = function.attrs.iter().filter(|attr| {
         matches!(attr.style, syn::AttrStyle::Outer)
-            && ["inline", "track_caller"]
-                .iter()
-                .any(|name| attr.path().is_ident(name))
+            && (attr.path().is_ident("inline") || attr.path().is_ident("track_caller"))
     });
-    let vis = if name.is_some() {
-        quote!(pub)
-    } else {
-        quote::ToTokens::to_token_stream(&function.vis)
-    };
+    let vis = name.map_or_else(|| function.vis.to_token_stream(), |_| quote!(pub));
     quote!(#(#kept)* #vis #signature #body)
 }
 
 /// The carrier of a free function, whose `members` include its `twin`.
 pub fn carrier(context: &Context, function: &Function, members: TokenStream) -> TokenStream {
-    let Context {
-        private, engine, ..
-    } = context;
+    let (private, engine) = context.runtime();
     let (quiet, vis) = (syntax::quiet(), &function.vis);
     let name = carrier_name(&context.scope, &function.sig.ident);
     let is_generic = syntax::is_generic(&function.sig);
@@ -127,14 +118,12 @@ pub fn carrier_elsewhere(scope: &Scope, path: &Path) -> Option<Path> {
     let is_renamed = clashes(def.data().scope, &def.data().name);
     // A glob does not bring a carrier whose name is taken.
     let is_hidden = matches!(
-        scope.id.resolve(&path.into(), Namespace::Types).target,
+        scope.target(path, Namespace::Types),
         Target::Module(_) | Target::Def(_)
     );
     (function.marked && (is_renamed || is_hidden)).then_some(())?;
-    let mut carrier = scope
-        .id
-        .path_with_twin(def, Namespace::Values)?
-        .to_syntax(syntax::path_span(path));
+    let carrier = scope.id.path_with_twin(def, Namespace::Values)?;
+    let mut carrier = carrier.to_syntax(syntax::path_span(path));
     let last = &mut carrier.segments.last_mut()?.ident;
     if is_renamed {
         *last = naming::renamed_carrier(last);

@@ -10,14 +10,11 @@ use syn::{ItemUse, Path, UseTree};
 
 pub fn twin(context: &Context, import: &ItemUse) -> TokenStream {
     let mut leaves = Vec::new();
-    flatten(
-        &import.tree,
-        Path {
-            leading_colon: import.leading_colon,
-            segments: Default::default(),
-        },
-        &mut leaves,
-    );
+    let root = Path {
+        leading_colon: import.leading_colon,
+        segments: Default::default(),
+    };
+    flatten(&import.tree, root, &mut leaves);
     let (quiet, vis) = (syntax::quiet(), &import.vis);
     let head = quote!(#[doc(hidden)] #quiet);
     let mut tokens = TokenStream::new();
@@ -31,33 +28,24 @@ pub fn twin(context: &Context, import: &ItemUse) -> TokenStream {
             tokens.extend(quote!(#head #vis use #carrier;));
         }
         let is_variant = matches!(&names[..], [.., owner, _] if syntax::is_capitalised(owner));
-        let is_value = matches!(
-            context.scope.resolve(&names[..], Namespace::Values),
-            Resolved::Found(_)
-        );
+        let value = context.scope.resolve(&names[..], Namespace::Values);
+        let is_value = matches!(value, Resolved::Found(_));
         if names.len() < 2 || is_variant || is_value || !context.is_type(&path) {
             continue;
         }
         let (module, twin) = (syntax::parent(&path), naming::twin_name(&last.ident));
-        let local = if name == "_" {
-            name.clone()
-        } else {
-            naming::twin_name(&name)
+        let local = match name == "_" {
+            true => name.clone(),
+            false => naming::twin_name(&name),
         };
         match context.classify(&path) {
             Named::Twin(twin, _) => tokens.extend(quote!(#head #vis use #twin as #local;)),
             Named::Unknown(_) => {
                 // A glob brings the twin if there is one, and the constant keeps the import valid if not.
-                let serial = format!(
-                    "{}_{name}_{}",
-                    names.join("_"),
-                    last.ident.span().start().line
-                )
-                .replace("r#", "");
-                let (source, filter) = (
-                    format_ident!("__source_{serial}"),
-                    format_ident!("__twin_{serial}"),
-                );
+                let line = last.ident.span().start().line;
+                let serial = format!("{}_{name}_{line}", names.join("_")).replace("r#", "");
+                let source = format_ident!("__source_{serial}");
+                let filter = format_ident!("__twin_{serial}");
                 let source_path = if matches!(names[0].as_str(), "super" | "self" | "crate") {
                     inside_child(&module)
                 } else {
@@ -92,10 +80,8 @@ fn flatten(tree: &UseTree, mut prefix: Path, leaves: &mut Vec<(Path, Ident)>) {
             return flatten(&path.tree, prefix, leaves);
         }
         UseTree::Group(group) => {
-            return group
-                .items
-                .iter()
-                .for_each(|tree| flatten(tree, prefix.clone(), leaves));
+            let trees = group.items.iter();
+            return trees.for_each(|tree| flatten(tree, prefix.clone(), leaves));
         }
         UseTree::Glob(_) => return,
         UseTree::Name(name) => (&name.ident, None),
@@ -104,8 +90,7 @@ fn flatten(tree: &UseTree, mut prefix: Path, leaves: &mut Vec<(Path, Ident)>) {
     if ident != "self" {
         prefix.segments.push(ident.clone().into());
     }
-    let name = name
-        .or(prefix.segments.last().map(|last| &last.ident))
-        .cloned();
+    let last = prefix.segments.last().map(|last| &last.ident);
+    let name = name.or(last).cloned();
     leaves.extend(name.map(|name| (prefix, name)));
 }

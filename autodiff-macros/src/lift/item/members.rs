@@ -2,45 +2,37 @@
 
 use super::{objects, twin_function};
 use crate::builtins;
+use crate::front::check;
 use crate::front::model::types::{self, peel};
 use crate::front::model::{Function, Impl, Item, Trait};
 use crate::lift::definitions::{Definition, Found};
-use crate::lift::naming;
+use crate::lift::spelling::{has_word, names_engine};
 use crate::lift::types::{Context, Named};
-use crate::lift::{Lifter, body, derivative};
-use crate::syntax::{self};
+use crate::lift::{Lifter, body, derivative, naming, rules};
+use crate::syntax;
 use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::{FnArg, ImplItem, TraitItem, Type};
 
 pub fn twin_impl(lifter: &Lifter, context: &Context, block: &Impl) -> TokenStream {
-    let syn::ItemImpl {
-        unsafety,
-        generics,
-        trait_,
-        self_ty,
-        ..
-    } = &block.syntax;
+    let (unsafety, generics) = (block.syntax.unsafety, &block.syntax.generics);
+    let self_ty = &block.syntax.self_ty;
     let mut context = context.with_generics(generics);
     let (twin_ty, lifted_generics) = (context.named_ty(self_ty), context.generics(generics));
     context.self_ty = Some((**self_ty).clone());
-    let trait_ = trait_.as_ref().map(|(path, _)| path);
+    let trait_ = block.syntax.trait_.as_ref().map(|(path, _)| path);
     let is_marked = trait_.is_some_and(|path| context.is_marked_trait(path));
     let twin_trait = trait_.map(|path| context.trait_path(path));
 
     // An impl that the engine does not change would clash with the original, or make its calls ambiguous.
-    let (bounds, arguments) = (
-        &lifted_generics.where_clause,
-        twin_trait.as_ref().filter(|_| !is_marked),
-    );
-    let changes = |tokens| syntax::mentions(tokens, |word| word == "__E");
+    let bounds = &lifted_generics.where_clause;
+    let is_changed = names_engine(quote!(#twin_ty #lifted_generics #bounds));
     let is_wanted = match trait_ {
-        None => changes(quote!(#twin_ty #lifted_generics #bounds)),
-        Some(path) if is_marked => {
-            changes(quote!(#twin_ty #lifted_generics #bounds))
-                || serves_bounds_only(&context, block, path)
+        None => is_changed,
+        Some(path) if is_marked => is_changed || serves_bounds_only(&context, block, path),
+        Some(path) => {
+            names_engine(quote!(#twin_ty #twin_trait)) && !fixes_floats(&context, block, path)
         }
-        Some(path) => changes(quote!(#twin_ty #arguments)) && !fixes_floats(&context, block, path),
     };
     if !is_wanted {
         return match trait_ {
@@ -63,8 +55,8 @@ pub fn twin_impl(lifter: &Lifter, context: &Context, block: &Impl) -> TokenStrea
 
 /// Whether no method is going to be called on the type itself, which then may implement both traits.
 fn serves_bounds_only(context: &Context, block: &Impl, trait_: &syn::Path) -> bool {
-    let is_marker = matches!(context.classify(trait_), Named::Twin(_, found) if matches!(found.definition, Definition::Trait { is_marker: true, .. }));
-    is_marker || matches!(peel(&block.syntax.self_ty), Type::Tuple(it) if it.elems.is_empty())
+    matches!(context.classify(trait_).marked(), Some(Definition::Trait(it)) if it.is_marker)
+        || types::is_unit(&block.syntax.self_ty)
 }
 
 /// Whether the unmarked trait has plain floats in its methods, so that no twin can implement it.
@@ -75,10 +67,8 @@ fn fixes_floats(context: &Context, block: &Impl, trait_: &syn::Path) -> bool {
     });
     match context.classify(trait_) {
         Named::Unmarked(Some(Found { home, .. })) => methods.any(|signature| {
-            let declared = home
-                .as_ref()
-                .unwrap_or(&context.scope)
-                .methods(&signature.ident.to_string());
+            let home = home.as_ref().unwrap_or(&context.scope);
+            let declared = home.methods(&signature.ident.to_string());
             declared
                 .iter()
                 .any(|it| it.owner.is_none() && !it.marked && it.names_floats)
@@ -125,15 +115,9 @@ fn impl_members(
     trait_: Option<&syn::Path>,
     is_marked: bool,
 ) -> TokenStream {
-    let items = block
-        .syntax
-        .items
-        .iter()
-        .map(|item| impl_item(lifter, context, item, trait_, is_marked));
-    let methods = block
-        .members
-        .iter()
-        .map(|member| twin_member(lifter, context, member, trait_.is_some()));
+    let (items, members) = (block.syntax.items.iter(), block.members.iter());
+    let items = items.map(|item| impl_item(lifter, context, item, trait_, is_marked));
+    let methods = members.map(|it| twin_member(lifter, context, it, trait_.is_some()));
     items.chain(methods).collect()
 }
 
@@ -145,41 +129,23 @@ fn impl_item(
     is_marked: bool,
 ) -> TokenStream {
     match item {
-        ImplItem::Type(syn::ImplItemType {
-            ident,
-            generics,
-            ty,
-            ..
-        }) => {
-            let context = context.with_generics(generics);
-            let (generics, ty) = (context.generics(generics), context.ty(ty));
+        ImplItem::Type(it) => {
+            let (context, ident) = (context.with_generics(&it.generics), &it.ident);
+            let (generics, ty) = (context.generics(&it.generics), context.ty(&it.ty));
             let bounds = &generics.where_clause;
             quote!(type #ident #generics = #ty #bounds;)
         }
         // A constant stays plain and is raised where it is used, unless a trait says that it is a `Self`.
-        ImplItem::Const(syn::ImplItemConst {
-            vis,
-            ident,
-            ty,
-            expr,
-            ..
-        }) => {
-            let own = &context.self_ty;
+        ImplItem::Const(it) => {
+            let (vis, ident, ty, expr, own) =
+                (&it.vis, &it.ident, &it.ty, &it.expr, &context.self_ty);
             let declared = context.scope.associated_constants(&ident.to_string());
-            let is_own = match &declared[..] {
-                [_, ..]
-                    if is_marked
-                        || trait_.is_some_and(|path| {
-                            matches!(context.classify(path), Named::Generic)
-                        }) =>
-                {
-                    declared.iter().any(|it| it.generic)
-                }
-                _ => {
-                    syntax::mentions(ty, |word| word == "Self")
-                        || (own.as_ref() == Some(ty)
-                            && !(is_marked && context.float_of(ty).is_some()))
-                }
+            let is_generic = |path| matches!(context.classify(path), Named::Generic);
+            let is_own = if !declared.is_empty() && (is_marked || trait_.is_some_and(is_generic)) {
+                declared.iter().any(|it| it.generic)
+            } else {
+                has_word(ty, "Self")
+                    || (own.as_ref() == Some(ty) && !(is_marked && context.float_of(ty).is_some()))
             };
             let (ty, value) = if (trait_.is_some() && is_own)
                 || (context.mentions_type_param(ty) && !context.type_params.is_empty())
@@ -213,9 +179,8 @@ fn impl_item(
 /// An `impl` or a trait, as `header` says, of the members that a call of a `macro_rules!` makes.
 fn members_made(context: &Context, call: &syn::Macro, header: TokenStream) -> Option<Item> {
     let expansion = context.scope.id.items_made(call)?;
-    crate::front::check::unit(quote!(#header { #expansion }), &mut Default::default())
-        .items
-        .pop()
+    let mut unit = check::unit(quote!(#header { #expansion }), &mut Default::default());
+    unit.items.pop()
 }
 
 fn twin_member(
@@ -229,13 +194,9 @@ fn twin_member(
         Item::Function(method) => forwarder(context, method, is_required).unwrap_or_default(),
         Item::Derivative(derivative) => derivative::twin(context, derivative, None),
         Item::Rules(group) => {
-            let marked = crate::lift::rules::marked_items(group);
-            let twins = marked
-                .iter()
-                .map(|item| twin_member(lifter, context, item, is_required));
-            twins
-                .chain([crate::lift::rules::twin(context, group, None)])
-                .collect()
+            let marked = rules::marked_items(group).into_iter();
+            let twins = marked.map(|item| twin_member(lifter, context, &item, is_required));
+            twins.chain([rules::twin(context, group, None)]).collect()
         }
         _ => TokenStream::new(),
     }
@@ -253,10 +214,7 @@ pub(super) fn forwarder(
     let borrows = types::of_result(signature).is_some_and(|ty| context.borrows(ty));
     let takes_code = syntax::mentions(signature, |word| {
         matches!(word, "impl" | "dyn" | "unsafe" | "async" | "Fn" | "FnMut")
-    }) || syntax::mentions(
-        quote::ToTokens::to_token_stream(&signature.inputs),
-        |word| word == "fn",
-    );
+    }) || has_word(&signature.inputs, "fn");
     let is_simple = !(borrows
         || takes_code
         || syntax::is_generic(signature)
@@ -265,12 +223,8 @@ pub(super) fn forwarder(
     if !is_simple && !is_required {
         return None;
     }
-    let (
-        Context {
-            private, engine, ..
-        },
-        name,
-    ) = (context, &signature.ident);
+    let (private, engine) = context.runtime();
+    let name = &signature.ident;
     let (label, mut method, mut arguments) = (format!("`{name}`"), method.clone(), Vec::new());
     method.passive_params.resize(signature.inputs.len(), false);
     for (index, param) in method.sig.inputs.iter_mut().enumerate() {
@@ -279,7 +233,7 @@ pub(super) fn forwarder(
             FnArg::Typed(typed) => {
                 let argument = format_ident!("argument_{index}");
                 method.passive_params[index] |= !is_required
-                    && !syntax::mentions(&typed.ty, |word| word == "Self")
+                    && !has_word(&typed.ty, "Self")
                     && context.is_exact(&typed.ty)
                     && syntax::type_names(&typed.ty)
                         .iter()
@@ -290,12 +244,7 @@ pub(super) fn forwarder(
         };
         arguments.push(quote!(#private::ToPlain::<#engine, true>::NEW.lifted(#label, #private::PhantomData, #argument).sift().cross().get()));
     }
-    let trait_ = method
-        .place
-        .owner
-        .as_ref()
-        .and_then(|owner| owner.trait_.as_ref())
-        .into_iter();
+    let trait_ = method.place.owner.iter().flat_map(|owner| &owner.trait_);
     let body = match is_simple {
         true => quote_spanned! {syntax::generated_at(name.span())=> {
             use #private::fallbacks::*;
@@ -314,25 +263,17 @@ pub(super) fn forwarder(
 }
 
 pub fn twin_trait(lifter: &Lifter, context: &Context, declared: &Trait) -> TokenStream {
-    let syn::ItemTrait {
-        vis,
-        unsafety,
-        ident,
-        generics,
-        supertraits,
-        ..
-    } = &declared.syntax;
-    let context = context.with_generics(generics);
+    let header = &declared.syntax;
+    let (vis, unsafety, ident) = (&header.vis, header.unsafety, &header.ident);
+    let context = context.with_generics(&header.generics);
     let members = trait_members(lifter, &context, declared);
     let (hooks, object) = match lifter.is_verbatim {
         true => Default::default(),
         false => objects::twin_trait_hooks(&context, declared),
     };
     let (quiet, name) = (syntax::quiet(), naming::twin_name(ident));
-    let (generics, supertraits) = (
-        context.generics_with_engine(generics),
-        supertraits.iter().map(|bound| context.bound(bound)),
-    );
+    let generics = context.generics_with_engine(&header.generics);
+    let supertraits = header.supertraits.iter().map(|bound| context.bound(bound));
     let bounds = &generics.where_clause;
     let message = format!("`{{Self}}` has no marked `impl {ident}`");
     quote! {
@@ -345,12 +286,8 @@ pub fn twin_trait(lifter: &Lifter, context: &Context, declared: &Trait) -> Token
 }
 
 fn trait_members(lifter: &Lifter, context: &Context, declared: &Trait) -> TokenStream {
-    let mut members: TokenStream = declared
-        .syntax
-        .items
-        .iter()
-        .map(|item| trait_item(lifter, context, item))
-        .collect();
+    let items = declared.syntax.items.iter();
+    let mut members: TokenStream = items.map(|it| trait_item(lifter, context, it)).collect();
     for member in &declared.members {
         members.extend(match member {
             Item::Function(method) if method.marked || method.body.is_none() => {
@@ -361,13 +298,8 @@ fn trait_members(lifter: &Lifter, context: &Context, declared: &Trait) -> TokenS
                     "the provided method `{}` is passive, so marked code cannot call it",
                     method.sig.ident
                 );
-                twin_function(
-                    context,
-                    method,
-                    None,
-                    &[],
-                    Some(quote!({ ::core::panic!(#message) })),
-                )
+                let body = quote!({ ::core::panic!(#message) });
+                twin_function(context, method, None, &[], Some(body))
             }
             other => twin_member(lifter, context, other, true),
         });
@@ -377,24 +309,16 @@ fn trait_members(lifter: &Lifter, context: &Context, declared: &Trait) -> TokenS
 
 fn trait_item(lifter: &Lifter, context: &Context, item: &TraitItem) -> TokenStream {
     match item {
-        TraitItem::Type(syn::TraitItemType {
-            ident,
-            generics,
-            bounds,
-            ..
-        }) => {
-            let context = context.with_generics(generics);
-            let (generics, bounds) = (
-                context.generics(generics),
-                bounds.iter().map(|bound| context.bound(bound)),
-            );
+        TraitItem::Type(it) => {
+            let (context, ident) = (context.with_generics(&it.generics), &it.ident);
+            let generics = context.generics(&it.generics);
+            let bounds = it.bounds.iter().map(|bound| context.bound(bound));
             let conditions = &generics.where_clause;
             quote!(type #ident #generics: #(#bounds)+* #conditions;)
         }
-        TraitItem::Const(syn::TraitItemConst {
-            ident, ty, default, ..
-        }) => {
-            let default = default.iter().map(|(_, value)| value);
+        TraitItem::Const(it) => {
+            let (ident, ty) = (&it.ident, &it.ty);
+            let default = it.default.iter().map(|(_, value)| value);
             quote!(const #ident: #ty #(= #default)*;)
         }
         TraitItem::Macro(call) => match members_made(context, &call.mac, quote!(trait Made)) {

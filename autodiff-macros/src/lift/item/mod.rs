@@ -11,11 +11,11 @@ pub use constants::constant_with_twin;
 pub use function::{carrier, carrier_elsewhere, carrier_name, twin_function};
 pub use objects::{impl_hooks, trait_hooks};
 
-use super::Lifter;
-use super::definitions::Scope;
+use super::definitions::{Scope, is_marked};
 use super::types::Context;
+use super::{Lifter, derivative, naming, neutral, rules, statics};
 use crate::front::model::{Item, Other};
-use crate::lift::naming;
+use crate::lift::spelling::names_engine;
 use crate::syntax::report::Report;
 use crate::syntax::{self, macro_rules};
 use proc_macro2::TokenStream;
@@ -29,22 +29,18 @@ pub fn twin(lifter: &Lifter, item: &Item) -> TokenStream {
             let twin = lifter.twin_of(&context, function, Some("twin"));
             carrier(&context, function, twin)
         }
-        Item::Derivative(derivative) => {
-            let function = super::derivative::as_function(derivative);
-            carrier(
-                &context,
-                &function,
-                super::derivative::twin(&context, derivative, Some("twin")),
-            )
+        Item::Derivative(declared) => {
+            let twin = derivative::twin(&context, declared, Some("twin"));
+            carrier(&context, &derivative::as_function(declared), twin)
         }
         Item::Impl(block) => members::twin_impl(lifter, &context, block),
-        Item::Trait(declared) if super::neutral::is_neutral_in_unit(declared) => TokenStream::new(),
+        Item::Trait(declared) if neutral::is_neutral(declared) => TokenStream::new(),
         Item::Trait(declared) => members::twin_trait(lifter, &context, declared),
         Item::Other(other) if other.marked => twin_of_other(&context, other),
         Item::Rules(group) => {
-            let primal = super::rules::twin(&context, group, Some("twin"));
-            let marked = super::rules::marked_items(group);
-            let twins = marked.iter().map(|item| twin(lifter, item));
+            let primal = rules::twin(&context, group, Some("twin"));
+            let marked = rules::marked_items(group).into_iter();
+            let twins = marked.map(|item| twin(lifter, &item));
             twins
                 .chain([carrier(&context, &group.primal, primal)])
                 .collect()
@@ -65,15 +61,12 @@ fn twin_of_other(context: &Context, other: &Other) -> TokenStream {
 }
 
 fn twin_alias(context: &Context, alias: &syn::ItemType) -> TokenStream {
-    let context @ Context {
-        private, engine, ..
-    } = &context.with_generics(&alias.generics);
+    let context = context.with_generics(&alias.generics);
+    let (private, engine) = context.runtime();
     let (quiet, vis, name) = (syntax::quiet(), &alias.vis, naming::twin_name(&alias.ident));
-    let (generics, mut target) = (
-        context.generics_with_engine(&alias.generics),
-        context.ty(&alias.ty).into_token_stream(),
-    );
-    if !syntax::mentions(&target, |word| word == "__E") {
+    let generics = context.generics_with_engine(&alias.generics);
+    let mut target = context.ty(&alias.ty).into_token_stream();
+    if !names_engine(&target) {
         target = quote!(#private::TwinOf<#target, #engine, false>);
     }
     quote!(#[doc(hidden)] #quiet #vis type #name #generics = #target;)
@@ -82,12 +75,8 @@ fn twin_alias(context: &Context, alias: &syn::ItemType) -> TokenStream {
 /// The twins of the items that a `macro_rules!` call makes. rustc expands the call itself.
 fn twins_of_expansion(context: &Context, call: &syn::ItemMacro) -> TokenStream {
     thread_local!(static DEPTH: std::cell::Cell<usize> = const { std::cell::Cell::new(0) });
-    let Some(expansion) = context
-        .scope
-        .id
-        .items_made(&call.mac)
-        .filter(|_| DEPTH.get() < macro_rules::MAX_ITEM_DEPTH)
-    else {
+    let expansion = context.scope.id.items_made(&call.mac);
+    let Some(expansion) = expansion.filter(|_| DEPTH.get() < macro_rules::MAX_ITEM_DEPTH) else {
         return TokenStream::new();
     };
     // Items that carry the attribute get their twins when rustc expands them.
@@ -103,12 +92,11 @@ fn twins_of_expansion(context: &Context, call: &syn::ItemMacro) -> TokenStream {
 /// An item in a marked function's body, and its twin.
 pub fn nested(scope: &Scope, item: &syn::Item) -> TokenStream {
     let attrs = syntax::attributes(item);
-    let marks_itself =
-        super::definitions::is_marked(attrs, false) || !super::definitions::is_marked(attrs, true);
+    let marks_itself = is_marked(attrs, false) || !is_marked(attrs, true);
     match item {
         _ if marks_itself => item.to_token_stream(),
         syn::Item::Mod(_) => {
-            let runtime = quote::format_ident!("{}", crate::syntax::runtime::name());
+            let runtime = quote::format_ident!("{}", syntax::runtime::name());
             quote!(#[::#runtime::prelude::autodiff] #item)
         }
         _ => {
@@ -119,7 +107,7 @@ pub fn nested(scope: &Scope, item: &syn::Item) -> TokenStream {
 }
 
 fn twins_of(scope: &Scope, items: TokenStream) -> TokenStream {
-    let errors = super::statics::errors_within(&items);
+    let errors = statics::errors_within(&items);
     if !errors.is_empty() {
         return errors;
     }

@@ -2,20 +2,21 @@
 //!
 //! The runtime's `object` module says how they are used.
 
+use crate::front::model::Trait;
 use crate::front::model::types::peel;
-use crate::front::model::{Item, Trait};
-use crate::lift::definitions::Definition;
+use crate::lift::definitions::{Definition, has_only_dispatchable_methods};
 use crate::lift::naming;
+use crate::lift::spelling::{has_arguments, trait_of_bound};
 use crate::lift::types::{Context, Named};
-use crate::syntax;
+use crate::{builtins, syntax};
 use proc_macro2::TokenStream;
 use quote::quote;
-use syn::{Path, Type, TypeParamBound};
+use syn::{Path, Type};
 
 /// The three hooks for `world`, with these bodies.
 fn hooks(
     context: &Context,
-    world: TokenStream,
+    world: &TokenStream,
     [erased, any_mut, cross]: [TokenStream; 3],
 ) -> TokenStream {
     let (private, quiet) = (&context.private, syntax::quiet());
@@ -39,11 +40,8 @@ fn provided(context: &Context, world: TokenStream, object: Option<TokenStream>) 
         unavailable.clone(),
         |object| quote!(#private::Box::new(#private::Box::new(self) as #private::Box<#object>)),
     );
-    let hooks = hooks(
-        context,
-        world,
-        [unavailable.clone(), unavailable.clone(), unavailable],
-    );
+    let bodies = [unavailable.clone(), unavailable.clone(), unavailable];
+    let hooks = hooks(context, &world, bodies);
     quote! {
         #hooks
         #private::with_std! {
@@ -56,47 +54,31 @@ fn provided(context: &Context, world: TokenStream, object: Option<TokenStream>) 
 /// What a marked trait gains.
 pub fn trait_hooks(context: &Context, declared: &Trait) -> TokenStream {
     let (private, name) = (&context.private, &declared.syntax.ident);
-    provided(
-        context,
-        quote!(#private::Bare),
-        makes_objects(context, declared).then(|| quote!(dyn #name)),
-    )
+    let object = makes_objects(context, declared).then(|| quote!(dyn #name));
+    provided(context, quote!(#private::Bare), object)
 }
 
 /// What a trait's twin gains, and the items that make a form of its objects.
 pub(super) fn twin_trait_hooks(context: &Context, declared: &Trait) -> (TokenStream, TokenStream) {
-    let (
-        Context {
-            private, engine, ..
-        },
-        name,
-    ) = (context, &declared.syntax.ident);
+    let (private, engine) = context.runtime();
+    let name = &declared.syntax.ident;
     let (twin, world) = (naming::twin_name(name), quote!(#private::At<#engine>));
     if !makes_objects(context, declared) {
         return (provided(context, world, None), TokenStream::new());
     }
     let form = quote!(#private::with_std! { #private::object_form!(#name, #twin); });
-    (
-        provided(context, world, Some(quote!(dyn #twin<#engine>))),
-        form,
-    )
+    let object = quote!(dyn #twin<#engine>);
+    (provided(context, world, Some(object)), form)
 }
 
 /// What a marked `impl` of a marked trait gains.
 pub fn impl_hooks(context: &Context, block: &syn::ItemImpl) -> TokenStream {
-    let Some((path, form)) = block
-        .trait_
-        .as_ref()
-        .and_then(|(path, _)| Some((path, concrete_form(context, block, path)?)))
-    else {
+    let path = block.trait_.as_ref().map(|(path, _)| path);
+    let Some((path, form)) = path.zip(path.and_then(|it| concrete_form(context, block, it))) else {
         return TokenStream::new();
     };
-    let (
-        Context {
-            private, engine, ..
-        },
-        own,
-    ) = (context, &block.self_ty);
+    let (private, engine) = context.runtime();
+    let own = &block.self_ty;
     let twin = context.trait_path(path);
     let cross = quote! {
         struct Lifter<'a>(&'a #own);
@@ -108,15 +90,8 @@ pub fn impl_hooks(context: &Context, block: &syn::ItemImpl) -> TokenStream {
         #private::object::lift(&Lifter(self), engine)
     };
     let world = quote!(#private::Bare);
-    hooks(
-        context,
-        world.clone(),
-        [
-            quote!(#private::object::Erased::<#world>::new::<#form>(self)),
-            quote!(self),
-            cross,
-        ],
-    )
+    let erased = quote!(#private::object::Erased::<#world>::new::<#form>(self));
+    hooks(context, &world, [erased, quote!(self), cross])
 }
 
 pub(super) fn twin_impl_hooks(
@@ -127,23 +102,12 @@ pub(super) fn twin_impl_hooks(
     let Some(form) = concrete_form(context, block, path) else {
         return TokenStream::new();
     };
-    let (
-        Context {
-            private, engine, ..
-        },
-        own,
-    ) = (context, &block.self_ty);
+    let (private, engine) = context.runtime();
+    let own = &block.self_ty;
     let world = quote!(#private::At<#engine>);
     let cross = quote!(<#own as #path>::__boxed(<#form as #private::Convert<#world, #private::Bare>>::convert(self, &#private::values())));
-    hooks(
-        context,
-        world.clone(),
-        [
-            quote!(#private::object::Erased::<#world>::twin::<#form>(self)),
-            quote!(self),
-            cross,
-        ],
-    )
+    let erased = quote!(#private::object::Erased::<#world>::twin::<#form>(self));
+    hooks(context, &world, [erased, quote!(self), cross])
 }
 
 /// The form of the type of an `impl` of a marked trait, if its values can be erased.
@@ -152,40 +116,30 @@ fn concrete_form(context: &Context, block: &syn::ItemImpl, path: &Path) -> Optio
         return None;
     };
     let is_concrete = block.generics.params.is_empty()
-        && path
-            .segments
-            .iter()
-            .all(|segment| segment.arguments.is_none())
+        && !has_arguments(path)
         && !context.borrows(&block.self_ty)
         && matches!(
             context.classify(&own.path),
             Named::Float | Named::Twin(..) | Named::Unknown(_)
         );
-    let lacks_hooks = matches!(context.classify(path), Named::Twin(_, found) if matches!(found.definition, Definition::Trait { has_hooks: false, .. }));
+    let named = context.classify(path);
+    let lacks_hooks = matches!(named.marked(), Some(Definition::Trait(it)) if !it.has_hooks);
     (is_concrete && context.is_marked_trait(path) && !lacks_hooks)
         .then(|| context.active_form(&block.self_ty))?
 }
 
 /// Whether `dyn Trait` is certainly a type. A wrong yes would be a compile error.
 fn makes_objects(context: &Context, declared: &Trait) -> bool {
-    let is_compatible = |bound: &TypeParamBound| match bound {
-        TypeParamBound::Trait(bound) => {
-            matches!(
-                syntax::last_name(&bound.path).as_str(),
-                "Send" | "Sync" | "Debug" | "Display" | "Any" | "Unpin"
-            ) || matches!(context.classify(&bound.path), Named::Twin(_, found) if matches!(found.definition, Definition::Trait { makes_objects: true, .. }))
-        }
-        _ => true,
+    let is_compatible = |path: &Path| {
+        let has_objects = |it: &Definition| matches!(it, Definition::Trait(it) if it.makes_objects);
+        let name = syntax::last_name(path);
+        builtins::among("Send Sync Debug Display Any Unpin", &name)
+            || context.classify(path).marked().is_some_and(has_objects)
     };
-    let syn::ItemTrait {
-        generics,
-        supertraits,
-        items,
-        ..
-    } = &declared.syntax;
+    let (generics, supertraits) = (&declared.syntax.generics, &declared.syntax.supertraits);
+    let mut supertraits = supertraits.iter().filter_map(trait_of_bound);
     generics.params.is_empty()
         && generics.where_clause.is_none()
-        && items.is_empty()
-        && supertraits.iter().all(is_compatible)
-        && declared.members.iter().all(|member| matches!(member, Item::Function(method) if crate::lift::definitions::is_dispatchable(&method.sig)))
+        && has_only_dispatchable_methods(declared)
+        && supertraits.all(is_compatible)
 }

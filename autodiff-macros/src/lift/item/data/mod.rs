@@ -9,10 +9,12 @@ use crate::builtins;
 use crate::front::model::{Function, Other, Place};
 use crate::lift::definitions::{self, Namespace};
 use crate::lift::naming;
+use crate::lift::spelling::{has_word, names_engine};
 use crate::lift::types::Context;
 use crate::syntax;
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, format_ident, quote};
+use std::collections::HashSet;
 use syn::visit::Visit;
 use syn::visit_mut::VisitMut;
 use syn::{Attribute, Fields, Generics, Member, Visibility};
@@ -21,6 +23,8 @@ use syn::{Attribute, Fields, Generics, Member, Visibility};
 struct Data<'a> {
     context: Context,
     attrs: &'a [Attribute],
+    /// The standard derives.
+    derives: Vec<String>,
     vis: &'a Visibility,
     name: &'a Ident,
     twin: Ident,
@@ -42,47 +46,32 @@ struct Field<'a> {
 }
 
 pub fn twin(context: &Context, other: &Other) -> TokenStream {
-    let (attrs, vis, name, generics, variants) = match &other.syntax {
-        syn::Item::Struct(it) => (
-            &it.attrs,
-            &it.vis,
-            &it.ident,
-            &it.generics,
-            vec![(None, &it.fields)],
-        ),
-        syn::Item::Enum(it) => (
-            &it.attrs,
-            &it.vis,
-            &it.ident,
-            &it.generics,
-            it.variants
-                .iter()
-                .map(|it| (Some(it), &it.fields))
-                .collect(),
-        ),
+    let (attrs, vis, name, generics) = match &other.syntax {
+        syn::Item::Struct(it) => (&it.attrs, &it.vis, &it.ident, &it.generics),
+        syn::Item::Enum(it) => (&it.attrs, &it.vis, &it.ident, &it.generics),
         _ => return TokenStream::new(),
     };
-    if definitions::derives_error(&all_derives(context, attrs, name)) {
+    let mut derives = all_derives(context, attrs, name);
+    if definitions::derives_error(&derives) {
         return TokenStream::new();
     }
-    let variants =
-        variants
-            .into_iter()
-            .enumerate()
-            .map(|(variant, (syntax, style))| {
-                let fields = style.iter().zip(style.members()).enumerate().map(
-                    |(index, (syntax, member))| Field {
-                        syntax,
-                        member,
-                        passive: other.passive_fields.contains(&(variant, index)),
-                    },
-                );
-                Variant {
-                    syntax,
-                    style,
-                    fields: fields.collect(),
-                }
-            });
+    derives.retain(|it| syntax::is_standard_derive(it));
+    derives.sort();
+    derives.dedup();
+    let variants = definitions::variants(&other.syntax).into_iter().enumerate();
+    let variants = variants.map(|(at, (syntax, style))| {
+        let fields = style.iter().zip(style.members()).enumerate();
+        let fields = fields.map(|(index, (syntax, member))| Field {
+            syntax,
+            member,
+            passive: other.passive_fields.contains(&(at, index)),
+        });
+        Variant {
+            syntax,
+            style,
+            fields: fields.collect(),
+        }
+    });
     let mut context = context.with_generics(generics);
     let (_, arguments, _) = generics.split_for_impl();
     context.self_ty = Some(syn::parse_quote!(#name #arguments));
@@ -90,6 +79,7 @@ pub fn twin(context: &Context, other: &Other) -> TokenStream {
     let data = Data {
         context,
         attrs,
+        derives,
         vis,
         name,
         twin: naming::twin_name(name),
@@ -98,19 +88,8 @@ pub fn twin(context: &Context, other: &Other) -> TokenStream {
         variants: variants.collect(),
     };
 
-    let (quiet, derives) = (syntax::quiet(), data.derives());
-    let (definition, carrying, unmarked) = (
-        data.definition(&derives),
-        data.carrying(),
-        data.unmarked_methods(),
-    );
-    let (debug, casting) = (
-        derives
-            .iter()
-            .any(|name| name == "Debug")
-            .then(|| data.debug()),
-        data.casting(),
-    );
+    let (quiet, definition, carrying) = (syntax::quiet(), data.definition(), data.carrying());
+    let (unmarked, debug, casting) = (data.unmarked_methods(), data.debug(), data.casting());
     let restoring = data.restoring();
     quote! {
         #[doc(hidden)] #quiet #definition
@@ -136,76 +115,53 @@ impl Variant<'_> {
 
     /// A pattern that binds the fields to `prefix0`, `prefix1` and so on.
     fn pattern(&self, owner: &Ident, prefix: &str) -> TokenStream {
-        self.spelt(
-            owner,
-            |index, _| format_ident!("__{prefix}{index}").into_token_stream(),
-            quote!(..),
-        )
+        let part = |index, _: &Field| binding(prefix, index).into_token_stream();
+        self.spelt(owner, part, quote!(..))
     }
 }
 
+fn binding(prefix: &str, index: usize) -> Ident {
+    format_ident!("__{prefix}{index}")
+}
+
 impl Data<'_> {
+    fn all_fields(&self) -> impl Iterator<Item = &Field<'_>> {
+        self.variants.iter().flat_map(|variant| &variant.fields)
+    }
+
     fn has_fields(&self) -> bool {
-        self.variants
-            .iter()
-            .any(|variant| !variant.fields.is_empty())
+        self.all_fields().next().is_some()
     }
 
-    /// The standard derives.
-    fn derives(&self) -> Vec<String> {
-        let mut derives = all_derives(&self.context, self.attrs, self.name);
-        derives.retain(|it| syntax::is_standard_derive(it));
-        derives.sort();
-        derives.dedup();
-        derives
+    fn type_params(&self) -> Vec<&Ident> {
+        self.generics.type_params().map(|it| &it.ident).collect()
     }
 
-    fn definition(&self, derives: &[String]) -> TokenStream {
-        let Data {
-            context: Context {
-                private, engine, ..
-            },
-            vis,
-            twin,
-            ..
-        } = self;
-        let (mut generics, anchor) = (
-            self.context.generics_with_engine(self.generics),
-            self.anchor(),
-        );
-        if let Some((variant, index)) = anchor {
-            for bound in self.outlives(&self.variants[variant].fields[index]) {
-                generics.make_where_clause().predicates.push(bound);
-            }
+    fn lifetimes(&self) -> Vec<&syn::Lifetime> {
+        self.generics.lifetimes().map(|it| &it.lifetime).collect()
+    }
+
+    fn definition(&self) -> TokenStream {
+        let ((private, engine), vis, twin) = (self.context.runtime(), self.vis, &self.twin);
+        let mut generics = self.context.generics_with_engine(self.generics);
+        let anchor = self.anchor();
+        for bound in anchor.into_iter().flat_map(|field| self.outlives(field)) {
+            generics.make_where_clause().predicates.push(bound);
         }
         let bounds = &generics.where_clause;
-        let mut bodies = self.variants.iter().enumerate().map(|(at, variant)| {
-            self.fields(
-                variant,
-                anchor.filter(|(it, _)| *it == at).map(|(_, it)| it),
-            )
-        });
+        let mut bodies = self.variants.iter().map(|it| self.fields(it, anchor));
         let is_derived = |name: &&String| *name != "Debug" && !self.asks_original(name);
-        let derives = derives
-            .iter()
-            .filter(is_derived)
-            .map(|name| format_ident!("{name}"));
+        let derives = self.derives.iter().filter(is_derived);
+        let derives = derives.map(|name| format_ident!("{name}"));
         let definition = if self.is_enum {
-            let variants = self
-                .variants
-                .iter()
-                .filter_map(|variant| variant.syntax)
-                .zip(bodies)
-                .map(|(variant, body)| {
-                    let attrs = variant
-                        .attrs
-                        .iter()
-                        .filter(|attr| attr.path().is_ident("default"));
-                    let name = &variant.ident;
-                    let kept = variant.discriminant.iter().filter(|_| self.has_fields());
-                    let discriminant = kept.map(|(_, value)| self.context.constant_expr(value));
-                    quote!(#(#attrs)* #name #body #(= #discriminant)*,)
-                });
+            let variants = self.variants.iter().filter_map(|variant| variant.syntax);
+            let variants = variants.zip(bodies).map(|(variant, body)| {
+                let (name, attrs) = (&variant.ident, variant.attrs.iter());
+                let attrs = attrs.filter(|attr| attr.path().is_ident("default"));
+                let kept = variant.discriminant.iter().filter(|_| self.has_fields());
+                let discriminant = kept.map(|(_, value)| self.context.constant_expr(value));
+                quote!(#(#attrs)* #name #body #(= #discriminant)*,)
+            });
             let never = (!self.has_fields()).then(
                 || quote!(__Engine(::core::convert::Infallible, #private::PhantomData<#engine>)),
             );
@@ -224,41 +180,30 @@ impl Data<'_> {
             true => self.has_fields() && builtins::is_primitive(word),
             false => word == "C",
         };
-        let kept = self
-            .representation()
-            .find(is_kept)
-            .map(|word| format_ident!("{word}"));
-        let layout = kept.map(|word| quote!(#[repr(#word)]));
-        quote!(#[derive(#(#derives),*)] #layout #vis #definition)
+        let kept = attribute_words(self.attrs, "repr").find(is_kept);
+        let layout = kept.iter().map(|word| format_ident!("{word}"));
+        quote!(#[derive(#(#derives),*)] #(#[repr(#layout)])* #vis #definition)
     }
 
     /// The field whose type must mention the engine for form's sake, if no float does.
-    fn anchor(&self) -> Option<(usize, usize)> {
-        let mut fields = self.variants.iter().enumerate().flat_map(|(at, it)| {
-            it.fields
-                .iter()
-                .enumerate()
-                .map(move |(index, field)| ((at, index), field))
-        });
+    fn anchor(&self) -> Option<&syn::Field> {
         let is_lifted = |field: &Field| {
+            let ty = &field.syntax.ty;
             !field.passive
-                && syntax::mentions(self.context.ty(&field.syntax.ty), |word| word == "Real")
+                && has_word(self.context.ty(ty), "Real")
+                && syntax::mentions(ty, builtins::is_float)
         };
-        if fields.clone().any(|(_, field)| {
-            is_lifted(field) && syntax::mentions(&field.syntax.ty, builtins::is_float)
-        }) {
+        if self.all_fields().any(is_lifted) {
             return None;
         }
         // A projection makes its lifetimes invariant.
-        fields
-            .clone()
-            .find(|(_, field)| !self.context.borrows(&field.syntax.ty))
-            .or(fields.next())
-            .map(|(at, _)| at)
+        let fields = || self.all_fields().map(|field| field.syntax);
+        let owned = fields().find(|field| !self.context.borrows(&field.ty));
+        owned.or(fields().next())
     }
 
     /// The bounds such as `T: 'a` that a field's references imply, and no longer do once anchored.
-    fn outlives(&self, field: &Field) -> Vec<syn::WherePredicate> {
+    fn outlives(&self, field: &syn::Field) -> Vec<syn::WherePredicate> {
         struct References<'a>(Vec<&'a syn::TypeReference>);
         impl<'a> Visit<'a> for References<'a> {
             fn visit_type_reference(&mut self, reference: &'a syn::TypeReference) {
@@ -267,21 +212,19 @@ impl Data<'_> {
             }
         }
         let mut references = References(Vec::new());
-        references.visit_type(&field.syntax.ty);
-        let bounds = references.0.into_iter().filter_map(|it| {
-            let lifetime = it.lifetime.as_ref()?;
-            let is_own = self
-                .generics
-                .lifetimes()
-                .any(|param| param.lifetime == *lifetime);
-            let is_anchored = is_own && !self.context.borrows(&it.elem);
-            let params = self.generics.type_params().map(|param| &param.ident);
-            let named = params.filter(move |param| {
-                is_anchored && syntax::mentions(&it.elem, |word| *param == word)
-            });
-            Some(named.map(move |param| syn::parse_quote!(#param: #lifetime)))
-        });
-        bounds.flatten().collect()
+        references.visit_type(&field.ty);
+        let mut bounds = Vec::new();
+        for reference in references.0 {
+            if let Some(lifetime) = &reference.lifetime
+                && self.lifetimes().contains(&lifetime)
+                && !self.context.borrows(&reference.elem)
+            {
+                let params = self.type_params().into_iter();
+                let named = params.filter(|it| has_word(&reference.elem, &it.to_string()));
+                bounds.extend(named.map(|param| syn::parse_quote!(#param: #lifetime)));
+            }
+        }
+        bounds
     }
 
     /// The same type, spelt with the engine: behind a reference if it has one, which stays covariant.
@@ -289,27 +232,17 @@ impl Data<'_> {
         struct Anchor<'a>(&'a Context, bool);
         impl VisitMut for Anchor<'_> {
             fn visit_type_reference_mut(&mut self, reference: &mut syn::TypeReference) {
-                let (
-                    Context {
-                        private, engine, ..
-                    },
-                    target,
-                ) = (self.0, &reference.elem);
-                if self.0.borrows(target) || syntax::mentions(target, |word| word == "dyn") {
-                    self.1 |= syntax::mentions(target, |word| word == "dyn")
-                        && syntax::mentions(target, |word| word == "__E");
+                let ((private, engine), target) = (self.0.runtime(), &reference.elem);
+                if self.0.borrows(target) || has_word(target, "dyn") {
+                    self.1 |= has_word(target, "dyn") && names_engine(target);
                     return self.visit_type_mut(&mut reference.elem);
                 }
                 *reference.elem = syn::parse_quote!(#private::Anchored<#target, #engine>);
                 self.1 = true;
             }
         }
-        let (
-            Context {
-                private, engine, ..
-            },
-            mut anchor,
-        ) = (&self.context, Anchor(&self.context, false));
+        let (private, engine) = self.context.runtime();
+        let mut anchor = Anchor(&self.context, false);
         let mut inner: Option<syn::Type> = syn::parse2(ty.clone()).ok();
         inner.iter_mut().for_each(|ty| anchor.visit_type_mut(ty));
         match anchor.1 {
@@ -318,21 +251,15 @@ impl Data<'_> {
         }
     }
 
-    fn fields(&self, variant: &Variant, anchor: Option<usize>) -> TokenStream {
-        let fields = variant.fields.iter().enumerate().map(|(index, field)| {
-            let syn::Field {
-                vis,
-                ident,
-                colon_token,
-                ty,
-                ..
-            } = field.syntax;
-            let mut ty = if field.passive {
-                self.context.plain(ty)
-            } else {
-                self.context.ty(ty).into_token_stream()
+    fn fields(&self, variant: &Variant, anchor: Option<&syn::Field>) -> TokenStream {
+        let fields = variant.fields.iter().map(|field| {
+            let syntax = field.syntax;
+            let (vis, ident, colon_token) = (&syntax.vis, &syntax.ident, syntax.colon_token);
+            let mut ty = match field.passive {
+                true => self.context.plain(&syntax.ty),
+                false => self.context.ty(&syntax.ty).into_token_stream(),
             };
-            if anchor == Some(index) {
+            if anchor.is_some_and(|it| std::ptr::eq(it, syntax)) {
                 ty = self.anchored(ty);
             }
             quote!(#vis #ident #colon_token #ty)
@@ -353,20 +280,22 @@ impl Data<'_> {
     ) -> TokenStream {
         let mut generics = self.context.generics_with_engine(self.generics);
         for param in generics.type_params_mut().skip(1) {
-            param
-                .bounds
-                .extend(bound.clone().map(syn::TypeParamBound::Verbatim));
+            let bound = bound.clone().map(syn::TypeParamBound::Verbatim);
+            param.bounds.extend(bound);
         }
         let ((params, arguments, bounds), twin) = (generics.split_for_impl(), &self.twin);
         quote!(impl #params #what #twin #arguments #bounds { #members })
     }
 
     /// The derive would print the twin's name.
-    fn debug(&self) -> TokenStream {
+    fn debug(&self) -> Option<TokenStream> {
+        if !self.derives.iter().any(|name| name == "Debug") {
+            return None;
+        }
         let arms = self.variants.iter().map(|variant| {
             let name = variant.syntax.map_or(self.name, |it| &it.ident).to_string();
             let fields = variant.fields.iter().enumerate().map(|(index, field)| {
-                let value = format_ident!("__a{index}");
+                let value = binding("a", index);
                 let label = field.syntax.ident.iter().map(ToString::to_string);
                 quote!(builder.field(#(#label,)* &#value);)
             });
@@ -379,20 +308,8 @@ impl Data<'_> {
                 match self { #(#arms)* _ => ::core::unreachable!() }
             }
         };
-        self.twin_impl(
-            quote!(::core::fmt::Debug for),
-            Some(quote!(::core::fmt::Debug)),
-            method,
-        )
-    }
-
-    /// The words of its `repr` attributes.
-    fn representation(&self) -> impl Iterator<Item = String> {
-        let attrs = self
-            .attrs
-            .iter()
-            .filter(|attr| attr.path().is_ident("repr"));
-        attrs.flat_map(|attr| syntax::words(attr.to_token_stream()))
+        let debug = quote!(::core::fmt::Debug);
+        Some(self.twin_impl(quote!(#debug for), Some(debug), method))
     }
 
     /// The twin of such an enum has one more variant, and none of its discriminants.
@@ -413,28 +330,15 @@ impl Data<'_> {
 
     /// An enum without fields is cast, ordered and hashed by its original's discriminants.
     fn casting(&self) -> Option<TokenStream> {
-        let Data {
-            context: Context {
-                private, engine, ..
-            },
-            name,
-            ..
-        } = self;
+        let ((private, engine), name) = (self.context.runtime(), self.name);
         if !self.is_fieldless_enum() {
             return None;
         }
         let plain = |twin| quote!(<#name as #private::Convert<#private::At<#engine>, #private::Bare>>::convert(#twin, &#private::values()));
-        let (own, other, moved) = (
-            plain(quote!(self)),
-            plain(quote!(other)),
-            plain(quote!(&self)),
-        );
-        let mut tokens = self.twin_impl(
-            quote!(#private::Fieldless for),
-            None,
-            quote!(type Plain = #name; fn plain(self) -> #name { #moved }),
-        );
-        for derive in self.derives().iter().filter(|it| self.asks_original(it)) {
+        let [own, other, moved] = [quote!(self), quote!(other), quote!(&self)].map(plain);
+        let members = quote!(type Plain = #name; fn plain(self) -> #name { #moved });
+        let mut tokens = self.twin_impl(quote!(#private::Fieldless for), None, members);
+        for derive in self.derives.iter().filter(|it| self.asks_original(it)) {
             let (what, method) = match derive.as_str() {
                 "Hash" => (
                     quote!(::core::hash::Hash),
@@ -459,12 +363,9 @@ impl Data<'_> {
     fn unmarked_methods(&self) -> Option<TokenStream> {
         let (scope, name, private) = (&self.context.scope, self.name, &self.context.private);
         let mut members = TokenStream::new();
-        let mut seen = std::collections::HashSet::new();
-        for (method, header) in scope
-            .unmarked_methods(name)
-            .into_iter()
-            .filter(|(method, _)| seen.insert(method.clone()))
-        {
+        let (mut methods, mut seen) = (scope.unmarked_methods(name), HashSet::new());
+        methods.retain(|(method, _)| seen.insert(method.clone()));
+        for (method, header) in methods {
             let function = header.map(|syn::ImplItemFn { vis, sig, .. }| Function {
                 attrs: Vec::new(),
                 vis,
@@ -474,10 +375,10 @@ impl Data<'_> {
                 passive_params: Vec::new(),
                 place: Place::default(),
             });
-            members.extend(function.and_then(|function| forwarder(&self.context, &function, false)).unwrap_or_else(|| {
-
-                quote!(pub fn #method(self, _: #private::ThisMethodNeedsAutodiffOnItsImpl) {})
-            }));
+            let forwarder = function.and_then(|it| forwarder(&self.context, &it, false));
+            let stub =
+                || quote!(pub fn #method(self, _: #private::ThisMethodNeedsAutodiffOnItsImpl) {});
+            members.extend(forwarder.unwrap_or_else(stub));
         }
         (!members.is_empty()).then(|| self.twin_impl(quote!(), None, members))
     }
@@ -485,17 +386,13 @@ impl Data<'_> {
 
 /// One that is written above the attribute is seen only in the source file.
 fn all_derives(context: &Context, attrs: &[Attribute], name: &Ident) -> Vec<String> {
-    let own = context
-        .scope
-        .id
-        .resolve(&name.into(), Namespace::Types)
-        .target
-        .def();
-    let written = attrs
-        .iter()
-        .filter(|it| it.path().is_ident("derive"))
-        .flat_map(|it| syntax::words(it.to_token_stream()));
-    written
-        .chain(own.iter().flat_map(|it| it.data().derives.clone()))
-        .collect()
+    let own = context.scope.target(name, Namespace::Types).def();
+    let read = own.iter().flat_map(|it| it.data().derives.clone());
+    attribute_words(attrs, "derive").chain(read).collect()
+}
+
+/// The words of the attributes of this name.
+fn attribute_words(attrs: &[Attribute], name: &str) -> impl Iterator<Item = String> {
+    let named = attrs.iter().filter(move |it| it.path().is_ident(name));
+    named.flat_map(|it| syntax::words(it.to_token_stream()))
 }

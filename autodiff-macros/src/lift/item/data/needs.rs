@@ -1,6 +1,7 @@
 //! The bounds that a generic type's containers need to be copied, and that its definition may leave out.
 
-use crate::lift::definitions::{Definition, Found};
+use crate::lift::definitions::Definition;
+use crate::lift::spelling::is_short_lifetime;
 use crate::lift::types::{Context, Named};
 use crate::syntax;
 use proc_macro2::TokenStream;
@@ -52,7 +53,7 @@ impl Search<'_> {
         let first = syntax::type_arguments(path).next();
         if let Some(part) = first
             .filter(|it| self.context.mentions_type_param(it) && self.context.form(it).is_some())
-            && !syntax::mentions(part, |word| word.starts_with('\'') && word != "'static")
+            && !syntax::mentions(part, is_short_lifetime)
         {
             self.found.push((part.clone(), bound));
         }
@@ -67,21 +68,17 @@ impl Visit<'_> for Search<'_> {
         match self.context.classify(path) {
             Named::Generic => self.container(path),
             Named::Expanded(target) => self.inside(path, [*target]),
-            Named::Twin(_, Found { definition, .. })
-            | Named::Unknown(Some(Found { definition, .. })) => match definition {
-                Definition::Data(it) => {
+            named => match named.traced().map(|found| &found.definition) {
+                Some(Definition::Data(it)) => {
                     let fields = it.generic_fields.iter();
-                    self.inside(
-                        path,
-                        fields.filter_map(|ty| it.generics.substitute(ty, path)),
-                    );
+                    let types = fields.filter_map(|ty| it.generics.substitute(ty, path));
+                    self.inside(path, types);
                 }
-                Definition::Alias(it) => {
+                Some(Definition::Alias(it)) => {
                     self.inside(path, it.generics.substitute(&it.target, path))
                 }
                 _ => {}
             },
-            _ => {}
         }
         visit::visit_path(self, path);
     }

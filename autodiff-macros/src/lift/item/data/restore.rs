@@ -5,18 +5,14 @@
 
 use super::{Data, Field};
 use crate::front::model::types;
+use crate::lift::definitions::borrows_directly;
 use proc_macro2::TokenStream;
 use quote::quote;
 
 impl Data<'_> {
     pub(super) fn restoring(&self) -> Option<TokenStream> {
         let fields = &self.variants.first()?.fields;
-        if self.is_enum
-            || !crate::lift::definitions::borrows_directly(
-                self.generics,
-                fields.iter().map(|field| field.syntax),
-            )
-        {
+        if self.is_enum || !borrows_directly(self.generics, fields.iter().map(|it| it.syntax)) {
             return None;
         }
         let (private, name, twin) = (&self.context.private, self.name, &self.twin);
@@ -49,18 +45,13 @@ impl Data<'_> {
                 }
             }
         };
-        let lifetimes = Vec::from_iter(self.generics.lifetimes().map(|param| &param.lifetime));
-        let (to_plain, to_twin) = (
-            restore(
-                quote!(#(#lifetimes,)*),
-                quote!(#private::Bare),
-                quote!(#name<#(#lifetimes),*>),
-            ),
-            restore(
-                quote!(#(#lifetimes,)* __F: #private::Engine,),
-                quote!(#private::At<__F>),
-                quote!(#twin<#(#lifetimes,)* __F>),
-            ),
+        let lifetimes = self.lifetimes();
+        let (generics, plain) = (quote!(#(#lifetimes,)*), quote!(#name<#(#lifetimes),*>));
+        let to_plain = restore(generics.clone(), quote!(#private::Bare), plain);
+        let to_twin = restore(
+            quote!(#generics __F: #private::Engine,),
+            quote!(#private::At<__F>),
+            quote!(#twin<#generics __F>),
         );
         Some(quote! {
             #to_plain #to_twin
