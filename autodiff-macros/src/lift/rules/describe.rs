@@ -1,8 +1,9 @@
 //! The description of a group from which the runtime chooses a rule.
 
 use super::hidden;
-use super::operands::{Operands, Passing};
-use crate::front::model::{Rule, RuleGroup};
+use super::operands::Operands;
+use crate::front::model::{Rule, RuleGroup, TapeUse};
+use crate::lift::passing::Passing;
 use crate::syntax::pretty;
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
@@ -20,32 +21,19 @@ pub fn function(operands: &Operands) -> TokenStream {
         })
     };
     let written = group.rules.iter().map(|rule| {
-        let style = if has_twin(group, rule) {
-            "Marked"
-        } else {
-            "Opaque"
+        let style = match has_twin(group, rule) {
+            true => "Marked",
+            false => "Opaque",
         };
-        describe(
-            rule.declared.name().to_string(),
-            format!("{:?}", rule.declared.mode),
-            mask(rule.covered()),
-            style,
-        )
+        let (name, mode) = (rule.declared.name(), rule.declared.mode);
+        let covers = mask(rule.covered());
+        describe(name.to_string(), format!("{mode:?}"), covers, style)
     });
-    let by_trait = group
-        .tape
-        .iter()
-        .filter(|_| group.reverse_rule)
-        .map(|tape| {
-            let all = mask(
-                operands
-                    .params
-                    .iter()
-                    .map(|_| true)
-                    .chain([operands.result.is_some()]),
-            );
-            describe(pretty::ty(tape), "Reverse".to_owned(), all, "Trait")
-        });
+    let passing = || operands.params.iter().map(|param| param.passing);
+    let by_trait = trait_tape(group).into_iter().map(|tape| {
+        let all = mask(passing().map(|_| true).chain([operands.result.is_some()]));
+        describe(pretty::ty(tape), "Reverse".to_owned(), all, "Trait")
+    });
     let params = group.written().sig.inputs.iter().map(|param| match param {
         FnArg::Receiver(_) => "self".to_owned(),
         FnArg::Typed(typed) => match &*typed.pat {
@@ -53,16 +41,9 @@ pub fn function(operands: &Operands) -> TokenStream {
             pattern => quote!(#pattern).to_string(),
         },
     });
-    let (function, name) = (
-        hidden(&group.primal, "group"),
-        group.primal.sig.ident.to_string(),
-    );
-    let shared = mask(
-        operands
-            .params
-            .iter()
-            .map(|param| param.passing == Passing::Shared),
-    );
+    let function = hidden(&group.primal, "group");
+    let name = group.primal.sig.ident.to_string();
+    let shared = mask(passing().map(|it| it == Passing::Shared));
     let (outputs, body) = (mask(group.outputs()), group.written().marked);
     quote! {
         #[inline]
@@ -81,7 +62,12 @@ pub fn function(operands: &Operands) -> TokenStream {
 
 /// Whether the rule can be differentiated in turn. A tape has derivatives only if the primal is marked too.
 pub fn has_twin(group: &RuleGroup, rule: &Rule) -> bool {
-    rule.body.marked && (group.written().marked || rule.tape == crate::front::model::TapeUse::None)
+    rule.body.marked && (group.written().marked || rule.tape == TapeUse::None)
+}
+
+/// The type of the tape, if its `ReverseRule` serves as a rule.
+pub fn trait_tape(group: &RuleGroup) -> Option<&syn::Type> {
+    group.tape.as_ref().filter(|_| group.reverse_rule)
 }
 
 fn mask(bits: impl IntoIterator<Item = bool>) -> u64 {

@@ -2,13 +2,15 @@
 //!
 //! It reads `__argument0` and so on, and `__request`, and its value is the primal's result.
 
+use super::describe::trait_tape;
 use super::hidden;
-use super::operands::{Operand, Operands, Passing};
+use super::operands::{Operand, Operands};
 use super::standard::{call, lean, takes};
 use crate::front::model::{Activity, Function, Mode, Rule, RuleGroup, Slot, TapeUse, types};
+use crate::lift::passing::Passing;
 use crate::syntax::pretty;
 use proc_macro2::TokenStream;
-use quote::{quote, quote_spanned};
+use quote::{format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
 
 /// Where the code runs: among plain values, or among twins.
@@ -26,43 +28,34 @@ pub fn plain(operands: &Operands) -> TokenStream {
         call: &call,
     };
     let arguments = operands.arguments();
-    let (primal, written) = (
-        call(&group.primal, arguments.clone()),
-        call(group.written(), arguments),
-    );
+    let primal = call(&group.primal, arguments.clone());
+    let written = call(group.written(), arguments);
     let rules = group.rules.iter().filter(|_| operands.errors.is_empty());
     let arms = rules.enumerate().map(|(index, rule)| {
-        let run = if rule.tape == TapeUse::None {
-            quote!(((), #primal))
-        } else {
-            written.clone()
+        let run = match rule.tape {
+            TapeUse::None => quote!(((), #primal)),
+            _ => written.clone(),
         };
         arm(operands, index, rule, &world, run)
     });
-    let by_trait = group
-        .tape
-        .iter()
-        .filter(|_| group.reverse_rule)
-        .map(|tape| {
-            let answer = quote_spanned!(tape.span()=> answer_with_trait(__tape));
-            quote! {
-                ::core::option::Option::Some(_) => {
-                    let (__tape, __result) = #written;
-                    __request.#answer;
-                    __result
-                }
+    let by_trait = trait_tape(group).map(|tape| {
+        let answer = quote_spanned!(tape.span()=> answer_with_trait(__tape));
+        quote! {
+            ::core::option::Option::Some(_) => {
+                let (__tape, __result) = #written;
+                __request.#answer;
+                __result
             }
-        });
-    function(operands, quote!(#(#arms)* #(#by_trait)*))
+        }
+    });
+    function(operands, quote!(#(#arms)* #by_trait))
 }
 
 /// The hidden function, with these `match` arms for its rules.
 pub fn function(operands: &Operands, arms: TokenStream) -> TokenStream {
     let (primal, private) = (&operands.group.primal, &operands.context.private);
     let (name, declarations) = (hidden(primal, "linearise"), operands.declarations());
-    let syn::Signature {
-        generics, output, ..
-    } = &primal.sig;
+    let (generics, output) = (&primal.sig.generics, &primal.sig.output);
     let (bounds, alone) = (&generics.where_clause, call(primal, operands.arguments()));
     quote! {
         #[inline]
@@ -85,24 +78,16 @@ pub fn arm(
 ) -> TokenStream {
     let private = &operands.context.private;
     let keep = |operand: &Operand, role, from: &syn::Ident| {
-        let (copy, keeper, target) = (
-            operand.local(role),
-            operand.keeper(private, &world.name),
-            operand.target(from),
-        );
+        let (copy, target) = (operand.local(role), operand.target(from));
+        let keeper = operand.keeper(private, &world.name);
         quote!(let #copy = #keeper::keep(#target);)
     };
-    let taken = operands
-        .params
-        .iter()
-        .filter(|param| takes(rule, param.index));
+    let taken = operands.params.iter().filter(|it| takes(rule, it.index));
     let before = taken.map(|param| keep(param, "before", &param.local("argument")));
     let seeded = operands.params.iter().filter(|param| has_seed(rule, param));
     let after = seeded.map(|param| keep(param, "after", &param.local("argument")));
-    let result = operands
-        .result
-        .iter()
-        .filter(|_| !rule.declared.output.seeds.is_empty());
+    let has_seeds = !rule.declared.output.seeds.is_empty();
+    let result = operands.result.iter().filter(|_| has_seeds);
     let result = result.map(|result| keep(result, "after", &syn::parse_quote!(__result)));
     let consumable = (rule.tape == TapeUse::Consumed)
         .then(|| quote!(let __tape = #private::rules::Consumable::new(__tape);));
@@ -153,14 +138,10 @@ fn application(operands: &Operands, rule: &Rule, world: &World) -> TokenStream {
             Slot::Shadow { param, .. } | Slot::PackedShadows { param } => {
                 let param = &operands.params[param];
                 let (keeper, shadow) = (param.keeper(private, name), param.local("shadow"));
-                let filled = read(
-                    param,
-                    if has_seed(rule, param) {
-                        "after"
-                    } else {
-                        "before"
-                    },
-                );
+                let filled = match has_seed(rule, param) {
+                    true => read(param, "after"),
+                    false => read(param, "before"),
+                };
                 setup.extend(quote!(let mut #shadow = #filled;));
                 if reverse || param.passing == Passing::Unique {
                     arguments.push(quote!(#keeper::unique(&mut #shadow)));
@@ -180,26 +161,20 @@ fn application(operands: &Operands, rule: &Rule, world: &World) -> TokenStream {
         TapeUse::Borrowed => Some(quote!(&__tape)),
         TapeUse::Consumed => Some(quote!(__exchange.consume(&__tape, #tape)?)),
     });
-    let by_value = operands
-        .params
-        .iter()
-        .filter(|param| declared.params[param.index].activity == Activity::Active);
+    let is_by_value = |it: &&Operand| declared.params[it.index].activity == Activity::Active;
     let mut gradients = Vec::new();
-    for param in by_value {
+    for param in operands.params.iter().filter(is_by_value) {
         let gradient = param.local("gradient");
         findings.extend(write(param, quote!(&#gradient)));
         gradients.push(vec![quote!(#gradient)]);
     }
     if let Some(result @ Operand { kind, .. }) = &operands.result {
-        findings.extend(
-            (!reverse && declared.output.active).then(|| write(result, quote!(&__tangent))),
-        );
-        findings.extend(
-            declared
-                .output
-                .value
-                .then(|| quote!(__exchange.value::<#kind, #name>(&__value);)),
-        );
+        if !reverse && declared.output.active {
+            findings.extend(write(result, quote!(&__tangent)));
+        }
+        if declared.output.value {
+            findings.extend(quote!(__exchange.value::<#kind, #name>(&__value);));
+        }
     }
     // What a derivative returns is spelt the same as the pattern that takes it apart.
     let pattern = declared.returned(&quote!(__value), &[quote!(__tangent)], &gradients);
@@ -220,19 +195,11 @@ pub fn direct(group: &RuleGroup) -> Option<syn::ItemFn> {
     }
     let [description, linearise] =
         ["group", "linearise"].map(|job| primal.place.path_of(&hidden(primal, job)));
-    let names = Vec::from_iter(
-        (0..primal.sig.inputs.len()).map(|index| quote::format_ident!("__argument{index}")),
-    );
-    let (types, turbofish) = (
-        primal.sig.inputs.iter().map(types::of_param),
-        types::turbofish(&primal.sig),
-    );
-    let syn::Signature {
-        ident,
-        generics,
-        output,
-        ..
-    } = &primal.sig;
+    let indices = 0..primal.sig.inputs.len();
+    let names = Vec::from_iter(indices.map(|index| format_ident!("__argument{index}")));
+    let types = primal.sig.inputs.iter().map(types::of_param);
+    let turbofish = types::turbofish(&primal.sig);
+    let (ident, generics, output) = (&primal.sig.ident, &primal.sig.generics, &primal.sig.output);
     let (vis, bounds) = (&primal.vis, &generics.where_clause);
     Some(syn::parse_quote! {
                 #vis fn #ident #generics(#(#names: #types,)* __link: &mut impl #private::compiled::Link) #output #bounds {

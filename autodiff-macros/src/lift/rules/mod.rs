@@ -18,7 +18,7 @@ use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 use syn::Ident;
 
-/// The functions  out of the docs and free of lints.
+/// Keeps the functions out of the docs and free of lints.
 pub fn quietly(functions: impl IntoIterator<Item = TokenStream>) -> TokenStream {
     let quiet = |function| quote!(#[doc(hidden)] #[allow(warnings, clippy::all, clippy::pedantic, clippy::nursery)] #function);
     functions.into_iter().map(quiet).collect()

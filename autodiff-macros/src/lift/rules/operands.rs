@@ -1,7 +1,10 @@
 //! How generated code spells a group's parameters and result.
 
+pub use crate::lift::passing::Passing;
+
 use crate::front::model::{RuleGroup, types};
 use crate::lift::Context;
+use crate::syntax;
 use proc_macro2::{Span, TokenStream};
 use quote::{format_ident, quote};
 use syn::{Ident, Type};
@@ -26,13 +29,6 @@ pub struct Operand {
     pub is_output: bool,
 }
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum Passing {
-    Value,
-    Shared,
-    Unique,
-}
-
 impl<'a> Operands<'a> {
     pub fn new(context: &Context, group: &'a RuleGroup) -> Self {
         let context = &context.with_generics(&group.primal.sig.generics);
@@ -40,32 +36,22 @@ impl<'a> Operands<'a> {
         let (differentiated, outputs) = (group.differentiated(), group.outputs());
         let mut errors = Vec::new();
         let mut operand = |index: usize, ty: Type| {
-            let (passing, target) = match types::reference(&ty) {
-                Some(reference) if index == primal.sig.inputs.len() => {
-                    (Passing::Value, &Type::Reference(reference.clone()))
-                }
-                Some(reference) if reference.mutability.is_some() => {
-                    (Passing::Unique, &*reference.elem)
-                }
-                Some(reference) => (Passing::Shared, &*reference.elem),
-                None => (Passing::Value, &ty),
+            let (target, passing) = match types::reference(&ty) {
+                Some(_) if index == primal.sig.inputs.len() => (types::peel(&ty), Passing::Value),
+                _ => Passing::of(&ty),
             };
             let through = || {
                 // `impl Trait` has no name, so rustc is left to infer it.
-                let plain = if matches!(types::peel(target), Type::ImplTrait(_)) {
-                    quote!(_)
-                } else {
-                    context.plain(target)
+                let plain = match types::peel(target) {
+                    Type::ImplTrait(_) => quote!(_),
+                    _ => context.plain(target),
                 };
                 quote!(#private::Through<#plain>)
             };
             let kind = match primal.passive_params.get(index) {
                 Some(true) => Some(through()),
                 _ if context.borrows(target) && !context.is_unchanged(target) => None,
-                _ if differentiated[index] => context
-                    .active_form(target)
-                    .map(|form| quote!(#private::Copied<#form>)),
-                _ => context.argument(target),
+                _ => context.crossing(target, differentiated[index]),
             };
             let kind = kind.unwrap_or_else(|| {
                 let message = "a rule cannot take floats behind references inside a value: own them, or pass each reference as a parameter of its own";
@@ -119,22 +105,14 @@ impl Operand {
 
     /// A shared reference to the value of `argument`, however it is passed.
     pub fn target(&self, argument: &Ident) -> TokenStream {
-        match self.passing {
-            Passing::Value => quote!(&#argument),
-            Passing::Shared | Passing::Unique => quote!(&*#argument),
-        }
+        self.passing.borrow(argument)
     }
 
     /// `<Kind as Keep<World>>`.
     pub fn keeper(&self, private: &TokenStream, world: &TokenStream) -> TokenStream {
         let (kind, span) = (&self.kind, syn::spanned::Spanned::span(&self.ty));
         // If the argument cannot be kept, rustc is to point at its type.
-        let tokens = quote!(<#kind as #private::rules::Keep<#world>>).into_iter();
-        let located = |mut token: proc_macro2::TokenTree| {
-            token.set_span(token.span().located_at(span));
-            token
-        };
-        tokens.map(located).collect()
+        syntax::located(&quote!(<#kind as #private::rules::Keep<#world>>), span)
     }
 
     /// Passes the owned copy in `variable` as the parameter is passed.

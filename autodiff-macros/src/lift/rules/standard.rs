@@ -1,7 +1,8 @@
 //! The functions that one rule gives: as written, and with the standard signature.
 
-use super::operands::{Operands, Passing};
+use super::operands::Operands;
 use crate::front::model::{Function, Rule, RuleGroup, Slot, TapeUse, types};
+use crate::lift::passing::Passing;
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 use syn::parse_quote;
@@ -18,11 +19,9 @@ pub fn lean(group: &RuleGroup, rule: &Rule) -> Function {
         Some((Slot::Primal { param }, ..)) => Some(*param),
         _ => None,
     };
-    let mut lean = Function {
-        passive_params: Vec::new(),
-        ..rule.body.clone()
-    };
+    let mut lean = rule.body.clone();
     lean.sig.inputs.clear();
+    lean.passive_params.clear();
     for (position, input) in rule.body.sig.inputs.iter().enumerate() {
         if param_at(position).is_none_or(|param| takes(rule, param)) {
             lean.sig.inputs.push(input.clone());
@@ -31,11 +30,8 @@ pub fn lean(group: &RuleGroup, rule: &Rule) -> Function {
         }
     }
     if lean.sig.inputs.len() < rule.body.sig.inputs.len() {
-        lean.sig.ident = format_ident!(
-            "__{}_lean",
-            rule.declared.name(),
-            span = rule.body.sig.ident.span()
-        );
+        let span = rule.body.sig.ident.span();
+        lean.sig.ident = format_ident!("__{}_lean", rule.declared.name(), span = span);
         lean.vis = syn::Visibility::Inherited;
     }
     lean.marked = super::describe::has_twin(group, rule);
@@ -48,13 +44,9 @@ pub fn bodies(group: &RuleGroup, rule: &Rule) -> Vec<Function> {
     if lean.sig.ident == rule.body.sig.ident || rule.tape == TapeUse::None {
         return vec![lean];
     }
-    let mut written = Function {
-        marked: lean.marked,
-        ..rule.body.clone()
-    };
-    written
-        .attrs
-        .retain(|attr| matches!(attr.style, syn::AttrStyle::Outer));
+    let mut written = rule.body.clone();
+    written.marked = lean.marked;
+    written.attrs.retain(|it| it.style == syn::AttrStyle::Outer);
     written.sig.inputs = rule.declared.signature.inputs.clone();
     let tape = rule.body.sig.inputs.last().map(types::of_param);
     written.sig.inputs.push(parse_quote!(tape: #tape));
@@ -84,10 +76,8 @@ pub fn unsafely(function: &Function, call: TokenStream) -> TokenStream {
 /// Runs the primal, then the rule on the values from before.
 pub fn standard_body(operands: &Operands, rule: &Rule) -> TokenStream {
     let (group, declared, private) = (operands.group, &rule.declared, &operands.context.private);
-    let writes = operands
-        .params
-        .iter()
-        .any(|param| param.passing == Passing::Unique);
+    let mut params = operands.params.iter();
+    let writes = params.any(|param| param.passing == Passing::Unique);
     // A rule that returns the value stands in for the primal, whose side effects must not happen twice.
     let runs_primal = rule.tape != TapeUse::None || writes || !declared.output.value;
     let (mut body, mut arguments) = (TokenStream::new(), Vec::new());
@@ -98,10 +88,8 @@ pub fn standard_body(operands: &Operands, rule: &Rule) -> TokenStream {
                 if runs_primal && operands.params[param].passing != Passing::Shared =>
             {
                 let operand = &operands.params[param];
-                let (keeper, before) = (
-                    operand.keeper(private, &quote!(#private::Bare)),
-                    operand.local("before"),
-                );
+                let keeper = operand.keeper(private, &quote!(#private::Bare));
+                let before = operand.local("before");
                 let target = operand.target(ident);
                 body.extend(quote!(#[allow(unused_mut)] let mut #before = #keeper::keep(#target);));
                 operand.lend(&keeper, &before)

@@ -3,9 +3,10 @@
 use super::describe::has_twin;
 use super::hidden;
 use super::linearise::{self, World};
-use super::operands::{Operand, Operands, Passing};
+use super::operands::{Operand, Operands};
 use super::standard::{bodies, unsafely};
 use crate::front::model::{Function, Item, RuleGroup, TapeUse, types};
+use crate::lift::passing::Passing;
 use crate::lift::{self, Context};
 use proc_macro2::TokenStream;
 use quote::quote;
@@ -15,22 +16,17 @@ use syn::FnArg;
 /// What gets an ordinary twin, so that marked code can call it.
 pub fn marked_items(group: &RuleGroup) -> Vec<Item> {
     let rules = group.rules.iter().flat_map(|rule| bodies(group, rule));
-    let functions = rules
-        .chain([marked_body(group)])
-        .filter(|function| function.marked);
+    let functions = rules.chain([marked_body(group)]).filter(|it| it.marked);
+    let mut items = Vec::from_iter(functions.map(Rc::new).map(Item::Function));
     // A twin would lift the bounds of a passive parameter's type.
     let signature = &group.primal.sig;
     let is_generic = signature.generics.type_params().next().is_some()
         || crate::front::check::mentions(&signature.inputs, "impl");
-    let standard = group
-        .rules
-        .iter()
-        .filter(|_| !is_generic)
-        .map(|rule| Item::Derivative(Rc::new(rule.declared.clone())));
-    functions
-        .map(|function| Item::Function(Rc::new(function)))
-        .chain(standard)
-        .collect()
+    if !is_generic {
+        let standard = group.rules.iter().map(|it| Rc::new(it.declared.clone()));
+        items.extend(standard.map(Item::Derivative));
+    }
+    items
 }
 
 /// The primal as written, under a name that does not lead to its rules.
@@ -55,18 +51,12 @@ pub fn twin(context: &Context, group: &RuleGroup, name: Option<&str>) -> TokenSt
             }
         }
     }
-    let dispatch = if operands.errors.is_empty() {
-        dispatch(&operands)
-    } else {
-        quote!(::core::unreachable!())
+    let dispatch = match operands.errors.is_empty() {
+        true => dispatch(&operands),
+        false => quote!(::core::unreachable!()),
     };
-    lift::twin_function(
-        context,
-        &primal,
-        name,
-        &[],
-        Some(quote!({ #receiver #dispatch })),
-    )
+    let body = quote!({ #receiver #dispatch });
+    lift::twin_function(context, &primal, name, &[], Some(body))
 }
 
 /// Chooses a rule, runs the primal and gives its result. It reads `__argument0` and so on.
@@ -75,25 +65,17 @@ fn dispatch(operands: &Operands) -> TokenStream {
     let (private, engine, arguments) = (&context.private, &context.engine, operands.arguments());
     let names = Vec::from_iter(operands.params.iter().map(|it| it.local("argument")));
     let (call, to_plain) = (call(operands, &names), plain_route(operands));
-    let to_marked = group
-        .rules
-        .iter()
-        .any(|rule| has_twin(group, rule))
-        .then(|| {
-            let inner = quote!(<#engine as #private::rules::Level<#engine>>::Inner);
-            let world = quote!(#private::At<#inner>);
-            let trip = round_trip(
-                operands,
-                &world,
-                marked_rules(operands, &context.with_engine(inner), &world),
-            );
-            quote!(#private::rules::Route::Marked => { let mut __run = __call.marked(); #trip })
-        });
+    let has_marked = group.rules.iter().any(|rule| has_twin(group, rule));
+    let to_marked = has_marked.then(|| {
+        let inner = quote!(<#engine as #private::rules::Level<#engine>>::Inner);
+        let world = quote!(#private::At<#inner>);
+        let linearise = marked_rules(operands, &context.with_engine(inner), &world);
+        let trip = round_trip(operands, &world, linearise);
+        quote!(#private::rules::Route::Marked => { let mut __run = __call.marked(); #trip })
+    });
     let to_body = group.written().marked.then(|| {
-        let (call, result) = (
-            call_twin(context, &marked_body(group), arguments.clone()),
-            group.augmented.as_ref().map(|_| quote!(.1)),
-        );
+        let call = call_twin(context, &marked_body(group), arguments.clone());
+        let result = group.augmented.as_ref().map(|_| quote!(.1));
         quote!(#private::rules::Route::Body => (#call) #result,)
     });
     quote! {
@@ -108,18 +90,14 @@ fn dispatch(operands: &Operands) -> TokenStream {
 
 /// The path, from a twin, of one of the group's hidden functions.
 fn plain(operands: &Operands, job: &str) -> TokenStream {
-    let (owner, name) = (
-        operands.context.self_ty.iter(),
-        hidden(&operands.group.primal, job),
-    );
+    let owner = operands.context.self_ty.iter();
+    let name = hidden(&operands.group.primal, job);
     quote!(#(<#owner>::)* #name)
 }
 
 /// Makes `__call`, and shows it the arguments, which have these names.
 pub fn call(operands: &Operands, names: &[syn::Ident]) -> TokenStream {
-    let Context {
-        private, engine, ..
-    } = &operands.context;
+    let (private, engine) = operands.context.runtime();
     let notes = operands.params.iter().zip(names).map(|(param, name)| {
         let (Operand { kind, index, .. }, target) = (param, param.target(name));
         quote!(__call.note::<#kind>(#index, #target);)
@@ -131,15 +109,10 @@ pub fn call(operands: &Operands, names: &[syn::Ident]) -> TokenStream {
 /// Runs the primal and the rule that `__call` has chosen on plain floats, and gives the result.
 pub fn plain_route(operands: &Operands) -> TokenStream {
     let (private, arguments) = (&operands.context.private, operands.arguments());
-    let (linearise, generics) = (
-        plain(operands, "linearise"),
-        types::turbofish(&operands.group.primal.sig),
-    );
-    let trip = round_trip(
-        operands,
-        &quote!(#private::Bare),
-        quote!(#linearise #generics(#arguments __request)),
-    );
+    let linearise = plain(operands, "linearise");
+    let generics = types::turbofish(&operands.group.primal.sig);
+    let linearise = quote!(#linearise #generics(#arguments __request));
+    let trip = round_trip(operands, &quote!(#private::Bare), linearise);
     quote!(let mut __run = __call.plain(); #trip)
 }
 
@@ -162,11 +135,8 @@ fn marked_rules(operands: &Operands, inner: &Context, world: &TokenStream) -> To
     // Without a tape to fill, the levels below get their derivatives from the rules too.
     let primal = call_twin(inner, &group.primal, operands.arguments());
     let primal = quote!({ __request.descend(); #primal });
-    let marked = group
-        .rules
-        .iter()
-        .enumerate()
-        .filter(|(_, rule)| has_twin(group, rule));
+    let rules = group.rules.iter().enumerate();
+    let marked = rules.filter(|(_, rule)| has_twin(group, rule));
     let arms = marked.map(|(index, rule)| {
         let run = match rule.tape {
             TapeUse::None => quote!(((), #primal)),
@@ -219,56 +189,39 @@ fn descent(
 
 /// A [`descent`], and the way back with the outputs' derivatives.
 fn round_trip(operands: &Operands, world: &TokenStream, linearise: TokenStream) -> TokenStream {
-    let Context {
-        private, engine, ..
-    } = &operands.context;
+    let (private, engine) = operands.context.runtime();
     let outer = quote!(#private::At<#engine>);
     let mut trip = descent(operands, &outer, world, linearise);
     trip.extend(quote!(__run.finish();));
     for param @ Operand { kind, .. } in &operands.params {
         let (argument, held) = (param.local("argument"), param.local("held"));
         let crossing = quote!(<#kind as #private::Argument<#outer, #world, ()>>);
-        trip.extend(match param.passing {
-            Passing::Unique => quote!(#crossing::store(&#held, &mut *#argument, &__run.raising());),
-            Passing::Shared | Passing::Value => quote!(),
-        });
-        trip.extend(
-            param
-                .is_output
-                .then(|| quote!(__run.raise::<#kind>(&mut *#argument);)),
-        );
+        if param.passing == Passing::Unique {
+            trip.extend(quote!(#crossing::store(&#held, &mut *#argument, &__run.raising());));
+        }
+        if param.is_output {
+            trip.extend(quote!(__run.raise::<#kind>(&mut *#argument);));
+        }
     }
-    if let Some(Operand {
-        kind, is_output, ..
-    }) = &operands.result
-    {
+    if let Some(result @ Operand { kind, .. }) = &operands.result {
         trip.extend(quote!(let mut __result = <#kind as #private::Moved<#world, #outer, ()>>::moved(__result, &__run.raising());));
-        trip.extend(is_output.then(|| quote!(__run.raise::<#kind>(&mut __result);)));
+        if result.is_output {
+            trip.extend(quote!(__run.raise::<#kind>(&mut __result);));
+        }
     }
     quote!(#trip __result)
 }
 
 /// The hidden function that `check_rule!` calls. It works on copies, so the arguments stay as they are.
 pub fn probe(context: &Context, group: &RuleGroup) -> syn::ItemFn {
-    let (operands, primal, private) = (
-        &Operands::new(context, group),
-        &group.primal,
-        &context.private,
-    );
+    let operands = &Operands::new(context, group);
+    let (primal, private) = (&group.primal, &context.private);
     let [description, linearise] =
         ["group", "linearise"].map(|job| primal.place.path_of(&hidden(primal, job)));
-    let (declarations, arguments, bare) = (
-        operands.declarations(),
-        operands.arguments(),
-        quote!(#private::Bare),
-    );
-    let turbofish = types::turbofish(&primal.sig);
-    let descent = descent(
-        operands,
-        &bare,
-        &bare,
-        quote!(#linearise #turbofish(#arguments __request)),
-    );
+    let (declarations, arguments) = (operands.declarations(), operands.arguments());
+    let (bare, turbofish) = (quote!(#private::Bare), types::turbofish(&primal.sig));
+    let linearise = quote!(#linearise #turbofish(#arguments __request));
+    let descent = descent(operands, &bare, &bare, linearise);
     let (vis, safety, generics) = (&primal.vis, &primal.sig.safety, &primal.sig.generics);
     let (name, bounds) = (&primal.sig.ident, &generics.where_clause);
     syn::parse_quote! {
