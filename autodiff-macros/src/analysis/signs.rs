@@ -7,17 +7,18 @@ use super::ties::{bare, kink, text};
 use crate::{builtins, syntax};
 use std::collections::HashMap;
 use syn::visit_mut::{self, VisitMut};
-use syn::{BinOp, Block, Expr, Lit, parse_quote};
+use syn::{BinOp, Expr, Lit, Stmt, parse_quote};
 
-/// The body with the same values, and with each `abs` on the side of its branch.
-pub fn with_agreeing_signs(body: &Block) -> Block {
-    let (mut body, mut signs) = (body.clone(), Signs::default());
-    signs.visit_block_mut(&mut body);
-    (signs.bindings, signs.is_rewriting) = (Vec::new(), true);
-    if !signs.zero_is_positive.is_empty() {
-        signs.visit_block_mut(&mut body);
+/// The code with the same values, and with each `abs` on the side of its branch. `None` if it is so already.
+pub fn with_agreeing_signs(code: &[Stmt]) -> Option<Vec<Stmt>> {
+    syntax::mentions(quote::quote!(#(#code)*), |it| it == "abs").then_some(())?;
+    let (mut signed, mut signs) = (code.to_vec(), Signs::default());
+    // An `abs` may stand before its branch, so the first round only looks.
+    for is_rewriting in [false, true] {
+        (signs.bindings, signs.is_rewriting) = (Vec::new(), is_rewriting);
+        signed.iter_mut().for_each(|it| signs.visit_stmt_mut(it));
     }
-    body
+    (signed != code).then_some(signed)
 }
 
 #[derive(Default)]

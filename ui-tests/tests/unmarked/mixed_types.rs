@@ -233,3 +233,19 @@ ui_tests::cases! {
     passive_parts_of_an_active_struct in passive_parts_of_an_active_struct::marked,
     one_field_used_twice in one_field_used_twice,
 }
+
+#[autodiff]
+#[allow(dead_code)]
+struct Tag(#[autodiff(passive)] f64);
+
+#[autodiff(Reverse, wrt(x))]
+fn beside_a_passive_field(x: f64) -> f64 {
+    let mut pair = (x * x, 0.0);
+    pair.0 += x;
+    pair.0
+}
+
+#[test]
+fn a_passive_field_leaves_others_of_its_name_alone() {
+    assert_eq!(d_beside_a_passive_field(3.0, 1.0), (12.0, 7.0));
+}

@@ -1,7 +1,7 @@
 //! Refuses an active number where its bits or its text may turn into a float again.
 
-use super::{Body, Lifted, Position, hidden};
-use crate::syntax;
+use super::{Body, Lifted, Position};
+use crate::syntax::{self, local};
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 use syn::Expr;
@@ -15,11 +15,9 @@ impl Body {
         if self.position == Position::Constant || !self.source.leaks.contains(expr) || is_variable {
             return lifted;
         }
-        let (private, span, number) = (
-            &self.context.private,
-            syntax::generated_at(lifted.span),
-            hidden("number"),
-        );
+        let private = &self.context.private;
+        let span = syntax::generated_at(lifted.span);
+        let number = local("number");
         let tokens = match expr {
             // A function such as `f64::to_bits`, which something else will call.
             Expr::Path(_) => {
@@ -27,7 +25,7 @@ impl Body {
             }
             _ => quote_spanned!(span=> #private::Exposure::watch().over(#lifted)),
         };
-        Lifted { tokens, ..lifted }
+        lifted.with_tokens(tokens)
     }
 
     /// A function's first statement, after which no active number may be written and then parsed.
@@ -43,7 +41,7 @@ impl Body {
         call: &syn::Macro,
         statements: TokenStream,
     ) -> TokenStream {
-        let (private, watch) = (&self.context.private, hidden("watch"));
+        let (private, watch) = (&self.context.private, local("watch"));
         match self.source.leaks.contains(call) {
             true => quote!(let #watch = #private::Exposure::watch(); #statements #watch.over(());),
             false => statements,
