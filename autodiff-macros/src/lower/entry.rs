@@ -1,23 +1,23 @@
 //! The derivative's own signature: arguments come in as native data, and results go out so.
 
-use super::Twins;
+use super::calls::Calls;
 use super::calls::derivative::Results;
 use super::env::{Frame, Instance};
-use super::memory::value::{Access, Path, Value};
+use super::expr::Expressions;
+use super::lookup::{Meaning, meaning};
+use super::memory::{Access, Path, Value};
 use super::opaque::assumed_numbers::AssumedNumbers;
-use super::opaque::{Code, identifiers};
-use super::types::shape::{RecordKind, Shape};
-use super::{Failure, Lowered, Lowerer, refuse};
+use super::opaque::{Code, Opaque, identifiers};
+use super::types::{RecordKind, Shape};
+use super::{Failure, Lowered, Lowerer, Twins, refuse};
+use crate::builtins::among;
 use crate::front::model::{Activity, Derivative, Engine, Item, Mode, Param};
-use crate::ir::Detour;
-use crate::ir::{Block, Decline, Program, Role, Shadowed, Step, Stmt, Storage, Ty, visit};
-use crate::lower::lookup::{Meaning, meaning};
+use crate::ir::{Block, Decline, Detour, Program, Role, Shadowed, Step, Stmt, Storage, Ty, visit};
 use crate::names::{Namespace, ScopeId};
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote};
-
 use std::rc::Rc;
-use syn::{GenericParam, Type};
+use syn::{GenericParam, Type, parse_quote};
 
 pub struct Entry {
     pub program: Program,
@@ -55,17 +55,9 @@ fn attempt(
     detours: &[Detour],
     assumed: &mut AssumedNumbers,
 ) -> Result<Option<Entry>, Decline> {
-    let Request {
-        derivative,
-        home,
-        twins,
-        most_variables,
-    } = request.clone();
-    let arguments = derivative
-        .slots()
-        .into_iter()
-        .map(|it| it.1.clone())
-        .collect();
+    let (derivative, home) = (request.derivative, request.home);
+    let arguments = Vec::from_iter(derivative.slots().iter().map(|it| it.1.clone()));
+    let insists = derivative.engine == Engine::Compiled;
     let mut lowerer = Lowerer {
         home,
         frame: Frame::new(Instance::new(home).into()),
@@ -75,16 +67,16 @@ fn attempt(
         types: Default::default(),
         shapes: Default::default(),
         memory: Default::default(),
-        expressions: super::expr::Expressions::new(most_variables),
-        calls: super::calls::Calls::new(twins, detours, derivative.engine == Engine::Compiled),
-        opaque: super::opaque::Opaque::new(arguments, std::mem::take(assumed)),
+        expressions: Expressions::new(request.most_variables),
+        calls: Calls::new(request.twins.clone(), detours, insists),
+        opaque: Opaque::new(arguments, std::mem::take(assumed)),
     };
     let result = lowerer.entry(derivative).map_err(|failure| match failure {
         Failure::Outside(decline) | Failure::Limit(decline) => decline,
         Failure::Recursive(_) => Decline::whole("this recursion is outside the numeric core"),
     })?;
     let mut types = (derivative.params.iter().map(|it| &it.ty)).chain(&derivative.output.ty);
-    let is_plain = most_variables.is_some()
+    let is_plain = request.most_variables.is_some()
         && types.all(|ty| match lowerer.shape(ty) {
             Shape::Ref(_, to) => lowerer.is_plain(&to),
             shape => lowerer.is_plain(&shape),
@@ -128,7 +120,7 @@ impl Lowerer {
         self.frame = Frame::new(Rc::new(context.clone()));
         let (mut args, mut shadowed) = (Vec::new(), Vec::new());
         for param in &derivative.params {
-            let (path, shape, value) = self.argument_named(&param.ident, &param.ty)?;
+            let (path, shape, value) = self.argument_named(&param.ident, &param.ty);
             if !param.activity.is_const() {
                 self.ensure_understood(param, &path, &shape)?;
             }
@@ -138,13 +130,9 @@ impl Lowerer {
             args.push(value);
         }
         let mut seeds = Vec::new();
-        for (seed, ty) in derivative
-            .output
-            .seeds
-            .iter()
-            .zip(derivative.output.ty.iter().cycle())
-        {
-            seeds.push(self.argument_named(seed, ty)?.2);
+        let output = &derivative.output;
+        for (seed, ty) in output.seeds.iter().zip(output.ty.iter().cycle()) {
+            seeds.push(self.argument_named(seed, ty).2);
         }
         self.memory.end_arguments(self.symbols.roots.len());
         let results = self.differentiate(derivative, context, args, shadowed, &seeds)?;
@@ -152,58 +140,42 @@ impl Lowerer {
     }
 
     fn entry_context(&mut self, derivative: &Derivative) -> Instance {
-        let mut context = Instance {
-            is_entry: true,
-            ..Instance::new(self.home)
-        };
+        let mut context = Instance::new(self.home);
+        context.is_entry = true;
         let owner = derivative.place.owner.as_ref();
-        let params = owner
-            .into_iter()
-            .flat_map(|it| &it.generics.params)
-            .chain(&derivative.signature.generics.params);
-        for param in params {
+        let outer = owner.into_iter().flat_map(|it| &it.generics.params);
+        for param in outer.chain(&derivative.signature.generics.params) {
             let (name, shape) = match param {
-                GenericParam::Type(syn::TypeParam { ident, .. }) => (
-                    ident,
-                    Shape::Foreign(Some(Rc::new(syn::parse_quote!(#ident)))),
-                ),
-                GenericParam::Const(it) => match self.shape(&it.ty) {
-                    Shape::Scalar(ty) => (
-                        &it.ident,
-                        Shape::Constant(self.invariant(it.ident.to_token_stream(), ty)),
-                    ),
-                    _ => (&it.ident, Shape::Foreign(None)),
+                GenericParam::Type(syn::TypeParam { ident, .. }) => {
+                    (ident, Shape::spelt(parse_quote!(#ident)))
+                }
+                GenericParam::Const(syn::ConstParam { ident, ty, .. }) => match self.shape(ty) {
+                    Shape::Scalar(ty) => {
+                        (ident, Shape::Constant(self.invariant(quote!(#ident), ty)))
+                    }
+                    _ => (ident, Shape::Foreign(None)),
                 },
                 GenericParam::Lifetime(_) => continue,
             };
             context.generics.insert(name.to_string(), shape);
         }
         if let Some(owner) = owner {
-            let shape = owner
-                .self_ty
-                .as_ref()
-                .map(|ty| self.shape_in(&Rc::new(context.clone()), ty));
-            context
-                .generics
-                .insert("Self".into(), shape.unwrap_or(Shape::Foreign(None)));
+            let shape = match &owner.self_ty {
+                Some(ty) => self.shape_in(&Rc::new(context.clone()), ty),
+                None => Shape::Foreign(None),
+            };
+            context.generics.insert("Self".into(), shape);
         }
         context
     }
 
     /// Moves the argument into a variable of ours, which foreign code may change.
-    fn argument_named(&mut self, name: &Ident, ty: &Type) -> Lowered<(Path, Shape, Value)> {
+    fn argument_named(&mut self, name: &Ident, ty: &Type) -> (Path, Shape, Value) {
         let (shape, variable) = (self.shape(ty), self.fresh_name(&name.to_string()));
-        let context = self.frame.context.clone();
-        self.in_prologue(&context, |this| {
-            this.run(
-                Code::plain(quote!(let mut #variable = #name;)),
-                Role::Plumbing,
-            );
-            Ok(())
-        })?;
+        self.run_in_prologue(quote!(let mut #variable = #name;));
         let path = self.root(&variable);
         let value = self.native(&path, &[], &shape, Access::Frozen);
-        Ok((path, shape, value))
+        (path, shape, value)
     }
 
     fn is_plain(&mut self, shape: &Shape) -> bool {
@@ -228,14 +200,12 @@ impl Lowerer {
     /// An active parameter may hold no floats where we cannot see them.
     fn ensure_understood(&mut self, param: &Param, path: &Path, shape: &Shape) -> Lowered<()> {
         let leaves = self.leaves(path, shape);
-        if leaves.iter().all(|it| {
-            it.ty != Ty::Foreign
-                || it.is_passive
-                || it
-                    .spelling
-                    .as_ref()
-                    .is_some_and(|ty| self.holds_no_float(self.home, ty, 0))
-        }) {
+        let mut unseen = leaves
+            .iter()
+            .filter(|it| it.ty == Ty::Foreign && !it.is_passive);
+        if unseen
+            .all(|it| (it.spelling.as_ref()).is_some_and(|ty| holds_no_float(self.home, ty, 0)))
+        {
             return Ok(());
         }
         let reason = format!(
@@ -243,30 +213,6 @@ impl Lowerer {
             param.ident
         );
         Err(Failure::Outside(Decline::at(param.ident.span(), &reason)))
-    }
-
-    fn holds_no_float(&mut self, scope: ScopeId, ty: &Type, depth: usize) -> bool {
-        const DEEPEST: usize = 4;
-        const PLAIN: [&str; 9] = [
-            "Box", "Option", "String", "Vec", "char", "i128", "static", "str", "u128",
-        ];
-        identifiers(ty.to_token_stream()).iter().all(|name| {
-            let name = name.to_string();
-            match meaning(scope, std::slice::from_ref(&name), Namespace::Types) {
-                Meaning::Item(Item::Other(it), home) if depth < DEEPEST => match &it.syntax {
-                    syn::Item::Enum(it) if it.generics.params.is_empty() => {
-                        let mut fields = it.variants.iter().flat_map(|it| &it.fields);
-                        fields.all(|field| self.holds_no_float(home, &field.ty, depth + 1))
-                    }
-                    _ => false,
-                },
-                Meaning::Outside(path) if path == [name.as_str()] => {
-                    PLAIN.contains(&name.as_str())
-                        || Ty::named(&name).is_some_and(|ty| !ty.is_float())
-                }
-                _ => false,
-            }
-        })
     }
 
     fn shadows(
@@ -277,17 +223,11 @@ impl Lowerer {
         shape: &Shape,
     ) -> Lowered<Vec<Shadowed>> {
         let ty = param.shadow_type(mode);
-        let roots = param
-            .shadows
-            .iter()
-            .map(|name| Ok(self.argument_named(name, &ty)?.0.root));
-        let roots: Vec<usize> = roots.collect::<Lowered<_>>()?;
-        let mut shadowed = Vec::new();
-        for leaf in self
-            .leaves(path, shape)
-            .into_iter()
-            .filter(|it| it.ty.is_float() && !it.is_passive)
-        {
+        let names = param.shadows.iter();
+        let roots = Vec::from_iter(names.map(|name| self.argument_named(name, &ty).0.root));
+        let (mut shadowed, mut floats) = (Vec::new(), self.leaves(path, shape));
+        floats.retain(|it| it.ty.is_float() && !it.is_passive);
+        for leaf in floats {
             if leaf.path.steps.iter().skip(1).any(|it| *it == Step::Deref)
                 && (mode == Mode::Reverse || leaf.is_mutable)
             {
@@ -298,13 +238,8 @@ impl Lowerer {
                 native.observed = param.activity != Activity::DuplicatedNoNeed;
             }
             let lanes = roots.iter().map(|&root| {
-                self.native_mem(
-                    &Path {
-                        root,
-                        ..leaf.path.clone()
-                    },
-                    leaf.ty,
-                )
+                let steps = leaf.path.steps.clone();
+                self.native_mem(&Path { root, steps }, leaf.ty)
             });
             shadowed.push(Shadowed {
                 mem,
@@ -336,17 +271,31 @@ impl Lowerer {
         let (parts, holes) = Code::gather(codes);
         let (tangents, gradients) = parts[1..].split_at(tangent_count);
         let gradients: Vec<Vec<TokenStream>> = gradients.chunks(width).map(<[_]>::to_vec).collect();
-        let (returned, result) = (
-            derivative.returned(&parts[0], tangents, &gradients),
-            self.fresh_name("result"),
-        );
-        self.run(
-            Code {
-                tokens: quote!(let #result = #returned;),
-                holes,
-            },
-            Role::Plumbing,
-        );
+        let returned = derivative.returned(&parts[0], tangents, &gradients);
+        let result = self.fresh_name("result");
+        let tokens = quote!(let #result = #returned;);
+        self.run(Code { tokens, holes }, Role::Plumbing);
         Ok(result.into_token_stream())
     }
+}
+
+fn holds_no_float(scope: ScopeId, ty: &Type, depth: usize) -> bool {
+    const DEEPEST: usize = 4;
+    identifiers(ty.to_token_stream()).iter().all(|name| {
+        let name = name.to_string();
+        match meaning(scope, std::slice::from_ref(&name), Namespace::Types) {
+            Meaning::Item(Item::Other(it), home) if depth < DEEPEST => match &it.syntax {
+                syn::Item::Enum(it) if it.generics.params.is_empty() => {
+                    let mut fields = it.variants.iter().flat_map(|it| &it.fields);
+                    fields.all(|field| holds_no_float(home, &field.ty, depth + 1))
+                }
+                _ => false,
+            },
+            Meaning::Outside(path) if path == [name.as_str()] => {
+                among("Box Option String Vec char i128 static str u128", &name)
+                    || Ty::named(&name).is_some_and(|ty| !ty.is_float())
+            }
+            _ => false,
+        }
+    })
 }

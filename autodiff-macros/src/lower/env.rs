@@ -1,16 +1,16 @@
 //! What is in scope: variables, generic parameters, and where jumps go.
 
 use super::expr::results::Fate;
-use super::memory::value::{Late, Value};
-use super::types::shape::{Kind, RecordKind, Shape, arguments, parameters};
+use super::memory::{Late, Value};
+use super::types::{Kind, Member, RecordKind, Shape, parameters, path_arguments};
 use crate::analysis::{Differences, Leaks};
 use crate::front::check::mentions;
 use crate::front::model::{Function, types};
 use crate::ir::Label;
-use crate::lower::types::impls::Member;
 use crate::names::ScopeId;
 use std::cell::Cell;
 use std::collections::{HashMap, HashSet};
+use std::iter::{repeat, zip};
 use std::rc::Rc;
 use syn::ext::IdentExt;
 use syn::{Expr, GenericArgument, Generics, Ident, Type};
@@ -92,6 +92,11 @@ impl Frame {
         }));
     }
 
+    /// Goes on in a scope that has more items.
+    pub fn enter(&mut self, scope: ScopeId) {
+        Rc::make_mut(&mut self.context).scope = scope;
+    }
+
     /// The value of the variable that the path is, if it is one.
     pub fn named(&self, path: &syn::Path) -> Option<&Value> {
         self.variable(path.get_ident()?).map(|it| it.1)
@@ -146,10 +151,18 @@ impl Instance {
         Rc::new(context)
     }
 
+    /// The function whose text it is.
+    pub fn function(&self) -> Option<&Rc<Function>> {
+        self.callers.last()
+    }
+
+    pub fn is_inside(&self, function: &Rc<Function>) -> bool {
+        self.callers.iter().any(|it| Rc::ptr_eq(it, function))
+    }
+
     /// The types that the text knows only by their bounds. In a trait's default, `Self` is one.
     pub fn parameters(&self) -> impl Iterator<Item = (&String, &Shape)> {
-        let owner = self.callers.last().and_then(|it| it.place.owner.as_ref());
-        let is_default = owner.is_some_and(|it| it.self_ty.is_none());
+        let is_default = (self.function()).is_some_and(|it| it.place.is_trait_declaration());
         (self.generics.iter())
             .filter(move |it| (it.0 != "Self" || is_default) && !matches!(it.1, Shape::Constant(_)))
     }
@@ -160,7 +173,7 @@ impl Instance {
             let ty = types::of_param(param);
             mentions(&ty, "impl") && !["Fn", "FnMut", "FnOnce"].iter().any(|it| mentions(&ty, it))
         };
-        (self.callers.last()).is_some_and(|it| it.sig.inputs.iter().any(is_opaque))
+        (self.function()).is_some_and(|it| it.sig.inputs.iter().any(is_opaque))
     }
 
     /// Whether a trait's methods may be at hand without the trait being in scope.
@@ -170,10 +183,7 @@ impl Instance {
 
     /// Adds generic parameters. Those that are not given are to be inferred.
     pub fn declare(&mut self, generics: &Generics, given: &[Shape]) {
-        let given = given
-            .iter()
-            .cloned()
-            .chain(std::iter::repeat(Shape::Unknown));
+        let given = given.iter().chain(repeat(&Shape::Unknown)).cloned();
         self.generics.extend(parameters(generics).zip(given));
     }
 
@@ -190,25 +200,17 @@ impl Instance {
                 self.infer(&it.elem, element);
             }
             (Type::Tuple(it), Shape::Record(_, fields)) => {
-                it.elems
-                    .iter()
-                    .zip(fields)
-                    .for_each(|(ty, field)| self.infer(ty, field));
+                zip(&it.elems, fields).for_each(|(ty, field)| self.infer(ty, field));
             }
             (Type::Path(it), _) => {
                 self.learn(&it.path, shape);
-                let written = it
-                    .path
-                    .segments
-                    .iter()
-                    .flat_map(|it| arguments(&it.arguments));
                 let actual = match shape {
                     Shape::Record(RecordKind::Struct(it), _) => &it.arguments[..],
                     Shape::Record(RecordKind::Option, fields) => &fields[1..],
                     Shape::Seq(Kind::Vec, element) => std::slice::from_ref(&**element),
                     _ => &[],
                 };
-                for (written, actual) in written.zip(actual) {
+                for (written, actual) in path_arguments(&it.path).zip(actual) {
                     if let GenericArgument::Type(ty) = written {
                         self.infer(ty, actual);
                     }
@@ -219,10 +221,9 @@ impl Instance {
     }
 
     fn learn(&mut self, path: &syn::Path, shape: &Shape) {
-        let parameter = path
-            .get_ident()
-            .and_then(|it| self.generics.get_mut(&it.to_string()));
-        if let Some(parameter @ Shape::Unknown) = parameter {
+        if let Some(name) = path.get_ident()
+            && let Some(parameter @ Shape::Unknown) = self.generics.get_mut(&name.to_string())
+        {
             *parameter = shape.clone();
         }
     }

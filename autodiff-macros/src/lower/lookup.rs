@@ -1,16 +1,16 @@
 //! What the names in marked code refer to, as far as that is certain or rustc confirms it.
 
-use crate::front::model::Item;
-use crate::names::{DefId, DefKind, Namespace, Path, ScopeId, Target};
+use crate::front::model::{Item, Other};
+use crate::names::{DefId, DefKind, Namespace, Path, ScopeId, Target, definitions_named};
 use crate::syntax::is_inert_attribute;
 use proc_macro2::{Ident, Span};
-use syn::Attribute;
+use std::rc::Rc;
 use syn::ext::IdentExt;
+use syn::{Attribute, Type};
 
 #[derive(Clone)]
 pub enum Meaning {
     Item(Item, ScopeId),
-
     /// A path that leaves the source in reach, with its imports spelt out: `std::f64::consts::PI`.
     Outside(Vec<String>),
     /// It is left to rustc.
@@ -19,17 +19,13 @@ pub enum Meaning {
 
 pub fn meaning(scope: ScopeId, path: impl Into<Path>, namespace: Namespace) -> Meaning {
     match scope.trusted(&path.into(), namespace) {
-        Target::Def(def) => match &def.data().scope.krate().data() {
-            krate if krate.is_followed => readable(def).unwrap_or(Meaning::Unknown),
-            krate => Meaning::Outside(Vec::from_iter(
-                krate
-                    .name
-                    .clone()
-                    .into_iter()
-                    .chain([def.data().name.clone()]),
-            )),
-        },
-
+        Target::Def(def) => {
+            let (data, krate) = (def.data(), def.data().scope.krate().data());
+            match krate.is_followed {
+                true => readable(def).unwrap_or(Meaning::Unknown),
+                false => Meaning::Outside(krate.name.iter().chain([&data.name]).cloned().collect()),
+            }
+        }
         Target::Outside(path) => Meaning::Outside(path),
         Target::Module(_) | Target::Variant(_) | Target::Local | Target::Unknown => {
             Meaning::Unknown
@@ -44,18 +40,35 @@ fn readable(def: DefId) -> Option<Meaning> {
         Item::Other(_) if data.kind == DefKind::Function => true,
         Item::Other(_) => def.has_certain_names(),
         // A group has more functions than its primal.
-        _ => item
-            .function_names()
-            .first()
-            .is_none_or(|it| it.unraw() == data.name),
+        _ => (item.function_names().first()).is_none_or(|it| it.unraw() == data.name),
     };
     data.scope.krate().open_members();
     is_readable.then_some(Meaning::Item(item, data.scope))
 }
 
-/// The definition at this path, whether or not it can be read.
-pub fn definition(scope: ScopeId, path: impl Into<Path>, namespace: Namespace) -> Option<DefId> {
-    scope.trusted(&path.into(), namespace).def()
+/// The struct, enum, alias or constant at this path, and where it stands.
+pub fn declaration(
+    scope: ScopeId,
+    path: impl Into<Path>,
+    namespace: Namespace,
+) -> Option<(Rc<Other>, ScopeId)> {
+    match meaning(scope, path, namespace) {
+        Meaning::Item(Item::Other(item), home) => Some((item, home)),
+        _ => None,
+    }
+}
+
+/// The path that a type is, unless it starts with `<Type>`.
+pub fn plain_path(ty: &Type) -> Option<&syn::Path> {
+    match ty {
+        Type::Path(it) if it.qself.is_none() => Some(&it.path),
+        _ => None,
+    }
+}
+
+/// Whether the path has no generic arguments.
+pub fn is_bare(path: &syn::Path) -> bool {
+    path.segments.iter().all(|it| it.arguments.is_none())
 }
 
 /// A path by which code in `from` can name an item of `home`.
@@ -65,20 +78,16 @@ pub fn path_to(
     home: ScopeId,
     from: ScopeId,
 ) -> Option<syn::Path> {
-    let def = home
-        .own_name(&name.unraw().to_string(), namespace)?
-        .target
-        .def()?;
-    Some(from.path_to(def, namespace)?.to_syntax(Span::call_site()))
+    let answer = home.own_name(&name.unraw().to_string(), namespace)?;
+    let path = from.path_to(answer.target.def()?, namespace)?;
+    Some(path.to_syntax(Span::call_site()))
 }
 
 /// A path by way of modules, by which code in `from` can name the value that `path` names in `scope`.
 pub fn full_path(scope: ScopeId, path: &syn::Path, from: ScopeId) -> Option<syn::Path> {
-    let def = definition(scope, path, Namespace::Values)?;
-    Some(
-        from.full_path_to(def, Namespace::Values)?
-            .to_syntax(Span::call_site()),
-    )
+    let def = scope.trusted(&path.into(), Namespace::Values).def()?;
+    let path = from.full_path_to(def, Namespace::Values)?;
+    Some(path.to_syntax(Span::call_site()))
 }
 
 /// Whether a field or method that code in `home` uses may be closed to code in `from`.
@@ -86,10 +95,7 @@ pub fn may_be_private(member: &str, home: ScopeId, from: ScopeId) -> bool {
     let is_index = member.starts_with(|c: char| c.is_ascii_digit());
     let is_closed = |def: &DefId| def.data().is_member() && !from.sees(def.data().reach);
     !from.may_name(&syn::Visibility::Inherited, home)
-        && (is_index
-            || crate::names::definitions_named(member)
-                .iter()
-                .any(is_closed))
+        && (is_index || definitions_named(member).iter().any(is_closed))
 }
 
 /// Whether no attribute can be a macro that rewrites the item. The `cfg_attr`s that are left are inert.

@@ -23,13 +23,13 @@ use crate::front::model::Function;
 use crate::ir::{Atom, Block, Builder, Decline, Stmt, Symbols, Ty};
 use crate::names::ScopeId;
 use env::{Frame, Instance};
-
 use std::rc::Rc;
 
 /// Beyond this, inlining costs more build time than it is worth.
 const MOST_VARIABLES: usize = 60_000;
 
 const ZERO: Atom = Atom::Const(Ty::USIZE, 0);
+const ONE: Atom = Atom::Const(Ty::USIZE, 1);
 
 type Lowered<T> = Result<T, Failure>;
 
@@ -43,6 +43,10 @@ pub enum Failure {
 
 fn refuse<T>(reason: &str) -> Lowered<T> {
     Err(Failure::Outside(Decline::whole(reason)))
+}
+
+fn unknown_type<T>() -> Lowered<T> {
+    refuse("this type is outside the numeric core")
 }
 
 pub struct Lowerer {
@@ -69,6 +73,20 @@ impl Lowerer {
 
     fn push(&mut self, stmt: Stmt) {
         self.block.push(stmt);
+    }
+
+    /// The item whose text is being read.
+    fn context(&self) -> Rc<Instance> {
+        Rc::clone(&self.frame.context)
+    }
+
+    /// Lowers the items in order, up to the first failure.
+    fn each<T, U>(
+        &mut self,
+        items: impl IntoIterator<Item = T>,
+        mut lower: impl FnMut(&mut Self, T) -> Lowered<U>,
+    ) -> Lowered<Vec<U>> {
+        items.into_iter().map(|it| lower(self, it)).collect()
     }
 
     /// Collects the statements that `f` makes.
@@ -101,14 +119,16 @@ impl Lowerer {
         Ok(result)
     }
 
-    fn when(
-        &mut self,
-        condition: Atom,
-        then: impl FnOnce(&mut Self) -> Lowered<()>,
-    ) -> Lowered<()> {
-        let (block, ()) = self.nested(then)?;
-        self.push(Stmt::If(condition, block, Block::new()));
+    /// Runs `f` if the condition holds, and drops what it gives.
+    fn when<T>(&mut self, holds: Atom, f: impl FnOnce(&mut Self) -> Lowered<T>) -> Lowered<()> {
+        let (block, _) = self.nested(f)?;
+        self.push(Stmt::If(holds, block, Block::new()));
         Ok(())
+    }
+
+    fn unless<T>(&mut self, holds: Atom, f: impl FnOnce(&mut Self) -> Lowered<T>) -> Lowered<()> {
+        let fails = self.out().not(holds);
+        self.when(fails, f)
     }
 }
 

@@ -1,13 +1,13 @@
 //! The variables that the closure of `gradient!` and its like captures, whose types are not written.
 
 use super::method::receiver_borrow;
-use crate::ir::Role;
+use crate::ir::{Detour, Role};
 use crate::lower::env::Instance;
 use crate::lower::lookup::{Meaning, meaning};
-use crate::lower::memory::value::{Foreign, Nature, Value};
-use crate::lower::opaque::{is_plain_place, root};
-use crate::lower::types::impls;
-use crate::lower::types::shape::Shape;
+use crate::lower::memory::{Foreign, Nature, Value};
+use crate::lower::opaque::{is_plain_place, may_write, root};
+use crate::lower::types::impls::only_member;
+use crate::lower::types::{Member, Shape};
 use crate::lower::{Lowered, Lowerer};
 use crate::names::Namespace;
 use quote::quote;
@@ -16,25 +16,23 @@ use syn::{Expr, ExprMethodCall, ExprPath};
 
 /// Whether the text is the closure's own, which `hessian!` calls from a function around it.
 fn may_capture(context: &Instance) -> bool {
-    context.is_entry || (context.callers.last()).is_some_and(|it| it.sig.ident == "__closure")
+    context.is_entry
+        || context
+            .function()
+            .is_some_and(|it| it.sig.ident == "__closure")
 }
 
 impl Lowerer {
     /// A name that the function does not define may be a variable that a closure captures, which
     /// must stay where it is.
     pub fn capture(&mut self, path: &ExprPath) -> Option<Value> {
-        let (name, context) = (path.path.get_ident()?, self.frame.context.clone());
+        let (name, context) = (path.path.get_ident()?, self.context());
         let meaning = meaning(context.scope, name, Namespace::Values);
         let is_free = matches!(meaning, Meaning::Unknown)
             || matches!(meaning, Meaning::Outside(it) if it.len() == 1);
         let is_variable = !name.to_string().starts_with(char::is_uppercase);
-        (is_free
-            && is_variable
-            && may_capture(&context)
-            && self.is_nameable(&context, &quote!(#name)))
-        .then_some(())?;
-        let may_change =
-            crate::lower::opaque::may_write(context.callers.last()?.body.as_ref()?, name);
+        (is_free && is_variable && may_capture(&context) && self.can_name(name)).then_some(())?;
+        let may_change = may_write(context.function()?.body.as_ref()?, name);
         let nature = if may_change {
             Nature::Variable
         } else {
@@ -57,16 +55,11 @@ impl Lowerer {
         receiver: &Value,
     ) -> Lowered<Option<Value>> {
         let name = call.method.to_string();
-        let is_asked = self
-            .calls
-            .detours
-            .contains(&crate::ir::Detour::Receiver(name.clone()))
-            && self.is_capture(&call.receiver);
-        let member = (is_asked && receiver.is_foreign()).then(|| impls::only_member(&name));
-        let Some(member) = member
-            .flatten()
-            .filter(|it| receiver_borrow(it) == Some(false) && it.block.generics.params.is_empty())
-        else {
+        let is_asked = self.calls.detours.contains(&Detour::Receiver(name.clone()));
+        let is_guessed = is_asked && self.is_capture(&call.receiver) && receiver.is_foreign();
+        let member = is_guessed.then(|| only_member(&name)).flatten();
+        let is_plain = |it: &Member| receiver_borrow(it) == Some(false) && !it.is_generic();
+        let Some(member) = member.filter(is_plain) else {
             return Ok(None);
         };
         let shape = self.shape_in(&Rc::new(Instance::new(member.scope)), &member.block.self_ty);
@@ -75,10 +68,7 @@ impl Lowerer {
         };
         let place = self.verbatim_code(place, Role::Opaque)?;
         let code = place.map(|place| quote!({ let typed: &#ty = &#place; typed }));
-        self.adopt(
-            Foreign::new(code, Nature::Variable),
-            &Shape::Ref(false, shape.into()),
-        )
-        .map(Some)
+        let typed = Foreign::new(code, Nature::Variable);
+        self.adopt(typed, &shape.shared()).map(Some)
     }
 }

@@ -1,8 +1,8 @@
 //! What a closure takes by value. It finds all else in the frame where it was written.
 
-use crate::lower::memory::value::{Closure, Value};
+use crate::lower::memory::{Closure, Value};
 use crate::lower::opaque::{Mention, Mentions};
-use crate::lower::types::infer::Common;
+use crate::lower::types::Common;
 use crate::lower::{Lowered, Lowerer, refuse};
 use std::rc::Rc;
 use syn::Ident;
@@ -42,7 +42,7 @@ impl Lowerer {
                 continue;
             };
             let (name, value) = (name.clone(), value.clone());
-            if value.has_state() || may_change(&mention) {
+            if value.has_state() || mention.may_change() {
                 closure.state.push(name.clone());
             }
             let copy = self.taken(&name, value, &mention)?;
@@ -64,8 +64,7 @@ impl Lowerer {
                 for (at, field) in record.fields.iter_mut().enumerate() {
                     // A name that is none of its fields is reached through `Deref`.
                     if used.contains(&Some(at)) || used.contains(&None) {
-                        let copy = self.read(field.clone())?;
-                        *field = self.mutable("captured", copy)?;
+                        *field = self.mutable_copy("captured", field.clone())?;
                     }
                 }
                 record.origin = None;
@@ -107,8 +106,4 @@ impl Value {
         self.has_state()
             || closure.syntax.capture.is_some() && captured.any(|it| may_hold_cell(it.1))
     }
-}
-
-fn may_change(mention: &Mention) -> bool {
-    mention.may_write || mention.in_macro
 }

@@ -4,13 +4,14 @@
 
 use super::Call;
 use crate::front::model::{
-    Activity, Derivative, Engine, Layout as ShadowLayout, Mode, SeedLayout, Slot, Source,
+    Activity, Derivative, Engine, Layout as ShadowLayout, Mode, Param, SeedLayout, Slot, Source,
 };
 use crate::ir::{Atom, Comparison, Expr, Mem, Op, Place, Region, Shadowed, Stmt, Storage, Ty};
 use crate::lower::env::{Frame, Instance};
-use crate::lower::memory::value::{Layout, Value};
-use crate::lower::types::shape::{Kind, RecordKind, Shape};
+use crate::lower::memory::{Layout, Seq, Value};
+use crate::lower::types::{Class, Kind, RecordKind, Shape};
 use crate::lower::{Lowered, Lowerer, refuse};
+use std::iter::zip;
 
 /// What a derivative can return. The outer lists are by parameter, the inner ones by lane.
 pub struct Results {
@@ -32,16 +33,13 @@ impl Lowerer {
         let (width, mut gradients) = (derivative.width, Vec::new());
         for (param, arg) in derivative.params.iter().zip(&mut args) {
             if param.activity == Activity::Active {
-                *arg = self.private_copy(arg.clone())?;
+                *arg = self.mutable_copy("input", arg.clone())?;
                 gradients.push(self.mirrored(arg, width, false, &mut shadowed)?);
             }
         }
-        let home = Value::Late(self.late(Shape::Unknown));
+        let home = self.unsettled();
         let (body, ()) = self.nested(|this| {
-            let args = args
-                .into_iter()
-                .map(|arg| this.read(arg))
-                .collect::<Lowered<_>>()?;
+            let args = this.each(args, Self::read)?;
             this.calls.order += 1;
             let value = this.primal(derivative, context, args);
             this.calls.order -= 1;
@@ -51,10 +49,7 @@ impl Lowerer {
                 false => value,
             };
             if !seeds.is_empty() {
-                let all = [value.clone()]
-                    .into_iter()
-                    .chain(seeds.iter().cloned())
-                    .collect();
+                let all = [std::slice::from_ref(&value), seeds].concat();
                 this.each_float(all, &mut |this, leaves| this.seed(leaves))?;
             }
             this.assign(&home, value)
@@ -65,28 +60,17 @@ impl Lowerer {
         } else {
             Vec::new()
         };
-        let mode = derivative.mode;
-        self.push(Stmt::Differentiate(
-            Region {
-                mode,
-                width,
-                shadowed,
-                body,
-            }
-            .into(),
-        ));
-        let mut finish = |all: Vec<Value>| {
-            all.into_iter()
-                .map(|it| self.finished(it))
-                .collect::<Lowered<Vec<_>>>()
+        let region = Region {
+            mode: derivative.mode,
+            width,
+            shadowed,
+            body,
         };
+        self.push(Stmt::Differentiate(region.into()));
         Ok(Results {
-            tangents: finish(tangents)?,
-            gradients: gradients
-                .into_iter()
-                .map(&mut finish)
-                .collect::<Lowered<_>>()?,
-            value: finish(vec![home])?.remove(0),
+            tangents: self.each(tangents, Self::finished)?,
+            gradients: self.each(gradients, |this, lanes| this.each(lanes, Self::finished))?,
+            value: self.finished(home)?,
         })
     }
 
@@ -97,12 +81,7 @@ impl Lowerer {
         args: Vec<Value>,
     ) -> Lowered<Value> {
         match &derivative.primal.source {
-            Source::Function(function)
-                if context
-                    .callers
-                    .iter()
-                    .any(|it| std::rc::Rc::ptr_eq(it, function)) =>
-            {
+            Source::Function(it) if context.is_inside(it) => {
                 refuse("a function calls its own derivative")
             }
             Source::Function(function) => self.call_function(function, context, args),
@@ -116,8 +95,7 @@ impl Lowerer {
     fn seed(&mut self, leaves: Vec<Value>) -> Lowered<()> {
         let value = self.scalar(leaves[0].clone())?;
         let ty = self.ty(value);
-        let lanes = leaves[1..].iter().map(|it| self.scalar_of(it.clone(), ty));
-        let lanes: Vec<Atom> = lanes.collect::<Lowered<_>>()?;
+        let lanes = self.each(&leaves[1..], |this, it| this.scalar_of(it.clone(), ty))?;
         let seed = match (&lanes[..], self.ty(value)) {
             (&[only], _) => only,
             (_, ty @ Ty::Float(_)) => self.out().typed(ty.widened(lanes.len()), Op::Pack, &lanes),
@@ -125,11 +103,6 @@ impl Lowerer {
         };
         self.push(Stmt::Seed(value, seed));
         Ok(())
-    }
-
-    fn private_copy(&mut self, value: Value) -> Lowered<Value> {
-        let copy = self.read(value)?;
-        self.mutable("input", copy)
     }
 
     /// For each lane, new storage like this local one, whose floats are zero.
@@ -141,23 +114,17 @@ impl Lowerer {
         shadowed: &mut Vec<Shadowed>,
     ) -> Lowered<Vec<Value>> {
         let first = shadowed.len();
-        let lane = |_| {
-            self.mirror(value, &mut |mem, shadow| match shadowed[first..]
-                .iter_mut()
-                .find(|it| it.mem == mem)
-            {
-                Some(known) => known.lanes.push(shadow),
-                None => shadowed.push(Shadowed {
-                    mem,
-                    lanes: vec![shadow],
-                    output,
-                }),
-            })
+        let mut pair = |mem, shadow| match shadowed[first..].iter_mut().find(|it| it.mem == mem) {
+            Some(known) => known.lanes.push(shadow),
+            None => {
+                let lanes = vec![shadow];
+                shadowed.push(Shadowed { mem, lanes, output })
+            }
         };
-        (0..width).map(lane).collect()
+        self.each(0..width, |this, _| this.mirror(value, &mut pair))
     }
 
-    fn mirror(&mut self, value: &Value, pair: &mut dyn FnMut(Mem, Mem)) -> Lowered<Value> {
+    fn mirror(&mut self, value: &Value, pair: &mut Pairing) -> Lowered<Value> {
         Ok(match value {
             Value::Slot(place) => Value::Slot(place.in_mem(self.mirror_mem(place.mem, pair)?)),
             Value::Record(record) => {
@@ -165,55 +132,37 @@ impl Lowerer {
                 let fields = record.fields.iter().map(|field| self.mirror(field, pair));
                 Value::record(record.kind.clone(), fields.collect::<Lowered<_>>()?)
             }
-            Value::Seq(seq) => Value::Seq(crate::lower::memory::value::Seq {
+            Value::Seq(seq) => Value::Seq(Seq {
                 element: self.mirror_layout(&seq.element, pair)?,
                 ..seq.clone()
             }),
-            Value::Late(late) => late
-                .settled
-                .get()
-                .map_or(Ok(Value::Never), |it| self.mirror(it, pair))?,
-            _ => {
-                return refuse(
-                    "a derivative is taken of, or by, a type that is outside the numeric core",
-                );
-            }
+            Value::Late(late) => match late.settled.get() {
+                Some(settled) => self.mirror(settled, pair)?,
+                None => Value::Never,
+            },
+            _ => return mismatch(),
         })
     }
 
-    fn mirror_layout(
-        &mut self,
-        layout: &Layout,
-        pair: &mut dyn FnMut(Mem, Mem),
-    ) -> Lowered<Layout> {
-        Ok(match layout.settled() {
-            None => layout.clone(),
-            Some(Layout::Scalar(mem)) => Layout::Scalar(self.mirror_mem(*mem, pair)?),
-            Some(Layout::Record(kind, fields)) => {
+    fn mirror_layout(&mut self, layout: &Layout, pair: &mut Pairing) -> Lowered<Layout> {
+        let mut mirror = layout.settled().unwrap_or(layout).clone();
+        match &mut mirror {
+            Layout::Late(..) => {}
+            Layout::Scalar(mem) => *mem = self.mirror_mem(*mem, pair)?,
+            Layout::Record(kind, fields) => {
                 ensure_all_active(kind)?;
-                let fields = fields.iter().map(|field| self.mirror_layout(field, pair));
-                Layout::Record(kind.clone(), fields.collect::<Lowered<_>>()?)
+                *fields = self.each(&*fields, |this, it| this.mirror_layout(it, pair))?;
             }
-            Some(Layout::Array(len, element)) => {
-                Layout::Array(*len, self.mirror_layout(element, pair)?.into())
+            Layout::Array(_, element) | Layout::Vec { element, .. } => {
+                **element = self.mirror_layout(element, pair)?
             }
-            Some(&Layout::Vec {
-                start,
-                len,
-                top,
-                ref element,
-            }) => Layout::Vec {
-                start,
-                len,
-                top,
-                element: self.mirror_layout(element, pair)?.into(),
-            },
             _ => return refuse("a derivative is taken of, or by, a collection of references"),
-        })
+        }
+        Ok(mirror)
     }
 
     /// Integers are shared with the original.
-    fn mirror_mem(&mut self, mem: Mem, pair: &mut dyn FnMut(Mem, Mem)) -> Lowered<Mem> {
+    fn mirror_mem(&mut self, mem: Mem, pair: &mut Pairing) -> Lowered<Mem> {
         let info = self.symbols[mem].clone();
         if !self.is_float(info.ty)? {
             return Ok(mem);
@@ -233,10 +182,10 @@ impl Lowerer {
 
     fn is_float(&self, ty: Ty) -> Lowered<bool> {
         match self.types.class(ty) {
-            Some(crate::lower::types::infer::Class::Any) => {
+            Some(Class::Any) => {
                 refuse("the type of a number that unmarked code gives is unknown; annotate it")
             }
-            class => Ok(class == Some(crate::lower::types::infer::Class::Float)),
+            class => Ok(class == Some(Class::Float)),
         }
     }
 
@@ -247,32 +196,20 @@ impl Lowerer {
         f: &mut dyn FnMut(&mut Self, Vec<Value>) -> Lowered<()>,
     ) -> Lowered<()> {
         let values: Vec<Value> = values.into_iter().map(|it| self.peeled(it)).collect();
-        let mismatch =
-            || refuse("a derivative is taken of, or by, a type that is outside the numeric core");
+
         match (&values[0], self.shape_of(&values[0])) {
             (Value::Never, _) => Ok(()),
-            (_, Shape::Scalar(ty)) => {
-                if self.is_float(ty)? {
-                    f(self, values)
-                } else {
-                    Ok(())
-                }
-            }
-            (Value::Record(first), _) if !matches!(first.kind, RecordKind::Option) => {
+            (_, Shape::Scalar(ty)) if self.is_float(ty)? => f(self, values),
+            (_, Shape::Scalar(_)) => Ok(()),
+            (Value::Record(first), _) if !first.kind.is_option() => {
                 ensure_all_active(&first.kind)?;
                 (0..first.fields.len()).try_for_each(|position| {
-                    let field = |it: &Value| {
-                        if let Value::Record(it) = it {
-                            it.fields.get(position).cloned()
-                        } else {
-                            None
-                        }
+                    let field = |it: &Value| match it {
+                        Value::Record(it) => it.fields.get(position).cloned(),
+                        _ => None,
                     };
-                    values
-                        .iter()
-                        .map(field)
-                        .collect::<Option<_>>()
-                        .map_or_else(mismatch, |fields| self.each_float(fields, f))
+                    let fields = values.iter().map(field).collect::<Option<_>>();
+                    fields.map_or_else(mismatch, |fields| self.each_float(fields, f))
                 })
             }
             (Value::Seq(first), _) => {
@@ -282,19 +219,12 @@ impl Lowerer {
                         return mismatch();
                     };
                     let other = self.len(seq);
-                    self.require(
-                        Comparison::Eq,
-                        len,
-                        other,
-                        "a shadow or seed does not have the length of its value",
-                    );
+                    let message = "a shadow or seed does not have the length of its value";
+                    self.require(Comparison::Eq, len, other, message);
                     seqs.push(self.slice_of(seq));
                 }
                 self.counted(len, |this, index| {
-                    let elements = seqs
-                        .iter()
-                        .map(|seq| this.element(seq, index))
-                        .collect::<Lowered<_>>()?;
+                    let elements = this.each(&seqs, |this, seq| this.element(seq, index))?;
                     this.each_float(elements, f)
                 })
             }
@@ -315,19 +245,12 @@ impl Lowerer {
         context: Instance,
         values: Vec<Value>,
     ) -> Lowered<Value> {
-        if derivative.engine == Engine::Lifted
-            || derivative
-                .params
-                .iter()
-                .any(|it| matches!(it.layout, ShadowLayout::Packed(_)))
-        {
+        let is_packed = |it: &Param| matches!(it.layout, ShadowLayout::Packed(_));
+        if derivative.engine == Engine::Lifted || derivative.params.iter().any(is_packed) {
             return refuse("this derivative asks for the lifted engine, or has `Dualv`");
         }
-        let (mut args, mut given, mut seeds) = (
-            Vec::new(),
-            vec![Vec::new(); derivative.params.len()],
-            Vec::new(),
-        );
+        let (mut args, mut seeds) = (Vec::new(), Vec::new());
+        let mut given = vec![Vec::new(); derivative.params.len()];
         for ((slot, ..), value) in derivative.slots().into_iter().zip(values) {
             match (slot, &derivative.output.layout, value) {
                 (Slot::Primal { .. }, _, value) => args.push(value),
@@ -335,36 +258,25 @@ impl Lowerer {
                     given[param].push(value)
                 }
                 (Slot::Seed, SeedLayout::Array(_), Value::Seq(all)) => {
-                    seeds = (0..derivative.width)
-                        .map(|lane| self.element(&all, Atom::usize(lane)))
-                        .collect::<Lowered<_>>()?;
+                    let lanes = (0..derivative.width).map(Atom::usize);
+                    seeds = self.each(lanes, |this, lane| this.element(&all, lane))?;
                 }
                 (Slot::Seed, _, value) => seeds = vec![value; derivative.width],
             }
         }
         let (mut shadowed, mut returns) = (Vec::new(), Vec::new());
         for (arg, given) in args.iter_mut().zip(given).filter(|it| !it.1.is_empty()) {
-            let (original, is_output) = (
-                self.peeled(arg.clone()),
-                matches!(arg, Value::Ref { mutable: true, .. }),
-            );
-            let copy = self.private_copy(original.clone())?;
-            for (lane, given) in self
-                .mirrored(&copy, derivative.width, is_output, &mut shadowed)?
-                .into_iter()
-                .zip(given)
-            {
+            let original = self.peeled(arg.clone());
+            let is_output = matches!(arg, Value::Ref { mutable: true, .. });
+            let copy = self.mutable_copy("input", original.clone())?;
+            let lanes = self.mirrored(&copy, derivative.width, is_output, &mut shadowed)?;
+            let is_written = is_output || derivative.mode == Mode::Reverse;
+            for (lane, given) in zip(lanes, given) {
                 self.copy_floats(&lane, &given)?;
-                returns.extend(
-                    (is_output || derivative.mode == Mode::Reverse).then_some((given, lane, false)),
-                );
+                returns.extend(is_written.then_some((given, lane, false)));
             }
             let shape = self.shape_of(arg);
-            let passed = if matches!(arg, Value::Ref { .. }) {
-                Value::reference(is_output, copy.clone())
-            } else {
-                copy.clone()
-            };
+            let passed = (copy.clone()).borrowed(arg.is_reference().then_some(is_output));
             *arg = self.conform(passed, &shape)?;
             returns.extend(is_output.then_some((original, copy, true)));
         }
@@ -403,12 +315,16 @@ impl Lowerer {
     }
 
     fn array_of(&mut self, values: Vec<Value>) -> Lowered<Value> {
-        self.sequence_of(
-            Kind::Array(Atom::usize(values.len())),
-            values,
-            Shape::Unknown,
-        )
+        let kind = Kind::Array(Atom::usize(values.len()));
+        self.sequence_of(kind, values, Shape::Unknown)
     }
+}
+
+/// Is told each memory and its shadow.
+type Pairing<'a> = dyn FnMut(Mem, Mem) + 'a;
+
+fn mismatch<T>() -> Lowered<T> {
+    refuse("a derivative is taken of, or by, a type that is outside the numeric core")
 }
 
 fn ensure_all_active(kind: &RecordKind) -> Lowered<()> {

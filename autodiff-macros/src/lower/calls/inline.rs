@@ -6,16 +6,16 @@ use crate::front::model::{Function, types};
 use crate::lower::env::{Frame, Instance, Jump};
 use crate::lower::expr::capital_variables::Respelt;
 use crate::lower::lookup::is_as_written;
-use crate::lower::memory::value::{Nature, Value};
+use crate::lower::memory::{Nature, Value};
 use crate::lower::opaque::assigned_variables;
-use crate::lower::types::shape::Shape;
+use crate::lower::types::Shape;
 use crate::lower::{Failure, Lowered, Lowerer, refuse};
-use syn::visit::Visit;
-
-use quote::ToTokens;
+use crate::syntax::invisible::namesake;
+use quote::{ToTokens, quote};
 use std::collections::HashSet;
 use std::rc::Rc;
-use syn::{FnArg, Signature};
+use syn::FnArg;
+use syn::visit::Visit;
 
 impl Lowerer {
     pub fn call_function(
@@ -24,7 +24,7 @@ impl Lowerer {
         context: Instance,
         values: Vec<Value>,
     ) -> Lowered<Value> {
-        if context.callers.iter().any(|it| Rc::ptr_eq(it, function)) {
+        if context.is_inside(function) {
             if mentions(&function.sig.output, "Result") {
                 return refuse("a recursion that gives a `Result` is outside the numeric core");
             }
@@ -46,11 +46,8 @@ impl Lowerer {
         mut context: Instance,
         values: Vec<Value>,
     ) -> Lowered<Value> {
-        let Some(body) = function
-            .body
-            .as_ref()
-            .filter(|_| function.marked && function.sig.asyncness.is_none())
-        else {
+        let is_readable = function.marked && function.sig.asyncness.is_none();
+        let Some(body) = function.body.as_ref().filter(|_| is_readable) else {
             return refuse("this function is passive");
         };
         let (tokens, mut assigned) = (body.to_token_stream(), HashSet::new());
@@ -58,7 +55,7 @@ impl Lowerer {
             return refuse("an attribute macro may change this function's code");
         }
         let inputs = &function.sig.inputs;
-        if let Some(name) = crate::syntax::invisible::namesake(quote::quote!(#inputs #tokens)) {
+        if let Some(name) = namesake(quote!(#inputs #tokens)) {
             return refuse(&format!(
                 "`{name}` may be two variables, which only hygiene tells apart"
             ));
@@ -66,16 +63,13 @@ impl Lowerer {
         assigned_variables(tokens, &mut assigned);
         context.assigned = assigned.into();
         context.callers.push(function.clone());
-        let Respelt {
-            signature,
-            body,
-            doubtful,
-        } = self.respelt(&context, &function.sig, body);
-        context.doubtful = doubtful.into();
+        let text = Respelt::of(&context, &function.sig, body);
+        let (signature, body) = (text.signature, text.body);
+        context.doubtful = text.doubtful.into();
         context.leaks = Leaks::of(context.scope, &body.stmts).into();
         context.differences = Differences::of(|it| it.visit_block(&body)).into();
         self.in_frame(Frame::new(context.into()), |this| {
-            let result = this.result_shape(&signature);
+            let result = this.result_shape(&this.context(), &signature);
             let value = this.with_target(Jump::Return, None, &result, |this, _| {
                 this.enclosed(&result, |this| {
                     (signature.inputs.iter().zip(values))
@@ -107,21 +101,9 @@ impl Lowerer {
                 self.bind(&it.pat, value)
             }
             FnArg::Receiver(it) => {
-                let name = it.self_token.into();
-                let is_mutable = it.mutability.is_some() && !matches!(value, Value::Ref { .. });
-                let bound = self.variable(&name, value, is_mutable)?;
-                self.frame.bind(&name, bound);
-                Ok(())
+                let is_mutable = it.mutability.is_some() && !value.is_reference();
+                self.declare(&it.self_token.into(), value, is_mutable)
             }
         }
-    }
-
-    pub fn result_shape(&mut self, signature: &Signature) -> Shape {
-        let (Some(ty), context) = (types::of_result(signature), self.frame.context.clone()) else {
-            return Shape::Discarded;
-        };
-        let doomed =
-            (context.fate.as_ref()).and_then(|fate| self.doomed_result(&context, ty, fate));
-        doomed.unwrap_or_else(|| self.shape(ty))
     }
 }

@@ -1,23 +1,21 @@
 //! Method calls.
 
-use super::{Arg, Call, signature};
-use crate::builtins::Property;
-use crate::front::model::Item;
-use crate::ir::{Op, Primitive, Role, Ty};
+use super::{Arg, Call};
+use crate::builtins::{Property, among};
+use crate::front::model::types;
+use crate::ir::{Detour, Op, Primitive, Role, Ty};
 use crate::lower::env::Instance;
 use crate::lower::expr::{is_literal, peel};
-use crate::lower::lookup::{Meaning, meaning};
-use crate::lower::memory::value::{Foreign, Value};
+use crate::lower::lookup::declaration;
+use crate::lower::memory::{Foreign, Value};
 use crate::lower::models::iterator::Iter;
-use crate::lower::types::impls;
-use crate::lower::types::impls::Member;
-use crate::lower::types::members::only_forwards;
-use crate::lower::types::shape::{Kind, RecordKind, Shape};
+use crate::lower::opaque::is_plain_place;
+use crate::lower::types::members::{Candidate, only_forwards};
+use crate::lower::types::{Kind, Member, RecordKind, Shape, impls};
 use crate::lower::{Lowered, Lowerer, refuse};
 use crate::names::Namespace;
-
 use std::rc::Rc;
-use syn::{Expr, FnArg, ReceiverKind};
+use syn::{Expr, FnArg, ReceiverKind, Type};
 
 pub fn unknown<T>() -> Lowered<T> {
     refuse("a function that is called here is neither in the numeric core nor marked code in sight")
@@ -25,14 +23,10 @@ pub fn unknown<T>() -> Lowered<T> {
 
 impl Lowerer {
     pub fn method_call(&mut self, it: &syn::ExprMethodCall, hint: &Shape) -> Lowered<Value> {
-        let (name, context) = (it.method.to_string(), self.frame.context.clone());
+        let (name, context) = (it.method.to_string(), self.context());
         let given = it.turbofish.iter().flat_map(|it| &it.args);
-        let generics = given.map(|it| self.argument(&context, it)).collect();
-        let call = Call {
-            args: it.args.iter().map(Arg::Expr).collect(),
-            generics,
-            hint,
-        };
+        let mut call = Call::new(it.args.iter().map(Arg::Expr), hint);
+        call.generics = given.map(|it| self.argument(&context, it)).collect();
         let start = self.block.len();
         let receiver_hint = match name.as_str() {
             "unwrap" | "expect" => Shape::unwrapped(it, hint),
@@ -72,17 +66,14 @@ impl Lowerer {
             {
                 let refusal = refuse("the type of this receiver is outside the numeric core");
                 match self.is_capture(&it.receiver) {
-                    true => super::blame(Some(crate::ir::Detour::Receiver(name)), refusal),
+                    true => super::blame(Some(Detour::Receiver(name)), refusal),
                     false => refusal,
                 }
             }
-            Value::Foreign(foreign) => {
+            Value::Foreign(mut foreign) => {
                 // It may be a `&mut` to a number, which has changed since it was made.
-                let current = Value::Foreign(Foreign {
-                    scalar: None,
-                    ..foreign
-                });
-                let result = self.method(current, &name, call)?;
+                foreign.scalar = None;
+                let result = self.method(Value::Foreign(foreign), &name, call)?;
                 if let Value::Scalar(atom) = result {
                     self.doubt(atom, it);
                 }
@@ -106,15 +97,12 @@ impl Lowerer {
 
     /// The marked inherent method of this name, if the type has no parameters and is not taken apart:
     /// an enum, or a struct with private fields.
-    fn method_of_whole(&mut self, ty: &syn::Type, name: &str) -> Option<Member> {
-        let item_at = |scope, ty: &syn::Type| {
-            let syn::Type::Path(path) = ty else {
-                return None;
-            };
-            match meaning(scope, &path.path, Namespace::Types) {
-                Meaning::Item(Item::Other(it), _) if it.marked => Some(it),
-                _ => None,
+    fn method_of_whole(&mut self, ty: &Type, name: &str) -> Option<Member> {
+        let item_at = |scope, ty: &Type| match ty {
+            Type::Path(it) => {
+                Some(declaration(scope, &it.path, Namespace::Types)?.0).filter(|it| it.marked)
             }
+            _ => None,
         };
         let item = item_at(self.home, ty)?;
         let owner = match &item.syntax {
@@ -128,7 +116,7 @@ impl Lowerer {
                 || item_at(it.scope, &it.block.self_ty).is_some_and(|it| Rc::ptr_eq(&it, &item))
         });
         let [member] = <[Member; 1]>::try_from(members).ok()?;
-        let is_plain = member.block.trait_.is_none() && member.item.is_some();
+        let is_plain = member.is_inherent() && member.item.is_some();
         (is_plain && receiver_borrow(&member) != Some(true)).then_some(member)
     }
 
@@ -136,7 +124,7 @@ impl Lowerer {
     fn call_on_whole(
         &mut self,
         receiver: Value,
-        ty: &Rc<syn::Type>,
+        ty: &Rc<Type>,
         name: &str,
         mut call: Call,
     ) -> Lowered<Value> {
@@ -144,12 +132,10 @@ impl Lowerer {
             return unknown();
         };
         let (value, mut context) = (self.peeled(receiver), Instance::new(member.scope));
-        let this =
-            receiver_borrow(&member).map_or(value.clone(), |_| Value::reference(false, value));
+        let this = value.borrowed(receiver_borrow(&member).map(|_| false));
         call.args.insert(0, Arg::Value(this));
-        context
-            .generics
-            .insert("Self".into(), Shape::Foreign(Some(ty.clone())));
+        let owner = Shape::Foreign(Some(ty.clone()));
+        context.generics.insert("Self".into(), owner);
         context.member = Some(member.clone());
         self.call_member(vec![(member, context)], call)
     }
@@ -161,7 +147,7 @@ impl Lowerer {
             Expr::Field(syn::ExprField { base: inner, .. })
             | Expr::Index(syn::ExprIndex { expr: inner, .. })
             | Expr::Paren(syn::ExprParen { expr: inner, .. }) => self.keep_temporary(inner),
-            Expr::Unary(_) if crate::lower::opaque::is_plain_place(place) => Ok(()),
+            Expr::Unary(_) if is_plain_place(place) => Ok(()),
             _ => self.scoped_temporary(place),
         }
     }
@@ -170,12 +156,9 @@ impl Lowerer {
         if let Expr::MethodCall(it) = expr {
             self.keep_temporary(&mut it.receiver)?;
         }
-        let (name, value) = (
-            self.fresh_name("temporary"),
-            self.verbatim(expr, &Shape::Unknown, Role::Opaque)?,
-        );
-        let value = self.variable(&name, value, false)?;
-        self.frame.bind(&name, value);
+        let name = self.fresh_name("temporary");
+        let value = self.verbatim(expr, &Shape::Unknown, Role::Opaque)?;
+        self.declare(&name, value, false)?;
         *expr = syn::parse_quote!(#name);
         Ok(())
     }
@@ -186,25 +169,20 @@ impl Lowerer {
         let value = self.peeled(receiver.clone());
         let is_builtin = match &value {
             Value::Seq(_) => name.contains("_mut") || Property::ChangesList.holds_for(name),
-            Value::Record(it) if matches!(it.kind, RecordKind::Option) => {
-                Property::ChangesOption.holds_for(name)
-            }
-            Value::Record(_) => name == "iter_mut" && !matches!(receiver, Value::Ref { .. }),
+            Value::Record(it) if it.kind.is_option() => Property::ChangesOption.holds_for(name),
+            Value::Record(_) => name == "iter_mut" && !receiver.is_reference(),
             Value::Slot(_) if Primitive::named(name).is_none() => false,
             _ => return false,
         };
         let owners = self.owners(&self.shape_of(&value));
-        let is_own = |owner| {
-            self.candidates(name, owner)
-                .iter()
-                .any(|it| receiver_borrow(&it.0) == Some(true))
-        };
-        is_builtin || !matches!(receiver, Value::Ref { .. }) && owners.iter().any(is_own)
+        let borrows_mutably = |it: &Candidate| receiver_borrow(&it.0) == Some(true);
+        let is_own = |owner| self.candidates(name, owner).iter().any(borrows_mutably);
+        is_builtin || !receiver.is_reference() && owners.iter().any(is_own)
     }
 
     /// The types whose methods a value of this shape can call: its own, a reference's and a slice's.
     fn owners(&self, shape: &Shape) -> Vec<Shape> {
-        let mut owners = vec![shape.clone(), Shape::Ref(false, shape.clone().into())];
+        let mut owners = vec![shape.clone(), shape.clone().shared()];
         if let Shape::Seq(_, element) = shape {
             owners.push(Shape::Seq(Kind::Slice, element.clone()));
         }
@@ -216,16 +194,12 @@ impl Lowerer {
     fn may_be_hidden(&mut self, receiver: &Value, value: &Value, name: &str) -> bool {
         let is_exposed = match value {
             Value::Seq(_) | Value::Record(_) => true,
-            Value::Iter(_) => {
-                return impls::members(name, None).iter().any(is_blanket);
-            }
-            Value::Scalar(_) | Value::Slot(_) => matches!(receiver, Value::Ref { .. }),
+            Value::Iter(_) => return impls::members(name, None).iter().any(is_blanket),
+            Value::Scalar(_) | Value::Slot(_) => receiver.is_reference(),
             _ => return false,
         };
-        let context = self.frame.context.clone();
-        let is_generic = context
-            .parameters()
-            .any(|it| matches!(it.1, Shape::Scalar(_)));
+        let context = self.context();
+        let is_generic = (context.parameters()).any(|it| matches!(it.1, Shape::Scalar(_)));
         if !is_exposed && !is_generic && !context.has_opaque_parameters() {
             return false;
         }
@@ -233,11 +207,8 @@ impl Lowerer {
         let members = owners.iter().flat_map(|owner| self.candidates(name, owner));
         let mut members = Vec::from_iter(members.map(|it| it.0));
         members.retain(|it| !only_forwards(it, name));
-        let has_bounds = context.has_bounds()
-            || context
-                .member
-                .as_ref()
-                .is_some_and(|it| it.trait_name().is_some());
+        let is_in_trait_impl = context.member.as_ref().is_some_and(|it| !it.is_inherent());
+        let has_bounds = context.has_bounds() || is_in_trait_impl;
         (members.iter()).any(|it| has_bounds || it.is_in_scope(context.scope) != Some(false))
     }
 
@@ -246,7 +217,7 @@ impl Lowerer {
         let name = if changing { "deref_mut" } else { "deref" };
         let is_struct =
             matches!(value, Value::Record(it) if matches!(it.kind, RecordKind::Struct(_)));
-        if !is_struct || self.candidates(name, &self.shape_of(value)).is_empty() {
+        if !is_struct || !self.has_member(name, &self.shape_of(value)) {
             return Ok(None);
         }
         match self.overloaded(name, vec![Value::reference(changing, value.clone())])? {
@@ -264,44 +235,15 @@ impl Lowerer {
         }
         let start = self.block.len();
         let builtin = match &value {
-            Value::Scalar(_) | Value::Slot(_)
-                if call.args.len() == 1 && ["then", "then_some"].contains(&name) =>
-            {
-                Some(self.optional(value.clone(), name, &call)?)
-            }
-            Value::Scalar(_) | Value::Slot(_)
-                if call.args.len() == 1
-                    && ["cmp", "partial_cmp", "total_cmp"].contains(&name)
-                    && matches!(self.shape_of(&value), Shape::Scalar(ty) if self.has_method(ty, name)) =>
-            {
-                let (own, other) = (
-                    self.read(value.clone())?,
-                    self.arg(&call.args[0], &Shape::Unknown)?,
-                );
-                Some(self.compared(name, own, other)?)
-            }
             Value::Scalar(_) | Value::Slot(_) | Value::Foreign(_) => {
-                // References to integers are `Ord` themselves, so one of them is the result.
-                let gives_reference = ["max", "min", "clamp"].contains(&name)
-                    && self.is_integer(&value)
-                    && matches!(self.shape_of(&receiver), Shape::Ref(false, _));
-                let result = self.number_method(&value, name, &call)?;
-                result.map(|it| {
-                    if gives_reference {
-                        Value::reference(false, it)
-                    } else {
-                        it
-                    }
-                })
+                self.scalar_method(&receiver, &value, name, &call)?
             }
             Value::Seq(seq) => self.slice_method(&receiver, seq, name, &call)?,
             Value::Iter(iter) => self.iterator_method(iter, name, &call)?,
             Value::Record(record) => match record.kind {
                 RecordKind::Option => self.option_method(&value, name, &call)?,
                 RecordKind::Range { .. }
-                    if name != "clone"
-                        && !["contains", "is_empty"].contains(&name)
-                        && !value.is_writable() =>
+                    if !among("clone contains is_empty", name) && !value.is_writable() =>
                 {
                     let iter = self.iterator_over(value.clone())?;
                     self.iterator_method(&iter, name, &call)?
@@ -331,22 +273,18 @@ impl Lowerer {
         mut call: Call,
     ) -> Lowered<Value> {
         let shape = self.shape_of(&value);
-        if matches!(shape, Shape::Unknown) {
+        if shape.is_unknown() {
             return refuse(&format!("`{name}` is outside the numeric core"));
         }
         let receiver = self.settled(receiver);
-        let is_borrowed = matches!(receiver, Value::Ref { .. });
+        let is_borrowed = receiver.is_reference();
         let owners = self.owners(&shape);
-        let found: Vec<_> = owners
-            .iter()
-            .map(|owner| self.callable(name, owner))
-            .collect();
+        let found = Vec::from_iter(owners.iter().map(|owner| self.callable(name, owner)));
         let mut found = found.into_iter().enumerate().filter(|it| !it.1.is_empty());
         let Some((position, candidates)) = found.next() else {
             return match name {
                 "clone" | "to_owned" => self.cloned(value),
                 "into" => self.converted(receiver, call.hint),
-
                 "iter" | "iter_mut" | "len" | "is_empty" => {
                     match self.deref_target(&value, name == "iter_mut")? {
                         Some(target @ Value::Seq(_)) => self.method(target, name, call),
@@ -362,9 +300,8 @@ impl Lowerer {
         // Bounds are not checked, so nothing else may be able to take the call.
         let mut later = found.clone().flat_map(|it| it.1);
         if chosen.has_bounds()
-            && chosen.block.trait_.is_some()
-            && (later.any(|it| it.0.block != chosen.block)
-                || !self.candidates("deref", &shape).is_empty())
+            && !chosen.is_inherent()
+            && (later.any(|it| it.0.block != chosen.block) || self.has_member("deref", &shape))
         {
             return refuse("this method is ambiguous");
         }
@@ -373,20 +310,13 @@ impl Lowerer {
         {
             return refuse("this method is ambiguous");
         }
-        let is_inherent = candidates.iter().any(|it| it.0.block.trait_.is_none());
+        let is_inherent = candidates.iter().any(|it| it.0.is_inherent());
         if is_inherent && self.may_yield_to_trait(&shape, name, borrow.is_some()) {
             return refuse("a trait's method of this name may come first");
         }
         self.ensure_in_scope(&candidates)?;
-        let this = if position == 1 {
-            Value::reference(false, value)
-        } else {
-            value
-        };
-        call.args.insert(
-            0,
-            Arg::Value(borrow.map_or(this.clone(), |mutable| Value::reference(mutable, this))),
-        );
+        let this = if position == 1 { value.shared() } else { value };
+        call.args.insert(0, Arg::Value(this.borrowed(borrow)));
         self.call_member(candidates, call)
     }
 
@@ -399,10 +329,8 @@ impl Lowerer {
     pub fn ensure_plain_clone(&mut self, shape: &Shape) -> Lowered<()> {
         match shape {
             Shape::Scalar(_) | Shape::Ref(..) => Ok(()),
-            Shape::Seq(_, element) if matches!(**element, Shape::Unknown) => Ok(()),
-            Shape::Record(RecordKind::Option, _) if matches!(shape.field(1), Shape::Unknown) => {
-                Ok(())
-            }
+            Shape::Seq(_, element) if element.is_unknown() => Ok(()),
+            Shape::Record(RecordKind::Option, _) if shape.field(1).is_unknown() => Ok(()),
             Shape::Seq(_, element) => self.ensure_plain_clone(element),
             Shape::Record(RecordKind::Struct(it), _) if !it.derives("Clone") => {
                 refuse("a hand-written `Clone` is outside the numeric core here")
@@ -417,7 +345,7 @@ impl Lowerer {
 
     pub fn converted(&mut self, given: Value, to: &Shape) -> Lowered<Value> {
         let value = self.peeled(given.clone());
-        let is_borrowed = matches!(given, Value::Ref { .. });
+        let is_borrowed = given.is_reference();
         match (to, &value) {
             (Shape::Scalar(ty), Value::Scalar(_) | Value::Slot(_)) => {
                 let mut atom = self.scalar(value)?;
@@ -449,15 +377,12 @@ impl Lowerer {
 
 /// Whether the method takes `&mut self` or `&self`; absent if it takes `self` or is unknown.
 pub fn receiver_borrow(member: &Member) -> Option<bool> {
-    let Some(FnArg::Receiver(receiver)) = signature(&member.item.as_ref()?.0)?.inputs.first()
-    else {
+    let Some(FnArg::Receiver(receiver)) = member.signature()?.inputs.first() else {
         return None;
     };
     match &receiver.kind {
         ReceiverKind::Reference(_, _, mutability) => Some(mutability.is_some()),
-        ReceiverKind::Typed(_, ty) => {
-            crate::front::model::types::reference(ty).map(|it| it.mutability.is_some())
-        }
+        ReceiverKind::Typed(_, ty) => types::reference(ty).map(|it| it.mutability.is_some()),
         _ => None,
     }
 }
@@ -465,5 +390,5 @@ pub fn receiver_borrow(member: &Member) -> Option<bool> {
 /// Whether its `impl` is for a bare type parameter.
 fn is_blanket(member: &Member) -> bool {
     let mut parameters = member.block.generics.type_params();
-    matches!(&*member.block.self_ty, syn::Type::Path(it) if parameters.any(|param| it.path.is_ident(&param.ident)))
+    matches!(&*member.block.self_ty, Type::Path(it) if parameters.any(|param| it.path.is_ident(&param.ident)))
 }

@@ -9,21 +9,23 @@ pub mod recursion;
 pub mod twins;
 
 use super::env::{Instance, Jump};
-use super::memory::value::Value;
-use super::opaque::{Code, is_plain_place};
-use super::types::infer::Class;
-use super::types::shape::{RecordKind, Shape, arguments};
-use super::{Failure, Lowered, Lowerer, refuse};
+use super::expr::peel;
+use super::lookup::{Meaning, full_path, is_as_written, meaning};
+use super::memory::Value;
+use super::models::runtime::is_library;
+use super::opaque::is_plain_place;
+use super::types::{RecordKind, Shape, arguments};
+use super::{Failure, Lowered, Lowerer, refuse, standard};
 use crate::front::check::mentions;
 use crate::front::model::{Item, types};
-use crate::ir::{Detour, Role, Ty};
-use crate::lower::lookup::{Meaning, is_as_written, meaning};
+use crate::ir::{Atom, Detour, Ty};
 use crate::names::{Namespace, ScopeId};
 use method::unknown;
 use quote::{ToTokens, quote};
+use std::iter::zip;
 use std::rc::Rc;
-use syn::{Expr, ExprPath, Signature};
-use twins::Callee;
+use syn::{Expr, ExprMethodCall, ExprPath, ImplItem, Signature, parse_quote};
+use twins::{Callee, Twins};
 
 pub struct Calls {
     /// The ways round that earlier attempts have asked for.
@@ -32,14 +34,14 @@ pub struct Calls {
     called_twins: Vec<Detour>,
     /// Whether the user asked for this engine, so that a guess at a type is better than giving up.
     insists: bool,
-    twins: Rc<dyn twins::Twins>,
+    twins: Rc<dyn Twins>,
     recursions: Vec<recursion::Signature>,
     /// How many derivatives are being taken of the code that is being lowered.
     order: usize,
 }
 
 impl Calls {
-    pub fn new(twins: Rc<dyn twins::Twins>, detours: &[Detour], insists: bool) -> Calls {
+    pub fn new(twins: Rc<dyn Twins>, detours: &[Detour], insists: bool) -> Calls {
         Calls {
             detours: detours.to_vec(),
             called_twins: Vec::new(),
@@ -73,14 +75,17 @@ pub struct Call<'a> {
     pub hint: &'a Shape,
 }
 
-impl Call<'_> {
-    pub fn of(values: Vec<Value>, hint: &Shape) -> Call<'_> {
-        let args = values.into_iter().map(Arg::Value).collect();
+impl<'a> Call<'a> {
+    fn new(args: impl Iterator<Item = Arg<'a>>, hint: &'a Shape) -> Call<'a> {
         Call {
-            args,
+            args: args.collect(),
             generics: Vec::new(),
             hint,
         }
+    }
+
+    pub fn of(values: Vec<Value>, hint: &'a Shape) -> Call<'a> {
+        Call::new(values.into_iter().map(Arg::Value), hint)
     }
 }
 
@@ -92,14 +97,19 @@ impl Lowerer {
         }
     }
 
+    pub fn args(&mut self, args: &[Arg], hint: &Shape) -> Lowered<Vec<Value>> {
+        self.each(args, |this, arg| this.arg(arg, hint))
+    }
+
+    /// Calls a predicate.
+    pub fn satisfies(&mut self, predicate: &Value, item: Value) -> Lowered<Atom> {
+        let verdict = self.apply(predicate, vec![item], &Shape::BOOL)?;
+        self.scalar_of(verdict, Ty::Bool)
+    }
+
     pub fn call(&mut self, it: &syn::ExprCall, hint: &Shape) -> Lowered<Value> {
-        let args = it.args.iter().map(Arg::Expr).collect();
-        let call = Call {
-            args,
-            generics: Vec::new(),
-            hint,
-        };
-        match super::expr::peel(&it.func) {
+        let call = Call::new(it.args.iter().map(Arg::Expr), hint);
+        match peel(&it.func) {
             Expr::Path(path) if self.frame.named(&path.path).is_none() => {
                 self.call_path(path, call)
             }
@@ -115,8 +125,7 @@ impl Lowerer {
     }
 
     fn call_value(&mut self, callee: Value, call: Call) -> Lowered<Value> {
-        let values = call.args.iter().map(|arg| self.arg(arg, &Shape::Unknown));
-        let values: Vec<Value> = values.collect::<Lowered<_>>()?;
+        let values = self.args(&call.args, &Shape::Unknown)?;
         match self.peeled(callee) {
             Value::Path(named) => self.in_frame(named.1.clone(), |this| {
                 this.call_path(&named.0, Call::of(values, call.hint))
@@ -124,7 +133,7 @@ impl Lowerer {
             Value::Closure(closure) if closure.syntax.inputs.len() == values.len() => {
                 closure.check_captures()?;
                 let inputs = values.iter().map(|it| self.shape_of(it)).collect();
-                self.agree_with(&closure.inputs, Shape::Record(RecordKind::Tuple, inputs));
+                self.agree_with(&closure.inputs, Shape::tuple(inputs));
                 let mut frame = closure.frame.clone();
                 frame.targets.clear();
                 self.in_frame(frame, |this| {
@@ -149,35 +158,27 @@ impl Lowerer {
     }
 
     pub fn call_path(&mut self, path: &ExprPath, mut call: Call) -> Lowered<Value> {
-        let (context, names) = (self.frame.context.clone(), crate::syntax::names(&path.path));
-        let given = path
-            .path
-            .segments
-            .last()
-            .into_iter()
-            .flat_map(|it| arguments(&it.arguments));
+        let (context, names) = (self.context(), crate::syntax::names(&path.path));
+        let last = path.path.segments.last();
+        let given = last.into_iter().flat_map(|it| arguments(&it.arguments));
         call.generics = given.map(|it| self.argument(&context, it)).collect();
         let name = &names[names.len() - 1];
         if let Some(owner) = self.qualifier(path) {
             return self.call_associated(path, &owner, name, call);
         }
         let unseen = Detour::Unseen(context.scope.module(), (&path.path).into());
-        let (is_asked, unseen) = (self.calls.detours.contains(&unseen), Some(unseen));
+        let is_asked = self.calls.detours.contains(&unseen);
         match meaning(context.scope, &path.path, Namespace::Values) {
-            Meaning::Item(
-                item @ (Item::Function(_) | Item::Derivative(_) | Item::Rules(_)),
-                scope,
-            ) => {
+            Meaning::Item(item, scope) if signature(&item).is_some() => {
                 self.have_rustc_confirm(path, &item, scope);
                 let callee = Some(Callee::Function(&path.path));
                 self.call_item(&item, callee, Instance::new(scope), call)
             }
-            Meaning::Outside(outside) if super::models::runtime::is_library(&outside) => {
+            Meaning::Outside(outside) if is_library(&outside) => {
                 self.call_library(&outside[outside.len() - 1], call)
             }
             Meaning::Outside(outside)
-                if is_asked
-                    && crate::lower::standard(&outside).is_none_or(|_| outside.len() == 1) =>
+                if is_asked && standard(&outside).is_none_or(|_| outside.len() == 1) =>
             {
                 self.call_unseen(&path.path, unseen, call)
             }
@@ -186,22 +187,15 @@ impl Lowerer {
                 self.call_standard(&outside, call)
             }
             Meaning::Outside(outside) if name != "Self" => {
-                blame(unseen, self.call_standard(&outside, call))
+                blame(Some(unseen), self.call_standard(&outside, call))
             }
             _ => {
-                let shape = self
-                    .named_shape(&context, &path.path)
-                    .filter(has_constructor);
-                let Some(shape) = shape else {
-                    return blame(unseen, unknown());
+                let Some(shape) = self.named_shape(&path.path).filter(has_constructor) else {
+                    return blame(Some(unseen), unknown());
                 };
                 let (kind, shapes) = self.constructible(Some(shape), call.hint)?;
-                let fields = call
-                    .args
-                    .iter()
-                    .zip(&shapes)
-                    .map(|(arg, shape)| self.arg(arg, shape));
-                let fields = fields.collect::<Lowered<_>>()?;
+                let fields =
+                    self.each(zip(&call.args, &shapes), |this, it| this.arg(it.0, it.1))?;
                 self.construct(kind, &shapes, fields)
             }
         }
@@ -209,7 +203,7 @@ impl Lowerer {
 
     /// Makes it a compile error if a path that left its scope does not name the function that it was taken for.
     fn have_rustc_confirm(&mut self, path: &ExprPath, item: &Item, scope: ScopeId) {
-        let context = self.frame.context.clone();
+        let context = self.context();
         let is_concrete =
             |it: &&Signature| it.generics.params.is_empty() && !mentions(&it.inputs, "impl");
         if signature(item).filter(is_concrete).is_none() {
@@ -217,17 +211,10 @@ impl Lowerer {
         }
         let is_own = path.path.get_ident().is_some() && scope.module() == context.scope.module();
         if !is_own
-            && self.is_nameable(&context, &quote!(#path))
-            && let Some(full) =
-                crate::lower::lookup::full_path(context.scope, &path.path, self.home)
+            && self.can_name(path)
+            && let Some(full) = full_path(context.scope, &path.path, self.home)
         {
-            let _ = self.in_prologue(&context, |this| {
-                this.run(
-                    Code::plain(quote!(let _ = [&#full, &#path];)),
-                    Role::Plumbing,
-                );
-                Ok(())
-            });
+            self.run_in_prologue(quote!(let _ = [&#full, &#path];));
         }
     }
 
@@ -235,50 +222,13 @@ impl Lowerer {
     /// It is `Discarded` for a call that never returns.
     pub fn declared_result(&mut self, call: &Expr) -> Option<Shape> {
         let (signature, scope) = match call {
-            Expr::Call(it) => {
-                let Expr::Path(ExprPath {
-                    path, qself: None, ..
-                }) = &*it.func
-                else {
-                    return None;
-                };
-                self.frame.named(path).is_none().then_some(())?;
-                match meaning(self.frame.context.scope, path, Namespace::Values) {
-                    Meaning::Item(Item::Other(it), scope) => match &it.syntax {
-                        syn::Item::Fn(it) if is_as_written(&it.attrs) => (it.sig.clone(), scope),
-                        _ => return None,
-                    },
-                    Meaning::Outside(path)
-                        if path == ["std", "process", "exit"]
-                            || path == ["std", "process", "abort"] =>
-                    {
-                        return Some(Shape::Discarded);
-                    }
-                    _ => return None,
+            Expr::Call(it) => match &*it.func {
+                Expr::Path(it) if it.qself.is_none() && self.frame.named(&it.path).is_none() => {
+                    unmarked_function(self.frame.context.scope, &it.path)?
                 }
-            }
-            Expr::MethodCall(it) if is_plain_place(&it.receiver) => {
-                let receiver = self.nested(|this| {
-                    this.expr(&it.receiver, &Shape::Unknown)
-                        .map(|it| this.peeled(it))
-                });
-                let (owner @ Shape::Record(..), name) =
-                    (self.shape_of(&receiver.ok()?.1), it.method.to_string())
-                else {
-                    return None;
-                };
-                match &self.candidates(&name, &owner)[..] {
-                    [(member, _)] if member.block.generics.params.is_empty() => {
-                        match member.associated(&name)? {
-                            syn::ImplItem::Fn(it) if is_as_written(&it.attrs) => {
-                                (it.sig.clone(), member.scope)
-                            }
-                            _ => return None,
-                        }
-                    }
-                    _ => return None,
-                }
-            }
+                _ => return None,
+            },
+            Expr::MethodCall(it) if is_plain_place(&it.receiver) => self.sole_method(it)?,
             _ => return None,
         };
         let context = Instance::of_item(scope, &signature.generics, &[]);
@@ -287,6 +237,25 @@ impl Lowerer {
                 syn::Type::Never(_) => Some(Shape::Discarded),
                 _ => Some(self.shape_in(&context, ty)).filter(|it| matches!(it, Shape::Scalar(_))),
             },
+            _ => None,
+        }
+    }
+
+    /// The signature of the one method that a call on a record can mean, and where it stands.
+    fn sole_method(&mut self, call: &ExprMethodCall) -> Option<(Signature, ScopeId)> {
+        let receiver = |this: &mut Self| {
+            let value = this.expr(&call.receiver, &Shape::Unknown)?;
+            Ok(this.peeled(value))
+        };
+        let (receiver, name) = (self.nested(receiver).ok()?.1, call.method.to_string());
+        let owner = Some(self.shape_of(&receiver)).filter(|it| matches!(it, Shape::Record(..)))?;
+        let [(member, _)] = &self.candidates(&name, &owner)[..] else {
+            return None;
+        };
+        match member.associated(&name)? {
+            ImplItem::Fn(it) if !member.is_generic() && is_as_written(&it.attrs) => {
+                Some((it.sig.clone(), member.scope))
+            }
             _ => None,
         }
     }
@@ -304,11 +273,8 @@ impl Lowerer {
         context.declare(&signature.generics, &call.generics);
         context.callers = self.frame.context.callers.clone();
         let values = self.arguments_for(signature, &mut context, &call)?;
-        context.fate = call
-            .hint
-            .fate()
-            .filter(|_| !matches!(item, Item::Derivative(_)))
-            .cloned();
+        let fate = call.hint.fate().cloned();
+        context.fate = fate.filter(|_| !matches!(item, Item::Derivative(_)));
         let detour = Detour::twin_of(item);
         // A rule that runs on plain floats cannot be differentiated again.
         let is_direct =
@@ -322,24 +288,15 @@ impl Lowerer {
             Item::Rules(group) => Some(group.primal.passive_params.clone()),
             _ => None,
         };
-        if let (Some(callee), Some(passive), true) = (
-            callee,
-            passive,
-            detour
-                .as_ref()
-                .is_some_and(|it| self.calls.detours.contains(it)),
-        ) {
+        let is_asked = (detour.as_ref()).is_some_and(|it| self.calls.detours.contains(it));
+        if is_asked && let (Some(callee), Some(passive)) = (callee, passive) {
             let context = Rc::new(context);
             let params = signature.inputs.iter().zip(passive);
             let shapes = params.map(|(it, passive)| {
                 (!passive).then(|| self.shape_in(&context, &types::of_param(it)))
             });
             let args = values.into_iter().zip(shapes).collect();
-            let result = types::of_result(signature).map_or(Shape::Discarded, |ty| {
-                let doomed =
-                    (context.fate.as_ref()).and_then(|it| self.doomed_result(&context, ty, it));
-                doomed.unwrap_or_else(|| self.shape_in(&context, ty))
-            });
+            let result = self.result_shape(&context, signature);
             self.calls.called_twins.extend(detour);
             return self.writing_back(|this| this.through_twin(callee, args, &result, is_direct));
         }
@@ -354,13 +311,8 @@ impl Lowerer {
     }
 
     /// A function whose signature cannot be seen takes what it is given, and gives what is expected.
-    fn call_unseen(
-        &mut self,
-        path: &syn::Path,
-        detour: Option<Detour>,
-        call: Call,
-    ) -> Lowered<Value> {
-        self.calls.called_twins.extend(detour);
+    fn call_unseen(&mut self, path: &syn::Path, detour: Detour, call: Call) -> Lowered<Value> {
+        self.calls.called_twins.push(detour);
         let result = match call.hint {
             Shape::Unknown if self.calls.insists => &Shape::Scalar(Ty::F64),
             // It may be a `Result`.
@@ -373,7 +325,7 @@ impl Lowerer {
             let value = self.arg(arg, &Shape::Unknown)?;
             // A bare literal has no type but the one that the callee would give it.
             if let (Shape::Scalar(ty), true) = (self.shape_of(&value), self.calls.insists)
-                && self.types.class(ty) == Some(Class::Float)
+                && self.types.is_float(ty)
                 && self.types.may_unify(ty, Ty::F64)
             {
                 self.unify(ty, Ty::F64)?;
@@ -401,30 +353,44 @@ impl Lowerer {
             context.infer(&ty, &self.shape_of(&value));
             values.push(self.conform(value, &expected)?);
         }
-        if let Some(result) =
-            types::of_result(signature).filter(|_| !matches!(call.hint, Shape::Discarded))
+        if let Some(result) = types::of_result(signature)
+            && !matches!(call.hint, Shape::Discarded)
         {
             context.infer(result, &call.hint.without_fate());
             // `Self` may have parameters that only the expected type gives.
-            if let Some(member) = context
-                .member
-                .clone()
-                .filter(|_| result.to_token_stream().to_string() == "Self")
+            if let Some(member) = context.member.clone()
+                && result.to_token_stream().to_string() == "Self"
             {
                 context.infer(&member.block.self_ty, call.hint);
                 let owner = self.shape_in(&Rc::new(context.clone()), &member.block.self_ty);
-                context
-                    .generics
-                    .extend(matches!(owner, Shape::Record(..)).then(|| ("Self".into(), owner)));
+                if let Shape::Record(..) = owner {
+                    context.generics.insert("Self".into(), owner);
+                }
             }
         }
         Ok(values)
     }
 }
 
+/// The signature of the unmarked function at this path, and where it stands.
+fn unmarked_function(scope: ScopeId, path: &syn::Path) -> Option<(Signature, ScopeId)> {
+    match meaning(scope, path, Namespace::Values) {
+        Meaning::Item(Item::Other(it), home) => match &it.syntax {
+            syn::Item::Fn(it) if is_as_written(&it.attrs) => Some((it.sig.clone(), home)),
+            _ => None,
+        },
+        Meaning::Outside(path)
+            if path == ["std", "process", "exit"] || path == ["std", "process", "abort"] =>
+        {
+            Some((parse_quote!(fn exit() -> !), scope))
+        }
+        _ => None,
+    }
+}
+
 /// A struct with named fields leaves its name free for a function.
 fn has_constructor(shape: &Shape) -> bool {
-    matches!(shape, Shape::Record(RecordKind::Struct(it), _) if it.syntax.semi_token.is_some())
+    (shape.as_struct()).is_some_and(|it| it.syntax.semi_token.is_some())
 }
 
 /// Notes that a failure could be got round by this detour.

@@ -3,9 +3,9 @@
 
 use crate::front::model::Function;
 use crate::ir::{Atom, Call, Effects, Label, Recursion, Stmt, Var};
-use crate::lower::env::{Frame, Instance};
-use crate::lower::memory::value::Value;
-use crate::lower::types::shape::Shape;
+use crate::lower::env::Instance;
+use crate::lower::memory::Value;
+use crate::lower::types::Shape;
 use crate::lower::{Failure, Lowered, Lowerer, refuse};
 use std::collections::HashMap;
 use std::rc::Rc;
@@ -26,11 +26,9 @@ impl Lowerer {
         context: Instance,
         values: Vec<Value>,
     ) -> Lowered<Value> {
-        let args = self.comparable_arguments(values)?;
+        let args = self.comparable(Value::tuple(values))?;
         let (params, inside) = self.fresh_like(&args);
-        let shape = self.in_frame(Frame::new(context.clone().into()), |this| {
-            Ok(this.result_shape(&function.sig))
-        })?;
+        let shape = self.result_shape(&Rc::new(context.clone()), &function.sig);
         let signature = Signature {
             function: function.clone(),
             generics: context.generics.clone(),
@@ -54,28 +52,22 @@ impl Lowerer {
         }
         // A buffer is one allocation, which every level would share.
         let mut declared = Effects::of(&self.symbols, &body).declares;
-        let anchored = declared
-            .iter()
-            .filter_map(|it| self.memory.anchored_at(*it));
-        declared.extend(Vec::from_iter(
-            anchored.flat_map(|it| Effects::of(&self.symbols, it).declares),
-        ));
+        let anchored = (declared.iter()).filter_map(|it| self.memory.anchored_at(*it));
+        let late = anchored.flat_map(|it| Effects::of(&self.symbols, it).declares);
+        declared.extend(Vec::from_iter(late));
         if !returned.has_form_of(&signature.result)
             || declared.iter().any(|&mem| self.symbols[mem].is_pooled())
         {
             return refuse("a recursive function that allocates is outside the numeric core");
         }
         let (call, result) = self.call_to(&signature, &args);
-        let returned = returned.atoms();
-        self.push(Stmt::Recursion(
-            Recursion {
-                call,
-                params,
-                body,
-                returned,
-            }
-            .into(),
-        ));
+        let recursion = Recursion {
+            call,
+            params,
+            body,
+            returned: returned.atoms(),
+        };
+        self.push(Stmt::Recursion(recursion.into()));
         Ok(result)
     }
 
@@ -86,16 +78,11 @@ impl Lowerer {
         context: &Instance,
         values: Vec<Value>,
     ) -> Lowered<Value> {
-        let Some(signature) = self
-            .calls
-            .recursions
-            .iter()
-            .rfind(|it| Rc::ptr_eq(&it.function, function))
-            .cloned()
-        else {
+        let is_it = |it: &&Signature| Rc::ptr_eq(&it.function, function);
+        let Some(signature) = self.calls.recursions.iter().rfind(is_it).cloned() else {
             return Err(Failure::Recursive(function.clone()));
         };
-        let args = self.comparable_arguments(values)?;
+        let args = self.comparable(Value::tuple(values))?;
         if !self.has_types_of(&signature, context, &args) {
             return refuse("a generic function is called again, for other types, while it runs");
         }
@@ -116,30 +103,19 @@ impl Lowerer {
             && self.fits(&self.shape_of(&first.params), &self.shape_of(args))
     }
 
-    fn comparable_arguments(&mut self, values: Vec<Value>) -> Lowered<Value> {
-        let values = values.into_iter().map(|value| self.comparable(value));
-        Ok(Value::tuple(values.collect::<Lowered<_>>()?))
-    }
-
     fn call_to(&mut self, signature: &Signature, args: &Value) -> (Call, Value) {
         let (results, result) = self.fresh_like(&signature.result);
-        let (label, args) = (signature.label, args.atoms());
-        (
-            Call {
-                label,
-                args,
-                results,
-            },
-            result,
-        )
+        let call = Call {
+            label: signature.label,
+            args: args.atoms(),
+            results,
+        };
+        (call, result)
     }
 
     fn fresh_like(&mut self, value: &Value) -> (Vec<Var>, Value) {
-        let vars: Vec<Var> = value
-            .atoms()
-            .into_iter()
-            .map(|it| self.symbols.var(self.ty(it)))
-            .collect();
+        let fresh = |atom| self.symbols.var(self.ty(atom));
+        let vars = Vec::from_iter(value.atoms().into_iter().map(fresh));
         let fresh = value.with_atoms(vars.iter().map(|&var| var.into()));
         (vars, fresh)
     }

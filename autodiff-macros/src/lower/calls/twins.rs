@@ -6,14 +6,14 @@
 
 use crate::front::model::RuleGroup;
 use crate::ir::{Atom, Decline, Foreign, Hole, Mem, Op, Place, Role, Storage, Ty};
-use crate::syntax::local;
-
-use crate::lower::memory::value::{Access, Seq, Value};
+use crate::lower::memory::{Access, Seq, Value};
 use crate::lower::opaque::Code;
-use crate::lower::types::shape::{Kind, RecordKind, Shape};
-use crate::lower::{Lowered, Lowerer, refuse};
+use crate::lower::types::{Kind, RecordKind, Shape};
+use crate::lower::{Lowered, Lowerer, ONE, ZERO, refuse};
+use crate::syntax::{local, runtime};
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
+use std::iter::zip;
 
 /// How generated code names the lifted engine's twins, in the engine [`Foreign::engine`].
 pub trait Twins {
@@ -36,6 +36,9 @@ pub enum Callee<'a> {
     Method(&'a Shape, &'a Ident),
 }
 
+/// An argument, with the shape of its parameter unless that is `#[autodiff(passive)]`.
+pub type Passed = (Value, Option<Shape>);
+
 /// The parts of the code around the call.
 #[derive(Default)]
 struct Crossing {
@@ -51,79 +54,36 @@ struct Crossing {
     is_direct: bool,
 }
 
+impl Crossing {
+    /// Names for the runtime's hidden module, the engine and the link.
+    fn names() -> (TokenStream, Ident, Ident) {
+        (runtime::private(), Foreign::engine(), Foreign::link())
+    }
+}
+
 pub fn outside<T>() -> Lowered<T> {
     refuse("this call has an argument or result whose type is outside the numeric core")
 }
 
 impl Lowerer {
-    /// `params` has the shape of each parameter that is not `#[autodiff(passive)]`.
     pub fn through_twin(
         &mut self,
         callee: Callee,
-        args: Vec<(Value, Option<Shape>)>,
+        args: Vec<Passed>,
         result: &Shape,
         is_direct: bool,
     ) -> Lowered<Value> {
-        let (private, engine, link) = (
-            crate::syntax::runtime::private(),
-            Foreign::engine(),
-            Foreign::link(),
-        );
-        let twins = self.calls.twins.clone();
-        let result = if matches!(result, Shape::Discarded) {
-            &Shape::Record(RecordKind::Tuple, Vec::new())
-        } else {
-            result
+        let (private, _, link) = Crossing::names();
+        let result = match result {
+            Shape::Discarded => &Shape::tuple(Vec::new()),
+            other => other,
         };
         // What is about to be unwrapped is unwrapped at once.
-        let unwrap = result
-            .fate()
-            .and_then(|it| it.method())
-            .map(|method| quote!(.#method));
-        let result = if unwrap.is_some() {
-            result.field(1)
-        } else {
-            result
+        let (unwrap, result) = match result.fate().and_then(|it| it.method()) {
+            Some(method) => (Some(quote!(.#method)), result.field(1)),
+            None => (None, result),
         };
-        let routed: syn::Path;
-        let callee = match callee {
-            Callee::Function(path) | Callee::Unseen(path)
-                if !self.is_nameable(&self.frame.context.clone(), &quote!(#path)) =>
-            {
-                let Some(path) = self.routed(path).and_then(|it| syn::parse2(it).ok()) else {
-                    return refuse("this function cannot be named from the derivative's module");
-                };
-                routed = path;
-                Callee::Function(&routed)
-            }
-            callee => callee,
-        };
-        let twin = match callee {
-            Callee::Function(path) if is_direct => twins.companion(path, RuleGroup::DIRECT),
-            Callee::Method(owner, name) if is_direct => {
-                let (owner, name) = (
-                    self.owner_form(owner)?,
-                    twins.method_companion(name, RuleGroup::DIRECT),
-                );
-                quote!(<#owner>::#name)
-            }
-            Callee::Function(path) => twins.function(path),
-            Callee::Unseen(path) => {
-                let types = args
-                    .iter()
-                    .map(|it| self.form(it.1.as_ref().unwrap_or(&Shape::Unknown)));
-                let (types, result) = (types.collect::<Lowered<Vec<_>>>()?, self.form(result)?);
-                let names = Vec::from_iter((0..args.len()).map(|it| local(&format!("given{it}"))));
-                let closure =
-                    syn::parse2(quote!(|#(#names: #types),*| -> #result { #path(#(#names),*) }));
-                let lifted = twins.closure(&closure.or_else(|_| outside())?);
-                quote!((#lifted))
-            }
-            Callee::Method(owner, name) => {
-                let owner = self.owner_form(owner)?;
-                quote!(<#private::In<#owner, #private::At<#engine>>>::#name)
-            }
-        };
+        let twin = self.twin_name(callee, &args, result, is_direct)?;
         if result.has_reference() {
             return outside();
         }
@@ -131,24 +91,18 @@ impl Lowerer {
             is_direct,
             ..Crossing::default()
         };
-        for (value, shape) in args {
-            self.cross(&mut crossing, value, shape)?;
-        }
-        let (form, returned, output) = (
-            self.result_form(result)?,
-            local("returned"),
-            self.declared("outputs", Ty::F64, Storage::Buffer),
-        );
+        self.each(args, |this, arg| this.cross(&mut crossing, arg))?;
+        let form = self.result_form(result)?;
+        let returned = local("returned");
+        let output = self.declared("outputs", Ty::F64, Storage::Buffer);
         let (exits, shapes): (Vec<_>, Vec<_>) = crossing.exits.into_iter().unzip();
         let (entries, mut holes) = Code::gather(crossing.entries);
         for &(mem, count) in &crossing.inputs {
             holes.extend([Hole::whole(mem, false), Hole::Value(count)]);
         }
-        let (arguments, values, setup) = (
-            &crossing.arguments,
-            Hole::ident(holes.len()),
-            Foreign::setup(),
-        );
+        let arguments = &crossing.arguments;
+        let values = Hole::ident(holes.len());
+        let setup = Foreign::setup();
         holes.push(Hole::whole(output, true));
         let call = if is_direct {
             let index = arguments.len();
@@ -169,10 +123,8 @@ impl Lowerer {
             Shape::Record(RecordKind::Option, parts) => {
                 let rest = (1..=shapes.len()).map(syn::Index::from);
                 let first = quote!((#returned.0.is_some(), #returned.0.unwrap_or_default()));
-                (
-                    quote!((#first, #(#returned.#rest,)*)),
-                    Shape::Record(RecordKind::Tuple, parts.clone()),
-                )
+                let all = quote!((#first, #(#returned.#rest,)*));
+                (all, Shape::tuple(parts.clone()))
             }
             _ => (quote!(#returned), result.clone()),
         };
@@ -183,42 +135,69 @@ impl Lowerer {
             #private::compiled::Link::write_values(#link, &mut #values);
             #opened
         });
-        let shape = Shape::Record(RecordKind::Tuple, [vec![plain], shapes].concat());
-        let role = Role::Twin {
-            inputs: crossing.inputs.len(),
-        };
-        let plain = self
-            .new_native(Code { tokens, holes }, &shape, role, Access::Frozen)
-            .1;
+        let shape = Shape::tuple([vec![plain], shapes].concat());
+        let inputs = crossing.inputs.len();
+        let code = Code { tokens, holes };
+        let (_, plain) = self.new_native(code, &shape, Role::Twin { inputs }, Access::Frozen);
         let is_option = matches!(result, Shape::Record(RecordKind::Option, _));
-        let Value::Record(outputs) = self.with_floats_of(plain, output, is_option)? else {
-            return outside();
-        };
-        let mut outputs = outputs.fields.into_iter();
+        let mut outputs = self.with_floats_of(plain, output, is_option)?.into_iter();
         let result = outputs.next().unwrap_or(Value::Never);
-        (crossing.changed.iter().zip(outputs))
-            .try_for_each(|(home, value)| self.assign(home, value))?;
+        zip(&crossing.changed, outputs).try_for_each(|(home, value)| self.assign(home, value))?;
+        match unwrap {
+            Some(_) => self.finished(result).map(Value::some),
+            None => self.finished(result),
+        }
+    }
 
-        let result = self.finished(result)?;
-        Ok(if unwrap.is_some() {
-            Value::some(result)
-        } else {
-            result
+    /// The expression that is called.
+    fn twin_name(
+        &mut self,
+        callee: Callee,
+        args: &[Passed],
+        result: &Shape,
+        is_direct: bool,
+    ) -> Lowered<TokenStream> {
+        let ((private, engine, _), twins) = (Crossing::names(), self.calls.twins.clone());
+        let function = |path: &syn::Path| match is_direct {
+            true => twins.companion(path, RuleGroup::DIRECT),
+            false => twins.function(path),
+        };
+        Ok(match callee {
+            Callee::Function(path) | Callee::Unseen(path) if !self.can_name(path) => {
+                match self.routed(path) {
+                    Some(path) => function(&path),
+                    None => {
+                        return refuse(
+                            "this function cannot be named from the derivative's module",
+                        );
+                    }
+                }
+            }
+            Callee::Function(path) => function(path),
+            Callee::Unseen(path) => {
+                let shapes = args
+                    .iter()
+                    .map(|it| it.1.as_ref().unwrap_or(&Shape::Unknown));
+                let (types, result) = (self.each(shapes, Self::form)?, self.form(result)?);
+                let names = Vec::from_iter((0..args.len()).map(|it| local(&format!("given{it}"))));
+                let closure = quote!(|#(#names: #types),*| -> #result { #path(#(#names),*) });
+                let lifted = twins.closure(&syn::parse2(closure).or_else(|_| outside())?);
+                quote!((#lifted))
+            }
+            Callee::Method(owner, name) if is_direct => {
+                let owner = self.owner_form(owner)?;
+                let name = twins.method_companion(name, RuleGroup::DIRECT);
+                quote!(<#owner>::#name)
+            }
+            Callee::Method(owner, name) => {
+                let owner = self.owner_form(owner)?;
+                quote!(<#private::In<#owner, #private::At<#engine>>>::#name)
+            }
         })
     }
 
-    fn cross(
-        &mut self,
-        crossing: &mut Crossing,
-
-        value: Value,
-        shape: Option<Shape>,
-    ) -> Lowered<()> {
-        let (private, engine, link) = (
-            crate::syntax::runtime::private(),
-            Foreign::engine(),
-            Foreign::link(),
-        );
+    fn cross(&mut self, crossing: &mut Crossing, (value, shape): Passed) -> Lowered<()> {
+        let (private, engine, link) = Crossing::names();
         let held = local(&format!("argument{}", crossing.arguments.len()));
         let (borrow, target) = match shape {
             Some(Shape::Ref(mutable, to)) => (Some(mutable), Some(*to)),
@@ -227,7 +206,7 @@ impl Lowerer {
         let target = match target {
             // Its fields are private, so only the runtime can copy it.
             Some(closed @ Shape::Record(..))
-                if !is_unchanged(&closed) && self.peeled(value.clone()).is_foreign() =>
+                if !is_unchanged(&closed) && self.is_outside(&value) =>
             {
                 self.spelt(&closed).or(Some(closed))
             }
@@ -239,28 +218,22 @@ impl Lowerer {
         let target =
             target.filter(|it| !(crossing.is_direct && matches!(it, Shape::Foreign(Some(_)))));
         let (entry, argument) = match (target, borrow) {
-            (None, _) => (
-                self.passive_argument(value)?
-                    .map(|plain| quote!(let #held = #plain;)),
-                quote!(#held),
-            ),
+            (None, _) => {
+                let plain = self.passive_argument(value)?;
+                (plain.map(|it| quote!(let #held = #it;)), quote!(#held))
+            }
             (Some(Shape::Foreign(Some(ty))), None | Some(false)) => {
                 let Some(carrier) = self.calls.twins.carrier(&ty) else {
                     return outside();
                 };
-                let (worlds, map) = (
-                    quote!(#private::Bare, #private::At<#engine>, ()),
-                    quote!(&#private::compiled::Link::constants(&*#link)),
-                );
-                let (plain, code) = (
-                    local(&format!("plain{}", crossing.arguments.len())),
-                    self.passive_argument(value)?,
-                );
+                let worlds = quote!(#private::Bare, #private::At<#engine>, ());
+                let map = quote!(&#private::compiled::Link::constants(&*#link));
+                let plain = local(&format!("plain{}", crossing.arguments.len()));
+                let code = self.passive_argument(value)?;
+                let carried = quote!(<#carrier as #private::Argument<#worlds>>);
                 let argument = match borrow {
                     None => quote!(<#carrier as #private::Moved<#worlds>>::moved(#plain, #map)),
-                    _ => {
-                        quote!(<#carrier as #private::Argument<#worlds>>::shared(&<#carrier as #private::Argument<#worlds>>::hold(#plain, #map), #plain))
-                    }
+                    _ => quote!(#carried::shared(&#carried::hold(#plain, #map), #plain)),
                 };
                 (code.map(|code| quote!(let #plain = #code;)), argument)
             }
@@ -276,18 +249,13 @@ impl Lowerer {
                 };
                 let shared = quote!(::core::borrow::Borrow::<#lifted>::borrow(&#held));
                 if borrow == Some(true) {
-                    let owned = if let Shape::Seq(Kind::Slice, element) = target {
-                        Shape::Seq(Kind::Vec, element)
-                    } else {
-                        target
-                    };
                     let exit = match is_direct {
                         true => {
                             quote!({ #private::compiled::Link::show_output::<#form>(#link, #index, #shared); #held })
                         }
                         false => quote!(#private::compiled::Link::leave::<#form>(#link, #shared)),
                     };
-                    crossing.exits.push((exit, owned));
+                    crossing.exits.push((exit, target.owned()));
                     crossing.changed.push(value);
                 }
                 let argument = match borrow {
@@ -334,7 +302,7 @@ impl Lowerer {
     /// A buffer of the value's floats, in the order that the runtime visits them.
     fn flattened(&mut self, value: &Value) -> Lowered<(Mem, Atom)> {
         let flat: Seq = self.new_seq(Kind::Vec, None, Shape::Scalar(Ty::F64));
-        self.nested(|this| this.element(&flat, Atom::usize(0)))?;
+        self.nested(|this| this.element(&flat, ZERO))?;
         self.each_float(vec![value.clone()], &mut |this, mut leaves| {
             let float = this.scalar(leaves.remove(0))?;
             let wide = this.out().typed(Ty::F64, Op::Cast, &[float]);
@@ -344,42 +312,34 @@ impl Lowerer {
         mem.map_or_else(outside, |mem| Ok((mem, self.len(&flat))))
     }
 
-    /// A copy of the plain value whose floats are read from the buffer, and so have derivatives.
-    fn with_floats_of(
-        &mut self,
-        plain: Value,
-        floats: Mem,
-        first_is_option: bool,
-    ) -> Lowered<Value> {
-        let copy = self.read(plain)?;
-        let Value::Record(mut copy) = self.mutable("outputs", copy)? else {
+    /// Copies of the plain outputs, whose floats are read from the buffer and so have derivatives.
+    fn with_floats_of(&mut self, plain: Value, floats: Mem, optional: bool) -> Lowered<Vec<Value>> {
+        let Value::Record(mut copy) = self.mutable_copy("outputs", plain)? else {
             return outside();
         };
-        let position = self.out().cell("position", Atom::usize(0));
+        let position = self.out().cell("position", ZERO);
         let mut take = |this: &mut Self, leaves: Vec<Value>| {
             let Shape::Scalar(ty) = this.shape_of(&leaves[0]) else {
                 return outside();
             };
             let mut out = this.out();
-            let (index, _) = out.advance(position, Atom::usize(1));
+            let (index, _) = out.advance(position, ONE);
             let wide = out.load(Place::at(floats, index));
             let float = out.typed(ty, Op::Cast, &[wide]);
             this.assign(&leaves[0], Value::Scalar(float))
         };
         for (at, part) in copy.fields.iter_mut().enumerate() {
             match part {
-                Value::Record(option) if at == 0 && first_is_option => {
+                Value::Record(option) if at == 0 && optional => {
                     (option.kind, option.origin) = (RecordKind::Option, None);
-                    let (present, payload) = (
-                        self.scalar(option.fields[0].clone())?,
-                        option.fields[1].clone(),
-                    );
+                    let present = self.scalar(option.fields[0].clone())?;
+                    let payload = option.fields[1].clone();
                     self.when(present, |this| this.each_float(vec![payload], &mut take))?;
                 }
                 _ => self.each_float(vec![part.clone()], &mut take)?,
             }
         }
-        Ok(Value::Record(copy))
+        Ok(copy.fields)
     }
 }
 

@@ -4,11 +4,10 @@
 //! pattern is respelt `N @ _`, which can be nothing else.
 
 use crate::front::model::Item;
-use crate::lower::Lowerer;
 use crate::lower::env::Instance;
-use crate::lower::lookup::{Meaning, meaning};
+use crate::lower::lookup::{Meaning, declaration, meaning};
 use crate::lower::opaque::{identifiers, is_binding};
-use crate::lower::types::shape::Shape;
+use crate::lower::types::Shape;
 use crate::names::Namespace;
 use quote::ToTokens;
 use std::borrow::Cow;
@@ -101,21 +100,15 @@ pub struct Respelt<'a> {
     pub doubtful: HashSet<Ident>,
 }
 
-impl Lowerer {
-    pub fn respelt<'a>(
-        &mut self,
-        context: &Instance,
-        signature: &'a Signature,
-        body: &'a Block,
-    ) -> Respelt<'a> {
+impl<'a> Respelt<'a> {
+    pub fn of(context: &Instance, signature: &'a Signature, body: &'a Block) -> Respelt<'a> {
         let mut names = Names::default();
         names.visit_signature(signature);
         names.visit_block(body);
         let (mut signature, mut body) = (Cow::Borrowed(signature), Cow::Borrowed(body));
         let (mut variables, mut doubtful) = (HashSet::new(), HashSet::new());
         for name in &names.in_patterns {
-            let meaning = meaning(context.scope, name, Namespace::Values);
-            match meaning {
+            match meaning(context.scope, name, Namespace::Values) {
                 Meaning::Item(Item::Other(_), _) => {}
                 _ if names.irrefutable.contains(name) => drop(variables.insert(name.clone())),
                 Meaning::Outside(imported) if imported.len() > 1 => {}
@@ -129,13 +122,10 @@ impl Lowerer {
             }
         }
         // Patterns on an enum are passed through, to a place where `Self` is something else.
-        if let (Some(Shape::Foreign(_)), Some(member)) =
-            (context.generics.get("Self"), &context.member)
+        if let Some(Shape::Foreign(_)) = context.generics.get("Self")
+            && let Some(member) = context.member.as_ref().filter(|it| it.is_inherent())
             && let syn::Type::Path(owner) = &*member.block.self_ty
-            && let Some(name) = owner
-                .path
-                .get_ident()
-                .filter(|_| member.block.trait_.is_none())
+            && let Some(name) = owner.path.get_ident()
         {
             NameSelf(name).visit_block_mut(body.to_mut());
         }
@@ -150,15 +140,14 @@ impl Lowerer {
             doubtful,
         }
     }
+}
 
+impl Instance {
     /// Whether a name in a pattern that can fail may not be what its case says.
-    pub fn is_misread(&mut self, pattern: &PatIdent) -> bool {
-        let (context, name) = (self.frame.context.clone(), &pattern.ident);
-        match meaning(context.scope, name, Namespace::Values) {
-            Meaning::Item(Item::Other(it), _) => {
-                is_binding(pattern) && matches!(it.syntax, syn::Item::Const(_))
-            }
-            _ => context.doubtful.contains(name),
+    pub fn misreads(&self, pattern: &PatIdent) -> bool {
+        match declaration(self.scope, &pattern.ident, Namespace::Values) {
+            Some((it, _)) => is_binding(pattern) && matches!(it.syntax, syn::Item::Const(_)),
+            None => self.doubtful.contains(&pattern.ident),
         }
     }
 }

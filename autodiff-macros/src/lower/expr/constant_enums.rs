@@ -3,16 +3,17 @@
 //! Its variant and its numbers are read once, so that a `match` on it leaves no foreign code in loops.
 
 use super::pattern::{binds_nothing, is_rest, resets_binding_mode};
-use crate::front::model::Item;
 use crate::ir::{Atom, Ty};
+use crate::lower::Lowerer;
 use crate::lower::env::Instance;
-use crate::lower::lookup::{Meaning, meaning};
-use crate::lower::memory::value::{Foreign, Nature, Value};
-use crate::lower::types::shape::Shape;
-use crate::lower::{Lowerer, identifiers};
+use crate::lower::lookup::{declaration, plain_path};
+use crate::lower::memory::Value;
+use crate::lower::opaque::identifiers;
+use crate::lower::types::Shape;
 use crate::names::{Namespace, ScopeId};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
+use std::iter::zip;
 use std::rc::Rc;
 use syn::{ItemEnum, Member, Pat, Type};
 
@@ -33,17 +34,8 @@ impl Enum {
 }
 
 impl Lowerer {
-    pub fn enum_named(&mut self, ty: &Type) -> Option<Enum> {
-        let Type::Path(syn::TypePath {
-            qself: None, path, ..
-        }) = ty
-        else {
-            return None;
-        };
-        let Meaning::Item(Item::Other(item), scope) = meaning(self.home, path, Namespace::Types)
-        else {
-            return None;
-        };
+    pub fn enum_named(&self, ty: &Type) -> Option<Enum> {
+        let (item, scope) = declaration(self.home, plain_path(ty)?, Namespace::Types)?;
         let syn::Item::Enum(syntax) = item.syntax.clone() else {
             return None;
         };
@@ -56,15 +48,8 @@ impl Lowerer {
 
     /// The place and the type of such an enum, which may be behind references.
     pub fn setting(&mut self, value: &Value) -> Option<(TokenStream, Enum)> {
-        match self.peeled(value.clone()) {
-            Value::Foreign(Foreign {
-                code,
-                nature: Nature::Invariant,
-                ty: Some(ty),
-                ..
-            }) => Some((self.fixed_tokens(&code)?, self.enum_named(&ty)?)),
-            _ => None,
-        }
+        let (tokens, ty) = self.fixed_value(value)?;
+        Some((tokens, self.enum_named(&*ty?)?))
     }
 
     /// Whether a setting matches a pattern that binds nothing.
@@ -85,11 +70,7 @@ impl Lowerer {
     ) -> Option<Vec<(&'a Pat, Value)>> {
         let ((place, definition), path) = (self.setting(value)?, variant_path(pattern)?);
         let name = &path.segments.last()?.ident;
-        let variant = definition
-            .syntax
-            .variants
-            .iter()
-            .find(|it| it.ident == *name)?;
+        let variant = (definition.syntax.variants.iter()).find(|it| it.ident == *name)?;
         let context = Rc::new(Instance::new(definition.scope));
         let is_borrowed = matches!(self.settled(value.clone()), Value::Ref { .. });
         let part = |(member, part): (Member, &'a Pat)| {
@@ -101,10 +82,8 @@ impl Lowerer {
             // It is read whatever the variant is.
             let read = quote!((match #place { #path { #member: __field, .. } => __field, _ => ::core::default::Default::default() }));
             let number = Value::Scalar(self.invariant(read, ty));
-            Some(match is_borrowed && !resets_binding_mode(part) {
-                true => (part, Value::reference(false, number)),
-                false => (part, number),
-            })
+            let borrow = (is_borrowed && !resets_binding_mode(part)).then_some(false);
+            Some((part, number.borrowed(borrow)))
         };
         let fields = field_patterns(pattern)?.into_iter();
         fields.filter(|it| !binds_nothing(it.1)).map(part).collect()
@@ -113,31 +92,21 @@ impl Lowerer {
 
 fn variant_path(pattern: &Pat) -> Option<&syn::Path> {
     match pattern {
-        Pat::TupleStruct(syn::PatTupleStruct {
-            qself: None, path, ..
-        })
-        | Pat::Struct(syn::PatStruct {
-            qself: None, path, ..
-        }) => Some(path),
+        Pat::TupleStruct(it) if it.qself.is_none() => Some(&it.path),
+        Pat::Struct(it) if it.qself.is_none() => Some(&it.path),
         _ => None,
     }
 }
 
 fn field_patterns(pattern: &Pat) -> Option<Vec<(Member, &Pat)>> {
     match pattern {
-        Pat::TupleStruct(it) if !it.elems.iter().rev().skip(1).any(is_rest) => Some(
-            it.elems
-                .iter()
-                .enumerate()
-                .map(|(at, it)| (at.into(), it))
-                .collect(),
-        ),
-        Pat::Struct(it) => Some(
-            it.fields
-                .iter()
-                .map(|it| (it.member.clone(), &*it.pat))
-                .collect(),
-        ),
+        Pat::TupleStruct(it) if !it.elems.iter().rev().skip(1).any(is_rest) => {
+            Some(zip((0..).map(Member::from), &it.elems).collect())
+        }
+        Pat::Struct(it) => {
+            let fields = it.fields.iter();
+            Some(fields.map(|it| (it.member.clone(), &*it.pat)).collect())
+        }
         _ => None,
     }
 }

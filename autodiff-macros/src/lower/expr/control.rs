@@ -3,13 +3,14 @@
 use super::pattern::{binds_nothing, has_ref_mut};
 use super::peel;
 use crate::ir::{self, Atom, Block, Decline, Role, Ty};
-use crate::lower::env::{Instance, Jump, Target};
-use crate::lower::memory::value::{Access, Foreign, Late, Nature, Value};
-use crate::lower::opaque::is_plain_place;
-use crate::lower::types::shape::Shape;
-use crate::lower::{Failure, Lowered, Lowerer, refuse};
+use crate::lower::env::{Frame, Jump, Target};
+use crate::lower::memory::{Access, Foreign, Late, Nature, Value};
+use crate::lower::opaque::{is_plain_place, root};
+use crate::lower::types::Shape;
+use crate::lower::{Failure, Lowered, Lowerer, refuse, unknown_type};
+use quote::quote;
 use std::rc::Rc;
-use syn::{BinOp, Expr, Label, Lifetime, Local, Pat, Stmt};
+use syn::{Arm, BinOp, Expr, ExprMatch, Label, Lifetime, Local, Pat, Stmt};
 
 impl Lowerer {
     pub fn block(&mut self, block: &syn::Block, hint: &Shape) -> Lowered<Value> {
@@ -24,11 +25,7 @@ impl Lowerer {
                 let reason = "this item hides a variable of the same name";
                 return Err(Failure::Limit(Decline::at(name.span(), reason)));
             }
-            let scope = frame.context.scope.with_items(&block.stmts);
-            frame.context = Rc::new(Instance {
-                scope,
-                ..(*frame.context).clone()
-            });
+            frame.enter(frame.context.scope.with_items(&block.stmts));
         }
         self.enclosed(hint, |this| {
             this.in_frame(frame, |this| this.statements(&block.stmts, hint))
@@ -47,12 +44,8 @@ impl Lowerer {
             && (value.is_never() || self.shape_of(&value).is_owned())
         {
             self.expressions.foreign_variables = before;
-            return self.merge(
-                Atom::TRUE,
-                (stmts, value),
-                (Block::new(), Value::Never),
-                hint,
-            );
+            let never = (Block::new(), Value::Never);
+            return self.merge(Atom::TRUE, (stmts, value), never, hint);
         }
         self.block.extend(stmts);
         Ok(value)
@@ -61,12 +54,10 @@ impl Lowerer {
     /// An expression whose value is dropped at once.
     fn discarded(&mut self, expr: &Expr) -> Lowered<Value> {
         self.enclosed(&Shape::Discarded, |this| {
-            let value = this.expr(expr, &Shape::Discarded)?;
-            Ok(if value.is_never() {
-                value
-            } else {
-                Value::unit()
-            })
+            match this.expr(expr, &Shape::Discarded)? {
+                Value::Never => Ok(Value::Never),
+                _ => Ok(Value::unit()),
+            }
         })
     }
 
@@ -76,11 +67,7 @@ impl Lowerer {
             let is_last = position + 1 == stmts.len();
             let value = match stmt {
                 Stmt::Item(syn::Item::Macro(it)) if it.ident.is_some() => {
-                    let scope = self.frame.context.scope.with_macro(it);
-                    self.frame.context = Rc::new(Instance {
-                        scope,
-                        ..(*self.frame.context).clone()
-                    });
+                    self.frame.enter(self.frame.context.scope.with_macro(it));
                     continue;
                 }
                 Stmt::Item(_) => continue,
@@ -107,12 +94,7 @@ impl Lowerer {
     }
 
     /// A block's own variable gives up its storage when it is the block's value.
-    fn tail(
-        &mut self,
-        expr: &Expr,
-        hint: &Shape,
-        outer: &crate::lower::env::Frame,
-    ) -> Lowered<Value> {
+    fn tail(&mut self, expr: &Expr, hint: &Shape, outer: &Frame) -> Lowered<Value> {
         if let Expr::Path(it) = peel(expr)
             && let Some(name) = it.path.get_ident()
             && let (Some((_, value)), None) = (self.frame.variable(name), outer.variable(name))
@@ -124,12 +106,9 @@ impl Lowerer {
 
     /// What is in storage that nothing will write again.
     pub fn finished(&mut self, home: Value) -> Lowered<Value> {
-        self.read(home.with_access(|it| {
-            if it == Access::Mutable {
-                Access::Temporary
-            } else {
-                it
-            }
+        self.read(home.with_access(|it| match it {
+            Access::Mutable => Access::Temporary,
+            other => other,
         }))
     }
 
@@ -147,7 +126,7 @@ impl Lowerer {
             return Ok(Value::unit());
         };
         let value = match pattern {
-            Pat::Wild(_) if matches!(shape, Shape::Unknown) && !is_plain_place(&init.expr) => {
+            Pat::Wild(_) if shape.is_unknown() && !is_plain_place(&init.expr) => {
                 return self.discarded(&init.expr);
             }
             _ if has_ref_mut(pattern) => self.place(&init.expr, true, &shape)?,
@@ -165,10 +144,7 @@ impl Lowerer {
         let value = self.conform(value, &shape)?;
         if let Some((_, otherwise)) = &init.diverge {
             let matches = self.test(pattern, value.clone())?;
-            let fails = self.out().not(matches);
-            self.when(fails, |this| {
-                this.expr(otherwise, &Shape::Discarded).map(drop)
-            })?;
+            self.unless(matches, |this| this.expr(otherwise, &Shape::Discarded))?;
             if matches == Atom::FALSE {
                 return Ok(Value::Never);
             }
@@ -196,15 +172,12 @@ impl Lowerer {
             return Ok(value);
         }
         self.block.truncate(start);
-        let code = self
-            .verbatim_code(expr, Role::Opaque)?
-            .map(|place| quote::quote!((#place)));
-        let root = crate::lower::opaque::root(expr).and_then(|name| self.frame.variable(name));
-        let is_shared = root.is_some_and(|it| matches!(it.1, Value::Ref { mutable: false, .. }));
-        let nature = if is_shared {
-            Nature::Shared
-        } else {
-            Nature::Variable
+        let code = self.verbatim_code(expr, Role::Opaque)?;
+        let code = code.map(|place| quote!((#place)));
+        let root = root(expr).and_then(|name| self.frame.variable(name));
+        let nature = match root {
+            Some((_, value)) if value.is_shared() => Nature::Shared,
+            _ => Nature::Variable,
         };
         Ok(Value::Foreign(Foreign::new(code, nature)))
     }
@@ -222,7 +195,7 @@ impl Lowerer {
             && otherwise.1.is_foreign()
             && !matches!(hint, Shape::Scalar(_) | Shape::Discarded)
         {
-            return refuse("this type is outside the numeric core");
+            return unknown_type();
         }
         self.merge(condition, then, otherwise, hint)
     }
@@ -230,13 +203,12 @@ impl Lowerer {
     fn merge(
         &mut self,
         condition: Atom,
-        then: (Block, Value),
-        otherwise: (Block, Value),
+        mut then: (Block, Value),
+        mut otherwise: (Block, Value),
         hint: &Shape,
     ) -> Lowered<Value> {
         if let ((a, Value::Scalar(first)), (b, Value::Scalar(second))) = (&then, &otherwise)
-            && a.iter()
-                .chain(b)
+            && (a.iter().chain(b))
                 .all(|stmt| matches!(stmt, ir::Stmt::Let(_, ir::Expr::Literal(_))))
         {
             self.unify(self.ty(*first), self.ty(*second))?;
@@ -244,7 +216,7 @@ impl Lowerer {
             self.block.extend(then.0.into_iter().chain(otherwise.0));
             return Ok(Value::Scalar(self.out().select(condition, first, second)));
         }
-        let (mut then, mut otherwise) = (then, otherwise);
+
         for (block, value) in [&mut then, &mut otherwise] {
             if let Value::Ref { to, .. } = value {
                 self.extend_temporary(block, to)?;
@@ -255,27 +227,21 @@ impl Lowerer {
         }
         let home = self.late(hint.clone());
         // The branch whose value says more about the type settles the home.
-        let mut branches = [then, otherwise];
-        let order = if branches[0].1.is_foreign() {
-            [1, 0]
-        } else {
-            [0, 1]
-        };
-        for position in order {
-            let (block, value) = &mut branches[position];
+        let mut branches = [&mut then, &mut otherwise];
+        if branches[0].1.is_foreign() {
+            branches.reverse();
+        }
+        for (block, value) in branches {
             block.extend(self.nested(|this| this.deliver(&home, value.clone()))?.0);
         }
-        let [(then, _), (otherwise, _)] = branches;
-        self.push(ir::Stmt::If(condition, then, otherwise));
+        self.push(ir::Stmt::If(condition, then.0, otherwise.0));
         self.finished(Value::Late(home))
     }
 
     fn deliver(&mut self, home: &Rc<Late<Value>>, value: Value) -> Lowered<()> {
         let is_discarded = matches!(*home.shape.borrow(), Shape::Discarded) && !value.is_never();
-        self.assign(
-            &Value::Late(home.clone()),
-            if is_discarded { Value::unit() } else { value },
-        )
+        let value = if is_discarded { Value::unit() } else { value };
+        self.assign(&Value::Late(home.clone()), value)
     }
 
     pub fn conditional(&mut self, it: &syn::ExprIf, hint: &Shape) -> Lowered<Value> {
@@ -288,18 +254,14 @@ impl Lowerer {
             Some((_, expr)) => this.operand(expr, hint),
             None => Ok(Value::unit()),
         };
+        let then = |this: &mut Self| this.block(&it.then_branch, hint);
         if !has_let(&it.cond) {
             let condition = self.scalar_expr(&it.cond, Ty::Bool)?;
-            return self.branch(
-                condition,
-                hint,
-                |this| this.block(&it.then_branch, hint),
-                otherwise,
-            );
+            return self.branch(condition, hint, then, otherwise);
         }
-        self.with_target(Jump::Named, None, hint, |this, done| {
+        self.with_exit(hint, |this, done| {
             this.if_holds(&conjuncts(&it.cond), &mut |this| {
-                let value = this.block(&it.then_branch, hint)?;
+                let value = then(this)?;
                 this.leave(done, value).map(drop)
             })?;
             otherwise(this)
@@ -352,18 +314,13 @@ impl Lowerer {
         })
     }
 
-    pub fn matching(
-        &mut self,
-        scrutinee: &Expr,
-        arms: &[syn::Arm],
-        hint: &Shape,
-    ) -> Lowered<Value> {
-        let value = self.scrutinee_for(arms.iter().map(|arm| &arm.pat), scrutinee)?;
-        let arms = self.possible_arms(arms, &value)?;
+    pub fn matching(&mut self, it: &ExprMatch, hint: &Shape) -> Lowered<Value> {
+        let value = self.scrutinee_for(it.arms.iter().map(|arm| &arm.pat), &it.expr)?;
+        let arms = self.possible_arms(&it.arms, &value)?;
         let Some((last, arms)) = arms.split_last() else {
             return refuse("this `match` has no arms");
         };
-        self.with_target(Jump::Named, None, hint, |this, done| {
+        self.with_exit(hint, |this, done| {
             for arm in arms {
                 this.if_matches(&arm.pat, value.clone(), &mut |this| {
                     let value = this.operand(&arm.body, hint)?;
@@ -377,11 +334,7 @@ impl Lowerer {
     }
 
     /// The arms that are not seen to be dead. Those may not be lowerable, as with a missing payload.
-    fn possible_arms<'a>(
-        &mut self,
-        arms: &'a [syn::Arm],
-        value: &Value,
-    ) -> Lowered<Vec<&'a syn::Arm>> {
+    fn possible_arms<'a>(&mut self, arms: &'a [Arm], value: &Value) -> Lowered<Vec<&'a Arm>> {
         let mut possible = Vec::new();
         for arm in arms {
             let (pattern, is_guarded) = match &arm.pat {
@@ -399,18 +352,13 @@ impl Lowerer {
 
     pub fn question_mark(&mut self, expr: &Expr) -> Lowered<Value> {
         let target = self.target(Jump::Return, None)?;
-        let fate = target
-            .home
-            .shape
-            .borrow()
-            .fate()
-            .and_then(|it| it.through_question_mark());
-        let value = self.operand(
-            expr,
-            &fate
-                .clone()
-                .map_or(Shape::Unknown, |it| Shape::option(Shape::Unknown, Some(it))),
-        )?;
+        let result = target.home.shape.borrow().clone();
+        let fate = result.fate().and_then(|it| it.through_question_mark());
+        let hint = match fate {
+            Some(_) => Shape::option(Shape::Unknown, fate.clone()),
+            None => Shape::Unknown,
+        };
+        let value = self.operand(expr, &hint)?;
         match (&fate, &value) {
             (Some(fate), Value::Foreign(_)) => return self.passed_on(value, fate),
             (Some(_), Value::Never) => return Ok(value),
@@ -418,8 +366,7 @@ impl Lowerer {
             (None, _) => {}
         }
         let (present, payload) = self.option(value)?;
-        let absent = self.out().not(present);
-        self.when(absent, |this| this.leave(&target, Value::none()).map(drop))?;
+        self.unless(present, |this| this.leave(&target, Value::none()))?;
         Ok(payload)
     }
 
@@ -449,6 +396,15 @@ impl Lowerer {
         block.extend(self.nested(|this| this.deliver(&target.home, value))?.0);
         self.push(ir::Stmt::Scope(target.label, block));
         self.finished(Value::Late(target.home.clone()))
+    }
+
+    /// Runs `body` as a block that the user did not write, which can be left likewise.
+    pub fn with_exit(
+        &mut self,
+        hint: &Shape,
+        body: impl FnOnce(&mut Self, &Rc<Target>) -> Lowered<Value>,
+    ) -> Lowered<Value> {
+        self.with_target(Jump::Named, None, hint, body)
     }
 
     pub fn leave(&mut self, target: &Target, value: Value) -> Lowered<Value> {
@@ -513,7 +469,5 @@ pub fn conjuncts(condition: &Expr) -> Vec<&Expr> {
 }
 
 pub fn has_let(condition: &Expr) -> bool {
-    conjuncts(condition)
-        .iter()
-        .any(|it| matches!(it, Expr::Let(_)))
+    (conjuncts(condition).iter()).any(|it| matches!(it, Expr::Let(_)))
 }

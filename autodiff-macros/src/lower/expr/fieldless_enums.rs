@@ -2,11 +2,11 @@
 //!
 //! The storage holds the variant's number, and rustc is shown the variant that it stands for.
 
-use crate::ir::{Atom, Hole, Role, Ty};
-use crate::lower::memory::value::{Foreign, Nature, Value};
+use crate::ir::{Atom, Role, Ty};
+use crate::lower::memory::{Foreign, Nature, Value};
 use crate::lower::opaque::Code;
-use crate::lower::types::shape::{RecordKind, Shape};
-use crate::lower::{Lowered, Lowerer, refuse};
+use crate::lower::types::{RecordKind, Shape};
+use crate::lower::{Lowered, Lowerer, ZERO, unknown_type};
 use proc_macro2::TokenStream;
 use quote::quote;
 use std::rc::Rc;
@@ -35,22 +35,17 @@ impl Lowerer {
             return None;
         };
         let variants = self.variants(ty)?;
-        let code =
-            Code::hole(Hole::Value(Atom::usize(0))).map(|tag| quote!(([#(#variants),*][#tag])));
+        let code = Code::value(ZERO).map(|tag| quote!(([#(#variants),*][#tag])));
         Some(Value::Foreign(Foreign::new(code, Nature::Tagged).of_shape(shape)).into())
     }
 
     /// The number to store for a value of the template's type.
     pub fn tag_of(&mut self, template: &Foreign, value: Value) -> Lowered<Atom> {
-        if let Value::Foreign(Foreign {
-            nature: Nature::Tagged,
-            ..
-        }) = &value
-        {
+        if matches!(&value, Value::Foreign(it) if it.nature == Nature::Tagged) {
             return Ok(value.atoms()[0]);
         }
         let Some(variants) = template.ty.as_ref().and_then(|ty| self.variants(ty)) else {
-            return refuse("this type is outside the numeric core");
+            return unknown_type();
         };
         let (numbers, code) = (0..variants.len(), self.built(value, Role::Opaque)?);
         let code = code.map(|value| quote!(match #value { #(#variants => #numbers,)* }));
@@ -60,7 +55,7 @@ impl Lowerer {
     /// The shapes of a record's fields, with the declared type of each that is such an enum.
     pub fn with_tags(&mut self, kind: &RecordKind, fields: &[Shape]) -> Vec<Shape> {
         let declared = match kind {
-            RecordKind::Struct(it) if fields.iter().any(|it| matches!(it, Shape::Unknown)) => {
+            RecordKind::Struct(it) if fields.iter().any(Shape::is_unknown) => {
                 self.struct_shape(&it.item, it.scope, it.arguments.clone())
             }
             _ => None,

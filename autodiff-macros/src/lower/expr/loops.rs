@@ -3,8 +3,8 @@
 use super::control::{conjuncts, has_let};
 use crate::ir::{self, Atom, Block, Ty};
 use crate::lower::env::{Jump, Target};
-use crate::lower::memory::value::Value;
-use crate::lower::types::shape::Shape;
+use crate::lower::memory::Value;
+use crate::lower::types::Shape;
 use crate::lower::{Lowered, Lowerer};
 use std::rc::Rc;
 use syn::{Expr, Label};
@@ -12,29 +12,24 @@ use syn::{Expr, Label};
 impl Lowerer {
     fn iteration(&mut self, label: &Option<Label>, body: &syn::Block) -> Lowered<()> {
         let hint = &Shape::Discarded;
-        self.with_target(Jump::Continue, label.as_ref(), hint, |this, _| {
-            this.block(body, hint)
-        })
-        .map(drop)
+        let run = |this: &mut Self, _: &Rc<Target>| this.block(body, hint);
+        self.with_target(Jump::Continue, label.as_ref(), hint, run)?;
+        Ok(())
     }
 
     pub fn for_loop(&mut self, it: &syn::ExprForLoop) -> Lowered<Value> {
         let source = self.operand(&it.expr, &Shape::Unknown)?;
         let iter = self.iterator_over(source)?.stepped();
-        self.with_target(
-            Jump::Break,
-            it.label.as_ref(),
-            &Shape::Discarded,
-            |this, _| {
-                this.drive(&iter, &mut |this, item| {
-                    this.scoped(|this| {
-                        this.bind(&it.pat, item)?;
-                        this.iteration(&it.label, &it.body)
-                    })
-                })?;
-                Ok(Value::unit())
-            },
-        )
+        let label = it.label.as_ref();
+        self.with_target(Jump::Break, label, &Shape::Discarded, |this, _| {
+            this.drive(&iter, &mut |this, item| {
+                this.scoped(|this| {
+                    this.bind(&it.pat, item)?;
+                    this.iteration(&it.label, &it.body)
+                })
+            })?;
+            Ok(Value::unit())
+        })
     }
 
     pub fn endless(
@@ -55,8 +50,7 @@ impl Lowerer {
                         })?;
                         this.leave(out, Value::unit())
                     };
-                    this.with_target(Jump::Named, None, &Shape::Discarded, round)
-                        .map(drop)
+                    this.with_exit(&Shape::Discarded, round).map(drop)
                 }
                 Some(condition) => {
                     let holds = this.scalar_expr(condition, Ty::Bool)?;
@@ -69,8 +63,7 @@ impl Lowerer {
     }
 
     pub fn leave_unless(&mut self, holds: Atom, target: &Target) -> Lowered<()> {
-        let fails = self.out().not(holds);
-        self.when(fails, |this| this.leave(target, Value::unit()).map(drop))
+        self.unless(holds, |this| this.leave(target, Value::unit()))
     }
 
     /// A loop that only a jump ends.

@@ -1,20 +1,23 @@
 //! The standard library's macros.
 
+use super::string_literal;
+use crate::builtins::among;
 use crate::ir::{Atom, Decline, Role, Stmt, Ty};
-use crate::lower::memory::value::Value;
+use crate::lower::memory::Value;
 use crate::lower::opaque::identifiers;
-use crate::lower::types::shape::{Kind, Shape};
+use crate::lower::types::{Kind, Shape};
 use crate::lower::{Failure, Lowered, Lowerer, refuse};
 use crate::names::{self, DefId};
-use crate::syntax::macro_rules::Expansion;
+use crate::syntax::{identifier, last_name};
+use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
-use syn::parse::{ParseStream, Parser};
+use syn::parse::ParseStream;
 use syn::punctuated::Punctuated;
-use syn::{Expr, Lit, Macro, Token, parse_quote};
+use syn::{Expr, Macro, Token, parse_quote};
 
 impl Lowerer {
     pub fn macro_call(&mut self, call: &Macro, hint: &Shape) -> Lowered<Value> {
-        let name = &*crate::syntax::last_name(&call.path);
+        let name = &*last_name(&call.path);
         match self.frame.context.scope.find_macro(&(&call.path).into()) {
             names::Macro::BuiltIn => {}
             names::Macro::Rules(def) if def.data().scope.krate().data().is_followed => {
@@ -30,31 +33,20 @@ impl Lowerer {
             }
             _ => return refuse("this macro's expansion cannot be seen"),
         }
-        let args = || {
-            call.parse_body_with(Punctuated::<Expr, Token![,]>::parse_terminated)
-                .map(Vec::from_iter)
-        };
+
         match name {
             "vec" => self.vector(call, hint),
             "matches" => {
-                let parts = |input: ParseStream| {
-                    Ok((
-                        input.parse::<Expr>()?,
-                        input.parse::<Token![,]>()?,
-                        input.parse::<proc_macro2::TokenStream>()?,
-                    ))
-                };
-                let rewritten = call.parse_body_with(parts).and_then(|(value, _, pattern)| {
+                let rewritten = call.parse_body_with(|input: ParseStream| {
+                    let (value, _): (Expr, Token![,]) = (input.parse()?, input.parse()?);
+                    let pattern: TokenStream = input.parse()?;
                     syn::parse2(quote!(match (#value) { #pattern => true, _ => false }))
                 });
-                self.expr(
-                    &rewritten.or_else(|_| refuse("this macro's arguments do not parse"))?,
-                    &Shape::Scalar(Ty::Bool),
-                )
+                self.expr(&rewritten.or_else(|_| unparsed())?, &Shape::BOOL)
             }
             "assert" | "assert_eq" | "assert_ne" | "debug_assert" | "debug_assert_eq"
             | "debug_assert_ne" => {
-                let args = args().or_else(|_| refuse("this macro's arguments do not parse"))?;
+                let args = arguments_of(call)?;
                 let enabled = if name.starts_with("debug") {
                     self.invariant(quote!(::core::cfg!(debug_assertions)), Ty::Bool)
                 } else {
@@ -75,28 +67,23 @@ impl Lowerer {
 
     /// The expansion of a user's macro, if hygiene has no bearing on what it means.
     fn expansion(&mut self, def: DefId, call: &Macro) -> Option<syn::Block> {
-        let Expansion {
-            tokens,
-            free,
-            captured,
-        } = def.expansion(call, self.frame.context.scope, self.opaque.serial())?;
+        let expansion = def.expansion(call, self.frame.context.scope, self.opaque.serial())?;
         let is_variable = |name: &String| {
-            !name.starts_with('\'')
-                && self
-                    .frame
-                    .variable(&crate::syntax::identifier(name, call.bang_token.span))
-                    .is_some()
+            let ident = || identifier(name, call.bang_token.span);
+            !name.starts_with('\'') && self.frame.variable(&ident()).is_some()
         };
+        let tokens = expansion.tokens;
         let block: syn::Block = syn::parse2(quote!({ #tokens })).ok()?;
         // Its own variables have been renamed, and end with the block. Those that the caller named would not.
         let given = identifiers(call.tokens.clone());
         let declares = block.stmts.iter().any(|it| match it {
-            syn::Stmt::Local(local) => identifiers(local.pat.to_token_stream())
-                .iter()
-                .any(|it| given.contains(it)),
+            syn::Stmt::Local(local) => {
+                (identifiers(local.pat.to_token_stream()).iter()).any(|it| given.contains(it))
+            }
             other => matches!(other, syn::Stmt::Item(_)),
         });
-        (captured.is_none() && !free.iter().any(is_variable) && !declares).then_some(block)
+        let needs_hygiene = expansion.captured.is_some() || expansion.free.iter().any(is_variable);
+        (!needs_hygiene && !declares).then_some(block)
     }
 
     /// Whether the macro is a standard one or a logger's, and the derivative can call it by this path.
@@ -112,9 +99,7 @@ impl Lowerer {
 
     /// A macro that turns its arguments into text, which ends their derivatives.
     fn shown(&mut self, call: &Macro, hint: &Shape) -> Lowered<Value> {
-        let Ok(args) = call.parse_body_with(Punctuated::<Expr, Token![,]>::parse_terminated) else {
-            return refuse("this macro's arguments do not parse");
-        };
+        let args = arguments_of(call)?;
         // Each argument is lowered as any other, since it may have side effects.
         self.scoped(|this| {
             let mut named = Vec::new();
@@ -128,10 +113,8 @@ impl Lowerer {
                     named.push(quote!(#(#label =)* #value));
                     continue;
                 }
-                let (name, borrowed) = (
-                    this.fresh_name("shown"),
-                    this.expr(&parse_quote!(&(#value)), &Shape::Unknown)?,
-                );
+                let name = this.fresh_name("shown");
+                let borrowed = this.expr(&parse_quote!(&(#value)), &Shape::Unknown)?;
                 this.frame.bind(&name, borrowed);
                 named.push(quote!(#(#label =)* #name));
             }
@@ -141,44 +124,27 @@ impl Lowerer {
     }
 
     fn assertion(&mut self, name: &str, args: &[Expr]) -> Lowered<()> {
-        let (condition, message, failure): (Expr, _, _) = match (name.rsplit('_').next(), args) {
-            (Some("eq"), [left, right, message @ ..]) => (
-                parse_quote!((#left) == (#right)),
-                message,
-                "assertion `left == right` failed".into(),
-            ),
-            (Some("ne"), [left, right, message @ ..]) => (
-                parse_quote!((#left) != (#right)),
-                message,
-                "assertion `left != right` failed".into(),
-            ),
-            (_, [condition, message @ ..]) => (condition.clone(), message, String::new()),
+        let (condition, message, sense): (Expr, _, _) = match (name.rsplit('_').next(), args) {
+            (Some("eq"), [a, b, message @ ..]) => (parse_quote!((#a) == (#b)), message, Some("==")),
+            (Some("ne"), [a, b, message @ ..]) => (parse_quote!((#a) != (#b)), message, Some("!=")),
+            (_, [condition, message @ ..]) => (condition.clone(), message, None),
             _ => return refuse("this assertion has no condition"),
         };
         let holds = self.scalar_expr(&condition, Ty::Bool)?;
-        let prefix: String = if failure.is_empty() {
-            failure
-        } else {
-            failure + ": "
+        let prefix = sense.map_or_else(String::new, |it| {
+            format!("assertion `left {it} right` failed: ")
+        });
+        let literal = match message {
+            [only] => string_literal(only),
+            _ => None,
         };
-        let text = match message {
-            [] if prefix.is_empty() => format!("assertion failed: {}", quote!(#condition)),
-            [] => format!("{prefix}{}", quote!(#condition)),
-            [
-                Expr::Lit(syn::ExprLit {
-                    lit: Lit::Str(text),
-                    ..
-                }),
-            ] if !text.value().contains(['{', '}']) => prefix + &text.value(),
+        let text = match (message, literal) {
+            ([], _) if prefix.is_empty() => format!("assertion failed: {}", quote!(#condition)),
+            ([], _) => format!("{prefix}{}", quote!(#condition)),
+            (_, Some(text)) if !text.contains(['{', '}']) => prefix + &text,
             _ => {
-                let fails = self.out().not(holds);
-                return self.when(fails, |this| {
-                    this.macro_call(
-                        &parse_quote!(::core::panic!(#(#message),*)),
-                        &Shape::Discarded,
-                    )
-                    .map(drop)
-                });
+                let panic = parse_quote!(::core::panic!(#(#message),*));
+                return self.unless(holds, |this| this.macro_call(&panic, &Shape::Discarded));
             }
         };
         self.push(Stmt::Require(holds, text.into()));
@@ -190,8 +156,8 @@ impl Lowerer {
         if matches!(hint.element(), Shape::Foreign(_)) {
             return refuse("the elements of this vector are outside the numeric core");
         }
-        match <Expr as syn::parse::Parse>::parse.parse2(quote!([#tokens])) {
-            Ok(Expr::Array(it)) => self.listed(Kind::Vec, &Vec::from_iter(&it.elems), hint),
+        match syn::parse2(quote!([#tokens])) {
+            Ok(Expr::Array(it)) => self.listed(Kind::Vec, &it, hint),
             Ok(Expr::Repeat(it)) => {
                 let element = match self.operand(&it.expr, hint.element())? {
                     foreign @ Value::Foreign(_) => Value::Scalar(self.scalar(foreign)?),
@@ -200,18 +166,26 @@ impl Lowerer {
                 let count = self.scalar_expr(&it.len, Ty::USIZE)?;
                 self.repeated(Kind::Vec, element, count, hint)
             }
-            _ => refuse("this macro's arguments do not parse"),
+            _ => unparsed(),
         }
     }
+}
+
+fn unparsed<T>() -> Lowered<T> {
+    refuse("this macro's arguments do not parse")
+}
+
+fn arguments_of(call: &Macro) -> Lowered<Vec<Expr>> {
+    let list = call.parse_body_with(Punctuated::<Expr, Token![,]>::parse_terminated);
+    list.map(Vec::from_iter).or_else(|_| unparsed())
 }
 
 /// Whether it is a macro of `log` or `tracing` that writes one message.
 fn is_logger(def: DefId) -> bool {
     let data = def.data();
-    matches!(
-        data.scope.krate().data().name.as_deref(),
-        Some("log" | "tracing")
-    ) && ["debug", "error", "info", "trace", "warn"].contains(&data.name.as_str())
+    let krate = data.scope.krate().data();
+    matches!(krate.name.as_deref(), Some("log" | "tracing"))
+        && among("debug error info trace warn", &data.name)
 }
 
 /// A logger evaluates its arguments only if it is on, which nothing can tell for variables and their fields.
@@ -223,6 +197,5 @@ fn has_plain_arguments(call: &Macro) -> bool {
             other => matches!(other, Expr::Lit(_) | Expr::Path(_)),
         }
     }
-    call.parse_body_with(Punctuated::<Expr, Token![,]>::parse_terminated)
-        .is_ok_and(|it| it.iter().all(is_plain))
+    arguments_of(call).is_ok_and(|it| it.iter().all(is_plain))
 }

@@ -14,20 +14,23 @@ pub mod pattern;
 pub mod results;
 
 use super::env::{Instance, Jump};
-use super::memory::value::{Nature, Value};
-use super::types::infer::Class;
-use super::types::shape::{Kind, RecordKind, Shape};
-use super::{Failure, Lowered, Lowerer, refuse};
+use super::memory::{Nature, Value};
+use super::opaque::is_plain_place;
+use super::types::{Class, Kind, RecordKind, Shape, parameters};
+use super::{Failure, Lowered, Lowerer, MOST_VARIABLES, refuse, unknown_type};
+use crate::front::model::{Function, Item, Other};
 use crate::ir::{self, Atom, Decline, Op, Role, Ty};
+use std::iter::zip;
+use std::rc::Rc;
 use syn::spanned::Spanned;
-use syn::{Expr, Lit, RangeLimits};
+use syn::{Expr, ExprArray, ExprLit, Lit, RangeLimits, UnOp};
 
 /// Expressions and calls, nested. The macro runs on rustc's stack.
 const DEEPEST: usize = 128;
 
 #[derive(Default)]
 pub struct Expressions {
-    constants: Vec<(std::rc::Rc<crate::front::model::Other>, Value)>,
+    constants: Vec<(Rc<Other>, Value)>,
     depth: usize,
     most_variables: Option<usize>,
     /// How many variables of foreign types the current block has bound.
@@ -43,13 +46,31 @@ impl Expressions {
     }
 }
 
-pub fn peel(mut expr: &Expr) -> &Expr {
-    loop {
-        match expr {
-            Expr::Paren(syn::ExprParen { expr: inner, .. })
-            | Expr::Group(syn::ExprGroup { expr: inner, .. }) => expr = inner,
-            _ => return expr,
-        }
+pub fn peel(expr: &Expr) -> &Expr {
+    match expr {
+        Expr::Paren(it) => peel(&it.expr),
+        Expr::Group(it) => peel(&it.expr),
+        _ => expr,
+    }
+}
+
+fn string_literal(expr: &Expr) -> Option<String> {
+    match expr {
+        Expr::Lit(ExprLit {
+            lit: Lit::Str(text),
+            ..
+        }) => Some(text.value()),
+        _ => None,
+    }
+}
+
+/// The `base` of `base.field`, `base[index]` or `*base`.
+pub fn projected(expr: &Expr) -> Option<&Expr> {
+    match expr {
+        Expr::Field(it) => Some(&it.base),
+        Expr::Index(it) => Some(&it.expr),
+        Expr::Unary(it) if matches!(it.op, UnOp::Deref(_)) => Some(&it.expr),
+        _ => None,
     }
 }
 
@@ -72,16 +93,10 @@ impl Lowerer {
         hint: &Shape,
         lower: impl FnOnce(&mut Self) -> Lowered<Value>,
     ) -> Lowered<Value> {
-        if self.symbols.vars.len()
-            > self
-                .expressions
-                .most_variables
-                .unwrap_or(super::MOST_VARIABLES)
-            || self.expressions.depth > DEEPEST
-        {
-            return Err(Failure::Limit(Decline::whole(
-                "it is too large or too deep to inline",
-            )));
+        let most = self.expressions.most_variables.unwrap_or(MOST_VARIABLES);
+        if self.symbols.vars.len() > most || self.expressions.depth > DEEPEST {
+            let reason = "it is too large or too deep to inline";
+            return Err(Failure::Limit(Decline::whole(reason)));
         }
         let start = self.block.len();
         self.expressions.depth += 1;
@@ -145,28 +160,20 @@ impl Lowerer {
             Expr::Paren(_) | Expr::Group(_) => self.expr(peel(expr), hint),
             Expr::Lit(it) => self.literal(&it.lit).map(Value::Scalar),
             Expr::Path(it) => self.path(it),
-            Expr::Field(_) | Expr::Index(_) => self.projection(expr, false),
-            Expr::Unary(it) if matches!(it.op, syn::UnOp::Deref(_)) => self.projection(expr, false),
+            _ if projected(expr).is_some() => self.projection(expr, false),
             Expr::Unary(it) => self.unary(it),
             Expr::Binary(it) => self.binary(it),
             Expr::Assign(it) => self.assignment(&it.left, &it.right),
             Expr::Reference(it) => self.borrow(it, hint),
             Expr::Cast(it) => self.cast(it),
             Expr::Tuple(it) => {
-                let fields = it
-                    .elems
-                    .iter()
-                    .enumerate()
-                    .map(|(at, field)| self.operand(field, hint.field(at)));
-                Ok(Value::tuple(fields.collect::<Lowered<_>>()?))
+                let field = |this: &mut Self, (at, it)| this.operand(it, hint.field(at));
+                self.each(it.elems.iter().enumerate(), field)
+                    .map(Value::tuple)
             }
-            Expr::Array(it) => self.listed(
-                Kind::Array(Atom::usize(it.elems.len())),
-                &Vec::from_iter(&it.elems),
-                hint,
-            ),
+            Expr::Array(it) => self.listed(Kind::Array(Atom::usize(it.elems.len())), it, hint),
             Expr::Repeat(it) => {
-                let len = self.constant(&self.frame.context.clone(), &it.len)?;
+                let len = self.constant(&self.context(), &it.len)?;
                 let element = self.operand(&it.expr, hint.element())?;
                 self.repeated(Kind::Array(len), element, len, hint)
             }
@@ -176,13 +183,13 @@ impl Lowerer {
             Expr::Call(it) => self
                 .call(it, hint)
                 .map(|it| self.with_tie_decided(expr, it)),
-            Expr::MethodCall(it) => self
-                .method_call(it, hint)
-                .map(|it| self.with_tie_decided(expr, it)),
+            Expr::MethodCall(it) => {
+                (self.method_call(it, hint)).map(|it| self.with_tie_decided(expr, it))
+            }
             Expr::Macro(it) => self.macro_call(&it.mac, hint),
             Expr::Block(it) => self.labelled(it, hint),
             Expr::If(it) => self.conditional(it, hint),
-            Expr::Match(it) => self.matching(&it.expr, &it.arms, hint),
+            Expr::Match(it) => self.matching(it, hint),
             Expr::ForLoop(it) => self.for_loop(it),
             Expr::While(it) => self.endless(&it.label, Some(&it.cond), &it.body, &Shape::Discarded),
             Expr::Loop(it) => self.endless(&it.label, None, &it.body, hint),
@@ -221,12 +228,7 @@ impl Lowerer {
     pub fn place(&mut self, expr: &Expr, changing: bool, hint: &Shape) -> Lowered<Value> {
         match peel(expr) {
             _ if !changing => self.expr(expr, hint),
-            it @ (Expr::Field(_)
-            | Expr::Index(_)
-            | Expr::Unary(syn::ExprUnary {
-                op: syn::UnOp::Deref(_),
-                ..
-            })) => self.projection(it, true),
+            it if projected(it).is_some() => self.projection(it, true),
             Expr::Path(it) if self.frame.named(&it.path).is_some() => self.path(it),
             _ => {
                 let value = self.operand(expr, hint)?;
@@ -236,16 +238,11 @@ impl Lowerer {
     }
 
     fn projection(&mut self, expr: &Expr, changing: bool) -> Lowered<Value> {
-        let (Expr::Field(syn::ExprField { base, .. })
-        | Expr::Index(syn::ExprIndex { expr: base, .. })
-        | Expr::Unary(syn::ExprUnary { expr: base, .. })) = expr
-        else {
+        let Some(base) = projected(expr) else {
             return refuse("a place was expected here");
         };
-        let (is_variable, base) = (
-            matches!(peel(base), Expr::Path(_)),
-            self.place(base, changing, &Shape::Unknown)?,
-        );
+        let is_variable = matches!(peel(base), Expr::Path(_));
+        let base = self.place(base, changing, &Shape::Unknown)?;
         if let Expr::Unary(_) = expr {
             return match self.settled(base) {
                 Value::Ref { to, .. } => Ok(*to),
@@ -269,14 +266,10 @@ impl Lowerer {
             base = target;
         }
         match (base, expr) {
-            (Value::Record(mut record), Expr::Field(it)) => {
-                match record.kind.position(&it.member) {
-                    Some(position) if position < record.fields.len() => {
-                        Ok(record.fields.swap_remove(position))
-                    }
-                    _ => refuse("this field is not one of the struct's own"),
-                }
-            }
+            (Value::Record(record), Expr::Field(it)) => match record.field(&it.member) {
+                Some(field) => Ok(field.clone()),
+                None => refuse("this field is not one of the struct's own"),
+            },
             (Value::Seq(seq), Expr::Index(it)) => self.subscript(&seq, &it.index),
             (record @ Value::Record(_), Expr::Index(it)) => {
                 let index = self.operand(&it.index, &Shape::Unknown)?;
@@ -286,7 +279,7 @@ impl Lowerer {
                     _ => refuse("this index gives a type that is outside the numeric core"),
                 }
             }
-            _ => refuse("this type is outside the numeric core"),
+            _ => unknown_type(),
         }
     }
 
@@ -294,7 +287,7 @@ impl Lowerer {
     fn has_part(&mut self, base: &Value, expr: &Expr) -> bool {
         match (base, expr) {
             (Value::Record(record), Expr::Field(it)) => record.kind.position(&it.member).is_some(),
-            (Value::Record(_), _) => !self.candidates("index", &self.shape_of(base)).is_empty(),
+            (Value::Record(_), _) => self.has_member("index", &self.shape_of(base)),
             _ => true,
         }
     }
@@ -309,17 +302,14 @@ impl Lowerer {
         let start = self.block.len();
         let to = self.place(&it.expr, mutable, &hint)?;
         // What was passed through has been moved to a variable, and must be borrowed where it was.
-        let was_moved = self.block[start..]
-            .iter()
-            .any(|it| matches!(it, ir::Stmt::Foreign(_)));
+        let was_moved = (self.block[start..].iter()).any(|it| matches!(it, ir::Stmt::Foreign(_)));
         let is_variable =
             matches!(peel(&it.expr), Expr::Path(name) if self.frame.named(&name.path).is_some());
         match to {
             Value::Foreign(_) if was_moved || mutable && !is_variable => {
                 // A borrowed temporary is kept in a variable, which ends with the statement.
-                self.expressions.foreign_variables +=
-                    usize::from(!super::opaque::is_plain_place(&it.expr));
-                refuse("this type is outside the numeric core")
+                self.expressions.foreign_variables += usize::from(!is_plain_place(&it.expr));
+                unknown_type()
             }
             to => Ok(Value::reference(mutable, to)),
         }
@@ -331,7 +321,7 @@ impl Lowerer {
         };
         let start = self.block.len();
         let value = self.expr(&it.expr, &Shape::Unknown)?;
-        if self.peeled(value.clone()).is_foreign() {
+        if self.is_outside(&value) {
             self.block.truncate(start);
             return self.verbatim(&Expr::Cast(it.clone()), &Shape::Scalar(ty), Role::Opaque);
         }
@@ -342,11 +332,10 @@ impl Lowerer {
         Ok(Value::Scalar(self.out().typed(ty, Op::Cast, &[atom])))
     }
 
-    pub fn listed(&mut self, kind: Kind, elements: &[&Expr], hint: &Shape) -> Lowered<Value> {
-        let values = elements.iter().map(|it| self.operand(it, hint.element()));
-        let values: Vec<Value> = values.collect::<Lowered<_>>()?;
+    pub fn listed(&mut self, kind: Kind, list: &ExprArray, hint: &Shape) -> Lowered<Value> {
+        let values = self.each(&list.elems, |this, it| this.operand(it, hint.element()))?;
         let shape = match values.iter().find(|it| !it.is_foreign()) {
-            Some(first) if matches!(hint.element(), Shape::Unknown) => self.shape_of(first),
+            Some(first) if hint.element().is_unknown() => self.shape_of(first),
             None if !values.is_empty() => {
                 return refuse("these elements are outside the numeric core");
             }
@@ -370,20 +359,17 @@ impl Lowerer {
         if self.is_left_to_rustc(it) {
             return refuse("the type of this range is not known");
         }
-        let mut ends = Vec::new();
-        for end in [&it.start, &it.end] {
-            ends.push(match end {
-                Some(end) => {
-                    let value = self.expr(end, &Shape::Unknown)?;
-                    let (is_foreign, end) = (value.is_foreign(), self.scalar(value)?);
-                    if is_foreign {
-                        self.doubt_end(end, it);
-                    }
-                    Value::Scalar(end)
-                }
-                None => Value::unit(),
-            });
-        }
+        let ends = self.each([&it.start, &it.end], |this, end| {
+            let Some(end) = end else {
+                return Ok(Value::unit());
+            };
+            let value = this.expr(end, &Shape::Unknown)?;
+            let (is_foreign, end) = (value.is_foreign(), this.scalar(value)?);
+            if is_foreign {
+                this.doubt_end(end, it);
+            }
+            Ok(Value::Scalar(end))
+        })?;
         if let [Value::Scalar(start), Value::Scalar(end)] = ends[..] {
             self.unify(self.ty(start), self.ty(end))?;
         }
@@ -392,7 +378,7 @@ impl Lowerer {
     }
 
     fn struct_literal(&mut self, it: &syn::ExprStruct, hint: &Shape) -> Lowered<Value> {
-        let shape = self.named_shape(&self.frame.context.clone(), &it.path);
+        let shape = self.named_shape(&it.path);
         let (kind, shapes) = self.constructible(shape, hint)?;
         let mut fields = vec![None; shapes.len()];
         for field in &it.fields {
@@ -405,13 +391,9 @@ impl Lowerer {
             let whole = Shape::Record(kind.clone(), shapes.clone());
             let rest = self.expr(rest, &whole)?;
             let Value::Record(rest) = self.conform(rest, &whole)? else {
-                return refuse("this type is outside the numeric core");
+                return unknown_type();
             };
-            for (field, value) in fields
-                .iter_mut()
-                .zip(rest.fields)
-                .filter(|it| it.0.is_none())
-            {
+            for (field, value) in zip(&mut fields, rest.fields).filter(|it| it.0.is_none()) {
                 *field = Some(self.read(value)?);
             }
         }
@@ -424,18 +406,15 @@ impl Lowerer {
         shape: Option<Shape>,
         hint: &Shape,
     ) -> Lowered<(RecordKind, Vec<Shape>)> {
-        let shape = shape.map(|it| {
-            if matches!(hint, Shape::Record(..)) && self.fits(&it, hint) {
-                hint.clone()
-            } else {
-                it
-            }
+        let shape = shape.map(|it| match hint {
+            Shape::Record(..) if self.fits(&it, hint) => hint.clone(),
+            _ => it,
         });
         let Some(Shape::Record(RecordKind::Struct(it), fields)) = shape else {
-            return refuse("this type is outside the numeric core");
+            return unknown_type();
         };
         let whole = Shape::Record(RecordKind::Struct(it.clone()), fields.clone());
-        if !it.item.marked || !self.candidates("drop", &whole).is_empty() {
+        if !it.item.marked || self.has_member("drop", &whole) {
             return refuse("this struct is unmarked, or has a destructor");
         }
         Ok((RecordKind::Struct(it), fields))
@@ -447,11 +426,7 @@ impl Lowerer {
         shapes: &[Shape],
         fields: Vec<Value>,
     ) -> Lowered<Value> {
-        let fields = fields
-            .into_iter()
-            .zip(shapes)
-            .map(|(field, shape)| self.conform(field, shape));
-        let fields: Vec<Value> = fields.collect::<Lowered<_>>()?;
+        let fields = self.each(zip(fields, shapes), |this, it| this.conform(it.0, it.1))?;
         for field in &fields {
             // Its bound may stand on any `impl` of the struct.
             if let Value::Closure(closure) = field {
@@ -466,8 +441,8 @@ impl Lowerer {
             for (declared, field) in it.syntax.fields.iter().zip(&fields) {
                 context.infer(&declared.ty, &self.shape_of(field));
             }
-            let arguments = super::types::shape::parameters(&it.syntax.generics)
-                .map(|name| context.generics[&name].clone());
+            let arguments =
+                parameters(&it.syntax.generics).map(|name| context.generics[&name].clone());
             if let Some(Shape::Record(inferred, shapes)) =
                 self.struct_shape(&it.item.clone(), it.scope, arguments.collect())
             {
@@ -481,6 +456,6 @@ impl Lowerer {
     }
 }
 
-fn detour(function: &std::rc::Rc<crate::front::model::Function>) -> Option<ir::Detour> {
-    ir::Detour::twin_of(&crate::front::model::Item::Function(function.clone()))
+fn detour(function: &Rc<Function>) -> Option<ir::Detour> {
+    ir::Detour::twin_of(&Item::Function(function.clone()))
 }

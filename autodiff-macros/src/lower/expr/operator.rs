@@ -3,11 +3,11 @@
 use super::{is_literal, peel};
 use crate::front::check::mentions;
 use crate::ir::{Atom, Comparison, Effects, Float, Op, Order, Stmt, Ty};
-use crate::lower::memory::value::Value;
-use crate::lower::types::impls::Member;
-use crate::lower::types::infer::Class;
-use crate::lower::types::shape::{RecordKind, Shape};
-use crate::lower::{Lowered, Lowerer, refuse};
+use crate::lower::memory::Value;
+use crate::lower::opaque::{identifiers, is_compound_assignment, root};
+use crate::lower::types::{Member, Shape};
+use crate::lower::{Failure, Lowered, Lowerer, refuse, unknown_type};
+use crate::syntax::last_name;
 use quote::ToTokens;
 use syn::visit::{self, Visit};
 use syn::{BinOp, Expr, ExprBinary, ExprUnary, Ident, UnOp};
@@ -34,20 +34,7 @@ fn arithmetic(op: BinOp) -> Option<(Op, &'static str, bool)> {
         Ne(_) => (Op::Compare(Comparison::Ne), "ne"),
         _ => return None,
     };
-    let assigns = matches!(
-        op,
-        AddAssign(_)
-            | SubAssign(_)
-            | MulAssign(_)
-            | DivAssign(_)
-            | RemAssign(_)
-            | BitAndAssign(_)
-            | BitOrAssign(_)
-            | BitXorAssign(_)
-            | ShlAssign(_)
-            | ShrAssign(_)
-    );
-    Some((operation, name, assigns))
+    Some((operation, name, is_compound_assignment(op)))
 }
 
 /// The names in the paths that make the operands of `expr`, following the variables of `body`.
@@ -61,13 +48,7 @@ fn constructors_behind(expr: &Expr, body: &syn::Block) -> Vec<Ident> {
             visit::visit_local(self, local);
         }
     }
-    let is_constructor = |function: &Expr| {
-        let Expr::Path(it) = function else {
-            return false;
-        };
-        let name = it.path.segments.last().map(|it| it.ident.to_string());
-        name.is_some_and(|name| name == "new" || name.starts_with(char::is_uppercase))
-    };
+    let is_constructor = |name: String| name == "new" || name.starts_with(char::is_uppercase);
     let (mut names, mut pending) = (Vec::new(), vec![expr]);
     while let Some(expr) = pending.pop() {
         let path = match peel(expr) {
@@ -77,7 +58,12 @@ fn constructors_behind(expr: &Expr, body: &syn::Block) -> Vec<Ident> {
                 match other {
                     Expr::Binary(it) => pending.extend([&*it.left, &*it.right]),
                     Expr::Unary(it) => pending.push(&it.expr),
-                    Expr::Call(it) if is_constructor(&it.func) => pending.push(&it.func),
+                    Expr::Call(call) => match &*call.func {
+                        Expr::Path(it) if is_constructor(last_name(&it.path)) => {
+                            pending.push(&call.func)
+                        }
+                        _ => {}
+                    },
                     _ => {}
                 }
                 continue;
@@ -95,22 +81,13 @@ fn constructors_behind(expr: &Expr, body: &syn::Block) -> Vec<Ident> {
 
 impl Lowerer {
     fn is_struct(&self, value: &Value) -> bool {
-        let mut shape = self.shape_of(value);
-        while let Shape::Ref(_, to) = shape {
-            shape = *to;
-        }
-        matches!(shape, Shape::Record(RecordKind::Struct(_), _))
-    }
-
-    fn is_outside(&mut self, value: &Value) -> bool {
-        self.peeled(value.clone()).is_foreign()
+        self.shape_of(value).name().is_some()
     }
 
     pub fn unary(&mut self, it: &ExprUnary) -> Lowered<Value> {
-        let (op, name) = if matches!(it.op, UnOp::Neg(_)) {
-            (Op::Neg, "neg")
-        } else {
-            (Op::Not, "not")
+        let (op, name) = match it.op {
+            UnOp::Neg(_) => (Op::Neg, "neg"),
+            _ => (Op::Not, "not"),
         };
         let value = self.expr(&it.expr, &Shape::Unknown)?;
         if self.is_struct(&value) {
@@ -118,7 +95,7 @@ impl Lowerer {
             return self.overloaded(name, vec![value]);
         }
         if self.is_outside(&value) {
-            return refuse("this type is outside the numeric core");
+            return unknown_type();
         }
         match self.scalar(value)? {
             Atom::Const(ty, value) if op == Op::Neg && is_literal(&it.expr) && !ty.is_float() => {
@@ -145,10 +122,10 @@ impl Lowerer {
         let mut left = self.expr(&spine[spine.len() - 1].left, &Shape::Unknown)?;
         for (depth, step) in spine.into_iter().enumerate().rev() {
             left = match self.step(left, step) {
-                Err(crate::lower::Failure::Outside(why)) if depth > 0 => {
+                Err(Failure::Outside(why)) if depth > 0 => {
                     let why = self.roll_back(start, why);
                     self.or_verbatim(&Expr::Binary(step.clone()), &Shape::Unknown, |_| {
-                        Err(crate::lower::Failure::Outside(why))
+                        Err(Failure::Outside(why))
                     })?
                 }
                 other => other?,
@@ -167,21 +144,16 @@ impl Lowerer {
         let is_outside = self.is_outside(&left);
         let left = if is_outside { left } else { self.read(left)? };
         // The right side may change what the left one names, so that is read first.
-        let early = if is_outside {
-            Some(self.scalar(left.clone())?)
-        } else {
-            None
-        };
+        let early = is_outside.then(|| self.scalar(left.clone())).transpose()?;
         let right = self.expr(&it.right, &Shape::Unknown)?;
         if let Op::Compare(sense @ (Comparison::Eq | Comparison::Ne)) = op
             && matches!(self.peeled(left.clone()), Value::Record(_) | Value::Seq(_))
         {
-            let equal = self.equal(left, right)?;
-            return Ok(Value::Scalar(if sense == Comparison::Eq {
-                equal
-            } else {
-                self.out().not(equal)
-            }));
+            let mut holds = self.equal(left, right)?;
+            if sense == Comparison::Ne {
+                holds = self.out().not(holds);
+            }
+            return Ok(Value::Scalar(holds));
         }
         if self.is_struct(&left) || self.is_struct(&right) {
             if matches!(op, Op::Compare(_)) {
@@ -209,29 +181,22 @@ impl Lowerer {
 
     /// Whether `expr` is made of an unmarked type that can follow a float in arithmetic.
     pub fn mixes_with_floats(&mut self, expr: &Expr) -> bool {
-        let function = self.frame.context.callers.last();
+        let function = self.frame.context.function();
         let body = function.and_then(|it| it.body.as_ref());
         let types = body.map_or_else(Vec::new, |body| constructors_behind(expr, body));
         ["add", "sub", "mul", "div"].into_iter().any(|name| {
-            [Ty::F64, Ty::Float(Float::F32)]
-                .into_iter()
-                .any(|float| self.is_overloaded_for(name, &Shape::Scalar(float), &types))
+            let floats = [Ty::F64, Ty::Float(Float::F32)].map(Shape::Scalar);
+            (floats.iter()).any(|float| self.is_overloaded_for(name, float, &types))
         })
     }
 
     /// Whether `right` names a type for which unmarked code overloads this operator of a number.
     fn has_unmarked_overload(&mut self, name: &str, left: &Value, right: &Expr) -> bool {
-        let mut words = crate::lower::identifiers(right.to_token_stream());
-        let variable = crate::lower::opaque::root(right).and_then(|it| self.frame.variable(it));
-        if let Some(Value::Foreign(it)) = variable.map(|it| it.1) {
-            words.extend(
-                it.ty
-                    .iter()
-                    .flat_map(|ty| crate::lower::identifiers(ty.to_token_stream())),
-            );
+        let mut words = identifiers(right.to_token_stream());
+        if let Some((_, Value::Foreign(it))) = root(right).and_then(|it| self.frame.variable(it)) {
+            words.extend(identifiers(it.ty.to_token_stream()));
         }
-        self.is_overloaded_for(name, &self.shape_of(left), &Vec::from_iter(words))
-            || self.mixes_with_floats(right)
+        self.is_overloaded_for(name, &self.shape_of(left), &words) || self.mixes_with_floats(right)
     }
 
     /// Whether unmarked code overloads this operator of `left` for a type among these words.
@@ -250,10 +215,9 @@ impl Lowerer {
             self.unify(self.ty(left), self.ty(right))?;
         }
         let args = [left, right].map(|it| self.refreshed(it));
-        let ty = if matches!(op, Op::Compare(_)) {
-            Ty::Bool
-        } else {
-            self.ty(left)
+        let ty = match op {
+            Op::Compare(_) => Ty::Bool,
+            _ => self.ty(left),
         };
         Ok(self.out().typed(ty, op, &args))
     }
@@ -261,12 +225,10 @@ impl Lowerer {
     fn lazy(&mut self, it: &ExprBinary) -> Lowered<Value> {
         let left = self.scalar_expr(&it.left, Ty::Bool)?;
         let right = |this: &mut Self| this.scalar_expr(&it.right, Ty::Bool).map(Value::Scalar);
-        let (hint, settled) = (Shape::Scalar(Ty::Bool), |_: &mut Self| {
-            Ok(Value::Scalar(left))
-        });
+        let settled = |_: &mut Self| Ok(Value::Scalar(left));
         match it.op {
-            BinOp::And(_) => self.branch(left, &hint, right, settled),
-            _ => self.branch(left, &hint, settled, right),
+            BinOp::And(_) => self.branch(left, &Shape::BOOL, right, settled),
+            _ => self.branch(left, &Shape::BOOL, settled, right),
         }
     }
 
@@ -286,7 +248,7 @@ impl Lowerer {
         let value_acts = self.has_effects_since(start);
         let middle = self.block.len();
         let left = self.place(&it.left, true, &Shape::Unknown)?;
-        let is_number = !self.is_struct(&right) && !matches!(right, Value::Ref { .. });
+        let is_number = !self.is_struct(&right) && !right.is_reference();
         // rustc takes the place first where the number's type is a parameter, which shapes do not show.
         let is_variable = matches!(peel(&it.left), Expr::Path(_));
         if self.frame.context.has_bounds()
@@ -299,15 +261,13 @@ impl Lowerer {
         }
         let (left, right) = match self.settled(left) {
             slot @ Value::Slot(_) if is_number => (slot, right),
-            Value::Foreign(_) => return refuse("this type is outside the numeric core"),
+            Value::Foreign(_) => return unknown_type(),
             _ => {
                 // Only the operators between two numbers evaluate their right side first.
                 self.block.truncate(start);
                 let left = self.place(&it.left, true, &Shape::Unknown)?;
-                (
-                    self.settled(left),
-                    self.operand(&it.right, &Shape::Unknown)?,
-                )
+                let left = self.settled(left);
+                (left, self.operand(&it.right, &Shape::Unknown)?)
             }
         };
         let place = match left {
@@ -320,7 +280,7 @@ impl Lowerer {
         let (ty, right) = (self.symbols[place.mem].ty, self.scalar(right)?);
         let stmt = match op {
             Op::Add => Stmt::Add(place, self.typed(right, ty)?, Order::Fixed),
-            Op::Sub if self.types.class(ty) == Some(Class::Float) => {
+            Op::Sub if self.types.is_float(ty) => {
                 let right = self.typed(right, ty)?;
                 Stmt::Add(place, self.out().op(Op::Neg, &[right]), Order::Fixed)
             }
@@ -348,10 +308,9 @@ impl Lowerer {
     /// The type of an assignment's left side, found by a trial that leaves no statements.
     fn target_shape(&mut self, left: &Expr) -> Shape {
         match peel(left) {
-            Expr::Tuple(it) => Shape::Record(
-                RecordKind::Tuple,
-                it.elems.iter().map(|it| self.target_shape(it)).collect(),
-            ),
+            Expr::Tuple(it) => {
+                Shape::tuple(it.elems.iter().map(|it| self.target_shape(it)).collect())
+            }
             Expr::Array(_) | Expr::Infer(_) => Shape::Unknown,
             _ => match self.nested(|this| this.place(left, true, &Shape::Unknown)) {
                 Ok((_, Value::Late(late))) if late.settled.get().is_none() => {
@@ -384,10 +343,8 @@ impl Lowerer {
             ) => refuse("this destructuring assignment is outside the numeric core"),
             (written, value) => {
                 if let Expr::Path(it) = written
-                    && let Some(count) = it
-                        .path
-                        .get_ident()
-                        .and_then(|it| self.frame.assignments(it))
+                    && let Some(name) = it.path.get_ident()
+                    && let Some(count) = self.frame.assignments(name)
                 {
                     count.update(|count| count + 1);
                 }

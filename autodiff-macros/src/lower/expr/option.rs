@@ -1,24 +1,24 @@
 //! `Option`: whether it is `Some`, and a payload that may be read only if it is.
 
+use super::string_literal;
 use crate::builtins::Property;
 use crate::ir::{Atom, Stmt, Ty};
 use crate::lower::calls::{Arg, Call};
-use crate::lower::memory::value::Value;
-use crate::lower::types::shape::{RecordKind, Shape};
-use crate::lower::{Lowered, Lowerer, refuse};
-use syn::Expr;
+use crate::lower::memory::Value;
+use crate::lower::types::Shape;
+use crate::lower::{Lowered, Lowerer, refuse, unknown_type};
 
 impl Lowerer {
     /// An option that no code so far has given a payload is known to be `None`.
     pub fn option(&mut self, value: Value) -> Lowered<(Atom, Value)> {
         match self.peeled(value) {
-            Value::Record(it) if matches!(it.kind, RecordKind::Option) => {
+            Value::Record(it) if it.kind.is_option() => {
                 if self.is_unset(&it.fields[1]) {
                     return Ok((Atom::FALSE, Value::Never));
                 }
                 Ok((self.scalar(it.fields[0].clone())?, it.fields[1].clone()))
             }
-            _ => refuse("this type is outside the numeric core"),
+            _ => unknown_type(),
         }
     }
 
@@ -51,14 +51,12 @@ impl Lowerer {
     /// `then` and `then_some`.
     pub fn optional(&mut self, condition: Value, name: &str, call: &Call) -> Lowered<Value> {
         let (condition, hint) = (self.scalar_of(condition, Ty::Bool)?, call.hint.field(1));
-        let given = self.arg(
-            &call.args[0],
-            if name == "then" {
-                &Shape::Unknown
-            } else {
-                hint
-            },
-        )?;
+        let expected = if name == "then" {
+            &Shape::Unknown
+        } else {
+            hint
+        };
+        let given = self.arg(&call.args[0], expected)?;
         let some = |this: &mut Self| match name {
             "then" => this.apply(&given, Vec::new(), hint).and_then(present),
             _ => present(given),
@@ -78,12 +76,12 @@ impl Lowerer {
         let ((is_some, payload), hint) = (self.option(option.clone())?, call.hint);
         if let "unwrap" | "expect" = name {
             let message = match call.args.first() {
-                Some(Arg::Expr(Expr::Lit(syn::ExprLit {
-                    lit: syn::Lit::Str(text),
-                    ..
-                }))) => text.value(),
-                Some(_) => return Ok(None),
-                None => "called `Option::unwrap()` on a `None` value".into(),
+                Some(Arg::Expr(given)) => string_literal(given),
+                Some(Arg::Value(_)) => None,
+                None => Some("called `Option::unwrap()` on a `None` value".into()),
+            };
+            let Some(message) = message else {
+                return Ok(None);
             };
             self.push(Stmt::Require(is_some, message.into()));
             return self.read(payload).map(Some);
@@ -96,9 +94,8 @@ impl Lowerer {
             _ if payload.is_writable() && !call.args.is_empty() => self.read(payload)?,
             _ => payload,
         };
-        let args = call.args.iter().map(|arg| self.arg(arg, &Shape::Unknown));
-        let args: Vec<Value> = args.collect::<Lowered<_>>()?;
-        let (verdict, payload) = (&Shape::Scalar(Ty::Bool), &payload);
+        let args = self.args(&call.args, &Shape::Unknown)?;
+        let payload = &payload;
         let take = |this: &mut Self| this.read(payload.clone());
         let call =
             |this: &mut Self, f: &Value, hint: &Shape| this.apply(f, vec![payload.clone()], hint);
@@ -106,12 +103,11 @@ impl Lowerer {
             ("unwrap_or" | "unwrap_or_else" | "unwrap_or_default", _) => take(this),
             ("or" | "or_else", _) => take(this).map(Value::some),
             ("map_or" | "map_or_else" | "and_then", [.., f]) => call(this, f, hint),
-            ("is_some_and" | "is_none_or", [f]) => call(this, f, verdict),
+            ("is_some_and" | "is_none_or", [f]) => call(this, f, &Shape::BOOL),
             ("map", [f]) => call(this, f, hint.field(1)).and_then(present),
             ("filter", [f]) => {
-                let holds =
-                    this.apply(f, vec![Value::reference(false, payload.clone())], verdict)?;
-                Ok(Value::option(this.scalar_of(holds, Ty::Bool)?, take(this)?))
+                let holds = this.satisfies(f, payload.clone().shared())?;
+                Ok(Value::option(holds, take(this)?))
             }
             _ => match this.settled(payload.clone()) {
                 Value::Ref { to, .. } => this.cloned(*to).map(Value::some),
@@ -128,10 +124,8 @@ impl Lowerer {
             }
             ("take", []) | ("replace", [_]) => {
                 let old = self.read(option.clone())?;
-                self.assign(
-                    option,
-                    args.first().cloned().map_or(Value::none(), Value::some),
-                )?;
+                let new = args.first().cloned().map_or(Value::none(), Value::some);
+                self.assign(option, new)?;
                 return Ok(Some(old));
             }
             ("unwrap_or_else" | "or_else" | "map_or_else", [f, ..]) => {

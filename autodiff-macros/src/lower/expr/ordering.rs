@@ -1,9 +1,8 @@
 //! Comparisons that give an `Ordering`, and comparisons of tuples, arrays and structs.
 
 use crate::ir::{Atom, Comparison, Op, Primitive, Ty};
-use crate::lower::memory::value::Value;
-use crate::lower::types::infer::Class;
-use crate::lower::types::shape::{Kind, RecordKind};
+use crate::lower::memory::Value;
+use crate::lower::types::RecordKind;
 use crate::lower::{Lowered, Lowerer, refuse};
 
 /// An `Ordering` is whether it is `Less`, and whether it is `Greater`.
@@ -48,13 +47,9 @@ impl Lowerer {
 
     pub fn integer_ordering(&mut self, a: Value, b: Value) -> Lowered<Value> {
         let a = self.peeled(a);
-        match self.shape_of(&a) {
-            crate::lower::types::shape::Shape::Scalar(ty)
-                if self.types.class(ty) == Some(Class::Int) =>
-            {
-                self.compared("cmp", a, b)
-            }
-            _ => refuse("ordering this type is outside the numeric core"),
+        match self.is_integer(&a) {
+            true => self.compared("cmp", a, b),
+            false => refuse("ordering this type is outside the numeric core"),
         }
     }
 
@@ -79,16 +74,13 @@ impl Lowerer {
                 a.fields.into_iter().zip(b.fields).collect()
             }
             (Value::Seq(a), Value::Seq(b)) if a.kind == b.kind => {
-                let Some(len @ ..=16) = (matches!(a.kind, Kind::Array(_)).then(|| self.len(&a)))
-                    .and_then(Atom::as_usize)
-                else {
+                let len = a.is_array().then(|| self.len(&a));
+                let Some(len @ ..=16) = len.and_then(Atom::as_usize) else {
                     return refuse("comparing long sequences is outside the numeric core");
                 };
-                let pair = |at| Ok((self.element(&a, at)?, self.element(&b, at)?));
-                (0..len)
-                    .map(Atom::usize)
-                    .map(pair)
-                    .collect::<Lowered<_>>()?
+                self.each((0..len).map(Atom::usize), |this, at| {
+                    Ok((this.element(&a, at)?, this.element(&b, at)?))
+                })?
             }
             (a @ (Value::Scalar(_) | Value::Slot(_)), b @ (Value::Scalar(_) | Value::Slot(_))) => {
                 let (a, b) = (self.scalar(a)?, self.scalar(b)?);

@@ -1,41 +1,32 @@
 //! Paths that are not called: variables, constants and the names of functions.
 
+use crate::builtins::among;
 use crate::front::check::mentions;
 use crate::front::model::{Item, Other};
 use crate::ir::{Decline, Ty};
 use crate::lower::env::Instance;
-use crate::lower::lookup::{Meaning, is_as_written, meaning};
-use crate::lower::memory::value::{Access, Foreign, Nature, Value};
-use crate::lower::standard;
-use crate::lower::types::shape::{Kind, RecordKind, Shape, arguments};
-use crate::lower::{Failure, Lowered, Lowerer, refuse};
+use crate::lower::lookup::{Meaning, is_as_written, is_bare, meaning};
+use crate::lower::memory::{Access, Foreign, Nature, Value};
+use crate::lower::opaque::Code;
+use crate::lower::types::{Kind, RecordKind, Shape, path_arguments};
+use crate::lower::{Failure, Lowered, Lowerer, refuse, standard};
 use crate::names::{Namespace, ScopeId};
+use crate::syntax::parent;
+use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 use std::rc::Rc;
-use syn::{Expr, ExprPath, Type};
+use syn::{Expr, ExprPath, ItemConst};
 
 /// A longer constant table is read where it is, not rebuilt on each call.
 const LONGEST_REBUILT: usize = 32;
 
-const BUILTIN_CONSTANTS: [&str; 7] = [
-    "EPSILON",
-    "INFINITY",
-    "MAX",
-    "MIN",
-    "MIN_POSITIVE",
-    "NAN",
-    "NEG_INFINITY",
-];
+const BUILTIN_CONSTANTS: &str = "EPSILON INFINITY MAX MIN MIN_POSITIVE NAN NEG_INFINITY";
 
 /// A call may be passed through only if its arguments tell rustc the value.
 fn unknown_parameter(context: &Instance, name: &str) -> Failure {
     let decline =
         Decline::whole("the value of a const parameter could not be inferred; spell it out");
-    let mut inputs = context
-        .callers
-        .last()
-        .into_iter()
-        .flat_map(|it| &it.sig.inputs);
+    let mut inputs = context.function().into_iter().flat_map(|it| &it.sig.inputs);
     match inputs.any(|it| [name, "Self", "self"].iter().any(|word| mentions(it, word))) {
         true => Failure::Outside(decline),
         false => Failure::Limit(decline),
@@ -47,12 +38,9 @@ impl Lowerer {
         if let Some(value) = self.frame.named(&it.path) {
             return Ok(value.clone());
         }
-        let (context, names) = (self.frame.context.clone(), crate::syntax::names(&it.path));
-        match context
-            .generics
-            .get(&names[0])
-            .filter(|_| names.len() == 1 && names[0] != "Self")
-        {
+        let (context, names) = (self.context(), crate::syntax::names(&it.path));
+        let is_alone = names.len() == 1 && names[0] != "Self";
+        match context.generics.get(&names[0]).filter(|_| is_alone) {
             Some(Shape::Constant(value)) => return Ok(Value::Scalar(*value)),
             Some(_) => return Err(unknown_parameter(&context, &names[0])),
             None => {}
@@ -62,12 +50,10 @@ impl Lowerer {
         }
         let function = Value::Path(Rc::new((it.clone(), self.frame.clone())));
         let name = &names[names.len() - 1];
-        match (
-            meaning(context.scope, &it.path, Namespace::Values),
-            self.qualifier(it),
-        ) {
+        let meaning = meaning(context.scope, &it.path, Namespace::Values);
+        match (meaning, self.qualifier(it)) {
             (_, Some(Shape::Scalar(ty)))
-                if BUILTIN_CONSTANTS.contains(&name.as_str())
+                if among(BUILTIN_CONSTANTS, name)
                     && it.qself.is_none()
                     && !self.is_through_trait(it) =>
             {
@@ -79,16 +65,12 @@ impl Lowerer {
             (_, Some(Shape::Scalar(_) | Shape::Seq(..) | Shape::Record(..))) => Ok(function),
             (Meaning::Item(Item::Other(item), scope), _) => match &item.syntax {
                 syn::Item::Const(constant) if is_as_written(&constant.attrs) => {
-                    self.named_constant(&item, scope, &constant.ty, &constant.expr, it)
+                    self.named_constant(&item, scope, constant, it)
                 }
-                syn::Item::Struct(unit)
-                    if unit.fields.is_empty() && matches!(unit.fields, syn::Fields::Unit) =>
-                {
+                syn::Item::Struct(unit) if matches!(unit.fields, syn::Fields::Unit) => {
                     let shape = self.struct_shape(&item, scope, Vec::new());
-                    Ok(Value::record(
-                        self.constructible(shape, &Shape::Unknown)?.0,
-                        Vec::new(),
-                    ))
+                    let (kind, _) = self.constructible(shape, &Shape::Unknown)?;
+                    Ok(Value::record(kind, Vec::new()))
                 }
                 syn::Item::Struct(_) | syn::Item::Fn(_) => Ok(function),
                 _ => refuse("a static is outside the numeric core"),
@@ -96,19 +78,11 @@ impl Lowerer {
             (Meaning::Item(..), _) => Ok(function),
             (Meaning::Outside(path), _) => match (&path[..], standard(&path)) {
                 (_, Some("None")) => {
-                    let mut given = it
-                        .path
-                        .segments
-                        .iter()
-                        .flat_map(|it| arguments(&it.arguments));
-                    let payload = given
-                        .next()
-                        .map_or(Shape::Unknown, |it| self.argument(&context, it));
+                    let given = path_arguments(&it.path).next();
+                    let payload = given.map_or(Shape::Unknown, |it| self.argument(&context, it));
                     self.conform(Value::none(), &Shape::option(payload, None))
                 }
-                (_, Some("PhantomData"))
-                    if it.path.segments.iter().all(|it| it.arguments.is_none()) =>
-                {
+                (_, Some("PhantomData")) if is_bare(&it.path) => {
                     Ok(Value::record(RecordKind::Phantom, Vec::new()))
                 }
                 (_, Some("Some")) => Ok(function),
@@ -124,7 +98,7 @@ impl Lowerer {
         }
     }
 
-    fn builtin_constant(&mut self, ty: Ty, module: proc_macro2::TokenStream, name: &str) -> Value {
+    fn builtin_constant(&mut self, ty: Ty, module: TokenStream, name: &str) -> Value {
         let (scalar, name) = (format_ident!("{}", ty.to_string()), format_ident!("{name}"));
         let path = if module.is_empty() {
             quote!(#scalar::#name)
@@ -138,16 +112,8 @@ impl Lowerer {
     pub fn qualifier(&mut self, it: &ExprPath) -> Option<Shape> {
         let shape = match &it.qself {
             Some(qself) => self.shape(&qself.ty),
-            None => {
-                let mut prefix = it.path.clone();
-                prefix.segments = prefix
-                    .segments
-                    .into_iter()
-                    .take(it.path.segments.len() - 1)
-                    .collect();
-                (!prefix.segments.is_empty()).then_some(())?;
-                self.named_shape(&self.frame.context.clone(), &prefix)?
-            }
+            None if it.path.segments.len() == 1 => return None,
+            None => self.named_shape(&parent(&it.path))?,
         };
         (!matches!(shape, Shape::Foreign(_) | Shape::Unknown)).then_some(shape)
     }
@@ -156,22 +122,15 @@ impl Lowerer {
         &mut self,
         item: &Rc<Other>,
         scope: ScopeId,
-        ty: &Type,
-        init: &Expr,
+        constant: &ItemConst,
         path: &ExprPath,
     ) -> Lowered<Value> {
-        if let Some((_, known)) = self
-            .expressions
-            .constants
-            .iter()
-            .find(|it| Rc::ptr_eq(&it.0, item))
-        {
+        let mut constants = self.expressions.constants.iter();
+        if let Some((_, known)) = constants.find(|it| Rc::ptr_eq(&it.0, item)) {
             return Ok(known.clone());
         }
-        let value = self.constant_value(&Rc::new(Instance::new(scope)), ty, init, path)?;
-        self.expressions
-            .constants
-            .push((item.clone(), value.clone()));
+        let value = self.constant_value(scope, constant, path)?;
+        (self.expressions.constants).push((item.clone(), value.clone()));
         Ok(value)
     }
 
@@ -196,13 +155,13 @@ impl Lowerer {
 
     fn constant_value(
         &mut self,
-        context: &Rc<Instance>,
-        ty: &Type,
-        init: &Expr,
+        scope: ScopeId,
+        it: &ItemConst,
         path: &ExprPath,
     ) -> Lowered<Value> {
-        let (shape, here) = (self.shape_in(context, ty), self.frame.context.clone());
-        let is_nameable = self.is_nameable(&here, &quote!(#path));
+        let context = &Rc::new(Instance::new(scope));
+        let shape = self.shape_in(context, &it.ty);
+        let is_nameable = self.can_name(path);
         let is_table = match &shape {
             Shape::Seq(Kind::Array(len), _) => {
                 len.as_usize().is_none_or(|len| len > LONGEST_REBUILT)
@@ -210,7 +169,7 @@ impl Lowerer {
             other => matches!(other, Shape::Ref(..)),
         };
         if !(is_table && is_nameable) {
-            match self.initialised(context, &shape, init) {
+            match self.initialised(context, &shape, &it.expr) {
                 Err(Failure::Outside(_)) if is_nameable => {}
                 other => return other,
             }
@@ -218,9 +177,8 @@ impl Lowerer {
         if let Shape::Scalar(ty) = shape {
             return Ok(Value::Scalar(self.invariant(quote!(#path), ty)));
         }
-        let code = crate::lower::opaque::Code::plain(quote!(&#path));
-        let foreign = Foreign::new(code, Nature::Invariant);
-        match self.adopt(foreign, &Shape::Ref(false, shape.into()))? {
+        let foreign = Foreign::new(Code::plain(quote!(&#path)), Nature::Invariant);
+        match self.adopt(foreign, &shape.shared())? {
             Value::Ref { to, .. } => Ok(*to),
             _ => refuse("the type of this constant is outside the numeric core"),
         }
@@ -236,13 +194,11 @@ impl Lowerer {
         self.in_prologue(context, |this| {
             let value = this.operand(init, shape)?;
             let is_untyped = value.is_foreign() && shape.has_reference();
-            match this.conform(value, shape)? {
-                _ if is_untyped => refuse("the type of this constant is outside the numeric core"),
-                Value::Foreign(_) => {
-                    refuse("the type of this constant is outside the numeric core")
-                }
-                value => Ok(value.with_access(|_| Access::Frozen)),
+            let value = this.conform(value, shape)?;
+            if is_untyped || value.is_foreign() {
+                return refuse("the type of this constant is outside the numeric core");
             }
+            Ok(value.with_access(|_| Access::Frozen))
         })
     }
 }

@@ -1,15 +1,18 @@
 //! Patterns: whether a value matches one, and what it binds.
 
+use crate::ir::Comparison::{Eq, Ge, Le, Lt};
 use crate::ir::{Atom, Comparison, Decline, Op, Role, Ty};
-use crate::lower::memory::value::{Access, Foreign, Nature, Value};
-use crate::lower::opaque::{Code, is_binding};
-use crate::lower::types::shape::{RecordKind, Shape};
+use crate::lower::memory::{Access, Nature, Record, Seq, Value};
+use crate::lower::opaque::{Code, first_names, is_binding};
+use crate::lower::types::{Kind, Shape};
 use crate::lower::{Failure, Lowered, Lowerer, refuse};
+use crate::syntax::last_name;
 use proc_macro2::Ident;
-use quote::{ToTokens, quote};
+use quote::quote;
+use std::iter::zip;
 use syn::ext::IdentExt;
 use syn::visit_mut::{self, VisitMut};
-use syn::{Expr, Pat, PatIdent};
+use syn::{Expr, Pat, PatIdent, PatSlice, PatTuple, PatTupleStruct, RangeLimits, parse_quote};
 
 /// The bindings of a pattern, each of which `change` may rewrite.
 struct Bindings<F>(F);
@@ -28,12 +31,16 @@ impl<F: FnMut(&mut Pat)> VisitMut for Bindings<F> {
     }
 }
 
+/// A copy of the pattern, after `change` has seen each binding.
+fn with_bindings(pattern: &Pat, change: impl FnMut(&mut Pat)) -> Pat {
+    let mut copy = pattern.clone();
+    Bindings(change).visit_pat_mut(&mut copy);
+    copy
+}
+
 pub fn is_rest(pattern: &Pat) -> bool {
     match pattern {
-        Pat::Ident(PatIdent {
-            subpat: Some((_, inner)),
-            ..
-        }) => is_rest(inner),
+        Pat::Ident(it) => it.subpat.as_ref().is_some_and(|it| is_rest(&it.1)),
         _ => matches!(pattern, Pat::Rest(_)),
     }
 }
@@ -47,22 +54,17 @@ pub fn resets_binding_mode(pattern: &Pat) -> bool {
     }
 }
 
-fn is_variant(path: &syn::Path, name: &str) -> bool {
-    path.segments.last().is_some_and(|it| it.ident == name)
-}
-
 pub fn binds_nothing(pattern: &Pat) -> bool {
     let mut count = 0;
-    Bindings(|_: &mut Pat| count += 1).visit_pat_mut(&mut pattern.clone());
+    with_bindings(pattern, |_| count += 1);
     count == 0
 }
 
 pub fn has_ref_mut(pattern: &Pat) -> bool {
     let mut found = false;
-    let mut note = |it: &mut Pat| {
+    with_bindings(pattern, |it| {
         found |= matches!(it, Pat::Ident(it) if it.by_ref.is_some() && it.mutability.is_some());
-    };
-    Bindings(&mut note).visit_pat_mut(&mut pattern.clone());
+    });
     found
 }
 
@@ -85,14 +87,15 @@ impl Lowerer {
             Value::Foreign(foreign) => {
                 self.expressions.foreign_variables +=
                     usize::from(foreign.nature != Nature::Invariant);
+                let value = Value::Foreign(foreign);
                 if mutable {
-                    self.mutable(&stem, Value::Foreign(foreign))
+                    self.mutable(&stem, value)
                 } else {
-                    Ok(Value::Foreign(foreign))
+                    Ok(value)
                 }
             }
             Value::Ref { .. } if mutable => {
-                let home = Value::Late(self.late(Shape::Unknown));
+                let home = self.unsettled();
                 self.assign(&home, value)?;
                 Ok(home)
             }
@@ -108,6 +111,13 @@ impl Lowerer {
         }
     }
 
+    /// Brings a variable into scope, with the value that was just read.
+    pub fn declare(&mut self, name: &Ident, value: Value, mutable: bool) -> Lowered<()> {
+        let bound = self.variable(name, value, mutable)?;
+        self.frame.bind(name, bound);
+        Ok(())
+    }
+
     /// Binds the variables of a pattern that is known to match.
     pub fn bind(&mut self, pattern: &Pat, value: Value) -> Lowered<()> {
         match pattern {
@@ -115,15 +125,13 @@ impl Lowerer {
                 if let Some((_, inner)) = it.subpat.as_ref().filter(|it| !is_rest(&it.1)) {
                     self.bind(inner, value.clone())?;
                 }
-                let bound = match it.by_ref {
-                    Some(_) => Value::reference(it.mutability.is_some(), value),
-                    None => {
-                        let value = self.read(value)?;
-                        self.variable(&it.ident, value, it.mutability.is_some())?
-                    }
-                };
-                self.frame.bind(&it.ident, bound);
-                Ok(())
+                let mutable = it.mutability.is_some();
+                if it.by_ref.is_some() {
+                    self.frame.bind(&it.ident, Value::reference(mutable, value));
+                    return Ok(());
+                }
+                let value = self.read(value)?;
+                self.declare(&it.ident, value, mutable)
             }
             Pat::Paren(it) => self.bind(&it.pat, value),
             Pat::Type(it) => {
@@ -132,7 +140,7 @@ impl Lowerer {
                 self.bind(&it.pat, value)
             }
             _ if binds_nothing(pattern) => Ok(()),
-            _ if self.peeled(value.clone()).is_foreign() => self.bind_foreign(pattern, value),
+            _ if self.is_outside(&value) => self.bind_foreign(pattern, value),
             Pat::Or(_) => refuse("alternatives that bind variables are outside the numeric core"),
             _ => (self.parts(pattern, value)?.into_iter())
                 .try_for_each(|(part, value)| self.bind(part, value)),
@@ -140,15 +148,8 @@ impl Lowerer {
     }
 
     fn foreign_pattern(&mut self, pattern: &Pat, value: Value) -> Lowered<Code> {
-        let mut plain = pattern.clone();
-        Bindings(|it: &mut Pat| *it = syn::parse_quote!(_)).visit_pat_mut(&mut plain);
-        let mut names = Vec::new();
-        crate::lower::opaque::first_names(&plain, &mut names);
-        let context = self.frame.context.clone();
-        if !names
-            .iter()
-            .all(|name| self.is_nameable(&context, &name.to_token_stream()))
-        {
+        let plain = with_bindings(pattern, |it| *it = parse_quote!(_));
+        if !first_names(&plain).iter().all(|name| self.can_name(name)) {
             return refuse("this pattern names an unmarked type from inside another module");
         }
         self.built(value, Role::Opaque)
@@ -159,105 +160,76 @@ impl Lowerer {
         if let Some(parts) = self.setting_parts(pattern, &value) {
             return (parts.into_iter()).try_for_each(|(part, value)| self.bind(part, value));
         }
-        let (mut renamed, mut names) = (pattern.clone(), Vec::<(Ident, Ident, bool)>::new());
-        let rename = |binding: &mut Pat| {
+        let mut names = Vec::<(Ident, Ident, bool)>::new();
+        let renamed = with_bindings(pattern, |binding| {
             let Pat::Ident(it) = binding else { return };
-            if !names.iter().any(|known| known.0 == it.ident) {
-                let is_mutable = it.mutability.is_some() && it.by_ref.is_none();
-                names.push((
-                    it.ident.clone(),
-                    self.fresh_name(&it.ident.to_string()),
-                    is_mutable,
-                ));
+            if let Some((_, fresh, _)) = names.iter().find(|known| known.0 == it.ident) {
+                it.ident = fresh.clone();
+                return;
             }
-            it.ident = names
-                .iter()
-                .find(|known| known.0 == it.ident)
-                .map_or(it.ident.clone(), |it| it.1.clone());
-        };
-        Bindings(rename).visit_pat_mut(&mut renamed);
-        self.run(
-            scrutinee
-                .map(|value| quote!(let (#renamed) = (#value) else { ::core::unreachable!() };)),
-            Role::Opaque,
-        );
+            let fresh = self.fresh_name(&it.ident.to_string());
+            let name = std::mem::replace(&mut it.ident, fresh.clone());
+            names.push((name, fresh, it.mutability.is_some() && it.by_ref.is_none()));
+        });
+        let bind = |value| quote!(let (#renamed) = (#value) else { ::core::unreachable!() };);
+        self.run(scrutinee.map(bind), Role::Opaque);
         for (name, fresh, is_mutable) in names {
-            let mut foreign = Foreign::named(&fresh, Nature::Temporary);
-            foreign.scalar = Some(self.foreign_scalar(&foreign));
-            let bound = self.variable(&name, Value::Foreign(foreign), is_mutable)?;
-            self.frame.bind(&name, bound);
+            let foreign = self.foreign_variable(&fresh, Nature::Temporary);
+            self.declare(&name, Value::Foreign(foreign), is_mutable)?;
         }
         Ok(())
     }
 
     pub fn test(&mut self, pattern: &Pat, value: Value) -> Lowered<Atom> {
         let compare = |this: &mut Self, comparison, bound: &Expr| {
-            let (left, right) = (
-                this.scalar(value.clone())?,
-                this.expr(bound, &Shape::Unknown)?,
-            );
+            let left = this.scalar(value.clone())?;
+            let right = this.expr(bound, &Shape::Unknown)?;
             let right = this.scalar(right)?;
             this.scalar_operation(Op::Compare(comparison), left, right)
         };
         let is_none = matches!(pattern, Pat::Ident(it) if it.ident == "None")
-            || matches!(pattern, Pat::Path(it) if is_variant(&it.path, "None"));
+            || matches!(pattern, Pat::Path(it) if last_name(&it.path) == "None");
         match pattern {
             Pat::Wild(_) | Pat::Rest(_) => Ok(Atom::TRUE),
-            Pat::Ident(it) if self.is_misread(it) => Err(Failure::Limit(Decline::at(
+            Pat::Ident(it) if self.frame.context.misreads(it) => Err(Failure::Limit(Decline::at(
                 it.ident.span(),
                 "the case of this name does not say whether it is a variable or a constant",
             ))),
-            Pat::Ident(it) if is_binding(it) => it
-                .subpat
-                .as_ref()
-                .map_or(Ok(Atom::TRUE), |it| self.test(&it.1, value)),
+            Pat::Ident(it) if is_binding(it) => {
+                (it.subpat.as_ref()).map_or(Ok(Atom::TRUE), |it| self.test(&it.1, value))
+            }
             Pat::Paren(syn::PatParen { pat, .. }) | Pat::Type(syn::PatType { pat, .. }) => {
                 self.test(pat, value)
             }
-            _ if self.peeled(value.clone()).is_foreign() => {
-                let (scrutinee, mut plain) = (
-                    self.foreign_pattern(pattern, value.clone())?,
-                    pattern.clone(),
-                );
-                let unbind = |it: &mut Pat| {
-                    let inner = if let Pat::Ident(it) = it {
-                        it.subpat.take()
-                    } else {
-                        None
-                    };
-                    *it = inner.map_or(syn::parse_quote!(_), |it| *it.1);
-                };
-                Bindings(unbind).visit_pat_mut(&mut plain);
+            _ if self.is_outside(&value) => {
+                let scrutinee = self.foreign_pattern(pattern, value.clone())?;
+                let plain = with_bindings(pattern, |binding| {
+                    if let Pat::Ident(it) = binding {
+                        *binding = it.subpat.take().map_or(parse_quote!(_), |it| *it.1);
+                    }
+                });
                 if let Some(matches) = self.test_setting(&plain, &value) {
                     return Ok(matches);
                 }
-                Ok(self.evaluate(
-                    scrutinee.map(|value| quote!(::core::matches!(#value, #plain))),
-                    Ty::Bool,
-                ))
+                let code = scrutinee.map(|value| quote!(::core::matches!(#value, #plain)));
+                Ok(self.evaluate(code, Ty::Bool))
             }
-            _ if is_none => self
-                .option(value)
-                .map(|(present, _)| self.out().not(present)),
+            _ if is_none => self.option(value).map(|it| self.out().not(it.0)),
             Pat::Lit(it) => compare(self, Comparison::Eq, &Expr::Lit(it.clone())),
             Pat::Path(it) => compare(self, Comparison::Eq, &Expr::Path(it.clone())),
             Pat::Ident(PatIdent { ident, .. }) => {
                 compare(self, Comparison::Eq, &syn::parse_quote!(#ident))
             }
             Pat::Range(it) => {
-                let upper = if matches!(it.limits, syn::RangeLimits::Closed(_)) {
-                    Comparison::Le
-                } else {
-                    Comparison::Lt
+                let upper = match it.limits {
+                    RangeLimits::Closed(_) => Le,
+                    RangeLimits::HalfOpen(_) => Lt,
                 };
-                let above = it
-                    .start
-                    .as_ref()
-                    .map_or(Ok(Atom::TRUE), |it| compare(self, Comparison::Ge, it))?;
-                let below = it
-                    .end
-                    .as_ref()
-                    .map_or(Ok(Atom::TRUE), |it| compare(self, upper, it))?;
+                let mut within = |comparison, end: &Option<Box<Expr>>| match end {
+                    Some(end) => compare(self, comparison, end),
+                    None => Ok(Atom::TRUE),
+                };
+                let (above, below) = (within(Ge, &it.start)?, within(upper, &it.end)?);
                 Ok(self.out().op(Op::And, &[above, below]))
             }
             Pat::Or(it) => it.cases.iter().try_fold(Atom::FALSE, |any, case| {
@@ -272,18 +244,11 @@ impl Lowerer {
         let has_parts = match (pattern, self.peeled(value.clone())) {
             (Pat::Slice(it), Value::Seq(seq)) => {
                 let rest = usize::from(it.elems.iter().any(is_rest));
-                let (len, comparison) = (
-                    self.len(&seq),
-                    if rest == 1 {
-                        Comparison::Ge
-                    } else {
-                        Comparison::Eq
-                    },
-                );
-                self.out()
-                    .compare(comparison, len, Atom::usize(it.elems.len() - rest))
+                let (len, fixed) = (self.len(&seq), Atom::usize(it.elems.len() - rest));
+                let comparison = if rest == 1 { Ge } else { Eq };
+                self.out().compare(comparison, len, fixed)
             }
-            (Pat::TupleStruct(it), _) if is_variant(&it.path, "Some") => {
+            (Pat::TupleStruct(it), _) if last_name(&it.path) == "Some" => {
                 self.option(value.clone())?.0
             }
             _ => Atom::TRUE,
@@ -296,10 +261,8 @@ impl Lowerer {
             });
             all.map(Value::Scalar)
         };
-        let matches =
-            self.branch_possibly(has_parts, &Shape::Scalar(Ty::Bool), all_match, |_| {
-                Ok(Value::Scalar(Atom::FALSE))
-            })?;
+        let fails = |_: &mut Self| Ok(Value::Scalar(Atom::FALSE));
+        let matches = self.branch_possibly(has_parts, &Shape::BOOL, all_match, fails)?;
         self.scalar(matches)
     }
 
@@ -315,88 +278,56 @@ impl Lowerer {
             (borrow, value) = (Some(mutable && borrow != Some(false)), self.settled(*to));
         }
         let parts: Vec<(&Pat, Value)> = match (pattern, value) {
-            (Pat::TupleStruct(it), Value::Record(record))
-                if matches!(record.kind, RecordKind::Option) =>
-            {
+            (Pat::TupleStruct(it), Value::Record(record)) if record.kind.is_option() => {
                 it.elems.iter().zip([record.fields[1].clone()]).collect()
             }
             (
-                Pat::Tuple(syn::PatTuple { elems, .. })
-                | Pat::TupleStruct(syn::PatTupleStruct { elems, .. }),
-                Value::Record(record),
+                Pat::Tuple(PatTuple { elems, .. }) | Pat::TupleStruct(PatTupleStruct { elems, .. }),
+                Value::Record(Record { fields, .. }),
             ) => {
                 let rest = elems.iter().position(is_rest).unwrap_or(elems.len());
-                let back = elems
-                    .iter()
-                    .skip(rest + 1)
-                    .rev()
-                    .zip(record.fields.iter().rev().cloned());
-                elems
-                    .iter()
-                    .take(rest)
-                    .zip(record.fields.iter().cloned())
-                    .chain(back)
-                    .collect()
+                let front = zip(elems.iter().take(rest), fields.clone());
+                let back = zip(elems.iter().skip(rest + 1).rev(), fields.into_iter().rev());
+                front.chain(back).collect()
             }
             (Pat::Struct(it), Value::Record(record)) => {
-                let part = |field: &'a syn::FieldPat| {
-                    Some((
-                        &*field.pat,
-                        record
-                            .fields
-                            .get(record.kind.position(&field.member)?)?
-                            .clone(),
-                    ))
-                };
-                it.fields
-                    .iter()
-                    .map(part)
-                    .collect::<Option<_>>()
-                    .map_or_else(|| refuse("this field is not one of the struct's own"), Ok)?
+                self.each(&it.fields, |_, field| match record.field(&field.member) {
+                    Some(value) => Ok((&*field.pat, value.clone())),
+                    None => refuse("this field is not one of the struct's own"),
+                })?
             }
-            (Pat::Slice(it), Value::Seq(seq)) => {
-                let (len, count) = (self.len(&seq), it.elems.len());
-                if matches!(seq.kind, crate::lower::types::shape::Kind::Array(_))
-                    && !it.elems.iter().any(is_rest)
-                {
-                    self.unify_lengths(len, Atom::usize(count));
-                }
-                let (rest, mut parts) = (
-                    it.elems.iter().position(is_rest).unwrap_or(count),
-                    Vec::new(),
-                );
-                for (position, part) in it.elems.iter().enumerate() {
-                    let (from_start, from_end) =
-                        (Atom::usize(position), Atom::usize(count - position));
-                    let value = if position == rest {
-                        let middle = self.out().sub(len, Atom::usize(count - 1));
-                        let mut middle = self.part(&seq, from_start, middle);
-                        if matches!(seq.kind, crate::lower::types::shape::Kind::Array(_)) {
-                            middle.kind =
-                                crate::lower::types::shape::Kind::Array(self.len(&middle));
-                        }
-                        Value::Seq(middle)
-                    } else {
-                        let index = if position < rest {
-                            from_start
-                        } else {
-                            self.out().sub(len, from_end)
-                        };
-                        self.element(&seq, index)?
-                    };
-                    parts.push((part, value));
-                }
-                parts
-            }
+            (Pat::Slice(it), Value::Seq(seq)) => self.slice_parts(it, &seq)?,
             _ => return refuse("this pattern is outside the numeric core"),
         };
-        let borrowed = |part, value| match borrow {
-            Some(mutable) if !resets_binding_mode(part) => Value::reference(mutable, value),
-            _ => value,
+        let borrowed = |(part, value): (&'a Pat, Value)| {
+            (
+                part,
+                value.borrowed(borrow.filter(|_| !resets_binding_mode(part))),
+            )
         };
-        Ok(parts
-            .into_iter()
-            .map(|(part, value)| (part, borrowed(part, value)))
-            .collect())
+        Ok(parts.into_iter().map(borrowed).collect())
+    }
+
+    fn slice_parts<'a>(&mut self, it: &'a PatSlice, seq: &Seq) -> Lowered<Vec<(&'a Pat, Value)>> {
+        let (len, count) = (self.len(seq), it.elems.len());
+        let rest = it.elems.iter().position(is_rest).unwrap_or(count);
+        if seq.is_array() && rest == count {
+            self.unify_lengths(len, Atom::usize(count));
+        }
+        self.each(it.elems.iter().enumerate(), |this, (position, part)| {
+            let mut index = Atom::usize(position);
+            if position == rest {
+                let middle = this.out().sub(len, Atom::usize(count - 1));
+                let mut middle = this.part(seq, index, middle);
+                if seq.is_array() {
+                    middle.kind = Kind::Array(this.len(&middle));
+                }
+                return Ok((part, Value::Seq(middle)));
+            }
+            if position > rest {
+                index = this.out().sub(len, Atom::usize(count - position));
+            }
+            Ok((part, this.element(seq, index)?))
+        })
     }
 }

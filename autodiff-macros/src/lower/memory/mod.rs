@@ -1,17 +1,18 @@
 //! Values, and the storage behind them.
 
-pub mod native;
-pub mod selected_list;
-pub mod sequence;
-pub mod storage;
-pub mod to_native;
-pub mod value;
+mod native;
+mod selected_list;
+mod sequence;
+mod storage;
+mod to_native;
+mod value;
+
+pub use value::{Access, Closure, Extent, Foreign, Late, Layout, Nature, Path, Record, Seq, Value};
 
 use super::{Lowered, Lowerer};
 use crate::ir::{Block, Mem, Stmt};
 use std::collections::HashMap;
 use std::rc::Rc;
-use value::{Late, Path, Value};
 
 #[derive(Default)]
 pub struct Memory {

@@ -1,12 +1,13 @@
 //! Data that lives in Rust's own types: the arguments, the results, and what foreign code gives.
 
-use super::value::{Access, Extent, Foreign, Layout, Nature, Path, Record, Seq, Value};
+use super::{Access, Extent, Foreign, Layout, Nature, Path, Record, Seq, Value};
 use crate::ir::{Atom, Hole, Mem, Native, Place, Role, Step, Stmt, Storage, Ty};
 use crate::lower::opaque::Code;
-use crate::lower::types::shape::{Kind, RecordKind, Shape};
-use crate::lower::{Lowered, Lowerer, refuse};
+use crate::lower::types::{Kind, RecordKind, Shape};
+use crate::lower::{Lowered, Lowerer, ZERO, refuse};
 use proc_macro2::Ident;
 use quote::{ToTokens, quote};
+use std::iter::zip;
 
 /// One kind of scalar, or one foreign part, inside a native value.
 pub struct Leaf {
@@ -31,25 +32,19 @@ impl Lowerer {
         if let Some(&known) = self.memory.natives.get(path) {
             return known;
         }
-        let fields = path.steps.iter().filter_map(|step| match step {
-            Step::Field(member) => Some(member.to_token_stream()),
-            _ => None,
-        });
-        let names = [self.symbols.roots[path.root].clone()]
-            .into_iter()
-            .chain(fields);
-        let names: Vec<String> = names
-            .map(|name| name.to_string().replace("r#", ""))
-            .collect();
+        let mut name = self.symbols.roots[path.root].to_string();
+        for step in &path.steps {
+            if let Step::Field(member) = step {
+                name += &format!("_{}", member.to_token_stream());
+            }
+        }
         let native = Native {
             root: path.root,
             path: path.steps.clone(),
             resizable: false,
             observed: true,
         };
-        let mem = self
-            .symbols
-            .mem(names.join("_"), ty, Storage::Native(native));
+        let mem = (self.symbols).mem(name.replace("r#", ""), ty, Storage::Native(native));
         self.memory.natives.insert(path.clone(), mem);
         mem
     }
@@ -62,11 +57,8 @@ impl Lowerer {
             }
             RecordKind::Struct(it) => {
                 let visible = |field: &syn::Field| self.home.may_name(&field.vis, it.scope);
-                it.syntax
-                    .fields
-                    .iter()
-                    .all(visible)
-                    .then(|| it.syntax.fields.members().collect())
+                let fields = &it.syntax.fields;
+                (fields.iter().all(visible)).then(|| fields.members().collect())
             }
             _ => None,
         }
@@ -91,10 +83,8 @@ impl Lowerer {
                 } else {
                     Access::Frozen
                 };
-                return Value::reference(
-                    *mutable,
-                    self.native(&path.then(Step::Deref), indices, to, access),
-                );
+                let to = self.native(&path.then(Step::Deref), indices, to, access);
+                return Value::reference(*mutable, to);
             }
             Shape::Seq(kind, element) => {
                 let inner = path.then(Step::Index);
@@ -106,7 +96,7 @@ impl Lowerer {
                     kind: *kind,
                     element: Layout::Native(inner, element.as_ref().clone().into()),
                     outer: indices.to_vec(),
-                    start: Atom::usize(0),
+                    start: ZERO,
                     len,
                     access,
                     whole: true,
@@ -143,50 +133,37 @@ impl Lowerer {
     }
 
     pub fn leaves(&self, path: &Path, shape: &Shape) -> Vec<Leaf> {
-        let spelling = if let Shape::Foreign(spelling) = shape {
-            spelling.clone()
-        } else {
-            None
-        };
-        let leaf = |ty| {
-            vec![Leaf {
-                path: path.clone(),
-                ty,
-                is_passive: false,
-                is_mutable: false,
-                spelling,
-            }]
+        let leaf = |ty, spelling| Leaf {
+            path: path.clone(),
+            ty,
+            is_passive: false,
+            is_mutable: false,
+            spelling,
         };
         match shape {
-            Shape::Scalar(ty) => leaf(*ty),
+            Shape::Scalar(ty) => vec![leaf(*ty, None)],
+            Shape::Foreign(spelling) => vec![leaf(Ty::Foreign, spelling.clone())],
             Shape::Ref(mutable, to) => {
-                let inner = self.leaves(&path.then(Step::Deref), to).into_iter();
+                let mut inner = self.leaves(&path.then(Step::Deref), to);
+                inner.iter_mut().for_each(|it| it.is_mutable |= mutable);
                 inner
-                    .map(|it| Leaf {
-                        is_mutable: it.is_mutable || *mutable,
-                        ..it
-                    })
-                    .collect()
             }
             Shape::Seq(_, element) => self.leaves(&path.then(Step::Index), element),
             Shape::Record(kind, shapes) => {
                 let Some(members) = self.reachable_members(kind, shapes.len()) else {
-                    return leaf(Ty::Foreign);
+                    return vec![leaf(Ty::Foreign, None)];
                 };
                 let mut all = Vec::new();
-                for (position, (member, shape)) in members.into_iter().zip(shapes).enumerate() {
-                    let is_passive = matches!(kind, RecordKind::Struct(it) if it.item.passive_fields.contains(&(0, position)));
-                    let inner = self
-                        .leaves(&path.then(Step::Field(member)), shape)
-                        .into_iter();
-                    all.extend(inner.map(|it| Leaf {
-                        is_passive: it.is_passive || is_passive,
-                        ..it
-                    }));
+                for (position, (member, field)) in zip(members, shapes).enumerate() {
+                    let is_passive = (shape.as_struct())
+                        .is_some_and(|it| it.item.passive_fields.contains(&(0, position)));
+                    let mut inner = self.leaves(&path.then(Step::Field(member)), field);
+                    inner.iter_mut().for_each(|it| it.is_passive |= is_passive);
+                    all.extend(inner);
                 }
                 all
             }
-            _ => leaf(Ty::Foreign),
+            _ => vec![leaf(Ty::Foreign, None)],
         }
     }
 
@@ -196,11 +173,7 @@ impl Lowerer {
         for leaf in self.leaves(path, shape) {
             for end in path.steps.len() + 1..leaf.path.steps.len() {
                 if leaf.path.steps[end - 1] == Step::Index {
-                    let container = Path {
-                        root: path.root,
-                        steps: leaf.path.steps[..end].to_vec(),
-                    };
-                    mems.push(self.native_mem(&container, Ty::Foreign));
+                    mems.push(self.native_mem(&leaf.path.prefix(end), Ty::Foreign));
                 }
             }
             mems.push(self.native_mem(&leaf.path, leaf.ty));
@@ -222,15 +195,11 @@ impl Lowerer {
                 native.resizable = true;
             }
         }
-        let mem = covers
-            .first()
-            .copied()
-            .unwrap_or_else(|| self.native_mem(path, Ty::Foreign));
+        let first = covers.first().copied();
+        let mem = first.unwrap_or_else(|| self.native_mem(path, Ty::Foreign));
+        let indices = indices.to_vec();
         Code::hole(Hole::Place {
-            place: Place {
-                mem,
-                indices: indices.to_vec(),
-            },
+            place: Place { mem, indices },
             steps: path.steps.len(),
             covers: covers.into(),
             written,
@@ -251,39 +220,26 @@ impl Lowerer {
             self.push(Stmt::Declare(mem));
         }
         let target = self.native_code(&path, &[], shape, false).into_written();
-        self.run(
-            target.join(code, |target, code| quote!(let mut #target = #code;)),
-            role,
-        );
+        let code = target.join(code, |target, code| quote!(let mut #target = #code;));
+        self.run(code, role);
         let value = self.native(&path, &[], shape, access);
         (path, value)
     }
 
     /// Takes a foreign value to have this shape, as rustc has checked in the primal.
     pub fn adopt(&mut self, foreign: Foreign, shape: &Shape) -> Lowered<Value> {
-        let is_vague = |shape: &Shape| {
-            matches!(
-                shape,
-                Shape::Foreign(_)
-                    | Shape::Unknown
-                    | Shape::Record(RecordKind::Option | RecordKind::Range { .. }, _)
-            )
+        let is_vague = |shape: &Shape| match shape {
+            Shape::Record(kind, _) => kind.is_option() || kind.is_range(),
+            _ => matches!(shape, Shape::Foreign(_) | Shape::Unknown),
         };
+        // As a foreign value it is dropped on time.
+        let has_destructor = shape.as_struct().is_some() && self.has_member("drop", shape);
         match shape {
-            _ if is_vague(shape) => return Ok(Value::Foreign(foreign)),
-            // As a foreign value it is dropped on time.
-            Shape::Record(RecordKind::Struct(_), _)
-                if !self.candidates("drop", shape).is_empty() =>
-            {
-                return Ok(Value::Foreign(foreign));
-            }
+            _ if is_vague(shape) || has_destructor => return Ok(Value::Foreign(foreign)),
             Shape::Ref(_, to) if is_vague(to) => return Ok(Value::Foreign(foreign)),
             Shape::Ref(true, _) => return refuse("this writes into data of an unmarked type"),
             Shape::Ref(_, to) if matches!(**to, Shape::Scalar(_)) => {
-                return Ok(Value::reference(
-                    false,
-                    self.conform(Value::Foreign(foreign), to)?,
-                ));
+                return self.conform(Value::Foreign(foreign), to).map(Value::shared);
             }
             Shape::Record(RecordKind::Tuple, fields) if fields.is_empty() => {
                 return Ok(Value::unit());
@@ -292,15 +248,13 @@ impl Lowerer {
         }
         let code = self.usable(&foreign)?;
         if foreign.nature == Nature::Invariant && matches!(shape, Shape::Ref(..)) {
-            let context = self.frame.context.clone();
-            return self.in_prologue(&context, |this| {
+            return self.in_prologue(&self.context(), |this| {
                 Ok(this.new_native(code, shape, Role::Opaque, Access::Frozen).1)
             });
         }
         let (path, value) = self.new_native(code, shape, Role::Opaque, Access::Frozen);
-        self.memory
-            .loans
-            .extend(shape.has_reference().then_some(path.root));
+        let loan = shape.has_reference().then_some(path.root);
+        self.memory.loans.extend(loan);
         Ok(value)
     }
 
@@ -313,9 +267,8 @@ impl Lowerer {
 }
 
 fn leaf_type(shape: &Shape) -> Ty {
-    if let Shape::Scalar(ty) = shape {
-        *ty
-    } else {
-        Ty::Foreign
+    match shape {
+        Shape::Scalar(ty) => *ty,
+        _ => Ty::Foreign,
     }
 }

@@ -2,11 +2,10 @@
 //!
 //! Neither list is copied. Each element is read from the one that was chosen.
 
-use super::value::{Access, Extent, Layout, Seq, Value};
+use super::{Access, Extent, Layout, Seq, Value};
 use crate::ir::{Atom, Block, Comparison, Expr, Stmt};
-use crate::lower::types::infer::Class;
-use crate::lower::types::shape::{Kind, Shape};
-use crate::lower::{Lowered, Lowerer, refuse};
+use crate::lower::types::{Kind, Shape};
+use crate::lower::{Lowered, Lowerer, ZERO, refuse};
 
 impl Lowerer {
     /// Ends an `if` whose branches give such references, and leaves any other as it is.
@@ -17,31 +16,22 @@ impl Lowerer {
         hint: &Shape,
     ) -> Lowered<Option<Value>> {
         let list = |value: &Value| match value {
-            Value::Ref { mutable: false, to } => match &**to {
-                Value::Seq(seq) if matches!(self.layout_shape(&seq.element), Shape::Scalar(_)) => {
-                    Some(seq.clone())
-                }
-                _ => None,
-            },
+            Value::Ref { mutable: false, to } => to.as_seq().cloned(),
             _ => None,
         };
         let (Some(first), Some(second)) = (list(&branches[0].1), list(&branches[1].1)) else {
             return Ok(None);
         };
-        if first.element.is(&second.element) {
+        let holds_scalars = |it: &Seq| matches!(self.layout_shape(&it.element), Shape::Scalar(_));
+        if !holds_scalars(&first) || !holds_scalars(&second) || first.element.is(&second.element) {
             return Ok(None);
         }
         let is_slice =
             matches!(hint.referent(), Shape::Seq(Kind::Slice, _)) || first.kind != second.kind;
         let kind = if is_slice { Kind::Slice } else { first.kind };
-        self.conform(
-            Value::Seq(Seq {
-                kind: Kind::Slice,
-                ..second.clone()
-            }),
-            &Shape::Seq(Kind::Slice, self.layout_shape(&first.element).into()),
-        )?;
-        let homes = [(); 2].map(|()| Value::Late(self.late(Shape::Unknown)));
+        let expected = self.layout_shape(&first.element);
+        self.conform_layout(&second.element, &expected)?;
+        let homes = [(); 2].map(|()| self.unsettled());
         let mut blocks = Vec::new();
         for (((block, _), list), home) in branches.into_iter().zip([first, second]).zip(&homes) {
             if self.only_makes_table(block, &list) {
@@ -49,7 +39,7 @@ impl Lowerer {
             }
             let (ending, ()) = self.nested(|this| {
                 let slice = Value::Seq(this.slice_of(&list));
-                this.assign(home, Value::reference(false, slice))
+                this.assign(home, slice.shared())
             })?;
             blocks.push([std::mem::take(block), ending].concat());
         }
@@ -66,41 +56,36 @@ impl Lowerer {
             kind,
             element: Layout::Chosen(condition, slices.into()),
             outer: Vec::new(),
-            start: Atom::usize(0),
+            start: ZERO,
             len: Extent::Known(len),
             // The lists may change once the borrow has ended, so a clone must copy them.
             access: Access::Mutable,
             whole: false,
         };
-        Ok(Some(Value::reference(false, Value::Seq(chosen))))
+        Ok(Some(Value::Seq(chosen).shared()))
     }
 
     /// A temporary that a branch lends out, as in `if c { &[a, b] } else { .. }`, is declared before the `if`.
     pub fn extend_temporary(&mut self, branch: &mut Block, lent: &Value) -> Lowered<()> {
         let parts = match lent {
             Value::Record(record) => &record.fields[..],
-            Value::Seq(Seq {
-                element: Layout::Chosen(_, slices),
-                ..
-            }) => &slices[..],
-            Value::Seq(Seq {
-                element: Layout::Late(late, room),
-                ..
-            }) => {
-                let declares =
-                    |stmt: &Stmt| matches!(stmt, Stmt::Declare(mem) if *mem == late.anchor);
-                match (branch.iter().position(declares), room) {
-                    (None, _) => {}
-                    (Some(at), Some(Atom::Const(..))) => self.push(branch.remove(at)),
-                    _ => return refuse("a branch lends out a vector that it has made"),
+            Value::Seq(seq) => match &seq.element {
+                Layout::Chosen(_, slices) => &slices[..],
+                Layout::Late(late, room) => {
+                    let declares =
+                        |it: &Stmt| matches!(it, Stmt::Declare(mem) if *mem == late.anchor);
+                    match (branch.iter().position(declares), room) {
+                        (None, _) => {}
+                        (Some(at), Some(Atom::Const(..))) => self.push(branch.remove(at)),
+                        _ => return refuse("a branch lends out a vector that it has made"),
+                    }
+                    &[]
                 }
-                &[]
-            }
+                _ => &[],
+            },
             _ => &[],
         };
-        parts
-            .iter()
-            .try_for_each(|part| self.extend_temporary(branch, part))
+        (parts.iter()).try_for_each(|part| self.extend_temporary(branch, part))
     }
 
     /// Whether a branch is like `&[0.5, 1.0 / 3.0]`, which can be made before the `if`, and so before any loop.
@@ -108,9 +93,7 @@ impl Lowerer {
         list.access == Access::Frozen
             && branch.iter().all(|stmt| match stmt {
                 Stmt::Declare(_) | Stmt::Let(_, Expr::Literal(_)) => true,
-                Stmt::Let(var, Expr::Op(..)) => {
-                    self.types.class(self.symbols.ty(*var)) == Some(Class::Float)
-                }
+                Stmt::Let(var, Expr::Op(..)) => self.types.is_float(self.symbols.ty(*var)),
                 Stmt::Store(place, _) => list.element.mems().contains(&place.mem),
                 _ => false,
             })
@@ -133,11 +116,9 @@ impl Lowerer {
             }
             _ => refuse("a slice was expected here"),
         };
-        self.branch(
-            condition,
-            &Shape::Unknown,
-            |this| read(this, &slices[0]),
-            |this| read(this, &slices[1]),
-        )
+        let [first, second] = slices
+            .each_ref()
+            .map(|it| move |this: &mut Self| read(this, it));
+        self.branch(condition, &Shape::Unknown, first, second)
     }
 }

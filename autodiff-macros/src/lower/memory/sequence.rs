@@ -1,10 +1,10 @@
 //! Arrays, vectors and slices.
 
-use super::value::{Access, Extent, Layout, Seq, Value};
+use super::{Access, Extent, Layout, Seq, Value};
+use crate::ir::Comparison::Le;
 use crate::ir::{Atom, Comparison, Expr, For, Place, Stmt, Storage, Ty};
-use crate::lower::types::infer::Class;
-use crate::lower::types::shape::{Kind, Shape};
-use crate::lower::{Lowered, Lowerer, ZERO, refuse};
+use crate::lower::types::{Class, Kind, Shape};
+use crate::lower::{Lowered, Lowerer, ONE, ZERO, refuse};
 use std::rc::Rc;
 
 /// Longer arrays are kept in pooled buffers, to spare the stack.
@@ -35,6 +35,11 @@ impl Lowerer {
             access: Access::Temporary,
             whole: true,
         }
+    }
+
+    /// An empty local vector.
+    pub fn new_vec(&mut self, element: &Shape) -> Seq {
+        self.new_seq(Kind::Vec, None, element.clone())
     }
 
     pub fn len(&mut self, seq: &Seq) -> Atom {
@@ -73,29 +78,13 @@ impl Lowerer {
     pub fn checked_part(&mut self, seq: &Seq, from: Atom, to: Option<Atom>) -> Seq {
         let len = self.len(seq);
         let to = to.unwrap_or(len);
-        self.require(
-            Comparison::Le,
-            from,
-            to,
-            "a slice's range starts after its end",
-        );
-        self.require(
-            Comparison::Le,
-            to,
-            len,
-            "a range is out of bounds for its slice",
-        );
+        self.require(Le, from, to, "a slice's range starts after its end");
+        self.require(Le, to, len, "a range is out of bounds for its slice");
         let count = self.out().sub(to, from);
         self.part(seq, from, count)
     }
 
-    pub fn require(
-        &mut self,
-        comparison: Comparison,
-        left: Atom,
-        right: Atom,
-        message: &'static str,
-    ) {
+    pub fn require(&mut self, comparison: Comparison, left: Atom, right: Atom, message: &str) {
         let holds = self.out().compare(comparison, left, right);
         self.push(Stmt::Require(holds, message.into()));
     }
@@ -112,10 +101,9 @@ impl Lowerer {
     pub fn element(&mut self, seq: &Seq, index: Atom) -> Lowered<Value> {
         let start = self.start(seq);
         let index = self.out().add(start, index);
-        let access = if seq.access == Access::Temporary {
-            Access::Frozen
-        } else {
-            seq.access
+        let access = match seq.access {
+            Access::Temporary => Access::Frozen,
+            other => other,
         };
         if let Layout::Native(path, shape) = &seq.element {
             return Ok(self.native(path, &[&seq.outer[..], &[index]].concat(), shape, access));
@@ -144,17 +132,13 @@ impl Lowerer {
         match layout.settled() {
             Some(Layout::Scalar(mem)) => Value::Slot(Place::at(*mem, index)),
             Some(Layout::Record(kind, fields)) => {
-                let fields = fields
-                    .iter()
-                    .map(|field| self.local_element(field, index, access));
-                Value::record(kind.clone(), fields.collect())
+                let field = |it| self.local_element(it, index, access);
+                Value::record(kind.clone(), fields.iter().map(field).collect())
             }
-            Some(Layout::Array(len, element)) => inner(
-                Kind::Array(*len),
-                element,
-                self.out().mul(index, *len),
-                Extent::Known(*len),
-            ),
+            Some(Layout::Array(len, element)) => {
+                let start = self.out().mul(index, *len);
+                inner(Kind::Array(*len), element, start, Extent::Known(*len))
+            }
             Some(&Layout::Vec {
                 start,
                 len,
@@ -197,9 +181,8 @@ impl Lowerer {
     }
 
     fn layout_for(&mut self, shape: &Shape, count: Option<usize>) -> Lowered<Layout> {
-        let storage = count
-            .filter(|&it| it <= LONGEST_ON_STACK)
-            .map_or(Storage::Buffer, Storage::Array);
+        let on_stack = count.filter(|&it| it <= LONGEST_ON_STACK);
+        let storage = on_stack.map_or(Storage::Buffer, Storage::Array);
         Ok(match shape {
             Shape::Scalar(ty) => Layout::Scalar(self.declared("items", *ty, storage)),
             Shape::Unknown => {
@@ -212,9 +195,7 @@ impl Lowerer {
                 Layout::Record(kind.clone(), fields.collect::<Lowered<_>>()?)
             }
             Shape::Seq(Kind::Array(len), element) => {
-                let count = count
-                    .zip(len.as_usize())
-                    .and_then(|(a, b)| a.checked_mul(b));
+                let count = (count.zip(len.as_usize())).and_then(|(a, b)| a.checked_mul(b));
                 Layout::Array(*len, self.layout_for(element, count)?.into())
             }
             Shape::Seq(Kind::Vec, element) => Layout::Vec {
@@ -240,24 +221,18 @@ impl Lowerer {
         {
             self.unify_lengths(len, *expected);
         }
-        match (layout, layout.settled(), shape) {
-            (_, _, Shape::Unknown) => {}
-            (Layout::Late(late, _), None, _) => drop(late.shape.replace(shape.clone())),
-            (_, _, Shape::Foreign(_)) => self.agree(&self.layout_shape(layout), shape),
-            (_, Some(Layout::Scalar(mem)), Shape::Scalar(ty)) => {
-                self.unify(self.symbols[*mem].ty, *ty)?
-            }
-            (_, Some(Layout::Record(_, fields)), Shape::Record(_, shapes)) => {
+        match (layout.settled().unwrap_or(layout), shape) {
+            (_, Shape::Unknown) => {}
+            (Layout::Late(late, _), _) => drop(late.shape.replace(shape.clone())),
+            (_, Shape::Foreign(_)) => self.agree(&self.layout_shape(layout), shape),
+            (Layout::Scalar(mem), Shape::Scalar(ty)) => self.unify(self.symbols[*mem].ty, *ty)?,
+            (Layout::Record(_, fields), Shape::Record(_, shapes)) => {
                 for (field, shape) in fields.iter().zip(shapes) {
                     self.conform_layout(field, shape)?;
                 }
             }
-            (
-                _,
-                Some(Layout::Array(_, inner) | Layout::Vec { element: inner, .. }),
-                Shape::Seq(_, shape),
-            ) => {
-                self.conform_layout(inner, shape)?;
+            (Layout::Array(_, element) | Layout::Vec { element, .. }, Shape::Seq(_, shape)) => {
+                self.conform_layout(element, shape)?;
             }
             _ => {}
         }
@@ -293,13 +268,7 @@ impl Lowerer {
             let count = self.out().next(index);
             self.reserve(&seq.element, count);
         }
-        let home = self.element(
-            &Seq {
-                access: Access::Mutable,
-                ..seq.clone()
-            },
-            index,
-        )?;
+        let home = self.element(&seq.clone().into_mutable(), index)?;
         self.fill_in(&home, value)
     }
 
@@ -386,15 +355,17 @@ impl Lowerer {
             _ => {}
         }
         // A whole array may hold nothing yet, so the vectors in it have no room to reuse.
-        let tops = if home.whole {
-            home.element.tops()
-        } else {
-            Vec::new()
-        };
+        let mut tops = home.element.tops();
+        tops.retain(|_| home.whole);
         if home.element.settled().is_none() || !tops.is_empty() {
             tops.into_iter().for_each(|top| self.out().set(top, ZERO));
             return self.copy_elements(home, from, count);
         }
+        self.assign_elements(home, from, count)
+    }
+
+    /// Overwrites elements that are there.
+    pub fn assign_elements(&mut self, home: &Seq, from: &Seq, count: Atom) -> Lowered<()> {
         let from = self.slice_of(from);
         self.counted(count, |this, index| {
             let (target, element) = (this.element(home, index)?, this.element(&from, index)?);
@@ -412,7 +383,7 @@ impl Lowerer {
 
     pub fn append(&mut self, seq: &Seq, value: Value) -> Lowered<()> {
         let cell = self.length_cell(seq)?;
-        let (index, _) = self.out().advance(cell, Atom::usize(1));
+        let (index, _) = self.out().advance(cell, ONE);
         self.initialise(seq, index, value, true)
     }
 
@@ -423,14 +394,9 @@ impl Lowerer {
         Ok(copy)
     }
 
-    pub fn sequence_of(
-        &mut self,
-        kind: Kind,
-        values: Vec<Value>,
-        element: Shape,
-    ) -> Lowered<Value> {
-        let seq = self.new_seq(kind, Some(Atom::usize(values.len())), element);
-        for (index, value) in values.into_iter().enumerate() {
+    pub fn sequence_of(&mut self, kind: Kind, items: Vec<Value>, hint: Shape) -> Lowered<Value> {
+        let seq = self.new_seq(kind, Some(Atom::usize(items.len())), hint);
+        for (index, value) in items.into_iter().enumerate() {
             self.initialise(&seq, Atom::usize(index), value, false)?;
         }
         Ok(Value::Seq(seq))

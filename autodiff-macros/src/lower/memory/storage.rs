@@ -1,10 +1,10 @@
 //! Reading, copying and assigning values, and making room for them.
 
-use super::value::{Access, Extent, Foreign, Late, Nature, Record, Seq, Value};
+use super::{Access, Extent, Foreign, Late, Nature, Record, Seq, Value};
 use crate::ir::{Atom, Mem, Place, Role, Stmt, Storage, Ty};
-use crate::lower::types::infer::Class;
-use crate::lower::types::shape::{Kind, RecordKind, Shape};
+use crate::lower::types::{Class, Kind, RecordKind, Shape};
 use crate::lower::{Lowered, Lowerer, refuse};
+use quote::quote;
 use std::rc::Rc;
 
 impl Lowerer {
@@ -53,6 +53,11 @@ impl Lowerer {
         }
     }
 
+    /// Whether it is a foreign value, or a reference to one.
+    pub fn is_outside(&mut self, value: &Value) -> bool {
+        self.peeled(value.clone()).is_foreign()
+    }
+
     pub fn scalar(&mut self, value: Value) -> Lowered<Atom> {
         let atom = match self.peeled(value) {
             Value::Scalar(atom) => atom,
@@ -73,8 +78,7 @@ impl Lowerer {
         Ok(match self.settled(value) {
             slot @ Value::Slot(_) => Value::Scalar(self.scalar(slot)?),
             Value::Record(Record { kind, fields, .. }) => {
-                let fields = fields.into_iter().map(|field| self.read(field));
-                Value::record(kind, fields.collect::<Lowered<_>>()?)
+                Value::record(kind, self.each(fields, Self::read)?)
             }
             Value::Seq(seq) if seq.access == Access::Mutable || self.is_on_loan(&seq) => {
                 Value::Seq(self.copied(&seq, seq.kind)?)
@@ -96,32 +100,23 @@ impl Lowerer {
     pub fn mutable(&mut self, name: &str, value: Value) -> Lowered<Value> {
         Ok(match value {
             Value::Scalar(atom) => Value::Slot(Place::cell(self.out().cell(name, atom))),
-            Value::Record(Record { kind, fields, .. }) => {
-                let fields = fields.into_iter().map(|field| self.mutable(name, field));
-                Value::Record(Record {
-                    kind,
-                    fields: fields.collect::<Lowered<_>>()?,
-                    origin: None,
-                    is_mutable: true,
-                })
-            }
-            Value::Seq(seq) if seq.access != Access::Mutable => {
-                let is_own = seq.access == Access::Temporary && seq.whole;
-                let seq = if is_own {
-                    seq
-                } else {
-                    self.copied(&seq, seq.kind)?
-                };
+            Value::Record(Record { kind, fields, .. }) => Value::Record(Record {
+                kind,
+                fields: self.each(fields, |this, field| this.mutable(name, field))?,
+                origin: None,
+                is_mutable: true,
+            }),
+            Value::Seq(mut seq) if seq.access != Access::Mutable => {
+                if seq.access != Access::Temporary || !seq.whole {
+                    seq = self.copied(&seq, seq.kind)?;
+                }
                 self.name_elements(&seq, name);
-                Value::Seq(Seq {
-                    access: Access::Mutable,
-                    ..seq
-                })
+                Value::Seq(seq.into_mutable())
             }
             Value::Foreign(foreign) => {
                 let (name, code) = (self.fresh_name(name), self.usable(&foreign)?);
                 self.run(
-                    code.map(|code| quote::quote!(let mut #name = #code;)),
+                    code.map(|code| quote!(let mut #name = #code;)),
                     Role::Opaque,
                 );
                 Value::Foreign(Foreign {
@@ -129,10 +124,15 @@ impl Lowerer {
                     ..Foreign::named(&name, Nature::Variable)
                 })
             }
-            Value::Never => Value::Late(self.late(Shape::Unknown)),
+            Value::Never => self.unsettled(),
             Value::Iter(iter) => Value::Iter(self.cursor(iter)?),
             other => other,
         })
+    }
+
+    pub fn mutable_copy(&mut self, name: &str, value: Value) -> Lowered<Value> {
+        let copy = self.read(value)?;
+        self.mutable(name, copy)
     }
 
     pub fn name_elements(&mut self, seq: &Seq, name: &str) {
@@ -151,6 +151,11 @@ impl Lowerer {
         })
     }
 
+    /// A variable that takes the form of the first value that is assigned to it.
+    pub fn unsettled(&mut self) -> Value {
+        Value::Late(self.late(Shape::Unknown))
+    }
+
     /// Runs `declare` as if at the anchor.
     pub fn at_anchor<T>(
         &mut self,
@@ -158,11 +163,8 @@ impl Lowerer {
         declare: impl FnOnce(&mut Self) -> Lowered<T>,
     ) -> Lowered<T> {
         let (block, result) = self.nested(declare)?;
-        self.memory
-            .anchored
-            .entry(anchor)
-            .or_default()
-            .extend(block);
+        let declarations = self.memory.anchored.entry(anchor).or_default();
+        declarations.extend(block);
         Ok(result)
     }
 
@@ -189,10 +191,9 @@ impl Lowerer {
                 Value::Slot(Place::cell(self.declared("value", ty, Storage::Cell)))
             }
             // A reference gets its form when it is read, which waits until it is known to be there.
-            Value::Record(record) if matches!(record.kind, RecordKind::Option) => {
+            Value::Record(record) if record.kind.is_option() => {
                 let present = self.home_for(&record.fields[0])?;
-                let payload = Value::Late(self.late(Shape::Unknown));
-                Value::record(RecordKind::Option, vec![present, payload])
+                Value::record(RecordKind::Option, vec![present, self.unsettled()])
             }
             Value::Record(record) => {
                 let shapes = Vec::from_iter(record.fields.iter().map(|it| self.shape_of(it)));
@@ -209,16 +210,12 @@ impl Lowerer {
                 Value::record(record.kind.clone(), fields.collect::<Lowered<_>>()?)
             }
             Value::Seq(seq) => {
-                let len = if let Kind::Array(len) = seq.kind {
-                    Some(len)
-                } else {
-                    None
+                let len = match seq.kind {
+                    Kind::Array(len) => Some(len),
+                    _ => None,
                 };
                 let home = self.new_seq(seq.kind, len, self.layout_shape(&seq.element));
-                Value::Seq(Seq {
-                    access: Access::Mutable,
-                    ..home
-                })
+                Value::Seq(home.into_mutable())
             }
             Value::Ref { .. } | Value::Indirect(..) => {
                 let template = match value {
@@ -231,7 +228,7 @@ impl Lowerer {
             Value::Late(late) if late.settled.get().is_some() => {
                 self.home_for(&value.clone().with_access(|it| it))?
             }
-            Value::Never | Value::Late(_) => Value::Late(self.late(Shape::Unknown)),
+            Value::Never | Value::Late(_) => self.unsettled(),
             _ => return refuse("closures and iterators cannot be chosen or changed at run time"),
         })
     }
@@ -254,10 +251,7 @@ impl Lowerer {
                 self.push(Stmt::Store(place.clone(), atom));
             }
             (Value::Record(home), Value::Record(record))
-                if matches!(
-                    [&home.kind, &record.kind],
-                    [RecordKind::Option, RecordKind::Option]
-                ) =>
+                if home.kind.is_option() && record.kind.is_option() =>
             {
                 // The payload of an absent element lies out of bounds.
                 let (present, payload) = self.option(Value::Record(record))?;
@@ -302,13 +296,8 @@ impl Lowerer {
     pub fn comparable(&mut self, value: Value) -> Lowered<Value> {
         let (mutable, to) = match value {
             Value::Ref { mutable, to } => (mutable, to),
-            Value::Record(Record {
-                kind: RecordKind::Tuple,
-                fields,
-                ..
-            }) => {
-                let fields = fields.into_iter().map(|field| self.comparable(field));
-                return Ok(Value::tuple(fields.collect::<Lowered<_>>()?));
+            Value::Record(it) if matches!(it.kind, RecordKind::Tuple) => {
+                return self.each(it.fields, Self::comparable).map(Value::tuple);
             }
             _ => return Ok(value),
         };
@@ -357,7 +346,7 @@ impl Lowerer {
                 // What unmarked code may change stays with rustc.
                 if *mutable
                     && to.is_foreign()
-                    && matches!(&**expected, Shape::Record(RecordKind::Struct(it), _) if !it.item.marked)
+                    && expected.as_struct().is_some_and(|it| !it.item.marked)
                 {
                     return Ok(Value::reference(true, to));
                 }
@@ -382,7 +371,7 @@ impl Lowerer {
                         _ => self.conform(field.clone(), shape)?,
                     };
                 }
-                if matches!(kind, RecordKind::Struct(it) if it.arguments.iter().any(|it| !matches!(it, Shape::Unknown)))
+                if (shape.as_struct()).is_some_and(|it| !it.arguments.iter().all(Shape::is_unknown))
                 {
                     record.kind = kind.clone();
                 }
@@ -391,10 +380,8 @@ impl Lowerer {
             (Value::Seq(mut seq), Shape::Seq(kind, element)) => {
                 if let (Kind::Array(len), Kind::Array(expected)) = (seq.kind, kind) {
                     self.unify_lengths(len, *expected);
-                    (seq.kind, seq.len) = (
-                        Kind::Array(self.length(len)),
-                        Extent::Known(self.length(len)),
-                    );
+                    let len = self.length(len);
+                    (seq.kind, seq.len) = (Kind::Array(len), Extent::Known(len));
                 }
                 self.conform_layout(&seq.element, element)?;
                 let unsizes = *kind == Kind::Slice && seq.kind != Kind::Slice;

@@ -1,13 +1,12 @@
 //! Our values as Rust holds them, for foreign code and for the derivative's result.
 
-use super::value::{Access, Layout, Nature, Path, Record, Seq, Value};
+use super::{Access, Layout, Nature, Record, Seq, Value};
 use crate::ir::{Atom, Hole, Place, Role};
-use crate::lower::lookup;
+use crate::lower::lookup::path_to;
 use crate::lower::opaque::Code;
-use crate::lower::types::shape::{Kind, RecordKind, Shape, Struct};
+use crate::lower::types::{Kind, RecordKind, Shape, Struct};
 use crate::lower::{Lowered, Lowerer, refuse};
 use crate::names::Namespace;
-use proc_macro2::TokenStream;
 use quote::quote;
 
 impl Lowerer {
@@ -16,10 +15,9 @@ impl Lowerer {
         Ok(match self.settled(value) {
             Value::Record(record) if matches!(record.kind, RecordKind::Ordering) => {
                 let [less, greater] = [0, 1].map(|at| self.built(record.fields[at].clone(), role));
-                less?.join(
-                    greater?,
-                    |less, greater| quote!(::core::cmp::Ord::cmp(&#greater, &#less)),
-                )
+                let compare =
+                    |less: &_, greater: &_| quote!(::core::cmp::Ord::cmp(&#greater, &#less));
+                less?.join(greater?, compare)
             }
             Value::Record(record) => self.built_record(record, role)?,
             Value::Seq(seq) => self.built_seq(&seq, role)?,
@@ -30,10 +28,7 @@ impl Lowerer {
             }
             Value::Foreign(foreign) => self.usable(&foreign)?,
             Value::Never => Code::plain(quote!(::core::unreachable!())),
-            scalar => {
-                let atom = self.scalar(scalar)?;
-                Code::hole(Hole::Value(atom))
-            }
+            scalar => Code::value(self.scalar(scalar)?),
         })
     }
 
@@ -41,43 +36,29 @@ impl Lowerer {
         let members = self.reachable_members(&record.kind, record.fields.len());
         let is_simple =
             |field: &Value| matches!(field, Value::Scalar(_) | Value::Slot(_) | Value::Never);
-        if matches!(record.kind, RecordKind::Option)
-            && !is_simple(&self.settled(record.fields[1].clone()))
-        {
+        if record.kind.is_option() && !is_simple(&self.settled(record.fields[1].clone())) {
             return refuse("an `Option` of this type cannot leave the numeric core");
         }
-        let fields = record
-            .fields
-            .into_iter()
-            .map(|field| self.built(field, role));
-        let fields: Vec<Code> = fields.collect::<Lowered<_>>()?;
+        let fields = self.each(record.fields, |this, field| this.built(field, role))?;
         let path = match &record.kind {
             RecordKind::Struct(it) if self.is_exhaustive(it) => self.struct_path(it),
             _ => None,
         };
-        let template = |parts: &[TokenStream]| match (&record.kind, parts, &path, &members) {
-            (RecordKind::Tuple, ..) => Some(quote!((#(#parts,)*))),
-            (RecordKind::Phantom, ..) => Some(quote!(::core::marker::PhantomData)),
-            (RecordKind::Option, [present, payload], ..) => {
-                Some(quote!(#present.then(|| #payload)))
-            }
-            (RecordKind::Range { inclusive: false }, [start, end], ..) => {
-                Some(quote!((#start..#end)))
-            }
-            (RecordKind::Range { .. }, [start, end], ..) => Some(quote!((#start..=#end))),
-            (_, _, Some(path), Some(members)) => Some(quote!((#path { #(#members: #parts),* }))),
-            _ => None,
-        };
         let (parts, holes) = Code::gather(fields);
-        match template(&parts) {
-            Some(tokens) => Ok(Code { tokens, holes }),
-            None => refuse("this struct or its fields are private to another module"),
-        }
+        let tokens = match (&record.kind, &parts[..], path, members) {
+            (RecordKind::Tuple, ..) => quote!((#(#parts,)*)),
+            (RecordKind::Phantom, ..) => quote!(::core::marker::PhantomData),
+            (RecordKind::Option, [present, payload], ..) => quote!(#present.then(|| #payload)),
+            (RecordKind::Range { inclusive: false }, [start, end], ..) => quote!((#start..#end)),
+            (RecordKind::Range { .. }, [start, end], ..) => quote!((#start..=#end)),
+            (_, _, Some(path), Some(members)) => quote!((#path { #(#members: #parts),* })),
+            _ => return refuse("this struct or its fields are private to another module"),
+        };
+        Ok(Code { tokens, holes })
     }
 
-    pub fn struct_path(&mut self, it: &Struct) -> Option<TokenStream> {
-        lookup::path_to(&it.syntax.ident, Namespace::Types, it.scope, self.home)
-            .map(|path| quote!(#path))
+    pub fn struct_path(&self, it: &Struct) -> Option<syn::Path> {
+        path_to(&it.syntax.ident, Namespace::Types, it.scope, self.home)
     }
 
     fn is_exhaustive(&self, it: &Struct) -> bool {
@@ -94,43 +75,29 @@ impl Lowerer {
                 self.built(element, role)
             };
             let (parts, holes) = Code::gather((0..count).map(element).collect::<Lowered<_>>()?);
-            return Ok(Code {
-                tokens: quote!([#(#parts),*]),
-                holes,
-            });
+            let tokens = quote!([#(#parts),*]);
+            return Ok(Code { tokens, holes });
         }
-        let (shape, count) = (
-            self.layout_shape(&seq.element),
-            Code::hole(Hole::Value(len)),
-        );
+        let shape = self.layout_shape(&seq.element);
+        let count = Code::value(len);
         if let Shape::Scalar(ty) = shape {
-            let (zero, kind) = (self.default_scalar(ty), seq.kind);
-            let empty =
-                Code::hole(Hole::Value(zero)).join(count, |zero, count| match len.as_usize() {
-                    Some(len) if matches!(kind, Kind::Array(_)) => quote!([#zero; #len]),
-                    _ if matches!(kind, Kind::Array(_)) => quote!([#zero; _]),
-                    _ => quote!(#private::compiled::filled(#zero, #count)),
-                });
-            let shape = Shape::Seq(
-                if kind == Kind::Slice { Kind::Vec } else { kind },
-                shape.into(),
-            );
+            let zero = Code::value(self.default_scalar(ty));
+            let empty = zero.join(count, |zero, count| match (seq.kind, len.as_usize()) {
+                (Kind::Array(_), Some(len)) => quote!([#zero; #len]),
+                (Kind::Array(_), None) => quote!([#zero; _]),
+                _ => quote!(#private::compiled::filled(#zero, #count)),
+            });
+            let shape = Shape::Seq(seq.kind, shape.into()).owned();
             let (path, home) = self.new_native(empty, &shape, role, Access::Mutable);
             let Value::Seq(home) = home else {
                 return refuse("a sequence was expected here");
             };
-            let from = self.slice_of(seq);
-            self.counted(len, |this, index| {
-                let (target, element) = (this.element(&home, index)?, this.element(&from, index)?);
-                this.assign(&target, element)
-            })?;
+            self.assign_elements(&home, seq, len)?;
             return Ok(self.native_code(&path, &[], &shape, false));
         }
         let list = self.fresh_name("list");
-        self.run(
-            count.map(|count| quote!(let mut #list = #private::compiled::list(#count);)),
-            role,
-        );
+        let empty = count.map(|count| quote!(let mut #list = #private::compiled::list(#count);));
+        self.run(empty, role);
         self.counted(len, |this, index| {
             let element = this.element(seq, index)?;
             let element = this.built(element, role)?;
@@ -166,20 +133,9 @@ impl Lowerer {
             }
             Value::Seq(seq) => match seq.element.settled() {
                 Some(Layout::Native(inner, shape)) => {
-                    let steps = inner.steps[..inner.steps.len() - 1].to_vec();
+                    let path = inner.prefix(inner.steps.len() - 1);
                     let shape = Shape::Seq(seq.kind, shape.as_ref().clone().into());
-                    (
-                        self.native_code(
-                            &Path {
-                                root: inner.root,
-                                steps,
-                            },
-                            &seq.outer,
-                            &shape,
-                            written,
-                        ),
-                        seq,
-                    )
+                    (self.native_code(&path, &seq.outer, &shape, written), seq)
                 }
                 Some(&Layout::Scalar(mem)) if seq.kind == Kind::Slice => {
                     (local(Place::cell(mem), 0), seq)
@@ -195,24 +151,19 @@ impl Lowerer {
         if seq.whole {
             return Ok(whole);
         }
-        let [start, len] = [seq.start, self.len(seq)].map(|it| Code::hole(Hole::Value(it)));
+        let [start, len] = [seq.start, self.len(seq)].map(Code::value);
         let (parts, holes) = Code::gather(vec![whole, start, len]);
         let (whole, start, len) = (&parts[0], &parts[1], &parts[2]);
+        let tokens = quote!(#whole[#start..][..#len]);
         match seq.kind {
-            Kind::Slice => Ok(Code {
-                tokens: quote!(#whole[#start..][..#len]),
-                holes,
-            }),
+            Kind::Slice => Ok(Code { tokens, holes }),
             _ => self.temporary(value.clone(), written, role),
         }
     }
 
     /// A copy in a Rust variable. If it is `written`, it is copied back after the foreign code.
     fn temporary(&mut self, value: Value, written: bool, role: Role) -> Lowered<Code> {
-        let shape = match self.shape_of(&value) {
-            Shape::Seq(Kind::Slice, element) => Shape::Seq(Kind::Vec, element),
-            shape => shape,
-        };
+        let shape = self.shape_of(&value).owned();
         if value.has_foreign_field() {
             return refuse(
                 "unmarked code is shown a struct with a field of a type outside the numeric core",
@@ -226,14 +177,11 @@ impl Lowerer {
         if matches!(shape, Shape::Seq(..) | Shape::Record(..)) {
             let (path, copy) = self.new_native(code, &shape, role, Access::Mutable);
             code = self.native_code(&path, &[], &shape, written);
-            self.memory
-                .write_backs
-                .extend(written.then_some((value, copy)));
+            (self.memory.write_backs).extend(written.then_some((value, copy)));
         }
-        Ok(if is_slice {
-            code.map(|vector| quote!(#vector[..]))
-        } else {
-            code
-        })
+        if is_slice {
+            code = code.map(|vector| quote!(#vector[..]));
+        }
+        Ok(code)
     }
 }

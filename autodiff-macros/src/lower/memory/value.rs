@@ -7,9 +7,9 @@ use crate::ir::{Atom, Hole, Mem, Place, Step};
 use crate::lower::env::Frame;
 use crate::lower::models::iterator::Iter;
 use crate::lower::opaque::Code;
-use crate::lower::types::infer::Common;
-use crate::lower::types::shape::{Kind, RecordKind, Shape};
+use crate::lower::types::{Common, Kind, RecordKind, Shape};
 use std::cell::{OnceCell, RefCell};
+use std::iter::zip;
 use std::rc::Rc;
 
 #[derive(Clone)]
@@ -194,6 +194,33 @@ impl Value {
         Value::Ref { mutable, to }
     }
 
+    pub fn shared(self) -> Value {
+        Value::reference(false, self)
+    }
+
+    /// A reference to it of this mutability, if one is given.
+    pub fn borrowed(self, mutable: Option<bool>) -> Value {
+        match mutable {
+            Some(mutable) => Value::reference(mutable, self),
+            None => self,
+        }
+    }
+
+    pub fn as_seq(&self) -> Option<&Seq> {
+        match self {
+            Value::Seq(seq) => Some(seq),
+            _ => None,
+        }
+    }
+
+    pub fn is_reference(&self) -> bool {
+        matches!(self, Value::Ref { .. })
+    }
+
+    pub fn is_shared(&self) -> bool {
+        matches!(self, Value::Ref { mutable: false, .. })
+    }
+
     pub fn is_never(&self) -> bool {
         matches!(self, Value::Never)
     }
@@ -272,10 +299,7 @@ impl Value {
             }
             Value::Record(record) => {
                 record.origin = None;
-                record
-                    .fields
-                    .iter_mut()
-                    .for_each(|field| field.atoms_mut(f));
+                record.fields.iter_mut().for_each(|it| it.atoms_mut(f));
             }
             Value::Seq(seq) => {
                 seq.whole = false;
@@ -283,10 +307,8 @@ impl Value {
                     f(condition);
                     slices.iter_mut().for_each(|it| it.atoms_mut(f));
                 }
-                seq.outer
-                    .iter_mut()
-                    .chain([&mut seq.start])
-                    .for_each(&mut *f);
+                seq.outer.iter_mut().for_each(&mut *f);
+                f(&mut seq.start);
                 match &mut seq.len {
                     Extent::Known(_) if matches!(seq.kind, Kind::Array(_)) => {}
                     Extent::Known(len) => f(len),
@@ -321,10 +343,7 @@ impl Value {
             (Value::Ref { to: a, .. }, Value::Ref { to: b, .. }) => a.has_form_of(b),
             (Value::Record(a), Value::Record(b)) => {
                 a.fields.len() == b.fields.len()
-                    && a.fields
-                        .iter()
-                        .zip(&b.fields)
-                        .all(|(a, b)| a.has_form_of(b))
+                    && zip(&a.fields, &b.fields).all(|(a, b)| a.has_form_of(b))
             }
             (Value::Seq(a), Value::Seq(b)) => {
                 let same_extent = match (&a.len, &b.len) {
@@ -337,6 +356,23 @@ impl Value {
             (Value::Path(a), Value::Path(b)) => Rc::ptr_eq(a, b),
             _ => false,
         }
+    }
+}
+
+impl Record {
+    pub fn field(&self, member: &syn::Member) -> Option<&Value> {
+        self.fields.get(self.kind.position(member)?)
+    }
+}
+
+impl Seq {
+    pub fn is_array(&self) -> bool {
+        matches!(self.kind, Kind::Array(_))
+    }
+
+    pub fn into_mutable(mut self) -> Seq {
+        self.access = Access::Mutable;
+        self
     }
 }
 
@@ -390,10 +426,15 @@ impl Layout {
 
 impl Path {
     pub fn then(&self, step: Step) -> Path {
-        let steps = self.steps.iter().cloned().chain([step]).collect();
-        Path {
-            root: self.root,
-            steps,
-        }
+        let mut path = self.clone();
+        path.steps.push(step);
+        path
+    }
+
+    /// The way to what holds it, which is this many steps long.
+    pub fn prefix(&self, steps: usize) -> Path {
+        let mut path = self.clone();
+        path.steps.truncate(steps);
+        path
     }
 }

@@ -1,10 +1,12 @@
 //! Methods of slices and vectors that are simplest to define in Rust, in terms of the others.
 
 use crate::lower::env::{Frame, Instance};
-use crate::lower::memory::value::{Seq, Value};
-use crate::lower::types::shape::Shape;
+use crate::lower::memory::{Seq, Value};
+use crate::lower::types::Shape;
 use crate::lower::{Lowered, Lowerer};
+use crate::names::ScopeId;
 use quote::format_ident;
+use std::iter::zip;
 use std::rc::Rc;
 use syn::{Block, parse_quote};
 
@@ -66,14 +68,11 @@ impl Lowerer {
             return Ok(None);
         };
         // In a scope of its own, none of the user's traits can take its calls.
-        let mut context = Instance::new(crate::names::ScopeId::empty());
+        let mut context = Instance::new(ScopeId::empty());
         context.callers.clone_from(&self.frame.context.callers);
         let mut frame = Frame::new(Rc::new(context));
         let list = Value::reference(name != "partition_point", Value::Seq(seq.clone()));
-        for (name, value) in ["list", "a", "b"]
-            .into_iter()
-            .zip([&list].into_iter().chain(args))
-        {
+        for (name, value) in zip(["list", "a", "b"], [&list].into_iter().chain(args)) {
             frame.bind(&format_ident!("{name}"), value.clone());
         }
         self.in_frame(frame, |this| this.block(&body, &Shape::Unknown))

@@ -1,11 +1,10 @@
 //! The standard library's methods of numbers.
 
-use crate::builtins::Property;
+use crate::builtins::{Property, among};
 use crate::ir::{Atom, Behaviour, Comparison, Op, Primitive, Ty};
 use crate::lower::calls::Call;
-use crate::lower::memory::value::Value;
-use crate::lower::types::infer::Class;
-use crate::lower::types::shape::Shape;
+use crate::lower::memory::Value;
+use crate::lower::types::{Class, Shape};
 use crate::lower::{Lowered, Lowerer};
 
 impl Lowerer {
@@ -20,7 +19,36 @@ impl Lowerer {
         }
     }
 
-    pub fn number_method(
+    /// `value` is the receiver without its references.
+    pub fn scalar_method(
+        &mut self,
+        receiver: &Value,
+        value: &Value,
+        name: &str,
+        call: &Call,
+    ) -> Lowered<Option<Value>> {
+        match (name, &call.args[..], self.shape_of(value)) {
+            ("then" | "then_some", [_], Shape::Scalar(_)) => {
+                self.optional(value.clone(), name, call).map(Some)
+            }
+            ("cmp" | "partial_cmp" | "total_cmp", [other], Shape::Scalar(ty))
+                if self.has_method(ty, name) =>
+            {
+                let (own, other) = (self.read(value.clone())?, self.arg(other, &Shape::Unknown)?);
+                self.compared(name, own, other).map(Some)
+            }
+            _ => {
+                // References to integers are `Ord` themselves, so one of them is the result.
+                let gives_reference = among("max min clamp", name)
+                    && self.is_integer(value)
+                    && matches!(self.shape_of(receiver), Shape::Ref(false, _));
+                let result = self.number_method(value, name, call)?;
+                Ok(result.map(|it| if gives_reference { it.shared() } else { it }))
+            }
+        }
+    }
+
+    fn number_method(
         &mut self,
         receiver: &Value,
         name: &str,
@@ -41,15 +69,13 @@ impl Lowerer {
             "pow" => Ty::U32,
             _ => own,
         };
+        let hint = if receiver.is_foreign() {
+            Shape::Unknown
+        } else {
+            Shape::Scalar(ty)
+        };
         for arg in &call.args {
-            let value = self.arg(
-                arg,
-                &if receiver.is_foreign() {
-                    Shape::Unknown
-                } else {
-                    Shape::Scalar(ty)
-                },
-            )?;
+            let value = self.arg(arg, &hint)?;
             if receiver.is_foreign() && (value.is_foreign() || ty != own) {
                 return Ok(None);
             }
@@ -61,37 +87,25 @@ impl Lowerer {
         }
         let args: Vec<Atom> = args.into_iter().map(|it| self.refreshed(it)).collect();
         let apply = |this: &mut Self, it: &'static Primitive| {
-            let ty = if it.behaviour == Behaviour::Test {
-                Ty::Bool
-            } else {
-                own
-            };
+            let is_test = it.behaviour == Behaviour::Test;
+            let ty = if is_test { Ty::Bool } else { own };
             Value::Scalar(this.out().typed(ty, Op::Method(it), &args))
         };
         Ok(Some(match (primitive, &args[..]) {
             (Some(primitive), _) => apply(self, primitive),
             (None, &[value, low, high]) => {
-                self.require(
-                    Comparison::Le,
-                    low,
-                    high,
-                    "`clamp` has min > max, or a NaN bound",
-                );
+                let message = "`clamp` has min > max, or a NaN bound";
+                self.require(Comparison::Le, low, high, message);
                 let mut out = self.out();
-                let (under, over) = (
-                    out.compare(Comparison::Lt, value, low),
-                    out.compare(Comparison::Gt, value, high),
-                );
+                let under = out.compare(Comparison::Lt, value, low);
+                let over = out.compare(Comparison::Gt, value, high);
                 let capped = out.select(over, high, value);
                 Value::Scalar(out.select(under, low, capped))
             }
-            _ => Value::tuple(
-                ["sin", "cos"]
-                    .into_iter()
-                    .filter_map(Primitive::named)
-                    .map(|it| apply(self, it))
-                    .collect(),
-            ),
+            _ => {
+                let parts = ["sin", "cos"].into_iter().filter_map(Primitive::named);
+                Value::tuple(parts.map(|it| apply(self, it)).collect())
+            }
         }))
     }
 }

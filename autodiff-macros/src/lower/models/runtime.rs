@@ -2,14 +2,16 @@
 
 use crate::ir::{Atom, Comparison, Expr, Op, Order, Place, Primitive, Role, Stmt, Ty};
 use crate::lower::calls::Call;
-use crate::lower::memory::value::{Seq, Value};
-use crate::lower::types::shape::{Kind, Shape};
-use crate::lower::{Lowered, Lowerer, refuse};
+use crate::lower::memory::{Seq, Value};
+use crate::lower::types::Shape;
+use crate::lower::{Lowered, Lowerer, ONE, ZERO, refuse};
+use crate::syntax::runtime;
+use quote::quote;
 
 pub fn is_library(path: &[String]) -> bool {
     match path {
-        [runtime, module, _] if module == "special" => *runtime == crate::syntax::runtime::name(),
-        [runtime, name] if name == "checkpoint" => *runtime == crate::syntax::runtime::name(),
+        [krate, module, _] if module == "special" => *krate == runtime::name(),
+        [krate, name] if name == "checkpoint" => *krate == runtime::name(),
         _ => false,
     }
 }
@@ -24,7 +26,7 @@ impl Lowerer {
                 self.out().op(Op::Method(primitive), &[x])
             }
             (_, "log_sum_exp", [x]) => {
-                let slice = Shape::Ref(false, Shape::Seq(Kind::Slice, float.into()).into());
+                let slice = float.slice().shared();
                 let x = self.arg(x, &slice)?;
                 let x = self.conform(x, &slice)?;
                 let Value::Seq(x) = self.peeled(x) else {
@@ -35,11 +37,9 @@ impl Lowerer {
             (_, "checkpoint", [state, parameters, steps, step]) => {
                 let state = self.arg(state, call.hint)?;
                 let parameters = self.arg(parameters, &Shape::Unknown)?;
-                let steps = self.arg(steps, &Shape::Scalar(Ty::USIZE))?;
-                let (steps, step) = (
-                    self.scalar_of(steps, Ty::USIZE)?,
-                    self.arg(step, &Shape::Unknown)?,
-                );
+                let steps = self.arg(steps, &Shape::USIZE)?;
+                let steps = self.scalar_of(steps, Ty::USIZE)?;
+                let step = self.arg(step, &Shape::Unknown)?;
                 return self.checkpoint(state, &parameters, steps, &step);
             }
             _ => return refuse("this function is outside the numeric core"),
@@ -55,16 +55,11 @@ impl Lowerer {
         steps: Atom,
         step: &Value,
     ) -> Lowered<Value> {
-        let (state, root) = (
-            self.mutable("state", state)?,
-            self.unary_method(Ty::USIZE, "isqrt", steps),
-        );
-        let length = self
-            .out()
-            .op(Op::Method(Primitive::MAX), &[root, Atom::usize(1)]);
-        let segments = self
-            .out()
-            .op(Op::Method(Primitive::DIV_CEIL), &[steps, length]);
+        let state = self.mutable("state", state)?;
+        let root = self.unary_method(Ty::USIZE, "isqrt", steps);
+        let mut out = self.out();
+        let length = out.op(Op::Method(Primitive::MAX), &[root, ONE]);
+        let segments = out.op(Op::Method(Primitive::DIV_CEIL), &[steps, length]);
         self.counted(segments, |this, segment| {
             let mut out = this.out();
             let first = out.mul(segment, length);
@@ -72,11 +67,8 @@ impl Lowerer {
             let count = out.min(length, left);
             this.counted(count, |this, offset| {
                 let index = Value::Scalar(this.out().add(first, offset));
-                let args = vec![
-                    Value::reference(true, state.clone()),
-                    parameters.clone(),
-                    index,
-                ];
+                let state = Value::reference(true, state.clone());
+                let args = vec![state, parameters.clone(), index];
                 this.apply(step, args, &Shape::Discarded).map(drop)
             })
         })?;
@@ -107,9 +99,9 @@ impl Lowerer {
 
     /// The runtime's steps in its order, so that the value has the same bits.
     fn log_sum_exp(&mut self, x: &Seq) -> Lowered<Atom> {
-        let (len, zero) = (self.len(x), Atom::usize(0));
-        let lowest = self.invariant(quote::quote!(::core::primitive::f64::NEG_INFINITY), Ty::F64);
-        let (at, best) = (self.out().cell("at", zero), self.out().cell("best", lowest));
+        let len = self.len(x);
+        let lowest = self.invariant(quote!(::core::primitive::f64::NEG_INFINITY), Ty::F64);
+        let (at, best) = (self.out().cell("at", ZERO), self.out().cell("best", lowest));
         self.counted(len, |this, index| {
             let term = this.float_at(x, index)?;
             let is_nan = this.unary_method(Ty::Bool, "is_nan", term);
@@ -125,23 +117,20 @@ impl Lowerer {
             Ok(())
         })?;
         let (at, result) = (self.out().get(at), self.out().cell("result", lowest));
-        let any = self.out().compare(Comparison::Ne, len, zero);
+        let any = self.out().compare(Comparison::Ne, len, ZERO);
         self.when(any, |this| {
             let largest = this.float_at(x, at)?;
             let is_infinite = this.unary_method(Ty::Bool, "is_infinite", largest);
             let mut out = this.out();
-            let (start, goes_on) = (
-                out.bind(Ty::F64, Expr::Literal("0.0".into())),
-                out.not(is_infinite),
-            );
+            let start = out.bind(Ty::F64, Expr::Literal("0.0".into()));
+            let goes_on = out.not(is_infinite);
             out.set(result, largest);
             this.when(goes_on, |this| {
                 let sum = this.out().cell("sum", start);
                 let after = this.out().next(at);
-                for others in [
-                    this.checked_part(x, zero, Some(at)),
-                    this.checked_part(x, after, None),
-                ] {
+                let before = this.checked_part(x, ZERO, Some(at));
+                let rest = this.checked_part(x, after, None);
+                for others in [before, rest] {
                     let count = this.len(&others);
                     this.counted(count, |this, index| {
                         let term = this.float_at(&others, index)?;

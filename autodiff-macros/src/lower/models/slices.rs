@@ -3,12 +3,11 @@
 use crate::builtins::Property;
 use crate::ir::{Atom, Comparison, Op, Primitive, Step, Stmt, Ty};
 use crate::lower::calls::Call;
-use crate::lower::memory::value::{Access, Extent, Layout, Record, Seq, Value};
-use crate::lower::types::shape::{Kind, RecordKind, Shape};
-use crate::lower::{Lowered, Lowerer, ZERO, refuse};
+use crate::lower::memory::{Access, Extent, Layout, Record, Seq, Value};
+use crate::lower::types::{Kind, RecordKind, Shape};
+use crate::lower::{Lowered, Lowerer, ONE, ZERO, refuse};
+use std::iter::{repeat, zip};
 use syn::Expr;
-
-const ONE: Atom = Atom::Const(Ty::USIZE, 1);
 
 impl Lowerer {
     pub fn subscript(&mut self, seq: &Seq, index: &Expr) -> Lowered<Value> {
@@ -51,23 +50,17 @@ impl Lowerer {
     ) -> Lowered<Option<Value>> {
         let element = self.layout_shape(&seq.element);
         let hints: &[Shape] = match name {
-            "push" | "fill" => std::slice::from_ref(&element),
-            "remove" | "swap_remove" | "rotate_left" | "rotate_right" => {
-                &[Shape::Scalar(Ty::USIZE)]
-            }
-            "insert" | "resize" => &[Shape::Scalar(Ty::USIZE), element.clone()],
+            "push" | "fill" => &[element],
+            "remove" | "swap_remove" | "rotate_left" | "rotate_right" => &[Shape::USIZE],
+            "insert" | "resize" => &[Shape::USIZE, element],
             "swap" | "truncate" | "split_at" | "split_at_mut" | "reserve" | "windows" => {
-                &[Shape::Scalar(Ty::USIZE), Shape::Scalar(Ty::USIZE)]
+                &[Shape::USIZE, Shape::USIZE]
             }
-            _ if name.starts_with("chunks") => &[Shape::Scalar(Ty::USIZE)],
+            _ if name.starts_with("chunks") => &[Shape::USIZE],
             _ => &[],
         };
-        let args = call
-            .args
-            .iter()
-            .enumerate()
-            .map(|(at, arg)| self.arg(arg, hints.get(at).unwrap_or(&Shape::Unknown)));
-        let args: Vec<Value> = args.collect::<Lowered<_>>()?;
+        let hints = hints.iter().chain(repeat(&Shape::Unknown));
+        let args = self.each(zip(&call.args, hints), |this, it| this.arg(it.0, it.1))?;
         match Property::ChangesList.holds_for(name) {
             true => self.change(seq, name, &args),
             false => self.view(receiver, seq, name, &args, call.hint),
@@ -109,7 +102,7 @@ impl Lowerer {
                 let present = self.out().compare(Comparison::Lt, index, len);
                 Value::option(present, borrowed(self.element(seq, index)?))
             }
-            ("get", [Value::Record(range)]) if matches!(range.kind, RecordKind::Range { .. }) => {
+            ("get", [Value::Record(range)]) if range.kind.is_range() => {
                 let (from, to, fits) = self.ends(seq, range)?;
                 let to = to.unwrap_or(len);
                 let mut out = self.out();
@@ -121,33 +114,29 @@ impl Lowerer {
             }
             ("concat", []) => {
                 let rows = self.iterator_over(borrowed(Value::Seq(seq.clone())))?;
-                let all = self.new_seq(Kind::Vec, None, hint.element().clone());
+                let all = self.new_vec(hint.element());
                 self.drive(&rows, &mut |this, row| match this.peeled(row.clone()) {
                     Value::Seq(_) => this.change(&all, "extend", &[row]).map(drop),
                     _ => refuse("the elements of this collection are outside the numeric core"),
                 })?;
                 Value::Seq(all)
             }
-            ("split_first", []) => {
-                let parts = [
-                    self.element(seq, ZERO)?,
-                    Value::Seq(self.part(seq, ONE, last)),
-                ];
-                Value::option(any, Value::tuple(parts.map(borrowed).into()))
-            }
-            ("split_last", []) => {
-                let parts = [
-                    self.element(seq, last)?,
-                    Value::Seq(self.part(seq, ZERO, last)),
-                ];
-                Value::option(any, Value::tuple(parts.map(borrowed).into()))
+            (name @ ("split_first" | "split_last"), []) => {
+                let (at, rest) = if name == "split_first" {
+                    (ZERO, ONE)
+                } else {
+                    (last, ZERO)
+                };
+                let (end, rest) = (self.element(seq, at)?, self.part(seq, rest, last));
+                Value::option(
+                    any,
+                    Value::tuple(vec![borrowed(end), borrowed(Value::Seq(rest))]),
+                )
             }
             ("split_at", &[Value::Scalar(middle)]) => {
-                let halves = [
-                    self.checked_part(seq, ZERO, Some(middle)),
-                    self.checked_part(seq, middle, None),
-                ];
-                Value::tuple(halves.map(|half| borrowed(Value::Seq(half))).into())
+                let front = Value::Seq(self.checked_part(seq, ZERO, Some(middle)));
+                let back = Value::Seq(self.checked_part(seq, middle, None));
+                Value::tuple(vec![borrowed(front), borrowed(back)])
             }
             ("to_vec", []) => self.owned(seq, Kind::Vec)?,
             ("to_owned", []) if seq.kind == Kind::Slice => self.owned(seq, Kind::Vec)?,
@@ -158,16 +147,12 @@ impl Lowerer {
                 let Shape::Seq(kind @ Kind::Array(wanted), _) = *hint.field(1) else {
                     return Ok(None);
                 };
-                self.require(
-                    Comparison::Eq,
-                    len,
-                    wanted,
-                    "a slice does not have the length of the array it is turned into",
-                );
+                let message = "a slice does not have the length of the array it is turned into";
+                self.require(Comparison::Eq, len, wanted, message);
                 let part = self.part(seq, ZERO, wanted);
                 Value::some(self.owned(&part, kind)?)
             }
-            ("map", [f]) if matches!(seq.kind, Kind::Array(_)) => {
+            ("map", [f]) if seq.is_array() => {
                 let Value::Seq(source) = self.read(Value::Seq(seq.clone()))? else {
                     return Ok(None);
                 };
@@ -210,23 +195,14 @@ impl Lowerer {
                 this.assign(&element, value)
             })?,
             ("copy_from_slice" | "clone_from_slice", [source]) => {
-                let source = self.conform(
-                    source.clone(),
-                    &Shape::Ref(
-                        false,
-                        Shape::Seq(Kind::Slice, self.layout_shape(&seq.element).into()).into(),
-                    ),
-                )?;
+                let slice = self.layout_shape(&seq.element).slice().shared();
+                let source = self.conform(source.clone(), &slice)?;
                 let Value::Seq(source) = self.peeled(source) else {
                     return Ok(None);
                 };
                 let (target, given) = (self.slice_of(seq), self.len(&source));
-                self.require(
-                    Comparison::Eq,
-                    len,
-                    given,
-                    "source slice length does not match destination slice length",
-                );
+                let message = "source slice length does not match destination slice length";
+                self.require(Comparison::Eq, len, given, message);
                 self.ensure_plain_clone(&self.shape_of(&Value::Seq(target.clone())))?;
                 let source = self.part(&source, ZERO, len);
                 self.assign_seq(&target, &source)?;
@@ -234,16 +210,12 @@ impl Lowerer {
             ("extend" | "extend_from_slice", [source]) => {
                 let items = self.iterator_over(source.clone())?;
                 self.drive(&items, &mut |this, item| {
-                    let item = match this.layout_shape(&seq.element) {
-                        Shape::Ref(..) => {
-                            return refuse("a vector of references is outside the numeric core");
-                        }
-                        _ => this.peeled(item),
-                    };
-                    let item = if item.is_foreign() {
-                        item
-                    } else {
-                        this.cloned(item)?
+                    if let Shape::Ref(..) = this.layout_shape(&seq.element) {
+                        return refuse("a vector of references is outside the numeric core");
+                    }
+                    let item = match this.peeled(item) {
+                        foreign @ Value::Foreign(_) => foreign,
+                        ours => this.cloned(ours)?,
                     };
                     this.append(seq, item)
                 })?;
@@ -253,12 +225,8 @@ impl Lowerer {
                 self.swap(&a, &b)?;
             }
             ("insert", [Value::Scalar(index), value]) => {
-                self.require(
-                    Comparison::Le,
-                    *index,
-                    len,
-                    "an insertion is beyond the vector's end",
-                );
+                let message = "an insertion is beyond the vector's end";
+                self.require(Comparison::Le, *index, len, message);
                 self.append(seq, value.clone())?;
                 let moved = self.out().sub(len, *index);
                 self.counted(moved, |this, step| {
@@ -282,14 +250,11 @@ impl Lowerer {
                 return self.read(end).map(Some);
             }
             ("reverse", []) => {
-                let (half, last) = (
-                    self.out().op(Op::Div, &[len, Atom::usize(2)]),
-                    self.out().sub(len, ONE),
-                );
+                let half = self.out().op(Op::Div, &[len, Atom::usize(2)]);
+                let last = self.out().sub(len, ONE);
                 self.counted(half, |this, index| {
                     let mirror = this.out().sub(last, index);
-                    let (a, b) = (this.element(seq, index)?, this.element(seq, mirror)?);
-                    this.swap(&a, &b).map(drop)
+                    this.swap_elements((seq, index), (seq, mirror))
                 })?;
             }
             ("truncate" | "resize", [Value::Scalar(wanted), value @ ..]) => {
@@ -302,19 +267,16 @@ impl Lowerer {
                 }
             }
             ("pop", []) => {
-                let (cell, any) = (
-                    self.length_cell(seq)?,
-                    self.out().compare(Comparison::Ne, len, ZERO),
-                );
+                let cell = self.length_cell(seq)?;
+                let any = self.out().compare(Comparison::Ne, len, ZERO);
                 let some = |this: &mut Self| {
                     let last = this.out().sub(len, ONE);
                     this.out().set(cell, last);
                     let element = this.element(seq, last)?;
                     this.read(element).map(Value::some)
                 };
-                return self
-                    .branch(any, &Shape::Unknown, some, |_| Ok(Value::none()))
-                    .map(Some);
+                let none = |_: &mut Self| Ok(Value::none());
+                return self.branch(any, &Shape::Unknown, some, none).map(Some);
             }
             _ => return self.defined_in_rust(seq, name, args),
         }
@@ -323,14 +285,18 @@ impl Lowerer {
 
     fn swap_with_previous(&mut self, seq: &Seq, index: Atom) -> Lowered<()> {
         let previous = self.out().sub(index, ONE);
-        let (a, b) = (self.element(seq, previous)?, self.element(seq, index)?);
-        self.swap(&a, &b).map(drop)
+        self.swap_elements((seq, previous), (seq, index))
     }
 
-    pub fn swap(&mut self, a: &Value, b: &Value) -> Lowered<Value> {
+    fn swap_elements(&mut self, a: (&Seq, Atom), b: (&Seq, Atom)) -> Lowered<()> {
+        let (a, b) = (self.element(a.0, a.1)?, self.element(b.0, b.1)?);
+        self.swap(&a, &b)
+    }
+
+    pub fn swap(&mut self, a: &Value, b: &Value) -> Lowered<()> {
         if let (Value::Seq(a), Value::Seq(b)) = (self.settled(a.clone()), self.settled(b.clone())) {
             let count = match (&a.len, &b.len, a.element.settled(), b.element.settled()) {
-                _ if matches!(a.kind, Kind::Array(_)) => Some(self.len(&a)),
+                _ if a.is_array() => Some(self.len(&a)),
                 (
                     &Extent::Stored(first),
                     &Extent::Stored(second),
@@ -339,8 +305,7 @@ impl Lowerer {
                 ) => {
                     let lens = [first, second].map(|cell| self.out().get(cell));
                     let longer = self.out().op(Op::Method(Primitive::MAX), &lens);
-                    self.block
-                        .extend([x, y].map(|mem| Stmt::Reserve(mem, longer)));
+                    (self.block).extend([x, y].map(|mem| Stmt::Reserve(mem, longer)));
                     self.out().set(first, lens[1]);
                     self.out().set(second, lens[0]);
                     Some(longer)
@@ -348,16 +313,11 @@ impl Lowerer {
                 _ => None,
             };
             if let Some(count) = count {
-                self.counted(count, |this, index| {
-                    let (a, b) = (this.element(&a, index)?, this.element(&b, index)?);
-                    this.swap(&a, &b).map(drop)
-                })?;
-                return Ok(Value::unit());
+                return self.counted(count, |this, at| this.swap_elements((&a, at), (&b, at)));
             }
         }
         let (first, second) = (self.read(a.clone())?, self.read(b.clone())?);
         self.assign(a, second)?;
-        self.assign(b, first)?;
-        Ok(Value::unit())
+        self.assign(b, first)
     }
 }

@@ -1,15 +1,13 @@
 //! The standard library's functions, and those that every type may have: `from`, `default`, `new`.
 
+use crate::ir::{Op, Primitive};
 use crate::lower::calls::Call;
 use crate::lower::calls::method::unknown;
-use crate::lower::memory::value::Value;
-use crate::lower::standard;
-use crate::lower::types::infer::Class;
+use crate::lower::memory::Value;
 use crate::lower::types::members::only_forwards;
-use crate::lower::types::shape::{Kind, RecordKind, Shape};
-use crate::lower::{Lowered, Lowerer, refuse};
-
-use crate::ir::{Op, Primitive, Ty};
+use crate::lower::types::{Class, Kind, RecordKind, Shape};
+use crate::lower::{Lowered, Lowerer, refuse, standard};
+use crate::syntax::runtime;
 
 impl Lowerer {
     /// `Type::name(..)`.
@@ -38,18 +36,12 @@ impl Lowerer {
         match (owner, name, &call.args[..]) {
             (_, "default", []) => self.default_value(owner),
             (Shape::Seq(Kind::Vec, element), "new" | "with_capacity", _) => {
-                call.args
-                    .iter()
-                    .try_for_each(|arg| self.arg(arg, &Shape::Scalar(Ty::USIZE)).map(drop))?;
-                let element = if matches!(**element, Shape::Unknown) {
-                    call.hint.element()
-                } else {
-                    element
-                };
+                self.args(&call.args, &Shape::USIZE)?;
+                let element = element.unless_unknown(call.hint.element());
                 if matches!(element, Shape::Foreign(_)) {
                     return refuse("the elements of this vector are outside the numeric core");
                 }
-                Ok(Value::Seq(self.new_seq(Kind::Vec, None, element.clone())))
+                Ok(Value::Seq(self.new_vec(element)))
             }
             (Shape::Seq(Kind::Vec, _), "from_iter", [arg]) => {
                 let source = self.arg(arg, &Shape::Unknown)?;
@@ -57,10 +49,8 @@ impl Lowerer {
                 self.collect(&items, owner, call.hint)
             }
             (Shape::Seq(Kind::Array(_), _), "try_from", [arg]) if call.hint.fate().is_some() => {
-                let (list, hint) = (
-                    self.arg(arg, &Shape::Unknown)?,
-                    Shape::option(owner.clone(), None),
-                );
+                let list = self.arg(arg, &Shape::Unknown)?;
+                let hint = Shape::option(owner.clone(), None);
                 self.method(list, "try_into", Call::of(Vec::new(), &hint))
             }
             (_, "from", [arg]) => {
@@ -80,11 +70,7 @@ impl Lowerer {
     pub fn default_value(&mut self, shape: &Shape) -> Lowered<Value> {
         match shape {
             Shape::Scalar(ty) => Ok(Value::Scalar(self.default_scalar(*ty))),
-            Shape::Seq(Kind::Vec, element) => Ok(Value::Seq(self.new_seq(
-                Kind::Vec,
-                None,
-                (**element).clone(),
-            ))),
+            Shape::Seq(Kind::Vec, element) => Ok(Value::Seq(self.new_vec(element))),
             Shape::Seq(kind @ Kind::Array(len), element) => {
                 self.tabulate(*kind, *len, element, |this, _| this.default_value(element))
             }
@@ -92,14 +78,14 @@ impl Lowerer {
             Shape::Record(kind, fields) => {
                 if let RecordKind::Struct(it) = kind {
                     let mut candidates = self.candidates("default", shape);
-                    candidates.retain(|it| it.0.block.trait_.is_some());
+                    candidates.retain(|it| !it.0.is_inherent());
                     if !candidates.is_empty() || !it.derives("Default") {
                         return self.call_member(candidates, Call::of(Vec::new(), shape));
                     }
                     self.constructible(Some(shape.clone()), shape)?;
                 }
-                let fields = fields.iter().map(|field| self.default_value(field));
-                Ok(Value::record(kind.clone(), fields.collect::<Lowered<_>>()?))
+                let fields = self.each(fields, Self::default_value)?;
+                Ok(Value::record(kind.clone(), fields))
             }
             _ => refuse("the default of this type is outside the numeric core"),
         }
@@ -108,8 +94,7 @@ impl Lowerer {
     /// A free function of the standard library, or of our own prelude.
     pub fn call_standard(&mut self, path: &[String], call: Call) -> Lowered<Value> {
         let (hint, last) = (call.hint, path[path.len() - 1].as_str());
-        let is_detach =
-            last == "detach" && (path.len() == 1 || path[0] == crate::syntax::runtime::name());
+        let is_detach = last == "detach" && (path.len() == 1 || path[0] == runtime::name());
         let module = path.len().checked_sub(2).map_or("", |it| path[it].as_str());
         if standard(path).is_none() && !is_detach && module != "Default" {
             return unknown();
@@ -122,8 +107,7 @@ impl Lowerer {
             ("Some", Some(given)) => given,
             _ => &Shape::Unknown,
         };
-        let args = call.args.iter().map(|arg| self.arg(arg, arg_hint));
-        let args: Vec<Value> = args.collect::<Lowered<_>>()?;
+        let args = self.args(&call.args, arg_hint)?;
         match (module, last, &args[..]) {
             (_, "detach", [value]) if !value.is_foreign() => self.detached(value.clone()),
             (_, "Some", [value]) if !value.is_foreign() => {
@@ -137,14 +121,14 @@ impl Lowerer {
                 Ok(Value::unit())
             }
             ("mem", "swap", [Value::Ref { to: a, .. }, Value::Ref { to: b, .. }]) => {
-                self.swap(a, b)
+                self.swap(a, b).map(|()| Value::unit())
             }
             ("mem", "replace" | "take", [Value::Ref { to, .. }, new @ ..]) => {
                 let old = self.read((**to).clone())?;
-                let new = new
-                    .first()
-                    .cloned()
-                    .map_or_else(|| self.default_value(&self.shape_of(&old)), Ok)?;
+                let new = match new.first() {
+                    Some(new) => new.clone(),
+                    None => self.default_value(&self.shape_of(&old))?,
+                };
                 self.assign(to, new).map(|()| old)
             }
             ("cmp", "min" | "max", [a, b]) if self.is_integer(a) => {
@@ -166,9 +150,9 @@ impl Lowerer {
 
     fn detached(&mut self, value: Value) -> Lowered<Value> {
         match value {
-            Value::Record(record) if !matches!(record.kind, RecordKind::Option) => {
-                let fields = record.fields.into_iter().map(|field| self.detached(field));
-                Ok(Value::record(record.kind, fields.collect::<Lowered<_>>()?))
+            Value::Record(record) if !record.kind.is_option() => {
+                let fields = self.each(record.fields, Self::detached)?;
+                Ok(Value::record(record.kind, fields))
             }
             Value::Seq(seq) => {
                 let (len, shape) = (self.len(&seq), self.layout_shape(&seq.element));

@@ -2,8 +2,7 @@
 
 use crate::ir::{Atom, Behaviour, Builder, Comparison, Expr, Op, Primitive, Stmt};
 use crate::lower::Lowerer;
-use crate::lower::memory::value::Value;
-use crate::lower::types::infer::Class;
+use crate::lower::memory::Value;
 
 impl Lowerer {
     /// The `value` of a call that has just been lowered, with the slope of the side that a difference gives.
@@ -22,8 +21,7 @@ impl Lowerer {
             _ => None,
         });
         let ty = self.ty(result);
-        let Some((choice, a, b)) = choice.filter(|_| self.types.class(ty) == Some(Class::Float))
-        else {
+        let Some((choice, a, b)) = choice.filter(|_| self.types.is_float(ty)) else {
             return value;
         };
         let (out, (p, q)) = (&mut self.out(), if is_forwards { (a, b) } else { (b, a) });
@@ -41,9 +39,7 @@ fn by_difference(out: &mut Builder, choice: &'static Primitive, p: Atom, q: Atom
         true => out.select(p_is_larger, p, q),
         false => out.select(p_is_larger, q, p),
     };
-    let (is_tie, elsewhere) = (
-        out.compare(Comparison::Eq, difference, Atom::zero(out.symbols.ty(p))),
-        out.op(Op::Method(choice), &[p, q]),
-    );
+    let is_tie = out.compare(Comparison::Eq, difference, Atom::zero(out.symbols.ty(p)));
+    let elsewhere = out.op(Op::Method(choice), &[p, q]);
     out.select(is_tie, at_tie, elsewhere)
 }

@@ -38,10 +38,8 @@ impl AssumedNumbers {
 
 impl Lowerer {
     fn site(&self, syntax: &impl ToTokens) -> Site {
-        (
-            self.frame.context.callers.last().map(Rc::as_ptr),
-            syntax.to_token_stream().to_string(),
-        )
+        let function = self.frame.context.function().map(Rc::as_ptr);
+        (function, syntax.to_token_stream().to_string())
     }
 
     pub fn is_left_to_rustc(&self, syntax: &impl ToTokens) -> bool {
@@ -84,10 +82,8 @@ fn doubts_that_reach_foreign_code(code: &Block, guesses: &[(Var, Site)]) -> Vec<
             sources.insert(Holder::Var(*var), vec![Holder::Mem(place.mem)]);
         }
         Stmt::Store(place, value) | Stmt::Add(place, value, _) => {
-            sources
-                .entry(Holder::Mem(place.mem))
-                .or_default()
-                .extend(holder(value));
+            let stored = sources.entry(Holder::Mem(place.mem)).or_default();
+            stored.extend(holder(value));
         }
         Stmt::Foreign(foreign) if foreign.role == Role::Opaque => {
             for hole in &foreign.holes {
@@ -107,8 +103,6 @@ fn doubts_that_reach_foreign_code(code: &Block, guesses: &[(Var, Site)]) -> Vec<
             pending.extend(sources.remove(&holder).unwrap_or_default());
         }
     }
-    let doubted = guesses
-        .iter()
-        .filter(|it| reached.contains(&Holder::Var(it.0)));
-    doubted.map(|it| it.1.clone()).collect()
+    let is_reached = |it: &&(Var, Site)| reached.contains(&Holder::Var(it.0));
+    Vec::from_iter(guesses.iter().filter(is_reached).map(|it| it.1.clone()))
 }

@@ -1,6 +1,9 @@
 //! Which names an expression uses, and how.
 
+use crate::builtins::{among, is_plain_macro};
+use crate::lower::expr::projected;
 use crate::lower::{Lowered, refuse};
+use crate::syntax::{last_name, runtime};
 use proc_macro2::{Group, Ident, Span, TokenStream, TokenTree};
 use quote::ToTokens;
 use std::collections::{BTreeMap, HashSet};
@@ -52,6 +55,12 @@ pub struct Mention {
     pub is_rebound: bool,
 }
 
+impl Mention {
+    pub fn may_change(&self) -> bool {
+        self.may_write || self.in_macro
+    }
+}
+
 /// Whether an identifier in a pattern makes a variable, and does not name a constant or variant.
 pub fn is_binding(pattern: &syn::PatIdent) -> bool {
     let is_adorned =
@@ -71,39 +80,27 @@ pub fn identifiers(tokens: TokenStream) -> Vec<Ident> {
 
 /// The names in the braces of a format string.
 fn captured(text: &str, span: Span) -> Vec<Ident> {
-    let specs = text
-        .split('{')
-        .skip(1)
-        .filter_map(|it| it.split('}').next());
+    let specs = (text.split('{').skip(1)).filter_map(|it| it.split('}').next());
     let words = specs.flat_map(|it| it.split(|c: char| !c.is_alphanumeric() && c != '_'));
     // rustc's lexer would report the `3e` of `{y:.3e}`.
     let words = words.filter(|word| !word.starts_with(|c: char| c.is_ascii_digit()));
     let names = words.filter_map(|word| syn::parse_str::<Ident>(word).ok());
-    names
-        .map(|name| Ident::new(&name.to_string(), span))
-        .collect()
+    Vec::from_iter(names.map(|name| Ident::new(&name.to_string(), span)))
 }
 
 /// Whether the block may change the variable.
 pub fn may_write(block: &syn::Block, name: &Ident) -> bool {
     let mut mentions = Mentions::default();
     mentions.visit_block(block);
-    mentions
-        .values
-        .get(name)
-        .is_some_and(|it| it.may_write || it.in_macro)
+    mentions.values.get(name).is_some_and(Mention::may_change)
 }
 
 /// The first name of each path in a pattern.
-pub fn first_names(pattern: &syn::Pat, names: &mut Vec<Ident>) {
+pub fn first_names(pattern: &syn::Pat) -> Vec<Ident> {
     let mut mentions = Mentions::default();
     mentions.visit_pat(pattern);
-    names.extend(
-        mentions
-            .types
-            .into_iter()
-            .chain(mentions.values.into_keys()),
-    );
+    mentions.types.extend(mentions.values.into_keys());
+    mentions.types
 }
 
 /// Whether it names a place, or borrows one, and evaluating it again changes nothing.
@@ -112,14 +109,9 @@ pub fn is_plain_place(expr: &Expr) -> bool {
         Expr::Index(it) => {
             is_plain_place(&it.expr) && matches!(*it.index, Expr::Path(_) | Expr::Lit(_))
         }
-        Expr::Field(syn::ExprField { base: inner, .. })
-        | Expr::Unary(syn::ExprUnary {
-            expr: inner,
-            op: syn::UnOp::Deref(_),
-            ..
-        })
-        | Expr::Paren(syn::ExprParen { expr: inner, .. }) => is_plain_place(inner),
-        _ => matches!(expr, Expr::Path(_)),
+        Expr::Paren(it) => is_plain_place(&it.expr),
+        Expr::Path(_) => true,
+        _ => projected(expr).is_some_and(is_plain_place),
     }
 }
 
@@ -144,7 +136,7 @@ fn assignment_target(expr: &Expr) -> Option<&Expr> {
     }
 }
 
-fn is_compound_assignment(op: BinOp) -> bool {
+pub fn is_compound_assignment(op: BinOp) -> bool {
     let is_comparison = matches!(
         op,
         BinOp::Eq(_) | BinOp::Ne(_) | BinOp::Le(_) | BinOp::Ge(_)
@@ -161,12 +153,10 @@ pub fn assigned_variables(tokens: TokenStream, found: &mut HashSet<Ident>) {
             continue;
         }
         let operator = std::mem::take(&mut operator);
-        let assigns = ["=", "+=", "-=", "*=", "/="]
-            .iter()
-            .any(|it| operator.starts_with(it));
-        let is_other = ["==", "=>"].iter().any(|it| operator.starts_with(it));
+        let starts = |symbols: &[&str]| symbols.iter().any(|it| operator.starts_with(it));
+        let assigns = starts(&["=", "+=", "-=", "*=", "/="]) && !starts(&["==", "=>"]);
         let previous: Option<Ident> = last.take();
-        found.extend(previous.clone().filter(|_| assigns && !is_other));
+        found.extend(previous.clone().filter(|_| assigns));
         let is_declared =
             operator.is_empty() && previous.is_some_and(|it| it == "mut" || it == "let");
         match token {
@@ -181,9 +171,7 @@ impl Mentions {
     pub fn of(expr: &Expr) -> Lowered<Mentions> {
         let mut mentions = Mentions::default();
         mentions.visit_expr(expr);
-        for (name, mention) in &mut mentions.values {
-            mention.is_rebound = mentions.bound.contains(name);
-        }
+        mentions.note_rebound();
         mentions.refusal.map_or(Ok(mentions), refuse)
     }
 
@@ -195,10 +183,18 @@ impl Mentions {
         mentions.visit_expr(&closure.body);
         mentions.note_argument(&closure.body);
         mentions.values.retain(|name, _| !parameters.contains(name));
-        for (name, mention) in &mut mentions.values {
-            mention.is_rebound = mentions.bound.contains(name);
-        }
+        mentions.note_rebound();
         mentions.values
+    }
+
+    fn note_rebound(&mut self) {
+        for (name, mention) in &mut self.values {
+            mention.is_rebound = self.bound.contains(name);
+        }
+    }
+
+    fn mention(&mut self, name: &Ident) -> &mut Mention {
+        self.values.entry(name.clone()).or_default()
     }
 
     /// The left side of an assignment may be a pattern, as in `Pair(a, b) = ..`.
@@ -218,7 +214,7 @@ impl Mentions {
 
     fn note_change(&mut self, place: &Expr, for_certain: bool) {
         if let Some(name) = root(place) {
-            let mention = self.values.entry(name.clone()).or_default();
+            let mention = self.mention(name);
             mention.may_write = true;
             mention.is_changed |= for_certain;
             mention.is_replaced |= for_certain && matches!(place, Expr::Path(_));
@@ -227,28 +223,25 @@ impl Mentions {
 
     fn note_argument(&mut self, argument: &Expr) {
         if let (Expr::Path(_), Some(name)) = (argument, root(argument)) {
-            self.values.entry(name.clone()).or_default().is_given = true;
+            self.mention(name).is_given = true;
         }
     }
 
     fn note_jump(&mut self, label: &Option<syn::Lifetime>) {
-        let stays = self.labels.iter().any(|it| {
-            label
-                .as_ref()
-                .is_none_or(|label| it.as_ref() == Some(&label.ident))
-        });
-        self.refusal = self
-            .refusal
-            .or((!stays).then_some("it jumps out of code that is outside the numeric core"));
+        let label = label.as_ref().map(|it| &it.ident);
+        if !(self.labels.iter()).any(|it| label.is_none() || it.as_ref() == label) {
+            self.refusal
+                .get_or_insert("it jumps out of code that is outside the numeric core");
+        }
     }
 
     pub fn rewrite(&self, expr: &Expr, replacements: &[(Ident, TokenStream)]) -> TokenStream {
         let mut expr = expr.clone();
-        Rewriter {
+        let mut rewriter = Rewriter {
             replacements,
             aliases: &self.aliases,
-        }
-        .visit_expr_mut(&mut expr);
+        };
+        rewriter.visit_expr_mut(&mut expr);
         expr.into_token_stream()
     }
 }
@@ -266,17 +259,13 @@ impl Visit<'_> for Mentions {
         }
         match expr {
             Expr::Path(it) if it.qself.is_none() && it.path.get_ident().is_some() => {
-                self.values
-                    .entry(it.path.segments[0].ident.clone())
-                    .or_default()
-                    .count += 1;
+                self.mention(&it.path.segments[0].ident).count += 1;
                 return;
             }
             Expr::Reference(it) if it.mutability.is_some() => self.note_change(&it.expr, true),
             Expr::Field(it) => {
                 if let (Expr::Path(_), Some(name)) = (&*it.base, root(&it.base)) {
-                    let mention = self.values.entry(name.clone()).or_default();
-                    mention.fields.push(it.member.clone());
+                    self.mention(name).fields.push(it.member.clone());
                 }
             }
             Expr::Call(it) => it.args.iter().for_each(|arg| self.note_argument(arg)),
@@ -335,21 +324,17 @@ impl Visit<'_> for Mentions {
     }
 
     fn visit_path(&mut self, path: &syn::Path) {
-        let first = path
-            .segments
-            .first()
-            .filter(|_| path.leading_colon.is_none());
-        self.types.extend(first.map(|it| it.ident.clone()));
-        self.depends_on_crate |= path.leading_colon.is_some()
-            && path.segments.len() > 1
-            && !["std", "core", "alloc", &crate::syntax::runtime::name()]
-                .iter()
-                .any(|it| path.segments[0].ident == it);
-        // It may be `Type::member`, which may be a trait's.
-        let names = Vec::from_iter(path.segments.iter().map(|it| it.ident.to_string()));
+        let names = crate::syntax::names(path);
+        if path.leading_colon.is_none() {
+            self.types
+                .extend(path.segments.first().map(|it| it.ident.clone()));
+        } else if let [krate, _, ..] = &names[..] {
+            self.depends_on_crate |= !among("std core alloc", krate) && *krate != runtime::name();
+        }
         if names.iter().any(|it| it == "ptr") && names.len() > 1 {
             self.refusal = Some(ADDRESSES);
         }
+        // It may be `Type::member`, which may be a trait's.
         if let [.., owner, member] = &names[..]
             && owner.starts_with(char::is_uppercase)
             && !["Box", "Option", "String", "Vec"].contains(&owner.as_str())
@@ -363,11 +348,9 @@ impl Visit<'_> for Mentions {
     }
 
     fn visit_macro(&mut self, call: &syn::Macro) {
-        let name = call.path.segments.last().map(|it| it.ident.to_string());
-        self.depends_on_crate |= name
-            .as_ref()
-            .is_some_and(|it| ["cfg", "env", "include_str"].contains(&it.as_str()));
-        if !name.is_some_and(|name| crate::builtins::is_plain_macro(&name)) {
+        let name = last_name(&call.path);
+        self.depends_on_crate |= among("cfg env include_str", &name);
+        if !is_plain_macro(&name) {
             self.refusal = Some("it uses a macro, whose expansion cannot be seen");
         }
         self.macros.push(call.path.clone());
@@ -390,11 +373,7 @@ impl Mentions {
                 TokenTree::Punct(it) if it.as_char() == '?' => {
                     self.refusal = Some("it uses `?` inside a macro")
                 }
-                TokenTree::Ident(it)
-                    if ["return", "break", "continue", "mut"]
-                        .iter()
-                        .any(|word| it == word) =>
-                {
+                TokenTree::Ident(it) if among("return break continue mut", &it.to_string()) => {
                     self.refusal = Some("it jumps or assigns inside a macro");
                 }
                 _ if is_member => self.members.push(token.to_string()),
@@ -434,10 +413,7 @@ impl VisitMut for Rewriter<'_> {
         let Expr::Path(path) = expr else {
             return visit_mut::visit_expr_mut(self, expr);
         };
-        let replacement = self
-            .replacements
-            .iter()
-            .find(|it| path.path.is_ident(&it.0));
+        let replacement = (self.replacements.iter()).find(|it| path.path.is_ident(&it.0));
         let tokens =
             replacement.map_or_else(|| self.aliased(path.to_token_stream()), |it| it.1.clone());
         *expr = Expr::Verbatim(tokens);

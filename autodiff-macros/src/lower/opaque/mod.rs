@@ -9,25 +9,23 @@ mod narrow;
 mod reroute;
 mod scope;
 
-use super::memory::value::{Foreign, Nature, Seq, Value};
-use super::types::infer::Class;
-use super::types::shape::{Kind, RecordKind, Shape};
+use super::lookup::{self, is_bare};
+use super::memory::{Foreign, Nature, Value};
+use super::types::{Class, Kind, Member, RecordKind, Shape, impls};
 use super::{Failure, Lowered, Lowerer, refuse};
-use crate::builtins::Property;
+use crate::builtins::{Property, among};
 use crate::front::model::types;
-use crate::ir::Detour;
-use crate::ir::{self, Atom, Decline, Expr, Hole, Invariant, Role, Stmt, replace_idents};
-use crate::lower::lookup;
-use crate::lower::types::impls;
-use crate::lower::types::impls::Member;
+use crate::ir::{self, Atom, Decline, Detour, Expr, Hole, Invariant, Role, Stmt, replace_idents};
+use crate::syntax::{last_name, runtime};
 use assumed_numbers::AssumedNumbers;
 pub use mentions::{
-    Mention, Mentions, assigned_variables, first_names, identifiers, is_binding, is_plain_place,
-    may_write, root,
+    Mention, Mentions, assigned_variables, first_names, identifiers, is_binding,
+    is_compound_assignment, is_plain_place, may_write, root,
 };
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote};
 use std::collections::HashMap;
+use syn::Type;
 
 pub struct Opaque {
     assumed: AssumedNumbers,
@@ -88,11 +86,13 @@ impl Code {
         Code { tokens, holes }
     }
 
-    pub fn map(self, f: impl FnOnce(TokenStream) -> TokenStream) -> Code {
-        Code {
-            tokens: f(self.tokens),
-            ..self
-        }
+    pub fn value(atom: Atom) -> Code {
+        Code::hole(Hole::Value(atom))
+    }
+
+    pub fn map(mut self, f: impl FnOnce(TokenStream) -> TokenStream) -> Code {
+        self.tokens = f(self.tokens);
+        self
     }
 
     pub fn join(
@@ -133,27 +133,22 @@ fn renumber(tokens: TokenStream, by: usize) -> TokenStream {
 
 /// Whether rustc would refuse to borrow both places at once, as it cannot tell a list's parts apart.
 fn clash(a: &Hole, b: &Hole) -> bool {
-    match (a, b) {
-        (
-            Hole::Place {
-                covers: a,
-                written: writes_a,
-                ..
-            },
-            Hole::Place {
-                covers: b,
-                written: writes_b,
-                ..
-            },
-        ) => (*writes_a || *writes_b) && a.iter().any(|mem| b.contains(mem)),
-        _ => false,
-    }
+    let place = |hole: &Hole| match hole {
+        Hole::Place {
+            covers, written, ..
+        } => Some((covers.clone(), *written)),
+        Hole::Value(_) => None,
+    };
+    let (Some((a, writes_a)), Some((b, writes_b))) = (place(a), place(b)) else {
+        return false;
+    };
+    (writes_a || writes_b) && a.iter().any(|mem| b.contains(mem))
 }
 
 /// Whether its receiver may be a `&mut &[T]`.
 fn may_take_slice_by_mut(member: &Member, name: &str) -> bool {
     let referent = types::reference(&member.block.self_ty).map(|it| &*it.elem);
-    matches!(referent, Some(syn::Type::Slice(_)))
+    matches!(referent, Some(Type::Slice(_)))
         && match member.associated(name) {
             Some(syn::ImplItem::Fn(it)) => crate::front::check::mentions(&it.sig.receiver(), "mut"),
             _ => true,
@@ -162,18 +157,12 @@ fn may_take_slice_by_mut(member: &Member, name: &str) -> bool {
 
 /// Whether it is like `None`, `vec![]` or `Default::default()`.
 fn takes_its_type_from_around(expr: &syn::Expr) -> bool {
-    let is_open = |path: &syn::Path, names: &[&str]| {
-        path.segments.iter().all(|it| it.arguments.is_none())
-            && path
-                .segments
-                .last()
-                .is_some_and(|it| names.iter().any(|name| it.ident == name))
-    };
+    let is_open = |path: &syn::Path, names| is_bare(path) && among(names, &last_name(path));
     match expr {
-        syn::Expr::Path(it) => is_open(&it.path, &["None"]),
+        syn::Expr::Path(it) => is_open(&it.path, "None"),
         syn::Expr::Macro(it) => it.mac.tokens.is_empty(),
         syn::Expr::Call(it) => {
-            matches!(&*it.func, syn::Expr::Path(it) if is_open(&it.path, &["default", "new"]))
+            matches!(&*it.func, syn::Expr::Path(it) if is_open(&it.path, "default new"))
                 && it.args.is_empty()
         }
         _ => false,
@@ -258,26 +247,25 @@ impl Lowerer {
                 Hole::Place { place, .. } => self.symbols[place.mem].ty,
             });
         }
-        let Code {
-            tokens: code,
-            holes,
-        } = code;
-        let why = self.opaque.why.clone();
-        self.push(Stmt::Foreign(
-            ir::Foreign {
-                code,
-                holes,
-                result,
-                role,
-                why,
-            }
-            .into(),
-        ));
+        let foreign = ir::Foreign {
+            code: code.tokens,
+            holes: code.holes,
+            result,
+            role,
+            why: self.opaque.why.clone(),
+        };
+        self.push(Stmt::Foreign(foreign.into()));
     }
 
     /// Runs statements.
     pub fn run(&mut self, code: Code, role: Role) {
         self.emit(code, None, role);
+    }
+
+    /// Runs statements of our own before all others.
+    pub fn run_in_prologue(&mut self, tokens: TokenStream) {
+        self.run(Code::plain(tokens), Role::Plumbing);
+        self.prologue.extend(self.block.pop());
     }
 
     /// Evaluates an expression whose type is known to be this one.
@@ -304,14 +292,9 @@ impl Lowerer {
         if let Some(known) = foreign.scalar {
             return known;
         }
-        let (private, ty) = (
-            crate::syntax::runtime::private(),
-            self.types.fresh(Class::Any),
-        );
-        let read = foreign
-            .code
-            .clone()
-            .map(|place| quote!(#private::compiled::Scalar::get(&#place)));
+        let private = runtime::private();
+        let ty = self.types.fresh(Class::Any);
+        let read = (foreign.code.clone()).map(|it| quote!(#private::compiled::Scalar::get(&#it)));
         if foreign.nature == Nature::Invariant && read.holes.is_empty() {
             return self.invariant(read.tokens, ty);
         }
@@ -320,42 +303,37 @@ impl Lowerer {
         var.into()
     }
 
+    /// A variable that has just been bound, read now in case it is a scalar.
+    pub fn foreign_variable(&mut self, name: &Ident, nature: Nature) -> Foreign {
+        let mut foreign = Foreign::named(name, nature);
+        foreign.scalar = Some(self.foreign_scalar(&foreign));
+        foreign
+    }
+
     pub fn invariant(&mut self, tokens: TokenStream, ty: ir::Ty) -> Atom {
         let text = tokens.to_string();
         let mut prologue = self.symbols.append(&mut self.prologue);
-        *self
-            .opaque
-            .invariants
-            .entry(text)
-            .or_insert_with(|| prologue.bind(ty, Expr::Invariant(Invariant(tokens))))
+        let known = self.opaque.invariants.entry(text);
+        *known.or_insert_with(|| prologue.bind(ty, Expr::Invariant(Invariant(tokens))))
     }
 
     /// Moves or copies a foreign value into a variable of its own.
     pub fn moved(&mut self, foreign: &Foreign) -> Value {
-        match self.kept(foreign.code.clone(), None, Nature::Temporary, Role::Opaque) {
-            Value::Foreign(moved) => Value::Foreign(Foreign {
-                ty: foreign.ty.clone(),
-                ..moved
-            }),
-            other => other,
-        }
+        let mut moved = self.bound(foreign.code.clone(), None, Nature::Temporary, Role::Opaque);
+        moved.ty = foreign.ty.clone();
+        Value::Foreign(moved)
     }
 
-    pub fn kept(
-        &mut self,
-        code: Code,
-        ty: Option<&syn::Type>,
-        nature: Nature,
-        role: Role,
-    ) -> Value {
+    /// The value of the user's code, in a variable of its own.
+    pub fn kept(&mut self, code: Code) -> Value {
+        Value::Foreign(self.bound(code, None, Nature::Temporary, Role::Opaque))
+    }
+
+    fn bound(&mut self, code: Code, ty: Option<&Type>, nature: Nature, role: Role) -> Foreign {
         let (name, ty) = (self.fresh_name("value"), ty.into_iter());
-        self.run(
-            code.map(|code| quote!(let mut #name #(: #ty)* = #code;)),
-            role,
-        );
-        let mut foreign = Foreign::named(&name, nature);
-        foreign.scalar = Some(self.foreign_scalar(&foreign));
-        Value::Foreign(foreign)
+        let code = code.map(|code| quote!(let mut #name #(: #ty)* = #code;));
+        self.run(code, role);
+        self.foreign_variable(&name, nature)
     }
 
     /// The value of an expression that is passed through whole.
@@ -374,32 +352,27 @@ impl Lowerer {
         let code = self.verbatim_code(expr, role)?;
         let borrows = |hole: &Hole| matches!(hole, Hole::Place { written: true, .. });
         let nature = if code.holes.iter().any(borrows) {
-            self.opaque
-                .last_borrower
-                .clone_from(&self.opaque.why.detours);
+            self.opaque.last_borrower = self.opaque.why.detours.clone();
             Nature::Borrowing
         } else {
             Nature::Temporary
         };
-        Ok(match hint {
+        let is_opaque = |ty: &Type| identifiers(quote!(#ty)).iter().any(|it| it == "impl");
+        let ty = match hint {
             Shape::Discarded => {
                 self.run(code.map(|code| quote!(let _ = #code;)), role);
-                Value::unit()
+                return Ok(Value::unit());
             }
-            Shape::Scalar(ty) if role == Role::Opaque => Value::Scalar(self.evaluate(code, *ty)),
-            Shape::Foreign(Some(ty))
-                if !identifiers(ty.to_token_stream())
-                    .iter()
-                    .any(|it| it == "impl") =>
-            {
-                self.kept(code, Some(ty), nature, role)
+            Shape::Scalar(ty) if role == Role::Opaque => {
+                return Ok(Value::Scalar(self.evaluate(code, *ty)));
             }
+            Shape::Foreign(Some(ty)) if !is_opaque(ty) => Some(Type::clone(ty)),
             _ if needs_its_type(expr, hint) => {
-                let ty = self.form(hint).ok().and_then(|it| syn::parse2(it).ok());
-                self.kept(code, ty.as_ref(), nature, role)
+                self.form(hint).ok().and_then(|it| syn::parse2(it).ok())
             }
-            _ => self.kept(code, None, nature, role),
-        })
+            _ => None,
+        };
+        Ok(Value::Foreign(self.bound(code, ty.as_ref(), nature, role)))
     }
 
     /// The expression with our variables put in.
@@ -425,6 +398,7 @@ impl Lowerer {
             let is_unique =
                 role == Role::Opaque && matches!(self.shape_of(&value), Shape::Ref(true, _));
             let is_borrowed = self.shape_of(&value).has_reference();
+            let is_vector = |it: &Value| matches!(it, Value::Seq(it) if it.kind == Kind::Vec);
             let code = match self.settled(value) {
                 Value::Never if mention.is_changed => {
                     return refuse("unmarked code gives this variable its first value");
@@ -439,23 +413,16 @@ impl Lowerer {
                     self.built(Value::reference(mutable && role == Role::Opaque, *to), role)?
                 }
                 // A vector that is moved gives a copy, since the reverse sweep may read it again.
-                Value::Seq(seq) if mention.is_given && seq.kind == Kind::Vec => self.place_code(
-                    Value::Seq(Seq {
-                        whole: false,
-                        ..seq
-                    }),
-                    written,
-                    role,
-                )?,
-                Value::Record(record)
+                Value::Seq(mut seq) if mention.is_given && seq.kind == Kind::Vec => {
+                    seq.whole = false;
+                    self.place_code(Value::Seq(seq), written, role)?
+                }
+                Value::Record(it)
                     if mention.is_given
                         && mention.count == 1
-                        && record
-                            .fields
-                            .iter()
-                            .any(|it| matches!(it, Value::Seq(it) if it.kind == Kind::Vec)) =>
+                        && it.fields.iter().any(is_vector) =>
                 {
-                    self.place_code(Value::record(record.kind, record.fields), written, role)?
+                    self.place_code(Value::record(it.kind, it.fields), written, role)?
                 }
                 value => self.place_code(value, written, role)?,
             };
@@ -497,7 +464,7 @@ impl Lowerer {
             }
             codes.push(code);
         }
-        let context = self.frame.context.clone();
+        let context = self.context();
         if !free.iter().all(|name| self.means_the_same(&context, name))
             || !mentions.macros.iter().all(|it| self.is_plain_macro(it))
             || mentions.has_methods && context.scope.has_more_traits_than(self.home)
@@ -510,24 +477,14 @@ impl Lowerer {
             );
         }
         let (parts, holes) = Code::gather(codes);
-        let replacements: Vec<_> = names
-            .into_iter()
-            .map(|(at, name)| (name, parts[at].clone()))
-            .collect();
+        let replacements =
+            Vec::from_iter(names.into_iter().map(|(at, it)| (it, parts[at].clone())));
         let body = mentions.rewrite(expr, &replacements);
-        let (aliases, values): (Vec<_>, Vec<_>) = (prefix.into_iter())
-            .map(|(at, alias, by_value)| {
-                (
-                    alias,
-                    if by_value {
-                        parts[at].clone()
-                    } else {
-                        let place = &parts[at];
-                        quote!(&#place)
-                    },
-                )
-            })
-            .unzip();
+        let aliases = Vec::from_iter(prefix.iter().map(|it| &it.1));
+        let values = prefix.iter().map(|&(at, _, by_value)| {
+            let (borrow, part) = ((!by_value).then(|| quote!(&)), &parts[at]);
+            quote!(#borrow #part)
+        });
         let tokens = if aliases.is_empty() {
             body
         } else {

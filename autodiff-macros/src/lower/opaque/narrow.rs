@@ -3,8 +3,8 @@
 //! `self.name.len()` and `helper(x.len())` are passive, however active `self` and `x` are.
 
 use super::mentions::{Mentions, root};
-use crate::lower::memory::value::{Nature, Value};
-use crate::lower::types::shape::Kind;
+use crate::lower::memory::{Nature, Value};
+use crate::lower::types::Kind;
 use crate::lower::{Lowered, Lowerer};
 use quote::ToTokens;
 use syn::visit_mut::{self, VisitMut};
@@ -24,11 +24,8 @@ impl Lowerer {
             return Ok(narrowed);
         }
         // Each variable may be handed over as a copy, so no two of them may overlap.
-        let wholes = Mentions::of(&narrowed)?
-            .values
-            .into_keys()
-            .map(|it| it.to_string());
-        let all = Vec::from_iter(narrower.fields.iter().map(|it| it.0.clone()).chain(wholes));
+        let mut all = Vec::from_iter(Mentions::of(&narrowed)?.values.keys().map(Ident::to_string));
+        all.extend(narrower.fields.iter().map(|it| it.0.clone()));
         let lies_in_another =
             |field: &str| all.iter().any(|it| field.starts_with(&format!("{it}.")));
         let overlaps = narrower.fields.iter().any(|it| lies_in_another(&it.0));
@@ -57,15 +54,9 @@ impl Narrower<'_> {
             _ => return None,
         };
         let (base, is_shared) = self.place(base)?;
-        let is_shared = is_shared
-            || matches!(
-                self.lowerer.settled(base.clone()),
-                Value::Ref { mutable: false, .. }
-            );
+        let is_shared = is_shared || self.lowerer.settled(base.clone()).is_shared();
         match self.lowerer.peeled(base) {
-            Value::Record(it) => {
-                Some((it.fields.get(it.kind.position(member)?)?.clone(), is_shared))
-            }
+            Value::Record(it) => Some((it.field(member)?.clone(), is_shared)),
             _ => None,
         }
     }

@@ -1,10 +1,9 @@
 //! Respells the paths in code from another module or crate, so that the derivative can use them.
 
 use super::mentions::Mentions;
-use crate::lower::lookup::full_path;
-
+use crate::lower::lookup::{full_path, is_bare};
 use crate::lower::{Lowered, Lowerer};
-use proc_macro2::{Ident, TokenStream};
+use proc_macro2::Ident;
 use quote::quote;
 use std::collections::HashSet;
 use syn::Expr;
@@ -15,27 +14,20 @@ impl Lowerer {
     pub fn reroute(&mut self, expr: &mut Expr) -> Lowered<()> {
         if self.frame.context.scope != self.home {
             let bound = Mentions::of(expr)?.bound;
-            Rerouter {
-                lowerer: self,
-                bound,
-            }
-            .visit_expr_mut(expr);
+            let lowerer = &*self;
+            Rerouter { lowerer, bound }.visit_expr_mut(expr);
         }
         Ok(())
     }
 
     /// The path by which the derivative can name this value.
-    pub(in crate::lower) fn routed(&mut self, path: &syn::Path) -> Option<TokenStream> {
-        path.segments
-            .iter()
-            .all(|it| it.arguments.is_none())
-            .then_some(())?;
-        full_path(self.frame.context.scope, path, self.home).map(|it| quote!(#it))
+    pub fn routed(&self, path: &syn::Path) -> Option<syn::Path> {
+        is_bare(path).then(|| full_path(self.frame.context.scope, path, self.home))?
     }
 }
 
 struct Rerouter<'a> {
-    lowerer: &'a mut Lowerer,
+    lowerer: &'a Lowerer,
     /// The variables that the expression makes itself.
     bound: HashSet<Ident>,
 }
@@ -45,28 +37,21 @@ impl VisitMut for Rerouter<'_> {
         let Expr::Path(path @ syn::ExprPath { qself: None, .. }) = expr else {
             return visit_mut::visit_expr_mut(self, expr);
         };
-        let (first, context) = (
-            &path.path.segments[0].ident,
-            self.lowerer.frame.context.clone(),
-        );
+        let (first, frame) = (&path.path.segments[0].ident, &self.lowerer.frame);
         let is_local = self.bound.contains(first)
-            || self.lowerer.frame.variable(first).is_some()
-            || context.generics.contains_key(&first.to_string());
+            || frame.variable(first).is_some()
+            || frame.context.generics.contains_key(&first.to_string());
         if !is_local
-            && !self.lowerer.is_nameable(&context, &quote!(#path))
+            && !self.lowerer.can_name(&*path)
             && let Some(routed) = self.lowerer.routed(&path.path)
         {
-            *expr = Expr::Verbatim(routed);
+            *expr = Expr::Verbatim(quote!(#routed));
         }
     }
 
     /// A block's own items may hide a name.
     fn visit_block_mut(&mut self, block: &mut syn::Block) {
-        if !block
-            .stmts
-            .iter()
-            .any(|it| matches!(it, syn::Stmt::Item(_)))
-        {
+        if !(block.stmts.iter()).any(|it| matches!(it, syn::Stmt::Item(_))) {
             visit_mut::visit_block_mut(self, block);
         }
     }

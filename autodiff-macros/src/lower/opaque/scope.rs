@@ -1,23 +1,26 @@
 //! What the derivative's own code can name, and what stays the same throughout a call.
 
 use super::Code;
+use crate::builtins::among;
+use crate::emit::native_path;
 use crate::front::check::mentions;
 use crate::front::model::Item;
 use crate::ir::{self, Hole};
-use crate::lower::Lowerer;
 use crate::lower::env::Instance;
-use crate::lower::lookup;
-use crate::lower::memory::value::{Foreign, Nature, Value};
-use crate::names::Namespace;
-use crate::names::Target;
+use crate::lower::memory::{Nature, Value};
+use crate::lower::{Lowerer, lookup};
+use crate::names::{Namespace, Target};
+use crate::syntax::last_name;
 use proc_macro2::{Ident, TokenStream, TokenTree};
-use quote::quote;
+use quote::{ToTokens, quote};
+use std::iter::empty;
 use std::rc::Rc;
 
 impl Lowerer {
     /// The expression as the derivative would write it, if it is a constant or a field behind a
     /// shared argument, perhaps with arithmetic that cannot panic.
     pub fn invariant_expr(&mut self, expr: &syn::Expr) -> Option<TokenStream> {
+        use syn::BinOp::{Add, Div, Mul, Sub};
         use syn::Expr::*;
         let is_float =
             |expr: &syn::Expr| matches!(expr, Lit(it) if matches!(it.lit, syn::Lit::Float(_)));
@@ -32,79 +35,64 @@ impl Lowerer {
                 (!lookup::may_be_private(&name, scope, self.home)).then(|| quote!(#base.#member))?
             }
             Binary(it) if is_float(&it.left) || is_float(&it.right) => {
-                let (left, op, right) = (
-                    self.invariant_expr(&it.left)?,
-                    it.op,
-                    self.invariant_expr(&it.right)?,
-                );
-                matches!(
-                    op,
-                    syn::BinOp::Add(_)
-                        | syn::BinOp::Sub(_)
-                        | syn::BinOp::Mul(_)
-                        | syn::BinOp::Div(_)
-                )
-                .then_some(())?;
-                quote!((#left #op #right))
+                let left = self.invariant_expr(&it.left)?;
+                let op = it.op;
+                let right = self.invariant_expr(&it.right)?;
+                matches!(op, Add(_) | Sub(_) | Mul(_) | Div(_))
+                    .then(|| quote!((#left #op #right)))?
             }
             Path(it) => match self.frame.named(&it.path) {
-                Some(value) => match self.peeled(value.clone()) {
-                    Value::Foreign(Foreign {
-                        code,
-                        nature: Nature::Invariant,
-                        ..
-                    }) => self.fixed_tokens(&code)?,
-                    _ => return None,
-                },
+                Some(value) => self.fixed_value(&value.clone())?.0,
                 None => {
-                    let name = it.path.segments.last()?.ident.to_string();
-                    let context = self.frame.context.clone();
-                    (!name.contains(char::is_lowercase) && self.is_nameable(&context, &quote!(#it)))
-                        .then(|| quote!(#it))?
+                    let is_constant = !last_name(&it.path).contains(char::is_lowercase);
+                    (is_constant && self.can_name(it)).then(|| quote!(#it))?
                 }
             },
             _ => return None,
         })
     }
 
-    /// Code that needs none of our variables.
-    pub(in crate::lower) fn fixed_tokens(&self, code: &Code) -> Option<TokenStream> {
-        match &code.holes[..] {
-            [] => Some(code.tokens.clone()),
-            [Hole::Place { place, steps, .. }]
-                if place.indices.is_empty() && code.tokens.clone().into_iter().count() == 1 =>
-            {
-                Some(crate::emit::native_path(
-                    &self.symbols,
-                    place.mem,
-                    *steps,
-                    std::iter::empty(),
-                ))
+    /// The code and the type of an invariant foreign value, which may be behind references.
+    pub fn fixed_value(&mut self, value: &Value) -> Option<(TokenStream, Option<Rc<syn::Type>>)> {
+        match self.peeled(value.clone()) {
+            Value::Foreign(it) if it.nature == Nature::Invariant => {
+                Some((self.fixed_tokens(&it.code)?, it.ty))
             }
             _ => None,
         }
     }
 
+    /// Code that needs none of our variables.
+    fn fixed_tokens(&self, code: &Code) -> Option<TokenStream> {
+        match &code.holes[..] {
+            [] => Some(code.tokens.clone()),
+            [Hole::Place { place, steps, .. }]
+                if place.indices.is_empty() && code.tokens.clone().into_iter().count() == 1 =>
+            {
+                Some(native_path(&self.symbols, place.mem, *steps, empty()))
+            }
+            _ => None,
+        }
+    }
+
+    /// As [`Lowerer::is_nameable`], for the text that is being read.
+    pub fn can_name(&self, tokens: impl ToTokens) -> bool {
+        self.is_nameable(&self.frame.context, tokens)
+    }
+
     /// Whether these tokens mean in the derivative what they mean where they were written.
-    pub(in crate::lower) fn is_nameable(
-        &mut self,
-        context: &Rc<Instance>,
-        tokens: &TokenStream,
-    ) -> bool {
+    pub fn is_nameable(&self, context: &Instance, tokens: impl ToTokens) -> bool {
+        let tokens = Vec::from_iter(tokens.into_token_stream());
         // In another crate, a leading `::` leads to that one's dependencies.
-        let is_local = |it: TokenTree| !matches!(it, TokenTree::Punct(it) if it.as_char() == ':');
-        let start = tokens.clone().into_iter().next();
-        if !context.scope.krate().is_own() && !start.is_none_or(is_local) {
+        let is_colon = |it: &TokenTree| matches!(it, TokenTree::Punct(it) if it.as_char() == ':');
+        if !context.scope.krate().is_own() && tokens.first().is_some_and(is_colon) {
             return false;
         }
         let mut follows_path = false;
-        tokens.clone().into_iter().all(|token| {
-            let is_first = !std::mem::replace(
-                &mut follows_path,
-                matches!(&token, TokenTree::Punct(it) if it.as_char() == ':'),
-            );
+        tokens.into_iter().all(|token| {
+            let is_first = !std::mem::replace(&mut follows_path, is_colon(&token));
             match token {
-                TokenTree::Group(group) => self.is_nameable(context, &group.stream()),
+                TokenTree::Group(group) => self.is_nameable(context, group.stream()),
                 TokenTree::Ident(name) if is_first => self.means_the_same(context, &name),
                 TokenTree::Punct(punct) => punct.as_char() != '\'' || context.is_entry,
                 _ => true,
@@ -112,7 +100,7 @@ impl Lowerer {
         })
     }
 
-    pub fn means_the_same(&mut self, context: &Instance, name: &Ident) -> bool {
+    pub fn means_the_same(&self, context: &Instance, name: &Ident) -> bool {
         let text = name.to_string();
         if context.generics.contains_key(&text) || text == "Self" {
             return context.is_entry;
@@ -159,9 +147,6 @@ fn is_non_exhaustive(item: &Item) -> bool {
 
 /// Whether the name means the same in any module that does not define or import it.
 fn is_in_prelude(name: &str) -> bool {
-    const NAMES: [&str; 13] = [
-        "Box", "Err", "None", "Ok", "Option", "Result", "Some", "String", "Vec", "char", "core",
-        "std", "str",
-    ];
-    NAMES.contains(&name) || ir::Ty::named(name).is_some()
+    const NAMES: &str = "Box Err None Ok Option Result Some String Vec char core std str";
+    among(NAMES, name) || ir::Ty::named(name).is_some()
 }

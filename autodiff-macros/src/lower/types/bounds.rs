@@ -2,10 +2,10 @@
 //!
 //! Nothing else may say that the `k` of `sum(|k| ..)` is a `u64`, and not an `i32`.
 
-use super::shape::{RecordKind, Shape, arguments};
+use super::{RecordKind, Shape, arguments};
 use crate::front::model::types;
 use crate::lower::Lowerer;
-use crate::lower::memory::value::Value;
+use crate::lower::memory::Value;
 use syn::{
     GenericArgument, Generics, NamedArg, PathArguments, ReturnType, Type, TypeParamBound,
     WherePredicate,
@@ -20,17 +20,12 @@ fn bounds<'a>(ty: &'a Type, generics: &[&'a Generics]) -> Vec<&'a TypeParamBound
             let declared = generics.iter().flat_map(|it| it.type_params());
             let declared = declared.filter(|it| name.path.is_ident(&it.ident));
             let clauses = generics.iter().flat_map(|it| &it.where_clause);
-            let added = clauses
-                .flat_map(|it| &it.predicates)
-                .filter_map(|it| match it {
-                    WherePredicate::Type(it) if it.bounded_ty == *ty => Some(&it.bounds),
-                    _ => None,
-                });
-            declared
-                .map(|it| &it.bounds)
-                .chain(added)
-                .flatten()
-                .collect()
+            let predicates = clauses.flat_map(|it| &it.predicates);
+            let added = predicates.filter_map(|it| match it {
+                WherePredicate::Type(it) if it.bounded_ty == *ty => Some(&it.bounds),
+                _ => None,
+            });
+            Vec::from_iter(declared.map(|it| &it.bounds).chain(added).flatten())
         }
         _ => Vec::new(),
     }
@@ -44,8 +39,8 @@ impl Lowerer {
             (_, Type::Reference(it)) => self.apply_bounds(value, &it.elem),
             (_, Type::FnPtr(it)) => self.expect_call(value, &it.inputs, &it.output),
             (_, ty) => {
-                let context = self.frame.context.clone();
-                let own = context.callers.last().map(|it| &it.sig.generics);
+                let context = self.context();
+                let own = context.function().map(|it| &it.sig.generics);
                 let outer = context.member.as_ref().map(|it| &it.block.generics);
                 for bound in bounds(ty, &Vec::from_iter(own.into_iter().chain(outer))) {
                     if let TypeParamBound::Trait(bound) = bound
@@ -82,7 +77,7 @@ impl Lowerer {
             return;
         };
         let inputs = inputs.into_iter().map(|it| self.shape(&it.ty)).collect();
-        self.agree_with(&closure.inputs, Shape::Record(RecordKind::Tuple, inputs));
+        self.agree_with(&closure.inputs, Shape::tuple(inputs));
         if let ReturnType::Type(_, ty) = output {
             let output = self.shape(ty);
             self.agree_with(&closure.output, output);

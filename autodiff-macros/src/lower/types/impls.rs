@@ -1,10 +1,11 @@
 //! Finds the `impl` blocks that give a type a member of some name.
 
 use crate::front::model::Item;
+use crate::lower::calls::signature;
 use crate::lower::lookup::is_as_written;
 use crate::names::{self, DefId, DefKind, ImplId, Namespace, Owner, ScopeId, Target};
 use std::rc::Rc;
-use syn::{ImplItem, ItemImpl};
+use syn::{ImplItem, ItemImpl, Signature};
 
 /// A function, constant or type that an `impl` has, by its own text or by its trait's default.
 #[derive(Clone)]
@@ -30,29 +31,16 @@ pub fn members(name: &str, owner: Option<&str>) -> Vec<Member> {
         }
         _ => true,
     };
-    let in_owner = |owner: Owner| {
-        named
-            .iter()
-            .copied()
-            .filter(move |it| it.data().owner == owner)
-    };
-    let is_in_trait = named
-        .iter()
+    let in_owner = |owner: Owner| named.iter().filter(move |it| it.data().owner == owner);
+    let is_in_trait = (named.iter())
         .any(|it| matches!(it.data().owner, Owner::Def(_)) && it.data().kind != DefKind::Field);
     let each = names::impls().into_iter().filter_map(|block| {
-        let (own, may_be_made) = (
-            Vec::from_iter(in_owner(Owner::Impl(block))),
-            block.may_make(name),
-        );
-        let default = || {
-            in_owner(Owner::Def(
-                block.trait_target().filter(|_| is_in_trait)?.def()?,
-            ))
-            .next()
-        };
+        let own = Vec::from_iter(in_owner(Owner::Impl(block)).copied());
+        let may_be_made = block.may_make(name);
         let def = match own[..] {
             [only] => Some(only),
-            [] if !may_be_made => Some(is_in_trait.then(default)??),
+            [] if !may_be_made && !is_in_trait => return None,
+            [] if !may_be_made => Some(*in_owner(Owner::Def(block.trait_target()?.def()?)).next()?),
             _ => None,
         };
         may_be_for_owner(&block).then(|| Member::new(block, def, name))?
@@ -71,16 +59,14 @@ pub fn only_member(name: &str) -> Option<Member> {
     let Owner::Impl(block) = def.data().owner else {
         return None;
     };
-    Member::new(block, Some(def), name).filter(|it| it.block.trait_.is_none() && it.item.is_some())
+    Member::new(block, Some(def), name).filter(|it| it.is_inherent() && it.item.is_some())
 }
 
 /// Whether any type or trait in reach of this scope may have a member of this name.
 pub fn may_be_declared(name: &str, scope: ScopeId) -> bool {
     !scope.is_placed()
         || names::is_unseen_member(name)
-        || names::definitions_named(name)
-            .iter()
-            .any(|it| it.data().is_member())
+        || (names::definitions_named(name).iter()).any(|it| it.data().is_member())
 }
 
 impl Member {
@@ -123,6 +109,23 @@ impl Member {
     /// The last name of its trait's path.
     pub fn trait_name(&self) -> Option<&syn::Ident> {
         Some(&self.block.trait_.as_ref()?.0.segments.last()?.ident)
+    }
+
+    pub fn implements(&self, name: &str) -> bool {
+        self.trait_name().is_some_and(|it| it == name)
+    }
+
+    pub fn is_inherent(&self) -> bool {
+        self.block.trait_.is_none()
+    }
+
+    pub fn is_generic(&self) -> bool {
+        !self.block.generics.params.is_empty()
+    }
+
+    /// Absent unless it is marked code.
+    pub fn signature(&self) -> Option<&Signature> {
+        signature(&self.item.as_ref()?.0)
     }
 
     /// Whether it stands for an `impl` that cannot be read.

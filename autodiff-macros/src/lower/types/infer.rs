@@ -1,6 +1,6 @@
 //! Infers the types of literals, and of scalars that come from foreign code.
 
-use super::shape::{RecordKind, Shape, arguments};
+use super::{Shape, arguments};
 use crate::ir::{
     Atom, Block, Decline, Expr, Float, Program, Role, Stmt, Symbols, Ty, Var, visit, visit_mut,
 };
@@ -60,6 +60,10 @@ impl Inference {
         }
     }
 
+    pub fn is_float(&self, ty: Ty) -> bool {
+        self.class(ty) == Some(Class::Float)
+    }
+
     pub fn share(&mut self, ty: Ty) {
         if let Ty::Unknown(id) = self.resolve(ty) {
             self.0[id as usize].is_shared = true;
@@ -96,12 +100,12 @@ impl Inference {
         let Ty::Unknown(id) = self.resolve(ty) else {
             return Some(self.resolve(ty));
         };
-        let variable = Some(&self.0[id as usize]).filter(|it| !it.is_shared)?;
-        Some(if variable.class == Class::Float {
-            Ty::F64
-        } else {
-            Ty::I32
-        })
+        let variable = &self.0[id as usize];
+        match variable.class {
+            _ if variable.is_shared => None,
+            Class::Float => Some(Ty::F64),
+            _ => Some(Ty::I32),
+        }
     }
 
     pub fn is_known(&self, ty: Ty) -> bool {
@@ -197,12 +201,9 @@ impl Lowerer {
                 Shape::Scalar(ty) => self.types.share(*ty),
                 Shape::Seq(_, element) => self.agree(element, &Shape::Foreign(None)),
                 Shape::Record(kind, fields) => {
-                    let range = spelling
-                        .as_deref()
-                        .filter(|_| matches!(kind, RecordKind::Range { .. }));
-                    let part = range
-                        .and_then(end_type)
-                        .map_or(Shape::Foreign(None), Shape::Scalar);
+                    let range = spelling.as_deref().filter(|_| kind.is_range());
+                    let end = range.and_then(end_type);
+                    let part = end.map_or(Shape::Foreign(None), Shape::Scalar);
                     fields.iter().for_each(|it| self.agree(it, &part));
                 }
                 _ => {}
@@ -225,42 +226,29 @@ impl Lowerer {
     }
 
     /// The statements that give each open length its value.
-    pub fn inferred_lengths(&self) -> Result<crate::ir::Block, crate::ir::Decline> {
-        let each = self
-            .shapes
-            .open_lengths
-            .iter()
-            .map(|&(var, _)| match self.length(var.into()) {
-                len if self.is_open(len) => Err(crate::ir::Decline::whole(
-                    "the length of an array could not be inferred; annotate its type",
-                )),
-                len => Ok(crate::ir::Stmt::Let(var, crate::ir::Expr::copy(len))),
-            });
-        each.collect()
+    pub fn inferred_lengths(&self) -> Result<Block, Decline> {
+        let reason = "the length of an array could not be inferred; annotate its type";
+        let define = |&(var, _): &(Var, _)| match self.length(var.into()) {
+            len if self.is_open(len) => Err(Decline::whole(reason)),
+            len => Ok(Stmt::Let(var, Expr::copy(len))),
+        };
+        self.shapes.open_lengths.iter().map(define).collect()
     }
 
-    pub fn is_open(&self, len: Atom) -> bool {
+    fn is_open(&self, len: Atom) -> bool {
         self.shapes.open_lengths.iter().any(|it| len == it.0.into())
     }
 
     /// The length, as far as it is known by now.
     pub fn length(&self, len: Atom) -> Atom {
-        let known = self
-            .shapes
-            .open_lengths
-            .iter()
-            .find(|it| len == it.0.into());
+        let known = (self.shapes.open_lengths.iter()).find(|it| len == it.0.into());
         known.and_then(|it| it.1).map_or(len, |it| self.length(it))
     }
 
     pub fn unify_lengths(&mut self, a: Atom, b: Atom) {
         let (a, b) = (self.length(a), self.length(b));
         let (open, known) = if self.is_open(a) { (a, b) } else { (b, a) };
-        let entry = self
-            .shapes
-            .open_lengths
-            .iter_mut()
-            .find(|it| open == it.0.into() && a != b);
+        let entry = (self.shapes.open_lengths.iter_mut()).find(|it| open == it.0.into() && a != b);
         entry.into_iter().for_each(|it| it.1 = Some(known));
     }
 

@@ -1,21 +1,22 @@
 //! Finds the method, operator or associated function that a call means.
 
-use super::shape::{RecordKind, Shape};
+use super::{Member, RecordKind, Shape, impls};
 use crate::front::model::types;
 use crate::lower::calls::twins::Callee;
 use crate::lower::calls::{Arg, Call, signature};
 use crate::lower::env::Instance;
-use crate::lower::memory::value::Value;
-use crate::lower::types::impls;
-use crate::lower::types::impls::Member;
+use crate::lower::memory::Value;
 use crate::lower::{Lowered, Lowerer, refuse};
 use quote::ToTokens;
 use std::rc::Rc;
-use syn::{Expr, ExprPath, FnArg, Ident, Signature};
+use syn::{Expr, ExprPath, FnArg, Ident};
+
+/// A member, with what its `impl` makes of the generics.
+pub type Candidate = (Member, Instance);
 
 impl Lowerer {
-    /// The members of this name that the type has, each with what its `impl` makes of the generics.
-    pub fn candidates(&mut self, name: &str, owner: &Shape) -> Vec<(Member, Instance)> {
+    /// The members of this name that the type has.
+    pub fn candidates(&mut self, name: &str, owner: &Shape) -> Vec<Candidate> {
         let mut found = Vec::new();
         for member in impls::members(name, owner.name().as_deref()) {
             let mut context = Instance::new(member.scope);
@@ -23,14 +24,9 @@ impl Lowerer {
             context.infer(&member.block.self_ty, owner);
             let shape = self.shape_in(&Rc::new(context.clone()), &member.block.self_ty);
             if self.fits(&shape, owner) {
-                context.generics.insert(
-                    "Self".into(),
-                    if matches!(shape, Shape::Unknown) {
-                        owner.clone()
-                    } else {
-                        shape
-                    },
-                );
+                context
+                    .generics
+                    .insert("Self".into(), shape.unless_unknown(owner).clone());
                 context.member = Some(member.clone());
                 found.push((member, context));
             }
@@ -38,12 +34,8 @@ impl Lowerer {
         // No two blocks implement one trait for the same types, unless bounds tell them apart.
         let is_sole =
             |it: &Member| !it.is_unread() && it.block.generics.type_params().next().is_none();
-        let sole = Vec::from_iter(
-            found
-                .iter()
-                .filter(|it| is_sole(&it.0))
-                .filter_map(|it| it.0.trait_name().cloned()),
-        );
+        let sole = found.iter().filter(|it| is_sole(&it.0));
+        let sole = Vec::from_iter(sole.filter_map(|it| it.0.trait_name().cloned()));
         found.retain(|(it, _)| {
             let is_beside =
                 |name: &Ident| sole.contains(name) || name == "__Unknown" && !sole.is_empty();
@@ -52,8 +44,12 @@ impl Lowerer {
         found
     }
 
+    pub fn has_member(&mut self, name: &str, owner: &Shape) -> bool {
+        !self.candidates(name, owner).is_empty()
+    }
+
     /// The candidates without those whose trait is certainly not in scope.
-    pub fn callable(&mut self, name: &str, owner: &Shape) -> Vec<(Member, Instance)> {
+    pub fn callable(&mut self, name: &str, owner: &Shape) -> Vec<Candidate> {
         let mut found = self.candidates(name, owner);
         found.retain(|it| self.sees_trait_of(&it.0) != Some(false));
         found
@@ -62,12 +58,8 @@ impl Lowerer {
     /// `None` if that cannot be told. A bound or an `impl` lends its trait's members without an import.
     fn sees_trait_of(&self, member: &Member) -> Option<bool> {
         let context = &self.frame.context;
-        match context.has_bounds()
-            || context
-                .member
-                .as_ref()
-                .is_some_and(|it| it.shares_trait_with(member))
-        {
+        let is_own = |it: &Member| it.shares_trait_with(member);
+        match context.has_bounds() || context.member.as_ref().is_some_and(is_own) {
             true => Some(true),
             false => member.is_in_scope(context.scope),
         }
@@ -89,24 +81,19 @@ impl Lowerer {
         path: &ExprPath,
         owner: &Shape,
         name: &str,
-    ) -> Lowered<Vec<(Member, Instance)>> {
+    ) -> Lowered<Vec<Candidate>> {
         if !self.is_through_trait(path) {
             let mut found = self.callable(name, owner);
             // An inherent member comes before any trait's.
-            let is_inherent = |it: &Member| it.block.trait_.is_none();
-            if found.iter().any(|it| {
-                is_inherent(&it.0) && it.0.item.is_some() && it.0.block.generics.params.is_empty()
-            }) {
-                found.retain(|it| is_inherent(&it.0));
+            let is_plain = |it: &Member| it.item.is_some() && !it.is_generic();
+            if found.iter().any(|it| it.0.is_inherent() && is_plain(&it.0)) {
+                found.retain(|it| it.0.is_inherent());
             }
             return self.ensure_in_scope(&found).map(|()| found);
         }
         let mut found = self.candidates(name, owner);
         let had_any = !found.is_empty();
-        let written = path
-            .qself
-            .as_ref()
-            .and_then(|it| it.position.checked_sub(1));
+        let written = (path.qself.as_ref()).and_then(|it| it.position.checked_sub(1));
         let written = written.map(|at| &path.path.segments[at].ident);
         found.retain(|it| {
             (it.0.trait_name())
@@ -121,11 +108,9 @@ impl Lowerer {
     }
 
     /// A trait that is not in scope leaves the call to something else, such as the target of a `Deref`.
-    pub fn ensure_in_scope(&self, candidates: &[(Member, Instance)]) -> Lowered<()> {
-        match candidates
-            .iter()
-            .all(|it| self.sees_trait_of(&it.0) == Some(true))
-        {
+    pub fn ensure_in_scope(&self, candidates: &[Candidate]) -> Lowered<()> {
+        let is_seen = |it: &Candidate| self.sees_trait_of(&it.0) == Some(true);
+        match candidates.iter().all(is_seen) {
             true => Ok(()),
             false => refuse("this method's trait is not seen to be in scope"),
         }
@@ -133,10 +118,8 @@ impl Lowerer {
 
     /// Whether a call with method syntax may mean a trait's method, and not this inherent one.
     pub fn may_yield_to_trait(&mut self, owner: &Shape, name: &str, borrows: bool) -> bool {
-        let context = self.frame.context.clone();
         // Generic code sees only the methods of its bounds, which may be another crate's defaults.
-        let is_parameter = context
-            .parameters()
+        let is_parameter = (self.frame.context.parameters())
             .any(|it| matches!(it.1, Shape::Record(..)) && self.fits(it.1, owner));
         // A method that takes `self` is tried before one that takes `&self`.
         let evidence = match name {
@@ -144,10 +127,7 @@ impl Lowerer {
             "max" | "min" | "clamp" => "cmp",
             _ => "next",
         };
-        let is_standard = |it: &(Member, _)| {
-            it.0.trait_name()
-                .is_some_and(|it| it == "Ord" || it == "Iterator")
-        };
+        let is_standard = |it: &Candidate| it.0.implements("Ord") || it.0.implements("Iterator");
         let derives =
             matches!(owner, Shape::Record(RecordKind::Struct(it), _) if it.derives("Ord"));
         is_parameter
@@ -159,83 +139,58 @@ impl Lowerer {
     /// Calls the one member that the arguments fit. The first is the receiver, if there is one.
     pub fn call_member(
         &mut self,
-        mut candidates: Vec<(Member, Instance)>,
+        mut candidates: Vec<Candidate>,
         mut call: Call,
     ) -> Lowered<Value> {
         if candidates.len() > 1 {
-            let values = call.args.iter().map(|arg| self.arg(arg, &Shape::Unknown));
-            let values: Vec<Value> = values.collect::<Lowered<_>>()?;
-            candidates.retain(|(member, context)| match &member.item {
-                Some((item, _)) => {
-                    signature(item).is_none_or(|it| self.accepts(it, context, &values))
-                }
-                None => true,
-            });
+            let values = self.args(&call.args, &Shape::Unknown)?;
+            candidates.retain(|it| self.accepts(it, &values));
             call.args = values.into_iter().map(Arg::Value).collect();
         }
-        match (candidates.pop(), candidates.is_empty()) {
-            (
-                Some((
-                    Member {
-                        item: Some((item, scope)),
-                        ..
-                    },
-                    context,
-                )),
-                true,
-            ) => {
-                // A trait's twin may not be in scope.
-                let is_inherent = context
-                    .member
-                    .as_ref()
-                    .is_some_and(|it| it.block.trait_.is_none());
-                let owner = context.generics.get("Self").cloned().filter(|_| {
-                    is_inherent
-                        && item
-                            .visibility()
-                            .is_some_and(|it| self.home.may_name(it, scope))
-                });
-                let callee = owner
-                    .as_ref()
-                    .zip(signature(&item))
-                    // The twin would be named without the generic arguments.
-                    .filter(|_| call.generics.is_empty())
-                    .map(|(owner, it)| Callee::Method(owner, &it.ident));
-                self.call_item(&item, callee, Instance { scope, ..context }, call)
-            }
-            _ => {
-                refuse("this method is not marked code that can be seen from here, or is ambiguous")
-            }
-        }
+        let only = candidates.pop().filter(|_| candidates.is_empty());
+        let Some((Some((item, scope)), context)) = only.map(|it| (it.0.item, it.1)) else {
+            return refuse(
+                "this method is not marked code that can be seen from here, or is ambiguous",
+            );
+        };
+        // A trait's twin may not be in scope.
+        let is_nameable = context.member.as_ref().is_some_and(Member::is_inherent)
+            && (item.visibility()).is_some_and(|it| self.home.may_name(it, scope));
+        let owner = context.generics.get("Self").cloned();
+        let callee = (owner.as_ref().zip(signature(&item)))
+            // The twin would be named without the generic arguments.
+            .filter(|_| is_nameable && call.generics.is_empty())
+            .map(|(owner, it)| Callee::Method(owner, &it.ident));
+        self.call_item(&item, callee, Instance { scope, ..context }, call)
     }
 
-    fn accepts(&mut self, signature: &Signature, context: &Instance, values: &[Value]) -> bool {
+    /// Whether the values may be its arguments. Any may, if its signature is not known.
+    fn accepts(&mut self, (member, context): &Candidate, values: &[Value]) -> bool {
+        let Some(signature) = member.signature() else {
+            return true;
+        };
         let mut context = context.clone();
         context.declare(&signature.generics, &[]);
         let context = Rc::new(context);
-        let fits = |(param, value): (&FnArg, &Value)| match (
-            self.shape_in(&context, &types::of_param(param)),
-            self.shape_of(value),
-        ) {
-            (Shape::Ref(_, expected), Shape::Ref(_, found)) => {
-                matches!((&*expected, &*found), (Shape::Seq(..), Shape::Seq(..)))
-                    || self.fits(&expected, &found)
+        let fits = |(param, value)| {
+            let expected = self.shape_in(&context, &types::of_param(param));
+            match (expected, self.shape_of(value)) {
+                (Shape::Ref(_, expected), Shape::Ref(_, found)) => {
+                    matches!((&*expected, &*found), (Shape::Seq(..), Shape::Seq(..)))
+                        || self.fits(&expected, &found)
+                }
+                (expected, found) => self.fits(&expected, &found),
             }
-            (expected, found) => self.fits(&expected, &found),
         };
         signature.inputs.len() == values.len() && signature.inputs.iter().zip(values).all(fits)
     }
 
     /// An operator of the user's, by the name of its trait's method.
     pub fn overloaded(&mut self, name: &str, values: Vec<Value>) -> Lowered<Value> {
+        let borrows =
+            name.starts_with("index") || name.starts_with("deref") || name.ends_with("_assign");
         let owner = match self.shape_of(&values[0]) {
-            Shape::Ref(_, to)
-                if name.starts_with("index")
-                    || name.starts_with("deref")
-                    || name.ends_with("_assign") =>
-            {
-                *to
-            }
+            Shape::Ref(_, to) if borrows => *to,
             other => other,
         };
         let trait_name = name.replace('_', "");
@@ -245,11 +200,7 @@ impl Lowerer {
             name.is_some_and(|name| name == trait_name || name == "__unknown")
                 && (member.is_unread() || !member.has_own_trait())
         });
-        let accepts = |this: &mut Self, it: &(Member, Instance)| {
-            let signature = it.0.item.as_ref().and_then(|it| signature(&it.0));
-            signature.is_none_or(|signature| this.accepts(signature, &it.1, &values))
-        };
-        candidates.retain(|it| accepts(self, it));
+        candidates.retain(|it| self.accepts(it, &values));
         self.call_member(candidates, Call::of(values, &Shape::Unknown))
     }
 }
@@ -262,22 +213,14 @@ pub fn only_forwards(member: &Member, name: &str) -> bool {
     let [syn::Stmt::Expr(body, None)] = &function.block.stmts[..] else {
         return false;
     };
-    let text = |it: &dyn ToTokens| {
-        it.to_token_stream()
-            .to_string()
-            .replace(|c| " *&()<>".contains(c), "")
-    };
+    let is_noise = |c| " *&()<>".contains(c);
+    let text = |it: &dyn ToTokens| it.to_token_stream().to_string().replace(is_noise, "");
+    let standard = ["f64", "f32", "Self", "Vec"].map(|ty| format!("{ty}::{name}"));
     let operands = match body {
         Expr::MethodCall(it) if it.method == name => {
             Vec::from_iter([&*it.receiver].into_iter().chain(&it.args))
         }
-        Expr::Call(it)
-            if ["f64", "f32", "Self", "Vec"]
-                .iter()
-                .any(|ty| text(&it.func) == format!("{ty}::{name}")) =>
-        {
-            Vec::from_iter(&it.args)
-        }
+        Expr::Call(it) if standard.contains(&text(&it.func)) => Vec::from_iter(&it.args),
         _ => return false,
     };
     let params = function.sig.inputs.iter().map(|param| match param {

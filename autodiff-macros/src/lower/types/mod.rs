@@ -1,11 +1,15 @@
 //! Types: their shapes, the inference of scalars, and the members that they have.
 
-pub mod bounds;
+mod bounds;
 pub mod impls;
 pub mod infer;
 pub mod members;
-pub mod shape;
-pub mod spelling;
+mod shape;
+mod spelling;
+
+pub use impls::Member;
+pub use infer::{Class, Common};
+pub use shape::{Kind, RecordKind, Shape, Struct, arguments, parameters, path_arguments};
 
 use crate::front::model::Other;
 use crate::ir::{Atom, Var};

@@ -4,10 +4,13 @@ use crate::front::model::{Item, Other, types};
 use crate::ir::{Atom, Ty};
 use crate::lower::env::Instance;
 use crate::lower::expr::results::Fate;
-use crate::lower::lookup::{Meaning, meaning};
-use crate::lower::memory::value::{Layout, Value};
-use crate::lower::{Lowered, Lowerer};
+use crate::lower::lookup::{Meaning, declaration, meaning};
+use crate::lower::memory::{Layout, Value};
+use crate::lower::opaque::identifiers;
+use crate::lower::{Lowered, Lowerer, standard};
 use crate::names::{Namespace, ScopeId};
+use quote::quote;
+use std::iter::zip;
 use std::rc::Rc;
 use syn::{GenericArgument, GenericParam, Generics, ImplItem, ItemStruct, PathArguments, Type};
 
@@ -62,14 +65,9 @@ pub struct Struct {
 
 impl Struct {
     pub fn derives(&self, name: &str) -> bool {
-        let lists = self
-            .syntax
-            .attrs
-            .iter()
-            .filter(|it| it.path().is_ident("derive"));
-        lists
-            .flat_map(|it| crate::lower::opaque::identifiers(quote::quote!(#it)))
-            .any(|it| it == name)
+        let lists = (self.syntax.attrs.iter()).filter(|it| it.path().is_ident("derive"));
+        let mut words = lists.flat_map(|it| identifiers(quote!(#it)));
+        words.any(|it| it == name)
     }
 }
 
@@ -79,6 +77,14 @@ impl RecordKind {
             (RecordKind::Struct(a), RecordKind::Struct(b)) => Rc::ptr_eq(&a.item, &b.item),
             _ => std::mem::discriminant(self) == std::mem::discriminant(other),
         }
+    }
+
+    pub fn is_option(&self) -> bool {
+        matches!(self, RecordKind::Option)
+    }
+
+    pub fn is_range(&self) -> bool {
+        matches!(self, RecordKind::Range { .. })
     }
 
     pub fn position(&self, member: &syn::Member) -> Option<usize> {
@@ -94,13 +100,56 @@ impl RecordKind {
 }
 
 impl Shape {
+    pub const BOOL: Shape = Shape::Scalar(Ty::Bool);
+    pub const USIZE: Shape = Shape::Scalar(Ty::USIZE);
+
+    pub fn tuple(fields: Vec<Shape>) -> Shape {
+        Shape::Record(RecordKind::Tuple, fields)
+    }
+
+    pub fn spelt(ty: Type) -> Shape {
+        Shape::Foreign(Some(Rc::new(ty)))
+    }
+
+    /// `&Self`.
+    pub fn shared(self) -> Shape {
+        Shape::Ref(false, self.into())
+    }
+
+    /// `[Self]`.
+    pub fn slice(self) -> Shape {
+        Shape::Seq(Kind::Slice, self.into())
+    }
+
+    /// What holds a copy of it: a vector, if it is a slice.
+    pub fn owned(self) -> Shape {
+        match self {
+            Shape::Seq(Kind::Slice, element) => Shape::Seq(Kind::Vec, element),
+            other => other,
+        }
+    }
+
+    pub fn as_struct(&self) -> Option<&Rc<Struct>> {
+        match self {
+            Shape::Record(RecordKind::Struct(it), _) => Some(it),
+            _ => None,
+        }
+    }
+
     /// The name of the struct that it is, or refers to.
     pub fn name(&self) -> Option<String> {
         match self {
-            Shape::Record(RecordKind::Struct(it), _) => Some(it.syntax.ident.to_string()),
             Shape::Ref(_, to) => to.name(),
-            _ => None,
+            _ => Some(self.as_struct()?.syntax.ident.to_string()),
         }
+    }
+
+    pub fn is_unknown(&self) -> bool {
+        matches!(self, Shape::Unknown)
+    }
+
+    pub fn unless_unknown<'a>(&'a self, other: &'a Shape) -> &'a Shape {
+        if self.is_unknown() { other } else { self }
     }
 
     pub fn has_reference(&self) -> bool {
@@ -185,15 +234,18 @@ pub fn arguments(arguments: &PathArguments) -> Vec<&GenericArgument> {
     let PathArguments::AngleBracketed(it) = arguments else {
         return Vec::new();
     };
-    it.args
-        .iter()
-        .filter(|it| !matches!(it, GenericArgument::Lifetime(_)))
-        .collect()
+    let is_lifetime = |it| matches!(it, &GenericArgument::Lifetime(_));
+    it.args.iter().filter(|it| !is_lifetime(it)).collect()
+}
+
+/// The arguments of all of the path's segments.
+pub fn path_arguments(path: &syn::Path) -> impl Iterator<Item = &GenericArgument> {
+    path.segments.iter().flat_map(|it| arguments(&it.arguments))
 }
 
 impl Lowerer {
     pub fn shape(&mut self, ty: &Type) -> Shape {
-        self.shape_in(&self.frame.context.clone(), ty)
+        self.shape_in(&self.context(), ty)
     }
 
     pub fn shape_in(&mut self, context: &Rc<Instance>, ty: &Type) -> Shape {
@@ -201,18 +253,18 @@ impl Lowerer {
         let known = (self.shapes.type_depth < DEEPEST_TYPE).then(|| self.known_shape(context, ty));
         self.shapes.type_depth -= 1;
         known.flatten().unwrap_or_else(|| {
-            let is_nameable = self.is_nameable(context, &quote::quote!(#ty));
+            let is_nameable = self.is_nameable(context, ty);
             Shape::Foreign(is_nameable.then(|| Rc::new(ty.clone())))
         })
     }
 
     fn known_shape(&mut self, context: &Rc<Instance>, ty: &Type) -> Option<Shape> {
         Some(match types::peel(ty) {
-            Type::Reference(it) => Shape::Ref(
-                it.mutability.is_some(),
-                self.shape_in(context, &it.elem).into(),
-            ),
-            Type::Slice(it) => Shape::Seq(Kind::Slice, self.shape_in(context, &it.elem).into()),
+            Type::Reference(it) => {
+                let to = self.shape_in(context, &it.elem);
+                Shape::Ref(it.mutability.is_some(), to.into())
+            }
+            Type::Slice(it) => self.shape_in(context, &it.elem).slice(),
             Type::Array(it) => {
                 let element = self.shape_in(context, &it.elem).into();
                 match self.constant(context, &it.len) {
@@ -222,9 +274,9 @@ impl Lowerer {
             }
             Type::Tuple(it) => {
                 let fields = it.elems.iter().map(|field| self.shape_in(context, field));
-                Shape::Record(RecordKind::Tuple, fields.collect())
+                Shape::tuple(fields.collect())
             }
-            Type::Infer(_) | Type::ImplTrait(_) if !context.is_entry => Shape::Unknown,
+            Type::ImplTrait(_) if !context.is_entry => Shape::Unknown,
             Type::Infer(_) => Shape::Unknown,
             Type::Path(it) if it.qself.is_none() => self.path_shape(context, &it.path, true)?,
             _ => return None,
@@ -232,8 +284,8 @@ impl Lowerer {
     }
 
     /// The type that a path in an expression names.
-    pub fn named_shape(&mut self, context: &Rc<Instance>, path: &syn::Path) -> Option<Shape> {
-        self.path_shape(context, path, false)
+    pub fn named_shape(&mut self, path: &syn::Path) -> Option<Shape> {
+        self.path_shape(&self.context(), path, false)
     }
 
     fn path_shape(
@@ -246,10 +298,7 @@ impl Lowerer {
         if let Some(parameter) = context.generics.get(&names[0]) {
             return match &names[1..] {
                 [] => Some(parameter.clone()),
-                [name] if names[0] == "Self" => Some(
-                    self.associated_type(context, name)
-                        .unwrap_or(Shape::Unknown),
-                ),
+                [name] if names[0] == "Self" => Some(self.associated_type(context, name)),
                 [_] => Some(Shape::Unknown),
                 _ => None,
             };
@@ -263,13 +312,10 @@ impl Lowerer {
         // Only an expression that gives no arguments leaves them to be inferred.
         let takes_defaults = is_type || !given.is_empty();
         match meaning(context.scope, path, Namespace::Types) {
-            Meaning::Outside(path) => match crate::lower::standard(&path)? {
+            Meaning::Outside(path) => match standard(&path)? {
                 "Vec" => Some(Shape::Seq(Kind::Vec, first.into())),
                 "PhantomData" => Some(Shape::Record(RecordKind::Phantom, Vec::new())),
-                "Option" => Some(Shape::Record(
-                    RecordKind::Option,
-                    vec![Shape::Scalar(Ty::Bool), first],
-                )),
+                "Option" => Some(Shape::option(first, None)),
                 _ => None,
             },
             Meaning::Item(Item::Other(item), scope) => match &item.syntax {
@@ -316,35 +362,22 @@ impl Lowerer {
             return None;
         };
         let is_plain = |field: &syn::Field| !field.attrs.iter().any(|it| it.path().is_ident("cfg"));
-        let is_open = self
-            .shapes
-            .open_structs
-            .iter()
-            .any(|it| Rc::ptr_eq(it, item));
+        let is_open = (self.shapes.open_structs.iter()).any(|it| Rc::ptr_eq(it, item));
         if is_open || !syntax.fields.iter().all(is_plain) {
             return None;
         }
         let inner = Instance::of_item(scope, &syntax.generics, &arguments);
         self.shapes.open_structs.push(item.clone());
-        let fields = syntax
-            .fields
-            .iter()
-            .map(|field| self.shape_in(&inner, &field.ty))
-            .collect();
+        let types = syntax.fields.iter().map(|field| &field.ty);
+        let fields = types.map(|ty| self.shape_in(&inner, ty)).collect();
         self.shapes.open_structs.pop();
-        let (item, syntax) = (item.clone(), syntax.clone());
-        Some(Shape::Record(
-            RecordKind::Struct(
-                Struct {
-                    item,
-                    syntax,
-                    scope,
-                    arguments,
-                }
-                .into(),
-            ),
-            fields,
-        ))
+        let it = Struct {
+            item: item.clone(),
+            syntax: syntax.clone(),
+            scope,
+            arguments,
+        };
+        Some(Shape::Record(RecordKind::Struct(it.into()), fields))
     }
 
     pub fn argument(&mut self, context: &Rc<Instance>, argument: &GenericArgument) -> Shape {
@@ -356,7 +389,7 @@ impl Lowerer {
             GenericArgument::Const(expr) => constant(self, expr),
             GenericArgument::Type(ty) => match (self.shape_in(context, ty), ty) {
                 // The name of a constant parses as a type.
-                (Shape::Foreign(_), Type::Path(it)) if self.is_constant(context, &it.path) => {
+                (Shape::Foreign(_), Type::Path(it)) if is_constant(context.scope, &it.path) => {
                     constant(self, &syn::parse_quote!(#it))
                 }
                 (shape, _) => shape,
@@ -365,16 +398,11 @@ impl Lowerer {
         }
     }
 
-    fn is_constant(&mut self, context: &Instance, path: &syn::Path) -> bool {
-        let meaning = meaning(context.scope, path, Namespace::Values);
-        matches!(meaning, Meaning::Item(Item::Other(it), _) if matches!(it.syntax, syn::Item::Const(_)))
-    }
-
     /// `Self::Output`, in the `impl` that says what it is.
-    fn associated_type(&mut self, context: &Rc<Instance>, name: &str) -> Option<Shape> {
-        match context.member.as_ref()?.associated(name)? {
-            ImplItem::Type(it) => Some(self.shape_in(context, &it.ty.clone())),
-            _ => None,
+    fn associated_type(&mut self, context: &Rc<Instance>, name: &str) -> Shape {
+        match context.member.as_ref().and_then(|it| it.associated(name)) {
+            Some(ImplItem::Type(it)) => self.shape_in(context, &it.ty),
+            _ => Shape::Unknown,
         }
     }
 
@@ -394,10 +422,9 @@ impl Lowerer {
             Value::Seq(seq) => Shape::Seq(seq.kind, self.layout_shape(&seq.element).into()),
             Value::Ref { mutable, to } => Shape::Ref(*mutable, self.shape_of(to).into()),
             Value::Indirect(template, _) => self.shape_of(template),
-            Value::Late(late) => late
-                .settled
-                .get()
-                .map_or(Shape::Unknown, |it| self.shape_of(it)),
+            Value::Late(late) => {
+                (late.settled.get()).map_or(Shape::Unknown, |it| self.shape_of(it))
+            }
             _ => Shape::Unknown,
         }
     }
@@ -428,9 +455,8 @@ impl Lowerer {
         let all = |a: &[Shape], b: &[Shape]| a.iter().zip(b).all(|(a, b)| self.fits(a, b));
         let may_equal = |a: &Atom, b: &Atom| a.as_int().zip(b.as_int()).is_none_or(|(a, b)| a == b);
         match (a, b) {
-            (Shape::Unknown, _) | (_, Shape::Unknown) | (Shape::Foreign(_), Shape::Foreign(_)) => {
-                true
-            }
+            (Shape::Unknown, _) | (_, Shape::Unknown) => true,
+            (Shape::Foreign(_), Shape::Foreign(_)) => true,
             (Shape::Scalar(a), Shape::Scalar(b)) => self.types.may_unify(*a, *b),
             (Shape::Constant(a), Shape::Constant(b)) => may_equal(a, b),
             (Shape::Ref(m, a), Shape::Ref(n, b)) => m == n && self.fits(a, b),
@@ -439,13 +465,13 @@ impl Lowerer {
             }
             (Shape::Seq(m, a), Shape::Seq(n, b)) => m == n && self.fits(a, b),
             (Shape::Record(RecordKind::Struct(m), a), Shape::Record(RecordKind::Struct(n), b)) => {
-                let known = a
-                    .iter()
-                    .zip(b)
-                    .filter(|it| !matches!(it, (Shape::Foreign(_), _) | (_, Shape::Foreign(_))));
+                let field_fits = |pair| match pair {
+                    (&Shape::Foreign(_), _) | (_, &Shape::Foreign(_)) => true,
+                    (a, b) => self.fits(a, b),
+                };
                 Rc::ptr_eq(&m.item, &n.item)
                     && all(&m.arguments, &n.arguments)
-                    && known.into_iter().all(|(a, b)| self.fits(a, b))
+                    && zip(a, b).all(field_fits)
             }
             (Shape::Record(m, a), Shape::Record(n, b)) => {
                 m.is(n) && a.len() == b.len() && all(a, b)
@@ -453,4 +479,9 @@ impl Lowerer {
             _ => false,
         }
     }
+}
+
+fn is_constant(scope: ScopeId, path: &syn::Path) -> bool {
+    declaration(scope, path, Namespace::Values)
+        .is_some_and(|it| matches!(it.0.syntax, syn::Item::Const(_)))
 }

@@ -1,12 +1,11 @@
 //! Types as the derivative's own code writes them.
 
-use super::shape::{Kind, RecordKind, Shape};
+use super::{Kind, RecordKind, Shape};
 use crate::ir::Ty;
 use crate::lower::calls::twins::outside;
 use crate::lower::{Lowered, Lowerer};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote};
-use std::rc::Rc;
 
 impl Lowerer {
     /// The type as the derivative's own code can write it.
@@ -20,9 +19,10 @@ impl Lowerer {
                 Ty::Unknown(_) => return outside(),
                 ty => format_ident!("{}", ty.to_string()).into_token_stream(),
             },
-            Shape::Constant(len) => len
-                .as_usize()
-                .map_or_else(outside, |len| Ok(quote!(#len)))?,
+            Shape::Constant(len) => match len.as_usize() {
+                Some(len) => quote!(#len),
+                None => return outside(),
+            },
             Shape::Seq(kind, element) => match (kind, self.form(element)?) {
                 (Kind::Array(len), element) => {
                     let len = self.form(&Shape::Constant(*len))?;
@@ -32,27 +32,16 @@ impl Lowerer {
                 (Kind::Slice, element) => quote!([#element]),
             },
             Shape::Record(RecordKind::Tuple, fields) => {
-                let fields = fields
-                    .iter()
-                    .map(|it| self.form(it))
-                    .collect::<Lowered<Vec<_>>>()?;
+                let fields = self.each(fields, Self::form)?;
                 quote!((#(#fields,)*))
             }
-            Shape::Record(RecordKind::Struct(it), fields) if it.item.marked => {
-                if self
-                    .reachable_members(&RecordKind::Struct(it.clone()), fields.len())
-                    .is_some()
-                {
-                    let mut fields = fields
-                        .iter()
-                        .filter(|it| !matches!(it, Shape::Record(RecordKind::Phantom, _)));
-                    fields.try_for_each(|it| self.form(it).map(drop))?;
+            Shape::Record(kind @ RecordKind::Struct(it), fields) if it.item.marked => {
+                if self.reachable_members(kind, fields.len()).is_some() {
+                    let is_data =
+                        |it: &&Shape| !matches!(it, Shape::Record(RecordKind::Phantom, _));
+                    self.each(fields.iter().filter(is_data), Self::form)?;
                 }
-                let arguments = it
-                    .arguments
-                    .iter()
-                    .map(|it| self.form(it))
-                    .collect::<Lowered<Vec<_>>>()?;
+                let arguments = self.each(&it.arguments, Self::form)?;
                 let path = self.struct_path(it);
                 path.map_or_else(outside, |path| Ok(quote!(#path<#(#arguments),*>)))?
             }
@@ -62,9 +51,8 @@ impl Lowerer {
 
     /// A marked struct as a type that is known only by its spelling.
     pub fn spelt(&mut self, shape: &Shape) -> Option<Shape> {
-        matches!(shape, Shape::Record(RecordKind::Struct(_), _)).then_some(())?;
-        let ty = syn::parse2(self.form(shape).ok()?).ok()?;
-        Some(Shape::Foreign(Some(Rc::new(ty))))
+        shape.as_struct()?;
+        syn::parse2(self.form(shape).ok()?).ok().map(Shape::spelt)
     }
 
     pub fn result_form(&mut self, result: &Shape) -> Lowered<TokenStream> {

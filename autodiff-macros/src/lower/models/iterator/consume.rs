@@ -1,13 +1,11 @@
 //! The methods that run an iterator.
 
 use super::{Count, Iter};
-use crate::ir::{Atom, Comparison, Expr, Op, Order, Place, Stmt, Storage, Ty};
+use crate::ir::{Atom, Comparison, Expr, Op, Order, Place, Stmt, Storage};
 use crate::lower::calls::Call;
-use crate::lower::env::Jump;
-use crate::lower::memory::value::Value;
-use crate::lower::types::infer::Class;
-use crate::lower::types::shape::{Kind, RecordKind, Shape};
-use crate::lower::{Lowered, Lowerer, refuse};
+use crate::lower::memory::Value;
+use crate::lower::types::{Class, Kind, RecordKind, Shape};
+use crate::lower::{Lowered, Lowerer, ONE, ZERO, refuse};
 
 impl Lowerer {
     pub fn consume(
@@ -17,20 +15,16 @@ impl Lowerer {
         args: &[Value],
         call: &Call,
     ) -> Lowered<Option<Value>> {
-        let wanted = call
-            .generics
-            .first()
-            .filter(|it| !matches!(it, Shape::Unknown))
-            .unwrap_or(call.hint);
+        let wanted = (call.generics.first()).map_or(call.hint, |it| it.unless_unknown(call.hint));
         Ok(Some(match (name, args, iter.count) {
             ("sum" | "product", [], _) => self.total(iter, name, wanted)?,
             ("collect", [], _) => self.collect(iter, wanted, call.hint)?,
             ("unzip", [], _) => self.unzip(iter, call.hint)?,
             ("len", [], Count::Exactly(count)) => Value::Scalar(count),
             ("count", [], _) => {
-                let count = self.out().cell("count", Atom::usize(0));
+                let count = self.out().cell("count", ZERO);
                 self.drive(iter, &mut |this, _| {
-                    this.push(Stmt::Add(Place::cell(count), Atom::usize(1), Order::Fixed));
+                    this.push(Stmt::Add(Place::cell(count), ONE, Order::Fixed));
                     Ok(())
                 })?;
                 Value::Scalar(self.out().get(count))
@@ -42,7 +36,7 @@ impl Lowerer {
                 Value::unit()
             }
             ("fold", [initial, f], _) => {
-                let state = Value::Late(self.late(Shape::Unknown));
+                let state = self.unsettled();
                 self.assign(&state, initial.clone())?;
                 self.drive(iter, &mut |this, item| this.accumulate(&state, f, item))?;
                 self.finished(state)?
@@ -66,16 +60,15 @@ impl Lowerer {
     }
 
     fn next_item(&mut self, iter: &Iter) -> Lowered<Value> {
-        let zero = Atom::usize(0);
         if let Count::Exactly(count) = iter.count {
-            let any = self.out().compare(Comparison::Ne, count, zero);
-            let first = |this: &mut Self| this.item(iter, zero, &Shape::Unknown).map(Value::some);
+            let any = self.out().compare(Comparison::Ne, count, ZERO);
+            let first = |this: &mut Self| this.item(iter, ZERO, &Shape::Unknown).map(Value::some);
             return self.branch(any, &Shape::Unknown, first, |_| Ok(Value::none()));
         }
-        self.with_target(Jump::Named, None, &Shape::Unknown, |this, found| {
+        self.with_exit(&Shape::Unknown, |this, found| {
             if iter.is_pulled() {
-                this.with_target(Jump::Named, None, &Shape::Discarded, |this, done| {
-                    let item = this.pull(iter, zero, done)?;
+                this.with_exit(&Shape::Discarded, |this, done| {
+                    let item = this.pull(iter, ZERO, done)?;
                     this.leave(found, Value::some(item))
                 })?;
             } else {
@@ -94,7 +87,7 @@ impl Lowerer {
         update: &mut dyn FnMut(&mut Self, &Value, Value) -> Lowered<()>,
     ) -> Lowered<Value> {
         let started = self.out().cell("started", Atom::FALSE);
-        let state = Value::Late(self.late(Shape::Unknown));
+        let state = self.unsettled();
         self.drive(iter, &mut |this, item| {
             let is_started = this.out().get(started);
             let (first, ()) = this.nested(|this| this.assign(&state, item.clone()))?;
@@ -103,15 +96,13 @@ impl Lowerer {
             this.out().set(started, Atom::TRUE);
             Ok(())
         })?;
-        Ok(Value::option(
-            self.out().get(started),
-            self.finished(state)?,
-        ))
+        let is_started = self.out().get(started);
+        Ok(Value::option(is_started, self.finished(state)?))
     }
 
     /// Of equal items, `max` gives the last and `min` the first.
     fn extreme(&mut self, iter: &Iter, name: &str, f: Option<&Value>) -> Lowered<Value> {
-        let shown = |item: &Value| Value::reference(false, item.clone());
+        let shown = |item: &Value| item.clone().shared();
         self.reduce(iter, &mut |this, state, item| {
             let best = this.read(state.clone())?;
             let ordering = match f {
@@ -147,10 +138,8 @@ impl Lowerer {
             Shape::Unknown | Shape::Discarded => self.types.fresh(Class::Any),
             Shape::Record(RecordKind::Struct(_), _) => {
                 let candidates = self.candidates(name, wanted);
-                return self.call_member(
-                    candidates,
-                    Call::of(vec![Value::Iter(iter.clone())], wanted),
-                );
+                let call = Call::of(vec![Value::Iter(iter.clone())], wanted);
+                return self.call_member(candidates, call);
             }
             _ => return refuse("a total of this type is outside the numeric core"),
         };
@@ -182,7 +171,7 @@ impl Lowerer {
 
     pub fn collect(&mut self, iter: &Iter, wanted: &Shape, hint: &Shape) -> Lowered<Value> {
         let element = match wanted {
-            Shape::Seq(Kind::Vec, element) if matches!(**element, Shape::Unknown) => hint.element(),
+            Shape::Seq(Kind::Vec, element) if element.is_unknown() => hint.element(),
             Shape::Seq(Kind::Vec, element) if !matches!(**element, Shape::Foreign(_)) => element,
             _ => return refuse("this is not seen to collect into a `Vec` of numeric data"),
         };
@@ -197,7 +186,7 @@ impl Lowerer {
                 checked(this.item(iter, index, element)?)
             });
         }
-        let seq = self.new_seq(Kind::Vec, None, element.clone());
+        let seq = self.new_vec(element);
         self.drive_expecting(iter, element, &mut |this, item| {
             this.append(&seq, checked(item)?)
         })?;
@@ -210,8 +199,7 @@ impl Lowerer {
         else {
             return refuse("this is not seen to unzip into two `Vec`s");
         };
-        let halves =
-            [first, second].map(|element| self.new_seq(Kind::Vec, None, (**element).clone()));
+        let halves = [first, second].map(|element| self.new_vec(element));
         self.drive(iter, &mut |this, item| match item {
             Value::Record(pair) => {
                 (halves.iter().zip(pair.fields)).try_for_each(|(half, it)| this.append(half, it))
@@ -222,24 +210,19 @@ impl Lowerer {
     }
 
     fn search(&mut self, iter: &Iter, name: &str, f: &Value) -> Lowered<Value> {
-        let counter = self.out().cell("position", Atom::usize(0));
-        self.with_target(Jump::Named, None, &Shape::Unknown, |this, found| {
+        let counter = self.out().cell("position", ZERO);
+        self.with_exit(&Shape::Unknown, |this, found| {
             this.drive(iter, &mut |this, item| {
-                let (position, _) = this.out().advance(counter, Atom::usize(1));
-                let shown = if name == "find" {
-                    Value::reference(false, item.clone())
-                } else {
-                    item.clone()
-                };
-                let verdict = this.apply(f, vec![shown], &Shape::Scalar(Ty::Bool))?;
-                let holds = this.scalar_of(verdict, Ty::Bool)?;
+                let (position, _) = this.out().advance(counter, ONE);
+                let shown = item.clone().borrowed((name == "find").then_some(false));
+                let holds = this.satisfies(f, shown)?;
                 let (stops, result) = match name {
                     "all" => (this.out().not(holds), Value::Scalar(Atom::FALSE)),
                     "any" => (holds, Value::Scalar(Atom::TRUE)),
                     "find" => (holds, Value::some(item)),
                     _ => (holds, Value::some(Value::Scalar(position))),
                 };
-                this.when(stops, |this| this.leave(found, result).map(drop))
+                this.when(stops, |this| this.leave(found, result))
             })?;
             Ok(match name {
                 "all" | "any" => Value::Scalar(Atom::bool(name == "all")),

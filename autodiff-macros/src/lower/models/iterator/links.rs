@@ -32,7 +32,7 @@ impl Node {
             Node::Map(inner, _)
             | Node::Cloned { inner, .. }
             | Node::Enumerate(inner)
-            | Node::Pick { inner, .. }
+            | Node::Pick(inner, ..)
             | Node::Rev(inner, _)
             | Node::Filter(inner, _)
             | Node::Present(inner)
@@ -70,7 +70,7 @@ impl Node {
             | Node::Pieces { .. }
             | Node::Cloned { .. }
             | Node::Enumerate(_)
-            | Node::Pick { .. }
+            | Node::Pick(..)
             | Node::Rev(..)
             | Node::Zip(_)
             | Node::Chain(..) => false,

@@ -8,10 +8,9 @@ mod zip;
 
 use crate::ir::{Atom, Comparison, Effects, Mem, Op, Primitive, Role, Ty};
 use crate::lower::calls::Call;
-use crate::lower::memory::value::{Nature, Seq, Value};
-use crate::lower::types::infer::Common;
-use crate::lower::types::shape::{RecordKind, Shape};
-use crate::lower::{Lowered, Lowerer, ZERO, refuse};
+use crate::lower::memory::{Access, Seq, Value};
+use crate::lower::types::{Common, RecordKind, Shape};
+use crate::lower::{Lowered, Lowerer, ONE, ZERO, refuse};
 use proc_macro2::Ident;
 use quote::quote;
 use std::rc::Rc;
@@ -53,12 +52,8 @@ enum Node {
     },
     Enumerate(Iter),
     Zip(Zip),
-    /// Every `stride`th item from `first` on.
-    Pick {
-        inner: Iter,
-        first: Atom,
-        stride: Atom,
-    },
+    /// The items from a first position on, with a stride.
+    Pick(Iter, Atom, Atom),
     Rev(Iter, Atom),
     Filter(Iter, Value),
     /// The payloads of the items that are `Some`.
@@ -99,6 +94,15 @@ impl Node {
 impl Iter {
     pub fn unopened(source: Value, is_view: bool) -> Iter {
         Node::Unopened { source, is_view }.of(Count::Unknown)
+    }
+
+    /// The same items, from another node.
+    fn with_node(&self, node: Node) -> Iter {
+        let node = Rc::new(node);
+        Iter {
+            node,
+            ..self.clone()
+        }
     }
 
     pub fn is_pulled(&self) -> bool {
@@ -143,35 +147,25 @@ impl Lowerer {
             Node::Lent(..) => Ok(iter.clone()),
             Node::Foreign { name, .. } => {
                 let (name, is_view) = (name.clone(), false);
-                let node = Rc::new(Node::Foreign { name, is_view });
-                Ok(Iter {
-                    node,
-                    ..iter.clone()
-                })
+                Ok(iter.with_node(Node::Foreign { name, is_view }))
             }
             _ => refuse("using this iterator in parts is outside the numeric core"),
         }
     }
 
     pub fn skipping(&mut self, iter: &Iter, first: Atom) -> Iter {
-        let (inner, stride) = (iter.clone(), Atom::usize(1));
         let count = match iter.count {
             Count::Exactly(all) => Count::Exactly(self.out().distance(first, all)),
             other => other,
         };
-        Node::Pick {
-            inner,
-            first,
-            stride,
-        }
-        .of(count)
+        Node::Pick(iter.clone(), first, ONE).of(count)
     }
 
     /// `distance + 1`. A range over all of `usize` loses its last item, which no loop reaches.
     fn inclusive_count(&mut self, distance: Atom) -> Atom {
         match Primitive::named("saturating_add") {
             Some(add) if distance.as_usize().is_none_or(|it| it == usize::MAX) => {
-                self.out().op(Op::Method(add), &[distance, Atom::usize(1)])
+                self.out().op(Op::Method(add), &[distance, ONE])
             }
             _ => self.out().next(distance),
         }
@@ -179,37 +173,31 @@ impl Lowerer {
 
     pub fn iterator_over(&mut self, source: Value) -> Lowered<Iter> {
         let source = self.settled(source);
-        let borrow = if let Value::Ref { mutable, .. } = source {
-            Some(mutable)
-        } else {
-            None
+        let borrow = match source {
+            Value::Ref { mutable, .. } => Some(mutable),
+            _ => None,
         };
         match self.peeled(source.clone()) {
             Value::Iter(iter) if borrow.is_none() => self.opened(iter),
             Value::Iter(iter) => self.lent(&iter),
-            Value::Record(option) if matches!(option.kind, RecordKind::Option) => {
+            Value::Record(option) if option.kind.is_option() => {
                 let (present, payload) = self.option(source)?;
-                let count = self.out().select(present, Atom::usize(1), ZERO);
-                let item = borrow.map_or(payload.clone(), |it| Value::reference(it, payload));
-                Ok(Node::Repeat(item).of(Count::Exactly(count)))
+                let count = self.out().select(present, ONE, ZERO);
+                Ok(Node::Repeat(payload.borrowed(borrow)).of(Count::Exactly(count)))
             }
             Value::Seq(seq) => {
                 let count = Count::Exactly(self.len(&seq));
                 Ok(Node::Elements(self.slice_of(&seq), borrow).of(count))
             }
-            Value::Record(range)
-                if borrow.is_none() && matches!(range.kind, RecordKind::Range { .. }) =>
-            {
+            Value::Record(range) if borrow.is_none() && range.kind.is_range() => {
                 let start = self.scalar(range.fields[0].clone())?;
                 let Ok(end) = self.scalar(range.fields[1].clone()) else {
                     return Ok(Node::From(start).of(Count::Endless));
                 };
                 let mut count = self.out().distance(start, end);
                 if matches!(range.kind, RecordKind::Range { inclusive: true }) {
-                    let (any, more) = (
-                        self.out().compare(Comparison::Le, start, end),
-                        self.inclusive_count(count),
-                    );
+                    let any = self.out().compare(Comparison::Le, start, end);
+                    let more = self.inclusive_count(count);
                     count = self.out().select(any, more, ZERO);
                 }
                 Ok(Node::From(start).of(Count::Exactly(count)))
@@ -227,20 +215,16 @@ impl Lowerer {
     }
 
     pub fn pieces(&mut self, seq: &Seq, method: &str, size: Atom, mutable: bool) -> Iter {
-        self.require(
-            Comparison::Ne,
-            size,
-            ZERO,
-            "the size of a chunk or window must not be zero",
-        );
+        let message = "the size of a chunk or window must not be zero";
+        self.require(Comparison::Ne, size, ZERO, message);
         let (len, seq) = (self.len(seq), self.slice_of(seq));
         let mut out = self.out();
         let (count, stride) = match method {
             "chunks" => (out.op(Op::Method(Primitive::DIV_CEIL), &[len, size]), size),
             "chunks_exact" => (out.op(Op::Div, &[len, size]), size),
             _ => {
-                let reach = out.sub(size, Atom::usize(1));
-                (out.distance(reach, len), Atom::usize(1))
+                let reach = out.sub(size, ONE);
+                (out.distance(reach, len), ONE)
             }
         };
         let exact = method != "chunks";
@@ -260,7 +244,7 @@ impl Lowerer {
                 let first = self.iterator_over(first.clone())?;
                 self.zip(&first, second)?
             }
-            ("once", [value]) => Node::Repeat(value.clone()).of(Count::Exactly(Atom::usize(1))),
+            ("once", [value]) => Node::Repeat(value.clone()).of(Count::Exactly(ONE)),
             ("repeat", [value]) => Node::Repeat(self.cloned(value.clone())?).of(Count::Endless),
             ("repeat_n", [value, count]) => {
                 let count = Count::Exactly(self.scalar_of(count.clone(), Ty::USIZE)?);
@@ -276,20 +260,16 @@ impl Lowerer {
         name: &str,
         call: &Call,
     ) -> Lowered<Option<Value>> {
-        let args = call
-            .args
-            .iter()
-            .enumerate()
-            .map(|(position, arg)| match (name, position) {
-                ("skip" | "take" | "step_by" | "nth", _) => {
-                    self.arg(arg, &Shape::Scalar(Ty::USIZE))
-                }
+        let args = self.each(
+            call.args.iter().enumerate(),
+            |this, (position, arg)| match (name, position) {
+                ("skip" | "take" | "step_by" | "nth", _) => this.arg(arg, &Shape::USIZE),
                 ("fold", 0) if !matches!(call.hint, Shape::Discarded) => {
-                    self.arg(arg, &call.hint.without_fate())
+                    this.arg(arg, &call.hint.without_fate())
                 }
-                _ => self.arg(arg, &Shape::Unknown),
-            });
-        let args: Vec<Value> = args.collect::<Lowered<_>>()?;
+                _ => this.arg(arg, &Shape::Unknown),
+            },
+        )?;
         let (inner, count) = (iter.clone(), iter.count);
         let mapped = |f: &Value| Node::Map(iter.clone(), f.clone()).of(count);
         let adapted = match (name, &args[..], count) {
@@ -320,17 +300,9 @@ impl Lowerer {
             ("skip", &[Value::Scalar(first)], _) => self.skipping(iter, first),
             ("step_by", &[Value::Scalar(stride)], _) => {
                 self.require(Comparison::Ne, stride, ZERO, "the step must not be zero");
-                let first = ZERO;
-                Node::Pick {
-                    inner,
-                    first,
-                    stride,
-                }
-                .of(match count {
-                    Count::Exactly(all) => Count::Exactly(
-                        self.out()
-                            .op(Op::Method(Primitive::DIV_CEIL), &[all, stride]),
-                    ),
+                let div_ceil = Op::Method(Primitive::DIV_CEIL);
+                Node::Pick(inner, ZERO, stride).of(match count {
+                    Count::Exactly(all) => Count::Exactly(self.out().op(div_ceil, &[all, stride])),
                     other => other,
                 })
             }
@@ -368,15 +340,13 @@ impl Lowerer {
                 let step = self.out().typed(ty, Op::Cast, &[index]);
                 Ok(Value::Scalar(self.out().add(start, step)))
             }
-            Node::Repeat(value) => Ok(value
-                .clone()
-                .with_access(|_| crate::lower::memory::value::Access::Frozen)),
+            Node::Repeat(value) => Ok(value.clone().with_access(|_| Access::Frozen)),
             Node::Elements(seq, borrow) => {
                 let element = self.element(seq, index)?;
-                borrow.map_or_else(
-                    || self.read(element.clone()),
-                    |mutable| Ok(Value::reference(mutable, element.clone())),
-                )
+                match borrow {
+                    Some(mutable) => Ok(Value::reference(*mutable, element)),
+                    None => self.read(element),
+                }
             }
             &Node::Pieces {
                 ref seq,
@@ -391,10 +361,8 @@ impl Lowerer {
                     let left = self.out().sub(len, start);
                     size = self.out().min(size, left);
                 }
-                Ok(Value::reference(
-                    mutable,
-                    Value::Seq(self.part(seq, start, size)),
-                ))
+                let piece = self.part(seq, start, size);
+                Ok(Value::reference(mutable, Value::Seq(piece)))
             }
             Node::Map(inner, f) => {
                 let item = self.item(inner, index, any)?;
@@ -412,17 +380,13 @@ impl Lowerer {
                 self.skippable(first, index)?,
                 self.item(second, index, any)?,
             ])),
-            Node::Pick {
-                inner,
-                first,
-                stride,
-            } => {
+            Node::Pick(inner, first, stride) => {
                 let offset = self.out().mul(index, *stride);
                 let index = self.out().add(*first, offset);
                 self.skippable(inner, index)
             }
             Node::Rev(inner, count) => {
-                let last = self.out().sub(*count, Atom::usize(1));
+                let last = self.out().sub(*count, ONE);
                 // From the back, Rust runs closures on what a `take` or a `zip` has cut off.
                 let is_plain = matches!(&*inner.node, Node::Map(source, _) if source.count == inner.count
                     && matches!(*source.node, Node::From(_) | Node::Elements(..) | Node::Pieces { .. }));
@@ -458,10 +422,9 @@ impl Lowerer {
         match self.settled(item) {
             Value::Ref { to, .. } if !to.is_foreign() => self.cloned(*to),
             other => {
-                let code = self
-                    .built(other, Role::Opaque)?
-                    .map(|it| quote!(::core::clone::Clone::clone(#it)));
-                Ok(self.kept(code, None, Nature::Temporary, Role::Opaque))
+                let code = self.built(other, Role::Opaque)?;
+                let code = code.map(|it| quote!(::core::clone::Clone::clone(#it)));
+                Ok(self.kept(code))
             }
         }
     }

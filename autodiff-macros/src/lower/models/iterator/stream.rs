@@ -2,21 +2,21 @@
 
 use super::{Consumer, Count, Iter, Node, ZERO};
 use crate::ir::{Atom, Comparison, Op, Role, Stmt, Ty};
-use crate::lower::env::{Jump, Target};
-use crate::lower::memory::value::{Foreign, Nature, Value};
+use crate::lower::env::Target;
+use crate::lower::memory::{Nature, Value};
 use crate::lower::opaque::Code;
-use crate::lower::types::shape::Shape;
-use crate::lower::{Lowered, Lowerer, refuse};
+use crate::lower::types::Shape;
+use crate::lower::{Lowered, Lowerer, ONE, refuse};
 use quote::quote;
 use std::rc::Rc;
 
 impl Lowerer {
-    pub(in crate::lower) fn drive(&mut self, iter: &Iter, consumer: &mut Consumer) -> Lowered<()> {
+    pub fn drive(&mut self, iter: &Iter, consumer: &mut Consumer) -> Lowered<()> {
         self.drive_expecting(iter, &Shape::Unknown, consumer)
     }
 
     /// Gives each item to the consumer, in order.
-    pub(in crate::lower) fn drive_expecting(
+    pub fn drive_expecting(
         &mut self,
         iter: &Iter,
         hint: &Shape,
@@ -28,12 +28,10 @@ impl Lowerer {
         };
         let Count::Exactly(count) = iter.count else {
             let body = |this: &mut Self, done: &Rc<Target>| {
-                this.stream(iter, done, hint, consumer)
-                    .map(|()| Value::unit())
+                this.stream(iter, done, hint, consumer)?;
+                Ok(Value::unit())
             };
-            return self
-                .with_target(Jump::Named, None, &Shape::Discarded, body)
-                .map(drop);
+            return self.with_exit(&Shape::Discarded, body).map(drop);
         };
         let (source, descending) = match &*iter.node {
             Node::Rev(inner, all)
@@ -61,15 +59,8 @@ impl Lowerer {
         consumer: &mut Consumer,
     ) -> Lowered<()> {
         let (counter, any) = (self.out().cell("position", ZERO), &Shape::Unknown);
-        let position = |this: &mut Self| this.out().advance(counter, Atom::usize(1)).0;
-        let holds = |this: &mut Self, f: &Value, item: &Value| {
-            let verdict = this.apply(
-                f,
-                vec![Value::reference(false, item.clone())],
-                &Shape::Scalar(Ty::Bool),
-            )?;
-            this.scalar_of(verdict, Ty::Bool)
-        };
+        let position = |this: &mut Self| this.out().advance(counter, ONE).0;
+        let holds = |this: &mut Self, f, item: &Value| this.satisfies(f, item.clone().shared());
         match (&*iter.node, iter.count) {
             (Node::Foreign { .. } | Node::Lent(..), _) | (_, Count::Endless) => {
                 self.forever(|this| {
@@ -91,20 +82,11 @@ impl Lowerer {
                 consumer(this, Value::tuple(vec![index, item]))
             }),
             (Node::Zip(zip), _) => self.stream_pairs(zip, done, consumer),
-            (
-                &Node::Pick {
-                    ref inner,
-                    first,
-                    stride,
-                },
-                _,
-            ) => self.drive(inner, &mut |this, item| {
+            (&Node::Pick(ref inner, first, stride), _) => self.drive(inner, &mut |this, item| {
                 let index = position(this);
                 let mut out = this.out();
-                let (reached, phase) = (
-                    out.compare(Comparison::Le, first, index),
-                    out.op(Op::Rem, &[index, stride]),
-                );
+                let reached = out.compare(Comparison::Le, first, index);
+                let phase = out.op(Op::Rem, &[index, stride]);
                 let in_phase = out.compare(Comparison::Eq, phase, ZERO);
                 let picked = out.op(Op::And, &[reached, in_phase]);
                 this.when(picked, |this| consumer(this, item))
@@ -178,33 +160,24 @@ impl Lowerer {
     }
 
     /// The next item, which is at this position; leaves for `done` if there is none.
-    pub(in crate::lower) fn pull(
-        &mut self,
-        iter: &Iter,
-        index: Atom,
-        done: &Target,
-    ) -> Lowered<Value> {
+    pub fn pull(&mut self, iter: &Iter, index: Atom, done: &Target) -> Lowered<Value> {
         if let Node::Lent(inner, taken) = &*iter.node {
             let index = self.out().get(*taken);
             let item = self.pull(inner, index, done)?;
-            self.out().advance(*taken, Atom::usize(1));
+            self.out().advance(*taken, ONE);
             return Ok(item);
         }
         if let Node::Foreign { name: items, .. } = &*iter.node {
             let (next, item) = (self.fresh_name("next"), self.fresh_name("item"));
-            self.run(
-                Code::plain(quote!(let #next = ::core::iter::Iterator::next(&mut #items);)),
-                Role::Opaque,
-            );
+            let step = quote!(let #next = ::core::iter::Iterator::next(&mut #items););
+            self.run(Code::plain(step), Role::Opaque);
             let present = self.evaluate(Code::plain(quote!(#next.is_some())), Ty::Bool);
             self.leave_unless(present, done)?;
-            self.run(
-                Code::plain(quote!(let #item = #next.unwrap();)),
-                Role::Opaque,
-            );
-            let mut item = Foreign::named(&item, Nature::Temporary);
-            item.scalar = Some(self.foreign_scalar(&item));
-            return Ok(Value::Foreign(item));
+            let unwrap = quote!(let #item = #next.unwrap(););
+            self.run(Code::plain(unwrap), Role::Opaque);
+            return Ok(Value::Foreign(
+                self.foreign_variable(&item, Nature::Temporary),
+            ));
         }
         match iter.count {
             Count::Exactly(count) => {

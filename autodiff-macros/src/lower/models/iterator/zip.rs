@@ -5,11 +5,9 @@
 //! taken, or if nobody could tell.
 
 use super::{Consumer, Count, Iter, Node, ZERO};
-use crate::ir::Atom;
 use crate::lower::env::Target;
-use crate::lower::memory::value::Value;
-use crate::lower::{Lowered, Lowerer, refuse};
-use std::rc::Rc;
+use crate::lower::memory::Value;
+use crate::lower::{Lowered, Lowerer, ONE, refuse};
 
 #[derive(Clone)]
 pub struct Zip {
@@ -44,7 +42,7 @@ impl Node {
 impl Iter {
     /// The iterator as a `for` loop runs it.
     pub fn stepped(&self) -> Iter {
-        let node = match &*self.node {
+        self.with_node(match &*self.node {
             Node::Map(inner, f) => Node::Map(inner.stepped(), f.clone()),
             Node::Enumerate(inner) => Node::Enumerate(inner.stepped()),
             Node::Zip(zip) => Node::Zip(Zip {
@@ -53,11 +51,7 @@ impl Iter {
                 is_stepped: true,
             }),
             _ => return self.clone(),
-        };
-        Iter {
-            node: Rc::new(node),
-            ..self.clone()
-        }
+        })
     }
 }
 
@@ -108,7 +102,7 @@ impl Lowerer {
         };
         let counter = self.out().cell("position", ZERO);
         self.drive(&first, &mut |this, item| {
-            let (index, _) = this.out().advance(counter, Atom::usize(1));
+            let (index, _) = this.out().advance(counter, ONE);
             let other = this.pull(second, index, done)?;
             consumer(this, Value::tuple(vec![item, other]))
         })
