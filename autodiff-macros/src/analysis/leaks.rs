@@ -131,6 +131,8 @@ struct Flow {
     scope: ScopeId,
     /// Whether any code in reach takes the bits of a float.
     has_bits: bool,
+    /// Whether an operator of the user's gives such bits.
+    has_bit_operator: bool,
     variables: HashMap<String, Traces>,
     /// The variables that are assigned after their declaration.
     assigned: HashSet<String>,
@@ -139,9 +141,12 @@ struct Flow {
 
 impl Flow {
     fn new(scope: ScopeId, has_bits: bool) -> Flow {
+        let operators = "add sub mul div rem bitand bitor bitxor neg not".split(' ');
+        let mut operators = operators.flat_map(names::definitions_named);
         Flow {
             scope,
             has_bits,
+            has_bit_operator: has_bits && operators.any(|it| Form::Bits.is_given_by(it)),
             variables: HashMap::new(),
             assigned: HashSet::new(),
             leaks: HashSet::new(),
@@ -207,6 +212,14 @@ impl Flow {
     }
 
     fn expr(&mut self, expr: &Expr) -> Traces {
+        let mut traces = self.of_parts(expr);
+        if self.has_bit_operator && matches!(expr, Expr::Binary(_) | Expr::Unary(_)) {
+            traces.insert(trace(expr, Form::Bits));
+        }
+        traces
+    }
+
+    fn of_parts(&mut self, expr: &Expr) -> Traces {
         match expr {
             Expr::Path(path) => {
                 match self.variables.get(&path.path.to_token_stream().to_string()) {
@@ -325,7 +338,7 @@ impl Flow {
             let is_unseen = known.is_empty()
                 && receiver.is_none()
                 && !syntax::is_capitalised(&name)
-                && !word_set!("from new min max try_from").contains(&*name);
+                && !word_set!("from new min max try_from").contains(&name);
             if is_lookup
                 && !is_method_of_list
                 && let Some(key) = arguments.first()
@@ -346,11 +359,11 @@ impl Flow {
         let made = self.sources(expr, &name);
         let only_decides = name.ends_with("_by_key")
             || name.ends_with("_by")
-            || word_set!("filter find position take_while skip_while").contains(&*name);
+            || word_set!("filter find position take_while skip_while").contains(&name);
         let is_counted = name.ends_with("cmp")
             || name.ends_with("_zeros")
             || name.starts_with("is_")
-            || word_set!("any all count_ones len").contains(&*name);
+            || word_set!("any all count_ones len").contains(&name);
         let result = match only_decides {
             _ if is_counted => Traces::new(),
             true => own,

@@ -2,11 +2,6 @@
 
 use crate::syntax::word_set;
 
-/// Whether the name is one of the words of the list.
-pub fn among(list: &str, name: &str) -> bool {
-    list.split_ascii_whitespace().any(|entry| entry == name)
-}
-
 pub fn is_float(name: &str) -> bool {
     matches!(name, "f32" | "f64")
 }
@@ -61,7 +56,7 @@ pub fn is_own_form(name: &str) -> bool {
         "Matri Vector Array Mat Col Row Complex Point Quaternion Rotation Translation Isometry2 \
          Isometry3"
     );
-    let is_matrix = parts.iter().any(|part| name.contains(part));
+    let is_matrix = parts.has_part_of(name);
     is_cell(name) || name == "Unit" || (is_matrix && !matches!(name, "ArrayVec" | "ArrayString"))
 }
 

@@ -6,6 +6,7 @@
 use crate::builtins;
 use crate::front::model::{Item, Trait};
 use crate::syntax;
+use crate::syntax::word_set;
 use proc_macro2::{TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use syn::visit::{self, Visit};
@@ -45,7 +46,7 @@ fn names_only_standard_items(declared: &ItemTrait) -> bool {
                 || builtins::is_primitive(first)
                 || crate::names::is_prelude(first)
                 || builtins::is_foreign_trait(first)
-                || builtins::among("Self self std core ops fmt", first);
+                || word_set!("Self self std core ops fmt").contains(first);
             visit::visit_path(self, path);
         }
         fn visit_pat_ident(&mut self, binding: &syn::PatIdent) {

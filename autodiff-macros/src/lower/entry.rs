@@ -10,10 +10,10 @@ use super::opaque::assumed_numbers::AssumedNumbers;
 use super::opaque::{Code, Opaque, identifiers};
 use super::types::{RecordKind, Shape};
 use super::{Failure, Lowered, Lowerer, Twins, refuse};
-use crate::builtins::among;
 use crate::front::model::{Activity, Derivative, Engine, Item, Mode, Param};
 use crate::ir::{Block, Decline, Detour, Program, Role, Shadowed, Step, Stmt, Storage, Ty, visit};
 use crate::names::{Namespace, ScopeId};
+use crate::syntax::word_set;
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote};
 use std::rc::Rc;
@@ -292,7 +292,7 @@ fn holds_no_float(scope: ScopeId, ty: &Type, depth: usize) -> bool {
                 _ => false,
             },
             Meaning::Outside(path) if path == [name.as_str()] => {
-                among("Box Option String Vec char i128 static str u128", &name)
+                word_set!("Box Option String Vec char i128 static str u128").contains(&name)
                     || Ty::named(&name).is_some_and(|ty| !ty.is_float())
             }
             _ => false,

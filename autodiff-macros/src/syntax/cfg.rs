@@ -271,7 +271,7 @@ fn item_of_ours(input: ParseStream) -> syn::Result<()> {
     let keyword = input.fork();
     keyword.parse::<syn::Visibility>()?;
     let word = keyword.cursor().ident().map(|it| it.0.to_string());
-    if !word.is_some_and(|it| word_set!("const extern fn static type unsafe").contains(&*it)) {
+    if !word.is_some_and(|it| word_set!("const extern fn static type unsafe").contains(&it)) {
         return Err(input.error("expected an item"));
     }
     while input.parse::<Option<Token![;]>>()?.is_none() {

@@ -8,25 +8,16 @@ pub mod pretty;
 pub mod report;
 pub mod runtime;
 mod standard;
+mod word_set;
 
 pub use standard::{is_built_in_macro, is_inert_attribute, is_standard_derive, is_standard_macro};
+pub use word_set::WordSet;
+pub(crate) use word_set::word_set;
 
 use proc_macro2::{Group, Ident, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use syn::visit::{self, Visit};
 use syn::{Attribute, Path, Signature, Type};
-
-/// The set of the words in a string. It is built once, since lists of names are searched often.
-macro_rules! word_set {
-    ($list:literal) => {{
-        static SET: std::sync::LazyLock<$crate::syntax::WordSet> =
-            std::sync::LazyLock::new(|| $list.split_ascii_whitespace().collect());
-        &*SET
-    }};
-}
-pub(crate) use word_set;
-
-pub type WordSet = std::collections::HashSet<&'static str>;
 
 /// A span that points at the user's token, while lints see generated code.
 pub fn generated_at(span: Span) -> Span {

@@ -5,8 +5,8 @@
 
 use super::expressions::is_float_literal;
 use super::{Body, Facts, Kind, Lifted};
-use crate::builtins::among;
 use crate::lift::types::{Context, Named};
+use crate::syntax::word_set;
 use crate::syntax::{self, local};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
@@ -19,22 +19,23 @@ const ENABLED: bool = cfg!(feature = "integrations");
 /// Whether the runtime has a rule for a method of this name and number of arguments.
 fn has_rule(name: &str, arguments: usize) -> bool {
     let names = match arguments {
-        0 => {
-            "acos acosh angle asin asinh cbrt cholesky complex_eigenvalues determinant eigenvalues exp inverse \
-             is_zero ln lu magnitude magnitude_squared norm norm_l2 norm_squared partial_piv_lu polar recompose \
-             scaled_axis schur singular_values sqrt squared_norm_l2 sum symmetric_eigen symmetric_eigenvalues \
+        0 => word_set!(
+            "acos acosh angle asin asinh cbrt cholesky complex_eigenvalues determinant \
+             eigenvalues exp inverse is_zero ln lu magnitude magnitude_squared norm norm_l2 \
+             norm_squared partial_piv_lu polar recompose scaled_axis schur singular_values sqrt \
+             squared_norm_l2 sum symmetric_eigen symmetric_eigenvalues \
              singular_values_unordered try_inverse"
-        }
-        1 => {
-            "angle_to dot llt powc powf pseudo_inverse rank self_adjoint_eigen self_adjoint_eigenvalues solve \
-             tr_mul"
-        }
-        2 => "lerp_slerp slerp solve svd svd_unordered try_symmetric_eigen",
-        3 => "try_lerp_slerp try_slerp",
-        4 => "try_svd",
-        _ => "",
+        ),
+        1 => word_set!(
+            "angle_to dot llt powc powf pseudo_inverse rank self_adjoint_eigen \
+             self_adjoint_eigenvalues solve tr_mul"
+        ),
+        2 => word_set!("lerp_slerp slerp solve svd svd_unordered try_symmetric_eigen"),
+        3 => word_set!("try_lerp_slerp try_slerp"),
+        4 => word_set!("try_svd"),
+        _ => return false,
     };
-    among(names, name)
+    names.contains(name)
 }
 
 /// The runtime's rule for one of nalgebra's constructors.
@@ -96,9 +97,12 @@ fn packed(arguments: &[impl ToTokens]) -> TokenStream {
 
 /// Whether this is a method of nalgebra's that borrows two operands with the same kind of element.
 fn pairs_operands(name: &str) -> bool {
-    let names = "angle component_div component_mul cross inverse_transform_point inverse_transform_vector kronecker \
-     metric_distance perp solve_lower_triangular solve_upper_triangular transform_point transform_vector";
-    among(names, name)
+    let names = word_set!(
+        "angle component_div component_mul cross inverse_transform_point \
+         inverse_transform_vector kronecker metric_distance perp solve_lower_triangular \
+         solve_upper_triangular transform_point transform_vector"
+    );
+    names.contains(name)
 }
 
 impl Body {
@@ -124,10 +128,8 @@ impl Body {
         }
         // The wrapper would move a `&mut` among several arguments, and borrows a field that a method may consume.
         let may_disturb = arguments.len() > 1
-            || among(
-                "angle angle_to eigenvalues exp is_zero ln polar powc powf rank",
-                &name,
-            );
+            || word_set!("angle angle_to eigenvalues exp is_zero ln polar powc powf rank")
+                .contains(&name);
         if may_disturb && !self.context.scope.methods(&name).is_empty() {
             return None;
         }

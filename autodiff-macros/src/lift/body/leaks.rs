@@ -30,7 +30,7 @@ impl Body {
 
     /// A function's first statement, after which no active number may be written and then parsed.
     pub(super) fn text_tracker(&self) -> Option<TokenStream> {
-        let (private, tracker) = (&self.context.private, hidden("text"));
+        let (private, tracker) = (&self.context.private, local("text"));
         (self.source.leaks.tracks_text && self.position != Position::Constant)
             .then(|| quote!(let #tracker = #private::Exposure::track_text();))
     }

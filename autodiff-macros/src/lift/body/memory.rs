@@ -1,7 +1,8 @@
 //! Lifts code that depends on the size or the type of a float, which a lifted number does not share.
 
 use super::{Body, Kind, Lifted};
-use crate::builtins::{self, describes_a_type};
+use crate::builtins::describes_a_type;
+use crate::syntax::word_set;
 use crate::syntax::{self, local};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::{Expr, ExprCall, ExprMethodCall, GenericArgument, Path, Type};
@@ -54,7 +55,7 @@ impl Body {
 
     fn is_downcast(&self, call: &ExprMethodCall) -> bool {
         let name = call.method.to_string();
-        builtins::among("downcast downcast_ref downcast_mut is", &name)
+        word_set!("downcast downcast_ref downcast_mut is").contains(&name)
             && call.args.is_empty()
             && self.context.scope.methods(&name).is_empty()
     }

@@ -128,7 +128,9 @@ pub fn function(
         }
     }
     let signed = analysis::with_agreeing_signs(&block.stmts);
-let statements = body.statements(signed.as_ref().unwrap_or(&block.stmts)).tokens;
+    let statements = body
+        .statements(signed.as_ref().unwrap_or(&block.stmts))
+        .tokens;
     let tracker = body.text_tracker();
     body.finish(quote!(#tracker #statements))
 }
@@ -144,13 +146,18 @@ pub fn closure(context: &Context, closure: &syn::ExprClosure) -> TokenStream {
         has_pointers: false,
         has_unsafe: has_word(closure, "unsafe"),
     };
-let mut closure = closure.clone();
+    let mut closure = closure.clone();
     let signed = analysis::with_agreeing_signs(&statement);
-    let tracker = body.text_tracker().map(|it| syn::Stmt::Item(syn::Item::Verbatim(it)));
+    let tracker = body
+        .text_tracker()
+        .map(|it| syn::Stmt::Item(syn::Item::Verbatim(it)));
     if signed.is_some() || tracker.is_some() {
         let mut block: syn::ExprBlock = syn::parse_quote!({});
-        block.block.stmts.extend(tracker.into_iter().chain(signed.unwrap_or(statement)));
-        *closure.body = block.into();
+        block
+            .block
+            .stmts
+            .extend(tracker.into_iter().chain(signed.unwrap_or(statement)));
+        *closure.body = syn::Expr::Block(block);
     }
     let closure = body.closure(&closure, Facts::EXACT.with_active(true));
     body.finish(closure.tokens)

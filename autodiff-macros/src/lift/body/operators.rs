@@ -125,9 +125,10 @@ impl Body {
                     && right.facts.active
                 {
                     // The field is known by its name alone. If it is another type's, the refusal compiles.
-   let refusal = self.refuse(right.clone(), &field);
-   let tokens = quote!({ if false { #left = #refusal; loop {} } #left #op #right });
-   return Lifted::inert(tokens, Kind::Open, op.span());
+                    let refusal = self.refuse(right.clone(), &field);
+                    let tokens =
+                        quote!({ if false { #left = #refusal; loop {} } #left #op #right });
+                    return Lifted::inert(tokens, Kind::Open, op.span());
                 }
                 let mut right = match left.facts.inert {
                     true => right,

@@ -6,6 +6,7 @@
 use super::{Body, Lifted};
 use crate::builtins::{self, Method};
 use crate::lift::passing::Passing;
+use crate::syntax::word_set;
 use crate::syntax::{self, local};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
@@ -107,10 +108,8 @@ fn is_comparison(binary: &ExprBinary) -> bool {
 
 fn may_change_receiver(method: &str) -> bool {
     matches!(builtins::method(method), None | Some(Method::Draws))
-        || builtins::among(
-            "next next_back nth pop pop_back pop_front remove swap_remove take replace",
-            method,
-        )
+        || word_set!("next next_back nth pop pop_back pop_front remove swap_remove take replace")
+            .contains(method)
 }
 
 fn overlap(a: &Trail, b: &Trail) -> bool {
@@ -238,7 +237,7 @@ impl Body {
     fn only_borrows(&self, method: &str) -> bool {
         let known = self.context.scope.methods_anywhere(method);
         match known.is_empty() {
-            true => builtins::among("borrow borrow_mut get len lock unwrap", method),
+            true => word_set!("borrow borrow_mut get len lock unwrap").contains(method),
             false => known.iter().all(|it| it.receiver == Some(Passing::Shared)),
         }
     }

@@ -8,7 +8,8 @@ use crate::lift::definitions::{Definition, has_only_dispatchable_methods};
 use crate::lift::naming;
 use crate::lift::spelling::{has_arguments, trait_of_bound};
 use crate::lift::types::{Context, Named};
-use crate::{builtins, syntax};
+use crate::syntax;
+use crate::syntax::word_set;
 use proc_macro2::TokenStream;
 use quote::quote;
 use syn::{Path, Type};
@@ -133,7 +134,7 @@ fn makes_objects(context: &Context, declared: &Trait) -> bool {
     let is_compatible = |path: &Path| {
         let has_objects = |it: &Definition| matches!(it, Definition::Trait(it) if it.makes_objects);
         let name = syntax::last_name(path);
-        builtins::among("Send Sync Debug Display Any Unpin", &name)
+        word_set!("Send Sync Debug Display Any Unpin").contains(&name)
             || context.classify(path).marked().is_some_and(has_objects)
     };
     let (generics, supertraits) = (&declared.syntax.generics, &declared.syntax.supertraits);

@@ -1,6 +1,6 @@
 //! Runs a marked function's body in place of its call.
 
-use crate::analysis::{Differences, Leaks};
+use crate::analysis::{Differences, Leaks, with_agreeing_signs};
 use crate::front::check::mentions;
 use crate::front::model::{Function, types};
 use crate::lower::env::{Frame, Instance, Jump};
@@ -64,7 +64,10 @@ impl Lowerer {
         context.assigned = assigned.into();
         context.callers.push(function.clone());
         let text = Respelt::of(&context, &function.sig, body);
-        let (signature, body) = (text.signature, text.body);
+        let (signature, mut body) = (text.signature, text.body);
+        if let Some(signed) = with_agreeing_signs(&body.stmts) {
+            body.to_mut().stmts = signed;
+        }
         context.doubtful = text.doubtful.into();
         context.leaks = Leaks::of(context.scope, &body.stmts).into();
         if context.leaks.tracks_text {

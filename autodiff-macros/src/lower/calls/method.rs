@@ -1,7 +1,7 @@
 //! Method calls.
 
 use super::{Arg, Call};
-use crate::builtins::{Property, among};
+use crate::builtins::Property;
 use crate::front::model::types;
 use crate::ir::{Detour, Op, Primitive, Role, Ty};
 use crate::lower::env::Instance;
@@ -14,6 +14,7 @@ use crate::lower::types::members::{Candidate, only_forwards};
 use crate::lower::types::{Kind, Member, RecordKind, Shape, impls};
 use crate::lower::{Lowered, Lowerer, refuse};
 use crate::names::Namespace;
+use crate::syntax::word_set;
 use std::rc::Rc;
 use syn::{Expr, FnArg, ReceiverKind, Type};
 
@@ -243,7 +244,8 @@ impl Lowerer {
             Value::Record(record) => match record.kind {
                 RecordKind::Option => self.option_method(&value, name, &call)?,
                 RecordKind::Range { .. }
-                    if !among("clone contains is_empty", name) && !value.is_writable() =>
+                    if !word_set!("clone contains is_empty").contains(name)
+                        && !value.is_writable() =>
                 {
                     let iter = self.iterator_over(value.clone())?;
                     self.iterator_method(&iter, name, &call)?

@@ -1,13 +1,13 @@
 //! The standard library's macros.
 
 use super::string_literal;
-use crate::builtins::among;
 use crate::ir::{Atom, Decline, Role, Stmt, Ty};
 use crate::lower::memory::Value;
 use crate::lower::opaque::identifiers;
 use crate::lower::types::{Kind, Shape};
 use crate::lower::{Failure, Lowered, Lowerer, refuse};
 use crate::names::{self, DefId};
+use crate::syntax::word_set;
 use crate::syntax::{identifier, last_name};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
@@ -190,7 +190,7 @@ fn is_logger(def: DefId) -> bool {
     let data = def.data();
     let krate = data.scope.krate().data();
     matches!(krate.name.as_deref(), Some("log" | "tracing"))
-        && among("debug error info trace warn", &data.name)
+        && word_set!("debug error info trace warn").contains(&data.name)
 }
 
 /// A logger evaluates its arguments only if it is on, which nothing can tell for variables and their fields.

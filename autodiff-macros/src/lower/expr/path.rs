@@ -1,6 +1,5 @@
 //! Paths that are not called: variables, constants and the names of functions.
 
-use crate::builtins::among;
 use crate::front::check::mentions;
 use crate::front::model::{Item, Other};
 use crate::ir::{Decline, Ty};
@@ -12,6 +11,7 @@ use crate::lower::types::{Kind, RecordKind, Shape, path_arguments};
 use crate::lower::{Failure, Lowered, Lowerer, refuse, standard};
 use crate::names::{Namespace, ScopeId};
 use crate::syntax::parent;
+use crate::syntax::word_set;
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 use std::rc::Rc;
@@ -19,8 +19,6 @@ use syn::{Expr, ExprPath, ItemConst};
 
 /// A longer constant table is read where it is, not rebuilt on each call.
 const LONGEST_REBUILT: usize = 32;
-
-const BUILTIN_CONSTANTS: &str = "EPSILON INFINITY MAX MIN MIN_POSITIVE NAN NEG_INFINITY";
 
 /// A call may be passed through only if its arguments tell rustc the value.
 fn unknown_parameter(context: &Instance, name: &str) -> Failure {
@@ -53,7 +51,8 @@ impl Lowerer {
         let meaning = meaning(context.scope, &it.path, Namespace::Values);
         match (meaning, self.qualifier(it)) {
             (_, Some(Shape::Scalar(ty)))
-                if among(BUILTIN_CONSTANTS, name)
+                if word_set!("EPSILON INFINITY MAX MIN MIN_POSITIVE NAN NEG_INFINITY")
+                    .contains(name)
                     && it.qself.is_none()
                     && !self.is_through_trait(it) =>
             {

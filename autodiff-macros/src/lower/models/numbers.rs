@@ -1,11 +1,12 @@
 //! The standard library's methods of numbers.
 
-use crate::builtins::{Property, among};
+use crate::builtins::Property;
 use crate::ir::{Atom, Behaviour, Comparison, Op, Primitive, Ty};
 use crate::lower::calls::Call;
 use crate::lower::memory::Value;
 use crate::lower::types::{Class, Shape};
 use crate::lower::{Lowered, Lowerer};
+use crate::syntax::word_set;
 
 impl Lowerer {
     /// Whether the standard library has this method for this type. If not, a trait of the user's has.
@@ -39,7 +40,7 @@ impl Lowerer {
             }
             _ => {
                 // References to integers are `Ord` themselves, so one of them is the result.
-                let gives_reference = among("max min clamp", name)
+                let gives_reference = word_set!("max min clamp").contains(name)
                     && self.is_integer(value)
                     && matches!(self.shape_of(receiver), Shape::Ref(false, _));
                 let result = self.number_method(value, name, call)?;

@@ -1,8 +1,9 @@
 //! Which names an expression uses, and how.
 
-use crate::builtins::{among, is_plain_macro};
+use crate::builtins::is_plain_macro;
 use crate::lower::expr::projected;
 use crate::lower::{Lowered, refuse};
+use crate::syntax::word_set;
 use crate::syntax::{last_name, runtime};
 use proc_macro2::{Group, Ident, Span, TokenStream, TokenTree};
 use quote::ToTokens;
@@ -329,7 +330,8 @@ impl Visit<'_> for Mentions {
             self.types
                 .extend(path.segments.first().map(|it| it.ident.clone()));
         } else if let [krate, _, ..] = &names[..] {
-            self.depends_on_crate |= !among("std core alloc", krate) && *krate != runtime::name();
+            self.depends_on_crate |=
+                !word_set!("std core alloc").contains(krate) && *krate != runtime::name();
         }
         if names.iter().any(|it| it == "ptr") && names.len() > 1 {
             self.refusal = Some(ADDRESSES);
@@ -349,7 +351,7 @@ impl Visit<'_> for Mentions {
 
     fn visit_macro(&mut self, call: &syn::Macro) {
         let name = last_name(&call.path);
-        self.depends_on_crate |= among("cfg env include_str", &name);
+        self.depends_on_crate |= word_set!("cfg env include_str").contains(&name);
         if !is_plain_macro(&name) {
             self.refusal = Some("it uses a macro, whose expansion cannot be seen");
         }
@@ -373,7 +375,9 @@ impl Mentions {
                 TokenTree::Punct(it) if it.as_char() == '?' => {
                     self.refusal = Some("it uses `?` inside a macro")
                 }
-                TokenTree::Ident(it) if among("return break continue mut", &it.to_string()) => {
+                TokenTree::Ident(it)
+                    if word_set!("return break continue mut").contains(&it.to_string()) =>
+                {
                     self.refusal = Some("it jumps or assigns inside a macro");
                 }
                 _ if is_member => self.members.push(token.to_string()),

@@ -13,7 +13,7 @@ use super::lookup::{self, is_bare};
 use super::memory::{Foreign, Nature, Value};
 use super::types::{Class, Kind, Member, RecordKind, Shape, impls};
 use super::{Failure, Lowered, Lowerer, refuse};
-use crate::builtins::{Property, among};
+use crate::builtins::Property;
 use crate::front::model::types;
 use crate::ir::{self, Atom, Decline, Detour, Expr, Hole, Invariant, Role, Stmt, replace_idents};
 use crate::syntax::{last_name, runtime};
@@ -157,12 +157,12 @@ fn may_take_slice_by_mut(member: &Member, name: &str) -> bool {
 
 /// Whether it is like `None`, `vec![]` or `Default::default()`.
 fn takes_its_type_from_around(expr: &syn::Expr) -> bool {
-    let is_open = |path: &syn::Path, names| is_bare(path) && among(names, &last_name(path));
+    let is_open = |path: &syn::Path, name| is_bare(path) && last_name(path) == name;
     match expr {
         syn::Expr::Path(it) => is_open(&it.path, "None"),
         syn::Expr::Macro(it) => it.mac.tokens.is_empty(),
         syn::Expr::Call(it) => {
-            matches!(&*it.func, syn::Expr::Path(it) if is_open(&it.path, "default new"))
+            matches!(&*it.func, syn::Expr::Path(it) if ["default", "new"].iter().any(|name| is_open(&it.path, *name)))
                 && it.args.is_empty()
         }
         _ => false,

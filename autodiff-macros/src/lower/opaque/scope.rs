@@ -1,7 +1,6 @@
 //! What the derivative's own code can name, and what stays the same throughout a call.
 
 use super::Code;
-use crate::builtins::among;
 use crate::emit::native_path;
 use crate::front::check::mentions;
 use crate::front::model::Item;
@@ -147,6 +146,7 @@ fn is_non_exhaustive(item: &Item) -> bool {
 
 /// Whether the name means the same in any module that does not define or import it.
 fn is_in_prelude(name: &str) -> bool {
-    const NAMES: &str = "Box Err None Ok Option Result Some String Vec char core std str";
-    among(NAMES, name) || ir::Ty::named(name).is_some()
+    let names =
+        crate::syntax::word_set!("Box Err None Ok Option Result Some String Vec char core std str");
+    names.contains(name) || ir::Ty::named(name).is_some()
 }

@@ -303,7 +303,9 @@ impl Lowerer {
                 _ => None,
             };
         }
-        if let Some(ty) = Ty::named(&names[0]).filter(|_| names.len() == 1) {
+        if let Some(ty) = Ty::named(&names[0]).filter(|_| names.len() == 1)
+            && context.scope.type_at(path).def().is_none()
+        {
             return Some(Shape::Scalar(ty));
         }
         let given = arguments(&path.segments.last()?.arguments).into_iter();

@@ -369,7 +369,7 @@ fn token_tree(input: ParseStream) -> syn::Result<TokenStream> {
     let (mut text, mut tokens) = (first.to_string(), vec![first]);
     while tokens.last().is_some_and(is_joint)
         && let Some((next, _)) = input.cursor().punct()
-        && operators.contains(&*format!("{text}{next}"))
+        && operators.contains(&format!("{text}{next}"))
     {
         text.push(next.as_char());
         tokens.push(input.parse()?);
