@@ -143,10 +143,15 @@ impl Flow {
     fn new(scope: ScopeId, has_bits: bool) -> Flow {
         let operators = "add sub mul div rem bitand bitor bitxor neg not".split(' ');
         let mut operators = operators.flat_map(names::definitions_named);
+        let takes_bits = |it: DefId| {
+            Form::Bits.is_given_by(it)
+                && calls::code(it)
+                    .is_some_and(|it| syntax::mentions(it.body, |word| BITS.contains(&word)))
+        };
         Flow {
             scope,
             has_bits,
-            has_bit_operator: has_bits && operators.any(|it| Form::Bits.is_given_by(it)),
+            has_bit_operator: has_bits && operators.any(takes_bits),
             variables: HashMap::new(),
             assigned: HashSet::new(),
             leaks: HashSet::new(),
