@@ -5,7 +5,7 @@ use super::calls::derivative::Results;
 use super::env::{Frame, Instance};
 use super::expr::Expressions;
 use super::lookup::{Meaning, meaning};
-use super::memory::{Access, Path, Value};
+use super::memory::{Access, Leaf, Path, Value};
 use super::opaque::assumed_numbers::AssumedNumbers;
 use super::opaque::{Code, Opaque, identifiers};
 use super::types::{RecordKind, Shape};
@@ -182,16 +182,12 @@ impl Lowerer {
         match shape {
             Shape::Scalar(_) => true,
             Shape::Seq(_, element) => self.is_plain(element),
-            Shape::Record(kind, fields) => {
-                let is_simple = match kind {
-                    RecordKind::Struct(it) => {
-                        it.item.marked
-                            && it.item.passive_fields.is_empty()
-                            && self.candidates("drop", shape).is_empty()
-                    }
-                    other => matches!(other, RecordKind::Tuple),
-                };
-                is_simple && fields.iter().all(|it| self.is_plain(it))
+            Shape::Record(RecordKind::Tuple, fields) => fields.iter().all(|it| self.is_plain(it)),
+            Shape::Record(RecordKind::Struct(it), fields) => {
+                it.item.marked
+                    && it.item.passive_fields.is_empty()
+                    && !self.has_member("drop", shape)
+                    && fields.iter().all(|it| self.is_plain(it))
             }
             _ => false,
         }
@@ -199,13 +195,12 @@ impl Lowerer {
 
     /// An active parameter may hold no floats where we cannot see them.
     fn ensure_understood(&mut self, param: &Param, path: &Path, shape: &Shape) -> Lowered<()> {
-        let leaves = self.leaves(path, shape);
-        let mut unseen = leaves
-            .iter()
-            .filter(|it| it.ty == Ty::Foreign && !it.is_passive);
-        if unseen
-            .all(|it| (it.spelling.as_ref()).is_some_and(|ty| holds_no_float(self.home, ty, 0)))
-        {
+        let is_understood = |it: &Leaf| {
+            it.ty != Ty::Foreign
+                || it.is_passive
+                || (it.spelling.as_ref()).is_some_and(|ty| holds_no_float(self.home, ty, 0))
+        };
+        if self.leaves(path, shape).iter().all(is_understood) {
             return Ok(());
         }
         let reason = format!(
@@ -251,23 +246,15 @@ impl Lowerer {
     }
 
     fn result(&mut self, derivative: &Derivative, results: Results) -> Lowered<TokenStream> {
-        let value = if derivative.output.value {
-            results.value
-        } else {
-            Value::unit()
-        };
+        let value = Some(results.value).filter(|_| derivative.output.value);
         let (tangent_count, width) = (results.tangents.len(), derivative.width);
-        let all = [value]
-            .into_iter()
-            .chain(results.tangents)
-            .chain(results.gradients.into_iter().flatten());
-        let mut codes = Vec::new();
-        for value in all {
-            if self.shape_of(&value).has_reference() {
-                return refuse("it returns a reference");
-            }
-            codes.push(self.built(value, Role::Plumbing)?);
-        }
+        let mut all = vec![value.unwrap_or_else(Value::unit)];
+        all.extend(results.tangents);
+        all.extend(results.gradients.into_iter().flatten());
+        let codes = self.each(all, |this, value| match this.shape_of(&value) {
+            shape if shape.has_reference() => refuse("it returns a reference"),
+            _ => this.built(value, Role::Plumbing),
+        })?;
         let (parts, holes) = Code::gather(codes);
         let (tangents, gradients) = parts[1..].split_at(tangent_count);
         let gradients: Vec<Vec<TokenStream>> = gradients.chunks(width).map(<[_]>::to_vec).collect();

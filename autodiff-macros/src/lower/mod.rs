@@ -23,6 +23,7 @@ use crate::front::model::Function;
 use crate::ir::{Atom, Block, Builder, Decline, Stmt, Symbols, Ty};
 use crate::names::ScopeId;
 use env::{Frame, Instance};
+use memory::Value;
 use std::rc::Rc;
 
 /// Beyond this, inlining costs more build time than it is worth.
@@ -32,6 +33,14 @@ const ZERO: Atom = Atom::Const(Ty::USIZE, 0);
 const ONE: Atom = Atom::Const(Ty::USIZE, 1);
 
 type Lowered<T> = Result<T, Failure>;
+
+/// What a method of the standard library gives. It is absent if there is no model of that call.
+type Modelled = Lowered<Option<Value>>;
+
+/// Lowering that has yet to be done, so that the callee can choose its block and its frame.
+pub trait Lower<T>: FnOnce(&mut Lowerer) -> Lowered<T> {}
+
+impl<T, F: FnOnce(&mut Lowerer) -> Lowered<T>> Lower<T> for F {}
 
 pub enum Failure {
     /// This expression is outside the core; one around it may still be passed through.
@@ -43,6 +52,10 @@ pub enum Failure {
 
 fn refuse<T>(reason: &str) -> Lowered<T> {
     Err(Failure::Outside(Decline::whole(reason)))
+}
+
+fn ensure(holds: bool, reason: &str) -> Lowered<()> {
+    if holds { Ok(()) } else { refuse(reason) }
 }
 
 fn unknown_type<T>() -> Lowered<T> {
@@ -90,14 +103,14 @@ impl Lowerer {
     }
 
     /// Collects the statements that `f` makes.
-    fn nested<T>(&mut self, f: impl FnOnce(&mut Self) -> Lowered<T>) -> Lowered<(Block, T)> {
+    fn nested<T>(&mut self, f: impl Lower<T>) -> Lowered<(Block, T)> {
         let outer = std::mem::take(&mut self.block);
         let result = f(self);
         let inner = std::mem::replace(&mut self.block, outer);
         Ok((inner, result?))
     }
 
-    fn in_frame<T>(&mut self, frame: Frame, f: impl FnOnce(&mut Self) -> Lowered<T>) -> Lowered<T> {
+    fn in_frame<T>(&mut self, frame: Frame, f: impl Lower<T>) -> Lowered<T> {
         let outer = std::mem::replace(&mut self.frame, frame);
         let result = f(self);
         self.frame = outer;
@@ -105,28 +118,24 @@ impl Lowerer {
     }
 
     /// Forgets the variables that `f` binds.
-    fn scoped<T>(&mut self, f: impl FnOnce(&mut Self) -> Lowered<T>) -> Lowered<T> {
+    fn scoped<T>(&mut self, f: impl Lower<T>) -> Lowered<T> {
         self.in_frame(self.frame.clone(), f)
     }
 
-    fn in_prologue<T>(
-        &mut self,
-        context: &Rc<Instance>,
-        f: impl FnOnce(&mut Self) -> Lowered<T>,
-    ) -> Lowered<T> {
+    fn in_prologue<T>(&mut self, context: &Rc<Instance>, f: impl Lower<T>) -> Lowered<T> {
         let (block, result) = self.nested(|this| this.in_frame(Frame::new(context.clone()), f))?;
         self.prologue.extend(block);
         Ok(result)
     }
 
     /// Runs `f` if the condition holds, and drops what it gives.
-    fn when<T>(&mut self, holds: Atom, f: impl FnOnce(&mut Self) -> Lowered<T>) -> Lowered<()> {
+    fn when<T>(&mut self, holds: Atom, f: impl Lower<T>) -> Lowered<()> {
         let (block, _) = self.nested(f)?;
         self.push(Stmt::If(holds, block, Block::new()));
         Ok(())
     }
 
-    fn unless<T>(&mut self, holds: Atom, f: impl FnOnce(&mut Self) -> Lowered<T>) -> Lowered<()> {
+    fn unless<T>(&mut self, holds: Atom, f: impl Lower<T>) -> Lowered<()> {
         let fails = self.out().not(holds);
         self.when(fails, f)
     }

@@ -1,6 +1,7 @@
 //! The variables that the closure of `gradient!` and its like captures, whose types are not written.
 
 use super::method::receiver_borrow;
+use crate::front::model::Function;
 use crate::ir::{Detour, Role};
 use crate::lower::env::Instance;
 use crate::lower::lookup::{Meaning, meaning};
@@ -16,10 +17,8 @@ use syn::{Expr, ExprMethodCall, ExprPath};
 
 /// Whether the text is the closure's own, which `hessian!` calls from a function around it.
 fn may_capture(context: &Instance) -> bool {
-    context.is_entry
-        || context
-            .function()
-            .is_some_and(|it| it.sig.ident == "__closure")
+    let is_closure = |it: &Rc<Function>| it.sig.ident == "__closure";
+    context.is_entry || context.function().is_some_and(is_closure)
 }
 
 impl Lowerer {
@@ -32,11 +31,9 @@ impl Lowerer {
             || matches!(meaning, Meaning::Outside(it) if it.len() == 1);
         let is_variable = !name.to_string().starts_with(char::is_uppercase);
         (is_free && is_variable && may_capture(&context) && self.can_name(name)).then_some(())?;
-        let may_change = may_write(context.function()?.body.as_ref()?, name);
-        let nature = if may_change {
-            Nature::Variable
-        } else {
-            Nature::Invariant
+        let nature = match may_write(context.function()?.body.as_ref()?, name) {
+            true => Nature::Variable,
+            false => Nature::Invariant,
         };
         Some(Value::Foreign(Foreign::named(name, nature)))
     }

@@ -1,11 +1,13 @@
-//! What a closure takes by value. It finds all else in the frame where it was written.
+//! Closures: their calls, and what they take by value. All else is found in the frame where they were written.
 
+use crate::lower::env::Jump;
 use crate::lower::memory::{Closure, Value};
 use crate::lower::opaque::{Mention, Mentions};
-use crate::lower::types::Common;
-use crate::lower::{Lowered, Lowerer, refuse};
+use crate::lower::types::{Common, Shape};
+use crate::lower::{Lowered, Lowerer, ensure, refuse};
+use std::iter::zip;
 use std::rc::Rc;
-use syn::Ident;
+use syn::{Ident, ReturnType};
 
 impl Lowerer {
     pub fn closure(&mut self, it: &syn::ExprClosure) -> Lowered<Value> {
@@ -22,6 +24,27 @@ impl Lowerer {
 
     pub fn copied_closure(&mut self, closure: &Closure) -> Lowered<Value> {
         self.moved_into(closure.clone(), |name| closure.state.contains(name))
+    }
+
+    pub fn call_closure(&mut self, it: &Closure, args: Vec<Value>, hint: &Shape) -> Lowered<Value> {
+        it.check_captures()?;
+        let inputs = args.iter().map(|it| self.shape_of(it)).collect();
+        self.agree_with(&it.inputs, Shape::tuple(inputs));
+        let mut frame = it.frame.clone();
+        frame.targets.clear();
+        self.in_frame(frame, |this| {
+            let declared = match &it.syntax.output {
+                ReturnType::Type(_, ty) => Some(this.shape(ty)),
+                ReturnType::Default => None,
+            };
+            let hint = declared.as_ref().unwrap_or(hint);
+            let value = this.with_target(Jump::Return, None, hint, |this, _| {
+                zip(&it.syntax.inputs, args).try_for_each(|(param, arg)| this.bind(param, arg))?;
+                this.operand(&it.syntax.body, hint)
+            })?;
+            this.agree_with(&it.output, this.shape_of(&value));
+            this.conform(value, &declared.unwrap_or(Shape::Unknown))
+        })
     }
 
     /// The closure with its own copies of the variables that it takes, if they can change.
@@ -80,16 +103,13 @@ impl Lowerer {
 
 impl Closure {
     /// Even without `move` a closure takes what it uses up, and the variable may then get a new value.
-    pub fn check_captures(&self) -> Lowered<()> {
+    fn check_captures(&self) -> Lowered<()> {
         let is_unchanged = |(name, count): &(Ident, usize)| {
             (self.frame.assignments(name)).is_none_or(|it| it.get() == *count)
         };
-        match self.watched.iter().all(is_unchanged) {
-            true => Ok(()),
-            false => refuse(
-                "a variable is assigned between the making and the call of a closure that uses it",
-            ),
-        }
+        let reason =
+            "a variable is assigned between the making and the call of a closure that uses it";
+        ensure(self.watched.iter().all(is_unchanged), reason)
     }
 }
 

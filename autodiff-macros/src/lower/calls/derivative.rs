@@ -43,23 +43,20 @@ impl Lowerer {
             this.calls.order += 1;
             let value = this.primal(derivative, context, args);
             this.calls.order -= 1;
-            let value = value?;
-            let value = match derivative.output.active && value.is_foreign() && !seeds.is_empty() {
-                true => this.conform(value, &this.shape_of(&seeds[0]))?,
-                false => value,
-            };
-            if !seeds.is_empty() {
+            let mut value = value?;
+            if let [seed, ..] = seeds {
+                if derivative.output.active && value.is_foreign() {
+                    value = this.conform(value, &this.shape_of(seed))?;
+                }
                 let all = [std::slice::from_ref(&value), seeds].concat();
-                this.each_float(all, &mut |this, leaves| this.seed(leaves))?;
+                this.each_float(all, &mut Self::seed)?;
             }
             this.assign(&home, value)
         })?;
-        let has_tangents = derivative.mode == Mode::Forward && derivative.output.active;
-        let tangents = if has_tangents {
-            self.mirrored(&home, width, true, &mut shadowed)?
-        } else {
-            Vec::new()
-        };
+        let mut tangents = Vec::new();
+        if derivative.mode == Mode::Forward && derivative.output.active {
+            tangents = self.mirrored(&home, width, true, &mut shadowed)?;
+        }
         let region = Region {
             mode: derivative.mode,
             width,
@@ -196,7 +193,6 @@ impl Lowerer {
         f: &mut dyn FnMut(&mut Self, Vec<Value>) -> Lowered<()>,
     ) -> Lowered<()> {
         let values: Vec<Value> = values.into_iter().map(|it| self.peeled(it)).collect();
-
         match (&values[0], self.shape_of(&values[0])) {
             (Value::Never, _) => Ok(()),
             (_, Shape::Scalar(ty)) if self.is_float(ty)? => f(self, values),
@@ -301,17 +297,15 @@ impl Lowerer {
             }
         }
         for mut lanes in results.gradients {
-            parts.push(if lanes.len() == 1 {
-                lanes.remove(0)
-            } else {
-                self.array_of(lanes)?
+            parts.push(match lanes.len() {
+                1 => lanes.remove(0),
+                _ => self.array_of(lanes)?,
             });
         }
-        Ok(if parts.len() == 1 {
-            parts.remove(0)
-        } else {
-            Value::tuple(parts)
-        })
+        match parts.len() {
+            1 => Ok(parts.remove(0)),
+            _ => Ok(Value::tuple(parts)),
+        }
     }
 
     fn array_of(&mut self, values: Vec<Value>) -> Lowered<Value> {

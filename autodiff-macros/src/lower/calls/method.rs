@@ -1,6 +1,6 @@
 //! Method calls.
 
-use super::{Arg, Call};
+use super::{Arg, Call, blame};
 use crate::builtins::{Property, among};
 use crate::front::model::types;
 use crate::ir::{Detour, Op, Primitive, Role, Ty};
@@ -41,22 +41,30 @@ impl Lowerer {
         if let Some(typed) = self.captured_receiver(it, &receiver)? {
             receiver = typed;
         }
-        match self.peeled(receiver.clone()) {
-            Value::Foreign(_) if Property::Iterates.holds_for(&name) => {
-                self.block.truncate(start);
-                let source = self.scoped(|this| {
-                    let mut it = it.clone();
-                    this.keep_temporary(&mut it.receiver)?;
-                    this.verbatim(&Expr::MethodCall(it), &Shape::Unknown, Role::Opaque)
-                })?;
-                let is_view = name != "into_iter" && !impls::may_be_declared(&name, self.home);
-                Ok(Value::Iter(Iter::unopened(source, is_view)))
-            }
-            Value::Foreign(Foreign { ty: Some(ty), .. })
-                if self.method_of_whole(&ty, &name).is_some() =>
-            {
-                self.call_on_whole(receiver, &ty, &name, call)
-            }
+        let value = self.peeled(receiver.clone());
+        if value.is_foreign() && Property::Iterates.holds_for(&name) {
+            self.block.truncate(start);
+            let source = self.scoped(|this| {
+                let mut it = it.clone();
+                this.keep_temporary(&mut it.receiver)?;
+                this.verbatim(&Expr::MethodCall(it), &Shape::Unknown, Role::Opaque)
+            })?;
+            let is_view = name != "into_iter" && !impls::may_be_declared(&name, self.home);
+            return Ok(Value::Iter(Iter::unopened(source, is_view)));
+        }
+        if let Value::Foreign(Foreign { ty: Some(ty), .. }) = &value
+            && let Some(member) = self.method_of_whole(ty, &name)
+        {
+            // The value stays with rustc, and the method's body is inlined around it.
+            let mut context = Instance::new(member.scope);
+            let owner = Shape::Foreign(Some(ty.clone()));
+            context.generics.insert("Self".into(), owner);
+            context.member = Some(member.clone());
+            let this = self.peeled(receiver).borrowed(receiver_borrow(&member));
+            call.args.insert(0, Arg::Value(this));
+            return self.call_member(vec![(member, context)], call);
+        }
+        match value {
             // It can only be a float if it takes one of ours in a float's method, for the result.
             Value::Foreign(_)
                 if Primitive::named(&name).is_none()
@@ -65,10 +73,8 @@ impl Lowerer {
                     || self.is_left_to_rustc(it) =>
             {
                 let refusal = refuse("the type of this receiver is outside the numeric core");
-                match self.is_capture(&it.receiver) {
-                    true => super::blame(Some(Detour::Receiver(name)), refusal),
-                    false => refusal,
-                }
+                let is_capture = self.is_capture(&it.receiver);
+                blame(is_capture.then_some(Detour::Receiver(name)), refusal)
             }
             Value::Foreign(mut foreign) => {
                 // It may be a `&mut` to a number, which has changed since it was made.
@@ -118,26 +124,6 @@ impl Lowerer {
         let [member] = <[Member; 1]>::try_from(members).ok()?;
         let is_plain = member.is_inherent() && member.item.is_some();
         (is_plain && receiver_borrow(&member) != Some(true)).then_some(member)
-    }
-
-    /// The value stays with rustc, and the method's body is inlined around it.
-    fn call_on_whole(
-        &mut self,
-        receiver: Value,
-        ty: &Rc<Type>,
-        name: &str,
-        mut call: Call,
-    ) -> Lowered<Value> {
-        let Some(member) = self.method_of_whole(ty, name) else {
-            return unknown();
-        };
-        let (value, mut context) = (self.peeled(receiver), Instance::new(member.scope));
-        let this = value.borrowed(receiver_borrow(&member).map(|_| false));
-        call.args.insert(0, Arg::Value(this));
-        let owner = Shape::Foreign(Some(ty.clone()));
-        context.generics.insert("Self".into(), owner);
-        context.member = Some(member.clone());
-        self.call_member(vec![(member, context)], call)
     }
 
     /// Gives a name to the temporary that a place lies in, so that a borrow can outlive the expression.
@@ -252,16 +238,15 @@ impl Lowerer {
             },
             _ => None,
         };
-        if builtin.is_none() {
-            self.block.truncate(start);
-        }
         match builtin {
             Some(_) if self.may_be_hidden(&receiver, &value, name) => {
                 refuse(&format!("a trait may hide the standard `{name}`"))
             }
             Some(result) => Ok(result),
-            None if value.is_foreign() => unknown(),
-            None => self.own_method(receiver, value, name, call),
+            None => {
+                self.block.truncate(start);
+                self.own_method(receiver, value, name, call)
+            }
         }
     }
 
@@ -273,6 +258,9 @@ impl Lowerer {
         mut call: Call,
     ) -> Lowered<Value> {
         let shape = self.shape_of(&value);
+        if value.is_foreign() {
+            return unknown();
+        }
         if shape.is_unknown() {
             return refuse(&format!("`{name}` is outside the numeric core"));
         }
@@ -299,13 +287,11 @@ impl Lowerer {
         let (borrow, chosen) = (receiver_borrow(&candidates[0].0), &candidates[0].0);
         // Bounds are not checked, so nothing else may be able to take the call.
         let mut later = found.clone().flat_map(|it| it.1);
-        if chosen.has_bounds()
+        let may_not_apply = chosen.has_bounds()
             && !chosen.is_inherent()
-            && (later.any(|it| it.0.block != chosen.block) || self.has_member("deref", &shape))
-        {
-            return refuse("this method is ambiguous");
-        }
-        if candidates.iter().any(|it| receiver_borrow(&it.0) != borrow)
+            && (later.any(|it| it.0.block != chosen.block) || self.has_member("deref", &shape));
+        if may_not_apply
+            || candidates.iter().any(|it| receiver_borrow(&it.0) != borrow)
             || is_borrowed && position == 0 && found.next().is_some_and(|it| it.0 == 1)
         {
             return refuse("this method is ambiguous");

@@ -8,7 +8,7 @@ pub mod method;
 pub mod recursion;
 pub mod twins;
 
-use super::env::{Instance, Jump};
+use super::env::Instance;
 use super::expr::peel;
 use super::lookup::{Meaning, full_path, is_as_written, meaning};
 use super::memory::Value;
@@ -20,6 +20,7 @@ use crate::front::check::mentions;
 use crate::front::model::{Item, types};
 use crate::ir::{Atom, Detour, Ty};
 use crate::names::{Namespace, ScopeId};
+use crate::syntax::last_name;
 use method::unknown;
 use quote::{ToTokens, quote};
 use std::iter::zip;
@@ -131,40 +132,20 @@ impl Lowerer {
                 this.call_path(&named.0, Call::of(values, call.hint))
             }),
             Value::Closure(closure) if closure.syntax.inputs.len() == values.len() => {
-                closure.check_captures()?;
-                let inputs = values.iter().map(|it| self.shape_of(it)).collect();
-                self.agree_with(&closure.inputs, Shape::tuple(inputs));
-                let mut frame = closure.frame.clone();
-                frame.targets.clear();
-                self.in_frame(frame, |this| {
-                    let declared = match &closure.syntax.output {
-                        syn::ReturnType::Type(_, ty) => this.shape(ty),
-                        syn::ReturnType::Default => call.hint.clone(),
-                    };
-                    let value = this.with_target(Jump::Return, None, &declared, |this, _| {
-                        (closure.syntax.inputs.iter().zip(values))
-                            .try_for_each(|(pattern, value)| this.bind(pattern, value))?;
-                        this.operand(&closure.syntax.body, &declared)
-                    })?;
-                    this.agree_with(&closure.output, this.shape_of(&value));
-                    match closure.syntax.output {
-                        syn::ReturnType::Type(..) => this.conform(value, &declared),
-                        syn::ReturnType::Default => Ok(value),
-                    }
-                })
+                self.call_closure(&closure, values, call.hint)
             }
             _ => unknown(),
         }
     }
 
     pub fn call_path(&mut self, path: &ExprPath, mut call: Call) -> Lowered<Value> {
-        let (context, names) = (self.context(), crate::syntax::names(&path.path));
+        let (context, name) = (self.context(), last_name(&path.path));
         let last = path.path.segments.last();
         let given = last.into_iter().flat_map(|it| arguments(&it.arguments));
         call.generics = given.map(|it| self.argument(&context, it)).collect();
-        let name = &names[names.len() - 1];
+
         if let Some(owner) = self.qualifier(path) {
-            return self.call_associated(path, &owner, name, call);
+            return self.call_associated(path, &owner, call);
         }
         let unseen = Detour::Unseen(context.scope.module(), (&path.path).into());
         let is_asked = self.calls.detours.contains(&unseen);
@@ -183,11 +164,9 @@ impl Lowerer {
                 self.call_unseen(&path.path, unseen, call)
             }
             Meaning::Unknown if is_asked => self.call_unseen(&path.path, unseen, call),
-            Meaning::Outside(outside) if name.starts_with(char::is_uppercase) && name != "Self" => {
-                self.call_standard(&outside, call)
-            }
             Meaning::Outside(outside) if name != "Self" => {
-                blame(Some(unseen), self.call_standard(&outside, call))
+                let detour = (!name.starts_with(char::is_uppercase)).then_some(unseen);
+                blame(detour, self.call_standard(&outside, call))
             }
             _ => {
                 let Some(shape) = self.named_shape(&path.path).filter(has_constructor) else {
@@ -205,12 +184,11 @@ impl Lowerer {
     fn have_rustc_confirm(&mut self, path: &ExprPath, item: &Item, scope: ScopeId) {
         let context = self.context();
         let is_concrete =
-            |it: &&Signature| it.generics.params.is_empty() && !mentions(&it.inputs, "impl");
-        if signature(item).filter(is_concrete).is_none() {
-            return;
-        }
+            |it: &Signature| it.generics.params.is_empty() && !mentions(&it.inputs, "impl");
+
         let is_own = path.path.get_ident().is_some() && scope.module() == context.scope.module();
-        if !is_own
+        if signature(item).is_some_and(is_concrete)
+            && !is_own
             && self.can_name(path)
             && let Some(full) = full_path(context.scope, &path.path, self.home)
         {
@@ -320,19 +298,18 @@ impl Lowerer {
             Shape::Discarded if !self.calls.insists => &Shape::Unknown,
             known => known,
         };
-        let mut args = Vec::new();
-        for arg in &call.args {
-            let value = self.arg(arg, &Shape::Unknown)?;
+        let args = self.each(&call.args, |this, arg| {
+            let value = this.arg(arg, &Shape::Unknown)?;
             // A bare literal has no type but the one that the callee would give it.
-            if let (Shape::Scalar(ty), true) = (self.shape_of(&value), self.calls.insists)
-                && self.types.is_float(ty)
-                && self.types.may_unify(ty, Ty::F64)
+            if let (Shape::Scalar(ty), true) = (this.shape_of(&value), this.calls.insists)
+                && this.types.is_float(ty)
+                && this.types.may_unify(ty, Ty::F64)
             {
-                self.unify(ty, Ty::F64)?;
+                this.unify(ty, Ty::F64)?;
             }
-            let shape = self.shape_of(&value);
-            args.push((value, Some(shape)));
-        }
+            let shape = this.shape_of(&value);
+            Ok((value, Some(shape)))
+        })?;
         self.writing_back(|this| this.through_twin(Callee::Unseen(path), args, result, false))
     }
 

@@ -6,9 +6,9 @@
 
 use crate::front::model::RuleGroup;
 use crate::ir::{Atom, Decline, Foreign, Hole, Mem, Op, Place, Role, Storage, Ty};
-use crate::lower::memory::{Access, Seq, Value};
+use crate::lower::memory::{Access, Value};
 use crate::lower::opaque::Code;
-use crate::lower::types::{Kind, RecordKind, Shape};
+use crate::lower::types::{RecordKind, Shape};
 use crate::lower::{Lowered, Lowerer, ONE, ZERO, refuse};
 use crate::syntax::{local, runtime};
 use proc_macro2::{Ident, TokenStream};
@@ -164,21 +164,15 @@ impl Lowerer {
         };
         Ok(match callee {
             Callee::Function(path) | Callee::Unseen(path) if !self.can_name(path) => {
-                match self.routed(path) {
-                    Some(path) => function(&path),
-                    None => {
-                        return refuse(
-                            "this function cannot be named from the derivative's module",
-                        );
-                    }
-                }
+                let reason = "this function cannot be named from the derivative's module";
+                function(&self.routed(path).map_or_else(|| refuse(reason), Ok)?)
             }
             Callee::Function(path) => function(path),
             Callee::Unseen(path) => {
-                let shapes = args
-                    .iter()
-                    .map(|it| it.1.as_ref().unwrap_or(&Shape::Unknown));
-                let (types, result) = (self.each(shapes, Self::form)?, self.form(result)?);
+                let types = self.each(args, |this, (_, shape)| {
+                    shape.as_ref().map_or_else(outside, |it| this.form(it))
+                })?;
+                let result = self.form(result)?;
                 let names = Vec::from_iter((0..args.len()).map(|it| local(&format!("given{it}"))));
                 let closure = quote!(|#(#names: #types),*| -> #result { #path(#(#names),*) });
                 let lifted = twins.closure(&syn::parse2(closure).or_else(|_| outside())?);
@@ -259,12 +253,11 @@ impl Lowerer {
                     crossing.changed.push(value);
                 }
                 let argument = match borrow {
-                    None => quote!(#held),
-                    Some(false) if is_direct => quote!(#held),
-                    Some(false) => shared,
                     Some(true) => {
                         quote!(::core::borrow::BorrowMut::<#lifted>::borrow_mut(&mut #held))
                     }
+                    Some(false) if !is_direct => shared,
+                    _ => quote!(#held),
                 };
                 let copy = (borrow != Some(false))
                     .then(|| quote!(let mut #held = #private::call_site::Point::copy(#held);));
@@ -301,7 +294,7 @@ impl Lowerer {
 
     /// A buffer of the value's floats, in the order that the runtime visits them.
     fn flattened(&mut self, value: &Value) -> Lowered<(Mem, Atom)> {
-        let flat: Seq = self.new_seq(Kind::Vec, None, Shape::Scalar(Ty::F64));
+        let flat = self.new_vec(&Shape::Scalar(Ty::F64));
         self.nested(|this| this.element(&flat, ZERO))?;
         self.each_float(vec![value.clone()], &mut |this, mut leaves| {
             let float = this.scalar(leaves.remove(0))?;

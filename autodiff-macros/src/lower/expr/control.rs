@@ -7,20 +7,19 @@ use crate::lower::env::{Frame, Jump, Target};
 use crate::lower::memory::{Access, Foreign, Late, Nature, Value};
 use crate::lower::opaque::{is_plain_place, root};
 use crate::lower::types::Shape;
-use crate::lower::{Failure, Lowered, Lowerer, refuse, unknown_type};
+use crate::lower::{Failure, Lower, Lowered, Lowerer, ensure, refuse, unknown_type};
 use quote::quote;
 use std::rc::Rc;
 use syn::{Arm, BinOp, Expr, ExprMatch, Label, Lifetime, Local, Pat, Stmt};
 
+/// The code that a condition or a pattern guards.
+type Body<'a> = dyn FnMut(&mut Lowerer) -> Lowered<()> + 'a;
+
 impl Lowerer {
     pub fn block(&mut self, block: &syn::Block, hint: &Shape) -> Lowered<Value> {
-        let items = block.stmts.iter().filter_map(|stmt| match stmt {
-            Stmt::Item(item) => Some(item),
-            _ => None,
-        });
-        let (items, mut frame) = (Vec::from_iter(items), self.frame.clone());
-        if !items.is_empty() {
-            let mut names = items.iter().filter_map(|it| value_name(it));
+        let mut frame = self.frame.clone();
+        if block.stmts.iter().any(|it| matches!(it, Stmt::Item(_))) {
+            let mut names = block.stmts.iter().filter_map(value_name);
             if let Some(name) = names.find(|it| frame.variable(it).is_some()) {
                 let reason = "this item hides a variable of the same name";
                 return Err(Failure::Limit(Decline::at(name.span(), reason)));
@@ -33,11 +32,7 @@ impl Lowerer {
     }
 
     /// Drops the foreign variables that `lower` makes, such as locks, where its code ends.
-    pub fn enclosed(
-        &mut self,
-        hint: &Shape,
-        lower: impl FnOnce(&mut Self) -> Lowered<Value>,
-    ) -> Lowered<Value> {
+    pub fn enclosed(&mut self, hint: &Shape, lower: impl Lower<Value>) -> Lowered<Value> {
         let before = self.expressions.foreign_variables;
         let (stmts, value) = self.nested(lower)?;
         if self.expressions.foreign_variables > before
@@ -153,12 +148,9 @@ impl Lowerer {
         Ok(Value::unit())
     }
 
-    fn scrutinee_for<'a>(
-        &mut self,
-        patterns: impl IntoIterator<Item = &'a Pat>,
-        expr: &Expr,
-    ) -> Lowered<Value> {
-        match patterns.into_iter().any(has_ref_mut) {
+    /// `changing` says whether a pattern has a `ref mut`.
+    fn scrutinee_for(&mut self, expr: &Expr, changing: bool) -> Lowered<Value> {
+        match changing {
             true => self.place(expr, true, &Shape::Unknown),
             false => self.scrutinee(expr, &Shape::Unknown),
         }
@@ -186,8 +178,8 @@ impl Lowerer {
         &mut self,
         condition: Atom,
         hint: &Shape,
-        then: impl FnOnce(&mut Self) -> Lowered<Value>,
-        otherwise: impl FnOnce(&mut Self) -> Lowered<Value>,
+        then: impl Lower<Value>,
+        otherwise: impl Lower<Value>,
     ) -> Lowered<Value> {
         let then = self.nested(|this| this.scoped(then))?;
         let otherwise = self.nested(|this| this.scoped(otherwise))?;
@@ -216,7 +208,6 @@ impl Lowerer {
             self.block.extend(then.0.into_iter().chain(otherwise.0));
             return Ok(Value::Scalar(self.out().select(condition, first, second)));
         }
-
         for (block, value) in [&mut then, &mut otherwise] {
             if let Value::Ref { to, .. } = value {
                 self.extend_temporary(block, to)?;
@@ -245,11 +236,7 @@ impl Lowerer {
     }
 
     pub fn conditional(&mut self, it: &syn::ExprIf, hint: &Shape) -> Lowered<Value> {
-        let hint = if it.else_branch.is_some() {
-            hint
-        } else {
-            &Shape::Discarded
-        };
+        let hint = it.else_branch.as_ref().map_or(&Shape::Discarded, |_| hint);
         let otherwise = |this: &mut Self| match &it.else_branch {
             Some((_, expr)) => this.operand(expr, hint),
             None => Ok(Value::unit()),
@@ -269,15 +256,11 @@ impl Lowerer {
     }
 
     /// Runs `then` if all the conditions hold, with the variables of their `let`s in scope.
-    pub fn if_holds(
-        &mut self,
-        conditions: &[&Expr],
-        then: &mut dyn FnMut(&mut Self) -> Lowered<()>,
-    ) -> Lowered<()> {
+    pub fn if_holds(&mut self, conditions: &[&Expr], then: &mut Body) -> Lowered<()> {
         match conditions.split_first() {
             None => then(self),
             Some((Expr::Let(it), rest)) => {
-                let value = self.scrutinee_for([&*it.pat], &it.expr)?;
+                let value = self.scrutinee_for(&it.expr, has_ref_mut(&it.pat))?;
                 self.if_matches(&it.pat, value, &mut |this| this.if_holds(rest, then))
             }
             Some((first, rest)) => {
@@ -287,20 +270,12 @@ impl Lowerer {
         }
     }
 
-    fn if_matches(
-        &mut self,
-        pattern: &Pat,
-        value: Value,
-        then: &mut dyn FnMut(&mut Self) -> Lowered<()>,
-    ) -> Lowered<()> {
+    fn if_matches(&mut self, pattern: &Pat, value: Value, then: &mut Body) -> Lowered<()> {
         if let Pat::Guard(it) = pattern {
             let may_move = matches!(&value, Value::Foreign(it) if it.nature != Nature::Shared)
                 && self.setting(&value).is_none();
-            if may_move && !binds_nothing(&it.pat) {
-                return refuse(
-                    "a guard on a pattern of an unmarked type is outside the numeric core",
-                );
-            }
+            let reason = "a guard on a pattern of an unmarked type is outside the numeric core";
+            ensure(!may_move || binds_nothing(&it.pat), reason)?;
             return self.if_matches(&it.pat, value, &mut |this| {
                 this.if_holds(&conjuncts(&it.guard), then)
             });
@@ -315,7 +290,8 @@ impl Lowerer {
     }
 
     pub fn matching(&mut self, it: &ExprMatch, hint: &Shape) -> Lowered<Value> {
-        let value = self.scrutinee_for(it.arms.iter().map(|arm| &arm.pat), &it.expr)?;
+        let changing = it.arms.iter().any(|arm| has_ref_mut(&arm.pat));
+        let value = self.scrutinee_for(&it.expr, changing)?;
         let arms = self.possible_arms(&it.arms, &value)?;
         let Some((last, arms)) = arms.split_last() else {
             return refuse("this `match` has no arms");
@@ -450,11 +426,11 @@ impl Lowerer {
     }
 }
 
-fn value_name(item: &syn::Item) -> Option<&syn::Ident> {
-    match item {
-        syn::Item::Fn(it) => Some(&it.sig.ident),
-        syn::Item::Const(it) => Some(&it.ident),
-        syn::Item::Static(it) => Some(&it.ident),
+fn value_name(stmt: &Stmt) -> Option<&syn::Ident> {
+    match stmt {
+        Stmt::Item(syn::Item::Fn(it)) => Some(&it.sig.ident),
+        Stmt::Item(syn::Item::Const(it)) => Some(&it.ident),
+        Stmt::Item(syn::Item::Static(it)) => Some(&it.ident),
         _ => None,
     }
 }

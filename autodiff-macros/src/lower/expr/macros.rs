@@ -33,7 +33,6 @@ impl Lowerer {
             }
             _ => return refuse("this macro's expansion cannot be seen"),
         }
-
         match name {
             "vec" => self.vector(call, hint),
             "matches" => {
@@ -131,17 +130,16 @@ impl Lowerer {
             _ => return refuse("this assertion has no condition"),
         };
         let holds = self.scalar_expr(&condition, Ty::Bool)?;
-        let prefix = sense.map_or_else(String::new, |it| {
-            format!("assertion `left {it} right` failed: ")
-        });
+        let failure = sense.map(|it| format!("assertion `left {it} right` failed: "));
         let literal = match message {
             [only] => string_literal(only),
             _ => None,
         };
         let text = match (message, literal) {
-            ([], _) if prefix.is_empty() => format!("assertion failed: {}", quote!(#condition)),
-            ([], _) => format!("{prefix}{}", quote!(#condition)),
-            (_, Some(text)) if !text.contains(['{', '}']) => prefix + &text,
+            ([], _) => {
+                failure.unwrap_or("assertion failed: ".into()) + &quote!(#condition).to_string()
+            }
+            (_, Some(text)) if !text.contains(['{', '}']) => failure.unwrap_or_default() + &text,
             _ => {
                 let panic = parse_quote!(::core::panic!(#(#message),*));
                 return self.unless(holds, |this| this.macro_call(&panic, &Shape::Discarded));

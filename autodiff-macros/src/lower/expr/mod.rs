@@ -17,7 +17,7 @@ use super::env::{Instance, Jump};
 use super::memory::{Nature, Value};
 use super::opaque::is_plain_place;
 use super::types::{Class, Kind, RecordKind, Shape, parameters};
-use super::{Failure, Lowered, Lowerer, MOST_VARIABLES, refuse, unknown_type};
+use super::{Failure, Lower, Lowered, Lowerer, MOST_VARIABLES, refuse, unknown_type};
 use crate::front::model::{Function, Item, Other};
 use crate::ir::{self, Atom, Decline, Op, Role, Ty};
 use std::iter::zip;
@@ -91,7 +91,7 @@ impl Lowerer {
         &mut self,
         expr: &Expr,
         hint: &Shape,
-        lower: impl FnOnce(&mut Self) -> Lowered<Value>,
+        lower: impl Lower<Value>,
     ) -> Lowered<Value> {
         let most = self.expressions.most_variables.unwrap_or(MOST_VARIABLES);
         if self.symbols.vars.len() > most || self.expressions.depth > DEEPEST {
@@ -180,11 +180,9 @@ impl Lowerer {
             Expr::Range(it) => self.range(it),
             Expr::Struct(it) => self.struct_literal(it, hint),
             Expr::Closure(it) => self.closure(it),
-            Expr::Call(it) => self
-                .call(it, hint)
-                .map(|it| self.with_tie_decided(expr, it)),
+            Expr::Call(it) => self.call(it, hint).map(|it| self.decide_tie(expr, it)),
             Expr::MethodCall(it) => {
-                (self.method_call(it, hint)).map(|it| self.with_tie_decided(expr, it))
+                (self.method_call(it, hint)).map(|it| self.decide_tie(expr, it))
             }
             Expr::Macro(it) => self.macro_call(&it.mac, hint),
             Expr::Block(it) => self.labelled(it, hint),
@@ -244,20 +242,19 @@ impl Lowerer {
         let is_variable = matches!(peel(base), Expr::Path(_));
         let base = self.place(base, changing, &Shape::Unknown)?;
         if let Expr::Unary(_) = expr {
-            return match self.settled(base) {
-                Value::Ref { to, .. } => Ok(*to),
-                record @ Value::Record(_) => match self.deref_target(&record, changing)? {
-                    Some(target) => Ok(target),
-                    None => refuse("this pointer type is outside the numeric core"),
-                },
+            let target = match self.settled(base) {
+                Value::Ref { to, .. } => Some(*to),
+                record @ Value::Record(_) => self.deref_target(&record, changing)?,
                 // A temporary may be a guard, which must not outlive its expression.
                 Value::Foreign(it)
                     if is_variable && !changing && it.nature != Nature::Borrowing =>
                 {
-                    Ok(Value::Foreign(it.dereferenced()))
+                    Some(Value::Foreign(it.dereferenced()))
                 }
-                _ => refuse("this pointer type is outside the numeric core"),
+                _ => None,
             };
+            let reason = "this pointer type is outside the numeric core";
+            return target.map_or_else(|| refuse(reason), Ok);
         }
         let mut base = self.peeled(base);
         while !self.has_part(&base, expr)
@@ -344,15 +341,9 @@ impl Lowerer {
         self.sequence_of(kind, values, shape)
     }
 
-    pub fn repeated(
-        &mut self,
-        kind: Kind,
-        element: Value,
-        count: Atom,
-        hint: &Shape,
-    ) -> Lowered<Value> {
-        self.ensure_plain_clone(&self.shape_of(&element))?;
-        self.tabulate(kind, count, hint.element(), |_, _| Ok(element.clone()))
+    pub fn repeated(&mut self, kind: Kind, item: Value, len: Atom, hint: &Shape) -> Lowered<Value> {
+        self.ensure_plain_clone(&self.shape_of(&item))?;
+        self.tabulate(kind, len, hint.element(), |_, _| Ok(item.clone()))
     }
 
     fn range(&mut self, it: &syn::ExprRange) -> Lowered<Value> {
@@ -410,14 +401,13 @@ impl Lowerer {
             Shape::Record(..) if self.fits(&it, hint) => hint.clone(),
             _ => it,
         });
-        let Some(Shape::Record(RecordKind::Struct(it), fields)) = shape else {
+        let Some(whole @ Shape::Record(kind @ RecordKind::Struct(it), fields)) = &shape else {
             return unknown_type();
         };
-        let whole = Shape::Record(RecordKind::Struct(it.clone()), fields.clone());
-        if !it.item.marked || self.has_member("drop", &whole) {
+        if !it.item.marked || self.has_member("drop", whole) {
             return refuse("this struct is unmarked, or has a destructor");
         }
-        Ok((RecordKind::Struct(it), fields))
+        Ok((kind.clone(), fields.clone()))
     }
 
     pub fn construct(

@@ -6,9 +6,10 @@ use crate::ir::{Atom, Comparison, Effects, Float, Op, Order, Stmt, Ty};
 use crate::lower::memory::Value;
 use crate::lower::opaque::{identifiers, is_compound_assignment, root};
 use crate::lower::types::{Member, Shape};
-use crate::lower::{Failure, Lowered, Lowerer, refuse, unknown_type};
+use crate::lower::{Failure, Lowered, Lowerer, ensure, refuse, unknown_type};
 use crate::syntax::last_name;
 use quote::ToTokens;
+use std::iter::zip;
 use syn::visit::{self, Visit};
 use syn::{BinOp, Expr, ExprBinary, ExprUnary, Ident, UnOp};
 
@@ -54,20 +55,19 @@ fn constructors_behind(expr: &Expr, body: &syn::Block) -> Vec<Ident> {
         let path = match peel(expr) {
             Expr::Path(it) => &it.path,
             Expr::Struct(it) => &it.path,
-            other => {
-                match other {
-                    Expr::Binary(it) => pending.extend([&*it.left, &*it.right]),
-                    Expr::Unary(it) => pending.push(&it.expr),
-                    Expr::Call(call) => match &*call.func {
-                        Expr::Path(it) if is_constructor(last_name(&it.path)) => {
-                            pending.push(&call.func)
-                        }
-                        _ => {}
-                    },
-                    _ => {}
-                }
+            Expr::Call(call) => match &*call.func {
+                Expr::Path(it) if is_constructor(last_name(&it.path)) => &it.path,
+                _ => continue,
+            },
+            Expr::Binary(it) => {
+                pending.extend([&*it.left, &*it.right]);
                 continue;
             }
+            Expr::Unary(it) => {
+                pending.push(&it.expr);
+                continue;
+            }
+            _ => continue,
         };
         if let Some(name) = path.get_ident().filter(|name| !names.contains(*name)) {
             let mut values = Values(name, Vec::new());
@@ -251,13 +251,10 @@ impl Lowerer {
         let is_number = !self.is_struct(&right) && !right.is_reference();
         // rustc takes the place first where the number's type is a parameter, which shapes do not show.
         let is_variable = matches!(peel(&it.left), Expr::Path(_));
-        if self.frame.context.has_bounds()
-            && !is_variable
-            && (value_acts || self.has_effects_since(middle))
-        {
-            return refuse(
-                "the order of this assignment's sides depends on whether their type is generic",
-            );
+        if self.frame.context.has_bounds() && !is_variable {
+            let reason =
+                "the order of this assignment's sides depends on whether their type is generic";
+            ensure(!value_acts && !self.has_effects_since(middle), reason)?;
         }
         let (left, right) = match self.settled(left) {
             slot @ Value::Slot(_) if is_number => (slot, right),
@@ -326,8 +323,7 @@ impl Lowerer {
         match (peel(left), value) {
             (Expr::Infer(_), _) => Ok(()),
             (Expr::Tuple(it), Value::Record(record)) if it.elems.len() == record.fields.len() => {
-                (it.elems.iter().zip(record.fields))
-                    .try_for_each(|(left, field)| self.destructure(left, field))
+                zip(&it.elems, record.fields).try_for_each(|(left, it)| self.destructure(left, it))
             }
             (Expr::Array(it), Value::Seq(seq))
                 if self.len(&seq).as_usize() == Some(it.elems.len()) =>

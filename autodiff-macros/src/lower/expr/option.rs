@@ -6,7 +6,7 @@ use crate::ir::{Atom, Stmt, Ty};
 use crate::lower::calls::{Arg, Call};
 use crate::lower::memory::Value;
 use crate::lower::types::Shape;
-use crate::lower::{Lowered, Lowerer, refuse, unknown_type};
+use crate::lower::{Lower, Lowered, Lowerer, Modelled, refuse, unknown_type};
 
 impl Lowerer {
     /// An option that no code so far has given a payload is known to be `None`.
@@ -23,11 +23,7 @@ impl Lowerer {
     }
 
     /// As [`Lowerer::when`], but code that cannot run is not read: it may use a missing payload.
-    pub fn when_possible(
-        &mut self,
-        condition: Atom,
-        then: impl FnOnce(&mut Self) -> Lowered<()>,
-    ) -> Lowered<()> {
+    pub fn when_possible(&mut self, condition: Atom, then: impl Lower<()>) -> Lowered<()> {
         match condition {
             Atom::FALSE => Ok(()),
             _ => self.when(condition, then),
@@ -39,8 +35,8 @@ impl Lowerer {
         &mut self,
         condition: Atom,
         hint: &Shape,
-        then: impl FnOnce(&mut Self) -> Lowered<Value>,
-        otherwise: impl FnOnce(&mut Self) -> Lowered<Value>,
+        then: impl Lower<Value>,
+        otherwise: impl Lower<Value>,
     ) -> Lowered<Value> {
         match condition {
             Atom::FALSE => otherwise(self),
@@ -51,25 +47,16 @@ impl Lowerer {
     /// `then` and `then_some`.
     pub fn optional(&mut self, condition: Value, name: &str, call: &Call) -> Lowered<Value> {
         let (condition, hint) = (self.scalar_of(condition, Ty::Bool)?, call.hint.field(1));
-        let expected = if name == "then" {
-            &Shape::Unknown
-        } else {
-            hint
-        };
-        let given = self.arg(&call.args[0], expected)?;
-        let some = |this: &mut Self| match name {
-            "then" => this.apply(&given, Vec::new(), hint).and_then(present),
-            _ => present(given),
+        let is_lazy = name == "then";
+        let given = self.arg(&call.args[0], if is_lazy { &Shape::Unknown } else { hint })?;
+        let some = |this: &mut Self| match is_lazy {
+            true => this.apply(&given, Vec::new(), hint).and_then(present),
+            false => present(given),
         };
         self.branch(condition, call.hint, some, |_| Ok(Value::none()))
     }
 
-    pub fn option_method(
-        &mut self,
-        option: &Value,
-        name: &str,
-        call: &Call,
-    ) -> Lowered<Option<Value>> {
+    pub fn option_method(&mut self, option: &Value, name: &str, call: &Call) -> Modelled {
         if name.starts_with("ok_or") {
             return self.ok_or(option, name, call);
         }

@@ -2,7 +2,7 @@
 
 use crate::builtins::among;
 use crate::front::check::mentions;
-use crate::front::model::{Item, Other};
+use crate::front::model::Item;
 use crate::ir::{Decline, Ty};
 use crate::lower::env::Instance;
 use crate::lower::lookup::{Meaning, is_as_written, is_bare, meaning};
@@ -11,7 +11,7 @@ use crate::lower::opaque::Code;
 use crate::lower::types::{Kind, RecordKind, Shape, path_arguments};
 use crate::lower::{Failure, Lowered, Lowerer, refuse, standard};
 use crate::names::{Namespace, ScopeId};
-use crate::syntax::parent;
+use crate::syntax::{last_name, parent};
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 use std::rc::Rc;
@@ -60,12 +60,18 @@ impl Lowerer {
                 Ok(self.builtin_constant(ty, quote!(), name))
             }
             (_, Some(owner)) if !name.contains(char::is_lowercase) => {
-                self.associated_constant(it, &owner, name)
+                self.associated_constant(it, &owner)
             }
             (_, Some(Shape::Scalar(_) | Shape::Seq(..) | Shape::Record(..))) => Ok(function),
             (Meaning::Item(Item::Other(item), scope), _) => match &item.syntax {
                 syn::Item::Const(constant) if is_as_written(&constant.attrs) => {
-                    self.named_constant(&item, scope, constant, it)
+                    let mut known = self.expressions.constants.iter();
+                    if let Some((_, value)) = known.find(|it| Rc::ptr_eq(&it.0, &item)) {
+                        return Ok(value.clone());
+                    }
+                    let value = self.constant_value(scope, constant, it)?;
+                    self.expressions.constants.push((item, value.clone()));
+                    Ok(value)
                 }
                 syn::Item::Struct(unit) if matches!(unit.fields, syn::Fields::Unit) => {
                     let shape = self.struct_shape(&item, scope, Vec::new());
@@ -118,34 +124,13 @@ impl Lowerer {
         (!matches!(shape, Shape::Foreign(_) | Shape::Unknown)).then_some(shape)
     }
 
-    fn named_constant(
-        &mut self,
-        item: &Rc<Other>,
-        scope: ScopeId,
-        constant: &ItemConst,
-        path: &ExprPath,
-    ) -> Lowered<Value> {
-        let mut constants = self.expressions.constants.iter();
-        if let Some((_, known)) = constants.find(|it| Rc::ptr_eq(&it.0, item)) {
-            return Ok(known.clone());
-        }
-        let value = self.constant_value(scope, constant, path)?;
-        (self.expressions.constants).push((item.clone(), value.clone()));
-        Ok(value)
-    }
-
-    fn associated_constant(
-        &mut self,
-        path: &ExprPath,
-        owner: &Shape,
-        name: &str,
-    ) -> Lowered<Value> {
-        let [(member, context)] = &self.named_by(path, owner, name)?[..] else {
+    fn associated_constant(&mut self, path: &ExprPath, owner: &Shape) -> Lowered<Value> {
+        let [(member, context)] = &self.named_by(path, owner)?[..] else {
             return refuse(
                 "this constant is not defined by marked code that can be seen from here",
             );
         };
-        let Some(constant) = member.constant(name) else {
+        let Some(constant) = member.constant(&last_name(&path.path)) else {
             return refuse("this constant is outside the numeric core");
         };
         let context = Rc::new(context.clone());

@@ -1,7 +1,7 @@
 //! Patterns: whether a value matches one, and what it binds.
 
 use crate::ir::Comparison::{Eq, Ge, Le, Lt};
-use crate::ir::{Atom, Comparison, Decline, Op, Role, Ty};
+use crate::ir::{Atom, Decline, Op, Role, Ty};
 use crate::lower::memory::{Access, Nature, Record, Seq, Value};
 use crate::lower::opaque::{Code, first_names, is_binding};
 use crate::lower::types::{Kind, Shape};
@@ -73,27 +73,19 @@ impl Lowerer {
     pub fn variable(&mut self, name: &Ident, value: Value, mutable: bool) -> Lowered<Value> {
         let stem = name.to_string().replace("r#", "");
         let is_assigned = self.frame.context.assigned.contains(&name.unraw());
-        match value {
-            Value::Foreign(_)
-                if mutable
-                    && is_assigned
-                    && !self.is_left_to_rustc(name)
-                    && !self.mixes_with_floats(&syn::parse_quote!(#name)) =>
+        if let Value::Foreign(foreign) = &value {
+            if mutable
+                && is_assigned
+                && !self.is_left_to_rustc(name)
+                && !self.mixes_with_floats(&parse_quote!(#name))
             {
                 let atom = self.scalar(value)?;
                 self.doubt(atom, name);
-                self.mutable(&stem, Value::Scalar(atom))
+                return self.mutable(&stem, Value::Scalar(atom));
             }
-            Value::Foreign(foreign) => {
-                self.expressions.foreign_variables +=
-                    usize::from(foreign.nature != Nature::Invariant);
-                let value = Value::Foreign(foreign);
-                if mutable {
-                    self.mutable(&stem, value)
-                } else {
-                    Ok(value)
-                }
-            }
+            self.expressions.foreign_variables += usize::from(foreign.nature != Nature::Invariant);
+        }
+        match value {
             Value::Ref { .. } if mutable => {
                 let home = self.unsettled();
                 self.assign(&home, value)?;
@@ -198,9 +190,8 @@ impl Lowerer {
             Pat::Ident(it) if is_binding(it) => {
                 (it.subpat.as_ref()).map_or(Ok(Atom::TRUE), |it| self.test(&it.1, value))
             }
-            Pat::Paren(syn::PatParen { pat, .. }) | Pat::Type(syn::PatType { pat, .. }) => {
-                self.test(pat, value)
-            }
+            Pat::Paren(it) => self.test(&it.pat, value),
+            Pat::Type(it) => self.test(&it.pat, value),
             _ if self.is_outside(&value) => {
                 let scrutinee = self.foreign_pattern(pattern, value.clone())?;
                 let plain = with_bindings(pattern, |binding| {
@@ -215,11 +206,9 @@ impl Lowerer {
                 Ok(self.evaluate(code, Ty::Bool))
             }
             _ if is_none => self.option(value).map(|it| self.out().not(it.0)),
-            Pat::Lit(it) => compare(self, Comparison::Eq, &Expr::Lit(it.clone())),
-            Pat::Path(it) => compare(self, Comparison::Eq, &Expr::Path(it.clone())),
-            Pat::Ident(PatIdent { ident, .. }) => {
-                compare(self, Comparison::Eq, &syn::parse_quote!(#ident))
-            }
+            Pat::Lit(it) => compare(self, Eq, &Expr::Lit(it.clone())),
+            Pat::Path(it) => compare(self, Eq, &Expr::Path(it.clone())),
+            Pat::Ident(PatIdent { ident, .. }) => compare(self, Eq, &parse_quote!(#ident)),
             Pat::Range(it) => {
                 let upper = match it.limits {
                     RangeLimits::Closed(_) => Le,
@@ -254,12 +243,12 @@ impl Lowerer {
             _ => Atom::TRUE,
         };
         let all_match = |this: &mut Self| {
-            let mut parts = this.parts(pattern, value)?.into_iter();
-            let all = parts.try_fold(Atom::TRUE, |all, (part, value)| {
+            let mut all = Atom::TRUE;
+            for (part, value) in this.parts(pattern, value)? {
                 let matches = this.test(part, value)?;
-                Ok(this.out().op(Op::And, &[all, matches]))
-            });
-            all.map(Value::Scalar)
+                all = this.out().op(Op::And, &[all, matches]);
+            }
+            Ok(Value::Scalar(all))
         };
         let fails = |_: &mut Self| Ok(Value::Scalar(Atom::FALSE));
         let matches = self.branch_possibly(has_parts, &Shape::BOOL, all_match, fails)?;
@@ -299,12 +288,8 @@ impl Lowerer {
             (Pat::Slice(it), Value::Seq(seq)) => self.slice_parts(it, &seq)?,
             _ => return refuse("this pattern is outside the numeric core"),
         };
-        let borrowed = |(part, value): (&'a Pat, Value)| {
-            (
-                part,
-                value.borrowed(borrow.filter(|_| !resets_binding_mode(part))),
-            )
-        };
+        let mode = |part| borrow.filter(|_| !resets_binding_mode(part));
+        let borrowed = |(part, value): (&'a Pat, Value)| (part, value.borrowed(mode(part)));
         Ok(parts.into_iter().map(borrowed).collect())
     }
 

@@ -10,7 +10,7 @@ use crate::lower::env::Instance;
 use crate::lower::lookup::{Meaning, meaning, plain_path};
 use crate::lower::memory::Value;
 use crate::lower::types::{RecordKind, Shape, arguments};
-use crate::lower::{Lowered, Lowerer, refuse, standard};
+use crate::lower::{Lowered, Lowerer, Modelled, refuse, standard};
 use crate::names::Namespace;
 use proc_macro2::TokenStream;
 use quote::quote;
@@ -136,7 +136,7 @@ impl Lowerer {
     }
 
     /// `option.ok_or(..)` or `option.ok_or_else(|| ..)`.
-    pub fn ok_or(&mut self, option: &Value, name: &str, call: &Call) -> Lowered<Option<Value>> {
+    pub fn ok_or(&mut self, option: &Value, name: &str, call: &Call) -> Modelled {
         let error = match (name, &call.args[..]) {
             ("ok_or", [Arg::Expr(error @ (Expr::Path(_) | Expr::Lit(_)))]) => *error,
             ("ok_or_else", [Arg::Expr(Expr::Closure(it))]) => &*it.body,

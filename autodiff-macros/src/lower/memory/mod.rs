@@ -7,9 +7,10 @@ mod storage;
 mod to_native;
 mod value;
 
+pub use native::Leaf;
 pub use value::{Access, Closure, Extent, Foreign, Late, Layout, Nature, Path, Record, Seq, Value};
 
-use super::{Lowered, Lowerer};
+use super::{Lower, Lowered, Lowerer};
 use crate::ir::{Block, Mem, Stmt};
 use std::collections::HashMap;
 use std::rc::Rc;
@@ -61,10 +62,7 @@ impl Memory {
 
 impl Lowerer {
     /// Runs `lower`, then copies back what its foreign code was lent copies of.
-    pub fn writing_back(
-        &mut self,
-        lower: impl FnOnce(&mut Self) -> Lowered<Value>,
-    ) -> Lowered<Value> {
+    pub fn writing_back(&mut self, lower: impl Lower<Value>) -> Lowered<Value> {
         let outer = std::mem::take(&mut self.memory.write_backs);
         let value = lower(self);
         let write_backs = std::mem::replace(&mut self.memory.write_backs, outer);

@@ -8,6 +8,7 @@ use crate::lower::{Lowered, Lowerer, ZERO, refuse};
 use proc_macro2::Ident;
 use quote::{ToTokens, quote};
 use std::iter::zip;
+use std::rc::Rc;
 
 /// One kind of scalar, or one foreign part, inside a native value.
 pub struct Leaf {
@@ -18,7 +19,7 @@ pub struct Leaf {
     /// Whether it is behind a `&mut`.
     pub is_mutable: bool,
     /// How a foreign part's type is written.
-    pub spelling: Option<std::rc::Rc<syn::Type>>,
+    pub spelling: Option<Rc<syn::Type>>,
 }
 
 impl Lowerer {
@@ -64,16 +65,11 @@ impl Lowerer {
         }
     }
 
-    pub fn native(
-        &mut self,
-        path: &Path,
-        indices: &[Atom],
-        shape: &Shape,
-        access: Access,
-    ) -> Value {
+    /// The part of a native value that the path leads to, with an index in `at` for each list on the way.
+    pub fn native(&mut self, path: &Path, at: &[Atom], shape: &Shape, access: Access) -> Value {
         let place = |mem| Place {
             mem,
-            indices: indices.to_vec(),
+            indices: at.to_vec(),
         };
         match shape {
             Shape::Scalar(ty) => return Value::Slot(place(self.native_mem(path, *ty))),
@@ -83,7 +79,7 @@ impl Lowerer {
                 } else {
                     Access::Frozen
                 };
-                let to = self.native(&path.then(Step::Deref), indices, to, access);
+                let to = self.native(&path.then(Step::Deref), at, to, access);
                 return Value::reference(*mutable, to);
             }
             Shape::Seq(kind, element) => {
@@ -95,7 +91,7 @@ impl Lowerer {
                 return Value::Seq(Seq {
                     kind: *kind,
                     element: Layout::Native(inner, element.as_ref().clone().into()),
-                    outer: indices.to_vec(),
+                    outer: at.to_vec(),
                     start: ZERO,
                     len,
                     access,
@@ -105,10 +101,10 @@ impl Lowerer {
             Shape::Record(kind, shapes) => {
                 if let Some(members) = self.reachable_members(kind, shapes.len()) {
                     let field = |(member, shape)| {
-                        self.native(&path.then(Step::Field(member)), indices, shape, access)
+                        self.native(&path.then(Step::Field(member)), at, shape, access)
                     };
                     let fields = members.into_iter().zip(shapes).map(field).collect();
-                    let origin = Some((path.clone(), indices.to_vec(), shape.clone()));
+                    let origin = Some((path.clone(), at.to_vec(), shape.clone()));
                     return Value::Record(Record {
                         kind: kind.clone(),
                         fields,
@@ -120,14 +116,14 @@ impl Lowerer {
             _ => {}
         }
         let is_fixed =
-            access == Access::Frozen && indices.is_empty() && self.memory.is_in_argument(path);
+            access == Access::Frozen && at.is_empty() && self.memory.is_in_argument(path);
         let cannot_move = path.steps.contains(&Step::Deref)
             || path.steps.is_empty() && self.is_copied_enum(shape);
         let nature = match is_fixed && cannot_move {
             true => Nature::Invariant,
             false => Nature::Variable,
         };
-        let code = self.native_code(path, indices, shape, false);
+        let code = self.native_code(path, at, shape, false);
         let spelt = self.spelt(shape);
         Value::Foreign(Foreign::new(code, nature).of_shape(spelt.as_ref().unwrap_or(shape)))
     }
@@ -182,13 +178,7 @@ impl Lowerer {
     }
 
     /// A part of a native value as a place expression.
-    pub fn native_code(
-        &mut self,
-        path: &Path,
-        indices: &[Atom],
-        shape: &Shape,
-        written: bool,
-    ) -> Code {
+    pub fn native_code(&mut self, path: &Path, at: &[Atom], shape: &Shape, written: bool) -> Code {
         let covers = self.mems_within(path, shape);
         for &mem in covers.iter().filter(|_| written) {
             if let Storage::Native(native) = &mut self.symbols[mem].storage {
@@ -197,7 +187,7 @@ impl Lowerer {
         }
         let first = covers.first().copied();
         let mem = first.unwrap_or_else(|| self.native_mem(path, Ty::Foreign));
-        let indices = indices.to_vec();
+        let indices = at.to_vec();
         Code::hole(Hole::Place {
             place: Place { mem, indices },
             steps: path.steps.len(),

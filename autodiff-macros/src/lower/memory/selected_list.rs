@@ -102,7 +102,7 @@ impl Lowerer {
     pub fn chosen_element(
         &mut self,
         condition: Atom,
-        slices: &[Value; 2],
+        [first, second]: &[Value; 2],
         index: Atom,
     ) -> Lowered<Value> {
         let read = |this: &mut Self, slice: &Value| match slice {
@@ -116,9 +116,7 @@ impl Lowerer {
             }
             _ => refuse("a slice was expected here"),
         };
-        let [first, second] = slices
-            .each_ref()
-            .map(|it| move |this: &mut Self| read(this, it));
-        self.branch(condition, &Shape::Unknown, first, second)
+        let then = |this: &mut Self| read(this, first);
+        self.branch(condition, &Shape::Unknown, then, |this| read(this, second))
     }
 }

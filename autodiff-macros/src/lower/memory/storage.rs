@@ -3,7 +3,7 @@
 use super::{Access, Extent, Foreign, Late, Nature, Record, Seq, Value};
 use crate::ir::{Atom, Mem, Place, Role, Stmt, Storage, Ty};
 use crate::lower::types::{Class, Kind, RecordKind, Shape};
-use crate::lower::{Lowered, Lowerer, refuse};
+use crate::lower::{Lower, Lowered, Lowerer, ensure, refuse};
 use quote::quote;
 use std::rc::Rc;
 
@@ -83,15 +83,11 @@ impl Lowerer {
             Value::Seq(seq) if seq.access == Access::Mutable || self.is_on_loan(&seq) => {
                 Value::Seq(self.copied(&seq, seq.kind)?)
             }
-            Value::Foreign(foreign)
-                if matches!(foreign.nature, Nature::Variable | Nature::Shared) =>
-            {
-                self.moved(&foreign)
+            Value::Foreign(it) if matches!(it.nature, Nature::Variable | Nature::Shared) => {
+                self.moved(&it)
             }
             Value::Iter(iter) => Value::Iter(self.remaining(iter)),
-            Value::Closure(closure) if !closure.state.is_empty() => {
-                self.copied_closure(&closure)?
-            }
+            Value::Closure(it) if !it.state.is_empty() => self.copied_closure(&it)?,
             other => other,
         })
     }
@@ -115,14 +111,11 @@ impl Lowerer {
             }
             Value::Foreign(foreign) => {
                 let (name, code) = (self.fresh_name(name), self.usable(&foreign)?);
-                self.run(
-                    code.map(|code| quote!(let mut #name = #code;)),
-                    Role::Opaque,
-                );
-                Value::Foreign(Foreign {
-                    ty: foreign.ty,
-                    ..Foreign::named(&name, Nature::Variable)
-                })
+                let code = code.map(|code| quote!(let mut #name = #code;));
+                self.run(code, Role::Opaque);
+                let mut variable = Foreign::named(&name, Nature::Variable);
+                variable.ty = foreign.ty;
+                Value::Foreign(variable)
             }
             Value::Never => self.unsettled(),
             Value::Iter(iter) => Value::Iter(self.cursor(iter)?),
@@ -157,11 +150,7 @@ impl Lowerer {
     }
 
     /// Runs `declare` as if at the anchor.
-    pub fn at_anchor<T>(
-        &mut self,
-        anchor: Mem,
-        declare: impl FnOnce(&mut Self) -> Lowered<T>,
-    ) -> Lowered<T> {
+    pub fn at_anchor<T>(&mut self, anchor: Mem, declare: impl Lower<T>) -> Lowered<T> {
         let (block, result) = self.nested(declare)?;
         let declarations = self.memory.anchored.entry(anchor).or_default();
         declarations.extend(block);
@@ -217,20 +206,19 @@ impl Lowerer {
                 let home = self.new_seq(seq.kind, len, self.layout_shape(&seq.element));
                 Value::Seq(home.into_mutable())
             }
-            Value::Ref { .. } | Value::Indirect(..) => {
-                let template = match value {
-                    Value::Indirect(template, _) => template.clone(),
-                    _ => Rc::new(value.clone()),
-                };
-                let cells = self.declared_for_atoms(&template, Storage::Cell);
-                Value::Indirect(template, cells.into_iter().map(Place::cell).collect())
-            }
+            Value::Ref { .. } => self.home_for_reference(Rc::new(value.clone())),
+            Value::Indirect(template, _) => self.home_for_reference(template.clone()),
             Value::Late(late) if late.settled.get().is_some() => {
                 self.home_for(&value.clone().with_access(|it| it))?
             }
             Value::Never | Value::Late(_) => self.unsettled(),
             _ => return refuse("closures and iterators cannot be chosen or changed at run time"),
         })
+    }
+
+    fn home_for_reference(&mut self, template: Rc<Value>) -> Value {
+        let cells = self.declared_for_atoms(&template, Storage::Cell);
+        Value::Indirect(template, cells.into_iter().map(Place::cell).collect())
     }
 
     pub fn assign(&mut self, target: &Value, value: Value) -> Lowered<()> {
@@ -270,11 +258,8 @@ impl Lowerer {
                     return self.assign(&Value::Slot(places[0].clone()), Value::Scalar(tag));
                 }
                 let value = self.comparable(value)?;
-                if !value.has_form_of(template) {
-                    return refuse(
-                        "this reference points into different variables on different paths",
-                    );
-                }
+                let reason = "this reference points into different variables on different paths";
+                ensure(value.has_form_of(template), reason)?;
                 for (place, atom) in places.iter().zip(value.atoms()) {
                     self.assign(&Value::Slot(place.clone()), Value::Scalar(atom))?;
                 }
@@ -343,26 +328,23 @@ impl Lowerer {
                     Shape::Scalar(_) | Shape::Record(..) | Shape::Seq(..) => self.peeled(*to),
                     _ => *to,
                 };
-                // What unmarked code may change stays with rustc.
-                if *mutable
-                    && to.is_foreign()
-                    && expected.as_struct().is_some_and(|it| !it.item.marked)
-                {
-                    return Ok(Value::reference(true, to));
-                }
-                if let Value::Foreign(foreign) = &to
-                    && matches!(**expected, Shape::Record(..) | Shape::Seq(..))
-                {
-                    return self.adopt(foreign.borrowed(*mutable), shape);
-                }
-                if *mutable && to.is_foreign() && matches!(**expected, Shape::Scalar(_)) {
-                    return refuse("this writes into data of an unmarked type");
-                }
-                // A `&Box<T>` is coerced to a `&T`, so a foreign target keeps what type it has.
-                match (&to, &**expected) {
-                    (Value::Foreign(_), Shape::Foreign(_)) => Value::reference(*mutable, to),
-                    _ => Value::reference(*mutable, self.conform(to, expected)?),
-                }
+                let Value::Foreign(foreign) = &to else {
+                    return Ok(Value::reference(*mutable, self.conform(to, expected)?));
+                };
+                let to = match &**expected {
+                    // What unmarked code may change stays with rustc.
+                    Shape::Record(RecordKind::Struct(it), _) if *mutable && !it.item.marked => to,
+                    Shape::Record(..) | Shape::Seq(..) => {
+                        return self.adopt(foreign.borrowed(*mutable), shape);
+                    }
+                    Shape::Scalar(_) if *mutable => {
+                        return refuse("this writes into data of an unmarked type");
+                    }
+                    // A `&Box<T>` is coerced to a `&T`, so a foreign target keeps what type it has.
+                    Shape::Foreign(_) => to,
+                    _ => self.conform(to, expected)?,
+                };
+                Value::reference(*mutable, to)
             }
             (Value::Record(mut record), Shape::Record(kind, fields)) if kind.is(&record.kind) => {
                 for (field, shape) in record.fields.iter_mut().zip(fields) {

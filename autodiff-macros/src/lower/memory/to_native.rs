@@ -125,12 +125,10 @@ impl Lowerer {
         let value = self.settled(value);
         let (whole, seq) = match &value {
             Value::Slot(place) => return Ok(local(place.clone(), usize::MAX)),
-            Value::Record(Record {
-                origin: Some((path, indices, shape)),
-                ..
-            }) => {
-                return Ok(self.native_code(path, indices, shape, written));
-            }
+            Value::Record(record) => match &record.origin {
+                Some((path, at, shape)) => return Ok(self.native_code(path, at, shape, written)),
+                None => return self.temporary(value, written, role),
+            },
             Value::Seq(seq) => match seq.element.settled() {
                 Some(Layout::Native(inner, shape)) => {
                     let path = inner.prefix(inner.steps.len() - 1);

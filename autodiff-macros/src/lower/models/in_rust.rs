@@ -3,7 +3,7 @@
 use crate::lower::env::{Frame, Instance};
 use crate::lower::memory::{Seq, Value};
 use crate::lower::types::Shape;
-use crate::lower::{Lowered, Lowerer};
+use crate::lower::{Lowerer, Modelled};
 use crate::names::ScopeId;
 use quote::format_ident;
 use std::iter::zip;
@@ -58,12 +58,7 @@ fn definition(name: &str, args: &[Value]) -> Option<Block> {
 }
 
 impl Lowerer {
-    pub fn defined_in_rust(
-        &mut self,
-        seq: &Seq,
-        name: &str,
-        args: &[Value],
-    ) -> Lowered<Option<Value>> {
+    pub fn defined_in_rust(&mut self, seq: &Seq, name: &str, args: &[Value]) -> Modelled {
         let Some(body) = definition(name, args) else {
             return Ok(None);
         };

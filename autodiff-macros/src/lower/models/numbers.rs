@@ -5,7 +5,7 @@ use crate::ir::{Atom, Behaviour, Comparison, Op, Primitive, Ty};
 use crate::lower::calls::Call;
 use crate::lower::memory::Value;
 use crate::lower::types::{Class, Shape};
-use crate::lower::{Lowered, Lowerer};
+use crate::lower::{Lowerer, Modelled};
 
 impl Lowerer {
     /// Whether the standard library has this method for this type. If not, a trait of the user's has.
@@ -26,7 +26,7 @@ impl Lowerer {
         value: &Value,
         name: &str,
         call: &Call,
-    ) -> Lowered<Option<Value>> {
+    ) -> Modelled {
         match (name, &call.args[..], self.shape_of(value)) {
             ("then" | "then_some", [_], Shape::Scalar(_)) => {
                 self.optional(value.clone(), name, call).map(Some)
@@ -48,12 +48,7 @@ impl Lowerer {
         }
     }
 
-    fn number_method(
-        &mut self,
-        receiver: &Value,
-        name: &str,
-        call: &Call,
-    ) -> Lowered<Option<Value>> {
+    fn number_method(&mut self, receiver: &Value, name: &str, call: &Call) -> Modelled {
         let primitive = Primitive::named(name).filter(|it| it.arity == call.args.len() + 1);
         if primitive.is_none() && !matches!((name, call.args.len()), ("clamp", 2) | ("sin_cos", 0))
         {

@@ -5,7 +5,7 @@ use crate::ir::{Atom, Comparison, Op, Primitive, Step, Stmt, Ty};
 use crate::lower::calls::Call;
 use crate::lower::memory::{Access, Extent, Layout, Record, Seq, Value};
 use crate::lower::types::{Kind, RecordKind, Shape};
-use crate::lower::{Lowered, Lowerer, ONE, ZERO, refuse};
+use crate::lower::{Lowered, Lowerer, Modelled, ONE, ZERO, refuse};
 use std::iter::{repeat, zip};
 use syn::Expr;
 
@@ -47,7 +47,7 @@ impl Lowerer {
         seq: &Seq,
         name: &str,
         call: &Call,
-    ) -> Lowered<Option<Value>> {
+    ) -> Modelled {
         let element = self.layout_shape(&seq.element);
         let hints: &[Shape] = match name {
             "push" | "fill" => &[element],
@@ -74,9 +74,10 @@ impl Lowerer {
         name: &str,
         args: &[Value],
         hint: &Shape,
-    ) -> Lowered<Option<Value>> {
+    ) -> Modelled {
         let (mutable, len) = (name.contains("_mut"), self.len(seq));
         let borrowed = |value| Value::reference(mutable, value);
+        let pair = |a, b| Value::tuple(vec![borrowed(a), borrowed(b)]);
         let any = self.out().compare(Comparison::Ne, len, ZERO);
         let last = self.out().sub(len, ONE);
         Ok(Some(match (name.replace("_mut", "").as_str(), args) {
@@ -121,22 +122,18 @@ impl Lowerer {
                 })?;
                 Value::Seq(all)
             }
-            (name @ ("split_first" | "split_last"), []) => {
-                let (at, rest) = if name == "split_first" {
-                    (ZERO, ONE)
-                } else {
-                    (last, ZERO)
-                };
-                let (end, rest) = (self.element(seq, at)?, self.part(seq, rest, last));
-                Value::option(
-                    any,
-                    Value::tuple(vec![borrowed(end), borrowed(Value::Seq(rest))]),
-                )
+            ("split_first", []) => {
+                let (first, rest) = (self.element(seq, ZERO)?, self.part(seq, ONE, last));
+                Value::option(any, pair(first, Value::Seq(rest)))
+            }
+            ("split_last", []) => {
+                let (end, rest) = (self.element(seq, last)?, self.part(seq, ZERO, last));
+                Value::option(any, pair(end, Value::Seq(rest)))
             }
             ("split_at", &[Value::Scalar(middle)]) => {
                 let front = Value::Seq(self.checked_part(seq, ZERO, Some(middle)));
                 let back = Value::Seq(self.checked_part(seq, middle, None));
-                Value::tuple(vec![borrowed(front), borrowed(back)])
+                pair(front, back)
             }
             ("to_vec", []) => self.owned(seq, Kind::Vec)?,
             ("to_owned", []) if seq.kind == Kind::Slice => self.owned(seq, Kind::Vec)?,
@@ -175,16 +172,14 @@ impl Lowerer {
             }
             _ => true,
         };
-        Ok(Value::Seq(match seq.access {
-            Access::Frozen if lasts => Seq {
-                kind,
-                ..self.slice_of(seq)
-            },
-            _ => self.copied(seq, kind)?,
-        }))
+        if seq.access == Access::Frozen && lasts {
+            let shared = self.slice_of(seq);
+            return Ok(Value::Seq(Seq { kind, ..shared }));
+        }
+        self.copied(seq, kind).map(Value::Seq)
     }
 
-    fn change(&mut self, seq: &Seq, name: &str, args: &[Value]) -> Lowered<Option<Value>> {
+    fn change(&mut self, seq: &Seq, name: &str, args: &[Value]) -> Modelled {
         let len = self.len(seq);
         match (name, args) {
             ("push", [value]) => self.append(seq, value.clone())?,

@@ -7,17 +7,18 @@ use crate::lower::memory::Value;
 use crate::lower::types::members::only_forwards;
 use crate::lower::types::{Class, Kind, RecordKind, Shape};
 use crate::lower::{Lowered, Lowerer, refuse, standard};
-use crate::syntax::runtime;
+use crate::syntax::{last_name, runtime};
+use syn::ExprPath;
 
 impl Lowerer {
     /// `Type::name(..)`.
     pub fn call_associated(
         &mut self,
-        path: &syn::ExprPath,
+        path: &ExprPath,
         owner: &Shape,
-        name: &str,
         mut call: Call,
     ) -> Lowered<Value> {
+        let name = &*last_name(&path.path);
         let is_builtin = match owner {
             Shape::Scalar(ty) => {
                 Primitive::named(name).is_some() && self.has_method(*ty, name)
@@ -27,7 +28,7 @@ impl Lowerer {
         };
         let mut candidates = match is_builtin && !self.is_through_trait(path) {
             true => Vec::new(),
-            false => self.named_by(path, owner, name)?,
+            false => self.named_by(path, owner)?,
         };
         candidates.retain(|it| !(is_builtin && (name == "from" || only_forwards(&it.0, name))));
         if !candidates.is_empty() {

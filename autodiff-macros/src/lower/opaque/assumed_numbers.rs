@@ -27,11 +27,10 @@ impl AssumedNumbers {
     /// Ends a lowering that made this code, and says whether another would know more.
     pub fn review(&mut self, code: &Block, has_type: impl Fn(Var) -> bool) -> bool {
         let (guesses, before) = (std::mem::take(&mut self.guesses), self.opaque.len());
-        self.opaque
-            .extend(doubts_that_reach_foreign_code(code, &guesses));
+        let doubted = doubts_that_reach_foreign_code(code, &guesses);
         let all = guesses.into_iter().chain(self.ends.drain(..));
-        self.opaque
-            .extend(all.filter(|it| !has_type(it.0)).map(|it| it.1));
+        let untyped = all.filter(|it| !has_type(it.0)).map(|it| it.1);
+        self.opaque.extend(untyped.chain(doubted));
         self.opaque.len() > before
     }
 }

@@ -1,7 +1,7 @@
 //! Which names an expression uses, and how.
 
 use crate::builtins::{among, is_plain_macro};
-use crate::lower::expr::projected;
+use crate::lower::expr::{peel, projected};
 use crate::lower::{Lowered, refuse};
 use crate::syntax::{last_name, runtime};
 use proc_macro2::{Group, Ident, Span, TokenStream, TokenTree};
@@ -27,8 +27,7 @@ pub struct Mentions {
     pub depends_on_crate: bool,
     /// The fields and methods that it uses.
     pub members: Vec<String>,
-    /// Variables that go by another name inside macros.
-    pub aliases: Vec<(Ident, Ident)>,
+
     /// The variables that the expression makes itself.
     pub bound: HashSet<Ident>,
     labels: Vec<Option<Ident>>,
@@ -119,28 +118,15 @@ pub fn is_plain_place(expr: &Expr) -> bool {
 pub fn root(expr: &Expr) -> Option<&Ident> {
     match expr {
         Expr::Path(it) => it.path.get_ident(),
-        Expr::Field(syn::ExprField { base: inner, .. })
-        | Expr::Index(syn::ExprIndex { expr: inner, .. })
-        | Expr::Unary(syn::ExprUnary { expr: inner, .. })
-        | Expr::Paren(syn::ExprParen { expr: inner, .. })
-        | Expr::Group(syn::ExprGroup { expr: inner, .. }) => root(inner),
-        _ => None,
-    }
-}
-
-fn assignment_target(expr: &Expr) -> Option<&Expr> {
-    match expr {
-        Expr::Assign(it) => Some(&it.left),
-        Expr::Binary(it) if is_compound_assignment(it.op) => Some(&it.left),
-        _ => None,
+        Expr::Unary(it) => root(&it.expr),
+        Expr::Paren(_) | Expr::Group(_) => root(peel(expr)),
+        _ => root(projected(expr)?),
     }
 }
 
 pub fn is_compound_assignment(op: BinOp) -> bool {
-    let is_comparison = matches!(
-        op,
-        BinOp::Eq(_) | BinOp::Ne(_) | BinOp::Le(_) | BinOp::Ge(_)
-    );
+    use BinOp::{Eq, Ge, Le, Ne};
+    let is_comparison = matches!(op, Eq(_) | Ne(_) | Le(_) | Ge(_));
     !is_comparison && op.to_token_stream().to_string().ends_with('=')
 }
 
@@ -204,9 +190,7 @@ impl Mentions {
             | Expr::Array(syn::ExprArray { elems, .. })
             | Expr::Call(syn::ExprCall { args: elems, .. }) => Vec::from_iter(elems),
             Expr::Struct(it) => it.fields.iter().map(|it| &it.expr).collect(),
-            Expr::Paren(syn::ExprParen { expr, .. }) | Expr::Group(syn::ExprGroup { expr, .. }) => {
-                vec![&**expr]
-            }
+            Expr::Paren(_) | Expr::Group(_) => vec![peel(target)],
             _ => return self.note_change(target, true),
         };
         parts.into_iter().for_each(|it| self.note_assignment(it));
@@ -227,35 +211,30 @@ impl Mentions {
         }
     }
 
+    /// Goes into something that a jump can leave.
+    fn enter(&mut self, label: &Option<syn::Label>) {
+        let name = label.as_ref().map(|it| it.name.ident.clone());
+        self.labels.push(name);
+    }
+
     fn note_jump(&mut self, label: &Option<syn::Lifetime>) {
         let label = label.as_ref().map(|it| &it.ident);
         if !(self.labels.iter()).any(|it| label.is_none() || it.as_ref() == label) {
-            self.refusal
-                .get_or_insert("it jumps out of code that is outside the numeric core");
+            let reason = "it jumps out of code that is outside the numeric core";
+            self.refusal.get_or_insert(reason);
         }
-    }
-
-    pub fn rewrite(&self, expr: &Expr, replacements: &[(Ident, TokenStream)]) -> TokenStream {
-        let mut expr = expr.clone();
-        let mut rewriter = Rewriter {
-            replacements,
-            aliases: &self.aliases,
-        };
-        rewriter.visit_expr_mut(&mut expr);
-        expr.into_token_stream()
     }
 }
 
 impl Visit<'_> for Mentions {
     fn visit_expr(&mut self, expr: &Expr) {
         let (depth, in_closure) = (self.labels.len(), self.in_closure);
-        if let Some(target) = assignment_target(expr) {
-            self.note_assignment(target);
-        }
-        if let Expr::ForLoop(syn::ExprForLoop { expr: given, .. })
-        | Expr::Closure(syn::ExprClosure { body: given, .. }) = expr
-        {
-            self.note_argument(given);
+        match expr {
+            Expr::Assign(it) => self.note_assignment(&it.left),
+            Expr::Binary(it) if is_compound_assignment(it.op) => self.note_assignment(&it.left),
+            Expr::ForLoop(it) => self.note_argument(&it.expr),
+            Expr::Closure(it) => self.note_argument(&it.body),
+            _ => {}
         }
         match expr {
             Expr::Path(it) if it.qself.is_none() && it.path.get_ident().is_some() => {
@@ -278,22 +257,15 @@ impl Visit<'_> for Mentions {
                     false => self.note_change(&it.receiver, false),
                 }
             }
-            Expr::Match(syn::ExprMatch { expr, .. }) | Expr::Let(syn::ExprLet { expr, .. }) => {
-                self.note_change(expr, false)
-            }
-            Expr::ForLoop(syn::ExprForLoop { label, .. })
-            | Expr::While(syn::ExprWhile { label, .. })
-            | Expr::Loop(syn::ExprLoop { label, .. })
-            | Expr::Block(syn::ExprBlock {
-                label: label @ Some(_),
-                ..
-            }) => {
-                self.labels
-                    .push(label.as_ref().map(|it| it.name.ident.clone()));
-            }
+            Expr::Match(it) => self.note_change(&it.expr, false),
+            Expr::Let(it) => self.note_change(&it.expr, false),
+            Expr::ForLoop(it) => self.enter(&it.label),
+            Expr::While(it) => self.enter(&it.label),
+            Expr::Loop(it) => self.enter(&it.label),
+            Expr::Block(it) if it.label.is_some() => self.enter(&it.label),
             Expr::Closure(_) => self.in_closure = true,
-            Expr::Break(syn::ExprBreak { label, .. })
-            | Expr::Continue(syn::ExprContinue { label, .. }) => self.note_jump(label),
+            Expr::Break(it) => self.note_jump(&it.label),
+            Expr::Continue(it) => self.note_jump(&it.label),
             Expr::Return(_) | Expr::Try(_) | Expr::Await(_) if !in_closure => {
                 self.refusal = Some("it returns from inside code that is outside the numeric core");
             }
@@ -387,20 +359,21 @@ impl Mentions {
     }
 }
 
-struct Rewriter<'a> {
-    replacements: &'a [(Ident, TokenStream)],
-    aliases: &'a [(Ident, Ident)],
+/// Puts our values in the place of their variables.
+pub struct Rewriter {
+    pub replacements: Vec<(Ident, TokenStream)>,
+    /// The name that `self` goes by inside macros.
+    pub self_alias: Option<Ident>,
 }
 
-impl Rewriter<'_> {
+impl Rewriter {
     fn aliased(&self, tokens: TokenStream) -> TokenStream {
         let one = |token: TokenTree| match &token {
             TokenTree::Group(group) => {
                 Group::new(group.delimiter(), self.aliased(group.stream())).into()
             }
             TokenTree::Ident(ident) if ident == "self" => {
-                let alias = self.aliases.iter().find(|it| it.0 == *ident);
-                alias.map_or(token.clone(), |it| it.1.clone().into())
+                self.self_alias.clone().map_or(token, TokenTree::Ident)
             }
             _ => token,
         };
@@ -408,7 +381,7 @@ impl Rewriter<'_> {
     }
 }
 
-impl VisitMut for Rewriter<'_> {
+impl VisitMut for Rewriter {
     fn visit_expr_mut(&mut self, expr: &mut Expr) {
         let Expr::Path(path) = expr else {
             return visit_mut::visit_expr_mut(self, expr);

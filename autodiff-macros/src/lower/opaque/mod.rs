@@ -12,12 +12,13 @@ mod scope;
 use super::lookup::{self, is_bare};
 use super::memory::{Foreign, Nature, Value};
 use super::types::{Class, Kind, Member, RecordKind, Shape, impls};
-use super::{Failure, Lowered, Lowerer, refuse};
+use super::{Failure, Lowered, Lowerer, ensure, refuse};
 use crate::builtins::{Property, among};
 use crate::front::model::types;
 use crate::ir::{self, Atom, Decline, Detour, Expr, Hole, Invariant, Role, Stmt, replace_idents};
 use crate::syntax::{last_name, runtime};
 use assumed_numbers::AssumedNumbers;
+use mentions::Rewriter;
 pub use mentions::{
     Mention, Mentions, assigned_variables, first_names, identifiers, is_binding,
     is_compound_assignment, is_plain_place, may_write, root,
@@ -26,6 +27,7 @@ use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote};
 use std::collections::HashMap;
 use syn::Type;
+use syn::visit_mut::VisitMut;
 
 pub struct Opaque {
     assumed: AssumedNumbers,
@@ -172,14 +174,10 @@ fn takes_its_type_from_around(expr: &syn::Expr) -> bool {
 /// Whether rustc may need the expected type, which the inlined code has lost.
 fn needs_its_type(expr: &syn::Expr, hint: &Shape) -> bool {
     let is_open = |name: &Ident| Property::HasOpenResult.holds_for(&name.to_string());
+    let is_list = matches!(expr, syn::Expr::Array(_) | syn::Expr::Macro(_));
     match hint {
         // The elements may have to be coerced, as arrays are to slices.
-        Shape::Seq(Kind::Array(_) | Kind::Vec, element)
-            if element.has_reference()
-                && matches!(expr, syn::Expr::Array(_) | syn::Expr::Macro(_)) =>
-        {
-            true
-        }
+        Shape::Seq(Kind::Array(_) | Kind::Vec, it) if is_list && it.has_reference() => true,
         Shape::Seq(Kind::Array(_) | Kind::Vec, _)
         | Shape::Record(RecordKind::Tuple | RecordKind::Struct(_), _) => {
             identifiers(expr.to_token_stream()).iter().any(is_open)
@@ -380,14 +378,14 @@ impl Lowerer {
         self.scoped(|this| {
             let mut expr = this.narrowed(expr)?;
             this.reroute(&mut expr)?;
-            this.with_holes(&expr, role)
+            this.with_holes(expr, role)
         })
     }
 
-    fn with_holes(&mut self, expr: &syn::Expr, role: Role) -> Lowered<Code> {
-        let mut mentions = Mentions::of(expr)?;
+    fn with_holes(&mut self, mut body: syn::Expr, role: Role) -> Lowered<Code> {
+        let mut mentions = Mentions::of(&body)?;
         let (mut codes, mut names, mut prefix) = (Vec::new(), Vec::new(), Vec::new());
-        let (mut free, mut borrowed) = (mentions.types.clone(), Vec::new());
+        let (mut free, mut borrowed, mut self_alias) = (mentions.types.clone(), Vec::new(), None);
         for (name, mention) in std::mem::take(&mut mentions.values) {
             let Some((bound, value)) = self.frame.variable(&name) else {
                 free.extend((!mention.is_rebound).then_some(name));
@@ -427,11 +425,9 @@ impl Lowerer {
                 value => self.place_code(value, written, role)?,
             };
             if is_borrowed {
-                if (code.holes.iter()).any(|hole| borrowed.iter().any(|it| clash(it, hole))) {
-                    return refuse(
-                        "unmarked code borrows two parts of one list, and may change one",
-                    );
-                }
+                let clashes = |hole| borrowed.iter().any(|it| clash(it, hole));
+                let reason = "unmarked code borrows two parts of one list, and may change one";
+                ensure(!code.holes.iter().any(clashes), reason)?;
                 borrowed.extend(code.holes.iter().cloned());
             }
             // A macro's arguments and an inner binding cannot be rewritten, so the name is bound.
@@ -446,13 +442,12 @@ impl Lowerer {
                         "a variable that unmarked code changes is also shadowed or used in a macro",
                     );
                 }
-                let alias = if name == "self" {
-                    self.fresh_name("this")
-                } else {
-                    bound
-                };
-                prefix.push((codes.len(), alias.clone(), by_value));
-                mentions.aliases.push((name, alias));
+                let mut alias = bound;
+                if name == "self" {
+                    alias = self.fresh_name("this");
+                    self_alias = Some(alias.clone());
+                }
+                prefix.push((codes.len(), alias, by_value));
             } else if is_unique && mention.count > 1 {
                 // Two borrows of the place would clash where two uses of one reference do not.
                 let alias = self.fresh_name("borrowed");
@@ -477,16 +472,19 @@ impl Lowerer {
             );
         }
         let (parts, holes) = Code::gather(codes);
-        let replacements =
-            Vec::from_iter(names.into_iter().map(|(at, it)| (it, parts[at].clone())));
-        let body = mentions.rewrite(expr, &replacements);
+        let replacements = names.into_iter().map(|(at, it)| (it, parts[at].clone()));
+        let mut rewriter = Rewriter {
+            replacements: replacements.collect(),
+            self_alias,
+        };
+        rewriter.visit_expr_mut(&mut body);
         let aliases = Vec::from_iter(prefix.iter().map(|it| &it.1));
         let values = prefix.iter().map(|&(at, _, by_value)| {
             let (borrow, part) = ((!by_value).then(|| quote!(&)), &parts[at]);
             quote!(#borrow #part)
         });
         let tokens = if aliases.is_empty() {
-            body
+            quote!(#body)
         } else {
             quote!({ let (#(#aliases,)*) = (#(#values,)*); #body })
         };

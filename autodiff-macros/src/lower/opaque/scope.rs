@@ -7,6 +7,7 @@ use crate::front::check::mentions;
 use crate::front::model::Item;
 use crate::ir::{self, Hole};
 use crate::lower::env::Instance;
+use crate::lower::expr::peel;
 use crate::lower::memory::{Nature, Value};
 use crate::lower::{Lowerer, lookup};
 use crate::names::{Namespace, Target};
@@ -26,17 +27,14 @@ impl Lowerer {
             |expr: &syn::Expr| matches!(expr, Lit(it) if matches!(it.lit, syn::Lit::Float(_)));
         Some(match expr {
             Lit(it) if is_float(expr) => quote!(#it),
-            Paren(syn::ExprParen { expr, .. }) | Group(syn::ExprGroup { expr, .. }) => {
-                self.invariant_expr(expr)?
-            }
+            Paren(_) | Group(_) => self.invariant_expr(peel(expr))?,
             Field(it) => {
                 let (base, member) = (self.invariant_expr(&it.base)?, &it.member);
                 let (name, scope) = (quote!(#member).to_string(), self.frame.context.scope);
                 (!lookup::may_be_private(&name, scope, self.home)).then(|| quote!(#base.#member))?
             }
             Binary(it) if is_float(&it.left) || is_float(&it.right) => {
-                let left = self.invariant_expr(&it.left)?;
-                let op = it.op;
+                let (left, op) = (self.invariant_expr(&it.left)?, it.op);
                 let right = self.invariant_expr(&it.right)?;
                 matches!(op, Add(_) | Sub(_) | Mul(_) | Div(_))
                     .then(|| quote!((#left #op #right)))?

@@ -4,7 +4,7 @@ use super::{Shape, arguments};
 use crate::ir::{
     Atom, Block, Decline, Expr, Float, Program, Role, Stmt, Symbols, Ty, Var, visit, visit_mut,
 };
-use crate::lower::{Lowered, Lowerer, refuse};
+use crate::lower::{Lowered, Lowerer, ensure};
 use std::cell::RefCell;
 use std::collections::HashSet;
 use std::rc::Rc;
@@ -176,10 +176,9 @@ fn end_type(range: &Type) -> Option<Ty> {
         return None;
     };
     let last = range.path.segments.last()?;
+    let is_range = last.ident == "Range" || last.ident == "RangeInclusive";
     match arguments(&last.arguments)[..] {
-        [GenericArgument::Type(Type::Path(end))]
-            if last.ident == "Range" || last.ident == "RangeInclusive" =>
-        {
+        [GenericArgument::Type(Type::Path(end))] if is_range => {
             Ty::named(&end.path.get_ident()?.to_string())
         }
         _ => None,
@@ -257,10 +256,7 @@ impl Lowerer {
     }
 
     pub fn unify(&mut self, a: Ty, b: Ty) -> Lowered<()> {
-        match self.types.unify(a, b) {
-            true => Ok(()),
-            false => refuse("its types could not be inferred"),
-        }
+        ensure(self.types.unify(a, b), "its types could not be inferred")
     }
 
     /// The atom, now known to have this type.

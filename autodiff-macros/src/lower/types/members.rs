@@ -1,12 +1,13 @@
 //! Finds the method, operator or associated function that a call means.
 
-use super::{Member, RecordKind, Shape, impls};
+use super::{Member, Shape, impls};
 use crate::front::model::types;
 use crate::lower::calls::twins::Callee;
 use crate::lower::calls::{Arg, Call, signature};
 use crate::lower::env::Instance;
 use crate::lower::memory::Value;
-use crate::lower::{Lowered, Lowerer, refuse};
+use crate::lower::{Lowered, Lowerer, ensure, refuse};
+use crate::syntax::last_name;
 use quote::ToTokens;
 use std::rc::Rc;
 use syn::{Expr, ExprPath, FnArg, Ident};
@@ -24,9 +25,8 @@ impl Lowerer {
             context.infer(&member.block.self_ty, owner);
             let shape = self.shape_in(&Rc::new(context.clone()), &member.block.self_ty);
             if self.fits(&shape, owner) {
-                context
-                    .generics
-                    .insert("Self".into(), shape.unless_unknown(owner).clone());
+                let own = shape.unless_unknown(owner).clone();
+                context.generics.insert("Self".into(), own);
                 context.member = Some(member.clone());
                 found.push((member, context));
             }
@@ -76,12 +76,8 @@ impl Lowerer {
     }
 
     /// The members that `Type::name` or `<Type as Trait>::name` may be.
-    pub fn named_by(
-        &mut self,
-        path: &ExprPath,
-        owner: &Shape,
-        name: &str,
-    ) -> Lowered<Vec<Candidate>> {
+    pub fn named_by(&mut self, path: &ExprPath, owner: &Shape) -> Lowered<Vec<Candidate>> {
+        let name = &*last_name(&path.path);
         if !self.is_through_trait(path) {
             let mut found = self.callable(name, owner);
             // An inherent member comes before any trait's.
@@ -110,10 +106,8 @@ impl Lowerer {
     /// A trait that is not in scope leaves the call to something else, such as the target of a `Deref`.
     pub fn ensure_in_scope(&self, candidates: &[Candidate]) -> Lowered<()> {
         let is_seen = |it: &Candidate| self.sees_trait_of(&it.0) == Some(true);
-        match candidates.iter().all(is_seen) {
-            true => Ok(()),
-            false => refuse("this method's trait is not seen to be in scope"),
-        }
+        let reason = "this method's trait is not seen to be in scope";
+        ensure(candidates.iter().all(is_seen), reason)
     }
 
     /// Whether a call with method syntax may mean a trait's method, and not this inherent one.
@@ -128,8 +122,7 @@ impl Lowerer {
             _ => "next",
         };
         let is_standard = |it: &Candidate| it.0.implements("Ord") || it.0.implements("Iterator");
-        let derives =
-            matches!(owner, Shape::Record(RecordKind::Struct(it), _) if it.derives("Ord"));
+        let derives = owner.as_struct().is_some_and(|it| it.derives("Ord"));
         is_parameter
             || borrows
                 && (evidence == "cmp" && derives
@@ -137,17 +130,13 @@ impl Lowerer {
     }
 
     /// Calls the one member that the arguments fit. The first is the receiver, if there is one.
-    pub fn call_member(
-        &mut self,
-        mut candidates: Vec<Candidate>,
-        mut call: Call,
-    ) -> Lowered<Value> {
-        if candidates.len() > 1 {
+    pub fn call_member(&mut self, mut found: Vec<Candidate>, mut call: Call) -> Lowered<Value> {
+        if found.len() > 1 {
             let values = self.args(&call.args, &Shape::Unknown)?;
-            candidates.retain(|it| self.accepts(it, &values));
+            found.retain(|it| self.accepts(it, &values));
             call.args = values.into_iter().map(Arg::Value).collect();
         }
-        let only = candidates.pop().filter(|_| candidates.is_empty());
+        let only = found.pop().filter(|_| found.is_empty());
         let Some((Some((item, scope)), context)) = only.map(|it| (it.0.item, it.1)) else {
             return refuse(
                 "this method is not marked code that can be seen from here, or is ambiguous",

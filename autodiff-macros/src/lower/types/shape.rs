@@ -12,7 +12,9 @@ use crate::names::{Namespace, ScopeId};
 use quote::quote;
 use std::iter::zip;
 use std::rc::Rc;
-use syn::{GenericArgument, GenericParam, Generics, ImplItem, ItemStruct, PathArguments, Type};
+use syn::{
+    GenericArgument, GenericParam, Generics, ImplItem, ItemStruct, PathArguments, Type, parse_quote,
+};
 
 const DEEPEST_TYPE: usize = 12;
 
@@ -381,21 +383,19 @@ impl Lowerer {
     }
 
     pub fn argument(&mut self, context: &Rc<Instance>, argument: &GenericArgument) -> Shape {
-        let constant = |this: &mut Self, expr: &syn::Expr| {
-            this.constant(context, expr)
-                .map_or(Shape::Unknown, Shape::Constant)
-        };
-        match argument {
-            GenericArgument::Const(expr) => constant(self, expr),
+        let expr = match argument {
+            GenericArgument::Const(expr) => expr,
             GenericArgument::Type(ty) => match (self.shape_in(context, ty), ty) {
                 // The name of a constant parses as a type.
                 (Shape::Foreign(_), Type::Path(it)) if is_constant(context.scope, &it.path) => {
-                    constant(self, &syn::parse_quote!(#it))
+                    &parse_quote!(#it)
                 }
-                (shape, _) => shape,
+                (shape, _) => return shape,
             },
-            _ => Shape::Unknown,
-        }
+            _ => return Shape::Unknown,
+        };
+        let value = self.constant(context, expr);
+        value.map_or(Shape::Unknown, Shape::Constant)
     }
 
     /// `Self::Output`, in the `impl` that says what it is.
@@ -482,6 +482,6 @@ impl Lowerer {
 }
 
 fn is_constant(scope: ScopeId, path: &syn::Path) -> bool {
-    declaration(scope, path, Namespace::Values)
-        .is_some_and(|it| matches!(it.0.syntax, syn::Item::Const(_)))
+    let found = declaration(scope, path, Namespace::Values);
+    found.is_some_and(|it| matches!(it.0.syntax, syn::Item::Const(_)))
 }

@@ -5,16 +5,10 @@ use crate::ir::{Atom, Comparison, Expr, Op, Order, Place, Stmt, Storage};
 use crate::lower::calls::Call;
 use crate::lower::memory::Value;
 use crate::lower::types::{Class, Kind, RecordKind, Shape};
-use crate::lower::{Lowered, Lowerer, ONE, ZERO, refuse};
+use crate::lower::{Lowered, Lowerer, Modelled, ONE, ZERO, refuse};
 
 impl Lowerer {
-    pub fn consume(
-        &mut self,
-        iter: &Iter,
-        name: &str,
-        args: &[Value],
-        call: &Call,
-    ) -> Lowered<Option<Value>> {
+    pub fn consume(&mut self, iter: &Iter, name: &str, args: &[Value], call: &Call) -> Modelled {
         let wanted = (call.generics.first()).map_or(call.hint, |it| it.unless_unknown(call.hint));
         Ok(Some(match (name, args, iter.count) {
             ("sum" | "product", [], _) => self.total(iter, name, wanted)?,

@@ -1,6 +1,6 @@
 //! Questions about the links of a chain of adaptors.
 
-use super::{Iter, Node, Zip};
+use super::{Iter, Node, Sieve, Zip};
 
 impl Iter {
     /// Whether the test holds for any link of the chain.
@@ -34,14 +34,9 @@ impl Node {
             | Node::Enumerate(inner)
             | Node::Pick(inner, ..)
             | Node::Rev(inner, _)
-            | Node::Filter(inner, _)
-            | Node::Present(inner)
+            | Node::Sifted(inner, _)
             | Node::Flatten(inner)
-            | Node::TakeWhile(inner, _)
-            | Node::SkipWhile(inner, _)
-            | Node::WhilePresent(inner)
             | Node::Take(inner, _)
-            | Node::Scan(inner, ..)
             | Node::Cursor(inner, _)
             | Node::Lent(inner, _) => vec![inner],
         }
@@ -49,21 +44,13 @@ impl Node {
 
     /// Whether a closure decides how many items there are, so that std has no length to specialise on.
     pub(super) fn hides_length(&self) -> bool {
-        matches!(
-            self,
-            Node::Filter(..)
-                | Node::Present(_)
-                | Node::TakeWhile(..)
-                | Node::SkipWhile(..)
-                | Node::WhilePresent(_)
-                | Node::Scan(..)
-        )
+        matches!(self, Node::Sifted(..))
     }
 
     /// Whether running it changes what it holds, so that it cannot stand for its own clone.
     pub(super) fn has_state(&self) -> bool {
         match self {
-            Node::Map(_, f) | Node::Filter(_, f) => f.may_change_itself(),
+            Node::Map(_, f) | Node::Sifted(_, Sieve::Filter(f)) => f.may_change_itself(),
             Node::From(_)
             | Node::Repeat(_)
             | Node::Elements(..)

@@ -10,7 +10,7 @@ use crate::ir::{Atom, Comparison, Effects, Mem, Op, Primitive, Role, Ty};
 use crate::lower::calls::Call;
 use crate::lower::memory::{Access, Seq, Value};
 use crate::lower::types::{Common, RecordKind, Shape};
-use crate::lower::{Lowered, Lowerer, ONE, ZERO, refuse};
+use crate::lower::{Lower, Lowered, Lowerer, Modelled, ONE, ZERO, refuse};
 use proc_macro2::Ident;
 use quote::quote;
 use std::rc::Rc;
@@ -55,17 +55,10 @@ enum Node {
     /// The items from a first position on, with a stride.
     Pick(Iter, Atom, Atom),
     Rev(Iter, Atom),
-    Filter(Iter, Value),
-    /// The payloads of the items that are `Some`.
-    Present(Iter),
+    Sifted(Iter, Sieve),
     Flatten(Iter),
     Chain(Iter, Iter),
-    TakeWhile(Iter, Value),
-    SkipWhile(Iter, Value),
-    /// The payloads of the items, up to the first that is `None`.
-    WhilePresent(Iter),
     Take(Iter, Atom),
-    Scan(Iter, Value, Value),
     /// What a foreign method such as `values` gave. It may be a slice, which can be run again and again.
     Unopened {
         source: Value,
@@ -82,6 +75,18 @@ enum Node {
     Lent(Iter, Mem),
 }
 
+/// An adaptor whose closure decides how many items there are.
+enum Sieve {
+    Filter(Value),
+    /// The payloads of the items that are `Some`.
+    Present,
+    TakeWhile(Value),
+    SkipWhile(Value),
+    /// The payloads of the items, up to the first that is `None`.
+    WhilePresent,
+    Scan(Value, Value),
+}
+
 pub type Consumer<'a> = dyn FnMut(&mut Lowerer, Value) -> Lowered<()> + 'a;
 
 impl Node {
@@ -96,13 +101,14 @@ impl Iter {
         Node::Unopened { source, is_view }.of(Count::Unknown)
     }
 
+    fn sifted(self, sieve: Sieve) -> Iter {
+        Node::Sifted(self, sieve).of(Count::Unknown)
+    }
+
     /// The same items, from another node.
     fn with_node(&self, node: Node) -> Iter {
-        let node = Rc::new(node);
-        Iter {
-            node,
-            ..self.clone()
-        }
+        let (node, count, items) = (Rc::new(node), self.count, self.items.clone());
+        Iter { node, count, items }
     }
 
     pub fn is_pulled(&self) -> bool {
@@ -254,22 +260,15 @@ impl Lowerer {
         }))
     }
 
-    pub fn iterator_method(
-        &mut self,
-        iter: &Iter,
-        name: &str,
-        call: &Call,
-    ) -> Lowered<Option<Value>> {
-        let args = self.each(
-            call.args.iter().enumerate(),
-            |this, (position, arg)| match (name, position) {
-                ("skip" | "take" | "step_by" | "nth", _) => this.arg(arg, &Shape::USIZE),
-                ("fold", 0) if !matches!(call.hint, Shape::Discarded) => {
-                    this.arg(arg, &call.hint.without_fate())
-                }
-                _ => this.arg(arg, &Shape::Unknown),
-            },
-        )?;
+    pub fn iterator_method(&mut self, iter: &Iter, name: &str, call: &Call) -> Modelled {
+        let hint = |position| match (name, position) {
+            ("skip" | "take" | "step_by" | "nth", _) => Shape::USIZE,
+            ("fold", 0) if !matches!(call.hint, Shape::Discarded) => call.hint.without_fate(),
+            _ => Shape::Unknown,
+        };
+        let args = self.each(call.args.iter().enumerate(), |this, (at, it)| {
+            this.arg(it, &hint(at))
+        })?;
         let (inner, count) = (iter.clone(), iter.count);
         let mapped = |f: &Value| Node::Map(iter.clone(), f.clone()).of(count);
         let adapted = match (name, &args[..], count) {
@@ -306,16 +305,14 @@ impl Lowerer {
                     other => other,
                 })
             }
-            ("filter", [f], _) => Node::Filter(inner, f.clone()).of(Count::Unknown),
-            ("filter_map", [f], _) => Node::Present(mapped(f)).of(Count::Unknown),
+            ("filter", [f], _) => inner.sifted(Sieve::Filter(f.clone())),
+            ("filter_map", [f], _) => mapped(f).sifted(Sieve::Present),
+            ("take_while", [f], _) => inner.sifted(Sieve::TakeWhile(f.clone())),
+            ("skip_while", [f], _) => inner.sifted(Sieve::SkipWhile(f.clone())),
+            ("map_while", [f], _) => mapped(f).sifted(Sieve::WhilePresent),
+            ("scan", [state, f], _) => inner.sifted(Sieve::Scan(state.clone(), f.clone())),
             ("flatten", [], _) => Node::Flatten(inner).of(Count::Unknown),
             ("flat_map", [f], _) => Node::Flatten(mapped(f)).of(Count::Unknown),
-            ("take_while", [f], _) => Node::TakeWhile(inner, f.clone()).of(Count::Unknown),
-            ("skip_while", [f], _) => Node::SkipWhile(inner, f.clone()).of(Count::Unknown),
-            ("map_while", [f], _) => Node::WhilePresent(mapped(f)).of(Count::Unknown),
-            ("scan", [state, f], _) => {
-                Node::Scan(inner, state.clone(), f.clone()).of(Count::Unknown)
-            }
             ("chain", [other], _) => {
                 Node::Chain(inner, self.iterator_over(other.clone())?).of(Count::Unknown)
             }
@@ -407,7 +404,7 @@ impl Lowerer {
     }
 
     /// Lowers code that will not run as often as in Rust, if that cannot be noticed.
-    pub fn repeatably<T>(&mut self, lower: impl FnOnce(&mut Self) -> Lowered<T>) -> Lowered<T> {
+    pub fn repeatably<T>(&mut self, lower: impl Lower<T>) -> Lowered<T> {
         let (start, older) = (self.block.len(), Mem(self.symbols.mems.len() as u32));
         let value = lower(self)?;
         let effects = Effects::of(&self.symbols, &self.block[start..]);

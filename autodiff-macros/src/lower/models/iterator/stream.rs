@@ -1,6 +1,6 @@
 //! Running an iterator: as a counted loop, or item by item where positions are not known.
 
-use super::{Consumer, Count, Iter, Node, ZERO};
+use super::{Consumer, Count, Iter, Node, Sieve, ZERO};
 use crate::ir::{Atom, Comparison, Op, Role, Stmt, Ty};
 use crate::lower::env::Target;
 use crate::lower::memory::{Nature, Value};
@@ -58,9 +58,8 @@ impl Lowerer {
         hint: &Shape,
         consumer: &mut Consumer,
     ) -> Lowered<()> {
-        let (counter, any) = (self.out().cell("position", ZERO), &Shape::Unknown);
+        let counter = self.out().cell("position", ZERO);
         let position = |this: &mut Self| this.out().advance(counter, ONE).0;
-        let holds = |this: &mut Self, f, item: &Value| this.satisfies(f, item.clone().shared());
         match (&*iter.node, iter.count) {
             (Node::Foreign { .. } | Node::Lent(..), _) | (_, Count::Endless) => {
                 self.forever(|this| {
@@ -91,14 +90,7 @@ impl Lowerer {
                 let picked = out.op(Op::And, &[reached, in_phase]);
                 this.when(picked, |this| consumer(this, item))
             }),
-            (Node::Filter(inner, f), _) => self.drive(inner, &mut |this, item| {
-                let is_kept = holds(this, f, &item)?;
-                this.when(is_kept, |this| consumer(this, item))
-            }),
-            (Node::Present(inner), _) => self.drive(inner, &mut |this, item| {
-                let (present, payload) = this.option(item)?;
-                this.when_possible(present, |this| consumer(this, payload))
-            }),
+            (Node::Sifted(inner, sieve), _) => self.sift(inner, sieve, done, consumer),
             (Node::Flatten(inner), _) => self.drive(inner, &mut |this, item| {
                 let items = this.iterator_over(item)?;
                 this.drive_expecting(&items, hint, consumer)
@@ -106,30 +98,6 @@ impl Lowerer {
             (Node::Chain(first, second), _) => [first, second]
                 .into_iter()
                 .try_for_each(|it| self.drive_expecting(it, hint, consumer)),
-            (Node::TakeWhile(inner, f), _) => self.drive(inner, &mut |this, item| {
-                let goes_on = holds(this, f, &item)?;
-                this.leave_unless(goes_on, done)?;
-                consumer(this, item)
-            }),
-            (Node::SkipWhile(inner, f), _) => {
-                let skipping = self.out().cell("skipping", Atom::TRUE);
-                self.drive(inner, &mut |this, item| {
-                    let is_skipping = this.out().get(skipping);
-                    this.when(is_skipping, |this| {
-                        let still = holds(this, f, &item)?;
-                        this.out().set(skipping, still);
-                        Ok(())
-                    })?;
-                    let is_skipping = this.out().get(skipping);
-                    let is_kept = this.out().not(is_skipping);
-                    this.when(is_kept, |this| consumer(this, item))
-                })
-            }
-            (Node::WhilePresent(inner), _) => self.drive(inner, &mut |this, item| {
-                let (present, payload) = this.option(item)?;
-                this.leave_unless(present, done)?;
-                consumer(this, payload)
-            }),
             (&Node::Take(ref inner, most), _) => {
                 // The inner iterator is not asked for an item beyond the last.
                 let leave_when_full = |this: &mut Self| {
@@ -144,10 +112,54 @@ impl Lowerer {
                     leave_when_full(this)
                 })
             }
-            (Node::Scan(inner, state, f), _) => {
+            _ => refuse("this iterator is outside the numeric core"),
+        }
+    }
+
+    fn sift(
+        &mut self,
+        inner: &Iter,
+        sieve: &Sieve,
+        done: &Target,
+        consumer: &mut Consumer,
+    ) -> Lowered<()> {
+        let holds = |this: &mut Self, f, item: &Value| this.satisfies(f, item.clone().shared());
+        match sieve {
+            Sieve::Filter(f) => self.drive(inner, &mut |this, item| {
+                let is_kept = holds(this, f, &item)?;
+                this.when(is_kept, |this| consumer(this, item))
+            }),
+            Sieve::Present => self.drive(inner, &mut |this, item| {
+                let (present, payload) = this.option(item)?;
+                this.when_possible(present, |this| consumer(this, payload))
+            }),
+            Sieve::TakeWhile(f) => self.drive(inner, &mut |this, item| {
+                let goes_on = holds(this, f, &item)?;
+                this.leave_unless(goes_on, done)?;
+                consumer(this, item)
+            }),
+            Sieve::SkipWhile(f) => {
+                let skipping = self.out().cell("skipping", Atom::TRUE);
+                self.drive(inner, &mut |this, item| {
+                    let is_skipping = this.out().get(skipping);
+                    this.when(is_skipping, |this| {
+                        let still = holds(this, f, &item)?;
+                        this.out().set(skipping, still);
+                        Ok(())
+                    })?;
+                    let is_skipping = this.out().get(skipping);
+                    this.unless(is_skipping, |this| consumer(this, item))
+                })
+            }
+            Sieve::WhilePresent => self.drive(inner, &mut |this, item| {
+                let (present, payload) = this.option(item)?;
+                this.leave_unless(present, done)?;
+                consumer(this, payload)
+            }),
+            Sieve::Scan(state, f) => {
                 let state = Value::reference(true, self.mutable("state", state.clone())?);
                 self.drive(inner, &mut |this, item| {
-                    let next = this.apply(f, vec![state.clone(), item], any)?;
+                    let next = this.apply(f, vec![state.clone(), item], &Shape::Unknown)?;
                     let (present, payload) = this.option(next)?;
                     if present != Atom::TRUE {
                         this.leave_unless(present, done)?;
@@ -155,7 +167,6 @@ impl Lowerer {
                     consumer(this, payload)
                 })
             }
-            _ => refuse("this iterator is outside the numeric core"),
         }
     }
 
@@ -175,9 +186,8 @@ impl Lowerer {
             self.leave_unless(present, done)?;
             let unwrap = quote!(let #item = #next.unwrap(););
             self.run(Code::plain(unwrap), Role::Opaque);
-            return Ok(Value::Foreign(
-                self.foreign_variable(&item, Nature::Temporary),
-            ));
+            let item = self.foreign_variable(&item, Nature::Temporary);
+            return Ok(Value::Foreign(item));
         }
         match iter.count {
             Count::Exactly(count) => {
