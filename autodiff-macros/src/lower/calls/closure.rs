@@ -1,4 +1,4 @@
-//! Closures: their calls, and what they take by value. All else is found in the frame where they were written.
+//! A closure's calls, and what it takes by value. It finds all else where it was written.
 
 use crate::lower::env::Jump;
 use crate::lower::memory::{Closure, Value};

@@ -143,7 +143,6 @@ impl Lowerer {
         let last = path.path.segments.last();
         let given = last.into_iter().flat_map(|it| arguments(&it.arguments));
         call.generics = given.map(|it| self.argument(&context, it)).collect();
-
         if let Some(owner) = self.qualifier(path) {
             return self.call_associated(path, &owner, call);
         }
@@ -185,7 +184,6 @@ impl Lowerer {
         let context = self.context();
         let is_concrete =
             |it: &Signature| it.generics.params.is_empty() && !mentions(&it.inputs, "impl");
-
         let is_own = path.path.get_ident().is_some() && scope.module() == context.scope.module();
         if signature(item).is_some_and(is_concrete)
             && !is_own

@@ -180,9 +180,11 @@ impl Lowerer {
             Expr::Range(it) => self.range(it),
             Expr::Struct(it) => self.struct_literal(it, hint),
             Expr::Closure(it) => self.closure(it),
-            Expr::Call(it) => self.call(it, hint).map(|it| self.decide_tie(expr, it)),
+            Expr::Call(it) => self
+                .call(it, hint)
+                .map(|it| self.with_tie_decided(expr, it)),
             Expr::MethodCall(it) => {
-                (self.method_call(it, hint)).map(|it| self.decide_tie(expr, it))
+                (self.method_call(it, hint)).map(|it| self.with_tie_decided(expr, it))
             }
             Expr::Macro(it) => self.macro_call(&it.mac, hint),
             Expr::Block(it) => self.labelled(it, hint),

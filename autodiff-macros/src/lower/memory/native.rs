@@ -65,7 +65,7 @@ impl Lowerer {
         }
     }
 
-    /// The part of a native value that the path leads to, with an index in `at` for each list on the way.
+    /// The part of a native value that the path leads to. `at` indexes the lists on the way.
     pub fn native(&mut self, path: &Path, at: &[Atom], shape: &Shape, access: Access) -> Value {
         let place = |mem| Place {
             mem,

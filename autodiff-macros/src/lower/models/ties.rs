@@ -6,7 +6,7 @@ use crate::lower::memory::Value;
 
 impl Lowerer {
     /// The `value` of a call that has just been lowered, with the slope of the side that a difference gives.
-    pub fn decide_tie(&mut self, call: &syn::Expr, value: Value) -> Value {
+    pub fn with_tie_decided(&mut self, call: &syn::Expr, value: Value) -> Value {
         let (Some(is_forwards), &Value::Scalar(result)) =
             (self.frame.context.differences.deciding(call), &value)
         else {

@@ -52,7 +52,7 @@ enum Node {
     },
     Enumerate(Iter),
     Zip(Zip),
-    /// The items from a first position on, with a stride.
+    /// `Pick(inner, first, stride)` is every `stride`th item from `first` on.
     Pick(Iter, Atom, Atom),
     Rev(Iter, Atom),
     Sifted(Iter, Sieve),
@@ -76,6 +76,7 @@ enum Node {
 }
 
 /// An adaptor whose closure decides how many items there are.
+#[expect(clippy::large_enum_variant, reason = "each is alone in an `Rc`")]
 enum Sieve {
     Filter(Value),
     /// The payloads of the items that are `Some`.
