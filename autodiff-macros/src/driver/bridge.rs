@@ -12,8 +12,7 @@ use crate::front::model::{
 use crate::lift::Lifter;
 use crate::lift::rules::operands::{Operands, Passing};
 use crate::lift::rules::standard::call;
-use crate::lift::rules::twin;
-use crate::lift::rules::{describe, hidden, linearise, quietly};
+use crate::lift::rules::{describe, hidden, linearise, quietly, twin};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use std::collections::HashMap;

@@ -3,9 +3,8 @@
 use super::definitions::{Alias, Definition, Found};
 use super::spelling::{bare_path, has_word, names_engine, trait_of_bound};
 use super::types::{Context, Named};
-use crate::builtins;
 use crate::front::model::types::peel;
-use crate::syntax;
+use crate::{builtins, syntax};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::{GenericArgument, Path, PathArguments, Type, TypePath};

@@ -3,10 +3,9 @@
 //! That lets an integer or a blanket `impl` meet a bound. With a twin it could not: its methods
 //! would be ambiguous between the two traits.
 
-use crate::builtins;
 use crate::front::model::{Item, Trait};
-use crate::syntax;
 use crate::syntax::word_set;
+use crate::{builtins, syntax};
 use proc_macro2::{TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use syn::visit::{self, Visit};

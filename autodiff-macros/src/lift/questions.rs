@@ -3,10 +3,9 @@
 use super::definitions::{Data, Definition, Found, Function, Namespace, Resolved, Typed};
 use super::spelling::{has_word, type_path};
 use super::types::{Context, Named};
-use crate::builtins;
 use crate::front::model::types::peel;
 use crate::names::Target;
-use crate::syntax;
+use crate::{builtins, syntax};
 use proc_macro2::Ident;
 use std::rc::Rc;
 use syn::{Path, Type};

@@ -2,11 +2,10 @@
 
 use super::definitions::{Alias, Definition, Found, Namespace, Resolved, Scope};
 use super::spelling::type_predicates;
-use crate::builtins;
 use crate::front::model::types::peel;
 use crate::lift::naming;
-use crate::names;
 use crate::syntax::{self, runtime};
+use crate::{builtins, names};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use std::collections::HashMap;

@@ -5,12 +5,11 @@ use super::callees::Takes;
 use super::expressions::is_borrowed_array;
 use super::unmarked::Recipient;
 use super::{Body, Facts, Kind, Lifted};
-use crate::builtins;
 use crate::lift::definitions::{
     Definition, Function, Namespace, Resolved, Typed, has_function_named,
 };
 use crate::names::Target;
-use crate::syntax;
+use crate::{builtins, syntax};
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote, quote_spanned};
 use std::rc::Rc;

@@ -1,10 +1,9 @@
 //! Lifts expressions.
 
 use super::{Body, Facts, Kind, Lifted, Position};
-use crate::builtins;
 use crate::lift::definitions::Typed;
 use crate::lift::types::Context;
-use crate::syntax;
+use crate::{builtins, syntax};
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::spanned::Spanned;

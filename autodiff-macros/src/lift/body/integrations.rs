@@ -6,8 +6,7 @@
 use super::expressions::is_float_literal;
 use super::{Body, Facts, Kind, Lifted};
 use crate::lift::types::{Context, Named};
-use crate::syntax::word_set;
-use crate::syntax::{self, local};
+use crate::syntax::{self, local, word_set};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::parse::ParseStream;

@@ -2,9 +2,8 @@
 
 use super::expressions::is_float_literal;
 use super::{Body, Facts, Kind, Lifted};
-use crate::names;
-use crate::syntax;
 use crate::syntax::macro_rules::{self, Expansion};
+use crate::{names, syntax};
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 use syn::parse::{ParseStream, Parser};

@@ -2,8 +2,7 @@
 
 use super::{Body, Kind, Lifted};
 use crate::builtins::describes_a_type;
-use crate::syntax::word_set;
-use crate::syntax::{self, local};
+use crate::syntax::{self, local, word_set};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::{Expr, ExprCall, ExprMethodCall, GenericArgument, Path, Type};
 

@@ -2,11 +2,10 @@
 
 use super::unmarked::Recipient;
 use super::{Body, Facts, Kind, Lifted};
-use crate::builtins;
 use crate::front::model::types::peel;
 use crate::lift::spelling::{has_word, type_path};
 use crate::lift::types::Named;
-use crate::syntax;
+use crate::{builtins, syntax};
 use proc_macro2::Span;
 use quote::{ToTokens, quote, quote_spanned};
 use syn::spanned::Spanned;

@@ -6,8 +6,7 @@
 use super::{Body, Lifted};
 use crate::builtins::{self, Method};
 use crate::lift::passing::Passing;
-use crate::syntax::word_set;
-use crate::syntax::{self, local};
+use crate::syntax::{self, local, word_set};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::spanned::Spanned;

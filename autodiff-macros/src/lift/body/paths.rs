@@ -3,11 +3,10 @@
 use super::callees::Takes;
 use super::unmarked::Recipient;
 use super::{Body, Facts, Kind, Lifted, Position};
-use crate::builtins;
 use crate::lift::definitions::{Data, Definition, Found, Function, Generics, Resolved};
 use crate::lift::spelling::{bare_path, has_word};
 use crate::lift::types::{Context, Named};
-use crate::syntax;
+use crate::{builtins, syntax};
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use std::rc::Rc;

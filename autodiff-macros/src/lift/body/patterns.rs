@@ -3,9 +3,8 @@
 use super::expressions::{is_float_lit, is_float_literal};
 use super::paths::Owner;
 use super::{Body, Facts};
-use crate::builtins;
 use crate::lift::definitions::{Definition, Resolved};
-use crate::syntax;
+use crate::{builtins, syntax};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use syn::punctuated::Punctuated;

@@ -1,11 +1,10 @@
 //! Finds members by their name alone, the nearest first: a twin is written before any type is known.
 
 use super::{Function, Typed, read};
-use crate::builtins;
 use crate::front::model::Item;
 use crate::lift::spelling::has_arguments;
 use crate::names::{self, DefId, DefKind, ItemId, Namespace, ScopeId, Target};
-use crate::syntax;
+use crate::{builtins, syntax};
 use std::path::PathBuf;
 use std::rc::Rc;
 

@@ -1,13 +1,11 @@
 //! The twin of a function, and the carrier through which callers find it.
 
-use crate::builtins;
 use crate::front::model::Function;
-use crate::lift::body;
 use crate::lift::definitions::{Definition, Found, Namespace, Resolved, Scope};
-use crate::lift::naming;
 use crate::lift::types::Context;
+use crate::lift::{body, naming};
 use crate::names::{self, DefId, DefKind, ScopeId, Target};
-use crate::syntax;
+use crate::{builtins, syntax};
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 use syn::ext::IdentExt;

@@ -1,7 +1,6 @@
 //! The twins of `impl` blocks and traits.
 
 use super::{objects, twin_function};
-use crate::builtins;
 use crate::front::check;
 use crate::front::model::types::{self, peel};
 use crate::front::model::{Function, Impl, Item, Trait};
@@ -9,7 +8,7 @@ use crate::lift::definitions::{Definition, Found};
 use crate::lift::spelling::{has_word, names_engine};
 use crate::lift::types::{Context, Named};
 use crate::lift::{Lifter, body, derivative, naming, rules};
-use crate::syntax;
+use crate::{builtins, syntax};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::{FnArg, ImplItem, TraitItem, Type};

@@ -5,13 +5,12 @@ mod needs;
 mod restore;
 
 use super::members::forwarder;
-use crate::builtins;
 use crate::front::model::{Function, Other, Place};
 use crate::lift::definitions::{self, Namespace};
 use crate::lift::naming;
 use crate::lift::spelling::{has_word, names_engine};
 use crate::lift::types::Context;
-use crate::syntax;
+use crate::{builtins, syntax};
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 use std::collections::HashSet;
