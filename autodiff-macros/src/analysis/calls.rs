@@ -3,7 +3,6 @@
 use crate::front::model::Item;
 use crate::names::{self, DefId, DefKind, Macro, Owner, ScopeId, Target};
 use crate::{builtins, syntax};
-
 use syn::ext::IdentExt;
 use syn::visit::{self, Visit};
 use syn::{Block, Expr, ImplItem, Signature, Stmt, TraitItem};
@@ -47,20 +46,17 @@ pub fn code(def: DefId) -> Option<Code> {
 
 /// The members of this name that are functions.
 pub fn methods(name: &syn::Ident) -> Vec<DefId> {
-    let mut found = names::definitions_named(&name.to_string());
-    found.retain(|it| it.data().kind == DefKind::Function && it.data().is_member());
-    found
+    names::members_named(&name.to_string(), DefKind::Function)
 }
 
 /// The functions in sight that a path, a call or a method call may mean. Types are not known.
 pub fn callees(scope: ScopeId, expr: &Expr) -> Vec<DefId> {
     match expr {
         Expr::MethodCall(call) => match call.method.to_string().strip_suffix("into") {
-            Some(start @ ("" | "try_")) => [
-                methods(&call.method),
-                methods(&quote::format_ident!("{start}from")),
-            ]
-            .concat(),
+            Some(start @ ("" | "try_")) => {
+                let from = quote::format_ident!("{start}from");
+                [methods(&call.method), methods(&from)].concat()
+            }
             _ => methods(&call.method),
         },
         Expr::Call(call) => callees(scope, &call.func),
@@ -86,12 +82,10 @@ fn associated_functions(scope: ScopeId, path: &syn::Path) -> Vec<DefId> {
         let Owner::Impl(block) = def.data().owner else {
             return true;
         };
-        match (
-            data_of(&owner),
-            block.subject_target().and_then(|it| data_of(&it)),
-        ) {
-            (Some(owner), subject) => subject.is_none_or(|it| it == owner),
-            (None, subject) => !is_standard || subject.is_none() && block.data().trait_.is_some(),
+        let subject = block.subject_target().and_then(|it| data_of(&it));
+        match data_of(&owner) {
+            Some(owner) => subject.is_none_or(|it| it == owner),
+            None => !is_standard || subject.is_none() && block.data().trait_.is_some(),
         }
     });
     found
@@ -103,17 +97,12 @@ pub fn reaches(def: DefId, follows: &dyn Fn(&Code) -> bool, test: &dyn Fn(&str) 
     let (mut found, mut next) = (vec![def], 0);
     while let Some(&def) = found.get(next) {
         let body = code(def).filter(follows).and_then(|it| it.body);
-        let (is_mentioned, callees) = survey(
-            def.data().scope,
-            body.as_ref().map_or(&[], |it| &it.stmts),
-            test,
-        );
+        let statements = body.map(|it| it.stmts).unwrap_or_default();
+        let (is_mentioned, callees) = survey(def.data().scope, &statements, test);
         if is_mentioned {
             return true;
         }
-        callees
-            .into_iter()
-            .for_each(|it| syntax::push_if_new(&mut found, it));
+        syntax::extend_with_new(&mut found, callees);
         next += 1;
     }
     false
@@ -145,8 +134,8 @@ pub fn asks_about_its_types(def: DefId) -> bool {
         let is_method = syntax::mentions(&code.signature, |it| it == "self" || it == "Self");
         !code.is_marked && (is_method || syntax::is_generic(&code.signature))
     };
-    def.remembered(|it| Asks(reaches(it, &is_followed, &tells)))
-        .0
+    let asks = |it| Asks(reaches(it, &is_followed, &tells));
+    def.remembered(asks).0
 }
 
 struct Search<'a> {
@@ -159,9 +148,7 @@ struct Search<'a> {
 impl Visit<'_> for Search<'_> {
     fn visit_expr(&mut self, expr: &Expr) {
         if !matches!(expr, Expr::Call(_)) {
-            for callee in callees(self.scope, expr) {
-                syntax::push_if_new(&mut self.found, callee);
-            }
+            syntax::extend_with_new(&mut self.found, callees(self.scope, expr));
         }
         if let Expr::Path(it) = expr
             && let Target::Outside(full) = self.scope.value_at(&it.path)
@@ -181,7 +168,7 @@ impl Visit<'_> for Search<'_> {
 pub fn macro_mentions(scope: ScopeId, call: &syn::Macro, test: &dyn Fn(&str) -> bool) -> bool {
     let is_gap = |it: char| !it.is_alphanumeric() && it != '_';
     let has_word = |rules: &str| rules.split(is_gap).any(test);
-    matches!(scope.find_macro(&(&call.path).into()), Macro::Rules(def) if def.data().scope.krate().data().is_followed && def.any_rules(&has_word))
+    matches!(scope.find_macro(&(&call.path).into()), Macro::Rules(def) if def.is_followed() && def.any_rules(&has_word))
 }
 
 /// The arguments of a macro, if they are expressions.

@@ -7,7 +7,6 @@ use super::calls;
 use super::plain_types::is_plain_standard;
 use crate::front::model::{Item, types};
 use crate::names::{self, DefId, DefKind, Macro, Namespace, Owner, ScopeId, Target};
-
 use crate::{builtins, syntax};
 use std::collections::HashSet;
 use syn::parse::{ParseStream, Parser};
@@ -68,14 +67,12 @@ impl Search {
     }
 
     fn note(&mut self, defs: impl IntoIterator<Item = DefId>) {
-        for def in defs {
-            syntax::push_if_new(&mut self.found, def);
-        }
+        syntax::extend_with_new(&mut self.found, defs);
     }
 
     fn definition(&mut self, def: DefId) -> Option<()> {
         let data = def.data();
-        data.scope.krate().data().is_followed.then_some(())?;
+        def.is_followed().then_some(())?;
         match (&data.item.item()?, &data.kind) {
             (Item::Impl(block), _) => self.visit_item_impl(&block.syntax),
             (Item::Trait(declared), _) => self.visit_item_trait(&declared.syntax),
@@ -126,19 +123,21 @@ impl Search {
     /// Whether the operand is a variable from outside the closure, which each of the callees only reads.
     fn is_lent_capture(&self, operand: &Expr, position: usize, callees: &[DefId]) -> bool {
         let is_read = |def: &DefId| {
-            let signature = calls::code(*def)
-                .map(|it| it.signature)
-                .filter(|it| !takes_code(it));
-            let ty = signature.and_then(|it| it.inputs.get(position).map(types::of_param));
-            let is_generic = matches!(def.data().owner, Owner::Impl(block) if block.data().trait_.is_some())
-                || matches!(def.data().owner, Owner::Def(_));
-            !is_generic
-                && ty.is_some_and(|ty| match types::reference(&ty) {
-                    Some(reference) => reference.mutability.is_none(),
-                    None => !syntax::mentions(&ty, |it| {
-                        !builtins::is_float(it) && !builtins::is_primitive(it)
-                    }),
-                })
+            let Some(calls::Code { signature, .. }) = calls::code(*def) else {
+                return false;
+            };
+            let is_generic = match def.data().owner {
+                Owner::Impl(block) => block.data().trait_.is_some(),
+                Owner::Def(_) => true,
+                Owner::Scope => false,
+            };
+            let is_named = |it: &str| !builtins::is_float(it) && !builtins::is_primitive(it);
+            let only_reads = |ty| match types::reference(&ty) {
+                Some(reference) => reference.mutability.is_none(),
+                None => !syntax::mentions(&ty, is_named),
+            };
+            let ty = signature.inputs.get(position).map(types::of_param);
+            !is_generic && !takes_code(&signature) && ty.is_some_and(only_reads)
         };
         let variable = match operand {
             Expr::Reference(it) if it.mutability.is_none() => &*it.expr,
@@ -156,10 +155,10 @@ fn sees_other_crates(scope: ScopeId) -> bool {
     let globs = scope.lexical().into_iter().flat_map(ScopeId::glob_sources);
     let named = scope.imports().into_iter().map(|it| it.1.target);
     named.chain(globs).any(|target| match target {
-        Target::Def(def) | Target::Variant(def) => !def.data().scope.krate().data().is_followed,
+        Target::Def(def) | Target::Variant(def) => !def.is_followed(),
         Target::Module(module) => !module.krate().data().is_followed,
         Target::Outside(path) => {
-            !["std", "core", "alloc", &syntax::runtime::name()].contains(&path[0].as_str())
+            !syntax::is_standard_crate(&path[0]) && path[0] != syntax::runtime::name()
         }
         Target::Local | Target::Unknown => true,
     })
@@ -169,11 +168,13 @@ fn sees_other_crates(scope: ScopeId) -> bool {
 fn called_unnamed(name: &str) -> Vec<DefId> {
     let is_shown =
         |it: &names::Path| matches!(it.last(), "Debug" | "Display" | "Error" | "LowerExp");
-    let blocks = names::impls().into_iter().filter(|block| {
-        let is_standard = |it| matches!(it, Target::Outside(path) if names::is_generic_crate(&path[0]) || path.len() == 1);
-block.mentions(name) && block.trait_target().is_some_and(is_standard) && !block.data().trait_.as_ref().is_some_and(is_shown)
-    });
-    blocks.flat_map(|it| it.functions()).collect()
+    let is_standard = |it: Target| {
+        it.is_bare() || matches!(it, Target::Outside(path) if names::is_generic_crate(&path[0]))
+    };
+    let mut blocks = names::impls();
+    blocks.retain(|it| it.mentions(name) && it.trait_target().is_some_and(is_standard));
+    blocks.retain(|it| !it.data().trait_.as_ref().is_some_and(is_shown));
+    blocks.into_iter().flat_map(|it| it.functions()).collect()
 }
 
 fn first_expression(input: ParseStream) -> syn::Result<Expr> {
@@ -196,10 +197,9 @@ impl Visit<'_> for Search {
                     || builtins::method(&name).is_some()
                     || !sees_other_crates(self.scope))
                     && !names::is_unseen_member(&name);
-                call.turbofish
-                    .iter()
-                    .for_each(|it| self.visit_angle_bracketed_generic_arguments(it));
-                [&*call.receiver].into_iter().chain(&call.args).collect()
+                let given = call.turbofish.iter().flat_map(|it| &it.args);
+                given.for_each(|it| self.visit_generic_argument(it));
+                syntax::operands(call)
             }
             Expr::Path(path) if path.qself.is_none() => {
                 self.path(&path.path, Namespace::Values);

@@ -9,12 +9,12 @@ use super::text;
 use crate::builtins::Property;
 use crate::front::model::types;
 use crate::names::{self, DefId, ScopeId};
-use crate::syntax::word_set;
+use crate::syntax::{is_unique_borrow, word_set};
 use crate::{builtins, syntax};
 use quote::ToTokens;
 use std::collections::{BTreeSet, HashMap, HashSet};
 use syn::visit::{self, Visit};
-use syn::{BinOp, Block, Expr, Pat, Stmt};
+use syn::{BinOp, Block, Expr, ExprLit, Lit, Pat, Stmt};
 
 #[derive(Clone, Default)]
 pub struct Leaks {
@@ -100,11 +100,8 @@ impl Form {
         };
         let may_hand_on = |calls::Code { signature, .. }: &calls::Code| {
             let mentions = |word: &str| syntax::mentions(&signature.output, |it| it == word);
-            let mut outputs = signature
-                .inputs
-                .iter()
-                .map(types::of_param)
-                .filter(types::is_mutable_reference);
+            let params = signature.inputs.iter().map(types::of_param);
+            let mut outputs = params.filter(types::is_mutable_reference);
             match self {
                 Form::Text => mentions("String") && !mentions("Result"),
                 Form::Bits => {
@@ -144,9 +141,9 @@ impl Flow {
         let operators = "add sub mul div rem bitand bitor bitxor neg not".split(' ');
         let mut operators = operators.flat_map(names::definitions_named);
         let takes_bits = |it: DefId| {
-            Form::Bits.is_given_by(it)
-                && calls::code(it)
-                    .is_some_and(|it| syntax::mentions(it.body, |word| BITS.contains(&word)))
+            let names_bits =
+                |code: calls::Code| syntax::mentions(code.body, |it| BITS.contains(&it));
+            Form::Bits.is_given_by(it) && calls::code(it).is_some_and(names_bits)
         };
         Flow {
             scope,
@@ -233,9 +230,7 @@ impl Flow {
                 }
             }
             Expr::Call(call) => self.call(expr, None, Vec::from_iter(&call.args)),
-            Expr::MethodCall(call) => {
-                self.call(expr, Some(&call.receiver), Vec::from_iter(&call.args))
-            }
+            Expr::MethodCall(it) => self.call(expr, Some(&it.receiver), Vec::from_iter(&it.args)),
             Expr::Macro(call) => self.macro_call(&call.mac),
             Expr::Binary(binary) => self.binary(binary),
             Expr::Assign(assignment) => {
@@ -254,11 +249,8 @@ impl Flow {
                 let mut all = Traces::new();
                 for (at, element) in tuple.elems.iter().enumerate() {
                     let position = Some(at);
-                    all.extend(
-                        self.expr(element)
-                            .into_iter()
-                            .map(|it| Trace { position, ..it }),
-                    );
+                    let traces = self.expr(element).into_iter();
+                    all.extend(traces.map(|it| Trace { position, ..it }));
                 }
                 all
             }
@@ -297,14 +289,10 @@ impl Flow {
 
     /// The trace of `expr` itself, if what it names takes a float apart.
     fn sources(&self, expr: &Expr, name: &str) -> Traces {
-        let is_given = |form: Form| {
-            callees(self.scope, expr)
-                .into_iter()
-                .any(|it| form.is_given_by(it))
-        };
-        let forms = Form::ALL
-            .into_iter()
-            .filter(|it| self.has_bits || *it == Form::Text);
+        let called = || callees(self.scope, expr).into_iter();
+        let is_given = |form: Form| called().any(|it| form.is_given_by(it));
+        let is_possible = |it: &Form| self.has_bits || *it == Form::Text;
+        let forms = Form::ALL.into_iter().filter(is_possible);
         let made = forms.filter(|it| it.comes_from(name) || is_given(*it));
         made.map(|form| trace(expr, form)).collect()
     }
@@ -312,20 +300,17 @@ impl Flow {
     fn call(&mut self, expr: &Expr, receiver: Option<&Expr>, arguments: Vec<&Expr>) -> Traces {
         let name = match expr {
             Expr::MethodCall(call) => call.method.to_string(),
-            Expr::Call(syn::ExprCall { func, .. }) => syntax::words(func.to_token_stream())
-                .into_iter()
-                .rfind(|it| !builtins::is_float(it))
-                .unwrap_or_default(),
+            Expr::Call(call) => {
+                let mut words = syntax::words(call.func.to_token_stream());
+                words.retain(|it| !builtins::is_float(it));
+                words.pop().unwrap_or_default()
+            }
             _ => String::new(),
         };
         let own = receiver.map(|it| self.expr(it)).unwrap_or_default();
         // A variable that is called may be a closure which takes floats apart.
-        let mut given = self
-            .variables
-            .get(&name)
-            .filter(|_| receiver.is_none())
-            .cloned()
-            .unwrap_or_default();
+        let closure = self.variables.get(&name).filter(|_| receiver.is_none());
+        let mut given = closure.cloned().unwrap_or_default();
         for argument in &arguments {
             match argument {
                 Expr::Closure(closure) => closure.inputs.iter().for_each(|it| self.bind(it, &own)),
@@ -375,16 +360,9 @@ impl Flow {
             false => all,
         };
         // The callee may leave what it is given, or what it makes, in anything that it can change.
-        let changed = arguments
-            .iter()
-            .copied()
-            .filter(|it| matches!(it, Expr::Reference(it) if it.mutability.is_some()));
-        let mut left = if only_decides || is_counted {
-            Traces::new()
-        } else {
-            &given | &made
-        };
-        left.retain(|it| it.form == Form::Bits);
+        let changed = arguments.into_iter().filter(|it| is_unique_borrow(it));
+        let mut left = &given | &made;
+        left.retain(|it| it.form == Form::Bits && !only_decides && !is_counted);
         for place in changed.chain(receiver.filter(|_| !Form::Bits.comes_from(&name))) {
             if let Some(traces) = self.variables.get_mut(&root(place)) {
                 traces.extend(left.iter().cloned());
@@ -398,8 +376,8 @@ impl Flow {
         let arguments = calls::arguments(call);
         let mut result: Traces = arguments.iter().flat_map(|it| self.expr(it)).collect();
         for form in Form::ALL {
-            if form.comes_from(&name) || macro_mentions(scope, call, &|word| form.comes_from(word))
-            {
+            let is_source = |word: &str| form.comes_from(word);
+            if is_source(&name) || macro_mentions(scope, call, &is_source) {
                 result.insert(trace(call, form));
             }
         }
@@ -435,9 +413,8 @@ impl Flow {
 }
 
 fn trace(source: &impl ToTokens, form: Form) -> Trace {
-    let source = source.to_token_stream().to_string();
     Trace {
-        source,
+        source: syntax::text(source),
         form,
         position: None,
     }
@@ -458,17 +435,15 @@ fn root(place: &Expr) -> String {
 /// The traces in one part of a tuple.
 fn part(traces: &Traces, at: usize) -> Traces {
     let position = None;
-    let own = traces
-        .iter()
-        .filter(|it| it.position.is_none_or(|it| it == at));
+    let is_there = |it: &&Trace| it.position.is_none_or(|it| it == at);
+    let own = traces.iter().filter(is_there);
     own.cloned().map(|it| Trace { position, ..it }).collect()
 }
 
 fn integer(expr: &Expr) -> Option<u128> {
     match expr {
-        Expr::Lit(syn::ExprLit {
-            lit: syn::Lit::Int(it),
-            ..
+        Expr::Lit(ExprLit {
+            lit: Lit::Int(it), ..
         }) => it.base10_parse().ok(),
         Expr::Paren(it) => integer(&it.expr),
         Expr::Binary(it) if matches!(it.op, BinOp::Shl(_)) => {

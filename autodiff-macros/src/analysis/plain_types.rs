@@ -27,7 +27,7 @@ pub fn is_plain_standard(path: &[String]) -> bool {
             || builtins::describes_a_type(name)
     };
     match path {
-        [krate, module, rest @ ..] if ["std", "core", "alloc"].contains(&krate.as_str()) => {
+        [krate, module, rest @ ..] if syntax::is_standard_crate(krate) => {
             modules.contains(module.as_str())
                 || is_plain(module)
                 || ["collections", "mem", "rc", "sync"].contains(&module.as_str())
@@ -55,13 +55,10 @@ pub fn can_be_cloned(scope: ScopeId, ty: &Type) -> bool {
 }
 
 fn alias_target(def: DefId) -> Option<Type> {
-    match &def.item()? {
-        Item::Other(other) => match &other.syntax {
-            syn::Item::Type(alias) if !syntax::mentions(&alias.ty, |word| alias.ident == word) => {
-                Some((*alias.ty).clone())
-            }
-            _ => None,
-        },
+    match def.item()?.syntax()? {
+        syn::Item::Type(alias) if !syntax::mentions(&alias.ty, |word| alias.ident == word) => {
+            Some((*alias.ty).clone())
+        }
         _ => None,
     }
 }
@@ -75,11 +72,9 @@ pub fn owns_a_cell(scope: ScopeId, ty: &Type) -> bool {
     }
     impl Visit<'_> for Search {
         fn visit_type(&mut self, ty: &Type) {
-            if !matches!(
-                ty,
-                Type::Reference(_) | Type::Ptr(_) | Type::FnPtr(_) | Type::TraitObject(_)
-            ) {
-                visit::visit_type(self, ty);
+            match ty {
+                Type::Reference(_) | Type::Ptr(_) | Type::FnPtr(_) | Type::TraitObject(_) => {}
+                _ => visit::visit_type(self, ty),
             }
         }
 
@@ -92,9 +87,7 @@ pub fn owns_a_cell(scope: ScopeId, ty: &Type) -> bool {
                             || name.starts_with("Atomic")
                     }
                 },
-                Target::Def(def)
-                    if !self.seen.contains(&def) && def.data().scope.krate().data().is_followed =>
-                {
+                Target::Def(def) if !self.seen.contains(&def) && def.is_followed() => {
                     self.seen.push(def);
                     let outer = std::mem::replace(&mut self.scope, def.data().scope);
                     if let Some(Item::Other(other)) = def.item() {

@@ -37,10 +37,8 @@ impl Signs {
     }
 
     fn note(&mut self, operand: &Expr, side: Option<bool>) {
-        let known = self
-            .zero_is_positive
-            .entry(self.key(operand))
-            .or_insert(side);
+        let key = self.key(operand);
+        let known = self.zero_is_positive.entry(key).or_insert(side);
         known.take_if(|it| Some(*it) != side);
     }
 }
@@ -81,11 +79,8 @@ impl VisitMut for Signs {
         let [z] = operands[..] else {
             return;
         };
-        let signed: Expr = match self
-            .zero_is_positive
-            .get(&self.key(z))
-            .filter(|_| self.is_rewriting)
-        {
+        let side = self.zero_is_positive.get(&self.key(z));
+        let signed: Expr = match side.filter(|_| self.is_rewriting) {
             Some(Some(true)) => parse_quote!(((#z) + 0.0)),
             Some(Some(false)) => parse_quote!((-(-(#z) + 0.0))),
             _ => return,

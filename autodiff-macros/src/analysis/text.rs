@@ -8,6 +8,8 @@ use crate::names::{self, DefId, ScopeId};
 use crate::syntax::{self, word_set};
 use syn::Stmt;
 
+const PARSERS: [&str; 2] = ["parse", "from_str"];
+
 /// What some code does itself, apart from what it calls.
 #[derive(Clone, Default)]
 struct TextUse {
@@ -18,11 +20,7 @@ struct TextUse {
 
 pub fn writes_and_parses(scope: ScopeId, statements: &[Stmt]) -> bool {
     let is_own = syntax::mentions(quote::quote!(#(#statements)*), parses);
-    if !is_own
-        && !["parse", "from_str"]
-            .into_iter()
-            .any(names::source_mentions)
-    {
+    if !is_own && !PARSERS.into_iter().any(names::source_mentions) {
         return false;
     }
     let (mut all, mut next) = (TextUse::of(scope, statements), 0);
@@ -32,9 +30,7 @@ pub fn writes_and_parses(scope: ScopeId, statements: &[Stmt]) -> bool {
             None => TextUse::default(),
         });
         (all.writes, all.parses) = (all.writes || own.writes, all.parses || own.parses);
-        for callee in own.callees {
-            syntax::push_if_new(&mut all.callees, callee);
-        }
+        syntax::extend_with_new(&mut all.callees, own.callees);
         next += 1;
     }
     all.writes && all.parses
@@ -45,7 +41,7 @@ pub(super) fn writes(word: &str) -> bool {
 }
 
 pub(super) fn parses(word: &str) -> bool {
-    matches!(word, "parse" | "from_str")
+    PARSERS.contains(&word)
 }
 
 impl TextUse {

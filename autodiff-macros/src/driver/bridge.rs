@@ -18,7 +18,7 @@ use quote::{ToTokens, quote};
 use std::collections::HashMap;
 use std::rc::Rc;
 use syn::visit::{self, Visit};
-use syn::{Expr, FnArg, Pat, Type, parse_quote};
+use syn::{Expr, Type, parse_quote};
 
 /// The functions of a unit that have a bridge.
 #[derive(Default)]
@@ -84,16 +84,9 @@ impl Bridges {
 }
 
 fn crossing(operands: &Operands, twin: &syn::Signature) -> Option<syn::Stmt> {
-    let names = twin.inputs.iter().map(|param| match param {
-        FnArg::Typed(syn::PatType { pat, .. }) => match &**pat {
-            Pat::Ident(binding) if binding.by_ref.is_none() => Some(binding.ident.clone()),
-            _ => None,
-        },
-        FnArg::Receiver(receiver) => Some(receiver.self_token.into()),
-    });
-    let names: Option<Vec<_>> = names.collect();
+    let names: Option<Vec<_>> = twin.inputs.iter().map(check::bound_name).collect();
     let names = names.filter(|_| operands.errors.is_empty())?;
-    let (private, engine) = (&operands.context.private, &operands.context.engine);
+    let (private, engine) = operands.context.runtime();
     let counts = operands.params.iter().zip(&names).map(|(param, name)| {
         let (kind, target) = (&param.kind, param.target(name));
         quote!(<#kind as #private::rules::Numbers<#private::At<#engine>>>::count(#target))

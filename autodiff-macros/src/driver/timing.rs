@@ -25,10 +25,8 @@ pub fn stage<T>(name: &'static str, work: impl FnOnce() -> T) -> T {
     TOTALS.with_borrow_mut(|totals| {
         *totals.entry(name).or_default() += whole.saturating_sub(inner);
         if let Some(file) = super::expand::ledger::file("times").filter(|_| is_outermost) {
-            let lines = totals
-                .iter()
-                .map(|(name, time)| format!("{name} {} ms\n", time.as_millis()));
-            let _ = std::fs::write(file, String::from_iter(lines));
+            let line = |(name, time): (_, &Duration)| format!("{name} {} ms\n", time.as_millis());
+            let _ = std::fs::write(file, String::from_iter(totals.iter().map(line)));
         }
     });
     result

@@ -71,9 +71,8 @@ impl Context {
 
     /// `Send` without `Sync` shows a cell, but not one beside an `Rc`, nor an atomic or a lock.
     fn owns_cells(&self, ty: &impl ToTokens) -> TokenStream {
-        if syn::parse2(ty.to_token_stream())
-            .is_ok_and(|ty| crate::analysis::owns_a_cell(self.scope.id, &ty))
-        {
+        let parsed = syn::parse2(ty.to_token_stream());
+        if parsed.is_ok_and(|ty| crate::analysis::owns_a_cell(self.scope.id, &ty)) {
             return quote!(true);
         }
         let (sends, syncs) = (self.probe(ty, "SENDS"), self.probe(ty, "SYNCS"));

@@ -13,9 +13,8 @@ use syn::{Path, Type};
 impl Context {
     /// Whether a value of this type is lifted through and through, with nothing plain inside.
     pub fn is_exact(&self, ty: &Type) -> bool {
-        syntax::type_names(ty)
-            .iter()
-            .all(|name| self.is_exact_name(name))
+        let names = syntax::type_names(ty);
+        names.iter().all(|name| self.is_exact_name(name))
     }
 
     pub fn is_exact_typed(&self, typed: &Typed) -> bool {
@@ -45,7 +44,7 @@ impl Context {
 
     /// Whether the path names a type or a trait, and not a module. Failing all else its case decides.
     pub fn is_type(&self, path: &Path) -> bool {
-        match self.scope.target(path, Namespace::Types) {
+        match self.scope.id.type_at(path) {
             _ if path.segments.is_empty() => false,
             Target::Def(_) => true,
             Target::Module(_) => false,
@@ -85,8 +84,7 @@ impl Context {
 
     /// Whether this is the name of a marked type that derives `Copy`.
     pub fn is_copy(&self, name: &str) -> bool {
-        self.marked_data(name)
-            .is_some_and(|data| data.derives.iter().any(|it| it == "Copy"))
+        self.marked_data(name).is_some_and(|it| it.derives_copy)
     }
 
     /// Whether the path is that of a member of a type that is known to be marked.

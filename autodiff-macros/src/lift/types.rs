@@ -123,10 +123,7 @@ impl Context {
 
     /// The tokens with `Self` spelt out as the plain type.
     pub fn plain(&self, tokens: impl ToTokens) -> TokenStream {
-        let own = |word: &str| self.self_ty.as_ref().filter(|_| word == "Self");
-        syntax::replace_words(tokens.into_token_stream(), &|word| {
-            own(word).map(|it| quote!(#it))
-        })
+        syntax::replace_self(tokens, self.self_ty.as_ref())
     }
 
     pub fn plain_ty(&self, ty: &Type) -> Type {
@@ -415,6 +412,9 @@ impl Lifting<'_> {
     fn path_type(&self, path: &Path) -> TokenStream {
         let (context, span) = (self.0, syntax::generated_at(syntax::path_span(path)));
         let (private, engine) = context.runtime();
+        let is_generic = || context.mentions_type_param(path);
+        let is_unmarked = |found: &Found| found.data().is_some_and(|it| !it.marked);
+        let lifted = || context.arguments(path).into_token_stream();
         match context.classify(path) {
             Named::Float => {
                 let private = syntax::located(private, span);
@@ -430,19 +430,13 @@ impl Lifting<'_> {
                     None => lifted.into_token_stream(),
                 }
             }
-            Named::Generic => context.arguments(path).into_token_stream(),
             Named::Twin(twin, _) => context.instantiate(twin, path).into_token_stream(),
             Named::Expanded(target) => context.inside_alias().ty(&target).into_token_stream(),
-            Named::Unmarked(_) if !context.mentions_type_param(path) => context.plain(path),
-            Named::Unknown(Some(found))
-                if found.data().is_some_and(|it| !it.marked)
-                    && context.mentions_type_param(path) =>
-            {
-                context.arguments(path).into_token_stream()
-            }
-            Named::Unmarked(_) => context.arguments(path).into_token_stream(),
-            Named::Unknown(_) if context.mentions_type_param(path) => {
-                let lifted = context.arguments(path);
+            Named::Unmarked(_) if !is_generic() => context.plain(path),
+            Named::Unknown(Some(found)) if is_unmarked(&found) && is_generic() => lifted(),
+            Named::Generic | Named::Unmarked(_) => lifted(),
+            Named::Unknown(_) if is_generic() => {
+                let lifted = lifted();
                 quote_spanned!(span=> <#lifted as #private::Generic<#engine>>::Twin)
             }
             Named::Unknown(_) => self.probed(path),

@@ -312,13 +312,12 @@ impl Collector {
             is_reliable: !self.origin_inside(entry).is_doubtful && !entry.attributes.has_macro,
             header: Vec::from_iter(Text::of_trees(header).words().map(str::to_owned)),
             functions: Default::default(),
-
             calls: calls.map(|it| Text::of_trees(it.item.head)).collect(),
         });
         listing.index(|it| it.impls.push(block));
-        members
-            .iter()
-            .for_each(|member| self.define_item(member, Owner::Impl(block)));
+        for member in &members {
+            self.define_item(member, Owner::Impl(block));
+        }
     }
 
     /// An `impl` in a block counts wherever its type can be named.

@@ -157,14 +157,8 @@ impl CrateId {
     /// Each place in the crate where this file has been read.
     pub(super) fn copies_of(self, path: &std::path::Path) -> Vec<File> {
         let krate = self.data();
-        Vec::from_iter(
-            krate
-                .files
-                .borrow()
-                .iter()
-                .filter(|it| *it.path == path)
-                .cloned(),
-        )
+        let files = krate.files.borrow();
+        Vec::from_iter(files.iter().filter(|it| *it.path == path).cloned())
     }
 
     /// Reads a file whose items stand in `scope`, and notes in `origin` where they come from.

@@ -100,11 +100,9 @@ fn holds_checksum(library: &Path, source: &str) -> bool {
 #[cfg(unix)]
 fn last_change(file: &fs::Metadata) -> Option<SystemTime> {
     use std::os::unix::fs::MetadataExt;
-    let since = std::time::Duration::new(
-        file.ctime().try_into().ok()?,
-        file.ctime_nsec().try_into().ok()?,
-    );
-    Some(SystemTime::UNIX_EPOCH + since)
+    let seconds = file.ctime().try_into().ok()?;
+    let nanoseconds = file.ctime_nsec().try_into().ok()?;
+    Some(SystemTime::UNIX_EPOCH + std::time::Duration::new(seconds, nanoseconds))
 }
 
 #[cfg(not(unix))]
@@ -126,8 +124,7 @@ fn is_2015(package: &Path) -> bool {
 fn edition(folder: &Path, table: &[&str]) -> Option<Option<String>> {
     let text = fs::read_to_string(folder.join("Cargo.toml")).ok()?;
     let manifest = toml_edit::Document::parse(text).ok()?;
-    let table = table
-        .iter()
-        .try_fold(manifest.as_item(), |it, key| it.get(key))?;
+    let root = manifest.as_item();
+    let table = table.iter().try_fold(root, |it, key| it.get(key))?;
     Some(table.get("edition")?.as_str().map(str::to_owned))
 }

@@ -246,9 +246,8 @@ fn word_or_raw_string(text: &[u8], start: usize) -> Option<(Option<Kind>, usize)
         return Some((Some(Kind::Word), end_of_run(text, quote, is_in_word)));
     }
     let close = [b"\"", &text[end..quote]].concat();
-    let length = text[quote + 1..]
-        .windows(close.len())
-        .position(|it| it == close)?;
+    let mut windows = text[quote + 1..].windows(close.len());
+    let length = windows.position(|it| it == close)?;
     Some((Some(Kind::Other), quote + 1 + length + close.len()))
 }
 
@@ -257,7 +256,7 @@ fn with_fragments_spelt(tokens: TokenStream, is_macro_input: bool) -> TokenStrea
     let (mut spelt, mut follows_bang) = (TokenStream::new(), false);
     for token in tokens {
         let is_input = is_macro_input || follows_bang;
-        follows_bang = matches!(&token, TokenTree::Punct(it) if it.as_char() == '!');
+        follows_bang = crate::syntax::is_punct(&token, '!');
         let TokenTree::Group(group) = token else {
             spelt.extend([token]);
             continue;
@@ -291,10 +290,8 @@ fn brackets_in_comments_and_literals_are_no_groups() {
         (b')', '\u{29}') last"###;
     let text = Text::new(source.to_owned()).unwrap();
     let trees = text.trees();
-    assert_eq!(
-        Vec::from_iter(trees.iter().filter_map(|it| it.word())),
-        ["fn", "last"]
-    );
+    let words = Vec::from_iter(trees.iter().filter_map(|it| it.word()));
+    assert_eq!(words, ["fn", "last"]);
     assert_eq!(trees.iter().filter(|it| it.is_group()).count(), 1);
     assert!(Text::new("( {".to_owned()).is_none());
 }

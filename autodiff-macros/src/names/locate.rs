@@ -31,10 +31,8 @@ pub fn place(tokens: TokenStream, model: &model::Unit) -> ScopeId {
         [only] if only.adopt(model) => only.data().scope,
         _ => {
             // Another attribute may have changed the item first.
-            let scope = site
-                .filter(|it| it.is_on_item && !it.is_in_macro)
-                .map(|it| it.scope);
-            scope.unwrap_or_else(unplaced).with_unit(model)
+            let site = site.filter(|it| it.is_on_item && !it.is_in_macro);
+            site.map_or_else(unplaced, |it| it.scope).with_unit(model)
         }
     }
 }
@@ -73,15 +71,14 @@ fn essence(text: &Text, may_be_block: bool) -> Vec<String> {
     fn note(trees: &[Tree], essence: &mut Vec<String>) {
         for (at, tree) in trees.iter().enumerate() {
             let follows = |back: usize, sign: &str| at >= back && trees[at - back].is(sign);
+            let is_attribute = follows(1, "#") || follows(2, "#") && follows(1, "!");
             match tree.word() {
-                Some(word) => {
-                    essence.extend((word != "__fragment").then(|| as_written(word).to_owned()))
-                }
-                None if tree.is_group()
-                    && (follows(1, "#") || follows(2, "#") && follows(1, "!")) => {}
+                Some("__fragment") => {}
+                Some(word) => essence.push(as_written(word).to_owned()),
+                None if tree.is_group() && is_attribute => {}
                 None if tree.is_group() => note(&tree.children(), essence),
-                None => essence
-                    .extend((!"#!,;".contains(tree.as_str())).then(|| tree.as_str().to_owned())),
+                None if "#!,;".contains(tree.as_str()) => {}
+                None => essence.push(tree.as_str().to_owned()),
             }
         }
     }
@@ -130,9 +127,8 @@ impl Site {
 
     fn holds(&self, trees: &[Tree]) -> bool {
         let ends = trees.first().zip(trees.last());
-        ends.is_some_and(|(first, last)| {
-            (first.bytes().start..last.bytes().end).contains(&self.offset)
-        })
+        let bytes = ends.map(|(first, last)| first.bytes().start..last.bytes().end);
+        bytes.is_some_and(|it| it.contains(&self.offset))
     }
 
     fn among_items(&mut self, trees: &[Tree]) -> Option<()> {

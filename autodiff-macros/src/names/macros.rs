@@ -42,9 +42,7 @@ impl ScopeId {
     /// Where the call's own place is not known, the crate's one macro of that name is meant.
     fn unplaced_macro(self, name: &str) -> Macro {
         let mut all = super::definitions_named(name);
-        all.retain(|it| {
-            it.data().kind == DefKind::Macro && it.data().scope.krate() == self.krate()
-        });
+        all.retain(|it| it.data().kind == DefKind::Macro && it.krate() == self.krate());
         match &all[..] {
             [] if is_built_in_macro(&[name.to_owned()]) => Macro::BuiltIn,
             [first, rest @ ..] if rest.iter().all(|it| it.rules() == first.rules()) => {
@@ -110,12 +108,11 @@ impl ScopeId {
             Some((Unread::File(path), _)) => std::fs::read_to_string(path).ok(),
             None => None,
         });
-        let attributes = text
-            .filter(|it| it.contains("macro_use"))
-            .and_then(Text::new);
+        let text = text.filter(|it| it.contains("macro_use"));
+        let lexed = text.and_then(Text::new);
         let cfg = &self.krate().data().cfg;
         let is_it = |it: &scan::Item| it.is_inner_attribute() && it.attributes(cfg).macro_use;
-        attributes.is_some_and(|text| scan::items(&text.trees()).iter().any(is_it))
+        lexed.is_some_and(|text| scan::items(&text.trees()).iter().any(is_it))
     }
 
     /// Whether a type of this name is declared in this block, which may be only partly read.
@@ -150,7 +147,7 @@ impl DefId {
         scope: ScopeId,
         serial: usize,
     ) -> Option<Expansion> {
-        let (home, caller) = (self.data().scope.krate(), scope.krate());
+        let (home, caller) = (self.krate(), scope.krate());
         let own_crate = match home.data().name.as_ref().filter(|_| home != caller) {
             Some(name) => {
                 let name = format_ident!("{name}");
@@ -174,7 +171,7 @@ impl DefId {
         let (mut seen, mut pending) = (vec![self], vec![self]);
         while let Some(def) = pending.pop() {
             for name in called_macros(&def.rules_text()) {
-                for called in def.data().scope.krate().named(&name) {
+                for called in def.krate().named(&name) {
                     if called.data().kind == DefKind::Macro && !seen.contains(&called) {
                         seen.push(called);
                         pending.push(called);
@@ -190,11 +187,8 @@ impl DefId {
 pub(super) fn called_macros(text: &Text) -> Vec<String> {
     let trees = Vec::from_iter(text.flat());
     let is_call = |it: &&[Tree]| it[1].is("!") && it[2].is_group() && !it[0].is("if");
-    let names = trees
-        .windows(3)
-        .filter(is_call)
-        .filter_map(|it| it[0].word());
-    let mut names = Vec::from_iter(names.map(str::to_owned));
+    let calls = trees.windows(3).filter(is_call);
+    let mut names = Vec::from_iter(calls.filter_map(|it| it[0].word()).map(str::to_owned));
     names.retain(|name| !is_built_in_macro(std::slice::from_ref(name)));
     names
 }
@@ -220,9 +214,8 @@ impl PendingCall {
             (Macro::Rules(def), _) => {
                 origin.is_doubtful |= !def.data().is_reliable;
                 let expansion = def.expand(arguments.tokens(), Span::call_site(), scope, 0);
-                expansion
-                    .filter(|it| it.captured.is_none())
-                    .map(|it| Text::of_tokens(it.tokens))
+                let hygienic = expansion.filter(|it| it.captured.is_none());
+                hygienic.map(|it| Text::of_tokens(it.tokens))
             }
             (Macro::BuiltIn, "include") => {
                 // The included items are not marked, since no macro of ours sees them.
@@ -250,10 +243,8 @@ impl PendingCall {
 impl Collector {
     /// Most calls can wait. Those that may define a macro cannot, since later items may call that.
     pub fn macro_call(&mut self, call: PendingCall, offset: usize) {
-        let rules = self
-            .scope
-            .textual_macro(call.path.first())
-            .map(DefId::rules_text);
+        let called = self.scope.textual_macro(call.path.first());
+        let rules = called.map(DefId::rules_text);
         let any_text =
             |test: &dyn Fn(&Text) -> bool| rules.iter().any(test) || test(&call.arguments);
         let defines_macros = |word: &str| matches!(word, "macro_rules" | "macro_use" | "include");
@@ -273,11 +264,8 @@ impl Collector {
         };
         let def = self.define(word, DefKind::Macro, Owner::Scope, entry);
         let krate = self.scope.krate();
-        krate
-            .data()
-            .marked_code
-            .borrow_mut()
-            .push(entry.item.text());
+        let text = entry.item.text();
+        krate.data().marked_code.borrow_mut().push(text);
         if entry.attributes.macro_export {
             krate.root().add(def);
         }
@@ -307,9 +295,8 @@ impl Collector {
         let is_written = self.origin.expansions == 0 && self.origin.unit.is_none();
         if scope != std::mem::replace(&mut self.scope, scope) {
             let offset = if is_written { offset } else { 0 };
-            scope
-                .holder()
-                .contents(|it| it.after_macros.push((offset, scope)));
+            let holder = scope.holder();
+            holder.contents(|it| it.after_macros.push((offset, scope)));
         }
     }
 }

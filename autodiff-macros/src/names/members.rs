@@ -1,9 +1,9 @@
 //! Finds definitions and members by their name alone, since a method call does not say its type.
 
 use super::macros::{Macro, called_macros};
-use super::resolve::{Namespace, Path, Target};
+use super::resolve::Target;
 use super::scan;
-use super::tree::{CrateId, DefId, ImplId, Index, Owner, ScopeId};
+use super::tree::{CrateId, DefId, DefKind, ImplId, Index, Owner, ScopeId};
 use super::units::opened;
 
 /// Reads the index of each crate and block whose members marked code may call.
@@ -12,17 +12,12 @@ fn search<T>(read: impl Fn(&Index) -> Vec<T>) -> Vec<T> {
     let mut crates = [vec![CrateId::own()], CrateId::marked_dependencies()].concat();
     crates.extend(opened.into_iter().filter(|it| !it.data().uses_runtime));
     crates.iter().for_each(|it| it.read_all());
-    let mut found = Vec::new();
     for block in &blocks {
         block.expand_calls(&|word| ["impl", "struct", "trait"].contains(&word));
     }
-    found.extend(
-        blocks
-            .iter()
-            .flat_map(|it| it.contents(|it| read(&it.index))),
-    );
-    found.extend(crates.iter().flat_map(|it| read(&it.data().index.borrow())));
-    found
+    let in_blocks = blocks.iter().map(|it| it.contents(|it| read(&it.index)));
+    let in_crates = crates.iter().map(|it| read(&it.data().index.borrow()));
+    in_blocks.chain(in_crates).flatten().collect()
 }
 
 /// Every item, member and field of this name.
@@ -30,6 +25,13 @@ pub fn definitions_named(name: &str) -> Vec<DefId> {
     let name = name.trim_start_matches("r#");
     let mut found = search(|index| index.definitions(name));
     found.retain(|it| !matches!(it.data().owner, Owner::Impl(block) if block.has_been_met()));
+    found
+}
+
+/// The members of this name and kind.
+pub fn members_named(name: &str, kind: DefKind) -> Vec<DefId> {
+    let mut found = definitions_named(name);
+    found.retain(|it| it.data().kind == kind && it.data().is_member());
     found
 }
 
@@ -68,20 +70,11 @@ impl ImplId {
     }
 
     pub fn trait_target(self) -> Option<Target> {
-        self.target_of(&self.data().trait_)
+        Some(self.data().scope.type_at(self.data().trait_.clone()?))
     }
 
     pub fn subject_target(self) -> Option<Target> {
-        self.target_of(&self.data().subject)
-    }
-
-    fn target_of(self, path: &Option<Path>) -> Option<Target> {
-        Some(
-            self.data()
-                .scope
-                .resolve(path.as_ref()?, Namespace::Types)
-                .target,
-        )
+        Some(self.data().scope.type_at(self.data().subject.clone()?))
     }
 
     /// Whether a macro call among its members may make one of this name.

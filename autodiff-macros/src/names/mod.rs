@@ -29,7 +29,7 @@ mod variables;
 pub use confirm::confirmations;
 pub use locate::{call_site, own_file, place};
 pub use macros::Macro;
-pub use members::{definitions_named, impls, is_unseen_member, source_mentions};
+pub use members::{definitions_named, impls, is_unseen_member, members_named, source_mentions};
 pub use outside::{is_generic_crate, is_prelude, is_unread_crate};
 pub use resolve::{Answer, Certainty, Namespace, Path, Target};
 pub use tree::{DefId, DefKind, ImplId, Owner, ScopeId};

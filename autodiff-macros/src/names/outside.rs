@@ -1,11 +1,7 @@
 //! What is known of the crates whose source is not read.
 
 use crate::syntax::compiler::Compiler;
-use crate::syntax::{WordSet, runtime, word_set};
-
-pub fn is_standard_crate(name: &str) -> bool {
-    matches!(name, "std" | "core" | "alloc")
-}
+use crate::syntax::{WordSet, is_standard_crate, runtime, word_set};
 
 /// Crates whose code is generic over its numbers, and so takes lifted ones as it is.
 pub fn is_generic_crate(name: &str) -> bool {

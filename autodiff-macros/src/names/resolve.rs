@@ -3,6 +3,7 @@
 use super::outside;
 use super::tree::{DefId, DefKind, Import, Reach, ScopeId, ScopeKind};
 use crate::syntax::compiler::Compiler;
+use crate::syntax::{is_standard_crate, is_standard_macro, runtime};
 use std::collections::HashMap;
 use std::rc::Rc;
 use syn::ext::IdentExt;
@@ -382,7 +383,7 @@ impl Search {
         scope.read();
         if namespace == Namespace::Macros
             && scope == scope.krate().root()
-            && !crate::syntax::is_standard_macro(name)
+            && !is_standard_macro(name)
         {
             scope.krate().read_modules();
         }
@@ -492,8 +493,7 @@ impl Search {
         let is_listed = match &source.target {
             Target::Module(module) => return self.inside(*module, name, namespace),
             Target::Outside(path) => outside::exports(path, name).map(|is_listed| {
-                let is_constant =
-                    outside::is_standard_crate(&path[0]) && !name.contains(char::is_lowercase);
+                let is_constant = is_standard_crate(&path[0]) && !name.contains(char::is_lowercase);
                 is_listed && (namespace == Namespace::Values || !is_constant)
             }),
             Target::Def(_) => Some(true),
@@ -526,8 +526,8 @@ fn is_crate_name(scope: ScopeId, name: &str) -> bool {
     let krate = scope.krate();
     krate.root().read();
     // A dependency's own dependencies are not known, and most have the names that ours have.
-    outside::is_standard_crate(name)
-        || name == crate::syntax::runtime::name()
+    is_standard_crate(name)
+        || name == runtime::name()
         || krate.data().renamed_crates.borrow().contains_key(name)
         || Compiler::get().is_some_and(|it| it.libraries.contains_key(name))
 }

@@ -2,7 +2,7 @@
 
 use super::resolve::{Answer, Certainty, Namespace, Path, Target};
 use super::tree::{DefId, ScopeId, ScopeKind};
-
+use crate::syntax;
 use proc_macro2::Span;
 use syn::visit_mut::{self, VisitMut};
 
@@ -19,8 +19,8 @@ impl Path {
 
     pub fn to_syntax(&self, span: Span) -> syn::Path {
         // `::name` means another thing in the 2015 edition, which the user's own span may have.
-        let span = Span::call_site().located_at(span);
-        let mut path = crate::syntax::path_from(&self.names, span);
+        let span = syntax::generated_at(span);
+        let mut path = syntax::path_from(&self.names, span);
         path.leading_colon = self.is_global.then(|| syn::Token![::](span));
         path
     }
@@ -40,16 +40,14 @@ impl ScopeId {
     /// A path by way of modules, so that no local name can hide it.
     pub fn full_path_to(self, def: DefId, namespace: Namespace) -> Option<Path> {
         let data = def.data();
-        self.route(&data.name, namespace, data.scope, &|it| {
-            it.target == Target::Def(def)
-        })
+        let is_it = |it: &Answer| it.target == Target::Def(def);
+        self.route(&data.name, namespace, data.scope, &is_it)
     }
 
     /// A path beside whose last name the definition's twin stands too.
     pub fn path_with_twin(self, def: DefId, namespace: Namespace) -> Option<Path> {
-        let (data, is_it) = (def.data(), |it: &Answer| {
-            it.target == Target::Def(def) && it.plain_import.is_none()
-        });
+        let data = def.data();
+        let is_it = |it: &Answer| it.target == Target::Def(def) && it.plain_import.is_none();
         let own = Path::from(data.name.as_str());
         (self.route(&data.name, namespace, data.scope, &is_it))
             .or_else(|| is_it(&self.resolve(&own, namespace)).then_some(own))
@@ -134,21 +132,17 @@ impl Respeller<'_> {
         let [there, here] = [self.home, self.here].map(|it| it.resolve(&path, namespace));
         // A name that was not found may come from a glob.
         let is_universal = |name: &String| {
-            super::is_prelude(name) || name == "Result" || !crate::syntax::is_capitalised(name)
+            super::is_prelude(name) || name == "Result" || !syntax::is_capitalised(name)
         };
         let is_near = self.here.lexical().contains(&self.home.holder());
+        let is_trusted =
+            is_near || !is_absent(&there.target) || path.names.iter().all(is_universal);
         match there.target {
-            _ if there.target == here.target
-                && (is_near
-                    || !is_absent(&there.target)
-                    || path.names.iter().all(is_universal)) =>
-            {
-                Some(path)
-            }
+            _ if there.target == here.target && is_trusted => Some(path),
             Target::Def(def) => self.here.path_to(def, namespace),
             Target::Outside(names) if names.len() > 1 => {
-                let is_ours = self.home.krate() == self.here.krate()
-                    || super::outside::is_standard_crate(&names[0]);
+                let is_ours =
+                    self.home.krate() == self.here.krate() || syntax::is_standard_crate(&names[0]);
                 is_ours.then(|| Path::global(names))
             }
             _ => None,

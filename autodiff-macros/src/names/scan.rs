@@ -113,10 +113,9 @@ impl<'a> Item<'a> {
             rest.head[*at].is(";")
                 || rest.head[*at].opens_with('{') && !needs_semicolon && !is_argument
         };
-        let left_over = (0..rest.head.len())
-            .find(ends)
-            .map(|at| rest.head.len() - at - 1);
-        Item::whole(&trees[..trees.len() - left_over.unwrap_or(0)])
+        let end = (0..rest.head.len()).find(ends);
+        let left_over = end.map_or(0, |at| rest.head.len() - at - 1);
+        Item::whole(&trees[..trees.len() - left_over])
     }
 
     fn whole(whole: &'a [Tree<'a>]) -> Item<'a> {
@@ -177,10 +176,8 @@ impl<'a> Item<'a> {
         let (path, [bang, arguments] | [bang, arguments, _]) = path(self.head) else {
             return None;
         };
-        let is_name = !matches!(
-            path.first(),
-            "" | "break" | "if" | "match" | "return" | "while"
-        );
+        let is_keyword = word_set!("break if match return while").contains(path.first());
+        let is_name = !path.names.is_empty() && !is_keyword;
         (is_name && bang.is("!") && arguments.is_group()).then_some((path, *arguments))
     }
 
@@ -227,8 +224,8 @@ impl Attributes {
             ("cfg_attr", _) => match cfg.attributes(attribute.tokens()) {
                 Some(attributes) => {
                     let texts = attributes.into_iter().map(Text::of_tokens);
-                    let mut plain = texts.filter(|it| !it.as_str().starts_with("cfg_attr"));
-                    plain.by_ref().for_each(|it| self.read(&it, cfg));
+                    let plain = texts.filter(|it| !it.as_str().starts_with("cfg_attr"));
+                    plain.for_each(|it| self.read(&it, cfg));
                 }
                 None => {
                     self.may_be_off = true;
@@ -270,10 +267,8 @@ pub fn imports(tree: &[Tree], prefix: &Path) -> Vec<(Option<String>, Path)> {
     match rest {
         [list, ..] if list.is_group() => {
             let list = list.children();
-            list.split(|it| it.is(","))
-                .filter(|it| !it.is_empty())
-                .flat_map(|it| imports(it, &path))
-                .collect()
+            let parts = list.split(|it| it.is(",")).filter(|it| !it.is_empty());
+            parts.flat_map(|it| imports(it, &path)).collect()
         }
         [star, ..] if star.is("*") => vec![(None, path)],
         [keyword, name, ..] if keyword.is("as") => vec![(name.word().map(str::to_owned), path)],

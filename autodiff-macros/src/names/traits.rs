@@ -43,10 +43,8 @@ impl ScopeId {
                 || other.ancestors().any(|it| it == *scope)
                     && globs.contains(&Target::Module(*scope))
         };
-        self.lexical()
-            .into_iter()
-            .filter(|it| !is_shared(it))
-            .any(ScopeId::may_bring_traits)
+        let mut own = self.lexical().into_iter().filter(|it| !is_shared(it));
+        own.any(ScopeId::may_bring_traits)
     }
 
     fn may_bring_traits(self) -> bool {

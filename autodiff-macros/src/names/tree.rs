@@ -201,7 +201,6 @@ pub struct Impl {
     pub(super) calls: Vec<Text>,
     /// The words before its braces.
     pub(super) header: Vec<String>,
-
     pub(super) functions: RefCell<Vec<DefId>>,
 }
 
@@ -217,6 +216,15 @@ impl Def {
 }
 
 impl DefId {
+    pub fn krate(self) -> CrateId {
+        self.data().scope.krate()
+    }
+
+    /// Whether the code of its crate is read.
+    pub fn is_followed(self) -> bool {
+        self.krate().data().is_followed
+    }
+
     /// What `work_out` gives, which is kept by its type for later macro calls. It must hold no tokens.
     pub fn remembered<T: Any + Clone>(self, work_out: impl FnOnce(DefId) -> T) -> T {
         let (data, key) = (self.data(), TypeId::of::<T>());

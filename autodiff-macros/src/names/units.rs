@@ -151,9 +151,8 @@ impl UnitId {
         let items: Rc<[Item]> = model.walk().into_iter().cloned().collect();
         PARSED.with_borrow_mut(|parsed| {
             for (index, item) in items.iter().enumerate() {
-                parsed
-                    .ids
-                    .insert(item.address(), ItemId { unit: self, index });
+                let id = ItemId { unit: self, index };
+                parsed.ids.insert(item.address(), id);
             }
             parsed.units.insert(self, items.clone());
         });
@@ -321,16 +320,8 @@ fn outline(item: &Item) -> TokenStream {
             let (vis, names) = (item.visibility(), item.function_names());
             quote!(#(#vis fn #names();)*)
         }
-        Item::Impl(block) => {
-            let mut syntax = block.syntax.clone();
-            syntax.items.extend(members.map(syn::ImplItem::Verbatim));
-            syntax.into_token_stream()
-        }
-        Item::Trait(declared) => {
-            let mut syntax = declared.syntax.clone();
-            syntax.items.extend(members.map(syn::TraitItem::Verbatim));
-            syntax.into_token_stream()
-        }
+        Item::Impl(block) => block.enclose(members.collect()),
+        Item::Trait(declared) => declared.enclose(members.collect()),
         Item::Module(module) => {
             let (vis, name, (attrs, _)) =
                 (&module.vis, &module.ident, model::by_style(&module.attrs));

@@ -100,7 +100,6 @@ fn binds_its_input(scope: ScopeId, name: &str) -> bool {
     };
     let text = &def.data().text;
     let trees = Vec::from_iter(text.flat().filter(|it| !it.is("mut")));
-    trees
-        .windows(2)
-        .any(|it| it[0].is("let") && it[1].as_str().contains('$'))
+    let mut pairs = trees.windows(2);
+    pairs.any(|it| it[0].is("let") && it[1].as_str().contains('$'))
 }

@@ -1,7 +1,7 @@
 //! Evaluates `cfg` and `cfg_attr`, so that later stages see only the code that is compiled.
 
 use super::compiler::Compiler;
-use super::{is_inert_attribute, is_standard_macro, regrouped, word_set};
+use super::{is_inert_attribute, is_name, is_punct, is_standard_macro, regrouped, word_set};
 use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use std::cell::RefCell;
@@ -76,9 +76,8 @@ impl Cfg {
     }
 
     fn is_set(&self, key: &str, value: Option<String>) -> Option<bool> {
-        let spelt = value
-            .as_ref()
-            .map_or(key.to_owned(), |value| format!("{key}={value:?}"));
+        let with_value = value.as_ref().map(|value| format!("{key}={value:?}"));
+        let spelt = with_value.unwrap_or(key.to_owned());
         let is_given = || Compiler::get().is_some_and(|it| it.given_cfgs.contains(&spelt));
         let is_of_target = key.starts_with("target_") || matches!(key, "unix" | "windows");
         Some(match (self, key) {
@@ -105,10 +104,8 @@ impl Cfg {
         let parts = split(arguments);
         let (predicate, attributes) = parts.split_first()?;
         let holds = self.holds(predicate)?;
-        let each = attributes
-            .iter()
-            .filter(|_| holds)
-            .map(|it| self.attributes(it.clone()));
+        let kept = attributes.iter().filter(|_| holds);
+        let each = kept.map(|it| self.attributes(it.clone()));
         Some(each.collect::<Option<Vec<_>>>()?.concat())
     }
 
@@ -186,37 +183,29 @@ pub fn arguments_of(name: &str, attribute: &TokenStream) -> Option<TokenStream> 
 }
 
 fn is_inert(attribute: &TokenStream) -> bool {
-    match arguments_of("cfg_attr", attribute) {
-        Some(arguments) => split(arguments).iter().skip(1).all(is_inert),
-        None => {
-            let name = attribute
-                .clone()
-                .into_iter()
-                .next()
-                .map(|it| it.to_string());
-            let deciding = word_set!("cfg derive macro_export macro_use path test");
-            name.is_some_and(|name| is_inert_attribute(&name) && !deciding.contains(name.as_str()))
-        }
+    if let Some(arguments) = arguments_of("cfg_attr", attribute) {
+        return split(arguments).iter().skip(1).all(is_inert);
     }
+    let name = attribute.clone().into_iter().next().map(super::text);
+    let deciding = word_set!("cfg derive macro_export macro_use path test");
+    name.is_some_and(|name| is_inert_attribute(&name) && !deciding.contains(&name))
 }
 
 fn split(list: TokenStream) -> Vec<TokenStream> {
     let tokens = Vec::from_iter(list);
-    let parts = tokens.split(|it| matches!(it, TokenTree::Punct(it) if it.as_char() == ','));
+    let parts = tokens.split(|it| is_punct(it, ','));
     let parts = parts.filter(|it| !it.is_empty());
     parts.map(|it| it.iter().cloned().collect()).collect()
 }
 
 /// Whether a group after these tokens belongs to a macro, which may read its attributes as it likes.
 fn is_macro_input(before: &[TokenTree]) -> bool {
-    let is_bang = |token: &TokenTree| matches!(token, TokenTree::Punct(it) if it.as_char() == '!');
+    use TokenTree::Ident;
     match before {
-        [.., TokenTree::Ident(keyword), bang, _] if keyword == "macro_rules" && is_bang(bang) => {
-            true
-        }
-        [.., TokenTree::Ident(name), bang] if is_bang(bang) => {
+        [.., Ident(keyword), bang, _] if is_punct(bang, '!') && keyword == "macro_rules" => true,
+        [.., Ident(name), bang] if is_punct(bang, '!') => {
             let is_read = name == "autodiff" || is_standard_macro(&name.to_string());
-            !is_read && syn::parse2::<syn::Ident>(name.to_token_stream()).is_ok()
+            !is_read && is_name(name)
         }
         _ => false,
     }

@@ -70,9 +70,8 @@ impl Compiler {
         static CFGS: LazyLock<HashSet<String>> = LazyLock::new(|| {
             let printed = Compiler::get().and_then(|compiler| {
                 let mut rustc = Command::new(std::env::current_exe().ok()?);
-                let rustc = rustc
-                    .args(["--print", "cfg"])
-                    .args(&compiler.target_arguments);
+                rustc.args(["--print", "cfg"]);
+                rustc.args(&compiler.target_arguments);
                 String::from_utf8(rustc.stdin(Stdio::null()).output().ok()?.stdout).ok()
             });
             HashSet::from_iter(printed.unwrap_or_default().lines().map(str::to_owned))
@@ -130,12 +129,8 @@ mod tests {
 
     #[test]
     fn a_doctest_has_no_root_and_an_editor_no_command() {
-        assert!(
-            parse("rustc - --extern a=liba.rlib")
-                .unwrap()
-                .root
-                .is_none()
-        );
+        let doctest = parse("rustc - --extern a=liba.rlib").unwrap();
+        assert!(doctest.root.is_none());
         assert!(parse("rust-analyzer-proc-macro-srv").is_none());
     }
 }

@@ -10,14 +10,15 @@ pub mod runtime;
 mod standard;
 mod word_set;
 
-pub use standard::{is_built_in_macro, is_inert_attribute, is_standard_derive, is_standard_macro};
+pub use standard::*;
 pub use word_set::WordSet;
 pub(crate) use word_set::word_set;
 
 use proc_macro2::{Group, Ident, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
+use syn::punctuated::Punctuated;
 use syn::visit::{self, Visit};
-use syn::{Attribute, Path, Signature, Type};
+use syn::{Attribute, BinOp, Expr, Path, Signature, Token, Type};
 
 /// A span that points at the user's token, while lints see generated code.
 pub fn generated_at(span: Span) -> Span {
@@ -42,6 +43,51 @@ pub fn push_if_new<T: PartialEq>(list: &mut Vec<T>, entry: T) {
     if !list.contains(&entry) {
         list.push(entry);
     }
+}
+
+pub fn extend_with_new<T: PartialEq>(list: &mut Vec<T>, entries: impl IntoIterator<Item = T>) {
+    entries.into_iter().for_each(|it| push_if_new(list, it));
+}
+
+pub fn text(syntax: impl ToTokens) -> String {
+    syntax.into_token_stream().to_string()
+}
+
+pub fn is_punct(token: &TokenTree, sign: char) -> bool {
+    matches!(token, TokenTree::Punct(it) if it.as_char() == sign)
+}
+
+/// Whether it is no keyword.
+pub fn is_name(word: &Ident) -> bool {
+    syn::parse2::<Ident>(word.to_token_stream()).is_ok()
+}
+
+/// The expression without the invisible group that a `macro_rules` puts around it.
+pub fn ungrouped(expr: &Expr) -> &Expr {
+    match expr {
+        Expr::Group(group) => ungrouped(&group.expr),
+        other => other,
+    }
+}
+
+pub fn is_unique_borrow(expr: &Expr) -> bool {
+    matches!(expr, Expr::Reference(it) if it.mutability.is_some())
+}
+
+/// Whether it is `+=` or one of its kin.
+pub fn assigns(operator: BinOp) -> bool {
+    use BinOp::{Eq, Ge, Le, Ne};
+    !matches!(operator, Eq(_) | Ne(_) | Le(_) | Ge(_)) && text(operator).ends_with('=')
+}
+
+/// The receiver, and then the arguments.
+pub fn operands(call: &syn::ExprMethodCall) -> Vec<&Expr> {
+    [&*call.receiver].into_iter().chain(&call.args).collect()
+}
+
+/// The arguments of a macro, if they are expressions between commas.
+pub fn listed_arguments(call: &syn::Macro) -> Option<Punctuated<Expr, Token![,]>> {
+    call.parse_body_with(Punctuated::parse_terminated).ok()
 }
 
 pub fn attributes(item: &syn::Item) -> &[Attribute] {
@@ -84,12 +130,11 @@ pub fn type_arguments(path: &Path) -> impl Iterator<Item = &Type> {
         syn::PathArguments::AngleBracketed(list) => Some(&list.args),
         _ => None,
     });
-    list.into_iter()
-        .flatten()
-        .filter_map(|argument| match argument {
-            syn::GenericArgument::Type(ty) => Some(ty),
-            _ => None,
-        })
+    let arguments = list.into_iter().flatten();
+    arguments.filter_map(|argument| match argument {
+        syn::GenericArgument::Type(ty) => Some(ty),
+        _ => None,
+    })
 }
 
 /// The path without its last segment.
@@ -122,7 +167,7 @@ pub fn words(tokens: TokenStream) -> Vec<String> {
                 TokenTree::Group(group) => pending.push(group.stream()),
                 _ => {}
             }
-            tick = matches!(&token, TokenTree::Punct(punct) if punct.as_char() == '\'');
+            tick = is_punct(&token, '\'');
         }
     }
     words
@@ -142,9 +187,8 @@ pub fn replace_words(
         replaced.extend(match &token {
             TokenTree::Punct(tick) if tick.as_char() == '\'' => {
                 let name = tokens.next();
-                name.as_ref()
-                    .and_then(|name| replacement(&format!("'{name}")))
-                    .unwrap_or_else(|| quote!(#token #name))
+                let new = name.as_ref().and_then(|it| replacement(&format!("'{it}")));
+                new.unwrap_or_else(|| quote!(#token #name))
             }
             TokenTree::Ident(ident) => {
                 replacement(&ident.to_string()).unwrap_or_else(|| token.into())
@@ -158,20 +202,23 @@ pub fn replace_words(
     replaced
 }
 
+/// Writes `own` for each `Self`, if there is an `own`.
+pub fn replace_self(tokens: impl ToTokens, own: Option<impl ToTokens>) -> TokenStream {
+    let spelt = |word: &str| Some(own.as_ref().filter(|_| word == "Self")?.to_token_stream());
+    replace_words(tokens.into_token_stream(), &spelt)
+}
+
 /// The last name of each path in a type, leaving out array lengths. `T::Item` counts as `T`.
 pub fn type_names(ty: &Type) -> Vec<String> {
     struct Names(Vec<String>);
     impl Visit<'_> for Names {
         fn visit_path(&mut self, path: &Path) {
             let names = names(path);
-            let owner = names
-                .iter()
-                .find(|name| is_capitalised(name))
-                .or(names.last());
-            self.0.extend(owner.cloned());
+            let owner = names.iter().find(|name| is_capitalised(name));
+            self.0.extend(owner.or(names.last()).cloned());
             visit::visit_path(self, path);
         }
-        fn visit_expr(&mut self, _: &syn::Expr) {}
+        fn visit_expr(&mut self, _: &Expr) {}
     }
     let mut names = Names(Vec::new());
     names.visit_type(ty);
@@ -181,7 +228,7 @@ pub fn type_names(ty: &Type) -> Vec<String> {
 /// The name as an identifier, which is raw if it has to be.
 pub fn identifier(name: &str, span: Span) -> Ident {
     let plain = Ident::new(name.trim_start_matches("r#"), span);
-    let is_reserved = name == "gen" || syn::parse2::<Ident>(plain.to_token_stream()).is_err();
+    let is_reserved = name == "gen" || !is_name(&plain);
     match name {
         "_" | "Self" | "crate" | "self" | "super" => plain,
         _ if is_reserved || name.starts_with("r#") => Ident::new_raw(&plain.to_string(), span),

@@ -2,6 +2,10 @@
 
 use super::{runtime, word_set};
 
+pub fn is_standard_crate(name: &str) -> bool {
+    matches!(name, "std" | "core" | "alloc")
+}
+
 /// Whether this is one of the standard macros that take expressions.
 pub fn is_standard_macro(name: &str) -> bool {
     let names = word_set!(
@@ -20,7 +24,7 @@ pub fn is_built_in_macro(path: &[String]) -> bool {
     );
     match path {
         [name] => is_standard_macro(name) || names.contains(name.as_str()),
-        [krate, ..] => ["std", "core", "alloc", &runtime::name()].contains(&krate.as_str()),
+        [krate, ..] => is_standard_crate(krate) || *krate == runtime::name(),
         [] => false,
     }
 }

@@ -1,9 +1,8 @@
 //! `check_rule!` and `check_derivative!`.
 
-use super::closure::ungrouped;
 use crate::front::model::{Activity, Derivative, Slot, types};
 use crate::lift;
-use crate::syntax::runtime;
+use crate::syntax::{runtime, ungrouped};
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 use syn::{Error, Expr, ExprPath};

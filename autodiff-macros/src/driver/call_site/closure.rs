@@ -8,7 +8,7 @@ use crate::lift;
 use crate::names::{self, ScopeId};
 use crate::syntax::cfg::{self, Cfg};
 use crate::syntax::compiler::Compiler;
-use crate::syntax::{invisible, runtime};
+use crate::syntax::{invisible, runtime, ungrouped};
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::parse::{Parse, ParseStream};
@@ -225,13 +225,5 @@ impl Parse for Input {
             point,
             scope: names::call_site(),
         })
-    }
-}
-
-/// The expression without the invisible group that a `macro_rules` puts around it.
-pub(super) fn ungrouped(expr: &Expr) -> &Expr {
-    match expr {
-        Expr::Group(group) => ungrouped(&group.expr),
-        other => other,
     }
 }

@@ -1,13 +1,13 @@
 //! A closure as the compiled engine takes it: a function in which the captures are free names.
 
-use super::closure::{Input, Product, ungrouped};
+use super::closure::{Input, Product};
 use crate::driver::compile::{self, Compiled, repeatable};
 use crate::front::check;
 use crate::front::model::{Derivative, Item, types};
 use crate::ir::Decline;
 use crate::lift::Lifter;
 use crate::syntax::report::Report;
-use crate::syntax::{local, runtime};
+use crate::syntax::{local, runtime, text, ungrouped};
 use proc_macro2::{Literal, TokenStream};
 use quote::{ToTokens, quote};
 use syn::ReturnType;
@@ -156,7 +156,7 @@ fn compiled(
 pub fn float(input: &Input) -> TokenStream {
     match &input.closure.output {
         ReturnType::Type(_, ty) => ty.to_token_stream(),
-        ReturnType::Default if input.ty.to_token_stream().to_string().contains("f32") => {
+        ReturnType::Default if text(&input.ty).contains("f32") => {
             quote!(f32)
         }
         ReturnType::Default => quote!(f64),

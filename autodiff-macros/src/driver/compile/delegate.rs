@@ -7,6 +7,7 @@ use crate::front::model::{Activity, Derivative, Engine, Function, Item, Mode, Pa
 use crate::lower::lookup::{Meaning, meaning, path_to};
 use crate::lower::{identifiers, only_member};
 use crate::names::{ItemId, Namespace, ScopeId};
+use crate::syntax;
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote};
 use std::rc::Rc;
@@ -24,9 +25,7 @@ pub fn gradient(
 ) -> Option<(TokenStream, Ident)> {
     let arguments = match body {
         Expr::Call(it) => Vec::from_iter(&it.args),
-        Expr::MethodCall(it) if it.turbofish.is_none() => {
-            [&*it.receiver].into_iter().chain(&it.args).collect()
-        }
+        Expr::MethodCall(it) if it.turbofish.is_none() => syntax::operands(it),
         _ => return None,
     };
     let uses = |it: &&Expr| {

@@ -9,10 +9,10 @@ use crate::front::model::Derivative;
 use crate::ir::{Decline, Detour, Foreign, Role, Stmt, visit};
 use crate::lift::Lifter;
 use crate::lower;
-use crate::syntax::last_name;
+use crate::syntax::{assigns, last_name, listed_arguments};
 use syn::parse::Parser;
 use syn::visit::{self as syntax, Visit};
-use syn::{BinOp, Block, Expr};
+use syn::{Block, Expr};
 
 pub fn derivative(lifter: &Lifter, derivative: &Derivative) -> Result<Compiled, Decline> {
     let request = super::request(lifter, derivative);
@@ -63,7 +63,7 @@ impl Visit<'_> for Search {
         self.found |= self.role == Role::Opaque
             && match expr {
                 Expr::MethodCall(call) => !Property::OnlyLooks.holds_for(&call.method.to_string()),
-                Expr::Binary(binary) => assigns(&binary.op),
+                Expr::Binary(binary) => assigns(binary.op),
                 Expr::Reference(reference) => reference.mutability.is_some(),
                 Expr::Call(_) | Expr::Assign(_) | Expr::ForLoop(_) | Expr::Unsafe(_) => true,
                 _ => false,
@@ -78,17 +78,10 @@ impl Visit<'_> for Search {
 
     fn visit_macro(&mut self, call: &syn::Macro) {
         self.found |= !is_silent_macro(&last_name(&call.path));
-        let arguments = syn::punctuated::Punctuated::<Expr, syn::Token![,]>::parse_terminated;
         let role = std::mem::replace(&mut self.role, Role::Opaque);
-        for argument in call.parse_body_with(arguments).iter().flatten() {
+        for argument in listed_arguments(call).iter().flatten() {
             self.visit_expr(argument);
         }
         self.role = role;
     }
-}
-
-fn assigns(operator: &BinOp) -> bool {
-    use BinOp::{Eq, Ge, Le, Ne};
-    let compares = matches!(operator, Eq(_) | Ne(_) | Le(_) | Ge(_));
-    !compares && quote::quote!(#operator).to_string().ends_with('=')
 }

@@ -44,8 +44,7 @@ fn none_is_hidden(block: &Impl, scope: ScopeId) -> Option<TokenStream> {
     let (syn::Type::Path(written), Some((trait_, _))) = (&*header.self_ty, &header.trait_) else {
         return None;
     };
-    let [own, trait_] =
-        [&written.path, trait_].map(|it| scope.resolve(&it.into(), Namespace::Types).target.def());
+    let [own, trait_] = [&written.path, trait_].map(|it| scope.type_at(it).def());
     let own = own.filter(|it| {
         header.generics.params.is_empty()
             && (it.data().has_unseen_members || names::is_unseen_member(&it.data().name))

@@ -13,9 +13,8 @@ pub fn of(derivative: &Derivative) -> TokenStream {
     if let Some(line) = result(derivative) {
         lines.extend([String::new(), line]);
     }
-    let lines = lines
-        .iter()
-        .map(|it| format!(" {it}").trim_end().to_owned());
+    let indented = |line: &String| format!(" {line}").trim_end().to_owned();
+    let lines = lines.iter().map(indented);
     quote!(#(#[doc = #lines])*)
 }
 

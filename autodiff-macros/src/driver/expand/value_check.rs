@@ -9,7 +9,7 @@ use crate::names::ScopeId;
 use crate::syntax::cfg::Cfg;
 use crate::syntax::{self, pretty, runtime};
 use proc_macro2::TokenStream;
-use quote::{ToTokens, format_ident, quote};
+use quote::{format_ident, quote};
 
 fn is_wanted() -> bool {
     Cfg::Own.holds(&quote!(debug_assertions)) == Some(true)
@@ -27,7 +27,7 @@ pub fn around(
     let is_generic =
         owner.is_some_and(|it| own.is_none() || it.generics.type_params().next().is_some());
     let (result, path) = (&derivative.signature.output, &derivative.primal.path);
-    let borrows = result.to_token_stream().to_string().contains(['&', '\'']);
+    let borrows = syntax::text(result).contains(['&', '\'']);
     let is_hidden = derivative.slots().iter().any(|it| path.path.is_ident(it.1));
     let is_opaque = borrows || syntax::mentions(result, |it| it == "impl");
     let body_is_pure = |body| is_pure(scope, &function.sig, body, own);
@@ -36,13 +36,11 @@ pub fn around(
     }
 
     let private = runtime::private();
-    let spell_self = |word: &str| own.filter(|_| word == "Self").map(|it| quote!(#it));
     let (mut copies, mut reborrows) = (quote!(), quote!());
     let (mut arguments, mut pairs) = (Vec::new(), Vec::new());
     for (index, param) in derivative.params.iter().enumerate() {
         let (name, copy) = (&param.ident, format_ident!("__copy{index}"));
-        let ty = syntax::replace_words(param.ty.to_token_stream(), &spell_self);
-        let ty = syn::parse2(ty).ok()?;
+        let ty = syn::parse2(syntax::replace_self(&param.ty, own)).ok()?;
         arguments.push(match types::reference(&ty) {
             Some(shared) if shared.mutability.is_none() => quote!(#name),
             Some(unique) => {

@@ -43,9 +43,8 @@ pub fn assign(request: &Request, shape: &Shape, report: &mut Report) -> syn::Res
         Some(names) => (by_name(request, names, shape)?, request.words.first()),
         None => by_position(request, shape)?,
     };
-    let params = (params.iter().zip(&shape.params))
-        .map(|(word, input)| of_param(request, word, input, report))
-        .collect();
+    let pairs = params.iter().zip(&shape.params);
+    let params = Vec::from_iter(pairs.map(|(word, input)| of_param(request, word, input, report)));
     let (value, active_result) = of_result(request, result, shape, report);
     Ok(Assigned {
         params,
@@ -143,9 +142,8 @@ impl Input {
     }
 
     fn described(&self) -> String {
-        self.ident
-            .as_ref()
-            .map_or("this parameter".to_owned(), |ident| format!("`{ident}`"))
+        let quoted = self.ident.as_ref().map(|ident| format!("`{ident}`"));
+        quoted.unwrap_or("this parameter".to_owned())
     }
 }
 
@@ -313,6 +311,5 @@ fn wrong_mode(request: &Request, word: &Word, fitting: &str, subject: &str) -> S
 }
 
 fn is_slice(ty: &Type) -> bool {
-    types::reference(ty)
-        .is_some_and(|reference| matches!(types::peel(&reference.elem), Type::Slice(_)))
+    types::reference(ty).is_some_and(|it| matches!(types::peel(&it.elem), Type::Slice(_)))
 }

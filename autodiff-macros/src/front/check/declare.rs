@@ -61,9 +61,8 @@ pub fn pullback(
     let arguments = quote!(Reverse, #(#result,)* wrt(#(#varying),*), name = #name);
     let request = Request::parse(arguments, name.span(), None, &mut report);
     let source = Source::Function(function.clone());
-    from_attribute(&request, function, source, &mut report)
-        .ok()
-        .filter(|_| report.is_empty() && !varying.is_empty())
+    let derivative = from_attribute(&request, function, source, &mut report).ok();
+    derivative.filter(|_| report.is_empty() && !varying.is_empty())
 }
 
 pub fn name(request: &Request, function: &Function) -> Ident {
@@ -243,11 +242,9 @@ impl Names {
     }
 
     fn lanes(&mut self, stem: &str, count: usize) -> Vec<Ident> {
-        match count {
-            1 => vec![self.fresh(stem)],
-            _ => (0..count)
-                .map(|lane| self.fresh(&format!("{stem}_{lane}")))
-                .collect(),
+        if count == 1 {
+            return vec![self.fresh(stem)];
         }
+        Vec::from_iter((0..count).map(|lane| self.fresh(&format!("{stem}_{lane}"))))
     }
 }

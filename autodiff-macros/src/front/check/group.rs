@@ -103,9 +103,8 @@ impl<'a> Group<'a> {
 
     fn with_role(&self, wanted: Role) -> Vec<(usize, &'a Written)> {
         let all = self.functions.iter().enumerate();
-        all.filter(|(_, (_, role))| *role == wanted)
-            .map(|(index, (written, _))| (index, *written))
-            .collect()
+        let found = all.filter(|(_, (_, role))| *role == wanted);
+        Vec::from_iter(found.map(|(index, (written, _))| (index, *written)))
     }
 
     fn attach_rules(&mut self, wrapper: &Wrapper, report: &mut Report) {
@@ -179,7 +178,7 @@ impl<'a> Group<'a> {
         source: &Source,
         report: &mut Report,
     ) {
-        let Some(function) = function_of(source) else {
+        let Some(function) = source.function() else {
             return;
         };
         for request in requests {
@@ -261,7 +260,7 @@ impl<'a> Group<'a> {
             report.on(name, message);
         }
         let candidates: Vec<_> = (self.sources.iter().flatten())
-            .filter_map(|source| Some((function_of(source)?, source)))
+            .filter_map(|source| Some((source.function()?, source)))
             .filter(|(function, source)| function.marked || matches!(source, Source::Rules(_)))
             .collect();
         let (function, source) = match &request.of {
@@ -303,14 +302,6 @@ fn implied_primal<'a>(
 fn finish(derivative: Derivative, report: &mut Report) -> Item {
     rules::check_served(&derivative, report);
     Item::Derivative(Rc::new(derivative))
-}
-
-fn function_of(source: &Source) -> Option<&Function> {
-    match source {
-        Source::Function(function) => Some(function),
-        Source::Rules(group) => Some(&group.primal),
-        Source::Elsewhere => None,
-    }
 }
 
 /// Whether a function with a body is a rule, given its first request.

@@ -8,7 +8,7 @@ mod items;
 mod rules;
 mod same;
 
-pub use declare::pullback;
+pub use declare::{bound_name, pullback};
 pub use items::unmarked;
 pub use same::mentions;
 

@@ -8,8 +8,8 @@ use crate::front::model::{
     Derivative, Function, Item, Rule, RuleGroup, Slot, Source, TapeUse, types,
 };
 use crate::front::parse::Tape;
-use crate::syntax::pretty;
 use crate::syntax::report::{Report, listed};
+use crate::syntax::{is_punct, pretty};
 use proc_macro2::{TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote};
 use std::iter::zip;
@@ -91,19 +91,17 @@ fn split_tape(group: &mut RuleGroup, report: &mut Report) {
         Type::Tuple(pair) if pair.elems.len() == 2 => Some((&pair.elems[0], &pair.elems[1])),
         _ => None,
     });
-    let result = match pair {
-        Some((first, result)) if same_type(first, tape, &written.place) => result.clone(),
-        _ => {
-            let result = pair.map(|(_, result)| result).or(returned);
-            let (tape, shown) = (pretty::ty(tape), result.map_or("()".to_owned(), pretty::ty));
-            let at = returned.map_or(written.sig.ident.to_token_stream(), Type::to_token_stream);
-            report.on(at, format!("with a custom tape the primal returns the tape and its result: `({tape}, {shown})`"));
-            match pair {
-                Some((_, result)) => result.clone(),
-                None => return,
-            }
-        }
-    };
+    let result = pair.map(|(_, result)| result.clone());
+    if !pair.is_some_and(|(first, _)| same_type(first, tape, &written.place)) {
+        let shown = result.as_ref().or(returned);
+        let (tape, shown) = (pretty::ty(tape), shown.map_or("()".to_owned(), pretty::ty));
+        let at = returned.map_or(written.sig.ident.to_token_stream(), Type::to_token_stream);
+        let message = format!(
+            "with a custom tape the primal returns the tape and its result: `({tape}, {shown})`"
+        );
+        report.on(at, message);
+    }
+    let Some(result) = result else { return };
     let mut augmented = written.clone();
     let name = &written.sig.ident;
     augmented.sig.ident = format_ident!("{name}_augmented", span = name.span());
@@ -185,10 +183,8 @@ fn rule(written: &Written, group: &RuleGroup, report: &mut Report) -> syn::Resul
         return Err(mismatch(at, &signature));
     }
     let slots = expected.slots().into_iter().zip(&function.sig.inputs);
-    let reads = slots
-        .filter(|((slot, ..), _)| matches!(slot, Slot::Primal { .. }))
-        .map(|(_, param)| is_read(param))
-        .collect();
+    let primals = slots.filter(|((slot, ..), _)| matches!(slot, Slot::Primal { .. }));
+    let reads = primals.map(|(_, param)| is_read(param)).collect();
     let name = &function.sig.ident;
     let mut body = written.opaque_unless_marked();
     let cfgs = request.cfgs.iter().chain(primal.cfgs());
@@ -242,7 +238,7 @@ fn first_use(name: &Ident, tokens: TokenStream) -> Option<Ident> {
     let mut after_dot = false;
     tokens.into_iter().find_map(|token| {
         let is_member = after_dot;
-        after_dot = !after_dot && matches!(&token, TokenTree::Punct(it) if it.as_char() == '.');
+        after_dot = !after_dot && is_punct(&token, '.');
         match token {
             TokenTree::Group(group) => first_use(name, group.stream()),
             TokenTree::Ident(ident) if ident == *name && !is_member => Some(ident),

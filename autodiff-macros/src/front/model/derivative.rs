@@ -145,6 +145,17 @@ impl Derivative {
     }
 }
 
+impl Source {
+    /// The primal, with or without rules, if it is in sight.
+    pub fn function(&self) -> Option<&Function> {
+        match self {
+            Source::Function(function) => Some(function),
+            Source::Rules(group) => Some(&group.primal),
+            Source::Elsewhere => None,
+        }
+    }
+}
+
 impl Primal {
     pub fn new(function: &Function, source: Source) -> Primal {
         let path = function.path();

@@ -151,6 +151,14 @@ impl Item {
         }
     }
 
+    /// The syntax of an [`Other`].
+    pub fn syntax(&self) -> Option<&syn::Item> {
+        match self {
+            Item::Other(other) => Some(&other.syntax),
+            _ => None,
+        }
+    }
+
     pub fn children(&self) -> &[Item] {
         match self {
             Item::Impl(block) => &block.members,

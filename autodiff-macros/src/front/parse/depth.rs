@@ -3,14 +3,13 @@
 //! A computer algebra system writes thousands of terms in one expression. That is a tree thousands
 //! of levels deep, and every pass that recurses on it, from `clone` on, would overflow the stack.
 
-use crate::syntax::local;
+use crate::syntax::{listed_arguments, local};
 use proc_macro2::{Span, TokenStream, TokenTree};
 use quote::ToTokens;
 use std::mem;
-use syn::punctuated::Punctuated;
 use syn::spanned::Spanned;
 use syn::visit_mut::{self, VisitMut};
-use syn::{BinOp, Expr, ExprBinary, Stmt, Token, parse_quote};
+use syn::{BinOp, Expr, ExprBinary, Stmt, parse_quote};
 
 const TERMS_PER_STATEMENT: usize = 48;
 
@@ -66,8 +65,7 @@ impl VisitMut for Cutter {
         let is_long = || count(call.tokens.clone()) >= 4 * TERMS_PER_STATEMENT;
         if call.path.is_ident("vec")
             && is_long()
-            && let Ok(mut elements) =
-                call.parse_body_with(Punctuated::<Expr, Token![,]>::parse_terminated)
+            && let Some(mut elements) = listed_arguments(call)
         {
             elements.iter_mut().for_each(|it| self.visit_expr_mut(it));
             call.tokens = elements.into_token_stream();

@@ -141,12 +141,10 @@ impl Request {
     }
 
     fn read_name(&mut self, arguments: &[Argument]) -> syn::Result<usize> {
+        let message = "the derivative's name comes first, then the activities";
         let name = match arguments.first() {
             Some(Argument::Word(name)) if !Word::is_activity(name) => name,
-            _ => {
-                let message = "the derivative's name comes first, then the activities";
-                return Err(self.error(message.to_owned()));
-            }
+            _ => return Err(self.error(message.to_owned())),
         };
         self.name = Some(syn::parse2(name.to_token_stream())?);
         let Some(Argument::Width(width)) = arguments.get(1) else {
@@ -170,9 +168,8 @@ impl Request {
                 look_up(&key, "list", &[("wrt", ())], report)?;
                 let list = |input: ParseStream| input.parse_terminated(Ident::parse_any, Token![,]);
                 let usage = "`wrt` takes the names of parameters: `wrt(x, y)`";
-                let names = list
-                    .parse2(names)
-                    .map_err(|it| Error::new(it.span(), usage))?;
+                let names = list.parse2(names);
+                let names = names.map_err(|it| Error::new(it.span(), usage))?;
                 if self.is_std() {
                     let mode = self.mode;
                     let message = format!(

@@ -2,7 +2,7 @@
 
 use super::tree::Node;
 use crate::front::model::named;
-use crate::syntax::{mentions, words};
+use crate::syntax::{is_punct, mentions, words};
 use proc_macro2::{Group, Ident, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
@@ -195,7 +195,7 @@ impl Hoister {
                 }
                 _ => quote!(#token),
             });
-            follows_colon = matches!(&token, TokenTree::Punct(it) if it.as_char() == ':');
+            follows_colon = is_punct(&token, ':');
         }
         spelt
     }

@@ -33,11 +33,8 @@ impl Body {
 
     /// The same for a call of a method.
     pub(super) fn guard_address_method(&self, call: &ExprMethodCall, lifted: Lifted) -> Lifted {
-        let taker = if self.source.has_unsafe {
-            "addr"
-        } else {
-            "as_ptr"
-        };
+        let has_unsafe = self.source.has_unsafe;
+        let taker = if has_unsafe { "addr" } else { "as_ptr" };
         self.by_address(lifted, call.method == "ptr_eq" || call.method == taker)
     }
 

@@ -4,7 +4,7 @@ use super::order::Effects;
 use super::{Body, Facts, Kind, Lifted, Position};
 use crate::lift::definitions::Function;
 use crate::lift::passing::Passing;
-use crate::syntax::{self, local};
+use crate::syntax::{self, local, text};
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use std::rc::Rc;
@@ -88,8 +88,7 @@ impl Body {
     pub(super) fn uses_variables(&mut self, expr: &Expr) -> bool {
         let words = syntax::words(expr.to_token_stream());
         words.iter().any(|word| {
-            word == "Self"
-                || word == "self"
+            matches!(word.as_str(), "Self" | "self")
                 || self.context.is_type_param(word)
                 || self.variables.find(word).is_some_and(|facts| !facts.inert)
         })
@@ -120,13 +119,9 @@ impl Body {
 fn variable_text(expr: &Expr) -> Option<String> {
     match expr {
         Expr::Path(it) => it.path.get_ident().map(ToString::to_string),
-        Expr::Field(it) => {
-            let member = it.member.to_token_stream();
-            Some(format!("{}.{member}", variable_text(&it.base)?))
-        }
+        Expr::Field(it) => Some(format!("{}.{}", variable_text(&it.base)?, text(&it.member))),
         Expr::Index(it) if matches!(*it.index, Expr::Lit(_) | Expr::Path(_)) => {
-            let index = it.index.to_token_stream();
-            Some(format!("{}[{index}]", variable_text(&it.expr)?))
+            Some(format!("{}[{}]", variable_text(&it.expr)?, text(&it.index)))
         }
         Expr::Group(it) => variable_text(&it.expr),
         Expr::Paren(it) => variable_text(&it.expr),

@@ -76,9 +76,8 @@ impl Body {
         let named = self.context.classify(&owner);
         let own_name = outer_name(&self.context.plain_ty(&owner_ty)).unwrap_or_default();
         let home = named.traced().and_then(|found| found.home.as_ref());
-        let methods = home
-            .unwrap_or(&self.context.scope)
-            .methods_of(&own_name, &name);
+        let home = home.unwrap_or(&self.context.scope);
+        let methods = home.methods_of(&own_name, &name);
         let is_lifted =
             |method: &Rc<Function>| method.marked && !method.passive_params.contains(&true);
         let method = || match &methods[..] {
@@ -126,12 +125,8 @@ impl Body {
         let has_turbofish = last.is_some_and(|last| !last.arguments.is_none());
         let direct = |function| (self.context.twin_function(path), Takes::Lifted(function));
         let plain = |takes| (self.context.plain(path), takes);
-        let generic = || {
-            (
-                self.context.arguments(path).into_token_stream(),
-                Takes::Anything,
-            )
-        };
+        let lifted = || self.context.arguments(path).into_token_stream();
+        let generic = || (lifted(), Takes::Anything);
         // A variable around a call-site macro may hide a function, which `use` would not see.
         let may_be_captured = self.source.has_captures && names.len() == 1;
         if let Some(callee) = self.libm(path) {

@@ -5,9 +5,7 @@ use super::callees::Takes;
 use super::expressions::is_borrowed_array;
 use super::unmarked::Recipient;
 use super::{Body, Facts, Kind, Lifted};
-use crate::lift::definitions::{
-    Definition, Function, Namespace, Resolved, Typed, has_function_named,
-};
+use crate::lift::definitions::{Definition, Function, Resolved, Typed, has_function_named};
 use crate::names::Target;
 use crate::{builtins, syntax};
 use proc_macro2::TokenStream;
@@ -24,17 +22,13 @@ impl Body {
         let Some(name) = path.get_ident().map(ToString::to_string) else {
             return false;
         };
-        let is_local = || self.context.scope.target(&*name, Namespace::Values) == Target::Local;
+        let is_local = || self.context.scope.id.value_at(&*name) == Target::Local;
         self.variables.has(&name) || (self.source.has_captures && is_local())
     }
 
     /// `is_used` is false for a statement, whose result is not converted.
     pub(super) fn call(&mut self, call: &ExprCall, is_used: bool) -> Lifted {
-        let mut function = &*call.func;
-        while let Expr::Group(group) = function {
-            function = &group.expr;
-        }
-        let path = match function {
+        let path = match syntax::ungrouped(&call.func) {
             Expr::Path(path) if !self.is_variable(&path.path) => path,
             _ => return self.call_value(call),
         };
@@ -70,10 +64,9 @@ impl Body {
             body.argument(&takes, &path.path, index, argument)
         });
         let early = Early::take(&call.args, &mut arguments);
-        let mut tokens = self
-            .ruled_constructor(&path.path, &callee, &arguments)
-            .unwrap_or_else(|| quote_spanned!(call.paren_token.span=> #callee(#(#arguments),*)));
-        tokens = early.before(tokens);
+        let ruled = self.ruled_constructor(&path.path, &callee, &arguments);
+        let as_written = || quote_spanned!(call.paren_token.span=> #callee(#(#arguments),*));
+        let mut tokens = early.before(ruled.unwrap_or_else(as_written));
         let is_brief = match &takes {
             Takes::Lifted(Some(function)) => borrows_briefly(function),
             _ => matches!(takes, Takes::Plain(true)) && !diverges,

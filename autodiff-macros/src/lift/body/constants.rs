@@ -5,7 +5,7 @@ use super::paths::is_integer_constant;
 use super::{Body, Facts, Kind, Lifted, Position};
 use crate::builtins;
 use crate::front::model::{Function, types};
-use crate::lift::definitions::{Definition, Found, Resolved, Typed};
+use crate::lift::definitions::{Resolved, Typed};
 use crate::lift::spelling::{expr_path, outer_name};
 use crate::lift::types::Context;
 use crate::syntax::{self, local};
@@ -161,16 +161,9 @@ impl Body {
             }
             _ => return None,
         };
-        let value = typed.definition.as_ref()?.1.parse().ok()?;
-        let value = syntax::replace_words(value, &|word| {
-            owner
-                .as_ref()
-                .filter(|_| word == "Self")
-                .map(|it| quote!(#it))
-        });
-        self.context
-            .is_marked(&typed)
-            .then(|| syn::parse2(value).ok())?
+        let value: TokenStream = typed.definition.as_ref()?.1.parse().ok()?;
+        self.context.is_marked(&typed).then_some(())?;
+        syn::parse2(syntax::replace_self(value, owner)).ok()
     }
 
     /// Runs `lift` one definition deeper, since constants in a file that does not compile may form a cycle.
@@ -200,12 +193,11 @@ impl Body {
     /// A reference to the lifted copy of a constant or a static, which is made once.
     pub(super) fn borrow_constant(&mut self, place: Lifted) -> Lifted {
         let borrowed = place.wrapped(quote!(&#place), Kind::Borrow);
-        match borrowed.facts.loose {
-            true => self
-                .raise_as(quote!(Constants), borrowed)
-                .with_kind(Kind::Borrow),
-            false => borrowed,
+        if !borrowed.facts.loose {
+            return borrowed;
         }
+        let raised = self.raise_as(quote!(Constants), borrowed);
+        raised.with_kind(Kind::Borrow)
     }
 
     /// That copy as a place.
@@ -277,18 +269,16 @@ impl Body {
             return false;
         };
         let names = syntax::names(path);
-        syntax::is_upper_case(&syntax::last_name(path))
-            && !self.variables.has(&names[0])
-            && match self.resolve(&names[..]) {
-                Resolved::Found(Found {
-                    definition: Definition::Constant(it),
-                    ..
-                }) => it.is_float && !it.changes,
-                Resolved::Generic => names.len() == 1 || names.iter().any(|name| name == "consts"),
-                _ => {
-                    matches!(&names[..], [owner, last] if builtins::is_float(owner) && !is_integer_constant(last))
-                }
-            }
+        if !syntax::is_upper_case(&syntax::last_name(path)) || self.variables.has(&names[0]) {
+            return false;
+        }
+        let resolved = self.resolve(&names[..]);
+        match (resolved.constant(), resolved, &names[..]) {
+            (Some(constant), ..) => constant.is_float && !constant.changes,
+            (_, Resolved::Generic, _) => names.len() == 1 || names.iter().any(|it| it == "consts"),
+            (.., [owner, last]) => builtins::is_float(owner) && !is_integer_constant(last),
+            _ => false,
+        }
     }
 
     fn names_float(&self, expr: &Expr) -> bool {

@@ -137,12 +137,8 @@ impl Body {
         // Both ends have one type, which is not a foreign one.
         let facts =
             Facts::EXACT.with_inert(ends.is_empty() || ends.iter().any(|it| it.facts.inert));
-        Lifted::new(
-            quote!(#start #limits #end),
-            facts,
-            Kind::Open,
-            limits.span(),
-        )
+        let tokens = quote!(#start #limits #end);
+        Lifted::new(tokens, facts, Kind::Open, limits.span())
     }
 
     fn control(&mut self, expr: &Expr) -> Lifted {
@@ -180,10 +176,8 @@ impl Body {
                     let rebound = this.rebound(&it.pat);
                     (pattern, this.block(&it.body).after(rebound))
                 });
-                unit(
-                    quote!(#label #keyword #pattern in #items #body),
-                    keyword.span,
-                )
+                let tokens = quote!(#label #keyword #pattern in #items #body);
+                unit(tokens, keyword.span)
             }
             Expr::While(it) => {
                 let (label, keyword) = (&it.label, it.while_token);
@@ -238,10 +232,10 @@ impl Body {
         let base = self.as_place(base);
         let position = match &*index.index {
             // An index is no float, and `..N` must not be mistaken for one.
-            Expr::Range(syn::ExprRange {
-                start, limits, end, ..
-            }) => {
-                let [start, end] = [start, end].map(|it| it.as_ref().map(|it| self.expr(it)));
+            Expr::Range(range) => {
+                let ends = [&range.start, &range.end];
+                let [start, end] = ends.map(|it| it.as_ref().map(|it| self.expr(it)));
+                let limits = range.limits;
                 quote!(#start #limits #end)
             }
             position => {
@@ -342,8 +336,6 @@ impl Context {
     pub fn constant_expr(&self, expr: &Expr) -> TokenStream {
         let own = self.self_ty.as_ref();
         let own = own.filter(|own| !self.mentions_type_param(own));
-        syntax::replace_words(expr.to_token_stream(), &|word| {
-            own.filter(|_| word == "Self").map(|own| quote!(<#own>))
-        })
+        syntax::replace_self(expr, own.map(|own| quote!(<#own>)))
     }
 }

@@ -4,14 +4,12 @@ use crate::builtins::{self, Method};
 use crate::front::model::{Function, types};
 use crate::lift::definitions::Typed;
 use crate::lift::types::Context;
-use crate::syntax;
-use quote::ToTokens;
+use crate::syntax::{self, word_set};
 use syn::{Expr, FnArg, Stmt, Type};
 
 /// Whether the function's result borrows floats from a passive field or from an unmarked type.
 pub fn lends_plain_floats(context: &Context, function: &Function) -> bool {
-    let owner = function.place.owner.as_ref();
-    let is_required = owner.is_some_and(|owner| owner.trait_.is_some() || owner.self_ty.is_none());
+    let is_required = function.place.trait_().is_some() || function.place.is_trait_declaration();
     let borrows = |ty: &Type| context.borrows(ty) && syntax::mentions(ty, builtins::is_float);
     let Some(Stmt::Expr(result, None)) = function.body.as_ref().and_then(|body| body.stmts.last())
     else {
@@ -29,7 +27,7 @@ pub fn lends_plain_floats(context: &Context, function: &Function) -> bool {
             Expr::Paren(it) => &it.expr,
             Expr::MethodCall(it) if lends(&it.method.to_string()) => &it.receiver,
             Expr::Field(it) => {
-                let name = it.member.to_token_stream().to_string();
+                let name = syntax::text(&it.member);
                 let is_own = matches!(&*it.base, Expr::Path(base) if base.path.is_ident("self"));
                 let is_plain = |field: &Typed| field.passive || is_unmarked(&field.names);
                 if is_own && context.scope.all_fields(&name, is_plain) == Some(true) {
@@ -39,7 +37,7 @@ pub fn lends_plain_floats(context: &Context, function: &Function) -> bool {
             }
             Expr::Path(name) => {
                 return function.sig.inputs.iter().any(|param| {
-                    matches!(param, FnArg::Typed(it) if it.pat.to_token_stream().to_string() == syntax::last_name(&name.path) && is_unmarked(&syntax::type_names(&it.ty)))
+                    matches!(param, FnArg::Typed(it) if syntax::text(&it.pat) == syntax::last_name(&name.path) && is_unmarked(&syntax::type_names(&it.ty)))
                 });
             }
             _ => return false,
@@ -51,10 +49,9 @@ pub fn lends_plain_floats(context: &Context, function: &Function) -> bool {
 fn lends(method: &str) -> bool {
     match builtins::method(method) {
         Some(Method::Views) => !matches!(method, "copied" | "cloned"),
-        Some(_) => matches!(
-            method,
-            "get" | "get_mut" | "iter_mut" | "as_deref" | "as_mut_slice" | "unwrap" | "values"
-        ),
+        Some(_) => {
+            word_set!("get get_mut iter_mut as_deref as_mut_slice unwrap values").contains(method)
+        }
         None => true,
     }
 }

@@ -201,9 +201,8 @@ impl Body {
     /// Lifts the rows of nalgebra's `matrix!`.
     pub(super) fn rows(&mut self, call: &Macro) -> Option<(TokenStream, Facts, Kind)> {
         let row = Punctuated::<Expr, Token![,]>::parse_separated_nonempty;
-        let rows = call
-            .parse_body_with(|input: ParseStream| input.parse_terminated(row, Token![;]))
-            .ok()?;
+        let table = |input: ParseStream| input.parse_terminated(row, Token![;]);
+        let rows = call.parse_body_with(table).ok()?;
         let rows = rows.iter().map(|row| {
             let elements = self.values(row);
             quote!(#(#elements),*)

@@ -105,10 +105,9 @@ impl Kind {
 
     /// The kind of this expression where its type is known not to come from its context.
     pub fn closed(self) -> Kind {
-        if self == Kind::Open {
-            Kind::Value
-        } else {
-            self
+        match self {
+            Kind::Open => Kind::Value,
+            other => other,
         }
     }
 
@@ -178,10 +177,7 @@ impl Lifted {
     pub fn after(self, statements: TokenStream) -> Lifted {
         match statements.is_empty() {
             true => self,
-            false => Lifted {
-                tokens: quote!({ #statements #self }),
-                ..self
-            },
+            false => self.with_tokens(quote!({ #statements #self })),
         }
     }
 }

@@ -2,12 +2,12 @@
 
 use super::expressions::is_float_literal;
 use super::{Body, Facts, Kind, Lifted};
+use crate::names;
 use crate::syntax::macro_rules::{self, Expansion};
-use crate::{names, syntax};
+use crate::syntax::{self, listed_arguments};
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 use syn::parse::{ParseStream, Parser};
-use syn::punctuated::Punctuated;
 use syn::{Block, Expr, Macro, Pat, Stmt, Token};
 
 /// rustc's own limit on the nesting of expansions.
@@ -54,9 +54,7 @@ impl Body {
         // A published macro may reach into its crate, and does better with its arguments lifted.
         let tells_literals =
             || has_float_argument(call) && def.any_rules(&|rules| rules.contains("literal"));
-        if self.macro_depth >= MAX_DEPTH
-            || !def.data().scope.krate().data().is_followed && !tells_literals()
-        {
+        if self.macro_depth >= MAX_DEPTH || !def.is_followed() && !tells_literals() {
             return None;
         }
 
@@ -95,12 +93,11 @@ impl Body {
         let path = &call.path;
         let name = syntax::last_name(&call.path);
         let span = syntax::path_span(&call.path);
+        let inert = |tokens| (tokens, Facts::INERT, Kind::Value);
         let arguments = match name.as_str() {
-            "matches" => self
-                .matches(call)
-                .map(|tokens| (tokens, Facts::INERT, Kind::Value)),
+            "matches" => self.matches(call).map(inert),
             "cfg" | "concat" | "stringify" | "env" | "include_str" | "line" | "file" => {
-                Some((call.tokens.clone(), Facts::INERT, Kind::Value))
+                Some(inert(call.tokens.clone()))
             }
             "vec" => self.elements(call),
             "matrix" | "dmatrix" | "stack" => self.rows(call),
@@ -151,8 +148,8 @@ impl Body {
     /// Lifts a list of expressions, some perhaps named as in `format!`.
     fn expressions(&mut self, call: &Macro, name: &str) -> Option<(TokenStream, Facts, Kind)> {
         let list = listed_arguments(call)?;
-        let scope = &self.context.scope;
-        let named = scope.target(&call.path, names::Namespace::Macros);
+        let (scope, path) = (self.context.scope.id, (&call.path).into());
+        let named = scope.resolve(&path, names::Namespace::Macros).target;
         let is_procedural = matches!(named, names::Target::Outside(path) if path.len() > 1 && !names::is_generic_crate(&path[0]));
         let mut lifted = Vec::new();
         for argument in &list {
@@ -167,14 +164,10 @@ impl Body {
                 _ if is_procedural && is_float_literal(argument) => {
                     Lifted::loose(quote!(#argument), Kind::Open, syntax::path_span(&call.path))
                 }
-                _ => {
-                    let argument = self.expr(argument);
-                    if argument.kind == Kind::Variable {
-                        argument
-                    } else {
-                        self.raise(argument)
-                    }
-                }
+                _ => match self.expr(argument) {
+                    variable if variable.kind == Kind::Variable => variable,
+                    other => self.raise(other),
+                },
             });
         }
         if name.ends_with("assert_eq") || name.ends_with("assert_ne") {
@@ -192,10 +185,6 @@ impl Body {
         };
         Some((quote!(#(#lifted),*), facts, kind))
     }
-}
-
-fn listed_arguments(call: &Macro) -> Option<Punctuated<Expr, Token![,]>> {
-    call.parse_body_with(Punctuated::parse_terminated).ok()
 }
 
 /// Lifted, such an argument would no longer match a `literal`.

@@ -47,9 +47,8 @@ impl Body {
             _ => return lifted,
         };
         let private = &self.context.private;
-        lifted.with_tokens(
-            quote_spanned!(lifted.span=> #private::certain_downcast::<#target, _>(#lifted)),
-        )
+        let guard = quote_spanned!(lifted.span=> #private::certain_downcast::<#target, _>(#lifted));
+        lifted.with_tokens(guard)
     }
 
     fn is_downcast(&self, call: &ExprMethodCall) -> bool {
@@ -62,9 +61,8 @@ impl Body {
     /// The receiver of a downcast to a twin, checked not to hold the original, which the cast would miss.
     pub(super) fn guard_downcast(&self, receiver: Lifted, call: &ExprMethodCall) -> Lifted {
         let (name, private) = (call.method.to_string(), &self.context.private);
-        let Some(GenericArgument::Type(ty)) =
-            call.turbofish.as_ref().and_then(|it| it.args.first())
-        else {
+        let target = call.turbofish.as_ref().and_then(|it| it.args.first());
+        let Some(GenericArgument::Type(ty)) = target else {
             return receiver;
         };
         if !self.is_downcast(call)

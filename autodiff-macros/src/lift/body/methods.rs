@@ -99,15 +99,14 @@ impl Body {
             } else if builtins::Property::GathersItems.holds_for(&name)
                 || (name == "fold" && matches!(call.args.last(), Some(Expr::Path(_))))
             {
-                receiver = self
-                    .raise_items(receiver.tokens, span)
-                    .with_kind(receiver.kind);
+                let items = self.raise_items(receiver.tokens, span);
+                receiver = items.with_kind(receiver.kind);
             }
         }
 
         let mut seen = receiver.facts;
         let mut arguments = Vec::new();
-        let all = Vec::from_iter([&*call.receiver].into_iter().chain(&call.args));
+        let all = syntax::operands(call);
         for (index, argument) in call.args.iter().enumerate() {
             // The signatures in sight say nothing of a method of `std` with the same name.
             let callees = if standard.is_none() { &known[..] } else { &[] };
@@ -121,8 +120,8 @@ impl Body {
             arguments.push(argument);
         }
         // A receiver with effects would have to come first.
-        let early = match receiver.kind == Kind::Variable || matches!(*call.receiver, Expr::Path(_))
-        {
+        let is_named = receiver.kind == Kind::Variable || matches!(*call.receiver, Expr::Path(_));
+        let early = match is_named {
             true => Early::take(&call.args, &mut arguments),
             false => Early::default(),
         };
@@ -134,9 +133,8 @@ impl Body {
             tokens
         });
         let mut tokens = early.before(tokens);
-        let lends = |it: &Expr| matches!(it, Expr::Reference(it) if it.mutability.is_some());
         let is_brief = !known.is_empty() && known.iter().all(|it| borrows_briefly(it));
-        if standard.is_none() && is_brief && call.args.iter().any(lends) {
+        if standard.is_none() && is_brief && call.args.iter().any(syntax::is_unique_borrow) {
             tokens = ending_statement(tokens);
         }
 
@@ -228,9 +226,8 @@ impl Body {
         let known = || self.context.scope.methods_anywhere(&name);
         let is_own = is_foreign && known().iter().any(|it| !it.marked && it.owner.is_some());
         let is_rare = || builtins::Property::Rare.holds_for(&name) && known().is_empty();
-        builtins::method(&name)
-            .filter(|_| !is_own)
-            .or_else(|| is_rare().then_some(Method::Other))
+        let standard = builtins::method(&name).filter(|_| !is_own);
+        standard.or_else(|| is_rare().then_some(Method::Other))
     }
 
     /// `known` are the methods in sight that the call may mean. `seen` joins the receiver and earlier arguments.
@@ -248,9 +245,7 @@ impl Body {
             |function: &Rc<Function>| !function.marked || function.passive_params[index + 1];
         // A method of `std` may have the same name, but those that take a `&mut` are few.
         let is_theirs = standard.is_none()
-            || (receiver.loose
-                && name != "append"
-                && matches!(argument, Expr::Reference(it) if it.mutability.is_some()));
+            || (receiver.loose && name != "append" && syntax::is_unique_borrow(argument));
         let takes_plain = |it: &Rc<Function>| is_passive(it) && it.names_floats;
         let only_reads = builtins::Property::ReadsArgument.holds_for(&name);
         match argument {
@@ -314,24 +309,22 @@ impl Body {
 
     /// A random number generator is generic over what it draws, but cannot draw a lifted number.
     fn draw(&mut self, receiver: Lifted, call: &ExprMethodCall, float: Option<&Ident>) -> Lifted {
-        let generator = Recipient::fixed(
-            "a random number generator",
-            "scale and shift a standard draw",
-        );
+        let remedy = "scale and shift a standard draw";
+        let generator = Recipient::fixed("a random number generator", remedy);
         let arguments = self.each_lowered(&call.args, &generator);
         let (method, turbofish) = (&call.method, &call.turbofish);
-        let inferred = float
-            .filter(|_| turbofish.is_none() && arguments.is_empty())
-            .map(|float| quote!(::<#float>));
+        let wanted = float.filter(|_| turbofish.is_none() && arguments.is_empty());
+        let inferred = wanted.map(|float| quote!(::<#float>));
         let tokens = quote!(#receiver.#method #turbofish #inferred (#(#arguments),*));
+        let span = method.span();
         match call.args.first() {
             Some(Expr::Range(range)) if range.start.as_deref().is_some_and(is_float_literal) => {
-                self.constant(&tokens, method.span())
+                self.constant(&tokens, span)
             }
             None if turbofish.is_none() && float.is_none() => {
-                Lifted::loose(tokens, Kind::Open, method.span())
+                Lifted::loose(tokens, Kind::Open, span)
             }
-            _ => Lifted::loose(tokens, Kind::Value, method.span()),
+            _ => Lifted::loose(tokens, Kind::Value, span),
         }
     }
 }

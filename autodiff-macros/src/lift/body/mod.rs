@@ -127,9 +127,7 @@ pub fn function(
         }
     }
     let signed = analysis::with_agreeing_signs(&block.stmts);
-    let statements = body
-        .statements(signed.as_ref().unwrap_or(&block.stmts))
-        .tokens;
+    let statements = body.statements(signed.as_ref().unwrap_or(&block.stmts));
     let tracker = body.text_tracker();
     body.finish(quote!(#tracker #statements))
 }
@@ -147,15 +145,11 @@ pub fn closure(context: &Context, closure: &syn::ExprClosure) -> TokenStream {
     };
     let mut closure = closure.clone();
     let signed = analysis::with_agreeing_signs(&statement);
-    let tracker = body
-        .text_tracker()
-        .map(|it| syn::Stmt::Item(syn::Item::Verbatim(it)));
+    let tracker = body.text_tracker().map(syn::Item::Verbatim);
     if signed.is_some() || tracker.is_some() {
         let mut block: syn::ExprBlock = syn::parse_quote!({});
-        block
-            .block
-            .stmts
-            .extend(tracker.into_iter().chain(signed.unwrap_or(statement)));
+        block.block.stmts.extend(tracker.map(syn::Stmt::Item));
+        block.block.stmts.extend(signed.unwrap_or(statement));
         *closure.body = syn::Expr::Block(block);
     }
     let closure = body.closure(&closure, Facts::EXACT.with_active(true));
@@ -231,13 +225,11 @@ impl Body {
     }
 
     fn raise(&mut self, lifted: Lifted) -> Lifted {
+        let may_be_plain = lifted.facts.loose && !lifted.facts.undecided;
         match lifted.kind {
             Kind::Raised | Kind::Borrow | Kind::Open => lifted,
-            _ if self.position == Position::Constant => lifted,
-            _ if lifted.facts.loose && !lifted.facts.undecided => {
-                self.raise_as(quote!(Owning), lifted)
-            }
-            _ => lifted,
+            _ if self.position == Position::Constant || !may_be_plain => lifted,
+            _ => self.raise_as(quote!(Owning), lifted),
         }
     }
 
@@ -306,10 +298,8 @@ impl Body {
 
     /// Converts a value for a destination that may be lifted or plain.
     fn hand(&mut self, lifted: Lifted) -> Lifted {
-        if lifted.facts.inert
-            || lifted.facts.undecided
-            || matches!(lifted.kind, Kind::Borrow | Kind::Open)
-        {
+        let facts = lifted.facts;
+        if facts.inert || facts.undecided || matches!(lifted.kind, Kind::Borrow | Kind::Open) {
             return lifted;
         }
         let lifted = self.raise_constant(lifted);

@@ -107,11 +107,8 @@ impl Body {
                 if !left.facts.inert && !right.facts.inert =>
             {
                 // References stay plain, and two of them give a plain result.
-                let kind = if left.kind == Kind::Open || right.kind == Kind::Open {
-                    Kind::Raised
-                } else {
-                    Kind::Value
-                };
+                let is_open = left.kind == Kind::Open || right.kind == Kind::Open;
+                let kind = if is_open { Kind::Raised } else { Kind::Value };
                 let (left, right) = (self.operand(left), self.operand(right));
                 let loose = left.facts.loose && right.facts.loose;
                 (left, right, facts.with_loose(loose), kind)
@@ -133,12 +130,9 @@ impl Body {
                     true => right,
                     false => self.operand(right),
                 };
-                if left.facts.loose
-                    && left.kind == Kind::Variable
-                    && !right.facts.inert
-                    && !right.facts.active
-                    && right.kind != Kind::Open
-                {
+                let may_be_passive =
+                    !right.facts.inert && !right.facts.active && right.kind != Kind::Open;
+                if left.facts.loose && left.kind == Kind::Variable && may_be_passive {
                     self.preamble.use_fallbacks();
                     let (private, operator) = (&self.context.private, trait_of(op));
                     let hint = self.type_hint(&left, private);
@@ -160,13 +154,9 @@ impl Body {
         };
         // A sum with an active term cannot be one of an unmarked type.
         let may_be_lowered = matches!(op, Mul(_) | Div(_)) || !facts.active;
-        if trait_of(op).is_some()
-            && kind != Kind::Open
-            && may_be_lowered
-            && (left.facts.loose || right.facts.loose)
-            && !left.facts.inert
-            && !right.facts.inert
-        {
+        let may_be_unmarked =
+            (left.facts.loose || right.facts.loose) && !left.facts.inert && !right.facts.inert;
+        if trait_of(op).is_some() && kind != Kind::Open && may_be_lowered && may_be_unmarked {
             return self.scaling(left, binary, right, facts);
         }
         if let Some(product) = self.ruled_product(&left, binary, &right) {
@@ -194,9 +184,8 @@ impl Body {
         let b = bound("scale", &right);
         let private = &self.context.private;
         let operator = trait_of(op);
-        let product = self
-            .ruled_product(&a, binary, &b)
-            .unwrap_or_else(|| quote!(#a #op #b));
+        let ruled = self.ruled_product(&a, binary, &b);
+        let product = ruled.unwrap_or_else(|| quote!(#a #op #b));
         let tokens = quote_spanned! {span=>
             (match #private::Operands::<#private::operators::#operator, _, _, _>::new(#left, #right).fit().lower_left().lower_right().get() { (#a, #b) => #product })
         };

@@ -58,7 +58,7 @@ impl Visit<'_> for Effects {
     fn visit_expr(&mut self, mut expr: &Expr) {
         // A long sum is followed without recursion.
         while let Expr::Binary(it) = expr {
-            if it.op.to_token_stream().to_string().ends_with('=') && !is_comparison(it) {
+            if syntax::assigns(it.op) {
                 self.written.extend(root(&it.left));
             }
             self.visit_expr(&it.right);
@@ -69,11 +69,10 @@ impl Visit<'_> for Effects {
         }
         if let Expr::MethodCall(it) = expr {
             let name = it.method.to_string();
-            let is_arithmetic = matches!(
-                builtins::method(&name),
-                Some(Method::Smooth | Method::SmoothOfSeveral)
-            );
-            self.methods.extend((!is_arithmetic).then_some(name));
+            match builtins::method(&name) {
+                Some(Method::Smooth | Method::SmoothOfSeveral) => {}
+                _ => self.methods.push(name),
+            }
         }
         match expr {
             Expr::Assign(it) => self.written.extend(root(&it.left)),
@@ -98,11 +97,6 @@ impl Visit<'_> for Effects {
         }
         visit::visit_expr(self, expr);
     }
-}
-
-fn is_comparison(binary: &ExprBinary) -> bool {
-    use syn::BinOp::{Eq, Ge, Le, Ne};
-    matches!(binary.op, Eq(_) | Ne(_) | Le(_) | Ge(_))
 }
 
 fn may_change_receiver(method: &str) -> bool {

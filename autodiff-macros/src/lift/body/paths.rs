@@ -155,26 +155,21 @@ impl Body {
                 Lifted::exact(constructor.path, Kind::Open, span)
             }
             Owner::Marked(data) if constructor.variant.is_empty() && !data.fields.is_empty() => {
-                let (twin, fields) = (&constructor.path, quote!(0: field));
+                let twin = constructor.path;
                 // An alias cannot be called, so a newtype's constructor becomes a closure.
-                let tokens = if twin.to_string().contains("__Name") {
-                    quote!(|field| #twin { #fields })
-                } else {
-                    constructor.path
+                let tokens = match twin.to_string().contains("__Name") {
+                    true => quote!(|field| #twin { 0: field }),
+                    false => twin,
                 };
                 Lifted::exact(tokens, Kind::Open, span)
             }
             Owner::Unknown if !constructor.variant.is_empty() && !syntax::is_upper_case(&last) => {
                 Lifted::loose(constructor.path, Kind::Open, span)
             }
-            _ => {
-                let kind = if syntax::is_upper_case(&last) {
-                    Kind::Constant
-                } else {
-                    Kind::Value
-                };
-                Lifted::loose(self.plain_value_path(path), kind, span)
+            _ if syntax::is_upper_case(&last) => {
+                Lifted::loose(self.plain_value_path(path), Kind::Constant, span)
             }
+            _ => Lifted::loose(self.plain_value_path(path), Kind::Value, span),
         }
     }
 
@@ -182,11 +177,8 @@ impl Body {
     fn is_constructor(&self, path: &Path) -> bool {
         let (names, last) = (syntax::names(path), syntax::last_name(path));
         let has_owner = matches!(&names[..], [.., owner, _] if syntax::is_capitalised(owner));
-        let ty = if has_owner {
-            &syntax::parent(path)
-        } else {
-            path
-        };
+        let parent = syntax::parent(path);
+        let ty = if has_owner { &parent } else { path };
         match self.context.classify(ty).traced().map(Found::data) {
             Some(data) => data.is_some_and(|data| !has_owner || data.variants.contains(&last)),
             None => !has_owner && matches!(self.resolve(&names[..]), Resolved::Variant(_)),
@@ -224,36 +216,25 @@ impl Body {
                 _ => None,
             },
         };
-        let Some(owner_path) = owner_path else {
-            let (path, owner) = self.data_path(path);
-            return Constructor {
-                path,
-                owner,
-                variant: String::new(),
-            };
-        };
-        let (twin, owner) = self.data_path(&owner_path);
-        let last = path.segments.last().map(|last| &last.ident);
+        let (twin, owner) = self.data_path(owner_path.as_ref().unwrap_or(path));
+        let variant = owner_path.and(path.segments.last()).map(|it| &it.ident);
         let path = match owner {
+            _ if variant.is_none() => twin,
             Owner::Generic | Owner::Unmarked if names.len() == 1 => path.to_token_stream(),
-            _ => quote!(#twin::#last),
+            _ => quote!(#twin::#variant),
         };
         Constructor {
             path,
             owner,
-            variant: last.map(ToString::to_string).unwrap_or_default(),
+            variant: variant.map(ToString::to_string).unwrap_or_default(),
         }
     }
 
     /// A path to a type's twin that can stand in an expression or a pattern.
     pub(super) fn data_path(&mut self, path: &Path) -> (TokenStream, Owner) {
         let owner = |data: Option<Rc<Data>>| data.map_or(Owner::Unknown, Owner::Marked);
-        let generic = || {
-            (
-                self.context.arguments(path).into_token_stream(),
-                Owner::Generic,
-            )
-        };
+        let lifted = || self.context.arguments(path).into_token_stream();
+        let generic = || (lifted(), Owner::Generic);
         match self.context.classify(path) {
             Named::Parameter if path.is_ident("Self") => (quote!(#path), owner(self.own_data())),
             Named::Parameter => (quote!(#path), Owner::Unknown),

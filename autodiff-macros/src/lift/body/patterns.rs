@@ -89,10 +89,9 @@ impl Body {
     pub(super) fn rebound_in(&mut self, condition: &syn::Expr) -> TokenStream {
         match condition {
             syn::Expr::Let(it) => self.rebound(&it.pat),
-            syn::Expr::Binary(it) if matches!(it.op, syn::BinOp::And(_)) => [&it.left, &it.right]
-                .into_iter()
-                .map(|part| self.rebound_in(part))
-                .collect(),
+            syn::Expr::Binary(it) if matches!(it.op, syn::BinOp::And(_)) => {
+                TokenStream::from_iter([&it.left, &it.right].map(|part| self.rebound_in(part)))
+            }
             _ => TokenStream::new(),
         }
     }
@@ -122,9 +121,8 @@ impl Body {
                 }
                 (Some(Definition::Function(_)), _) => {}
                 (Some(_), _) | (_, Resolved::Generic) => {
-                    return self
-                        .constant_pattern(&path, facts)
-                        .unwrap_or(quote!(#ident));
+                    let spelt_out = self.constant_pattern(&path, facts);
+                    return spelt_out.unwrap_or(quote!(#ident));
                 }
                 _ => {}
             }

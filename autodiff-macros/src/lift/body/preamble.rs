@@ -3,7 +3,7 @@
 use crate::lift::naming;
 use crate::lift::types::Context;
 use proc_macro2::{Ident, Span, TokenStream};
-use quote::{format_ident, quote};
+use quote::{ToTokens, format_ident, quote};
 
 #[derive(Default)]
 pub(super) struct Preamble {
@@ -45,8 +45,7 @@ impl Preamble {
     pub fn carrier(&mut self, path: &TokenStream, private: &TokenStream) -> Ident {
         let (name, is_new) = self.declared(path.to_string(), |name| quote!(use #path as #name;));
         if is_new {
-            self.stand_ins
-                .extend(quote!(use #private::Unmarked as #name;));
+            quote!(use #private::Unmarked as #name;).to_tokens(&mut self.stand_ins);
         }
         name
     }

@@ -15,6 +15,7 @@ impl Body {
         call: &ExprMethodCall,
         standard: Option<Method>,
     ) -> Lifted {
+        use Method::{Counts, Smooth, SmoothOfSeveral, Unlocks};
         let name = call.method.to_string();
         // A `&mut` to a constant borrows a copy. One to a `static` takes an `unsafe`, which a macro
         // or the code around a closure may hold too.
@@ -29,14 +30,11 @@ impl Body {
         } else if !receiver.facts.loose || matches!(receiver.kind, Kind::Raised | Kind::Open) {
             return receiver;
         }
-        let has_floats = standard == Some(Method::SmoothOfSeveral) && !call.args.is_empty();
+        let has_floats = standard == Some(SmoothOfSeveral) && !call.args.is_empty();
         // A marked type may have a method of the same name as a float's.
         let known = || self.context.scope.methods_anywhere(&name);
         let may_be_own = has_floats && known().iter().any(|it| it.marked);
-        let takes_plain = matches!(
-            standard,
-            Some(Method::Counts | Method::Smooth | Method::Unlocks)
-        );
+        let takes_plain = matches!(standard, Some(Counts | Smooth | Unlocks));
         match receiver.kind {
             Kind::Constant
                 if may_be_own && !self.takes_self(call, Passing::Value) && !is_consumed =>

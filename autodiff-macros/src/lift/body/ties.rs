@@ -14,8 +14,7 @@ impl Body {
             None => return lifted,
         };
         let private = &self.context.private;
-        lifted.with_tokens(
-            quote_spanned!(lifted.span=> #private::Difference::#difference.decides().over(#lifted)),
-        )
+        let decider = quote_spanned!(lifted.span=> #private::Difference::#difference.decides());
+        lifted.with_tokens(quote_spanned!(lifted.span=> #decider.over(#lifted)))
     }
 }

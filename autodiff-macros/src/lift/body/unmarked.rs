@@ -3,7 +3,7 @@
 use super::arguments::calling;
 use super::{Body, Facts, Kind, Lifted};
 use crate::builtins;
-use crate::syntax::{self, local};
+use crate::syntax::{self, local, word_set};
 use proc_macro2::{Span, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::{Expr, ExprClosure};
@@ -79,9 +79,8 @@ impl Body {
                     [start, end].map(|it| it.as_ref().map(|it| self.lowered(it, place)));
                 quote!(#start #limits #end)
             }
-            Expr::Reference(syn::ExprReference {
-                expr, mutability, ..
-            }) => {
+            Expr::Reference(reference) => {
+                let (expr, mutability) = (&reference.expr, reference.mutability);
                 let target = match (&**expr, self.arity(expr)) {
                     (_, Some(arity)) => self.lowered_closure(&calling(expr, arity), place),
                     (Expr::Closure(_) | Expr::Array(_), _) => self.lowered_parts(expr, place)?,
@@ -201,10 +200,7 @@ impl Body {
 
 /// Whether an expression that may lean on its context for its type does not in fact.
 fn has_own_type(expr: &Expr) -> bool {
-    !syntax::mentions(expr, |word| {
-        matches!(
-            word,
-            "collect" | "into" | "sum" | "product" | "parse" | "default" | "new" | "None" | "Box"
-        )
-    }) && !matches!(expr, Expr::Path(_) | Expr::Closure(_))
+    let leaning = word_set!("collect into sum product parse default new None Box");
+    !syntax::mentions(expr, |word| leaning.contains(word))
+        && !matches!(expr, Expr::Path(_) | Expr::Closure(_))
 }

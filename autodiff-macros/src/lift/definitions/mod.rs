@@ -43,7 +43,7 @@ pub struct Data {
     pub restores: bool,
     /// As (variant, field); a struct's variant is empty.
     pub passive_fields: Vec<(String, String)>,
-    pub derives: Vec<String>,
+    pub derives_copy: bool,
     /// The text of the types of its generic fields, other than passive ones.
     pub generic_fields: Vec<String>,
 }

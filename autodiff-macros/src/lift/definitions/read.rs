@@ -1,13 +1,14 @@
 //! Summarises a definition from its syntax.
 
 use super::{Alias, Data, Definition, Function, Generics, Trait, Typed};
+use crate::builtins;
 use crate::front::model::{self, Item, Other, types};
 use crate::front::parse::ATTRIBUTES;
 use crate::lift::passing::Passing;
 use crate::lift::spelling::{has_word, is_short_lifetime, outer_name};
 use crate::lift::{derivative, item, neutral, rules};
 use crate::names::{DefId, DefKind, Owner};
-use crate::{builtins, syntax};
+use crate::syntax::{self, text};
 use quote::ToTokens;
 use std::rc::Rc;
 use syn::ext::IdentExt;
@@ -89,13 +90,11 @@ pub fn variants(item: &syn::Item) -> Vec<(Option<&syn::Variant>, &Fields)> {
 }
 
 fn data(def: DefId, other: &Other, params: &syn::Generics) -> Data {
-    let mut derives = def.data().derives.clone();
-    let marked = other.marked && !derives_error(&derives);
-    derives.retain(|it| syntax::is_standard_derive(it));
+    let derives = &def.data().derives;
     let mut data = Data {
-        marked,
+        marked: other.marked && !derives_error(derives),
         generics: generics(params),
-        derives,
+        derives_copy: derives.iter().any(|it| it == "Copy"),
         ..Data::default()
     };
     for (at, (variant, fields)) in variants(&other.syntax).into_iter().enumerate() {
@@ -135,8 +134,7 @@ fn container(def: DefId) -> Option<syn::Item> {
     match def.data().item.item()? {
         Item::Impl(block) => Some(syn::Item::Impl(block.syntax.clone())),
         Item::Trait(declared) => Some(syn::Item::Trait(declared.syntax.clone())),
-        Item::Other(other) => Some(other.syntax.clone()),
-        _ => None,
+        other => other.syntax().cloned(),
     }
 }
 
@@ -325,10 +323,6 @@ fn constant(owner: Option<String>, ty: &Type, value: &syn::Expr, params: &syn::G
         definition: is_named.then(|| (owner.unwrap_or_default(), text(value))),
         ..typed(ty, params)
     }
-}
-
-fn text(syntax: impl ToTokens) -> String {
-    syntax.into_token_stream().to_string()
 }
 
 fn generics(generics: &syn::Generics) -> Generics {

@@ -66,11 +66,6 @@ impl Found {
 }
 
 impl Scope {
-    /// What the path leads to, whether or not that is marked.
-    pub fn target(&self, path: impl Into<Path>, namespace: Namespace) -> Target {
-        self.id.resolve(&path.into(), namespace).target
-    }
-
     pub fn resolve(&self, path: impl Into<Path>, namespace: Namespace) -> Resolved {
         let path = path.into();
         let answer = self.id.resolve(&path, namespace);
@@ -79,7 +74,7 @@ impl Scope {
             Target::Def(def) if namespace == Namespace::Values && def.data().is_data() => {
                 Resolved::Unknown(None)
             }
-            Target::Def(def) if def.data().scope.krate().data().uses_runtime => {
+            Target::Def(def) if def.krate().data().uses_runtime => {
                 self.found(*def, &answer, namespace)
             }
             // What an alias or a constant of another crate holds is for rustc to tell.
@@ -118,7 +113,7 @@ impl Scope {
 
     /// Where the code's own place is not known, the crate's one type of that name is likely to be meant.
     fn only_type(&self, path: &Path, answer: Answer) -> Resolved {
-        let mut all = names::definitions_named(&path.names[path.names.len() - 1]);
+        let mut all = names::definitions_named(path.last());
         all.retain(|it| !it.data().is_member() && it.data().kind.is_in(Namespace::Types));
         match (&all[..], all.first().copied().and_then(Definition::of)) {
             (&[def], Some(definition)) => Resolved::Found(Found {
@@ -139,9 +134,9 @@ impl Scope {
         path: &syn::Path,
         namespace: Namespace,
     ) -> Option<(String, String)> {
-        match self.target(path, namespace) {
+        match self.id.resolve(&path.into(), namespace).target {
             Target::Def(def) => {
-                let krate = def.data().scope.krate().data();
+                let krate = def.krate().data();
                 let name = krate.name.clone().filter(|_| !krate.uses_runtime)?;
                 Some((name, def.data().name.clone()))
             }

@@ -3,7 +3,7 @@
 use super::{Function, Typed, read};
 use crate::front::model::Item;
 use crate::lift::spelling::has_arguments;
-use crate::names::{self, DefId, DefKind, ItemId, Namespace, ScopeId, Target};
+use crate::names::{self, DefId, DefKind, ItemId, ScopeId, Target};
 use crate::{builtins, syntax};
 use std::path::PathBuf;
 use std::rc::Rc;
@@ -58,8 +58,7 @@ impl Scope {
         reach: Distance,
         read: fn(DefId) -> Option<T>,
     ) -> Vec<T> {
-        let mut members = names::definitions_named(name);
-        members.retain(|it| it.data().kind == kind && it.data().is_member());
+        let members = names::members_named(name, kind);
         let at = |distance| {
             let there = members.iter().filter(|it| self.distance(**it) == distance);
             Vec::from_iter(there.filter_map(|it| it.remembered(read)))
@@ -77,12 +76,8 @@ impl Scope {
 
     /// The constants of traits and inherent `impl` blocks.
     pub fn associated_constants(&self, name: &str) -> Vec<Rc<Typed>> {
-        self.nearest(
-            name,
-            DefKind::Constant,
-            Distance::File,
-            read::associated_constant,
-        )
+        let read = read::associated_constant;
+        self.nearest(name, DefKind::Constant, Distance::File, read)
     }
 
     /// The methods of this name, or if some belong to the type `owner`, those alone.
@@ -111,34 +106,29 @@ impl Scope {
         &self,
         name: &syn::Ident,
     ) -> Vec<(syn::Ident, Option<syn::ImplItemFn>)> {
-        let own @ Target::Def(_) = self.target(name, Namespace::Types) else {
+        let own @ Target::Def(_) = self.id.type_at(name) else {
             return Vec::new();
         };
         let (mut blocks, mut methods) = (names::impls(), Vec::new());
-        blocks
-            .retain(|it| it.data().trait_.is_none() && it.subject_target().as_ref() == Some(&own));
+        blocks.retain(|it| it.data().trait_.is_none() && it.subject_target() == Some(own.clone()));
         for id in blocks {
-            let Some(Item::Other(other)) = id.data().item.item() else {
-                continue;
-            };
-            let syn::Item::Impl(block) = &other.syntax else {
+            let item = id.data().item.item();
+            let Some(syn::Item::Impl(block)) = item.as_ref().and_then(Item::syntax) else {
                 continue;
             };
             let is_generic =
                 matches!(&*block.self_ty, syn::Type::Path(it) if has_arguments(&it.path));
-            let means_the_same = |word: &str| {
-                let [here, there] = [self.id, id.data().scope]
-                    .map(|it| it.resolve(&word.into(), Namespace::Types).target);
-                here == there
-                    && !matches!(&here, Target::Outside(it) if it.len() == 1 && syntax::is_capitalised(word) && !names::is_prelude(word))
+            let differs = |word: &str| {
+                let [here, there] = [self.id, id.data().scope].map(|it| it.type_at(word));
+                here != there
+                    || here.is_bare() && syntax::is_capitalised(word) && !names::is_prelude(word)
             };
             for item in &block.items {
                 if let syn::ImplItem::Fn(it @ syn::ImplItemFn { vis, sig, .. }) = item {
                     let is_beside = id.data().scope.holder() == self.id.holder();
-                    let is_portable = is_beside
-                        || !syntax::mentions(quote::quote!(#vis #sig), |word| {
-                            word != "Self" && !means_the_same(word)
-                        });
+                    let is_foreign = |word: &str| word != "Self" && differs(word);
+                    let is_portable =
+                        is_beside || !syntax::mentions(quote::quote!(#vis #sig), is_foreign);
                     let header = (is_portable && !is_generic).then(|| it.clone());
                     methods.push((sig.ident.clone(), header));
                 }
@@ -150,7 +140,6 @@ impl Scope {
 
 /// Whether any crate in reach has a function of this name anywhere.
 pub fn has_function_named(name: &str) -> bool {
-    names::definitions_named(name)
-        .iter()
-        .any(|it| it.data().kind == DefKind::Function)
+    let all = names::definitions_named(name);
+    all.iter().any(|it| it.data().kind == DefKind::Function)
 }

@@ -83,7 +83,7 @@ enum Source<'a> {
 }
 
 fn source<'a>(derivative: &'a Derivative, name: &'a str) -> Option<Source<'a>> {
-    let names = |ty: &Type| syntax::mentions(ty, |word| word == name);
+    let names = |ty: &Type| has_word(ty, name);
     let mut params = derivative.params.iter().filter(|param| names(&param.ty));
     let only = params.next().filter(|_| params.next().is_none())?;
     let is_whole = matches!(peel(&only.ty), Type::Path(it) if it.path.is_ident(name));
@@ -145,9 +145,8 @@ impl Level<'_> {
                 #form: #private::Shape<#from, In = #param> + #private::Element<#from, #to> + #private::Element<#to, #from>
             });
             if *name == "Self" {
-                let (inner, owner) = (&self.inner.renamed[*name], derivative.place.owner.as_ref());
-                if let Some(path) = owner.and_then(|owner| owner.trait_.as_ref()) {
-                    let trait_ = self.inner.trait_path(path);
+                if let Some(path) = derivative.place.trait_() {
+                    let (inner, trait_) = (&self.inner.renamed[*name], self.inner.trait_path(path));
                     bounds.push(quote!(#inner: #trait_));
                 }
                 bounds.push(quote!(Self: ::core::marker::Sized));

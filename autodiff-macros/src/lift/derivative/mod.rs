@@ -9,7 +9,7 @@ use super::definitions::Definition;
 use super::item::twin_function;
 use super::types::Context;
 use crate::front::model::types::peel;
-use crate::front::model::{Activity, Derivative, Function, Mode, Param, Slot, Source};
+use crate::front::model::{Activity, Derivative, Function, Mode, Param, Slot};
 use crate::lift::passing::Passing;
 use crate::lift::spelling::is_short_lifetime;
 use crate::{builtins, syntax};
@@ -107,19 +107,13 @@ pub fn as_function(derivative: &Derivative) -> Function {
 
 /// Which parameters of a derivative's signature are passive in its primal.
 pub fn passive_slots(derivative: &Derivative) -> Vec<bool> {
-    let slots = derivative.slots().into_iter();
-    slots
-        .map(|(slot, ..)| matches!(slot, Slot::Primal { param } if is_passive(derivative, param)))
-        .collect()
+    let is_it = |slot| matches!(slot, Slot::Primal { param } if is_passive(derivative, param));
+    Vec::from_iter(derivative.slots().into_iter().map(|(slot, ..)| is_it(slot)))
 }
 
 fn is_passive(derivative: &Derivative, param: usize) -> bool {
-    let primal = match &derivative.primal.source {
-        Source::Function(function) => &**function,
-        Source::Rules(group) => &group.primal,
-        Source::Elsewhere => return false,
-    };
-    primal.passive_params.get(param) == Some(&true)
+    let primal = derivative.primal.source.function();
+    primal.is_some_and(|it| it.passive_params.get(param) == Some(&true))
 }
 
 fn local(name: &str, index: usize) -> Ident {
@@ -154,11 +148,8 @@ impl<'a> Level<'a> {
             context.type_params.push("Self".to_owned());
         }
         let mut inner = context.with_engine(engine.clone());
-        for name in context
-            .type_params
-            .iter()
-            .filter(|it| !unchanged.contains(it))
-        {
+        let params = context.type_params.iter();
+        for name in params.filter(|it| !unchanged.contains(it)) {
             let param = Ident::new(name, Span::call_site());
             let form = match is_twin {
                 true => quote!(<#param as #private::Lifted>::Plain),
@@ -269,10 +260,9 @@ impl<'a> Level<'a> {
             leave: quote!(),
             is_restored: false,
         };
-        let is_unchanged = syntax::type_names(&ty)
-            .iter()
-            .all(|name| self.unchanged.contains(name))
-            && self.context.mentions_type_param(&ty);
+        let is_kept = |name: &String| self.unchanged.contains(name);
+        let is_unchanged =
+            syntax::type_names(&ty).iter().all(is_kept) && self.context.mentions_type_param(&ty);
         if is_passive(self.derivative, index)
             || is_unchanged
             || (param.activity.is_const() && self.context.is_unchanged(&param.ty))
@@ -411,7 +401,6 @@ impl<'a> Level<'a> {
 
 /// Whether a type is known to hold no cell, `Rc` or `Drop`.
 fn is_plain_data(ty: &Type) -> bool {
-    syntax::type_names(ty)
-        .iter()
-        .all(|name| builtins::is_float(name) || builtins::is_primitive(name) || name == "Vec")
+    let mut names = syntax::type_names(ty).into_iter();
+    names.all(|it| builtins::is_float(&it) || builtins::is_primitive(&it) || it == "Vec")
 }

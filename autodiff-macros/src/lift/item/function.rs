@@ -1,7 +1,7 @@
 //! The twin of a function, and the carrier through which callers find it.
 
 use crate::front::model::Function;
-use crate::lift::definitions::{Definition, Found, Namespace, Resolved, Scope};
+use crate::lift::definitions::{Namespace, Scope};
 use crate::lift::types::Context;
 use crate::lift::{body, naming};
 use crate::names::{self, DefId, DefKind, ScopeId, Target};
@@ -88,7 +88,8 @@ pub fn carrier_name(scope: &Scope, function: &Ident) -> Ident {
 
 /// Whether a carrier of this name would meet or hide a type or a module: `mod solve; use solve::solve;`.
 fn clashes(scope: ScopeId, name: &str) -> bool {
-    let is_imported_beside = |def: &DefId| {
+    let namesakes = || names::definitions_named(name).into_iter();
+    let is_imported_beside = |def: DefId| {
         let module = def.data();
         matches!(module.kind, DefKind::Module(_))
             && module.scope.krate() == scope.krate()
@@ -96,29 +97,18 @@ fn clashes(scope: ScopeId, name: &str) -> bool {
     };
     builtins::is_float(name)
         || builtins::is_primitive(name)
-        || matches!(name, "std" | "core" | "alloc")
+        || syntax::is_standard_crate(name)
         || scope.own_name(name, Namespace::Types).is_some()
-        || names::definitions_named(name)
-            .iter()
-            .any(is_imported_beside)
+        || namesakes().any(is_imported_beside)
 }
 
 /// The path of the carrier of the marked function at `path`, if that is not the same path.
 pub fn carrier_elsewhere(scope: &Scope, path: &Path) -> Option<Path> {
-    let Resolved::Found(Found {
-        definition: Definition::Function(function),
-        def,
-        ..
-    }) = scope.resolve(path, Namespace::Values)
-    else {
-        return None;
-    };
+    let resolved = scope.resolve(path, Namespace::Values);
+    let (function, def) = (resolved.function()?, scope.id.value_at(path).def()?);
     let is_renamed = clashes(def.data().scope, &def.data().name);
     // A glob does not bring a carrier whose name is taken.
-    let is_hidden = matches!(
-        scope.target(path, Namespace::Types),
-        Target::Module(_) | Target::Def(_)
-    );
+    let is_hidden = matches!(scope.id.type_at(path), Target::Module(_) | Target::Def(_));
     (function.marked && (is_renamed || is_hidden)).then_some(())?;
     let carrier = scope.id.path_with_twin(def, Namespace::Values)?;
     let mut carrier = carrier.to_syntax(syntax::path_span(path));

@@ -68,9 +68,8 @@ fn fixes_floats(context: &Context, block: &Impl, trait_: &syn::Path) -> bool {
         Named::Unmarked(Some(Found { home, .. })) => methods.any(|signature| {
             let home = home.as_ref().unwrap_or(&context.scope);
             let declared = home.methods(&signature.ident.to_string());
-            declared
-                .iter()
-                .any(|it| it.owner.is_none() && !it.marked && it.names_floats)
+            let mut of_traits = declared.iter().filter(|it| it.owner.is_none());
+            of_traits.any(|it| !it.marked && it.names_floats)
         }),
         Named::Unknown(_) if !builtins::is_foreign_trait(&syntax::last_name(trait_)) => {
             methods.any(|signature| syntax::mentions(signature, builtins::is_float))
@@ -226,6 +225,7 @@ pub(super) fn forwarder(
     let name = &signature.ident;
     let (label, mut method, mut arguments) = (format!("`{name}`"), method.clone(), Vec::new());
     method.passive_params.resize(signature.inputs.len(), false);
+    let is_built_in = |name: &String| !syntax::is_capitalised(name) || name == "Vec";
     for (index, param) in method.sig.inputs.iter_mut().enumerate() {
         let argument = match param {
             FnArg::Receiver(receiver) => receiver.self_token.to_token_stream(),
@@ -234,16 +234,14 @@ pub(super) fn forwarder(
                 method.passive_params[index] |= !is_required
                     && !has_word(&typed.ty, "Self")
                     && context.is_exact(&typed.ty)
-                    && syntax::type_names(&typed.ty)
-                        .iter()
-                        .all(|name| !syntax::is_capitalised(name) || name == "Vec");
+                    && syntax::type_names(&typed.ty).iter().all(is_built_in);
                 *typed.pat = syn::parse_quote!(#argument);
                 argument.into_token_stream()
             }
         };
         arguments.push(quote!(#private::ToPlain::<#engine, true>::NEW.lifted(#label, #private::PhantomData, #argument).sift().cross().get()));
     }
-    let trait_ = method.place.owner.iter().flat_map(|owner| &owner.trait_);
+    let trait_ = method.place.trait_().into_iter();
     let body = match is_simple {
         true => quote_spanned! {syntax::generated_at(name.span())=> {
             use #private::fallbacks::*;

@@ -41,9 +41,8 @@ pub fn twin(lifter: &Lifter, item: &Item) -> TokenStream {
             let primal = rules::twin(&context, group, Some("twin"));
             let marked = rules::marked_items(group).into_iter();
             let twins = marked.map(|item| twin(lifter, &item));
-            twins
-                .chain([carrier(&context, &group.primal, primal)])
-                .collect()
+            let carrier = carrier(&context, &group.primal, primal);
+            twins.chain([carrier]).collect()
         }
         Item::Function(_) | Item::Module(_) | Item::Other(_) => TokenStream::new(),
     }
@@ -114,9 +113,7 @@ fn twins_of(scope: &Scope, items: TokenStream) -> TokenStream {
     let unit = crate::front::check::unit(items, &mut Report::default());
     let mut lifter = Lifter::within(scope);
     let each = unit.items.iter().map(|item| {
-        if let Item::Other(other) = item
-            && let syn::Item::Macro(it @ syn::ItemMacro { ident: Some(_), .. }) = &other.syntax
-        {
+        if let Some(syn::Item::Macro(it @ syn::ItemMacro { ident: Some(_), .. })) = item.syntax() {
             lifter.scope.id = lifter.scope.id.with_macro(it);
         }
         twin(&lifter, item)

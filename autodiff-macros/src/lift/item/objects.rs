@@ -116,13 +116,11 @@ fn concrete_form(context: &Context, block: &syn::ItemImpl, path: &Path) -> Optio
     let Type::Path(own) = peel(&block.self_ty) else {
         return None;
     };
+    let may_lift = |it| matches!(it, Named::Float | Named::Twin(..) | Named::Unknown(_));
     let is_concrete = block.generics.params.is_empty()
         && !has_arguments(path)
         && !context.borrows(&block.self_ty)
-        && matches!(
-            context.classify(&own.path),
-            Named::Float | Named::Twin(..) | Named::Unknown(_)
-        );
+        && may_lift(context.classify(&own.path));
     let named = context.classify(path);
     let lacks_hooks = matches!(named.marked(), Some(Definition::Trait(it)) if !it.has_hooks);
     (is_concrete && context.is_marked_trait(path) && !lacks_hooks)

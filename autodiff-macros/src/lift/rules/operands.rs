@@ -67,9 +67,7 @@ impl<'a> Operands<'a> {
             }
         };
         let params = primal.sig.inputs.iter().enumerate();
-        let params = params
-            .map(|(index, param)| operand(index, types::of_param(param)))
-            .collect();
+        let params = Vec::from_iter(params.map(|(at, it)| operand(at, types::of_param(it))));
         let result =
             types::of_result(&primal.sig).map(|ty| operand(primal.sig.inputs.len(), ty.clone()));
         Operands {

@@ -25,8 +25,8 @@ pub fn lean(group: &RuleGroup, rule: &Rule) -> Function {
     for (position, input) in rule.body.sig.inputs.iter().enumerate() {
         if param_at(position).is_none_or(|param| takes(rule, param)) {
             lean.sig.inputs.push(input.clone());
-            lean.passive_params
-                .push(param_at(position).is_some_and(|param| group.primal.passive_params[param]));
+            let is_passive = param_at(position).is_some_and(|it| group.primal.passive_params[it]);
+            lean.passive_params.push(is_passive);
         }
     }
     if lean.sig.inputs.len() < rule.body.sig.inputs.len() {

@@ -6,7 +6,7 @@
 use crate::syntax::invisible::{is_sign, stands_alone};
 use crate::syntax::{self, regrouped};
 use proc_macro2::{Ident, Literal, Span, TokenStream, TokenTree};
-use quote::{ToTokens, quote};
+use quote::quote;
 use std::collections::HashSet;
 use syn::parse::Parser;
 use syn::visit_mut::{self, VisitMut};
@@ -30,13 +30,9 @@ pub fn own(name: &Ident, at: Span) -> Ident {
         || text.starts_with(['f', 'i', 'u'])
             && matches!(&text[1..], "8" | "16" | "32" | "64" | "128" | "size");
     let is_plain = !is_type && !CONTEXTUAL.contains(&text.as_str());
-    let mark = if is_plain && is_name(name) { MARK } else { "" };
+    let is_marked = is_plain && syntax::is_name(name);
+    let mark = if is_marked { MARK } else { "" };
     spelt(&format!("{text}{mark}"), at)
-}
-
-/// Whether it is no keyword.
-pub fn is_name(word: &Ident) -> bool {
-    syn::parse2::<Ident>(word.to_token_stream()).is_ok()
 }
 
 /// The name without its mark or its serial number.

@@ -117,7 +117,7 @@ fn opened(tokens: TokenStream) -> TokenStream {
     let (trees, mut all) = (Vec::from_iter(tokens), TokenStream::new());
     for (index, tree) in trees.iter().enumerate() {
         let is_forwarded = matches!(&trees[..index], [.., TokenTree::Ident(name), TokenTree::Punct(bang)]
-            if bang.as_char() == '!' && hygiene::is_name(name) && !syntax::is_standard_macro(as_written(&name.to_string())));
+            if bang.as_char() == '!' && syntax::is_name(name) && !syntax::is_standard_macro(as_written(&name.to_string())));
         match tree {
             TokenTree::Group(group) if group.delimiter() == Delimiter::None => {
                 all.extend(opened(group.stream()))
@@ -164,13 +164,8 @@ fn repetition(body: Vec<Piece>, tokens: &mut proc_macro2::token_stream::IntoIter
         && let Some(token) = tokens.next()
     {
         // In `$(..)+*` the first sign separates.
-        let is_separator = separator.is_empty()
-            && is_joint(&token)
-            && tokens
-                .clone()
-                .next()
-                .and_then(|it| operator_of(&it))
-                .is_some();
+        let following = || tokens.clone().next().and_then(|it| operator_of(&it));
+        let is_separator = separator.is_empty() && is_joint(&token) && following().is_some();
         operator = operator_of(&token).filter(|_| !is_separator);
         separator.extend(operator.is_none().then_some(token));
     }
@@ -273,9 +268,7 @@ impl Repetition {
             .ok_or_else(|| input.error("expected a repetition"))?;
         input.advance_to(&ends[count]);
         for (name, _) in variables(&self.body) {
-            let each = rounds[..count]
-                .iter_mut()
-                .filter_map(|round| round.remove(name));
+            let each = rounds[..count].iter_mut().filter_map(|it| it.remove(name));
             captures.insert(name.to_owned(), Captured::Many(each.collect()));
         }
         Ok(())
@@ -318,7 +311,7 @@ fn contents(kind: &str, input: ParseStream) -> syn::Result<TokenStream> {
         Ok(input.parse::<T>()?.into_token_stream())
     }
     match kind {
-        "expr" | "expr_2021" => Ok(match ungrouped(input.parse()?) {
+        "expr" | "expr_2021" => Ok(match syntax::ungrouped(&input.parse()?) {
             simple @ (syn::Expr::Lit(_) | syn::Expr::Path(_) | syn::Expr::Paren(_)) => {
                 quote!(#simple)
             }
@@ -348,13 +341,6 @@ fn contents(kind: &str, input: ParseStream) -> syn::Result<TokenStream> {
         }
         "stmt" => parsed::<syn::Expr>(input),
         _ => token_tree(input),
-    }
-}
-
-fn ungrouped(expr: syn::Expr) -> syn::Expr {
-    match expr {
-        syn::Expr::Group(group) => ungrouped(*group.expr),
-        other => other,
     }
 }
 

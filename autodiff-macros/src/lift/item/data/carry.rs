@@ -124,10 +124,8 @@ impl Data<'_> {
         // One parameter cannot meet both `Iterator<Item = f64>` and its lifted form.
         let fixes_a_type = |bound: &str| bound.contains('=') || bound.contains("->");
         let contradicts = |it: &TokenStream| fixes_a_type(&it.to_string()) && names_engine(it);
-        let never = same_bounds
-            .iter()
-            .any(contradicts)
-            .then(|| quote!(#[cfg(any())]));
+        let is_impossible = same_bounds.iter().any(contradicts);
+        let never = is_impossible.then(|| quote!(#[cfg(any())]));
         quote! {
             impl<#lifetimes #params #more> #private::Lifted for #twin where #(#lifted: #private::Lifted<Plain = #originals>,)* #predicates #side_bounds {
                 type Plain = #self_ty;

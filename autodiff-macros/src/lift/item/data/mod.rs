@@ -5,8 +5,8 @@ mod needs;
 mod restore;
 
 use super::members::forwarder;
-use crate::front::model::{Function, Other, Place};
-use crate::lift::definitions::{self, Namespace};
+use crate::front::model::{Function, Other, named};
+use crate::lift::definitions;
 use crate::lift::naming;
 use crate::lift::spelling::{has_word, names_engine};
 use crate::lift::types::Context;
@@ -155,8 +155,7 @@ impl Data<'_> {
         let definition = if self.is_enum {
             let variants = self.variants.iter().filter_map(|variant| variant.syntax);
             let variants = variants.zip(bodies).map(|(variant, body)| {
-                let (name, attrs) = (&variant.ident, variant.attrs.iter());
-                let attrs = attrs.filter(|attr| attr.path().is_ident("default"));
+                let (name, attrs) = (&variant.ident, named(&variant.attrs, "default"));
                 let kept = variant.discriminant.iter().filter(|_| self.has_fields());
                 let discriminant = kept.map(|(_, value)| self.context.constant_expr(value));
                 quote!(#(#attrs)* #name #body #(= #discriminant)*,)
@@ -219,8 +218,8 @@ impl Data<'_> {
                 && !self.context.borrows(&reference.elem)
             {
                 let params = self.type_params().into_iter();
-                let named = params.filter(|it| has_word(&reference.elem, &it.to_string()));
-                bounds.extend(named.map(|param| syn::parse_quote!(#param: #lifetime)));
+                let mentioned = params.filter(|it| has_word(&reference.elem, &it.to_string()));
+                bounds.extend(mentioned.map(|param| syn::parse_quote!(#param: #lifetime)));
             }
         }
         bounds
@@ -365,15 +364,7 @@ impl Data<'_> {
         let (mut methods, mut seen) = (scope.unmarked_methods(name), HashSet::new());
         methods.retain(|(method, _)| seen.insert(method.clone()));
         for (method, header) in methods {
-            let function = header.map(|syn::ImplItemFn { vis, sig, .. }| Function {
-                attrs: Vec::new(),
-                vis,
-                sig,
-                body: None,
-                marked: false,
-                passive_params: Vec::new(),
-                place: Place::default(),
-            });
+            let function = header.map(|it| Function::new(Vec::new(), it.vis, it.sig, None));
             let forwarder = function.and_then(|it| forwarder(&self.context, &it, false));
             let stub =
                 || quote!(pub fn #method(self, _: #private::ThisMethodNeedsAutodiffOnItsImpl) {});
@@ -385,13 +376,12 @@ impl Data<'_> {
 
 /// One that is written above the attribute is seen only in the source file.
 fn all_derives(context: &Context, attrs: &[Attribute], name: &Ident) -> Vec<String> {
-    let own = context.scope.target(name, Namespace::Types).def();
+    let own = context.scope.id.type_at(name).def();
     let read = own.iter().flat_map(|it| it.data().derives.clone());
     attribute_words(attrs, "derive").chain(read).collect()
 }
 
 /// The words of the attributes of this name.
 fn attribute_words(attrs: &[Attribute], name: &str) -> impl Iterator<Item = String> {
-    let named = attrs.iter().filter(move |it| it.path().is_ident(name));
-    named.flat_map(|it| syntax::words(it.to_token_stream()))
+    named(attrs, name).flat_map(|it| syntax::words(it.to_token_stream()))
 }
