@@ -33,7 +33,7 @@ FAULTS = [
     Fault("names: an import counts whatever its `cfg`", COMPILE + "names/collect.rs",
           "} else if !attributes.is_off {", '} else if !attributes.is_off || item.keyword() == "use" {'),
     Fault("names: macros leave every module", COMPILE + "names/macros.rs",
-          "if !entry.attributes.macro_use {", "if false {"),
+          "if !entry.attributes.macro_use &&", "if false &&"),
     Fault("lower: a `move` closure shares its variables", COMPILE + "lower/calls/closure.rs",
           "|_| it.capture.is_some()", "|_| false"),
     Fault("lower: a borrowed iterator starts again", COMPILE + "lower/models/iterator/mod.rs",

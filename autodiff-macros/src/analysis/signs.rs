@@ -23,8 +23,8 @@ pub fn with_agreeing_signs(code: &[Stmt]) -> Option<Vec<Stmt>> {
 
 #[derive(Default)]
 struct Signs {
-    /// By operand. It is `None` where branches disagree, or another kink reads the sign bit.
-    zero_is_positive: HashMap<(String, usize), Option<bool>>,
+    /// What stands for each operand. It is `None` where branches disagree, or another kink reads the sign bit.
+    signed: HashMap<(String, usize), Option<Expr>>,
     bindings: Vec<String>,
     is_rewriting: bool,
 }
@@ -36,10 +36,10 @@ impl Signs {
         (text(operand), self.bindings.iter().filter(binds).count())
     }
 
-    fn note(&mut self, operand: &Expr, side: Option<bool>) {
+    fn note(&mut self, operand: &Expr, signed: Option<Expr>) {
         let key = self.key(operand);
-        let known = self.zero_is_positive.entry(key).or_insert(side);
-        known.take_if(|it| Some(*it) != side);
+        let known = self.signed.entry(key).or_insert(signed.clone());
+        known.take_if(|it| Some(&*it) != signed.as_ref());
     }
 }
 
@@ -64,10 +64,15 @@ fn sign_test(condition: &Expr) -> Option<(&Expr, bool)> {
 impl VisitMut for Signs {
     fn visit_expr_mut(&mut self, expr: &mut Expr) {
         if let Expr::If(branch) = expr
-            && let Some((operand, side)) = sign_test(&branch.cond)
+            && let Some((z, is_positive)) = sign_test(&branch.cond)
             && !self.is_rewriting
         {
-            self.note(operand, Some(side));
+            // The test's operand is a float, where that of `abs` may be a reference to it.
+            let signed = match is_positive {
+                true => parse_quote!(((#z) + 0.0)),
+                false => parse_quote!((-(-(#z) + 0.0))),
+            };
+            self.note(z, Some(signed));
         }
         visit_mut::visit_expr_mut(self, expr);
         let Some((name, operands)) = kink(expr) else {
@@ -79,11 +84,9 @@ impl VisitMut for Signs {
         let [z] = operands[..] else {
             return;
         };
-        let side = self.zero_is_positive.get(&self.key(z));
-        let signed: Expr = match side.filter(|_| self.is_rewriting) {
-            Some(Some(true)) => parse_quote!(((#z) + 0.0)),
-            Some(Some(false)) => parse_quote!((-(-(#z) + 0.0))),
-            _ => return,
+        let signed = self.signed.get(&self.key(z)).cloned().flatten();
+        let Some(signed) = signed.filter(|_| self.is_rewriting) else {
+            return;
         };
         match expr {
             Expr::MethodCall(call) => *call.receiver = signed,

@@ -82,6 +82,22 @@ smooth! {
     sorted_first: |z| log_add_exp_in_order(0.0, z) + log_add_exp_in_order(-z, 3.0 * z) => 1.5, 4.25;
 }
 
+#[autodiff(Forward, wrt(values))]
+fn flip_negatives(values: &mut [f64]) {
+    for z in values.iter_mut() {
+        if *z < 0.0 {
+            *z = z.abs();
+        }
+    }
+}
+
+#[test]
+fn a_sign_may_be_tested_through_a_reference() {
+    let mut slopes = [1.0; 2];
+    d_flip_negatives(&mut [-2.0, 3.0], &mut slopes);
+    assert_eq!(slopes, [-1.0, 1.0]);
+}
+
 #[autodiff_reverse(log_total_rev, Duplicated, Active)]
 fn log_total(w: &[f64]) -> f64 {
     let top = w.iter().fold(f64::NEG_INFINITY, |m, &v| m.max(v));

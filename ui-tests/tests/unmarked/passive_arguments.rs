@@ -60,3 +60,24 @@ fn square(x: f64) -> f64 {
 fn a_passive_parameter() {
     d_square(3.0, 1.0);
 }
+
+fn doubled(value: f64) -> f64 {
+    2.0 * value
+}
+
+#[autodiff(Reverse, wrt(x))]
+fn from_either_arm(x: f64, is_tied: bool) -> f64 {
+    let mut gain = std::env::consts::OS.len().min(1) as f64;
+    if is_tied {
+        gain = x;
+    } else {
+        gain = doubled(gain);
+    }
+    gain * x
+}
+
+#[test]
+fn what_one_arm_makes_active_is_passive_in_the_other() {
+    assert_eq!(d_from_either_arm(3.0, true, 1.0), (9.0, 6.0));
+    assert_eq!(d_from_either_arm(3.0, false, 1.0), (6.0, 2.0));
+}

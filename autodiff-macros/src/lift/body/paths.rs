@@ -85,7 +85,11 @@ impl Body {
             return Lifted::loose(self.context.qualified(qself, path), Kind::Value, span);
         }
         if let [.., owner, _] = &names[..] {
-            if owner == "consts" || (builtins::is_float(owner) && !is_integer_constant(&last)) {
+            if names.ends_with(&["env", "consts", &last].map(String::from)) {
+                return verbatim(Facts::INERT, Kind::Value);
+            } else if owner == "consts"
+                || (builtins::is_float(owner) && !is_integer_constant(&last))
+            {
                 return self.constant(expr, span);
             } else if builtins::is_primitive(owner) || builtins::is_float(owner) {
                 return verbatim(Facts::INERT, Kind::Value);

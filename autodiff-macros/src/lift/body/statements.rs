@@ -196,11 +196,13 @@ impl Body {
     pub(super) fn if_else(&mut self, branch: &ExprIf) -> Lifted {
         // A long `else if` chain is followed without recursion.
         let (mut tokens, mut arms, mut next) = (TokenStream::new(), Vec::new(), Some(branch));
+        let before = self.variables.activity();
         while let Some(branch) = next.take() {
             let (condition, then) = self.conditional(&branch.cond, &branch.then_branch);
             let keyword = branch.if_token;
             tokens.extend(quote!(#keyword #condition #then));
             arms.push(then);
+            self.variables.limit_activity(&before);
             if let Some((keyword, otherwise)) = &branch.else_branch {
                 keyword.to_tokens(&mut tokens);
                 match &**otherwise {
@@ -222,7 +224,9 @@ impl Body {
             false => self.raise_temporary(scrutinee),
         };
         let (mut tokens, mut values) = (TokenStream::new(), Vec::new());
+        let before = self.variables.activity();
         for arm in &choice.arms {
+            self.variables.limit_activity(&before);
             let (pattern, value) = self.scoped(|body| {
                 let pattern = body.pattern(&arm.pat, scrutinee.facts);
                 let rebound = body.rebound(&arm.pat);

@@ -47,6 +47,18 @@ impl Variables {
         self.all.iter().skip(earlier).map(|it| &it.0)
     }
 
+    /// Which variables are certainly active.
+    pub fn activity(&self) -> Vec<bool> {
+        self.all.iter().map(|it| it.1.active).collect()
+    }
+
+    /// Starts another arm of a choice, which does not see what the arms before it assigned.
+    pub fn limit_activity(&mut self, before: &[bool]) {
+        for ((_, facts), was_active) in self.all.iter_mut().zip(before) {
+            facts.active &= was_active;
+        }
+    }
+
     pub fn mark(&self) -> Mark {
         Mark(self.all.len(), self.macros.len())
     }
