@@ -3,16 +3,10 @@
 use super::linearise;
 use crate::front::model::Mode;
 use crate::ir::{
-    Atom, Call, Decline, Effects, Expr, Foreign, Hole, Mem, Program, Recursion, Region, Role, Stmt,
-    Symbols, Var, visit,
+    Atom, Call, Decline, Effects, Expr, Foreign, Mem, Node, Program, Recursion, Region, Role, Stmt,
+    Symbols, decline, reach, visit,
 };
-use std::collections::{HashMap, HashSet};
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Node {
-    Var(Var),
-    Mem(Mem),
-}
+use std::collections::HashSet;
 
 pub struct Activity {
     active: HashSet<Node>,
@@ -22,14 +16,13 @@ impl Activity {
     pub fn of(symbols: &Symbols, region: &Region) -> Result<Activity, Decline> {
         // Each level of such a recursion would need a derivative of a higher order.
         if Effects::of(symbols, &region.body).reenters {
-            return Err(Decline::whole(
-                "a function calls itself from inside a derivative",
-            ));
+            return decline("a function calls itself from inside a derivative");
         }
         let flow = Flow::of(symbols, region.mode, &region.body);
         let inputs = region.shadowed.iter().map(|it| Node::Mem(it.mem));
         let varied = reach(inputs, flow.edges.iter().copied());
-        if let Some(foreign) = flow.opaque.iter().find(|it| touches(it, &varied)) {
+        let is_varied = |node| varied.contains(&node);
+        if let Some(foreign) = flow.opaque.iter().find(|it| it.nodes().any(is_varied)) {
             return Err(foreign.why.clone());
         }
         let outputs = region.shadowed.iter().filter(|it| it.output);
@@ -48,33 +41,27 @@ impl Activity {
             }
         });
         let edges = Flow::of(symbols, Mode::Forward, body).edges;
-        let active = reach(inputs.into_iter(), edges.into_iter());
+        let active = reach(inputs, edges);
         Activity { active }
     }
 
     pub fn atom(&self, atom: impl Into<Atom>) -> bool {
-        (atom.into().var()).is_some_and(|var| self.active.contains(&Node::Var(var)))
+        Node::of(atom.into()).is_some_and(|node| self.active.contains(&node))
     }
 
     pub fn mem(&self, mem: Mem) -> bool {
         self.active.contains(&Node::Mem(mem))
     }
 
-    /// The active memories, in a fixed order.
-    pub fn mems(&self) -> Vec<Mem> {
-        let mut mems = Vec::from_iter(self.active.iter().filter_map(|node| match node {
-            Node::Mem(mem) => Some(*mem),
-            Node::Var(_) => None,
-        }));
-        mems.sort();
-        mems
+    /// The positions of those that are active.
+    pub fn positions<T: Copy + Into<Atom>>(&self, atoms: &[T]) -> Vec<usize> {
+        Vec::from_iter((0..atoms.len()).filter(|&it| self.atom(atoms[it])))
     }
 }
 
 /// Where derivatives can pass, whatever the order of the statements.
+#[derive(Default)]
 struct Flow<'a> {
-    symbols: &'a Symbols,
-    mode: Mode,
     edges: Vec<(Node, Node)>,
     recursions: Vec<&'a Recursion>,
     seeded: Vec<Node>,
@@ -82,37 +69,30 @@ struct Flow<'a> {
 }
 
 impl<'a> Flow<'a> {
-    fn of(symbols: &'a Symbols, mode: Mode, body: &'a [Stmt]) -> Flow<'a> {
-        let mut flow = Flow {
-            symbols,
-            mode,
-            edges: Vec::new(),
-            recursions: Vec::new(),
-            seeded: Vec::new(),
-            opaque: Vec::new(),
-        };
-        visit(body, &mut |stmt| flow.note(stmt));
+    fn of(symbols: &Symbols, mode: Mode, body: &'a [Stmt]) -> Flow<'a> {
+        let mut flow = Flow::default();
+        visit(body, &mut |stmt| flow.note(symbols, mode, stmt));
         flow
     }
 
-    fn note(&mut self, stmt: &'a Stmt) {
+    fn note(&mut self, symbols: &Symbols, mode: Mode, stmt: &'a Stmt) {
         match stmt {
             Stmt::Let(var, Expr::Load(place)) => {
                 self.edges.push((Node::Mem(place.mem), Node::Var(*var)));
             }
-            Stmt::Let(var, Expr::Op(op, args)) if self.symbols.ty(*var).lane().is_float() => {
+            Stmt::Let(var, Expr::Op(op, args)) if symbols.ty(*var).lane().is_float() => {
                 linearise::operands(op, args).for_each(|(_, arg)| self.edge(arg, Node::Var(*var)));
             }
             Stmt::Store(place, value) | Stmt::Add(place, value, _) => {
                 self.edge(*value, Node::Mem(place.mem));
             }
-            Stmt::Seed(value, _) => self.seeded.extend(value.var().map(Node::Var)),
+            Stmt::Seed(value, _) => self.seeded.extend(Node::of(*value)),
             Stmt::Recursion(it) => {
                 self.recursions.push(it);
                 self.call(&it.call);
             }
             Stmt::Recur(call) => self.call(call),
-            Stmt::Foreign(foreign) => match (foreign.flow(self.mode), foreign.role) {
+            Stmt::Foreign(foreign) => match (foreign.flow(mode), foreign.role) {
                 (Some((inputs, outputs)), _) => {
                     for output in outputs {
                         (self.edges)
@@ -129,10 +109,8 @@ impl<'a> Flow<'a> {
     }
 
     fn call(&mut self, call: &Call) {
-        let callee = self
-            .recursions
-            .iter()
-            .find(|it| it.call.label == call.label);
+        let mut recursions = self.recursions.iter();
+        let callee = recursions.find(|it| it.call.label == call.label);
         let callee = *callee.expect("the region holds each recursion that it calls");
         let args = call.args.iter().zip(&callee.params);
         for (&from, &to) in args.chain(callee.returned.iter().zip(&call.results)) {
@@ -141,29 +119,6 @@ impl<'a> Flow<'a> {
     }
 
     fn edge(&mut self, from: Atom, to: Node) {
-        self.edges
-            .extend(from.var().map(|var| (Node::Var(var), to)));
+        self.edges.extend(Node::of(from).map(|from| (from, to)));
     }
-}
-
-fn touches(foreign: &Foreign, varied: &HashSet<Node>) -> bool {
-    foreign.holes.iter().any(|hole| match hole {
-        Hole::Value(atom) => (atom.var()).is_some_and(|var| varied.contains(&Node::Var(var))),
-        Hole::Place { covers, .. } => covers.iter().any(|&mem| varied.contains(&Node::Mem(mem))),
-    })
-}
-
-fn reach(
-    start: impl Iterator<Item = Node>,
-    edges: impl Iterator<Item = (Node, Node)>,
-) -> HashSet<Node> {
-    let mut next: HashMap<Node, Vec<Node>> = HashMap::new();
-    edges.for_each(|(from, to)| next.entry(from).or_default().push(to));
-    let (mut reached, mut pending) = (HashSet::new(), Vec::from_iter(start));
-    while let Some(node) = pending.pop() {
-        if reached.insert(node) {
-            pending.extend(next.remove(&node).unwrap_or_default());
-        }
-    }
-    reached
 }

@@ -36,9 +36,8 @@ pub fn choose(values: &[Value]) -> Vec<bool> {
     }
     let toward_sink = network.saturate();
     let reaches_sink = |node: usize| toward_sink[node].is_some();
-    (0..values.len())
-        .map(|it| reaches_sink(out_of(it)) && !reaches_sink(into(it)))
-        .collect()
+    let is_cut = |value| reaches_sink(out_of(value)) && !reaches_sink(into(value));
+    (0..values.len()).map(is_cut).collect()
 }
 
 /// A flow network. Edge `e ^ 1` is the reverse of edge `e`.

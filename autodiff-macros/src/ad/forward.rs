@@ -9,25 +9,20 @@ use crate::ir::{
 };
 use std::collections::HashMap;
 
-pub fn differentiate(
-    symbols: &mut Symbols,
-    region: &Region,
-    activity: &Activity,
-) -> Result<Block, Decline> {
-    let mut block = Block::new();
-    let mut out = symbols.append(&mut block);
+pub fn differentiate(out: &mut Builder, region: &Region) -> Result<(), Decline> {
+    let activity = &Activity::of(out.symbols, region)?;
     let mut forward = Forward {
         width: region.width,
         activity,
-        shadows: Shadows::new(&mut out, region, activity)?,
-        link: Link::new(region, activity, out.symbols.vars.len(), out.block),
+        shadows: Shadows::new(out, region, activity)?,
+        link: Link::new(out, region, activity),
         tangents: HashMap::new(),
         recursions: HashMap::new(),
     };
     for stmt in region.body.clone() {
-        forward.stmt(&mut out, stmt);
+        forward.stmt(out, stmt);
     }
-    Ok(block)
+    Ok(())
 }
 
 struct Forward<'a> {
@@ -66,13 +61,13 @@ impl Forward<'_> {
         if let Some(call) = twins::Call::of(&stmt, self.activity) {
             return out.block.extend(call.forward(&self.link, &self.shadows));
         }
-        if let Some(step) = twins::second_order(&stmt, self.width, self.activity, &self.shadows) {
+        if let Some(step) = twins::second_order(&stmt, self.activity, &self.shadows) {
             return out.block.extend(step);
         }
         match &mut stmt {
             Stmt::Recursion(it) => {
-                let params = active_positions(self.activity, &it.params);
-                let results = active_positions(self.activity, &it.returned);
+                let params = self.activity.positions(&it.params);
+                let results = self.activity.positions(&it.returned);
                 for &position in &params {
                     let tangent = self.fresh_tangent(out.symbols, it.params[position]);
                     it.params.push(tangent);
@@ -147,10 +142,4 @@ impl Forward<'_> {
             call.results.push(tangent);
         }
     }
-}
-
-pub fn active_positions<T: Copy + Into<Atom>>(activity: &Activity, atoms: &[T]) -> Vec<usize> {
-    (0..atoms.len())
-        .filter(|&it| activity.atom(atoms[it]))
-        .collect()
 }

@@ -15,12 +15,9 @@ pub enum Factor {
     },
     /// Minus the product of these, which are applied in turn because that may be out of range.
     MinusBoth(Atom, Atom),
-    /// A higher partial that takes the derivative as one of its steps, for the same reason.
-    Step {
-        slope: Slope,
-        args: Vec<Atom>,
-        position: usize,
-    },
+    /// A higher partial and its operands. The one at this position is a step, which takes the
+    /// derivative, for the same reason.
+    Step(Slope, Vec<Atom>, usize),
     /// One if the condition has this value, else nothing: not even a NaN passes.
     When(Atom, bool),
     /// One, from one float type to the other.
@@ -58,7 +55,7 @@ pub fn factor(out: &mut Builder, result: Atom, op: &Op, args: &[Atom], position:
     if is_square(op, args) {
         return times(out.add(args[0], args[0]));
     }
-    let mut slope = |primitive| first_slope(out, primitive, position, args, result);
+    let mut slope = |primitive| first_slope(out, Slope::first(primitive, position), args, result);
     match op {
         Op::Neg => Factor::MinusOne,
         Op::Sub if position == 1 => Factor::MinusOne,
@@ -82,27 +79,21 @@ pub fn factor(out: &mut Builder, result: Atom, op: &Op, args: &[Atom], position:
             Behaviour::MulAdd => times(args[1 - position]),
             Behaviour::Reciprocal => Factor::MinusBoth(result, result),
             Behaviour::Choice => {
-                let weight = first_slope(out, primitive, 0, args, result);
+                let weight = first_slope(out, Slope::first(primitive, 0), args, result);
                 let zero = Atom::zero(out.symbols.ty(weight));
                 Factor::When(out.compare(Comparison::Ne, weight, zero), position == 0)
             }
             _ => times(slope(primitive)),
         },
-        Op::Slope(slope) if slope.is_step(position) => Factor::Step {
-            slope: slope.clone(),
-            args: args.to_vec(),
-            position,
-        },
+        Op::Slope(slope) if slope.is_step(position) => {
+            Factor::Step(slope.clone(), args.to_vec(), position)
+        }
         Op::Slope(lower) => {
             let (mut slope, ty) = (lower.clone(), out.symbols.ty(result));
             slope.further.push(position);
             let (position, args) = (args.len(), [args, &[Atom::float(ty, 1.0)]].concat());
             match slope.primitive.is_like_a_power() {
-                true => Factor::Step {
-                    slope,
-                    args,
-                    position,
-                },
+                true => Factor::Step(slope, args, position),
                 false => times(out.typed(ty, Op::Slope(slope), &args)),
             }
         }
@@ -110,14 +101,7 @@ pub fn factor(out: &mut Builder, result: Atom, op: &Op, args: &[Atom], position:
     }
 }
 
-fn first_slope(
-    out: &mut Builder,
-    primitive: &'static Primitive,
-    operand: usize,
-    args: &[Atom],
-    result: Atom,
-) -> Atom {
-    let slope = Slope::first(primitive, operand);
+fn first_slope(out: &mut Builder, slope: Slope, args: &[Atom], result: Atom) -> Atom {
     // What the slope does not read need not be kept for it.
     let args = args.iter().chain([&result]).enumerate();
     let args = args.map(|(position, &arg)| match slope.reads(position) {
@@ -142,11 +126,7 @@ impl Factor {
                 let product = out.op(scale, &[partway, second]);
                 out.op(Op::Neg, &[product])
             }
-            Factor::Step {
-                slope,
-                mut args,
-                position,
-            } => {
+            Factor::Step(slope, mut args, position) => {
                 args[position] = derivative;
                 out.typed(ty, Op::Slope(slope), &args)
             }

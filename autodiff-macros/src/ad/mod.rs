@@ -14,25 +14,21 @@ mod twins;
 pub use ties::choose_leaders;
 
 use crate::front::model::Mode;
-use crate::ir::{Block, Decline, Program, Region, Stmt, Symbols, visit_mut};
+use crate::ir::{Block, Decline, Program, Stmt, Symbols, statements, visit_mut};
 
-fn is_region(stmt: &Stmt) -> bool {
-    matches!(stmt, Stmt::Differentiate(_))
-}
-
-fn is_innermost(region: &Region) -> bool {
-    !region.body.iter().any(|stmt| stmt.any(&is_region))
+fn has_region(block: &[Stmt]) -> bool {
+    statements(block).any(|stmt| matches!(stmt, Stmt::Differentiate(_)))
 }
 
 pub fn is_finished(program: &Program) -> bool {
-    !program.body.iter().any(|stmt| stmt.any(&is_region))
+    !has_region(&program.body)
 }
 
 /// Moves the seeds of the innermost regions as early as they can go.
 pub fn advance_seeds(Program { symbols, body }: &mut Program) {
     visit_mut(body, &mut |stmt| {
         if let Stmt::Differentiate(region) = stmt
-            && is_innermost(region)
+            && !has_region(&region.body)
         {
             seeds::advance(symbols, &mut region.body, region.width);
         }
@@ -43,13 +39,10 @@ pub fn advance_seeds(Program { symbols, body }: &mut Program) {
 pub fn differentiate_innermost(symbols: &mut Symbols, block: &mut Block) -> Result<(), Decline> {
     for mut stmt in std::mem::take(block) {
         match stmt {
-            Stmt::Differentiate(region) if is_innermost(&region) => {
-                let activity = activity::Activity::of(symbols, &region)?;
-                block.extend(match region.mode {
-                    Mode::Forward => forward::differentiate(symbols, &region, &activity)?,
-                    Mode::Reverse => reverse::differentiate(symbols, &region, &activity)?,
-                });
-            }
+            Stmt::Differentiate(region) if !has_region(&region.body) => match region.mode {
+                Mode::Forward => forward::differentiate(&mut symbols.append(block), &region)?,
+                Mode::Reverse => reverse::differentiate(&mut symbols.append(block), &region)?,
+            },
             _ => {
                 (stmt.blocks_mut())
                     .try_for_each(|inner| differentiate_innermost(symbols, inner))?;

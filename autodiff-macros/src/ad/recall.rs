@@ -2,8 +2,8 @@
 
 use super::cut::{self, Value};
 use crate::ir::{
-    Atom, Block, Builder, Expr, Mem, Place, Renaming, Stmt, Storage, Symbols, Var, substitute,
-    visit,
+    Atom, Block, Builder, Expr, Mem, Place, Renaming, Stmt, Storage, Symbols, Var, statements,
+    substitute,
 };
 use std::collections::{HashMap, HashSet};
 
@@ -78,9 +78,7 @@ pub struct Plan {
 /// the reverse sweep.
 pub fn plan(sweeps: &Sweeps, binders: &[Var], repeatable: impl Fn(usize, &Expr) -> bool) -> Plan {
     let mut needed = HashSet::new();
-    visit(&sweeps.backward, &mut |stmt| {
-        stmt.vars(|var| _ = needed.insert(var))
-    });
+    statements(&sweeps.backward).for_each(|stmt| stmt.vars(|var| _ = needed.insert(var)));
 
     let defined = sweeps.forward.iter().enumerate();
     let defined =

@@ -6,9 +6,7 @@
 //! into the seed and a remainder, which cancel wherever the true adjoint is small.
 
 use super::linearise;
-use crate::ir::{
-    Access, Atom, Block, Effects, Expr, Mem, Op, Place, Renaming, Stmt, Storage, Symbols, Var,
-};
+use crate::ir::{Access, Atom, Block, Effects, Expr, Mem, Op, Place, Renaming, Stmt, Symbols, Var};
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 pub fn advance(symbols: &mut Symbols, block: &mut Block, width: usize) {
@@ -46,22 +44,11 @@ impl Advance<'_> {
             }
         }
         for position in (0..original).rev() {
-            let Stmt::Let(var, expr) = &block[position] else {
-                continue;
-            };
-            let (var, expr) = (*var, expr.clone());
-            let Some(&seed) = self.seeds.get(&var).filter(|_| sums.contains(&var)) else {
-                continue;
-            };
-            let advanced = match expr {
-                Expr::Op(op, args) => {
-                    self.through_operation(block, var, &op, &args, seed);
-                    true
-                }
-                Expr::Load(place) => self.seed_sum(block, position, place.mem, seed).is_some(),
-                _ => false,
-            };
-            if advanced {
+            if let Stmt::Let(var, _) = block[position]
+                && sums.contains(&var)
+                && let Some(&seed) = self.seeds.get(&var)
+                && self.pass_on(block, position, seed).is_some()
+            {
                 self.seeds.remove(&var);
             }
         }
@@ -77,7 +64,7 @@ impl Advance<'_> {
         for stmt in block {
             let Stmt::Let(var, expr) = stmt else { continue };
             let from_sum = match expr {
-                Expr::Load(place) => self.symbols[place.mem].storage == Storage::Cell,
+                Expr::Load(place) => self.symbols[place.mem].is_cell(),
                 Expr::Op(Op::Add | Op::Sub | Op::Neg | Op::Mul | Op::Div, args) => {
                     (args.iter().filter_map(|arg| arg.var())).any(|arg| sums.contains(&arg))
                 }
@@ -99,43 +86,38 @@ impl Advance<'_> {
         }
     }
 
-    fn through_operation(
-        &mut self,
-        block: &mut Block,
-        var: Var,
-        op: &Op,
-        args: &[Atom],
-        seed: Atom,
-    ) {
+    /// Moves the seed of the variable that is defined at this position to what that is made from.
+    fn pass_on(&mut self, block: &mut Block, at: usize, seed: Atom) -> Option<()> {
+        let (var, op, args) = match block[at].clone() {
+            Stmt::Let(_, Expr::Load(place)) => return self.seed_sum(block, at, place.mem, seed),
+            Stmt::Let(var, Expr::Op(op, args)) => (var, op, args),
+            _ => return None,
+        };
         let ty = self.symbols.ty(var).widened(self.width);
-        for (position, arg) in linearise::operands(op, args).filter(|it| it.1.var().is_some()) {
+        for (position, arg) in linearise::operands(&op, &args).filter(|it| it.1.var().is_some()) {
             let out = &mut self.symbols.append(block);
-            let part = linearise::factor(out, var.into(), op, args, position).apply(out, seed, ty);
+            let factor = linearise::factor(out, var.into(), &op, &args, position);
+            let part = factor.apply(out, seed, ty);
             self.seed(block, arg, part);
         }
+        Some(())
     }
 
     /// Seeds each term that was added to the cell since it was last set, and what it held then.
     fn seed_sum(&mut self, block: &mut Block, load: usize, cell: Mem, seed: Atom) -> Option<()> {
         let (mut start, mut first_term, mut nested) = (0, None, false);
         for position in (0..load).rev() {
-            let (mut adds, mut sets, mut reads) = (false, false, false);
-            block[position].visit(|stmt| {
-                sets |= matches!(stmt, Stmt::Recur(_));
-                stmt.accesses(self.symbols, |mem, access| {
-                    adds |= mem == cell && access == Access::Add;
-                    reads |= mem == cell && access == Access::Read;
-                    sets |= mem == cell && matches!(access, Access::Write | Access::Declare);
-                });
-            });
-            if sets {
+            let accesses = self.symbols.accesses_to([&block[position]], cell);
+            let has = |wanted| accesses.iter().any(|it| it.1 == wanted);
+            let recurs = block[position].any(&|it| matches!(it, Stmt::Recur(_)));
+            if recurs || has(Access::Write) || has(Access::Declare) {
                 start = position + 1;
                 break;
             }
-            if reads && (adds || first_term.is_some()) {
+            if has(Access::Read) && (has(Access::Add) || first_term.is_some()) {
                 return None;
             }
-            if adds {
+            if has(Access::Add) {
                 first_term = Some(position);
                 nested |= block[position].blocks().next().is_some();
             }

@@ -3,11 +3,12 @@
 use super::activity::Activity;
 use crate::ir::{
     Atom, Builder, Decline, Effects, Expr, Mem, Op, Order, Place, Region, Stmt, Storage, Ty,
+    decline,
 };
 use std::collections::HashMap;
 
 pub struct Shadows {
-    width: usize,
+    pub width: usize,
     /// One memory that holds every lane, or one memory for each.
     of: HashMap<Mem, Vec<Mem>>,
 }
@@ -21,8 +22,8 @@ impl Shadows {
             of: given.collect(),
         };
         let inside = Effects::of(out.symbols, &region.body).declares;
-        for mem in activity.mems() {
-            if shadows.of.contains_key(&mem) {
+        for mem in (0..out.symbols.mems.len() as u32).map(Mem) {
+            if !activity.mem(mem) || shadows.of.contains_key(&mem) {
                 continue;
             }
             let info = out.symbols[mem].clone();
@@ -30,10 +31,7 @@ impl Shadows {
                 (0, _) => Storage::Cell,
                 (1, Storage::Array(len)) => Storage::Array(*len),
                 (1, _) => Storage::Buffer,
-                _ => {
-                    let reason = "a nested `Const` buffer receives active values";
-                    return Err(Decline::whole(reason));
-                }
+                _ => return decline("a nested `Const` buffer receives active values"),
             };
             let ty = info.ty.widened(region.width);
             let shadow = out.symbols.mem(format!("d_{}", info.name), ty, storage);
@@ -44,7 +42,7 @@ impl Shadows {
             if out.symbols[shadow].is_pooled() {
                 let len = out.bind(Ty::USIZE, Expr::Len(Place::cell(mem)));
                 out.push(Stmt::Reserve(shadow, len));
-                fill(out, shadow, len);
+                out.fill(shadow, len, Atom::empty_sum(ty));
             } else {
                 shadows.declare_cleared(out, mem);
             }
@@ -62,14 +60,15 @@ impl Shadows {
     /// stored first, and the adjoint of that store clears it again.
     pub fn declare_cleared(&self, out: &mut Builder, mem: Mem) {
         for &shadow in self.mems(mem) {
+            let nothing = Atom::empty_sum(out.symbols[shadow].ty);
             match out.symbols[shadow].storage {
                 Storage::Cell => {
                     out.push(Stmt::Declare(shadow));
-                    out.set(shadow, Atom::empty_sum(out.symbols[shadow].ty));
+                    out.set(shadow, nothing);
                 }
                 Storage::Array(len) => {
                     out.push(Stmt::Declare(shadow));
-                    fill(out, shadow, Atom::usize(len));
+                    out.fill(shadow, Atom::usize(len), nothing);
                 }
                 Storage::Buffer => out.push(Stmt::Declare(shadow)),
                 _ => {}
@@ -86,13 +85,10 @@ impl Shadows {
     pub fn load(&self, out: &mut Builder, place: &Place) -> Atom {
         let shadows = self.mems(place.mem).iter();
         let lanes: Vec<Atom> = shadows.map(|&it| out.load(place.in_mem(it))).collect();
+        let ty = out.symbols.ty(lanes[0]).widened(self.width);
         match lanes[..] {
             [all] => all,
-            _ => out.typed(
-                out.symbols.ty(lanes[0]).widened(self.width),
-                Op::Pack,
-                &lanes,
-            ),
+            _ => out.typed(ty, Op::Pack, &lanes),
         }
     }
 
@@ -116,11 +112,4 @@ impl Shadows {
             out.push(stmt(place.in_mem(shadow), part));
         }
     }
-}
-
-fn fill(out: &mut Builder, shadow: Mem, len: Atom) {
-    let nothing = Atom::empty_sum(out.symbols[shadow].ty);
-    out.repeat(len, |body, index| {
-        body.push(Stmt::Store(Place::at(shadow, index), nothing))
-    });
 }

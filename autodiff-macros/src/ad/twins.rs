@@ -3,7 +3,9 @@
 use super::activity::Activity;
 use super::shadows::Shadows;
 use crate::front::model::Mode;
-use crate::ir::{Atom, Block, Foreign, Hole, Mem, Region, Role, Stmt, replace_idents, visit};
+use crate::ir::{
+    Atom, Block, Builder, Foreign, Hole, Mem, Region, Role, Stmt, replace_idents, statements,
+};
 use crate::syntax::local;
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
@@ -19,21 +21,21 @@ fn link_name(number: usize) -> Ident {
 }
 
 impl Link {
-    /// Declares the link in `block` if the region has an active call.
-    pub fn new(region: &Region, activity: &Activity, number: usize, block: &mut Block) -> Link {
+    /// Declares the link if the region has an active call.
+    pub fn new(out: &mut Builder, region: &Region, activity: &Activity) -> Link {
         let (private, width) = (crate::syntax::runtime::private(), region.width);
         let kind = match region.mode {
             Mode::Forward => quote!(Tangents),
             Mode::Reverse => quote!(Adjoints),
         };
         let ty = quote!(#private::compiled::#kind<#width, #private::compiled::__Below>);
-        let (name, mut first) = (link_name(number), None);
-        visit(&region.body, &mut |stmt| {
-            first = first.take().or(Call::of(stmt, activity))
-        });
+        let number = out.symbols.vars.len();
+        let first = statements(&region.body).find_map(|stmt| Call::of(stmt, activity));
+        let name = link_name(number);
         let code = quote!(let mut #name = <#ty>::default(););
         let link = Link { number, ty };
-        block.extend(first.map(|call| call.step(&link, code, Vec::new(), &[], &[])));
+        let declaration = first.map(|call| call.step(&link, code, Vec::new(), &[], &[]));
+        out.block.extend(declaration);
         link
     }
 }
@@ -134,12 +136,7 @@ impl<'a> Call<'a> {
 }
 
 /// The forward derivative of a step of a link, whose twins then run one level higher.
-pub fn second_order(
-    stmt: &Stmt,
-    width: usize,
-    activity: &Activity,
-    shadows: &Shadows,
-) -> Option<Block> {
+pub fn second_order(stmt: &Stmt, activity: &Activity, shadows: &Shadows) -> Option<Block> {
     let Stmt::Foreign(step) = stmt else {
         return None;
     };
@@ -147,14 +144,11 @@ pub fn second_order(
     else {
         return None;
     };
-    let (name, buffer) = (link_name(link), Hole::ident(0));
+    let (name, buffer, width) = (link_name(link), Hole::ident(0), shadows.width);
     // A third derivative cannot follow these, and is declined.
     let opaque = |code, holes| like(step, code, holes, Role::Opaque);
-    let shadow = |mem, written| {
-        activity
-            .mem(mem)
-            .then(|| vec![Hole::whole(shadows.mems(mem)[0], written)])
-    };
+    let whole = |mem, written| vec![Hole::whole(shadows.mems(mem)[0], written)];
+    let shadow = |mem, written| activity.mem(mem).then(|| whole(mem, written));
     let give = reads.into_iter().map(|mem| match shadow(mem, false) {
         Some(holes) => opaque(quote!(#name.outer.give(&#buffer[..]);), holes),
         None => opaque(quote!(#name.outer.give_nothing();), Vec::new()),

@@ -17,9 +17,8 @@ impl Emitter<'_> {
             };
             quote!(type #name = #private::compiled::Lanes<#scalar, #width, #alignment>;)
         };
-        (self.aliases.borrow_mut())
-            .entry(ty.to_string())
-            .or_insert_with(definition);
+        let mut aliases = self.aliases.borrow_mut();
+        aliases.entry(ty.to_string()).or_insert_with(definition);
         quote!(#name)
     }
 

@@ -10,12 +10,12 @@ pub use expr::native_path;
 
 use crate::ir::{
     Atom, Decline, Effects, For, Foreign, Hole, Mem, Place, Program, Role, Stmt, Storage, Symbols,
-    Var, replace_idents, visit,
+    Var, decline, replace_idents, statements,
 };
 use crate::syntax::local;
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
-use scopes::{Definition, Line};
+use scopes::Line;
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
@@ -54,22 +54,17 @@ pub fn program(program: &Program, tail: &TokenStream) -> Emitted {
 pub fn pooled(program: &Program) -> BTreeSet<Mem> {
     let effects = Effects::of(&program.symbols, &program.body);
     let used = effects.reads.into_iter().chain(effects.writes);
-    used.chain(effects.grows)
-        .filter(|&mem| program.symbols[mem].is_pooled())
-        .collect()
+    let is_pooled = |mem: &Mem| program.symbols[*mem].is_pooled();
+    used.chain(effects.grows).filter(is_pooled).collect()
 }
 
 /// Choosing an instruction set costs a few nanoseconds, which straight-line code cannot repay.
 pub fn gains_from_dispatch(program: &Program) -> bool {
-    let mut gains = false;
-    visit(&program.body, &mut |stmt| {
-        gains |= match stmt {
-            Stmt::For(_) | Stmt::Repeat(..) => true,
-            Stmt::Let(var, _) => program.symbols.ty(*var).needs_long_vectors(),
-            _ => false,
-        };
-    });
-    gains
+    statements(&program.body).any(|stmt| match stmt {
+        Stmt::For(_) | Stmt::Repeat(..) => true,
+        Stmt::Let(var, _) => program.symbols.ty(*var).needs_long_vectors(),
+        _ => false,
+    })
 }
 
 struct Emitter<'a> {
@@ -104,8 +99,7 @@ impl Emitter<'_> {
         while let Some(stmt) = stmts.next() {
             lines.push(match (stmt, stmts.peek()) {
                 (&Stmt::Declare(cell), Some(Stmt::Store(place, value)))
-                    if *place == Place::cell(cell)
-                        && self.symbols[cell].storage == Storage::Cell =>
+                    if *place == Place::cell(cell) && self.symbols[cell].is_cell() =>
                 {
                     let (ty, value) = (self.ty(self.symbols[cell].ty), self.atom(*value));
                     stmts.next();
@@ -123,21 +117,11 @@ impl Emitter<'_> {
     }
 
     fn define_var(&self, var: Var, value: TokenStream) -> Line {
-        Line::Definition(Definition {
-            name: self.var(var),
-            is_mutable: false,
-            ty: self.type_of(var),
-            value,
-        })
+        Line::define(self.var(var), false, self.type_of(var), value)
     }
 
     fn define_mem(&self, mem: Mem, ty: TokenStream, value: TokenStream) -> Line {
-        Line::Definition(Definition {
-            name: self.mem(mem),
-            is_mutable: true,
-            ty,
-            value,
-        })
+        Line::define(self.mem(mem), true, ty, value)
     }
 
     fn declare(&self, mem: Mem) -> Line {
@@ -179,10 +163,9 @@ impl Emitter<'_> {
             }
             Stmt::If(condition, then, otherwise) => {
                 let (condition, then) = (self.atom(*condition), self.block(then)?);
-                let otherwise = Some(self.block(otherwise)?)
-                    .filter(|it| !it.is_empty())
-                    .into_iter();
-                quote!(if #condition { #then } #(else { #otherwise })*)
+                let otherwise = self.block(otherwise)?;
+                let otherwise = (!otherwise.is_empty()).then(|| quote!(else { #otherwise }));
+                quote!(if #condition { #then } #otherwise)
             }
             Stmt::For(it) => self.windowed_loop(it)?,
             Stmt::Repeat(body, again) => {
@@ -191,11 +174,7 @@ impl Emitter<'_> {
             }
             Stmt::Recursion(it) => self.recursion(it)?,
             Stmt::Recur(call) => self.recur(call)?,
-            _ => {
-                return Err(Decline::whole(
-                    "a statement outlived the pass that removes it",
-                ));
-            }
+            _ => return decline("a statement outlived the pass that removes it"),
         })
     }
 

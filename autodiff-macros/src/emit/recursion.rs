@@ -3,7 +3,7 @@
 use super::{Emitted, Emitter, local};
 use crate::ir::{
     Atom, Call, Decline, Definitions, Effects, Expr, Label, Mem, Recursion, Role, Stmt, Ty, Var,
-    visit,
+    decline, visit,
 };
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
@@ -94,7 +94,7 @@ impl Emitter<'_> {
 
     pub(super) fn recur(&self, call: &Call) -> Emitted {
         if self.recursions.last().map(|it| it.label) != Some(call.label) {
-            return Err(Decline::whole("two recursive functions call each other"));
+            return decline("two recursive functions call each other");
         }
         let (context, function) = (local("context"), local("recurse"));
         let results = call.results.iter().map(|&var| self.var(var));
@@ -124,9 +124,7 @@ impl Emitter<'_> {
         let is_passable =
             |&mem: &Mem| !self.symbols[mem].is_nested() && self.symbols[mem].ty != Ty::Foreign;
         if !plain || !mems.iter().all(is_passable) {
-            return Err(Decline::whole(
-                "a recursive function uses nested data or unmarked code",
-            ));
+            return decline("a recursive function uses nested data or unmarked code");
         }
         let label = it.call.label;
         let changed = effects.writes.into_iter().chain(effects.grows).collect();

@@ -15,15 +15,16 @@ const DEEPEST: usize = 1500;
 
 /// The code for one statement of the IR.
 pub enum Line {
-    Definition(Definition),
+    /// A variable and its value.
+    Definition(Variable, TokenStream),
     Other(TokenStream),
 }
 
-pub struct Definition {
-    pub name: Ident,
-    pub is_mutable: bool,
-    pub ty: TokenStream,
-    pub value: TokenStream,
+pub struct Variable {
+    name: Ident,
+    /// The name, with its `mut` if it has one.
+    pattern: TokenStream,
+    ty: TokenStream,
 }
 
 pub fn block(lines: &[Line]) -> TokenStream {
@@ -35,7 +36,7 @@ pub fn block(lines: &[Line]) -> TokenStream {
 
 fn under_one_let(lines: &[Line]) -> TokenStream {
     let definitions = lines.iter().filter_map(|line| match line {
-        Line::Definition(it) => Some((it.pattern(), &it.ty)),
+        Line::Definition(it, _) => Some((&it.pattern, &it.ty)),
         Line::Other(_) => None,
     });
     let (patterns, types): (Vec<_>, Vec<_>) = definitions.unzip();
@@ -44,10 +45,15 @@ fn under_one_let(lines: &[Line]) -> TokenStream {
 }
 
 impl Line {
+    pub fn define(name: Ident, is_mutable: bool, ty: TokenStream, value: TokenStream) -> Line {
+        let mutability = is_mutable.then(|| quote!(mut));
+        let pattern = quote!(#mutability #name);
+        Line::Definition(Variable { name, pattern, ty }, value)
+    }
+
     fn declared(&self) -> TokenStream {
         match self {
-            Line::Definition(it @ Definition { ty, value, .. }) => {
-                let pattern = it.pattern();
+            Line::Definition(Variable { pattern, ty, .. }, value) => {
                 quote!(let #pattern: #ty = #value;)
             }
             Line::Other(code) => code.clone(),
@@ -56,16 +62,9 @@ impl Line {
 
     fn assigned(&self) -> TokenStream {
         match self {
-            Line::Definition(Definition { name, value, .. }) => quote!(#name = #value;),
+            Line::Definition(Variable { name, .. }, value) => quote!(#name = #value;),
             Line::Other(code) => code.clone(),
         }
-    }
-}
-
-impl Definition {
-    fn pattern(&self) -> TokenStream {
-        let (name, mutability) = (&self.name, self.is_mutable.then(|| quote!(mut)));
-        quote!(#mutability #name)
     }
 }
 

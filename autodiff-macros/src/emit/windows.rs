@@ -3,8 +3,8 @@
 //! LLVM then sees that no index in the loop can be out of bounds, and can vectorise it.
 
 use super::{Emitted, Emitter, local};
-use crate::ir::{Affine, Atom, Definitions, Expr, For, Mem, Place, Stmt, Transfer, Ty};
-use proc_macro2::TokenStream;
+use crate::ir::{Affine, Atom, Definitions, Expr, For, Mem, Place, Stmt, Transfer, Ty, is_leaf};
+use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 use std::collections::{BTreeMap, HashMap};
 
@@ -38,11 +38,11 @@ impl Use<'_> {
     }
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
 enum Borrow {
     Shared,
     Mutable,
-    Cells,
+    /// From the slice of `Cell`s that has this name.
+    Cells(Ident),
 }
 
 /// What may be borrowed only once if it is written: a memory, or a whole nested Rust value.
@@ -100,7 +100,7 @@ impl Emitter<'_> {
         if let Some(transfer) = it.as_transfer(self.symbols) {
             return Ok(self.transfer(transfer, self.atom(it.count)));
         }
-        if !it.is_leaf() {
+        if !is_leaf(&it.body) {
             return self.plain_loop(it);
         }
         let definitions = Definitions::of(self.symbols, &it.body);
@@ -110,7 +110,7 @@ impl Emitter<'_> {
                 |it: &&Use| it.start.is_some() && !definitions.defines_any(row(it.place));
             let sliceable: Vec<&Use> = uses.iter().filter(sliceable).collect();
             slices.extend(match written {
-                false => self.slices(it, &sliceable, Borrow::Shared, &Self::row_path),
+                false => self.slices(it, &sliceable, Borrow::Shared),
                 true => self.written(it, &uses, &sliceable),
             });
             self.share_checks(&uses, &definitions);
@@ -200,10 +200,8 @@ impl Emitter<'_> {
                             && !row(place).contains(&it.index.into())
                     };
                     let start = along.filter(moves).map(|(start, _)| start);
-                    let entry = owners
-                        .entry(owner(place.mem))
-                        .or_insert(Some((Vec::new(), false)));
-                    if let Some((uses, written)) = entry {
+                    let entry = owners.entry(owner(place.mem));
+                    if let Some((uses, written)) = entry.or_insert(Some((Vec::new(), false))) {
                         let unconditional = std::ptr::eq(stmt, top);
                         uses.push(Use {
                             place,
@@ -239,7 +237,7 @@ impl Emitter<'_> {
         }
         let whole = self.row_path(first.place);
         if all.iter().all(|it| it.shares_walk(first)) {
-            return self.slices(it, sliceable, Borrow::Mutable, &|_, _| whole.clone());
+            return self.slices(it, sliceable, Borrow::Mutable);
         }
         if all.iter().any(|it| it.width > 1) {
             return TokenStream::new();
@@ -249,20 +247,14 @@ impl Emitter<'_> {
             let index = place.indices.last().map(|&index| self.atom(index));
             self.set_window(place, false, quote!(#cells[#index]), true);
         }
-        let slices = self.slices(it, sliceable, Borrow::Cells, &|_, _| quote!(#cells));
+        let slices = self.slices(it, sliceable, Borrow::Cells(cells.clone()));
         quote!(let #cells = ::core::cell::Cell::from_mut(&mut #whole[..]).as_slice_of_cells(); #slices)
     }
 
     /// Binds one slice for each start that is certain to be walked, and routes accesses to it.
-    fn slices(
-        &mut self,
-        it: &For,
-        uses: &[&Use],
-        borrow: Borrow,
-        source: &dyn Fn(&Self, &Place) -> TokenStream,
-    ) -> TokenStream {
+    fn slices(&mut self, it: &For, uses: &[&Use], borrow: Borrow) -> TokenStream {
         let (index, count) = (self.var(it.index), self.atom(it.count));
-        let (mutable, in_cell) = (borrow == Borrow::Mutable, borrow == Borrow::Cells);
+        let mutable = matches!(borrow, Borrow::Mutable);
         let mut slices = TokenStream::new();
         for (position, first) in uses.iter().enumerate().filter(|(_, it)| it.unconditional) {
             let covers_it = |it: &&Use| it.unconditional && it.shares_walk(first);
@@ -272,7 +264,10 @@ impl Emitter<'_> {
             // No memory's name ends like this, so none is hidden.
             let memory = self.symbols.name(first.place.mem);
             let name = local(&format!("{memory}_window{position}"));
-            let source = source(self, first.place);
+            let (source, in_cell) = match &borrow {
+                Borrow::Cells(cells) => (quote!(#cells), true),
+                _ => (self.row_path(first.place), false),
+            };
             let start = first.start.iter().map(|it| self.affine(it));
             let (mutability, width) = (mutable.then(|| quote!(mut)), first.width);
             let grouped = match (width, mutable) {

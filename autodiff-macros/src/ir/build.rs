@@ -61,6 +61,12 @@ impl Builder<'_> {
         self.op(Op::Method(Primitive::MIN), &[left, right])
     }
 
+    /// A method that the engine's own code calls by name.
+    pub fn method(&mut self, ty: Ty, name: &str, args: &[Atom]) -> Atom {
+        let primitive = Primitive::named(name).expect("it is in the table");
+        self.typed(ty, Op::Method(primitive), args)
+    }
+
     pub fn distance(&mut self, start: Atom, end: Atom) -> Atom {
         self.typed(Ty::USIZE, Op::Distance, &[start, end])
     }
@@ -114,6 +120,12 @@ impl Builder<'_> {
         let mut it = For::new(self.symbols, count);
         body(&mut self.symbols.append(&mut it.body), it.index.into());
         self.push(Stmt::For(it));
+    }
+
+    pub fn fill(&mut self, mem: Mem, len: Atom, value: Atom) {
+        self.repeat(len, |body, index| {
+            body.push(Stmt::Store(Place::at(mem, index), value))
+        });
     }
 
     pub fn copy(&mut self, to: Mem, from: Mem, len: Atom) {

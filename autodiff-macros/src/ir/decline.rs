@@ -14,12 +14,15 @@ pub struct Decline {
     pub detours: Vec<Detour>,
 }
 
+pub fn decline<T>(reason: &str) -> Result<T, Decline> {
+    Err(Decline::whole(reason))
+}
+
 impl Decline {
     pub fn whole(reason: &str) -> Decline {
-        let reason = reason.to_owned();
         Decline {
             span: None,
-            reason,
+            reason: reason.to_owned(),
             detours: Vec::new(),
         }
     }

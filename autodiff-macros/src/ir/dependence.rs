@@ -1,6 +1,6 @@
 //! Whether the iterations of a loop can run in another order, or side by side.
 
-use super::{Access, Affine, Definitions, Effects, For, Mem, Order, Place, Stmt, Symbols};
+use super::{Access, Affine, Definitions, Effects, For, Order, Place, Stmt, Symbols};
 use std::collections::BTreeSet;
 
 /// For each index of a place, where it starts and how far it moves with each iteration.
@@ -8,15 +8,6 @@ type Walk = Vec<(Affine, i64)>;
 
 /// The starts of two runs in one memory, which must not overlap.
 pub type Apart = BTreeSet<[Affine; 2]>;
-
-/// How a loop touches one memory. A walk is absent if the place does not move steadily.
-#[derive(Default)]
-struct Touches {
-    /// The reads that every iteration makes before anything else.
-    early_reads: Vec<Option<Walk>>,
-    others: Vec<Option<Walk>>,
-    has_more_than_adjoints: bool,
-}
 
 impl For {
     /// Whether each memory that it changes only gathers adjoints, or has an element for each
@@ -39,11 +30,21 @@ impl For {
         }
         let (definitions, mut apart) = (Definitions::of(symbols, &self.body), Apart::new());
         for mem in effects.escaping_writes() {
-            let touches = self.touches(symbols, &definitions, mem);
-            let (early_reads, others) = (touches.early_reads, touches.others);
+            let (mut early_reads, mut others, mut only_adjoints) = (Vec::new(), Vec::new(), true);
+            for top in &self.body {
+                for (stmt, access) in symbols.accesses_to([top], mem) {
+                    only_adjoints &= matches!(stmt, Stmt::Add(.., Order::Free));
+                    let walk = stmt.place().and_then(|it| self.walk(&definitions, it));
+                    // An early read is one that every iteration makes before anything else.
+                    match access == Access::Read && others.is_empty() && std::ptr::eq(stmt, top) {
+                        true => early_reads.push(walk),
+                        false => others.push(walk),
+                    }
+                }
+            }
             let is_sum = |stmt: &Stmt| matches!(stmt, Stmt::Add(to, ..) if *to == Place::cell(mem));
             let adds_once = early_reads.len() + others.len() == 1 && self.body.iter().any(is_sum);
-            if !touches.has_more_than_adjoints || keeps_order && adds_once {
+            if only_adjoints || keeps_order && adds_once {
                 continue;
             }
             let reads = early_reads.iter().map(|it| (it, keeps_order));
@@ -63,30 +64,10 @@ impl For {
         Some(apart)
     }
 
-    fn touches(&self, symbols: &Symbols, definitions: &Definitions, mem: Mem) -> Touches {
-        let walk = |place: &Place| {
-            let indices = place.indices.iter();
-            let indices = indices.map(|&index| definitions.along(self.index, index));
-            (indices.collect::<Option<Walk>>()).filter(|all| all.iter().any(|it| it.1 != 0))
-        };
-        let mut touches = Touches::default();
-        for top in &self.body {
-            top.visit(|stmt| {
-                let mut access = None;
-                stmt.accesses(symbols, |touched, how| {
-                    access = access.or((touched == mem).then_some(how));
-                });
-                let Some(access) = access else { return };
-                touches.has_more_than_adjoints |= !matches!(stmt, Stmt::Add(.., Order::Free));
-                let mut own = None;
-                stmt.places(|place| own = walk(place));
-                let is_early = touches.others.is_empty() && std::ptr::eq(stmt, top);
-                match access == Access::Read && is_early {
-                    true => touches.early_reads.push(own),
-                    false => touches.others.push(own),
-                }
-            });
-        }
-        touches
+    /// Absent if the place does not move steadily.
+    fn walk(&self, definitions: &Definitions, place: &Place) -> Option<Walk> {
+        let along = |&index| definitions.along(self.index, index);
+        let walk: Walk = place.indices.iter().map(along).collect::<Option<_>>()?;
+        walk.iter().any(|it| it.1 != 0).then_some(walk)
     }
 }

@@ -1,6 +1,6 @@
 //! What code reads and writes.
 
-use super::{Expr, Hole, Mem, Stmt, Symbols, Ty, visit};
+use super::{Expr, Mem, Place, Stmt, Symbols, Ty, visit};
 use std::collections::BTreeSet;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -41,15 +41,10 @@ impl Stmt {
             Stmt::Repeat(_, again) => f(*again, Access::Read),
             Stmt::Foreign(foreign) => {
                 for hole in &foreign.holes {
-                    if let Hole::Place {
-                        covers, written, ..
-                    } = hole
-                    {
-                        for &mem in covers.iter() {
-                            f(mem, Access::Read);
-                            if *written {
-                                f(mem, Access::Write);
-                            }
+                    for &mem in hole.covers() {
+                        f(mem, Access::Read);
+                        if hole.is_written() {
+                            f(mem, Access::Write);
                         }
                     }
                 }
@@ -64,6 +59,15 @@ impl Stmt {
         }
     }
 
+    /// The place that it loads, measures, stores or adds to.
+    pub fn place(&self) -> Option<&Place> {
+        match self {
+            Stmt::Let(_, Expr::Load(place) | Expr::Len(place)) => Some(place),
+            Stmt::Store(place, _) | Stmt::Add(place, ..) => Some(place),
+            _ => None,
+        }
+    }
+
     /// The type of the value that it loads, stores or adds, which may span several elements.
     pub fn moved_type(&self, symbols: &Symbols) -> Option<Ty> {
         match *self {
@@ -75,6 +79,25 @@ impl Stmt {
 
     pub fn effects(&self, symbols: &Symbols) -> Effects {
         Effects::of(symbols, std::slice::from_ref(self))
+    }
+}
+
+impl Symbols {
+    /// Each access to the memory at any depth, in order, with the statement that makes it.
+    pub fn accesses_to<'a>(
+        &self,
+        block: impl IntoIterator<Item = &'a Stmt>,
+        mem: Mem,
+    ) -> Vec<(&'a Stmt, Access)> {
+        let mut found = Vec::new();
+        for top in block {
+            top.visit(|stmt| {
+                stmt.accesses(self, |touched, how| {
+                    found.extend((touched == mem).then_some((stmt, how)));
+                });
+            });
+        }
+        found
     }
 }
 

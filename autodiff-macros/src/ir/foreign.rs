@@ -67,13 +67,28 @@ impl Hole {
 
     /// All of a local memory.
     pub fn whole(mem: Mem, written: bool) -> Hole {
-        let (place, covers) = (Place::cell(mem), [mem].into());
+        Hole::local(Place::cell(mem), 0, written)
+    }
+
+    /// A place that lies in one memory.
+    pub fn local(place: Place, steps: usize, written: bool) -> Hole {
         Hole::Place {
+            covers: [place.mem].into(),
             place,
-            steps: 0,
-            covers,
+            steps,
             written,
         }
+    }
+
+    pub fn covers(&self) -> &[Mem] {
+        match self {
+            Hole::Value(_) => &[],
+            Hole::Place { covers, .. } => covers,
+        }
+    }
+
+    pub fn is_written(&self) -> bool {
+        matches!(self, Hole::Place { written: true, .. })
     }
 }
 
@@ -137,12 +152,11 @@ impl Foreign {
         else {
             return None;
         };
-        let inputs = holes[holes.len() - 2 * inputs..]
-            .chunks(2)
-            .filter_map(|pair| match pair {
-                [Hole::Place { place, .. }, Hole::Value(len)] => Some((place.mem, *len)),
-                _ => None,
-            });
+        let pairs = holes[holes.len() - 2 * inputs..].chunks(2);
+        let inputs = pairs.filter_map(|pair| match pair {
+            [Hole::Place { place, .. }, Hole::Value(len)] => Some((place.mem, *len)),
+            _ => None,
+        });
         Some((inputs.collect(), output.mem))
     }
 }

@@ -276,11 +276,10 @@ fn operate(ty: Ty, op: &Op, args: &[Datum]) -> Datum {
     match (op, &args[0], ty) {
         (Op::Pack, ..) => Datum::Lanes(args.to_vec()),
         (Op::Lane(lane), Datum::Lanes(lanes), _) => lanes[*lane].clone(),
-        (Op::Sum, Datum::Lanes(lanes), _) => Datum::Float(
-            lanes
-                .iter()
-                .fold(Dual::constant(0.0), |sum, it| sum + it.float()),
-        ),
+        (Op::Sum, Datum::Lanes(lanes), _) => {
+            let terms = lanes.iter().map(Datum::float);
+            Datum::Float(terms.fold(Dual::constant(0.0), |sum, it| sum + it))
+        }
         (_, _, Ty::Lanes(_, width)) => Datum::Lanes(Vec::from_iter((0..width).map(|lane| {
             let part = |arg: &Datum| match arg {
                 Datum::Lanes(it) => it[lane].clone(),

@@ -10,6 +10,7 @@ mod build;
 mod decline;
 mod dependence;
 mod effects;
+mod flow;
 mod fold;
 mod foreign;
 #[cfg(test)]
@@ -24,9 +25,10 @@ mod walk;
 
 pub use affine::{Affine, Definitions};
 pub use build::Builder;
-pub use decline::{Decline, Detour};
+pub use decline::{Decline, Detour, decline};
 pub use dependence::Apart;
 pub use effects::{Access, Effects};
+pub use flow::{Node, reach};
 pub use fold::fold;
 pub use foreign::{Foreign, Hole, Role, replace_idents};
 pub use op::{Comparison, Op, Slope};
@@ -36,7 +38,7 @@ pub use primitive::{Behaviour, Primitive};
 pub use scalar::{Atom, Float, Ty, Var};
 pub use transfers::Transfer;
 pub use verify::verify;
-pub use walk::{Renaming, is_leaf, replace_mem, rewrite, substitute, visit, visit_mut};
+pub use walk::{Renaming, is_leaf, replace_mem, rewrite, statements, substitute, visit, visit_mut};
 
 use crate::front::model::Mode;
 use proc_macro2::TokenStream;
@@ -230,6 +232,12 @@ impl Symbols {
         Mem(self.mems.len() as u32 - 1)
     }
 
+    /// Another memory with the same name, type and storage.
+    pub fn mem_like(&mut self, model: Mem) -> Mem {
+        let info = self[model].clone();
+        self.mem(info.name, info.ty, info.storage)
+    }
+
     pub fn label(&mut self) -> Label {
         self.labels += 1;
         Label(self.labels)
@@ -288,6 +296,10 @@ impl MemInfo {
     /// Whether it is one run of consecutive scalars.
     pub fn is_flat(&self) -> bool {
         self.rank() == 1 && self.has_contiguous_rows()
+    }
+
+    pub fn is_cell(&self) -> bool {
+        self.storage == Storage::Cell
     }
 
     pub fn is_pooled(&self) -> bool {

@@ -1,5 +1,7 @@
 //! The methods of floats and integers that the engine knows.
 
+use crate::syntax::word_set;
+
 #[derive(Debug, PartialEq, Eq, Hash)]
 pub struct Primitive {
     pub name: &'static str,
@@ -152,10 +154,7 @@ impl Primitive {
 
     /// Whether its slope calls into the maths library again.
     pub fn has_costly_slope(&self) -> bool {
-        const CALLING: [&str; 8] = [
-            "sin", "cos", "sinh", "cosh", "tanh", "powf", "log", "exp_m1",
-        ];
-        CALLING.contains(&self.name) || self.is_special()
+        word_set!("cos cosh exp_m1 log powf sin sinh tanh").contains(self.name) || self.is_special()
     }
 
     /// Whether its higher partials go as powers of an operand, and so leave the range before it does.
@@ -165,14 +164,6 @@ impl Primitive {
 
     /// Whether it can panic when given integers.
     pub fn may_panic(&self) -> bool {
-        [
-            "div_ceil",
-            "div_euclid",
-            "rem_euclid",
-            "pow",
-            "abs",
-            "isqrt",
-        ]
-        .contains(&self.name)
+        word_set!("abs div_ceil div_euclid isqrt pow rem_euclid").contains(self.name)
     }
 }

@@ -1,6 +1,6 @@
 //! Loops that only move elements, and so can be written as one call.
 
-use super::{Affine, Atom, Definitions, Expr, For, Mem, Op, Stmt, Storage, Symbols};
+use super::{Affine, Atom, Definitions, Expr, For, Mem, Op, Place, Stmt, Storage, Symbols};
 use std::collections::{BTreeMap, HashMap};
 
 pub enum Transfer {
@@ -28,15 +28,11 @@ impl For {
             return None;
         };
         // Two memories of the user's may lie in one value, which cannot be borrowed twice.
-        let is_copy = *value == (*var).into()
-            && to.mem != from.mem
-            && symbols[to.mem].is_pooled()
-            && [to, from]
-                .iter()
-                .all(|it| symbols[it.mem].ty == symbols.ty(*var));
+        let is_copy = *value == (*var).into() && to.mem != from.mem && symbols[to.mem].is_pooled();
+        let is_whole = |place: &Place| symbols[place.mem].ty == symbols.ty(*var);
         let definitions = Definitions::of(symbols, &self.body);
         let run = |place| definitions.run_start(symbols, self.index, place);
-        is_copy.then_some(Transfer::Copy {
+        (is_copy && is_whole(to) && is_whole(from)).then_some(Transfer::Copy {
             to: (to.mem, run(to)?),
             from: (from.mem, run(from)?),
         })

@@ -66,21 +66,18 @@ impl Verifier<'_> {
         match stmt {
             Stmt::Recursion(it) => (atoms, returned) = (it.call.args.clone(), &it.returned),
             Stmt::Declare(mem) => drop(self.declared.insert(*mem)),
-            Stmt::Repeat(_, mem) => mems.push(*mem),
             _ => stmt.atoms(|&atom| atoms.push(atom)),
         }
         atoms.into_iter().try_for_each(|atom| self.used(atom))?;
         stmt.places(|place| mems.push(place.mem));
-        if let Stmt::Reserve(mem, _) = stmt {
+        if let Stmt::Reserve(mem, _) | Stmt::Repeat(_, mem) = stmt {
             mems.push(*mem);
         }
         for mem in mems {
             let on_stack = matches!(self.symbols[mem].storage, Storage::Cell | Storage::Array(_));
+            let is_scoped = on_stack || self.scoped.contains(&mem);
             let fault = || format!("{} is out of scope", self.symbols.name(mem));
-            ensure(
-                !(on_stack || self.scoped.contains(&mem)) || self.declared.contains(&mem),
-                fault,
-            )?;
+            ensure(!is_scoped || self.declared.contains(&mem), fault)?;
         }
         self.types(stmt)?;
         for inner in stmt.blocks() {

@@ -1,6 +1,6 @@
 //! Ways to go over the program.
 
-use super::{Access, Atom, Block, Expr, For, Hole, Mem, Place, Stmt, Symbols, Var};
+use super::{Atom, Block, Expr, For, Hole, Mem, Place, Stmt, Symbols, Var};
 use std::collections::HashMap;
 
 /// Calls `f` on every statement at any depth, each before those inside it.
@@ -9,6 +9,13 @@ pub fn visit<'a>(block: &'a [Stmt], f: &mut impl FnMut(&'a Stmt)) {
         f(stmt);
         stmt.blocks().for_each(|inner| visit(inner, f));
     }
+}
+
+/// Every statement at any depth, in the order of [`visit`].
+pub fn statements(block: &[Stmt]) -> impl Iterator<Item = &Stmt> {
+    let mut all = Vec::new();
+    visit(block, &mut |stmt| all.push(stmt));
+    all.into_iter()
 }
 
 pub fn visit_mut(block: &mut [Stmt], f: &mut impl FnMut(&mut Stmt)) {
@@ -140,6 +147,13 @@ impl Stmt {
         self.atoms(|atom| atom.var().into_iter().for_each(&mut f));
     }
 
+    /// Whether a variable among its own operands passes the test.
+    pub fn uses(&self, test: impl Fn(Var) -> bool) -> bool {
+        let mut found = false;
+        self.vars(|var| found |= test(var));
+        found
+    }
+
     pub fn substitute(&mut self, by: &HashMap<Var, Atom>) {
         self.atoms_mut(|atom| *atom = atom.substituted(by));
     }
@@ -163,11 +177,6 @@ impl Stmt {
     /// Calls `f` on this statement, and then on those inside it.
     pub fn visit<'a>(&'a self, mut f: impl FnMut(&'a Stmt)) {
         visit(std::slice::from_ref(self), &mut f);
-    }
-
-    /// What this statement and those inside it do to memory.
-    pub fn all_accesses(&self, symbols: &Symbols, mut f: impl FnMut(Mem, Access)) {
-        self.visit(|inner| inner.accesses(symbols, &mut f));
     }
 
     /// Whether this statement or one inside it passes the test.
@@ -221,10 +230,6 @@ impl For {
     pub fn is_innermost(&self) -> bool {
         !self.contains(Stmt::is_loop)
     }
-
-    pub fn is_leaf(&self) -> bool {
-        is_leaf(&self.body)
-    }
 }
 
 /// Whether a loop with this body is innermost, and calls nothing that could touch its memories.
@@ -245,15 +250,13 @@ impl Renaming {
         let mut copy = block.to_vec();
         visit_mut(&mut copy, &mut |stmt| {
             stmt.definitions_mut(|var| {
-                let fresh = symbols.var(symbols.ty(*var));
-                self.vars
-                    .insert(std::mem::replace(var, fresh), fresh.into());
+                let old = std::mem::replace(var, symbols.var(symbols.ty(*var)));
+                self.vars.insert(old, (*var).into());
             });
-            if let Stmt::Declare(mem) = *stmt {
-                let info = symbols[mem].clone();
-                if info.native().is_none() {
-                    (self.mems).insert(mem, symbols.mem(info.name, info.ty, info.storage));
-                }
+            if let Stmt::Declare(mem) = *stmt
+                && symbols[mem].native().is_none()
+            {
+                self.mems.insert(mem, symbols.mem_like(mem));
             }
         });
         visit_mut(&mut copy, &mut |stmt| {

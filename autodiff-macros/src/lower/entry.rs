@@ -7,11 +7,11 @@ use super::expr::Expressions;
 use super::lookup::{Meaning, meaning};
 use super::memory::{Access, Leaf, Path, Value};
 use super::opaque::assumed_numbers::AssumedNumbers;
-use super::opaque::{Code, Opaque, identifiers};
+use super::opaque::{Code, Opaque, identifiers, opaque_code};
 use super::types::{RecordKind, Shape};
 use super::{Failure, Lowered, Lowerer, Twins, refuse};
 use crate::front::model::{Activity, Derivative, Engine, Item, Mode, Param};
-use crate::ir::{Block, Decline, Detour, Program, Role, Shadowed, Step, Stmt, Storage, Ty, visit};
+use crate::ir::{Block, Decline, Detour, Program, Role, Shadowed, Step, Storage, Ty};
 use crate::names::{Namespace, ScopeId};
 use crate::syntax::word_set;
 use proc_macro2::{Ident, TokenStream};
@@ -104,13 +104,9 @@ fn attempt(
 
 /// A type may be unknown because a call was passed through, which its twin would mend.
 fn blame_calls(mut decline: Decline, body: &Block) -> Decline {
-    visit(body, &mut |stmt| {
-        if let Stmt::Foreign(it) = stmt
-            && it.role == Role::Opaque
-        {
-            decline.detours.extend(it.why.detours.iter().cloned());
-        }
-    });
+    for foreign in opaque_code(body) {
+        decline.detours.extend_from_slice(&foreign.why.detours);
+    }
     decline
 }
 

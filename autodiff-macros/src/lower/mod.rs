@@ -24,6 +24,7 @@ use crate::ir::{Atom, Block, Builder, Decline, Stmt, Symbols, Ty};
 use crate::names::ScopeId;
 use env::{Frame, Instance};
 use memory::Value;
+use proc_macro2::Span;
 use std::rc::Rc;
 
 /// Beyond this, inlining costs more build time than it is worth.
@@ -56,6 +57,15 @@ fn refuse<T>(reason: &str) -> Lowered<T> {
 
 fn ensure(holds: bool, reason: &str) -> Lowered<()> {
     if holds { Ok(()) } else { refuse(reason) }
+}
+
+fn required<T>(value: Option<T>, reason: &str) -> Lowered<T> {
+    value.map_or_else(|| refuse(reason), Ok)
+}
+
+/// Refuses where passing the code through would be no better.
+fn give_up<T>(span: Span, reason: &str) -> Lowered<T> {
+    Err(Failure::Limit(Decline::at(span, reason)))
 }
 
 fn unknown_type<T>() -> Lowered<T> {

@@ -8,7 +8,7 @@
 use super::hoist::when_entered;
 use crate::ir::{
     Affine, Atom, Block, Builder, Definitions, Effects, For, Mem, Place, Program, Stmt, Symbols,
-    rewrite,
+    is_leaf, rewrite,
 };
 use std::collections::BTreeSet;
 
@@ -18,7 +18,7 @@ pub fn run(Program { symbols, body }: &mut Program) {
             return out.push(stmt);
         };
         let (mut before, mut after) = (Block::new(), Block::new());
-        if it.is_leaf() {
+        if is_leaf(&it.body) {
             for mem in Effects::of(symbols, &it.body).escaping_writes() {
                 if let Some(pair) = Pair::of(symbols, &it, mem) {
                     pair.carry(symbols, &mut it, &mut before, &mut after);
@@ -46,15 +46,12 @@ impl Pair {
     fn of(symbols: &Symbols, it: &For, mem: Mem) -> Option<Pair> {
         let (definitions, mut starts) = (Definitions::of(symbols, &it.body), BTreeSet::new());
         for top in &it.body {
-            top.visit(|stmt| {
-                let mut start = None;
-                stmt.places(|place| start = definitions.run_start(symbols, it.index, place));
+            for (stmt, _) in symbols.accesses_to([top], mem) {
                 let is_plain =
                     std::ptr::eq(stmt, top) && stmt.moved_type(symbols) == Some(symbols[mem].ty);
-                stmt.accesses(symbols, |touched, _| {
-                    starts.extend((touched == mem).then(|| start.clone().filter(|_| is_plain)));
-                });
-            });
+                let start = |place| definitions.run_start(symbols, it.index, place);
+                starts.insert(stmt.place().filter(|_| is_plain).and_then(start));
+            }
         }
         let [Some(low), Some(high)] = <[_; 2]>::try_from(Vec::from_iter(starts)).ok()? else {
             return None;

@@ -7,9 +7,10 @@
 //! Precondition: the loop is innermost, has a count that is not constant, and could run as lanes.
 //! It reads each element before changing it, and touches the tape nowhere else.
 
+use super::guards::Uses;
 use crate::ir::{
-    Access, Affine, Atom, Block, Comparison, Definitions, Expr, For, Mem, Place, Program, Stmt,
-    Storage, Symbols, rewrite, visit,
+    Affine, Atom, Block, Comparison, Definitions, Expr, For, Mem, Place, Program, Stmt, Storage,
+    Symbols, rewrite,
 };
 use std::collections::HashMap;
 
@@ -30,10 +31,7 @@ pub fn run(Program { symbols, body }: &mut Program) {
 
 fn extract(symbols: &mut Symbols, it: &mut For, before: &mut Block) {
     let definitions = Definitions::of(symbols, &it.body);
-    let mut touches: HashMap<Mem, usize> = HashMap::new();
-    visit(&it.body, &mut |stmt| {
-        stmt.accesses(symbols, |mem, _| *touches.entry(mem).or_default() += 1);
-    });
+    let touches = Uses::of(symbols, &it.body).mems;
     // Values that are still as they were before the loop, with the run that each comes from.
     let mut originals: HashMap<Atom, (Mem, Affine)> = HashMap::new();
     let mut changed = Vec::new();
@@ -62,9 +60,9 @@ fn extract(symbols: &mut Symbols, it: &mut For, before: &mut Block) {
             }
             _ => {}
         }
-        stmt.all_accesses(symbols, |mem, access| {
-            changed.extend((access != Access::Read).then_some(mem));
-        });
+        let effects = stmt.effects(symbols);
+        let changes = [effects.writes, effects.grows, effects.declares];
+        changed.extend(changes.into_iter().flatten());
         it.body.push(stmt);
     }
 }

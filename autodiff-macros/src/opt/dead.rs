@@ -157,11 +157,8 @@ impl Liveness<'_> {
     }
 
     fn keep<T>(&self, parts: &mut Vec<T>, label: Label, part: fn(usize) -> Part) {
-        let mut positions = 0..;
-        parts.retain(|_| {
-            positions
-                .next()
-                .is_some_and(|it| self.calls.contains(&(label, part(it))))
-        });
+        let numbered = std::mem::take(parts).into_iter().enumerate();
+        let needed = numbered.filter(|it| self.calls.contains(&(label, part(it.0))));
+        parts.extend(needed.map(|it| it.1));
     }
 }

@@ -9,7 +9,7 @@
 
 use crate::ir::{
     Atom, Block, Builder, Comparison, Effects, Expr, Mem, Op, Place, Program, Renaming, Stmt,
-    Storage, Symbols, Ty, Var, visit, visit_mut,
+    Symbols, Ty, Var, statements, visit, visit_mut,
 };
 use std::collections::{BTreeSet, HashMap, HashSet};
 
@@ -30,14 +30,11 @@ fn block(symbols: &mut Symbols, stmts: &mut Block, uses: &Uses) {
         while let Some(stmt) = pending.next_if(|stmt| run.admit(symbols, stmt)) {
             run.stmts.push(stmt);
         }
-        if run.stmts.is_empty() {
-            let Some(mut stmt) = pending.next() else {
-                return;
-            };
+        if !run.stmts.is_empty() {
+            run.finish(&mut symbols.append(stmts), uses);
+        } else if let Some(mut stmt) = pending.next() {
             (stmt.blocks_mut()).for_each(|inner| block(symbols, inner, uses));
             stmts.push(stmt);
-        } else {
-            run.finish(&mut symbols.append(stmts), uses);
         }
     }
 }
@@ -48,13 +45,13 @@ fn is_tested(stmt: &Stmt) -> bool {
 
 /// How often each variable is read, and each memory touched.
 #[derive(Default)]
-struct Uses {
+pub struct Uses {
     vars: HashMap<Var, usize>,
-    mems: HashMap<Mem, usize>,
+    pub mems: HashMap<Mem, usize>,
 }
 
 impl Uses {
-    fn of(symbols: &Symbols, block: &[Stmt]) -> Uses {
+    pub fn of(symbols: &Symbols, block: &[Stmt]) -> Uses {
         let mut uses = Uses::default();
         visit(block, &mut |stmt| {
             stmt.vars(|var| *uses.vars.entry(var).or_default() += 1);
@@ -75,15 +72,11 @@ struct Run {
     waiting: HashSet<Mem>,
 }
 
-fn is_cell(symbols: &Symbols, place: &Place) -> bool {
-    symbols[place.mem].storage == Storage::Cell
-}
-
 impl Run {
     /// Whether the statement can come next. A refusal may leave more in doubt than need be.
     fn admit(&mut self, symbols: &Symbols, stmt: &Stmt) -> bool {
         if let Stmt::Store(place, _) | Stmt::Add(place, ..) = stmt
-            && !is_cell(symbols, place)
+            && !symbols[place.mem].is_cell()
         {
             self.waiting.insert(place.mem);
             return true;
@@ -101,8 +94,7 @@ impl Run {
 
     /// Whether the statement is repeatable, and passes on every NaN that it uses.
     fn follow(&mut self, symbols: &Symbols, stmt: &Stmt) -> bool {
-        let mut is_doubtful = is_tested(stmt);
-        stmt.vars(|var| is_doubtful |= self.doubtful_vars.contains(&var));
+        let is_doubtful = is_tested(stmt) || stmt.uses(|var| self.doubtful_vars.contains(&var));
         match stmt {
             Stmt::Let(var, Expr::Op(op, _)) if is_doubtful => {
                 let passes = passes_nan(op) && symbols.ty(*var).lane().is_float();
@@ -116,9 +108,9 @@ impl Run {
             }
             Stmt::Store(place, _) | Stmt::Add(place, ..) => {
                 self.doubtful_cells.extend(is_doubtful.then_some(place.mem));
-                is_cell(symbols, place)
+                symbols[place.mem].is_cell()
             }
-            Stmt::Declare(mem) => symbols[*mem].storage == Storage::Cell,
+            Stmt::Declare(mem) => symbols[*mem].is_cell(),
             _ => matches!(stmt, Stmt::Let(..) | Stmt::If(..) | Stmt::Bound(..)),
         }
     }
@@ -128,7 +120,7 @@ impl Run {
         let (mut waiting, mut rest, mut used) = (Block::new(), Block::new(), HashSet::new());
         for stmt in self.stmts.iter().rev().cloned() {
             match &stmt {
-                Stmt::Store(to, _) | Stmt::Add(to, ..) if !is_cell(symbols, to) => {
+                Stmt::Store(to, _) | Stmt::Add(to, ..) if !symbols[to.mem].is_cell() => {
                     waiting.push(stmt)
                 }
                 Stmt::Let(var, Expr::Op(Op::Lane(_) | Op::Neg, _)) if !used.contains(var) => {
@@ -157,8 +149,7 @@ impl Run {
         };
         let cells = BTreeSet::from_iter(effects.writes.iter().copied().filter(lasts));
 
-        let mut tests = 0;
-        visit(&body, &mut |stmt| tests += usize::from(is_tested(stmt)));
+        let tests = statements(&body).filter(|it| is_tested(it)).count();
         let mut doubtful = Vec::from_iter(cells.iter().copied());
         doubtful.retain(|it| self.doubtful_cells.contains(it));
         let doubtful_results = results.iter().filter(|it| self.doubtful_vars.contains(it));

@@ -68,11 +68,8 @@ impl Hoist<'_> {
                 self.invariants(then, false);
                 self.invariants(otherwise, false);
             }
-            let (mut invariant, mut needs_entry) = (true, false);
-            stmt.vars(|var| {
-                invariant &= !self.inside.contains(&var);
-                needs_entry |= self.entered.contains(&var);
-            });
+            let invariant = !stmt.uses(|var| self.inside.contains(&var));
+            let needs_entry = stmt.uses(|var| self.entered.contains(&var));
             let (movable, may_panic) = match &stmt {
                 Stmt::Let(_, expr) => {
                     let wasteful =
@@ -81,10 +78,8 @@ impl Hoist<'_> {
                     // The element may not exist until the loop has made room for it.
                     let is_early =
                         matches!(expr, Expr::Load(from) if self.effects.grows.contains(&from.mem));
-                    (
-                        undisturbed && !wasteful && !is_early,
-                        expr.may_panic(self.symbols),
-                    )
+                    let movable = undisturbed && !wasteful && !is_early;
+                    (movable, expr.may_panic(self.symbols))
                 }
                 Stmt::Bound(..) | Stmt::Require(..) => (true, true),
                 // The length may have wrapped, if the loop never runs.
@@ -114,9 +109,8 @@ impl Hoist<'_> {
             return;
         }
         let definitions = Definitions::of(self.symbols, body);
-        let last = Definitions::default()
-            .affine(count)
-            .plus(&Affine::constant(1), -1);
+        let count = Definitions::default().affine(count);
+        let last = count.plus(&Affine::constant(1), -1);
         let out = &mut self.symbols.append(&mut self.if_entered);
         body.retain(|stmt| {
             let (Stmt::Bound(moving, _) | Stmt::Reserve(_, moving)) = *stmt else {

@@ -6,8 +6,7 @@
 //! unconditional addition of a step from outside the loop.
 
 use crate::ir::{
-    Access, Atom, Block, Definitions, For, Mem, Program, Stmt, Storage, Symbols, Ty, replace_mem,
-    rewrite, visit,
+    Access, Atom, Block, Definitions, For, Mem, Program, Stmt, Symbols, Ty, replace_mem, rewrite,
 };
 
 /// Whether anything changed.
@@ -33,21 +32,14 @@ fn counters(symbols: &Symbols, it: &For) -> Vec<(Mem, Atom)> {
         Stmt::Add(place, step, _) if symbols.ty(*step) == Ty::USIZE => Some((place.mem, *step)),
         _ => None,
     });
-    let mut found: Vec<_> = additions
-        .filter(|it| symbols[it.0].storage == Storage::Cell)
-        .collect();
-    if found.is_empty() || it.descending {
+    let mut found = Vec::from_iter(additions.filter(|it| symbols[it.0].is_cell()));
+    if found.is_empty() || it.descending || it.contains(|stmt| matches!(stmt, Stmt::Recur(_))) {
         return Vec::new();
     }
     let definitions = Definitions::of(symbols, &it.body);
     found.retain(|&(cell, step)| {
-        let mut changes = 0;
-        visit(&it.body, &mut |stmt| {
-            changes += usize::from(matches!(stmt, Stmt::Recur(_)));
-            stmt.accesses(symbols, |mem, access| {
-                changes += usize::from(mem == cell && access != Access::Read)
-            });
-        });
+        let accesses = symbols.accesses_to(&it.body, cell).into_iter();
+        let changes = accesses.filter(|it| it.1 != Access::Read).count();
         changes == 1 && !definitions.defines(step) && step != it.index.into()
     });
     found

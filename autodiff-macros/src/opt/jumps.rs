@@ -20,21 +20,16 @@ struct Jumps<'a> {
     flags: HashMap<Label, Mem>,
 }
 
+/// Adds the scopes outside the statement that it may leave.
 fn exits(stmt: &Stmt, found: &mut Vec<Label>) {
-    stmt.blocks()
-        .flatten()
-        .for_each(|inner| exits(inner, found));
+    for inner in stmt.blocks().flatten() {
+        exits(inner, found);
+    }
     match stmt {
         Stmt::Exit(label) if !found.contains(label) => found.push(*label),
         Stmt::Scope(label, _) => found.retain(|it| it != label),
         _ => {}
     }
-}
-
-fn exits_of(block: &[Stmt]) -> Vec<Label> {
-    let mut found = Vec::new();
-    block.iter().for_each(|stmt| exits(stmt, &mut found));
-    found
 }
 
 fn always_exits(block: &[Stmt]) -> bool {
@@ -49,8 +44,8 @@ impl Jumps<'_> {
     fn block(&mut self, block: &mut Block) {
         let mut pending = std::mem::take(block).into_iter();
         while let Some(mut stmt) = pending.next() {
-            let labels = exits_of(std::slice::from_ref(&stmt));
-            let mut rest = Block::new();
+            let (mut labels, mut rest) = (Vec::new(), Block::new());
+            exits(&stmt, &mut labels);
             if !labels.is_empty() && !always_exits(std::slice::from_ref(&stmt)) {
                 rest.extend(&mut pending);
             }

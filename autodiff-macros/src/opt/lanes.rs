@@ -3,7 +3,9 @@
 //! Precondition: no foreign code takes a wide memory, or else the derivative is declined. No loop
 //! has been widened yet.
 
-use crate::ir::{Atom, Decline, Expr, Mem, Op, Program, Stmt, Symbols, Ty, Var, rewrite, visit};
+use crate::ir::{
+    Atom, Decline, Expr, Mem, Op, Program, Stmt, Symbols, Ty, Var, decline, rewrite, visit,
+};
 use std::collections::HashMap;
 
 pub fn split_lanes(Program { symbols, body }: &mut Program) -> Result<(), Decline> {
@@ -15,9 +17,7 @@ pub fn split_lanes(Program { symbols, body }: &mut Program) -> Result<(), Declin
         }
     });
     if is_linked {
-        return Err(Decline::whole(
-            "it holds a derivative that has a width and calls a rule or a twin",
-        ));
+        return decline("it holds a derivative that has a width and calls a rule or a twin");
     }
 
     let mut lanes = Lanes::default();
@@ -51,13 +51,11 @@ struct Lanes {
 
 impl Lanes {
     fn var(&mut self, symbols: &mut Symbols, var: Var, lane: usize) -> Var {
-        match symbols.ty(var) {
-            ty @ Ty::Lanes(..) => *self
-                .vars
-                .entry((var, lane))
-                .or_insert_with(|| symbols.var(ty.lane())),
-            _ => var,
-        }
+        let ty @ Ty::Lanes(..) = symbols.ty(var) else {
+            return var;
+        };
+        let narrow = || symbols.var(ty.lane());
+        *self.vars.entry((var, lane)).or_insert_with(narrow)
     }
 
     fn atom(&mut self, symbols: &mut Symbols, atom: Atom, lane: usize) -> Atom {

@@ -26,7 +26,12 @@ pub fn run(Program { symbols, body }: &mut Program) {
 
 fn separate(symbols: &mut Symbols, original: &For, out: &mut Block) -> Option<()> {
     original.is_innermost().then_some(())?;
-    let starts = Walks::of(symbols, original).deferrable();
+    let walks = Walks {
+        symbols,
+        it: original,
+        definitions: Definitions::of(symbols, &original.body),
+    };
+    let starts = walks.deferrable();
     starts.iter().any(Option::is_some).then_some(())?;
 
     let (mut rest, mut deferred) = (original.clone(), Vec::new());
@@ -67,21 +72,11 @@ struct Walks<'a> {
     definitions: Definitions,
 }
 
-impl<'a> Walks<'a> {
-    fn of(symbols: &'a Symbols, it: &'a For) -> Self {
-        let definitions = Definitions::of(symbols, &it.body);
-        Walks {
-            symbols,
-            it,
-            definitions,
-        }
-    }
-
+impl Walks<'_> {
     fn start(&self, place: &Place) -> Option<Affine> {
-        let start = self
-            .definitions
-            .run_start(self.symbols, self.it.index, place);
-        start.filter(|_| self.symbols[place.mem].ty.is_float())
+        let (symbols, index) = (self.symbols, self.it.index);
+        let start = self.definitions.run_start(symbols, index, place);
+        start.filter(|_| symbols[place.mem].ty.is_float())
     }
 
     /// For each statement of the body, its start if it is an addition that can wait.
@@ -118,17 +113,10 @@ impl<'a> Walks<'a> {
 
     /// Whether the statements only add to the memory, or go down it and so never look back.
     fn is_unread(&self, stmts: &[&Stmt], mem: Mem, own: &Affine) -> bool {
-        let (mut only_gathers, mut only_own) = (true, self.it.descending);
-        for top in stmts {
-            top.visit(|stmt| {
-                stmt.accesses(self.symbols, |touched, _| {
-                    let mut start = None;
-                    stmt.places(|place| start = self.start(place));
-                    only_gathers &= touched != mem || matches!(stmt, Stmt::Add(.., Order::Free));
-                    only_own &= touched != mem || start.as_ref() == Some(own);
-                });
-            });
-        }
-        only_gathers || only_own
+        let accesses = self.symbols.accesses_to(stmts.iter().copied(), mem);
+        let gathers = |stmt: &Stmt| matches!(stmt, Stmt::Add(.., Order::Free));
+        let is_own = |stmt: &Stmt| stmt.place().and_then(|it| self.start(it)).as_ref() == Some(own);
+        accesses.iter().all(|it| gathers(it.0))
+            || self.it.descending && accesses.iter().all(|it| is_own(it.0))
     }
 }

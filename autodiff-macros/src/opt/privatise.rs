@@ -7,7 +7,8 @@
 //! reads it. Nothing after the loop reads what it leaves there.
 
 use crate::ir::{
-    Access, Atom, Block, Definitions, Mem, Program, Stmt, Storage, Symbols, replace_mem, visit,
+    Access, Atom, Block, Definitions, Mem, Program, Stmt, Storage, Symbols, replace_mem,
+    statements, visit,
 };
 
 pub fn run(Program { symbols, body }: &mut Program) {
@@ -44,24 +45,18 @@ impl Scratch {
             })?,
             _ => return None,
         };
-        let mut plain = true;
-        visit(block, &mut |stmt| {
-            plain &= match stmt {
-                Stmt::Reserve(it, other) => *it != mem || *other == len,
-                Stmt::Recur(_) => false,
-                Stmt::Differentiate(region) => region.mems().all(|it| it != mem),
-                _ => true,
-            };
+        let is_plain = statements(block).all(|stmt| match stmt {
+            Stmt::Reserve(it, other) => *it != mem || *other == len,
+            Stmt::Recur(_) => false,
+            Stmt::Differentiate(region) => region.mems().all(|it| it != mem),
+            _ => true,
         });
-        plain.then_some(Scratch { mem, len })
+        is_plain.then_some(Scratch { mem, len })
     }
 
     fn is_used(self, symbols: &Symbols, stmt: &Stmt) -> bool {
-        let mut used = false;
-        stmt.all_accesses(symbols, |mem, access| {
-            used |= mem == self.mem && access != Access::Grow
-        });
-        used
+        let accesses = symbols.accesses_to([stmt], self.mem);
+        accesses.iter().any(|it| it.1 != Access::Grow)
     }
 
     /// Whether it is a loop that stores each element before anything else touches that element.
@@ -84,10 +79,8 @@ impl Scratch {
             stmt,
             Stmt::For(_) | Stmt::Repeat(..) | Stmt::If(..) | Stmt::Differentiate(_)
         );
-        is_container
-            && stmt
-                .blocks()
-                .all(|inner| self.scan(symbols, inner, true, |_| {}))
+        let is_fresh = |inner: &Block| self.scan(symbols, inner, true, |_| {});
+        is_container && stmt.blocks().all(is_fresh)
     }
 
     /// Goes back through a block, reporting the statements that could have their own copy. Takes
@@ -126,11 +119,10 @@ impl Scratch {
                 continue;
             }
             for inner in block[position].blocks_mut() {
-                let info = symbols[self.mem].clone();
-                let reserve = info.is_pooled();
-                let own = symbols.mem(info.name, info.ty, info.storage);
+                let own = symbols.mem_like(self.mem);
                 replace_mem(inner, self.mem, own);
-                let reserved = reserve.then_some(Stmt::Reserve(own, self.len));
+                let reserve = Stmt::Reserve(own, self.len);
+                let reserved = symbols[own].is_pooled().then_some(reserve);
                 inner.splice(0..0, [Stmt::Declare(own)].into_iter().chain(reserved));
             }
         }

@@ -6,32 +6,33 @@
 
 use super::hoist::when_entered;
 use crate::ir::{
-    Affine, Atom, Block, Definitions, For, Order, Place, Program, Stmt, Symbols, Var, rewrite,
-    visit, visit_mut,
+    Affine, Atom, Block, Definitions, Effects, For, Order, Place, Program, Stmt, Symbols, rewrite,
+    visit_mut,
 };
 
 pub fn run(Program { symbols, body }: &mut Program) {
     let sums = Definitions::of(symbols, body);
-    rewrite(symbols, body, &mut |symbols, stmt, out| {
-        let effects = matches!(stmt, Stmt::For(_)).then(|| stmt.effects(symbols));
-        // A region finds its derivatives by memory, and would lose those that went through a cell.
-        let has_region = || stmt.any(&|it| matches!(it, Stmt::Differentiate(_)));
-        let effects = effects.filter(|it| !it.foreign && !it.reenters && !has_region());
-        let (Stmt::For(it), Some(effects)) = (&stmt, effects) else {
+    rewrite(symbols, body, &mut |symbols, mut stmt, out| {
+        let Stmt::For(it) = &mut stmt else {
             return out.push(stmt);
         };
+        let effects = Effects::of(symbols, &it.body);
+        // A region finds its derivatives by memory, and would lose those that went through a cell.
+        let is_region = |stmt: &Stmt| matches!(stmt, Stmt::Differentiate(_));
+        if effects.foreign || effects.reenters || it.contains(is_region) {
+            return out.push(stmt);
+        }
         let mut places = fixed_targets(symbols, it);
         places.retain(|it| !effects.declares.contains(&it.mem) && !effects.grows.contains(&it.mem));
-        let (index, count, mut stmt) = (it.index, it.count, [stmt]);
         let (mut before, mut after) = (Block::new(), Block::new());
         for place in places {
-            let misses = |other: &Place| never_meets(&sums, index, count, other, &place);
-            promote(symbols, &mut stmt, &place, misses, &mut before, &mut after);
+            promote(symbols, &sums, it, &place, &mut before, &mut after);
         }
         if before.is_empty() {
-            return out.extend(stmt);
+            return out.push(stmt);
         }
-        before.extend(stmt.into_iter().chain(after));
+        let count = it.count;
+        before.extend([stmt].into_iter().chain(after));
         when_entered(&mut symbols.append(out), count, before);
     });
 }
@@ -57,38 +58,33 @@ fn fixed_targets(symbols: &Symbols, it: &For) -> Vec<Place> {
 
 /// Whether a place that rises with the loop starts above the fixed one or ends below it, as the
 /// second of a pair of particles does.
-fn never_meets(sums: &Definitions, index: Var, count: Atom, moving: &Place, fixed: &Place) -> bool {
+fn never_meets(sums: &Definitions, it: &For, moving: &Place, fixed: &Place) -> bool {
     let ([moving], [fixed]) = (&moving.indices[..], &fixed.indices[..]) else {
         return false;
     };
     let mut first = sums.affine(*moving).plus(&sums.affine(*fixed), -1);
-    let Some(stride @ 1..) = first.terms.remove(&index) else {
+    let Some(stride @ 1..) = first.terms.remove(&it.index) else {
         return false;
     };
-    let steps = sums.affine(count).plus(&Affine::constant(1), -1);
+    let steps = sums.affine(it.count).plus(&Affine::constant(1), -1);
     let last = first.clone().plus(&steps, stride);
     first.terms.is_empty() && first.constant > 0 || last.terms.is_empty() && last.constant < 0
 }
 
 fn promote(
     symbols: &mut Symbols,
-    stmt: &mut [Stmt],
+    sums: &Definitions,
+    it: &mut For,
     place: &Place,
-    misses: impl Fn(&Place) -> bool,
     before: &mut Block,
     after: &mut Block,
 ) {
-    let (mut only_this_element, mut only_adjoints) = (true, true);
-    visit(stmt, &mut |inner| {
-        let is_adjoint = matches!(inner, Stmt::Add(.., Order::Free));
-        inner.accesses(symbols, |mem, _| {
-            only_adjoints &= mem != place.mem || is_adjoint
-        });
-        inner.places(|other| {
-            only_this_element &= other.mem != place.mem || other == place || misses(other);
-        });
-    });
-    if !only_adjoints && !only_this_element {
+    let mut accesses = symbols.accesses_to(&it.body, place.mem).into_iter();
+    let only_adjoints = accesses.all(|it| matches!(it.0, Stmt::Add(.., Order::Free)));
+    let may_meet = |other: &Place| {
+        other.mem == place.mem && other != place && !never_meets(sums, it, other, place)
+    };
+    if !only_adjoints && it.contains(|stmt| stmt.place().is_some_and(may_meet)) {
         return;
     }
     let (name, ty) = (symbols[place.mem].name.clone(), symbols[place.mem].ty);
@@ -99,7 +95,7 @@ fn promote(
         out.load(place.clone())
     };
     let cell = out.cell(&name, start);
-    visit_mut(stmt, &mut |inner| {
+    visit_mut(&mut it.body, &mut |inner| {
         inner.places_mut(|other| {
             if other == place {
                 *other = Place::cell(cell);

@@ -6,7 +6,7 @@
 //! Precondition: the test is short, comes first and has no effect. Only a jump ends the loop, as is
 //! so of every `Repeat` that lowering writes.
 
-use crate::ir::{Block, Effects, Program, Renaming, Stmt, Symbols, rewrite, visit};
+use crate::ir::{Block, Effects, Program, Renaming, Stmt, Symbols, rewrite, statements};
 
 const MOST_STATEMENTS: usize = 60;
 
@@ -31,15 +31,12 @@ fn leading_test(symbols: &Symbols, body: &Block) -> Option<usize> {
         _ => false,
     };
     let exit = body.iter().position(is_exit)?;
-    let (mut size, mut is_plain) = (0, true);
-    visit(&body[..exit], &mut |stmt| {
-        size += 1;
-        is_plain &= matches!(
-            stmt,
-            Stmt::Let(..) | Stmt::Declare(_) | Stmt::Store(..) | Stmt::Bound(..) | Stmt::If(..)
-        );
-    });
-    let effects = Effects::of(symbols, &body[..exit]);
-    (is_plain && size <= MOST_STATEMENTS && effects.escaping_writes().next().is_none())
-        .then_some(exit)
+    let test = &body[..exit];
+    let is_plain = |stmt: &Stmt| match stmt {
+        Stmt::Store(..) | Stmt::Declare(_) => true,
+        _ => matches!(stmt, Stmt::Let(..) | Stmt::Bound(..) | Stmt::If(..)),
+    };
+    let is_short = statements(test).count() <= MOST_STATEMENTS;
+    let writes_outside = Effects::of(symbols, test).escaping_writes().count() > 0;
+    (is_short && !writes_outside && statements(test).all(is_plain)).then_some(exit)
 }

@@ -4,8 +4,8 @@
 //! memory is short, and neither foreign code nor a region takes it whole.
 
 use crate::ir::{
-    Atom, Block, Expr, For, Mem, Place, Program, Renaming, Stmt, Storage, Symbols, rewrite, visit,
-    visit_mut,
+    Atom, Block, Expr, For, Mem, Place, Program, Renaming, Stmt, Storage, Symbols, rewrite,
+    statements, visit, visit_mut,
 };
 use std::collections::{BTreeMap, HashMap, HashSet};
 
@@ -31,17 +31,13 @@ fn is_short(it: &For) -> bool {
     let Some(count @ ..=MOST_ITERATIONS) = it.count.as_usize() else {
         return false;
     };
-    let (mut size, mut plain) = (0, true);
-    visit(&it.body, &mut |stmt| {
-        size += 1;
-        plain &= match stmt {
-            // A triangular loop becomes short once its outer loop is gone.
-            Stmt::For(_) => count <= 4,
-            Stmt::Foreign(_) | Stmt::Differentiate(_) => false,
-            _ => !stmt.is_loop(),
-        };
-    });
-    plain && count * size <= MOST_STATEMENTS
+    let is_plain = |stmt: &Stmt| match stmt {
+        // A triangular loop becomes short once its outer loop is gone.
+        Stmt::For(_) => count <= 4,
+        Stmt::Foreign(_) | Stmt::Differentiate(_) => false,
+        _ => !stmt.is_loop(),
+    };
+    statements(&it.body).all(is_plain) && count * statements(&it.body).count() <= MOST_STATEMENTS
 }
 
 fn unroll(symbols: &mut Symbols, it: &For, out: &mut Block) {
@@ -71,10 +67,9 @@ fn shrink_buffers(Program { symbols, body }: &mut Program) -> bool {
     for (&mem, &room) in &rooms {
         symbols[mem].storage = Storage::Array(room);
     }
-    rewrite(symbols, body, &mut |_, stmt, out| {
-        out.extend(
-            Some(stmt).filter(|it| !matches!(it, Stmt::Reserve(mem, _) if rooms.contains_key(mem))),
-        );
+    rewrite(symbols, body, &mut |_, stmt, out| match stmt {
+        Stmt::Reserve(mem, _) if rooms.contains_key(&mem) => {}
+        _ => out.push(stmt),
     });
     !rooms.is_empty()
 }
@@ -84,9 +79,7 @@ fn split_arrays(Program { symbols, body }: &mut Program) -> bool {
     visit(body, &mut |stmt| match stmt {
         Stmt::Declare(mem) => declared.push(*mem),
         Stmt::Let(_, Expr::Load(place)) | Stmt::Store(place, _) | Stmt::Add(place, ..) => {
-            if element(symbols, place).is_none() {
-                whole.insert(place.mem);
-            }
+            whole.extend(element(symbols, place).is_none().then_some(place.mem));
         }
         Stmt::Differentiate(region) => whole.extend(region.mems()),
         _ => stmt.places(|place| _ = whole.insert(place.mem)),

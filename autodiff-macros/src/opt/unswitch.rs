@@ -5,8 +5,9 @@
 //!
 //! Precondition: the flag is computed outside the loop, which is short and calls nothing.
 
-use crate::ir::{Atom, For, Program, Renaming, Stmt, is_leaf, rewrite};
-use std::collections::HashSet;
+use crate::ir::{
+    Atom, Definitions, For, Program, Renaming, Stmt, Symbols, is_leaf, rewrite, statements,
+};
 
 /// A longer loop is slow to compile twice.
 const MOST_STATEMENTS: usize = 400;
@@ -15,7 +16,7 @@ const MOST_STATEMENTS: usize = 400;
 pub fn run(Program { symbols, body }: &mut Program) -> bool {
     let mut changed = false;
     rewrite(symbols, body, &mut |symbols, stmt, out| {
-        let Some(flag) = flag(&stmt) else {
+        let Some(flag) = flag(symbols, &stmt) else {
             return out.push(stmt);
         };
         let original = vec![stmt];
@@ -27,21 +28,17 @@ pub fn run(Program { symbols, body }: &mut Program) -> bool {
 }
 
 /// The first condition in a loop that is computed outside it.
-fn flag(stmt: &Stmt) -> Option<Atom> {
+fn flag(symbols: &Symbols, stmt: &Stmt) -> Option<Atom> {
     let (Stmt::For(For { body, .. }) | Stmt::Repeat(body, _)) = stmt else {
         return None;
     };
-    if !is_leaf(body) {
+    // The loop itself counts as a statement.
+    if !is_leaf(body) || statements(body).count() >= MOST_STATEMENTS {
         return None;
     }
-    let (mut size, mut inside, mut conditions) = (0, HashSet::new(), Vec::new());
-    stmt.visit(|inner| {
-        size += 1;
-        inside.extend(inner.results().iter().chain(inner.binders()).copied());
-        if let Stmt::If(condition, ..) = inner {
-            conditions.extend(condition.var());
-        }
-    });
-    let outside = conditions.into_iter().find(|it| !inside.contains(it));
-    outside.filter(|_| size <= MOST_STATEMENTS).map(Atom::from)
+    let inside = Definitions::of(symbols, body);
+    statements(body).find_map(|inner| match *inner {
+        Stmt::If(flag @ Atom::Var(_), ..) if !inside.defines(flag) => Some(flag),
+        _ => None,
+    })
 }

@@ -10,7 +10,7 @@
 use crate::front::model::Mode;
 use crate::ir::{
     Atom, Block, Builder, Comparison, Effects, Expr, For, Mem, Op, Place, Primitive, Program,
-    Renaming, Slope, Stmt, Storage, Symbols, Var, visit,
+    Renaming, Slope, Stmt, Symbols, statements,
 };
 
 /// Whether anything changed.
@@ -47,10 +47,9 @@ fn block(symbols: &mut Symbols, stmts: &mut Block, is_reversed: bool) -> bool {
 struct Search {
     leader: Mem,
     choice: &'static Primitive,
-    /// The operands of the choice: `term`, and the leader's old value.
-    operands: [Atom; 2],
+    /// Whether the leader's old value is the first operand of the choice. The other is `term`.
+    is_old_first: bool,
     term: Atom,
-    old: Var,
     /// The statements that compute the term.
     work: Block,
 }
@@ -70,18 +69,16 @@ impl Search {
             Stmt::Let(old, Expr::Load(from)) if from == place => Some(*old),
             _ => None,
         })?;
-        let term = operands[1 - operands.iter().position(|&it| it == old.into())?];
+        let position = operands.iter().position(|&it| it == old.into())?;
+        let term = operands[1 - position];
         let work = before.iter().filter(|stmt| stmt.results() != [old]);
         let work: Block = work.cloned().collect();
 
-        let mut is_alone = term != old.into();
-        visit(&work, &mut |stmt| {
-            stmt.vars(|var| is_alone &= var != old);
-            is_alone &= !matches!(
-                stmt,
-                Stmt::Seed(..) | Stmt::Differentiate(_) | Stmt::Recursion(_)
-            );
-        });
+        let is_plain = |stmt: &Stmt| match stmt {
+            Stmt::Seed(..) | Stmt::Differentiate(_) | Stmt::Recursion(_) => false,
+            _ => !stmt.uses(|var| var == old),
+        };
+        let is_alone = term != old.into() && statements(&work).all(is_plain);
         let effects = Effects::of(symbols, &work);
         let is_pure = !effects.foreign
             && !effects.reenters
@@ -89,14 +86,13 @@ impl Search {
             && effects.escaping_writes().next().is_none();
         let is_choice = [Primitive::MAX, Primitive::MIN].contains(choice)
             && *stored == (*new).into()
-            && symbols[leader].storage == Storage::Cell
+            && symbols[leader].is_cell()
             && symbols[leader].ty.is_float();
         (is_choice && is_alone && is_pure).then_some(Search {
             leader,
             choice,
-            operands,
+            is_old_first: position == 0,
             term,
-            old,
             work,
         })
     }
@@ -127,8 +123,7 @@ impl Search {
     /// Most terms lose outright, so a branch that skips them is cheaper than a chain of choices.
     fn challenge(&self, out: &mut Builder, best: Mem, winner: Mem, it: &For) {
         let (old, term) = (out.get(best), out.op(Op::Detach, &[self.term]));
-        let is_old_first = self.operands[0] == self.old.into();
-        let [a, b] = match is_old_first {
+        let [a, b] = match self.is_old_first {
             true => [old, term],
             false => [term, old],
         };
@@ -139,7 +134,7 @@ impl Search {
         let (loses, mut close) = (out.compare(leads, old, term), Block::new());
         let mut inside = out.symbols.append(&mut close);
         let zero = Atom::zero(inside.symbols.ty(old));
-        let by_term = Slope::first(self.choice, usize::from(is_old_first));
+        let by_term = Slope::first(self.choice, usize::from(self.is_old_first));
         let weight = inside.op(Op::Slope(by_term), &[a, b, zero]);
         let wins = inside.is_nonzero(weight);
         let note = Stmt::Store(Place::cell(winner), it.index.into());

@@ -1,7 +1,6 @@
 //! The reverse sweeps of branches, loops and recursion.
 
 use super::{Later, Reverse};
-use crate::ad::forward::active_positions;
 use crate::ad::recall::{Frame, FrameKind, Sweeps, new_cursor, pop_slots, push_slots};
 use crate::ir::{
     Atom, Block, Call, Effects, Expr, For, Label, Mem, Op, Recursion, Stmt, Ty, Var, substitute,
@@ -20,12 +19,7 @@ pub struct Pullback {
 }
 
 impl Reverse<'_> {
-    pub(super) fn control(
-        &mut self,
-        stmt: &Stmt,
-        later: &Later,
-        frame: &mut Frame,
-    ) -> Option<Sweeps> {
+    pub fn control(&mut self, stmt: &Stmt, later: &Later, frame: &mut Frame) -> Option<Sweeps> {
         let outer = self.enter(stmt);
         let sweeps = match stmt {
             Stmt::If(condition, then, otherwise) => {
@@ -38,10 +32,7 @@ impl Reverse<'_> {
                 Some(sweeps)
             }
             Stmt::For(it) if self.can_rerun(it, later) => Some(self.rerun(it, later)),
-            Stmt::For(it) => {
-                let reenters = stmt.effects(self.symbols).reenters;
-                Some(self.counted(it, reenters, later, matches!(frame.kind, FrameKind::Once)))
-            }
+            Stmt::For(it) => Some(self.counted(it, later, frame.kind)),
             Stmt::Repeat(body, again) => Some(self.repeated(body, *again, later)),
             Stmt::Recursion(it) => Some(self.recursion(it, later)),
             Stmt::Recur(call) => Some(self.call(call, Stmt::Recur, stmt.clone())),
@@ -55,18 +46,14 @@ impl Reverse<'_> {
         self.separate(block, &[], later, frame, |_, _| {})
     }
 
-    fn counted(
-        &mut self,
-        original: &For,
-        reenters: bool,
-        later: &Later,
-        runs_once: bool,
-    ) -> Sweeps {
+    /// `outer` is the kind of frame that the loop stands in.
+    fn counted(&mut self, original: &For, later: &Later, outer: FrameKind) -> Sweeps {
+        let reenters = Effects::of(self.symbols, &original.body).reenters;
+        let runs_once = matches!(outer, FrameKind::Once);
         let (index, count) = (original.index, original.count);
         let slot = self.symbols.var(Ty::USIZE);
-        let slots = count
-            .as_usize()
-            .filter(|&it| runs_once && it <= SLOTS_ON_STACK);
+        let fits_stack = |&slots: &usize| runs_once && slots <= SLOTS_ON_STACK;
+        let slots = count.as_usize().filter(fits_stack);
         let mut frame = Frame::new(match reenters {
             true => FrameKind::Stacked,
             false => FrameKind::Indexed { slot, slots },
@@ -105,9 +92,8 @@ impl Reverse<'_> {
     ) -> (Atom, Atom) {
         if runs_once {
             let pooled = tapes.iter().filter(|&&it| self.symbols[it].is_pooled());
-            sweeps
-                .forward
-                .extend(pooled.map(|&it| Stmt::Reserve(it, count)));
+            let reservations = pooled.map(|&it| Stmt::Reserve(it, count));
+            sweeps.forward.extend(reservations);
             return (Atom::usize(0), Atom::usize(0));
         }
         let cursor = new_cursor(self.symbols, &mut self.preamble);
@@ -140,8 +126,8 @@ impl Reverse<'_> {
         self.undo.forbid(written);
         let pullback = Pullback {
             label: self.symbols.label(),
-            params: active_positions(self.activity, &original.params),
-            results: active_positions(self.activity, &original.returned),
+            params: self.activity.positions(&original.params),
+            results: self.activity.positions(&original.returned),
         };
         self.recursions
             .insert(original.call.label, pullback.clone());
@@ -153,9 +139,7 @@ impl Reverse<'_> {
         let frame = &mut Frame::new(FrameKind::Stacked);
         let mut body = self.separate(&original.body, &original.params, later, frame, seed_results);
         let params = pullback.params.iter().map(|&it| original.params[it]);
-        let adjoints = params
-            .map(|it| self.adjoint(&mut body.backward, it))
-            .collect();
+        let adjoints = Vec::from_iter(params.map(|it| self.adjoint(&mut body.backward, it)));
         let forward = Recursion {
             body: body.forward,
             ..original.clone()

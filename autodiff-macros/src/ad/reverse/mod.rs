@@ -19,20 +19,15 @@ use crate::ir::{
 use std::collections::{BTreeSet, HashMap};
 use undo::Undo;
 
-pub fn differentiate(
-    symbols: &mut Symbols,
-    region: &Region,
-    activity: &Activity,
-) -> Result<Block, Decline> {
-    let mut block = Block::new();
-    let shadows = Shadows::new(&mut symbols.append(&mut block), region, activity)?;
-    let link = Link::new(region, activity, symbols.vars.len(), &mut block);
-    let mut undo = Undo::candidates(symbols, region);
+pub fn differentiate(out: &mut Builder, region: &Region) -> Result<(), Decline> {
+    let activity = &Activity::of(out.symbols, region)?;
+    let shadows = Shadows::new(out, region, activity)?;
+    let link = Link::new(out, region, activity);
+    let mut undo = Undo::candidates(out.symbols, region);
     loop {
         let mut reverse = Reverse {
-            first_own_mem: Mem(symbols.mems.len() as u32),
-            symbols,
-            region,
+            first_own_mem: Mem(out.symbols.mems.len() as u32),
+            symbols: out.symbols,
             activity,
             shadows: &shadows,
             link: &link,
@@ -44,15 +39,14 @@ pub fn differentiate(
         };
         let sweeps = reverse.fused(&region.body);
         if undo.settle() {
-            undo.join(&mut symbols.append(&mut block), sweeps);
-            return Ok(block);
+            undo.join(out, sweeps);
+            return Ok(());
         }
     }
 }
 
 struct Reverse<'a> {
     symbols: &'a mut Symbols,
-    region: &'a Region,
     activity: &'a Activity,
     shadows: &'a Shadows,
     link: &'a Link,
@@ -95,7 +89,7 @@ impl LastChanges {
 
 impl Reverse<'_> {
     fn adjoint_type(&self, atom: impl Into<Atom>) -> Ty {
-        self.symbols.ty(atom).widened(self.region.width)
+        self.symbols.ty(atom).widened(self.shadows.width)
     }
 
     fn fused(&mut self, block: &[Stmt]) -> Sweeps {
@@ -270,58 +264,47 @@ impl Reverse<'_> {
             let backward = vec![backward];
             return Sweeps { forward, backward };
         }
-        let (mut forward, mut backward) = (Block::new(), Block::new());
+        let (activity, shadows, mut sweeps) = (self.activity, self.shadows, Sweeps::default());
+        let Sweeps { forward, backward } = &mut sweeps;
         if let Stmt::Store(place, _) | Stmt::Add(place, ..) = stmt
             && self.undo.saves(place.mem, self.weight)
         {
-            let old = self.symbols.append(&mut forward).load(place.clone());
+            let old = self.symbols.append(forward).load(place.clone());
             backward.push(Stmt::Store(place.clone(), old));
         }
         if !matches!(stmt, Stmt::Seed(..)) {
             forward.push(stmt.clone());
         }
         match stmt {
-            Stmt::Let(var, Expr::Load(place)) if self.activity.atom(*var) => {
-                let adjoint = self.adjoint(&mut backward, *var);
-                self.shadows
-                    .add(&mut self.symbols.append(&mut backward), place, adjoint);
+            Stmt::Let(var, Expr::Load(place)) if activity.atom(*var) => {
+                let adjoint = self.adjoint(backward, *var);
+                shadows.add(&mut self.symbols.append(backward), place, adjoint);
             }
-            Stmt::Let(var, Expr::Op(op, args)) if self.activity.atom(*var) => {
-                self.operation(&mut forward, &mut backward, *var, op, args);
+            Stmt::Let(var, Expr::Op(op, args)) if activity.atom(*var) => {
+                self.operation(&mut sweeps, *var, op, args);
             }
-            Stmt::Store(place, value) if self.activity.mem(place.mem) => {
-                let out = &mut self.symbols.append(&mut backward);
-                let adjoint = self.shadows.load(out, place);
-                clear(out, self.shadows, place, out.symbols.ty(adjoint));
-                self.contribute(&mut backward, *value, adjoint);
+            Stmt::Store(place, value) if activity.mem(place.mem) => {
+                let out = &mut self.symbols.append(backward);
+                let adjoint = shadows.load(out, place);
+                clear(out, shadows, place, out.symbols.ty(adjoint));
+                self.contribute(backward, *value, adjoint);
             }
-            Stmt::Add(place, value, _)
-                if self.activity.mem(place.mem) && self.activity.atom(*value) =>
-            {
-                let adjoint = self
-                    .shadows
-                    .load(&mut self.symbols.append(&mut backward), place);
-                self.contribute(&mut backward, *value, adjoint);
+            Stmt::Add(place, value, _) if activity.mem(place.mem) && activity.atom(*value) => {
+                let adjoint = shadows.load(&mut self.symbols.append(backward), place);
+                self.contribute(backward, *value, adjoint);
             }
             Stmt::Reserve(mem, len) => {
-                self.shadows
-                    .reserve(&mut self.symbols.append(&mut forward), *mem, *len);
+                shadows.reserve(&mut self.symbols.append(forward), *mem, *len)
             }
-            Stmt::Seed(value, seed) => self.contribute(&mut backward, *value, *seed),
+            Stmt::Seed(value, seed) => self.contribute(backward, *value, *seed),
             _ => {}
         }
-        Sweeps { forward, backward }
+        sweeps
     }
 
     /// The partials join the forward sweep, so that they can be stored like any other value.
-    fn operation(
-        &mut self,
-        forward: &mut Block,
-        backward: &mut Block,
-        var: Var,
-        op: &Op,
-        args: &[Atom],
-    ) {
+    fn operation(&mut self, sweeps: &mut Sweeps, var: Var, op: &Op, args: &[Atom]) {
+        let Sweeps { forward, backward } = sweeps;
         let (adjoint, mut first) = (self.adjoint(backward, var), None);
         for (position, arg) in linearise::operands(op, args) {
             if self.activity.atom(arg) {

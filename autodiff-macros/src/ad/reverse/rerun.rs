@@ -7,8 +7,8 @@
 use super::{Later, Reverse};
 use crate::ad::recall::{Sweeps, new_cursor, pop_slots, push_slots};
 use crate::ir::{
-    Atom, Block, Builder, Effects, Expr, For, Mem, Place, Renaming, Stmt, Storage, Ty, substitute,
-    visit_mut,
+    Atom, Block, Builder, Effects, Expr, For, Mem, Place, Renaming, Stmt, Storage, Ty, rewrite,
+    substitute, visit_mut,
 };
 use std::collections::HashMap;
 
@@ -18,10 +18,8 @@ impl Reverse<'_> {
         let effects = Effects::of(self.symbols, &it.body);
         let used = &(&effects.reads | &effects.writes) | &effects.grows;
         let changes = |mem: &Mem| later.contains(mem) || effects.grows.contains(mem);
-        used.difference(&effects.declares)
-            .copied()
-            .filter(changes)
-            .collect()
+        let outside = used.difference(&effects.declares).copied();
+        outside.filter(changes).collect()
     }
 
     pub(super) fn can_rerun(&self, it: &For, later: &Later) -> bool {
@@ -66,19 +64,15 @@ impl Reverse<'_> {
 
     /// The block as the forward sweep runs it. Shadows still grow with their memories.
     fn without_derivatives(&mut self, mut block: Block) -> Block {
-        let mut plain = Block::new();
-        block.retain(|stmt| !matches!(stmt, Stmt::Seed(..)));
-        for mut stmt in block {
-            for inner in stmt.blocks_mut() {
-                *inner = self.without_derivatives(std::mem::take(inner));
+        rewrite(self.symbols, &mut block, &mut |symbols, stmt, out| {
+            match stmt {
+                Stmt::Seed(..) => return,
+                Stmt::Reserve(mem, len) => self.shadows.reserve(&mut symbols.append(out), mem, len),
+                _ => {}
             }
-            if let Stmt::Reserve(mem, len) = stmt {
-                self.shadows
-                    .reserve(&mut self.symbols.append(&mut plain), mem, len);
-            }
-            plain.push(stmt);
-        }
-        plain
+            out.push(stmt);
+        });
+        block
     }
 
     /// Pushes the memory's contents in `save`, and pops them in `restore` into the copy that it gives.

@@ -29,10 +29,9 @@ impl Undo {
     pub fn candidates(symbols: &Symbols, region: &Region) -> Undo {
         let effects = Effects::of(symbols, &region.body);
         let overwritten = effects.writes.intersection(&effects.reads).copied();
+        let flat = overwritten.filter(|&mem| symbols[mem].rank() == 1);
         let mut undo = Undo {
-            mems: (overwritten.filter(|&mem| symbols[mem].rank() == 1))
-                .map(|mem| (mem, Tally::default()))
-                .collect(),
+            mems: flat.map(|mem| (mem, Tally::default())).collect(),
             local: effects.declares,
             read: BTreeSet::new(),
         };

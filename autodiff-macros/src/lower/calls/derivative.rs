@@ -169,9 +169,7 @@ impl Lowerer {
             let mut out = self.out();
             let len = out.bind(Ty::USIZE, Expr::Len(Place::cell(mem)));
             out.push(Stmt::Reserve(shadow, len));
-            out.repeat(len, |body, index| {
-                body.push(Stmt::Store(Place::at(shadow, index), Atom::zero(info.ty)))
-            });
+            out.fill(shadow, len, Atom::zero(info.ty));
         }
         pair(mem, shadow);
         Ok(shadow)

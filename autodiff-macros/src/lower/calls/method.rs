@@ -135,19 +135,16 @@ impl Lowerer {
             | Expr::Index(syn::ExprIndex { expr: inner, .. })
             | Expr::Paren(syn::ExprParen { expr: inner, .. }) => self.keep_temporary(inner),
             Expr::Unary(_) if is_plain_place(place) => Ok(()),
-            _ => self.scoped_temporary(place),
+            _ => {
+                if let Expr::MethodCall(it) = place {
+                    self.keep_temporary(&mut it.receiver)?;
+                }
+                let name = self.fresh_name("temporary");
+                let value = self.verbatim(place, &Shape::Unknown, Role::Opaque)?;
+                *place = syn::parse_quote!(#name);
+                self.declare(&name, value, false)
+            }
         }
-    }
-
-    fn scoped_temporary(&mut self, expr: &mut Expr) -> Lowered<()> {
-        if let Expr::MethodCall(it) = expr {
-            self.keep_temporary(&mut it.receiver)?;
-        }
-        let name = self.fresh_name("temporary");
-        let value = self.verbatim(expr, &Shape::Unknown, Role::Opaque)?;
-        self.declare(&name, value, false)?;
-        *expr = syn::parse_quote!(#name);
-        Ok(())
     }
 
     /// Whether the receiver is to be borrowed by `&mut`. A temporary then needs storage of its own,

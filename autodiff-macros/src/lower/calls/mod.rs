@@ -15,7 +15,7 @@ use super::memory::Value;
 use super::models::runtime::is_library;
 use super::opaque::is_plain_place;
 use super::types::{RecordKind, Shape, arguments};
-use super::{Failure, Lowered, Lowerer, refuse, standard};
+use super::{Failure, Lowered, Lowerer, refuse, required, standard};
 use crate::front::check::mentions;
 use crate::front::model::{Item, types};
 use crate::ir::{Atom, Detour, Ty};
@@ -243,9 +243,7 @@ impl Lowerer {
         mut context: Instance,
         call: Call,
     ) -> Lowered<Value> {
-        let Some(signature) = signature(item) else {
-            return refuse("this is not a function");
-        };
+        let signature = required(signature(item), "this is not a function")?;
         context.declare(&signature.generics, &call.generics);
         context.callers = self.frame.context.callers.clone();
         let values = self.arguments_for(signature, &mut context, &call)?;

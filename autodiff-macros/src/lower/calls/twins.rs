@@ -9,7 +9,7 @@ use crate::ir::{Atom, Decline, Foreign, Hole, Mem, Op, Place, Role, Storage, Ty}
 use crate::lower::memory::{Access, Value};
 use crate::lower::opaque::Code;
 use crate::lower::types::{RecordKind, Shape};
-use crate::lower::{Lowered, Lowerer, ONE, ZERO, refuse};
+use crate::lower::{Lowered, Lowerer, ONE, ZERO, refuse, required};
 use crate::syntax::{local, runtime};
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
@@ -165,7 +165,7 @@ impl Lowerer {
         Ok(match callee {
             Callee::Function(path) | Callee::Unseen(path) if !self.can_name(path) => {
                 let reason = "this function cannot be named from the derivative's module";
-                function(&self.routed(path).map_or_else(|| refuse(reason), Ok)?)
+                function(&required(self.routed(path), reason)?)
             }
             Callee::Function(path) => function(path),
             Callee::Unseen(path) => {
@@ -204,9 +204,8 @@ impl Lowerer {
             {
                 self.spelt(&closed).or(Some(closed))
             }
-            Some(Shape::Unknown) => Some(self.shape_of(&value))
-                .filter(|_| borrow.is_none())
-                .or(Some(Shape::Foreign(None))),
+            Some(Shape::Unknown) if borrow.is_none() => Some(self.shape_of(&value)),
+            Some(Shape::Unknown) => Some(Shape::Foreign(None)),
             other => other.filter(|it| !is_unchanged(it)),
         };
         let target =

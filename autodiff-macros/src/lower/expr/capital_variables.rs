@@ -3,6 +3,7 @@
 //! A name in a pattern is taken for a variable by its case. Where that would be wrong, the
 //! pattern is respelt `N @ _`, which can be nothing else.
 
+use super::pattern::EachName;
 use crate::front::model::Item;
 use crate::lower::env::Instance;
 use crate::lower::lookup::{Meaning, declaration, meaning};
@@ -13,8 +14,8 @@ use quote::ToTokens;
 use std::borrow::Cow;
 use std::collections::HashSet;
 use syn::visit::{self, Visit};
-use syn::visit_mut::{self, VisitMut};
-use syn::{Block, Ident, PatIdent, Signature};
+use syn::visit_mut::VisitMut;
+use syn::{Block, Ident, Pat, PatIdent, Signature};
 
 #[derive(Default)]
 struct Names {
@@ -60,22 +61,6 @@ impl Names {
         let outer = std::mem::replace(&mut self.is_refutable, true);
         self.visit_pat(pattern);
         self.is_refutable = outer;
-    }
-}
-
-struct Respell(HashSet<Ident>);
-
-impl VisitMut for Respell {
-    fn visit_pat_ident_mut(&mut self, pattern: &mut PatIdent) {
-        visit_mut::visit_pat_ident_mut(self, pattern);
-        if self.0.contains(&pattern.ident) && !is_binding(pattern) {
-            pattern.subpat = Some((Default::default(), syn::parse_quote!(_)));
-        }
-    }
-
-    fn visit_field_pat_mut(&mut self, field: &mut syn::FieldPat) {
-        field.colon_token.get_or_insert_default();
-        visit_mut::visit_field_pat_mut(self, field);
     }
 }
 
@@ -130,7 +115,12 @@ impl<'a> Respelt<'a> {
             NameSelf(name).visit_block_mut(body.to_mut());
         }
         if !variables.is_empty() {
-            let mut respell = Respell(variables);
+            let mut respell = EachName(|pattern: &mut Pat| match pattern {
+                Pat::Ident(it) if variables.contains(&it.ident) && !is_binding(it) => {
+                    it.subpat = Some((Default::default(), syn::parse_quote!(_)));
+                }
+                _ => {}
+            });
             respell.visit_signature_mut(signature.to_mut());
             respell.visit_block_mut(body.to_mut());
         }

@@ -2,12 +2,12 @@
 
 use super::pattern::{binds_nothing, has_ref_mut};
 use super::peel;
-use crate::ir::{self, Atom, Block, Decline, Role, Ty};
+use crate::ir::{self, Atom, Block, Role, Ty};
 use crate::lower::env::{Frame, Jump, Target};
 use crate::lower::memory::{Access, Foreign, Late, Nature, Value};
 use crate::lower::opaque::{is_plain_place, root};
 use crate::lower::types::Shape;
-use crate::lower::{Failure, Lower, Lowered, Lowerer, ensure, refuse, unknown_type};
+use crate::lower::{Lower, Lowered, Lowerer, ensure, give_up, refuse, required, unknown_type};
 use quote::quote;
 use std::rc::Rc;
 use syn::{Arm, BinOp, Expr, ExprMatch, Label, Lifetime, Local, Pat, Stmt};
@@ -21,8 +21,7 @@ impl Lowerer {
         if block.stmts.iter().any(|it| matches!(it, Stmt::Item(_))) {
             let mut names = block.stmts.iter().filter_map(value_name);
             if let Some(name) = names.find(|it| frame.variable(it).is_some()) {
-                let reason = "this item hides a variable of the same name";
-                return Err(Failure::Limit(Decline::at(name.span(), reason)));
+                return give_up(name.span(), "this item hides a variable of the same name");
             }
             frame.enter(frame.context.scope.with_items(&block.stmts));
         }
@@ -401,7 +400,7 @@ impl Lowerer {
             None => it.jump == jump,
         };
         let found = self.frame.targets.iter().rfind(is_meant).cloned();
-        found.map_or_else(|| refuse("this jump has nowhere to go"), Ok)
+        required(found, "this jump has nowhere to go")
     }
 
     pub fn jump(

@@ -1,11 +1,11 @@
 //! The standard library's macros.
 
 use super::string_literal;
-use crate::ir::{Atom, Decline, Role, Stmt, Ty};
+use crate::ir::{Atom, Role, Stmt, Ty};
 use crate::lower::memory::Value;
 use crate::lower::opaque::identifiers;
 use crate::lower::types::{Kind, Shape};
-use crate::lower::{Failure, Lowered, Lowerer, refuse};
+use crate::lower::{Lowered, Lowerer, give_up, refuse};
 use crate::names::{self, DefId};
 use crate::syntax::{identifier, last_name, word_set};
 use proc_macro2::TokenStream;
@@ -16,16 +16,16 @@ use syn::{Expr, Macro, Token, parse_quote};
 
 impl Lowerer {
     pub fn macro_call(&mut self, call: &Macro, hint: &Shape) -> Lowered<Value> {
-        let name = &*last_name(&call.path);
+        let (name, span) = (&*last_name(&call.path), call.bang_token.span);
         match self.frame.context.scope.find_macro(&(&call.path).into()) {
             names::Macro::BuiltIn => {}
             names::Macro::Rules(def) if def.data().scope.krate().data().is_followed => {
                 // Passing it through would be no better: what it does to our variables cannot be seen.
                 let reason = "this macro's expansion cannot be seen, or names or makes variables";
-                let expansion = self
-                    .expansion(def, call)
-                    .ok_or_else(|| Failure::Limit(Decline::at(call.bang_token.span, reason)))?;
-                return self.block(&expansion, hint);
+                return match self.expansion(def, call) {
+                    Some(expansion) => self.block(&expansion, hint),
+                    None => give_up(span, reason),
+                };
             }
             names::Macro::Rules(def) if is_logger(def) && has_plain_arguments(call) => {
                 return self.shown(call, &Shape::Discarded);
@@ -58,10 +58,7 @@ impl Lowerer {
                 Ok(Value::Never)
             }
             // Tokens that are read from a file have lost their place.
-            "line" | "column" => Err(Failure::Limit(Decline::at(
-                call.bang_token.span,
-                "this value depends on where it is written",
-            ))),
+            "line" | "column" => give_up(span, "this value depends on where it is written"),
             "format" => self.shown(call, &Shape::Unknown),
             "eprint" | "eprintln" | "print" | "println" => self.shown(call, &Shape::Discarded),
             _ => refuse("this macro's expansion cannot be seen"),

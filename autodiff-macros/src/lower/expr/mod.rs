@@ -15,9 +15,9 @@ pub mod results;
 
 use super::env::{Instance, Jump};
 use super::memory::{Nature, Value};
-use super::opaque::is_plain_place;
+use super::opaque::{is_plain_place, opaque_code};
 use super::types::{Class, Kind, RecordKind, Shape, parameters};
-use super::{Failure, Lower, Lowered, Lowerer, MOST_VARIABLES, refuse, unknown_type};
+use super::{Failure, Lower, Lowered, Lowerer, MOST_VARIABLES, refuse, required, unknown_type};
 use crate::front::model::{Function, Item, Other};
 use crate::ir::{self, Atom, Decline, Op, Role, Ty};
 use std::iter::zip;
@@ -125,15 +125,12 @@ impl Lowerer {
     pub fn roll_back(&mut self, start: usize, mut decline: Decline) -> Decline {
         let callers = &self.frame.context.callers;
         let is_new = |new: &ir::Detour| !callers.iter().filter_map(detour).any(|it| it == *new);
-        ir::visit(&self.block.split_off(start), &mut |stmt| {
-            if let ir::Stmt::Foreign(it) = stmt
-                && it.role == Role::Opaque
-                && it.why.detours.iter().any(is_new)
-            {
-                let own = std::mem::replace(&mut decline, it.why.clone());
+        for foreign in opaque_code(&self.block.split_off(start)) {
+            if foreign.why.detours.iter().any(is_new) {
+                let own = std::mem::replace(&mut decline, foreign.why.clone());
                 decline.detours.extend(own.detours);
             }
-        });
+        }
         decline
     }
 
@@ -238,9 +235,7 @@ impl Lowerer {
     }
 
     fn projection(&mut self, expr: &Expr, changing: bool) -> Lowered<Value> {
-        let Some(base) = projected(expr) else {
-            return refuse("a place was expected here");
-        };
+        let base = required(projected(expr), "a place was expected here")?;
         let is_variable = matches!(peel(base), Expr::Path(_));
         let base = self.place(base, changing, &Shape::Unknown)?;
         if let Expr::Unary(_) = expr {
@@ -255,8 +250,7 @@ impl Lowerer {
                 }
                 _ => None,
             };
-            let reason = "this pointer type is outside the numeric core";
-            return target.map_or_else(|| refuse(reason), Ok);
+            return required(target, "this pointer type is outside the numeric core");
         }
         let mut base = self.peeled(base);
         while !self.has_part(&base, expr)
@@ -265,10 +259,9 @@ impl Lowerer {
             base = target;
         }
         match (base, expr) {
-            (Value::Record(record), Expr::Field(it)) => match record.field(&it.member) {
-                Some(field) => Ok(field.clone()),
-                None => refuse("this field is not one of the struct's own"),
-            },
+            (Value::Record(record), Expr::Field(it)) => {
+                own_field(record.field(&it.member)).cloned()
+            }
             (Value::Seq(seq), Expr::Index(it)) => self.subscript(&seq, &it.index),
             (record @ Value::Record(_), Expr::Index(it)) => {
                 let index = self.operand(&it.index, &Shape::Unknown)?;
@@ -375,9 +368,7 @@ impl Lowerer {
         let (kind, shapes) = self.constructible(shape, hint)?;
         let mut fields = vec![None; shapes.len()];
         for field in &it.fields {
-            let Some(position) = kind.position(&field.member) else {
-                return refuse("this field is not one of the struct's own");
-            };
+            let position = own_field(kind.position(&field.member))?;
             fields[position] = Some(self.operand(&field.expr, &shapes[position])?);
         }
         if let Some(rest) = &it.rest {
@@ -446,6 +437,11 @@ impl Lowerer {
         }
         Ok(Value::record(kind, fields))
     }
+}
+
+/// The field that was looked up, or its position.
+fn own_field<T>(found: Option<T>) -> Lowered<T> {
+    required(found, "this field is not one of the struct's own")
 }
 
 fn detour(function: &Rc<Function>) -> Option<ir::Detour> {

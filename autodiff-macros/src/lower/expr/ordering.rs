@@ -1,6 +1,6 @@
 //! Comparisons that give an `Ordering`, and comparisons of tuples, arrays and structs.
 
-use crate::ir::{Atom, Comparison, Op, Primitive, Ty};
+use crate::ir::{Atom, Comparison, Op, Ty};
 use crate::lower::memory::Value;
 use crate::lower::types::RecordKind;
 use crate::lower::{Lowered, Lowerer, refuse};
@@ -31,10 +31,7 @@ impl Lowerer {
     /// The total order of floats, except that NaNs of one sign are equal whatever their payloads.
     fn precedes(&mut self, a: Atom, b: Atom) -> Atom {
         let mut out = self.out();
-        let mut tests = |name| {
-            let test = Primitive::named(name).expect("it is in the table");
-            [a, b].map(|it| out.typed(Ty::Bool, Op::Method(test), &[it]))
-        };
+        let mut tests = |name| [a, b].map(|it| out.method(Ty::Bool, name, &[it]));
         let (negative, nan) = (tests("is_sign_negative"), tests("is_nan"));
         // Where one is a NaN, it lies at the far end of its sign.
         let is_outer = out.select(negative[0], nan[0], nan[1]);

@@ -1,11 +1,12 @@
 //! Patterns: whether a value matches one, and what it binds.
 
+use super::own_field;
 use crate::ir::Comparison::{Eq, Ge, Le, Lt};
-use crate::ir::{Atom, Decline, Op, Role, Ty};
+use crate::ir::{Atom, Op, Role, Ty};
 use crate::lower::memory::{Access, Nature, Record, Seq, Value};
 use crate::lower::opaque::{Code, first_names, is_binding};
 use crate::lower::types::{Kind, Shape};
-use crate::lower::{Failure, Lowered, Lowerer, refuse};
+use crate::lower::{Lowered, Lowerer, give_up, refuse};
 use crate::syntax::last_name;
 use proc_macro2::Ident;
 use quote::quote;
@@ -14,13 +15,13 @@ use syn::ext::IdentExt;
 use syn::visit_mut::{self, VisitMut};
 use syn::{Expr, Pat, PatIdent, PatSlice, PatTuple, PatTupleStruct, RangeLimits, parse_quote};
 
-/// The bindings of a pattern, each of which `change` may rewrite.
-struct Bindings<F>(F);
+/// Shows each pattern that is a name to a closure, which may rewrite it.
+pub struct EachName<F>(pub F);
 
-impl<F: FnMut(&mut Pat)> VisitMut for Bindings<F> {
+impl<F: FnMut(&mut Pat)> VisitMut for EachName<F> {
     fn visit_pat_mut(&mut self, pattern: &mut Pat) {
         visit_mut::visit_pat_mut(self, pattern);
-        if matches!(pattern, Pat::Ident(it) if is_binding(it)) {
+        if let Pat::Ident(_) = pattern {
             self.0(pattern);
         }
     }
@@ -32,9 +33,13 @@ impl<F: FnMut(&mut Pat)> VisitMut for Bindings<F> {
 }
 
 /// A copy of the pattern, after `change` has seen each binding.
-fn with_bindings(pattern: &Pat, change: impl FnMut(&mut Pat)) -> Pat {
+fn with_bindings(pattern: &Pat, mut change: impl FnMut(&mut Pat)) -> Pat {
     let mut copy = pattern.clone();
-    Bindings(change).visit_pat_mut(&mut copy);
+    let change_binding = |name: &mut Pat| match name {
+        Pat::Ident(it) if is_binding(it) => change(name),
+        _ => {}
+    };
+    EachName(change_binding).visit_pat_mut(&mut copy);
     copy
 }
 
@@ -183,10 +188,10 @@ impl Lowerer {
             || matches!(pattern, Pat::Path(it) if last_name(&it.path) == "None");
         match pattern {
             Pat::Wild(_) | Pat::Rest(_) => Ok(Atom::TRUE),
-            Pat::Ident(it) if self.frame.context.misreads(it) => Err(Failure::Limit(Decline::at(
+            Pat::Ident(it) if self.frame.context.misreads(it) => give_up(
                 it.ident.span(),
                 "the case of this name does not say whether it is a variable or a constant",
-            ))),
+            ),
             Pat::Ident(it) if is_binding(it) => {
                 (it.subpat.as_ref()).map_or(Ok(Atom::TRUE), |it| self.test(&it.1, value))
             }
@@ -279,12 +284,9 @@ impl Lowerer {
                 let back = zip(elems.iter().skip(rest + 1).rev(), fields.into_iter().rev());
                 front.chain(back).collect()
             }
-            (Pat::Struct(it), Value::Record(record)) => {
-                self.each(&it.fields, |_, field| match record.field(&field.member) {
-                    Some(value) => Ok((&*field.pat, value.clone())),
-                    None => refuse("this field is not one of the struct's own"),
-                })?
-            }
+            (Pat::Struct(it), Value::Record(record)) => self.each(&it.fields, |_, it| {
+                Ok((&*it.pat, own_field(record.field(&it.member))?.clone()))
+            })?,
             (Pat::Slice(it), Value::Seq(seq)) => self.slice_parts(it, &seq)?,
             _ => return refuse("this pattern is outside the numeric core"),
         };

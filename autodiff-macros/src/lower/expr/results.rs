@@ -10,7 +10,7 @@ use crate::lower::env::Instance;
 use crate::lower::lookup::{Meaning, meaning, plain_path};
 use crate::lower::memory::Value;
 use crate::lower::types::{RecordKind, Shape, arguments};
-use crate::lower::{Lowered, Lowerer, Modelled, refuse, standard};
+use crate::lower::{Lowered, Lowerer, Modelled, refuse, required, standard};
 use crate::names::Namespace;
 use proc_macro2::TokenStream;
 use quote::quote;
@@ -35,7 +35,7 @@ impl Fate {
     }
 
     fn error_type(&self) -> Lowered<&Type> {
-        (self.error.as_ref()).map_or_else(|| refuse("the type of this error is not known"), Ok)
+        required(self.error.as_ref(), "the type of this error is not known")
     }
 
     /// The fate of the operand of a `?`, if the function returns a `Result`.

@@ -134,13 +134,10 @@ impl Lowerer {
 
     /// A variable that will be declared here, once it is known what it holds.
     pub fn late<T>(&mut self, shape: Shape) -> Rc<Late<T>> {
-        let anchor = self.symbols.mem("anchor", Ty::Bool, Storage::Cell);
-        self.push(Stmt::Declare(anchor));
-        let (shape, settled) = (shape.into(), Default::default());
         Rc::new(Late {
-            anchor,
-            shape,
-            settled,
+            anchor: self.declared("anchor", Ty::Bool, Storage::Cell),
+            shape: shape.into(),
+            settled: Default::default(),
         })
     }
 

@@ -113,15 +113,7 @@ impl Lowerer {
     /// The value as a place expression. What is not already one in Rust is built as a temporary,
     /// and may not be written.
     pub fn place_code(&mut self, value: Value, written: bool, role: Role) -> Lowered<Code> {
-        let local = |place: Place, steps| {
-            let covers = [place.mem].into();
-            Code::hole(Hole::Place {
-                place,
-                steps,
-                covers,
-                written,
-            })
-        };
+        let local = |place, steps| Code::hole(Hole::local(place, steps, written));
         let value = self.settled(value);
         let (whole, seq) = match &value {
             Value::Slot(place) => return Ok(local(place.clone(), usize::MAX)),

@@ -56,8 +56,8 @@ impl Lowerer {
         step: &Value,
     ) -> Lowered<Value> {
         let state = self.mutable("state", state)?;
-        let root = self.unary_method(Ty::USIZE, "isqrt", steps);
         let mut out = self.out();
+        let root = out.method(Ty::USIZE, "isqrt", &[steps]);
         let length = out.op(Op::Method(Primitive::MAX), &[root, ONE]);
         let segments = out.op(Op::Method(Primitive::DIV_CEIL), &[steps, length]);
         self.counted(segments, |this, segment| {
@@ -74,9 +74,7 @@ impl Lowerer {
         })?;
         let is_unread = |stmt: &Stmt| matches!(stmt, Stmt::Foreign(it) if it.role != Role::Sink);
         match self.block.last_mut() {
-            Some(Stmt::For(it)) if !it.body.iter().any(|stmt| stmt.any(&is_unread)) => {
-                it.reruns = true
-            }
+            Some(Stmt::For(it)) if !it.contains(is_unread) => it.reruns = true,
             // The runtime's own `checkpoint` can tell whether such a step is pure.
             _ => {
                 return refuse(
@@ -85,11 +83,6 @@ impl Lowerer {
             }
         }
         self.finished(state)
-    }
-
-    fn unary_method(&mut self, ty: Ty, name: &str, x: Atom) -> Atom {
-        let method = Primitive::named(name).expect("it is in the table");
-        self.out().typed(ty, Op::Method(method), &[x])
     }
 
     fn float_at(&mut self, seq: &Seq, index: Atom) -> Lowered<Atom> {
@@ -104,7 +97,7 @@ impl Lowerer {
         let (at, best) = (self.out().cell("at", ZERO), self.out().cell("best", lowest));
         self.counted(len, |this, index| {
             let term = this.float_at(x, index)?;
-            let is_nan = this.unary_method(Ty::Bool, "is_nan", term);
+            let is_nan = this.out().method(Ty::Bool, "is_nan", &[term]);
             let mut out = this.out();
             let (so_far, term) = (out.get(best), out.op(Op::Detach, &[term]));
             let is_larger = out.compare(Comparison::Gt, term, so_far);
@@ -120,7 +113,7 @@ impl Lowerer {
         let any = self.out().compare(Comparison::Ne, len, ZERO);
         self.when(any, |this| {
             let largest = this.float_at(x, at)?;
-            let is_infinite = this.unary_method(Ty::Bool, "is_infinite", largest);
+            let is_infinite = this.out().method(Ty::Bool, "is_infinite", &[largest]);
             let mut out = this.out();
             let start = out.bind(Ty::F64, Expr::Literal("0.0".into()));
             let goes_on = out.not(is_infinite);
@@ -135,13 +128,13 @@ impl Lowerer {
                     this.counted(count, |this, index| {
                         let term = this.float_at(&others, index)?;
                         let shifted = this.out().sub(term, largest);
-                        let weight = this.unary_method(Ty::F64, "exp", shifted);
+                        let weight = this.out().method(Ty::F64, "exp", &[shifted]);
                         this.push(Stmt::Add(Place::cell(sum), weight, Order::Fixed));
                         Ok(())
                     })?;
                 }
                 let sum = this.out().get(sum);
-                let excess = this.unary_method(Ty::F64, "ln_1p", sum);
+                let excess = this.out().method(Ty::F64, "ln_1p", &[sum]);
                 this.push(Stmt::Add(Place::cell(result), excess, Order::Fixed));
                 Ok(())
             })

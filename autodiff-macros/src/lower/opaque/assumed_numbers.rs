@@ -3,11 +3,12 @@
 //! `config.step * n` may be a `Duration` or a matrix. Where such a result goes back to foreign code
 //! it is passive, so the function is lowered again with the whole operation left to rustc.
 
+use super::opaque_code;
 use crate::front::model::Function;
-use crate::ir::{Atom, Block, Expr, Hole, Mem, Op, Role, Stmt, Ty, Var, visit};
+use crate::ir::{Atom, Block, Expr, Foreign, Node, Op, Stmt, Ty, Var, reach, visit};
 use crate::lower::Lowerer;
 use quote::ToTokens;
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::rc::Rc;
 
 /// A function, and the text of an operation or a variable in it. Tokens from a file have no positions.
@@ -60,48 +61,27 @@ impl Lowerer {
     }
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Holder {
-    Var(Var),
-    Mem(Mem),
-}
-
 fn doubts_that_reach_foreign_code(code: &Block, guesses: &[(Var, Site)]) -> Vec<Site> {
     if guesses.is_empty() {
         return Vec::new();
     }
-    let holder = |atom: &Atom| atom.var().map(Holder::Var);
-    let (mut sources, mut pending) = (HashMap::<Holder, Vec<Holder>>::new(), Vec::new());
+    // Each edge leads from a value to one that it is made from.
+    let mut edges = Vec::new();
+    let mut edge = |made: Node, source: Option<Node>| edges.extend(source.map(|it| (made, it)));
     visit(code, &mut |stmt| match stmt {
         Stmt::Let(_, Expr::Op(Op::Cast | Op::Compare(_), _)) => {}
         Stmt::Let(var, Expr::Op(_, args)) => {
-            sources.insert(Holder::Var(*var), args.iter().filter_map(holder).collect());
-        }
-        Stmt::Let(var, Expr::Load(place)) => {
-            sources.insert(Holder::Var(*var), vec![Holder::Mem(place.mem)]);
-        }
-        Stmt::Store(place, value) | Stmt::Add(place, value, _) => {
-            let stored = sources.entry(Holder::Mem(place.mem)).or_default();
-            stored.extend(holder(value));
-        }
-        Stmt::Foreign(foreign) if foreign.role == Role::Opaque => {
-            for hole in &foreign.holes {
-                match hole {
-                    Hole::Value(atom) => pending.extend(holder(atom)),
-                    Hole::Place { covers, .. } => {
-                        pending.extend(covers.iter().map(|&it| Holder::Mem(it)))
-                    }
-                }
+            for &arg in args {
+                edge(Node::Var(*var), Node::of(arg));
             }
+        }
+        Stmt::Let(var, Expr::Load(place)) => edge(Node::Var(*var), Some(Node::Mem(place.mem))),
+        Stmt::Store(to, value) | Stmt::Add(to, value, _) => {
+            edge(Node::Mem(to.mem), Node::of(*value))
         }
         _ => {}
     });
-    let mut reached = HashSet::new();
-    while let Some(holder) = pending.pop() {
-        if reached.insert(holder) {
-            pending.extend(sources.remove(&holder).unwrap_or_default());
-        }
-    }
-    let is_reached = |it: &&(Var, Site)| reached.contains(&Holder::Var(it.0));
+    let reached = reach(opaque_code(code).flat_map(Foreign::nodes), edges);
+    let is_reached = |it: &&(Var, Site)| reached.contains(&Node::Var(it.0));
     Vec::from_iter(guesses.iter().filter(is_reached).map(|it| it.1.clone()))
 }

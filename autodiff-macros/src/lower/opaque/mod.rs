@@ -127,6 +127,14 @@ impl Code {
     }
 }
 
+/// The user's code that these statements pass through, at any depth.
+pub fn opaque_code(block: &[Stmt]) -> impl Iterator<Item = &ir::Foreign> {
+    ir::statements(block).filter_map(|stmt| match stmt {
+        Stmt::Foreign(it) if it.role == Role::Opaque => Some(&**it),
+        _ => None,
+    })
+}
+
 fn renumber(tokens: TokenStream, by: usize) -> TokenStream {
     replace_idents(tokens, &|ident| {
         Some(Hole::ident(Hole::number(ident)? + by).into_token_stream())
@@ -135,16 +143,7 @@ fn renumber(tokens: TokenStream, by: usize) -> TokenStream {
 
 /// Whether rustc would refuse to borrow both places at once, as it cannot tell a list's parts apart.
 fn clash(a: &Hole, b: &Hole) -> bool {
-    let place = |hole: &Hole| match hole {
-        Hole::Place {
-            covers, written, ..
-        } => Some((covers.clone(), *written)),
-        Hole::Value(_) => None,
-    };
-    let (Some((a, writes_a)), Some((b, writes_b))) = (place(a), place(b)) else {
-        return false;
-    };
-    (writes_a || writes_b) && a.iter().any(|mem| b.contains(mem))
+    (a.is_written() || b.is_written()) && a.covers().iter().any(|mem| b.covers().contains(mem))
 }
 
 /// Whether its receiver may be a `&mut &[T]`.
@@ -348,8 +347,7 @@ impl Lowerer {
 
     fn passed_through(&mut self, expr: &syn::Expr, hint: &Shape, role: Role) -> Lowered<Value> {
         let code = self.verbatim_code(expr, role)?;
-        let borrows = |hole: &Hole| matches!(hole, Hole::Place { written: true, .. });
-        let nature = if code.holes.iter().any(borrows) {
+        let nature = if code.holes.iter().any(Hole::is_written) {
             self.opaque.last_borrower = self.opaque.why.detours.clone();
             Nature::Borrowing
         } else {

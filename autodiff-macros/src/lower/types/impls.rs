@@ -3,7 +3,7 @@
 use crate::front::model::Item;
 use crate::lower::calls::signature;
 use crate::lower::lookup::is_as_written;
-use crate::names::{self, DefId, DefKind, ImplId, Namespace, Owner, ScopeId, Target};
+use crate::names::{self, DefId, DefKind, ImplId, Owner, ScopeId, Target};
 use std::rc::Rc;
 use syn::{ImplItem, ItemImpl, Signature};
 
@@ -175,8 +175,8 @@ impl Member {
             Some(Target::Outside(path)) => {
                 let is_it =
                     |it: &Target| matches!(it, Target::Outside(it) if it.last() == path.last());
-                let named = scope.resolve(&path.last()?.as_str().into(), Namespace::Types);
-                (is_it(&named.target) || scope.imports().iter().any(|it| is_it(&it.1.target)))
+                let named = scope.type_at(path.last()?.as_str());
+                (is_it(&named) || scope.imports().iter().any(|it| is_it(&it.1.target)))
                     .then_some(true)
             }
             Some(_) => None,

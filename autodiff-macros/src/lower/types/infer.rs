@@ -2,7 +2,8 @@
 
 use super::{Shape, arguments};
 use crate::ir::{
-    Atom, Block, Decline, Expr, Float, Program, Role, Stmt, Symbols, Ty, Var, visit, visit_mut,
+    Atom, Block, Decline, Expr, Float, Program, Role, Stmt, Symbols, Ty, Var, decline, rewrite,
+    visit, visit_mut,
 };
 use crate::lower::{Lowered, Lowerer, ensure};
 use std::cell::RefCell;
@@ -116,7 +117,12 @@ impl Inference {
     pub fn apply(&self, Program { symbols, body }: &mut Program) -> Result<(), Decline> {
         let mut used = HashSet::new();
         visit(body, &mut |stmt| stmt.vars(|var| _ = used.insert(var)));
-        drop_unused_reads(body, &used);
+        // A foreign value is read as a scalar in case it is one. Unless that was used, it may not be.
+        rewrite(symbols, body, &mut |_, stmt, out| {
+            if !is_read(&stmt) || stmt.results().iter().any(|var| used.contains(var)) {
+                out.push(stmt);
+            }
+        });
         let mut is_complete = true;
         let mut settle = |ty: &mut Ty| match self.finally(*ty) {
             Some(known) => *ty = known,
@@ -135,23 +141,15 @@ impl Inference {
         });
         let reason =
             "the type of a number that unmarked code gives or takes is unknown; annotate it";
-        is_complete
-            .then_some(())
-            .ok_or_else(|| Decline::whole(reason))
+        if is_complete { Ok(()) } else { decline(reason) }
     }
 }
 
-/// A foreign value is read as a scalar in case it is one. Unless that was used, it may not be.
-fn drop_unused_reads(block: &mut Block, used: &HashSet<Var>) {
-    block.retain_mut(|stmt| {
-        stmt.blocks_mut()
-            .for_each(|inner| drop_unused_reads(inner, used));
-        let is_read = match stmt {
-            Stmt::Foreign(foreign) => foreign.role == Role::Read,
-            _ => matches!(stmt, Stmt::Let(_, Expr::Invariant(_))),
-        };
-        !is_read || stmt.results().iter().any(|var| used.contains(var))
-    });
+fn is_read(stmt: &Stmt) -> bool {
+    match stmt {
+        Stmt::Foreign(foreign) => foreign.role == Role::Read,
+        _ => matches!(stmt, Stmt::Let(_, Expr::Invariant(_))),
+    }
 }
 
 fn read_literal(symbols: &Symbols, stmt: &mut Stmt) {
@@ -228,7 +226,7 @@ impl Lowerer {
     pub fn inferred_lengths(&self) -> Result<Block, Decline> {
         let reason = "the length of an array could not be inferred; annotate its type";
         let define = |&(var, _): &(Var, _)| match self.length(var.into()) {
-            len if self.is_open(len) => Err(Decline::whole(reason)),
+            len if self.is_open(len) => decline(reason),
             len => Ok(Stmt::Let(var, Expr::copy(len))),
         };
         self.shapes.open_lengths.iter().map(define).collect()

@@ -7,8 +7,7 @@ mod memory;
 mod peephole;
 
 use crate::ir::{
-    Atom, Block, Comparison, Effects, Expr, Op, Order, Place, Program, Stmt, Storage, Symbols, Var,
-    fold,
+    Atom, Block, Comparison, Expr, Op, Order, Place, Program, Stmt, Storage, Symbols, Var, fold,
 };
 use memory::Memory;
 use std::collections::HashMap;
@@ -80,7 +79,7 @@ impl Simplify<'_> {
             Stmt::Let(var, expr) => self.define(var, expr, out),
             Stmt::Declare(mem) => {
                 self.memory.forget(mem);
-                if self.symbols[mem].storage == Storage::Cell {
+                if self.symbols[mem].is_cell() {
                     let zero = Atom::zero(self.symbols[mem].ty);
                     self.memory.stored(&Place::cell(mem), zero);
                 }
@@ -206,7 +205,7 @@ impl Simplify<'_> {
     }
 
     fn compound(&mut self, mut stmt: Stmt, out: &mut Block) {
-        let effects: Effects = stmt.effects(self.symbols);
+        let effects = stmt.effects(self.symbols);
         if stmt.is_loop() {
             self.memory.suffer(&effects);
         }

@@ -48,10 +48,10 @@ impl Simplify<'_> {
                 }
             }
             // With the sign outside, `s·a` and `s·(-a)` are one product.
-            (Op::Scale { .. }, Some((Op::Neg, &[derivative])), _) => operation(
-                Op::Neg,
-                &[self.compute(op.clone(), &[derivative, args[1]], out)],
-            ),
+            (Op::Scale { .. }, Some((Op::Neg, &[derivative])), _) => {
+                let product = self.compute(op.clone(), &[derivative, args[1]], out);
+                operation(Op::Neg, &[product])
+            }
             (Op::Sub, ..) if ty == Ty::USIZE => self.difference(args).map_or(expr, Expr::copy),
             (Op::Cast, Some((Op::Cast, &[inner])), _)
                 if ty.is_int()

@@ -3,7 +3,7 @@
 //! Precondition: both arms are short, cheap and cannot panic, and write only cells that hold no
 //! integer.
 
-use crate::ir::{Atom, Block, Builder, Expr, Stmt, Storage, Symbols, rewrite};
+use crate::ir::{Atom, Block, Builder, Expr, Stmt, Symbols, rewrite};
 
 const MOST_STATEMENTS: usize = 40;
 
@@ -31,23 +31,21 @@ fn are_harmless(symbols: &Symbols, block: &[Stmt]) -> bool {
             !expr.may_panic(symbols) && !matches!(expr, Expr::Op(op, _) if op.is_costly())
         }
         Stmt::Store(place, _) | Stmt::Add(place, ..) => {
-            symbols[place.mem].storage == Storage::Cell && !symbols[place.mem].ty.is_int()
+            symbols[place.mem].is_cell() && !symbols[place.mem].ty.is_int()
         }
         _ => matches!(stmt, Stmt::Declare(_)),
     })
 }
 
 fn predicate(out: &mut Builder, condition: Atom, taken: bool, mut stmt: Stmt) {
-    let idle = match &stmt {
-        Stmt::Store(place, _) => Some(out.load(place.clone())),
-        Stmt::Add(_, value, _) => Some(Atom::empty_sum(out.symbols.ty(*value))),
-        _ => None,
+    let (idle, value) = match &mut stmt {
+        Stmt::Store(place, value) => (out.load(place.clone()), value),
+        Stmt::Add(_, value, _) => (Atom::empty_sum(out.symbols.ty(*value)), value),
+        _ => return out.push(stmt),
     };
-    if let (Stmt::Store(_, value) | Stmt::Add(_, value, _), Some(idle)) = (&mut stmt, idle) {
-        *value = match taken {
-            true => out.select(condition, *value, idle),
-            false => out.select(condition, idle, *value),
-        };
-    }
+    *value = match taken {
+        true => out.select(condition, *value, idle),
+        false => out.select(condition, idle, *value),
+    };
     out.push(stmt);
 }

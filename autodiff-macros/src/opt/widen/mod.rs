@@ -67,9 +67,7 @@ fn widen(symbols: &mut Symbols, original: &For, out: &mut Block) -> Option<()> {
     let mut wide = For::new(out.symbols, groups);
     let mut inside = out.symbols.append(&mut wide.body);
     let first = inside.mul(wide.index.into(), Atom::usize(WIDTH));
-    let indices = (0..WIDTH)
-        .map(|lane| inside.add(first, Atom::usize(lane)))
-        .collect();
+    let indices = Vec::from_iter((0..WIDTH).map(|lane| inside.add(first, Atom::usize(lane))));
     let mut pass = Widen {
         varying: &varying,
         values: HashMap::from([(original.index, Value::Split(indices))]),
@@ -164,17 +162,14 @@ impl Widen<'_> {
         use varying::Treatment::*;
         match (self.varying.treatment(out.symbols, &stmt), &mut stmt) {
             (Whole, Stmt::Let(var, expr)) => {
-                let expr = match &*expr {
-                    Expr::Op(op, args) => Expr::Op(
-                        op.clone(),
-                        args.iter().map(|&it| self.operand(it)).collect(),
-                    ),
-                    Expr::Load(place) => Expr::Load(self.first_place(out, place)),
-                    other => other.clone(),
-                };
+                match expr {
+                    Expr::Op(_, args) => args.iter_mut().for_each(|it| *it = self.operand(*it)),
+                    Expr::Load(place) => *place = self.first_place(out, place),
+                    _ => {}
+                }
                 let wide = out.symbols.var(out.symbols.ty(*var).widened(WIDTH));
-                out.push(Stmt::Let(wide, expr));
                 self.values.insert(*var, Value::Wide(wide.into()));
+                out.push(Stmt::Let(wide, expr.clone()));
             }
             (Whole, Stmt::Store(place, value) | Stmt::Add(place, value, _)) => {
                 (*place, *value) = (self.first_place(out, place), self.wide(out, *value));

@@ -3,7 +3,9 @@
 //! Precondition: for widening, no branch, inner count or index into the loop's own memories
 //! differs, and none of those memories holds an integer that does.
 
-use crate::ir::{Atom, Definitions, Effects, Expr, Mem, Order, Place, Stmt, Symbols, Var, visit};
+use crate::ir::{
+    Atom, Definitions, Effects, Expr, Mem, Order, Place, Stmt, Symbols, Var, statements, visit,
+};
 use std::collections::{BTreeSet, HashSet};
 
 pub struct Varying {
@@ -41,18 +43,14 @@ impl Varying {
         while std::mem::replace(&mut known, varying.vars.len() + varying.mems.len()) != known {
             visit(body, &mut |stmt| varying.spread(stmt));
         }
-        let mut is_uniform = !varying.mems.iter().any(|&mem| symbols[mem].ty.is_int());
-        visit(body, &mut |stmt| {
-            stmt.places(|place| {
-                is_uniform &= !(varying.private.contains(&place.mem) && varying.moves(place))
-            });
-            is_uniform &= match stmt {
-                Stmt::If(..) | Stmt::For(_) | Stmt::Reserve(..) => !varying.has_operand(stmt),
-                Stmt::Repeat(_, again) => !varying.mems.contains(again),
-                _ => true,
-            };
-        });
-        is_uniform.then_some(varying)
+        let is_scattered = |it: &Place| varying.private.contains(&it.mem) && varying.moves(it);
+        let is_uniform = |stmt: &Stmt| match stmt {
+            Stmt::If(..) | Stmt::For(_) | Stmt::Reserve(..) => !varying.has_operand(stmt),
+            Stmt::Repeat(_, again) => !varying.mems.contains(again),
+            _ => !stmt.place().is_some_and(is_scattered),
+        };
+        let has_integers = varying.mems.iter().any(|&mem| symbols[mem].ty.is_int());
+        (!has_integers && statements(body).all(is_uniform)).then_some(varying)
     }
 
     fn spread(&mut self, stmt: &Stmt) {
@@ -75,12 +73,10 @@ impl Varying {
     }
 
     fn has_operand(&self, stmt: &Stmt) -> bool {
-        let mut varies = false;
-        stmt.atoms(|&atom| varies |= self.has(atom));
-        varies
+        stmt.uses(|var| self.vars.contains(&var))
     }
 
-    pub fn moves(&self, place: &Place) -> bool {
+    fn moves(&self, place: &Place) -> bool {
         place.indices.iter().any(|&index| self.has(index))
     }
 

@@ -170,11 +170,10 @@ impl Lowerer {
 
     /// `distance + 1`. A range over all of `usize` loses its last item, which no loop reaches.
     fn inclusive_count(&mut self, distance: Atom) -> Atom {
-        match Primitive::named("saturating_add") {
-            Some(add) if distance.as_usize().is_none_or(|it| it == usize::MAX) => {
-                self.out().op(Op::Method(add), &[distance, ONE])
-            }
-            _ => self.out().next(distance),
+        let (ty, mut out) = (self.symbols.ty(distance), self.out());
+        match distance.as_usize() {
+            None | Some(usize::MAX) => out.method(ty, "saturating_add", &[distance, ONE]),
+            Some(_) => out.next(distance),
         }
     }
 

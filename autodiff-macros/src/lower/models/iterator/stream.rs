@@ -95,9 +95,10 @@ impl Lowerer {
                 let items = this.iterator_over(item)?;
                 this.drive_expecting(&items, hint, consumer)
             }),
-            (Node::Chain(first, second), _) => [first, second]
-                .into_iter()
-                .try_for_each(|it| self.drive_expecting(it, hint, consumer)),
+            (Node::Chain(first, second), _) => {
+                self.drive_expecting(first, hint, consumer)?;
+                self.drive_expecting(second, hint, consumer)
+            }
             (&Node::Take(ref inner, most), _) => {
                 // The inner iterator is not asked for an item beyond the last.
                 let leave_when_full = |this: &mut Self| {
