@@ -152,10 +152,8 @@ pub fn autodiff_custom_tape(arguments: Tokens, item: Tokens) -> Tokens {
 /// ```
 #[proc_macro]
 pub fn block(items: Tokens) -> Tokens {
-    let (expansion, mention) = (
-        driver::items(items.into()),
-        driver::expand::mention_prelude(),
-    );
+    let expansion = driver::items(items.into());
+    let mention = driver::expand::mention_prelude();
     quote!(#expansion #mention).into()
 }
 
@@ -265,8 +263,9 @@ pub fn check_derivative(input: Tokens) -> Tokens {
 }
 
 fn expression(expand: impl FnOnce() -> syn::Result<TokenStream>) -> Tokens {
-    driver::macro_call(expand)
-        .unwrap_or_else(syn::Error::into_compile_error)
+    let expansion = driver::macro_call(expand);
+    expansion
+        .unwrap_or_else(|it| it.into_compile_error())
         .into()
 }
 

@@ -73,9 +73,8 @@ pub fn callees(scope: ScopeId, expr: &Expr) -> Vec<DefId> {
 /// The members that `Type::name` may mean.
 fn associated_functions(scope: ScopeId, path: &syn::Path) -> Vec<DefId> {
     let owner = scope.type_at(&syntax::parent(path));
-    let is_built_in =
-        |it: &str| names::is_prelude(it) || builtins::is_float(it) || builtins::is_primitive(it);
-    let is_standard = matches!(&owner, Target::Outside(it) if it.len() > 1 || is_built_in(&it[0]));
+    let is_number = |it: &str| builtins::is_float(it) || builtins::is_primitive(it);
+    let is_standard = matches!(&owner, Target::Outside(it) if it.len() > 1 || names::is_prelude(&it[0]) || is_number(&it[0]));
     let data_of = |it: &Target| it.def().filter(|it| it.data().is_data());
     let mut found = methods(&path.segments[path.segments.len() - 1].ident);
     found.retain(|def| {

@@ -9,7 +9,7 @@ use super::text;
 use crate::builtins::Property;
 use crate::front::model::types;
 use crate::names::{self, DefId, ScopeId};
-use crate::syntax::{is_unique_borrow, word_set};
+use crate::syntax::{WordSet, is_unique_borrow, word_set};
 use crate::{builtins, syntax};
 use quote::ToTokens;
 use std::collections::{BTreeSet, HashMap, HashSet};
@@ -29,7 +29,7 @@ impl Leaks {
         let may_leak = |word: &str| Form::Text.comes_back_by(word) || Form::Text.comes_from(word);
         let mentioned = syntax::words(quote::quote!(#(#statements)*));
         let has_bits = mentioned.iter().any(|it| Form::Bits.comes_from(it))
-            || BITS.into_iter().any(names::source_mentions);
+            || BITS.words().any(names::source_mentions);
         let mut flow = Flow::new(scope, has_bits);
         if flow.has_bits || mentioned.iter().any(|it| may_leak(it)) {
             // Each round carries a source one assignment further back in a loop.
@@ -59,32 +59,27 @@ enum Form {
     Text,
 }
 
-const BITS: [&str; 5] = [
-    "integer_decode",
-    "to_be_bytes",
-    "to_bits",
-    "to_le_bytes",
-    "to_ne_bytes",
-];
+static BITS: WordSet = WordSet::new("integer_decode to_be_bytes to_bits to_le_bytes to_ne_bytes");
+
+static RESTORERS: WordSet =
+    WordSet::new("from_bits from_le_bytes from_be_bytes from_ne_bytes transmute hash");
 
 impl Form {
     const ALL: [Form; 2] = [Form::Bits, Form::Text];
 
     fn comes_from(self, word: &str) -> bool {
         match self {
-            Form::Bits => BITS.contains(&word),
+            Form::Bits => BITS.contains(word),
             Form::Text => text::writes(word),
         }
     }
 
     fn comes_back_by(self, word: &str) -> bool {
-        let restoring =
-            word_set!("from_bits from_le_bytes from_be_bytes from_ne_bytes transmute hash");
-        matches!(word, "entry" | "contains_key" | "insert")
-            || match self {
-                Form::Bits => restoring.contains(word),
-                Form::Text => text::parses(word),
-            }
+        let restores = match self {
+            Form::Bits => RESTORERS.contains(word),
+            Form::Text => text::parses(word),
+        };
+        restores || matches!(word, "entry" | "contains_key" | "insert")
     }
 
     /// Whether the function's result, or what it writes to an argument, may be this form of a float.
@@ -93,20 +88,16 @@ impl Form {
     }
 
     fn is_made_in(self, def: DefId) -> bool {
-        let may_hold_bits = |ty: &dyn ToTokens| {
-            syntax::mentions(ty, |it| {
-                !builtins::is_float(it) && !word_set!("bool mut Ordering Option Vec").contains(it)
-            })
-        };
+        let inert = word_set!("bool f32 f64 mut Ordering Option Vec");
+        let may_hold_bits = |ty: &dyn ToTokens| syntax::mentions(ty, |it| !inert.contains(it));
         let may_hand_on = |calls::Code { signature, .. }: &calls::Code| {
-            let mentions = |word: &str| syntax::mentions(&signature.output, |it| it == word);
             let params = signature.inputs.iter().map(types::of_param);
-            let mut outputs = params.filter(types::is_mutable_reference);
+            let outputs = Vec::from_iter(params.filter(types::is_mutable_reference));
+            let result = &signature.output;
+            let mentions = |word: &str| syntax::mentions(result, |it| it == word);
             match self {
                 Form::Text => mentions("String") && !mentions("Result"),
-                Form::Bits => {
-                    may_hold_bits(&signature.output) || outputs.any(|it| may_hold_bits(&it))
-                }
+                Form::Bits => may_hold_bits(result) || outputs.iter().any(|it| may_hold_bits(it)),
             }
         };
         reaches(def, &may_hand_on, &|word| self.comes_from(word))
@@ -141,9 +132,8 @@ impl Flow {
         let operators = "add sub mul div rem bitand bitor bitxor neg not".split(' ');
         let mut operators = operators.flat_map(names::definitions_named);
         let takes_bits = |it: DefId| {
-            let names_bits =
-                |code: calls::Code| syntax::mentions(code.body, |it| BITS.contains(&it));
-            Form::Bits.is_given_by(it) && calls::code(it).is_some_and(names_bits)
+            let body = calls::code(it).and_then(|it| it.body);
+            syntax::mentions(body, |it| BITS.contains(it)) && Form::Bits.is_given_by(it)
         };
         Flow {
             scope,
@@ -223,12 +213,10 @@ impl Flow {
 
     fn of_parts(&mut self, expr: &Expr) -> Traces {
         match expr {
-            Expr::Path(path) => {
-                match self.variables.get(&path.path.to_token_stream().to_string()) {
-                    Some(traces) => traces.clone(),
-                    None => self.sources(expr, &syntax::last_name(&path.path)),
-                }
-            }
+            Expr::Path(path) => match self.variables.get(&syntax::text(path)) {
+                Some(traces) => traces.clone(),
+                None => self.sources(expr, &syntax::last_name(&path.path)),
+            },
             Expr::Call(call) => self.call(expr, None, Vec::from_iter(&call.args)),
             Expr::MethodCall(it) => self.call(expr, Some(&it.receiver), Vec::from_iter(&it.args)),
             Expr::Macro(call) => self.macro_call(&call.mac),
@@ -240,9 +228,8 @@ impl Flow {
             }
             Expr::Cast(cast) => {
                 let value = self.expr(&cast.expr);
-                self.leak(&value, |form| {
-                    form == Form::Bits && syntax::mentions(&cast.ty, builtins::is_float)
-                });
+                let is_float = syntax::mentions(&cast.ty, builtins::is_float);
+                self.leak(&value, |form| form == Form::Bits && is_float);
                 value
             }
             Expr::Tuple(tuple) => {
@@ -254,11 +241,10 @@ impl Flow {
                 }
                 all
             }
-            Expr::Field(syn::ExprField {
-                base,
-                member: syn::Member::Unnamed(at),
-                ..
-            }) => part(&self.expr(base), at.index as usize),
+            Expr::Field(it) => match &it.member {
+                syn::Member::Unnamed(at) => part(&self.expr(&it.base), at.index as usize),
+                _ => self.expr(&it.base),
+            },
             Expr::Index(index) => {
                 self.expr(&index.index);
                 self.expr(&index.expr)
@@ -321,7 +307,7 @@ impl Flow {
             }
             given.extend(self.expr(argument));
         }
-        let (all, is_method_of_list) = (&own | &given, name == "insert" && arguments.len() != 2);
+        let all = &own | &given;
         if !all.is_empty() {
             let known = callees(self.scope, expr);
             let is_lookup = Property::LooksUp.holds_for(&name);
@@ -329,10 +315,8 @@ impl Flow {
                 && receiver.is_none()
                 && !syntax::is_capitalised(&name)
                 && !word_set!("from new min max try_from").contains(&name);
-            if is_lookup
-                && !is_method_of_list
-                && let Some(key) = arguments.first()
-            {
+            let has_key = is_lookup && (name != "insert" || arguments.len() == 2);
+            if has_key && let Some(key) = arguments.first() {
                 let key = self.expr(key);
                 self.leak(&key, |_| true);
             }

@@ -82,10 +82,8 @@ pub fn owns_a_cell(scope: ScopeId, ty: &Type) -> bool {
             match self.scope.type_at(&ty.path) {
                 Target::Outside(path) => match path[path.len() - 1].as_str() {
                     "Arc" | "PhantomData" | "Rc" | "Weak" => return,
-                    name => {
-                        self.has_cell |= word_set!("Cell Mutex RefCell RwLock").contains(name)
-                            || name.starts_with("Atomic")
-                    }
+                    "Cell" | "Mutex" | "RefCell" | "RwLock" => self.has_cell = true,
+                    name => self.has_cell |= name.starts_with("Atomic"),
                 },
                 Target::Def(def) if !self.seen.contains(&def) && def.is_followed() => {
                     self.seen.push(def);

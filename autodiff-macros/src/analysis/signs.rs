@@ -81,11 +81,10 @@ impl VisitMut for Signs {
         if name != "abs" {
             return operands.iter().for_each(|it| self.note(it, None));
         }
-        let [z] = operands[..] else {
-            return;
-        };
-        let signed = self.signed.get(&self.key(z)).cloned().flatten();
-        let Some(signed) = signed.filter(|_| self.is_rewriting) else {
+        let signed = operands
+            .first()
+            .and_then(|z| self.signed.get(&self.key(z))?.clone());
+        let Some(signed) = signed.filter(|_| self.is_rewriting && operands.len() == 1) else {
             return;
         };
         match expr {

@@ -10,12 +10,10 @@ use syn::Stmt;
 
 const PARSERS: [&str; 2] = ["parse", "from_str"];
 
-/// What some code does itself, apart from what it calls.
-#[derive(Clone, Default)]
-struct TextUse {
-    writes: bool,
-    parses: bool,
-    callees: Vec<DefId>,
+/// Whether some code itself writes text and whether it parses any, and what it calls.
+fn text_use(scope: ScopeId, statements: &[Stmt]) -> (bool, bool, Vec<DefId>) {
+    let (writes, callees) = calls::survey(scope, statements, &writes);
+    (writes, calls::survey(scope, statements, &parses).0, callees)
 }
 
 pub fn writes_and_parses(scope: ScopeId, statements: &[Stmt]) -> bool {
@@ -23,17 +21,18 @@ pub fn writes_and_parses(scope: ScopeId, statements: &[Stmt]) -> bool {
     if !is_own && !PARSERS.into_iter().any(names::source_mentions) {
         return false;
     }
-    let (mut all, mut next) = (TextUse::of(scope, statements), 0);
-    while let Some(def) = all.callees.get(next) {
-        let own = def.remembered(|def| match calls::code(def).and_then(|it| it.body) {
-            Some(body) => TextUse::of(def.data().scope, &body.stmts),
-            None => TextUse::default(),
+    let (mut writes, mut parses, mut callees) = text_use(scope, statements);
+    let mut next = 0;
+    while let Some(def) = callees.get(next) {
+        let (own_writes, own_parses, called) = def.remembered(|def| {
+            let body = calls::code(def).and_then(|it| it.body);
+            text_use(def.data().scope, body.as_ref().map_or(&[], |it| &it.stmts))
         });
-        (all.writes, all.parses) = (all.writes || own.writes, all.parses || own.parses);
-        syntax::extend_with_new(&mut all.callees, own.callees);
+        (writes, parses) = (writes || own_writes, parses || own_parses);
+        syntax::extend_with_new(&mut callees, called);
         next += 1;
     }
-    all.writes && all.parses
+    writes && parses
 }
 
 pub(super) fn writes(word: &str) -> bool {
@@ -42,16 +41,4 @@ pub(super) fn writes(word: &str) -> bool {
 
 pub(super) fn parses(word: &str) -> bool {
     PARSERS.contains(&word)
-}
-
-impl TextUse {
-    fn of(scope: ScopeId, statements: &[Stmt]) -> TextUse {
-        let (writes, callees) = calls::survey(scope, statements, &writes);
-        let (parses, _) = calls::survey(scope, statements, &parses);
-        TextUse {
-            writes,
-            parses,
-            callees,
-        }
-    }
 }

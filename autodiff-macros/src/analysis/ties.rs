@@ -1,10 +1,10 @@
 //! Finds the differences that decide the tie of a `max` or `min`. The runtime's `scalar/ties.rs` has the rule.
 
 use crate::syntax;
-use quote::ToTokens;
+
 use std::collections::{HashMap, HashSet};
 use syn::visit::{self, Visit};
-use syn::{BinOp, Expr, Local, Pat};
+use syn::{BinOp, Expr, ExprLit, Lit, Local, Pat};
 
 /// The text of `p` and `q`, for a `p - q`.
 type Operands = [String; 2];
@@ -95,10 +95,10 @@ pub(super) fn bare(expr: &Expr) -> &Expr {
 /// `0.0_f64.max(z)` and `0.0 - z` have the same operands.
 pub(super) fn text(expr: &Expr) -> String {
     match bare(expr) {
-        Expr::Lit(syn::ExprLit {
-            lit: syn::Lit::Float(it),
+        Expr::Lit(ExprLit {
+            lit: Lit::Float(it),
             ..
         }) => it.base10_digits().to_owned(),
-        expr => expr.to_token_stream().to_string(),
+        expr => syntax::text(expr),
     }
 }

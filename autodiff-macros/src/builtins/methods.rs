@@ -7,8 +7,8 @@ use crate::syntax::{WordSet, word_set};
 pub enum Method {
     /// A float method whose result varies with its receiver.
     Smooth,
-    /// One with float arguments, which need a lifted receiver.
-    SmoothOfSeveral,
+    /// A smooth one with float arguments, which need a lifted receiver.
+    Combines,
     /// The result holds no floats.
     Counts,
     /// The result holds the receiver's own numbers.
@@ -28,15 +28,7 @@ pub enum Method {
 pub fn method(name: &str) -> Option<Method> {
     use Method::*;
     let kinds = [
-        Smooth,
-        SmoothOfSeveral,
-        Counts,
-        Views,
-        Infers,
-        Adapts,
-        Other,
-        Draws,
-        Unlocks,
+        Smooth, Combines, Counts, Views, Infers, Adapts, Other, Draws, Unlocks,
     ];
     kinds.into_iter().find(|it| it.names().contains(name))
 }
@@ -48,7 +40,7 @@ impl Method {
                 "abs sqrt exp ln sin cos powi tanh recip acos acosh asin asinh atan atanh cbrt \
                  cosh exp2 exp_m1 fract ln_1p log10 log2 sinh tan to_degrees to_radians sin_cos"
             ),
-            Method::SmoothOfSeveral => word_set!(
+            Method::Combines => word_set!(
                 "max min powf atan2 hypot mul_add clamp copysign midpoint rem_euclid div_euclid"
             ),
             Method::Counts => word_set!(

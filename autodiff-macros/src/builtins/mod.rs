@@ -16,18 +16,17 @@ pub fn describes_a_type(name: &str) -> bool {
 
 /// Whether the standard macro of this name does no more than compute its result, or panic.
 pub fn is_silent_macro(name: &str) -> bool {
-    word_set!(
+    let names = word_set!(
         "assert assert_eq assert_ne cfg format matches panic todo unimplemented unreachable vec"
-    )
-    .contains(name.trim_start_matches("debug_"))
+    );
+    names.contains(name.trim_start_matches("debug_"))
 }
 
 /// Whether the macro of this name, of the standard library or a logger, neither jumps nor assigns.
 pub fn is_plain_macro(name: &str) -> bool {
-    is_silent_macro(name)
-        || word_set!(
-            "concat debug env eprint eprintln error file include_str info line print println \
-         stringify trace warn"
-        )
-        .contains(name)
+    let others = word_set!(
+        "concat debug env eprint eprintln error file include_str info line print println stringify \
+         trace warn"
+    );
+    is_silent_macro(name) || others.contains(name)
 }

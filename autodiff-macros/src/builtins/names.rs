@@ -1,6 +1,6 @@
 //! What is known by name about the standard library and the numeric crates.
 
-use crate::syntax::word_set;
+use crate::syntax::{WordSet, word_set};
 
 pub fn is_float(name: &str) -> bool {
     matches!(name, "f32" | "f64")
@@ -12,43 +12,32 @@ pub fn is_primitive(name: &str) -> bool {
 }
 
 /// Types and modules of the crates that are generic over their numbers, for when their import is out of sight.
-pub fn is_generic_name(name: &str) -> bool {
-    word_set!(
-        "Result VecDeque HashMap BTreeMap HashSet BTreeSet BinaryHeap LinkedList Rc Arc Weak Cell \
-         RefCell OnceCell OnceLock Mutex RwLock Cow Range RangeInclusive Ordering Reverse \
-         PhantomData Formatter ControlFlow Entry Wrapping FpCategory DMatrix DVector SMatrix \
-         SVector Matrix2 Matrix3 Matrix4 Vector2 Vector3 Vector4 Array1 Array2 Array3 mem iter \
-         array slice cmp fmt consts drop"
-    )
-    .contains(name)
-}
+pub static GENERIC_NAMES: WordSet = WordSet::new(
+    "Result VecDeque HashMap BTreeMap HashSet BTreeSet BinaryHeap LinkedList Rc Arc Weak Cell \
+     RefCell OnceCell OnceLock Mutex RwLock Cow Range RangeInclusive Ordering Reverse \
+     PhantomData Formatter ControlFlow Entry Wrapping FpCategory DMatrix DVector SMatrix \
+     SVector Matrix2 Matrix3 Matrix4 Vector2 Vector3 Vector4 Array1 Array2 Array3 mem iter \
+     array slice cmp fmt consts drop",
+);
 
 /// Aliases in those crates that have no arguments to lift.
-pub fn is_closed_alias(name: &str) -> bool {
-    word_set!("Complex32 Complex64 c32 c64").contains(name)
-}
+pub static CLOSED_ALIASES: WordSet = WordSet::new("Complex32 Complex64 c32 c64");
 
 /// Traits that are not marked, for when their import is out of sight.
-pub fn is_foreign_trait(name: &str) -> bool {
-    word_set!(
-        "Add Sub Mul Div Rem Neg Not AddAssign SubAssign MulAssign DivAssign RemAssign BitAnd \
-         BitOr BitXor Shl Shr Index IndexMut Deref DerefMut Drop Eq Ord Hash Debug Display \
-         LowerExp Error Write Read FromStr ToString ToOwned AsRef AsMut Borrow BorrowMut TryFrom \
-         TryInto Sum Product Extend FromIterator ExactSizeIterator DoubleEndedIterator \
-         FusedIterator RangeBounds Any Unpin Future Rng RngCore Distribution Float Num Zero One \
-         RealField ComplexField Serialize"
-    )
-    .contains(name)
-}
+pub static FOREIGN_TRAITS: WordSet = WordSet::new(
+    "Add Sub Mul Div Rem Neg Not AddAssign SubAssign MulAssign DivAssign RemAssign BitAnd \
+     BitOr BitXor Shl Shr Index IndexMut Deref DerefMut Drop Eq Ord Hash Debug Display \
+     LowerExp Error Write Read FromStr ToString ToOwned AsRef AsMut Borrow BorrowMut TryFrom \
+     TryInto Sum Product Extend FromIterator ExactSizeIterator DoubleEndedIterator \
+     FusedIterator RangeBounds Any Unpin Future Rng RngCore Distribution Float Num Zero One \
+     RealField ComplexField Serialize",
+);
 
 /// The containers that the runtime can carry into a derivative.
-pub fn is_container(name: &str) -> bool {
-    word_set!(
-        "Vec Option Result Box Rc Arc VecDeque BTreeMap HashMap Cell RefCell OnceCell OnceLock \
-         Range RangeInclusive"
-    )
-    .contains(name)
-}
+pub static CONTAINERS: WordSet = WordSet::new(
+    "Vec Option Result Box Rc Arc VecDeque BTreeMap HashMap Cell RefCell OnceCell OnceLock \
+     Range RangeInclusive",
+);
 
 /// The other generic types that the runtime can carry: atomics, and matrices under their features.
 pub fn is_own_form(name: &str) -> bool {
@@ -56,28 +45,24 @@ pub fn is_own_form(name: &str) -> bool {
         "Matri Vector Array Mat Col Row Complex Point Quaternion Rotation Translation Isometry2 \
          Isometry3"
     );
-    let is_matrix = parts.has_part_of(name);
-    is_cell(name) || name == "Unit" || (is_matrix && !matches!(name, "ArrayVec" | "ArrayString"))
+    let is_matrix = parts.words().any(|part| name.contains(part));
+    CELLS.contains(name)
+        || name == "Unit"
+        || (is_matrix && !matches!(name, "ArrayVec" | "ArrayString"))
 }
 
 /// Types that change behind a shared reference.
-pub fn is_cell(name: &str) -> bool {
-    word_set!(
-        "Cell RefCell OnceCell OnceLock AtomicBool AtomicI32 AtomicU32 AtomicI64 AtomicU64 \
-         AtomicUsize"
-    )
-    .contains(name)
-}
+pub static CELLS: WordSet = WordSet::new(
+    "Cell RefCell OnceCell OnceLock AtomicBool AtomicI32 AtomicU32 AtomicI64 AtomicU64 \
+     AtomicUsize",
+);
 
 /// Types that cannot be read out of a `Cell`.
-pub fn is_never_copy(name: &str) -> bool {
-    word_set!("Vec VecDeque Box Rc Arc String BTreeMap HashMap").contains(name)
-}
+pub static NEVER_COPY: WordSet = WordSet::new("Vec VecDeque Box Rc Arc String BTreeMap HashMap");
 
 /// Functions of the standard library that take a plain float or ask about its type.
-pub fn wants_plain_floats(name: &str) -> bool {
-    word_set!("from_secs_f32 from_secs_f64 size_of align_of type_name").contains(name)
-}
+pub static WANT_PLAIN_FLOATS: WordSet =
+    WordSet::new("from_secs_f32 from_secs_f64 size_of align_of type_name");
 
 /// The float method that a function of `libm` matches, and how many floats it takes.
 pub fn libm_method(function: &str) -> Option<(String, usize)> {
@@ -103,10 +88,7 @@ pub fn libm_method(function: &str) -> Option<(String, usize)> {
 }
 
 /// A function with one of these names must be imported as `self::name`, or it is ambiguous.
-pub fn is_built_in(name: &str) -> bool {
-    word_set!(
-        "cfg path link cold inline expect ignore used feature doc repr warn deny allow forbid \
-         deprecated drop"
-    )
-    .contains(name)
-}
+pub static BUILT_IN_NAMES: WordSet = WordSet::new(
+    "cfg path link cold inline expect ignore used feature doc repr warn deny allow forbid \
+     deprecated drop",
+);

@@ -3,6 +3,7 @@
 //!
 //! `AUTODIFF_FUZZ_RUNS=100000 cargo test -p autodiff-macros fuzz` runs a longer campaign, on every test.
 
+use super::program::Random;
 use crate::syntax::regrouped;
 use proc_macro2::{TokenStream, TokenTree};
 use quote::ToTokens;
@@ -11,22 +12,6 @@ use std::path::Path;
 
 const VOCABULARY: &str = r#"Forward Reverse Const Active Duplicated DuplicatedNoNeed Dualv DualOnly wrt
     name width of engine passive primal autodiff self Self mut f32 f64 usize r#type _ 0 2 1.5 & , ; = "autodiff" () [] {}"#;
-
-/// SplitMix64.
-struct Random(u64);
-
-impl Random {
-    fn below(&mut self, bound: usize) -> usize {
-        self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
-        let z = (self.0 ^ (self.0 >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-        let z = (z ^ (z >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
-        ((z ^ (z >> 31)) % bound as u64) as usize
-    }
-
-    fn pick<T: Clone>(&mut self, from: &[T]) -> T {
-        from[self.below(from.len())].clone()
-    }
-}
 
 /// Every top-level item under `directory` that invokes one of the macros.
 fn gather(directory: &Path, corpus: &mut Vec<TokenStream>) {
@@ -77,10 +62,10 @@ fn damage(
             let alike = Vec::from_iter(spares.iter().filter(|it| discriminant(*it) == kind));
             match random.below(8) {
                 0 => drop(tokens.remove(index)),
-                1 => tokens.insert(index, random.pick(spares)),
+                1 => tokens.insert(index, random.pick(spares).unwrap().clone()),
                 2 => drop(tokens.drain(start..end)),
                 3 => drop(tokens.splice(start..start, tokens[start..end].to_vec())),
-                _ => tokens[index] = random.pick(&alike).clone(),
+                _ => tokens[index] = (*random.pick(&alike).unwrap()).clone(),
             }
             break;
         }
@@ -113,8 +98,8 @@ fn damaged_programs_never_panic_and_expand_to_rust() {
     let runs = campaign.map_or(1500, |runs| runs.parse().unwrap());
     let (mut accepted, mut failures) = (0, Vec::new());
     for seed in 0..runs {
-        let mut random = Random(seed);
-        let mut input = random.pick(&corpus);
+        let mut random = Random::new(seed);
+        let mut input = random.pick(&corpus).unwrap().clone();
         for _ in 0..=random.below(2) {
             let mut spares = Vec::new();
             flatten(input.clone(), &mut spares);

@@ -6,6 +6,10 @@ mod compile;
 pub mod expand;
 #[cfg(test)]
 mod fuzz;
+#[cfg(test)]
+#[allow(dead_code)]
+#[path = "../../../ui-tests/src/generator/program/mod.rs"]
+mod program;
 pub mod rules;
 #[cfg(test)]
 mod snapshots;

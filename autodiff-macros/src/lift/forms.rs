@@ -60,7 +60,7 @@ impl Context {
     /// The form of a passive field. What is written to a cell must find its way back.
     pub fn passive_form(&self, ty: &Type) -> TokenStream {
         if let Type::Path(TypePath { path, .. }) = peel(ty)
-            && builtins::is_cell(&syntax::last_name(path))
+            && builtins::CELLS.contains(&syntax::last_name(path))
         {
             let cell = bare_path(path);
             let contents = syntax::type_arguments(path).map(|ty| self.opaque_form(ty));
@@ -157,13 +157,13 @@ impl Context {
     fn container_form(&self, ty: &Type, path: &Path) -> Option<TokenStream> {
         let name = syntax::last_name(path);
         let shares = matches!(name.as_str(), "Rc" | "Arc");
-        let has_cell = syntax::mentions(ty, builtins::is_cell) && !shares;
+        let has_cell = syntax::mentions(ty, |it| builtins::CELLS.contains(it)) && !shares;
         if self.is_unchanged(ty) && !has_cell {
             return Some(self.opaque_form(ty));
         }
         let mut arguments = syntax::type_arguments(path);
         let is_out_of_reach = match name.as_str() {
-            "Cell" => syntax::mentions(arguments.next(), builtins::is_never_copy),
+            "Cell" => syntax::mentions(arguments.next(), |it| builtins::NEVER_COPY.contains(it)),
             "HashMap" => self.mentions_type_param(arguments.nth(2)),
             _ => false,
         };
@@ -172,7 +172,7 @@ impl Context {
         }
         let mut form = path.clone();
         match &mut form.segments.last_mut()?.arguments {
-            PathArguments::AngleBracketed(list) if builtins::is_container(&name) => {
+            PathArguments::AngleBracketed(list) if builtins::CONTAINERS.contains(&name) => {
                 // The third argument of a map is its hasher, and a `Result` with one has a hidden error.
                 let arguments = list.args.iter_mut().take(2);
                 for argument in arguments {
@@ -221,7 +221,9 @@ impl Context {
     fn only_part(&self, ty: &Type) -> Option<Named> {
         let mut names = syntax::type_names(ty);
         names.retain(|name| {
-            !builtins::is_primitive(name) && !builtins::is_container(name) && name != "String"
+            !builtins::is_primitive(name)
+                && !builtins::CONTAINERS.contains(name)
+                && name != "String"
         });
         let [only] = &names[..] else { return None };
         let is_concrete = !self.mentions_type_param(ty) && !has_word(ty, "dyn");

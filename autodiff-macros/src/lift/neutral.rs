@@ -44,7 +44,7 @@ fn names_only_standard_items(declared: &ItemTrait) -> bool {
             self.1 &= self.0.contains(first)
                 || builtins::is_primitive(first)
                 || crate::names::is_prelude(first)
-                || builtins::is_foreign_trait(first)
+                || builtins::FOREIGN_TRAITS.contains(first)
                 || word_set!("Self self std core ops fmt").contains(first);
             visit::visit_path(self, path);
         }

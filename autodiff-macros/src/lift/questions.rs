@@ -48,9 +48,9 @@ impl Context {
             _ if path.segments.is_empty() => false,
             Target::Def(_) => true,
             Target::Module(_) => false,
-            Target::Outside(full) => full
-                .last()
-                .is_some_and(|it| syntax::is_capitalised(it) || builtins::is_closed_alias(it)),
+            Target::Outside(full) => full.last().is_some_and(|it| {
+                syntax::is_capitalised(it) || builtins::CLOSED_ALIASES.contains(it)
+            }),
             _ => syntax::is_capitalised(&syntax::last_name(path)),
         }
     }

@@ -296,7 +296,8 @@ impl Context {
             Named::Twin(..) => true,
             Named::Unknown(Some(found)) if is_marked(&found.definition) => true,
             Named::Unknown(_) => {
-                !builtins::is_foreign_trait(&syntax::last_name(path)) && foreign_home().is_none()
+                !builtins::FOREIGN_TRAITS.contains(&syntax::last_name(path))
+                    && foreign_home().is_none()
             }
             _ => false,
         }

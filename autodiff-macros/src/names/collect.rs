@@ -51,7 +51,16 @@ pub struct Entry<'a> {
     pub is_marked: Option<bool>,
 }
 
-impl Entry<'_> {
+impl<'a> Entry<'a> {
+    pub fn new(item: Item<'a>, attributes: Attributes, id: ItemId) -> Entry<'a> {
+        Entry {
+            item,
+            attributes,
+            id,
+            is_marked: None,
+        }
+    }
+
     /// The name of a field or a variant.
     fn first_word(&self) -> Option<String> {
         Some(self.item.head.first()?.word()?.to_owned())
@@ -133,13 +142,11 @@ impl Collector {
         {
             self.marked_item(item, &attributes);
         } else if is_item || item.macro_call().is_some() {
-            let id = self.unmarked_item(item.text());
-            self.enter(Entry {
+            self.enter(Entry::new(
                 item,
                 attributes,
-                id,
-                is_marked: None,
-            });
+                self.unmarked_item(item.text()),
+            ));
         } else {
             self.search_blocks(item.head);
         }
@@ -170,18 +177,17 @@ impl Collector {
                     self.define_item(&member, Owner::Scope);
                 }
             }
-            ("mod", _) => self.module(&entry),
+            ("mod", _) => self.module(&entry, item.name().unwrap_or_default()),
             ("impl", [_, header @ .., braces]) => self.impl_block(&entry, header, *braces),
             ("macro_rules", [_, _, name, ..]) => self.macro_definition(&entry, *name),
             _ => self.define_item(&entry, Owner::Scope),
         }
     }
 
-    pub fn origin_inside(&self, entry: &Entry) -> Origin {
-        Origin {
-            is_doubtful: self.origin.is_doubtful || entry.attributes.may_be_off,
-            ..self.origin.clone()
-        }
+    fn origin_inside(&self, entry: &Entry) -> Origin {
+        let mut origin = self.origin.clone();
+        origin.is_doubtful |= entry.attributes.may_be_off;
+        origin
     }
 
     /// A function, constant or type, with its members.
@@ -200,9 +206,7 @@ impl Collector {
             "struct" | "union" => DefKind::Struct {
                 has_constructor: braces.is_none(),
             },
-            "enum" => DefKind::Enum {
-                variants: Vec::from_iter(listed(self).iter().filter_map(Entry::first_word)),
-            },
+            "enum" => DefKind::Enum(listed(self).iter().filter_map(Entry::first_word).collect()),
             _ => return,
         };
         let own = Owner::Def(self.define(name, kind.clone(), owner, entry));
@@ -216,7 +220,7 @@ impl Collector {
                 let tuple = || item.head.iter().find(|it| it.opens_with('(')).copied();
                 self.define_fields(entry, braces.or_else(tuple), own);
             }
-            (DefKind::Enum { .. }, _) => {
+            (DefKind::Enum(_), _) => {
                 for variant in listed(self) {
                     self.define_fields(&variant, variant.item.head.get(1).copied(), own);
                 }
@@ -249,11 +253,7 @@ impl Collector {
         let each = cut(trees).into_iter().map(|item| {
             let mut attributes = item.attributes(&krate.cfg);
             attributes.may_be_off |= outer.attributes.may_be_off;
-            Entry {
-                item,
-                attributes,
-                ..*outer
-            }
+            Entry::new(item, attributes, outer.id)
         });
         each.filter(|it| !it.attributes.is_off).collect()
     }
@@ -322,9 +322,9 @@ impl Collector {
 
     /// An `impl` in a block counts wherever its type can be named.
     fn scope_listing(&self, subject: &Option<Path>) -> ScopeId {
-        let name = subject.as_ref().and_then(|it| it.names.first());
+        let name = subject.as_ref().map_or("", Path::first);
         let holds_subject = |scope: &ScopeId| match scope.data().kind {
-            ScopeKind::Block => name.is_some_and(|name| scope.declares_type(name)),
+            ScopeKind::Block => scope.contents(|it| it.defs.contains_key(name)),
             _ => scope.is_local(),
         };
         let listing = self.scope.ancestors().find(holds_subject);
@@ -396,10 +396,7 @@ impl Collector {
         (module, origin)
     }
 
-    fn module(&mut self, entry: &Entry) {
-        let Some(name) = entry.item.name() else {
-            return;
-        };
+    fn module(&mut self, entry: &Entry, name: &str) {
         let (module, mut origin) = self.declare_module(name, entry);
         let unread = match entry.item.body() {
             Some(braces) => Unread::Inline(braces.contents()),

@@ -82,7 +82,9 @@ impl ScopeId {
             Target::Module(module) => self.full_module_path(*module)?,
             Target::Variant(def) => return self.path_to(*def, Namespace::Types),
             Target::Outside(path) if path.len() == 1 => {
-                let names = [outside::prelude_of(name)?, "prelude", "v1"];
+                outside::is_prelude(name).then_some(())?;
+                let needs_std = matches!(name, "Box" | "String" | "Vec");
+                let names = [if needs_std { "std" } else { "core" }, "prelude", "v1"];
                 return Some(Path::global(names.map(String::from).into()));
             }
             Target::Outside(path) => Path::global(path.clone()),

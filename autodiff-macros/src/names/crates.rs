@@ -8,7 +8,7 @@ use super::resolve::Path;
 use super::tree::{self, CrateId, DefId, Index, ScopeId, ScopeKind, Unread};
 use crate::syntax::cfg::Cfg;
 use crate::syntax::compiler::Compiler;
-use std::cell::{Cell, OnceCell, RefCell};
+use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, HashMap};
 use std::path::PathBuf;
 use std::rc::Rc;
@@ -24,7 +24,7 @@ pub struct Crate {
     /// Whether the compiled engine reads it. Published crates without marks are large, and are not read.
     pub is_followed: bool,
     build: Option<Build>,
-    root: OnceCell<ScopeId>,
+    /// The first is its root.
     pub(super) modules: RefCell<Vec<ScopeId>>,
     /// How many of `modules` have been read with all that their macros add to the index.
     indexed: Cell<usize>,
@@ -40,7 +40,6 @@ pub struct Crate {
 
 #[derive(Clone)]
 pub(super) struct File {
-    pub path: Rc<PathBuf>,
     pub text: Text,
     /// The scope of its first item.
     pub scope: ScopeId,
@@ -62,50 +61,37 @@ pub(super) fn forget() {
 impl CrateId {
     pub fn own() -> CrateId {
         OWN.get().unwrap_or_else(|| {
-            let compiler = Compiler::get();
-            let own = CrateId::open(None, None, compiler.and_then(|it| it.root.clone()));
+            let root = Compiler::get().and_then(|it| it.root.clone());
+            let own = CrateId::open_own(root.unwrap_or_default());
             OWN.set(Some(own));
             own
         })
     }
 
-    /// A crate whose root module is this file.
-    pub(super) fn open(
-        name: Option<String>,
-        build: Option<Build>,
-        file: Option<PathBuf>,
-    ) -> CrateId {
-        let krate = CrateId::new(match build {
-            Some(build) => Crate {
-                name,
-                is_2015: build.is_2015,
-                cfg: Cfg::Dependency {
-                    features: build.features(),
-                },
-                uses_runtime: build.uses_runtime,
-                is_followed: build.uses_runtime || !build.is_published,
-                build: Some(build),
-                ..Crate::default()
-            },
-            None => Crate {
-                is_2015: Compiler::get().is_some_and(|it| it.is_2015),
-                uses_runtime: true,
-                is_followed: true,
-                ..Crate::default()
-            },
-        });
+    pub(super) fn open_own(root: PathBuf) -> CrateId {
+        let own = Crate {
+            is_2015: Compiler::get().is_some_and(|it| it.is_2015),
+            uses_runtime: true,
+            is_followed: true,
+            ..Crate::default()
+        };
+        CrateId::open(own, root)
+    }
+
+    /// Enters a crate whose root module is this file.
+    fn open(krate: Crate, file: PathBuf) -> CrateId {
+        let krate = CrateId::new(krate);
         let root = ScopeId::with(krate, None, ScopeKind::Module(None));
-        let (file, mut origin) = (file.unwrap_or_default(), Origin::default());
+        let mut origin = Origin::default();
         origin.enter_folder_of(&file);
         root.contents(|it| it.unread = Some((Unread::File(file), origin)));
-        krate.data().root.get_or_init(|| root);
+
         krate.data().modules.borrow_mut().push(root);
         krate
     }
 
     pub fn root(self) -> ScopeId {
-        let krate = self.data();
-        *krate.root.get().expect("a crate is opened with its root")
+        self.data().modules.borrow()[0]
     }
 
     pub fn is_own(self) -> bool {
@@ -158,7 +144,12 @@ impl CrateId {
     pub(super) fn copies_of(self, path: &std::path::Path) -> Vec<File> {
         let krate = self.data();
         let files = krate.files.borrow();
-        Vec::from_iter(files.iter().filter(|it| *it.path == path).cloned())
+        Vec::from_iter(
+            files
+                .iter()
+                .filter(|it| it.origin.file.as_deref().is_some_and(|it| it == path))
+                .cloned(),
+        )
     }
 
     /// Reads a file whose items stand in `scope`, and notes in `origin` where they come from.
@@ -176,10 +167,9 @@ impl CrateId {
         let source = std::fs::read_to_string(&*path).ok()?;
         let is_stale = |build: &Build| !build.was_built_from(&path, &source);
         origin.is_doubtful |= krate.build.as_ref().is_some_and(is_stale);
-        origin.file = Some(path.clone());
+        origin.file = Some(path);
         let text = Text::new(without_shebang(source.trim_start_matches('\u{feff}')))?;
         krate.files.borrow_mut().push(File {
-            path,
             text: text.clone(),
             scope,
             origin: origin.clone(),
@@ -210,8 +200,16 @@ fn with_dependencies<T>(read: impl FnOnce(&BTreeMap<&'static str, CrateId>) -> T
         (*name != crate::syntax::runtime::name() && !super::is_unread_crate(name)).then_some(())?;
         let build = Build::of(library)?;
         let root = build.root.clone();
-        let krate = CrateId::open(Some(name.clone()), Some(build), Some(root));
-        Some((name.as_str(), krate))
+        let krate = Crate {
+            name: Some(name.clone()),
+            is_2015: build.is_2015,
+            cfg: Cfg::Dependency(build.features()),
+            uses_runtime: build.uses_runtime,
+            is_followed: build.uses_runtime || !build.is_published,
+            build: Some(build),
+            ..Crate::default()
+        };
+        Some((name.as_str(), CrateId::open(krate, root)))
     };
     let libraries = Compiler::get().into_iter().flat_map(|it| &it.libraries);
     DEPENDENCIES.with_borrow_mut(|all| {

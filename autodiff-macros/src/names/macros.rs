@@ -7,7 +7,7 @@ use super::scan;
 use super::tree::{DefId, DefKind, Owner, PendingCall, ScopeId, ScopeKind, Unread};
 use crate::syntax::cfg::Cfg;
 use crate::syntax::macro_rules::{self, Expansion};
-use crate::syntax::{is_built_in_macro, path_span};
+use crate::syntax::{extend_with_new, is_built_in_macro, path_span};
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 
@@ -32,10 +32,8 @@ impl ScopeId {
                 Macro::Rules(def)
             }
             Target::Outside(path) if is_built_in_macro(&path) => Macro::BuiltIn,
-            _ => match &path.names[..] {
-                [name] if !self.is_placed() => self.unplaced_macro(name),
-                _ => Macro::Unseen,
-            },
+            _ if path.names.len() == 1 && !self.is_placed() => self.unplaced_macro(path.first()),
+            _ => Macro::Unseen,
         }
     }
 
@@ -54,10 +52,8 @@ impl ScopeId {
 
     /// The last `macro_rules!` of this name that stands before this scope.
     pub(super) fn textual_macro(self, name: &str) -> Option<DefId> {
-        self.ancestors().find_map(|scope| match scope.data().kind {
-            ScopeKind::AfterMacro(def) if def.data().name == name => Some(def),
-            _ => None,
-        })
+        let mut macros = self.ancestors().filter_map(ScopeId::macro_before);
+        macros.find(|it| it.data().name == name)
     }
 
     /// The items or members that a call of a `macro_rules!` makes here.
@@ -114,11 +110,6 @@ impl ScopeId {
         let is_it = |it: &scan::Item| it.is_inner_attribute() && it.attributes(cfg).macro_use;
         lexed.is_some_and(|text| scan::items(&text.trees()).iter().any(is_it))
     }
-
-    /// Whether a type of this name is declared in this block, which may be only partly read.
-    pub(super) fn declares_type(self, name: &str) -> bool {
-        self.contents(|it| it.defs.contains_key(name))
-    }
 }
 
 impl DefId {
@@ -148,13 +139,9 @@ impl DefId {
         serial: usize,
     ) -> Option<Expansion> {
         let (home, caller) = (self.krate(), scope.krate());
-        let own_crate = match home.data().name.as_ref().filter(|_| home != caller) {
-            Some(name) => {
-                let name = format_ident!("{name}");
-                quote!(::#name)
-            }
-            None => quote!(crate),
-        };
+        let name = home.data().name.clone().filter(|_| home != caller);
+        let name = name.map(|it| format_ident!("{it}"));
+        let own_crate = name.map_or(quote!(crate), |it| quote!(::#it));
         let call = macro_rules::Invocation {
             arguments,
             span,
@@ -168,16 +155,13 @@ impl DefId {
 
     /// Whether the rules of this macro, or of one of its crate that they call, pass the test.
     pub fn any_rules(self, test: &dyn Fn(&str) -> bool) -> bool {
-        let (mut seen, mut pending) = (vec![self], vec![self]);
-        while let Some(def) = pending.pop() {
-            for name in called_macros(&def.rules_text()) {
-                for called in def.krate().named(&name) {
-                    if called.data().kind == DefKind::Macro && !seen.contains(&called) {
-                        seen.push(called);
-                        pending.push(called);
-                    }
-                }
-            }
+        let (mut seen, mut next) = (vec![self], 0);
+        while let Some(&def) = seen.get(next) {
+            let names = called_macros(&def.rules_text());
+            let named = names.iter().flat_map(|it| def.krate().named(it));
+            let called = named.filter(|it| it.data().kind == DefKind::Macro);
+            extend_with_new(&mut seen, called);
+            next += 1;
         }
         seen.iter().any(|it| test(&it.rules()))
     }
@@ -259,9 +243,7 @@ impl Collector {
     }
 
     pub fn macro_definition(&mut self, entry: &Entry, name: Tree) {
-        let Some(word) = name.word() else {
-            return;
-        };
+        let word = name.word().unwrap_or_default();
         let def = self.define(word, DefKind::Macro, Owner::Scope, entry);
         let krate = self.scope.krate();
         let text = entry.item.text();
@@ -281,12 +263,10 @@ impl Collector {
         module.read();
         let last = module.contents(|it| it.after_macros.last().map(|it| it.1));
         let scopes = last.iter().flat_map(|it| it.ancestors());
-        let inside = Vec::from_iter(scopes.take_while(|it| *it != module));
-        for scope in inside.into_iter().rev() {
-            if let ScopeKind::AfterMacro(def) = scope.data().kind {
-                let end = entry.item.whole[entry.item.whole.len() - 1].bytes().end;
-                self.continue_in(self.scope.child(ScopeKind::AfterMacro(def)), end);
-            }
+        let inside = Vec::from_iter(scopes.map_while(ScopeId::macro_before));
+        let end = entry.item.whole[entry.item.whole.len() - 1].bytes().end;
+        for def in inside.into_iter().rev() {
+            self.continue_in(self.scope.child(ScopeKind::AfterMacro(def)), end);
         }
     }
 

@@ -1,5 +1,6 @@
 //! Finds definitions and members by their name alone, since a method call does not say its type.
 
+use super::lexer::Text;
 use super::macros::{Macro, called_macros};
 use super::resolve::Target;
 use super::scan;
@@ -80,15 +81,11 @@ impl ImplId {
     /// Whether a macro call among its members may make one of this name.
     pub fn may_make(self, name: &str) -> bool {
         let block = self.data();
+        let has_name = |text: &Text| text.mentions(|word| word == name);
+        let may_make = |text: &Text| has_name(text) || !called_macros(text).is_empty();
         block.calls.iter().any(|call| {
-            let is_in_rules = match block.scope.find_macro(&scan::path(&call.trees()).0) {
-                Macro::Rules(def) => {
-                    let text = &def.data().text;
-                    text.mentions(|word| word == name) || !called_macros(text).is_empty()
-                }
-                _ => true,
-            };
-            is_in_rules || call.mentions(|word| word == name)
+            let called = block.scope.find_macro(&scan::path(&call.trees()).0);
+            has_name(call) || !matches!(called, Macro::Rules(def) if !may_make(&def.data().text))
         })
     }
 }

@@ -23,19 +23,12 @@ fn original_name(name: &str) -> &str {
     file.and_then(|it| it.split('-').next()).unwrap_or(name)
 }
 
-/// The crate whose prelude has this name.
-pub fn prelude_of(name: &str) -> Option<&'static str> {
-    match name {
-        "Box" | "String" | "Vec" => Some("std"),
-        "Clone" | "Copy" | "Default" | "Err" | "Fn" | "FnMut" | "FnOnce" | "From" | "Into"
-        | "IntoIterator" | "Iterator" | "None" | "Ok" | "Option" | "PartialEq" | "PartialOrd"
-        | "Send" | "Sized" | "Some" | "Sync" => Some("core"),
-        _ => None,
-    }
-}
-
 pub fn is_prelude(name: &str) -> bool {
-    prelude_of(name).is_some()
+    let names = word_set!(
+        "Box Clone Copy Default Err Fn FnMut FnOnce From Into IntoIterator Iterator None Ok Option \
+         PartialEq PartialOrd Send Sized Some String Sync Vec"
+    );
+    names.contains(name)
 }
 
 /// Whether a glob import from the module or enum at this path brings the name, if that is known.

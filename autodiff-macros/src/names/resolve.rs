@@ -280,7 +280,7 @@ impl Search {
                 Lookup::Absent(_) => Answer::unknown(),
             },
             Target::Def(def) => match &def.data().kind {
-                DefKind::Enum { variants } if variants.iter().any(|it| it == name) => {
+                DefKind::Enum(variants) if variants.iter().any(|it| it == name) => {
                     Answer::certain(Target::Variant(*def))
                 }
                 _ => Answer::unknown(),

@@ -14,7 +14,7 @@ fn named(files: &[(&str, &str)], module: &str, path: &str) -> (String, Certainty
         std::fs::create_dir_all(folder.join(file).parent().unwrap()).unwrap();
         std::fs::write(folder.join(file), text).unwrap();
     }
-    let root = CrateId::open(None, None, Some(folder.join("lib.rs"))).root();
+    let root = CrateId::open_own(folder.join("lib.rs")).root();
     let parsed = |path: &str| Path::from(&syn::parse_str::<syn::Path>(path).unwrap());
     let Target::Module(module) = root.resolve(&parsed(module), Namespace::Types).target else {
         panic!("`{module}` is no module");

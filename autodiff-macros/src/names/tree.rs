@@ -168,9 +168,8 @@ pub enum DefKind {
     Struct {
         has_constructor: bool,
     },
-    Enum {
-        variants: Vec<String>,
-    },
+    /// With the names of its variants.
+    Enum(Vec<String>),
     Trait,
     Alias,
     Function,
@@ -211,7 +210,7 @@ impl Def {
 
     /// Whether it is a struct or an enum.
     pub fn is_data(&self) -> bool {
-        matches!(self.kind, DefKind::Struct { .. } | DefKind::Enum { .. })
+        matches!(self.kind, DefKind::Struct { .. } | DefKind::Enum(_))
     }
 }
 
@@ -241,12 +240,11 @@ impl ScopeId {
     }
 
     pub(super) fn with(krate: CrateId, parent: Option<ScopeId>, kind: ScopeKind) -> ScopeId {
-        let contents = RefCell::default();
         ScopeId::new(Scope {
             krate,
             parent,
             kind,
-            contents,
+            contents: RefCell::default(),
         })
     }
 
@@ -283,8 +281,16 @@ impl ScopeId {
 
     /// The module or block that holds the items which stand here.
     pub fn holder(self) -> ScopeId {
-        let holds = |it: &ScopeId| !matches!(it.data().kind, ScopeKind::AfterMacro(_));
+        let holds = |it: &ScopeId| it.macro_before().is_none();
         self.ancestors().find(holds).unwrap_or(self)
+    }
+
+    /// The `macro_rules!` with which this scope starts.
+    pub(super) fn macro_before(self) -> Option<DefId> {
+        match self.data().kind {
+            ScopeKind::AfterMacro(def) => Some(def),
+            _ => None,
+        }
     }
 
     /// What `self` names here.

@@ -126,10 +126,8 @@ impl ScopeId {
 
 impl UnitId {
     fn items(self) -> Rc<[Item]> {
-        if let Some(known) = PARSED.with_borrow(|it| it.units.get(&self).cloned()) {
-            return known;
-        }
-        self.bind(&self.parse().0)
+        let known = PARSED.with_borrow(|it| it.units.get(&self).cloned());
+        known.unwrap_or_else(|| self.bind(&self.parse().0))
     }
 
     /// Also says whether every `cfg` in it could be evaluated.
@@ -233,12 +231,11 @@ impl DefId {
 
 impl Collector {
     fn new_unit(&self, text: Text, is_marked: bool) -> UnitId {
-        let (scope, origin) = (self.scope, self.origin.clone());
         UnitId::new(Unit {
             text,
-            scope,
+            scope: self.scope,
             is_marked,
-            origin,
+            origin: self.origin.clone(),
             scopes: RefCell::default(),
         })
     }
@@ -284,13 +281,9 @@ impl Collector {
             let (text, krate) = (Text::of_tokens(outline(item)), self.scope.krate().data());
             let trees = text.trees();
             for scanned in scan::items(&trees) {
-                let is_marked = Some(!matches!(item, Item::Other(it) if !it.marked));
-                let entry = Entry {
-                    item: scanned,
-                    attributes: scanned.attributes(&krate.cfg),
-                    id: ItemId { unit, index },
-                    is_marked,
-                };
+                let attributes = scanned.attributes(&krate.cfg);
+                let mut entry = Entry::new(scanned, attributes, ItemId { unit, index });
+                entry.is_marked = Some(!matches!(item, Item::Other(it) if !it.marked));
                 match (item, scanned.name()) {
                     (Item::Module(module), Some(name)) => {
                         let (scope, origin) = self.declare_module(name, &entry);
@@ -322,11 +315,7 @@ fn outline(item: &Item) -> TokenStream {
         }
         Item::Impl(block) => block.enclose(members.collect()),
         Item::Trait(declared) => declared.enclose(members.collect()),
-        Item::Module(module) => {
-            let (vis, name, (attrs, _)) =
-                (&module.vis, &module.ident, model::by_style(&module.attrs));
-            quote!(#(#attrs)* #vis mod #name {})
-        }
+        Item::Module(module) => module.enclose(quote!()),
         Item::Other(other) => other.syntax.to_token_stream(),
     }
 }

@@ -15,9 +15,9 @@ use syn::{Expr, Pat, Token, Type};
 pub enum Cfg {
     #[default]
     Own,
-    /// The target is ours, but its profile and build script may have set more. `features` is absent
+    /// The target is ours, but its profile and build script may have set more. Its features are absent
     /// if Cargo left no record.
-    Dependency { features: Option<HashSet<String>> },
+    Dependency(Option<HashSet<String>>),
 }
 
 thread_local! {
@@ -85,7 +85,7 @@ impl Cfg {
             (Cfg::Own, "feature" | "test") => is_given(),
             (Cfg::Own, "clippy") => Compiler::runs_in("clippy"),
             (Cfg::Own, _) => is_given() || Compiler::built_in_cfgs().contains(&spelt),
-            (Cfg::Dependency { features }, "feature") => features.as_ref()?.contains(&value?),
+            (Cfg::Dependency(features), "feature") => features.as_ref()?.contains(&value?),
             (_, "test" | "doc" | "doctest") => false,
             _ if is_of_target => Compiler::built_in_cfgs().contains(&spelt),
             _ => return None,
@@ -292,9 +292,7 @@ mod tests {
 
     #[test]
     fn what_is_off_is_taken_out_wherever_it_stands() {
-        let cfg = Cfg::Dependency {
-            features: Some(["on".to_owned()].into()),
-        };
+        let cfg = Cfg::Dependency(Some(["on".to_owned()].into()));
         for (written, compiled) in [
             ("#[doc] OFF fn f() -> A<{ N }> {} ON fn g();", "fn g();"),
             (

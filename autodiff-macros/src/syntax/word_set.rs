@@ -1,29 +1,29 @@
-//! Lists of known names. Each is built once, since they are searched often.
+//! Lists of known names. Each becomes a set when it is first searched.
 
 use std::collections::HashSet;
+use std::sync::OnceLock;
 
-/// A `&'static WordSet` of the words in a string.
+/// A `&'static WordSet` that needs no name.
 macro_rules! word_set {
     ($list:literal) => {{
-        static SET: std::sync::LazyLock<$crate::syntax::WordSet> =
-            std::sync::LazyLock::new(|| $crate::syntax::WordSet::new($list));
-        &*SET
+        static SET: $crate::syntax::WordSet = $crate::syntax::WordSet::new($list);
+        &SET
     }};
 }
 pub(crate) use word_set;
 
-pub struct WordSet(HashSet<&'static str>);
+pub struct WordSet(&'static str, OnceLock<HashSet<&'static str>>);
 
 impl WordSet {
-    pub fn new(list: &'static str) -> WordSet {
-        WordSet(list.split_ascii_whitespace().collect())
+    pub const fn new(list: &'static str) -> WordSet {
+        WordSet(list, OnceLock::new())
+    }
+
+    pub fn words(&self) -> impl Iterator<Item = &'static str> {
+        self.0.split_ascii_whitespace()
     }
 
     pub fn contains(&self, word: &str) -> bool {
-        self.0.contains(word)
-    }
-
-    pub fn has_part_of(&self, name: &str) -> bool {
-        self.0.iter().any(|word| name.contains(word))
+        self.1.get_or_init(|| self.words().collect()).contains(word)
     }
 }

@@ -4,16 +4,12 @@
 //! `AUTODIFF_PROGRAMS=0..100000 cargo test --release -p autodiff-macros random_programs` runs a
 //! longer campaign.
 
-#[allow(dead_code)]
-#[path = "../../../../ui-tests/src/generator/program/mod.rs"]
-mod program;
-
+use crate::driver::program::{self, Inputs, Random, Reach};
 use crate::front::model::Item;
 use crate::ir::interpret::{self, Number};
 use crate::ir::{Decline, PRIMITIVES, Program, Role, Slope, Stmt, visit};
 use crate::{ad, lower, opt};
 use autodiff_runtime::__private::Dual;
-use program::{Inputs, Random, Reach};
 use std::collections::{BTreeMap, HashMap};
 use std::iter::zip;
 

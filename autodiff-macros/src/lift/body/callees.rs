@@ -46,7 +46,7 @@ impl Body {
             };
             return (self.context.qualified(qself, path), takes);
         }
-        if builtins::wants_plain_floats(&syntax::last_name(path))
+        if builtins::WANT_PLAIN_FLOATS.contains(&syntax::last_name(path))
             && !self.is_function(&names)
             && !self.context.is_exact_owner(path)
         {
@@ -94,7 +94,8 @@ impl Body {
             return (quote!(#twin::#last), Takes::Lifted(None));
         }
         let is_foreign = || {
-            builtins::is_foreign_trait(&own_name) && !self.context.scope.id.imports_name(&own_name)
+            builtins::FOREIGN_TRAITS.contains(&own_name)
+                && !self.context.scope.id.imports_name(&own_name)
         };
         match named {
             Named::Float | Named::Expanded(_) => {
@@ -182,7 +183,7 @@ impl Body {
         self.preamble.use_fallbacks();
         let (private, engine) = self.context.runtime();
         let is_ambiguous = match &syntax::names(path)[..] {
-            [name] => builtins::is_built_in(name),
+            [name] => builtins::BUILT_IN_NAMES.contains(name),
             [module, _] => builtins::is_float(module),
             _ => false,
         };

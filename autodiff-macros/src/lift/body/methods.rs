@@ -165,7 +165,7 @@ impl Body {
         let (facts, kind) = match standard {
             _ if !known.is_empty() => (facts, kind),
             Method::Counts => (Facts::INERT, Kind::Value),
-            Method::Smooth | Method::SmoothOfSeveral => match receiver.facts.inert {
+            Method::Smooth | Method::Combines => match receiver.facts.inert {
                 true => (Facts::INERT, Kind::Value),
                 false => (facts.with_active(seen.active), Kind::Value),
             },
@@ -204,7 +204,7 @@ impl Body {
         let (scope, name) = (&self.context.scope, call.method.to_string());
         let mut known = match standard {
             // Nobody's own `sqrt` is worth reading a file for.
-            Some(Method::Smooth | Method::SmoothOfSeveral) if !receiver.loose => Vec::new(),
+            Some(Method::Smooth | Method::Combines) if !receiver.loose => Vec::new(),
             Some(_) => scope.methods(&name),
             None => scope.methods_anywhere(&name),
         };

@@ -232,7 +232,7 @@ impl Body {
                 Lifted::inert(quote!(#source #keyword #ty), Kind::Value, span)
             }
             Some(Named::Primitive | Named::Generic | Named::Expanded(_) | Named::Twin(..))
-                if !syntax::mentions(ty, builtins::is_container) =>
+                if !syntax::mentions(ty, |it| builtins::CONTAINERS.contains(it)) =>
             {
                 self.preamble.use_fallbacks();
                 // An alias may be that of a function pointer.

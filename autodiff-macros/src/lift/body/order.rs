@@ -70,7 +70,7 @@ impl Visit<'_> for Effects {
         if let Expr::MethodCall(it) = expr {
             let name = it.method.to_string();
             match builtins::method(&name) {
-                Some(Method::Smooth | Method::SmoothOfSeveral) => {}
+                Some(Method::Smooth | Method::Combines) => {}
                 _ => self.methods.push(name),
             }
         }

@@ -15,7 +15,7 @@ impl Body {
         call: &ExprMethodCall,
         standard: Option<Method>,
     ) -> Lifted {
-        use Method::{Counts, Smooth, SmoothOfSeveral, Unlocks};
+        use Method::{Combines, Counts, Smooth, Unlocks};
         let name = call.method.to_string();
         // A `&mut` to a constant borrows a copy. One to a `static` takes an `unsafe`, which a macro
         // or the code around a closure may hold too.
@@ -30,7 +30,7 @@ impl Body {
         } else if !receiver.facts.loose || matches!(receiver.kind, Kind::Raised | Kind::Open) {
             return receiver;
         }
-        let has_floats = standard == Some(SmoothOfSeveral) && !call.args.is_empty();
+        let has_floats = standard == Some(Combines) && !call.args.is_empty();
         // A marked type may have a method of the same name as a float's.
         let known = || self.context.scope.methods_anywhere(&name);
         let may_be_own = has_floats && known().iter().any(|it| it.marked);

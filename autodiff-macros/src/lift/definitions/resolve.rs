@@ -162,6 +162,8 @@ impl Scope {
 /// Whether this path, whose imports are spelt out, leads to code that is generic over its numbers.
 fn is_generic(path: &[String]) -> bool {
     let first = &path[0];
-    (names::is_generic_crate(first) || names::is_prelude(first) || builtins::is_generic_name(first))
-        && !builtins::is_closed_alias(&path[path.len() - 1])
+    (names::is_generic_crate(first)
+        || names::is_prelude(first)
+        || builtins::GENERIC_NAMES.contains(first))
+        && !builtins::CLOSED_ALIASES.contains(&path[path.len() - 1])
 }

@@ -224,7 +224,7 @@ impl<'a> Level<'a> {
     /// The type of a parameter that has derivatives, if it is known to be unmarked.
     fn unmarked_type(&self, param: &Param) -> Option<String> {
         let mut names = syntax::type_names(&param.ty);
-        names.retain(|name| !builtins::is_primitive(name) && !builtins::is_container(name));
+        names.retain(|name| !builtins::is_primitive(name) && !builtins::CONTAINERS.contains(name));
         let [only] = &names[..] else { return None };
         (self.context.is_unmarked_name(only) && !param.activity.is_const()).then(|| only.clone())
     }

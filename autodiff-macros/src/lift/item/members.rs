@@ -71,7 +71,7 @@ fn fixes_floats(context: &Context, block: &Impl, trait_: &syn::Path) -> bool {
             let mut of_traits = declared.iter().filter(|it| it.owner.is_none());
             of_traits.any(|it| !it.marked && it.names_floats)
         }),
-        Named::Unknown(_) if !builtins::is_foreign_trait(&syntax::last_name(trait_)) => {
+        Named::Unknown(_) if !builtins::FOREIGN_TRAITS.contains(&syntax::last_name(trait_)) => {
             methods.any(|signature| syntax::mentions(signature, builtins::is_float))
         }
         _ => false,

@@ -17,10 +17,7 @@ impl Lowerer {
     fn variants(&mut self, ty: &Type) -> Option<Vec<TokenStream>> {
         let definition = self.enum_named(ty)?;
         let it = &definition.syntax;
-        let is_bare = |it: &syn::Variant| {
-            matches!(it.fields, Fields::Unit)
-                && !it.attrs.iter().any(|it| it.path().is_ident("cfg"))
-        };
+        let is_bare = |it: &syn::Variant| matches!(it.fields, Fields::Unit);
         let is_plain = definition.mentions("Copy")
             && definition.mentions("Clone")
             && !definition.mentions("non_exhaustive");

@@ -365,9 +365,9 @@ impl Lowerer {
         let syn::Item::Struct(syntax) = &item.syntax else {
             return None;
         };
-        let is_plain = |field: &syn::Field| !field.attrs.iter().any(|it| it.path().is_ident("cfg"));
-        let is_open = (self.shapes.open_structs.iter()).any(|it| Rc::ptr_eq(it, item));
-        if is_open || !syntax.fields.iter().all(is_plain) {
+
+        let is_it = |it: &Rc<Other>| Rc::ptr_eq(it, item);
+        if self.shapes.open_structs.iter().any(is_it) {
             return None;
         }
         let inner = Instance::of_item(scope, &syntax.generics, &arguments);

@@ -8,10 +8,8 @@ use std::collections::{HashMap, VecDeque};
 /// The program, and the names that the text gave to its variables.
 pub fn program(text: &str) -> (Program, HashMap<String, Var>) {
     let pad = |text: String, it| text.replace(it, &format!(" {it} "));
-    let (text, mut reader) = (
-        "()[]{},:;".chars().fold(text.into(), pad),
-        Reader::default(),
-    );
+    let text = "()[]{},:;".chars().fold(text.into(), pad);
+    let mut reader = Reader::default();
     reader.words.extend(text.split_whitespace().chain(["}"]));
     for name in ["x", "y", "d"] {
         reader.argument(name, Ty::F64, vec![Step::Index]);
