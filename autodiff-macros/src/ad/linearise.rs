@@ -3,7 +3,7 @@
 //! Forward mode applies each factor to the operand's tangent, and reverse mode to the result's
 //! adjoint. The slopes themselves are the runtime's.
 
-use crate::ir::{Atom, Behaviour, Builder, Comparison, Op, Primitive, Slope, Ty};
+use crate::ir::{Atom, Behaviour, Builder, Comparison, Expr, Op, Primitive, Slope, Stmt, Ty};
 
 #[derive(Clone)]
 pub enum Factor {
@@ -55,7 +55,7 @@ pub fn factor(out: &mut Builder, result: Atom, op: &Op, args: &[Atom], position:
     if is_square(op, args) {
         return times(out.add(args[0], args[0]));
     }
-    let mut slope = |primitive| first_slope(out, Slope::first(primitive, position), args, result);
+    let slope = |out, it| first_slope(out, Slope::first(it, position), args, result);
     match op {
         Op::Neg => Factor::MinusOne,
         Op::Sub if position == 1 => Factor::MinusOne,
@@ -67,7 +67,7 @@ pub fn factor(out: &mut Builder, result: Atom, op: &Op, args: &[Atom], position:
                 _ => Factor::MinusBoth(reciprocal, result),
             }
         }
-        Op::Rem => times(slope(Primitive::REM)),
+        Op::Rem => times(slope(out, Primitive::REM)),
         Op::Select => Factor::When(args[0], position == 1),
         Op::Cast => Factor::Convert,
         Op::Scale { either } => Factor::Times {
@@ -77,13 +77,18 @@ pub fn factor(out: &mut Builder, result: Atom, op: &Op, args: &[Atom], position:
         Op::Method(primitive) => match primitive.behaviour {
             Behaviour::MulAdd if position == 2 => Factor::One,
             Behaviour::MulAdd => times(args[1 - position]),
+            // A square root has half the range, so this square fits, and the derivative is multiplied once.
+            Behaviour::Reciprocal if is_root(out, args[0]) => {
+                let square = out.mul(result, result);
+                times(out.op(Op::Neg, &[square]))
+            }
             Behaviour::Reciprocal => Factor::MinusBoth(result, result),
             Behaviour::Choice => {
                 let weight = first_slope(out, Slope::first(primitive, 0), args, result);
                 let zero = Atom::zero(out.symbols.ty(weight));
                 Factor::When(out.compare(Comparison::Ne, weight, zero), position == 0)
             }
-            _ => times(slope(primitive)),
+            _ => times(slope(out, primitive)),
         },
         Op::Slope(slope) if slope.is_step(position) => {
             Factor::Step(slope.clone(), args.to_vec(), position)
@@ -99,6 +104,11 @@ pub fn factor(out: &mut Builder, result: Atom, op: &Op, args: &[Atom], position:
         }
         _ => Factor::One,
     }
+}
+
+fn is_root(out: &Builder, atom: Atom) -> bool {
+    let is_it = |stmt: &Stmt| matches!(stmt, Stmt::Let(var, Expr::Op(Op::Method(it), _)) if it.name == "sqrt" && atom == (*var).into());
+    out.block.iter().rev().take(256).any(is_it)
 }
 
 fn first_slope(out: &mut Builder, slope: Slope, args: &[Atom], result: Atom) -> Atom {

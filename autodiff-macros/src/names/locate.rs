@@ -77,7 +77,8 @@ fn essence(text: &Text, may_be_block: bool) -> Vec<String> {
                 Some(word) => essence.push(as_written(word).to_owned()),
                 None if tree.is_group() && is_attribute => {}
                 None if tree.is_group() => note(&tree.children(), essence),
-                None if "#!,;".contains(tree.as_str()) => {}
+                // Hygiene renames the variables in a format string.
+                None if "#!,;".contains(tree.as_str()) || tree.as_str().contains('{') => {}
                 None => essence.push(tree.as_str().to_owned()),
             }
         }

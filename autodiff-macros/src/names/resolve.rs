@@ -58,11 +58,6 @@ pub struct Answer {
 }
 
 impl Path {
-    pub fn relative(names: Vec<String>) -> Path {
-        let is_global = false;
-        Path { is_global, names }
-    }
-
     pub fn global(names: Vec<String>) -> Path {
         let is_global = true;
         Path { is_global, names }
@@ -145,7 +140,7 @@ impl ScopeId {
         if let Some(known) = self.contents(|it| it.answers.get(&key).cloned()) {
             return known;
         }
-        let answer = Search::default().path(self, path, namespace, false);
+        let answer = Search::default().path(self, path, namespace);
         // Macros are looked for while a scope is still being read.
         if namespace != Namespace::Macros {
             self.contents(|it| it.answers.insert(key, answer.clone()));
@@ -239,13 +234,7 @@ struct Search {
 }
 
 impl Search {
-    fn path(
-        &mut self,
-        scope: ScopeId,
-        path: &Path,
-        namespace: Namespace,
-        is_import: bool,
-    ) -> Answer {
+    fn path(&mut self, scope: ScopeId, path: &Path, namespace: Namespace) -> Answer {
         let namespace_at = |at: usize| match at + 1 == path.names.len() {
             true => namespace,
             false => Namespace::Types,
@@ -258,7 +247,7 @@ impl Search {
             "self" if namespace_at(0) == Namespace::Types => module(Some(scope.module())),
             "super" => module(scope.parent_module()),
             name if path.is_global => self.global(scope, name, namespace_at(0)),
-            name => self.lexical(scope, name, namespace_at(0), is_import),
+            name => self.lexical(scope, name, namespace_at(0)),
         };
         for (at, name) in path.names.iter().enumerate().skip(1) {
             let inner = self.step(&answer, name, namespace_at(at));
@@ -304,20 +293,14 @@ impl Search {
         other_crate(scope, name)
     }
 
-    fn lexical(
-        &mut self,
-        scope: ScopeId,
-        name: &str,
-        namespace: Namespace,
-        is_import: bool,
-    ) -> Answer {
+    fn lexical(&mut self, scope: ScopeId, name: &str, namespace: Namespace) -> Answer {
         if namespace == Namespace::Macros
             && let Some(def) = scope.textual_macro(name)
         {
             return Answer::certain(Target::Def(def)).if_reliable(def.data().is_reliable);
         }
         let is_crate = namespace == Namespace::Types && is_crate_name(scope, name);
-        let mut certainty = Certainty::Certain;
+        let (is_import, mut certainty) = (!self.open.is_empty(), Certainty::Certain);
         for scope in scope.lexical() {
             let is_local = scope.contents(|it| {
                 it.parameters.contains(name)
@@ -348,20 +331,19 @@ impl Search {
             Namespace::Types if is_crate => other_crate(scope, name),
             Namespace::Macros => self
                 .macro_of_crates(scope, name)
-                .unwrap_or_else(|| outside(name))
                 .if_reliable(scope.is_placed()),
             _ => outside(name).at_most(certainty),
         }
     }
 
     /// The macro of this name that a `#[macro_use] extern crate` brings.
-    fn macro_of_crates(&mut self, scope: ScopeId, name: &str) -> Option<Answer> {
+    fn macro_of_crates(&mut self, scope: ScopeId, name: &str) -> Answer {
         scope.krate().root().read();
         let crates = scope.krate().data().macro_crates.borrow().clone();
-        let mut answers = crates.iter().filter_map(|path| {
-            self.step(&other_crate(scope, &path.names[0]), name, Namespace::Macros)
-        });
-        answers.find(|it| matches!(it.target, Target::Def(_)))
+        let crates = crates.iter().map(|it| other_crate(scope, it.first()));
+        let mut answers = crates.filter_map(|it| self.step(&it, name, Namespace::Macros));
+        let found = answers.find(|it| it.target.def().is_some());
+        found.unwrap_or_else(|| outside(name))
     }
 
     fn inside(&mut self, scope: ScopeId, name: &str, namespace: Namespace) -> Lookup {
@@ -381,14 +363,12 @@ impl Search {
     /// A definition or a named import, which nothing in the same scope can hide.
     fn explicit(&mut self, scope: ScopeId, name: &str, namespace: Namespace) -> Option<Answer> {
         scope.read();
-        if namespace == Namespace::Macros
-            && scope == scope.krate().root()
-            && !is_standard_macro(name)
-        {
+        let is_macro = namespace == Namespace::Macros;
+        if is_macro && scope == scope.krate().root() && !is_standard_macro(name) {
             scope.krate().read_modules();
         }
         let written = self.written(scope, name, namespace);
-        if written.is_some() || namespace == Namespace::Macros {
+        if written.is_some() || is_macro {
             return written;
         }
         scope.expand_calls(&|word| word == name || word == "use");
@@ -416,10 +396,10 @@ impl Search {
     fn imported(&mut self, import: &Rc<Import>, namespace: Namespace) -> Option<Answer> {
         let (name, prefix) = import.path.names.split_last()?;
         let mut answer = self.following(import, |search| match prefix {
-            [] => Some(search.path(import.scope, &import.path, namespace, true)),
+            [] => Some(search.path(import.scope, &import.path, namespace)),
             _ => {
                 let prefix = import.path.clone().parent();
-                let outer = search.path(import.scope, &prefix, Namespace::Types, true);
+                let outer = search.path(import.scope, &prefix, Namespace::Types);
                 search.step(&outer, name, namespace)
             }
         })??;
@@ -441,16 +421,12 @@ impl Search {
         Some(answer.if_reliable(import.is_reliable))
     }
 
-    fn following<T>(
-        &mut self,
-        import: &Rc<Import>,
-        follow: impl FnOnce(&mut Search) -> T,
-    ) -> Option<T> {
+    fn following<T>(&mut self, import: &Rc<Import>, ask: impl Fn(&mut Self) -> T) -> Option<T> {
         if self.open.iter().any(|it| Rc::ptr_eq(it, import)) {
             return None;
         }
         self.open.push(import.clone());
-        let found = follow(self);
+        let found = ask(self);
         self.open.pop();
         Some(found)
     }
@@ -459,9 +435,8 @@ impl Search {
         if let Some(known) = glob.source.get() {
             return known.clone();
         }
-        let source = self.following(glob, |search| {
-            search.path(glob.scope, &glob.path, Namespace::Types, true)
-        });
+        let follow = |search: &mut Search| search.path(glob.scope, &glob.path, Namespace::Types);
+        let source = self.following(glob, follow);
         let source = source.unwrap_or_else(|| Answer::certain(Target::Local));
         // With another import left open, a miss says nothing.
         if self.open.is_empty() || matches!(source.target, Target::Module(_) | Target::Def(_)) {
@@ -546,9 +521,9 @@ fn other_crate(scope: ScopeId, name: &str) -> Answer {
 impl DefKind {
     pub fn is_in(&self, namespace: Namespace) -> bool {
         match self {
-            DefKind::Struct {
-                has_constructor: true,
-            } => namespace != Namespace::Macros,
+            DefKind::Struct { has_constructor } if *has_constructor => {
+                namespace != Namespace::Macros
+            }
             DefKind::Function | DefKind::Constant => namespace == Namespace::Values,
             DefKind::Macro => namespace == Namespace::Macros,
             _ => namespace == Namespace::Types,
@@ -580,6 +555,7 @@ impl From<&syn::Ident> for Path {
 impl From<&[String]> for Path {
     fn from(names: &[String]) -> Path {
         let names = names.iter().map(|it| it.trim_start_matches("r#"));
-        Path::relative(names.map(str::to_owned).collect())
+        let (is_global, names) = (false, names.map(str::to_owned).collect());
+        Path { is_global, names }
     }
 }

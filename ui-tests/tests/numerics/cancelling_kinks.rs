@@ -5,6 +5,7 @@ use ui_tests::all_close;
 /// Each function has this slope and curvature at both zeros, where fits start.
 macro_rules! smooth {
     ($($name:ident: |$z:ident| $body:expr => $slope:expr, $curvature:expr;)*) => {$(
+        #[autodiff]
         mod $name {
             use super::*;
 

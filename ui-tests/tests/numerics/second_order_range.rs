@@ -10,6 +10,7 @@ fn near(got: &[f64], want: f64) {
 /// Each entry gives a function, points at which `exp` or `erfc` is extreme, and both derivatives.
 macro_rules! in_range {
     ($($name:ident: |$z:ident| $body:expr, at $points:expr => $slope:expr, $curvature:expr;)*) => {$(
+        #[autodiff]
         mod $name {
             use super::*;
 
@@ -55,6 +56,7 @@ in_range! {
         => 2.0 * z / 2_f64.ln() / 10_f64.ln(), 2.0 / 2_f64.ln() / 10_f64.ln();
     quotient: |z| z * z * z.exp() / (2.0 * z.exp()), at [-600.0, -400.0, 400.0, 600.0] => z, 1.0;
     square_root: |z| z.exp().sqrt().ln(), at BOTH_ENDS => 0.5, 0.0;
+    inverse_root: |z| (1.0 / z.exp().sqrt()).ln(), at BOTH_ENDS => -0.5, 0.0;
     cube_root: |z| z.exp().cbrt().ln(), at BOTH_ENDS => 1.0 / 3.0, 0.0;
     power: |z| z.exp().powf(0.25).ln(), at BOTH_ENDS => 0.25, 0.0;
     length: |z| z.exp().hypot(2.0 * z.exp()).ln(), at BOTH_ENDS => 1.0, 0.0;
