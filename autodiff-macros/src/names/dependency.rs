@@ -30,10 +30,17 @@ impl Build {
         let root = find_root(Path::new(&first), library)?;
         let package = root.ancestors().find(|it| it.join("Cargo.toml").is_file());
         let manifest = package.and_then(|it| fs::read_to_string(it.join("Cargo.toml")).ok());
+        let is_published = package.is_some_and(|it| it.join("Cargo.toml.orig").is_file());
+        // Published crates use the word in their descriptions and features too.
+        let runtime = if is_published {
+            "autodiff-runtime"
+        } else {
+            "autodiff"
+        };
         Some(Build {
             is_2015: package.is_some_and(is_2015),
-            uses_runtime: manifest.is_none_or(|it| it.contains("autodiff")),
-            is_published: package.is_some_and(|it| it.join("Cargo.toml.orig").is_file()),
+            uses_runtime: manifest.is_none_or(|it| it.contains(runtime)),
+            is_published,
             built: record.metadata().ok()?.modified().ok()?,
             library: library.to_owned(),
             dep_info,

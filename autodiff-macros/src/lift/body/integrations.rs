@@ -129,7 +129,8 @@ impl Body {
         let may_disturb = arguments.len() > 1
             || word_set!("angle angle_to eigenvalues exp is_zero ln polar powc powf rank")
                 .contains(&name);
-        if may_disturb && !self.context.scope.methods(&name).is_empty() {
+        let own = self.context.scope.methods(&name);
+        if may_disturb && own.iter().any(|it| it.passing.len() == 1 + arguments.len()) {
             return None;
         }
         let this = local("receiver");
