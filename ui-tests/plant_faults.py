@@ -26,7 +26,7 @@ class Fault:
 
 FAULTS = [
     Fault("names: a glob brings what is private", COMPILE + "names/resolve.rs",
-          "Lookup::Found(answer) if scope.sees(answer.reach) =>", "Lookup::Found(answer) =>"),
+          "if scope.sees(answer.reach) =>", "=>"),
     Fault("names: a glob hides a named import", COMPILE + "names/resolve.rs",
           "if let Some(answer) = self.explicit(scope, name, namespace) {",
           "if let Some(answer) = self.explicit(scope, name, namespace).filter(|it| it.plain_import.is_none()) {"),
@@ -101,7 +101,7 @@ def main() -> int:
         failure = first_failure(range(0, MOST_PROGRAMS, BATCH), BATCH)
         (COPY / fault.file).write_text(sources[fault.file])
         print(f"caught {fault.name}\n    {failure[:110]}" if failure else f"MISSED {fault.name}", flush=True)
-        witnesses += [int(failure.partition(".")[0])] if failure else []
+        witnesses += [int(failure.partition(":")[0])] if failure else []
     if failure := first_failure(set(witnesses), 1):
         sys.exit(f"this fails with no fault planted: {failure}")
     print(f"{len(witnesses)} of {len(faults)} faults caught, by programs that pass without them")
