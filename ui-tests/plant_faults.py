@@ -54,7 +54,7 @@ FAULTS = [
     Fault("fold: constants in `f32` lose digits", COMPILE + "ir/scalar.rs",
           "f64::from(value as f32)", "f64::from(f32::from_bits((value as f32).to_bits() & !1))"),
     Fault("linearise: the loser of max gets the derivative", COMPILE + "ad/linearise.rs",
-          "weight, zero), position == 0)", "weight, zero), position == 1)"),
+          "is_nonzero(weight), position == 0)", "is_nonzero(weight), position == 1)"),
     Fault("slope: tanh", RUNTIME + "scalar/slope.rs", "c::<S>(1.0) - y * y", "c::<S>(1.0) - x * y"),
     Fault("slope: powf by its exponent", RUNTIME + "scalar/slope.rs", "y.scale(a.ln())", "y.scale(a.ln_1p())"),
     Fault("slope: sin has no curvature", RUNTIME + "scalar/slope.rs",

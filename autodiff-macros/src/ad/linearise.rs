@@ -3,7 +3,7 @@
 //! Forward mode applies each factor to the operand's tangent, and reverse mode to the result's
 //! adjoint. The slopes themselves are the runtime's.
 
-use crate::ir::{Atom, Behaviour, Builder, Comparison, Expr, Op, Primitive, Slope, Stmt, Ty};
+use crate::ir::{Atom, Behaviour, Builder, Expr, Op, Primitive, Slope, Stmt, Ty};
 
 #[derive(Clone)]
 pub enum Factor {
@@ -85,8 +85,7 @@ pub fn factor(out: &mut Builder, result: Atom, op: &Op, args: &[Atom], position:
             Behaviour::Reciprocal => Factor::MinusBoth(result, result),
             Behaviour::Choice => {
                 let weight = first_slope(out, Slope::first(primitive, 0), args, result);
-                let zero = Atom::zero(out.symbols.ty(weight));
-                Factor::When(out.compare(Comparison::Ne, weight, zero), position == 0)
+                Factor::When(out.is_nonzero(weight), position == 0)
             }
             _ => times(slope(out, primitive)),
         },
@@ -106,6 +105,7 @@ pub fn factor(out: &mut Builder, result: Atom, op: &Op, args: &[Atom], position:
     }
 }
 
+/// It looks only at recent statements, so that a long block takes linear time. A miss costs one product.
 fn is_root(out: &Builder, atom: Atom) -> bool {
     let is_it = |stmt: &Stmt| matches!(stmt, Stmt::Let(var, Expr::Op(Op::Method(it), _)) if it.name == "sqrt" && atom == (*var).into());
     out.block.iter().rev().take(256).any(is_it)

@@ -2,7 +2,7 @@
 //!
 //! A twin writes `Offered::new(hint, value).lend().sift().hand(0)`. `lend` takes references to
 //! floats, which the callee may get a converted copy of. `sift` sets other references aside, so that
-//! they coerce as usual. The rest is handed on as the `hand` module says.
+//! they coerce as usual. The rest is handed on as `by_destination` says.
 
 use super::by_destination::{ActiveValue, Hand};
 use super::by_source::{Kept, Sift};
