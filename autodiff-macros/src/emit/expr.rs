@@ -1,7 +1,7 @@
 //! Types, places and operations as Rust.
 
-use super::Emitter;
-use crate::ir::{Atom, Comparison, Expr, Float, Mem, Op, Place, Slope, Step, Symbols, Ty};
+use super::{Emitter, native_path};
+use crate::ir::{Atom, Comparison, Expr, Float, Mem, Op, Place, Slope, Ty};
 use proc_macro2::{Literal, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 
@@ -178,29 +178,4 @@ impl Emitter<'_> {
         };
         quote!(#private::#module::#function(#(#all),*) #(#tangents)*)
     }
-}
-
-/// The first `steps` steps to a native memory, as far as the indices go.
-pub fn native_path(
-    symbols: &Symbols,
-    mem: Mem,
-    steps: usize,
-    mut indices: impl Iterator<Item = TokenStream>,
-) -> TokenStream {
-    let Some(native) = symbols[mem].native() else {
-        return TokenStream::new();
-    };
-    let (mut path, mut derefs) = (symbols.roots[native.root].clone(), 0);
-    for step in native.path.iter().take(steps) {
-        match step {
-            Step::Deref => derefs += 1,
-            // Fields and indexing see through references by themselves.
-            Step::Field(member) => (path, derefs) = (quote!(#path.#member), 0),
-            Step::Index => match indices.next() {
-                Some(index) => (path, derefs) = (quote!(#path[#index]), 0),
-                None => break,
-            },
-        }
-    }
-    (0..derefs).fold(path, |path, _| quote!((*#path)))
 }

@@ -2,11 +2,12 @@
 
 mod expr;
 mod lanes;
+mod native;
 mod recursion;
 mod scopes;
 mod windows;
 
-pub use expr::native_path;
+pub use native::native_path;
 
 use crate::ir::{
     Atom, Decline, Effects, For, Foreign, Hole, Mem, Place, Program, Role, Stmt, Storage, Symbols,

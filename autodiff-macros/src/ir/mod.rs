@@ -15,6 +15,7 @@ mod fold;
 mod foreign;
 #[cfg(test)]
 pub mod interpret;
+mod native;
 mod op;
 mod primitive;
 mod print;
@@ -31,6 +32,7 @@ pub use effects::{Access, Effects};
 pub use flow::{Node, reach};
 pub use fold::fold;
 pub use foreign::{Foreign, Hole, Role, replace_idents};
+pub use native::{Native, Step};
 pub use op::{Comparison, Op, Slope};
 #[cfg(test)]
 pub use primitive::PRIMITIVES;
@@ -86,23 +88,6 @@ pub enum Storage {
     Tape,
     /// All the scalars that one path reaches in a Rust value, such as `net.layers[_].bias[_]`.
     Native(Native),
-}
-
-#[derive(Clone, PartialEq)]
-pub struct Native {
-    pub root: usize,
-    pub path: Vec<Step>,
-    /// Whether foreign code may change the lengths along the path.
-    pub resizable: bool,
-    /// Whether the caller relies on what it holds afterwards.
-    pub observed: bool,
-}
-
-#[derive(Clone, PartialEq, Eq, Hash)]
-pub enum Step {
-    Field(syn::Member),
-    Index,
-    Deref,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
