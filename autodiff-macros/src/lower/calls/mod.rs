@@ -14,7 +14,7 @@ use super::lookup::{Meaning, full_path, is_as_written, meaning};
 use super::memory::Value;
 use super::models::runtime::is_library;
 use super::opaque::is_plain_place;
-use super::types::{RecordKind, Shape, arguments};
+use super::types::{Shape, arguments};
 use super::{Failure, Lowered, Lowerer, refuse, required, standard};
 use crate::front::check::mentions;
 use crate::front::model::{Item, types};
@@ -249,30 +249,8 @@ impl Lowerer {
         let values = self.arguments_for(signature, &mut context, &call)?;
         let fate = call.hint.fate().cloned();
         context.fate = fate.filter(|_| !matches!(item, Item::Derivative(_)));
-        let detour = Detour::twin_of(item);
-        // A rule that runs on plain floats cannot be differentiated again.
-        let is_direct =
-            self.calls.order == 1 && matches!(item, Item::Rules(group) if group.is_direct());
-        let passive = match item {
-            Item::Function(function) => function.marked.then(|| function.passive_params.clone()),
-            // What no rule differentiates, such as a workspace, stays passive from call to call.
-            Item::Rules(group) if is_direct => {
-                Some(group.differentiated().iter().map(|it| !it).collect())
-            }
-            Item::Rules(group) => Some(group.primal.passive_params.clone()),
-            _ => None,
-        };
-        let is_asked = (detour.as_ref()).is_some_and(|it| self.calls.detours.contains(it));
-        if is_asked && let (Some(callee), Some(passive)) = (callee, passive) {
-            let context = Rc::new(context);
-            let params = signature.inputs.iter().zip(passive);
-            let shapes = params.map(|(it, passive)| {
-                (!passive).then(|| self.shape_in(&context, &types::of_param(it)))
-            });
-            let args = values.into_iter().zip(shapes).collect();
-            let result = self.result_shape(&context, signature);
-            self.calls.called_twins.extend(detour);
-            return self.writing_back(|this| this.through_twin(callee, args, &result, is_direct));
+        if let Some(result) = self.call_twin_if_asked(item, callee, &context, &values, &call) {
+            return result;
         }
         let result = match item {
             Item::Function(function) => self.call_function(function, context, values),
@@ -281,32 +259,7 @@ impl Lowerer {
                 "this function has rules, whose arguments and result must be in the numeric core",
             ),
         };
-        blame(detour, result)
-    }
-
-    /// A function whose signature cannot be seen takes what it is given, and gives what is expected.
-    fn call_unseen(&mut self, path: &syn::Path, detour: Detour, call: Call) -> Lowered<Value> {
-        self.calls.called_twins.push(detour);
-        let result = match call.hint {
-            Shape::Unknown if self.calls.insists => &Shape::Scalar(Ty::F64),
-            // It may be a `Result`.
-            Shape::Record(RecordKind::Option, _) => &Shape::Unknown,
-            Shape::Discarded if !self.calls.insists => &Shape::Unknown,
-            known => known,
-        };
-        let args = self.each(&call.args, |this, arg| {
-            let value = this.arg(arg, &Shape::Unknown)?;
-            // A bare literal has no type but the one that the callee would give it.
-            if let (Shape::Scalar(ty), true) = (this.shape_of(&value), this.calls.insists)
-                && this.types.is_float(ty)
-                && this.types.may_unify(ty, Ty::F64)
-            {
-                this.unify(ty, Ty::F64)?;
-            }
-            let shape = this.shape_of(&value);
-            Ok((value, Some(shape)))
-        })?;
-        self.writing_back(|this| this.through_twin(Callee::Unseen(path), args, result, false))
+        blame(Detour::twin_of(item), result)
     }
 
     fn arguments_for(

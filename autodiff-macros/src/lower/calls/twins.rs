@@ -4,6 +4,8 @@
 //! The callee gets plain copies of its arguments. Derivatives travel beside them in flat buffers,
 //! one for each argument and one for all the outputs, which `ad` treats like any other memory.
 
+mod detours;
+
 use crate::front::model::RuleGroup;
 use crate::ir::{Atom, Decline, Foreign, Hole, Mem, Op, Place, Role, Storage, Ty};
 use crate::lower::memory::{Access, Value};
@@ -33,6 +35,8 @@ pub enum Callee<'a> {
     Function(&'a syn::Path),
     /// It may be unmarked and generic, which only the lifted engine's lookup can tell.
     Unseen(&'a syn::Path),
+    /// The member that the callee's context stands for.
+    Member,
     Method(&'a Shape, &'a Ident),
 }
 
@@ -168,6 +172,7 @@ impl Lowerer {
                 function(&required(self.routed(path), reason)?)
             }
             Callee::Function(path) => function(path),
+            Callee::Member => return outside(),
             Callee::Unseen(path) => {
                 let types = self.each(args, |this, (_, shape)| {
                     shape.as_ref().map_or_else(outside, |it| this.form(it))

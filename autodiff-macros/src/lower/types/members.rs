@@ -3,7 +3,7 @@
 use super::{Member, Shape, impls};
 use crate::front::model::types;
 use crate::lower::calls::twins::Callee;
-use crate::lower::calls::{Arg, Call, signature};
+use crate::lower::calls::{Arg, Call};
 use crate::lower::env::Instance;
 use crate::lower::memory::Value;
 use crate::lower::{Lowered, Lowerer, ensure, refuse};
@@ -142,14 +142,7 @@ impl Lowerer {
                 "this method is not marked code that can be seen from here, or is ambiguous",
             );
         };
-        // A trait's twin may not be in scope.
-        let is_nameable = context.member.as_ref().is_some_and(Member::is_inherent)
-            && (item.visibility()).is_some_and(|it| self.home.may_name(it, scope));
-        let owner = context.generics.get("Self").cloned();
-        let callee = (owner.as_ref().zip(signature(&item)))
-            // The twin would be named without the generic arguments.
-            .filter(|_| is_nameable && call.generics.is_empty())
-            .map(|(owner, it)| Callee::Method(owner, &it.ident));
+        let callee = Some(Callee::Member);
         self.call_item(&item, callee, Instance { scope, ..context }, call)
     }
 
