@@ -128,12 +128,17 @@ impl Property {
                 word_set!("abs clamp div_euclid max midpoint min partial_cmp rem_euclid signum")
             }
             Property::ChangesList => word_set!(
-                "clear clone_from_slice copy_from_slice copy_within extend extend_from_slice fill \
-                 insert pop push remove resize retain reverse rotate_left rotate_right swap \
-                 swap_remove truncate"
+                "append clear clone_from_slice copy_from_slice copy_within extend extend_from_slice \
+                 fill fill_with insert pop push remove resize resize_with retain reverse rotate_left \
+                 rotate_right sort sort_by sort_by_key sort_unstable sort_unstable_by swap \
+                 swap_remove swap_with_slice truncate"
             ),
-            Property::ChangesOption => word_set!("as_mut replace take"),
-            Property::LeavesItems => word_set!("all any by_ref find next nth position"),
+            Property::ChangesOption => word_set!(
+                "as_deref_mut as_mut get_or_insert get_or_insert_with insert iter_mut replace take"
+            ),
+            Property::LeavesItems => word_set!(
+                "all any by_ref find find_map next next_back nth position try_fold try_for_each"
+            ),
             Property::Iterates => {
                 word_set!("chunks chunks_exact into_iter iter keys values windows")
             }

@@ -48,6 +48,8 @@ pub enum Detour {
     ///
     /// That is asked only once an active value has reached the call, which must then be to marked code.
     Receiver(String),
+    /// Take apart the pointers, collections and libraries' types that are otherwise left to rustc.
+    Models,
 }
 
 impl Detour {
@@ -61,6 +63,7 @@ impl Detour {
             Detour::Twin(id) => id.item()?.function_names().first().map(ToString::to_string),
             Detour::Unseen(_, path) => path.names.last().cloned(),
             Detour::Receiver(method) => Some(method.clone()),
+            Detour::Models => None,
         }
     }
 }

@@ -32,7 +32,7 @@ pub use effects::{Access, Effects};
 pub use flow::{Node, reach};
 pub use fold::fold;
 pub use foreign::{Foreign, Hole, Role, replace_idents};
-pub use native::{Native, Step};
+pub use native::{Accessor, Native, Step};
 pub use op::{Comparison, Op, Slope};
 #[cfg(test)]
 pub use primitive::PRIMITIVES;
@@ -276,6 +276,7 @@ impl MemInfo {
     /// Whether its scalars are spread over several rows or several structs.
     pub fn is_nested(&self) -> bool {
         self.rank() > usize::from(self.has_contiguous_rows())
+            || self.native().is_some_and(Native::borrows_its_owner)
     }
 
     /// Whether it is one run of consecutive scalars.

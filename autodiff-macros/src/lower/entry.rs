@@ -4,16 +4,15 @@ use super::calls::Calls;
 use super::calls::derivative::Results;
 use super::env::{Frame, Instance};
 use super::expr::Expressions;
-use super::lookup::{Meaning, meaning};
 use super::memory::{Access, Leaf, Path, Value};
+use super::models::library::Models;
 use super::opaque::assumed_numbers::AssumedNumbers;
-use super::opaque::{Code, Opaque, identifiers, opaque_code};
-use super::types::{RecordKind, Shape};
+use super::opaque::{Code, Opaque, opaque_code};
+use super::types::{RecordKind, Shape, holds_no_float};
 use super::{Failure, Lowered, Lowerer, Twins, refuse};
-use crate::front::model::{Activity, Derivative, Engine, Item, Mode, Param};
+use crate::front::model::{Activity, Derivative, Engine, Mode, Param};
 use crate::ir::{Block, Decline, Detour, Program, Role, Shadowed, Step, Storage, Ty};
-use crate::names::{Namespace, ScopeId};
-use crate::syntax::word_set;
+use crate::names::ScopeId;
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote};
 use std::rc::Rc;
@@ -28,6 +27,10 @@ pub struct Entry {
     pub is_plain: bool,
     /// The functions that it calls through their twins.
     pub twins: Vec<Detour>,
+    /// Whether it has left to rustc something that [`Detour::Models`] would take apart.
+    pub wants_models: bool,
+    /// What must hold of the arguments for the program to be right.
+    pub guards: Vec<TokenStream>,
 }
 
 #[derive(Clone)]
@@ -70,11 +73,26 @@ fn attempt(
         expressions: Expressions::new(request.most_variables),
         calls: Calls::new(request.twins.clone(), detours, insists),
         opaque: Opaque::new(arguments, std::mem::take(assumed)),
+        models: Models::new(detours.contains(&Detour::Models)),
     };
-    let result = lowerer.entry(derivative).map_err(|failure| match failure {
-        Failure::Outside(decline) | Failure::Limit(decline) => decline,
-        Failure::Recursive(_) => Decline::whole("this recursion is outside the numeric core"),
-    })?;
+    lowerer.anchor();
+    lowerer.prologue = std::mem::take(&mut lowerer.block);
+    let mut guards = Vec::new();
+    let result = lowerer.entry(derivative, &mut guards);
+    let wants_models = lowerer.models.are_wanted();
+    let offer_models = |mut decline: Decline| {
+        decline
+            .detours
+            .extend(wants_models.then_some(Detour::Models));
+        decline
+    };
+    let result = result
+        .map_err(|failure| match failure {
+            Failure::Untyped(reason) => Decline::whole(reason),
+            Failure::Outside(decline) | Failure::Limit(decline) => decline,
+            Failure::Recursive(_) => Decline::whole("this recursion is outside the numeric core"),
+        })
+        .map_err(offer_models)?;
     let mut types = (derivative.params.iter().map(|it| &it.ty)).chain(&derivative.output.ty);
     let is_plain = request.most_variables.is_some()
         && types.all(|ty| match lowerer.shape(ty) {
@@ -82,9 +100,11 @@ fn attempt(
             shape => lowerer.is_plain(&shape),
         });
     let mut body = std::mem::take(&mut lowerer.prologue);
-    body.extend(lowerer.inferred_lengths()?);
+    body.extend(lowerer.inferred_lengths().map_err(offer_models)?);
     body.append(&mut lowerer.block);
     lowerer.memory.declare_at_anchors(&mut body);
+    lowerer.reserve_latecomers(&mut body);
+    lowerer.note_written_natives(&body);
     *assumed = lowerer.opaque.into_assumed();
     if assumed.review(&body, |var| lowerer.types.is_known(lowerer.symbols.ty(var))) {
         return Ok(None);
@@ -93,12 +113,15 @@ fn attempt(
         symbols: lowerer.symbols,
         body,
     };
-    (lowerer.types.apply(&mut program)).map_err(|decline| blame_calls(decline, &program.body))?;
+    (lowerer.types.apply(&mut program))
+        .map_err(|decline| offer_models(blame_calls(decline, &program.body)))?;
     Ok(Some(Entry {
         program,
         result,
         is_plain,
         twins: lowerer.calls.into_called_twins(),
+        wants_models,
+        guards,
     }))
 }
 
@@ -111,7 +134,11 @@ fn blame_calls(mut decline: Decline, body: &Block) -> Decline {
 }
 
 impl Lowerer {
-    fn entry(&mut self, derivative: &Derivative) -> Lowered<TokenStream> {
+    fn entry(
+        &mut self,
+        derivative: &Derivative,
+        guards: &mut Vec<TokenStream>,
+    ) -> Lowered<TokenStream> {
         let context = self.entry_context(derivative);
         self.frame = Frame::new(Rc::new(context.clone()));
         let (mut args, mut shadowed) = (Vec::new(), Vec::new());
@@ -120,6 +147,7 @@ impl Lowerer {
             if !param.activity.is_const() {
                 self.ensure_understood(param, &path, &shape)?;
             }
+            guards.extend(self.array_guards(param, &path, &shape)?);
             if param.activity.has_shadow() {
                 shadowed.extend(self.shadows(derivative.mode, param, &path, &shape)?);
             }
@@ -128,7 +156,10 @@ impl Lowerer {
         let mut seeds = Vec::new();
         let output = &derivative.output;
         for (seed, ty) in output.seeds.iter().zip(output.ty.iter().cycle()) {
-            seeds.push(self.argument_named(seed, ty).2);
+            // Nothing is moved out of a seed, so all of it can be read through a reference.
+            let borrowed = self.fresh_name("seed");
+            self.run_in_prologue(quote!(let #borrowed = &#seed;));
+            seeds.push(self.argument_named(&borrowed, &parse_quote!(&#ty)).2);
         }
         self.memory.end_arguments(self.symbols.roots.len());
         let results = self.differentiate(derivative, context, args, shadowed, &seeds)?;
@@ -194,7 +225,7 @@ impl Lowerer {
         let is_understood = |it: &Leaf| {
             it.ty != Ty::Foreign
                 || it.is_passive
-                || (it.spelling.as_ref()).is_some_and(|ty| holds_no_float(self.home, ty, 0))
+                || (it.spelling.as_ref()).is_some_and(|ty| holds_no_float(self.home, ty))
         };
         if self.leaves(path, shape).iter().all(is_understood) {
             return Ok(());
@@ -230,7 +261,11 @@ impl Lowerer {
             }
             let lanes = roots.iter().map(|&root| {
                 let steps = leaf.path.steps.clone();
-                self.native_mem(&Path { root, steps }, leaf.ty)
+                let lane = self.native_mem(&Path { root, steps }, leaf.ty);
+                if let Storage::Native(native) = &mut self.symbols[lane].storage {
+                    native.is_written = mode == Mode::Reverse || leaf.is_mutable;
+                }
+                lane
             });
             shadowed.push(Shadowed {
                 mem,
@@ -241,16 +276,33 @@ impl Lowerer {
         Ok(shadowed)
     }
 
+    fn evaluated_now(&mut self, code: Code) -> Code {
+        if !crate::front::check::mentions(&code.tokens, "Clone") {
+            return code;
+        }
+        let name = self.fresh_name("part");
+        self.run(code.map(|code| quote!(let #name = #code;)), Role::Plumbing);
+        Code::plain(quote!(#name))
+    }
+
     fn result(&mut self, derivative: &Derivative, results: Results) -> Lowered<TokenStream> {
         let value = Some(results.value).filter(|_| derivative.output.value);
         let (tangent_count, width) = (results.tangents.len(), derivative.width);
         let mut all = vec![value.unwrap_or_else(Value::unit)];
         all.extend(results.tangents);
         all.extend(results.gradients.into_iter().flatten());
-        let codes = self.each(all, |this, value| match this.shape_of(&value) {
-            shape if shape.has_reference() => refuse("it returns a reference"),
-            _ => this.built(value, Role::Plumbing),
+        // A tangent may clone what the value then takes.
+        let borrows =
+            |it: &Shape| matches!(it, Shape::Ref(_, to) if !matches!(**to, Shape::Foreign(_)));
+        let mut codes = self.each(all.into_iter().rev(), |this, value| {
+            match this.shape_of(&value).has_part(&borrows) {
+                true => refuse("it returns a reference"),
+                false => this
+                    .built(value, Role::Plumbing)
+                    .map(|code| this.evaluated_now(code)),
+            }
         })?;
+        codes.reverse();
         let (parts, holes) = Code::gather(codes);
         let (tangents, gradients) = parts[1..].split_at(tangent_count);
         let gradients: Vec<Vec<TokenStream>> = gradients.chunks(width).map(<[_]>::to_vec).collect();
@@ -260,25 +312,4 @@ impl Lowerer {
         self.run(Code { tokens, holes }, Role::Plumbing);
         Ok(result.into_token_stream())
     }
-}
-
-fn holds_no_float(scope: ScopeId, ty: &Type, depth: usize) -> bool {
-    const DEEPEST: usize = 4;
-    identifiers(ty.to_token_stream()).iter().all(|name| {
-        let name = name.to_string();
-        match meaning(scope, std::slice::from_ref(&name), Namespace::Types) {
-            Meaning::Item(Item::Other(it), home) if depth < DEEPEST => match &it.syntax {
-                syn::Item::Enum(it) if it.generics.params.is_empty() => {
-                    let mut fields = it.variants.iter().flat_map(|it| &it.fields);
-                    fields.all(|field| holds_no_float(home, &field.ty, depth + 1))
-                }
-                _ => false,
-            },
-            Meaning::Outside(path) if path == [name.as_str()] => {
-                word_set!("Box Option String Vec char i128 static str u128").contains(&name)
-                    || Ty::named(&name).is_some_and(|ty| !ty.is_float())
-            }
-            _ => false,
-        }
-    })
 }

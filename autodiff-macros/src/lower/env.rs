@@ -1,8 +1,7 @@
 //! What is in scope: variables, generic parameters, and where jumps go.
 
-use super::expr::results::Fate;
 use super::memory::{Late, Value};
-use super::types::{Kind, Member, RecordKind, Shape, parameters, path_arguments};
+use super::types::{Member, Shape};
 use crate::analysis::{Differences, Leaks};
 use crate::front::check::mentions;
 use crate::front::model::{Function, types};
@@ -10,10 +9,10 @@ use crate::ir::Label;
 use crate::names::ScopeId;
 use std::cell::Cell;
 use std::collections::{HashMap, HashSet};
-use std::iter::{repeat, zip};
+
 use std::rc::Rc;
 use syn::ext::IdentExt;
-use syn::{Expr, GenericArgument, Generics, Ident, Type};
+use syn::{Generics, Ident};
 
 /// Cloning it is cheap, and is how a closure captures.
 #[derive(Clone)]
@@ -48,8 +47,10 @@ pub struct Instance {
     pub assigned: Rc<HashSet<Ident>>,
     /// The capital names in the body's patterns that may be variables or not.
     pub doubtful: Rc<HashSet<Ident>>,
-    /// What awaits the error, if the function returns one.
-    pub fate: Option<Rc<Fate>>,
+    /// Each parameter with each of its bounds.
+    pub bounds: Rc<Vec<(String, syn::Path)>>,
+    /// Whether the text is a few lines of the engine's own, which stand for a standard method.
+    pub is_snippet: bool,
     pub differences: Rc<Differences>,
     pub leaks: Rc<Leaks>,
 }
@@ -139,7 +140,8 @@ impl Instance {
             callers: Vec::new(),
             assigned: Rc::default(),
             doubtful: Rc::default(),
-            fate: None,
+            bounds: Rc::default(),
+            is_snippet: false,
             differences: Rc::default(),
             leaks: Rc::default(),
         }
@@ -160,9 +162,14 @@ impl Instance {
         self.callers.iter().any(|it| Rc::ptr_eq(it, function))
     }
 
+    /// Whether the text is a trait's default method.
+    pub fn is_in_trait(&self) -> bool {
+        self.member.as_ref().is_some_and(|it| it.is_default())
+    }
+
     /// The types that the text knows only by their bounds. In a trait's default, `Self` is one.
     pub fn parameters(&self) -> impl Iterator<Item = (&String, &Shape)> {
-        let is_default = (self.function()).is_some_and(|it| it.place.is_trait_declaration());
+        let is_default = self.is_in_trait();
         (self.generics.iter())
             .filter(move |it| (it.0 != "Self" || is_default) && !matches!(it.1, Shape::Constant(_)))
     }
@@ -173,7 +180,7 @@ impl Instance {
             let ty = types::of_param(param);
             mentions(&ty, "impl") && !["Fn", "FnMut", "FnOnce"].iter().any(|it| mentions(&ty, it))
         };
-        (self.function()).is_some_and(|it| it.sig.inputs.iter().any(is_opaque))
+        !self.is_snippet && (self.function()).is_some_and(|it| it.sig.inputs.iter().any(is_opaque))
     }
 
     /// Whether a trait's methods may be at hand without the trait being in scope.
@@ -181,50 +188,14 @@ impl Instance {
         self.parameters().next().is_some() || self.has_opaque_parameters()
     }
 
-    /// Adds generic parameters. Those that are not given are to be inferred.
-    pub fn declare(&mut self, generics: &Generics, given: &[Shape]) {
-        let given = given.iter().chain(repeat(&Shape::Unknown)).cloned();
-        self.generics.extend(parameters(generics).zip(given));
+    /// Whether the text is that of a library's model.
+    pub fn is_model(&self) -> bool {
+        self.scope.krate().data().is_model
     }
 
-    /// Learns generic parameters from a value of this shape having this type.
-    pub fn infer(&mut self, ty: &Type, shape: &Shape) {
-        match (types::peel(ty), shape) {
-            (Type::Reference(it), Shape::Ref(_, to)) => self.infer(&it.elem, to),
-            (Type::Array(_) | Type::Slice(_), Shape::Ref(_, to)) => self.infer(ty, to),
-            (Type::Slice(it), Shape::Seq(_, element)) => self.infer(&it.elem, element),
-            (Type::Array(it), Shape::Seq(kind, element)) => {
-                if let (Expr::Path(name), Kind::Array(len)) = (&it.len, kind) {
-                    self.learn(&name.path, &Shape::Constant(*len));
-                }
-                self.infer(&it.elem, element);
-            }
-            (Type::Tuple(it), Shape::Record(_, fields)) => {
-                zip(&it.elems, fields).for_each(|(ty, field)| self.infer(ty, field));
-            }
-            (Type::Path(it), _) => {
-                self.learn(&it.path, shape);
-                let actual = match shape {
-                    Shape::Record(RecordKind::Struct(it), _) => &it.arguments[..],
-                    Shape::Record(RecordKind::Option, fields) => &fields[1..],
-                    Shape::Seq(Kind::Vec, element) => std::slice::from_ref(&**element),
-                    _ => &[],
-                };
-                for (written, actual) in path_arguments(&it.path).zip(actual) {
-                    if let GenericArgument::Type(ty) = written {
-                        self.infer(ty, actual);
-                    }
-                }
-            }
-            _ => {}
-        }
-    }
-
-    fn learn(&mut self, path: &syn::Path, shape: &Shape) {
-        if let Some(name) = path.get_ident()
-            && let Some(parameter @ Shape::Unknown) = self.generics.get_mut(&name.to_string())
-        {
-            *parameter = shape.clone();
-        }
+    /// Whether the same text certainly means the same in both.
+    pub fn is(self: &Rc<Self>, other: &Rc<Instance>) -> bool {
+        Rc::ptr_eq(self, other)
+            || self.scope == other.scope && self.generics.is_empty() && other.generics.is_empty()
     }
 }

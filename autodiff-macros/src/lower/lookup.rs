@@ -5,8 +5,8 @@ use crate::names::{DefId, DefKind, Namespace, Path, ScopeId, Target, definitions
 use crate::syntax::is_inert_attribute;
 use proc_macro2::{Ident, Span};
 use std::rc::Rc;
+use syn::Attribute;
 use syn::ext::IdentExt;
-use syn::{Attribute, Type};
 
 #[derive(Clone)]
 pub enum Meaning {
@@ -33,7 +33,7 @@ pub fn meaning(scope: ScopeId, path: impl Into<Path>, namespace: Namespace) -> M
     }
 }
 
-fn readable(def: DefId) -> Option<Meaning> {
+pub fn readable(def: DefId) -> Option<Meaning> {
     let (data, item) = (def.data(), def.item()?);
     let is_readable = match &item {
         Item::Other(other) if matches!(other.syntax, syn::Item::ForeignMod(_)) => false,
@@ -42,7 +42,9 @@ fn readable(def: DefId) -> Option<Meaning> {
         // A group has more functions than its primal.
         _ => (item.function_names().first()).is_none_or(|it| it.unraw() == data.name),
     };
-    data.scope.krate().open_members();
+    if !data.scope.krate().data().is_model {
+        data.scope.krate().open_members();
+    }
     is_readable.then_some(Meaning::Item(item, data.scope))
 }
 
@@ -54,14 +56,6 @@ pub fn declaration(
 ) -> Option<(Rc<Other>, ScopeId)> {
     match meaning(scope, path, namespace) {
         Meaning::Item(Item::Other(item), home) => Some((item, home)),
-        _ => None,
-    }
-}
-
-/// The path that a type is, unless it starts with `<Type>`.
-pub fn plain_path(ty: &Type) -> Option<&syn::Path> {
-    match ty {
-        Type::Path(it) if it.qself.is_none() => Some(&it.path),
         _ => None,
     }
 }

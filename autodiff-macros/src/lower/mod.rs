@@ -48,6 +48,8 @@ pub enum Failure {
     Outside(Decline),
     /// A call to a function that is being inlined.
     Recursive(Rc<Function>),
+    /// This call needs to know the type that is expected of it.
+    Untyped(&'static str),
     Limit(Decline),
 }
 
@@ -87,6 +89,7 @@ pub struct Lowerer {
     expressions: expr::Expressions,
     calls: calls::Calls,
     opaque: opaque::Opaque,
+    models: models::library::Models,
 }
 
 impl Lowerer {

@@ -347,6 +347,14 @@ impl Collector {
         for (name, mut path) in imports {
             let is_relative = matches!(path.first(), "self" | "super" | "crate");
             path.is_global |= is_2015 && !is_relative;
+            if let Some(name) = name.as_ref().filter(|it| *it != path.last()) {
+                self.scope
+                    .krate()
+                    .data()
+                    .renames
+                    .borrow_mut()
+                    .insert(name.clone());
+            }
             let import = Import {
                 name,
                 path,

@@ -5,11 +5,11 @@ use super::dependency::Build;
 use super::lexer::Text;
 use super::macros::included_path;
 use super::resolve::Path;
-use super::tree::{self, CrateId, DefId, Index, ScopeId, ScopeKind, Unread};
+use super::tree::{self, CrateId, DefId, ImplId, Index, ScopeId, ScopeKind, Unread};
 use crate::syntax::cfg::Cfg;
 use crate::syntax::compiler::Compiler;
 use std::cell::{Cell, RefCell};
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::PathBuf;
 use std::rc::Rc;
 
@@ -36,6 +36,10 @@ pub struct Crate {
     /// The crates of `#[macro_use] extern crate`, and the names that `extern crate` gives at the root.
     pub(super) macro_crates: RefCell<Vec<Path>>,
     pub(super) renamed_crates: RefCell<HashMap<String, String>>,
+    /// The names that a `use .. as` gives, in the modules that have been read.
+    pub renames: RefCell<HashSet<String>>,
+    /// Whether it is not compiled at all, but stands for a library in the compiled engine.
+    pub is_model: bool,
 }
 
 #[derive(Clone)]
@@ -48,6 +52,7 @@ pub(super) struct File {
 
 thread_local! {
     static OWN: Cell<Option<CrateId>> = const { Cell::new(None) };
+    static MODELS: RefCell<HashMap<&'static str, CrateId>> = RefCell::default();
     static DEPENDENCIES: RefCell<Option<BTreeMap<&'static str, CrateId>>> = RefCell::default();
 }
 
@@ -55,6 +60,7 @@ thread_local! {
 pub(super) fn forget() {
     OWN.take();
     DEPENDENCIES.take();
+    MODELS.take();
     tree::clear();
 }
 
@@ -88,6 +94,35 @@ impl CrateId {
 
         krate.data().modules.borrow_mut().push(root);
         krate
+    }
+
+    /// The model of this name, all of whose items count as marked. No search by name finds them.
+    pub fn model(name: &'static str, source: impl FnOnce() -> String) -> CrateId {
+        let open = || {
+            let krate = CrateId::new(Crate {
+                name: Some(name.to_owned()),
+                is_followed: true,
+                is_model: true,
+                ..Crate::default()
+            });
+            let root = ScopeId::with(krate, None, ScopeKind::Module(None));
+            let origin = Origin {
+                is_marked: true,
+                ..Origin::default()
+            };
+            root.contents(|it| {
+                it.unread = Text::new(source()).map(|it| (Unread::Inline(it), origin))
+            });
+            krate.data().modules.borrow_mut().push(root);
+            krate
+        };
+        MODELS.with_borrow_mut(|all| *all.entry(name).or_insert_with(open))
+    }
+
+    /// Its own definitions of this name, and its `impl` blocks.
+    pub fn members(self, name: &str) -> (Vec<DefId>, Vec<ImplId>) {
+        self.read_all();
+        (self.named(name), self.data().index.borrow().impls.clone())
     }
 
     pub fn root(self) -> ScopeId {

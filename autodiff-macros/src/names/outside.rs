@@ -23,6 +23,22 @@ fn original_name(name: &str) -> &str {
     file.and_then(|it| it.split('-').next()).unwrap_or(name)
 }
 
+/// The published crate that our own calls `name`, by its own name, and its version.
+pub fn library_release(name: &str) -> Option<(&str, String)> {
+    let build = super::dependency::Build::of(Compiler::get()?.libraries.get(name)?)?;
+    let manifest =
+        std::fs::read_to_string(build.root.parent()?.with_file_name("Cargo.toml")).ok()?;
+    let manifest = toml_edit::Document::parse(manifest).ok()?;
+    let version = manifest
+        .as_item()
+        .get("package")?
+        .get("version")?
+        .as_str()?;
+    build
+        .is_published
+        .then(|| (original_name(name), version.to_owned()))
+}
+
 pub fn is_prelude(name: &str) -> bool {
     let names = word_set!(
         "Box Clone Copy Default Err Fn FnMut FnOnce From Into IntoIterator Iterator None Ok Option \

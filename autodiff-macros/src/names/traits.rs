@@ -1,7 +1,8 @@
 //! Which traits are in scope.
 
-use super::resolve::Target;
-use super::tree::{DefId, DefKind, ScopeId};
+use super::resolve::{Namespace, Path, Target};
+use super::tree::{DefId, DefKind, Owner, ScopeId};
+use crate::syntax::{is_standard_crate, runtime};
 
 impl ScopeId {
     /// Whether code here can call the trait's methods. `None` if that cannot be told.
@@ -35,26 +36,63 @@ impl ScopeId {
         is_certain.then_some(false)
     }
 
-    /// Whether a trait may be in scope here and not in `other`.
-    pub fn has_more_traits_than(self, other: ScopeId) -> bool {
+    /// What code in `other` must import to see the traits that may give it these members here.
+    /// `None` if there is one that it cannot import.
+    pub fn traits_to_bring(self, other: ScopeId, members: &[String]) -> Option<Vec<Path>> {
         let (around, globs) = (other.lexical(), other.module().glob_sources());
         let is_shared = |scope: &ScopeId| {
             around.contains(scope)
                 || other.ancestors().any(|it| it == *scope)
                     && globs.contains(&Target::Module(*scope))
         };
-        let mut own = self.lexical().into_iter().filter(|it| !is_shared(it));
-        own.any(ScopeId::may_bring_traits)
-    }
-
-    fn may_bring_traits(self) -> bool {
-        self.expand_calls(&|word| word == "trait");
-        let is_trait = |def: &DefId| def.data().kind == DefKind::Trait;
-        let is_other = |target: &Target| {
-            matches!(target, Target::Module(_)) || target.def().is_some_and(|it| !is_trait(&it))
-        };
-        self.own_imports().iter().any(|it| !is_other(&it.1.target))
-            || !self.glob_sources().is_empty()
-            || self.contents(|it| it.has_unseen || it.defs.values().flatten().any(is_trait))
+        let mut pending = Vec::from_iter(self.lexical().into_iter().filter(|it| !is_shared(it)));
+        if pending.is_empty() || self.krate().data().is_model {
+            return Some(Vec::new());
+        }
+        let (mut paths, mut seen) = (Vec::new(), pending.clone());
+        let may_name =
+            |path: &[String]| self.krate() == other.krate() || is_standard_crate(&path[0]);
+        while let Some(scope) = pending.pop() {
+            scope.expand_calls(&|word| word == "trait");
+            (!scope.contents(|it| it.has_unseen)).then_some(())?;
+            for (_, answer) in scope.own_imports() {
+                match answer.target {
+                    Target::Outside(path) if !path.last()?.starts_with(char::is_uppercase) => {}
+                    Target::Outside(path) if may_name(&path) => paths.push(Path::global(path)),
+                    Target::Outside(_) | Target::Unknown => return None,
+                    Target::Def(def) if def.data().kind == DefKind::Trait && !def.is_followed() => {
+                        paths.push(other.path_to(def, Namespace::Types)?);
+                    }
+                    _ => {}
+                }
+            }
+            for source in scope.glob_sources() {
+                match source {
+                    Target::Module(it) if seen.contains(&it) || is_shared(&it) => {}
+                    Target::Module(it) => {
+                        seen.push(it);
+                        pending.push(it);
+                    }
+                    Target::Outside(path)
+                        if path[0] == runtime::name() || path.last()? == "consts" => {}
+                    Target::Def(_) => {}
+                    _ => return None,
+                }
+            }
+        }
+        for member in members
+            .iter()
+            .flat_map(|name| super::definitions_named(name))
+        {
+            if let Owner::Def(owner) = member.data().owner
+                && owner.data().kind == DefKind::Trait
+                && self.sees_trait(owner) != Some(false)
+                && other.sees_trait(owner) != Some(true)
+            {
+                self.sees_trait(owner)?;
+                paths.push(other.path_to(owner, Namespace::Types)?);
+            }
+        }
+        Some(paths)
     }
 }

@@ -170,9 +170,10 @@ impl UnitId {
 }
 
 impl ItemId {
-    /// The id of an item that the map has given out or taken in.
+    /// The id of an item that the map has given out or taken in. A model's have none, as nothing can call them.
     pub fn of(item: &Item) -> Option<ItemId> {
-        PARSED.with_borrow(|it| it.ids.get(&item.address()).copied())
+        let id = PARSED.with_borrow(|it| it.ids.get(&item.address()).copied());
+        id.filter(|it| !it.scope().krate().data().is_model)
     }
 
     pub fn item(self) -> Option<Item> {

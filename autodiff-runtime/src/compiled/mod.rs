@@ -2,12 +2,16 @@
 
 #[cfg(feature = "std")]
 mod buffer;
+mod held;
 mod lanes;
 #[cfg(feature = "std")]
 mod link;
+mod models;
 
 #[cfg(feature = "std")]
 pub use buffer::{Buffer, release};
+pub use held::*;
+pub use models::*;
 pub use lanes::{CacheLine, Lanes, keep_lanes};
 #[cfg(feature = "std")]
 pub use link::{__Below, Adjoints, Along, Link, Tangents};

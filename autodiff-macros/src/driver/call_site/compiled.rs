@@ -128,6 +128,7 @@ fn delegated(input: &Input) -> Option<Compiled> {
         notes: format!("it calls `{name}`"),
         is_inlinable: false,
         calls_twins: false,
+        guards: Vec::new(),
     })
 }
 
@@ -148,6 +149,11 @@ fn compiled(
         derivative.ok_or_else(|| Decline::whole("the closure cannot be written as a function"))?;
     let scope = input.scope.with_unit(&unit);
     let compiled = compile(&Lifter::new(&unit, scope), derivative)?;
+    if !compiled.guards.is_empty() {
+        return Err(Decline::whole(
+            "the point may not lie in memory as its gradient does",
+        ));
+    }
     let body = wrap(derivative, compiled.body);
     Ok(Compiled { body, ..compiled })
 }

@@ -26,6 +26,8 @@ pub struct Compiled {
     /// Whether it has no counted loop, so that a caller's constant seeds and shadows can simplify it.
     pub is_inlinable: bool,
     pub calls_twins: bool,
+    /// What must hold of the arguments. Where it does not, the lifted engine takes the call.
+    pub guards: Vec<TokenStream>,
 }
 
 pub fn derivative(lifter: &Lifter, derivative: &Derivative) -> Result<Compiled, Decline> {
@@ -48,26 +50,80 @@ fn retrying(
     is_allowed: fn(&Detour) -> bool,
     lower: impl Fn(&[Detour]) -> Result<lower::Entry, Decline>,
 ) -> Result<Compiled, Decline> {
+    let first = match attempt(&lower, &[], &[]) {
+        Ok(compiled) => return Ok(compiled),
+        Err(decline) => decline,
+    };
+    // Models come second, since passive code is best left to the library itself.
+    let modelled = first.detours.contains(&Detour::Models).then(|| {
+        let start = vec![Detour::Models];
+        attempt(&lower, &start, &[])
+            .map(|it| (it, 0))
+            .or_else(|decline| with_detours(is_allowed, &lower, start, decline))
+    });
+    match modelled {
+        Some(Ok((compiled, 0))) => Ok(compiled),
+        None => with_detours(is_allowed, &lower, Vec::new(), first).map(|it| it.0),
+        Some(modelled) => match (
+            modelled,
+            with_detours(is_allowed, &lower, Vec::new(), first),
+        ) {
+            (Ok(a), Ok(b)) => Ok(if a.1 <= b.1 { a.0 } else { b.0 }),
+            (Ok((only, _)), _) | (_, Ok((only, _))) => Ok(only),
+            (Err(decline), _) => Err(decline),
+        },
+    }
+}
+
+/// Adds to the detours, starting from the failure that they gave. It also says how many it added.
+fn with_detours(
+    is_allowed: fn(&Detour) -> bool,
+    lower: &impl Fn(&[Detour]) -> Result<lower::Entry, Decline>,
+    mut detours: Vec<Detour>,
+    mut decline: Decline,
+) -> Result<(Compiled, usize), Decline> {
     const MOST_ATTEMPTS: usize = 12;
-    let (mut detours, mut causes) = (Vec::new(), Vec::<Decline>::new());
+    let mut reasons: Vec<(Detour, Decline)> = Vec::new();
     loop {
-        let reasons = Vec::from_iter(detours.iter().cloned().zip(causes.iter().cloned()));
-        let entry = stage("lower", || lower(&detours));
-        let decline = match entry.and_then(|entry| finish(entry, &reasons)) {
-            Ok(compiled) => return Ok(compiled),
-            Err(decline) => decline,
-        };
         // What is outside the core may be left to the twin of the function that it is in.
-        let is_open = |it: &&Detour| !detours.contains(it) && is_allowed(it);
-        let next = decline.detours.iter().find(is_open).cloned();
+        decline.detours.retain(|it| *it != Detour::Models);
+        let next = decline
+            .detours
+            .iter()
+            .find(|it| !detours.contains(it) && is_allowed(it))
+            .cloned();
         let is_cause = |it: &&Decline| it.detours.iter().any(|it| decline.detours.contains(it));
-        let cause = causes.iter().find(is_cause).cloned().unwrap_or(decline);
-        causes.push(cause.clone());
-        match next.filter(|_| detours.len() < MOST_ATTEMPTS) {
-            Some(detour) => detours.push(detour),
-            None => return Err(cause),
+        let cause = reasons
+            .iter()
+            .map(|it| &it.1)
+            .find(is_cause)
+            .cloned()
+            .unwrap_or(decline);
+        let Some(detour) = next.filter(|_| reasons.len() < MOST_ATTEMPTS) else {
+            return Err(cause);
+        };
+        detours.push(detour.clone());
+        reasons.push((detour, cause));
+        match attempt(lower, &detours, &reasons) {
+            Ok(compiled) => return Ok((compiled, reasons.len())),
+            Err(next) => decline = next,
         }
     }
+}
+
+fn attempt(
+    lower: &impl Fn(&[Detour]) -> Result<lower::Entry, Decline>,
+    detours: &[Detour],
+    reasons: &[(Detour, Decline)],
+) -> Result<Compiled, Decline> {
+    let entry = stage("lower", || lower(detours))?;
+    let wants_models = entry.wants_models;
+    finish(entry, reasons).map_err(|mut decline| {
+        decline
+            .detours
+            .extend(wants_models.then_some(Detour::Models));
+        decline
+    })
 }
 
 /// `reasons` says why each function may have had to be called through its twin.
@@ -81,6 +137,7 @@ fn finish(entry: lower::Entry, reasons: &[(Detour, Decline)]) -> Result<Compiled
         body: quote!(#[allow(warnings, unconditional_panic, arithmetic_overflow)] return #body;),
         notes: notes::of(&program, reasons),
         calls_twins: !twins.is_empty(),
+        guards: entry.guards,
         is_inlinable: !emit::gains_from_dispatch(&program),
     })
 }

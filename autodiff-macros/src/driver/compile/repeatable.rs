@@ -32,10 +32,12 @@ pub(super) fn without_effects(entry: lower::Entry) -> Result<lower::Entry, Decli
         }
     });
     match first {
-        Some(why) => Err(Decline {
-            reason: "this may have a side effect, so it cannot be run again".to_owned(),
-            ..why
-        }),
+        Some(mut why) => {
+            why.reason = "this may have a side effect, so it cannot be run again".to_owned();
+            why.detours
+                .extend(entry.wants_models.then_some(Detour::Models));
+            Err(why)
+        }
         None => Ok(entry),
     }
 }

@@ -16,6 +16,14 @@ pub fn function(lifter: &Lifter, derivative: &Derivative) -> TokenStream {
         (derivative.engine != Engine::Lifted).then(|| compile::derivative(lifter, derivative));
     let explanation = Explanation::of(attempt.as_ref(), derivative.span);
     let (derivative, body) = match attempt {
+        Some(Ok(compiled)) if !compiled.guards.is_empty() => {
+            let ((derivative, lifted), guards, body) = (
+                stage("lift", || lifter.derivative(derivative)),
+                compiled.guards,
+                compiled.body,
+            );
+            (derivative, quote!(if #(#guards)&&* { #body } #lifted))
+        }
         Some(Ok(compiled)) if compiled.is_inlinable => (inlinable(derivative), compiled.body),
         Some(Ok(compiled)) => (derivative.clone(), compiled.body),
         Some(Err(decline)) if derivative.engine == Engine::Compiled => {

@@ -97,7 +97,13 @@ impl Expander {
             Item::Impl(block) => block.enclose(self.members(item)),
             Item::Trait(declared) => declared.enclose(self.members(item)),
             Item::Module(module) => module.enclose(self.items_and_twins(&module.items)),
-            Item::Other(other) => imports::tolerate_unused(&other.syntax),
+            Item::Other(other) => {
+                let (own, accessors) = (
+                    imports::tolerate_unused(&other.syntax),
+                    crate::front::model::accessors::of(other),
+                );
+                quote!(#own #accessors)
+            }
         }
     }
 

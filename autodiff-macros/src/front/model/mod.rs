@@ -3,6 +3,7 @@
 //! The syntax in here is clean: every `#[autodiff..]` attribute outside function bodies has been
 //! taken off and turned into a field.
 
+pub mod accessors;
 mod derivative;
 mod item;
 mod rules;

@@ -14,6 +14,7 @@ impl Lowerer {
         let closure = Closure {
             syntax: it.clone(),
             frame: self.frame.clone(),
+            captured: Mentions::of_closure(it).into_keys().collect(),
             state: Vec::new(),
             watched: Vec::new(),
             inputs: Common::default(),
@@ -37,7 +38,11 @@ impl Lowerer {
                 ReturnType::Type(_, ty) => Some(this.shape(ty)),
                 ReturnType::Default => None,
             };
-            let hint = declared.as_ref().unwrap_or(hint);
+            // What a bound says of the result is a better hint than none.
+            let bounded = Some(it.output.shape()).filter(|it| {
+                hint.is_unknown() && it.kind().is_some_and(|it| it.as_enum().is_some())
+            });
+            let hint = declared.as_ref().or(bounded.as_ref()).unwrap_or(hint);
             let value = this.with_target(Jump::Return, None, hint, |this, _| {
                 zip(&it.syntax.inputs, args).try_for_each(|(param, arg)| this.bind(param, arg))?;
                 this.operand(&it.syntax.body, hint)
@@ -45,6 +50,40 @@ impl Lowerer {
             this.agree_with(&it.output, this.shape_of(&value));
             this.conform(value, &declared.unwrap_or(Shape::Unknown))
         })
+    }
+
+    /// The closure with what it owns moved to arenas, so that it can be stored and outlive its block.
+    pub fn self_contained(&mut self, closure: &Closure) -> Lowered<Value> {
+        closure.check_captures()?;
+        let (mut contained, mentions) = (closure.clone(), Mentions::of_closure(&closure.syntax));
+        for (name, value) in closure.captures() {
+            let mention = mentions.get(&name);
+            let is_owned = closure.syntax.capture.is_some()
+                || mention.is_some_and(|it| it.is_given && !it.may_change());
+            if !is_owned {
+                continue;
+            }
+            let value = self.read(value)?;
+            let has_storage = self
+                .stored_shape(&value)
+                .has_part(&|it| matches!(it, Shape::Seq(..)));
+            let value = match value {
+                Value::Closure(inner) if inner.state.is_empty() => self.self_contained(&inner)?,
+                _ if closure.state.contains(&name)
+                    || has_storage
+                    || value.is_foreign() && !value.has_form_of(&value) =>
+                {
+                    match self.stored(value)? {
+                        Value::Stored(arena, index) => self.arena_element(&arena, index),
+                        other => other,
+                    }
+                }
+                _ => self.comparable(value)?,
+            };
+            contained.frame.bind(&name, value);
+        }
+        contained.watched.clear();
+        Ok(Value::Closure(Rc::new(contained)))
     }
 
     /// The closure with its own copies of the variables that it takes, if they can change.

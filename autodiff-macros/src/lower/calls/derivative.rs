@@ -8,8 +8,9 @@ use crate::front::model::{
 };
 use crate::ir::{Atom, Comparison, Expr, Mem, Op, Place, Region, Shadowed, Stmt, Storage, Ty};
 use crate::lower::env::{Frame, Instance};
-use crate::lower::memory::{Layout, Seq, Value};
-use crate::lower::types::{Class, Kind, RecordKind, Shape};
+use crate::lower::memory::{Layout, Record, Seq, Value};
+use crate::lower::models::iterator::Count;
+use crate::lower::types::{Class, Kind, RecordKind, Shape, holds_no_float};
 use crate::lower::{Lowered, Lowerer, refuse};
 use std::iter::zip;
 
@@ -46,7 +47,8 @@ impl Lowerer {
             let mut value = value?;
             if let [seed, ..] = seeds {
                 if derivative.output.active && value.is_foreign() {
-                    value = this.conform(value, &this.shape_of(seed))?;
+                    let seed = this.peeled(seed.clone());
+                    value = this.conform(value, &this.shape_of(&seed))?;
                 }
                 let all = [std::slice::from_ref(&value), seeds].concat();
                 this.each_float(all, &mut Self::seed)?;
@@ -133,6 +135,7 @@ impl Lowerer {
                 element: self.mirror_layout(&seq.element, pair)?,
                 ..seq.clone()
             }),
+            Value::Foreign(it) if it.is_text() => Value::Foreign(it.cloned()),
             Value::Late(late) => match late.settled.get() {
                 Some(settled) => self.mirror(settled, pair)?,
                 None => Value::Never,
@@ -144,7 +147,7 @@ impl Lowerer {
     fn mirror_layout(&mut self, layout: &Layout, pair: &mut Pairing) -> Lowered<Layout> {
         let mut mirror = layout.settled().unwrap_or(layout).clone();
         match &mut mirror {
-            Layout::Late(..) => {}
+            Layout::Late(..) | Layout::Lazy { .. } => {}
             Layout::Scalar(mem) => *mem = self.mirror_mem(*mem, pair)?,
             Layout::Record(kind, fields) => {
                 ensure_all_active(kind)?;
@@ -195,15 +198,47 @@ impl Lowerer {
             (Value::Never, _) => Ok(()),
             (_, Shape::Scalar(ty)) if self.is_float(ty)? => f(self, values),
             (_, Shape::Scalar(_)) => Ok(()),
-            (Value::Record(first), _) if !first.kind.is_option() => {
+            (Value::Foreign(it), _)
+                if it
+                    .ty
+                    .as_ref()
+                    .is_some_and(|ty| holds_no_float(self.home, ty) || it.is_error()) =>
+            {
+                Ok(())
+            }
+            (Value::Record(first), shape)
+                if shape.nominal().is_some_and(|it| it.is_model())
+                    && !self.is_stored_in_order(&shape) =>
+            {
+                self.each_float_of_model(first, &values, f)
+            }
+            (Value::Record(first), _)
+                if !first.kind.is_indirect() && !first.kind.is_recursive() =>
+            {
                 ensure_all_active(&first.kind)?;
+                let record = |it: &Value| match it {
+                    Value::Record(it) if it.fields.len() == first.fields.len() => Some(it.clone()),
+                    _ => None,
+                };
+                let records: Vec<Record> = values
+                    .iter()
+                    .map(record)
+                    .collect::<Option<_>>()
+                    .map_or_else(mismatch, Ok)?;
                 (0..first.fields.len()).try_for_each(|position| {
-                    let field = |it: &Value| match it {
-                        Value::Record(it) => it.fields.get(position).cloned(),
-                        _ => None,
-                    };
-                    let fields = values.iter().map(field).collect::<Option<_>>();
-                    fields.map_or_else(mismatch, |fields| self.each_float(fields, f))
+                    let mut is_there = Atom::TRUE;
+                    for record in &records {
+                        let has_it = self.has_field(record, position)?;
+                        is_there = self.out().op(Op::And, &[is_there, has_it]);
+                    }
+                    let fields = records
+                        .iter()
+                        .map(|it| it.fields[position].clone())
+                        .collect();
+                    match is_there {
+                        Atom::TRUE => self.each_float(fields, f),
+                        _ => self.when_possible(is_there, |this| this.each_float(fields, f)),
+                    }
                 })
             }
             (Value::Seq(first), _) => {
@@ -224,6 +259,43 @@ impl Lowerer {
             }
             _ => mismatch(),
         }
+    }
+
+    /// Whether a model's fields have its floats in the order of the library's own iterator.
+    fn is_stored_in_order(&self, shape: &Shape) -> bool {
+        shape
+            .nominal()
+            .is_some_and(|it| it.name() != "Array" && self.library_steps(it).is_some())
+    }
+
+    /// An array's floats go by its indices, whatever its strides are.
+    fn each_float_of_model(
+        &mut self,
+        first: &Record,
+        values: &[Value],
+        f: &mut dyn FnMut(&mut Self, Vec<Value>) -> Lowered<()>,
+    ) -> Lowered<()> {
+        if first.kind.nominal().is_none_or(|it| it.name() != "Array") {
+            return mismatch();
+        }
+        let mut iters = Vec::new();
+        for value in values {
+            let text = "assert!(this.shape() == a.shape(), \"a shadow or seed does not have the shape of its value\"); this.iter_mut()";
+            let iter = self.in_rust(
+                text,
+                Value::reference(true, value.clone()),
+                &[values[0].clone().shared()],
+                &Shape::Unknown,
+            )?;
+            iters.push(self.iterator_over(iter)?);
+        }
+        let Count::Exactly(count) = iters[0].count else {
+            return mismatch();
+        };
+        self.counted(count, |this, index| {
+            let elements = this.each(&iters, |this, it| this.item(it, index, &Shape::Unknown))?;
+            this.each_float(elements, f)
+        })
     }
 
     fn copy_floats(&mut self, to: &Value, from: &Value) -> Lowered<()> {

@@ -1,7 +1,6 @@
 //! Runs a marked function's body in place of its call.
 
 use crate::analysis::{Differences, Leaks, with_agreeing_signs};
-use crate::front::check::mentions;
 use crate::front::model::{Function, types};
 use crate::lower::env::{Frame, Instance, Jump};
 use crate::lower::expr::capital_variables::Respelt;
@@ -25,9 +24,6 @@ impl Lowerer {
         values: Vec<Value>,
     ) -> Lowered<Value> {
         if context.is_inside(function) {
-            if mentions(&function.sig.output, "Result") {
-                return refuse("a recursion that gives a `Result` is outside the numeric core");
-            }
             return self.recur(function, &context, values);
         }
         let start = self.block.len();
@@ -50,6 +46,10 @@ impl Lowerer {
         let Some(body) = function.body.as_ref().filter(|_| is_readable) else {
             return refuse("this function is passive");
         };
+        if context.is_model() {
+            context.callers.push(function.clone());
+            return self.run_body(context, &function.sig, body, values);
+        }
         let (tokens, mut assigned) = (body.to_token_stream(), HashSet::new());
         if !is_as_written(&function.attrs) {
             return refuse("an attribute macro may change this function's code");
@@ -74,16 +74,28 @@ impl Lowerer {
             return refuse("this function both writes and parses text");
         }
         context.differences = Differences::of(|it| it.visit_block(&body)).into();
+        self.run_body(context, &signature, &body, values)
+    }
+
+    fn run_body(
+        &mut self,
+        context: Instance,
+        signature: &syn::Signature,
+        body: &syn::Block,
+        values: Vec<Value>,
+    ) -> Lowered<Value> {
         self.in_frame(Frame::new(context.into()), |this| {
-            let result = this.result_shape(&this.context(), &signature);
-            let value = this.with_target(Jump::Return, None, &result, |this, _| {
-                this.enclosed(&result, |this| {
-                    (signature.inputs.iter().zip(values))
-                        .try_for_each(|(param, value)| this.parameter(param, value))?;
-                    this.block(&body, &result)
+            let result = this.result_shape(&this.context(), signature);
+            let value = this.with_open_types(|this| {
+                this.with_target(Jump::Return, None, &result, |this, _| {
+                    this.enclosed(&result, |this| {
+                        (signature.inputs.iter().zip(values.clone()))
+                            .try_for_each(|(param, value)| this.parameter(param, value))?;
+                        this.block(body, &result)
+                    })
                 })
             })?;
-            if let Some(ty) = types::of_result(&signature) {
+            if let Some(ty) = types::of_result(signature) {
                 this.apply_bounds(&value, ty);
             }
             match result {

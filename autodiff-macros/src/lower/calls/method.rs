@@ -3,8 +3,9 @@
 use super::{Arg, Call, blame};
 use crate::builtins::Property;
 use crate::front::model::types;
-use crate::ir::{Detour, Op, Primitive, Role, Ty};
+use crate::ir::{Detour, Primitive, Role};
 use crate::lower::env::Instance;
+use crate::lower::expr::operator::operation_named;
 use crate::lower::expr::{is_literal, peel};
 use crate::lower::lookup::declaration;
 use crate::lower::memory::{Foreign, Value};
@@ -28,9 +29,14 @@ impl Lowerer {
         let given = it.turbofish.iter().flat_map(|it| &it.args);
         let mut call = Call::new(it.args.iter().map(Arg::Expr), hint);
         call.generics = given.map(|it| self.argument(&context, it)).collect();
+        let declared = (name == "into" && hint.is_unknown())
+            .then(|| self.declared_conversion(&it.receiver))
+            .flatten();
+        call.hint = declared.as_ref().unwrap_or(hint);
         let start = self.block.len();
         let receiver_hint = match name.as_str() {
-            "unwrap" | "expect" => Shape::unwrapped(it, hint),
+            "unwrap" | "expect" if !matches!(hint, Shape::Discarded) => Shape::option(hint.clone()),
+            "ok" => Shape::result(hint.field(1).clone(), Shape::Unknown),
             _ => Shape::Unknown,
         };
         let mut receiver = self.expr(&it.receiver, &receiver_hint)?;
@@ -64,6 +70,11 @@ impl Lowerer {
             let this = self.peeled(receiver).borrowed(receiver_borrow(&member));
             call.args.insert(0, Arg::Value(this));
             return self.call_member(vec![(member, context)], call);
+        }
+        if value.is_foreign()
+            && let Some(result) = self.foreign_option_method(receiver.clone(), &name, &call)?
+        {
+            return Ok(result);
         }
         match value {
             // It can only be a float if it takes one of ours in a float's method, for the result.
@@ -153,8 +164,18 @@ impl Lowerer {
         let value = self.peeled(receiver.clone());
         let is_builtin = match &value {
             Value::Seq(_) => name.contains("_mut") || Property::ChangesList.holds_for(name),
-            Value::Record(it) if it.kind.is_option() => Property::ChangesOption.holds_for(name),
-            Value::Record(_) => name == "iter_mut" && !receiver.is_reference(),
+            Value::Record(it) if it.kind.is_fallible() => Property::ChangesOption.holds_for(name),
+            Value::Record(_) => {
+                let is_own = self.has_member(name, &self.shape_of(&value));
+                let target = |this: &mut Self| {
+                    let target = this.deref_target(&value, false)?;
+                    Ok(target.is_some_and(|it| this.changes_receiver(name, &it)))
+                };
+                let is_lent = Property::LeavesItems.holds_for(name) && self.is_iterator(&value);
+                !is_own
+                    && (is_lent || self.nested(target).is_ok_and(|it| it.1))
+                    && !receiver.is_reference()
+            }
             Value::Slot(_) if Primitive::named(name).is_none() => false,
             _ => return false,
         };
@@ -176,9 +197,12 @@ impl Lowerer {
     /// Whether a trait of the user's may take this call from the standard library. On a
     /// number it can only through a reference, and in generic code.
     fn may_be_hidden(&mut self, receiver: &Value, value: &Value, name: &str) -> bool {
+        if self.frame.context.is_model() || self.frame.context.is_snippet {
+            return false;
+        }
         let is_exposed = match value {
             Value::Seq(_) | Value::Record(_) => true,
-            Value::Iter(_) => return impls::members(name, None).iter().any(is_blanket),
+            Value::Iter(_) => return impls::members(name, None).iter().any(Member::is_blanket),
             Value::Scalar(_) | Value::Slot(_) => receiver.is_reference(),
             _ => return false,
         };
@@ -190,22 +214,26 @@ impl Lowerer {
         let owners = self.owners(&self.shape_of(value));
         let members = owners.iter().flat_map(|owner| self.candidates(name, owner));
         let mut members = Vec::from_iter(members.map(|it| it.0));
-        members.retain(|it| !only_forwards(it, name));
+        members.retain(|it| !only_forwards(it, name) && !it.is_model());
         let is_in_trait_impl = context.member.as_ref().is_some_and(|it| !it.is_inherent());
         let has_bounds = context.has_bounds() || is_in_trait_impl;
         (members.iter()).any(|it| has_bounds || it.is_in_scope(context.scope) != Some(false))
     }
 
-    /// What a struct's own `Deref` or `DerefMut` leads to.
+    /// The place that a pointer, or a type's own `Deref` or `DerefMut`, leads to.
     pub fn deref_target(&mut self, value: &Value, changing: bool) -> Lowered<Option<Value>> {
         let name = if changing { "deref_mut" } else { "deref" };
-        let is_struct =
-            matches!(value, Value::Record(it) if matches!(it.kind, RecordKind::Struct(_)));
-        if !is_struct || !self.has_member(name, &self.shape_of(value)) {
+        let Value::Record(record) = value else {
+            return Ok(None);
+        };
+        if record.kind.pointer().is_some() && !record.kind.is_indirect() {
+            return Ok(Some(record.fields[0].clone()));
+        }
+        if record.kind.nominal().is_none() || !self.has_member(name, &self.shape_of(value)) {
             return Ok(None);
         }
         match self.overloaded(name, vec![Value::reference(changing, value.clone())])? {
-            Value::Ref { to, .. } => Ok(Some(self.settled(*to))),
+            Value::Ref { to, .. } => Ok(Some(*to)),
             _ => refuse("this pointer type is outside the numeric core"),
         }
     }
@@ -219,17 +247,24 @@ impl Lowerer {
         }
         let start = self.block.len();
         let builtin = match &value {
-            Value::Scalar(_) | Value::Slot(_) | Value::Foreign(_) => {
+            Value::OneOf(..) if !matches!(self.shape_of(&value), Shape::Scalar(_)) => None,
+            Value::Scalar(_) | Value::Slot(_) | Value::Foreign(_) | Value::OneOf(..) => {
                 self.scalar_method(&receiver, &value, name, &call)?
             }
             Value::Seq(seq) => self.slice_method(&receiver, seq, name, &call)?,
             Value::Iter(iter) => self.iterator_method(iter, name, &call)?,
-            Value::Record(record) => match record.kind {
-                RecordKind::Option => self.option_method(&value, name, &call)?,
+            Value::Record(record) => match &record.kind {
+                RecordKind::Dyn(of) => {
+                    return self.object_method(record.fields[0].clone(), of, name, &call);
+                }
+                RecordKind::Enum(_) => self.enum_method(record, name, &call)?,
+                RecordKind::Pointer { .. } => self.pointer_method(record, name, &call)?,
                 RecordKind::Range { .. }
-                    if !word_set!("clone contains is_empty").contains(name)
-                        && !value.is_writable() =>
+                    if word_set!("contains end is_empty start").contains(name) =>
                 {
+                    self.range_method(record, name, &call)?
+                }
+                RecordKind::Range { .. } if name != "clone" && !value.is_writable() => {
                     let iter = self.iterator_over(value.clone())?;
                     self.iterator_method(&iter, name, &call)?
                 }
@@ -260,38 +295,45 @@ impl Lowerer {
         if value.is_foreign() {
             return unknown();
         }
-        if shape.is_unknown() {
+        if shape.is_unknown() && !matches!(value, Value::Iter(_)) {
             return refuse(&format!("`{name}` is outside the numeric core"));
         }
         let receiver = self.settled(receiver);
         let is_borrowed = receiver.is_reference();
         let owners = self.owners(&shape);
-        let found = Vec::from_iter(owners.iter().map(|owner| self.callable(name, owner)));
+        let mut found = Vec::from_iter(owners.iter().map(|owner| self.callable(name, owner)));
+        // One for references that only passes the call on makes no difference.
+        found[1].retain(|it| !(it.0.is_blanket() && only_forwards(&it.0, name)));
+        if let Value::Iter(_) = value {
+            found.truncate(1);
+            found[0]
+                .retain(|it| it.0.is_blanket() && types::reference(&it.0.block.self_ty).is_none());
+        }
+        found
+            .iter_mut()
+            .for_each(|it| self.prefer_inherent(it, &shape));
         let mut found = found.into_iter().enumerate().filter(|it| !it.1.is_empty());
         let Some((position, candidates)) = found.next() else {
-            return match name {
-                "clone" | "to_owned" => self.cloned(value),
-                "into" => self.converted(receiver, call.hint),
-                "iter" | "iter_mut" | "len" | "is_empty" => {
-                    match self.deref_target(&value, name == "iter_mut")? {
-                        Some(target @ Value::Seq(_)) => self.method(target, name, call),
-                        _ => unknown(),
-                    }
-                }
-                _ => refuse(&format!(
-                    "`{name}` is not in the numeric core, nor marked code that can be seen from here"
-                )),
-            };
+            return self.implied_method(receiver, value, name, call);
         };
         let (borrow, chosen) = (receiver_borrow(&candidates[0].0), &candidates[0].0);
         // Bounds are not checked, so nothing else may be able to take the call.
         let mut later = found.clone().flat_map(|it| it.1);
         let may_not_apply = chosen.has_bounds()
             && !chosen.is_inherent()
+            && !chosen.is_model()
             && (later.any(|it| it.0.block != chosen.block) || self.has_member("deref", &shape));
         if may_not_apply
             || candidates.iter().any(|it| receiver_borrow(&it.0) != borrow)
-            || is_borrowed && position == 0 && found.next().is_some_and(|it| it.0 == 1)
+            || is_borrowed
+                && position == 0
+                && found.next().is_some_and(|it| {
+                    it.0 == 1
+                        && !it
+                            .1
+                            .iter()
+                            .all(|it| it.0.block == chosen.block || it.0.is_model())
+                })
         {
             return refuse("this method is ambiguous");
         }
@@ -305,57 +347,95 @@ impl Lowerer {
         self.call_member(candidates, call)
     }
 
-    pub fn cloned(&mut self, value: Value) -> Lowered<Value> {
-        self.ensure_plain_clone(&self.shape_of(&value))?;
-        self.read(value)
-    }
-
-    /// Refuses unless cloning a value of this shape only copies it.
-    pub fn ensure_plain_clone(&mut self, shape: &Shape) -> Lowered<()> {
-        match shape {
-            Shape::Scalar(_) | Shape::Ref(..) => Ok(()),
-            Shape::Seq(_, element) if element.is_unknown() => Ok(()),
-            Shape::Record(RecordKind::Option, _) if shape.field(1).is_unknown() => Ok(()),
-            Shape::Seq(_, element) => self.ensure_plain_clone(element),
-            Shape::Record(RecordKind::Struct(it), _) if !it.derives("Clone") => {
-                refuse("a hand-written `Clone` is outside the numeric core here")
-            }
-            Shape::Record(kind, fields) => {
-                (self.with_tags(kind, fields).iter()).try_for_each(|it| self.ensure_plain_clone(it))
-            }
-            _ if self.tag_template(shape).is_some() => Ok(()),
-            _ => refuse("cloning this type is outside the numeric core"),
+    /// An inherent method hides a trait's that takes its receiver in the same way, except from generic code.
+    fn prefer_inherent(&self, candidates: &mut Vec<Candidate>, owner: &Shape) {
+        let Some(inherent) = candidates
+            .iter()
+            .map(|it| it.0.clone())
+            .find(Member::is_inherent)
+        else {
+            return;
+        };
+        let context = &self.frame.context;
+        let is_generic = context.has_opaque_parameters()
+            || context
+                .parameters()
+                .any(|it| it.1.kind().is_some() && self.fits(it.1, owner));
+        if inherent.is_model() {
+            let wants_trait =
+                is_generic && context.is_model() && candidates.iter().any(|it| !it.0.is_inherent());
+            candidates.retain(|it| it.0.is_inherent() != wants_trait);
+        } else if !is_generic
+            && !inherent.has_bounds()
+            && candidates
+                .iter()
+                .all(|it| receiver_borrow(&it.0) == receiver_borrow(&inherent))
+        {
+            candidates.retain(|it| it.0.is_inherent());
         }
     }
 
-    pub fn converted(&mut self, given: Value, to: &Shape) -> Lowered<Value> {
-        let value = self.peeled(given.clone());
-        let is_borrowed = given.is_reference();
-        match (to, &value) {
-            (Shape::Scalar(ty), Value::Scalar(_) | Value::Slot(_)) => {
-                let mut atom = self.scalar(value)?;
-                if self.ty(atom) == Ty::Bool {
-                    atom = self.out().typed(Ty::U32, Op::Cast, &[atom]);
-                }
-                Ok(Value::Scalar(self.out().typed(*ty, Op::Cast, &[atom])))
+    /// A method that no `impl` in sight writes: a derived one, a standard trait's default, or one behind `Deref`.
+    fn implied_method(
+        &mut self,
+        receiver: Value,
+        value: Value,
+        name: &str,
+        call: Call,
+    ) -> Lowered<Value> {
+        let shape = self.shape_of(&value);
+        let is_ordered = |name| shape.nominal().is_none_or(|it| it.derives(name));
+        match (name, &call.args[..]) {
+            ("clone" | "to_owned", []) => return self.cloned(value),
+            ("into", []) => return self.converted(receiver, call.hint),
+            ("try_into", []) if call.hint.field(1).nominal().is_some() => {
+                let candidates = self.candidates("try_from", call.hint.field(1));
+                return self.call_member(candidates, Call::of(vec![receiver], &Shape::Unknown));
             }
-            (Shape::Seq(Kind::Vec, _), Value::Seq(seq)) => {
-                if is_borrowed {
-                    self.ensure_plain_clone(&self.shape_of(&value))?;
-                }
-                self.copied(seq, Kind::Vec).map(Value::Seq)
-            }
-            (Shape::Record(a @ RecordKind::Struct(it), _), Value::Record(b))
-                if a.is(&b.kind) && it.arguments.is_empty() && !is_borrowed =>
+            ("cmp" | "partial_cmp", [other])
+                if is_ordered("PartialOrd") && shape.kind().is_some() =>
             {
-                self.read(value)
+                let other = self.arg(other, &Shape::Unknown)?;
+                return self.compared(name, value, other);
             }
-            (Shape::Record(RecordKind::Struct(_), _), _)
-            | (Shape::Scalar(_) | Shape::Record(..) | Shape::Seq(..), Value::Record(_)) => {
-                let candidates = self.candidates("from", to);
-                self.call_member(candidates, Call::of(vec![given], to))
+            _ if operation_named(name).is_some() && matches!(shape, Shape::Scalar(_)) => {
+                let operands = [vec![value], self.args(&call.args, &Shape::Unknown)?].concat();
+                return self.operator_named(name, operands);
             }
-            _ => refuse("this conversion is outside the numeric core"),
+            _ if self.is_iterator(&value) => {
+                let is_lent = receiver.is_reference() || Property::LeavesItems.holds_for(name);
+                let iter = self.iterator_over(value.borrowed(is_lent.then_some(true)))?;
+                return self.method(Value::Iter(iter), name, call);
+            }
+            ("into_iter", []) if shape.nominal().is_some_and(|it| it.is_model()) => {
+                return self.iterator_over(receiver).map(Value::Iter);
+            }
+            _ => {}
+        }
+        let shared = self.nested(|this| {
+            let target = this.deref_target(&value, false)?;
+            Ok(target.map(|it| this.changes_receiver(name, &it)))
+        })?;
+        let target = match shared.1 {
+            Some(changing) if !self.may_yield_to_trait(&shape, name, true) => {
+                self.deref_target(&value, changing)?
+            }
+            _ => None,
+        };
+        match (target, name) {
+            (Some(target), "deref" | "deref_mut") => Ok(Value::reference(name != "deref", target)),
+            (None, "deref" | "deref_mut") if matches!(shape, Shape::Seq(Kind::Vec, _)) => self
+                .method(
+                    receiver,
+                    &name
+                        .replace("deref", "as_slice")
+                        .replace("slice_mut", "mut_slice"),
+                    call,
+                ),
+            (Some(target), _) => self.method(target, name, call),
+            _ => refuse(&format!(
+                "`{name}` is not in the numeric core, nor marked code that can be seen from here"
+            )),
         }
     }
 }
@@ -370,10 +450,4 @@ pub fn receiver_borrow(member: &Member) -> Option<bool> {
         ReceiverKind::Typed(_, ty) => types::reference(ty).map(|it| it.mutability.is_some()),
         _ => None,
     }
-}
-
-/// Whether its `impl` is for a bare type parameter.
-fn is_blanket(member: &Member) -> bool {
-    let mut parameters = member.block.generics.type_params();
-    matches!(&*member.block.self_ty, Type::Path(it) if parameters.any(|param| it.path.is_ident(&param.ident)))
 }

@@ -2,16 +2,21 @@
 
 pub mod captures;
 pub mod closure;
+mod conversions;
 pub mod derivative;
+mod generics;
 pub mod inline;
 pub mod method;
+pub mod open;
 pub mod recursion;
+mod traits;
 pub mod twins;
 
 use super::env::Instance;
 use super::expr::peel;
 use super::lookup::{Meaning, full_path, is_as_written, meaning};
 use super::memory::Value;
+use super::models::library::INTRINSICS;
 use super::models::runtime::is_library;
 use super::opaque::is_plain_place;
 use super::types::{Shape, arguments};
@@ -22,8 +27,7 @@ use crate::ir::{Atom, Detour, Ty};
 use crate::names::{Namespace, ScopeId};
 use crate::syntax::last_name;
 use method::unknown;
-use quote::{ToTokens, quote};
-use std::iter::zip;
+use quote::quote;
 use std::rc::Rc;
 use syn::{Expr, ExprMethodCall, ExprPath, ImplItem, Signature, parse_quote};
 use twins::{Callee, Twins};
@@ -39,6 +43,9 @@ pub struct Calls {
     recursions: Vec<recursion::Signature>,
     /// How many derivatives are being taken of the code that is being lowered.
     order: usize,
+    sites: open::Sites,
+    /// The name and the declared result of the last marked function that could not be inlined.
+    declined: Option<(String, Shape)>,
 }
 
 impl Calls {
@@ -50,6 +57,8 @@ impl Calls {
             twins,
             recursions: Vec::new(),
             order: 0,
+            sites: open::Sites::default(),
+            declined: None,
         }
     }
 
@@ -126,8 +135,31 @@ impl Lowerer {
     }
 
     fn call_value(&mut self, callee: Value, call: Call) -> Lowered<Value> {
-        let values = self.args(&call.args, &Shape::Unknown)?;
-        match self.peeled(callee) {
+        let mut callee = self.peeled(callee);
+        while matches!(&callee, Value::Record(it) if it.kind.pointer().is_some())
+            && let Some(target) = self.deref_target(&callee, false)?
+        {
+            callee = self.peeled(target);
+        }
+        let inputs = match &callee {
+            Value::Closure(it) => it.inputs.shape(),
+            _ => Shape::Unknown,
+        };
+        let is_hint = |it: &&Shape| matches!(it, Shape::Record(..) | Shape::Seq(..));
+        let hint = |at| {
+            Some(inputs.field(at))
+                .filter(is_hint)
+                .unwrap_or(&Shape::Unknown)
+        };
+        let values = self.each(call.args.iter().enumerate(), |this, (at, it)| {
+            this.arg(it, hint(at))
+        })?;
+        match callee {
+            choice @ Value::OneOf(..) => {
+                self.for_each_form(choice, call.hint, &mut |this, callee| {
+                    this.apply(&callee, values.clone(), call.hint)
+                })
+            }
             Value::Path(named) => self.in_frame(named.1.clone(), |this| {
                 this.call_path(&named.0, Call::of(values, call.hint))
             }),
@@ -143,12 +175,22 @@ impl Lowerer {
         let last = path.path.segments.last();
         let given = last.into_iter().flat_map(|it| arguments(&it.arguments));
         call.generics = given.map(|it| self.argument(&context, it)).collect();
+        if let Some((shape, position)) =
+            self.variant_at(&path.path).filter(|_| path.qself.is_none())
+        {
+            let constructor = self.constructor(shape, Some(position), call.hint)?;
+            return self.call_constructor(&constructor, &call);
+        }
         if let Some(owner) = self.qualifier(path) {
             return self.call_associated(path, &owner, call);
         }
+        if let Some(result) = self.call_of_trait(path, &call)? {
+            return Ok(result);
+        }
         let unseen = Detour::Unseen(context.scope.module(), (&path.path).into());
         let is_asked = self.calls.detours.contains(&unseen);
-        match meaning(context.scope, &path.path, Namespace::Values) {
+        match self.meaning(context.scope, &path.path, Namespace::Values) {
+            Meaning::Outside(outside) if outside[0] == INTRINSICS => self.intrinsic(&name, &call),
             Meaning::Item(item, scope) if signature(&item).is_some() => {
                 self.have_rustc_confirm(path, &item, scope);
                 let callee = Some(Callee::Function(&path.path));
@@ -171,10 +213,8 @@ impl Lowerer {
                 let Some(shape) = self.named_shape(&path.path).filter(has_constructor) else {
                     return blame(Some(unseen), unknown());
                 };
-                let (kind, shapes) = self.constructible(Some(shape), call.hint)?;
-                let fields =
-                    self.each(zip(&call.args, &shapes), |this, it| this.arg(it.0, it.1))?;
-                self.construct(kind, &shapes, fields)
+                let constructor = self.constructor(shape, None, call.hint)?;
+                self.call_constructor(&constructor, &call)
             }
         }
     }
@@ -187,6 +227,7 @@ impl Lowerer {
         let is_own = path.path.get_ident().is_some() && scope.module() == context.scope.module();
         if signature(item).is_some_and(is_concrete)
             && !is_own
+            && !scope.krate().data().is_model
             && self.can_name(path)
             && let Some(full) = full_path(context.scope, &path.path, self.home)
         {
@@ -194,9 +235,23 @@ impl Lowerer {
         }
     }
 
-    /// The type of a call to unmarked code, if its signature is in sight and says that it is a scalar.
+    /// The type of a call that is passed through: a marked function's, or an unmarked one's if that is a scalar.
     /// It is `Discarded` for a call that never returns.
     pub fn declared_result(&mut self, call: &Expr) -> Option<Shape> {
+        let called = match call {
+            Expr::Call(it) => match &*it.func {
+                Expr::Path(it) => last_name(&it.path),
+                _ => return None,
+            },
+            Expr::MethodCall(it) => it.method.to_string(),
+            _ => return None,
+        };
+        if let Some((_, shape)) = self.calls.declined.take().filter(|it| it.0 == called) {
+            let is_known = !shape
+                .has_part(&|it| matches!(it, Shape::Unknown | Shape::Discarded | Shape::Ref(..)));
+            return Some(shape)
+                .filter(|it| is_known && (matches!(it, Shape::Scalar(_)) || self.uses_models()));
+        }
         let (signature, scope) = match call {
             Expr::Call(it) => match &*it.func {
                 Expr::Path(it) if it.qself.is_none() && self.frame.named(&it.path).is_none() => {
@@ -246,12 +301,15 @@ impl Lowerer {
         let signature = required(signature(item), "this is not a function")?;
         context.declare(&signature.generics, &call.generics);
         context.callers = self.frame.context.callers.clone();
-        let values = self.arguments_for(signature, &mut context, &call)?;
-        let fate = call.hint.fate().cloned();
-        context.fate = fate.filter(|_| !matches!(item, Item::Derivative(_)));
+        let body = match item {
+            Item::Function(it) => it.body.as_ref(),
+            _ => None,
+        };
+        let values = self.arguments_for(signature, body, &mut context, &call)?;
         if let Some(result) = self.call_twin_if_asked(item, callee, &context, &values, &call) {
             return result;
         }
+        let declared = Rc::new(context.clone());
         let result = match item {
             Item::Function(function) => self.call_function(function, context, values),
             Item::Derivative(derivative) => self.call_derivative(derivative, context, values),
@@ -259,42 +317,17 @@ impl Lowerer {
                 "this function has rules, whose arguments and result must be in the numeric core",
             ),
         };
+        if result.is_err() {
+            self.calls.declined = Some((
+                signature.ident.to_string(),
+                self.result_shape(&declared, signature),
+            ));
+        }
         blame(Detour::twin_of(item), result)
     }
 
-    fn arguments_for(
-        &mut self,
-        signature: &Signature,
-        context: &mut Instance,
-        call: &Call,
-    ) -> Lowered<Vec<Value>> {
-        if signature.inputs.len() != call.args.len() {
-            return refuse("the number of arguments is wrong");
-        }
-        let mut values = Vec::new();
-        for (param, arg) in signature.inputs.iter().zip(&call.args) {
-            let ty = types::of_param(param);
-            let expected = self.shape_in(&Rc::new(context.clone()), &ty);
-            let value = self.arg(arg, &expected)?;
-            context.infer(&ty, &self.shape_of(&value));
-            values.push(self.conform(value, &expected)?);
-        }
-        if let Some(result) = types::of_result(signature)
-            && !matches!(call.hint, Shape::Discarded)
-        {
-            context.infer(result, &call.hint.without_fate());
-            // `Self` may have parameters that only the expected type gives.
-            if let Some(member) = context.member.clone()
-                && result.to_token_stream().to_string() == "Self"
-            {
-                context.infer(&member.block.self_ty, call.hint);
-                let owner = self.shape_in(&Rc::new(context.clone()), &member.block.self_ty);
-                if let Shape::Record(..) = owner {
-                    context.generics.insert("Self".into(), owner);
-                }
-            }
-        }
-        Ok(values)
+    pub fn result_shape(&mut self, context: &Rc<Instance>, signature: &Signature) -> Shape {
+        types::of_result(signature).map_or(Shape::Discarded, |ty| self.shape_in(context, ty))
     }
 }
 
@@ -316,7 +349,9 @@ fn unmarked_function(scope: ScopeId, path: &syn::Path) -> Option<(Signature, Sco
 
 /// A struct with named fields leaves its name free for a function.
 fn has_constructor(shape: &Shape) -> bool {
-    (shape.as_struct()).is_some_and(|it| it.syntax.semi_token.is_some())
+    (shape.as_struct()).is_some_and(
+        |it| matches!(&it.item.syntax, syn::Item::Struct(it) if it.semi_token.is_some()),
+    )
 }
 
 /// Notes that a failure could be got round by this detour.

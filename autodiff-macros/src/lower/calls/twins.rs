@@ -82,11 +82,7 @@ impl Lowerer {
             Shape::Discarded => &Shape::tuple(Vec::new()),
             other => other,
         };
-        // What is about to be unwrapped is unwrapped at once.
-        let (unwrap, result) = match result.fate().and_then(|it| it.method()) {
-            Some(method) => (Some(quote!(.#method)), result.field(1)),
-            None => (None, result),
-        };
+
         let twin = self.twin_name(callee, &args, result, is_direct)?;
         if result.has_reference() {
             return outside();
@@ -96,7 +92,7 @@ impl Lowerer {
             ..Crossing::default()
         };
         self.each(args, |this, arg| this.cross(&mut crossing, arg))?;
-        let form = self.result_form(result)?;
+        let form = self.form(result)?;
         let returned = local("returned");
         let output = self.declared("outputs", Ty::F64, Storage::Buffer);
         let (exits, shapes): (Vec<_>, Vec<_>) = crossing.exits.into_iter().unzip();
@@ -111,46 +107,33 @@ impl Lowerer {
         let call = if is_direct {
             let index = arguments.len();
             quote! {
-                let #returned = #twin(#(#arguments,)* &mut *#link) #unwrap;
+                let #returned = #twin(#(#arguments,)* &mut *#link);
                 #private::compiled::Link::show_output::<#form>(#link, #index, &#returned);
                 let #returned = (#returned, #(#exits,)*);
                 #private::compiled::Link::finish_direct(#link);
             }
         } else {
             quote! {
-                let #returned = #twin(#(#arguments),*) #unwrap;
+                let #returned = #twin(#(#arguments),*);
                 let #returned = (#private::compiled::Link::leave::<#form>(#link, &#returned), #(#exits,)*);
             }
         };
-        // The compiled side holds an `Option` as a flag and a payload that is always there.
-        let (opened, plain) = match result {
-            Shape::Record(RecordKind::Option, parts) => {
-                let rest = (1..=shapes.len()).map(syn::Index::from);
-                let first = quote!((#returned.0.is_some(), #returned.0.unwrap_or_default()));
-                let all = quote!((#first, #(#returned.#rest,)*));
-                (all, Shape::tuple(parts.clone()))
-            }
-            _ => (quote!(#returned), result.clone()),
-        };
+
         let tokens = quote!({
             #setup
             #(#entries)*
             #call
             #private::compiled::Link::write_values(#link, &mut #values);
-            #opened
-        });
-        let shape = Shape::tuple([vec![plain], shapes].concat());
+            #returned });
+        let shape = Shape::tuple([vec![result.clone()], shapes].concat());
         let inputs = crossing.inputs.len();
         let code = Code { tokens, holes };
         let (_, plain) = self.new_native(code, &shape, Role::Twin { inputs }, Access::Frozen);
-        let is_option = matches!(result, Shape::Record(RecordKind::Option, _));
-        let mut outputs = self.with_floats_of(plain, output, is_option)?.into_iter();
+
+        let mut outputs = self.with_floats_of(plain, output)?.into_iter();
         let result = outputs.next().unwrap_or(Value::Never);
         zip(&crossing.changed, outputs).try_for_each(|(home, value)| self.assign(home, value))?;
-        match unwrap {
-            Some(_) => self.finished(result).map(Value::some),
-            None => self.finished(result),
-        }
+        self.finished(result)
     }
 
     /// The expression that is called.
@@ -310,8 +293,8 @@ impl Lowerer {
     }
 
     /// Copies of the plain outputs, whose floats are read from the buffer and so have derivatives.
-    fn with_floats_of(&mut self, plain: Value, floats: Mem, optional: bool) -> Lowered<Vec<Value>> {
-        let Value::Record(mut copy) = self.mutable_copy("outputs", plain)? else {
+    fn with_floats_of(&mut self, plain: Value, floats: Mem) -> Lowered<Vec<Value>> {
+        let Value::Record(copy) = self.mutable_copy("outputs", plain)? else {
             return outside();
         };
         let position = self.out().cell("position", ZERO);
@@ -325,17 +308,7 @@ impl Lowerer {
             let float = out.typed(ty, Op::Cast, &[wide]);
             this.assign(&leaves[0], Value::Scalar(float))
         };
-        for (at, part) in copy.fields.iter_mut().enumerate() {
-            match part {
-                Value::Record(option) if at == 0 && optional => {
-                    (option.kind, option.origin) = (RecordKind::Option, None);
-                    let present = self.scalar(option.fields[0].clone())?;
-                    let payload = option.fields[1].clone();
-                    self.when(present, |this| this.each_float(vec![payload], &mut take))?;
-                }
-                _ => self.each_float(vec![part.clone()], &mut take)?,
-            }
-        }
+        self.each_float(vec![Value::Record(copy.clone())], &mut take)?;
         Ok(copy.fields)
     }
 }
@@ -346,6 +319,9 @@ fn is_unchanged(shape: &Shape) -> bool {
         Shape::Scalar(ty) => ty.is_int() || *ty == Ty::Bool,
         Shape::Seq(_, inner) | Shape::Ref(_, inner) => is_unchanged(inner),
         Shape::Record(RecordKind::Struct(it), _) => !it.item.marked,
+        Shape::Record(RecordKind::Enum(it), fields) if it.nominal().is_some() => {
+            fields.len() == 1 || it.nominal().is_some_and(|it| !it.item.marked)
+        }
         Shape::Record(_, fields) => fields.iter().all(is_unchanged),
         _ => false,
     }

@@ -95,6 +95,10 @@ impl<'a> Respelt<'a> {
         for name in &names.in_patterns {
             match meaning(context.scope, name, Namespace::Values) {
                 Meaning::Item(Item::Other(_), _) => {}
+                _ if matches!(
+                    context.scope.value_at(name),
+                    crate::names::Target::Variant(_)
+                ) => {}
                 _ if names.irrefutable.contains(name) => drop(variables.insert(name.clone())),
                 Meaning::Outside(imported) if imported.len() > 1 => {}
                 // A variant that a glob imports is seldom used outside patterns; a variable is.

@@ -1,6 +1,6 @@
 //! Blocks, branches and jumps.
 
-use super::pattern::{binds_nothing, has_ref_mut};
+use super::pattern::{binds_nothing, has_alternatives, has_only_ref_bindings, has_ref_mut};
 use super::peel;
 use crate::ir::{self, Atom, Block, Role, Ty};
 use crate::lower::env::{Frame, Jump, Target};
@@ -159,7 +159,9 @@ impl Lowerer {
     pub fn scrutinee(&mut self, expr: &Expr, hint: &Shape) -> Lowered<Value> {
         let start = self.block.len();
         let value = self.expr(expr, hint)?;
-        if !value.is_foreign() || !is_plain_place(expr) || self.setting(&value).is_some() {
+        if !matches!(&value, Value::Foreign(it) if !matches!(it.nature, Nature::Held(_) | Nature::Invariant))
+            || !is_plain_place(expr)
+        {
             return Ok(value);
         }
         self.block.truncate(start);
@@ -191,7 +193,30 @@ impl Lowerer {
         self.merge(condition, then, otherwise, hint)
     }
 
-    fn merge(
+    /// As [`Lowerer::branch`], but a side that cannot run is not read.
+    pub fn decided(
+        &mut self,
+        condition: Atom,
+        hint: &Shape,
+        then: impl Lower<Value>,
+        otherwise: impl Lower<Value>,
+    ) -> Lowered<Value> {
+        match condition {
+            Atom::TRUE => self.scoped(then),
+            Atom::FALSE => self.scoped(otherwise),
+            _ => self.branch(condition, hint, then, otherwise),
+        }
+    }
+
+    /// As [`Lowerer::when`], likewise: the code may use a payload that is missing.
+    pub fn when_possible(&mut self, condition: Atom, then: impl Lower<()>) -> Lowered<()> {
+        match condition {
+            Atom::FALSE => Ok(()),
+            _ => self.when(condition, then),
+        }
+    }
+
+    pub fn merge(
         &mut self,
         condition: Atom,
         mut then: (Block, Value),
@@ -212,9 +237,7 @@ impl Lowerer {
                 self.extend_temporary(block, to)?;
             }
         }
-        if let Some(chosen) = self.chosen_list(condition, [&mut then, &mut otherwise], hint)? {
-            return Ok(chosen);
-        }
+
         let home = self.late(hint.clone());
         // The branch whose value says more about the type settles the home.
         let mut branches = [&mut then, &mut otherwise];
@@ -243,7 +266,11 @@ impl Lowerer {
         let then = |this: &mut Self| this.block(&it.then_branch, hint);
         if !has_let(&it.cond) {
             let condition = self.scalar_expr(&it.cond, Ty::Bool)?;
-            return self.branch(condition, hint, then, otherwise);
+            // A model tests its const parameters, and what is dead there may not fit their values.
+            return match self.frame.context.is_model() {
+                true => self.decided(condition, hint, then, otherwise),
+                false => self.branch(condition, hint, then, otherwise),
+            };
         }
         self.with_exit(hint, |this, done| {
             this.if_holds(&conjuncts(&it.cond), &mut |this| {
@@ -271,9 +298,10 @@ impl Lowerer {
 
     fn if_matches(&mut self, pattern: &Pat, value: Value, then: &mut Body) -> Lowered<()> {
         if let Pat::Guard(it) = pattern {
-            let may_move = matches!(&value, Value::Foreign(it) if it.nature != Nature::Shared)
-                && self.setting(&value).is_none();
-            let reason = "a guard on a pattern of an unmarked type is outside the numeric core";
+            let may_move = matches!(&value, Value::Foreign(it) if it.nature != Nature::Shared && !it.is_copy())
+                || value.has_foreign_field() && !has_only_ref_bindings(&it.pat)
+                || has_alternatives(&it.pat);
+            let reason = "a guard on a pattern that may move a value, or match in several ways, is outside the numeric core";
             ensure(!may_move || binds_nothing(&it.pat), reason)?;
             return self.if_matches(&it.pat, value, &mut |this| {
                 this.if_holds(&conjuncts(&it.guard), then)
@@ -291,6 +319,9 @@ impl Lowerer {
     pub fn matching(&mut self, it: &ExprMatch, hint: &Shape) -> Lowered<Value> {
         let changing = it.arms.iter().any(|arm| has_ref_mut(&arm.pat));
         let value = self.scrutinee_for(&it.expr, changing)?;
+        if value.is_never() {
+            return Ok(value);
+        }
         let arms = self.possible_arms(&it.arms, &value)?;
         let Some((last, arms)) = arms.split_last() else {
             return refuse("this `match` has no arms");
@@ -298,14 +329,28 @@ impl Lowerer {
         self.with_exit(hint, |this, done| {
             for arm in arms {
                 this.if_matches(&arm.pat, value.clone(), &mut |this| {
-                    let value = this.operand(&arm.body, hint)?;
+                    let value = this.arm(&arm.body, hint)?;
                     this.leave(done, value).map(drop)
                 })?;
             }
             // The arms are exhaustive, so what is left matches the last.
             this.bind(&last.pat, value)?;
-            this.operand(&last.body, hint)
+            this.arm(&last.body, hint)
         })
+    }
+
+    /// An arm such as `&[0, 1]` lends out a table, which must outlast the `match`.
+    fn arm(&mut self, body: &Expr, hint: &Shape) -> Lowered<Value> {
+        let is_table = |it: &syn::ExprArray| it.elems.iter().all(super::is_literal);
+        match body {
+            Expr::Reference(it)
+                if it.mutability.is_none()
+                    && matches!(&*it.expr, Expr::Array(it) if is_table(it)) =>
+            {
+                self.in_prologue(&self.context(), |this| this.operand(body, hint))
+            }
+            _ => self.operand(body, hint),
+        }
     }
 
     /// The arms that are not seen to be dead. Those may not be lowerable, as with a missing payload.
@@ -323,26 +368,6 @@ impl Lowerer {
             }
         }
         Ok(possible)
-    }
-
-    pub fn question_mark(&mut self, expr: &Expr) -> Lowered<Value> {
-        let target = self.target(Jump::Return, None)?;
-        let result = target.home.shape.borrow().clone();
-        let fate = result.fate().and_then(|it| it.through_question_mark());
-        let hint = match fate {
-            Some(_) => Shape::option(Shape::Unknown, fate.clone()),
-            None => Shape::Unknown,
-        };
-        let value = self.operand(expr, &hint)?;
-        match (&fate, &value) {
-            (Some(fate), Value::Foreign(_)) => return self.passed_on(value, fate),
-            (Some(_), Value::Never) => return Ok(value),
-            (Some(_), _) => return Ok(self.option(value)?.1),
-            (None, _) => {}
-        }
-        let (present, payload) = self.option(value)?;
-        self.unless(present, |this| this.leave(&target, Value::none()))?;
-        Ok(payload)
     }
 
     /// Runs `body` as something that can be left early, with a value.
@@ -391,7 +416,7 @@ impl Lowerer {
         Ok(Value::Never)
     }
 
-    fn target(&self, jump: Jump, label: Option<&Lifetime>) -> Lowered<Rc<Target>> {
+    pub fn target(&self, jump: Jump, label: Option<&Lifetime>) -> Lowered<Rc<Target>> {
         let is_meant = |it: &&Rc<Target>| match label {
             Some(label) => {
                 it.name.as_ref() == Some(&label.ident)

@@ -5,7 +5,7 @@ use crate::ir::{Atom, Role, Stmt, Ty};
 use crate::lower::memory::Value;
 use crate::lower::opaque::identifiers;
 use crate::lower::types::{Kind, Shape};
-use crate::lower::{Lowered, Lowerer, give_up, refuse};
+use crate::lower::{Failure, Lowered, Lowerer, give_up, refuse};
 use crate::names::{self, DefId};
 use crate::syntax::{identifier, last_name, word_set};
 use proc_macro2::TokenStream;
@@ -30,7 +30,18 @@ impl Lowerer {
             names::Macro::Rules(def) if is_logger(def) && has_plain_arguments(call) => {
                 return self.shown(call, &Shape::Discarded);
             }
-            _ => return refuse("this macro's expansion cannot be seen"),
+            _ => {
+                let modelled = match self
+                    .frame
+                    .context
+                    .scope
+                    .trusted(&(&call.path).into(), names::Namespace::Macros)
+                {
+                    names::Target::Outside(path) => self.library_macro(&path, call, hint)?,
+                    _ => None,
+                };
+                return crate::lower::required(modelled, "this macro's expansion cannot be seen");
+            }
         }
         match name {
             "vec" => self.vector(call, hint),
@@ -54,7 +65,19 @@ impl Lowerer {
                 Ok(Value::unit())
             }
             "panic" | "todo" | "unimplemented" | "unreachable" => {
-                self.shown(call, &Shape::Discarded)?;
+                let start = self.block.len();
+                match self.diverging(|this| this.shown(call, &Shape::Discarded)) {
+                    // What cannot be built here is shown by its placeholder.
+                    Err(Failure::Outside(_)) => {
+                        self.block.truncate(start);
+                        let text = arguments_of(call)?.first().and_then(string_literal);
+                        self.push(Stmt::Require(
+                            Atom::FALSE,
+                            text.unwrap_or(name.into()).into(),
+                        ));
+                    }
+                    other => drop(other?),
+                }
                 Ok(Value::Never)
             }
             // Tokens that are read from a file have lost their place.
@@ -152,14 +175,16 @@ impl Lowerer {
 
     fn vector(&mut self, call: &Macro, hint: &Shape) -> Lowered<Value> {
         let tokens = &call.tokens;
-        if matches!(hint.element(), Shape::Foreign(_)) {
+        if matches!(hint.element(), Shape::Foreign(_)) && !self.frame.context.is_model() {
             return refuse("the elements of this vector are outside the numeric core");
         }
         match syn::parse2(quote!([#tokens])) {
             Ok(Expr::Array(it)) => self.listed(Kind::Vec, &it, hint),
             Ok(Expr::Repeat(it)) => {
                 let element = match self.operand(&it.expr, hint.element())? {
-                    foreign @ Value::Foreign(_) => Value::Scalar(self.scalar(foreign)?),
+                    Value::Foreign(it) if it.ty.is_none() => {
+                        Value::Scalar(self.scalar(Value::Foreign(it))?)
+                    }
                     other => other,
                 };
                 let count = self.scalar_expr(&it.len, Ty::USIZE)?;

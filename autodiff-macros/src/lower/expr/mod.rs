@@ -1,29 +1,32 @@
 //! Expressions.
 
 pub mod capital_variables;
-pub mod constant_enums;
+pub mod construct;
 pub mod control;
-pub mod fieldless_enums;
+
 pub mod loops;
 pub mod macros;
 pub mod operator;
-pub mod option;
-pub mod ordering;
+
 pub mod path;
 pub mod pattern;
-pub mod results;
+mod variants;
 
-use super::env::{Instance, Jump};
-use super::memory::{Nature, Value};
-use super::opaque::{is_plain_place, opaque_code};
-use super::types::{Class, Kind, RecordKind, Shape, parameters};
-use super::{Failure, Lower, Lowered, Lowerer, MOST_VARIABLES, refuse, required, unknown_type};
+use super::calls::Call;
+use super::env::Jump;
+use super::memory::{Foreign, Nature, Value};
+use super::opaque::{Code, is_plain_place, opaque_code};
+use super::types::{Class, Kind, RecordKind, Shape};
+use super::{
+    Failure, Lower, Lowered, Lowerer, MOST_VARIABLES, ensure, refuse, required, unknown_type,
+};
 use crate::front::model::{Function, Item, Other};
 use crate::ir::{self, Atom, Decline, Op, Role, Ty};
-use std::iter::zip;
+use quote::quote;
+use std::collections::HashMap;
 use std::rc::Rc;
 use syn::spanned::Spanned;
-use syn::{Expr, ExprArray, ExprLit, Lit, RangeLimits, UnOp};
+use syn::{Expr, ExprArray, ExprLit, Lit, RangeLimits, UnOp, parse_quote};
 
 /// Expressions and calls, nested. The macro runs on rustc's stack.
 const DEEPEST: usize = 128;
@@ -35,9 +38,16 @@ pub struct Expressions {
     most_variables: Option<usize>,
     /// How many variables of foreign types the current block has bound.
     foreign_variables: usize,
+    /// For a tag and the position of a variant, the condition that the tag was made from.
+    variant_tests: HashMap<(Atom, usize), Atom>,
 }
 
 impl Expressions {
+    pub fn remember_tests(&mut self, tag: Atom, tests: [(usize, Atom); 2]) {
+        self.variant_tests
+            .extend(tests.map(|(position, test)| ((tag, position), test)));
+    }
+
     pub fn new(most_variables: Option<usize>) -> Expressions {
         Expressions {
             most_variables,
@@ -54,7 +64,7 @@ pub fn peel(expr: &Expr) -> &Expr {
     }
 }
 
-fn string_literal(expr: &Expr) -> Option<String> {
+pub fn string_literal(expr: &Expr) -> Option<String> {
     match expr {
         Expr::Lit(ExprLit {
             lit: Lit::Str(text),
@@ -102,8 +112,10 @@ impl Lowerer {
         self.expressions.depth += 1;
         let result = lower(self);
         self.expressions.depth -= 1;
-        let Err(Failure::Outside(decline)) = result else {
-            return result;
+        let decline = match result {
+            Err(Failure::Outside(decline)) => decline,
+            Err(Failure::Untyped(reason)) => Decline::whole(reason),
+            other => return other,
         };
         let mut why = self.roll_back(start, decline).or_at(expr.span());
         let callers = self.frame.context.callers.iter().skip(1).rev();
@@ -114,7 +126,9 @@ impl Lowerer {
             (Some(never @ Shape::Discarded), _) => self
                 .verbatim(expr, never, Role::Opaque)
                 .map(|_| Value::Never),
-            (Some(declared), Shape::Unknown) => self.verbatim(expr, declared, Role::Opaque),
+            (Some(declared), Shape::Unknown) => self
+                .verbatim(expr, declared, Role::Opaque)
+                .and_then(|it| self.conform(it, declared)),
             _ => self.verbatim(expr, hint, Role::Opaque),
         };
         value.map_err(|_| Failure::Outside(why))
@@ -155,14 +169,14 @@ impl Lowerer {
                 refuse("the bits or the text of this value may turn into a float again")
             }
             Expr::Paren(_) | Expr::Group(_) => self.expr(peel(expr), hint),
-            Expr::Lit(it) => self.literal(&it.lit).map(Value::Scalar),
-            Expr::Path(it) => self.path(it),
+            Expr::Lit(it) => self.literal_value(&it.lit),
+            Expr::Path(it) => self.path(it, hint),
             _ if projected(expr).is_some() => self.projection(expr, false),
             Expr::Unary(it) => self.unary(it),
             Expr::Binary(it) => self.binary(it),
             Expr::Assign(it) => self.assignment(&it.left, &it.right),
             Expr::Reference(it) => self.borrow(it, hint),
-            Expr::Cast(it) => self.cast(it),
+            Expr::Cast(it) => self.cast(it, hint),
             Expr::Tuple(it) => {
                 let field = |this: &mut Self, (at, it)| this.operand(it, hint.field(at));
                 self.each(it.elems.iter().enumerate(), field)
@@ -177,14 +191,15 @@ impl Lowerer {
             Expr::Range(it) => self.range(it),
             Expr::Struct(it) => self.struct_literal(it, hint),
             Expr::Closure(it) => self.closure(it),
-            Expr::Call(it) => self
-                .call(it, hint)
+            Expr::Call(it) => (self.inferring(expr, hint, |this, hint| this.call(it, hint)))
                 .map(|it| self.with_tie_decided(expr, it)),
-            Expr::MethodCall(it) => {
-                (self.method_call(it, hint)).map(|it| self.with_tie_decided(expr, it))
-            }
+            Expr::MethodCall(it) => (self
+                .inferring(expr, hint, |this, hint| this.method_call(it, hint)))
+            .map(|it| self.with_tie_decided(expr, it)),
             Expr::Macro(it) => self.macro_call(&it.mac, hint),
             Expr::Block(it) => self.labelled(it, hint),
+            // What is unsafe in it has no model, and is passed through with its block.
+            Expr::Unsafe(it) => self.without_passing_through(|this| this.block(&it.block, hint)),
             Expr::If(it) => self.conditional(it, hint),
             Expr::Match(it) => self.matching(it, hint),
             Expr::ForLoop(it) => self.for_loop(it),
@@ -193,9 +208,32 @@ impl Lowerer {
             Expr::Break(it) => self.jump(Jump::Break, it.label.as_ref(), it.expr.as_deref()),
             Expr::Continue(it) => self.jump(Jump::Continue, it.label.as_ref(), None),
             Expr::Return(it) => self.jump(Jump::Return, None, it.expr.as_deref()),
-            Expr::Try(it) => self.question_mark(&it.expr),
+            Expr::Try(it) => self.question_mark(&it.expr, hint),
             _ => refuse("this kind of expression is outside the numeric core"),
         }
+    }
+
+    fn literal_value(&mut self, literal: &Lit) -> Lowered<Value> {
+        let byte = |value: u8| {
+            Value::Scalar(Atom::Const(
+                Ty::named("u8").unwrap_or(Ty::U32),
+                value.into(),
+            ))
+        };
+        let ty: syn::Type = match literal {
+            Lit::Byte(it) => return Ok(byte(it.value())),
+            Lit::ByteStr(it) => {
+                let bytes = Vec::from_iter(it.value().into_iter().map(byte));
+                return self
+                    .sequence_of(Kind::Array(Atom::usize(bytes.len())), bytes, Shape::Unknown)
+                    .map(Value::shared);
+            }
+            Lit::Char(_) => parse_quote!(char),
+            Lit::Str(_) => parse_quote!(&str),
+            _ => return self.literal(literal).map(Value::Scalar),
+        };
+        let foreign = Foreign::new(Code::plain(quote!(#literal)), Nature::Invariant);
+        Ok(Value::Foreign(foreign.of_shape(&Shape::spelt(ty))))
     }
 
     pub fn literal(&mut self, literal: &Lit) -> Lowered<Atom> {
@@ -226,7 +264,7 @@ impl Lowerer {
         match peel(expr) {
             _ if !changing => self.expr(expr, hint),
             it if projected(it).is_some() => self.projection(it, true),
-            Expr::Path(it) if self.frame.named(&it.path).is_some() => self.path(it),
+            Expr::Path(it) if self.frame.named(&it.path).is_some() => self.path(it, hint),
             _ => {
                 let value = self.operand(expr, hint)?;
                 self.mutable("temporary", value)
@@ -256,9 +294,27 @@ impl Lowerer {
         while !self.has_part(&base, expr)
             && let Some(target) = self.deref_target(&base, changing)?
         {
-            base = target;
+            base = self.peeled(target);
         }
         match (base, expr) {
+            (Value::Record(record), Expr::Field(it))
+                if record.kind.position(&it.member).is_none()
+                    && record.kind.nominal().is_some_and(|it| it.is_model()) =>
+            {
+                let name = format!(
+                    "field_{}{}",
+                    crate::syntax::text(&it.member),
+                    if changing { "_mut" } else { "" }
+                );
+                match self.method(
+                    Value::Record(record),
+                    &name,
+                    Call::of(Vec::new(), &Shape::Unknown),
+                )? {
+                    Value::Ref { to, .. } => Ok(*to),
+                    _ => unknown_type(),
+                }
+            }
             (Value::Record(record), Expr::Field(it)) => {
                 own_field(record.field(&it.member)).cloned()
             }
@@ -266,7 +322,9 @@ impl Lowerer {
             (record @ Value::Record(_), Expr::Index(it)) => {
                 let index = self.operand(&it.index, &Shape::Unknown)?;
                 let name = if changing { "index_mut" } else { "index" };
-                match self.overloaded(name, vec![Value::reference(changing, record), index])? {
+                let element =
+                    self.overloaded(name, vec![Value::reference(changing, record), index])?;
+                match self.settled(element) {
                     Value::Ref { to, .. } => Ok(*to),
                     _ => refuse("this index gives a type that is outside the numeric core"),
                 }
@@ -278,7 +336,16 @@ impl Lowerer {
     /// Whether the value itself has this field or index, without a `Deref`.
     fn has_part(&mut self, base: &Value, expr: &Expr) -> bool {
         match (base, expr) {
-            (Value::Record(record), Expr::Field(it)) => record.kind.position(&it.member).is_some(),
+            (Value::Record(record), Expr::Field(it)) => {
+                // A model has methods for the fields that its library gets by `Deref`.
+                let is_model = record.kind.nominal().is_some_and(|it| it.is_model());
+                record.kind.position(&it.member).is_some()
+                    || is_model
+                        && self.has_member(
+                            &format!("field_{}", crate::syntax::text(&it.member)),
+                            &self.shape_of(base),
+                        )
+            }
             (Value::Record(_), _) => self.has_member("index", &self.shape_of(base)),
             _ => true,
         }
@@ -307,15 +374,29 @@ impl Lowerer {
         }
     }
 
-    fn cast(&mut self, it: &syn::ExprCast) -> Lowered<Value> {
-        let Shape::Scalar(ty) = self.shape(&it.ty) else {
-            return refuse("this cast is outside the numeric core");
+    fn cast(&mut self, it: &syn::ExprCast, hint: &Shape) -> Lowered<Value> {
+        let ty = match self.shape(&it.ty).unless_unknown(hint) {
+            Shape::Scalar(ty) => *ty,
+            coerced @ (Shape::Ref(..)
+            | Shape::Record(RecordKind::Pointer { .. }, _)
+            | Shape::Function(_)) => {
+                let value = self.operand(&it.expr, coerced)?;
+                ensure(
+                    !self.is_outside(&value),
+                    "this cast is outside the numeric core",
+                )?;
+                return self.conform(value, coerced);
+            }
+            _ => return refuse("this cast is outside the numeric core"),
         };
         let start = self.block.len();
         let value = self.expr(&it.expr, &Shape::Unknown)?;
         if self.is_outside(&value) {
             self.block.truncate(start);
             return self.verbatim(&Expr::Cast(it.clone()), &Shape::Scalar(ty), Role::Opaque);
+        }
+        if let Value::Record(record) = self.peeled(value.clone()) {
+            return self.discriminant(&record, ty).map(Value::Scalar);
         }
         let atom = self.scalar(value)?;
         if is_literal(&it.expr) && self.types.may_unify(self.ty(atom), ty) {
@@ -328,7 +409,7 @@ impl Lowerer {
         let values = self.each(&list.elems, |this, it| this.operand(it, hint.element()))?;
         let shape = match values.iter().find(|it| !it.is_foreign()) {
             Some(first) if hint.element().is_unknown() => self.shape_of(first),
-            None if !values.is_empty() => {
+            None if !values.is_empty() && !self.frame.context.is_model() => {
                 return refuse("these elements are outside the numeric core");
             }
             _ => hint.element().clone(),
@@ -337,7 +418,7 @@ impl Lowerer {
     }
 
     pub fn repeated(&mut self, kind: Kind, item: Value, len: Atom, hint: &Shape) -> Lowered<Value> {
-        self.ensure_plain_clone(&self.shape_of(&item))?;
+        self.ensure_plain_clone(&self.stored_shape(&item))?;
         self.tabulate(kind, len, hint.element(), |_, _| Ok(item.clone()))
     }
 
@@ -362,85 +443,10 @@ impl Lowerer {
         let inclusive = matches!(it.limits, RangeLimits::Closed(_));
         Ok(Value::record(RecordKind::Range { inclusive }, ends))
     }
-
-    fn struct_literal(&mut self, it: &syn::ExprStruct, hint: &Shape) -> Lowered<Value> {
-        let shape = self.named_shape(&it.path);
-        let (kind, shapes) = self.constructible(shape, hint)?;
-        let mut fields = vec![None; shapes.len()];
-        for field in &it.fields {
-            let position = own_field(kind.position(&field.member))?;
-            fields[position] = Some(self.operand(&field.expr, &shapes[position])?);
-        }
-        if let Some(rest) = &it.rest {
-            let whole = Shape::Record(kind.clone(), shapes.clone());
-            let rest = self.expr(rest, &whole)?;
-            let Value::Record(rest) = self.conform(rest, &whole)? else {
-                return unknown_type();
-            };
-            for (field, value) in zip(&mut fields, rest.fields).filter(|it| it.0.is_none()) {
-                *field = Some(self.read(value)?);
-            }
-        }
-        self.construct(kind, &shapes, fields.into_iter().flatten().collect())
-    }
-
-    /// The parts of a marked struct's type, if taking it apart cannot be noticed.
-    pub fn constructible(
-        &mut self,
-        shape: Option<Shape>,
-        hint: &Shape,
-    ) -> Lowered<(RecordKind, Vec<Shape>)> {
-        let shape = shape.map(|it| match hint {
-            Shape::Record(..) if self.fits(&it, hint) => hint.clone(),
-            _ => it,
-        });
-        let Some(whole @ Shape::Record(kind @ RecordKind::Struct(it), fields)) = &shape else {
-            return unknown_type();
-        };
-        if !it.item.marked || self.has_member("drop", whole) {
-            return refuse("this struct is unmarked, or has a destructor");
-        }
-        Ok((kind.clone(), fields.clone()))
-    }
-
-    pub fn construct(
-        &mut self,
-        mut kind: RecordKind,
-        shapes: &[Shape],
-        fields: Vec<Value>,
-    ) -> Lowered<Value> {
-        let fields = self.each(zip(fields, shapes), |this, it| this.conform(it.0, it.1))?;
-        for field in &fields {
-            // Its bound may stand on any `impl` of the struct.
-            if let Value::Closure(closure) = field {
-                self.agree_with(&closure.inputs, Shape::Foreign(None));
-            }
-        }
-        if let RecordKind::Struct(it) = &kind
-            && !it.syntax.generics.params.is_empty()
-        {
-            let mut context = Instance::new(it.scope);
-            context.declare(&it.syntax.generics, &it.arguments);
-            for (declared, field) in it.syntax.fields.iter().zip(&fields) {
-                context.infer(&declared.ty, &self.shape_of(field));
-            }
-            let arguments =
-                parameters(&it.syntax.generics).map(|name| context.generics[&name].clone());
-            if let Some(Shape::Record(inferred, shapes)) =
-                self.struct_shape(&it.item.clone(), it.scope, arguments.collect())
-            {
-                for (field, shape) in fields.iter().zip(&shapes) {
-                    self.agree(&self.shape_of(field), shape);
-                }
-                kind = inferred;
-            }
-        }
-        Ok(Value::record(kind, fields))
-    }
 }
 
 /// The field that was looked up, or its position.
-fn own_field<T>(found: Option<T>) -> Lowered<T> {
+pub fn own_field<T>(found: Option<T>) -> Lowered<T> {
     required(found, "this field is not one of the struct's own")
 }
 

@@ -2,7 +2,7 @@
 
 use super::{is_literal, peel};
 use crate::front::check::mentions;
-use crate::ir::{Atom, Comparison, Effects, Float, Op, Order, Stmt, Ty};
+use crate::ir::{Atom, Comparison, Effects, Float, Op, Order, Place, Stmt, Ty};
 use crate::lower::memory::Value;
 use crate::lower::opaque::{identifiers, is_compound_assignment, root};
 use crate::lower::types::{Member, Shape};
@@ -36,6 +36,19 @@ fn arithmetic(op: BinOp) -> Option<(Op, &'static str, bool)> {
         _ => return None,
     };
     Some((operation, name, is_compound_assignment(op)))
+}
+
+/// The operation whose trait has a method of this name.
+pub fn operation_named(name: &str) -> Option<Op> {
+    Some(match name {
+        "add" => Op::Add,
+        "sub" => Op::Sub,
+        "mul" => Op::Mul,
+        "div" => Op::Div,
+        "rem" => Op::Rem,
+        "neg" => Op::Neg,
+        _ => return None,
+    })
 }
 
 /// The names in the paths that make the operands of `expr`, following the variables of `body`.
@@ -82,6 +95,24 @@ fn constructors_behind(expr: &Expr, body: &syn::Block) -> Vec<Ident> {
 impl Lowerer {
     fn is_struct(&self, value: &Value) -> bool {
         self.shape_of(value).name().is_some()
+    }
+
+    /// An operator that is called as a function, as in `a.mul(b)` or `Add::add`.
+    pub fn operator_named(&mut self, name: &str, operands: Vec<Value>) -> Lowered<Value> {
+        let (Some(op), false) = (
+            operation_named(name),
+            operands.iter().any(|it| self.is_struct(it)),
+        ) else {
+            return self.overloaded(name, operands);
+        };
+        if operands.iter().any(|it| self.is_outside(it)) {
+            return unknown_type();
+        }
+        match self.each(operands, Self::scalar)?[..] {
+            [only] => Ok(Value::Scalar(self.out().op(op, &[only]))),
+            [left, right] => self.scalar_operation(op, left, right).map(Value::Scalar),
+            _ => unknown_type(),
+        }
     }
 
     pub fn unary(&mut self, it: &ExprUnary) -> Lowered<Value> {
@@ -142,18 +173,26 @@ impl Lowerer {
             return refuse("the types of these operands are outside the numeric core");
         }
         let is_outside = self.is_outside(&left);
+        // A comparison borrows its operands.
+        let is_compound = |this: &mut Self, it: &Value| {
+            matches!(this.peeled(it.clone()), Value::Record(_) | Value::Seq(_))
+        };
+        if let (Op::Compare(sense), true) = (&op, is_compound(self, &left)) {
+            let right = self.expr(&it.right, &Shape::Unknown)?;
+            return self.comparison(*sense, left, right).map(Value::Scalar);
+        }
         let left = if is_outside { left } else { self.read(left)? };
         // The right side may change what the left one names, so that is read first.
         let early = is_outside.then(|| self.scalar(left.clone())).transpose()?;
         let right = self.expr(&it.right, &Shape::Unknown)?;
-        if let Op::Compare(sense @ (Comparison::Eq | Comparison::Ne)) = op
-            && matches!(self.peeled(left.clone()), Value::Record(_) | Value::Seq(_))
+        if let (Value::Open(site), shape @ Shape::Scalar(_)) = (&right, self.shape_of(&left)) {
+            return site.learn(&shape);
+        }
+        if is_outside
+            && self.is_struct(&right)
+            && matches!(&left, Value::Foreign(it) if it.ty.is_some())
         {
-            let mut holds = self.equal(left, right)?;
-            if sense == Comparison::Ne {
-                holds = self.out().not(holds);
-            }
-            return Ok(Value::Scalar(holds));
+            return unknown_type();
         }
         if self.is_struct(&left) || self.is_struct(&right) {
             if matches!(op, Op::Compare(_)) {
@@ -251,22 +290,32 @@ impl Lowerer {
         let is_number = !self.is_struct(&right) && !right.is_reference();
         // rustc takes the place first where the number's type is a parameter, which shapes do not show.
         let is_variable = matches!(peel(&it.left), Expr::Path(_));
-        if self.frame.context.has_bounds() && !is_variable {
+        if self.frame.context.has_bounds() && !is_variable && !self.frame.context.is_model() {
             let reason =
                 "the order of this assignment's sides depends on whether their type is generic";
             ensure(!value_acts && !self.has_effects_since(middle), reason)?;
         }
-        let (left, right) = match self.settled(left) {
-            slot @ Value::Slot(_) if is_number => (slot, right),
-            Value::Foreign(_) => return unknown_type(),
-            _ => {
-                // Only the operators between two numbers evaluate their right side first.
-                self.block.truncate(start);
-                let left = self.place(&it.left, true, &Shape::Unknown)?;
-                let left = self.settled(left);
-                (left, self.operand(&it.right, &Shape::Unknown)?)
-            }
-        };
+        let (left, right) =
+            match self.settled(left) {
+                slot @ Value::Slot(_) if is_number => (slot, right),
+                choice @ Value::OneOf(..) if is_number => {
+                    let right = self.scalar(right)?;
+                    return self.for_each_form(choice, &Shape::Discarded, &mut |this, place| {
+                        match place {
+                            Value::Slot(place) => this.update(place, op.clone(), right),
+                            _ => unknown_type(),
+                        }
+                    });
+                }
+                Value::Foreign(_) => return unknown_type(),
+                _ => {
+                    // Only the operators between two numbers evaluate their right side first.
+                    self.block.truncate(start);
+                    let left = self.place(&it.left, true, &Shape::Unknown)?;
+                    let left = self.settled(left);
+                    (left, self.operand(&it.right, &Shape::Unknown)?)
+                }
+            };
         let place = match left {
             Value::Slot(place) if !self.is_struct(&right) => place,
             _ => {
@@ -274,7 +323,15 @@ impl Lowerer {
                 return self.overloaded(&format!("{name}_assign"), operands);
             }
         };
-        let (ty, right) = (self.symbols[place.mem].ty, self.scalar(right)?);
+        let right = match right {
+            Value::Open(site) => return site.learn(&Shape::Scalar(self.symbols[place.mem].ty)),
+            other => self.scalar(other)?,
+        };
+        self.update(place, op, right)
+    }
+
+    fn update(&mut self, place: Place, op: Op, right: Atom) -> Lowered<Value> {
+        let ty = self.symbols[place.mem].ty;
         let stmt = match op {
             Op::Add => Stmt::Add(place, self.typed(right, ty)?, Order::Fixed),
             Op::Sub if self.types.is_float(ty) => {

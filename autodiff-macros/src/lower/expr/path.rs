@@ -4,20 +4,30 @@ use crate::front::check::mentions;
 use crate::front::model::Item;
 use crate::ir::{Decline, Ty};
 use crate::lower::env::Instance;
-use crate::lower::lookup::{Meaning, is_as_written, is_bare, meaning};
+use crate::lower::lookup::{Meaning, is_as_written, is_bare};
 use crate::lower::memory::{Access, Foreign, Nature, Value};
 use crate::lower::opaque::Code;
-use crate::lower::types::{Kind, RecordKind, Shape, path_arguments};
-use crate::lower::{Failure, Lowered, Lowerer, refuse, standard};
+use crate::lower::types::{Kind, RecordKind, Shape};
+use crate::lower::{Failure, Lowered, Lowerer, ensure, refuse, standard};
 use crate::names::{Namespace, ScopeId};
 use crate::syntax::{last_name, parent, word_set};
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 use std::rc::Rc;
-use syn::{Expr, ExprPath, ItemConst};
+use syn::{Expr, ExprPath};
 
 /// A longer constant table is read where it is, not rebuilt on each call.
 const LONGEST_REBUILT: usize = 32;
+
+fn may_change(shape: &Shape) -> bool {
+    shape.has_part(&|it| match it {
+        Shape::Ref(_, to) => may_change(to),
+        _ => {
+            matches!(it, Shape::Foreign(_) | Shape::Unknown)
+                || it.kind().is_some_and(RecordKind::is_indirect)
+        }
+    })
+}
 
 /// A call may be passed through only if its arguments tell rustc the value.
 fn unknown_parameter(context: &Instance, name: &str) -> Failure {
@@ -31,7 +41,7 @@ fn unknown_parameter(context: &Instance, name: &str) -> Failure {
 }
 
 impl Lowerer {
-    pub fn path(&mut self, it: &ExprPath) -> Lowered<Value> {
+    pub fn path(&mut self, it: &ExprPath, hint: &Shape) -> Lowered<Value> {
         if let Some(value) = self.frame.named(&it.path) {
             return Ok(value.clone());
         }
@@ -46,8 +56,17 @@ impl Lowerer {
             return Ok(captured);
         }
         let function = Value::Path(Rc::new((it.clone(), self.frame.clone())));
+        if let Some((shape, position)) = self.variant_at(&it.path).filter(|_| it.qself.is_none()) {
+            let constructor = self.constructor(shape.clone(), Some(position), hint)?;
+            return match constructor.is_unit() {
+                true => self
+                    .construct(&constructor, Vec::new())
+                    .and_then(|it| self.conform(it, &shape)),
+                false => Ok(function),
+            };
+        }
         let name = &names[names.len() - 1];
-        let meaning = meaning(context.scope, &it.path, Namespace::Values);
+        let meaning = self.meaning(context.scope, &it.path, Namespace::Values);
         match (meaning, self.qualifier(it)) {
             (_, Some(Shape::Scalar(ty)))
                 if word_set!("EPSILON INFINITY MAX MIN MIN_POSITIVE NAN NEG_INFINITY")
@@ -67,42 +86,69 @@ impl Lowerer {
                     if let Some((_, value)) = known.find(|it| Rc::ptr_eq(&it.0, &item)) {
                         return Ok(value.clone());
                     }
-                    let value = self.constant_value(scope, constant, it)?;
+                    let value = self.constant_value(scope, (&constant.ty, &constant.expr), it)?;
                     self.expressions.constants.push((item, value.clone()));
                     Ok(value)
                 }
                 syn::Item::Struct(unit) if matches!(unit.fields, syn::Fields::Unit) => {
-                    let shape = self.struct_shape(&item, scope, Vec::new());
-                    let (kind, _) = self.constructible(shape, &Shape::Unknown)?;
-                    Ok(Value::record(kind, Vec::new()))
+                    let constructor = self
+                        .constructor_at(&it.path, hint)
+                        .unwrap_or_else(crate::lower::unknown_type)?;
+                    self.construct(&constructor, Vec::new())
                 }
                 syn::Item::Struct(_) | syn::Item::Fn(_) => Ok(function),
+                // One that has no cell in it is a constant with an address.
+                syn::Item::Static(fixed)
+                    if matches!(fixed.mutability, syn::StaticMutability::None)
+                        && is_as_written(&fixed.attrs)
+                        && self.uses_models() =>
+                {
+                    let context = Rc::new(Instance::new(scope));
+                    let shape = self.shape_in(&context, &fixed.ty);
+                    ensure(!may_change(&shape), "a static is outside the numeric core")?;
+                    self.constant_value(scope, (&fixed.ty, &fixed.expr), it)
+                }
                 _ => refuse("a static is outside the numeric core"),
             },
             (Meaning::Item(..), _) => Ok(function),
             (Meaning::Outside(path), _) => match (&path[..], standard(&path)) {
-                (_, Some("None")) => {
-                    let given = path_arguments(&it.path).next();
-                    let payload = given.map_or(Shape::Unknown, |it| self.argument(&context, it));
-                    self.conform(Value::none(), &Shape::option(payload, None))
-                }
                 (_, Some("PhantomData")) if is_bare(&it.path) => {
                     Ok(Value::record(RecordKind::Phantom, Vec::new()))
                 }
-                (_, Some("Some")) => Ok(function),
+
                 ([.., float, consts, name], Some(_)) if consts == "consts" => {
                     match Ty::named(float) {
                         Some(ty) => Ok(self.builtin_constant(ty, quote!(::consts), name)),
                         None => refuse("this constant is outside the numeric core"),
                     }
                 }
+                _ if self.is_of_trait(it) => Ok(function),
                 _ => refuse("this name is not defined by marked code that can be seen from here"),
             },
+            _ if self.is_of_trait(it) => Ok(function),
             _ => refuse("this name is not defined by marked code that can be seen from here"),
         }
     }
 
-    fn builtin_constant(&mut self, ty: Ty, module: TokenStream, name: &str) -> Value {
+    /// Whether it is like `Add::add`.
+    fn is_of_trait(&mut self, path: &ExprPath) -> bool {
+        let is_function =
+            path.path.segments.len() > 1 && last_name(&path.path).starts_with(char::is_lowercase);
+        is_function
+            && match self.meaning(
+                self.frame.context.scope,
+                &parent(&path.path),
+                Namespace::Types,
+            ) {
+                Meaning::Item(Item::Trait(_), _) => true,
+                Meaning::Outside(path) => standard(&path).is_some_and(|it| {
+                    word_set!("Add Clone Div From Into Mul Neg Ord Sub").contains(it)
+                }),
+                _ => false,
+            }
+    }
+
+    pub fn builtin_constant(&mut self, ty: Ty, module: TokenStream, name: &str) -> Value {
         let (scalar, name) = (format_ident!("{}", ty.to_string()), format_ident!("{name}"));
         let path = if module.is_empty() {
             quote!(#scalar::#name)
@@ -128,31 +174,35 @@ impl Lowerer {
                 "this constant is not defined by marked code that can be seen from here",
             );
         };
-        let Some(constant) = member.constant(&last_name(&path.path)) else {
+        let Some((ty, value, scope)) = member.constant(&last_name(&path.path)) else {
             return refuse("this constant is outside the numeric core");
         };
-        let context = Rc::new(context.clone());
-        let shape = self.shape_in(&context, &constant.ty);
-        self.initialised(&context, &shape, &constant.expr)
+        let context = Rc::new(Instance {
+            scope,
+            ..context.clone()
+        });
+        let shape = self.shape_in(&context, &ty);
+        self.initialised(&context, &shape, &value)
     }
 
     fn constant_value(
         &mut self,
         scope: ScopeId,
-        it: &ItemConst,
+        (ty, value): (&syn::Type, &Expr),
         path: &ExprPath,
     ) -> Lowered<Value> {
         let context = &Rc::new(Instance::new(scope));
-        let shape = self.shape_in(context, &it.ty);
+        let shape = self.shape_in(context, ty);
         let is_nameable = self.can_name(path);
-        let is_table = match &shape {
-            Shape::Seq(Kind::Array(len), _) => {
-                len.as_usize().is_none_or(|len| len > LONGEST_REBUILT)
-            }
-            other => matches!(other, Shape::Ref(..)),
-        };
+        let is_table = shape.has_reference()
+            || match &shape {
+                Shape::Seq(Kind::Array(len), _) => {
+                    len.as_usize().is_none_or(|len| len > LONGEST_REBUILT)
+                }
+                _ => false,
+            };
         if !(is_table && is_nameable) {
-            match self.initialised(context, &shape, &it.expr) {
+            match self.initialised(context, &shape, value) {
                 Err(Failure::Outside(_)) if is_nameable => {}
                 other => return other,
             }

@@ -6,8 +6,8 @@ use crate::ir::{Atom, Op, Role, Ty};
 use crate::lower::memory::{Access, Nature, Record, Seq, Value};
 use crate::lower::opaque::{Code, first_names, is_binding};
 use crate::lower::types::{Kind, Shape};
-use crate::lower::{Lowered, Lowerer, give_up, refuse};
-use crate::syntax::last_name;
+use crate::lower::{Lowered, Lowerer, give_up, refuse, required};
+
 use proc_macro2::Ident;
 use quote::quote;
 use std::iter::zip;
@@ -65,6 +65,27 @@ pub fn binds_nothing(pattern: &Pat) -> bool {
     count == 0
 }
 
+pub fn has_only_ref_bindings(pattern: &Pat) -> bool {
+    let mut all = true;
+    with_bindings(pattern, |it| {
+        all &= matches!(it, Pat::Ident(it) if it.by_ref.is_some())
+    });
+    all
+}
+
+/// Whether it has a `|` with variables in it.
+pub fn has_alternatives(pattern: &Pat) -> bool {
+    struct Search(bool);
+    impl syn::visit::Visit<'_> for Search {
+        fn visit_pat_or(&mut self, it: &syn::PatOr) {
+            self.0 |= !it.cases.iter().all(binds_nothing);
+        }
+    }
+    let mut search = Search(false);
+    syn::visit::Visit::visit_pat(&mut search, pattern);
+    search.0
+}
+
 pub fn has_ref_mut(pattern: &Pat) -> bool {
     let mut found = false;
     with_bindings(pattern, |it| {
@@ -81,6 +102,7 @@ impl Lowerer {
         if let Value::Foreign(foreign) = &value {
             if mutable
                 && is_assigned
+                && foreign.ty.is_none()
                 && !self.is_left_to_rustc(name)
                 && !self.mixes_with_floats(&parse_quote!(#name))
             {
@@ -91,11 +113,6 @@ impl Lowerer {
             self.expressions.foreign_variables += usize::from(foreign.nature != Nature::Invariant);
         }
         match value {
-            Value::Ref { .. } if mutable => {
-                let home = self.unsettled();
-                self.assign(&home, value)?;
-                Ok(home)
-            }
             _ if mutable => self.mutable(&stem, value),
             _ => {
                 if let Value::Seq(seq) = &value
@@ -138,10 +155,68 @@ impl Lowerer {
             }
             _ if binds_nothing(pattern) => Ok(()),
             _ if self.is_outside(&value) => self.bind_foreign(pattern, value),
-            Pat::Or(_) => refuse("alternatives that bind variables are outside the numeric core"),
+            Pat::Or(it) => self.bind_alternatives(it, &value),
             _ => (self.parts(pattern, value)?.into_iter())
                 .try_for_each(|(part, value)| self.bind(part, value)),
         }
+    }
+
+    /// The first alternative that matches gives the variables their values.
+    fn bind_alternatives(&mut self, pattern: &syn::PatOr, value: &Value) -> Lowered<()> {
+        let mut names = Vec::new();
+        with_bindings(&pattern.cases[0], |it| {
+            if let Pat::Ident(it) = it {
+                names.push(it.clone())
+            }
+        });
+        let values = self.with_exit(&Shape::Unknown, |this, done| {
+            for case in &pattern.cases {
+                let matches = this.test(case, value.clone())?;
+                this.when_possible(matches, |this| {
+                    this.scoped(|this| {
+                        this.bind(case, value.clone())?;
+                        let bound = Vec::from_iter(
+                            names
+                                .iter()
+                                .filter_map(|it| Some(this.frame.variable(&it.ident)?.1.clone())),
+                        );
+                        let bound = this.read(Value::tuple(bound))?;
+                        this.leave(done, bound).map(drop)
+                    })
+                })?;
+            }
+            Ok(Value::Never)
+        })?;
+        let Value::Record(values) = values else {
+            return refuse("no alternative of this pattern can match");
+        };
+        zip(&names, values.fields).try_for_each(|(it, value)| {
+            self.declare(
+                &it.ident,
+                value,
+                it.mutability.is_some() && it.by_ref.is_none(),
+            )
+        })
+    }
+
+    /// The position of the variant that the pattern names, if it names one of the record's.
+    fn variant_in(&mut self, pattern: &Pat, record: &Record) -> Option<usize> {
+        let path = match pattern {
+            Pat::Ident(it) => &it.ident.clone().into(),
+            Pat::Path(syn::ExprPath {
+                path, qself: None, ..
+            })
+            | Pat::TupleStruct(PatTupleStruct {
+                path, qself: None, ..
+            })
+            | Pat::Struct(syn::PatStruct {
+                path, qself: None, ..
+            }) => path,
+            _ => return None,
+        };
+        record.kind.as_enum()?;
+        let (shape, position) = self.variant_at(path)?;
+        shape.kind()?.is(&record.kind).then_some(position)
     }
 
     fn foreign_pattern(&mut self, pattern: &Pat, value: Value) -> Lowered<Code> {
@@ -149,14 +224,23 @@ impl Lowerer {
         if !first_names(&plain).iter().all(|name| self.can_name(name)) {
             return refuse("this pattern names an unmarked type from inside another module");
         }
-        self.built(value, Role::Opaque)
+        match self.settled(value) {
+            // A test must leave it where it is.
+            Value::Foreign(it) => self.usable(&it),
+            other => self.built(other, Role::Opaque),
+        }
     }
 
     fn bind_foreign(&mut self, pattern: &Pat, value: Value) -> Lowered<()> {
-        let scrutinee = self.foreign_pattern(pattern, value.clone())?;
-        if let Some(parts) = self.setting_parts(pattern, &value) {
-            return (parts.into_iter()).try_for_each(|(part, value)| self.bind(part, value));
-        }
+        let value = match self.settled(value) {
+            Value::Foreign(it)
+                if matches!(it.nature, Nature::Held(_)) && !has_only_ref_bindings(pattern) =>
+            {
+                self.moved(&it)
+            }
+            other => other,
+        };
+        let scrutinee = self.foreign_pattern(pattern, value)?;
         let mut names = Vec::<(Ident, Ident, bool)>::new();
         let renamed = with_bindings(pattern, |binding| {
             let Pat::Ident(it) = binding else { return };
@@ -179,14 +263,27 @@ impl Lowerer {
 
     pub fn test(&mut self, pattern: &Pat, value: Value) -> Lowered<Atom> {
         let compare = |this: &mut Self, comparison, bound: &Expr| {
+            if let Value::Record(_) | Value::Seq(_) = this.peeled(value.clone()) {
+                let right = this.expr(bound, &Shape::Unknown)?;
+                return this.equal(value.clone(), right);
+            }
             let left = this.scalar(value.clone())?;
             let right = this.expr(bound, &Shape::Unknown)?;
             let right = this.scalar(right)?;
             this.scalar_operation(Op::Compare(comparison), left, right)
         };
-        let is_none = matches!(pattern, Pat::Ident(it) if it.ident == "None")
-            || matches!(pattern, Pat::Path(it) if last_name(&it.path) == "None");
+        let variant = match self.peeled(value.clone()) {
+            Value::Record(record) => self.variant_in(pattern, &record).map(|it| (record, it)),
+            _ => None,
+        };
         match pattern {
+            Pat::Ident(it) if variant.is_some() && is_binding(it) => give_up(
+                it.ident.span(),
+                "this variant is named as a variable would be",
+            ),
+            Pat::Ident(_) | Pat::Path(_) if variant.is_some() => {
+                variant.map_or(Ok(Atom::FALSE), |(record, at)| self.is_variant(&record, at))
+            }
             Pat::Wild(_) | Pat::Rest(_) => Ok(Atom::TRUE),
             Pat::Ident(it) if self.frame.context.misreads(it) => give_up(
                 it.ident.span(),
@@ -204,13 +301,11 @@ impl Lowerer {
                         *binding = it.subpat.take().map_or(parse_quote!(_), |it| *it.1);
                     }
                 });
-                if let Some(matches) = self.test_setting(&plain, &value) {
-                    return Ok(matches);
-                }
+
                 let code = scrutinee.map(|value| quote!(::core::matches!(#value, #plain)));
                 Ok(self.evaluate(code, Ty::Bool))
             }
-            _ if is_none => self.option(value).map(|it| self.out().not(it.0)),
+
             Pat::Lit(it) => compare(self, Eq, &Expr::Lit(it.clone())),
             Pat::Path(it) => compare(self, Eq, &Expr::Path(it.clone())),
             Pat::Ident(PatIdent { ident, .. }) => compare(self, Eq, &parse_quote!(#ident)),
@@ -242,8 +337,14 @@ impl Lowerer {
                 let comparison = if rest == 1 { Ge } else { Eq };
                 self.out().compare(comparison, len, fixed)
             }
-            (Pat::TupleStruct(it), _) if last_name(&it.path) == "Some" => {
-                self.option(value.clone())?.0
+            (Pat::TupleStruct(_) | Pat::Struct(_), Value::Record(record))
+                if record.kind.as_enum().is_some() =>
+            {
+                let position = required(
+                    self.variant_in(pattern, &record),
+                    "this variant cannot be seen from here",
+                )?;
+                self.is_variant(&record, position)?
             }
             _ => Atom::TRUE,
         };
@@ -256,7 +357,7 @@ impl Lowerer {
             Ok(Value::Scalar(all))
         };
         let fails = |_: &mut Self| Ok(Value::Scalar(Atom::FALSE));
-        let matches = self.branch_possibly(has_parts, &Shape::BOOL, all_match, fails)?;
+        let matches = self.decided(has_parts, &Shape::BOOL, all_match, fails)?;
         self.scalar(matches)
     }
 
@@ -271,10 +372,21 @@ impl Lowerer {
         while let Value::Ref { mutable, to } = value {
             (borrow, value) = (Some(mutable && borrow != Some(false)), self.settled(*to));
         }
+        // A variant's fields are matched as a struct's are.
+        let mut members = None;
+        if let Value::Record(record) = &mut value
+            && let Some(it) = record.kind.as_enum().cloned()
+        {
+            let variant = &it.variants[required(
+                self.variant_in(pattern, record),
+                "this variant cannot be seen from here",
+            )?];
+            (record.fields, members) = (
+                record.fields[variant.fields.clone()].to_vec(),
+                Some(variant.members.clone()),
+            );
+        }
         let parts: Vec<(&Pat, Value)> = match (pattern, value) {
-            (Pat::TupleStruct(it), Value::Record(record)) if record.kind.is_option() => {
-                it.elems.iter().zip([record.fields[1].clone()]).collect()
-            }
             (
                 Pat::Tuple(PatTuple { elems, .. }) | Pat::TupleStruct(PatTupleStruct { elems, .. }),
                 Value::Record(Record { fields, .. }),
@@ -285,7 +397,14 @@ impl Lowerer {
                 front.chain(back).collect()
             }
             (Pat::Struct(it), Value::Record(record)) => self.each(&it.fields, |_, it| {
-                Ok((&*it.pat, own_field(record.field(&it.member))?.clone()))
+                let field = match &members {
+                    Some(members) => members
+                        .iter()
+                        .position(|own| *own == it.member)
+                        .map(|at| &record.fields[at]),
+                    None => record.field(&it.member),
+                };
+                Ok((&*it.pat, own_field(field)?.clone()))
             })?,
             (Pat::Slice(it), Value::Seq(seq)) => self.slice_parts(it, &seq)?,
             _ => return refuse("this pattern is outside the numeric core"),

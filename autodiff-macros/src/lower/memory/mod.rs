@@ -1,13 +1,20 @@
 //! Values, and the storage behind them.
 
+mod choice;
+mod conform;
+mod fields;
+mod held;
+mod layout;
 mod native;
-mod selected_list;
 mod sequence;
 mod storage;
 mod to_native;
+mod union;
 mod value;
 
+pub use held::is_copy;
 pub use native::Leaf;
+pub use union::Union;
 pub use value::{Access, Closure, Extent, Foreign, Late, Layout, Nature, Path, Record, Seq, Value};
 
 use super::{Lower, Lowered, Lowerer};
@@ -17,12 +24,19 @@ use std::rc::Rc;
 
 #[derive(Default)]
 pub struct Memory {
-    /// The variables that were read before anything was assigned to them: payloads of `None`.
-    unset: Vec<Rc<Late<Value>>>,
+    /// Storage that was read while it could still take a new form, as the payload of a `None` can.
+    /// Each has its anchor, and a test of whether it has taken one since.
+    watched: Vec<(Mem, Box<dyn Fn() -> bool>)>,
+    /// Layouts whose memories are not all known yet, by the memory whose room they must follow.
+    growing: HashMap<Mem, Layout>,
+    arenas: Vec<Rc<Seq>>,
     /// The roots below this number are the derivative's parameters. It is absent until they are all there.
     argument_roots: Option<usize>,
     /// Declarations to put at each anchor.
     anchored: HashMap<Mem, Block>,
+    /// The anchor at which declarations are being made, and the one at which each inner anchor was.
+    current_anchor: Option<Mem>,
+    outer_anchors: HashMap<Mem, Mem>,
     natives: HashMap<Path, Mem>,
     /// The roots that hold a borrow from foreign code, which ends when its owner changes.
     loans: Vec<usize>,
@@ -31,6 +45,20 @@ pub struct Memory {
 }
 
 impl Memory {
+    /// The anchor that comes before all code, for what lasts the whole call.
+    pub fn first_anchor(&self) -> Mem {
+        Mem(0)
+    }
+
+    /// Whether what is declared at the anchor comes before the code that first used this memory number.
+    fn is_older(&self, anchor: Mem, than: Mem) -> bool {
+        anchor < than
+            || self
+                .outer_anchors
+                .get(&anchor)
+                .is_some_and(|&outer| self.is_older(outer, than))
+    }
+
     pub fn end_arguments(&mut self, roots: usize) {
         self.argument_roots = Some(roots);
     }

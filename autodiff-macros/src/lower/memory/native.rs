@@ -39,30 +39,10 @@ impl Lowerer {
                 name += &format!("_{}", member.to_token_stream());
             }
         }
-        let native = Native {
-            root: path.root,
-            path: path.steps.clone(),
-            resizable: false,
-            observed: true,
-        };
+        let native = Native::new(path.root, path.steps.clone());
         let mem = (self.symbols).mem(name.replace("r#", ""), ty, Storage::Native(native));
         self.memory.natives.insert(path.clone(), mem);
         mem
-    }
-
-    /// The members of a record, if the derivative's own code may name them all.
-    pub fn reachable_members(&self, kind: &RecordKind, count: usize) -> Option<Vec<syn::Member>> {
-        match kind {
-            RecordKind::Tuple | RecordKind::Phantom => {
-                Some((0..count).map(syn::Member::from).collect())
-            }
-            RecordKind::Struct(it) => {
-                let visible = |field: &syn::Field| self.home.may_name(&field.vis, it.scope);
-                let fields = &it.syntax.fields;
-                (fields.iter().all(visible)).then(|| fields.members().collect())
-            }
-            _ => None,
-        }
     }
 
     /// The part of a native value that the path leads to. `at` indexes the lists on the way.
@@ -99,11 +79,12 @@ impl Lowerer {
                 });
             }
             Shape::Record(kind, shapes) => {
-                if let Some(members) = self.reachable_members(kind, shapes.len()) {
-                    let field = |(member, shape)| {
-                        self.native(&path.then(Step::Field(member)), at, shape, access)
-                    };
-                    let fields = members.into_iter().zip(shapes).map(field).collect();
+                if let Some(steps) = self
+                    .field_steps(kind, shapes)
+                    .filter(|it| can_take_apart(path, shape, it, access))
+                {
+                    let field = |(step, shape)| self.native(&path.then(step), at, shape, access);
+                    let fields = zip(steps, shapes).map(field).collect();
                     let origin = Some((path.clone(), at.to_vec(), shape.clone()));
                     return Value::Record(Record {
                         kind: kind.clone(),
@@ -117,9 +98,7 @@ impl Lowerer {
         }
         let is_fixed =
             access == Access::Frozen && at.is_empty() && self.memory.is_in_argument(path);
-        let cannot_move = path.steps.contains(&Step::Deref)
-            || path.steps.is_empty() && self.is_copied_enum(shape);
-        let nature = match is_fixed && cannot_move {
+        let nature = match is_fixed && path.steps.contains(&Step::Deref) {
             true => Nature::Invariant,
             false => Nature::Variable,
         };
@@ -128,7 +107,12 @@ impl Lowerer {
         Value::Foreign(Foreign::new(code, nature).of_shape(spelt.as_ref().unwrap_or(shape)))
     }
 
+    /// Those of an argument, as [`Lowerer::native`] takes it apart.
     pub fn leaves(&self, path: &Path, shape: &Shape) -> Vec<Leaf> {
+        self.leaves_with(path, shape, Access::Frozen)
+    }
+
+    fn leaves_with(&self, path: &Path, shape: &Shape, access: Access) -> Vec<Leaf> {
         let leaf = |ty, spelling| Leaf {
             path: path.clone(),
             ty,
@@ -140,20 +124,26 @@ impl Lowerer {
             Shape::Scalar(ty) => vec![leaf(*ty, None)],
             Shape::Foreign(spelling) => vec![leaf(Ty::Foreign, spelling.clone())],
             Shape::Ref(mutable, to) => {
-                let mut inner = self.leaves(&path.then(Step::Deref), to);
+                let access = if *mutable {
+                    Access::Mutable
+                } else {
+                    Access::Frozen
+                };
+                let mut inner = self.leaves_with(&path.then(Step::Deref), to, access);
                 inner.iter_mut().for_each(|it| it.is_mutable |= mutable);
                 inner
             }
-            Shape::Seq(_, element) => self.leaves(&path.then(Step::Index), element),
+            Shape::Seq(_, element) => self.leaves_with(&path.then(Step::Index), element, access),
             Shape::Record(kind, shapes) => {
-                let Some(members) = self.reachable_members(kind, shapes.len()) else {
+                let is_open = |steps: &Vec<Step>| can_take_apart(path, shape, steps, access);
+                let Some(steps) = self.field_steps(kind, shapes).filter(is_open) else {
                     return vec![leaf(Ty::Foreign, None)];
                 };
                 let mut all = Vec::new();
-                for (position, (member, field)) in zip(members, shapes).enumerate() {
+                for (position, (step, field)) in zip(steps, shapes).enumerate() {
                     let is_passive = (shape.as_struct())
                         .is_some_and(|it| it.item.passive_fields.contains(&(0, position)));
-                    let mut inner = self.leaves(&path.then(Step::Field(member)), field);
+                    let mut inner = self.leaves_with(&path.then(step), field, access);
                     inner.iter_mut().for_each(|it| it.is_passive |= is_passive);
                     all.extend(inner);
                 }
@@ -166,7 +156,12 @@ impl Lowerer {
     /// Every memory in a native value, those that only stand for a length included.
     fn mems_within(&mut self, path: &Path, shape: &Shape) -> Vec<Mem> {
         let mut mems = Vec::new();
-        for leaf in self.leaves(path, shape) {
+        // An enum is taken apart only where it cannot change, and either may be the case here.
+        let mut leaves = self.leaves(path, shape);
+        if shape.has_part(&|it| it.kind().is_some_and(|it| it.as_enum().is_some())) {
+            leaves.extend(self.leaves_with(path, shape, Access::Mutable));
+        }
+        for leaf in leaves {
             for end in path.steps.len() + 1..leaf.path.steps.len() {
                 if leaf.path.steps[end - 1] == Step::Index {
                     mems.push(self.native_mem(&leaf.path.prefix(end), Ty::Foreign));
@@ -174,6 +169,8 @@ impl Lowerer {
             }
             mems.push(self.native_mem(&leaf.path, leaf.ty));
         }
+        let mut seen = std::collections::HashSet::new();
+        mems.retain(|&it| seen.insert(it));
         mems
     }
 
@@ -182,7 +179,7 @@ impl Lowerer {
         let covers = self.mems_within(path, shape);
         for &mem in covers.iter().filter(|_| written) {
             if let Storage::Native(native) = &mut self.symbols[mem].storage {
-                native.resizable = true;
+                (native.resizable, native.is_written) = (true, true);
             }
         }
         let first = covers.first().copied();
@@ -219,14 +216,27 @@ impl Lowerer {
     /// Takes a foreign value to have this shape, as rustc has checked in the primal.
     pub fn adopt(&mut self, foreign: Foreign, shape: &Shape) -> Lowered<Value> {
         let is_vague = |shape: &Shape| match shape {
-            Shape::Record(kind, _) => kind.is_option() || kind.is_range(),
-            _ => matches!(shape, Shape::Foreign(_) | Shape::Unknown),
+            Shape::Record(kind @ (RecordKind::Enum(_) | RecordKind::Range { .. }), fields) => {
+                self.field_steps(kind, fields).is_none() || fields.iter().any(Shape::is_unknown)
+            }
+            Shape::Record(kind, _) => kind.is_indirect(),
+            _ => matches!(
+                shape,
+                Shape::Foreign(_) | Shape::Unknown | Shape::Function(_)
+            ),
         };
+        let is_vague = is_vague(if let Shape::Ref(_, to) = shape {
+            to
+        } else {
+            shape
+        });
         // As a foreign value it is dropped on time.
-        let has_destructor = shape.as_struct().is_some() && self.has_member("drop", shape);
+        let has_destructor = shape.nominal().is_some() && self.has_member("drop", shape);
         match shape {
-            _ if is_vague(shape) || has_destructor => return Ok(Value::Foreign(foreign)),
-            Shape::Ref(_, to) if is_vague(to) => return Ok(Value::Foreign(foreign)),
+            _ if is_vague || has_destructor => return Ok(Value::Foreign(foreign)),
+            Shape::Record(RecordKind::Enum(it), _) if shape.has_part(&is_foreign) => {
+                return self.opened_enum(&foreign, it);
+            }
             Shape::Ref(true, _) => return refuse("this writes into data of an unmarked type"),
             Shape::Ref(_, to) if matches!(**to, Shape::Scalar(_)) => {
                 return self.conform(Value::Foreign(foreign), to).map(Value::shared);
@@ -236,8 +246,15 @@ impl Lowerer {
             }
             _ => {}
         }
-        let code = self.usable(&foreign)?;
-        if foreign.nature == Nature::Invariant && matches!(shape, Shape::Ref(..)) {
+        self.usable(&foreign)?;
+        let code = self.taking(&foreign);
+        if foreign.nature == Nature::Invariant
+            && matches!(shape, Shape::Ref(..))
+            && code
+                .holes
+                .iter()
+                .all(|it| matches!(it, Hole::Place { place, .. } if place.indices.is_empty()))
+        {
             return self.in_prologue(&self.context(), |this| {
                 Ok(this.new_native(code, shape, Role::Opaque, Access::Frozen).1)
             });
@@ -248,12 +265,41 @@ impl Lowerer {
         Ok(value)
     }
 
+    /// Tells each native memory whether the code stores into it.
+    pub fn note_written_natives(&mut self, code: &[Stmt]) {
+        for stmt in crate::ir::statements(code) {
+            if let Stmt::Store(place, _) | Stmt::Add(place, ..) = stmt
+                && let Storage::Native(native) = &mut self.symbols[place.mem].storage
+            {
+                native.is_written = true;
+            }
+        }
+    }
+
     pub fn is_on_loan(&self, seq: &Seq) -> bool {
         let Layout::Native(path, _) = &seq.element else {
             return false;
         };
         self.memory.loans.contains(&path.root) && path.steps.contains(&Step::Deref)
     }
+}
+
+fn is_foreign(shape: &Shape) -> bool {
+    matches!(
+        shape,
+        Shape::Foreign(_) | Shape::Unknown | Shape::Function(_)
+    )
+}
+
+/// Nothing can be moved out through a method or a pattern, and an enum's tag cannot be written.
+fn can_take_apart(path: &Path, shape: &Shape, steps: &[Step], access: Access) -> bool {
+    let is_enum = matches!(steps.first(), Some(Step::Tag(_)));
+    let borrows = is_enum
+        || steps
+            .iter()
+            .any(|it| matches!(it, Step::Via(_) | Step::Deref));
+    let may_move = !path.steps.contains(&Step::Deref) && shape.has_part(&is_foreign);
+    !(borrows && may_move || access == Access::Mutable && (is_enum || steps == [Step::Deref]))
 }
 
 fn leaf_type(shape: &Shape) -> Ty {

@@ -2,13 +2,9 @@
 
 use super::{Access, Extent, Layout, Seq, Value};
 use crate::ir::Comparison::Le;
-use crate::ir::{Atom, Comparison, Expr, For, Place, Stmt, Storage, Ty};
-use crate::lower::types::{Class, Kind, Shape};
-use crate::lower::{Lowered, Lowerer, ONE, ZERO, refuse};
-use std::rc::Rc;
-
-/// Longer arrays are kept in pooled buffers, to spare the stack.
-const LONGEST_ON_STACK: usize = 1024;
+use crate::ir::{Atom, Comparison, Expr, For, Op, Place, Stmt, Ty};
+use crate::lower::types::{Kind, Shape};
+use crate::lower::{Lowered, Lowerer, ONE, ZERO, ensure, refuse, required};
 
 impl Lowerer {
     /// A local sequence with room for `len` elements, which must all be stored next.
@@ -108,218 +104,90 @@ impl Lowerer {
         if let Layout::Native(path, shape) = &seq.element {
             return Ok(self.native(path, &[&seq.outer[..], &[index]].concat(), shape, access));
         }
-        if let Layout::Chosen(condition, slices) = &seq.element {
-            return self.chosen_element(*condition, slices, index);
+        if let Layout::Chosen(tag, lists) = &seq.element {
+            return self.chosen_element(*tag, lists, index);
+        }
+        if let Layout::Flattened(rows, width) = &seq.element {
+            let [row, column] = [Op::Div, Op::Rem].map(|op| self.out().op(op, &[index, *width]));
+            let row = self.element(rows, row)?;
+            return self.element(
+                required(row.as_seq(), "a sequence was expected here")?,
+                column,
+            );
         }
         // In a loop, an element can be read above the statement that stores the first.
         self.settle(&seq.element, &Value::Never)?;
         Ok(self.local_element(&seq.element, index, access))
     }
 
-    fn local_element(&mut self, layout: &Layout, index: Atom, access: Access) -> Value {
-        let inner = |kind, element: &Layout, start, len| {
-            let (element, outer) = (element.clone(), Vec::new());
-            Value::Seq(Seq {
-                kind,
-                element,
-                outer,
-                start,
-                len,
-                access,
-                whole: false,
-            })
-        };
-        match layout.settled() {
-            Some(Layout::Scalar(mem)) => Value::Slot(Place::at(*mem, index)),
-            Some(Layout::Record(kind, fields)) => {
-                let field = |it| self.local_element(it, index, access);
-                Value::record(kind.clone(), fields.iter().map(field).collect())
-            }
-            Some(Layout::Array(len, element)) => {
-                let start = self.out().mul(index, *len);
-                inner(Kind::Array(*len), element, start, Extent::Known(*len))
-            }
-            Some(&Layout::Vec {
-                start,
-                len,
-                top,
-                ref element,
-            }) => {
-                let (start, len) = (Place::at(start, index), Place::at(len, index));
-                inner(Kind::Vec, element, ZERO, Extent::Nested { start, len, top })
-            }
-            Some(Layout::Indirect(template, mems)) => Value::Indirect(
-                template.clone(),
-                mems.iter().map(|&it| Place::at(it, index)).collect(),
-            ),
-            _ => Value::Never,
-        }
-    }
-
-    /// Fixes the layout of a new sequence from one of its elements.
-    fn settle(&mut self, layout: &Layout, sample: &Value) -> Lowered<()> {
-        let Layout::Late(late, room) = layout else {
-            return Ok(());
-        };
-        if late.settled.get().is_none() {
-            let shape = self.shape_of(sample).or(&late.shape.borrow());
-            let settled = self.at_anchor(late.anchor, |this| {
-                let settled = match sample {
-                    Value::Ref { .. } => {
-                        let mems = this.declared_for_atoms(sample, Storage::Buffer);
-                        Layout::Indirect(Rc::new(sample.clone()), mems)
-                    }
-                    _ => this.layout_for(&shape, room.and_then(Atom::as_usize))?,
-                };
-                room.iter().for_each(|&room| this.reserve(&settled, room));
-                Ok(settled)
-            })?;
-            self.conform_layout(&settled, &late.shape.borrow().clone())?;
-            late.settled.get_or_init(|| settled);
-        }
-        Ok(())
-    }
-
-    fn layout_for(&mut self, shape: &Shape, count: Option<usize>) -> Lowered<Layout> {
-        let on_stack = count.filter(|&it| it <= LONGEST_ON_STACK);
-        let storage = on_stack.map_or(Storage::Buffer, Storage::Array);
-        Ok(match shape {
-            Shape::Scalar(ty) => Layout::Scalar(self.declared("items", *ty, storage)),
-            Shape::Unknown => {
-                let ty = self.types.fresh(Class::Any);
-                Layout::Scalar(self.declared("items", ty, storage))
-            }
-            Shape::Record(kind, fields) => {
-                let fields = self.with_tags(kind, fields);
-                let fields = fields.iter().map(|field| self.layout_for(field, count));
-                Layout::Record(kind.clone(), fields.collect::<Lowered<_>>()?)
-            }
-            Shape::Seq(Kind::Array(len), element) => {
-                let count = (count.zip(len.as_usize())).and_then(|(a, b)| a.checked_mul(b));
-                Layout::Array(*len, self.layout_for(element, count)?.into())
-            }
-            Shape::Seq(Kind::Vec, element) => Layout::Vec {
-                start: self.declared("starts", Ty::USIZE, storage.clone()),
-                len: self.declared("lens", Ty::USIZE, storage),
-                top: self.out().cell("top", ZERO),
-                element: self.layout_for(element, None)?.into(),
-            },
-            _ => match self.tag_template(shape) {
-                Some(template) => {
-                    Layout::Indirect(template, vec![self.declared("tags", Ty::USIZE, storage)])
-                }
-                None => {
-                    return refuse("the elements of this collection are outside the numeric core");
-                }
-            },
-        })
-    }
-
-    pub fn conform_layout(&mut self, layout: &Layout, shape: &Shape) -> Lowered<()> {
-        if let (Shape::Seq(Kind::Array(len), _), Shape::Seq(Kind::Array(expected), _)) =
-            (self.layout_shape(layout), shape)
-        {
-            self.unify_lengths(len, *expected);
-        }
-        match (layout.settled().unwrap_or(layout), shape) {
-            (_, Shape::Unknown) => {}
-            (Layout::Late(late, _), _) => drop(late.shape.replace(shape.clone())),
-            (_, Shape::Foreign(_)) => self.agree(&self.layout_shape(layout), shape),
-            (Layout::Scalar(mem), Shape::Scalar(ty)) => self.unify(self.symbols[*mem].ty, *ty)?,
-            (Layout::Record(_, fields), Shape::Record(_, shapes)) => {
-                for (field, shape) in fields.iter().zip(shapes) {
-                    self.conform_layout(field, shape)?;
-                }
-            }
-            (Layout::Array(_, element) | Layout::Vec { element, .. }, Shape::Seq(_, shape)) => {
-                self.conform_layout(element, shape)?;
-            }
-            _ => {}
-        }
-        Ok(())
-    }
-
-    fn reserve(&mut self, layout: &Layout, count: Atom) {
-        let mems = match layout.settled() {
-            Some(Layout::Record(_, fields)) => {
-                return fields.iter().for_each(|it| self.reserve(it, count));
-            }
-            Some(Layout::Array(len, element)) => {
-                let count = self.out().mul(count, *len);
-                return self.reserve(element, count);
-            }
-            Some(Layout::Vec { start, len, .. }) => vec![*start, *len],
-            _ => layout.mems(),
-        };
-        for mem in mems {
-            if self.symbols[mem].is_pooled() {
-                self.push(Stmt::Reserve(mem, count));
-            }
-        }
-    }
-
     /// Stores an element where there was none. With `grow`, room is made for it first.
     pub fn initialise(&mut self, seq: &Seq, index: Atom, value: Value, grow: bool) -> Lowered<()> {
         let value = self.conform(value, &self.layout_shape(&seq.element))?;
-        let value = self.settled(value);
-        let value = self.comparable(value)?;
+        let value = self.resolved(value);
         self.settle(&seq.element, &value)?;
         if grow {
-            let count = self.out().next(index);
-            self.reserve(&seq.element, count);
+            self.make_room(seq, index)?;
         }
         let home = self.element(&seq.clone().into_mutable(), index)?;
         self.fill_in(&home, value)
     }
 
-    /// Assigns to storage that holds nothing, so that an inner vector gets new room.
-    fn fill_in(&mut self, home: &Value, value: Value) -> Lowered<()> {
-        match (home, self.settled(value)) {
-            (Value::Record(home), Value::Record(record)) => (home.fields.iter().zip(record.fields))
-                .try_for_each(|(home, it)| self.fill_in(home, it)),
-            (Value::Seq(home), Value::Seq(seq)) => {
-                let count = self.len(&seq);
-                if let Extent::Nested { len, .. } = &home.len {
-                    self.allocate_inner(home, count);
-                    self.push(Stmt::Store(len.clone(), count));
-                }
-                self.copy_elements(home, &seq, count)
-            }
-            (_, Value::Never) => self.vacate(home),
-            (_, value) => self.assign(home, value),
-        }
+    /// Makes room for one element after the `used` ones. A full inner vector moves to the end of its arena.
+    fn make_room(&mut self, seq: &Seq, used: Atom) -> Lowered<()> {
+        let Extent::Nested { room, .. } = &seq.len else {
+            let count = self.out().next(used);
+            self.reserve(&seq.element, count);
+            return Ok(());
+        };
+        let room = self.out().load(room.clone());
+        let is_full = self.out().compare(Comparison::Eq, used, room);
+        self.when(is_full, |this| {
+            let (old, twice) = (this.part(seq, ZERO, used), this.out().add(used, used));
+            let room = this.out().add(twice, Atom::usize(4));
+            this.allocate_inner(seq, room);
+            this.copy_elements(seq, &old, used)
+        })
     }
 
-    /// Gives no room to the vectors in the payload of a `None`, since a later `Some` would reuse it.
-    fn vacate(&mut self, home: &Value) -> Lowered<()> {
-        match home {
-            Value::Record(home) => home.fields.iter().try_for_each(|it| self.vacate(it))?,
-            Value::Seq(home) => match &home.len {
-                Extent::Nested { start, len, .. } => {
-                    (self.block).extend([start, len].map(|it| Stmt::Store(it.clone(), ZERO)));
-                }
-                &Extent::Known(len) if !home.element.tops().is_empty() => {
-                    self.counted(len, |this, index| {
-                        let element = this.element(home, index)?;
-                        this.vacate(&element)
-                    })?;
-                }
-                _ => {}
-            },
-            _ => {}
+    /// Assigns to storage that holds nothing, so that an inner vector gets new room.
+    pub fn fill_in(&mut self, home: &Value, value: Value) -> Lowered<()> {
+        let Value::Seq(home) = home else {
+            return self.assign_parts(home, value, Self::fill_in);
+        };
+        let Value::Seq(seq) = self.settled(value.clone()) else {
+            return self.assign(&Value::Seq(home.clone()), value);
+        };
+        if !matches!(home.len, Extent::Nested { .. }) && (home.whole || !home.is_array()) {
+            return self.assign_seq(home, &seq);
         }
-        Ok(())
+        let count = self.len(&seq);
+        if let Extent::Nested { len, .. } = &home.len {
+            self.allocate_inner(home, count);
+            self.push(Stmt::Store(len.clone(), count));
+        }
+        self.copy_elements(home, &seq, count)
     }
 
     fn allocate_inner(&mut self, home: &Seq, count: Atom) {
-        if let Extent::Nested { start, top, .. } = &home.len {
+        if let Extent::Nested {
+            start, room, top, ..
+        } = &home.len
+        {
             let (first, end) = self.out().advance(*top, count);
             self.reserve(&home.element, end);
             self.push(Stmt::Store(start.clone(), first));
+            self.push(Stmt::Store(room.clone(), count));
         }
     }
 
     fn copy_elements(&mut self, home: &Seq, from: &Seq, count: Atom) -> Lowered<()> {
+        if let Layout::Native(_, shape) = &from.element {
+            let moves = |it: &Shape| matches!(it, Shape::Foreign(ty) if !ty.as_deref().is_some_and(super::is_copy));
+            ensure(
+                !shape.has_part(&moves),
+                "the elements of this collection are outside the numeric core",
+            )?;
+        }
         let [home, from] = [home, from].map(|it| self.slice_of(it));
         self.counted(count, |this, index| {
             let element = this.element(&from, index)?;
@@ -341,8 +209,8 @@ impl Lowerer {
                 self.out().set(*cell, count);
                 return self.copy_elements(home, from, count);
             }
-            Extent::Nested { len, .. } => {
-                let room = self.len(home);
+            Extent::Nested { len, room, .. } => {
+                let room = self.out().load(room.clone());
                 let outgrown = self.out().compare(Comparison::Gt, count, room);
                 self.when(outgrown, |this| {
                     this.allocate_inner(home, count);
@@ -351,7 +219,7 @@ impl Lowerer {
                 self.push(Stmt::Store(len.clone(), count));
                 return self.copy_elements(home, from, count);
             }
-            _ if home.kind == Kind::Vec => drop(self.length_cell(home)?),
+            _ if home.kind == Kind::Vec => return self.set_len(home, count),
             _ => {}
         }
         // A whole array may hold nothing yet, so the vectors in it have no room to reuse.
@@ -375,15 +243,33 @@ impl Lowerer {
 
     /// Clears a local vector, and frees the room of the vectors in it.
     pub fn empty(&mut self, seq: &Seq) -> Lowered<()> {
-        for cell in [seq.element.tops(), vec![self.length_cell(seq)?]].concat() {
-            self.out().set(cell, ZERO);
+        if let Extent::Stored(_) = seq.len {
+            seq.element
+                .tops()
+                .into_iter()
+                .for_each(|top| self.out().set(top, ZERO));
         }
+        self.set_len(seq, ZERO)
+    }
+
+    pub fn set_len(&mut self, seq: &Seq, count: Atom) -> Lowered<()> {
+        let place = match &seq.len {
+            Extent::Stored(cell) => Place::cell(*cell),
+            Extent::Nested { len, .. } => len.clone(),
+            _ => {
+                return refuse(
+                    "this changes the length of a vector that is an argument, or one of several",
+                );
+            }
+        };
+        self.push(Stmt::Store(place, count));
         Ok(())
     }
 
     pub fn append(&mut self, seq: &Seq, value: Value) -> Lowered<()> {
-        let cell = self.length_cell(seq)?;
-        let (index, _) = self.out().advance(cell, ONE);
+        let index = self.len(seq);
+        let count = self.out().add(index, ONE);
+        self.set_len(seq, count)?;
         self.initialise(seq, index, value, true)
     }
 

@@ -1,48 +1,80 @@
 //! Reading, copying and assigning values, and making room for them.
 
-use super::{Access, Extent, Foreign, Late, Nature, Record, Seq, Value};
+use super::{Access, Foreign, Late, Nature, Record, Seq, Value};
 use crate::ir::{Atom, Mem, Place, Role, Stmt, Storage, Ty};
 use crate::lower::types::{Class, Kind, RecordKind, Shape};
-use crate::lower::{Lower, Lowered, Lowerer, ensure, refuse};
+use crate::lower::{Lower, Lowered, Lowerer, refuse};
 use quote::quote;
+use std::iter::zip;
 use std::rc::Rc;
 
+/// How each part of a record is assigned.
+type Assign = fn(&mut Lowerer, &Value, Value) -> Lowered<()>;
+
 impl Lowerer {
-    /// Resolves what stands between a variable and its contents.
-    pub fn settled(&mut self, value: Value) -> Value {
-        match value {
-            Value::Late(late) => match late.settled.get() {
-                Some(settled) => self.settled(settled.clone()),
-                None => {
-                    self.memory.unset.push(late);
-                    Value::Never
+    /// What the storage holds. It may be a choice, or lie in an arena.
+    pub fn resolved(&mut self, value: Value) -> Value {
+        let contents = match value {
+            Value::Late(late) => self.once_settled(&late),
+            Value::Pending(layout, index, access) => match &*layout {
+                super::Layout::Lazy { late, .. } => {
+                    let settled = self.once_settled(late);
+                    settled.map(|it| self.local_element(&it, index, access))
                 }
+                _ => None,
             },
-            Value::Indirect(template, places) => {
-                let atoms: Vec<Atom> = places.into_iter().map(|it| self.out().load(it)).collect();
-                template.with_atoms(atoms)
+            Value::Union(union, index) => Some(self.contents(&union, index)),
+            _ => return value,
+        };
+        contents.map_or(Value::Never, |it| self.resolved(it))
+    }
+
+    fn once_settled<T: Clone + 'static>(&mut self, late: &Rc<Late<T>>) -> Option<T> {
+        if late.settled.get().is_none() {
+            let late = late.clone();
+            self.watch(late.anchor, move || late.settled.get().is_some());
+        }
+        late.settled.get().cloned()
+    }
+
+    /// Resolves all that stands between a variable and its contents.
+    pub fn settled(&mut self, value: Value) -> Value {
+        match self.resolved(value) {
+            Value::Stored(arena, index) => {
+                let element = self.arena_element(&arena, index);
+                self.settled(element)
             }
-            _ => value,
+            Value::OneOf(tag, cases) => self
+                .distributed(tag, &cases)
+                .unwrap_or(Value::OneOf(tag, cases)),
+            other => other,
         }
     }
 
     /// Whether no code so far has given this a value.
     pub fn is_unset(&mut self, value: &Value) -> bool {
-        match value {
-            Value::Late(late) if late.settled.get().is_some() => false,
-            Value::Late(_) | Value::Never => self.settled(value.clone()).is_never(),
-            _ => false,
-        }
+        let start = self.block.len();
+        let is_unset = self.resolved(value.clone()).is_never();
+        self.block.truncate(start);
+        is_unset
+    }
+
+    /// Notes that code is being lowered for what some storage holds so far.
+    pub fn watch(&mut self, anchor: Mem, has_changed: impl Fn() -> bool + 'static) {
+        self.memory.watched.push((anchor, Box::new(has_changed)));
     }
 
     pub fn unset_mark(&self) -> (usize, Mem) {
-        (self.memory.unset.len(), Mem(self.symbols.mems.len() as u32))
+        (
+            self.memory.watched.len(),
+            Mem(self.symbols.mems.len() as u32),
+        )
     }
 
-    /// Whether a variable from before the mark was read as unset after it, and is set by now.
+    /// Whether storage that outlasts the code after the mark was read there, and has taken a new form since.
     pub fn was_set_since(&self, (reads, older): (usize, Mem)) -> bool {
-        let mut read = self.memory.unset[reads..].iter();
-        read.any(|late| late.anchor < older && late.settled.get().is_some())
+        let mut read = self.memory.watched[reads..].iter();
+        read.any(|(anchor, has_changed)| self.memory.is_older(*anchor, older) && has_changed())
     }
 
     /// What is behind all the references.
@@ -63,27 +95,46 @@ impl Lowerer {
             Value::Scalar(atom) => atom,
             Value::Slot(place) => self.out().load(place),
             Value::Foreign(foreign) => self.foreign_scalar(&foreign),
+            choice @ Value::OneOf(..) => {
+                let mut load = |this: &mut Self, place| this.scalar(place).map(Value::Scalar);
+                let loaded = self.for_each_form(choice, &Shape::Unknown, &mut load)?;
+                return self.scalar(loaded);
+            }
             _ => return refuse("a number was expected here"),
         };
         Ok(self.refreshed(atom))
     }
 
     pub fn scalar_of(&mut self, value: Value, ty: Ty) -> Lowered<Atom> {
+        if let Value::Open(site) = &value {
+            return site.learn(&Shape::Scalar(ty));
+        }
         let atom = self.scalar(value)?;
         self.typed(atom, ty)
     }
 
     /// Moves or copies the value out of wherever it is.
     pub fn read(&mut self, value: Value) -> Lowered<Value> {
+        let value = self.resolved(value);
+        if value.is_in_arena() {
+            return Ok(value);
+        }
         Ok(match self.settled(value) {
-            slot @ Value::Slot(_) => Value::Scalar(self.scalar(slot)?),
-            Value::Record(Record { kind, fields, .. }) => {
-                Value::record(kind, self.each(fields, Self::read)?)
+            place @ (Value::Slot(_) | Value::OneOf(..))
+                if matches!(self.shape_of(&place), Shape::Scalar(_)) =>
+            {
+                Value::Scalar(self.scalar(place)?)
             }
-            Value::Seq(seq) if seq.access == Access::Mutable || self.is_on_loan(&seq) => {
+            Value::Record(record) => self.read_record(record)?,
+            Value::Seq(seq) if self.must_be_copied(&seq) => {
                 Value::Seq(self.copied(&seq, seq.kind)?)
             }
-            Value::Foreign(it) if matches!(it.nature, Nature::Variable | Nature::Shared) => {
+            Value::Foreign(it)
+                if matches!(
+                    it.nature,
+                    Nature::Variable | Nature::Shared | Nature::Held(_)
+                ) =>
+            {
                 self.moved(&it)
             }
             Value::Iter(iter) => Value::Iter(self.remaining(iter)),
@@ -92,16 +143,106 @@ impl Lowerer {
         })
     }
 
+    fn must_be_copied(&self, seq: &Seq) -> bool {
+        seq.access == Access::Mutable || self.is_on_loan(seq)
+    }
+
+    fn read_record(&mut self, record: Record) -> Lowered<Value> {
+        let fields = match &record.kind {
+            RecordKind::Enum(_) => {
+                let record = Record {
+                    origin: None,
+                    is_mutable: false,
+                    ..record
+                };
+                let mut fields = vec![self.read(record.fields[0].clone())?];
+                for position in 1..record.fields.len() {
+                    fields.push(self.read_payload(&record, position)?);
+                }
+                return Ok(Value::record(record.kind, fields));
+            }
+            // Its forms may be of different types, so each is read by itself.
+            RecordKind::Dyn(_) => match self.resolved(record.fields[0].clone()) {
+                choice @ Value::OneOf(..) => vec![choice],
+                only => vec![self.read(only)?],
+            },
+            _ => self.each(record.fields, Self::read)?,
+        };
+        Ok(Value::record(record.kind, fields))
+    }
+
+    /// A field of a variant that may not be the enum's. Its numbers can be loaded anyway, but nothing else.
+    fn read_payload(&mut self, record: &Record, position: usize) -> Lowered<Value> {
+        let field = record.fields[position].clone();
+        if record.fields[0].constant().is_some() {
+            return self.read(field);
+        }
+        let start = self.block.len();
+        if let Some(loaded) = self.loaded(field.clone()) {
+            return Ok(loaded);
+        }
+        self.block.truncate(start);
+        self.payload_with(record, position, Self::read)
+    }
+
+    /// What `change` makes of a variant's field, in storage that is written only under that variant.
+    pub fn payload_with(
+        &mut self,
+        record: &Record,
+        position: usize,
+        change: impl FnOnce(&mut Self, Value) -> Lowered<Value>,
+    ) -> Lowered<Value> {
+        let (is_there, home) = (self.has_field(record, position)?, self.unsettled());
+        self.when_possible(is_there, |this| {
+            let changed = change(this, record.fields[position].clone())?;
+            this.assign(&home, changed)
+        })?;
+        let home = self.resolved(home.with_access(|_| Access::Temporary));
+        Ok(self.loaded(home.clone()).unwrap_or(home))
+    }
+
+    /// The value with its numbers loaded, if that is all that reading it takes.
+    fn loaded(&mut self, value: Value) -> Option<Value> {
+        Some(match self.resolved(value) {
+            Value::Slot(place) => Value::Scalar(self.out().load(place)),
+            Value::Record(Record { kind, fields, .. }) => Value::record(
+                kind,
+                fields
+                    .into_iter()
+                    .map(|it| self.loaded(it))
+                    .collect::<Option<_>>()?,
+            ),
+            Value::Seq(seq) if self.must_be_copied(&seq) => return None,
+            Value::Foreign(it)
+                if matches!(
+                    it.nature,
+                    Nature::Variable | Nature::Shared | Nature::Held(Access::Mutable)
+                ) =>
+            {
+                return None;
+            }
+            choice @ Value::OneOf(..) if choice.is_writable() => return None,
+            Value::Iter(iter) if iter.is_cursor() => return None,
+            closure if closure.has_state() => return None,
+            other => other,
+        })
+    }
+
     /// Gives a value that was just read storage of its own, which can be written.
     pub fn mutable(&mut self, name: &str, value: Value) -> Lowered<Value> {
         Ok(match value {
             Value::Scalar(atom) => Value::Slot(Place::cell(self.out().cell(name, atom))),
-            Value::Record(Record { kind, fields, .. }) => Value::Record(Record {
-                kind,
-                fields: self.each(fields, |this, field| this.mutable(name, field))?,
-                origin: None,
-                is_mutable: true,
-            }),
+            Value::Record(Record { kind, fields, .. })
+                if !kind.is_indirect() && !kind.is_recursive() && kind.as_enum().is_none() =>
+            {
+                let fields = self.each(fields, |this, field| this.mutable(name, field))?;
+                Value::Record(Record {
+                    kind,
+                    fields,
+                    origin: None,
+                    is_mutable: true,
+                })
+            }
             Value::Seq(mut seq) if seq.access != Access::Mutable => {
                 if seq.access != Access::Temporary || !seq.whole {
                     seq = self.copied(&seq, seq.kind)?;
@@ -110,17 +251,29 @@ impl Lowerer {
                 Value::Seq(seq.into_mutable())
             }
             Value::Foreign(foreign) => {
-                let (name, code) = (self.fresh_name(name), self.usable(&foreign)?);
-                let code = code.map(|code| quote!(let mut #name = #code;));
-                self.run(code, Role::Opaque);
+                self.usable(&foreign)?;
+                let (name, code) = (self.fresh_name(name), self.taking(&foreign));
+                self.run(
+                    code.map(|code| quote!(let mut #name = #code;)),
+                    Role::Opaque,
+                );
                 let mut variable = Foreign::named(&name, Nature::Variable);
                 variable.ty = foreign.ty;
                 Value::Foreign(variable)
             }
             Value::Never => self.unsettled(),
             Value::Iter(iter) => Value::Iter(self.cursor(iter)?),
+            Value::Record(_) | Value::Stored(..) | Value::OneOf(..) => self.in_new_home(value)?,
+            // One that refers to a foreign variable cannot be stored, and then cannot be assigned to.
+            Value::Ref { .. } if value.has_form_of(&value) => self.in_new_home(value)?,
             other => other,
         })
+    }
+
+    pub fn in_new_home(&mut self, value: Value) -> Lowered<Value> {
+        let home = self.unsettled();
+        self.assign(&home, value)?;
+        Ok(home.with_access(|it| it))
     }
 
     pub fn mutable_copy(&mut self, name: &str, value: Value) -> Lowered<Value> {
@@ -135,10 +288,17 @@ impl Lowerer {
     /// A variable that will be declared here, once it is known what it holds.
     pub fn late<T>(&mut self, shape: Shape) -> Rc<Late<T>> {
         Rc::new(Late {
-            anchor: self.declared("anchor", Ty::Bool, Storage::Cell),
+            anchor: self.anchor(),
             shape: shape.into(),
             settled: Default::default(),
         })
+    }
+
+    /// Marks the place for declarations that are not known yet.
+    pub fn anchor(&mut self) -> Mem {
+        let anchor = self.declared("anchor", Ty::Bool, Storage::Cell);
+        (self.memory.outer_anchors).extend(self.memory.current_anchor.map(|outer| (anchor, outer)));
+        anchor
     }
 
     /// A variable that takes the form of the first value that is assigned to it.
@@ -148,9 +308,15 @@ impl Lowerer {
 
     /// Runs `declare` as if at the anchor.
     pub fn at_anchor<T>(&mut self, anchor: Mem, declare: impl Lower<T>) -> Lowered<T> {
-        let (block, result) = self.nested(declare)?;
-        let declarations = self.memory.anchored.entry(anchor).or_default();
-        declarations.extend(block);
+        let outer = self.memory.current_anchor.replace(anchor);
+        let declared = self.nested(declare);
+        self.memory.current_anchor = outer;
+        let (block, result) = declared?;
+        self.memory
+            .anchored
+            .entry(anchor)
+            .or_default()
+            .extend(block);
         Ok(result)
     }
 
@@ -160,115 +326,159 @@ impl Lowerer {
         mem
     }
 
-    /// A memory for each atom of a reference.
-    pub fn declared_for_atoms(&mut self, reference: &Value, storage: Storage) -> Vec<Mem> {
-        let declare = |atom| self.declared("part", self.ty(atom), storage.clone());
-        reference.atoms().into_iter().map(declare).collect()
-    }
-
     /// Declares empty storage for values like this one.
-    fn home_for(&mut self, value: &Value) -> Lowered<Value> {
-        Ok(match value {
-            Value::Scalar(_) | Value::Slot(_) | Value::Foreign(_) => {
-                let ty = match self.shape_of(value) {
-                    Shape::Scalar(ty) => ty,
-                    _ => self.types.fresh(Class::Any),
-                };
-                Value::Slot(Place::cell(self.declared("value", ty, Storage::Cell)))
+    fn home_for(&mut self, value: &Value, declared: &Shape) -> Lowered<Value> {
+        let shape = self.stored_shape(value);
+        if let Some(ty) = declared.foreign_type().or(shape.foreign_type())
+            && (value.is_foreign()
+                || matches!(value, Value::Ref { to, .. } if to.is_foreign() && !value.has_form_of(value)))
+        {
+            return Ok(self.held_variable(ty));
+        }
+        let union = |this: &mut Self, shape: &Shape| {
+            Value::Union(this.new_union(shape.clone(), Storage::Cell), None)
+        };
+        Ok(match &shape {
+            _ if value.is_in_arena() => union(self, &shape),
+            Shape::Scalar(ty) => {
+                Value::Slot(Place::cell(self.declared("value", *ty, Storage::Cell)))
             }
-            // A reference gets its form when it is read, which waits until it is known to be there.
-            Value::Record(record) if record.kind.is_option() => {
-                let present = self.home_for(&record.fields[0])?;
-                Value::record(RecordKind::Option, vec![present, self.unsettled()])
-            }
-            Value::Record(record) => {
-                let shapes = Vec::from_iter(record.fields.iter().map(|it| self.shape_of(it)));
-                let shapes = self.with_tags(&record.kind, &shapes);
-                let fields = record.fields.iter().zip(&shapes).map(|(field, shape)| {
-                    match self.tag_template(shape) {
-                        Some(template) => {
-                            let tag = self.declared("tag", Ty::USIZE, Storage::Cell);
-                            Ok(Value::Indirect(template, vec![Place::cell(tag)]))
+            Shape::Ref(..) | Shape::Function(_) => union(self, &shape),
+            Shape::Record(kind, _) if kind.is_recursive() => union(self, &shape),
+            Shape::Record(kind, shapes) => {
+                let fields = self.each(shapes.iter().enumerate(), |this, (at, shape)| {
+                    match (kind, shape) {
+                        _ if kind.is_indirect() => Ok(union(this, shape)),
+                        // A payload gets its form when one is stored.
+                        (RecordKind::Enum(_), _) if at > 0 => {
+                            Ok(Value::Late(this.late(shape.or(declared.field(at)))))
                         }
-                        None => self.home_for(field),
+                        _ => match value {
+                            Value::Record(record) => {
+                                let field = record.fields[at].clone().with_access(|it| it);
+                                this.home_for(&field, declared.field(at))
+                            }
+                            _ => Ok(this.unsettled()),
+                        },
                     }
-                });
-                Value::record(record.kind.clone(), fields.collect::<Lowered<_>>()?)
+                })?;
+                Value::Record(Record {
+                    kind: kind.clone(),
+                    fields,
+                    origin: None,
+                    is_mutable: true,
+                })
             }
-            Value::Seq(seq) => {
-                let len = match seq.kind {
-                    Kind::Array(len) => Some(len),
+            Shape::Seq(kind, element) => {
+                let len = match kind {
+                    Kind::Array(len) => Some(*len),
                     _ => None,
                 };
-                let home = self.new_seq(seq.kind, len, self.layout_shape(&seq.element));
-                Value::Seq(home.into_mutable())
+                Value::Seq(self.new_seq(*kind, len, (**element).clone()).into_mutable())
             }
-            Value::Ref { .. } => self.home_for_reference(Rc::new(value.clone())),
-            Value::Indirect(template, _) => self.home_for_reference(template.clone()),
-            Value::Late(late) if late.settled.get().is_some() => {
-                self.home_for(&value.clone().with_access(|it| it))?
-            }
-            Value::Never | Value::Late(_) => self.unsettled(),
-            _ => return refuse("closures and iterators cannot be chosen or changed at run time"),
+            _ => match value {
+                Value::Foreign(_) => {
+                    let ty = self.types.fresh(Class::Any);
+                    Value::Slot(Place::cell(self.declared("value", ty, Storage::Cell)))
+                }
+                Value::Iter(_) | Value::Open(_) => {
+                    return refuse("an iterator cannot be chosen or changed at run time");
+                }
+                _ => self.unsettled(),
+            },
         })
     }
 
-    fn home_for_reference(&mut self, template: Rc<Value>) -> Value {
-        let cells = self.declared_for_atoms(&template, Storage::Cell);
-        Value::Indirect(template, cells.into_iter().map(Place::cell).collect())
+    pub fn assign(&mut self, target: &Value, value: Value) -> Lowered<()> {
+        self.assign_parts(target, value, Self::assign)
     }
 
-    pub fn assign(&mut self, target: &Value, value: Value) -> Lowered<()> {
-        match (target, self.settled(value)) {
-            (_, Value::Never) => {}
+    pub fn assign_parts(&mut self, target: &Value, value: Value, assign: Assign) -> Lowered<()> {
+        match (target, self.resolved(value)) {
+            (_, Value::Never) => Ok(()),
             (Value::Late(late), value) => {
                 let expected = late.shape.borrow().clone();
                 let value = self.conform(value, &expected)?;
-                let value = self.comparable(value)?;
                 if late.settled.get().is_none() {
-                    let home = self.at_anchor(late.anchor, |this| this.home_for(&value))?;
+                    let home =
+                        self.at_anchor(late.anchor, |this| this.home_for(&value, &expected))?;
                     late.settled.get_or_init(|| home);
                 }
-                self.assign(late.settled.get().unwrap_or(&Value::Never), value)?;
+                assign(self, late.settled.get().unwrap_or(&Value::Never), value)
+            }
+            (Value::Pending(layout, index, _), value) => {
+                let value = self.conform(value, &self.layout_shape(layout))?;
+                self.settle(layout, &value)?;
+                let home = layout
+                    .settled()
+                    .map(|it| self.local_element(it, *index, Access::Mutable));
+                assign(self, &home.unwrap_or(Value::Never), value)
+            }
+            (_, Value::Open(site)) => site.learn(&self.shape_of(target)),
+            (Value::Union(union, index), value) => self.store_in(union, *index, value),
+            (Value::OneOf(..), value) => {
+                let mut store = |this: &mut Self, place| {
+                    assign(this, &place, value.clone()).map(|()| Value::unit())
+                };
+                self.for_each_form(target.clone(), &Shape::Discarded, &mut store)
+                    .map(drop)
+            }
+            (Value::Stored(arena, index), value) => {
+                let element = self.arena_element(arena, *index);
+                assign(self, &element, value)
             }
             (Value::Slot(place), value) => {
                 let atom = self.scalar_of(value, self.symbols[place.mem].ty)?;
                 self.push(Stmt::Store(place.clone(), atom));
+                Ok(())
             }
-            (Value::Record(home), Value::Record(record))
-                if home.kind.is_option() && record.kind.is_option() =>
-            {
-                // The payload of an absent element lies out of bounds.
-                let (present, payload) = self.option(Value::Record(record))?;
-                self.assign(&home.fields[0], Value::Scalar(present))?;
-                self.when_possible(present, |this| this.assign(&home.fields[1], payload))?;
+            (Value::Foreign(home), value) if matches!(home.nature, Nature::Held(_)) => {
+                self.put(home, value)
             }
-            (Value::Record(home), Value::Record(record)) if home.kind.is(&record.kind) => {
-                for (field, value) in home.fields.iter().zip(record.fields) {
-                    self.assign(field, value)?;
+            (_, value) => match (target, self.settled(value)) {
+                (Value::Record(home), Value::Record(record)) if home.kind.is(&record.kind) => {
+                    self.assign_record(home, record, assign)
                 }
-            }
-            (Value::Seq(home), Value::Seq(seq)) => self.assign_seq(home, &seq)?,
-            (Value::Indirect(template, places), value) => {
-                if let Value::Foreign(template) = &**template {
-                    let tag = self.tag_of(template, value)?;
-                    return self.assign(&Value::Slot(places[0].clone()), Value::Scalar(tag));
+                (Value::Seq(home), Value::Seq(seq)) => self.assign_seq(home, &seq),
+                (Value::Record(_) | Value::Seq(_), foreign @ Value::Foreign(_)) => {
+                    match self.conform(foreign, &self.shape_of(target))? {
+                        Value::Foreign(_) => {
+                            refuse("the type of this value is outside the numeric core")
+                        }
+                        adopted => assign(self, target, adopted),
+                    }
                 }
-                let value = self.comparable(value)?;
-                let reason = "this reference points into different variables on different paths";
-                ensure(value.has_form_of(template), reason)?;
-                for (place, atom) in places.iter().zip(value.atoms()) {
-                    self.assign(&Value::Slot(place.clone()), Value::Scalar(atom))?;
+                _ => refuse("this cannot be assigned to"),
+            },
+        }
+    }
+
+    fn assign_record(&mut self, home: &Record, record: Record, assign: Assign) -> Lowered<()> {
+        let RecordKind::Enum(it) = &record.kind else {
+            return zip(&home.fields, record.fields).try_for_each(|(field, value)| match field {
+                Value::Foreign(field)
+                    if field.nature == Nature::Variable && field.code.holes.is_empty() =>
+                {
+                    self.put(field, value)
                 }
-            }
-            (Value::Record(_) | Value::Seq(_), foreign @ Value::Foreign(_)) => {
-                let adopted = self.conform(foreign, &self.shape_of(target))?;
-                if adopted.is_foreign() {
-                    return refuse("the type of this value is outside the numeric core");
-                }
-                self.assign(target, adopted)?;
-            }
-            _ => return refuse("this cannot be assigned to"),
+                _ => assign(self, field, value),
+            });
+        };
+        if home.origin.is_some() {
+            return refuse("an enum in an argument cannot be changed");
+        }
+        let tests = self.each(0..it.variants.len(), |this, at| {
+            this.is_variant(&record, at)
+        })?;
+        self.assign(&home.fields[0], record.fields[0].clone())?;
+        for (variant, is_it) in zip(&*it.variants, tests).filter(|it| !it.0.fields.is_empty()) {
+            // The variant may have been another, so its vectors have no room to reuse.
+            let fill = |this: &mut Self, at: usize| {
+                this.fill_in(&home.fields[at], record.fields[at].clone())
+            };
+            self.when_possible(is_it, |this| {
+                this.each(variant.fields.clone(), fill).map(drop)
+            })?;
         }
         Ok(())
     }
@@ -283,6 +493,10 @@ impl Lowerer {
             }
             _ => return Ok(value),
         };
+        // What a `&mut` points to may be assigned, so it stays the place that it is.
+        if mutable && matches!(*to, Value::Union(..) | Value::Pending(..) | Value::Late(_)) {
+            return Ok(Value::Ref { mutable, to });
+        }
         let to = match self.settled(*to) {
             Value::Seq(seq) if seq.kind == Kind::Slice => Value::Seq(self.slice_of(&seq)),
             slot @ Value::Slot(_) if !mutable => self.read(slot)?,
@@ -296,98 +510,5 @@ impl Lowerer {
             other => other,
         };
         Ok(Value::reference(mutable, to))
-    }
-
-    /// The value as one of the expected type: literals learn their types, vectors become slices,
-    /// and foreign values become ours.
-    pub fn conform(&mut self, value: Value, shape: &Shape) -> Lowered<Value> {
-        match (&value, shape) {
-            (Value::Foreign(foreign), Shape::Foreign(_)) => {
-                return Ok(Value::Foreign(foreign.clone().of_shape(shape)));
-            }
-            (_, Shape::Foreign(_)) => {
-                self.agree(&self.shape_of(&value), shape);
-                return Ok(value);
-            }
-            (_, Shape::Unknown | Shape::Discarded | Shape::Constant(_)) => return Ok(value),
-            _ => {}
-        }
-        Ok(match (self.settled(value), shape) {
-            (Value::Slot(place), Shape::Scalar(ty)) => {
-                self.unify(self.symbols[place.mem].ty, *ty)?;
-                Value::Slot(place)
-            }
-            (Value::Never, _) => Value::Never,
-            (value, Shape::Scalar(ty)) => Value::Scalar(self.scalar_of(value, *ty)?),
-            (Value::Foreign(foreign), _) => self.adopt(foreign, shape)?,
-            (Value::Ref { to, .. }, Shape::Ref(mutable, expected)) => {
-                let to = match **expected {
-                    Shape::Scalar(_) | Shape::Record(..) | Shape::Seq(..) => self.peeled(*to),
-                    _ => *to,
-                };
-                let Value::Foreign(foreign) = &to else {
-                    return Ok(Value::reference(*mutable, self.conform(to, expected)?));
-                };
-                let to = match &**expected {
-                    // What unmarked code may change stays with rustc.
-                    Shape::Record(RecordKind::Struct(it), _) if *mutable && !it.item.marked => to,
-                    Shape::Record(..) | Shape::Seq(..) => {
-                        return self.adopt(foreign.borrowed(*mutable), shape);
-                    }
-                    Shape::Scalar(_) if *mutable => {
-                        return refuse("this writes into data of an unmarked type");
-                    }
-                    // A `&Box<T>` is coerced to a `&T`, so a foreign target keeps what type it has.
-                    Shape::Foreign(_) => to,
-                    _ => self.conform(to, expected)?,
-                };
-                Value::reference(*mutable, to)
-            }
-            (Value::Record(mut record), Shape::Record(kind, fields)) if kind.is(&record.kind) => {
-                for (field, shape) in record.fields.iter_mut().zip(fields) {
-                    *field = match kind {
-                        RecordKind::Option => self.conform_payload(field.clone(), shape)?,
-                        _ => self.conform(field.clone(), shape)?,
-                    };
-                }
-                if (shape.as_struct()).is_some_and(|it| !it.arguments.iter().all(Shape::is_unknown))
-                {
-                    record.kind = kind.clone();
-                }
-                Value::Record(record)
-            }
-            (Value::Seq(mut seq), Shape::Seq(kind, element)) => {
-                if let (Kind::Array(len), Kind::Array(expected)) = (seq.kind, kind) {
-                    self.unify_lengths(len, *expected);
-                    let len = self.length(len);
-                    (seq.kind, seq.len) = (Kind::Array(len), Extent::Known(len));
-                }
-                self.conform_layout(&seq.element, element)?;
-                let unsizes = *kind == Kind::Slice && seq.kind != Kind::Slice;
-                Value::Seq(if unsizes { self.slice_of(&seq) } else { seq })
-            }
-            _ => return refuse("this value does not have the type that was expected"),
-        })
-    }
-
-    /// A payload is not there to be read unless it is present, yet it must learn its type.
-    fn conform_payload(&mut self, payload: Value, shape: &Shape) -> Lowered<Value> {
-        match &payload {
-            Value::Never if shape.is_numbers() => return self.default_value(shape),
-            Value::Late(late) if late.settled.get().is_none() && shape.is_numbers() => {
-                late.shape.replace(shape.clone());
-            }
-            Value::Late(_) | Value::Ref { .. } => self.agree(&self.shape_of(&payload), shape),
-            _ => return self.conform(payload, shape),
-        }
-        Ok(payload)
-    }
-
-    /// Whether a local vector's length may be changed, which a borrowed or nested one's may not.
-    pub fn length_cell(&self, seq: &Seq) -> Lowered<Mem> {
-        match seq.len {
-            Extent::Stored(cell) => Ok(cell),
-            _ => refuse("this changes the length of a vector that is an argument or an element"),
-        }
     }
 }

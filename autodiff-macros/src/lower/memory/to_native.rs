@@ -1,23 +1,30 @@
 //! Our values as Rust holds them, for foreign code and for the derivative's result.
 
-use super::{Access, Layout, Nature, Record, Seq, Value};
-use crate::ir::{Atom, Hole, Place, Role};
-use crate::lower::lookup::path_to;
+use super::{Access, Foreign, Layout, Nature, Record, Seq, Value};
+use crate::ir::{Atom, Comparison, Hole, Place, Role, Storage};
 use crate::lower::opaque::Code;
-use crate::lower::types::{Kind, RecordKind, Shape, Struct};
-use crate::lower::{Lowered, Lowerer, refuse};
-use crate::names::Namespace;
+use crate::lower::types::{Enum, Kind, RecordKind, Shape};
+use crate::lower::{Lowered, Lowerer, give_up, refuse, required};
+use proc_macro2::TokenStream;
 use quote::quote;
+use std::iter::zip;
+use std::rc::Rc;
 
 impl Lowerer {
     /// An expression that builds the value as Rust would hold it. Statements that it needs run now.
     pub fn built(&mut self, value: Value, role: Role) -> Lowered<Code> {
         Ok(match self.settled(value) {
-            Value::Record(record) if matches!(record.kind, RecordKind::Ordering) => {
-                let [less, greater] = [0, 1].map(|at| self.built(record.fields[at].clone(), role));
-                let compare =
-                    |less: &_, greater: &_| quote!(::core::cmp::Ord::cmp(&#greater, &#less));
-                less?.join(greater?, compare)
+            Value::Record(record) if record.kind.is_recursive() && record.origin.is_none() => {
+                return refuse("a value of a recursive type cannot leave the numeric core");
+            }
+            Value::Open(_) => {
+                return give_up(
+                    proc_macro2::Span::call_site(),
+                    "the type of this value is not known",
+                );
+            }
+            Value::Record(record) if record.kind.as_enum().is_some() => {
+                self.built_enum(&record, role)?
             }
             Value::Record(record) => self.built_record(record, role)?,
             Value::Seq(seq) => self.built_seq(&seq, role)?,
@@ -26,44 +33,131 @@ impl Lowerer {
                 self.place_code(*to, mutable, role)?
                     .map(|place| quote!((&#mutability #place)))
             }
-            Value::Foreign(foreign) => self.usable(&foreign)?,
+            Value::Foreign(foreign) => self.usable(&foreign).map(|_| self.taking(&foreign))?,
             Value::Never => Code::plain(quote!(::core::unreachable!())),
             scalar => Code::value(self.scalar(scalar)?),
         })
     }
 
     fn built_record(&mut self, record: Record, role: Role) -> Lowered<Code> {
-        let members = self.reachable_members(&record.kind, record.fields.len());
-        let is_simple =
-            |field: &Value| matches!(field, Value::Scalar(_) | Value::Slot(_) | Value::Never);
-        if record.kind.is_option() && !is_simple(&self.settled(record.fields[1].clone())) {
-            return refuse("an `Option` of this type cannot leave the numeric core");
-        }
+        let shape = self.shape_of(&Value::Record(record.clone()));
         let fields = self.each(record.fields, |this, field| this.built(field, role))?;
-        let path = match &record.kind {
-            RecordKind::Struct(it) if self.is_exhaustive(it) => self.struct_path(it),
+        let (parts, holes) = Code::gather(fields);
+        let tokens = match (&record.kind, &parts[..]) {
+            (RecordKind::Tuple, _) => Some(quote!((#(#parts,)*))),
+            (RecordKind::Phantom, _) => Some(quote!(::core::marker::PhantomData)),
+            (RecordKind::Range { inclusive: false }, [start, end]) => Some(quote!((#start..#end))),
+            (RecordKind::Range { .. }, [start, end]) => Some(quote!((#start..=#end))),
+            (RecordKind::Pointer { kind, is_slice }, [to]) => {
+                kind.path().map(|path| match is_slice {
+                    true => quote!(#path::<[_]>::from(#to)),
+                    false => quote!(#path::new(#to)),
+                })
+            }
+            (RecordKind::Struct(it), _) if it.is_model() => self.library_value(&shape, &parts),
+            (RecordKind::Struct(it), _) => self.struct_value(it, &parts),
             _ => None,
         };
-        let (parts, holes) = Code::gather(fields);
-        let tokens = match (&record.kind, &parts[..], path, members) {
-            (RecordKind::Tuple, ..) => quote!((#(#parts,)*)),
-            (RecordKind::Phantom, ..) => quote!(::core::marker::PhantomData),
-            (RecordKind::Option, [present, payload], ..) => quote!(#present.then(|| #payload)),
-            (RecordKind::Range { inclusive: false }, [start, end], ..) => quote!((#start..#end)),
-            (RecordKind::Range { .. }, [start, end], ..) => quote!((#start..=#end)),
-            (_, _, Some(path), Some(members)) => quote!((#path { #(#members: #parts),* })),
-            _ => return refuse("this struct or its fields are private to another module"),
-        };
+        let tokens = required(
+            tokens,
+            "a value of this type cannot be built where the derivative stands",
+        )?;
         Ok(Code { tokens, holes })
     }
 
-    pub fn struct_path(&self, it: &Struct) -> Option<syn::Path> {
-        path_to(&it.syntax.ident, Namespace::Types, it.scope, self.home)
+    fn built_enum(&mut self, record: &Record, role: Role) -> Lowered<Code> {
+        let it = required(record.kind.as_enum(), "an enum was expected here")?;
+        let paths = required(
+            it.variant_paths(self.home),
+            "this enum is private to another module",
+        )?;
+        let (mut arms, mut needs_statements) = (Vec::new(), false);
+        for (position, (variant, path)) in zip(&*it.variants, paths).enumerate() {
+            let is_it = self.is_variant(record, position)?;
+            if is_it == Atom::FALSE {
+                continue;
+            }
+            let fields = &record.fields[variant.fields.clone()];
+            let (block, fields) =
+                self.nested(|this| this.each(fields, |this, it| this.built(it.clone(), role)))?;
+            let ((parts, holes), members) = (Code::gather(fields), &variant.members);
+            let tokens = quote!((#path { #(#members: #parts),* }));
+            needs_statements |= !block.is_empty();
+            arms.push((is_it, block, Code { tokens, holes }));
+        }
+        let ty = self.enum_type(record).map(|ty| quote!(::<#ty>));
+        if arms.len() > 1 && needs_statements {
+            let name = self.fresh_name("variant");
+            self.run(
+                Code::plain(quote!(let mut #name = ::core::option::Option #ty::None;)),
+                role,
+            );
+            for (is_it, block, code) in arms {
+                self.when(is_it, |this| {
+                    this.block.extend(block);
+                    this.run(
+                        code.map(|code| quote!(#name = ::core::option::Option::Some(#code);)),
+                        role,
+                    );
+                    Ok(())
+                })?;
+            }
+            return Ok(Code::plain(quote!(#name.unwrap())));
+        }
+        let mut arms = arms.into_iter().rev();
+        let (_, block, last) = required(arms.next(), "this enum has no value")?;
+        self.block.extend(block);
+        let choose = |others: Code, (is_it, _, code): (Atom, _, Code)| {
+            let then = Code::value(is_it).join(code, |test, code| quote!(if #test { #code }));
+            then.join(others, |then, others| quote!((#then else { #others })))
+        };
+        Ok(arms
+            .fold(last, choose)
+            .map(|code| quote!(::core::convert::identity #ty(#code))))
     }
 
-    fn is_exhaustive(&self, it: &Struct) -> bool {
-        let closes = |attr: &syn::Attribute| attr.path().is_ident("non_exhaustive");
-        it.scope.krate().is_own() || !it.syntax.attrs.iter().any(closes)
+    /// rustc may have nothing else to tell it the type of a variant that is never built.
+    fn enum_type(&mut self, record: &Record) -> Option<TokenStream> {
+        let shape = self.shape_of(&Value::Record(record.clone()));
+        let path = record.kind.as_enum()?.path(self.home)?;
+        let arguments = shape.arguments().iter().map(|it| match it.foreign_type() {
+            Some(ty) => quote!(#ty),
+            None => self.form(it).unwrap_or(quote!(_)),
+        });
+        let arguments = Vec::from_iter(arguments);
+        Some(quote!(#path<#(#arguments),*>))
+    }
+
+    /// Takes a foreign enum apart, which moves each of its fields to storage of ours.
+    pub fn opened_enum(&mut self, foreign: &Foreign, it: &Rc<Enum>) -> Lowered<Value> {
+        let paths = required(
+            it.variant_paths(self.home),
+            "this enum is private to another module",
+        )?;
+        let (kind, name) = (RecordKind::Enum(it.clone()), self.fresh_name("opened"));
+        self.usable(foreign)?;
+        // Each variant takes it from here in a branch of its own, which rustc cannot tell to be the only one.
+        let whole = self
+            .taking(foreign)
+            .map(|code| quote!(let mut #name = ::core::option::Option::Some(#code);));
+        self.run(whole, Role::Opaque);
+        let numbers = (0..paths.len()).map(|at| Code::value(it.tag(at)));
+        let (numbers, holes) = Code::gather(numbers.collect());
+        let tokens = quote!(match #name.as_ref().unwrap() { #(#paths { .. } => #numbers,)* });
+        let tag = self.evaluate(Code { tokens, holes }, self.symbols.ty(it.tag(0)));
+        let home = Value::Late(self.late(Shape::Record(kind.clone(), it.fields.clone())));
+        for (position, (variant, path)) in zip(&*it.variants, paths).enumerate() {
+            let is_it = self.out().compare(Comparison::Eq, tag, it.tag(position));
+            self.when(is_it, |this| {
+                let names = Vec::from_iter(variant.fields.clone().map(|_| this.fresh_name("field")));
+                let members = &variant.members;
+                let code = quote!(let #path { #(#members: #names),* } = #name.take().unwrap() else { ::core::unreachable!() };);
+                this.run(Code::plain(code), Role::Plumbing);
+                let fields = names.iter().map(|it| Value::Foreign(Foreign::named(it, Nature::Temporary)));
+                this.assign(&home, Value::variant(it, position, fields.collect()))
+            })?;
+        }
+        self.finished(home)
     }
 
     fn built_seq(&mut self, seq: &Seq, role: Role) -> Lowered<Code> {
@@ -116,7 +210,12 @@ impl Lowerer {
         let local = |place, steps| Code::hole(Hole::local(place, steps, written));
         let value = self.settled(value);
         let (whole, seq) = match &value {
-            Value::Slot(place) => return Ok(local(place.clone(), usize::MAX)),
+            Value::Slot(place) => {
+                if let Storage::Native(native) = &mut self.symbols[place.mem].storage {
+                    native.is_written |= written;
+                }
+                return Ok(local(place.clone(), usize::MAX));
+            }
             Value::Record(record) => match &record.origin {
                 Some((path, at, shape)) => return Ok(self.native_code(path, at, shape, written)),
                 None => return self.temporary(value, written, role),
@@ -132,9 +231,7 @@ impl Lowerer {
                 }
                 _ => return self.temporary(value, written, role),
             },
-            Value::Foreign(foreign) if written && foreign.nature == Nature::Tagged => {
-                return refuse("unmarked code may change an enum that is stored as a number");
-            }
+
             Value::Foreign(foreign) => return self.usable(foreign),
             _ => return self.temporary(value, written, role),
         };
@@ -154,7 +251,7 @@ impl Lowerer {
     /// A copy in a Rust variable. If it is `written`, it is copied back after the foreign code.
     fn temporary(&mut self, value: Value, written: bool, role: Role) -> Lowered<Code> {
         let shape = self.shape_of(&value).owned();
-        if value.has_foreign_field() {
+        if value.has_foreign_field() && !self.opaque.is_diverging {
             return refuse(
                 "unmarked code is shown a struct with a field of a type outside the numeric core",
             );
@@ -164,6 +261,14 @@ impl Lowerer {
         }
         let is_slice = matches!(&value, Value::Seq(seq) if seq.kind == Kind::Slice);
         let mut code = self.built(value.clone(), role)?;
+        if written
+            && !matches!(
+                shape,
+                Shape::Seq(..) | Shape::Record(..) | Shape::Foreign(_) | Shape::Unknown
+            )
+        {
+            return refuse("unmarked code may change one of several variables");
+        }
         if matches!(shape, Shape::Seq(..) | Shape::Record(..)) {
             let (path, copy) = self.new_native(code, &shape, role, Access::Mutable);
             code = self.native_code(&path, &[], &shape, written);

@@ -3,7 +3,9 @@
 //! Only scalars exist at run time. A struct is its fields, a reference is what it points to, and
 //! a closure is its text, so all of them cost nothing in the generated code.
 
+use super::Union;
 use crate::ir::{Atom, Hole, Mem, Place, Step};
+use crate::lower::calls::open::Site;
 use crate::lower::env::Frame;
 use crate::lower::models::iterator::Iter;
 use crate::lower::opaque::Code;
@@ -23,8 +25,16 @@ pub enum Value {
         mutable: bool,
         to: Box<Value>,
     },
-    /// A reference in memory: one like the template, whose atoms are in these places.
-    Indirect(Rc<Value>, Vec<Place>),
+    /// A place in a union: its one cell, or the element with this index.
+    Union(Rc<Union>, Option<Atom>),
+    /// The case whose number the atom is.
+    OneOf(Atom, Vec<(usize, Value)>),
+    /// The element of an arena with this index. Moving it copies only the index.
+    Stored(Rc<Seq>, Atom),
+    /// An element of a [`Layout::Lazy`] that has no memories yet.
+    Pending(Box<Layout>, Atom, Access),
+    /// The result of a call such as `collect()`, whose type only later code tells.
+    Open(Rc<Site>),
     /// A variable whose form is settled by the first assignment.
     Late(Rc<Late<Value>>),
     Closure(Rc<Closure>),
@@ -67,10 +77,11 @@ pub enum Extent {
     Measured(Place),
     /// Of a local vector.
     Stored(Mem),
-    /// Of a vector inside another: its start and length are there, and `top` ends their arena.
+    /// Of a vector inside another: its start, length and capacity are there, and `top` ends their arena.
     Nested {
         start: Place,
         len: Place,
+        room: Place,
         top: Mem,
     },
 }
@@ -96,12 +107,24 @@ pub enum Layout {
     Vec {
         start: Mem,
         len: Mem,
+        room: Mem,
         top: Mem,
         element: Box<Layout>,
     },
-    Indirect(Rc<Value>, Vec<Mem>),
-    /// Those of the first slice if the condition holds, else those of the second. They are only read.
-    Chosen(Atom, Box<[Value; 2]>),
+    Union(Rc<Union>),
+    /// Foreign values of this shape, in the Rust variable of this name.
+    Held(syn::Ident, Rc<Shape>),
+    /// Those of the list whose number the atom is.
+    Chosen(Atom, Vec<(usize, Seq)>),
+    /// The elements of these arrays, each of which has this length.
+    Flattened(Box<Seq>, Atom),
+    /// A field that is settled by the first value that any element gives it, as a variant's is.
+    /// Room for the `leader` stands for room in the memories that it will have.
+    Lazy {
+        late: Rc<Late<Layout>>,
+        leader: Mem,
+        count: Option<usize>,
+    },
     /// Settled by the first element that is stored; then room is made for this many.
     Late(Rc<Late<Layout>>, Option<Atom>),
 }
@@ -124,6 +147,8 @@ pub struct Late<T> {
 pub struct Closure {
     pub syntax: syn::ExprClosure,
     pub frame: Frame,
+    /// The variables from outside that it uses.
+    pub captured: Vec<syn::Ident>,
     /// The variables that it has taken by `move` and may change. A copy of it has its own.
     pub state: Vec<syn::Ident>,
     /// The other variables that it reads, and how often each had been assigned when it was made.
@@ -155,8 +180,8 @@ pub enum Nature {
     Shared,
     /// It may hold a `&mut` to memory of ours, through which writes would go unseen.
     Borrowing,
-    /// An enum's variant, made from the number in its one hole. It is a copy of what is stored.
-    Tagged,
+    /// It is in storage of ours, out of which it must be taken.
+    Held(Access),
 }
 
 impl Value {
@@ -177,8 +202,16 @@ impl Value {
         })
     }
 
+    /// A record of the same kind as the shape.
+    pub fn of_shape(shape: &Shape, fields: Vec<Value>) -> Value {
+        Value::record(shape.kind().cloned().unwrap_or(RecordKind::Tuple), fields)
+    }
+
     pub fn option(present: Atom, payload: Value) -> Value {
-        Value::record(RecordKind::Option, vec![Value::Scalar(present), payload])
+        Value::of_shape(
+            &Shape::option(Shape::Unknown),
+            vec![Value::Scalar(present), payload],
+        )
     }
 
     pub fn some(payload: Value) -> Value {
@@ -213,6 +246,22 @@ impl Value {
         }
     }
 
+    /// The value of a number that is known already.
+    pub fn constant(&self) -> Option<i128> {
+        match self {
+            Value::Scalar(atom) => atom.as_int(),
+            _ => None,
+        }
+    }
+
+    /// Whether it is only the index of a value in an arena, whichever form it has.
+    pub fn is_in_arena(&self) -> bool {
+        match self {
+            Value::OneOf(_, cases) => cases.iter().all(|it| it.1.is_in_arena()),
+            _ => matches!(self, Value::Stored(..)),
+        }
+    }
+
     pub fn is_reference(&self) -> bool {
         matches!(self, Value::Ref { .. })
     }
@@ -231,7 +280,17 @@ impl Value {
 
     /// Whether building it would move a foreign value.
     pub fn has_foreign_field(&self) -> bool {
-        matches!(self, Value::Record(it) if it.fields.iter().any(|it| it.is_foreign() || it.has_foreign_field()))
+        let is_or_has = |it: &Value| {
+            matches!(it, Value::Foreign(it) if !it.is_copy()) || it.has_foreign_field()
+        };
+        match self {
+            Value::Record(it) => it.fields.iter().any(is_or_has),
+            Value::Late(late) => late.settled.get().is_some_and(is_or_has),
+            Value::OneOf(_, cases) => cases.iter().any(|it| is_or_has(&it.1)),
+            Value::Seq(seq) => seq.element.has_foreign_part(),
+            Value::Pending(layout, ..) => layout.has_foreign_part(),
+            _ => false,
+        }
     }
 
     /// Whether it is a closure that may change what it has moved into itself.
@@ -242,10 +301,13 @@ impl Value {
     /// Whether it is, or has, storage that can be assigned to.
     pub fn is_writable(&self) -> bool {
         match self {
-            Value::Slot(_) | Value::Late(_) | Value::Indirect(..) => true,
+            Value::Slot(_) | Value::Late(_) | Value::Union(..) | Value::Pending(..) => true,
+            Value::OneOf(_, cases) => cases.iter().any(|it| it.1.is_writable()),
             Value::Seq(seq) => seq.access == Access::Mutable,
             Value::Record(it) => it.is_mutable || it.fields.iter().any(Value::is_writable),
-            Value::Foreign(foreign) => foreign.nature == Nature::Variable,
+            Value::Foreign(it) => {
+                matches!(it.nature, Nature::Variable | Nature::Held(Access::Mutable))
+            }
             Value::Iter(iter) => iter.is_cursor(),
             Value::Closure(_) => self.has_state(),
             _ => false,
@@ -268,7 +330,12 @@ impl Value {
     /// Says how the sequences that it owns may be taken from now on.
     pub fn with_access(mut self, change: impl Fn(Access) -> Access + Copy) -> Value {
         match &mut self {
-            Value::Seq(seq) => seq.access = change(seq.access),
+            Value::Seq(Seq { access, .. })
+            | Value::Pending(_, _, access)
+            | Value::Foreign(Foreign {
+                nature: Nature::Held(access),
+                ..
+            }) => *access = change(*access),
             Value::Record(record) => {
                 let fields = std::mem::take(&mut record.fields).into_iter();
                 record.fields = fields.map(|it| it.with_access(change)).collect();
@@ -288,37 +355,35 @@ impl Value {
         match self {
             Value::Scalar(atom) => f(atom),
             Value::Slot(place) => place.indices.iter_mut().for_each(f),
-            Value::Indirect(_, places) => {
-                places.iter_mut().flat_map(|it| &mut it.indices).for_each(f)
+            Value::Union(_, index) => index.iter_mut().for_each(f),
+            Value::Stored(_, index) | Value::Pending(_, index, _) => f(index),
+            Value::OneOf(tag, cases) => {
+                f(tag);
+                cases.iter_mut().for_each(|it| it.1.atoms_mut(f));
             }
             Value::Ref { to, .. } => to.atoms_mut(f),
-            Value::Foreign(it) if it.nature == Nature::Tagged => {
-                if let [Hole::Value(tag)] = &mut it.code.holes[..] {
-                    f(tag)
+            Value::Closure(closure) => {
+                let closure = Rc::make_mut(closure);
+                for (name, mut value) in closure.captures() {
+                    value.atoms_mut(f);
+                    closure.frame.bind(&name, value);
+                }
+                closure.watched.clear();
+            }
+            Value::Foreign(it) => {
+                it.scalar = None;
+                for hole in &mut it.code.holes {
+                    match hole {
+                        Hole::Value(atom) => f(atom),
+                        Hole::Place { place, .. } => place.indices.iter_mut().for_each(&mut *f),
+                    }
                 }
             }
             Value::Record(record) => {
                 record.origin = None;
                 record.fields.iter_mut().for_each(|it| it.atoms_mut(f));
             }
-            Value::Seq(seq) => {
-                seq.whole = false;
-                if let Layout::Chosen(condition, slices) = &mut seq.element {
-                    f(condition);
-                    slices.iter_mut().for_each(|it| it.atoms_mut(f));
-                }
-                seq.outer.iter_mut().for_each(&mut *f);
-                f(&mut seq.start);
-                match &mut seq.len {
-                    Extent::Known(_) if matches!(seq.kind, Kind::Array(_)) => {}
-                    Extent::Known(len) => f(len),
-                    Extent::Measured(place) => place.indices.iter_mut().for_each(f),
-                    Extent::Stored(_) => {}
-                    Extent::Nested { start, len, .. } => {
-                        start.indices.iter_mut().chain(&mut len.indices).for_each(f)
-                    }
-                }
-            }
+            Value::Seq(seq) => seq.atoms_mut(f),
             _ => {}
         }
     }
@@ -342,18 +407,25 @@ impl Value {
             (Value::Slot(a), Value::Slot(b)) => a.mem == b.mem,
             (Value::Ref { to: a, .. }, Value::Ref { to: b, .. }) => a.has_form_of(b),
             (Value::Record(a), Value::Record(b)) => {
-                a.fields.len() == b.fields.len()
+                a.kind.is(&b.kind)
+                    && a.fields.len() == b.fields.len()
                     && zip(&a.fields, &b.fields).all(|(a, b)| a.has_form_of(b))
             }
-            (Value::Seq(a), Value::Seq(b)) => {
-                let same_extent = match (&a.len, &b.len) {
-                    (Extent::Stored(a), Extent::Stored(b)) => a == b,
-                    (a, b) => std::mem::discriminant(a) == std::mem::discriminant(b),
-                };
-                same_extent && a.kind == b.kind && a.element.is(&b.element)
+            (Value::Seq(a), Value::Seq(b)) => a.has_form_of(b),
+            (Value::Union(a, _), Value::Union(b, _)) => Rc::ptr_eq(a, b),
+            (Value::Late(a), Value::Late(b)) => Rc::ptr_eq(a, b),
+            (Value::Stored(a, _), Value::Stored(b, _)) => Rc::ptr_eq(a, b),
+            (Value::Pending(a, ..), Value::Pending(b, ..)) => a.is(b),
+            (Value::OneOf(_, a), Value::OneOf(_, b)) => {
+                a.len() == b.len() && zip(a, b).all(|(a, b)| a.0 == b.0 && a.1.has_form_of(&b.1))
             }
-            (Value::Closure(a), Value::Closure(b)) => Rc::ptr_eq(a, b),
-            (Value::Path(a), Value::Path(b)) => Rc::ptr_eq(a, b),
+            (Value::Foreign(a), Value::Foreign(b)) => a.has_form_of(b),
+            (Value::Closure(a), Value::Closure(b)) => {
+                a.syntax == b.syntax
+                    && a.frame.context.is(&b.frame.context)
+                    && zip(a.captures(), b.captures()).all(|(a, b)| a.1.has_form_of(&b.1))
+            }
+            (Value::Path(a), Value::Path(b)) => a.0 == b.0 && a.1.context.is(&b.1.context),
             _ => false,
         }
     }
@@ -365,7 +437,71 @@ impl Record {
     }
 }
 
+impl Closure {
+    pub fn captures(&self) -> Vec<(syn::Ident, Value)> {
+        let variables = self
+            .captured
+            .iter()
+            .filter_map(|it| self.frame.variable(it));
+        variables
+            .map(|(name, value)| (name.clone(), value.clone()))
+            .collect()
+    }
+}
+
+impl Foreign {
+    /// A plain variable has no form, since it may be out of scope wherever the form is used.
+    fn has_form_of(&self, other: &Foreign) -> bool {
+        let is_placed = matches!(self.nature, Nature::Invariant | Nature::Held(_))
+            || matches!(self.code.holes[..], [Hole::Place { .. }]);
+        let is_same = |pair: (&Hole, &Hole)| match pair {
+            (
+                Hole::Place {
+                    place: a, steps: m, ..
+                },
+                Hole::Place {
+                    place: b, steps: n, ..
+                },
+            ) => a.mem == b.mem && m == n,
+            pair => matches!(pair, (Hole::Value(_), Hole::Value(_))),
+        };
+        is_placed
+            && self.code.tokens.to_string() == other.code.tokens.to_string()
+            && zip(&self.code.holes, &other.code.holes).all(is_same)
+    }
+}
+
 impl Seq {
+    fn atoms_mut(&mut self, f: &mut impl FnMut(&mut Atom)) {
+        self.whole = false;
+        if let Layout::Chosen(tag, lists) = &mut self.element {
+            f(tag);
+            lists.iter_mut().for_each(|it| it.1.atoms_mut(f));
+        }
+        self.outer.iter_mut().for_each(&mut *f);
+        f(&mut self.start);
+        match &mut self.len {
+            Extent::Known(_) if matches!(self.kind, Kind::Array(_)) => {}
+            Extent::Known(len) => f(len),
+            Extent::Measured(place) => place.indices.iter_mut().for_each(f),
+            Extent::Stored(_) => {}
+            Extent::Nested {
+                start, len, room, ..
+            } => [start, len, room]
+                .into_iter()
+                .flat_map(|it| &mut it.indices)
+                .for_each(f),
+        }
+    }
+
+    pub fn has_form_of(&self, other: &Seq) -> bool {
+        let same_extent = match (&self.len, &other.len) {
+            (Extent::Stored(a), Extent::Stored(b)) => a == b,
+            (a, b) => std::mem::discriminant(a) == std::mem::discriminant(b),
+        };
+        same_extent && self.kind == other.kind && self.element.is(&other.element)
+    }
+
     pub fn is_array(&self) -> bool {
         matches!(self.kind, Kind::Array(_))
     }
@@ -373,54 +509,6 @@ impl Seq {
     pub fn into_mutable(mut self) -> Seq {
         self.access = Access::Mutable;
         self
-    }
-}
-
-impl Layout {
-    /// Absent while no element has been stored.
-    pub fn settled(&self) -> Option<&Layout> {
-        match self {
-            Layout::Late(late, _) => late.settled.get(),
-            _ => Some(self),
-        }
-    }
-
-    pub fn is(&self, other: &Layout) -> bool {
-        match (self.settled(), other.settled()) {
-            (Some(Layout::Native(a, _)), Some(Layout::Native(b, _))) => a == b,
-            (Some(Layout::Chosen(_, a)), Some(Layout::Chosen(_, b))) => {
-                a.iter().zip(b.iter()).all(|(a, b)| a.has_form_of(b))
-            }
-            (Some(a), Some(b)) => !a.mems().is_empty() && a.mems() == b.mems(),
-            _ => false,
-        }
-    }
-
-    /// The cells that end the arenas of the vectors inside.
-    pub fn tops(&self) -> Vec<Mem> {
-        match self.settled() {
-            Some(Layout::Record(_, fields)) => fields.iter().flat_map(Layout::tops).collect(),
-            Some(Layout::Array(_, element)) => element.tops(),
-            Some(Layout::Vec { top, element, .. }) => [vec![*top], element.tops()].concat(),
-            _ => Vec::new(),
-        }
-    }
-
-    /// The local memories, in a fixed order.
-    pub fn mems(&self) -> Vec<Mem> {
-        match self.settled() {
-            Some(Layout::Scalar(mem)) => vec![*mem],
-            Some(Layout::Record(_, fields)) => fields.iter().flat_map(Layout::mems).collect(),
-            Some(Layout::Array(_, element)) => element.mems(),
-            Some(Layout::Vec {
-                start,
-                len,
-                element,
-                ..
-            }) => [vec![*start, *len], element.mems()].concat(),
-            Some(Layout::Indirect(_, mems)) => mems.clone(),
-            _ => Vec::new(),
-        }
     }
 }
 

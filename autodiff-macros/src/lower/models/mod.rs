@@ -1,8 +1,14 @@
-//! What the functions and methods of the standard library and the runtime do, in terms of the IR.
+//! What the functions and methods of the standard library, of other libraries and of the runtime do.
 
-pub mod in_rust;
+mod comparisons;
+mod fallible;
+mod in_rust;
+mod intrinsics;
 pub mod iterator;
+pub mod library;
 pub mod numbers;
+pub mod numeric_traits;
+mod pointers;
 pub mod runtime;
 pub mod slices;
 pub mod standard;

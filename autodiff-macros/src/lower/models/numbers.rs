@@ -39,6 +39,11 @@ impl Lowerer {
                 self.compared(name, own, other).map(Some)
             }
             _ => {
+                if !value.is_foreign()
+                    && let Some(result) = self.numeric_method(value, name)?
+                {
+                    return Ok(Some(result));
+                }
                 // References to integers are `Ord` themselves, so one of them is the result.
                 let gives_reference = word_set!("max min clamp").contains(name)
                     && self.is_integer(value)

@@ -3,9 +3,11 @@
 use crate::builtins::Property;
 use crate::ir::{Atom, Comparison, Op, Primitive, Step, Stmt, Ty};
 use crate::lower::calls::Call;
-use crate::lower::memory::{Access, Extent, Layout, Record, Seq, Value};
-use crate::lower::types::{Kind, RecordKind, Shape};
-use crate::lower::{Lowered, Lowerer, Modelled, ONE, ZERO, refuse};
+use crate::lower::memory::{Access, Extent, Foreign, Layout, Nature, Record, Seq, Value};
+use crate::lower::opaque::Code;
+use crate::lower::types::{Kind, Pointer, RecordKind, Shape};
+use crate::lower::{Failure, Lowered, Lowerer, Modelled, ONE, ZERO, refuse};
+use quote::quote;
 use std::iter::{repeat, zip};
 use syn::Expr;
 
@@ -53,6 +55,7 @@ impl Lowerer {
             "push" | "fill" => &[element],
             "remove" | "swap_remove" | "rotate_left" | "rotate_right" => &[Shape::USIZE],
             "insert" | "resize" => &[Shape::USIZE, element],
+            "resize_with" | "repeat" | "split_off" => &[Shape::USIZE],
             "swap" | "truncate" | "split_at" | "split_at_mut" | "reserve" | "windows" => {
                 &[Shape::USIZE, Shape::USIZE]
             }
@@ -63,8 +66,145 @@ impl Lowerer {
         let args = self.each(zip(&call.args, hints), |this, it| this.arg(it.0, it.1))?;
         match Property::ChangesList.holds_for(name) {
             true => self.change(seq, name, &args),
+            false if name.contains("_chunk") || name.starts_with("as_flattened") => {
+                self.regrouped(seq, name, call)
+            }
             false => self.view(receiver, seq, name, &args, call.hint),
         }
+    }
+
+    /// `first_chunk`, `as_flattened` and their like, which see the same elements in another shape.
+    fn regrouped(&mut self, seq: &Seq, name: &str, call: &Call) -> Modelled {
+        let (len, borrowed) = (self.len(seq), |it| {
+            Value::reference(name.contains("_mut"), Value::Seq(it))
+        });
+        if let (true, Shape::Seq(Kind::Array(width), _)) = (
+            name.starts_with("as_flattened"),
+            self.layout_shape(&seq.element),
+        ) {
+            let rows = self.slice_of(seq);
+            let (element, start) = match rows.element.settled() {
+                Some(Layout::Array(_, element)) => {
+                    ((**element).clone(), self.out().mul(rows.start, width))
+                }
+                _ => (Layout::Flattened(rows.clone().into(), width), ZERO),
+            };
+            let len = Extent::Known(self.out().mul(len, width));
+            return Ok(Some(borrowed(Seq {
+                element,
+                start,
+                len,
+                ..rows
+            })));
+        }
+        let expected = call.hint.field(1);
+        let size = match (
+            call.generics.first(),
+            expected.referent(),
+            expected.field(0).referent(),
+        ) {
+            (Some(&Shape::Constant(size)), ..)
+            | (_, &Shape::Seq(Kind::Array(size), _), _)
+            | (.., &Shape::Seq(Kind::Array(size), _)) => size,
+            _ => self.open_length(),
+        };
+        let (fits, rest) = (
+            self.out().compare(Comparison::Le, size, len),
+            self.out().sub(len, size),
+        );
+        let [head, tail] = [ZERO, rest].map(|start| borrowed(self.array_at(seq, start, size)));
+        let payload = match &*name.replace("_mut", "") {
+            "first_chunk" => head,
+            "last_chunk" => tail,
+            "split_first_chunk" => Value::tuple(vec![head, borrowed(self.part(seq, size, rest))]),
+            "split_last_chunk" => Value::tuple(vec![borrowed(self.part(seq, ZERO, rest)), tail]),
+            _ => return Ok(None),
+        };
+        Ok(Some(Value::option(fits, payload)))
+    }
+
+    fn array_at(&mut self, seq: &Seq, start: Atom, len: Atom) -> Seq {
+        Seq {
+            kind: Kind::Array(len),
+            ..self.part(seq, start, len)
+        }
+    }
+
+    /// `try_into` of a slice or a vector, to an array or a reference to one.
+    fn as_array(&mut self, receiver: &Value, seq: &Seq, wanted: &Shape) -> Modelled {
+        let (&Shape::Seq(kind @ Kind::Array(size), _), len) =
+            (wanted.referent().unless_unknown(wanted), self.len(seq))
+        else {
+            return match wanted {
+                Shape::Unknown => Err(Failure::Untyped(
+                    "the type that this converts to is not written near it",
+                )),
+                _ => Ok(None),
+            };
+        };
+        let (fits, array) = (
+            self.out().compare(Comparison::Eq, len, size),
+            self.array_at(seq, ZERO, size),
+        );
+        let error = match receiver {
+            Value::Seq(it) if it.kind == Kind::Vec => receiver.clone(),
+            _ => {
+                let code = Code::plain(quote!(<[u8; 1]>::try_from(&[0u8; 0][..]).unwrap_err()));
+                Value::Foreign(
+                    Foreign::new(code, Nature::Invariant).of_shape(&Shape::spelt(
+                        syn::parse_quote!(::core::array::TryFromSliceError),
+                    )),
+                )
+            }
+        };
+        let shape = Shape::result(Shape::Unknown, Shape::Unknown);
+        let Value::Record(mut result) = Value::of_shape(
+            &shape,
+            vec![Value::Scalar(fits), Value::Seq(array.clone()), error],
+        ) else {
+            return Ok(None);
+        };
+        result.fields[1] = match wanted {
+            Shape::Ref(mutable, _) => Value::reference(*mutable, Value::Seq(array)),
+            _ => self.payload_with(&result, 1, |this, _| this.owned(&array, kind))?,
+        };
+        Ok(Some(Value::Record(result)))
+    }
+
+    /// `contains` and its like.
+    pub fn range_method(&mut self, range: &Record, name: &str, call: &Call) -> Modelled {
+        let (RecordKind::Range { inclusive }, [start, end]) = (&range.kind, &range.fields[..])
+        else {
+            return Ok(None);
+        };
+        let below = if *inclusive {
+            Comparison::Le
+        } else {
+            Comparison::Lt
+        };
+        let tests = match (name, self.args(&call.args, &Shape::Unknown)?.pop()) {
+            ("start", None) => return Ok(Some(start.clone().shared())),
+            ("end", None) => return Ok(Some(end.clone().shared())),
+            ("contains", Some(item)) => vec![
+                (Comparison::Le, start.clone(), item.clone()),
+                (below, item, end.clone()),
+            ],
+            _ => vec![(below, start.clone(), end.clone())],
+        };
+        let mut all = Atom::TRUE;
+        for (sense, a, b) in tests
+            .into_iter()
+            .filter(|it| !matches!(it.1, Value::Record(_)) && !matches!(it.2, Value::Record(_)))
+        {
+            let (a, b) = (self.scalar(a)?, self.scalar(b)?);
+            let holds = self.scalar_operation(Op::Compare(sense), a, b)?;
+            all = self.out().op(Op::And, &[all, holds]);
+        }
+        Ok(Some(Value::Scalar(if name == "is_empty" {
+            self.out().not(all)
+        } else {
+            all
+        })))
     }
 
     fn view(
@@ -84,7 +224,7 @@ impl Lowerer {
             ("len", []) => Value::Scalar(len),
             ("is_empty", []) => Value::Scalar(self.out().not(any)),
             ("reserve", [_]) => Value::unit(),
-            ("as_slice" | "as_ref", []) => borrowed(Value::Seq(self.slice_of(seq))),
+            ("as_slice" | "as_ref" | "as", []) => borrowed(Value::Seq(self.slice_of(seq))),
             ("iter", []) => Value::Iter(self.iterator_over(borrowed(Value::Seq(seq.clone())))?),
             ("into_iter", []) if matches!(receiver, Value::Seq(it) if it.kind == Kind::Slice) => {
                 return self.view(receiver, seq, "iter", args, hint);
@@ -140,14 +280,18 @@ impl Lowerer {
             // Cloning a slice clones the reference to it.
             ("clone", []) if seq.kind == Kind::Slice => borrowed(Value::Seq(seq.clone())),
             ("clone" | "to_owned", []) => self.owned(seq, seq.kind)?,
-            ("try_into", []) => {
-                let Shape::Seq(kind @ Kind::Array(wanted), _) = *hint.field(1) else {
-                    return Ok(None);
+            ("try_into", []) => return self.as_array(receiver, seq, hint.field(1)),
+            ("into_boxed_slice", []) if self.uses_models() => {
+                let kind = RecordKind::Pointer {
+                    kind: Pointer::Box,
+                    is_slice: true,
                 };
-                let message = "a slice does not have the length of the array it is turned into";
-                self.require(Comparison::Eq, len, wanted, message);
-                let part = self.part(seq, ZERO, wanted);
-                Value::some(self.owned(&part, kind)?)
+                Value::record(kind, vec![self.read(Value::Seq(seq.clone()))?])
+            }
+            ("each_ref" | "each", []) => {
+                self.tabulate(seq.kind, len, &Shape::Unknown, |this, index| {
+                    this.element(seq, index).map(borrowed)
+                })?
             }
             ("map", [f]) if seq.is_array() => {
                 let Value::Seq(source) = self.read(Value::Seq(seq.clone()))? else {
@@ -158,7 +302,7 @@ impl Lowerer {
                     this.apply(f, vec![element], hint.element())
                 })?
             }
-            _ => return self.defined_in_rust(seq, name, args),
+            _ => return self.list_method_in_rust(seq, name, args, mutable),
         }))
     }
 
@@ -204,20 +348,27 @@ impl Lowerer {
             }
             ("extend" | "extend_from_slice", [source]) => {
                 let items = self.iterator_over(source.clone())?;
-                self.drive(&items, &mut |this, item| {
-                    if let Shape::Ref(..) = this.layout_shape(&seq.element) {
-                        return refuse("a vector of references is outside the numeric core");
-                    }
-                    let item = match this.peeled(item) {
-                        foreign @ Value::Foreign(_) => foreign,
-                        ours => this.cloned(ours)?,
+                let element = self.layout_shape(&seq.element);
+                self.drive_expecting(&items, &element, &mut |this, item| {
+                    // A vector of `Copy` elements takes references to them too, so its own type must tell.
+                    let item = match (this.settled(item.clone()), this.layout_shape(&seq.element)) {
+                        (Value::Ref { to, .. }, element)
+                            if name != "extend" || !matches!(element, Shape::Ref(..)) =>
+                        {
+                            match this.settled(*to) {
+                                foreign @ Value::Foreign(_) => foreign,
+                                ours => this.cloned(ours)?,
+                            }
+                        }
+                        _ => item,
                     };
                     this.append(seq, item)
                 })?;
             }
             ("swap", &[Value::Scalar(a), Value::Scalar(b)]) => {
+                let is_apart = self.out().compare(Comparison::Ne, a, b);
                 let (a, b) = (self.checked_element(seq, a)?, self.checked_element(seq, b)?);
-                self.swap(&a, &b)?;
+                self.swap_if_apart(is_apart, &a, &b)?;
             }
             ("insert", [Value::Scalar(index), value]) => {
                 let message = "an insertion is beyond the vector's end";
@@ -230,10 +381,11 @@ impl Lowerer {
                 })?;
             }
             ("remove" | "swap_remove", &[Value::Scalar(index)]) => {
-                let (cell, last) = (self.length_cell(seq)?, self.out().sub(len, ONE));
+                let last = self.out().sub(len, ONE);
                 let (removed, end) = (self.checked_element(seq, index)?, self.element(seq, last)?);
                 if name == "swap_remove" {
-                    self.swap(&removed, &end)?;
+                    let is_apart = self.out().compare(Comparison::Ne, index, last);
+                    self.swap_if_apart(is_apart, &removed, &end)?;
                 } else {
                     let (moved, first) = (self.out().sub(last, index), self.out().next(index));
                     self.counted(moved, |this, step| {
@@ -241,7 +393,7 @@ impl Lowerer {
                         this.swap_with_previous(seq, at)
                     })?;
                 }
-                self.out().set(cell, last);
+                self.set_len(seq, last)?;
                 return self.read(end).map(Some);
             }
             ("reverse", []) => {
@@ -253,8 +405,8 @@ impl Lowerer {
                 })?;
             }
             ("truncate" | "resize", [Value::Scalar(wanted), value @ ..]) => {
-                let (cell, kept) = (self.length_cell(seq)?, self.out().min(len, *wanted));
-                self.out().set(cell, kept);
+                let kept = self.out().min(len, *wanted);
+                self.set_len(seq, kept)?;
                 if let [value] = value {
                     let missing = self.out().distance(len, *wanted);
                     let value = self.cloned(value.clone())?;
@@ -262,20 +414,27 @@ impl Lowerer {
                 }
             }
             ("pop", []) => {
-                let cell = self.length_cell(seq)?;
                 let any = self.out().compare(Comparison::Ne, len, ZERO);
                 let some = |this: &mut Self| {
                     let last = this.out().sub(len, ONE);
-                    this.out().set(cell, last);
+                    this.set_len(seq, last)?;
                     let element = this.element(seq, last)?;
                     this.read(element).map(Value::some)
                 };
                 let none = |_: &mut Self| Ok(Value::none());
                 return self.branch(any, &Shape::Unknown, some, none).map(Some);
             }
-            _ => return self.defined_in_rust(seq, name, args),
+            _ => return self.list_method_in_rust(seq, name, args, true),
         }
         Ok(Some(Value::unit()))
+    }
+
+    /// A foreign value cannot be taken out of one place twice.
+    fn swap_if_apart(&mut self, is_apart: Atom, a: &Value, b: &Value) -> Lowered<()> {
+        match a.is_foreign() || a.has_foreign_field() || matches!(a, Value::Pending(..)) {
+            true => self.when(is_apart, |this| this.swap(a, b)),
+            false => self.swap(a, b),
+        }
     }
 
     fn swap_with_previous(&mut self, seq: &Seq, index: Atom) -> Lowered<()> {
@@ -290,6 +449,28 @@ impl Lowerer {
 
     pub fn swap(&mut self, a: &Value, b: &Value) -> Lowered<()> {
         if let (Value::Seq(a), Value::Seq(b)) = (self.settled(a.clone()), self.settled(b.clone())) {
+            // Two rows of one vector change places, and their elements stay.
+            if let (
+                Extent::Nested {
+                    start,
+                    len,
+                    room,
+                    top,
+                },
+                Extent::Nested {
+                    start: other_start,
+                    len: other_len,
+                    room: other_room,
+                    top: other_top,
+                },
+            ) = (&a.len, &b.len)
+                && top == other_top
+            {
+                let pairs = [(start, other_start), (len, other_len), (room, other_room)];
+                return pairs.into_iter().try_for_each(|(a, b)| {
+                    self.swap(&Value::Slot(a.clone()), &Value::Slot(b.clone()))
+                });
+            }
             let count = match (&a.len, &b.len, a.element.settled(), b.element.settled()) {
                 _ if a.is_array() => Some(self.len(&a)),
                 (

@@ -4,10 +4,11 @@ use crate::ir::{Op, Primitive};
 use crate::lower::calls::Call;
 use crate::lower::calls::method::unknown;
 use crate::lower::memory::Value;
+use crate::lower::opaque::Code;
 use crate::lower::types::members::only_forwards;
 use crate::lower::types::{Class, Kind, RecordKind, Shape};
-use crate::lower::{Lowered, Lowerer, refuse, standard};
-use crate::syntax::{last_name, runtime};
+use crate::lower::{Failure, Lowered, Lowerer, ensure, refuse, standard};
+use crate::syntax::{last_name, runtime, word_set};
 use syn::ExprPath;
 
 impl Lowerer {
@@ -24,9 +25,21 @@ impl Lowerer {
                 Primitive::named(name).is_some() && self.has_method(*ty, name)
                     || ["from", "clamp", "default"].contains(&name)
             }
-            _ => matches!(owner, Shape::Seq(..)),
+            _ => matches!(owner, Shape::Seq(..)) && name != "from",
         };
-        let mut candidates = match is_builtin && !self.is_through_trait(path) {
+        if owner.kind().is_some_and(|it| it.pointer().is_some())
+            && let Some(result) = self.pointer_function(owner, name, &call)?
+        {
+            return Ok(result);
+        }
+        // The trait of that name has rules of its own, such as that any type converts to itself.
+        let is_conversion = name == "from"
+            && call.args.len() == 1
+            && !self
+                .candidates(name, owner)
+                .iter()
+                .any(|it| !it.0.implements("From"));
+        let mut candidates = match is_conversion || is_builtin && !self.is_through_trait(path) {
             true => Vec::new(),
             false => self.named_by(path, owner)?,
         };
@@ -34,12 +47,22 @@ impl Lowerer {
         if !candidates.is_empty() {
             return self.call_member(candidates, call);
         }
+        if let Shape::Scalar(ty) = owner
+            && let Some(result) = self.numeric_function(path, *ty, name, &call)?
+        {
+            return Ok(result);
+        }
+        let owner = if self.fits(owner, call.hint) {
+            &owner.or(call.hint)
+        } else {
+            owner
+        };
         match (owner, name, &call.args[..]) {
             (_, "default", []) => self.default_value(owner),
             (Shape::Seq(Kind::Vec, element), "new" | "with_capacity", _) => {
                 self.args(&call.args, &Shape::USIZE)?;
                 let element = element.unless_unknown(call.hint.element());
-                if matches!(element, Shape::Foreign(_)) {
+                if matches!(element, Shape::Foreign(_)) && !self.frame.context.is_model() {
                     return refuse("the elements of this vector are outside the numeric core");
                 }
                 Ok(Value::Seq(self.new_vec(element)))
@@ -49,9 +72,9 @@ impl Lowerer {
                 let items = self.iterator_over(source)?;
                 self.collect(&items, owner, call.hint)
             }
-            (Shape::Seq(Kind::Array(_), _), "try_from", [arg]) if call.hint.fate().is_some() => {
+            (Shape::Seq(Kind::Array(_), _), "try_from", [arg]) => {
                 let list = self.arg(arg, &Shape::Unknown)?;
-                let hint = Shape::option(owner.clone(), None);
+                let hint = Shape::option(owner.clone());
                 self.method(list, "try_into", Call::of(Vec::new(), &hint))
             }
             (_, "from", [arg]) => {
@@ -62,6 +85,13 @@ impl Lowerer {
             (Shape::Scalar(_), _, [_, ..]) if !name.contains("from") => {
                 let receiver = self.arg(&call.args.remove(0), owner)?;
                 let receiver = self.conform(receiver, owner)?;
+                self.method(receiver, name, call)
+            }
+            // A derived or standard method, called as a function.
+            (Shape::Record(..) | Shape::Seq(..), _, [_, ..])
+                if word_set!("clone cmp is_empty len partial_cmp to_vec").contains(name) =>
+            {
+                let receiver = self.arg(&call.args.remove(0), &Shape::Unknown)?;
                 self.method(receiver, name, call)
             }
             _ => unknown(),
@@ -75,16 +105,38 @@ impl Lowerer {
             Shape::Seq(kind @ Kind::Array(len), element) => {
                 self.tabulate(*kind, *len, element, |this, _| this.default_value(element))
             }
-            Shape::Record(RecordKind::Option, _) => self.conform(Value::none(), shape),
+            Shape::Unknown => Err(Failure::Untyped(
+                "the type of this default is not written near it",
+            )),
+            Shape::Record(kind, _) if kind.is_option() => self.conform(Value::none(), shape),
+            Shape::Record(RecordKind::Pointer { .. }, fields) => self
+                .default_value(&fields[0])
+                .and_then(|it| self.pointer_to(it, shape)),
+            Shape::Foreign(Some(ty)) if self.frame.context.function().is_some() => {
+                let value = self.kept(Code::plain(
+                    quote::quote!(<#ty as ::core::default::Default>::default()),
+                ));
+                self.conform(value, shape)
+            }
             Shape::Record(kind, fields) => {
-                if let RecordKind::Struct(it) = kind {
+                if let Some(it) = kind.nominal() {
                     let mut candidates = self.candidates("default", shape);
                     candidates.retain(|it| !it.0.is_inherent());
                     if !candidates.is_empty() || !it.derives("Default") {
                         return self.call_member(candidates, Call::of(Vec::new(), shape));
                     }
-                    self.constructible(Some(shape.clone()), shape)?;
+                    let variant = it.default_variant();
+                    let constructor = self.constructor(shape.clone(), variant, shape)?;
+                    let fields = self.each(
+                        fields.iter().filter(|_| variant.is_none()),
+                        Self::default_value,
+                    )?;
+                    return self.construct(&constructor, fields);
                 }
+                ensure(
+                    matches!(kind, RecordKind::Tuple | RecordKind::Phantom),
+                    "the default of this type is outside the numeric core",
+                )?;
                 let fields = self.each(fields, Self::default_value)?;
                 Ok(Value::record(kind.clone(), fields))
             }
@@ -100,24 +152,23 @@ impl Lowerer {
         if standard(path).is_none() && !is_detach && module != "Default" {
             return unknown();
         }
-        if let "Ok" | "Err" = last {
-            return self.variant(last, &call);
-        }
-        let arg_hint = match (last, call.generics.first()) {
-            ("Some", None | Some(Shape::Unknown)) => hint.field(1),
-            ("Some", Some(given)) => given,
-            _ => &Shape::Unknown,
+        let args = match (module, last, &call.args[..]) {
+            ("mem", "replace", [place, new]) => {
+                let place = self.arg(place, &Shape::Unknown)?;
+                vec![
+                    self.settled(place.clone()),
+                    self.arg(new, &self.shape_of(&place).referent().clone())?,
+                ]
+            }
+            _ => self.args(&call.args, &Shape::Unknown)?,
         };
-        let args = self.args(&call.args, arg_hint)?;
         match (module, last, &args[..]) {
             (_, "detach", [value]) if !value.is_foreign() => self.detached(value.clone()),
-            (_, "Some", [value]) if !value.is_foreign() => {
-                (call.generics.iter()).for_each(|it| self.agree(&self.shape_of(value), it));
-                Ok(Value::some(value.clone()))
-            }
             ("Default", "default", []) => self.default_value(hint),
             ("" | "mem", "drop", [value])
-                if self.ensure_plain_clone(&self.shape_of(value)).is_ok() =>
+                if !value.is_foreign()
+                    && !value.has_foreign_field()
+                    && !self.has_member("drop", &self.shape_of(value)) =>
             {
                 Ok(Value::unit())
             }
@@ -144,6 +195,7 @@ impl Lowerer {
                     this.apply(f, vec![Value::Scalar(index)], hint.element())
                 })
             }
+            ("convert", "identity", [value]) => Ok(value.clone()),
             ("iter", _, _) => self.iterator_function(last, &args),
             _ => unknown(),
         }
@@ -151,7 +203,9 @@ impl Lowerer {
 
     fn detached(&mut self, value: Value) -> Lowered<Value> {
         match value {
-            Value::Record(record) if !record.kind.is_option() => {
+            Value::Record(record)
+                if record.kind.as_enum().is_none() && !record.kind.is_indirect() =>
+            {
                 let fields = self.each(record.fields, Self::detached)?;
                 Ok(Value::record(record.kind, fields))
             }

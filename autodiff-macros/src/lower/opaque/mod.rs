@@ -12,7 +12,7 @@ mod scope;
 use super::lookup::{self, is_bare};
 use super::memory::{Foreign, Nature, Value};
 use super::types::{Class, Kind, Member, RecordKind, Shape, impls};
-use super::{Failure, Lowered, Lowerer, ensure, refuse};
+use super::{Failure, Lower, Lowered, Lowerer, ensure, refuse};
 use crate::builtins::Property;
 use crate::front::model::types;
 use crate::ir::{self, Atom, Decline, Detour, Expr, Hole, Invariant, Role, Stmt, replace_idents};
@@ -39,6 +39,10 @@ pub struct Opaque {
     /// The calls at fault in the last foreign code that was lent memory of ours.
     last_borrower: Vec<Detour>,
     names: usize,
+    /// Whether the code that is being made ends in a panic, so that it may use up what it shows.
+    pub is_diverging: bool,
+    /// Whether it lies in an `unsafe` block, without which it might not compile.
+    is_in_unsafe: bool,
 }
 
 impl Opaque {
@@ -51,6 +55,8 @@ impl Opaque {
             why,
             last_borrower: Vec::new(),
             names: 0,
+            is_diverging: false,
+            is_in_unsafe: false,
         }
     }
 
@@ -201,15 +207,16 @@ impl Foreign {
 
     /// The value, now known to have this shape.
     pub fn of_shape(mut self, shape: &Shape) -> Foreign {
-        if let Shape::Foreign(Some(ty)) = shape {
-            self.ty = Some(ty.clone());
+        match shape {
+            Shape::Foreign(Some(ty)) => self.ty = Some(ty.clone()),
+            _ => self.ty = shape.foreign_type().or(self.ty),
         }
         self
     }
 
     pub fn dereferenced(self) -> Foreign {
         let nature = match self.nature {
-            Nature::Temporary => Nature::Variable,
+            Nature::Temporary | Nature::Held(_) => Nature::Variable,
             other => other,
         };
         Foreign::new(self.code.map(|place| quote!((*#place))), nature)
@@ -218,9 +225,15 @@ impl Foreign {
     pub fn borrowed(&self, mutable: bool) -> Foreign {
         let mutability = mutable.then(|| quote!(mut));
         let code = self.code.clone().map(|place| quote!((&#mutability #place)));
+        let nature = if let Nature::Held(_) = self.nature {
+            Nature::Variable
+        } else {
+            self.nature
+        };
         Foreign {
             code,
             ty: None,
+            nature,
             ..self.clone()
         }
     }
@@ -316,14 +329,38 @@ impl Lowerer {
 
     /// Moves or copies a foreign value into a variable of its own.
     pub fn moved(&mut self, foreign: &Foreign) -> Value {
-        let mut moved = self.bound(foreign.code.clone(), None, Nature::Temporary, Role::Opaque);
+        let role = if let Nature::Held(_) = foreign.nature {
+            Role::Plumbing
+        } else {
+            Role::Opaque
+        };
+        let mut moved = self.bound(self.taking(foreign), None, Nature::Temporary, role);
         moved.ty = foreign.ty.clone();
         Value::Foreign(moved)
     }
 
     /// The value of the user's code, in a variable of its own.
     pub fn kept(&mut self, code: Code) -> Value {
-        Value::Foreign(self.bound(code, None, Nature::Temporary, Role::Opaque))
+        self.kept_as(code, Role::Opaque)
+    }
+
+    pub fn kept_as(&mut self, code: Code, role: Role) -> Value {
+        Value::Foreign(self.bound(code, None, Nature::Temporary, role))
+    }
+
+    /// Lowers code after which nothing runs.
+    pub fn diverging<T>(&mut self, lower: impl Lower<T>) -> Lowered<T> {
+        let outer = std::mem::replace(&mut self.opaque.is_diverging, true);
+        let result = lower(self);
+        self.opaque.is_diverging = outer;
+        result
+    }
+
+    pub fn without_passing_through(&mut self, lower: impl Lower<Value>) -> Lowered<Value> {
+        let outer = std::mem::replace(&mut self.opaque.is_in_unsafe, true);
+        let result = lower(self);
+        self.opaque.is_in_unsafe = outer;
+        result
     }
 
     fn bound(&mut self, code: Code, ty: Option<&Type>, nature: Nature, role: Role) -> Foreign {
@@ -339,7 +376,15 @@ impl Lowerer {
             let code = Code::plain(tokens);
             return Ok(Value::Foreign(Foreign::new(code, Nature::Invariant)));
         }
-        if hint.is_unspelt() && takes_its_type_from_around(expr) {
+        let context = &self.frame.context;
+        // A model's own types and fields mean nothing to rustc.
+        let is_out_of_place = context.is_model() && role != Role::Sink || self.opaque.is_in_unsafe;
+        // rustc could tell this only from a bound, which inlining has lost.
+        let is_conversion = matches!(expr, syn::Expr::MethodCall(it) if it.method == "into")
+            && context.has_bounds()
+            && hint.is_unknown();
+        if is_out_of_place || is_conversion || hint.is_unspelt() && takes_its_type_from_around(expr)
+        {
             return refuse("the type of this value cannot be written in the derivative");
         }
         self.writing_back(|this| this.passed_through(expr, hint, role))
@@ -398,6 +443,14 @@ impl Lowerer {
             let code = match self.settled(value) {
                 Value::Never if mention.is_changed => {
                     return refuse("unmarked code gives this variable its first value");
+                }
+                Value::Foreign(it)
+                    if matches!(it.nature, Nature::Held(_))
+                        && it.code.holes.is_empty()
+                        && !it.is_copy()
+                        && role == Role::Opaque =>
+                {
+                    return refuse("unmarked code may move a value that the derivative has stored");
                 }
                 Value::Ref { to, .. }
                     if mention.is_replaced
@@ -458,9 +511,13 @@ impl Lowerer {
             codes.push(code);
         }
         let context = self.context();
+        let traits = match mentions.has_methods {
+            true => context.scope.traits_to_bring(self.home, &mentions.members),
+            false => Some(Vec::new()),
+        };
         if !free.iter().all(|name| self.means_the_same(&context, name))
             || !mentions.macros.iter().all(|it| self.is_plain_macro(it))
-            || mentions.has_methods && context.scope.has_more_traits_than(self.home)
+            || traits.is_none()
             || mentions.depends_on_crate && !context.scope.krate().is_own()
             || (mentions.members.iter())
                 .any(|it| lookup::may_be_private(it, context.scope, self.home))
@@ -481,6 +538,16 @@ impl Lowerer {
             let (borrow, part) = ((!by_value).then(|| quote!(&)), &parts[at]);
             quote!(#borrow #part)
         });
+        let traits = Vec::from_iter(
+            traits
+                .iter()
+                .flatten()
+                .map(|it| it.to_syntax(proc_macro2::Span::call_site())),
+        );
+        let body = match traits.is_empty() {
+            true => quote!(#body),
+            false => quote!({ #(use #traits as _;)* #body }),
+        };
         let tokens = if aliases.is_empty() {
             quote!(#body)
         } else {

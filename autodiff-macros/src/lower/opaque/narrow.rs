@@ -2,9 +2,10 @@
 //!
 //! `self.name.len()` and `helper(x.len())` are passive, however active `self` and `x` are.
 
-use super::mentions::{Mentions, root};
-use crate::lower::memory::{Nature, Value};
-use crate::lower::types::Kind;
+use super::mentions::{Mentions, is_plain_place, root};
+use crate::ir::{Atom, Ty};
+use crate::lower::memory::{Layout, Nature, Value};
+use crate::lower::types::{Kind, Shape};
 use crate::lower::{Lowered, Lowerer};
 use quote::ToTokens;
 use syn::visit_mut::{self, VisitMut};
@@ -18,6 +19,7 @@ impl Lowerer {
             lowerer: self,
             mentions,
             fields: Vec::new(),
+            is_unconditional: true,
         };
         narrower.visit_expr_mut(&mut narrowed);
         if narrower.fields.is_empty() {
@@ -26,8 +28,13 @@ impl Lowerer {
         // Each variable may be handed over as a copy, so no two of them may overlap.
         let mut all = Vec::from_iter(Mentions::of(&narrowed)?.values.keys().map(Ident::to_string));
         all.extend(narrower.fields.iter().map(|it| it.0.clone()));
-        let lies_in_another =
-            |field: &str| all.iter().any(|it| field.starts_with(&format!("{it}.")));
+        let lies_in_another = |field: &str| {
+            all.iter().any(|it| {
+                field
+                    .strip_prefix(&**it)
+                    .is_some_and(|it| it.starts_with(['.', '[']))
+            })
+        };
         let overlaps = narrower.fields.iter().any(|it| lies_in_another(&it.0));
         Ok(if overlaps { expr.clone() } else { narrowed })
     }
@@ -38,6 +45,8 @@ struct Narrower<'a> {
     mentions: Mentions,
     /// Each chain of fields that has been replaced, and its variable.
     fields: Vec<(String, Ident)>,
+    /// Whether the code that is being visited is certain to run, so that its indices can be checked beforehand.
+    is_unconditional: bool,
 }
 
 impl Narrower<'_> {
@@ -45,6 +54,23 @@ impl Narrower<'_> {
     fn place(&mut self, expr: &Expr) -> Option<(Value, bool)> {
         let (base, member) = match expr {
             Expr::Field(it) => (&it.base, &it.member),
+            // Only an element of our own storage, of which nothing can be changed here.
+            Expr::Index(it) if is_plain_place(expr) => {
+                let ((list, is_shared), index) = (self.place(&it.expr)?, self.index(&it.index)?);
+                let is_shared = is_shared || self.lowerer.settled(list.clone()).is_shared();
+                let Value::Seq(list) = self.lowerer.peeled(list) else {
+                    return None;
+                };
+                let is_foreign = |it: &Shape| matches!(it, Shape::Foreign(_));
+                let is_wanted = list.element.has_foreign_part()
+                    || matches!(list.element, Layout::Native(..))
+                        && self
+                            .lowerer
+                            .layout_shape(&list.element)
+                            .has_part(&is_foreign);
+                (is_wanted && self.is_unconditional).then_some(())?;
+                return Some((self.lowerer.checked_element(&list, index).ok()?, is_shared));
+            }
             Expr::Path(_) => {
                 let name = root(expr).filter(|&name| !self.mentions.bound.contains(name))?;
                 let (_, value) = self.lowerer.frame.variable(name)?;
@@ -59,6 +85,19 @@ impl Narrower<'_> {
             Value::Record(it) => Some((it.field(member)?.clone(), is_shared)),
             _ => None,
         }
+    }
+
+    fn index(&mut self, index: &Expr) -> Option<Atom> {
+        let is_own = root(index).is_none_or(|it| {
+            !self.mentions.bound.contains(it)
+                && !self.mentions.values.get(it).is_some_and(|it| it.is_changed)
+        });
+        let value = self
+            .lowerer
+            .expr(Some(index).filter(|_| is_own)?, &Shape::Unknown)
+            .ok()?;
+        matches!(self.lowerer.shape_of(&value), Shape::Scalar(_))
+            .then(|| self.lowerer.scalar_of(value, Ty::USIZE).ok())?
     }
 
     fn part(&mut self, expr: &Expr) -> Option<Value> {
@@ -89,7 +128,19 @@ impl Narrower<'_> {
 impl VisitMut for Narrower<'_> {
     fn visit_expr_mut(&mut self, expr: &mut Expr) {
         let Some(part) = self.part(expr) else {
-            return visit_mut::visit_expr_mut(self, expr);
+            let runs_its_parts = matches!(
+                expr,
+                Expr::Call(_)
+                    | Expr::MethodCall(_)
+                    | Expr::Reference(_)
+                    | Expr::Paren(_)
+                    | Expr::Cast(_)
+                    | Expr::Unary(_)
+            ) || matches!(expr, Expr::Binary(it) if !matches!(it.op, syn::BinOp::And(_) | syn::BinOp::Or(_)));
+            let outer = self.is_unconditional;
+            self.is_unconditional &= runs_its_parts;
+            visit_mut::visit_expr_mut(self, expr);
+            return self.is_unconditional = outer;
         };
         let text = expr.to_token_stream().to_string().replace(' ', "");
         let known = self.fields.iter().find(|it| it.0 == text);

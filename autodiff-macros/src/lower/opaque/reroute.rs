@@ -3,7 +3,9 @@
 use super::mentions::Mentions;
 use crate::lower::lookup::{full_path, is_bare};
 use crate::lower::{Lowered, Lowerer};
-use proc_macro2::Ident;
+use crate::names::{Namespace, Path, Target};
+use crate::syntax::{is_standard_crate, parent};
+use proc_macro2::{Ident, Span};
 use quote::quote;
 use std::collections::HashSet;
 use syn::Expr;
@@ -22,7 +24,33 @@ impl Lowerer {
 
     /// The path by which the derivative can name this value.
     pub fn routed(&self, path: &syn::Path) -> Option<syn::Path> {
-        is_bare(path).then(|| full_path(self.frame.context.scope, path, self.home))?
+        let scope = self.frame.context.scope;
+        is_bare(path).then_some(())?;
+        full_path(scope, path, self.home)
+            .or_else(|| self.imported(path))
+            .or_else(|| {
+                // A member or a variant goes by way of its type.
+                let owner = Some(parent(path)).filter(|it| !it.segments.is_empty())?;
+                let def = scope.trusted(&(&owner).into(), Namespace::Types).def()?;
+                let mut routed = self
+                    .home
+                    .full_path_to(def, Namespace::Types)?
+                    .to_syntax(Span::call_site());
+                routed.segments.push(path.segments.last()?.clone());
+                Some(routed)
+            })
+    }
+
+    /// A path into the standard library or a dependency, with its imports spelt out.
+    fn imported(&self, path: &syn::Path) -> Option<syn::Path> {
+        let scope = self.frame.context.scope;
+        let Target::Outside(names) = scope.trusted(&path.into(), Namespace::Values) else {
+            return None;
+        };
+        let is_imported =
+            names.len() > path.segments.len() || names[0] != path.segments[0].ident.to_string();
+        (is_imported && (scope.krate().is_own() || is_standard_crate(&names[0])))
+            .then(|| Path::global(names).to_syntax(Span::call_site()))
     }
 }
 

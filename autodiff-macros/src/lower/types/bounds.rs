@@ -6,30 +6,7 @@ use super::{RecordKind, Shape, arguments};
 use crate::front::model::types;
 use crate::lower::Lowerer;
 use crate::lower::memory::Value;
-use syn::{
-    GenericArgument, Generics, NamedArg, PathArguments, ReturnType, Type, TypeParamBound,
-    WherePredicate,
-};
-
-/// The bounds of `impl Trait`, `dyn Trait` or a type parameter.
-fn bounds<'a>(ty: &'a Type, generics: &[&'a Generics]) -> Vec<&'a TypeParamBound> {
-    match ty {
-        Type::ImplTrait(it) => it.bounds.iter().collect(),
-        Type::TraitObject(it) => it.bounds.iter().collect(),
-        Type::Path(name) => {
-            let declared = generics.iter().flat_map(|it| it.type_params());
-            let declared = declared.filter(|it| name.path.is_ident(&it.ident));
-            let clauses = generics.iter().flat_map(|it| &it.where_clause);
-            let predicates = clauses.flat_map(|it| &it.predicates);
-            let added = predicates.filter_map(|it| match it {
-                WherePredicate::Type(it) if it.bounded_ty == *ty => Some(&it.bounds),
-                _ => None,
-            });
-            Vec::from_iter(declared.map(|it| &it.bounds).chain(added).flatten())
-        }
-        _ => Vec::new(),
-    }
-}
+use syn::{GenericArgument, NamedArg, PathArguments, ReturnType, Type};
 
 impl Lowerer {
     /// Learns from the value being declared with this type.
@@ -38,18 +15,16 @@ impl Lowerer {
             (Value::Ref { to, .. }, ty) => self.apply_bounds(to, ty),
             (_, Type::Reference(it)) => self.apply_bounds(value, &it.elem),
             (_, Type::FnPtr(it)) => self.expect_call(value, &it.inputs, &it.output),
-            (_, ty) => {
-                let context = self.context();
-                let own = context.function().map(|it| &it.sig.generics);
-                let outer = context.member.as_ref().map(|it| &it.block.generics);
-                for bound in bounds(ty, &Vec::from_iter(own.into_iter().chain(outer))) {
-                    if let TypeParamBound::Trait(bound) = bound
-                        && let Some(last) = bound.path.segments.last()
-                    {
-                        self.apply_bound(value, &last.arguments);
-                    }
+            (Value::Closure(_) | Value::Iter(_) | Value::Seq(_) | Value::Record(_), ty) => {
+                for bound in self.context().bounds_of_type(ty) {
+                    bound
+                        .segments
+                        .last()
+                        .into_iter()
+                        .for_each(|it| self.apply_bound(value, &it.arguments));
                 }
             }
+            _ => {}
         }
     }
 
@@ -76,12 +51,9 @@ impl Lowerer {
         let Value::Closure(closure) = callee else {
             return;
         };
-        let inputs = inputs.into_iter().map(|it| self.shape(&it.ty)).collect();
-        self.agree_with(&closure.inputs, Shape::tuple(inputs));
-        if let ReturnType::Type(_, ty) = output {
-            let output = self.shape(ty);
-            self.agree_with(&closure.output, output);
-        }
+        let (inputs, output) = self.signature_shapes(&self.context(), inputs, output);
+        self.agree_with(&closure.inputs, inputs);
+        self.agree_with(&closure.output, output);
     }
 
     fn expect_items(&mut self, source: &Value, item: Shape) {

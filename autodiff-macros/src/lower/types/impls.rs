@@ -3,7 +3,7 @@
 use crate::front::model::Item;
 use crate::lower::calls::signature;
 use crate::lower::lookup::is_as_written;
-use crate::names::{self, DefId, DefKind, ImplId, Owner, ScopeId, Target};
+use crate::names::{self, CrateId, DefId, DefKind, ImplId, Owner, ScopeId, Target};
 use std::rc::Rc;
 use syn::{ImplItem, ItemImpl, Signature};
 
@@ -24,7 +24,19 @@ pub struct Member {
 /// Every member of this name that the struct or enum `owner` may have, and those of some other types.
 /// Without an owner, every one that a type of the standard library may have.
 pub fn members(name: &str, owner: Option<&str>) -> Vec<Member> {
-    let named = names::definitions_named(name);
+    let listed = among(name, owner, &names::definitions_named(name), names::impls());
+    let unseen = names::is_unseen_member(name).then(Member::unseen);
+    listed.into_iter().chain(unseen).collect()
+}
+
+/// The same in a library's model.
+pub fn members_of_model(krate: CrateId, name: &str, owner: Option<&str>) -> Vec<Member> {
+    let (named, blocks) = krate.members(name);
+    among(name, owner, &named, blocks)
+}
+
+fn among(name: &str, owner: Option<&str>, named: &[DefId], mut blocks: Vec<ImplId>) -> Vec<Member> {
+    blocks.retain(|it| !named.is_empty() || it.may_make(name));
     let may_be_for_owner = |block: &ImplId| match block.subject_target().and_then(|it| it.def()) {
         Some(def) if def.data().is_data() => {
             owner.is_some_and(|it| it.trim_start_matches("r#") == def.data().name)
@@ -34,7 +46,7 @@ pub fn members(name: &str, owner: Option<&str>) -> Vec<Member> {
     let in_owner = |owner: Owner| named.iter().filter(move |it| it.data().owner == owner);
     let is_in_trait = (named.iter())
         .any(|it| matches!(it.data().owner, Owner::Def(_)) && it.data().kind != DefKind::Field);
-    let each = names::impls().into_iter().filter_map(|block| {
+    let each = blocks.into_iter().filter_map(|block| {
         let own = Vec::from_iter(in_owner(Owner::Impl(block)).copied());
         let may_be_made = block.may_make(name);
         let def = match own[..] {
@@ -45,8 +57,7 @@ pub fn members(name: &str, owner: Option<&str>) -> Vec<Member> {
         };
         may_be_for_owner(&block).then(|| Member::new(block, def, name))?
     });
-    let unseen = names::is_unseen_member(name).then(Member::unseen);
-    each.chain(unseen).collect()
+    each.collect()
 }
 
 /// The one inherent member of this name, if no other type or trait has one in any crate that can be read.
@@ -119,6 +130,11 @@ impl Member {
         self.block.trait_.is_none()
     }
 
+    /// Whether its text is its trait's.
+    pub fn is_default(&self) -> bool {
+        matches!(&self.item, Some((Item::Function(it), _)) if it.place.is_trait_declaration())
+    }
+
     pub fn is_generic(&self) -> bool {
         !self.block.generics.params.is_empty()
     }
@@ -139,13 +155,59 @@ impl Member {
         generics.where_clause.is_some() || generics.type_params().any(|it| !it.bounds.is_empty())
     }
 
-    pub fn constant(&self, name: &str) -> Option<&syn::ImplItemConst> {
-        match self.associated(name)? {
-            ImplItem::Const(it) if self.def?.has_certain_names() && is_as_written(&it.attrs) => {
-                Some(it)
+    /// The type and the value of an associated constant, which may be its trait's default, and where they stand.
+    pub fn constant(&self, name: &str) -> Option<(syn::Type, syn::Expr, ScopeId)> {
+        let def = self.def.filter(|it| it.has_certain_names())?;
+        if let Some(ImplItem::Const(it)) = self.associated(name) {
+            return is_as_written(&it.attrs).then(|| (it.ty.clone(), it.expr.clone(), self.scope));
+        }
+        let Item::Trait(declared) = def.item()? else {
+            return None;
+        };
+        declared.syntax.items.iter().find_map(|item| match item {
+            syn::TraitItem::Const(it)
+                if it.ident == name
+                    && is_as_written(&it.attrs)
+                    && declared.syntax.generics.params.is_empty() =>
+            {
+                Some((it.ty.clone(), it.default.clone()?.1, def.data().scope))
             }
             _ => None,
-        }
+        })
+    }
+
+    /// Whether its `impl` is for a bare type parameter, or a reference to one.
+    pub fn is_blanket(&self) -> bool {
+        let ty = crate::front::model::types::reference(&self.block.self_ty)
+            .map_or(&*self.block.self_ty, |it| &it.elem);
+        let mut parameters = self.block.generics.type_params();
+        matches!(ty, syn::Type::Path(it) if parameters.any(|param| it.path.is_ident(&param.ident)))
+    }
+
+    /// How many of its trait's arguments, and its own type, are bare parameters.
+    pub fn open_arguments(&self) -> usize {
+        let written = self
+            .block
+            .trait_
+            .iter()
+            .flat_map(|it| super::path_arguments(&it.0));
+        let is_open = |ty: &syn::Type| {
+            let ty = crate::front::model::types::reference(ty).map_or(ty, |it| &it.elem);
+            let mut parameters = self.block.generics.type_params();
+            // One that the type itself has is no longer open.
+            parameters.any(|it| {
+                it.ident == crate::syntax::text(ty)
+                    && !crate::front::check::mentions(&self.block.self_ty, &it.ident.to_string())
+            })
+        };
+        usize::from(self.is_blanket())
+            + written
+                .filter(|it| matches!(it, syn::GenericArgument::Type(ty) if is_open(ty)))
+                .count()
+    }
+
+    pub fn is_model(&self) -> bool {
+        self.scope.krate().data().is_model
     }
 
     pub fn associated(&self, name: &str) -> Option<&ImplItem> {

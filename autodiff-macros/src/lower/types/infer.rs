@@ -22,6 +22,12 @@ pub enum Class {
 #[derive(Clone, Default)]
 pub struct Common(Rc<RefCell<Option<Shape>>>);
 
+impl Common {
+    pub fn shape(&self) -> Shape {
+        self.0.borrow().clone().unwrap_or(Shape::Unknown)
+    }
+}
+
 #[derive(Default)]
 pub struct Inference(Vec<Variable>);
 

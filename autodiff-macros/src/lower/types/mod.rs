@@ -1,15 +1,20 @@
 //! Types: their shapes, the inference of scalars, and the members that they have.
 
 mod bounds;
+mod generics;
 pub mod impls;
 pub mod infer;
 pub mod members;
+mod nominal;
 mod shape;
 mod spelling;
+mod written;
 
 pub use impls::Member;
 pub use infer::{Class, Common};
-pub use shape::{Kind, RecordKind, Shape, Struct, arguments, parameters, path_arguments};
+pub use nominal::{Enum, Nominal, Origin};
+pub use shape::{Kind, Pointer, RecordKind, Shape, arguments, parameters, path_arguments};
+pub use spelling::holds_no_float;
 
 use crate::front::model::Other;
 use crate::ir::{Atom, Var};
@@ -19,6 +24,7 @@ use std::rc::Rc;
 pub struct Shapes {
     /// The lengths of arrays that only a later use tells.
     open_lengths: Vec<(Var, Option<Atom>)>,
-    open_structs: Vec<Rc<Other>>,
+    /// The types whose fields are being read, and whether each has been met inside itself.
+    open_types: Vec<(Rc<Other>, bool)>,
     type_depth: usize,
 }

@@ -1,22 +1,14 @@
-//! Types, as far as they can be told from their spelling.
+//! Types, as far as the engine knows them.
 
-use crate::front::model::{Item, Other, types};
+use super::{Enum, Nominal, Origin};
 use crate::ir::{Atom, Ty};
-use crate::lower::env::Instance;
-use crate::lower::expr::results::Fate;
-use crate::lower::lookup::{Meaning, declaration, meaning};
-use crate::lower::memory::{Layout, Value};
+use crate::lower::Lowerer;
+use crate::lower::memory::{Foreign, Layout, Value};
 use crate::lower::opaque::identifiers;
-use crate::lower::{Lowered, Lowerer, standard};
-use crate::names::{Namespace, ScopeId};
 use quote::quote;
 use std::iter::zip;
 use std::rc::Rc;
-use syn::{
-    GenericArgument, GenericParam, Generics, ImplItem, ItemStruct, PathArguments, Type, parse_quote,
-};
-
-const DEEPEST_TYPE: usize = 12;
+use syn::{GenericArgument, GenericParam, Generics, PathArguments, Type, parse_quote};
 
 #[derive(Clone)]
 pub enum Shape {
@@ -31,8 +23,8 @@ pub enum Shape {
     Unknown,
     /// As what is expected of an expression: its value is thrown away.
     Discarded,
-    /// As a third field of the `Option` that is expected: it may be a `Result` whose error has this fate.
-    Doomed(Rc<Fate>),
+    /// Anything that can be called: its arguments as a tuple, and its result.
+    Function(Rc<(Shape, Shape)>),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -45,44 +37,99 @@ pub enum Kind {
 #[derive(Clone)]
 pub enum RecordKind {
     Tuple,
-    /// Whether it is `Some`, and the payload.
-    Option,
+
     Range {
         inclusive: bool,
     },
-    /// Whether it is `Less`, and whether it is `Greater`.
-    Ordering,
+
     /// `PhantomData`, which has no fields.
     Phantom,
-    Struct(Rc<Struct>),
+    Struct(Rc<Nominal>),
+    Enum(Rc<Enum>),
+    /// Its one field is what it points to. A boxed slice is held as a vector.
+    Pointer {
+        kind: Pointer,
+        is_slice: bool,
+    },
+    /// A `dyn` of the trait with this name. Its one field is the value, whatever type that has.
+    Dyn(Rc<str>),
 }
 
-pub struct Struct {
-    pub item: Rc<Other>,
-    pub syntax: ItemStruct,
-    pub scope: ScopeId,
-    /// One for each type or const parameter.
-    pub arguments: Vec<Shape>,
-}
-
-impl Struct {
-    pub fn derives(&self, name: &str) -> bool {
-        let lists = (self.syntax.attrs.iter()).filter(|it| it.path().is_ident("derive"));
-        let mut words = lists.flat_map(|it| identifiers(quote!(#it)));
-        words.any(|it| it == name)
-    }
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Pointer {
+    Box,
+    Rc,
+    Arc,
+    /// A `Cell` or a `RefCell`. Its contents are in an arena, where a shared reference can change them.
+    Cell,
 }
 
 impl RecordKind {
     pub fn is(&self, other: &RecordKind) -> bool {
         match (self, other) {
             (RecordKind::Struct(a), RecordKind::Struct(b)) => Rc::ptr_eq(&a.item, &b.item),
+            (RecordKind::Enum(a), RecordKind::Enum(b)) => a.is(b),
+            (RecordKind::Pointer { kind: a, .. }, RecordKind::Pointer { kind: b, .. }) => a == b,
+            (RecordKind::Range { inclusive: a }, RecordKind::Range { inclusive: b }) => a == b,
             _ => std::mem::discriminant(self) == std::mem::discriminant(other),
         }
     }
 
+    /// This kind, with the generic arguments that it lacks taken from another of the same type.
+    pub fn or(&self, other: &RecordKind) -> RecordKind {
+        match (self, other) {
+            _ if !self.is(other) => self.clone(),
+            (RecordKind::Struct(a), RecordKind::Struct(b)) => RecordKind::Struct(a.or(b)),
+            (RecordKind::Enum(a), RecordKind::Enum(b)) => RecordKind::Enum(a.or(b)),
+            (
+                RecordKind::Pointer {
+                    is_slice: false, ..
+                },
+                _,
+            ) => other.clone(),
+            _ => self.clone(),
+        }
+    }
+
+    pub fn as_enum(&self) -> Option<&Rc<Enum>> {
+        match self {
+            RecordKind::Enum(it) => Some(it),
+            _ => None,
+        }
+    }
+
+    pub fn nominal(&self) -> Option<&Rc<Nominal>> {
+        match self {
+            RecordKind::Struct(it) => Some(it),
+            _ => self.as_enum()?.nominal(),
+        }
+    }
+
+    pub fn pointer(&self) -> Option<Pointer> {
+        match self {
+            RecordKind::Pointer { kind, .. } => Some(*kind),
+            _ => None,
+        }
+    }
+
     pub fn is_option(&self) -> bool {
-        matches!(self, RecordKind::Option)
+        self.as_enum()
+            .is_some_and(|it| matches!(it.origin, Origin::Option))
+    }
+
+    /// Whether it is an `Option` or a `Result`.
+    pub fn is_fallible(&self) -> bool {
+        self.as_enum()
+            .is_some_and(|it| matches!(it.origin, Origin::Option | Origin::Result))
+    }
+
+    pub fn is_recursive(&self) -> bool {
+        self.nominal().is_some_and(|it| it.is_recursive)
+    }
+
+    /// Whether the one field stays in an arena, or can have several types.
+    pub fn is_indirect(&self) -> bool {
+        matches!(self, RecordKind::Dyn(_)) || self.pointer() == Some(Pointer::Cell)
     }
 
     pub fn is_range(&self) -> bool {
@@ -91,7 +138,7 @@ impl RecordKind {
 
     pub fn position(&self, member: &syn::Member) -> Option<usize> {
         match (self, member) {
-            (RecordKind::Struct(it), _) => it.syntax.fields.members().position(|it| it == *member),
+            (RecordKind::Struct(it), _) => it.members().iter().position(|it| it == member),
             (RecordKind::Tuple, syn::Member::Unnamed(index)) => Some(index.index as usize),
             (RecordKind::Range { .. }, syn::Member::Named(name)) => {
                 ["start", "end"].iter().position(|it| name == it)
@@ -131,18 +178,70 @@ impl Shape {
         }
     }
 
-    pub fn as_struct(&self) -> Option<&Rc<Struct>> {
+    pub fn function() -> Shape {
+        Shape::Function(Rc::new((Shape::Unknown, Shape::Unknown)))
+    }
+
+    pub fn kind(&self) -> Option<&RecordKind> {
+        match self {
+            Shape::Record(kind, _) => Some(kind),
+            _ => None,
+        }
+    }
+
+    pub fn nominal(&self) -> Option<&Rc<Nominal>> {
+        self.kind()?.nominal()
+    }
+
+    /// The generic arguments of its type.
+    pub fn arguments(&self) -> &[Shape] {
+        match (self, self.nominal()) {
+            (_, Some(it)) => &it.arguments,
+            (Shape::Record(RecordKind::Enum(_), fields), _) => &fields[1..],
+            (Shape::Record(RecordKind::Pointer { .. }, fields), _) => fields,
+            // A missing end is a unit.
+            (Shape::Record(RecordKind::Range { .. }, ends), _) => match ends[0] {
+                Shape::Record(RecordKind::Tuple, _) => &ends[1..],
+                _ => &ends[..1],
+            },
+            (Shape::Seq(Kind::Vec, element), _) => std::slice::from_ref(element),
+            _ => &[],
+        }
+    }
+
+    /// The type of a Rust variable that can hold it, if it is foreign.
+    pub fn foreign_type(&self) -> Option<Rc<Type>> {
+        match self {
+            Shape::Foreign(Some(ty)) if !identifiers(quote!(#ty)).iter().any(|it| it == "impl") => {
+                Some(ty.clone())
+            }
+            Shape::Ref(false, to) => to.foreign_type().map(|ty| Rc::new(parse_quote!(&#ty))),
+            _ => None,
+        }
+    }
+
+    /// Whether it or one of its parts passes the test. What is behind a reference is no part.
+    pub fn has_part(&self, test: &impl Fn(&Shape) -> bool) -> bool {
+        test(self)
+            || match self {
+                Shape::Record(_, fields) => fields.iter().any(|it| it.has_part(test)),
+                Shape::Seq(_, element) => element.has_part(test),
+                _ => false,
+            }
+    }
+
+    pub fn as_struct(&self) -> Option<&Rc<Nominal>> {
         match self {
             Shape::Record(RecordKind::Struct(it), _) => Some(it),
             _ => None,
         }
     }
 
-    /// The name of the struct that it is, or refers to.
+    /// The name of the struct or enum that it is, or refers to.
     pub fn name(&self) -> Option<String> {
         match self {
             Shape::Ref(_, to) => to.name(),
-            _ => Some(self.as_struct()?.syntax.ident.to_string()),
+            _ => Some(self.nominal()?.name().to_string()),
         }
     }
 
@@ -155,20 +254,12 @@ impl Shape {
     }
 
     pub fn has_reference(&self) -> bool {
-        match self {
-            Shape::Record(_, fields) => fields.iter().any(Shape::has_reference),
-            Shape::Seq(_, element) => element.has_reference(),
-            _ => matches!(self, Shape::Ref(..)),
-        }
+        self.has_part(&|it| matches!(it, Shape::Ref(..)))
     }
 
     /// Whether it is, or holds, a foreign type that the derivative cannot name.
     pub fn is_unspelt(&self) -> bool {
-        match self {
-            Shape::Record(_, fields) => fields.iter().any(Shape::is_unspelt),
-            Shape::Seq(_, element) => element.is_unspelt(),
-            _ => matches!(self, Shape::Foreign(None)),
-        }
+        self.has_part(&|it| matches!(it, Shape::Foreign(None)))
     }
 
     /// Whether it is all ours, and borrows nothing.
@@ -191,12 +282,23 @@ impl Shape {
     /// This shape, with what it leaves unknown taken from another spelling of the same type.
     pub fn or(&self, other: &Shape) -> Shape {
         match self {
-            Shape::Unknown => other.clone(),
+            Shape::Unknown if !matches!(other, Shape::Discarded) => other.clone(),
             Shape::Record(kind, fields) => {
-                let field = |(at, it): (usize, &Shape)| it.or(other.field(at));
-                Shape::Record(kind.clone(), fields.iter().enumerate().map(field).collect())
+                let is_same = other.kind().is_some_and(|it| it.is(kind));
+                let field = |(at, it): (usize, &Shape)| {
+                    if is_same {
+                        it.or(other.field(at))
+                    } else {
+                        it.clone()
+                    }
+                };
+                let kind = other.kind().map_or(kind.clone(), |it| kind.or(it));
+                Shape::Record(kind, fields.iter().enumerate().map(field).collect())
             }
             Shape::Seq(kind, element) => Shape::Seq(*kind, element.or(other.element()).into()),
+            Shape::Ref(mutable, to) if to.is_unknown() => {
+                Shape::Ref(*mutable, other.referent().clone().into())
+            }
             _ => self.clone(),
         }
     }
@@ -246,184 +348,30 @@ pub fn path_arguments(path: &syn::Path) -> impl Iterator<Item = &GenericArgument
 }
 
 impl Lowerer {
-    pub fn shape(&mut self, ty: &Type) -> Shape {
-        self.shape_in(&self.context(), ty)
-    }
-
-    pub fn shape_in(&mut self, context: &Rc<Instance>, ty: &Type) -> Shape {
-        self.shapes.type_depth += 1;
-        let known = (self.shapes.type_depth < DEEPEST_TYPE).then(|| self.known_shape(context, ty));
-        self.shapes.type_depth -= 1;
-        known.flatten().unwrap_or_else(|| {
-            let is_nameable = self.is_nameable(context, ty);
-            Shape::Foreign(is_nameable.then(|| Rc::new(ty.clone())))
-        })
-    }
-
-    fn known_shape(&mut self, context: &Rc<Instance>, ty: &Type) -> Option<Shape> {
-        Some(match types::peel(ty) {
-            Type::Reference(it) => {
-                let to = self.shape_in(context, &it.elem);
-                Shape::Ref(it.mutability.is_some(), to.into())
-            }
-            Type::Slice(it) => self.shape_in(context, &it.elem).slice(),
-            Type::Array(it) => {
-                let element = self.shape_in(context, &it.elem).into();
-                match self.constant(context, &it.len) {
-                    Ok(len) => Shape::Seq(Kind::Array(len), element),
-                    Err(_) => Shape::Unknown,
-                }
-            }
-            Type::Tuple(it) => {
-                let fields = it.elems.iter().map(|field| self.shape_in(context, field));
-                Shape::tuple(fields.collect())
-            }
-            Type::ImplTrait(_) if !context.is_entry => Shape::Unknown,
-            Type::Infer(_) => Shape::Unknown,
-            Type::Path(it) if it.qself.is_none() => self.path_shape(context, &it.path, true)?,
-            _ => return None,
-        })
-    }
-
-    /// The type that a path in an expression names.
-    pub fn named_shape(&mut self, path: &syn::Path) -> Option<Shape> {
-        self.path_shape(&self.context(), path, false)
-    }
-
-    fn path_shape(
-        &mut self,
-        context: &Rc<Instance>,
-        path: &syn::Path,
-        is_type: bool,
-    ) -> Option<Shape> {
-        let names = crate::syntax::names(path);
-        if let Some(parameter) = context.generics.get(&names[0]) {
-            return match &names[1..] {
-                [] => Some(parameter.clone()),
-                [name] if names[0] == "Self" => Some(self.associated_type(context, name)),
-                [_] => Some(Shape::Unknown),
-                _ => None,
-            };
-        }
-        if let Some(ty) = Ty::named(&names[0]).filter(|_| names.len() == 1)
-            && context.scope.type_at(path).def().is_none()
-        {
-            return Some(Shape::Scalar(ty));
-        }
-        let given = arguments(&path.segments.last()?.arguments).into_iter();
-        let mut given: Vec<Shape> = given.map(|it| self.argument(context, it)).collect();
-        let first = given.first().cloned().unwrap_or(Shape::Unknown);
-        // Only an expression that gives no arguments leaves them to be inferred.
-        let takes_defaults = is_type || !given.is_empty();
-        match meaning(context.scope, path, Namespace::Types) {
-            Meaning::Outside(path) => match standard(&path)? {
-                "Vec" => Some(Shape::Seq(Kind::Vec, first.into())),
-                "PhantomData" => Some(Shape::Record(RecordKind::Phantom, Vec::new())),
-                "Option" => Some(Shape::option(first, None)),
-                _ => None,
-            },
-            Meaning::Item(Item::Other(item), scope) => match &item.syntax {
-                syn::Item::Type(alias) => {
-                    if takes_defaults {
-                        self.add_defaults(scope, &alias.generics, &mut given);
-                    }
-                    let inner = Instance::of_item(scope, &alias.generics, &given);
-                    Some(self.shape_in(&inner, &alias.ty))
-                        .filter(|it| !matches!(it, Shape::Foreign(_)))
-                }
-                syn::Item::Struct(it) if takes_defaults => {
-                    self.add_defaults(scope, &it.generics, &mut given);
-                    self.struct_shape(&item, scope, given)
-                }
-                _ => self.struct_shape(&item, scope, given),
-            },
-            _ => None,
-        }
-    }
-
-    fn add_defaults(&mut self, scope: ScopeId, generics: &Generics, given: &mut Vec<Shape>) {
-        let params = (generics.params.iter()).filter(|it| !matches!(it, GenericParam::Lifetime(_)));
-        for param in params.skip(given.len()) {
-            let default = match param {
-                GenericParam::Type(it) => it.default.clone().map(|it| GenericArgument::Type(it.1)),
-                GenericParam::Const(it) => {
-                    it.default.clone().map(|it| GenericArgument::Const(it.1))
-                }
-                GenericParam::Lifetime(_) => None,
-            };
-            let Some(default) = default else { return };
-            given.push(self.argument(&Instance::of_item(scope, generics, given), &default));
-        }
-    }
-
-    pub fn struct_shape(
-        &mut self,
-        item: &Rc<Other>,
-        scope: ScopeId,
-        arguments: Vec<Shape>,
-    ) -> Option<Shape> {
-        let syn::Item::Struct(syntax) = &item.syntax else {
-            return None;
-        };
-
-        let is_it = |it: &Rc<Other>| Rc::ptr_eq(it, item);
-        if self.shapes.open_structs.iter().any(is_it) {
-            return None;
-        }
-        let inner = Instance::of_item(scope, &syntax.generics, &arguments);
-        self.shapes.open_structs.push(item.clone());
-        let types = syntax.fields.iter().map(|field| &field.ty);
-        let fields = types.map(|ty| self.shape_in(&inner, ty)).collect();
-        self.shapes.open_structs.pop();
-        let it = Struct {
-            item: item.clone(),
-            syntax: syntax.clone(),
-            scope,
-            arguments,
-        };
-        Some(Shape::Record(RecordKind::Struct(it.into()), fields))
-    }
-
-    pub fn argument(&mut self, context: &Rc<Instance>, argument: &GenericArgument) -> Shape {
-        let expr = match argument {
-            GenericArgument::Const(expr) => expr,
-            GenericArgument::Type(ty) => match (self.shape_in(context, ty), ty) {
-                // The name of a constant parses as a type.
-                (Shape::Foreign(_), Type::Path(it)) if is_constant(context.scope, &it.path) => {
-                    &parse_quote!(#it)
-                }
-                (shape, _) => return shape,
-            },
-            _ => return Shape::Unknown,
-        };
-        let value = self.constant(context, expr);
-        value.map_or(Shape::Unknown, Shape::Constant)
-    }
-
-    /// `Self::Output`, in the `impl` that says what it is.
-    fn associated_type(&mut self, context: &Rc<Instance>, name: &str) -> Shape {
-        match context.member.as_ref().and_then(|it| it.associated(name)) {
-            Some(ImplItem::Type(it)) => self.shape_in(context, &it.ty),
-            _ => Shape::Unknown,
-        }
-    }
-
-    /// The length of an array, computed where every statement can see it.
-    pub fn constant(&mut self, context: &Rc<Instance>, expr: &syn::Expr) -> Lowered<Atom> {
-        self.in_prologue(context, |this| this.scalar_expr(expr, Ty::USIZE))
-    }
-
     pub fn shape_of(&self, value: &Value) -> Shape {
         match value {
             Value::Scalar(atom) => Shape::Scalar(self.ty(*atom)),
             Value::Slot(place) => Shape::Scalar(self.symbols[place.mem].ty),
-            Value::Record(it) => Shape::Record(
-                it.kind.clone(),
-                it.fields.iter().map(|it| self.shape_of(it)).collect(),
-            ),
+            Value::Record(it) => {
+                let field = |(at, field)| match &it.kind {
+                    RecordKind::Dyn(_) => Shape::Unknown,
+                    RecordKind::Enum(it) => self.stored_shape(field).or(&it.fields[at]),
+                    _ => self.stored_shape(field),
+                };
+                Shape::Record(
+                    it.kind.clone(),
+                    it.fields.iter().enumerate().map(field).collect(),
+                )
+            }
             Value::Seq(seq) => Shape::Seq(seq.kind, self.layout_shape(&seq.element).into()),
             Value::Ref { mutable, to } => Shape::Ref(*mutable, self.shape_of(to).into()),
-            Value::Indirect(template, _) => self.shape_of(template),
+            Value::Union(union, _) => union.shape(),
+            Value::OneOf(_, cases) => {
+                (cases.iter()).fold(Shape::Unknown, |known, it| known.or(&self.shape_of(&it.1)))
+            }
+            Value::Stored(arena, _) => self.layout_shape(&arena.element),
+            Value::Pending(layout, ..) => self.layout_shape(layout),
+            Value::Closure(_) | Value::Path(_) => Shape::function(),
             Value::Late(late) => {
                 (late.settled.get()).map_or(Shape::Unknown, |it| self.shape_of(it))
             }
@@ -431,21 +379,37 @@ impl Lowerer {
         }
     }
 
+    /// As [`Lowerer::shape_of`], but a foreign value of a declared type is not taken for a possible number.
+    pub fn stored_shape(&self, value: &Value) -> Shape {
+        match value {
+            Value::Foreign(Foreign { ty: Some(ty), .. }) => match &**ty {
+                Type::Reference(it) => Shape::spelt((*it.elem).clone()).shared(),
+                _ => Shape::Foreign(Some(ty.clone())),
+            },
+            _ => self.shape_of(value),
+        }
+    }
+
     pub fn layout_shape(&self, layout: &Layout) -> Shape {
         match layout {
             Layout::Native(_, shape) => (**shape).clone(),
             Layout::Scalar(mem) => Shape::Scalar(self.symbols[*mem].ty),
-            Layout::Record(kind, fields) => Shape::Record(
-                kind.clone(),
-                fields.iter().map(|it| self.layout_shape(it)).collect(),
-            ),
+            Layout::Record(kind, fields) => {
+                let field = |it| match kind {
+                    RecordKind::Dyn(_) => Shape::Unknown,
+                    _ => self.layout_shape(it),
+                };
+                Shape::Record(kind.clone(), fields.iter().map(field).collect())
+            }
             Layout::Array(len, element) => {
                 Shape::Seq(Kind::Array(*len), self.layout_shape(element).into())
             }
             Layout::Vec { element, .. } => Shape::Seq(Kind::Vec, self.layout_shape(element).into()),
-            Layout::Indirect(template, _) => self.shape_of(template),
-            Layout::Chosen(_, slices) => self.shape_of(&slices[0]).element().clone(),
-            Layout::Late(late, _) => match late.settled.get() {
+            Layout::Union(union) => union.shape(),
+            Layout::Flattened(rows, _) => self.layout_shape(&rows.element).element().clone(),
+            Layout::Held(_, shape) => (**shape).clone(),
+            Layout::Chosen(_, lists) => self.layout_shape(&lists[0].1.element),
+            Layout::Late(late, _) | Layout::Lazy { late, .. } => match late.settled.get() {
                 Some(settled) => self.layout_shape(settled),
                 None => late.shape.borrow().clone(),
             },
@@ -458,7 +422,9 @@ impl Lowerer {
         let may_equal = |a: &Atom, b: &Atom| a.as_int().zip(b.as_int()).is_none_or(|(a, b)| a == b);
         match (a, b) {
             (Shape::Unknown, _) | (_, Shape::Unknown) => true,
-            (Shape::Foreign(_), Shape::Foreign(_)) => true,
+            (Shape::Foreign(_) | Shape::Function(_), Shape::Foreign(_) | Shape::Function(_)) => {
+                true
+            }
             (Shape::Scalar(a), Shape::Scalar(b)) => self.types.may_unify(*a, *b),
             (Shape::Constant(a), Shape::Constant(b)) => may_equal(a, b),
             (Shape::Ref(m, a), Shape::Ref(n, b)) => m == n && self.fits(a, b),
@@ -466,13 +432,14 @@ impl Lowerer {
                 may_equal(m, n) && self.fits(a, b)
             }
             (Shape::Seq(m, a), Shape::Seq(n, b)) => m == n && self.fits(a, b),
-            (Shape::Record(RecordKind::Struct(m), a), Shape::Record(RecordKind::Struct(n), b)) => {
+            (Shape::Record(m, a), Shape::Record(n, b)) if m.nominal().is_some() => {
                 let field_fits = |pair| match pair {
                     (&Shape::Foreign(_), _) | (_, &Shape::Foreign(_)) => true,
                     (a, b) => self.fits(a, b),
                 };
-                Rc::ptr_eq(&m.item, &n.item)
-                    && all(&m.arguments, &n.arguments)
+                let arguments = m.nominal().zip(n.nominal());
+                m.is(n)
+                    && arguments.is_some_and(|(m, n)| all(&m.arguments, &n.arguments))
                     && zip(a, b).all(field_fits)
             }
             (Shape::Record(m, a), Shape::Record(n, b)) => {
@@ -481,9 +448,4 @@ impl Lowerer {
             _ => false,
         }
     }
-}
-
-fn is_constant(scope: ScopeId, path: &syn::Path) -> bool {
-    let found = declaration(scope, path, Namespace::Values);
-    found.is_some_and(|it| matches!(it.0.syntax, syn::Item::Const(_)))
 }

@@ -1,9 +1,14 @@
 //! Types as the derivative's own code writes them.
 
-use super::{Kind, RecordKind, Shape};
+use super::{Kind, Pointer, RecordKind, Shape};
+use crate::front::model::Item;
 use crate::ir::Ty;
 use crate::lower::calls::twins::outside;
+use crate::lower::lookup::{Meaning, meaning};
+use crate::lower::opaque::identifiers;
 use crate::lower::{Lowered, Lowerer};
+use crate::names::{Namespace, ScopeId};
+use crate::syntax::word_set;
 use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote};
 
@@ -35,36 +40,54 @@ impl Lowerer {
                 let fields = self.each(fields, Self::form)?;
                 quote!((#(#fields,)*))
             }
+            Shape::Record(RecordKind::Struct(it), _) if it.is_model() => {
+                let arguments = self.each(&it.arguments, Self::form)?;
+                self.library_type(it, &arguments).map_or_else(outside, Ok)?
+            }
             Shape::Record(kind @ RecordKind::Struct(it), fields) if it.item.marked => {
-                if self.reachable_members(kind, fields.len()).is_some() {
+                if self.field_steps(kind, fields).is_some() {
                     let is_data =
                         |it: &&Shape| !matches!(it, Shape::Record(RecordKind::Phantom, _));
-                    self.each(fields.iter().filter(is_data), Self::form)?;
+                    self.each(fields.iter().filter(is_data), Self::part_form)?;
                 }
-                let arguments = self.each(&it.arguments, Self::form)?;
-                let path = self.struct_path(it);
-                path.map_or_else(outside, |path| Ok(quote!(#path<#(#arguments),*>)))?
+                self.named_form(it.path(self.home), shape)?
+            }
+            Shape::Record(RecordKind::Enum(it), fields) => {
+                let is_carried = it
+                    .nominal()
+                    .is_none_or(|it| it.item.marked || fields.len() == 1);
+                self.each(fields, Self::part_form)?;
+                self.named_form(it.path(self.home).filter(|_| is_carried), shape)?
+            }
+            &Shape::Record(RecordKind::Pointer { kind, is_slice }, ref fields) => {
+                let to = match is_slice {
+                    true => self.form(&fields[0].element().clone().slice())?,
+                    false => self.form(&fields[0])?,
+                };
+                kind.path()
+                    .map_or_else(outside, |path| Ok(quote!(#path<#to>)))?
             }
             _ => return outside(),
         })
     }
 
-    /// A marked struct as a type that is known only by its spelling.
-    pub fn spelt(&mut self, shape: &Shape) -> Option<Shape> {
-        shape.as_struct()?;
-        syn::parse2(self.form(shape).ok()?).ok().map(Shape::spelt)
+    /// A part of a type may be foreign if it has no floats, since only floats cross to a twin by themselves.
+    fn part_form(&mut self, shape: &Shape) -> Lowered<TokenStream> {
+        match shape.foreign_type() {
+            Some(ty) if holds_no_float(self.home, &ty) => Ok(ty.to_token_stream()),
+            _ => self.form(shape),
+        }
     }
 
-    pub fn result_form(&mut self, result: &Shape) -> Lowered<TokenStream> {
-        match result {
-            Shape::Record(RecordKind::Option, parts)
-                if parts.len() == 2 && has_default(&parts[1]) =>
-            {
-                let payload = self.form(&parts[1])?;
-                Ok(quote!(::core::option::Option<#payload>))
-            }
-            _ => self.form(result),
-        }
+    fn named_form(&mut self, path: Option<syn::Path>, shape: &Shape) -> Lowered<TokenStream> {
+        let arguments = self.each(shape.arguments(), Self::part_form)?;
+        path.map_or_else(outside, |path| Ok(quote!(#path<#(#arguments),*>)))
+    }
+
+    /// A record as a type that is known only by its spelling.
+    pub fn spelt(&mut self, shape: &Shape) -> Option<Shape> {
+        shape.kind().filter(|it| !matches!(it, RecordKind::Tuple))?;
+        syn::parse2(self.form(shape).ok()?).ok().map(Shape::spelt)
     }
 
     pub fn owner_form(&mut self, owner: &Shape) -> Lowered<TokenStream> {
@@ -75,15 +98,40 @@ impl Lowerer {
     }
 }
 
-fn has_default(shape: &Shape) -> bool {
-    match shape {
-        Shape::Scalar(_) | Shape::Seq(Kind::Vec, _) => true,
-        Shape::Seq(Kind::Array(len), element) => {
-            len.as_usize().is_some_and(|it| it <= 32) && has_default(element)
+impl Pointer {
+    pub fn path(self) -> Option<TokenStream> {
+        match self {
+            Pointer::Box => Some(quote!(::std::boxed::Box)),
+            Pointer::Rc => Some(quote!(::std::rc::Rc)),
+            Pointer::Arc => Some(quote!(::std::sync::Arc)),
+            Pointer::Cell => None,
         }
-        Shape::Record(RecordKind::Tuple, fields) => {
-            fields.len() <= 12 && fields.iter().all(has_default)
-        }
-        _ => false,
     }
+}
+
+pub fn holds_no_float(scope: ScopeId, ty: &syn::Type) -> bool {
+    lacks_floats(scope, ty, 0)
+}
+
+fn lacks_floats(scope: ScopeId, ty: &syn::Type, depth: usize) -> bool {
+    const DEEPEST: usize = 4;
+    identifiers(ty.to_token_stream()).iter().all(|name| {
+        let name = name.to_string();
+        match meaning(scope, std::slice::from_ref(&name), Namespace::Types) {
+            Meaning::Item(Item::Other(it), home) if depth < DEEPEST => match &it.syntax {
+                syn::Item::Enum(it) if it.generics.params.is_empty() => {
+                    let mut fields = it.variants.iter().flat_map(|it| &it.fields);
+                    fields.all(|field| lacks_floats(home, &field.ty, depth + 1))
+                }
+                _ => false,
+            },
+            Meaning::Outside(path) if path == [name.as_str()] => {
+                word_set!("Box Option String Vec char i128 static str u128").contains(&name)
+                    || Ty::named(&name).is_some_and(|ty| !ty.is_float())
+            }
+            Meaning::Outside(path) => word_set!("BTreeMap BTreeSet HashMap HashSet VecDeque")
+                .contains(crate::lower::standard(&path).unwrap_or_default()),
+            _ => false,
+        }
+    })
 }

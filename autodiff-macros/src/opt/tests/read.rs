@@ -49,12 +49,7 @@ impl<'a> Reader<'a> {
     }
 
     fn argument(&mut self, name: &'a str, ty: Ty, path: Vec<Step>) -> Mem {
-        let native = Native {
-            root: self.symbols.roots.len(),
-            path,
-            resizable: false,
-            observed: true,
-        };
+        let native = Native::new(self.symbols.roots.len(), path);
         self.symbols.roots.push(name.parse().unwrap());
         self.mem(name, ty, Storage::Native(native))
     }

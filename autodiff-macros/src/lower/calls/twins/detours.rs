@@ -6,7 +6,7 @@ use crate::ir::{Detour, Ty};
 use crate::lower::calls::{Call, signature};
 use crate::lower::env::Instance;
 use crate::lower::memory::Value;
-use crate::lower::types::{Member, RecordKind, Shape};
+use crate::lower::types::{Member, Shape};
 use crate::lower::{Lowered, Lowerer};
 use std::rc::Rc;
 
@@ -63,7 +63,7 @@ impl Lowerer {
         let result = match call.hint {
             Shape::Unknown if self.calls.insists => &Shape::Scalar(Ty::F64),
             // It may be a `Result`.
-            Shape::Record(RecordKind::Option, _) => &Shape::Unknown,
+            Shape::Record(kind, _) if kind.is_option() => &Shape::Unknown,
             Shape::Discarded if !self.calls.insists => &Shape::Unknown,
             known => known,
         };

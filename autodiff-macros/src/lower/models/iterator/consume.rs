@@ -1,16 +1,66 @@
 //! The methods that run an iterator.
 
-use super::{Count, Iter};
+use super::{Count, Iter, Sieve};
 use crate::ir::{Atom, Comparison, Expr, Op, Order, Place, Stmt, Storage};
 use crate::lower::calls::Call;
 use crate::lower::memory::Value;
-use crate::lower::types::{Class, Kind, RecordKind, Shape};
-use crate::lower::{Lowered, Lowerer, Modelled, ONE, ZERO, refuse};
+use crate::lower::types::{Class, Common, Kind, RecordKind, Shape};
+use crate::lower::{Failure, Lowered, Lowerer, Modelled, ONE, ZERO, refuse, required};
 
 impl Lowerer {
     pub fn consume(&mut self, iter: &Iter, name: &str, args: &[Value], call: &Call) -> Modelled {
         let wanted = (call.generics.first()).map_or(call.hint, |it| it.unless_unknown(call.hint));
         Ok(Some(match (name, args, iter.count) {
+            ("sum" | "product" | "collect", [], _)
+                if wanted.kind().is_some_and(RecordKind::is_fallible) =>
+            {
+                let wanted = if self.fits(wanted, call.hint) {
+                    &wanted.or(call.hint)
+                } else {
+                    wanted
+                };
+                self.until_failure(iter, wanted, |this, successes| {
+                    let total =
+                        this.consume(successes, name, &[], &Call::of(Vec::new(), wanted.field(1)))?;
+                    required(total, "this iterator is outside the numeric core")
+                })?
+            }
+            ("try_fold", [initial, f], _) => self.try_fold(iter, initial, f, call.hint)?,
+            ("try_for_each", [f], _) => {
+                let results = super::Node::Map(iter.clone(), f.clone()).of(iter.count);
+                self.until_failure(&results, call.hint, |this, it| {
+                    this.drive(it, &mut |_, _| Ok(())).map(|()| Value::unit())
+                })?
+            }
+            ("find_map", [_], _) => self.in_rust(
+                "for x in this { if let Some(y) = a(x) { return Some(y); } } None",
+                Value::Iter(iter.clone()),
+                args,
+                call.hint,
+            )?,
+            // A variable would have to remember that its end has moved, so that is a `Lent`, whose count is unknown.
+            ("next_back", [], Count::Exactly(all)) => {
+                self.next_item(&super::Node::Rev(iter.clone(), all).of(iter.count))?
+            }
+            ("partition", [_], _)
+                if matches!(
+                    (wanted.field(0), wanted.field(1)),
+                    (Shape::Seq(Kind::Vec, _), Shape::Seq(Kind::Vec, _))
+                ) =>
+            {
+                let halves = Value::tuple(
+                    [0, 1]
+                        .map(|at| Value::Seq(self.new_vec(wanted.field(at).element())))
+                        .into(),
+                );
+                let text = "let (mut yes, mut no) = b; for x in this { if a(&x) { yes.push(x) } else { no.push(x) } } (yes, no)";
+                self.in_rust(
+                    text,
+                    Value::Iter(iter.clone()),
+                    &[args[0].clone(), halves],
+                    wanted,
+                )?
+            }
             ("sum" | "product", [], _) => self.total(iter, name, wanted)?,
             ("collect", [], _) => self.collect(iter, wanted, call.hint)?,
             ("unzip", [], _) => self.unzip(iter, call.hint)?,
@@ -51,6 +101,62 @@ impl Lowerer {
             ("any" | "all" | "find" | "position", [f], _) => self.search(iter, name, f)?,
             _ => return Ok(None),
         }))
+    }
+
+    /// Wraps what `consume` makes of the payloads as a success, unless an item is a failure.
+    fn until_failure(
+        &mut self,
+        results: &Iter,
+        wanted: &Shape,
+        consume: impl FnOnce(&mut Self, &Iter) -> Lowered<Value>,
+    ) -> Lowered<Value> {
+        let wanted = if wanted.kind().is_some_and(RecordKind::is_fallible) {
+            wanted
+        } else {
+            &Shape::Unknown
+        };
+        self.with_exit(wanted, |this, failed| {
+            let items = Common::default();
+            let total = consume(
+                this,
+                &results
+                    .clone()
+                    .sifted(Sieve::Successes(failed.clone(), items.clone())),
+            )?;
+            let kind = items.shape().unless_unknown(wanted).kind().cloned();
+            Ok(Value::success(
+                &required(kind, "this iterator is outside the numeric core")?,
+                total,
+            ))
+        })
+    }
+
+    fn try_fold(
+        &mut self,
+        iter: &Iter,
+        initial: &Value,
+        f: &Value,
+        wanted: &Shape,
+    ) -> Lowered<Value> {
+        let wanted = if wanted.kind().is_some_and(RecordKind::is_fallible) {
+            wanted
+        } else {
+            &Shape::Unknown
+        };
+        self.with_exit(wanted, |this, failed| {
+            let (state, mut kind) = (this.in_new_home(initial.clone())?, None);
+            this.drive(iter, &mut |this, item| {
+                let before = this.read(state.clone())?;
+                let result = this.apply(f, vec![before, item], wanted)?;
+                kind = this.shape_of(&result).kind().cloned();
+                let after = this.tried(result, failed, false)?;
+                this.assign(&state, after)
+            })?;
+            Ok(Value::success(
+                &required(kind, "this iterator is outside the numeric core")?,
+                this.finished(state)?,
+            ))
+        })
     }
 
     fn next_item(&mut self, iter: &Iter) -> Lowered<Value> {
@@ -98,7 +204,7 @@ impl Lowerer {
     fn extreme(&mut self, iter: &Iter, name: &str, f: Option<&Value>) -> Lowered<Value> {
         let shown = |item: &Value| item.clone().shared();
         self.reduce(iter, &mut |this, state, item| {
-            let best = this.read(state.clone())?;
+            let best = state.clone();
             let ordering = match f {
                 Some(f) if name.ends_with("_by") => {
                     this.apply(f, vec![shown(&best), shown(&item)], &Shape::Unknown)?
@@ -107,11 +213,11 @@ impl Lowerer {
                     let best =
                         this.repeatably(|this| this.apply(f, vec![shown(&best)], &Shape::Unknown))?;
                     let key = this.apply(f, vec![shown(&item)], &Shape::Unknown)?;
-                    this.integer_ordering(best, key)?
+                    this.compared("cmp", best, key)?
                 }
-                None => this.integer_ordering(best, item.clone())?,
+                None => this.compared("cmp", best, item.clone())?,
             };
-            let is_greater = this.is_greater(ordering)?;
+            let is_greater = this.order_of(ordering)?[2];
             let replaces = match name.starts_with("max") {
                 true => this.out().not(is_greater),
                 false => is_greater,
@@ -130,7 +236,7 @@ impl Lowerer {
         let ty = match wanted {
             Shape::Scalar(ty) => *ty,
             Shape::Unknown | Shape::Discarded => self.types.fresh(Class::Any),
-            Shape::Record(RecordKind::Struct(_), _) => {
+            _ if wanted.nominal().is_some() => {
                 let candidates = self.candidates(name, wanted);
                 let call = Call::of(vec![Value::Iter(iter.clone())], wanted);
                 return self.call_member(candidates, call);
@@ -138,8 +244,12 @@ impl Lowerer {
             _ => return refuse("a total of this type is outside the numeric core"),
         };
         let total = self.declared(name, ty, Storage::Cell);
-        let (terms, ()) = self.nested(|this| {
+        let mut is_compound = false;
+        let terms = self.nested(|this| {
             this.drive(iter, &mut |this, item| {
+                if wanted.is_unknown() && matches!(this.peeled(item.clone()), Value::Record(_)) {
+                    is_compound = true;
+                }
                 let term = this.scalar_of(item, ty)?;
                 if name == "sum" {
                     this.push(Stmt::Add(Place::cell(total), term, Order::Fixed));
@@ -150,7 +260,13 @@ impl Lowerer {
                 this.out().set(total, after);
                 Ok(())
             })
-        })?;
+        });
+        if is_compound {
+            return Err(Failure::Untyped(
+                "the type of this total is not written near it",
+            ));
+        }
+        let (terms, ()) = terms?;
         // The standard library starts a sum of floats from -0.0.
         let start = match (self.types.class(ty), name) {
             (Some(Class::Float), "sum") => self.out().bind(ty, Expr::Literal("-0.0".into())),
@@ -164,9 +280,35 @@ impl Lowerer {
     }
 
     pub fn collect(&mut self, iter: &Iter, wanted: &Shape, hint: &Shape) -> Lowered<Value> {
+        let wanted = if self.fits(wanted, hint) {
+            &wanted.or(hint)
+        } else {
+            wanted
+        };
         let element = match wanted {
+            Shape::Unknown => {
+                return Err(Failure::Untyped(
+                    "this is not seen to collect into a `Vec` of numeric data",
+                ));
+            }
+            Shape::Record(RecordKind::Pointer { is_slice: true, .. }, fields) => {
+                return self
+                    .collect(iter, &fields[0], &Shape::Unknown)
+                    .and_then(|it| self.pointer_to(it, wanted));
+            }
+            _ if wanted.nominal().is_some() => {
+                let candidates = self.candidates("from_iter", wanted);
+                return self.call_member(
+                    candidates,
+                    Call::of(vec![Value::Iter(iter.clone())], wanted),
+                );
+            }
             Shape::Seq(Kind::Vec, element) if element.is_unknown() => hint.element(),
-            Shape::Seq(Kind::Vec, element) if !matches!(**element, Shape::Foreign(_)) => element,
+            Shape::Seq(Kind::Vec, element)
+                if !matches!(**element, Shape::Foreign(_)) || self.frame.context.is_model() =>
+            {
+                element
+            }
             _ => return refuse("this is not seen to collect into a `Vec` of numeric data"),
         };
         let checked = |item: Value| match (&item, element) {

@@ -25,6 +25,7 @@ impl Node {
             | Node::Elements(..)
             | Node::Pieces { .. }
             | Node::Unopened { .. }
+            | Node::Asked(_)
             | Node::Foreign { .. } => Vec::new(),
             Node::Zip(Zip { first, second, .. }) | Node::Chain(first, second) => {
                 vec![first, second]
@@ -34,6 +35,7 @@ impl Node {
             | Node::Enumerate(inner)
             | Node::Pick(inner, ..)
             | Node::Rev(inner, _)
+            | Node::Cycle(inner, _)
             | Node::Sifted(inner, _)
             | Node::Flatten(inner)
             | Node::Take(inner, _)
@@ -44,7 +46,7 @@ impl Node {
 
     /// Whether a closure decides how many items there are, so that std has no length to specialise on.
     pub(super) fn hides_length(&self) -> bool {
-        matches!(self, Node::Sifted(..))
+        matches!(self, Node::Sifted(..)) || matches!(self, Node::Asked(it) if !it.is_endless())
     }
 
     /// Whether running it changes what it holds, so that it cannot stand for its own clone.

@@ -3,16 +3,19 @@
 
 pub mod consume;
 mod links;
+mod sources;
 mod stream;
 mod zip;
 
 use crate::ir::{Atom, Comparison, Effects, Mem, Op, Primitive, Role, Ty};
 use crate::lower::calls::Call;
+use crate::lower::env::Target;
 use crate::lower::memory::{Access, Seq, Value};
 use crate::lower::types::{Common, RecordKind, Shape};
 use crate::lower::{Lower, Lowered, Lowerer, Modelled, ONE, ZERO, refuse};
 use proc_macro2::Ident;
 use quote::quote;
+use sources::Source;
 use std::rc::Rc;
 use zip::Zip;
 
@@ -73,6 +76,10 @@ enum Node {
     Cursor(Iter, Mem),
     /// A `&mut` to a cursor, which each item moves on.
     Lent(Iter, Mem),
+    /// Each item is asked for from the user's code, whose state lies in storage of its own.
+    Asked(Source),
+    /// The items of the inner one, of which there are this many, again and again.
+    Cycle(Iter, Atom),
 }
 
 /// An adaptor whose closure decides how many items there are.
@@ -86,6 +93,8 @@ enum Sieve {
     /// The payloads of the items, up to the first that is `None`.
     WhilePresent,
     Scan(Value, Value),
+    /// The payloads of the items. The first failure leaves for the target.
+    Successes(Rc<Target>, Common),
 }
 
 pub type Consumer<'a> = dyn FnMut(&mut Lowerer, Value) -> Lowered<()> + 'a;
@@ -113,7 +122,10 @@ impl Iter {
     }
 
     pub fn is_pulled(&self) -> bool {
-        matches!(*self.node, Node::Lent(..) | Node::Foreign { .. })
+        match &*self.node {
+            Node::Map(inner, _) | Node::Cloned { inner, .. } => inner.is_pulled(),
+            node => matches!(node, Node::Lent(..) | Node::Foreign { .. } | Node::Asked(_)),
+        }
     }
 
     pub fn is_cursor(&self) -> bool {
@@ -151,7 +163,8 @@ impl Lowerer {
     pub fn lent(&mut self, iter: &Iter) -> Lowered<Iter> {
         match &*iter.node {
             Node::Cursor(inner, taken) => Ok(Node::Lent(inner.clone(), *taken).of(Count::Unknown)),
-            Node::Lent(..) => Ok(iter.clone()),
+            Node::Lent(..) | Node::Asked(_) => Ok(iter.clone()),
+            Node::Map(..) | Node::Cloned { .. } if iter.is_pulled() => Ok(iter.clone()),
             Node::Foreign { name, .. } => {
                 let (name, is_view) = (name.clone(), false);
                 Ok(iter.with_node(Node::Foreign { name, is_view }))
@@ -186,7 +199,7 @@ impl Lowerer {
         match self.peeled(source.clone()) {
             Value::Iter(iter) if borrow.is_none() => self.opened(iter),
             Value::Iter(iter) => self.lent(&iter),
-            Value::Record(option) if option.kind.is_option() => {
+            Value::Record(option) if option.kind.is_fallible() => {
                 let (present, payload) = self.option(source)?;
                 let count = self.out().select(present, ONE, ZERO);
                 Ok(Node::Repeat(payload.borrowed(borrow)).of(Count::Exactly(count)))
@@ -209,6 +222,7 @@ impl Lowerer {
                 Ok(Node::From(start).of(Count::Exactly(count)))
             }
             Value::Foreign(_) => self.foreign_iterator(source, false),
+            record @ Value::Record(_) => self.own_iterator(record, borrow),
             _ => refuse("this iterator is outside the numeric core"),
         }
     }
@@ -256,14 +270,15 @@ impl Lowerer {
                 let count = Count::Exactly(self.scalar_of(count.clone(), Ty::USIZE)?);
                 Node::Repeat(self.cloned(value.clone())?).of(count)
             }
-            _ => return refuse("this iterator is outside the numeric core"),
+            _ => self.generator(name, args)?,
         }))
     }
 
     pub fn iterator_method(&mut self, iter: &Iter, name: &str, call: &Call) -> Modelled {
         let hint = |position| match (name, position) {
             ("skip" | "take" | "step_by" | "nth", _) => Shape::USIZE,
-            ("fold", 0) if !matches!(call.hint, Shape::Discarded) => call.hint.without_fate(),
+            ("fold", 0) if !matches!(call.hint, Shape::Discarded) => call.hint.clone(),
+            ("try_fold", 0) => call.hint.field(1).clone(),
             _ => Shape::Unknown,
         };
         let args = self.each(call.args.iter().enumerate(), |this, (at, it)| {
@@ -277,6 +292,15 @@ impl Lowerer {
             ("by_ref", [], _) => self.cursor(inner).and_then(|it| self.lent(&it))?,
             ("clone", [], _) if !iter.has(Node::has_state) => inner,
             ("map", [f], _) => mapped(f),
+            ("fuse", [], Count::Exactly(_)) => inner,
+            ("cycle", [], Count::Exactly(all)) if !iter.has(Node::has_state) => {
+                let (is_empty, endless) = (
+                    self.out().compare(Comparison::Eq, all, ZERO),
+                    self.invariant(quote!(usize::MAX), Ty::USIZE),
+                );
+                Node::Cycle(inner, all)
+                    .of(Count::Exactly(self.out().select(is_empty, ZERO, endless)))
+            }
             ("copied" | "cloned", [], _) => {
                 let is_copy = name == "copied";
                 Node::Cloned { inner, is_copy }.of(count)
@@ -382,6 +406,10 @@ impl Lowerer {
                 let index = self.out().add(*first, offset);
                 self.skippable(inner, index)
             }
+            Node::Cycle(inner, count) => {
+                let index = self.out().op(Op::Rem, &[index, *count]);
+                self.item(inner, index, hint)
+            }
             Node::Rev(inner, count) => {
                 let last = self.out().sub(*count, ONE);
                 // From the back, Rust runs closures on what a `take` or a `zip` has cut off.
@@ -417,7 +445,9 @@ impl Lowerer {
 
     fn dereferenced(&mut self, item: Value) -> Lowered<Value> {
         match self.settled(item) {
-            Value::Ref { to, .. } if !to.is_foreign() => self.cloned(*to),
+            Value::Ref { to, .. } if !matches!(&*to, Value::Foreign(it) if !it.is_copy()) => {
+                self.cloned(*to)
+            }
             other => {
                 let code = self.built(other, Role::Opaque)?;
                 let code = code.map(|it| quote!(::core::clone::Clone::clone(#it)));

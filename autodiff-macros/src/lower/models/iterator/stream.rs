@@ -61,7 +61,7 @@ impl Lowerer {
         let counter = self.out().cell("position", ZERO);
         let position = |this: &mut Self| this.out().advance(counter, ONE).0;
         match (&*iter.node, iter.count) {
-            (Node::Foreign { .. } | Node::Lent(..), _) | (_, Count::Endless) => {
+            (Node::Foreign { .. } | Node::Lent(..) | Node::Asked(_), _) | (_, Count::Endless) => {
                 self.forever(|this| {
                     let index = position(this);
                     let item = this.pull(iter, index, done)?;
@@ -132,7 +132,9 @@ impl Lowerer {
             }),
             Sieve::Present => self.drive(inner, &mut |this, item| {
                 let (present, payload) = this.option(item)?;
-                this.when_possible(present, |this| consumer(this, payload))
+                this.when_possible(present, |this| {
+                    this.read(payload).and_then(|it| consumer(this, it))
+                })
             }),
             Sieve::TakeWhile(f) => self.drive(inner, &mut |this, item| {
                 let goes_on = holds(this, f, &item)?;
@@ -157,6 +159,19 @@ impl Lowerer {
                 this.leave_unless(present, done)?;
                 consumer(this, payload)
             }),
+            Sieve::Successes(target, kind) => {
+                // The item has the error type of the whole.
+                let result = target.home.shape.borrow().clone();
+                let hint = match result.kind() {
+                    Some(it) if it.is_option() => Shape::option(Shape::Unknown),
+                    _ => Shape::result(Shape::Unknown, result.field(2).clone()),
+                };
+                self.drive_expecting(inner, &hint, &mut |this, item| {
+                    this.agree_with(kind, this.shape_of(&item));
+                    let payload = this.tried(item, target, false)?;
+                    consumer(this, payload)
+                })
+            }
             Sieve::Scan(state, f) => {
                 let state = Value::reference(true, self.mutable("state", state.clone())?);
                 self.drive(inner, &mut |this, item| {
@@ -178,6 +193,19 @@ impl Lowerer {
             let item = self.pull(inner, index, done)?;
             self.out().advance(*taken, ONE);
             return Ok(item);
+        }
+        match &*iter.node {
+            Node::Asked(source) => return self.ask(source, done),
+            Node::Map(inner, f) if iter.is_pulled() => {
+                let item = self.pull(inner, index, done)?;
+                return self.apply(f, vec![item], &Shape::Unknown);
+            }
+            Node::Cloned { inner, .. } if iter.is_pulled() => {
+                return self
+                    .pull(inner, index, done)
+                    .and_then(|it| self.dereferenced(it));
+            }
+            _ => {}
         }
         if let Node::Foreign { name: items, .. } = &*iter.node {
             let (next, item) = (self.fresh_name("next"), self.fresh_name("item"));

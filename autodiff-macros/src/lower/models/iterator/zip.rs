@@ -33,7 +33,7 @@ impl Node {
         match self {
             Node::Foreign { is_view, .. } => !is_view,
             Node::Cloned { is_copy, .. } => !is_copy,
-            Node::Map(..) | Node::Lent(..) => true,
+            Node::Map(..) | Node::Lent(..) | Node::Asked(_) => true,
             _ => false,
         }
     }

@@ -1,0 +1,168 @@
+//! What a call makes of its callee's generic parameters.
+
+use super::Call;
+use crate::front::model::types;
+use crate::lower::env::Instance;
+use crate::lower::memory::Value;
+use crate::lower::types::{Kind, RecordKind, Shape, arguments};
+use crate::lower::{Failure, Lowered, Lowerer, refuse};
+use crate::syntax::{mentions, text};
+use std::rc::Rc;
+use syn::{GenericArgument, PathArguments, ReturnType, Signature};
+
+impl Lowerer {
+    /// Lowers the arguments, and learns the generics from them and from the expected type.
+    pub fn arguments_for(
+        &mut self,
+        signature: &Signature,
+        body: Option<&syn::Block>,
+        context: &mut Instance,
+        call: &Call,
+    ) -> Lowered<Vec<Value>> {
+        if signature.inputs.len() != call.args.len() {
+            return refuse("the number of arguments is wrong");
+        }
+        let (types, mut values) = (
+            Vec::from_iter(signature.inputs.iter().map(types::of_param)),
+            Vec::new(),
+        );
+        for (ty, arg) in types.iter().zip(&call.args) {
+            let expected = self.shape_in(&Rc::new(context.clone()), ty);
+            let value = self.arg(arg, &expected)?;
+            let value = self.conform(value, &expected)?;
+            if context.has_open_generics() {
+                context.infer(ty, &self.shape_of(&value));
+                self.infer_from_bounds(context);
+            }
+            values.push(value);
+        }
+        let result = types::of_result(signature);
+        if let Some(result) = result.filter(|_| !matches!(call.hint, Shape::Discarded)) {
+            context.infer(result, call.hint);
+            // `Self` may have parameters that only the expected type gives.
+            if let Some(member) = context.member.clone().filter(|_| text(result) == "Self") {
+                context.infer(&member.block.self_ty, call.hint);
+            }
+        }
+        let is_needed = |name: &String| body.is_some_and(|it| mentions(it, |word| word == name));
+        for (ty, value) in types.iter().zip(&values) {
+            if context.open_generics().iter().any(is_needed) {
+                self.infer_from_callable(context, ty, value);
+            }
+        }
+        self.refresh_self(context);
+        // Only where the value goes can tell the `S` of `fn emit<S: From<f64>>(..) -> S`.
+        let is_given = |name: &String| {
+            types.iter().any(|ty| mentions(ty, |word| word == name)) || context.is_in_a_bound(name)
+        };
+        let is_result =
+            |name: &String| result.is_some_and(|it| text(it) == *name) && !is_given(name);
+        match context.open_generics().iter().any(is_result) {
+            true => Err(Failure::Untyped(
+                "the type that this generic function gives is not written near it",
+            )),
+            false => Ok(values),
+        }
+    }
+
+    /// `Self` is the `impl`'s type, with what has been learnt of the `impl`'s parameters.
+    fn refresh_self(&mut self, context: &mut Instance) {
+        let Some(member) = context.member.clone().filter(|it| it.is_generic()) else {
+            return;
+        };
+        if context
+            .generics
+            .get("Self")
+            .is_some_and(|it| it.arguments().iter().any(Shape::is_unknown))
+            && let owner @ Shape::Record(..) =
+                self.shape_in(&Rc::new(context.clone()), &member.block.self_ty)
+        {
+            context.generics.insert("Self".into(), owner);
+        }
+    }
+
+    /// Learns the `T` of `I: Iterator<Item = T>` from `I`.
+    pub fn infer_from_bounds(&mut self, context: &mut Instance) {
+        for (name, bound) in context.bounds.clone().iter() {
+            let Some(owner) = context
+                .generics
+                .get(name)
+                .filter(|it| !it.is_unknown())
+                .cloned()
+            else {
+                continue;
+            };
+            for argument in bound
+                .segments
+                .last()
+                .into_iter()
+                .flat_map(|it| arguments(&it.arguments))
+            {
+                if let GenericArgument::AssocType(it) = argument
+                    && context
+                        .open_generics()
+                        .iter()
+                        .any(|name| mentions(&it.ty, |word| word == name))
+                {
+                    let shape = match &owner {
+                        Shape::Seq(_, element) if it.ident == "Item" => Some((**element).clone()),
+                        _ => self.associated_type(
+                            &Rc::new(context.clone()),
+                            &owner,
+                            &it.ident.to_string(),
+                            &[bound],
+                        ),
+                    };
+                    context.infer(&it.ty, &shape.unwrap_or(Shape::Unknown));
+                }
+            }
+        }
+    }
+
+    /// Learns the `S` of `impl Fn(usize) -> S` from a trial call, whose code is dropped.
+    fn infer_from_callable(&mut self, context: &mut Instance, ty: &syn::Type, callable: &Value) {
+        for bound in context.bounds_of_type(ty) {
+            if let Some(PathArguments::Parenthesized(it)) =
+                bound.segments.last().map(|it| &it.arguments)
+                && let ReturnType::Type(_, output) = &it.output
+            {
+                let (Shape::Record(_, inputs), _) =
+                    self.signature_shapes(&Rc::new(context.clone()), &it.inputs, &it.output)
+                else {
+                    continue;
+                };
+                let trial = self.nested(|this| {
+                    let args = this.each(&inputs, Self::placeholder)?;
+                    this.apply(callable, args, &Shape::Unknown)
+                });
+                context.infer(
+                    output,
+                    &trial.map_or(Shape::Unknown, |it| self.shape_of(&it.1)),
+                );
+            }
+        }
+    }
+
+    /// Some value of this shape.
+    fn placeholder(&mut self, shape: &Shape) -> Lowered<Value> {
+        Ok(match shape {
+            Shape::Scalar(ty) => Value::Scalar(self.symbols.var(*ty).into()),
+            Shape::Ref(mutable, to) => {
+                let to = self.placeholder(to)?;
+                Value::reference(*mutable, self.mutable("trial", to)?)
+            }
+            Shape::Record(kind, fields) if !matches!(kind, RecordKind::Dyn(_)) => {
+                Value::record(kind.clone(), self.each(fields, Self::placeholder)?)
+            }
+            Shape::Seq(kind, element) => {
+                let len = if let Kind::Array(len) = kind {
+                    Some(*len)
+                } else {
+                    None
+                };
+                Value::Seq(self.new_seq(*kind, len, (**element).clone()))
+            }
+            _ => return refuse("the type of this argument is not known"),
+        })
+    }
+}
