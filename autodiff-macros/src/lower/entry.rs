@@ -159,7 +159,7 @@ impl Lowerer {
             // Nothing is moved out of a seed, so all of it can be read through a reference.
             let borrowed = self.fresh_name("seed");
             self.run_in_prologue(quote!(let #borrowed = &#seed;));
-            seeds.push(self.argument_named(&borrowed, &parse_quote!(&#ty)).2);
+            seeds.push(self.argument_named(&borrowed, &parse_quote!(&(#ty))).2);
         }
         self.memory.end_arguments(self.symbols.roots.len());
         let results = self.differentiate(derivative, context, args, shadowed, &seeds)?;

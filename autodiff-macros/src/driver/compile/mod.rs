@@ -116,6 +116,14 @@ fn attempt(
     detours: &[Detour],
     reasons: &[(Detour, Decline)],
 ) -> Result<Compiled, Decline> {
+    #[cfg(trace)]
+    let lower = |d: &[Detour]| {
+        lower(d).inspect_err(|it| {
+            if std::env::var("TR").is_ok() {
+                eprintln!("TR {} END {}", d.contains(&Detour::Models), it.reason)
+            }
+        })
+    };
     let entry = stage("lower", || lower(detours))?;
     let wants_models = entry.wants_models;
     finish(entry, reasons).map_err(|mut decline| {

@@ -3,12 +3,40 @@
 use super::Call;
 use crate::front::model::types;
 use crate::lower::env::Instance;
-use crate::lower::memory::Value;
-use crate::lower::types::{Kind, RecordKind, Shape, arguments};
+use crate::lower::memory::{Closure, Value};
+use crate::lower::types::{Class, Kind, RecordKind, Shape, arguments};
 use crate::lower::{Failure, Lowered, Lowerer, refuse};
 use crate::syntax::{mentions, text};
 use std::rc::Rc;
 use syn::{GenericArgument, PathArguments, ReturnType, Signature};
+
+impl Instance {
+    fn infer_result(&mut self, result: Option<&syn::Type>, expected: &Shape) {
+        result.into_iter().for_each(|it| self.infer(it, expected));
+        // `Self` may have parameters that only the expected type gives.
+        if let Some(member) = self
+            .member
+            .clone()
+            .filter(|_| result.is_some_and(|it| text(it) == "Self"))
+        {
+            self.infer(&member.block.self_ty, expected);
+        }
+    }
+}
+
+impl Value {
+    /// A closure from whose trial call the real one learns nothing wrong.
+    fn with_types_of_its_own(&self) -> Value {
+        match self {
+            Value::Closure(it) => Value::Closure(Rc::new(Closure {
+                inputs: Default::default(),
+                output: Default::default(),
+                ..(**it).clone()
+            })),
+            other => other.clone(),
+        }
+    }
+}
 
 impl Lowerer {
     /// Lowers the arguments, and learns the generics from them and from the expected type.
@@ -26,6 +54,14 @@ impl Lowerer {
             Vec::from_iter(signature.inputs.iter().map(types::of_param)),
             Vec::new(),
         );
+        let result = types::of_result(signature).filter(|_| !matches!(call.hint, Shape::Discarded));
+        // The literals among the arguments may have no other way to learn their types.
+        if call.hint.nominal().is_some()
+            && result
+                .is_some_and(|it| !context.generics.contains_key(&text(it)) || text(it) == "Self")
+        {
+            context.infer_result(result, call.hint);
+        }
         for (ty, arg) in types.iter().zip(&call.args) {
             let expected = self.shape_in(&Rc::new(context.clone()), ty);
             let value = self.arg(arg, &expected)?;
@@ -36,14 +72,7 @@ impl Lowerer {
             }
             values.push(value);
         }
-        let result = types::of_result(signature);
-        if let Some(result) = result.filter(|_| !matches!(call.hint, Shape::Discarded)) {
-            context.infer(result, call.hint);
-            // `Self` may have parameters that only the expected type gives.
-            if let Some(member) = context.member.clone().filter(|_| text(result) == "Self") {
-                context.infer(&member.block.self_ty, call.hint);
-            }
-        }
+        context.infer_result(result, call.hint);
         let is_needed = |name: &String| body.is_some_and(|it| mentions(it, |word| word == name));
         for (ty, value) in types.iter().zip(&values) {
             if context.open_generics().iter().any(is_needed) {
@@ -131,9 +160,16 @@ impl Lowerer {
                 else {
                     continue;
                 };
+                // An argument whose type is not known either is tried as a number.
+                let number = |this: &mut Self| Shape::Scalar(this.types.fresh(Class::Any));
+                let inputs = Vec::from_iter(
+                    inputs
+                        .into_iter()
+                        .map(|it| if it.is_unknown() { number(self) } else { it }),
+                );
                 let trial = self.nested(|this| {
                     let args = this.each(&inputs, Self::placeholder)?;
-                    this.apply(callable, args, &Shape::Unknown)
+                    this.apply(&callable.with_types_of_its_own(), args, &Shape::Unknown)
                 });
                 context.infer(
                     output,

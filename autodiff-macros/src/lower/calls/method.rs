@@ -264,7 +264,11 @@ impl Lowerer {
                 {
                     self.range_method(record, name, &call)?
                 }
-                RecordKind::Range { .. } if name != "clone" && !value.is_writable() => {
+                RecordKind::Range { .. }
+                    if name != "clone"
+                        && !self.has_member(name, &self.shape_of(&value))
+                        && !value.is_writable() =>
+                {
                     let iter = self.iterator_over(value.clone())?;
                     self.iterator_method(&iter, name, &call)?
                 }

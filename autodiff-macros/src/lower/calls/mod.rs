@@ -196,6 +196,12 @@ impl Lowerer {
                 let callee = Some(Callee::Function(&path.path));
                 self.call_item(&item, callee, Instance::new(scope), call)
             }
+            Meaning::Item(Item::Other(it), _)
+                if matches!(it.syntax, syn::Item::Const(_) | syn::Item::Static(_)) =>
+            {
+                let callee = self.path(path, &Shape::Unknown)?;
+                self.call_value(callee, call)
+            }
             Meaning::Outside(outside) if is_library(&outside) => {
                 self.call_library(&outside[outside.len() - 1], call)
             }
@@ -263,12 +269,31 @@ impl Lowerer {
             _ => return None,
         };
         let context = Instance::of_item(scope, &signature.generics, &[]);
+        if let Expr::Call(it) = call {
+            self.learn_from_parameters(&context, &signature, it);
+        }
         match &signature.output {
             syn::ReturnType::Type(_, ty) if signature.asyncness.is_none() => match &**ty {
                 syn::Type::Never(_) => Some(Shape::Discarded),
                 _ => Some(self.shape_in(&context, ty)).filter(|it| matches!(it, Shape::Scalar(_))),
             },
             _ => None,
+        }
+    }
+
+    /// Lets the literals in the arguments of a call that is passed through learn their types.
+    fn learn_from_parameters(
+        &mut self,
+        context: &Rc<Instance>,
+        signature: &Signature,
+        call: &syn::ExprCall,
+    ) {
+        for (param, arg) in signature.inputs.iter().zip(&call.args) {
+            if let Shape::Scalar(ty) = self.shape_in(context, &types::of_param(param))
+                && !crate::syntax::text(arg).contains('(')
+            {
+                let _ = self.nested(|this| this.scalar_expr(arg, ty));
+            }
         }
     }
 
@@ -342,6 +367,17 @@ fn unmarked_function(scope: ScopeId, path: &syn::Path) -> Option<(Signature, Sco
             if path == ["std", "process", "exit"] || path == ["std", "process", "abort"] =>
         {
             Some((parse_quote!(fn exit() -> !), scope))
+        }
+        Meaning::Outside(path)
+            if path.len() == 4
+                && path[1..3] == ["time", "Duration"]
+                && path[3].starts_with("from_secs_f") =>
+        {
+            let float = quote::format_ident!("{}", &path[3]["from_secs_".len()..]);
+            Some((
+                parse_quote!(fn from_secs(seconds: #float) -> Duration),
+                ScopeId::empty(),
+            ))
         }
         _ => None,
     }

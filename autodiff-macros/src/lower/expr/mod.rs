@@ -117,6 +117,25 @@ impl Lowerer {
             Err(Failure::Untyped(reason)) => Decline::whole(reason),
             other => return other,
         };
+        #[cfg(trace)]
+        if decline.span.is_none() && std::env::var("TR").is_ok() {
+            eprintln!(
+                "TR {} [{}] {} <<{}>>",
+                self.uses_models(),
+                self.frame
+                    .context
+                    .callers
+                    .iter()
+                    .map(|it| it.sig.ident.to_string())
+                    .collect::<Vec<_>>()
+                    .join(">"),
+                decline.reason,
+                crate::syntax::text(expr)
+                    .chars()
+                    .take(90)
+                    .collect::<String>()
+            );
+        }
         let mut why = self.roll_back(start, decline).or_at(expr.span());
         let callers = self.frame.context.callers.iter().skip(1).rev();
         why.detours.extend(callers.filter_map(detour));
@@ -356,6 +375,11 @@ impl Lowerer {
         // What is behind the reference may have another type, which is coerced.
         let hint = match hint.referent() {
             array @ Shape::Seq(Kind::Slice | Kind::Array(_), _) => array.clone(),
+            record @ Shape::Record(RecordKind::Struct(_) | RecordKind::Enum(_), _)
+                if matches!(peel(&it.expr), Expr::Call(_)) =>
+            {
+                record.clone()
+            }
             _ => Shape::Unknown,
         };
         let start = self.block.len();
@@ -406,7 +430,15 @@ impl Lowerer {
     }
 
     pub fn listed(&mut self, kind: Kind, list: &ExprArray, hint: &Shape) -> Lowered<Value> {
-        let values = self.each(&list.elems, |this, it| this.operand(it, hint.element()))?;
+        let mut expected = hint.element().clone();
+        let values = self.each(&list.elems, |this, it| {
+            let value = this.operand(it, &expected)?;
+            // The first element may tell the generic arguments of the others.
+            if expected.is_unknown() && this.shape_of(&value).nominal().is_some() {
+                expected = this.shape_of(&value);
+            }
+            Ok(value)
+        })?;
         let shape = match values.iter().find(|it| !it.is_foreign()) {
             Some(first) if hint.element().is_unknown() => self.shape_of(first),
             None if !values.is_empty() && !self.frame.context.is_model() => {

@@ -194,7 +194,7 @@ impl Lowerer {
         let context = &Rc::new(Instance::new(scope));
         let shape = self.shape_in(context, ty);
         let is_nameable = self.can_name(path);
-        let is_table = shape.has_reference()
+        let is_table = shape.has_reference() && shape.foreign_type().is_none()
             || match &shape {
                 Shape::Seq(Kind::Array(len), _) => {
                     len.as_usize().is_none_or(|len| len > LONGEST_REBUILT)
@@ -209,6 +209,11 @@ impl Lowerer {
         }
         if let Shape::Scalar(ty) = shape {
             return Ok(Value::Scalar(self.invariant(quote!(#path), ty)));
+        }
+        if shape.foreign_type().is_some() && shape.has_reference() {
+            return Ok(Value::Foreign(
+                Foreign::new(Code::plain(quote!(#path)), Nature::Invariant).of_shape(&shape),
+            ));
         }
         let foreign = Foreign::new(Code::plain(quote!(&#path)), Nature::Invariant);
         match self.adopt(foreign, &shape.shared())? {
@@ -226,6 +231,9 @@ impl Lowerer {
     ) -> Lowered<Value> {
         self.in_prologue(context, |this| {
             let value = this.operand(init, shape)?;
+            if matches!(&value, Value::Foreign(it) if it.nature == Nature::Invariant && it.is_copy()) {
+                return Ok(value);
+            }
             let is_untyped = value.is_foreign() && shape.has_reference();
             let value = this.conform(value, shape)?;
             if is_untyped || value.is_foreign() {

@@ -119,7 +119,7 @@ impl Instance {
             Target::Def(def) => def.is_followed(),
             Target::Outside(path) => crate::lower::standard(path).is_some_and(|name| {
                 let snake = name.to_lowercase();
-                let marks = word_set!("Add AddAssign Clone Copy Debug Default Display Div DivAssign Fn FnMut FnOnce From Mul MulAssign Neg PartialEq PartialOrd Product Send Sized Sub SubAssign Sum Sync");
+                let marks = word_set!("Add AddAssign Clone Copy Debug Default Display Div DivAssign Fn FnMut FnOnce From Into Mul MulAssign Neg PartialEq PartialOrd Product Send Sized Sub SubAssign Sum Sync");
                 marks.contains(name) && snake != method.replace('_', "") && !word_set!("clone_from eq fmt ge gt le lt ne partial_cmp").contains(method)
             }),
             _ => false,

@@ -1,6 +1,6 @@
 //! Finds the method, operator or associated function that a call means.
 
-use super::{Member, Shape, impls, path_arguments};
+use super::{Kind, Member, Shape, impls, path_arguments};
 use crate::front::model::{Item, types};
 use crate::lower::calls::twins::Callee;
 use crate::lower::calls::{Arg, Call};
@@ -283,8 +283,12 @@ impl Lowerer {
         }
         let context = Rc::new(context);
         let fits = |(param, value)| {
-            let expected = self.shape_in(&context, &types::of_param(param));
-            match (expected, self.shape_of(value)) {
+            let ty = types::of_param(param);
+            match (self.shape_in(&context, &ty), self.shape_of(value)) {
+                // Its length is not known yet.
+                (Shape::Unknown, found) if matches!(ty, syn::Type::Array(_)) => {
+                    matches!(found, Shape::Unknown | Shape::Seq(Kind::Array(_), _))
+                }
                 (Shape::Foreign(_) | Shape::Ref(..), _) if value.is_foreign() => true,
                 (Shape::Ref(_, expected), Shape::Ref(_, found)) => {
                     matches!((&*expected, &*found), (Shape::Seq(..), Shape::Seq(..)))
@@ -381,10 +385,12 @@ impl Lowerer {
 
 /// Whether the member only hands its parameters, in order, to the standard method of its name.
 pub fn only_forwards(member: &Member, name: &str) -> bool {
-    let Some(syn::ImplItem::Fn(function)) = member.associated(name) else {
-        return false;
+    let (signature, block) = match (member.associated(name), &member.item) {
+        (Some(syn::ImplItem::Fn(it)), _) => (&it.sig, Some(&it.block)),
+        (_, Some((Item::Function(it), _))) => (&it.sig, it.body.as_ref()),
+        _ => return false,
     };
-    let [syn::Stmt::Expr(body, None)] = &function.block.stmts[..] else {
+    let Some([syn::Stmt::Expr(body, None)]) = block.map(|it| &it.stmts[..]) else {
         return false;
     };
     let is_noise = |c| " *&()<>".contains(c);
@@ -397,7 +403,7 @@ pub fn only_forwards(member: &Member, name: &str) -> bool {
         Expr::Call(it) if standard.contains(&text(&it.func)) => Vec::from_iter(&it.args),
         _ => return false,
     };
-    let params = function.sig.inputs.iter().map(|param| match param {
+    let params = signature.inputs.iter().map(|param| match param {
         FnArg::Typed(it) => text(&it.pat),
         FnArg::Receiver(_) => "self".to_owned(),
     });

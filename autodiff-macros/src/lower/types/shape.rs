@@ -215,7 +215,10 @@ impl Shape {
             Shape::Foreign(Some(ty)) if !identifiers(quote!(#ty)).iter().any(|it| it == "impl") => {
                 Some(ty.clone())
             }
-            Shape::Ref(false, to) => to.foreign_type().map(|ty| Rc::new(parse_quote!(&#ty))),
+            Shape::Ref(false, to) => to.foreign_type().map(|ty| match *ty {
+                Type::TraitObject(_) => Rc::new(parse_quote!(&(#ty))),
+                _ => Rc::new(parse_quote!(&#ty)),
+            }),
             _ => None,
         }
     }

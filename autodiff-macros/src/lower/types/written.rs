@@ -270,7 +270,13 @@ impl Lowerer {
             },
             _ => return Shape::Unknown,
         };
-        let value = self.constant(context, expr);
+        let value = match expr {
+            syn::Expr::Lit(syn::ExprLit {
+                lit: syn::Lit::Bool(it),
+                ..
+            }) => Ok(Atom::bool(it.value)),
+            _ => self.constant(context, expr),
+        };
         value.map_or(Shape::Unknown, Shape::Constant)
     }
 
