@@ -44,6 +44,7 @@ mod recording;
 #[cfg(feature = "std")]
 mod rules;
 mod scalar;
+mod stack;
 
 pub use autodiff_macros::block as autodiff;
 #[cfg(feature = "std")]
@@ -64,6 +65,7 @@ pub fn release_memory() {
     lifted::number::tape::release();
     lifted::value::addresses::release();
     compiled::release();
+    stack::release();
     #[cfg(feature = "_integrations")]
     integrations::release();
 }
@@ -84,6 +86,9 @@ pub mod prelude {
 pub mod __private {
     pub mod compiled {
         pub use crate::compiled::*;
+    }
+    pub mod stack {
+        pub use crate::stack::{extended, is_low, level, with_room};
     }
     pub mod special_slope {
         pub use crate::library::special::slope::*;

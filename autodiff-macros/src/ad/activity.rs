@@ -3,10 +3,10 @@
 use super::linearise;
 use crate::front::model::Mode;
 use crate::ir::{
-    Atom, Call, Decline, Effects, Expr, Foreign, Mem, Node, Program, Recursion, Region, Role, Stmt,
-    Symbols, decline, reach, visit,
+    Atom, Call, Decline, Effects, Expr, Foreign, Function, Label, Mem, Node, Program, Region, Role,
+    Stmt, Symbols, decline, reach, visit,
 };
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 pub struct Activity {
     active: HashSet<Node>,
@@ -15,7 +15,7 @@ pub struct Activity {
 impl Activity {
     pub fn of(symbols: &Symbols, region: &Region) -> Result<Activity, Decline> {
         // Each level of such a recursion would need a derivative of a higher order.
-        if Effects::of(symbols, &region.body).reenters {
+        if Effects::of(symbols, &region.body).calls_out() {
             return decline("a function calls itself from inside a derivative");
         }
         let flow = Flow::of(symbols, region.mode, &region.body);
@@ -63,7 +63,7 @@ impl Activity {
 #[derive(Default)]
 struct Flow<'a> {
     edges: Vec<(Node, Node)>,
-    recursions: Vec<&'a Recursion>,
+    functions: HashMap<Label, &'a Function>,
     seeded: Vec<Node>,
     opaque: Vec<&'a Foreign>,
 }
@@ -87,11 +87,8 @@ impl<'a> Flow<'a> {
                 self.edge(*value, Node::Mem(place.mem));
             }
             Stmt::Seed(value, _) => self.seeded.extend(Node::of(*value)),
-            Stmt::Recursion(it) => {
-                self.recursions.push(it);
-                self.call(&it.call);
-            }
-            Stmt::Recur(call) => self.call(call),
+            Stmt::Function(it) => _ = self.functions.insert(it.label, it),
+            Stmt::Call(call) => self.call(call),
             Stmt::Foreign(foreign) => match (foreign.flow(mode), foreign.role) {
                 (Some((inputs, outputs)), _) => {
                     for output in outputs {
@@ -109,9 +106,7 @@ impl<'a> Flow<'a> {
     }
 
     fn call(&mut self, call: &Call) {
-        let mut recursions = self.recursions.iter();
-        let callee = recursions.find(|it| it.call.label == call.label);
-        let callee = *callee.expect("the region holds each recursion that it calls");
+        let callee = self.functions[&call.label];
         let args = call.args.iter().zip(&callee.params);
         for (&from, &to) in args.chain(callee.returned.iter().zip(&call.results)) {
             self.edge(from, Node::Var(to));

@@ -17,7 +17,7 @@ pub fn differentiate(out: &mut Builder, region: &Region) -> Result<(), Decline> 
         shadows: Shadows::new(out, region, activity)?,
         link: Link::new(out, region, activity),
         tangents: HashMap::new(),
-        recursions: HashMap::new(),
+        functions: HashMap::new(),
     };
     for stmt in region.body.clone() {
         forward.stmt(out, stmt);
@@ -31,8 +31,8 @@ struct Forward<'a> {
     shadows: Shadows,
     link: Link,
     tangents: HashMap<Var, Atom>,
-    /// For each recursion, the positions of its active parameters and results.
-    recursions: HashMap<Label, (Vec<usize>, Vec<usize>)>,
+    /// For each function, the positions of its active parameters and results.
+    functions: HashMap<Label, (Vec<usize>, Vec<usize>)>,
 }
 
 impl Forward<'_> {
@@ -65,21 +65,20 @@ impl Forward<'_> {
             return out.block.extend(step);
         }
         match &mut stmt {
-            Stmt::Recursion(it) => {
+            Stmt::Function(it) => {
                 let params = self.activity.positions(&it.params);
                 let results = self.activity.positions(&it.returned);
                 for &position in &params {
                     let tangent = self.fresh_tangent(out.symbols, it.params[position]);
                     it.params.push(tangent);
                 }
-                (self.recursions).insert(it.call.label, (params, results.clone()));
+                self.functions.insert(it.label, (params, results.clone()));
                 self.block(out.symbols, &mut it.body);
                 for position in results {
                     (it.returned).push(self.tangent(out.symbols, it.returned[position]));
                 }
-                self.call(out.symbols, &mut it.call);
             }
-            Stmt::Recur(call) => self.call(out.symbols, call),
+            Stmt::Call(call) => self.call(out.symbols, call),
             _ => (stmt.blocks_mut()).for_each(|inner| self.block(out.symbols, inner)),
         }
         if stmt.blocks().next().is_some() {
@@ -133,7 +132,7 @@ impl Forward<'_> {
     }
 
     fn call(&mut self, symbols: &mut Symbols, call: &mut Call) {
-        let (params, results) = self.recursions[&call.label].clone();
+        let (params, results) = self.functions[&call.label].clone();
         for position in params {
             call.args.push(self.tangent(symbols, call.args[position]));
         }

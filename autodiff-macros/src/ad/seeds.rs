@@ -6,27 +6,40 @@
 //! into the seed and a remainder, which cancel wherever the true adjoint is small.
 
 use super::linearise;
-use crate::ir::{Access, Atom, Block, Effects, Expr, Mem, Op, Place, Renaming, Stmt, Symbols, Var};
+use crate::ir::{
+    Access, Atom, Block, Effects, Expr, Mem, Op, Place, Renaming, Stmt, Symbols, Var, functions,
+};
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
-pub fn advance(symbols: &mut Symbols, block: &mut Block, width: usize) {
+pub fn advance(symbols: &mut Symbols, region: &mut Block, width: usize) {
+    let shared = functions(region)
+        .into_iter()
+        .flat_map(|it| it.free(symbols).mems)
+        .collect();
+    advance_in(symbols, region, width, &shared);
+}
+
+fn advance_in(symbols: &mut Symbols, block: &mut Block, width: usize, shared: &HashSet<Mem>) {
     if block.iter().any(|stmt| matches!(stmt, Stmt::Seed(..))) {
         let mut pass = Advance {
             symbols,
             width,
+            shared,
             seeds: BTreeMap::new(),
             inserted: BTreeMap::new(),
         };
         pass.run(block);
     }
     for inner in block.iter_mut().flat_map(Stmt::blocks_mut) {
-        advance(symbols, inner, width);
+        advance_in(symbols, inner, width, shared);
     }
 }
 
 struct Advance<'a> {
     symbols: &'a mut Symbols,
     width: usize,
+    /// The memories that functions use from outside, and so any call may touch.
+    shared: &'a HashSet<Mem>,
     seeds: BTreeMap<Var, Atom>,
     /// Statements to put before the one at each position.
     inserted: BTreeMap<usize, Block>,
@@ -105,12 +118,13 @@ impl Advance<'_> {
 
     /// Seeds each term that was added to the cell since it was last set, and what it held then.
     fn seed_sum(&mut self, block: &mut Block, load: usize, cell: Mem, seed: Atom) -> Option<()> {
+        (!self.shared.contains(&cell)).then_some(())?;
         let (mut start, mut first_term, mut nested) = (0, None, false);
         for position in (0..load).rev() {
             let accesses = self.symbols.accesses_to([&block[position]], cell);
             let has = |wanted| accesses.iter().any(|it| it.1 == wanted);
-            let recurs = block[position].any(&|it| matches!(it, Stmt::Recur(_)));
-            if recurs || has(Access::Write) || has(Access::Declare) {
+
+            if has(Access::Write) || has(Access::Declare) {
                 start = position + 1;
                 break;
             }
@@ -149,7 +163,10 @@ impl Advance<'_> {
         let later = block.iter().enumerate().skip(before);
         let defined = later.flat_map(|(at, stmt)| stmt.results().iter().map(move |&it| (it, at)));
         let defined: HashMap<Var, usize> = defined.collect();
-        let between = Effects::of(self.symbols, &block[before..]);
+        let mut between = Effects::of(self.symbols, &block[before..]);
+        if !std::mem::take(&mut between.calls).is_empty() {
+            between.writes.extend(self.shared);
+        }
         let (mut needed, mut pending) = (BTreeSet::new(), Vec::from_iter(atom.var()));
         while let Some(var) = pending.pop() {
             let Some(&position) = defined.get(&var).filter(|&&at| needed.insert(at)) else {

@@ -1,6 +1,6 @@
 //! Types, places and operations as Rust.
 
-use super::{Emitter, native_path};
+use super::{Emitter, state};
 use crate::ir::{Atom, Comparison, Expr, Float, Mem, Op, Place, Slope, Ty};
 use proc_macro2::{Literal, TokenStream};
 use quote::{ToTokens, format_ident, quote};
@@ -15,7 +15,10 @@ impl Emitter<'_> {
 
     pub(super) fn atom(&self, atom: Atom) -> TokenStream {
         let (ty, value) = match atom {
-            Atom::Var(var) => return self.captured(var),
+            Atom::Var(var) => {
+                let name = || self.var(var).into_token_stream();
+                return self.handed_out.get(&var).cloned().unwrap_or_else(name);
+            }
             Atom::Const(ty, value) => (ty, value),
         };
         let scalar = self.ty(ty.lane());
@@ -59,14 +62,18 @@ impl Emitter<'_> {
     /// The place, as far as its indices go and for at most `steps` steps of a native path.
     pub(super) fn path(&self, place: &Place, steps: usize) -> TokenStream {
         let indices = place.indices.iter().map(|&index| self.atom(index));
-        let shared = self.shared(place.mem);
-        let (Some(_), None) = (self.symbols[place.mem].native(), &shared) else {
-            let name = self.mem(place.mem);
-            let whole = shared.unwrap_or(quote!(#name));
-            let indices = indices.take(steps);
-            return quote!(#whole #([#indices])*);
-        };
-        native_path(self.symbols, place.mem, steps, indices)
+        if self.symbols[place.mem].native().is_some() {
+            return self.native_place(place.mem, steps, indices);
+        }
+        let holder = self.tables.holder(place.mem);
+        let (name, indices) = (self.mem(holder), indices.take(steps));
+        let state = self.state.holds(holder).then(state::variable).into_iter();
+        let column = self
+            .tables
+            .column(place.mem)
+            .filter(|_| !place.indices.is_empty());
+        let column = column.map(|it| it.position).into_iter();
+        quote!(#(#state.)* #name #([#indices])* #(.0[#column])*)
     }
 
     pub(super) fn expr(&self, ty: Ty, expr: &Expr) -> TokenStream {

@@ -1,24 +1,30 @@
 //! From the IR to plain, safe Rust.
 
+mod borrows;
+mod dispatch;
 mod expr;
+mod functions;
 mod lanes;
 mod native;
-mod recursion;
+mod parts;
 mod scopes;
+mod state;
+mod tables;
 mod windows;
 
+pub use dispatch::is_inlinable;
 pub use native::native_path;
 
 use crate::ir::{
-    Atom, Decline, Effects, For, Foreign, Hole, Mem, Place, Program, Role, Stmt, Storage, Symbols,
-    Var, decline, replace_idents, statements,
+    Atom, Decline, Effects, For, Foreign, Hole, Label, Mem, Place, Program, Role, Stmt, Storage,
+    Symbols, Uses, Var, decline, replace_idents,
 };
 use crate::syntax::local;
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 use scopes::Line;
 use std::cell::RefCell;
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 type Emitted = Result<TokenStream, Decline>;
 
@@ -29,23 +35,32 @@ pub fn program(program: &Program, tail: &TokenStream) -> Emitted {
         private: quote!(__runtime),
         aliases: RefCell::default(),
         windows: HashMap::new(),
-        recursions: Vec::new(),
+        tables: tables::Tables::of(program),
+        state: state::State::of(program)?,
+        variables: borrows::Variables::of(program),
+        signatures: HashMap::new(),
+        inside: Vec::new(),
+        uses: Uses::of(&program.symbols, &program.body),
+        cuts: false,
+        in_loop: false,
+        parts: 0,
+        handed_out: HashMap::new(),
     };
-    let buffers = pooled(program).into_iter().map(|mem| {
-        let ty = emitter.pooled_type(mem);
-        let value = match program.symbols[mem].storage {
-            Storage::Tape => quote!(#ty::stale()),
-            _ => quote!(#ty::empty()),
-        };
+    let is_local = |&mem: &Mem| emitter.tables.has_own_storage(mem) && !emitter.state.holds(mem);
+    let buffers = pooled(program).into_iter().filter(is_local).map(|mem| {
+        let (ty, value) = emitter.storage(mem);
         emitter.define_mem(mem, ty, value)
     });
-    let buffers = scopes::block(&Vec::from_iter(buffers));
-    let body = emitter.block(&program.body)?;
+    let (buffers, state) = (
+        scopes::block(&Vec::from_iter(buffers)),
+        emitter.state_definition(),
+    );
+    let body = emitter.unit(&program.body)?;
     let (private, path) = (&emitter.private, crate::syntax::runtime::private());
     let aliases = emitter.aliases.take().into_values();
-    let body = quote!({ use #path as #private; #(#aliases)* #buffers #body #tail });
+    let body = quote!({ use #path as #private; #(#aliases)* #buffers #state #body #tail });
     scopes::check_depth(body.clone())?;
-    Ok(match gains_from_dispatch(program) {
+    Ok(match dispatch::is_worthwhile(program) {
         true => quote!(#path::compiled::dispatch(#[inline(always)] || #body)),
         false => body,
     })
@@ -53,19 +68,14 @@ pub fn program(program: &Program, tail: &TokenStream) -> Emitted {
 
 /// The buffers and tapes that the program uses.
 pub fn pooled(program: &Program) -> BTreeSet<Mem> {
-    let effects = Effects::of(&program.symbols, &program.body);
-    let used = effects.reads.into_iter().chain(effects.writes);
-    let is_pooled = |mem: &Mem| program.symbols[*mem].is_pooled();
-    used.chain(effects.grows).filter(is_pooled).collect()
+    pooled_in(&program.symbols, &program.body)
 }
 
-/// Choosing an instruction set costs a few nanoseconds, which straight-line code cannot repay.
-pub fn gains_from_dispatch(program: &Program) -> bool {
-    statements(&program.body).any(|stmt| match stmt {
-        Stmt::For(_) | Stmt::Repeat(..) => true,
-        Stmt::Let(var, _) => program.symbols.ty(*var).needs_long_vectors(),
-        _ => false,
-    })
+fn pooled_in(symbols: &Symbols, block: &[Stmt]) -> BTreeSet<Mem> {
+    let effects = Effects::of(symbols, block);
+    let used = effects.reads.into_iter().chain(effects.writes);
+    let is_pooled = |mem: &Mem| symbols[*mem].is_pooled();
+    used.chain(effects.grows).filter(is_pooled).collect()
 }
 
 struct Emitter<'a> {
@@ -75,7 +85,22 @@ struct Emitter<'a> {
     /// The definitions of the types of lanes that have been named.
     aliases: RefCell<BTreeMap<String, TokenStream>>,
     windows: windows::Windows,
-    recursions: Vec<recursion::Context>,
+    tables: tables::Tables,
+
+    state: state::State,
+    variables: borrows::Variables,
+    signatures: HashMap<Label, functions::Signature>,
+    /// The functions that are being emitted, outermost first.
+    inside: Vec<Label>,
+
+    uses: Uses,
+    /// Whether blocks are being cut into parts.
+    cuts: bool,
+    in_loop: bool,
+    /// How many parts there have been.
+    parts: usize,
+    /// Where to find the variables of the parts that have ended.
+    handed_out: HashMap<Var, TokenStream>,
 }
 
 impl Emitter<'_> {
@@ -87,16 +112,42 @@ impl Emitter<'_> {
         local(&self.symbols.name(mem))
     }
 
-    fn pooled_type(&self, mem: Mem) -> TokenStream {
+    /// The type of a memory of ours, and its value when it is declared.
+    fn storage(&self, mem: Mem) -> (TokenStream, TokenStream) {
         let (private, info) = (&self.private, &self.symbols[mem]);
+        let (mut element, zero) = (self.ty(info.ty), self.atom(Atom::zero(info.ty)));
         // Only floats move as vectors, and a tape's rows start anywhere.
-        let is_aligned = info.storage == Storage::Buffer && info.ty.lane().is_float();
-        let element = self.ty(info.ty);
-        quote!(#private::compiled::Buffer::<#element, #is_aligned>)
+        let mut is_aligned = info.storage == Storage::Buffer && info.ty.lane().is_float();
+        if let Some(tables::Column { of, .. }) = self.tables.column(mem) {
+            (element, is_aligned) = (quote!(#private::compiled::Row<#element, #of>), false);
+        }
+        let buffer = quote!(#private::compiled::Buffer::<#element, #is_aligned>);
+        match info.storage {
+            Storage::Array(len) => (quote!([#element; #len]), quote!([#zero; #len])),
+            Storage::Buffer => (buffer.clone(), quote!(#buffer::empty())),
+            Storage::Tape => (buffer.clone(), quote!(#buffer::stale())),
+            _ => (element, zero),
+        }
     }
 
     fn block(&mut self, block: &[Stmt]) -> Emitted {
+        let lines = match self.cuts {
+            true => self.lines_in_parts(block)?,
+            false => self.lines(block)?,
+        };
+        Ok(scopes::block(&lines))
+    }
+
+    fn loop_body(&mut self, block: &[Stmt]) -> Emitted {
+        let outer = std::mem::replace(&mut self.in_loop, true);
+        let body = self.block(block);
+        self.in_loop = outer;
+        body
+    }
+
+    fn lines(&mut self, block: &[Stmt]) -> Result<Vec<Line>, Decline> {
         let (mut lines, mut stmts) = (Vec::new(), block.iter().peekable());
+        let mut reserved = HashSet::new();
         while let Some(stmt) = stmts.next() {
             lines.push(match (stmt, stmts.peek()) {
                 (&Stmt::Declare(cell), Some(Stmt::Store(place, value)))
@@ -111,10 +162,21 @@ impl Emitter<'_> {
                     self.define_var(*var, self.expr(self.symbols.ty(*var), expr))
                 }
                 (Stmt::Foreign(foreign), _) => self.foreign(foreign),
+                // The columns of a table grow together.
+                (&Stmt::Reserve(mem, len), _)
+                    if !reserved.insert((self.tables.holder(mem), len)) =>
+                {
+                    continue;
+                }
+                (Stmt::Call(call), _) => {
+                    let (results, call) =
+                        (call.results.iter().map(|&it| self.var(it)), self.call(call));
+                    Line::Other(quote!(let (#(#results,)*) = #call;))
+                }
                 _ => Line::Other(self.stmt(stmt)?),
             });
         }
-        Ok(scopes::block(&lines))
+        Ok(lines)
     }
 
     fn define_var(&self, var: Var, value: TokenStream) -> Line {
@@ -122,17 +184,19 @@ impl Emitter<'_> {
     }
 
     fn define_mem(&self, mem: Mem, ty: TokenStream, value: TokenStream) -> Line {
+        if self.state.holds(mem) {
+            let place = self.whole(mem);
+            return Line::Other(quote!(#place = #value;));
+        }
         Line::define(self.mem(mem), true, ty, value)
     }
 
     fn declare(&self, mem: Mem) -> Line {
-        let info = &self.symbols[mem];
-        let (ty, zero) = (self.ty(info.ty), self.atom(Atom::zero(info.ty)));
-        match info.storage {
-            Storage::Cell => self.define_mem(mem, ty, zero),
-            Storage::Array(len) => self.define_mem(mem, quote!([#ty; #len]), quote!([#zero; #len])),
-            _ => Line::Other(quote!()),
+        if !matches!(self.symbols[mem].storage, Storage::Cell | Storage::Array(_)) {
+            return Line::Other(quote!());
         }
+        let (ty, zero) = self.storage(mem);
+        self.define_mem(mem, ty, zero)
     }
 
     /// A statement that declares nothing.
@@ -170,18 +234,17 @@ impl Emitter<'_> {
             }
             Stmt::For(it) => self.windowed_loop(it)?,
             Stmt::Repeat(body, again) => {
-                let (body, again) = (self.block(body)?, self.whole(*again));
+                let (body, again) = (self.loop_body(body)?, self.whole(*again));
                 quote!(loop { #body if !#again { break; } })
             }
-            Stmt::Recursion(it) => self.recursion(it)?,
-            Stmt::Recur(call) => self.recur(call)?,
+            Stmt::Function(it) => self.function(it)?,
             _ => return decline("a statement outlived the pass that removes it"),
         })
     }
 
     fn plain_loop(&mut self, it: &For) -> Emitted {
         let (index, count) = (self.var(it.index), self.atom(it.count));
-        let body = self.block(&it.body)?;
+        let body = self.loop_body(&it.body)?;
         let (private, mut results) = (&self.private, it.body.iter().flat_map(Stmt::results));
         let has_lanes = results.any(|&var| self.symbols.ty(var).needs_long_vectors());
         let barrier =
@@ -203,7 +266,7 @@ impl Emitter<'_> {
             }
             _ => foreign.code.clone(),
         };
-        let code = self.fill(code, &foreign.holes);
+        let code = self.fill(self.with_borrows(code), &foreign.holes);
         match foreign.result {
             Some(var) => self.define_var(var, code),
             None => Line::Other(code),

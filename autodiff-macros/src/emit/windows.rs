@@ -100,7 +100,7 @@ impl Emitter<'_> {
         if let Some(transfer) = it.as_transfer(self.symbols) {
             return Ok(self.transfer(transfer, self.atom(it.count)));
         }
-        if !is_leaf(&it.body) {
+        if self.cuts || !is_leaf(&it.body) {
             return self.plain_loop(it);
         }
         let definitions = Definitions::of(self.symbols, &it.body);
@@ -178,9 +178,7 @@ impl Emitter<'_> {
         definitions: &Definitions,
     ) -> BTreeMap<Owner, Option<(Vec<Use<'a>>, bool)>> {
         let owner = |mem: Mem| match self.symbols[mem].native() {
-            Some(native) if self.is_nested(native.root) && self.shared(mem).is_none() => {
-                Owner::Root(native.root)
-            }
+            Some(native) if self.is_nested(native.root) => Owner::Root(native.root),
             _ => Owner::Mem(mem),
         };
         let width = |stmt: &Stmt, place: &Place| match stmt.moved_type(self.symbols) {
@@ -190,6 +188,9 @@ impl Emitter<'_> {
         let mut owners = BTreeMap::new();
         for top in &it.body {
             top.visit(|stmt| match stmt {
+                _ if stmt
+                    .place()
+                    .is_some_and(|it| self.tables.column(it.mem).is_some()) => {}
                 Stmt::Let(_, Expr::Load(place)) | Stmt::Store(place, _) | Stmt::Add(place, ..) => {
                     let width = width(stmt, place);
                     let last = place.indices.last();

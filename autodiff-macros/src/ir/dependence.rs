@@ -25,7 +25,7 @@ impl For {
 
     fn dependences(&self, symbols: &Symbols, keeps_order: bool) -> Option<Apart> {
         let effects = Effects::of(symbols, &self.body);
-        if effects.foreign || effects.reenters || !effects.grows.is_subset(&effects.declares) {
+        if effects.foreign || effects.calls_out() || !effects.grows.is_subset(&effects.declares) {
             return None;
         }
         let (definitions, mut apart) = (Definitions::of(symbols, &self.body), Apart::new());

@@ -1,6 +1,6 @@
 //! What code reads and writes.
 
-use super::{Expr, Mem, Place, Stmt, Symbols, Ty, visit};
+use super::{Expr, Label, Mem, Place, Stmt, Symbols, Ty, visit};
 use std::collections::BTreeSet;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,8 +21,9 @@ pub struct Effects {
     pub grows: BTreeSet<Mem>,
     pub declares: BTreeSet<Mem>,
     pub foreign: bool,
-    /// It calls a recursion that it does not contain, and so may touch anything.
-    pub reenters: bool,
+    /// The functions that it calls and does not define. Without [`Summaries`](super::Summaries),
+    /// they may touch anything.
+    pub calls: BTreeSet<Label>,
 }
 
 impl Stmt {
@@ -104,12 +105,14 @@ impl Symbols {
 impl Effects {
     pub fn of(symbols: &Symbols, block: &[Stmt]) -> Effects {
         let mut effects = Effects::default();
-        let mut recursions = Vec::new();
+        let mut defined = BTreeSet::new();
         visit(block, &mut |stmt| {
             match stmt {
                 Stmt::Foreign(_) => effects.foreign = true,
-                Stmt::Recursion(it) => recursions.push(it.call.label),
-                Stmt::Recur(call) => effects.reenters |= !recursions.contains(&call.label),
+                Stmt::Function(it) => _ = defined.insert(it.label),
+                Stmt::Call(call) if !defined.contains(&call.label) => {
+                    _ = effects.calls.insert(call.label)
+                }
                 _ => {}
             }
             stmt.accesses(symbols, |mem, access| {
@@ -125,8 +128,12 @@ impl Effects {
         effects
     }
 
+    pub fn calls_out(&self) -> bool {
+        !self.calls.is_empty()
+    }
+
     pub fn changes(&self, mem: Mem) -> bool {
-        self.reenters || self.writes.contains(&mem) || self.declares.contains(&mem)
+        self.calls_out() || self.writes.contains(&mem) || self.declares.contains(&mem)
     }
 
     /// Whether the expression may have another value after this code, or not be in scope outside.

@@ -4,7 +4,7 @@
 //! method that shares nothing with `ad`. A region runs as its primal. Only `f64` is supported.
 
 use super::{
-    Atom, Call, Expr, Hole, Label, Mem, MemInfo, Op, Place, Program, Recursion, Slope, Stmt,
+    Atom, Call, Expr, Function, Hole, Label, Mem, MemInfo, Op, Place, Program, Slope, Stmt,
     Storage, Symbols, Ty, Var,
 };
 use autodiff_runtime::__private::{Dual, Scalar, slope};
@@ -42,7 +42,7 @@ pub fn run(program: &Program, arguments: &mut HashMap<String, Vec<Number>>) -> O
         argument_of: symbols.mems.iter().map(position).collect(),
         vars: vec![None; symbols.vars.len()],
         mems: vec![Vec::new(); symbols.mems.len()],
-        recursions: HashMap::new(),
+        functions: HashMap::new(),
         outcome: Outcome::default(),
     };
     machine.block(&program.body);
@@ -56,7 +56,7 @@ struct Machine<'a> {
     argument_of: Vec<Option<usize>>,
     vars: Vec<Option<Datum>>,
     mems: Vec<Vec<Datum>>,
-    recursions: HashMap<Label, &'a Recursion>,
+    functions: HashMap<Label, &'a Function>,
     outcome: Outcome,
 }
 
@@ -210,11 +210,8 @@ impl<'a> Machine<'a> {
                     return left;
                 }
             },
-            Stmt::Recursion(it) => {
-                self.recursions.insert(it.call.label, it);
-                self.call(&it.call);
-            }
-            Stmt::Recur(call) => self.call(call),
+            Stmt::Function(it) => _ = self.functions.insert(it.label, it),
+            Stmt::Call(call) => self.call(call),
             Stmt::Foreign(foreign) => {
                 let hole = |hole: &Hole| match hole {
                     Hole::Value(atom) => self.get(*atom).float(),
@@ -231,10 +228,10 @@ impl<'a> Machine<'a> {
     }
 
     fn call(&mut self, call: &Call) {
-        let callee = self.recursions[&call.label];
+        let callee = self.functions[&call.label];
         let locals = super::Effects::of(self.symbols, &callee.body).declares;
         let mut saved = Vec::new();
-        for mem in locals.iter().filter(|&&it| !self.symbols[it].is_pooled()) {
+        for mem in &locals {
             saved.push((mem, self.mems[mem.0 as usize].clone()));
         }
         let vars = self.vars.clone();

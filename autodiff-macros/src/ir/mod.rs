@@ -13,6 +13,7 @@ mod effects;
 mod flow;
 mod fold;
 mod foreign;
+mod function;
 #[cfg(test)]
 pub mod interpret;
 mod native;
@@ -21,6 +22,7 @@ mod primitive;
 mod print;
 mod scalar;
 mod transfers;
+mod uses;
 mod verify;
 mod walk;
 
@@ -32,6 +34,7 @@ pub use effects::{Access, Effects};
 pub use flow::{Node, reach};
 pub use fold::fold;
 pub use foreign::{Foreign, Hole, Role, replace_idents};
+pub use function::{Call, Function, Lent, Summaries, functions};
 pub use native::{Native, Step};
 pub use op::{Comparison, Op, Slope};
 #[cfg(test)]
@@ -39,6 +42,7 @@ pub use primitive::PRIMITIVES;
 pub use primitive::{Behaviour, Primitive};
 pub use scalar::{Atom, Float, Ty, Var};
 pub use transfers::Transfer;
+pub use uses::Uses;
 pub use verify::verify;
 pub use walk::{Renaming, is_leaf, replace_mem, rewrite, statements, substitute, visit, visit_mut};
 
@@ -65,7 +69,7 @@ pub struct Symbols {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Mem(pub u32);
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Label(pub u32);
 
 #[derive(Clone)]
@@ -115,9 +119,9 @@ pub enum Stmt {
     For(For),
     /// Runs the body, and again for as long as it leaves the cell true.
     Repeat(Block, Mem),
-    Recursion(Box<Recursion>),
-    /// A call to the enclosing [`Recursion`] of that label.
-    Recur(Call),
+    /// Defines a function, for its own body and for the rest of this block. Nothing runs yet.
+    Function(Box<Function>),
+    Call(Call),
     Foreign(Box<Foreign>),
     /// A block that [`Stmt::Exit`] can leave. Gone before differentiation.
     Scope(Label, Block),
@@ -161,22 +165,6 @@ pub struct For {
     /// Whether a reverse sweep should run each iteration again, in place of storing its values.
     pub reruns: bool,
     pub body: Block,
-}
-
-/// A function that calls itself, defined at its outermost call. It sees what is in scope there.
-#[derive(Clone)]
-pub struct Recursion {
-    pub call: Call,
-    pub params: Vec<Var>,
-    pub body: Block,
-    pub returned: Vec<Atom>,
-}
-
-#[derive(Clone)]
-pub struct Call {
-    pub label: Label,
-    pub args: Vec<Atom>,
-    pub results: Vec<Var>,
 }
 
 /// Code to differentiate.

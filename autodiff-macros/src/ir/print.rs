@@ -112,14 +112,14 @@ impl Symbols {
             Stmt::For(it) if it.descending => format!("for v{} down {}", it.index.0, it.count),
             Stmt::For(it) => format!("for v{} up {}", it.index.0, it.count),
             Stmt::Repeat(_, again) => format!("repeat while {}", self.name(*again)),
-            Stmt::Recursion(it) if it.returned.is_empty() => {
-                format!("{} where ({})", call(&it.call), list(&it.params))
+            Stmt::Function(it) => {
+                let head = format!("fn {}({})", it.label.0, list(&it.params));
+                match it.returned[..] {
+                    [] => head,
+                    _ => format!("{head} -> ({})", list(&it.returned)),
+                }
             }
-            Stmt::Recursion(it) => {
-                let (params, returned) = (list(&it.params), list(&it.returned));
-                format!("{} where ({params}) -> ({returned})", call(&it.call))
-            }
-            Stmt::Recur(it) => call(it),
+            Stmt::Call(it) => call(it),
             Stmt::Foreign(foreign) => {
                 let holes = foreign.holes.iter().map(|hole| match hole {
                     Hole::Value(atom) => format!(" {atom}"),

@@ -1,7 +1,7 @@
 //! Whether a program is well formed. One that is not is declined and never emitted.
 
-use super::{Atom, Effects, Expr, Mem, Op, Place, Program, Stmt, Storage, Symbols, Ty, Var};
-use std::collections::{BTreeSet, HashSet};
+use super::{Atom, Effects, Expr, Label, Mem, Op, Place, Program, Stmt, Storage, Symbols, Ty, Var};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 type Checked = Result<(), String>;
 
@@ -11,6 +11,7 @@ pub fn verify(program: &Program) -> Checked {
         defined: HashSet::new(),
         visible: HashSet::new(),
         declared: HashSet::new(),
+        functions: HashMap::new(),
         scoped: Effects::of(&program.symbols, &program.body).declares,
     };
     verifier.block(&program.body, &[], &[])
@@ -21,6 +22,8 @@ struct Verifier<'a> {
     defined: HashSet<Var>,
     visible: HashSet<Var>,
     declared: HashSet<Mem>,
+    /// The functions in scope, with how many values each takes and returns.
+    functions: HashMap<Label, [usize; 2]>,
     /// The memories that are declared somewhere. Other buffers last for the whole call.
     scoped: BTreeSet<Mem>,
 }
@@ -40,8 +43,10 @@ impl Verifier<'_> {
             self.visible.remove(var);
         }
         for stmt in block {
-            if let Stmt::Declare(mem) = stmt {
-                self.declared.remove(mem);
+            match stmt {
+                Stmt::Declare(mem) => _ = self.declared.remove(mem),
+                Stmt::Function(it) => _ = self.functions.remove(&it.label),
+                _ => {}
             }
         }
         Ok(())
@@ -64,7 +69,11 @@ impl Verifier<'_> {
     fn stmt(&mut self, stmt: &Stmt) -> Checked {
         let (mut atoms, mut mems, mut returned) = (Vec::new(), Vec::new(), &[][..]);
         match stmt {
-            Stmt::Recursion(it) => (atoms, returned) = (it.call.args.clone(), &it.returned),
+            Stmt::Function(it) => {
+                returned = &it.returned;
+                self.functions
+                    .insert(it.label, [it.params.len(), returned.len()]);
+            }
             Stmt::Declare(mem) => drop(self.declared.insert(*mem)),
             _ => stmt.atoms(|&atom| atoms.push(atom)),
         }
@@ -119,6 +128,11 @@ impl Verifier<'_> {
             }
             Stmt::If(condition, ..) | Stmt::Require(condition, _) => self.has(*condition, Ty::Bool),
             Stmt::For(it) => self.has(it.count, Ty::USIZE),
+            Stmt::Call(it) => {
+                let fits =
+                    self.functions.get(&it.label) == Some(&[it.args.len(), it.results.len()]);
+                ensure(fits, || format!("no function {} fits its call", it.label.0))
+            }
             _ => Ok(()),
         }
     }

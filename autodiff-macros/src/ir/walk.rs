@@ -1,6 +1,6 @@
 //! Ways to go over the program.
 
-use super::{Atom, Block, Expr, For, Hole, Mem, Place, Stmt, Symbols, Var};
+use super::{Atom, Block, Expr, For, Hole, Label, Mem, Place, Stmt, Symbols, Var};
 use std::collections::HashMap;
 
 /// Calls `f` on every statement at any depth, each before those inside it.
@@ -62,7 +62,7 @@ macro_rules! traversals {
                     Stmt::If(_, then, otherwise) => (Some(then), Some(otherwise)),
                     Stmt::For(it) => (Some(&$($mut)? it.body), None),
                     Stmt::Repeat(body, _) | Stmt::Scope(_, body) => (Some(body), None),
-                    Stmt::Recursion(it) => (Some(&$($mut)? it.body), None),
+                    Stmt::Function(it) => (Some(&$($mut)? it.body), None),
                     Stmt::Differentiate(it) => (Some(&$($mut)? it.body), None),
                     _ => (None, None),
                 };
@@ -101,10 +101,8 @@ macro_rules! traversals {
                         f(second);
                     }
                     Stmt::For(it) => f(&$($mut)? it.count),
-                    Stmt::Recursion(it) => {
-                        (it.call.args.$iter().chain(it.returned.$iter())).for_each(f);
-                    }
-                    Stmt::Recur(call) => call.args.$iter().for_each(f),
+                    Stmt::Function(it) => it.returned.$iter().for_each(f),
+                    Stmt::Call(call) => call.args.$iter().for_each(f),
                     Stmt::Foreign(foreign) => {
                         for hole in &$($mut)? foreign.holes {
                             if let Hole::Value(atom) = hole {
@@ -127,8 +125,7 @@ impl Stmt {
     pub fn results(&self) -> &[Var] {
         match self {
             Stmt::Let(var, _) => std::slice::from_ref(var),
-            Stmt::Recursion(it) => &it.call.results,
-            Stmt::Recur(call) => &call.results,
+            Stmt::Call(call) => &call.results,
             Stmt::Foreign(foreign) => foreign.result.as_slice(),
             _ => &[],
         }
@@ -138,7 +135,7 @@ impl Stmt {
     pub fn binders(&self) -> &[Var] {
         match self {
             Stmt::For(it) => std::slice::from_ref(&it.index),
-            Stmt::Recursion(it) => &it.params,
+            Stmt::Function(it) => &it.params,
             _ => &[],
         }
     }
@@ -160,7 +157,7 @@ impl Stmt {
 
     /// Whether its body may run more than once.
     pub fn is_loop(&self) -> bool {
-        matches!(self, Stmt::For(_) | Stmt::Repeat(..) | Stmt::Recursion(_))
+        matches!(self, Stmt::For(_) | Stmt::Repeat(..) | Stmt::Function(_))
     }
 
     /// A guess at how often its body runs.
@@ -188,8 +185,8 @@ impl Stmt {
         match self {
             Stmt::Let(var, _) => [var].into_iter().for_each(f),
             Stmt::For(it) => [&mut it.index].into_iter().for_each(f),
-            Stmt::Recursion(it) => it.params.iter_mut().chain(&mut it.call.results).for_each(f),
-            Stmt::Recur(call) => call.results.iter_mut().for_each(f),
+            Stmt::Function(it) => it.params.iter_mut().for_each(f),
+            Stmt::Call(call) => call.results.iter_mut().for_each(f),
             Stmt::Foreign(foreign) => foreign.result.iter_mut().for_each(f),
             _ => {}
         }
@@ -234,15 +231,16 @@ impl For {
 
 /// Whether a loop with this body is innermost, and calls nothing that could touch its memories.
 pub fn is_leaf(body: &[Stmt]) -> bool {
-    let test = |stmt: &Stmt| stmt.is_loop() || matches!(stmt, Stmt::Foreign(_) | Stmt::Recur(_));
+    let test = |stmt: &Stmt| stmt.is_loop() || matches!(stmt, Stmt::Foreign(_) | Stmt::Call(_));
     !body.iter().any(|stmt| stmt.any(&test))
 }
 
-/// Copies code, giving the copy its own variables and stack memories.
+/// Copies code, giving the copy its own variables, stack memories and functions.
 #[derive(Default)]
 pub struct Renaming {
     pub vars: HashMap<Var, Atom>,
     mems: HashMap<Mem, Mem>,
+    functions: HashMap<Label, Label>,
 }
 
 impl Renaming {
@@ -257,6 +255,14 @@ impl Renaming {
                 && symbols[mem].native().is_none()
             {
                 self.mems.insert(mem, symbols.mem_like(mem));
+            }
+            match stmt {
+                Stmt::Function(it) => {
+                    let old = std::mem::replace(&mut it.label, symbols.label());
+                    self.functions.insert(old, it.label);
+                }
+                Stmt::Call(it) => it.label = *self.functions.get(&it.label).unwrap_or(&it.label),
+                _ => {}
             }
         });
         visit_mut(&mut copy, &mut |stmt| {

@@ -12,6 +12,7 @@ pub mod lookup;
 pub mod memory;
 pub mod models;
 pub mod opaque;
+mod stack;
 pub mod types;
 
 pub use calls::twins::Twins;
@@ -27,8 +28,8 @@ use memory::Value;
 use proc_macro2::Span;
 use std::rc::Rc;
 
-/// Beyond this, inlining costs more build time than it is worth.
-const MOST_VARIABLES: usize = 60_000;
+/// Closures are always inlined, so their copies can multiply. This ends that.
+const MOST_VARIABLES: usize = 500_000;
 
 const ZERO: Atom = Atom::Const(Ty::USIZE, 0);
 const ONE: Atom = Atom::Const(Ty::USIZE, 1);

@@ -7,10 +7,9 @@
 //! Precondition: the loop is innermost, has a count that is not constant, and could run as lanes.
 //! It reads each element before changing it, and touches the tape nowhere else.
 
-use super::guards::Uses;
 use crate::ir::{
     Affine, Atom, Block, Comparison, Definitions, Expr, For, Mem, Place, Program, Stmt, Storage,
-    Symbols, rewrite,
+    Symbols, Uses, rewrite,
 };
 use std::collections::HashMap;
 

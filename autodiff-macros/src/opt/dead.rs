@@ -3,7 +3,9 @@
 //! Precondition: no foreign code, region or memory that the caller observes depends on the
 //! statement. A check stays, unless it is in a loop that does nothing else.
 
-use crate::ir::{Atom, Block, Call, Expr, Label, Mem, MemInfo, Program, Stmt, Symbols, Var};
+use crate::ir::{
+    Atom, Block, Call, Expr, Function, Label, Mem, MemInfo, Program, Stmt, Symbols, Var, functions,
+};
 use std::collections::HashSet;
 
 pub fn run(Program { symbols, body }: &mut Program) {
@@ -15,8 +17,11 @@ pub fn run(Program { symbols, body }: &mut Program) {
         calls: HashSet::new(),
         changed: true,
     };
+    let callees_first = functions(body);
     while std::mem::take(&mut live.changed) {
         live.block(body);
+        // Needs pass up a chain of calls too, which would otherwise take a round for each link.
+        callees_first.iter().for_each(|it| live.function(it));
     }
     live.sweep(body);
 }
@@ -29,10 +34,12 @@ struct Liveness<'a> {
     changed: bool,
 }
 
-/// What of a recursion is needed.
+/// What of a function is needed.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Part {
-    Running,
+    Definition,
+    /// It writes what is needed, so every call is.
+    Effects,
     Param(usize),
     Result(usize),
 }
@@ -71,16 +78,19 @@ impl Liveness<'_> {
             }
             Stmt::For(it) => self.any_live(&it.body, false),
             Stmt::Repeat(body, _) => self.any_live(body, false),
-            Stmt::Recursion(it) => {
-                it.call.results.iter().any(|&var| self.has(var)) || self.any_live(&it.body, false)
+            Stmt::Function(it) => self.calls.contains(&(it.label, Part::Definition)),
+            Stmt::Call(call) => {
+                call.results.iter().any(|&var| self.has(var))
+                    || self.calls.contains(&(call.label, Part::Effects))
             }
-            Stmt::Recur(call) => self.calls.contains(&(call.label, Part::Running)),
             _ => true,
         }
     }
 
     fn any_live(&self, block: &[Stmt], checks: bool) -> bool {
-        let counts = |stmt: &Stmt| !matches!(stmt, Stmt::Declare(_)) && self.is_live(stmt, checks);
+        let counts = |stmt: &Stmt| {
+            !matches!(stmt, Stmt::Declare(_) | Stmt::Function(_)) && self.is_live(stmt, checks)
+        };
         block.iter().rev().any(counts)
     }
 
@@ -94,22 +104,8 @@ impl Liveness<'_> {
 
     fn stmt(&mut self, stmt: &Stmt) {
         match stmt {
-            Stmt::Recursion(it) => {
-                let label = it.call.label;
-                self.need_part(label, Part::Running);
-                for (position, &param) in it.params.iter().enumerate() {
-                    if self.has(param) {
-                        self.need_part(label, Part::Param(position));
-                    }
-                }
-                self.call(&it.call);
-                for (position, &returned) in it.returned.iter().enumerate() {
-                    if self.calls.contains(&(label, Part::Result(position))) {
-                        self.need_atom(returned);
-                    }
-                }
-            }
-            Stmt::Recur(call) => self.call(call),
+            Stmt::Function(it) => return self.function(it),
+            Stmt::Call(call) => self.call(call),
             _ => stmt.vars(|var| self.need(var)),
         }
         match stmt {
@@ -125,7 +121,28 @@ impl Liveness<'_> {
         stmt.blocks().for_each(|inner| self.block(inner));
     }
 
+    fn function(&mut self, it: &Function) {
+        if self.any_live(&it.body, false) {
+            self.need_part(it.label, Part::Effects);
+        }
+        if !self.calls.contains(&(it.label, Part::Definition)) {
+            return;
+        }
+        for (position, &returned) in it.returned.iter().enumerate() {
+            if self.calls.contains(&(it.label, Part::Result(position))) {
+                self.need_atom(returned);
+            }
+        }
+        self.block(&it.body);
+        for (position, &param) in it.params.iter().enumerate() {
+            if self.has(param) {
+                self.need_part(it.label, Part::Param(position));
+            }
+        }
+    }
+
     fn call(&mut self, call: &Call) {
+        self.need_part(call.label, Part::Definition);
         for (position, &result) in call.results.iter().enumerate() {
             if self.has(result) {
                 self.need_part(call.label, Part::Result(position));
@@ -142,17 +159,17 @@ impl Liveness<'_> {
         block.retain(|stmt| self.is_live(stmt, true));
         for stmt in block {
             stmt.blocks_mut().for_each(|inner| self.sweep(inner));
-            let call = match stmt {
-                Stmt::Recursion(it) => {
-                    self.keep(&mut it.params, it.call.label, Part::Param);
-                    self.keep(&mut it.returned, it.call.label, Part::Result);
-                    &mut it.call
+            match stmt {
+                Stmt::Function(it) => {
+                    self.keep(&mut it.params, it.label, Part::Param);
+                    self.keep(&mut it.returned, it.label, Part::Result);
                 }
-                Stmt::Recur(call) => call,
-                _ => continue,
-            };
-            self.keep(&mut call.args, call.label, Part::Param);
-            self.keep(&mut call.results, call.label, Part::Result);
+                Stmt::Call(call) => {
+                    self.keep(&mut call.args, call.label, Part::Param);
+                    self.keep(&mut call.results, call.label, Part::Result);
+                }
+                _ => {}
+            }
         }
     }
 

@@ -9,9 +9,9 @@
 
 use crate::ir::{
     Atom, Block, Builder, Comparison, Effects, Expr, Mem, Op, Place, Program, Renaming, Stmt,
-    Symbols, Ty, Var, statements, visit, visit_mut,
+    Symbols, Ty, Uses, Var, statements, visit_mut,
 };
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeSet, HashSet};
 
 /// A run is written twice, which a few tests do not repay, nor a run that is slow to compile.
 const FEWEST_TESTS: usize = 12;
@@ -41,24 +41,6 @@ fn block(symbols: &mut Symbols, stmts: &mut Block, uses: &Uses) {
 
 fn is_tested(stmt: &Stmt) -> bool {
     matches!(stmt, Stmt::Let(_, Expr::Op(Op::Scale { .. }, args)) if args[1].var().is_some())
-}
-
-/// How often each variable is read, and each memory touched.
-#[derive(Default)]
-pub struct Uses {
-    vars: HashMap<Var, usize>,
-    pub mems: HashMap<Mem, usize>,
-}
-
-impl Uses {
-    pub fn of(symbols: &Symbols, block: &[Stmt]) -> Uses {
-        let mut uses = Uses::default();
-        visit(block, &mut |stmt| {
-            stmt.vars(|var| *uses.vars.entry(var).or_default() += 1);
-            stmt.accesses(symbols, |mem, _| *uses.mems.entry(mem).or_default() += 1);
-        });
-        uses
-    }
 }
 
 #[derive(Default)]

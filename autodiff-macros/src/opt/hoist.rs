@@ -2,7 +2,7 @@
 //!
 //! Precondition: the loop changes neither the operands nor the memory that is read, except that a
 //! check's index may move by a fixed stride. What may panic must run in every iteration, and the
-//! loop must hold no foreign code.
+//! loop must hold no foreign code and call no function that could.
 
 use crate::ir::{
     Affine, Atom, Block, Builder, Comparison, Definitions, Effects, Expr, Program, Stmt, Symbols,
@@ -62,6 +62,11 @@ struct Hoist<'a> {
 }
 
 impl Hoist<'_> {
+    /// Whether the loop may have a side effect of the user's.
+    fn may_be_seen(&self) -> bool {
+        self.effects.foreign || self.effects.calls_out()
+    }
+
     fn invariants(&mut self, block: &mut Block, always_runs: bool) {
         for mut stmt in std::mem::take(block) {
             if let Stmt::If(_, then, otherwise) = &mut stmt {
@@ -87,7 +92,7 @@ impl Hoist<'_> {
                 _ => (false, false),
             };
             // A panic must not overtake the user's side effects.
-            if !(invariant && movable) || may_panic && (!always_runs || self.effects.foreign) {
+            if !(invariant && movable) || may_panic && (!always_runs || self.may_be_seen()) {
                 block.push(stmt);
                 continue;
             }
@@ -105,7 +110,7 @@ impl Hoist<'_> {
 
     /// An index that moves steadily is in bounds throughout if it is at both ends.
     fn checks(&mut self, body: &mut Block, index: Var, count: Atom) {
-        if self.effects.foreign {
+        if self.may_be_seen() {
             return;
         }
         let definitions = Definitions::of(self.symbols, body);

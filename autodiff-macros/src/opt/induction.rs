@@ -33,7 +33,7 @@ fn counters(symbols: &Symbols, it: &For) -> Vec<(Mem, Atom)> {
         _ => None,
     });
     let mut found = Vec::from_iter(additions.filter(|it| symbols[it.0].is_cell()));
-    if found.is_empty() || it.descending || it.contains(|stmt| matches!(stmt, Stmt::Recur(_))) {
+    if found.is_empty() || it.descending || it.contains(|stmt| matches!(stmt, Stmt::Call(_))) {
         return Vec::new();
     }
     let definitions = Definitions::of(symbols, &it.body);

@@ -92,12 +92,12 @@ impl Lanes {
                 }
                 return;
             }
-            Stmt::Recursion(it) => {
+            Stmt::Function(it) => {
                 it.params = self.vars(symbols, &it.params);
                 it.returned = self.atoms(symbols, &it.returned);
-                &mut it.call
+                return;
             }
-            Stmt::Recur(call) => call,
+            Stmt::Call(call) => call,
             _ => return,
         };
         call.args = self.atoms(symbols, &call.args);

@@ -2,6 +2,7 @@
 //! additions of adjoints. A program that would panic may panic sooner, or not at all if nothing
 //! needs the value at fault. Each states its precondition, and `tests` tries it from both sides.
 
+mod activations;
 mod carry;
 mod copies;
 mod dead;
@@ -12,9 +13,9 @@ mod jumps;
 mod lanes;
 mod neighbours;
 mod order;
+mod parameters;
 mod privatise;
 mod promote;
-mod recursion;
 mod rotate;
 mod simplify;
 #[cfg(test)]
@@ -25,10 +26,12 @@ mod widen;
 mod winner;
 mod zeros;
 
+#[cfg(test)]
+pub use activations::run as stack_buffers;
 pub use jumps::remove_jumps;
 pub use lanes::split_lanes;
 
-use crate::ir::Program;
+use crate::ir::{Decline, Program};
 
 /// Folds what is known, which includes short loops and the arrays that they index.
 pub fn clean(program: &mut Program) {
@@ -40,11 +43,12 @@ pub fn clean(program: &mut Program) {
 }
 
 /// Brings out the structure that reverse mode gains from.
-pub fn prepare(program: &mut Program) {
+pub fn prepare(program: &mut Program) -> Result<(), Decline> {
     clean(program);
-    if recursion::run(program) {
+    if parameters::run(program) {
         clean(program);
     }
+    activations::run(program)?;
     if induction::run(program) {
         clean(program);
     }
@@ -52,6 +56,7 @@ pub fn prepare(program: &mut Program) {
     if winner::run(program) {
         clean(program);
     }
+    Ok(())
 }
 
 pub fn lighten_loops(program: &mut Program) {

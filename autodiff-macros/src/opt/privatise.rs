@@ -47,7 +47,7 @@ impl Scratch {
         };
         let is_plain = statements(block).all(|stmt| match stmt {
             Stmt::Reserve(it, other) => *it != mem || *other == len,
-            Stmt::Recur(_) => false,
+            Stmt::Call(_) => false,
             Stmt::Differentiate(region) => region.mems().all(|it| it != mem),
             _ => true,
         });

@@ -1,7 +1,7 @@
 //! Keeps in a cell an element that a loop updates again and again.
 //!
 //! Precondition: every iteration writes the element, and the loop holds no foreign code or region
-//! and does not re-enter a recursion. Either no other access can be to that element, or all of them
+//! and calls no function from outside. Either no other access can be to that element, or all of them
 //! add adjoints, which are then regrouped.
 
 use super::hoist::when_entered;
@@ -19,7 +19,7 @@ pub fn run(Program { symbols, body }: &mut Program) {
         let effects = Effects::of(symbols, &it.body);
         // A region finds its derivatives by memory, and would lose those that went through a cell.
         let is_region = |stmt: &Stmt| matches!(stmt, Stmt::Differentiate(_));
-        if effects.foreign || effects.reenters || it.contains(is_region) {
+        if effects.foreign || effects.calls_out() || it.contains(is_region) {
             return out.push(stmt);
         }
         let mut places = fixed_targets(symbols, it);

@@ -2,6 +2,10 @@
 //!
 //! Precondition: the loop has a small constant count, and holds no foreign code or region. The
 //! memory is short, and neither foreign code nor a region takes it whole.
+//!
+//! Unrolling pays when it turns an array into cells, which takes all of a nest of loops. So the
+//! size of that is estimated first. In a nest or a program that would be too large, only loops of
+//! a few statements are unrolled.
 
 use crate::ir::{
     Atom, Block, Expr, For, Mem, Place, Program, Renaming, Stmt, Storage, Symbols, rewrite,
@@ -11,24 +15,70 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 const MOST_ITERATIONS: usize = 16;
 const MOST_STATEMENTS: usize = 1200;
+/// The limit on an unrolled loop where the budget is spent.
+const FEW_STATEMENTS: usize = 160;
+const MOST_IN_A_PROGRAM: usize = 6000;
 const LONGEST_ARRAY: usize = 96;
 
 /// Whether anything changed.
 pub fn run(program: &mut Program) -> bool {
     let Program { symbols, body } = program;
-    let mut changed = false;
-    rewrite(symbols, body, &mut |symbols, stmt, out| match stmt {
-        Stmt::For(it) if is_short(&it) => {
-            changed = true;
-            unroll(symbols, &it, out);
-        }
-        _ => out.push(stmt),
-    });
-    changed || shrink_buffers(program) || split_arrays(program)
+    let fits = unrolled_size(symbols, body) <= MOST_IN_A_PROGRAM;
+    block(symbols, body, fits) || shrink_buffers(program) || split_arrays(program)
 }
 
-fn is_short(it: &For) -> bool {
-    let Some(count @ ..=MOST_ITERATIONS) = it.count.as_usize() else {
+/// `fits` says that the code around the block is within the budget.
+fn block(symbols: &mut Symbols, stmts: &mut Block, fits: bool) -> bool {
+    let mut changed = false;
+    for mut stmt in std::mem::take(stmts) {
+        let is_nest =
+            matches!(&stmt, Stmt::For(it) if short_count(it).is_some() && !it.is_innermost());
+        let size = || unrolled_size(symbols, std::slice::from_ref(&stmt));
+        let fits = fits && (!is_nest || size() <= MOST_STATEMENTS);
+        for inner in stmt.blocks_mut() {
+            changed |= block(symbols, inner, fits);
+        }
+        match stmt {
+            Stmt::For(it)
+                if is_short(
+                    &it,
+                    if fits {
+                        MOST_STATEMENTS
+                    } else {
+                        FEW_STATEMENTS
+                    },
+                ) =>
+            {
+                changed = true;
+                unroll(symbols, &it, stmts);
+            }
+            _ => stmts.push(stmt),
+        }
+    }
+    changed
+}
+
+/// How many statements there would be without short loops. Indices and checks would fold away.
+fn unrolled_size(symbols: &Symbols, block: &[Stmt]) -> usize {
+    let size = |stmt: &Stmt| match stmt {
+        Stmt::For(it) => {
+            (short_count(it).unwrap_or(1)).saturating_mul(unrolled_size(symbols, &it.body))
+        }
+        Stmt::Let(var, _) => usize::from(symbols.ty(*var).lane().is_float()),
+        Stmt::Store(..) | Stmt::Add(..) => 1,
+        _ => (stmt.blocks().map(|it| unrolled_size(symbols, it))).fold(0, usize::saturating_add),
+    };
+    block.iter().map(size).fold(0, usize::saturating_add)
+}
+
+fn short_count(it: &For) -> Option<usize> {
+    it.count
+        .as_usize()
+        .filter(|&count| count <= MOST_ITERATIONS)
+}
+
+fn is_short(it: &For, most_statements: usize) -> bool {
+    let Some(count) = short_count(it) else {
         return false;
     };
     let is_plain = |stmt: &Stmt| match stmt {
@@ -37,7 +87,7 @@ fn is_short(it: &For) -> bool {
         Stmt::Foreign(_) | Stmt::Differentiate(_) => false,
         _ => !stmt.is_loop(),
     };
-    statements(&it.body).all(is_plain) && count * statements(&it.body).count() <= MOST_STATEMENTS
+    statements(&it.body).all(is_plain) && count * statements(&it.body).count() <= most_statements
 }
 
 fn unroll(symbols: &mut Symbols, it: &For, out: &mut Block) {

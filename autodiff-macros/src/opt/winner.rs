@@ -75,13 +75,13 @@ impl Search {
         let work: Block = work.cloned().collect();
 
         let is_plain = |stmt: &Stmt| match stmt {
-            Stmt::Seed(..) | Stmt::Differentiate(_) | Stmt::Recursion(_) => false,
+            Stmt::Seed(..) | Stmt::Differentiate(_) | Stmt::Function(_) => false,
             _ => !stmt.uses(|var| var == old),
         };
         let is_alone = term != old.into() && statements(&work).all(is_plain);
         let effects = Effects::of(symbols, &work);
         let is_pure = !effects.foreign
-            && !effects.reenters
+            && !effects.calls_out()
             && !effects.reads.contains(&leader)
             && effects.escaping_writes().next().is_none();
         let is_choice = [Primitive::MAX, Primitive::MIN].contains(choice)

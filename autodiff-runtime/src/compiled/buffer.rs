@@ -41,6 +41,16 @@ pub struct Buffer<T: 'static, const ALIGNED: bool = true> {
     padding: usize,
 }
 
+/// An element of a buffer that holds several tapes side by side.
+#[derive(Clone, Copy)]
+pub struct Row<T, const N: usize>(pub [T; N]);
+
+impl<T: Copy + Default, const N: usize> Default for Row<T, N> {
+    fn default() -> Self {
+        Row([T::default(); N])
+    }
+}
+
 const CACHE_LINE: usize = 64;
 
 /// Grows to `len` elements after the padding, which changes if they move.

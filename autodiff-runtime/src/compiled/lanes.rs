@@ -21,7 +21,7 @@ pub fn keep_lanes() {
 }
 
 impl<T: Copy + Default, const W: usize, A> Lanes<T, W, A> {
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     pub fn each(lane: impl Fn(usize) -> T) -> Self {
         let mut lanes = [T::default(); W];
         let mut index = 0;
@@ -32,12 +32,12 @@ impl<T: Copy + Default, const W: usize, A> Lanes<T, W, A> {
         Lanes(lanes, [])
     }
 
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     pub fn splat(value: T) -> Self {
         Lanes([value; W], [])
     }
 
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     pub fn load(elements: &[T]) -> Self {
         let elements = &elements[..W];
         Self::each(
@@ -46,7 +46,7 @@ impl<T: Copy + Default, const W: usize, A> Lanes<T, W, A> {
         )
     }
 
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     pub fn store(self, elements: &mut [T]) {
         // As one block copy, lanes that were only loaded would go by way of the stack.
         let (elements, mut index) = (&mut elements[..W], 0);
@@ -58,13 +58,13 @@ impl<T: Copy + Default, const W: usize, A> Lanes<T, W, A> {
 }
 
 impl<T: Copy + Default + Add<Output = T>, const W: usize, A> Lanes<T, W, A> {
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     pub fn add_to(self, elements: &mut [T]) {
         (Self::load(elements) + self).store(elements);
     }
 
     /// Adds halves together, as vector hardware does.
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     pub fn sum(mut self) -> T {
         let mut left = W;
         while left > 1 {
@@ -81,7 +81,7 @@ impl<T: Copy + Default + Add<Output = T>, const W: usize, A> Lanes<T, W, A> {
 /// A method that combines two sets of lanes, lane by lane.
 macro_rules! lanewise {
     ($vis:vis $method:ident, $scalar:path) => {
-        #[cfg_attr(not(debug_assertions), inline(always))]
+        #[inline]
         $vis fn $method(mut self, other: Self) -> Self {
             let mut lane = 0;
             while lane < W {
@@ -112,7 +112,7 @@ impl<T: Copy + Default + PartialEq + Mul<Output = T>, const W: usize, A> Lanes<T
 impl<T: Copy + Default + Neg<Output = T>, const W: usize, A> Neg for Lanes<T, W, A> {
     type Output = Self;
 
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     fn neg(self) -> Self {
         Self::each(
             #[inline(always)]
@@ -122,7 +122,7 @@ impl<T: Copy + Default + Neg<Output = T>, const W: usize, A> Neg for Lanes<T, W,
 }
 
 impl<T, const W: usize, A> From<[T; W]> for Lanes<T, W, A> {
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     fn from(lanes: [T; W]) -> Self {
         Lanes(lanes, [])
     }

@@ -7,7 +7,7 @@ mod lanes;
 mod link;
 
 #[cfg(feature = "std")]
-pub use buffer::{Buffer, release};
+pub use buffer::{Buffer, Row, release};
 pub use lanes::{CacheLine, Lanes, keep_lanes};
 #[cfg(feature = "std")]
 pub use link::{__Below, Adjoints, Along, Link, Tangents};
@@ -24,6 +24,12 @@ use core::ops::Mul;
     ))
 )]
 pub fn dispatch<R, F: FnOnce() -> R>(work: F) -> R {
+    work()
+}
+
+/// Runs `work`, which must be `#[inline(always)]`, as a function that LLVM compiles by itself.
+#[inline(never)]
+pub fn apart<R>(work: impl FnOnce() -> R) -> R {
     work()
 }
 

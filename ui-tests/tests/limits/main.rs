@@ -1,6 +1,9 @@
 //! Programs at the stated limits, and faults while a compiled derivative runs.
 
+mod calls;
+mod depth;
 mod faults;
+mod recursion;
 mod sizes;
 
 ui_tests::engines_are_as_recorded!();

@@ -1,16 +1,16 @@
-//! The reverse sweeps of branches, loops and recursion.
+//! The reverse sweeps of branches, loops and functions.
 
 use super::{Later, Reverse};
 use crate::ad::recall::{Frame, FrameKind, Sweeps, new_cursor, pop_slots, push_slots};
 use crate::ir::{
-    Atom, Block, Call, Effects, Expr, For, Label, Mem, Op, Recursion, Stmt, Ty, Var, substitute,
+    Atom, Block, Call, Effects, Expr, For, Function, Label, Mem, Op, Stmt, Ty, Var, substitute,
 };
 use std::collections::HashMap;
 
 /// A loop with no more iterations than this keeps its values on the stack.
 const SLOTS_ON_STACK: usize = 64;
 
-/// The reverse sweep of a recursion: from the adjoints of its results to those of its parameters.
+/// The reverse sweep of a function: from the adjoints of its results to those of its parameters.
 #[derive(Clone)]
 pub struct Pullback {
     label: Label,
@@ -34,8 +34,8 @@ impl Reverse<'_> {
             Stmt::For(it) if self.can_rerun(it, later) => Some(self.rerun(it, later)),
             Stmt::For(it) => Some(self.counted(it, later, frame.kind)),
             Stmt::Repeat(body, again) => Some(self.repeated(body, *again, later)),
-            Stmt::Recursion(it) => Some(self.recursion(it, later)),
-            Stmt::Recur(call) => Some(self.call(call, Stmt::Recur, stmt.clone())),
+            Stmt::Function(it) => Some(self.function(it, later)),
+            Stmt::Call(call) => Some(self.call(call)),
             _ => None,
         };
         self.weight = outer;
@@ -48,7 +48,8 @@ impl Reverse<'_> {
 
     /// `outer` is the kind of frame that the loop stands in.
     fn counted(&mut self, original: &For, later: &Later, outer: FrameKind) -> Sweeps {
-        let reenters = Effects::of(self.symbols, &original.body).reenters;
+        // Through a call the loop may start again before it has ended.
+        let reenters = Effects::of(self.symbols, &original.body).calls_out();
         let runs_once = matches!(outer, FrameKind::Once);
         let (index, count) = (original.index, original.count);
         let slot = self.symbols.var(Ty::USIZE);
@@ -121,7 +122,8 @@ impl Reverse<'_> {
         sweeps
     }
 
-    fn recursion(&mut self, original: &Recursion, later: &Later) -> Sweeps {
+    /// The definitions of the two sweeps. The second must be in scope wherever a call is reversed.
+    fn function(&mut self, original: &Function, later: &Later) -> Sweeps {
         let written = Effects::of(self.symbols, &original.body).writes;
         self.undo.forbid(written);
         let pullback = Pullback {
@@ -129,8 +131,7 @@ impl Reverse<'_> {
             params: self.activity.positions(&original.params),
             results: self.activity.positions(&original.returned),
         };
-        self.recursions
-            .insert(original.call.label, pullback.clone());
+        self.pullbacks.insert(original.label, pullback.clone());
         let returned = pullback.results.iter().map(|&it| original.returned[it]);
         let seeds: Vec<(Atom, Var)> = returned.map(|it| (it, self.adjoint_var(it))).collect();
         let seed_results = |this: &mut Self, block: &mut Block| {
@@ -140,33 +141,31 @@ impl Reverse<'_> {
         let mut body = self.separate(&original.body, &original.params, later, frame, seed_results);
         let params = pullback.params.iter().map(|&it| original.params[it]);
         let adjoints = Vec::from_iter(params.map(|it| self.adjoint(&mut body.backward, it)));
-        let forward = Recursion {
+        let forward = Function {
+            label: original.label,
+            params: original.params.clone(),
             body: body.forward,
-            ..original.clone()
+            returned: original.returned.clone(),
+            lent: original.lent.clone(),
         };
-        let backward = |call| {
-            Stmt::Recursion(Box::new(Recursion {
-                call,
-                params: seeds.iter().map(|it| it.1).collect(),
-                body: body.backward,
-                returned: adjoints,
-            }))
+        let backward = Function {
+            label: pullback.label,
+            params: seeds.iter().map(|it| it.1).collect(),
+            body: body.backward,
+            returned: adjoints,
+            lent: Vec::new(),
         };
-        self.call(&original.call, backward, Stmt::Recursion(Box::new(forward)))
+        let [forward, backward] = [forward, backward].map(|it| vec![Stmt::Function(it.into())]);
+        Sweeps { forward, backward }
     }
 
     fn adjoint_var(&mut self, of: Atom) -> Var {
         self.symbols.var(self.adjoint_type(of))
     }
 
-    fn call(
-        &mut self,
-        original: &Call,
-        backward_stmt: impl FnOnce(Call) -> Stmt,
-        forward: Stmt,
-    ) -> Sweeps {
-        let (forward, mut backward) = (vec![forward], Block::new());
-        let pullback = self.recursions[&original.label].clone();
+    fn call(&mut self, original: &Call) -> Sweeps {
+        let (forward, mut backward) = (vec![Stmt::Call(original.clone())], Block::new());
+        let pullback = self.pullbacks[&original.label].clone();
         let results = pullback.results.iter().map(|&it| original.results[it]);
         let args = Vec::from_iter(pullback.params.iter().map(|&it| original.args[it]));
         let call = Call {
@@ -175,7 +174,7 @@ impl Reverse<'_> {
             results: args.iter().map(|&it| self.adjoint_var(it)).collect(),
         };
         let adjoints = call.results.clone();
-        backward.push(backward_stmt(call));
+        backward.push(Stmt::Call(call));
         for (arg, adjoint) in args.into_iter().zip(adjoints) {
             self.contribute(&mut backward, arg, adjoint.into());
         }

@@ -13,8 +13,8 @@ use super::recall::{Frame, FrameKind, Plan, Sweeps, plan, recall};
 use super::shadows::Shadows;
 use super::twins::{self, Link};
 use crate::ir::{
-    Atom, Block, Builder, Decline, Expr, Label, Mem, Op, Order, Place, Region, Stmt, Storage,
-    Symbols, Ty, Var,
+    Atom, Block, Builder, Decline, Effects, Expr, Label, Mem, Op, Order, Place, Region, Stmt,
+    Storage, Summaries, Symbols, Ty, Var, functions, statements,
 };
 use std::collections::{BTreeSet, HashMap};
 use undo::Undo;
@@ -23,6 +23,11 @@ pub fn differentiate(out: &mut Builder, region: &Region) -> Result<(), Decline> 
     let activity = &Activity::of(out.symbols, region)?;
     let shadows = Shadows::new(out, region, activity)?;
     let link = Link::new(out, region, activity);
+    let summaries = &Summaries::of(out.symbols, &region.body);
+    let mut in_functions = functions(&region.body)
+        .into_iter()
+        .flat_map(|it| statements(&it.body));
+    let functions_call_twins = in_functions.any(|it| twins::Call::of(it, activity).is_some());
     let mut undo = Undo::candidates(out.symbols, region);
     loop {
         let mut reverse = Reverse {
@@ -33,7 +38,9 @@ pub fn differentiate(out: &mut Builder, region: &Region) -> Result<(), Decline> 
             link: &link,
             undo: &mut undo,
             adjoints: HashMap::new(),
-            recursions: HashMap::new(),
+            summaries,
+            functions_call_twins,
+            pullbacks: HashMap::new(),
             preamble: Block::new(),
             weight: 1.0,
         };
@@ -54,7 +61,9 @@ struct Reverse<'a> {
     first_own_mem: Mem,
     /// The cell in which each active variable's adjoint adds up.
     adjoints: HashMap<Var, Mem>,
-    recursions: HashMap<Label, control::Pullback>,
+    summaries: &'a Summaries,
+    functions_call_twins: bool,
+    pullbacks: HashMap<Label, control::Pullback>,
     /// Tapes and cursors, to declare in the nearest fused block.
     preamble: Block,
     /// A guess at how often the current block runs.
@@ -68,10 +77,10 @@ type Later = BTreeSet<Mem>;
 struct LastChanges(HashMap<Mem, usize>);
 
 impl LastChanges {
-    fn of(symbols: &Symbols, block: &[Stmt]) -> LastChanges {
+    fn of(reverse: &Reverse, block: &[Stmt]) -> LastChanges {
         let mut last = HashMap::new();
         for (position, stmt) in block.iter().enumerate() {
-            let effects = stmt.effects(symbols);
+            let effects = reverse.effects(stmt);
             let changed = effects.writes.into_iter().chain(effects.declares);
             last.extend(changed.map(|mem| (mem, position)));
         }
@@ -92,8 +101,12 @@ impl Reverse<'_> {
         self.symbols.ty(atom).widened(self.shadows.width)
     }
 
+    fn effects(&self, stmt: &Stmt) -> Effects {
+        self.summaries.effects(self.symbols, stmt)
+    }
+
     fn fused(&mut self, block: &[Stmt]) -> Sweeps {
-        let changes = LastChanges::of(self.symbols, block);
+        let changes = LastChanges::of(self, block);
         let (mut forward, mut backward) = (Block::new(), Vec::new());
         let mut frame = Frame::new(FrameKind::Once);
         for (position, stmt) in block.iter().enumerate() {
@@ -108,7 +121,11 @@ impl Reverse<'_> {
             let sweeps = self.stmt(stmt, &later, &mut frame);
             forward.append(&mut self.preamble);
             forward.extend(sweeps.forward);
-            backward.push(sweeps.backward);
+            match stmt {
+                // Fused code further on may call it.
+                Stmt::Function(_) => forward.extend(sweeps.backward),
+                _ => backward.push(sweeps.backward),
+            }
         }
         let backward = backward.into_iter().rev().flatten().collect();
         Sweeps { forward, backward }
@@ -119,18 +136,19 @@ impl Reverse<'_> {
         if !matches!(stmt, Stmt::For(_) | Stmt::Repeat(..) | Stmt::If(..))
             || !stmt.any(&|inner| matches!(inner, Stmt::Seed(..)))
             || stmt.any(&|inner| twins::Call::of(inner, self.activity).is_some())
+            || self.functions_call_twins && stmt.any(&|inner| matches!(inner, Stmt::Call(_)))
         {
             return false;
         }
-        let effects = stmt.effects(self.symbols);
+        let effects = self.effects(stmt);
         let is_overwritten = |&mem: &Mem| self.activity.mem(mem) && changes.is_after(mem, position);
         !effects.escaping_writes().any(|mem| self.activity.mem(mem))
             && !effects.reads.iter().any(is_overwritten)
     }
 
     fn fuse(&mut self, stmt: &Stmt) -> Stmt {
-        self.undo
-            .forbid(stmt.effects(self.symbols).escaping_writes());
+        let effects = self.effects(stmt);
+        self.undo.forbid(effects.escaping_writes());
         let mut fused = stmt.clone();
         let outer = self.enter(stmt);
         for block in fused.blocks_mut() {
@@ -147,7 +165,7 @@ impl Reverse<'_> {
         std::mem::replace(&mut self.weight, inner)
     }
 
-    /// The sweeps of a block that is not fused. `ends` is a recursion's own share of the reverse
+    /// The sweeps of a block that is not fused. `ends` is a function's own share of the reverse
     /// sweep: what comes before the block's adjoints.
     fn separate(
         &mut self,
@@ -157,7 +175,7 @@ impl Reverse<'_> {
         frame: &mut Frame,
         ends: impl FnOnce(&mut Self, &mut Block),
     ) -> Sweeps {
-        let changes = LastChanges::of(self.symbols, block);
+        let changes = LastChanges::of(self, block);
         let mut later = later.clone();
         let (mut sweeps, mut backward) = (Sweeps::default(), Vec::new());
         for &binder in binders {
@@ -187,7 +205,10 @@ impl Reverse<'_> {
             }
             let own = self.stmt(stmt, &later_than(stmt, position, &changes, &later), frame);
             sweeps.forward.extend(own.forward);
-            backward.push(own.backward);
+            match stmt {
+                Stmt::Function(_) => sweeps.backward.extend(own.backward),
+                _ => backward.push(own.backward),
+            }
         }
         sweeps.backward.extend(backward.into_iter().rev().flatten());
 
@@ -198,7 +219,7 @@ impl Reverse<'_> {
 
     /// Chooses what a block stores, and notes how many values undoing spares it.
     fn plan(&mut self, sweeps: &Sweeps, binders: &[Var], later: &Later) -> Plan {
-        let changes = LastChanges::of(self.symbols, &sweeps.forward);
+        let changes = LastChanges::of(self, &sweeps.forward);
         let attempt = |undoes: bool| {
             plan(sweeps, binders, |position, expr| match expr {
                 Expr::Op(op, _) => !op.is_costly(),

@@ -23,10 +23,10 @@ impl Reverse<'_> {
     }
 
     pub(super) fn can_rerun(&self, it: &For, later: &Later) -> bool {
-        let is_recursive = |stmt: &Stmt| matches!(stmt, Stmt::Recursion(_) | Stmt::Recur(_));
+        let calls_out = || Effects::of(self.symbols, &it.body).calls_out();
         let is_flat =
             |&mem: &Mem| self.symbols[mem].rank() <= 1 && self.symbols[mem].ty != Ty::Foreign;
-        it.reruns && !it.contains(is_recursive) && self.state_of(it, later).iter().all(is_flat)
+        it.reruns && !calls_out() && self.state_of(it, later).iter().all(is_flat)
     }
 
     pub(super) fn rerun(&mut self, original: &For, later: &Later) -> Sweeps {

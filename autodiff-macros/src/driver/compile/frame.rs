@@ -1,14 +1,18 @@
-//! Refuses a derivative whose values would overflow the stack.
+//! Gives a stack of its own to a derivative whose values might overflow the thread's.
 //!
-//! Everything is inlined into one function, and a debug build gives each value several slots of
-//! its own. The lifted engine keeps the user's functions apart, and its tape on the heap.
+//! A debug build gives each value several slots, and shares none between scopes.
 
-use crate::ir::{Decline, Program, Stmt, Storage, Ty, visit};
+use crate::ir::{Program, Stmt, Storage, Ty, visit};
+use crate::syntax::runtime;
+use proc_macro2::TokenStream;
+use quote::quote;
 
 /// A debug build then needs under 2 MB, which is what a new thread has.
 const MOST_BYTES: usize = 400_000;
 
-pub fn check(Program { symbols, body }: &Program) -> Result<(), Decline> {
+const SLOTS_PER_VALUE: usize = 8;
+
+pub fn with_room(Program { symbols, body }: &Program, code: TokenStream) -> TokenStream {
     let size = |ty: Ty| 8 * ty.width();
     let mut bytes = 0;
     visit(body, &mut |stmt| {
@@ -21,9 +25,9 @@ pub fn check(Program { symbols, body }: &Program) -> Result<(), Decline> {
             _ => 0,
         }
     });
-    if bytes > MOST_BYTES {
-        let reason = format!("its values would take {} kB of stack", bytes / 1000);
-        return Err(Decline::whole(&reason));
+    let (private, room) = (runtime::private(), SLOTS_PER_VALUE * bytes);
+    match bytes > MOST_BYTES {
+        true => quote!(#private::stack::with_room(#room, || #code)),
+        false => code,
     }
-    Ok(())
 }

@@ -75,13 +75,14 @@ fn finish(entry: lower::Entry, reasons: &[(Detour, Decline)]) -> Result<Compiled
     let (mut program, result, twins) = (entry.program, entry.result, entry.twins);
     let reasons = reasons.iter().filter(|it| twins.contains(&it.0));
     stage("differentiate and optimise", || transform(&mut program))?;
-    frame::check(&program)?;
+
     let body = stage("emit", || emit::program(&program, &result))?;
+    let body = frame::with_room(&program, body);
     Ok(Compiled {
         body: quote!(#[allow(warnings, unconditional_panic, arithmetic_overflow)] return #body;),
         notes: notes::of(&program, reasons),
         calls_twins: !twins.is_empty(),
-        is_inlinable: !emit::gains_from_dispatch(&program),
+        is_inlinable: emit::is_inlinable(&program),
     })
 }
 
@@ -98,7 +99,7 @@ fn differentiate(program: &mut Program) -> Result<(), Decline> {
     opt::clean(program);
     ad::choose_leaders(program);
     loop {
-        opt::prepare(program);
+        opt::prepare(program)?;
         ad::advance_seeds(program);
         opt::lighten_loops(program);
         ad::differentiate_innermost(&mut program.symbols, &mut program.body)?;

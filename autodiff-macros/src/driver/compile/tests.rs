@@ -258,6 +258,7 @@ impl Case {
     fn second_order(&mut self, mode: &str) -> Result<(), Decline> {
         let [mut inner, finished] = self.compile(mode, "gradient", 1, |_| true)?;
         opt::remove_jumps(&mut inner);
+        opt::stack_buffers(&mut inner)?;
         ad::differentiate_innermost(&mut inner.symbols, &mut inner.body)?;
         let [direction, weights, zeros] = [true, true, false].map(|it| self.direction([it; 4]));
         let mut plain = self.arguments(&direction);
@@ -291,6 +292,7 @@ impl Case {
 
 /// `Ok` holds the reason if the engine declined, and `Err` what went wrong.
 fn check(program: &program::Program) -> Result<Option<String>, String> {
+    lower::calls::functions::NEVER_INLINE.set(program.seed.is_multiple_of(3));
     let findings = |stretch: f64| {
         let mut case = Case::new(program, stretch);
         match program.seed % 16 {

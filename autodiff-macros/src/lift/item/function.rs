@@ -5,11 +5,11 @@ use crate::lift::definitions::{Namespace, Scope};
 use crate::lift::types::Context;
 use crate::lift::{body, naming};
 use crate::names::{self, DefId, DefKind, ScopeId, Target};
-use crate::{builtins, syntax};
+use crate::{analysis, builtins, syntax};
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 use syn::ext::IdentExt;
-use syn::{FnArg, Path};
+use syn::{FnArg, Path, ReturnType, Signature, Type};
 
 /// The twin of `function`, named `name` or as the original, with `body` in place of the lifted one.
 ///
@@ -32,7 +32,10 @@ pub fn twin_function(
     if body.is_none() && body::is_constructor(function) {
         signature.constness = function.sig.constness;
     }
-    let body = body.unwrap_or_else(|| body::function(context, function, &mut signature, active));
+    let body = body.unwrap_or_else(|| {
+        let body = body::function(context, function, &mut signature, active);
+        with_stack(context, function, &signature, body)
+    });
     for param in &mut signature.inputs {
         if let FnArg::Typed(typed) = param {
             typed.attrs.clear();
@@ -44,6 +47,25 @@ pub fn twin_function(
     });
     let vis = name.map_or_else(|| function.vis.to_token_stream(), |_| quote!(pub));
     quote!(#(#kept)* #vis #signature #body)
+}
+
+/// The body of a twin that gets more stack as it recurs, since its frames are larger than the function's.
+fn with_stack(
+    context: &Context,
+    function: &Function,
+    twin: &Signature,
+    body: TokenStream,
+) -> TokenStream {
+    let (result, name) = (&twin.output, &function.sig.ident);
+    let fits_a_closure = twin.constness.is_none()
+        && !syntax::mentions(result, |it| it == "impl")
+        && !matches!(result, ReturnType::Type(_, ty) if matches!(**ty, Type::Never(_)));
+    let recurs = |it| analysis::may_recur(context.scope.id, name, it);
+    if !fits_a_closure || !function.body.as_ref().is_some_and(recurs) {
+        return body;
+    }
+    let private = context.runtime().0;
+    quote!({ #private::stack::level(|| #result { #body }) })
 }
 
 /// The carrier of a free function, whose `members` include its `twin`.

@@ -1,7 +1,7 @@
 //! Runs a marked function's body in place of its call.
 
 use crate::analysis::{Differences, Leaks, with_agreeing_signs};
-use crate::front::check::mentions;
+
 use crate::front::model::{Function, types};
 use crate::lower::env::{Frame, Instance, Jump};
 use crate::lower::expr::capital_variables::Respelt;
@@ -9,7 +9,7 @@ use crate::lower::lookup::is_as_written;
 use crate::lower::memory::{Nature, Value};
 use crate::lower::opaque::assigned_variables;
 use crate::lower::types::Shape;
-use crate::lower::{Failure, Lowered, Lowerer, refuse};
+use crate::lower::{Lowered, Lowerer, refuse};
 use crate::syntax::invisible::namesake;
 use quote::{ToTokens, quote};
 use std::collections::HashSet;
@@ -18,28 +18,6 @@ use syn::FnArg;
 use syn::visit::Visit;
 
 impl Lowerer {
-    pub fn call_function(
-        &mut self,
-        function: &Rc<Function>,
-        context: Instance,
-        values: Vec<Value>,
-    ) -> Lowered<Value> {
-        if context.is_inside(function) {
-            if mentions(&function.sig.output, "Result") {
-                return refuse("a recursion that gives a `Result` is outside the numeric core");
-            }
-            return self.recur(function, &context, values);
-        }
-        let start = self.block.len();
-        match self.inline(function, context.clone(), values.clone()) {
-            Err(Failure::Recursive(it)) if Rc::ptr_eq(&it, function) => {
-                self.block.truncate(start);
-                self.recursion(function, context, values)
-            }
-            other => other,
-        }
-    }
-
     pub fn inline(
         &mut self,
         function: &Rc<Function>,

@@ -3,9 +3,11 @@
 pub mod captures;
 pub mod closure;
 pub mod derivative;
+pub mod functions;
 pub mod inline;
 pub mod method;
-pub mod recursion;
+mod passing;
+mod placement;
 pub mod twins;
 
 use super::env::Instance;
@@ -36,7 +38,7 @@ pub struct Calls {
     /// Whether the user asked for this engine, so that a guess at a type is better than giving up.
     insists: bool,
     twins: Rc<dyn Twins>,
-    recursions: Vec<recursion::Signature>,
+    functions: functions::Functions,
     /// How many derivatives are being taken of the code that is being lowered.
     order: usize,
 }
@@ -48,7 +50,7 @@ impl Calls {
             called_twins: Vec::new(),
             insists,
             twins,
-            recursions: Vec::new(),
+            functions: Default::default(),
             order: 0,
         }
     }

@@ -17,16 +17,15 @@ use super::env::{Instance, Jump};
 use super::memory::{Nature, Value};
 use super::opaque::{is_plain_place, opaque_code};
 use super::types::{Class, Kind, RecordKind, Shape, parameters};
-use super::{Failure, Lower, Lowered, Lowerer, MOST_VARIABLES, refuse, required, unknown_type};
+use super::{
+    Failure, Lower, Lowered, Lowerer, MOST_VARIABLES, refuse, required, stack, unknown_type,
+};
 use crate::front::model::{Function, Item, Other};
 use crate::ir::{self, Atom, Decline, Op, Role, Ty};
 use std::iter::zip;
 use std::rc::Rc;
 use syn::spanned::Spanned;
 use syn::{Expr, ExprArray, ExprLit, Lit, RangeLimits, UnOp};
-
-/// Expressions and calls, nested. The macro runs on rustc's stack.
-const DEEPEST: usize = 128;
 
 #[derive(Default)]
 pub struct Expressions {
@@ -94,13 +93,13 @@ impl Lowerer {
         lower: impl Lower<Value>,
     ) -> Lowered<Value> {
         let most = self.expressions.most_variables.unwrap_or(MOST_VARIABLES);
-        if self.symbols.vars.len() > most || self.expressions.depth > DEEPEST {
-            let reason = "it is too large or too deep to inline";
+        if self.symbols.vars.len() > most {
+            let reason = "it is too large to inline";
             return Err(Failure::Limit(Decline::whole(reason)));
         }
         let start = self.block.len();
         self.expressions.depth += 1;
-        let result = lower(self);
+        let result = stack::at_depth(self.expressions.depth, || lower(self));
         self.expressions.depth -= 1;
         let Err(Failure::Outside(decline)) = result else {
             return result;

@@ -39,10 +39,6 @@ impl Memory {
         self.argument_roots.is_none_or(|count| path.root < count)
     }
 
-    pub fn anchored_at(&self, anchor: Mem) -> Option<&Block> {
-        self.anchored.get(&anchor)
-    }
-
     /// Puts each declaration in the place of its anchor.
     pub fn declare_at_anchors(&mut self, block: &mut Block) {
         for mut stmt in std::mem::take(block) {

@@ -69,7 +69,8 @@ impl Lowerer {
                 let index = Value::Scalar(this.out().add(first, offset));
                 let state = Value::reference(true, state.clone());
                 let args = vec![state, parameters.clone(), index];
-                this.apply(step, args, &Shape::Discarded).map(drop)
+                // A step that is run again takes its functions with it.
+                this.with_own_functions(|this| this.apply(step, args, &Shape::Discarded).map(drop))
             })
         })?;
         let is_unread = |stmt: &Stmt| matches!(stmt, Stmt::Foreign(it) if it.role != Role::Sink);

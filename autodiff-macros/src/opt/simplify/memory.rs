@@ -4,7 +4,7 @@
 //! memory are taken to differ only if they have different constants for an index.
 
 use crate::ir::{Atom, Effects, Mem, Place, Var};
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 /// Elements of one memory, by their indices.
@@ -52,10 +52,11 @@ impl Memory {
         self.0.remove(&mem);
     }
 
+    pub fn forget_all(&mut self, mems: &HashSet<Mem>) {
+        self.0.retain(|mem, _| !mems.contains(mem));
+    }
+
     pub fn suffer(&mut self, effects: &Effects) {
-        if effects.reenters {
-            self.0.clear();
-        }
         (effects.writes.iter().chain(&effects.declares)).for_each(|&mem| self.forget(mem));
     }
 }

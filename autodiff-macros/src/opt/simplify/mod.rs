@@ -7,13 +7,20 @@ mod memory;
 mod peephole;
 
 use crate::ir::{
-    Atom, Block, Comparison, Expr, Op, Order, Place, Program, Stmt, Storage, Symbols, Var, fold,
+    Atom, Block, Comparison, Effects, Expr, Mem, Op, Order, Place, Program, Stmt, Storage, Symbols,
+    Var, fold, functions,
 };
 use memory::Memory;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 pub fn run(Program { symbols, body }: &mut Program) {
+    let mut written_by_calls = HashSet::new();
+    for function in functions(body) {
+        let effects = Effects::of(symbols, &function.body);
+        written_by_calls.extend(effects.escaping_writes());
+    }
     let mut pass = Simplify {
+        written_by_calls,
         symbols,
         replaced: HashMap::new(),
         definitions: HashMap::new(),
@@ -26,6 +33,7 @@ pub fn run(Program { symbols, body }: &mut Program) {
 
 struct Simplify<'a> {
     symbols: &'a mut Symbols,
+    written_by_calls: HashSet<Mem>,
     replaced: HashMap<Var, Atom>,
     definitions: HashMap<Var, Expr>,
     /// The expressions whose values are in scope. A bounds check counts as a comparison.
@@ -102,6 +110,14 @@ impl Simplify<'_> {
             Stmt::Reserve(_, len) | Stmt::Seed(_, len) if len.is_zero() => {}
             Stmt::If(condition, then, otherwise) => self.branch(condition, then, otherwise, out),
             Stmt::For(it) if it.count.is_zero() => {}
+            Stmt::Function(mut it) => {
+                // It runs later, when memory may hold anything.
+                let memory = std::mem::take(&mut self.memory);
+                self.nested(&mut it.body);
+                self.memory = memory;
+                (it.returned.iter_mut()).for_each(|it| *it = it.substituted(&self.replaced));
+                out.push(Stmt::Function(it));
+            }
             _ => self.compound(stmt, out),
         }
     }
@@ -199,7 +215,7 @@ impl Simplify<'_> {
         self.nested_knowing(&mut otherwise, Some((Expr::copy(condition), Atom::FALSE)));
         if !then.is_empty() || !otherwise.is_empty() {
             let stmt = Stmt::If(condition, then, otherwise);
-            self.memory.suffer(&stmt.effects(self.symbols));
+            self.suffer(&stmt.effects(self.symbols));
             out.push(stmt);
         }
     }
@@ -207,7 +223,7 @@ impl Simplify<'_> {
     fn compound(&mut self, mut stmt: Stmt, out: &mut Block) {
         let effects = stmt.effects(self.symbols);
         if stmt.is_loop() {
-            self.memory.suffer(&effects);
+            self.suffer(&effects);
         }
         match &mut stmt {
             Stmt::For(it) => {
@@ -223,11 +239,16 @@ impl Simplify<'_> {
             }
             _ => stmt.blocks_mut().for_each(|inner| self.nested(inner)),
         }
-        if let Stmt::Recursion(_) = stmt {
-            stmt.substitute(&self.replaced);
-        }
-        self.memory.suffer(&effects);
+
+        self.suffer(&effects);
         out.push(stmt);
+    }
+
+    fn suffer(&mut self, effects: &Effects) {
+        self.memory.suffer(effects);
+        if effects.calls_out() {
+            self.memory.forget_all(&self.written_by_calls);
+        }
     }
 
     fn definition(&self, atom: Atom) -> Option<(&Op, &[Atom])> {

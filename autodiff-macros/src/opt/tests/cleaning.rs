@@ -104,11 +104,49 @@ fn unroll_moves_small_memories_into_cells() {
 }
 
 #[test]
-fn recursion_replaces_a_parameter_that_never_changes() {
-    let input = "call 1(k, a) where (i, p) { y[i] = p; if i > 0 { call 1(i - 1, p); } }";
-    case(recursion::run, input)
-        .becomes("call 1(k, a) where (i, p) { y[i] = a; if i > 0 { call 1(i - 1, a); } }")
-        .unless("1, p)", "1, b)");
+fn a_parameter_that_never_changes_is_replaced() {
+    let input = "fn 1(i: usize, p: f64) { y[i] = p; if i > 0 { call 1(i - 1, p); } } call 1(k, a);";
+    case(parameters::run, input)
+        .becomes("fn 1(i, p) { y[i] = a; if i > 0 { call 1(i - 1, a); } } call 1(k, a);")
+        .unless("1, p)", "1, b)")
+        .unless("1(k, a)", "1(k, a + b)")
+        .unless("1(k, a);", "1(k, a); call 1(n, b);");
+}
+
+#[test]
+fn a_buffer_that_is_used_across_a_call_goes_on_a_stack() {
+    let input = "fn 1(i: usize) { buffer t: f64; reserve t, 1; t[0] = x[i]; if i > 0 { call 1(i - 1); } y[i] = t[0]; } call 1(k);";
+    case(activations::run, input)
+.becomes("buffer t: f64; cell top: usize; top = 0; fn 1(i) { let v0 = top; .. t[v0] = x[i]; .. y[i] = t[v0]; top = v0; } call 1(k);")
+.unless("y[i] = t[0];", "y[i] = a;").unless("call 1(i - 1);", "y[0] = a;");
+}
+
+#[test]
+fn a_call_hides_only_what_its_function_writes() {
+    let input = "cell s: f64; cell t: f64; fn 1(p: f64) { s = p + t; } s = a; t = b; call 1(a); y[0] = s; y[1] = t;";
+    case(simplify::run, input).becomes(".. fn 1(p) { s = p + t; } .. y[0] = s; y[1] = b;");
+}
+
+#[test]
+fn a_function_lives_by_what_it_writes() {
+    let input =
+        "cell s: f64; fn 1(p: f64) { s = p; } fn 2(q: f64) { call 1(q); } call 2(a); y[0] = b;";
+    case(dead::run, input)
+        .becomes("y[0] = b;")
+        .unless("y[0] = b", "y[n + k] = s + b");
+}
+
+#[test]
+fn a_nest_that_cannot_be_unrolled_whole_keeps_its_longer_loops() {
+    let nest = |count| {
+        format!(
+            "for i up {count} {{ for j up 16 {{ {} }} }}",
+            "y[j] += x[i] * x[j];".repeat(3)
+        )
+    };
+    case(unroll::run, &nest(5))
+        .becomes(".. y[15] ..")
+        .unless("i up 5", "i up 16");
 }
 
 #[test]

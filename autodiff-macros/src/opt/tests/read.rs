@@ -127,6 +127,7 @@ impl<'a> Reader<'a> {
             }
             "scope" => Stmt::Scope(Label(self.word().parse().unwrap()), self.block()),
             "exit" => Stmt::Exit(Label(self.word().parse().unwrap())),
+            "fn" => self.function(),
             "call" => self.call(),
             "Forward" => self.region(Mode::Forward),
             "Reverse" => self.region(Mode::Reverse),
@@ -162,23 +163,26 @@ impl<'a> Reader<'a> {
     }
 
     fn call(&mut self) -> Stmt {
-        let call = Call {
+        Stmt::Call(Call {
             label: Label(self.word().parse().unwrap()),
             args: self.list("(", ")"),
             results: Vec::new(),
-        };
-        if !self.eat("where") {
-            return Stmt::Recur(call);
+        })
+    }
+
+    /// Parameters have types here, as in `fn 1(i: usize, p: f64)`.
+    fn function(&mut self) -> Stmt {
+        let (label, mut params) = (Label(self.word().parse().unwrap()), Vec::new());
+        while self.word() != ")" {
+            let (name, ty) = (self.word(), self.after(":").word());
+            params.push(self.var(name, Ty::named(ty).unwrap()));
         }
-        let params = Vec::from_iter(call.args.iter().map(|&arg| {
-            let (_separator, name) = (self.word(), self.word());
-            self.var(name, self.symbols.ty(arg))
-        }));
-        Stmt::Recursion(Box::new(Recursion {
-            call,
+        Stmt::Function(Box::new(Function {
+            label,
             params,
-            body: self.after(")").block(),
+            body: self.block(),
             returned: Vec::new(),
+            lent: Vec::new(),
         }))
     }
 

@@ -4,8 +4,8 @@
 //! and sums of adjoints. Each lane computes what its iteration did, and the primal's own sums are
 //! still added in order; only adjoints are regrouped.
 //!
-//! Precondition: the loop could run as lanes, by `For::as_lanes`, and is neither short nor wide
-//! already. All its iterations take one path, and the lanes save enough instructions.
+//! Precondition: the loop could run as lanes, by `For::as_lanes`, and is not short, huge or
+//! wide already. All its iterations take one path, and the lanes save enough instructions.
 
 mod cost;
 mod flatten;
@@ -14,12 +14,14 @@ mod varying;
 
 use crate::ir::{
     Atom, Block, Builder, Definitions, Expr, For, Mem, Op, Order, Place, Program, Renaming, Stmt,
-    Storage, Symbols, Var, substitute,
+    Storage, Symbols, Var, statements, substitute,
 };
 use std::collections::{BTreeMap, HashMap};
 use varying::Varying;
 
 const WIDTH: usize = 8;
+/// A longer body is slow to compile as lanes, and again for the leftovers.
+const MOST_STATEMENTS: usize = 1200;
 
 /// Widens the loops that have loops inside, or those that have none.
 pub fn run(Program { symbols, body }: &mut Program, nests: bool) {
@@ -46,9 +48,14 @@ fn widen(symbols: &mut Symbols, original: &For, out: &mut Block) -> Option<()> {
         stmt.atoms(|&atom| atoms.push(atom));
         atoms.into_iter().any(|it| symbols.ty(it).is_wide())
     };
-    let is_unsuited = |stmt: &Stmt| is_wide(stmt) || matches!(stmt, Stmt::Recursion(_));
+    let is_unsuited = |stmt: &Stmt| is_wide(stmt) || matches!(stmt, Stmt::Function(_));
     let is_short = original.count.as_usize().is_some_and(|count| count < WIDTH);
-    if is_short || original.as_transfer(symbols).is_some() || original.contains(is_unsuited) {
+    let is_huge = statements(&original.body).count() > MOST_STATEMENTS;
+    if is_short
+        || is_huge
+        || original.as_transfer(symbols).is_some()
+        || original.contains(is_unsuited)
+    {
         return None;
     }
     let apart = original.as_lanes(symbols)?;

@@ -1,0 +1,548 @@
+//! Whether a call is inlined or becomes a call in the IR.
+//!
+//! Inlining gives the best code, and the first copy of a function is no larger than its source. So
+//! a function is called only if it recurs, or if further copies would go over a budget. Its body
+//! is then lowered once for each way in which its [arguments are passed](super::passing).
+
+use super::passing::{Argument, Passing, Returned};
+use super::placement::{self, Definition};
+use crate::front::model::Function;
+use crate::ir::{self, Block, Call, Decline, Label, Mem, Stmt};
+use crate::lower::env::Instance;
+use crate::lower::memory::Value;
+use crate::lower::types::Shape;
+use crate::lower::{Failure, Lower, Lowered, Lowerer, refuse};
+use std::collections::HashMap;
+use std::rc::Rc;
+
+/// How many variables and memories the second and later copies of functions may take in all.
+const BUDGET: usize = 4000;
+/// The same for those that cannot be called. Beyond it, the lifted engine is quicker to build.
+const MOST_FORCED: usize = 60_000;
+/// A function with fewer is hardly larger than its call.
+const SMALLEST_CALLED: usize = 48;
+/// Each inlined call may nest the IR deeper, and passes recurse through that.
+const DEEPEST_INLINED: usize = 32;
+/// Past the budget, and after this many bodies for different memories, arguments are copied.
+const MOST_SPECIALISED: usize = 3;
+
+#[cfg(test)]
+thread_local! {
+    /// Lets small programs test what only large ones need.
+    pub static NEVER_INLINE: std::cell::Cell<bool> = const { std::cell::Cell::new(false) };
+}
+
+#[derive(Default)]
+pub struct Functions {
+    histories: HashMap<*const Function, History>,
+    /// How much of the budget is spent.
+    repeated: usize,
+    /// How much has been inlined beyond it.
+    forced: usize,
+    /// How many calls are being inlined into the innermost function.
+    depth: usize,
+    /// The functions whose bodies are being lowered, outermost first.
+    open: Vec<Open>,
+    scope: Option<Scope>,
+}
+
+/// What earlier calls have shown of a function.
+struct History {
+    /// This keeps its address from being used again.
+    _function: Rc<Function>,
+    /// How many variables and memories it took when it was last lowered.
+    size: usize,
+    bodies: usize,
+    recurs: bool,
+    must_be_inlined: bool,
+    latest: Option<Rc<Signature>>,
+}
+
+/// Code that shares functions. A derivative has its own, since it rewrites them.
+struct Scope {
+    order: usize,
+    /// Those that have yet to be placed, callees first.
+    finished: Vec<Finished>,
+}
+
+struct Open {
+    signature: Rc<Signature>,
+    /// How the next attempt should pass the arguments, if an inner call did not fit.
+    wanted: Option<Vec<Passing>>,
+    is_called: bool,
+}
+
+struct Finished {
+    signature: Rc<Signature>,
+    /// The body is valid until a variable that it took for unset is set.
+    mark: (usize, Mem),
+    definition: Definition,
+}
+
+struct Signature {
+    function: Rc<Function>,
+    generics: HashMap<String, Shape>,
+    shapes: Vec<Shape>,
+    label: Label,
+    arguments: Vec<Argument>,
+    result: Returned,
+}
+
+impl Functions {
+    fn history(&mut self, function: &Rc<Function>) -> &mut History {
+        self.histories
+            .entry(Rc::as_ptr(function))
+            .or_insert_with(|| History {
+                _function: function.clone(),
+                size: 0,
+                bodies: 0,
+                recurs: false,
+                must_be_inlined: false,
+                latest: None,
+            })
+    }
+
+    fn finished(&mut self) -> &mut Vec<Finished> {
+        &mut self.scope.as_mut().expect("a call opens a scope").finished
+    }
+}
+
+impl Lowerer {
+    pub fn call_function(
+        &mut self,
+        function: &Rc<Function>,
+        context: Instance,
+        values: Vec<Value>,
+    ) -> Lowered<Value> {
+        let scope = self.calls.functions.scope.as_ref();
+        if context.callers.is_empty() || scope.is_none_or(|it| it.order != self.calls.order) {
+            return self.with_own_functions(|this| this.call_in_scope(function, context, values));
+        }
+        self.call_in_scope(function, context, values)
+    }
+
+    /// Runs `lower`, whose statements then define every function that they call.
+    pub fn with_own_functions<T>(&mut self, lower: impl Lower<T>) -> Lowered<T> {
+        let (order, finished) = (self.calls.order, Vec::new());
+        let outer = self
+            .calls
+            .functions
+            .scope
+            .replace(Scope { order, finished });
+        let lowered = self.nested(lower);
+        let finished = std::mem::take(self.calls.functions.finished());
+        self.calls.functions.scope = outer;
+        let (mut block, value) = lowered?;
+        placement::place(
+            &mut block,
+            finished.into_iter().map(|it| it.definition).collect(),
+        );
+        self.block.append(&mut block);
+        Ok(value)
+    }
+
+    fn call_in_scope(
+        &mut self,
+        function: &Rc<Function>,
+        context: Instance,
+        values: Vec<Value>,
+    ) -> Lowered<Value> {
+        if context.is_inside(function) {
+            return self.recur(function, &context, &values);
+        }
+        let (repeated, depth) = (self.calls.functions.repeated, self.calls.functions.depth);
+        let history = self.calls.functions.history(function);
+        let is_over_budget = history.size >= SMALLEST_CALLED && repeated + history.size > BUDGET;
+        #[cfg(test)]
+        let is_over_budget = is_over_budget || !context.callers.is_empty() && NEVER_INLINE.get();
+        if (is_over_budget || depth >= DEEPEST_INLINED)
+            && !history.must_be_inlined
+            && !history.recurs
+            && context.fate.is_none()
+            && values.iter().all(|it| self.can_be_shared(it))
+            && let Some(value) = self.called(function, &context, &values)?
+        {
+            return Ok(value);
+        }
+        if !self.calls.functions.history(function).recurs {
+            let start = self.block.len();
+            match self.inlined(function, context.clone(), values.clone()) {
+                Err(Failure::Recursive(it)) if Rc::ptr_eq(&it, function) => {
+                    self.block.truncate(start)
+                }
+                other => return other,
+            }
+            self.calls.functions.history(function).recurs = true;
+        }
+        if context.fate.is_some() {
+            return refuse("a recursion that gives a `Result` is outside the numeric core");
+        }
+        match self.called(function, &context, &values)? {
+            Some(value) => Ok(value),
+            None => cannot_be_passed(),
+        }
+    }
+
+    fn size_so_far(&self) -> usize {
+        self.symbols.vars.len() + self.symbols.mems.len()
+    }
+
+    fn inlined(
+        &mut self,
+        function: &Rc<Function>,
+        context: Instance,
+        values: Vec<Value>,
+    ) -> Lowered<Value> {
+        let Functions {
+            repeated, forced, ..
+        } = self.calls.functions;
+        let before = self.size_so_far();
+        if forced > MOST_FORCED {
+            let reason = "it makes too many calls that can only be inlined";
+            return Err(Failure::Limit(Decline::whole(reason)));
+        }
+        self.calls.functions.depth += 1;
+        let value = self.inline(function, context, values);
+        let (size, functions) = (self.size_so_far() - before, &mut self.calls.functions);
+        functions.depth -= 1;
+        let value = value?;
+        let earlier = std::mem::replace(&mut functions.history(function).size, size);
+        if earlier >= SMALLEST_CALLED {
+            functions.repeated = repeated + size.min(earlier);
+            if repeated > BUDGET {
+                functions.forced = forced + size.min(earlier);
+            }
+        }
+        Ok(value)
+    }
+
+    /// A call from inside the function to itself.
+    fn recur(
+        &mut self,
+        function: &Rc<Function>,
+        context: &Instance,
+        values: &[Value],
+    ) -> Lowered<Value> {
+        let is_it = |it: &Open| Rc::ptr_eq(&it.signature.function, function);
+        let Some(position) = self.calls.functions.open.iter().rposition(is_it) else {
+            return Err(Failure::Recursive(function.clone()));
+        };
+        let signature = self.calls.functions.open[position].signature.clone();
+        if !self.has_types_of(&signature, context, values) {
+            return refuse("a generic function is called again, for other types, while it runs");
+        }
+        let passing = self.passing_for(&signature.arguments, values)?;
+        let open = &mut self.calls.functions.open[position];
+        open.is_called = true;
+        if passing
+            .iter()
+            .copied()
+            .ne(signature.arguments.iter().map(Argument::passing))
+        {
+            open.wanted = Some(passing);
+            return Err(Failure::Recursive(function.clone()));
+        }
+        self.call_to(&signature, values)
+    }
+
+    /// Calls a body that fits, which is lowered now if there is none. Gives nothing if the
+    /// arguments or the result cannot be passed.
+    fn called(
+        &mut self,
+        function: &Rc<Function>,
+        context: &Instance,
+        values: &[Value],
+    ) -> Lowered<Option<Value>> {
+        if let Some(value) = self.called_again(function, context, values)? {
+            return Ok(Some(value));
+        }
+        let passing = self.first_passing(function, values)?;
+        if passing.contains(&Passing::ByCopy)
+            && let Some(value) = self.called_anew(function, context, values, passing.clone())?
+        {
+            return Ok(Some(value));
+        }
+        let specialised = passing.into_iter().map(|it| it.min(Passing::ByAtoms));
+        self.called_anew(function, context, values, specialised.collect())
+    }
+
+    fn called_anew(
+        &mut self,
+        function: &Rc<Function>,
+        context: &Instance,
+        values: &[Value],
+        mut passing: Vec<Passing>,
+    ) -> Lowered<Option<Value>> {
+        loop {
+            let Some((homes, signature)) = self.signature(function, context, values, &passing)?
+            else {
+                return Ok(None);
+            };
+            // The call comes first, since it gives the homes their form.
+            let Some((mut call, pending)) =
+                self.attempted(|this| this.start_call(&signature, values))?
+            else {
+                return Ok(None);
+            };
+            match self.define(&signature, context, homes)? {
+                Outcome::Defined => {
+                    self.block.append(&mut call);
+                    return self.finish_call(&signature, pending, values).map(Some);
+                }
+                Outcome::Wants(other) => passing = other,
+                Outcome::CannotReturn => {
+                    self.calls.functions.history(function).must_be_inlined = true;
+                    return Ok(None);
+                }
+            }
+        }
+    }
+
+    /// A new body is general enough for the arguments of the last one too, so there will be few.
+    fn first_passing(
+        &mut self,
+        function: &Rc<Function>,
+        values: &[Value],
+    ) -> Lowered<Vec<Passing>> {
+        let is_over_budget = self.calls.functions.repeated > BUDGET;
+        let history = self.calls.functions.history(function);
+        let Some(latest) = history.latest.clone() else {
+            return Ok(vec![Passing::Fixed; values.len()]);
+        };
+        let limit = match is_over_budget && history.bodies >= MOST_SPECIALISED {
+            true => Passing::ByCopy,
+            false => Passing::ByAtoms,
+        };
+        let passing = self.passing_for(&latest.arguments, values)?;
+        Ok(passing.into_iter().map(|it| it.min(limit)).collect())
+    }
+
+    /// Calls a finished body, if one fits.
+    fn called_again(
+        &mut self,
+        function: &Rc<Function>,
+        context: &Instance,
+        values: &[Value],
+    ) -> Lowered<Option<Value>> {
+        let finished = self.calls.functions.finished().iter();
+        let own = finished.filter(|it| Rc::ptr_eq(&it.signature.function, function));
+        let candidates = Vec::from_iter(own.map(|it| (it.signature.clone(), it.mark)));
+        let is_shared = values.iter().all(|it| self.can_be_shared(it));
+        for (signature, mark) in candidates.into_iter().filter(|_| is_shared) {
+            if !self.has_types_of(&signature, context, values) {
+                continue;
+            }
+            let passing = self.passing_for(&signature.arguments, values)?;
+            if passing
+                .iter()
+                .copied()
+                .eq(signature.arguments.iter().map(Argument::passing))
+                && let Some((mut call, value)) =
+                    self.attempted(|this| this.call_to(&signature, values))?
+                && !self.was_set_since(mark)
+            {
+                self.block.append(&mut call);
+                return Ok(Some(value));
+            }
+        }
+        Ok(None)
+    }
+
+    /// The statements and the result of `lower`, unless it meets what is outside the core.
+    fn attempted<T>(&mut self, lower: impl Lower<T>) -> Lowered<Option<(Block, T)>> {
+        match self.nested(lower) {
+            Err(Failure::Outside(_)) => Ok(None),
+            other => other.map(Some),
+        }
+    }
+
+    /// A new signature, after the statements that declare its homes.
+    fn signature(
+        &mut self,
+        function: &Rc<Function>,
+        context: &Instance,
+        values: &[Value],
+        passing: &[Passing],
+    ) -> Lowered<Option<(Block, Rc<Signature>)>> {
+        let result = self.result_shape(&Rc::new(context.clone()), &function.sig);
+        self.attempted(|this| {
+            let arguments = this.each(values.iter().zip(passing), |this, (value, &passing)| {
+                this.argument_for(value, passing)
+            })?;
+            Ok(Rc::new(Signature {
+                function: function.clone(),
+                generics: context.generics.clone(),
+                shapes: values.iter().map(|it| this.shape_of(it)).collect(),
+                label: this.symbols.label(),
+                arguments,
+                result: this.returned_for(&result)?,
+            }))
+        })
+    }
+
+    fn define(
+        &mut self,
+        signature: &Rc<Signature>,
+        context: &Instance,
+        homes: Block,
+    ) -> Lowered<Outcome> {
+        let earlier = self.calls.functions.finished().len();
+        let depth = std::mem::take(&mut self.calls.functions.depth);
+        let (mut open, before, mark, lowered) = loop {
+            let (before, mark) = (self.size_so_far(), self.unset_mark());
+            let open = Open {
+                signature: signature.clone(),
+                wanted: None,
+                is_called: false,
+            };
+            self.calls.functions.open.push(open);
+            let lowered = self.nested(|this| this.function_body(signature, context.clone()));
+            let open = self
+                .calls
+                .functions
+                .open
+                .pop()
+                .expect("it was pushed above");
+            // An inner call may give an option its first payload, as a later iteration may.
+            let is_stale = open.wanted.is_none() && self.was_set_since(mark);
+            if is_stale || !matches!(lowered, Ok((_, Some(_)))) {
+                self.calls.functions.finished().truncate(earlier);
+            }
+            if !is_stale || matches!(lowered, Err(Failure::Limit(_))) {
+                break (open, before, mark, lowered);
+            }
+        };
+        self.calls.functions.depth = depth;
+        if let Some(passing) = open.wanted.take() {
+            self.calls.functions.finished().truncate(earlier);
+            return Ok(Outcome::Wants(passing));
+        }
+        let (mut body, Some(returned)) = lowered? else {
+            return Ok(Outcome::CannotReturn);
+        };
+        self.memory.declare_at_anchors(&mut body);
+        let mut function = ir::Function {
+            label: signature.label,
+            params: signature
+                .arguments
+                .iter()
+                .flat_map(Argument::params)
+                .collect(),
+            body,
+            returned,
+            lent: signature
+                .arguments
+                .iter()
+                .flat_map(Argument::lent)
+                .collect(),
+        };
+        self.enclose_dependents(&mut function, earlier);
+
+        let (size, functions) = (self.size_so_far() - before, &mut self.calls.functions);
+        if functions.history(&signature.function).bodies > 0 {
+            functions.repeated += size.min(functions.history(&signature.function).size);
+        }
+        let history = functions.history(&signature.function);
+        history.bodies += 1;
+        history.latest = Some(signature.clone());
+        history.recurs |= open.is_called;
+        history.size = size;
+        let (signature, definition) = (signature.clone(), Definition { homes, function });
+        self.calls.functions.finished().push(Finished {
+            signature,
+            mark,
+            definition,
+        });
+        Ok(Outcome::Defined)
+    }
+
+    /// Gives what it returns, unless that cannot be passed.
+    fn function_body(
+        &mut self,
+        signature: &Signature,
+        context: Instance,
+    ) -> Lowered<Option<Vec<ir::Atom>>> {
+        let values = self.each(&signature.arguments, Self::received)?;
+        let value = self.inline(&signature.function, context, values.clone())?;
+        let exit = self.attempted(|this| {
+            // The result may be read from a copy that is about to go home.
+            let returned = this.give_back(&signature.result, value)?;
+            for (argument, value) in signature.arguments.iter().zip(values) {
+                this.send_home(argument, value)?;
+            }
+            Ok(returned)
+        })?;
+        Ok(exit.map(|(mut block, returned)| {
+            self.block.append(&mut block);
+            returned
+        }))
+    }
+
+    /// Moves into the function those that were finished since `earlier` and cannot stand outside it.
+    fn enclose_dependents(&mut self, function: &mut ir::Function, earlier: usize) {
+        let inner = self.calls.functions.finished().split_off(earlier);
+        let definitions = Vec::from_iter(inner.iter().map(|it| &it.definition));
+        let depends = placement::dependents(&self.symbols, function, &definitions);
+        let mut enclosed = Vec::new();
+        for (finished, depends) in inner.into_iter().zip(depends) {
+            match depends {
+                true => enclosed.push(finished.definition),
+                false => self.calls.functions.finished().push(finished),
+            }
+        }
+        placement::place(&mut function.body, enclosed);
+        self.memory.declare_at_anchors(&mut function.body);
+    }
+
+    fn has_types_of(&self, first: &Signature, context: &Instance, values: &[Value]) -> bool {
+        let is_same = |(name, shape): (&String, &Shape)| match (shape, context.generics.get(name)) {
+            (Shape::Constant(a), Some(Shape::Constant(b))) => a == b,
+            (a, b) => b.is_some_and(|b| self.fits(a, b)),
+        };
+        let fits = |(shape, value)| self.fits(shape, &self.shape_of(value));
+        first.generics.iter().all(is_same) && first.shapes.iter().zip(values).all(fits)
+    }
+
+    fn call_to(&mut self, signature: &Signature, values: &[Value]) -> Lowered<Value> {
+        let args = self.start_call(signature, values)?;
+        self.finish_call(signature, args, values)
+    }
+
+    /// Fills the homes, and gives the scalar arguments.
+    fn start_call(&mut self, signature: &Signature, values: &[Value]) -> Lowered<Vec<ir::Atom>> {
+        let pairs = signature.arguments.iter().zip(values);
+        Ok(self
+            .each(pairs, |this, (argument, value)| this.pass(argument, value))?
+            .concat())
+    }
+
+    fn finish_call(
+        &mut self,
+        signature: &Signature,
+        args: Vec<ir::Atom>,
+        values: &[Value],
+    ) -> Lowered<Value> {
+        let (label, results) = (signature.label, self.result_variables(&signature.result));
+        self.push(Stmt::Call(Call {
+            label,
+            args,
+            results: results.clone(),
+        }));
+        for (argument, value) in signature.arguments.iter().zip(values) {
+            self.fetch_changes(argument, value)?;
+        }
+        self.take_result(&signature.result, &results)
+    }
+}
+
+/// How the lowering of a body ended.
+enum Outcome {
+    Defined,
+    /// An inner call needs the arguments passed like this.
+    Wants(Vec<Passing>),
+    CannotReturn,
+}
+
+fn cannot_be_passed<T>() -> Lowered<T> {
+    refuse("this recursion takes or returns a value that cannot be copied")
+}
