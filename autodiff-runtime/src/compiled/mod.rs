@@ -9,7 +9,7 @@ mod link;
 mod models;
 
 #[cfg(feature = "std")]
-pub use buffer::{Buffer, release};
+pub use buffer::{Buffer, Row, release};
 pub use held::*;
 pub use models::*;
 pub use lanes::{CacheLine, Lanes, keep_lanes};
@@ -28,6 +28,12 @@ use core::ops::Mul;
     ))
 )]
 pub fn dispatch<R, F: FnOnce() -> R>(work: F) -> R {
+    work()
+}
+
+/// Runs `work`, which must be `#[inline(always)]`, as a function that LLVM compiles by itself.
+#[inline(never)]
+pub fn apart<R>(work: impl FnOnce() -> R) -> R {
     work()
 }
 

@@ -171,10 +171,10 @@ impl Lowerer {
                     let args = this.each(&inputs, Self::placeholder)?;
                     this.apply(&callable.with_types_of_its_own(), args, &Shape::Unknown)
                 });
-                context.infer(
-                    output,
-                    &trial.map_or(Shape::Unknown, |it| self.shape_of(&it.1)),
-                );
+                let shape = trial.map_or(Shape::Unknown, |it| self.shape_of(&it.1));
+                if !matches!(shape, Shape::Scalar(ty) if self.types.class(ty) == Some(Class::Any)) {
+                    context.infer(output, &shape);
+                }
             }
         }
     }

@@ -4,11 +4,13 @@ pub mod captures;
 pub mod closure;
 mod conversions;
 pub mod derivative;
+pub mod functions;
 mod generics;
 pub mod inline;
 pub mod method;
 pub mod open;
-pub mod recursion;
+mod passing;
+mod placement;
 mod traits;
 pub mod twins;
 
@@ -40,7 +42,7 @@ pub struct Calls {
     /// Whether the user asked for this engine, so that a guess at a type is better than giving up.
     insists: bool,
     twins: Rc<dyn Twins>,
-    recursions: Vec<recursion::Signature>,
+    functions: functions::Functions,
     /// How many derivatives are being taken of the code that is being lowered.
     order: usize,
     sites: open::Sites,
@@ -55,7 +57,7 @@ impl Calls {
             called_twins: Vec::new(),
             insists,
             twins,
-            recursions: Vec::new(),
+            functions: Default::default(),
             order: 0,
             sites: open::Sites::default(),
             declined: None,

@@ -18,7 +18,7 @@ use super::memory::{Foreign, Nature, Value};
 use super::opaque::{Code, is_plain_place, opaque_code};
 use super::types::{Class, Kind, RecordKind, Shape};
 use super::{
-    Failure, Lower, Lowered, Lowerer, MOST_VARIABLES, ensure, refuse, required, unknown_type,
+    Failure, Lower, Lowered, Lowerer, MOST_VARIABLES, ensure, refuse, required, stack, unknown_type,
 };
 use crate::front::model::{Function, Item, Other};
 use crate::ir::{self, Atom, Decline, Op, Role, Ty};
@@ -27,9 +27,6 @@ use std::collections::HashMap;
 use std::rc::Rc;
 use syn::spanned::Spanned;
 use syn::{Expr, ExprArray, ExprLit, Lit, RangeLimits, UnOp, parse_quote};
-
-/// Expressions and calls, nested. The macro runs on rustc's stack.
-const DEEPEST: usize = 128;
 
 #[derive(Default)]
 pub struct Expressions {
@@ -104,13 +101,13 @@ impl Lowerer {
         lower: impl Lower<Value>,
     ) -> Lowered<Value> {
         let most = self.expressions.most_variables.unwrap_or(MOST_VARIABLES);
-        if self.symbols.vars.len() > most || self.expressions.depth > DEEPEST {
-            let reason = "it is too large or too deep to inline";
+        if self.symbols.vars.len() > most {
+            let reason = "it is too large to inline";
             return Err(Failure::Limit(Decline::whole(reason)));
         }
         let start = self.block.len();
         self.expressions.depth += 1;
-        let result = lower(self);
+        let result = stack::at_depth(self.expressions.depth, || lower(self));
         self.expressions.depth -= 1;
         let decline = match result {
             Err(Failure::Outside(decline)) => decline,
