@@ -90,6 +90,8 @@ pub mod __private {
     }
     #[cfg(feature = "_integrations")]
     pub use crate::integrations::exports as integrations;
+    #[cfg(feature = "std")]
+    pub use crate::library::checkpoint::Fingerprints;
     pub use crate::library::special;
     pub use crate::lifted::exports::*;
     pub use crate::packed::Packed;

@@ -4,7 +4,8 @@ use super::activity::Activity;
 use super::shadows::Shadows;
 use crate::front::model::Mode;
 use crate::ir::{
-    Atom, Block, Builder, Foreign, Hole, Mem, Region, Role, Stmt, replace_idents, statements,
+    Atom, Block, Builder, Foreign, Hole, Mem, Region, Role, Stmt, Symbols, Ty, replace_idents,
+    statements, visit_mut,
 };
 use crate::syntax::local;
 use proc_macro2::{Ident, TokenStream};
@@ -20,6 +21,12 @@ fn link_name(number: usize) -> Ident {
     local(&format!("link{number}"))
 }
 
+/// A variable is spent on it, so that no other link has it.
+fn fresh_number(symbols: &mut Symbols) -> usize {
+    symbols.var(Ty::Bool);
+    symbols.vars.len()
+}
+
 impl Link {
     /// Declares the link if the region has an active call.
     pub fn new(out: &mut Builder, region: &Region, activity: &Activity) -> Link {
@@ -29,14 +36,46 @@ impl Link {
             Mode::Reverse => quote!(Adjoints),
         };
         let ty = quote!(#private::compiled::#kind<#width, #private::compiled::__Below>);
-        let number = out.symbols.vars.len();
+        let number = fresh_number(out.symbols);
         let first = statements(&region.body).find_map(|stmt| Call::of(stmt, activity));
-        let name = link_name(number);
-        let code = quote!(let mut #name = <#ty>::default(););
         let link = Link { number, ty };
-        let declaration = first.map(|call| call.step(&link, code, Vec::new(), &[], &[]));
-        out.block.extend(declaration);
+        (out.block).extend(first.map(|call| link.declaration(call.foreign)));
         link
+    }
+
+    /// Gives a link of its own to a block that sweeps its calls while earlier ones are still recorded.
+    pub fn separate(&self, symbols: &mut Symbols, block: &mut Block) {
+        let (number, mut first) = (fresh_number(symbols), None);
+        let [old, new] = [self.number, number].map(link_name);
+        visit_mut(block, &mut |stmt| {
+            if let Stmt::Foreign(step) = stmt
+                && let Role::Linked { link, .. } = &mut step.role
+                && *link == self.number
+            {
+                *link = number;
+                let renamed = |it: &Ident| (*it == old).then(|| quote!(#new));
+                step.code = replace_idents(step.code.clone(), &renamed);
+                first.get_or_insert_with(|| step.clone());
+            }
+        });
+        let ty = self.ty.clone();
+        block.splice(..0, first.map(|it| Link { number, ty }.declaration(&it)));
+    }
+
+    /// `model` is a call that uses it.
+    fn declaration(&self, model: &Foreign) -> Stmt {
+        let (name, ty) = (link_name(self.number), &self.ty);
+        let role = Role::Linked {
+            link: self.number,
+            reads: 0,
+            writes: 0,
+        };
+        like(
+            model,
+            quote!(let mut #name = <#ty>::default();),
+            Vec::new(),
+            role,
+        )
     }
 }
 

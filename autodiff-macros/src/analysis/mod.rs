@@ -1,6 +1,7 @@
 //! Questions about the user's functions that their syntax answers, for both engines.
 
 mod calls;
+mod captured_types;
 mod effects;
 mod leaks;
 mod plain_types;
@@ -9,6 +10,7 @@ mod text;
 mod ties;
 
 pub use calls::{asks_about_its_types, methods};
+pub use captured_types::{captured_type, is_immutable_capture, pointee};
 pub use effects::{closure_is_pure, is_pure};
 pub use leaks::Leaks;
 pub use plain_types::{can_be_cloned, owns_a_cell};

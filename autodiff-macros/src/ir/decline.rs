@@ -31,6 +31,12 @@ impl Decline {
         Decline::whole(reason).or_at(span)
     }
 
+    /// Adds ways round it, to be tried last.
+    pub fn or_round(mut self, detours: &[Detour]) -> Decline {
+        self.detours.extend_from_slice(detours);
+        self
+    }
+
     pub fn or_at(mut self, span: Span) -> Decline {
         self.span.get_or_insert(span);
         self
@@ -44,7 +50,7 @@ pub enum Detour {
     Twin(ItemId),
     /// The same for a function whose definition cannot be seen, at this path in this module.
     Unseen(ScopeId, Path),
-    /// Take a captured receiver of this method for the one type that has it.
+    /// Give a captured receiver of this method the type that the source shows, or the one type that has it.
     ///
     /// That is asked only once an active value has reached the call, which must then be to marked code.
     Receiver(String),

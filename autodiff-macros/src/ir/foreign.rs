@@ -30,8 +30,8 @@ pub enum Role {
     /// It reads a scalar out of a foreign value, and is dropped if that is not used.
     Read,
     /// It calls a twin. The last holes are a buffer and a length for each input, then the buffer
-    /// of the outputs.
-    Twin { inputs: usize },
+    /// of the outputs. One that `has_effects` is in a journal, which makes it once for several runs.
+    Twin { inputs: usize, has_effects: bool },
     /// It is a step of the link with this number, which a derivative has made of a twin's call.
     /// The last holes are the buffers that it reads, then those that it writes.
     Linked {
@@ -125,7 +125,7 @@ impl Foreign {
     /// The code of a twin's call, on this link.
     pub fn linked(&self, ty: &TokenStream, place: &TokenStream) -> TokenStream {
         let (private, link, engine) = (runtime::private(), Foreign::link(), Foreign::engine());
-        let setup = quote!(type #engine = <#ty as #private::compiled::Link>::Engine; let #link = &mut #place;);
+        let setup = quote!(type #engine = <#ty as #private::compiled::Linked>::Engine; let #link = &mut #place;);
         replace_idents(self.code.clone(), &|ident| {
             (*ident == Foreign::setup()).then(|| setup.clone())
         })
@@ -147,7 +147,7 @@ impl Foreign {
 
     /// The buffers of a twin's inputs, with their lengths, and that of its outputs.
     pub fn flat_buffers(&self) -> Option<(Vec<(Mem, Atom)>, Mem)> {
-        let (Role::Twin { inputs }, [holes @ .., Hole::Place { place: output, .. }]) =
+        let (Role::Twin { inputs, .. }, [holes @ .., Hole::Place { place: output, .. }]) =
             (self.role, &self.holes[..])
         else {
             return None;

@@ -18,7 +18,7 @@ mod spelling;
 mod statics;
 mod types;
 
-pub use body::closure;
+pub use body::{closure, closure_argument};
 pub use companion::method_companion;
 pub use item::twin_function;
 pub use types::Context;

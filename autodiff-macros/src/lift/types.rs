@@ -303,6 +303,17 @@ impl Context {
         }
     }
 
+    /// The trait that a marked `impl` of this one certainly gives the twin of its type.
+    pub fn certain_trait_path(&self, path: &Path) -> Option<Path> {
+        let is_certain = matches!(self.classify(path), Named::Twin(..) | Named::Generic);
+        is_certain.then(|| self.trait_path(path))
+    }
+
+    /// Whether the trait's objects can enter a derivative.
+    pub fn lifts_objects_of(&self, path: &Path) -> bool {
+        matches!(self.classify(path).marked(), Some(Definition::Trait(it)) if it.makes_objects && it.has_hooks)
+    }
+
     pub fn trait_path(&self, path: &Path) -> Path {
         match self.is_marked_trait(path) {
             true => self.guess_twin(path),

@@ -72,7 +72,8 @@ fn attempt(
         opaque: Opaque::new(arguments, std::mem::take(assumed)),
     };
     let result = lowerer.entry(derivative).map_err(|failure| match failure {
-        Failure::Outside(decline) | Failure::Limit(decline) => decline,
+        Failure::Outside(decline) => decline.or_round(&lowerer.calls.untyped),
+        Failure::Limit(decline) => decline,
         Failure::Recursive(_) => Decline::whole("this recursion is outside the numeric core"),
     })?;
     let mut types = (derivative.params.iter().map(|it| &it.ty)).chain(&derivative.output.ty);
@@ -117,6 +118,7 @@ impl Lowerer {
         let (mut args, mut shadowed) = (Vec::new(), Vec::new());
         for param in &derivative.params {
             let (path, shape, value) = self.argument_named(&param.ident, &param.ty);
+            self.note_argument(path.root, &shape, param.activity.is_const());
             if !param.activity.is_const() {
                 self.ensure_understood(param, &path, &shape)?;
             }

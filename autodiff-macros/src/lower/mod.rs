@@ -14,7 +14,7 @@ pub mod models;
 pub mod opaque;
 pub mod types;
 
-pub use calls::twins::Twins;
+pub use calls::twins::{Carrier, Twins};
 pub use entry::{Entry, Request, lower};
 pub use opaque::identifiers;
 pub use types::impls::only_member;

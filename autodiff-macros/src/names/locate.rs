@@ -45,6 +45,7 @@ pub fn call_site() -> ScopeId {
     let scope = site.scope.child(ScopeKind::Block);
     scope.contents(|it| {
         (it.variables, it.parameters) = (site.locals.variables, site.locals.parameters);
+        it.bindings = (!site.is_in_macro).then_some(site.locals.bindings);
         it.has_unseen = site.is_in_macro;
     });
     scope.open_members();
@@ -156,6 +157,7 @@ impl Site {
             ("impl" | "trait" | "extern", Some(braces), _) => {
                 self.locals = Locals::default();
                 self.locals.note_parameters(item.head);
+                self.locals.bindings.enter_impl(item.head);
                 let members = braces.children();
                 let members = scan::items(&members);
                 self.inside(members.iter().find(|it| self.holds(it.whole))?.whole)

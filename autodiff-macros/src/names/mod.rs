@@ -7,6 +7,7 @@
 //! Unseen is not absent. A macro that cannot be expanded may define any name, so each [`Answer`] has
 //! a [`Certainty`], and rustc is made to [confirm](confirmations) the answers that are only likely.
 
+mod bindings;
 mod collect;
 mod confirm;
 mod crates;
@@ -26,6 +27,7 @@ mod tree;
 mod units;
 mod variables;
 
+pub use bindings::{Bindings, Origin};
 pub use confirm::confirmations;
 pub use locate::{call_site, own_file, place};
 pub use macros::Macro;

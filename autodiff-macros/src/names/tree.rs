@@ -92,6 +92,7 @@ pub(super) struct Contents {
     pub answers: HashMap<(Path, Namespace), Answer>,
     pub variables: HashSet<String>,
     pub parameters: HashSet<String>,
+    pub bindings: Option<super::Bindings>,
 }
 
 pub(super) enum Unread {

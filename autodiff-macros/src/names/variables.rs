@@ -11,6 +11,7 @@ use std::collections::HashSet;
 pub struct Locals {
     pub variables: HashSet<String>,
     pub parameters: HashSet<String>,
+    pub bindings: super::Bindings,
 }
 
 impl Locals {
@@ -49,7 +50,10 @@ impl Locals {
                 "!" if at < part && binds_its_input(scope, previous) => rest.get(..1),
                 _ => None,
             };
-            self.note_pattern(pattern.unwrap_or_default(), true);
+            let mut bound = Locals::default();
+            bound.note_pattern(pattern.unwrap_or_default(), true);
+            self.bindings.note(&bound.variables, before, at, scope);
+            self.variables.extend(bound.variables);
         }
     }
 

@@ -1,6 +1,8 @@
-//! Jacobians and Hessians from compiled code that has no side effects, a few columns per run.
+//! Jacobians and Hessians from compiled code, a few columns per run. Its side effects are all in
+//! calls that a [`Journal`] makes once.
 
 use super::{Matrix, Point};
+use crate::compiled::Journal;
 use std::array::from_fn;
 use std::borrow::{Borrow, BorrowMut};
 
@@ -27,22 +29,31 @@ fn set_columns<Y: Point + ?Sized>(
 }
 
 /// `run` gives the value, then a tangent for each direction. Returns `None` if the Jacobian
-/// turns out so wide that reverse sweeps over a recording are quicker.
+/// may be so wide that reverse sweeps over a recording are quicker.
 pub fn jacobian_by_lanes<X: Point + ?Sized, Y: Point>(
     point: &X,
-    mut run: impl FnMut(&X, [&X; COMPILED_LANES]) -> [Y; COMPILED_LANES + 1],
+    has_effects: bool,
+    mut run: impl FnMut(&X, [&X; COMPILED_LANES], &mut Journal) -> [Y; COMPILED_LANES + 1],
 ) -> Option<(Y, Matrix)> {
     /// About how many compiled columns cost as much as one recorded row.
     const COLUMNS_PER_ROW: usize = 16;
+    let columns = point.count();
+    let is_too_wide = |rows: usize| columns > COLUMNS_PER_ROW * rows.max(super::LANES);
+    // Only a run tells the rows, and after a side effect it is too late to start again.
+    if has_effects && is_too_wide(0) {
+        return None;
+    }
+    let mut journal = Journal::default();
     let mut run = |first| {
         run(
             point,
             directions(point, first).each_ref().map(Borrow::borrow),
+            journal.rewind(),
         )
     };
     let [value, tangents @ ..] = run(0);
-    let (rows, columns) = (value.count(), point.count());
-    if columns > COLUMNS_PER_ROW * rows.max(super::LANES) {
+    let rows = value.count();
+    if is_too_wide(rows) {
         return None;
     }
     let mut matrix = Matrix::zeros(rows, columns);
@@ -57,9 +68,9 @@ pub fn jacobian_by_lanes<X: Point + ?Sized, Y: Point>(
 /// `run` takes the point and its directions, adds to the gradient and its tangents, and gives the value.
 pub fn hessian_by_lanes<X: Point + ?Sized, F>(
     point: &X,
-    mut run: impl FnMut(&X, [&X; COMPILED_LANES], &mut X, [&mut X; COMPILED_LANES]) -> F,
+    mut run: impl FnMut(&X, [&X; COMPILED_LANES], &mut X, [&mut X; COMPILED_LANES], &mut Journal) -> F,
 ) -> (F, X::Owned, Matrix) {
-    let size = point.count();
+    let (size, mut journal) = (point.count(), Journal::default());
     let (mut matrix, mut first) = (Matrix::zeros(size, size), 0);
     loop {
         let (mut gradient, mut columns) = (point.with([]), from_fn(|_| point.with([])));
@@ -68,6 +79,7 @@ pub fn hessian_by_lanes<X: Point + ?Sized, F>(
             directions(point, first).each_ref().map(Borrow::borrow),
             gradient.borrow_mut(),
             columns.each_mut().map(BorrowMut::borrow_mut),
+            journal.rewind(),
         );
         set_columns::<X>(&mut matrix, first, columns.each_ref().map(Borrow::borrow));
         first += COMPILED_LANES;

@@ -10,7 +10,7 @@ mod link;
 pub use buffer::{Buffer, release};
 pub use lanes::{CacheLine, Lanes, keep_lanes};
 #[cfg(feature = "std")]
-pub use link::{__Below, Adjoints, Along, Link, Tangents};
+pub use link::{__Below, Adjoints, Along, Journal, Linked, Noted, Tangents};
 
 use core::ops::Mul;
 

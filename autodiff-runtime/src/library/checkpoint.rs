@@ -94,14 +94,10 @@ where
             captured_active_value("checkpoint");
         }
         if inputs.iter().any(|&input| E::varies(input)) {
-            let expected = fingerprint(&outputs);
+            let expected = fingerprint(floats(&outputs));
             let rerun = move |inputs: &[Real<E>]| {
                 let outputs = segment(inputs).numbers();
-                assert!(
-                    fingerprint(&outputs) == expected,
-                    "steps {indices:?} of a `checkpoint` gave other numbers when they ran again: \
-                     make the step pure, with all that it changes (a random generator too) in the state"
-                );
+                confirm(&indices, expected, fingerprint(floats(&outputs)));
                 outputs
             };
             let below = Vec::from_iter(outputs.into_iter().map(E::peel));
@@ -118,19 +114,43 @@ fn run<E: Engine, S, P: Flat<E> + ?Sized>(
     step: &impl Fn(&mut S, &P, usize),
 ) -> S {
     let parameters: &P = parameters.borrow_mut();
-    let before = fingerprint(&parameters.numbers());
+    let before = fingerprint(floats(&parameters.numbers()));
     indices.for_each(|index| step(&mut state, parameters, index));
     assert!(
-        fingerprint(&parameters.numbers()) == before,
+        fingerprint(floats(&parameters.numbers())) == before,
         "the step of a `checkpoint` changed a cell in its parameters: move that to the state"
     );
     state
 }
 
+/// The fingerprint of the state after each segment of a compiled `checkpoint` whose step cannot be
+/// seen to be pure.
+#[derive(Default)]
+pub struct Fingerprints(Vec<u64>);
+
+impl Fingerprints {
+    /// Keeps the state's fingerprint the first time, and holds it against that from then on.
+    pub fn check(&mut self, segment: usize, indices: Range<usize>, state: &[f64]) {
+        let found = fingerprint(state.iter().copied());
+        match self.0.get(segment) {
+            Some(&expected) => confirm(&indices, expected, found),
+            None => self.0.push(found),
+        }
+    }
+}
+
+fn confirm(indices: &Range<usize>, expected: u64, found: u64) {
+    assert!(
+        found == expected,
+        "steps {indices:?} of a `checkpoint` gave other numbers when they ran again: \
+         make the step pure, with all that it changes (a random generator too) in the state"
+    );
+}
+
 /// A hash of the values. The bits of a NaN may differ between two runs of pure code.
-fn fingerprint<E: Engine>(numbers: &[Real<E>]) -> u64 {
+fn fingerprint(values: impl IntoIterator<Item = f64>) -> u64 {
     let mut hasher = DefaultHasher::new();
-    for value in floats(numbers) {
+    for value in values {
         hasher.write_u64(if value.is_nan() { f64::NAN } else { value }.to_bits());
     }
     hasher.finish()

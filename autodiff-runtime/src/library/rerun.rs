@@ -2,11 +2,12 @@
 
 use crate::Error;
 use crate::lifted::number::level::{Code, Level, Rerun};
-use crate::lifted::number::linear::{Linear, Number, constants, floats, or_panic, set, vanish};
+use crate::lifted::number::linear::{Linear, Number, constants, or_panic, vanish};
 use crate::lifted::number::{
     Engine, Forward, Plain, Real, Recorder, Reverse, Slot, Sweep, new_slots, push_call,
 };
 use crate::recording::Tracing;
+use crate::recording::call::TracedCall;
 use crate::recording::engine::{nodes, variable};
 use crate::recording::trace::Trace;
 use crate::scalar::Scalar;
@@ -140,25 +141,13 @@ struct Retraced {
 }
 
 impl Retraced {
-    /// Gives the nodes of the inputs, and of what `finish` makes of the outputs.
-    fn trace(
-        &self,
-        finish: impl FnOnce(Vec<Real<Tracing>>) -> Vec<Real<Tracing>>,
-    ) -> (Trace, Vec<usize>, Vec<usize>) {
+    fn trace(&self) -> TracedCall {
         let open = Trace::new().open();
         let renew = |&x: &Real<Tracing>| if x.is_active() { variable(x.value) } else { x };
         let inputs = Vec::from_iter(self.point.iter().map(renew));
-        let (outputs, trace) = (finish((self.code)(&inputs)), open.close());
-        let (inputs, outputs) = (nodes(&trace, &inputs), nodes(&trace, &outputs));
-        (trace, inputs, outputs)
+        let outputs = (self.code)(&inputs);
+        TracedCall::new(open.close(), &inputs, &outputs)
     }
-}
-
-fn seeded(nodes: &[usize], seeds: &[Number]) -> impl Iterator<Item = (usize, [f64; 1])> {
-    nodes
-        .iter()
-        .zip(seeds)
-        .map(|(&node, seed)| (node, [seed.value]))
 }
 
 impl Linear<Number> for Retraced {
@@ -167,20 +156,13 @@ impl Linear<Number> for Retraced {
     }
 
     fn pullback(&self, seeds: &[Number], adjoints: &mut [Number]) -> Result<(), Error> {
-        let (trace, inputs, outputs) = self.trace(|outputs| outputs);
-        let found = trace.adjoints(seeded(&outputs, seeds))?;
-        set(adjoints, inputs.iter().map(|&node| found[node][0]));
-        Ok(())
+        self.trace().pullback(seeds, adjoints)
     }
 
     fn pushforward(&self, tangents: &[Number], pushed: &mut [Number]) -> Result<(), Error> {
-        let (trace, inputs, outputs) = self.trace(|outputs| outputs);
-        let found = trace.tangents(seeded(&inputs, tangents))?;
-        set(pushed, outputs.iter().map(|&node| found[node][0]));
-        Ok(())
+        self.trace().pushforward(tangents, pushed)
     }
 
-    /// A Hessian-vector product of `seeds · outputs`, in which the seeds are variables too.
     fn curvature(
         &self,
         seeds: &[Number],
@@ -188,18 +170,6 @@ impl Linear<Number> for Retraced {
         tangents: &[Number],
         out: &mut [Number],
     ) -> Result<(), Error> {
-        let (trace, inputs, mut weights) = self.trace(|outputs| {
-            let mut weights = Vec::from_iter(floats(seeds).into_iter().map(variable));
-            // An output that is discarded stays out, because its tangent may be NaN.
-            let used = (0..seeds.len()).filter(|&at| !vanish(&[seeds[at], seed_tangents[at]]));
-            let terms = used.map(|at| weights[at].scale(outputs[at]));
-            weights.push(terms.fold(Real::constant(0.0), |sum, term| sum + term));
-            weights
-        });
-        let product = weights.pop().expect("it was pushed");
-        let direction = seeded(&inputs, tangents).chain(seeded(&weights, seed_tangents));
-        let found = trace.adjoints_with_tangents(product, &trace.tangents(direction)?)?;
-        set(out, inputs.iter().map(|&node| found[node].tangent()));
-        Ok(())
+        self.trace().curvature(seeds, seed_tangents, tangents, out)
     }
 }

@@ -1,5 +1,6 @@
 //! One evaluation, kept so that its derivatives can be asked for later.
 
+pub(crate) mod call;
 pub(crate) mod engine;
 mod partials;
 mod sweeps;
@@ -11,7 +12,7 @@ pub use engine::Tracing;
 use crate::call_site::point::{self, Outcome, Point, Seed};
 use crate::lifted::number::linear::or_panic;
 use crate::lifted::value::{At, Bare, Convert, Mismatch};
-use crate::scalar::Float;
+use crate::scalar::{Dual, Float};
 use crate::{Error, Matrix};
 use std::array::from_fn;
 use std::borrow::Borrow;
@@ -176,12 +177,16 @@ impl<X: Point + ?Sized, Y: Float + Point<Owned = Y>> Recording<X, Y> {
         }
         let adjoints = self
             .trace
-            .adjoints_with_tangents(self.outputs[0], &self.tangents(direction)?)?;
+            .adjoints_with_tangents(self.unit_seed(), &self.tangents(direction)?)?;
         Ok(self.point.borrow().with(
             self.inputs
                 .iter()
                 .map(|&node| defined(adjoints[node].tangent())),
         ))
+    }
+
+    fn unit_seed<const W: usize>(&self) -> impl Iterator<Item = (usize, Dual<f64, W>)> {
+        std::iter::once((self.outputs[0], Dual::new(1.0, [0.0; W])))
     }
 
     fn kept_gradient(&self) -> Result<&[f64], Error> {
@@ -199,7 +204,7 @@ impl<X: Point + ?Sized, Y: Float + Point<Owned = Y>> Recording<X, Y> {
             let tangents = or_panic(self.trace.tangents(unit_lanes::<W>(chunk)));
             let adjoints = or_panic(
                 self.trace
-                    .adjoints_with_tangents(self.outputs[0], &tangents),
+                    .adjoints_with_tangents(self.unit_seed(), &tangents),
             );
             for (row, &node) in self.inputs.iter().enumerate() {
                 for (column, &entry) in (first..).zip(&adjoints[node].tangents()[..chunk.len()]) {

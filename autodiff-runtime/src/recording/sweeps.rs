@@ -70,10 +70,10 @@ impl Trace {
         )
     }
 
-    /// Sweeps back from one result with the adjoints' tangents, given the tangent of every node.
+    /// Sweeps back from some results with the adjoints' tangents, given the tangent of every node.
     pub fn adjoints_with_tangents<const W: usize>(
         &self,
-        result: usize,
+        seeds: impl Iterator<Item = (usize, Dual<f64, W>)>,
         tangents: &[Lanes<W>],
     ) -> Result<Vec<Dual<f64, W>>, Error> {
         let through_node = |node: &Node, adjoint: Dual<f64, W>| {
@@ -107,8 +107,8 @@ impl Trace {
                 .map(|(adjoint, slopes)| Dual::new(adjoint, slopes))
                 .collect())
         };
-        let (seed, add) = (Dual::new(1.0, [0.0; W]), |a, b| a + b);
-        let adjoints = self.seeded(Dual::passive(0.0), [(result, seed)].into_iter(), add);
+        let add = |a, b| a + b;
+        let adjoints = self.seeded(Dual::passive(0.0), seeds, add);
         self.sweep_back(adjoints, add, through_node, through_call)
     }
 

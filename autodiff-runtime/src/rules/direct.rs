@@ -4,13 +4,23 @@
 //! each output, and takes the rule that is then ready.
 
 use super::group::{Group, has};
-use super::written::{Layout, Request, Written};
+use super::written::{Layout, Request};
 use crate::lifted::number::Plain;
-use crate::lifted::number::level::{Depth, Mode};
+use crate::lifted::number::level::{Depth, Jacobian, Mode};
 use crate::lifted::number::linear::Few;
+use std::mem::take;
 use std::ops::Range;
 
+/// What a call on plain floats leaves: a pullback and a tangent form, over its active arguments.
+#[derive(Clone)]
+pub struct Derivatives {
+    pub(crate) map: Jacobian<Plain>,
+    /// How many numbers each active argument has.
+    pub(crate) counts: Few<usize>,
+}
+
 pub struct Direct {
+    mode: Mode,
     group: Option<&'static Group>,
     active: u64,
     counts: Few<usize>,
@@ -18,21 +28,20 @@ pub struct Direct {
     request: Request<Plain>,
 }
 
-impl Default for Direct {
+impl Direct {
+    /// For a caller that rules of this mode suit.
     #[inline]
-    fn default() -> Self {
-        let (layout, request) = (Layout::default(), Request::new(None, Depth::Derivatives));
+    pub(crate) fn new(mode: Mode) -> Self {
         Direct {
+            mode,
             group: None,
             active: 0,
             counts: Few::new(),
-            layout,
-            request,
+            layout: Layout::default(),
+            request: Request::new(None, Depth::Derivatives),
         }
     }
-}
 
-impl Direct {
     /// Notes an active argument, which has `count` numbers.
     #[inline]
     pub(crate) fn input(&mut self, index: usize, count: usize) {
@@ -45,10 +54,12 @@ impl Direct {
 
     #[inline]
     #[track_caller]
-    pub(crate) fn request(&mut self, group: &'static Group, mode: Mode) -> &mut Request<Plain> {
-        if self.active != 0 {
-            let rule = group.choose(self.active, mode, false);
-            self.request.rule = Some(rule.unwrap_or_else(|| group.no_rule(self.active, mode)));
+    pub fn request(&mut self, group: &'static Group) -> &mut Request<Plain> {
+        self.request.rule = None;
+        let active = take(&mut self.active);
+        if active != 0 {
+            let rule = group.choose(active, self.mode, false);
+            self.request.rule = Some(rule.unwrap_or_else(|| group.no_rule(active, self.mode)));
             self.layout.inputs.resize(group.params.len() + 1, 0..0);
             self.layout.outputs.resize(group.params.len() + 1, 0..0);
             self.group = Some(group);
@@ -64,23 +75,11 @@ impl Direct {
         }
     }
 
-    /// The rule, unless nothing was active. All is then as before the call.
+    /// The rule, unless nothing was active. All is then ready for another call.
     #[inline]
-    pub(crate) fn take(&mut self) -> Option<Ready> {
-        let Direct {
-            group,
-            layout,
-            counts,
-            mut request,
-            ..
-        } = std::mem::take(self);
-        let written = request.take_written(group?, layout)?;
-        Some(Ready { written, counts })
+    pub(crate) fn take(&mut self) -> Option<Derivatives> {
+        let (layout, counts) = (take(&mut self.layout), take(&mut self.counts));
+        let map = self.request.take(self.group.take()?, layout)?.linear();
+        Some(Derivatives { map, counts })
     }
-}
-
-pub(crate) struct Ready {
-    pub written: Written<Plain>,
-    /// How many numbers each active argument has.
-    pub counts: Few<usize>,
 }

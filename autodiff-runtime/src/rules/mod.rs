@@ -20,16 +20,17 @@ mod written;
 pub mod exports {
     pub use super::bridge::{LiftedOnly, is_worth_a_bridge};
     pub use super::call::{Call, Route};
+    pub use super::direct::Direct;
     pub use super::group::{Group, Rule, Style};
     pub use super::operand::{Keep, Numbers};
     pub use super::written::{Consumable, Exchange, Request};
     pub use crate::lifted::number::level::{Level, Mode};
 }
 
-pub use direct::Direct;
-pub(crate) use direct::Ready;
+pub use direct::{Derivatives, Direct};
 pub(crate) use group::has;
 pub use group::{Group, Rule};
+pub(crate) use opaque::apply as through_every_level;
 pub(crate) use operand::Holds;
 pub use operand::Numbers;
 pub use reverse_rule::ReverseRule;

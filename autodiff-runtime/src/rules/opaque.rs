@@ -47,7 +47,7 @@ fn any_active<E: Engine>(numbers: &[Real<E>]) -> bool {
 }
 
 /// The outputs with the derivatives of every level.
-fn apply<E: Engine>(inputs: &[Real<E>], outputs: &[Number], rule: Rule) -> Vec<Real<E>> {
+pub fn apply<E: Engine>(inputs: &[Real<E>], outputs: &[Number], rule: Rule) -> Vec<Real<E>> {
     if !any_active(inputs) {
         return values_of(outputs).into_vec();
     }

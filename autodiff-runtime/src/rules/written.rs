@@ -73,34 +73,17 @@ impl<E: Engine> Request<E> {
         self.answer = Some(Answer::Written(Box::new(body)));
     }
 
-    pub(crate) fn take(&mut self, group: &'static Group, layout: Layout) -> Option<Linearised<E>> {
-        match self
-            .answer
-            .take_if(|answer| matches!(answer, Answer::Trait(_)))
-        {
-            Some(Answer::Trait(from_layout)) => Some(Linearised::Trait(from_layout(layout))),
-            _ => self
-                .take_written(group, layout)
-                .map(|written| Linearised::Written(Rc::new(written))),
-        }
-    }
-
     #[inline]
-    pub(super) fn take_written(
-        &mut self,
-        group: &'static Group,
-        layout: Layout,
-    ) -> Option<Written<E>> {
-        let Answer::Written(body) = self.answer.take()? else {
-            return None;
-        };
-        let (rule, transposer) = (self.rule?, Transposer::new());
-        Some(Written {
-            group,
-            rule,
-            body,
-            layout,
-            transposer,
+    pub(crate) fn take(&mut self, group: &'static Group, layout: Layout) -> Option<Linearised<E>> {
+        Some(match self.answer.take()? {
+            Answer::Trait(from_layout) => Linearised::Trait(from_layout(layout)),
+            Answer::Written(body) => Linearised::Written(Rc::new(Written {
+                group,
+                rule: self.rule?,
+                body,
+                layout,
+                transposer: Transposer::new(),
+            })),
         })
     }
 }

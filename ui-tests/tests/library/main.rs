@@ -4,6 +4,7 @@
 mod modes;
 
 mod checkpoint;
+mod compiled_callers;
 mod compiled_checkpoints;
 mod implicit;
 mod reference;

@@ -3,6 +3,7 @@
 
 mod bridge;
 mod call_site;
+mod captured_receivers;
 mod checker;
 mod choice_by_activity;
 mod custom_tape;
@@ -11,8 +12,10 @@ mod fallbacks;
 mod hidden_functions;
 mod higher_order;
 mod in_place_rule;
+mod local_misses;
 mod other_crates;
 mod recordings;
+mod repeated_runs;
 mod shapes;
 mod shared_reborrows;
 

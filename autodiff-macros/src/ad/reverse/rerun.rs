@@ -46,6 +46,7 @@ impl Reverse<'_> {
         let sweeps = self.fused(&original.body);
         self.preamble = outer;
         let mut again = [sweeps.forward, sweeps.backward].concat();
+        self.link.separate(self.symbols, &mut again);
         let renamed = HashMap::from([(original.index, back.index.into())]);
         substitute(&mut again, &renamed);
         visit_mut(&mut again, &mut |stmt| {

@@ -41,7 +41,8 @@ fn gradient(input: &Input) -> Result<Compiled, Decline> {
         #[autodiff(Reverse, Active, #activity)]
         fn __closure(#pattern: #ty) -> #float { #body }
     };
-    compiled(input, items, compile::derivative, |derivative, code| {
+    let compile = |lifter: &_, it: &_| Ok((compile::derivative(lifter, it)?, ()));
+    compiled(input, items, compile, |derivative, code, ()| {
         let (param, seeds) = (&derivative.params[0], &derivative.output.seeds);
         let (name, result, shadows) = (&param.ident, &derivative.output.ty, &param.shadows);
         let run = quote!((|| { let #name = __point; #(let #seeds: #result = 1.0;)* #code })());
@@ -66,14 +67,20 @@ fn jacobian(input: &Input, recorded: impl FnOnce() -> TokenStream) -> Result<Com
     let function = by_reference(input, &result);
     let width = Literal::usize_unsuffixed(LANES);
     let items = quote!(#[autodiff(Forward, Duplicated, Duplicated, width = #width)] #function);
-    compiled(input, items, repeatable::derivative, |derivative, code| {
-        let (param, recorded) = (&derivative.params[0], recorded());
-        let (x, tangents) = (&param.ident, &param.shadows);
-        quote! {
-            #private::call_site::jacobian_by_lanes::<#target, _>(#point, |#x, [#(#tangents),*]| { #code })
-                .unwrap_or_else(|| #recorded)
-        }
-    })
+    let journal = repeatable::journal();
+    compiled(
+        input,
+        items,
+        repeatable::derivative,
+        |derivative, code, has_effects| {
+            let (param, recorded) = (&derivative.params[0], recorded());
+            let (x, tangents) = (&param.ident, &param.shadows);
+            quote! {
+                #private::call_site::jacobian_by_lanes::<#target, _>(#point, #has_effects, |#x, [#(#tangents),*], #journal| { #code })
+                    .unwrap_or_else(|| #recorded)
+            }
+        },
+    )
 }
 
 fn hessian(input: &Input) -> Result<Compiled, Decline> {
@@ -87,12 +94,19 @@ fn hessian(input: &Input) -> Result<Compiled, Decline> {
         #[autodiff(Forward, Const, Duplicated, Duplicated, width = #width)]
         fn __slopes(__x: &#target, __g: &mut #target) -> #float { __gradient(__x, __g, 1.0) }
     };
-    compiled(input, items, repeatable::derivative, |derivative, code| {
-        let (tangents, columns) = (&derivative.params[0].shadows, &derivative.params[1].shadows);
-        quote! {
-            #private::call_site::hessian_by_lanes::<#target, #float>(#point, |__x, [#(#tangents),*], __g, [#(#columns),*]| { #code })
-        }
-    })
+    let journal = repeatable::journal();
+    compiled(
+        input,
+        items,
+        repeatable::derivative,
+        |derivative, code, _| {
+            let (tangents, columns) =
+                (&derivative.params[0].shadows, &derivative.params[1].shadows);
+            quote! {
+                #private::call_site::hessian_by_lanes::<#target, #float>(#point, |__x, [#(#tangents),*], __g, [#(#columns),*], #journal| { #code })
+            }
+        },
+    )
 }
 
 /// The closure as a function that borrows the point.
@@ -132,11 +146,11 @@ fn delegated(input: &Input) -> Option<Compiled> {
 }
 
 /// Compiles the last derivative that `items` declare, and has `wrap` put its body to use.
-fn compiled(
+fn compiled<T>(
     input: &Input,
     items: TokenStream,
-    compile: fn(&Lifter, &Derivative) -> Result<Compiled, Decline>,
-    wrap: impl FnOnce(&Derivative, TokenStream) -> TokenStream,
+    compile: fn(&Lifter, &Derivative) -> Result<(Compiled, T), Decline>,
+    wrap: impl FnOnce(&Derivative, TokenStream, T) -> TokenStream,
 ) -> Result<Compiled, Decline> {
     let mut report = Report::default();
     let unit = check::unit(items, &mut report);
@@ -147,8 +161,8 @@ fn compiled(
     let derivative =
         derivative.ok_or_else(|| Decline::whole("the closure cannot be written as a function"))?;
     let scope = input.scope.with_unit(&unit);
-    let compiled = compile(&Lifter::new(&unit, scope), derivative)?;
-    let body = wrap(derivative, compiled.body);
+    let (compiled, found) = compile(&Lifter::new(&unit, scope), derivative)?;
+    let body = wrap(derivative, compiled.body, found);
     Ok(Compiled { body, ..compiled })
 }
 

@@ -16,7 +16,7 @@ use crate::lift::Lifter;
 use crate::lower::Request;
 use crate::{ad, emit, lower, opt};
 use proc_macro2::TokenStream;
-use quote::{ToTokens, quote};
+use quote::quote;
 use std::rc::Rc;
 
 pub struct Compiled {
@@ -34,11 +34,10 @@ pub fn derivative(lifter: &Lifter, derivative: &Derivative) -> Result<Compiled, 
 }
 
 fn request<'a>(lifter: &Lifter, derivative: &'a Derivative) -> Request<'a> {
-    let engine = ir::Foreign::engine().into_token_stream();
     Request {
         derivative,
         home: lifter.scope(),
-        twins: Rc::new(lifter.context(&derivative.place).with_engine(engine)),
+        twins: Rc::new(twins::Lifted::new(lifter, derivative, None)),
         most_variables: None,
     }
 }

@@ -1,25 +1,44 @@
 //! Derivatives whose primal can be run again without anyone noticing.
 //!
 //! A Jacobian or a Hessian takes one run for each group of lanes, and the bridge runs the primal
-//! again for the pullback. Side effects must happen once, so those need code that has none.
+//! again for the pullback. Side effects must happen once, so those need code that has none, except
+//! in the calls of twins and rules, which the runtime's `Journal` makes once.
 
+use super::twins::Lifted;
 use super::{Compiled, retrying};
 use crate::builtins::{Property, is_silent_macro};
 use crate::front::model::Derivative;
-use crate::ir::{Decline, Detour, Foreign, Role, Stmt, visit};
+use crate::ir::{Decline, Foreign, Role, Stmt, statements, visit};
 use crate::lift::Lifter;
 use crate::lower;
-use crate::syntax::{assigns, last_name, listed_arguments};
+use crate::syntax::{assigns, last_name, listed_arguments, local};
+use proc_macro2::Ident;
+use std::cell::Cell;
+use std::rc::Rc;
 use syn::parse::Parser;
 use syn::visit::{self as syntax, Visit};
 use syn::{Block, Expr};
 
-pub fn derivative(lifter: &Lifter, derivative: &Derivative) -> Result<Compiled, Decline> {
-    let request = super::request(lifter, derivative);
-    retrying(
-        |it| matches!(it, Detour::Receiver(_)),
-        |guesses| without_effects(lower::lower(&request, guesses)?),
-    )
+/// The variable in which the code expects the journal.
+pub fn journal() -> Ident {
+    local("journal")
+}
+
+/// Also says whether a call in the journal may have a side effect.
+pub fn derivative(lifter: &Lifter, derivative: &Derivative) -> Result<(Compiled, bool), Decline> {
+    let mut request = super::request(lifter, derivative);
+    request.twins = Rc::new(Lifted::new(lifter, derivative, Some(journal())));
+    let has_effects = Cell::new(false);
+    let is_effect = |stmt: &Stmt| matches!(stmt, Stmt::Foreign(it) if matches!(it.role, Role::Twin { has_effects: true, .. }));
+    let compiled = retrying(
+        |_| true,
+        |detours| {
+            let entry = lower::lower(&request, detours)?;
+            has_effects.set(statements(&entry.program.body).any(is_effect));
+            without_effects(entry)
+        },
+    )?;
+    Ok((compiled, has_effects.get()))
 }
 
 pub(super) fn without_effects(entry: lower::Entry) -> Result<lower::Entry, Decline> {
@@ -41,14 +60,16 @@ pub(super) fn without_effects(entry: lower::Entry) -> Result<lower::Entry, Decli
 }
 
 fn may_have_effect(foreign: &Foreign) -> bool {
+    if let Role::Twin { .. } = foreign.role {
+        return false;
+    }
     let Ok(statements) = Block::parse_within.parse2(foreign.code.clone()) else {
         return true;
     };
     let (role, found) = (foreign.role, false);
     let mut search = Search { role, found };
     statements.iter().for_each(|it| search.visit_stmt(it));
-    // A twin's body is out of sight.
-    search.found || matches!(role, Role::Twin { .. })
+    search.found
 }
 
 /// Looks for what may have an effect in code that was passed through unread.

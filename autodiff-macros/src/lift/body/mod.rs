@@ -134,6 +134,28 @@ pub fn function(
 
 /// A lifted closure, as an expression. The variables that it captures are plain.
 pub fn closure(context: &Context, closure: &syn::ExprClosure) -> TokenStream {
+    let (mut body, closure) = around(context, closure);
+    let closure = body.closure(&closure, Facts::EXACT.with_active(true));
+    body.finish(closure.tokens)
+}
+
+/// The same as the argument of a twin. It also captures lifted `variables`, which have these plain types.
+pub fn closure_argument(
+    context: &Context,
+    variables: &[(syn::Ident, Option<syn::Type>)],
+    closure: &syn::ExprClosure,
+) -> TokenStream {
+    let (mut body, closure) = around(context, closure);
+    for (name, ty) in variables {
+        let facts = ty.as_ref().map_or(Facts::EXACT, |ty| body.facts_of(ty));
+        body.variables.declare(name.to_string(), facts);
+    }
+    let closure = body.raised_argument(&syn::Expr::Closure(closure));
+    body.finish(closure.tokens)
+}
+
+/// The body that holds nothing but this closure, and the closure as it is to be lifted.
+fn around(context: &Context, closure: &syn::ExprClosure) -> (Body, syn::ExprClosure) {
     let mut body = Body::new(context.clone(), Position::Function);
     let statement = vec![syn::Stmt::Expr((*closure.body).clone(), None)];
     body.source = Source {
@@ -152,8 +174,7 @@ pub fn closure(context: &Context, closure: &syn::ExprClosure) -> TokenStream {
         block.block.stmts.extend(signed.unwrap_or(statement));
         *closure.body = syn::Expr::Block(block);
     }
-    let closure = body.closure(&closure, Facts::EXACT.with_active(true));
-    body.finish(closure.tokens)
+    (body, closure)
 }
 
 impl Body {

@@ -202,8 +202,8 @@ pub fn direct(group: &RuleGroup) -> Option<syn::ItemFn> {
     let (ident, generics, output) = (&primal.sig.ident, &primal.sig.generics, &primal.sig.output);
     let (vis, bounds) = (&primal.vis, &generics.where_clause);
     Some(syn::parse_quote! {
-                #vis fn #ident #generics(#(#names: #types,)* __link: &mut impl #private::compiled::Link) #output #bounds {
-            #linearise #turbofish(#(#names,)* #private::compiled::Link::request(__link, #description()))
+        #vis fn #ident #generics(#(#names: #types,)* __call: &mut #private::rules::Direct) #output #bounds {
+            #linearise #turbofish(#(#names,)* __call.request(#description()))
         }
     })
 }

@@ -103,7 +103,7 @@ impl Lowerer {
 
 impl Closure {
     /// Even without `move` a closure takes what it uses up, and the variable may then get a new value.
-    fn check_captures(&self) -> Lowered<()> {
+    pub fn check_captures(&self) -> Lowered<()> {
         let is_unchanged = |(name, count): &(Ident, usize)| {
             (self.frame.assignments(name)).is_none_or(|it| it.get() == *count)
         };

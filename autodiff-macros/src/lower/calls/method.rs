@@ -1,9 +1,9 @@
 //! Method calls.
 
-use super::{Arg, Call, blame};
+use super::{Arg, Call};
 use crate::builtins::Property;
 use crate::front::model::types;
-use crate::ir::{Detour, Op, Primitive, Role, Ty};
+use crate::ir::{Op, Primitive, Role, Ty};
 use crate::lower::env::Instance;
 use crate::lower::expr::{is_literal, peel};
 use crate::lower::lookup::declaration;
@@ -39,7 +39,7 @@ impl Lowerer {
             self.block.truncate(start);
             receiver = self.place(&it.receiver, true, &Shape::Unknown)?;
         }
-        if let Some(typed) = self.captured_receiver(it, &receiver)? {
+        if let Some(typed) = self.captured_receiver(it, &receiver, start)? {
             receiver = typed;
         }
         let value = self.peeled(receiver.clone());
@@ -73,9 +73,7 @@ impl Lowerer {
                     || matches!(hint, Shape::Discarded)
                     || self.is_left_to_rustc(it) =>
             {
-                let refusal = refuse("the type of this receiver is outside the numeric core");
-                let is_capture = self.is_capture(&it.receiver);
-                blame(is_capture.then_some(Detour::Receiver(name)), refusal)
+                self.foreign_method(it, value, call)
             }
             Value::Foreign(mut foreign) => {
                 // It may be a `&mut` to a number, which has changed since it was made.

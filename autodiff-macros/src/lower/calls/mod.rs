@@ -26,16 +26,19 @@ use quote::{ToTokens, quote};
 use std::iter::zip;
 use std::rc::Rc;
 use syn::{Expr, ExprMethodCall, ExprPath, ImplItem, Signature, parse_quote};
-use twins::{Callee, Twins};
+use twins::{Callee, FixedArgument, Twins};
 
 pub struct Calls {
     /// The ways round that earlier attempts have asked for.
     detours: Vec<Detour>,
     /// Those of them that were calls of twins, and were met.
     called_twins: Vec<Detour>,
+    /// The ways round calls that were passed through, whose results have no known type.
+    pub untyped: Vec<Detour>,
     /// Whether the user asked for this engine, so that a guess at a type is better than giving up.
     insists: bool,
     twins: Rc<dyn Twins>,
+    arguments: Vec<FixedArgument>,
     recursions: Vec<recursion::Signature>,
     /// How many derivatives are being taken of the code that is being lowered.
     order: usize,
@@ -46,8 +49,10 @@ impl Calls {
         Calls {
             detours: detours.to_vec(),
             called_twins: Vec::new(),
+            untyped: Vec::new(),
             insists,
             twins,
+            arguments: Vec::new(),
             recursions: Vec::new(),
             order: 0,
         }

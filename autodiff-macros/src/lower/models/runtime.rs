@@ -1,10 +1,10 @@
 //! The runtime's own functions.
 
-use crate::ir::{Atom, Comparison, Expr, Op, Order, Place, Primitive, Role, Stmt, Ty};
+use crate::ir::{Atom, Comparison, Expr, Op, Order, Place, Primitive, Stmt, Ty};
 use crate::lower::calls::Call;
 use crate::lower::memory::{Seq, Value};
 use crate::lower::types::Shape;
-use crate::lower::{Lowered, Lowerer, ONE, ZERO, refuse};
+use crate::lower::{Lowered, Lowerer, ZERO, refuse};
 use crate::syntax::runtime;
 use quote::quote;
 
@@ -45,44 +45,6 @@ impl Lowerer {
             _ => return refuse("this function is outside the numeric core"),
         };
         Ok(Value::Scalar(result))
-    }
-
-    /// A loop over segments of `√steps` steps, each of which a reverse sweep runs again.
-    fn checkpoint(
-        &mut self,
-        state: Value,
-        parameters: &Value,
-        steps: Atom,
-        step: &Value,
-    ) -> Lowered<Value> {
-        let state = self.mutable("state", state)?;
-        let mut out = self.out();
-        let root = out.method(Ty::USIZE, "isqrt", &[steps]);
-        let length = out.op(Op::Method(Primitive::MAX), &[root, ONE]);
-        let segments = out.op(Op::Method(Primitive::DIV_CEIL), &[steps, length]);
-        self.counted(segments, |this, segment| {
-            let mut out = this.out();
-            let first = out.mul(segment, length);
-            let left = out.sub(steps, first);
-            let count = out.min(length, left);
-            this.counted(count, |this, offset| {
-                let index = Value::Scalar(this.out().add(first, offset));
-                let state = Value::reference(true, state.clone());
-                let args = vec![state, parameters.clone(), index];
-                this.apply(step, args, &Shape::Discarded).map(drop)
-            })
-        })?;
-        let is_unread = |stmt: &Stmt| matches!(stmt, Stmt::Foreign(it) if it.role != Role::Sink);
-        match self.block.last_mut() {
-            Some(Stmt::For(it)) if !it.contains(is_unread) => it.reruns = true,
-            // The runtime's own `checkpoint` can tell whether such a step is pure.
-            _ => {
-                return refuse(
-                    "the step of a `checkpoint` runs code that is outside the numeric core",
-                );
-            }
-        }
-        self.finished(state)
     }
 
     fn float_at(&mut self, seq: &Seq, index: Atom) -> Lowered<Atom> {

@@ -12,7 +12,7 @@ use syn::{
 };
 
 /// The bounds of `impl Trait`, `dyn Trait` or a type parameter.
-fn bounds<'a>(ty: &'a Type, generics: &[&'a Generics]) -> Vec<&'a TypeParamBound> {
+pub fn bounds<'a>(ty: &'a Type, generics: &[&'a Generics]) -> Vec<&'a TypeParamBound> {
     match ty {
         Type::ImplTrait(it) => it.bounds.iter().collect(),
         Type::TraitObject(it) => it.bounds.iter().collect(),

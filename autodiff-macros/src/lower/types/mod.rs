@@ -1,6 +1,6 @@
 //! Types: their shapes, the inference of scalars, and the members that they have.
 
-mod bounds;
+pub mod bounds;
 pub mod impls;
 pub mod infer;
 pub mod members;

@@ -1,116 +1,114 @@
 //! The link of a reverse derivative.
 
-use super::{Derivative, Link, Outer};
+use super::{Derivative, Link, Side};
 use crate::compiled::Buffer;
 use crate::lifted::adjoint::Inputs;
 use crate::lifted::number::level::Mode;
-use crate::lifted::number::linear::{Few, Linear, Number, or_panic, vanish};
+use crate::lifted::number::linear::{Few, Number, or_panic, vanish};
 use crate::lifted::number::tape::{Mark, mark};
 use crate::lifted::number::{Engine, Plain, Real, Recorder, Reverse, Slot, Sweep};
 use crate::lifted::value::{At, Shape};
-use crate::rules::{Direct, Ready};
+use crate::rules::Derivatives;
 
-/// All the calls of one derivative share a tape, which is swept one call at a time.
+pub type Adjoints<const W: usize, E = Plain> = Link<Pulling<W, E>>;
+
+/// All the twins of one derivative share a tape, which is swept one call at a time.
 #[derive(Default)]
-pub struct Adjoints<const W: usize, E: Engine = Plain> {
+pub struct Pulling<const W: usize, E: Engine> {
     recorder: Option<Recorder<E>>,
     sweep: Option<Sweep<E>>,
-    /// For each argument still to come, last first, whether it is active.
-    active: Vec<bool>,
-    outputs: Vec<Real<Reverse<E>>>,
-    /// Of the calls that have not been swept, in order.
-    calls: Vec<Recorded>,
+    /// The calls that have not been swept, in order, each with its count of outputs.
+    calls: Vec<(Recorded, usize)>,
     inputs: Vec<Inputs>,
     slots: Vec<Slot>,
-    direct: Direct,
-    /// The rules of the direct calls that have not been swept.
-    rules: Vec<Option<Ready>>,
     pulled: Vec<Number>,
-    pub outer: Outer<E>,
 }
 
-struct Recorded {
-    start: Mark,
-    end: Mark,
-    outputs: usize,
-    is_direct: bool,
+enum Recorded {
+    /// A twin's stretch of the tape.
+    Taped(Mark, Mark),
+    Plain(Option<Derivatives>),
 }
 
 impl<const W: usize, E: Engine> Adjoints<W, E> {
     pub fn begin(&mut self, active: &[bool]) {
-        self.recorder.get_or_insert_with(Recorder::start);
+        self.side.recorder.get_or_insert_with(Recorder::start);
         self.active.extend(active.iter().rev());
-        self.outputs.clear();
         let start = mark::<E>();
-        self.calls.push(Recorded {
-            start,
-            end: start,
-            outputs: 0,
-            is_direct: false,
-        });
+        self.side.calls.push((Recorded::Taped(start, start), 0));
     }
 
     pub fn end<T: Derivative<W>>(&mut self, adjoints: &mut Buffer<T>) {
-        adjoints.grow_to(self.outputs.len());
-        self.outer.cleared(self.outputs.len());
-        self.slots.extend(self.outputs.iter().map(|it| it.slot()));
-        if let Some(call) = self.calls.last_mut() {
-            (call.end, call.outputs) = (mark::<E>(), self.outputs.len());
+        let (call, count) = self.side.calls.last_mut().expect("the call has begun");
+        *count = self.outputs.len();
+        adjoints.grow_to(*count);
+        self.outer.cleared(*count);
+        if let Recorded::Taped(_, end) = call {
+            *end = mark::<E>();
+            (self.side.slots).extend(self.outputs.iter().map(|it| it.slot()));
+        }
+        self.outputs.clear();
+    }
+
+    /// Moves the adjoints of the last call's outputs to its active arguments.
+    pub fn pull_back<T: Derivative<W>>(&mut self, outputs: &mut [T], inputs: &mut [&mut [T]]) {
+        let (call, count) = self.side.calls.pop().expect("each call is swept once");
+        let outputs = &mut outputs[..count];
+        match call {
+            Recorded::Taped(start, end) => self.sweep(start, end, outputs, inputs),
+            Recorded::Plain(call) => self.apply(call, outputs, inputs),
         }
     }
 
-    fn pull_back_direct<T: Derivative<W>>(&mut self, outputs: &mut [T], inputs: &mut [&mut [T]]) {
-        let rule = self.rules.pop().flatten();
+    fn apply<T: Derivative<W>>(
+        &mut self,
+        call: Option<Derivatives>,
+        outputs: &mut [T],
+        inputs: &mut [&mut [T]],
+    ) {
+        let pulled = &mut self.side.pulled;
         for lane in 0..W {
-            let seeds: Few<_> = outputs
-                .iter_mut()
-                .map(|it| Real::constant(core::mem::take(&mut it.lanes()[lane])))
-                .collect();
-            let Some(rule) = rule.as_ref().filter(|_| !vanish(&seeds)) else {
+            let seed = |it: &mut T| Real::constant(core::mem::take(&mut it.lanes()[lane]));
+            let seeds = Few::from_iter(outputs.iter_mut().map(seed));
+            let Some(call) = call.as_ref().filter(|_| !vanish(&seeds)) else {
                 continue;
             };
-            self.pulled.clear();
-            self.pulled
-                .resize(rule.counts.iter().sum(), Real::constant(0.0));
-            or_panic(rule.written.pullback(&seeds, &mut self.pulled));
-            let mut rest = &self.pulled[..];
-            for (adjoints, &count) in inputs.iter_mut().zip(&rule.counts) {
-                let pulled;
-                (pulled, rest) = rest.split_at(count);
-                for (adjoint, pulled) in adjoints.iter_mut().zip(pulled) {
+            pulled.clear();
+            pulled.resize(call.counts.iter().sum(), Real::constant(0.0));
+            or_panic(call.map.pullback(&seeds, pulled));
+            let mut rest = pulled.iter();
+            for (adjoints, &count) in inputs.iter_mut().zip(&call.counts) {
+                for (adjoint, pulled) in adjoints[..count].iter_mut().zip(&mut rest) {
                     adjoint.lanes()[lane] += pulled.value;
                 }
             }
         }
     }
 
-    /// Moves the adjoints of the last call's outputs to its active arguments.
-    pub fn pull_back<T: Derivative<W>>(&mut self, outputs: &mut [T], inputs: &mut [&mut [T]]) {
-        if let Some(call) = self.calls.pop_if(|call| call.is_direct) {
-            self.slots.truncate(self.slots.len() - call.outputs);
-            return self.pull_back_direct(&mut outputs[..call.outputs], inputs);
+    fn sweep<T: Derivative<W>>(
+        &mut self,
+        start: Mark,
+        end: Mark,
+        outputs: &mut [T],
+        inputs: &mut [&mut [T]],
+    ) {
+        let side = &mut self.side;
+        if let Some(recorder) = side.recorder.take() {
+            side.sweep = Some(recorder.finish());
         }
-        if let Some(recorder) = self.recorder.take() {
-            self.sweep = Some(recorder.finish());
-        }
-        let (Some(sweep), Some(call)) = (&mut self.sweep, self.calls.pop()) else {
-            unreachable!("each call is swept once")
-        };
-        let (first_slot, first_input) = (
-            self.slots.len() - call.outputs,
-            self.inputs.len() - inputs.len(),
-        );
+        let sweep = side.sweep.as_mut().expect("the call was recorded");
+        let first_slot = side.slots.len() - outputs.len();
+        let first_input = side.inputs.len() - inputs.len();
         // A derivative with a width is never differentiated again, so one lane is enough.
         let mut number = self.outer.read();
-        self.outer.cleared(call.outputs);
+        self.outer.cleared(outputs.len());
         for lane in 0..W {
-            for (&slot, seed) in self.slots[first_slot..].iter().zip(&mut *outputs) {
-                sweep
-                    .adjoints
-                    .add(slot, number(core::mem::take(&mut seed.lanes()[lane])));
+            for (&slot, seed) in side.slots[first_slot..].iter().zip(&mut *outputs) {
+                let seed = number(core::mem::take(&mut seed.lanes()[lane]));
+                sweep.adjoints.add(slot, seed);
             }
-            sweep.run_between(call.start, call.end);
-            for (argument, adjoints) in self.inputs[first_input..].iter().zip(&mut *inputs) {
+            sweep.run_between(start, end);
+            for (argument, adjoints) in side.inputs[first_input..].iter().zip(&mut *inputs) {
                 for (slot, adjoint) in argument.slots().zip(&mut **adjoints) {
                     adjoint.lanes()[lane] += sweep.adjoints.get(slot).value;
                 }
@@ -118,45 +116,23 @@ impl<const W: usize, E: Engine> Adjoints<W, E> {
                     (self.outer).added(argument.slots().map(|slot| sweep.adjoints.get(slot)));
                 }
             }
-            sweep.clear_between(call.start, call.end);
+            sweep.clear_between(start, end);
         }
-        self.slots.truncate(first_slot);
-        self.inputs.truncate(first_input);
+        side.slots.truncate(first_slot);
+        side.inputs.truncate(first_input);
     }
 }
 
-impl<const W: usize, E: Engine> Link for Adjoints<W, E> {
+impl<const W: usize, E: Engine> Side for Pulling<W, E> {
     type Engine = Reverse<E>;
-    type Below = E;
     const MODE: Mode = Mode::Reverse;
 
-    fn outer(&mut self) -> &mut Outer<E> {
-        &mut self.outer
-    }
-
-    fn direct(&mut self) -> &mut Direct {
-        &mut self.direct
-    }
-
-    fn next_is_active(&mut self) -> bool {
-        self.active.pop() == Some(true)
-    }
-
-    fn finish_direct(&mut self) {
-        self.rules.push(self.direct.take());
-        self.calls
-            .last_mut()
-            .into_iter()
-            .for_each(|call| call.is_direct = true);
-    }
-
     fn activate<D: Shape<At<Self::Engine>> + ?Sized>(&mut self, argument: &mut D::In) {
-        if self.next_is_active() {
-            self.inputs.push(Inputs::new::<D, E>(argument));
-        }
+        self.inputs.push(Inputs::new::<D, E>(argument));
     }
 
-    fn outputs(&mut self) -> &mut Vec<Real<Self::Engine>> {
-        &mut self.outputs
+    #[inline]
+    fn follow(&mut self, call: Option<Derivatives>, _: &mut [Real<Self::Engine>]) {
+        self.calls.last_mut().expect("the call has begun").0 = Recorded::Plain(call);
     }
 }

@@ -2,22 +2,28 @@
 //!
 //! The compiled side keeps the derivatives of each argument, and of all the outputs, in flat
 //! buffers. A link turns plain arguments into lifted ones, and moves derivatives between the two.
-//! A group that the compiled engine can see is called *directly*, with no lifted number at all.
+//!
+//! Two kinds of call need no lifted number: that of a group which the compiled engine can see, and
+//! one that a [`Journal`] has kept. Each gives plain outputs and a [`Derivatives`] to follow.
 
 mod adjoints;
+mod constants;
+mod journal;
 mod outer;
 mod tangents;
 
 pub use adjoints::Adjoints;
+pub use journal::{Journal, Noted};
 pub use outer::{__Below, Along, Outer};
 pub use tangents::Tangents;
 
 use super::{Buffer, Lanes};
 use crate::call_site::Point;
 use crate::lifted::number::level::Mode;
-use crate::lifted::number::{Engine, Plain, Real};
-use crate::lifted::value::{At, Bare, Convert, In, Map, Shape, values};
-use crate::rules::{Direct, Group, Request};
+use crate::lifted::number::{Engine, Real};
+use crate::lifted::value::{At, Bare, Convert, In, Shape, values};
+use crate::rules::{Derivatives, Direct};
+use constants::Constants;
 use core::borrow::BorrowMut;
 
 /// An element of a buffer of derivatives.
@@ -37,80 +43,110 @@ impl<const W: usize, A: Copy + 'static> Derivative<W> for Lanes<f64, W, A> {
     }
 }
 
-pub trait Link {
-    type Engine: Engine<Below = Self::Below>;
-    type Below: Engine;
+/// What a link does in one mode.
+pub trait Side: Default {
+    type Engine: Engine;
+    /// The mode of rule that suits it.
+    const MODE: Mode;
 
-    fn outer(&mut self) -> &mut Outer<Self::Below>;
-    /// Makes the numbers of the next argument active, if it is.
+    /// Makes the numbers of the next active argument variables.
     fn activate<D: Shape<At<Self::Engine>> + ?Sized>(&mut self, argument: &mut D::In);
-    /// The numbers of the current call's outputs.
-    fn outputs(&mut self) -> &mut Vec<Real<Self::Engine>>;
+    /// Uses or keeps the derivatives of a call on plain floats. It has none if nothing was active.
+    fn follow(&mut self, call: Option<Derivatives>, outputs: &mut [Real<Self::Engine>]);
+}
 
-    /// The map for an argument that is passive at every order.
-    fn constants(&self) -> impl Map<Bare, At<Self::Engine>, ()> + use<Self> {
-        values()
+/// The engine of a link's twins.
+pub trait Linked {
+    type Engine: Engine;
+}
+
+impl<S: Side> Linked for Link<S> {
+    type Engine = S::Engine;
+}
+
+type Below<S> = <<S as Side>::Engine as Engine>::Below;
+
+pub struct Link<S: Side> {
+    side: S,
+    /// For each argument still to come, last first, whether it is active.
+    active: Vec<bool>,
+    /// The numbers of the current call's outputs.
+    outputs: Vec<Real<S::Engine>>,
+    pub constants: Constants<S::Engine>,
+    pub direct: Direct,
+    pub outer: Outer<Below<S>>,
+}
+
+impl<S: Side> Default for Link<S> {
+    #[inline]
+    fn default() -> Self {
+        Link {
+            side: S::default(),
+            active: Vec::new(),
+            outputs: Vec::new(),
+            constants: Constants::default(),
+            direct: Direct::new(S::MODE),
+            outer: Outer::default(),
+        }
+    }
+}
+
+impl<S: Side> Link<S> {
+    #[inline]
+    fn next_is_active(&mut self) -> bool {
+        self.active.pop() == Some(true)
     }
 
-    fn enter<D: Convert<Bare, At<Self::Engine>> + ?Sized>(
+    pub fn enter<D: Convert<Bare, At<S::Engine>> + ?Sized>(
         &mut self,
         plain: &In<D, Bare>,
     ) -> D::Owned {
         let mut lifted = D::convert(plain, &values());
-        if Outer::<Self::Below>::EXISTS {
-            let mut number = self.outer().read();
-            <D as Shape<At<Self::Engine>>>::update(lifted.borrow_mut(), &mut |it| {
-                Self::Engine::embed(number(it.value))
+        if Outer::<Below<S>>::EXISTS {
+            let mut number = self.outer.read();
+            <D as Shape<At<S::Engine>>>::update(lifted.borrow_mut(), &mut |it| {
+                S::Engine::embed(number(it.value))
             });
         }
-        self.activate::<D>(lifted.borrow_mut());
+        if self.next_is_active() {
+            self.side.activate::<D>(lifted.borrow_mut());
+        }
         lifted
     }
 
-    fn leave<D: Convert<At<Self::Engine>, Bare> + ?Sized>(
+    pub fn leave<D: Convert<At<S::Engine>, Bare> + ?Sized>(
         &mut self,
-        lifted: &In<D, At<Self::Engine>>,
+        lifted: &In<D, At<S::Engine>>,
     ) -> D::Owned {
-        <D as Shape<At<Self::Engine>>>::visit(lifted, &mut |number| self.outputs().push(number));
+        <D as Shape<At<S::Engine>>>::visit(lifted, &mut |number| self.outputs.push(number));
         D::convert(lifted, &values())
     }
 
-    const MODE: Mode;
-    fn direct(&mut self) -> &mut Direct;
-    /// Whether the next argument is active.
-    fn next_is_active(&mut self) -> bool;
-    /// Uses or keeps the rule of a direct call, once its outputs have been shown.
-    fn finish_direct(&mut self);
-
     #[inline]
-    fn show_input<T: Point + ?Sized>(&mut self, index: usize, argument: &T) {
+    pub fn show_input<T: Point + ?Sized>(&mut self, index: usize, argument: &T) {
         if self.next_is_active() {
-            self.direct().input(index, argument.count());
+            self.direct.input(index, argument.count());
         }
     }
 
     #[inline]
-    #[track_caller]
-    fn request(&mut self, group: &'static Group) -> &mut Request<Plain> {
-        self.direct().request(group, Self::MODE)
-    }
-
-    #[inline]
-    fn show_output<T: Point + ?Sized>(&mut self, index: usize, output: &T) {
-        let outputs = self.outputs();
-        let start = outputs.len();
+    pub fn show_output<T: Point + ?Sized>(&mut self, index: usize, output: &T) {
+        let start = self.outputs.len();
         <T as Shape<Bare>>::visit(output, &mut |number| {
-            outputs.push(Real::constant(number.value))
+            self.outputs.push(Real::constant(number.value))
         });
-        let end = outputs.len();
-        self.direct().output(index, start..end);
+        self.direct.output(index, start..self.outputs.len());
     }
 
-    fn write_values(&mut self, values: &mut Buffer<f64>) {
-        values.grow_to(self.outputs().len());
-        (values.iter_mut().zip(self.outputs())).for_each(|(to, from)| *to = from.value);
-        let outputs = core::mem::take(self.outputs());
-        (self.outer()).stored(outputs.iter().map(|&it| Self::Engine::peel(it)));
-        *self.outputs() = outputs;
+    /// Ends a direct call, once its outputs have been shown.
+    #[inline]
+    pub fn finish_direct(&mut self) {
+        self.side.follow(self.direct.take(), &mut self.outputs);
+    }
+
+    pub fn write_values(&mut self, values: &mut Buffer<f64>) {
+        values.grow_to(self.outputs.len());
+        (values.iter_mut().zip(&self.outputs)).for_each(|(to, from)| *to = from.value);
+        (self.outer).stored(self.outputs.iter().map(|&it| S::Engine::peel(it)));
     }
 }

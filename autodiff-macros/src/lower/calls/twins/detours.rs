@@ -1,13 +1,17 @@
 //! Takes the calls for which an earlier attempt has asked for the twin.
 
-use super::Callee;
-use crate::front::model::{Item, types};
+use super::{Callee, Passed, Twin};
+use crate::analysis::is_pure;
+use crate::front::model::{Function, Item, types};
 use crate::ir::{Detour, Ty};
 use crate::lower::calls::{Call, signature};
 use crate::lower::env::Instance;
+use crate::lower::lookup::is_as_written;
 use crate::lower::memory::Value;
-use crate::lower::types::{Member, RecordKind, Shape};
+use crate::lower::types::{RecordKind, Shape};
 use crate::lower::{Lowered, Lowerer};
+use crate::names::ScopeId;
+use std::iter::zip;
 use std::rc::Rc;
 
 impl Lowerer {
@@ -20,46 +24,61 @@ impl Lowerer {
         values: &[Value],
         call: &Call,
     ) -> Option<Lowered<Value>> {
-        let detour = Detour::twin_of(item).filter(|it| self.calls.detours.contains(it))?;
-        let signature = signature(item)?;
-        let callee = match callee? {
-            Callee::Member => {
-                // A trait's twin may not be in scope, and a twin is named without generic arguments.
-                let is_nameable = context.member.as_ref().is_some_and(Member::is_inherent)
-                    && self.home.may_name(item.visibility()?, context.scope)
-                    && call.generics.is_empty();
-                is_nameable.then_some(Callee::Method(
-                    context.generics.get("Self")?,
-                    &signature.ident,
-                ))?
-            }
-            other => other,
-        };
+        let (callee, signature) = (callee?, signature(item)?);
+        let detour = Detour::twin_of(item).filter(|it| self.calls.detours.contains(it));
+        let is_solver = matches!(callee, Callee::Solver(_));
+        let is_asked = is_solver || matches!(callee, Callee::Object(_)) || detour.is_some();
+        if !is_asked {
+            let is_opaque = matches!(item, Item::Rules(_));
+            (self.calls.untyped).extend(Detour::twin_of(item).filter(|_| is_opaque));
+            return None;
+        }
         // A rule that runs on plain floats cannot be differentiated again.
         let is_direct =
             self.calls.order == 1 && matches!(item, Item::Rules(group) if group.is_direct());
-        let passive = match item {
-            Item::Function(function) if function.marked => function.passive_params.clone(),
+        let (function, passive) = match item {
+            Item::Function(it) if it.marked => (&**it, it.passive_params.clone()),
             // What no rule differentiates, such as a workspace, stays passive from call to call.
-            Item::Rules(group) if is_direct => {
-                group.differentiated().iter().map(|it| !it).collect()
+            Item::Rules(it) if is_direct => {
+                let passive = it.differentiated().into_iter().map(|it| !it);
+                (it.written(), passive.collect())
             }
-            Item::Rules(group) => group.primal.passive_params.clone(),
+            Item::Rules(it) => (it.written(), it.primal.passive_params.clone()),
             _ => return None,
         };
         let context = Rc::new(context.clone());
-        let params = signature.inputs.iter().zip(passive);
-        let shapes = params
-            .map(|(it, passive)| (!passive).then(|| self.shape_in(&context, &types::of_param(it))));
-        let args = values.iter().cloned().zip(shapes).collect();
+        let mut args = Vec::new();
+        for ((param, value), is_passive) in zip(&signature.inputs, values).zip(passive) {
+            let ty = types::of_param(param);
+            let (value, shape) = (value.clone(), self.shape_in(&context, &ty));
+            let callback = self.callback(&value, &ty, signature, &context, is_solver);
+            args.push(Passed {
+                value,
+                shape,
+                is_passive,
+                callback,
+            });
+        }
+        let is_repeated = self.calls.twins.journal().is_some();
+        let twin = Twin {
+            name: self.twin_name(&callee, item, &context, call, is_direct)?,
+            is_direct,
+            // A solver's equation must be pure.
+            has_effects: is_repeated && !is_solver && !is_seen_to_be_pure(function, context.scope),
+            is_costly: is_direct || is_solver,
+        };
         let result = self.result_shape(&context, signature);
-        self.calls.called_twins.push(detour);
-        Some(self.writing_back(|this| this.through_twin(callee, args, &result, is_direct)))
+        self.calls.called_twins.extend(detour);
+        Some(self.writing_back(|this| this.through_twin(twin, args, &result)))
     }
 
     /// A function whose signature cannot be seen takes what it is given, and gives what is expected.
     pub fn call_unseen(&mut self, path: &syn::Path, detour: Detour, call: Call) -> Lowered<Value> {
         self.calls.called_twins.push(detour);
+        if let Some(solver) = self.solver_at(path) {
+            let context = Instance::new(self.frame.context.scope);
+            return self.call_item(&solver, Some(Callee::Solver(path)), context, call);
+        }
         let result = match call.hint {
             Shape::Unknown if self.calls.insists => &Shape::Scalar(Ty::F64),
             // It may be a `Result`.
@@ -69,16 +88,37 @@ impl Lowerer {
         };
         let args = self.each(&call.args, |this, arg| {
             let value = this.arg(arg, &Shape::Unknown)?;
-            // A bare literal has no type but the one that the callee would give it.
-            if let (Shape::Scalar(ty), true) = (this.shape_of(&value), this.calls.insists)
-                && this.types.is_float(ty)
-                && this.types.may_unify(ty, Ty::F64)
-            {
-                this.unify(ty, Ty::F64)?;
+            if this.calls.insists {
+                // A bare literal has no type but the one that the callee would give it.
+                this.default_to_f64(&this.shape_of(&value));
             }
-            let shape = this.shape_of(&value);
-            Ok((value, Some(shape)))
+            Ok(this.passed(value))
         })?;
-        self.writing_back(|this| this.through_twin(Callee::Unseen(path), args, result, false))
+        let twin = Twin {
+            name: self.unseen_twin_name(path, &args, result)?,
+            is_direct: false,
+            has_effects: true,
+            is_costly: false,
+        };
+        self.writing_back(|this| this.through_twin(twin, args, result))
     }
+
+    /// Gives the floats of open type the one that rustc falls back on.
+    pub(super) fn default_to_f64(&mut self, shape: &Shape) {
+        match shape {
+            Shape::Scalar(ty) if self.types.is_float(*ty) && self.types.may_unify(*ty, Ty::F64) => {
+                self.agree(shape, &Shape::Scalar(Ty::F64))
+            }
+            Shape::Record(_, fields) => fields.iter().for_each(|it| self.default_to_f64(it)),
+            Shape::Seq(_, inner) | Shape::Ref(_, inner) => self.default_to_f64(inner),
+            _ => {}
+        }
+    }
+}
+
+fn is_seen_to_be_pure(function: &Function, scope: ScopeId) -> bool {
+    let (own, body) = (function.place.self_ty(), function.body.as_ref());
+    is_as_written(&function.attrs)
+        && !function.place.is_trait_declaration()
+        && body.is_some_and(|body| is_pure(scope, &function.sig, body, own))
 }
