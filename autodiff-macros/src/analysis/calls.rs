@@ -1,8 +1,9 @@
 //! The functions that a call may mean, and what their code mentions.
 
-use crate::front::model::Item;
+use crate::front::model::{Item, RuleGroup};
 use crate::names::{self, DefId, DefKind, Macro, Owner, ScopeId, Target};
 use crate::{builtins, syntax};
+use std::rc::Rc;
 use syn::ext::IdentExt;
 use syn::visit::{self, Visit};
 use syn::{Block, Expr, ImplItem, Signature, Stmt, TraitItem};
@@ -105,6 +106,39 @@ pub fn reaches(def: DefId, follows: &dyn Fn(&Code) -> bool, test: &dyn Fn(&str) 
         next += 1;
     }
     false
+}
+
+/// The groups with generic rules that the code may call, itself or by way of generic marked functions.
+pub fn generic_rules_reached(scope: ScopeId, body: &Block) -> Vec<Rc<RuleGroup>> {
+    let may_have_rules = ["extern", "autodiff_custom_tape"]
+        .into_iter()
+        .any(names::source_mentions);
+    let called = |scope, body: &Block| survey(scope, &body.stmts, &|_| false).1;
+    let mut found = may_have_rules
+        .then(|| called(scope, body))
+        .unwrap_or_default();
+    let (mut groups, mut next) = (Vec::new(), 0);
+    while let Some(&def) = found.get(next) {
+        match def
+            .data()
+            .item
+            .is_in_marked_code()
+            .then(|| def.item())
+            .flatten()
+        {
+            Some(Item::Rules(it)) if !it.primal.carried_types().is_empty() => groups.push(it),
+            Some(Item::Function(it)) if it.marked && !it.carried_types().is_empty() => {
+                let callees = it
+                    .body
+                    .iter()
+                    .flat_map(|body| called(def.data().scope, body));
+                syntax::extend_with_new(&mut found, callees);
+            }
+            _ => {}
+        }
+        next += 1;
+    }
+    groups
 }
 
 /// Whether a word that passes the test stands in this code or its macros, and what the code may call.

@@ -9,7 +9,7 @@ mod signs;
 mod text;
 mod ties;
 
-pub use calls::{asks_about_its_types, methods};
+pub use calls::{asks_about_its_types, generic_rules_reached, methods};
 pub use captured_types::{captured_type, is_immutable_capture, pointee};
 pub use effects::{closure_is_pure, is_pure};
 pub use leaks::Leaks;

@@ -163,6 +163,7 @@ fn group(
     let mut body = Function::new(Vec::new(), vis, signature, Some(block));
     body.place = function.place.clone();
     Some(RuleGroup {
+        name: function.sig.ident.clone(),
         primal: function.with_mark(false),
         augmented: None,
         tape: None,

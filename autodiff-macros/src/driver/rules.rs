@@ -5,7 +5,7 @@ use crate::front::model::{Rule, RuleGroup};
 use crate::lift::Lifter;
 use crate::lift::rules::operands::Operands;
 use crate::lift::rules::standard::{bodies, standard_body};
-use crate::lift::rules::{describe, linearise, quietly};
+use crate::lift::rules::{describe, generic, linearise, quietly};
 use proc_macro2::TokenStream;
 use quote::quote;
 
@@ -24,6 +24,8 @@ pub fn functions(lifter: &Lifter, group: &RuleGroup) -> TokenStream {
 fn rule_functions(lifter: &Lifter, operands: &Operands, rule: &Rule) -> TokenStream {
     let bodies = bodies(operands.group, rule);
     let body = standard_body(operands, rule);
-    let standard = expand::around(lifter, &rule.declared, quote!(), body);
+    let mut declared = rule.declared.clone();
+    declared.signature = generic::with_plain_bounds(operands.group, &declared.signature);
+    let standard = expand::around(lifter, &declared, quote!(), body);
     quote!(#(#[allow(dead_code, clippy::too_many_arguments)] #bodies)* #standard)
 }

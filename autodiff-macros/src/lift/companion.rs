@@ -15,8 +15,14 @@ pub fn method_companion(method: &Ident, job: &str) -> Ident {
 impl Context {
     /// The path of a companion of the free function at `path`.
     pub fn companion(&self, path: &syn::Path, job: &str) -> TokenStream {
-        let private = &self.private;
-        self.with_engine(quote!(#private::Plain)).carried(path, job)
+        let (private, mut bare) = (&self.private, path.clone());
+        // It is a plain function, so its generic arguments are not lifted.
+        let last = bare.segments.last_mut();
+        let arguments = last.map(|it| std::mem::take(&mut it.arguments));
+        let companion = self
+            .with_engine(quote!(#private::Plain))
+            .carried(&bare, job);
+        quote!(#companion #arguments)
     }
 
     /// Defines `function` as a companion of its namesake.

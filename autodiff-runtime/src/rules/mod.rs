@@ -22,7 +22,7 @@ pub mod exports {
     pub use super::call::{Call, Route};
     pub use super::direct::Direct;
     pub use super::group::{Group, Rule, Style};
-    pub use super::operand::{Keep, Numbers};
+    pub use super::operand::{Carried, Keep, Lowers, Numbers};
     pub use super::written::{Consumable, Exchange, Request};
     pub use crate::lifted::number::level::{Level, Mode};
 }

@@ -1,8 +1,39 @@
 //! What a rule needs of an argument, whether its type is marked ([`Copied`]) or not ([`Through`]).
 
 use crate::lifted::entry::{Argument, Copied, Through};
-use crate::lifted::value::{Convert, In, Number, Shape, World, copying};
+use crate::lifted::number::Engine;
+use crate::lifted::value::{At, Bare, Convert, Element, In, Lifted, Number, Shape, World, copying};
 use std::borrow::{Borrow, BorrowMut};
+
+/// What a type parameter of a rule stands for.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be given to a generic rule",
+    label = "not a float, a marked type or an owning container of those",
+    note = "put `#[autodiff]` on the type's definition, or `#[autodiff(passive)]` on the parameter"
+)]
+pub trait Carried: Element<Bare, Bare> + Shape<Bare, In = Self> + 'static {}
+
+#[diagnostic::do_not_recommend]
+impl<T: Element<Bare, Bare> + Shape<Bare, In = T> + 'static> Carried for T {}
+
+/// The same in a twin: the way to the plain type, on which the rule runs.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be given to a generic rule",
+    label = "not known to be a float, a marked type or an owning container of those",
+    note = "put `#[autodiff]` on the type's definition, or `#[autodiff(passive)]` on the parameter; \
+            generic code must name the rule's function, and not reach it through a trait's method"
+)]
+pub trait Lowers<E: Engine>: Sized {
+    type Plain: Carried + Element<At<E>, Bare> + Element<Bare, At<E>> + Shape<At<E>, In = Self>;
+}
+
+#[diagnostic::do_not_recommend]
+impl<E: Engine, T: Lifted<Plain = D>, D> Lowers<E> for T
+where
+    D: Carried + Element<At<E>, Bare> + Element<Bare, At<E>> + Shape<At<E>, In = T>,
+{
+    type Plain = D;
+}
 
 pub trait Numbers<W: World> {
     type Value: ?Sized;

@@ -1,5 +1,6 @@
 //! `check_rule!` and `check_derivative!`.
 
+use crate::front::check::hidden_method;
 use crate::front::model::{Activity, Derivative, Slot, types};
 use crate::lift;
 use crate::syntax::{runtime, ungrouped};
@@ -64,6 +65,14 @@ fn companion(path: &ExprPath, job: &str) -> TokenStream {
     let is_method = owner.is_some_and(|it| it.ident.to_string().starts_with(char::is_uppercase));
     if path.qself.is_none() && !is_method {
         return super::context(crate::names::call_site()).companion(&path.path, job);
+    }
+    if let (Some(qself @ syn::QSelf { position: 1.., .. }), OF_GROUP) = (&path.qself, job) {
+        let (owner, method) = (&qself.ty, &path.path.segments[path.path.segments.len() - 1]);
+        let mut trait_ = path.path.clone();
+        trait_.segments.pop();
+        let name = lift::method_companion(&hidden_method(&trait_, &method.ident), job);
+        let generics = &method.arguments;
+        return quote!(<#owner>::#name #generics);
     }
     let mut path = path.clone();
     if let Some(last) = path.path.segments.last_mut() {

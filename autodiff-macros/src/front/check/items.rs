@@ -2,6 +2,7 @@
 
 use super::group::{self, Entry, Wrapper, Written};
 use super::same::mentions;
+use super::trait_rules;
 use crate::front::model::{Function, Impl, Item, Module, Other, Owner, Place, Trait};
 use crate::front::parse::{self, Directives, Extern, Node, depth};
 use crate::syntax::last_name;
@@ -38,7 +39,7 @@ fn siblings(
                 continue;
             }
             Node::Extern(node) => extern_group(node, report),
-            Node::Impl { syntax, keyword } => vec![impl_block(syntax, keyword, report)],
+            Node::Impl { syntax, keyword } => impl_block(syntax, keyword, report),
             Node::Trait(syntax) => vec![trait_declaration(syntax, report)],
             Node::Module(header, contents) => vec![module(header, contents, report)],
             Node::Other(syn::Item::Macro(call))
@@ -144,11 +145,15 @@ fn extern_group(mut group: Extern, report: &mut Report) -> Vec<Item> {
     siblings(group.nodes, Some(wrapper), &Place::default(), report)
 }
 
-fn impl_block(mut syntax: ItemImpl, keyword: Option<Token![extern]>, report: &mut Report) -> Item {
+fn impl_block(
+    mut syntax: ItemImpl,
+    keyword: Option<Token![extern]>,
+    report: &mut Report,
+) -> Vec<Item> {
     let directives = Directives::take(&mut syntax.attrs, report);
     directives.no_requests("an `impl`", report);
     if !directives.marks(&syntax.attrs) {
-        return unmarked(syn::Item::Impl(syntax));
+        return vec![unmarked(syn::Item::Impl(syntax))];
     }
     // rustc cannot parse `extern "autodiff" impl` outside a block, so a tape alone makes a group.
     let wrapper = (keyword.is_some() || directives.tape.is_some()).then(|| Wrapper {
@@ -160,7 +165,17 @@ fn impl_block(mut syntax: ItemImpl, keyword: Option<Token![extern]>, report: &mu
         self_ty: Some((*syntax.self_ty).clone()),
         trait_: syntax.trait_.as_ref().map(|(path, _)| path.clone()),
     };
-    let members = members(parse::take_from_impl(&mut syntax), wrapper, owner, report);
+    let functions = parse::take_from_impl(&mut syntax);
+    let (members, groups) = match (owner.trait_.clone(), wrapper) {
+        (Some(trait_), Some(wrapper)) => {
+            let place = Place { owner: Some(owner) };
+            let written = functions
+                .into_iter()
+                .map(|it| function(it, true, &place, report));
+            trait_rules::split(&syntax, &trait_, written.collect(), &wrapper, report)
+        }
+        (_, wrapper) => (members(functions, wrapper, owner, report), None),
+    };
     for item in &mut syntax.items {
         if let ImplItem::Const(syn::ImplItemConst { attrs, .. })
         | ImplItem::Type(syn::ImplItemType { attrs, .. }) = item
@@ -168,7 +183,8 @@ fn impl_block(mut syntax: ItemImpl, keyword: Option<Token![extern]>, report: &mu
             is_passive(attrs, "an associated item", report);
         }
     }
-    Item::Impl(Rc::new(Impl { syntax, members }))
+    let block = Item::Impl(Rc::new(Impl { syntax, members }));
+    groups.into_iter().chain([block]).collect()
 }
 
 fn trait_declaration(mut syntax: ItemTrait, report: &mut Report) -> Item {

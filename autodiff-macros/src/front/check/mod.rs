@@ -7,10 +7,12 @@ mod group;
 mod items;
 mod rules;
 mod same;
+mod trait_rules;
 
 pub use declare::{bound_name, pullback};
 pub use items::unmarked;
 pub use same::mentions;
+pub use trait_rules::hidden_method;
 
 use super::model::Unit;
 use crate::syntax::report::Report;

@@ -9,12 +9,14 @@ use crate::front::model::{
 };
 use crate::front::parse::Tape;
 use crate::syntax::report::{Report, listed};
-use crate::syntax::{is_punct, pretty};
+use crate::syntax::{is_punct, pretty, replace_self, text};
 use proc_macro2::{TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote};
 use std::iter::zip;
 use std::rc::Rc;
-use syn::{Attribute, Error, FnArg, Ident, Pat, ReturnType, Safety, Type, parse_quote};
+use syn::{
+    Attribute, Error, FnArg, Ident, Pat, ReturnType, Safety, Type, WherePredicate, parse_quote,
+};
 
 /// The group, and stand-ins for the rules that are faulty.
 pub fn group(
@@ -24,6 +26,7 @@ pub fn group(
     report: &mut Report,
 ) -> (RuleGroup, Vec<Item>) {
     let mut group = RuleGroup {
+        name: primal.function.sig.ident.clone(),
         primal: primal.opaque_unless_marked(),
         augmented: None,
         reverse_rule: tape.as_ref().is_some_and(|tape| tape.reverse_rule),
@@ -48,15 +51,12 @@ pub fn is_possible(primal: &Function, report: &mut Report) -> bool {
     if primal.body.is_none() {
         report.on(&primal.sig.ident, "a primal needs a body");
     }
-    if let Some(owner) = primal.place.trait_() {
-        report.on(owner, "a trait's `impl` has no room for rules; put the group in an inherent `impl` and call its primal from here");
-    }
-    check_concrete(primal, report);
+    check_parameters(primal, report);
     report.len() == before
 }
 
-/// A rule runs on plain floats, and a value of unknown type cannot be taken down to those.
-fn check_concrete(primal: &Function, report: &mut Report) {
+/// A rule runs on plain floats, so each argument must be one that can be taken down to those.
+fn check_parameters(primal: &Function, report: &mut Report) {
     /// The runtime keeps a bit for each parameter and one for the result.
     const MAX_PARAMS: usize = 63;
     if primal.sig.inputs.len() > MAX_PARAMS {
@@ -65,19 +65,33 @@ fn check_concrete(primal: &Function, report: &mut Report) {
         );
         report.on(&primal.sig.ident, message);
     }
-    let names =
-        |it: &syn::Generics| Vec::from_iter(it.type_params().map(|it| it.ident.to_string()));
-    let owner = primal.place.owner.as_ref();
-    let mut unknown = owner.map_or(Vec::new(), |owner| names(&owner.generics));
-    if !unknown.is_empty() {
-        unknown.push("Self".to_owned());
-    }
-    unknown.extend(names(&primal.sig.generics));
-    unknown.push("impl".to_owned());
-    for (param, passive) in zip(&primal.sig.inputs, &primal.passive_params) {
-        let ty = types::of_param(param);
-        if !passive && unknown.iter().any(|word| mentions(&ty, word)) {
-            report.on(param, "a function with rules takes concrete types; spell this one out, or, if it never holds a derivative, put `#[autodiff(passive)]` on the parameter");
+    let generics = primal.all_generics();
+    let is_callback = |name: &Ident| {
+        let inline = generics.iter().flat_map(|it| it.type_params());
+        let inline = inline.filter(|it| it.ident == *name).map(|it| &it.bounds);
+        let clauses = generics.iter().flat_map(|it| &it.where_clause);
+        let stated = clauses
+            .flat_map(|it| &it.predicates)
+            .filter_map(|it| match it {
+                WherePredicate::Type(it) if text(&it.bounded_ty) == name.to_string() => {
+                    Some(&it.bounds)
+                }
+                _ => None,
+            });
+        (inline.chain(stated)).any(|it| {
+            ["Fn", "FnMut", "FnOnce"]
+                .iter()
+                .any(|name| mentions(it, name))
+        })
+    };
+    let carried = primal.carried_types();
+    for (param, &passive) in zip(&primal.sig.inputs, &primal.passive_params) {
+        let ty = replace_self(types::of_param(param), primal.place.self_ty());
+        let mut named = carried.iter().filter(|it| mentions(&ty, &it.to_string()));
+        if let (true, Some(name)) = (passive, named.clone().next()) {
+            report.on(param, format!("`{name}` holds derivatives in another parameter, so this one cannot be passive; give it a type parameter of its own, or make it `Const` in the rules"));
+        } else if !passive && (mentions(&ty, "impl") || named.any(is_callback)) {
+            report.on(param, "a function with rules cannot take derivatives through a closure or an `impl Trait`; name the type with a parameter, or, if it never holds a derivative, put `#[autodiff(passive)]` on the parameter");
         }
     }
 }
@@ -156,6 +170,12 @@ fn rule(written: &Written, group: &RuleGroup, report: &mut Report) -> syn::Resul
     if let Some((_, span)) = request.engine {
         let message = "a rule is its own body, so no engine writes it; remove `engine`";
         report.at(span, message);
+    }
+    if let Some(span) = written.directives.mark
+        && !primal.carried_types().is_empty()
+    {
+        let message = "a generic rule cannot be differentiated in turn; remove `#[autodiff]`, and for second order implement `ReverseRule` for a tape";
+        return Err(Error::new(span, message));
     }
     let source = Source::Function(Rc::new(primal.clone()));
     let expected = expected(request, function, primal, source, report)?;
@@ -285,7 +305,7 @@ pub fn check_served(derivative: &Derivative, report: &mut Report) {
         .map(|(written, param)| bound_name(written).unwrap_or(param.ident.clone()))
         .map(|name| name.to_string())
         .collect();
-    let (primal, mode) = (&group.primal.sig.ident, derivative.mode);
+    let (primal, mode) = (&group.name, derivative.mode);
     report.at(derivative.span, format!(
         "no rule of `{primal}` covers {}; write one under `#[autodiff({mode:?}, wrt({}))]`, or put a bare `#[autodiff]` on `{primal}` to differentiate its body",
         listed(&names, "and"),

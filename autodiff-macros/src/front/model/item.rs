@@ -1,6 +1,7 @@
 //! The tree of items that one macro call sees.
 
-use super::{Derivative, RuleGroup};
+use super::{Derivative, RuleGroup, types};
+use crate::syntax::{mentions, replace_self};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use std::rc::Rc;
@@ -193,6 +194,38 @@ impl Function {
             marked,
             ..self.clone()
         }
+    }
+
+    /// Those of its `impl` or trait, then its own.
+    pub fn all_generics(&self) -> Vec<&Generics> {
+        let outer = self.place.owner.iter().map(|it| &it.generics);
+        outer.chain([&self.sig.generics]).collect()
+    }
+
+    /// The type parameters that may hold derivatives: those of its parameters that are not passive,
+    /// and those that only its result names.
+    pub fn carried_types(&self) -> Vec<Ident> {
+        let names = |ty: &Type, name: &Ident| {
+            mentions(replace_self(ty, self.place.self_ty()), |word| name == word)
+        };
+        let is_carried = |name: &&Ident| {
+            let params = self.sig.inputs.iter().zip(&self.passive_params);
+            let mut naming = params
+                .filter(|it| names(&types::of_param(it.0), name))
+                .peekable();
+            match naming.peek() {
+                Some(_) => naming.any(|(_, passive)| !passive),
+                None => types::of_result(&self.sig).is_some_and(|it| names(it, name)),
+            }
+        };
+        let all = self
+            .all_generics()
+            .into_iter()
+            .flat_map(|it| it.type_params());
+        all.map(|it| &it.ident)
+            .filter(is_carried)
+            .cloned()
+            .collect()
     }
 
     /// The `cfg` attributes, which everything generated from this function must repeat.

@@ -9,6 +9,8 @@ use syn::Type;
 /// All of its functions are siblings, with the visibility that the user gave them.
 #[derive(Clone)]
 pub struct RuleGroup {
+    /// The primal's name as the user wrote it, for messages.
+    pub name: syn::Ident,
     /// What callers call: it returns `R`. With a custom tape its body calls `augmented`.
     pub primal: Function,
     /// With a custom tape, the primal as written, named `NAME_augmented`: it returns `(Tape, R)`.

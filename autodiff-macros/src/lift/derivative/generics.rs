@@ -3,8 +3,9 @@
 
 use super::{Level, local};
 use crate::front::model::types::peel;
-use crate::front::model::{Derivative, Param};
+use crate::front::model::{self, Derivative, Param};
 use crate::lift::passing::Passing;
+use crate::lift::rules::generic;
 use crate::lift::spelling::{
     call_signature, has_word, names_engine, outer_name, trait_of_bound, type_predicates,
 };
@@ -157,6 +158,15 @@ impl Level<'_> {
             let is_relevant = |ty: &Type| syntax::mentions(ty, is_lifted);
             bounds.extend(self.inner.predicates(generics, is_relevant));
         }
+        let mut reaching = match &derivative.primal.source {
+            model::Source::Function(function) => generic::reaching_rules(context, function),
+            model::Source::Rules(group) => group.primal.carried_types(),
+            model::Source::Elsewhere => Vec::new(),
+        };
+        reaching.retain(|it| is_lifted(&it.to_string()));
+        let generics = Vec::from_iter(all_generics(derivative));
+        let of_rules = generic::twin_bounds(&self.inner, &generics, &reaching);
+        bounds.extend(of_rules.iter().map(|it| quote!(#it)));
         bounds
     }
 

@@ -3,7 +3,7 @@
 use crate::front::model::Function;
 use crate::lift::definitions::{Namespace, Scope};
 use crate::lift::types::Context;
-use crate::lift::{body, naming};
+use crate::lift::{body, naming, rules};
 use crate::names::{self, DefId, DefKind, ScopeId, Target};
 use crate::{builtins, syntax};
 use proc_macro2::{Ident, TokenStream};
@@ -31,6 +31,9 @@ pub fn twin_function(
     // The constant of a trait may call it.
     if body.is_none() && body::is_constructor(function) {
         signature.constness = function.sig.constness;
+    }
+    if body.is_none() {
+        rules::generic::add_caller_bounds(context, function, &mut signature);
     }
     let body = body.unwrap_or_else(|| body::function(context, function, &mut signature, active));
     for param in &mut signature.inputs {

@@ -47,7 +47,11 @@ pub fn twin_impl(lifter: &Lifter, context: &Context, block: &Impl) -> TokenStrea
     if let Some(path) = trait_.filter(|_| is_marked && !lifter.is_verbatim) {
         members.extend(objects::twin_impl_hooks(&context, &block.syntax, path));
     }
-    let (quiet, generics) = (syntax::quiet(), context.generics_with_engine(generics));
+    let (quiet, own) = (syntax::quiet(), generics);
+    let mut generics = context.generics_with_engine(own);
+    if trait_.is_some() {
+        rules::generic::add_impl_bounds(&context, own, &block.members, &mut generics);
+    }
     let (twin_trait, bounds) = (twin_trait.iter(), &generics.where_clause);
     quote!(#[doc(hidden)] #quiet #unsafety impl #generics #(#twin_trait for)* #twin_ty #bounds { #members })
 }

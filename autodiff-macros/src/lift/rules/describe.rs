@@ -42,7 +42,7 @@ pub fn function(operands: &Operands) -> TokenStream {
         },
     });
     let function = hidden(&group.primal, "group");
-    let name = group.primal.sig.ident.to_string();
+    let name = group.name.to_string();
     let shared = mask(passing().map(|it| it == Passing::Shared));
     let (outputs, body) = (mask(group.outputs()), group.written().marked);
     quote! {

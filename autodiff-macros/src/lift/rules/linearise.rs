@@ -3,9 +3,9 @@
 //! It reads `__argument0` and so on, and `__request`, and its value is the primal's result.
 
 use super::describe::trait_tape;
-use super::hidden;
 use super::operands::{Operand, Operands};
 use super::standard::{call, lean, takes};
+use super::{generic, hidden};
 use crate::front::model::{Activity, Function, Mode, Rule, RuleGroup, Slot, TapeUse, types};
 use crate::lift::passing::Passing;
 use crate::syntax::pretty;
@@ -55,7 +55,8 @@ pub fn plain(operands: &Operands) -> TokenStream {
 pub fn function(operands: &Operands, arms: TokenStream) -> TokenStream {
     let (primal, private) = (&operands.group.primal, &operands.context.private);
     let (name, declarations) = (hidden(primal, "linearise"), operands.declarations());
-    let (generics, output) = (&primal.sig.generics, &primal.sig.output);
+    let signature = generic::with_plain_bounds(operands.group, &primal.sig);
+    let (generics, output) = (&signature.generics, &signature.output);
     let (bounds, alone) = (&generics.where_clause, call(primal, operands.arguments()));
     quote! {
         #[inline]
@@ -199,7 +200,8 @@ pub fn direct(group: &RuleGroup) -> Option<syn::ItemFn> {
     let names = Vec::from_iter(indices.map(|index| format_ident!("__argument{index}")));
     let types = primal.sig.inputs.iter().map(types::of_param);
     let turbofish = types::turbofish(&primal.sig);
-    let (ident, generics, output) = (&primal.sig.ident, &primal.sig.generics, &primal.sig.output);
+    let signature = generic::with_plain_bounds(group, &primal.sig);
+    let (ident, generics, output) = (&signature.ident, &signature.generics, &signature.output);
     let (vis, bounds) = (&primal.vis, &generics.where_clause);
     Some(syn::parse_quote! {
         #vis fn #ident #generics(#(#names: #types,)* __call: &mut #private::rules::Direct) #output #bounds {

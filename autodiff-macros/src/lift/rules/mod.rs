@@ -5,6 +5,7 @@
 //! a rule by what is active. The runtime's `rules` module has the other half.
 
 pub mod describe;
+pub mod generic;
 pub mod linearise;
 pub mod operands;
 pub mod standard;

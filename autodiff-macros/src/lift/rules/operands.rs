@@ -2,6 +2,7 @@
 
 pub use crate::lift::passing::Passing;
 
+use super::generic;
 use crate::front::model::{RuleGroup, types};
 use crate::lift::Context;
 use crate::syntax;
@@ -12,6 +13,8 @@ use syn::{Ident, Type};
 pub struct Operands<'a> {
     pub group: &'a RuleGroup,
     pub context: Context,
+    /// The type parameters that stand for lifted types where the code goes.
+    pub lifted_types: Vec<Ident>,
     pub params: Vec<Operand>,
     pub result: Option<Operand>,
     /// For the types that cannot be taken down to plain floats.
@@ -30,8 +33,23 @@ pub struct Operand {
 }
 
 impl<'a> Operands<'a> {
+    /// For code among plain values.
     pub fn new(context: &Context, group: &'a RuleGroup) -> Self {
-        let context = &context.with_generics(&group.primal.sig.generics);
+        Operands::with(context, group, Vec::new())
+    }
+
+    /// For a twin, where the type parameters stand for lifted types.
+    pub fn in_twin(context: &Context, group: &'a RuleGroup) -> Self {
+        Operands::with(context, group, group.primal.carried_types())
+    }
+
+    fn with(outer: &Context, group: &'a RuleGroup, lifted_types: Vec<Ident>) -> Self {
+        let outer = outer.with_generics(&group.primal.sig.generics);
+        let mut context = outer.clone();
+        let plain = lifted_types
+            .iter()
+            .map(|it| (it.to_string(), generic::plain_type(&outer, it)));
+        context.renamed.extend(plain);
         let (primal, private) = (&group.primal, &context.private);
         let (differentiated, outputs) = (group.differentiated(), group.outputs());
         let mut errors = Vec::new();
@@ -72,11 +90,17 @@ impl<'a> Operands<'a> {
             types::of_result(&primal.sig).map(|ty| operand(primal.sig.inputs.len(), ty.clone()));
         Operands {
             group,
-            context: context.clone(),
+            context: outer,
+            lifted_types,
             params,
             result,
             errors,
         }
+    }
+
+    /// The tokens with plain types for the parameters that stand for lifted ones.
+    pub fn plainly(&self, tokens: impl quote::ToTokens) -> TokenStream {
+        generic::plainly(&self.context, &self.lifted_types, tokens)
     }
 
     /// `__argument0: T0, __argument1: T1,` and so on.

@@ -1,10 +1,10 @@
 //! The twin of a primal that has rules, and the like function that `check_rule!` calls.
 
 use super::describe::has_twin;
-use super::hidden;
 use super::linearise::{self, World};
 use super::operands::{Operand, Operands};
 use super::standard::{bodies, unsafely};
+use super::{generic, hidden};
 use crate::front::model::{Function, Item, RuleGroup, TapeUse, types};
 use crate::lift::passing::Passing;
 use crate::lift::{self, Context};
@@ -21,6 +21,7 @@ pub fn marked_items(group: &RuleGroup) -> Vec<Item> {
     // A twin would lift the bounds of a passive parameter's type.
     let signature = &group.primal.sig;
     let is_generic = signature.generics.type_params().next().is_some()
+        || !group.primal.carried_types().is_empty()
         || crate::front::check::mentions(&signature.inputs, "impl");
     if !is_generic {
         let standard = group.rules.iter().map(|it| Rc::new(it.declared.clone()));
@@ -40,7 +41,9 @@ fn marked_body(group: &RuleGroup) -> Function {
 
 /// The twin of the primal, named `name` or as the primal is.
 pub fn twin(context: &Context, group: &RuleGroup, name: Option<&str>) -> TokenStream {
-    let (operands, mut primal) = (Operands::new(context, group), group.primal.clone());
+    let (operands, mut primal) = (Operands::in_twin(context, group), group.primal.clone());
+    let bounds = generic::twin_bounds(context, &primal.all_generics(), &operands.lifted_types);
+    generic::extend(&mut primal.sig.generics, bounds);
     let mut receiver = None;
     for (input, param) in primal.sig.inputs.iter_mut().zip(&operands.params) {
         let argument = param.local("argument");
@@ -90,7 +93,11 @@ fn dispatch(operands: &Operands) -> TokenStream {
 
 /// The path, from a twin, of one of the group's hidden functions.
 fn plain(operands: &Operands, job: &str) -> TokenStream {
-    let owner = operands.context.self_ty.iter();
+    let owner = operands
+        .context
+        .self_ty
+        .iter()
+        .map(|it| operands.plainly(it));
     let name = hidden(&operands.group.primal, job);
     quote!(#(<#owner>::)* #name)
 }
@@ -110,7 +117,7 @@ pub fn call(operands: &Operands, names: &[syn::Ident]) -> TokenStream {
 pub fn plain_route(operands: &Operands) -> TokenStream {
     let (private, arguments) = (&operands.context.private, operands.arguments());
     let linearise = plain(operands, "linearise");
-    let generics = types::turbofish(&operands.group.primal.sig);
+    let generics = operands.plainly(types::turbofish(&operands.group.primal.sig));
     let linearise = quote!(#linearise #generics(#arguments __request));
     let trip = round_trip(operands, &quote!(#private::Bare), linearise);
     quote!(let mut __run = __call.plain(); #trip)
@@ -222,10 +229,11 @@ pub fn probe(context: &Context, group: &RuleGroup) -> syn::ItemFn {
     let (bare, turbofish) = (quote!(#private::Bare), types::turbofish(&primal.sig));
     let linearise = quote!(#linearise #turbofish(#arguments __request));
     let descent = descent(operands, &bare, &bare, linearise);
-    let (vis, safety, generics) = (&primal.vis, &primal.sig.safety, &primal.sig.generics);
+    let generics = generic::with_plain_bounds(group, &primal.sig).generics;
+    let (vis, safety) = (&primal.vis, &primal.sig.safety);
     let (name, bounds) = (&primal.sig.ident, &generics.where_clause);
     syn::parse_quote! {
-                #vis #safety fn #name #generics(#declarations __run: &mut #private::check::Probe) #bounds {
+        #vis #safety fn #name #generics(#declarations __run: &mut #private::check::Probe) #bounds {
             __run.begin(#description());
             #descent
         }
