@@ -10,7 +10,7 @@ mod link;
 pub use buffer::{Buffer, release};
 pub use lanes::{CacheLine, Lanes, keep_lanes};
 #[cfg(feature = "std")]
-pub use link::{__Below, Adjoints, Along, Journal, Linked, Noted, Tangents};
+pub use link::{__Below, Adjoints, Along, Journal, Linked, Noted, Tangents, constants};
 
 use core::ops::Mul;
 

@@ -305,3 +305,35 @@ fn a_constant_table_is_not_copied_for_each_call() {
 fn a_cell_in_a_constant_carries_a_derivative_from_call_to_call() {
     assert_eq!(d_remembered(3.0, &Last(0.0.into()), 1.0), (9.0, 6.0));
 }
+
+#[autodiff(Reverse, wrt(x), engine = compiled)]
+fn boxed(x: f64, force: Box<dyn Force>) -> f64 {
+    force.at(x) * x
+}
+
+#[test]
+fn an_object_that_comes_in_by_value() {
+    assert_eq!(d_boxed(2.0, Box::new(Quadratic), 1.0), (8.0, 12.0));
+}
+
+#[autodiff]
+extern "autodiff" {
+    fn weighted(x: f64, #[autodiff(passive)] weight: impl Fn(usize) -> f64) -> f64 {
+        x * weight(2)
+    }
+
+    #[autodiff(Reverse, DuplicatedNoNeed, Active, Const)]
+    fn weighted_rev(_x: f64, _weight: impl Fn(usize) -> f64, seed: f64) -> f64 {
+        seed * 5.0
+    }
+}
+
+#[autodiff(Reverse, wrt(x), engine = compiled)]
+fn with_weights(x: f64, weights: &[f64]) -> f64 {
+    weighted(x, |at| weights[at]) * x
+}
+
+#[test]
+fn a_rule_takes_a_passive_closure() {
+    assert_eq!(d_with_weights(2.0, &[0.0, 0.0, 5.0], 1.0), (20.0, 20.0));
+}

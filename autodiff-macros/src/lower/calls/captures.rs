@@ -106,11 +106,7 @@ impl Lowerer {
             |it: &Candidate| receiver_borrow(&it.0).map_or(is_copy, |mutable| !mutable);
         let is_read =
             shape.as_struct().is_none() || self.candidates(method, &shape).iter().all(only_reads);
-        (is_read && (pointers == 0 || has_only_own_impls(method))).then_some((
-            ty,
-            shape,
-            Some(pointers),
-        ))
+        (is_read && has_only_own_impls(method)).then_some((ty, shape, Some(pointers)))
     }
 
     /// The same for the one type that has this method.

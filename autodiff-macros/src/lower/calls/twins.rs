@@ -85,6 +85,7 @@ struct Twin {
 }
 
 /// An argument, with what its parameter says.
+#[derive(Clone)]
 struct Passed {
     value: Value,
     shape: Shape,
@@ -136,7 +137,7 @@ impl Lowerer {
             is_direct: twin.is_direct,
             ..Crossing::default()
         };
-        let mut arguments = self.each(args.into_iter().enumerate(), |this, (position, arg)| {
+        let arguments = self.each(args.into_iter().enumerate(), |this, (position, arg)| {
             crossing.position = position;
             this.cross(&mut crossing, arg)
         })?;
@@ -145,7 +146,9 @@ impl Lowerer {
         let first = crossing.output(&form, arguments.len(), &returned, &quote!(&#returned));
         let output = self.declared("outputs", Ty::F64, Storage::Buffer);
         let (exits, shapes): (Vec<_>, Vec<_>) = crossing.exits.into_iter().unzip();
-        let (entries, mut holes) = Code::gather(crossing.entries);
+        let count = crossing.entries.len();
+        let (mut entries, mut holes) = Code::gather([crossing.entries, arguments].concat());
+        let mut arguments = entries.split_off(count);
         let mut flat = Vec::new();
         for &(mem, count) in &crossing.inputs {
             let [floats, len] = [holes.len(), holes.len() + 1].map(Hole::ident);

@@ -7,7 +7,7 @@
 //! one that a [`Journal`] has kept. Each gives plain outputs and a [`Derivatives`] to follow.
 
 mod adjoints;
-mod constants;
+pub mod constants;
 mod journal;
 mod outer;
 mod tangents;
@@ -23,7 +23,6 @@ use crate::lifted::number::level::Mode;
 use crate::lifted::number::{Engine, Real};
 use crate::lifted::value::{At, Bare, Convert, In, Shape, values};
 use crate::rules::{Derivatives, Direct};
-use constants::Constants;
 use core::borrow::BorrowMut;
 
 /// An element of a buffer of derivatives.
@@ -72,7 +71,6 @@ pub struct Link<S: Side> {
     active: Vec<bool>,
     /// The numbers of the current call's outputs.
     outputs: Vec<Real<S::Engine>>,
-    pub constants: Constants<S::Engine>,
     pub direct: Direct,
     pub outer: Outer<Below<S>>,
 }
@@ -84,7 +82,6 @@ impl<S: Side> Default for Link<S> {
             side: S::default(),
             active: Vec::new(),
             outputs: Vec::new(),
-            constants: Constants::default(),
             direct: Direct::new(S::MODE),
             outer: Outer::default(),
         }

@@ -15,9 +15,10 @@ mod solvers;
 
 use super::flat::{Flat, captured_active_value};
 use crate::Error;
+use crate::call_site::Point;
 use crate::lifted::number::linear::{constants, floats};
 use crate::lifted::number::{Engine, Real};
-use crate::lifted::value::{Bare, Shape};
+use crate::lifted::value::{At, Bare, Convert, Element, Lifted, Shape, values};
 use crate::scalar::Scalar;
 use lu::Lu;
 use solvers::Equation;
@@ -98,6 +99,27 @@ macro_rules! twins {
             ) -> Result<X, Error> {
                 solve_lifted(Equation::$equation, &guess, parameters, function)
             }
+
+            /// For compiled code, which has seen that the function captures nothing active, and
+            /// has it on plain floats too.
+            #[track_caller]
+            pub fn twin_with_plain<X, P, PlainX, PlainP>(
+                guess: X,
+                parameters: &P,
+                function: impl Fn(&X, &P) -> X,
+                plain: impl Fn(&PlainX, &PlainP) -> PlainX,
+            ) -> Result<X, Error>
+            where
+                X: Flat<E, Owned = X> + Lifted<Plain = PlainX>,
+                P: Flat<E> + Lifted<Plain = PlainP> + ?Sized,
+                PlainX: Clone + Point + Element<At<E>, Bare> + Shape<At<E>, In = X>,
+                PlainP: Convert<At<E>, Bare> + Shape<At<E>, In = P> + Shape<Bare, In = PlainP> + ?Sized,
+            {
+                let start = <PlainX as Convert<At<E>, Bare>>::convert(&guess, &values());
+                let given = PlainP::convert(parameters, &values());
+                let solution = $name(start, given.borrow(), plain)?.floats();
+                Ok(differentiate(Equation::$equation, &guess, &solution, parameters, function))
+            }
         });
     )*};
 }
@@ -135,11 +157,9 @@ fn solve_lifted<E: Engine, X: Flat<E, Owned = X>, P: Flat<E> + ?Sized>(
     parameters: &P,
     function: impl Fn(&X, &P) -> X,
 ) -> Result<X, Error> {
-    let parameter_numbers = parameters.numbers();
-    let detached = parameters.with(&constants(&floats(&parameter_numbers)));
-    let apply = |x: &[Real<E>], parameters: &P| function(&guess.with(x), parameters).numbers();
+    let detached = parameters.with(&constants(&floats(&parameters.numbers())));
     let values = |x: &[f64]| {
-        let results = apply(&constants(x), detached.borrow());
+        let results = function(&guess.with(&constants(x)), detached.borrow()).numbers();
         if results.iter().any(|result| result.is_active()) {
             captured_active_value(equation.name());
         }
@@ -147,10 +167,26 @@ fn solve_lifted<E: Engine, X: Flat<E, Owned = X>, P: Flat<E> + ?Sized>(
     };
     let rounded = |x: &[f64]| floats(&guess.with(&constants(x)).numbers());
     let solution = equation.solve(floats(&guess.numbers()), &rounded, &values)?;
-    let mut x = constants(&solution);
+    Ok(differentiate(
+        equation, guess, &solution, parameters, function,
+    ))
+}
+
+/// The solution, shaped like the guess, with its derivatives by the parameters.
+fn differentiate<E: Engine, X: Flat<E, Owned = X>, P: Flat<E> + ?Sized>(
+    equation: Equation,
+    guess: &X,
+    solution: &[f64],
+    parameters: &P,
+    function: impl Fn(&X, &P) -> X,
+) -> X {
+    let (parameter_numbers, mut x) = (parameters.numbers(), constants(solution));
     if parameter_numbers.iter().any(|number| number.is_active()) {
-        let residual = |x: &[Real<E>], parameters: &P| equation.residual(x, apply(x, parameters));
-        let jacobian = E::jacobian(&|x| residual(x, detached.borrow()), &solution);
+        let detached = parameters.with(&constants(&floats(&parameter_numbers)));
+        let residual = |x: &[Real<E>], parameters: &P| {
+            equation.residual(x, function(&guess.with(x), parameters).numbers())
+        };
+        let jacobian = E::jacobian(&|x| residual(x, detached.borrow()), solution);
         let jacobian = Lu::new(&jacobian, solution.len());
         // At the solution, each Newton step leaves the value alone and makes one more order exact.
         for _ in 0..E::HIGHEST_ORDER {
@@ -161,5 +197,5 @@ fn solve_lifted<E: Engine, X: Flat<E, Owned = X>, P: Flat<E> + ?Sized>(
             }
         }
     }
-    Ok(guess.with(&x))
+    guess.with(&x)
 }

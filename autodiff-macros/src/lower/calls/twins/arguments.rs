@@ -12,6 +12,8 @@ use crate::syntax::{local, runtime};
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 
+const USED_UP: &str = "this argument may be changed or used up, so the call cannot be run again";
+
 /// The root of one of the derivative's own arguments, which nothing can write to.
 pub struct FixedArgument {
     pub root: usize,
@@ -56,10 +58,26 @@ impl Lowerer {
     }
 
     /// The expression for the argument. What must come before and after the call joins `crossing`.
-    pub(super) fn cross(&mut self, crossing: &mut Crossing, arg: Passed) -> Lowered<TokenStream> {
-        if let Some(callback) = arg.callback.filter(|_| !arg.is_passive) {
-            return self.cross_callback(crossing, arg.value, callback);
+    pub(super) fn cross(&mut self, crossing: &mut Crossing, arg: Passed) -> Lowered<Code> {
+        match arg.callback {
+            // It stays in the call, which gives its parameters their types.
+            Some(callback) if arg.is_passive => {
+                let is_repeated = self.calls.twins.journal().is_some();
+                ensure(!(is_repeated && callback.may_change), USED_UP)?;
+                self.plain_callback(arg.value, callback)
+            }
+            Some(callback) => self
+                .cross_callback(crossing, arg.value, callback)
+                .map(Code::plain),
+            None => self.cross_data(crossing, arg).map(Code::plain),
         }
+    }
+
+    pub(super) fn cross_data(
+        &mut self,
+        crossing: &mut Crossing,
+        arg: Passed,
+    ) -> Lowered<TokenStream> {
         let (value, held) = (arg.value, crossing.fresh_name("argument"));
         let shape = match (arg.shape, self.shape_of(&value)) {
             (Shape::Unknown, found) => found,
@@ -82,10 +100,8 @@ impl Lowerer {
         };
         let is_spelt = matches!(target, Shape::Foreign(Some(_)));
         if self.calls.twins.journal().is_some() && (is_passive || is_spelt) {
-            let reason = "this argument may be changed or used up, so the call cannot be run again";
-            let is_owned =
-                borrow.is_none() && (value.is_foreign() || matches!(value, Value::Closure(_)));
-            ensure(borrow != Some(true) && !is_owned, reason)?;
+            let is_owned = borrow.is_none() && value.is_foreign();
+            ensure(borrow != Some(true) && !is_owned, USED_UP)?;
         }
         match target {
             _ if is_passive || is_spelt && crossing.is_direct => {
@@ -116,11 +132,11 @@ impl Lowerer {
         };
         let reason = "this argument has a cell, which could take a derivative from call to call";
         ensure(!carrier.copies || !may_hold_cell(self.home, ty), reason)?;
-        let (link, kind) = (Foreign::link(), carrier.kind);
+        let (private, engine, kind) = (runtime::private(), Foreign::engine(), carrier.kind);
         let code = self.passive_argument(value.clone())?;
         if !is_borrowed {
             let held = crossing.fresh_name("argument");
-            let entry = |plain| quote!(let #held = #link.constants.moved::<#kind>(#plain););
+            let entry = |plain| quote!(let #held = #private::compiled::constants::moved::<#kind, #engine>(#plain););
             crossing.entries.push(code.map(entry));
             return Ok(quote!(#held));
         }
@@ -137,23 +153,27 @@ impl Lowerer {
         kind: &TokenStream,
         is_kept: bool,
     ) -> TokenStream {
-        let (private, engine, link) = (runtime::private(), Foreign::engine(), Foreign::link());
+        let (private, engine) = (runtime::private(), Foreign::engine());
+        let constants = quote!(#private::compiled::constants);
         let [plain, held, has_cells] =
             ["plain", "held", "has_cells"].map(|it| crossing.fresh_name(it));
         let carried =
             quote!(<#kind as #private::Argument<#private::Bare, #private::At<#engine>, ()>>);
-        let copy = match is_kept.then(|| self.opaque.serial()) {
-            Some(site) => quote!(kept::<#kind>(#site, #plain)),
-            None => quote!(copy::<#kind>(#plain)),
+        let copy = if is_kept {
+            let kept = self.fresh_name("kept");
+            self.run_in_prologue(quote!(let mut #kept = #constants::Kept::default();));
+            quote!(#kept.copy)
+        } else {
+            quote!(#constants::copy)
         };
         crossing.entries.push(reference.map(|reference| {
             quote! {
                 let #plain: &#carried::Outer = #reference;
-                let (#held, #has_cells) = #link.constants.#copy;
+                let (#held, #has_cells) = #copy::<#kind, #engine>(#plain);
             }
         }));
         (crossing.after).extend(
-            quote!(if #has_cells { #link.constants.store_cells::<#kind>(&#held, #plain); }),
+            quote!(if #has_cells { #constants::store_cells::<#kind, #engine>(&#held, #plain); }),
         );
         quote!(#carried::shared(&#held, #plain))
     }
@@ -208,19 +228,20 @@ impl Lowerer {
         })
     }
 
-    /// An argument that crosses without derivatives, so the engine must decline if it has any.
     fn passive_argument(&mut self, value: Value) -> Lowered<Code> {
+        let code = self.built(value, Role::Opaque)?;
+        Ok(self.passive(code))
+    }
+
+    /// The code crosses without derivatives, so the engine must decline if it has any.
+    pub(super) fn passive(&mut self, code: Code) -> Code {
         let reason =
             "an active value is given to a parameter that is passive, or that no rule covers";
         self.opaque.set_reason(Decline::whole(reason));
-        let code = match &value {
-            Value::Closure(it) => self.plain_closure(it)?,
-            _ => self.built(value, Role::Opaque)?,
-        };
         if !code.holes.is_empty() {
             self.run(code.clone().map(|_| quote!()), Role::Opaque);
         }
-        Ok(code)
+        code
     }
 
     /// A buffer of the value's floats, in the order that the runtime visits them.

@@ -25,7 +25,9 @@ pub struct Callback {
     /// Whether rustc can tell the types of a closure's parameters where it is passed.
     gives_types: bool,
     /// Whether a call may change what the closure captures.
-    may_change: bool,
+    pub may_change: bool,
+    /// Whether it has a bound beside the call's, such as `'static` or `Send`, which a borrow may not meet.
+    has_more_bounds: bool,
     /// Whether the callee takes what the closure captures for constants.
     captures_constants: bool,
 }
@@ -70,6 +72,7 @@ impl Lowerer {
         Some(Callback {
             gives_types: value.is_reference() == types::reference(ty).is_some(),
             may_change,
+            has_more_bounds: bounds(target, &generics).len() > 1,
             captures_constants,
         })
     }
@@ -121,11 +124,7 @@ impl Lowerer {
         value: Value,
         callback: Callback,
     ) -> Lowered<TokenStream> {
-        let borrow = match self.settled(value.clone()) {
-            Value::Ref { mutable: true, .. } => quote!(&mut),
-            Value::Ref { .. } => quote!(&),
-            _ => quote!(),
-        };
+        let borrow = self.borrow_of(&value);
         let lifted = match self.peeled(value) {
             _ if crossing.is_direct => outside(),
             Value::Closure(it) => self.lifted_closure(crossing, &it, callback),
@@ -151,15 +150,38 @@ impl Lowerer {
         Ok(self.calls.twins.function(&required(path, reason)?))
     }
 
-    /// The closure as it is written, for a parameter that is passive.
-    pub(super) fn plain_closure(&mut self, closure: &Closure) -> Lowered<Code> {
-        closure.check_captures()?;
-        ensure(closure.state.is_empty(), CHANGES)?;
-        let text = Expr::Closure(closure.syntax.clone());
-        let code = self.in_frame(closure.frame.clone(), |this| {
-            this.verbatim_code(&text, Role::Opaque)
-        })?;
-        ensure(!code.holes.iter().any(Hole::is_written), CHANGES).map(|()| code)
+    /// The code as it is written, for a parameter that is passive.
+    pub(super) fn plain_callback(&mut self, value: Value, callback: Callback) -> Lowered<Code> {
+        let borrow = self.borrow_of(&value);
+        let (text, frame) = match self.peeled(value) {
+            Value::Closure(it) => {
+                ensure_callable(&it, callback)?;
+                ensure(it.state.is_empty(), CHANGES)?;
+                // `move` would take our own variables, of which the closure's are only names.
+                let mut text = it.syntax.clone();
+                text.capture = None;
+                (Expr::Closure(text), it.frame.clone())
+            }
+            Value::Path(it) => (Expr::Path(it.0.clone()), it.1.clone()),
+            _ => return outside(),
+        };
+        let code = self.in_frame(frame, |this| this.verbatim_code(&text, Role::Opaque))?;
+        // A block around it has variables, which the closure could not outlive.
+        let is_bare = !matches!(syn::parse2(code.tokens.clone()), Ok(Expr::Block(_)));
+        ensure(is_bare && !code.holes.iter().any(Hole::is_written), CHANGES)?;
+        ensure(
+            !callback.has_more_bounds || !matches!(text, Expr::Closure(_)),
+            "this closure may have to own what it captures",
+        )?;
+        Ok(self.passive(code).map(|code| quote!(#borrow #code)))
+    }
+
+    fn borrow_of(&mut self, value: &Value) -> TokenStream {
+        match self.settled(value.clone()) {
+            Value::Ref { mutable: true, .. } => quote!(&mut),
+            Value::Ref { .. } => quote!(&),
+            _ => quote!(),
+        }
     }
 
     fn lifted_closure(
@@ -168,14 +190,7 @@ impl Lowerer {
         closure: &Closure,
         callback: Callback,
     ) -> Lowered<TokenStream> {
-        closure.check_captures()?;
-        let is_typed = closure
-            .syntax
-            .inputs
-            .iter()
-            .all(|it| matches!(it, Pat::Type(_)));
-        let reason = "this closure goes to a twin, so its parameters need their types";
-        ensure(is_typed || callback.gives_types, reason)?;
+        ensure_callable(closure, callback)?;
         self.in_frame(closure.frame.clone(), |this| {
             let mut text = this.narrowed(&Expr::Closure(closure.syntax.clone()))?;
             this.reroute(&mut text)?;
@@ -260,7 +275,7 @@ impl Lowerer {
             _ => self.form(&passed.shape)?,
         };
         let first = crossing.inputs.len();
-        let argument = self.cross(crossing, passed)?;
+        let argument = self.cross_data(crossing, passed)?;
         if callback.captures_constants {
             // The twin would panic, though the value may be passive whenever this call is reached.
             let reason =
@@ -298,6 +313,13 @@ impl Lowerer {
             "this closure uses names that the derivative's module does not have",
         )
     }
+}
+
+fn ensure_callable(closure: &Closure, callback: Callback) -> Lowered<()> {
+    closure.check_captures()?;
+    let is_typed = (closure.syntax.inputs.iter()).all(|it| matches!(it, Pat::Type(_)));
+    let reason = "this closure goes to a twin, so its parameters need their types";
+    ensure(is_typed || callback.gives_types, reason)
 }
 
 const CHANGES: &str = "this closure goes to a twin, and may change what it captures";

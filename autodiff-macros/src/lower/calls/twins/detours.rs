@@ -60,12 +60,18 @@ impl Lowerer {
             });
         }
         let is_repeated = self.calls.twins.journal().is_some();
+        let name = match callee {
+            Callee::Solver(path) => self.solver_twin(path, &mut args)?,
+            _ => self.twin_name(&callee, item, &context, call, is_direct)?,
+        };
         let twin = Twin {
-            name: self.twin_name(&callee, item, &context, call, is_direct)?,
+            name,
             is_direct,
             // A solver's equation must be pure.
             has_effects: is_repeated && !is_solver && !is_seen_to_be_pure(function, context.scope),
-            is_costly: is_direct || is_solver,
+            is_costly: is_direct
+                || is_solver
+                || matches!(item, Item::Rules(it) if it.tape.is_some()),
         };
         let result = self.result_shape(&context, signature);
         self.calls.called_twins.extend(detour);

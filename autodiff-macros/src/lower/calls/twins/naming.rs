@@ -29,11 +29,12 @@ impl Lowerer {
         let (signature, twins) = (signature(item)?, self.calls.twins.clone());
         let name = &signature.ident;
         let function = match *callee {
-            Callee::Function(path) | Callee::Solver(path) => {
+            Callee::Solver(_) => return None,
+            Callee::Function(path) => {
                 let mut path = path.clone();
                 path.segments.last_mut()?.arguments = PathArguments::None;
                 if !self.can_name(&path) {
-                    path = self.routed(&path).or_else(|| self.solver_path(&path))?;
+                    path = self.routed(&path)?;
                 }
                 match is_direct {
                     true => twins.companion(&path, RuleGroup::DIRECT),

@@ -3,14 +3,15 @@
 use super::Callee;
 use crate::analysis::{owns_a_cell, pointee};
 use crate::front::model::{self, Function, Item, types};
-use crate::ir::Detour;
+use crate::ir::{Detour, Hole};
 use crate::lower::calls::{Arg, Call, blame};
 use crate::lower::env::Instance;
-use crate::lower::memory::{Foreign, Value};
+use crate::lower::memory::{Foreign, Nature, Value};
 use crate::lower::types::Shape;
 use crate::lower::{Lowered, Lowerer, refuse};
-use crate::names::{self, DefId, DefKind, Namespace, Owner, ScopeId, Target};
+use crate::names::{self, DefId, DefKind, ImplId, Namespace, Owner, ScopeId, Target};
 use crate::{builtins, syntax};
+use quote::ToTokens;
 use std::rc::Rc;
 use syn::{ExprMethodCall, Type, TypeParamBound};
 
@@ -57,16 +58,21 @@ impl Lowerer {
         receiver: Value,
         name: &str,
     ) -> Option<(Foreign, DefId, Rc<Function>)> {
-        let Value::Foreign(mut object) = receiver.clone() else {
+        let Value::Foreign(mut object) = receiver else {
             return None;
         };
-        // One that marked code has made may be of a type that cannot be lifted afterwards.
-        self.is_constant(&receiver, &object.code).then_some(())?;
+        let mut lent = object.code.holes.iter().flat_map(Hole::covers);
+        let is_given =
+            object.nature == Nature::Invariant || lent.any(|&it| self.is_fixed(it, false));
         let mut ty = Type::clone(object.ty.as_ref()?);
         while let Some(inner) = pointee(self.home, &ty) {
             (ty, object) = (inner.clone(), object.dereferenced());
         }
         let own = traits_of(self.home, &ty).next()?;
+        // The lifted engine takes any object that marked code makes, and only some that come in.
+        let can_enter = |it: ImplId| matches!(it.data().item.item(), Some(Item::Impl(it)) if it.syntax.generics.params.is_empty() && !syntax::text(&it.syntax.self_ty).contains(['&', '\'']));
+        (object.nature != Nature::Borrowing && (is_given || impls_of(own).all(can_enter)))
+            .then_some(())?;
         let declared_in = |def: &DefId| match def.data().owner {
             Owner::Def(owner) => Some(owner),
             _ => None,
@@ -93,19 +99,24 @@ impl Lowerer {
 /// Whether only structs, enums and numbers have a method of this name, so that no pointer takes the call.
 pub fn has_only_own_impls(name: &str) -> bool {
     let named = names::members_named(name, DefKind::Function);
-    let has_it = |block: &names::ImplId| {
+    let has_it = |block: &ImplId| {
         let trait_ = block.trait_target().and_then(|it| it.def());
         let owners = [Some(Owner::Impl(*block)), trait_.map(Owner::Def)];
         named
             .iter()
             .any(|it| owners.contains(&Some(it.data().owner)))
     };
-    let is_own = |block: names::ImplId| match block.subject_target() {
+    let is_own = |block: ImplId| match block.subject_target() {
         Some(Target::Def(def)) => def.data().is_data(),
         Some(Target::Outside(path)) => builtins::is_float(&path[0]),
         _ => false,
     };
     !names::is_unseen_member(name) && names::impls().into_iter().filter(has_it).all(is_own)
+}
+
+fn impls_of(declared: DefId) -> impl Iterator<Item = ImplId> {
+    let is_meant = move |it: &ImplId| it.trait_target() == Some(Target::Def(declared));
+    names::impls().into_iter().filter(is_meant)
 }
 
 /// The user's traits that the type is an object of.
@@ -125,20 +136,17 @@ fn traits_of(scope: ScopeId, ty: &Type) -> impl Iterator<Item = DefId> {
 
 /// Whether the type has a cell, or any type in sight does that its trait objects may be.
 pub(super) fn may_hold_cell(scope: ScopeId, ty: &Type) -> bool {
-    let names = syntax::words(quote::quote!(#ty));
-    let traits = Vec::from_iter(
-        names
-            .iter()
-            .filter_map(|it| scope.type_at(it.as_str()).def()),
-    );
-    let objects = Vec::from_iter(traits_of(scope, ty).chain(traits));
-    let has_cell = |block: names::ImplId| {
-        let is_meant = block
-            .trait_target()
-            .and_then(|it| it.def())
-            .is_some_and(|it| objects.contains(&it));
-        is_meant
-            && matches!(block.data().item.item(), Some(Item::Impl(it)) if owns_a_cell(block.data().scope, &it.syntax.self_ty))
+    let words = syntax::words(ty.to_token_stream());
+    let named = words
+        .iter()
+        .filter_map(|it| scope.type_at(it.as_str()).def());
+    let has_cell = |block: ImplId| {
+        let data = block.data();
+        matches!(data.item.item(), Some(Item::Impl(it)) if owns_a_cell(data.scope, &it.syntax.self_ty))
     };
-    owns_a_cell(scope, ty) || names::impls().into_iter().any(has_cell)
+    owns_a_cell(scope, ty)
+        || traits_of(scope, ty)
+            .chain(named)
+            .flat_map(impls_of)
+            .any(has_cell)
 }

@@ -1,11 +1,15 @@
 //! The functions of the runtime's `implicit` module, whose twins are written by hand.
 
+use super::Passed;
 use crate::front::model::{Function, Item};
+use crate::ir::Foreign;
 use crate::lower::Lowerer;
 use crate::lower::lookup::{Meaning, meaning};
+use crate::lower::memory::Value;
 use crate::names::Namespace;
 use crate::syntax::runtime;
-use quote::format_ident;
+use proc_macro2::TokenStream;
+use quote::{format_ident, quote};
 use syn::parse_quote;
 
 impl Lowerer {
@@ -24,8 +28,30 @@ impl Lowerer {
         Some(Item::Function(function.with_mark(true).into()))
     }
 
+    /// If the equation can be passed as it is written too, it joins `args`, and the iterations run on that.
+    pub(super) fn solver_twin(
+        &mut self,
+        path: &syn::Path,
+        args: &mut Vec<Passed>,
+    ) -> Option<TokenStream> {
+        let (path, equation) = (self.solver_path(path)?, args.last()?.clone());
+        let (value, callback) = (equation.value.clone(), equation.callback?);
+        let trial = self.nested(|this| {
+            this.writing_back(|this| this.plain_callback(value, callback).map(|_| Value::unit()))
+        });
+        if trial.is_err() {
+            return Some(self.calls.twins.function(&path));
+        }
+        let (engine, is_passive) = (Foreign::engine(), true);
+        args.push(Passed {
+            is_passive,
+            ..equation
+        });
+        Some(quote!(#path::<#engine>::twin_with_plain))
+    }
+
     /// A path that names it anywhere.
-    pub(super) fn solver_path(&self, path: &syn::Path) -> Option<syn::Path> {
+    fn solver_path(&self, path: &syn::Path) -> Option<syn::Path> {
         let scope = self.frame.context.scope;
         let Meaning::Outside(names) = meaning(scope, path, Namespace::Values) else {
             return None;
