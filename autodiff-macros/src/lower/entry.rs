@@ -89,7 +89,8 @@ fn attempt(
     let result = result
         .map_err(|failure| match failure {
             Failure::Untyped(reason) => Decline::whole(reason),
-            Failure::Outside(decline) | Failure::Limit(decline) => decline,
+            Failure::Outside(decline) => decline.or_round(&lowerer.calls.untyped),
+            Failure::Limit(decline) => decline,
             Failure::Recursive(_) => Decline::whole("this recursion is outside the numeric core"),
         })
         .map_err(offer_models)?;
@@ -144,6 +145,7 @@ impl Lowerer {
         let (mut args, mut shadowed) = (Vec::new(), Vec::new());
         for param in &derivative.params {
             let (path, shape, value) = self.argument_named(&param.ident, &param.ty);
+            self.note_argument(path.root, &shape, param.activity.is_const());
             if !param.activity.is_const() {
                 self.ensure_understood(param, &path, &shape)?;
             }

@@ -30,7 +30,8 @@ pub trait Moves<T> {
     fn moved(&mut self) -> T;
 }
 
-const EMPTY: &str = "the compiled engine used a value that it had moved; this is a fault in autodiff";
+const EMPTY: &str =
+    "the compiled engine used a value that it had moved; this is a fault in autodiff";
 
 impl<T> Moves<T> for Held<T> {
     #[inline(always)]

@@ -11,10 +11,10 @@ mod models;
 #[cfg(feature = "std")]
 pub use buffer::{Buffer, Row, release};
 pub use held::*;
-pub use models::*;
 pub use lanes::{CacheLine, Lanes, keep_lanes};
 #[cfg(feature = "std")]
-pub use link::{__Below, Adjoints, Along, Link, Tangents};
+pub use link::{__Below, Adjoints, Along, Journal, Linked, Noted, Tangents, constants};
+pub use models::*;
 
 use core::ops::Mul;
 

@@ -16,7 +16,7 @@ use crate::lift::Lifter;
 use crate::lower::Request;
 use crate::{ad, emit, lower, opt};
 use proc_macro2::TokenStream;
-use quote::{ToTokens, quote};
+use quote::quote;
 use std::rc::Rc;
 
 pub struct Compiled {
@@ -36,11 +36,10 @@ pub fn derivative(lifter: &Lifter, derivative: &Derivative) -> Result<Compiled, 
 }
 
 fn request<'a>(lifter: &Lifter, derivative: &'a Derivative) -> Request<'a> {
-    let engine = ir::Foreign::engine().into_token_stream();
     Request {
         derivative,
         home: lifter.scope(),
-        twins: Rc::new(lifter.context(&derivative.place).with_engine(engine)),
+        twins: Rc::new(twins::Lifted::new(lifter, derivative, None)),
         most_variables: None,
     }
 }
@@ -146,8 +145,8 @@ fn finish(entry: lower::Entry, reasons: &[(Detour, Decline)]) -> Result<Compiled
         body: quote!(#[allow(warnings, unconditional_panic, arithmetic_overflow)] return #body;),
         notes: notes::of(&program, reasons),
         calls_twins: !twins.is_empty(),
-guards: entry.guards,
-is_inlinable: emit::is_inlinable(&program),
+        guards: entry.guards,
+        is_inlinable: emit::is_inlinable(&program),
     })
 }
 

@@ -43,8 +43,8 @@ pub struct Functions {
     depth: usize,
     /// The functions whose bodies are being lowered, outermost first.
     open: Vec<Open>,
-/// Those and the ones that are being inlined, each with its generic arguments.
-running: Vec<(Rc<Function>, HashMap<String, Shape>)>,
+    /// Those and the ones that are being inlined, each with its generic arguments.
+    running: Vec<(Rc<Function>, HashMap<String, Shape>)>,
     scope: Option<Scope>,
 }
 
@@ -161,7 +161,6 @@ impl Lowerer {
         if (is_over_budget || depth >= DEEPEST_INLINED)
             && !history.must_be_inlined
             && !history.recurs
-            
             && values.iter().all(|it| self.can_be_shared(it))
             && let Some(value) = self.called(function, &context, &values)?
         {
@@ -177,7 +176,7 @@ impl Lowerer {
             }
             self.calls.functions.history(function).recurs = true;
         }
-        
+
         match self.called(function, &context, &values)? {
             Some(value) => Ok(value),
             None => cannot_be_passed(),
@@ -186,20 +185,41 @@ impl Lowerer {
 
     fn runs_with_these_types(&self, function: &Rc<Function>, context: &Instance) -> Lowered<bool> {
         const DEEPEST: usize = 64;
-        let running = Vec::from_iter(self.calls.functions.running.iter().filter(|it| Rc::ptr_eq(&it.0, function)));
-        crate::lower::ensure(running.len() < DEEPEST, "a generic function calls itself for ever larger types")?;
-        Ok(running.iter().any(|it| self.has_generics_of(&it.1, context)))
+        let running = Vec::from_iter(
+            self.calls
+                .functions
+                .running
+                .iter()
+                .filter(|it| Rc::ptr_eq(&it.0, function)),
+        );
+        crate::lower::ensure(
+            running.len() < DEEPEST,
+            "a generic function calls itself for ever larger types",
+        )?;
+        Ok(running
+            .iter()
+            .any(|it| self.has_generics_of(&it.1, context)))
     }
 
     fn has_generics_of(&self, generics: &HashMap<String, Shape>, context: &Instance) -> bool {
-        generics.iter().all(|(name, shape)| match (shape, context.generics.get(name)) {
-            (Shape::Constant(a), Some(Shape::Constant(b))) => a == b,
-            (a, b) => b.is_some_and(|b| self.fits(a, b)),
-        })
+        generics
+            .iter()
+            .all(|(name, shape)| match (shape, context.generics.get(name)) {
+                (Shape::Constant(a), Some(Shape::Constant(b))) => a == b,
+                (a, b) => b.is_some_and(|b| self.fits(a, b)),
+            })
     }
 
-    fn run(&mut self, function: &Rc<Function>, context: Instance, values: Vec<Value>) -> Lowered<Value> {
-        self.calls.functions.running.push((function.clone(), context.generics.clone()));
+    fn run_function(
+        &mut self,
+        function: &Rc<Function>,
+        context: Instance,
+        values: Vec<Value>,
+    ) -> Lowered<Value> {
+        self.calls
+            .functions
+            .running
+            .push((function.clone(), context.generics.clone()));
         let value = self.inline(function, context, values);
         self.calls.functions.running.pop();
         value
@@ -224,7 +244,8 @@ impl Lowerer {
             return Err(Failure::Limit(Decline::whole(reason)));
         }
         self.calls.functions.depth += 1;
-        let value = self.run(function, context, values); let (size, functions) = (self.size_so_far() - before, &mut self.calls.functions);
+        let value = self.run_function(function, context, values);
+        let (size, functions) = (self.size_so_far() - before, &mut self.calls.functions);
         functions.depth -= 1;
         let value = value?;
         let earlier = std::mem::replace(&mut functions.history(function).size, size);
@@ -244,7 +265,10 @@ impl Lowerer {
         context: &Instance,
         values: &[Value],
     ) -> Lowered<Value> {
-        let is_it = |it: &Open| Rc::ptr_eq(&it.signature.function, function) && self.has_generics_of(&it.signature.generics, context);
+        let is_it = |it: &Open| {
+            Rc::ptr_eq(&it.signature.function, function)
+                && self.has_generics_of(&it.signature.generics, context)
+        };
         let Some(position) = self.calls.functions.open.iter().rposition(is_it) else {
             return Err(Failure::Recursive(function.clone()));
         };
@@ -484,7 +508,7 @@ impl Lowerer {
         context: Instance,
     ) -> Lowered<Option<Vec<ir::Atom>>> {
         let values = self.each(&signature.arguments, Self::received)?;
-        let value = self.run(&signature.function, context, values.clone())?;
+        let value = self.run_function(&signature.function, context, values.clone())?;
         let exit = self.attempted(|this| {
             // The result may be read from a copy that is about to go home.
             let returned = this.give_back(&signature.result, value)?;
@@ -516,7 +540,6 @@ impl Lowerer {
     }
 
     fn has_types_of(&self, first: &Signature, context: &Instance, values: &[Value]) -> bool {
-        
         let fits = |(shape, value)| self.fits(shape, &self.shape_of(value));
         self.has_generics_of(&first.generics, context) && first.shapes.iter().zip(values).all(fits)
     }

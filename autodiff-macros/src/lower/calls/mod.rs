@@ -32,16 +32,19 @@ use method::unknown;
 use quote::quote;
 use std::rc::Rc;
 use syn::{Expr, ExprMethodCall, ExprPath, ImplItem, Signature, parse_quote};
-use twins::{Callee, Twins};
+use twins::{Callee, FixedArgument, Twins};
 
 pub struct Calls {
     /// The ways round that earlier attempts have asked for.
     detours: Vec<Detour>,
     /// Those of them that were calls of twins, and were met.
     called_twins: Vec<Detour>,
+    /// The ways round calls that were passed through, whose results have no known type.
+    pub untyped: Vec<Detour>,
     /// Whether the user asked for this engine, so that a guess at a type is better than giving up.
     insists: bool,
     twins: Rc<dyn Twins>,
+    arguments: Vec<FixedArgument>,
     functions: functions::Functions,
     /// How many derivatives are being taken of the code that is being lowered.
     order: usize,
@@ -55,8 +58,10 @@ impl Calls {
         Calls {
             detours: detours.to_vec(),
             called_twins: Vec::new(),
+            untyped: Vec::new(),
             insists,
             twins,
+            arguments: Vec::new(),
             functions: Default::default(),
             order: 0,
             sites: open::Sites::default(),
@@ -338,6 +343,11 @@ impl Lowerer {
         }
         let declared = Rc::new(context.clone());
         let result = match item {
+            Item::Function(function)
+                if context.is_model() && twins::matrix_rules::is_by_rule(function) =>
+            {
+                self.call_by_rule(function, context, values)
+            }
             Item::Function(function) => self.call_function(function, context, values),
             Item::Derivative(derivative) => self.call_derivative(derivative, context, values),
             _ => refuse(

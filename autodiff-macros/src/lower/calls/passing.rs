@@ -10,7 +10,6 @@ use crate::lower::opaque::{Mentions, identifiers};
 use crate::lower::types::{Kind, Shape};
 use crate::lower::{Lowered, Lowerer, ensure, refuse};
 use std::iter::zip;
-use std::rc::Rc;
 
 /// Each way is more general than the one before, and slower.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -80,7 +79,7 @@ impl Lowerer {
             Value::Record(it) => it.fields.iter().all(|it| self.can_be_shared(it)),
             Value::Late(late) => late.settled.get().is_some_and(|it| self.can_be_shared(it)),
             Value::Closure(_) | Value::Iter(_) | Value::Open(_) => false,
-Value::OneOf(_, cases) => cases.iter().all(|it| self.can_be_shared(&it.1)),
+            Value::OneOf(_, cases) => cases.iter().all(|it| self.can_be_shared(&it.1)),
             _ => true,
         }
     }
@@ -96,7 +95,8 @@ Value::OneOf(_, cases) => cases.iter().all(|it| self.can_be_shared(&it.1)),
             return Ok(Argument::Fixed(value, lent));
         }
         if can_stay && passing <= Passing::ByAtoms {
-            let (_, value) = self.nested(|this| this.comparable(value))?; let params = self.fresh_for(&value);
+            let (_, value) = self.nested(|this| this.comparable(value))?;
+            let params = self.fresh_for(&value);
             return Ok(Argument::ByAtoms(with_variables(&value, &params), lent));
         }
         let shape = self.shape_of(&value);
@@ -183,7 +183,11 @@ Value::OneOf(_, cases) => cases.iter().all(|it| self.can_be_shared(&it.1)),
         if let Some(form) = scalars(shape) {
             return Ok(Returned::Scalars(form));
         }
-        ensure(!borrows_our_data(shape), "a reference may point into a copy")?; let home = Value::Late(self.late(shape.clone()));
+        ensure(
+            !borrows_our_data(shape),
+            "a reference may point into a copy",
+        )?;
+        let home = Value::Late(self.late(shape.clone()));
         // An inner call may come before any `return`, and needs the form already.
         self.nested(|this| {
             let sample = this.sample_of(shape)?;
@@ -195,7 +199,8 @@ Value::OneOf(_, cases) => cases.iter().all(|it| self.can_be_shared(&it.1)),
     /// A value with as much of its form as the shape tells.
     fn sample_of(&mut self, shape: &Shape) -> Lowered<Value> {
         Ok(match shape {
-            Shape::Scalar(ty) => Value::Scalar(self.symbols.var(*ty).into()), Shape::Seq(kind, element) => {
+            Shape::Scalar(ty) => Value::Scalar(self.symbols.var(*ty).into()),
+            Shape::Seq(kind, element) => {
                 let len = if let Kind::Array(len) = kind {
                     Some(*len)
                 } else {
@@ -231,7 +236,10 @@ Value::OneOf(_, cases) => cases.iter().all(|it| self.can_be_shared(&it.1)),
                 })
             }
             Returned::Home(home) => {
-                ensure(!borrows_our_data(&self.shape_of(&value)), "a reference may point into a copy")?;
+                ensure(
+                    !borrows_our_data(&self.shape_of(&value)),
+                    "a reference may point into a copy",
+                )?;
                 self.assign(home, value).map(|()| Vec::new())
             }
         }
@@ -253,7 +261,8 @@ Value::OneOf(_, cases) => cases.iter().all(|it| self.can_be_shared(&it.1)),
 
     fn copy_to(&mut self, home: &Value, value: Value) -> Lowered<()> {
         // What is only borrowed must keep its foreign parts.
-let value = self.resolved(value); if matches!(&value, Value::Foreign(it) if !it.is_copy()) || value.has_foreign_field() {
+        let value = self.resolved(value);
+        if matches!(&value, Value::Foreign(it) if !it.is_copy()) || value.has_foreign_field() {
             return refuse("a value of a type outside the numeric core cannot be copied");
         }
         self.assign(home, value)
@@ -285,7 +294,11 @@ fn scalars(shape: &Shape) -> Option<Value> {
     match shape {
         Shape::Discarded => Some(Value::unit()),
         Shape::Scalar(ty) => Some(Value::Scalar(Atom::zero(*ty))),
-        Shape::Record(kind, fields) if !kind.is_indirect() && !kind.is_recursive() && (kind.as_enum().is_none() || fields.len() == 1) => {
+        Shape::Record(kind, fields)
+            if !kind.is_indirect()
+                && !kind.is_recursive()
+                && (kind.as_enum().is_none() || fields.len() == 1) =>
+        {
             let fields = fields.iter().map(scalars).collect::<Option<_>>()?;
             Some(Value::record(kind.clone(), fields))
         }
@@ -298,7 +311,8 @@ fn is_like(a: &Value, b: &Value) -> bool {
     match (a, b) {
         (Value::Ref { to: a, .. }, Value::Ref { to: b, .. }) => is_like(a, b),
         (Value::Record(a), Value::Record(b)) => {
-            a.kind.is(&b.kind) && a.fields.len() == b.fields.len()
+            a.kind.is(&b.kind)
+                && a.fields.len() == b.fields.len()
                 && zip(&a.fields, &b.fields).all(|(a, b)| is_like(a, b))
         }
         (Value::Foreign(x), Value::Foreign(y)) => a.has_form_of(b) || is_same_place(x, y),
@@ -308,7 +322,6 @@ fn is_like(a: &Value, b: &Value) -> bool {
 
 fn is_same_place(a: &Foreign, b: &Foreign) -> bool {
     let is_same = |holes| match holes {
-        
         (&Hole::Value(x), &Hole::Value(y)) => x == y,
         (
             Hole::Place {

@@ -97,7 +97,7 @@ impl Lowerer {
     }
 
     /// Calls the method for each type that the object may have.
-    pub fn object_method(
+    pub fn dyn_method(
         &mut self,
         object: Value,
         trait_name: &str,

@@ -44,7 +44,7 @@ impl Lowerer {
             }
             ("same_key", [key, query]) => self.equal(key.clone(), query.clone()).map(Value::Scalar),
             ("compare_keys", [key, query]) => self.compared("cmp", key.clone(), query.clone()),
-            _ => refuse("this function of the library runs by its matrix rule"),
+            _ => refuse("a model calls an intrinsic that there is not"),
         }
     }
 

@@ -1,5 +1,6 @@
 //! What the functions and methods of the standard library, of other libraries and of the runtime do.
 
+mod checkpoint;
 mod comparisons;
 mod fallible;
 mod in_rust;
