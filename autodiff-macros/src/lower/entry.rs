@@ -9,7 +9,7 @@ use super::models::library::Models;
 use super::opaque::assumed_numbers::AssumedNumbers;
 use super::opaque::{Code, Opaque, opaque_code};
 use super::types::{RecordKind, Shape, holds_no_float};
-use super::{Failure, Lowered, Lowerer, Twins, refuse};
+use super::{Failure, Lowered, Lowerer, NumberParameters, Twins, refuse};
 use crate::front::model::{Activity, Derivative, Engine, Mode, Param};
 use crate::ir::{Block, Decline, Detour, Program, Role, Shadowed, Step, Storage, Ty};
 use crate::names::ScopeId;
@@ -63,6 +63,7 @@ fn attempt(
     let insists = derivative.engine == Engine::Compiled;
     let mut lowerer = Lowerer {
         home,
+        numbers: NumberParameters::of(derivative, home),
         frame: Frame::new(Instance::new(home).into()),
         symbols: Default::default(),
         block: Block::new(),
@@ -77,7 +78,7 @@ fn attempt(
     };
     lowerer.anchor();
     lowerer.prologue = std::mem::take(&mut lowerer.block);
-    let mut guards = Vec::new();
+    let mut guards = Vec::from_iter(lowerer.numbers.guards());
     let result = lowerer.entry(derivative, &mut guards);
     let wants_models = lowerer.models.are_wanted();
     let offer_models = |mut decline: Decline| {
@@ -172,9 +173,16 @@ impl Lowerer {
         let mut context = Instance::new(self.home);
         context.is_entry = true;
         let owner = derivative.place.owner.as_ref();
+        owner
+            .into_iter()
+            .for_each(|it| context.declare(&it.generics, &[]));
+        context.declare(&derivative.signature.generics, &[]);
         let outer = owner.into_iter().flat_map(|it| &it.generics.params);
         for param in outer.chain(&derivative.signature.generics.params) {
             let (name, shape) = match param {
+                GenericParam::Type(it) if self.numbers.names.contains(&it.ident) => {
+                    (&it.ident, Shape::Scalar(Ty::F64))
+                }
                 GenericParam::Type(syn::TypeParam { ident, .. }) => {
                     (ident, Shape::spelt(parse_quote!(#ident)))
                 }
@@ -201,7 +209,8 @@ impl Lowerer {
     /// Moves the argument into a variable of ours, which foreign code may change.
     fn argument_named(&mut self, name: &Ident, ty: &Type) -> (Path, Shape, Value) {
         let (shape, variable) = (self.shape(ty), self.fresh_name(&name.to_string()));
-        self.run_in_prologue(quote!(let mut #variable = #name;));
+        let value = self.numbers.argument(quote!(#name), ty);
+        self.run_in_prologue(quote!(let mut #variable = #value;));
         let path = self.root(&variable);
         let value = self.native(&path, &[], &shape, Access::Frozen);
         (path, shape, value)
@@ -310,6 +319,10 @@ impl Lowerer {
         let gradients: Vec<Vec<TokenStream>> = gradients.chunks(width).map(<[_]>::to_vec).collect();
         let returned = derivative.returned(&parts[0], tangents, &gradients);
         let result = self.fresh_name("result");
+        let returned = match &derivative.signature.output {
+            syn::ReturnType::Type(_, ty) => self.numbers.result(returned, ty),
+            syn::ReturnType::Default => returned,
+        };
         let tokens = quote!(let #result = #returned;);
         self.run(Code { tokens, holes }, Role::Plumbing);
         Ok(result.into_token_stream())

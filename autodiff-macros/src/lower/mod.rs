@@ -8,6 +8,7 @@ pub mod calls;
 mod entry;
 mod env;
 mod expr;
+mod generic_numbers;
 pub mod lookup;
 pub mod memory;
 pub mod models;
@@ -17,6 +18,7 @@ pub mod types;
 
 pub use calls::twins::{Carrier, Twins};
 pub use entry::{Entry, Request, lower};
+pub use generic_numbers::NumberParameters;
 pub use opaque::identifiers;
 pub use types::impls::only_member;
 
@@ -78,6 +80,7 @@ fn unknown_type<T>() -> Lowered<T> {
 pub struct Lowerer {
     /// Where the derivative stands.
     home: ScopeId,
+    numbers: NumberParameters,
     frame: Frame,
     symbols: Symbols,
     block: Block,

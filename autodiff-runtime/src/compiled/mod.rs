@@ -2,6 +2,7 @@
 
 #[cfg(feature = "std")]
 mod buffer;
+mod generic;
 mod held;
 mod lanes;
 #[cfg(feature = "std")]
@@ -10,6 +11,7 @@ mod models;
 
 #[cfg(feature = "std")]
 pub use buffer::{Buffer, Row, release};
+pub use generic::{is_f64, same};
 pub use held::*;
 pub use lanes::{CacheLine, Lanes, keep_lanes};
 #[cfg(feature = "std")]

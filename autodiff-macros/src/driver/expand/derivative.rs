@@ -7,6 +7,7 @@ use crate::driver::timing::stage;
 use crate::front::model::{Derivative, Engine, Source, by_style};
 use crate::ir::Decline;
 use crate::lift::Lifter;
+use crate::lower::NumberParameters;
 use crate::syntax::runtime;
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
@@ -17,11 +18,19 @@ pub fn function(lifter: &Lifter, derivative: &Derivative) -> TokenStream {
     let explanation = Explanation::of(attempt.as_ref(), derivative.span);
     let (derivative, body) = match attempt {
         Some(Ok(compiled)) if !compiled.guards.is_empty() => {
-            let ((derivative, lifted), guards, body) = (
+            let ((mut derivative, lifted), guards, body) = (
                 stage("lift", || lifter.derivative(derivative)),
                 compiled.guards,
                 compiled.body,
             );
+            for number in NumberParameters::of(&derivative, lifter.scope()).names {
+                derivative
+                    .signature
+                    .generics
+                    .make_where_clause()
+                    .predicates
+                    .push(syn::parse_quote!(#number: 'static));
+            }
             (derivative, quote!(if #(#guards)&&* { #body } #lifted))
         }
         Some(Ok(compiled)) if compiled.is_inlinable => (inlinable(derivative), compiled.body),

@@ -100,7 +100,7 @@ impl Lowerer {
     pub fn means_the_same(&self, context: &Instance, name: &Ident) -> bool {
         let text = name.to_string();
         if context.generics.contains_key(&text) || text == "Self" {
-            return context.is_entry;
+            return context.is_entry && !self.numbers.replaces(&text);
         }
         if self.opaque.arguments.contains(name) {
             return false;
