@@ -2,7 +2,7 @@
 
 use super::explain::Explanation;
 use super::{docs, value_check};
-use crate::driver::compile;
+use crate::driver::compile::{self, Compiled};
 use crate::driver::timing::stage;
 use crate::front::model::{Derivative, Engine, Source, by_style};
 use crate::ir::Decline;
@@ -17,22 +17,7 @@ pub fn function(lifter: &Lifter, derivative: &Derivative) -> TokenStream {
         (derivative.engine != Engine::Lifted).then(|| compile::derivative(lifter, derivative));
     let explanation = Explanation::of(attempt.as_ref(), derivative.span);
     let (derivative, body) = match attempt {
-        Some(Ok(compiled)) if !compiled.guards.is_empty() => {
-            let ((mut derivative, lifted), guards, body) = (
-                stage("lift", || lifter.derivative(derivative)),
-                compiled.guards,
-                compiled.body,
-            );
-            for number in NumberParameters::of(&derivative, lifter.scope()).names {
-                derivative
-                    .signature
-                    .generics
-                    .make_where_clause()
-                    .predicates
-                    .push(syn::parse_quote!(#number: 'static));
-            }
-            (derivative, quote!(if #(#guards)&&* { #body } #lifted))
-        }
+Some(Ok(compiled)) if !compiled.guards.is_empty() => guarded(lifter, derivative, compiled),
         Some(Ok(compiled)) if compiled.is_inlinable => (inlinable(derivative), compiled.body),
         Some(Ok(compiled)) => (derivative.clone(), compiled.body),
         Some(Err(decline)) if derivative.engine == Engine::Compiled => {
@@ -50,6 +35,16 @@ pub fn function(lifter: &Lifter, derivative: &Derivative) -> TokenStream {
     let tokens = around(lifter, &derivative, preamble, body);
     explanation.report(&derivative.name().to_string(), &tokens);
     tokens
+}
+
+/// The compiled body where its guards hold, and the lifted one elsewhere.
+fn guarded(lifter: &Lifter, derivative: &Derivative, compiled: Compiled) -> (Derivative, TokenStream) {
+    let numbers = NumberParameters::of(derivative, lifter.scope()).names;
+    let (mut derivative, lifted) = stage("lift", || lifter.derivative(derivative));
+    let predicates = numbers.iter().map(|it| -> syn::WherePredicate { syn::parse_quote!(#it: 'static) });
+    derivative.signature.generics.make_where_clause().predicates.extend(predicates);
+    let (guards, body) = (compiled.guards, compiled.body);
+    (derivative, quote!(if #(#guards)&&* { #body } #lifted))
 }
 
 /// Adds `#[inline]`, unless the user has a say in how the function is linked.

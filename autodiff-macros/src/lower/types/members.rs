@@ -25,7 +25,7 @@ impl Lowerer {
             context.declare(&member.block.generics, &[]);
             context.infer(&member.block.self_ty, owner);
             let shape = self.shape_in(&Rc::new(context.clone()), &member.block.self_ty);
-            if self.fits(&shape, owner) && self.may_meet_bounds(&member, &context) {
+            if self.fits(&shape, owner) && may_have_type(owner, &member.block.self_ty) && self.may_meet_bounds(&member, &context) {
                 let own = shape.or(owner);
                 context.generics.insert("Self".into(), own);
                 context.member = Some(member.clone());
@@ -212,7 +212,9 @@ impl Lowerer {
             let fewest = found.iter().map(|it| it.0.open_arguments()).min();
             found.retain(|it| Some(it.0.open_arguments()) == fewest);
         }
-        let only = found.pop().filter(|_| found.is_empty());
+        #[cfg(trace)]
+if found.len() != 1 && std::env::var("TR").is_ok() { eprintln!("TR true candidates {:?}", found.iter().map(|it| format!("{:?} for {}", it.0.block.trait_.as_ref().map(|it| crate::syntax::text(&it.0)), crate::syntax::text(&it.0.block.self_ty))).collect::<Vec<_>>()); }
+let only = found.pop().filter(|_| found.is_empty());
         let Some((Some((item, scope)), mut context)) = only.map(|it| (it.0.item, it.1)) else {
             return refuse(
                 "this method is not marked code that can be seen from here, or is ambiguous",
@@ -285,10 +287,7 @@ impl Lowerer {
         let fits = |(param, value)| {
             let ty = types::of_param(param);
             match (self.shape_in(&context, &ty), self.shape_of(value)) {
-                // Its length is not known yet.
-                (Shape::Unknown, found) if matches!(ty, syn::Type::Array(_)) => {
-                    matches!(found, Shape::Unknown | Shape::Seq(Kind::Array(_), _))
-                }
+                (Shape::Unknown, found) => may_have_type(&found, &ty),
                 (Shape::Foreign(_) | Shape::Ref(..), _) if value.is_foreign() => true,
                 (Shape::Ref(_, expected), Shape::Ref(_, found)) => {
                     matches!((&*expected, &*found), (Shape::Seq(..), Shape::Seq(..)))
@@ -381,6 +380,11 @@ impl Lowerer {
         candidates.retain(|it| self.accepts(it, values));
         candidates
     }
+}
+
+/// An array's type has no shape until its length is known, yet it fits only arrays.
+fn may_have_type(shape: &Shape, ty: &syn::Type) -> bool {
+    !matches!(ty, syn::Type::Array(_)) || matches!(shape, Shape::Unknown | Shape::Seq(Kind::Array(_), _))
 }
 
 /// Whether the member only hands its parameters, in order, to the standard method of its name.

@@ -120,6 +120,7 @@ macro_rules! inert {
 
 inert!([] i8, [] i16, [] i32, [] i64, [] i128, [] isize, [] u8, [] u16, [] u32, [] u64, [] u128, [] usize);
 inert!([] bool, [] char, [] (), [] core::cmp::Ordering, [T: ?Sized] PhantomData<T>);
+inert!([] core::array::TryFromSliceError);
 #[cfg(feature = "std")]
 inert!([] String);
 
