@@ -28,7 +28,7 @@ impl Lowerer {
                 Some(len) => quote!(#len),
                 None => return outside(),
             },
-            Shape::Seq(kind, element) => match (kind, self.form(element)?) {
+            Shape::Seq(kind, element) => match (kind, self.part_form(element)?) {
                 (Kind::Array(len), element) => {
                     let len = self.form(&Shape::Constant(*len))?;
                     quote!([#element; #len])
@@ -37,8 +37,7 @@ impl Lowerer {
                 (Kind::Slice, element) => quote!([#element]),
             },
             Shape::Record(RecordKind::Tuple, fields) => {
-                let fields = self.each(fields, Self::form)?;
-                quote!((#(#fields,)*))
+                let fields = self.each(fields, Self::part_form)?; quote!((#(#fields,)*))
             }
             Shape::Record(RecordKind::Struct(it), _) if it.is_model() => {
                 let arguments = self.each(&it.arguments, Self::form)?;
