@@ -1,5 +1,8 @@
 //! What is known of the crates whose source is not read.
 
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::path::PathBuf;
 use crate::syntax::compiler::Compiler;
 use crate::syntax::{WordSet, is_standard_crate, runtime, word_set};
 
@@ -25,7 +28,14 @@ fn original_name(name: &str) -> &str {
 
 /// The published crate that our own calls `name`, by its own name, and its version.
 pub fn library_release(name: &str) -> Option<(&str, String)> {
-    let build = super::dependency::Build::of(Compiler::get()?.libraries.get(name)?)?;
+    thread_local!(static RELEASES: RefCell<HashMap<PathBuf, Option<String>>> = RefCell::default());
+let library = Compiler::get()?.libraries.get(name)?;
+let release = RELEASES.with_borrow_mut(|known| known.entry(library.clone()).or_insert_with(|| published_version(library)).clone());
+Some((original_name(name), release?))
+}
+
+fn published_version(library: &std::path::Path) -> Option<String> {
+let build = super::dependency::Build::of(library)?;
     let manifest =
         std::fs::read_to_string(build.root.parent()?.with_file_name("Cargo.toml")).ok()?;
     let manifest = toml_edit::Document::parse(manifest).ok()?;
@@ -36,7 +46,7 @@ pub fn library_release(name: &str) -> Option<(&str, String)> {
         .as_str()?;
     build
         .is_published
-        .then(|| (original_name(name), version.to_owned()))
+        .then(|| version.to_owned())
 }
 
 pub fn is_prelude(name: &str) -> bool {

@@ -6,13 +6,14 @@
 use crate::front::model::Param;
 use crate::ir::{Step, replace_idents};
 use crate::lower::lookup::{Meaning, readable};
-use crate::lower::types::{Nominal, Shape};
+use crate::lower::types::{Member, Nominal, Shape, impls};
 use crate::lower::{Lowered, Lowerer, memory, required};
 use crate::names::{self, CrateId, Namespace, Path, ScopeId};
 use crate::syntax::{is_capitalised, is_standard_crate, lex, runtime, word_set};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote};
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
+use std::collections::HashMap;
 
 /// The text of a model's root, with each `mod name;` replaced by that module's file.
 macro_rules! source {
@@ -99,6 +100,8 @@ pub struct Models {
     are_wanted: Cell<bool>,
     /// The models that have been entered, each with what the user's crate calls its library.
     open: Vec<(CrateId, Option<String>)>,
+/// A model is searched for the same few members again and again.
+members: RefCell<HashMap<(CrateId, String, Option<String>), Vec<Member>>>,
 }
 
 impl Models {
@@ -113,9 +116,15 @@ impl Models {
         self.are_wanted.get()
     }
 
-    pub fn crates(&self) -> Vec<CrateId> {
-        self.open.iter().map(|it| it.0).collect()
-    }
+    /// The members of this name in the models that have been entered.
+pub fn members(&self, name: &str, owner: Option<&str>) -> Vec<Member> {
+    let mut known = self.members.borrow_mut();
+    let of_model = |&(krate, _): &(CrateId, _)| {
+        let key = (krate, name.to_owned(), owner.map(str::to_owned));
+        known.entry(key).or_insert_with(|| impls::members_of_model(krate, name, owner)).clone()
+    };
+    self.open.iter().flat_map(of_model).collect()
+}
 }
 
 impl Library {

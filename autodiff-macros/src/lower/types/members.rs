@@ -69,13 +69,9 @@ impl Lowerer {
             true => Vec::new(),
             false => impls::members(name, owner_name.as_deref()),
         };
-        for krate in self.models.crates() {
-            let of_model = impls::members_of_model(krate, name, owner_name.as_deref()).into_iter();
-            // A model's own traits must not take the calls of the user's code on other types.
-            members.extend(of_model.filter(|it| {
-                is_model || is_inside || !it.has_own_trait() || name.starts_with(char::is_uppercase)
-            }));
-        }
+        // A model's own traits must not take the calls of the user's code on other types.
+let is_offered = |it: &Member| is_model || is_inside || !it.has_own_trait() || name.starts_with(char::is_uppercase);
+members.extend(self.models.members(name, owner_name.as_deref()).into_iter().filter(is_offered));
         members
     }
 
