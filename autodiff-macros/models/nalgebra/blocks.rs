@@ -194,6 +194,20 @@ pub trait DynamicMut: Dynamic + GridMut {
     fn fill(&mut self, element: Self::Element) {
         self.update(|_, _, _| element);
     }
+    fn scale_mut(&mut self, factor: Self::Element) {
+        self.update(|a, _, _| a * factor);
+    }
+    fn add_scalar_mut(&mut self, term: Self::Element) {
+        self.update(|a, _, _| a + term);
+    }
+    fn component_mul_assign<B: Grid<Element = Self::Element>>(&mut self, other: &B) {
+        check_sizes(self.size(), other.size());
+        self.update(|a, i, j| a * *other.at(i, j));
+    }
+    fn component_div_assign<B: Grid<Element = Self::Element>>(&mut self, other: &B) {
+        check_sizes(self.size(), other.size());
+        self.update(|a, i, j| a / *other.at(i, j));
+    }
     fn axpy<B: Grid<Element = Self::Element>>(
         &mut self,
         a: Self::Element,
@@ -202,6 +216,25 @@ pub trait DynamicMut: Dynamic + GridMut {
     ) {
         check_sizes(self.size(), x.size());
         self.update(|y, i, j| plus_multiple(a * *x.at(i, j), b, y));
+    }
+}
+
+impl<T: Float> DMatrix<T> {
+    pub fn column_iter_mut(&mut self) -> impl Iterator<Item = BlockMut<'_, T, DVector<T>>> {
+        let rows = self.nrows();
+        assert!(
+            rows > 0 || self.ncols() == 0,
+            "a derivative cannot visit columns that have no rows"
+        );
+        self.as_mut_slice()
+            .chunks_exact_mut(rows.max(1))
+            .map(move |data| BlockMut {
+                data,
+                start: 0,
+                size: (rows, 1),
+                stride: rows,
+                owner: PhantomData,
+            })
     }
 }
 

@@ -114,7 +114,7 @@ impl<T: Float> Complex<T> {
     }
     pub fn powi(&self, exponent: i32) -> Self {
         let base = if exponent < 0 { self.inv() } else { *self };
-        base.powu(exponent.unsigned_abs())
+        base.powu((exponent as i64).abs() as u32)
     }
     pub fn powf(self, exponent: T) -> Self {
         let power = Self::from_polar(self.norm().powf(exponent), self.arg() * exponent);

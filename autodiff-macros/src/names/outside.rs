@@ -1,10 +1,10 @@
 //! What is known of the crates whose source is not read.
 
+use crate::syntax::compiler::Compiler;
+use crate::syntax::{WordSet, is_standard_crate, runtime, word_set};
 use std::cell::RefCell;
 use std::collections::HashMap;
 use std::path::PathBuf;
-use crate::syntax::compiler::Compiler;
-use crate::syntax::{WordSet, is_standard_crate, runtime, word_set};
 
 /// Crates whose code is generic over its numbers, and so takes lifted ones as it is.
 pub fn is_generic_crate(name: &str) -> bool {
@@ -29,13 +29,18 @@ fn original_name(name: &str) -> &str {
 /// The published crate that our own calls `name`, by its own name, and its version.
 pub fn library_release(name: &str) -> Option<(&str, String)> {
     thread_local!(static RELEASES: RefCell<HashMap<PathBuf, Option<String>>> = RefCell::default());
-let library = Compiler::get()?.libraries.get(name)?;
-let release = RELEASES.with_borrow_mut(|known| known.entry(library.clone()).or_insert_with(|| published_version(library)).clone());
-Some((original_name(name), release?))
+    let library = Compiler::get()?.libraries.get(name)?;
+    let release = RELEASES.with_borrow_mut(|known| {
+        known
+            .entry(library.clone())
+            .or_insert_with(|| published_version(library))
+            .clone()
+    });
+    Some((original_name(name), release?))
 }
 
 fn published_version(library: &std::path::Path) -> Option<String> {
-let build = super::dependency::Build::of(library)?;
+    let build = super::dependency::Build::of(library)?;
     let manifest =
         std::fs::read_to_string(build.root.parent()?.with_file_name("Cargo.toml")).ok()?;
     let manifest = toml_edit::Document::parse(manifest).ok()?;
@@ -44,9 +49,7 @@ let build = super::dependency::Build::of(library)?;
         .get("package")?
         .get("version")?
         .as_str()?;
-    build
-        .is_published
-        .then(|| version.to_owned())
+    build.is_published.then(|| version.to_owned())
 }
 
 pub fn is_prelude(name: &str) -> bool {
@@ -63,6 +66,13 @@ pub fn exports(path: &[String], name: &str) -> Option<bool> {
     if *krate == runtime::name() {
         return Some(of_runtime(&path[1..])?.contains(name));
     }
+    if let [krate] = path
+        && original_name(krate) == "nalgebra"
+        && word_set!("DMatrix DVector SMatrix SVector center distance distance_squared")
+            .contains(name)
+    {
+        return Some(true);
+    }
     let (names, is_complete) = match is_standard_crate(krate) {
         true => (of_standard(module), is_listed_whole(module)),
         false => (of_library(original_name(krate)), false),
@@ -75,6 +85,16 @@ pub fn exports(path: &[String], name: &str) -> Option<bool> {
     match names.contains(stem) {
         true => Some(true),
         false => (is_complete && !may_be_new).then_some(false),
+    }
+}
+
+/// Whether a glob import from this path brings a macro that the compiled engine has a model of.
+pub fn exports_macro(path: &[String], name: &str) -> bool {
+    match (original_name(&path[0]), &path[1..]) {
+        ("ndarray", []) => word_set!("array s").contains(name),
+        ("ndarray", [module]) => module == "prelude" && word_set!("array s").contains(name),
+        ("nalgebra", []) => name == "vector",
+        _ => false,
     }
 }
 

@@ -467,6 +467,11 @@ impl Search {
     fn exported(&mut self, source: &Answer, name: &str, namespace: Namespace) -> Lookup {
         let is_listed = match &source.target {
             Target::Module(module) => return self.inside(*module, name, namespace),
+            Target::Outside(path)
+                if namespace == Namespace::Macros && outside::exports_macro(path, name) =>
+            {
+                Some(true)
+            }
             Target::Outside(path) => outside::exports(path, name).map(|is_listed| {
                 let is_constant = is_standard_crate(&path[0]) && !name.contains(char::is_lowercase);
                 is_listed && (namespace == Namespace::Values || !is_constant)

@@ -17,7 +17,7 @@ pub fn function(lifter: &Lifter, derivative: &Derivative) -> TokenStream {
         (derivative.engine != Engine::Lifted).then(|| compile::derivative(lifter, derivative));
     let explanation = Explanation::of(attempt.as_ref(), derivative.span);
     let (derivative, body) = match attempt {
-Some(Ok(compiled)) if !compiled.guards.is_empty() => guarded(lifter, derivative, compiled),
+        Some(Ok(compiled)) if !compiled.guards.is_empty() => guarded(lifter, derivative, compiled),
         Some(Ok(compiled)) if compiled.is_inlinable => (inlinable(derivative), compiled.body),
         Some(Ok(compiled)) => (derivative.clone(), compiled.body),
         Some(Err(decline)) if derivative.engine == Engine::Compiled => {
@@ -38,11 +38,22 @@ Some(Ok(compiled)) if !compiled.guards.is_empty() => guarded(lifter, derivative,
 }
 
 /// The compiled body where its guards hold, and the lifted one elsewhere.
-fn guarded(lifter: &Lifter, derivative: &Derivative, compiled: Compiled) -> (Derivative, TokenStream) {
+fn guarded(
+    lifter: &Lifter,
+    derivative: &Derivative,
+    compiled: Compiled,
+) -> (Derivative, TokenStream) {
     let numbers = NumberParameters::of(derivative, lifter.scope()).names;
     let (mut derivative, lifted) = stage("lift", || lifter.derivative(derivative));
-    let predicates = numbers.iter().map(|it| -> syn::WherePredicate { syn::parse_quote!(#it: 'static) });
-    derivative.signature.generics.make_where_clause().predicates.extend(predicates);
+    let predicates = numbers
+        .iter()
+        .map(|it| -> syn::WherePredicate { syn::parse_quote!(#it: 'static) });
+    derivative
+        .signature
+        .generics
+        .make_where_clause()
+        .predicates
+        .extend(predicates);
     let (guards, body) = (compiled.guards, compiled.body);
     (derivative, quote!(if #(#guards)&&* { #body } #lifted))
 }

@@ -6,7 +6,7 @@ use crate::lower::env::Instance;
 use crate::lower::memory::{Closure, Value};
 use crate::lower::types::{Class, Kind, RecordKind, Shape, arguments};
 use crate::lower::{Failure, Lowered, Lowerer, refuse};
-use crate::syntax::{last_name, mentions, text, word_set};
+use crate::syntax::{mentions, text};
 use std::rc::Rc;
 use syn::{GenericArgument, PathArguments, ReturnType, Signature};
 
@@ -80,10 +80,10 @@ impl Lowerer {
             }
         }
         if context.is_model() {
- self.assume_floats(context);
-}
-self.refresh_self(context);
-// Only where the value goes can tell the `S` of `fn emit<S: From<f64>>(..) -> S`.
+            self.assume_floats(context);
+        }
+        self.refresh_self(context);
+        // Only where the value goes can tell the `S` of `fn emit<S: From<f64>>(..) -> S`.
         let is_given = |name: &String| {
             types.iter().any(|ty| mentions(ty, |word| word == name)) || context.is_in_a_bound(name)
         };
@@ -98,15 +98,17 @@ self.refresh_self(context);
     }
 
     /// The elements of `Vector3::zeros()` are floats, of a type that their first use tells.
-fn assume_floats(&mut self, context: &mut Instance) {
-    for name in context.open_generics() {
-        if context.bounds_of(&name).iter().any(|it| word_set!("Float One Zero").contains(&last_name(it))) {
-            context.generics.insert(name, Shape::Scalar(self.types.fresh(Class::Float)));
+    fn assume_floats(&mut self, context: &mut Instance) {
+        for name in context.open_generics() {
+            if context.is_float(&name) {
+                context
+                    .generics
+                    .insert(name, Shape::Scalar(self.types.fresh(Class::Float)));
+            }
         }
     }
-}
 
-/// `Self` is the `impl`'s type, with what has been learnt of the `impl`'s parameters.
+    /// `Self` is the `impl`'s type, with what has been learnt of the `impl`'s parameters.
     fn refresh_self(&mut self, context: &mut Instance) {
         let Some(member) = context.member.clone().filter(|it| it.is_generic()) else {
             return;

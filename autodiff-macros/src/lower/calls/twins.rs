@@ -192,6 +192,7 @@ impl Lowerer {
         };
         let (_, plain) = self.new_native(code, &shape, role, Access::Frozen);
 
+        let plain = self.conform(plain, &shape)?;
         let mut outputs = self.with_floats_of(plain, output)?.into_iter();
         let result = outputs.next().unwrap_or(Value::Never);
         zip(&crossing.changed, outputs).try_for_each(|(home, value)| self.assign(home, value))?;

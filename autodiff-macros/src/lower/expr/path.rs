@@ -161,7 +161,16 @@ impl Lowerer {
     /// The type in `Type::name` or `<Type>::name`.
     pub fn qualifier(&mut self, it: &ExprPath) -> Option<Shape> {
         let shape = match &it.qself {
-            Some(qself) => self.shape(&qself.ty),
+            Some(qself) if it.path.segments.len() == qself.position + 1 => self.shape(&qself.ty),
+            Some(qself) if it.path.segments.len() == qself.position + 2 => {
+                let (qself, path) = (Some(qself.clone()), parent(&it.path));
+                self.shape(&syn::Type::Path(syn::TypePath {
+                    attrs: Vec::new(),
+                    qself,
+                    path,
+                }))
+            }
+            Some(_) => return None,
             None if it.path.segments.len() == 1 => return None,
             None => self.named_shape(&parent(&it.path))?,
         };

@@ -100,8 +100,8 @@ pub struct Models {
     are_wanted: Cell<bool>,
     /// The models that have been entered, each with what the user's crate calls its library.
     open: Vec<(CrateId, Option<String>)>,
-/// A model is searched for the same few members again and again.
-members: RefCell<HashMap<(CrateId, String, Option<String>), Vec<Member>>>,
+    /// A model is searched for the same few members again and again.
+    members: RefCell<HashMap<(CrateId, String, Option<String>), Vec<Member>>>,
 }
 
 impl Models {
@@ -117,14 +117,17 @@ impl Models {
     }
 
     /// The members of this name in the models that have been entered.
-pub fn members(&self, name: &str, owner: Option<&str>) -> Vec<Member> {
-    let mut known = self.members.borrow_mut();
-    let of_model = |&(krate, _): &(CrateId, _)| {
-        let key = (krate, name.to_owned(), owner.map(str::to_owned));
-        known.entry(key).or_insert_with(|| impls::members_of_model(krate, name, owner)).clone()
-    };
-    self.open.iter().flat_map(of_model).collect()
-}
+    pub fn members(&self, name: &str, owner: Option<&str>) -> Vec<Member> {
+        let mut known = self.members.borrow_mut();
+        let of_model = |&(krate, _): &(CrateId, _)| {
+            let key = (krate, name.to_owned(), owner.map(str::to_owned));
+            known
+                .entry(key)
+                .or_insert_with(|| impls::members_of_model(krate, name, owner))
+                .clone()
+        };
+        self.open.iter().flat_map(of_model).collect()
+    }
 }
 
 impl Library {

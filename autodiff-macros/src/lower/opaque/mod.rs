@@ -184,7 +184,8 @@ fn needs_its_type(expr: &syn::Expr, hint: &Shape) -> bool {
         // The elements may have to be coerced, as arrays are to slices.
         Shape::Seq(Kind::Array(_) | Kind::Vec, it) if is_list && it.has_reference() => true,
         Shape::Seq(Kind::Array(_) | Kind::Vec, _)
-        | Shape::Record(RecordKind::Tuple | RecordKind::Struct(_) | RecordKind::Enum(_), _) => { identifiers(expr.to_token_stream()).iter().any(is_open)
+        | Shape::Record(RecordKind::Tuple | RecordKind::Struct(_) | RecordKind::Enum(_), _) => {
+            identifiers(expr.to_token_stream()).iter().any(is_open)
         }
         _ => false,
     }
@@ -371,7 +372,12 @@ impl Lowerer {
 
     /// The value of an expression that is passed through whole.
     pub fn verbatim(&mut self, expr: &syn::Expr, hint: &Shape, role: Role) -> Lowered<Value> {
-        if let Some(tokens) = self.invariant_expr(expr).filter(|_| !needs_its_type(expr, hint)) { let code = Code::plain(tokens); return Ok(Value::Foreign(Foreign::new(code, Nature::Invariant)));
+        if let Some(tokens) = self
+            .invariant_expr(expr)
+            .filter(|_| !needs_its_type(expr, hint))
+        {
+            let code = Code::plain(tokens);
+            return Ok(Value::Foreign(Foreign::new(code, Nature::Invariant)));
         }
         let context = &self.frame.context;
         // A model's own types and fields mean nothing to rustc.

@@ -6,7 +6,7 @@ use crate::lower::env::Instance;
 use crate::lower::lookup::{Meaning, meaning};
 use crate::lower::models::library::model_item;
 use crate::names::{Namespace, ScopeId, Target};
-use crate::syntax::{mentions, text, word_set};
+use crate::syntax::{last_name, mentions, text, word_set};
 use std::iter::{repeat, zip};
 use std::rc::Rc;
 use syn::{Expr, GenericArgument, Generics, Type, TypeParamBound, WherePredicate};
@@ -77,6 +77,13 @@ impl Instance {
             .filter(|it| it.0 == parameter)
             .map(|it| it.1.clone())
             .collect()
+    }
+
+    /// Whether a model's parameter stands for a float.
+    pub fn is_float(&self, parameter: &str) -> bool {
+        self.bounds_of(parameter)
+            .iter()
+            .any(|it| word_set!("Float One Zero").contains(&last_name(it)))
     }
 
     /// The traits that the parameter is known to have, with their supertraits.

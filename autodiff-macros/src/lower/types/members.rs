@@ -25,7 +25,10 @@ impl Lowerer {
             context.declare(&member.block.generics, &[]);
             context.infer(&member.block.self_ty, owner);
             let shape = self.shape_in(&Rc::new(context.clone()), &member.block.self_ty);
-            if self.fits(&shape, owner) && may_have_type(owner, &member.block.self_ty) && self.may_meet_bounds(&member, &context) {
+            if self.fits(&shape, owner)
+                && may_have_type(owner, &member.block.self_ty)
+                && self.may_meet_bounds(&member, &context)
+            {
                 let own = shape.or(owner);
                 context.generics.insert("Self".into(), own);
                 context.member = Some(member.clone());
@@ -70,8 +73,15 @@ impl Lowerer {
             false => impls::members(name, owner_name.as_deref()),
         };
         // A model's own traits must not take the calls of the user's code on other types.
-let is_offered = |it: &Member| is_model || is_inside || !it.has_own_trait() || name.starts_with(char::is_uppercase);
-members.extend(self.models.members(name, owner_name.as_deref()).into_iter().filter(is_offered));
+        let is_offered = |it: &Member| {
+            is_model || is_inside || !it.has_own_trait() || name.starts_with(char::is_uppercase)
+        };
+        members.extend(
+            self.models
+                .members(name, owner_name.as_deref())
+                .into_iter()
+                .filter(is_offered),
+        );
         members
     }
 
@@ -147,7 +157,11 @@ members.extend(self.models.members(name, owner_name.as_deref()).into_iter().filt
         }
         let mut found = self.candidates(name, owner);
         let had_any = !found.is_empty();
-        let written = (path.qself.as_ref()).and_then(|it| it.position.checked_sub(1));
+        let written = path
+            .qself
+            .as_ref()
+            .filter(|it| it.position + 1 == path.path.segments.len());
+        let written = written.and_then(|it| it.position.checked_sub(1));
         let written = written.map(|at| &path.path.segments[at].ident);
         found.retain(|it| {
             (it.0.trait_name())
@@ -209,8 +223,23 @@ members.extend(self.models.members(name, owner_name.as_deref()).into_iter().filt
             found.retain(|it| Some(it.0.open_arguments()) == fewest);
         }
         #[cfg(trace)]
-if found.len() != 1 && std::env::var("TR").is_ok() { eprintln!("TR true candidates {:?}", found.iter().map(|it| format!("{:?} for {}", it.0.block.trait_.as_ref().map(|it| crate::syntax::text(&it.0)), crate::syntax::text(&it.0.block.self_ty))).collect::<Vec<_>>()); }
-let only = found.pop().filter(|_| found.is_empty());
+        if found.len() != 1 && std::env::var("TR").is_ok() {
+            eprintln!(
+                "TR true candidates {:?}",
+                found
+                    .iter()
+                    .map(|it| format!(
+                        "{:?} for {}",
+                        it.0.block
+                            .trait_
+                            .as_ref()
+                            .map(|it| crate::syntax::text(&it.0)),
+                        crate::syntax::text(&it.0.block.self_ty)
+                    ))
+                    .collect::<Vec<_>>()
+            );
+        }
+        let only = found.pop().filter(|_| found.is_empty());
         let Some((Some((item, scope)), mut context)) = only.map(|it| (it.0.item, it.1)) else {
             return refuse(
                 "this method is not marked code that can be seen from here, or is ambiguous",
@@ -283,6 +312,11 @@ let only = found.pop().filter(|_| found.is_empty());
         let fits = |(param, value)| {
             let ty = types::of_param(param);
             match (self.shape_in(&context, &ty), self.shape_of(value)) {
+                (Shape::Unknown, Shape::Record(..) | Shape::Seq(..))
+                    if member.is_model() && context.is_float(&crate::syntax::text(&ty)) =>
+                {
+                    false
+                }
                 (Shape::Unknown, found) => may_have_type(&found, &ty),
                 (Shape::Foreign(_) | Shape::Ref(..), _) if value.is_foreign() => true,
                 (Shape::Ref(_, expected), Shape::Ref(_, found)) => {
@@ -380,7 +414,8 @@ let only = found.pop().filter(|_| found.is_empty());
 
 /// An array's type has no shape until its length is known, yet it fits only arrays.
 fn may_have_type(shape: &Shape, ty: &syn::Type) -> bool {
-    !matches!(ty, syn::Type::Array(_)) || matches!(shape, Shape::Unknown | Shape::Seq(Kind::Array(_), _))
+    !matches!(ty, syn::Type::Array(_))
+        || matches!(shape, Shape::Unknown | Shape::Seq(Kind::Array(_), _))
 }
 
 /// Whether the member only hands its parameters, in order, to the standard method of its name.

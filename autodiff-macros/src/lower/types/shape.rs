@@ -199,14 +199,19 @@ impl Shape {
             (_, Some(it)) => &it.arguments,
             (Shape::Record(RecordKind::Enum(_), fields), _) => &fields[1..],
             (Shape::Record(RecordKind::Pointer { .. }, fields), _) => fields,
-            // A missing end is a unit.
-            (Shape::Record(RecordKind::Range { .. }, ends), _) => match ends[0] {
-                Shape::Record(RecordKind::Tuple, _) => &ends[1..],
-                _ => &ends[..1],
-            },
+
+            (Shape::Record(RecordKind::Range { .. }, ends), _) => ends
+                .iter()
+                .find(|it| !it.is_missing_end())
+                .map_or(&[], std::slice::from_ref),
             (Shape::Seq(Kind::Vec, element), _) => std::slice::from_ref(element),
             _ => &[],
         }
+    }
+
+    /// A range has a unit for an end that it lacks.
+    pub fn is_missing_end(&self) -> bool {
+        matches!(self, Shape::Record(RecordKind::Tuple, _))
     }
 
     /// The type of a Rust variable that can hold it, if it is foreign.
@@ -444,6 +449,11 @@ impl Lowerer {
                 m.is(n)
                     && arguments.is_some_and(|(m, n)| all(&m.arguments, &n.arguments))
                     && zip(a, b).all(field_fits)
+            }
+            (Shape::Record(RecordKind::Range { .. }, a), Shape::Record(_, b))
+                if zip(a, b).any(|(a, b)| a.is_missing_end() != b.is_missing_end()) =>
+            {
+                false
             }
             (Shape::Record(m, a), Shape::Record(n, b)) => {
                 m.is(n) && a.len() == b.len() && all(a, b)

@@ -37,7 +37,8 @@ impl Lowerer {
                 (Kind::Slice, element) => quote!([#element]),
             },
             Shape::Record(RecordKind::Tuple, fields) => {
-                let fields = self.each(fields, Self::part_form)?; quote!((#(#fields,)*))
+                let fields = self.each(fields, Self::part_form)?;
+                quote!((#(#fields,)*))
             }
             Shape::Record(RecordKind::Struct(it), _) if it.is_model() => {
                 let arguments = self.each(&it.arguments, Self::form)?;

@@ -312,16 +312,26 @@ impl Lowerer {
             );
             candidates.retain_mut(|it| is_of(it, bound) && self.has_trait_arguments(it, &given));
         }
-        let [(member, mut context)] = <[_; 1]>::try_from(candidates).ok()?;
-        self.infer_from_bounds(&mut context);
-        match member.associated(name)? {
-            ImplItem::Type(it) => Some(self.shape_in(&Rc::new(context), &it.ty)),
-            _ => None,
+        let mut shapes = Vec::new();
+        for (member, mut context) in candidates {
+            self.infer_from_bounds(&mut context);
+            let ImplItem::Type(it) = member.associated(name)? else {
+                return None;
+            };
+            shapes.push(self.shape_in(&Rc::new(context), &it.ty));
         }
+        // It does not matter which trait is meant if they all name one type of number.
+        let shape = shapes.pop()?;
+        let is_same = |other: &Shape| matches!((other, &shape), (Shape::Scalar(a), Shape::Scalar(b)) if a == b);
+        shapes.iter().all(is_same).then_some(shape)
     }
 
     /// Whether the `impl` is of its trait with these arguments, from which it learns.
-    fn has_trait_arguments(&mut self, (member, context): &mut Candidate, given: &[Shape]) -> bool {
+    pub fn has_trait_arguments(
+        &mut self,
+        (member, context): &mut Candidate,
+        given: &[Shape],
+    ) -> bool {
         let written = member
             .block
             .trait_

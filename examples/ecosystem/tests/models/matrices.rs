@@ -147,6 +147,12 @@ same! { dynamic, |inputs| {
      a.column_iter().map(|column| column.iter().sum()).collect::<Vec<f64>>());
     [after!(a, a.column_mut(1).copy_from(&u)), after!(a, a.set_row(1, &b.row(0))),
      after!(a, a.view_mut((1, 0), (1, 2)).fill(t))];
+    [after!(a, a.scale_mut(t)), after!(a, a.add_scalar_mut(t)),
+     after!(a, a.component_mul_assign(&b)), after!(a, a.component_div_assign(&b))];
+    after!(a, for (j, mut column) in a.column_iter_mut().enumerate() {
+        column.component_mul_assign(&u);
+        column *= v[j];
+    });
     after!(a, { let mut view = a.row_mut(1); view -= &b.row(0); view[1] = t; });
     [after!(v, v.axpy(0.3, &w, t)), after!(v, v.rows_mut(0, 2).copy_from(&Vector2::new(t, 1.0)))];
     after!(v, v.fixed_rows_mut::<2>(n - 2).copy_from(&w.rows(0, 2)));

@@ -3,7 +3,9 @@
 use super::{Count, Iter, Sieve};
 use crate::ir::{Atom, Comparison, Expr, Op, Order, Place, Stmt, Storage};
 use crate::lower::calls::Call;
+use crate::lower::lookup::is_bare;
 use crate::lower::memory::Value;
+use crate::lower::types::members::Candidate;
 use crate::lower::types::{Class, Common, Kind, RecordKind, Shape};
 use crate::lower::{Failure, Lowered, Lowerer, Modelled, ONE, ZERO, refuse, required};
 
@@ -232,12 +234,46 @@ impl Lowerer {
         self.assign(state, after)
     }
 
+    /// Learnt from a trial run, whose code is dropped.
+    fn item_shape(&mut self, iter: &Iter) -> Lowered<Shape> {
+        let mut shape = Shape::Unknown;
+        self.nested(|this| {
+            this.drive(iter, &mut |this, item| {
+                shape = this.shape_of(&item);
+                Ok(())
+            })
+        })?;
+        Ok(shape)
+    }
+
+    /// Whether this `impl` of `Sum` or `Product` takes such items. Without an argument it takes its own type.
+    fn totals(&mut self, candidate: &mut Candidate, item: &Shape, total: &Shape) -> bool {
+        match candidate
+            .0
+            .block
+            .trait_
+            .as_ref()
+            .is_some_and(|it| is_bare(&it.0))
+        {
+            true => self.fits(item, total),
+            false => self.has_trait_arguments(candidate, std::slice::from_ref(item)),
+        }
+    }
+
     fn total(&mut self, iter: &Iter, name: &str, wanted: &Shape) -> Lowered<Value> {
         let ty = match wanted {
             Shape::Scalar(ty) => *ty,
             Shape::Unknown | Shape::Discarded => self.types.fresh(Class::Any),
             _ if wanted.nominal().is_some() => {
-                let candidates = self.candidates(name, wanted);
+                let mut candidates = self.members_of_trait(
+                    if name == "sum" { "Sum" } else { "Product" },
+                    name,
+                    wanted,
+                );
+                if candidates.len() > 1 {
+                    let item = self.item_shape(iter)?;
+                    candidates.retain_mut(|it| self.totals(it, &item, wanted));
+                }
                 let call = Call::of(vec![Value::Iter(iter.clone())], wanted);
                 return self.call_member(candidates, call);
             }
@@ -297,7 +333,7 @@ impl Lowerer {
                     .and_then(|it| self.pointer_to(it, wanted));
             }
             _ if wanted.nominal().is_some() => {
-                let candidates = self.candidates("from_iter", wanted);
+                let candidates = self.members_of_trait("FromIterator", "from_iter", wanted);
                 return self.call_member(
                     candidates,
                     Call::of(vec![Value::Iter(iter.clone())], wanted),

@@ -24,7 +24,12 @@ impl Source {
 }
 
 impl Lowerer {
-    fn members_of_trait(&mut self, trait_name: &str, name: &str, owner: &Shape) -> Vec<Candidate> {
+    pub(super) fn members_of_trait(
+        &mut self,
+        trait_name: &str,
+        name: &str,
+        owner: &Shape,
+    ) -> Vec<Candidate> {
         let mut candidates = self.candidates(name, owner);
         candidates.retain(|it| it.0.implements(trait_name) && !it.0.has_own_trait());
         candidates
