@@ -1,6 +1,7 @@
 //! From the IR to plain, safe Rust.
 
 mod borrows;
+mod buffers;
 mod dispatch;
 mod expr;
 mod functions;
@@ -12,12 +13,13 @@ mod state;
 mod tables;
 mod windows;
 
+pub use buffers::pooled;
 pub use dispatch::is_inlinable;
 pub use native::native_path;
 
 use crate::ir::{
-    Atom, Decline, Effects, For, Foreign, Hole, Label, Mem, Place, Program, Role, Stmt, Storage,
-    Symbols, Uses, Var, decline, replace_idents,
+    Atom, Decline, For, Foreign, Hole, Label, Mem, Place, Program, Role, Stmt, Storage, Symbols,
+    Uses, Var, decline, replace_idents,
 };
 use crate::syntax::local;
 use proc_macro2::{Ident, TokenStream};
@@ -36,6 +38,7 @@ pub fn program(program: &Program, tail: &TokenStream) -> Emitted {
         aliases: RefCell::default(),
         windows: HashMap::new(),
         tables: tables::Tables::of(program),
+        sliced: BTreeSet::new(),
         state: state::State::of(program)?,
         variables: borrows::Variables::of(program),
         signatures: HashMap::new(),
@@ -46,13 +49,8 @@ pub fn program(program: &Program, tail: &TokenStream) -> Emitted {
         parts: 0,
         handed_out: HashMap::new(),
     };
-    let is_local = |&mem: &Mem| emitter.tables.has_own_storage(mem) && !emitter.state.holds(mem);
-    let buffers = pooled(program).into_iter().filter(is_local).map(|mem| {
-        let (ty, value) = emitter.storage(mem);
-        emitter.define_mem(mem, ty, value)
-    });
     let (buffers, state) = (
-        scopes::block(&Vec::from_iter(buffers)),
+        emitter.buffer_definitions(program),
         emitter.state_definition(),
     );
     let body = emitter.unit(&program.body)?;
@@ -66,18 +64,6 @@ pub fn program(program: &Program, tail: &TokenStream) -> Emitted {
     })
 }
 
-/// The buffers and tapes that the program uses.
-pub fn pooled(program: &Program) -> BTreeSet<Mem> {
-    pooled_in(&program.symbols, &program.body)
-}
-
-fn pooled_in(symbols: &Symbols, block: &[Stmt]) -> BTreeSet<Mem> {
-    let effects = Effects::of(symbols, block);
-    let used = effects.reads.into_iter().chain(effects.writes);
-    let is_pooled = |mem: &Mem| symbols[*mem].is_pooled();
-    used.chain(effects.grows).filter(is_pooled).collect()
-}
-
 struct Emitter<'a> {
     symbols: &'a Symbols,
     /// The short name of the runtime's hidden module.
@@ -86,6 +72,8 @@ struct Emitter<'a> {
     aliases: RefCell<BTreeMap<String, TokenStream>>,
     windows: windows::Windows,
     tables: tables::Tables,
+    /// The buffers that are used through a slice.
+    sliced: BTreeSet<Mem>,
 
     state: state::State,
     variables: borrows::Variables,
@@ -214,10 +202,7 @@ impl Emitter<'_> {
             }
             Stmt::Store(place, value) => self.store(place, self.atom(*value)),
             Stmt::Add(place, value, _) => self.accumulate(place, *value),
-            Stmt::Reserve(mem, len) => {
-                let (buffer, len) = (self.whole(*mem), self.atom(*len));
-                quote!(#buffer.grow_to(#len);)
-            }
+            Stmt::Reserve(mem, len) => self.reserve(*mem, self.atom(*len)),
             Stmt::Bound(index, len) => {
                 let (index, len) = (self.atom(*index), self.atom(*len));
                 quote!(#private::compiled::bound(#index, #len);)
@@ -247,8 +232,8 @@ impl Emitter<'_> {
         let body = self.loop_body(&it.body)?;
         let (private, mut results) = (&self.private, it.body.iter().flat_map(Stmt::results));
         let has_lanes = results.any(|&var| self.symbols.ty(var).needs_long_vectors());
-        let barrier =
-            (has_lanes && it.is_innermost()).then(|| quote!(#private::compiled::keep_lanes();));
+        let barrier = ((has_lanes || it.is_leftover) && it.is_innermost())
+            .then(|| quote!(#private::compiled::keep_lanes();));
         let body = quote!(#barrier #body);
         Ok(match it.descending {
             true => quote!(for #index in ::core::iter::Iterator::rev(0..#count) { #body }),

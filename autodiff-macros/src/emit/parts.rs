@@ -17,11 +17,14 @@ const LONGEST_PART: usize = 500;
 const SHORTEST_PART: usize = 32;
 
 impl Emitter<'_> {
+    pub(super) fn is_long(&self, block: &[Stmt]) -> bool {
+        size(self.symbols, block) > LONGEST_WHOLE
+    }
+
     /// The statements of the program itself, or of a function.
     pub(super) fn unit(&mut self, block: &[Stmt]) -> Emitted {
-        let is_long = size(self.symbols, block) > LONGEST_WHOLE;
         let in_loop = std::mem::take(&mut self.in_loop);
-        let code = self.cutting(is_long, |this| this.block(block));
+        let code = self.cutting(self.is_long(block), |this| this.block(block));
         self.in_loop = in_loop;
         code
     }

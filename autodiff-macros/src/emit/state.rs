@@ -22,7 +22,7 @@ impl State {
         for function in &all {
             let outside = function.free(symbols).mems.into_iter();
             mems.extend(outside.filter(|&mem| symbols[mem].native().is_none()));
-            mems.extend(super::pooled_in(symbols, &function.body));
+            mems.extend(super::pooled(symbols, &function.body));
         }
         let state = State((!all.is_empty()).then_some(mems));
         if state.0.is_some() && state.is_borrowed_at_a_call(body, false) {

@@ -104,7 +104,7 @@ impl Emitter<'_> {
             return self.plain_loop(it);
         }
         let definitions = Definitions::of(self.symbols, &it.body);
-        let mut slices = TokenStream::new();
+        let mut slices = self.hidden_count(it).unwrap_or_default();
         for (uses, written) in self.uses(it, &definitions).into_values().flatten() {
             let sliceable =
                 |it: &&Use| it.start.is_some() && !definitions.defines_any(row(it.place));
@@ -123,6 +123,16 @@ impl Emitter<'_> {
         } else {
             quote!(if #count != 0 { #slices #body })
         })
+    }
+
+    /// LLVM would write a loop out seven times if it knew that to be the most that is left over.
+    fn hidden_count(&self, it: &For) -> Option<TokenStream> {
+        let count = it
+            .count
+            .var()
+            .filter(|var| it.is_leftover && !self.handed_out.contains_key(var));
+        let count = self.var(count?);
+        Some(quote!(let #count = ::core::hint::black_box(#count);))
     }
 
     /// Reaches elements at fixed distances, such as a point's coordinates, through one short
@@ -161,10 +171,7 @@ impl Emitter<'_> {
                 quote!(if #count != 0 { #to.copy_from_slice(&#from); })
             }
             Transfer::Exchange(pairs) => {
-                let exchange = |(a, b)| {
-                    let (a, b) = (self.whole(a), self.whole(b));
-                    quote!(#a.exchange(&mut #b, #count);)
-                };
+                let exchange = |(a, b)| self.exchange([a, b], &count);
                 pairs.into_iter().map(exchange).collect()
             }
         }

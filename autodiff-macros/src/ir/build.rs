@@ -150,6 +150,7 @@ impl For {
             count,
             descending: false,
             reruns: false,
+            is_leftover: false,
             body: Block::new(),
         }
     }

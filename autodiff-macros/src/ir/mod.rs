@@ -164,6 +164,8 @@ pub struct For {
     pub descending: bool,
     /// Whether a reverse sweep should run each iteration again, in place of storing its values.
     pub reruns: bool,
+    /// Whether it takes the few iterations that a widened loop leaves over.
+    pub is_leftover: bool,
     pub body: Block,
 }
 

@@ -105,6 +105,14 @@ impl<T: Copy + Default, const ALIGNED: bool> Buffer<T, ALIGNED> {
         }
     }
 
+    /// All the elements, after growing to `len`.
+    #[cold]
+    #[inline(never)]
+    pub fn grown(&mut self, len: usize) -> &mut [T] {
+        self.grow_to(len);
+        self
+    }
+
     /// Swaps the first `count` elements with those of `other`.
     #[inline(always)]
     pub fn exchange(&mut self, other: &mut Self, count: usize) {
@@ -137,11 +145,11 @@ impl<T, const ALIGNED: bool> Drop for Buffer<T, ALIGNED> {
     fn drop(&mut self) {
         #[inline(never)]
         fn give_back<T: 'static>(elements: Vec<T>) {
-            with_pool(|pool| pool.push(elements));
+            if elements.capacity() > 0 {
+                with_pool(|pool| pool.push(elements));
+            }
         }
-        if self.elements.capacity() > 0 {
-            give_back(take(&mut self.elements));
-        }
+        give_back(take(&mut self.elements));
     }
 }
 

@@ -67,7 +67,14 @@ pub fn bound(index: usize, len: usize) {
 
 #[inline(always)]
 pub fn require(holds: bool, message: &'static str) {
-    assert!(holds, "{message}");
+    #[cold]
+    #[inline(never)]
+    fn fail(message: &'static str) -> ! {
+        panic!("{message}")
+    }
+    if !holds {
+        fail(message);
+    }
 }
 
 /// A scalar that unmarked code gave, by value or by reference.

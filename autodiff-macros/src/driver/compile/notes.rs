@@ -8,7 +8,7 @@ pub fn of<'a>(program: &Program, twins: impl Iterator<Item = &'a (Detour, Declin
     let mut depths = BTreeMap::new();
     note_depths(&program.body, 0, &mut depths);
     let mut lines = Vec::new();
-    for mem in crate::emit::pooled(program) {
+    for mem in crate::emit::pooled(&program.symbols, &program.body) {
         let (name, info) = (program.symbols.name(mem), &program.symbols[mem]);
         let ty = info.ty;
         lines.push(match (&info.storage, depths.get(&mem)) {

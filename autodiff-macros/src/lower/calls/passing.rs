@@ -95,7 +95,8 @@ impl Lowerer {
             return Ok(Argument::Fixed(value, lent));
         }
         if can_stay && passing <= Passing::ByAtoms {
-            let (_, value) = self.nested(|this| this.comparable(value))?; let params = self.fresh_for(&value);
+            let (_, value) = self.nested(|this| this.comparable(value))?;
+            let params = self.fresh_for(&value);
             return Ok(Argument::ByAtoms(with_variables(&value, &params), lent));
         }
         let shape = self.shape_of(&value);

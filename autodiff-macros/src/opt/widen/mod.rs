@@ -107,6 +107,7 @@ fn leftovers(out: &mut Builder, original: &For, reach: Atom, groups: Atom) {
     };
     let mut rest = For {
         descending: original.descending,
+        is_leftover: reach == original.count,
         ..For::new(out.symbols, count)
     };
     let index = (out.symbols.append(&mut rest.body)).add(done, rest.index.into());
