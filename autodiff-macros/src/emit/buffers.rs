@@ -29,12 +29,10 @@ impl Emitter<'_> {
     pub(super) fn buffer_definitions(&mut self, program: &Program) -> TokenStream {
         let mut mems = pooled(self.symbols, &program.body);
         mems.retain(|&mem| self.tables.has_own_storage(mem) && !self.state.holds(mem));
-        // A closure cannot capture both a slice and its owner, and foreign code wants the owner.
-        if !self.is_long(&program.body) {
-            self.sliced = mems.clone();
-            for stmt in statements(&program.body).filter(|it| matches!(it, Stmt::Foreign(_))) {
-                stmt.places(|place| _ = self.sliced.remove(&place.mem));
-            }
+        self.sliced = mems.clone();
+        // Foreign code may grow a buffer itself.
+        for stmt in statements(&program.body).filter(|it| matches!(it, Stmt::Foreign(_))) {
+            stmt.places(|place| _ = self.sliced.remove(&place.mem));
         }
         let mut lines = Vec::new();
         for mem in mems {

@@ -1,7 +1,7 @@
 //! Which code is compiled once for each instruction set. That triples the time to build it.
 
 use super::Emitter;
-use super::parts::LONGEST_WHOLE;
+use super::parts::is_long;
 use crate::ir::{Program, Stmt, Symbols};
 use proc_macro2::TokenStream;
 use quote::quote;
@@ -14,8 +14,10 @@ fn any(block: &[Stmt], test: &impl Fn(&Stmt) -> bool) -> bool {
 
 /// A measure of the work that the block gives LLVM, outside its functions.
 pub fn size(symbols: &Symbols, block: &[Stmt]) -> usize {
+    const LOOP: usize = 10;
     let size = |stmt: &Stmt| match stmt {
         Stmt::Function(_) => 0,
+        Stmt::For(it) => LOOP + size(symbols, &it.body),
         Stmt::Let(var, _) if symbols.ty(*var).is_wide() => 2,
         _ => 1 + stmt.blocks().map(|it| size(symbols, it)).sum::<usize>(),
     };
@@ -33,13 +35,13 @@ pub fn has_long_vectors(symbols: &Symbols, block: &[Stmt]) -> bool {
 /// Long code chooses in those of its parts that gain.
 pub fn is_worthwhile(Program { symbols, body }: &Program) -> bool {
     let gains = any(body, &Stmt::is_loop) || has_long_vectors(symbols, body);
-    gains && size(symbols, body) <= LONGEST_WHOLE
+    gains && !is_long(symbols, body)
 }
 
 /// Whether it is short and straight, so that a caller's constant seeds and shadows can simplify it.
 pub fn is_inlinable(Program { symbols, body }: &Program) -> bool {
     let has_loop = body.iter().any(|stmt| stmt.any(&Stmt::is_loop));
-    !has_loop && !has_long_vectors(symbols, body) && size(symbols, body) <= LONGEST_WHOLE
+    !has_loop && !has_long_vectors(symbols, body) && !is_long(symbols, body)
 }
 
 impl Emitter<'_> {
@@ -50,7 +52,7 @@ impl Emitter<'_> {
 
     /// The code of a function, which does not inherit its caller's instruction set.
     pub(super) fn dispatched_if_wide(&self, block: &[Stmt], code: TokenStream) -> TokenStream {
-        match has_long_vectors(self.symbols, block) && size(self.symbols, block) <= LONGEST_WHOLE {
+        match has_long_vectors(self.symbols, block) && !is_long(self.symbols, block) {
             true => self.dispatched(code),
             false => code,
         }

@@ -5,8 +5,9 @@
 //! itself, so a recursive one is also handed a `&dyn Fn` to call, which LLVM makes a direct call.
 
 use super::borrows::Borrow;
+use super::scopes::Line;
 use super::{Emitted, Emitter, local, state};
-use crate::ir::{Call, Function, Label};
+use crate::ir::{Call, Decline, Function, Label, replace_idents};
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
 
@@ -26,7 +27,7 @@ fn runner_name(label: Label) -> Ident {
 }
 
 impl Emitter<'_> {
-    pub(super) fn function(&mut self, it: &Function) -> Emitted {
+    pub(super) fn function(&mut self, it: &Function) -> Result<[Line; 2], Decline> {
         let (borrows, is_recursive) = (self.borrows_of(it), it.is_recursive());
         let witnesses = Vec::from_iter(borrows.iter().map(|it| self.borrowed_place(it)));
         let generics = Vec::from_iter((0..borrows.len()).map(|it| format_ident!("__T{it}")));
@@ -56,7 +57,7 @@ impl Emitter<'_> {
         let (name, body, private) = (closure_name(it.label), body?, &self.private);
         let again = is_recursive.then(|| quote!(&dyn Fn(#(#types),*) -> #result,));
         let generic = quote!(<#(#generics: ?Sized,)* __F: Fn(#again #(#types),*) -> #result>);
-        let runner = is_recursive.then(|| {
+        let runner = || {
             let run = runner_name(it.label);
             quote! {
                 #[inline(never)]
@@ -67,19 +68,30 @@ impl Emitter<'_> {
                     #name(&|#(#names),*| #run(#name, #(#names),*), #(#names),*)
                 }
             }
-        });
+        };
         let head = match is_recursive {
             true => quote!(#[inline(always)] |#name, #(#names),*|),
             false => quote!(|#(#names),*|),
         };
         // The witnesses give the borrows their types, which only rustc knows.
-        Ok(quote! {
-            #runner
-            let #name = {
-                fn typed #generic(#(_: &#generics,)* closure: __F) -> __F { closure }
-                typed(#(&#witnesses,)* #head { #body })
-            };
-        })
+        let closure = quote!({
+            fn typed #generic(#(_: &#generics,)* closure: __F) -> __F { closure }
+            typed(#(&#witnesses,)* #head { #body })
+        });
+        if is_recursive {
+            return Ok([
+                Line::Other(runner()),
+                Line::define(name, false, quote!(_), closure),
+            ]);
+        }
+        // Otherwise each closure's type would hold those of all that it calls, which slows rustc down.
+        let erase = |it: &Ident| generics.contains(it).then(|| quote!(_));
+        let ty = replace_idents(quote!(&dyn Fn(#(#types),*) -> #result), &erase);
+        let held = local(&format!("closure{}", it.label.0));
+        Ok([
+            Line::define(held.clone(), false, quote!(_), closure),
+            Line::define(name, false, ty, quote!(&#held)),
+        ])
     }
 
     fn function_body(&mut self, it: &Function, is_recursive: bool) -> Emitted {

@@ -156,6 +156,10 @@ impl Emitter<'_> {
                 {
                     continue;
                 }
+                (Stmt::Function(it), _) => {
+                    lines.extend(self.function(it)?);
+                    continue;
+                }
                 (Stmt::Call(call), _) => {
                     let (results, call) =
                         (call.results.iter().map(|&it| self.var(it)), self.call(call));
@@ -222,7 +226,7 @@ impl Emitter<'_> {
                 let (body, again) = (self.loop_body(body)?, self.whole(*again));
                 quote!(loop { #body if !#again { break; } })
             }
-            Stmt::Function(it) => self.function(it)?,
+
             _ => return decline("a statement outlived the pass that removes it"),
         })
     }

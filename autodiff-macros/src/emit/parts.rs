@@ -7,24 +7,24 @@
 use super::dispatch::{has_long_vectors, size};
 use super::scopes::Line;
 use super::{Emitted, Emitter, local};
-use crate::ir::{Decline, Effects, Mem, Stmt, Uses, Var};
+use crate::ir::{Decline, Effects, Mem, Stmt, Symbols, Uses, Var};
 use proc_macro2::Literal;
 use quote::quote;
 
 /// Code up to this size stays in one piece.
-pub const LONGEST_WHOLE: usize = 4000;
+const LONGEST_WHOLE: usize = 4000;
 const LONGEST_PART: usize = 500;
 const SHORTEST_PART: usize = 32;
 
-impl Emitter<'_> {
-    pub(super) fn is_long(&self, block: &[Stmt]) -> bool {
-        size(self.symbols, block) > LONGEST_WHOLE
-    }
+pub fn is_long(symbols: &Symbols, block: &[Stmt]) -> bool {
+    size(symbols, block) > LONGEST_WHOLE
+}
 
+impl Emitter<'_> {
     /// The statements of the program itself, or of a function.
     pub(super) fn unit(&mut self, block: &[Stmt]) -> Emitted {
         let in_loop = std::mem::take(&mut self.in_loop);
-        let code = self.cutting(self.is_long(block), |this| this.block(block));
+        let code = self.cutting(is_long(self.symbols, block), |this| this.block(block));
         self.in_loop = in_loop;
         code
     }
@@ -100,10 +100,16 @@ impl Emitter<'_> {
         let mut fields = (0..).map(Literal::usize_unsuffixed);
         let updates =
             (cells.iter().zip(&mut fields)).map(|(cell, field)| quote!(#cell = #name.#field;));
-        lines.push(Line::Other(quote! {
-            let #name = &#private::compiled::apart(#[inline(always)] || #body);
-            #(#updates)*
-        }));
+        // A later part then captures one reference, and not each field that it reads.
+        let (tuple, run) = (
+            local(&format!("results{}", self.parts)),
+            quote!(#private::compiled::apart(#[inline(always)] || #body)),
+        );
+        lines.extend([
+            Line::define(tuple.clone(), false, quote!(_), run),
+            Line::define(name.clone(), false, quote!(&_), quote!(&#tuple)),
+            Line::Other(updates.collect()),
+        ]);
         let places = fields.map(|field| quote!(#name.#field));
         self.handed_out.extend(results.into_iter().zip(places));
         Ok(lines)

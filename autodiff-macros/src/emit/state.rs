@@ -1,5 +1,6 @@
 //! The memories that functions share, as the fields of one struct that every call passes on.
 
+use super::parts::is_long;
 use super::{Emitter, local};
 use crate::ir::{
     Decline, Effects, Function, Hole, Mem, Program, Role, Stmt, Symbols, decline, functions,
@@ -8,7 +9,7 @@ use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 use std::collections::BTreeSet;
 
-/// Absent if the program has no function.
+/// Absent if the program needs none.
 pub struct State(Option<BTreeSet<Mem>>);
 
 /// A `&mut __State`, in functions and outside them.
@@ -19,13 +20,17 @@ pub fn variable() -> Ident {
 impl State {
     pub fn of(Program { symbols, body }: &Program) -> Result<State, Decline> {
         let (all, mut mems) = (functions(body), BTreeSet::new());
+        // The borrow checker takes quadratic time over a long function's destructors.
+        if is_long(symbols, body) {
+            mems = super::pooled(symbols, body);
+        }
         for function in &all {
             let outside = function.free(symbols).mems.into_iter();
             mems.extend(outside.filter(|&mem| symbols[mem].native().is_none()));
             mems.extend(super::pooled(symbols, &function.body));
         }
-        let state = State((!all.is_empty()).then_some(mems));
-        if state.0.is_some() && state.is_borrowed_at_a_call(body, false) {
+        let state = State((!all.is_empty() || !mems.is_empty()).then_some(mems));
+        if !all.is_empty() && state.is_borrowed_at_a_call(body, false) {
             return decline("unmarked code may borrow a list while a function is called");
         }
         Ok(state)

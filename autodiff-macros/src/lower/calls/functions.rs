@@ -1,8 +1,9 @@
 //! Whether a call is inlined or becomes a call in the IR.
 //!
 //! Inlining gives the best code, and the first copy of a function is no larger than its source. So
-//! a function is called only if it recurs, or if further copies would go over a budget. Its body
-//! is then lowered once for each way in which its [arguments are passed](super::passing).
+//! a function is called only if it recurs, or if further copies would go over a budget. A program
+//! that does go over is lowered again, with no copies of what it calls more than once. A called
+//! function's body is lowered once for each way in which its [arguments are passed](super::passing).
 
 use super::passing::{Argument, Passing, Returned};
 use super::placement::{self, Definition};
@@ -15,11 +16,11 @@ use crate::lower::{Failure, Lower, Lowered, Lowerer, refuse};
 use std::collections::HashMap;
 use std::rc::Rc;
 
-/// How many variables and memories the second and later copies of functions may take in all.
-const BUDGET: usize = 4000;
+/// The greatest total [`size`] of the second and later copies of functions.
+const BUDGET: usize = 5000;
 /// The same for those that cannot be called. Beyond it, the lifted engine is quicker to build.
 const MOST_FORCED: usize = 60_000;
-/// A function with fewer is hardly larger than its call.
+/// A smaller function is hardly larger than its call.
 const SMALLEST_CALLED: usize = 48;
 /// Each inlined call may nest the IR deeper, and passes recurse through that.
 const DEEPEST_INLINED: usize = 32;
@@ -37,7 +38,9 @@ pub struct Functions {
     histories: HashMap<*const Function, History>,
     /// How much of the budget is spent.
     repeated: usize,
-    /// How much has been inlined beyond it.
+    /// Whether a call has found too little of it left.
+    is_large: bool,
+    /// How much has been inlined even so.
     forced: usize,
     /// How many calls are being inlined into the innermost function.
     depth: usize,
@@ -50,8 +53,9 @@ pub struct Functions {
 struct History {
     /// This keeps its address from being used again.
     _function: Rc<Function>,
-    /// How many variables and memories it took when it was last lowered.
+    /// As it was last lowered.
     size: usize,
+    calls: usize,
     bodies: usize,
     recurs: bool,
     must_be_inlined: bool,
@@ -95,11 +99,39 @@ impl Functions {
             .or_insert_with(|| History {
                 _function: function.clone(),
                 size: 0,
+                calls: 0,
                 bodies: 0,
                 recurs: false,
                 must_be_inlined: false,
                 latest: None,
             })
+    }
+
+    /// Forgets the bodies of the first attempt, except that some functions needed many.
+    fn start_again(&mut self) {
+        self.forced = 0;
+        for history in self
+            .histories
+            .values_mut()
+            .filter(|it| it.bodies <= MOST_SPECIALISED)
+        {
+            (history.bodies, history.latest) = (0, None);
+        }
+        for history in self.histories.values_mut().filter(|it| it.calls == 1) {
+            (history.size, history.calls) = (0, 0);
+        }
+    }
+
+    /// Counts a call, and says whether it should not be inlined.
+    fn prefers_a_call(&mut self, function: &Rc<Function>) -> bool {
+        let history = self.history(function);
+        history.calls += 1;
+        let (size, is_free) = (history.size, !history.must_be_inlined && !history.recurs);
+        self.is_large |= size >= SMALLEST_CALLED && self.repeated + size > BUDGET;
+        let is_too_large = self.is_large && size >= SMALLEST_CALLED;
+        #[cfg(test)]
+        let is_too_large = is_too_large || NEVER_INLINE.get();
+        is_free && (is_too_large || self.depth >= DEEPEST_INLINED)
     }
 
     fn finished(&mut self) -> &mut Vec<Finished> {
@@ -114,11 +146,33 @@ impl Lowerer {
         context: Instance,
         values: Vec<Value>,
     ) -> Lowered<Value> {
-        let scope = self.calls.functions.scope.as_ref();
-        if context.callers.is_empty() || scope.is_none_or(|it| it.order != self.calls.order) {
-            return self.with_own_functions(|this| this.call_in_scope(function, context, values));
+        match &self.calls.functions.scope {
+            None => self.outermost_call(function, context, values),
+            Some(it) if it.order == self.calls.order && !context.callers.is_empty() => {
+                self.call_in_scope(function, context, values)
+            }
+            Some(_) => {
+                self.with_own_functions(|this| this.call_in_scope(function, context, values))
+            }
         }
-        self.call_in_scope(function, context, values)
+    }
+
+    fn outermost_call(
+        &mut self,
+        function: &Rc<Function>,
+        context: Instance,
+        values: Vec<Value>,
+    ) -> Lowered<Value> {
+        let (start, was_large) = (self.block.len(), self.calls.functions.is_large);
+        let value = self.with_own_functions(|this| {
+            this.call_in_scope(function, context.clone(), values.clone())
+        })?;
+        if self.calls.functions.is_large == was_large {
+            return Ok(value);
+        }
+        self.block.truncate(start);
+        self.calls.functions.start_again();
+        self.with_own_functions(|this| this.call_in_scope(function, context, values))
     }
 
     /// Runs `lower`, whose statements then define every function that they call.
@@ -150,14 +204,8 @@ impl Lowerer {
         if context.is_inside(function) {
             return self.recur(function, &context, &values);
         }
-        let (repeated, depth) = (self.calls.functions.repeated, self.calls.functions.depth);
-        let history = self.calls.functions.history(function);
-        let is_over_budget = history.size >= SMALLEST_CALLED && repeated + history.size > BUDGET;
-        #[cfg(test)]
-        let is_over_budget = is_over_budget || !context.callers.is_empty() && NEVER_INLINE.get();
-        if (is_over_budget || depth >= DEEPEST_INLINED)
-            && !history.must_be_inlined
-            && !history.recurs
+        if self.calls.functions.prefers_a_call(function)
+            && !context.callers.is_empty()
             && context.fate.is_none()
             && values.iter().all(|it| self.can_be_shared(it))
             && let Some(value) = self.called(function, &context, &values)?
@@ -183,10 +231,6 @@ impl Lowerer {
         }
     }
 
-    fn size_so_far(&self) -> usize {
-        self.symbols.vars.len() + self.symbols.mems.len()
-    }
-
     fn inlined(
         &mut self,
         function: &Rc<Function>,
@@ -196,20 +240,20 @@ impl Lowerer {
         let Functions {
             repeated, forced, ..
         } = self.calls.functions;
-        let before = self.size_so_far();
+        let start = self.block.len();
         if forced > MOST_FORCED {
             let reason = "it makes too many calls that can only be inlined";
             return Err(Failure::Limit(Decline::whole(reason)));
         }
         self.calls.functions.depth += 1;
         let value = self.inline(function, context, values);
-        let (size, functions) = (self.size_so_far() - before, &mut self.calls.functions);
+        let functions = &mut self.calls.functions;
         functions.depth -= 1;
-        let value = value?;
+        let (value, size) = (value?, size(&self.block[start..]));
         let earlier = std::mem::replace(&mut functions.history(function).size, size);
         if earlier >= SMALLEST_CALLED {
             functions.repeated = repeated + size.min(earlier);
-            if repeated > BUDGET {
+            if functions.is_large {
                 functions.forced = forced + size.min(earlier);
             }
         }
@@ -304,12 +348,12 @@ impl Lowerer {
         function: &Rc<Function>,
         values: &[Value],
     ) -> Lowered<Vec<Passing>> {
-        let is_over_budget = self.calls.functions.repeated > BUDGET;
+        let is_large = self.calls.functions.is_large;
         let history = self.calls.functions.history(function);
         let Some(latest) = history.latest.clone() else {
             return Ok(vec![Passing::Fixed; values.len()]);
         };
-        let limit = match is_over_budget && history.bodies >= MOST_SPECIALISED {
+        let limit = match is_large && history.bodies >= MOST_SPECIALISED {
             true => Passing::ByCopy,
             false => Passing::ByAtoms,
         };
@@ -388,8 +432,8 @@ impl Lowerer {
     ) -> Lowered<Outcome> {
         let earlier = self.calls.functions.finished().len();
         let depth = std::mem::take(&mut self.calls.functions.depth);
-        let (mut open, before, mark, lowered) = loop {
-            let (before, mark) = (self.size_so_far(), self.unset_mark());
+        let (mut open, mark, lowered) = loop {
+            let mark = self.unset_mark();
             let open = Open {
                 signature: signature.clone(),
                 wanted: None,
@@ -409,7 +453,7 @@ impl Lowerer {
                 self.calls.functions.finished().truncate(earlier);
             }
             if !is_stale || matches!(lowered, Err(Failure::Limit(_))) {
-                break (open, before, mark, lowered);
+                break (open, mark, lowered);
             }
         };
         self.calls.functions.depth = depth;
@@ -438,7 +482,7 @@ impl Lowerer {
         };
         self.enclose_dependents(&mut function, earlier);
 
-        let (size, functions) = (self.size_so_far() - before, &mut self.calls.functions);
+        let (size, functions) = (size(&function.body), &mut self.calls.functions);
         if functions.history(&signature.function).bodies > 0 {
             functions.repeated += size.min(functions.history(&signature.function).size);
         }
@@ -533,6 +577,14 @@ impl Lowerer {
         }
         self.take_result(&signature.result, &results)
     }
+}
+
+/// A count of statements, in which a loop stands for all that differentiation makes of it.
+fn size(block: &[Stmt]) -> usize {
+    const LOOP: usize = 40;
+    ir::statements(block)
+        .map(|it| if it.is_loop() { LOOP } else { 1 })
+        .sum()
 }
 
 /// How the lowering of a body ended.

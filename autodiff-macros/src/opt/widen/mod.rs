@@ -22,22 +22,29 @@ use varying::Varying;
 const WIDTH: usize = 8;
 /// A longer body is slow to compile as lanes, and again for the leftovers.
 const MOST_STATEMENTS: usize = 1200;
+/// In a program with more loops, only those in a nest repay the time to build their lanes.
+const MOST_LOOPS: usize = 64;
 
 /// Widens the loops that have loops inside, or those that have none.
 pub fn run(Program { symbols, body }: &mut Program, nests: bool) {
-    block(symbols, body, nests);
+    let loops = statements(body)
+        .filter(|it| matches!(it, Stmt::For(_)))
+        .count();
+    block(symbols, body, nests, loops <= MOST_LOOPS);
 }
 
-fn block(symbols: &mut Symbols, stmts: &mut Block, nests: bool) {
+fn block(symbols: &mut Symbols, stmts: &mut Block, nests: bool, may_be_hot: bool) {
     for mut stmt in std::mem::take(stmts) {
         if let Stmt::For(it) = &stmt
+            && (may_be_hot || nests)
             && nests != it.is_innermost()
             && widen(symbols, it, stmts).is_some()
         {
             continue;
         }
+        let may_be_hot = may_be_hot || matches!(stmt, Stmt::For(_) | Stmt::Repeat(..));
         stmt.blocks_mut()
-            .for_each(|inner| block(symbols, inner, nests));
+            .for_each(|inner| block(symbols, inner, nests, may_be_hot));
         stmts.push(stmt);
     }
 }
