@@ -1,6 +1,7 @@
 //! Questions about the user's functions that their syntax answers, for both engines.
 
 mod calls;
+mod captured_types;
 mod effects;
 mod leaks;
 mod plain_types;
@@ -9,7 +10,8 @@ mod signs;
 mod text;
 mod ties;
 
-pub use calls::{asks_about_its_types, methods};
+pub use calls::{asks_about_its_types, generic_rules_reached, methods};
+pub use captured_types::{captured_type, is_immutable_capture, pointee};
 pub use effects::{closure_is_pure, is_pure};
 pub use leaks::Leaks;
 pub use plain_types::{can_be_cloned, owns_a_cell};

@@ -8,6 +8,7 @@ pub mod calls;
 mod entry;
 mod env;
 mod expr;
+mod generic_numbers;
 pub mod lookup;
 pub mod memory;
 pub mod models;
@@ -15,8 +16,9 @@ pub mod opaque;
 mod stack;
 pub mod types;
 
-pub use calls::twins::Twins;
+pub use calls::twins::{Carrier, Twins};
 pub use entry::{Entry, Request, lower};
+pub use generic_numbers::NumberParameters;
 pub use opaque::identifiers;
 pub use types::impls::only_member;
 
@@ -49,6 +51,8 @@ pub enum Failure {
     Outside(Decline),
     /// A call to a function that is being inlined.
     Recursive(Rc<Function>),
+    /// This call needs to know the type that is expected of it.
+    Untyped(&'static str),
     Limit(Decline),
 }
 
@@ -76,6 +80,7 @@ fn unknown_type<T>() -> Lowered<T> {
 pub struct Lowerer {
     /// Where the derivative stands.
     home: ScopeId,
+    numbers: NumberParameters,
     frame: Frame,
     symbols: Symbols,
     block: Block,
@@ -88,6 +93,7 @@ pub struct Lowerer {
     expressions: expr::Expressions,
     calls: calls::Calls,
     opaque: opaque::Opaque,
+    models: models::library::Models,
 }
 
 impl Lowerer {

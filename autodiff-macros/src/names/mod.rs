@@ -7,6 +7,7 @@
 //! Unseen is not absent. A macro that cannot be expanded may define any name, so each [`Answer`] has
 //! a [`Certainty`], and rustc is made to [confirm](confirmations) the answers that are only likely.
 
+mod bindings;
 mod collect;
 mod confirm;
 mod crates;
@@ -26,11 +27,12 @@ mod tree;
 mod units;
 mod variables;
 
+pub use bindings::{Bindings, Origin};
 pub use confirm::confirmations;
 pub use locate::{call_site, own_file, place};
 pub use macros::Macro;
 pub use members::{definitions_named, impls, is_unseen_member, members_named, source_mentions};
-pub use outside::{is_generic_crate, is_prelude, is_unread_crate};
+pub use outside::{is_generic_crate, is_prelude, is_unread_crate, library_release};
 pub use resolve::{Answer, Certainty, Namespace, Path, Target};
-pub use tree::{DefId, DefKind, ImplId, Owner, ScopeId};
+pub use tree::{CrateId, DefId, DefKind, ImplId, Owner, ScopeId};
 pub use units::{ItemId, MacroCall};

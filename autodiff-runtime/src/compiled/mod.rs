@@ -2,15 +2,21 @@
 
 #[cfg(feature = "std")]
 mod buffer;
+mod generic;
+mod held;
 mod lanes;
 #[cfg(feature = "std")]
 mod link;
+mod models;
 
 #[cfg(feature = "std")]
 pub use buffer::{Buffer, Row, release};
+pub use generic::{is_f64, same};
+pub use held::*;
 pub use lanes::{CacheLine, Lanes, keep_lanes};
 #[cfg(feature = "std")]
-pub use link::{__Below, Adjoints, Along, Link, Tangents};
+pub use link::{__Below, Adjoints, Along, Journal, Linked, Noted, Tangents, constants};
+pub use models::*;
 
 use core::ops::Mul;
 

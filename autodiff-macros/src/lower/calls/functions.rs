@@ -46,6 +46,8 @@ pub struct Functions {
     depth: usize,
     /// The functions whose bodies are being lowered, outermost first.
     open: Vec<Open>,
+    /// Those and the ones that are being inlined, each with its generic arguments.
+    running: Vec<(Rc<Function>, HashMap<String, Shape>)>,
     scope: Option<Scope>,
 }
 
@@ -201,12 +203,12 @@ impl Lowerer {
         context: Instance,
         values: Vec<Value>,
     ) -> Lowered<Value> {
-        if context.is_inside(function) {
+        // A generic function may call itself for a part of its type, which comes to an end.
+        if context.is_inside(function) && self.runs_with_these_types(function, &context)? {
             return self.recur(function, &context, &values);
         }
         if self.calls.functions.prefers_a_call(function)
             && !context.callers.is_empty()
-            && context.fate.is_none()
             && values.iter().all(|it| self.can_be_shared(it))
             && let Some(value) = self.called(function, &context, &values)?
         {
@@ -222,13 +224,53 @@ impl Lowerer {
             }
             self.calls.functions.history(function).recurs = true;
         }
-        if context.fate.is_some() {
-            return refuse("a recursion that gives a `Result` is outside the numeric core");
-        }
+
         match self.called(function, &context, &values)? {
             Some(value) => Ok(value),
             None => cannot_be_passed(),
         }
+    }
+
+    fn runs_with_these_types(&self, function: &Rc<Function>, context: &Instance) -> Lowered<bool> {
+        const DEEPEST: usize = 64;
+        let running = Vec::from_iter(
+            self.calls
+                .functions
+                .running
+                .iter()
+                .filter(|it| Rc::ptr_eq(&it.0, function)),
+        );
+        crate::lower::ensure(
+            running.len() < DEEPEST,
+            "a generic function calls itself for ever larger types",
+        )?;
+        Ok(running
+            .iter()
+            .any(|it| self.has_generics_of(&it.1, context)))
+    }
+
+    fn has_generics_of(&self, generics: &HashMap<String, Shape>, context: &Instance) -> bool {
+        generics
+            .iter()
+            .all(|(name, shape)| match (shape, context.generics.get(name)) {
+                (Shape::Constant(a), Some(Shape::Constant(b))) => a == b,
+                (a, b) => b.is_some_and(|b| self.fits(a, b)),
+            })
+    }
+
+    fn run_function(
+        &mut self,
+        function: &Rc<Function>,
+        context: Instance,
+        values: Vec<Value>,
+    ) -> Lowered<Value> {
+        self.calls
+            .functions
+            .running
+            .push((function.clone(), context.generics.clone()));
+        let value = self.inline(function, context, values);
+        self.calls.functions.running.pop();
+        value
     }
 
     fn inlined(
@@ -246,7 +288,7 @@ impl Lowerer {
             return Err(Failure::Limit(Decline::whole(reason)));
         }
         self.calls.functions.depth += 1;
-        let value = self.inline(function, context, values);
+        let value = self.run_function(function, context, values);
         let functions = &mut self.calls.functions;
         functions.depth -= 1;
         let (value, size) = (value?, size(&self.block[start..]));
@@ -267,7 +309,10 @@ impl Lowerer {
         context: &Instance,
         values: &[Value],
     ) -> Lowered<Value> {
-        let is_it = |it: &Open| Rc::ptr_eq(&it.signature.function, function);
+        let is_it = |it: &Open| {
+            Rc::ptr_eq(&it.signature.function, function)
+                && self.has_generics_of(&it.signature.generics, context)
+        };
         let Some(position) = self.calls.functions.open.iter().rposition(is_it) else {
             return Err(Failure::Recursive(function.clone()));
         };
@@ -507,7 +552,7 @@ impl Lowerer {
         context: Instance,
     ) -> Lowered<Option<Vec<ir::Atom>>> {
         let values = self.each(&signature.arguments, Self::received)?;
-        let value = self.inline(&signature.function, context, values.clone())?;
+        let value = self.run_function(&signature.function, context, values.clone())?;
         let exit = self.attempted(|this| {
             // The result may be read from a copy that is about to go home.
             let returned = this.give_back(&signature.result, value)?;
@@ -539,12 +584,8 @@ impl Lowerer {
     }
 
     fn has_types_of(&self, first: &Signature, context: &Instance, values: &[Value]) -> bool {
-        let is_same = |(name, shape): (&String, &Shape)| match (shape, context.generics.get(name)) {
-            (Shape::Constant(a), Some(Shape::Constant(b))) => a == b,
-            (a, b) => b.is_some_and(|b| self.fits(a, b)),
-        };
         let fits = |(shape, value)| self.fits(shape, &self.shape_of(value));
-        first.generics.iter().all(is_same) && first.shapes.iter().zip(values).all(fits)
+        self.has_generics_of(&first.generics, context) && first.shapes.iter().zip(values).all(fits)
     }
 
     fn call_to(&mut self, signature: &Signature, values: &[Value]) -> Lowered<Value> {

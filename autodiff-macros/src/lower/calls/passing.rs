@@ -5,12 +5,11 @@
 //! use the same home. A result, or what was borrowed by `&mut`, comes back the same way.
 
 use crate::ir::{Atom, Hole, Lent, Var};
-use crate::lower::memory::{Extent, Foreign, Nature, Value};
+use crate::lower::memory::{Foreign, Nature, Value};
 use crate::lower::opaque::{Mentions, identifiers};
 use crate::lower::types::{Kind, Shape};
 use crate::lower::{Lowered, Lowerer, ensure, refuse};
 use std::iter::zip;
-use std::rc::Rc;
 
 /// Each way is more general than the one before, and slower.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -79,7 +78,8 @@ impl Lowerer {
             Value::Ref { to, .. } => self.can_be_shared(to),
             Value::Record(it) => it.fields.iter().all(|it| self.can_be_shared(it)),
             Value::Late(late) => late.settled.get().is_some_and(|it| self.can_be_shared(it)),
-            Value::Closure(_) | Value::Iter(_) => false,
+            Value::Closure(_) | Value::Iter(_) | Value::Open(_) => false,
+            Value::OneOf(_, cases) => cases.iter().all(|it| self.can_be_shared(&it.1)),
             _ => true,
         }
     }
@@ -183,8 +183,11 @@ impl Lowerer {
         if let Some(form) = scalars(shape) {
             return Ok(Returned::Scalars(form));
         }
-        ensure(!shape.has_reference(), "a reference may point into a copy")?;
-        let home = self.unsettled();
+        ensure(
+            !borrows_our_data(shape),
+            "a reference may point into a copy",
+        )?;
+        let home = Value::Late(self.late(shape.clone()));
         // An inner call may come before any `return`, and needs the form already.
         self.nested(|this| {
             let sample = this.sample_of(shape)?;
@@ -196,7 +199,7 @@ impl Lowerer {
     /// A value with as much of its form as the shape tells.
     fn sample_of(&mut self, shape: &Shape) -> Lowered<Value> {
         Ok(match shape {
-            Shape::Scalar(ty) => Value::Scalar(Atom::zero(*ty)),
+            Shape::Scalar(ty) => Value::Scalar(self.symbols.var(*ty).into()),
             Shape::Seq(kind, element) => {
                 let len = if let Kind::Array(len) = kind {
                     Some(*len)
@@ -207,11 +210,10 @@ impl Lowerer {
             }
             Shape::Record(kind, fields) => {
                 let fields = self.each(fields, Self::sample_of)?;
-                let is_known = kind.is_option() || !fields.iter().any(Value::is_never);
-                if is_known {
-                    Value::record(kind.clone(), fields)
-                } else {
-                    Value::Never
+                let is_known = kind.as_enum().is_some() || !fields.iter().any(Value::is_never);
+                match is_known && !kind.is_indirect() && !kind.is_recursive() {
+                    true => Value::record(kind.clone(), fields),
+                    false => Value::Never,
                 }
             }
             _ => Value::Never,
@@ -235,10 +237,10 @@ impl Lowerer {
             }
             Returned::Home(home) => {
                 ensure(
-                    !self.shape_of(&value).has_reference(),
+                    !borrows_our_data(&self.shape_of(&value)),
                     "a reference may point into a copy",
                 )?;
-                self.copy_to(home, value).map(|()| Vec::new())
+                self.assign(home, value).map(|()| Vec::new())
             }
         }
     }
@@ -258,9 +260,9 @@ impl Lowerer {
     }
 
     fn copy_to(&mut self, home: &Value, value: Value) -> Lowered<()> {
-        // `assign` would take a foreign value for a scalar.
-        let value = self.settled(value);
-        if value.is_foreign() || value.has_foreign_field() {
+        // What is only borrowed must keep its foreign parts.
+        let value = self.resolved(value);
+        if matches!(&value, Value::Foreign(it) if !it.is_copy()) || value.has_foreign_field() {
             return refuse("a value of a type outside the numeric core cannot be copied");
         }
         self.assign(home, value)
@@ -279,6 +281,10 @@ impl Lowerer {
     }
 }
 
+fn borrows_our_data(shape: &Shape) -> bool {
+    shape.has_part(&|it| matches!(it, Shape::Ref(..)) && it.foreign_type().is_none())
+}
+
 fn with_variables(value: &Value, vars: &[Var]) -> Value {
     value.with_atoms(vars.iter().map(|&var| var.into()))
 }
@@ -288,7 +294,11 @@ fn scalars(shape: &Shape) -> Option<Value> {
     match shape {
         Shape::Discarded => Some(Value::unit()),
         Shape::Scalar(ty) => Some(Value::Scalar(Atom::zero(*ty))),
-        Shape::Record(kind, fields) if !kind.is_option() => {
+        Shape::Record(kind, fields)
+            if !kind.is_indirect()
+                && !kind.is_recursive()
+                && (kind.as_enum().is_none() || fields.len() == 1) =>
+        {
             let fields = fields.iter().map(scalars).collect::<Option<_>>()?;
             Some(Value::record(kind.clone(), fields))
         }
@@ -301,26 +311,18 @@ fn is_like(a: &Value, b: &Value) -> bool {
     match (a, b) {
         (Value::Ref { to: a, .. }, Value::Ref { to: b, .. }) => is_like(a, b),
         (Value::Record(a), Value::Record(b)) => {
-            a.fields.len() == b.fields.len()
+            a.kind.is(&b.kind)
+                && a.fields.len() == b.fields.len()
                 && zip(&a.fields, &b.fields).all(|(a, b)| is_like(a, b))
         }
-        (Value::Foreign(a), Value::Foreign(b)) => is_same_place(a, b),
-        (Value::Late(a), Value::Late(b)) => Rc::ptr_eq(a, b),
-        (Value::Indirect(_, a), Value::Indirect(_, b)) => {
-            zip(a, b).all(|(a, b)| a.mem == b.mem) && !a.is_empty()
-        }
-        // An empty vector has no memories yet, by which to know it.
-        (Value::Seq(x), Value::Seq(y)) if x.element.settled().is_none() => {
-            matches!((&x.len, &y.len), (Extent::Stored(x), Extent::Stored(y)) if x == y)
-        }
+        (Value::Foreign(x), Value::Foreign(y)) => a.has_form_of(b) || is_same_place(x, y),
         _ => a.has_form_of(b),
     }
 }
 
 fn is_same_place(a: &Foreign, b: &Foreign) -> bool {
     let is_same = |holes| match holes {
-        // The number of a variant is one of the value's atoms.
-        (&Hole::Value(x), &Hole::Value(y)) => x == y || a.nature == Nature::Tagged,
+        (&Hole::Value(x), &Hole::Value(y)) => x == y,
         (
             Hole::Place {
                 place: x, steps: m, ..
@@ -353,6 +355,7 @@ fn borrows(value: &Value, reach: Reach, lent: &mut Vec<Lent>) -> bool {
             )
         }
         Value::Record(it) => it.fields.iter().all(|it| borrows(it, reach, lent)),
+        Value::OneOf(_, cases) => cases.iter().all(|it| borrows(&it.1, reach, lent)),
         Value::Foreign(it) => {
             if reach == Reach::Unique {
                 let words = identifiers(it.code.tokens.clone()).into_iter();
@@ -366,7 +369,7 @@ fn borrows(value: &Value, reach: Reach, lent: &mut Vec<Lent>) -> bool {
                         .map(Lent::Mem),
                 );
             }
-            reach != Reach::Owned || matches!(it.nature, Nature::Invariant | Nature::Tagged)
+            reach != Reach::Owned || it.nature == Nature::Invariant
         }
         Value::Closure(it) => {
             // A call changes what it has taken, and a copy of it would not see that.
