@@ -5,8 +5,8 @@
 
 use super::{Emitter, local, native_path};
 use crate::ir::{
-    Effects, Function, Hole, Lent, Mem, Native, Program, Role, Step, Stmt, Storage, Symbols,
-    replace_idents, statements, visit,
+    Effects, Foreign, Function, Hole, Lent, Mem, Native, Program, Role, Step, Stmt, Storage,
+    Symbols, is_link, replace_idents, statements, visit,
 };
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote};
@@ -42,35 +42,57 @@ impl Borrow {
 
 /// The variables that may change while a function is defined.
 pub struct Variables {
-    written: HashSet<Mem>,
     /// Foreign code may change what it is shown.
     changing_roots: HashSet<usize>,
     foreign: HashSet<String>,
-    /// Those that link a derivative to twins, which every use changes.
-    links: HashSet<String>,
+    /// Those that the engine keeps for itself, such as a `Held`.
+    ours: HashSet<String>,
 }
 
 impl Variables {
     pub fn of(Program { symbols, body }: &Program) -> Variables {
-        let written = HashSet::from_iter(Effects::of(symbols, body).writes);
         let root = |mem: Mem| symbols[mem].native().map(|it| it.root);
-        let mut changing_roots = HashSet::from_iter(written.iter().filter_map(|&mem| root(mem)));
-        let (mut foreign, mut links) = (HashSet::new(), HashSet::new());
+        let natives = symbols.mems.iter().filter_map(|it| it.native());
+        let mut changing_roots =
+            HashSet::from_iter(natives.filter(|it| it.is_written).map(|it| it.root));
+        changing_roots.extend(
+            Effects::of(symbols, body)
+                .writes
+                .into_iter()
+                .filter_map(root),
+        );
+        let (mut foreign, mut ours) = (
+            HashSet::from([Foreign::journal().to_string()]),
+            HashSet::new(),
+        );
         visit(body, &mut |stmt| {
             if let Stmt::Foreign(it) = stmt {
                 stmt.places(|place| changing_roots.extend(root(place.mem)));
                 foreign.extend(it.variables());
-                if let Role::Linked { .. } = it.role {
-                    links.extend(it.variables());
+                if it.role != Role::Opaque && it.words().contains("mut") {
+                    ours.extend(it.variables());
                 }
             }
         });
+        symbols
+            .roots
+            .iter()
+            .for_each(|it| _ = ours.remove(&it.to_string()));
         Variables {
-            written,
             changing_roots,
             foreign,
-            links,
+            ours,
         }
+    }
+
+    /// Those of ours that the code may change. The user's code can only move out of them.
+    fn changed_by(&self, code: &Foreign) -> impl Iterator<Item = Lent> {
+        let words = code.words();
+        let changes = !matches!(code.role, Role::Opaque | Role::Read) || words.contains("Moves");
+        let changed = words
+            .into_iter()
+            .filter(move |it| is_link(it) || changes && self.ours.contains(it));
+        changed.map(Lent::Variable)
     }
 }
 
@@ -97,12 +119,15 @@ fn merge(all: &mut Vec<Borrow>, mut new: Borrow) {
 impl Emitter<'_> {
     pub(super) fn borrows_of(&self, function: &Function) -> Vec<Borrow> {
         let (free, mut all) = (function.free(self.symbols), Vec::new());
-        let (mut own, mut lent) = (HashSet::new(), HashSet::<&Lent>::from_iter(&function.lent));
+        let (mut own, mut lent) = (HashSet::new(), HashSet::from_iter(function.lent.clone()));
         for stmt in statements(&function.body) {
             match stmt {
                 Stmt::Declare(mem) => own.extend(self.root_of(*mem)),
-                Stmt::Foreign(it) => own.extend(it.variables()),
-                Stmt::Function(it) => lent.extend(&it.lent),
+                Stmt::Foreign(it) => {
+                    own.extend(it.variables());
+                    lent.extend(self.variables.changed_by(it));
+                }
+                Stmt::Function(it) => lent.extend(it.lent.clone()),
                 _ => {}
             }
         }
@@ -111,8 +136,7 @@ impl Emitter<'_> {
             .into_iter()
             .filter(|it| self.variables.foreign.contains(it))
         {
-            let is_mutable = lent.contains(&Lent::Variable(variable.clone()))
-                || self.variables.links.contains(&variable);
+            let is_mutable = lent.contains(&Lent::Variable(variable.clone()));
             merge(
                 &mut all,
                 Borrow {
@@ -142,7 +166,7 @@ impl Emitter<'_> {
     }
 
     /// What the statement itself needs. A value that never changes is simply captured.
-    fn native_borrows(&self, stmt: &Stmt, lent: &HashSet<&Lent>) -> Vec<Borrow> {
+    fn native_borrows(&self, stmt: &Stmt, lent: &HashSet<Lent>) -> Vec<Borrow> {
         let borrow = |mem: Mem, steps: usize, writes: bool| {
             let native = self.symbols[mem].native();
             let native = native.filter(|it| self.variables.changing_roots.contains(&it.root))?;
@@ -153,7 +177,7 @@ impl Emitter<'_> {
                 variable: self.root_of(mem)?,
                 steps: steps.cloned().collect(),
                 mem: Some(mem),
-                is_mutable: writes || !is_simple && self.variables.written.contains(&mem),
+                is_mutable: writes || !is_simple && native.is_written,
             })
         };
         let Stmt::Foreign(foreign) = stmt else {

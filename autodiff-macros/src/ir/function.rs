@@ -5,7 +5,8 @@
 //! has its own variables, and its own copy of each memory that the function declares.
 
 use super::{Atom, Block, Effects, Foreign, Label, Mem, Stmt, Symbols, Var, statements, visit};
-use proc_macro2::{TokenStream, TokenTree};
+use crate::syntax::local;
+use proc_macro2::{Ident, TokenStream, TokenTree};
 use std::collections::{BTreeSet, HashMap};
 
 #[derive(Clone)]
@@ -70,7 +71,7 @@ impl Function {
             stmt.accesses(symbols, |mem, _| _ = free.mems.insert(mem));
             match stmt {
                 Stmt::Call(call) => _ = free.functions.insert(call.label),
-                Stmt::Foreign(it) => words(it.code.clone(), &mut free.words),
+                Stmt::Foreign(it) => free.words.extend(it.words()),
                 Stmt::Function(it) => free
                     .vars
                     .extend(it.returned.iter().filter_map(|it| it.var())),
@@ -100,6 +101,14 @@ impl Function {
     }
 }
 
+/// Whether the variable joins a derivative to twins, so that every use changes it.
+pub fn is_link(word: &str) -> bool {
+    Foreign::journal() == word
+        || word
+            .strip_prefix("link")
+            .is_some_and(|it| it.parse::<usize>().is_ok())
+}
+
 fn words(code: TokenStream, found: &mut BTreeSet<String>) {
     for token in code {
         match token {
@@ -111,13 +120,29 @@ fn words(code: TokenStream, found: &mut BTreeSet<String>) {
 }
 
 impl Foreign {
-    /// Whether it has a `let` that the code after it can see.
-    pub fn binds(&self) -> bool {
-        let is_let = |it| matches!(it, TokenTree::Ident(word) if word == "let");
-        self.result.is_none() && self.code.clone().into_iter().any(is_let)
+    /// The variable in which code that is run repeatedly finds its journal.
+    pub fn journal() -> Ident {
+        local("__journal")
     }
 
-    /// The variables that it binds by name, for the foreign code after it.
+    pub fn words(&self) -> BTreeSet<String> {
+        let mut found = BTreeSet::new();
+        words(self.code.clone(), &mut found);
+        found
+    }
+
+    /// Whether it has a `let` that the code after it can see.
+    pub fn binds(&self) -> bool {
+        let tokens = Vec::from_iter(self.code.clone());
+        let is = |token: &TokenTree, word| matches!(token, TokenTree::Ident(it) if it == word);
+        self.result.is_none()
+            && tokens
+                .windows(2)
+                .any(|it| is(&it[0], "let") && !is(&it[1], "_"))
+    }
+
+    /// The variables that it binds for the foreign code after it. Their names are generated, as
+    /// `value_7_` and `link7` are.
     pub fn variables(&self) -> BTreeSet<String> {
         let (mut found, mut in_pattern) = (BTreeSet::new(), false);
         for token in self
@@ -128,12 +153,13 @@ impl Foreign {
         {
             match token {
                 TokenTree::Ident(word) if word == "let" => in_pattern = true,
-                TokenTree::Punct(_) => in_pattern = false,
+                TokenTree::Punct(it) if it.as_char() == '=' => in_pattern = false,
                 _ if in_pattern => words(token.into(), &mut found),
                 _ => {}
             }
         }
-        found.retain(|word| word != "mut" && !word.starts_with('_'));
+        let is_numbered = |word: &str| word.ends_with(|it: char| it.is_ascii_digit());
+        found.retain(|word| is_link(word) || word.strip_suffix('_').is_some_and(is_numbered));
         found
     }
 }

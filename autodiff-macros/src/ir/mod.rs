@@ -34,7 +34,7 @@ pub use effects::{Access, Effects};
 pub use flow::{Node, reach};
 pub use fold::fold;
 pub use foreign::{Foreign, Hole, Role, replace_idents};
-pub use function::{Call, Function, Lent, Summaries, functions};
+pub use function::{Call, Function, Lent, Summaries, functions, is_link};
 pub use native::{Accessor, Native, Step};
 pub use op::{Comparison, Op, Slope};
 #[cfg(test)]

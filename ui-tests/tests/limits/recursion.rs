@@ -175,7 +175,53 @@ fn walks(x: &[f64], path: Vec<usize>) -> f64 {
     total
 }
 
+#[autodiff]
+enum Term {
+    Gap,
+    Number(f64),
+    Sine(Box<Term>),
+    Product(Box<Term>, Box<Term>),
+    Sum(Vec<Term>),
+}
+
+#[autodiff]
+impl Term {
+    fn at(&self, gap: f64) -> f64 {
+        match self {
+            Term::Gap => gap,
+            Term::Number(it) => *it,
+            Term::Sine(inner) => inner.at(gap).sin(),
+            Term::Product(a, b) => a.at(gap) * b.at(gap),
+            Term::Sum(terms) => terms.iter().map(|it| it.at(gap)).sum(),
+        }
+    }
+
+    fn of(x: &[f64]) -> Term {
+        match x {
+            [] => Term::Gap,
+            [first, rest @ ..] => {
+                let product =
+                    Term::Product(Box::new(Term::Number(*first)), Box::new(Term::of(rest)));
+                Term::Sum(vec![Term::Sine(Box::new(product)), Term::Gap])
+            }
+        }
+    }
+}
+
+#[autodiff]
+fn fraction(x: &[f64], at: usize) -> Result<f64, String> {
+    if at > x.len() {
+        return Err(format!("there is no term {at}"));
+    }
+    if at == x.len() {
+        return Ok(1.0);
+    }
+    Ok(2.0 + x[at] / fraction(x, at + 1)?)
+}
+
 differentiated! {
+    builds_and_walks_a_tree: |x| Term::of(x).at(x[1]);
+    returns_a_result: |x| fraction(x, 0).unwrap_or(0.0) * fraction(x, 9).unwrap_or(x[0]);
     passes_its_own_vector: |x| bezier(x, x[0]);
     returns_a_vector: |x| halves(x).iter().map(|it| it * it).sum();
     takes_and_returns_an_array: |x| power([x[0], x[1], x[2], x[3]], 4)[1];
@@ -246,4 +292,30 @@ fn nested_data_and_unmarked_code() {
         [11.0, 2.0, 6.0]
     );
     assert_eq!(visits, HashMap::from([(1, 2), (2, 3)]));
+}
+
+/// Only its twin can take this.
+#[autodiff]
+fn softened(x: f64) -> f64 {
+    std::collections::LinkedList::from([x, x])
+        .into_iter()
+        .rev()
+        .skip_while(|it| *it > 9.0)
+        .product()
+}
+
+#[autodiff(Reverse, wrt(x), engine = compiled)]
+fn nested_squares(x: f64, n: u32) -> f64 {
+    if n == 0 {
+        x
+    } else {
+        softened(nested_squares(x, n - 1))
+    }
+}
+
+#[test]
+fn a_twin_at_every_level() {
+    assert_eq!(d_nested_squares(1.0, 3, 1.0), (1.0, 8.0));
+    let (.., curvature) = hessian!(|x: [f64; 1]| nested_squares(x[0], 3), [1.0]);
+    assert_eq!(curvature[(0, 0)], 56.0);
 }

@@ -76,7 +76,7 @@ fn jacobian(input: &Input, recorded: impl FnOnce() -> TokenStream) -> Result<Com
             let (param, recorded) = (&derivative.params[0], recorded());
             let (x, tangents) = (&param.ident, &param.shadows);
             quote! {
-                #private::call_site::jacobian_by_lanes::<#target, _>(#point, #has_effects, |#x, [#(#tangents),*], #journal| { #code })
+                #private::call_site::jacobian_by_lanes::<#target, _>(#point, #has_effects, |#x, [#(#tangents),*], mut #journal| { #code })
                     .unwrap_or_else(|| #recorded)
             }
         },
@@ -103,7 +103,7 @@ fn hessian(input: &Input) -> Result<Compiled, Decline> {
             let (tangents, columns) =
                 (&derivative.params[0].shadows, &derivative.params[1].shadows);
             quote! {
-                #private::call_site::hessian_by_lanes::<#target, #float>(#point, |__x, [#(#tangents),*], __g, [#(#columns),*], #journal| { #code })
+                #private::call_site::hessian_by_lanes::<#target, #float>(#point, |__x, [#(#tangents),*], __g, [#(#columns),*], mut #journal| { #code })
             }
         },
     )

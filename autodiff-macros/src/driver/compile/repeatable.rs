@@ -11,7 +11,7 @@ use crate::front::model::Derivative;
 use crate::ir::{Decline, Detour, Foreign, Role, Stmt, statements, visit};
 use crate::lift::Lifter;
 use crate::lower;
-use crate::syntax::{assigns, last_name, listed_arguments, local};
+use crate::syntax::{assigns, last_name, listed_arguments};
 use proc_macro2::Ident;
 use std::cell::Cell;
 use std::rc::Rc;
@@ -21,7 +21,7 @@ use syn::{Block, Expr};
 
 /// The variable in which the code expects the journal.
 pub fn journal() -> Ident {
-    local("journal")
+    Foreign::journal()
 }
 
 /// Also says whether a call in the journal may have a side effect.
