@@ -68,9 +68,9 @@ impl Variables {
         visit(body, &mut |stmt| {
             if let Stmt::Foreign(it) = stmt {
                 stmt.places(|place| changing_roots.extend(root(place.mem)));
-                foreign.extend(it.variables());
+                foreign.extend(it.variables(symbols));
                 if it.role != Role::Opaque && it.words().contains("mut") {
-                    ours.extend(it.variables());
+                    ours.extend(it.variables(symbols));
                 }
             }
         });
@@ -88,7 +88,8 @@ impl Variables {
     /// Those of ours that the code may change. The user's code can only move out of them.
     fn changed_by(&self, code: &Foreign) -> impl Iterator<Item = Lent> {
         let words = code.words();
-        let changes = !matches!(code.role, Role::Opaque | Role::Read) || words.contains("Moves");
+        let changes = !matches!(code.role, Role::Opaque | Role::Read)
+            || words.iter().any(|it| is_link(it) || it == "Moves");
         let changed = words
             .into_iter()
             .filter(move |it| is_link(it) || changes && self.ours.contains(it));
@@ -122,9 +123,8 @@ impl Emitter<'_> {
         let (mut own, mut lent) = (HashSet::new(), HashSet::from_iter(function.lent.clone()));
         for stmt in statements(&function.body) {
             match stmt {
-                Stmt::Declare(mem) => own.extend(self.root_of(*mem)),
                 Stmt::Foreign(it) => {
-                    own.extend(it.variables());
+                    own.extend(it.variables(self.symbols));
                     lent.extend(self.variables.changed_by(it));
                 }
                 Stmt::Function(it) => lent.extend(it.lent.clone()),

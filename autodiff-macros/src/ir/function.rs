@@ -4,7 +4,9 @@
 //! specialised for the memories that it works on, and those still never overlap. Each activation
 //! has its own variables, and its own copy of each memory that the function declares.
 
-use super::{Atom, Block, Effects, Foreign, Label, Mem, Stmt, Symbols, Var, statements, visit};
+use super::{
+    Atom, Block, Effects, Foreign, Hole, Label, Mem, Stmt, Symbols, Var, statements, visit,
+};
 use crate::syntax::local;
 use proc_macro2::{Ident, TokenStream, TokenTree};
 use std::collections::{BTreeSet, HashMap};
@@ -86,7 +88,7 @@ impl Function {
                 Stmt::Declare(mem) => _ = free.mems.remove(mem),
                 Stmt::Function(it) => _ = free.functions.remove(&it.label),
                 Stmt::Foreign(it) => it
-                    .variables()
+                    .variables(symbols)
                     .iter()
                     .for_each(|it| _ = free.words.remove(it)),
                 _ => {}
@@ -143,7 +145,7 @@ impl Foreign {
 
     /// The variables that it binds for the foreign code after it. Their names are generated, as
     /// `value_7_` and `link7` are.
-    pub fn variables(&self) -> BTreeSet<String> {
+    pub fn variables(&self, symbols: &Symbols) -> BTreeSet<String> {
         let (mut found, mut in_pattern) = (BTreeSet::new(), false);
         for token in self
             .code
@@ -156,6 +158,14 @@ impl Foreign {
                 TokenTree::Punct(it) if it.as_char() == '=' => in_pattern = false,
                 _ if in_pattern => words(token.into(), &mut found),
                 _ => {}
+            }
+        }
+        for (number, hole) in self.holes.iter().enumerate() {
+            if let Hole::Place { place, .. } = hole
+                && let Some(native) = symbols[place.mem].native()
+                && found.contains(&Hole::ident(number).to_string())
+            {
+                found.insert(symbols.roots[native.root].to_string());
             }
         }
         let is_numbered = |word: &str| word.ends_with(|it: char| it.is_ascii_digit());

@@ -59,12 +59,11 @@ pub fn dependents(symbols: &Symbols, outer: &Function, inner: &[&Definition]) ->
         Definitions::of(symbols, &outer.body),
         Effects::of(symbols, &outer.body).declares,
     );
-    let root = |mem| symbols[mem].native().map(|it| it.root);
-    let roots = BTreeSet::from_iter(mems.iter().filter_map(|&it| root(it)));
-    let mut words = BTreeSet::from_iter(roots.iter().map(|&it| symbols.roots[it].to_string()));
+    let root = |mem| Some(symbols.roots[symbols[mem].native()?.root].to_string());
+    let mut words = BTreeSet::new();
     for stmt in statements(&outer.body) {
         if let Stmt::Foreign(it) = stmt {
-            words.extend(it.variables());
+            words.extend(it.variables(symbols));
         }
     }
     let mut labels = BTreeSet::from([outer.label]);
@@ -75,7 +74,7 @@ pub fn dependents(symbols: &Symbols, outer: &Function, inner: &[&Definition]) ->
                 .iter()
                 .any(|&it| vars.defines(it.into()) || outer.params.contains(&it))
                 || free.mems.iter().any(|&it| {
-                    mems.contains(&it) || root(it).is_some_and(|it| roots.contains(&it))
+                    mems.contains(&it) || root(it).is_some_and(|it| words.contains(&it))
                 })
                 || !free.words.is_disjoint(&words)
                 || !free.functions.is_disjoint(&labels);
