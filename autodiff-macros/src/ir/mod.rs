@@ -34,7 +34,7 @@ pub use effects::{Access, Effects};
 pub use flow::{Node, reach};
 pub use fold::fold;
 pub use foreign::{Foreign, Hole, Role, replace_idents};
-pub use function::{Call, Function, Lent, Summaries, functions};
+pub use function::{Call, Function, Lent, Summaries, functions, is_link};
 pub use native::{Accessor, Native, Step};
 pub use op::{Comparison, Op, Slope};
 #[cfg(test)]
@@ -164,6 +164,8 @@ pub struct For {
     pub descending: bool,
     /// Whether a reverse sweep should run each iteration again, in place of storing its values.
     pub reruns: bool,
+    /// Whether it takes the few iterations that a widened loop leaves over.
+    pub is_leftover: bool,
     pub body: Block,
 }
 
