@@ -86,6 +86,7 @@ fn attempt(
     body.extend(lowerer.inferred_lengths()?);
     body.append(&mut lowerer.block);
     lowerer.memory.declare_at_anchors(&mut body);
+    lowerer.calls.offer_untyped(&mut body);
     *assumed = lowerer.opaque.into_assumed();
     if assumed.review(&body, |var| lowerer.types.is_known(lowerer.symbols.ty(var))) {
         return Ok(None);

@@ -125,3 +125,19 @@ mod nested {
         check([1.1, 0.99], gradient, hessian, 1e-12);
     }
 }
+
+#[autodiff(Reverse, wrt(x), engine = compiled)]
+fn chain(x: &[f64]) -> f64 {
+    let last = checkpoint(x.to_vec(), &(), 9, |y, _, _| {
+        let rate = times(y[0], y[0]);
+        for i in 1..y.len() {
+            y[i] = 0.5 * y[i] + 0.1 * rate * y[i - 1];
+        }
+    });
+    last.iter().sum()
+}
+
+#[test]
+fn a_rule_in_a_step_with_a_list_for_its_state() {
+    check_derivative!(d_chain(&[0.9, 0.4, 1.3], &mut [0.0; 3], 1.0)).unwrap();
+}

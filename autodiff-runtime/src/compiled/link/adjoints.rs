@@ -31,6 +31,7 @@ enum Recorded {
 }
 
 impl<const W: usize, E: Engine> Adjoints<W, E> {
+    #[inline]
     pub fn begin(&mut self, active: &[bool]) {
         self.side.recorder.get_or_insert_with(Recorder::start);
         self.active.extend(active.iter().rev());
@@ -38,6 +39,7 @@ impl<const W: usize, E: Engine> Adjoints<W, E> {
         self.side.calls.push((Recorded::Taped(start, start), 0));
     }
 
+    #[inline]
     pub fn end<T: Derivative<W>>(&mut self, adjoints: &mut Buffer<T>) {
         let (call, count) = self.side.calls.last_mut().expect("the call has begun");
         *count = self.outputs.len();
@@ -51,6 +53,7 @@ impl<const W: usize, E: Engine> Adjoints<W, E> {
     }
 
     /// Moves the adjoints of the last call's outputs to its active arguments.
+    #[inline]
     pub fn pull_back<T: Derivative<W>>(&mut self, outputs: &mut [T], inputs: &mut [&mut [T]]) {
         let (call, count) = self.side.calls.pop().expect("each call is swept once");
         let outputs = &mut outputs[..count];
@@ -85,6 +88,7 @@ impl<const W: usize, E: Engine> Adjoints<W, E> {
         }
     }
 
+    #[inline]
     fn sweep<T: Derivative<W>>(
         &mut self,
         start: Mark,
@@ -127,6 +131,7 @@ impl<const W: usize, E: Engine> Side for Pulling<W, E> {
     type Engine = Reverse<E>;
     const MODE: Mode = Mode::Reverse;
 
+    #[inline]
     fn activate<D: Shape<At<Self::Engine>> + ?Sized>(&mut self, argument: &mut D::In) {
         self.inputs.push(Inputs::new::<D, E>(argument));
     }

@@ -94,6 +94,7 @@ impl<S: Side> Link<S> {
         self.active.pop() == Some(true)
     }
 
+    #[inline]
     pub fn enter<D: Convert<Bare, At<S::Engine>> + ?Sized>(
         &mut self,
         plain: &In<D, Bare>,
@@ -111,6 +112,7 @@ impl<S: Side> Link<S> {
         lifted
     }
 
+    #[inline]
     pub fn leave<D: Convert<At<S::Engine>, Bare> + ?Sized>(
         &mut self,
         lifted: &In<D, At<S::Engine>>,
@@ -141,6 +143,7 @@ impl<S: Side> Link<S> {
         self.side.follow(self.direct.take(), &mut self.outputs);
     }
 
+    #[inline]
     pub fn write_values(&mut self, values: &mut Buffer<f64>) {
         values.grow_to(self.outputs.len());
         (values.iter_mut().zip(&self.outputs)).for_each(|(to, from)| *to = from.value);

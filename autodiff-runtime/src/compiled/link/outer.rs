@@ -41,12 +41,16 @@ impl<E: Engine> Outer<E> {
 
     #[inline]
     pub(super) fn stored(&mut self, numbers: impl Iterator<Item = Real<E>>) {
-        (self.found).extend(Self::EXISTS.then(|| Found::Stored(numbers.collect())));
+        if Self::EXISTS {
+            self.found.push_back(Found::Stored(numbers.collect()));
+        }
     }
 
     #[inline]
     pub(super) fn added(&mut self, numbers: impl Iterator<Item = Real<E>>) {
-        (self.found).extend(Self::EXISTS.then(|| Found::Added(numbers.collect())));
+        if Self::EXISTS {
+            self.found.push_back(Found::Added(numbers.collect()));
+        }
     }
 
     /// The next buffer that was written starts with this many constant zeros.

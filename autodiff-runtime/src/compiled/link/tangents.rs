@@ -18,6 +18,7 @@ pub struct Pushing<const W: usize, E: Engine> {
 
 impl<const W: usize, E: Engine> Tangents<W, E> {
     /// Describes the arguments of the next call, last first.
+    #[inline]
     pub fn expect<T: Derivative<W>>(&mut self, tangents: Option<&[T]>) {
         self.active.push(tangents.is_some());
         if let Some(tangents) = tangents {
@@ -29,6 +30,7 @@ impl<const W: usize, E: Engine> Tangents<W, E> {
         }
     }
 
+    #[inline]
     pub fn write_tangents<T: Derivative<W>>(&mut self, tangents: &mut Buffer<T>) {
         tangents.grow_to(self.outputs.len());
         for (to, from) in tangents.iter_mut().zip(&self.outputs) {
@@ -43,6 +45,7 @@ impl<const W: usize, E: Engine> Side for Pushing<W, E> {
     type Engine = Forward<E, W>;
     const MODE: Mode = Mode::Forward;
 
+    #[inline]
     fn activate<D: Shape<At<Self::Engine>> + ?Sized>(&mut self, argument: &mut D::In) {
         D::update(argument, &mut |number| {
             let lanes = self.inputs.pop().expect("each number has a tangent");

@@ -3,16 +3,29 @@
 use super::{Callee, Passed, Twin};
 use crate::analysis::is_pure;
 use crate::front::model::{Function, Item, types};
-use crate::ir::{Detour, Ty};
-use crate::lower::calls::{Call, signature};
+use crate::ir::{Block, Detour, Stmt, Ty, visit_mut};
+use crate::lower::calls::{Call, Calls, signature};
 use crate::lower::env::Instance;
 use crate::lower::lookup::is_as_written;
 use crate::lower::memory::Value;
 use crate::lower::types::{RecordKind, Shape};
 use crate::lower::{Lowered, Lowerer};
 use crate::names::ScopeId;
+use crate::syntax::extend_with_new;
 use std::iter::zip;
 use std::rc::Rc;
+
+impl Calls {
+    /// Offers the ways round calls of unknown type for all code that was passed through. Such a call
+    /// may be the cause, though its own statement has gone with the block that it was in.
+    pub fn offer_untyped(&self, block: &mut Block) {
+        visit_mut(block, &mut |stmt| {
+            if let Stmt::Foreign(it) = stmt {
+                extend_with_new(&mut it.why.detours, self.untyped.iter().cloned());
+            }
+        });
+    }
+}
 
 impl Lowerer {
     /// Absent if the call is to be inlined.
@@ -30,7 +43,8 @@ impl Lowerer {
         let is_asked = is_solver || matches!(callee, Callee::Object(_)) || detour.is_some();
         if !is_asked {
             let is_opaque = matches!(item, Item::Rules(_));
-            (self.calls.untyped).extend(Detour::twin_of(item).filter(|_| is_opaque));
+            let detour = Detour::twin_of(item).filter(|_| is_opaque);
+            extend_with_new(&mut self.calls.untyped, detour);
             return None;
         }
         // A rule that runs on plain floats cannot be differentiated again.
