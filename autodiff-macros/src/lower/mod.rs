@@ -8,14 +8,17 @@ pub mod calls;
 mod entry;
 mod env;
 mod expr;
+mod generic_numbers;
 pub mod lookup;
 pub mod memory;
 pub mod models;
 pub mod opaque;
+mod stack;
 pub mod types;
 
 pub use calls::twins::{Carrier, Twins};
 pub use entry::{Entry, Request, lower};
+pub use generic_numbers::NumberParameters;
 pub use opaque::identifiers;
 pub use types::impls::only_member;
 
@@ -27,8 +30,8 @@ use memory::Value;
 use proc_macro2::Span;
 use std::rc::Rc;
 
-/// Beyond this, inlining costs more build time than it is worth.
-const MOST_VARIABLES: usize = 60_000;
+/// Closures are always inlined, so their copies can multiply. This ends that.
+const MOST_VARIABLES: usize = 500_000;
 
 const ZERO: Atom = Atom::Const(Ty::USIZE, 0);
 const ONE: Atom = Atom::Const(Ty::USIZE, 1);
@@ -48,6 +51,8 @@ pub enum Failure {
     Outside(Decline),
     /// A call to a function that is being inlined.
     Recursive(Rc<Function>),
+    /// This call needs to know the type that is expected of it.
+    Untyped(&'static str),
     Limit(Decline),
 }
 
@@ -75,6 +80,7 @@ fn unknown_type<T>() -> Lowered<T> {
 pub struct Lowerer {
     /// Where the derivative stands.
     home: ScopeId,
+    numbers: NumberParameters,
     frame: Frame,
     symbols: Symbols,
     block: Block,
@@ -87,6 +93,7 @@ pub struct Lowerer {
     expressions: expr::Expressions,
     calls: calls::Calls,
     opaque: opaque::Opaque,
+    models: models::library::Models,
 }
 
 impl Lowerer {

@@ -2,15 +2,21 @@
 
 #[cfg(feature = "std")]
 mod buffer;
+mod generic;
+mod held;
 mod lanes;
 #[cfg(feature = "std")]
 mod link;
+mod models;
 
 #[cfg(feature = "std")]
-pub use buffer::{Buffer, release};
+pub use buffer::{Buffer, Row, release};
+pub use generic::{is_f64, same};
+pub use held::*;
 pub use lanes::{CacheLine, Lanes, keep_lanes};
 #[cfg(feature = "std")]
 pub use link::{__Below, Adjoints, Along, Journal, Linked, Noted, Tangents, constants};
+pub use models::*;
 
 use core::ops::Mul;
 
@@ -24,6 +30,12 @@ use core::ops::Mul;
     ))
 )]
 pub fn dispatch<R, F: FnOnce() -> R>(work: F) -> R {
+    work()
+}
+
+/// Runs `work`, which must be `#[inline(always)]`, as a function that LLVM compiles by itself.
+#[inline(never)]
+pub fn apart<R>(work: impl FnOnce() -> R) -> R {
     work()
 }
 

@@ -8,7 +8,7 @@ use super::twins::Lifted;
 use super::{Compiled, retrying};
 use crate::builtins::{Property, is_silent_macro};
 use crate::front::model::Derivative;
-use crate::ir::{Decline, Foreign, Role, Stmt, statements, visit};
+use crate::ir::{Decline, Detour, Foreign, Role, Stmt, statements, visit};
 use crate::lift::Lifter;
 use crate::lower;
 use crate::syntax::{assigns, last_name, listed_arguments, local};
@@ -51,10 +51,12 @@ pub(super) fn without_effects(entry: lower::Entry) -> Result<lower::Entry, Decli
         }
     });
     match first {
-        Some(why) => Err(Decline {
-            reason: "this may have a side effect, so it cannot be run again".to_owned(),
-            ..why
-        }),
+        Some(mut why) => {
+            why.reason = "this may have a side effect, so it cannot be run again".to_owned();
+            why.detours
+                .extend(entry.wants_models.then_some(Detour::Models));
+            Err(why)
+        }
         None => Ok(entry),
     }
 }

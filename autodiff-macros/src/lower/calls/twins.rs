@@ -7,6 +7,7 @@
 mod arguments;
 mod callbacks;
 mod detours;
+pub mod matrix_rules;
 mod naming;
 mod objects;
 mod solvers;
@@ -17,7 +18,7 @@ pub use objects::has_only_own_impls;
 use crate::ir::{Atom, Foreign, Hole, Mem, Op, Place, Role, Storage, Ty};
 use crate::lower::memory::{Access, Value};
 use crate::lower::opaque::Code;
-use crate::lower::types::{RecordKind, Shape};
+use crate::lower::types::Shape;
 use crate::lower::{Lowered, Lowerer, ONE, ZERO, refuse};
 use crate::names::DefId;
 use crate::syntax::{local, runtime};
@@ -125,11 +126,7 @@ impl Lowerer {
             Shape::Discarded => &Shape::tuple(Vec::new()),
             other => other,
         };
-        // What is about to be unwrapped is unwrapped at once.
-        let (unwrap, result) = match result.fate().and_then(|it| it.method()) {
-            Some(method) => (Some(quote!(.#method)), result.field(1)),
-            None => (None, result),
-        };
+
         if result.has_reference() {
             return outside();
         }
@@ -141,7 +138,7 @@ impl Lowerer {
             crossing.position = position;
             this.cross(&mut crossing, arg)
         })?;
-        let form = self.result_form(result)?;
+        let form = self.form(result)?;
         let returned = local("returned");
         let first = crossing.output(&form, arguments.len(), &returned, &quote!(&#returned));
         let output = self.declared("outputs", Ty::F64, Storage::Buffer);
@@ -163,7 +160,7 @@ impl Lowerer {
         let mut call = quote!({
             #(#entries)*
             #captures
-            let #returned = #name(#(#arguments),*) #unwrap;
+            let #returned = #name(#(#arguments),*);
             #after
             let #returned = (#first, #(#exits,)*);
             #finish
@@ -179,23 +176,14 @@ impl Lowerer {
                 #call
             }));
         }
-        // The compiled side holds an `Option` as a flag and a payload that is always there.
-        let (opened, plain) = match result {
-            Shape::Record(RecordKind::Option, parts) => {
-                let rest = (1..=shapes.len()).map(syn::Index::from);
-                let first = quote!((#returned.0.is_some(), #returned.0.unwrap_or_default()));
-                let all = quote!((#first, #(#returned.#rest,)*));
-                (all, Shape::tuple(parts.clone()))
-            }
-            _ => (quote!(#returned), result.clone()),
-        };
+
         let tokens = quote!({
-            #setup
-            let #returned = #call;
-            #link.write_values(&mut #values);
-            #opened
+                    #setup
+                    let #returned = #call;
+                    #link.write_values(&mut #values);
+                    #returned
         });
-        let shape = Shape::tuple([vec![plain], shapes].concat());
+        let shape = Shape::tuple([vec![result.clone()], shapes].concat());
         let inputs = crossing.inputs.len();
         let code = Code { tokens, holes };
         let role = Role::Twin {
@@ -203,19 +191,16 @@ impl Lowerer {
             has_effects,
         };
         let (_, plain) = self.new_native(code, &shape, role, Access::Frozen);
-        let is_option = matches!(result, Shape::Record(RecordKind::Option, _));
-        let mut outputs = self.with_floats_of(plain, output, is_option)?.into_iter();
+
+        let mut outputs = self.with_floats_of(plain, output)?.into_iter();
         let result = outputs.next().unwrap_or(Value::Never);
         zip(&crossing.changed, outputs).try_for_each(|(home, value)| self.assign(home, value))?;
-        match unwrap {
-            Some(_) => self.finished(result).map(Value::some),
-            None => self.finished(result),
-        }
+        self.finished(result)
     }
 
     /// Copies of the plain outputs, whose floats are read from the buffer and so have derivatives.
-    fn with_floats_of(&mut self, plain: Value, floats: Mem, optional: bool) -> Lowered<Vec<Value>> {
-        let Value::Record(mut copy) = self.mutable_copy("outputs", plain)? else {
+    fn with_floats_of(&mut self, plain: Value, floats: Mem) -> Lowered<Vec<Value>> {
+        let Value::Record(copy) = self.mutable_copy("outputs", plain)? else {
             return outside();
         };
         let position = self.out().cell("position", ZERO);
@@ -229,17 +214,7 @@ impl Lowerer {
             let float = out.typed(ty, Op::Cast, &[wide]);
             this.assign(&leaves[0], Value::Scalar(float))
         };
-        for (at, part) in copy.fields.iter_mut().enumerate() {
-            match part {
-                Value::Record(option) if at == 0 && optional => {
-                    (option.kind, option.origin) = (RecordKind::Option, None);
-                    let present = self.scalar(option.fields[0].clone())?;
-                    let payload = option.fields[1].clone();
-                    self.when(present, |this| this.each_float(vec![payload], &mut take))?;
-                }
-                _ => self.each_float(vec![part.clone()], &mut take)?,
-            }
-        }
+        self.each_float(vec![Value::Record(copy.clone())], &mut take)?;
         Ok(copy.fields)
     }
 }

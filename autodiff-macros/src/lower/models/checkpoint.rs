@@ -32,7 +32,8 @@ impl Lowerer {
                 let index = Value::Scalar(this.out().add(first, offset));
                 let state = Value::reference(true, state.clone());
                 let args = vec![state, parameters.clone(), index];
-                this.apply(step, args, &Shape::Discarded).map(drop)
+                // A step that is run again takes its functions with it.
+                this.with_own_functions(|this| this.apply(step, args, &Shape::Discarded).map(drop))
             })?;
             if unread(&this.block).next().is_none() {
                 return Ok(());

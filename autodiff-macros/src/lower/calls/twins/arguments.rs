@@ -285,7 +285,11 @@ pub(super) fn is_unchanged(shape: &Shape) -> bool {
     match shape {
         Shape::Scalar(ty) => ty.is_int() || *ty == Ty::Bool,
         Shape::Seq(_, inner) | Shape::Ref(_, inner) => is_unchanged(inner),
-        Shape::Record(RecordKind::Struct(it), _) => !it.item.marked,
+        Shape::Record(kind, _) if kind.nominal().is_some_and(|it| !it.is_model()) => {
+            let is_bare =
+                matches!(shape, Shape::Record(RecordKind::Enum(_), fields) if fields.len() == 1);
+            is_bare || kind.nominal().is_some_and(|it| !it.item.marked)
+        }
         Shape::Record(_, fields) => fields.iter().all(is_unchanged),
         _ => false,
     }

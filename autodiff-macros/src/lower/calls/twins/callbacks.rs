@@ -9,7 +9,7 @@ use crate::lower::env::Instance;
 use crate::lower::lookup::{Meaning, may_be_private, meaning};
 use crate::lower::memory::{Access, Closure, Value};
 use crate::lower::opaque::{Code, Mention, Mentions, opaque_code};
-use crate::lower::types::bounds::bounds;
+
 use crate::lower::types::{Kind, Shape};
 use crate::lower::{Lowered, Lowerer, ensure, refuse, required};
 use crate::names::Namespace;
@@ -17,7 +17,7 @@ use crate::syntax::{self, local};
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote};
 use std::rc::Rc;
-use syn::{Expr, Pat, PathArguments, Signature, Type, TypeParamBound};
+use syn::{Expr, Pat, PathArguments, Type};
 
 /// What a parameter that takes code says of it.
 #[derive(Clone, Copy)]
@@ -38,20 +38,16 @@ impl Lowerer {
         &mut self,
         value: &Value,
         ty: &Type,
-        callee: &Signature,
+
         context: &Rc<Instance>,
         captures_constants: bool,
     ) -> Option<Callback> {
         let code = self.peeled(value.clone());
         matches!(code, Value::Closure(_) | Value::Path(_)).then_some(())?;
         let target = types::peel(types::reference(ty).map_or(ty, |it| &it.elem));
-        let outer = context.member.as_ref().map(|it| &it.block.generics);
-        let generics = Vec::from_iter(outer.into_iter().chain([&callee.generics]));
-        let bound = bounds(target, &generics).into_iter().find_map(|bound| {
-            let TypeParamBound::Trait(bound) = bound else {
-                return None;
-            };
-            let last = bound.path.segments.last()?;
+        let bounds = context.bounds_of_type(target);
+        let bound = bounds.iter().find_map(|bound| {
+            let last = bound.segments.last()?;
             match &last.arguments {
                 PathArguments::Parenthesized(it) => {
                     Some((last.ident != "Fn", &it.inputs, &it.output))
@@ -72,7 +68,7 @@ impl Lowerer {
         Some(Callback {
             gives_types: value.is_reference() == types::reference(ty).is_some(),
             may_change,
-            has_more_bounds: bounds(target, &generics).len() > 1,
+            has_more_bounds: bounds.len() > 1,
             captures_constants,
         })
     }
@@ -305,7 +301,11 @@ impl Lowerer {
         let is_movable = free.map(|it| it.0).chain(&mentions.types).all(is_same)
             && mentions.macros.iter().all(|it| self.is_plain_macro(it))
             && !(mentions.has_methods
-                && (context.has_bounds() || context.scope.has_more_traits_than(self.home)))
+                && (context.has_bounds()
+                    || context
+                        .scope
+                        .traits_to_bring(self.home, &mentions.members)
+                        .is_none_or(|it| !it.is_empty())))
             && (context.scope.krate().is_own() || !mentions.depends_on_crate)
             && !(mentions.members.iter()).any(|it| may_be_private(it, context.scope, self.home));
         ensure(

@@ -8,7 +8,7 @@ use crate::lower::calls::{Call, Calls, signature};
 use crate::lower::env::Instance;
 use crate::lower::lookup::is_as_written;
 use crate::lower::memory::Value;
-use crate::lower::types::{RecordKind, Shape};
+use crate::lower::types::Shape;
 use crate::lower::{Lowered, Lowerer};
 use crate::names::ScopeId;
 use crate::syntax::extend_with_new;
@@ -65,7 +65,7 @@ impl Lowerer {
         for ((param, value), is_passive) in zip(&signature.inputs, values).zip(passive) {
             let ty = types::of_param(param);
             let (value, shape) = (value.clone(), self.shape_in(&context, &ty));
-            let callback = self.callback(&value, &ty, signature, &context, is_solver);
+            let callback = self.callback(&value, &ty, &context, is_solver);
             args.push(Passed {
                 value,
                 shape,
@@ -102,7 +102,7 @@ impl Lowerer {
         let result = match call.hint {
             Shape::Unknown if self.calls.insists => &Shape::Scalar(Ty::F64),
             // It may be a `Result`.
-            Shape::Record(RecordKind::Option, _) => &Shape::Unknown,
+            Shape::Record(kind, _) if kind.is_option() => &Shape::Unknown,
             Shape::Discarded if !self.calls.insists => &Shape::Unknown,
             known => known,
         };
