@@ -33,7 +33,7 @@ fn set_columns<Y: Point + ?Sized>(
 pub fn jacobian_by_lanes<X: Point + ?Sized, Y: Point>(
     point: &X,
     has_effects: bool,
-    mut run: impl FnMut(&X, [&X; COMPILED_LANES], &mut Journal) -> [Y; COMPILED_LANES + 1],
+    mut run: impl FnMut(&X, [&X; COMPILED_LANES], &Journal) -> [Y; COMPILED_LANES + 1],
 ) -> Option<(Y, Matrix)> {
     /// About how many compiled columns cost as much as one recorded row.
     const COLUMNS_PER_ROW: usize = 16;
@@ -43,7 +43,7 @@ pub fn jacobian_by_lanes<X: Point + ?Sized, Y: Point>(
     if has_effects && is_too_wide(0) {
         return None;
     }
-    let mut journal = Journal::default();
+    let journal = Journal::default();
     let mut run = |first| {
         run(
             point,
@@ -68,9 +68,9 @@ pub fn jacobian_by_lanes<X: Point + ?Sized, Y: Point>(
 /// `run` takes the point and its directions, adds to the gradient and its tangents, and gives the value.
 pub fn hessian_by_lanes<X: Point + ?Sized, F>(
     point: &X,
-    mut run: impl FnMut(&X, [&X; COMPILED_LANES], &mut X, [&mut X; COMPILED_LANES], &mut Journal) -> F,
+    mut run: impl FnMut(&X, [&X; COMPILED_LANES], &mut X, [&mut X; COMPILED_LANES], &Journal) -> F,
 ) -> (F, X::Owned, Matrix) {
-    let (size, mut journal) = (point.count(), Journal::default());
+    let (size, journal) = (point.count(), Journal::default());
     let (mut matrix, mut first) = (Matrix::zeros(size, size), 0);
     loop {
         let (mut gradient, mut columns) = (point.with([]), from_fn(|_| point.with([])));

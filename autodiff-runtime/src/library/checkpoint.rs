@@ -4,6 +4,7 @@ use super::flat::{Flat, captured_active_value};
 use crate::lifted::number::linear::floats;
 use crate::lifted::number::{Engine, Real};
 use std::borrow::{Borrow, BorrowMut};
+use std::cell::RefCell;
 use std::hash::{DefaultHasher, Hasher};
 use std::ops::Range;
 use std::rc::Rc;
@@ -126,15 +127,15 @@ fn run<E: Engine, S, P: Flat<E> + ?Sized>(
 /// The fingerprint of the state after each segment of a compiled `checkpoint` whose step cannot be
 /// seen to be pure.
 #[derive(Default)]
-pub struct Fingerprints(Vec<u64>);
+pub struct Fingerprints(RefCell<Vec<u64>>);
 
 impl Fingerprints {
     /// Keeps the state's fingerprint the first time, and holds it against that from then on.
-    pub fn check(&mut self, segment: usize, indices: Range<usize>, state: &[f64]) {
-        let found = fingerprint(state.iter().copied());
-        match self.0.get(segment) {
+    pub fn check(&self, segment: usize, indices: Range<usize>, state: &[f64]) {
+        let (found, mut known) = (fingerprint(state.iter().copied()), self.0.borrow_mut());
+        match known.get(segment) {
             Some(&expected) => confirm(&indices, expected, found),
-            None => self.0.push(found),
+            None => known.push(found),
         }
     }
 }

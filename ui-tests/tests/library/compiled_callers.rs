@@ -141,3 +141,33 @@ fn chain(x: &[f64]) -> f64 {
 fn a_rule_in_a_step_with_a_list_for_its_state() {
     check_derivative!(d_chain(&[0.9, 0.4, 1.3], &mut [0.0; 3], 1.0)).unwrap();
 }
+
+/// The square root of `a`, or `-a` if it has none.
+#[autodiff(Reverse, wrt(a), engine = compiled)]
+fn root_or_negation(a: f64) -> f64 {
+    let solution = root(1.0, &a, |y, a| y * y - a);
+    match solution {
+        Ok(y) => y,
+        Err(_) => -a,
+    }
+}
+
+#[test]
+fn a_caller_handles_the_error_of_a_solver() {
+    assert_eq!(d_root_or_negation(4.0, 1.0), (2.0, 0.25));
+    assert_eq!(d_root_or_negation(-4.0, 1.0), (4.0, -1.0));
+}
+
+/// `x` to the power `5 depth + 1`.
+#[autodiff(Reverse, wrt(x), engine = compiled)]
+fn recurring(x: f64, depth: usize) -> f64 {
+    match depth {
+        0 => x,
+        _ => checkpoint(recurring(x, depth - 1), &x, 5, |y, x, _| *y = times(*y, *x)),
+    }
+}
+
+#[test]
+fn a_checkpoint_in_a_recursion() {
+    assert_eq!(d_recurring(2.0, 3, 1.0), (65_536.0, 524_288.0));
+}

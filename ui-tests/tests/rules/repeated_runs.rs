@@ -161,3 +161,27 @@ fn a_pure_twin_is_run_again() {
     let (_, _, h) = hessian!(|x: &[f64]| pure_square(x[5]) * x[0], &x);
     assert_eq!([h[(0, 5)], h[(5, 0)], h[(5, 5)]], [12.0, 12.0, 2.0]);
 }
+
+autodiff_runtime::autodiff! {
+    fn weighed(weights: &[f64], x: f64) -> f64 {
+        count();
+        std::collections::LinkedList::from([weights[0] * x]).pop_front().unwrap()
+    }
+
+    fn product_of_all(x: &[f64], weights: &[f64]) -> f64 {
+        match x.len() {
+            1 => weighed(weights, x[0]),
+            len => product(product_of_all(&x[..len / 2], weights), product_of_all(&x[len / 2..], weights)),
+        }
+    }
+}
+
+#[test]
+fn calls_in_a_recursion_run_once() {
+    let (x, weights) = (point(5), [2.0]);
+    let (y, j) = jacobian!(|x: &[f64]| [product_of_all(x, &weights)], &x);
+    assert_eq!((CALLS.get(), y), (9, [3840.0]));
+    assert_eq!(j.row(0), Vec::from_iter(x.iter().map(|x| 3840.0 / x)));
+    let (_, gradient) = gradient!(|x: &[f64]| product_of_all(x, &weights), &x);
+    assert_eq!((CALLS.get(), &gradient[..]), (18, j.row(0)));
+}

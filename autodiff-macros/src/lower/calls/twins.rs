@@ -191,7 +191,8 @@ impl Lowerer {
             has_effects,
         };
         let (_, plain) = self.new_native(code, &shape, role, Access::Frozen);
-
+        // An enum with a foreign payload, such as an error, is opened by moving that out.
+        let plain = self.conform(plain, &shape)?;
         let mut outputs = self.with_floats_of(plain, output)?.into_iter();
         let result = outputs.next().unwrap_or(Value::Never);
         zip(&crossing.changed, outputs).try_for_each(|(home, value)| self.assign(home, value))?;

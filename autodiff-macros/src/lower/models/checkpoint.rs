@@ -83,7 +83,7 @@ impl Lowerer {
     /// Has a segment panic if it ends in another state the second time, as an impure step makes it.
     fn check_fingerprint(&mut self, state: &Value, first: Atom, count: Atom) -> Lowered<()> {
         let (private, known) = (runtime::private(), self.fresh_name("fingerprints"));
-        self.run_in_prologue(quote!(let mut #known = #private::Fingerprints::default();));
+        self.run_in_prologue(quote!(let #known = #private::Fingerprints::default();));
         // The count of segments is restored with the state, so it tells which one runs again.
         let counter = self
             .symbols

@@ -8,7 +8,7 @@ use crate::lower::lookup::{Meaning, meaning};
 use crate::lower::opaque::identifiers;
 use crate::lower::{Lowered, Lowerer};
 use crate::names::{Namespace, ScopeId};
-use crate::syntax::word_set;
+use crate::syntax::{runtime, word_set};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote};
 
@@ -110,7 +110,10 @@ impl Pointer {
 }
 
 pub fn holds_no_float(scope: ScopeId, ty: &syn::Type) -> bool {
-    lacks_floats(scope, ty, 0)
+    // The runtime's error has floats only to show them.
+    let is_our_error = matches!(ty, syn::Type::Path(it)
+        if matches!(meaning(scope, &it.path, Namespace::Types), Meaning::Outside(path) if path == [runtime::name(), "Error".into()]));
+    is_our_error || lacks_floats(scope, ty, 0)
 }
 
 fn lacks_floats(scope: ScopeId, ty: &syn::Type, depth: usize) -> bool {

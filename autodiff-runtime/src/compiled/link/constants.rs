@@ -7,12 +7,13 @@ use crate::lifted::number::{Engine, Real};
 use crate::lifted::value::{At, Bare, Number, copies_cells, copying, values};
 use crate::scalar::Scalar;
 use core::any::Any;
+use core::cell::Cell;
 use core::hash::Hasher;
 use std::rc::Rc;
 
 /// The last copy that was made of one argument, whose data stays borrowed for as long as this lives.
 #[derive(Default)]
-pub struct Kept(Option<(Address, Rc<dyn Any>)>);
+pub struct Kept(Cell<Option<(Address, Rc<dyn Any>)>>);
 
 /// A pointer with its length or its vtable, which only a hasher is shown.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -36,18 +37,20 @@ impl Hasher for Address {
 impl Kept {
     /// As [`copy`]. One that has cells is not kept, since other code may change them.
     pub fn copy<K: Argument<Bare, At<E>, (), Held: 'static>, E: Engine>(
-        &mut self,
+        &self,
         plain: &K::Outer,
     ) -> (Rc<K::Held>, bool) {
         let mut address = Address::default();
         core::ptr::hash(plain, &mut address);
-        let known = self.0.as_ref().filter(|it| it.0 == address);
-        if let Some(copy) = known.and_then(|it| it.1.clone().downcast().ok()) {
-            return (copy, false);
-        }
-        let (copy, has_cells) = copy::<K, E>(plain);
-        let copy = Rc::new(copy);
-        self.0 = (!has_cells).then(|| (address, copy.clone() as _));
+        let known = self.0.take().filter(|it| it.0 == address);
+        let (copy, has_cells) = match known.and_then(|it| it.1.downcast().ok()) {
+            Some(copy) => (copy, false),
+            None => {
+                let (copy, has_cells) = copy::<K, E>(plain);
+                (Rc::new(copy), has_cells)
+            }
+        };
+        (self.0).set((!has_cells).then(|| (address, copy.clone() as _)));
         (copy, has_cells)
     }
 }

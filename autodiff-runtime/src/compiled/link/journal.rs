@@ -14,10 +14,15 @@ use crate::recording::trace::{Open, Trace};
 use crate::rules::{Derivatives, through_every_level};
 use crate::scalar::Scalar;
 use core::any::Any;
+use core::cell::RefCell;
 use std::rc::Rc;
 
+/// It is shared, since a compiled function that recurs can only borrow it so.
 #[derive(Default)]
-pub struct Journal {
+pub struct Journal(RefCell<Calls>);
+
+#[derive(Default)]
+struct Calls {
     entries: Vec<Entry>,
     next: usize,
     link: Noted,
@@ -31,14 +36,14 @@ struct Entry {
 
 impl Journal {
     /// Comes before each run.
-    pub(crate) fn rewind(&mut self) -> &mut Self {
-        self.next = 0;
+    pub(crate) fn rewind(&self) -> &Self {
+        self.0.borrow_mut().next = 0;
         self
     }
 
     /// The outputs of the next call, whose derivatives `link` gets. `flat` has each argument's floats.
     pub fn call<D: Element<Bare, Bare> + Shape<Bare, In: Any>, S: Side>(
-        &mut self,
+        &self,
         link: &mut Link<S>,
         flat: &[&[f64]],
         call: impl FnOnce(&mut Noted) -> In<D, Bare>,
@@ -56,13 +61,14 @@ impl Journal {
                 active.push(link.next_is_active());
             }
         }
-        if self.next == self.entries.len() {
-            self.link.active.extend(active.iter().rev());
-            let outputs = Box::new(call(&mut self.link));
-            self.entries.push(self.link.entry(outputs));
+        let calls = &mut *self.0.borrow_mut();
+        if calls.next == calls.entries.len() {
+            calls.link.active.extend(active.iter().rev());
+            let outputs = Box::new(call(&mut calls.link));
+            calls.entries.push(calls.link.entry(outputs));
         }
-        let entry = &self.entries[self.next];
-        self.next += 1;
+        let entry = &calls.entries[calls.next];
+        calls.next += 1;
         match &entry.derivatives {
             Some(call) if is_second_order => {
                 link.outputs = through_every_level(&inputs, &entry.floats, call.map.clone());

@@ -121,7 +121,7 @@ macro_rules! inert {
 inert!([] i8, [] i16, [] i32, [] i64, [] i128, [] isize, [] u8, [] u16, [] u32, [] u64, [] u128, [] usize);
 inert!([] bool, [] char, [] (), [] core::cmp::Ordering, [T: ?Sized] PhantomData<T>);
 #[cfg(feature = "std")]
-inert!([] String);
+inert!([] String, [] crate::Error);
 
 impl Inert for str {}
 impl<T: Inert + ?Sized> Inert for &T {}

@@ -161,7 +161,7 @@ impl Lowerer {
             quote!(<#kind as #private::Argument<#private::Bare, #private::At<#engine>, ()>>);
         let copy = if is_kept {
             let kept = self.fresh_name("kept");
-            self.run_in_prologue(quote!(let mut #kept = #constants::Kept::default();));
+            self.run_in_prologue(quote!(let #kept = #constants::Kept::default();));
             quote!(#kept.copy)
         } else {
             quote!(#constants::copy)
