@@ -74,6 +74,10 @@ fn may_have_effect(foreign: &Foreign) -> bool {
     search.found
 }
 
+fn is_variant(function: &Expr) -> bool {
+    matches!(function, Expr::Path(it) if ["Some", "Ok", "Err"].contains(&&*last_name(&it.path)))
+}
+
 /// Looks for what may have an effect in code that was passed through unread.
 struct Search {
     role: Role,
@@ -88,7 +92,8 @@ impl Visit<'_> for Search {
                 Expr::MethodCall(call) => !Property::OnlyLooks.holds_for(&call.method.to_string()),
                 Expr::Binary(binary) => assigns(binary.op),
                 Expr::Reference(reference) => reference.mutability.is_some(),
-                Expr::Call(_) | Expr::Assign(_) | Expr::ForLoop(_) | Expr::Unsafe(_) => true,
+                Expr::Call(call) => !is_variant(&call.func),
+                Expr::Assign(_) | Expr::ForLoop(_) | Expr::Unsafe(_) => true,
                 _ => false,
             };
         syntax::visit_expr(self, expr);

@@ -143,7 +143,7 @@ impl Lowerer {
         self.run(whole, Role::Opaque);
         let numbers = (0..paths.len()).map(|at| Code::value(it.tag(at)));
         let (numbers, holes) = Code::gather(numbers.collect());
-        let tokens = quote!(match #name.as_ref().unwrap() { #(#paths { .. } => #numbers,)* });
+        let tokens = quote!(match &#name { #(::core::option::Option::Some(#paths { .. }) => #numbers,)* _ => ::core::unreachable!() });
         let tag = self.evaluate(Code { tokens, holes }, self.symbols.ty(it.tag(0)));
         let home = Value::Late(self.late(Shape::Record(kind.clone(), it.fields.clone())));
         for (position, (variant, path)) in zip(&*it.variants, paths).enumerate() {

@@ -61,14 +61,14 @@ extern "autodiff" {
 struct Wrapped(f64);
 
 autodiff_runtime::autodiff! {
-    extern "autodiff" impl From<f64> for Wrapped {
-        fn from(x: f64) -> Self {
-            Wrapped(x)
+    extern "autodiff" impl From<Wrapped> for f64 {
+        fn from(x: Wrapped) -> Self {
+            x.0
         }
 
         #[autodiff(Forward, DuplicatedNoNeed, Duplicated)]
-        fn d_from(_x: f64, dx: f64) -> Self {
-            Wrapped(dx)
+        fn d_from(_x: Wrapped, dx: Wrapped) -> Self {
+            dx.0
         }
     }
 }

@@ -5,12 +5,12 @@ struct Saved;
 
 #[autodiff]
 extern "autodiff" {
-    fn generic<T>(x: f64, _extra: T) -> f64 {
+    fn generic<T: Fn()>(x: f64, _extra: T) -> f64 {
         x
     }
 
     #[autodiff(Reverse, DuplicatedNoNeed, Active, Const)]
-    fn generic_rev<T>(_x: f64, _extra: T, seed: f64) -> f64 {
+    fn generic_rev<T: Fn()>(_x: f64, _extra: T, seed: f64) -> f64 {
         seed
     }
 }
