@@ -122,7 +122,7 @@ inert!([] i8, [] i16, [] i32, [] i64, [] i128, [] isize, [] u8, [] u16, [] u32, 
 inert!([] bool, [] char, [] (), [] core::cmp::Ordering, [T: ?Sized] PhantomData<T>);
 inert!([] core::array::TryFromSliceError);
 #[cfg(feature = "std")]
-inert!([] String);
+inert!([] String, [] crate::Error);
 
 impl Inert for str {}
 impl<T: Inert + ?Sized> Inert for &T {}
