@@ -53,6 +53,11 @@ impl<T> VecDeque<T> {
         refill(&mut self.back, &mut self.front);
         self.back.pop()
     }
+    pub fn truncate(&mut self, len: usize) {
+        while self.len() > len {
+            self.pop_back();
+        }
+    }
     pub fn get(&self, index: usize) -> Option<&T> {
         if index < self.len() { Some(&self[index]) } else { None }
     }

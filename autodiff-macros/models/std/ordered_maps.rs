@@ -70,6 +70,17 @@ impl<K, V> BTreeMap<K, V> {
     pub fn values_mut(&mut self) -> impl Iterator<Item = &mut V> {
         self.iter_mut().map(|entry| entry.1)
     }
+    pub fn retain(&mut self, mut keep: impl FnMut(&K, &mut V) -> bool) {
+        let mut rank = 0usize;
+        while rank < self.order.len() {
+            let at = self.order[rank];
+            if keep(&self.keys[at], &mut self.values[at]) {
+                rank += 1;
+            } else {
+                self.take(at);
+            }
+        }
+    }
     pub fn first_key_value(&self) -> Option<(&K, &V)> {
         self.iter().next()
     }

@@ -128,7 +128,7 @@ impl Property {
                 word_set!("abs clamp div_euclid max midpoint min partial_cmp rem_euclid signum")
             }
             Property::ChangesList => word_set!(
-                "append clear clone_from_slice copy_from_slice copy_within extend extend_from_slice \
+                "append clear clone_from_slice copy_from_slice copy_within dedup dedup_by drain split_off extend extend_from_slice \
                  fill fill_with insert pop push remove resize resize_with retain reverse rotate_left \
                  rotate_right sort sort_by sort_by_key sort_unstable sort_unstable_by swap \
                  swap_remove swap_with_slice truncate"

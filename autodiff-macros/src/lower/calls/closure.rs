@@ -3,7 +3,7 @@
 use crate::lower::env::Jump;
 use crate::lower::memory::{Closure, Value};
 use crate::lower::opaque::{Mention, Mentions};
-use crate::lower::types::{Common, Shape};
+use crate::lower::types::{Common, Pointer, Shape};
 use crate::lower::{Lowered, Lowerer, ensure, refuse};
 use std::iter::zip;
 use std::rc::Rc;
@@ -153,13 +153,23 @@ impl Closure {
 }
 
 impl Value {
-    /// Whether it is a closure that a call may change, if only through a foreign value such as a `Cell`.
+    fn may_own_cell(&self) -> bool {
+    match self {
+        Value::Record(it) => it.kind.pointer() == Some(Pointer::Cell) || it.fields.iter().any(Value::may_own_cell),
+        Value::Seq(it) => it.element.may_own_cell(),
+        Value::Late(late) => late.settled.get().is_none_or(Value::may_own_cell),
+        Value::Union(union, _) => !matches!(union.shape(), Shape::Ref(..)),
+        Value::OneOf(_, cases) => cases.iter().any(|it| it.1.may_own_cell()),
+        _ => matches!(self, Value::Stored(..) | Value::Pending(..)),
+    }
+}
+
+/// Whether it is a closure that a call may change, if only through a foreign value such as a `Cell`.
     pub fn may_change_itself(&self) -> bool {
         let Value::Closure(closure) = self else {
             return false;
         };
-        let may_hold_cell =
-            |it: &Value| it.is_foreign() || it.has_foreign_field() || it.may_change_itself();
+        let may_hold_cell = |it: &Value| it.may_own_cell() || it.is_foreign() || it.has_foreign_field() || it.may_change_itself();
         let mut captured = (Mentions::of_closure(&closure.syntax).into_keys())
             .filter_map(|name| closure.frame.variable(&name));
         self.has_state()

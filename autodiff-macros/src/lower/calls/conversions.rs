@@ -4,9 +4,9 @@ use super::Call;
 use crate::front::model::types;
 use crate::ir::{Op, Ty};
 use crate::lower::expr::peel;
-use crate::lower::memory::{Value, is_copy};
+use crate::lower::memory::{Seq, Value, is_copy};
 use crate::lower::types::{Kind, Pointer, RecordKind, Shape, path_arguments};
-use crate::lower::{Failure, Lowered, Lowerer, ensure, refuse};
+use crate::lower::{Failure, Lowered, Lowerer, refuse};
 use crate::syntax::last_name;
 use syn::{Expr, FnArg, Pat};
 
@@ -18,13 +18,34 @@ impl Lowerer {
             candidates.retain(|it| !it.0.is_inherent());
             return self.call_member(candidates, Call::of(vec![value.shared()], &shape));
         }
-        ensure(
-            !value.has_foreign_field(),
-            "cloning this type is outside the numeric core",
-        )?;
-        self.ensure_plain_clone(&shape)?;
-        self.read(value)
+        if !value.has_foreign_field() && self.ensure_plain_clone(&shape).is_ok() {
+    return self.read(value);
+}
+match self.settled(value) {
+    Value::Foreign(it) if it.ty.is_some() => Ok(self.moved(&it.cloned())),
+    Value::Record(it) if it.kind.is_indirect() || it.kind.is_recursive() => refuse("cloning this type is outside the numeric core"),
+    Value::Record(it) if it.kind.as_enum().is_some() => {
+        let mut fields = vec![self.read(it.fields[0].clone())?];
+        for position in 1..it.fields.len() {
+            fields.push(self.payload_with(&it, position, Self::cloned)?);
+        }
+        Ok(Value::record(it.kind, fields))
     }
+    Value::Record(it) => Ok(Value::record(it.kind, self.each(it.fields, Self::cloned)?)),
+    Value::Seq(seq) if seq.kind != Kind::Slice => self.cloned_elements(&seq, seq.kind),
+    Value::Never => Ok(Value::Never),
+    _ => refuse("cloning this type is outside the numeric core"),
+}
+}
+
+
+
+pub fn cloned_elements(&mut self, seq: &Seq, kind: Kind) -> Lowered<Value> {
+    let (len, shape) = (self.len(seq), self.layout_shape(&seq.element));
+    self.tabulate(kind, len, &shape, |this, index| {
+        this.element(seq, index).and_then(|it| this.cloned(it))
+    })
+}
 
     /// Refuses unless cloning a value of this shape only copies it.
     pub fn ensure_plain_clone(&mut self, shape: &Shape) -> Lowered<()> {

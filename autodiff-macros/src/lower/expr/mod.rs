@@ -380,7 +380,7 @@ impl Lowerer {
             _ => Shape::Unknown,
         };
         let start = self.block.len();
-        let to = self.place(&it.expr, mutable, &hint)?;
+let to = self.place(&it.expr, mutable, &hint)?;
         // What was passed through has been moved to a variable, and must be borrowed where it was.
         let was_moved = (self.block[start..].iter()).any(|it| matches!(it, ir::Stmt::Foreign(_)));
         let is_variable =

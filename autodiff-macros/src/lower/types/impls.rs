@@ -2,6 +2,7 @@
 
 use crate::front::model::Item;
 use crate::lower::calls::signature;
+use crate::lower::env::Instance;
 use crate::lower::lookup::is_as_written;
 use crate::names::{self, CrateId, DefId, DefKind, ImplId, Owner, ScopeId, Target};
 use std::rc::Rc;
@@ -229,7 +230,14 @@ impl Member {
         matches!(self.id.and_then(ImplId::trait_target), Some(Target::Def(_)))
     }
 
-    /// Whether its trait, if it has one, is in scope. `None` if that cannot be told.
+    /// Whether its trait is private to other code, and no bound leads to it.
+pub fn is_hidden_from(&self, context: &Instance) -> bool {
+    let Some(target @ Target::Def(def)) = self.id.and_then(ImplId::trait_target) else { return false };
+    !self.is_model() && !context.scope.sees(def.data().reach)
+        && !context.bounds.iter().any(|it| context.traits_of(&it.0).contains(&target))
+}
+
+/// Whether its trait, if it has one, is in scope. `None` if that cannot be told.
     pub fn is_in_scope(&self, scope: ScopeId) -> Option<bool> {
         match self.id?.trait_target() {
             None => Some(true),
