@@ -110,13 +110,12 @@ pub fn reaches(def: DefId, follows: &dyn Fn(&Code) -> bool, test: &dyn Fn(&str) 
 
 /// The groups with generic rules that the code may call, itself or by way of generic marked functions.
 pub fn generic_rules_reached(scope: ScopeId, body: &Block) -> Vec<Rc<RuleGroup>> {
-    let may_have_rules = ["extern", "autodiff_custom_tape"]
-        .into_iter()
-        .any(names::source_mentions);
+    let signs = ["extern", "autodiff_custom_tape"];
+    if !signs.into_iter().any(names::source_mentions) {
+        return Vec::new();
+    }
     let called = |scope, body: &Block| survey(scope, &body.stmts, &|_| false).1;
-    let mut found = may_have_rules
-        .then(|| called(scope, body))
-        .unwrap_or_default();
+    let mut found = called(scope, body);
     let (mut groups, mut next) = (Vec::new(), 0);
     while let Some(&def) = found.get(next) {
         match def

@@ -80,7 +80,7 @@ autodiff_runtime::autodiff! {
         checkpoint(1.0, &(), 3, move |x, _, _| *x *= rate)
     }
 
-    #[autodiff(Reverse, wrt(x))]
+    #[autodiff(Reverse, wrt(x), engine = lifted)]
     fn changes_parameters(x: f64) -> f64 {
         checkpoint(x, &Cell::new(1.0), 9, |x, total, _| total.set(total.get() + *x))
     }

@@ -150,7 +150,7 @@ fn delegated(input: &Input) -> Option<Compiled> {
 fn compiled<T>(
     input: &Input,
     items: TokenStream,
-    compile: fn(&Lifter, &Derivative) -> Result<(Compiled, T), Decline>,
+    compile: impl FnOnce(&Lifter, &Derivative) -> Result<(Compiled, T), Decline>,
     wrap: impl FnOnce(&Derivative, TokenStream, T) -> TokenStream,
 ) -> Result<Compiled, Decline> {
     let mut report = Report::default();

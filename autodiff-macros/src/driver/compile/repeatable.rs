@@ -105,6 +105,10 @@ impl Visit<'_> for Search {
     }
 
     fn visit_macro(&mut self, call: &syn::Macro) {
+        // No run follows one that has panicked.
+        if last_name(&call.path) == "panic" {
+            return;
+        }
         self.found |= !is_silent_macro(&last_name(&call.path));
         let role = std::mem::replace(&mut self.role, Role::Opaque);
         for argument in listed_arguments(call).iter().flatten() {

@@ -178,10 +178,10 @@ impl Lowerer {
         }
 
         let tokens = quote!({
-                    #setup
-                    let #returned = #call;
-                    #link.write_values(&mut #values);
-                    #returned
+            #setup
+            let #returned = #call;
+            #link.write_values(&mut #values);
+            #returned
         });
         let shape = Shape::tuple([vec![result.clone()], shapes].concat());
         let inputs = crossing.inputs.len();
