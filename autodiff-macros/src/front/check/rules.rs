@@ -73,9 +73,7 @@ fn check_parameters(primal: &Function, report: &mut Report) {
         let stated = clauses
             .flat_map(|it| &it.predicates)
             .filter_map(|it| match it {
-                WherePredicate::Type(it) if *name == text(&it.bounded_ty) => {
-                    Some(&it.bounds)
-                }
+                WherePredicate::Type(it) if *name == text(&it.bounded_ty) => Some(&it.bounds),
                 _ => None,
             });
         (inline.chain(stated)).any(|it| {
