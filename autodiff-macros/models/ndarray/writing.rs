@@ -1,17 +1,14 @@
 //! The methods of arrays and views that can change.
 
-use super::{ArrayViewMut, Axis, Dimension, Layout, Readable, RemoveAxis, SliceArg};
-use crate::intrinsics::disjoint_mut;
+use super::{ArrayViewMut, Axis, Dimension, Ix1, Layout, Readable, RemoveAxis, SliceArg};
+use crate::intrinsics::{disjoint_mut, disjoint_views};
 use num_traits::Float;
 
 pub trait Writable: Readable {
     fn storage_mut(&mut self) -> &mut [Self::Element];
 
     fn seen_mut_as<E>(&mut self, layout: Layout<E>) -> ArrayViewMut<'_, Self::Element, E> {
-        ArrayViewMut {
-            data: self.storage_mut(),
-            layout,
-        }
+        view_of(self.storage_mut(), layout)
     }
     fn view_mut(&mut self) -> ArrayViewMut<'_, Self::Element, Self::Dim> {
         self.seen_mut_as(self.layout())
@@ -39,6 +36,45 @@ pub trait Writable: Readable {
         Self::Dim: RemoveAxis,
     {
         self.index_axis_mut(Axis(1), j)
+    }
+    fn axis_iter_mut(&mut self, axis: Axis) -> impl Iterator<Item = Section<'_, Self>>
+    where
+        Self::Dim: RemoveAxis,
+    {
+        let (layout, count) = (self.layout(), self.len_of(axis));
+        disjoint_views(self.storage_mut(), count, move |data, k| {
+            view_of(data, layout.at(axis.0, k))
+        })
+    }
+    fn outer_iter_mut(&mut self) -> impl Iterator<Item = Section<'_, Self>>
+    where
+        Self::Dim: RemoveAxis,
+    {
+        self.axis_iter_mut(Axis(0))
+    }
+    fn lanes_mut(
+        &mut self,
+        axis: Axis,
+    ) -> impl Iterator<Item = ArrayViewMut<'_, Self::Element, Ix1>>
+    where
+        Self::Dim: RemoveAxis,
+    {
+        let (layout, starts) = (self.layout(), self.layout().without(axis.0));
+        disjoint_views(self.storage_mut(), starts.shape.size(), move |data, n| {
+            view_of(data, layout.lane(axis.0, starts.nth(n)))
+        })
+    }
+    fn rows_mut(&mut self) -> impl Iterator<Item = ArrayViewMut<'_, Self::Element, Ix1>>
+    where
+        Self::Dim: RemoveAxis,
+    {
+        self.lanes_mut(Axis(Self::Dim::rank() - 1))
+    }
+    fn columns_mut(&mut self) -> impl Iterator<Item = ArrayViewMut<'_, Self::Element, Ix1>>
+    where
+        Self::Dim: RemoveAxis,
+    {
+        self.lanes_mut(Axis(0))
     }
     fn iter_mut(&mut self) -> impl Iterator<Item = &mut Self::Element> {
         let layout = self.layout();
@@ -97,6 +133,10 @@ pub trait Writable: Readable {
     {
         self.update(other, |a, b| a + factor * b);
     }
+}
+
+fn view_of<T, D>(data: &mut [T], layout: Layout<D>) -> ArrayViewMut<'_, T, D> {
+    ArrayViewMut { data, layout }
 }
 
 type Section<'a, A> =

@@ -14,6 +14,15 @@ impl<T: Clone> Cow<'_, [T]> {
             Cow::Owned(list) => list,
         }
     }
+    pub fn to_mut(&mut self) -> &mut Vec<T> {
+        if let Cow::Borrowed(list) = *self {
+            *self = Cow::Owned(list.to_vec());
+        }
+        match self {
+            Cow::Owned(list) => list,
+            Cow::Borrowed(_) => unreachable!(),
+        }
+    }
     pub fn as_ref(&self) -> &[T] {
         self
     }

@@ -1,4 +1,4 @@
-//! The compiled engine's models of std's iterators, slices and vectors, held against std itself.
+//! The compiled engine's models of std's iterators, collections, enums and pointers, held against std itself.
 //!
 //! Each row of a table is the body of a function of two slices `x` and `y` and an integer `k`. A row marked
 //! `compiled` must stay in the numeric core. One marked `either` must be right whichever engine takes it.
@@ -38,9 +38,13 @@ macro_rules! table {
 }
 
 mod adaptors;
+mod collections;
 mod consumers;
+mod enums;
+mod pointers;
 mod sharing;
 mod slices;
+mod sorting;
 mod sources;
 mod vectors;
 

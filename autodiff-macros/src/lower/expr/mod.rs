@@ -88,8 +88,17 @@ pub fn is_literal(expr: &Expr) -> bool {
     }
 }
 
+/// Whether it is like `[0.5, 1.0]` or `[0.5, 1.0][..]`, a reference to which outlives its block.
+fn is_promoted(expr: &Expr) -> bool {
+    match peel(expr) {
+        Expr::Index(it) => crate::syntax::text(&it.index) == ".." && is_promoted(&it.expr),
+        Expr::Array(it) => it.elems.iter().all(is_literal),
+        _ => false,
+    }
+}
+
 impl Lowerer {
-    /// What the expression denotes, which may be a place. `hint` is the type that is expected.
+/// What the expression denotes, which may be a place. `hint` is the type that is expected.
     pub fn expr(&mut self, expr: &Expr, hint: &Shape) -> Lowered<Value> {
         self.or_verbatim(expr, hint, |this| this.understood(expr, hint))
     }
@@ -380,7 +389,10 @@ impl Lowerer {
             _ => Shape::Unknown,
         };
         let start = self.block.len();
-let to = self.place(&it.expr, mutable, &hint)?;
+let to = match !mutable && is_promoted(&it.expr) {
+    true => self.in_prologue(&self.context(), |this| this.expr(&it.expr, &hint))?,
+    false => self.place(&it.expr, mutable, &hint)?,
+};
         // What was passed through has been moved to a variable, and must be borrowed where it was.
         let was_moved = (self.block[start..].iter()).any(|it| matches!(it, ir::Stmt::Foreign(_)));
         let is_variable =

@@ -277,7 +277,15 @@ impl Lowerer {
         effects.foreign || effects.escaping_writes().next().is_some()
     }
 
-    fn compound(&mut self, it: &ExprBinary, op: Op, name: &str) -> Lowered<Value> {
+    fn update_chosen(&mut self, choice: Value, op: Op, right: Value) -> Lowered<Value> {
+    let right = self.scalar(right)?;
+    self.for_each_form(choice, &Shape::Discarded, &mut |this, place| match place {
+        Value::Slot(place) => this.update(place, op.clone(), right),
+        _ => unknown_type(),
+    })
+}
+
+fn compound(&mut self, it: &ExprBinary, op: Op, name: &str) -> Lowered<Value> {
         let start = self.block.len();
         let right = self.expr(&it.right, &Shape::Unknown)?;
         let right = match self.is_outside(&right) {
@@ -298,16 +306,8 @@ impl Lowerer {
         let (left, right) =
             match self.settled(left) {
                 slot @ Value::Slot(_) if is_number => (slot, right),
-                choice @ Value::OneOf(..) if is_number => {
-                    let right = self.scalar(right)?;
-                    return self.for_each_form(choice, &Shape::Discarded, &mut |this, place| {
-                        match place {
-                            Value::Slot(place) => this.update(place, op.clone(), right),
-                            _ => unknown_type(),
-                        }
-                    });
-                }
-                Value::Foreign(_) => return unknown_type(),
+                choice @ Value::OneOf(..) if is_number => return self.update_chosen(choice, op, right),
+Value::Foreign(_) => return unknown_type(),
                 _ => {
                     // Only the operators between two numbers evaluate their right side first.
                     self.block.truncate(start);
@@ -318,6 +318,7 @@ impl Lowerer {
             };
         let place = match left {
             Value::Slot(place) if !self.is_struct(&right) => place,
+Value::OneOf(..) if matches!(self.shape_of(&left), Shape::Scalar(_)) && !self.is_struct(&right) => return self.update_chosen(left, op, right),
             _ => {
                 let operands = vec![Value::reference(true, left), right];
                 return self.overloaded(&format!("{name}_assign"), operands);

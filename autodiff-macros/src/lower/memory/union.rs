@@ -6,7 +6,7 @@
 
 use super::{Access, Layout, Seq, Value};
 use crate::ir::{Atom, Mem, Place, Stmt, Storage, Ty};
-use crate::lower::types::{Kind, Shape};
+use crate::lower::types::Shape;
 use crate::lower::{Lowered, Lowerer, ensure, refuse};
 use std::cell::RefCell;
 use std::iter::zip;
@@ -167,7 +167,7 @@ impl Lowerer {
             .memory
             .arenas
             .iter()
-            .find(|it| is_same_type(&self.layout_shape(&it.element), &shape, self));
+            .find(|it| self.is_same_type(&self.layout_shape(&it.element), &shape));
         let arena = match known.cloned() {
             Some(arena) => arena,
             None => {
@@ -192,31 +192,5 @@ impl Lowerer {
 
     pub fn arena_element(&mut self, arena: &Seq, index: Atom) -> Value {
         self.local_element(&arena.element, index, Access::Mutable)
-    }
-}
-
-/// Stricter than [`Lowerer::fits`]: sharing an arena must not settle the type of a literal.
-fn is_same_type(a: &Shape, b: &Shape, lowerer: &Lowerer) -> bool {
-    let all = |a: &[Shape], b: &[Shape]| {
-        a.len() == b.len() && zip(a, b).all(|(a, b)| is_same_type(a, b, lowerer))
-    };
-    match (a, b) {
-        _ if a.nominal().is_some() => {
-            a.kind().zip(b.kind()).is_some_and(|(a, b)| a.is(b))
-                && all(a.arguments(), b.arguments())
-        }
-        (Shape::Scalar(a), Shape::Scalar(b)) => {
-            lowerer.types.resolve(*a) == lowerer.types.resolve(*b)
-        }
-        (Shape::Record(m, a), Shape::Record(n, b)) => m.is(n) && all(a, b),
-        (Shape::Seq(m, a), Shape::Seq(n, b)) => {
-            m == n && *m != Kind::Slice && is_same_type(a, b, lowerer)
-        }
-        (Shape::Foreign(a), Shape::Foreign(b)) => a == b,
-        (Shape::Constant(a), Shape::Constant(b)) => a == b,
-        (Shape::Ref(..), Shape::Ref(..)) | (Shape::Function(_), Shape::Function(_)) => {
-            lowerer.fits(a, b)
-        }
-        _ => false,
     }
 }

@@ -25,7 +25,8 @@ impl Lowerer {
                 rest,
                 &Shape::Unknown,
             ),
-            ("as_key", [keys, key]) => self.as_key(keys.clone(), key.clone()),
+            ("disjoint_views", [data, rest @ ..]) => self.in_rust("(0..a).map(move |n| b(this, n))", data.clone(), rest, &Shape::Unknown),
+("as_key", [keys, key]) => self.as_key(keys.clone(), key.clone()),
             ("hash_key", [key]) => self.hash_key(key.clone()).map(Value::Scalar),
             ("compare_keys" | "same_key", [key, query]) if self.is_outside(key) => {
                 let (private, function) = (runtime::private(), quote::format_ident!("{name}"));
@@ -131,7 +132,7 @@ impl Lowerer {
 
     /// `s![..]` and `array![..]` of ndarray, and `vector![..]` of nalgebra. `path` has its imports spelt out.
     pub fn library_macro(&mut self, path: &[String], call: &syn::Macro, hint: &Shape) -> Modelled {
-        let (Some((library, _)), [krate, name]) = (
+        let (Some((library, _)), [krate, .., name]) = (
             path.first()
                 .and_then(|it| crate::names::library_release(it)),
             path,

@@ -2,7 +2,7 @@
 
 use super::{Shape, arguments};
 use crate::ir::{
-    Atom, Block, Decline, Expr, Float, Program, Role, Stmt, Symbols, Ty, Var, decline, rewrite,
+    Atom, Block, Decline, Expr, Float, Program, Role, Stmt, Symbols, Ty, decline, rewrite,
     visit, visit_mut,
 };
 use crate::lower::{Lowered, Lowerer, ensure};
@@ -221,7 +221,33 @@ impl Lowerer {
         common.0.replace(Some(known.or(&shape)));
     }
 
-    /// The length of an array that a later use will tell.
+    /// Stricter than [`Lowerer::fits`]: a literal's type must be settled already.
+pub fn is_same_type(&self, a: &Shape, b: &Shape) -> bool {
+    let all = |a: &[Shape], b: &[Shape]| {
+        a.len() == b.len() && zip(a, b).all(|(a, b)| self.is_same_type(a, b))
+    };
+    match (a, b) {
+        _ if a.nominal().is_some() => {
+            a.kind().zip(b.kind()).is_some_and(|(a, b)| a.is(b))
+                && all(a.arguments(), b.arguments())
+        }
+        (Shape::Scalar(a), Shape::Scalar(b)) => {
+            self.types.resolve(*a) == self.types.resolve(*b)
+        }
+        (Shape::Record(m, a), Shape::Record(n, b)) => m.is(n) && all(a, b),
+        (Shape::Seq(m, a), Shape::Seq(n, b)) => {
+            m == n && *m != Kind::Slice && self.is_same_type(a, b)
+        }
+        (Shape::Foreign(a), Shape::Foreign(b)) => a == b,
+        (Shape::Constant(a), Shape::Constant(b)) => a == b,
+        (Shape::Ref(..), Shape::Ref(..)) | (Shape::Function(_), Shape::Function(_)) => {
+            self.fits(a, b)
+        }
+        _ => false,
+    }
+}
+
+/// The length of an array that a later use will tell.
     pub fn open_length(&mut self) -> Atom {
         let var = self.symbols.var(Ty::USIZE);
         self.shapes.open_lengths.push((var, None));
@@ -229,13 +255,18 @@ impl Lowerer {
     }
 
     /// The statements that give each open length its value.
-    pub fn inferred_lengths(&self) -> Result<Block, Decline> {
+    pub fn inferred_lengths(&self, code: &[Stmt]) -> Result<Block, Decline> {
         let reason = "the length of an array could not be inferred; annotate its type";
-        let define = |&(var, _): &(Var, _)| match self.length(var.into()) {
-            len if self.is_open(len) => decline(reason),
-            len => Ok(Stmt::Let(var, Expr::copy(len))),
-        };
-        self.shapes.open_lengths.iter().map(define).collect()
+        let mut definitions = Block::new();
+for &(var, _) in &self.shapes.open_lengths {
+    match self.length(var.into()) {
+        len if !self.is_open(len) => definitions.push(Stmt::Let(var, Expr::copy(len))),
+        _ if code.iter().any(|it| it.any(&|it| it.uses(|used| used == var))) => return decline(reason),
+        // It belongs to code that was dropped.
+        _ => {}
+    }
+}
+Ok(definitions)
     }
 
     fn is_open(&self, len: Atom) -> bool {

@@ -320,10 +320,9 @@ impl Lowerer {
             };
             shapes.push(self.shape_in(&Rc::new(context), &it.ty));
         }
-        // It does not matter which trait is meant if they all name one type of number.
+        // It does not matter which trait is meant if they all name one type.
         let shape = shapes.pop()?;
-        let is_same = |other: &Shape| matches!((other, &shape), (Shape::Scalar(a), Shape::Scalar(b)) if a == b);
-        shapes.iter().all(is_same).then_some(shape)
+        shapes.iter().all(|it| self.is_same_type(it, &shape)).then_some(shape)
     }
 
     /// Whether the `impl` is of its trait with these arguments, from which it learns.

@@ -46,6 +46,15 @@ mod intrinsics {
         (0..count).map(move |n| elements[address(n)].take().expect("an address is repeated"))
     }
 
+    /// To the engine this is `(0..count).map(|n| view(data, n))`. Safe Rust has no such thing.
+    pub fn disjoint_views<'a, T: 'a, V>(
+        _data: &'a mut [T],
+        _count: usize,
+        _view: impl Fn(&'a mut [T], usize) -> V,
+    ) -> std::iter::Empty<V> {
+        unreachable!("only compiled derivatives take mutable views one by one")
+    }
+
     pub fn by_rule<T>() -> T {
         unreachable!("the engine calls the library here")
     }
