@@ -1,6 +1,7 @@
 //! Infers the types of literals, and of scalars that come from foreign code.
 
-use super::{Shape, arguments};
+use std::iter::zip;
+use super::{Kind, Shape, arguments};
 use crate::ir::{
     Atom, Block, Decline, Expr, Float, Program, Role, Stmt, Symbols, Ty, decline, rewrite,
     visit, visit_mut,
