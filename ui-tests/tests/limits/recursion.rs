@@ -319,3 +319,25 @@ fn a_twin_at_every_level() {
     let (.., curvature) = hessian!(|x: [f64; 1]| nested_squares(x[0], 3), [1.0]);
     assert_eq!(curvature[(0, 0)], 56.0);
 }
+
+#[autodiff(Reverse, wrt(x))]
+fn from_the_start(x: f64) -> f64 {
+    with_the_last(x, None, 3)
+}
+
+/// `last` points into the caller's own vector, which is not this level's.
+#[autodiff]
+fn with_the_last(x: f64, last: Option<&[f64]>, n: u32) -> f64 {
+    let own = vec![x * f64::from(n); n as usize + 1];
+    let here = last.map_or(0.0, |it| it[0] * x);
+    if n == 0 {
+        here
+    } else {
+        here + with_the_last(x, Some(&own), n - 1)
+    }
+}
+
+#[test]
+fn a_reference_into_the_level_above() {
+    assert_eq!(d_from_the_start(2.0, 1.0), (24.0, 24.0));
+}

@@ -292,7 +292,7 @@ impl Case {
 
 /// `Ok` holds the reason if the engine declined, and `Err` what went wrong.
 fn check(program: &program::Program) -> Result<Option<String>, String> {
-    lower::calls::functions::NEVER_INLINE.set(program.seed.is_multiple_of(3));
+    lower::calls::budget::NEVER_INLINE.set(program.seed.is_multiple_of(3));
     let findings = |stretch: f64| {
         let mut case = Case::new(program, stretch);
         match program.seed % 16 {

@@ -1,14 +1,14 @@
-//! Whether a call is inlined or becomes a call in the IR.
+//! Calls of marked functions: inlined, or as calls in the IR if they recur or go over the
+//! [budget](super::budget).
 //!
-//! Inlining gives the best code, and the first copy of a function is no larger than its source. So
-//! a function is called only if it recurs, or if further copies would go over a budget. A program
-//! that does go over is lowered again, with no copies of what it calls more than once. A called
-//! function's body is lowered once for each way in which its [arguments are passed](super::passing).
+//! A called function's body is lowered once for each way in which its
+//! [arguments are passed](super::passing), and [placed](super::placement) when all its calls are known.
 
+use super::budget::Budget;
 use super::passing::{Argument, Passing, Returned};
 use super::placement::{self, Definition};
 use crate::front::model::Function;
-use crate::ir::{self, Block, Call, Decline, Label, Mem, Stmt};
+use crate::ir::{self, Block, Call, Decline, Effects, Label, Mem, Stmt};
 use crate::lower::env::Instance;
 use crate::lower::memory::Value;
 use crate::lower::types::Shape;
@@ -16,52 +16,16 @@ use crate::lower::{Failure, Lower, Lowered, Lowerer, refuse};
 use std::collections::HashMap;
 use std::rc::Rc;
 
-/// The greatest total [`size`] of the second and later copies of functions.
-const BUDGET: usize = 5000;
-/// The same for those that cannot be called. Beyond it, the lifted engine is quicker to build.
-const MOST_FORCED: usize = 60_000;
-/// A smaller function is hardly larger than its call.
-const SMALLEST_CALLED: usize = 48;
-/// Each inlined call may nest the IR deeper, and passes recurse through that.
-const DEEPEST_INLINED: usize = 32;
-/// Past the budget, and after this many bodies for different memories, arguments are copied.
-const MOST_SPECIALISED: usize = 3;
-
-#[cfg(test)]
-thread_local! {
-    /// Lets small programs test what only large ones need.
-    pub static NEVER_INLINE: std::cell::Cell<bool> = const { std::cell::Cell::new(false) };
-}
-
 #[derive(Default)]
 pub struct Functions {
-    histories: HashMap<*const Function, History>,
-    /// How much of the budget is spent.
-    repeated: usize,
-    /// Whether a call has found too little of it left.
-    is_large: bool,
-    /// How much has been inlined even so.
-    forced: usize,
-    /// How many calls are being inlined into the innermost function.
-    depth: usize,
+    budget: Budget,
+    /// The signature of each function's last body.
+    latest: HashMap<*const Function, Rc<Signature>>,
     /// The functions whose bodies are being lowered, outermost first.
     open: Vec<Open>,
     /// Those and the ones that are being inlined, each with its generic arguments.
     running: Vec<(Rc<Function>, HashMap<String, Shape>)>,
     scope: Option<Scope>,
-}
-
-/// What earlier calls have shown of a function.
-struct History {
-    /// This keeps its address from being used again.
-    _function: Rc<Function>,
-    /// As it was last lowered.
-    size: usize,
-    calls: usize,
-    bodies: usize,
-    recurs: bool,
-    must_be_inlined: bool,
-    latest: Option<Rc<Signature>>,
 }
 
 /// Code that shares functions. A derivative has its own, since it rewrites them.
@@ -76,6 +40,8 @@ struct Open {
     /// How the next attempt should pass the arguments, if an inner call did not fit.
     wanted: Option<Vec<Passing>>,
     is_called: bool,
+    /// What the copies that inner calls pass still point into.
+    pointees: Vec<Mem>,
 }
 
 struct Finished {
@@ -95,53 +61,16 @@ struct Signature {
 }
 
 impl Functions {
-    fn history(&mut self, function: &Rc<Function>) -> &mut History {
-        self.histories
-            .entry(Rc::as_ptr(function))
-            .or_insert_with(|| History {
-                _function: function.clone(),
-                size: 0,
-                calls: 0,
-                bodies: 0,
-                recurs: false,
-                must_be_inlined: false,
-                latest: None,
-            })
-    }
-
-    /// Forgets the bodies of the first attempt, except that some functions needed many.
-    fn start_again(&mut self) {
-        self.forced = 0;
-        for history in self
-            .histories
-            .values_mut()
-            .filter(|it| it.bodies <= MOST_SPECIALISED)
-        {
-            (history.bodies, history.latest) = (0, None);
-        }
-        for history in self.histories.values_mut().filter(|it| it.calls == 1) {
-            (history.size, history.calls) = (0, 0);
-        }
-    }
-
-    /// Counts a call, and says whether it should not be inlined.
-    fn prefers_a_call(&mut self, function: &Rc<Function>) -> bool {
-        let history = self.history(function);
-        history.calls += 1;
-        let (size, is_free) = (history.size, !history.must_be_inlined && !history.recurs);
-        self.is_large |= size >= SMALLEST_CALLED && self.repeated + size > BUDGET;
-        let is_too_large = self.is_large && size >= SMALLEST_CALLED;
-        #[cfg(test)]
-        let is_too_large = is_too_large || NEVER_INLINE.get();
-        is_free && (is_too_large || self.depth >= DEEPEST_INLINED)
-    }
-
     fn finished(&mut self) -> &mut Vec<Finished> {
         &mut self.scope.as_mut().expect("a call opens a scope").finished
     }
 }
 
 impl Lowerer {
+    fn budget(&mut self) -> &mut Budget {
+        &mut self.calls.functions.budget
+    }
+
     pub fn call_function(
         &mut self,
         function: &Rc<Function>,
@@ -165,15 +94,17 @@ impl Lowerer {
         context: Instance,
         values: Vec<Value>,
     ) -> Lowered<Value> {
-        let (start, was_large) = (self.block.len(), self.calls.functions.is_large);
+        let (start, was_large) = (self.block.len(), self.budget().is_large());
         let value = self.with_own_functions(|this| {
             this.call_in_scope(function, context.clone(), values.clone())
         })?;
-        if self.calls.functions.is_large == was_large {
+        if self.budget().is_large() == was_large {
             return Ok(value);
         }
         self.block.truncate(start);
-        self.calls.functions.start_again();
+        let Functions { budget, latest, .. } = &mut self.calls.functions;
+        budget.start_again();
+        latest.retain(|_, it| !budget.may_specialise(&it.function));
         self.with_own_functions(|this| this.call_in_scope(function, context, values))
     }
 
@@ -207,14 +138,14 @@ impl Lowerer {
         if context.is_inside(function) && self.runs_with_these_types(function, &context)? {
             return self.recur(function, &context, &values);
         }
-        if self.calls.functions.prefers_a_call(function)
+        if self.budget().prefers_a_call(function)
             && !context.callers.is_empty()
             && values.iter().all(|it| self.can_be_shared(it))
             && let Some(value) = self.called(function, &context, &values)?
         {
             return Ok(value);
         }
-        if !self.calls.functions.history(function).recurs {
+        if !self.budget().history(function).recurs {
             let start = self.block.len();
             match self.inlined(function, context.clone(), values.clone()) {
                 Err(Failure::Recursive(it)) if Rc::ptr_eq(&it, function) => {
@@ -222,7 +153,7 @@ impl Lowerer {
                 }
                 other => return other,
             }
-            self.calls.functions.history(function).recurs = true;
+            self.budget().history(function).recurs = true;
         }
 
         match self.called(function, &context, &values)? {
@@ -279,26 +210,16 @@ impl Lowerer {
         context: Instance,
         values: Vec<Value>,
     ) -> Lowered<Value> {
-        let Functions {
-            repeated, forced, ..
-        } = self.calls.functions;
-        let start = self.block.len();
-        if forced > MOST_FORCED {
+        let Some(before) = self.budget().before_inlining() else {
             let reason = "it makes too many calls that can only be inlined";
             return Err(Failure::Limit(Decline::whole(reason)));
-        }
-        self.calls.functions.depth += 1;
+        };
+        let start = self.block.len();
+        self.budget().depth += 1;
         let value = self.run_function(function, context, values);
-        let functions = &mut self.calls.functions;
-        functions.depth -= 1;
-        let (value, size) = (value?, size(&self.block[start..]));
-        let earlier = std::mem::replace(&mut functions.history(function).size, size);
-        if earlier >= SMALLEST_CALLED {
-            functions.repeated = repeated + size.min(earlier);
-            if functions.is_large {
-                functions.forced = forced + size.min(earlier);
-            }
-        }
+        self.budget().depth -= 1;
+        let (value, budget) = (value?, &mut self.calls.functions.budget);
+        budget.note_copy(function, &self.block[start..], before);
         Ok(value)
     }
 
@@ -321,7 +242,9 @@ impl Lowerer {
             return refuse("a generic function is called again, for other types, while it runs");
         }
         let passing = self.passing_for(&signature.arguments, values)?;
+        let pointees = self.pointees(&signature.arguments, values)?;
         let open = &mut self.calls.functions.open[position];
+        open.pointees.extend(pointees);
         open.is_called = true;
         if passing
             .iter()
@@ -380,7 +303,7 @@ impl Lowerer {
                 }
                 Outcome::Wants(other) => passing = other,
                 Outcome::CannotReturn => {
-                    self.calls.functions.history(function).must_be_inlined = true;
+                    self.budget().history(function).must_be_inlined = true;
                     return Ok(None);
                 }
             }
@@ -393,14 +316,13 @@ impl Lowerer {
         function: &Rc<Function>,
         values: &[Value],
     ) -> Lowered<Vec<Passing>> {
-        let is_large = self.calls.functions.is_large;
-        let history = self.calls.functions.history(function);
-        let Some(latest) = history.latest.clone() else {
+        let latest = self.calls.functions.latest.get(&Rc::as_ptr(function));
+        let Some(latest) = latest.cloned() else {
             return Ok(vec![Passing::Fixed; values.len()]);
         };
-        let limit = match is_large && history.bodies >= MOST_SPECIALISED {
-            true => Passing::ByCopy,
-            false => Passing::ByAtoms,
+        let limit = match self.budget().may_specialise(function) {
+            true => Passing::ByAtoms,
+            false => Passing::ByCopy,
         };
         let passing = self.passing_for(&latest.arguments, values)?;
         Ok(passing.into_iter().map(|it| it.min(limit)).collect())
@@ -476,24 +398,33 @@ impl Lowerer {
         homes: Block,
     ) -> Lowered<Outcome> {
         let earlier = self.calls.functions.finished().len();
-        let depth = std::mem::take(&mut self.calls.functions.depth);
+        let depth = std::mem::take(&mut self.budget().depth);
         let (mut open, mark, lowered) = loop {
             let mark = self.unset_mark();
             let open = Open {
                 signature: signature.clone(),
                 wanted: None,
                 is_called: false,
+                pointees: Vec::new(),
             };
             self.calls.functions.open.push(open);
-            let lowered = self.nested(|this| this.function_body(signature, context.clone()));
+            let mut lowered = self.nested(|this| this.function_body(signature, context.clone()));
             let open = self
                 .calls
                 .functions
                 .open
                 .pop()
                 .expect("it was pushed above");
+            // The inner level would find its own variable there, and not its caller's.
+            let points_inside = lowered
+                .as_mut()
+                .is_ok_and(|it| self.declares_any(&mut it.0, &open.pointees));
+            if points_inside {
+                lowered =
+                    refuse("a recursion passes on a value that points into its own variables");
+            }
             // An inner call may give an option its first payload, as a later iteration may.
-            let is_stale = open.wanted.is_none() && self.was_set_since(mark);
+            let is_stale = open.wanted.is_none() && !points_inside && self.was_set_since(mark);
             if is_stale || !matches!(lowered, Ok((_, Some(_)))) {
                 self.calls.functions.finished().truncate(earlier);
             }
@@ -501,15 +432,14 @@ impl Lowerer {
                 break (open, mark, lowered);
             }
         };
-        self.calls.functions.depth = depth;
+        self.budget().depth = depth;
         if let Some(passing) = open.wanted.take() {
             self.calls.functions.finished().truncate(earlier);
             return Ok(Outcome::Wants(passing));
         }
-        let (mut body, Some(returned)) = lowered? else {
+        let (body, Some(returned)) = lowered? else {
             return Ok(Outcome::CannotReturn);
         };
-        self.memory.declare_at_anchors(&mut body);
         let mut function = ir::Function {
             label: signature.label,
             params: signature
@@ -527,15 +457,9 @@ impl Lowerer {
         };
         self.enclose_dependents(&mut function, earlier);
 
-        let (size, functions) = (size(&function.body), &mut self.calls.functions);
-        if functions.history(&signature.function).bodies > 0 {
-            functions.repeated += size.min(functions.history(&signature.function).size);
-        }
-        let history = functions.history(&signature.function);
-        history.bodies += 1;
-        history.latest = Some(signature.clone());
-        history.recurs |= open.is_called;
-        history.size = size;
+        self.budget().note_body(&signature.function, &function.body);
+        self.budget().history(&signature.function).recurs |= open.is_called;
+        (self.calls.functions.latest).insert(Rc::as_ptr(&signature.function), signature.clone());
         let (signature, definition) = (signature.clone(), Definition { homes, function });
         self.calls.functions.finished().push(Finished {
             signature,
@@ -543,6 +467,13 @@ impl Lowerer {
             definition,
         });
         Ok(Outcome::Defined)
+    }
+
+    /// Completes the declarations of a finished body, and says whether it has any of these.
+    fn declares_any(&mut self, body: &mut Block, mems: &[Mem]) -> bool {
+        self.memory.declare_at_anchors(body);
+        let own = Effects::of(&self.symbols, body).declares;
+        mems.iter().any(|it| own.contains(it))
     }
 
     /// Gives what it returns, unless that cannot be passed.
@@ -618,14 +549,6 @@ impl Lowerer {
         }
         self.take_result(&signature.result, &results)
     }
-}
-
-/// A count of statements, in which a loop stands for all that differentiation makes of it.
-fn size(block: &[Stmt]) -> usize {
-    const LOOP: usize = 40;
-    ir::statements(block)
-        .map(|it| if it.is_loop() { LOOP } else { 1 })
-        .sum()
 }
 
 /// How the lowering of a body ended.

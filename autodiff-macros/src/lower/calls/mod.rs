@@ -1,10 +1,11 @@
 //! Calls to marked functions and closures.
 
+pub mod budget;
 pub mod captures;
 pub mod closure;
 mod conversions;
 pub mod derivative;
-pub mod functions;
+mod functions;
 mod generics;
 pub mod inline;
 pub mod method;

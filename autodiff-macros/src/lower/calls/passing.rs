@@ -4,8 +4,8 @@
 //! caller assigns an argument to it, and the function copies it out at once, so an inner call can
 //! use the same home. A result, or what was borrowed by `&mut`, comes back the same way.
 
-use crate::ir::{Atom, Hole, Lent, Var};
-use crate::lower::memory::{Foreign, Nature, Value};
+use crate::ir::{Atom, Hole, Lent, Mem, Var};
+use crate::lower::memory::{Foreign, Layout, Nature, Value};
 use crate::lower::opaque::{Mentions, identifiers};
 use crate::lower::types::{Kind, Shape};
 use crate::lower::{Lowered, Lowerer, ensure, refuse};
@@ -257,6 +257,53 @@ impl Lowerer {
             Returned::Scalars(form) => Ok(with_variables(form, results)),
             Returned::Home(home) => self.read(home.clone()),
         }
+    }
+
+    /// The memories that copies of these arguments would still point into. It refuses if it cannot tell.
+    pub fn pointees(&mut self, arguments: &[Argument], values: &[Value]) -> Lowered<Vec<Mem>> {
+        let mut found = Vec::new();
+        for (_, value) in zip(arguments, values).filter(|it| it.0.passing() == Passing::ByCopy) {
+            self.nested(|this| {
+                let copied = this.referent(value);
+                this.find_pointees(copied, false, &mut found)
+            })?;
+        }
+        Ok(found)
+    }
+
+    fn find_pointees(
+        &mut self,
+        value: Value,
+        is_borrowed: bool,
+        found: &mut Vec<Mem>,
+    ) -> Lowered<()> {
+        let reason = "a recursion passes on references that may point into its own variables";
+        found.extend(match &value {
+            Value::Union(it, _) if is_borrowed => Some(it.tag),
+            _ => None,
+        });
+        let (parts, is_borrowed) = match self.resolved(value) {
+            Value::Ref { to, .. } => (vec![*to], true),
+            Value::Closure(it) => (it.captures().into_iter().map(|it| it.1).collect(), true),
+            Value::Record(it) => (it.fields, is_borrowed),
+            Value::OneOf(_, cases) => (cases.into_iter().map(|it| it.1).collect(), is_borrowed),
+            Value::Slot(place) => {
+                found.extend(is_borrowed.then_some(place.mem));
+                return Ok(());
+            }
+            Value::Seq(seq) => {
+                let is_traced = match &seq.element {
+                    Layout::Native(path, _) => self.memory.is_in_argument(path),
+                    Layout::Chosen(..) | Layout::Flattened(..) | Layout::Held(..) => !is_borrowed,
+                    layout => !borrows_our_data(&self.layout_shape(layout)),
+                };
+                found.extend(seq.element.mems().into_iter().filter(|_| is_borrowed));
+                return ensure(is_traced, reason);
+            }
+            Value::Iter(_) | Value::Open(_) => return refuse(reason),
+            _ => return Ok(()),
+        };
+        (parts.into_iter()).try_for_each(|it| self.find_pointees(it, is_borrowed, found))
     }
 
     fn copy_to(&mut self, home: &Value, value: Value) -> Lowered<()> {

@@ -17,6 +17,16 @@ fn widen_runs_independent_iterations_as_lanes() {
 }
 
 #[test]
+fn widen_leaves_what_would_be_slow_to_build() {
+    let body = "y[i] = x[i] * y[i];";
+    let many = "for j up k { cell s: f64; } ".repeat(64);
+    case(WIDEN_LEAVES, &format!("for i up n {{ {body} }}"))
+        .becomes("let v0 = n / 8; ..")
+        .unless(body, &body.repeat(400))
+        .unless("for i", &format!("{many} for i"));
+}
+
+#[test]
 fn widen_regroups_only_adjoints() {
     let input = "cell s: f64; for i up n { s +~ x[i] * y[i]; } d[0] = s;";
     case(WIDEN_LEAVES, input)
