@@ -105,6 +105,7 @@ fn attempt(
     body.extend(lowerer.inferred_lengths().map_err(offer_models)?);
     body.append(&mut lowerer.block);
     lowerer.memory.declare_at_anchors(&mut body);
+    lowerer.calls.offer_untyped(&mut body);
     lowerer.reserve_latecomers(&mut body);
     lowerer.note_written_natives(&body);
     *assumed = lowerer.opaque.into_assumed();
