@@ -33,7 +33,11 @@ pub fn run(program: &Program, arguments: &mut HashMap<String, Vec<Number>>) -> O
     let (names, arguments): (Vec<_>, Vec<_>) = arguments.iter_mut().unzip();
     let position = |info: &MemInfo| {
         let root = symbols.roots[info.native()?.root].to_string();
-        let name = root.rsplitn(3, '_').last()?;
+        let mut name = root.as_str();
+        // Each time that an argument is bound again, its name gains a suffix such as `_7_`.
+        while name.ends_with('_') {
+            name = name.rsplitn(3, '_').last()?;
+        }
         names.iter().position(|it| *it == name)
     };
     let mut machine = Machine {

@@ -161,7 +161,7 @@ impl Lowerer {
         let output = &derivative.output;
         for (seed, ty) in output.seeds.iter().zip(output.ty.iter().cycle()) {
             // Nothing is moved out of a seed, so all of it can be read through a reference.
-            let borrowed = self.fresh_name("seed");
+            let borrowed = self.fresh_name(&seed.to_string());
             self.run_in_prologue(quote!(let #borrowed = &#seed;));
             seeds.push(self.argument_named(&borrowed, &parse_quote!(&(#ty))).2);
         }
