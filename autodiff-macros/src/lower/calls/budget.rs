@@ -57,7 +57,9 @@ pub struct History {
 /// A count of statements, in which a loop stands for all that differentiation makes of it.
 fn size(block: &[Stmt]) -> usize {
     const LOOP: usize = 40;
-    let weight = |stmt: &Stmt| if stmt.is_loop() { LOOP } else { 1 };
+    // One over the coordinates of a vector is unrolled.
+let is_short = |stmt: &Stmt| matches!(stmt, Stmt::For(it) if it.count.as_usize().is_some_and(|count| count <= 4));
+let weight = |stmt: &Stmt| if stmt.is_loop() && !is_short(stmt) { LOOP } else { 1 };
     statements(block).map(weight).sum()
 }
 
