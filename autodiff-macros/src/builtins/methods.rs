@@ -140,9 +140,7 @@ impl Property {
                 "all any by_ref find find_map next next_back nth position try_fold try_for_each"
             ),
             Property::Iterates => {
-                word_set!(
-                    "bytes chars chunks chunks_exact into_iter iter keys lines split split_whitespace values windows"
-                )
+                word_set!("chunks chunks_exact into_iter iter keys lines split values windows")
             }
             Property::HasOpenResult => word_set!(
                 "collect unzip partition into try_into parse from_iter default from_str \

@@ -102,7 +102,11 @@ fn attempt(
             shape => lowerer.is_plain(&shape),
         });
     let mut body = std::mem::take(&mut lowerer.prologue);
-    body.extend(lowerer.inferred_lengths(&lowerer.block).map_err(offer_models)?);
+    body.extend(
+        lowerer
+            .inferred_lengths(&lowerer.block)
+            .map_err(offer_models)?,
+    );
     body.append(&mut lowerer.block);
     lowerer.memory.declare_at_anchors(&mut body);
     lowerer.calls.offer_untyped(&mut body);

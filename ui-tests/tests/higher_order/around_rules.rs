@@ -1,12 +1,12 @@
 //! A forward derivative of a derivative stays compiled around calls to rules and twins.
 use autodiff_runtime::prelude::*;
-use std::collections::BTreeMap;
+use std::collections::LinkedList;
 use ui_tests::{all_close, close};
 
 #[autodiff]
 fn by_table(x: f64, count: u32) -> f64 {
-    let table: BTreeMap<u32, f64> = (1..=count).map(|n| (n, x.powi(n as i32))).collect();
-    table.values().sum()
+    let table: LinkedList<f64> = (1..=count).map(|n| x.powi(n as i32)).collect();
+    table.iter().sum()
 }
 
 #[autodiff(Reverse, wrt(x))]

@@ -7,9 +7,9 @@ mod tower {
     #[autodiff(Forward, wrt(x), name = f_forward)]
     #[autodiff(Reverse, wrt(x), name = f_reverse)]
     fn f(x: f64) -> f64 {
-        // The box keeps it outside the numeric core.
-        let sine: Box<dyn Fn(f64) -> f64> = Box::new(f64::sin);
-        x.powi(5) + sine(x) + (x as f32 * 2.0) as f64
+        // The linked list keeps it outside the numeric core.
+        let sine: f64 = std::collections::LinkedList::from([x.sin()]).iter().sum();
+        x.powi(5) + sine + (x as f32 * 2.0) as f64
     }
 
     #[autodiff(Forward, wrt(x), name = first_forward)]

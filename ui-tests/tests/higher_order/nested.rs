@@ -2,12 +2,12 @@
 #![allow(unused, nonstandard_style, clippy::all, reason = "awkward on purpose")]
 
 use autodiff_runtime::prelude::*;
-use std::collections::BTreeMap;
+use std::collections::LinkedList;
 
 #[autodiff]
 fn by_table(x: f64) -> f64 {
-    let table: BTreeMap<i32, f64> = (1..=2).map(|n| (n, x.powi(n))).collect();
-    table.values().sum()
+    let table: LinkedList<f64> = (1..=2).map(|n| x.powi(n)).collect();
+    table.iter().sum()
 }
 
 #[autodiff(Reverse, wrt(x), width = 2)]

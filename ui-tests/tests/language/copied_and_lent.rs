@@ -1,6 +1,6 @@
 //! What Rust copies is copied, and what it lends is changed in place.
 use autodiff_runtime::prelude::*;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, LinkedList};
 
 #[autodiff]
 fn tripled(a: &[f64; 2]) -> f64 {
@@ -57,7 +57,7 @@ fn a_copy_of_a_closure_has_its_own_state() {
 fn counted_square(x: f64, list: &mut Vec<usize>, array: &mut [usize; 1]) -> f64 {
     list.push(5);
     array[0] += 1;
-    BTreeMap::from([(1, x * x)])[&1]
+    LinkedList::from([x * x]).into_iter().sum()
 }
 
 #[autodiff(Reverse, wrt(x), engine = compiled)]

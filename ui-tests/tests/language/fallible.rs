@@ -1,6 +1,6 @@
 //! A call that can fail leaves its caller compiled.
 use autodiff_runtime::prelude::*;
-use std::collections::BTreeMap;
+use std::collections::LinkedList;
 
 #[autodiff]
 extern "autodiff" {
@@ -36,7 +36,9 @@ extern "autodiff" {
 
 #[autodiff]
 fn look_up(x: f64, key: u8) -> Option<(f64, u8)> {
-    BTreeMap::from([(1, (x * x, 3))]).get(&key).copied()
+    LinkedList::from([(x * x, 3)])
+        .pop_front()
+        .filter(|_| key == 1)
 }
 
 #[autodiff(Reverse, wrt(x), engine = compiled)]

@@ -2,7 +2,7 @@
 
 use autodiff_runtime::prelude::*;
 use std::cell::Cell;
-use std::collections::BTreeMap;
+use std::collections::LinkedList;
 
 thread_local!(static RUNS: Cell<u32> = const { Cell::new(0) });
 
@@ -40,14 +40,13 @@ fn noisy(x: &[f64]) -> f64 {
     sum
 }
 
-/// The map keeps this function itself on the lifted engine.
+/// The linked list keeps this function itself on the lifted engine.
 #[autodiff(Reverse, wrt(x, gain), name = bridged, width = 2)]
 #[autodiff(Reverse, wrt(x, gain), name = unbridged, width = 2, engine = lifted)]
 #[autodiff(Forward, wrt(gain), name = forward)]
 fn model(x: &[f64], gain: f64) -> f64 {
-    let mut layers = BTreeMap::new();
-    layers.insert("first", convolve(x, &x[..5], gain));
-    let mut cells = convolve(&layers["first"], &[0.5, -0.25], 1.0);
+    let layers = LinkedList::from([convolve(x, &x[..5], gain)]);
+    let mut cells = convolve(layers.front().unwrap(), &[0.5, -0.25], 1.0);
     relax(&mut cells, 3);
     cells.iter().sum::<f64>() * noisy(&cells)
 }
@@ -141,8 +140,8 @@ fn methods(x: &[f64]) -> f64 {
         heat: vec![0.25; 40],
         rate: 0.0,
     };
-    let mut rods = BTreeMap::from([(0, fixed.clone())]);
-    let rod = rods.get_mut(&0).unwrap();
+    let mut rods = LinkedList::from([fixed.clone()]);
+    let rod = rods.front_mut().unwrap();
     (rod.heat, rod.rate) = (x.to_vec(), x[1]);
     rod.cool(2);
     rod.doubled();

@@ -1,6 +1,6 @@
 //! An argument that crosses to a twin without derivatives must have none.
 use autodiff_runtime::prelude::*;
-use std::collections::BTreeMap;
+use std::collections::LinkedList;
 
 #[autodiff]
 extern "autodiff" {
@@ -42,7 +42,7 @@ fn a_float_that_no_rule_covers() {
 
 #[autodiff]
 fn tabled(x: f64, #[autodiff(passive)] factor: f64) -> f64 {
-    BTreeMap::from([(1, x * factor)])[&1]
+    LinkedList::from([x * factor]).into_iter().sum()
 }
 
 #[autodiff]

@@ -1,6 +1,6 @@
 //! Compiled code calls rules, and functions outside the numeric core, through their twins.
 use autodiff_runtime::{prelude::*, special};
-use std::collections::BTreeMap;
+use std::collections::LinkedList;
 use ui_tests::all_close;
 
 #[autodiff]
@@ -19,22 +19,25 @@ enum Law {
 
 #[autodiff]
 fn by_table(x: f64, count: u32) -> f64 {
-    let table: BTreeMap<u32, f64> = (1..=count).map(|n| (n, x.powi(n as i32))).collect();
-    table.values().sum()
+    let table: LinkedList<f64> = (1..=count).map(|n| x.powi(n as i32)).collect();
+    table.iter().sum()
 }
 
 #[autodiff]
 impl Body {
     fn drag(&mut self, law: &Law, rate: f64) -> [f64; 2] {
-        let mut speeds = BTreeMap::new();
-        for (axis, v) in self.velocity.iter_mut().enumerate() {
+        let mut speeds = LinkedList::new();
+        for v in &mut self.velocity {
             *v *= match law {
                 Law::Linear(k) => k * rate,
                 Law::Square => rate * rate,
             };
-            speeds.insert(axis, *v);
+            speeds.push_back(*v);
         }
-        [speeds[&0], speeds[&1] * f64::from(self.mass)]
+        [
+            speeds.pop_front().unwrap(),
+            speeds.pop_front().unwrap() * f64::from(self.mass),
+        ]
     }
 }
 

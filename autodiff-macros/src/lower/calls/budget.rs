@@ -58,8 +58,14 @@ pub struct History {
 fn size(block: &[Stmt]) -> usize {
     const LOOP: usize = 40;
     // One over the coordinates of a vector is unrolled.
-let is_short = |stmt: &Stmt| matches!(stmt, Stmt::For(it) if it.count.as_usize().is_some_and(|count| count <= 4));
-let weight = |stmt: &Stmt| if stmt.is_loop() && !is_short(stmt) { LOOP } else { 1 };
+    let is_short = |stmt: &Stmt| matches!(stmt, Stmt::For(it) if it.count.as_usize().is_some_and(|count| count <= 4));
+    let weight = |stmt: &Stmt| {
+        if stmt.is_loop() && !is_short(stmt) {
+            LOOP
+        } else {
+            1
+        }
+    };
     statements(block).map(weight).sum()
 }
 

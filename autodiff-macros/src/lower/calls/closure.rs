@@ -154,22 +154,27 @@ impl Closure {
 
 impl Value {
     fn may_own_cell(&self) -> bool {
-    match self {
-        Value::Record(it) => it.kind.pointer() == Some(Pointer::Cell) || it.fields.iter().any(Value::may_own_cell),
-        Value::Seq(it) => it.element.may_own_cell(),
-        Value::Late(late) => late.settled.get().is_none_or(Value::may_own_cell),
-        Value::Union(union, _) => !matches!(union.shape(), Shape::Ref(..)),
-        Value::OneOf(_, cases) => cases.iter().any(|it| it.1.may_own_cell()),
-        _ => matches!(self, Value::Stored(..) | Value::Pending(..)),
+        match self {
+            Value::Record(it) => {
+                it.kind.pointer() == Some(Pointer::Cell)
+                    || it.fields.iter().any(Value::may_own_cell)
+            }
+            Value::Seq(it) => it.element.may_own_cell(),
+            Value::Late(late) => late.settled.get().is_none_or(Value::may_own_cell),
+            Value::Union(union, _) => !matches!(union.shape(), Shape::Ref(..)),
+            Value::OneOf(_, cases) => cases.iter().any(|it| it.1.may_own_cell()),
+            _ => matches!(self, Value::Stored(..) | Value::Pending(..)),
+        }
     }
-}
 
-/// Whether it is a closure that a call may change, if only through a foreign value such as a `Cell`.
+    /// Whether it is a closure that a call may change, if only through a foreign value such as a `Cell`.
     pub fn may_change_itself(&self) -> bool {
         let Value::Closure(closure) = self else {
             return false;
         };
-        let may_hold_cell = |it: &Value| it.may_own_cell() || it.is_foreign() || it.has_foreign_field() || it.may_change_itself();
+        let may_hold_cell = |it: &Value| {
+            it.may_own_cell() || it.is_foreign() || it.has_foreign_field() || it.may_change_itself()
+        };
         let mut captured = (Mentions::of_closure(&closure.syntax).into_keys())
             .filter_map(|name| closure.frame.variable(&name));
         self.has_state()

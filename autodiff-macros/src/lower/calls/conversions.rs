@@ -19,33 +19,33 @@ impl Lowerer {
             return self.call_member(candidates, Call::of(vec![value.shared()], &shape));
         }
         if !value.has_foreign_field() && self.ensure_plain_clone(&shape).is_ok() {
-    return self.read(value);
-}
-match self.settled(value) {
-    Value::Foreign(it) if it.ty.is_some() => Ok(self.moved(&it.cloned())),
-    Value::Record(it) if it.kind.is_indirect() || it.kind.is_recursive() => refuse("cloning this type is outside the numeric core"),
-    Value::Record(it) if it.kind.as_enum().is_some() => {
-        let mut fields = vec![self.read(it.fields[0].clone())?];
-        for position in 1..it.fields.len() {
-            fields.push(self.payload_with(&it, position, Self::cloned)?);
+            return self.read(value);
         }
-        Ok(Value::record(it.kind, fields))
+        match self.settled(value) {
+            Value::Foreign(it) if it.ty.is_some() => Ok(self.moved(&it.cloned())),
+            Value::Record(it) if it.kind.is_indirect() || it.kind.is_recursive() => {
+                refuse("cloning this type is outside the numeric core")
+            }
+            Value::Record(it) if it.kind.as_enum().is_some() => {
+                let mut fields = vec![self.read(it.fields[0].clone())?];
+                for position in 1..it.fields.len() {
+                    fields.push(self.payload_with(&it, position, Self::cloned)?);
+                }
+                Ok(Value::record(it.kind, fields))
+            }
+            Value::Record(it) => Ok(Value::record(it.kind, self.each(it.fields, Self::cloned)?)),
+            Value::Seq(seq) if seq.kind != Kind::Slice => self.cloned_elements(&seq, seq.kind),
+            Value::Never => Ok(Value::Never),
+            _ => refuse("cloning this type is outside the numeric core"),
+        }
     }
-    Value::Record(it) => Ok(Value::record(it.kind, self.each(it.fields, Self::cloned)?)),
-    Value::Seq(seq) if seq.kind != Kind::Slice => self.cloned_elements(&seq, seq.kind),
-    Value::Never => Ok(Value::Never),
-    _ => refuse("cloning this type is outside the numeric core"),
-}
-}
 
-
-
-pub fn cloned_elements(&mut self, seq: &Seq, kind: Kind) -> Lowered<Value> {
-    let (len, shape) = (self.len(seq), self.layout_shape(&seq.element));
-    self.tabulate(kind, len, &shape, |this, index| {
-        this.element(seq, index).and_then(|it| this.cloned(it))
-    })
-}
+    pub fn cloned_elements(&mut self, seq: &Seq, kind: Kind) -> Lowered<Value> {
+        let (len, shape) = (self.len(seq), self.layout_shape(&seq.element));
+        self.tabulate(kind, len, &shape, |this, index| {
+            this.element(seq, index).and_then(|it| this.cloned(it))
+        })
+    }
 
     /// Refuses unless cloning a value of this shape only copies it.
     pub fn ensure_plain_clone(&mut self, shape: &Shape) -> Lowered<()> {

@@ -135,10 +135,10 @@ impl Lowerer {
         values: Vec<Value>,
     ) -> Lowered<Value> {
         // A model's function stands for one operation of the source, and most of its code folds away.
-if context.is_model() {
-    return self.inline(function, context, values);
-}
-// A generic function may call itself for a part of its type, which comes to an end.
+        if context.is_model() {
+            return self.inline(function, context, values);
+        }
+        // A generic function may call itself for a part of its type, which comes to an end.
         if context.is_inside(function) && self.runs_with_these_types(function, &context)? {
             return self.recur(function, &context, &values);
         }

@@ -87,8 +87,11 @@ impl Lowerer {
         let is_given = |name: &String| {
             types.iter().any(|ty| mentions(ty, |word| word == name)) || context.is_in_a_bound(name)
         };
-        let is_result =
-            |name: &String| result.is_some_and(|it| text(it) == *name) && !is_given(name) && signature.generics.type_params().any(|it| it.ident == name);
+        let is_result = |name: &String| {
+            result.is_some_and(|it| text(it) == *name)
+                && !is_given(name)
+                && signature.generics.type_params().any(|it| it.ident == name)
+        };
         match context.open_generics().iter().any(is_result) {
             true => Err(Failure::Untyped(
                 "the type that this generic function gives is not written near it",

@@ -306,6 +306,12 @@ impl Lowerer {
         let mut found = Vec::from_iter(owners.iter().map(|owner| self.callable(name, owner)));
         // One for references that only passes the call on makes no difference.
         found[1].retain(|it| !(it.0.is_blanket() && only_forwards(&it.0, name)));
+        // The operands choose among the standard `impl`s of an operator and the user's.
+        if matches!(shape, Shape::Scalar(_)) && operation_named(name).is_some() {
+            found
+                .iter_mut()
+                .for_each(|it| it.retain(|it| it.0.has_own_trait() || it.0.is_unread()));
+        }
         if let Value::Iter(_) = value {
             found.truncate(1);
             found[0]

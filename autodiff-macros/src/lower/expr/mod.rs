@@ -98,7 +98,7 @@ fn is_promoted(expr: &Expr) -> bool {
 }
 
 impl Lowerer {
-/// What the expression denotes, which may be a place. `hint` is the type that is expected.
+    /// What the expression denotes, which may be a place. `hint` is the type that is expected.
     pub fn expr(&mut self, expr: &Expr, hint: &Shape) -> Lowered<Value> {
         self.or_verbatim(expr, hint, |this| this.understood(expr, hint))
     }
@@ -389,10 +389,10 @@ impl Lowerer {
             _ => Shape::Unknown,
         };
         let start = self.block.len();
-let to = match !mutable && is_promoted(&it.expr) {
-    true => self.in_prologue(&self.context(), |this| this.expr(&it.expr, &hint))?,
-    false => self.place(&it.expr, mutable, &hint)?,
-};
+        let to = match !mutable && is_promoted(&it.expr) {
+            true => self.in_prologue(&self.context(), |this| this.expr(&it.expr, &hint))?,
+            false => self.place(&it.expr, mutable, &hint)?,
+        };
         // What was passed through has been moved to a variable, and must be borrowed where it was.
         let was_moved = (self.block[start..].iter()).any(|it| matches!(it, ir::Stmt::Foreign(_)));
         let is_variable =

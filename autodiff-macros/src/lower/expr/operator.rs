@@ -278,14 +278,14 @@ impl Lowerer {
     }
 
     fn update_chosen(&mut self, choice: Value, op: Op, right: Value) -> Lowered<Value> {
-    let right = self.scalar(right)?;
-    self.for_each_form(choice, &Shape::Discarded, &mut |this, place| match place {
-        Value::Slot(place) => this.update(place, op.clone(), right),
-        _ => unknown_type(),
-    })
-}
+        let right = self.scalar(right)?;
+        self.for_each_form(choice, &Shape::Discarded, &mut |this, place| match place {
+            Value::Slot(place) => this.update(place, op.clone(), right),
+            _ => unknown_type(),
+        })
+    }
 
-fn compound(&mut self, it: &ExprBinary, op: Op, name: &str) -> Lowered<Value> {
+    fn compound(&mut self, it: &ExprBinary, op: Op, name: &str) -> Lowered<Value> {
         let start = self.block.len();
         let right = self.expr(&it.right, &Shape::Unknown)?;
         let right = match self.is_outside(&right) {
@@ -303,22 +303,25 @@ fn compound(&mut self, it: &ExprBinary, op: Op, name: &str) -> Lowered<Value> {
                 "the order of this assignment's sides depends on whether their type is generic";
             ensure(!value_acts && !self.has_effects_since(middle), reason)?;
         }
-        let (left, right) =
-            match self.settled(left) {
-                slot @ Value::Slot(_) if is_number => (slot, right),
-                choice @ Value::OneOf(..) if is_number => return self.update_chosen(choice, op, right),
-Value::Foreign(_) => return unknown_type(),
-                _ => {
-                    // Only the operators between two numbers evaluate their right side first.
-                    self.block.truncate(start);
-                    let left = self.place(&it.left, true, &Shape::Unknown)?;
-                    let left = self.settled(left);
-                    (left, self.operand(&it.right, &Shape::Unknown)?)
-                }
-            };
+        let (left, right) = match self.settled(left) {
+            slot @ Value::Slot(_) if is_number => (slot, right),
+            choice @ Value::OneOf(..) if is_number => return self.update_chosen(choice, op, right),
+            Value::Foreign(_) => return unknown_type(),
+            _ => {
+                // Only the operators between two numbers evaluate their right side first.
+                self.block.truncate(start);
+                let left = self.place(&it.left, true, &Shape::Unknown)?;
+                let left = self.settled(left);
+                (left, self.operand(&it.right, &Shape::Unknown)?)
+            }
+        };
         let place = match left {
             Value::Slot(place) if !self.is_struct(&right) => place,
-Value::OneOf(..) if matches!(self.shape_of(&left), Shape::Scalar(_)) && !self.is_struct(&right) => return self.update_chosen(left, op, right),
+            Value::OneOf(..)
+                if matches!(self.shape_of(&left), Shape::Scalar(_)) && !self.is_struct(&right) =>
+            {
+                return self.update_chosen(left, op, right);
+            }
             _ => {
                 let operands = vec![Value::reference(true, left), right];
                 return self.overloaded(&format!("{name}_assign"), operands);

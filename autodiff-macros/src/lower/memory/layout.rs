@@ -83,10 +83,12 @@ impl Layout {
     }
 
     pub fn may_own_cell(&self) -> bool {
-    self.parts().into_iter().any(|it| matches!(it, Layout::Record(kind, _) if kind.is_indirect()))
-}
+        self.parts()
+            .into_iter()
+            .any(|it| matches!(it, Layout::Record(kind, _) if kind.is_indirect()))
+    }
 
-/// Whether taking an element would move a foreign value.
+    /// Whether taking an element would move a foreign value.
     pub fn has_foreign_part(&self) -> bool {
         let moves = |it: &Layout| matches!(it, Layout::Held(_, shape) if !shape.foreign_type().is_some_and(|it| is_copy(&it)));
         self.parts().into_iter().any(moves)
@@ -158,8 +160,8 @@ impl Lowerer {
             let declared = late.shape.borrow().clone();
             let shape = match self.stored_shape(sample).or(&declared) {
                 // It may be the result of a recursive call whose form is not known yet.
-Shape::Unknown if sample.is_never() => return Ok(()),
-Shape::Unknown => Shape::Scalar(self.types.fresh(Class::Any)),
+                Shape::Unknown if sample.is_never() => return Ok(()),
+                Shape::Unknown => Shape::Scalar(self.types.fresh(Class::Any)),
                 _ if declared.foreign_type().is_some() && sample.is_foreign() => declared.clone(),
                 known => known,
             };

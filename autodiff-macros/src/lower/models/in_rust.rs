@@ -71,22 +71,28 @@ fn of_lists(name: &str, arguments: usize) -> Option<&'static str> {
             this.truncate(kept);"
         }
         ("dedup", 0) => "this.dedup_by(|x, y| *x == *y)",
-("dedup_by", 1) => "let mut kept = this.len().min(1);
+        ("dedup_by", 1) => {
+            "let mut kept = this.len().min(1);
             for index in 1..this.len() {
                 let (front, back) = this.split_at_mut(index);
                 if !a(&mut back[0], &mut front[kept - 1]) { this.swap(kept, index); kept += 1; }
             }
-            this.truncate(kept);",
-("split_off", 1) => "assert!(a <= this.len(), \"`split_off` is past the end\");
+            this.truncate(kept);"
+        }
+        ("split_off", 1) => {
+            "assert!(a <= this.len(), \"`split_off` is past the end\");
             let mut tail = Vec::new();
             while this.len() > a { tail.extend(this.pop()); }
             tail.reverse();
-            tail",
-("drain", 1) => "let (start, count) = (this.len() - this[b].len(), this[a].len());
+            tail"
+        }
+        ("drain", 1) => {
+            "let (start, count) = (this.len() - this[b].len(), this[a].len());
             this[start..].rotate_left(count);
             let end = this.len() - count;
-            this.split_off(end).into_iter()",
-("copy_within", 2) => {
+            this.split_off(end).into_iter()"
+        }
+        ("copy_within", 2) => {
             "let source = this[a].to_vec(); this[b..][..source.len()].copy_from_slice(&source);"
         }
         ("rotate_left", 1) => "this[..a].reverse(); this[a..].reverse(); this.reverse();",
@@ -171,13 +177,16 @@ impl Lowerer {
                 self.list_method_in_rust(seq, &name.replace("_unstable", ""), args, true)
             }
             ("drain", [range @ Value::Record(it)]) if it.kind.is_range() => {
-    let mut onward = it.clone();
-    (onward.kind, onward.fields[1]) = (RecordKind::Range { inclusive: false }, Value::unit());
-    let ranges = [range.clone(), Value::Record(onward)];
-    of_lists(name, 1).map(|text| self.in_rust(text, this, &ranges, &Shape::Unknown)).transpose()
-}
-("drain", _) => Ok(None),
-_ => of_lists(name, args.len())
+                let mut onward = it.clone();
+                (onward.kind, onward.fields[1]) =
+                    (RecordKind::Range { inclusive: false }, Value::unit());
+                let ranges = [range.clone(), Value::Record(onward)];
+                of_lists(name, 1)
+                    .map(|text| self.in_rust(text, this, &ranges, &Shape::Unknown))
+                    .transpose()
+            }
+            ("drain", _) => Ok(None),
+            _ => of_lists(name, args.len())
                 .map(|text| self.in_rust(text, this, args, &Shape::Unknown))
                 .transpose(),
         }

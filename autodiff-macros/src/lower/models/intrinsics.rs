@@ -25,8 +25,13 @@ impl Lowerer {
                 rest,
                 &Shape::Unknown,
             ),
-            ("disjoint_views", [data, rest @ ..]) => self.in_rust("(0..a).map(move |n| b(this, n))", data.clone(), rest, &Shape::Unknown),
-("as_key", [keys, key]) => self.as_key(keys.clone(), key.clone()),
+            ("disjoint_views", [data, rest @ ..]) => self.in_rust(
+                "(0..a).map(move |n| b(this, n))",
+                data.clone(),
+                rest,
+                &Shape::Unknown,
+            ),
+            ("as_key", [keys, key]) => self.as_key(keys.clone(), key.clone()),
             ("hash_key", [key]) => self.hash_key(key.clone()).map(Value::Scalar),
             ("compare_keys" | "same_key", [key, query]) if self.is_outside(key) => {
                 let (private, function) = (runtime::private(), quote::format_ident!("{name}"));

@@ -308,10 +308,13 @@ impl Lowerer {
 
     /// A clone. One of something that never changes can share its storage.
     fn owned(&mut self, seq: &Seq, kind: Kind) -> Lowered<Value> {
-        if self.ensure_plain_clone(&self.shape_of(&Value::Seq(seq.clone()))).is_err() {
-    return self.cloned_elements(seq, kind);
-}
-// Foreign code may yet move or change a value of its own, but not what an argument borrows.
+        if self
+            .ensure_plain_clone(&self.shape_of(&Value::Seq(seq.clone())))
+            .is_err()
+        {
+            return self.cloned_elements(seq, kind);
+        }
+        // Foreign code may yet move or change a value of its own, but not what an argument borrows.
         let lasts = match &seq.element {
             Layout::Native(path, _) => {
                 self.memory.is_in_argument(path) && path.steps.contains(&Step::Deref)

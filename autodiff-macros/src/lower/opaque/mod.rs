@@ -412,10 +412,12 @@ impl Lowerer {
             }
             Shape::Foreign(Some(ty)) if !is_opaque(ty) => Some(Type::clone(ty)),
             Shape::Unknown if self.gives_string(expr) => {
- let text = self.bound(code, None, nature, role);
- return Ok(Value::Foreign(text.of_shape(&Shape::spelt(syn::parse_quote!(String)))));
-}
-_ if needs_its_type(expr, hint) => {
+                let text = self.bound(code, None, nature, role);
+                return Ok(Value::Foreign(
+                    text.of_shape(&Shape::spelt(syn::parse_quote!(String))),
+                ));
+            }
+            _ if needs_its_type(expr, hint) => {
                 self.form(hint).ok().and_then(|it| syn::parse2(it).ok())
             }
             _ => None,
@@ -424,15 +426,18 @@ _ if needs_its_type(expr, hint) => {
     }
 
     fn gives_string(&self, expr: &syn::Expr) -> bool {
-    let is_standard = |name| !impls::may_be_declared(name, self.home);
-    self.home.type_at("String").is_bare() && match expr {
-        syn::Expr::Macro(it) => it.mac.path.is_ident("format") && self.is_plain_macro(&it.mac.path),
-        syn::Expr::MethodCall(it) => it.method == "to_string" && is_standard("to_string"),
-        _ => false,
+        let is_standard = |name| !impls::may_be_declared(name, self.home);
+        self.home.type_at("String").is_bare()
+            && match expr {
+                syn::Expr::Macro(it) => {
+                    it.mac.path.is_ident("format") && self.is_plain_macro(&it.mac.path)
+                }
+                syn::Expr::MethodCall(it) => it.method == "to_string" && is_standard("to_string"),
+                _ => false,
+            }
     }
-}
 
-/// The expression with our variables put in.
+    /// The expression with our variables put in.
     pub fn verbatim_code(&mut self, expr: &syn::Expr, role: Role) -> Lowered<Code> {
         self.scoped(|this| {
             let mut expr = this.narrowed(expr)?;

@@ -7,6 +7,7 @@ use crate::ir::{Atom, Ty};
 use crate::lower::memory::{Layout, Nature, Value};
 use crate::lower::types::{Kind, Shape};
 use crate::lower::{Lowered, Lowerer};
+use crate::syntax::is_upper_case;
 use quote::ToTokens;
 use syn::visit_mut::{self, VisitMut};
 use syn::{Expr, Ident};
@@ -100,6 +101,13 @@ impl Narrower<'_> {
             .then(|| self.lowerer.scalar_of(value, Ty::USIZE).ok())?
     }
 
+    fn is_hidden_constant(&self, name: &Ident) -> bool {
+        is_upper_case(&name.to_string())
+            && !self.mentions.bound.contains(name)
+            && self.lowerer.frame.variable(name).is_none()
+            && !self.lowerer.can_name(name)
+    }
+
     fn part(&mut self, expr: &Expr) -> Option<Value> {
         match expr {
             Expr::Field(_) => Some(match self.place(expr)? {
@@ -110,6 +118,18 @@ impl Narrower<'_> {
                 }
                 (value, _) => value,
             }),
+            // A constant that is private to another module is handed over as its value.
+            Expr::Path(it)
+                if it
+                    .path
+                    .get_ident()
+                    .is_some_and(|name| self.is_hidden_constant(name)) =>
+            {
+                let value = self.lowerer.path(it, &Shape::Unknown).ok()?;
+                let is_literal =
+                    matches!(&value, Value::Foreign(it) if it.nature == Nature::Invariant);
+                (is_literal || matches!(value, Value::Scalar(_))).then_some(value)
+            }
             Expr::MethodCall(it) if it.method == "len" && it.args.is_empty() => {
                 let (receiver, is_shared) = self.place(&it.receiver)?;
                 let is_changed = self.mentions.values.get(root(&it.receiver)?)?.is_changed;
@@ -126,6 +146,20 @@ impl Narrower<'_> {
 }
 
 impl VisitMut for Narrower<'_> {
+    /// An array's length, a type or a pattern needs a constant itself.
+    fn visit_type_mut(&mut self, _: &mut syn::Type) {}
+    fn visit_generic_argument_mut(&mut self, _: &mut syn::GenericArgument) {}
+    fn visit_pat_mut(&mut self, pattern: &mut syn::Pat) {
+        if let syn::Pat::Guard(it) = pattern {
+            self.visit_expr_mut(&mut it.guard);
+        }
+    }
+    fn visit_item_mut(&mut self, _: &mut syn::Item) {}
+    fn visit_expr_const_mut(&mut self, _: &mut syn::ExprConst) {}
+    fn visit_expr_repeat_mut(&mut self, repeat: &mut syn::ExprRepeat) {
+        self.visit_expr_mut(&mut repeat.expr);
+    }
+
     fn visit_expr_mut(&mut self, expr: &mut Expr) {
         let Some(part) = self.part(expr) else {
             let runs_its_parts = matches!(

@@ -231,13 +231,19 @@ impl Member {
     }
 
     /// Whether its trait is private to other code, and no bound leads to it.
-pub fn is_hidden_from(&self, context: &Instance) -> bool {
-    let Some(target @ Target::Def(def)) = self.id.and_then(ImplId::trait_target) else { return false };
-    !self.is_model() && !context.scope.sees(def.data().reach)
-        && !context.bounds.iter().any(|it| context.traits_of(&it.0).contains(&target))
-}
+    pub fn is_hidden_from(&self, context: &Instance) -> bool {
+        let Some(target @ Target::Def(def)) = self.id.and_then(ImplId::trait_target) else {
+            return false;
+        };
+        !self.is_model()
+            && !context.scope.sees(def.data().reach)
+            && !context
+                .bounds
+                .iter()
+                .any(|it| context.traits_of(&it.0).contains(&target))
+    }
 
-/// Whether its trait, if it has one, is in scope. `None` if that cannot be told.
+    /// Whether its trait, if it has one, is in scope. `None` if that cannot be told.
     pub fn is_in_scope(&self, scope: ScopeId) -> Option<bool> {
         match self.id?.trait_target() {
             None => Some(true),

@@ -1,14 +1,14 @@
 //! Infers the types of literals, and of scalars that come from foreign code.
 
-use std::iter::zip;
 use super::{Kind, Shape, arguments};
 use crate::ir::{
-    Atom, Block, Decline, Expr, Float, Program, Role, Stmt, Symbols, Ty, decline, rewrite,
-    visit, visit_mut,
+    Atom, Block, Decline, Expr, Float, Program, Role, Stmt, Symbols, Ty, decline, rewrite, visit,
+    visit_mut,
 };
 use crate::lower::{Lowered, Lowerer, ensure};
 use std::cell::RefCell;
 use std::collections::HashSet;
+use std::iter::zip;
 use std::rc::Rc;
 use syn::{GenericArgument, Type};
 
@@ -223,32 +223,32 @@ impl Lowerer {
     }
 
     /// Stricter than [`Lowerer::fits`]: a literal's type must be settled already.
-pub fn is_same_type(&self, a: &Shape, b: &Shape) -> bool {
-    let all = |a: &[Shape], b: &[Shape]| {
-        a.len() == b.len() && zip(a, b).all(|(a, b)| self.is_same_type(a, b))
-    };
-    match (a, b) {
-        _ if a.nominal().is_some() => {
-            a.kind().zip(b.kind()).is_some_and(|(a, b)| a.is(b))
-                && all(a.arguments(), b.arguments())
+    pub fn is_same_type(&self, a: &Shape, b: &Shape) -> bool {
+        let all = |a: &[Shape], b: &[Shape]| {
+            a.len() == b.len() && zip(a, b).all(|(a, b)| self.is_same_type(a, b))
+        };
+        match (a, b) {
+            _ if a.nominal().is_some() => {
+                a.kind().zip(b.kind()).is_some_and(|(a, b)| a.is(b))
+                    && all(a.arguments(), b.arguments())
+            }
+            (Shape::Scalar(a), Shape::Scalar(b)) => {
+                self.types.resolve(*a) == self.types.resolve(*b)
+            }
+            (Shape::Record(m, a), Shape::Record(n, b)) => m.is(n) && all(a, b),
+            (Shape::Seq(m, a), Shape::Seq(n, b)) => {
+                m == n && *m != Kind::Slice && self.is_same_type(a, b)
+            }
+            (Shape::Foreign(a), Shape::Foreign(b)) => a == b,
+            (Shape::Constant(a), Shape::Constant(b)) => a == b,
+            (Shape::Ref(..), Shape::Ref(..)) | (Shape::Function(_), Shape::Function(_)) => {
+                self.fits(a, b)
+            }
+            _ => false,
         }
-        (Shape::Scalar(a), Shape::Scalar(b)) => {
-            self.types.resolve(*a) == self.types.resolve(*b)
-        }
-        (Shape::Record(m, a), Shape::Record(n, b)) => m.is(n) && all(a, b),
-        (Shape::Seq(m, a), Shape::Seq(n, b)) => {
-            m == n && *m != Kind::Slice && self.is_same_type(a, b)
-        }
-        (Shape::Foreign(a), Shape::Foreign(b)) => a == b,
-        (Shape::Constant(a), Shape::Constant(b)) => a == b,
-        (Shape::Ref(..), Shape::Ref(..)) | (Shape::Function(_), Shape::Function(_)) => {
-            self.fits(a, b)
-        }
-        _ => false,
     }
-}
 
-/// The length of an array that a later use will tell.
+    /// The length of an array that a later use will tell.
     pub fn open_length(&mut self) -> Atom {
         let var = self.symbols.var(Ty::USIZE);
         self.shapes.open_lengths.push((var, None));
@@ -259,15 +259,20 @@ pub fn is_same_type(&self, a: &Shape, b: &Shape) -> bool {
     pub fn inferred_lengths(&self, code: &[Stmt]) -> Result<Block, Decline> {
         let reason = "the length of an array could not be inferred; annotate its type";
         let mut definitions = Block::new();
-for &(var, _) in &self.shapes.open_lengths {
-    match self.length(var.into()) {
-        len if !self.is_open(len) => definitions.push(Stmt::Let(var, Expr::copy(len))),
-        _ if code.iter().any(|it| it.any(&|it| it.uses(|used| used == var))) => return decline(reason),
-        // It belongs to code that was dropped.
-        _ => {}
-    }
-}
-Ok(definitions)
+        for &(var, _) in &self.shapes.open_lengths {
+            match self.length(var.into()) {
+                len if !self.is_open(len) => definitions.push(Stmt::Let(var, Expr::copy(len))),
+                _ if code
+                    .iter()
+                    .any(|it| it.any(&|it| it.uses(|used| used == var))) =>
+                {
+                    return decline(reason);
+                }
+                // It belongs to code that was dropped.
+                _ => {}
+            }
+        }
+        Ok(definitions)
     }
 
     fn is_open(&self, len: Atom) -> bool {

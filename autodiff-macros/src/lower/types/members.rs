@@ -124,10 +124,10 @@ impl Lowerer {
     fn sees_trait_of(&self, member: &Member) -> Option<bool> {
         let context = &self.frame.context;
         let is_own = |it: &Member| it.shares_trait_with(member);
-if member.is_hidden_from(context) {
-    return Some(false);
-}
-match member.is_model()
+        if member.is_hidden_from(context) {
+            return Some(false);
+        }
+        match member.is_model()
             || context.has_bounds()
             || context.member.as_ref().is_some_and(is_own)
         {
@@ -159,8 +159,8 @@ match member.is_model()
             return self.ensure_in_scope(&found).map(|()| found);
         }
         let mut found = self.candidates(name, owner);
-found.retain(|it| !it.0.is_hidden_from(&self.frame.context));
-let had_any = !found.is_empty();
+        found.retain(|it| !it.0.is_hidden_from(&self.frame.context));
+        let had_any = !found.is_empty();
         let written = path
             .qself
             .as_ref()

@@ -322,7 +322,10 @@ impl Lowerer {
         }
         // It does not matter which trait is meant if they all name one type.
         let shape = shapes.pop()?;
-        shapes.iter().all(|it| self.is_same_type(it, &shape)).then_some(shape)
+        shapes
+            .iter()
+            .all(|it| self.is_same_type(it, &shape))
+            .then_some(shape)
     }
 
     /// Whether the `impl` is of its trait with these arguments, from which it learns.

@@ -36,7 +36,10 @@ fn library_types_as_arguments() {
         (0..3).map(|i| a[(i, 1)] * v[i] * v.x).sum()
     }
 
-    let (a, v) = (DMatrix::from_fn(3, 2, |i, j| (i + 3 * j) as f64), Vector3::new(2.0, 3.0, 5.0));
+    let (a, v) = (
+        DMatrix::from_fn(3, 2, |i, j| (i + 3 * j) as f64),
+        Vector3::new(2.0, 3.0, 5.0),
+    );
     let (mut da, mut dv) = (DMatrix::zeros(3, 2), Vector3::zeros());
     assert_eq!(d_form(&a, &mut da, &v, &mut dv, 1.0), 86.0);
     assert_eq!(da.as_slice(), [0.0, 0.0, 0.0, 4.0, 6.0, 10.0]);

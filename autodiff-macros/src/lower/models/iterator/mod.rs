@@ -435,7 +435,8 @@ impl Lowerer {
     pub fn repeatably<T>(&mut self, lower: impl Lower<T>) -> Lowered<T> {
         let (start, older) = (self.block.len(), Mem(self.symbols.mems.len() as u32));
         // The functions that it calls are then defined in it, and their effects are seen.
-let value = self.with_own_functions(lower)?; let effects = Effects::of(&self.symbols, &self.block[start..]);
+        let value = self.with_own_functions(lower)?;
+        let effects = Effects::of(&self.symbols, &self.block[start..]);
         let is_seen = |&mem: &Mem| mem < older || self.symbols[mem].native().is_some();
         if effects.foreign || effects.calls_out() || effects.writes.iter().any(is_seen) {
             return refuse("a closure with side effects is zipped, skipped or used as a key");
