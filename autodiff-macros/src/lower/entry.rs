@@ -29,6 +29,8 @@ pub struct Entry {
     pub twins: Vec<Detour>,
     /// Whether it has left to rustc something that [`Detour::Models`] would take apart.
     pub wants_models: bool,
+    /// Whether it is run once for each group of a Jacobian's or a Hessian's columns.
+    pub has_journal: bool,
     /// What must hold of the arguments for the program to be right.
     pub guards: Vec<TokenStream>,
 }
@@ -128,6 +130,7 @@ fn attempt(
         is_plain,
         twins: lowerer.calls.into_called_twins(),
         wants_models,
+        has_journal: request.twins.journal().is_some(),
         guards,
     }))
 }

@@ -6,6 +6,7 @@ mod activations;
 mod carry;
 mod copies;
 mod dead;
+mod ends;
 mod guards;
 mod hoist;
 mod induction;
@@ -28,6 +29,7 @@ mod zeros;
 
 #[cfg(test)]
 pub use activations::run as stack_buffers;
+pub use ends::pin_ends;
 pub use jumps::remove_jumps;
 pub use lanes::split_lanes;
 

@@ -3,21 +3,36 @@
 
 use super::{Matrix, Point};
 use crate::compiled::Journal;
+use crate::lifted::number::Real;
 use std::array::from_fn;
 use std::borrow::{Borrow, BorrowMut};
 
-/// The width at which the macros compile a closure.
+/// The width at which the macros compile a Hessian.
 const COMPILED_LANES: usize = 4;
 
 /// The unit directions from number `first` on. Those past the end are zero.
-fn directions<X: Point + ?Sized>(point: &X, first: usize) -> [X::Owned; COMPILED_LANES] {
-    from_fn(|lane| point.with((0..=first + lane).map(|index| f64::from(index == first + lane))))
+#[inline(always)]
+fn directions<X: Point + ?Sized, const W: usize>(point: &X, first: usize) -> [X::Owned; W] {
+    let mut directions: [X::Owned; W] = from_fn(|_| point.with([]));
+    for (wanted, direction) in (first..).zip(&mut directions) {
+        let mut position = 0;
+        X::update(direction.borrow_mut(), &mut |zero| {
+            position += 1;
+            if position == wanted + 1 {
+                Real::constant(1.0)
+            } else {
+                zero
+            }
+        });
+    }
+    directions
 }
 
-fn set_columns<Y: Point + ?Sized>(
+#[inline]
+fn set_columns<'a, Y: Point + ?Sized + 'a>(
     matrix: &mut Matrix,
     first: usize,
-    columns: [&Y; COMPILED_LANES],
+    columns: impl IntoIterator<Item = &'a Y>,
 ) {
     for (column, floats) in (first..matrix.ncols()).zip(columns) {
         let mut row = 0;
@@ -30,10 +45,10 @@ fn set_columns<Y: Point + ?Sized>(
 
 /// `run` gives the value, then a tangent for each direction. Returns `None` if the Jacobian
 /// may be so wide that reverse sweeps over a recording are quicker.
-pub fn jacobian_by_lanes<X: Point + ?Sized, Y: Point>(
+pub fn jacobian_by_lanes<X: Point + ?Sized, Y: Point, const W: usize, const RESULTS: usize>(
     point: &X,
     has_effects: bool,
-    mut run: impl FnMut(&X, [&X; COMPILED_LANES], &Journal) -> [Y; COMPILED_LANES + 1],
+    mut run: impl FnMut(&X, [&X; W], &Journal) -> [Y; RESULTS],
 ) -> Option<(Y, Matrix)> {
     /// About how many compiled columns cost as much as one recorded row.
     const COLUMNS_PER_ROW: usize = 16;
@@ -51,18 +66,17 @@ pub fn jacobian_by_lanes<X: Point + ?Sized, Y: Point>(
             journal.rewind(),
         )
     };
-    let [value, tangents @ ..] = run(0);
-    let rows = value.count();
+    let results = run(0);
+    let rows = results[0].count();
     if is_too_wide(rows) {
         return None;
     }
     let mut matrix = Matrix::zeros(rows, columns);
-    set_columns(&mut matrix, 0, tangents.each_ref());
-    for first in (COMPILED_LANES..columns).step_by(COMPILED_LANES) {
-        let [_, tangents @ ..] = run(first);
-        set_columns(&mut matrix, first, tangents.each_ref());
+    set_columns(&mut matrix, 0, &results[1..]);
+    for first in (W..columns).step_by(W) {
+        set_columns(&mut matrix, first, &run(first)[1..]);
     }
-    Some((value, matrix))
+    Some((results.into_iter().next()?, matrix))
 }
 
 /// `run` takes the point and its directions, adds to the gradient and its tangents, and gives the value.

@@ -14,6 +14,8 @@ use syn::ReturnType;
 
 /// The runtime's `COMPILED_LANES`.
 const LANES: usize = 4;
+/// A Jacobian by an array of at most this length takes one run, so its primal is not repeated.
+const MOST_LANES: usize = 16;
 
 /// The whole computation, which reads `__point`. `recorded` is the same by way of a recording.
 pub fn attempt(
@@ -65,7 +67,8 @@ fn jacobian(input: &Input, recorded: impl FnOnce() -> TokenStream) -> Result<Com
         ReturnType::Default => quote!(_),
     };
     let function = by_reference(input, &result);
-    let width = Literal::usize_unsuffixed(LANES);
+    let lanes = lanes_for(&input.target());
+    let (width, results) = (Literal::usize_unsuffixed(lanes), lanes + 1);
     let items = quote!(#[autodiff(Forward, Duplicated, Duplicated, width = #width)] #function);
     let journal = repeatable::journal();
     compiled(
@@ -76,11 +79,20 @@ fn jacobian(input: &Input, recorded: impl FnOnce() -> TokenStream) -> Result<Com
             let (param, recorded) = (&derivative.params[0], recorded());
             let (x, tangents) = (&param.ident, &param.shadows);
             quote! {
-                #private::call_site::jacobian_by_lanes::<#target, _>(#point, #has_effects, |#x, [#(#tangents),*], mut #journal| { #code })
+                #private::call_site::jacobian_by_lanes::<#target, _, #width, #results>(#point, #has_effects, |#x, [#(#tangents),*], mut #journal| { #code })
                     .unwrap_or_else(|| #recorded)
             }
         },
     )
+}
+
+fn lanes_for(point: &syn::Type) -> usize {
+    let len = match types::peel(point) {
+        syn::Type::Array(it) if types::is_float(&it.elem) => text(&it.len).parse::<usize>().ok(),
+        _ => None,
+    };
+    len.filter(|len| (1..=MOST_LANES).contains(len))
+        .map_or(LANES, |len| len.next_multiple_of(LANES))
 }
 
 fn hessian(input: &Input) -> Result<Compiled, Decline> {

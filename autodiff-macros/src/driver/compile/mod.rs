@@ -138,6 +138,9 @@ fn finish(entry: lower::Entry, reasons: &[(Detour, Decline)]) -> Result<Compiled
     let (mut program, result, twins) = (entry.program, entry.result, entry.twins);
     let reasons = reasons.iter().filter(|it| twins.contains(&it.0));
     stage("differentiate and optimise", || transform(&mut program))?;
+    if entry.has_journal {
+        opt::pin_ends(&mut program);
+    }
 
     let body = stage("emit", || emit::program(&program, &result))?;
     let body = frame::with_room(&program, body);
