@@ -2,6 +2,7 @@
 
 use super::dynamic::tabulate;
 use super::matrices::plus_multiple;
+use super::norms::length;
 use super::products::add_in_lanes;
 use super::series::number;
 use super::views::{check_block, check_sizes};
@@ -146,7 +147,7 @@ pub trait Dynamic: Grid {
         })
     }
     fn norm(&self) -> Self::Element {
-        self.norm_squared().sqrt()
+        length(self.norm_squared())
     }
     fn normalize(&self) -> Self::Owner {
         let norm = self.norm();

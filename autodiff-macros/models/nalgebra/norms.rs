@@ -2,14 +2,29 @@
 
 use super::SMatrix;
 use super::products::add_in_order;
+use crate::intrinsics::no_derivative;
 use num_traits::Float;
+
+/// The root of a sum of squares. At zero its slope is zero, where that of `sqrt` is infinite.
+pub(super) fn length<T: Float>(square: T) -> T {
+    let is_zero = square == T::zero();
+    if is_zero {
+        no_derivative(
+            2,
+            (square,),
+            "a zero norm or angle has no second derivative; write `norm_squared`",
+        );
+    }
+    let root = if is_zero { T::one() } else { square }.sqrt();
+    if is_zero { T::zero() } else { root }
+}
 
 impl<T: Float, const R: usize, const C: usize> SMatrix<T, R, C> {
     pub fn norm_squared(&self) -> T {
         add_in_order(C, |j| self.column(j).dot(&self.column(j)))
     }
     pub fn norm(&self) -> T {
-        self.norm_squared().sqrt()
+        length(self.norm_squared())
     }
     pub fn magnitude_squared(&self) -> T {
         self.norm_squared()
@@ -18,7 +33,7 @@ impl<T: Float, const R: usize, const C: usize> SMatrix<T, R, C> {
         self.norm()
     }
     pub fn metric_distance(&self, other: &Self) -> T {
-        (*self - *other).map(|a| a * a).sum().sqrt()
+        length((*self - *other).map(|a| a * a).sum())
     }
     pub fn normalize(&self) -> Self {
         *self / self.norm()

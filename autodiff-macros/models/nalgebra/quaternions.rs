@@ -2,6 +2,7 @@
 
 use super::series::{self, is_small, number};
 use super::{FixedView, Matrix3, Matrix4, Rotation3, Unit, Vector3, Vector4};
+use crate::intrinsics::no_derivative;
 use num_traits::Float;
 use std::ops::{Index, Mul, MulAssign};
 
@@ -190,6 +191,17 @@ impl<T: Float> Unit<Quaternion<T>> {
         self.imag().norm().atan2(self.scalar().abs()) * number::<T>(2.0)
     }
     pub fn axis(&self) -> Option<Unit<Vector3<T>>> {
+        let axis = self.axis_if_any();
+        if axis.is_none() {
+            no_derivative(
+                1,
+                (self.imag().sum(),),
+                "the `axis` of the identity rotation has no derivative; use `scaled_axis`",
+            );
+        }
+        axis
+    }
+    fn axis_if_any(&self) -> Option<Unit<Vector3<T>>> {
         Unit::try_new(self.short_way().imag(), T::zero())
     }
     pub fn scaled_axis(&self) -> Vector3<T> {
@@ -213,7 +225,7 @@ impl<T: Float> Unit<Quaternion<T>> {
         Quaternion::from_imag(self.scaled_axis())
     }
     pub fn powf(&self, exponent: T) -> Self {
-        let value = || match self.axis() {
+        let value = || match self.axis_if_any() {
             Some(axis) => Self::from_axis_angle(&axis, self.angle() * exponent),
             None => Self::identity(),
         };

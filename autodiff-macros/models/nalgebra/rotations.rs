@@ -2,7 +2,7 @@
 
 use super::series::{self, is_small, number};
 use super::{GridMut, Matrix3, Matrix4, SMatrix, SVector, Unit, UnitQuaternion, Vector3};
-use crate::intrinsics::graft;
+use crate::intrinsics::{graft, no_derivative};
 use num_traits::Float;
 use std::ops::{Index, Mul};
 
@@ -90,10 +90,21 @@ impl<T: Float> Rotation<T, 3> {
         }
     }
     pub fn axis(&self) -> Option<Unit<Vector3<T>>> {
+        let axis = self.axis_if_any();
+        if axis.is_none() {
+            no_derivative(
+                1,
+                (self.skew().sum(),),
+                "the `axis` of the identity rotation has no derivative; use `scaled_axis`",
+            );
+        }
+        axis
+    }
+    fn axis_if_any(&self) -> Option<Unit<Vector3<T>>> {
         Unit::try_new(self.skew(), T::epsilon())
     }
     pub fn scaled_axis(&self) -> Vector3<T> {
-        let value = || match self.axis() {
+        let value = || match self.axis_if_any() {
             Some(axis) => axis.into_inner() * self.cosine().acos(),
             None => Vector3::zeros(),
         };
@@ -105,6 +116,13 @@ impl<T: Float> Rotation<T, 3> {
     }
     pub fn euler_angles(&self) -> (T, T, T) {
         let (m, quarter_turn) = (self.matrix, number::<T>(std::f64::consts::FRAC_PI_2));
+        if m[(2, 0)].abs() >= T::one() {
+            no_derivative(
+                1,
+                (m.sum(),),
+                "`euler_angles` has no derivative at gimbal lock; use `scaled_axis` or the quaternion",
+            );
+        }
         if m[(2, 0)].abs() < T::one() {
             let pitch = -m[(2, 0)].asin();
             let m = m / pitch.cos();

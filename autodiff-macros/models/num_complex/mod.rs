@@ -1,6 +1,6 @@
 //! A model of num-complex 0.4, which gives the library's values bit for bit.
 
-use crate::intrinsics::graft;
+use crate::intrinsics::{graft, no_derivative};
 use num_traits::Float;
 use std::iter::{Product, Sum};
 use std::ops::{Add, AddAssign, Div, DivAssign, Mul, MulAssign, Neg, Sub, SubAssign};
@@ -43,6 +43,13 @@ impl<T: Float> Complex<T> {
         self.re * self.re + self.im * self.im
     }
     pub fn arg(self) -> T {
+        if self.re == T::zero() && self.im == T::zero() {
+            no_derivative(
+                1,
+                (self.re, self.im),
+                "a root, power or phase of the complex zero has no derivative; use `powi` or a product",
+            );
+        }
         self.im.atan2(self.re)
     }
     pub fn conj(&self) -> Self {

@@ -5,12 +5,14 @@ mod cut;
 mod forward;
 mod linearise;
 mod recall;
+mod refusals;
 mod reverse;
 mod seeds;
 mod shadows;
 mod ties;
 mod twins;
 
+pub use refusals::settle_refusals;
 pub use ties::choose_leaders;
 
 use crate::front::model::Mode;

@@ -108,7 +108,7 @@ impl Effects {
         let mut defined = BTreeSet::new();
         visit(block, &mut |stmt| {
             match stmt {
-                Stmt::Foreign(_) => effects.foreign = true,
+                Stmt::Foreign(it) => effects.foreign |= it.role != super::Role::Refusal,
                 Stmt::Function(it) => _ = defined.insert(it.label),
                 Stmt::Call(call) if !defined.contains(&call.label) => {
                     _ = effects.calls.insert(call.label)

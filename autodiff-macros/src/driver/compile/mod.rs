@@ -163,8 +163,8 @@ fn transform(program: &mut Program) -> Result<(), Decline> {
 
 /// Replaces the regions from the inside out, tidying each before it is differentiated.
 fn differentiate(program: &mut Program) -> Result<(), Decline> {
-    opt::clean(program);
-    ad::choose_leaders(program);
+    ad::settle_refusals(program);
+opt::clean(program); ad::choose_leaders(program);
     loop {
         opt::prepare(program)?;
         ad::advance_seeds(program);

@@ -153,8 +153,10 @@ impl Lowerer {
                 self.read(given).map(Value::some)
             }
             _ if to.nominal().is_some() || from.name().is_some() => {
-                let candidates = self.conversions_to(to);
-                self.call_member(candidates, Call::of(vec![given], to))
+                let mut candidates = self.conversions_to(to);
+// An `impl` that is not marked has no signature here, but says what it converts from.
+candidates.retain_mut(|it| it.0.signature().is_some() || it.0.is_unread() || self.has_trait_arguments(it, std::slice::from_ref(&from)));
+self.call_member(candidates, Call::of(vec![given], to))
             }
             _ => refuse("this conversion is outside the numeric core"),
         }

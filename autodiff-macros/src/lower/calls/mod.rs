@@ -70,7 +70,9 @@ impl Calls {
         }
     }
 
-    pub fn into_called_twins(self) -> Vec<Detour> {
+    pub fn order(&self) -> usize { self.order }
+
+pub fn into_called_twins(self) -> Vec<Detour> {
         self.called_twins
     }
 }

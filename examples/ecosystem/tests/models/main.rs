@@ -55,6 +55,8 @@ mod intrinsics {
         unreachable!("only compiled derivatives take mutable views one by one")
     }
 
+    pub fn no_derivative<N>(_order: usize, _numbers: N, _message: &str) {}
+
     pub fn by_rule<T>() -> T {
         unreachable!("the engine calls the library here")
     }
