@@ -24,7 +24,10 @@ fn refill<T>(empty: &mut Vec<T>, other: &mut Vec<T>) {
 
 impl<T> VecDeque<T> {
     pub fn new() -> Self {
-        Self { front: Vec::new(), back: Vec::new() }
+        Self {
+            front: Vec::new(),
+            back: Vec::new(),
+        }
     }
     pub fn with_capacity(_: usize) -> Self {
         Self::new()
@@ -59,7 +62,11 @@ impl<T> VecDeque<T> {
         }
     }
     pub fn get(&self, index: usize) -> Option<&T> {
-        if index < self.len() { Some(&self[index]) } else { None }
+        if index < self.len() {
+            Some(&self[index])
+        } else {
+            None
+        }
     }
     pub fn front(&self) -> Option<&T> {
         self.get(0)
@@ -85,14 +92,22 @@ impl<T> Index<usize> for VecDeque<T> {
     type Output = T;
     fn index(&self, index: usize) -> &T {
         let split = self.front.len();
-        if index < split { &self.front[split - 1 - index] } else { &self.back[index - split] }
+        if index < split {
+            &self.front[split - 1 - index]
+        } else {
+            &self.back[index - split]
+        }
     }
 }
 
 impl<T> IndexMut<usize> for VecDeque<T> {
     fn index_mut(&mut self, index: usize) -> &mut T {
         let split = self.front.len();
-        if index < split { &mut self.front[split - 1 - index] } else { &mut self.back[index - split] }
+        if index < split {
+            &mut self.front[split - 1 - index]
+        } else {
+            &mut self.back[index - split]
+        }
     }
 }
 
@@ -104,7 +119,10 @@ impl<T> Extend<T> for VecDeque<T> {
 
 impl<T> From<Vec<T>> for VecDeque<T> {
     fn from(back: Vec<T>) -> Self {
-        Self { front: Vec::<T>::new(), back }
+        Self {
+            front: Vec::<T>::new(),
+            back,
+        }
     }
 }
 

@@ -16,7 +16,13 @@ pub struct HashMap<K, V> {
 
 impl<K, V> HashMap<K, V> {
     pub fn new() -> Self {
-        Self { keys: Vec::new(), values: Vec::new(), hashes: Vec::new(), heads: vec![END; 8], links: Vec::new() }
+        Self {
+            keys: Vec::new(),
+            values: Vec::new(),
+            hashes: Vec::new(),
+            heads: vec![END; 8],
+            links: Vec::new(),
+        }
     }
     pub fn with_capacity(_: usize) -> Self {
         Self::new()
@@ -110,7 +116,9 @@ pub struct HashSet<K> {
 
 impl<K> HashSet<K> {
     pub fn new() -> Self {
-        Self { map: HashMap::new() }
+        Self {
+            map: HashMap::new(),
+        }
     }
     pub fn len(&self) -> usize {
         self.map.len()

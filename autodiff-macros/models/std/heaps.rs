@@ -24,7 +24,9 @@ pub struct BinaryHeap<T> {
 
 impl<T: Ord> BinaryHeap<T> {
     pub fn new() -> Self {
-        Self { elements: Vec::new() }
+        Self {
+            elements: Vec::new(),
+        }
     }
     pub fn with_capacity(_: usize) -> Self {
         Self::new()

@@ -39,7 +39,11 @@ macro_rules! map {
             pub fn entry(&mut self, key: K) -> $Entry<'_, K, V> {
                 let (at, place) = self.find(&key);
                 if at == END {
-                    $Entry::Vacant($Vacant { map: self, key, place })
+                    $Entry::Vacant($Vacant {
+                        map: self,
+                        key,
+                        place,
+                    })
                 } else {
                     $Entry::Occupied($Occupied { map: self, at })
                 }

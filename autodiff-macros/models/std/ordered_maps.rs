@@ -15,7 +15,11 @@ pub struct BTreeMap<K, V> {
 
 impl<K, V> BTreeMap<K, V> {
     pub fn new() -> Self {
-        Self { keys: Vec::new(), values: Vec::new(), order: Vec::new() }
+        Self {
+            keys: Vec::new(),
+            values: Vec::new(),
+            order: Vec::new(),
+        }
     }
     pub fn clear(&mut self) {
         self.keys.clear();
@@ -25,7 +29,10 @@ impl<K, V> BTreeMap<K, V> {
     /// The entry that has the key, or `END`, and how many keys are less.
     fn find<Q: ?Sized>(&self, key: &Q) -> (usize, usize) {
         let key = as_key(&self.keys, key);
-        match self.order.binary_search_by(|&at| compare_keys(&self.keys[at], key)) {
+        match self
+            .order
+            .binary_search_by(|&at| compare_keys(&self.keys[at], key))
+        {
             Ok(rank) => (self.order[rank], rank),
             Err(rank) => (END, rank),
         }
@@ -53,13 +60,17 @@ impl<K, V> BTreeMap<K, V> {
     }
     pub fn range(&self, keys: impl Span<K>) -> impl Iterator<Item = (&K, &V)> {
         let (start, end) = keys.ranks(self);
-        self.order[start..end].iter().map(move |&at| (&self.keys[at], &self.values[at]))
+        self.order[start..end]
+            .iter()
+            .map(move |&at| (&self.keys[at], &self.values[at]))
     }
     pub fn iter(&self) -> impl Iterator<Item = (&K, &V)> {
         self.range(..)
     }
     pub fn iter_mut(&mut self) -> impl Iterator<Item = (&K, &mut V)> {
-        self.order.iter().map(move |&at| (&self.keys[at], &mut self.values[at]))
+        self.order
+            .iter()
+            .map(move |&at| (&self.keys[at], &mut self.values[at]))
     }
     pub fn keys(&self) -> impl Iterator<Item = &K> {
         self.iter().map(|entry| entry.0)
@@ -89,7 +100,12 @@ impl<K, V> BTreeMap<K, V> {
     }
 }
 
-map!(BTreeMap, OrderedEntry, OrderedOccupiedEntry, OrderedVacantEntry);
+map!(
+    BTreeMap,
+    OrderedEntry,
+    OrderedOccupiedEntry,
+    OrderedVacantEntry
+);
 
 /// A range of keys.
 pub trait Span<K> {

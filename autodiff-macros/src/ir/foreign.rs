@@ -28,8 +28,8 @@ pub enum Role {
     /// Our own code, which takes in arguments or builds results. Its inputs may be active.
     Plumbing,
     /// It has no code. It panics with its reason if an input is active, and is dropped otherwise.
-Refusal,
-/// It reads a scalar out of a foreign value, and is dropped if that is not used.
+    Refusal,
+    /// It reads a scalar out of a foreign value, and is dropped if that is not used.
     Read,
     /// It calls a twin. The last holes are a buffer and a length for each input, then the buffer
     /// of the outputs. One that `has_effects` is in a journal, which makes it once for several runs.

@@ -57,10 +57,6 @@ pub enum Failure {
 }
 
 fn refuse<T>(reason: &str) -> Lowered<T> {
-    #[cfg(trace)]
-    if std::env::var("BT").is_ok_and(|it| reason.contains(&it)) {
-        eprintln!("{}", std::backtrace::Backtrace::force_capture());
-    }
     Err(Failure::Outside(Decline::whole(reason)))
 }
 

@@ -115,14 +115,6 @@ fn attempt(
     detours: &[Detour],
     reasons: &[(Detour, Decline)],
 ) -> Result<Compiled, Decline> {
-    #[cfg(trace)]
-    let lower = |d: &[Detour]| {
-        lower(d).inspect_err(|it| {
-            if std::env::var("TR").is_ok() {
-                eprintln!("TR {} END {}", d.contains(&Detour::Models), it.reason)
-            }
-        })
-    };
     let entry = stage("lower", || lower(detours))?;
     let wants_models = entry.wants_models;
     finish(entry, reasons).map_err(|mut decline| {
@@ -164,7 +156,8 @@ fn transform(program: &mut Program) -> Result<(), Decline> {
 /// Replaces the regions from the inside out, tidying each before it is differentiated.
 fn differentiate(program: &mut Program) -> Result<(), Decline> {
     ad::settle_refusals(program);
-opt::clean(program); ad::choose_leaders(program);
+    opt::clean(program);
+    ad::choose_leaders(program);
     loop {
         opt::prepare(program)?;
         ad::advance_seeds(program);

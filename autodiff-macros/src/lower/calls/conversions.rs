@@ -154,9 +154,13 @@ impl Lowerer {
             }
             _ if to.nominal().is_some() || from.name().is_some() => {
                 let mut candidates = self.conversions_to(to);
-// An `impl` that is not marked has no signature here, but says what it converts from.
-candidates.retain_mut(|it| it.0.signature().is_some() || it.0.is_unread() || self.has_trait_arguments(it, std::slice::from_ref(&from)));
-self.call_member(candidates, Call::of(vec![given], to))
+                // An `impl` that is not marked has no signature here, but says what it converts from.
+                candidates.retain_mut(|it| {
+                    it.0.signature().is_some()
+                        || it.0.is_unread()
+                        || self.has_trait_arguments(it, std::slice::from_ref(&from))
+                });
+                self.call_member(candidates, Call::of(vec![given], to))
             }
             _ => refuse("this conversion is outside the numeric core"),
         }

@@ -70,9 +70,11 @@ impl Calls {
         }
     }
 
-    pub fn order(&self) -> usize { self.order }
+    pub fn order(&self) -> usize {
+        self.order
+    }
 
-pub fn into_called_twins(self) -> Vec<Detour> {
+    pub fn into_called_twins(self) -> Vec<Detour> {
         self.called_twins
     }
 }

@@ -123,25 +123,6 @@ impl Lowerer {
             Err(Failure::Untyped(reason)) => Decline::whole(reason),
             other => return other,
         };
-        #[cfg(trace)]
-        if decline.span.is_none() && std::env::var("TR").is_ok() {
-            eprintln!(
-                "TR {} [{}] {} <<{}>>",
-                self.uses_models(),
-                self.frame
-                    .context
-                    .callers
-                    .iter()
-                    .map(|it| it.sig.ident.to_string())
-                    .collect::<Vec<_>>()
-                    .join(">"),
-                decline.reason,
-                crate::syntax::text(expr)
-                    .chars()
-                    .take(90)
-                    .collect::<String>()
-            );
-        }
         let mut why = self.roll_back(start, decline).or_at(expr.span());
         let callers = self.frame.context.callers.iter().skip(1).rev();
         why.detours.extend(callers.filter_map(detour));

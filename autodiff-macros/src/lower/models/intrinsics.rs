@@ -3,12 +3,12 @@
 use crate::ir::{Atom, Comparison, Decline, Foreign, Hole, Op, Role, Stmt, Ty};
 use crate::lower::expr::string_literal;
 
-use proc_macro2::TokenStream;
 use crate::lower::calls::{Arg, Call};
 use crate::lower::memory::Value;
 use crate::lower::types::{Class, Shape};
 use crate::lower::{Lowered, Lowerer, Modelled, refuse, required};
 use crate::syntax::runtime;
+use proc_macro2::TokenStream;
 use quote::quote;
 use syn::parse::ParseStream;
 use syn::{Expr, Token, parse_quote};
@@ -22,8 +22,10 @@ impl Lowerer {
                 self.scalar_operation(Op::Graft, value, smooth)
                     .map(Value::Scalar)
             }
-            ("no_derivative", [order, numbers, _]) => self.no_derivative(order, numbers, &call.args[2]),
-("disjoint_mut", [data, rest @ ..]) => self.in_rust(
+            ("no_derivative", [order, numbers, _]) => {
+                self.no_derivative(order, numbers, &call.args[2])
+            }
+            ("disjoint_mut", [data, rest @ ..]) => self.in_rust(
                 "(0..a).map(move |n| &mut this[b(n)])",
                 data.clone(),
                 rest,
@@ -140,20 +142,29 @@ impl Lowerer {
     }
 
     /// Panics here in a derivative of this order or higher, if one of the tuple's numbers is active.
-fn no_derivative(&mut self, order: &Value, numbers: &Value, message: &Arg) -> Lowered<Value> {
-    let (Some(order), Arg::Expr(message)) = (order.constant(), message) else {
-        return refuse("a model's refusal is not written out");
-    };
-    if self.calls.order() as i128 >= order {
-        let reason = required(string_literal(message), "a model's refusal has no message")?;
-        let holes = numbers.atoms().into_iter().map(Hole::Value).collect();
-        let (code, why) = (TokenStream::new(), Decline::whole(&reason));
-self.push(Stmt::Foreign(Foreign { code, holes, result: None, role: Role::Refusal, why }.into()));
+    fn no_derivative(&mut self, order: &Value, numbers: &Value, message: &Arg) -> Lowered<Value> {
+        let (Some(order), Arg::Expr(message)) = (order.constant(), message) else {
+            return refuse("a model's refusal is not written out");
+        };
+        if self.calls.order() as i128 >= order {
+            let reason = required(string_literal(message), "a model's refusal has no message")?;
+            let holes = numbers.atoms().into_iter().map(Hole::Value).collect();
+            let (code, why) = (TokenStream::new(), Decline::whole(&reason));
+            self.push(Stmt::Foreign(
+                Foreign {
+                    code,
+                    holes,
+                    result: None,
+                    role: Role::Refusal,
+                    why,
+                }
+                .into(),
+            ));
+        }
+        Ok(Value::unit())
     }
-    Ok(Value::unit())
-}
 
-/// `s![..]` and `array![..]` of ndarray, and `vector![..]` of nalgebra. `path` has its imports spelt out.
+    /// `s![..]` and `array![..]` of ndarray, and `vector![..]` of nalgebra. `path` has its imports spelt out.
     pub fn library_macro(&mut self, path: &[String], call: &syn::Macro, hint: &Shape) -> Modelled {
         let (Some((library, _)), [krate, .., name]) = (
             path.first()

@@ -384,8 +384,13 @@ impl Lowerer {
         let is_out_of_place = context.is_model() && role != Role::Sink || self.opaque.is_in_unsafe;
         // rustc could tell this only from a bound, which inlining has lost.
         let is_conversion = matches!(expr, syn::Expr::MethodCall(it) if it.method == "into")
-            && context.has_bounds() && hint.is_unknown()
-|| context.function().is_some_and(|it| crate::syntax::mentions(&it.sig, |word| word == "Into")) && !matches!(expr, syn::Expr::MethodCall(it) if it.method == "into") && crate::syntax::mentions(expr, |word| word == "into");
+            && context.has_bounds()
+            && hint.is_unknown()
+            || context
+                .function()
+                .is_some_and(|it| crate::syntax::mentions(&it.sig, |word| word == "Into"))
+                && !matches!(expr, syn::Expr::MethodCall(it) if it.method == "into")
+                && crate::syntax::mentions(expr, |word| word == "into");
         if is_out_of_place || is_conversion || hint.is_unspelt() && takes_its_type_from_around(expr)
         {
             return refuse("the type of this value cannot be written in the derivative");

@@ -226,23 +226,6 @@ impl Lowerer {
             let fewest = found.iter().map(|it| it.0.open_arguments()).min();
             found.retain(|it| Some(it.0.open_arguments()) == fewest);
         }
-        #[cfg(trace)]
-        if found.len() != 1 && std::env::var("TR").is_ok() {
-            eprintln!(
-                "TR true candidates {:?}",
-                found
-                    .iter()
-                    .map(|it| format!(
-                        "{:?} for {}",
-                        it.0.block
-                            .trait_
-                            .as_ref()
-                            .map(|it| crate::syntax::text(&it.0)),
-                        crate::syntax::text(&it.0.block.self_ty)
-                    ))
-                    .collect::<Vec<_>>()
-            );
-        }
         let only = found.pop().filter(|_| found.is_empty());
         let Some((Some((item, scope)), mut context)) = only.map(|it| (it.0.item, it.1)) else {
             return refuse(

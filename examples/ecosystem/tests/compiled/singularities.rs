@@ -33,15 +33,24 @@ fn unless_it_is_constant() {
 #[autodiff(Forward, DuplicatedNoNeed, wrt(t), engine = compiled)]
 fn at_a_short_cut(t: f64, case: usize) -> f64 {
     match case {
-        0 => UnitQuaternion::from_euler_angles(t, 0.0, 0.0).axis().map_or(0.0, |axis| axis.x),
-        1 => Rotation3::from_euler_angles(1.0, t + std::f64::consts::FRAC_PI_2, 1.0).euler_angles().1,
+        0 => UnitQuaternion::from_euler_angles(t, 0.0, 0.0)
+            .axis()
+            .map_or(0.0, |axis| axis.x),
+        1 => {
+            Rotation3::from_euler_angles(1.0, t + std::f64::consts::FRAC_PI_2, 1.0)
+                .euler_angles()
+                .1
+        }
         _ => Complex64::new(t, 0.0).powf(1.0).re,
     }
 }
 
 #[test]
 fn short_cuts_are_refused() {
-    for (case, advice) in ["`axis` of the identity", "gimbal lock", "complex zero"].iter().enumerate() {
+    for (case, advice) in ["`axis` of the identity", "gimbal lock", "complex zero"]
+        .iter()
+        .enumerate()
+    {
         let panic = std::panic::catch_unwind(|| d_at_a_short_cut(0.0, 1.0, case)).unwrap_err();
         assert!(panic.downcast_ref::<String>().unwrap().contains(advice));
     }
