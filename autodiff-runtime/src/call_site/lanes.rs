@@ -11,7 +11,7 @@ const COMPILED_LANES: usize = 4;
 
 /// The unit directions from number `first` on. Those past the end are zero.
 fn directions<X: Point + ?Sized>(point: &X, first: usize) -> [X::Owned; COMPILED_LANES] {
-    from_fn(|lane| point.with((0..=first + lane).map(|index| f64::from(index == first + lane))))
+    from_fn(|lane| point.with((0..usize::MAX).map(|index| f64::from(index == first + lane))))
 }
 
 fn set_columns<Y: Point + ?Sized>(

@@ -12,6 +12,7 @@ pub struct Matrix {
 }
 
 impl Matrix {
+    #[inline]
     pub(crate) fn zeros(rows: usize, columns: usize) -> Self {
         let elements = vec![0.0; rows * columns];
         Matrix {
@@ -71,20 +72,27 @@ impl Matrix {
         self.elements
     }
 
+    #[inline]
     #[track_caller]
     fn offset(&self, (row, column): (usize, usize)) -> usize {
+        if row >= self.rows || column >= self.columns {
+            self.refuse(row, column);
+        }
+        row * self.columns + column
+    }
+
+    #[cold]
+    #[track_caller]
+    fn refuse(&self, row: usize, column: usize) -> ! {
         let Matrix { rows, columns, .. } = *self;
-        assert!(
-            row < rows && column < columns,
-            "no element ({row}, {column}) in a {rows} by {columns} matrix"
-        );
-        row * columns + column
+        panic!("no element ({row}, {column}) in a {rows} by {columns} matrix")
     }
 }
 
 impl Index<(usize, usize)> for Matrix {
     type Output = f64;
 
+    #[inline]
     #[track_caller]
     fn index(&self, index: (usize, usize)) -> &f64 {
         &self.elements[self.offset(index)]
@@ -92,6 +100,7 @@ impl Index<(usize, usize)> for Matrix {
 }
 
 impl IndexMut<(usize, usize)> for Matrix {
+    #[inline]
     #[track_caller]
     fn index_mut(&mut self, index: (usize, usize)) -> &mut f64 {
         let offset = self.offset(index);

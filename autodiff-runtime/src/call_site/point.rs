@@ -24,6 +24,7 @@ pub trait Point: Convert<Bare, Bare> + Shape<Bare, In = Self> {
     }
 
     /// A copy with other floats, and zeros once those run out.
+    #[inline]
     fn with(&self, floats: impl IntoIterator<Item = f64>) -> Self::Owned {
         let (mut copy, mut floats) = (self.copy(), floats.into_iter());
         Self::update(copy.borrow_mut(), &mut |_| {

@@ -33,9 +33,11 @@ macro_rules! owned_form {
                     let mut lines = zip({ let $value = value; $lines }, { let $value = other; $lines });
                     lines.try_for_each(|(a, b)| zip(a, b).try_for_each(|(value, other)| D::walk(value, other, visit)))
                 }
+                #[inline]
                 fn visit($value: &Self::In, visit: &mut impl FnMut(Number<W>)) {
                     $lines.into_iter().flatten().for_each(|element| D::visit(element, visit));
                 }
+                #[inline]
                 fn update($value: &mut Self::In, change: &mut impl FnMut(Number<W>) -> Number<W>) {
                     $lines_mut.into_iter().flatten().for_each(|element| D::update(element, change));
                 }
