@@ -1,9 +1,11 @@
 //! Times each matrix operation at 200 by 200 against its gradient by every element of the matrix.
 //!
-//! Run it with `cargo bench -p ecosystem`. Further arguments select rows by a part of their name.
+//! Run it with `cargo bench -p ecosystem --bench matrices`. Further arguments select rows by a
+//! part of their name.
+
+mod timing;
 
 use std::hint::black_box;
-use std::time::Instant;
 
 const SIZE: usize = 200;
 
@@ -13,23 +15,11 @@ fn element(row: usize, column: usize) -> f64 {
 }
 
 fn report(name: &str, mut primal: impl FnMut() -> f64, mut gradient: impl FnMut() -> f64) {
-    let mut filters = std::env::args()
-        .skip(1)
-        .filter(|argument| !argument.starts_with('-'))
-        .peekable();
-    if filters.peek().is_some() && !filters.any(|filter| name.contains(&filter)) {
+    if !timing::is_selected(name) {
         return;
     }
     assert_eq!(primal(), gradient(), "{name}: the derivative's value");
-    let time = |run: &mut dyn FnMut() -> f64| {
-        let start = Instant::now();
-        black_box(run());
-        start.elapsed().as_secs_f64() * 1e3
-    };
-    let rounds = (0..100).map(|_| (time(&mut primal), time(&mut gradient)));
-    let (primal, gradient) = rounds.fold((f64::MAX, f64::MAX), |best, round| {
-        (best.0.min(round.0), best.1.min(round.1))
-    });
+    let [primal, gradient] = timing::least(100, [&mut primal, &mut gradient]).map(|s| s * 1e3);
     println!(
         "| {name} | {primal:.2} | {gradient:.2} | {:.1} |",
         gradient / primal
