@@ -107,7 +107,7 @@ impl<K, V> HashMap<K, V> {
     }
 }
 
-map!(HashMap, Entry, OccupiedEntry, VacantEntry);
+map!(HashMap, Entry, OccupiedEntry, VacantEntry, collects_last_key: false);
 
 #[derive(Clone)]
 pub struct HashSet<K> {

@@ -5,7 +5,7 @@ pub const END: usize = u32::MAX as usize;
 
 /// What both maps build from `find`, `add` and `take`. `find` gives an entry or `END`, and where to add one.
 macro_rules! map {
-    ($Map:ident, $Entry:ident, $Occupied:ident, $Vacant:ident) => {
+    ($Map:ident, $Entry:ident, $Occupied:ident, $Vacant:ident, collects_last_key: $last:literal) => {
         impl<K, V> $Map<K, V> {
             pub fn len(&self) -> usize {
                 self.keys.len()
@@ -126,7 +126,12 @@ macro_rules! map {
         impl<K, V> FromIterator<(K, V)> for $Map<K, V> {
             fn from_iter<I: IntoIterator<Item = (K, V)>>(entries: I) -> Self {
                 let mut map = Self::new();
-                map.extend(entries);
+                for (key, value) in entries {
+                    if $last {
+                        map.remove(&key);
+                    }
+                    map.insert(key, value);
+                }
                 map
             }
         }

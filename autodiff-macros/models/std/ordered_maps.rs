@@ -104,8 +104,7 @@ map!(
     BTreeMap,
     OrderedEntry,
     OrderedOccupiedEntry,
-    OrderedVacantEntry
-);
+    OrderedVacantEntry, collects_last_key: true);
 
 /// A range of keys.
 pub trait Span<K> {

@@ -48,6 +48,14 @@ impl Build {
         })
     }
 
+    /// The files that were compiled, as far as their paths are absolute.
+    pub fn sources(&self) -> impl Iterator<Item = PathBuf> {
+        self.dep_info
+            .lines()
+            .filter_map(|line| Some(line.strip_suffix(".rs:")?.replace("\\ ", " ") + ".rs"))
+            .map(PathBuf::from)
+    }
+
     /// The features that were on, from Cargo's record in `.fingerprint/package-hash/lib-name.json`.
     pub fn features(&self) -> Option<HashSet<String>> {
         let (name, hash) = name_and_hash(&self.library)?.rsplit_once('-')?;

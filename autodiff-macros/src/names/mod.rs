@@ -32,7 +32,9 @@ pub use confirm::confirmations;
 pub use locate::{call_site, own_file, place};
 pub use macros::Macro;
 pub use members::{definitions_named, impls, is_unseen_member, members_named, source_mentions};
-pub use outside::{is_generic_crate, is_prelude, is_unread_crate, library_release};
+pub use outside::{
+    is_generic_crate, is_prelude, is_unread_crate, library_may_mention, library_release,
+};
 pub use resolve::{Answer, Certainty, Namespace, Path, Target};
 pub use tree::{CrateId, DefId, DefKind, ImplId, Owner, ScopeId};
 pub use units::{ItemId, MacroCall};

@@ -39,6 +39,23 @@ pub fn library_release(name: &str) -> Option<(&str, String)> {
     Some((original_name(name), release?))
 }
 
+/// Whether the word is in the crate's code, outside comments. It may be, if that cannot be read.
+pub fn library_may_mention(name: &str, word: &str) -> bool {
+    let library = Compiler::get().and_then(|it| it.libraries.get(name));
+    let build = library.and_then(|it| super::dependency::Build::of(it));
+    let is_in_line = |line: &str| {
+        line.contains(word)
+            && !line.trim_start().starts_with("//")
+            && line
+                .split(|c: char| !c.is_alphanumeric() && c != '_')
+                .any(|it| it == word)
+    };
+    let is_in_file = |file: PathBuf| {
+        std::fs::read_to_string(file).is_ok_and(|text| text.lines().any(is_in_line))
+    };
+    build.is_none_or(|it| it.sources().any(is_in_file))
+}
+
 fn published_version(library: &std::path::Path) -> Option<String> {
     let build = super::dependency::Build::of(library)?;
     let manifest =

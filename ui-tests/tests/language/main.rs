@@ -30,6 +30,8 @@ mod options;
 mod parameters;
 mod passive_enums;
 mod results;
+mod rival_methods;
+mod seeds_of_enums;
 mod shared_reborrows;
 mod standard_library;
 mod structs;

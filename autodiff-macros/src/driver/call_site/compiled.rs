@@ -67,7 +67,7 @@ fn jacobian(input: &Input, recorded: impl FnOnce() -> TokenStream) -> Result<Com
         ReturnType::Default => quote!(_),
     };
     let function = by_reference(input, &result);
-    let lanes = lanes_for(&input.target());
+    let lanes = lanes_for(input.target());
     let (width, results) = (Literal::usize_unsuffixed(lanes), lanes + 1);
     let items = quote!(#[autodiff(Forward, Duplicated, Duplicated, width = #width)] #function);
     let journal = repeatable::journal();

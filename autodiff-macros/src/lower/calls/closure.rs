@@ -1,10 +1,12 @@
 //! A closure's calls, and what it takes by value. It finds all else where it was written.
 
+use crate::builtins::Property;
 use crate::lower::env::Jump;
 use crate::lower::memory::{Closure, Value};
 use crate::lower::opaque::{Mention, Mentions};
 use crate::lower::types::{Common, Pointer, Shape};
 use crate::lower::{Lowered, Lowerer, ensure, refuse};
+use crate::syntax::mentions;
 use std::iter::zip;
 use std::rc::Rc;
 use syn::{Ident, ReturnType};
@@ -47,6 +49,13 @@ impl Lowerer {
                 zip(&it.syntax.inputs, args).try_for_each(|(param, arg)| this.bind(param, arg))?;
                 this.operand(&it.syntax.body, hint)
             })?;
+            // rustc would take its type from the closure's caller, which it does not see here.
+            let is_open = |word: &str| Property::HasOpenResult.holds_for(word);
+            let is_untyped = matches!(&value, Value::Foreign(it) if it.ty.is_none());
+            ensure(
+                !is_untyped || !mentions(&it.syntax.body, is_open),
+                "the type that this closure gives is not written near it",
+            )?;
             this.agree_with(&it.output, this.shape_of(&value));
             this.conform(value, &declared.unwrap_or(Shape::Unknown))
         })

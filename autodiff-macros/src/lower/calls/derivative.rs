@@ -50,7 +50,17 @@ impl Lowerer {
                     let seed = this.peeled(seed.clone());
                     value = this.conform(value, &this.shape_of(&seed))?;
                 }
-                let all = [std::slice::from_ref(&value), seeds].concat();
+                let mut seeded = this.settled(value.clone());
+                // An error adds nothing to the gradient.
+                if let Value::Record(it) = &mut seeded
+                    && it.kind.is_fallible()
+                {
+                    it.fields
+                        .iter_mut()
+                        .skip(2)
+                        .for_each(|error| *error = Value::Never);
+                }
+                let all = [&[seeded], seeds].concat();
                 this.each_float(all, &mut Self::seed)?;
             }
             this.assign(&home, value)
@@ -230,6 +240,16 @@ impl Lowerer {
                     for record in &records {
                         let has_it = self.has_field(record, position)?;
                         is_there = self.out().op(Op::And, &[is_there, has_it]);
+                    }
+                    // An error takes any seed.
+                    if is_there != Atom::TRUE && (position == 1 || !first.kind.is_fallible()) {
+                        let is_needed = self.has_field(first, position)?;
+                        self.require(
+                            Comparison::Eq,
+                            is_needed,
+                            is_there,
+                            "a value and its shadow or seed are different enum variants",
+                        );
                     }
                     let fields = records
                         .iter()

@@ -306,6 +306,14 @@ impl Lowerer {
         let mut found = Vec::from_iter(owners.iter().map(|owner| self.callable(name, owner)));
         // One for references that only passes the call on makes no difference.
         found[1].retain(|it| !(it.0.is_blanket() && only_forwards(&it.0, name)));
+        // Code of the standard library knows the user's types only by their traits.
+        if self.frame.context.is_snippet || self.frame.context.is_model() {
+            found.iter_mut().for_each(|it| {
+                it.retain(|it| it.0.is_model() || !it.0.is_inherent() && !it.0.has_own_trait())
+            });
+        } else if !matches!(value, Value::Iter(_)) {
+            self.ensure_no_rival(name, &shape, &found.concat())?;
+        }
         // The operands choose among the standard `impl`s of an operator and the user's.
         if matches!(shape, Shape::Scalar(_)) && operation_named(name).is_some() {
             found

@@ -12,6 +12,7 @@ pub mod method;
 pub mod open;
 mod passing;
 mod placement;
+mod rivals;
 mod traits;
 pub mod twins;
 

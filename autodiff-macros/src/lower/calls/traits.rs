@@ -105,6 +105,7 @@ impl Lowerer {
         call: &Call,
     ) -> Lowered<Value> {
         self.for_each_form(object, call.hint, &mut |this, value| {
+            this.ensure_no_rival_of_object(name, &this.shape_of(&value))?;
             let mut candidates = this.candidates(name, &this.shape_of(&value));
             candidates.retain(|it| !it.0.is_inherent());
             // Otherwise it is a supertrait's.

@@ -159,8 +159,6 @@ impl Lowerer {
         if late.settled.get().is_none() {
             let declared = late.shape.borrow().clone();
             let shape = match self.stored_shape(sample).or(&declared) {
-                // It may be the result of a recursive call whose form is not known yet.
-                Shape::Unknown if sample.is_never() => return Ok(()),
                 Shape::Unknown => Shape::Scalar(self.types.fresh(Class::Any)),
                 _ if declared.foreign_type().is_some() && sample.is_foreign() => declared.clone(),
                 known => known,

@@ -124,6 +124,10 @@ impl Lowerer {
     pub fn initialise(&mut self, seq: &Seq, index: Atom, value: Value, grow: bool) -> Lowered<()> {
         let value = self.conform(value, &self.layout_shape(&seq.element))?;
         let value = self.resolved(value);
+        // It may be the result of a recursive call whose form is not known yet.
+        if value.is_never() {
+            return Ok(());
+        }
         self.settle(&seq.element, &value)?;
         if grow {
             self.make_room(seq, index)?;
@@ -187,6 +191,11 @@ impl Lowerer {
                 !shape.has_part(&moves),
                 "the elements of this collection are outside the numeric core",
             )?;
+        }
+        if let Layout::Late(late, _) = &from.element
+            && self.once_settled(late).is_none()
+        {
+            return Ok(());
         }
         let [home, from] = [home, from].map(|it| self.slice_of(it));
         self.counted(count, |this, index| {

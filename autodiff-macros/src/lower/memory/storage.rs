@@ -29,7 +29,7 @@ impl Lowerer {
         contents.map_or(Value::Never, |it| self.resolved(it))
     }
 
-    fn once_settled<T: Clone + 'static>(&mut self, late: &Rc<Late<T>>) -> Option<T> {
+    pub fn once_settled<T: Clone + 'static>(&mut self, late: &Rc<Late<T>>) -> Option<T> {
         if late.settled.get().is_none() {
             let late = late.clone();
             self.watch(late.anchor, move || late.settled.get().is_some());

@@ -61,8 +61,9 @@ fn of_lists(name: &str, arguments: usize) -> Option<&'static str> {
         ("binary_search", 1) => "this.binary_search_by(|x| x.cmp(a))",
         ("binary_search_by_key", 2) => "this.binary_search_by(|x| b(x).cmp(a))",
         ("contains", 1) => "this.iter().any(|x| x == a)",
-        ("sort", 0) => "this.sort_by(|x, y| x.cmp(y))",
-        ("sort_by_key", 1) => "this.sort_by(|x, y| a(x).cmp(&a(y)))",
+        // They ask `<`, and not `cmp`.
+        ("sort", 0) => "this.sort_by(|x, y| usize::from(!(x < y)).cmp(&1usize))",
+        ("sort_by_key", 1) => "this.sort_by(|x, y| usize::from(!(a(x) < a(y))).cmp(&1usize))",
         ("retain", 1) => {
             "let mut kept = 0usize;
             for index in 0..this.len() {

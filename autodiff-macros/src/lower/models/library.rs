@@ -93,6 +93,9 @@ const LIBRARIES: [Library; 4] = [
     },
 ];
 
+/// The model, the member's name and its owner's.
+type MemberKey = (CrateId, String, Option<String>);
+
 #[derive(Default)]
 pub struct Models {
     are_used: bool,
@@ -101,7 +104,7 @@ pub struct Models {
     /// The models that have been entered, each with what the user's crate calls its library.
     open: Vec<(CrateId, Option<String>)>,
     /// A model is searched for the same few members again and again.
-    members: RefCell<HashMap<(CrateId, String, Option<String>), Vec<Member>>>,
+    members: RefCell<HashMap<MemberKey, Vec<Member>>>,
 }
 
 impl Models {
@@ -205,6 +208,13 @@ impl Lowerer {
             None => self.models.open.push((krate, name)),
         }
         model_item(scope, outside, namespace).unwrap_or(meaning)
+    }
+
+    /// Whether the library's code has this word anywhere. Absent for the standard library.
+    pub fn library_has_word(&self, it: &Nominal, word: &str) -> Option<bool> {
+        let is_standard = it.scope.krate().data().name.as_deref() == Some("std");
+        let mut libraries = self.models.open.iter().filter_map(|it| it.1.as_deref());
+        (!is_standard).then(|| libraries.any(|library| names::library_may_mention(library, word)))
     }
 
     /// The library as the derivative's own code names it.

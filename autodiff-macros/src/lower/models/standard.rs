@@ -43,7 +43,9 @@ impl Lowerer {
             true => Vec::new(),
             false => self.named_by(path, owner)?,
         };
-        candidates.retain(|it| !(is_builtin && (name == "from" || only_forwards(&it.0, name))));
+        candidates.retain(|it| {
+            !(is_builtin && (name == "from" && !it.0.has_own_trait() || only_forwards(&it.0, name)))
+        });
         if !candidates.is_empty() {
             return self.call_member(candidates, call);
         }

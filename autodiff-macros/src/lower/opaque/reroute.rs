@@ -47,8 +47,7 @@ impl Lowerer {
         let Target::Outside(names) = scope.trusted(&path.into(), Namespace::Values) else {
             return None;
         };
-        let is_imported =
-            names.len() > path.segments.len() || names[0] != path.segments[0].ident.to_string();
+        let is_imported = names.len() > path.segments.len() || path.segments[0].ident != names[0];
         (is_imported && (scope.krate().is_own() || is_standard_crate(&names[0])))
             .then(|| Path::global(names).to_syntax(Span::call_site()))
     }

@@ -22,6 +22,7 @@ macro_rules! table {
     )*};
 }
 
+mod extensions;
 mod singularities;
 mod with_complex;
 mod with_nalgebra;

@@ -2,9 +2,9 @@ use autodiff_runtime::prelude::*;
 
 #[autodiff(Reverse, wrt(x), engine = compiled)]
 fn queued(x: f64) -> f64 {
-    let mut queue = std::collections::VecDeque::new();
+    let mut queue = std::collections::LinkedList::new();
     queue.push_back(x);
-    queue[0]
+    queue.iter().sum()
 }
 
 #[autodiff(Forward, wrt(x), engine = "lifted")]

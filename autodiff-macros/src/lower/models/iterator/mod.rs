@@ -35,7 +35,6 @@ pub enum Count {
     Unknown,
 }
 
-#[expect(clippy::large_enum_variant, reason = "each is alone in an `Rc`")]
 enum Node {
     From(Atom),
     Repeat(Value),

@@ -8,6 +8,7 @@ use crate::lower::types::Shape;
 use crate::lower::types::members::Candidate;
 use crate::lower::{Lowered, Lowerer, refuse};
 
+#[expect(clippy::large_enum_variant, reason = "each is alone in an `Rc`")]
 pub enum Source {
     /// A place whose type is an `Iterator`.
     Own(Value),
