@@ -6,9 +6,23 @@
     clippy::iter_cloned_collect
 )]
 
+/// Holds the derivatives in a module against differences of its function.
+macro_rules! check {
+    ($case:ident) => {
+        #[test]
+        fn $case() {
+            for point in [[0.7, 1.3, 2.1], [1.9, 0.4, 1.1]] {
+                ui_tests::check_both_modes(&point, $case::function, $case::reverse, $case::forward);
+            }
+        }
+    };
+}
+
 mod activity;
 mod aliased_reads;
 mod arguments;
+mod chosen_places;
+mod clones;
 mod constant_enums;
 mod constants;
 mod copied_and_lent;

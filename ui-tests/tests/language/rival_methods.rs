@@ -7,20 +7,6 @@
 )]
 use autodiff_runtime::prelude::*;
 
-macro_rules! check {
-    ($case:ident) => {
-        #[test]
-        fn $case() {
-            ui_tests::check_both_modes(
-                &[0.7, 1.3, 2.1],
-                $case::function,
-                $case::reverse,
-                $case::forward,
-            );
-        }
-    };
-}
-
 #[autodiff]
 mod default_of_a_boxed_object {
     trait S {
@@ -419,3 +405,215 @@ mod equal_keys {
 }
 
 check!(equal_keys);
+
+#[autodiff]
+mod bound_of_an_associated_type {
+    trait N {
+        fn v(&self) -> f64;
+    }
+    struct I(f64);
+    impl N for I {
+        fn v(&self) -> f64 {
+            self.0 * 3.0
+        }
+    }
+    impl I {
+        fn v(&self) -> f64 {
+            self.0
+        }
+    }
+    trait M {
+        type S: N;
+        fn s(&self) -> Self::S;
+    }
+    struct C(f64);
+    impl M for C {
+        type S = I;
+        fn s(&self) -> I {
+            I(self.0)
+        }
+    }
+    fn g<T: M>(t: &T) -> f64 {
+        t.s().v()
+    }
+    #[autodiff(Reverse, wrt(x), name = reverse)]
+    #[autodiff(Forward, wrt(x), name = forward)]
+    pub fn function(x: &[f64]) -> f64 {
+        g(&C(x[0]))
+    }
+}
+
+check!(bound_of_an_associated_type);
+
+#[autodiff]
+mod bound_of_an_associated_float {
+    trait N: Copy {
+        fn sqrt(self) -> f64;
+    }
+    impl N for f64 {
+        fn sqrt(self) -> f64 {
+            self * 3.0
+        }
+    }
+    trait M {
+        type S: N;
+        fn s(&self) -> Self::S;
+    }
+    struct C(f64);
+    impl M for C {
+        type S = f64;
+        fn s(&self) -> f64 {
+            self.0
+        }
+    }
+    fn g<T: M>(t: &T) -> f64 {
+        t.s().sqrt()
+    }
+    #[autodiff(Reverse, wrt(x), name = reverse)]
+    #[autodiff(Forward, wrt(x), name = forward)]
+    pub fn function(x: &[f64]) -> f64 {
+        g(&C(x[0]))
+    }
+}
+
+check!(bound_of_an_associated_float);
+
+#[autodiff]
+mod blanket_that_does_not_apply {
+    trait A {
+        fn m(&self) -> f64;
+    }
+    trait Mk {}
+    struct C(f64);
+    struct W(C);
+    impl<T: Mk> A for T {
+        fn m(&self) -> f64 {
+            7.0
+        }
+    }
+    trait B {
+        fn m(&self) -> f64;
+    }
+    impl B for C {
+        fn m(&self) -> f64 {
+            self.0
+        }
+    }
+    #[autodiff(Reverse, wrt(x), name = reverse)]
+    #[autodiff(Forward, wrt(x), name = forward)]
+    pub fn function(x: &[f64]) -> f64 {
+        let b = Box::new(C(x[0]));
+        b.m() * x[1]
+    }
+}
+
+check!(blanket_that_does_not_apply);
+
+#[autodiff]
+mod impl_for_one_argument {
+    trait N {
+        fn v(&self) -> f64;
+    }
+    struct W<T>(T, f64);
+    impl<T> N for W<T> {
+        fn v(&self) -> f64 {
+            self.1 * 3.0
+        }
+    }
+    impl W<u8> {
+        fn v(&self) -> f64 {
+            self.1
+        }
+    }
+    fn g<T>(w: &W<T>) -> f64 {
+        w.v()
+    }
+    #[autodiff(Reverse, wrt(x), name = reverse)]
+    #[autodiff(Forward, wrt(x), name = forward)]
+    pub fn function(x: &[f64]) -> f64 {
+        g(&W(1u8, x[0]))
+    }
+}
+
+check!(impl_for_one_argument);
+
+#[autodiff]
+mod hidden_struct {
+    trait N {
+        fn v(&self) -> f64;
+    }
+    struct I(f64);
+    impl N for I {
+        fn v(&self) -> f64 {
+            self.0 * 3.0
+        }
+    }
+    impl I {
+        fn v(&self) -> f64 {
+            self.0
+        }
+    }
+    fn g(a: f64) -> impl N {
+        I(a)
+    }
+    #[autodiff(Reverse, wrt(x), name = reverse)]
+    #[autodiff(Forward, wrt(x), name = forward)]
+    pub fn function(x: &[f64]) -> f64 {
+        g(x[0]).v()
+    }
+}
+
+check!(hidden_struct);
+
+#[autodiff]
+mod hidden_float {
+    trait N {
+        fn sqrt(self) -> f64;
+    }
+    impl N for f64 {
+        fn sqrt(self) -> f64 {
+            self * 3.0
+        }
+    }
+    fn g(a: f64) -> impl N {
+        a
+    }
+    #[autodiff(Reverse, wrt(x), name = reverse)]
+    #[autodiff(Forward, wrt(x), name = forward)]
+    pub fn function(x: &[f64]) -> f64 {
+        g(x[0]).sqrt()
+    }
+}
+
+check!(hidden_float);
+
+#[autodiff]
+mod iterator_of_a_unique_reference {
+    struct C(Vec<f64>);
+    impl<'a> IntoIterator for &'a C {
+        type Item = &'a f64;
+        type IntoIter = std::iter::Skip<std::slice::Iter<'a, f64>>;
+        fn into_iter(self) -> Self::IntoIter {
+            self.0.iter().skip(1)
+        }
+    }
+    impl<'a> IntoIterator for &'a mut C {
+        type Item = &'a mut f64;
+        type IntoIter = std::slice::IterMut<'a, f64>;
+        fn into_iter(self) -> Self::IntoIter {
+            self.0.iter_mut()
+        }
+    }
+    #[autodiff(Reverse, wrt(x), name = reverse)]
+    #[autodiff(Forward, wrt(x), name = forward)]
+    pub fn function(x: &[f64]) -> f64 {
+        let mut c = C(x.to_vec());
+        for a in &mut c {
+            *a *= x[0];
+        }
+        (&mut c).into_iter().for_each(|a| *a += x[1]);
+        c.0[0] * c.0[1]
+    }
+}
+
+check!(iterator_of_a_unique_reference);

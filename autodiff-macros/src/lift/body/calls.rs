@@ -46,6 +46,9 @@ impl Body {
             let resolved = self.resolve(&path.path);
             match resolved.definition() {
                 Some(Definition::Function(_)) => {}
+                // As in `T::PI()`. A type parameter has no variants.
+                _ if matches!(&syntax::names(&path.path)[..], [owner, _] if owner != "Self" && self.context.is_type_param(owner)) =>
+                    {}
                 Some(Definition::Constant(_)) => return self.call_value(call),
                 None if matches!(resolved, Resolved::Unknown(_))
                     && !self.context.is_data(&path.path)

@@ -6,7 +6,7 @@ use crate::ir::{Op, Ty};
 use crate::lower::expr::peel;
 use crate::lower::memory::{Seq, Value, is_copy};
 use crate::lower::types::{Kind, Pointer, RecordKind, Shape, path_arguments};
-use crate::lower::{Failure, Lowered, Lowerer, refuse};
+use crate::lower::{Failure, Lowered, Lowerer, ensure, refuse};
 use crate::syntax::last_name;
 use syn::{Expr, FnArg, Pat};
 
@@ -38,6 +38,16 @@ impl Lowerer {
             Value::Never => Ok(Value::Never),
             _ => refuse("cloning this type is outside the numeric core"),
         }
+    }
+
+    /// One clone that can stand for any number of them, and for the original.
+    pub fn cloned_for_all(&mut self, value: Value) -> Lowered<Value> {
+        ensure(
+            !value.has_foreign_field(),
+            "cloning this type is outside the numeric core",
+        )?;
+        self.ensure_plain_clone(&self.stored_shape(&value))?;
+        self.read(value)
     }
 
     pub fn cloned_elements(&mut self, seq: &Seq, kind: Kind) -> Lowered<Value> {

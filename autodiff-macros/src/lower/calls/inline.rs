@@ -9,7 +9,7 @@ use crate::lower::memory::{Nature, Value};
 use crate::lower::opaque::assigned_variables;
 use crate::lower::types::Shape;
 use crate::lower::{Lowered, Lowerer, refuse};
-use crate::syntax::invisible::namesake;
+use crate::syntax::{invisible::namesake, text};
 use quote::{ToTokens, quote};
 use std::collections::HashSet;
 use std::rc::Rc;
@@ -78,6 +78,7 @@ impl Lowerer {
             })?;
             if let Some(ty) = types::of_result(signature) {
                 this.apply_bounds(&value, ty);
+                this.calls.hides_types |= !this.frame.context.is_model() && hides_a_type(ty);
             }
             match result {
                 Shape::Discarded if !value.is_never() => Ok(Value::unit()),
@@ -105,4 +106,18 @@ impl Lowerer {
             }
         }
     }
+}
+
+/// Whether it has an `impl Trait` other than a closure or an iterator.
+fn hides_a_type(result: &syn::Type) -> bool {
+    let words = Vec::from_iter(
+        text(result)
+            .split(|c: char| !c.is_alphanumeric())
+            .filter(|it| !it.is_empty())
+            .map(str::to_owned),
+    );
+    let is_plain = |name: &String| name.starts_with("Fn") || name.ends_with("Iterator");
+    words
+        .windows(2)
+        .any(|pair| pair[0] == "impl" && !is_plain(&pair[1]))
 }

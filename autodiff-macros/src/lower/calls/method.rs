@@ -192,6 +192,11 @@ impl Lowerer {
         owners
     }
 
+    /// Whether rustc may know a value here only by its traits, where the engine knows its type.
+    fn may_see_only_bounds(&self) -> bool {
+        self.frame.context.has_bounds() || self.calls.hides_types
+    }
+
     /// Whether a trait of the user's may take this call from the standard library. On a
     /// number it can only through a reference, and in generic code.
     fn may_be_hidden(&mut self, receiver: &Value, value: &Value, name: &str) -> bool {
@@ -205,8 +210,7 @@ impl Lowerer {
             _ => return false,
         };
         let context = self.context();
-        let is_generic = (context.parameters()).any(|it| matches!(it.1, Shape::Scalar(_)));
-        if !is_exposed && !is_generic && !context.has_opaque_parameters() {
+        if !is_exposed && !self.may_see_only_bounds() {
             return false;
         }
         let owners = self.owners(&self.shape_of(value));
@@ -214,7 +218,7 @@ impl Lowerer {
         let mut members = Vec::from_iter(members.map(|it| it.0));
         members.retain(|it| !only_forwards(it, name) && !it.is_model());
         let is_in_trait_impl = context.member.as_ref().is_some_and(|it| !it.is_inherent());
-        let has_bounds = context.has_bounds() || is_in_trait_impl;
+        let has_bounds = self.may_see_only_bounds() || is_in_trait_impl;
         (members.iter()).any(|it| has_bounds || it.is_in_scope(context.scope) != Some(false))
     }
 
@@ -327,7 +331,7 @@ impl Lowerer {
         }
         found
             .iter_mut()
-            .for_each(|it| self.prefer_inherent(it, &shape));
+            .for_each(|it| self.prefer_inherent(it, name, &shape));
         let mut found = found.into_iter().enumerate().filter(|it| !it.1.is_empty());
         let Some((position, candidates)) = found.next() else {
             return self.implied_method(receiver, value, name, call);
@@ -338,7 +342,9 @@ impl Lowerer {
         let may_not_apply = chosen.has_bounds()
             && !chosen.is_inherent()
             && !chosen.is_model()
-            && (later.any(|it| it.0.block != chosen.block) || self.has_member("deref", &shape));
+            && (later.any(|it| it.0.block != chosen.block)
+                || shape.kind().is_some_and(|it| it.pointer().is_some())
+                || self.has_member("deref", &shape));
         if may_not_apply
             || candidates.iter().any(|it| receiver_borrow(&it.0) != borrow)
             || is_borrowed
@@ -364,7 +370,7 @@ impl Lowerer {
     }
 
     /// An inherent method hides a trait's that takes its receiver in the same way, except from generic code.
-    fn prefer_inherent(&self, candidates: &mut Vec<Candidate>, owner: &Shape) {
+    fn prefer_inherent(&self, candidates: &mut Vec<Candidate>, name: &str, owner: &Shape) {
         let Some(inherent) = candidates
             .iter()
             .map(|it| it.0.clone())
@@ -381,7 +387,10 @@ impl Lowerer {
             let wants_trait =
                 is_generic && context.is_model() && candidates.iter().any(|it| !it.0.is_inherent());
             candidates.retain(|it| it.0.is_inherent() != wants_trait);
-        } else if !is_generic
+        } else if (!self.may_see_only_bounds()
+            || candidates
+                .iter()
+                .all(|it| it.0.is_inherent() || only_forwards(&it.0, name)))
             && !inherent.has_bounds()
             && candidates
                 .iter()

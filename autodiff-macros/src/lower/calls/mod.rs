@@ -51,6 +51,8 @@ pub struct Calls {
     /// How many derivatives are being taken of the code that is being lowered.
     order: usize,
     sites: open::Sites,
+    /// Whether a call has given an `impl Trait`, whose users see only that trait.
+    hides_types: bool,
     /// The name and the declared result of the last marked function that could not be inlined.
     declined: Option<(String, Shape)>,
 }
@@ -68,6 +70,7 @@ impl Calls {
             order: 0,
             sites: open::Sites::default(),
             declined: None,
+            hides_types: false,
         }
     }
 

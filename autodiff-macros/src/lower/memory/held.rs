@@ -5,7 +5,7 @@
 use super::{Access, Foreign, Layout, Nature, Value};
 use crate::ir::{Atom, Role};
 use crate::lower::opaque::Code;
-use crate::lower::types::Shape;
+use crate::lower::types::{Shape, holds_no_float};
 use crate::lower::{Lowered, Lowerer};
 use crate::syntax::runtime;
 use proc_macro2::Ident;
@@ -45,8 +45,7 @@ impl Foreign {
 
     /// Whether it is a boxed error. Whatever numbers that has are sealed in it.
     pub fn is_error(&self) -> bool {
-        let mentions = |word| crate::front::check::mentions(&self.ty, word);
-        mentions("Error") && (mentions("dyn") || mentions("anyhow"))
+        self.ty.as_deref().is_some_and(is_error)
     }
 
     pub fn cloned(&self) -> Foreign {
@@ -64,6 +63,11 @@ impl Foreign {
     pub fn is_copy(&self) -> bool {
         self.ty.as_deref().is_some_and(is_copy)
     }
+}
+
+fn is_error(ty: &Type) -> bool {
+    let mentions = |word| crate::front::check::mentions(ty, word);
+    mentions("Error") && (mentions("dyn") || mentions("anyhow"))
 }
 
 pub fn is_copy(ty: &Type) -> bool {
@@ -97,8 +101,11 @@ impl Lowerer {
         ))
     }
 
+    /// An element that is removed is not dropped until later, which nothing must notice.
     pub fn held_list(&mut self, shape: &Shape) -> Option<Layout> {
-        let name = self.declare_holder("HeldList", &*shape.foreign_type()?);
+        let ty = shape.foreign_type()?;
+        (is_copy(&ty) || holds_no_float(self.home, &ty) || is_error(&ty)).then_some(())?;
+        let name = self.declare_holder("HeldList", &ty);
         Some(Layout::Held(name, shape.clone().into()))
     }
 

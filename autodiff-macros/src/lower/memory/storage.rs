@@ -119,6 +119,15 @@ impl Lowerer {
         if value.is_in_arena() {
             return Ok(value);
         }
+        // Taking a chosen node apart would never end.
+        if matches!(value, Value::OneOf(..))
+            && self
+                .shape_of(&value)
+                .kind()
+                .is_some_and(RecordKind::is_recursive)
+        {
+            return self.for_each_form(value, &Shape::Unknown, &mut Self::read);
+        }
         Ok(match self.settled(value) {
             place @ (Value::Slot(_) | Value::OneOf(..))
                 if matches!(self.shape_of(&place), Shape::Scalar(_)) =>
@@ -416,11 +425,13 @@ impl Lowerer {
             }
             (_, Value::Open(site)) => site.learn(&self.shape_of(target)),
             (Value::Union(union, index), value) => self.store_in(union, *index, value),
-            (Value::OneOf(..), value) => {
-                let mut store = |this: &mut Self, place| {
-                    assign(this, &place, value.clone()).map(|()| Value::unit())
+            // Each case stays the place that it is, even if it holds nothing yet.
+            (Value::OneOf(tag, cases), value) => {
+                let mut store = |this: &mut Self, case| {
+                    assign(this, &target.in_case(*tag, case), value.clone()).map(|()| Value::unit())
                 };
-                self.for_each_form(target.clone(), &Shape::Discarded, &mut store)
+                let numbers = Vec::from_iter(cases.iter().map(|it| it.0));
+                self.by_case(*tag, &numbers, &Shape::Discarded, &mut store)
                     .map(drop)
             }
             (Value::Stored(arena, index), value) => {

@@ -3,7 +3,7 @@
 use super::{Access, Foreign, Layout, Nature, Record, Seq, Value};
 use crate::ir::{Atom, Comparison, Hole, Place, Role, Storage};
 use crate::lower::opaque::Code;
-use crate::lower::types::{Enum, Kind, RecordKind, Shape};
+use crate::lower::types::{Enum, Kind, Pointer, RecordKind, Shape};
 use crate::lower::{Lowered, Lowerer, give_up, refuse, required};
 use proc_macro2::TokenStream;
 use quote::quote;
@@ -48,6 +48,14 @@ impl Lowerer {
             (RecordKind::Phantom, _) => Some(quote!(::core::marker::PhantomData)),
             (RecordKind::Range { inclusive: false }, [start, end]) => Some(quote!((#start..#end))),
             (RecordKind::Range { .. }, [start, end]) => Some(quote!((#start..=#end))),
+            // A new one would not share what this one does, and the user's code can tell.
+            (
+                RecordKind::Pointer {
+                    kind: Pointer::Rc | Pointer::Arc,
+                    ..
+                },
+                _,
+            ) if role == Role::Opaque => None,
             (RecordKind::Pointer { kind, is_slice }, [to]) => {
                 kind.path().map(|path| match is_slice {
                     true => quote!(#path::<[_]>::from(#to)),

@@ -335,7 +335,7 @@ impl Lowerer {
             ("clear", []) => self.empty(seq)?,
             ("fill", [value]) => self.counted(len, |this, index| {
                 let element = this.element(seq, index)?;
-                let value = this.cloned(value.clone())?;
+                let value = this.cloned_for_all(value.clone())?;
                 this.assign(&element, value)
             })?,
             ("copy_from_slice" | "clone_from_slice", [source]) => {
@@ -414,7 +414,7 @@ impl Lowerer {
                 self.set_len(seq, kept)?;
                 if let [value] = value {
                     let missing = self.out().distance(len, *wanted);
-                    let value = self.cloned(value.clone())?;
+                    let value = self.cloned_for_all(value.clone())?;
                     self.counted(missing, |this, _| this.append(seq, value.clone()))?;
                 }
             }

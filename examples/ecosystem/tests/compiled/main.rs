@@ -23,6 +23,7 @@ macro_rules! table {
 }
 
 mod extensions;
+mod generic_numbers;
 mod singularities;
 mod with_complex;
 mod with_nalgebra;

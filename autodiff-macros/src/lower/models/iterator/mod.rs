@@ -264,10 +264,12 @@ impl Lowerer {
                 self.zip(&first, second)?
             }
             ("once", [value]) => Node::Repeat(value.clone()).of(Count::Exactly(ONE)),
-            ("repeat", [value]) => Node::Repeat(self.cloned(value.clone())?).of(Count::Endless),
+            ("repeat", [value]) => {
+                Node::Repeat(self.cloned_for_all(value.clone())?).of(Count::Endless)
+            }
             ("repeat_n", [value, count]) => {
                 let count = Count::Exactly(self.scalar_of(count.clone(), Ty::USIZE)?);
-                Node::Repeat(self.cloned(value.clone())?).of(count)
+                Node::Repeat(self.cloned_for_all(value.clone())?).of(count)
             }
             _ => self.generator(name, args)?,
         }))
