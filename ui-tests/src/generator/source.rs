@@ -1,6 +1,6 @@
 //! Writes a program as a user's source files, with its derivatives declared and listed in a [`Case`](super::oracle::Case).
 
-use super::program::{Modules, Program, Random};
+use super::program::{IMPORTS, Modules, Program, Random};
 use std::path::Path;
 use std::{fs, io};
 
@@ -111,7 +111,7 @@ fn first_file(program: &Program, modules: &str) -> String {
         .map(|declaration| declaration.adaptor(active))
         .concat();
     format!(
-        "use autodiff_runtime::prelude::*;\nuse ui_tests::generator::oracle::*;\n{draw}\n{modules}{body}
+        "{IMPORTS}use autodiff_runtime::prelude::*;\nuse ui_tests::generator::oracle::*;\n{draw}\n{modules}{body}
 mod model {{\nuse super::*;\nuse ui_tests::generator::oracle::{{draw, shaken}};\n{}\n}}
 
 pub const CASE: Case<{float}> = Case {{

@@ -1,6 +1,6 @@
 //! Fills the holes of templates, at random.
 
-use super::grammar::{self, Choices};
+use super::grammar::{self, Choices, Letter, Topic};
 use super::scope::Scope;
 use super::tree::{Kind, Node, Part};
 use super::{Random, Reach};
@@ -9,13 +9,39 @@ use std::collections::BTreeMap;
 /// Below this many templates only leaves are chosen.
 const DEEPEST: usize = 5;
 const MOST_LOOPS: usize = 3;
+const MOST_TOPICS: usize = 3;
+/// The percentage of holes that are offered to a program's topics first.
+const TOPICAL: usize = 50;
+/// How many of their templates are tried there. Many need a name that is not in scope.
+const ATTEMPTS: usize = 8;
+
+/// The common templates for a hole, and where a topic keeps its own.
+type Table = (Choices, fn(&Topic) -> Choices);
+
+const STATEMENTS: Table = (grammar::STATEMENTS, |it| it.statements);
+const SIMPLE_STATEMENTS: Table = (grammar::SIMPLE_STATEMENTS, |it| it.simple_statements);
+const EXPRESSIONS: Table = (grammar::EXPRESSIONS, |it| it.expressions);
+const LEAVES: Table = (grammar::LEAVES, |it| it.leaves);
+const CONDITIONS: Table = (grammar::CONDITIONS, |it| it.conditions);
+const HELPERS: Table = (grammar::HELPERS, |it| it.helpers);
+
+fn only(common: Choices) -> Table {
+    (common, |_| &[])
+}
 
 /// Some helpers, then `f`.
-pub fn functions(random: Random, reach: Reach, has_modules: bool) -> Node {
+pub fn functions(mut random: Random, reach: Reach, has_modules: bool) -> Node {
+    let count = match reach {
+        Reach::Closed => 0,
+        Reach::Open => random.below(MOST_TOPICS + 1),
+    };
+    let topics = (0..count).map(|_| &grammar::TOPICS[random.below(grammar::TOPICS.len())]);
+    let topics = topics.collect();
     let mut expander = Expander {
         random,
         reach,
         has_modules,
+        topics,
         names: 0,
         fuel: 0,
         forbidden: Vec::new(),
@@ -24,7 +50,7 @@ pub fn functions(random: Random, reach: Reach, has_modules: bool) -> Node {
     for _ in 0..expander.random.below(4) {
         (scope.loops, scope.depth, expander.fuel) = (MOST_LOOPS - 1, 1, 12);
         expander.restrict(false);
-        functions.push(expander.choose(Kind::Item, grammar::HELPERS, &mut scope));
+        functions.push(expander.choose_widely(Kind::Item, HELPERS, &mut scope));
     }
     (scope.loops, scope.depth, expander.fuel) = (0, 0, 20 + expander.random.below(60));
     expander.restrict(true);
@@ -36,6 +62,7 @@ struct Expander {
     random: Random,
     reach: Reach,
     has_modules: bool,
+    topics: Vec<&'static Topic>,
     /// How many names have been made.
     names: usize,
     /// How many more templates the function may use before it settles for leaves.
@@ -61,34 +88,62 @@ impl Expander {
     /// Expands one of the templates that fit here. Its outermost directives stay in force in `scope`.
     fn choose(&mut self, kind: Kind, choices: Choices, scope: &mut Scope) -> Node {
         loop {
-            let template = self.random.weighted(choices);
-            let repeats = ["«repeat", "«closure", "«loop"]
-                .iter()
-                .any(|directive| template.contains(directive));
-            let is_forbidden = self
-                .forbidden
-                .iter()
-                .any(|directive| template.contains(directive));
-            if is_forbidden || repeats && scope.loops >= MOST_LOOPS {
-                continue;
-            }
-            if let Some(bindings) = self.bind(template, scope) {
-                return self.expand(kind, template, &bindings, scope);
+            if let Some(node) = self.attempt(kind, choices, &[], scope) {
+                return node;
             }
         }
     }
 
+    /// Expands a template from one of the program's topics, or else from the common table.
+    fn choose_widely(&mut self, kind: Kind, (common, of_topic): Table, scope: &mut Scope) -> Node {
+        if !self.topics.is_empty() && self.random.chance(TOPICAL) {
+            for _ in 0..ATTEMPTS {
+                let topic = self.topics[self.random.below(self.topics.len())];
+                if let Some(node) = self.attempt(kind, of_topic(topic), topic.letters, scope) {
+                    return node;
+                }
+            }
+        }
+        self.choose(kind, common, scope)
+    }
+
+    /// Draws one template, and expands it if it fits here.
+    fn attempt(
+        &mut self,
+        kind: Kind,
+        choices: Choices,
+        letters: &[Letter],
+        scope: &mut Scope,
+    ) -> Option<Node> {
+        if choices.is_empty() {
+            return None;
+        }
+        let template = self.random.weighted(choices);
+        let repeats = ["«repeat", "«closure", "«loop"]
+            .iter()
+            .any(|directive| template.contains(directive));
+        let is_forbidden = self
+            .forbidden
+            .iter()
+            .any(|directive| template.contains(directive));
+        if is_forbidden || repeats && scope.loops >= MOST_LOOPS {
+            return None;
+        }
+        let bindings = self.bind(template, letters, scope)?;
+        Some(self.expand(kind, template, &bindings, scope))
+    }
+
     /// Finds the names that a template asks for, if the scope has them.
-    fn bind(&mut self, template: &str, scope: &Scope) -> Option<Bindings> {
+    fn bind(&mut self, template: &str, letters: &[Letter], scope: &Scope) -> Option<Bindings> {
         let mut bindings = Bindings::new();
         let named = template.split(['#', '@', '~']).skip(1);
         let named = Vec::from_iter(named.filter_map(|rest| rest.chars().next()));
         let wanted = |letter: char| named.contains(&letter);
+        let mut letters = [grammar::LETTERS, letters].concat();
+        letters.retain(|&(letter, ..)| wanted(letter));
+        letters.sort_by_key(|&(.., mutable)| !mutable);
         let mut borrowed: Vec<String> = Vec::new();
-        for &(letter, role, mutable) in grammar::LETTERS
-            .iter()
-            .filter(|(letter, ..)| wanted(*letter))
-        {
+        for (letter, role, mutable) in letters {
             let mut names = scope.with_role(role, mutable);
             names.retain(|name| !borrowed.contains(&name.text));
             // Leaning to recent names makes long chains of dependence.
@@ -165,7 +220,7 @@ impl Expander {
 
     fn hole(&mut self, letter: char, scope: &mut Scope) -> Vec<Part> {
         let spent = self.fuel == 0 || scope.depth >= DEEPEST;
-        let (kind, choices) = match letter {
+        let (kind, table) = match letter {
             'k' => {
                 return vec![Part::Text(format!(
                     "{:?}",
@@ -180,28 +235,26 @@ impl Expander {
                 };
                 return (0..count).flat_map(|_| self.hole('s', scope)).collect();
             }
-            's' if spent || scope.depth + 1 >= DEEPEST => {
-                (Kind::Optional, grammar::SIMPLE_STATEMENTS)
-            }
-            's' if self.random.chance(35) => (Kind::Optional, grammar::SIMPLE_STATEMENTS),
-            's' => (Kind::Optional, grammar::STATEMENTS),
-            'e' if spent || self.random.chance(30) => (Kind::Real, grammar::LEAVES),
-            'e' => (Kind::Real, grammar::EXPRESSIONS),
-            'u' => (Kind::Real, grammar::BOUNDED),
-            'b' => (Kind::Fixed, grammar::CONDITIONS),
-            'j' => (Kind::Fixed, grammar::SMALL_INDICES),
-            'i' if !spent && self.random.chance(65) => (Kind::Iterator, grammar::ADAPTORS),
+            's' if spent || scope.depth + 1 >= DEEPEST => (Kind::Optional, SIMPLE_STATEMENTS),
+            's' if self.random.chance(35) => (Kind::Optional, SIMPLE_STATEMENTS),
+            's' => (Kind::Optional, STATEMENTS),
+            'e' if spent || self.random.chance(30) => (Kind::Real, LEAVES),
+            'e' => (Kind::Real, EXPRESSIONS),
+            'u' => (Kind::Real, only(grammar::BOUNDED)),
+            'b' => (Kind::Fixed, CONDITIONS),
+            'j' => (Kind::Fixed, only(grammar::SMALL_INDICES)),
+            'i' if !spent && self.random.chance(65) => (Kind::Iterator, only(grammar::ADAPTORS)),
             'i' | 'p' if !spent && self.random.chance(55) => {
-                (Kind::Iterator, grammar::COUNTED_ADAPTORS)
+                (Kind::Iterator, only(grammar::COUNTED_ADAPTORS))
             }
-            'i' | 'p' => (Kind::Iterator, grammar::SOURCES),
+            'i' | 'p' => (Kind::Iterator, only(grammar::SOURCES)),
             'R' => return self.everything(scope),
             _ => panic!("the grammar has an unknown hole: ${letter}"),
         };
         let mut inner = scope.clone();
-        let node = self.choose(
+        let node = self.choose_widely(
             kind,
-            choices,
+            table,
             if kind == Kind::Optional {
                 scope
             } else {
@@ -244,14 +297,12 @@ impl Expander {
     fn everything(&mut self, scope: &Scope) -> Vec<Part> {
         let mut terms = Vec::new();
         for name in scope.names.iter().filter(|name| name.text.starts_with('v')) {
-            let term = match &*name.role {
-                "real" => name.text.clone(),
-                "slice" => self.element(&name.text, scope),
-                "shape" => format!("{}.size()", name.text),
-                "counter" => format!("{}(0.5)", name.text),
-                "iterator" => format!("{}.next().unwrap_or(0.5)", name.text),
-                "pair" => format!("{0}.a * {0}.b", name.text),
-                _ => continue,
+            let of_topics = self.topics.iter().flat_map(|topic| topic.summaries);
+            let mut summaries = of_topics.chain(grammar::SUMMARIES);
+            let term = match summaries.find(|(role, _)| *role == name.role) {
+                Some((_, summary)) => summary.replace('#', &name.text),
+                None if name.role == "slice" => self.element(&name.text, scope),
+                None => continue,
             };
             if self.random.chance(85) {
                 terms.push(Part::Child(Node::new(

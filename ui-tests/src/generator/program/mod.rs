@@ -21,6 +21,10 @@ pub use modules::Modules;
 pub use random::Random;
 use tree::Node;
 
+/// What an open program expects to be in scope.
+pub const IMPORTS: &str =
+    "use std::collections::{BTreeMap, BinaryHeap, HashMap, VecDeque};\nuse std::rc::Rc;\n";
+
 /// What a program may use.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Reach {
@@ -99,8 +103,9 @@ impl Program {
 /// The fixed items that the functions need, then the functions.
 fn items_of(functions: &Node, with_rules: impl Fn(&str, &str) -> String) -> Vec<String> {
     let (mut text, mut items) = (functions.to_string(), Vec::new());
-    for (name, item) in grammar::FIXED_ITEMS {
-        if text.contains(name) {
+    let of_topics = grammar::TOPICS.iter().flat_map(|topic| topic.fixed_items);
+    for (names, item) in of_topics.chain(grammar::FIXED_ITEMS) {
+        if names.split('|').any(|name| text.contains(name)) {
             text += item;
             items.push(item.to_string());
         }

@@ -1,5 +1,10 @@
 //! What a place in a program may name, and what it may write to without upsetting the borrow checker.
 
+/// The roles of numbers and of helpers, which a `move` closure leaves usable.
+const COPIED: &[&str] = &[
+    "real", "int", "small", "pair", "pure", "writer", "updater", "reader", "curve", "generic",
+];
+
 /// A name, with the role that a template gave it.
 #[derive(Clone)]
 pub struct Name {
@@ -37,9 +42,10 @@ impl Scope {
                 self.loops += 1;
                 // Two closures of one chain could not both borrow an iterator or a counter.
                 self.without(&["loop", "label", "return", "iterator", "counter"]);
+                self.names.retain(|name| !name.role.starts_with("try_"));
             }
             ["moving"] => {
-                self.without(&["slice", "function", "mode", "shape"]);
+                self.names.retain(|name| COPIED.contains(&&*name.role));
                 // What is reached through a reference or a field may be in something that is not `Copy`.
                 self.names
                     .retain(|name| !name.text.contains(['*', '[', '.']));

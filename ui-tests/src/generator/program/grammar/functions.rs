@@ -16,5 +16,4 @@ pub const HELPERS: Choices = &[
     (1, "fn #1(#2: &mut impl Iterator<Item = f64>, #3: &[f64], n: usize) -> f64 {«slice #3»«mut iterator (*#2)»«int n»«return f» let #4 = #2.next().unwrap_or($k);«real #4» $S #4 * $u }«reader #1»"),
     (3, "#[derive(Clone, Copy)] struct T_#1 { a: f64 }¶impl Curve for T_#1 { fn at(&self, #2: f64, #3: &[f64], n: usize) -> f64 {«slice #3»«real #2»«real self.a»«int n»«return f» $S self.a.sin() * $u } fn shift(&mut self, #4: f64) { self.a = 0.5 * self.a + #4; } }«curve T_#1»"),
     (3, "fn #1</* #U */ C: Curve + ?Sized, G: Fn(f64) -> f64>(#2: &C, #3: G, #4: &[f64], n: usize) -> f64 {«slice #4»«int n»«return f» let #5 = #3(#2.at($e, #4, n));«real #5» $S #2.twice(#5, #4, n) * #3($u) }«generic #1»"),
-    (1, "«lifted»fn #1(#2: &[f64], #3: f64, n: usize) -> f64 {«slice #2»«real #3»«int n»«return f» let mut #4 = Shape::Line(#3);«mut shape #4» $S #4.grow($u); #4.size().sin() }«pure #1»"),
 ];

@@ -1,6 +1,6 @@
 //! The items that are the same in every program that uses them.
 
-/// Items that a program has if it, or an item above them, mentions their name.
+/// Items that a program has if it, or an item above them, mentions their name. `|` separates several names.
 pub const FIXED_ITEMS: &[(&str, &str)] = &[
     // Enums.
     ("Layer", "#[derive(Clone, Copy)] struct Layer { weight: f64, mode: Mode }"),
@@ -22,23 +22,6 @@ pub const FIXED_ITEMS: &[(&str, &str)] = &[
                     Loss::Huber(delta) if r.abs() > *delta => delta * (r.abs() - 0.5 * delta),
                     Loss::Power { exponent } => r.powi(*exponent),
                     _ => 0.5 * r * r,
-                }
-            }
-        }",
-    ),
-    ("Shape", "#[derive(Clone)] enum Shape { Dot, Line(f64), Rect { w: f64, h: f64 }, Path(Vec<f64>) }"),
-    (
-        "Shape",
-        "impl Shape {
-            fn size(&self) -> f64 {
-                match self { Shape::Dot => 0.25, Shape::Line(l) => *l, Shape::Rect { w, h } => w * h, Shape::Path(p) => 0.2 * p.iter().sum::<f64>() }
-            }
-            fn grow(&mut self, by: f64) {
-                match self {
-                    Self::Dot => *self = Self::Line(by),
-                    Self::Line(w) => *self = Self::Rect { w: *w, h: by },
-                    Self::Rect { w, h } => std::mem::swap(w, h),
-                    Self::Path(p) => p[0] *= by,
                 }
             }
         }",
@@ -91,7 +74,7 @@ pub const FIXED_ITEMS: &[(&str, &str)] = &[
     ("wave_of", "fn wave_of(a: f64) -> impl Fn(f64) -> f64 + Copy { move |t| a * t.cos() }"),
     ("tally_from", "fn tally_from(mut total: f64) -> impl FnMut(f64) -> f64 { move |t| { total = 0.5 * total + t.sin(); total } }"),
     // Structs.
-    ("Pair", "#[derive(Clone, Copy)] struct Pair { a: f64, b: f64 }"),
+    ("Pair", "#[derive(Clone, Copy, PartialEq)] struct Pair { a: f64, b: f64 }"),
     (
         "Pair",
         "impl Pair {

@@ -8,6 +8,7 @@
 //! | `$S`, `$R` | statements; a sum of the variables in scope |
 //! | `#1` to `#9` | a fresh name |
 //! | `#A` and other letters | a name in scope, by [`LETTERS`] |
+//! | `#a` and other lower-case letters | the same, by the letters of the template's [`Topic`] |
 //! | `@A`, `~A` | an element of that slice, or an index into it; every slice has at least three |
 //! | `«role #1»`, `«mut role #1»` | puts a name in scope, up to the closing bracket |
 //! | `«index #1 #A»` | the same for an index into `#A` |
@@ -24,6 +25,7 @@ mod items;
 mod iterators;
 mod modules;
 mod statements;
+mod topics;
 
 pub use expressions::*;
 pub use functions::*;
@@ -31,11 +33,14 @@ pub use items::*;
 pub use iterators::*;
 pub use modules::*;
 pub use statements::*;
+pub use topics::*;
 
 pub type Choices = &'static [(usize, &'static str)];
 
-/// Each letter's role, and whether it is written to. Those that are come first, and are distinct from the rest.
-pub const LETTERS: &[(char, &str, bool)] = &[
+/// A letter, its role, and whether it is written to. Names that are written to are distinct from a template's others.
+pub type Letter = (char, &'static str, bool);
+
+pub const LETTERS: &[Letter] = &[
     ('M', "slice", true),
     ('V', "real", true),
     ('W', "real", true),
@@ -44,7 +49,6 @@ pub const LETTERS: &[(char, &str, bool)] = &[
     ('N', "iterator", true),
     ('D', "counter", true),
     ('E', "mode", true),
-    ('Z', "shape", true),
     ('A', "slice", false),
     ('B', "slice", false),
     ('X', "real", false),
@@ -62,6 +66,9 @@ pub const LETTERS: &[(char, &str, bool)] = &[
     ('Y', "generic", false),
     ('S', "reader", false),
 ];
+
+/// The term of `$R` for a name `#` of each role, other than a slice.
+pub const SUMMARIES: &[(&str, &str)] = &[("real", "#"), ("counter", "#(0.5)"), ("iterator", "#.next().unwrap_or(0.5)"), ("pair", "#.a * #.b")];
 
 /// The templates that no closed program uses, with the percentage of entry points and of helpers that may.
 ///

@@ -32,7 +32,6 @@ pub const SIMPLE_STATEMENTS: Choices = &[
     (1, "«open»draw(#I); "),
     (4, "#N.next(); "),
     (6, "#E = Mode::of(#I + 1); "),
-    (8, "#Z.grow(«hide #Z»$u); "),
     (6, "#D(«hide #D»$e); "),
 ];
 
@@ -124,16 +123,11 @@ pub const STATEMENTS: Choices = &[
     // Enums.
     (2, "«open»let mut #1: Mode = Mode::of(#I);«mut mode #1» "),
     (1, "«open»let mut #1: Vec<Layer> = (0..3_usize).map(|#2|«closure»«int #2» Layer { weight: $u, mode: Mode::of(#2) }).collect(); #1[$j].mode = Mode::Soft; #1.swap(0, $j); for #3 in &#1 {«repeat» #V = #3.pass(#V); } "),
-    (8, "«lifted»let mut #1 = match #I % 4 { 0 => Shape::Dot, 1 => Shape::Line($e), 2 => Shape::Rect { w: $e, h: $u }, _ => Shape::Path(#A.to_vec()) };«mut shape #1» $S"),
-    (10, "if let Shape::Line(#1) | Shape::Rect { h: #1, .. } = &mut #Z {«hide #Z»«mut real (*#1)» *#1 = $u; $S} "),
-    (6, "let #1 = std::mem::replace(&mut #Z, Shape::Dot).size();«real #1» "),
     (1, "let mut #1: Option<f64> = None; for #2 in 0..#A.len() {«repeat»«index #2 #A» if $b { #1 = Some(#1.unwrap_or($k) * $u); } } let #3 = #1.take().unwrap_or($e);«real #3» "),
     (1, "let Some(&#1) = #A.get(#I + 1) else { return /* #T */ $e; };«real #1» "),
     // Traits and generics.
     (6, "let mut #1 = Summed(#U { a: $e }, #U { a: $e }); #1.shift($u); let #2 = #1.twice(«repeat»$e, &#A[..], n);«real #2»«mut real #1.0.a» "),
-    (6, "«lifted»let mut #1: Vec<Box<dyn Curve>> = vec![Box::new(#U { a: $e }), Box::new(Summed(#U { a: $k }, #U { a: $e }))]; for #2 in &mut #1 {«repeat» #2.shift($u); #V = #2.at(#V, &#A[..], n); } "),
     (1, "let mut #1 = Both { left: $e, right: $e }.each(|#2| [#2, $k, #2 * #2]);«mut slice #1.left»«mut slice #1.right» "),
-    (2, "«lifted»let mut #1 = Both { left: $e, right: $e }; *#1.side(#I) *= $u;«mut real #1.left»«real #1.right» "),
     // Borrowed temporaries.
     (1, "let #1 = &[$e, $e, $e];«slice #1» "),
     (1, "let #1 = &mut [$e, $k, $e];«mut slice #1» "),
@@ -152,7 +146,6 @@ pub const STATEMENTS: Choices = &[
     (1, "let mut #1 = tally_from($e);«mut counter #1» $S"),
     (1, "let #1 = wave_of($e);«function #1» "),
     (1, "{«hide #V» let mut #1 = |#2: f64| { #V = 0.5 * #V + #2.sin(); #V };«mut counter #1» #1($k); $S} "),
-    (2, "«lifted»let #1: Box<dyn Fn(f64) -> f64> = Box::new(move |#2|«closure»«moving»«real #2» $u);«function #1» "),
     (1, "let mut #1 = [$e, $e, $k]; let #2 = move |#3: f64| #1[1] * #3.sin() + #1[n % 3];«mut slice #1»«function #2» $S"),
     (1, "let mut #1 = #A.to_vec(); let mut #2 = move |#3: f64| { #1.rotate_left(1); #1[0] = 0.5 * #1[1] + #3.sin(); #1[0] * #1[2] };«mut counter #2» $S"),
     (1, "let mut #1 = («lasting»$p); let mut #2 = move |#3: f64| #1.next().unwrap_or($k) * #3.cos();«mut counter #2» $S"),
