@@ -62,21 +62,22 @@ fn d_damped(x: f64, rate: f64, seed: f64) -> (f64, f64) {
         use ::autodiff_runtime::__private as __runtime;
         let mut x_1_ = x;
         let mut rate_2_ = rate;
-        let mut seed_3_ = seed;
+        let seed_3_ = &seed;
+        let mut seed_3__4_ = seed_3_;
         let v0: f64 = x_1_;
         let v2: f64 = rate_2_;
         let v3: f64 = -v2;
         let v4: f64 = v3 * v0;
         let v5: f64 = v4.exp();
         let v6: f64 = v0 * v5;
-        let v7: f64 = seed_3_;
+        let v7: f64 = (*seed_3__4_);
         let v10: f64 = __runtime::compiled::scale(v7, v5);
         let v11: f64 = __runtime::compiled::scale(v7, v0);
-        let v17: f64 = __runtime::compiled::scale(v11, v5);
-        let v14: f64 = __runtime::compiled::scale(v17, v3);
-        let v18: f64 = v10 + v14;
-        let result_4_ = (v6, v18);
-        result_4_
+        let v18: f64 = __runtime::compiled::scale(v11, v5);
+        let v15: f64 = __runtime::compiled::scale(v18, v3);
+        let v19: f64 = v10 + v15;
+        let result_5_ = (v6, v19);
+        result_5_
     };
 }
 ::autodiff_runtime::__private::with_std! {

@@ -133,9 +133,8 @@ fn __grow_linearise(
     #[doc(hidden)] #[allow(warnings, unused, nonstandard_style, unreachable_patterns,
     clippy::all, clippy::pedantic, clippy::nursery, clippy::restriction)] impl grow <
     ::autodiff_runtime::__private::Plain > { #[inline] fn direct(__argument0 : f64,
-    __link : & mut impl ::autodiff_runtime::__private::compiled::Link) -> f64 {
-    __grow_linearise(__argument0,
-    ::autodiff_runtime::__private::compiled::Link::request(__link, __grow_group())) } }
+    __call : & mut ::autodiff_runtime::__private::rules::Direct) -> f64 {
+    __grow_linearise(__argument0, __call.request(__grow_group())) } }
 }
 #[doc(hidden)]
 #[allow(
