@@ -145,3 +145,19 @@ mod node_of_a_tree {
 }
 
 check!(node_of_a_tree);
+
+#[autodiff]
+mod element_of_a_queue {
+
+    #[autodiff(Reverse, wrt(x), name = reverse, engine = compiled)]
+    #[autodiff(Forward, wrt(x), name = forward, engine = compiled)]
+    pub fn function(x: &[f64]) -> f64 {
+        let mut d: VecDeque<Option<f64>> = VecDeque::new();
+        d.push_front(None);
+        d.push_back(Some(x[0]));
+        d[0] = Some(x[1]);
+        d[0].unwrap() * 2.0 + d[1].unwrap()
+    }
+}
+
+check!(element_of_a_queue);

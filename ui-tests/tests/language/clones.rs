@@ -88,3 +88,90 @@ mod counted_owners {
 }
 
 check!(counted_owners);
+
+#[autodiff]
+mod cycle_of_cells {
+    use std::cell::Cell;
+
+    #[autodiff(Reverse, wrt(x), name = reverse)]
+    #[autodiff(Forward, wrt(x), name = forward)]
+    pub fn function(x: &[f64]) -> f64 {
+        let v = vec![Cell::new(x[0])];
+        v.into_iter()
+            .cycle()
+            .take(3)
+            .map(|c| {
+                c.set(c.get() * x[1]);
+                c.get()
+            })
+            .sum()
+    }
+}
+
+check!(cycle_of_cells);
+
+#[autodiff]
+mod iterator_of_names {
+    #[derive(Clone)]
+    struct P {
+        n: String,
+        v: f64,
+    }
+    #[autodiff(Reverse, wrt(x), name = reverse)]
+    #[autodiff(Forward, wrt(x), name = forward)]
+    pub fn function(x: &[f64]) -> f64 {
+        let it = vec![P {
+            n: "ab".to_string(),
+            v: x[0],
+        }]
+        .into_iter();
+        let a: f64 = it.clone().map(|p| p.v * p.n.len() as f64).sum();
+        a + it.map(|p| p.v * p.n.len() as f64).sum::<f64>()
+    }
+}
+
+check!(iterator_of_names);
+
+#[autodiff]
+mod iterator_of_trees {
+    #[derive(Clone)]
+    struct N {
+        v: f64,
+        k: Vec<N>,
+    }
+    #[autodiff(Reverse, wrt(x), name = reverse)]
+    #[autodiff(Forward, wrt(x), name = forward)]
+    pub fn function(x: &[f64]) -> f64 {
+        let it = vec![N { v: x[0], k: vec![] }].into_iter();
+        let a: f64 = it
+            .clone()
+            .map(|mut n| {
+                n.v *= x[1];
+                n.v
+            })
+            .sum();
+        a + it.map(|n| n.v).sum::<f64>()
+    }
+}
+
+check!(iterator_of_trees);
+
+#[autodiff]
+mod repeated_cells {
+    use std::cell::Cell;
+    struct P(Cell<f64>);
+    impl Clone for P {
+        fn clone(&self) -> P {
+            P(Cell::new(self.0.get()))
+        }
+    }
+    #[autodiff(Reverse, wrt(x), name = reverse)]
+    #[autodiff(Forward, wrt(x), name = forward)]
+    pub fn function(x: &[f64]) -> f64 {
+        let v: Vec<P> = std::iter::repeat(P(Cell::new(x[0]))).take(2).collect();
+        v[0].0.set(x[1]);
+        v[0].0.get() + 2.0 * v[1].0.get()
+    }
+}
+
+check!(repeated_cells);

@@ -4,7 +4,7 @@ use super::Call;
 use crate::front::model::types;
 use crate::lower::env::Instance;
 use crate::lower::memory::{Closure, Value};
-use crate::lower::types::{Class, Kind, RecordKind, Shape, arguments};
+use crate::lower::types::{Class, RecordKind, Shape, arguments};
 use crate::lower::{Failure, Lowered, Lowerer, refuse};
 use crate::syntax::{mentions, text};
 use std::rc::Rc;
@@ -207,14 +207,7 @@ impl Lowerer {
             Shape::Record(kind, fields) if !matches!(kind, RecordKind::Dyn(_)) => {
                 Value::record(kind.clone(), self.each(fields, Self::placeholder)?)
             }
-            Shape::Seq(kind, element) => {
-                let len = if let Kind::Array(len) = kind {
-                    Some(*len)
-                } else {
-                    None
-                };
-                Value::Seq(self.new_seq(*kind, len, (**element).clone()))
-            }
+            Shape::Seq(kind, element) => Value::Seq(self.unfilled(*kind, element)),
             _ => return refuse("the type of this argument is not known"),
         })
     }

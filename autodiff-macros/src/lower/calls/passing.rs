@@ -7,7 +7,7 @@
 use crate::ir::{Atom, Hole, Lent, Mem, Var};
 use crate::lower::memory::{Foreign, Layout, Nature, Value};
 use crate::lower::opaque::{Mentions, identifiers};
-use crate::lower::types::{Kind, Shape};
+use crate::lower::types::Shape;
 use crate::lower::{Lowered, Lowerer, ensure, refuse};
 use std::iter::zip;
 
@@ -200,14 +200,7 @@ impl Lowerer {
     fn sample_of(&mut self, shape: &Shape) -> Lowered<Value> {
         Ok(match shape {
             Shape::Scalar(ty) => Value::Scalar(self.symbols.var(*ty).into()),
-            Shape::Seq(kind, element) => {
-                let len = if let Kind::Array(len) = kind {
-                    Some(*len)
-                } else {
-                    None
-                };
-                Value::Seq(self.new_seq(*kind, len, (**element).clone()))
-            }
+            Shape::Seq(kind, element) => Value::Seq(self.unfilled(*kind, element)),
             Shape::Record(kind, fields) => {
                 let fields = self.each(fields, Self::sample_of)?;
                 let is_known = kind.as_enum().is_some() || !fields.iter().any(Value::is_never);

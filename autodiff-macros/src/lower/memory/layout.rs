@@ -82,6 +82,17 @@ impl Layout {
         }
     }
 
+    pub fn is_cloned_by_copying(&self) -> bool {
+        let is_copied = |part: &Layout| match part {
+            Layout::Record(kind, _) => {
+                !kind.is_indirect() && kind.nominal().is_none_or(|it| it.derives("Clone"))
+            }
+            Layout::Union(union) => matches!(union.shape(), Shape::Ref(..)),
+            _ => true,
+        };
+        !self.has_foreign_part() && self.parts().into_iter().all(is_copied)
+    }
+
     pub fn may_own_cell(&self) -> bool {
         self.parts()
             .into_iter()

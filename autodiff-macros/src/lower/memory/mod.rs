@@ -6,6 +6,7 @@ mod fields;
 mod held;
 mod layout;
 mod native;
+mod reading;
 mod sequence;
 mod storage;
 mod to_native;

@@ -313,6 +313,15 @@ impl Lowerer {
         Ok(Value::Seq(seq))
     }
 
+    /// An empty vector, or an array whose elements are yet to be written.
+    pub fn unfilled(&mut self, kind: Kind, element: &Shape) -> Seq {
+        let len = match kind {
+            Kind::Array(len) => Some(len),
+            _ => None,
+        };
+        self.new_seq(kind, len, element.clone())
+    }
+
     pub fn counted(
         &mut self,
         count: Atom,

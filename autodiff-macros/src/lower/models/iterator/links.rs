@@ -53,6 +53,7 @@ impl Node {
     pub(super) fn has_state(&self) -> bool {
         match self {
             Node::Map(_, f) | Node::Sifted(_, Sieve::Filter(f)) => f.may_change_itself(),
+            Node::Elements(seq, None) => !seq.element.is_cloned_by_copying(),
             Node::From(_)
             | Node::Repeat(_)
             | Node::Elements(..)
