@@ -65,6 +65,11 @@ impl Lowerer {
     }
 
     fn call_of_standard_trait(&mut self, path: &[String], name: &str, call: &Call) -> Modelled {
+        if is_numeric_trait(path)
+            && let Some(number) = self.number_from_trait(&path[path.len() - 1], name, call)?
+        {
+            return Ok(Some(number));
+        }
         let owner = standard(path).unwrap_or_default();
         let is_operator = operation_named(name).is_some() && owner.eq_ignore_ascii_case(name);
         let is_method = is_numeric_trait(path)

@@ -59,11 +59,11 @@ impl Lowerer {
         let constant = match (name, &call.args[..]) {
             ("zero" | "one", []) => {
                 let digit = i128::from(name == "one");
-                return Ok(Some(Value::Scalar(match self.types.resolve(ty) {
-                    _ if is_float => self.out().bind(ty, Expr::Literal(format!("{digit}.0"))),
-                    ty @ Ty::Int(_) => Atom::Const(ty, digit),
-                    _ => return Ok(None),
-                })));
+                return Ok(match self.types.resolve(ty) {
+                    _ if is_float => Some(self.digit(ty, digit)),
+                    ty @ Ty::Int(_) => Some(Value::Scalar(Atom::Const(ty, digit))),
+                    _ => None,
+                });
             }
             ("from", [value]) if is_float && self.is_num_cast(path) => {
                 let value = self.arg(value, &Shape::Unknown)?;
@@ -80,6 +80,8 @@ impl Lowerer {
             ("infinity", []) => "INFINITY",
             ("neg_infinity", []) => "NEG_INFINITY",
             ("nan", []) => "NAN",
+            ("max_value", []) => "MAX",
+            ("min_value", []) => "MIN",
             ("min_positive_value", []) => "MIN_POSITIVE",
             ("pi", []) => "PI",
             ("two_pi", []) => "TAU",
@@ -91,7 +93,7 @@ impl Lowerer {
             return Ok(None);
         };
         let is_associated =
-            word_set!("EPSILON INFINITY MIN_POSITIVE NAN NEG_INFINITY").contains(constant);
+            word_set!("EPSILON INFINITY MAX MIN MIN_POSITIVE NAN NEG_INFINITY").contains(constant);
         Ok(Some(self.builtin_constant(
             ty,
             if is_associated {
@@ -101,6 +103,32 @@ impl Lowerer {
             },
             constant,
         )))
+    }
+
+    /// `NumCast::from(..)`, `Zero::zero()` and `One::one()`, where a float is expected.
+    pub fn number_from_trait(&mut self, owner: &str, name: &str, call: &Call) -> Modelled {
+        let expected = if name == "from" {
+            call.hint.field(1)
+        } else {
+            call.hint
+        };
+        let ty = match *expected {
+            Shape::Scalar(ty) if self.types.is_float(ty) => ty,
+            _ => return Ok(None),
+        };
+        match (owner, name, &call.args[..]) {
+            ("NumCast", "from", [value]) => {
+                let value = self.arg(value, &Shape::Unknown)?;
+                self.as_float(value, ty).map(|it| Some(Value::some(it)))
+            }
+            ("Zero", "zero", []) => Ok(Some(self.digit(ty, 0))),
+            ("One", "one", []) => Ok(Some(self.digit(ty, 1))),
+            _ => Ok(None),
+        }
+    }
+
+    fn digit(&mut self, float: Ty, digit: i128) -> Value {
+        Value::Scalar(self.out().bind(float, Expr::Literal(format!("{digit}.0"))))
     }
 
     fn as_float(&mut self, value: Value, ty: Ty) -> Lowered<Value> {

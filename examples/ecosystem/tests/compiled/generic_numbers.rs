@@ -1,13 +1,14 @@
 //! A derivative that is generic over its number type is compiled for `f64`, and lifted for `f32`.
 
 use autodiff_runtime::prelude::*;
-use num_traits::{Float, FloatConst};
+use num_traits::{Float, FloatConst, NumCast, Zero};
 
 #[autodiff(Reverse, wrt(radii), engine = compiled)]
 fn area<T: Float + FloatConst>(radii: &[T]) -> T {
-    radii.iter().fold(T::zero(), |sum, &radius| {
-        sum + T::PI() * radius * radius / T::from(2).unwrap()
-    })
+    let (none, two): (T, T) = (Zero::zero(), NumCast::from(2).unwrap());
+    radii
+        .iter()
+        .fold(none, |sum, &radius| sum + T::PI() * radius * radius / two)
 }
 
 #[test]
