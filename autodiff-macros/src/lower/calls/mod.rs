@@ -260,6 +260,12 @@ impl Lowerer {
     /// The type of a call that is passed through: a marked function's, or an unmarked one's if that is a scalar.
     /// It is `Discarded` for a call that never returns.
     pub fn declared_result(&mut self, call: &Expr) -> Option<Shape> {
+        if let Expr::MethodCall(it) = call
+            && it.method == "into"
+            && let Some(number @ Shape::Scalar(_)) = self.declared_conversion(&it.receiver)
+        {
+            return Some(number);
+        }
         let called = match call {
             Expr::Call(it) => match &*it.func {
                 Expr::Path(it) => last_name(&it.path),
