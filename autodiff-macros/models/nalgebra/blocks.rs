@@ -147,7 +147,9 @@ pub trait Dynamic: Grid {
         })
     }
     fn norm(&self) -> Self::Element {
-        length(self.norm_squared())
+        length(self.norm_squared(), || {
+            DVector::from_vec(tabulate(self.size(), |i, j| *self.at(i, j))).norm_by_rule()
+        })
     }
     fn normalize(&self) -> Self::Owner {
         let norm = self.norm();

@@ -1,22 +1,27 @@
 //! Lengths of matrices of fixed size.
 
-use super::SMatrix;
 use super::products::add_in_order;
-use crate::intrinsics::no_derivative;
+use super::{DVector, SMatrix};
+use crate::intrinsics::{by_rule, derivative_order};
 use num_traits::Float;
 
 /// The root of a sum of squares. At zero its slope is zero, where that of `sqrt` is infinite.
-pub(super) fn length<T: Float>(square: T) -> T {
+///
+/// Only the runtime can tell whether a zero vector is moving, and so has no second derivative.
+pub(super) fn length<T: Float>(square: T, by_rule: impl FnOnce() -> T) -> T {
     let is_zero = square == T::zero();
-    if is_zero {
-        no_derivative(
-            2,
-            (square,),
-            "a zero norm or angle has no second derivative; write `norm_squared`",
-        );
+    if derivative_order() > 1 {
+        if is_zero { by_rule() } else { square.sqrt() }
+    } else {
+        let root = if is_zero { T::one() } else { square }.sqrt();
+        if is_zero { T::zero() } else { root }
     }
-    let root = if is_zero { T::one() } else { square }.sqrt();
-    if is_zero { T::zero() } else { root }
+}
+
+impl<T: Float> DVector<T> {
+    pub(super) fn norm_by_rule(&self) -> T {
+        by_rule()
+    }
 }
 
 impl<T: Float, const R: usize, const C: usize> SMatrix<T, R, C> {
@@ -24,7 +29,10 @@ impl<T: Float, const R: usize, const C: usize> SMatrix<T, R, C> {
         add_in_order(C, |j| self.column(j).dot(&self.column(j)))
     }
     pub fn norm(&self) -> T {
-        length(self.norm_squared())
+        length(self.norm_squared(), || self.norm_by_rule())
+    }
+    fn norm_by_rule(&self) -> T {
+        by_rule()
     }
     pub fn magnitude_squared(&self) -> T {
         self.norm_squared()
@@ -33,7 +41,8 @@ impl<T: Float, const R: usize, const C: usize> SMatrix<T, R, C> {
         self.norm()
     }
     pub fn metric_distance(&self, other: &Self) -> T {
-        length((*self - *other).map(|a| a * a).sum())
+        let gap = *self - *other;
+        length(gap.map(|a| a * a).sum(), || gap.norm_by_rule())
     }
     pub fn normalize(&self) -> Self {
         *self / self.norm()

@@ -194,7 +194,6 @@ impl<T: Float> Unit<Quaternion<T>> {
         let axis = self.axis_if_any();
         if axis.is_none() {
             no_derivative(
-                1,
                 (self.imag().sum(),),
                 "the `axis` of the identity rotation has no derivative; use `scaled_axis`",
             );

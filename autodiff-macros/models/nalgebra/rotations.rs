@@ -93,7 +93,6 @@ impl<T: Float> Rotation<T, 3> {
         let axis = self.axis_if_any();
         if axis.is_none() {
             no_derivative(
-                1,
                 (self.skew().sum(),),
                 "the `axis` of the identity rotation has no derivative; use `scaled_axis`",
             );
@@ -118,7 +117,6 @@ impl<T: Float> Rotation<T, 3> {
         let (m, quarter_turn) = (self.matrix, number::<T>(std::f64::consts::FRAC_PI_2));
         if m[(2, 0)].abs() >= T::one() {
             no_derivative(
-                1,
                 (m.sum(),),
                 "`euler_angles` has no derivative at gimbal lock; use `scaled_axis` or the quaternion",
             );

@@ -45,7 +45,6 @@ impl<T: Float> Complex<T> {
     pub fn arg(self) -> T {
         if self.re == T::zero() && self.im == T::zero() {
             no_derivative(
-                1,
                 (self.re, self.im),
                 "a root, power or phase of the complex zero has no derivative; use `powi` or a product",
             );

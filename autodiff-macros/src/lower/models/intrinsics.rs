@@ -22,9 +22,8 @@ impl Lowerer {
                 self.scalar_operation(Op::Graft, value, smooth)
                     .map(Value::Scalar)
             }
-            ("no_derivative", [order, numbers, _]) => {
-                self.no_derivative(order, numbers, &call.args[2])
-            }
+            ("derivative_order", []) => Ok(Value::Scalar(Atom::usize(self.calls.order()))),
+            ("no_derivative", [numbers, _]) => self.no_derivative(numbers, &call.args[1]),
             ("disjoint_mut", [data, rest @ ..]) => self.in_rust(
                 "(0..a).map(move |n| &mut this[b(n)])",
                 data.clone(),
@@ -141,26 +140,27 @@ impl Lowerer {
         out.op(Op::Xor, &[product, high])
     }
 
-    /// Panics here in a derivative of this order or higher, if one of the tuple's numbers is active.
-    fn no_derivative(&mut self, order: &Value, numbers: &Value, message: &Arg) -> Lowered<Value> {
-        let (Some(order), Arg::Expr(message)) = (order.constant(), message) else {
-            return refuse("a model's refusal is not written out");
+    /// Panics here if one of the tuple's numbers is active.
+    fn no_derivative(&mut self, numbers: &Value, message: &Arg) -> Lowered<Value> {
+        let reason = match message {
+            Arg::Expr(it) => string_literal(it),
+            Arg::Value(_) => None,
         };
-        if self.calls.order() as i128 >= order {
-            let reason = required(string_literal(message), "a model's refusal has no message")?;
-            let holes = numbers.atoms().into_iter().map(Hole::Value).collect();
-            let (code, why) = (TokenStream::new(), Decline::whole(&reason));
-            self.push(Stmt::Foreign(
-                Foreign {
-                    code,
-                    holes,
-                    result: None,
-                    role: Role::Refusal,
-                    why,
-                }
-                .into(),
-            ));
-        }
+        let why = Decline::whole(&required(reason, "a model's refusal has no message")?);
+        let (code, holes) = (
+            TokenStream::new(),
+            numbers.atoms().into_iter().map(Hole::Value).collect(),
+        );
+        self.push(Stmt::Foreign(
+            Foreign {
+                code,
+                holes,
+                result: None,
+                role: Role::Refusal,
+                why,
+            }
+            .into(),
+        ));
         Ok(Value::unit())
     }
 

@@ -1,7 +1,7 @@
 //! Points where a library's function has no derivative, or where its short cut would hide one.
 
 use autodiff_runtime::prelude::*;
-use nalgebra::{Rotation3, UnitQuaternion, Vector3};
+use nalgebra::{DVector, Rotation3, UnitQuaternion, Vector3};
 use num_complex::Complex64;
 
 #[autodiff(Reverse, wrt(t), engine = compiled)]
@@ -20,7 +20,7 @@ fn a_zero_vector_has_a_slope_of_zero() {
 }
 
 #[test]
-#[should_panic(expected = "write `norm_squared`")]
+#[should_panic(expected = "a zero norm or angle has no second")]
 fn and_no_second_derivative() {
     d_slope(0.0, 1.0, 1.0);
 }
@@ -28,6 +28,18 @@ fn and_no_second_derivative() {
 #[test]
 fn unless_it_is_constant() {
     assert_eq!(d_slope(1.0, 1.0, 0.0), 2.0);
+}
+
+#[test]
+fn or_stays_zero() {
+    let (_, _, hessian) = hessian!(
+        |x: &[f64]| {
+            let v = DVector::from_column_slice(x);
+            (&v - &v).norm() + v.norm_squared()
+        },
+        &[1.0]
+    );
+    assert_eq!(hessian.as_slice(), [2.0]);
 }
 
 #[autodiff(Forward, DuplicatedNoNeed, wrt(t), engine = compiled)]

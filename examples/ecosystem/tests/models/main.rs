@@ -55,7 +55,11 @@ mod intrinsics {
         unreachable!("only compiled derivatives take mutable views one by one")
     }
 
-    pub fn no_derivative<N>(_order: usize, _numbers: N, _message: &str) {}
+    pub fn derivative_order() -> usize {
+        1
+    }
+
+    pub fn no_derivative<N>(_numbers: N, _message: &str) {}
 
     pub fn by_rule<T>() -> T {
         unreachable!("the engine calls the library here")

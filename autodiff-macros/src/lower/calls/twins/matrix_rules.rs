@@ -15,7 +15,7 @@ pub fn is_by_rule(function: &Function) -> bool {
 }
 
 impl Lowerer {
-    /// Calls the library's own method of the same name, on lifted numbers.
+    /// Calls the library's own method of the same name, less any `_by_rule`, on lifted numbers.
     pub fn call_by_rule(
         &mut self,
         function: &Function,
@@ -29,7 +29,11 @@ impl Lowerer {
             self.form(&result)?,
         );
         let names = Vec::from_iter((0..args.len()).map(|it| local(&format!("given{it}"))));
-        let (method, receiver, rest) = (&function.sig.ident, &names[0], &names[1..]);
+        let method = quote::format_ident!(
+            "{}",
+            function.sig.ident.to_string().trim_end_matches("_by_rule")
+        );
+        let (receiver, rest) = (&names[0], &names[1..]);
         let body = match method == "mul" {
             true => quote!(#receiver #(* #rest)*),
             false => quote!(#receiver.#method(#(#rest),*)),
