@@ -87,6 +87,10 @@ fn the_type_is_read_from_a_value() {
 #[test]
 fn a_pattern_hides_an_earlier_variable() {
     let model = Spring::default();
+    #[expect(
+        clippy::single_element_loop,
+        reason = "the pattern of a loop binds the receiver"
+    )]
     for model in [Well(model.stiffness + 1.0)] {
         assert_eq!(gradient!(|x: f64| model.energy(x), 2.0), (8.0, 12.0));
     }

@@ -81,7 +81,7 @@ autodiff_runtime::autodiff! {
         type Output = Pair<T>;
 
         fn mul(self, by: T) -> Self::Output {
-            Self::Output { 0: self.0 * by, 1: self.1 * by }
+            Pair(self.0 * by, self.1 * by)
         }
 
         #[autodiff(Reverse, DuplicatedNoNeed, Active, Active)]

@@ -26,7 +26,9 @@ extern "autodiff" {
 extern "autodiff" {
     fn square_all(x: &mut [f64], weights: &[f64]) {
         count();
-        x.iter_mut().zip(weights).for_each(|(x, w)| *x *= *x * w);
+        x.iter_mut()
+            .zip(weights)
+            .for_each(|(x, w)| *x = *x * *x * w);
     }
 
     #[autodiff(Forward, Duplicated, Const)]
