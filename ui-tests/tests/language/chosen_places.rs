@@ -148,6 +148,7 @@ check!(node_of_a_tree);
 
 #[autodiff]
 mod element_of_a_queue {
+    use std::collections::VecDeque;
 
     #[autodiff(Reverse, wrt(x), name = reverse, engine = compiled)]
     #[autodiff(Forward, wrt(x), name = forward, engine = compiled)]
