@@ -160,7 +160,8 @@ pub fn block(items: Tokens) -> Tokens {
 /// The value and the gradient of a closure at a point.
 ///
 /// The closure has one typed parameter, and what it captures is constant. The gradient is an owned
-/// value shaped like the point.
+/// value shaped like the point. The closure gives a float, or a `Result` or an `Option` of one, for
+/// whose failure the gradient is zero.
 ///
 /// ```
 /// use autodiff_runtime::gradient;

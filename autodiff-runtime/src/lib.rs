@@ -18,6 +18,7 @@
 //! | declare a derivative, or let derivatives flow through an item | [`#[autodiff]`](macro@prelude::autodiff) |
 //! | differentiate a closure | [`gradient!`], [`jacobian!`], [`hessian!`], [`record!`] |
 //! | write a derivative yourself | an `extern "autodiff"` group, and [`check_rule!`] |
+//! | make a shadow | [`zeros_like()`] |
 //! | end a derivative | [`detach()`] |
 //! | differentiate a solver, a long loop or a special function | [`implicit`], [`checkpoint()`], [`special`] |
 #![cfg_attr(not(feature = "std"), no_std)]
@@ -49,10 +50,17 @@ mod stack;
 pub use autodiff_macros::block as autodiff;
 #[cfg(feature = "std")]
 pub use autodiff_macros::{check_derivative, check_rule, gradient, hessian, jacobian, record};
+#[cfg(feature = "std")]
+pub use call_site::point::{Differentiable, Seed};
+/// The twin of [`Differentiable`], where marked code looks for it.
+#[cfg(feature = "std")]
+#[doc(hidden)]
+pub use library::flat::Flat as __MarkedDifferentiable;
 pub use library::special;
 #[cfg(feature = "std")]
-pub use library::{checkpoint::checkpoint, implicit};
+pub use library::{checkpoint::checkpoint, implicit, zeros_like::zeros_like};
 pub use lifted::detach::detach;
+pub use scalar::Float;
 #[cfg(feature = "std")]
 pub use {call_site::Matrix, error::Error, recording::Recording, rules::ReverseRule};
 

@@ -34,7 +34,7 @@ pub fn is_plain_standard(path: &[String]) -> bool {
                     && rest.first().is_some_and(is_plain)
         }
         [krate, .., name] if *krate == syntax::runtime::name() => {
-            name == "detach" || path[1] == "special"
+            name == "detach" || name == "zeros_like" || path[1] == "special"
         }
         _ => path.first().is_some_and(is_plain),
     }

@@ -151,7 +151,7 @@ impl Emitter<'_> {
             Op::Method(primitive) => {
                 let name = format_ident!("{}", primitive.name);
                 match primitive.is_special() {
-                    true => quote!(#private::special::#name(#a)),
+                    true => quote!(#private::special::#name(#(#all),*)),
                     false => quote!(#a.#name(#(#rest),*)),
                 }
             }

@@ -116,11 +116,15 @@ pub const PRIMITIVES: &[Primitive] = &[
 
 /// The functions of the runtime's `special` module.
 const SPECIAL: &[Primitive] = &[
+    costly("digamma", &["a"]),
     costly("erf", &["a"]),
     costly("erfc", &["a"]),
     costly("lgamma", &["a"]),
+    costly("ln_beta", &["ab", "ab"]),
+    costly("ln_normal_cdf", &["a"]),
     costly("sigmoid", &["a"]),
     costly("softplus", &["a"]),
+    costly("xlogy", &["b", "ab"]),
 ];
 
 impl Primitive {
@@ -159,7 +163,7 @@ impl Primitive {
 
     /// Whether its higher partials go as powers of an operand, and so leave the range before it does.
     pub fn is_like_a_power(&self) -> bool {
-        !self.has_costly_slope() || ["powf", "log"].contains(&self.name)
+        !self.has_costly_slope() || ["powf", "log", "xlogy"].contains(&self.name)
     }
 
     /// Whether it can panic when given integers.

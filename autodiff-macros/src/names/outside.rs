@@ -121,7 +121,9 @@ fn of_runtime(path: &[String]) -> Option<&'static WordSet> {
             "autodiff autodiff_custom_tape autodiff_forward autodiff_reverse check_derivative \
              check_rule detach gradient hessian jacobian record"
         ),
-        "special" => word_set!("erf erfc lgamma log_sum_exp sigmoid softplus"),
+        "special" => word_set!(
+            "digamma erf erfc lgamma ln_beta ln_normal_cdf log_sum_exp sigmoid softplus xlogy"
+        ),
         _ => return None,
     })
 }

@@ -2,6 +2,7 @@
 
 mod lanes;
 mod matrix;
+mod objective;
 pub(crate) mod point;
 
 pub use matrix::Matrix;
@@ -10,6 +11,7 @@ pub use point::Point;
 /// This module's share of `__private`.
 pub mod exports {
     pub use super::lanes::{hessian_by_lanes, jacobian_by_lanes};
+    pub use super::objective::{Objective, Unlifted};
     pub use super::{
         Columns, Point, Single, fits_the_lanes, gradient, hessian, jacobian, jacobian_by_columns,
     };
@@ -32,7 +34,7 @@ pub type Columns = Forward<Plain, LANES>;
 
 type Taping = Reverse<Plain>;
 
-/// What the closure of `gradient!` or `hessian!` returns.
+/// What the closure of `hessian!` returns.
 #[diagnostic::on_unimplemented(
     message = "this closure does not return a single float",
     note = "for several results use `jacobian!` or `record!`"
@@ -53,23 +55,24 @@ impl<E: Engine, F: Float> Single<E> for Real<E, F> {
     }
 }
 
-pub fn gradient<X, F: Float>(
+/// `function` gives its plain value, and the number to differentiate.
+pub fn gradient<X, Y, F: Float>(
     point: &X,
-    function: impl FnOnce(<X as Convert<Bare, At<Taping>>>::Owned) -> Real<Taping, F>,
-) -> (F, <X as Convert<Bare, Bare>>::Owned)
+    function: impl FnOnce(<X as Convert<Bare, At<Taping>>>::Owned) -> (Y, Real<Taping, F>),
+) -> (Y, <X as Convert<Bare, Bare>>::Owned)
 where
     X: Point + Convert<Bare, At<Taping>> + ?Sized,
 {
     let recorder = Recorder::<Plain>::start();
     let mut argument = <X as Convert<Bare, At<Taping>>>::convert(point, &values());
     let inputs = Inputs::new::<X, Plain>(argument.borrow_mut());
-    let result = function(argument);
+    let (value, result) = function(argument);
     let mut sweep = recorder.finish();
     sweep.adjoints.add(result.slot(), Real::constant(1.0));
     sweep.run();
     let mut gradient = point.copy();
     sweep.write_to::<X, Bare>(inputs, gradient.borrow_mut());
-    (result.value, gradient)
+    (value, gradient)
 }
 
 /// Whether one pass of forward mode gives the whole Jacobian. If not, the function is recorded,

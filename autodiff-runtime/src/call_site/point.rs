@@ -44,6 +44,31 @@ pub trait Point: Convert<Bare, Bare> + Shape<Bare, In = Self> {
 
 impl<T: Convert<Bare, Bare> + Shape<Bare, In = T> + ?Sized> Point for T {}
 
+/// A float, or a slice, container or marked type that holds floats.
+///
+/// It is implemented for all of them, and serves as a bound in generic code, marked or not. `T::Owned`
+/// is the type of a copy: `T` itself, or a `Vec` for a slice.
+///
+/// ```
+/// use autodiff_runtime::{Differentiable, Recording, record};
+///
+/// fn descent<X: Differentiable + ?Sized>(recording: &Recording<X, f64>) -> X::Owned {
+///     recording.pullback(-1.0)
+/// }
+///
+/// assert_eq!(descent(&record!(|x: &[f64]| x[0] * x[1], &[2.0, 3.0])), [-3.0, -2.0]);
+/// ```
+// It has no methods of its own, since an import would bring them into the user's scope.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot carry a derivative",
+    label = "not a float, a marked type or a container of those",
+    note = "put `#[autodiff]` on the type's definition"
+)]
+pub trait Differentiable: Point {}
+
+#[diagnostic::do_not_recommend]
+impl<T: Point + ?Sized> Differentiable for T {}
+
 /// The lifted copy of a point, with `variable` making each of its numbers.
 pub fn lifted<X, E: Engine>(
     point: &X,
@@ -81,19 +106,20 @@ where
 
 /// The weights for a result `Y`: a `Y` or a reference to one, or a slice or array for a `Vec`.
 pub trait Seed<Y> {
-    /// Its floats, if it is shaped like the result.
-    fn weights(self, result: &Y) -> Result<Vec<f64>, Mismatch>;
+    /// Its floats, if it is shaped like the result. As a method, it could hide one of the user's.
+    #[doc(hidden)]
+    fn weights(seed: Self, result: &Y) -> Result<Vec<f64>, Mismatch>;
 }
 
 impl<Y: Point> Seed<Y> for Y {
-    fn weights(self, result: &Y) -> Result<Vec<f64>, Mismatch> {
-        self.floats_like(result)
+    fn weights(seed: Y, result: &Y) -> Result<Vec<f64>, Mismatch> {
+        seed.floats_like(result)
     }
 }
 
 impl<Y: Point> Seed<Y> for &Y {
-    fn weights(self, result: &Y) -> Result<Vec<f64>, Mismatch> {
-        Y::floats_like(self, result)
+    fn weights(seed: &Y, result: &Y) -> Result<Vec<f64>, Mismatch> {
+        Y::floats_like(seed, result)
     }
 }
 
@@ -103,8 +129,8 @@ macro_rules! seeds_of_a_vec {
         where
             [T]: Point,
         {
-            fn weights(self, result: &Vec<T>) -> Result<Vec<f64>, Mismatch> {
-                self[..].floats_like(result)
+            fn weights(seed: Self, result: &Vec<T>) -> Result<Vec<f64>, Mismatch> {
+                seed[..].floats_like(result)
             }
         }
     )*};

@@ -24,9 +24,11 @@ macro_rules! carrier {
 #[cfg(feature = "std")]
 pub(crate) mod checkpoint;
 #[cfg(feature = "std")]
-mod flat;
+pub(crate) mod flat;
 #[cfg(feature = "std")]
 pub mod implicit;
 #[cfg(feature = "std")]
 pub(crate) mod rerun;
 pub mod special;
+#[cfg(feature = "std")]
+pub(crate) mod zeros_like;

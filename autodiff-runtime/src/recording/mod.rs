@@ -13,7 +13,7 @@ use crate::call_site::point::{self, Outcome, Point, Seed};
 use crate::lifted::number::linear::or_panic;
 use crate::lifted::value::{At, Bare, Convert, Mismatch};
 use crate::scalar::{Dual, Float};
-use crate::{Error, Matrix};
+use crate::{Differentiable, Error, Matrix};
 use std::array::from_fn;
 use std::borrow::Borrow;
 use std::cell::OnceCell;
@@ -34,7 +34,7 @@ type Owned<X> = <X as Convert<Bare, Bare>>::Owned;
 /// assert_eq!(recording.gradient(), [30.0, 9.0]);
 /// assert_eq!(recording.hvp(&[1.0, 0.0]), Ok(vec![10.0, 6.0]));
 /// ```
-pub struct Recording<X: Point + ?Sized, Y> {
+pub struct Recording<X: Differentiable + ?Sized, Y> {
     trace: Trace,
     point: Owned<X>,
     value: Y,
@@ -69,7 +69,7 @@ where
     }
 }
 
-impl<X: Point + ?Sized, Y: Point<Owned = Y>> Recording<X, Y> {
+impl<X: Differentiable + ?Sized, Y: Differentiable<Owned = Y>> Recording<X, Y> {
     /// The function's result.
     pub fn value(&self) -> Y {
         self.value.copy()
@@ -84,7 +84,7 @@ impl<X: Point + ?Sized, Y: Point<Owned = Y>> Recording<X, Y> {
     /// If the seed has another shape, or a rule has already consumed its tape.
     #[track_caller]
     pub fn pullback(&self, seed: impl Seed<Y>) -> Owned<X> {
-        match seed.weights(&self.value) {
+        match Seed::weights(seed, &self.value) {
             Ok(weights) => self.point.borrow().with(or_panic(self.adjoints(&weights))),
             Err(mismatch) => mismatch.report("the result", "seed"),
         }
@@ -144,7 +144,7 @@ impl<X: Point + ?Sized, Y: Point<Owned = Y>> Recording<X, Y> {
     }
 }
 
-impl<X: Point + ?Sized, Y: Float + Point<Owned = Y>> Recording<X, Y> {
+impl<X: Differentiable + ?Sized, Y: Float + Differentiable<Owned = Y>> Recording<X, Y> {
     /// The gradient of the result.
     ///
     /// # Panics
@@ -237,7 +237,7 @@ fn unit_lanes<const W: usize>(nodes: &[usize]) -> impl Iterator<Item = (usize, [
     numbered.map(|(own, &node)| (node, from_fn(|lane| f64::from(lane == own))))
 }
 
-impl<X: Point + ?Sized, Y: Debug> Debug for Recording<X, Y> {
+impl<X: Differentiable + ?Sized, Y: Debug> Debug for Recording<X, Y> {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         (f.debug_struct("Recording"))
             .field("value", &self.value)

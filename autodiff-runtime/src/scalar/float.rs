@@ -8,16 +8,23 @@ use core::fmt::{Debug, Display, LowerExp, UpperExp};
 pub trait Float:
     Scalar<Float = Self> + Unpin + PartialOrd + Default + Debug + Display + LowerExp + UpperExp
 {
+    #[doc(hidden)]
     const ZERO: Self;
+    #[doc(hidden)]
     const NEGATIVE_ZERO: Self;
     /// The smallest positive normal number.
+    #[doc(hidden)]
     const TINY: f64;
     /// The largest finite number.
+    #[doc(hidden)]
     const HUGE: f64;
 
+    #[doc(hidden)]
     fn narrow(value: f64) -> Self;
+    #[doc(hidden)]
     fn widen(self) -> f64;
     /// `self * factor + term`, rounded once.
+    #[doc(hidden)]
     fn fused(self, factor: Self, term: Self) -> Self;
 }
 

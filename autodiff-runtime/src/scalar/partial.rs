@@ -20,6 +20,15 @@ impl<S: Scalar> From<S> for Partial<S> {
 }
 
 impl<S: Scalar> Partial<S> {
+    /// The partial as one number, in range or not.
+    #[inline(always)]
+    pub fn product(self) -> S {
+        match self {
+            Partial::Whole(slope) => slope,
+            Partial::Factors(first, second) => first * second,
+        }
+    }
+
     /// `derivative` times this partial. `times` multiplies by one number.
     #[inline(always)]
     pub fn apply<D>(self, derivative: D, times: impl Fn(D, S) -> D) -> D {

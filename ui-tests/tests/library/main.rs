@@ -6,6 +6,7 @@ mod modes;
 mod checkpoint;
 mod compiled_callers;
 mod compiled_checkpoints;
+mod generic_wrappers;
 mod implicit;
 mod reference;
 mod special;

@@ -9,6 +9,7 @@ mod choice_by_activity;
 mod custom_tape;
 mod deferred_hvp;
 mod fallbacks;
+mod fallible_closures;
 mod generic_rules;
 mod hidden_functions;
 mod higher_order;

@@ -105,7 +105,7 @@ fn lifted(input: &Input, product: Product) -> TokenStream {
     match product {
         Product::Gradient => {
             let function = input.lifted(quote!(#private::Reverse<#private::Plain>), product);
-            quote_spanned!(target.span()=> #private::call_site::gradient::<#target, _>(#point, #function))
+            quote_spanned!(target.span()=> #private::call_site::gradient::<#target, _, _>(#point, #function))
         }
         Product::Jacobian => {
             let function = input.lifted(quote!(#private::call_site::Columns), product);
@@ -136,18 +136,23 @@ fn recorded(input: &Input, product: Product) -> TokenStream {
 impl Input {
     /// A closure that ends in a bare `.sum()` has a result that nothing else would give a type.
     fn settle_reduction(&mut self) {
+        if matches!(self.tail(), Expr::MethodCall(call) if call.turbofish.is_none() && (call.method == "sum" || call.method == "product"))
+        {
+            let (float, body) = (compiled::float(self), &self.closure.body);
+            (self.closure.output, self.closure.body) =
+                (syn::parse_quote!(-> #float), syn::parse_quote!({ #body }));
+        }
+    }
+
+    /// The expression that the closure ends in.
+    pub fn tail(&self) -> &Expr {
         let mut tail = ungrouped(&self.closure.body);
         while let Expr::Block(block) = tail
             && let Some(syn::Stmt::Expr(last, None)) = block.block.stmts.last()
         {
             tail = last;
         }
-        if matches!(tail, Expr::MethodCall(call) if call.turbofish.is_none() && (call.method == "sum" || call.method == "product"))
-        {
-            let (float, body) = (compiled::float(self), &self.closure.body);
-            (self.closure.output, self.closure.body) =
-                (syn::parse_quote!(-> #float), syn::parse_quote!({ #body }));
-        }
+        tail
     }
 
     /// The type that the parameter is, or refers to.
@@ -175,7 +180,11 @@ impl Input {
         };
         let result = quote_spanned!(self.closure.body.span()=> (#closure)(#argument));
         match product {
-            Product::Gradient | Product::Hessian => {
+            Product::Gradient => quote!(|__copy| {
+                use #private::call_site::Unlifted as _;
+                #private::call_site::Objective::<#engine>::split(#result, |__failure| __failure.plain())
+            }),
+            Product::Hessian => {
                 quote!(|__copy| #private::call_site::Single::<#engine>::number(#result))
             }
             Product::Jacobian | Product::Record => quote!(|__copy| #result),

@@ -6,11 +6,14 @@ use crate::front::check;
 use crate::front::model::{Derivative, Item, types};
 use crate::ir::Decline;
 use crate::lift::Lifter;
+use crate::lower::calls::signature;
+use crate::lower::lookup::{Meaning, meaning};
+use crate::names::Namespace;
 use crate::syntax::report::Report;
 use crate::syntax::{local, runtime, text, ungrouped};
 use proc_macro2::{Literal, TokenStream};
 use quote::{ToTokens, quote};
-use syn::ReturnType;
+use syn::{Expr, ReturnType};
 
 /// The runtime's `COMPILED_LANES`.
 const LANES: usize = 4;
@@ -36,18 +39,48 @@ pub fn attempt(
 }
 
 fn gradient(input: &Input) -> Result<Compiled, Decline> {
-    let (private, target, float) = (runtime::private(), input.target(), float(input));
+    gradient_of(input, float(input)).or_else(|decline| match may_fail(input) {
+        true => gradient_of(input, quote!(_)),
+        false => Err(decline),
+    })
+}
+
+/// Whether a closure that does not spell its result may give a `Result` or an `Option`.
+fn may_fail(input: &Input) -> bool {
+    let gives_a_float = |path| match meaning(input.scope, path, Namespace::Values) {
+        Meaning::Item(item, _) => signature(&item)
+            .and_then(types::of_result)
+            .is_some_and(types::is_float),
+        _ => false,
+    };
+    matches!(input.closure.output, ReturnType::Default)
+        && match input.tail() {
+            Expr::Binary(_) | Expr::Unary(_) | Expr::Cast(_) => false,
+            Expr::Call(call) => !matches!(&*call.func, Expr::Path(it) if gives_a_float(&it.path)),
+            _ => true,
+        }
+}
+
+/// `result` is the type of the closure's result. The seed is one float, whatever wraps the result's.
+fn gradient_of(input: &Input, result: TokenStream) -> Result<Compiled, Decline> {
+    let (private, target) = (runtime::private(), input.target());
+    let float = syn::parse2(float(input)).ok().filter(types::is_float);
+    let float = float.unwrap_or_else(|| syn::parse_quote!(f64));
     let (pattern, ty, body) = (&input.pattern, &input.ty, &input.closure.body);
     let activity = types::reference(ty).map_or(quote!(Active), |_| quote!(Duplicated));
     let items = quote! {
         #[autodiff(Reverse, Active, #activity)]
-        fn __closure(#pattern: #ty) -> #float { #body }
+        fn __closure(#pattern: #ty) -> #result { #body }
     };
-    let compile = |lifter: &_, it: &_| Ok((compile::derivative(lifter, it)?, ()));
+    let compile = |lifter: &_, declared: &Derivative| {
+        let mut derivative = declared.clone();
+        derivative.output.ty = Some(float.clone());
+        Ok((compile::derivative(lifter, &derivative)?, ()))
+    };
     compiled(input, items, compile, |derivative, code, ()| {
         let (param, seeds) = (&derivative.params[0], &derivative.output.seeds);
-        let (name, result, shadows) = (&param.ident, &derivative.output.ty, &param.shadows);
-        let run = quote!((|| { let #name = __point; #(let #seeds: #result = 1.0;)* #code })());
+        let (name, shadows) = (&param.ident, &param.shadows);
+        let run = quote!((|| { let #name = __point; #(let #seeds: #float = 1.0;)* #code })());
         if shadows.is_empty() {
             return run;
         }

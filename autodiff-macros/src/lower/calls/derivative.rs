@@ -50,18 +50,7 @@ impl Lowerer {
                     let seed = this.peeled(seed.clone());
                     value = this.conform(value, &this.shape_of(&seed))?;
                 }
-                let mut seeded = this.settled(value.clone());
-                // An error adds nothing to the gradient.
-                if let Value::Record(it) = &mut seeded
-                    && it.kind.is_fallible()
-                {
-                    it.fields
-                        .iter_mut()
-                        .skip(2)
-                        .for_each(|error| *error = Value::Never);
-                }
-                let all = [&[seeded], seeds].concat();
-                this.each_float(all, &mut Self::seed)?;
+                this.seed_result(value.clone(), seeds)?;
             }
             this.assign(&home, value)
         })?;
@@ -99,6 +88,48 @@ impl Lowerer {
                     this.call_path(&derivative.primal.path, Call::of(args, &Shape::Unknown))
                 }),
         }
+    }
+
+    fn seed_result(&mut self, result: Value, seeds: &[Value]) -> Lowered<()> {
+        let seed = self.peeled(seeds[0].clone());
+        let is_one_float = matches!(self.shape_of(&seed), Shape::Scalar(Ty::Float(_)));
+        let result = match self.settled(result) {
+            // `gradient!` has one float for a seed, whatever wraps that of its result.
+            Value::Record(it) if it.kind.is_fallible() && is_one_float => {
+                let succeeds = self.has_field(&it, 1)?;
+                return self.when_possible(succeeds, |this| {
+                    this.seed_float(it.fields[1].clone(), seeds)
+                });
+            }
+            // An error adds nothing to the gradient.
+            Value::Record(mut it) if it.kind.is_fallible() => {
+                let errors = it.fields.iter_mut().skip(2);
+                errors.for_each(|error| *error = Value::Never);
+                Value::Record(it)
+            }
+            other if is_one_float => return self.seed_float(other, seeds),
+            other => other,
+        };
+        self.each_float([&[result], seeds].concat(), &mut Self::seed)
+    }
+
+    /// Seeds one float, whose precision `gradient!` may not have known.
+    fn seed_float(&mut self, value: Value, seeds: &[Value]) -> Lowered<()> {
+        if value.is_never() {
+            return Ok(());
+        }
+        let (shape, mut leaves) = (self.shape_of(&value), vec![value]);
+        for seed in seeds {
+            let seed = self.peeled(seed.clone());
+            leaves.push(match shape {
+                Shape::Scalar(ty @ Ty::Float(_)) if matches!(self.shape_of(&seed), Shape::Scalar(it) if it != ty) => {
+                    let seed = self.scalar(seed)?;
+                    Value::Scalar(self.out().typed(ty, Op::Cast, &[seed]))
+                }
+                _ => seed,
+            });
+        }
+        self.seed(leaves)
     }
 
     fn seed(&mut self, leaves: Vec<Value>) -> Lowered<()> {

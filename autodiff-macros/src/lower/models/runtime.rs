@@ -3,7 +3,7 @@
 use crate::ir::{Atom, Comparison, Expr, Op, Order, Place, Primitive, Stmt, Ty};
 use crate::lower::calls::Call;
 use crate::lower::memory::{Seq, Value};
-use crate::lower::types::Shape;
+use crate::lower::types::{Kind, Shape};
 use crate::lower::{Lowered, Lowerer, ZERO, refuse};
 use crate::syntax::runtime;
 use quote::quote;
@@ -11,7 +11,7 @@ use quote::quote;
 pub fn is_library(path: &[String]) -> bool {
     match path {
         [krate, module, _] if module == "special" => *krate == runtime::name(),
-        [krate, name] if name == "checkpoint" => *krate == runtime::name(),
+        [krate, name] if name == "checkpoint" || name == "zeros_like" => *krate == runtime::name(),
         _ => false,
     }
 }
@@ -20,10 +20,12 @@ impl Lowerer {
     pub fn call_library(&mut self, name: &str, call: Call) -> Lowered<Value> {
         let float = Shape::Scalar(Ty::F64);
         let result = match (Primitive::special(name), name, &call.args[..]) {
-            (Some(primitive), _, [x]) => {
-                let x = self.arg(x, &float)?;
-                let x = self.scalar_of(x, Ty::F64)?;
-                self.out().op(Op::Method(primitive), &[x])
+            (Some(primitive), _, args) if args.len() == primitive.arity => {
+                let operands = self.each(args, |this, arg| {
+                    let operand = this.arg(arg, &float)?;
+                    this.scalar_of(operand, Ty::F64)
+                })?;
+                self.out().op(Op::Method(primitive), &operands)
             }
             (_, "log_sum_exp", [x]) => {
                 let slice = float.slice().shared();
@@ -42,9 +44,28 @@ impl Lowerer {
                 let step = self.arg(step, &Shape::Unknown)?;
                 return self.checkpoint(state, &parameters, steps, &step);
             }
+            (_, "zeros_like", [value]) => {
+                let value = self.arg(value, &Shape::Unknown)?;
+                return self.zeros_like(value);
+            }
             _ => return refuse("this function is outside the numeric core"),
         };
         Ok(Value::Scalar(result))
+    }
+
+    fn zeros_like(&mut self, value: Value) -> Lowered<Value> {
+        let value = match self.peeled(value) {
+            Value::Seq(seq) if seq.kind == Kind::Slice => self.owned(&seq, Kind::Vec)?,
+            other => other,
+        };
+        let copy = self.mutable_copy("zeros", value)?;
+        self.each_float(vec![copy.clone()], &mut |this, leaves| {
+            let float = this.scalar(leaves[0].clone())?;
+            let ty = this.ty(float);
+            let zero = this.out().bind(ty, Expr::Literal("0.0".into()));
+            this.assign(&leaves[0], Value::Scalar(zero))
+        })?;
+        self.finished(copy)
     }
 
     fn float_at(&mut self, seq: &Seq, index: Atom) -> Lowered<Atom> {

@@ -307,7 +307,7 @@ impl Lowerer {
     }
 
     /// A clone. One of something that never changes can share its storage.
-    fn owned(&mut self, seq: &Seq, kind: Kind) -> Lowered<Value> {
+    pub(super) fn owned(&mut self, seq: &Seq, kind: Kind) -> Lowered<Value> {
         if self
             .ensure_plain_clone(&self.shape_of(&Value::Seq(seq.clone())))
             .is_err()

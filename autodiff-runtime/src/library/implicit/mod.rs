@@ -14,12 +14,12 @@ mod lu;
 mod solvers;
 
 use super::flat::{Flat, captured_active_value};
-use crate::Error;
 use crate::call_site::Point;
 use crate::lifted::number::linear::{constants, floats};
 use crate::lifted::number::{Engine, Real};
 use crate::lifted::value::{At, Bare, Convert, Element, Lifted, Shape, values};
 use crate::scalar::Scalar;
+use crate::{Differentiable, Error};
 use lu::Lu;
 use solvers::Equation;
 use std::borrow::Borrow;
@@ -49,7 +49,7 @@ use std::borrow::Borrow;
 ///
 /// If the residual has another length than `x`, or if the closure captures an active value.
 #[track_caller]
-pub fn root<X: Clone + Shape<Bare, In = X>, P: ?Sized>(
+pub fn root<X: Differentiable<Owned = X>, P: ?Sized>(
     guess: X,
     parameters: &P,
     residual: impl Fn(&X, &P) -> X,
@@ -80,7 +80,7 @@ pub fn root<X: Clone + Shape<Bare, In = X>, P: ?Sized>(
 ///
 /// If `map` changes the length of `x`, or captures an active value.
 #[track_caller]
-pub fn fixed_point<X: Clone + Shape<Bare, In = X>, P: ?Sized>(
+pub fn fixed_point<X: Differentiable<Owned = X>, P: ?Sized>(
     guess: X,
     parameters: &P,
     map: impl Fn(&X, &P) -> X,
@@ -112,7 +112,7 @@ macro_rules! twins {
             where
                 X: Flat<E, Owned = X> + Lifted<Plain = PlainX>,
                 P: Flat<E> + Lifted<Plain = PlainP> + ?Sized,
-                PlainX: Clone + Point + Element<At<E>, Bare> + Shape<At<E>, In = X>,
+                PlainX: Element<Bare, Bare> + Point + Element<At<E>, Bare> + Shape<At<E>, In = X>,
                 PlainP: Convert<At<E>, Bare> + Shape<At<E>, In = P> + Shape<Bare, In = PlainP> + ?Sized,
             {
                 let start = <PlainX as Convert<At<E>, Bare>>::convert(&guess, &values());
@@ -126,28 +126,15 @@ macro_rules! twins {
 
 twins!(root: Root, fixed_point: FixedPoint);
 
-fn solve_plain<X: Clone + Shape<Bare, In = X>>(
+fn solve_plain<X: Point<Owned = X>>(
     equation: Equation,
     guess: &X,
     function: impl Fn(&X) -> X,
 ) -> Result<X, Error> {
-    let flat = |value: &X| {
-        let mut floats = Vec::new();
-        X::visit(value, &mut |number| floats.push(number.value));
-        floats
-    };
-    let shaped = |floats: &[f64]| {
-        let (mut value, mut floats) = (guess.clone(), floats.iter());
-        X::update(&mut value, &mut |_| {
-            Real::constant(*floats.next().expect("they were counted"))
-        });
-        value
-    };
-    let (rounded, values) = (
-        |x: &[f64]| flat(&shaped(x)),
-        |x: &[f64]| flat(&function(&shaped(x))),
-    );
-    let solution = equation.solve(flat(guess), &rounded, &values)?;
+    let shaped = |floats: &[f64]| guess.with(floats.iter().copied());
+    let rounded = |x: &[f64]| shaped(x).floats();
+    let values = |x: &[f64]| function(&shaped(x)).floats();
+    let solution = equation.solve(guess.floats(), &rounded, &values)?;
     Ok(shaped(&solution))
 }
 

@@ -12,54 +12,84 @@
 //! assert_eq!(d_logistic_loss(-1000.0, 1.0), (1000.0, -1.0));
 //! ```
 
+mod beta;
+mod normal;
 mod polygamma;
 mod primitives;
 
 use crate::lifted::number::Real;
 use crate::scalar::Scalar;
-use primitives::{Erf, Erfc, Lgamma, Sigmoid, Softplus};
+use primitives::{Digamma, Erf, Erfc, Lgamma, LnBeta, LnNormalCdf, Sigmoid, Softplus, Xlogy};
 
-macro_rules! unary {
-    ($($(#[$doc:meta])* $name:ident = $primitive:ty;)*) => {
+macro_rules! functions {
+    (
+        unary { $($(#[$doc:meta])* $name:ident = $primitive:ty;)* }
+        binary { $($(#[$binary_doc:meta])* $binary:ident($a:ident, $b:ident) = $of_two:ty, $by_a:ident, $by_b:ident;)* }
+    ) => {
         /// The slopes, as the compiled engine calls them.
         pub(crate) mod slope {
             use super::*;
-            use crate::scalar::primitive::Unary;
+            use crate::scalar::primitive::{Binary, Unary};
 
             $(#[inline]
             pub fn $name<S: Scalar>(x: S, y: S) -> S {
                 <$primitive>::slope(x, y)
             })*
+
+            $(#[inline]
+            pub fn $by_a<S: Scalar>(a: S, b: S, y: S) -> S {
+                <$of_two>::slope_0(a, b, y).product()
+            }
+
+            #[inline]
+            pub fn $by_b<S: Scalar>(a: S, b: S, y: S) -> S {
+                <$of_two>::slope_1(a, b, y).product()
+            })*
         }
 
-        $(
+        $(functions!($(#[$doc])* $name(x) = x.unary::<$primitive>());)*
+        $(functions!($(#[$binary_doc])* $binary($a, $b) = $a.binary::<$of_two>($b));)*
+    };
+    ($(#[$doc:meta])* $name:ident($($argument:ident),*) = $value:expr) => {
         $(#[$doc])*
         #[inline]
         #[must_use]
-        pub fn $name(x: f64) -> f64 {
-            x.unary::<$primitive>()
+        pub fn $name($($argument: f64),*) -> f64 {
+            $value
         }
 
         carrier!($name<E> {
             #[inline]
-            pub fn twin(x: Real<E>) -> Real<E> {
-                x.unary::<$primitive>()
+            pub fn twin($($argument: Real<E>),*) -> Real<E> {
+                $value
             }
         });
-    )*};
+    };
 }
 
-unary! {
-    /// The error function.
-    erf = Erf;
-    /// `1 - erf(x)`, accurate where that is tiny.
-    erfc = Erfc;
-    /// `ln |Γ(x)|`. At the poles, zero and the negative integers, the derivatives are not finite.
-    lgamma = Lgamma;
-    /// `1 / (1 + exp(-x))`, without overflow.
-    sigmoid = Sigmoid;
-    /// `ln(1 + exp(x))`, without overflow, and accurate where it is tiny.
-    softplus = Softplus;
+functions! {
+    unary {
+        /// The slope of [`lgamma()`]. At the poles, zero and the negative integers, it is not finite.
+        digamma = Digamma;
+        /// The error function.
+        erf = Erf;
+        /// `1 - erf(x)`, accurate where that is tiny.
+        erfc = Erfc;
+        /// `ln |Γ(x)|`. At the poles, zero and the negative integers, the derivatives are not finite.
+        lgamma = Lgamma;
+        /// The logarithm of the standard normal distribution function, accurate in both tails.
+        ln_normal_cdf = LnNormalCdf;
+        /// `1 / (1 + exp(-x))`, without overflow.
+        sigmoid = Sigmoid;
+        /// `ln(1 + exp(x))`, without overflow, and accurate where it is tiny.
+        softplus = Softplus;
+    }
+    binary {
+        /// `lgamma(a) + lgamma(b) - lgamma(a + b)`, accurate where one argument is much the larger.
+        ln_beta(a, b) = LnBeta, ln_beta_0, ln_beta_1;
+        /// `x * y.ln()`, but zero where `x` is zero, as is its slope by `y`.
+        xlogy(x, y) = Xlogy, xlogy_0, xlogy_1;
+    }
 }
 
 /// `ln(exp(x[0]) + exp(x[1]) + ..)`, without overflow. Its gradient is the softmax of `x`.

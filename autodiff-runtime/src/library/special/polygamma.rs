@@ -4,7 +4,7 @@ use crate::scalar::Scalar;
 use core::f64::consts::PI;
 
 /// The Bernoulli numbers B₂, B₄, ..
-const BERNOULLI: [f64; 8] = [
+pub(super) const BERNOULLI: [f64; 8] = [
     1.0 / 6.0,
     -1.0 / 30.0,
     1.0 / 42.0,
@@ -16,7 +16,7 @@ const BERNOULLI: [f64; 8] = [
 ];
 
 /// From here on, the series of the digamma function is exact to rounding.
-const LARGE: u8 = 10;
+pub(super) const LARGE: u8 = 10;
 
 /// The positive zero of the digamma function, as the sum of two floats.
 const ZERO: [f64; 2] = [1.4616321449683622, 9.549995429965697e-17];
@@ -26,8 +26,12 @@ pub(super) fn polygamma(n: i32, x: f64) -> f64 {
     if n == 0 {
         return digamma(x);
     }
-    let signed_factorial: f64 = (1..=n).map(|k| -f64::from(k)).product();
-    -signed_factorial * zeta(n + 1, x)
+    -signed_factorial(n) * zeta(n + 1, x)
+}
+
+/// `(-1)ⁿ n!`
+pub(super) fn signed_factorial(n: i32) -> f64 {
+    (1..=n).map(|k| -f64::from(k)).product()
 }
 
 fn digamma(x: f64) -> f64 {

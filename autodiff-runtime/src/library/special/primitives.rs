@@ -2,10 +2,13 @@
 //! differentiated, it is a primitive too.
 
 use super::polygamma::polygamma;
-use crate::scalar::Scalar;
-use crate::scalar::primitive::Unary;
+use super::{beta, normal};
+use crate::scalar::primitive::{Binary, Unary};
+use crate::scalar::{Partial, Scalar};
 use core::f64::consts::FRAC_2_SQRT_PI;
 use core::marker::PhantomData;
+
+pub(super) const LN_SQRT_2_PI: f64 = 0.9189385332046728;
 
 /// Each entry gives the value at an `f64`, and the slope from the argument and the result.
 macro_rules! primitives {
@@ -19,7 +22,8 @@ macro_rules! primitives {
             }
             #[inline]
             fn f64(x: f64) -> f64 {
-                $value(x)
+                let value: fn(f64) -> f64 = $value;
+                value(x)
             }
             #[inline]
             fn slope<S: Scalar>($x: S, $y: S) -> S {
@@ -33,18 +37,20 @@ primitives! {
     Erf { libm::erf, |x, _| x.unary::<Gaussian>() * S::from_f64(FRAC_2_SQRT_PI) }
     Erfc { libm::erfc, |x, y| -Erf::slope(x, y) }
     /// `exp(-x²)`.
-    Gaussian { gaussian, |x, y| y.scale(x) * S::from_f64(-2.0) }
-    Lgamma { libm::lgamma, |x, _| x.unary::<Polygamma<Zero>>() }
+    Gaussian { |x| gaussian(x, 1.0), |x, y| y.scale(x) * S::from_f64(-2.0) }
+    Lgamma { libm::lgamma, |x, _| x.unary::<Digamma>() }
+    LnNormalCdf { normal::ln_cdf, |x, _| x.unary::<NormalHazard>() }
+    NormalHazard { normal::hazard, |x, y| normal::hazard_slope(x, y) }
     Softplus { softplus, |x, _| x.unary::<Sigmoid>() }
     Sigmoid { sigmoid, |x, _| x.unary::<SigmoidSlope>() }
     SigmoidSlope { sigmoid_slope, |x, y| -y * (x * S::from_f64(0.5)).tanh() }
 }
 
-/// The exponential magnifies the rounding of `x²`, so what was rounded off is put back.
-fn gaussian(x: f64) -> f64 {
+/// `exp(-rate x²)`. The exponential magnifies the rounding of `x²`, so what was rounded off is put back.
+pub(super) fn gaussian(x: f64, rate: f64) -> f64 {
     let square = x * x;
-    let rounded = Scalar::exp(-square);
-    rounded - rounded.scale(libm::fma(x, x, -square))
+    let rounded = Scalar::exp(-rate * square);
+    rounded - rounded.scale(rate * libm::fma(x, x, -square))
 }
 
 #[inline]
@@ -70,11 +76,11 @@ fn sigmoid_slope(x: f64) -> f64 {
 }
 
 /// A count as a type, because a const parameter cannot be incremented.
-trait Count {
+pub trait Count {
     const COUNT: i32;
 }
 
-enum Zero {}
+pub enum Zero {}
 struct Next<N>(PhantomData<N>);
 
 impl Count for Zero {
@@ -86,7 +92,9 @@ impl<N: Count> Count for Next<N> {
 }
 
 /// Derivative number `N + 1` of `lgamma`.
-struct Polygamma<N>(PhantomData<N>);
+pub struct Polygamma<N>(PhantomData<N>);
+
+pub type Digamma = Polygamma<Zero>;
 
 impl<N: Count> Unary for Polygamma<N> {
     fn f32(x: f32) -> f32 {
@@ -97,5 +105,53 @@ impl<N: Count> Unary for Polygamma<N> {
     }
     fn slope<S: Scalar>(x: S, _: S) -> S {
         x.unary::<Polygamma<Next<N>>>()
+    }
+}
+
+/// Each entry gives the value at two `f64`s, and the partial by each.
+macro_rules! binary_primitives {
+    ($([$($generics:tt)*] $name:ty { $value:expr, |$a:ident, $b:ident| $by_a:expr, $by_b:expr })*) => {$(
+        #[allow(unused_variables, reason = "a partial may read one operand only")]
+        impl<$($generics)*> Binary for $name {
+            fn f32(a: f32, b: f32) -> f32 {
+                Self::f64(a.into(), b.into()) as f32
+            }
+            #[inline]
+            fn f64(a: f64, b: f64) -> f64 {
+                let value: fn(f64, f64) -> f64 = $value;
+                value(a, b)
+            }
+            #[inline]
+            fn slope_0<S: Scalar>($a: S, $b: S, _: S) -> Partial<S> {
+                $by_a.into()
+            }
+            #[inline]
+            fn slope_1<S: Scalar>($a: S, $b: S, _: S) -> Partial<S> {
+                $by_b.into()
+            }
+        }
+    )*};
+}
+
+pub enum LnBeta {}
+pub enum Xlogy {}
+
+/// `Polygamma<N>` at `a`, less the same at `a + b`.
+struct Gap<N>(PhantomData<N>);
+
+binary_primitives! {
+    [] LnBeta { beta::ln_beta, |a, b| a.binary::<Gap<Zero>>(b), b.binary::<Gap<Zero>>(a) }
+    [N: Count] Gap<N> {
+        |a, b| beta::polygamma_gap(N::COUNT, a, b),
+        |a, b| a.binary::<Gap<Next<N>>>(b), -(a + b).unary::<Polygamma<Next<N>>>()
+    }
+    [] Xlogy { xlogy, |x, y| y.ln(), if x.to_f64() == 0.0 { x.scale(y.recip()) } else { x / y } }
+}
+
+#[inline]
+fn xlogy(x: f64, y: f64) -> f64 {
+    match x == 0.0 && !y.is_nan() {
+        true => 0.0,
+        false => x * Scalar::ln(y),
     }
 }
