@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display};
 
-/// Why a recording, a check or a solver could not give its answer.
+/// Why a recording, a plan, a check or a solver could not give its answer.
 #[derive(Clone, PartialEq)]
 #[non_exhaustive]
 pub enum Error {
@@ -67,11 +67,47 @@ pub enum Error {
         /// How far from zero the equations were where it stopped.
         residual: f64,
     },
+    /// What a sparse plan was given, or what its closure gave, is not shaped as it was at the start.
+    #[non_exhaustive]
+    WrongShape {
+        /// Such as `point` or `result`.
+        what: &'static str,
+        /// How it differs.
+        difference: String,
+    },
+    /// A point needs an entry that the pattern of a sparse plan lacks.
+    #[non_exhaustive]
+    StalePattern {
+        /// The entry's row.
+        row: usize,
+        /// The entry's column.
+        column: usize,
+    },
+    /// A rule has left an entry out of its [`pattern`](crate::ReverseRule::pattern).
+    #[non_exhaustive]
+    WrongPattern {
+        /// The first rule that stated a pattern.
+        rule: &'static str,
+        /// A row of the plan's matrix that would be wrong.
+        row: usize,
+    },
 }
 
 impl Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
+            Error::WrongShape { what, difference } => write!(
+                f,
+                "the {what} has {difference}: keep the shape that the plan was made for, or make a new plan"
+            ),
+            Error::StalePattern { row, column } => write!(
+                f,
+                "this point needs the entry ({row}, {column}), which the pattern lacks: make a new plan here, or `cover` this point"
+            ),
+            Error::WrongPattern { rule, row } => write!(
+                f,
+                "row {row} needs an entry that the `pattern` of `{rule}`, or of a later rule, leaves out: list every input that an output may depend on"
+            ),
             Error::NotConverged { residual } => write!(
                 f,
                 "the solver stopped with a residual of {residual:e}: check that there is a solution, and start nearer to it"

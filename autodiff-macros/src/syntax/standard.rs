@@ -20,7 +20,7 @@ pub fn is_built_in_macro(path: &[String]) -> bool {
     let names = word_set!(
         "cfg check_derivative check_rule column compile_error concat env file gradient hessian \
          include include_bytes include_str is_x86_feature_detected jacobian line module_path \
-         option_env record stringify thread_local"
+         option_env record sparse_hessian sparse_jacobian stringify thread_local"
     );
     match path {
         [name] => is_standard_macro(name) || names.contains(name.as_str()),

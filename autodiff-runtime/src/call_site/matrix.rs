@@ -14,7 +14,14 @@ pub struct Matrix {
 impl Matrix {
     #[inline]
     pub(crate) fn zeros(rows: usize, columns: usize) -> Self {
-        let elements = vec![0.0; rows * columns];
+        const SURELY_FITS: usize = 1 << 20;
+        let count = rows.saturating_mul(columns);
+        // `vec!` would abort, but unlike a vector that is filled later it gets zeroed pages for nothing.
+        assert!(
+            count <= SURELY_FITS || Vec::<f64>::new().try_reserve_exact(count).is_ok(),
+            "there is no memory for a dense matrix of {rows} by {columns}: use `sparse_jacobian!` or `sparse_hessian!`"
+        );
+        let elements = vec![0.0; count];
         Matrix {
             rows,
             columns,

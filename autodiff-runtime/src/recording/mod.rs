@@ -52,20 +52,57 @@ pub fn record<X, R: Outcome<Tracing>>(
 where
     X: Point + Convert<Bare, At<Tracing>> + ?Sized,
 {
-    let (open, mut inputs) = (Trace::new().open(), Vec::new());
-    let argument = point::lifted(point, |value| {
-        inputs.push(engine::variable(value));
-        inputs[inputs.len() - 1]
-    });
-    let (value, outputs) = function(argument).split();
-    let trace = open.close();
+    let (
+        value,
+        Evaluation {
+            trace,
+            inputs,
+            outputs,
+        },
+    ) = Evaluation::of(Trace::new(), point, function);
     Recording {
-        inputs: engine::nodes(&trace, &inputs),
-        outputs: engine::nodes(&trace, &outputs),
         trace,
+        inputs,
+        outputs,
         point: point.copy(),
         value,
         gradient: OnceCell::new(),
+    }
+}
+
+/// A trace, with the nodes of the point's floats and of the result's.
+pub struct Evaluation {
+    pub(crate) trace: Trace,
+    pub(crate) inputs: Vec<usize>,
+    pub(crate) outputs: Vec<usize>,
+}
+
+impl Evaluation {
+    /// Runs the function on a new trace, and also gives its result.
+    pub(crate) fn of<X, R: Outcome<Tracing>>(
+        trace: Trace,
+        point: &X,
+        function: impl FnOnce(<X as Convert<Bare, At<Tracing>>>::Owned) -> R,
+    ) -> (R::Plain, Evaluation)
+    where
+        X: Point + Convert<Bare, At<Tracing>> + ?Sized,
+    {
+        let (open, mut inputs) = (trace.open(), Vec::new());
+        let argument = point::lifted(point, |value| {
+            inputs.push(engine::variable(value));
+            inputs[inputs.len() - 1]
+        });
+        let (value, outputs) = function(argument).split();
+        let trace = open.close();
+        let [inputs, outputs] = [inputs, outputs].map(|it| engine::nodes(&trace, &it));
+        (
+            value,
+            Evaluation {
+                trace,
+                inputs,
+                outputs,
+            },
+        )
     }
 }
 
@@ -217,7 +254,7 @@ impl<X: Differentiable + ?Sized, Y: Float + Differentiable<Owned = Y>> Recording
 }
 
 /// A tangent that leaves the recording.
-fn defined(tangent: f64) -> f64 {
+pub(crate) fn defined(tangent: f64) -> f64 {
     #[cfg(feature = "_integrations")]
     crate::lifted::number::undefined::refuse_if_marked(tangent);
     tangent

@@ -96,6 +96,12 @@ pub trait Scalar:
         self.value().widen()
     }
 
+    /// The same number, where another point might have given `loser`. A sparse pattern has both.
+    #[inline(always)]
+    fn chosen_over(self, _loser: Self) -> Self {
+        self
+    }
+
     #[inline(always)]
     fn max(self, other: Self) -> Self {
         let (a, b) = (self.value(), other.value());
@@ -103,8 +109,12 @@ pub trait Scalar:
             true => Self::ORDER == 0 || ties::first_is_larger(self, other),
             false => ties::max_is_first(a.widen(), b.widen()),
         };
-        let winner = if is_first { self } else { other };
-        winner.with_value(a.binary::<primitive::max>(b))
+        let (winner, loser) = if is_first {
+            (self, other)
+        } else {
+            (other, self)
+        };
+        (winner.chosen_over(loser)).with_value(a.binary::<primitive::max>(b))
     }
 
     #[inline(always)]
@@ -114,8 +124,12 @@ pub trait Scalar:
             true => Self::ORDER == 0 || !ties::first_is_larger(self, other),
             false => ties::min_is_first(a.widen(), b.widen()),
         };
-        let winner = if is_first { self } else { other };
-        winner.with_value(a.binary::<primitive::min>(b))
+        let (winner, loser) = if is_first {
+            (self, other)
+        } else {
+            (other, self)
+        };
+        (winner.chosen_over(loser)).with_value(a.binary::<primitive::min>(b))
     }
 
     #[inline(always)]

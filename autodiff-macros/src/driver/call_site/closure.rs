@@ -29,20 +29,25 @@ pub struct Input {
     pub pattern: Pat,
     /// The type of the closure's parameter.
     pub ty: Type,
-    point: Expr,
+    pub point: Expr,
     pub scope: ScopeId,
 }
 
-pub fn derivative(product: Product, tokens: TokenStream) -> syn::Result<TokenStream> {
+pub const USAGE: &str =
+    "expected a closure and a point, as in `(|x: &[f64]| loss(x, &data), &start)`";
+
+pub fn parse<T: Parse>(tokens: TokenStream) -> syn::Result<T> {
     depth::check_nesting(tokens.clone())?;
-    let is_only_read = Compiler::wants_only_signatures();
-    let tokens = match is_only_read {
+    let tokens = match Compiler::wants_only_signatures() {
         true => tokens,
         false => Cfg::Own.apply(tokens)?,
     };
-    let mut input: Input = syn::parse2(invisible::bracket_fragments(tokens))?;
-    input.settle_reduction();
-    if is_only_read {
+    syn::parse2(invisible::bracket_fragments(tokens))
+}
+
+pub fn derivative(product: Product, tokens: TokenStream) -> syn::Result<TokenStream> {
+    let input: Input = parse(tokens)?;
+    if Compiler::wants_only_signatures() {
         return Ok(outline(&input, product));
     }
     let attempt = compiled::attempt(&input, product, || recorded(&input, product));
@@ -168,7 +173,7 @@ impl Input {
     }
 
     /// The closure in this engine, as a function of an owned copy of the point.
-    fn lifted(&self, engine: TokenStream, product: Product) -> TokenStream {
+    pub fn lifted(&self, engine: TokenStream, product: Product) -> TokenStream {
         let (private, target) = (runtime::private(), self.target());
         let context = super::context(self.scope).with_engine(engine.clone());
         let closure = lift::closure(&context, &self.closure);
@@ -192,29 +197,38 @@ impl Input {
     }
 }
 
+pub fn arguments(input: ParseStream) -> syn::Result<Vec<Expr>> {
+    let mut arguments = input.parse_terminated(Expr::parse, Token![,])?;
+    let all = arguments.iter_mut();
+    depth::flatten(|cutter| all.for_each(|it| cutter.visit_expr_mut(it)))?;
+    Ok(arguments.into_iter().collect())
+}
+
+pub fn needs_a_type(param: &Pat) -> Error {
+    let name = param.to_token_stream();
+    let message = format!("the parameter needs its type, as in `|{name}: &[f64]|`");
+    Error::new_spanned(param, message)
+}
+
 impl Parse for Input {
     fn parse(input: ParseStream) -> syn::Result<Self> {
-        const USAGE: &str =
-            "expected a closure and a point, as in `(|x: &[f64]| loss(x, &data), &start)`";
-        let mut arguments = input.parse_terminated(Expr::parse, Token![,])?;
-        let all = arguments.iter_mut();
-        depth::flatten(|cutter| all.for_each(|it| cutter.visit_expr_mut(it)))?;
-        let (closure, point) = match Vec::from_iter(arguments.iter().map(ungrouped))[..] {
-            [Expr::Closure(closure), point] => (closure.clone(), point.clone()),
-            [other, _] => return Err(Error::new_spanned(other, USAGE)),
-            _ => return Err(Error::new(Span::call_site(), USAGE)),
-        };
+        match Vec::from_iter(arguments(input)?.iter().map(ungrouped))[..] {
+            [Expr::Closure(closure), point] => Input::new(closure.clone(), point.clone()),
+            [other, _] => Err(Error::new_spanned(other, USAGE)),
+            _ => Err(Error::new(Span::call_site(), USAGE)),
+        }
+    }
+}
+
+impl Input {
+    pub fn new(closure: ExprClosure, point: Expr) -> syn::Result<Input> {
         if let Some(keyword) = closure.asyncness {
             let message = "an `async` closure cannot be differentiated";
             return Err(Error::new(keyword.span, message));
         }
         let typed = match Vec::from_iter(&closure.inputs)[..] {
             [Pat::Type(typed)] => typed,
-            [untyped] => {
-                let name = untyped.to_token_stream();
-                let message = format!("the parameter needs its type, as in `|{name}: &[f64]|`");
-                return Err(Error::new_spanned(untyped, message));
-            }
+            [untyped] => return Err(needs_a_type(untyped)),
             _ => {
                 let (begin, inputs, end) =
                     (&closure.inputs_begin, &closure.inputs, &closure.inputs_end);
@@ -227,12 +241,14 @@ impl Parse for Input {
             return Err(Error::new_spanned(&typed.ty, message));
         }
         let (pattern, ty) = ((*typed.pat).clone(), (*typed.ty).clone());
-        Ok(Input {
+        let mut input = Input {
             closure,
             pattern,
             ty,
             point,
             scope: names::call_site(),
-        })
+        };
+        input.settle_reduction();
+        Ok(input)
     }
 }

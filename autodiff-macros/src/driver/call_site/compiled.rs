@@ -4,7 +4,7 @@ use super::closure::{Input, Product};
 use crate::driver::compile::{self, Compiled, repeatable};
 use crate::front::check;
 use crate::front::model::{Derivative, Item, types};
-use crate::ir::Decline;
+use crate::ir::{Decline, decline};
 use crate::lift::Lifter;
 use crate::lower::calls::signature;
 use crate::lower::lookup::{Meaning, meaning};
@@ -26,15 +26,20 @@ pub fn attempt(
     product: Product,
     recorded: impl FnOnce() -> TokenStream,
 ) -> Result<Compiled, Decline> {
-    let by_value = types::reference(&input.ty).is_none();
     match product {
         Product::Gradient => delegated(input).map_or_else(|| gradient(input), Ok),
         Product::Record => Err(Decline::whole("a recording keeps every operation")),
-        _ if by_value && !is_copy(&input.ty) => Err(Decline::whole(
-            "the point is passed by value, and may not be `Copy`",
-        )),
-        Product::Jacobian => jacobian(input, recorded),
-        Product::Hessian => hessian(input),
+        Product::Jacobian => {
+            ensure_repeatable_point(input).and_then(|()| jacobian(input, recorded))
+        }
+        Product::Hessian => ensure_repeatable_point(input).and_then(|()| hessian(input)),
+    }
+}
+
+pub fn ensure_repeatable_point(input: &Input) -> Result<(), Decline> {
+    match types::reference(&input.ty).is_some() || is_copy(&input.ty) {
+        true => Ok(()),
+        false => decline("the point is passed by value, and may not be `Copy`"),
     }
 }
 
@@ -95,11 +100,7 @@ fn gradient_of(input: &Input, result: TokenStream) -> Result<Compiled, Decline> 
 
 fn jacobian(input: &Input, recorded: impl FnOnce() -> TokenStream) -> Result<Compiled, Decline> {
     let (private, target, point) = (runtime::private(), input.target(), input.borrowed_point());
-    let result = match &input.closure.output {
-        ReturnType::Type(_, ty) => ty.to_token_stream(),
-        ReturnType::Default => quote!(_),
-    };
-    let function = by_reference(input, &result);
+    let function = by_reference(input, &result(input), None);
     let lanes = lanes_for(input.target());
     let (width, results) = (Literal::usize_unsuffixed(lanes), lanes + 1);
     let items = quote!(#[autodiff(Forward, Duplicated, Duplicated, width = #width)] #function);
@@ -131,7 +132,7 @@ fn lanes_for(point: &syn::Type) -> usize {
 fn hessian(input: &Input) -> Result<Compiled, Decline> {
     let (private, target, point) = (runtime::private(), input.target(), input.borrowed_point());
     let (float, width) = (float(input), Literal::usize_unsuffixed(LANES));
-    let function = by_reference(input, &float);
+    let function = by_reference(input, &float, None);
     let items = quote! {
         #[autodiff(Reverse, Active, Duplicated, name = __gradient)]
         #function
@@ -154,12 +155,26 @@ fn hessian(input: &Input) -> Result<Compiled, Decline> {
     )
 }
 
-/// The closure as a function that borrows the point.
-fn by_reference(input: &Input, result: &TokenStream) -> TokenStream {
+/// The type of the closure's result, if it is written.
+pub fn result(input: &Input) -> TokenStream {
+    match &input.closure.output {
+        ReturnType::Type(_, ty) => ty.to_token_stream(),
+        ReturnType::Default => quote!(_),
+    }
+}
+
+/// The closure as a function that borrows the point, and may take a constant after it.
+pub fn by_reference(
+    input: &Input,
+    result: &TokenStream,
+    constant: Option<&syn::PatType>,
+) -> TokenStream {
     let (pattern, ty, body) = (&input.pattern, &input.ty, &input.closure.body);
     match types::reference(ty) {
-        None => quote!(fn __closure(__x: &#ty) -> #result { let #pattern: #ty = *__x; #body }),
-        Some(_) => quote!(fn __closure(#pattern: #ty) -> #result { #body }),
+        None => {
+            quote!(fn __closure(__x: &#ty, #constant) -> #result { let #pattern: #ty = *__x; #body })
+        }
+        Some(_) => quote!(fn __closure(#pattern: #ty, #constant) -> #result { #body }),
     }
 }
 
@@ -192,7 +207,7 @@ fn delegated(input: &Input) -> Option<Compiled> {
 }
 
 /// Compiles the last derivative that `items` declare, and has `wrap` put its body to use.
-fn compiled<T>(
+pub fn compiled<T>(
     input: &Input,
     items: TokenStream,
     compile: impl FnOnce(&Lifter, &Derivative) -> Result<(Compiled, T), Decline>,

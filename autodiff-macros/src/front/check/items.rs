@@ -109,7 +109,8 @@ fn call_site_macro(tokens: TokenStream) -> Option<Ident> {
             let first = arguments.stream().into_iter().next();
             let takes_closure = first.is_some_and(|it| matches!(&*it.to_string(), "|" | "move"));
             let is_ours = match name.to_string().as_str() {
-                "gradient" | "jacobian" | "hessian" | "record" => takes_closure,
+                "gradient" | "jacobian" | "hessian" | "record" | "sparse_jacobian"
+                | "sparse_hessian" => takes_closure,
                 other => matches!(other, "check_rule" | "check_derivative"),
             };
             is_ours.then(|| name.clone())

@@ -93,6 +93,10 @@ impl<E: Engine, F: Float> Scalar for Real<E, F> {
     fn powi(self, n: i32) -> Self {
         self.map(|x| x.powi(n))
     }
+    #[inline(always)]
+    fn chosen_over(self, loser: Self) -> Self {
+        self.map(|it| it.chosen_over(E::pack(loser)))
+    }
 }
 
 // Inherent, so that they need no import and win over the numeric traits of other crates.
@@ -147,9 +151,9 @@ impl<E: Engine, F: Float> Real<E, F> {
             "min > max, or either was NaN. min = {min:?}, max = {max:?}"
         );
         match (self < min, self > max) {
-            (true, _) => min,
-            (_, true) => max,
-            _ => self,
+            (true, _) => min.chosen_over(self).chosen_over(max),
+            (_, true) => max.chosen_over(self.chosen_over(min)),
+            _ => self.chosen_over(min).chosen_over(max),
         }
     }
 
