@@ -40,6 +40,8 @@ mod integrations;
 mod library;
 mod lifted;
 mod packed;
+#[cfg(feature = "rayon")]
+mod parallel;
 #[cfg(feature = "std")]
 mod recording;
 #[cfg(feature = "std")]
@@ -108,6 +110,8 @@ pub mod __private {
     pub use crate::library::special;
     pub use crate::lifted::exports::*;
     pub use crate::packed::Packed;
+    #[cfg(feature = "rayon")]
+    pub use crate::parallel::exports as parallel;
     pub use crate::scalar::{Dual, Float, Scalar, slope, ties::Difference};
     #[cfg(feature = "std")]
     pub use crate::{

@@ -4,6 +4,7 @@ use crate::syntax::word_set;
 
 mod methods;
 mod names;
+pub mod rayon;
 
 pub use methods::*;
 pub use names::*;

@@ -70,7 +70,7 @@ impl Bridges {
     ) -> TokenStream {
         let bridged = self.operands(lifter, function).and_then(|operands| {
             let mut twin: syn::ImplItemFn = syn::parse2(twin.clone()).ok()?;
-            let crossing = crossing(&operands, &twin.sig)?;
+            let crossing = crossing(&operands, &twin.sig, is_scalar(function))?;
             twin.block.stmts.insert(0, crossing);
             Some(twin.into_token_stream())
         });
@@ -83,7 +83,7 @@ impl Bridges {
     }
 }
 
-fn crossing(operands: &Operands, twin: &syn::Signature) -> Option<syn::Stmt> {
+fn crossing(operands: &Operands, twin: &syn::Signature, is_scalar: bool) -> Option<syn::Stmt> {
     let names: Option<Vec<_>> = twin.inputs.iter().map(check::bound_name).collect();
     let names = names.filter(|_| operands.errors.is_empty())?;
     let (private, engine) = operands.context.runtime();
@@ -95,7 +95,7 @@ fn crossing(operands: &Operands, twin: &syn::Signature) -> Option<syn::Stmt> {
     let route = twin::plain_route(operands);
     Some(parse_quote! {
         #private::with_std! {
-            if const { <#engine as #private::rules::Level<#engine>>::BRIDGES } && #private::rules::is_worth_a_bridge(0 #(+ #counts)*) {
+            if const { <#engine as #private::rules::Level<#engine>>::BRIDGES } && #private::rules::is_worth_a_bridge(0 #(+ #counts)*, #is_scalar) {
                 #call
                 if __call.is_covered() {
                     let (#arguments) = (#(#names,)*);

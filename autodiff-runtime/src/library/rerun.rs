@@ -3,6 +3,7 @@
 use crate::Error;
 use crate::lifted::number::level::{Code, Level, Rerun};
 use crate::lifted::number::linear::{Linear, Number, constants, or_panic, vanish};
+use crate::lifted::number::tape::in_piece;
 use crate::lifted::number::{
     Engine, Forward, Plain, Real, Recorder, Reverse, Slot, Sweep, new_slots, push_call,
 };
@@ -61,6 +62,10 @@ impl<E: Engine> Rerun<Self> for Reverse<E> {
         inputs: &[Real<Self>],
         outputs: &[Real<E>],
     ) -> Vec<Real<Self>> {
+        // The code could not follow its tape to another thread.
+        if in_piece::<E>() {
+            return code(inputs);
+        }
         let inputs = inputs.to_vec();
         let (first, count) = (new_slots::<E>(outputs.len()), outputs.len());
         push_call::<E>(move |adjoints| {

@@ -49,6 +49,8 @@ pub mod exports {
             AsItIs as _, Carrier as _, Innermost as _, NotANumber as _, NotLent as _,
             Overloaded as _, Reborrowed as _, Sift as _, Unfitted as _,
         };
+        #[cfg(feature = "rayon")]
+        pub use crate::parallel::exports::{NotIndexed as _, NotParallel as _};
     }
 }
 

@@ -83,6 +83,10 @@ impl Level<Tracing> for Tracing {
             trace::with_current(|trace| trace.call(nodes(trace, inputs), &floats(outputs), map));
         outputs.into_iter().map(Self::unpack).collect()
     }
+
+    fn rename(change: &mut dyn FnMut(u32) -> u32) {
+        trace::with_current(|trace| trace.id = change(trace.id));
+    }
 }
 
 /// The passage to a trace of the call's own, on which a marked rule gets its curvature.

@@ -2,6 +2,7 @@
 
 use super::traced::Traced;
 use crate::lifted::number::linear::{Linear, Number};
+use crate::lifted::number::tape::{ACROSS_THREADS, CONFINED};
 use crate::scalar::Float;
 use std::cell::RefCell;
 use std::ops::Range;
@@ -27,7 +28,7 @@ pub(super) struct Call {
 #[derive(Default)]
 pub struct Trace {
     /// What new numbers carry, and what those from before the first [`Trace::rewind`] do.
-    id: u32,
+    pub(super) id: u32,
     first_id: u32,
     pub(super) nodes: Vec<Node>,
     pub(super) calls: Vec<Call>,
@@ -66,7 +67,7 @@ impl Drop for Open {
 
 fn new_id() -> u32 {
     static NEXT: AtomicU32 = AtomicU32::new(0);
-    NEXT.fetch_add(1, Ordering::Relaxed) % u32::MAX + 1
+    NEXT.fetch_add(1, Ordering::Relaxed) % (CONFINED - 1) + 1
 }
 
 impl Trace {
@@ -106,9 +107,11 @@ impl Trace {
     #[inline]
     pub(super) fn node_of<F>(&self, number: Traced<F>) -> u32 {
         assert!(
-            number.node == 0 || number.trace == self.id || number.trace == self.first_id,
+            number.node == 0
+                || number.trace == self.id
+                || number.trace == self.first_id && self.id != CONFINED,
             "a number from a recording was used on another thread, or outside that recording, \
-             or a rule kept it from one use to the next"
+             or a rule kept it from one use to the next. Across threads, {ACROSS_THREADS}"
         );
         number.node
     }

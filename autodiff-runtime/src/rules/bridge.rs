@@ -1,15 +1,18 @@
 //! When a twin hands a whole call to the compiled engine.
 
+use crate::lifted::number::Plain;
+use crate::lifted::number::tape::in_piece;
 use std::cell::Cell;
 
 thread_local!(static OPEN: Cell<bool> = const { Cell::new(true) });
 
-/// Whether a call whose lists have this many elements gains by it.
+/// Whether a call whose lists have this many elements gains by it. In a parallel loop
+/// its pullback would run once for each result.
 #[inline]
-pub fn is_worth_a_bridge(elements: usize) -> bool {
+pub fn is_worth_a_bridge(elements: usize, has_one_result: bool) -> bool {
     /// Below this, recording each operation is quicker than setting up the call.
     const FEWEST: usize = 32;
-    elements >= FEWEST && OPEN.get()
+    elements >= FEWEST && OPEN.get() && (has_one_result || !in_piece::<Plain>())
 }
 
 /// While it lives, twins on this thread take no bridge, as `engine = lifted` asks.
@@ -19,9 +22,18 @@ pub struct LiftedOnly {
 
 impl LiftedOnly {
     pub fn start() -> Self {
+        LiftedOnly::set(true)
+    }
+
+    pub(crate) fn set(holds: bool) -> Self {
         LiftedOnly {
-            was_open: OPEN.replace(false),
+            was_open: OPEN.replace(!holds),
         }
+    }
+
+    #[cfg(feature = "rayon")]
+    pub(crate) fn holds() -> bool {
+        !OPEN.get()
     }
 }
 

@@ -1,7 +1,10 @@
 //! How each engine passes derivatives through a call that is known only as a linear map.
 
-use crate::lifted::number::level::{Jacobian, Level, Mode, Passage};
+use super::tabulated::Tabulated;
+use crate::Error;
+use crate::lifted::number::level::{Jacobian, Level, Mode, Passage, Spawn, Task};
 use crate::lifted::number::linear::{Few, few_zeros, or_panic, vanish};
+use crate::lifted::number::tape::{self, Adjoints, Slot, in_piece, push_portable_call};
 use crate::lifted::number::{Engine, Forward, Plain, Real, Reverse, new_slots, push_call};
 use crate::scalar::Scalar;
 
@@ -47,6 +50,10 @@ impl Level<Plain> for Plain {
     fn through(_: &[Real<Plain>], outputs: &[Real<Plain>], _: Jacobian<Plain>) -> Vec<Real<Plain>> {
         outputs.to_vec()
     }
+
+    fn fork(tasks: Vec<Task>, spawn: Spawn) {
+        spawn(tasks);
+    }
 }
 
 impl<E: Engine, const W: usize> Level<Self> for Forward<E, W> {
@@ -68,6 +75,14 @@ impl<E: Engine, const W: usize> Level<Self> for Forward<E, W> {
         }
         outputs
     }
+
+    fn fork(tasks: Vec<Task>, spawn: Spawn) {
+        E::fork(tasks, spawn);
+    }
+
+    fn rename(change: &mut dyn FnMut(u32) -> u32) {
+        E::rename(change);
+    }
 }
 
 impl<E: Engine> Level<Self> for Reverse<E> {
@@ -78,22 +93,63 @@ impl<E: Engine> Level<Self> for Reverse<E> {
 
     fn through(inputs: &[Real<Self>], outputs: &[Real<E>], map: Jacobian<E>) -> Vec<Real<Self>> {
         let inputs: Few<_> = inputs.iter().map(|input| input.slot()).collect();
-        let (first, count) = (new_slots::<E>(outputs.len()), outputs.len());
-        push_call::<E>(move |adjoints| {
-            let seeds: Few<_> = (0..count)
-                .map(|index| adjoints.get(first.offset(index)))
-                .collect();
-            if !vanish(&seeds) {
-                let mut pulled = few_zeros(inputs.len());
-                or_panic(map.pullback(&seeds, &mut pulled));
-                for (&slot, adjoint) in inputs.iter().zip(pulled) {
-                    adjoints.add(slot, adjoint);
-                }
-            }
+        let portable = in_piece::<E>().then(|| {
+            (map.portable()).ok_or_else(|| Tabulated::of(&*map, inputs.len(), outputs.len()))
         });
+        let (first, count) = (new_slots::<E>(outputs.len()), outputs.len());
+        let call = Slots {
+            inputs,
+            first,
+            count,
+        };
+        match portable {
+            None => push_call(call.pulled(move |from, to| map.pullback(from, to))),
+            Some(Ok(map)) => {
+                push_portable_call(call.pulled(move |from, to| map.pullback(from, to)))
+            }
+            Some(Err(table)) => {
+                push_portable_call(call.pulled(move |from, to| table.pullback(from, to)))
+            }
+        }
         let numbered = outputs.iter().enumerate();
         numbered
             .map(|(index, &output)| Self::embed(output).with_slot(first.offset(index)))
             .collect()
+    }
+
+    #[cfg(feature = "rayon")]
+    fn fork(tasks: Vec<Task>, spawn: Spawn) {
+        tape::pieces::fork::<E>(tasks, spawn);
+    }
+
+    fn rename(change: &mut dyn FnMut(u32) -> u32) {
+        tape::rename::<E>(change);
+        E::rename(change);
+    }
+}
+
+/// Where a call's inputs and outputs are on the tape.
+struct Slots {
+    inputs: Few<Slot>,
+    first: Slot,
+    count: usize,
+}
+
+impl Slots {
+    /// The call's step in a sweep.
+    fn pulled<E: Engine>(
+        self,
+        pullback: impl Fn(&[Real<E>], &mut [Real<E>]) -> Result<(), Error>,
+    ) -> impl FnMut(&mut Adjoints<E>) {
+        move |adjoints| {
+            let seeds = adjoints.run(self.first, self.count);
+            if !vanish(seeds) {
+                let mut pulled = few_zeros(self.inputs.len());
+                or_panic(pullback(seeds, &mut pulled));
+                for (&slot, adjoint) in self.inputs.iter().zip(pulled) {
+                    adjoints.add(slot, adjoint);
+                }
+            }
+        }
     }
 }

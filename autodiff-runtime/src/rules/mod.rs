@@ -14,6 +14,7 @@ pub(crate) mod level;
 mod opaque;
 mod operand;
 mod reverse_rule;
+mod tabulated;
 mod written;
 
 /// This module's share of `__private`.

@@ -67,7 +67,8 @@ impl Body {
             body.argument(&takes, &path.path, index, argument)
         });
         let early = Early::take(&call.args, &mut arguments);
-        let ruled = self.ruled_constructor(&path.path, &callee, &arguments);
+        let ruled = (self.parallel_call(&path.path, &callee, &arguments, &callees))
+            .or_else(|| self.ruled_constructor(&path.path, &callee, &arguments));
         let as_written = || quote_spanned!(call.paren_token.span=> #callee(#(#arguments),*));
         let mut tokens = early.before(ruled.unwrap_or_else(as_written));
         let is_brief = match &takes {

@@ -61,6 +61,8 @@ impl Body {
     }
 
     fn method(&mut self, receiver: Lifted, call: &ExprMethodCall, float: Option<&Ident>) -> Lifted {
+        let serial = self.serial_form(call);
+        let call = serial.as_ref().unwrap_or(call);
         let (method, dot_token) = (&call.method, call.dot_token);
         let (name, span) = (method.to_string(), method.span());
         let standard = self.standard_method(call);
@@ -125,7 +127,9 @@ impl Body {
             true => Early::take(&call.args, &mut arguments),
             false => Early::default(),
         };
-        let tokens = self.ruled_method(&receiver, call, &arguments).unwrap_or_else(|| {
+        let special = (self.parallel_method(&receiver, call, &arguments, &known))
+            .or_else(|| self.ruled_method(&receiver, call, &arguments));
+        let tokens = special.unwrap_or_else(|| {
             let mut tokens = receiver.tokens;
             tokens.extend(
                 quote_spanned!(call.paren_token.span=> #dot_token #method #turbofish (#(#arguments),*)),
@@ -226,7 +230,8 @@ impl Body {
         let known = || self.context.scope.methods_anywhere(&name);
         let is_own = is_foreign && known().iter().any(|it| !it.marked && it.owner.is_some());
         let is_rare = || builtins::Property::Rare.holds_for(&name) && known().is_empty();
-        let standard = builtins::method(&name).filter(|_| !is_own);
+        let serial = builtins::rayon::like(&name).filter(|_| known().is_empty());
+        let standard = builtins::method(serial.unwrap_or(&name)).filter(|_| !is_own);
         standard.or_else(|| is_rare().then_some(Method::Other))
     }
 

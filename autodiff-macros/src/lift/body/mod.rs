@@ -21,6 +21,7 @@ mod methods;
 mod operators;
 mod order;
 mod out_of_line;
+mod parallel;
 mod paths;
 mod patterns;
 mod preamble;
@@ -71,6 +72,8 @@ struct Source {
     has_pointers: bool,
     /// Without `unsafe` code, a pointer serves only to tell values apart.
     has_unsafe: bool,
+    /// Whether the iterations of its parallel loops may pass values to each other.
+    synchronises: bool,
     differences: analysis::Differences,
     leaks: analysis::Leaks,
 }
@@ -107,6 +110,7 @@ pub fn function(
         has_captures: false,
         has_pointers: has_unsafe || syntax::mentions(original, |word| word.contains("ptr")),
         has_unsafe,
+        synchronises: parallel::synchronises(original),
         differences: analysis::Differences::of(|it| it.visit_block(block)),
         leaks: analysis::Leaks::of(context.scope.id, &block.stmts),
     };
@@ -164,6 +168,7 @@ fn around(context: &Context, closure: &syn::ExprClosure) -> (Body, syn::ExprClos
         differences: analysis::Differences::of(|it| it.visit_expr(&closure.body)),
         has_pointers: false,
         has_unsafe: has_word(closure, "unsafe"),
+        synchronises: parallel::synchronises(closure),
     };
     let mut closure = closure.clone();
     let signed = analysis::with_agreeing_signs(&statement);

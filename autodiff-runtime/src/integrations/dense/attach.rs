@@ -4,14 +4,15 @@ use super::matrix::Links;
 use super::{Dense, Floats};
 use crate::Error;
 use crate::lifted::number::linear::{Linear, vanish};
-use crate::lifted::number::{Engine, Forward, Plain, Real, Reverse, new_slots, push_call};
+use crate::lifted::number::tape::push_portable_call;
+use crate::lifted::number::{Engine, Forward, Plain, Real, Reverse, new_slots};
 use std::any::Any;
 use std::array;
 use std::rc::Rc;
 
 /// The derivative of an operation on `N` matrices. It is generic over the engine, and so can be
 /// differentiated in turn.
-pub trait Operation<const N: usize>: Clone + 'static {
+pub trait Operation<const N: usize>: Clone + Send + 'static {
     /// The adjoints of the inputs that are `wanted`.
     fn pullback<E: Engine>(
         &self,
@@ -26,7 +27,7 @@ pub trait Operation<const N: usize>: Clone + 'static {
 }
 
 /// An [`Operation`] on one matrix.
-pub trait Unary: Clone + 'static {
+pub trait Unary: Clone + Send + 'static {
     fn pull<E: Engine>(&self, at: &Point<E, 1>, seed: Dense<E>) -> Dense<E>;
     fn push<E: Engine>(&self, at: &Point<E, 1>, tangent: Dense<E>) -> Dense<E>;
 }
@@ -50,6 +51,7 @@ impl<O: Unary> Operation<1> for O {
     }
 }
 
+#[derive(Clone)]
 pub struct Point<E: Engine, const N: usize> {
     pub inputs: [Dense<E>; N],
     pub output: Dense<E>,
@@ -112,7 +114,7 @@ fn record<O: Operation<N>, const N: usize>(
     };
 
     let inputs = inputs.clone();
-    push_call::<Plain>(move |adjoints| {
+    push_portable_call::<Plain>(move |adjoints| {
         let seeds = adjoints.run(first, layout.len());
         if vanish(seeds) {
             return;
@@ -148,6 +150,7 @@ impl<E: Engine> Dense<E> {
 }
 
 /// One call, as a linear map on the numbers of the inputs that vary.
+#[derive(Clone)]
 struct Call<E: Engine, O, const N: usize> {
     operation: O,
     at: Point<E, N>,
@@ -194,6 +197,10 @@ impl<E: Engine, O: Operation<N>, const N: usize> Linear<Real<E>> for Call<E, O, 
             .pushforward(&self.at, self.split(tangents))
             .write_like(&self.at.output, outputs);
         Ok(())
+    }
+
+    fn portable(&self) -> Option<Box<dyn Linear<Real<E>> + Send>> {
+        Some(Box::new(self.clone()))
     }
 
     /// Recordings ask for this, on plain floats. It is the pullback in forward mode.

@@ -11,21 +11,21 @@ use super::{Dense, Factors, Floats, Kernels, Triangle};
 use crate::integrations::precision::{exponent, times_power_of_two};
 use crate::lifted::number::{Engine, Real};
 use crate::scalar::{Float, Scalar};
-use std::cell::OnceCell;
-use std::rc::Rc;
+use std::sync::Arc;
+use std::sync::OnceLock;
 
 impl<E: Engine> Dense<E> {
     /// The determinant, whose value is known. `factors` are the LU factors of `self`.
     pub fn determinant<F: Float>(
         &self,
         kernels: impl Kernels,
-        factors: &Rc<Factors>,
+        factors: &Arc<Factors>,
         value: F,
     ) -> Real<E, F> {
         let operation = Determinant {
             kernels,
             factors: factors.clone(),
-            elimination: Rc::default(),
+            elimination: Arc::default(),
         };
         reduce(operation, [self], value)
     }
@@ -34,8 +34,8 @@ impl<E: Engine> Dense<E> {
 #[derive(Clone)]
 struct Determinant<K> {
     kernels: K,
-    factors: Rc<Factors>,
-    elimination: Rc<OnceCell<Elimination>>,
+    factors: Arc<Factors>,
+    elimination: Arc<OnceLock<Elimination>>,
 }
 
 impl<K: Kernels> Determinant<K> {

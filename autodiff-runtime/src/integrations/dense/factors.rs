@@ -2,7 +2,7 @@
 
 use super::{Dense, Floats, Kernels};
 use crate::lifted::number::Engine;
-use std::rc::Rc;
+use std::sync::Arc;
 
 /// The part of a square matrix that a substitution reads.
 #[derive(Clone, Copy)]
@@ -51,30 +51,30 @@ pub(super) enum Reads {
 
 impl Factors {
     /// Only the factors' own triangles are read, so they may share their storage.
-    pub fn lu(lower: Floats, upper: Floats, rows: Vec<usize>) -> Rc<Factors> {
+    pub fn lu(lower: Floats, upper: Floats, rows: Vec<usize>) -> Arc<Factors> {
         let triangles = vec![
             (lower, Triangle::UNIT_LOWER),
             (upper, Triangle::LOWER.transposed()),
         ];
-        Rc::new(Factors {
+        Arc::new(Factors {
             rows,
             triangles,
             reads: Reads::All,
         })
     }
 
-    pub fn cholesky(lower: Floats) -> Rc<Factors> {
+    pub fn cholesky(lower: Floats) -> Arc<Factors> {
         let upper = (lower.transposed(), Triangle::LOWER.transposed());
         Self::unpivoted(vec![(lower, Triangle::LOWER), upper], Reads::Mirrored)
     }
 
     /// Those of a matrix that is lower triangular itself.
-    pub fn lower(matrix: Floats) -> Rc<Factors> {
+    pub fn lower(matrix: Floats) -> Arc<Factors> {
         Self::unpivoted(vec![(matrix, Triangle::LOWER)], Reads::Lower)
     }
 
-    fn unpivoted(triangles: Vec<(Floats, Triangle)>, reads: Reads) -> Rc<Factors> {
-        Rc::new(Factors {
+    fn unpivoted(triangles: Vec<(Floats, Triangle)>, reads: Reads) -> Arc<Factors> {
+        Arc::new(Factors {
             rows: Vec::new(),
             triangles,
             reads,

@@ -6,13 +6,13 @@ use crate::lifted::number::{Engine, Link, Plain, Real};
 use crate::scalar::{Float, Scalar};
 use std::any::Any;
 use std::ops::Range;
-use std::rc::Rc;
+use std::sync::Arc;
 
 /// A matrix of lifted numbers. The values lie apart, so that all levels and the kernels share them.
 #[derive(Clone)]
 pub struct Dense<E: Engine> {
     pub layout: Layout,
-    pub(super) values: Rc<Pooled<f64>>,
+    pub(super) values: Arc<Pooled<f64>>,
     pub(super) links: Links<E::Link<f64>>,
 }
 
@@ -22,7 +22,7 @@ pub type Floats = Dense<Plain>;
 pub(super) enum Links<L: 'static> {
     /// The first, from which the others follow. Constants, arguments and the results of rules are like this.
     Run(L),
-    Each(Rc<Pooled<L>>),
+    Each(Arc<Pooled<L>>),
 }
 
 impl<L: Link> Links<L> {
@@ -117,11 +117,11 @@ impl<E: Engine> Dense<E> {
         } else {
             let mut links = pool::with_capacity(layout.len());
             lines.for_each(|line| links.extend(line.map(|number| number.link)));
-            Links::Each(Rc::new(Pooled(links)))
+            Links::Each(Arc::new(Pooled(links)))
         };
         Dense {
             layout,
-            values: Rc::new(Pooled(values)),
+            values: Arc::new(Pooled(values)),
             links,
         }
     }
@@ -178,10 +178,10 @@ impl<E: Engine> Dense<E> {
 
     /// From values whose memory is the pool's.
     pub fn constant(layout: Layout, values: Vec<f64>) -> Self {
-        Self::sharing(layout, &Rc::new(Pooled(values)))
+        Self::sharing(layout, &Arc::new(Pooled(values)))
     }
 
-    pub(super) fn sharing(layout: Layout, values: &Rc<Pooled<f64>>) -> Self {
+    pub(super) fn sharing(layout: Layout, values: &Arc<Pooled<f64>>) -> Self {
         Dense {
             layout,
             values: values.clone(),
@@ -200,14 +200,14 @@ impl<E: Engine> Dense<E> {
 
     /// The same, copied only if they are shared.
     pub fn into_values(self) -> Vec<f64> {
-        std::mem::take(&mut Rc::unwrap_or_clone(self.values).0)
+        std::mem::take(&mut Arc::unwrap_or_clone(self.values).0)
     }
 
     /// The values at the operand's own precision.
-    pub fn narrowed<F: Float>(&self) -> Rc<Pooled<F>> {
-        let shared = Rc::clone(&self.values) as Rc<dyn Any>;
+    pub fn narrowed<F: Float>(&self) -> Arc<Pooled<F>> {
+        let shared = Arc::clone(&self.values) as Arc<dyn Any + Send + Sync>;
         shared.downcast().unwrap_or_else(|_| {
-            Rc::new(Pooled(pool::collect(
+            Arc::new(Pooled(pool::collect(
                 self.layout.len(),
                 self.values.iter().copied().map(F::narrow),
             )))
@@ -280,7 +280,7 @@ impl<E: Engine> Dense<E> {
         let links = match &self.links {
             _ if <Real<To>>::ORDER == 0 => Links::Run(Link::NONE),
             Links::Run(first) => Links::Run(change(*first)),
-            Links::Each(links) => Links::Each(Rc::new(Pooled(pool::collect(
+            Links::Each(links) => Links::Each(Arc::new(Pooled(pool::collect(
                 links.len(),
                 links.iter().copied().map(change),
             )))),

@@ -35,7 +35,7 @@ pub use svd::Decomposition;
 pub const FEW: usize = 32;
 
 /// A library's fast routines.
-pub trait Kernels: Copy + 'static {
+pub trait Kernels: Copy + Send + 'static {
     fn multiply(self, left: &Floats, right: &Floats) -> Floats;
 
     /// Solves with one triangle of `matrix`.

@@ -4,14 +4,14 @@ use super::attach::{Operation, Point, Unary, attach};
 use super::factors::Reads;
 use super::{Dense, Factors, Floats, Kernels};
 use crate::lifted::number::Engine;
-use std::rc::Rc;
+use std::sync::Arc;
 
 impl<E: Engine> Dense<E> {
     /// The solution for `right`, whose value is known. `factors` are those of `self`.
     pub fn solution(
         &self,
         kernels: impl Kernels,
-        factors: &Rc<Factors>,
+        factors: &Arc<Factors>,
         right: &Self,
         value: Floats,
     ) -> Self {
@@ -22,7 +22,7 @@ impl<E: Engine> Dense<E> {
     pub(super) fn transposed_solution(
         &self,
         kernels: impl Kernels,
-        factors: &Rc<Factors>,
+        factors: &Arc<Factors>,
         right: &Self,
         value: Floats,
     ) -> Self {
@@ -65,13 +65,13 @@ impl<E: Engine> Dense<E> {
 #[derive(Clone)]
 struct Solve<K> {
     kernels: K,
-    factors: Rc<Factors>,
+    factors: Arc<Factors>,
     /// Whether the first input is the transpose of what was factored.
     transposed: bool,
 }
 
 impl<K: Kernels> Solve<K> {
-    fn new(kernels: K, factors: &Rc<Factors>) -> Self {
+    fn new(kernels: K, factors: &Arc<Factors>) -> Self {
         Solve {
             kernels,
             factors: factors.clone(),

@@ -2,7 +2,7 @@
 
 use super::pool::{self, Pooled};
 use super::{Dense, Floats, Kernels, Layout, Triangle};
-use std::rc::Rc;
+use std::sync::Arc;
 
 pub fn substitute(
     kernels: impl Kernels,
@@ -71,7 +71,7 @@ fn by_blocks(kernels: impl Kernels, matrix: &Floats, triangle: Triangle, right: 
     let at = matrix.reader::<f64>();
     let coefficient = |step, earlier| at(place(step), place(earlier)).value;
 
-    let mut solved = Rc::new(Pooled(pool::with_capacity::<f64>(size * width)));
+    let mut solved = Arc::new(Pooled(pool::with_capacity::<f64>(size * width)));
     for start in (0..size).step_by(BLOCK) {
         let end = size.min(start + BLOCK);
         let known = (start > 0).then(|| {
@@ -81,7 +81,7 @@ fn by_blocks(kernels: impl Kernels, matrix: &Floats, triangle: Triangle, right: 
             let earlier = Dense::sharing(Layout::by_columns((width, start)), &solved);
             kernels.multiply(&earlier, &panel).stored(false)
         });
-        let solved = Rc::make_mut(&mut solved);
+        let solved = Arc::make_mut(&mut solved);
         for step in start..end {
             solved.extend((0..width).map(|column| right(place(step), column).value));
             let (earlier, row) = solved.split_at_mut(step * width);

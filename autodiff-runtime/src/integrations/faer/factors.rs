@@ -12,14 +12,14 @@ use faer_0_24::mat::AsMatRef;
 use faer_0_24::traits::RealField;
 use faer_0_24::{Col, ColRef, Mat, MatRef, Side};
 use std::cell::OnceCell;
-use std::rc::Rc;
+use std::sync::Arc;
 
 /// A factored matrix in `#[autodiff]` code, which has `solve` and `inverse`.
 #[derive(Clone)]
 pub struct Factored<E: Engine, F: Float, P> {
     matrix: Dense<E>,
     plain: P,
-    factors: Rc<Factors>,
+    factors: Arc<Factors>,
     /// The Cholesky factor, which costs more to differentiate than a solve does.
     lower: OnceCell<Mat<Real<E, F>>>,
 }

@@ -13,7 +13,7 @@ use crate::lifted::number::{Engine, Real};
 use crate::scalar::Float;
 use std::cell::OnceCell;
 use std::ops::Deref;
-use std::rc::Rc;
+use std::sync::Arc;
 
 /// An `LU` in `#[autodiff]` code. To keep one in a field or return it, write `LU::new(a)` for `a.lu()`.
 #[derive(Clone)]
@@ -23,7 +23,7 @@ where
 {
     matrix: Dense<E>,
     plain: LU<F, D, D>,
-    factors: Rc<Factors>,
+    factors: Arc<Factors>,
     /// For the methods that have no rule.
     by_scalars: OnceCell<LU<Real<E, F>, D, D>>,
 }

@@ -63,3 +63,22 @@ impl Exposure {
         return super::text::Tracker::start();
     }
 }
+
+#[cfg(feature = "rayon")]
+impl Exposure {
+    /// Counts the exposures in `work` apart from this thread's own.
+    pub(crate) fn apart(work: impl FnOnce()) -> usize {
+        let before = count(0);
+        work();
+        COUNT.replace(before).wrapping_sub(before)
+    }
+
+    /// Adds those that were counted on other threads.
+    pub(crate) fn note(exposures: usize) {
+        count(exposures);
+    }
+
+    pub(crate) fn tracks_text() -> bool {
+        super::text::with_written(|_| ()).is_some()
+    }
+}

@@ -23,6 +23,16 @@ pub enum Depth {
 /// That of one call, on the numbers of `E`.
 pub type Jacobian<E> = Rc<dyn Linear<Real<E>>>;
 
+/// Lifted code that may run beside other such code.
+pub type Task<'a> = Box<dyn FnOnce() + Send + 'a>;
+
+/// Runs tasks on any threads, and waits for them.
+pub type Spawn<'a> = &'a dyn Fn(Vec<Task>);
+
+pub fn in_order(tasks: Vec<Task>) {
+    tasks.into_iter().for_each(|task| task());
+}
+
 /// Every engine `E` implements `Level<E>`.
 pub trait Level<E: Engine>: Rerun<E> {
     /// The mode of rule that suits the top level.
@@ -41,6 +51,14 @@ pub trait Level<E: Engine>: Rerun<E> {
         outputs: &[Real<E::Below>],
         map: Jacobian<E::Below>,
     ) -> Vec<Real<E>>;
+
+    /// Runs the tasks through `spawn` if every level can follow them to other threads, and here if not.
+    fn fork(tasks: Vec<Task>, _spawn: Spawn) {
+        in_order(tasks);
+    }
+
+    /// Changes the id of each level's tape on this thread, from the top down.
+    fn rename(_change: &mut dyn FnMut(u32) -> u32) {}
 }
 
 /// The way from engine `E` to the engine that a rule runs in, and back.

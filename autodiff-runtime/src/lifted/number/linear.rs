@@ -34,6 +34,11 @@ pub trait Linear<S> {
     ) -> Result<(), Error> {
         Err(Error::HvpNotSupported { rule: self.name() })
     }
+
+    /// A copy that another thread can use, if there can be one.
+    fn portable(&self) -> Option<Box<dyn Linear<S> + Send>> {
+        None
+    }
 }
 
 pub fn zeros<S: Scalar>(length: usize) -> Vec<S> {

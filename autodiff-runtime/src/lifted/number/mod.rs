@@ -1,5 +1,7 @@
 //! Lifted numbers, and the engines that give them their derivatives.
 
+#[cfg(feature = "std")]
+mod confined;
 mod engine;
 mod exposure;
 mod forward;
@@ -28,6 +30,7 @@ pub use real::Real;
 pub(crate) use real::lost_derivative;
 #[cfg(feature = "std")]
 pub use {
+    confined::Confined,
     reverse::Reverse,
     tape::{Adjoints, Recorder, Slot, Sweep, new_slots, push_call},
 };

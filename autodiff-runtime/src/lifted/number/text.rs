@@ -35,7 +35,7 @@ fn magnitude(text: &str) -> Option<u64> {
 }
 
 /// A number may be printed while its thread's variables are being destroyed.
-fn with_written<T>(read: impl FnOnce(&mut BTreeSet<u64>) -> T) -> Option<T> {
+pub(super) fn with_written<T>(read: impl FnOnce(&mut BTreeSet<u64>) -> T) -> Option<T> {
     WRITTEN
         .try_with(|it| it.borrow_mut().as_mut().map(read))
         .ok()?

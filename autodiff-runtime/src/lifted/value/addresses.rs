@@ -147,9 +147,8 @@ pub(super) fn note_static<T: ?Sized, Copy>(original: &T, copy: impl FnOnce() -> 
     copy
 }
 
-/// Panics if a value has entered a running derivative twice.
-#[track_caller]
-pub(crate) fn check() {
+/// Whether a value has entered a running derivative twice.
+pub(crate) fn is_doubled() -> bool {
     let is_doubled = ORIGINALS.try_with(|all| {
         let (all, statics) = (all.borrow(), STATICS.read());
         let statics = statics.unwrap_or_else(PoisonError::into_inner);
@@ -157,12 +156,29 @@ pub(crate) fn check() {
             (all.iter()).any(|it| it.start < fixed.end && fixed.start < it.end)
         };
         match all.is_empty() {
-            true => DOUBLED.load(SeqCst) > 0,
+            true => DOUBLED.load(SeqCst) > 0 || DOUBLED_HERE.get() > 0,
             false => DOUBLED_HERE.get() > 0 || statics.iter().any(is_passed),
         }
     });
+    is_doubled.unwrap_or(false)
+}
+
+/// While the result lives, this thread runs a task of a derivative of which this is known.
+#[cfg(feature = "rayon")]
+pub(crate) fn assume_doubled(is_doubled: bool) -> impl Sized {
+    struct Restore(usize);
+    impl Drop for Restore {
+        fn drop(&mut self) {
+            DOUBLED_HERE.set(self.0);
+        }
+    }
+    Restore(DOUBLED_HERE.replace(is_doubled.into()))
+}
+
+#[track_caller]
+pub(crate) fn check() {
     assert!(
-        !is_doubled.unwrap_or(false),
+        !is_doubled(),
         "marked code tells values apart by their addresses, but a value entered the derivative through \
          two references or `Rc`s, and its copies have two addresses: compare indices or ids instead"
     );

@@ -3,6 +3,10 @@
 //! Each operation on two active numbers is a node and has a slot. Inputs, and the outputs of whole
 //! calls, have slots and no nodes, so that a matrix of any size costs the tape one entry.
 
+#[cfg_attr(not(feature = "rayon"), allow(dead_code))]
+mod mail;
+#[cfg(feature = "rayon")]
+pub(crate) mod pieces;
 mod slot;
 mod sweep;
 mod threads;
@@ -13,6 +17,7 @@ pub(crate) use threads::release;
 
 use super::{Engine, Real};
 use crate::scalar::Scalar;
+use mail::{Crossing, Kin};
 use std::marker::PhantomData;
 use std::mem;
 use std::sync::atomic::{AtomicU32, Ordering};
@@ -25,24 +30,45 @@ struct Node<E: Engine> {
     operands: [u32; 2],
 }
 
-type Pullback<E> = Box<dyn FnMut(&mut Adjoints<E>)>;
+/// The id of a tape that is [confined](super::Confined), which no number has.
+pub(crate) const CONFINED: u32 = u32::MAX;
+
+type Portable<E> = Box<dyn FnMut(&mut Adjoints<E>) + Send>;
+
+enum Pullback<E: Engine> {
+    Local(Box<dyn FnMut(&mut Adjoints<E>)>),
+    Portable(Portable<E>),
+}
 
 /// What stands between two runs of nodes.
-struct Pause<E: Engine> {
+struct Pause<P> {
     /// How many nodes came before.
     nodes: usize,
     /// How many slots it handed out.
     slots: usize,
-    pullback: Option<Pullback<E>>,
+    pullback: Option<P>,
+}
+
+#[cfg(feature = "rayon")]
+impl<P> Pause<P> {
+    fn map<Q>(self, convert: impl FnOnce(P) -> Q) -> Pause<Q> {
+        Pause {
+            nodes: self.nodes,
+            slots: self.slots,
+            pullback: self.pullback.map(convert),
+        }
+    }
 }
 
 struct Tape<E: Engine> {
     /// A node's slot is this one, offset by the node's position. It is passive while nothing is recorded.
     base: Slot,
     nodes: Vec<Node<E>>,
-    pauses: Vec<Pause<E>>,
+    pauses: Vec<Pause<Pullback<E>>>,
     /// Zeros, kept from the last sweep.
     adjoints: Vec<Real<E>>,
+    /// Absent while it is its derivative's only tape.
+    kin: Option<Box<Kin>>,
 }
 
 impl<E: Engine> Tape<E> {
@@ -51,6 +77,7 @@ impl<E: Engine> Tape<E> {
         nodes: Vec::new(),
         pauses: Vec::new(),
         adjoints: Vec::new(),
+        kin: None,
     };
 
     /// The next slot to be handed out.
@@ -73,13 +100,52 @@ impl<E: Engine> Tape<E> {
         })
     }
 
+    fn push(&mut self, node: Node<E>) -> Slot {
+        if self.nodes.len() == self.nodes.capacity() {
+            self.grow();
+        }
+        let slot = self.next();
+        self.nodes.push(node);
+        slot
+    }
+
+    /// Records a node whose operands are on these tapes, of which one or both are others.
+    fn push_across(&mut self, tapes: [u32; 2], mut node: Node<E>) -> Slot {
+        let own = self.base.tape();
+        let mut foreign = (0..2).filter(|&side| tapes[side] != own && node.operands[side] != 0);
+        let (side, other) = (foreign.next().unwrap_or(0), foreign.next());
+        if let Some(other) = other {
+            let copy = Node {
+                partials: [1.0, 0.0].map(Real::constant),
+                operands: [node.operands[other], 0],
+            };
+            node.operands[other] = self.push_across([tapes[other], own], copy).index();
+        }
+        let here = self.next().index();
+        let crossing = Crossing {
+            node: here,
+            tape: tapes[side],
+            index: mem::replace(&mut node.operands[side], here),
+        };
+        match &mut self.kin {
+            Some(kin) if own != CONFINED => kin.crossings.push(crossing),
+            _ => wrong_tape(),
+        }
+        self.push(node)
+    }
+
+    fn is_piece(&self) -> bool {
+        self.kin.as_ref().is_some_and(|kin| kin.is_piece)
+    }
+
     /// How many more slots have an index, once all the nodes that fit are there.
     fn room(&self) -> usize {
         ((u32::MAX - self.base.index()) as usize).saturating_sub(self.nodes.capacity())
     }
 
     fn grow(&mut self) {
-        let more = self.nodes.len().max(1024).min(self.room());
+        let least = if self.is_piece() { 16 } else { 1024 };
+        let more = self.nodes.len().max(least).min(self.room());
         if more == 0 || self.nodes.try_reserve_exact(more).is_err() {
             self.overflow();
         }
@@ -140,30 +206,37 @@ fn push_slowly<E: Engine>(
     operands: [u32; 2],
 ) -> Slot {
     with_tapes(|Tapes { recording, .. }| {
-        if !recording.holds([a, b].map(Slot::first_of)) {
-            wrong_tape();
+        let partials = [by_a, by_b];
+        match recording.holds([a, b].map(Slot::first_of)) {
+            true => recording.push(Node { partials, operands }),
+            false => recording.push_across([a, b], Node { partials, operands }),
         }
-        if recording.nodes.len() == recording.nodes.capacity() {
-            recording.grow();
-        }
-        let (slot, partials) = (recording.next(), [by_a, by_b]);
-        recording.nodes.push(Node { partials, operands });
-        slot
     })
 }
+
+/// What to do about a number that is refused on another thread.
+pub(crate) const ACROSS_THREADS: &str = match cfg!(feature = "rayon") {
+    true => {
+        "use rayon's iterators or `join`, and pass results out by `sum`, `reduce`, `collect` or `&mut` items"
+    }
+    false => {
+        "for rayon's iterators and `join`, turn on the feature `rayon` of autodiff-runtime; \
+         otherwise call a derivative on each thread and add up the results"
+    }
+};
 
 #[cold]
 fn wrong_tape() -> ! {
     panic!(
         "an active value was used outside the reverse derivative that made it, such as on another \
-         thread: call a derivative on each thread and add up the results"
+         thread: {ACROSS_THREADS}"
     )
 }
 
 /// Makes `count` adjacent slots with no operands, for inputs or for the outputs of a whole call.
 pub fn new_slots<E: Engine>(count: usize) -> Slot {
     with_tapes::<E, _>(|Tapes { recording, .. }| {
-        if !recording.base.is_active() {
+        if !recording.base.is_active() || recording.base.tape() == CONFINED {
             wrong_tape();
         }
         if count > recording.room() {
@@ -183,7 +256,37 @@ pub fn new_slots<E: Engine>(count: usize) -> Slot {
 /// Records a whole call, once its outputs have their [`new_slots`].
 ///
 /// In each sweep `pullback` reads the outputs' adjoints and adds to those of the inputs.
+/// A caller that may be [`in_piece`] needs [`push_portable_call`].
 pub fn push_call<E: Engine>(pullback: impl FnMut(&mut Adjoints<E>) + 'static) {
+    assert!(
+        !in_piece::<E>(),
+        "this call cannot be differentiated inside a parallel loop: use a serial one"
+    );
+    push_pullback(Pullback::Local(Box::new(pullback)));
+}
+
+/// The same for a pullback that any thread can run.
+pub(crate) fn push_portable_call<E: Engine>(
+    pullback: impl FnMut(&mut Adjoints<E>) + Send + 'static,
+) {
+    push_pullback(Pullback::Portable(Box::new(pullback)));
+}
+
+/// Whether the tape that is recording is that of a piece of a parallel loop.
+#[inline]
+pub(crate) fn in_piece<E: Engine>() -> bool {
+    cfg!(feature = "rayon") && with_tapes::<E, _>(|tapes| tapes.recording.is_piece())
+}
+
+/// Changes the id of the tape that is recording. It is zero if there is none.
+pub(crate) fn rename<E: Engine>(change: &mut dyn FnMut(u32) -> u32) {
+    with_tapes::<E, _>(|tapes| {
+        let base = &mut tapes.recording.base;
+        *base = Slot::first_of(change(base.tape())).offset(base.index() as usize);
+    });
+}
+
+fn push_pullback<E: Engine>(pullback: Pullback<E>) {
     with_tapes::<E, _>(|Tapes { recording, .. }| {
         let nodes = recording.nodes.len();
         let outputs = recording
@@ -192,13 +295,13 @@ pub fn push_call<E: Engine>(pullback: impl FnMut(&mut Adjoints<E>) + 'static) {
         recording.pauses.push(Pause {
             nodes,
             slots: outputs.map_or(0, |outputs| outputs.slots),
-            pullback: Some(Box::new(pullback)),
+            pullback: Some(pullback),
         });
     });
 }
 
 /// A point on a tape, by how much came before it.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Mark {
     nodes: usize,
     pauses: usize,
@@ -219,10 +322,8 @@ pub struct Recorder<E: Engine> {
 
 impl<E: Engine> Recorder<E> {
     pub fn start() -> Self {
-        static LAST_ID: AtomicU32 = AtomicU32::new(0);
-        let id = LAST_ID.fetch_add(1, Ordering::Relaxed).max(1);
         let mut tape = with_tapes(|tapes| tapes.spare.pop()).unwrap_or(Tape::IDLE);
-        tape.base = Slot::first_of(id).offset(1);
+        tape.base = Slot::first_of(new_id()).offset(1);
         Recorder {
             interrupted: Some(swap_in(tape)),
             stays_on_thread: PhantomData,
@@ -233,6 +334,11 @@ impl<E: Engine> Recorder<E> {
         let interrupted = self.interrupted.take().expect("a recorder stops once");
         Sweep::new(swap_in(interrupted))
     }
+}
+
+fn new_id() -> u32 {
+    static LAST_ID: AtomicU32 = AtomicU32::new(1);
+    (LAST_ID.fetch_add(1, Ordering::Relaxed)).clamp(1, CONFINED - 1)
 }
 
 fn swap_in<E: Engine>(tape: Tape<E>) -> Tape<E> {

@@ -1,6 +1,7 @@
 //! Reading a tape backwards.
 
-use super::{Mark, Node, Slot, Tape, threads, wrong_tape};
+use super::mail::{Crossing, Mail};
+use super::{Mark, Node, Pullback, Slot, Tape, threads, wrong_tape};
 use crate::lifted::number::{Engine, Real};
 use crate::scalar::Scalar;
 use std::cell::Cell;
@@ -8,14 +9,32 @@ use std::mem;
 
 /// The adjoint of every slot of one tape.
 pub struct Adjoints<E: Engine> {
-    tape: u32,
+    pub(super) tape: u32,
     /// A sweep leaves those of the nodes zero, which saves a pass through memory before the next.
-    values: Vec<Real<E>>,
+    pub(super) values: Vec<Real<E>>,
     /// Whether nothing has been added since a whole sweep.
     is_swept: bool,
+    /// Absent if the derivative has no other tape.
+    pub(super) mail: Option<Mail<E>>,
 }
 
 impl<E: Engine> Adjoints<E> {
+    pub(super) fn of(tape: &mut Tape<E>) -> Self {
+        let mut values = mem::take(&mut tape.adjoints);
+        values.resize(values.len().max(tape.mark().slots), Real::default());
+        Adjoints {
+            tape: tape.base.tape(),
+            values,
+            is_swept: true,
+            mail: tape.kin.as_ref().map(|_| Mail::default()),
+        }
+    }
+
+    pub(super) fn mail(&mut self) -> &mut Mail<E> {
+        self.is_swept = false;
+        self.mail.as_mut().unwrap_or_else(|| wrong_tape())
+    }
+
     #[inline]
     fn at(&self, slot: Slot) -> usize {
         if slot.tape() != self.tape {
@@ -39,16 +58,21 @@ impl<E: Engine> Adjoints<E> {
     /// Adds to the adjoint at a slot. A passive slot takes nothing.
     #[inline]
     pub fn add(&mut self, slot: Slot, adjoint: Real<E>) {
-        if slot.is_active() {
-            let at = self.at(slot);
+        if slot.tape() == self.tape {
             self.is_swept = false;
-            self.values[at] += slot.weigh(adjoint);
+            self.values[slot.index() as usize] += slot.weigh(adjoint);
+        } else if slot.is_active() {
+            self.mail().post_to(slot, adjoint);
         }
     }
 
     /// Adds to the adjoints at `first` and the slots after it.
     #[cfg(feature = "_integrations")]
     pub fn add_run(&mut self, first: Slot, adjoints: &[f64]) {
+        if first.tape() != self.tape {
+            let add = |(count, &adjoint)| self.add(first.offset(count), Real::constant(adjoint));
+            return adjoints.iter().enumerate().for_each(add);
+        }
         let at = self.at(first);
         self.is_swept = false;
         for (sum, &adjoint) in self.values[at..].iter_mut().zip(adjoints) {
@@ -76,6 +100,36 @@ impl<E: Engine> Adjoints<E> {
     }
 }
 
+impl<E: Engine> Tape<E> {
+    pub(super) fn sweep(&mut self, adjoints: &mut Adjoints<E>, start: Mark, end: Mark) {
+        let crossings = self.kin.as_ref().map_or(&[][..], |kin| &kin.crossings);
+        let propagate = |adjoints: &mut Adjoints<E>, run: &[Node<E>], end: usize| {
+            adjoints.propagate(run, end);
+            let before = |slot| crossings.partition_point(|it| (it.node as usize) < slot);
+            for &Crossing { node, tape, index } in &crossings[before(end - run.len())..before(end)]
+            {
+                let owed = mem::take(&mut adjoints.values[node as usize]);
+                if !owed.vanishes() {
+                    adjoints.mail().post(tape, index, owed);
+                }
+            }
+        };
+        let (mut nodes, mut slots) = (&self.nodes[..end.nodes], end.slots);
+        for pause in self.pauses[start.pauses..end.pauses].iter_mut().rev() {
+            let run;
+            (nodes, run) = nodes.split_at(pause.nodes);
+            propagate(adjoints, run, slots);
+            slots -= run.len() + pause.slots;
+            match &mut pause.pullback {
+                Some(Pullback::Local(pullback)) => pullback(adjoints),
+                Some(Pullback::Portable(pullback)) => pullback(adjoints),
+                None => {}
+            }
+        }
+        propagate(adjoints, &nodes[start.nodes..], slots);
+    }
+}
+
 /// A finished tape, to be swept any number of times. Its adjoints start at zero.
 pub struct Sweep<E: Engine> {
     tape: Tape<E>,
@@ -84,40 +138,23 @@ pub struct Sweep<E: Engine> {
 
 impl<E: Engine> Sweep<E> {
     pub(super) fn new(mut tape: Tape<E>) -> Self {
-        let mut values = mem::take(&mut tape.adjoints);
-        values.resize(values.len().max(tape.mark().slots), Real::default());
-        let adjoints = Adjoints {
-            tape: tape.base.tape(),
-            values,
-            is_swept: true,
-        };
+        let adjoints = Adjoints::of(&mut tape);
         Sweep { tape, adjoints }
     }
 
     /// Carries the adjoints back from the results to the inputs.
     pub fn run(&mut self) {
-        let start = Mark {
-            nodes: 0,
-            pauses: 0,
-            slots: 0,
-        };
-        self.run_between(start, self.tape.mark());
+        self.run_between(Mark::default(), self.tape.mark());
         self.adjoints.is_swept = true;
     }
 
     /// Does so for what was recorded between two marks.
     pub fn run_between(&mut self, start: Mark, end: Mark) {
-        let (mut nodes, mut slots) = (&self.tape.nodes[..end.nodes], end.slots);
-        for pause in self.tape.pauses[start.pauses..end.pauses].iter_mut().rev() {
-            let run;
-            (nodes, run) = nodes.split_at(pause.nodes);
-            self.adjoints.propagate(run, slots);
-            slots -= run.len() + pause.slots;
-            if let Some(pullback) = &mut pause.pullback {
-                pullback(&mut self.adjoints);
-            }
+        self.tape.sweep(&mut self.adjoints, start, end);
+        // What is left is for a tape of another derivative, or passed between the pieces of one loop.
+        if (self.adjoints.mail.as_ref()).is_some_and(|mail| !mail.0.is_empty()) {
+            wrong_tape();
         }
-        self.adjoints.propagate(&nodes[start.nodes..], slots);
     }
 
     pub fn clear_between(&mut self, start: Mark, end: Mark) {
@@ -126,6 +163,10 @@ impl<E: Engine> Sweep<E> {
 
     /// Zeroes the adjoints for another seed.
     pub fn clear(&mut self) {
+        self.adjoints
+            .mail
+            .iter_mut()
+            .for_each(|mail| mail.0.clear());
         let values = &mut self.adjoints.values[..self.tape.mark().slots];
         if !self.adjoints.is_swept {
             return values.fill(Real::default());
@@ -145,6 +186,7 @@ impl<E: Engine> Drop for Sweep<E> {
         tape.adjoints = mem::take(&mut self.adjoints.values);
         tape.nodes.clear();
         tape.pauses.clear();
+        tape.kin = None;
         threads::keep(tape);
     }
 }
