@@ -202,6 +202,54 @@ pub fn hessian(input: Tokens) -> Tokens {
     expression(|| call_site::derivative(Product::Hessian, input.into()))
 }
 
+/// Plans the sparse Jacobian of a closure, and returns a `SparseJacobian` that evaluates it at any point.
+///
+/// It takes what [`jacobian!`] takes. The closure may also have one constant parameter, and a
+/// `&mut [f64]` to write into. The constant's first value and the slice's length then follow the start.
+///
+/// ```
+/// use autodiff_runtime::sparse_jacobian;
+///
+/// let plan = sparse_jacobian!(
+///     |x: &[f64], t: f64, out: &mut [f64]| {
+///         for i in 0..out.len() {
+///             out[i] = t * x[i] * x[i + 1];
+///         }
+///     },
+///     &[0.0; 3],
+///     0.0,
+///     2,
+/// );
+/// assert_eq!(Vec::from_iter(plan.pattern().entries()), [(0, 0), (0, 1), (1, 1), (1, 2)]);
+/// let mut values = [0.0; 4];
+/// plan.evaluate_with(&[2.0, 3.0, 5.0], &10.0, &mut values)?;
+/// assert_eq!(values, [30.0, 20.0, 50.0, 30.0]);
+/// # Ok::<(), autodiff_runtime::Error>(())
+/// ```
+#[proc_macro]
+pub fn sparse_jacobian(input: Tokens) -> Tokens {
+    expression(|| call_site::plan(Product::Jacobian, input.into()))
+}
+
+/// Plans the lower triangle of a sparse Hessian, and returns a `SparseHessian` that evaluates it at any point.
+///
+/// It takes what [`sparse_jacobian!`] takes. The Hessian is that of a weighted sum of the result's floats.
+///
+/// ```
+/// use autodiff_runtime::sparse_hessian;
+///
+/// let plan = sparse_hessian!(|x: &[f64]| x[0] * x[0] * x[2] + x[1], &[0.0; 3]);
+/// assert_eq!(Vec::from_iter(plan.pattern().entries()), [(0, 0), (2, 0)]);
+/// let mut values = [0.0; 2];
+/// plan.evaluate(&[2.0, 3.0, 5.0], &1.0, &mut values)?;
+/// assert_eq!(values, [10.0, 4.0]);
+/// # Ok::<(), autodiff_runtime::Error>(())
+/// ```
+#[proc_macro]
+pub fn sparse_hessian(input: Tokens) -> Tokens {
+    expression(|| call_site::plan(Product::Hessian, input.into()))
+}
+
 /// Evaluates a closure once at a point, and returns a `Recording` that gives its derivatives later.
 ///
 /// ```

@@ -17,6 +17,7 @@
 //! |---|---|
 //! | declare a derivative, or let derivatives flow through an item | [`#[autodiff]`](macro@prelude::autodiff) |
 //! | differentiate a closure | [`gradient!`], [`jacobian!`], [`hessian!`], [`record!`] |
+//! | plan a sparse Jacobian or Hessian | [`sparse_jacobian!`], [`sparse_hessian!`] |
 //! | write a derivative yourself | an `extern "autodiff"` group, and [`check_rule!`] |
 //! | make a shadow | [`zeros_like()`] |
 //! | end a derivative | [`detach()`] |
@@ -47,11 +48,16 @@ mod recording;
 #[cfg(feature = "std")]
 mod rules;
 mod scalar;
+#[cfg(feature = "std")]
+mod sparse;
 mod stack;
 
 pub use autodiff_macros::block as autodiff;
 #[cfg(feature = "std")]
-pub use autodiff_macros::{check_derivative, check_rule, gradient, hessian, jacobian, record};
+pub use autodiff_macros::{
+    check_derivative, check_rule, gradient, hessian, jacobian, record, sparse_hessian,
+    sparse_jacobian,
+};
 #[cfg(feature = "std")]
 pub use call_site::point::{Differentiable, Seed};
 /// The twin of [`Differentiable`], where marked code looks for it.
@@ -63,6 +69,8 @@ pub use library::special;
 pub use library::{checkpoint::checkpoint, implicit, zeros_like::zeros_like};
 pub use lifted::detach::detach;
 pub use scalar::Float;
+#[cfg(feature = "std")]
+pub use sparse::{Pattern, SparseHessian, SparseJacobian};
 #[cfg(feature = "std")]
 pub use {call_site::Matrix, error::Error, recording::Recording, rules::ReverseRule};
 
@@ -87,7 +95,10 @@ pub fn release_memory() {
 pub mod prelude {
     pub use crate::detach;
     #[cfg(feature = "std")]
-    pub use crate::{check_derivative, check_rule, gradient, hessian, jacobian, record};
+    pub use crate::{
+        check_derivative, check_rule, gradient, hessian, jacobian, record, sparse_hessian,
+        sparse_jacobian,
+    };
     pub use autodiff_macros::{autodiff, autodiff_custom_tape, autodiff_forward, autodiff_reverse};
 }
 
@@ -116,5 +127,6 @@ pub mod __private {
     #[cfg(feature = "std")]
     pub use crate::{
         call_site::exports as call_site, check::exports as check, rules::exports as rules,
+        sparse::exports as sparse,
     };
 }

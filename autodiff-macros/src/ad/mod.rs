@@ -9,6 +9,7 @@ mod refusals;
 mod reverse;
 mod seeds;
 mod shadows;
+pub mod sparse;
 mod ties;
 mod twins;
 

@@ -3,6 +3,7 @@
 //! needs the value at fault. Each states its precondition, and `tests` tries it from both sides.
 
 mod activations;
+mod both_arms;
 mod carry;
 mod copies;
 mod dead;
@@ -46,6 +47,26 @@ pub fn clean(program: &mut Program) {
 
 /// Brings out the structure that reverse mode gains from.
 pub fn prepare(program: &mut Program) -> Result<(), Decline> {
+    untangle(program)?;
+    if winner::run(program) {
+        clean(program);
+    }
+    Ok(())
+}
+
+/// The same for a sparse derivative, whose pattern needs the losers of every choice too.
+pub fn prepare_for_a_pattern(program: &mut Program, arguments: usize) -> Result<(), Decline> {
+    untangle(program)?;
+    both_arms::run(program, arguments);
+    clean(program);
+    if both_arms::chosen_index::run(program, arguments) {
+        both_arms::run(program, arguments);
+        clean(program);
+    }
+    Ok(())
+}
+
+fn untangle(program: &mut Program) -> Result<(), Decline> {
     clean(program);
     if parameters::run(program) {
         clean(program);
@@ -55,9 +76,6 @@ pub fn prepare(program: &mut Program) -> Result<(), Decline> {
         clean(program);
     }
     privatise::run(program);
-    if winner::run(program) {
-        clean(program);
-    }
     Ok(())
 }
 

@@ -10,7 +10,7 @@ use crate::lifted::number::{
 use crate::recording::Tracing;
 use crate::recording::call::TracedCall;
 use crate::recording::engine::{nodes, variable};
-use crate::recording::trace::Trace;
+use crate::recording::trace::{self, Trace};
 use crate::scalar::Scalar;
 use std::rc::Rc;
 
@@ -134,6 +134,10 @@ impl Rerun<Tracing> for Tracing {
         inputs: &[Real<Self>],
         outputs: &[Number],
     ) -> Vec<Real<Self>> {
+        // As one call it would look dense.
+        if trace::is_for_a_pattern() {
+            return code(inputs);
+        }
         let point = inputs.to_vec();
         Self::through(inputs, outputs, Rc::new(Retraced { code, point }))
     }

@@ -30,6 +30,36 @@ impl Partials {
         Partials { first, second }
     }
 
+    /// Whether a second partial by operands that vary is zero all around the point.
+    #[inline(always)]
+    pub fn has_straight(&self, [a, b]: [bool; 2]) -> bool {
+        let mut pairs = [a, a && b, b].into_iter().zip(self.second);
+        pairs.any(|(varies, second)| varies && is_straight(second))
+    }
+
+    /// Makes a plain zero of each second partial that an ordinary point has. The slopes of `hypot` are
+    /// constants at the origin alone, and a pattern must not depend on that.
+    pub fn curve_as_elsewhere(
+        &mut self,
+        point: [f64; 2],
+        varies: [bool; 2],
+        slopes: &impl Fn([Probe; 2]) -> [Partial<Probe>; 2],
+    ) {
+        let ordinary = [0, 1].map(|side| {
+            if varies[side] {
+                [0.6, 0.7][side]
+            } else {
+                point[side]
+            }
+        });
+        let elsewhere = in_units([1.0; 2], ordinary, varies, slopes).second;
+        for (second, elsewhere) in self.second.iter_mut().zip(elsewhere) {
+            if is_straight(*second) && !is_straight(elsewhere) {
+                *second = 0.0;
+            }
+        }
+    }
+
     #[inline(always)]
     fn are_finite(&self) -> bool {
         self.first

@@ -11,14 +11,28 @@ use std::sync::atomic::{AtomicU32, Ordering};
 
 /// One operation. Node 0 stands for every constant: its tangent is zero and its adjoint is ignored.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Node {
+pub(crate) struct Node {
     pub parents: [u32; 2],
     pub first: [f64; 2],
     pub second: [f64; 3],
 }
 
+impl Node {
+    /// Which of its second partials are not zero everywhere.
+    pub fn curves(&self) -> [bool; 3] {
+        self.second.map(|it| !super::partials::is_straight(it))
+    }
+}
+
+/// A node that copies one of two others, as `max` does.
+pub(crate) struct Choice {
+    pub node: u32,
+    /// In an order that does not tell which won.
+    pub candidates: [u32; 2],
+}
+
 /// A call of a rule. Its outputs are nodes without parents.
-pub(super) struct Call {
+pub(crate) struct Call {
     pub inputs: Vec<usize>,
     pub outputs: Range<usize>,
     pub rule: Rc<dyn Linear<Number>>,
@@ -30,8 +44,10 @@ pub struct Trace {
     /// What new numbers carry, and what those from before the first [`Trace::rewind`] do.
     pub(super) id: u32,
     first_id: u32,
-    pub(super) nodes: Vec<Node>,
-    pub(super) calls: Vec<Call>,
+    pub(crate) nodes: Vec<Node>,
+    pub(crate) calls: Vec<Call>,
+    /// Kept only by a trace that is made [`Trace::for_a_pattern`].
+    pub(crate) choices: Option<Vec<Choice>>,
 }
 
 thread_local!(static CURRENT: RefCell<Trace> = RefCell::default());
@@ -39,6 +55,12 @@ thread_local!(static CURRENT: RefCell<Trace> = RefCell::default());
 #[inline]
 pub(super) fn with_current<R>(act: impl FnOnce(&mut Trace) -> R) -> R {
     CURRENT.with_borrow_mut(act)
+}
+
+/// Whether the thread's trace must show all that could depend on what, and not only what does here.
+#[inline]
+pub(crate) fn is_for_a_pattern() -> bool {
+    with_current(|trace| trace.choices.is_some())
 }
 
 /// While it lives, the thread records on the trace that it was made from.
@@ -78,6 +100,14 @@ impl Trace {
             first_id: id,
             nodes: vec![Node::default()],
             calls: Vec::new(),
+            choices: None,
+        }
+    }
+
+    pub fn for_a_pattern() -> Trace {
+        Trace {
+            choices: Some(Vec::new()),
+            ..Trace::new()
         }
     }
 

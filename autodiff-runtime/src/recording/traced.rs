@@ -1,7 +1,7 @@
 //! The number that a recording is made with.
 
 use super::partials::{self, Partials, Probe, STRAIGHT};
-use super::trace::{self, Node};
+use super::trace::{self, Choice, Node};
 use crate::scalar::primitive::{self, Binary, Unary};
 use crate::scalar::{Float, Partial, Scalar, slope};
 use std::ops::{Add, Div, Mul, Neg, Rem, Sub};
@@ -47,7 +47,11 @@ impl<F: Float> Traced<F> {
         if varies == [false; 2] {
             return Self::from_float(value);
         }
-        let (partials, units) = partials::in_range(operands.map(Self::to_f64), varies, slopes);
+        let point = operands.map(Self::to_f64);
+        let (mut partials, units) = partials::in_range(point, varies, &slopes);
+        if partials.has_straight(varies) && trace::is_for_a_pattern() {
+            partials.curve_as_elsewhere(point, varies, &slopes);
+        }
         let [a, b] = [0, 1].map(|side| operands[side].in_units_of(units[side]));
         Self::result(value, a, b, || partials)
     }
@@ -149,6 +153,31 @@ impl<F: Float> Scalar for Traced<F> {
         Self::primitive(value, [self, other], |[a, b]| {
             let y = a.binary::<P>(b);
             [P::slope_0(a, b, y), P::slope_1(a, b, y)]
+        })
+    }
+
+    #[inline]
+    fn chosen_over(self, loser: Self) -> Self {
+        if !(self.is_active() || loser.is_active()) || !trace::is_for_a_pattern() {
+            return self;
+        }
+        trace::with_current(|trace| {
+            let [won, lost] = [self, loser].map(|it| trace.node_of(it));
+            let Partials { first, second } = Partials::linear([1.0, 0.0]);
+            let parents = [won, 0];
+            let chosen = trace.push(
+                self.value,
+                Node {
+                    parents,
+                    first,
+                    second,
+                },
+            );
+            trace.choices.get_or_insert_default().push(Choice {
+                node: chosen.node,
+                candidates: [won.max(lost), won.min(lost)],
+            });
+            chosen
         })
     }
 

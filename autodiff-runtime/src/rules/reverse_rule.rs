@@ -83,6 +83,14 @@ pub trait ReverseRule: 'static {
         Err(Error::HvpNotSupported { rule: self.name() })
     }
 
+    /// The places where the rule's Jacobian may be other than zero, for sparse derivatives. Each is
+    /// `(output, input, index)`: a float of the outputs, and float `index` of an input.
+    ///
+    /// By default every output depends on every input. List what is so at any point, not at this one.
+    fn pattern(&self) -> Option<Vec<(usize, usize, usize)>> {
+        None
+    }
+
     /// What errors call this rule: by default the name of the type.
     fn name(&self) -> &'static str {
         std::any::type_name::<Self>()
@@ -129,6 +137,20 @@ impl<R: ReverseRule> Flattened<R> {
 impl<R: ReverseRule> Linear<Number> for Flattened<R> {
     fn name(&self) -> &'static str {
         self.rule.name()
+    }
+
+    fn pattern(&self) -> Option<Vec<(usize, usize)>> {
+        let flat = |(output, input, index)| {
+            let param: Option<&Range<usize>> = self.params.get(input);
+            let Some(position) = param.and_then(|it| it.clone().nth(index)) else {
+                let name = self.name();
+                panic!(
+                    "the pattern of `{name}` names float {index} of input {input}, which it does not have"
+                )
+            };
+            (output, position)
+        };
+        Some(self.rule.pattern()?.into_iter().map(flat).collect())
     }
 
     fn pullback(&self, seeds: &[Number], adjoints: &mut [Number]) -> Result<(), Error> {

@@ -5,6 +5,7 @@ mod frame;
 pub mod kernel;
 mod notes;
 pub mod repeatable;
+pub mod sparse;
 #[cfg(test)]
 mod tests;
 mod twins;
@@ -32,7 +33,7 @@ pub struct Compiled {
 
 pub fn derivative(lifter: &Lifter, derivative: &Derivative) -> Result<Compiled, Decline> {
     let request = request(lifter, derivative);
-    retrying(|_| true, |detours| lower::lower(&request, detours))
+    retrying(|_| true, |detours| lower::lower(&request, detours), &finish)
 }
 
 fn request<'a>(lifter: &Lifter, derivative: &'a Derivative) -> Request<'a> {
@@ -44,28 +45,33 @@ fn request<'a>(lifter: &Lifter, derivative: &'a Derivative) -> Request<'a> {
     }
 }
 
+/// Takes a lowered derivative the rest of the way. It is told why each twin had to be called.
+type Finish<'a> = &'a dyn Fn(lower::Entry, &[(Detour, Decline)]) -> Result<Compiled, Decline>;
+
 /// Attempts again for as long as a failure names a way round that is allowed.
 fn retrying(
     is_allowed: fn(&Detour) -> bool,
     lower: impl Fn(&[Detour]) -> Result<lower::Entry, Decline>,
+    finish: Finish,
 ) -> Result<Compiled, Decline> {
-    let first = match attempt(&lower, &[], &[]) {
+    let attempt = |detours: &[_], reasons: &[_]| attempt(&lower, finish, detours, reasons);
+    let first = match attempt(&[], &[]) {
         Ok(compiled) => return Ok(compiled),
         Err(decline) => decline,
     };
     // Models come second, since passive code is best left to the library itself.
     let modelled = first.detours.contains(&Detour::Models).then(|| {
         let start = vec![Detour::Models];
-        attempt(&lower, &start, &[])
+        attempt(&start, &[])
             .map(|it| (it, 0))
-            .or_else(|decline| with_detours(is_allowed, &lower, start, decline))
+            .or_else(|decline| with_detours(is_allowed, &attempt, start, decline))
     });
     match modelled {
         Some(Ok((compiled, 0))) => Ok(compiled),
-        None => with_detours(is_allowed, &lower, Vec::new(), first).map(|it| it.0),
+        None => with_detours(is_allowed, &attempt, Vec::new(), first).map(|it| it.0),
         Some(modelled) => match (
             modelled,
-            with_detours(is_allowed, &lower, Vec::new(), first),
+            with_detours(is_allowed, &attempt, Vec::new(), first),
         ) {
             (Ok(a), Ok(b)) => Ok(if a.1 <= b.1 { a.0 } else { b.0 }),
             (Ok((only, _)), _) | (_, Ok((only, _))) => Ok(only),
@@ -77,7 +83,7 @@ fn retrying(
 /// Adds to the detours, starting from the failure that they gave. It also says how many it added.
 fn with_detours(
     is_allowed: fn(&Detour) -> bool,
-    lower: &impl Fn(&[Detour]) -> Result<lower::Entry, Decline>,
+    attempt: &impl Fn(&[Detour], &[(Detour, Decline)]) -> Result<Compiled, Decline>,
     mut detours: Vec<Detour>,
     mut decline: Decline,
 ) -> Result<(Compiled, usize), Decline> {
@@ -103,7 +109,7 @@ fn with_detours(
         };
         detours.push(detour.clone());
         reasons.push((detour, cause));
-        match attempt(lower, &detours, &reasons) {
+        match attempt(&detours, &reasons) {
             Ok(compiled) => return Ok((compiled, reasons.len())),
             Err(next) => decline = next,
         }
@@ -112,6 +118,7 @@ fn with_detours(
 
 fn attempt(
     lower: &impl Fn(&[Detour]) -> Result<lower::Entry, Decline>,
+    finish: Finish,
     detours: &[Detour],
     reasons: &[(Detour, Decline)],
 ) -> Result<Compiled, Decline> {

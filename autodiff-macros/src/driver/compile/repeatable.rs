@@ -37,6 +37,7 @@ pub fn derivative(lifter: &Lifter, derivative: &Derivative) -> Result<(Compiled,
             has_effects.set(statements(&entry.program.body).any(is_effect));
             without_effects(entry)
         },
+        &super::finish,
     )?;
     Ok((compiled, has_effects.get()))
 }

@@ -35,6 +35,11 @@ pub trait Linear<S> {
         Err(Error::HvpNotSupported { rule: self.name() })
     }
 
+    /// Each output with each input that it may depend on, unless those are all.
+    fn pattern(&self) -> Option<Vec<(usize, usize)>> {
+        None
+    }
+
     /// A copy that another thread can use, if there can be one.
     fn portable(&self) -> Option<Box<dyn Linear<S> + Send>> {
         None

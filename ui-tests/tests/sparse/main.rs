@@ -1,0 +1,14 @@
+//! `sparse_jacobian!` and `sparse_hessian!`.
+#![deny(warnings)]
+
+mod bad_input;
+mod branches;
+mod forms;
+mod harness;
+mod moving_patterns;
+mod numerics;
+mod random_programs;
+mod rules;
+mod standard_problems;
+
+ui_tests::engines_are_as_recorded!();
