@@ -242,7 +242,17 @@ impl Emitter<'_> {
                 let path = &native.path[..steps.min(native.path.len())];
                 Some((native, self.lent_place(&self.root_of(mem)?, path)?))
             });
-        let Some((native, (start, done))) = lent else {
+        // Foreign code counts its steps, and needs the value itself.
+        let viewed = (info.native())
+            .filter(|_| steps == usize::MAX && self.viewed.contains(&mem))
+            .and_then(|native| {
+                let (name, mut path) = (self.mem(mem), native.path.iter());
+                Some((
+                    native,
+                    (quote!(#name), path.position(|it| *it == Step::Index)?),
+                ))
+            });
+        let Some((native, (start, done))) = viewed.or(lent) else {
             return native_path(self.symbols, mem, steps, indices);
         };
         let mut rerooted = Symbols::default();

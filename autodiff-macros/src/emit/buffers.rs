@@ -6,7 +6,7 @@
 
 use super::scopes::{self, Line};
 use super::{Emitter, local};
-use crate::ir::{Effects, Mem, Program, Stmt, Symbols, statements};
+use crate::ir::{Effects, Mem, Stmt, Symbols, statements};
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 use std::collections::BTreeSet;
@@ -26,12 +26,15 @@ impl Emitter<'_> {
     }
 
     /// Takes from their pool those that are not in the state.
-    pub(super) fn buffer_definitions(&mut self, program: &Program) -> TokenStream {
-        let mut mems = pooled(self.symbols, &program.body);
+    pub(super) fn buffer_definitions(
+        &mut self,
+        mut mems: BTreeSet<Mem>,
+        body: &[Stmt],
+    ) -> TokenStream {
         mems.retain(|&mem| self.tables.has_own_storage(mem) && !self.state.holds(mem));
         self.sliced = mems.clone();
         // Foreign code may grow a buffer itself.
-        for stmt in statements(&program.body).filter(|it| matches!(it, Stmt::Foreign(_))) {
+        for stmt in statements(body).filter(|it| matches!(it, Stmt::Foreign(_))) {
             stmt.places(|place| _ = self.sliced.remove(&place.mem));
         }
         let mut lines = Vec::new();

@@ -8,6 +8,7 @@ mod functions;
 mod lanes;
 mod native;
 mod parts;
+mod pieces;
 mod scopes;
 mod state;
 mod tables;
@@ -19,7 +20,7 @@ pub use native::native_path;
 
 use crate::ir::{
     Atom, Decline, For, Foreign, Hole, Label, Mem, Place, Program, Role, Stmt, Storage, Symbols,
-    Uses, Var, decline, replace_idents,
+    Threads, Uses, Var, decline, replace_idents,
 };
 use crate::syntax::local;
 use proc_macro2::{Ident, TokenStream};
@@ -39,6 +40,7 @@ pub fn program(program: &Program, tail: &TokenStream) -> Emitted {
         windows: HashMap::new(),
         tables: tables::Tables::of(program),
         sliced: BTreeSet::new(),
+        viewed: BTreeSet::new(),
         state: state::State::of(program)?,
         variables: borrows::Variables::of(program),
         signatures: HashMap::new(),
@@ -50,7 +52,7 @@ pub fn program(program: &Program, tail: &TokenStream) -> Emitted {
         handed_out: HashMap::new(),
     };
     let (buffers, state) = (
-        emitter.buffer_definitions(program),
+        emitter.buffer_definitions(pooled(&program.symbols, &program.body), &program.body),
         emitter.state_definition(),
     );
     let body = emitter.unit(&program.body)?;
@@ -74,6 +76,8 @@ struct Emitter<'a> {
     tables: tables::Tables,
     /// The buffers that are used through a slice.
     sliced: BTreeSet<Mem>,
+    /// In a piece of a parallel loop, the memories whose names stand for slices.
+    viewed: BTreeSet<Mem>,
 
     state: state::State,
     variables: borrows::Variables,
@@ -221,7 +225,10 @@ impl Emitter<'_> {
                 let otherwise = (!otherwise.is_empty()).then(|| quote!(else { #otherwise }));
                 quote!(if #condition { #then } #otherwise)
             }
-            Stmt::For(it) => self.windowed_loop(it)?,
+            Stmt::For(it) => match it.threads {
+                Threads::Pieces(number) => self.pieces(it, number)?,
+                _ => self.windowed_loop(it)?,
+            },
             Stmt::Repeat(body, again) => {
                 let (body, again) = (self.loop_body(body)?, self.whole(*again));
                 quote!(loop { #body if !#again { break; } })

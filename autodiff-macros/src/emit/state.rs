@@ -40,6 +40,11 @@ impl State {
         self.0.as_ref().is_some_and(|it| it.contains(&mem))
     }
 
+    /// The state as code sees it that has its own variables for these memories.
+    pub fn without(&self, mems: &BTreeSet<Mem>) -> State {
+        State(self.0.as_ref().map(|it| it - mems))
+    }
+
     /// Those of its cells and arrays that are local to the function.
     pub fn declared_by(&self, symbols: &Symbols, it: &Function) -> impl Iterator<Item = Mem> {
         let declared = Effects::of(symbols, &it.body).declares.into_iter();

@@ -1,7 +1,8 @@
 //! Appending statements to a block.
 
 use super::{
-    Atom, Block, Comparison, Expr, For, Mem, Op, Place, Primitive, Stmt, Storage, Symbols, Ty, fold,
+    Atom, Block, Comparison, Expr, For, Mem, Op, Place, Primitive, Stmt, Storage, Symbols, Threads,
+    Ty, fold,
 };
 
 pub struct Builder<'a> {
@@ -151,6 +152,7 @@ impl For {
             descending: false,
             reruns: false,
             is_leftover: false,
+            threads: Threads::One,
             body: Block::new(),
         }
     }

@@ -18,6 +18,7 @@ mod function;
 pub mod interpret;
 mod native;
 mod op;
+mod parallel;
 mod primitive;
 mod print;
 mod scalar;
@@ -37,6 +38,7 @@ pub use foreign::{Foreign, Hole, Role, replace_idents};
 pub use function::{Call, Function, Lent, Summaries, functions, is_link};
 pub use native::{Accessor, Native, Step};
 pub use op::{Comparison, Op, Slope};
+pub use parallel::{Division, Threads, Window};
 #[cfg(test)]
 pub use primitive::PRIMITIVES;
 pub use primitive::{Behaviour, Primitive};
@@ -48,6 +50,7 @@ pub use walk::{Renaming, is_leaf, replace_mem, rewrite, statements, substitute, 
 
 use crate::front::model::Mode;
 use proc_macro2::TokenStream;
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 #[derive(Clone, Default)]
@@ -63,6 +66,9 @@ pub struct Symbols {
     pub mems: Vec<MemInfo>,
     /// The Rust values that native memories lie in, as place expressions.
     pub roots: Vec<TokenStream>,
+    pub divisions: Vec<Division>,
+    /// Why parallel loops run serially, for `AUTODIFF_EXPLAIN`.
+    pub serial_reasons: BTreeSet<&'static str>,
     labels: u32,
 }
 
@@ -166,6 +172,7 @@ pub struct For {
     pub reruns: bool,
     /// Whether it takes the few iterations that a widened loop leaves over.
     pub is_leftover: bool,
+    pub threads: Threads,
     pub body: Block,
 }
 

@@ -152,6 +152,14 @@ impl Atom {
         Atom::float(ty, -0.0)
     }
 
+    /// The same for integers too.
+    pub fn no_terms(ty: Ty) -> Atom {
+        match ty.is_int() {
+            true => Atom::zero(ty),
+            false => Atom::empty_sum(ty),
+        }
+    }
+
     pub fn var(self) -> Option<Var> {
         match self {
             Atom::Var(var) => Some(var),

@@ -7,6 +7,7 @@ mod both_arms;
 mod carry;
 mod copies;
 mod dead;
+mod divide;
 mod ends;
 mod guards;
 mod hoist;
@@ -94,6 +95,7 @@ pub fn finish(program: &mut Program) {
         simplify::run(program);
         lighten_loops(program);
     }
+    divide::run(program);
     // From here on a load or store may cover several elements, which `simplify` cannot allow for.
     widen::run(program, true);
     zeros::run(program);

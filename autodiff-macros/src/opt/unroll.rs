@@ -8,8 +8,8 @@
 //! a few statements are unrolled.
 
 use crate::ir::{
-    Atom, Block, Expr, For, Mem, Place, Program, Renaming, Stmt, Storage, Symbols, rewrite,
-    statements, visit, visit_mut,
+    Atom, Block, Expr, For, Mem, Place, Program, Renaming, Stmt, Storage, Symbols, Threads,
+    rewrite, statements, visit, visit_mut,
 };
 use std::collections::{BTreeMap, HashMap, HashSet};
 
@@ -83,7 +83,7 @@ fn is_short(it: &For, most_statements: usize) -> bool {
     };
     let is_plain = |stmt: &Stmt| match stmt {
         // A triangular loop becomes short once its outer loop is gone.
-        Stmt::For(_) => count <= 4,
+        Stmt::For(_) => count <= 4 && it.threads == Threads::One,
         Stmt::Foreign(_) | Stmt::Differentiate(_) => false,
         _ => !stmt.is_loop(),
     };

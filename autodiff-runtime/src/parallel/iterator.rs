@@ -117,7 +117,7 @@ impl<E: Engine, I: IndexedParallelIterator> Parallel<E, I> {
     }
 }
 
-pub(super) fn listed<I: IntoParallelIterator>(items: I) -> Vec<I::Item> {
+pub fn listed<I: IntoParallelIterator>(items: I) -> Vec<I::Item> {
     items.into_par_iter().collect()
 }
 

@@ -5,8 +5,11 @@
 
 mod cut;
 mod iterator;
+mod plan;
 mod sources;
+mod span;
 mod tasks;
+mod windows;
 
 pub(crate) use tasks::spawn;
 
@@ -15,6 +18,9 @@ pub(crate) const MOST_PIECES: usize = 64;
 
 /// This module's share of `__private`.
 pub mod exports {
+    pub use super::iterator::listed;
+    pub use super::plan::Plan;
     pub use super::sources::{NotIndexed, NotParallel, Source, bridged, counted};
+    pub use super::span::Span;
     pub use super::tasks::{Threads, install, join};
 }

@@ -41,6 +41,11 @@ impl Surroundings {
     }
 }
 
+/// Runs code that waits for other threads.
+pub(super) fn set_aside(wait: impl FnOnce()) {
+    Surroundings::default().around(wait);
+}
+
 /// Runs the tasks on the current pool.
 pub(crate) fn spawn(tasks: Vec<Task>) {
     spawn_with(tasks, |tasks| {
@@ -54,7 +59,7 @@ fn spawn_with(tasks: Vec<Task>, run: impl FnOnce(Vec<Task>)) {
     let tasks = (tasks.into_iter().zip(&mut exposures))
         .map(|(task, exposures)| Box::new(move || *exposures = surroundings.around(task)) as Task);
     let tasks = tasks.collect();
-    Surroundings::default().around(|| run(tasks));
+    set_aside(|| run(tasks));
     Exposure::note(exposures.iter().sum());
 }
 

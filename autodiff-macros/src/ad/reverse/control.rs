@@ -3,7 +3,8 @@
 use super::{Later, Reverse};
 use crate::ad::recall::{Frame, FrameKind, Sweeps, new_cursor, pop_slots, push_slots};
 use crate::ir::{
-    Atom, Block, Call, Effects, Expr, For, Function, Label, Mem, Op, Stmt, Ty, Var, substitute,
+    Atom, Block, Call, Effects, Expr, For, Function, Label, Mem, Op, Stmt, Threads, Ty, Var,
+    substitute,
 };
 use std::collections::HashMap;
 
@@ -32,6 +33,9 @@ impl Reverse<'_> {
                 Some(sweeps)
             }
             Stmt::For(it) if self.can_rerun(it, later) => Some(self.rerun(it, later)),
+            Stmt::For(it) if it.threads == Threads::Many => {
+                Some(self.parallel(it, later, frame.kind))
+            }
             Stmt::For(it) => Some(self.counted(it, later, frame.kind)),
             Stmt::Repeat(body, again) => Some(self.repeated(body, *again, later)),
             Stmt::Function(it) => Some(self.function(it, later)),
@@ -47,7 +51,7 @@ impl Reverse<'_> {
     }
 
     /// `outer` is the kind of frame that the loop stands in.
-    fn counted(&mut self, original: &For, later: &Later, outer: FrameKind) -> Sweeps {
+    pub(super) fn counted(&mut self, original: &For, later: &Later, outer: FrameKind) -> Sweeps {
         // Through a call the loop may start again before it has ended.
         let reenters = Effects::of(self.symbols, &original.body).calls_out();
         let runs_once = matches!(outer, FrameKind::Once);
@@ -77,7 +81,7 @@ impl Reverse<'_> {
         if !body.backward.is_empty() || !frame.mems.is_empty() {
             substitute(&mut body.backward, &renamed);
             back.body.append(&mut body.backward);
-            back.descending = !original.descending;
+            (back.descending, back.threads) = (!original.descending, original.threads);
             sweeps.backward.push(Stmt::For(back));
         }
         sweeps

@@ -4,6 +4,7 @@
 //! region's body, and any loop or branch in a fused block that passes on no active value.
 
 mod control;
+mod parallel;
 mod rerun;
 mod undo;
 

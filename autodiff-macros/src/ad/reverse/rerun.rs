@@ -7,8 +7,8 @@
 use super::{Later, Reverse};
 use crate::ad::recall::{Sweeps, new_cursor, pop_slots, push_slots};
 use crate::ir::{
-    Atom, Block, Builder, Effects, Expr, For, Mem, Place, Renaming, Stmt, Storage, Ty, rewrite,
-    substitute, visit_mut,
+    Atom, Block, Builder, Effects, Expr, For, Mem, Place, Renaming, Stmt, Storage, Threads, Ty,
+    rewrite, substitute, visit_mut,
 };
 use std::collections::HashMap;
 
@@ -23,10 +23,14 @@ impl Reverse<'_> {
     }
 
     pub(super) fn can_rerun(&self, it: &For, later: &Later) -> bool {
+        it.reruns && self.can_restore(it, later)
+    }
+
+    pub(super) fn can_restore(&self, it: &For, later: &Later) -> bool {
         let calls_out = || Effects::of(self.symbols, &it.body).calls_out();
         let is_flat =
             |&mem: &Mem| self.symbols[mem].rank() <= 1 && self.symbols[mem].ty != Ty::Foreign;
-        it.reruns && !calls_out() && self.state_of(it, later).iter().all(is_flat)
+        !calls_out() && self.state_of(it, later).iter().all(is_flat)
     }
 
     pub(super) fn rerun(&mut self, original: &For, later: &Later) -> Sweeps {
@@ -34,9 +38,14 @@ impl Reverse<'_> {
         self.undo
             .forbid(effects.reads.into_iter().chain(effects.writes));
         let (mut forward, mut back) = (Block::new(), For::new(self.symbols, original.count));
-        let mut copies = HashMap::new();
+        let (mut copies, mut whole) = (HashMap::new(), Sweeps::default());
+        // The iterations of a parallel loop all start from the same state.
+        let (save, restore) = match original.threads {
+            Threads::Many => (&mut whole.forward, &mut whole.backward),
+            _ => (&mut forward, &mut back.body),
+        };
         for mem in self.state_of(original, later) {
-            copies.insert(mem, self.carry(mem, &mut forward, &mut back.body));
+            copies.insert(mem, self.carry(mem, save, restore));
         }
 
         let plain = Renaming::default().copy(self.symbols, &original.body);
@@ -53,14 +62,13 @@ impl Reverse<'_> {
             stmt.mems_mut(|mem| *mem = *copies.get(mem).unwrap_or(mem))
         });
         back.body.append(&mut again);
-        back.descending = !original.descending;
-        Sweeps {
-            forward: vec![Stmt::For(For {
-                body: forward,
-                ..*original
-            })],
-            backward: vec![Stmt::For(back)],
-        }
+        (back.descending, back.threads) = (!original.descending, original.threads);
+        whole.forward.push(Stmt::For(For {
+            body: forward,
+            ..*original
+        }));
+        whole.backward.push(Stmt::For(back));
+        whole
     }
 
     /// The block as the forward sweep runs it. Shadows still grow with their memories.

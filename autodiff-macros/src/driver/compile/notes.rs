@@ -21,6 +21,13 @@ pub fn of<'a>(program: &Program, twins: impl Iterator<Item = &'a (Detour, Declin
     if lines.is_empty() {
         lines.push("nothing is stored outside the stack".into());
     }
+    let divided = program.symbols.divisions.len();
+    lines.extend(
+        (divided > 0)
+            .then(|| format!("loops that run in parallel, in both sweeps together: {divided}")),
+    );
+    let reasons = program.symbols.serial_reasons.iter();
+    lines.extend(reasons.map(|it| format!("a parallel loop runs serially: {it}")));
     lines.extend(twins.map(|(detour, Decline { span, reason, .. })| {
         let name = detour.name().unwrap_or_default();
         // Code that was read from a file has no places of its own.

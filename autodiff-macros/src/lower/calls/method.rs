@@ -49,15 +49,26 @@ impl Lowerer {
             receiver = typed;
         }
         let value = self.peeled(receiver.clone());
-        if value.is_foreign() && Property::Iterates.holds_for(&name) {
+        let parallel = self.parallel_source(&name);
+        let is_listed = matches!(
+            parallel,
+            Some("iter" | "chunks" | "chunks_exact" | "windows")
+        );
+        if value.is_foreign() && (is_listed || Property::Iterates.holds_for(&name)) {
             self.block.truncate(start);
             let source = self.scoped(|this| {
                 let mut it = it.clone();
                 this.keep_temporary(&mut it.receiver)?;
                 this.verbatim(&Expr::MethodCall(it), &Shape::Unknown, Role::Opaque)
             })?;
+            if is_listed {
+                return self.listed_loop(source);
+            }
             let is_view = name != "into_iter" && !impls::may_be_declared(&name, self.home);
             return Ok(Value::Iter(Iter::unopened(source, is_view)));
+        }
+        if let Some(serial) = parallel.filter(|_| !value.is_foreign()) {
+            return self.parallel_loop(receiver, serial, call);
         }
         if let Value::Foreign(Foreign { ty: Some(ty), .. }) = &value
             && let Some(member) = self.method_of_whole(ty, &name)

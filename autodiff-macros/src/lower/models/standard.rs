@@ -1,5 +1,6 @@
 //! The standard library's functions, and those that every type may have: `from`, `default`, `new`.
 
+use crate::builtins::rayon;
 use crate::ir::{Op, Primitive};
 use crate::lower::calls::Call;
 use crate::lower::calls::method::unknown;
@@ -151,6 +152,9 @@ impl Lowerer {
         let (hint, last) = (call.hint, path[path.len() - 1].as_str());
         let is_detach = last == "detach" && (path.len() == 1 || path[0] == runtime::name());
         let module = path.len().checked_sub(2).map_or("", |it| path[it].as_str());
+        if rayon::ENABLED && path == ["rayon", "join"] {
+            return self.joined(&call);
+        }
         if standard(path).is_none() && !is_detach && module != "Default" {
             return unknown();
         }

@@ -23,6 +23,8 @@ macro_rules! table {
     )*};
 }
 
+mod arguments;
+mod compiled;
 mod lifted;
 mod orders;
 mod stealing;

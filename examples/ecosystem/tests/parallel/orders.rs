@@ -44,6 +44,7 @@ macro_rules! routes {
     };
 }
 
+routes!(compiled, 60_000);
 routes!(lifted, 200);
 
 /// The second derivative of `cubic` along `v` and `w`. It is linear in each of three copies of `x`.

@@ -26,6 +26,8 @@ impl Node {
             | Node::Pieces { .. }
             | Node::Unopened { .. }
             | Node::Asked(_)
+            | Node::Listed(_)
+            | Node::Only(_)
             | Node::Foreign { .. } => Vec::new(),
             Node::Zip(Zip { first, second, .. }) | Node::Chain(first, second) => {
                 vec![first, second]
@@ -36,6 +38,8 @@ impl Node {
             | Node::Pick(inner, ..)
             | Node::Rev(inner, _)
             | Node::Cycle(inner, _)
+            | Node::Parallel(inner)
+            | Node::Portion(inner, _)
             | Node::Sifted(inner, _)
             | Node::Flatten(inner)
             | Node::Take(inner, _)

@@ -3,6 +3,7 @@
 
 pub mod consume;
 mod links;
+mod parallel;
 mod sources;
 mod stream;
 mod zip;
@@ -79,6 +80,13 @@ enum Node {
     Asked(Source),
     /// The items of the inner one, of which there are this many, again and again.
     Cycle(Iter, Atom),
+    /// One of rayon's. It is always the outermost link.
+    Parallel(Iter),
+    /// The items from this position on. Those before it are another loop's.
+    Portion(Iter, Atom),
+    /// Clones of the elements of a foreign `Vec`.
+    Listed(Ident),
+    Only(Value),
 }
 
 /// An adaptor whose closure decides how many items there are.
@@ -136,6 +144,7 @@ impl Lowerer {
     /// The iterator in a mutable variable.
     pub fn cursor(&mut self, iter: Iter) -> Lowered<Iter> {
         match iter.count {
+            _ if matches!(*iter.node, Node::Parallel(_)) => Ok(iter),
             Count::Unknown => self.opened(iter),
             _ => Ok(Node::Cursor(iter, self.out().cell("taken", ZERO)).of(Count::Unknown)),
         }
@@ -196,7 +205,7 @@ impl Lowerer {
             _ => None,
         };
         match self.peeled(source.clone()) {
-            Value::Iter(iter) if borrow.is_none() => self.opened(iter),
+            Value::Iter(iter) if borrow.is_none() => self.opened(iter.serial()),
             Value::Iter(iter) => self.lent(&iter),
             Value::Record(option) if option.kind.is_fallible() => {
                 let (present, payload) = self.option(source)?;
@@ -276,6 +285,9 @@ impl Lowerer {
     }
 
     pub fn iterator_method(&mut self, iter: &Iter, name: &str, call: &Call) -> Modelled {
+        if let Node::Parallel(inner) = &*iter.node {
+            return self.parallel_method(inner, name, call);
+        }
         let hint = |position| match (name, position) {
             ("skip" | "take" | "step_by" | "nth", _) => Shape::USIZE,
             ("fold", 0) if !matches!(call.hint, Shape::Discarded) => call.hint.clone(),
@@ -407,6 +419,12 @@ impl Lowerer {
                 let index = self.out().add(*first, offset);
                 self.skippable(inner, index)
             }
+            Node::Portion(inner, first) => {
+                let index = self.out().add(*first, index);
+                self.item(inner, index, hint)
+            }
+            Node::Listed(list) => Ok(self.listed_item(list, index)),
+            Node::Only(value) => Ok(value.clone()),
             Node::Cycle(inner, count) => {
                 let index = self.out().op(Op::Rem, &[index, *count]);
                 self.item(inner, index, hint)
