@@ -60,6 +60,22 @@ pub enum Error {
         found: f64,
         /// What it should have given.
         expected: f64,
+        /// What in the function may explain it, each with its file and line.
+        causes: Box<[String]>,
+    },
+    /// A check found a value that is not finite, or a derivative where the function has none.
+    #[non_exhaustive]
+    NotFinite {
+        /// The derivative that was checked.
+        derivative: &'static str,
+        /// The input element, such as `x[2]`. It is absent where the function's own value is at fault.
+        input: Option<String>,
+        /// The output element, such as `result[0]`.
+        output: String,
+        /// The infinity or the NaN.
+        value: f64,
+        /// The operation that made it so, with its file and line.
+        causes: Box<[String]>,
     },
     /// A solver of [`implicit`](crate::implicit) found no solution.
     #[non_exhaustive]
@@ -147,10 +163,33 @@ impl Display for Error {
                 output,
                 found,
                 expected,
+                ..
             } => write!(
                 f,
                 "`{rule}` disagrees with {against}: for the derivative of `{output}` by `{input}` it gives {found:?}, not {expected:?}"
             ),
+            Error::NotFinite {
+                derivative,
+                input,
+                output,
+                value,
+                ..
+            } => match input {
+                Some(input) => write!(
+                    f,
+                    "`{derivative}` gives {value:?} for the derivative of `{output}` by `{input}`"
+                ),
+                None => write!(
+                    f,
+                    "`{derivative}` cannot be checked, because `{output}` is {value:?}"
+                ),
+            },
+        }?;
+        match self {
+            Error::Mismatch { causes, .. } | Error::NotFinite { causes, .. } => {
+                causes.iter().try_for_each(|cause| write!(f, "\n  {cause}"))
+            }
+            _ => Ok(()),
         }
     }
 }

@@ -20,6 +20,7 @@ mod types;
 
 pub use body::{closure, closure_argument};
 pub use companion::method_companion;
+pub use derivative::watched;
 pub use item::twin_function;
 pub use types::Context;
 

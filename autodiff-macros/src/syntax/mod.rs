@@ -3,6 +3,7 @@
 pub mod cfg;
 pub mod compiler;
 pub mod invisible;
+pub mod location;
 pub mod macro_rules;
 pub mod pretty;
 pub mod report;

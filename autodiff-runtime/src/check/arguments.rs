@@ -3,7 +3,7 @@
 //! It writes `(&&&&Argument::new(value)).enter(trial)`. Method lookup takes the first of the traits
 //! in [`by_kind`] that applies, from the one with most references down.
 
-use super::derivative::Trial;
+use super::trial::Trial;
 use crate::call_site::Point;
 use std::borrow::{Borrow, BorrowMut};
 use std::cell::Cell;
@@ -45,21 +45,13 @@ impl<T: Point + ?Sized> Lent<T, true> {
 
 impl<T: Point + ?Sized, const UNIQUE: bool> Lent<T, UNIQUE> {
     pub fn leave(&self, trial: &mut Trial) {
-        trial.after.push(T::floats(self.0.borrow()));
+        let floats = (UNIQUE || trial.is_first()).then(|| T::floats(self.0.borrow()));
+        trial.after.push(floats.unwrap_or_default());
     }
 }
 
-fn copy<T: Point + ?Sized>(value: &T, trial: &mut Trial) -> T::Owned {
-    let copy = match trial.settings.get(trial.before.len()) {
-        Some(Some(floats)) => value.with(floats.iter().copied()),
-        _ => value.copy(),
-    };
-    trial.before.push(T::floats(copy.borrow()));
-    copy
-}
-
 pub mod by_kind {
-    use super::{Argument, Lent, Point, Trial, copy};
+    use super::{Argument, Lent, Point, Trial};
 
     macro_rules! kinds {
         ($($name:ident [$($bounds:tt)*] $receiver:ty => $entered:ty, |$value:ident, $trial:ident| $body:expr;)*) => {$(
@@ -79,9 +71,9 @@ pub mod by_kind {
     }
 
     kinds! {
-        Shared [Point + ?Sized] &&&Argument<&T> => Lent<T, false>, |value, trial| Lent(copy(value, trial));
-        Unique [Point + ?Sized] &&Argument<&mut T> => Lent<T, true>, |value, trial| Lent(copy(&*value, trial));
-        Owned [Point<Owned = T>] &Argument<T> => Argument<T>, |value, trial| Argument::new(copy(&value, trial));
+        Shared [Point + ?Sized] &&&Argument<&T> => Lent<T, false>, |value, trial| Lent(trial.argument(value));
+        Unique [Point + ?Sized] &&Argument<&mut T> => Lent<T, true>, |value, trial| Lent(trial.argument(&*value));
+        Owned [Point<Owned = T>] &Argument<T> => Argument<T>, |value, trial| Argument::new(trial.argument(&value));
         Unmarked [Sized] Argument<T> => Argument<T>, |value, trial| {
             trial.before.push(Vec::new());
             Argument::new(value)

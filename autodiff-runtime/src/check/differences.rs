@@ -8,10 +8,86 @@ use std::f64::consts::FRAC_PI_3;
 /// Round steps from a round point would give results that fit an `f32`, and pass for single precision.
 const STEPS: [f64; 3] = [1e-2 * FRAC_PI_3, 1e-4 * FRAC_PI_3, 1e-6 * FRAC_PI_3];
 
+pub const LARGEST_STEP: f64 = STEPS[0];
+
+/// What the steps from `x` are relative to.
+pub fn scale_of(x: f64) -> f64 {
+    if x == 0.0 { 1.0 } else { x.abs() }
+}
+
 pub struct Differences {
     pub expectation: Expectation,
     /// Whether the function seems to compute in `f32`.
     pub single_precision: bool,
+}
+
+/// The slope of one output, from the step that gave it best.
+#[derive(Clone, Copy)]
+pub struct Slope {
+    pub value: f64,
+    pub tolerance: f64,
+    pub step: f64,
+}
+
+/// Takes differences of a function with `rows` outputs.
+pub struct Stepper {
+    pub rows: usize,
+    pub single_precision: bool,
+}
+
+impl Stepper {
+    /// The slopes at `x` of a function of how far `x` has moved.
+    pub fn slopes(&mut self, x: f64, function: impl FnMut(f64) -> Vec<f64>) -> Vec<Slope> {
+        self.slopes_by(&STEPS, x, function)
+    }
+
+    pub fn slopes_by(
+        &mut self,
+        steps: &[f64],
+        x: f64,
+        mut function: impl FnMut(f64) -> Vec<f64>,
+    ) -> Vec<Slope> {
+        let unknown = Slope {
+            value: f64::NAN,
+            tolerance: f64::INFINITY,
+            step: steps[0],
+        };
+        let mut slopes = vec![unknown; self.rows];
+        for &step in steps {
+            let length = step * scale_of(x);
+            let samples = [-1.0, -0.5, 0.5, 1.0].map(|offset| function(offset * length));
+            for (row, best) in slopes.iter_mut().enumerate() {
+                let samples = samples
+                    .each_ref()
+                    .map(|outputs| outputs.get(row).copied().unwrap_or(f64::NAN));
+                self.single_precision |=
+                    samples[0] != samples[3] && samples.iter().all(|&y| f64::from(y as f32) == y);
+                let (value, tolerance) = estimate(samples, x, length, self.single_precision);
+                if tolerance < best.tolerance {
+                    *best = Slope {
+                        value,
+                        tolerance,
+                        step,
+                    };
+                }
+            }
+        }
+        slopes
+    }
+
+    /// The slopes by one input.
+    pub fn column(
+        &mut self,
+        point: &[f64],
+        column: usize,
+        mut function: impl FnMut(&[f64]) -> Vec<f64>,
+    ) -> Vec<Slope> {
+        self.slopes(point[column], |distance| {
+            let mut moved = point.to_vec();
+            moved[column] += distance;
+            function(&moved)
+        })
+    }
 }
 
 /// The Jacobian of `function`, which has `rows` outputs, at `point`.
@@ -20,34 +96,21 @@ pub fn jacobian(
     rows: usize,
     mut function: impl FnMut(&[f64]) -> Vec<f64>,
 ) -> Differences {
-    let mut values = Matrix::from_fn(rows, point.len(), |_, _| f64::NAN);
-    let mut tolerances = Matrix::from_fn(rows, point.len(), |_, _| f64::INFINITY);
-    let mut single_precision = false;
-    for (column, &x) in point.iter().enumerate() {
-        for step in STEPS.map(|step| step * if x == 0.0 { 1.0 } else { x.abs() }) {
-            let samples = [-1.0, -0.5, 0.5, 1.0].map(|offset| {
-                let mut moved = point.to_vec();
-                moved[column] += offset * step;
-                function(&moved)
-            });
-            for row in 0..rows {
-                let samples = samples
-                    .each_ref()
-                    .map(|outputs| outputs.get(row).copied().unwrap_or(f64::NAN));
-                let single =
-                    samples[0] != samples[3] && samples.iter().all(|&y| f64::from(y as f32) == y);
-                single_precision |= single;
-                let (value, tolerance) = estimate(samples, x, step, single || single_precision);
-                if tolerance < tolerances[(row, column)] {
-                    (values[(row, column)], tolerances[(row, column)]) = (value, tolerance);
-                }
-            }
-        }
-    }
-    let expectation = Expectation { values, tolerances };
+    let mut stepper = Stepper {
+        rows,
+        single_precision: false,
+    };
+    let columns =
+        Vec::from_iter((0..point.len()).map(|at| stepper.column(point, at, &mut function)));
+    let matrix = |part: fn(Slope) -> f64| {
+        Matrix::from_fn(rows, point.len(), |row, at| part(columns[at][row]))
+    };
     Differences {
-        expectation,
-        single_precision,
+        expectation: Expectation {
+            values: matrix(|it| it.value),
+            tolerances: matrix(|it| it.tolerance),
+        },
+        single_precision: stepper.single_precision,
     }
 }
 

@@ -1,17 +1,24 @@
-//! What `check_rule!` and `check_derivative!` run: whole Jacobians, held against each other.
+//! What `check_rule!` and `check_derivative!` run: Jacobians, held against each other.
 
 mod arguments;
 mod derivative;
 mod differences;
 mod rule;
+mod search;
+mod trial;
 mod value;
+mod watch;
+
+pub use watch::Watch;
 
 /// This module's share of `__private`.
 pub mod exports {
     pub use super::arguments::{Argument, by_kind};
-    pub use super::derivative::{Role, Signature, Trial, check_derivative};
+    pub use super::derivative::check_derivative;
     pub use super::rule::{Probe, check_rule};
+    pub use super::trial::{Ran, Role, Signature, Trial};
     pub use super::value::{Floats, Numeric, Opaque, same_value};
+    pub use super::watch::{Watch, Watcher};
     pub use std::borrow::ToOwned;
 }
 
@@ -24,14 +31,15 @@ struct Labels {
 }
 
 /// `x` for a lone float, else `x[0]`, `x[1]` and so on.
+fn element(name: &str, index: usize, count: usize) -> String {
+    match count {
+        1 => name.to_owned(),
+        _ => format!("{name}[{index}]"),
+    }
+}
+
 fn elements(name: &str, count: usize) -> impl Iterator<Item = String> {
-    (0..count).map(move |index| {
-        if count == 1 {
-            name.to_owned()
-        } else {
-            format!("{name}[{index}]")
-        }
-    })
+    (0..count).map(move |index| element(name, index, count))
 }
 
 /// What a Jacobian should be, and how far from it each element may lie.
@@ -71,6 +79,7 @@ impl Expectation {
                         output: labels.outputs[row].clone(),
                         found,
                         expected,
+                        causes: Box::default(),
                     });
                 }
             }

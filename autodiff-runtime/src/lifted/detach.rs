@@ -1,6 +1,7 @@
 //! `detach`, and its twin.
 
 use super::number::Engine;
+use super::observer::{Observer, observe};
 use super::value::{At, Convert, Element, Lifted, Shape, values};
 use core::marker::PhantomData;
 
@@ -42,6 +43,9 @@ impl<E: Engine> detach<E> {
     where
         T: Lifted<Plain: Element<At<E>, At<E>> + Shape<At<E>, In = T>>,
     {
+        if const { E::Observer::IS_PRESENT } {
+            T::Plain::visit(&x, &mut |number| observe!(E, Detached, number));
+        }
         T::Plain::convert(&x, &values())
     }
 }

@@ -7,6 +7,7 @@ mod comparisons;
 pub(crate) mod detach;
 pub(crate) mod entry;
 pub(crate) mod number;
+pub(crate) mod observer;
 pub(crate) mod value;
 
 /// This module's share of `__private`.
@@ -23,6 +24,7 @@ pub mod exports {
     };
     pub use super::entry::*;
     pub use super::number::*;
+    pub use super::observer::{enter, reach};
     pub use super::value::drops::{StandIns, standing_in};
     pub use super::value::opaque::*;
     pub use super::value::{

@@ -28,6 +28,7 @@ impl Engine for Tracing {
     type Room = <crate::lifted::number::Reverse<Plain> as Engine>::Room;
     type Link<F: Float> = Position;
     type Scalar<F: Float> = Traced<F>;
+    type Observer = ();
 
     #[inline]
     fn pack<F: Float>(Real { value, link }: Real<Self, F>) -> Traced<F> {

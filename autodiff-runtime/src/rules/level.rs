@@ -11,7 +11,7 @@ use crate::scalar::Scalar;
 /// The mode of the highest level at which an active number varies.
 pub(super) fn wanted_mode<E: Engine>(number: Real<E>) -> Mode {
     if E::varies(number) || <Real<E>>::ORDER <= 1 {
-        E::MODE
+        E::mode()
     } else {
         wanted_mode(E::peel(number))
     }

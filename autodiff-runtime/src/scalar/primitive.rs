@@ -9,6 +9,9 @@ use core::ops::{Div as _, Rem as _};
 
 /// A function of one float.
 pub trait Unary {
+    /// For messages.
+    const NAME: &str;
+
     fn f32(x: f32) -> f32;
     fn f64(x: f64) -> f64;
     /// The derivative at `x`, where the result is `y`.
@@ -17,6 +20,8 @@ pub trait Unary {
 
 /// A function of two floats.
 pub trait Binary {
+    const NAME: &str;
+
     fn f32(a: f32, b: f32) -> f32;
     fn f64(a: f64, b: f64) -> f64;
     /// The partials by `a` and by `b`, where the result is `y`.
@@ -32,6 +37,8 @@ macro_rules! unary {
         pub enum $name {}
 
         impl Unary for $name {
+            const NAME: &str = stringify!($name);
+
             #[inline(always)]
             fn f32(x: f32) -> f32 {
                 x.$name()
@@ -55,6 +62,8 @@ macro_rules! binary {
         pub enum $name {}
 
         impl Binary for $name {
+            const NAME: &str = stringify!($name);
+
             #[inline(always)]
             fn f32(a: f32, b: f32) -> f32 {
                 a.$name(b)

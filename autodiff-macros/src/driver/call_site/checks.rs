@@ -1,11 +1,14 @@
 //! `check_rule!` and `check_derivative!`.
 
+use super::closure::{self, Input, Product};
 use crate::front::check::hidden_method;
 use crate::front::model::{Activity, Derivative, Slot, types};
-use crate::lift;
-use crate::syntax::{runtime, ungrouped};
+use crate::lift::{self, Lifter};
+use crate::syntax::compiler::Compiler;
+use crate::syntax::{local, runtime, ungrouped};
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
+use syn::parse::{ParseStream, Parser};
 use syn::{Error, Expr, ExprPath};
 
 // rustc shows these names when the function is not what the checker takes.
@@ -20,20 +23,27 @@ pub fn check_rule(tokens: TokenStream) -> syn::Result<TokenStream> {
 }
 
 pub fn check_derivative(tokens: TokenStream) -> syn::Result<TokenStream> {
-    let usage =
-        "expected a call of a derivative, as in `check_derivative!(d_loss(&w, &mut dw, 1.0))`";
+    let starts_with_closure = |input: ParseStream| {
+        let first: Expr = input.parse()?;
+        input.parse::<TokenStream>()?;
+        Ok(matches!(ungrouped(&first), Expr::Closure(_)))
+    };
+    if starts_with_closure.parse2(tokens.clone()).unwrap_or(false) {
+        return Ok(check_closure(closure::parse(tokens)?));
+    }
+    let usage = "expected a call of a derivative, as in `check_derivative!(d_loss(&w, &mut dw, 1.0))`, or a closure and a point";
     let (path, arguments) = call(tokens, usage)?;
     let (private, primal) = (runtime::private(), companion(&path, OF_DERIVATIVE));
     let names = Vec::from_iter((0..arguments.len()).map(|it| format_ident!("__argument{it}")));
     // A `match` keeps the temporaries of the arguments alive.
     Ok(quote! {
-        #private::check::check_derivative(|__trial| match (#(#private::check::Argument::new(#arguments),)*) {
+        #private::check::check_derivative(&mut |__trial| match (#(#private::check::Argument::new(#arguments),)*) {
             (#(#names,)*) => {
                 #[allow(unused_imports)]
                 use #private::check::by_kind::{Owned as _, Shared as _, Unique as _, Unmarked as _};
                 #(let mut #names = (&&&&#names).enter(__trial);)*
                 if __trial.of_primal {
-                    __trial.primal_returned(#primal(#(#names.get()),*));
+                    __trial.primal_returned(#primal(#(#names.get(),)* __trial.watcher));
                 } else {
                     __trial.returned(#path(#(#names.get()),*));
                 }
@@ -41,6 +51,53 @@ pub fn check_derivative(tokens: TokenStream) -> syn::Result<TokenStream> {
             }
         })
     })
+}
+
+/// Checks what `gradient!` gives for the closure.
+fn check_closure(mut input: Input) -> TokenStream {
+    let (private, ty, target) = (runtime::private(), input.ty.clone(), input.target().clone());
+    // It runs many times.
+    input.closure.capture = None;
+    let point = std::mem::replace(&mut input.point, syn::parse_quote!(__point));
+    let gradient = closure::expansion(&input, Product::Gradient);
+    let (closure, borrowed) = (&input.closure, input.borrowed_point());
+    let name = match &input.pattern {
+        syn::Pat::Ident(binding) => binding.ident.to_string(),
+        _ => "point".to_owned(),
+    };
+    let copy = match types::reference(&ty) {
+        Some(_) => quote!(::core::borrow::Borrow::<#target>::borrow(&__copy)),
+        None => quote!(__copy),
+    };
+    let watched = (!Compiler::wants_only_signatures()).then(|| {
+        let lifted = input.lifted(quote!(#private::check::Watch), Product::Gradient);
+        quote!(__trial.watch_closure::<#target, _, _>(#borrowed, #lifted);)
+    });
+    quote! {
+        match ::core::convert::identity::<#ty>(#point) {
+            #[allow(warnings, clippy::all, clippy::pedantic, clippy::nursery)]
+            __point => #private::check::check_derivative(&mut |__trial| {
+                use #private::check::Role::{Active as __Active, Seed as __Seed};
+                let (__copy, __seed) = (__trial.argument::<#target>(#borrowed), __trial.argument(&1.0_f64));
+                let __point = #copy;
+                // The closure as it was written comes first, since it settles the types of what it captures.
+                if __trial.of_primal && __trial.watcher.is_none() {
+                    __trial.closure_returned((#closure)(__point), &#private::check::Signature {
+                        name: "gradient!",
+                        mode: #private::rules::Mode::Reverse,
+                        width: 1,
+                        params: &[(#name, __Active), ("seed", __Seed)],
+                        value: false,
+                        active_result: true,
+                    });
+                } else if __trial.of_primal {
+                    #watched
+                } else {
+                    __trial.gradient_returned(#gradient, __seed);
+                }
+            }),
+        }
+    }
 }
 
 fn call(tokens: TokenStream, usage: &str) -> syn::Result<(ExprPath, Vec<Expr>)> {
@@ -81,9 +138,13 @@ fn companion(path: &ExprPath, job: &str) -> TokenStream {
     quote!(#path)
 }
 
-/// Gives the primal's result and a description of the derivative. It has the derivative's
-/// parameters, so it needs nothing of their types.
-pub fn primal_for_checks(derivative: &Derivative) -> Option<syn::ItemFn> {
+/// Runs the primal, or its twin if it is given a watcher, and describes the derivative. It has the
+/// derivative's parameters, so the check needs nothing of their types.
+pub fn primal_for_checks(
+    lifter: &Lifter,
+    derivative: &Derivative,
+    is_lifted: bool,
+) -> Option<syn::ItemFn> {
     let (private, slots) = (runtime::private(), derivative.slots());
     if derivative.place.trait_().is_some() {
         return None;
@@ -108,9 +169,13 @@ pub fn primal_for_checks(derivative: &Derivative) -> Option<syn::ItemFn> {
     let name = derivative.name().to_string();
     let mode = format_ident!("{}", format!("{:?}", derivative.mode));
     let (value, active, result) = (output.value, output.active, output.ty_or_unit());
-    let mut signature = derivative.signature.clone();
+    let (watcher, context) = (local("watcher"), lifter.context(&derivative.place));
+    let watched = lift::watched(&context, derivative, is_lifted, &watcher);
+    let (signature, watched) = watched.unzip();
+    let mut signature = signature.unwrap_or_else(|| derivative.signature.clone());
     signature.abi = None;
-    signature.output = syn::parse_quote!(-> (#result, &'static #private::check::Signature));
+    signature.output =
+        syn::parse_quote!(-> (#private::check::Ran<#result>, &'static #private::check::Signature));
     // A parameter may have its function's name, and would hide it.
     let path = &derivative.primal.path;
     let unhidden = |ident: &syn::Ident| match path.path.is_ident(ident) {
@@ -124,11 +189,27 @@ pub fn primal_for_checks(derivative: &Derivative) -> Option<syn::ItemFn> {
             binding.ident = unhidden(&binding.ident);
         }
     }
-    let arguments = derivative.params.iter().map(|param| unhidden(&param.ident));
+    signature
+        .inputs
+        .push(syn::parse_quote!(#watcher: ::core::option::Option<#private::check::Watcher>));
+    let names = || derivative.params.iter().map(|param| &param.ident);
+    let renamed = names().find(|it| path.path.is_ident(*it));
+    let restored = renamed
+        .map(|name| (name, unhidden(name)))
+        .map(|(name, given)| quote!(let #name = #given;));
+    let watched = match watched {
+        Some(run) => quote!({ #restored #run ::core::option::Option::Some(#watcher) }),
+        None => quote!(::core::option::Option::None),
+    };
+    let arguments = names().map(unhidden);
     let generics = derivative.function().map(|it| types::turbofish(&it.sig));
     Some(syn::parse_quote! {
         #vis #signature {
-            (#path #generics(#(#arguments),*), &#private::check::Signature {
+            let __ran = match #watcher {
+                ::core::option::Option::Some(mut #watcher) => #private::check::Ran::Twin(#watched),
+                _ => #private::check::Ran::Primal(#path #generics(#(#arguments),*)),
+            };
+            (__ran, &#private::check::Signature {
                 name: #name,
                 mode: #private::rules::Mode::#mode,
                 width: #width,

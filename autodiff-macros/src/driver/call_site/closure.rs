@@ -46,13 +46,16 @@ pub fn parse<T: Parse>(tokens: TokenStream) -> syn::Result<T> {
 }
 
 pub fn derivative(product: Product, tokens: TokenStream) -> syn::Result<TokenStream> {
-    let input: Input = parse(tokens)?;
+    Ok(expansion(&parse(tokens)?, product))
+}
+
+pub fn expansion(input: &Input, product: Product) -> TokenStream {
     if Compiler::wants_only_signatures() {
-        return Ok(outline(&input, product));
+        return outline(input, product);
     }
-    let attempt = compiled::attempt(&input, product, || recorded(&input, product));
+    let attempt = compiled::attempt(input, product, || recorded(input, product));
     let explanation = Explanation::of(Some(&attempt), Span::call_site());
-    let result = attempt.map_or_else(|_| lifted(&input, product), |compiled| compiled.body);
+    let result = attempt.map_or_else(|_| lifted(input, product), |compiled| compiled.body);
     let name = format!("{product:?}").to_lowercase();
     explanation.report(&name, &quote!(fn expansion() { #result }));
 
@@ -66,7 +69,7 @@ pub fn derivative(product: Product, tokens: TokenStream) -> syn::Result<TokenStr
     let names = names::confirmations(scope, quote!(#closure));
     let (cfgs, dependency) = (cfg::confirmations(), Explanation::dependency());
     // A `match` keeps the temporaries of the point alive.
-    Ok(quote! {
+    quote! {
         match ::core::convert::identity::<#ty>(#point) {
             #[allow(warnings, clippy::all, clippy::pedantic, clippy::nursery)]
             __point => {
@@ -81,7 +84,7 @@ pub fn derivative(product: Product, tokens: TokenStream) -> syn::Result<TokenStr
                 #result
             }
         }
-    })
+    }
 }
 
 /// An expression of the right type, for an editor.

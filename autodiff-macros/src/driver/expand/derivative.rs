@@ -12,10 +12,12 @@ use crate::syntax::runtime;
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 
-pub fn function(lifter: &Lifter, derivative: &Derivative) -> TokenStream {
+/// Also says whether the lifted engine takes some calls or all, and so has added its bounds.
+pub fn function(lifter: &Lifter, derivative: &Derivative) -> (TokenStream, bool) {
     let attempt =
         (derivative.engine != Engine::Lifted).then(|| compile::derivative(lifter, derivative));
     let explanation = Explanation::of(attempt.as_ref(), derivative.span);
+    let is_lifted = !matches!(&attempt, Some(Ok(compiled)) if compiled.guards.is_empty());
     let (derivative, body) = match attempt {
         Some(Ok(compiled)) if !compiled.guards.is_empty() => guarded(lifter, derivative, compiled),
         Some(Ok(compiled)) if compiled.is_inlinable => (inlinable(derivative), compiled.body),
@@ -34,7 +36,7 @@ pub fn function(lifter: &Lifter, derivative: &Derivative) -> TokenStream {
     let preamble = quote!(#dependency #warning #mention #no_bridge);
     let tokens = around(lifter, &derivative, preamble, body);
     explanation.report(&derivative.name().to_string(), &tokens);
-    tokens
+    (tokens, is_lifted)
 }
 
 /// The compiled body where its guards hold, and the lifted one elsewhere.

@@ -80,8 +80,8 @@ impl Expander {
                 quote!(#own #bridge)
             }
             Item::Derivative(declared) => {
-                let for_checks = call_site::primal_for_checks(declared);
-                let own = derivative::function(lifter, declared);
+                let (own, is_lifted) = derivative::function(lifter, declared);
+                let for_checks = call_site::primal_for_checks(lifter, declared, is_lifted);
                 let for_checks =
                     self.companion(&declared.place, call_site::OF_DERIVATIVE, for_checks);
                 quote!(#own #for_checks)

@@ -56,6 +56,7 @@ impl Body {
                 _ => return self.tuple_literal(&path.path, call),
             }
         }
+        self.note_operation(name, span);
         let (callee, takes) = self.callee(path);
         let function = self.resolve(&path.path).function();
         let diverges = function.as_ref().is_some_and(|it| it.diverges);
@@ -162,6 +163,7 @@ impl Body {
     /// Calls a closure or a function pointer.
     fn call_value(&mut self, call: &ExprCall) -> Lifted {
         let function = self.expr(&call.func);
+        self.note_operation("()".to_owned(), function.span);
         let is_loose = function.facts.loose;
         let arguments = self.each_argument(call, &[], |body, _, argument| {
             if is_loose {

@@ -42,7 +42,13 @@ impl Body {
             return Lifted::loose(quote!(#call), Kind::Value, call.method.span());
         }
         while let Some(call) = chain.pop() {
+            let was_inert = receiver.facts.inert;
             receiver = self.method(receiver, call, float.filter(|_| chain.is_empty()));
+            if !receiver.facts.inert
+                || !was_inert && builtins::method(&call.method.to_string()) != Some(Method::Counts)
+            {
+                self.note_operation(call.method.to_string(), call.method.span());
+            }
             receiver = self.guard_address_method(call, receiver);
             receiver = self.guard_open_downcast(call, receiver);
             if !self.source.leaks.is_empty() {

@@ -26,6 +26,7 @@ mod paths;
 mod patterns;
 mod preamble;
 mod receivers;
+mod sites;
 mod statements;
 mod ties;
 mod unmarked;
@@ -39,12 +40,13 @@ use super::definitions::{Namespace, Resolved};
 use super::types::Context;
 use crate::front::model::Function;
 use crate::front::model::types::{self, peel};
-use crate::lift::spelling::{call_signature, has_word};
+use crate::lift::spelling::{call_signature, has_word, outer_name};
 use crate::{analysis, names, syntax};
 use lifted::{Facts, Kind, Lifted};
 use preamble::Preamble;
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
+use sites::Sites;
 use syn::visit::Visit;
 use syn::{Block, Expr, FnArg, Signature, Type};
 use variables::Variables;
@@ -54,6 +56,7 @@ struct Body {
     source: Source,
     variables: Variables,
     preamble: Preamble,
+    sites: Sites,
     /// Whether the variable that is being lifted is an argument that its callee only reads.
     only_reads: bool,
     position: Position,
@@ -105,6 +108,10 @@ pub fn function(
         None => Position::Function,
     };
     let mut body = Body::new(context.with_generics(&original.sig.generics), position);
+    body.sites.function = match context.self_ty.as_ref().and_then(outer_name) {
+        Some(owner) => format!("{owner}::{}", original.sig.ident),
+        None => original.sig.ident.to_string(),
+    };
     let has_unsafe = has_word(original, "unsafe");
     body.source = Source {
         has_captures: false,
@@ -189,6 +196,7 @@ impl Body {
             source: Source::default(),
             variables: Variables::default(),
             preamble: Preamble::default(),
+            sites: Sites::default(),
             only_reads: false,
             position,
             macro_depth: 0,

@@ -94,6 +94,9 @@ impl Body {
             active: left.facts.active || right.facts.active,
             ..Facts::EXACT
         };
+        if !left.facts.inert && !right.facts.inert {
+            self.note_operation(sign_of(op), op.span());
+        }
         let (left, right, facts, kind) = match op {
             Eq(_) | Ne(_) | Lt(_) | Le(_) | Gt(_) | Ge(_) => {
                 let (mut left, right) = self.compared(left, right);
@@ -215,6 +218,9 @@ impl Body {
         if matches!(peel(ty), Type::Path(it) if it.path.is_ident("usize")) && !source.facts.inert {
             source = self.guard_pointer(source);
         }
+        if !source.facts.inert {
+            self.note_operation("as".to_owned(), keyword.span);
+        }
         let (private, engine) = self.context.runtime();
         let span = syntax::generated_at(keyword.span);
         if let Some(float) = self.context.float_of(ty) {
@@ -257,6 +263,15 @@ impl Body {
                 Lifted::new(quote!(#source #keyword #ty), facts, Kind::Open, span)
             }
         }
+    }
+}
+
+/// The operation on numbers that an operator does.
+fn sign_of(op: BinOp) -> String {
+    let sign = op.to_token_stream().to_string();
+    match syntax::assigns(op) {
+        true => sign.replace('=', ""),
+        false => sign,
     }
 }
 

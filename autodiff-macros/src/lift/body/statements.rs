@@ -11,6 +11,12 @@ use quote::{ToTokens, quote, quote_spanned};
 use std::rc::Rc;
 use syn::{Expr, ExprClosure, ExprIf, ExprMatch, Local, Pat, ReturnType, Stmt};
 
+enum Statement {
+    Effect(TokenStream),
+    /// The value of its block.
+    Value(Lifted),
+}
+
 impl Body {
     /// The contents of a block, with the facts of its value.
     pub(super) fn statements(&mut self, statements: &[Stmt]) -> Lifted {
@@ -42,31 +48,17 @@ impl Body {
     }
 
     pub(super) fn sequence(&mut self, statements: &[Stmt]) -> Lifted {
-        let (mut tokens, mut value) = (TokenStream::new(), None);
+        let (mut tokens, mut value, mut has_site) = (TokenStream::new(), None, false);
         for (index, statement) in statements.iter().enumerate() {
             let is_last = index + 1 == statements.len();
-            match statement {
-                Stmt::Local(local) => tokens.extend(self.let_statement(local)),
-                Stmt::Item(syn::Item::Macro(definition)) if definition.ident.is_some() => {
-                    self.define_macro(definition);
-                    definition.to_tokens(&mut tokens);
-                }
-                Stmt::Item(nested) => tokens.extend(item::nested(&self.context.scope, nested)),
-                Stmt::Macro(call) if call.semi_token.is_some() || !is_last => {
-                    tokens.extend(self.macro_statement(&call.mac))
-                }
-                Stmt::Macro(call) => {
-                    let lifted = self.expr(&Expr::Macro(syn::ExprMacro {
-                        attrs: Vec::new(),
-                        mac: call.mac.clone(),
-                    }));
-                    value = Some(self.raise(lifted).with_kind(Kind::Open));
-                }
-                Stmt::Expr(expr, None) if is_last => value = Some(self.outliving(expr)),
-                Stmt::Expr(expr, semicolon) => {
-                    let lifted = self.effect(expr);
-                    tokens.extend(quote!(#lifted #semicolon));
-                }
+            let (lifted, site) = self.with_site(|body| body.statement(statement, is_last));
+            if let Some(site) = site {
+                tokens.extend(self.announce(&site, !has_site));
+                has_site = true;
+            }
+            match lifted {
+                Statement::Effect(effect) => tokens.extend(effect),
+                Statement::Value(last) => value = Some(last),
             }
         }
         match value {
@@ -76,6 +68,32 @@ impl Body {
                 chosen(quote!(#tokens #value), &[value], Span::call_site()).with_facts(facts)
             }
         }
+    }
+
+    fn statement(&mut self, statement: &Stmt, is_last: bool) -> Statement {
+        Statement::Effect(match statement {
+            Stmt::Local(local) => self.let_statement(local),
+            Stmt::Item(syn::Item::Macro(definition)) if definition.ident.is_some() => {
+                self.define_macro(definition);
+                definition.to_token_stream()
+            }
+            Stmt::Item(nested) => item::nested(&self.context.scope, nested),
+            Stmt::Macro(call) if call.semi_token.is_some() || !is_last => {
+                self.macro_statement(&call.mac)
+            }
+            Stmt::Macro(call) => {
+                let lifted = self.expr(&Expr::Macro(syn::ExprMacro {
+                    attrs: Vec::new(),
+                    mac: call.mac.clone(),
+                }));
+                return Statement::Value(self.raise(lifted).with_kind(Kind::Open));
+            }
+            Stmt::Expr(expr, None) if is_last => return Statement::Value(self.outliving(expr)),
+            Stmt::Expr(expr, semicolon) => {
+                let lifted = self.effect(expr);
+                quote!(#lifted #semicolon)
+            }
+        })
     }
 
     /// Lifts an expression whose value is dropped, and may be of type `!`.
@@ -230,7 +248,8 @@ impl Body {
             let (pattern, value) = self.scoped(|body| {
                 let pattern = body.pattern(&arm.pat, scrutinee.facts);
                 let rebound = body.rebound(&arm.pat);
-                (pattern, body.outliving(&arm.body).after(rebound))
+                let value = body.announced(|body| body.outliving(&arm.body));
+                (pattern, value.after(rebound))
             });
             tokens.extend(quote!(#pattern => #value,));
             values.push(value);
@@ -251,7 +270,8 @@ impl Body {
             let in_parts = inputs.iter().filter(|it| !matches!(it, Pat::Ident(_)));
             let rebound = in_parts.map(|it| this.rebound(it)).collect();
             this.closure_depth += 1;
-            let (inputs, body) = (patterns, this.value(&closure.body).after(rebound));
+            let body = this.announced(|this| this.value(&closure.body));
+            let (inputs, body) = (patterns, body.after(rebound));
             this.closure_depth -= 1;
             let output = match &closure.output {
                 ReturnType::Type(arrow, ty) => {

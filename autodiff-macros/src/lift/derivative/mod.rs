@@ -4,6 +4,9 @@
 
 mod generics;
 mod sweeps;
+mod watched;
+
+pub use watched::watched;
 
 use super::definitions::Definition;
 use super::item::twin_function;
@@ -130,6 +133,22 @@ fn elided(ty: &Type) -> Type {
 
 impl<'a> Level<'a> {
     fn new(context: &Context, derivative: &'a Derivative, is_twin: bool) -> Level<'a> {
+        let (private, width) = (&context.private, derivative.width);
+        Level::with_engine(context, derivative, is_twin, |below| {
+            match derivative.mode {
+                Mode::Forward => quote!(#private::Forward<#below, #width>),
+                Mode::Reverse => quote!(#private::Reverse<#below>),
+            }
+        })
+    }
+
+    /// `engine` gives the twin's engine from the caller's.
+    fn with_engine(
+        context: &Context,
+        derivative: &'a Derivative,
+        is_twin: bool,
+        engine: impl FnOnce(&TokenStream) -> TokenStream,
+    ) -> Level<'a> {
         let mut context = context.with_generics(&derivative.signature.generics);
         let private = context.private.clone();
         let own = &context.engine;
@@ -137,11 +156,7 @@ impl<'a> Level<'a> {
             true => (own.clone(), quote!(#private::At<#own>)),
             false => (quote!(#private::Plain), quote!(#private::Bare)),
         };
-        let width = derivative.width;
-        let engine = match derivative.mode {
-            Mode::Forward => quote!(#private::Forward<#below, #width>),
-            Mode::Reverse => quote!(#private::Reverse<#below>),
-        };
+        let engine = engine(&below);
         let to = quote!(#private::At<#engine>);
         let unchanged = generics::unchanged(&context, derivative);
         if derivative.place.owner.is_some() && context.self_ty.is_none() {
@@ -231,13 +246,18 @@ impl<'a> Level<'a> {
 
     fn body(&self) -> TokenStream {
         let private = &self.context.private;
-        let params = self.derivative.params.iter().enumerate();
-        let entries: Result<Vec<_>, _> = params.map(|(at, param)| self.entry(at, param)).collect();
-        let body = entries.and_then(|entries| match self.derivative.mode {
-            Mode::Forward => self.forward(&entries),
-            Mode::Reverse => self.reverse(&entries),
-        });
+        let body = self
+            .entries()
+            .and_then(|entries| match self.derivative.mode {
+                Mode::Forward => self.forward(&entries),
+                Mode::Reverse => self.reverse(&entries),
+            });
         body.unwrap_or_else(|Uncarried(what)| quote!(#private::cannot_cross(#what)))
+    }
+
+    fn entries(&self) -> Result<Vec<Entry<'a>>, Uncarried> {
+        let params = self.derivative.params.iter().enumerate();
+        params.map(|(at, param)| self.entry(at, param)).collect()
     }
 
     fn entry(&self, index: usize, param: &'a Param) -> Result<Entry<'a>, Uncarried> {

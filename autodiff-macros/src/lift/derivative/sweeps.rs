@@ -10,12 +10,12 @@ use quote::quote;
 use syn::Type;
 
 impl Entry<'_> {
-    fn is_active(&self) -> bool {
+    pub(super) fn is_active(&self) -> bool {
         !self.param.activity.is_const() && !self.form.is_empty()
     }
 
     /// A `&` and a `&mut` to the copy as its lifted type, whatever owns it.
-    fn copies(&self, level: &Level) -> (TokenStream, TokenStream) {
+    pub(super) fn copies(&self, level: &Level) -> (TokenStream, TokenStream) {
         let (Entry { held, form, .. }, (private, _, to)) = (self, level.worlds());
         let ty = quote!(#private::In<#form, #to>);
         (
@@ -27,7 +27,7 @@ impl Entry<'_> {
 
 impl Level<'_> {
     /// The form of the result if it has derivatives, and an expression for its value, which moves it.
-    fn result(&self) -> Result<(TokenStream, TokenStream), Uncarried> {
+    pub(super) fn result(&self) -> Result<(TokenStream, TokenStream), Uncarried> {
         let (private, from, to) = self.worlds();
         let (context, derivative) = (&self.context, self.derivative);
         let Some(ty) = derivative.output.ty.as_ref().map(|ty| self.spelt(ty)) else {

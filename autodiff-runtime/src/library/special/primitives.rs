@@ -10,13 +10,15 @@ use core::marker::PhantomData;
 
 pub(super) const LN_SQRT_2_PI: f64 = 0.9189385332046728;
 
-/// Each entry gives the value at an `f64`, and the slope from the argument and the result.
+/// Each entry gives the public function that it serves, the value at an `f64`, and the slope from the argument and the result.
 macro_rules! primitives {
-    ($($(#[$doc:meta])* $name:ident { $value:expr, |$x:pat_param, $y:pat_param| $slope:expr })*) => {$(
+    ($($(#[$doc:meta])* $name:ident $public:literal { $value:expr, |$x:pat_param, $y:pat_param| $slope:expr })*) => {$(
         $(#[$doc])*
         pub enum $name {}
 
         impl Unary for $name {
+            const NAME: &str = $public;
+
             fn f32(x: f32) -> f32 {
                 Self::f64(x.into()) as f32
             }
@@ -34,16 +36,16 @@ macro_rules! primitives {
 }
 
 primitives! {
-    Erf { libm::erf, |x, _| x.unary::<Gaussian>() * S::from_f64(FRAC_2_SQRT_PI) }
-    Erfc { libm::erfc, |x, y| -Erf::slope(x, y) }
+    Erf "erf" { libm::erf, |x, _| x.unary::<Gaussian>() * S::from_f64(FRAC_2_SQRT_PI) }
+    Erfc "erfc" { libm::erfc, |x, y| -Erf::slope(x, y) }
     /// `exp(-x²)`.
-    Gaussian { |x| gaussian(x, 1.0), |x, y| y.scale(x) * S::from_f64(-2.0) }
-    Lgamma { libm::lgamma, |x, _| x.unary::<Digamma>() }
-    LnNormalCdf { normal::ln_cdf, |x, _| x.unary::<NormalHazard>() }
-    NormalHazard { normal::hazard, |x, y| normal::hazard_slope(x, y) }
-    Softplus { softplus, |x, _| x.unary::<Sigmoid>() }
-    Sigmoid { sigmoid, |x, _| x.unary::<SigmoidSlope>() }
-    SigmoidSlope { sigmoid_slope, |x, y| -y * (x * S::from_f64(0.5)).tanh() }
+    Gaussian "erf" { |x| gaussian(x, 1.0), |x, y| y.scale(x) * S::from_f64(-2.0) }
+    Lgamma "lgamma" { libm::lgamma, |x, _| x.unary::<Digamma>() }
+    LnNormalCdf "ln_normal_cdf" { normal::ln_cdf, |x, _| x.unary::<NormalHazard>() }
+    NormalHazard "ln_normal_cdf" { normal::hazard, |x, y| normal::hazard_slope(x, y) }
+    Softplus "softplus" { softplus, |x, _| x.unary::<Sigmoid>() }
+    Sigmoid "sigmoid" { sigmoid, |x, _| x.unary::<SigmoidSlope>() }
+    SigmoidSlope "sigmoid" { sigmoid_slope, |x, y| -y * (x * S::from_f64(0.5)).tanh() }
 }
 
 /// `exp(-rate x²)`. The exponential magnifies the rounding of `x²`, so what was rounded off is put back.
@@ -97,6 +99,8 @@ pub struct Polygamma<N>(PhantomData<N>);
 pub type Digamma = Polygamma<Zero>;
 
 impl<N: Count> Unary for Polygamma<N> {
+    const NAME: &str = "digamma";
+
     fn f32(x: f32) -> f32 {
         Self::f64(x.into()) as f32
     }
@@ -108,11 +112,13 @@ impl<N: Count> Unary for Polygamma<N> {
     }
 }
 
-/// Each entry gives the value at two `f64`s, and the partial by each.
+/// The same with the value at two `f64`s, and the partial by each.
 macro_rules! binary_primitives {
-    ($([$($generics:tt)*] $name:ty { $value:expr, |$a:ident, $b:ident| $by_a:expr, $by_b:expr })*) => {$(
+    ($([$($generics:tt)*] $name:ty: $public:literal { $value:expr, |$a:ident, $b:ident| $by_a:expr, $by_b:expr })*) => {$(
         #[allow(unused_variables, reason = "a partial may read one operand only")]
         impl<$($generics)*> Binary for $name {
+            const NAME: &str = $public;
+
             fn f32(a: f32, b: f32) -> f32 {
                 Self::f64(a.into(), b.into()) as f32
             }
@@ -140,12 +146,12 @@ pub enum Xlogy {}
 struct Gap<N>(PhantomData<N>);
 
 binary_primitives! {
-    [] LnBeta { beta::ln_beta, |a, b| a.binary::<Gap<Zero>>(b), b.binary::<Gap<Zero>>(a) }
-    [N: Count] Gap<N> {
+    [] LnBeta: "ln_beta" { beta::ln_beta, |a, b| a.binary::<Gap<Zero>>(b), b.binary::<Gap<Zero>>(a) }
+    [N: Count] Gap<N>: "ln_beta" {
         |a, b| beta::polygamma_gap(N::COUNT, a, b),
         |a, b| a.binary::<Gap<Next<N>>>(b), -(a + b).unary::<Polygamma<Next<N>>>()
     }
-    [] Xlogy { xlogy, |x, y| y.ln(), if x.to_f64() == 0.0 { x.scale(y.recip()) } else { x / y } }
+    [] Xlogy: "xlogy" { xlogy, |x, y| y.ln(), if x.to_f64() == 0.0 { x.scale(y.recip()) } else { x / y } }
 }
 
 #[inline]

@@ -1,6 +1,7 @@
 //! Operands that the language treats specially: those of comparisons, casts and arithmetic.
 
 use crate::lifted::number::{AsFloat, Engine, Real};
+use crate::lifted::observer::observe;
 use crate::scalar::Float;
 use core::marker::PhantomData;
 
@@ -69,6 +70,7 @@ pub struct CastSource<T>(pub T);
 impl<E: Engine, F: Float> CastSource<Real<E, F>> {
     #[inline(always)]
     pub fn get(self) -> F {
+        observe!(E, Rounded("as"), self.0);
         self.0.value
     }
 }

@@ -4,6 +4,7 @@ use super::Real;
 #[cfg(feature = "std")]
 use super::level::Level;
 use super::order::{Room, SixLevels};
+use crate::lifted::observer::{Event, Observer};
 use crate::scalar::{Float, Scalar};
 use core::fmt::Debug;
 use core::hash::Hash;
@@ -22,6 +23,8 @@ pub trait Engine:
     type Link<F: Float>: Link;
     /// The scalar that does the arithmetic.
     type Scalar<F: Float>: Scalar<Float = F>;
+    /// What is told where a twin is.
+    type Observer: Observer;
 
     fn pack<F: Float>(number: Real<Self, F>) -> Self::Scalar<F>;
     fn unpack<F: Float>(scalar: Self::Scalar<F>) -> Real<Self, F>;
@@ -32,6 +35,11 @@ pub trait Engine:
     fn peel<F: Float>(number: Real<Self, F>) -> Real<Self::Below, F>;
     /// Whether the number was computed from a variable of this level, whatever the levels below say.
     fn varies<F: Float>(number: Real<Self, F>) -> bool;
+
+    /// Hands an event down to the level that observes. It is called only where there is one.
+    fn observe<F: Float>(event: Event, left: Real<Self, F>, right: Real<Self, F>) {
+        Self::Below::observe(event, Self::peel(left), Self::peel(right));
+    }
 }
 
 /// Rules need `std`, so without it an engine has no more to offer.
@@ -76,6 +84,7 @@ impl Engine for Plain {
     type Room = SixLevels;
     type Link<F: Float> = ();
     type Scalar<F: Float> = F;
+    type Observer = ();
 
     #[inline(always)]
     fn pack<F: Float>(number: Real<Self, F>) -> F {

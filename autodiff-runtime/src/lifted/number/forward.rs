@@ -37,6 +37,7 @@ impl<E: Engine, const W: usize> Engine for Forward<E, W> {
     type Room = <E::Room as super::Room>::Less;
     type Link<F: Float> = Tangents<E, F, W>;
     type Scalar<F: Float> = Tracked<E, F, W>;
+    type Observer = E::Observer;
 
     #[inline(always)]
     fn pack<F: Float>(number: Real<Self, F>) -> Self::Scalar<F> {

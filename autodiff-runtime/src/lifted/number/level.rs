@@ -45,6 +45,12 @@ pub trait Level<E: Engine>: Rerun<E> {
     type Inner: Engine;
     type Passage: Passage<E, Inner = Self::Inner>;
 
+    /// [`Level::MODE`], unless the engine stands in for one of either mode.
+    #[inline(always)]
+    fn mode() -> Mode {
+        Self::MODE
+    }
+
     /// Adds the top level's derivatives to `outputs`, which `map` says how to get from those of `inputs`.
     fn through(
         inputs: &[Real<E>],

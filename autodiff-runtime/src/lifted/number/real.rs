@@ -1,6 +1,7 @@
 //! The number that takes the place of `f64` and `f32` in twins, with all of their methods.
 
 use super::{Engine, Link};
+use crate::lifted::observer::observe;
 use crate::scalar::primitive::{self, Binary, Unary};
 use crate::scalar::{Float, Scalar, with_float_methods};
 use core::cmp::Ordering;
@@ -102,7 +103,17 @@ impl<E: Engine, F: Float> Scalar for Real<E, F> {
 // Inherent, so that they need no import and win over the numeric traits of other crates.
 macro_rules! inherent_methods {
     (unary: $($unary:ident)*; binary: $($binary:ident)*; steps: $($step:ident)*;) => {
-        inherent_methods!($($unary())* $($step())* $($binary(other))* recip() max(other) min(other) mul_add(factor, term));
+        inherent_methods!($($unary())* $($binary(other))* recip() mul_add(factor, term));
+        inherent_methods!(@observed $(Rounded $step())* Compared max(other) Compared min(other));
+    };
+    (@observed $($event:ident $name:ident($($other:ident)?))*) => {
+        impl<E: Engine, F: Float> Real<E, F> {
+            $(#[inline]
+            pub fn $name(self $(, $other: Self)?) -> Self {
+                observe!(E, $event(stringify!($name)), self $(, $other)?);
+                Scalar::$name(self $(, $other)?)
+            })*
+        }
     };
     ($($name:ident($($argument:ident),*))*) => {
         impl<E: Engine, F: Float> Real<E, F> {
@@ -147,10 +158,12 @@ impl<E: Engine, F: Float> Real<E, F> {
     #[track_caller]
     pub fn clamp(self, min: Self, max: Self) -> Self {
         assert!(
-            min <= max,
+            min.value <= max.value,
             "min > max, or either was NaN. min = {min:?}, max = {max:?}"
         );
-        match (self < min, self > max) {
+        observe!(E, Compared("clamp"), self, min);
+        observe!(E, Compared("clamp"), self, max);
+        match (self.value < min.value, self.value > max.value) {
             (true, _) => min.chosen_over(self).chosen_over(max),
             (_, true) => max.chosen_over(self.chosen_over(min)),
             _ => self.chosen_over(min).chosen_over(max),
@@ -159,6 +172,7 @@ impl<E: Engine, F: Float> Real<E, F> {
 
     #[inline]
     pub fn total_cmp(&self, other: &Self) -> Ordering {
+        observe!(E, Compared("total_cmp"), *self, *other);
         self.value.widen().total_cmp(&other.value.widen())
     }
 }

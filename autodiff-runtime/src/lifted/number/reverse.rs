@@ -42,6 +42,7 @@ impl<E: Engine> Engine for Reverse<E> {
     type Room = <E::Room as super::Room>::Less;
     type Link<F: Float> = Recorded<E::Link<F>>;
     type Scalar<F: Float> = Taped<E, F>;
+    type Observer = E::Observer;
 
     #[inline(always)]
     fn pack<F: Float>(number: Real<Self, F>) -> Taped<E, F> {

@@ -95,7 +95,8 @@ pub fn lift(lifter: &impl Lifter, engine: TypeId) -> Box<dyn Any> {
         Reverse<Tangent<Plain>>,
         Tangent<Tangent<Plain>>,
         Reverse<Reverse<Plain>>,
-        Tangent<Reverse<Plain>>
+        Tangent<Reverse<Plain>>,
+        crate::check::Watch
     );
     panic!(
         "a trait object can enter a derivative of first order and width 1, 2, 3, 4 or 8, or of second \
