@@ -17,9 +17,43 @@ pub(super) struct Kin {
     pub descendants: Vec<u32>,
     /// In the order of their nodes.
     pub crossings: Vec<Crossing>,
+    /// The position of the last crossing for each remainder of an index. Its length is a power of two.
+    recent: Vec<u32>,
 }
 
-/// An operand on another tape. Its node names itself instead, so a sweep leaves what is owed in the node's own adjoint.
+impl Kin {
+    pub fn new(is_piece: bool, share: usize) -> Box<Kin> {
+        Box::new(Kin {
+            is_piece,
+            share,
+            descendants: Vec::new(),
+            crossings: Vec::new(),
+            recent: Vec::new(),
+        })
+    }
+
+    /// Notes the crossing, or gives the node of a recent one to the same place. So a parameter that
+    /// every iteration uses costs a piece one letter, which matters since one thread delivers them all.
+    #[inline]
+    pub fn cross(&mut self, new: Crossing) -> Option<u32> {
+        const MOST_RECENT: usize = 1 << 16;
+        if self.recent.len() <= self.crossings.len() && self.recent.len() < MOST_RECENT {
+            self.recent = vec![u32::MAX; (4 * self.recent.len()).max(64)];
+        }
+        let remainder = new.index as usize & (self.recent.len() - 1);
+        let position = &mut self.recent[remainder];
+        match self.crossings.get(*position as usize) {
+            Some(it) if (it.tape, it.index) == (new.tape, new.index) => Some(it.node),
+            _ => {
+                *position = self.crossings.len() as u32;
+                self.crossings.push(new);
+                None
+            }
+        }
+    }
+}
+
+/// A node that stands for one on another tape. It is its own operand, so a sweep leaves its adjoint in place.
 pub(super) struct Crossing {
     pub node: u32,
     pub tape: u32,

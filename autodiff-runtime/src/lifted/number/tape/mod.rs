@@ -109,29 +109,21 @@ impl<E: Engine> Tape<E> {
         slot
     }
 
-    /// Records a node whose operands are on these tapes, of which one or both are others.
-    fn push_across(&mut self, tapes: [u32; 2], mut node: Node<E>) -> Slot {
-        let own = self.base.tape();
-        let mut foreign = (0..2).filter(|&side| tapes[side] != own && node.operands[side] != 0);
-        let (side, other) = (foreign.next().unwrap_or(0), foreign.next());
-        if let Some(other) = other {
-            let copy = Node {
-                partials: [1.0, 0.0].map(Real::constant),
-                operands: [node.operands[other], 0],
-            };
-            node.operands[other] = self.push_across([tapes[other], own], copy).index();
-        }
-        let here = self.next().index();
-        let crossing = Crossing {
-            node: here,
-            tape: tapes[side],
-            index: mem::replace(&mut node.operands[side], here),
-        };
-        match &mut self.kin {
-            Some(kin) if own != CONFINED => kin.crossings.push(crossing),
+    /// The index of a node that stands for the one at this index of another tape.
+    fn stand_in(&mut self, tape: u32, index: u32) -> u32 {
+        let node = self.next().index();
+        let kin = match &mut self.kin {
+            Some(kin) if self.base.tape() != CONFINED => kin,
             _ => wrong_tape(),
+        };
+        if let Some(earlier) = kin.cross(Crossing { node, tape, index }) {
+            return earlier;
         }
-        self.push(node)
+        self.push(Node {
+            partials: [1.0, 0.0].map(Real::constant),
+            operands: [node, 0],
+        });
+        node
     }
 
     fn is_piece(&self) -> bool {
@@ -203,14 +195,16 @@ fn push_slowly<E: Engine>(
     b: u32,
     by_a: Real<E>,
     by_b: Real<E>,
-    operands: [u32; 2],
+    mut operands: [u32; 2],
 ) -> Slot {
     with_tapes(|Tapes { recording, .. }| {
-        let partials = [by_a, by_b];
-        match recording.holds([a, b].map(Slot::first_of)) {
-            true => recording.push(Node { partials, operands }),
-            false => recording.push_across([a, b], Node { partials, operands }),
+        for (operand, tape) in operands.iter_mut().zip([a, b]) {
+            if tape != recording.base.tape() && *operand != 0 {
+                *operand = recording.stand_in(tape, *operand);
+            }
         }
+        let partials = [by_a, by_b];
+        recording.push(Node { partials, operands })
     })
 }
 

@@ -3,10 +3,10 @@
 //! A piece's numbers stay valid after the loop, wherever they have been put. Nothing has to find
 //! its inputs or its results, since [mail](super::mail) carries their adjoints.
 
-use super::mail::{Kin, Letters, Mail};
-use super::threads::with_tapes;
+use super::mail::{Kin, Mail};
+use super::threads::{self, with_tapes};
 use super::{Adjoints, Node, Pause, Portable, Pullback, Slot, Tape, new_id, push_pullback};
-use super::{CONFINED, swap_in};
+use super::{CONFINED, in_piece, swap_in};
 use crate::lifted::number::level::{Spawn, Task, in_order};
 use crate::lifted::number::{Engine, Real};
 use crate::parallel::{MOST_PIECES, spawn};
@@ -18,15 +18,19 @@ struct Piece<E: Engine> {
     nodes: Vec<Node<E>>,
     pauses: Vec<Pause<Portable<E>>>,
     kin: Option<Box<Kin>>,
+    /// Only such a piece ends on the thread that made it, and so borrows that thread's memory.
+    is_outermost: bool,
 }
 
 impl<E: Engine> Piece<E> {
-    fn new(share: usize) -> Self {
+    fn new(share: usize, is_outermost: bool) -> Self {
+        let spare = with_tapes(|tapes| tapes.spare_nodes.pop_if(|_| is_outermost));
         Piece {
             base: Slot::first_of(new_id()).offset(1),
-            nodes: Vec::new(),
+            nodes: spare.unwrap_or_default(),
             pauses: Vec::new(),
-            kin: Some(new_kin(true, share)),
+            kin: Some(Kin::new(true, share)),
+            is_outermost,
         }
     }
 
@@ -76,38 +80,16 @@ impl<E: Engine> Piece<E> {
         adjoints.receive(received);
         tape.sweep(&mut adjoints, Default::default(), tape.mark());
         self.close(tape);
-        let mut owed = adjoints.mail.unwrap_or_default();
-        owed.0.values_mut().for_each(combine);
-        owed
+        adjoints.mail.unwrap_or_default()
     }
 }
 
-fn new_kin(is_piece: bool, share: usize) -> Box<Kin> {
-    Box::new(Kin {
-        is_piece,
-        share,
-        descendants: Vec::new(),
-        crossings: Vec::new(),
-    })
-}
-
-/// Adds up most of the letters to one index, because they are delivered by one thread.
-fn combine<E: Engine>(letters: &mut Letters<E>) {
-    const MOST_REMEMBERED: usize = 4096;
-    let size = letters.len().next_power_of_two().min(MOST_REMEMBERED);
-    let (mut positions, mut kept) = (vec![usize::MAX; size], 0);
-    for next in 0..letters.len() {
-        let (index, adjoint) = letters[next];
-        let position = &mut positions[index as usize & (size - 1)];
-        match letters.get_mut(*position) {
-            Some((same, sum)) if *same == index => *sum += adjoint,
-            _ => {
-                (letters[kept], *position) = ((index, adjoint), kept);
-                kept += 1;
-            }
+impl<E: Engine> Drop for Piece<E> {
+    fn drop(&mut self) {
+        if self.is_outermost {
+            threads::keep_nodes(mem::take(&mut self.nodes));
         }
     }
-    letters.truncate(kept);
 }
 
 impl<E: Engine> Adjoints<E> {
@@ -134,13 +116,14 @@ pub(crate) fn fork<E: Engine>(tasks: Vec<Task>, spawn: Spawn) {
     if share < 2 {
         return in_order(tasks);
     }
-    let mut pieces = Vec::from_iter(tasks.iter().map(|_| Piece::<E>::new(share / tasks.len())));
+    let new = |_| Piece::<E>::new(share / tasks.len(), !in_piece::<E>());
+    let mut pieces = Vec::from_iter(tasks.iter().map(new));
     let recorded = pieces.iter_mut().zip(tasks);
     let recorded = recorded.map(|(piece, task)| Box::new(|| piece.record(task)) as Task);
     E::fork(recorded.collect(), spawn);
 
     with_tapes::<E, _>(|tapes| {
-        let kin = (tapes.recording.kin).get_or_insert_with(|| new_kin(false, share));
+        let kin = (tapes.recording.kin).get_or_insert_with(|| Kin::new(false, share));
         if kin.is_piece {
             kin.descendants.extend(pieces.iter().flat_map(Piece::ids));
         }

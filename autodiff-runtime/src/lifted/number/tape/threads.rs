@@ -1,6 +1,6 @@
 //! The tapes of a thread: one stack for each engine, with memory that outlives a derivative.
 
-use super::Tape;
+use super::{Node, Tape};
 use crate::lifted::number::{Engine, Plain};
 use std::any::{Any, TypeId};
 use std::cell::RefCell;
@@ -10,12 +10,15 @@ pub(super) struct Tapes<E: Engine> {
     pub recording: Tape<E>,
     /// Emptied tapes, kept for their memory.
     pub spare: Vec<Tape<E>>,
+    /// The same for the pieces of parallel loops.
+    pub spare_nodes: Vec<Vec<Node<E>>>,
 }
 
 impl<E: Engine> Tapes<E> {
     const NONE: Self = Tapes {
         recording: Tape::IDLE,
         spare: Vec::new(),
+        spare_nodes: Vec::new(),
     };
 }
 
@@ -25,7 +28,7 @@ trait AnyTapes: Any {
 
 impl<E: Engine> AnyTapes for Tapes<E> {
     fn release(&mut self) {
-        self.spare = Vec::new();
+        (self.spare, self.spare_nodes) = Default::default();
     }
 }
 
@@ -89,6 +92,14 @@ pub(super) fn keep<E: Engine>(tape: Tape<E>) {
     // While the thread is ending, nothing would free it.
     if CLEANUP.try_with(|_| ()).is_ok() {
         with_tapes(|tapes| tapes.spare.push(tape));
+    }
+}
+
+#[cfg(feature = "rayon")]
+pub(super) fn keep_nodes<E: Engine>(mut nodes: Vec<Node<E>>) {
+    nodes.clear();
+    if CLEANUP.try_with(|_| ()).is_ok() {
+        with_tapes(|tapes| tapes.spare_nodes.push(nodes));
     }
 }
 
