@@ -19,7 +19,7 @@ pub(crate) const MOST_PIECES: usize = 64;
 /// This module's share of `__private`.
 pub mod exports {
     pub use super::iterator::listed;
-    pub use super::plan::Plan;
+    pub use super::plan::Loop;
     pub use super::sources::{NotIndexed, NotParallel, Source, bridged, counted};
     pub use super::span::Span;
     pub use super::tasks::{Threads, install, join};

@@ -17,8 +17,18 @@ const WORK_PER_PRIVATE: f64 = 12.0;
 /// The number of iterations in a vector.
 const LANES: usize = 8;
 
-/// Covers, for each array, what these iterations may reach. It gives the work of one iteration.
-type Reach<'a> = &'a dyn Fn(Span, &mut [Span]) -> f64;
+/// What compiled code says of a loop before it runs.
+pub struct Loop<'a> {
+    pub count: usize,
+    /// That of one of these iterations.
+    pub work: &'a dyn Fn(Span) -> f64,
+    /// Whether the work may be far more than that.
+    pub is_open: bool,
+    /// The length of each array that it changes, and whether it only adds to it.
+    pub arrays: &'a [(usize, bool)],
+    /// Covers, for each array, what these iterations may reach.
+    pub reach: &'a dyn Fn(Span, &mut [Span]),
+}
 
 pub struct Plan {
     /// By phase, and in each by their first iterations.
@@ -37,6 +47,26 @@ pub struct Piece {
 }
 
 impl Piece {
+    fn new(iterations: Range<usize>, windows: Vec<Range<usize>>) -> Piece {
+        Piece {
+            first: iterations.start,
+            len: iterations.len(),
+            phase: 0,
+            position: 0,
+            windows,
+        }
+    }
+
+    fn joined(&self, next: &Piece) -> Piece {
+        let hull = |(a, b): (&Range<usize>, &Range<usize>)| match (a.is_empty(), b.is_empty()) {
+            (true, _) => b.clone(),
+            (_, true) => a.clone(),
+            _ => a.start.min(b.start)..a.end.max(b.end),
+        };
+        let windows = self.windows.iter().zip(&next.windows).map(hull);
+        Piece::new(self.first..next.first + next.len, windows.collect())
+    }
+
     /// The index at which its window of an array starts.
     #[inline]
     pub fn start(&self, array: usize) -> usize {
@@ -44,48 +74,42 @@ impl Piece {
     }
 }
 
-impl Plan {
-    /// Each array is given by its length and by whether the loop only adds to it. The work of a
-    /// loop that `is_open` may be far more than `reach` says.
-    pub fn new(count: usize, is_open: bool, arrays: &[(usize, bool)], reach: Reach) -> Plan {
-        let all = Span::new(0, count.saturating_sub(1) as i64);
-        let work = count as f64 * reach(all, &mut vec![Span::EMPTY; arrays.len()]);
-        let worth = if is_open {
+impl Loop<'_> {
+    pub fn plan(&self) -> Plan {
+        let count = self.count;
+        let work = count as f64 * (self.work)(Span::new(0, count.saturating_sub(1) as i64));
+        let worth = if self.is_open {
             count
         } else {
             (work / LEAST_WORK) as usize
         };
-        let mut pieces = 1 << worth.min(count).clamp(1, MOST_PIECES).ilog2();
-        while pieces > 1 {
-            let Some(plan) = Plan::cut(count, pieces, arrays, reach) else {
+        let most = 1 << worth.min(count).clamp(1, MOST_PIECES).ilog2();
+        let mut pieces = if most > 1 { self.cut(most) } else { Vec::new() };
+        while pieces.len() > 1 {
+            let Some(mut plan) = Plan::of(pieces, self.arrays) else {
                 break;
             };
             // A second core repays more than a third does.
-            let needed = if pieces == 2 {
-                WORK_PER_PRIVATE / 4.0
-            } else {
-                WORK_PER_PRIVATE
-            };
+            let needed = WORK_PER_PRIVATE / if plan.pieces() == 2 { 4.0 } else { 1.0 };
             if plan.private_elements() as f64 * needed <= work {
                 return plan;
             }
-            pieces /= 2;
+            plan.pieces.sort_by_key(|it| it.first);
+            pieces = plan
+                .pieces
+                .chunks(2)
+                .map(|pair| pair[0].joined(&pair[1]))
+                .collect();
         }
-        let whole = Piece {
-            first: 0,
-            len: count,
-            phase: 0,
-            position: 0,
-            windows: arrays.iter().map(|&(len, _)| 0..len).collect(),
-        };
+        let whole = self.arrays.iter().map(|&(len, _)| 0..len);
         Plan {
-            pieces: vec![whole],
-            is_private: vec![false; arrays.len()],
+            pieces: vec![Piece::new(0..count, whole.collect())],
+            is_private: vec![false; self.arrays.len()],
         }
     }
 
-    /// Absent if the pieces may share elements of an array that they do more than add to.
-    fn cut(count: usize, pieces: usize, arrays: &[(usize, bool)], reach: Reach) -> Option<Plan> {
+    fn cut(&self, pieces: usize) -> Vec<Piece> {
+        let count = self.count;
         let grain = if count / pieces >= LANES * LANES {
             LANES
         } else {
@@ -95,28 +119,26 @@ impl Plan {
             true => count,
             false => (count as u128 * piece as u128 / pieces as u128) as usize / grain * grain,
         };
-        let mut reached = vec![Span::EMPTY; arrays.len()];
+        let mut reached = vec![Span::EMPTY; self.arrays.len()];
         let piece = |piece: usize| {
             let (first, end) = (boundary(piece), boundary(piece + 1));
             reached.fill(Span::EMPTY);
-            reach(Span::new(first as i64, end as i64 - 1), &mut reached);
-            let windows = reached
-                .iter()
-                .zip(arrays)
-                .map(|(it, &(len, _))| it.clipped(len));
-            Piece {
-                first,
-                len: end - first,
-                phase: 0,
-                position: 0,
-                windows: windows.collect(),
-            }
+            (self.reach)(Span::new(first as i64, end as i64 - 1), &mut reached);
+            let windows = reached.iter().zip(self.arrays);
+            Piece::new(
+                first..end,
+                windows.map(|(it, &(len, _))| it.clipped(len)).collect(),
+            )
         };
-        let mut plan = Plan {
-            pieces: (0..pieces).map(piece).collect(),
-            is_private: Vec::new(),
-        };
-        let mut haloed = Vec::new();
+        (0..pieces).map(piece).collect()
+    }
+}
+
+impl Plan {
+    /// Absent if the pieces may share elements of an array that they do more than add to.
+    fn of(pieces: Vec<Piece>, arrays: &[(usize, bool)]) -> Option<Plan> {
+        let (is_private, mut haloed) = (Vec::new(), Vec::new());
+        let mut plan = Plan { pieces, is_private };
         for (array, &(_, gathers)) in arrays.iter().enumerate() {
             let (covered, total) = plan.coverage(array);
             (gathers || total == covered).then_some(())?;
@@ -204,10 +226,14 @@ mod tests {
 
     /// For a loop that reaches the elements from `i` to `i + halo` of one array.
     fn plan(count: usize, halo: i64, gathers: bool) -> (Vec<usize>, bool) {
-        let plan = Plan::new(count, false, &[(2 * COUNT, gathers)], &|i, reached| {
-            reached[0].cover(i.plus(Span::new(0, halo)));
-            20.0
-        });
+        let described = Loop {
+            count,
+            work: &|_| 20.0,
+            is_open: false,
+            arrays: &[(2 * COUNT, gathers)],
+            reach: &|i, reached| reached[0].cover(i.plus(Span::new(0, halo))),
+        };
+        let plan = described.plan();
         let sizes = plan.phases().map(|it| it.pieces.len());
         (sizes.collect(), plan.is_private[0])
     }

@@ -130,6 +130,16 @@ impl Span {
         }
     }
 
+    /// The elements at these positions of a table.
+    pub fn looked_up_in<T: Copy + Ord + TryInto<i64>>(self, table: &[T]) -> Span {
+        let elements = table[self.clipped(table.len())].iter().copied();
+        let ends = [elements.clone().min(), elements.max()];
+        match ends.map(|end| end?.try_into().ok()) {
+            [Some(low), Some(high)] => Span::new(low, high),
+            _ => Span::ANY,
+        }
+    }
+
     /// The largest count, if it is known.
     pub fn most_or(self, typical: f64) -> f64 {
         if self.low >= 0 {

@@ -36,13 +36,15 @@ impl Phase<'_> {
 
 pub struct Open<'w, 'a, T>(MutexGuard<'w, Window<'a, T>>);
 
-impl<'a, T: Copy> Windows<'a, T> {
+impl<'a, T> Windows<'a, T> {
     pub fn open(&self, piece: &Piece) -> Open<'_, 'a, T> {
         let window = self.each[piece.position].lock();
         Open(window.unwrap_or_else(PoisonError::into_inner))
     }
+}
 
-    /// The same where the window may be private. It then starts from `zero`, on its own thread.
+impl<'a, T: Copy> Windows<'a, T> {
+    /// [`Windows::open`] where the window may be private. It then starts from `zero`, on its own thread.
     pub fn open_with(&self, piece: &Piece, zero: T) -> Open<'_, 'a, T> {
         let mut open = self.open(piece);
         if let Window::Private(range, sums) = &mut *open.0 {

@@ -37,7 +37,10 @@ macro_rules! programs {
             #[autodiff(Reverse, wrt(x))]
             pub fn forces(x: &[f64], masses: &[f64]) -> f64 {
                 let pull = |a: f64| {
-                    let terms = x.iter().zip(masses).map(|(b, m)| m * (-(a - b) * (a - b)).exp());
+                    let terms = x
+                        .iter()
+                        .zip(masses)
+                        .map(|(b, m)| m * (-(a - b) * (a - b)).exp());
                     terms.sum::<f64>()
                 };
                 let pulls: Vec<f64> = x.$iter().map(|&a| pull(a)).collect();
@@ -90,7 +93,9 @@ fn row(name: &str, function: Function, [serial, parallel]: [Gradient; 2], lens: 
 }
 
 fn main() {
-    println!("| Program | Gradient over function | Over the serial loop's gradient | Function's gain | Gradient's gain |");
+    println!(
+        "| Program | Gradient over function | Over the serial loop's gradient | Function's gain | Gradient's gain |"
+    );
     println!("|---|---|---|---|---|");
     let gradients = [serial::d_regression, parallel::d_regression];
     row("sum", parallel::regression, gradients, [16, 1_600_000]);
@@ -99,5 +104,10 @@ fn main() {
     let gradients = [serial::d_forces, parallel::d_forces];
     row("all pairs", parallel::forces, gradients, [700, 700]);
     let gradients = [serial::taped_regression, parallel::taped_regression];
-    row("sum, lifted", parallel::regression, gradients, [16, 400_000]);
+    row(
+        "sum, lifted",
+        parallel::regression,
+        gradients,
+        [16, 400_000],
+    );
 }

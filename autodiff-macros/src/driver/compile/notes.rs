@@ -22,10 +22,7 @@ pub fn of<'a>(program: &Program, twins: impl Iterator<Item = &'a (Detour, Declin
         lines.push("nothing is stored outside the stack".into());
     }
     let divided = program.symbols.divisions.len();
-    lines.extend(
-        (divided > 0)
-            .then(|| format!("loops that run in parallel, in both sweeps together: {divided}")),
-    );
+    lines.extend((divided > 0).then(|| format!("parallel loops, counting each sweep: {divided}")));
     let reasons = program.symbols.serial_reasons.iter();
     lines.extend(reasons.map(|it| format!("a parallel loop runs serially: {it}")));
     lines.extend(twins.map(|(detour, Decline { span, reason, .. })| {

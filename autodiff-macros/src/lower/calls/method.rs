@@ -1,7 +1,7 @@
 //! Method calls.
 
 use super::{Arg, Call};
-use crate::builtins::Property;
+use crate::builtins::{Property, rayon};
 use crate::front::model::types;
 use crate::ir::{Primitive, Role};
 use crate::lower::env::Instance;
@@ -66,6 +66,9 @@ impl Lowerer {
             }
             let is_view = name != "into_iter" && !impls::may_be_declared(&name, self.home);
             return Ok(Value::Iter(Iter::unopened(source, is_view)));
+        }
+        if name == "par_extend" && rayon::ENABLED && matches!(value, Value::Seq(_)) {
+            return self.extend_in_parallel(receiver, &call);
         }
         if let Some(serial) = parallel.filter(|_| !value.is_foreign()) {
             return self.parallel_loop(receiver, serial, call);
@@ -172,7 +175,11 @@ impl Lowerer {
     fn changes_receiver(&mut self, name: &str, receiver: &Value) -> bool {
         let value = self.peeled(receiver.clone());
         let is_builtin = match &value {
-            Value::Seq(_) => name.contains("_mut") || Property::ChangesList.holds_for(name),
+            Value::Seq(_) => {
+                name.contains("_mut")
+                    || name == "par_extend"
+                    || Property::ChangesList.holds_for(name)
+            }
             Value::Record(it) if it.kind.is_fallible() => Property::ChangesOption.holds_for(name),
             Value::Record(_) => {
                 let is_own = self.has_member(name, &self.shape_of(&value));

@@ -4,7 +4,7 @@
 //! runs two pieces at once only if their windows are apart. This regroups the loop's sums.
 //!
 //! Precondition: the loop has [`Threads::Many`] and no [obstacle](For::obstacle). What it changes
-//! can be brought into flat arrays, and its foreign code changes nothing from outside.
+//! can be cut along one index, and its foreign code changes nothing from outside.
 
 mod reach;
 mod staging;
@@ -13,7 +13,7 @@ use crate::ir::{
     Atom, Block, Builder, Decline, Division, Effects, For, Foreign, Hole, Mem, Place, Program,
     Role, Stmt, Symbols, Threads, Ty, Var, Window, rewrite, statements, substitute,
 };
-use proc_macro2::{TokenStream, TokenTree};
+use proc_macro2::TokenStream;
 use quote::quote;
 use staging::Staging;
 use std::collections::{BTreeSet, HashMap};
@@ -41,18 +41,16 @@ pub fn run(Program { symbols, body }: &mut Program) {
     });
 }
 
-/// The variables of foreign code that are bound by `let mut`.
+/// The variables that lowering keeps its own state in, such as an iterator or a list of strings.
+///
+/// It makes each by an absolute path. The user's own variables need no check: rayon's closures
+/// cannot change what they capture.
 fn mutable_variables(block: &[Stmt]) -> BTreeSet<String> {
     let mut found = BTreeSet::new();
     for foreign in foreign_code(block) {
-        let tokens = Vec::from_iter(foreign.code.clone());
-        for pair in tokens.windows(2) {
-            if let [TokenTree::Ident(first), TokenTree::Ident(name)] = pair
-                && first == "mut"
-            {
-                found.insert(name.to_string());
-            }
-        }
+        let tokens = Vec::from_iter(foreign.code.clone().into_iter().map(|it| it.to_string()));
+        let binds = |it: &&[String]| it[0] == "mut" && it[2..] == ["=", ":", ":"];
+        found.extend(tokens.windows(5).filter(binds).map(|it| it[1].clone()));
     }
     found
 }
@@ -98,7 +96,8 @@ fn divide(symbols: &mut Symbols, mut it: For, mutable: &BTreeSet<String>) -> Div
 
     let window = |mem| {
         let accesses = symbols.accesses_to(&body, mem);
-        let gathers = accesses.iter().all(|it| matches!(it.0, Stmt::Add(..)));
+        let only_adds = accesses.iter().all(|it| matches!(it.0, Stmt::Add(..)));
+        let gathers = only_adds && symbols[mem].is_flat();
         Window { mem, gathers }
     };
     let windows = Vec::from_iter(Effects::of(symbols, &body).escaping_writes().map(window));

@@ -4,13 +4,13 @@
 
 use super::Divided;
 use crate::ir::{
-    Atom, Builder, Comparison, Expr, Hole, Op, Place, Role, Stmt, Symbols, Ty, Var, Window,
-    statements,
+    Atom, Builder, Comparison, Effects, Expr, Hole, Mem, Op, Place, Role, Stmt, Symbols, Ty, Var,
+    Window, statements,
 };
 use crate::syntax::{local, runtime};
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 /// Work is counted in simple statements. An `exp` or a call of foreign code is this many.
 const COSTLY: usize = 30;
@@ -29,6 +29,7 @@ pub fn plan(
         symbols: out.symbols,
         windows,
         definitions: HashMap::new(),
+        tables: BTreeSet::new(),
         spans: HashMap::from([(index, Some(quote!(#iterations)))]),
         lets: TokenStream::new(),
         covers: Vec::new(),
@@ -39,37 +40,45 @@ pub fn plan(
         let defined = stmt.results().iter().chain(stmt.binders());
         reach.definitions.extend(defined.map(|&var| (var, stmt)));
     }
-    reach.accesses(body, &TokenStream::new())?;
+    // The work comes first and reads no table. The span of `ends[i] - starts[i]` would be far too wide.
     let own_loop = reach.definitions[&index];
     let work = Vec::from_iter(own_loop.blocks().map(|it| reach.work(it)));
+    let work_lets = std::mem::take(&mut reach.lets);
 
-    let count = reach.hole(count);
-    let arrays = windows.iter().zip(lens).map(|(it, len)| {
-        let (len, gathers) = (reach.hole(len), it.gathers);
-        quote!((#len, #gathers))
-    });
-    let arrays = Vec::from_iter(arrays);
-    let Reach {
-        lets,
-        mut covers,
-        is_open,
-        holes,
-        ..
-    } = reach;
+    let effects = Effects::of(out.symbols, body);
+    reach.tables = &(&effects.reads - &effects.writes) - &effects.declares;
+    reach.spans.retain(|&var, _| var == index);
+    reach.accesses(body, &TokenStream::new())?;
     let mut seen = HashSet::new();
-    covers.retain(|it| seen.insert(it.to_string()));
-    let private = runtime::private();
+    reach.covers.retain(|it| seen.insert(it.to_string()));
+
+    let count = reach.hole(Hole::Value(count));
+    let arrays = Vec::from_iter(windows.iter().zip(lens).map(|(it, len)| {
+        let (len, gathers) = (reach.hole(Hole::Value(len)), it.gathers);
+        quote!((#len, #gathers))
+    }));
+    let (private, is_open, lets, covers) =
+        (runtime::private(), reach.is_open, reach.lets, reach.covers);
     let code = quote!({
-        use #private::parallel::{Plan as __Plan, Span as __Span};
-        __Plan::new(#count, #is_open, &[#(#arrays),*], &|#iterations, #reached| { #lets #(#covers)* #(#work)* })
+        use #private::parallel::{Loop as __Loop, Span as __Span};
+        __Loop {
+            count: #count,
+            work: &|#iterations| { #work_lets #(#work)* },
+            is_open: #is_open,
+            arrays: &[#(#arrays),*],
+            reach: &|#iterations, #reached| { #lets #(#covers)* },
+        }
+        .plan()
     });
-    Ok((code, holes))
+    Ok((code, reach.holes))
 }
 
 struct Reach<'a> {
     symbols: &'a Symbols,
     windows: &'a [Window],
     definitions: HashMap<Var, &'a Stmt>,
+    /// The memories that the loop only reads, and that indices may be looked up in.
+    tables: BTreeSet<Mem>,
     /// The name of each variable's span. It is absent where the variable may be anything.
     spans: HashMap<Var, Option<TokenStream>>,
     lets: TokenStream,
@@ -80,9 +89,9 @@ struct Reach<'a> {
 }
 
 impl Reach<'_> {
-    fn hole(&mut self, atom: Atom) -> TokenStream {
+    fn hole(&mut self, hole: Hole) -> TokenStream {
         let name = Hole::ident(self.holes.len());
-        self.holes.push(Hole::Value(atom));
+        self.holes.push(hole);
         quote!(#name)
     }
 
@@ -162,6 +171,7 @@ impl Reach<'_> {
                     _ => span,
                 })
             }
+            Some(Stmt::Let(_, Expr::Load(place))) if ty.is_int() => self.looked_up(place),
             Some(_) => None,
         };
         let name = code.map(|code| {
@@ -173,8 +183,17 @@ impl Reach<'_> {
         name
     }
 
+    fn looked_up(&mut self, place: &Place) -> Option<TokenStream> {
+        let info = &self.symbols[place.mem];
+        (self.tables.contains(&place.mem) && !info.is_nested() && info.is_flat()).then_some(())?;
+        let steps = info.native().map_or(0, |it| it.path.len() - 1);
+        let positions = self.span(place.indices[0])?;
+        let table = self.hole(Hole::local(Place::cell(place.mem), steps, false));
+        Some(quote!(#positions.looked_up_in(&#table[..])))
+    }
+
     fn fixed(&mut self, atom: Atom) -> TokenStream {
-        let value = self.hole(atom);
+        let value = self.hole(Hole::Value(atom));
         quote!(__Span::of(#value as i64))
     }
 

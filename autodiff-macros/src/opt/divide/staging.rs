@@ -1,4 +1,4 @@
-//! Brings all that a parallel loop changes into flat arrays, since only those have windows.
+//! Brings what a parallel loop changes into arrays that can be cut into windows.
 
 use super::Divided;
 use crate::ir::{
@@ -27,10 +27,14 @@ impl Staging {
             .partition(|&mem| symbols[mem].rank() == 0);
         staging.sums(symbols, it, cells);
         for mem in arrays {
-            match symbols[mem].ty {
+            let ty = symbols[mem].ty;
+            match ty {
                 Ty::Foreign => return Err("it writes values that are outside the numeric core"),
                 _ if is_flat_throughout(symbols, mem) => staging.measure(symbols, it, mem),
-                _ => staging.rows(symbols, it, mem)?,
+                _ if staging.rows(symbols, it, mem).is_some() => {}
+                // A list of lists is cut between its rows.
+                _ if is_alone_in_its_value(symbols, it, mem) => staging.measure(symbols, it, mem),
+                _ => return Err("it writes lists inside a list of structs that is an argument"),
             }
         }
         // The way to such a memory borrows its whole owner by `&mut`.
@@ -71,14 +75,13 @@ impl Staging {
     /// Inside a piece, the length would be that of its window.
     fn measure(&mut self, symbols: &mut Symbols, it: &mut For, mem: Mem) {
         rewrite(symbols, &mut it.body, &mut |_, stmt, out| match &stmt {
-            Stmt::Let(_, Expr::Len(place)) if place.mem == mem => self.before.push(stmt),
+            Stmt::Let(_, Expr::Len(place)) if *place == Place::cell(mem) => self.before.push(stmt),
             _ => out.push(stmt),
         });
     }
 
-    /// Copies each row that the loop uses to a buffer, and back.
-    fn rows(&mut self, symbols: &mut Symbols, it: &mut For, mem: Mem) -> Divided<()> {
-        const NESTED: &str = "it writes a list of lists that is an argument";
+    /// Copies each row that the loop uses to a buffer and back, if they are few and cannot be the same.
+    fn rows(&mut self, symbols: &mut Symbols, it: &mut For, mem: Mem) -> Option<()> {
         let definitions = Definitions::of(symbols, &it.body);
         let row_of = |place: &Place| {
             let is_fixed = |&index: &Atom| !definitions.defines(index) && index != it.index.into();
@@ -97,7 +100,7 @@ impl Staging {
         for (position, row) in rows.iter().enumerate() {
             let is_run = row.iter().filter(|it| it.is_none()).count() == 1;
             if !is_run || !rows[..position].iter().all(|other| are_apart(row, other)) {
-                return Err(NESTED);
+                return None;
             }
         }
         for row in rows {
@@ -123,7 +126,7 @@ impl Staging {
                 }
             });
         }
-        Ok(())
+        Some(())
     }
 }
 
@@ -134,6 +137,12 @@ fn is_flat_throughout(symbols: &Symbols, mem: Mem) -> bool {
     };
     let mut siblings = (symbols.mems.iter()).filter_map(|it| it.native());
     symbols[mem].is_flat() && !siblings.any(|it| it.root == native.root && it.borrows_its_owner())
+}
+
+fn is_alone_in_its_value(symbols: &Symbols, it: &For, mem: Mem) -> bool {
+    let root = |mem: Mem| symbols[mem].native().map(|it| it.root);
+    let mut places = statements(&it.body).filter_map(Stmt::place);
+    places.all(|it| it.mem == mem || root(it.mem) != root(mem))
 }
 
 fn are_apart(a: &Row, b: &Row) -> bool {

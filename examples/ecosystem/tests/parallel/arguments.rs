@@ -81,6 +81,39 @@ fn an_output_in_single_precision() {
     assert!(forward == [2.0, 2.0, 1.0].map(times));
 }
 
+#[autodiff(Reverse, wrt(rows), engine = compiled)]
+fn norms(rows: &[Vec<f64>], columns: &[usize]) -> f64 {
+    let norm = |row: &Vec<f64>| row.iter().map(|v| v.exp()).sum::<f64>().ln();
+    let picked = columns.par_iter().map(|&column| rows[0][column].sin());
+    rows.par_iter().map(norm).sum::<f64>() + picked.sum::<f64>()
+}
+
+#[test]
+fn a_list_of_lists_and_a_table_of_indices() {
+    let rows = Vec::from_iter((1..200).map(|row| numbers(60 + row % 7, row as f64)));
+    let columns = Vec::from_iter((0..LEN).map(|i| i * 60 / LEN));
+    let gradient = on_any_pool(|| {
+        let mut shadow = Vec::from_iter(rows.iter().map(|row| vec![0.0; row.len()]));
+        d_norms(&rows, &mut shadow, &columns, 1.0);
+        shadow
+    });
+    for (r, row) in rows.iter().enumerate() {
+        let total: f64 = row.iter().map(|v| v.exp()).sum();
+        let picks = |c| {
+            if r == 0 && c < 60 {
+                (LEN / 60) as f64
+            } else {
+                0.0
+            }
+        };
+        let slope = |(c, v): (usize, &f64)| v.exp() / total + picks(c) * v.cos();
+        all_close(
+            &gradient[r],
+            &Vec::from_iter(row.iter().enumerate().map(slope)),
+        );
+    }
+}
+
 #[test]
 fn a_closure_over_captured_data() {
     let data = numbers(LEN, 0.37);

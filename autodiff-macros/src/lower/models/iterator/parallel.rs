@@ -30,7 +30,7 @@ impl Iter {
         }
     }
 
-    /// The link whose items have positions, if each of those leads to its own items of this one.
+    /// The count of the link whose items have positions, if each leads to its own items of this one.
     fn base(&self) -> Option<Atom> {
         match (self.count, &*self.node) {
             (Count::Exactly(count), _) => Some(count),
@@ -42,7 +42,7 @@ impl Iter {
         }
     }
 
-    /// The items that come from `len` positions of the [`base`](Iter::base).
+    /// The items that come from `len` of those positions.
     fn portion(&self, first: Atom, len: Atom) -> Iter {
         let of = |inner: &Iter| inner.portion(first, len);
         self.with_node(match (self.count, &*self.node) {
@@ -119,6 +119,15 @@ impl Lowerer {
                 self.args(&call.args, &Shape::USIZE)?;
                 Some(Value::Iter(iter.clone()))
             }
+            "map_init" | "map_with" | "for_each_init" | "for_each_with" => {
+                let f = self.with_scratch(name, call)?;
+                let serial = if name.starts_with("map") {
+                    "map"
+                } else {
+                    "for_each"
+                };
+                return self.parallel_method(iter, serial, &Call::of(vec![f], call.hint));
+            }
             "zip" => Some(self.parallel_zip(iter, call)?),
             "flat_map" => {
                 let f = self.args(&call.args, &Shape::Unknown)?;
@@ -138,6 +147,36 @@ impl Lowerer {
             Some(Value::Iter(adapted)) => Some(adapted.parallel()),
             _ => None,
         })
+    }
+
+    /// The closure of `map_init` or the like, as that of a `map`. rayon may start anew at any item.
+    fn with_scratch(&mut self, name: &str, call: &Call) -> Lowered<Value> {
+        let args = self.args(&call.args, &Shape::Unknown)?;
+        let start = if name.ends_with("init") {
+            "a()"
+        } else {
+            "a.clone()"
+        };
+        // A random number generator would give each item the same draws.
+        let once = |this: &mut Self| this.in_rust(start, Value::unit(), &args, &Shape::Unknown);
+        self.nested(|this| this.repeatably(once))?;
+        let text = format!("move |item| {{ let mut scratch = {start}; b(&mut scratch, item) }}");
+        self.in_rust(&text, Value::unit(), &args, &Shape::Unknown)
+    }
+
+    /// `par_extend`.
+    pub fn extend_in_parallel(&mut self, list: Value, call: &Call) -> Lowered<Value> {
+        let source = self.arg(required(call.args.first(), OUTSIDE)?, &Shape::Unknown)?;
+        ensure(!self.peeled(source.clone()).is_foreign(), OUTSIDE)?;
+        let items = self.iterator_over(source)?;
+        let target = self.peeled(list.clone());
+        let wanted = self.shape_of(&target);
+        let more = self.run_parallel(&items, "collect", &[], &Call::of(Vec::new(), &wanted))?;
+        self.method(
+            list,
+            "extend",
+            Call::of(vec![required(more, OUTSIDE)?], call.hint),
+        )
     }
 
     fn parallel_zip(&mut self, iter: &Iter, call: &Call) -> Lowered<Value> {
@@ -194,7 +233,14 @@ impl Lowerer {
                 let results = self.by_portions(iter, &|this, it| folded(this, it, start, f))?;
                 folded(self, &results, start, f)
             }
-            ("product", _) if is_number => {
+            ("collect_into_vec", [Value::Ref { to, .. }]) => {
+                let wanted = self.shape_of(to);
+                let list =
+                    self.run_parallel(iter, "collect", &[], &Call::of(Vec::new(), &wanted))?;
+                self.assign(to, required(list, OUTSIDE)?)?;
+                Ok(Some(Value::unit()))
+            }
+            ("sum" | "product", _) if is_number || wanted.as_struct().is_some() => {
                 let results = self.by_portions(iter, &|this, it| serially(this, it, name))?;
                 serially(self, &results, name)
             }
