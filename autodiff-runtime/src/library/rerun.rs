@@ -1,8 +1,8 @@
 //! Differentiating a piece of lifted code apart from the derivative that is under way.
 
 use crate::Error;
-use crate::lifted::number::level::{Code, Level, Rerun};
-use crate::lifted::number::linear::{Linear, Number, constants, or_panic, vanish};
+use crate::lifted::number::level::{Code, Level, Mode, ReadProducts, Rerun};
+use crate::lifted::number::linear::{Linear, Number, constants, floats, or_panic, vanish, zeros};
 use crate::lifted::number::tape::in_piece;
 use crate::lifted::number::{
     Engine, Forward, Plain, Real, Recorder, Reverse, Slot, Sweep, new_slots, push_call,
@@ -39,6 +39,14 @@ impl<E: Engine, const W: usize> Rerun<Self> for Forward<E, W> {
         }
         jacobian
     }
+
+    fn with_products(code: &Code<'_, Self>, point: &[f64], read: &mut ReadProducts) {
+        read(Mode::Forward, &mut |direction| {
+            let moving = |(x, &by): (Real<Self>, &f64)| x.with_lane(0, Real::constant(by));
+            let inputs = Vec::from_iter(constants(point).into_iter().zip(direction).map(moving));
+            code(&inputs).iter().map(|it| it.lane(0).value).collect()
+        });
+    }
 }
 
 impl<E: Engine> Rerun<Self> for Reverse<E> {
@@ -55,6 +63,21 @@ impl<E: Engine> Rerun<Self> for Reverse<E> {
             jacobian.extend(inputs.iter().map(|&input| sweep.adjoints.get(input).value));
         }
         jacobian
+    }
+
+    fn with_products(code: &Code<'_, Self>, point: &[f64], read: &mut ReadProducts) {
+        let variables = Vec::from_iter(point.iter().map(|&value| (Real::constant(value), true)));
+        let (mut sweep, inputs, outputs) = tape(code, &variables);
+        read(Mode::Reverse, &mut |seeds| {
+            sweep.clear();
+            (outputs.iter().zip(seeds))
+                .for_each(|(&it, &seed)| sweep.adjoints.add(it, Real::constant(seed)));
+            sweep.run();
+            inputs
+                .iter()
+                .map(|&it| sweep.adjoints.get(it).value)
+                .collect()
+        });
     }
 
     fn defer(
@@ -127,6 +150,18 @@ impl Rerun<Tracing> for Tracing {
             jacobian.extend(inputs.iter().map(|&input| adjoints[input][0]));
         }
         jacobian
+    }
+
+    fn with_products(code: &Code<'_, Self>, point: &[f64], read: &mut ReadProducts) {
+        let open = Trace::new().open();
+        let inputs = Vec::from_iter(point.iter().copied().map(variable));
+        let outputs = code(&inputs);
+        let call = TracedCall::new(open.close(), &inputs, &outputs);
+        read(Mode::Reverse, &mut |seeds| {
+            let mut adjoints = zeros(point.len());
+            or_panic(call.pullback(&constants(seeds), &mut adjoints));
+            floats(&adjoints)
+        });
     }
 
     fn defer(

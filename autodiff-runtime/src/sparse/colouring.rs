@@ -38,6 +38,14 @@ pub(crate) fn disjoint(lines: &Lists<usize>, across: usize) -> Vec<usize> {
     (0..lines.count()).map(colour).collect()
 }
 
+/// The lines of each such colour, without those that cross nothing.
+pub(crate) fn groups(lines: &Lists<usize>, across: usize) -> Lists<usize> {
+    let colours = disjoint(lines, across);
+    let crossing = (0..lines.count()).filter(|&it| !lines[it].is_empty());
+    let count = crossing.clone().map(|it| colours[it] + 1).max();
+    Lists::grouped(count.unwrap_or(0), crossing.map(|it| (colours[it], it)))
+}
+
 /// Which rows of a Jacobian to take in reverse: the longest, as many as need the fewest colours in all.
 ///
 /// Columns need as many colours as their longest row has entries, and rows likewise.

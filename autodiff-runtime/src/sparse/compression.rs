@@ -4,6 +4,7 @@ use super::colouring;
 use super::graph::{Order, narrow};
 use super::lists::Lists;
 use super::pattern::Pattern;
+use super::probing::irregular;
 use crate::Error;
 
 /// How many colours go through a sweep together.
@@ -143,8 +144,7 @@ pub(crate) fn row_in_doubt(
 ) -> Result<Option<usize>, Error> {
     /// Above the rounding of single precision.
     const TOLERANCE: f64 = 1e-5;
-    let direction = |column: usize| 1.5 + (column as f64 * 1e3).sin() / 2.0;
-    let seeds = Vec::from_iter((0..pattern.ncols()).map(|it| [direction(it); WIDTH]));
+    let seeds = Vec::from_iter((0..pattern.ncols()).map(|it| [irregular(it); WIDTH]));
     let mut found = vec![[0.0; WIDTH]; pattern.nrows()];
     let product = match order {
         Order::Jacobian => Product::Jacobian,
@@ -155,7 +155,7 @@ pub(crate) fn row_in_doubt(
     for ((row, column), value) in pattern.entries().zip(values) {
         let mirror = (order == Order::Hessian && row != column).then_some((column, row));
         for (row, column) in [(row, column)].into_iter().chain(mirror) {
-            found[row][0] -= value * direction(column);
+            found[row][0] -= value * irregular(column);
             sizes[row] += value.abs();
         }
     }

@@ -1,14 +1,15 @@
 //! What `sparse_jacobian!` and `sparse_hessian!` run. `docs/architecture.md` describes the routes.
 
-mod colouring;
+pub(crate) mod colouring;
 mod compiled;
 mod compression;
 mod detection;
 mod function;
 mod graph;
-mod lists;
+pub(crate) mod lists;
 mod pattern;
 mod plan;
+pub(crate) mod probing;
 mod recorded;
 mod schedule;
 mod sweeps;

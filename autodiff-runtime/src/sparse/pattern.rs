@@ -73,6 +73,10 @@ impl Pattern {
         &self.columns[column]
     }
 
+    pub(crate) fn columns(&self) -> &Lists<usize> {
+        &self.columns
+    }
+
     /// The entries of both, which have the same dimensions.
     pub(crate) fn union(&self, other: &Pattern) -> Pattern {
         let mut columns = Lists::empty(0);

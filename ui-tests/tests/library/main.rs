@@ -8,6 +8,7 @@ mod compiled_callers;
 mod compiled_checkpoints;
 mod generic_wrappers;
 mod implicit;
+mod large_systems;
 mod reference;
 mod special;
 

@@ -1,18 +1,42 @@
-//! Dense linear systems whose right-hand sides may carry derivatives.
+//! Linear systems whose right-hand sides may carry derivatives.
 
+use super::slopes::Slopes;
+use super::sparse_lu::SparseLu;
 use crate::scalar::Scalar;
 
 /// The factors of a square matrix, with partial pivoting.
-pub(super) struct Lu {
+pub(super) enum Lu {
+    Dense(DenseLu),
+    Sparse(SparseLu),
+}
+
+impl Lu {
+    pub fn new(matrix: &Slopes) -> Lu {
+        match matrix.values.len() >= matrix.size().saturating_pow(2) / 8 {
+            true => Lu::Dense(DenseLu::new(matrix)),
+            false => Lu::Sparse(SparseLu::new(matrix)),
+        }
+    }
+
+    pub fn solve<S: Scalar>(&self, right: Vec<S>) -> Vec<S> {
+        match self {
+            Lu::Dense(it) => it.solve(right),
+            Lu::Sparse(it) => it.solve(right),
+        }
+    }
+}
+
+pub(super) struct DenseLu {
     rows: Vec<Vec<f64>>,
     /// The row that was swapped into each place.
     pivots: Vec<usize>,
 }
 
-impl Lu {
-    /// Factors a matrix that is given row by row.
-    pub(super) fn new(matrix: &[f64], size: usize) -> Lu {
-        let mut rows = Vec::from_iter(matrix.chunks(size.max(1)).map(<[f64]>::to_vec));
+impl DenseLu {
+    fn new(matrix: &Slopes) -> DenseLu {
+        let size = matrix.size();
+        let mut rows = vec![vec![0.0; size]; size];
+        (matrix.entries()).for_each(|(row, column, value)| rows[row][column] = value);
         let mut pivots = Vec::new();
         for k in 0..size {
             let by_size = |&a: &usize, &b: &usize| rows[a][k].abs().total_cmp(&rows[b][k].abs());
@@ -28,10 +52,10 @@ impl Lu {
                 }
             }
         }
-        Lu { rows, pivots }
+        DenseLu { rows, pivots }
     }
 
-    pub(super) fn solve<S: Scalar>(&self, mut x: Vec<S>) -> Vec<S> {
+    fn solve<S: Scalar>(&self, mut x: Vec<S>) -> Vec<S> {
         let minus_dot = |start: S, row: &[f64], x: &[S]| {
             let terms = row.iter().zip(x).filter(|(entry, _)| **entry != 0.0);
             terms.fold(start, |sum, (&entry, &x)| sum - x * S::from_f64(entry))

@@ -7,11 +7,13 @@
 //! closure must be pure. It may capture constants, and takes all that is differentiated through
 //! `parameters`. The guess gets no derivative.
 //!
-//! For `n` unknowns a derivative forms and factors an `n` by `n` Jacobian. Where that is singular
-//! the derivatives are not finite.
+//! For `n` unknowns a derivative forms and factors an `n` by `n` Jacobian, which from 100 unknowns
+//! on is kept sparse. Where it is singular the derivatives are not finite.
 
 mod lu;
+mod slopes;
 mod solvers;
+mod sparse_lu;
 
 use super::flat::{Flat, captured_active_value};
 use crate::call_site::Point;
@@ -21,6 +23,7 @@ use crate::lifted::value::{At, Bare, Convert, Element, Lifted, Shape, values};
 use crate::scalar::Scalar;
 use crate::{Differentiable, Error};
 use lu::Lu;
+use slopes::Slopes;
 use solvers::Equation;
 use std::borrow::Borrow;
 
@@ -173,8 +176,8 @@ fn differentiate<E: Engine, X: Flat<E, Owned = X>, P: Flat<E> + ?Sized>(
         let residual = |x: &[Real<E>], parameters: &P| {
             equation.residual(x, function(&guess.with(x), parameters).numbers())
         };
-        let jacobian = E::jacobian(&|x| residual(x, detached.borrow()), solution);
-        let jacobian = Lu::new(&jacobian, solution.len());
+        let jacobian = Slopes::of::<E>(&|x| residual(x, detached.borrow()), solution);
+        let jacobian = Lu::new(&jacobian);
         // At the solution, each Newton step leaves the value alone and makes one more order exact.
         for _ in 0..E::HIGHEST_ORDER {
             let residual = residual(&x, parameters).into_iter();

@@ -1,12 +1,18 @@
 //! The iterations. They use no derivatives, so plain and differentiated code find the same bits.
 
 use super::lu::Lu;
+use super::slopes::{LARGE, Slopes, full_pattern};
 use crate::Error;
 use crate::scalar::Scalar;
+use crate::sparse::{Pattern, colouring, probing};
 
 type Function<'a> = &'a dyn Fn(&[f64]) -> Vec<f64>;
 
 const NEWTON_STEPS: usize = 1000;
+/// After this many steps, a sparse Jacobian may be lacking an entry.
+const SLOW: usize = 8;
+/// Up to this many unknowns, a sparse iteration that has failed is followed by a dense one.
+const LARGEST_DENSE: usize = 2000;
 const FIXED_POINT_STEPS: usize = 100_000;
 /// How often a Newton step is halved in search of a smaller residual.
 const HALVINGS: i32 = 60;
@@ -69,9 +75,10 @@ impl Equation {
             epsilon,
             unit,
             terms: None,
+            pattern: full_pattern(0),
         };
         let (x, converged) = match self {
-            Equation::Root => solver.newton(guess),
+            Equation::Root => solver.root(guess),
             Equation::FixedPoint => solver.iterate(guess),
         };
         match converged {
@@ -91,18 +98,51 @@ struct Solver<'a> {
     unit: f64,
     /// The size of the terms that cancel in each equation, once Newton's method has stalled.
     terms: Option<Vec<f64>>,
+    /// The entries of the Jacobian that Newton's method works with.
+    pattern: Pattern,
 }
 
 impl Solver<'_> {
+    /// A large system starts with the entries that show at the guess, and gains others on the way.
+    fn root(&mut self, guess: Vec<f64>) -> (Vec<f64>, bool) {
+        let size = guess.len();
+        if size >= LARGE {
+            self.pattern = self.pattern_near(&guess);
+            let (mut x, mut converged) = self.newton(guess.clone());
+            // Without an entry, the iteration stops short of full precision.
+            while self.widen_pattern(&x) {
+                self.terms = None;
+                (x, converged) = self.newton(x);
+            }
+            if converged || size > LARGEST_DENSE {
+                return (x, converged);
+            }
+        }
+        (self.pattern, self.terms) = (full_pattern(size), None);
+        self.newton(guess)
+    }
+
+    /// Says whether `x` shows any new entry.
+    fn widen_pattern(&mut self, x: &[f64]) -> bool {
+        let before = self.pattern.len();
+        if before < x.len().saturating_pow(2) {
+            self.pattern = self.pattern.union(&self.pattern_near(x));
+        }
+        self.pattern.len() > before
+    }
+
     /// Steps until nothing is gained. That is a root if the full step has become negligible.
     fn newton(&mut self, mut x: Vec<f64>) -> (Vec<f64>, bool) {
         let (mut residual, mut moved) = ((self.function)(&x), vec![0.0; x.len()]);
-        for _ in 0..NEWTON_STEPS {
+        for steps in 0..NEWTON_STEPS {
             if norm(&residual) == 0.0 || !norm(&residual).is_finite() {
                 break;
             }
+            if steps >= SLOW && steps.is_power_of_two() {
+                self.widen_pattern(&x);
+            }
             let slopes = self.differences(&x, &residual, &moved, 1.0);
-            let jacobian = Lu::new(&slopes, x.len());
+            let jacobian = Lu::new(&slopes);
             let step = jacobian.solve(residual.clone());
             let is_met = self.meets_each_equation(&x, &residual, &slopes);
             let is_last = is_met && norm(&step) <= self.epsilon.sqrt() * norm(&x);
@@ -118,7 +158,7 @@ impl Solver<'_> {
             let Some((next, found)) = better else {
                 // A jump across zero looks like a steep root, but from one side only.
                 let other_side = self.differences(&x, &residual, &moved, -1.0);
-                let check = norm(&Lu::new(&other_side, x.len()).solve(residual.clone()));
+                let check = norm(&Lu::new(&other_side).solve(residual.clone()));
                 let converged = is_met
                     && norm(&step) <= self.negligible(&x, self.epsilon.sqrt())
                     && check <= self.negligible(&x, self.epsilon.powf(0.25));
@@ -126,7 +166,7 @@ impl Solver<'_> {
                     return (x, converged);
                 }
                 // For an unknown near zero, the differences may have been mere rounding errors.
-                self.terms = Some(term_sizes(&slopes, &x));
+                self.terms = Some(slopes.term_sizes(&x));
                 moved.fill(self.epsilon * norm(&x));
                 continue;
             };
@@ -142,46 +182,77 @@ impl Solver<'_> {
 
     /// Whether a negligible change of its own unknowns would make up each equation's residual.
     /// The size of the whole step cannot tell, as a large unknown hides a small one.
-    fn meets_each_equation(&self, x: &[f64], residual: &[f64], slopes: &[f64]) -> bool {
+    fn meets_each_equation(&self, x: &[f64], residual: &[f64], slopes: &Slopes) -> bool {
         let noise = self.negligible(x, self.epsilon.powf(0.75));
         let changes = Vec::from_iter(x.iter().map(|x| self.epsilon.sqrt() * x.abs() + noise));
-        let mut equations = residual.iter().zip(term_sizes(slopes, &changes));
+        let mut equations = residual.iter().zip(slopes.term_sizes(&changes));
         equations.all(|(residual, leeway)| residual.abs() <= leeway)
     }
 
-    /// The Jacobian, row by row, by finite differences towards the side that `sign` gives.
-    fn differences(&self, x: &[f64], residual: &[f64], moved: &[f64], sign: f64) -> Vec<f64> {
-        let (size, mut nearby) = (x.len(), x.to_vec());
-        let mut jacobian = vec![0.0; size * size];
+    /// The entries that show near `x`. One that is missed only slows the iteration.
+    fn pattern_near(&self, x: &[f64]) -> Pattern {
+        let moved = |x: &[f64], by: &dyn Fn(usize) -> f64| {
+            let step = |x: f64| self.epsilon.powf(0.25) * x.abs().max(self.unit);
+            Vec::from_iter(x.iter().enumerate().map(|(at, &x)| x + by(at) * step(x)))
+        };
+        // At the guess itself, a product of two zeros would show neither.
+        let start = moved(x, &|at| probing::irregular(at + x.len()));
+        let residual = (self.function)(&start);
+        let mut change = |by: &[f64]| {
+            minus(
+                &(self.function)(&moved(&start, &|at| by[at])),
+                &residual,
+                1.0,
+            )
+        };
+        probing::entries(x.len(), &mut change).0
+    }
+
+    /// The Jacobian by finite differences towards the side that `sign` gives. Columns with no row in
+    /// common move together.
+    fn differences(&self, x: &[f64], residual: &[f64], moved: &[f64], sign: f64) -> Slopes {
+        let (pattern, mut nearby) = (self.pattern.clone(), x.to_vec());
+        let mut values = vec![0.0; pattern.len()];
         let rounding = |row: usize| {
             let terms = self.terms.as_ref().map_or(0.0, |terms| terms[row]);
             1e3 * self.epsilon * (residual[row].abs() + terms)
         };
-        for column in 0..size {
+        let first_offset = |column: usize| {
             let scale = match x[column].abs().max(moved[column].abs()) {
                 0.0 => self.unit,
                 scale => scale,
             };
-            let mut offset = sign * scale * self.epsilon.sqrt();
+            sign * scale * self.epsilon.sqrt()
+        };
+        let groups = colouring::groups(pattern.columns(), x.len());
+        for group in 0..groups.count() {
+            let mut pending =
+                Vec::from_iter(groups[group].iter().map(|&it| (it, first_offset(it))));
             for _ in 0..HALVINGS {
-                nearby[column] = x[column] + offset;
-                let change = minus(&(self.function)(&nearby), residual, 1.0);
-                if !norm(&change).is_finite() {
-                    // That left the function's domain: try nearer, on the other side.
-                    offset *= -0.5;
-                } else if (0..size).all(|row| change[row].abs() <= rounding(row)) {
-                    // The change was lost in rounding.
-                    offset *= 16.0;
-                } else {
-                    for (row, change) in jacobian.chunks_mut(size).zip(change) {
-                        row[column] = change / (nearby[column] - x[column]);
-                    }
+                if pending.is_empty() {
                     break;
                 }
+                (pending.iter()).for_each(|&(column, offset)| nearby[column] = x[column] + offset);
+                let change = minus(&(self.function)(&nearby), residual, 1.0);
+                pending.retain_mut(|(column, offset)| {
+                    let step = std::mem::replace(&mut nearby[*column], x[*column]) - x[*column];
+                    let rows = pattern.column(*column);
+                    if rows.iter().any(|&row| !change[row].is_finite()) {
+                        // That left the function's domain: try nearer, on the other side.
+                        *offset *= -0.5;
+                    } else if rows.iter().all(|&row| change[row].abs() <= rounding(row)) {
+                        // The change was lost in rounding.
+                        *offset *= 16.0;
+                    } else {
+                        let entries = values[pattern.column_starts()[*column]..].iter_mut();
+                        (entries.zip(rows)).for_each(|(it, &row)| *it = change[row] / step);
+                        return false;
+                    }
+                    true
+                });
             }
-            nearby[column] = x[column];
         }
-        jacobian
+        Slopes { pattern, values }
     }
 
     fn iterate(&self, mut x: Vec<f64>) -> (Vec<f64>, bool) {
@@ -220,12 +291,6 @@ impl Solver<'_> {
 fn norm(x: &[f64]) -> f64 {
     let magnitudes = x.iter().map(|x| x.abs());
     magnitudes.max_by(f64::total_cmp).unwrap_or(0.0)
-}
-
-/// The product of a matrix and a vector, in which nothing cancels.
-fn term_sizes(matrix: &[f64], x: &[f64]) -> Vec<f64> {
-    let size = |row: &[f64]| row.iter().zip(x).map(|(a, x)| (a * x).abs()).sum();
-    matrix.chunks(x.len()).map(size).collect()
 }
 
 fn minus(x: &[f64], step: &[f64], fraction: f64) -> Vec<f64> {

@@ -94,6 +94,8 @@ pub trait Passage<E: Engine>: Sized {
 /// Lifted code that depends on nothing active but its argument.
 pub type Code<'a, E> = dyn Fn(&[Real<E>]) -> Vec<Real<E>> + 'a;
 
+pub type ReadProducts<'a> = dyn FnMut(Mode, &mut dyn FnMut(&[f64]) -> Vec<f64>) + 'a;
+
 /// Every engine `E` implements `Rerun<E>`.
 pub trait Rerun<E: Engine> {
     /// The highest order of derivative that can be asked of the engine's numbers. A recording is
@@ -104,6 +106,9 @@ pub trait Rerun<E: Engine> {
 
     /// The Jacobian of `code`, row by row. The code has as many results as arguments.
     fn jacobian(code: &Code<'_, E>, point: &[f64]) -> Vec<f64>;
+
+    /// Gives `read` a way to multiply by that Jacobian, or in reverse mode by its transpose, if there is one.
+    fn with_products(_code: &Code<'_, E>, _point: &[f64], _read: &mut ReadProducts) {}
 
     /// The results of `code`, given those of the level below. It runs when its derivative is needed.
     fn defer(
