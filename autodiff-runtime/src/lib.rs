@@ -108,6 +108,14 @@ pub mod __private {
     pub mod compiled {
         pub use crate::compiled::*;
     }
+    /// The crates that a copy of a dependency's code may name, though the user's crate does not depend on them.
+    pub mod crates {
+        #[cfg(feature = "approx")]
+        pub use approx;
+        pub use libm;
+        #[cfg(feature = "_integrations")]
+        pub use num_traits;
+    }
     pub mod stack {
         pub use crate::stack::{extended, is_low, level, with_room};
     }
@@ -118,7 +126,7 @@ pub mod __private {
     pub use crate::integrations::exports as integrations;
     #[cfg(feature = "std")]
     pub use crate::library::checkpoint::Fingerprints;
-    pub use crate::library::special;
+    pub use crate::library::{libm, special};
     pub use crate::lifted::exports::*;
     pub use crate::packed::Packed;
     #[cfg(feature = "rayon")]

@@ -2,10 +2,12 @@
 
 use crate::syntax::word_set;
 
+mod libm;
 mod methods;
 mod names;
 pub mod rayon;
 
+pub use libm::{Libm, libm};
 pub use methods::*;
 pub use names::*;
 

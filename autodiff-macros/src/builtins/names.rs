@@ -33,6 +33,29 @@ pub static FOREIGN_TRAITS: WordSet = WordSet::new(
      RealField ComplexField Serialize",
 );
 
+/// The words without which no code uses the standard trait of this name, if it has such.
+pub fn words_that_use(trait_: &str) -> Option<&'static WordSet> {
+    Some(match trait_ {
+        "Debug" | "Display" | "LowerExp" | "UpperExp" => word_set!(
+            "Error assert assert_eq assert_ne dbg debug_assert debug_assert_eq debug_assert_ne eprint eprintln \
+             expect expect_err format format_args panic print println to_string todo unimplemented unreachable \
+             unwrap unwrap_err write writeln"
+        ),
+        "Error" => word_set!("?"),
+        "From" => word_set!("? Into into try_into"),
+        "TryFrom" => word_set!("TryInto try_into"),
+        "FromIterator" | "Extend" => word_set!("collect partition unzip"),
+        "FromStr" => word_set!("parse"),
+        "AsRef" | "AsMut" | "Sum" | "Product" => word_set!(""),
+        _ => return None,
+    })
+}
+
+/// Whether the standard trait of this name has methods that are called where the code does not name them.
+pub fn is_called_unseen(trait_: &str) -> bool {
+    word_set!("Clone Deref DerefMut Drop From FromIterator IndexMut IntoIterator Iterator PartialEq PartialOrd Product Sum TryFrom").contains(trait_)
+}
+
 /// The containers that the runtime can carry into a derivative.
 pub static CONTAINERS: WordSet = WordSet::new(
     "Vec Option Result Box Rc Arc VecDeque BTreeMap HashMap Cell RefCell OnceCell OnceLock \
@@ -63,29 +86,6 @@ pub static NEVER_COPY: WordSet = WordSet::new("Vec VecDeque Box Rc Arc String BT
 /// Functions of the standard library that take a plain float or ask about its type.
 pub static WANT_PLAIN_FLOATS: WordSet =
     WordSet::new("from_secs_f32 from_secs_f64 size_of align_of type_name");
-
-/// The float method that a function of `libm` matches, and how many floats it takes.
-pub fn libm_method(function: &str) -> Option<(String, usize)> {
-    let name = function.strip_suffix('f').unwrap_or(function);
-    let unary = word_set!(
-        "sin cos tan asin acos atan sinh cosh tanh asinh acosh atanh exp exp2 log2 log10 sqrt \
-         cbrt floor ceil round trunc"
-    );
-    let (method, arity) = match name {
-        "log" => ("ln", 1),
-        "log1p" => ("ln_1p", 1),
-        "expm1" => ("exp_m1", 1),
-        "fabs" => ("abs", 1),
-        "pow" => ("powf", 2),
-        "fmax" => ("max", 2),
-        "fmin" => ("min", 2),
-        "fma" => ("mul_add", 3),
-        "atan2" | "hypot" | "copysign" => (name, 2),
-        _ if unary.contains(name) => (name, 1),
-        _ => return None,
-    };
-    Some((method.to_owned(), arity))
-}
 
 /// A function with one of these names must be imported as `self::name`, or it is ambiguous.
 pub static BUILT_IN_NAMES: WordSet = WordSet::new(

@@ -149,8 +149,11 @@ impl Emitter<'_> {
             Op::Distance if operand == Ty::USIZE => quote!(#b.saturating_sub(#a)),
             Op::Distance => quote!(if #a < #b { #b.abs_diff(#a) as usize } else { 0 }),
             Op::Method(primitive) => {
-                let name = format_ident!("{}", primitive.name);
+                let name = format_ident!("{}", primitive.libm_name().unwrap_or(primitive.name));
                 match primitive.is_special() {
+                    true if primitive.libm_name().is_some() => {
+                        quote!(#private::libm::#name(#(#all),*))
+                    }
                     true => quote!(#private::special::#name(#(#all),*)),
                     false => quote!(#a.#name(#(#rest),*)),
                 }
@@ -165,7 +168,10 @@ impl Emitter<'_> {
 
     /// A higher partial is the runtime's slope evaluated on nested dual numbers.
     fn slope(&self, slope: &Slope, args: &[Atom], mut all: Vec<TokenStream>) -> TokenStream {
-        let (private, function) = (&self.private, format_ident!("{}", slope.function()));
+        let (private, function) = (
+            &self.private,
+            format_ident!("{}", slope.function().trim_start_matches("libm_")),
+        );
         let steps = all.split_off(slope.primitive.arity + 1);
         for (level, (&varied, step)) in slope.further.iter().zip(steps).enumerate() {
             let step = (0..level).fold(step, |step, _| quote!(#private::Dual::constant(#step)));
@@ -178,7 +184,9 @@ impl Emitter<'_> {
             }
         }
         let tangents = slope.further.iter().map(|_| quote!(.tangent()));
-        let module = if slope.primitive.is_special() {
+        let module = if slope.primitive.libm_name().is_some() {
+            quote!(libm::slope)
+        } else if slope.primitive.is_special() {
             quote!(special_slope)
         } else {
             quote!(slope)

@@ -127,6 +127,48 @@ const SPECIAL: &[Primitive] = &[
     costly("xlogy", &["b", "ab"]),
 ];
 
+/// The functions of the runtime's `libm` module. They round otherwise than the methods of the same names.
+const LIBM: &[Primitive] = &[
+    costly("libm_acos", &["a"]),
+    costly("libm_acosh", &["a"]),
+    costly("libm_asin", &["a"]),
+    costly("libm_asinh", &["a"]),
+    costly("libm_atan", &["a"]),
+    costly("libm_atanh", &["a"]),
+    costly("libm_cbrt", &["y"]),
+    costly("libm_cos", &["a"]),
+    costly("libm_cosh", &["a"]),
+    costly("libm_erf", &["a"]),
+    costly("libm_erfc", &["a"]),
+    costly("libm_exp", &["y"]),
+    costly("libm_exp10", &["y"]),
+    costly("libm_exp2", &["y"]),
+    costly("libm_expm1", &["ay"]),
+    costly("libm_j0", &["a"]),
+    costly("libm_j1", &["a"]),
+    costly("libm_lgamma", &["a"]),
+    costly("libm_log", &["a"]),
+    costly("libm_log10", &["a"]),
+    costly("libm_log1p", &["a"]),
+    costly("libm_log2", &["a"]),
+    costly("libm_sin", &["a"]),
+    costly("libm_sinh", &["a"]),
+    costly("libm_tan", &["y"]),
+    costly("libm_tanh", &["ay"]),
+    costly("libm_tgamma", &["ay"]),
+    costly("libm_y0", &["a"]),
+    costly("libm_y1", &["a"]),
+    costly("libm_atan2", &["ab", "ab"]),
+    costly("libm_bessel_j", &["", "ab"]),
+    costly("libm_bessel_y", &["", "ab"]),
+    costly("libm_hypot", &["aby", "aby"]),
+    costly("libm_nextafter", &["", ""]),
+    costly("libm_pow", &["aby", "ay"]),
+    costly("libm_remainder", &["", "aby"]),
+    costly("libm_scaled", &["b", ""]),
+    cheap("libm_quotient", 2, Flat),
+];
+
 impl Primitive {
     pub const REM: &Primitive = &PRIMITIVES[0];
     pub const MIN: &Primitive = &PRIMITIVES[1];
@@ -144,8 +186,17 @@ impl Primitive {
         SPECIAL.iter().find(|it| it.name == name)
     }
 
+    pub fn of_libm(name: &str) -> Option<&'static Primitive> {
+        LIBM.iter().find(|it| it.libm_name() == Some(name))
+    }
+
+    pub fn libm_name(&self) -> Option<&'static str> {
+        self.name.strip_prefix("libm_")
+    }
+
+    /// Whether it is a function of the runtime, and not a method.
     pub fn is_special(&self) -> bool {
-        SPECIAL.contains(self)
+        SPECIAL.contains(self) || self.libm_name().is_some()
     }
 
     pub fn slopes(&self) -> &'static [&'static str] {
@@ -163,7 +214,8 @@ impl Primitive {
 
     /// Whether its higher partials go as powers of an operand, and so leave the range before it does.
     pub fn is_like_a_power(&self) -> bool {
-        !self.has_costly_slope() || ["powf", "log", "xlogy"].contains(&self.name)
+        !self.has_costly_slope()
+            || ["powf", "log", "xlogy", "libm_log", "libm_pow"].contains(&self.name)
     }
 
     /// Whether it can panic when given integers.

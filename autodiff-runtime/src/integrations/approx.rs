@@ -1,4 +1,4 @@
-//! Approximate comparisons, which nalgebra asks of its scalars. They look at values alone.
+//! The comparisons of `approx`. They look at values alone.
 
 use crate::lifted::number::{Engine, Real};
 use crate::scalar::Float;

@@ -17,6 +17,8 @@ mod num_traits;
 mod precision;
 pub(crate) mod short_cuts;
 
+#[cfg(feature = "approx")]
+mod approx;
 #[cfg(feature = "num-complex-0_4")]
 mod complex;
 #[cfg(feature = "faer-0_24")]
@@ -25,8 +27,6 @@ mod faer;
 mod ndarray;
 
 // One source serves each version of nalgebra.
-#[cfg(any(feature = "nalgebra-0_34", feature = "nalgebra-0_35"))]
-mod approx;
 
 #[cfg(feature = "nalgebra-0_34")]
 #[path = "nalgebra"]

@@ -5,7 +5,8 @@ use crate::lifted::number::{Engine, Real};
 use crate::scalar::{Float, Scalar};
 use core::num::FpCategory;
 use num_traits::{
-    FloatConst, FromPrimitive, Inv, MulAdd, Num, NumCast, One, Signed, ToPrimitive, Zero,
+    AsPrimitive, Bounded, ConstOne, ConstZero, Euclid, FloatConst, FromPrimitive, Inv, MulAdd,
+    MulAddAssign, Num, NumCast, One, Pow, Signed, ToPrimitive, Zero,
 };
 
 /// Implements a trait's methods by the inherent ones of the same names.
@@ -48,6 +49,82 @@ impl<E: Engine, F: Float> Zero for Real<E, F> {
 impl<E: Engine, F: Float> One for Real<E, F> {
     constants!(one = F::narrow(1.0));
 }
+
+impl<E: Engine, F: Float + ConstZero> ConstZero for Real<E, F> {
+    const ZERO: Self = Real::constant(<F as ConstZero>::ZERO);
+}
+
+impl<E: Engine, F: Float + ConstOne> ConstOne for Real<E, F> {
+    const ONE: Self = Real::constant(<F as ConstOne>::ONE);
+}
+
+impl<E: Engine, F: Float + Bounded> Bounded for Real<E, F> {
+    constants!(
+        min_value = <F as Bounded>::min_value(),
+        max_value = <F as Bounded>::max_value()
+    );
+}
+
+impl<E: Engine, F: Float> Euclid for Real<E, F> {
+    fn div_euclid(&self, divisor: &Self) -> Self {
+        Real::div_euclid(*self, *divisor)
+    }
+    fn rem_euclid(&self, divisor: &Self) -> Self {
+        Real::rem_euclid(*self, *divisor)
+    }
+}
+
+impl<E: Engine, F: Float> MulAddAssign for Real<E, F> {
+    fn mul_add_assign(&mut self, factor: Self, term: Self) {
+        *self = Real::mul_add(*self, factor, term);
+    }
+}
+
+impl<E: Engine, F: Float> Pow<Self> for Real<E, F> {
+    type Output = Self;
+
+    fn pow(self, exponent: Self) -> Self {
+        self.powf(exponent)
+    }
+}
+
+macro_rules! integer_powers {
+    ($($integer:ty)*) => {$(
+        impl<E: Engine, F: Float> Pow<$integer> for Real<E, F> {
+            type Output = Self;
+
+            fn pow(self, exponent: $integer) -> Self {
+                Real::powi(self, exponent.into())
+            }
+        }
+    )*};
+}
+
+integer_powers!(i8 u8 i16 u16 i32);
+
+impl<E: Engine, F: Float, To: Float> AsPrimitive<Real<E, To>> for Real<E, F> {
+    fn as_(self) -> Real<E, To> {
+        self.cast()
+    }
+}
+
+macro_rules! integer_casts {
+    ($($integer:ty)*) => {$(
+        impl<E: Engine, F: Float> AsPrimitive<$integer> for Real<E, F> {
+            fn as_(self) -> $integer {
+                self.value.widen() as $integer
+            }
+        }
+
+        impl<E: Engine, F: Float> AsPrimitive<Real<E, F>> for $integer {
+            fn as_(self) -> Real<E, F> {
+                crate::lifted::number::AsFloat::into_float(self)
+            }
+        }
+    )*};
+}
+
+integer_casts!(i8 i16 i32 i64 isize u8 u16 u32 u64 usize);
 
 impl<E: Engine, F: Float> Num for Real<E, F> {
     type FromStrRadixErr = num_traits::ParseFloatError;
@@ -184,5 +261,25 @@ impl<E: Engine, F: Float + num_traits::Float> num_traits::Float for Real<E, F> {
     }
     fn abs_sub(self, other: Self) -> Self {
         Signed::abs_sub(&self, &other)
+    }
+}
+
+impl<E: Engine, F: Float + num_traits::Float> num_traits::float::FloatCore for Real<E, F> {
+    constants! {
+        nan = F::nan(), infinity = F::infinity(), neg_infinity = F::neg_infinity(),
+        neg_zero = F::neg_zero(), min_value = F::min_value(), max_value = F::max_value(),
+        min_positive_value = F::min_positive_value(), epsilon = F::epsilon(),
+    }
+    of_the_value!(is_sign_positive -> bool, is_sign_negative -> bool, classify -> FpCategory);
+    inherent! {
+        floor() ceil() round() trunc() fract() abs() signum() recip() to_degrees() to_radians() max(other)
+        min(other) clamp(min, max)
+    }
+
+    fn powi(self, exponent: i32) -> Self {
+        Real::powi(self, exponent)
+    }
+    fn integer_decode(self) -> (u64, i16, i8) {
+        self.exposed().integer_decode()
     }
 }

@@ -27,6 +27,7 @@ pub(crate) mod checkpoint;
 pub(crate) mod flat;
 #[cfg(feature = "std")]
 pub mod implicit;
+pub mod libm;
 #[cfg(feature = "std")]
 pub(crate) mod rerun;
 pub mod special;

@@ -2,12 +2,12 @@
 
 use super::Body;
 use super::paths::{Owner, with_inferred_arguments};
+use crate::builtins::{self, Libm};
 use crate::lift::definitions::{Definition, Found, Function, Namespace, Resolved};
 use crate::lift::item::carrier_elsewhere;
 use crate::lift::spelling::{has_arguments, outer_name};
 use crate::lift::types::{Context, Named};
-use crate::syntax::{self, local};
-use crate::{analysis, builtins};
+use crate::{analysis, syntax};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use std::rc::Rc;
@@ -165,17 +165,23 @@ impl Body {
         }
     }
 
-    /// A function of `libm` has its own value and the derivatives of the float method that it matches.
     fn libm(&self, path: &Path) -> Option<Callee> {
         let scope = &self.context.scope;
         let (krate, name) = scope.in_unmarked_crate(path, Namespace::Values)?;
-        let (method, arity) = builtins::libm_method(&name).filter(|_| krate == "libm")?;
-        let (private, engine) = self.context.runtime();
-        let method = format_ident!("{method}");
-        let operands = &["a", "b", "c"].map(local)[..arity];
-        let real = quote!(#private::Real::<#engine, _>);
-        let tokens = quote!((|#(#operands: #real),*| #real { value: #path(#(#operands.value),*), ..#real::#method(#(#operands),*) }));
-        Some((tokens, Takes::Anything))
+        let (function, float) = builtins::libm(&name).filter(|_| krate == "libm")?;
+        let ((private, engine), float) = (self.context.runtime(), format_ident!("{float}"));
+        let real = quote!(#private::Real::<#engine, ::core::primitive::#float>);
+        let tokens = match function {
+            Libm::Method(method, _) => {
+                let method = format_ident!("{method}");
+                quote!(#real::#method)
+            }
+            Libm::InRuntime(name) => {
+                let name = format_ident!("{name}");
+                quote!(#private::libm::#name::<#real>)
+            }
+        };
+        Some((tokens, Takes::Lifted(None)))
     }
 
     /// Leaves it to rustc to find whether the function has a carrier.

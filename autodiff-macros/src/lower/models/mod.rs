@@ -6,6 +6,7 @@ mod fallible;
 mod in_rust;
 mod intrinsics;
 pub mod iterator;
+mod libm;
 pub mod library;
 pub mod numbers;
 pub mod numeric_traits;

@@ -155,6 +155,9 @@ impl Lowerer {
         if rayon::ENABLED && path == ["rayon", "join"] {
             return self.joined(&call);
         }
+        if matches!(path, [krate, _] if krate == "libm") {
+            return self.call_libm(last, call);
+        }
         if standard(path).is_none() && !is_detach && module != "Default" {
             return unknown();
         }

@@ -15,7 +15,7 @@
 mod beta;
 mod normal;
 mod polygamma;
-mod primitives;
+pub(super) mod primitives;
 
 use crate::lifted::number::Real;
 use crate::scalar::Scalar;
