@@ -5,6 +5,7 @@ mod analysis;
 mod builtins;
 mod driver;
 mod emit;
+mod follow;
 mod front;
 mod ir;
 mod lift;

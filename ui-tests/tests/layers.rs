@@ -2,9 +2,9 @@
 use std::path::{Path, PathBuf};
 
 /// Each folder of the compiler may import only those before it.
-const LAYERS: [&str; 12] = [
-    "syntax", "front", "names", "builtins", "analysis", "ir", "opt", "ad", "emit", "lower", "lift",
-    "driver",
+const LAYERS: [&str; 13] = [
+    "syntax", "front", "names", "builtins", "analysis", "follow", "ir", "opt", "ad", "emit",
+    "lower", "lift", "driver",
 ];
 const COMPILED_ENGINE: [&str; 5] = ["ir", "opt", "ad", "emit", "lower"];
 

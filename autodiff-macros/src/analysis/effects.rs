@@ -156,7 +156,7 @@ fn sees_other_crates(scope: ScopeId) -> bool {
     let named = scope.imports().into_iter().map(|it| it.1.target);
     named.chain(globs).any(|target| match target {
         Target::Def(def) | Target::Variant(def) => !def.is_followed(),
-        Target::Module(module) => !module.krate().data().is_followed,
+        Target::Module(module) => !module.krate().is_followed(),
         Target::Outside(path) => {
             !syntax::is_standard_crate(&path[0]) && path[0] != syntax::runtime::name()
         }

@@ -5,6 +5,7 @@
 //! If all that it gives is one float, its gradient is found at once, so the primal runs only once.
 
 use super::compile;
+use crate::follow::Twin;
 use crate::front::check;
 use crate::front::model::{
     Derivative, Engine, Function, Item, Mode, Owner, Rule, RuleGroup, TapeUse, Unit, types,
@@ -35,12 +36,22 @@ impl Bridges {
                 declared.entry(Rc::as_ptr(function)).or_insert(&**it);
             }
         }
+        let mut container = lifter.clone();
         let bridges = items.iter().filter_map(|item| {
+            if matches!(item, Item::Impl(_) | Item::Trait(_)) {
+                container = lifter.inside(item);
+            }
             let Item::Function(function) = item else {
                 return None;
             };
             let key = Rc::as_ptr(function);
-            let group = group(&lifter.at(item), function, declared.get(&key).copied())?;
+            let lifter = if function.place.owner.is_some() {
+                &container
+            } else {
+                lifter
+            };
+            let lifter = Some(lifter.at(item)).filter(|it| it.kind_of_twin(item) == Twin::Whole)?;
+            let group = group(&lifter, function, declared.get(&key).copied())?;
             Some((key, group))
         });
         Bridges(bridges.collect())

@@ -4,6 +4,7 @@ mod bridge;
 pub mod call_site;
 mod compile;
 pub mod expand;
+mod followed;
 #[cfg(test)]
 mod fuzz;
 #[cfg(test)]

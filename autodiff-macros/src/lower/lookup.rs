@@ -21,7 +21,7 @@ pub fn meaning(scope: ScopeId, path: impl Into<Path>, namespace: Namespace) -> M
     match scope.trusted(&path.into(), namespace) {
         Target::Def(def) => {
             let (data, krate) = (def.data(), def.data().scope.krate().data());
-            match krate.is_followed {
+            match def.is_followed() {
                 true => readable(def).unwrap_or(Meaning::Unknown),
                 false => Meaning::Outside(krate.name.iter().chain([&data.name]).cloned().collect()),
             }

@@ -13,7 +13,6 @@ pub mod lookup;
 pub mod memory;
 pub mod models;
 pub mod opaque;
-mod stack;
 pub mod types;
 
 pub use calls::twins::{Carrier, Twins};

@@ -154,7 +154,15 @@ impl Collector {
 
     pub fn enter(&mut self, entry: Entry) {
         let (item, holder) = (entry.item, self.scope.holder());
-        holder.contents(|it| it.has_unseen |= entry.attributes.has_macro);
+        let has_derives = !entry
+            .attributes
+            .derives
+            .iter()
+            .all(|it| crate::syntax::is_standard_derive(it));
+        holder.contents(|it| {
+            it.has_derives |= has_derives;
+            it.has_unseen |= entry.attributes.has_macro && !has_derives;
+        });
         if let Some((path, arguments)) = item.macro_call() {
             let mut origin = self.origin_inside(&entry);
             origin.is_marked = entry.is_marked.unwrap_or(origin.is_marked);
@@ -279,10 +287,10 @@ impl Collector {
             derives: entry.attributes.derives.clone(),
             has_unseen_members: entry.attributes.has_macro,
             text: entry.item.text(),
-            remembered: Default::default(),
+            memo: Default::default(),
         });
-        if let (Owner::Impl(block), DefKind::Function) = (owner, &def.data().kind) {
-            block.data().functions.borrow_mut().push(def);
+        if let Owner::Impl(block) = owner {
+            block.data().members.borrow_mut().push(def);
         }
         let list = |index: &mut Index| index.named.entry(name.to_owned()).or_default().push(def);
         match owner {
@@ -311,7 +319,8 @@ impl Collector {
             subject,
             is_reliable: !self.origin_inside(entry).is_doubtful && !entry.attributes.has_macro,
             header: Vec::from_iter(Text::of_trees(header).words().map(str::to_owned)),
-            functions: Default::default(),
+            members: Default::default(),
+            memo: Default::default(),
             calls: calls.map(|it| Text::of_trees(it.item.head)).collect(),
         });
         listing.index(|it| it.impls.push(block));

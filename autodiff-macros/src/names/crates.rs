@@ -4,6 +4,7 @@ use super::collect::Origin;
 use super::dependency::Build;
 use super::lexer::Text;
 use super::macros::included_path;
+use super::memo::Memo;
 use super::resolve::Path;
 use super::tree::{self, CrateId, DefId, ImplId, Index, ScopeId, ScopeKind, Unread};
 use crate::syntax::cfg::Cfg;
@@ -15,14 +16,16 @@ use std::rc::Rc;
 
 #[derive(Default)]
 pub struct Crate {
-    /// What our own crate calls it. Absent for our own.
+    /// What our own crate calls it, or else the first to depend on it. Absent for our own.
     pub name: Option<String>,
+    /// Whether it is only a dependency's dependency, so that no path of ours leads into it.
+    pub is_indirect: bool,
+    pub(super) memo: Memo,
     pub is_2015: bool,
     pub cfg: Cfg,
     /// Whether it may have marked items.
     pub uses_runtime: bool,
-    /// Whether the compiled engine reads it. Published crates without marks are large, and are not read.
-    pub is_followed: bool,
+    pub(super) is_followed: bool,
     build: Option<Build>,
     /// The first is its root.
     pub(super) modules: RefCell<Vec<ScopeId>>,
@@ -53,7 +56,8 @@ pub(super) struct File {
 thread_local! {
     static OWN: Cell<Option<CrateId>> = const { Cell::new(None) };
     static MODELS: RefCell<HashMap<&'static str, CrateId>> = RefCell::default();
-    static DEPENDENCIES: RefCell<Option<BTreeMap<&'static str, CrateId>>> = RefCell::default();
+    /// By the path of the library, without its extension.
+    static DEPENDENCIES: RefCell<HashMap<PathBuf, Option<CrateId>>> = RefCell::default();
 }
 
 /// Starts a new map.
@@ -133,15 +137,78 @@ impl CrateId {
         self.data().name.is_none()
     }
 
-    /// The crate that this one calls `name`, if its source can be read. Only our own dependencies are known.
+    /// The compiled library that this crate calls `name`.
+    fn library(self, name: &str) -> Option<PathBuf> {
+        #[derive(Clone)]
+        struct Libraries(Rc<BTreeMap<String, PathBuf>>);
+        let listed = |_| {
+            Libraries(
+                self.data()
+                    .build
+                    .as_ref()
+                    .map(Build::libraries)
+                    .unwrap_or_default()
+                    .into(),
+            )
+        };
+        match self.is_own() {
+            true => Compiler::get()?.libraries.get(name).cloned(),
+            false => self.remembered(listed).0.get(name).cloned(),
+        }
+    }
+
+    pub fn depends_on(self, name: &str) -> bool {
+        self.library(name).is_some()
+    }
+
+    /// What our own crate calls the very library that this one calls `name`.
+    pub fn own_name_for(self, name: &str) -> Option<&'static str> {
+        own_name_of(&self.library(name)?)
+    }
+
+    /// The crate that this one calls `name`, if its source is read.
     pub(super) fn dependency(self, name: &str) -> Option<CrateId> {
-        with_dependencies(|all| all.get(name).copied()).filter(|_| self.is_own())
+        let library = self.library(name)?;
+        let own_name = own_name_of(&library);
+        let name = own_name.unwrap_or(name);
+        let open = || {
+            (name != crate::syntax::runtime::name() && !super::is_unread_crate(name))
+                .then_some(())?;
+            let build = Build::of(&library)?;
+            let root = build.root.clone();
+            let krate = Crate {
+                name: Some(name.to_owned()),
+                is_indirect: own_name.is_none(),
+                is_2015: build.is_2015,
+                cfg: Cfg::Dependency(build.features()),
+                uses_runtime: build.uses_runtime,
+                is_followed: build.uses_runtime || !build.is_published,
+                build: Some(build),
+                ..Crate::default()
+            };
+            Some(CrateId::open(krate, root))
+        };
+        DEPENDENCIES
+            .with_borrow_mut(|all| *all.entry(library.with_extension("")).or_insert_with(open))
     }
 
     /// Our own crate's dependencies that may have marked code.
     pub(super) fn marked_dependencies() -> Vec<CrateId> {
-        let all = with_dependencies(|all| Vec::from_iter(all.values().copied()));
-        Vec::from_iter(all.into_iter().filter(|it| it.data().uses_runtime))
+        #[derive(Clone)]
+        struct Marked(Vec<CrateId>);
+        let names = Compiler::get()
+            .into_iter()
+            .flat_map(|it| it.libraries.keys());
+        let list = |own: CrateId| {
+            let all = names.filter_map(|it| own.dependency(it));
+            Marked(all.filter(|it| it.data().uses_runtime).collect())
+        };
+        CrateId::own().remembered(list).0
+    }
+
+    /// Whether other crates can depend on it.
+    pub fn is_library(self) -> bool {
+        !self.is_own() || Compiler::get().is_some_and(|it| it.is_library)
     }
 
     /// Reads every module, and expands the macros that may add types or members.
@@ -150,6 +217,35 @@ impl CrateId {
         while let Some(module) = { krate.modules.borrow().get(krate.indexed.get()).copied() } {
             krate.indexed.set(krate.indexed.get() + 1);
             module.expand_calls(&|word| ["enum", "impl", "mod", "struct", "trait"].contains(&word));
+        }
+    }
+
+    /// Reads the modules that may hold an `impl` for the type of this name. Reading all of a large crate takes seconds.
+    pub(super) fn read_impls_for(self, name: &str) {
+        let may_matter = |line: &str| {
+            let line = line.trim_start();
+            let is_header = line.contains("impl")
+                || line.contains(" for ")
+                || line.contains('!')
+                || line.len() < name.len() + 3;
+            !line.starts_with("//")
+                && (is_header && line.contains(name)
+                    || line.contains("mod ") && line.ends_with(';') && !line.contains('('))
+                || line.starts_with("pub(") && line.contains(") mod ")
+        };
+        let (krate, mut next) = (self.data(), 0);
+        while let Some(module) = { krate.modules.borrow().get(next).copied() } {
+            next += 1;
+            let file = module.contents(|it| match &it.unread {
+                Some((Unread::File(path), _)) => Some(path.clone()),
+                _ => None,
+            });
+            let text = file.and_then(|it| std::fs::read_to_string(it).ok());
+            if text.is_none_or(|it| {
+                (it.contains(name) || it.contains("mod ")) && it.lines().any(may_matter)
+            }) {
+                module.expand_calls(&|word| word == name);
+            }
         }
     }
 
@@ -171,7 +267,7 @@ impl CrateId {
     }
 
     /// The definitions of this name that have been read.
-    pub(super) fn named(self, name: &str) -> Vec<DefId> {
+    pub fn named(self, name: &str) -> Vec<DefId> {
         self.data().index.borrow().definitions(name)
     }
 
@@ -230,26 +326,10 @@ impl CrateId {
     }
 }
 
-fn with_dependencies<T>(read: impl FnOnce(&BTreeMap<&'static str, CrateId>) -> T) -> T {
-    let open = |(name, library): (&'static String, &PathBuf)| {
-        (*name != crate::syntax::runtime::name() && !super::is_unread_crate(name)).then_some(())?;
-        let build = Build::of(library)?;
-        let root = build.root.clone();
-        let krate = Crate {
-            name: Some(name.clone()),
-            is_2015: build.is_2015,
-            cfg: Cfg::Dependency(build.features()),
-            uses_runtime: build.uses_runtime,
-            is_followed: build.uses_runtime || !build.is_published,
-            build: Some(build),
-            ..Crate::default()
-        };
-        Some((name.as_str(), CrateId::open(krate, root)))
-    };
-    let libraries = Compiler::get().into_iter().flat_map(|it| &it.libraries);
-    DEPENDENCIES.with_borrow_mut(|all| {
-        read(all.get_or_insert_with(|| libraries.filter_map(open).collect()))
-    })
+fn own_name_of(library: &std::path::Path) -> Option<&'static str> {
+    let mut libraries = Compiler::get()?.libraries.iter();
+    let same = libraries.find(|it| it.1.file_stem() == library.file_stem());
+    same.map(|it| it.0.as_str())
 }
 
 /// The line becomes a comment, so that the others keep their places.

@@ -1,7 +1,7 @@
 //! What the build of a dependency has left behind: where its source is, and whether that has changed.
 
 use crate::syntax::compiler::Compiler;
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
@@ -56,16 +56,63 @@ impl Build {
             .map(PathBuf::from)
     }
 
-    /// The features that were on, from Cargo's record in `.fingerprint/package-hash/lib-name.json`.
-    pub fn features(&self) -> Option<HashSet<String>> {
+    /// Cargo's record of the build, in `.fingerprint/package-hash/lib-name.json`.
+    fn record(&self) -> Option<String> {
         let (name, hash) = name_and_hash(&self.library)?.rsplit_once('-')?;
-        let records = self.library.parent()?.with_file_name(".fingerprint");
-        let mut folders = fs::read_dir(records).ok()?.flatten().map(|it| it.path());
-        let folder = folders.find(|it| it.to_string_lossy().ends_with(hash))?;
-        let record = fs::read_to_string(folder.join(format!("lib-{name}.json"))).ok()?;
+        let folder = self
+            .record_folders()
+            .find(|it| it.to_string_lossy().ends_with(hash))?;
+        fs::read_to_string(folder.join(format!("lib-{name}.json"))).ok()
+    }
+
+    fn record_folders(&self) -> impl Iterator<Item = PathBuf> {
+        let records = self
+            .library
+            .parent()
+            .map(|it| it.with_file_name(".fingerprint"));
+        let folders = records.and_then(|it| fs::read_dir(it).ok());
+        folders.into_iter().flatten().flatten().map(|it| it.path())
+    }
+
+    /// The features that were on.
+    pub fn features(&self) -> Option<HashSet<String>> {
+        let record = self.record()?;
         let (list, _) = record.split_once(r#""features":"["#)?.1.split_once(']')?;
         let names = list.split(r#"\""#).skip(1).step_by(2);
         Some(names.map(str::to_owned).collect())
+    }
+
+    /// The library behind each name that it has for a dependency.
+    ///
+    /// The record lists `[id, "name", is_public, fingerprint]`, and each library's folder has its own fingerprint.
+    pub fn libraries(&self) -> BTreeMap<String, PathBuf> {
+        let record = self.record().unwrap_or_default();
+        let list = record
+            .split_once(r#""deps":[["#)
+            .and_then(|it| it.1.split_once("]]"));
+        let entries = list.iter().flat_map(|it| it.0.split("],["));
+        let wanted = HashMap::<String, &str>::from_iter(entries.filter_map(|entry| {
+            let fingerprint: u64 = entry.rsplit(',').next()?.parse().ok()?;
+            Some((
+                format!("{:016x}", fingerprint.swap_bytes()),
+                entry.split('"').nth(1)?,
+            ))
+        }));
+        let library_in = |folder: PathBuf| {
+            let hash = folder.to_str()?.rsplit('-').next()?;
+            fs::read_dir(&folder).ok()?.flatten().find_map(|file| {
+                let file_name = file.file_name().into_string().ok()?;
+                let own = file_name
+                    .strip_prefix("lib-")
+                    .filter(|it| !it.contains('.'))?;
+                let name = wanted.get(&fs::read_to_string(file.path()).ok()?)?;
+                let library = self
+                    .library
+                    .with_file_name(format!("lib{own}-{hash}.rmeta"));
+                library.is_file().then(|| (name.to_string(), library))
+            })
+        };
+        self.record_folders().filter_map(library_in).collect()
     }
 
     /// The value that `env!` had.

@@ -104,6 +104,15 @@ impl Text {
         Some(start + text[start..].char_indices().nth(column)?.0)
     }
 
+    /// The line of the last of these words, each of which is looked for after the one before.
+    pub fn line_of(&self, words: &[&str]) -> Option<usize> {
+        let (mut trees, mut last) = (self.flat(), self.flat().next()?);
+        for word in words {
+            last = trees.find(|it| it.word() == Some(word)).unwrap_or(last);
+        }
+        Some(1 + self.source.text[..last.bytes().start].matches('\n').count())
+    }
+
     pub fn tokens(&self) -> TokenStream {
         let tokens = crate::syntax::lex(self.as_str()).unwrap_or_default();
         if self.as_str().contains(FRAGMENT) {

@@ -6,12 +6,16 @@ use super::resolve::Target;
 use super::scan;
 use super::tree::{CrateId, DefId, DefKind, ImplId, Index, Owner, ScopeId};
 use super::units::opened;
+use crate::syntax::extend_with_new;
+
+#[derive(Clone)]
+struct Declares(bool);
 
 /// Reads the index of each crate and block whose members marked code may call.
 fn search<T>(read: impl Fn(&Index) -> Vec<T>) -> Vec<T> {
     let (blocks, opened) = opened();
     let mut crates = [vec![CrateId::own()], CrateId::marked_dependencies()].concat();
-    crates.extend(opened.into_iter().filter(|it| !it.data().uses_runtime));
+    extend_with_new(&mut crates, opened);
     crates.iter().for_each(|it| it.read_all());
     for block in &blocks {
         block.expand_calls(&|word| ["impl", "struct", "trait"].contains(&word));
@@ -48,6 +52,77 @@ pub fn is_unseen_member(name: &str) -> bool {
     inputs.iter().any(|it| it.mentions(|word| word == name))
 }
 
+impl ScopeId {
+    /// The items and members of this name in the crate and in the blocks around this scope.
+    pub fn definitions_in_reach(self, name: &str) -> Vec<DefId> {
+        let blocks = self.ancestors().filter(|it| it.is_local());
+        let local = blocks.flat_map(|it| it.contents(|it| it.index.definitions(name)));
+        local.chain(self.krate().named(name)).collect()
+    }
+
+    /// The `impl` blocks whose types are declared in the blocks around this scope.
+    pub fn local_impls(self) -> Vec<ImplId> {
+        let blocks = self.ancestors().filter(|it| it.is_local());
+        Vec::from_iter(blocks.flat_map(|it| it.contents(|it| it.index.impls.clone())))
+    }
+}
+
+impl CrateId {
+    /// Its `impl` blocks, as far as they are read. If it `searches`, those for the type of this name are among them.
+    pub fn impls_for(self, name: &str, searches: bool) -> Vec<ImplId> {
+        match self.is_followed() {
+            true => self.read_all(),
+            false if searches => self.read_impls_for(name),
+            false => {}
+        }
+        self.data().index.borrow().impls.clone()
+    }
+
+    /// The names of its marked structs and enums.
+    pub fn type_names(self) -> Vec<String> {
+        let (krate, is_it) = (self.data(), |it: &DefId| {
+            it.data().is_data() && it.data().item.is_in_marked_code()
+        });
+        let index = krate.index.borrow();
+        Vec::from_iter(
+            index
+                .named
+                .iter()
+                .filter(|it| it.1.iter().any(is_it))
+                .map(|it| it.0.clone()),
+        )
+    }
+}
+
+impl DefId {
+    /// The members of this trait, or the fields of this struct or enum, that have this name.
+    pub fn members(self, name: &str) -> Vec<DefId> {
+        let mut named = self.data().scope.index(|it| it.definitions(name));
+        named.retain(|it| it.data().owner == Owner::Def(self));
+        named
+    }
+
+    /// Whether a macro among the members of this trait may make more.
+    pub fn may_make_members(self) -> bool {
+        #[derive(Clone)]
+        struct HasCalls(bool);
+        let work_out = |def: DefId| {
+            let text = def.data().text.clone();
+            let members = text
+                .trees()
+                .last()
+                .map(|it| it.children())
+                .unwrap_or_default();
+            HasCalls(
+                scan::items(&members)
+                    .iter()
+                    .any(|it| it.macro_call().is_some()),
+            )
+        };
+        self.remembered(work_out).0
+    }
+}
+
 impl ImplId {
     /// Whether it was read from the body of a marked function, where an engine has now met it as marked code.
     fn has_been_met(self) -> bool {
@@ -67,7 +142,28 @@ impl ImplId {
     }
 
     pub fn functions(self) -> Vec<DefId> {
-        self.data().functions.borrow().clone()
+        let mut members = self.data().members.borrow().clone();
+        members.retain(|it| it.data().kind == DefKind::Function);
+        members
+    }
+
+    /// Whether it may have a member whose name passes the test. A macro among them may make any.
+    pub fn may_have(self, test: impl Fn(&str) -> bool) -> bool {
+        let block = self.data();
+        let declares_derivatives =
+            |it: &DefId| it.data().text.mentions(|word| word.starts_with("autodiff"));
+        let mut members = block.members.borrow().clone().into_iter();
+        !block.calls.is_empty()
+            || members.any(|it| {
+                test(&it.data().name)
+                    || !block.item.is_in_marked_code()
+                        && it.remembered(|it| Declares(declares_derivatives(&it))).0
+            })
+    }
+
+    /// The words before its braces.
+    pub fn header(self) -> Vec<String> {
+        self.data().header.clone()
     }
 
     pub fn trait_target(self) -> Option<Target> {

@@ -16,6 +16,7 @@ mod lexer;
 mod locate;
 mod macros;
 mod members;
+mod memo;
 mod outside;
 mod resolve;
 mod routes;
@@ -33,8 +34,9 @@ pub use locate::{call_site, own_file, place};
 pub use macros::Macro;
 pub use members::{definitions_named, impls, is_unseen_member, members_named, source_mentions};
 pub use outside::{
-    is_generic_crate, is_prelude, is_unread_crate, library_may_mention, library_release,
+    is_generic_crate, is_prelude, is_unread_crate, lender, library_may_mention, library_release,
 };
 pub use resolve::{Answer, Certainty, Namespace, Path, Target};
+pub use traits::Sight;
 pub use tree::{CrateId, DefId, DefKind, ImplId, Owner, ScopeId};
-pub use units::{ItemId, MacroCall};
+pub use units::{ItemId, MacroCall, keeping_names_apart, pretending_marked};

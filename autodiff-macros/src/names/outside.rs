@@ -1,5 +1,6 @@
 //! What is known of the crates whose source is not read.
 
+use super::tree::CrateId;
 use crate::syntax::compiler::Compiler;
 use crate::syntax::{WordSet, is_standard_crate, runtime, word_set};
 use std::cell::RefCell;
@@ -11,12 +12,29 @@ pub fn is_generic_crate(name: &str) -> bool {
     let crates = word_set!(
         "arrayvec faer itertools nalgebra ndarray num num_complex num_traits rayon smallvec"
     );
-    is_standard_crate(name) || crates.contains(original_name(name))
+    let name = original_name(name);
+    is_standard_crate(name) || crates.contains(name) || cfg!(feature = "approx") && name == "approx"
 }
 
 /// Crates that are known by name, and whose source is not read.
 pub fn is_unread_crate(name: &str) -> bool {
     is_generic_crate(name) || original_name(name) == "libm"
+}
+
+/// The runtime's module through which generated code names a crate that our own does not depend on, if it is there.
+pub fn lender(name: &str) -> Option<Vec<String>> {
+    let is_lent = match name {
+        _ if CrateId::own().depends_on(name) => false,
+        "libm" => true,
+        "approx" => cfg!(feature = "approx"),
+        "num_traits" => cfg!(feature = "integrations"),
+        _ => false,
+    };
+    is_lent.then(|| vec![runtime::name(), "__private".into(), "crates".into()])
+}
+
+pub fn holds_lent_crates(path: &[String]) -> bool {
+    matches!(path, [krate, _, module] if module == "crates" && *krate == runtime::name())
 }
 
 /// A manifest may rename a dependency, but its library is still `libname-hash.rlib`.

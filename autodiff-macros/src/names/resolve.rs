@@ -148,6 +148,19 @@ impl ScopeId {
         answer
     }
 
+    /// The same, if no derive defines a name that a glob or the prelude has too.
+    pub fn resolve_past_derives(self, path: &Path, namespace: Namespace) -> Answer {
+        let answer = self.resolve(path, namespace);
+        let mut search = Search {
+            trusts_derives: true,
+            ..Search::default()
+        };
+        match answer.certainty == Certainty::Certain || answer.target.is_bare() {
+            true => answer,
+            false => search.path(self, path, namespace),
+        }
+    }
+
     /// What the path most likely names as a type, a trait or a module.
     pub fn type_at(self, path: impl Into<Path>) -> Target {
         self.resolve(&path.into(), Namespace::Types).target
@@ -196,8 +209,15 @@ impl ScopeId {
 
     /// What the globs of this scope import from.
     pub fn glob_sources(self) -> Vec<Target> {
+        self.glob_sources_seen_from(self)
+    }
+
+    pub(super) fn glob_sources_seen_from(self, viewer: ScopeId) -> Vec<Target> {
         self.expand_calls(&|word| word == "use");
-        let globs = self.imports_as(None).into_iter();
+        let globs = self
+            .imports_as(None)
+            .into_iter()
+            .filter(|it| viewer.sees(it.reach));
         Vec::from_iter(globs.map(|glob| Search::default().source(&glob).target))
     }
 
@@ -231,6 +251,7 @@ struct Search {
     open: Vec<Rc<Import>>,
     /// What each scope has said. One that has yet to answer counts as having no such name.
     asked: HashMap<(ScopeId, String, Namespace), Lookup>,
+    trusts_derives: bool,
 }
 
 impl Search {
@@ -274,6 +295,7 @@ impl Search {
                 }
                 _ => Answer::unknown(),
             },
+            Target::Outside(start) if outside::holds_lent_crates(start) => outside(name),
             Target::Outside(start) => {
                 Answer::certain(Target::Outside([&start[..], &[name.to_owned()]].concat()))
             }
@@ -432,21 +454,29 @@ impl Search {
     }
 
     fn source(&mut self, glob: &Rc<Import>) -> Answer {
-        if let Some(known) = glob.source.get() {
+        if let Some(known) = glob
+            .source
+            .get()
+            .filter(|it| !self.trusts_derives || it.certainty == Certainty::Certain)
+        {
             return known.clone();
         }
         let follow = |search: &mut Search| search.path(glob.scope, &glob.path, Namespace::Types);
         let source = self.following(glob, follow);
         let source = source.unwrap_or_else(|| Answer::certain(Target::Local));
         // With another import left open, a miss says nothing.
-        if self.open.is_empty() || matches!(source.target, Target::Module(_) | Target::Def(_)) {
+        let is_final =
+            self.open.is_empty() || matches!(source.target, Target::Module(_) | Target::Def(_));
+        if is_final && !self.trusts_derives {
             let _ = glob.source.set(source.clone());
         }
         source
     }
 
     fn through_globs(&mut self, scope: ScopeId, name: &str, namespace: Namespace) -> Lookup {
-        let (has_unseen, mut may_be_exported) = (scope.contents(|it| it.has_unseen), false);
+        let has_unseen =
+            scope.contents(|it| it.has_unseen || it.has_derives && !self.trusts_derives);
+        let mut may_be_exported = false;
         for glob in scope.imports_as(None) {
             let source = self.source(&glob);
             match self.exported(&source, name, namespace) {
@@ -505,8 +535,9 @@ fn outside(name: &str) -> Answer {
 fn is_crate_name(scope: ScopeId, name: &str) -> bool {
     let krate = scope.krate();
     krate.root().read();
-    // A dependency's own dependencies are not known, and most have the names that ours have.
+    // Outside Cargo a dependency's own dependencies are not known, and most have the names that ours have.
     is_standard_crate(name)
+        || krate.depends_on(name)
         || name == runtime::name()
         || krate.data().renamed_crates.borrow().contains_key(name)
         || Compiler::get().is_some_and(|it| it.libraries.contains_key(name))

@@ -20,7 +20,9 @@ impl Path {
     pub fn to_syntax(&self, span: Span) -> syn::Path {
         // `::name` means another thing in the 2015 edition, which the user's own span may have.
         let span = syntax::generated_at(span);
-        let mut path = syntax::path_from(&self.names, span);
+        let lender = super::outside::lender(self.first()).filter(|_| self.is_global);
+        let names = [&lender.unwrap_or_default()[..], &self.names].concat();
+        let mut path = syntax::path_from(&names, span);
         path.leading_colon = self.is_global.then(|| syn::Token![::](span));
         path
     }
@@ -98,7 +100,9 @@ impl ScopeId {
         let (Some(name), Some(parent)) = (name, data.parent) else {
             return match &krate.data().name {
                 _ if module != krate.root() => None,
-                Some(name) if self.krate().is_own() => Some(Path::global(vec![name.clone()])),
+                Some(name) if self.krate().is_own() && !krate.data().is_indirect => {
+                    Some(Path::global(vec![name.clone()]))
+                }
                 _ => (krate == self.krate()).then(|| Path::from("crate")),
             };
         };

@@ -249,6 +249,30 @@ impl Attributes {
     }
 }
 
+/// Notes what the items among these trees are called that have an attribute of ours, or all of them.
+pub fn note_marked_singly(trees: &[Tree], is_inherited: bool, names: &mut Vec<String>) {
+    for item in items(trees) {
+        let is_mark = |it: &Tree| it.children().last().is_some_and(|it| it.is("autodiff"));
+        let is_marked = is_inherited || item.attributes.iter().any(is_mark);
+        let inside = item.marked_block().or(item.body());
+        let inside = inside.map(Tree::children).unwrap_or_default();
+        match item.keyword() {
+            "impl" | "trait" if is_marked => {
+                names.extend(
+                    item.head
+                        .iter()
+                        .filter_map(|it| it.word().map(str::to_owned)),
+                );
+                note_marked_singly(&inside, true, names);
+            }
+            "impl" | "mod" => note_marked_singly(&inside, false, names),
+            _ if item.marked_block().is_some() => note_marked_singly(&inside, false, names),
+            _ if is_marked => names.extend(item.name().map(str::to_owned)),
+            _ => {}
+        }
+    }
+}
+
 /// The value of a string literal.
 pub fn string(literal: Tree) -> Option<String> {
     let literal: syn::LitStr = syn::parse_str(literal.as_str()).ok()?;

@@ -2,7 +2,16 @@
 
 use super::resolve::{Namespace, Path, Target};
 use super::tree::{DefId, DefKind, Owner, ScopeId};
-use crate::syntax::{is_standard_crate, runtime};
+use crate::syntax::{is_capitalised, is_standard_crate, is_upper_case, runtime};
+use std::collections::BTreeSet;
+
+#[derive(Default)]
+pub struct Sight {
+    pub traits: BTreeSet<DefId>,
+    /// The imports from crates that are not read, any of which may be a trait.
+    pub outside: BTreeSet<Vec<String>>,
+    pub outside_globs: BTreeSet<Vec<String>>,
+}
 
 impl ScopeId {
     /// Whether code here can call the trait's methods. `None` if that cannot be told.
@@ -22,7 +31,8 @@ impl ScopeId {
                 }
                 is_certain &= answer.target != Target::Unknown;
             }
-            is_certain &= !scope.contents(|it| it.has_unseen) && scope != def.data().scope.holder();
+            is_certain &= !scope.contents(|it| it.has_unseen || it.has_derives)
+                && scope != def.data().scope.holder();
             for source in scope.glob_sources() {
                 match source {
                     Target::Module(module) if !seen.contains(&module) => {
@@ -34,6 +44,47 @@ impl ScopeId {
             }
         }
         is_certain.then_some(false)
+    }
+
+    /// The traits that may be in scope here, and the globs from outside that may bring more.
+    pub fn traits_in_sight(self) -> Sight {
+        let (mut sight, mut seen) = (Sight::default(), self.lexical());
+        let mut pending = self.lexical();
+        while let Some(scope) = pending.pop() {
+            scope.expand_calls(&|word| word == "trait");
+            let own = scope.contents(|it| Vec::from_iter(it.defs.values().flatten().copied()));
+            let own = own.into_iter().map(|it| (Target::Def(it), it.data().reach));
+            let imported = scope
+                .own_imports()
+                .into_iter()
+                .map(|(_, it)| (it.target, it.reach));
+            for (target, _) in own.chain(imported).filter(|it| self.sees(it.1)) {
+                match target {
+                    Target::Def(def) if def.data().kind == DefKind::Trait => {
+                        drop(sight.traits.insert(def))
+                    }
+                    Target::Outside(path)
+                        if path
+                            .last()
+                            .is_some_and(|it| is_capitalised(it) && !is_upper_case(it)) =>
+                    {
+                        sight.outside.insert(path);
+                    }
+                    _ => {}
+                }
+            }
+            for source in scope.glob_sources_seen_from(self) {
+                match source {
+                    Target::Module(module) if !seen.contains(&module) => {
+                        seen.push(module);
+                        pending.push(module);
+                    }
+                    Target::Outside(path) => drop(sight.outside_globs.insert(path)),
+                    _ => {}
+                }
+            }
+        }
+        sight
     }
 
     /// What code in `other` must import to see the traits that may give it these members here.
@@ -54,7 +105,7 @@ impl ScopeId {
             |path: &[String]| self.krate() == other.krate() || is_standard_crate(&path[0]);
         while let Some(scope) = pending.pop() {
             scope.expand_calls(&|word| word == "trait");
-            (!scope.contents(|it| it.has_unseen)).then_some(())?;
+            (!scope.contents(|it| it.has_unseen || it.has_derives)).then_some(())?;
             for (_, answer) in scope.own_imports() {
                 match answer.target {
                     Target::Outside(path) if !path.last()?.starts_with(char::is_uppercase) => {}

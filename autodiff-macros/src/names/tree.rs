@@ -3,9 +3,10 @@
 use super::collect::Origin;
 use super::crates::Crate;
 use super::lexer::Text;
+use super::memo::Memo;
 use super::resolve::{Answer, Namespace, Path};
 use super::units::{ItemId, Unit};
-use std::any::{Any, TypeId};
+
 use std::cell::{OnceCell, RefCell};
 use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
@@ -46,6 +47,12 @@ ids! {
 
 thread_local!(static ARENA: RefCell<Arena> = RefCell::default());
 
+impl UnitId {
+    pub(super) fn all() -> impl Iterator<Item = UnitId> {
+        (0..ARENA.with_borrow(|arena| arena.units.len())).map(UnitId)
+    }
+}
+
 /// Ends the life of every id.
 pub(super) fn clear() {
     ARENA.take();
@@ -81,6 +88,8 @@ pub(super) struct Contents {
     pub calls: Vec<PendingCall>,
     /// Whether a macro or a file that cannot be read may define more names.
     pub has_unseen: bool,
+    /// Whether a derive from another crate may.
+    pub has_derives: bool,
     /// The marked items, among which a macro call looks for its own.
     pub units: Vec<UnitId>,
     /// The scopes that follow its `macro_rules!`, each with the offset at which it starts.
@@ -159,7 +168,7 @@ pub struct Def {
     /// Whether a derive or an attribute from another crate may give it members.
     pub has_unseen_members: bool,
     pub(super) text: Text,
-    pub(super) remembered: RefCell<HashMap<TypeId, Rc<dyn Any>>>,
+    pub(super) memo: Memo,
 }
 
 #[derive(Clone, PartialEq, Eq)]
@@ -201,7 +210,8 @@ pub struct Impl {
     pub(super) calls: Vec<Text>,
     /// The words before its braces.
     pub(super) header: Vec<String>,
-    pub(super) functions: RefCell<Vec<DefId>>,
+    pub(super) members: RefCell<Vec<DefId>>,
+    pub(super) memo: Memo,
 }
 
 impl Def {
@@ -222,16 +232,7 @@ impl DefId {
 
     /// Whether the code of its crate is read.
     pub fn is_followed(self) -> bool {
-        self.krate().data().is_followed
-    }
-
-    /// What `work_out` gives, which is kept by its type for later macro calls. It must hold no tokens.
-    pub fn remembered<T: Any + Clone>(self, work_out: impl FnOnce(DefId) -> T) -> T {
-        let (data, key) = (self.data(), TypeId::of::<T>());
-        let known = data.remembered.borrow().get(&key).cloned();
-        let value = known.unwrap_or_else(|| Rc::new(work_out(self)));
-        data.remembered.borrow_mut().insert(key, value.clone());
-        T::clone(value.downcast_ref().expect("its key is its type"))
+        self.krate().is_followed()
     }
 }
 
@@ -320,6 +321,11 @@ impl ScopeId {
     pub fn is_in_block(self) -> bool {
         let holder = self.holder().data();
         matches!(holder.kind, ScopeKind::Block | ScopeKind::Body)
+    }
+
+    /// Whether a block is around it, so that no path from the crate's root leads here.
+    pub fn is_below_a_block(self) -> bool {
+        self.ancestors().any(ScopeId::is_local)
     }
 
     pub(super) fn is_in_body(self) -> bool {

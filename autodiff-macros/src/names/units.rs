@@ -7,7 +7,7 @@
 use super::collect::{Collector, Entry, Origin};
 use super::lexer::Text;
 use super::scan::{self, Attributes};
-use super::tree::{CrateId, DefId, ScopeId, ScopeKind, UnitId};
+use super::tree::{CrateId, DefId, DefKind, Reach, ScopeId, ScopeKind, UnitId};
 use crate::front::check;
 use crate::front::model::{self, Item};
 use crate::syntax::push_if_new;
@@ -45,6 +45,11 @@ struct Parsed {
     crates: Vec<CrateId>,
     bodies: HashMap<(ScopeId, String), ScopeId>,
     own: Vec<UnitId>,
+    /// The items that unmarked units would be if they were marked.
+    as_marked: HashMap<UnitId, model::Unit>,
+    /// While unmarked items pass for marked ones, their crates.
+    pretended: Option<Vec<CrateId>>,
+    retired: Vec<Rc<[Item]>>,
 }
 
 thread_local!(static PARSED: RefCell<Parsed> = RefCell::default());
@@ -72,7 +77,94 @@ pub(super) fn opened() -> (Vec<ScopeId>, Vec<CrateId>) {
     PARSED.with_borrow(|it| (it.blocks.clone(), it.crates.clone()))
 }
 
+pub(super) fn is_pretending() -> bool {
+    PARSED.with_borrow(|it| it.pretended.is_some())
+}
+
+/// Runs `work` while these items pass for marked ones, with those of their functions that are named. They have no twins.
+pub fn pretending_marked<T>(items: &[(ItemId, Vec<String>)], work: impl FnOnce() -> T) -> T {
+    fn keep_marks(items: &mut [Item], names: &[String]) {
+        for item in items {
+            match item {
+                Item::Function(it) if !names.contains(&it.sig.ident.unraw().to_string()) => {
+                    *it = Rc::new(it.with_mark(false))
+                }
+                Item::Impl(it) => keep_marks(&mut Rc::make_mut(it).members, names),
+                Item::Trait(it) => keep_marks(&mut Rc::make_mut(it).members, names),
+                _ => {}
+            }
+        }
+    }
+    let units = Vec::from_iter(items.iter().map(|it| (it.0.unit, it.0.unit.items())));
+    for (id, names) in items {
+        let mut model = id.unit.as_marked();
+        keep_marks(&mut model.items, names);
+        id.unit.bind(&model);
+    }
+    let crates = items.iter().map(|it| it.0.scope().krate()).collect();
+    PARSED.with_borrow_mut(|it| it.pretended = Some(crates));
+    let result = keeping_names_apart(work);
+    PARSED.with_borrow_mut(|parsed| {
+        parsed.pretended = None;
+        for (unit, real) in units {
+            // An address is an id only while its item lives.
+            parsed.retired.extend(parsed.units.insert(unit, real));
+        }
+    });
+    result
+}
+
+/// Runs `work`, after which no search finds the members of the blocks and crates that it has looked into.
+pub fn keeping_names_apart<T>(work: impl FnOnce() -> T) -> T {
+    let (before, bodies) = (opened(), PARSED.with_borrow(|it| it.bodies.clone()));
+    let result = work();
+    PARSED.with_borrow_mut(|it| ((it.blocks, it.crates), it.bodies) = (before, bodies));
+    result
+}
+
 impl CrateId {
+    /// Whether the engines read its code. Published crates without marks are large, and are read only on demand.
+    pub fn is_followed(self) -> bool {
+        let is_pretended = |it: &Parsed| it.pretended.iter().flatten().any(|it| *it == self);
+        self.data().is_followed || PARSED.with_borrow(is_pretended)
+    }
+
+    /// Its traits that are public, and that it has objects of.
+    pub fn traits_with_objects(self) -> Vec<DefId> {
+        let mut names = Vec::new();
+        for text in self.data().marked_code.borrow().iter() {
+            let words = Vec::from_iter(text.words());
+            names.extend(
+                words
+                    .windows(2)
+                    .filter(|it| it[0] == "dyn")
+                    .map(|it| it[1].to_owned()),
+            );
+        }
+        let named = names.iter().flat_map(|it| self.named(it));
+        Vec::from_iter(
+            named.filter(|it| {
+                it.data().kind == DefKind::Trait && it.data().reach == Reach::Everywhere
+            }),
+        )
+    }
+
+    /// The outermost items of its modules whose text has a word that passes the test.
+    pub fn items_mentioning(self, test: impl Fn(&str) -> bool) -> Vec<ItemId> {
+        self.read_all();
+        let is_wanted = |unit: &UnitId| {
+            let data = unit.data();
+            let is_module =
+                || matches!(&scan::items(&data.text.trees())[..], [it] if it.keyword() == "mod");
+            data.scope.krate() == self
+                && !data.scope.is_below_a_block()
+                && (data.is_marked || !is_module())
+                && data.text.mentions(&test)
+        };
+        let units = UnitId::all().filter(is_wanted);
+        Vec::from_iter(units.map(|unit| ItemId { unit, index: 0 }))
+    }
+
     /// Lets the members in this crate be found for the rest of the macro call.
     pub fn open_members(self) {
         PARSED.with_borrow_mut(|it| push_if_new(&mut it.crates, self));
@@ -112,12 +204,20 @@ impl ScopeId {
         scope
     }
 
+    /// Enters items that a macro call puts at the start of a block here, and gives the scope inside it.
+    pub fn with_generated(self, unit: &model::Unit) -> ScopeId {
+        let scope = self.child(ScopeKind::Body);
+        Collector::new(scope, Origin::default()).given_unit(unit);
+        scope.open_members();
+        scope
+    }
+
     /// Enters a unit that stands here but is not in the source, and gives the scope of its items.
     pub fn with_unit(self, unit: &model::Unit) -> ScopeId {
-        let scope = match self.is_placed() {
-            true => self.child(ScopeKind::Block),
-            false => self.child(ScopeKind::Body),
-        };
+        if !self.is_placed() {
+            return self.with_generated(unit);
+        }
+        let scope = self.child(ScopeKind::Block);
         Collector::new(scope, Origin::default()).given_unit(unit);
         scope.open_members();
         scope
@@ -127,15 +227,22 @@ impl ScopeId {
 impl UnitId {
     fn items(self) -> Rc<[Item]> {
         let known = PARSED.with_borrow(|it| it.units.get(&self).cloned());
-        known.unwrap_or_else(|| self.bind(&self.parse().0))
+        known.unwrap_or_else(|| self.bind(&self.parse(self.data().is_marked).0))
+    }
+
+    fn as_marked(self) -> model::Unit {
+        let known = PARSED.with_borrow(|it| it.as_marked.get(&self).cloned());
+        let model = known.unwrap_or_else(|| self.parse(true).0);
+        PARSED.with_borrow_mut(|it| it.as_marked.insert(self, model.clone()));
+        model
     }
 
     /// Also says whether every `cfg` in it could be evaluated.
-    fn parse(self) -> (model::Unit, bool) {
+    fn parse(self, is_marked: bool) -> (model::Unit, bool) {
         let (unit, tokens) = (self.data(), self.data().text.tokens());
         let configured = unit.scope.krate().data().cfg.apply(tokens.clone());
         let (is_configured, tokens) = (configured.is_ok(), configured.unwrap_or(tokens));
-        let model = match unit.is_marked {
+        let model = match is_marked {
             true => check::unit(tokens, &mut Default::default()),
             false => model::Unit {
                 items: Vec::from_iter(syn::parse2(tokens).ok().map(check::unmarked)),
@@ -178,6 +285,57 @@ impl ItemId {
 
     pub fn item(self) -> Option<Item> {
         self.unit.items().get(self.index).cloned()
+    }
+
+    /// The item as it is, or as it would be if it were marked.
+    pub fn as_marked(self) -> Option<Item> {
+        match self.is_in_marked_code() {
+            true => self.item(),
+            false => self.unit.as_marked().items.into_iter().next(),
+        }
+    }
+
+    /// The file and the line of the last of these words, which stand in this order in the item's text.
+    pub fn place_of(self, words: &[&str]) -> Option<(Rc<PathBuf>, usize)> {
+        let (mut unit, file) = (self.unit.data(), self.file()?);
+        if let Some(outer) = unit.origin.unit {
+            unit = outer.data();
+        }
+        (unit.origin.expansions == 0).then_some((file, unit.text.line_of(words)?))
+    }
+
+    /// The first item of the macro call that marks it.
+    pub fn outermost(self) -> ItemId {
+        let origin = self.unit.data().origin.clone();
+        let unit = origin
+            .unit
+            .filter(|_| origin.is_marked)
+            .unwrap_or(self.unit);
+        ItemId { unit, index: 0 }
+    }
+
+    pub fn shares_unit_with(self, other: ItemId) -> bool {
+        self.unit == other.unit
+    }
+
+    /// Those of its whole unit.
+    pub fn tokens(self) -> TokenStream {
+        self.unit.data().text.tokens()
+    }
+
+    /// Whether one attribute on a module, or one block, marks it along with others.
+    pub fn is_marked_in_bulk(self) -> bool {
+        let text = self.unit.data().text.clone();
+        let is_bulk = |it: &scan::Item| it.keyword() == "mod" || it.marked_block().is_some();
+        scan::items(&text.trees()).iter().any(is_bulk)
+    }
+
+    /// The names in the headers of the items of its unit that carry a bare `#[autodiff]`, with those of their members.
+    pub fn names_marked_singly(self) -> Vec<String> {
+        let text = self.unit.data().text.clone();
+        let mut names = Vec::new();
+        scan::note_marked_singly(&text.trees(), false, &mut names);
+        names
     }
 
     /// The scope in which the item stands.
@@ -251,7 +409,7 @@ impl Collector {
         self.scope.holder().contents(|it| it.units.push(unit));
         let krate = self.scope.krate().data();
         krate.marked_code.borrow_mut().push(item.text());
-        let (model, is_configured) = unit.parse();
+        let (model, is_configured) = unit.parse(true);
         self.enter_unit(unit, &model, attributes.may_be_off || !is_configured);
     }
 

@@ -12,6 +12,8 @@ pub struct Compiler {
     /// The compiled library behind each name that the crate has for a dependency.
     pub libraries: BTreeMap<String, PathBuf>,
     pub is_2015: bool,
+    /// Whether other crates can depend on what it builds.
+    pub is_library: bool,
     /// What `--cfg` and `--test` turn on, as in `test` and `feature="std"`.
     pub given_cfgs: HashSet<String>,
     /// The arguments on which the other `cfg`s depend.
@@ -29,7 +31,7 @@ impl Compiler {
     }
 
     fn parse(mut arguments: impl Iterator<Item = String>) -> Option<Compiler> {
-        const WITH_VALUE: &str = "--extern --cfg --edition --target --codegen -C -Z";
+        const WITH_VALUE: &str = "--extern --cfg --crate-type --edition --target --codegen -C -Z";
         let mut compiler = Compiler {
             is_2015: true,
             ..Compiler::default()
@@ -58,6 +60,9 @@ impl Compiler {
                     (compiler.given_cfgs).insert(format!("{}={}", key.trim(), text.trim()));
                 }
                 ("--cfg", None) => drop(compiler.given_cfgs.insert(value)),
+                ("--crate-type", _) => {
+                    compiler.is_library |= matches!(&*value, "lib" | "rlib" | "dylib")
+                }
                 ("--edition", _) => compiler.is_2015 = value == "2015",
                 _ => compiler.target_arguments.extend([option.to_owned(), value]),
             }

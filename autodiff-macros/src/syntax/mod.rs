@@ -8,6 +8,7 @@ pub mod macro_rules;
 pub mod pretty;
 pub mod report;
 pub mod runtime;
+pub mod stack;
 mod standard;
 mod word_set;
 

@@ -315,9 +315,8 @@ fn an_unmarked_inherent_method_still_hides_a_traits() {
 }
 
 #[test]
-#[should_panic(expected = "an active value was given to `price`")]
-fn and_refuses_active_values() {
-    by_rate(2.0, 5.0, 1.0);
+fn and_is_followed_for_active_values() {
+    assert_eq!(by_rate(2.0, 5.0, 1.0), (11.0, 2.0));
 }
 
 #[autodiff]

@@ -97,9 +97,10 @@ fn a_helper_may_hand_on_what_is_passive_in_this_call() {
 }
 
 #[test]
-#[should_panic(expected = "an active value was given to `mean`, which is not marked")]
-fn and_panics_when_it_is_active() {
-    by_samples(2.0, &[1.0, 3.0], &mut [0.0; 2], 1.0);
+fn and_is_followed_where_it_is_active() {
+    let mut gradient = [0.0; 2];
+    assert_eq!(by_samples(2.0, &[1.0, 3.0], &mut gradient, 1.0), 4.0);
+    assert_eq!(gradient, [1.0, 1.0]);
 }
 
 #[autodiff(Reverse, wrt(x))]

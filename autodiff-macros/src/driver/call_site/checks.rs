@@ -1,6 +1,8 @@
 //! `check_rule!` and `check_derivative!`.
 
 use super::closure::{self, Input, Product};
+use crate::driver::expand::Written;
+use crate::driver::followed::{self, Point};
 use crate::front::check::hidden_method;
 use crate::front::model::{Activity, Derivative, Slot, types};
 use crate::lift::{self, Lifter};
@@ -70,8 +72,20 @@ fn check_closure(mut input: Input) -> TokenStream {
         None => quote!(__copy),
     };
     let watched = (!Compiler::wants_only_signatures()).then(|| {
-        let lifted = input.lifted(quote!(#private::check::Watch), Product::Gradient);
-        quote!(__trial.watch_closure::<#target, _, _>(#borrowed, #lifted);)
+        let watch = |input: &Input| {
+            let lifted = input.lifted(quote!(#private::check::Watch), Product::Gradient);
+            (
+                quote!(__trial.watch_closure::<#target, _, _>(#borrowed, #lifted)),
+                true,
+            )
+        };
+        let watched = followed::closure(
+            followed::plan_of(&input).as_deref(),
+            &input,
+            Point::Kept,
+            watch,
+        );
+        quote!(#watched;)
     });
     quote! {
         match ::core::convert::identity::<#ty>(#point) {
@@ -143,7 +157,7 @@ fn companion(path: &ExprPath, job: &str) -> TokenStream {
 pub fn primal_for_checks(
     lifter: &Lifter,
     derivative: &Derivative,
-    is_lifted: bool,
+    written: &Written,
 ) -> Option<syn::ItemFn> {
     let (private, slots) = (runtime::private(), derivative.slots());
     if derivative.place.trait_().is_some() {
@@ -170,7 +184,9 @@ pub fn primal_for_checks(
     let mode = format_ident!("{}", format!("{:?}", derivative.mode));
     let (value, active, result) = (output.value, output.active, output.ty_or_unit());
     let (watcher, context) = (local("watcher"), lifter.context(&derivative.place));
-    let watched = lift::watched(&context, derivative, is_lifted, &watcher);
+    let watched = (!written.follows)
+        .then(|| lift::watched(&context, derivative, written.is_lifted, &watcher))
+        .flatten();
     let (signature, watched) = watched.unzip();
     let mut signature = signature.unwrap_or_else(|| derivative.signature.clone());
     signature.abi = None;

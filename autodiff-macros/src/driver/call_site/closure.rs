@@ -1,9 +1,13 @@
 //! `gradient!`, `jacobian!`, `hessian!` and `record!`.
 
 use super::compiled;
+use crate::driver::compile::Compiled;
 use crate::driver::expand::{Explanation, value_check};
+use crate::driver::followed::{self, Point};
+use crate::follow::Plan;
 use crate::front::model::types;
 use crate::front::parse::depth;
+use crate::ir::Decline;
 use crate::lift;
 use crate::names::{self, ScopeId};
 use crate::syntax::cfg::{self, Cfg};
@@ -11,6 +15,7 @@ use crate::syntax::compiler::Compiler;
 use crate::syntax::{invisible, runtime, ungrouped};
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
+use std::rc::Rc;
 use syn::parse::{Parse, ParseStream};
 use syn::spanned::Spanned;
 use syn::visit_mut::VisitMut;
@@ -24,6 +29,7 @@ pub enum Product {
     Record,
 }
 
+#[derive(Clone)]
 pub struct Input {
     pub closure: ExprClosure,
     pub pattern: Pat,
@@ -31,6 +37,8 @@ pub struct Input {
     pub ty: Type,
     pub point: Expr,
     pub scope: ScopeId,
+    /// Set while the compiled engine reads followed code where it stands.
+    pub in_place: Option<Rc<Plan>>,
 }
 
 pub const USAGE: &str =
@@ -53,14 +61,42 @@ pub fn expansion(input: &Input, product: Product) -> TokenStream {
     if Compiler::wants_only_signatures() {
         return outline(input, product);
     }
-    let attempt = compiled::attempt(input, product, || recorded(input, product));
-    let explanation = Explanation::of(Some(&attempt), Span::call_site());
-    let result = attempt.map_or_else(|_| lifted(input, product), |compiled| compiled.body);
-    let name = format!("{product:?}").to_lowercase();
-    explanation.report(&name, &quote!(fn expansion() { #result }));
+    let (name, mut engine) = (format!("{product:?}").to_lowercase(), "lifted");
+    let attempt = |input: &Input| compiled::attempt(input, product, || recorded(input, product));
+    let mut compute = |input: &Input, attempt: Result<Compiled, Decline>| {
+        let explanation = Explanation::of(Some(&attempt), Span::call_site());
+        // A Jacobian with many columns falls back on a recording.
+        let calls_twins = attempt.as_ref().map_or(true, |it| it.calls_twins)
+            || matches!(product, Product::Jacobian);
+        let result = attempt.map_or_else(|_| lifted(input, product), |compiled| compiled.body);
+        explanation.report(&name, &quote!(fn expansion() { #result }));
+        engine = explanation.engine;
+        (result, calls_twins)
+    };
+    let point = match product {
+        Product::Gradient => Point::Gradient { parts: 2 },
+        Product::Hessian => Point::Gradient { parts: 3 },
+        Product::Jacobian => Point::Read,
+        Product::Record => Point::Kept,
+    };
+    let plan = followed::plan_of(input);
+    let may_stay =
+        |plan: &Rc<Plan>| matches!(point, Point::Gradient { .. }) && !plan.follows_type(&input.ty);
+    let in_place = plan.clone().filter(may_stay).and_then(|plan| {
+        let reader = Input {
+            in_place: Some(plan.clone()),
+            ..input.clone()
+        };
+        followed::in_place(&plan, || attempt(&reader))
+    });
+    let result = match in_place {
+        Some(compiled) => compute(input, Ok(compiled)).0,
+        None => followed::closure(plan.as_deref(), input, point, |input| {
+            compute(input, attempt(input))
+        }),
+    };
 
-    let (closure, ty, point) = (&input.closure, &input.ty, &input.point);
-    let (scope, engine) = (input.scope, explanation.engine);
+    let (closure, ty, point, scope) = (&input.closure, &input.ty, &input.point, input.scope);
     let is_kept = !matches!(product, Product::Record)
         && (types::reference(ty).is_some() || compiled::is_copy(ty));
     let checked =
@@ -150,6 +186,19 @@ impl Input {
             (self.closure.output, self.closure.body) =
                 (syn::parse_quote!(-> #float), syn::parse_quote!({ #body }));
         }
+    }
+
+    /// The same with another closure, which stands in `scope`.
+    pub fn with(&self, closure: ExprClosure, scope: ScopeId) -> Input {
+        let mut input = Input {
+            closure,
+            scope,
+            ..self.clone()
+        };
+        if let Some(Pat::Type(typed)) = input.closure.inputs.first() {
+            (input.pattern, input.ty) = ((*typed.pat).clone(), (*typed.ty).clone());
+        }
+        input
     }
 
     /// The expression that the closure ends in.
@@ -250,6 +299,7 @@ impl Input {
             ty,
             point,
             scope: names::call_site(),
+            in_place: None,
         };
         input.settle_reduction();
         Ok(input)

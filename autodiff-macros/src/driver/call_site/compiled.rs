@@ -222,7 +222,9 @@ pub fn compiled<T>(
     let derivative =
         derivative.ok_or_else(|| Decline::whole("the closure cannot be written as a function"))?;
     let scope = input.scope.with_unit(&unit);
-    let (compiled, found) = compile(&Lifter::new(&unit, scope), derivative)?;
+    let mut lifter = Lifter::new(&unit, scope);
+    lifter.in_place.clone_from(&input.in_place);
+    let (compiled, found) = compile(&lifter, derivative)?;
     if !compiled.guards.is_empty() {
         return Err(Decline::whole(
             "the point may not lie in memory as its gradient does",

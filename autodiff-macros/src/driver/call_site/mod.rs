@@ -6,7 +6,7 @@ mod compiled;
 mod sparse;
 
 pub use checks::{OF_DERIVATIVE, OF_GROUP, check_derivative, check_rule, primal_for_checks};
-pub use closure::{Product, derivative};
+pub use closure::{Input, Product, derivative};
 pub use sparse::plan;
 
 use crate::lift::{Context, Lifter};

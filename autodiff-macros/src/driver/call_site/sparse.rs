@@ -8,6 +8,7 @@ use super::compiled;
 use crate::driver::compile::Compiled;
 use crate::driver::compile::sparse::{self, Forms};
 use crate::driver::expand::{Explanation, value_check};
+use crate::driver::followed::{self, Point};
 use crate::front::model::{Derivative, types};
 use crate::ir::Decline;
 use crate::names;
@@ -19,6 +20,7 @@ use syn::parse::{Parse, ParseStream};
 use syn::spanned::Spanned;
 use syn::{Error, Expr, ExprClosure, Pat, PatType, Type, parse_quote};
 
+#[derive(Clone)]
 struct Sparse {
     /// As it was written.
     closure: ExprClosure,
@@ -39,7 +41,18 @@ pub fn plan(product: Product, tokens: TokenStream) -> syn::Result<TokenStream> {
     let (body, preamble) = match Compiler::wants_only_signatures() {
         true => (input.outline(), quote!()),
         false => {
-            let body = input.body(product, &format!("sparse_{function}"));
+            let body = followed::closure(
+                followed::plan_of(dense).as_deref(),
+                dense,
+                Point::Kept,
+                |dense| {
+                    let input = Sparse {
+                        dense: dense.clone(),
+                        ..input.clone()
+                    };
+                    (input.body(product, &format!("sparse_{function}")), true)
+                },
+            );
             let names = names::confirmations(dense.scope, quote!(#closure));
             let (cfgs, dependency) = (cfg::confirmations(), Explanation::dependency());
             (body, quote!(#dependency #names #cfgs))

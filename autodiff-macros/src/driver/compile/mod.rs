@@ -11,11 +11,11 @@ mod tests;
 mod twins;
 
 use super::timing::stage;
-use crate::front::model::Derivative;
+use crate::front::model::{Derivative, Item};
 use crate::ir::{self, Decline, Detour, Program};
 use crate::lift::Lifter;
 use crate::lower::Request;
-use crate::{ad, emit, lower, opt};
+use crate::{ad, emit, lower, opt, syntax};
 use proc_macro2::TokenStream;
 use quote::quote;
 use std::rc::Rc;
@@ -33,7 +33,34 @@ pub struct Compiled {
 
 pub fn derivative(lifter: &Lifter, derivative: &Derivative) -> Result<Compiled, Decline> {
     let request = request(lifter, derivative);
-    retrying(|_| true, |detours| lower::lower(&request, detours), &finish)
+    retrying(
+        &|it| may_take(lifter, it),
+        |detours| lower::lower(&request, detours),
+        &finish,
+    )
+}
+
+/// Where unmarked code is followed in place, it has no twins, and nor have the closures that may call it.
+fn may_take(lifter: &Lifter, detour: &Detour) -> bool {
+    let takes_code = |item: &Item| {
+        let signature = match item {
+            Item::Function(it) => &it.sig,
+            Item::Rules(it) => &it.primal.sig,
+            _ => return true,
+        };
+        syntax::is_generic(signature)
+            || syntax::mentions(signature, |it| it == "dyn")
+            || syntax::mentions(&signature.inputs, |it| it == "fn")
+    };
+    match (&lifter.in_place, detour) {
+        (None, _) | (_, Detour::Models | Detour::Receiver(_)) => true,
+        (Some(plan), &Detour::Twin(id)) => {
+            id.is_in_marked_code()
+                && !plan.follows(id)
+                && !id.item().is_none_or(|it| takes_code(&it))
+        }
+        (Some(_), Detour::Unseen(..)) => false,
+    }
 }
 
 fn request<'a>(lifter: &Lifter, derivative: &'a Derivative) -> Request<'a> {
@@ -50,7 +77,7 @@ type Finish<'a> = &'a dyn Fn(lower::Entry, &[(Detour, Decline)]) -> Result<Compi
 
 /// Attempts again for as long as a failure names a way round that is allowed.
 fn retrying(
-    is_allowed: fn(&Detour) -> bool,
+    is_allowed: &dyn Fn(&Detour) -> bool,
     lower: impl Fn(&[Detour]) -> Result<lower::Entry, Decline>,
     finish: Finish,
 ) -> Result<Compiled, Decline> {
@@ -82,7 +109,7 @@ fn retrying(
 
 /// Adds to the detours, starting from the failure that they gave. It also says how many it added.
 fn with_detours(
-    is_allowed: fn(&Detour) -> bool,
+    is_allowed: &dyn Fn(&Detour) -> bool,
     attempt: &impl Fn(&[Detour], &[(Detour, Decline)]) -> Result<Compiled, Decline>,
     mut detours: Vec<Detour>,
     mut decline: Decline,

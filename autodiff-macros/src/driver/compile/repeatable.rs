@@ -31,7 +31,7 @@ pub fn derivative(lifter: &Lifter, derivative: &Derivative) -> Result<(Compiled,
     let has_effects = Cell::new(false);
     let is_effect = |stmt: &Stmt| matches!(stmt, Stmt::Foreign(it) if matches!(it.role, Role::Twin { has_effects: true, .. }));
     let compiled = retrying(
-        |_| true,
+        &|it| super::may_take(lifter, it),
         |detours| {
             let entry = lower::lower(&request, detours)?;
             has_effects.set(statements(&entry.program.body).any(is_effect));

@@ -55,7 +55,7 @@ pub fn derivative(
         })
     };
     retrying(
-        |it| matches!(it, Detour::Receiver(_) | Detour::Models),
+        &|it| matches!(it, Detour::Receiver(_) | Detour::Models),
         |detours| without_effects(lower::lower(&request, detours)?),
         &finish,
     )

@@ -3,7 +3,9 @@
 use super::explain::Explanation;
 use super::{docs, value_check};
 use crate::driver::compile::{self, Compiled};
+use crate::driver::followed;
 use crate::driver::timing::stage;
+use crate::follow::Root;
 use crate::front::model::{Derivative, Engine, Source, by_style};
 use crate::ir::Decline;
 use crate::lift::Lifter;
@@ -12,10 +14,74 @@ use crate::syntax::runtime;
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 
-/// Also says whether the lifted engine takes some calls or all, and so has added its bounds.
-pub fn function(lifter: &Lifter, derivative: &Derivative) -> (TokenStream, bool) {
-    let attempt =
-        (derivative.engine != Engine::Lifted).then(|| compile::derivative(lifter, derivative));
+pub struct Written {
+    pub tokens: TokenStream,
+    /// Whether the lifted engine takes some calls or all, and so has added its bounds.
+    pub is_lifted: bool,
+    pub calls_twins: bool,
+    /// Whether it follows code that has no twin.
+    pub follows: bool,
+}
+
+pub fn function(lifter: &Lifter, derivative: &Derivative) -> Written {
+    let is_compiled = derivative.engine != Engine::Lifted;
+    let root = lifter
+        .copies
+        .is_none()
+        .then(|| Root::derivative(derivative, lifter.scope()));
+    let Some(plan) = followed::plan(root.flatten()) else {
+        return with_engine(
+            lifter,
+            derivative,
+            is_compiled.then(|| compile::derivative(lifter, derivative)),
+        );
+    };
+    let mut reader = lifter.clone();
+    reader.in_place = Some(plan.clone());
+    let may_stay = is_compiled && followed::has_only_marked_shadows(&plan, derivative);
+    let in_place =
+        may_stay.then(|| followed::in_place(&plan, || compile::derivative(&reader, derivative)));
+    let written = match (in_place.flatten(), plan.refusal(derivative.span)) {
+        (Some(compiled), _) => with_engine(lifter, derivative, Some(Ok(compiled))),
+        (None, Some(error)) => calling(derivative, error.into_compile_error(), false),
+        (None, None) => match followed::by_copy(&plan, lifter, derivative) {
+            Some((declared, body, is_lifted)) => {
+                let engine = if is_lifted { "lifted" } else { "compiled" };
+                let checked = value_check::around(&declared, lifter.scope(), engine, &body);
+                calling(&declared, checked.unwrap_or(body), is_lifted)
+            }
+            None => {
+                return with_engine(
+                    lifter,
+                    derivative,
+                    is_compiled.then(|| compile::derivative(lifter, derivative)),
+                );
+            }
+        },
+    };
+    Written {
+        follows: true,
+        ..written
+    }
+}
+
+/// A derivative that leaves all the work to another.
+fn calling(derivative: &Derivative, body: TokenStream, is_lifted: bool) -> Written {
+    Written {
+        tokens: declared(derivative, body),
+        is_lifted,
+        calls_twins: false,
+        follows: true,
+    }
+}
+
+/// `attempt` is the compiled engine's, if it was allowed one.
+fn with_engine(
+    lifter: &Lifter,
+    derivative: &Derivative,
+    attempt: Option<Result<Compiled, Decline>>,
+) -> Written {
+    let calls_twins = matches!(&attempt, Some(Ok(compiled)) if compiled.calls_twins);
     let explanation = Explanation::of(attempt.as_ref(), derivative.span);
     let is_lifted = !matches!(&attempt, Some(Ok(compiled)) if compiled.guards.is_empty());
     let (derivative, body) = match attempt {
@@ -36,7 +102,12 @@ pub fn function(lifter: &Lifter, derivative: &Derivative) -> (TokenStream, bool)
     let preamble = quote!(#dependency #warning #mention #no_bridge);
     let tokens = around(lifter, &derivative, preamble, body);
     explanation.report(&derivative.name().to_string(), &tokens);
-    (tokens, is_lifted)
+    Written {
+        tokens,
+        is_lifted,
+        calls_twins: calls_twins || is_lifted,
+        follows: false,
+    }
 }
 
 /// The compiled body where its guards hold, and the lifted one elsewhere.
@@ -87,20 +158,19 @@ pub fn around(
     preamble: TokenStream,
     body: TokenStream,
 ) -> TokenStream {
+    let (prologue, checks) = (derivative.prologue(), lifter.shape_checks(derivative));
+    declared(derivative, quote!(#preamble #prologue #checks #body))
+}
+
+fn declared(derivative: &Derivative, body: TokenStream) -> TokenStream {
     let (vis, signature) = (&derivative.vis, &derivative.signature);
     let ((attrs, _), docs) = (by_style(&derivative.attrs), docs::of(derivative));
-    let (prologue, checks) = (derivative.prologue(), lifter.shape_checks(derivative));
     quote! {
         #(#attrs)*
         #docs
         #[allow(dead_code, unused_variables, improper_ctypes_definitions, unsafe_op_in_unsafe_fn)]
         #[allow(clippy::all, clippy::pedantic, clippy::nursery)]
-        #vis #signature {
-            #preamble
-            #prologue
-            #checks
-            #body
-        }
+        #vis #signature { #body }
     }
 }
 

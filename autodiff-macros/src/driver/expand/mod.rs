@@ -9,7 +9,7 @@ pub mod ledger;
 mod outline;
 pub mod value_check;
 
-pub use derivative::around;
+pub use derivative::{Written, around, function as derivative};
 pub use explain::Explanation;
 pub use imports::mention_prelude;
 pub use outline::outline;
@@ -17,8 +17,8 @@ pub use outline::outline;
 use super::bridge::Bridges;
 use super::call_site;
 use super::timing::stage;
-use crate::front::model::{Function, Item, Place, RuleGroup, Unit, named};
-use crate::lift::{self, rules};
+use crate::front::model::{Derivative, Function, Item, Place, RuleGroup, Unit, named};
+use crate::lift::{self, Extent, rules};
 use crate::names::ScopeId;
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
@@ -26,22 +26,35 @@ use std::collections::HashSet;
 use std::rc::Rc;
 
 pub fn unit(unit: &Unit, scope: ScopeId) -> TokenStream {
-    let primals = unit.walk().into_iter().filter_map(|item| match item {
-        Item::Derivative(derivative) => derivative.function().map(Rc::as_ptr),
-        _ => None,
-    });
-    let mut lifter = lift::Lifter::new(unit, scope);
-    let bridges = Rc::new(Bridges::of(unit, &lifter));
-    let leading = bridges.clone();
-    lifter.amendment = Some(Rc::new(move |lifter, function, twin| {
-        leading.lead_from(lifter, function, twin)
-    }));
-    let expander = Expander {
-        lifter,
-        bridges,
-        primals: Rc::new(primals.collect()),
+    Expander::new(unit, lift::Lifter::new(unit, scope)).items_and_twins(&unit.items)
+}
+
+/// Each item of the copies that a derivative follows. The derivative's own copy is `written` already.
+pub fn copies(
+    unit: &Unit,
+    scope: ScopeId,
+    extent: Extent,
+    written: Option<(Rc<Derivative>, TokenStream)>,
+) -> Vec<TokenStream> {
+    let is_written = |it: &Rc<Derivative>| {
+        written
+            .as_ref()
+            .is_some_and(|written| Rc::ptr_eq(it, &written.0))
     };
-    expander.items_and_twins(&unit.items)
+    let may_call_twins = |item: &&Item| {
+        matches!(item, Item::Rules(_)) || matches!(item, Item::Derivative(it) if !is_written(it))
+    };
+    let mut lifter = lift::Lifter::new(unit, scope);
+    lifter.copies = Some(if unit.walk().iter().any(may_call_twins) {
+        Extent::All
+    } else {
+        extent
+    });
+    let expander = Expander {
+        written,
+        ..Expander::new(unit, lifter)
+    };
+    Vec::from_iter(unit.items.chunks(1).map(|it| expander.items_and_twins(it)))
 }
 
 #[derive(Clone)]
@@ -50,9 +63,28 @@ struct Expander {
     bridges: Rc<Bridges>,
     /// The functions that have a declared derivative.
     primals: Rc<HashSet<*const Function>>,
+    written: Option<(Rc<Derivative>, TokenStream)>,
 }
 
 impl Expander {
+    fn new(unit: &Unit, mut lifter: lift::Lifter) -> Expander {
+        let primals = unit.walk().into_iter().filter_map(|item| match item {
+            Item::Derivative(derivative) => derivative.function().map(Rc::as_ptr),
+            _ => None,
+        });
+        let bridges = Rc::new(Bridges::of(unit, &lifter));
+        let leading = bridges.clone();
+        lifter.amendment = Some(Rc::new(move |lifter, function, twin| {
+            leading.lead_from(lifter, function, twin)
+        }));
+        Expander {
+            lifter,
+            bridges,
+            primals: Rc::new(primals.collect()),
+            written: None,
+        }
+    }
+
     fn items_and_twins(&self, items: &[Item]) -> TokenStream {
         let mut tokens = TokenStream::new();
         for item in items {
@@ -80,8 +112,16 @@ impl Expander {
                 quote!(#own #bridge)
             }
             Item::Derivative(declared) => {
-                let (own, is_lifted) = derivative::function(lifter, declared);
-                let for_checks = call_site::primal_for_checks(lifter, declared, is_lifted);
+                if let Some((_, tokens)) = self
+                    .written
+                    .as_ref()
+                    .filter(|it| Rc::ptr_eq(&it.0, declared))
+                {
+                    return tokens.clone();
+                }
+                let written = derivative::function(lifter, declared);
+                let own = &written.tokens;
+                let for_checks = call_site::primal_for_checks(lifter, declared, &written);
                 let for_checks =
                     self.companion(&declared.place, call_site::OF_DERIVATIVE, for_checks);
                 quote!(#own #for_checks)

@@ -288,6 +288,24 @@ impl Place {
     }
 }
 
+/// The variants of a struct or an enum, each with its fields. A struct has one, without syntax.
+pub fn variants(item: &syn::Item) -> Vec<(Option<&syn::Variant>, &syn::Fields)> {
+    match item {
+        syn::Item::Struct(it) => vec![(None, &it.fields)],
+        syn::Item::Enum(it) => Vec::from_iter(it.variants.iter().map(|it| (Some(it), &it.fields))),
+        _ => Vec::new(),
+    }
+}
+
+/// Those of a struct or an enum.
+pub fn generics_of(item: &syn::Item) -> Generics {
+    match item {
+        syn::Item::Struct(syn::ItemStruct { generics, .. })
+        | syn::Item::Enum(syn::ItemEnum { generics, .. }) => generics.clone(),
+        _ => Generics::default(),
+    }
+}
+
 /// The outer attributes, and the inner ones.
 pub fn by_style(attrs: &[Attribute]) -> (Vec<&Attribute>, Vec<&Attribute>) {
     attrs.iter().partition(|it| it.style == AttrStyle::Outer)

@@ -13,6 +13,9 @@ pub mod types;
 pub use derivative::{
     Activity, Derivative, Engine, Layout, Mode, Output, Param, Primal, SeedLayout, Source,
 };
-pub use item::{Function, Impl, Item, Module, Other, Owner, Place, Trait, Unit, by_style, named};
+pub use item::{
+    Function, Impl, Item, Module, Other, Owner, Place, Trait, Unit, by_style, generics_of, named,
+    variants,
+};
 pub use rules::{Rule, RuleGroup, TapeUse};
 pub use signature::Slot;

@@ -10,7 +10,6 @@ mod scope;
 pub use crate::names::Namespace;
 pub use read::{
     borrows_directly, derives_error, has_only_dispatchable_methods, is_dispatchable, is_marked,
-    variants,
 };
 pub use resolve::{Found, Resolved};
 pub use scope::{Scope, has_function_named};

@@ -2,7 +2,8 @@
 
 use super::{Alias, Data, Definition, Function, Generics, Trait, Typed};
 use crate::builtins;
-use crate::front::model::{self, Item, Other, types};
+use crate::follow::{self, Twin};
+use crate::front::model::{self, Item, Other, types, variants};
 use crate::front::parse::ATTRIBUTES;
 use crate::lift::passing::Passing;
 use crate::lift::spelling::{has_word, is_short_lifetime, outer_name};
@@ -12,7 +13,7 @@ use crate::syntax::{self, text};
 use quote::ToTokens;
 use std::rc::Rc;
 use syn::ext::IdentExt;
-use syn::{Attribute, Fields, Signature, TraitItem, Type};
+use syn::{Attribute, Signature, TraitItem, Type};
 
 impl Definition {
     pub fn of(def: DefId) -> Option<Definition> {
@@ -28,6 +29,8 @@ impl Definition {
 fn marked_trait(def: DefId, declared: &model::Trait) -> Definition {
     if neutral::is_neutral(declared) {
         return Definition::NeutralTrait;
+    } else if !has_twin(def) {
+        return unmarked_trait(&declared.syntax, has_only_dispatchable_methods(declared));
     }
     let (model::Trait { syntax, members }, has_hooks) = (declared, !def.data().item.is_made());
     Definition::Trait(Trait {
@@ -39,21 +42,31 @@ fn marked_trait(def: DefId, declared: &model::Trait) -> Definition {
     })
 }
 
+fn unmarked_trait(declared: &syn::ItemTrait, has_only_methods: bool) -> Definition {
+    Definition::Trait(Trait {
+        marked: false,
+        makes_objects: is_bare(declared) && has_only_methods,
+        has_hooks: true,
+        generics: generics(&declared.generics),
+        is_marker: declared.items.is_empty(),
+    })
+}
+
+/// A marked item that no derivative reaches has none, and is as good as unmarked.
+fn has_twin(def: DefId) -> bool {
+    let data = def.data();
+    follow::twin_of(Some(data.item), data.scope, "", &data.name) != Twin::Absent
+}
+
 fn other_definition(def: DefId, other: &Other) -> Option<Definition> {
-    let (marked, none) = (other.marked, syn::Generics::default());
+    let (marked, none) = (other.marked && has_twin(def), syn::Generics::default());
     let is_method = |it: &TraitItem| matches!(it, TraitItem::Fn(it) if is_dispatchable(&it.sig));
     Some(match &other.syntax {
         syn::Item::Struct(syn::ItemStruct { generics, .. })
         | syn::Item::Enum(syn::ItemEnum { generics, .. }) => {
             Definition::Data(Rc::new(data(def, other, generics)))
         }
-        syn::Item::Trait(it) => Definition::Trait(Trait {
-            marked: false,
-            makes_objects: is_bare(it) && it.items.iter().all(is_method),
-            has_hooks: true,
-            generics: generics(&it.generics),
-            is_marker: it.items.is_empty(),
-        }),
+        syn::Item::Trait(it) => unmarked_trait(it, it.items.iter().all(is_method)),
         syn::Item::Type(it) => Definition::Alias(Rc::new(Alias {
             marked,
             generics: generics(&it.generics),
@@ -80,19 +93,10 @@ fn other_definition(def: DefId, other: &Other) -> Option<Definition> {
     })
 }
 
-/// The variants of a struct or an enum, each with its fields. A struct has one, without syntax.
-pub fn variants(item: &syn::Item) -> Vec<(Option<&syn::Variant>, &Fields)> {
-    match item {
-        syn::Item::Struct(it) => vec![(None, &it.fields)],
-        syn::Item::Enum(it) => Vec::from_iter(it.variants.iter().map(|it| (Some(it), &it.fields))),
-        _ => Vec::new(),
-    }
-}
-
 fn data(def: DefId, other: &Other, params: &syn::Generics) -> Data {
     let derives = &def.data().derives;
     let mut data = Data {
-        marked: other.marked && !derives_error(derives),
+        marked: other.marked && !derives_error(derives) && has_twin(def),
         generics: generics(params),
         derives_copy: derives.iter().any(|it| it == "Copy"),
         ..Data::default()
@@ -165,9 +169,13 @@ pub fn function(def: DefId) -> Option<Rc<Function>> {
         Some(Some(syn::Item::Impl(block))) => outer_name(&block.self_ty),
         _ => None,
     };
+    let function = function_in(&def.item()?, &data.name)?;
+    // In our own crate, no twin calls a function that has none.
+    let marked = function.marked && (data.is_member() || def.krate().is_own() || has_twin(def));
     Some(Rc::new(Function {
         owner,
-        ..function_in(&def.item()?, &data.name)?
+        marked,
+        ..function
     }))
 }
 

@@ -52,6 +52,29 @@ pub fn twin_function(
     quote!(#(#kept)* #vis #signature #body)
 }
 
+/// A twin that only has its signature, since no derivative calls it. Absent if that would not compile.
+pub fn stub(context: &Context, function: &Function, name: Option<&str>) -> Option<TokenStream> {
+    let is_fixed = function.sig.constness.is_some()
+        || syntax::mentions(&function.sig.output, |it| it == "impl");
+    (!is_fixed && !body::lends_plain_floats(context, function)).then_some(())?;
+    let (mut bare, own) = (function.clone(), &function.sig.ident);
+    for param in &mut bare.sig.inputs {
+        if let FnArg::Typed(typed) = param {
+            *typed.pat = syn::parse_quote!(_);
+        }
+    }
+    let message = format!(
+        "a derivative calls `{own}` in a way that the macro did not foresee; call it by its name, outside any macro"
+    );
+    Some(twin_function(
+        context,
+        &bare,
+        name,
+        &[],
+        Some(quote!({ ::core::panic!(#message) })),
+    ))
+}
+
 /// The body of a twin that gets more stack as it recurs, since its frames are larger than the function's.
 fn with_stack(
     context: &Context,

@@ -1,13 +1,14 @@
 //! The twins of `impl` blocks and traits.
 
 use super::{objects, twin_function};
+use crate::follow::Twin;
 use crate::front::check;
 use crate::front::model::types::{self, peel};
 use crate::front::model::{Function, Impl, Item, Trait};
 use crate::lift::definitions::{Definition, Found};
 use crate::lift::spelling::{has_word, names_engine};
 use crate::lift::types::{Context, Named};
-use crate::lift::{Lifter, body, derivative, naming, rules};
+use crate::lift::{Lifter, body, naming, rules};
 use crate::{builtins, syntax};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote, quote_spanned};
@@ -36,7 +37,7 @@ pub fn twin_impl(lifter: &Lifter, context: &Context, block: &Impl) -> TokenStrea
     if !is_wanted {
         return match trait_ {
             Some(_) if !is_marked || !names_a_struct(self_ty, &context) => TokenStream::new(),
-            _ => unmarked_type(self_ty, block),
+            _ => unmarked_type(lifter, self_ty, block),
         };
     }
 
@@ -98,8 +99,12 @@ fn names_a_struct(ty: &Type, context: &Context) -> bool {
 }
 
 /// Methods with floats are of no use without their type's twin, which is better said than left out.
-fn unmarked_type(ty: &Type, block: &Impl) -> TokenStream {
-    let is_wanted = |member: &Item| matches!(member, Item::Derivative(_) | Item::Rules(_));
+fn unmarked_type(lifter: &Lifter, ty: &Type, block: &Impl) -> TokenStream {
+    // A derivative that follows the type has a copy of it.
+    let is_wanted = |member: &Item| {
+        matches!(member, Item::Derivative(_) | Item::Rules(_))
+            && lifter.kind_of_twin(member) == Twin::Whole
+    };
     if !block.members.iter().any(is_wanted) {
         return TokenStream::new();
     }
@@ -136,6 +141,9 @@ fn impl_item(
             let (generics, ty) = (context.generics(&it.generics), context.ty(&it.ty));
             let bounds = &generics.where_clause;
             quote!(type #ident #generics = #ty #bounds;)
+        }
+        ImplItem::Const(it) if trait_.is_none() && lifter.twin_named(&it.ident) == Twin::Absent => {
+            TokenStream::new()
         }
         // A constant stays plain and is raised where it is used, unless a trait says that it is a `Self`.
         ImplItem::Const(it) => {
@@ -192,12 +200,14 @@ fn twin_member(
     is_required: bool,
 ) -> TokenStream {
     match member {
+        _ if !is_required && lifter.kind_of_twin(member) == Twin::Absent => TokenStream::new(),
         Item::Function(method) if method.marked => lifter.twin_of(context, method, None),
         Item::Function(method) => forwarder(context, method, is_required).unwrap_or_default(),
-        Item::Derivative(derivative) => derivative::twin(context, derivative, None),
+        Item::Derivative(derivative) => lifter.twin_of_derivative(context, derivative, None),
         Item::Rules(group) => {
             let marked = rules::marked_items(group).into_iter();
-            let twins = marked.map(|item| twin_member(lifter, context, &item, is_required));
+            let twins = marked
+                .map(|item| twin_member(&lifter.for_every_item(), context, &item, is_required));
             twins.chain([rules::twin(context, group, None)]).collect()
         }
         _ => TokenStream::new(),

@@ -8,14 +8,16 @@ mod members;
 mod objects;
 
 pub use constants::constant_with_twin;
-pub use function::{carrier, carrier_elsewhere, carrier_name, twin_function};
+pub use function::{carrier, carrier_elsewhere, carrier_name, stub, twin_function};
 pub use objects::{impl_hooks, trait_hooks};
 
 use super::definitions::{Scope, is_marked};
 use super::types::Context;
 use super::{Lifter, derivative, naming, neutral, rules, statics};
+use crate::follow::Twin;
 use crate::front::model::{Item, Other};
 use crate::lift::spelling::names_engine;
+use crate::names::ItemId;
 use crate::syntax::report::Report;
 use crate::syntax::{self, macro_rules};
 use proc_macro2::TokenStream;
@@ -25,22 +27,23 @@ use quote::{ToTokens, quote};
 pub fn twin(lifter: &Lifter, item: &Item) -> TokenStream {
     let context = Context::new(lifter.scope.clone());
     match item {
+        _ if lifter.kind_of_twin(item) == Twin::Absent => TokenStream::new(),
         Item::Function(function) if function.marked => {
             let twin = lifter.twin_of(&context, function, Some("twin"));
             carrier(&context, function, twin)
         }
         Item::Derivative(declared) => {
-            let twin = derivative::twin(&context, declared, Some("twin"));
+            let twin = lifter.twin_of_derivative(&context, declared, Some("twin"));
             carrier(&context, &derivative::as_function(declared), twin)
         }
-        Item::Impl(block) => members::twin_impl(lifter, &context, block),
+        Item::Impl(block) => members::twin_impl(&lifter.inside(item), &context, block),
         Item::Trait(declared) if neutral::is_neutral(declared) => TokenStream::new(),
-        Item::Trait(declared) => members::twin_trait(lifter, &context, declared),
-        Item::Other(other) if other.marked => twin_of_other(&context, other),
+        Item::Trait(declared) => members::twin_trait(&lifter.inside(item), &context, declared),
+        Item::Other(other) if other.marked => twin_of_other(lifter, &context, other),
         Item::Rules(group) => {
             let primal = rules::twin(&context, group, Some("twin"));
             let marked = rules::marked_items(group).into_iter();
-            let twins = marked.map(|item| twin(lifter, &item));
+            let twins = marked.map(|item| twin(&lifter.for_every_item(), &item));
             let carrier = carrier(&context, &group.primal, primal);
             twins.chain([carrier]).collect()
         }
@@ -48,13 +51,13 @@ pub fn twin(lifter: &Lifter, item: &Item) -> TokenStream {
     }
 }
 
-fn twin_of_other(context: &Context, other: &Other) -> TokenStream {
+fn twin_of_other(lifter: &Lifter, context: &Context, other: &Other) -> TokenStream {
     match &other.syntax {
         syn::Item::Struct(_) | syn::Item::Enum(_) => data::twin(context, other),
         syn::Item::Const(_) | syn::Item::Static(_) => constants::twin(context, &other.syntax),
         syn::Item::Type(alias) => twin_alias(context, alias),
         syn::Item::Use(import) => imports::twin(context, import),
-        syn::Item::Macro(call) if call.ident.is_none() => twins_of_expansion(context, call),
+        syn::Item::Macro(call) if call.ident.is_none() => twins_of_expansion(lifter, context, call),
         _ => TokenStream::new(),
     }
 }
@@ -72,7 +75,7 @@ fn twin_alias(context: &Context, alias: &syn::ItemType) -> TokenStream {
 }
 
 /// The twins of the items that a `macro_rules!` call makes. rustc expands the call itself.
-fn twins_of_expansion(context: &Context, call: &syn::ItemMacro) -> TokenStream {
+fn twins_of_expansion(lifter: &Lifter, context: &Context, call: &syn::ItemMacro) -> TokenStream {
     thread_local!(static DEPTH: std::cell::Cell<usize> = const { std::cell::Cell::new(0) });
     let expansion = context.scope.id.items_made(&call.mac);
     let Some(expansion) = expansion.filter(|_| DEPTH.get() < macro_rules::MAX_ITEM_DEPTH) else {
@@ -83,7 +86,7 @@ fn twins_of_expansion(context: &Context, call: &syn::ItemMacro) -> TokenStream {
         return TokenStream::new();
     }
     DEPTH.set(DEPTH.get() + 1);
-    let twins = twins_of(&context.scope, expansion);
+    let twins = twins_of(&context.scope, lifter.unit, expansion);
     DEPTH.set(DEPTH.get() - 1);
     twins
 }
@@ -99,19 +102,19 @@ pub fn nested(scope: &Scope, item: &syn::Item) -> TokenStream {
             quote!(#[::#runtime::prelude::autodiff] #item)
         }
         _ => {
-            let twins = twins_of(scope, item.to_token_stream());
+            let twins = twins_of(scope, None, item.to_token_stream());
             quote!(#item #twins)
         }
     }
 }
 
-fn twins_of(scope: &Scope, items: TokenStream) -> TokenStream {
+fn twins_of(scope: &Scope, marker: Option<ItemId>, items: TokenStream) -> TokenStream {
     let errors = statics::errors_within(&items);
     if !errors.is_empty() {
         return errors;
     }
     let unit = crate::front::check::unit(items, &mut Report::default());
-    let mut lifter = Lifter::within(scope);
+    let mut lifter = Lifter::within(scope, marker);
     let each = unit.items.iter().map(|item| {
         if let Some(syn::Item::Macro(it @ syn::ItemMacro { ident: Some(_), .. })) = item.syntax() {
             lifter.scope.id = lifter.scope.id.with_macro(it);

@@ -19,7 +19,7 @@ impl Lowerer {
         let (name, span) = (&*last_name(&call.path), call.bang_token.span);
         match self.frame.context.scope.find_macro(&(&call.path).into()) {
             names::Macro::BuiltIn => {}
-            names::Macro::Rules(def) if def.data().scope.krate().data().is_followed => {
+            names::Macro::Rules(def) if def.is_followed() => {
                 // Passing it through would be no better: what it does to our variables cannot be seen.
                 let reason = "this macro's expansion cannot be seen, or names or makes variables";
                 return match self.expansion(def, call) {

@@ -18,7 +18,7 @@ use super::memory::{Foreign, Nature, Value};
 use super::opaque::{Code, is_plain_place, opaque_code};
 use super::types::{Class, Kind, RecordKind, Shape};
 use super::{
-    Failure, Lower, Lowered, Lowerer, MOST_VARIABLES, ensure, refuse, required, stack, unknown_type,
+    Failure, Lower, Lowered, Lowerer, MOST_VARIABLES, ensure, refuse, required, unknown_type,
 };
 use crate::front::model::{Function, Item, Other};
 use crate::ir::{self, Atom, Decline, Op, Role, Ty};
@@ -116,7 +116,7 @@ impl Lowerer {
         }
         let start = self.block.len();
         self.expressions.depth += 1;
-        let result = stack::at_depth(self.expressions.depth, || lower(self));
+        let result = crate::syntax::stack::at_depth(self.expressions.depth, || lower(self));
         self.expressions.depth -= 1;
         let decline = match result {
             Err(Failure::Outside(decline)) => decline,

@@ -5,7 +5,7 @@ mod needs;
 mod restore;
 
 use super::members::forwarder;
-use crate::front::model::{Function, Other, named};
+use crate::front::model::{self, Function, Other, named};
 use crate::lift::definitions;
 use crate::lift::naming;
 use crate::lift::spelling::{has_word, names_engine};
@@ -57,7 +57,7 @@ pub fn twin(context: &Context, other: &Other) -> TokenStream {
     derives.retain(|it| syntax::is_standard_derive(it));
     derives.sort();
     derives.dedup();
-    let variants = definitions::variants(&other.syntax).into_iter().enumerate();
+    let variants = model::variants(&other.syntax).into_iter().enumerate();
     let variants = variants.map(|(at, (syntax, style))| {
         let fields = style.iter().zip(style.members()).enumerate();
         let fields = fields.map(|(index, (syntax, member))| Field {

@@ -1,4 +1,4 @@
-//! Lowering recurses through expressions and calls, deeper than rustc's stack allows.
+//! Passes recurse through expressions and calls, deeper than rustc's stack allows.
 
 /// This many levels fit what rustc leaves a macro, and each new stack.
 const LEVELS: usize = 96;

@@ -1,0 +1,205 @@
+//! Derivatives whose active values reach code that has no twin.
+//!
+//! The compiled engine can often read that code where it stands. Otherwise the derivative is taken of a copy.
+
+use super::call_site::Input;
+use super::compile::Compiled;
+use super::expand;
+use super::timing::stage;
+use crate::follow::{Crossing, Direction, Mirror, Passed, Plan, Root, Spelt};
+use crate::front::model::{Derivative, Item, types};
+use crate::ir::Decline;
+use crate::lift::{Extent, Lifter};
+use crate::names::keeping_names_apart;
+use crate::syntax::{self, local};
+use proc_macro2::TokenStream;
+use quote::quote;
+use std::rc::Rc;
+
+pub fn plan(root: Option<Root>) -> Option<Rc<Plan>> {
+    stage("follow calls", || Plan::of(root?).map(Rc::new))
+}
+
+pub fn plan_of(input: &Input) -> Option<Rc<Plan>> {
+    plan(Root::closure(&input.closure, input.scope))
+}
+
+/// The compiled derivative, if it needs no copy and no twin that is missing.
+pub fn in_place(plan: &Plan, attempt: impl Fn() -> Result<Compiled, Decline>) -> Option<Compiled> {
+    // Guards fall back on the twin.
+    let attempt = || attempt().ok().filter(|it| it.guards.is_empty());
+    // Only the compiled engine can tell that the values are passive after all, so that the real code runs.
+    let as_it_is = (!plan.is_certain).then(attempt).flatten();
+    let is_worth_reading = !plan.enters_published_crates() || plan.is_blocked();
+    as_it_is.or_else(|| is_worth_reading.then(|| plan.in_place(attempt))?)
+}
+
+/// Whether the values that have derivatives are of types that the runtime can walk.
+pub fn has_only_marked_shadows(plan: &Plan, derivative: &Derivative) -> bool {
+    let result = derivative
+        .output
+        .ty
+        .iter()
+        .filter(|_| derivative.output.active);
+    let mut types = derivative.varying().map(|it| &it.ty).chain(result);
+    !types.any(|it| plan.follows_type(syntax::replace_self(it, derivative.place.self_ty())))
+}
+
+/// A derivative that calls its copy: its declaration, its body, and whether the lifted engine has taken the copy.
+pub fn by_copy(
+    plan: &Plan,
+    lifter: &Lifter,
+    derivative: &Derivative,
+) -> Option<(Derivative, TokenStream, bool)> {
+    plan.has_copies().then_some(())?;
+    let (mirror, home) = (
+        stage("follow calls", || Mirror::of(plan, derivative.span)),
+        lifter.scope(),
+    );
+    let (entry, callee) = (mirror.entry.clone()?, Mirror::path_of_entry(plan)?);
+    let (copies, is_lifted) = keeping_names_apart(|| {
+        let scope = home.with_generated(&mirror.unit);
+        let mut lifter = Lifter::new(&mirror.unit, scope).at(&Item::Derivative(entry.clone()));
+        lifter.copies = Some(Extent::All);
+        let written = expand::derivative(&lifter, &entry);
+        let extent = match written.calls_twins {
+            true => Extent::All,
+            false if has_only_marked_shadows(plan, derivative) => Extent::Nothing,
+            false => Extent::Types,
+        };
+        let copies = expand::copies(&mirror.unit, scope, extent, Some((entry, written.tokens)));
+        (TokenStream::from_iter(copies), written.is_lifted)
+    });
+
+    let is_generic = syntax::is_generic(&derivative.signature)
+        || derivative
+            .place
+            .owner
+            .iter()
+            .any(|it| !it.generics.params.is_empty());
+    let derivative = match is_lifted && is_generic {
+        true => lifter.derivative(derivative).0,
+        false => derivative.clone(),
+    };
+    let (mut crossing, result) = (Crossing::new(plan), local("result"));
+    let spelt = |ty: &syn::Type| Spelt::new(ty, home, derivative.place.self_ty());
+    let passed = Vec::from_iter(
+        derivative
+            .slots()
+            .iter()
+            .map(|(_, name, ty)| crossing.argument(name, &spelt(ty))),
+    );
+    let (before, arguments, after) = (
+        passed.iter().map(|it| &it.before),
+        passed.iter().map(|it| &it.argument),
+        passed.iter().map(|it| &it.after),
+    );
+    let returned = types::of_result(&derivative.signature)
+        .map(|ty| crossing.moved(quote!(#result), &spelt(ty), Direction::ToReal));
+    let (functions, generics) = (
+        crossing.into_functions(),
+        types::turbofish(&derivative.signature),
+    );
+    let body = quote! {
+        #copies
+        #functions
+        #(#before)*
+        let #result = #callee #generics(#(#arguments),*);
+        #(#after)*
+        #returned
+    };
+    Some((derivative, body, is_lifted))
+}
+
+/// What a call-site macro does with its point.
+#[derive(Clone, Copy)]
+pub enum Point {
+    Read,
+    /// The second part of its result is shaped like the point.
+    Gradient {
+        parts: usize,
+    },
+    /// Its result keeps the point's type.
+    Kept,
+}
+
+/// What `compute` makes of a call-site macro's closure, which calls copies where it has to.
+///
+/// The code reads `__point`. `compute` also says whether it calls twins.
+pub fn closure(
+    plan: Option<&Plan>,
+    input: &Input,
+    point: Point,
+    compute: impl FnOnce(&Input) -> (TokenStream, bool),
+) -> TokenStream {
+    let span = input.closure.inputs_begin.span;
+    match (
+        plan.filter(|it| it.has_copies()),
+        plan.and_then(|it| it.refusal(span)),
+    ) {
+        (_, Some(error)) => error.into_compile_error(),
+        (None, None) => compute(input).0,
+        (Some(plan), None) => closure_by_copy(plan, input, point, compute)
+            .unwrap_or_else(|it| it.into_compile_error()),
+    }
+}
+
+fn closure_by_copy(
+    plan: &Plan,
+    input: &Input,
+    usage: Point,
+    compute: impl FnOnce(&Input) -> (TokenStream, bool),
+) -> syn::Result<TokenStream> {
+    let (mirror, mut crossing) = (
+        stage("follow calls", || {
+            Mirror::of(plan, input.closure.inputs_begin.span)
+        }),
+        Crossing::new(plan),
+    );
+    let (point, name) = (
+        Spelt::new(&input.ty, input.scope, None),
+        quote::format_ident!("__point"),
+    );
+    let moves_point = crossing.names_a_copy(&point);
+    if moves_point && matches!(usage, Point::Kept) {
+        let message = "this macro keeps its point, so the point's type needs `#[autodiff]`, and so do the types in it and their `impl` blocks; or take a slice, and make the value inside the closure";
+        return Err(syn::Error::new_spanned(&input.ty, message));
+    }
+    let closure = Mirror::closure(plan, &input.closure)?;
+    let (result, mut items) = keeping_names_apart(|| {
+        let scope = input.scope.with_generated(&mirror.unit);
+        let (result, calls_twins) = compute(&input.with(closure, scope));
+        let extent = match calls_twins {
+            true => Extent::All,
+            false if moves_point => Extent::Types,
+            false => Extent::Nothing,
+        };
+        (
+            result,
+            expand::copies(&mirror.unit, scope, extent, None).into_iter(),
+        )
+    });
+    let captures = plan
+        .root
+        .captures()
+        .iter()
+        .map(|it| crossing.capture(&it.name, &Spelt::new(&it.ty, it.scope, None)));
+    let (captures, module, imports) = (Vec::from_iter(captures), items.next(), items);
+    let Passed {
+        before, argument, ..
+    } = crossing.argument(&name, &point);
+    let rebound = moves_point.then(|| quote!(#before let #name = #argument;));
+    let mut result = quote!({ #rebound { #(#imports)* #result } });
+    if let (Point::Gradient { parts }, true) = (usage, moves_point) {
+        let parts = Vec::from_iter((0..parts).map(|it| local(&format!("part{it}"))));
+        let slopes = &parts[1];
+        let real = crossing.owned(
+            quote!(&#slopes),
+            &Spelt::new(input.target(), input.scope, None),
+            Direction::ToReal,
+        );
+        result = quote!({ let (#(#parts,)*) = #result; let #slopes = #real; (#(#parts,)*) });
+    }
+    let functions = crossing.into_functions();
+    Ok(quote!({ #module #functions #(#captures)* #result }))
+}

@@ -1,0 +1,354 @@
+//! Method calls and operators.
+
+use super::Analysis;
+use super::flow::{Activity, Flow};
+use crate::builtins::{self, Method, Property};
+use crate::follow::node::{Header, Holder, Node};
+use crate::front::model::types;
+use crate::names::{DefId, DefKind, ImplId};
+use crate::syntax::{push_if_new, word_set};
+use std::collections::BTreeSet;
+use syn::ext::IdentExt;
+
+type Types = BTreeSet<DefId>;
+
+impl Analysis<'_> {
+    /// The members of this name that one of the `owners` has, or a type that is not read.
+    ///
+    /// `given` are the types of all the operands. If the owner `is_unknown`, every `impl` of a trait counts.
+    pub(super) fn methods(
+        &mut self,
+        name: &str,
+        owners: &Types,
+        given: &Types,
+        is_unknown: bool,
+    ) -> Vec<Node> {
+        let mut found = Vec::new();
+        for def in given {
+            if def.data().kind == DefKind::Trait && owners.contains(def) {
+                let blocks = self.code.impls(*def);
+                blocks
+                    .iter()
+                    .for_each(|it| self.add_method(*it, name, &mut found));
+            }
+            for block in self
+                .code
+                .impls(*def)
+                .iter()
+                .filter(|it| fits(**it, owners, given))
+            {
+                self.add_method(*block, name, &mut found);
+            }
+        }
+        // A float's own method wins over a trait's, unless the code does not know that it has a float.
+        if builtins::method(name).is_some() && !self.frame.is_generic
+            || !found.is_empty() && !is_unknown && !self.frame.is_generic
+        {
+            return found;
+        }
+        for def in self.traits_in_scope(name) {
+            for block in self
+                .code
+                .impls(def)
+                .iter()
+                .filter(|it| is_unknown || fits(**it, owners, given))
+            {
+                self.add_method(*block, name, &mut found);
+            }
+        }
+        found
+    }
+
+    pub(super) fn trait_methods(&mut self, def: DefId, name: &str, given: &Types) -> Vec<Node> {
+        self.code.open(def.krate());
+        let mut found = Vec::new();
+        for block in self
+            .code
+            .impls(def)
+            .iter()
+            .filter(|it| given.is_empty() || given.contains(&def) || fits(**it, given, given))
+        {
+            self.add_method(*block, name, &mut found);
+        }
+        found
+    }
+
+    /// Those with a member of this name that an import or a bound brings.
+    fn traits_in_scope(&self, name: &str) -> Types {
+        let mut traits = self.code.sight(self.frame.scope).traits.clone();
+        if let Some(node) = &self.frame.node {
+            let holder = node.holder().map(|it| self.code.interface(&it));
+            traits.extend(
+                self.code
+                    .uses(node)
+                    .defs
+                    .iter()
+                    .chain(holder.iter().flat_map(|it| &it.defs)),
+            );
+        }
+        traits.extend(
+            self.frame
+                .imports
+                .iter()
+                .filter_map(|it| self.frame.scope.type_at(it.1.clone()).def()),
+        );
+        traits.retain(|it| it.data().kind == DefKind::Trait);
+        if self.frame.is_generic {
+            let supertraits = traits
+                .iter()
+                .flat_map(|it| self.code.interface(&Node::Item(*it)).defs.clone());
+            traits.extend(Vec::from_iter(
+                supertraits.filter(|it| it.data().kind == DefKind::Trait),
+            ));
+        }
+        traits.retain(|it| self.code.member(Holder::Trait(*it), name).is_some());
+        traits
+    }
+
+    /// The block's own member, or else the one that its trait provides.
+    fn add_method(&self, block: ImplId, name: &str, found: &mut Vec<Node>) {
+        let provided = || {
+            self.code
+                .member(Holder::Trait(Header::of(block).read_trait()?), name)
+        };
+        if let Some(member) = self
+            .code
+            .member(Holder::Impl(block), name)
+            .or_else(provided)
+        {
+            push_if_new(found, member);
+        }
+    }
+
+    /// The result, if an operand's type has the operator.
+    pub(super) fn operator(&mut self, name: &str, operands: &[Flow]) -> Option<Flow> {
+        let given = Flow::any(operands);
+        if given.types.is_empty() {
+            return None;
+        }
+        self.open_for(&given);
+        let mut found = Vec::new();
+        for def in &given.types {
+            for block in self
+                .code
+                .impls(*def)
+                .iter()
+                .filter(|it| fits(**it, &operands[0].types, &given.types))
+            {
+                found.extend(
+                    self.code
+                        .member(Holder::Impl(*block), name)
+                        .filter(|it| !found.contains(it)),
+                );
+            }
+        }
+        let is_none = found.is_empty();
+        // The operands may be floats from a container of those types.
+        let result = Flow::any([
+            &self.call_any(&found, operands),
+            &Flow::with(given.activity.min(Activity::Maybe)),
+        ]);
+        (!is_none).then_some(result)
+    }
+
+    fn open_for(&self, given: &Flow) {
+        if given.is_active() {
+            given.types.iter().for_each(|it| self.code.open(it.krate()));
+        }
+    }
+
+    pub(super) fn method_call(&mut self, call: &syn::ExprMethodCall) -> Flow {
+        let name = call.method.unraw().to_string();
+        let target = self.target(&call.receiver);
+        // Only the receiver's own references are written through, unless the method borrows it uniquely.
+        let receiver = match &*call.receiver {
+            syn::Expr::Path(_) | syn::Expr::Field(_) | syn::Expr::Index(_)
+                if !is_changing(&name) =>
+            {
+                Flow {
+                    targets: BTreeSet::new(),
+                    ..target.clone()
+                }
+            }
+            _ => target.clone(),
+        };
+        let mut operands = [vec![receiver], self.each(&call.args)].concat();
+        let given = Flow::any(&operands);
+        self.open_for(&given);
+        let owners = self.with_dereferenced(&operands[0].types);
+        let all = owners.union(&given.types).copied().collect();
+        let mut found = match given.is_active() || !owners.is_empty() {
+            true => self.methods(&name, &owners, &all, false),
+            false => Vec::new(),
+        };
+        let takes_them = |node: &Node| {
+            let source = self.code.source(node);
+            source
+                .as_ref()
+                .and_then(|it| it.signature())
+                .is_some_and(|it| it.receiver().is_some() && it.inputs.len() == operands.len())
+        };
+        found.retain(takes_them);
+        if found.is_empty() && builtins::method(&name).is_none() && self.frame.node.is_none() {
+            found = self.methods_of_captures(&name, &given);
+        }
+        let standard = (found.is_empty() || builtins::method(&name).is_some())
+            .then(|| self.standard_method(call, &name, &operands, &target));
+        let writes = |node: &Node| {
+            self.code
+                .source(node)
+                .as_ref()
+                .and_then(|it| it.signature()?.inputs.first())
+                .is_some_and(types::is_written_to)
+        };
+        if found.iter().any(writes) {
+            operands[0] = target;
+        }
+        if standard.is_some() {
+            operands = Vec::from_iter(operands.into_iter().map(|it| it.at_most(Activity::Maybe)));
+        }
+        self.note_defaults(&found, &owners, &given);
+        let called = self.findings.called.clone();
+        let own = self.call_any(&found, &operands);
+        if standard.is_some() {
+            self.findings.called = called;
+        }
+        Flow::any(standard.iter().chain([&own]))
+    }
+
+    /// A type whose trait's provided method takes active values needs a twin, to have that method's twin.
+    fn note_defaults(&mut self, found: &[Node], owners: &Types, given: &Flow) {
+        for node in found.iter().filter(|_| given.is_active()) {
+            if let Node::Member(Holder::Trait(def), _) = node {
+                let blocks = self.code.impls(*def);
+                for block in blocks
+                    .iter()
+                    .filter(|it| owners.contains(def) || fits(**it, owners, owners))
+                {
+                    self.note_active(Node::Impl(*block), Activity::Maybe);
+                }
+            }
+        }
+    }
+
+    /// The type of a variable that a call-site macro's closure captures may not be known.
+    fn methods_of_captures(&self, name: &str, given: &Flow) -> Vec<Node> {
+        let all = crate::names::members_named(name, DefKind::Function)
+            .into_iter()
+            .filter(|_| given.is_active());
+        let blocks = all.filter_map(|def| match def.data().owner {
+            crate::names::Owner::Impl(block) => self.code.member(Holder::Impl(block), name),
+            _ => None,
+        });
+        blocks.collect()
+    }
+
+    fn standard_method(
+        &mut self,
+        call: &syn::ExprMethodCall,
+        name: &str,
+        operands: &[Flow],
+        target: &Flow,
+    ) -> Flow {
+        let (receiver, arguments) = (&operands[0], &operands[1..]);
+        let items = Flow::any(
+            self.operator("next", &operands[..1])
+                .iter()
+                .chain([receiver]),
+        );
+        let tests = word_set!(
+            "all any contains contains_key eq ne lt le gt ge cmp partial_cmp total_cmp position rposition is_some_and"
+        );
+        let maps = word_set!("map filter_map flat_map find_map map_while and_then then");
+        let keeps = word_set!(
+            "unwrap expect filter take_while skip_while inspect peekable next nth get find flatten by_ref ok ok_or floor ceil"
+        );
+        match (builtins::method(name), arguments) {
+            (_, [other]) if name == "zip" => Flow::tuple(vec![items, other.clone()]),
+            (_, []) if name == "enumerate" => Flow::tuple(vec![Flow::default(), items]),
+            (_, [function])
+                if !function.callees.is_empty()
+                    && (maps.contains(name) || name.ends_with("for_each")) =>
+            {
+                self.call_value(function, &[items])
+            }
+            (_, [first, function]) if name.ends_with("fold") || name == "scan" => {
+                let state = self.call_value(function, &[first.clone(), items.clone()]);
+                Flow::any([
+                    first,
+                    &self.call_value(function, &[state.at_most(Activity::Maybe), items]),
+                ])
+            }
+            (Some(Method::Counts), _) => Flow::default(),
+            (Some(Method::Smooth), _) => Flow::with(receiver.activity),
+            (Some(Method::Combines), _) => Flow::any(operands).computed(),
+            (Some(Method::Infers), _) => {
+                let open = Flow {
+                    is_open: true,
+                    targets: BTreeSet::new(),
+                    ..items
+                };
+                match call.turbofish.iter().flat_map(|it| &it.args).next() {
+                    Some(syn::GenericArgument::Type(ty)) => self.typed(open, ty),
+                    _ => open,
+                }
+            }
+            (kind, _)
+                if kind == Some(Method::Views) || keeps.contains(name) || tests.contains(name) =>
+            {
+                for function in arguments.iter().filter(|it| !it.callees.is_empty()) {
+                    self.call_value(function, std::slice::from_ref(&items));
+                }
+                if tests.contains(name) {
+                    Flow::default()
+                } else {
+                    items
+                }
+            }
+            (kind, _) => {
+                let result = self.unseen_call(&[&[items], arguments].concat(), false);
+                if kind.is_none() || is_changing(name) {
+                    let value = Flow::any(
+                        arguments
+                            .iter()
+                            .map(|it| if it.callees.is_empty() { it } else { &result }),
+                    );
+                    self.store(&target.targets, &value);
+                    self.store(&Flow::any(arguments).targets, &result);
+                }
+                result
+            }
+        }
+    }
+}
+
+/// Whether the block may be for one of the `owners`. One whose subject is not read may be for any value.
+fn fits(block: ImplId, owners: &Types, given: &Types) -> bool {
+    let header = Header::of(block);
+    let is_for_integers = block
+        .data()
+        .subject
+        .as_ref()
+        .is_some_and(|it| builtins::is_primitive(it.last()));
+    match header.subject {
+        Some(subject) => {
+            owners.contains(&subject)
+                && (header.outside_trait().is_none()
+                    || header.types.iter().all(|it| given.contains(it)))
+        }
+        None => !is_for_integers && header.types.iter().all(|it| given.contains(it)),
+    }
+}
+
+/// Whether the standard method of this name changes its receiver, or lends it to be changed.
+fn is_changing(name: &str) -> bool {
+    name.contains("_mut")
+        || word_set!("entry set replace").contains(name)
+        || [
+            Property::ChangesList,
+            Property::ChangesOption,
+            Property::Stores,
+        ]
+        .iter()
+        .any(|it| it.holds_for(name))
+}

@@ -1,0 +1,600 @@
+//! Converts a derivative's arguments to the copies of their types, and its results back.
+
+use super::advice::Reason;
+use super::code::Code;
+use super::copies::Copies;
+use super::mirror::path_of_copy;
+use super::node::{Holder, Node};
+use super::plan::{Kind, Plan, Root};
+use super::source::Source;
+use super::uses::Uses;
+use crate::analysis;
+use crate::front::model::{self, Other, accessors, types};
+use crate::names::{DefId, DefKind, Namespace, ScopeId, Target};
+use crate::syntax::{self, local};
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{ToTokens, format_ident, quote};
+use std::rc::Rc;
+use syn::Type;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Direction {
+    ToCopy,
+    ToReal,
+}
+
+pub struct Crossing<'a> {
+    code: &'a Code,
+    copies: &'a Copies,
+    home: ScopeId,
+    /// The conversions that are functions, each by its position here.
+    named: Vec<(DefId, Direction)>,
+    functions: TokenStream,
+    failures: Vec<(Node, Reason)>,
+    /// The generic types that are being taken apart.
+    open: Vec<DefId>,
+}
+
+/// A type, with the meaning of the names in it.
+#[derive(Clone)]
+pub struct Spelt {
+    ty: Type,
+    scope: ScopeId,
+    parameters: Rc<Vec<(String, Spelt)>>,
+}
+
+impl Spelt {
+    pub fn new(ty: &Type, scope: ScopeId, own: Option<&Type>) -> Spelt {
+        let ty = syn::parse2(syntax::replace_self(ty, own)).unwrap_or_else(|_| ty.clone());
+        let parameters = Rc::default();
+        Spelt {
+            ty,
+            scope,
+            parameters,
+        }
+    }
+
+    fn with(&self, ty: &Type) -> Spelt {
+        let part = Spelt {
+            ty: types::peel(ty).clone(),
+            ..self.clone()
+        };
+        let is_it =
+            |it: &&(String, Spelt)| matches!(&part.ty, Type::Path(ty) if ty.path.is_ident(&it.0));
+        self.parameters
+            .iter()
+            .find(is_it)
+            .map_or(part.clone(), |it| it.1.clone())
+    }
+
+    /// The type `ty` from the definition `def`, which this one names.
+    fn inside(&self, def: DefId, generics: &syn::Generics, ty: &Type) -> Spelt {
+        let Type::Path(written) = &self.ty else {
+            return self.clone();
+        };
+        let names = generics.type_params().map(|it| it.ident.to_string());
+        let given = syntax::type_arguments(&written.path).map(|it| self.with(it));
+        let parameters = names.zip(given).chain([("Self".to_owned(), self.clone())]);
+        let whole = Spelt {
+            ty: ty.clone(),
+            scope: def.data().scope,
+            parameters: Rc::new(parameters.collect()),
+        };
+        whole.with(ty)
+    }
+}
+
+/// An argument on its way to a copy.
+pub struct Passed {
+    pub before: TokenStream,
+    pub argument: TokenStream,
+    pub after: TokenStream,
+}
+
+impl<'a> Crossing<'a> {
+    pub fn new(plan: &'a Plan) -> Crossing<'a> {
+        Crossing::with(&plan.root, &plan.code, &plan.copies)
+    }
+
+    fn with(root: &Root, code: &'a Code, copies: &'a Copies) -> Crossing<'a> {
+        Crossing {
+            code,
+            copies,
+            home: root.home,
+            named: Vec::new(),
+            functions: TokenStream::new(),
+            failures: Vec::new(),
+            open: Vec::new(),
+        }
+    }
+
+    /// The copies that stand in the way of the values that enter and leave.
+    pub(super) fn failures(root: &Root, code: &'a Code, copies: &'a Copies) -> Vec<(Node, Reason)> {
+        let (mut crossing, name) = (Crossing::with(root, code, copies), local("value"));
+        match &root.kind {
+            Kind::Derivative(node) => {
+                let Some(Source::Derivative(derivative)) = code.source(node) else {
+                    return Vec::new();
+                };
+                let spelt = |ty: &Type| Spelt::new(ty, root.home, derivative.place.self_ty());
+                derivative
+                    .slots()
+                    .iter()
+                    .for_each(|it| drop(crossing.argument(&name, &spelt(&it.2))));
+                types::of_result(&derivative.signature)
+                    .iter()
+                    .for_each(|it| drop(crossing.moved(quote!(), &spelt(it), Direction::ToReal)));
+                let bounds = derivative
+                    .place
+                    .owner
+                    .iter()
+                    .map(|it| &it.generics)
+                    .chain([&derivative.signature.generics]);
+                for generics in bounds {
+                    let clause = &generics.where_clause;
+                    crossing.refuse_copies(
+                        quote!(#generics #clause),
+                        root.home,
+                        "is in a bound that the caller's own types must meet",
+                    );
+                }
+                if matches!(node, Node::Member(Holder::Trait(_), _))
+                    || derivative.place.trait_().is_some()
+                {
+                    crossing.failures.push((
+                        node.clone(),
+                        Reason::Uncopyable("is declared in a trait".to_owned()),
+                    ));
+                }
+            }
+            Kind::Closure(closure, captures) => {
+                for capture in captures {
+                    crossing.capture(&capture.name, &Spelt::new(&capture.ty, capture.scope, None));
+                }
+                if let Some(syn::Pat::Type(point)) = closure.inputs.first() {
+                    let point = Spelt::new(&point.ty, root.home, None);
+                    crossing.argument(&name, &point);
+                    crossing.owned(
+                        quote!(),
+                        &point.with(types::reference(&point.ty).map_or(&point.ty, |it| &it.elem)),
+                        Direction::ToReal,
+                    );
+                }
+            }
+        }
+        crossing.failures
+    }
+
+    /// The items that the conversions call.
+    pub fn into_functions(self) -> TokenStream {
+        self.functions
+    }
+
+    pub fn names_a_copy(&self, spelt: &Spelt) -> bool {
+        let uses = Uses::of(spelt.ty.to_token_stream(), spelt.scope);
+        let mut parameters = spelt
+            .parameters
+            .iter()
+            .filter(|it| uses.words.contains(&it.0));
+        uses.defs.iter().any(|it| self.copies.has(&Node::Item(*it)))
+            || parameters.any(|it| self.names_a_copy(&it.1))
+    }
+
+    /// The variable `name` as an argument of a copy. What that writes through a `&mut` is written back.
+    pub fn argument(&mut self, name: &Ident, spelt: &Spelt) -> Passed {
+        let (held, spelt) = (
+            local(&format!("{}_copy", name.to_string().replace("r#", ""))),
+            spelt.with(&spelt.ty),
+        );
+        let (before, argument, after) = match &spelt.ty {
+            _ if !self.names_a_copy(&spelt) => (quote!(), quote!(#name), quote!()),
+            Type::Reference(reference) => {
+                let (target, mutability) = (spelt.with(&reference.elem), reference.mutability);
+                let copy = self.owned(quote!(&*#name), &target, Direction::ToCopy);
+                let after = mutability.map(|_| {
+                    let (real, (to, from)) = (self.owned(quote!(&#held), &target, Direction::ToReal), (local("to"), local("from")));
+                    match target.ty {
+                        Type::Slice(_) => quote!(for (#to, #from) in ::core::iter::zip(#name.iter_mut(), #real) { *#to = #from; }),
+                        _ => quote!(*#name = #real;),
+                    }
+                });
+                (
+                    quote!(let #mutability #held = #copy;),
+                    quote!(&#mutability #held),
+                    quote!(#after),
+                )
+            }
+            _ => (
+                quote!(),
+                self.moved(quote!(#name), &spelt, Direction::ToCopy),
+                quote!(),
+            ),
+        };
+        Passed {
+            before,
+            argument,
+            after,
+        }
+    }
+
+    /// Statements after which a captured variable has the copy of its type.
+    pub fn capture(&mut self, name: &Ident, spelt: &Spelt) -> TokenStream {
+        if !self.names_a_copy(spelt) {
+            return quote!();
+        }
+        let (target, held) = (types::reference(&spelt.ty), local("captured"));
+        match target {
+            Some(reference) => {
+                let copy = self.owned(
+                    quote!(&*#name),
+                    &spelt.with(&reference.elem),
+                    Direction::ToCopy,
+                );
+                quote!(let #held = #copy; let #name = &#held;)
+            }
+            None => {
+                let copy = self.owned(quote!(&#name), &spelt.with(&spelt.ty), Direction::ToCopy);
+                quote!(let #name = #copy;)
+            }
+        }
+    }
+
+    /// Converts a value that is given up, so that its other parts need not be `Clone`.
+    pub fn moved(
+        &mut self,
+        value: TokenStream,
+        spelt: &Spelt,
+        direction: Direction,
+    ) -> TokenStream {
+        let (spelt, part) = (self.without_aliases(spelt), local("part"));
+        let mut moved =
+            |value: TokenStream, ty: &Type| self.moved(value, &spelt.with(ty), direction);
+        match &spelt.ty {
+            Type::Tuple(tuple) => {
+                let names =
+                    Vec::from_iter((0..tuple.elems.len()).map(|it| local(&format!("part{it}"))));
+                let parts = Vec::from_iter(
+                    names
+                        .iter()
+                        .zip(&tuple.elems)
+                        .map(|(name, ty)| moved(quote!(#name), ty)),
+                );
+                quote!({ let (#(#names,)*) = #value; (#(#parts,)*) })
+            }
+            Type::Array(array) => {
+                let each = moved(quote!(#part), &array.elem);
+                quote!(#value.map(|#part| #each))
+            }
+            Type::Path(it)
+                if matches!(standard_name(&spelt).as_deref(), Some("Option" | "Result")) =>
+            {
+                let methods = [quote!(map), quote!(map_err)];
+                let parts = Vec::from_iter(
+                    syntax::type_arguments(&it.path).map(|ty| moved(quote!(#part), ty)),
+                );
+                quote!(#value #(.#methods(|#part| #parts))*)
+            }
+            _ if self.names_a_copy(&spelt) => self.owned(quote!(&#value), &spelt, direction),
+            _ => value,
+        }
+    }
+
+    /// Converts what a reference points to. A slice becomes a `Vec`.
+    pub fn owned(
+        &mut self,
+        value: TokenStream,
+        spelt: &Spelt,
+        direction: Direction,
+    ) -> TokenStream {
+        let (spelt, part) = (self.without_aliases(spelt), local("part"));
+        let data = self.data(&spelt);
+        let is_cloned = data.as_ref().is_none_or(|it| {
+            it.0.data().derives.iter().any(|it| it == "Clone") || self.has_impl(it.0, "Clone")
+        });
+        let holds_data = || {
+            !Uses::of(spelt.ty.to_token_stream(), spelt.scope)
+                .defs
+                .is_empty()
+                && data.is_none()
+        };
+        let is_taken_apart = matches!(&spelt.ty, Type::Slice(_))
+            || !is_cloned
+            || holds_data() && is_container(&spelt);
+        if !self.names_a_copy(&spelt) && !is_taken_apart {
+            return quote!(::core::clone::Clone::clone(#value));
+        } else if let Some((def, other)) = data {
+            return self.data_value(value, def, &other, &spelt, direction);
+        }
+        let mut owned =
+            |value: TokenStream, ty: &Type| self.owned(value, &spelt.with(ty), direction);
+        let arguments = match &spelt.ty {
+            Type::Path(it) => Vec::from_iter(syntax::type_arguments(&it.path)),
+            _ => Vec::new(),
+        };
+        let other = local("other");
+        match (&spelt.ty, standard_name(&spelt).as_deref(), &arguments[..]) {
+            (Type::Tuple(tuple), ..) => {
+                let indices = (0..tuple.elems.len()).map(syn::Index::from);
+                let parts = Vec::from_iter(
+                    indices
+                        .zip(&tuple.elems)
+                        .map(|(index, ty)| owned(quote!(&#part.#index), ty)),
+                );
+                quote!({ let #part = #value; (#(#parts,)*) })
+            }
+            (Type::Array(array), ..) => {
+                let each = owned(quote!(#part), &array.elem);
+                quote!((#value).each_ref().map(|#part| #each))
+            }
+            (Type::Slice(slice), ..) => {
+                let each = owned(quote!(#part), &slice.elem);
+                quote!(::std::vec::Vec::from_iter((#value).iter().map(|#part| #each)))
+            }
+            (_, Some(name @ ("Vec" | "VecDeque")), [element]) => {
+                let (each, list) = (owned(quote!(#part), element), standard_path(name));
+                quote!(#list::from_iter((#value).iter().map(|#part| #each)))
+            }
+            (_, Some("BTreeMap"), [key, element]) => {
+                let (key, each) = (owned(quote!(#other), key), owned(quote!(#part), element));
+                quote!(::std::collections::BTreeMap::from_iter((#value).iter().map(|(#other, #part)| (#key, #each))))
+            }
+            (_, Some("Option" | "Result"), _) => {
+                let (methods, parts) = (
+                    [quote!(map), quote!(map_err)],
+                    Vec::from_iter(arguments.iter().map(|ty| owned(quote!(#part), ty))),
+                );
+                quote!((#value).as_ref() #(.#methods(|#part| #parts))*)
+            }
+            (_, Some(name @ ("Box" | "Rc" | "Arc")), [target])
+                if !matches!(target, Type::TraitObject(_)) =>
+            {
+                let (target, pointer) = (owned(quote!(&**(#value)), target), standard_path(name));
+                quote!(#pointer::from(#target))
+            }
+            (_, Some("PhantomData"), _) => quote!(::core::marker::PhantomData),
+            _ => self.refuse_copies(
+                spelt.ty.to_token_stream(),
+                spelt.scope,
+                &format!(
+                    "cannot be copied inside a `{}`",
+                    syntax::pretty::ty(&spelt.ty)
+                ),
+            ),
+        }
+    }
+
+    fn refuse_copies(&mut self, tokens: TokenStream, scope: ScopeId, why: &str) -> TokenStream {
+        let named = Uses::of(tokens, scope)
+            .defs
+            .into_iter()
+            .map(Node::Item)
+            .filter(|it| self.copies.has(it));
+        self.failures
+            .extend(named.map(|it| (it, Reason::Uncopyable(why.to_owned()))));
+        quote!()
+    }
+
+    fn has_impl(&self, def: DefId, trait_: &str) -> bool {
+        self.code.impls(def).iter().any(|it| {
+            it.data()
+                .trait_
+                .as_ref()
+                .is_some_and(|it| it.last() == trait_)
+        })
+    }
+
+    fn without_aliases(&self, spelt: &Spelt) -> Spelt {
+        let spelt = spelt.with(&spelt.ty);
+        let alias = definition(&spelt).filter(|it| it.data().kind == DefKind::Alias);
+        if let Some(def) = alias
+            && let Some(Source::Other(other)) = self.code.source(&Node::Item(def))
+            && let syn::Item::Type(it) = &other.syntax
+        {
+            return self.without_aliases(&spelt.inside(def, &it.generics, &it.ty));
+        }
+        spelt
+    }
+
+    fn data(&self, spelt: &Spelt) -> Option<(DefId, Rc<Other>)> {
+        let def = definition(spelt).filter(|it| it.data().is_data())?;
+        match self.code.source(&Node::Item(def))? {
+            Source::Other(other) => Some((def, other)),
+            _ => None,
+        }
+    }
+
+    /// A type without parameters has a function, since it may hold itself.
+    fn data_value(
+        &mut self,
+        value: TokenStream,
+        def: DefId,
+        other: &Other,
+        spelt: &Spelt,
+        direction: Direction,
+    ) -> TokenStream {
+        let [real, copy] = match (
+            self.home.path_to(def, Namespace::Types),
+            self.copies.has(&Node::Item(def)),
+        ) {
+            (Some(real), true) => [real.to_syntax(Span::call_site()), path_of_copy(def)],
+            (Some(real), false) => [(); 2].map(|()| real.to_syntax(Span::call_site())),
+            (None, _) => {
+                return self.fail(
+                    def,
+                    Reason::Uncopyable("cannot be named from here".to_owned()),
+                );
+            }
+        };
+        let (from, to) = if direction == Direction::ToCopy {
+            (&real, &copy)
+        } else {
+            (&copy, &real)
+        };
+        let generics = model::generics_of(&other.syntax);
+        if generics.params.is_empty() {
+            let known = self.named.iter().position(|it| *it == (def, direction));
+            let name = format_ident!("__convert_{}", known.unwrap_or(self.named.len()));
+            if known.is_none() {
+                self.named.push((def, direction));
+                let body = self.fields(quote!(value), def, other, spelt, direction, [from, to]);
+                let quiet = syntax::quiet();
+                self.functions
+                    .extend(quote!(#quiet #[inline] fn #name(value: &#from) -> #to { #body }));
+            }
+            return quote!(#name(#value));
+        } else if self.open.iter().filter(|it| **it == def).count() > 2 {
+            return self.fail(
+                def,
+                Reason::Uncopyable("is both generic and recursive".to_owned()),
+            );
+        }
+        self.fields(value, def, other, spelt, direction, [from, to])
+    }
+
+    fn fields(
+        &mut self,
+        value: TokenStream,
+        def: DefId,
+        other: &Other,
+        spelt: &Spelt,
+        direction: Direction,
+        [from, to]: [&syn::Path; 2],
+    ) -> TokenStream {
+        let (scope, generics) = (def.data().scope, model::generics_of(&other.syntax));
+        let is_open = match &other.syntax {
+            syn::Item::Struct(it) => {
+                it.fields
+                    .iter()
+                    .all(|it| self.home.may_name(&it.vis, scope))
+                    && (def.krate().is_own()
+                        || model::named(&it.attrs, "non_exhaustive").next().is_none())
+            }
+            _ => true,
+        };
+        let id = def.data().item;
+        let has_accessors =
+            id.is_in_marked_code() && !id.is_made() && accessors::are_made_for(other);
+        if analysis::owns_a_cell(spelt.scope, &spelt.ty) {
+            return self.fail(
+                def,
+                Reason::Uncopyable("holds a cell, which a copy would not share".to_owned()),
+            );
+        } else if self.has_impl(def, "Drop") {
+            return self.fail(
+                def,
+                Reason::Uncopyable("has a `Drop`, which would run for its copy too".to_owned()),
+            );
+        } else if !is_open && !has_accessors {
+            self.fail(def, Reason::PrivateFields);
+        }
+        self.open.push(def);
+        let is_real = |side: Direction| direction == side || !self.copies.has(&Node::Item(def));
+        let (reads_accessors, calls_constructor) = (
+            !is_open && is_real(Direction::ToCopy),
+            !is_open && is_real(Direction::ToReal),
+        );
+        let arms = model::variants(&other.syntax)
+            .into_iter()
+            .map(|(variant, fields)| {
+                let (variant, members) = (
+                    Vec::from_iter(variant.map(|it| &it.ident)),
+                    Vec::from_iter(fields.members()),
+                );
+                let (whole, names) = (
+                    local("whole"),
+                    Vec::from_iter((0..members.len()).map(|it| local(&format!("field{it}")))),
+                );
+                let parts = Vec::from_iter(fields.iter().zip(&members).zip(&names).map(
+                    |((field, member), name)| {
+                        let [accessor, _] = accessors::of_field(member);
+                        let value = if reads_accessors {
+                            quote!(#whole.#accessor())
+                        } else {
+                            quote!(#name)
+                        };
+                        if types::is_mutable_reference(&field.ty) {
+                            return self.fail(def, Reason::Uncopyable("holds a `&mut`".to_owned()));
+                        }
+                        self.owned(value, &spelt.inside(def, &generics, &field.ty), direction)
+                    },
+                ));
+                let pattern = if reads_accessors {
+                    quote!(#whole)
+                } else {
+                    quote!(#from #(::#variant)* { #(#members: #names,)* .. })
+                };
+                let constructor = accessors::constructor();
+                match calls_constructor {
+                    true => quote!(#pattern => #to::#constructor(#(#parts),*),),
+                    false => quote!(#pattern => #to #(::#variant)* { #(#members: #parts),* },),
+                }
+            });
+        let arms = TokenStream::from_iter(arms);
+        self.open.pop();
+        quote!(match #value { #arms #[allow(unreachable_patterns)] _ => ::core::unreachable!() })
+    }
+
+    /// A real type that is in the way counts against the copy that holds it.
+    fn fail(&mut self, def: DefId, reason: Reason) -> TokenStream {
+        let holder = self
+            .open
+            .iter()
+            .rfind(|it| self.copies.has(&Node::Item(**it)));
+        self.failures.push(
+            match holder.filter(|_| !self.copies.has(&Node::Item(def))) {
+                Some(holder) => (
+                    Node::Item(*holder),
+                    Reason::Uncopyable(format!(
+                        "holds a `{}`, which is not `Clone`",
+                        def.data().name
+                    )),
+                ),
+                None => (Node::Item(def), reason),
+            },
+        );
+        quote!()
+    }
+}
+
+fn definition(spelt: &Spelt) -> Option<DefId> {
+    match &spelt.ty {
+        Type::Path(it) if it.qself.is_none() => spelt.scope.type_at(&it.path).def(),
+        _ => None,
+    }
+}
+
+fn standard_name(spelt: &Spelt) -> Option<String> {
+    let Type::Path(it) = &spelt.ty else {
+        return None;
+    };
+    match spelt.scope.type_at(&it.path) {
+        Target::Outside(mut path) if path.len() == 1 || syntax::is_standard_crate(&path[0]) => {
+            path.pop()
+        }
+        _ => None,
+    }
+}
+
+/// Whether it owns its elements, and is `Clone` only if they are.
+fn is_container(spelt: &Spelt) -> bool {
+    let is_object = syntax::mentions(&spelt.ty, |it| it == "dyn");
+    !is_object
+        && (matches!(spelt.ty, Type::Array(_) | Type::Tuple(_))
+            || matches!(
+                standard_name(spelt).as_deref(),
+                Some("Vec" | "VecDeque" | "Option" | "Box")
+            ))
+}
+
+fn standard_path(name: &str) -> TokenStream {
+    let module = match name {
+        "Vec" => "vec",
+        "Box" => "boxed",
+        "Rc" => "rc",
+        "Arc" => "sync",
+        _ => "collections",
+    };
+    let (module, name) = (format_ident!("{module}"), format_ident!("{name}"));
+    let hole = matches!(&*name.to_string(), "Vec" | "VecDeque").then(|| quote!(::<_>));
+    quote!(::std::#module::#name #hole)
+}

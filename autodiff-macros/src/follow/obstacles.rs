@@ -1,0 +1,133 @@
+//! What keeps a piece of code from being copied.
+
+use super::node::Node;
+use super::source::Source;
+use super::uses::Uses;
+use crate::analysis;
+use crate::front::model::{Function, Other};
+use crate::names::ScopeId;
+use crate::syntax::{self, is_inert_attribute, is_standard_derive, word_set};
+use quote::ToTokens;
+use std::fmt;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Obstacle {
+    Foreign,
+    Unreadable,
+    /// A `cfg` that cannot be evaluated.
+    Condition,
+    Attribute(String),
+    Macro(String),
+    Uncertain(String),
+    /// A crate that our own does not depend on.
+    OtherCrate(String),
+    Unsafe,
+    /// It is a `static` that can change, and a copy would have a state of its own.
+    State,
+    OwnStatic,
+    /// It is generic, and could tell a lifted number from a float.
+    AsksAboutTypes,
+}
+
+impl Obstacle {
+    /// Whether it is only the copy that cannot be made, while the code can be read where it stands.
+    pub fn allows_reading(&self) -> bool {
+        matches!(self, Obstacle::OtherCrate(_) | Obstacle::State)
+    }
+
+    /// Whether a twin beside the code would not have it.
+    pub fn yields_to_a_mark(&self) -> bool {
+        !matches!(self, Obstacle::Foreign | Obstacle::OtherCrate(_))
+    }
+
+    pub fn of(node: &Node, source: &Source, uses: &Uses) -> Option<Obstacle> {
+        let scope = node.scope();
+        let is_reliable = match node.holder().as_ref().unwrap_or(node) {
+            Node::Item(def) => def.data().is_reliable,
+            Node::Impl(block) => block.data().is_reliable,
+            Node::Member(..) => true,
+        };
+        let words = |it: &Function| syntax::words(it.body.to_token_stream());
+        let has_static = uses.words.contains("static")
+            && matches!(source, Source::Function(it) if words(it).iter().any(|it| is_stateful(it)) || syntax::text(&it.body).contains("static mut"));
+        match source {
+            Source::Foreign(_) => Some(Obstacle::Foreign),
+            _ if !is_reliable => Some(Obstacle::Unreadable),
+            _ if source.is_generic()
+                && node
+                    .definition()
+                    .is_some_and(analysis::asks_about_its_types) =>
+            {
+                Some(Obstacle::AsksAboutTypes)
+            }
+            _ if has_static => Some(Obstacle::OwnStatic),
+            Source::Other(it) if has_state(it, scope) => Some(Obstacle::State),
+            _ if uses.words.contains("unsafe") && !scope.krate().is_own() => Some(Obstacle::Unsafe),
+            _ => attribute_macro(source).or_else(|| uses.obstacle.clone()),
+        }
+    }
+}
+
+fn attribute_macro(source: &Source) -> Option<Obstacle> {
+    let attributes = source.attributes();
+    let derived = attributes.iter().filter(|it| it.path().is_ident("derive"));
+    // Any attribute may belong to a derive from another crate.
+    let has_helpers = derived
+        .clone()
+        .any(|it| syntax::mentions(it, |word| word != "derive" && !is_standard_derive(word)));
+    let mut names = attributes
+        .iter()
+        .filter_map(|it| Some(it.path().segments.first()?.ident.to_string()));
+    names.find_map(|name| match name.as_str() {
+        "cfg" => Some(Obstacle::Condition),
+        "cfg_attr" => None,
+        _ => (!is_inert_attribute(&name) && !has_helpers).then_some(Obstacle::Attribute(name)),
+    })
+}
+
+pub fn has_state(item: &Other, scope: ScopeId) -> bool {
+    let syn::Item::Static(it) = &item.syntax else {
+        return false;
+    };
+    it.mutability != syn::StaticMutability::None
+        || syntax::mentions(&it.ty, is_stateful)
+        || analysis::owns_a_cell(scope, &it.ty)
+}
+
+fn is_stateful(name: &str) -> bool {
+    name.starts_with("Atomic")
+        || word_set!("Cell LazyLock Lazy Mutex Once OnceCell OnceLock RefCell RwLock")
+            .contains(name)
+}
+
+/// It completes a sentence that starts with the code's name.
+impl fmt::Display for Obstacle {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Obstacle::Foreign => write!(out, "is in an `extern` block, and has no Rust source"),
+            Obstacle::Unreadable => write!(
+                out,
+                "may not have been compiled from the source that is there now"
+            ),
+            Obstacle::Condition => write!(out, "has a `cfg` whose value is not known"),
+            Obstacle::Attribute(name) => write!(out, "is rewritten by `#[{name}]`"),
+            Obstacle::Macro(name) => {
+                write!(out, "calls `{name}!`, which cannot be expanded elsewhere")
+            }
+            Obstacle::Uncertain(name) => write!(
+                out,
+                "names `{name}`, which a macro or a `cfg` may have changed"
+            ),
+            Obstacle::OtherCrate(name) => write!(
+                out,
+                "uses the crate `{name}`, on which this one does not depend"
+            ),
+            Obstacle::Unsafe => write!(out, "has `unsafe` code"),
+            Obstacle::State => write!(out, "is a private `static` that can change"),
+            Obstacle::AsksAboutTypes => {
+                write!(out, "asks for the size, the name or the id of a type")
+            }
+            Obstacle::OwnStatic => write!(out, "has a `static` in its body"),
+        }
+    }
+}
