@@ -7,6 +7,7 @@ use std::borrow::{Borrow, BorrowMut};
 use std::cell::RefCell;
 use std::hash::{DefaultHasher, Hasher};
 use std::ops::Range;
+use std::panic::Location;
 use std::rc::Rc;
 
 /// Calls `step(&mut state, parameters, index)` for each index in `0..steps`, and returns the state.
@@ -92,7 +93,7 @@ where
         state = segment(&constants);
         let outputs = state.numbers();
         if outputs.iter().any(|&output| E::varies(output)) {
-            captured_active_value("checkpoint");
+            captured_active_value("checkpoint", Location::caller());
         }
         if inputs.iter().any(|&input| E::varies(input)) {
             let expected = fingerprint(floats(&outputs));

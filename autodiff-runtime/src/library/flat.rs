@@ -3,6 +3,7 @@
 use crate::lifted::number::{Engine, Real};
 use crate::lifted::value::{At, Convert, Lifted, Shape, copying};
 use std::borrow::BorrowMut;
+use std::panic::Location;
 
 /// A value of a twin: what [`Point`](crate::call_site::point::Point) is to plain code.
 #[diagnostic::on_unimplemented(
@@ -49,10 +50,9 @@ where
 }
 
 #[cold]
-#[track_caller]
-pub(super) fn captured_active_value(function: &str) -> ! {
+pub(super) fn captured_active_value(function: &str, call: &Location) -> ! {
     panic!(
-        "the closure given to `{function}` captures an active value: pass it in `parameters`, \
+        "the closure given to `{function}` captures an active value, at {call}: pass it in `parameters`, \
          or write `detach(..)` if it is meant to be a constant"
     )
 }

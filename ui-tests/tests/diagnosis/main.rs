@@ -3,6 +3,7 @@
 mod closures;
 mod large;
 mod not_finite;
+mod panics;
 mod wrong_slopes;
 
 use autodiff_runtime::Error;

@@ -1,7 +1,7 @@
 //! In a debug build, a derivative holds its value against that of the function itself.
 //!
 //! Nearly any fault in an engine also changes the value. The function runs a second time for this,
-//! so it must be seen to have no side effect.
+//! so it must be seen to have no side effect. It runs first, so that a panic of its own has its own line.
 
 use crate::analysis::{can_be_cloned, closure_is_pure, is_pure};
 use crate::front::model::{Activity, Derivative, Mode, types};
@@ -67,9 +67,8 @@ pub fn around(
     let comparison = comparison([&name, &primal, engine], &pairs);
     (!pairs.is_empty()).then(|| {
         quote! {
-            #private::with_std! { #copies }
+            #private::with_std! { #copies let __expected = #path #generics(#(#arguments),*); }
             let __result = { #reborrows (|| #result { #body })() };
-            #private::with_std! { let __expected = #path #generics(#(#arguments),*); }
             #comparison
             __result
         }
@@ -100,8 +99,8 @@ pub fn around_closure(
     let pair = (quote!(__expected), quote!(__result.0));
     let comparison = comparison([&format!("`{name}!`"), &function, engine], &[pair]);
     Some(quote! {
-        let __result = { #result };
         let __expected = (#closure)(__point);
+        let __result = { #result };
         #comparison
         __result
     })

@@ -3,7 +3,7 @@
 use super::{Body, Kind, Lifted, Position};
 use crate::front::model::types::peel;
 use crate::syntax;
-use quote::quote_spanned;
+use quote::{quote, quote_spanned};
 use syn::{Expr, ExprMethodCall, Type};
 
 impl Body {
@@ -48,14 +48,19 @@ impl Body {
             return operand;
         }
         let private = &self.context.private;
-        operand.with_tokens(quote_spanned!(operand.span=> (*#private::if_address(&#operand))))
+        let guard = self.blamed(
+            operand.span,
+            quote!(#private::if_address),
+            quote!(&#operand),
+        );
+        operand.with_tokens(quote_spanned!(operand.span=> (*#guard)))
     }
 
     fn by_address(&self, lifted: Lifted, is_guarded: bool) -> Lifted {
         if !is_guarded || self.position == Position::Constant {
             return lifted;
         }
-        let (private, span) = (&self.context.private, syntax::generated_at(lifted.span));
-        lifted.with_tokens(quote_spanned!(span=> #private::by_address(#lifted)))
+        let private = &self.context.private;
+        lifted.with_tokens(self.blamed(lifted.span, quote!(#private::by_address), &lifted))
     }
 }

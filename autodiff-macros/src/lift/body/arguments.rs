@@ -59,7 +59,11 @@ impl Body {
 
     pub(super) fn pass_to_twin(&mut self, argument: Lifted) -> Lifted {
         let (private, engine) = self.context.runtime();
-        self.pass(quote!(#private::ToTwin::<#engine>::NEW), "", argument)
+        self.pass(
+            quote!(#private::ToTwin::<#engine>::NEW),
+            "marked code",
+            argument,
+        )
     }
 
     /// An argument for generic code.
@@ -101,7 +105,7 @@ impl Body {
         }
         self.preamble.use_fallbacks();
         let hint = self.type_hint(&argument, &self.context.private);
-        let span = argument.span;
+        let (span, label) = (argument.span, self.recipient_at(label, argument.span));
         let tokens = match argument.facts {
             Facts { loose: true, .. } => {
                 quote_spanned!(span=> #mode.loose(#label, #hint, #argument).sift().cross().get())
@@ -155,7 +159,9 @@ pub(super) fn is_only_read(all: &[&Expr], index: usize, callees: &[Rc<Function>]
 
 /// The closure that calls `function` with its own arguments.
 pub(super) fn calling(function: &Expr, arity: usize) -> syn::ExprClosure {
-    let names = Vec::from_iter((0..arity).map(|index| format_ident!("__argument{index}")));
+    let span = syntax::generated_at(syn::spanned::Spanned::span(function));
+    let names =
+        Vec::from_iter((0..arity).map(|index| format_ident!("__argument{index}", span = span)));
     syn::parse_quote!(|#(#names),*| #function(#(#names),*))
 }
 

@@ -70,7 +70,13 @@ impl Body {
         let early = Early::take(&call.args, &mut arguments);
         let ruled = (self.parallel_call(&path.path, &callee, &arguments, &callees))
             .or_else(|| self.ruled_constructor(&path.path, &callee, &arguments));
-        let as_written = || quote_spanned!(call.paren_token.span=> #callee(#(#arguments),*));
+        // A twin may be `#[track_caller]`, as the runtime's own are.
+        let as_written = || match takes {
+            Takes::AsCarrier(_) | Takes::Lifted(_) => {
+                self.blamed(span, callee.clone(), quote!(#(#arguments),*))
+            }
+            _ => quote_spanned!(call.paren_token.span=> #callee(#(#arguments),*)),
+        };
         let mut tokens = early.before(ruled.unwrap_or_else(as_written));
         let is_brief = match &takes {
             Takes::Lifted(Some(function)) => borrows_briefly(function),

@@ -1,7 +1,7 @@
 //! Refuses an active number where its bits or its text may turn into a float again.
 
 use super::{Body, Lifted, Position};
-use crate::syntax::{self, local};
+use crate::syntax::local;
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 use syn::Expr;
@@ -16,7 +16,7 @@ impl Body {
             return lifted;
         }
         let private = &self.context.private;
-        let span = syntax::generated_at(lifted.span);
+        let span = self.written_at(lifted.span);
         let number = local("number");
         let tokens = match expr {
             // A function such as `f64::to_bits`, which something else will call.
@@ -43,7 +43,10 @@ impl Body {
     ) -> TokenStream {
         let (private, watch) = (&self.context.private, local("watch"));
         match self.source.leaks.contains(call) {
-            true => quote!(let #watch = #private::Exposure::watch(); #statements #watch.over(());),
+            true => {
+                let end = quote_spanned!(self.written_at(call.bang_token.span)=> #watch.over(()));
+                quote!(let #watch = #private::Exposure::watch(); #statements #end;)
+            }
             false => statements,
         }
     }

@@ -13,7 +13,11 @@ impl Body {
         let from = local("from");
         let hint = self.type_hint(&source, private);
         let facts = source.facts.with_active(false);
-        let tokens = quote_spanned!(source.span=> #private::reinterpreted_part(#hint, #source, |#from| #from as #target));
+        let tokens = self.blamed(
+            source.span,
+            quote!(#private::reinterpreted_part),
+            quote!(#hint, #source, |#from| #from as #target),
+        );
         Lifted::new(tokens, facts, Kind::Open, source.span)
     }
 
@@ -28,12 +32,16 @@ impl Body {
         let ty = ty.map(|ty| self.context.ty(ty));
         let value = call.args.first().map(|value| self.expr(value));
         let (private, engine) = self.context.runtime();
+        let (callee, span) = (
+            quote!(#private::Described::<#engine>::#function),
+            function.span(),
+        );
         let tokens = match (value, ty) {
-            (Some(value), _) => quote!(#private::Described::<#engine>::#function(#value)),
-            (None, Some(ty)) => quote!(#private::Described::<#engine>::#function::<#ty>()),
+            (Some(value), _) => self.blamed(span, callee, value),
+            (None, Some(ty)) => self.blamed(span, quote!(#callee::<#ty>), quote!()),
             (None, None) => return None,
         };
-        Some(Lifted::inert(tokens, Kind::Value, function.span()))
+        Some(Lifted::inert(tokens, Kind::Value, span))
     }
 
     /// The `lifted` form of a call, checked if it is a downcast to a type that is generic or inferred.
@@ -47,7 +55,11 @@ impl Body {
             _ => return lifted,
         };
         let private = &self.context.private;
-        let guard = quote_spanned!(lifted.span=> #private::certain_downcast::<#target, _>(#lifted));
+        let guard = self.blamed(
+            lifted.span,
+            quote!(#private::certain_downcast::<#target, _>),
+            &lifted,
+        );
         lifted.with_tokens(guard)
     }
 
@@ -83,8 +95,13 @@ impl Body {
             "downcast_mut" if receiver.is_place() => (quote!(&mut), quote!(*)),
             _ => (quote!(), quote!()),
         };
+        let check = self.blamed(
+            call.method.span(),
+            quote!(#private::check_downcast::<#plain, #twin>),
+            quote!(#object.is::<#plain>()),
+        );
         let tokens = quote_spanned! {syntax::generated_at(call.method.span())=>
-            (#star match (#borrow #receiver) { #object => { #private::check_downcast::<#plain, #twin>(#object.is::<#plain>()); #object } })
+            (#star match (#borrow #receiver) { #object => { #check; #object } })
         };
         receiver.wrapped(tokens, Kind::Raised)
     }
@@ -104,9 +121,8 @@ impl Body {
         let types = self.context.arguments(path).segments.pop()?.arguments;
         // rustc refuses to transmute what depends on the engine, so sizes are compared when it runs.
         let (private, span) = (&self.context.private, syntax::path_span(path));
-        let tokens = quote_spanned! {syntax::generated_at(span)=>
-            #private::#guard(#private::PhantomData, #value, |#from| ::core::mem::transmute_copy #types (#source))
-        };
+        let arguments = quote!(#private::PhantomData, #value, |#from| ::core::mem::transmute_copy #types (#source));
+        let tokens = self.blamed(span, quote!(#private::#guard), arguments);
         Some(Lifted::exact(tokens, Kind::Open, span))
     }
 
@@ -117,16 +133,20 @@ impl Body {
         call: &ExprMethodCall,
     ) -> Option<Lifted> {
         let (method, private) = (&call.method, &self.context.private);
-        let (from, span) = (local("from"), syntax::generated_at(method.span()));
+        let (from, span) = (local("from"), method.span());
         let types = self.context.turbofish(call);
         let tokens = match method.to_string().as_str() {
             _ if !self.source.has_pointers || !call.args.is_empty() => return None,
-            "cast" => {
-                quote_spanned!(span=> #private::reinterpreted_part(#private::PhantomData, #receiver, |#from| #from.#method #types ()))
-            }
-            "align_to" | "align_to_mut" => {
-                quote_spanned!(span=> #private::aligned(#receiver.#method #types ()))
-            }
+            "cast" => self.blamed(
+                span,
+                quote!(#private::reinterpreted_part),
+                quote!(#private::PhantomData, #receiver, |#from| #from.#method #types ()),
+            ),
+            "align_to" | "align_to_mut" => self.blamed(
+                span,
+                quote!(#private::aligned),
+                quote!(#receiver.#method #types ()),
+            ),
             _ => return None,
         };
         Some(Lifted::exact(tokens, Kind::Open, method.span()))

@@ -7,6 +7,7 @@
 
 mod addresses;
 mod arguments;
+mod blame;
 mod callees;
 mod calls;
 mod constants;
@@ -44,7 +45,7 @@ use crate::lift::spelling::{call_signature, has_word, outer_name};
 use crate::{analysis, names, syntax};
 use lifted::{Facts, Kind, Lifted};
 use preamble::Preamble;
-use proc_macro2::TokenStream;
+use proc_macro2::{Span, TokenStream};
 use quote::{quote, quote_spanned};
 use sites::Sites;
 use syn::visit::Visit;
@@ -79,6 +80,8 @@ struct Source {
     synchronises: bool,
     differences: analysis::Differences,
     leaks: analysis::Leaks,
+    /// The span of one of its tokens.
+    written: Option<Span>,
 }
 
 /// Where the lifted code stands.
@@ -114,6 +117,7 @@ pub fn function(
     };
     let has_unsafe = has_word(original, "unsafe");
     body.source = Source {
+        written: Some(block.brace_token.span.open()),
         has_captures: false,
         has_pointers: has_unsafe || syntax::mentions(original, |word| word.contains("ptr")),
         has_unsafe,
@@ -170,6 +174,7 @@ fn around(context: &Context, closure: &syn::ExprClosure) -> (Body, syn::ExprClos
     let mut body = Body::new(context.clone(), Position::Function);
     let statement = vec![syn::Stmt::Expr((*closure.body).clone(), None)];
     body.source = Source {
+        written: Some(closure.inputs_begin.span),
         has_captures: true,
         leaks: analysis::Leaks::of(context.scope.id, &statement),
         differences: analysis::Differences::of(|it| it.visit_expr(&closure.body)),
@@ -325,7 +330,7 @@ impl Body {
             quote_spanned!(lifted.span=> #private::Offered::<#engine, _>::new(#hint, #lifted));
         let tokens = match facts.active && !facts.loose {
             true => quote_spanned!(lifted.span=> #offered.sift().hand_active(0)),
-            false => quote_spanned!(lifted.span=> #offered.lend().sift().hand(0)),
+            false => quote_spanned!(self.written_at(lifted.span)=> #offered.lend().sift().hand(0)),
         };
         lifted.wrapped(tokens, Kind::Open)
     }
@@ -341,7 +346,11 @@ impl Body {
         let hint = self.type_hint(&lifted, private);
         let tokens = match lifted.facts.active && !lifted.facts.loose {
             true => quote_spanned!(lifted.span=> #private::hand_active(#hint, #lifted, 0)),
-            false => quote_spanned!(lifted.span=> #private::hand(#hint, #lifted, 0)),
+            false => self.blamed(
+                lifted.span,
+                quote_spanned!(lifted.span=> #private::hand),
+                quote!(#hint, #lifted, 0),
+            ),
         };
         lifted.wrapped(tokens, Kind::Open)
     }

@@ -139,8 +139,9 @@ impl Body {
                     self.preamble.use_fallbacks();
                     let (private, operator) = (&self.context.private, trait_of(op));
                     let hint = self.type_hint(&left, private);
+                    let lowered = quote_spanned!(self.written_at(right.span)=> .lower_right());
                     right.tokens = quote_spanned! {right.span=>
-                        #private::Operands::<#private::operators::#operator, _, _, _>::assigned(#hint, #right).fit().lower_right().get().1
+                        #private::Operands::<#private::operators::#operator, _, _, _>::assigned(#hint, #right).fit() #lowered.get().1
                     };
                 }
                 let share_a_word = || syntax::mentions(&right, |word| has_word(&left, word));
@@ -189,8 +190,9 @@ impl Body {
         let operator = trait_of(op);
         let ruled = self.ruled_product(&a, binary, &b);
         let product = ruled.unwrap_or_else(|| quote!(#a #op #b));
+        let lowered = quote_spanned!(self.written_at(span)=> .lower_left().lower_right());
         let tokens = quote_spanned! {span=>
-            (match #private::Operands::<#private::operators::#operator, _, _, _>::new(#left, #right).fit().lower_left().lower_right().get() { (#a, #b) => #product })
+            (match #private::Operands::<#private::operators::#operator, _, _, _>::new(#left, #right).fit() #lowered.get() { (#a, #b) => #product })
         };
         let facts = facts.with_loose(true).with_active(false);
         Lifted::new(tokens, facts, Kind::Raised, span)

@@ -163,7 +163,10 @@ impl Body {
     ) -> TokenStream {
         let op = binary.op;
         let value = Ident::new("value", Span::mixed_site().located_at(right.span));
-        let assignment = self.applied(quote!(#left), op, &value, [left.facts, right.facts]);
+        // A plain place refuses an active value, at the span from the one side to the other.
+        let side = |side: &dyn ToTokens| quote_spanned!(self.written_at(op.span())=> (#side));
+        let (place, given) = (side(left), side(&value));
+        let assignment = self.applied(place, op, &given, [left.facts, right.facts]);
         let value_first = quote!((match (#right) { #value => #assignment }));
         let Some(place_first) = self.place_first(left, binary, right) else {
             return value_first;

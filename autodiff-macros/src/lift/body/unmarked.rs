@@ -117,7 +117,10 @@ impl Body {
     fn lower_items(&mut self, items: Lifted, place: &Recipient) -> TokenStream {
         let (private, engine) = self.context.runtime();
         self.preamble.use_fallbacks();
-        let (item, description) = (local("item"), &place.description);
+        let (item, description) = (
+            local("item"),
+            self.recipient_at(&place.description, items.span),
+        );
         quote_spanned! {items.span=>
             #items.map(|#item| #private::Lower::<#engine, _, #private::Owning>::to(#description, #item).sift().cross().get())
         }

@@ -26,6 +26,7 @@ use lu::Lu;
 use slopes::Slopes;
 use solvers::Equation;
 use std::borrow::Borrow;
+use std::panic::Location;
 
 /// Solves `residual(&x, parameters) = 0` for `x`, by a damped Newton's method from `guess`.
 ///
@@ -141,6 +142,7 @@ fn solve_plain<X: Point<Owned = X>>(
     Ok(shaped(&solution))
 }
 
+#[track_caller]
 fn solve_lifted<E: Engine, X: Flat<E, Owned = X>, P: Flat<E> + ?Sized>(
     equation: Equation,
     guess: &X,
@@ -148,10 +150,11 @@ fn solve_lifted<E: Engine, X: Flat<E, Owned = X>, P: Flat<E> + ?Sized>(
     function: impl Fn(&X, &P) -> X,
 ) -> Result<X, Error> {
     let detached = parameters.with(&constants(&floats(&parameters.numbers())));
+    let call = Location::caller();
     let values = |x: &[f64]| {
         let results = function(&guess.with(&constants(x)), detached.borrow()).numbers();
         if results.iter().any(|result| result.is_active()) {
-            captured_active_value(equation.name());
+            captured_active_value(equation.name(), call);
         }
         floats(&results)
     };

@@ -53,6 +53,19 @@ pub fn hand_active<T: ActiveValue<To, Tie>, To, Tie>(_: PhantomData<T>, value: T
 pub trait Hand<To, Tie> {
     #[track_caller]
     fn hand(self) -> To;
+
+    /// Panics if `hand` would.
+    #[track_caller]
+    fn check(&self) {}
+}
+
+/// An iterator does not pass on its caller's line, so the elements of a list are checked beforehand.
+#[inline]
+#[track_caller]
+fn refuse_any<T: Hand<U, u8>, U>(elements: &[T]) {
+    for element in elements {
+        element.check();
+    }
 }
 
 impl<T> Hand<T, i32> for T {
@@ -80,19 +93,32 @@ impl<E: Engine, F: Float> Hand<F, u8> for Real<E, F> {
     fn hand(self) -> F {
         self.passive("an unmarked method or type, or a passive parameter or field")
     }
+    #[inline]
+    fn check(&self) {
+        let _: F = Hand::<F, u8>::hand(*self);
+    }
 }
 
 impl<T: Hand<U, u8>, U, const N: usize> Hand<[U; N], u8> for [T; N] {
     #[inline]
     fn hand(self) -> [U; N] {
+        refuse_any(&self);
         self.map(T::hand)
+    }
+    #[inline]
+    fn check(&self) {
+        refuse_any(self);
     }
 }
 
 #[cfg(feature = "std")]
 impl<T: Hand<U, u8>, U> Hand<Vec<U>, u8> for Vec<T> {
     fn hand(self) -> Vec<U> {
+        refuse_any(&self);
         self.into_iter().map(T::hand).collect()
+    }
+    fn check(&self) {
+        refuse_any(self);
     }
 }
 

@@ -5,17 +5,17 @@
 //! what can be converted, and anything else comes out as it went in.
 
 use super::by_destination::ActiveArgument;
-use crate::lifted::number::{Engine, Real};
+use crate::lifted::number::{Engine, Real, lost_derivative};
 #[cfg(feature = "std")]
 use crate::lifted::value::{Arena, intern};
 use crate::lifted::value::{
-    At, Bare, Convert, Element, In, Inert, Lifted, Native, Shape, World, copies_cells, copying,
-    values,
+    At, Bare, Convert, Element, In, Inert, Lifted, Map, Native, Shape, World, copies_cells,
+    copying, values,
 };
 use crate::scalar::Scalar;
 use core::borrow::{Borrow, BorrowMut};
+use core::fmt::Display;
 use core::marker::PhantomData;
-use core::panic::Location;
 
 /// A value that needs nothing more.
 pub struct Kept<T>(pub T);
@@ -46,7 +46,7 @@ impl<T> Kept<T> {
 /// A value on its way from world `A` to world `B`. `K` says which kinds of value are converted.
 pub struct Crossing<A, B, T, K> {
     pub(super) value: T,
-    /// Where the value is going, for the message if it is active.
+    /// Where the value is going, with its file and line, for the message if it is active.
     pub(super) place: &'static str,
     worlds: PhantomData<(A, B, K)>,
 }
@@ -97,7 +97,6 @@ impl<A, B, T, K> Sift for Crossing<A, B, T, K> {}
 
 impl<A, B, T, K: Kind<A, B, T>> Crossing<A, B, T, K> {
     #[inline(always)]
-    #[track_caller]
     pub fn cross(self) -> K::Crossed {
         K::cross(self.value, self.place)
     }
@@ -140,7 +139,6 @@ impl Settled for Constants {}
 
 pub trait Kind<A, B, T> {
     type Crossed;
-    #[track_caller]
     fn cross(value: T, place: &'static str) -> Self::Crossed;
 }
 
@@ -159,21 +157,13 @@ impl<E, T: Lifted + ?Sized> Formed<At<E>> for T {
 
 /// Copies a value, which must not lose a derivative by it.
 #[inline]
-fn constants<A: World, B: World>(
-    place: &'static str,
-    location: &'static Location<'static>,
-) -> impl crate::lifted::value::Map<A, B, ()> {
+fn constants<A: World, B: World>(place: impl Display + Copy) -> impl Map<A, B, ()> {
     copying::<A, B, ()>((), move |number| {
         if number.is_active() {
-            lost_derivative(place, location);
+            lost_derivative(place);
         }
         Real::constant(number.value)
     })
-}
-
-#[cold]
-fn lost_derivative(place: &str, location: &Location<'_>) -> ! {
-    crate::lifted::number::lost_derivative(format_args!("{place}, at {location}"))
 }
 
 impl<A: World, B: World, T> Kind<A, B, T> for Owning
@@ -183,10 +173,7 @@ where
     type Crossed = Kept<In<T::Form, B>>;
     #[inline]
     fn cross(value: T, place: &'static str) -> Self::Crossed {
-        Kept(T::Form::convert(
-            &value,
-            &constants(place, Location::caller()),
-        ))
+        Kept(T::Form::convert(&value, &constants(place)))
     }
 }
 
@@ -208,7 +195,7 @@ where
     type Crossed = Lent<<T::Form as Convert<A, B>>::Owned, In<T::Form, B>>;
     #[inline]
     fn cross(value: &T, place: &'static str) -> Self::Crossed {
-        let map = constants(place, Location::caller());
+        let map = constants(place);
         let (copy, has_cells) = copies_cells(|| T::Form::convert(value, &map));
         assert!(
             !has_cells,
@@ -226,8 +213,7 @@ where
     type Crossed = LentBriefly<'a, T::Form, A, B>;
     #[inline]
     fn cross(original: &'a T, place: &'static str) -> Self::Crossed {
-        let copy =
-            <T::Form as Convert<A, B>>::convert(original, &constants(place, Location::caller()));
+        let copy = <T::Form as Convert<A, B>>::convert(original, &constants(place));
         LentBriefly { copy, original }
     }
 }
@@ -240,12 +226,11 @@ where
     type Crossed = LentMut<'a, T::Form, A, B>;
     #[inline]
     fn cross(original: &'a mut T, place: &'static str) -> Self::Crossed {
-        let location = Location::caller();
-        let copy = <T::Form as Convert<A, B>>::convert(original, &constants(place, location));
+        let copy = <T::Form as Convert<A, B>>::convert(original, &constants(place));
         LentMut {
             copy,
             original,
-            location,
+            place,
         }
     }
 }
@@ -290,7 +275,7 @@ impl<D: Convert<A, B> + Convert<B, A> + ?Sized, A: World, B: World> Drop
 pub struct LentMut<'a, D: Convert<A, B> + Convert<B, A> + ?Sized, A: World, B: World> {
     copy: <D as Convert<A, B>>::Owned,
     original: &'a mut In<D, A>,
-    location: &'static Location<'static>,
+    place: &'static str,
 }
 
 impl<D: Convert<A, B> + Convert<B, A> + ?Sized, A: World, B: World> LentMut<'_, D, A, B> {
@@ -306,11 +291,22 @@ impl<D: Convert<A, B> + Convert<B, A> + ?Sized, A: World, B: World> Drop for Len
         if std::thread::panicking() {
             return;
         }
-        let map = constants(
-            "an unmarked type, a passive field or a captured variable",
-            self.location,
-        );
+        let map = constants(LeftBy(self.place));
         <D as Convert<B, A>>::merge(self.copy.borrow(), self.original, &map);
+    }
+}
+
+/// Describes a plain place that a callee has written to.
+#[derive(Clone, Copy)]
+struct LeftBy(&'static str);
+
+impl Display for LeftBy {
+    fn fmt(&self, f: &mut core::fmt::Formatter) -> core::fmt::Result {
+        write!(
+            f,
+            "an unmarked type, a passive field or a captured variable, by {}",
+            self.0
+        )
     }
 }
 

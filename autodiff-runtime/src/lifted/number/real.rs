@@ -45,7 +45,7 @@ impl<E: Engine, F: Float> Real<E, F> {
 pub(crate) fn lost_derivative(place: impl core::fmt::Display) -> ! {
     panic!(
         "an active value was given to {place}. Its derivative would be lost: \
-         mark that code with #[autodiff], or write `detach(..)` if the value is meant to be a constant"
+         mark that code with #[autodiff], give it a rule if it has no source, or write `detach(..)` if the value is meant to be a constant"
     )
 }
 
