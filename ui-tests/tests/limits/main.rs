@@ -3,6 +3,7 @@
 mod calls;
 mod depth;
 mod faults;
+mod other_threads;
 mod recursion;
 mod sizes;
 

@@ -1,6 +1,9 @@
 //! The runtime's `checkpoint`.
 
-use crate::ir::{Atom, Foreign, Hole, Op, Primitive, Role, Stmt, Ty, statements};
+use crate::ir::{
+    Atom, Effects, Foreign, Hole, Op, Primitive, Role, Stmt, Symbols, Threads, Ty, statements,
+    visit_mut,
+};
 use crate::lower::memory::{Nature, Value};
 use crate::lower::opaque::{Code, Mentions};
 use crate::lower::types::Shape;
@@ -45,6 +48,7 @@ impl Lowerer {
                 is_restored,
                 "the step of a `checkpoint` uses data that is outside the numeric core",
             )?;
+            this.fix_order_of_sums();
             this.check_fingerprint(&state, first, count)
         })?;
         if let Some(Stmt::For(it)) = self.block.last_mut() {
@@ -78,6 +82,22 @@ impl Lowerer {
             .flat_map(Hole::covers);
         lent.copied()
             .all(|mem| root(mem).is_none_or(|it| own.contains(&it)) || self.is_fixed(mem, false))
+    }
+
+    /// A parallel loop is cut by its work, so a step that runs again would group its sums differently.
+    fn fix_order_of_sums(&mut self) {
+        visit_mut(&mut self.block, &mut |stmt| {
+            let Stmt::For(it) = stmt else { return };
+            let has_sum = |symbols: &Symbols| {
+                let effects = Effects::of(symbols, &it.body);
+                effects.escaping_writes().any(|mem| symbols[mem].is_cell())
+            };
+            if it.threads == Threads::Many && has_sum(&self.symbols) {
+                it.threads = Threads::One;
+                let reason = "it is a sum in a `checkpoint` whose steps must repeat bit for bit";
+                self.symbols.serial_reasons.insert(reason);
+            }
+        });
     }
 
     /// Has a segment panic if it ends in another state the second time, as an impure step makes it.

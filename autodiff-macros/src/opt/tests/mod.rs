@@ -5,6 +5,7 @@
 //! differentiates by `x`. Each [`case`] gives a result, and the edits that stop the pass.
 
 mod cleaning;
+mod dividing;
 mod finishing;
 mod loops;
 mod read;

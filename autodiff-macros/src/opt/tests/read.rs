@@ -122,6 +122,7 @@ impl<'a> Reader<'a> {
             }
             "scope" => Stmt::Scope(Label(self.word().parse().unwrap()), self.block()),
             "exit" => Stmt::Exit(Label(self.word().parse().unwrap())),
+            "seed" => Stmt::Seed(self.expr(), self.after("with").expr()),
             "fn" => self.function(),
             "call" => self.call(),
             "Forward" => self.region(Mode::Forward),

@@ -11,8 +11,8 @@ use faer_0_24::linalg::solvers::{self, DenseSolveCore, EvdError, LltError, Solve
 use faer_0_24::mat::AsMatRef;
 use faer_0_24::traits::RealField;
 use faer_0_24::{Col, ColRef, Mat, MatRef, Side};
-use std::cell::OnceCell;
 use std::sync::Arc;
+use std::sync::OnceLock;
 
 /// A factored matrix in `#[autodiff]` code, which has `solve` and `inverse`.
 #[derive(Clone)]
@@ -21,7 +21,7 @@ pub struct Factored<E: Engine, F: Float, P> {
     plain: P,
     factors: Arc<Factors>,
     /// The Cholesky factor, which costs more to differentiate than a solve does.
-    lower: OnceCell<Mat<Real<E, F>>>,
+    lower: OnceLock<Mat<Real<E, F>>>,
 }
 
 pub type Lu<E, F> = Factored<E, F, solvers::PartialPivLu<F>>;
@@ -56,7 +56,7 @@ impl<E: Engine, F: Float + RealField> Lu<E, F> {
             matrix,
             plain,
             factors,
-            lower: OnceCell::new(),
+            lower: OnceLock::new(),
         }
     }
 
@@ -92,7 +92,7 @@ impl<E: Engine, F: Float + RealField> Llt<E, F> {
             matrix: lower_side(matrix, side),
             plain,
             factors,
-            lower: OnceCell::new(),
+            lower: OnceLock::new(),
         })
     }
 

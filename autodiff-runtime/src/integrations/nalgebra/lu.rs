@@ -11,9 +11,9 @@ use crate::integrations::call::Entry;
 use crate::integrations::dense::{Dense, Factors};
 use crate::lifted::number::{Engine, Real};
 use crate::scalar::Float;
-use std::cell::OnceCell;
 use std::ops::Deref;
 use std::sync::Arc;
+use std::sync::OnceLock;
 
 /// An `LU` in `#[autodiff]` code. To keep one in a field or return it, write `LU::new(a)` for `a.lu()`.
 #[derive(Clone)]
@@ -25,7 +25,7 @@ where
     plain: LU<F, D, D>,
     factors: Arc<Factors>,
     /// For the methods that have no rule.
-    by_scalars: OnceCell<LU<Real<E, F>, D, D>>,
+    by_scalars: OnceLock<LU<Real<E, F>, D, D>>,
 }
 
 type Parts<D, M> = (PermutationSequence<D>, M, M);
@@ -47,7 +47,7 @@ where
             matrix: dense(matrix),
             plain,
             factors,
-            by_scalars: OnceCell::new(),
+            by_scalars: OnceLock::new(),
         }
     }
 

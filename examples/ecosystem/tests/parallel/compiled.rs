@@ -97,6 +97,22 @@ table! { compiled, |x|
         let pairs = (0..x.len()).into_par_iter().flat_map(|i| (0..2).into_par_iter().map(move |j| x[i] * x[j]));
         (0..3).into_par_iter().map(|k| inner(k).sqrt()).sum::<f64>() + pairs.map(f64::sin).sum::<f64>()
     }
+    scratch_space_and_lists_of_lists {
+        let mut grid: Vec<Vec<f64>> = x.chunks(4).map(|row| row.to_vec()).collect();
+        grid.par_iter_mut().for_each_init(|| vec![0.0; 4], |old, row| {
+            old.copy_from_slice(row);
+            (1..row.len()).for_each(|c| row[c] = (old[c - 1] * old[c]).exp());
+        });
+        let mut ends = Vec::new();
+        grid.par_iter().map(|row| row[1] * row[3].ln()).collect_into_vec(&mut ends);
+        ends.iter().sum()
+    }
+    a_history_in_one_array {
+        let (n, mut history) = (x.len(), x.repeat(2));
+        let (old, new) = history.split_at_mut(n);
+        new.par_iter_mut().enumerate().for_each(|(i, out)| *out = (old[i] * old[n - 1 - i]).sin());
+        history.iter().map(|v| v * v).sum()
+    }
     passive_calls { (0..x.len()).into_par_iter().map(|i| (x[i] * weight(i)).sin()).sum() }
     kept_by_a_filter {
         let kept: Vec<f64> = x.par_iter().step_by(2).filter(|v| **v > 0.1).map(|v| v * v).collect();

@@ -26,6 +26,7 @@ macro_rules! table {
 mod arguments;
 mod compiled;
 mod lifted;
+mod matrices;
 mod orders;
 mod stealing;
 
