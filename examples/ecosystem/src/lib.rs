@@ -72,3 +72,7 @@ pub fn plot(name: &str, title: &str, series: &[Series]) -> Result<()> {
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/ecosystem.md")]
 mod manual {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/parallel.md")]
+mod parallel_loops {}
