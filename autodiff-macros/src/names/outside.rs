@@ -13,7 +13,11 @@ pub fn is_generic_crate(name: &str) -> bool {
         "arrayvec faer itertools nalgebra ndarray num num_complex num_traits rayon smallvec"
     );
     let name = original_name(name);
-    is_standard_crate(name) || crates.contains(name) || cfg!(feature = "approx") && name == "approx"
+    is_standard_crate(name)
+        || crates.contains(name)
+        || cfg!(feature = "approx") && name == "approx"
+        || cfg!(feature = "sprs") && name == "sprs"
+        || cfg!(feature = "sprs-ldl") && name == "sprs_ldl"
 }
 
 /// Crates that are known by name, and whose source is not read.
@@ -137,7 +141,7 @@ fn of_runtime(path: &[String]) -> Option<&'static WordSet> {
     Some(match path.first()?.as_str() {
         "prelude" => word_set!(
             "autodiff autodiff_custom_tape autodiff_forward autodiff_reverse check_derivative \
-             check_rule detach gradient hessian jacobian record"
+             check_rule detach gradient hessian jacobian record sparse_hessian sparse_jacobian"
         ),
         "special" => word_set!(
             "digamma erf erfc lgamma ln_beta ln_normal_cdf log_sum_exp sigmoid softplus xlogy"

@@ -15,16 +15,16 @@ pub mod method {
     }
     names! {
         acos acosh angle angle_to asin asinh cbrt cholesky complex_eigenvalues determinant dot eigenvalues exp
-        inverse is_zero lerp_slerp llt ln lu magnitude magnitude_squared norm norm_l2 norm_squared
+        inverse is_zero lerp_slerp llt ln lu magnitude magnitude_squared norm norm_l2 norm_squared numeric
         partial_piv_lu polar powc powf pseudo_inverse rank recompose scaled_axis schur self_adjoint_eigen
-        self_adjoint_eigenvalues singular_values singular_values_unordered slerp solve sqrt squared_norm_l2 sum svd svd_unordered
-        symmetric_eigen symmetric_eigenvalues tr_mul try_inverse try_lerp_slerp try_slerp try_svd
+        self_adjoint_eigenvalues singular_values singular_values_unordered slerp solve sp_cholesky sp_lu sqrt squared_norm_l2
+        sum svd svd_unordered symmetric_eigen symmetric_eigenvalues tr_mul try_inverse try_lerp_slerp try_slerp try_svd
         try_symmetric_eigen
     }
     // Constructors, whose first argument stands as the receiver.
     names! {
         homogeneous_rotation isometry_matrix_rotation isometry_rotation nearest_quaternion nearest_rotation
-        new_cholesky new_isometry new_isometry_matrix new_rotation new_schur new_similarity
+        new_cholesky new_isometry new_isometry_matrix new_ldl new_rotation new_schur new_similarity
         new_similarity_matrix new_svd new_symmetric_eigen new_unit_quaternion quaternion_between
         rotation_between rotation_wrt_point scaled_quaternion_between scaled_rotation_between try_new_unit
         try_unit_and_length

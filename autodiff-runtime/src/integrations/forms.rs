@@ -131,6 +131,17 @@ pub(super) fn active_view() -> ! {
     )
 }
 
+/// Compares two sparse matrices, whose places are like the keys of a map.
+pub(super) fn same_places(
+    [value, other]: [(usize, usize); 2],
+    are_equal: bool,
+) -> Result<(), crate::lifted::value::Mismatch> {
+    dimensions(value, other)?;
+    are_equal
+        .then_some(())
+        .ok_or(crate::lifted::value::Mismatch::Keys)
+}
+
 /// Compares the rows and columns of two matrices.
 pub(super) fn dimensions(
     value: (usize, usize),

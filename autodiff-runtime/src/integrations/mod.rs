@@ -23,8 +23,14 @@ mod approx;
 mod complex;
 #[cfg(feature = "faer-0_24")]
 mod faer;
+#[cfg(feature = "nalgebra-sparse-0_12")]
+mod nalgebra_sparse;
 #[cfg(feature = "ndarray-0_17")]
 mod ndarray;
+#[cfg(feature = "sprs-0_11")]
+mod sprs;
+#[cfg(feature = "sprs-ldl-0_10")]
+mod sprs_ldl;
 
 // One source serves each version of nalgebra.
 
@@ -58,6 +64,8 @@ const SHORT_CUTS: &[&[short_cuts::ShortCut]] = &[
     complex::SHORT_CUTS,
     #[cfg(feature = "ndarray-0_17")]
     ndarray::SHORT_CUTS,
+    #[cfg(feature = "sprs-0_11")]
+    sprs::SHORT_CUTS,
     #[cfg(feature = "nalgebra-0_34")]
     nalgebra_0_34::integration::SHORT_CUTS,
     #[cfg(feature = "nalgebra-0_35")]

@@ -77,6 +77,22 @@ impl Pattern {
         &self.columns
     }
 
+    /// Copies of the column starts and the row indices, for a library's matrix of these values.
+    #[cfg(any(
+        feature = "faer-0_24",
+        feature = "nalgebra-sparse-0_12",
+        feature = "sprs-0_11"
+    ))]
+    #[track_caller]
+    pub(crate) fn parts_for(&self, values: &[f64]) -> (Vec<usize>, Vec<usize>) {
+        let (entries, given) = (self.len(), values.len());
+        assert!(
+            entries == given,
+            "the pattern has {entries} entries, but there are {given} values"
+        );
+        (self.column_starts().to_vec(), self.row_indices().to_vec())
+    }
+
     /// The entries of both, which have the same dimensions.
     pub(crate) fn union(&self, other: &Pattern) -> Pattern {
         let mut columns = Lists::empty(0);

@@ -23,11 +23,11 @@ fn has_rule(name: &str, arguments: usize) -> bool {
              eigenvalues exp inverse is_zero ln lu magnitude magnitude_squared norm norm_l2 \
              norm_squared partial_piv_lu polar recompose scaled_axis schur singular_values sqrt \
              squared_norm_l2 sum symmetric_eigen symmetric_eigenvalues \
-             singular_values_unordered try_inverse"
+             singular_values_unordered sp_lu try_inverse"
         ),
         1 => word_set!(
-            "angle_to dot llt powc powf pseudo_inverse rank self_adjoint_eigen \
-             self_adjoint_eigenvalues solve tr_mul"
+            "angle_to dot llt numeric powc powf pseudo_inverse rank self_adjoint_eigen \
+             self_adjoint_eigenvalues solve sp_cholesky tr_mul"
         ),
         2 => word_set!("lerp_slerp slerp solve svd svd_unordered try_symmetric_eigen"),
         3 => word_set!("try_lerp_slerp try_slerp"),
@@ -37,7 +37,7 @@ fn has_rule(name: &str, arguments: usize) -> bool {
     names.contains(name)
 }
 
-/// The runtime's rule for one of nalgebra's constructors.
+/// The runtime's rule for a library's constructor.
 fn constructor_rule(owner: &str, function: &str, arguments: usize) -> Option<&'static str> {
     Some(match (owner, function, arguments) {
         ("UnitQuaternion", "new" | "from_scaled_axis", 1) => "new_unit_quaternion",
@@ -63,6 +63,7 @@ fn constructor_rule(owner: &str, function: &str, arguments: usize) -> Option<&'s
         ("Cholesky", "new", 1) => "new_cholesky",
         ("SymmetricEigen", "new", 1) => "new_symmetric_eigen",
         ("Schur", "new", 1) => "new_schur",
+        ("LdlNumeric", "new", 1) => "new_ldl",
         ("SVD", "new", 3) => "new_svd",
         _ => return None,
     })

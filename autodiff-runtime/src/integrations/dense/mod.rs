@@ -18,6 +18,7 @@ pub mod pool;
 mod products;
 mod reductions;
 mod solves;
+mod sparse_solves;
 mod spectrum;
 mod subspaces;
 mod substitution;
@@ -28,6 +29,7 @@ pub use eigen::symmetric_eigen;
 pub use factors::{Factors, Triangle};
 pub use matrix::{Dense, Floats, Layout};
 pub use reductions::{inner, norm, squares, sum};
+pub use sparse_solves::{SparseFactors, SparseSystem, Stored};
 pub use spectrum::{Gaps, largest};
 pub use svd::Decomposition;
 

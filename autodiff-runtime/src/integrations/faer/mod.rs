@@ -3,6 +3,7 @@
 mod factors;
 mod rules;
 mod scalar;
+mod sparse;
 
 use super::call::Entry;
 use super::dense::{Dense, Floats, Kernels, Layout, Triangle, pool};
