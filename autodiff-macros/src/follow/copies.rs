@@ -339,6 +339,8 @@ impl Copies {
                     Status::Marked => true,
                     Status::Unmarked => {
                         *cause == Cause::Active
+                            // An `impl` that is marked for a member's sake needs its type marked too.
+                            || marked.contains(node)
                             || matches!(node, Node::Item(it) if matches!(it.data().kind, DefKind::Constant | DefKind::Alias))
                             || node.holder().is_some_and(|it| marked.contains(&it))
                             || names_marked()
