@@ -2,7 +2,7 @@
 //!
 //! The compiled engine can often read that code where it stands. Otherwise the derivative is taken of a copy.
 
-use super::call_site::Input;
+use super::call_site::{Input, Twin, primal_for_checks};
 use super::compile::Compiled;
 use super::expand;
 use super::timing::stage;
@@ -12,7 +12,7 @@ use crate::ir::Decline;
 use crate::lift::{Extent, Lifter};
 use crate::names::keeping_names_apart;
 use crate::syntax::{self, local};
-use proc_macro2::TokenStream;
+use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 use std::rc::Rc;
 
@@ -71,13 +71,7 @@ pub fn by_copy(
         (TokenStream::from_iter(copies), written.is_lifted)
     });
 
-    let is_generic = syntax::is_generic(&derivative.signature)
-        || derivative
-            .place
-            .owner
-            .iter()
-            .any(|it| !it.generics.params.is_empty());
-    let derivative = match is_lifted && is_generic {
+    let derivative = match is_lifted && is_generic(derivative) {
         true => lifter.derivative(derivative).0,
         false => derivative.clone(),
     };
@@ -109,6 +103,49 @@ pub fn by_copy(
         #returned
     };
     Some((derivative, body, is_lifted))
+}
+
+/// An expression that runs the twin of a copy of the primal, and gives `watcher` back if it can.
+///
+/// The copy takes as long to build as the derivative's own, so only a crate that checks the derivative gets one.
+pub fn watched(lifter: &Lifter, derivative: &Derivative, watcher: &Ident) -> Option<TokenStream> {
+    let (home, name) = (lifter.scope(), derivative.name().to_string());
+    let checks = home.krate().items_mentioning(|it| it == "check_derivative");
+    (checks.iter().any(|it| it.mentions(&name)) && !is_generic(derivative)).then_some(())?;
+    let plan = plan(Root::derivative(derivative, home))?;
+    (plan.has_copies() && plan.refusal(derivative.span).is_none()).then_some(())?;
+    let (mirror, callee) = (
+        Mirror::of(&plan, derivative.span),
+        Mirror::path_of_entry(&plan)?,
+    );
+    let entry = mirror.entry.clone()?;
+    let copies = keeping_names_apart(|| {
+        let scope = home.with_generated(&mirror.unit);
+        let lifter = Lifter::new(&mirror.unit, scope).at(&Item::Derivative(entry.clone()));
+        // It stands in the place of the derivative's copy.
+        let companion = primal_for_checks(&lifter, &entry, Twin::Own { is_lifted: true })?;
+        let written = Some((entry, quote!(#[inline] #companion)));
+        Some(expand::copies(&mirror.unit, scope, Extent::All, written))
+    })?;
+    let (mut crossing, private) = (Crossing::new(&plan), syntax::runtime::private());
+    let spelt = |ty: &syn::Type| Spelt::new(ty, home, derivative.place.self_ty());
+    let slots = derivative.slots().into_iter();
+    let passed = slots.map(|(_, name, ty)| crossing.argument(name, &spelt(&ty)));
+    let (before, arguments): (Vec<_>, Vec<_>) = passed.map(|it| (it.before, it.argument)).unzip();
+    let functions = crossing.into_functions();
+    Some(quote!({
+        #(#copies)*
+        #functions
+        #(#before)*
+        let __ran = #callee(#(#arguments,)* ::core::option::Option::Some(#watcher)).0;
+        #private::check::Ran::watcher(__ran)
+    }))
+}
+
+fn is_generic(derivative: &Derivative) -> bool {
+    let owner = derivative.place.owner.as_ref();
+    syntax::is_generic(&derivative.signature)
+        || owner.is_some_and(|it| !it.generics.params.is_empty())
 }
 
 /// What a call-site macro does with its point.

@@ -18,6 +18,7 @@ use super::uses::{Binding, Uses, outside_path};
 use crate::front::check;
 use crate::front::model::{self, Derivative, Function, Item, Other, Unit};
 use crate::names::{DefId, Path, ScopeId, Target};
+use crate::syntax::excerpt::Excerpt;
 use crate::syntax::{self, identifier, push_if_new, word_set};
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
@@ -48,6 +49,8 @@ struct Builder<'a> {
     modules: BTreeMap<ScopeId, Module>,
     /// The items that have no syntax of their own, each of which replaces a numbered placeholder.
     models: Vec<(Node, Item)>,
+    /// The source of the functions that were read from files. Each copy has its index as its only doc.
+    excerpts: Vec<Excerpt>,
 }
 
 impl Mirror {
@@ -58,6 +61,7 @@ impl Mirror {
             marked: plan.copies.marked(&plan.code),
             modules: BTreeMap::new(),
             models: Vec::new(),
+            excerpts: Vec::new(),
         };
         plan.copies.causes.keys().for_each(|node| builder.add(node));
         let imports = builder.imports_of_closure();
@@ -76,6 +80,7 @@ impl Mirror {
             &mut Default::default(),
         );
         let mut entry = None;
+        builder.attach_excerpts(&mut unit.items);
         builder.replace_placeholders(&mut unit.items, &mut entry);
         Mirror { unit, entry }
     }
@@ -369,11 +374,16 @@ impl Builder<'_> {
         let vis = self.visibility(node, &source);
         let item = match &source {
             Source::Function(function) => {
+                let index = node.item_id().excerpt_of(function).map(|excerpt| {
+                    self.excerpts.push(excerpt);
+                    let index = (self.excerpts.len() - 1).to_string();
+                    quote!(#[doc = #index])
+                });
                 let (attrs, function) = (kept(&function.attrs), self.function(node, function));
                 // In a passive `impl`, rustc would have to expand the attribute.
                 let passive =
                     passive.filter(|_| node.holder().is_none_or(|it| self.marked.contains(&it)));
-                return Some(quote!(#passive #(#attrs)* #vis #function));
+                return Some(quote!(#passive #index #(#attrs)* #vis #function));
             }
             Source::Constant(it) => {
                 let (name, ty, value) = (&it.name, &it.ty, it.value.iter());
@@ -564,6 +574,25 @@ impl Builder<'_> {
         let name = identifier(&format!("__model_{}", self.models.len()), Span::call_site());
         self.models.push((node.clone(), model));
         quote!(fn #name() {})
+    }
+
+    fn attach_excerpts(&self, items: &mut [Item]) {
+        for item in items {
+            match item {
+                Item::Module(it) => self.attach_excerpts(&mut Rc::make_mut(it).items),
+                Item::Impl(it) => self.attach_excerpts(&mut Rc::make_mut(it).members),
+                Item::Trait(it) => self.attach_excerpts(&mut Rc::make_mut(it).members),
+                Item::Function(it) => {
+                    let function = Rc::make_mut(it);
+                    let doc = model::named(&function.attrs, "doc")
+                        .next()
+                        .map(syntax::text);
+                    let index = doc.and_then(|it| it.split('"').nth(1)?.parse::<usize>().ok());
+                    function.excerpt = index.and_then(|it| self.excerpts.get(it).cloned());
+                }
+                _ => {}
+            }
+        }
     }
 
     fn replace_placeholders(&self, items: &mut [Item], entry: &mut Option<Rc<Derivative>>) {

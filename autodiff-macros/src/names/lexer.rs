@@ -3,6 +3,7 @@
 //! rustc's own lexer gives no positions for text that a macro hands it, and its tokens cannot be
 //! kept. This one only has to find words and brackets: what is parsed goes through rustc's.
 
+use crate::syntax::excerpt::{self, Excerpt};
 use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
 use quote::quote;
 use std::ops::Range;
@@ -111,6 +112,25 @@ impl Text {
             last = trees.find(|it| it.word() == Some(word)).unwrap_or(last);
         }
         Some(1 + self.source.text[..last.bytes().start].matches('\n').count())
+    }
+
+    pub fn excerpt(&self, file: String) -> Excerpt {
+        let (mut counted, mut line, mut braces) = (0, 1, Vec::new());
+        let tokens = self.flat().map(|tree| {
+            let start = tree.bytes().start;
+            line += self.source.text[counted..start].matches('\n').count();
+            counted = start;
+            braces.retain(|end| *end > start);
+            let depth = braces.len();
+            braces.extend(tree.opens_with('{').then(|| tree.bytes().end));
+            let text = if tree.is_group() {
+                &tree.as_str()[..1]
+            } else {
+                tree.as_str()
+            };
+            excerpt::Token { text, line, depth }
+        });
+        Excerpt::new(file, tokens)
     }
 
     pub fn tokens(&self) -> TokenStream {

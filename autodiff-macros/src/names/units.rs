@@ -10,6 +10,7 @@ use super::scan::{self, Attributes};
 use super::tree::{CrateId, DefId, DefKind, Reach, ScopeId, ScopeKind, UnitId};
 use crate::front::check;
 use crate::front::model::{self, Item};
+use crate::syntax::excerpt::Excerpt;
 use crate::syntax::push_if_new;
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
@@ -50,6 +51,7 @@ struct Parsed {
     /// While unmarked items pass for marked ones, their crates.
     pretended: Option<Vec<CrateId>>,
     retired: Vec<Rc<[Item]>>,
+    excerpts: HashMap<UnitId, Excerpt>,
 }
 
 thread_local!(static PARSED: RefCell<Parsed> = RefCell::default());
@@ -302,6 +304,28 @@ impl ItemId {
             unit = outer.data();
         }
         (unit.origin.expansions == 0).then_some((file, unit.text.line_of(words)?))
+    }
+
+    /// The source of a function in this item, unless its tokens have their own spans or a macro has made it.
+    pub fn excerpt_of(self, function: &model::Function) -> Option<Excerpt> {
+        let unit = self.unit.data().origin.unit.unwrap_or(self.unit);
+        let file = self
+            .file()
+            .filter(|_| !self.is_own() && unit.data().origin.expansions == 0)?;
+        let read = || {
+            let here = std::env::current_dir().unwrap_or_default();
+            let file = file.strip_prefix(here).unwrap_or(&file);
+            unit.data().text.excerpt(file.display().to_string())
+        };
+        let whole =
+            PARSED.with_borrow_mut(|it| it.excerpts.entry(unit).or_insert_with(read).clone());
+        let (signature, body) = (&function.sig, &function.body);
+        whole.find(&quote!(#signature #body), None)
+    }
+
+    /// Whether its text has this word.
+    pub fn mentions(self, word: &str) -> bool {
+        self.unit.data().text.mentions(|it| it == word)
     }
 
     /// The first item of the macro call that marks it.

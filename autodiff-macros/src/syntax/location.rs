@@ -1,7 +1,7 @@
 //! Where the user wrote something, as data.
 //!
-//! Generated code and messages get every file and line from here, and never from `line!()` or the span
-//! that a token is emitted with. Tokens that were read from a file have no spans of their own.
+//! Generated code never gets a file or a line from `line!()`, since tokens that were read from a file have
+//! no spans of their own. Those get theirs from an [`Excerpt`](super::excerpt::Excerpt).
 
 use proc_macro2::Span;
 use std::fmt::{self, Display};

@@ -2,6 +2,7 @@
 
 pub mod cfg;
 pub mod compiler;
+pub mod excerpt;
 pub mod invisible;
 pub mod location;
 pub mod macro_rules;

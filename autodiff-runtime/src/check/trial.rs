@@ -39,6 +39,15 @@ pub enum Ran<R> {
     Twin(Option<Watcher>),
 }
 
+impl<R> Ran<R> {
+    pub fn watcher(self) -> Option<Watcher> {
+        match self {
+            Ran::Primal(_) => None,
+            Ran::Twin(watcher) => watcher,
+        }
+    }
+}
+
 /// One call, of the derivative or of its primal, with floats of the checker's choice.
 #[derive(Default)]
 pub struct Trial {

@@ -1,6 +1,7 @@
 //! A derivative is NaN or wrong, or panics, and the message leads to the line.
 
 mod closures;
+mod followed;
 mod large;
 mod not_finite;
 mod panics;

@@ -1,14 +1,13 @@
 //! `check_rule!` and `check_derivative!`.
 
 use super::closure::{self, Input, Product};
-use crate::driver::expand::Written;
 use crate::driver::followed::{self, Point};
 use crate::front::check::hidden_method;
 use crate::front::model::{Activity, Derivative, Slot, types};
 use crate::lift::{self, Lifter};
 use crate::syntax::compiler::Compiler;
 use crate::syntax::{local, runtime, ungrouped};
-use proc_macro2::TokenStream;
+use proc_macro2::{Span, TokenStream};
 use quote::{format_ident, quote};
 use syn::parse::{ParseStream, Parser};
 use syn::{Error, Expr, ExprPath};
@@ -71,22 +70,25 @@ fn check_closure(mut input: Input) -> TokenStream {
         Some(_) => quote!(::core::borrow::Borrow::<#target>::borrow(&__copy)),
         None => quote!(__copy),
     };
-    let watched = (!Compiler::wants_only_signatures()).then(|| {
-        let watch = |input: &Input| {
-            let lifted = input.lifted(quote!(#private::check::Watch), Product::Gradient);
-            (
-                quote!(__trial.watch_closure::<#target, _, _>(#borrowed, #lifted)),
-                true,
-            )
-        };
-        let watched = followed::closure(
-            followed::plan_of(&input).as_deref(),
-            &input,
-            Point::Kept,
-            watch,
-        );
-        quote!(#watched;)
-    });
+    let watch = |input: &Input| {
+        let lifted = input.lifted(quote!(#private::check::Watch), Product::Gradient);
+        (
+            quote!(__trial.watch_closure::<#target, _, _>(#borrowed, #lifted)),
+            true,
+        )
+    };
+    let plan = (!Compiler::wants_only_signatures()).then(|| followed::plan_of(&input));
+    let watched = match plan {
+        // The compiled engine may take code of which no twin can be made.
+        Some(plan)
+            if plan
+                .as_ref()
+                .is_none_or(|it| it.refusal(Span::call_site()).is_none()) =>
+        {
+            followed::closure(plan.as_deref(), &input, Point::Kept, watch)
+        }
+        _ => quote!(__trial.watcher = ::core::option::Option::None),
+    };
     quote! {
         match ::core::convert::identity::<#ty>(#point) {
             #[allow(warnings, clippy::all, clippy::pedantic, clippy::nursery)]
@@ -105,7 +107,7 @@ fn check_closure(mut input: Input) -> TokenStream {
                         active_result: true,
                     });
                 } else if __trial.of_primal {
-                    #watched
+                    #watched;
                 } else {
                     __trial.gradient_returned(#gradient, __seed);
                 }
@@ -152,12 +154,21 @@ fn companion(path: &ExprPath, job: &str) -> TokenStream {
     quote!(#path)
 }
 
+/// The twin that a failed check can watch.
+#[derive(Clone, Copy)]
+pub enum Twin {
+    /// The primal's own. The callers of a derivative that `is_lifted` meet its bounds.
+    Own { is_lifted: bool },
+    /// That of a copy, since the derivative follows code that has no twin.
+    OfCopy,
+}
+
 /// Runs the primal, or its twin if it is given a watcher, and describes the derivative. It has the
 /// derivative's parameters, so the check needs nothing of their types.
 pub fn primal_for_checks(
     lifter: &Lifter,
     derivative: &Derivative,
-    written: &Written,
+    twin: Twin,
 ) -> Option<syn::ItemFn> {
     let (private, slots) = (runtime::private(), derivative.slots());
     if derivative.place.trait_().is_some() {
@@ -184,10 +195,17 @@ pub fn primal_for_checks(
     let mode = format_ident!("{}", format!("{:?}", derivative.mode));
     let (value, active, result) = (output.value, output.active, output.ty_or_unit());
     let (watcher, context) = (local("watcher"), lifter.context(&derivative.place));
-    let watched = (!written.follows)
-        .then(|| lift::watched(&context, derivative, written.is_lifted, &watcher))
-        .flatten();
-    let (signature, watched) = watched.unzip();
+    let (signature, watched) = match twin {
+        Twin::OfCopy => (None, followed::watched(lifter, derivative, &watcher)),
+        Twin::Own { is_lifted } => lift::watched(&context, derivative, is_lifted, &watcher)
+            .map(|(signature, run)| {
+                (
+                    signature,
+                    quote!({ #run ::core::option::Option::Some(#watcher) }),
+                )
+            })
+            .unzip(),
+    };
     let mut signature = signature.unwrap_or_else(|| derivative.signature.clone());
     signature.abi = None;
     signature.output =
@@ -214,7 +232,7 @@ pub fn primal_for_checks(
         .map(|name| (name, unhidden(name)))
         .map(|(name, given)| quote!(let #name = #given;));
     let watched = match watched {
-        Some(run) => quote!({ #restored #run ::core::option::Option::Some(#watcher) }),
+        Some(run) => quote!({ #restored #run }),
         None => quote!(::core::option::Option::None),
     };
     let arguments = names().map(unhidden);

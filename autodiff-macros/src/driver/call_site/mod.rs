@@ -5,7 +5,7 @@ mod closure;
 mod compiled;
 mod sparse;
 
-pub use checks::{OF_DERIVATIVE, OF_GROUP, check_derivative, check_rule, primal_for_checks};
+pub use checks::{OF_DERIVATIVE, OF_GROUP, Twin, check_derivative, check_rule, primal_for_checks};
 pub use closure::{Input, Product, derivative};
 pub use sparse::plan;
 

@@ -9,7 +9,7 @@ pub mod ledger;
 mod outline;
 pub mod value_check;
 
-pub use derivative::{Written, around, function as derivative};
+pub use derivative::{around, function as derivative};
 pub use explain::Explanation;
 pub use imports::mention_prelude;
 pub use outline::outline;
@@ -121,7 +121,13 @@ impl Expander {
                 }
                 let written = derivative::function(lifter, declared);
                 let own = &written.tokens;
-                let for_checks = call_site::primal_for_checks(lifter, declared, &written);
+                let twin = match written.follows {
+                    true => call_site::Twin::OfCopy,
+                    false => call_site::Twin::Own {
+                        is_lifted: written.is_lifted,
+                    },
+                };
+                let for_checks = call_site::primal_for_checks(lifter, declared, twin);
                 let for_checks =
                     self.companion(&declared.place, call_site::OF_DERIVATIVE, for_checks);
                 quote!(#own #for_checks)

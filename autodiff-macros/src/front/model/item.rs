@@ -1,6 +1,7 @@
 //! The tree of items that one macro call sees.
 
 use super::{Derivative, RuleGroup, types};
+use crate::syntax::excerpt::Excerpt;
 use crate::syntax::{mentions, replace_self};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
@@ -40,6 +41,8 @@ pub struct Function {
     /// For each parameter, `self` included, whether it is `#[autodiff(passive)]`.
     pub passive_params: Vec<bool>,
     pub place: Place,
+    /// For a copy of a function that was read from a file, the source of the real one.
+    pub excerpt: Option<Excerpt>,
 }
 
 /// A marked `impl` block. A passive one is an [`Other`].
@@ -186,6 +189,7 @@ impl Function {
             body,
             marked: false,
             place: Place::default(),
+            excerpt: None,
         }
     }
 

@@ -4,7 +4,6 @@
 //! refuse is written with the user's own span, or is told its place as data.
 
 use super::Body;
-use crate::syntax::location::Location;
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote_spanned};
 
@@ -28,6 +27,10 @@ impl Body {
 
     /// Describes what is given a value, for the panic if that is active.
     pub(super) fn recipient_at(&self, description: &str, span: Span) -> String {
-        format!("{description}, at {}", Location::of(span))
+        let callee = description.split('`').nth(1).unwrap_or(description);
+        format!(
+            "{description}, at {}",
+            self.sites.locations(callee, span)[0]
+        )
     }
 }

@@ -115,6 +115,8 @@ pub fn function(
         Some(owner) => format!("{owner}::{}", original.sig.ident),
         None => original.sig.ident.to_string(),
     };
+    body.sites.excerpt =
+        (original.excerpt.as_ref()).map(|it| it.find(block, None).unwrap_or(it.clone()));
     let has_unsafe = has_word(original, "unsafe");
     body.source = Source {
         written: Some(block.brace_token.span.open()),

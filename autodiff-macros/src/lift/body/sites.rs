@@ -5,10 +5,11 @@
 
 use super::{Body, Lifted, Position};
 use crate::lift::spelling::{has_word, names_engine};
+use crate::syntax::excerpt::Excerpt;
 use crate::syntax::location::Location;
 use crate::syntax::{local, push_if_new};
 use proc_macro2::{Span, TokenStream};
-use quote::quote;
+use quote::{ToTokens, quote};
 
 #[derive(Default)]
 pub(super) struct Sites {
@@ -16,6 +17,20 @@ pub(super) struct Sites {
     pub function: String,
     /// Those of the statement that is being lifted, outside its blocks and closures.
     operations: Vec<(String, Span)>,
+    /// Where tokens have no spans: the source of that statement, and of the last one inside it.
+    pub excerpt: Option<Excerpt>,
+    previous: Option<Excerpt>,
+}
+
+impl Sites {
+    /// Where the token at `span`, which may be spelt `name`, stands in the statement.
+    pub fn locations(&self, name: &str, span: Span) -> Vec<Location> {
+        let Some(excerpt) = &self.excerpt else {
+            return vec![Location::of(span)];
+        };
+        let found = Some(excerpt.locations_of(name)).filter(|it| !it.is_empty());
+        found.unwrap_or_else(|| vec![excerpt.location()])
+    }
 }
 
 impl Body {
@@ -24,15 +39,23 @@ impl Body {
         self.sites.operations.push((name, span));
     }
 
-    /// Runs `lift`, and gives the site of the operations that it met, if there are any.
+    /// Runs `lift` on `code`, and gives the site of the operations that it met, if there are any.
     pub(super) fn with_site<T>(
         &mut self,
+        code: &impl ToTokens,
         lift: impl FnOnce(&mut Body) -> T,
     ) -> (T, Option<String>) {
+        let (around, previous) = (self.sites.excerpt.clone(), self.sites.previous.take());
+        let found = around
+            .as_ref()
+            .and_then(|it| it.find(code, previous.as_ref()));
+        self.sites.excerpt = found.clone().or(around.clone());
         let outer = std::mem::take(&mut self.sites.operations);
         let lifted = lift(self);
         let own = std::mem::replace(&mut self.sites.operations, outer);
-        (lifted, self.site(own))
+        let site = self.site(own);
+        (self.sites.excerpt, self.sites.previous) = (around, found.or(previous));
+        (lifted, site)
     }
 
     /// The closure of `gradient!` and its kin is lifted for one engine, which ignores sites.
@@ -46,9 +69,10 @@ impl Body {
         let (mut file, mut entries) = (None, Vec::new());
         // The last is the outermost, and so the likeliest not to come from a macro in another file.
         for (name, span) in operations.into_iter().rev() {
-            let location = Location::of(span);
-            if *file.get_or_insert_with(|| location.file.clone()) == location.file {
-                push_if_new(&mut entries, (location.line, name));
+            for location in self.sites.locations(&name, span) {
+                if *file.get_or_insert_with(|| location.file.clone()) == location.file {
+                    push_if_new(&mut entries, (location.line, name.clone()));
+                }
             }
         }
         entries.sort_by_key(|it| it.0);
@@ -71,8 +95,12 @@ impl Body {
     }
 
     /// Lifts the body of a closure or of an arm, which has a site of its own.
-    pub(super) fn announced(&mut self, lift: impl FnOnce(&mut Body) -> Lifted) -> Lifted {
-        match self.with_site(lift) {
+    pub(super) fn announced(
+        &mut self,
+        code: &impl ToTokens,
+        lift: impl FnOnce(&mut Body) -> Lifted,
+    ) -> Lifted {
+        match self.with_site(code, lift) {
             // At the start of a statement, `if a { b } else { c } + d` would end early.
             (value, Some(site)) => {
                 (value.with_tokens(quote!((#value)))).after(self.announce(&site, true))

@@ -51,7 +51,8 @@ impl Body {
         let (mut tokens, mut value, mut has_site) = (TokenStream::new(), None, false);
         for (index, statement) in statements.iter().enumerate() {
             let is_last = index + 1 == statements.len();
-            let (lifted, site) = self.with_site(|body| body.statement(statement, is_last));
+            let (lifted, site) =
+                self.with_site(statement, |body| body.statement(statement, is_last));
             if let Some(site) = site {
                 tokens.extend(self.announce(&site, !has_site));
                 has_site = true;
@@ -248,7 +249,7 @@ impl Body {
             let (pattern, value) = self.scoped(|body| {
                 let pattern = body.pattern(&arm.pat, scrutinee.facts);
                 let rebound = body.rebound(&arm.pat);
-                let value = body.announced(|body| body.outliving(&arm.body));
+                let value = body.announced(&arm.body, |body| body.outliving(&arm.body));
                 (pattern, value.after(rebound))
             });
             tokens.extend(quote!(#pattern => #value,));
@@ -270,7 +271,7 @@ impl Body {
             let in_parts = inputs.iter().filter(|it| !matches!(it, Pat::Ident(_)));
             let rebound = in_parts.map(|it| this.rebound(it)).collect();
             this.closure_depth += 1;
-            let body = this.announced(|this| this.value(&closure.body));
+            let body = this.announced(&closure.body, |this| this.value(&closure.body));
             let (inputs, body) = (patterns, body.after(rebound));
             this.closure_depth -= 1;
             let output = match &closure.output {

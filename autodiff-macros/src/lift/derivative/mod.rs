@@ -105,6 +105,7 @@ pub fn as_function(derivative: &Derivative) -> Function {
         marked: true,
         passive_params: passive_slots(derivative),
         place: derivative.place.clone(),
+        excerpt: None,
     }
 }
 

@@ -20,6 +20,9 @@ use notes::Session;
 use number::Watched;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
+const NO_TWIN: &str = "no line can be named, because the function cannot be run on the lifted engine from here. \
+    If you check a declared derivative, try a closure: `check_derivative!(|x: &[f64]| f(x, ..), &x)`";
+
 /// One run of a twin, for the derivative of one output by one input.
 #[derive(Clone, Copy)]
 pub struct Watcher {
@@ -68,7 +71,9 @@ pub(super) fn causes(
     };
     // A twin may refuse what compiled code takes, and the check has its answer without it.
     let watched = catch_unwind(AssertUnwindSafe(|| run(watcher)));
-    let output = watched.ok().flatten().and_then(|watcher| watcher.found);
+    let Ok(Some(Watcher { found: output, .. })) = watched else {
+        return vec![NO_TWIN.to_owned()];
+    };
     output.map_or_else(Vec::new, |output| {
         report::causes(Watch::pack(output), &session.notes(), labels)
     })
