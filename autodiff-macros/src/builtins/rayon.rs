@@ -19,6 +19,16 @@ pub fn source(name: &str) -> Option<&str> {
     }
 }
 
+/// Whether it is an adaptor that the runtime's parallel iterator has no version of.
+pub fn is_rare_adaptor(name: &str) -> bool {
+    let names = word_set!(
+        "by_exponential_blocks by_uniform_blocks fold_chunks fold_chunks_with interleave \
+         interleave_shortest intersperse panic_fuse positions skip_any skip_any_while take_any \
+         take_any_while try_fold_with while_some"
+    );
+    names.contains(name)
+}
+
 /// The standard method that treats its receiver's numbers as this one of rayon's does.
 pub fn like(name: &str) -> Option<&str> {
     Some(match name {

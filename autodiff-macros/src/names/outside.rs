@@ -112,6 +112,9 @@ pub fn exports(path: &[String], name: &str) -> Option<bool> {
     {
         return Some(true);
     }
+    if original_name(krate) == "rayon" && module == "prelude" {
+        return Some(of_rayon_prelude().contains(name));
+    }
     let (names, is_complete) = match is_standard_crate(krate) {
         true => (of_standard(module), is_listed_whole(module)),
         false => (of_library(original_name(krate)), false),
@@ -179,6 +182,14 @@ fn of_standard(module: &str) -> &'static WordSet {
         "mem" => word_set!("replace swap take"),
         _ => word_set!(""),
     }
+}
+
+fn of_rayon_prelude() -> &'static WordSet {
+    word_set!(
+        "FromParallelIterator IndexedParallelIterator IntoParallelIterator IntoParallelRefIterator \
+         IntoParallelRefMutIterator ParallelBridge ParallelDrainFull ParallelDrainRange \
+         ParallelExtend ParallelIterator ParallelSlice ParallelSliceMut ParallelString"
+    )
 }
 
 fn of_library(library: &str) -> &'static WordSet {

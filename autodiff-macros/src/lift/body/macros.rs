@@ -105,7 +105,11 @@ impl Body {
         };
         let (arguments, facts, kind) =
             arguments.unwrap_or_else(|| (call.tokens.clone(), Facts::LOOSE, Kind::Value));
-        Lifted::new(quote_spanned!(span=> #path!(#arguments)), facts, kind, span)
+        let mut tokens = quote_spanned!(span=> #path!(#arguments));
+        if name == "par_azip" {
+            tokens = self.confined(tokens);
+        }
+        Lifted::new(tokens, facts, kind, span)
     }
 
     fn matches(&mut self, call: &Macro) -> Option<TokenStream> {

@@ -143,10 +143,11 @@ pub fn function(
             _ => body.variables.declare("self".to_owned(), facts),
         }
     }
+    let iterators = body.parallel_parameters(&original.sig);
     let signed = analysis::with_agreeing_signs(&block.stmts);
     let statements = body.statements(signed.as_ref().unwrap_or(&block.stmts));
     let tracker = body.text_tracker();
-    body.finish(quote!(#tracker #statements))
+    body.finish(quote!(#tracker #iterators #statements))
 }
 
 /// A lifted closure, as an expression. The variables that it captures are plain.

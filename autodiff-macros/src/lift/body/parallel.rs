@@ -10,7 +10,9 @@ use crate::syntax::{self, word_set};
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote};
 use std::rc::Rc;
-use syn::{Expr, ExprMethodCall, Path};
+use syn::{
+    Expr, ExprMethodCall, FnArg, Pat, PatIdent, PatType, Path, Signature, Type, TypeParamBound,
+};
 
 /// Whether the code takes a lock or sends on a channel.
 pub(super) fn synchronises(code: &impl ToTokens) -> bool {
@@ -26,6 +28,11 @@ fn gives_parallel_iterator(callees: &[Rc<Function>]) -> bool {
             .any(|it| it.ends_with("ParallelIterator"))
     };
     !callees.is_empty() && callees.iter().all(gives)
+}
+
+fn is_parallel_iterator(bound: &TypeParamBound) -> bool {
+    let names = word_set!("ParallelIterator IndexedParallelIterator");
+    matches!(bound, TypeParamBound::Trait(it) if names.contains(&syntax::last_name(&it.path)))
 }
 
 fn unwrapped(expr: &Expr) -> &Expr {
@@ -75,6 +82,14 @@ impl Body {
                 quote!(#private::parallel::install::<#engine, _>(&#receiver, #work))
             }
             ("install" | "par_fold", ..) if takes_closure => self.confined(as_written()),
+            ("try_fold", ..)
+                if rayon::ENABLED && matches!(call.args.first(), Some(Expr::Closure(_))) =>
+            {
+                self.source_of_loop(as_written())
+            }
+            _ if rayon::ENABLED && rayon::is_rare_adaptor(&name) => {
+                self.source_of_loop(as_written())
+            }
             ("take" | "zip", Expr::Call(it), [_]) if matches!(&*it.func, Expr::Path(it) if self.in_rayon(&it.path).is_some_and(|it| it == "repeat")) => {
                 self.source_of_loop(as_written())
             }
@@ -112,6 +127,26 @@ impl Body {
         })
     }
 
+    /// The statements that take over the parameters of type `impl ParallelIterator`.
+    pub(super) fn parallel_parameters(&mut self, signature: &Signature) -> TokenStream {
+        let mut statements = TokenStream::new();
+        for param in &signature.inputs {
+            if let FnArg::Typed(PatType { pat, ty, .. }) = param
+                && let (
+                    Pat::Ident(PatIdent {
+                        ident, mutability, ..
+                    }),
+                    Type::ImplTrait(it),
+                ) = (&**pat, &**ty)
+                && it.bounds.iter().any(is_parallel_iterator)
+            {
+                let items = self.source_of_loop(quote!(#ident));
+                statements.extend(quote!(let #mutability #ident = #items;));
+            }
+        }
+        statements
+    }
+
     /// The name of rayon's function at this path.
     fn in_rayon(&self, path: &Path) -> Option<String> {
         let (krate, name) = (self.context.scope).in_unmarked_crate(path, Namespace::Values)?;
@@ -135,7 +170,7 @@ impl Body {
         quote!(#private::parallel::Source::<#engine, _>::new(#items, #threads).parallel())
     }
 
-    fn confined(&self, call: TokenStream) -> TokenStream {
+    pub(super) fn confined(&self, call: TokenStream) -> TokenStream {
         let (private, engine) = self.context.runtime();
         quote!(#private::Confined::<#engine>::start().over(#call))
     }

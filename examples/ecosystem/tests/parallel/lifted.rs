@@ -1,7 +1,6 @@
 //! Each kind of loop in the lifted engine.
 
 use autodiff_runtime::prelude::*;
-use rayon::iter::{IndexedParallelIterator, ParallelIterator};
 use rayon::prelude::*;
 use std::collections::BTreeMap;
 use std::sync::Mutex;
@@ -25,7 +24,8 @@ fn squares(x: &[f64]) -> impl IndexedParallelIterator<Item = f64> {
 
 #[autodiff]
 fn weighted(items: impl IndexedParallelIterator<Item = f64>) -> f64 {
-    items.enumerate().map(|(i, v)| v * (v + i as f64)).sum()
+    let pairs = items.enumerate().flat_map(|(i, v)| vec![v, v + i as f64]);
+    pairs.map(|v| v * v).sum()
 }
 
 fn indices(len: usize) -> impl ParallelIterator<Item = usize> {
@@ -78,6 +78,11 @@ table! { lifted, |x|
     iterators_that_are_passed_around {
         let picked: f64 = indices(x.len()).map(|i| x[i] * x[0]).sum();
         picked + weighted(squares(x)) + squares(x).zip(x).map(|(a, b)| a * b).sum::<f64>()
+    }
+    rarer_adaptors {
+        let sums = x.par_iter().try_fold(|| 0.0, |sum, v| Some(sum + v * v)).while_some();
+        let spread = sums.flat_map(|sum| vec![sum * x[0]; 2]).map(|v| v * x[1]);
+        spread.sum::<f64>() + x.par_iter().interleave(x).map(|v| v * v).sum::<f64>()
     }
     a_sum_behind_a_lock {
         let total = Mutex::new(0.0);
