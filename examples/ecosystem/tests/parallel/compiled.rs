@@ -118,5 +118,5 @@ table! { compiled, |x|
         let kept: Vec<f64> = x.par_iter().step_by(2).filter(|v| **v > 0.1).map(|v| v * v).collect();
         kept.iter().zip(x).map(|(a, b)| a * b).sum()
     }
-    recursive_joins { halves(x) }
+    joins_in_a_recursion { halves(x) }
 }
