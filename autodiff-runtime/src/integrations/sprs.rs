@@ -3,6 +3,7 @@
 use super::forms::{owned_form, same_places};
 use super::short_cuts::{Probe, ShortCut, Test, active};
 use crate::Pattern;
+use crate::lifted::value::Native;
 use sprs_0_11::{CsMat, CsMatI, CsVec, SpIndex};
 
 impl Pattern {
@@ -28,6 +29,9 @@ owned_form! {
     lines: |matrix| [matrix.data().iter()], [matrix.data_mut().iter_mut()],
     rebuild: |matrix, each| matrix.map(each),
 }
+
+// The type of a `TriMat`'s elements is often still to be inferred where it is compressed.
+impl<T: Native, I: SpIndex, P: SpIndex> Native for CsMatI<T, I, P> {}
 
 fn single(value: f64) -> CsMat<Probe> {
     CsMat::new((1, 1), vec![0, 1], vec![0], vec![active(value)])

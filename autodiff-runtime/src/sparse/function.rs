@@ -63,4 +63,5 @@ impl<X: ?Sized, C: ?Sized> Clone for Arguments<'_, X, C> {
 
 impl<X: ?Sized, C: ?Sized> Copy for Arguments<'_, X, C> {}
 
-pub(crate) type Function<'a, X, C, Y> = Box<dyn Fn(Arguments<X, C>, Request<X>) -> Reply<Y> + 'a>;
+pub(crate) type Function<'a, X, C, Y> =
+    Box<dyn FnMut(Arguments<X, C>, Request<X>) -> Reply<Y> + 'a>;

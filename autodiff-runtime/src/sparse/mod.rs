@@ -190,7 +190,7 @@ impl<X: Point + ?Sized, Y, C: ?Sized> Debug for SparseHessian<'_, X, Y, C> {
 pub fn jacobian<'a, X: Point + ?Sized, C: ?Sized, Y: Point>(
     start: Arguments<X, C>,
     rows: usize,
-    function: impl Fn(Arguments<X, C>, usize, Request<X>) -> Reply<Y> + 'a,
+    mut function: impl FnMut(Arguments<X, C>, usize, Request<X>) -> Reply<Y> + 'a,
 ) -> SparseJacobian<'a, X, C> {
     let function = move |at: Arguments<X, C>, it: Request<X>| function(at, rows, it).flattened();
     SparseJacobian(Plan::new(Box::new(function), Order::Jacobian, start))
@@ -199,7 +199,7 @@ pub fn jacobian<'a, X: Point + ?Sized, C: ?Sized, Y: Point>(
 pub fn hessian<'a, X: Point + ?Sized, C: ?Sized, Y: Point>(
     start: Arguments<X, C>,
     rows: usize,
-    function: impl Fn(Arguments<X, C>, usize, Request<X>) -> Reply<Y> + 'a,
+    mut function: impl FnMut(Arguments<X, C>, usize, Request<X>) -> Reply<Y> + 'a,
 ) -> SparseHessian<'a, X, Y, C> {
     let function = move |at: Arguments<X, C>, it: Request<X>| function(at, rows, it);
     SparseHessian(Plan::new(Box::new(function), Order::Hessian, start))

@@ -27,7 +27,7 @@ pub(crate) struct Plan<'a, X: Point + ?Sized, C: ?Sized, Y> {
 }
 
 struct Source<'a, X: ?Sized, C: ?Sized, Y> {
-    function: Function<'a, X, C, Y>,
+    function: RefCell<Function<'a, X, C, Y>>,
     order: Order,
 }
 
@@ -41,8 +41,12 @@ struct Kept {
 }
 
 impl<X: Point + ?Sized, C: ?Sized, Y: Point> Source<'_, X, C, Y> {
+    fn call(&self, at: Arguments<X, C>, request: Request<X>) -> Reply<Y> {
+        self.function.borrow_mut()(at, request)
+    }
+
     fn partials(&self, at: Arguments<X, C>) -> impl Fn(&mut [f64], &mut [u64]) {
-        move |partials, log| _ = (self.function)(at, Request::Partials(partials, log))
+        move |partials, log| _ = self.call(at, Request::Partials(partials, log))
     }
 
     /// The result and the path of the compiled code, if there is such code.
@@ -54,7 +58,7 @@ impl<X: Point + ?Sized, C: ?Sized, Y: Point> Source<'_, X, C, Y> {
             result,
             nodes,
             has_single_precision,
-        } = (self.function)(at, request)
+        } = self.call(at, request)
         else {
             return None;
         };
@@ -69,7 +73,7 @@ impl<X: Point + ?Sized, C: ?Sized, Y: Point> Source<'_, X, C, Y> {
     }
 
     fn record(&self, at: Arguments<X, C>) -> (Y, Box<Evaluation>, Graph) {
-        let Reply::Recording(result, evaluation) = (self.function)(at, Request::Recording) else {
+        let Reply::Recording(result, evaluation) = self.call(at, Request::Recording) else {
             unreachable!("every closure can be recorded")
         };
         let graph = recorded::graph(&evaluation, self.order);
@@ -98,7 +102,10 @@ impl<X: Point + ?Sized, C: ?Sized, Y: Point> Source<'_, X, C, Y> {
 
 impl<'a, X: Point + ?Sized, C: ?Sized, Y: Point> Plan<'a, X, C, Y> {
     pub fn new(function: Function<'a, X, C, Y>, order: Order, start: Arguments<X, C>) -> Self {
-        let source = Source { function, order };
+        let source = Source {
+            function: RefCell::new(function),
+            order,
+        };
         let (result, pattern, kept) = source.analyse(start);
         Plan {
             source,

@@ -179,3 +179,18 @@ fn a_declared_derivative_inside() {
         16
     );
 }
+
+#[test]
+fn a_closure_may_change_what_it_captures() {
+    let (mut runs, mut values) = (0, [0.0; 2]);
+    let plan = sparse_jacobian!(
+        |x: &[f64]| {
+            runs += 1;
+            model::chain(x)
+        },
+        &[0.0; 2]
+    );
+    plan.evaluate(&[2.0, 3.0], &mut values).unwrap();
+    drop(plan);
+    assert_eq!((runs, values), (2, [3.0, 2.0]));
+}

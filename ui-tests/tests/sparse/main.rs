@@ -7,6 +7,7 @@ mod forms;
 mod harness;
 mod moving_patterns;
 mod numerics;
+mod problems;
 mod random_programs;
 mod rules;
 mod standard_problems;

@@ -4,9 +4,10 @@
 //! fit is counted and not written.
 
 use crate::ir::{
-    Atom, Builder, Comparison, Expr, Float, Mem, Native, Op, Place, Step, Stmt, Storage, Ty,
+    Atom, Builder, Comparison, Expr, Float, Mem, Native, Op, Place, Primitive, Slope, Step, Stmt,
+    Storage, Ty,
 };
-use crate::syntax::{local, word_set};
+use crate::syntax::local;
 use proc_macro2::Ident;
 use quote::ToTokens;
 
@@ -113,12 +114,11 @@ impl Streams {
 
 /// Whether the partials by this operand go as its negative or fractional powers.
 pub fn is_steep(op: &Op, args: &[Atom], position: usize) -> bool {
-    let powers = word_set!("atan2 cbrt hypot ln log log10 log2 powf recip sqrt");
     match op {
         Op::Div => position == 1,
         Op::Method(it) if it.name == "powi" => args[1].as_int().is_none_or(|it| it < 0),
-        Op::Method(it) | Op::Slope(crate::ir::Slope { primitive: it, .. }) => {
-            powers.contains(it.name)
+        Op::Method(it) | Op::Slope(Slope { primitive: it, .. }) => {
+            *it == Primitive::RECIP || it.costly && it.is_like_a_power() && !it.name.contains("exp")
         }
         _ => false,
     }

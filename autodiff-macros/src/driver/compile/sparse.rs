@@ -4,7 +4,7 @@ use super::repeatable::without_effects;
 use super::{Compiled, frame, request, retrying, verified};
 use crate::driver::timing::stage;
 use crate::front::model::Derivative;
-use crate::ir::{Decline, Detour, Float, Program, Stmt, Ty, statements};
+use crate::ir::{Decline, Detour, Float, Program, Stmt, Threads, Ty, statements, visit_mut};
 use crate::lift::Lifter;
 use crate::{ad, emit, lower, opt};
 use proc_macro2::TokenStream;
@@ -63,6 +63,12 @@ pub fn derivative(
 
 /// Leaves the outermost region alone, with both arms of its branches.
 fn prepare(program: &mut Program, arguments: usize) -> Result<(), Decline> {
+    // The partials are written in one order.
+    visit_mut(&mut program.body, &mut |stmt| {
+        if let Stmt::For(it) = stmt {
+            it.threads = Threads::One;
+        }
+    });
     opt::remove_jumps(program);
     verified(program)?;
     ad::settle_refusals(program);

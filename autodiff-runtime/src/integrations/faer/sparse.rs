@@ -7,6 +7,7 @@ use crate::integrations::call::{Entry, Rule, method};
 use crate::integrations::dense::{Dense, Floats, Layout, SparseFactors, SparseSystem, Stored};
 use crate::integrations::forms::owned_form;
 use crate::lifted::number::{Engine, Plain, Real};
+use crate::lifted::value::Native;
 use crate::scalar::Float;
 use core::marker::PhantomData;
 use faer_0_24::linalg::solvers::{Solve, SolveCore};
@@ -43,6 +44,9 @@ owned_form! {
     lines: |matrix| [matrix.val().iter()], [matrix.val_mut().iter_mut()],
     rebuild: |matrix, each| SparseColMat::new(matrix.parts().0.to_owned().expect("there is memory for a copy"), matrix.val().iter().map(each).collect()),
 }
+
+// The type of the triplets' values may still be to be inferred where the matrix is made.
+impl<I: Index, T: Native> Native for SparseColMat<I, T> {}
 
 /// What `sp_lu` and `sp_cholesky` give in `#[autodiff]` code.
 #[derive(Clone)]

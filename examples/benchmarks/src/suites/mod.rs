@@ -9,6 +9,7 @@ mod library;
 mod modes;
 #[cfg(feature = "peers")]
 mod peers;
+mod sparse;
 
 use crate::subject::Entry;
 use crate::table::Column;
@@ -49,6 +50,7 @@ pub fn all() -> Vec<Suite> {
         growth::suite(),
         library::rule_suite(),
         library::checkpoint_suite(),
+        sparse::suite(),
         #[cfg(feature = "kernels")]
         kernels::suite(),
         #[cfg(feature = "peers")]

@@ -7,6 +7,7 @@ mod programs;
 mod rotations;
 mod scales;
 mod short_cuts;
+mod sparse_matrices;
 mod with_complex;
 mod with_faer;
 mod with_nalgebra;
