@@ -59,6 +59,7 @@ use quote::quote;
 /// | `width = 4` | That many directions or seeds in one call. |
 /// | `of = path` | On a declaration without a body: the marked function to differentiate. |
 /// | `engine = compiled` or `lifted` | Insists on one engine. |
+/// | `engine = fully_compiled` | Also insists that no function that it calls runs in a twin. |
 ///
 /// Attributes stack. Reverse mode adds into the shadows of inputs.
 #[proc_macro_attribute]
@@ -292,10 +293,12 @@ pub fn check_rule(input: Tokens) -> Tokens {
     expression(|| call_site::check_rule(input.into()))
 }
 
-/// Holds a declared derivative against finite differences, and returns `Result<(), Error>`.
+/// Holds a derivative against finite differences, and returns `Result<(), Error>`.
 ///
-/// It takes a call of the derivative. Only the shapes of the shadows and seeds matter. Write a
-/// method as `Type::method(&value, ..)`.
+/// It takes a call of the derivative, or a closure and a point as `gradient!` does. Only the shapes
+/// of the shadows and seeds matter. Write a method as `Type::method(&value, ..)`.
+///
+/// The error names the entry at fault, and the line behind a NaN, an infinity or a hidden slope.
 ///
 /// ```
 /// use autodiff_runtime::prelude::*;

@@ -19,5 +19,6 @@ pages! {
     rules: "docs/rules.md",
     library: "docs/library.md",
     std_autodiff: "docs/std-autodiff.md",
+    troubleshooting: "docs/troubleshooting.md",
     tutorial: "docs/tutorial.md",
 }

@@ -53,6 +53,11 @@ impl Activity {
         self.active.contains(&Node::Mem(mem))
     }
 
+    /// Whether code that was passed through is given something active.
+    pub fn reaches(&self, foreign: &Foreign) -> bool {
+        foreign.nodes().any(|node| self.active.contains(&node))
+    }
+
     /// The positions of those that are active.
     pub fn positions<T: Copy + Into<Atom>>(&self, atoms: &[T]) -> Vec<usize> {
         Vec::from_iter((0..atoms.len()).filter(|&it| self.atom(atoms[it])))

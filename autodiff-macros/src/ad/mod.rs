@@ -13,6 +13,7 @@ pub mod sparse;
 mod ties;
 mod twins;
 
+pub use activity::Activity;
 pub use refusals::settle_refusals;
 pub use ties::choose_leaders;
 

@@ -1,14 +1,18 @@
 //! Why the compiled engine does not take a derivative.
 
+use super::Culprit;
 use crate::front::model::Item;
 use crate::names::{ItemId, Path, ScopeId};
+use crate::syntax::location::Location;
 use proc_macro2::Span;
+use std::rc::Rc;
 
 /// Why a derivative goes to the lifted engine.
 #[derive(Clone)]
 pub struct Decline {
     /// Absent if no one piece of code is at fault.
     pub span: Option<Span>,
+    pub culprit: Option<Rc<Culprit>>,
     pub reason: String,
     /// The ways round it, for the innermost call first.
     pub detours: Vec<Detour>,
@@ -22,6 +26,7 @@ impl Decline {
     pub fn whole(reason: &str) -> Decline {
         Decline {
             span: None,
+            culprit: None,
             reason: reason.to_owned(),
             detours: Vec::new(),
         }
@@ -40,6 +45,25 @@ impl Decline {
     pub fn or_at(mut self, span: Span) -> Decline {
         self.span.get_or_insert(span);
         self
+    }
+
+    /// Blames this expression, unless one inside it is blamed already.
+    pub fn or_blame(mut self, culprit: impl FnOnce() -> Option<Rc<Culprit>>) -> Decline {
+        self.culprit = self.culprit.or_else(culprit);
+        self.span = self.span.or_else(|| Some(self.culprit.as_ref()?.span()));
+        self
+    }
+
+    /// As in ``at src/model.rs:12, in `Mutex::new(..)`: the reason``. `span` is the derivative's.
+    pub fn describe(&self, span: Span) -> String {
+        match &self.culprit {
+            Some(it) => format!("at {}, in `{}`: {}", it.location(), it.name(), self.reason),
+            None => format!(
+                "at {}: {}",
+                Location::of(self.span.unwrap_or(span)),
+                self.reason
+            ),
+        }
     }
 }
 

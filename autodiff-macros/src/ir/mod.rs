@@ -7,6 +7,7 @@
 
 mod affine;
 mod build;
+mod culprit;
 mod decline;
 mod dependence;
 mod effects;
@@ -29,6 +30,7 @@ mod walk;
 
 pub use affine::{Affine, Definitions};
 pub use build::Builder;
+pub use culprit::Culprit;
 pub use decline::{Decline, Detour, decline};
 pub use dependence::Apart;
 pub use effects::{Access, Effects};

@@ -9,9 +9,10 @@ use super::models::library::Models;
 use super::opaque::assumed_numbers::AssumedNumbers;
 use super::opaque::{Code, Opaque, opaque_code};
 use super::types::{RecordKind, Shape, holds_no_float};
-use super::{Failure, Lowered, Lowerer, NumberParameters, Twins, refuse};
-use crate::front::model::{Activity, Derivative, Engine, Mode, Param};
-use crate::ir::{Block, Decline, Detour, Program, Role, Shadowed, Step, Storage, Ty};
+use super::{Failure, Lowered, Lowerer, NumberParameters, TwinCall, Twins, refuse};
+use crate::ad;
+use crate::front::model::{Activity, Derivative, Mode, Param};
+use crate::ir::{Block, Decline, Detour, Foreign, Program, Role, Shadowed, Step, Storage, Ty};
 use crate::names::ScopeId;
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote};
@@ -26,7 +27,7 @@ pub struct Entry {
     /// Only a kernel asks, and it is false for others.
     pub is_plain: bool,
     /// The functions that it calls through their twins.
-    pub twins: Vec<Detour>,
+    pub twins: Vec<TwinCall>,
     /// Whether it has left to rustc something that [`Detour::Models`] would take apart.
     pub wants_models: bool,
     /// Whether it is run once for each group of a Jacobian's or a Hessian's columns.
@@ -62,7 +63,7 @@ fn attempt(
 ) -> Result<Option<Entry>, Decline> {
     let (derivative, home) = (request.derivative, request.home);
     let arguments = Vec::from_iter(derivative.slots().iter().map(|it| it.1.clone()));
-    let insists = derivative.engine == Engine::Compiled;
+    let insists = derivative.engine.is_compiled();
     let mut lowerer = Lowerer {
         home,
         numbers: NumberParameters::of(derivative, home),
@@ -123,12 +124,12 @@ fn attempt(
         body,
     };
     (lowerer.types.apply(&mut program))
-        .map_err(|decline| offer_models(blame_calls(decline, &program.body)))?;
+        .map_err(|decline| offer_models(blame_calls(decline, &program)))?;
     Ok(Some(Entry {
         program,
         result,
         is_plain,
-        twins: lowerer.calls.into_called_twins(),
+        twins: lowerer.calls.twin_calls,
         wants_models,
         has_journal: request.twins.journal().is_some(),
         guards,
@@ -136,11 +137,28 @@ fn attempt(
 }
 
 /// A type may be unknown because a call was passed through, which its twin would mend.
-fn blame_calls(mut decline: Decline, body: &Block) -> Decline {
-    for foreign in opaque_code(body) {
+fn blame_calls(mut decline: Decline, program: &Program) -> Decline {
+    for foreign in opaque_code(&program.body) {
         decline.detours.extend_from_slice(&foreign.why.detours);
     }
-    decline
+    // The first detour is taken next, so the blame goes to code that it would take away.
+    let is_next = |it: &&Foreign| {
+        decline
+            .detours
+            .first()
+            .is_none_or(|next| it.why.detours.contains(next))
+    };
+    let (suspects, varied) = (
+        Vec::from_iter(opaque_code(&program.body).filter(is_next)),
+        ad::Activity::varied(program),
+    );
+    match suspects.iter().find(|it| varied.reaches(it)) {
+        Some(active) => Decline {
+            detours: decline.detours,
+            ..active.why.clone()
+        },
+        None => decline.or_blame(|| suspects.first()?.why.culprit.clone()),
+    }
 }
 
 impl Lowerer {
@@ -250,7 +268,8 @@ impl Lowerer {
             return Ok(());
         }
         let reason = format!(
-            "the type of `{}` is outside the numeric core, or cannot be seen from here",
+            "`{}`, the type of `{}`, is outside the numeric core or cannot be seen from here",
+            crate::syntax::pretty::ty(&param.ty),
             param.ident
         );
         Err(Failure::Outside(Decline::at(param.ident.span(), &reason)))

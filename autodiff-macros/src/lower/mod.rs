@@ -15,7 +15,7 @@ pub mod models;
 pub mod opaque;
 pub mod types;
 
-pub use calls::twins::{Carrier, Twins};
+pub use calls::twins::{Carrier, TwinCall, TwinKind, Twins};
 pub use entry::{Entry, Request, lower};
 pub use generic_numbers::NumberParameters;
 pub use opaque::identifiers;

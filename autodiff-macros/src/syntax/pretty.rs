@@ -54,6 +54,12 @@ pub fn ty(ty: &impl ToTokens) -> String {
     text.trim_end_matches([';', ' ']).to_owned()
 }
 
+pub fn expr(expr: &impl ToTokens) -> String {
+    let text = one_line(&items(quote!(const E: T = #expr;)));
+    let text = text.strip_prefix("const E: T = ").unwrap_or(&text);
+    text.trim_end_matches([';', ' ']).to_owned()
+}
+
 fn one_line(text: &str) -> String {
     let words: Vec<_> = text.split_whitespace().collect();
     (words.join(" ").replace("( ", "(").replace(", )", ")"))

@@ -47,13 +47,15 @@ fn set_columns<'a, Y: Point + ?Sized + 'a>(
 /// may be so wide that reverse sweeps over a recording are quicker.
 pub fn jacobian_by_lanes<X: Point + ?Sized, Y: Point, const W: usize, const RESULTS: usize>(
     point: &X,
+    may_record: bool,
     has_effects: bool,
     mut run: impl FnMut(&X, [&X; W], &Journal) -> [Y; RESULTS],
 ) -> Option<(Y, Matrix)> {
     /// About how many compiled columns cost as much as one recorded row.
     const COLUMNS_PER_ROW: usize = 16;
     let columns = point.count();
-    let is_too_wide = |rows: usize| columns > COLUMNS_PER_ROW * rows.max(super::LANES);
+    let is_too_wide =
+        |rows: usize| may_record && columns > COLUMNS_PER_ROW * rows.max(super::LANES);
     // Only a run tells the rows, and after a side effect it is too late to start again.
     if has_effects && is_too_wide(0) {
         return None;

@@ -2,17 +2,17 @@
 
 use super::compiled;
 use crate::driver::compile::Compiled;
-use crate::driver::expand::{Explanation, value_check};
+use crate::driver::expand::{Explanation, refusal, value_check};
 use crate::driver::followed::{self, Point};
 use crate::follow::Plan;
-use crate::front::model::types;
+use crate::front::model::{Engine, types};
 use crate::front::parse::depth;
-use crate::ir::Decline;
+use crate::ir::{Decline, decline};
 use crate::lift;
 use crate::names::{self, ScopeId};
 use crate::syntax::cfg::{self, Cfg};
 use crate::syntax::compiler::Compiler;
-use crate::syntax::{invisible, runtime, ungrouped};
+use crate::syntax::{invisible, runtime, text, ungrouped};
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use std::rc::Rc;
@@ -36,6 +36,7 @@ pub struct Input {
     /// The type of the closure's parameter.
     pub ty: Type,
     pub point: Expr,
+    pub engine: Engine,
     pub scope: ScopeId,
     /// Set while the compiled engine reads followed code where it stands.
     pub in_place: Option<Rc<Plan>>,
@@ -62,9 +63,16 @@ pub fn expansion(input: &Input, product: Product) -> TokenStream {
         return outline(input, product);
     }
     let (name, mut engine) = (format!("{product:?}").to_lowercase(), "lifted");
-    let attempt = |input: &Input| compiled::attempt(input, product, || recorded(input, product));
+    let is_lifted = input.engine == Engine::Lifted;
+    let attempt = |input: &Input| match is_lifted {
+        true => decline("it has `engine = lifted`"),
+        false => compiled::attempt(input, product, || recorded(input, product)),
+    };
     let mut compute = |input: &Input, attempt: Result<Compiled, Decline>| {
-        let explanation = Explanation::of(Some(&attempt), Span::call_site());
+        let explanation = Explanation::of(Some(&attempt).filter(|_| !is_lifted), Span::call_site());
+        if let Some(errors) = refusal(input.engine, &attempt, Span::call_site()) {
+            return (errors, false);
+        }
         // A Jacobian with many columns falls back on a recording.
         let calls_twins = attempt.as_ref().map_or(true, |it| it.calls_twins)
             || matches!(product, Product::Jacobian);
@@ -104,6 +112,9 @@ pub fn expansion(input: &Input, product: Product) -> TokenStream {
     let result = checked.flatten().unwrap_or(result);
     let names = names::confirmations(scope, quote!(#closure));
     let (cfgs, dependency) = (cfg::confirmations(), Explanation::dependency());
+    let private = runtime::private();
+    let no_bridge =
+        is_lifted.then(|| quote!(let __lifted_only = #private::rules::LiftedOnly::start();));
     // A `match` keeps the temporaries of the point alive.
     quote! {
         match ::core::convert::identity::<#ty>(#point) {
@@ -112,6 +123,7 @@ pub fn expansion(input: &Input, product: Product) -> TokenStream {
                 #dependency
                 #names
                 #cfgs
+                #no_bridge
                 // rustc checks the closure as it was written, and counts what it calls as used.
                 if false {
                     let _ = #closure;
@@ -262,10 +274,24 @@ pub fn needs_a_type(param: &Pat) -> Error {
     Error::new_spanned(param, message)
 }
 
+fn engine(option: &syn::ExprAssign) -> syn::Result<Engine> {
+    let is_named =
+        |it: &(&str, Engine)| text(&option.left) == "engine" && text(&option.right) == it.0;
+    let message = "expected `engine = compiled`, `engine = fully_compiled` or `engine = lifted`";
+    let found = Engine::NAMES.into_iter().find(is_named);
+    found
+        .map(|it| it.1)
+        .ok_or_else(|| Error::new_spanned(option, message))
+}
+
 impl Parse for Input {
     fn parse(input: ParseStream) -> syn::Result<Self> {
         match Vec::from_iter(arguments(input)?.iter().map(ungrouped))[..] {
             [Expr::Closure(closure), point] => Input::new(closure.clone(), point.clone()),
+            [Expr::Closure(closure), point, Expr::Assign(option)] => Ok(Input {
+                engine: engine(option)?,
+                ..Input::new(closure.clone(), point.clone())?
+            }),
             [other, _] => Err(Error::new_spanned(other, USAGE)),
             _ => Err(Error::new(Span::call_site(), USAGE)),
         }
@@ -300,6 +326,7 @@ impl Input {
             point,
             scope: names::call_site(),
             in_place: None,
+            engine: Engine::Automatic,
         };
         input.settle_reduction();
         Ok(input)

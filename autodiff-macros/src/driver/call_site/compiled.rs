@@ -1,9 +1,9 @@
 //! A closure as the compiled engine takes it: a function in which the captures are free names.
 
 use super::closure::{Input, Product};
-use crate::driver::compile::{self, Compiled, repeatable};
+use crate::driver::compile::{self, Compiled, Part, repeatable};
 use crate::front::check;
-use crate::front::model::{Derivative, Item, types};
+use crate::front::model::{Derivative, Engine, Item, types};
 use crate::ir::{Decline, decline};
 use crate::lift::Lifter;
 use crate::lower::calls::signature;
@@ -27,6 +27,8 @@ pub fn attempt(
     recorded: impl FnOnce() -> TokenStream,
 ) -> Result<Compiled, Decline> {
     match product {
+        // What the declared derivative does is not known here.
+        Product::Gradient if input.engine.is_compiled() => gradient(input),
         Product::Gradient => delegated(input).map_or_else(|| gradient(input), Ok),
         Product::Record => Err(Decline::whole("a recording keeps every operation")),
         Product::Jacobian => {
@@ -104,8 +106,8 @@ fn jacobian(input: &Input, recorded: impl FnOnce() -> TokenStream) -> Result<Com
     let lanes = lanes_for(input.target());
     let (width, results) = (Literal::usize_unsuffixed(lanes), lanes + 1);
     let items = quote!(#[autodiff(Forward, Duplicated, Duplicated, width = #width)] #function);
-    let journal = repeatable::journal();
-    compiled(
+    let (journal, may_record) = (repeatable::journal(), input.engine != Engine::FullyCompiled);
+    let mut compiled = compiled(
         input,
         items,
         repeatable::derivative,
@@ -113,11 +115,16 @@ fn jacobian(input: &Input, recorded: impl FnOnce() -> TokenStream) -> Result<Com
             let (param, recorded) = (&derivative.params[0], recorded());
             let (x, tangents) = (&param.ident, &param.shadows);
             quote! {
-                #private::call_site::jacobian_by_lanes::<#target, _, #width, #results>(#point, #has_effects, |#x, [#(#tangents),*], mut #journal| { #code })
+                #private::call_site::jacobian_by_lanes::<#target, _, #width, #results>(#point, #may_record, #has_effects, |#x, [#(#tangents),*], mut #journal| { #code })
                     .unwrap_or_else(|| #recorded)
             }
         },
-    )
+    )?;
+    let wide = "a Jacobian with over 128 columns, and 16 times as many as rows,";
+    compiled
+        .parts
+        .extend(may_record.then(|| Part::fallback(wide)));
+    Ok(compiled)
 }
 
 fn lanes_for(point: &syn::Type) -> usize {
@@ -199,7 +206,12 @@ fn delegated(input: &Input) -> Option<Compiled> {
             let __value = #call;
             (__value, __gradient)
         },
-        notes: format!("it calls `{name}`"),
+        notes: String::new(),
+        parts: vec![Part {
+            what: format!("it leaves all the work to `{name}`, which has its own explanation"),
+            cause: None,
+            is_in_twin: false,
+        }],
         is_inlinable: false,
         calls_twins: false,
         guards: Vec::new(),

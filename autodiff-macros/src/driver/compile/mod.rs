@@ -10,6 +10,8 @@ pub mod sparse;
 mod tests;
 mod twins;
 
+pub use notes::Part;
+
 use super::timing::stage;
 use crate::front::model::{Derivative, Item};
 use crate::ir::{self, Decline, Detour, Program};
@@ -24,6 +26,7 @@ pub struct Compiled {
     pub body: TokenStream,
     /// What `AUTODIFF_EXPLAIN` says is stored.
     pub notes: String,
+    pub parts: Vec<Part>,
     /// Whether it has no counted loop, so that a caller's constant seeds and shadows can simplify it.
     pub is_inlinable: bool,
     pub calls_twins: bool,
@@ -124,13 +127,13 @@ fn with_detours(
             .iter()
             .find(|it| !detours.contains(it) && is_allowed(it))
             .cloned();
-        let is_cause = |it: &&Decline| it.detours.iter().any(|it| decline.detours.contains(it));
-        let cause = reasons
-            .iter()
-            .map(|it| &it.1)
-            .find(is_cause)
-            .cloned()
-            .unwrap_or(decline);
+        // If the call of a twin has failed, the cause is still what asked for that twin.
+        let is_call_of = |detour: &Detour| {
+            let call = detour.name().zip(decline.culprit.as_ref());
+            call.is_some_and(|(name, culprit)| culprit.calls(&name))
+        };
+        let earlier = reasons.iter().find(|it| is_call_of(&it.0));
+        let cause = earlier.map_or(decline.clone(), |it| it.1.clone());
         let Some(detour) = next.filter(|_| reasons.len() < MOST_ATTEMPTS) else {
             return Err(cause);
         };
@@ -162,7 +165,6 @@ fn attempt(
 /// `reasons` says why each function may have had to be called through its twin.
 fn finish(entry: lower::Entry, reasons: &[(Detour, Decline)]) -> Result<Compiled, Decline> {
     let (mut program, result, twins) = (entry.program, entry.result, entry.twins);
-    let reasons = reasons.iter().filter(|it| twins.contains(&it.0));
     stage("differentiate and optimise", || transform(&mut program))?;
     if entry.has_journal {
         opt::pin_ends(&mut program);
@@ -172,7 +174,8 @@ fn finish(entry: lower::Entry, reasons: &[(Detour, Decline)]) -> Result<Compiled
     let body = frame::with_room(&program, body);
     Ok(Compiled {
         body: quote!(#[allow(warnings, unconditional_panic, arithmetic_overflow)] return #body;),
-        notes: notes::of(&program, reasons),
+        notes: notes::storage(&program),
+        parts: notes::parts(&twins, reasons),
         calls_twins: !twins.is_empty(),
         guards: entry.guards,
         is_inlinable: emit::is_inlinable(&program),

@@ -6,9 +6,10 @@
 
 use super::twins::Lifted;
 use super::{Compiled, retrying};
+use crate::ad::Activity;
 use crate::builtins::{Property, is_silent_macro};
 use crate::front::model::Derivative;
-use crate::ir::{Decline, Detour, Foreign, Role, Stmt, statements, visit};
+use crate::ir::{Decline, Detour, Foreign, Role, Stmt, statements};
 use crate::lift::Lifter;
 use crate::lower;
 use crate::syntax::{assigns, last_name, listed_arguments};
@@ -43,23 +44,22 @@ pub fn derivative(lifter: &Lifter, derivative: &Derivative) -> Result<(Compiled,
 }
 
 pub(super) fn without_effects(entry: lower::Entry) -> Result<lower::Entry, Decline> {
-    let mut first = None;
-    visit(&entry.program.body, &mut |stmt| {
-        if let Stmt::Foreign(foreign) = stmt
-            && may_have_effect(foreign)
-        {
-            first.get_or_insert(foreign.why.clone());
-        }
+    let mut unread = statements(&entry.program.body).filter_map(|stmt| match stmt {
+        Stmt::Foreign(foreign) => Some(foreign),
+        _ => None,
     });
-    match first {
-        Some(mut why) => {
-            why.reason = "this may have a side effect, so it cannot be run again".to_owned();
-            why.detours
-                .extend(entry.wants_models.then_some(Detour::Models));
-            Err(why)
-        }
-        None => Ok(entry),
+    let Some(first) = unread.find(|it| may_have_effect(it)) else {
+        drop(unread);
+        return Ok(entry);
+    };
+    let mut why = first.why.clone();
+    // Code that is given an active value would not be compiled in any case, so it keeps its own reason.
+    if first.role != Role::Opaque || !Activity::varied(&entry.program).reaches(first) {
+        why.reason = "the compiled code would run this several times, and the macro cannot see that it has no side effect".to_owned();
     }
+    why.detours
+        .extend(entry.wants_models.then_some(Detour::Models));
+    Err(why)
 }
 
 fn may_have_effect(foreign: &Foreign) -> bool {

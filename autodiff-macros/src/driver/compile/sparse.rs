@@ -49,6 +49,7 @@ pub fn derivative(
         Ok(Compiled {
             body: join(forms),
             notes: String::new(),
+            parts: Vec::new(),
             is_inlinable: false,
             calls_twins: false,
             guards: entry.guards,

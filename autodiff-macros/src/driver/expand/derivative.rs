@@ -1,8 +1,8 @@
 //! One derivative: the choice of engine, and all that surrounds the engine's body.
 
-use super::explain::Explanation;
+use super::explain::{Explanation, refusal};
 use super::{docs, value_check};
-use crate::driver::compile::{self, Compiled};
+use crate::driver::compile::{self, Compiled, Part};
 use crate::driver::followed;
 use crate::driver::timing::stage;
 use crate::follow::Root;
@@ -13,6 +13,10 @@ use crate::lower::NumberParameters;
 use crate::syntax::runtime;
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
+
+/// The calls that fail a compiled derivative's guards.
+const UNGUARDED: &str =
+    "a call with numbers other than `f64`, or with an array whose layout is not standard,";
 
 pub struct Written {
     pub tokens: TokenStream,
@@ -79,18 +83,25 @@ fn calling(derivative: &Derivative, body: TokenStream, is_lifted: bool) -> Writt
 fn with_engine(
     lifter: &Lifter,
     derivative: &Derivative,
-    attempt: Option<Result<Compiled, Decline>>,
+    mut attempt: Option<Result<Compiled, Decline>>,
 ) -> Written {
+    if let Some(Ok(compiled)) = &mut attempt
+        && !compiled.guards.is_empty()
+        && derivative.engine != Engine::FullyCompiled
+    {
+        compiled.parts.push(Part::fallback(UNGUARDED));
+    }
+    let refusal = attempt
+        .as_ref()
+        .and_then(|it| refusal(derivative.engine, it, derivative.span));
     let calls_twins = matches!(&attempt, Some(Ok(compiled)) if compiled.calls_twins);
     let explanation = Explanation::of(attempt.as_ref(), derivative.span);
     let is_lifted = !matches!(&attempt, Some(Ok(compiled)) if compiled.guards.is_empty());
     let (derivative, body) = match attempt {
+        _ if refusal.is_some() => (derivative.clone(), quote!(#refusal)),
         Some(Ok(compiled)) if !compiled.guards.is_empty() => guarded(lifter, derivative, compiled),
         Some(Ok(compiled)) if compiled.is_inlinable => (inlinable(derivative), compiled.body),
         Some(Ok(compiled)) => (derivative.clone(), compiled.body),
-        Some(Err(decline)) if derivative.engine == Engine::Compiled => {
-            (derivative.clone(), refusal(derivative, &decline))
-        }
         // The lifted engine adds bounds to a generic derivative.
         _ => stage("lift", || lifter.derivative(derivative)),
     };
@@ -128,7 +139,15 @@ fn guarded(
         .predicates
         .extend(predicates);
     let (guards, body) = (compiled.guards, compiled.body);
-    (derivative, quote!(if #(#guards)&&* { #body } #lifted))
+    let refusal = format!(
+        "`{}` has `engine = fully_compiled`, and {UNGUARDED} cannot be compiled",
+        derivative.name()
+    );
+    let otherwise = match derivative.engine {
+        Engine::FullyCompiled => quote!(::core::panic!(#refusal)),
+        _ => lifted,
+    };
+    (derivative, quote!(if #(#guards)&&* { #body } #otherwise))
 }
 
 /// Adds `#[inline]`, unless the user has a say in how the function is linked.
@@ -140,15 +159,6 @@ fn inlinable(derivative: &Derivative) -> Derivative {
         derivative.attrs.push(syn::parse_quote!(#[inline]));
     }
     derivative
-}
-
-fn refusal(derivative: &Derivative, decline: &Decline) -> TokenStream {
-    let message = format!(
-        "the compiled engine cannot take this: {}\nremove `engine = compiled` from `{}` to let the lifted engine take it",
-        decline.reason,
-        derivative.name(),
-    );
-    syn::Error::new(decline.span.unwrap_or(derivative.span), message).into_compile_error()
 }
 
 /// The whole function: attributes, docs, signature, `preamble`, the checks of the shadows, `body`.

@@ -10,7 +10,7 @@ mod outline;
 pub mod value_check;
 
 pub use derivative::{around, function as derivative};
-pub use explain::Explanation;
+pub use explain::{Explanation, refusal};
 pub use imports::mention_prelude;
 pub use outline::outline;
 

@@ -39,8 +39,25 @@ pub enum Mode {
 pub enum Engine {
     /// Compiled where that applies, else lifted.
     Automatic,
+    /// The derivative is compiled, though functions that it calls may run in their twins.
     Compiled,
+    /// Nothing runs in a twin.
+    FullyCompiled,
     Lifted,
+}
+
+impl Engine {
+    /// What follows `engine =`.
+    pub const NAMES: [(&str, Engine); 3] = [
+        ("compiled", Engine::Compiled),
+        ("fully_compiled", Engine::FullyCompiled),
+        ("lifted", Engine::Lifted),
+    ];
+
+    /// Whether it is an error for the compiled engine to decline.
+    pub fn is_compiled(self) -> bool {
+        matches!(self, Engine::Compiled | Engine::FullyCompiled)
+    }
 }
 
 /// The function that is differentiated.

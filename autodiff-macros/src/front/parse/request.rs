@@ -191,8 +191,6 @@ impl Request {
         report: &mut Report,
     ) -> syn::Result<()> {
         const OPTIONS: [&str; 4] = ["name", "width", "of", "engine"];
-        const ENGINES: [(&str, Engine); 2] =
-            [("compiled", Engine::Compiled), ("lifted", Engine::Lifted)];
         if closest(&key.to_string(), ["wrt"].into_iter()).is_some() {
             let message = format!("write `wrt({value})`");
             return Err(Error::new(key.span(), message));
@@ -219,8 +217,8 @@ impl Request {
                 self.of.replace(path).is_some()
             }
             _ => {
-                let word: Ident = parse_as(&value, "`engine = compiled` or `engine = lifted`")?;
-                let engine = look_up(&word, "engine", &ENGINES, report)?;
+                let word: Ident = parse_as(&value, "`compiled`, `fully_compiled` or `lifted`")?;
+                let engine = look_up(&word, "engine", &Engine::NAMES, report)?;
                 self.engine.replace((engine, word.span())).is_some()
             }
         };

@@ -20,7 +20,7 @@ use std::rc::Rc;
 use syn::{Expr, FnArg, ReceiverKind, Type};
 
 pub fn unknown<T>() -> Lowered<T> {
-    refuse("a function that is called here is neither in the numeric core nor marked code in sight")
+    refuse("this function is outside the numeric core, and its source is not followed")
 }
 
 impl Lowerer {

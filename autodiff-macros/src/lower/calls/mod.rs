@@ -34,13 +34,12 @@ use method::unknown;
 use quote::quote;
 use std::rc::Rc;
 use syn::{Expr, ExprMethodCall, ExprPath, ImplItem, Signature, parse_quote};
-use twins::{Callee, FixedArgument, Twins};
+use twins::{Callee, FixedArgument, TwinCall, Twins};
 
 pub struct Calls {
     /// The ways round that earlier attempts have asked for.
     detours: Vec<Detour>,
-    /// Those of them that were calls of twins, and were met.
-    called_twins: Vec<Detour>,
+    pub twin_calls: Vec<TwinCall>,
     /// The ways round calls that were passed through, whose results have no known type.
     pub untyped: Vec<Detour>,
     /// Whether the user asked for this engine, so that a guess at a type is better than giving up.
@@ -61,7 +60,7 @@ impl Calls {
     pub fn new(twins: Rc<dyn Twins>, detours: &[Detour], insists: bool) -> Calls {
         Calls {
             detours: detours.to_vec(),
-            called_twins: Vec::new(),
+            twin_calls: Vec::new(),
             untyped: Vec::new(),
             insists,
             twins,
@@ -76,10 +75,6 @@ impl Calls {
 
     pub fn order(&self) -> usize {
         self.order
-    }
-
-    pub fn into_called_twins(self) -> Vec<Detour> {
-        self.called_twins
     }
 }
 

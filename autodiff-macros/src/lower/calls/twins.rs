@@ -15,7 +15,7 @@ mod solvers;
 pub use arguments::FixedArgument;
 pub use objects::has_only_own_impls;
 
-use crate::ir::{Atom, Foreign, Hole, Mem, Op, Place, Role, Storage, Ty};
+use crate::ir::{Atom, Culprit, Detour, Foreign, Hole, Mem, Op, Place, Role, Storage, Ty};
 use crate::lower::memory::{Access, Value};
 use crate::lower::opaque::Code;
 use crate::lower::types::Shape;
@@ -27,6 +27,7 @@ use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 use std::collections::HashMap;
 use std::iter::zip;
+use std::rc::Rc;
 
 /// How generated code names the lifted engine's twins, in the engine [`Foreign::engine`].
 pub trait Twins {
@@ -72,6 +73,27 @@ pub enum Callee<'a> {
     Object(DefId),
     /// A function of the runtime's `implicit` module.
     Solver(&'a syn::Path),
+}
+
+/// A call that compiled code makes through a twin.
+pub struct TwinCall {
+    pub name: String,
+    pub kind: TwinKind,
+    /// The way round that asked for it.
+    pub detour: Option<Detour>,
+    pub call: Option<Rc<Culprit>>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum TwinKind {
+    Function,
+    /// A method of a trait object that comes from outside.
+    Object,
+    Solver,
+    /// A rule that runs as it was written.
+    Rule,
+    /// A rule inside an inner derivative, which may have to be differentiated in turn.
+    NestedRule,
 }
 
 struct Twin {

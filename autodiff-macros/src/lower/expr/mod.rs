@@ -25,7 +25,6 @@ use crate::ir::{self, Atom, Decline, Op, Role, Ty};
 use quote::quote;
 use std::collections::HashMap;
 use std::rc::Rc;
-use syn::spanned::Spanned;
 use syn::{Expr, ExprArray, ExprLit, Lit, RangeLimits, UnOp, parse_quote};
 
 #[derive(Default)]
@@ -114,16 +113,34 @@ impl Lowerer {
             let reason = "it is too large to inline";
             return Err(Failure::Limit(Decline::whole(reason)));
         }
-        let start = self.block.len();
+        let (start, twins) = (self.block.len(), self.calls.twin_calls.len());
         self.expressions.depth += 1;
         let result = crate::syntax::stack::at_depth(self.expressions.depth, || lower(self));
         self.expressions.depth -= 1;
         let decline = match result {
             Err(Failure::Outside(decline)) => decline,
             Err(Failure::Untyped(reason)) => Decline::whole(reason),
-            other => return other,
+            Err(Failure::Limit(decline)) => {
+                return Err(Failure::Limit(decline.or_blame(|| self.culprit(expr))));
+            }
+            other => {
+                for at in twins..self.calls.twin_calls.len() {
+                    let call = self.calls.twin_calls[at].call.take();
+                    self.calls.twin_calls[at].call = call.or_else(|| self.culprit(expr));
+                }
+                return other;
+            }
         };
-        let mut why = self.roll_back(start, decline).or_at(expr.span());
+        let mut why = self.roll_back(start, decline);
+        // A method has no model if its receiver was passed through, so an earlier link is the cause.
+        let last = self.opaque.reason();
+        if why.culprit.is_none() && last.culprit.as_ref().is_some_and(|it| it.leads_to(expr)) {
+            why = Decline {
+                detours: why.detours,
+                ..last.clone()
+            };
+        }
+        let mut why = why.or_blame(|| self.culprit(expr));
         let callers = self.frame.context.callers.iter().skip(1).rev();
         why.detours.extend(callers.filter_map(detour));
         let declared = self.declared_result(expr);
@@ -138,6 +155,13 @@ impl Lowerer {
             _ => self.verbatim(expr, hint, Role::Opaque),
         };
         value.map_err(|_| Failure::Outside(why))
+    }
+
+    /// The engine's own code is not blamed, but the user's expression around it.
+    fn culprit(&self, expr: &Expr) -> Option<Rc<ir::Culprit>> {
+        let context = &self.frame.context;
+        (!context.is_model() && !context.is_snippet)
+            .then(|| ir::Culprit::new(expr, context.callers.last()))
     }
 
     /// Drops the statements from `start` on. A call among them that was passed through is the

@@ -58,6 +58,11 @@ impl Opaque {
         }
     }
 
+    /// Why the last expression was passed through.
+    pub fn reason(&self) -> &Decline {
+        &self.why
+    }
+
     /// Says why the foreign code that is made next could not be lowered.
     pub fn set_reason(&mut self, why: Decline) {
         self.why = why;

@@ -1,6 +1,6 @@
 //! Takes the calls for which an earlier attempt has asked for the twin.
 
-use super::{Callee, Passed, Twin};
+use super::{Callee, Passed, Twin, TwinCall, TwinKind};
 use crate::analysis::is_pure;
 use crate::front::model::{Function, Item, types};
 use crate::ir::{Block, Detour, Stmt, Ty, visit_mut};
@@ -11,11 +11,22 @@ use crate::lower::memory::Value;
 use crate::lower::types::Shape;
 use crate::lower::{Lowered, Lowerer};
 use crate::names::ScopeId;
-use crate::syntax::extend_with_new;
+use crate::syntax::{extend_with_new, last_name, pretty};
 use std::iter::zip;
 use std::rc::Rc;
 
 impl Calls {
+    /// The expression that is being lowered adds itself afterwards, as the call.
+    fn note_twin(&mut self, name: String, kind: TwinKind, detour: Option<Detour>) {
+        let call = None;
+        self.twin_calls.push(TwinCall {
+            name,
+            kind,
+            detour,
+            call,
+        });
+    }
+
     /// Offers the ways round calls of unknown type for all code that was passed through. Such a call
     /// may be the cause, though its own statement has gone with the block that it was in.
     pub fn offer_untyped(&self, block: &mut Block) {
@@ -88,17 +99,29 @@ impl Lowerer {
                 || matches!(item, Item::Rules(it) if it.tape.is_some()),
         };
         let result = self.result_shape(&context, signature);
-        self.calls.called_twins.extend(detour);
+        let kind = match (callee, item) {
+            (Callee::Solver(_), _) => TwinKind::Solver,
+            (Callee::Object(_), _) => TwinKind::Object,
+            (_, Item::Rules(_)) if self.calls.order == 1 => TwinKind::Rule,
+            (_, Item::Rules(_)) => TwinKind::NestedRule,
+            _ => TwinKind::Function,
+        };
+        let name = match function.place.self_ty() {
+            Some(owner) => format!("{}::{}", pretty::ty(owner), signature.ident),
+            None => signature.ident.to_string(),
+        };
+        self.calls.note_twin(name, kind, detour);
         Some(self.writing_back(|this| this.through_twin(twin, args, &result)))
     }
 
     /// A function whose signature cannot be seen takes what it is given, and gives what is expected.
     pub fn call_unseen(&mut self, path: &syn::Path, detour: Detour, call: Call) -> Lowered<Value> {
-        self.calls.called_twins.push(detour);
         if let Some(solver) = self.solver_at(path) {
             let context = Instance::new(self.frame.context.scope);
             return self.call_item(&solver, Some(Callee::Solver(path)), context, call);
         }
+        self.calls
+            .note_twin(last_name(path), TwinKind::Function, Some(detour));
         let result = match call.hint {
             Shape::Unknown if self.calls.insists => &Shape::Scalar(Ty::F64),
             // It may be a `Result`.

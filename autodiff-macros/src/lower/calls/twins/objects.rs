@@ -39,7 +39,6 @@ impl Lowerer {
         (context.generics).insert("Self".into(), Shape::Foreign(object.ty.clone()));
         call.args
             .insert(0, Arg::Value(Value::Foreign(object).shared()));
-        self.calls.called_twins.extend(detour);
         // A provided body must not be inlined, since the object's type may have its own.
         let body = None;
         let method = Item::Function(
