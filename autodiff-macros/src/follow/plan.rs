@@ -87,6 +87,15 @@ impl Root {
         }
     }
 
+    /// Adds a variable that the macro itself binds around the closure.
+    pub fn with_capture(mut self, name: Ident, ty: Type) -> Root {
+        if let Kind::Closure(_, captures) = &mut self.kind {
+            let scope = self.home;
+            captures.push(Capture { name, ty, scope });
+        }
+        self
+    }
+
     pub fn captures(&self) -> &[Capture] {
         match &self.kind {
             Kind::Derivative(_) => &[],

@@ -194,3 +194,67 @@ fn a_closure_may_change_what_it_captures() {
     drop(plan);
     assert_eq!((runs, values), (2, [3.0, 2.0]));
 }
+mod unmarked {
+    pub struct Line {
+        pub conductances: Vec<f64>,
+    }
+
+    impl Line {
+        pub fn flows(&self, u: &[f64], time: f64, out: &mut [f64]) {
+            for (i, k) in self.conductances.iter().enumerate() {
+                out[i] = k * time * if u[i] > u[i + 1] { u[i] } else { u[i + 1] };
+            }
+        }
+    }
+}
+
+#[test]
+fn unmarked_code_is_followed() {
+    let line = unmarked::Line {
+        conductances: vec![2.0, 3.0],
+    };
+    let plan = sparse_jacobian!(
+        move |u: &[f64], t: f64, out: &mut [f64]| line.flows(u, t, out),
+        &[0.0; 3],
+        0.0,
+        2
+    );
+    let mut values = [9.0; 4];
+    plan.evaluate_with(&[1.0, 0.0, 1.0], &5.0, &mut values)
+        .unwrap();
+    assert_eq!(values, [10.0, 0.0, 0.0, 15.0]);
+}
+
+#[test]
+fn the_constant_may_be_of_an_unmarked_type() {
+    let line = |conductances: [f64; 2]| unmarked::Line {
+        conductances: conductances.into(),
+    };
+    let plan = sparse_jacobian!(
+        |u: &[f64], line: &unmarked::Line, out: &mut [f64]| line.flows(u, 1.0, out),
+        &[0.0; 3],
+        &line([0.0; 2]),
+        2
+    );
+    let mut values = [9.0; 4];
+    (plan.evaluate_with(&[1.0, 0.0, 1.0], &line([2.0, 3.0]), &mut values)).unwrap();
+    assert_eq!(values, [2.0, 0.0, 0.0, 3.0]);
+}
+
+#[test]
+fn a_tuple_of_constants_by_value() {
+    let plan = sparse_hessian!(
+        |x: &[f64], (weights, mode): (Vec<f64>, u8)| if mode == 0 {
+            weights[0] * x[0] * x[0]
+        } else {
+            x[0] * x[1]
+        },
+        &[0.0; 2],
+        (vec![0.0], 0)
+    );
+    for (mode, expected) in [(0, [6.0, 0.0]), (1, [0.0, 1.0])] {
+        let mut values = [9.0; 2];
+        (plan.evaluate_with(&[1.0; 2], &(vec![3.0], mode), &1.0, &mut values)).unwrap();
+        assert_eq!(values, expected);
+    }
+}

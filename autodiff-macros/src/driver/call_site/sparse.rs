@@ -9,18 +9,18 @@ use crate::driver::compile::Compiled;
 use crate::driver::compile::sparse::{self, Forms};
 use crate::driver::expand::{Explanation, value_check};
 use crate::driver::followed::{self, Point};
+use crate::follow::Root;
 use crate::front::model::{Derivative, types};
 use crate::ir::Decline;
 use crate::names;
 use crate::syntax::compiler::Compiler;
 use crate::syntax::{cfg, local, mentions, runtime, ungrouped};
-use proc_macro2::{Span, TokenStream};
+use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::parse::{Parse, ParseStream};
 use syn::spanned::Spanned;
-use syn::{Error, Expr, ExprClosure, Pat, PatType, Type, parse_quote};
+use syn::{Error, Expr, ExprClosure, Local, Pat, PatType, Stmt, Type, parse_quote};
 
-#[derive(Clone)]
 struct Sparse {
     /// As it was written.
     closure: ExprClosure,
@@ -41,18 +41,7 @@ pub fn plan(product: Product, tokens: TokenStream) -> syn::Result<TokenStream> {
     let (body, preamble) = match Compiler::wants_only_signatures() {
         true => (input.outline(), quote!()),
         false => {
-            let body = followed::closure(
-                followed::plan_of(dense).as_deref(),
-                dense,
-                Point::Kept,
-                |dense| {
-                    let input = Sparse {
-                        dense: dense.clone(),
-                        ..input.clone()
-                    };
-                    (input.body(product, &format!("sparse_{function}")), true)
-                },
-            );
+            let body = input.body(product, &format!("sparse_{function}"));
             let names = names::confirmations(dense.scope, quote!(#closure));
             let (cfgs, dependency) = (cfg::confirmations(), Explanation::dependency());
             (body, quote!(#dependency #names #cfgs))
@@ -68,15 +57,13 @@ pub fn plan(product: Product, tokens: TokenStream) -> syn::Result<TokenStream> {
         Some((param, first)) => ((*param.ty).clone(), first.clone()),
         None => (parse_quote!(()), parse_quote!(())),
     };
-    let (constants, borrow) = match types::reference(&constant_ty) {
-        Some(reference) => (&*reference.elem, None),
-        None => (&constant_ty, Some(quote!(&))),
-    };
+    let constants = self::target(&constant_ty);
+    let borrow = types::reference(&constant_ty).is_none().then(|| quote!(&));
     let (rows, capture) = (
         input.rows.clone().unwrap_or(parse_quote!(0)),
         &closure.capture,
     );
-    let identity = quote!(::core::convert::identity);
+    let (identity, constant) = (quote!(::core::convert::identity), constant());
     // A `match` keeps the temporaries of the arguments alive.
     Ok(quote! {
         match (#identity::<#ty>(#start), #identity::<#constant_ty>(#first), #identity::<usize>(#rows)) {
@@ -91,7 +78,7 @@ pub fn plan(product: Product, tokens: TokenStream) -> syn::Result<TokenStream> {
                 #private::#function::<#target, #constants, _>(
                     #private::Arguments { point: #point, constants: #borrow __constants },
                     __rows,
-                    #capture |__at, __rows, __request| { #body },
+                    #capture |__at, __rows, __request| { let #constant = __at.constants; #body },
                 )
             }
         }
@@ -99,117 +86,163 @@ pub fn plan(product: Product, tokens: TokenStream) -> syn::Result<TokenStream> {
 }
 
 impl Sparse {
-    /// Binds `__point` and the constant as the closure takes them.
-    fn arguments(&self) -> TokenStream {
-        let point = passed(&self.dense.ty, quote!(__at.point), |it| {
-            let private = runtime::private();
-            quote!(#private::call_site::Point::copy(#it))
-        });
-        let constant = self.constant.iter().map(|(param, _)| {
-            let value = self.constant_value();
-            quote!(let #param = #value;)
-        });
-        quote!(let __point = #point; #(#constant)*)
-    }
-
-    fn constant_value(&self) -> Option<TokenStream> {
-        let ty = &self.constant.as_ref()?.0.ty;
-        let clone = |it| quote_spanned!(ty.span()=> <#ty as ::core::clone::Clone>::clone(#it));
-        Some(passed(ty, quote!(__at.constants), clone))
-    }
-
     /// A body of the right type, for an editor.
     fn outline(&self) -> TokenStream {
-        let (private, arguments, closure) =
-            (runtime::private(), self.arguments(), &self.dense.closure);
-        quote!(#arguments #private::sparse::Reply::Recording((#closure)(__point), ::core::unreachable!()))
+        let (private, closure, point) =
+            (runtime::private(), &self.dense.closure, point(&self.dense));
+        quote!(#private::sparse::Reply::Recording((#closure)(#point), ::core::unreachable!()))
     }
 
+    /// Answers each request.
     fn body(&self, product: Product, name: &str) -> TokenStream {
         let (private, dense) = (runtime::private(), &self.dense);
-        let attempt = self.compiled(product, name);
-        let explanation = Explanation::of(Some(&attempt), Span::call_site());
-        let compiled = attempt.map_or(quote!(#private::sparse::Reply::NotCompiled), |it| it.body);
-        let function = dense.lifted(quote!(#private::call_site::Tracing), Product::Record);
-        let (target, arguments) = (dense.target(), self.arguments());
-        let record = quote_spanned!(target.span()=> #private::sparse::record::<#target, _>);
-        let body = quote! {
-            if let #private::sparse::Request::Recording = __request {
-                #arguments
-                return #record(__at.point, #function);
-            }
-            #compiled
+        let mut root = Root::closure(&dense.closure, dense.scope);
+        if let Some((param, _)) = &self.constant {
+            let ty = target(&param.ty);
+            root = root.map(|it| it.with_capture(constant(), parse_quote!(&#ty)));
+        }
+        let plan = followed::plan(root);
+        let with_copies = |code: &dyn Fn(&Input) -> TokenStream| {
+            followed::closure(plan.as_deref(), dense, Point::Kept, |it| (code(it), true))
         };
-        explanation.report(name, &quote!(fn expansion() { #body }));
-        body
+        let answer = |recording: TokenStream, attempt: Result<Compiled, Decline>| {
+            let explanation = Explanation::of(Some(&attempt), Span::call_site());
+            let compiled =
+                attempt.map_or(quote!(#private::sparse::Reply::NotCompiled), |it| it.body);
+            let body = quote! {
+                if let #private::sparse::Request::Recording = __request { #recording } else { #compiled }
+            };
+            explanation.report(name, &quote!(fn expansion() { #body }));
+            body
+        };
+        // Copies of unmarked data would be made again for each evaluation.
+        let in_place = plan.as_ref().and_then(|plan| {
+            let reader = Input {
+                in_place: Some(plan.clone()),
+                ..dense.clone()
+            };
+            followed::in_place(plan, || self.compiled(&reader, product, name))
+        });
+        match in_place {
+            Some(compiled) => answer(with_copies(&|it| self.recording(it)), Ok(compiled)),
+            None => with_copies(&|it| answer(self.recording(it), self.compiled(it, product, name))),
+        }
     }
 
-    fn compiled(&self, product: Product, name: &str) -> Result<Compiled, Decline> {
-        compiled::ensure_repeatable_point(&self.dense)?;
-        let constant = self.constant.as_ref().map(|it| &it.0);
-        let function =
-            compiled::by_reference(&self.dense, &compiled::result(&self.dense), constant);
-        let activity = constant.map(|_| quote!(, Const));
+    /// Takes the first statement of `dense`, which is the closure or its copy, back out of it: the constant's
+    /// parameter, and its value.
+    fn split(&self, dense: &Input) -> (Input, Option<(PatType, Expr)>) {
+        let mut rest = dense.clone();
+        let first = match (&self.constant, &mut *rest.closure.body) {
+            (Some(_), Expr::Block(body)) => Some(body.block.stmts.remove(0)),
+            _ => None,
+        };
+        match first {
+            Some(Stmt::Local(Local {
+                pat: Pat::Type(param),
+                init: Some(init),
+                ..
+            })) => (rest, Some((param, *init.expr))),
+            _ => (rest, None),
+        }
+    }
+
+    fn recording(&self, dense: &Input) -> TokenStream {
+        let (private, target, (rest, constant)) =
+            (runtime::private(), dense.target(), self.split(dense));
+        let constant = constant.map(|(param, value)| quote!(let #param = #value;));
+        let function = rest.lifted(quote!(#private::call_site::Tracing), Product::Record);
+        let record = quote_spanned!(target.span()=> #private::sparse::record::<#target, _>);
+        quote!({ #constant #record(__at.point, #function) })
+    }
+
+    fn compiled(&self, dense: &Input, product: Product, name: &str) -> Result<Compiled, Decline> {
+        compiled::ensure_repeatable_point(dense)?;
+        // As a parameter, the constant is known to change from one evaluation to the next.
+        let (rest, constant) = self.split(dense);
+        let (param, value) = constant.unzip();
+        let function = compiled::by_reference(&rest, &compiled::result(dense), param.as_ref());
+        let activity = param.map(|_| quote!(, Const));
         let items = quote!(#[autodiff(Forward, Duplicated, Duplicated #activity)] #function);
         let is_hessian = matches!(product, Product::Hessian);
-        let compile = |lifter: &_, it: &_| {
-            let join = |forms| self.joined(it, forms, name);
+        let compile = |lifter: &_, it: &Derivative| {
+            let constant = it.params.get(1).map(|it| &it.ident).into_iter();
+            let constant = quote!(#(let #constant = #value;)*);
+            let join = |forms| joined(dense, it, &constant, forms, name);
             Ok((sparse::derivative(lifter, it, is_hessian, join)?, ()))
         };
-        compiled::compiled(&self.dense, items, compile, |_, code, ()| code)
+        compiled::compiled(dense, items, compile, |_, code, ()| code)
     }
+}
 
-    /// Answers the requests for compiled code.
-    fn joined(&self, derivative: &Derivative, forms: Forms, name: &str) -> TokenStream {
-        let (private, dense) = (runtime::private(), &self.dense);
-        let (point, nodes) = (
-            &derivative.params[0].ident,
-            &derivative.params[0].shadows[0],
-        );
-        let constant = derivative.params.get(1).map(|param| {
-            let (name, value) = (&param.ident, self.constant_value());
-            quote!(let #name = #value;)
-        });
-        let (recorder, [partials, log]) = (sparse::recorder(), sparse::stream_variables());
-        let Forms {
-            graph,
-            partials: writing,
-            has_single_precision,
-        } = forms;
-        let given = local("given");
-        let graph = quote!({ let (#point, #nodes) = (__at.point, #given); #constant #graph });
-        let checked =
-            value_check::around_closure(&dense.closure, dense.scope, name, "compiled", &graph);
-        let arguments = self.arguments();
-        let graph = checked.map_or(graph, |checked| quote!({ #arguments #checked }));
-        quote! {
-            match __request {
-                #private::sparse::Request::Graph(#given, #recorder) => {
-                    let (result, nodes) = #graph;
-                    #private::sparse::Reply::Graph { result, nodes, has_single_precision: #has_single_precision }
-                }
-                #private::sparse::Request::Partials(#partials, #log) => {
-                    let (#point, #nodes) = (__at.point, __at.point);
-                    #constant
-                    #writing;
-                    #private::sparse::Reply::Written
-                }
-                _ => #private::sparse::Reply::NotCompiled,
+/// The variable in which the closure finds a reference to its constant.
+fn constant() -> Ident {
+    format_ident!("__constant")
+}
+
+fn target(ty: &Type) -> &Type {
+    types::reference(ty).map_or(ty, |it| &it.elem)
+}
+
+/// The point as the closure takes it.
+fn point(dense: &Input) -> TokenStream {
+    let private = runtime::private();
+    match types::reference(&dense.ty) {
+        Some(_) => quote!(__at.point),
+        None => quote!(#private::call_site::Point::copy(__at.point)),
+    }
+}
+
+/// Answers the requests for compiled code. `constant` binds that parameter of the derivative.
+fn joined(
+    dense: &Input,
+    derivative: &Derivative,
+    constant: &TokenStream,
+    forms: Forms,
+    name: &str,
+) -> TokenStream {
+    let (private, start) = (runtime::private(), point(dense));
+    let (point, nodes) = (
+        &derivative.params[0].ident,
+        &derivative.params[0].shadows[0],
+    );
+    let (recorder, [partials, log]) = (sparse::recorder(), sparse::stream_variables());
+    let Forms {
+        graph,
+        partials: writing,
+        has_single_precision,
+    } = forms;
+    let given = local("given");
+    let graph = quote!({ let (#point, #nodes) = (__at.point, #given); #constant #graph });
+    let checked =
+        value_check::around_closure(&dense.closure, dense.scope, name, "compiled", &graph);
+    let graph = checked.map_or(graph, |checked| quote!({ let __point = #start; #checked }));
+    quote! {
+        match __request {
+            #private::sparse::Request::Graph(#given, #recorder) => {
+                let (result, nodes) = #graph;
+                #private::sparse::Reply::Graph { result, nodes, has_single_precision: #has_single_precision }
             }
+            #private::sparse::Request::Partials(#partials, #log) => {
+                let (#point, #nodes) = (__at.point, __at.point);
+                #constant
+                #writing;
+                #private::sparse::Reply::Written
+            }
+            _ => #private::sparse::Reply::NotCompiled,
         }
     }
 }
 
-/// The argument for a parameter of this type, from a reference.
-fn passed(
-    ty: &Type,
-    reference: TokenStream,
-    copy: impl FnOnce(TokenStream) -> TokenStream,
-) -> TokenStream {
-    match types::reference(ty) {
-        Some(_) => reference,
-        None => copy(reference),
-    }
+/// Has the closure bind its constant in its first statement, where following its calls can see the type.
+fn bind_constant(closure: &mut ExprClosure, param: &PatType) {
+    let (body, constant) = (&closure.body, constant());
+    let value = match types::reference(&param.ty) {
+        Some(_) => quote!(#constant),
+        None if compiled::is_copy(&param.ty) => quote!(*#constant),
+        None => quote_spanned!(param.ty.span()=> ::core::clone::Clone::clone(#constant)),
+    };
+    *closure.body = parse_quote!({ let #param = #value; #body });
 }
 
 impl Parse for Sparse {
@@ -253,8 +286,12 @@ impl Parse for Sparse {
                 return Err(Error::new_spanned(param, message));
             }
         }
+        let mut dense = Input::new(dense, values[0].clone())?;
+        if let Some((param, _)) = &constant {
+            bind_constant(&mut dense.closure, param);
+        }
         Ok(Sparse {
-            dense: Input::new(dense, values[0].clone())?,
+            dense,
             closure,
             constant,
             rows,
