@@ -4,7 +4,7 @@ use crate::project::Project;
 const MODEL: &str = r#"use std::sync::Mutex;
 
 #[autodiff_runtime::prelude::autodiff]
-fn locked(x: f64) -> f64 {
+pub fn locked(x: f64) -> f64 {
     let doubled = 2.0 * x;
     Mutex::new(doubled).into_inner().unwrap()
 }

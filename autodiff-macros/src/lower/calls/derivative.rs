@@ -6,12 +6,14 @@ use super::Call;
 use crate::front::model::{
     Activity, Derivative, Engine, Layout as ShadowLayout, Mode, Param, SeedLayout, Slot, Source,
 };
-use crate::ir::{Atom, Comparison, Expr, Mem, Op, Place, Region, Shadowed, Stmt, Storage, Ty};
+use crate::ir::{
+    Atom, Comparison, Decline, Expr, Mem, Op, Place, Region, Shadowed, Stmt, Storage, Ty,
+};
 use crate::lower::env::{Frame, Instance};
 use crate::lower::memory::{Layout, Record, Seq, Value};
 use crate::lower::models::iterator::Count;
 use crate::lower::types::{Class, Kind, RecordKind, Shape, holds_no_float};
-use crate::lower::{Lowered, Lowerer, refuse};
+use crate::lower::{Failure, Lowered, Lowerer, refuse};
 use std::iter::zip;
 
 /// What a derivative can return. The outer lists are by parameter, the inner ones by lane.
@@ -222,7 +224,9 @@ impl Lowerer {
     fn is_float(&self, ty: Ty) -> Lowered<bool> {
         match self.types.class(ty) {
             Some(Class::Any) => {
-                refuse("the type of a number that unmarked code gives is unknown; annotate it")
+                let reason = "this is not compiled, and the type of the number that it gives is unknown; if that is a constant, annotate it";
+                let culprit = || self.opaque.reason().culprit.clone();
+                Err(Failure::Outside(Decline::whole(reason).or_blame(culprit)))
             }
             class => Ok(class == Some(Class::Float)),
         }
