@@ -18,6 +18,7 @@ pages! {
     marking: "docs/marking.md",
     rules: "docs/rules.md",
     library: "docs/library.md",
+    sparse: "docs/sparse.md",
     std_autodiff: "docs/std-autodiff.md",
     troubleshooting: "docs/troubleshooting.md",
     tutorial: "docs/tutorial.md",
