@@ -136,10 +136,16 @@ impl<'a, X: Point + ?Sized, C: ?Sized, Y: Point> Plan<'a, X, C, Y> {
         same_shape("point", self.start.borrow(), at.point)?;
         Mismatch::lengths(self.pattern.len(), values.len())
             .map_err(|mismatch| wrong_shape("list of values", mismatch))?;
-        kept.weights.clear();
         if let Some(weights) = weights {
             same_shape("weight", &self.result, weights)?;
-            Y::visit(weights, &mut |it| kept.weights.push(it.value));
+            kept.weights.resize(weights.count(), 0.0);
+            let mut places = kept.weights.iter_mut();
+            Y::visit(weights, &mut |it| {
+                places
+                    .next()
+                    .into_iter()
+                    .for_each(|place| *place = it.value)
+            });
         }
 
         if let Some(path) = &mut kept.path {

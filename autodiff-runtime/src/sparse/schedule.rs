@@ -38,7 +38,17 @@ impl Term {
     #[inline(always)]
     fn value(self, work: &[f64]) -> f64 {
         let [a, b] = self.slots.map(|slot| work[slot as usize]);
-        self.coefficient * scale_either(a, b)
+        #[cold]
+        fn not_a_number(a: f64, b: f64) -> f64 {
+            scale_either(a, b)
+        }
+        // A branch that is never taken costs less than two tests for zero.
+        self.coefficient
+            * if (a * b).is_nan() {
+                not_a_number(a, b)
+            } else {
+                a * b
+            }
     }
 }
 

@@ -1,8 +1,7 @@
 //! A pattern has the entries of both arms of a branch on the point, and of one arm of any other.
 
-use crate::harness::{checked_hessian, checked_jacobian, entries, tick};
+use crate::harness::{checked_hessian, checked_jacobian, entries};
 use autodiff_runtime::prelude::*;
-use std::cell::Cell;
 
 #[autodiff]
 mod model {
@@ -192,19 +191,12 @@ fn arms_may_hold_loops() {
 
 #[test]
 fn the_loser_of_a_choice_counts_in_both_engines() {
-    let runs = Cell::new(0);
     let compiled = checked_jacobian(
         sparse_jacobian!(|x: &[f64]| model::limited(x), &[0.0; 6]),
         |x| jacobian!(|x: &[f64]| model::limited(x), x).1,
     );
     let lifted = checked_jacobian(
-        sparse_jacobian!(
-            |x: &[f64]| {
-                tick(&runs);
-                model::limited(x)
-            },
-            &[0.0; 6]
-        ),
+        sparse_jacobian!(|x: &[f64]| model::limited(x), &[0.0; 6], engine = lifted),
         |x| jacobian!(|x: &[f64]| model::limited(x), x).1,
     );
     assert_eq!((compiled.len(), &compiled), (12, &lifted));

@@ -8,7 +8,7 @@ pub fn point(seed: usize, len: usize) -> Vec<f64> {
     Vec::from_iter((0..len).map(|i| 2.0 * ((seed * 131 + i * i + 1) as f64 * 12.9898).sin()))
 }
 
-/// A side effect, which leaves the closure that has it to the lifted engine.
+/// A side effect. It leaves the closure that has it to the lifted engine.
 pub fn tick(runs: &Cell<usize>) {
     runs.set(runs.get() + 1);
 }

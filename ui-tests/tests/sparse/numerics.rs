@@ -1,8 +1,7 @@
 //! Zeros, infinities and NaN stay in their own entries.
 
-use crate::harness::{checked_hessian, entries, tick};
+use crate::harness::{checked_hessian, entries};
 use autodiff_runtime::prelude::*;
-use std::cell::Cell;
 use ui_tests::all_close;
 
 #[autodiff]
@@ -31,14 +30,11 @@ mod model {
 
 #[test]
 fn a_bad_element_spoils_only_its_own_entry() {
-    let runs = Cell::new(0);
     let compiled = sparse_jacobian!(|x: &[f64]| (model::roots(x), model::floored(x)), &[0.0; 4]);
     let lifted = sparse_jacobian!(
-        |x: &[f64]| {
-            tick(&runs);
-            (model::roots(x), model::floored(x))
-        },
-        &[0.0; 4]
+        |x: &[f64]| (model::roots(x), model::floored(x)),
+        &[0.0; 4],
+        engine = lifted
     );
     for plan in [compiled, lifted] {
         let mut values = [0.0; 8];
@@ -52,15 +48,8 @@ fn a_bad_element_spoils_only_its_own_entry() {
 
 #[test]
 fn a_zero_weight_wins() {
-    let runs = Cell::new(0);
     let compiled = sparse_hessian!(|x: &[f64]| model::roots(x), &[0.0; 3]);
-    let lifted = sparse_hessian!(
-        |x: &[f64]| {
-            tick(&runs);
-            model::roots(x)
-        },
-        &[0.0; 3]
-    );
+    let lifted = sparse_hessian!(|x: &[f64]| model::roots(x), &[0.0; 3], engine = lifted);
     for plan in [compiled, lifted] {
         let mut values = [9.0; 3];
         (plan.evaluate(&[0.0, -1.0, 1.0], &vec![0.0, 0.0, 2.0], &mut values)).unwrap();
@@ -89,18 +78,15 @@ fn a_tiny_or_huge_intermediate_keeps_its_curvature() {
 
 #[test]
 fn curvature_that_vanishes_at_the_start_is_in_the_pattern() {
-    let runs = Cell::new(0);
     let compiled = checked_hessian(
         sparse_hessian!(|x: &[f64]| model::flat_at_zero(x), &[0.0; 8]),
         |x| hessian!(|x: &[f64]| model::flat_at_zero(x), x).2,
     );
     let lifted = checked_hessian(
         sparse_hessian!(
-            |x: &[f64]| {
-                tick(&runs);
-                model::flat_at_zero(x)
-            },
-            &[0.0; 8]
+            |x: &[f64]| model::flat_at_zero(x),
+            &[0.0; 8],
+            engine = lifted
         ),
         |x| hessian!(|x: &[f64]| model::flat_at_zero(x), x).2,
     );

@@ -2,9 +2,8 @@
 //!
 //! The long ones are too tangled for a table, so they are coloured in the compiled engine too.
 
-use crate::harness::{assert_agrees, point, tick};
+use crate::harness::{assert_agrees, point};
 use autodiff_runtime::prelude::*;
-use std::cell::Cell;
 
 #[autodiff]
 mod machine {
@@ -69,7 +68,6 @@ fn program(seed: usize, operations: usize) -> (usize, Vec<[usize; 4]>) {
 
 #[test]
 fn both_engines_agree_with_the_dense_macros() {
-    let runs = Cell::new(0);
     for seed in 0..60 {
         // A recording sees one arm of a branch, so the last operation is for the compiled engine alone.
         let is_lifted = seed % 2 == 0;
@@ -81,20 +79,8 @@ fn both_engines_agree_with_the_dense_macros() {
                 sparse_hessian!(|x: &[f64]| machine::run(x, steps), &zeros),
             ),
             true => (
-                sparse_jacobian!(
-                    |x: &[f64]| {
-                        tick(&runs);
-                        machine::run(x, steps)
-                    },
-                    &zeros
-                ),
-                sparse_hessian!(
-                    |x: &[f64]| {
-                        tick(&runs);
-                        machine::run(x, steps)
-                    },
-                    &zeros
-                ),
+                sparse_jacobian!(|x: &[f64]| machine::run(x, steps), &zeros, engine = lifted),
+                sparse_hessian!(|x: &[f64]| machine::run(x, steps), &zeros, engine = lifted),
             ),
         };
         for trial in 0..2 {

@@ -7,11 +7,11 @@ use super::closure::{self, Input, Product};
 use super::compiled;
 use crate::driver::compile::Compiled;
 use crate::driver::compile::sparse::{self, Forms};
-use crate::driver::expand::{Explanation, value_check};
+use crate::driver::expand::{Explanation, refusal, value_check};
 use crate::driver::followed::{self, Point};
 use crate::follow::Root;
-use crate::front::model::{Derivative, types};
-use crate::ir::Decline;
+use crate::front::model::{Derivative, Engine, types};
+use crate::ir::{Decline, decline};
 use crate::names;
 use crate::syntax::compiler::Compiler;
 use crate::syntax::{cfg, local, mentions, runtime, ungrouped};
@@ -106,7 +106,11 @@ impl Sparse {
             followed::closure(plan.as_deref(), dense, Point::Kept, |it| (code(it), true))
         };
         let answer = |recording: TokenStream, attempt: Result<Compiled, Decline>| {
-            let explanation = Explanation::of(Some(&attempt), Span::call_site());
+            if let Some(errors) = refusal(dense.engine, &attempt, Span::call_site()) {
+                return errors;
+            }
+            let allowed = Some(&attempt).filter(|_| dense.engine != Engine::Lifted);
+            let explanation = Explanation::of(allowed, Span::call_site());
             let compiled =
                 attempt.map_or(quote!(#private::sparse::Reply::NotCompiled), |it| it.body);
             let body = quote! {
@@ -157,6 +161,9 @@ impl Sparse {
     }
 
     fn compiled(&self, dense: &Input, product: Product, name: &str) -> Result<Compiled, Decline> {
+        if dense.engine == Engine::Lifted {
+            return decline("it has `engine = lifted`");
+        }
         compiled::ensure_repeatable_point(dense)?;
         // As a parameter, the constant is known to change from one evaluation to the next.
         let (rest, constant) = self.split(dense);
@@ -247,7 +254,8 @@ fn bind_constant(closure: &mut ExprClosure, param: &PatType) {
 
 impl Parse for Sparse {
     fn parse(input: ParseStream) -> syn::Result<Self> {
-        let arguments = closure::arguments(input)?;
+        let mut arguments = closure::arguments(input)?;
+        let option = arguments.pop_if(|it| matches!(ungrouped(it), Expr::Assign(_)));
         let (closure, values) = match &Vec::from_iter(arguments.iter().map(ungrouped))[..] {
             [Expr::Closure(closure), values @ ..] if !values.is_empty() => {
                 (closure.clone(), values.to_vec())
@@ -286,7 +294,8 @@ impl Parse for Sparse {
                 return Err(Error::new_spanned(param, message));
             }
         }
-        let mut dense = Input::new(dense, values[0].clone())?;
+        let start = values[0];
+        let mut dense: Input = syn::parse2(quote!(#dense, #start, #option))?;
         if let Some((param, _)) = &constant {
             bind_constant(&mut dense.closure, param);
         }

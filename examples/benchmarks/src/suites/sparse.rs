@@ -74,12 +74,11 @@ pub fn suite() -> Suite {
                     sparse_hessian!(move |x: &[f64]| more::truss(x, &bars), x)
                 },
             ),
-            // A call that may have a side effect leaves it to the lifted engine.
             jacobian(
                 "Bratu Jacobian, lifted, 10,000",
                 10_000,
                 |u| model::bratu(u, 100),
-                |u| sparse_jacobian!(|u: &[f64]| model::bratu(u, black_box(100)), u),
+                |u| sparse_jacobian!(|u: &[f64]| model::bratu(u, 100), u, engine = lifted),
             ),
             rosenbrock("Rosenbrock Hessian, 1,000,000", 1_000_000),
             bratu("Bratu Jacobian, 1,000,000", 1000),
