@@ -72,7 +72,7 @@ fn row(name: &str, function: Function, [serial, parallel]: [Gradient; 2], lens: 
     };
     let [mut a, mut b, mut c] = [(); 3].map(|()| vec![0.0; x.len()]);
     let [value_one, value_two, serial, on_one, on_two] = timing::least(
-        60,
+        300,
         [
             &mut || value(&one),
             &mut || value(&two),
@@ -108,6 +108,6 @@ fn main() {
         "sum, lifted",
         parallel::regression,
         gradients,
-        [16, 400_000],
+        [16, 100_000],
     );
 }

@@ -22,6 +22,8 @@ pub struct Pullback {
 impl Reverse<'_> {
     pub fn control(&mut self, stmt: &Stmt, later: &Later, frame: &mut Frame) -> Option<Sweeps> {
         let outer = self.enter(stmt);
+        let keeps_grid = matches!(stmt, Stmt::For(it) if !it.reruns && it.threads == Threads::One);
+        let grid = self.grid.take_if(|_| !keeps_grid);
         let sweeps = match stmt {
             Stmt::If(condition, then, otherwise) => {
                 let [then, otherwise] = [then, otherwise].map(|it| self.body(it, later, frame));
@@ -42,6 +44,7 @@ impl Reverse<'_> {
             Stmt::Call(call) => Some(self.call(call)),
             _ => None,
         };
+        self.grid = grid.or(self.grid.take());
         self.weight = outer;
         sweeps
     }
@@ -63,12 +66,17 @@ impl Reverse<'_> {
             true => FrameKind::Stacked,
             false => FrameKind::Indexed { slot, slots },
         });
-        let mut body = self.body(&original.body, later, &mut frame);
+        let mut body = self.in_grid(original, |this| {
+            this.body(&original.body, later, &mut frame)
+        });
         let mut sweeps = Sweeps::default();
         let mut back = For::new(self.symbols, count);
         let mut renamed = HashMap::from([(index, back.index.into())]);
         if !reenters && !frame.mems.is_empty() {
-            let (pushed, popped) = self.take_slots(&mut sweeps, &frame.mems, count, runs_once);
+            let (pushed, popped) = match self.slots_in_grid(&mut sweeps, &frame.mems, count) {
+                Some(first) => (first, first),
+                None => self.take_slots(&mut sweeps, &frame.mems, count, runs_once),
+            };
             let own_slot = Expr::Op(Op::Add, vec![pushed, index.into()]);
             body.forward.insert(0, Stmt::Let(slot, own_slot));
             let mut out = self.symbols.append(&mut back.body);

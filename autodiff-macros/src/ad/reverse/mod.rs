@@ -44,6 +44,7 @@ pub fn differentiate(out: &mut Builder, region: &Region) -> Result<(), Decline> 
             pullbacks: HashMap::new(),
             preamble: Block::new(),
             weight: 1.0,
+            grid: None,
         };
         let sweeps = reverse.fused(&region.body);
         if undo.settle() {
@@ -69,6 +70,8 @@ struct Reverse<'a> {
     preamble: Block,
     /// A guess at how often the current block runs.
     weight: f64,
+    /// Present in a parallel loop, where every iteration reaches the current block.
+    grid: Option<parallel::Grid>,
 }
 
 /// The memories that may change between the end of some code and the start of its reverse sweep.

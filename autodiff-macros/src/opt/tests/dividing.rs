@@ -72,7 +72,11 @@ fn both_sweeps_are_divided() {
         &squares("s += sin(x[i]) * x[i];"),
         &["tape tape sums+", "d+"],
     );
-    // The inner loop's tape would be shared, so the reverse sweep runs each iteration again.
     let product = "cell p: f64; p = a; for j up k { p = p * x[i + j]; } s += p;";
-    assert_divided(&squares(product), &["sums+", "d+"]);
+    assert_divided(&squares(product), &["tape sums+", "d+"]);
+    // The inner loop has no fixed bound, so the reverse sweep runs each iteration again.
+    assert_divided(
+        &squares(&product.replace("up k", "up i % k")),
+        &["sums+", "d+"],
+    );
 }

@@ -40,6 +40,18 @@ table! { compiled, |x|
         });
         rows.sum::<f64>().ln()
     }
+    inner_loops_of_many_lengths {
+        let ends = x.par_chunks(x.len().min(7)).map(|chunk| {
+            let mut state = 1.0;
+            for i in (0..chunk.len() - 1).rev() {
+                for v in &chunk[i..] {
+                    state = (state * v + chunk[i]).sin();
+                }
+            }
+            (0..chunk.len()).fold(state, |state, i| (state + chunk[i]).cos())
+        });
+        ends.sum::<f64>().powi(2)
+    }
     folded_and_reduced {
         let sums = x.par_iter().fold(|| (0.0, 1.0), |(s, p), v| (s + v.exp(), p * (1.0 + 0.01 * v)));
         let (sum, product) = sums.reduce(|| (0.0, 1.0), |a, b| (a.0 + b.0, a.1 * b.1));

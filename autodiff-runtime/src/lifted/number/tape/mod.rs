@@ -33,10 +33,11 @@ struct Node<E: Engine> {
 /// The id of a tape that is [confined](super::Confined), which no number has.
 pub(crate) const CONFINED: u32 = u32::MAX;
 
+type Local<E> = Box<dyn FnMut(&mut Adjoints<E>)>;
 type Portable<E> = Box<dyn FnMut(&mut Adjoints<E>) + Send>;
 
 enum Pullback<E: Engine> {
-    Local(Box<dyn FnMut(&mut Adjoints<E>)>),
+    Local(Local<E>),
     Portable(Portable<E>),
 }
 
