@@ -8,6 +8,7 @@ mod cleaning;
 mod dividing;
 mod finishing;
 mod loops;
+mod patterns;
 mod read;
 
 use crate::ir::interpret::{self, Number};
