@@ -58,19 +58,21 @@ fn each_part_has_its_innermost_cause() {
             .cargo(&["build", "--quiet", &setting])
             .unwrap()
     };
-    let all = explain("*");
+    let output = explain("*");
+    // Cargo may repeat the warnings of dependencies first.
+    let all = &output[output.find("autodiff: ").unwrap()..];
     assert!(
         all.contains("`d_quick` (src/main.rs:4) uses the compiled engine\n"),
         "{all}"
     );
-    has_line(&all, &["`d_partly`", "only in part"]);
-    has_line(&all, &["`locked`", "src/model.rs:6", "`Mutex::new(..)`"]);
+    has_line(all, &["`d_partly`", "only in part"]);
+    has_line(all, &["`locked`", "src/model.rs:6", "`Mutex::new(..)`"]);
     has_line(
-        &all,
+        all,
         &["`least`", "src/model.rs:17", "`.sort_unstable_by(..)`"],
     );
     has_line(
-        &all,
+        all,
         &[
             "`jacobian`",
             "lifted engine",
@@ -78,10 +80,7 @@ fn each_part_has_its_innermost_cause() {
             "Mutex::new",
         ],
     );
-    has_line(
-        &all,
-        &["`hessian`", "`std::process::id(..)`", "side effect"],
-    );
+    has_line(all, &["`hessian`", "`std::process::id(..)`", "side effect"]);
     assert_eq!(
         (all.lines().count(), all.matches("side effect").count()),
         (7, 1),
