@@ -29,6 +29,7 @@
 // Generated code names this crate from inside it too.
 extern crate self as autodiff_runtime;
 
+mod attempt;
 #[cfg(feature = "std")]
 mod call_site;
 #[cfg(feature = "std")]
@@ -122,6 +123,7 @@ pub mod __private {
     pub mod special_slope {
         pub use crate::library::special::slope::*;
     }
+    pub use crate::attempt::Attempt;
     #[cfg(feature = "_integrations")]
     pub use crate::integrations::exports as integrations;
     #[cfg(feature = "std")]

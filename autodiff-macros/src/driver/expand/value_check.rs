@@ -1,7 +1,7 @@
 //! In a debug build, a derivative holds its value against that of the function itself.
 //!
 //! Nearly any fault in an engine also changes the value. The function runs a second time for this,
-//! so it must be seen to have no side effect. It runs first, so that a panic of its own has its own line.
+//! so it must be seen to have no side effect.
 
 use crate::analysis::{can_be_cloned, closure_is_pure, is_pure};
 use crate::front::model::{Activity, Derivative, Mode, types};
@@ -67,8 +67,10 @@ pub fn around(
     let comparison = comparison([&name, &primal, engine], &pairs);
     (!pairs.is_empty()).then(|| {
         quote! {
-            #private::with_std! { #copies let __expected = #path #generics(#(#arguments),*); }
-            let __result = { #reborrows (|| #result { #body })() };
+            #private::with_std! { #copies }
+            let __attempt = { #reborrows #private::Attempt::of(|| #result { #body }) };
+            #private::with_std! { let __expected = #path #generics(#(#arguments),*); }
+            let __result = __attempt.result();
             #comparison
             __result
         }
@@ -96,11 +98,12 @@ pub fn around_closure(
         syn::Expr::Call(call) => format!("`{}`", pretty::ty(&call.func)),
         _ => "the closure".to_owned(),
     };
-    let pair = (quote!(__expected), quote!(__result.0));
+    let (private, pair) = (runtime::private(), (quote!(__expected), quote!(__result.0)));
     let comparison = comparison([&format!("`{name}!`"), &function, engine], &[pair]);
     Some(quote! {
+        let __attempt = #private::Attempt::of(|| { #result });
         let __expected = (#closure)(__point);
-        let __result = { #result };
+        let __result = __attempt.result();
         #comparison
         __result
     })
