@@ -197,6 +197,8 @@ impl Visit<'_> for Search {
                     || builtins::method(&name).is_some()
                     || !sees_other_crates(self.scope))
                     && !names::is_unseen_member(&name);
+                // A second run of a parallel sum may round differently.
+                self.is_pure &= builtins::rayon::source(&name).is_none();
                 let given = call.turbofish.iter().flat_map(|it| &it.args);
                 given.for_each(|it| self.visit_generic_argument(it));
                 syntax::operands(call)

@@ -110,7 +110,7 @@ impl Loop<'_> {
 
     fn cut(&self, pieces: usize) -> Vec<Piece> {
         let count = self.count;
-        let grain = if count / pieces >= LANES * LANES {
+        let grain = if count >= LANES * pieces.max(16) {
             LANES
         } else {
             1

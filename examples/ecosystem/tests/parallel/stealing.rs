@@ -118,3 +118,22 @@ fn a_panic_in_a_piece_leaves_every_thread_usable() {
         assert_eq!(run(&[0, 1, 1]), [4.0, 12.0]);
     }
 }
+
+#[autodiff]
+mod nested {
+    use super::*;
+
+    #[autodiff(Reverse, wrt(scale))]
+    pub fn cancelling(scale: f64, data: &[f64]) -> f64 {
+        data.par_iter().map(|y| scale * y).sum()
+    }
+}
+
+/// The sum is all rounding, which a debug build must not hold against the function's own.
+#[test]
+fn a_sum_that_cancels_is_not_refused() {
+    let mut data = numbers(5000, 0.37);
+    data.extend(data.clone().iter().rev().map(|y| -y));
+    let (value, slope) = on_any_pool(|| nested::d_cancelling(3.0, &data, 1.0));
+    assert!(value.abs() < 1e-10 && slope.abs() < 1e-10);
+}
