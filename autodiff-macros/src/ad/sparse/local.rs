@@ -86,7 +86,8 @@ impl Operation<'_> {
         let start = out.block.len();
         let first = self.chain(out, |it| copies.get(&it));
         known.insert(self.var.into(), first.clone());
-        for stmt in out.block[start..].to_vec() {
+        let added = out.block[start..].to_vec();
+        for stmt in added {
             if let Stmt::Let(var, Expr::Op(op, args)) = &stmt
                 && out.symbols.ty(*var).is_float()
                 && !is_constant_between_kinks(op)

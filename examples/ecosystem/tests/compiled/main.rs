@@ -25,6 +25,7 @@ macro_rules! table {
 mod extensions;
 mod generic_numbers;
 mod singularities;
+mod sparse_plans;
 mod with_complex;
 mod with_nalgebra;
 mod with_ndarray;
