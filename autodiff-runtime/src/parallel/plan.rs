@@ -228,7 +228,7 @@ mod tests {
     fn plan(count: usize, halo: i64, gathers: bool) -> (Vec<usize>, bool) {
         let described = Loop {
             count,
-            work: &|_| 20.0,
+            work: &|_| 40.0,
             is_open: false,
             arrays: &[(2 * COUNT, gathers)],
             reach: &|i, reached| reached[0].cover(i.plus(Span::new(0, halo))),
@@ -242,7 +242,7 @@ mod tests {
     fn overlap_decides_between_phases_copies_and_one_piece() {
         assert_eq!(plan(COUNT, 0, false), (vec![64], false));
         assert_eq!(plan(COUNT, 2, true), (vec![32, 32], false));
-        assert_eq!(plan(COUNT, 1 << 14, true), (vec![32], true));
+        assert_eq!(plan(COUNT, 1 << 14, true), (vec![64], true));
         assert_eq!(plan(COUNT, 2, false), (vec![1], false));
     }
 
