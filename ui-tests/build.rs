@@ -5,7 +5,8 @@
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
-const SUITES: [&str; 7] = [
+const SUITES: [&str; 8] = [
+    "followed",
     "higher_order",
     "language",
     "loops",

@@ -202,10 +202,16 @@ fn closure_by_copy(
         let message = "this macro keeps its point, so the point's type needs `#[autodiff]`, and so do the types in it and their `impl` blocks; or take a slice, and make the value inside the closure";
         return Err(syn::Error::new_spanned(&input.ty, message));
     }
-    let closure = Mirror::closure(plan, &input.closure)?;
+    let mut closure = input.closure.clone();
+    let captures = crossing.captures(&mut closure);
+    let (captures, declarations) = (captures.before, captures.declarations);
+    let closure = Mirror::closure(plan, &closure)?;
     let (result, mut items) = keeping_names_apart(|| {
         let scope = input.scope.with_generated(&mirror.unit);
-        let (result, calls_twins) = compute(&input.with(closure, scope));
+        let (result, calls_twins) = compute(&Input {
+            declarations,
+            ..input.with(closure, scope)
+        });
         let extent = match calls_twins {
             true => Extent::All,
             false if moves_point => Extent::Types,
@@ -216,12 +222,7 @@ fn closure_by_copy(
             expand::copies(&mirror.unit, scope, extent, None).into_iter(),
         )
     });
-    let captures = plan
-        .root
-        .captures()
-        .iter()
-        .map(|it| crossing.capture(&it.name, &Spelt::new(&it.ty, it.scope, None)));
-    let (captures, module, imports) = (Vec::from_iter(captures), items.next(), items);
+    let (module, imports) = (items.next(), items);
     let Passed {
         before, argument, ..
     } = crossing.argument(&name, &point);
@@ -238,5 +239,5 @@ fn closure_by_copy(
         result = quote!({ let (#(#parts,)*) = #result; let #slopes = #real; (#(#parts,)*) });
     }
     let functions = crossing.into_functions();
-    Ok(quote!({ #module #functions #(#captures)* #result }))
+    Ok(quote!({ #module #functions #captures #result }))
 }

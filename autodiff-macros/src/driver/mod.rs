@@ -7,6 +7,7 @@ pub mod expand;
 mod followed;
 #[cfg(test)]
 mod fuzz;
+mod methods;
 #[cfg(test)]
 #[allow(dead_code)]
 #[path = "../../../ui-tests/src/generator/program/mod.rs"]
@@ -37,6 +38,9 @@ pub fn macro_call<T>(expand: impl FnOnce() -> T) -> T {
 }
 
 fn marked_items(items: TokenStream) -> TokenStream {
+    if let Some(expansion) = methods::in_unmarked_impl(&items) {
+        return expansion;
+    }
     let mut report = Report::default();
     if Compiler::wants_only_signatures() {
         let expansion = expand::outline(&check::unit(items, &mut report).items);

@@ -34,7 +34,7 @@ pub fn message(blocked: &[Blocked], plan: &Plan) -> String {
         syntax::push_if_new(&mut problems, problem(it, plan));
         match &it.reason {
             Reason::PrivateFields if is_own && !it.node.item_id().is_in_marked_code() => {
-                drop(marks.insert(it.node.clone()))
+                _ = marks.insert(it.node.clone())
             }
             Reason::Obstacle(obstacle) if !is_own || !obstacle.yields_to_a_mark() => {
                 syntax::push_if_new(&mut rules, rule(&called_by_user(&it.seed, plan), plan))

@@ -1,13 +1,14 @@
 //! Reads nodes on demand, and finds the `impl` blocks of types and traits.
 
+use super::activity::{self, Findings, Start};
 use super::node::{Header, Holder, Node};
 use super::obstacles::Obstacle;
 use super::source::{Container, Source, Status};
 use super::uses::Uses;
-use crate::names::{CrateId, DefId, DefKind, ImplId, ScopeId, Sight};
+use crate::names::{CrateId, DefId, DefKind, ImplId, ItemId, ScopeId, Sight};
 use crate::syntax;
 use std::cell::{OnceCell, RefCell};
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::hash::Hash;
 use std::rc::Rc;
 
@@ -55,7 +56,9 @@ impl<K: Hash + Eq + Clone, V: Clone> Cache<K, V> {
 struct Lasting {
     summaries: Cache<Node, Option<Rc<Summary>>>,
     member_names: Cache<Holder, Rc<[String]>>,
+    members: Cache<(Holder, String), bool>,
     sights: Cache<ScopeId, Rc<Sight>>,
+    findings: Cache<(Node, BTreeSet<Node>), (Rc<Findings>, Vec<CrateId>)>,
 }
 
 fn lasting() -> Rc<Lasting> {
@@ -120,12 +123,24 @@ impl Code {
     }
 
     pub fn member(&self, holder: Holder, name: &str) -> Option<Node> {
-        let may_have = match holder {
+        // An `impl` is not parsed unless it has the name.
+        let may_have = || match holder {
             Holder::Impl(block) => block.may_have(|it| it == name),
             Holder::Trait(def) => !def.members(name).is_empty() || def.may_make_members(),
         };
-        (may_have && self.member_names(holder).iter().any(|it| it == name))
+        let has = || may_have() && self.member_names(holder).iter().any(|it| it == name);
+        (lasting().members.get(&(holder, name.to_owned()), has))
             .then(|| Node::Member(holder, name.to_owned()))
+    }
+
+    /// The function that an outermost item is, or those that it holds.
+    pub fn functions_in(&self, unit: ItemId) -> Vec<Node> {
+        let names = BTreeSet::from_iter(syntax::words(unit.tokens()));
+        let defs = names.iter().flat_map(|it| unit.scope().krate().named(it));
+        let own = defs.filter(|it| {
+            it.data().kind == DefKind::Function && it.data().item.shares_unit_with(unit)
+        });
+        Vec::from_iter(own.filter_map(Node::of))
     }
 
     pub fn summary(&self, node: &Node) -> Option<Rc<Summary>> {
@@ -185,6 +200,24 @@ impl Code {
         summary.whole.get().cloned()
     }
 
+    /// What the analysis finds from a derivative. Several macro calls ask the same.
+    pub fn findings(&self, entry: &Node, barred: &BTreeSet<Node>) -> Findings {
+        let analyse = || {
+            (
+                Rc::new(activity::analyse(self, &Start::Derivative(entry), barred)),
+                self.open_crates(),
+            )
+        };
+        let (findings, crates) = match entry.scope().is_below_a_block() {
+            true => analyse(),
+            false => lasting()
+                .findings
+                .get(&(entry.clone(), barred.clone()), analyse),
+        };
+        crates.into_iter().for_each(|it| self.open(it));
+        Findings::clone(&findings)
+    }
+
     pub fn sight(&self, scope: ScopeId) -> Rc<Sight> {
         lasting()
             .sights
@@ -194,6 +227,10 @@ impl Code {
     /// Whether the `impl` blocks of this crate are looked at. Those of a published one wait for an active value.
     pub fn is_open(&self, krate: CrateId) -> bool {
         krate.is_followed() || self.crates.borrow().contains(&krate)
+    }
+
+    pub fn open_crates(&self) -> Vec<CrateId> {
+        self.crates.borrow().clone()
     }
 
     pub fn open(&self, krate: CrateId) {

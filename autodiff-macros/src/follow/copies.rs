@@ -74,8 +74,12 @@ impl Copier<'_> {
             if let (Some(entry), Some(first)) = (self.entry, copies.causes.keys().next().cloned()) {
                 self.add(entry.clone(), Cause::Names(first), &mut copies);
             }
-            self.complete_impls(&mut copies);
             copies.reach.settle();
+            // Only now is it known which traits stay real.
+            if before == (copies.causes.len(), copies.reach.nodes.len()) {
+                self.complete_impls(&mut copies);
+                copies.reach.settle();
+            }
             if before == (copies.causes.len(), copies.reach.nodes.len()) {
                 return copies;
             }
@@ -87,11 +91,20 @@ impl Copier<'_> {
             return;
         }
         self.code.open(node.scope().krate());
+        // What is needed may be active as well.
+        let cause = self
+            .cause(&node, copies)
+            .filter(|it| matches!(it, Cause::Active | Cause::NoTwin))
+            .unwrap_or(cause);
         match self.exclusions.stubs.contains_key(&node) {
             true => copies.reach.add(node.clone()),
             false => copies.reach.enter(&node),
         }
         copies.reach.note_interface(&self.code.interface(&node));
+        // A trait and its blocks must have the same members.
+        if node.declaration().is_some() {
+            copies.reach.note_name(&node.own_name());
+        }
         copies.causes.insert(node, cause);
     }
 
@@ -122,8 +135,9 @@ impl Copier<'_> {
         }
         let (status, holder) = (self.code.status(node), node.holder());
         if holder
-            .as_ref()
-            .is_some_and(|it| self.exclusions.dropped.contains(it))
+            .iter()
+            .chain(&node.declaration())
+            .any(|it| self.exclusions.dropped.contains(it))
         {
             return None;
         } else if !self.exclusions.barred.contains(node) {
@@ -188,11 +202,13 @@ impl Copier<'_> {
                 !copies.has(&Node::Item(**it)) && real_path(self.home, **it).is_none()
             });
         let mut needed = Vec::from_iter(unnameable.map(|it| Node::Item(*it)));
-        let others = copies
-            .reach
-            .nodes
-            .iter()
-            .filter(|it| !copies.has(it) && it.scope().krate() == node.scope().krate());
+        let is_used = |other: &&Node| match other {
+            Node::Member(_, name) => uses.members.contains(name),
+            other => matches!(other, Node::Item(_)),
+        };
+        let others = copies.reach.nodes.iter().filter(is_used);
+        let others =
+            others.filter(|it| !copies.has(it) && it.scope().krate() == node.scope().krate());
         needed.extend(
             others
                 .filter(|it| self.is_hidden(it, &uses, node.scope()))
@@ -336,6 +352,7 @@ impl Copies {
                 };
                 let is_marked = match code.status(node) {
                     Status::Passive => false,
+                    _ if marked.contains(node) => true,
                     Status::Marked => true,
                     Status::Unmarked => {
                         *cause == Cause::Active

@@ -24,9 +24,9 @@ pub enum Direction {
 }
 
 pub struct Crossing<'a> {
-    code: &'a Code,
-    copies: &'a Copies,
-    home: ScopeId,
+    pub(super) code: &'a Code,
+    pub(super) copies: &'a Copies,
+    pub(super) home: ScopeId,
     /// The conversions that are functions, each by its position here.
     named: Vec<(DefId, Direction)>,
     functions: TokenStream,
@@ -65,6 +65,16 @@ impl Spelt {
             .iter()
             .find(is_it)
             .map_or(part.clone(), |it| it.1.clone())
+    }
+
+    /// The type behind all references, and how many those are.
+    pub(super) fn referent(&self) -> (Spelt, usize) {
+        let inner = |it: &Spelt| types::reference(&it.ty).map(|reference| it.with(&reference.elem));
+        let (depth, last) = std::iter::successors(Some(self.clone()), inner)
+            .enumerate()
+            .last()
+            .unwrap_or((0, self.clone()));
+        (last, depth)
     }
 
     /// The type `ty` from the definition `def`, which this one names.
@@ -147,10 +157,8 @@ impl<'a> Crossing<'a> {
                     ));
                 }
             }
-            Kind::Closure(closure, captures) => {
-                for capture in captures {
-                    crossing.capture(&capture.name, &Spelt::new(&capture.ty, capture.scope, None));
-                }
+            Kind::Closure(closure, _) => {
+                crossing.captures(&mut closure.clone());
                 if let Some(syn::Pat::Type(point)) = closure.inputs.first() {
                     let point = Spelt::new(&point.ty, root.home, None);
                     crossing.argument(&name, &point);
@@ -217,26 +225,50 @@ impl<'a> Crossing<'a> {
         }
     }
 
-    /// Statements after which a captured variable has the copy of its type.
-    pub fn capture(&mut self, name: &Ident, spelt: &Spelt) -> TokenStream {
-        if !self.names_a_copy(spelt) {
-            return quote!();
-        }
-        let (target, held) = (types::reference(&spelt.ty), local("captured"));
-        match target {
-            Some(reference) => {
-                let copy = self.owned(
-                    quote!(&*#name),
-                    &spelt.with(&reference.elem),
-                    Direction::ToCopy,
-                );
-                quote!(let #held = #copy; let #name = &#held;)
+    /// The real type or its copy, as the derivative can write it.
+    pub(super) fn spelt(&self, spelt: &Spelt, direction: Direction) -> Option<TokenStream> {
+        let spelt = self.without_aliases(spelt);
+        let part = |ty: &Type| self.spelt(&spelt.with(ty), direction);
+        let Type::Path(written) = &spelt.ty else {
+            return match &spelt.ty {
+                Type::Slice(it) => part(&it.elem).map(|it| quote!([#it])),
+                _ => None,
+            };
+        };
+        let arguments = syntax::type_arguments(&written.path)
+            .map(part)
+            .collect::<Option<Vec<_>>>()?;
+        let path = match (definition(&spelt), standard_name(&spelt).as_deref()) {
+            (Some(_), _)
+                if model::generics_of(&self.data(&spelt)?.1.syntax)
+                    .params
+                    .len()
+                    != arguments.len() =>
+            {
+                return None;
             }
-            None => {
-                let copy = self.owned(quote!(&#name), &spelt.with(&spelt.ty), Direction::ToCopy);
-                quote!(let #name = #copy;)
+            (Some(def), _)
+                if direction == Direction::ToCopy && self.copies.has(&Node::Item(def)) =>
+            {
+                path_of_copy(def)
             }
-        }
+            (Some(def), _) => self
+                .home
+                .path_to(def, Namespace::Types)?
+                .to_syntax(Span::call_site()),
+            (None, Some("Vec")) => syn::parse_quote!(::std::vec::Vec),
+            (None, Some(name))
+                if crate::builtins::is_float(name) || crate::builtins::is_primitive(name) =>
+            {
+                return Some(quote!(#written));
+            }
+            _ => return None,
+        };
+        Some(if arguments.is_empty() {
+            quote!(#path)
+        } else {
+            quote!(#path<#(#arguments),*>)
+        })
     }
 
     /// Converts a value that is given up, so that its other parts need not be `Clone`.

@@ -185,6 +185,9 @@ impl VisitMut for Expander {
     /// The arguments of a standard macro may hold other calls.
     fn visit_macro_mut(&mut self, call: &mut syn::Macro) {
         let name = syntax::last_name(&call.path);
+        if let Some(lent) = super::uses::lent_macro(&(&call.path).into(), self.scope) {
+            call.path = lent.to_syntax(call.bang_token.span);
+        }
         if !syntax::is_standard_macro(&name) || !call.tokens.to_string().contains('!') {
             return;
         }

@@ -16,6 +16,8 @@
 
 mod activity;
 mod advice;
+mod caches;
+mod captures;
 mod code;
 mod copies;
 mod crossing;
@@ -24,6 +26,7 @@ mod mirror;
 mod node;
 mod obstacles;
 mod plan;
+mod pointers;
 mod reach;
 mod rewrite;
 mod source;
@@ -33,4 +36,5 @@ mod uses;
 pub use crossing::{Crossing, Direction, Passed, Spelt};
 pub use mirror::Mirror;
 pub use plan::{Plan, Root};
+pub use pointers::{is_target as is_pointer_target, targets as pointer_targets};
 pub use twins::{Twin, container_name, twin_of};

@@ -1,6 +1,6 @@
 //! The pieces of code that a derivative can reach.
 
-use crate::names::{DefId, DefKind, ImplId, ItemId, ScopeId, Target};
+use crate::names::{DefId, DefKind, ImplId, ItemId, Owner, ScopeId, Target};
 use crate::syntax;
 
 /// A macro may make a member, which then has no id. So members go by name.
@@ -39,6 +39,16 @@ pub enum Implements {
 }
 
 impl Node {
+    pub fn of(def: DefId) -> Option<Node> {
+        let data = def.data();
+        match (data.owner, &data.kind) {
+            (_, DefKind::Field | DefKind::Macro | DefKind::Module(_)) => None,
+            (Owner::Scope, _) => Some(Node::Item(def)),
+            (Owner::Impl(block), _) => Some(Node::Member(Holder::Impl(block), data.name.clone())),
+            (Owner::Def(owner), _) => Some(Node::Member(Holder::Trait(owner), data.name.clone())),
+        }
+    }
+
     pub fn item_id(&self) -> ItemId {
         match self {
             Node::Item(def) | Node::Member(Holder::Trait(def), _) => def.data().item,
@@ -63,6 +73,18 @@ impl Node {
         };
         all.into_iter()
             .find(|it| it.data().kind == DefKind::Function && it.data().name == self.own_name())
+    }
+
+    /// For a member of a trait that is read, or of an `impl` of one, the trait's own.
+    pub fn declaration(&self) -> Option<Node> {
+        match self {
+            Node::Member(Holder::Impl(block), name) => Some(Node::Member(
+                Holder::Trait(Header::of(*block).read_trait()?),
+                name.clone(),
+            )),
+            Node::Member(Holder::Trait(_), _) => Some(self.clone()),
+            _ => None,
+        }
     }
 
     pub fn holder(&self) -> Option<Node> {

@@ -94,7 +94,7 @@ pub fn has_state(item: &Other, scope: ScopeId) -> bool {
         || analysis::owns_a_cell(scope, &it.ty)
 }
 
-fn is_stateful(name: &str) -> bool {
+pub fn is_stateful(name: &str) -> bool {
     name.starts_with("Atomic")
         || word_set!("Cell LazyLock Lazy Mutex Once OnceCell OnceLock RefCell RwLock")
             .contains(name)

@@ -2,17 +2,19 @@
 
 use super::activity::{self, Activity, Findings, Start, Written};
 use super::advice::{self, Blocked, Reason};
+use super::caches;
 use super::code::Code;
 use super::copies::{Cause, Copier, Copies, Exclusions};
 use super::crossing::Crossing;
 use super::node::{Holder, Node};
+use super::obstacles::Obstacle;
 use super::reach::Reach;
 use super::source::{Source, Status};
 use super::twins;
 use super::uses::Uses;
 use crate::analysis::captured_type;
 use crate::front::model::Derivative;
-use crate::names::{self, DefKind, ItemId, Owner, ScopeId, Target};
+use crate::names::{self, DefKind, ImplId, ItemId, Owner, ScopeId, Target};
 use crate::syntax;
 use proc_macro2::Span;
 use quote::ToTokens;
@@ -33,7 +35,7 @@ pub(super) enum Kind {
 }
 
 /// A variable from around a call-site macro, whose type the source says.
-pub struct Capture {
+pub(super) struct Capture {
     pub name: Ident,
     pub ty: Type,
     /// Where the names in the type are looked up.
@@ -50,26 +52,29 @@ impl Root {
         };
         home.is_placed().then_some(())?;
         let def = home.definitions_in_reach(&name).into_iter().find(is_it)?;
-        let node = match def.data().owner {
-            Owner::Scope => Node::Item(def),
-            Owner::Impl(block) => Node::Member(Holder::Impl(block), name),
-            Owner::Def(declared) => Node::Member(Holder::Trait(declared), name),
-        };
-        Some(Root::of(node))
-    }
-
-    pub(super) fn of(node: Node) -> Root {
-        Root {
+        let node = Node::of(def)?;
+        Some(Root {
             home: node.scope(),
             kind: Kind::Derivative(node),
+        })
+    }
+
+    /// For a derivative whose attribute stands on a method in an unmarked `impl`.
+    pub fn method(derivative: &Derivative, block: ImplId) -> Root {
+        Root {
+            home: block.data().scope,
+            kind: Kind::Derivative(Node::Member(
+                Holder::Impl(block),
+                derivative.name().unraw().to_string(),
+            )),
         }
     }
 
     pub fn closure(closure: &ExprClosure, home: ScopeId) -> Option<Root> {
         let words = BTreeSet::from_iter(syntax::words(closure.body.to_token_stream()));
-        let variables = words
-            .into_iter()
-            .filter(|it| !it.starts_with('\'') && home.value_at(&**it) == Target::Local);
+        let variables = words.into_iter().filter(|it| {
+            it == "self" || !it.starts_with('\'') && home.value_at(&**it) == Target::Local
+        });
         let captures = variables.filter_map(|name| {
             let name = syntax::identifier(&name, closure.inputs_begin.span);
             let written = captured_type(home, &syn::parse_quote!(#name))?;
@@ -94,13 +99,6 @@ impl Root {
             captures.push(Capture { name, ty, scope });
         }
         self
-    }
-
-    pub fn captures(&self) -> &[Capture] {
-        match &self.kind {
-            Kind::Derivative(_) => &[],
-            Kind::Closure(_, captures) => captures,
-        }
     }
 
     fn reach(&self, code: &Rc<Code>) -> Reach {
@@ -137,7 +135,7 @@ impl Root {
 
     fn analyse(&self, code: &Code, barred: &BTreeSet<Node>) -> Findings {
         match &self.kind {
-            Kind::Derivative(node) => activity::analyse(code, &Start::Derivative(node), barred),
+            Kind::Derivative(node) => code.findings(node, barred),
             Kind::Closure(closure, captures) => {
                 let captures = captures
                     .iter()
@@ -337,7 +335,10 @@ fn takes_twins_as_it_is(node: &Node, code: &Code) -> bool {
 fn failures(root: &Root, copier: &Copier, copies: &Copies) -> Vec<(Node, Reason)> {
     let obstacle = |node: &Node| match copier.exclusions.stubs.contains_key(node) {
         true => copier.code.interface(node).obstacle.clone(),
-        false => copier.code.obstacle(node),
+        false => copier.code.obstacle(node).filter(|it| {
+            !matches!(it, Obstacle::State | Obstacle::OwnStatic)
+                || !caches::is_cache(node, copier.code)
+        }),
     };
     let each = copies
         .causes

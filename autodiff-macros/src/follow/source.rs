@@ -70,8 +70,41 @@ impl Source {
                 }
                 _ => Source::Other(other),
             },
-            item => Source::of_function(&item)?,
+            item => Source::of_function(&item)?.with_statics_in_place(data.item),
         })
+    }
+
+    /// The front end moves a `static` out of a body, which has not happened to an unmarked function.
+    fn with_statics_in_place(self, id: ItemId) -> Source {
+        let Source::Function(function) = &self else {
+            return self;
+        };
+        let may_have_moved = |body: &syn::Block| {
+            !id.is_in_marked_code() && crate::syntax::mentions(body, |it| it == "use")
+        };
+        let written = function
+            .body
+            .as_ref()
+            .filter(|it| may_have_moved(it))
+            .and_then(|_| match id.item()?.syntax()? {
+                syn::Item::Fn(it) => Some((*it.block).clone()),
+                syn::Item::Impl(block) => block.items.iter().find_map(|it| match it {
+                    ImplItem::Fn(it) if it.sig.ident == function.sig.ident => {
+                        Some(it.block.clone())
+                    }
+                    _ => None,
+                }),
+                _ => None,
+            });
+        match written
+            .filter(|it| crate::syntax::mentions(it, |it| it == "static" || it == "thread_local"))
+        {
+            Some(body) => Source::Function(Rc::new(Function {
+                body: Some(body),
+                ..(**function).clone()
+            })),
+            None => self,
+        }
     }
 
     fn of_function(item: &Item) -> Option<Source> {
@@ -236,7 +269,9 @@ impl Container {
                 .function_names()
                 .into_iter()
                 .map(|it| it.unraw().to_string());
-            members.extend(names.filter_map(|name| Some((name, Source::of_function(child)?))));
+            members.extend(names.filter_map(|name| {
+                Some((name, Source::of_function(child)?.with_statics_in_place(id)))
+            }));
         }
         let mut container = Container {
             header,

@@ -98,7 +98,7 @@ fn is_call_site_macro(word: &str) -> bool {
         .contains(word)
 }
 
-fn is_ours(word: &str) -> bool {
+pub(super) fn is_ours(word: &str) -> bool {
     ATTRIBUTES.contains(&word) || is_call_site_macro(word)
 }
 
@@ -175,6 +175,11 @@ impl Survey {
                     } else {
                         Vec::new()
                     });
+                    let pointed = derivative
+                        .params
+                        .iter()
+                        .flat_map(|it| super::pointers::targets(scope, &it.ty));
+                    self.by_name(pointed.map(|it| it.data().name.clone()).collect());
                     Root::derivative(derivative, scope)
                         .into_iter()
                         .for_each(|it| self.root(it));
@@ -273,7 +278,7 @@ impl Survey {
         // A closure may capture what any of these gives.
         if let Some(reach) = &mut self.reach {
             for def in words.iter().flat_map(|it| self.krate.named(it)) {
-                match (node_of(def), def.data().kind.clone()) {
+                match (Node::of(def), def.data().kind.clone()) {
                     (Some(node), DefKind::Function | DefKind::Constant) => {
                         reach.note_interface(&self.code.interface(&node))
                     }
@@ -333,7 +338,7 @@ impl Survey {
             for def in self.krate.named(name.trim_start_matches("r#")) {
                 match (def.data().owner, &def.data().kind) {
                     (Owner::Scope, DefKind::Trait) => reach.add_object(def),
-                    (Owner::Scope, _) => node_of(def).into_iter().for_each(|it| reach.add(it)),
+                    (Owner::Scope, _) => Node::of(def).into_iter().for_each(|it| reach.add(it)),
                     (Owner::Def(owner), _) => reach.add(Node::Item(owner)),
                     // Any type that has a method of an unusual name may be its receiver.
                     (Owner::Impl(block), _)
@@ -425,16 +430,6 @@ impl Survey {
             && all
                 .iter()
                 .all(|it| !it.written.is_partial && it.written.types.iter().all(&mut is_plain))
-    }
-}
-
-fn node_of(def: DefId) -> Option<Node> {
-    let data = def.data();
-    match (data.owner, &data.kind) {
-        (_, DefKind::Field | DefKind::Macro | DefKind::Module(_)) => None,
-        (Owner::Scope, _) => Some(Node::Item(def)),
-        (Owner::Impl(block), _) => Some(Node::Member(Holder::Impl(block), data.name.clone())),
-        (Owner::Def(owner), _) => Some(Node::Member(Holder::Trait(owner), data.name.clone())),
     }
 }
 

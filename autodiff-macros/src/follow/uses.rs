@@ -112,7 +112,7 @@ impl Uses {
                     );
                 }
                 Some(Target::Def(def)) if kind == Kind::Object && is_last => {
-                    drop(self.objects.insert(def))
+                    _ = self.objects.insert(def)
                 }
                 _ => return self.members.extend(path.names[at + 1..].iter().cloned()),
             }
@@ -134,7 +134,12 @@ impl Uses {
             target,
             Target::Def(_) | Target::Variant(_) | Target::Module(_)
         );
-        if is_read && answer.certainty != Certainty::Certain {
+        let is_lost = target == Target::Unknown
+            && namespace == Namespace::Types
+            && !scope.krate().is_own()
+            && syntax::is_capitalised(name)
+            && module.imports_name(name);
+        if is_lost || is_read && answer.certainty != Certainty::Certain {
             self.obstacle
                 .get_or_insert(Obstacle::Uncertain(path.last().to_owned()));
         }
@@ -192,6 +197,7 @@ impl Uses {
                     && !def.krate().data().is_indirect
                     && def.krate() != scope.krate()
             }
+            Macro::Unseen if lent_macro(path, scope).is_some() => true,
             Macro::Unseen => is_own || !scope.resolve(path, Namespace::Macros).target.is_bare(),
         };
         if !is_possible {
@@ -325,10 +331,10 @@ impl Scan {
                 self.attribute(it.stream())
             }
             TokenTree::Group(it) => self.tokens(it.stream()),
-            TokenTree::Literal(_) if follows_dot => drop(self.uses.fields.insert("0".to_owned())),
+            TokenTree::Literal(_) if follows_dot => _ = self.uses.fields.insert("0".to_owned()),
             TokenTree::Literal(it) => self.format_string(&it.to_string()),
             TokenTree::Punct(it) if it.as_char() == '?' => {
-                drop(self.uses.words.insert("?".to_owned()))
+                _ = self.uses.words.insert("?".to_owned())
             }
             TokenTree::Punct(it) if matches!(it.as_char(), '\'' | '$') => return 2,
             TokenTree::Ident(name) if follows_dot => {
@@ -489,4 +495,22 @@ pub fn path_at(trees: &[TokenTree], at: usize, scope: ScopeId) -> Option<(Path, 
         syntax::is_standard_crate(path.first()) || scope.krate().depends_on(path.first());
     (!path.names.is_empty() && (!continues || is_crate && path.names.len() > 1))
         .then_some((path, end - at))
+}
+
+/// The path for our own crate of a macro of `approx` that another crate calls, if our runtime knows those.
+pub fn lent_macro(path: &Path, scope: ScopeId) -> Option<Path> {
+    let name = path.last();
+    let kind = name
+        .trim_start_matches("assert_")
+        .strip_suffix("_eq")
+        .or(name.strip_suffix("_ne"))?;
+    let is_it = matches!(
+        kind.trim_start_matches("assert_"),
+        "abs_diff" | "relative" | "ulps"
+    ) && cfg!(feature = "approx")
+        && !scope.krate().is_own()
+        && scope.krate().depends_on("approx")
+        && scope.find_macro(path) == Macro::Unseen;
+
+    is_it.then(|| Path::global(vec!["approx".to_owned(), name.to_owned()]))
 }

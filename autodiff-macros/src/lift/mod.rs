@@ -26,7 +26,7 @@ pub use types::Context;
 
 use crate::follow::{self, Plan, Twin};
 use crate::front::model::{Derivative, Function, Item, Place, Unit};
-use crate::names::{ItemId, ScopeId};
+use crate::names::{ImplId, ItemId, ScopeId};
 use definitions::Scope;
 use proc_macro2::TokenStream;
 use std::collections::HashMap;
@@ -60,6 +60,8 @@ pub struct Lifter {
     pub copies: Option<Extent>,
     /// Set while the compiled engine reads followed code where it stands.
     pub in_place: Option<Rc<Plan>>,
+    /// Set for a method that has an attribute though its `impl` has none.
+    pub unmarked_impl: Option<ImplId>,
     pub amendment: Option<Rc<Amendment>>,
 }
 
@@ -95,6 +97,7 @@ impl Lifter {
             container: String::new(),
             copies: None,
             in_place: None,
+            unmarked_impl: None,
             amendment: None,
         }
     }

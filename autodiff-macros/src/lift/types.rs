@@ -487,6 +487,9 @@ impl VisitMut for Lifting<'_> {
 
     // Array lengths and constant arguments stay plain.
     fn visit_expr_mut(&mut self, expr: &mut syn::Expr) {
-        *expr = syn::Expr::Verbatim(self.0.constant_expr(expr));
+        // syn would put a second pair of braces around `{ N }`.
+        if super::spelling::has_word(&*expr, "Self") {
+            *expr = syn::Expr::Verbatim(self.0.constant_expr(expr));
+        }
     }
 }

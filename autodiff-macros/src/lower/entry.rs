@@ -324,6 +324,9 @@ impl Lowerer {
     }
 
     fn result(&mut self, derivative: &Derivative, results: Results) -> Lowered<TokenStream> {
+        if results.value.is_never() {
+            return Ok(quote!(::core::unreachable!()));
+        }
         let value = Some(results.value).filter(|_| derivative.output.value);
         let (tangent_count, width) = (results.tangents.len(), derivative.width);
         let mut all = vec![value.unwrap_or_else(Value::unit)];

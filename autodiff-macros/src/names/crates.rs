@@ -180,7 +180,7 @@ impl CrateId {
                 name: Some(name.to_owned()),
                 is_indirect: own_name.is_none(),
                 is_2015: build.is_2015,
-                cfg: Cfg::Dependency(build.features()),
+                cfg: Cfg::Dependency(build.cfgs()),
                 uses_runtime: build.uses_runtime,
                 is_followed: build.uses_runtime || !build.is_published,
                 build: Some(build),

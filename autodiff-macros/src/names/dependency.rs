@@ -6,6 +6,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
+/// What Cargo's record calls the run of a build script.
+const SCRIPT: &str = "build_script_build";
+
 pub struct Build {
     pub root: PathBuf,
     pub is_2015: bool,
@@ -74,18 +77,50 @@ impl Build {
         folders.into_iter().flatten().flatten().map(|it| it.path())
     }
 
-    /// The features that were on.
-    pub fn features(&self) -> Option<HashSet<String>> {
+    /// What its features and its build script have turned on.
+    pub fn cfgs(&self) -> Option<HashSet<String>> {
         let record = self.record()?;
         let (list, _) = record.split_once(r#""features":"["#)?.1.split_once(']')?;
-        let names = list.split(r#"\""#).skip(1).step_by(2);
-        Some(names.map(str::to_owned).collect())
+        let features = list.split(r#"\""#).skip(1).step_by(2);
+        let mut cfgs = HashSet::from_iter(features.map(|it| format!("feature={it:?}")));
+        if record.contains(SCRIPT) {
+            let (_, run) = self.inputs("run-").into_iter().find(|it| it.0 == SCRIPT)?;
+            let folder = self
+                .library
+                .parent()?
+                .with_file_name("build")
+                .join(run.parent()?.file_name()?);
+            let printed = fs::read_to_string(folder.join("output")).ok()?;
+            let set = printed.lines().filter_map(|it| {
+                it.strip_prefix("cargo:")?
+                    .trim_start_matches(':')
+                    .strip_prefix("rustc-cfg=")
+            });
+            cfgs.extend(set.map(|it| it.replace(" = ", "=")));
+        }
+        Some(cfgs)
     }
 
     /// The library behind each name that it has for a dependency.
-    ///
-    /// The record lists `[id, "name", is_public, fingerprint]`, and each library's folder has its own fingerprint.
     pub fn libraries(&self) -> BTreeMap<String, PathBuf> {
+        let library = |(name, file): (String, PathBuf)| {
+            let hash = file.parent()?.to_str()?.rsplit('-').next()?;
+            let own = file.file_name()?.to_str()?.strip_prefix("lib-")?;
+            let library = self
+                .library
+                .with_file_name(format!("lib{own}-{hash}.rmeta"));
+            library.is_file().then_some((name, library))
+        };
+        self.inputs("lib-")
+            .into_iter()
+            .filter_map(library)
+            .collect()
+    }
+
+    /// What it was built from, each with the file that holds its fingerprint, if that has this prefix.
+    ///
+    /// The record lists `[id, "name", is_public, fingerprint]`.
+    fn inputs(&self, prefix: &str) -> Vec<(String, PathBuf)> {
         let record = self.record().unwrap_or_default();
         let list = record
             .split_once(r#""deps":[["#)
@@ -98,21 +133,16 @@ impl Build {
                 entry.split('"').nth(1)?,
             ))
         }));
-        let library_in = |folder: PathBuf| {
-            let hash = folder.to_str()?.rsplit('-').next()?;
-            fs::read_dir(&folder).ok()?.flatten().find_map(|file| {
-                let file_name = file.file_name().into_string().ok()?;
-                let own = file_name
-                    .strip_prefix("lib-")
-                    .filter(|it| !it.contains('.'))?;
-                let name = wanted.get(&fs::read_to_string(file.path()).ok()?)?;
-                let library = self
-                    .library
-                    .with_file_name(format!("lib{own}-{hash}.rmeta"));
-                library.is_file().then(|| (name.to_string(), library))
-            })
-        };
-        self.record_folders().filter_map(library_in).collect()
+        let folders = self.record_folders().filter(|_| !wanted.is_empty());
+        let files = folders.flat_map(fs::read_dir).flatten().flatten();
+        let each = files.filter_map(|file| {
+            file.file_name()
+                .to_str()
+                .filter(|it| it.starts_with(prefix) && !it.contains('.'))?;
+            let name = wanted.get(&fs::read_to_string(file.path()).ok()?)?;
+            Some((name.to_string(), file.path()))
+        });
+        each.collect()
     }
 
     /// The value that `env!` had.

@@ -5,7 +5,7 @@ use super::lexer::{Text, Tree};
 use super::macros::Macro;
 use super::resolve::{Namespace, Target};
 use super::scan::{self, Item};
-use super::tree::{CrateId, ScopeId, ScopeKind, UnitId};
+use super::tree::{CrateId, ImplId, ScopeId, ScopeKind, UnitId};
 use super::variables::Locals;
 use crate::front::model;
 use crate::syntax::macro_rules::as_written;
@@ -50,6 +50,19 @@ pub fn call_site() -> ScopeId {
     });
     scope.open_members();
     scope
+}
+
+/// The unmarked inherent `impl` on one of whose members the attribute stands.
+pub fn impl_around() -> Option<ImplId> {
+    let site = Site::find()?;
+    let (header, scope) = site.in_impl?;
+    let blocks = [scope.krate().impls_for("", false), scope.local_impls()].concat();
+    let is_it = |it: &ImplId| {
+        it.data().trait_.is_none()
+            && !it.data().item.is_in_marked_code()
+            && it.data().item.starts_at(&header)
+    };
+    blocks.into_iter().find(is_it)
 }
 
 /// The file that the macro call stands in.
@@ -103,6 +116,8 @@ struct Site {
     is_on_item: bool,
     /// Whether it is in the input of a macro, which may put anything around it.
     is_in_macro: bool,
+    /// The whole `impl` and its scope, if the call is the attribute of a member.
+    in_impl: Option<(Text, ScopeId)>,
 }
 
 impl Site {
@@ -122,6 +137,7 @@ impl Site {
             locals: Locals::default(),
             is_on_item: false,
             is_in_macro: false,
+            in_impl: None,
         };
         site.among_items(&file.text.trees())?;
         Some(site)
@@ -160,7 +176,9 @@ impl Site {
                 self.locals.bindings.enter_impl(item.head);
                 let members = braces.children();
                 let members = scan::items(&members);
-                self.inside(members.iter().find(|it| self.holds(it.whole))?.whole)
+                let member = members.iter().find(|it| self.holds(it.whole))?;
+                self.in_impl = (!self.holds(member.head)).then(|| (item.text(), self.scope));
+                self.inside(member.whole)
             }
             ("fn", ..) => {
                 self.locals = Locals::default();

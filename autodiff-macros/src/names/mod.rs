@@ -30,7 +30,7 @@ mod variables;
 
 pub use bindings::{Bindings, Origin};
 pub use confirm::confirmations;
-pub use locate::{call_site, own_file, place};
+pub use locate::{call_site, impl_around, own_file, place};
 pub use macros::Macro;
 pub use members::{definitions_named, impls, is_unseen_member, members_named, source_mentions};
 pub use outside::{
@@ -38,5 +38,5 @@ pub use outside::{
 };
 pub use resolve::{Answer, Certainty, Namespace, Path, Target};
 pub use traits::Sight;
-pub use tree::{CrateId, DefId, DefKind, ImplId, Owner, ScopeId};
+pub use tree::{CrateId, DefId, DefKind, ImplId, Owner, Reach, ScopeId};
 pub use units::{ItemId, MacroCall, keeping_names_apart, pretending_marked};

@@ -61,7 +61,7 @@ impl ScopeId {
             for (target, _) in own.chain(imported).filter(|it| self.sees(it.1)) {
                 match target {
                     Target::Def(def) if def.data().kind == DefKind::Trait => {
-                        drop(sight.traits.insert(def))
+                        _ = sight.traits.insert(def)
                     }
                     Target::Outside(path)
                         if path
@@ -79,7 +79,7 @@ impl ScopeId {
                         seen.push(module);
                         pending.push(module);
                     }
-                    Target::Outside(path) => drop(sight.outside_globs.insert(path)),
+                    Target::Outside(path) => _ = sight.outside_globs.insert(path),
                     _ => {}
                 }
             }

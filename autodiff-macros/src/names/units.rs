@@ -338,6 +338,11 @@ impl ItemId {
         ItemId { unit, index: 0 }
     }
 
+    /// Whether its text is this very piece of its file.
+    pub(super) fn starts_at(self, text: &Text) -> bool {
+        std::ptr::eq(self.unit.data().text.as_str(), text.as_str())
+    }
+
     pub fn shares_unit_with(self, other: ItemId) -> bool {
         self.unit == other.unit
     }

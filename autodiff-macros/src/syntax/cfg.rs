@@ -15,8 +15,8 @@ use syn::{Expr, Pat, Token, Type};
 pub enum Cfg {
     #[default]
     Own,
-    /// The target is ours, but its profile and build script may have set more. Its features are absent
-    /// if Cargo left no record.
+    /// The target is ours, but its profile may differ. It holds what its features and its build script
+    /// have turned on, as in `feature="std"`, unless Cargo left no record.
     Dependency(Option<HashSet<String>>),
 }
 
@@ -85,10 +85,14 @@ impl Cfg {
             (Cfg::Own, "feature" | "test") => is_given(),
             (Cfg::Own, "clippy") => Compiler::runs_in("clippy"),
             (Cfg::Own, _) => is_given() || Compiler::built_in_cfgs().contains(&spelt),
-            (Cfg::Dependency(features), "feature") => features.as_ref()?.contains(&value?),
+            (Cfg::Dependency(set), "feature") => set.as_ref()?.contains(&spelt),
             (_, "test" | "doc" | "doctest") => false,
             _ if is_of_target => Compiler::built_in_cfgs().contains(&spelt),
-            _ => return None,
+            (_, "debug_assertions" | "overflow_checks" | "panic" | "ub_checks") => return None,
+            // Flags that were given to every crate are on our own command line too.
+            (Cfg::Dependency(set), _) => {
+                set.as_ref()?.contains(&spelt) || (!is_given()).then_some(false)?
+            }
         })
     }
 

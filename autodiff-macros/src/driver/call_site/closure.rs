@@ -40,6 +40,8 @@ pub struct Input {
     pub scope: ScopeId,
     /// Set while the compiled engine reads followed code where it stands.
     pub in_place: Option<Rc<Plan>>,
+    /// Statements that tell the compiled engine the types of captures.
+    pub declarations: TokenStream,
 }
 
 pub const USAGE: &str =
@@ -326,6 +328,7 @@ impl Input {
             point,
             scope: names::call_site(),
             in_place: None,
+            declarations: TokenStream::new(),
             engine: Engine::Automatic,
         };
         input.settle_reduction();

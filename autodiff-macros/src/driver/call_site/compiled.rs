@@ -74,10 +74,11 @@ fn gradient_of(input: &Input, result: TokenStream) -> Result<Compiled, Decline> 
     let float = syn::parse2(float(input)).ok().filter(types::is_float);
     let float = float.unwrap_or_else(|| syn::parse_quote!(f64));
     let (pattern, ty, body) = (&input.pattern, &input.ty, &input.closure.body);
+    let declarations = &input.declarations;
     let activity = types::reference(ty).map_or(quote!(Active), |_| quote!(Duplicated));
     let items = quote! {
         #[autodiff(Reverse, Active, #activity)]
-        fn __closure(#pattern: #ty) -> #result { #body }
+        fn __closure(#pattern: #ty) -> #result { #declarations #body }
     };
     let compile = |lifter: &_, declared: &Derivative| {
         let mut derivative = declared.clone();
@@ -177,11 +178,14 @@ pub fn by_reference(
     constant: Option<&syn::PatType>,
 ) -> TokenStream {
     let (pattern, ty, body) = (&input.pattern, &input.ty, &input.closure.body);
+    let declarations = &input.declarations;
     match types::reference(ty) {
         None => {
-            quote!(fn __closure(__x: &#ty, #constant) -> #result { let #pattern: #ty = *__x; #body })
+            quote!(fn __closure(__x: &#ty, #constant) -> #result { let #pattern: #ty = *__x; #declarations #body })
         }
-        Some(_) => quote!(fn __closure(#pattern: #ty, #constant) -> #result { #body }),
+        Some(_) => {
+            quote!(fn __closure(#pattern: #ty, #constant) -> #result { #declarations #body })
+        }
     }
 }
 

@@ -29,11 +29,15 @@ pub struct Written {
 
 pub fn function(lifter: &Lifter, derivative: &Derivative) -> Written {
     let is_compiled = derivative.engine != Engine::Lifted;
-    let root = lifter
-        .copies
-        .is_none()
-        .then(|| Root::derivative(derivative, lifter.scope()));
-    let Some(plan) = followed::plan(root.flatten()) else {
+    let root = match lifter.unmarked_impl {
+        Some(block) => Some(Root::method(derivative, block)),
+        None => lifter
+            .copies
+            .is_none()
+            .then(|| Root::derivative(derivative, lifter.scope()))
+            .flatten(),
+    };
+    let Some(plan) = followed::plan(root) else {
         return with_engine(
             lifter,
             derivative,

@@ -19,7 +19,7 @@ use super::call_site;
 use super::timing::stage;
 use crate::front::model::{Derivative, Function, Item, Place, RuleGroup, Unit, named};
 use crate::lift::{self, Extent, rules};
-use crate::names::ScopeId;
+use crate::names::{ImplId, ScopeId};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 use std::collections::HashSet;
@@ -27,6 +27,19 @@ use std::rc::Rc;
 
 pub fn unit(unit: &Unit, scope: ScopeId) -> TokenStream {
     Expander::new(unit, lift::Lifter::new(unit, scope)).items_and_twins(&unit.items)
+}
+
+/// The members of a unit that stands for a part of this unmarked `impl`.
+pub fn methods(unit: &Unit, block: ImplId) -> TokenStream {
+    let mut lifter = lift::Lifter::new(unit, block.data().scope);
+    lifter.unmarked_impl = Some(block);
+    let expander = Expander::new(&Unit::default(), lifter);
+    unit.items
+        .iter()
+        .take(1)
+        .flat_map(Item::children)
+        .map(|it| expander.item(it))
+        .collect()
 }
 
 /// Each item of the copies that a derivative follows. The derivative's own copy is `written` already.
@@ -105,7 +118,9 @@ impl Expander {
         match item {
             Item::Function(function) => {
                 let bridge = self.bridges.functions(lifter, function);
-                let own = match self.primals.contains(&Rc::as_ptr(function)) {
+                let own = match self.primals.contains(&Rc::as_ptr(function))
+                    || crate::follow::is_pointer_target(lifter.scope(), &function.sig.ident)
+                {
                     true => primal(function),
                     false => function.to_token_stream(),
                 };

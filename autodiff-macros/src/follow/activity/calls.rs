@@ -80,10 +80,10 @@ impl Analysis<'_> {
     pub(super) fn named(&mut self, path: &ExprPath) -> Flow {
         let mut flow = Flow::default();
         flow.types.extend(self.constructed(&path.path));
-        for node in self.meanings(path, &BTreeSet::new()) {
+        for node in self.meanings(path, &Flow::default()) {
             match self.code.source(&node) {
                 Some(source) if source.signature().is_some() => {
-                    drop(flow.callees.insert(Callee::Function(node)))
+                    _ = flow.callees.insert(Callee::Function(node))
                 }
                 _ => {
                     let named = self.code.interface(&node).defs.clone();
@@ -114,9 +114,9 @@ impl Analysis<'_> {
         flow
     }
 
-    /// The functions and constants that a path may name. `given` are the types of the arguments.
-    fn meanings(&mut self, expr: &ExprPath, given: &BTreeSet<DefId>) -> Vec<Node> {
-        let path = Path::from(&expr.path);
+    /// The functions and constants that a path may name. `arguments` covers them all.
+    fn meanings(&mut self, expr: &ExprPath, arguments: &Flow) -> Vec<Node> {
+        let (path, given) = (Path::from(&expr.path), &arguments.types);
         let (name, mut owners) = (path.last().to_owned(), BTreeSet::new());
         if let Some(qself) = &expr.qself {
             let written = self.written(&qself.ty, self.frame.scope);
@@ -147,8 +147,7 @@ impl Analysis<'_> {
         if is_open {
             owners.extend(given);
         }
-        let all = owners.union(given).copied().collect();
-        self.methods(&name, &owners, &all, is_open && self.frame.is_generic)
+        self.methods(&name, &owners, arguments, is_open && self.frame.is_generic)
     }
 
     pub(super) fn call(&mut self, call: &syn::ExprCall) -> Flow {
@@ -166,7 +165,7 @@ impl Analysis<'_> {
 
     pub(super) fn call_path(&mut self, path: &ExprPath, arguments: &[Flow]) -> Flow {
         let name = syntax::last_name(&path.path);
-        let meanings = self.meanings(path, &Flow::any(arguments).types);
+        let meanings = self.meanings(path, &Flow::any(arguments));
         if meanings.iter().any(|it| {
             self.code
                 .source(it)
@@ -265,11 +264,23 @@ impl Analysis<'_> {
         let Some(signature) = source.signature() else {
             return Flow::default();
         };
+        let is_generic = matches!(&source, Source::Function(it) if super::is_generic(it))
+            || !matches!(source, Source::Function(_));
         let arguments = Vec::from_iter(std::iter::zip(&signature.inputs, arguments).enumerate().map(|(index, (param, argument))| {
             let is_passive = matches!(&source, Source::Function(it) if it.passive_params[index]);
             let is_plain = argument.is_active()
                 && (is_passive || matches!(param, syn::FnArg::Typed(it) if !self.written(&it.ty, node.scope()).may_hold_floats(self.code)));
-            argument.clone().at_most(if is_plain { Activity::Passive } else { Activity::Surely })
+            let mut argument = argument.clone().at_most(if is_plain { Activity::Passive } else { Activity::Surely });
+let is_open = match param {
+syn::FnArg::Typed(it) => self.written(&it.ty, node.scope()).is_partial,
+syn::FnArg::Receiver(_) => false,
+};
+// The callee goes by its own types, so more of them would only make it run again.
+if !is_open && !is_generic {
+argument.types.clear();
+argument.parts.iter_mut().for_each(|it| it.types.clear());
+}
+argument
         }));
         let (given, status) = (Flow::any(&arguments), self.code.status(node));
         if given.is_active() && status != Status::Passive {

@@ -47,7 +47,8 @@ impl Analysis<'_> {
                 let callee = Callee::Closure(address(it));
                 self.body_of(callee.clone(), |this| {
                     for (index, param) in it.sig.inputs.iter().enumerate() {
-                        this.parameter(param, this.read(&Place::Parameter(callee.clone(), index)));
+                        let flow = this.read(&Place::Parameter(callee.clone(), index));
+                        this.parameter(param, flow);
                     }
                     this.block(&it.block)
                 });
@@ -61,7 +62,8 @@ impl Analysis<'_> {
         let callee = Callee::Closure(address(closure));
         let captures_active = self.body_of(callee.clone(), |this| {
             for (index, param) in closure.inputs.iter().enumerate() {
-                this.bind(param, &this.read(&Place::Parameter(callee.clone(), index)));
+                let flow = this.read(&Place::Parameter(callee.clone(), index));
+                this.bind(param, &flow);
             }
             let result = this.expr(&closure.body);
             match &closure.output {

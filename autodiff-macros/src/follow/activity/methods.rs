@@ -12,34 +12,31 @@ use syn::ext::IdentExt;
 
 type Types = BTreeSet<DefId>;
 
+/// All on which the members that a call may mean depend.
+#[derive(PartialEq, Eq, Hash)]
+pub(super) struct Question {
+    name: String,
+    owners: Types,
+    given: Types,
+    open_crates: usize,
+}
+
 impl Analysis<'_> {
     /// The members of this name that one of the `owners` has, or a type that is not read.
     ///
-    /// `given` are the types of all the operands. If the owner `is_unknown`, every `impl` of a trait counts.
+    /// `operands` covers them all. If the owner `is_unknown`, every `impl` of a trait counts.
     pub(super) fn methods(
         &mut self,
         name: &str,
         owners: &Types,
-        given: &Types,
+        operands: &Flow,
         is_unknown: bool,
     ) -> Vec<Node> {
-        let mut found = Vec::new();
-        for def in given {
-            if def.data().kind == DefKind::Trait && owners.contains(def) {
-                let blocks = self.code.impls(*def);
-                blocks
-                    .iter()
-                    .for_each(|it| self.add_method(*it, name, &mut found));
-            }
-            for block in self
-                .code
-                .impls(*def)
-                .iter()
-                .filter(|it| fits(**it, owners, given))
-            {
-                self.add_method(*block, name, &mut found);
-            }
+        let given: &Types = &owners.union(&operands.types).copied().collect();
+        if operands.is_active() {
+            given.iter().for_each(|it| self.code.open(it.krate()));
         }
+        let mut found = self.methods_of_types(name, owners, given);
         // A float's own method wins over a trait's, unless the code does not know that it has a float.
         if builtins::method(name).is_some() && !self.frame.is_generic
             || !found.is_empty() && !is_unknown && !self.frame.is_generic
@@ -47,6 +44,9 @@ impl Analysis<'_> {
             return found;
         }
         for def in self.traits_in_scope(name) {
+            if operands.is_active() {
+                self.code.open(def.krate());
+            }
             for block in self
                 .code
                 .impls(def)
@@ -56,6 +56,33 @@ impl Analysis<'_> {
                 self.add_method(*block, name, &mut found);
             }
         }
+        found
+    }
+
+    /// The members of this name in the blocks that name one of the `given` types.
+    fn methods_of_types(&mut self, name: &str, owners: &Types, given: &Types) -> Vec<Node> {
+        let question = Question {
+            name: name.to_owned(),
+            owners: owners.clone(),
+            given: given.clone(),
+            open_crates: self.code.open_crates().len(),
+        };
+        if let Some(known) = self.known_methods.get(&question) {
+            return known.clone();
+        }
+        let mut found = Vec::new();
+        for def in given {
+            let is_object = def.data().kind == DefKind::Trait && owners.contains(def);
+            for block in self
+                .code
+                .impls(*def)
+                .iter()
+                .filter(|it| is_object || fits(**it, owners, given))
+            {
+                self.add_method(*block, name, &mut found);
+            }
+        }
+        self.known_methods.insert(question, found.clone());
         found
     }
 
@@ -126,22 +153,11 @@ impl Analysis<'_> {
         if given.types.is_empty() {
             return None;
         }
-        self.open_for(&given);
-        let mut found = Vec::new();
-        for def in &given.types {
-            for block in self
-                .code
-                .impls(*def)
-                .iter()
-                .filter(|it| fits(**it, &operands[0].types, &given.types))
-            {
-                found.extend(
-                    self.code
-                        .member(Holder::Impl(*block), name)
-                        .filter(|it| !found.contains(it)),
-                );
-            }
+        if given.is_active() {
+            given.types.iter().for_each(|it| self.code.open(it.krate()));
         }
+        let mut found = self.methods_of_types(name, &operands[0].types, &given.types);
+        found.retain(|it| matches!(it, Node::Member(Holder::Impl(_), _)));
         let is_none = found.is_empty();
         // The operands may be floats from a container of those types.
         let result = Flow::any([
@@ -149,12 +165,6 @@ impl Analysis<'_> {
             &Flow::with(given.activity.min(Activity::Maybe)),
         ]);
         (!is_none).then_some(result)
-    }
-
-    fn open_for(&self, given: &Flow) {
-        if given.is_active() {
-            given.types.iter().for_each(|it| self.code.open(it.krate()));
-        }
     }
 
     pub(super) fn method_call(&mut self, call: &syn::ExprMethodCall) -> Flow {
@@ -174,11 +184,10 @@ impl Analysis<'_> {
         };
         let mut operands = [vec![receiver], self.each(&call.args)].concat();
         let given = Flow::any(&operands);
-        self.open_for(&given);
         let owners = self.with_dereferenced(&operands[0].types);
-        let all = owners.union(&given.types).copied().collect();
+
         let mut found = match given.is_active() || !owners.is_empty() {
-            true => self.methods(&name, &owners, &all, false),
+            true => self.methods(&name, &owners, &given, false),
             false => Vec::new(),
         };
         let takes_them = |node: &Node| {
@@ -191,6 +200,14 @@ impl Analysis<'_> {
         found.retain(takes_them);
         if found.is_empty() && builtins::method(&name).is_none() && self.frame.node.is_none() {
             found = self.methods_of_captures(&name, &given);
+        }
+        if word_set!("add div mul neg rem sub").contains(&name)
+            && operands.len() <= 2
+            && (found.is_empty() || owners.is_empty())
+        {
+            return self
+                .operator(&name, &operands)
+                .unwrap_or_else(|| given.computed());
         }
         let standard = (found.is_empty() || builtins::method(&name).is_some())
             .then(|| self.standard_method(call, &name, &operands, &target));
@@ -208,10 +225,10 @@ impl Analysis<'_> {
             operands = Vec::from_iter(operands.into_iter().map(|it| it.at_most(Activity::Maybe)));
         }
         self.note_defaults(&found, &owners, &given);
-        let called = self.findings.called.clone();
+        let was_called = found.iter().all(|it| self.findings.called.contains(it));
         let own = self.call_any(&found, &operands);
-        if standard.is_some() {
-            self.findings.called = called;
+        if let ([only], true) = (&found[..], standard.is_some() && !was_called) {
+            self.findings.called.remove(only);
         }
         Flow::any(standard.iter().chain([&own]))
     }

@@ -25,7 +25,7 @@ use flow::{Address, Callee, Flow, Place, address};
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::rc::Rc;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Findings {
     /// The functions that are given active values, and the types that hold some.
     pub active: BTreeMap<Node, Activity>,
@@ -54,32 +54,47 @@ pub fn analyse(code: &Code, start: &Start, barred: &BTreeSet<Node>) -> Findings 
         findings: Findings::default(),
         places: HashMap::new(),
         functions: Vec::new(),
-        has_grown: true,
+        stale: BTreeSet::from([None]),
+        readers: HashMap::new(),
+        running: None,
+        known_methods: HashMap::new(),
         depth: 0,
         frame: Frame::new(None, scope),
         written: HashMap::new(),
         macro_arguments: HashMap::new(),
     };
-    while std::mem::take(&mut analysis.has_grown) {
-        analysis.frame = Frame::new(None, scope);
-        analysis.start(start);
+    while !analysis.stale.is_empty() {
+        let crates = code.open_crates().len();
         // Arguments flow down the list, and results up.
-        let mut next = 0;
-        while let Some(function) = analysis.functions.get(next).cloned() {
-            analysis.function(&function);
-            next += 1;
+        while let Some(next) = analysis
+            .stale
+            .range(analysis.running..)
+            .next()
+            .or(analysis.stale.first())
+            .copied()
+        {
+            analysis.stale.remove(&next);
+            analysis.running = next;
+            match next {
+                Some(index) => analysis.function(&analysis.functions[index].clone()),
+                None => {
+                    analysis.frame = Frame::new(None, scope);
+                    analysis.start(start);
+                }
+            }
         }
-        if analysis.has_grown {
+        // A crate that was opened may have an `impl` for an earlier call.
+        if code.open_crates().len() > crates {
             analysis
-                .functions
-                .clone()
-                .iter()
-                .rev()
-                .for_each(|it| analysis.function(it));
+                .stale
+                .extend((0..analysis.functions.len()).map(Some).chain([None]));
         }
     }
     analysis.findings
 }
+
+/// A position among the functions, or else the start.
+type Reader = Option<usize>;
 
 struct Analysis<'a> {
     code: &'a Code,
@@ -88,7 +103,11 @@ struct Analysis<'a> {
     places: HashMap<Place, Flow>,
     /// Those whose bodies are looked into.
     functions: Vec<Node>,
-    has_grown: bool,
+    /// Those that have read a place before it last grew.
+    stale: BTreeSet<Reader>,
+    readers: HashMap<Place, BTreeSet<Reader>>,
+    running: Reader,
+    known_methods: HashMap<methods::Question, Vec<Node>>,
     /// How many expressions are open.
     depth: usize,
     frame: Frame,
@@ -152,8 +171,8 @@ impl Analysis<'_> {
 
     fn enter(&mut self, node: &Node) {
         if !self.functions.contains(node) {
+            self.stale.insert(Some(self.functions.len()));
             self.functions.push(node.clone());
-            self.has_grown = true;
         }
     }
 
@@ -162,12 +181,7 @@ impl Analysis<'_> {
         match self.code.source(node) {
             Some(Source::Function(function)) => {
                 let callee = Callee::Function(node.clone());
-                self.frame.is_generic = crate::syntax::is_generic(&function.sig)
-                    || function.place.is_trait_declaration()
-                    || function
-                        .all_generics()
-                        .iter()
-                        .any(|it| it.type_params().next().is_some());
+                self.frame.is_generic = is_generic(&function);
                 for (index, param) in function.sig.inputs.iter().enumerate() {
                     let flow = self.read(&Place::Parameter(callee.clone(), index));
                     self.parameter(param, flow);
@@ -223,7 +237,7 @@ impl Analysis<'_> {
             }
             syn::FnArg::Receiver(receiver) => {
                 let own = self.frame.node.as_ref().map(own_types).unwrap_or_default();
-                let is_concrete = !own.is_empty() && !self.frame.is_generic;
+                let is_concrete = !self.frame.is_generic;
                 flow.types.retain(|_| !is_concrete);
                 flow.types.extend(own);
                 self.declare("self".to_owned(), address(receiver), &flow);
@@ -265,7 +279,11 @@ impl Analysis<'_> {
         }
     }
 
-    fn read(&self, place: &Place) -> Flow {
+    fn read(&mut self, place: &Place) -> Flow {
+        self.readers
+            .entry(place.clone())
+            .or_default()
+            .insert(self.running);
         self.places.get(place).cloned().unwrap_or_default()
     }
 
@@ -273,11 +291,14 @@ impl Analysis<'_> {
         if let (Place::Field(def, _), true) = (&place, flow.is_active()) {
             self.carry(*def, flow.activity);
         }
-        let known = self.places.entry(place).or_default();
+        let known = self.places.entry(place.clone()).or_default();
         if known != flow {
             let before = known.clone();
             known.join(flow);
-            self.has_grown |= *known != before;
+            if *known != before {
+                self.stale
+                    .extend(self.readers.get(&place).into_iter().flatten());
+            }
         }
     }
 
@@ -355,8 +376,12 @@ impl Analysis<'_> {
         if std::mem::take(&mut flow.is_open) && flow.is_active() {
             types.iter().for_each(|it| self.carry(*it, Activity::Maybe));
         }
-        if !written.is_partial && !written.names_self {
+
+        if !written.is_partial && (!written.names_self || !self.frame.is_generic) {
             flow.types.clear();
+        }
+        if !written.is_partial && !written.lends && !written.names_self {
+            flow.targets.clear();
         }
         for part in &mut flow.parts {
             part.types.extend(&types);
@@ -372,4 +397,10 @@ fn own_types(node: &Node) -> Vec<DefId> {
         Node::Member(Holder::Impl(block), _) => Header::of(*block).subject.into_iter().collect(),
         _ => Vec::new(),
     }
+}
+
+fn is_generic(function: &crate::front::model::Function) -> bool {
+    crate::syntax::is_generic(&function.sig)
+        || function.place.is_trait_declaration()
+        || (function.all_generics().iter()).any(|it| it.type_params().next().is_some())
 }

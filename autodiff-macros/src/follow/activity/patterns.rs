@@ -100,6 +100,8 @@ impl Analysis<'_> {
                 // The floats of a generic type may have come in by way of its arguments.
                 if field.written.is_partial {
                     flow.join(&base.clone().computed().at_most(Activity::Maybe));
+                } else {
+                    flow.types.clear();
                 }
                 flow = flow.at_most(if has_floats {
                     base.activity

@@ -19,6 +19,8 @@ pub struct Written {
     /// Whether it leaves some of the value's type unsaid, as a parameter, `impl` and `dyn` do.
     pub is_partial: bool,
     pub names_self: bool,
+    /// Whether it has a `&mut` or a lifetime, so that a write may go through it.
+    pub lends: bool,
 }
 
 pub struct Field {
@@ -128,6 +130,7 @@ impl Visit<'_> for Reader {
                     | Type::Tuple(_)
             );
         self.written.is_partial |= !is_whole;
+        self.written.lends |= matches!(ty, Type::Reference(it) if it.mutability.is_some());
         visit::visit_type(self, ty);
     }
 
@@ -139,7 +142,7 @@ impl Visit<'_> for Reader {
             _ if builtins::is_primitive(&name) => {}
             _ if builtins::is_float(&name) => self.written.names_floats = true,
             Target::Def(def) if def.data().kind == DefKind::Alias => self.alias(def),
-            Target::Def(def) => drop(self.written.types.insert(def)),
+            Target::Def(def) => _ = self.written.types.insert(def),
             _ if without_floats.contains(&name) => {}
             Target::Outside(full) if syntax::is_standard_crate(&full[0]) => {}
             Target::Outside(full) if full.len() > 1 && !syntax::is_capitalised(&full[0]) => {
@@ -148,6 +151,10 @@ impl Visit<'_> for Reader {
             _ => self.written.is_partial = true,
         }
         visit::visit_path(self, path);
+    }
+
+    fn visit_lifetime(&mut self, _: &syn::Lifetime) {
+        self.written.lends = true;
     }
 
     fn visit_expr(&mut self, _: &syn::Expr) {}

@@ -77,6 +77,17 @@ impl Body {
         {
             return self.draw(receiver, call, float);
         }
+        if name == "sample" && self.context.scope.methods_anywhere(&name).is_empty() {
+            return self.sample(receiver, call, float);
+        }
+        if is_debug_entry(call) && self.context.scope.methods(&name).is_empty() {
+            let arguments = Vec::from_iter(call.args.iter().map(|it| self.expr(it)));
+            return Lifted::inert(
+                quote!(#receiver #dot_token #method(#(#arguments),*)),
+                Kind::Open,
+                span,
+            );
+        }
         if name == "to_int_unchecked" {
             self.preamble.use_fallbacks();
             let (private, types) = (&self.context.private, &call.turbofish);
@@ -318,6 +329,23 @@ impl Body {
         Lifted::loose(tokens, Kind::Raised, span)
     }
 
+    /// A draw from a distribution of `rand`. Those without parameters give whichever float is wanted.
+    fn sample(&mut self, receiver: Lifted, call: &ExprMethodCall, float: Option<&Ident>) -> Lifted {
+        let is_of_floats = |it: &&Expr| matches!(it, Expr::Path(it) if syntax::word_set!("Exp1 Open01 OpenClosed01 StandardNormal").contains(&syntax::last_name(&it.path)));
+        let drawn = self.draw(receiver, call, None);
+        match float {
+            Some(float) => Lifted::loose(
+                quote!(::core::convert::identity::<#float>(#drawn)),
+                Kind::Value,
+                drawn.span,
+            ),
+            None if syntax::operands(call).iter().any(is_of_floats) => {
+                self.constant(&drawn.tokens, drawn.span)
+            }
+            None => drawn,
+        }
+    }
+
     /// A random number generator is generic over what it draws, but cannot draw a lifted number.
     fn draw(&mut self, receiver: Lifted, call: &ExprMethodCall, float: Option<&Ident>) -> Lifted {
         let remedy = "scale and shift a standard draw";
@@ -391,4 +419,15 @@ fn telling_method(call: &ExprMethodCall) -> Option<TokenStream> {
     let tells =
         methods.iter().all(is_blanket) && methods.into_iter().any(analysis::asks_about_its_types);
     tells.then(|| syn::Error::new(call.method.span(), message).into_compile_error())
+}
+
+/// Whether it may give a value to one of the builders of `Formatter`, which show twins as they are.
+fn is_debug_entry(call: &ExprMethodCall) -> bool {
+    match &*call.receiver {
+        Expr::MethodCall(before) => {
+            syntax::word_set!("entries entry field key value").contains(&call.method.to_string())
+                && (before.method.to_string().starts_with("debug_") || is_debug_entry(before))
+        }
+        _ => call.method == "field" && matches!(call.args.last(), Some(Expr::Reference(_))),
+    }
 }

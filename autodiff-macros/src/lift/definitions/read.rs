@@ -170,8 +170,8 @@ pub fn function(def: DefId) -> Option<Rc<Function>> {
         _ => None,
     };
     let function = function_in(&def.item()?, &data.name)?;
-    // In our own crate, no twin calls a function that has none.
-    let marked = function.marked && (data.is_member() || def.krate().is_own() || has_twin(def));
+    // Methods are found by name alone, and no twin calls one that has none.
+    let marked = function.marked && (data.is_member() || has_twin(def));
     Some(Rc::new(Function {
         owner,
         marked,

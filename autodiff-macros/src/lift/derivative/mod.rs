@@ -3,6 +3,7 @@
 //! The same body serves the derivative that users call and its own twin, which gives higher orders.
 
 mod generics;
+mod pointers;
 mod sweeps;
 mod watched;
 
@@ -290,7 +291,9 @@ impl<'a> Level<'a> {
         {
             return Ok(entry);
         }
-        let callback = self.passive_callback(param);
+        let callback = self
+            .passive_callback(param)
+            .or_else(|| self.pointed_twin(param));
         if let Some(adapted) = callback.or_else(|| self.converted_source(param)) {
             entry.argument = adapted;
             return Ok(entry);
@@ -400,13 +403,30 @@ impl<'a> Level<'a> {
             }
             (None, _) => self.inner.twin_function(&path.path),
         };
-        // A constant parameter need not show in any argument.
+        // A parameter need not show in any argument.
+        let is_unseen = |name: &syn::Ident| {
+            !self
+                .derivative
+                .params
+                .iter()
+                .any(|it| syntax::mentions(&it.ty, |word| name == word))
+        };
         if let Some(function) = self.derivative.function()
-            && signature.generics.const_params().next().is_some()
+            && (signature.generics.const_params().next().is_some()
+                || function
+                    .sig
+                    .generics
+                    .type_params()
+                    .any(|it| is_unseen(&it.ident)))
         {
             let params = function.sig.generics.params.iter();
             let given = params.filter_map(|param| match param {
                 syn::GenericParam::Const(it) => Some(it.ident.to_token_stream()),
+                syn::GenericParam::Type(syn::TypeParam { ident, .. }) if is_unseen(ident) => Some(
+                    self.inner
+                        .ty(&syn::parse_quote!(#ident))
+                        .into_token_stream(),
+                ),
                 syn::GenericParam::Type(_) => Some(quote!(_)),
                 syn::GenericParam::Lifetime(_) => None,
             });

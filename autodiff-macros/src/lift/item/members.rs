@@ -1,6 +1,6 @@
 //! The twins of `impl` blocks and traits.
 
-use super::{objects, twin_function};
+use super::{blankets, objects, twin_function};
 use crate::follow::Twin;
 use crate::front::check;
 use crate::front::model::types::{self, peel};
@@ -53,8 +53,14 @@ pub fn twin_impl(lifter: &Lifter, context: &Context, block: &Impl) -> TokenStrea
     if trait_.is_some() {
         rules::generic::add_impl_bounds(&context, own, &block.members, &mut generics);
     }
+    if is_marked {
+        blankets::add_bounds(&context, own, &mut generics);
+    }
     let (twin_trait, bounds) = (twin_trait.iter(), &generics.where_clause);
-    quote!(#[doc(hidden)] #quiet #unsafety impl #generics #(#twin_trait for)* #twin_ty #bounds { #members })
+    let supertrait = trait_.and_then(|it| blankets::supertrait(&context, it));
+    let marker = supertrait
+        .map(|it| quote!(#[doc(hidden)] #quiet impl #generics #it for #twin_ty #bounds {}));
+    quote!(#marker #[doc(hidden)] #quiet #unsafety impl #generics #(#twin_trait for)* #twin_ty #bounds { #members })
 }
 
 /// Whether no method is going to be called on the type itself, which then may implement both traits.
@@ -284,10 +290,16 @@ pub fn twin_trait(lifter: &Lifter, context: &Context, declared: &Trait) -> Token
     };
     let (quiet, name) = (syntax::quiet(), naming::twin_name(ident));
     let generics = context.generics_with_engine(&header.generics);
-    let supertraits = header.supertraits.iter().map(|bound| context.bound(bound));
+    let (marker, marker_bound) = blankets::declare(&context, header).unzip();
+    let supertraits = header
+        .supertraits
+        .iter()
+        .map(|bound| context.bound(bound).into_token_stream());
+    let supertraits = supertraits.chain(marker_bound);
     let bounds = &generics.where_clause;
     let message = format!("`{{Self}}` has no marked `impl {ident}`");
     quote! {
+        #marker
         #[doc(hidden)] #quiet
         #[diagnostic::on_unimplemented(message = #message, note = "put `#[autodiff]` on the `impl` and on the type")]
         #vis #unsafety trait #name #generics: #(#supertraits)+* #bounds { #members #hooks }

@@ -1,5 +1,6 @@
 //! The twin of each kind of item.
 
+mod blankets;
 mod constants;
 mod data;
 mod function;

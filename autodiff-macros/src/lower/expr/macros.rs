@@ -37,6 +37,9 @@ impl Lowerer {
                     .scope
                     .trusted(&(&call.path).into(), names::Namespace::Macros)
                 {
+                    names::Target::Outside(path) if path[0] == "approx" => {
+                        Some(self.approximate(&path, call)?)
+                    }
                     names::Target::Outside(path) => self.library_macro(&path, call, hint)?,
                     _ => None,
                 };
@@ -143,6 +146,71 @@ impl Lowerer {
             }
             let path = &call.path;
             this.verbatim(&parse_quote!(#path!(#(#named),*)), hint, Role::Sink)
+        })
+    }
+
+    /// A comparison of `approx`, which looks at values alone.
+    fn approximate(&mut self, path: &[String], call: &Macro) -> Lowered<Value> {
+        let args = arguments_of(call)?;
+        self.scoped(|this| {
+            let (mut compared, mut options, mut float) = (Vec::new(), Vec::new(), None);
+            for arg in args {
+                let (label, value) = match arg {
+                    Expr::Assign(it) => (Some(it.left), *it.right),
+                    other => (None, other),
+                };
+                let (name, value) = (
+                    this.fresh_name("compared"),
+                    this.operand(&value, &Shape::Unknown)?,
+                );
+                let value = this.peeled(value);
+                let value = this
+                    .scalar(value)
+                    .and_then(|it| this.detached(Value::Scalar(it)))?;
+                let shape = this.shape_of(&value);
+                match label
+                    .as_ref()
+                    .is_some_and(|it| crate::syntax::text(it) == "max_ulps")
+                {
+                    true => this.agree(
+                        &shape,
+                        &Shape::Scalar(Ty::named("u32").unwrap_or(Ty::USIZE)),
+                    ),
+                    false => this.agree(&shape, float.get_or_insert(shape.clone())),
+                };
+                this.frame.bind(&name, value);
+                match label {
+                    Some(label) => options.push(quote!(.#label(#name))),
+                    None => compared.push(name),
+                }
+            }
+            let name = path[path.len() - 1].trim_start_matches("assert_");
+            let (kind, sense) = name.rsplit_once('_').unwrap_or_default();
+            let kind = match kind {
+                "abs_diff" => "AbsDiff",
+                "relative" => "Relative",
+                _ => "Ulps",
+            };
+            let span = call.bang_token.span;
+            let (kind, sense) = (
+                names::Path::global(vec![path[0].clone(), kind.into()]).to_syntax(span),
+                syn::Ident::new(sense, span),
+            );
+            let holds = this.verbatim(
+                &parse_quote!(#kind::default() #(#options)* .#sense(#(&#compared),*)),
+                &Shape::BOOL,
+                Role::Sink,
+            )?;
+            let holds = this.scalar(holds)?;
+            if !path[path.len() - 1].starts_with("assert_") {
+                return Ok(Value::Scalar(holds));
+            }
+            let tokens = &call.tokens;
+            this.push(Stmt::Require(
+                holds,
+                format!("assert_{name}!({tokens})").into(),
+            ));
+            Ok(Value::unit())
         })
     }
 

@@ -302,7 +302,13 @@ impl Lowerer {
                     }
                 });
 
-                let code = scrutinee.map(|value| quote!(::core::matches!(#value, #plain)));
+                // A parameter of an inlined function has not been coerced to its type.
+                let code = scrutinee.map(|value| match is_text(&plain) {
+                    true => {
+                        quote!(::core::matches!(::core::convert::identity::<&str>(&#value), #plain))
+                    }
+                    false => quote!(::core::matches!(#value, #plain)),
+                });
                 Ok(self.evaluate(code, Ty::Bool))
             }
 
@@ -435,5 +441,13 @@ impl Lowerer {
             }
             Ok((part, this.element(seq, index)?))
         })
+    }
+}
+
+fn is_text(pattern: &Pat) -> bool {
+    match pattern {
+        Pat::Lit(it) => matches!(it.lit, syn::Lit::Str(_)),
+        Pat::Or(it) => it.cases.iter().all(is_text),
+        _ => false,
     }
 }

@@ -210,7 +210,7 @@ impl Lowerer {
         }
     }
 
-    fn detached(&mut self, value: Value) -> Lowered<Value> {
+    pub fn detached(&mut self, value: Value) -> Lowered<Value> {
         match value {
             Value::Record(record)
                 if record.kind.as_enum().is_none() && !record.kind.is_indirect() =>

@@ -230,8 +230,14 @@ impl Member {
         matches!(self.id.and_then(ImplId::trait_target), Some(Target::Def(_)))
     }
 
-    /// Whether its trait is private to other code, and no bound leads to it.
+    /// Whether it is private to other code, or its trait is and no bound leads to that.
     pub fn is_hidden_from(&self, context: &Instance) -> bool {
+        if self.is_inherent() && !self.is_model() {
+            let is_seen = |it: DefId| context.scope.sees(it.data().reach);
+            return context.scope.is_placed()
+                && !context.is_model()
+                && self.def.is_some_and(|it| !is_seen(it));
+        }
         let Some(target @ Target::Def(def)) = self.id.and_then(ImplId::trait_target) else {
             return false;
         };

@@ -191,8 +191,11 @@ impl Resolver {
 
 impl VisitMut for Resolver {
     fn visit_item_mut(&mut self, item: &mut syn::Item) {
-        // A nested macro sees the variables around it.
         if let syn::Item::Macro(it) = item {
+            // A nested macro sees the variables around it. Among items there are none.
+            if it.ident.is_some() && self.in_item && self.bound.is_empty() {
+                return;
+            }
             return self.visit_macro_mut(&mut it.mac);
         }
         let outer = (std::mem::take(&mut self.bound), self.in_item);

@@ -386,9 +386,14 @@ fn transcribe(pieces: &[Piece], captures: &Captures, at: Span) -> Option<TokenSt
             Piece::Group(delimiter, inner) => {
                 Group::new(*delimiter, transcribe(inner, captures, at)?).to_tokens(&mut tokens)
             }
-            Piece::Variable(name, _) => match captures.get(name)? {
-                Captured::One(fragment) => tokens.extend(fragment.clone()),
-                Captured::Many(_) => return None,
+            Piece::Variable(name, _) => match captures.get(name) {
+                Some(Captured::One(fragment)) => tokens.extend(fragment.clone()),
+                Some(Captured::Many(_)) => return None,
+                // It belongs to a macro that this one defines.
+                None => tokens.extend([
+                    Punct::new('$', Spacing::Alone).into(),
+                    TokenTree::from(syntax::identifier(name, at)),
+                ]),
             },
             Piece::Repetition(it) => tokens.extend(it.transcribe(captures, at)?),
         }

@@ -188,3 +188,22 @@ impl<A: World, B: World, C, T, const CELLS: bool> Convert<A, B, C> for Opaque<T,
 pub fn cannot_cross<T>(what: &str) -> T {
     panic!("{what} cannot enter or leave a derivative: build it inside the marked function")
 }
+
+/// The twin of the one function that a pointer is equal to.
+#[track_caller]
+pub fn pointed_twin<F: Copy>(parameter: &str, candidates: &[(bool, F)]) -> F {
+    let mut equal = candidates.iter().filter(|it| it.0);
+    match (equal.next(), equal.next()) {
+        (Some(only), None) => only.1,
+        // The linker merges functions whose code is the same, though their rules may differ.
+        (Some(_), Some(_)) => panic!(
+            "the function pointer `{parameter}` is the address of several marked functions with \
+             the same code: keep one of them"
+        ),
+        (None, _) => panic!(
+            "the function pointer `{parameter}` cannot enter a derivative: it must be a function of \
+             this crate that has `#[autodiff]`, no `#[inline]`, and the types of the parameter as \
+             they are written there"
+        ),
+    }
+}

@@ -69,6 +69,16 @@ impl Lowerer {
         if call.generics.is_empty() {
             return Some(function);
         }
+        // The derivative has no bounds under which its own type parameters have twins.
+        let is_open = |shape: &Shape| {
+            let is_parameter = |word: &str| self.frame.context.parameters().any(|it| it.0 == word);
+            shape
+                .foreign_type()
+                .is_some_and(|it| crate::syntax::mentions(&it, is_parameter))
+        };
+        if call.generics.iter().any(is_open) {
+            return None;
+        }
         let turbofish = self.turbofish(signature, context, is_direct);
         let as_written = || match *callee {
             Callee::Function(path) if self.can_name(path) && !is_direct => {

@@ -1,0 +1,16 @@
+//! Derivatives follow their calls into code that is not marked.
+#![allow(clippy::needless_range_loop)]
+
+mod arguments;
+mod call_sites;
+mod kinds;
+mod macros;
+mod methods;
+mod mixed;
+mod orbit;
+mod pointers;
+mod state;
+mod traits;
+mod unreached;
+
+ui_tests::engines_are_as_recorded!();
