@@ -123,7 +123,7 @@ fn called_by_user(node: &Node, plan: &Plan) -> Node {
     chain.take(LONGEST).last().unwrap_or(node.clone())
 }
 
-/// As in ` (src/orbit.rs:12)`: that of the node, or of the first of these words in it.
+/// As in ` (src/orbit.rs:12:5)`: that of the node, or of the first of these words in it.
 fn place(node: &Node, inside: &[&str]) -> String {
     let (holder, own) = (node.holder().map(|it| it.own_name()), node.own_name());
     let words = holder
@@ -131,7 +131,7 @@ fn place(node: &Node, inside: &[&str]) -> String {
         .chain([&own])
         .map(String::as_str)
         .chain(inside.iter().copied());
-    let Some((file, line)) = node
+    let Some((file, [line, column])) = node
         .item_id()
         .place_of(&Vec::from_iter(words.filter(|it| !it.is_empty())))
     else {
@@ -139,7 +139,7 @@ fn place(node: &Node, inside: &[&str]) -> String {
     };
     let here = std::env::current_dir().unwrap_or_default();
     format!(
-        " ({}:{line})",
+        " ({}:{line}:{column})",
         file.strip_prefix(here).unwrap_or(&file).display()
     )
 }

@@ -105,13 +105,15 @@ impl Text {
         Some(start + text[start..].char_indices().nth(column)?.0)
     }
 
-    /// The line of the last of these words, each of which is looked for after the one before.
-    pub fn line_of(&self, words: &[&str]) -> Option<usize> {
+    /// The line and the column of the last of these words, each of which is looked for after the one before.
+    pub fn position_of(&self, words: &[&str]) -> Option<[usize; 2]> {
         let (mut trees, mut last) = (self.flat(), self.flat().next()?);
         for word in words {
             last = trees.find(|it| it.word() == Some(word)).unwrap_or(last);
         }
-        Some(1 + self.source.text[..last.bytes().start].matches('\n').count())
+        let before = &self.source.text[..last.bytes().start];
+        let column = before.chars().rev().take_while(|it| *it != '\n').count();
+        Some([1 + before.matches('\n').count(), 1 + column])
     }
 
     pub fn excerpt(&self, file: String) -> Excerpt {

@@ -297,13 +297,13 @@ impl ItemId {
         }
     }
 
-    /// The file and the line of the last of these words, which stand in this order in the item's text.
-    pub fn place_of(self, words: &[&str]) -> Option<(Rc<PathBuf>, usize)> {
+    /// The file, line and column of the last of these words, which stand in this order in the item's text.
+    pub fn place_of(self, words: &[&str]) -> Option<(Rc<PathBuf>, [usize; 2])> {
         let (mut unit, file) = (self.unit.data(), self.file()?);
         if let Some(outer) = unit.origin.unit {
             unit = outer.data();
         }
-        (unit.origin.expansions == 0).then_some((file, unit.text.line_of(words)?))
+        (unit.origin.expansions == 0).then_some((file, unit.text.position_of(words)?))
     }
 
     /// The source of a function in this item, unless its tokens have their own spans or a macro has made it.
