@@ -4,6 +4,8 @@ mod activity;
 mod cut;
 mod forward;
 mod linearise;
+#[cfg(test)]
+mod parallel_tests;
 mod recall;
 mod refusals;
 mod reverse;

@@ -29,11 +29,11 @@ mod widen;
 mod winner;
 mod zeros;
 
-#[cfg(test)]
-pub use activations::run as stack_buffers;
 pub use ends::pin_ends;
 pub use jumps::remove_jumps;
 pub use lanes::split_lanes;
+#[cfg(test)]
+pub use {activations::run as stack_buffers, divide::run as divide, tests::read};
 
 use crate::ir::{Decline, Program};
 

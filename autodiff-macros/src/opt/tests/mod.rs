@@ -5,11 +5,10 @@
 //! differentiates by `x`. Each [`case`] gives a result, and the edits that stop the pass.
 
 mod cleaning;
-mod dividing;
 mod finishing;
 mod loops;
 mod patterns;
-mod read;
+pub mod read;
 
 use crate::ir::interpret::{self, Number};
 use crate::ir::{Mem, Op, Program, Var, verify};

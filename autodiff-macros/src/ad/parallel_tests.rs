@@ -1,8 +1,7 @@
-//! The division of parallel loops. Its result calls the runtime, so `examples/ecosystem` runs it.
+//! The sweeps of parallel loops, and their division. The result calls the runtime, so `examples/ecosystem` runs it.
 
-use super::read;
 use crate::ir::{Program, Stmt, Threads, verify, visit_mut};
-use crate::{ad, opt};
+use crate::opt::{self, read};
 
 /// For each divided loop, the arrays that it has windows of, with `+` after those that it only adds to.
 /// Then the reasons for which any stay serial. The loops over `i` are parallel.
@@ -12,11 +11,11 @@ fn divided(text: &str) -> (Vec<String>, Vec<&'static str>) {
         Stmt::For(it) if it.index == names["i"] => it.threads = Threads::Many,
         _ => {}
     });
-    ad::differentiate_innermost(&mut program.symbols, &mut program.body)
+    super::differentiate_innermost(&mut program.symbols, &mut program.body)
         .ok()
         .unwrap();
     opt::clean(&mut program);
-    opt::divide::run(&mut program);
+    opt::divide(&mut program);
     assert_eq!(verify(&program), Ok(()));
     let Program { symbols, .. } = program;
     let divisions = symbols.divisions.iter().map(|division| {
