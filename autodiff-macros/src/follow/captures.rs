@@ -58,14 +58,24 @@ impl Replacer<'_, '_> {
             Expr::Field(it) => self.is_captured(&it.base),
             Expr::Path(it) => it.path.get_ident().is_some_and(|name| {
                 !self.bound.contains(name)
-                    && (name == "self" || self.crossing.home.value_at(name) == Target::Local)
+                    && (name == "self"
+                        || self.variable(expr).is_some()
+                        || self.crossing.home.value_at(name) == Target::Local)
             }),
             _ => false,
         }
     }
 
     fn known_type(&self, place: &Expr) -> Option<Spelt> {
-        captured_type(self.crossing.home, place).map(|it| Spelt::new(&it.ty, it.scope, None))
+        let written = captured_type(self.crossing.home, place);
+        (written.map(|it| Spelt::new(&it.ty, it.scope, None)))
+            .or_else(|| self.variable(place).cloned())
+    }
+
+    fn variable(&self, place: &Expr) -> Option<&Spelt> {
+        let is_it = |name: &Ident| matches!(place, Expr::Path(it) if it.path.is_ident(name));
+        let found = self.crossing.variables.iter().find(|it| is_it(&it.0));
+        found.map(|it| &it.1)
     }
 
     /// A reference to the copy of the place, which is a `target` behind any number of references.

@@ -27,6 +27,8 @@ pub struct Crossing<'a> {
     pub(super) code: &'a Code,
     pub(super) copies: &'a Copies,
     pub(super) home: ScopeId,
+    /// The captured variables whose types are known. The source does not show those that a macro binds.
+    pub(super) variables: Vec<(Ident, Spelt)>,
     /// The conversions that are functions, each by its position here.
     named: Vec<(DefId, Direction)>,
     functions: TokenStream,
@@ -107,10 +109,18 @@ impl<'a> Crossing<'a> {
     }
 
     fn with(root: &Root, code: &'a Code, copies: &'a Copies) -> Crossing<'a> {
+        let captures = match &root.kind {
+            Kind::Closure(_, captures) => &captures[..],
+            Kind::Derivative(_) => &[],
+        };
+        let variables = captures
+            .iter()
+            .map(|it| (it.name.clone(), Spelt::new(&it.ty, it.scope, None)));
         Crossing {
             code,
             copies,
             home: root.home,
+            variables: variables.collect(),
             named: Vec::new(),
             functions: TokenStream::new(),
             failures: Vec::new(),
