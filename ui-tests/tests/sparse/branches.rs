@@ -39,12 +39,13 @@ mod model {
     }
 
     /// An arm that is not taken may be out of bounds, divide by zero, wrap a count or panic.
+    #[allow(clippy::needless_range_loop)]
     pub fn guarded(x: &[f64]) -> Vec<f64> {
         let mut out = vec![0.0; x.len()];
         for i in 0..x.len() {
             if x[i] * i as f64 > 0.0 {
                 assert!(x[i] > 0.0, "{} is not positive", x[i]);
-                out[i - 1] += x[i].sqrt() * x[i / i];
+                out[i - 1] += x[i].sqrt() * x[5 / i];
                 for k in 0..i - 1 {
                     out[i] += x[k];
                 }
