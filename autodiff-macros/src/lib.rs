@@ -19,7 +19,7 @@ use proc_macro::TokenStream as Tokens;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::quote;
 
-/// Marks code so that derivatives flow through it, or declares a derivative.
+/// Declares a derivative, which follows the function's calls. Alone, it marks code that cannot be followed without.
 ///
 /// ```
 /// use autodiff_runtime::prelude::*;
