@@ -152,16 +152,27 @@ impl Search {
 
 /// Whether a trait of a crate that is not read may be in scope, whose methods may do anything.
 fn sees_other_crates(scope: ScopeId) -> bool {
+    let sight = scope.traits_in_sight();
     let globs = scope.lexical().into_iter().flat_map(ScopeId::glob_sources);
     let named = scope.imports().into_iter().map(|it| it.1.target);
-    named.chain(globs).any(|target| match target {
-        Target::Def(def) | Target::Variant(def) => !def.is_followed(),
-        Target::Module(module) => !module.krate().is_followed(),
-        Target::Outside(path) => {
-            !syntax::is_standard_crate(&path[0]) && path[0] != syntax::runtime::name()
-        }
-        Target::Local | Target::Unknown => true,
-    })
+    // A glob of our own module brings its imports too.
+    let indirect = (sight
+        .outside
+        .into_iter()
+        .chain(sight.outside_globs)
+        .map(Target::Outside))
+    .chain(sight.traits.into_iter().map(Target::Def));
+    named
+        .chain(globs)
+        .chain(indirect)
+        .any(|target| match target {
+            Target::Def(def) | Target::Variant(def) => !def.is_followed(),
+            Target::Module(module) => !module.krate().is_followed(),
+            Target::Outside(path) => {
+                !syntax::is_standard_crate(&path[0]) && path[0] != syntax::runtime::name()
+            }
+            Target::Local | Target::Unknown => true,
+        })
 }
 
 /// The functions that run without being named where a type of this name is used: its operators, `deref`, `drop` and the like.

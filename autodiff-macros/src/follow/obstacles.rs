@@ -22,6 +22,7 @@ pub enum Obstacle {
     /// A crate that our own does not depend on.
     OtherCrate(String),
     Unsafe,
+    Intrinsics,
     /// It is a `static` that can change, and a copy would have a state of its own.
     State,
     OwnStatic,
@@ -37,7 +38,10 @@ impl Obstacle {
 
     /// Whether a twin beside the code would not have it.
     pub fn yields_to_a_mark(&self) -> bool {
-        !matches!(self, Obstacle::Foreign | Obstacle::OtherCrate(_))
+        !matches!(
+            self,
+            Obstacle::Foreign | Obstacle::Intrinsics | Obstacle::OtherCrate(_)
+        )
     }
 
     pub fn of(node: &Node, source: &Source, uses: &Uses) -> Option<Obstacle> {
@@ -59,6 +63,16 @@ impl Obstacle {
                     .is_some_and(analysis::asks_about_its_types) =>
             {
                 Some(Obstacle::AsksAboutTypes)
+            }
+            _ if uses.words.iter().any(|it| {
+                it == "target_feature"
+                    || it == "asm"
+                    || it.starts_with("_mm_")
+                    || it.starts_with("_mm256_")
+                    || it.starts_with("_mm512_")
+            }) && !uses.words.contains("cfg") =>
+            {
+                Some(Obstacle::Intrinsics)
             }
             _ if has_static => Some(Obstacle::OwnStatic),
             Source::Other(it) if has_state(it, scope) => Some(Obstacle::State),
@@ -123,6 +137,7 @@ impl fmt::Display for Obstacle {
                 "uses the crate `{name}`, on which this one does not depend"
             ),
             Obstacle::Unsafe => write!(out, "has `unsafe` code"),
+            Obstacle::Intrinsics => write!(out, "uses intrinsics or assembly"),
             Obstacle::State => write!(out, "is a private `static` that can change"),
             Obstacle::AsksAboutTypes => {
                 write!(out, "asks for the size, the name or the id of a type")

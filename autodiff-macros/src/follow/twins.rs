@@ -12,13 +12,14 @@ use super::reach::Reach;
 use super::source::{Source, Status};
 use super::uses::Uses;
 use crate::front::model::Item;
-use crate::front::parse::ATTRIBUTES;
+use crate::front::parse::{ATTRIBUTES, depth};
 use crate::names::{CrateId, DefId, DefKind, ItemId, Macro, Owner, ScopeId};
 use crate::syntax::{self, is_punct, word_set};
 use proc_macro2::{TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use std::collections::HashSet;
 use std::rc::Rc;
+use syn::visit_mut::VisitMut;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Twin {
@@ -262,7 +263,16 @@ impl Survey {
                 )
                     .0)
             };
-            let closure = syn::parse::Parser::parse2(parse, arguments.clone()).ok();
+            let mut closure = depth::check_nesting(arguments.clone())
+                .and_then(|()| syn::parse::Parser::parse2(parse, arguments.clone()))
+                .ok();
+            if let Some(it) = &mut closure
+                && depth::flatten(|cutter| cutter.visit_expr_closure_mut(it)).is_err()
+            {
+                // The macro call reports it. Even dropping it could overflow the stack.
+                std::mem::forget(closure);
+                continue;
+            }
             closure
                 .and_then(|it| Root::closure(&it, scope))
                 .into_iter()

@@ -141,6 +141,10 @@ impl Lifter {
             (Some(Extent::Nothing), ..)
             | (Some(Extent::Types), Item::Function(_) | Item::Derivative(_), _) => Twin::Absent,
             (_, Item::Rules(_), _) => Twin::Whole,
+            // `check_derivative!` finds its function by way of the twin.
+            (None, Item::Derivative(_), Some(name)) if self.twin_named(name) == Twin::Absent => {
+                Twin::Stub
+            }
             (_, Item::Impl(_), _) => {
                 follow::twin_of(self.unit, self.scope.id, &self.inside(item).container, "")
             }
