@@ -52,13 +52,16 @@ impl<K: Hash + Eq + Clone, V: Clone> Cache<K, V> {
     }
 }
 
+/// With the crates that the analysis has opened.
+type Analysed = (Rc<Findings>, Vec<CrateId>);
+
 #[derive(Default)]
 struct Lasting {
     summaries: Cache<Node, Option<Rc<Summary>>>,
     member_names: Cache<Holder, Rc<[String]>>,
     members: Cache<(Holder, String), bool>,
     sights: Cache<ScopeId, Rc<Sight>>,
-    findings: Cache<(Node, BTreeSet<Node>), (Rc<Findings>, Vec<CrateId>)>,
+    findings: Cache<(Node, BTreeSet<Node>), Analysed>,
 }
 
 fn lasting() -> Rc<Lasting> {

@@ -3,7 +3,7 @@
 //! It starts with the unmarked code that active values reach. A copy of a type is another type, so
 //! whatever names a copy is copied too. So is what a copy needs and cannot name from where it stands.
 
-use super::activity::{Findings, fields};
+use super::activity::{Findings, Written, fields};
 use super::code::Code;
 use super::node::{Header, Holder, Implements, Node};
 use super::reach::Reach;
@@ -359,7 +359,8 @@ impl Copies {
                             // An `impl` that is marked for a member's sake needs its type marked too.
                             || marked.contains(node)
                             || matches!(node, Node::Item(it) if matches!(it.data().kind, DefKind::Constant | DefKind::Alias))
-                            || node.holder().is_some_and(|it| marked.contains(&it))
+                            || is_plain_record(node, code)
+|| node.holder().is_some_and(|it| marked.contains(&it))
                             || names_marked()
                     }
                 };
@@ -388,4 +389,15 @@ impl Copies {
             }
         }
     }
+}
+
+/// A struct of numbers alone. The compiled engine takes it apart only if it is marked.
+fn is_plain_record(node: &Node, code: &Code) -> bool {
+    let Node::Item(def) = node else { return false };
+    let is_number =
+        |it: &Written| it.types.is_empty() && !it.is_partial && !it.lends && !it.names_self;
+    let is_bare = code.impls(*def).is_empty() && code.interface(node).outside.is_empty();
+    matches!(def.data().kind, DefKind::Struct { .. })
+        && is_bare
+        && fields(*def, code).iter().all(|it| is_number(&it.written))
 }

@@ -14,6 +14,7 @@ use crate::names::{DefId, DefKind, Namespace, ScopeId, Target};
 use crate::syntax::{self, local};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
+use std::collections::BTreeSet;
 use std::rc::Rc;
 use syn::Type;
 
@@ -31,6 +32,8 @@ pub struct Crossing<'a> {
     pub(super) variables: Vec<(Ident, Spelt)>,
     /// The conversions that are functions, each by its position here.
     named: Vec<(DefId, Direction)>,
+    /// The types of which values are converted to copies.
+    entering: BTreeSet<DefId>,
     functions: TokenStream,
     failures: Vec<(Node, Reason)>,
     /// The generic types that are being taken apart.
@@ -122,6 +125,7 @@ impl<'a> Crossing<'a> {
             home: root.home,
             variables: variables.collect(),
             named: Vec::new(),
+            entering: BTreeSet::new(),
             functions: TokenStream::new(),
             failures: Vec::new(),
             open: Vec::new(),
@@ -179,6 +183,22 @@ impl<'a> Crossing<'a> {
                     );
                 }
             }
+        }
+        let runs = |it: &&Node| {
+            it.is_function_or_member() && (copies.has(it) || it.item_id().is_in_marked_code())
+        };
+        if copies
+            .reach
+            .nodes
+            .iter()
+            .filter(runs)
+            .any(|it| uses_addresses(it, code))
+        {
+            let why = "its address may be compared, which a copy would not share";
+            let entering = std::mem::take(&mut crossing.entering).into_iter();
+            crossing
+                .failures
+                .extend(entering.map(|it| (Node::Item(it), Reason::Uncopyable(why.to_owned()))));
         }
         crossing.failures
     }
@@ -467,6 +487,8 @@ impl<'a> Crossing<'a> {
                 );
             }
         };
+        self.entering
+            .extend((direction == Direction::ToCopy && real != copy).then_some(def));
         let (from, to) = if direction == Direction::ToCopy {
             (&real, &copy)
         } else {
@@ -639,4 +661,25 @@ fn standard_path(name: &str) -> TokenStream {
     let (module, name) = (format_ident!("{module}"), format_ident!("{name}"));
     let hole = matches!(&*name.to_string(), "Vec" | "VecDeque").then(|| quote!(::<_>));
     quote!(::std::#module::#name #hole)
+}
+
+fn uses_addresses(function: &Node, code: &Code) -> bool {
+    let uses = code.uses(function);
+    let has = |word: &str| uses.words.contains(word);
+    let is_cast = || {
+        code.source(function).is_some_and(|it| {
+            syntax::text(it.whole())
+                .replace(' ', "")
+                .contains("as*const")
+        })
+    };
+    has("addr_eq")
+        || has("ptr_eq")
+        || has("from_ref")
+        || has("raw") && has("const")
+        || uses
+            .outside
+            .iter()
+            .any(|it| it.ends_with(&["ptr".into(), "eq".into()]))
+        || has("const") && is_cast()
 }

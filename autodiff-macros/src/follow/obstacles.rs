@@ -7,6 +7,7 @@ use crate::analysis;
 use crate::front::model::{Function, Other};
 use crate::names::ScopeId;
 use crate::syntax::{self, is_inert_attribute, is_standard_derive, word_set};
+use proc_macro2::{TokenStream, TokenTree};
 use quote::ToTokens;
 use std::fmt;
 
@@ -26,8 +27,9 @@ pub enum Obstacle {
     /// It is a `static` that can change, and a copy would have a state of its own.
     State,
     OwnStatic,
-    /// It is generic, and could tell a lifted number from a float.
+    /// It could tell a lifted number from a float, or a copy from the real type.
     AsksAboutTypes,
+    AsksAboutItsPlace,
 }
 
 impl Obstacle {
@@ -74,12 +76,50 @@ impl Obstacle {
             {
                 Some(Obstacle::Intrinsics)
             }
+            Source::Function(_) if uses.words.iter().any(|it| tells_types_apart(it)) => {
+                Some(Obstacle::AsksAboutTypes)
+            }
+            Source::Function(it)
+                if uses.words.iter().any(|it| is_place_macro(it))
+                    && computes_with_its_place(it.body.to_token_stream()) =>
+            {
+                Some(Obstacle::AsksAboutItsPlace)
+            }
             _ if has_static => Some(Obstacle::OwnStatic),
             Source::Other(it) if has_state(it, scope) => Some(Obstacle::State),
             _ if uses.words.contains("unsafe") && !scope.krate().is_own() => Some(Obstacle::Unsafe),
             _ => attribute_macro(source).or_else(|| uses.obstacle.clone()),
         }
     }
+}
+
+fn tells_types_apart(word: &str) -> bool {
+    word.starts_with("downcast")
+        || word_set!("TypeId type_id type_name type_name_of_val").contains(word)
+}
+
+fn is_place_macro(word: &str) -> bool {
+    word_set!("column file line module_path").contains(word)
+}
+
+/// Whether it calls `line!` or its kin other than for a message.
+fn computes_with_its_place(tokens: TokenStream) -> bool {
+    let trees = Vec::from_iter(tokens);
+    let macro_before = |at: usize| match &trees[..at] {
+        [.., TokenTree::Ident(name), bang] if syntax::is_punct(bang, '!') => name.to_string(),
+        _ => String::new(),
+    };
+    trees
+        .iter()
+        .enumerate()
+        .any(|(at, tree)| match (tree, macro_before(at)) {
+            (TokenTree::Group(_), name) if is_place_macro(&name) => true,
+            (TokenTree::Group(it), name) => {
+                (name == "vec" || !syntax::is_standard_macro(&name))
+                    && computes_with_its_place(it.stream())
+            }
+            _ => false,
+        })
 }
 
 fn attribute_macro(source: &Source) -> Option<Obstacle> {
@@ -142,6 +182,7 @@ impl fmt::Display for Obstacle {
             Obstacle::AsksAboutTypes => {
                 write!(out, "asks for the size, the name or the id of a type")
             }
+            Obstacle::AsksAboutItsPlace => write!(out, "asks for its own line, file or module"),
             Obstacle::OwnStatic => write!(out, "has a `static` in its body"),
         }
     }

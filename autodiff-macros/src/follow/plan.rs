@@ -241,7 +241,28 @@ impl Plan {
     }
 
     pub fn has_copies(&self) -> bool {
-        !self.copies.causes.is_empty()
+        !self.copies.causes.is_empty() && !self.is_only_for_speed()
+    }
+
+    /// Whether it would copy only generic functions, which the lifted engine can call as they are.
+    fn is_only_for_speed(&self) -> bool {
+        let is_generic = |node: &Node| {
+            matches!(node, Node::Item(it) if it.data().kind == DefKind::Function)
+                && takes_twins_as_it_is(node, &self.code)
+                && self
+                    .code
+                    .interface(node)
+                    .defs
+                    .iter()
+                    .all(|it| it.data().kind == DefKind::Function)
+        };
+        let mut causes = self.copies.causes.iter();
+        !self.is_blocked()
+            && causes.all(|(node, cause)| match cause {
+                Cause::Active => is_generic(node),
+                Cause::NoTwin => false,
+                _ => true,
+            })
     }
 
     pub fn is_blocked(&self) -> bool {
@@ -303,11 +324,14 @@ impl Plan {
 
     /// The marked functions that give active values to unmarked code, whose twins might not compile.
     pub(super) fn givers(&self) -> impl Iterator<Item = &Node> {
-        let is_followed = |node: &Node| {
-            matches!(
-                self.copies.causes.get(node),
-                Some(Cause::Active | Cause::NoTwin)
-            ) || self.blocked.iter().any(|it| it.seed == *node)
+        let has_copies = self.has_copies();
+        let is_followed = move |node: &Node| {
+            has_copies
+                && matches!(
+                    self.copies.causes.get(node),
+                    Some(Cause::Active | Cause::NoTwin)
+                )
+                || self.blocked.iter().any(|it| it.seed == *node)
         };
         let edges = self
             .findings

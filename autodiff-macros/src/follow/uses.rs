@@ -240,7 +240,7 @@ pub fn spellings(path: &Path, imports: &Imports, scope: ScopeId) -> Vec<Path> {
     };
     let each = imports
         .iter()
-        .filter(|it| it.1 != *path && !path.is_global)
+        .filter(|it| it.1 != *path && !path.is_global && !path.names.is_empty())
         .filter_map(|(name, source)| match name {
             Some(name) => (name == path.first()).then(|| through(source, 1)),
             None => has_it(source).then(|| through(source, 0)),

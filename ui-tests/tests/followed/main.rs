@@ -11,6 +11,7 @@ mod orbit;
 mod pointers;
 mod state;
 mod traits;
+mod unnamed_calls;
 mod unreached;
 
 ui_tests::engines_are_as_recorded!();

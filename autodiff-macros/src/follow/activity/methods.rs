@@ -257,7 +257,17 @@ impl Analysis<'_> {
             crate::names::Owner::Impl(block) => self.code.member(Holder::Impl(block), name),
             _ => None,
         });
-        blocks.collect()
+        let all = Vec::from_iter(blocks);
+        // The types that are imported here are the likeliest. A wrong guess does not compile.
+        let is_imported = |node: &&Node| {
+            let own = super::own_types(node);
+            own.iter()
+                .any(|it| self.frame.scope.type_at(it.data().name.as_str()).def() == Some(*it))
+        };
+        match Vec::from_iter(all.iter().filter(is_imported).cloned()) {
+            imported if imported.is_empty() => all,
+            imported => imported,
+        }
     }
 
     fn standard_method(

@@ -159,7 +159,13 @@ impl Body {
         for argument in &list {
             lifted.push(match argument {
                 Expr::Assign(named) => {
-                    let (name, value) = (&named.left, self.expr(&named.right));
+                    let (name, mut value) = (&named.left, self.expr(&named.right));
+                    // A tolerance of `approx` has the type of what is compared.
+                    if !syntax::is_standard_macro(&syntax::last_name(&call.path))
+                        && syntax::word_set!("epsilon max_relative").contains(&syntax::text(name))
+                    {
+                        value = self.raise(value);
+                    }
                     value.with_tokens(quote!(#name = #value))
                 }
                 // What is only formatted is only borrowed.

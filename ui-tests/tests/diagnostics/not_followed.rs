@@ -1,0 +1,54 @@
+use autodiff_runtime::prelude::*;
+
+mod library {
+    use std::sync::Mutex;
+
+    unsafe extern "C" {
+        safe fn erf(x: f64) -> f64;
+    }
+
+    pub fn probability(x: f64) -> f64 {
+        0.5 + 0.5 * erf(x)
+    }
+
+    static GAIN: Mutex<f64> = Mutex::new(2.0);
+
+    pub fn amplified(x: f64) -> f64 {
+        x * *GAIN.lock().unwrap()
+    }
+
+    pub struct Body {
+        pub mass: f64,
+    }
+
+    pub fn pull(own: &Body, all: &[Body]) -> f64 {
+        let others = all.iter().filter(|it| !std::ptr::eq(*it, own));
+        others.map(|it| it.mass * own.mass).sum()
+    }
+
+    pub fn by_line(x: f64) -> f64 {
+        x * f64::from(line!())
+    }
+}
+
+#[autodiff(Reverse, wrt(x))]
+fn foreign(x: f64) -> f64 {
+    library::probability(x)
+}
+
+#[autodiff(Reverse, wrt(x))]
+fn private_state(x: f64) -> f64 {
+    library::amplified(x)
+}
+
+#[autodiff(Reverse, wrt(all))]
+fn by_address(own: &library::Body, all: &[library::Body]) -> f64 {
+    library::pull(own, all)
+}
+
+#[autodiff(Reverse, wrt(x))]
+fn by_place(x: f64) -> f64 {
+    library::by_line(x)
+}
+
+fn main() {}
