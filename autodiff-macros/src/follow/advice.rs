@@ -37,7 +37,11 @@ pub fn message(blocked: &[Blocked], plan: &Plan) -> String {
                 _ = marks.insert(it.node.clone())
             }
             Reason::Obstacle(obstacle) if !is_own || !obstacle.yields_to_a_mark() => {
-                syntax::push_if_new(&mut rules, rule(&called_by_user(&it.seed, plan), plan))
+                let callee = match is_own && it.node.is_function_or_member() {
+                    true => it.node.clone(),
+                    false => called_by_user(&it.seed, plan),
+                };
+                syntax::push_if_new(&mut rules, rule(&callee, plan))
             }
             _ if is_own => marks.extend(
                 it.needed

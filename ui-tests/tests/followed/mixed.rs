@@ -10,7 +10,7 @@ extern "autodiff" {
         x.round()
     }
 
-    #[autodiff(Reverse, DuplicatedNoNeed, Active)]
+    #[autodiff(Reverse, DuplicatedNoNeed, Active)] // A rule has no engine.
     fn straight_through(_x: f64, seed: f64) -> f64 {
         seed
     }

@@ -2,6 +2,7 @@
 use autodiff_runtime::prelude::*;
 use std::panic::catch_unwind;
 
+#[autodiff(passive)]
 fn unmarked(x: f64) -> f64 {
     x
 }

@@ -9,7 +9,7 @@ fn pointed(x: f64, f: fn(f64) -> f64) -> f64 {
 }
 
 #[test]
-#[should_panic(expected = "the parameter `f`, of type `fn(f64) -> f64`, cannot enter")]
+#[should_panic(expected = "the function pointer `f` cannot enter")]
 fn a_function_pointer() {
     d_pointed(1.0, f64::sin, 1.0);
 }

@@ -140,7 +140,7 @@ impl Lowerer {
             syn::Item::Struct(it) if it.generics.params.is_empty() => it.ident.to_string(),
             _ => return None,
         };
-        let mut members = impls::members(name, Some(&owner));
+        let mut members = self.shapes.members.named(name, Some(&owner));
         members.retain(|it| {
             it.is_unread()
                 || item_at(it.scope, &it.block.self_ty).is_some_and(|it| Rc::ptr_eq(&it, &item))
@@ -223,7 +223,14 @@ impl Lowerer {
         }
         let is_exposed = match value {
             Value::Seq(_) | Value::Record(_) => true,
-            Value::Iter(_) => return impls::members(name, None).iter().any(Member::is_blanket),
+            Value::Iter(_) => {
+                return self
+                    .shapes
+                    .members
+                    .named(name, None)
+                    .iter()
+                    .any(Member::is_blanket);
+            }
             Value::Scalar(_) | Value::Slot(_) => receiver.is_reference(),
             _ => return false,
         };

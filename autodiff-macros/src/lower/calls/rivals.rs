@@ -2,7 +2,7 @@
 
 use crate::front::model::types;
 use crate::lower::types::members::{Candidate, only_forwards};
-use crate::lower::types::{Member, Shape, impls};
+use crate::lower::types::{Member, Shape};
 use crate::lower::{Lowered, Lowerer, ensure};
 use crate::syntax::{last_name, word_set};
 use syn::{FnArg, ReceiverKind, Type};
@@ -94,7 +94,7 @@ impl Lowerer {
         let owners = [None, concrete.referent().name().or(concrete.name())];
         let mut members = owners
             .iter()
-            .flat_map(|owner| impls::members(name, owner.as_deref()));
+            .flat_map(|owner| self.shapes.members.named(name, owner.as_deref()));
         ensure(
             !members.any(|it| it.is_for_an_indirection() && !only_forwards(&it, name)),
             AMBIGUOUS,

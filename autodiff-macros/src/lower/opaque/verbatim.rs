@@ -278,7 +278,8 @@ impl Lowerer {
         matches!(slice, Value::Seq(it) if it.kind == Kind::Slice)
             && methods.iter().any(|name| {
                 (STANDARD.iter()).any(|it| name == it || name.starts_with(&format!("{it}_")))
-                    || (impls::members(name, None).iter()).any(|it| may_take_slice_by_mut(it, name))
+                    || (self.shapes.members.named(name, None).iter())
+                        .any(|it| may_take_slice_by_mut(it, name))
             })
     }
 

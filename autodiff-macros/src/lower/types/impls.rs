@@ -5,6 +5,8 @@ use crate::lower::calls::signature;
 use crate::lower::env::Instance;
 use crate::lower::lookup::is_as_written;
 use crate::names::{self, CrateId, DefId, DefKind, ImplId, Owner, ScopeId, Target};
+use std::cell::RefCell;
+use std::collections::HashMap;
 use std::rc::Rc;
 use syn::{ImplItem, ItemImpl, Signature};
 
@@ -22,12 +24,31 @@ pub struct Member {
     def: Option<DefId>,
 }
 
-/// Every member of this name that the struct or enum `owner` may have, and those of some other types.
-/// Without an owner, every one that a type of the standard library may have.
-pub fn members(name: &str, owner: Option<&str>) -> Vec<Member> {
-    let listed = among(name, owner, &names::definitions_named(name), names::impls());
-    let unseen = names::is_unseen_member(name).then(Member::unseen);
-    listed.into_iter().chain(unseen).collect()
+/// Each operator and method call asks for the same few members, so one lowering keeps the answers.
+#[derive(Default)]
+pub struct Members(RefCell<HashMap<Question, Vec<Member>>>);
+
+/// The name, the owner, and the definitions and blocks that are known so far.
+type Question = (String, Option<String>, Vec<DefId>, usize);
+
+impl Members {
+    /// Every member of this name that the struct or enum `owner` may have, and those of some other types.
+    /// Without an owner, every one that a type of the standard library may have.
+    pub fn named(&self, name: &str, owner: Option<&str>) -> Vec<Member> {
+        let (named, blocks) = (names::definitions_named(name), names::impls());
+        let question = (
+            name.to_owned(),
+            owner.map(str::to_owned),
+            named.clone(),
+            blocks.len(),
+        );
+        let mut known = self.0.borrow_mut();
+        let listed = known
+            .entry(question)
+            .or_insert_with(|| among(name, owner, &named, blocks));
+        let unseen = names::is_unseen_member(name).then(Member::unseen);
+        listed.iter().cloned().chain(unseen).collect()
+    }
 }
 
 /// The same in a library's model.

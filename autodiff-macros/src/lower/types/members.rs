@@ -1,6 +1,6 @@
 //! Finds the method, operator or associated function that a call means.
 
-use super::{Kind, Member, Shape, impls, path_arguments};
+use super::{Kind, Member, Shape, path_arguments};
 use crate::front::model::{Item, types};
 use crate::lower::calls::twins::Callee;
 use crate::lower::calls::{Arg, Call};
@@ -70,7 +70,7 @@ impl Lowerer {
             .is_some_and(|it| it.is_model());
         let mut members = match is_inside && is_model {
             true => Vec::new(),
-            false => impls::members(name, owner_name.as_deref()),
+            false => self.shapes.members.named(name, owner_name.as_deref()),
         };
         // A model's own traits must not take the calls of the user's code on other types.
         let is_offered = |it: &Member| {

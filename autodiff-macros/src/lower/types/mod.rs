@@ -22,6 +22,7 @@ use std::rc::Rc;
 
 #[derive(Default)]
 pub struct Shapes {
+    pub members: impls::Members,
     /// The lengths of arrays that only a later use tells.
     open_lengths: Vec<(Var, Option<Atom>)>,
     /// The types whose fields are being read, and whether each has been met inside itself.
