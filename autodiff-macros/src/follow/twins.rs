@@ -253,6 +253,9 @@ impl Survey {
         if !words.iter().any(|it| is_ours(it)) {
             return;
         }
+        let changes_names = words
+            .iter()
+            .any(|it| word_set!("macro_rules mod use").contains(it));
         let mut calls = Vec::new();
         note_call_sites(tokens.clone(), &mut calls);
         for arguments in calls {
@@ -277,7 +280,18 @@ impl Survey {
                 .and_then(|it| Root::closure(&it, scope))
                 .into_iter()
                 .for_each(|it| self.root(it));
-            self.words_of(arguments, scope);
+            match &mut self.reach {
+                // A variable here must not bring in a function of its name from some other module.
+                Some(reach) if !changes_names && !arguments.to_string().contains('!') => {
+                    reach.note(&Uses::of(arguments.clone(), scope), scope);
+                    let is_free_function =
+                        |it: DefId| it.data().kind == DefKind::Function && !it.data().is_member();
+                    let mut names = syntax::words(arguments);
+                    names.retain(|it| !self.krate.named(it).into_iter().all(is_free_function));
+                    self.by_name(names);
+                }
+                _ => self.words_of(arguments, scope),
+            }
         }
         if words
             .iter()

@@ -86,7 +86,7 @@ mod model {
     }
 
     pub fn index(x: f64) -> f64 {
-        let list = vec![x; 2];
+        let list = Vec::from([x; 2]);
         list[3 * x as usize] // index
     }
 

@@ -18,7 +18,7 @@ mod model {
 
     pub static LOG: Mutex<Vec<f64>> = Mutex::new(Vec::new());
 
-    pub fn log(values: &[f64]) {
+    pub fn archive(values: &[f64]) {
         LOG.lock().unwrap().extend(values.iter().map(|it| 2.0 * it));
     }
 
@@ -50,7 +50,7 @@ mod model {
 
 #[test]
 fn plain_code_runs_as_it_did() {
-    model::log(&[1.0]);
+    model::archive(&[1.0]);
     assert!(model::Spring(0.0).is_slack() && model::LOG.lock().unwrap()[0] == 2.0);
 }
 

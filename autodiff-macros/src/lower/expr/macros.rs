@@ -202,6 +202,7 @@ impl Lowerer {
                 Role::Sink,
             )?;
             let holds = this.scalar(holds)?;
+            this.agree(&Shape::Scalar(this.ty(holds)), &Shape::BOOL);
             if !path[path.len() - 1].starts_with("assert_") {
                 return Ok(Value::Scalar(holds));
             }
