@@ -33,6 +33,9 @@ impl<__E: ::autodiff_runtime::__private::Engine> damped<__E> {
         x: ::autodiff_runtime::__private::Real<__E, f64>,
         rate: ::autodiff_runtime::__private::Real<__E, f64>,
     ) -> ::autodiff_runtime::__private::Real<__E, f64> {
+        let _block = ::autodiff_runtime::__private::enter::<
+            __E,
+        >("<parsed string 1>\tdamped\t*:3 exp:3");
         x * (-rate * x).exp()
     }
     #[track_caller]
@@ -84,8 +87,31 @@ fn d_damped(x: f64, rate: f64, seed: f64) -> (f64, f64) {
     #[doc(hidden)] #[allow(warnings, unused, nonstandard_style, unreachable_patterns,
     clippy::all, clippy::pedantic, clippy::nursery, clippy::restriction)] impl d_damped <
     ::autodiff_runtime::__private::Plain > { #[inline] fn primal_to_check_against(x :
-    f64, rate : f64, seed : f64) -> (f64, & 'static
-    ::autodiff_runtime::__private::check::Signature) { (damped(x, rate), &
+    f64, rate : f64, seed : f64, watcher : ::core::option::Option <
+    ::autodiff_runtime::__private::check::Watcher >) ->
+    (::autodiff_runtime::__private::check::Ran < f64 >, & 'static
+    ::autodiff_runtime::__private::check::Signature) { let __ran = match watcher {
+    ::core::option::Option::Some(mut watcher) =>
+    ::autodiff_runtime::__private::check::Ran::Twin({ { let __arena0 =
+    ::autodiff_runtime::__private::Arena::default(); let mut __held0 = <
+    ::autodiff_runtime::__private::Copied < f64 > as ::autodiff_runtime::__private::Moved
+    < ::autodiff_runtime::__private::Bare, ::autodiff_runtime::__private::At <
+    ::autodiff_runtime::__private::check::Watch >, & ::autodiff_runtime::__private::Arena
+    > > ::moved(x, & ::autodiff_runtime::__private::entering:: <
+    ::autodiff_runtime::__private::Bare, ::autodiff_runtime::__private::check::Watch, _ >
+    (& __arena0)); watcher.input:: < f64 > (0usize, ::core::borrow::BorrowMut:: <
+    ::autodiff_runtime::__private::In < f64, ::autodiff_runtime::__private::At <
+    ::autodiff_runtime::__private::check::Watch > > > ::borrow_mut(& mut __held0)); let
+    mut __held1 = < ::autodiff_runtime::__private::Copied < f64 > as
+    ::autodiff_runtime::__private::Moved < ::autodiff_runtime::__private::Bare,
+    ::autodiff_runtime::__private::At < ::autodiff_runtime::__private::check::Watch >, &
+    ::autodiff_runtime::__private::Arena > > ::moved(rate, &
+    ::autodiff_runtime::__private::entering:: < ::autodiff_runtime::__private::Bare,
+    ::autodiff_runtime::__private::check::Watch, _ > (& __arena0)); let __result0 =
+    damped:: < ::autodiff_runtime::__private::check::Watch > ::twin(__held0, __held1);
+    watcher.output:: < f64 > (::core::option::Option::None, & __result0);
+    ::core::option::Option::Some(watcher) } }), _ =>
+    ::autodiff_runtime::__private::check::Ran::Primal(damped(x, rate)), }; (__ran, &
     ::autodiff_runtime::__private::check::Signature { name : "d_damped", mode :
     ::autodiff_runtime::__private::rules::Mode::Reverse, width : 1usize, params : &
     [("x", ::autodiff_runtime::__private::check::Role::Active), ("rate",

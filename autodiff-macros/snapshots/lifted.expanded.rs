@@ -32,8 +32,16 @@ impl<__E: ::autodiff_runtime::__private::Engine> norm<__E> {
     pub fn twin(
         x: &[::autodiff_runtime::__private::Real<__E, f64>],
     ) -> ::autodiff_runtime::__private::Real<__E, f64> {
+        let _block = ::autodiff_runtime::__private::enter::<
+            __E,
+        >("<parsed string 4>\tnorm\tsqrt:3 sum:3 map:3 iter:3");
         x.iter()
-            .map(|v| v * v)
+            .map(|v| {
+                let _block = ::autodiff_runtime::__private::enter::<
+                    __E,
+                >("<parsed string 4>\tnorm\t*:3");
+                (v * v)
+            })
             .sum::<::autodiff_runtime::__private::Real<__E, f64>>()
             .sqrt()
     }
@@ -206,8 +214,30 @@ fn d_norm(x: &[f64], dx: &[f64]) -> (f64, f64) {
     #[doc(hidden)] #[allow(warnings, unused, nonstandard_style, unreachable_patterns,
     clippy::all, clippy::pedantic, clippy::nursery, clippy::restriction)] impl d_norm <
     ::autodiff_runtime::__private::Plain > { #[inline] fn primal_to_check_against(x : &
-    [f64], dx : & [f64]) -> (f64, & 'static
-    ::autodiff_runtime::__private::check::Signature) { (norm(x), &
+    [f64], dx : & [f64], watcher : ::core::option::Option <
+    ::autodiff_runtime::__private::check::Watcher >) ->
+    (::autodiff_runtime::__private::check::Ran < f64 >, & 'static
+    ::autodiff_runtime::__private::check::Signature) { let __ran = match watcher {
+    ::core::option::Option::Some(mut watcher) =>
+    ::autodiff_runtime::__private::check::Ran::Twin({ { let __arena0 =
+    ::autodiff_runtime::__private::Arena::default(); let mut __held0 = __arena0.lent(x, |
+    | < ::autodiff_runtime::__private::Copied < [f64] > as
+    ::autodiff_runtime::__private::Argument < ::autodiff_runtime::__private::Bare,
+    ::autodiff_runtime::__private::At < ::autodiff_runtime::__private::check::Watch >, &
+    ::autodiff_runtime::__private::Arena > > ::hold(x, &
+    ::autodiff_runtime::__private::entering:: < ::autodiff_runtime::__private::Bare,
+    ::autodiff_runtime::__private::check::Watch, _ > (& __arena0))); watcher.input:: <
+    [f64] > (0usize, ::core::borrow::BorrowMut:: < ::autodiff_runtime::__private::In <
+    [f64], ::autodiff_runtime::__private::At <
+    ::autodiff_runtime::__private::check::Watch > > > ::borrow_mut(& mut __held0)); let
+    __result0 = norm:: < ::autodiff_runtime::__private::check::Watch > ::twin(<
+    ::autodiff_runtime::__private::Copied < [f64] > as
+    ::autodiff_runtime::__private::Argument < ::autodiff_runtime::__private::Bare,
+    ::autodiff_runtime::__private::At < ::autodiff_runtime::__private::check::Watch >, &
+    ::autodiff_runtime::__private::Arena > > ::shared(& __held0, x)); watcher.output:: <
+    f64 > (::core::option::Option::None, & __result0);
+    ::core::option::Option::Some(watcher) } }), _ =>
+    ::autodiff_runtime::__private::check::Ran::Primal(norm(x)), }; (__ran, &
     ::autodiff_runtime::__private::check::Signature { name : "d_norm", mode :
     ::autodiff_runtime::__private::rules::Mode::Forward, width : 1usize, params : &
     [("x", ::autodiff_runtime::__private::check::Role::Duplicated { output : false }),

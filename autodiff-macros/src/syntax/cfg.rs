@@ -296,7 +296,7 @@ mod tests {
 
     #[test]
     fn what_is_off_is_taken_out_wherever_it_stands() {
-        let cfg = Cfg::Dependency(Some(["on".to_owned()].into()));
+        let cfg = Cfg::Dependency(Some(["feature=\"on\"".to_owned()].into()));
         for (written, compiled) in [
             ("#[doc] OFF fn f() -> A<{ N }> {} ON fn g();", "fn g();"),
             (
@@ -325,8 +325,8 @@ mod tests {
                 "fn f(b: u8,) { g(|a, | a,) }",
             ),
             (
-                "#[cfg_attr(feature = \"on\", autodiff, cfg_attr(test, cfg(false)))] #[cfg_attr(any, inline)] fn f();",
-                "#[autodiff] #[cfg_attr(any, inline)] fn f();",
+                "#[cfg_attr(feature = \"on\", autodiff, cfg_attr(test, cfg(false)))] #[cfg_attr(debug_assertions, inline)] fn f();",
+                "#[autodiff] #[cfg_attr(debug_assertions, inline)] fn f();",
             ),
         ] {
             let written = written
@@ -336,7 +336,7 @@ mod tests {
             let found = cfg.apply(written.parse().unwrap()).unwrap().to_string();
             assert_eq!(squeezed(&found), squeezed(compiled));
         }
-        let unknown = "#[cfg(unknown)] fn f();".parse().unwrap();
+        let unknown = "#[cfg(debug_assertions)] fn f();".parse().unwrap();
         assert!(cfg.apply(unknown).is_err());
     }
 }

@@ -3,6 +3,7 @@
 
 mod arguments;
 mod call_sites;
+mod half_marked;
 mod kinds;
 mod macros;
 mod methods;

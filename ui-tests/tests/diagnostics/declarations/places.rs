@@ -6,13 +6,6 @@ struct Spring {
     stiffness: f64,
 }
 
-impl Spring {
-    #[autodiff(Reverse, wrt(x))]
-    fn energy(&self, x: f64) -> f64 {
-        self.stiffness * x * x
-    }
-}
-
 #[autodiff(passive)]
 #[autodiff(Reverse, wrt(x))]
 fn both(x: f64) -> f64 {
