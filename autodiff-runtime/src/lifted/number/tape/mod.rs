@@ -251,7 +251,7 @@ pub fn new_slots<E: Engine>(count: usize) -> Slot {
 /// Records a whole call, once its outputs have their [`new_slots`].
 ///
 /// In each sweep `pullback` reads the outputs' adjoints and adds to those of the inputs.
-/// A caller that may be [`in_piece`] needs [`push_portable_call`].
+/// A caller that may be `in_piece` needs `push_portable_call`.
 pub fn push_call<E: Engine>(pullback: impl FnMut(&mut Adjoints<E>) + 'static) {
     assert!(
         !in_piece::<E>(),
