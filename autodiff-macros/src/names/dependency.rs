@@ -4,7 +4,7 @@ use crate::syntax::compiler::Compiler;
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 
 /// What Cargo's record calls the run of a build script.
 const SCRIPT: &str = "build_script_build";
@@ -65,6 +65,7 @@ impl Build {
         let folder = self
             .record_folders()
             .find(|it| it.to_string_lossy().ends_with(hash))?;
+        wait_for_record(&folder);
         fs::read_to_string(folder.join(format!("lib-{name}.json"))).ok()
     }
 
@@ -133,6 +134,13 @@ impl Build {
                 entry.split('"').nth(1)?,
             ))
         }));
+        let is_of_an_input = |folder: &PathBuf| {
+            let package = folder
+                .file_name()
+                .and_then(|it| it.to_str()?.rsplit_once('-'));
+            package.is_some_and(|it| wanted.values().any(|name| *name == it.0.replace('-', "_")))
+        };
+        (self.record_folders().filter(is_of_an_input)).for_each(|it| wait_for_record(&it));
         let folders = self.record_folders().filter(|_| !wanted.is_empty());
         let files = folders.flat_map(fs::read_dir).flatten().flatten();
         let each = files.filter_map(|file| {
@@ -157,6 +165,29 @@ impl Build {
     pub fn was_built_from(&self, file: &Path, source: &str) -> bool {
         let changed = file.metadata().ok().and_then(|it| last_change(&it));
         changed.is_some_and(|it| it <= self.built) || holds_checksum(&self.library, source)
+    }
+}
+
+/// Cargo starts a library once the metadata of its dependencies is there, but records each only when its code is done.
+fn wait_for_record(folder: &Path) {
+    /// A build that was started earlier than this is taken to have been stopped.
+    const LONGEST_BUILD: Duration = Duration::from_secs(120);
+    let is_running = || {
+        let started = folder
+            .join("invoked.timestamp")
+            .metadata()
+            .and_then(|it| it.modified());
+        started.is_ok_and(|it| it.elapsed().is_ok_and(|it| it < LONGEST_BUILD))
+    };
+    let is_recorded = || {
+        let mut files = fs::read_dir(folder).into_iter().flatten().flatten();
+        files.any(|it| {
+            it.path().extension().is_some_and(|it| it == "json")
+                && it.metadata().is_ok_and(|it| it.len() > 0)
+        })
+    };
+    while !is_recorded() && is_running() {
+        std::thread::sleep(Duration::from_millis(50));
     }
 }
 
@@ -194,7 +225,7 @@ fn last_change(file: &fs::Metadata) -> Option<SystemTime> {
     use std::os::unix::fs::MetadataExt;
     let seconds = file.ctime().try_into().ok()?;
     let nanoseconds = file.ctime_nsec().try_into().ok()?;
-    Some(SystemTime::UNIX_EPOCH + std::time::Duration::new(seconds, nanoseconds))
+    Some(SystemTime::UNIX_EPOCH + Duration::new(seconds, nanoseconds))
 }
 
 #[cfg(not(unix))]
