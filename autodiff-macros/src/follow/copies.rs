@@ -35,6 +35,16 @@ pub struct Exclusions {
     pub dropped: BTreeSet<Node>,
 }
 
+impl Exclusions {
+    /// What the node's copy names. A stub has only its signature.
+    pub fn uses(&self, node: &Node, code: &Code) -> Rc<Uses> {
+        match self.stubs.contains_key(node) {
+            true => code.interface(node),
+            false => code.uses(node),
+        }
+    }
+}
+
 pub struct Copies {
     pub causes: BTreeMap<Node, Cause>,
     pub reach: Reach,
@@ -121,13 +131,6 @@ impl Copier<'_> {
         }
     }
 
-    pub fn uses(&self, node: &Node) -> Rc<Uses> {
-        match self.exclusions.stubs.contains_key(node) {
-            true => self.code.interface(node),
-            false => self.code.uses(node),
-        }
-    }
-
     fn cause(&self, node: &Node, copies: &Copies) -> Option<Cause> {
         let is_active = self.findings.active.contains_key(node);
         if !is_active && !self.code.is_open(node.scope().krate()) {
@@ -195,7 +198,7 @@ impl Copier<'_> {
     }
 
     fn needs(&self, node: &Node, copies: &Copies) -> Vec<Node> {
-        let uses = self.uses(node);
+        let uses = self.exclusions.uses(node, self.code);
         let traits = copies.reach.implied_traits.get(node).into_iter().flatten();
         let unnameable =
             uses.defs.iter().chain(traits).filter(|it| {

@@ -194,10 +194,7 @@ impl Builder<'_> {
 
     fn add(&mut self, node: &Node) {
         let scope = node.scope();
-        let uses = match self.plan.exclusions.stubs.contains_key(node) {
-            true => self.plan.code.interface(node),
-            false => self.plan.code.uses(node),
-        };
+        let uses = self.plan.exclusions.uses(node, &self.plan.code);
         uses.bindings.iter().for_each(|it| self.bind(it));
         self.bring_traits(node);
         if node.holder().is_none() {
@@ -578,60 +575,32 @@ impl Builder<'_> {
 
     fn attach_excerpts(&self, items: &mut [Item]) {
         for item in items {
-            match item {
-                Item::Module(it) => self.attach_excerpts(&mut Rc::make_mut(it).items),
-                Item::Impl(it) => self.attach_excerpts(&mut Rc::make_mut(it).members),
-                Item::Trait(it) => self.attach_excerpts(&mut Rc::make_mut(it).members),
-                Item::Function(it) => {
-                    let function = Rc::make_mut(it);
-                    let doc = model::named(&function.attrs, "doc")
-                        .next()
-                        .map(syntax::text);
-                    let index = doc.and_then(|it| it.split('"').nth(1)?.parse::<usize>().ok());
-                    function.excerpt = index.and_then(|it| self.excerpts.get(it).cloned());
-                }
-                _ => {}
+            if let Some(inner) = contents(item) {
+                self.attach_excerpts(inner);
+            } else if let Item::Function(it) = item {
+                let function = Rc::make_mut(it);
+                let doc = model::named(&function.attrs, "doc")
+                    .next()
+                    .map(syntax::text);
+                let index = doc.and_then(|it| it.split('"').nth(1)?.parse::<usize>().ok());
+                function.excerpt = index.and_then(|it| self.excerpts.get(it).cloned());
             }
         }
     }
 
     fn replace_placeholders(&self, items: &mut [Item], entry: &mut Option<Rc<Derivative>>) {
         for at in 0..items.len() {
-            let (index, place) = match &mut items[at] {
-                Item::Module(it) => {
-                    (
-                        self.replace_placeholders(&mut Rc::make_mut(it).items, entry),
-                        (None, None),
-                    )
-                        .1
-                }
-                Item::Impl(it) => {
-                    (
-                        self.replace_placeholders(&mut Rc::make_mut(it).members, entry),
-                        (None, None),
-                    )
-                        .1
-                }
-                Item::Trait(it) => {
-                    (
-                        self.replace_placeholders(&mut Rc::make_mut(it).members, entry),
-                        (None, None),
-                    )
-                        .1
-                }
-                Item::Function(it) => (
-                    it.sig
-                        .ident
-                        .to_string()
-                        .strip_prefix("__model_")
-                        .and_then(|it| it.parse::<usize>().ok()),
-                    Some(it.place.clone()),
-                ),
-                _ => (None, None),
+            if let Some(inner) = contents(&mut items[at]) {
+                self.replace_placeholders(inner, entry);
+            }
+            let Item::Function(placeholder) = &items[at] else {
+                continue;
             };
-            let (Some((node, mut model)), Some(place)) =
-                (index.and_then(|it| self.models.get(it).cloned()), place)
-            else {
+            let (name, place) = (placeholder.sig.ident.to_string(), placeholder.place.clone());
+            let index = name
+                .strip_prefix("__model_")
+                .and_then(|it| it.parse::<usize>().ok());
+            let Some((node, mut model)) = index.and_then(|it| self.models.get(it).cloned()) else {
                 continue;
             };
             if let Item::Derivative(shared) = &mut model {
@@ -651,6 +620,15 @@ impl Builder<'_> {
             }
             items[at] = model;
         }
+    }
+}
+
+fn contents(item: &mut Item) -> Option<&mut [Item]> {
+    match item {
+        Item::Module(it) => Some(&mut Rc::make_mut(it).items),
+        Item::Impl(it) => Some(&mut Rc::make_mut(it).members),
+        Item::Trait(it) => Some(&mut Rc::make_mut(it).members),
+        _ => None,
     }
 }
 
