@@ -673,9 +673,9 @@ fn uses_addresses(function: &Node, code: &Code) -> bool {
                 .contains("as*const")
         })
     };
-    has("addr_eq")
-        || has("ptr_eq")
-        || has("from_ref")
+    ["addr_eq", "as_ptr", "as_ptr_range", "from_ref", "ptr_eq"]
+        .into_iter()
+        .any(has)
         || has("raw") && has("const")
         || uses
             .outside

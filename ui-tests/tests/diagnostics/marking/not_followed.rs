@@ -51,4 +51,13 @@ fn by_place(x: f64) -> f64 {
     library::by_line(x)
 }
 
+fn mass_unless_same(own: &[library::Body], all: &[library::Body]) -> f64 {
+    if own.as_ptr() == all.as_ptr() { 0.0 } else { all[0].mass }
+}
+
+#[autodiff(Reverse, wrt(all))]
+fn by_start(own: &[library::Body], all: &[library::Body]) -> f64 {
+    mass_unless_same(own, all)
+}
+
 fn main() {}
