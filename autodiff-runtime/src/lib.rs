@@ -41,6 +41,8 @@ mod error;
 mod integrations;
 mod library;
 mod lifted;
+#[cfg(feature = "mpi")]
+mod messages;
 mod packed;
 #[cfg(feature = "rayon")]
 mod parallel;
@@ -130,6 +132,8 @@ pub mod __private {
     pub use crate::library::checkpoint::Fingerprints;
     pub use crate::library::{libm, special};
     pub use crate::lifted::exports::*;
+    #[cfg(feature = "mpi")]
+    pub use crate::messages::Calls as MpiCalls;
     pub use crate::packed::Packed;
     #[cfg(feature = "rayon")]
     pub use crate::parallel::exports as parallel;

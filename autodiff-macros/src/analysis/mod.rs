@@ -4,6 +4,7 @@ mod calls;
 mod captured_types;
 mod effects;
 mod leaks;
+pub mod messages;
 mod plain_types;
 mod recursion;
 mod signs;

@@ -4,6 +4,7 @@ use crate::syntax::word_set;
 
 mod libm;
 mod methods;
+pub mod mpi;
 mod names;
 pub mod rayon;
 

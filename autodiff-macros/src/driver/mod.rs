@@ -7,6 +7,7 @@ pub mod expand;
 mod followed;
 #[cfg(test)]
 mod fuzz;
+mod messages;
 mod methods;
 #[cfg(test)]
 #[allow(dead_code)]

@@ -1,6 +1,6 @@
 //! What a group with rules expands to in the user's own module or `impl`.
 
-use super::expand;
+use super::{expand, messages};
 use crate::front::model::{Rule, RuleGroup};
 use crate::lift::Lifter;
 use crate::lift::rules::operands::Operands;
@@ -16,7 +16,8 @@ pub fn functions(lifter: &Lifter, group: &RuleGroup) -> TokenStream {
     let rules = group.rules.iter();
     let rules = rules.map(|rule| rule_functions(lifter, &operands, rule));
     let hidden = quietly([describe::function(&operands), linearise::plain(&operands)]);
-    let errors = operands.errors.iter().map(syn::Error::to_compile_error);
+    let refusal = messages::refuse_in_rules(lifter.scope(), group).err();
+    let errors = (operands.errors.iter().chain(&refusal)).map(syn::Error::to_compile_error);
     quote!(#(#errors)* #primal #augmented #(#rules)* #hidden)
 }
 

@@ -2,6 +2,7 @@
 
 use super::calls::Calls;
 use super::calls::derivative::Results;
+use super::calls::twins::messages::refuse_plain_messages;
 use super::env::{Frame, Instance};
 use super::expr::Expressions;
 use super::memory::{Access, Leaf, Path, Value};
@@ -30,6 +31,8 @@ pub struct Entry {
     pub twins: Vec<TwinCall>,
     /// Whether it has left to rustc something that [`Detour::Models`] would take apart.
     pub wants_models: bool,
+    /// Whether it may call MPI.
+    pub communicates: bool,
     /// Whether it is run once for each group of a Jacobian's or a Hessian's columns.
     pub has_journal: bool,
     /// What must hold of the arguments for the program to be right.
@@ -123,6 +126,7 @@ fn attempt(
         symbols: lowerer.symbols,
         body,
     };
+    refuse_plain_messages(&program, home).map_err(offer_models)?;
     (lowerer.types.apply(&mut program))
         .map_err(|decline| offer_models(blame_calls(decline, &program)))?;
     Ok(Some(Entry {
@@ -131,6 +135,7 @@ fn attempt(
         is_plain,
         twins: lowerer.calls.twin_calls,
         wants_models,
+        communicates: lowerer.calls.relay.is_some(),
         has_journal: request.twins.journal().is_some(),
         guards,
     }))

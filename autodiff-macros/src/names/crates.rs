@@ -206,6 +206,16 @@ impl CrateId {
         CrateId::own().remembered(list).0
     }
 
+    /// Whether our own crate depends on the crate of this name, or one of its dependencies that is followed does.
+    pub fn is_depended_on(name: &str) -> bool {
+        let own = CrateId::own();
+        let names = Compiler::get()
+            .into_iter()
+            .flat_map(|it| it.libraries.keys());
+        let mut others = names.filter_map(|it| own.dependency(it));
+        own.depends_on(name) || others.any(|it| it.data().is_followed && it.depends_on(name))
+    }
+
     /// Whether other crates can depend on it.
     pub fn is_library(self) -> bool {
         !self.is_own() || Compiler::get().is_some_and(|it| it.is_library)

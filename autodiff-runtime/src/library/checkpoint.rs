@@ -76,6 +76,8 @@ where
     S: Flat<E, Owned = S> + 'static,
     P: Flat<E> + ?Sized + 'static,
 {
+    #[cfg(feature = "mpi")]
+    let _repeated = crate::messages::Repeated::by("checkpoint");
     let parameter_numbers = parameters.numbers();
     let shared = Rc::new((parameters.copy(), step));
     // A step's record is several times the size of a state, so the segments are on the short side.

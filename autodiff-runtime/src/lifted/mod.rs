@@ -38,7 +38,7 @@ pub mod exports {
     };
     #[cfg(feature = "std")]
     pub use crate::__object_form as object_form;
-    pub use crate::{__promoted as promoted, __with_std as with_std};
+    pub use crate::{__mpi_call as mpi_call, __promoted as promoted, __with_std as with_std};
     pub use core::marker::PhantomData;
     #[cfg(feature = "std")]
     pub use std::boxed::Box;
@@ -69,6 +69,27 @@ macro_rules! __with_std {
 #[macro_export]
 macro_rules! __with_std {
     ($($items:tt)*) => {};
+}
+
+/// What stands for the `mpi` crate's call of this name.
+#[cfg(feature = "mpi")]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __mpi_call {
+    ($engine:ty, $name:ident) => {
+        $crate::__private::MpiCalls::<$engine>::$name
+    };
+}
+
+#[cfg(not(feature = "mpi"))]
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __mpi_call {
+    ($engine:ty, $name:ident) => {
+        ::core::compile_error!(
+            "a derivative that calls MPI needs the feature `mpi` of autodiff-runtime"
+        )
+    };
 }
 
 /// `&$constant` in a twin. Without `std` it is an ordinary temporary.

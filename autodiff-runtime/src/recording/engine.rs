@@ -5,6 +5,8 @@ use super::traced::Traced;
 use crate::Error;
 use crate::lifted::number::level::{Depth, Level, Mode, Passage};
 use crate::lifted::number::linear::{Linear, Number, constants, floats, set, zeros};
+#[cfg(feature = "mpi")]
+use crate::lifted::number::transfer::{Stamp, Transfer};
 use crate::lifted::number::{Engine, Link, Plain, Real};
 use crate::scalar::{Float, Scalar};
 use std::cell::{OnceCell, RefCell};
@@ -83,6 +85,11 @@ impl Level<Tracing> for Tracing {
         let outputs =
             trace::with_current(|trace| trace.call(nodes(trace, inputs), &floats(outputs), map));
         outputs.into_iter().map(Self::unpack).collect()
+    }
+
+    #[cfg(feature = "mpi")]
+    fn communicate(_: &dyn Transfer, _: &[Real<Self>], _: Stamp) -> Vec<Real<Self>> {
+        crate::messages::levels::unsupported()
     }
 
     fn rename(change: &mut dyn FnMut(u32) -> u32) {

@@ -7,6 +7,11 @@ use crate::lifted::number::linear::{Few, few_zeros, or_panic, vanish};
 use crate::lifted::number::tape::{self, Adjoints, Slot, in_piece, push_portable_call};
 use crate::lifted::number::{Engine, Forward, Plain, Real, Reverse, new_slots, push_call};
 use crate::scalar::Scalar;
+#[cfg(feature = "mpi")]
+use crate::{
+    lifted::number::transfer::{Stamp, Transfer},
+    messages::levels,
+};
 
 /// The mode of the highest level at which an active number varies.
 pub(super) fn wanted_mode<E: Engine>(number: Real<E>) -> Mode {
@@ -51,6 +56,11 @@ impl Level<Plain> for Plain {
         outputs.to_vec()
     }
 
+    #[cfg(feature = "mpi")]
+    fn communicate(transfer: &dyn Transfer, given: &[Real<Self>], stamp: Stamp) -> Vec<Real<Self>> {
+        levels::plain(transfer, given, stamp)
+    }
+
     fn fork(tasks: Vec<Task>, spawn: Spawn) {
         spawn(tasks);
     }
@@ -74,6 +84,11 @@ impl<E: Engine, const W: usize> Level<Self> for Forward<E, W> {
             }
         }
         outputs
+    }
+
+    #[cfg(feature = "mpi")]
+    fn communicate(transfer: &dyn Transfer, given: &[Real<Self>], stamp: Stamp) -> Vec<Real<Self>> {
+        levels::forward(transfer, given, stamp)
     }
 
     fn fork(tasks: Vec<Task>, spawn: Spawn) {
@@ -115,6 +130,11 @@ impl<E: Engine> Level<Self> for Reverse<E> {
         numbered
             .map(|(index, &output)| Self::embed(output).with_slot(first.offset(index)))
             .collect()
+    }
+
+    #[cfg(feature = "mpi")]
+    fn communicate(transfer: &dyn Transfer, given: &[Real<Self>], stamp: Stamp) -> Vec<Real<Self>> {
+        levels::reverse(transfer, given, stamp)
     }
 
     #[cfg(feature = "rayon")]

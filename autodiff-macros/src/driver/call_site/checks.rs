@@ -2,6 +2,7 @@
 
 use super::closure::{self, Input, Product};
 use crate::driver::followed::{self, Point};
+use crate::driver::messages::refuse_repeats;
 use crate::front::check::hidden_method;
 use crate::front::model::{Activity, Derivative, Slot, types};
 use crate::lift::{self, Lifter};
@@ -30,10 +31,21 @@ pub fn check_derivative(tokens: TokenStream) -> syn::Result<TokenStream> {
         Ok(matches!(ungrouped(&first), Expr::Closure(_)))
     };
     if starts_with_closure.parse2(tokens.clone()).unwrap_or(false) {
-        return Ok(check_closure(closure::parse(tokens)?));
+        let input: Input = closure::parse(tokens)?;
+        refuse_repeats(
+            "check_derivative",
+            input.scope,
+            Expr::Closure(input.closure.clone()),
+        )?;
+        return Ok(check_closure(input));
     }
     let usage = "expected a call of a derivative, as in `check_derivative!(d_loss(&w, &mut dw, 1.0))`, or a closure and a point";
     let (path, arguments) = call(tokens, usage)?;
+    refuse_repeats(
+        "check_derivative",
+        crate::names::call_site(),
+        Expr::Path(path.clone()),
+    )?;
     let (private, primal) = (runtime::private(), companion(&path, OF_DERIVATIVE));
     let names = Vec::from_iter((0..arguments.len()).map(|it| format_ident!("__argument{it}")));
     // A `match` keeps the temporaries of the arguments alive.

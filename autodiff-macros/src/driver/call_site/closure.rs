@@ -4,6 +4,7 @@ use super::compiled;
 use crate::driver::compile::Compiled;
 use crate::driver::expand::{Explanation, refusal, value_check};
 use crate::driver::followed::{self, Point};
+use crate::driver::messages::refuse_repeats;
 use crate::follow::Plan;
 use crate::front::model::{Engine, types};
 use crate::front::parse::depth;
@@ -57,7 +58,12 @@ pub fn parse<T: Parse>(tokens: TokenStream) -> syn::Result<T> {
 }
 
 pub fn derivative(product: Product, tokens: TokenStream) -> syn::Result<TokenStream> {
-    Ok(expansion(&parse(tokens)?, product))
+    let input: Input = parse(tokens)?;
+    if !matches!(product, Product::Gradient) {
+        let name = format!("{product:?}").to_lowercase();
+        refuse_repeats(&name, input.scope, Expr::Closure(input.closure.clone()))?;
+    }
+    Ok(expansion(&input, product))
 }
 
 pub fn expansion(input: &Input, product: Product) -> TokenStream {

@@ -9,6 +9,7 @@ use crate::driver::compile::Compiled;
 use crate::driver::compile::sparse::{self, Forms};
 use crate::driver::expand::{Explanation, refusal, value_check};
 use crate::driver::followed::{self, Point};
+use crate::driver::messages::refuse_repeats;
 use crate::follow::Root;
 use crate::front::model::{Derivative, Engine, types};
 use crate::ir::{Decline, decline};
@@ -38,6 +39,11 @@ pub fn plan(product: Product, tokens: TokenStream) -> syn::Result<TokenStream> {
     let (private, dense) = (runtime::private(), &input.dense);
     let (private, closure) = (quote!(#private::sparse), &input.closure);
     let function = format_ident!("{}", format!("{product:?}").to_lowercase());
+    refuse_repeats(
+        &format!("sparse_{function}"),
+        dense.scope,
+        Expr::Closure(closure.clone()),
+    )?;
     let (body, preamble) = match Compiler::wants_only_signatures() {
         true => (input.outline(), quote!()),
         false => {

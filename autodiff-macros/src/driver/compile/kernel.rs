@@ -29,7 +29,9 @@ pub fn derivative(
     let keeps_shapes = natives.all(|it| !it.resizable);
     let is_heavy = |stmt: &Stmt| stmt.any(&|it| is_heavy(program, it));
     let gains = program.body.iter().any(is_heavy) && !picks_a_part(program);
-    (entry.is_plain && keeps_shapes && gains).then(|| finish(entry, &[]).ok())?
+    // A rank takes the bridge or not by the size of its own data.
+    (entry.is_plain && keeps_shapes && gains && !entry.communicates)
+        .then(|| finish(entry, &[]).ok())?
 }
 
 /// Whether it is a loop whose length is open, with another loop or much arithmetic in it.

@@ -2,6 +2,7 @@
 
 use super::flow::{Activity, Callee, Flow, Place};
 use super::{Analysis, Written, fields, own_types};
+use crate::analysis::messages::{self, Message};
 use crate::follow::node::{Holder, Node, without_aliases};
 use crate::follow::source::{Source, Status};
 use crate::follow::uses::spellings;
@@ -152,6 +153,9 @@ impl Analysis<'_> {
 
     pub(super) fn call(&mut self, call: &syn::ExprCall) -> Flow {
         let arguments = self.each(&call.args);
+        if Message::of_function(self.frame.scope, call).is_some() {
+            return self.message(&arguments);
+        }
         match syntax::ungrouped(&call.func) {
             Expr::Path(path) if path.qself.is_some() || self.variable(&path.path).is_none() => {
                 self.call_path(path, &arguments)
@@ -199,6 +203,13 @@ impl Analysis<'_> {
         result.types.extend(owner);
         result.is_open |= matches!(&*name, "from" | "from_iter" | "default" | "try_from");
         result
+    }
+
+    /// A call of MPI. What it receives may be active, whatever this rank holds.
+    pub(super) fn message(&mut self, arguments: &[Flow]) -> Flow {
+        let received = Flow::with(Activity::Maybe);
+        self.store(&Flow::any(arguments).targets, &received);
+        received
     }
 
     /// A call whose callee is not read. It may pass any argument to any function among them.
@@ -282,7 +293,10 @@ argument.parts.iter_mut().for_each(|it| it.types.clear());
 }
 argument
         }));
-        let (given, status) = (Flow::any(&arguments), self.code.status(node));
+        let (mut given, status) = (Flow::any(&arguments), self.code.status(node));
+        if node.definition().is_some_and(messages::communicates) {
+            given.activity = given.activity.max(Activity::Maybe);
+        }
         if given.is_active() && status != Status::Passive {
             self.note_active(node.clone(), given.activity);
         }

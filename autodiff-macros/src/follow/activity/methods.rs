@@ -2,6 +2,7 @@
 
 use super::Analysis;
 use super::flow::{Activity, Flow};
+use crate::analysis::messages::Message;
 use crate::builtins::{self, Method, Property};
 use crate::follow::node::{Header, Holder, Node};
 use crate::front::model::types;
@@ -183,6 +184,9 @@ impl Analysis<'_> {
             _ => target.clone(),
         };
         let mut operands = [vec![receiver], self.each(&call.args)].concat();
+        if Message::of_method(self.frame.scope, call).is_some() {
+            return self.message(&operands[1..]);
+        }
         let given = Flow::any(&operands);
         let owners = self.with_dereferenced(&operands[0].types);
 

@@ -5,6 +5,7 @@ use super::callees::Takes;
 use super::expressions::is_borrowed_array;
 use super::unmarked::Recipient;
 use super::{Body, Facts, Kind, Lifted};
+use crate::analysis::messages::Message;
 use crate::lift::definitions::{Definition, Function, Resolved, Typed, has_function_named};
 use crate::names::Target;
 use crate::{builtins, syntax};
@@ -32,6 +33,9 @@ impl Body {
             Expr::Path(path) if !self.is_variable(&path.path) => path,
             _ => return self.call_value(call),
         };
+        if let Some(message) = Message::of_function(self.context.scope.id, call) {
+            return self.message(&message, None, None, syntax::path_span(&path.path));
+        }
         if let Some(special) = self
             .transmutation(&path.path, call)
             .or_else(|| self.description(&path.path, call))

@@ -4,7 +4,7 @@ use super::arguments::{Early, borrows_briefly, ending_statement, is_only_read};
 use super::expressions::is_float_literal;
 use super::unmarked::Recipient;
 use super::{Body, Facts, Kind, Lifted};
-use crate::analysis;
+use crate::analysis::{self, messages::Message};
 use crate::builtins::{self, Method};
 use crate::lift::definitions::Function;
 use crate::lift::spelling::has_word;
@@ -67,6 +67,10 @@ impl Body {
     }
 
     fn method(&mut self, receiver: Lifted, call: &ExprMethodCall, float: Option<&Ident>) -> Lifted {
+        if let Some(message) = Message::of_method(self.context.scope.id, call) {
+            let turbofish = self.context.turbofish(call).map(|it| quote!(#it));
+            return self.message(&message, Some(&receiver), turbofish, call.method.span());
+        }
         let serial = self.serial_form(call);
         let call = serial.as_ref().unwrap_or(call);
         let (method, dot_token) = (&call.method, call.dot_token);

@@ -18,6 +18,7 @@ mod leaks;
 mod lifted;
 mod macros;
 mod memory;
+mod messages;
 mod methods;
 mod operators;
 mod order;

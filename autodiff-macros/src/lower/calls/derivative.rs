@@ -40,6 +40,10 @@ impl Lowerer {
                 gradients.push(self.mirrored(arg, width, false, &mut shadowed)?);
             }
         }
+        if let Some(relay) = self.new_relay(derivative, context.scope)? {
+            self.mirrored(&relay, width, true, &mut shadowed)?;
+            self.calls.relay = Some(relay);
+        }
         let home = self.unsettled();
         let (body, ()) = self.nested(|this| {
             let args = this.each(args, Self::read)?;

@@ -1,6 +1,7 @@
 //! Method calls.
 
 use super::{Arg, Call};
+use crate::analysis::messages::Message;
 use crate::builtins::{Property, rayon};
 use crate::front::model::types;
 use crate::ir::{Primitive, Role};
@@ -26,6 +27,9 @@ pub fn unknown<T>() -> Lowered<T> {
 impl Lowerer {
     pub fn method_call(&mut self, it: &syn::ExprMethodCall, hint: &Shape) -> Lowered<Value> {
         let (name, context) = (it.method.to_string(), self.context());
+        if let Some(message) = Message::of_method(context.scope, it) {
+            return self.message(&message, hint);
+        }
         let given = it.turbofish.iter().flat_map(|it| &it.args);
         let mut call = Call::new(it.args.iter().map(Arg::Expr), hint);
         call.generics = given.map(|it| self.argument(&context, it)).collect();

@@ -25,6 +25,7 @@ use super::models::runtime::is_library;
 use super::opaque::is_plain_place;
 use super::types::{Shape, arguments};
 use super::{Failure, Lowered, Lowerer, refuse, required, standard};
+use crate::analysis::messages::{Message, gives_a_rank};
 use crate::front::check::mentions;
 use crate::front::model::{Item, types};
 use crate::ir::{Atom, Detour, Ty};
@@ -49,6 +50,8 @@ pub struct Calls {
     functions: functions::Functions,
     /// How many derivatives are being taken of the code that is being lowered.
     order: usize,
+    /// What keeps the calls of twins active, inside a derivative that calls MPI.
+    pub relay: Option<Value>,
     sites: open::Sites,
     /// Whether a call has given an `impl Trait`, whose users see only that trait.
     hides_types: bool,
@@ -67,6 +70,7 @@ impl Calls {
             arguments: Vec::new(),
             functions: Default::default(),
             order: 0,
+            relay: None,
             sites: open::Sites::default(),
             declined: None,
             hides_types: false,
@@ -129,6 +133,9 @@ impl Lowerer {
     }
 
     pub fn call(&mut self, it: &syn::ExprCall, hint: &Shape) -> Lowered<Value> {
+        if let Some(message) = Message::of_function(self.frame.context.scope, it) {
+            return self.message(&message, hint);
+        }
         let call = Call::new(it.args.iter().map(Arg::Expr), hint);
         match peel(&it.func) {
             Expr::Path(path) if self.frame.named(&path.path).is_none() => {
@@ -260,6 +267,9 @@ impl Lowerer {
             && let Some(number @ Shape::Scalar(_)) = self.declared_conversion(&it.receiver)
         {
             return Some(number);
+        }
+        if matches!(call, Expr::MethodCall(it) if gives_a_rank(self.frame.context.scope, it)) {
+            return Ty::named("i32").map(Shape::Scalar);
         }
         let called = match call {
             Expr::Call(it) => match &*it.func {

@@ -8,6 +8,7 @@ mod arguments;
 mod callbacks;
 mod detours;
 pub mod matrix_rules;
+pub mod messages;
 mod naming;
 mod objects;
 mod solvers;
@@ -144,6 +145,7 @@ pub fn outside<T>() -> Lowered<T> {
 impl Lowerer {
     fn through_twin(&mut self, twin: Twin, args: Vec<Passed>, result: &Shape) -> Lowered<Value> {
         let (private, link) = (runtime::private(), Foreign::link());
+        let end = matches!(result, Shape::Discarded).then(|| quote!(;));
         let result = match result {
             Shape::Discarded => &Shape::tuple(Vec::new()),
             other => other,
@@ -160,6 +162,9 @@ impl Lowerer {
             crossing.position = position;
             this.cross(&mut crossing, arg)
         })?;
+        if let Some(relay) = self.passed_relay()?.filter(|_| !twin.is_direct) {
+            self.cross_data(&mut crossing, relay)?;
+        }
         let form = self.form(result)?;
         let returned = local("returned");
         let first = crossing.output(&form, arguments.len(), &returned, &quote!(&#returned));
@@ -182,7 +187,7 @@ impl Lowerer {
         let mut call = quote!({
             #(#entries)*
             #captures
-            let #returned = #name(#(#arguments),*);
+            let #returned = { #name(#(#arguments),*) #end };
             #after
             let #returned = (#first, #(#exits,)*);
             #finish

@@ -41,6 +41,10 @@ impl Lowerer {
             if unread(&this.block).next().is_none() {
                 return Ok(());
             }
+            ensure(
+                this.calls.relay.is_none(),
+                "the step of a `checkpoint` may call MPI",
+            )?;
             let is_restored = [parameters, step].iter().all(|it| this.is_restored(it))
                 && this.shape_of(&state).is_owned()
                 && this.restores_natives();

@@ -5,6 +5,8 @@ use super::number::{History, Watched, earliest};
 use super::sites::Block;
 use crate::lifted::number::level::{Code, Jacobian, Level, Mode, Rerun};
 use crate::lifted::number::linear::{Number, constants, floats, zeros};
+#[cfg(feature = "mpi")]
+use crate::lifted::number::transfer::{Stamp, Transfer};
 use crate::lifted::number::{Engine, Link, Plain, Real, Reverse};
 use crate::lifted::observer::Event;
 use crate::rules::level::Peeling;
@@ -71,6 +73,11 @@ impl Level<Watch> for Watch {
 
     fn mode() -> Mode {
         notes::mode()
+    }
+
+    #[cfg(feature = "mpi")]
+    fn communicate(_: &dyn Transfer, _: &[Real<Self>], _: Stamp) -> Vec<Real<Self>> {
+        crate::messages::levels::unsupported()
     }
 
     fn through(inputs: &[Real<Self>], outputs: &[Number], map: Jacobian<Plain>) -> Vec<Real<Self>> {

@@ -149,6 +149,8 @@ fn solve_lifted<E: Engine, X: Flat<E, Owned = X>, P: Flat<E> + ?Sized>(
     parameters: &P,
     function: impl Fn(&X, &P) -> X,
 ) -> Result<X, Error> {
+    #[cfg(feature = "mpi")]
+    let _repeated = crate::messages::Repeated::by(equation.name());
     let detached = parameters.with(&constants(&floats(&parameters.numbers())));
     let call = Location::caller();
     let values = |x: &[f64]| {
@@ -173,6 +175,8 @@ fn differentiate<E: Engine, X: Flat<E, Owned = X>, P: Flat<E> + ?Sized>(
     parameters: &P,
     function: impl Fn(&X, &P) -> X,
 ) -> X {
+    #[cfg(feature = "mpi")]
+    let _repeated = crate::messages::Repeated::by(equation.name());
     let (parameter_numbers, mut x) = (parameters.numbers(), constants(solution));
     if parameter_numbers.iter().any(|number| number.is_active()) {
         let detached = parameters.with(&constants(&floats(&parameter_numbers)));

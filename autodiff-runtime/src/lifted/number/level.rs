@@ -3,6 +3,8 @@
 //! Rules, checkpoints and implicit functions are built on this, and implement it for each engine.
 
 use super::linear::Linear;
+#[cfg(feature = "mpi")]
+use super::transfer::{Stamp, Transfer};
 use super::{Engine, Real};
 use crate::scalar::Scalar;
 use std::rc::Rc;
@@ -62,6 +64,10 @@ pub trait Level<E: Engine>: Rerun<E> {
     fn fork(tasks: Vec<Task>, _spawn: Spawn) {
         in_order(tasks);
     }
+
+    /// Gives these numbers to other ranks, and gets theirs.
+    #[cfg(feature = "mpi")]
+    fn communicate(transfer: &dyn Transfer, given: &[Real<E>], stamp: Stamp) -> Vec<Real<E>>;
 
     /// Changes the id of each level's tape on this thread, from the top down.
     fn rename(_change: &mut dyn FnMut(u32) -> u32) {}

@@ -18,6 +18,8 @@ mod reverse;
 pub(crate) mod tape;
 #[cfg(feature = "std")]
 mod text;
+#[cfg(feature = "mpi")]
+pub(crate) mod transfer;
 #[cfg(feature = "_integrations")]
 pub(crate) mod undefined;
 

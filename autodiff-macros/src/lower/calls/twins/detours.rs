@@ -17,7 +17,7 @@ use std::rc::Rc;
 
 impl Calls {
     /// The expression that is being lowered adds itself afterwards, as the call.
-    fn note_twin(&mut self, name: String, kind: TwinKind, detour: Option<Detour>) {
+    pub(super) fn note_twin(&mut self, name: String, kind: TwinKind, detour: Option<Detour>) {
         let call = None;
         self.twin_calls.push(TwinCall {
             name,
