@@ -2,6 +2,7 @@
 
 mod borrows;
 mod buffers;
+mod constants;
 mod dispatch;
 mod expr;
 mod functions;
@@ -33,7 +34,11 @@ type Emitted = Result<TokenStream, Decline>;
 
 /// The statements of the program, followed by `tail`, as one expression.
 pub fn program(program: &Program, tail: &TokenStream) -> Emitted {
+    let constants = constants::Constants::of(program);
     let mut emitter = Emitter {
+        state: state::State::of(program, &constants)?,
+        constants,
+        roles: Vec::from_iter(pooled(&program.symbols, &program.body)),
         symbols: &program.symbols,
         private: quote!(__runtime),
         aliases: RefCell::default(),
@@ -41,7 +46,7 @@ pub fn program(program: &Program, tail: &TokenStream) -> Emitted {
         tables: tables::Tables::of(program),
         sliced: BTreeSet::new(),
         viewed: BTreeSet::new(),
-        state: state::State::of(program)?,
+
         variables: borrows::Variables::of(program),
         signatures: HashMap::new(),
         inside: Vec::new(),
@@ -57,8 +62,10 @@ pub fn program(program: &Program, tail: &TokenStream) -> Emitted {
     );
     let body = emitter.unit(&program.body)?;
     let (private, path) = (&emitter.private, crate::syntax::runtime::private());
+    let constants = emitter.constant_definitions();
     let aliases = emitter.aliases.take().into_values();
-    let body = quote!({ use #path as #private; #(#aliases)* #buffers #state #body #tail });
+    let body =
+        quote!({ use #path as #private; #(#aliases)* #constants #buffers #state #body #tail });
     scopes::check_depth(body.clone())?;
     Ok(match dispatch::is_worthwhile(program) {
         true => quote!(#path::compiled::dispatch(#[inline(always)] || #body)),
@@ -74,6 +81,9 @@ struct Emitter<'a> {
     aliases: RefCell<BTreeMap<String, TokenStream>>,
     windows: windows::Windows,
     tables: tables::Tables,
+    constants: constants::Constants,
+    /// All buffers and tapes, in order. Each is known to its pool by its position.
+    roles: Vec<Mem>,
     /// The buffers that are used through a slice.
     sliced: BTreeSet<Mem>,
     /// In a piece of a parallel loop, the memories whose names stand for slices.
@@ -101,7 +111,13 @@ impl Emitter<'_> {
     }
 
     fn mem(&self, mem: Mem) -> Ident {
-        local(&self.symbols.name(mem))
+        let name = self.symbols.name(mem);
+        // The name of a `static` has no hygiene.
+        local(&if self.constants.holds(mem) {
+            format!("__{name}")
+        } else {
+            name
+        })
     }
 
     /// The type of a memory of ours, and its value when it is declared.
@@ -114,10 +130,11 @@ impl Emitter<'_> {
             (element, is_aligned) = (quote!(#private::compiled::Row<#element, #of>), false);
         }
         let buffer = quote!(#private::compiled::Buffer::<#element, #is_aligned>);
+        let role = self.roles.partition_point(|it| *it < mem) as u32;
         match info.storage {
             Storage::Array(len) => (quote!([#element; #len]), quote!([#zero; #len])),
-            Storage::Buffer => (buffer.clone(), quote!(#buffer::empty())),
-            Storage::Tape => (buffer.clone(), quote!(#buffer::stale())),
+            Storage::Buffer => (buffer.clone(), quote!(#buffer::empty(#role))),
+            Storage::Tape => (buffer.clone(), quote!(#buffer::stale(#role))),
             _ => (element, zero),
         }
     }
@@ -142,6 +159,7 @@ impl Emitter<'_> {
         let mut reserved = HashSet::new();
         while let Some(stmt) = stmts.next() {
             lines.push(match (stmt, stmts.peek()) {
+                _ if self.constants.covers(stmt) => continue,
                 (&Stmt::Declare(cell), Some(Stmt::Store(place, value)))
                     if *place == Place::cell(cell) && self.symbols[cell].is_cell() =>
                 {

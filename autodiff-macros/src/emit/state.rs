@@ -1,5 +1,6 @@
 //! The memories that functions share, as the fields of one struct that every call passes on.
 
+use super::constants::Constants;
 use super::parts::is_long;
 use super::{Emitter, local};
 use crate::ir::{
@@ -18,7 +19,10 @@ pub fn variable() -> Ident {
 }
 
 impl State {
-    pub fn of(Program { symbols, body }: &Program) -> Result<State, Decline> {
+    pub fn of(
+        Program { symbols, body }: &Program,
+        constants: &Constants,
+    ) -> Result<State, Decline> {
         let (all, mut mems) = (functions(body), BTreeSet::new());
         // The borrow checker takes quadratic time over a long function's destructors.
         if is_long(symbols, body) {
@@ -26,7 +30,9 @@ impl State {
         }
         for function in &all {
             let outside = function.free(symbols).mems.into_iter();
-            mems.extend(outside.filter(|&mem| symbols[mem].native().is_none()));
+            mems.extend(
+                outside.filter(|&mem| symbols[mem].native().is_none() && !constants.holds(mem)),
+            );
             mems.extend(super::pooled(symbols, &function.body));
         }
         let state = State((!all.is_empty() || !mems.is_empty()).then_some(mems));
@@ -77,8 +83,7 @@ impl Emitter<'_> {
             fields.push(quote!(#name: #ty));
             values.push(quote!(#name: #value));
         }
-        // Buffers go back to their pool in the reverse of the order that they left it in.
-        fields.reverse();
+
         let state = variable();
         Some(quote! {
             struct __State { #(#fields,)* }

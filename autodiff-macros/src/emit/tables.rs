@@ -22,6 +22,7 @@ pub struct Tables(HashMap<Mem, Column>);
 #[derive(Default)]
 struct Survey {
     indices: Vec<Atom>,
+    /// Whether an innermost counted loop writes it.
     is_in_a_leaf: bool,
     /// Whether something measures it or takes a run of its elements.
     must_be_whole: bool,
@@ -74,7 +75,7 @@ fn survey(symbols: &Symbols, block: &[Stmt], in_leaf: bool, all: &mut BTreeMap<M
         stmt.places(|place| {
             if symbols[place.mem].is_pooled() {
                 let it = all.entry(place.mem).or_default();
-                it.is_in_a_leaf |= in_leaf;
+                it.is_in_a_leaf |= in_leaf && !matches!(stmt, Stmt::Let(..));
                 it.must_be_whole |= stmt.moved_type(symbols) != Some(symbols[place.mem].ty);
                 let index = place
                     .indices

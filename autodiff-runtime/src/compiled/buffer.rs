@@ -1,13 +1,16 @@
 //! Scratch arrays and tapes, whose memory each thread keeps from call to call.
 
-use std::any::Any;
+use std::any::{Any, TypeId};
 use std::cell::RefCell;
 use std::mem::{swap, take};
 use std::ops::{Deref, DerefMut};
 
+/// For each role, its idle allocations. There are several where derivatives have run inside each other.
+type Pool<T> = Vec<Vec<Vec<T>>>;
+
 thread_local! {
-    /// For each element type `T`, a `Vec<Vec<T>>` of idle allocations.
-    static POOLS: RefCell<Vec<Box<dyn Any>>> = const { RefCell::new(Vec::new()) };
+    /// The pool of each element type.
+    static POOLS: RefCell<Vec<(TypeId, Box<dyn Any>)>> = const { RefCell::new(Vec::new()) };
 }
 
 /// Frees the memory that this thread's compiled derivatives have kept.
@@ -16,29 +19,42 @@ pub fn release() {
 }
 
 /// Gives nothing while the thread is shutting down.
-fn with_pool<T: 'static, R>(f: impl FnOnce(&mut Vec<Vec<T>>) -> R) -> Option<R> {
-    let reach = |pools: &RefCell<Vec<Box<dyn Any>>>| {
-        let mut pools = pools.borrow_mut();
-        if !pools.iter().any(|pool| pool.is::<Vec<Vec<T>>>()) {
-            pools.push(Box::new(Vec::<Vec<T>>::new()));
+fn with_idle<T: 'static, R>(role: u32, f: impl FnOnce(&mut Vec<Vec<T>>) -> R) -> Option<R> {
+    let reach = |pools: &RefCell<Vec<(TypeId, Box<dyn Any>)>>| {
+        let (mut pools, role) = (pools.borrow_mut(), role as usize);
+        let known = pools.iter().position(|it| it.0 == TypeId::of::<T>());
+        let position = known.unwrap_or_else(|| {
+            pools.push((TypeId::of::<T>(), Box::new(Pool::<T>::new())));
+            pools.len() - 1
+        });
+        let pool: &mut Pool<T> = pools[position].1.downcast_mut()?;
+        if role >= pool.len() {
+            pool.resize_with(role + 1, Vec::new);
         }
-        pools.iter_mut().find_map(|pool| pool.downcast_mut()).map(f)
+        Some(f(&mut pool[role]))
     };
     POOLS.try_with(reach).ok().flatten()
 }
 
-/// Buffers are dropped in the reverse of the order they were made in, so the next call of the
-/// same derivative finds each allocation in its old role.
+/// It takes an allocation from the pool when it first grows, so one on a path that does not run costs nothing.
 ///
 /// The out-of-line helpers take the vector by value. Its address then never escapes, and the
 /// caller can keep the pointer and length in registers.
 ///
 /// An `ALIGNED` one starts on a cache line, since a vector that straddles two takes twice as long.
-#[derive(Default)]
 pub struct Buffer<T: 'static, const ALIGNED: bool = true> {
     elements: Vec<T>,
     /// How many elements come before the first cache line.
     padding: usize,
+    origin: Origin,
+}
+
+#[derive(Clone, Copy)]
+struct Origin {
+    /// Its number in its derivative, by which the next call finds the same allocation.
+    role: u32,
+    /// Whether it may hold what its last user left, and so costs no clearing.
+    is_stale: bool,
 }
 
 /// An element of a buffer that holds several tapes side by side.
@@ -53,14 +69,25 @@ impl<T: Copy + Default, const N: usize> Default for Row<T, N> {
 
 const CACHE_LINE: usize = 64;
 
-/// Grows to `len` elements after the padding, which changes if they move.
+/// Grows to at least `len` elements after the padding, which changes if they move.
 #[cold]
 #[inline(never)]
-fn grown<T: Copy + Default, const ALIGNED: bool>(
+fn grown<T: Copy + Default + 'static, const ALIGNED: bool>(
     mut elements: Vec<T>,
     padding: usize,
+    origin: Origin,
     len: usize,
 ) -> (Vec<T>, usize) {
+    if elements.capacity() == 0 {
+        elements = with_idle(origin.role, Vec::pop)
+            .flatten()
+            .unwrap_or_default();
+        if !origin.is_stale || ALIGNED {
+            elements.clear();
+        } else if elements.len() >= len {
+            return (elements, 0);
+        }
+    }
     let (used, spare) = (padding..elements.len(), CACHE_LINE / size_of::<T>());
     let more = len.saturating_add(if ALIGNED { spare } else { 0 }) - used.end;
     assert!(
@@ -80,28 +107,31 @@ fn grown<T: Copy + Default, const ALIGNED: bool>(
 
 impl<T: Copy + Default, const ALIGNED: bool> Buffer<T, ALIGNED> {
     #[inline(always)]
-    pub fn empty() -> Self {
-        let mut buffer = Self::stale();
-        buffer.elements.clear();
-        buffer
+    pub fn empty(role: u32) -> Self {
+        let origin = Origin {
+            role,
+            is_stale: false,
+        };
+        Buffer {
+            elements: Vec::new(),
+            padding: 0,
+            origin,
+        }
     }
 
-    /// A buffer that holds whatever its last user left, and so costs no clearing.
+    /// A buffer that grows with whatever its last user left.
     #[inline(always)]
-    pub fn stale() -> Self {
-        #[inline(never)]
-        fn idle<T: 'static>() -> Vec<T> {
-            with_pool(Vec::pop).flatten().unwrap_or_default()
-        }
-        let (elements, padding) = (idle(), 0);
-        Buffer { elements, padding }
+    pub fn stale(role: u32) -> Self {
+        let mut buffer = Self::empty(role);
+        buffer.origin.is_stale = true;
+        buffer
     }
 
     #[inline(always)]
     pub fn grow_to(&mut self, len: usize) {
         if len > self.len() {
             (self.elements, self.padding) =
-                grown::<T, ALIGNED>(take(&mut self.elements), self.padding, len);
+                grown::<T, ALIGNED>(take(&mut self.elements), self.padding, self.origin, len);
         }
     }
 
@@ -117,7 +147,8 @@ impl<T: Copy + Default, const ALIGNED: bool> Buffer<T, ALIGNED> {
     #[inline(always)]
     pub fn exchange(&mut self, other: &mut Self, count: usize) {
         if self.len() == count && other.len() == count {
-            swap(self, other);
+            swap(&mut self.elements, &mut other.elements);
+            swap(&mut self.padding, &mut other.padding);
         } else {
             self[..count].swap_with_slice(&mut other[..count]);
         }
@@ -144,12 +175,12 @@ impl<T, const ALIGNED: bool> Drop for Buffer<T, ALIGNED> {
     #[inline(always)]
     fn drop(&mut self) {
         #[inline(never)]
-        fn give_back<T: 'static>(elements: Vec<T>) {
-            if elements.capacity() > 0 {
-                with_pool(|pool| pool.push(elements));
-            }
+        fn give_back<T: 'static>(elements: Vec<T>, role: u32) {
+            with_idle(role, |idle| idle.push(elements));
         }
-        give_back(take(&mut self.elements));
+        if self.elements.capacity() > 0 {
+            give_back(take(&mut self.elements), self.origin.role);
+        }
     }
 }
 
@@ -158,8 +189,24 @@ mod tests {
     use super::*;
 
     #[test]
+    fn each_role_finds_its_allocation_again_in_any_order() {
+        let addresses = |order: [usize; 2]| {
+            let mut tapes = [0, 1].map(Buffer::<u8, false>::stale);
+            order.iter().for_each(|&it| tapes[it].grow_to(100));
+            tapes.each_ref().map(|it| it.as_ptr())
+        };
+        assert_eq!(addresses([0, 1]), addresses([1, 0]));
+    }
+
+    #[test]
+    fn an_empty_buffer_holds_nothing_of_its_last_user() {
+        Buffer::<u8, false>::stale(0).grown(9).fill(7);
+        assert_eq!(Buffer::<u8, false>::empty(0).grown(3), [0; 3]);
+    }
+
+    #[test]
     fn growing_keeps_the_elements_and_the_alignment() {
-        let (mut buffer, mut others) = (Buffer::<f64>::empty(), Vec::new());
+        let (mut buffer, mut others) = (Buffer::<f64>::empty(0), Vec::new());
         for len in 1..300 {
             buffer.grow_to(len);
             assert_eq!((buffer.len(), buffer[len - 1]), (len, 0.0));

@@ -3,6 +3,7 @@
 use crate::front::check::mentions;
 use crate::front::model::Item;
 use crate::ir::{Decline, Ty};
+use crate::lower::calls::Call;
 use crate::lower::env::Instance;
 use crate::lower::lookup::{Meaning, is_as_written, is_bare};
 use crate::lower::memory::{Access, Foreign, Nature, Value};
@@ -178,7 +179,19 @@ impl Lowerer {
     }
 
     fn associated_constant(&mut self, path: &ExprPath, owner: &Shape) -> Lowered<Value> {
-        let [(member, context)] = &self.named_by(path, owner)?[..] else {
+        let found = self.named_by(path, owner)?;
+        if let (Shape::Scalar(ty), []) = (owner, &found[..])
+            && let name @ ("ZERO" | "ONE") = &*last_name(&path.path)
+            && let Some(digit) = self.numeric_function(
+                path,
+                *ty,
+                &name.to_lowercase(),
+                &Call::of(Vec::new(), owner),
+            )?
+        {
+            return Ok(digit);
+        }
+        let [(member, context)] = &found[..] else {
             return refuse(
                 "this constant is not defined by marked code that can be seen from here",
             );

@@ -4,7 +4,7 @@ use super::own_field;
 use crate::ir::Comparison::{Eq, Ge, Le, Lt};
 use crate::ir::{Atom, Op, Role, Ty};
 use crate::lower::memory::{Access, Nature, Record, Seq, Value};
-use crate::lower::opaque::{Code, first_names, is_binding};
+use crate::lower::opaque::{Code, is_binding};
 use crate::lower::types::{Kind, Shape};
 use crate::lower::{Lowered, Lowerer, give_up, refuse, required};
 
@@ -33,7 +33,7 @@ impl<F: FnMut(&mut Pat)> VisitMut for EachName<F> {
 }
 
 /// A copy of the pattern, after `change` has seen each binding.
-fn with_bindings(pattern: &Pat, mut change: impl FnMut(&mut Pat)) -> Pat {
+pub fn with_bindings(pattern: &Pat, mut change: impl FnMut(&mut Pat)) -> Pat {
     let mut copy = pattern.clone();
     let change_binding = |name: &mut Pat| match name {
         Pat::Ident(it) if is_binding(it) => change(name),
@@ -219,16 +219,16 @@ impl Lowerer {
         shape.kind()?.is(&record.kind).then_some(position)
     }
 
-    fn foreign_pattern(&mut self, pattern: &Pat, value: Value) -> Lowered<Code> {
-        let plain = with_bindings(pattern, |it| *it = parse_quote!(_));
-        if !first_names(&plain).iter().all(|name| self.can_name(name)) {
-            return refuse("this pattern names an unmarked type from inside another module");
-        }
-        match self.settled(value) {
+    /// The pattern and the value, as rustc is to match them.
+    fn foreign_pattern(&mut self, pattern: &Pat, value: Value) -> Lowered<(Pat, Code)> {
+        let reason = "this pattern names an unmarked type from inside another module";
+        let pattern = required(self.rerouted_pattern(pattern), reason)?;
+        let scrutinee = match self.settled(value) {
             // A test must leave it where it is.
             Value::Foreign(it) => self.usable(&it),
             other => self.built(other, Role::Opaque),
-        }
+        };
+        Ok((pattern, scrutinee?))
     }
 
     fn bind_foreign(&mut self, pattern: &Pat, value: Value) -> Lowered<()> {
@@ -240,9 +240,9 @@ impl Lowerer {
             }
             other => other,
         };
-        let scrutinee = self.foreign_pattern(pattern, value)?;
+        let (pattern, scrutinee) = self.foreign_pattern(pattern, value)?;
         let mut names = Vec::<(Ident, Ident, bool)>::new();
-        let renamed = with_bindings(pattern, |binding| {
+        let renamed = with_bindings(&pattern, |binding| {
             let Pat::Ident(it) = binding else { return };
             if let Some((_, fresh, _)) = names.iter().find(|known| known.0 == it.ident) {
                 it.ident = fresh.clone();
@@ -295,8 +295,8 @@ impl Lowerer {
             Pat::Paren(it) => self.test(&it.pat, value),
             Pat::Type(it) => self.test(&it.pat, value),
             _ if self.is_outside(&value) => {
-                let scrutinee = self.foreign_pattern(pattern, value.clone())?;
-                let plain = with_bindings(pattern, |binding| {
+                let (pattern, scrutinee) = self.foreign_pattern(pattern, value.clone())?;
+                let plain = with_bindings(&pattern, |binding| {
                     if let Pat::Ident(it) = binding {
                         *binding = it.subpat.take().map_or(parse_quote!(_), |it| *it.1);
                     }

@@ -19,8 +19,8 @@ use crate::syntax::runtime;
 use assumed_numbers::AssumedNumbers;
 pub use code::Code;
 pub use mentions::{
-    Mention, Mentions, assigned_variables, first_names, identifiers, is_binding,
-    is_compound_assignment, is_plain_place, may_write, root,
+    Mention, Mentions, assigned_variables, identifiers, is_binding, is_compound_assignment,
+    is_plain_place, may_write, root,
 };
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, quote};

@@ -1,15 +1,17 @@
 //! Respells the paths in code from another module or crate, so that the derivative can use them.
 
-use super::mentions::Mentions;
+use super::mentions::{Mentions, first_names};
+use super::scope::is_non_exhaustive;
+use crate::lower::expr::pattern::with_bindings;
 use crate::lower::lookup::{full_path, is_bare};
 use crate::lower::{Lowered, Lowerer};
-use crate::names::{Namespace, Path, Target};
+use crate::names::{DefKind, Namespace, Path, Target};
 use crate::syntax::{is_standard_crate, parent};
 use proc_macro2::{Ident, Span};
 use quote::quote;
 use std::collections::HashSet;
-use syn::Expr;
 use syn::visit_mut::{self, VisitMut};
+use syn::{Expr, Pat};
 
 impl Lowerer {
     /// Replaces each path to a function, constant or static that would mean something else.
@@ -41,6 +43,42 @@ impl Lowerer {
             })
     }
 
+    /// The pattern, with each variant of an enum from elsewhere under a path that the derivative can use.
+    pub fn rerouted_pattern(&self, pattern: &Pat) -> Option<Pat> {
+        let (mut routed, mut unchanged) = (pattern.clone(), pattern.clone());
+        EachVariant(|path: &mut syn::Path| {
+            if let Some(new) = self.routed_variant(path) {
+                *path = new;
+            }
+        })
+        .visit_pat_mut(&mut routed);
+        EachVariant(|path: &mut syn::Path| {
+            if self.routed_variant(path).is_some() {
+                *path = syn::parse_quote!(None);
+            }
+        })
+        .visit_pat_mut(&mut unchanged);
+        let plain = with_bindings(&unchanged, |it| *it = syn::parse_quote!(_));
+        first_names(&plain)
+            .iter()
+            .all(|name| self.can_name(name))
+            .then_some(routed)
+    }
+
+    fn routed_variant(&self, path: &syn::Path) -> Option<syn::Path> {
+        let owner =
+            Some(parent(path)).filter(|it| !it.segments.is_empty() && !self.can_name(it))?;
+        let def = self
+            .frame
+            .context
+            .scope
+            .trusted(&(&owner).into(), Namespace::Types)
+            .def()?;
+        let is_open =
+            matches!(def.data().kind, DefKind::Enum(_)) && !is_non_exhaustive(&def.item()?);
+        is_open.then(|| self.routed(path))?
+    }
+
     /// A path into the standard library or a dependency, with its imports spelt out.
     fn imported(&self, path: &syn::Path) -> Option<syn::Path> {
         let scope = self.frame.context.scope;
@@ -50,6 +88,27 @@ impl Lowerer {
         let is_imported = names.len() > path.segments.len() || path.segments[0].ident != names[0];
         (is_imported && (scope.krate().is_own() || is_standard_crate(&names[0])))
             .then(|| Path::global(names).to_syntax(Span::call_site()))
+    }
+}
+
+/// Shows a closure each path in a pattern that may name a variant.
+struct EachVariant<F>(F);
+
+impl<F: FnMut(&mut syn::Path)> VisitMut for EachVariant<F> {
+    fn visit_pat_mut(&mut self, pattern: &mut Pat) {
+        if let Pat::Path(syn::ExprPath {
+            path, qself: None, ..
+        })
+        | Pat::TupleStruct(syn::PatTupleStruct {
+            path, qself: None, ..
+        })
+        | Pat::Struct(syn::PatStruct {
+            path, qself: None, ..
+        }) = pattern
+        {
+            self.0(path);
+        }
+        visit_mut::visit_pat_mut(self, pattern);
     }
 }
 

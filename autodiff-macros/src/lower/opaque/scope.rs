@@ -138,7 +138,7 @@ impl Lowerer {
     }
 }
 
-fn is_non_exhaustive(item: &Item) -> bool {
+pub(super) fn is_non_exhaustive(item: &Item) -> bool {
     matches!(item, Item::Other(it) if mentions(&it.syntax, "non_exhaustive"))
 }
 

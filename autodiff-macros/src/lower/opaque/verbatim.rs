@@ -3,12 +3,13 @@
 use super::mentions::Rewriter;
 use super::{Code, Mentions, identifiers};
 use crate::builtins::Property;
-use crate::front::model::types;
+use crate::front::model::{generics_of, types};
 use crate::ir::{Hole, Role};
 use crate::lower::lookup::{self, is_bare};
 use crate::lower::memory::{Foreign, Nature, Value};
 use crate::lower::types::{Kind, Member, RecordKind, Shape, impls};
 use crate::lower::{Lowered, Lowerer, ensure, refuse};
+use crate::names::Target;
 use crate::syntax::last_name;
 use proc_macro2::Ident;
 use quote::{ToTokens, quote};
@@ -81,11 +82,26 @@ impl Lowerer {
                 .is_some_and(|it| crate::syntax::mentions(&it.sig, |word| word == "Into"))
                 && !matches!(expr, syn::Expr::MethodCall(it) if it.method == "into")
                 && crate::syntax::mentions(expr, |word| word == "into");
-        if is_out_of_place || is_conversion || hint.is_unspelt() && takes_its_type_from_around(expr)
+        if is_out_of_place
+            || is_conversion
+            || hint.is_unspelt()
+                && (takes_its_type_from_around(expr) || self.is_generic_variant(expr))
         {
             return refuse("the type of this value cannot be written in the derivative");
         }
         self.writing_back(|this| this.passed_through(expr, hint, role))
+    }
+
+    /// Whether it names a variant of a generic enum, and leaves the enum's arguments out.
+    fn is_generic_variant(&self, expr: &syn::Expr) -> bool {
+        let syn::Expr::Path(syn::ExprPath { path, .. }) = expr else {
+            return false;
+        };
+        let target = self.frame.context.scope.value_at(path);
+        is_bare(path)
+            && matches!(target, Target::Variant(def) if def.item().is_some_and(|it| {
+                it.syntax().is_some_and(|it| generics_of(it).type_params().next().is_some())
+            }))
     }
 
     fn passed_through(&mut self, expr: &syn::Expr, hint: &Shape, role: Role) -> Lowered<Value> {

@@ -1,10 +1,12 @@
 //! Finds the `impl` blocks that give a type a member of some name.
 
+use super::Nominal;
+use crate::builtins;
 use crate::front::model::Item;
 use crate::lower::calls::signature;
 use crate::lower::env::Instance;
 use crate::lower::lookup::is_as_written;
-use crate::names::{self, CrateId, DefId, DefKind, ImplId, Owner, ScopeId, Target};
+use crate::names::{self, CrateId, DefId, DefKind, ImplId, Namespace, Owner, ScopeId, Target};
 use std::cell::RefCell;
 use std::collections::HashMap;
 use std::rc::Rc;
@@ -100,6 +102,37 @@ pub fn may_be_declared(name: &str, scope: ScopeId) -> bool {
     !scope.is_placed()
         || names::is_unseen_member(name)
         || (names::definitions_named(name).iter()).any(|it| it.data().is_member())
+}
+
+/// False only if every `impl` of the trait that `bound` names in `scope` is seen, and none can be for this type.
+pub fn may_implement(ty: &Nominal, bound: &syn::Path, scope: ScopeId) -> bool {
+    let name = ty.name().to_string();
+    let own = ty
+        .scope
+        .own_name(&name, Namespace::Types)
+        .and_then(|it| it.target.def());
+    let declared = scope.trusted(&bound.into(), Namespace::Types).def();
+    let (Some(own), Some(declared)) = (own, declared.filter(|it| it.is_followed())) else {
+        return true;
+    };
+    let may_be_it = |block: ImplId| {
+        let is_of_trait = match block.trait_target() {
+            Some(Target::Def(def)) => def == declared,
+            other => other == Some(Target::Unknown),
+        };
+        is_of_trait
+            && match block.subject_target() {
+                Some(Target::Def(def)) => def == own || !def.data().is_data(),
+                Some(Target::Outside(path)) => !path
+                    .last()
+                    .is_some_and(|it| builtins::is_float(it) || builtins::is_primitive(it)),
+                _ => true,
+            }
+    };
+    ty.is_model()
+        || own.data().has_unseen_members
+        || names::is_unseen_member(&name)
+        || names::impls().into_iter().any(may_be_it)
 }
 
 impl Member {

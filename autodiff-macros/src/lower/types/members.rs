@@ -85,7 +85,7 @@ impl Lowerer {
         members
     }
 
-    /// False if a blanket `impl` is for closures or iterators, and the type is seen not to be one.
+    /// False if the type is seen to lack a bound of this blanket `impl`.
     fn may_meet_bounds(&mut self, member: &Member, context: &Instance) -> bool {
         let parameter = Some(&member.block.self_ty)
             .filter(|_| member.is_blanket())
@@ -105,7 +105,9 @@ impl Lowerer {
                     owner.nominal().is_none() && !matches!(owner, Shape::Scalar(_) | Shape::Seq(..))
                 }
                 "Iterator" => !matches!(owner, Shape::Scalar(_) | Shape::Seq(..)),
-                _ => true,
+                _ => owner
+                    .nominal()
+                    .is_none_or(|it| super::impls::may_implement(it, bound, member.scope)),
             })
     }
 

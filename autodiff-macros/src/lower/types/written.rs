@@ -10,12 +10,29 @@ use crate::lower::{Lowered, Lowerer, standard};
 use crate::names::{Namespace, ScopeId};
 use crate::syntax::{last_name, mentions};
 use std::rc::Rc;
+use syn::visit_mut::{self, VisitMut};
 use syn::{
     GenericArgument, GenericParam, Generics, ImplItem, PathArguments, Type, TypeParamBound,
     parse_quote,
 };
 
 const DEEPEST_TYPE: usize = 32;
+
+/// Replaces each type parameter that is known to stand for a primitive number.
+struct NumberArguments<'a>(&'a Lowerer, &'a Instance);
+
+impl VisitMut for NumberArguments<'_> {
+    fn visit_type_mut(&mut self, ty: &mut Type) {
+        if let Type::Path(written @ syn::TypePath { qself: None, .. }) = ty
+            && let Some(name) = written.path.get_ident()
+            && let Some(Shape::Scalar(number)) = self.1.generics.get(&name.to_string())
+            && let number @ (Ty::Float(_) | Ty::Int(_)) = self.0.types.resolve(*number)
+        {
+            written.path = crate::syntax::identifier(&number.to_string(), name.span()).into();
+        }
+        visit_mut::visit_type_mut(self, ty);
+    }
+}
 
 impl Lowerer {
     pub fn shape(&mut self, ty: &Type) -> Shape {
@@ -36,12 +53,14 @@ impl Lowerer {
         if self.is_nameable(context, ty) {
             return Some(ty.clone());
         }
-        let is_generic = mentions(ty, |word| context.generics.contains_key(word));
-        let has_lifetime = crate::syntax::text(ty)
+        let mut ty = ty.clone();
+        NumberArguments(self, context).visit_type_mut(&mut ty);
+        let is_generic = mentions(&ty, |word| context.generics.contains_key(word));
+        let has_lifetime = crate::syntax::text(&ty)
             .replace("'static", "")
             .contains('\'');
         (!is_generic && !has_lifetime && !context.is_model()).then_some(())?;
-        self.home.respelt(ty.clone(), context.scope, &[])
+        self.home.respelt(ty, context.scope, &[])
     }
 
     fn known_shape(&mut self, context: &Rc<Instance>, ty: &Type) -> Option<Shape> {

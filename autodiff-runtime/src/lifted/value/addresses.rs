@@ -104,6 +104,7 @@ pub(crate) fn note<T: ?Sized>(original: &T) {
 
 /// Notes the elements of a matrix or a view, unless they lie within it. Those between them count too.
 #[cfg(feature = "_integrations")]
+#[allow(dead_code, reason = "not every integration has matrices")]
 #[inline]
 pub(crate) fn note_elements<'a, T: 'a>(
     owner: &impl Sized,
