@@ -226,7 +226,7 @@ impl Reader<'_> {
     /// The type of which this is the constructor, or a variant.
     fn constructed(&self, path: &Path) -> Option<Written> {
         match self.scope.trusted(&path.into(), Namespace::Types) {
-            Target::Variant(_) if path.segments.len() > 1 => self.written(syntax::parent(path)),
+            Target::Variant(..) if path.segments.len() > 1 => self.written(syntax::parent(path)),
             _ => self.written(path),
         }
         .filter(|it| it.data().is_some())

@@ -107,7 +107,7 @@ impl Search {
             return;
         }
         match self.scope.resolve(&path.into(), namespace).target {
-            Target::Def(def) | Target::Variant(def) => self.note([def]),
+            Target::Def(def) | Target::Variant(def, _) => self.note([def]),
             Target::Outside(full) if is_plain_standard(&full) => {}
             Target::Unknown if path.segments.len() > 1 => {
                 self.path(&syntax::parent(path), Namespace::Types)
@@ -166,7 +166,7 @@ fn sees_other_crates(scope: ScopeId) -> bool {
         .chain(globs)
         .chain(indirect)
         .any(|target| match target {
-            Target::Def(def) | Target::Variant(def) => !def.is_followed(),
+            Target::Def(def) | Target::Variant(def, _) => !def.is_followed(),
             Target::Module(module) => !module.krate().is_followed(),
             Target::Outside(path) => {
                 !syntax::is_standard_crate(&path[0]) && path[0] != syntax::runtime::name()

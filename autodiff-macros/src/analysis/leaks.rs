@@ -131,10 +131,13 @@ impl Flow {
     fn new(scope: ScopeId, has_bits: bool) -> Flow {
         let operators = "add sub mul div rem bitand bitor bitxor neg not".split(' ');
         let mut operators = operators.flat_map(names::definitions_named);
-        let takes_bits = |it: DefId| {
+        #[derive(Clone)]
+        struct TakesBits(bool);
+        let work_out = |it: DefId| {
             let body = calls::code(it).and_then(|it| it.body);
-            syntax::mentions(body, |it| BITS.contains(it)) && Form::Bits.is_given_by(it)
+            TakesBits(syntax::mentions(body, |it| BITS.contains(it)) && Form::Bits.is_given_by(it))
         };
+        let takes_bits = |it: DefId| it.remembered(work_out).0;
         Flow {
             scope,
             has_bits,

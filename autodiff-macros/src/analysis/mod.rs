@@ -15,7 +15,7 @@ pub use calls::{asks_about_its_types, generic_rules_reached, methods};
 pub use captured_types::{captured_type, is_immutable_capture, pointee};
 pub use effects::{closure_is_pure, is_pure};
 pub use leaks::Leaks;
-pub use plain_types::{can_be_cloned, owns_a_cell};
+pub use plain_types::{can_be_cloned, is_plain_standard, owns_a_cell};
 pub use recursion::may_recur;
 pub use signs::with_agreeing_signs;
 pub use ties::Differences;

@@ -33,6 +33,14 @@ pub fn method(name: &str) -> Option<Method> {
     kinds.into_iter().find(|it| it.names().contains(name))
 }
 
+/// Whether a trait of the standard library may give any type a method of this name.
+pub fn may_be_of_standard_trait(name: &str) -> bool {
+    let others = word_set!(
+        "add clone_from default deref div fmt from ge gt hash index le lt mul ne neg not rem sub"
+    );
+    method(name).is_some() || others.contains(name.trim_end_matches("_assign"))
+}
+
 impl Method {
     fn names(self) -> &'static WordSet {
         match self {

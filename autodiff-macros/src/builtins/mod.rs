@@ -18,6 +18,21 @@ pub fn describes_a_type(name: &str) -> bool {
     matches!(question, Some("size" | "align" | "type_name")) || name == "type_name"
 }
 
+/// Whether the function at this path compares addresses, or gives one.
+pub fn shows_address(path: &[String]) -> bool {
+    let names = Vec::from_iter(path.iter().map(String::as_str));
+    matches!(
+        names[..],
+        [.., "ptr", "eq" | "from_ref"] | [.., "addr_eq" | "ptr_eq"] | [.., "Rc" | "Arc", "as_ptr"]
+    )
+}
+
+/// Whether the result of the function at this path depends on how many owners a shared pointer has.
+pub fn counts_owners(path: &[String]) -> bool {
+    matches!(path, [.., pointer, name] if (pointer == "Rc" || pointer == "Arc")
+        && word_set!("get_mut into_inner strong_count try_unwrap weak_count").contains(name))
+}
+
 /// Whether the standard macro of this name does no more than compute its result, or panic.
 pub fn is_silent_macro(name: &str) -> bool {
     let names = word_set!(

@@ -4,6 +4,7 @@ use super::node::{Header, Holder, Node};
 use super::obstacles::Obstacle;
 use super::plan::Plan;
 use crate::front::model::types;
+use crate::names::DefKind;
 use crate::syntax::{self, pretty};
 use std::collections::BTreeSet;
 
@@ -71,7 +72,7 @@ pub fn message(blocked: &[Blocked], plan: &Plan) -> String {
 
 fn is_to_be_marked(node: &Node) -> bool {
     node.scope().krate().is_own()
-        && !matches!(node, Node::Item(def) if def.data().kind == crate::names::DefKind::Constant)
+        && !matches!(node, Node::Item(def) if matches!(def.data().kind, DefKind::Alias | DefKind::Constant))
 }
 
 fn problem(blocked: &Blocked, plan: &Plan) -> String {

@@ -2,13 +2,13 @@
 
 use super::code::Code;
 use super::node::Node;
-use super::obstacles::{self, Obstacle};
+use super::obstacles::Obstacle;
 use super::reach::Reach;
 use super::source::Source;
-use crate::analysis;
+use super::statics::{self, Contents};
 use crate::names::{self, DefId, DefKind, Reach as Visible};
-use crate::syntax::{self, word_set};
-use proc_macro2::Span;
+use crate::syntax::{self, is_punct, word_set};
+use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use std::rc::Rc;
 
 /// Whether the node is such a `static`, or a function whose own statics all are.
@@ -19,45 +19,64 @@ pub fn is_cache(node: &Node, code: &Rc<Code>) -> bool {
 /// The one piece of code that decides what the `LazyLock` or `OnceLock` holds.
 fn filler(node: &Node, code: &Code) -> Option<Node> {
     let source = code.source(node)?;
-    let words = syntax::words(source.whole());
-    let stateful = Vec::from_iter(words.iter().filter(|it| obstacles::is_stateful(it)));
-    let is_lazy = stateful.iter().all(|it| it.starts_with("Lazy"));
-    let is_once =
-        stateful.iter().all(|it| it.starts_with("Once")) && !words.iter().any(|it| it == "set");
-    let holds_cells = |def: &DefId| {
-        def.data().is_data() && {
-            let name = syntax::identifier(&def.data().name, Span::call_site());
-            analysis::owns_a_cell(def.data().scope, &syn::parse_quote!(#name))
-        }
+    let all = statics::contents(&source, node.scope());
+    let users = match (node, &source) {
+        (Node::Item(def), Source::Other(_)) => users_of(*def, code),
+        _ => Some(vec![node.clone()]),
     };
-    let is_plain = !stateful.is_empty()
-        && !syntax::text(source.whole()).contains("static mut")
-        && !code.uses(node).defs.iter().any(holds_cells);
-    match (node, &source) {
-        _ if !is_plain => None,
-        _ if is_lazy => Some(node.clone()),
-        (Node::Item(def), Source::Other(_))
-            if is_once && def.data().reach != Visible::Everywhere =>
-        {
-            let (name, mut users) = (node.own_name(), Vec::new());
-            for unit in def
-                .krate()
-                .items_mentioning(|word| word == name)
-                .into_iter()
-                .filter(|it| *it != node.item_id())
+    let is_looked_up = |name: &str| {
+        let mut each = users.iter().flatten().map(|it| code.source(it));
+        users.is_some() && each.all(|it| it.is_some_and(|it| only_looks_up(it.whole(), name)))
+    };
+    let mut filler = node.clone();
+    for (name, contents) in all {
+        match (contents, users.as_deref()) {
+            (Contents::Fixed, _) => {}
+            (Contents::Lazy { is_hashed }, _) if !is_hashed || is_looked_up(&name) => {}
+            (Contents::Once { is_hashed: false }, Some([user]))
+                if fills_alike(&code.source(user)?) =>
             {
-                users.extend(
-                    code.functions_in(unit)
-                        .into_iter()
-                        .filter(|it| code.uses(it).defs.contains(def)),
-                );
+                filler = user.clone()
             }
-            let [user] = &users[..] else { return None };
-            fills_alike(&code.source(user)?).then(|| user.clone())
+            _ => return None,
         }
-        (_, Source::Function(_)) if is_once && fills_alike(&source) => Some(node.clone()),
-        _ => None,
     }
+    Some(filler)
+}
+
+/// The functions that name this `static`, unless other code may get at it under another name or through a macro.
+fn users_of(def: DefId, code: &Code) -> Option<Vec<Node>> {
+    let (data, mut users) = (def.data(), Vec::new());
+    (data.reach != Visible::Everywhere).then_some(())?;
+    let units = def.krate().items_mentioning(|word| word == data.name);
+    for unit in units.into_iter().filter(|it| *it != data.item) {
+        let functions = code.functions_in(unit);
+        let is_plain_import =
+            unit.mentions("use") && !unit.mentions("as") && !unit.mentions("macro_rules");
+        (!functions.is_empty() || is_plain_import).then_some(())?;
+        users.extend(
+            functions
+                .into_iter()
+                .filter(|it| code.uses(it).defs.contains(&def)),
+        );
+    }
+    Some(users)
+}
+
+/// Whether each use of this name only finds an entry by its key, or counts the entries.
+fn only_looks_up(tokens: TokenStream, name: &str) -> bool {
+    let trees = Vec::from_iter(tokens);
+    (0..trees.len()).all(|at| match &trees[at..] {
+        [TokenTree::Group(inner), ..] => only_looks_up(inner.stream(), name),
+        [TokenTree::Ident(it), rest @ ..] if it == name => match rest {
+            [TokenTree::Group(index), ..] => index.delimiter() == Delimiter::Bracket,
+            [_, TokenTree::Ident(method), ..] if is_punct(&rest[0], '.') => {
+                word_set!("contains contains_key get is_empty len").contains(&method.to_string())
+            }
+            _ => rest.first().is_some_and(|it| is_punct(it, ':')),
+        },
+        _ => true,
+    })
 }
 
 /// Whether the function has nothing to fill a cell from but constants, and does so in one place.
@@ -84,10 +103,13 @@ fn is_pure(start: &Node, code: &Rc<Code>) -> bool {
     reach.nodes.iter().all(|node| {
         let uses = code.uses(node);
         let is_plain = |path: &Vec<String>| match syntax::is_standard_crate(&path[0]) {
-            true => !word_set!("arch env fs io net os process ptr thread time").contains(&path[1]),
+            true => {
+                !word_set!("arch env fs io net os process ptr thread time").contains(&path[1])
+                    && !path.iter().any(|it| it == "RandomState")
+            }
             false => names::is_unread_crate(&path[0]),
         };
-        let prints = word_set!("dbg eprint eprintln print println")
+        let is_noticed = word_set!("RandomState dbg eprint eprintln print println")
             .words()
             .any(|it| uses.words.contains(it));
         let is_constant = matches!(node, Node::Item(it) if it.data().kind == DefKind::Constant);
@@ -97,6 +119,6 @@ fn is_pure(start: &Node, code: &Rc<Code>) -> bool {
             }
             other => other.is_none(),
         };
-        is_understood && !prints && uses.outside.iter().all(is_plain)
+        is_understood && !is_noticed && uses.outside.iter().all(is_plain)
     })
 }

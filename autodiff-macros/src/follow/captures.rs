@@ -1,15 +1,15 @@
 //! Gives the closure of a call-site macro copies of what it captures, where its callees take those.
 
-use super::crossing::{Crossing, Direction, Spelt};
+use super::crossing::{Crossing, Direction};
 use super::node::{Header, Holder, Node};
+use super::spelt::Spelt;
 use crate::analysis::captured_type;
 use crate::front::model::types;
 use crate::names::Target;
 use crate::syntax;
 use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, format_ident, quote};
-use std::collections::HashSet;
-use syn::visit::Visit;
+
 use syn::visit_mut::{self, VisitMut};
 use syn::{Expr, ExprClosure, parse_quote};
 
@@ -24,34 +24,41 @@ pub struct Captures {
 impl Crossing<'_> {
     /// Replaces the captured places that have types with copies.
     pub fn captures(&mut self, closure: &mut ExprClosure) -> Captures {
-        struct Bound(HashSet<Ident>);
-        impl Visit<'_> for Bound {
-            fn visit_pat_ident(&mut self, binding: &syn::PatIdent) {
-                self.0.insert(binding.ident.clone());
-            }
-        }
-        let mut bound = Bound(HashSet::new());
-        bound.visit_expr_closure(closure);
         let mut replacer = Replacer {
             crossing: self,
-            bound: bound.0,
+            bound: Vec::new(),
             places: Vec::new(),
             made: Captures::default(),
         };
-        replacer.visit_expr_mut(&mut closure.body);
+        replacer.visit_expr_closure_mut(closure);
         replacer.made
     }
 }
 
 struct Replacer<'a, 'b> {
     crossing: &'a mut Crossing<'b>,
-    /// The closure's own variables.
-    bound: HashSet<Ident>,
+    /// The closure's own variables that are in scope.
+    bound: Vec<Ident>,
     places: Vec<String>,
     made: Captures,
 }
 
 impl Replacer<'_, '_> {
+    /// Runs `visit`, after which the variables that it has met are out of scope.
+    fn scoped(&mut self, visit: impl FnOnce(&mut Self)) {
+        let outer = self.bound.len();
+        visit(self);
+        self.bound.truncate(outer);
+    }
+
+    /// Refuses to copy a captured place that the closure changes, since the original would stay as it was.
+    fn note_change(&mut self, place: &Expr) {
+        if let Some(ty) = self.known_type(place).filter(|_| self.is_captured(place)) {
+            self.crossing
+                .refuse(&ty, "is changed by a closure that captures it");
+        }
+    }
+
     /// Whether it is a variable from outside, or a chain of its fields.
     fn is_captured(&self, expr: &Expr) -> bool {
         match expr {
@@ -119,6 +126,19 @@ impl Replacer<'_, '_> {
         is_copied
     }
 
+    fn may_change_receiver(&self, call: &syn::ExprMethodCall) -> bool {
+        let is_it = |it: &&Node| matches!(it, Node::Member(_, name) if call.method == name);
+        let borrows_uniquely = |it: &Node| {
+            let source = self.crossing.code.source(it);
+            source
+                .as_ref()
+                .and_then(|it| it.signature()?.inputs.first())
+                .is_some_and(types::is_written_to)
+        };
+        let mut namesakes = self.crossing.copies.causes.keys().filter(is_it).peekable();
+        namesakes.peek().is_some() && namesakes.all(borrows_uniquely)
+    }
+
     /// The type of an argument may be known only from its parameter.
     fn argument(&mut self, argument: &mut Expr, callee: &Node, index: usize) {
         let source = self.crossing.code.source(callee);
@@ -157,7 +177,35 @@ impl VisitMut for Replacer<'_, '_> {
             return;
         }
         let (copies, home) = (self.crossing.copies, self.crossing.home);
+        match &*expr {
+            Expr::Reference(it) if it.mutability.is_some() => self.note_change(&it.expr),
+            Expr::MethodCall(call) if self.may_change_receiver(call) => {
+                self.note_change(&call.receiver)
+            }
+            _ => {}
+        }
         match expr {
+            Expr::Let(it) => {
+                self.visit_expr_mut(&mut it.expr);
+                self.visit_pat_mut(&mut it.pat);
+            }
+            Expr::If(it) => {
+                self.scoped(|this| {
+                    this.visit_expr_mut(&mut it.cond);
+                    this.visit_block_mut(&mut it.then_branch);
+                });
+                it.else_branch
+                    .iter_mut()
+                    .for_each(|it| self.visit_expr_mut(&mut it.1));
+            }
+            Expr::While(it) => self.scoped(|this| visit_mut::visit_expr_while_mut(this, it)),
+            Expr::ForLoop(it) => {
+                self.visit_expr_mut(&mut it.expr);
+                self.scoped(|this| {
+                    this.visit_pat_mut(&mut it.pat);
+                    this.visit_block_mut(&mut it.body);
+                });
+            }
             Expr::Call(call) => {
                 let callee = match &*call.func {
                     Expr::Path(it) => home.value_at(&it.path).def().map(Node::Item),
@@ -188,6 +236,34 @@ impl VisitMut for Replacer<'_, '_> {
             _ => visit_mut::visit_expr_mut(self, expr),
         }
     }
+
+    fn visit_pat_ident_mut(&mut self, binding: &mut syn::PatIdent) {
+        self.bound.push(binding.ident.clone());
+        visit_mut::visit_pat_ident_mut(self, binding);
+    }
+
+    fn visit_local_mut(&mut self, local: &mut syn::Local) {
+        local
+            .init
+            .iter_mut()
+            .for_each(|it| self.visit_local_init_mut(it));
+        self.visit_pat_mut(&mut local.pat);
+    }
+
+    fn visit_block_mut(&mut self, block: &mut syn::Block) {
+        self.scoped(|this| visit_mut::visit_block_mut(this, block));
+    }
+
+    fn visit_arm_mut(&mut self, arm: &mut syn::Arm) {
+        self.scoped(|this| visit_mut::visit_arm_mut(this, arm));
+    }
+
+    fn visit_expr_closure_mut(&mut self, closure: &mut ExprClosure) {
+        self.scoped(|this| visit_mut::visit_expr_closure_mut(this, closure));
+    }
+
+    /// It can capture nothing.
+    fn visit_item_mut(&mut self, _: &mut syn::Item) {}
 
     fn visit_field_value_mut(&mut self, field: &mut syn::FieldValue) {
         field.colon_token.get_or_insert_default();

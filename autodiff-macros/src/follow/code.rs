@@ -243,6 +243,19 @@ impl Code {
         }
     }
 
+    /// Whether the type has a written `impl` of the trait of this name.
+    pub fn implements(&self, def: DefId, trait_: &str) -> bool {
+        let is_it = |block: &ImplId| {
+            Header::of(*block).subject == Some(def)
+                && block
+                    .data()
+                    .trait_
+                    .as_ref()
+                    .is_some_and(|it| it.last() == trait_)
+        };
+        self.impls(def).iter().any(is_it)
+    }
+
     /// The blocks whose headers name this type or trait.
     pub fn impls(&self, def: DefId) -> Rc<[ImplId]> {
         self.impls.get(&def, || {

@@ -10,7 +10,7 @@ use super::reach::Reach;
 use super::source::{Source, Status};
 use super::uses::Uses;
 use crate::names::{DefId, DefKind, Namespace, Path, ScopeId};
-use crate::syntax;
+use crate::{builtins, syntax};
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
@@ -329,6 +329,46 @@ pub fn real_path(home: ScopeId, def: DefId) -> Option<Path> {
 impl Copies {
     pub fn has(&self, node: &Node) -> bool {
         self.causes.contains_key(node)
+    }
+
+    /// Whether a call of this member, or of one of this `impl`, would still compile without it, and run other code.
+    pub fn has_rival(&self, node: &Node, code: &Code) -> bool {
+        let (Node::Impl(block) | Node::Member(Holder::Impl(block), _)) = node else {
+            return false;
+        };
+        let (header, name) = (Header::of(*block), node.own_name());
+        let is_in_a_trait =
+            |it: &Node| matches!(it, Node::Member(Holder::Trait(_), other) if *other == name);
+        header
+            .subject
+            .is_some_and(|it| code.implements(it, "Deref"))
+            || header.implements == Implements::Nothing
+                && (builtins::may_be_of_standard_trait(&name)
+                    || self.reach.nodes.iter().any(is_in_a_trait))
+    }
+
+    /// Whether code that runs in the derivative may tell a value from its copy.
+    pub fn use_addresses(&self, code: &Code) -> bool {
+        let runs = |it: &&Node| {
+            it.is_function_or_member() && (self.has(it) || it.item_id().is_in_marked_code())
+        };
+        self.reach.nodes.iter().filter(runs).any(|function| {
+            let uses = code.uses(function);
+            let has = |word: &str| uses.words.contains(word);
+            let text = || {
+                code.source(function)
+                    .map(|it| syntax::text(it.whole()).replace(' ', ""))
+            };
+            uses.members.iter().any(|it| {
+                builtins::shows_address(std::slice::from_ref(it))
+                    || it == "as_ptr"
+                    || it == "as_ptr_range"
+            }) || uses
+                .outside
+                .iter()
+                .any(|it| builtins::shows_address(it) || builtins::counts_owners(it))
+                || has("const") && (has("raw") || text().is_some_and(|it| it.contains("as*const")))
+        })
     }
 
     /// The node, and the chain of those on whose account it is copied.

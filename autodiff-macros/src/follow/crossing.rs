@@ -7,10 +7,11 @@ use super::mirror::path_of_copy;
 use super::node::{Holder, Node};
 use super::plan::{Kind, Plan, Root};
 use super::source::Source;
+use super::spelt::{Spelt, definition, is_container, standard_name};
 use super::uses::Uses;
 use crate::analysis;
 use crate::front::model::{self, Other, accessors, types};
-use crate::names::{DefId, DefKind, Namespace, ScopeId, Target};
+use crate::names::{DefId, DefKind, Namespace, ScopeId};
 use crate::syntax::{self, local};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
@@ -38,65 +39,6 @@ pub struct Crossing<'a> {
     failures: Vec<(Node, Reason)>,
     /// The generic types that are being taken apart.
     open: Vec<DefId>,
-}
-
-/// A type, with the meaning of the names in it.
-#[derive(Clone)]
-pub struct Spelt {
-    ty: Type,
-    scope: ScopeId,
-    parameters: Rc<Vec<(String, Spelt)>>,
-}
-
-impl Spelt {
-    pub fn new(ty: &Type, scope: ScopeId, own: Option<&Type>) -> Spelt {
-        let ty = syn::parse2(syntax::replace_self(ty, own)).unwrap_or_else(|_| ty.clone());
-        let parameters = Rc::default();
-        Spelt {
-            ty,
-            scope,
-            parameters,
-        }
-    }
-
-    fn with(&self, ty: &Type) -> Spelt {
-        let part = Spelt {
-            ty: types::peel(ty).clone(),
-            ..self.clone()
-        };
-        let is_it =
-            |it: &&(String, Spelt)| matches!(&part.ty, Type::Path(ty) if ty.path.is_ident(&it.0));
-        self.parameters
-            .iter()
-            .find(is_it)
-            .map_or(part.clone(), |it| it.1.clone())
-    }
-
-    /// The type behind all references, and how many those are.
-    pub(super) fn referent(&self) -> (Spelt, usize) {
-        let inner = |it: &Spelt| types::reference(&it.ty).map(|reference| it.with(&reference.elem));
-        let (depth, last) = std::iter::successors(Some(self.clone()), inner)
-            .enumerate()
-            .last()
-            .unwrap_or((0, self.clone()));
-        (last, depth)
-    }
-
-    /// The type `ty` from the definition `def`, which this one names.
-    fn inside(&self, def: DefId, generics: &syn::Generics, ty: &Type) -> Spelt {
-        let Type::Path(written) = &self.ty else {
-            return self.clone();
-        };
-        let names = generics.type_params().map(|it| it.ident.to_string());
-        let given = syntax::type_arguments(&written.path).map(|it| self.with(it));
-        let parameters = names.zip(given).chain([("Self".to_owned(), self.clone())]);
-        let whole = Spelt {
-            ty: ty.clone(),
-            scope: def.data().scope,
-            parameters: Rc::new(parameters.collect()),
-        };
-        whole.with(ty)
-    }
 }
 
 /// An argument on its way to a copy.
@@ -184,17 +126,8 @@ impl<'a> Crossing<'a> {
                 }
             }
         }
-        let runs = |it: &&Node| {
-            it.is_function_or_member() && (copies.has(it) || it.item_id().is_in_marked_code())
-        };
-        if copies
-            .reach
-            .nodes
-            .iter()
-            .filter(runs)
-            .any(|it| uses_addresses(it, code))
-        {
-            let why = "its address may be compared, which a copy would not share";
+        if copies.use_addresses(code) {
+            let why = "its address or its owners may be looked at, which a copy would not share";
             let entering = std::mem::take(&mut crossing.entering).into_iter();
             crossing
                 .failures
@@ -350,9 +283,9 @@ impl<'a> Crossing<'a> {
     ) -> TokenStream {
         let (spelt, part) = (self.without_aliases(spelt), local("part"));
         let data = self.data(&spelt);
-        let is_cloned = data.as_ref().is_none_or(|it| {
-            it.0.data().derives.iter().any(|it| it == "Clone") || self.has_impl(it.0, "Clone")
-        });
+        let is_cloned = data
+            .as_ref()
+            .is_none_or(|it| self.is_cloned_unnoticed(it.0, &mut Vec::new()));
         let holds_data = || {
             !Uses::of(spelt.ty.to_token_stream(), spelt.scope)
                 .defs
@@ -365,6 +298,13 @@ impl<'a> Crossing<'a> {
         if !self.names_a_copy(&spelt) && !is_taken_apart {
             return quote!(::core::clone::Clone::clone(#value));
         } else if let Some((def, other)) = data {
+            // A twin would clone it on the way in.
+            if !self.names_a_copy(&spelt) && self.code.implements(def, "Clone") {
+                return self.fail(
+                    def,
+                    Reason::Uncopyable("has a `Clone` of its own".to_owned()),
+                );
+            }
             return self.data_value(value, def, &other, &spelt, direction);
         }
         let mut owned =
@@ -425,6 +365,10 @@ impl<'a> Crossing<'a> {
         }
     }
 
+    pub(super) fn refuse(&mut self, spelt: &Spelt, why: &str) {
+        self.refuse_copies(spelt.ty.to_token_stream(), spelt.scope, why);
+    }
+
     fn refuse_copies(&mut self, tokens: TokenStream, scope: ScopeId, why: &str) -> TokenStream {
         let named = Uses::of(tokens, scope)
             .defs
@@ -436,13 +380,35 @@ impl<'a> Crossing<'a> {
         quote!()
     }
 
-    fn has_impl(&self, def: DefId, trait_: &str) -> bool {
-        self.code.impls(def).iter().any(|it| {
-            it.data()
-                .trait_
-                .as_ref()
-                .is_some_and(|it| it.last() == trait_)
-        })
+    /// Whether it is `Clone`, and no code of the user's runs when a clone is made or dropped.
+    fn is_cloned_unnoticed(&self, def: DefId, seen: &mut Vec<DefId>) -> bool {
+        let derives = |name: &str| def.data().derives.iter().any(|it| it == name);
+        if !def.is_followed() {
+            return derives("Clone") || self.code.implements(def, "Clone");
+        } else if seen.contains(&def)
+            || !def.data().is_data()
+            || derives("Copy")
+            || self.code.implements(def, "Copy")
+        {
+            return true;
+        }
+        seen.push(def);
+        let Some(Source::Other(other)) = self.code.source(&Node::Item(def)) else {
+            return false;
+        };
+        let (scope, variants) = (def.data().scope, model::variants(&other.syntax));
+        derives("Clone")
+            && !self.code.implements(def, "Drop")
+            && variants.into_iter().flat_map(|it| it.1).all(|field| {
+                let spelt = Spelt::new(&field.ty, scope, None);
+                let named = Uses::of(field.ty.to_token_stream(), scope).defs;
+                types::reference(&field.ty).is_some()
+                    || matches!(standard_name(&spelt).as_deref(), Some("Arc" | "Rc"))
+                    || named
+                        .iter()
+                        .filter(|it| it.is_followed())
+                        .all(|it| self.is_cloned_unnoticed(*it, seen))
+            })
     }
 
     fn without_aliases(&self, spelt: &Spelt) -> Spelt {
@@ -543,7 +509,7 @@ impl<'a> Crossing<'a> {
                 def,
                 Reason::Uncopyable("holds a cell, which a copy would not share".to_owned()),
             );
-        } else if self.has_impl(def, "Drop") {
+        } else if self.code.implements(def, "Drop") {
             return self.fail(
                 def,
                 Reason::Uncopyable("has a `Drop`, which would run for its copy too".to_owned()),
@@ -609,7 +575,7 @@ impl<'a> Crossing<'a> {
                 Some(holder) => (
                     Node::Item(*holder),
                     Reason::Uncopyable(format!(
-                        "holds a `{}`, which is not `Clone`",
+                        "holds a `{}`, which cannot be cloned unnoticed",
                         def.data().name
                     )),
                 ),
@@ -618,36 +584,6 @@ impl<'a> Crossing<'a> {
         );
         quote!()
     }
-}
-
-fn definition(spelt: &Spelt) -> Option<DefId> {
-    match &spelt.ty {
-        Type::Path(it) if it.qself.is_none() => spelt.scope.type_at(&it.path).def(),
-        _ => None,
-    }
-}
-
-fn standard_name(spelt: &Spelt) -> Option<String> {
-    let Type::Path(it) = &spelt.ty else {
-        return None;
-    };
-    match spelt.scope.type_at(&it.path) {
-        Target::Outside(mut path) if path.len() == 1 || syntax::is_standard_crate(&path[0]) => {
-            path.pop()
-        }
-        _ => None,
-    }
-}
-
-/// Whether it owns its elements, and is `Clone` only if they are.
-fn is_container(spelt: &Spelt) -> bool {
-    let is_object = syntax::mentions(&spelt.ty, |it| it == "dyn");
-    !is_object
-        && (matches!(spelt.ty, Type::Array(_) | Type::Tuple(_))
-            || matches!(
-                standard_name(spelt).as_deref(),
-                Some("Vec" | "VecDeque" | "Option" | "Box")
-            ))
 }
 
 fn standard_path(name: &str) -> TokenStream {
@@ -661,25 +597,4 @@ fn standard_path(name: &str) -> TokenStream {
     let (module, name) = (format_ident!("{module}"), format_ident!("{name}"));
     let hole = matches!(&*name.to_string(), "Vec" | "VecDeque").then(|| quote!(::<_>));
     quote!(::std::#module::#name #hole)
-}
-
-fn uses_addresses(function: &Node, code: &Code) -> bool {
-    let uses = code.uses(function);
-    let has = |word: &str| uses.words.contains(word);
-    let is_cast = || {
-        code.source(function).is_some_and(|it| {
-            syntax::text(it.whole())
-                .replace(' ', "")
-                .contains("as*const")
-        })
-    };
-    ["addr_eq", "as_ptr", "as_ptr_range", "from_ref", "ptr_eq"]
-        .into_iter()
-        .any(has)
-        || has("raw") && has("const")
-        || uses
-            .outside
-            .iter()
-            .any(|it| it.ends_with(&["ptr".into(), "eq".into()]))
-        || has("const") && is_cast()
 }

@@ -9,8 +9,8 @@
 //! | what does this item name? | `uses.rs` |
 //! | what can this derivative reach? | `reach.rs` |
 //! | where can active values go? | `activity/` |
-//! | what must be copied, and can it be? | `copies.rs`, `obstacles.rs`, `plan.rs` |
-//! | what does the copy look like? | `mirror.rs` |
+//! | what must be copied, and can it be? | `copies.rs`, `obstacles.rs`, `statics.rs`, `plan.rs` |
+//! | what does the copy look like? | `mirror/` |
 //! | how do arguments get in, and results out? | `crossing.rs` |
 //! | which marked items need a twin? | `twins.rs` |
 
@@ -30,11 +30,14 @@ mod pointers;
 mod reach;
 mod rewrite;
 mod source;
+mod spelt;
+mod statics;
 mod twins;
 mod uses;
 
-pub use crossing::{Crossing, Direction, Passed, Spelt};
+pub use crossing::{Crossing, Direction, Passed};
 pub use mirror::Mirror;
 pub use plan::{Plan, Root};
 pub use pointers::{is_target as is_pointer_target, targets as pointer_targets};
+pub use spelt::Spelt;
 pub use twins::{Twin, container_name, twin_of};

@@ -1,7 +1,6 @@
 //! The pieces of code that a derivative can reach.
 
 use crate::names::{DefId, DefKind, ImplId, ItemId, Owner, ScopeId, Target};
-use crate::syntax;
 
 /// A macro may make a member, which then has no id. So members go by name.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -26,7 +25,7 @@ pub struct Header {
     /// Absent for a primitive, a container, a parameter or a type that is not read.
     pub subject: Option<DefId>,
     pub implements: Implements,
-    /// All the structs and enums that it names.
+    /// The structs and enums in its trait and its type.
     pub types: Vec<DefId>,
 }
 
@@ -148,11 +147,8 @@ impl Header {
             let scope = block.data().scope;
             let named = block.subject_target().and_then(|it| it.def());
             let subject = named.and_then(|it| without_aliases(it, 0));
-            let words = block
-                .header()
-                .into_iter()
-                .filter(|it| syntax::is_capitalised(it));
-            let others = words.filter_map(|it| without_aliases(scope.type_at(&*it).def()?, 0));
+            let paths = block.data().paths.clone().into_iter();
+            let others = paths.filter_map(|it| without_aliases(scope.type_at(it).def()?, 0));
             let mut types = Vec::from_iter(subject.into_iter().chain(others));
             types.retain(|it| it.data().is_data());
             let implements = match (block.trait_target(), &block.data().trait_) {

@@ -2,10 +2,10 @@
 
 use super::node::Node;
 use super::source::Source;
+use super::statics::{self, Contents};
 use super::uses::Uses;
 use crate::analysis;
-use crate::front::model::{Function, Other};
-use crate::names::ScopeId;
+
 use crate::syntax::{self, is_inert_attribute, is_standard_derive, word_set};
 use proc_macro2::{TokenStream, TokenTree};
 use quote::ToTokens;
@@ -27,6 +27,8 @@ pub enum Obstacle {
     /// It is a `static` that can change, and a copy would have a state of its own.
     State,
     OwnStatic,
+    /// It is a `static`, and its copy would lie elsewhere.
+    Address,
     /// It could tell a lifted number from a float, or a copy from the real type.
     AsksAboutTypes,
     AsksAboutItsPlace,
@@ -53,9 +55,10 @@ impl Obstacle {
             Node::Impl(block) => block.data().is_reliable,
             Node::Member(..) => true,
         };
-        let words = |it: &Function| syntax::words(it.body.to_token_stream());
         let has_static = uses.words.contains("static")
-            && matches!(source, Source::Function(it) if words(it).iter().any(|it| is_stateful(it)) || syntax::text(&it.body).contains("static mut"));
+            && statics::contents(source, scope)
+                .iter()
+                .any(|it| it.1 != Contents::Fixed);
         match source {
             Source::Foreign(_) => Some(Obstacle::Foreign),
             _ if !is_reliable => Some(Obstacle::Unreadable),
@@ -85,8 +88,16 @@ impl Obstacle {
             {
                 Some(Obstacle::AsksAboutItsPlace)
             }
-            _ if has_static => Some(Obstacle::OwnStatic),
-            Source::Other(it) if has_state(it, scope) => Some(Obstacle::State),
+            Source::Function(_)
+                if uses
+                    .outside
+                    .iter()
+                    .any(|it| it.ends_with(&["Location".into(), "caller".into()])) =>
+            {
+                Some(Obstacle::AsksAboutItsPlace)
+            }
+            Source::Function(_) if has_static => Some(Obstacle::OwnStatic),
+            Source::Other(_) if has_static => Some(Obstacle::State),
             _ if uses.words.contains("unsafe") && !scope.krate().is_own() => Some(Obstacle::Unsafe),
             _ => attribute_macro(source).or_else(|| uses.obstacle.clone()),
         }
@@ -139,21 +150,6 @@ fn attribute_macro(source: &Source) -> Option<Obstacle> {
     })
 }
 
-pub fn has_state(item: &Other, scope: ScopeId) -> bool {
-    let syn::Item::Static(it) = &item.syntax else {
-        return false;
-    };
-    it.mutability != syn::StaticMutability::None
-        || syntax::mentions(&it.ty, is_stateful)
-        || analysis::owns_a_cell(scope, &it.ty)
-}
-
-pub fn is_stateful(name: &str) -> bool {
-    name.starts_with("Atomic")
-        || word_set!("Cell LazyLock Lazy Mutex Once OnceCell OnceLock RefCell RwLock")
-            .contains(name)
-}
-
 /// It completes a sentence that starts with the code's name.
 impl fmt::Display for Obstacle {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
@@ -179,6 +175,7 @@ impl fmt::Display for Obstacle {
             Obstacle::Unsafe => write!(out, "has `unsafe` code"),
             Obstacle::Intrinsics => write!(out, "uses intrinsics or assembly"),
             Obstacle::State => write!(out, "is a private `static` that can change"),
+            Obstacle::Address => write!(out, "is a private `static` whose address may be compared"),
             Obstacle::AsksAboutTypes => {
                 write!(out, "asks for the size, the name or the id of a type")
             }

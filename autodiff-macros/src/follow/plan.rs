@@ -357,8 +357,10 @@ fn takes_twins_as_it_is(node: &Node, code: &Code) -> bool {
 }
 
 fn failures(root: &Root, copier: &Copier, copies: &Copies) -> Vec<(Node, Reason)> {
+    let is_static = |node: &Node| matches!(copier.code.source(node), Some(Source::Other(it)) if matches!(it.syntax, syn::Item::Static(_)));
     let obstacle = |node: &Node| match copier.exclusions.stubs.contains_key(node) {
         true => copier.code.interface(node).obstacle.clone(),
+        false if is_static(node) && copies.use_addresses(copier.code) => Some(Obstacle::Address),
         false => copier.code.obstacle(node).filter(|it| {
             !matches!(it, Obstacle::State | Obstacle::OwnStatic)
                 || !caches::is_cache(node, copier.code)
@@ -387,12 +389,19 @@ fn exclude(
 ) -> bool {
     let chain = copies.chain(node);
     let is_needed = |it: &&Node| matches!(copies.causes.get(it), Some(Cause::NeededBy(_)));
+    let stubs = exclusions.stubs.clone();
+    let can_be_stub = |it: &Node| {
+        matches!(it, Node::Member(..))
+            && code.summary(it).is_some_and(|it| !it.needs_body)
+            && !stubs.contains_key(it)
+    };
     // It may never be called, if only its name or its type has brought it in.
     let optional = chain.iter().find(|it| !is_needed(it)).filter(|it| {
         let is_offered = matches!((it, copies.causes.get(it)), (Node::Member(..), Some(Cause::Offered | Cause::Names(_))) | (Node::Impl(_), Some(Cause::Names(_))));
         let is_drop = |block: &names::ImplId| block.mentions("Drop");
         is_offered
             && !findings.called.contains(it)
+&& (can_be_stub(it) || !copies.has_rival(it, code))
             && matches!(reason, Reason::Obstacle(_))
             && !matches!(it, Node::Impl(block) | Node::Member(Holder::Impl(block), _) if is_drop(block))
             && !matches!(code.source(it), Some(Source::Derivative(_) | Source::Rules(_)))
@@ -415,11 +424,8 @@ fn exclude(
         blocked.entry(seed.clone()).or_insert(failure);
         return exclusions.barred.insert(seed.clone());
     };
-    let can_be_stub = matches!(optional, Node::Member(..))
-        && code.summary(optional).is_some_and(|it| !it.needs_body)
-        && !exclusions.stubs.contains_key(optional);
     match optional {
-        _ if can_be_stub => exclusions
+        _ if can_be_stub(optional) => exclusions
             .stubs
             .insert(
                 optional.clone(),

@@ -50,9 +50,16 @@ fn is_after_label(trees: &[TokenTree]) -> bool {
     matches!(trees, [.., first, colon] if is_punct(colon, ':') && !is_punct(first, ':'))
 }
 
-/// The tokens of a copy, whose `crate` and `::` lead to mirrors.
+/// The tokens of a copy, whose `crate` and `::` lead to mirrors. The mirror of a block is one module deeper.
 pub fn rerooted(tokens: TokenStream, scope: ScopeId) -> TokenStream {
     paths(tokens, scope, &|path| {
+        match path.first() {
+            "self" if scope.is_in_block() && path.names.len() > 1 => {
+                return Some((1, quote!(super)));
+            }
+            "super" if scope.is_in_block() => return Some((1, quote!(super::super))),
+            _ => {}
+        }
         let alias = syntax::identifier(&root_alias(path)?, Span::call_site());
         Some((1, quote!(self::#alias)))
     })

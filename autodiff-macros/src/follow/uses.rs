@@ -3,7 +3,7 @@
 //! A variable that has an item's name counts as a use of the item. That errs on the safe side.
 
 use super::obstacles::Obstacle;
-use crate::names::{Certainty, DefId, Macro, Namespace, Path, ScopeId, Target};
+use crate::names::{Certainty, DefId, DefKind, Macro, Namespace, Path, ScopeId, Target};
 use crate::syntax::{self, is_punct, word_set};
 use crate::{builtins, names};
 use proc_macro2::{Delimiter, Spacing, TokenStream, TokenTree};
@@ -31,6 +31,7 @@ pub struct Uses {
 
 #[derive(Clone, PartialEq)]
 pub struct Binding {
+    /// A module or a block.
     pub module: ScopeId,
     pub name: String,
     pub target: Target,
@@ -79,7 +80,7 @@ impl Uses {
     }
 
     fn path(&mut self, path: &Path, kind: Kind, scope: ScopeId) {
-        let mut module = scope.module();
+        let mut module = scope.holder();
         for (at, name) in path.names.iter().enumerate() {
             let is_last = at + 1 == path.names.len();
             let prefix = Path {
@@ -132,7 +133,7 @@ impl Uses {
         let target = answer.target;
         let is_read = matches!(
             target,
-            Target::Def(_) | Target::Variant(_) | Target::Module(_)
+            Target::Def(_) | Target::Variant(..) | Target::Module(_)
         );
         let is_lost = target == Target::Unknown
             && namespace == Namespace::Types
@@ -143,7 +144,7 @@ impl Uses {
             self.obstacle
                 .get_or_insert(Obstacle::Uncertain(path.last().to_owned()));
         }
-        if let Target::Def(def) | Target::Variant(def) = target
+        if let Target::Def(def) | Target::Variant(def, _) = target
             && namespace != Namespace::Macros
         {
             self.defs.insert(def);
@@ -235,7 +236,7 @@ pub fn spellings(path: &Path, imports: &Imports, scope: ScopeId) -> Vec<Path> {
             names: [&source.names[..], &path.names[..1]].concat(),
         };
         let is_read =
-            |it: Target| matches!(it, Target::Def(_) | Target::Module(_) | Target::Variant(_));
+            |it: Target| matches!(it, Target::Def(_) | Target::Module(_) | Target::Variant(..));
         is_read(scope.type_at(first.clone())) || is_read(scope.value_at(first))
     };
     let each = imports
@@ -413,7 +414,12 @@ impl Scan {
             _ if follows("fn")
                 || follows("let")
                     && path.names.len() == 1
-                    && !syntax::is_capitalised(path.first()) => {}
+                    && !syntax::is_capitalised(path.first())
+                    && !self
+                        .scope
+                        .value_at(path.clone())
+                        .def()
+                        .is_some_and(|it| it.data().kind == DefKind::Constant) => {}
             [_, TokenTree::Ident(name), ..] if path.first() == "macro_rules" => {
                 self.macros.push(name.to_string())
             }

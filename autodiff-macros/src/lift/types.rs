@@ -155,7 +155,7 @@ impl Context {
             Resolved::Unmarked => return Named::Unmarked(None),
             // A constant among generic arguments parses as a type.
             _ if self.is_constant(&names) => return Named::Primitive,
-            Resolved::Unknown(_) | Resolved::Variant(_) => return Named::Unknown(None),
+            Resolved::Unknown(_) | Resolved::Variant(..) => return Named::Unknown(None),
         };
         let marked = match &found.definition {
             Definition::Data(data) => data.marked,

@@ -27,7 +27,7 @@ pub fn meaning(scope: ScopeId, path: impl Into<Path>, namespace: Namespace) -> M
             }
         }
         Target::Outside(path) => Meaning::Outside(path),
-        Target::Module(_) | Target::Variant(_) | Target::Local | Target::Unknown => {
+        Target::Module(_) | Target::Variant(..) | Target::Local | Target::Unknown => {
             Meaning::Unknown
         }
     }

@@ -82,13 +82,21 @@ impl Bindings {
         self.all.iter().any(|it| it.names.contains(name))
     }
 
+    /// The type of the `impl` around them.
+    pub fn own_type(&self) -> Option<Type> {
+        let header = self.header.as_ref()?.tokens();
+        Some(
+            *syn::parse2::<syn::ItemImpl>(quote!(#header {}))
+                .ok()?
+                .self_ty,
+        )
+    }
+
     /// Absent if there is no such variable, or a pattern binds it.
     pub fn variable(&self, name: &str) -> Option<Variable> {
         let at = self.all.iter().rposition(|it| it.names.contains(name))?;
         let Binding { text, scope, .. } = &self.all[at];
-        let header = self.header.as_ref().map(Text::tokens);
-        let block = header.and_then(|it| syn::parse2::<syn::ItemImpl>(quote!(#it {})).ok());
-        let (own, tokens) = (block.map(|it| it.self_ty), text.as_ref()?.tokens());
+        let (own, tokens) = (self.own_type(), text.as_ref()?.tokens());
         let tokens = replace_self(tokens, own.as_ref());
         let is_mutable = |pattern: &Pat| match pattern {
             Pat::Ident(it) if it.ident == name && it.by_ref.is_none() => {

@@ -310,6 +310,8 @@ impl Collector {
         let mut own = super::variables::Locals::default();
         own.note_parameters(entry.item.head);
         let subject = subject.filter(|it| !own.parameters.contains(&it.names[0]));
+        let mut paths = scan::paths_in_impl_header(header);
+        paths.retain(|it| !own.parameters.contains(it.first()));
         let calls = members.iter().filter(|it| it.item.macro_call().is_some());
         let listing = self.scope_listing(&subject);
         let block = ImplId::new(Impl {
@@ -317,6 +319,7 @@ impl Collector {
             item: entry.id,
             trait_,
             subject,
+            paths,
             is_reliable: !self.origin_inside(entry).is_doubtful && !entry.attributes.has_macro,
             header: Vec::from_iter(Text::of_trees(header).words().map(str::to_owned)),
             members: Default::default(),
@@ -356,14 +359,6 @@ impl Collector {
         for (name, mut path) in imports {
             let is_relative = matches!(path.first(), "self" | "super" | "crate");
             path.is_global |= is_2015 && !is_relative;
-            if let Some(name) = name.as_ref().filter(|it| *it != path.last()) {
-                self.scope
-                    .krate()
-                    .data()
-                    .renames
-                    .borrow_mut()
-                    .insert(name.clone());
-            }
             let import = Import {
                 name,
                 path,

@@ -80,7 +80,9 @@ impl ScopeId {
         let path = match &answer.target {
             Target::Def(def) => self.full_path_to(*def, namespace)?,
             Target::Module(module) => self.full_module_path(*module)?,
-            Target::Variant(def) => return self.path_to(*def, Namespace::Types),
+            Target::Variant(def, own) => {
+                return self.path_to(*def, Namespace::Types).filter(|_| own == name);
+            }
             Target::Outside(path) if path.len() == 1 => {
                 outside::is_prelude(name).then_some(())?;
                 let needs_std = matches!(name, "Box" | "String" | "Vec");

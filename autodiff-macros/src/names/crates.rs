@@ -10,7 +10,7 @@ use super::tree::{self, CrateId, DefId, ImplId, Index, ScopeId, ScopeKind, Unrea
 use crate::syntax::cfg::Cfg;
 use crate::syntax::compiler::Compiler;
 use std::cell::{Cell, RefCell};
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap};
 use std::path::PathBuf;
 use std::rc::Rc;
 
@@ -39,8 +39,7 @@ pub struct Crate {
     /// The crates of `#[macro_use] extern crate`, and the names that `extern crate` gives at the root.
     pub(super) macro_crates: RefCell<Vec<Path>>,
     pub(super) renamed_crates: RefCell<HashMap<String, String>>,
-    /// The names that a `use .. as` gives, in the modules that have been read.
-    pub renames: RefCell<HashSet<String>>,
+
     /// Whether it is not compiled at all, but stands for a library in the compiled engine.
     pub is_model: bool,
 }

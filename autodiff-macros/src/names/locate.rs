@@ -18,6 +18,7 @@ use std::path::PathBuf;
 pub fn place(tokens: TokenStream, model: &model::Unit) -> ScopeId {
     let given = Text::of_tokens(tokens);
     let is_it = |unit: &UnitId| essence(&unit.data().text, true) == essence(&given, false);
+    super::units::offer(model);
     let site = Site::find();
     let mut found = site.as_ref().map_or_else(Vec::new, |it| units_in(it.scope));
     found.retain(is_it);
@@ -63,6 +64,14 @@ pub fn impl_around() -> Option<ImplId> {
             && it.data().item.starts_at(&header)
     };
     blocks.into_iter().find(is_it)
+}
+
+/// Whether the macro call is the first attribute of this item, and so has been given it as it is written.
+pub(super) fn is_call_on(item: &Item, origin: &Origin) -> bool {
+    let start = Span::call_site().start();
+    origin.expansions == 0
+        && origin.file.as_deref().and_then(|it| it.canonicalize().ok()) == own_file()
+        && item.text().offset(start.line, start.column) == Some(item.whole[0].bytes().start)
 }
 
 /// The file that the macro call stands in.

@@ -161,11 +161,6 @@ impl ImplId {
             })
     }
 
-    /// The words before its braces.
-    pub fn header(self) -> Vec<String> {
-        self.data().header.clone()
-    }
-
     pub fn trait_target(self) -> Option<Target> {
         Some(self.data().scope.type_at(self.data().trait_.clone()?))
     }

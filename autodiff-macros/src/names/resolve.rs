@@ -27,8 +27,8 @@ pub struct Path {
 pub enum Target {
     Def(DefId),
     Module(ScopeId),
-    /// A variant of this enum.
-    Variant(DefId),
+    /// A variant of this enum, by its own name.
+    Variant(DefId, String),
     /// What is not read, with its imports spelt out: `std::f64::consts::PI`. A name that no scope has is
     /// a crate's or the prelude's, and is a path by itself.
     Outside(Vec<String>),
@@ -291,7 +291,7 @@ impl Search {
             },
             Target::Def(def) => match &def.data().kind {
                 DefKind::Enum(variants) if variants.iter().any(|it| it == name) => {
-                    Answer::certain(Target::Variant(*def))
+                    Answer::certain(Target::Variant(*def, name.to_owned()))
                 }
                 _ => Answer::unknown(),
             },

@@ -300,6 +300,33 @@ pub fn imports(tree: &[Tree], prefix: &Path) -> Vec<(Option<String>, Path)> {
     }
 }
 
+/// Every path in the trait and the type of an `impl`, with their arguments. Bounds are left out.
+pub fn paths_in_impl_header(header: &[Tree]) -> Vec<Path> {
+    fn note<'a>(mut trees: &'a [Tree<'a>], paths: &mut Vec<Path>) {
+        while let Some(first) = trees.first() {
+            let (found, rest) = path(trees);
+            if found.names.is_empty() {
+                note(&first.children(), paths);
+                trees = &trees[1..];
+                continue;
+            }
+            // A keyword may stand before `::`.
+            let is_keyword = first.is_any(&["as", "dyn", "for", "mut"]);
+            let is_binding = rest.first().is_some_and(|it| it.is("="));
+            paths.extend((!is_keyword && !is_binding).then_some(found));
+            trees = if is_keyword { &trees[1..] } else { rest };
+        }
+    }
+    let depths = header.iter().zip(angle_depths(header));
+    let rest = depths.skip_while(|it| it.1 > 0 || it.0.is_any(&["impl", "unsafe", "<", ">"]));
+    let (trees, mut paths) = (
+        rest.map(|it| *it.0).take_while(|it| !it.is("where")),
+        Vec::new(),
+    );
+    note(&Vec::from_iter(trees), &mut paths);
+    paths
+}
+
 /// The paths of the trait and of the type in the header of an `impl`.
 pub fn impl_header(header: &[Tree]) -> (Option<Path>, Option<Path>) {
     let is_noise =

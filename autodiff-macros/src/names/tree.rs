@@ -204,6 +204,8 @@ pub struct Impl {
     pub trait_: Option<Path>,
     /// The path of its type, without references and arguments. Absent for a parameter, a slice, an array or a tuple.
     pub subject: Option<Path>,
+    /// The paths in its trait and its type, other than its own parameters.
+    pub paths: Vec<Path>,
     /// Whether it is certainly compiled, and as it is written.
     pub is_reliable: bool,
     /// The macro calls among its members.
@@ -257,6 +259,11 @@ impl ScopeId {
 
     pub fn krate(self) -> CrateId {
         self.data().krate
+    }
+
+    /// It tells this scope from every other.
+    pub fn number(self) -> usize {
+        self.0
     }
 
     pub(super) fn contents<T>(self, read: impl FnOnce(&mut Contents) -> T) -> T {

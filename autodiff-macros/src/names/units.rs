@@ -52,6 +52,8 @@ struct Parsed {
     pretended: Option<Vec<CrateId>>,
     retired: Vec<Rc<[Item]>>,
     excerpts: HashMap<UnitId, Excerpt>,
+    /// The model of the module that the macro call was given, until the map meets its text.
+    offered: Option<model::Unit>,
 }
 
 thread_local!(static PARSED: RefCell<Parsed> = RefCell::default());
@@ -77,6 +79,12 @@ impl Drop for MacroCall {
 
 pub(super) fn opened() -> (Vec<ScopeId>, Vec<CrateId>) {
     PARSED.with_borrow(|it| (it.blocks.clone(), it.crates.clone()))
+}
+
+/// Spares the map from parsing a second time what may be a whole crate.
+pub(super) fn offer(model: &model::Unit) {
+    let is_module = matches!(&model.items[..], [Item::Module(_)]);
+    PARSED.with_borrow_mut(|it| it.offered = is_module.then(|| model.clone()));
 }
 
 pub(super) fn is_pretending() -> bool {
@@ -438,7 +446,11 @@ impl Collector {
         self.scope.holder().contents(|it| it.units.push(unit));
         let krate = self.scope.krate().data();
         krate.marked_code.borrow_mut().push(item.text());
-        let (model, is_configured) = unit.parse(true);
+        let is_given = PARSED.with_borrow(|it| it.offered.is_some())
+            && item.keyword() == "mod"
+            && super::locate::is_call_on(&item, &self.origin);
+        let offered = PARSED.with_borrow_mut(|it| it.offered.take_if(|_| is_given));
+        let (model, is_configured) = offered.map_or_else(|| unit.parse(true), |it| (it, true));
         self.enter_unit(unit, &model, attributes.may_be_off || !is_configured);
     }
 

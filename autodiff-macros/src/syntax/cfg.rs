@@ -232,7 +232,7 @@ fn skip_node(input: ParseStream, delimiter: Delimiter, is_parameter: bool) -> sy
     if is_parameter {
         return listed(input, parameter);
     }
-    let in_braces: [Skip; 3] = [parsed::<syn::Arm>, statement, item_of_ours];
+    let in_braces: [Skip; 4] = [module, parsed::<syn::Arm>, statement, item_of_ours];
     let in_lists: [Skip; 7] = [
         |input| listed(input, parsed::<Expr>),
         |input| listed(input, parsed::<syn::FieldValue>),
@@ -252,6 +252,14 @@ fn skip_node(input: ParseStream, delimiter: Delimiter, is_parameter: bool) -> sy
 
 fn parsed<T: Parse>(input: ParseStream) -> syn::Result<()> {
     input.parse::<T>().map(drop)
+}
+
+/// A module of tests may be most of a file, and need not be parsed.
+fn module(input: ParseStream) -> syn::Result<()> {
+    input.parse::<syn::Visibility>()?;
+    input.parse::<Token![mod]>()?;
+    input.parse::<syn::Ident>()?;
+    input.parse::<TokenTree>().map(drop)
 }
 
 fn statement(input: ParseStream) -> syn::Result<()> {

@@ -13,7 +13,7 @@ use crate::lift;
 use crate::names::{self, ScopeId};
 use crate::syntax::cfg::{self, Cfg};
 use crate::syntax::compiler::Compiler;
-use crate::syntax::{invisible, runtime, text, ungrouped};
+use crate::syntax::{invisible, mentions, replace_self, runtime, text, ungrouped};
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use std::rc::Rc;
@@ -292,6 +292,17 @@ fn engine(option: &syn::ExprAssign) -> syn::Result<Engine> {
         .ok_or_else(|| Error::new_spanned(option, message))
 }
 
+/// Writes the type for `Self`, since a copy of that type has another name.
+fn without_self(closure: ExprClosure, scope: ScopeId) -> ExprClosure {
+    let own = scope.bindings().and_then(|it| it.0.own_type());
+    let own = own.filter(|it| matches!(it, Type::Path(it) if it.path.segments.iter().all(|it| it.arguments.is_none())));
+    let has = |word: &str| mentions(&closure, |it| it == word);
+    match own.filter(|_| has("Self") && !has("impl")) {
+        Some(own) => syn::parse2(replace_self(&closure, Some(own))).unwrap_or(closure),
+        None => closure,
+    }
+}
+
 impl Parse for Input {
     fn parse(input: ParseStream) -> syn::Result<Self> {
         match Vec::from_iter(arguments(input)?.iter().map(ungrouped))[..] {
@@ -308,6 +319,8 @@ impl Parse for Input {
 
 impl Input {
     pub fn new(closure: ExprClosure, point: Expr) -> syn::Result<Input> {
+        let scope = names::call_site();
+        let closure = without_self(closure, scope);
         if let Some(keyword) = closure.asyncness {
             let message = "an `async` closure cannot be differentiated";
             return Err(Error::new(keyword.span, message));
@@ -332,7 +345,7 @@ impl Input {
             pattern,
             ty,
             point,
-            scope: names::call_site(),
+            scope,
             in_place: None,
             declarations: TokenStream::new(),
             engine: Engine::Automatic,

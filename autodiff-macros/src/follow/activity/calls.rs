@@ -35,7 +35,7 @@ impl Analysis<'_> {
         let path = Path::from(path);
         let def = match self.resolve(&path, Namespace::Types) {
             _ if path.first() == "Self" => own_types(self.frame.node.as_ref()?).pop()?,
-            Target::Def(def) | Target::Variant(def) => def,
+            Target::Def(def) | Target::Variant(def, _) => def,
             // A variant behind an alias.
             _ => self.resolve(&path.parent(), Namespace::Types).def()?,
         };

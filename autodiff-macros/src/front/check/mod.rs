@@ -20,6 +20,7 @@ use proc_macro2::TokenStream;
 
 /// The unit that a list of items makes when all of it is marked.
 pub fn unit(tokens: TokenStream, report: &mut Report) -> Unit {
-    let items = items::block(tokens, report);
+    let tokens = report.accept(super::parse::prepared(tokens));
+    let items = items::block(tokens.unwrap_or_default(), report);
     Unit { items }
 }

@@ -62,9 +62,8 @@ pub struct Cutter {
 impl VisitMut for Cutter {
     /// Of all macros, only `vec!` is known to take the new form for the old.
     fn visit_macro_mut(&mut self, call: &mut syn::Macro) {
-        let is_long = || count(call.tokens.clone()) >= 4 * TERMS_PER_STATEMENT;
         if call.path.is_ident("vec")
-            && is_long()
+            && has_long_run(call.tokens.clone())
             && let Some(mut elements) = listed_arguments(call)
         {
             elements.iter_mut().for_each(|it| self.visit_expr_mut(it));
@@ -122,12 +121,20 @@ impl Cutter {
     }
 }
 
-fn count(tokens: TokenStream) -> usize {
-    let each = tokens.into_iter().map(|token| match token {
-        TokenTree::Group(group) => count(group.stream()),
-        _ => 1,
-    });
-    each.sum()
+/// Whether there are enough tokens between two commas for a sum that is cut. A table of numbers has none.
+fn has_long_run(tokens: TokenStream) -> bool {
+    let mut run = 0;
+    tokens.into_iter().any(|token| match token {
+        TokenTree::Group(group) if has_long_run(group.stream()) => true,
+        TokenTree::Punct(it) if it.as_char() == ',' => {
+            run = 0;
+            false
+        }
+        _ => {
+            run += 1;
+            run >= 4 * TERMS_PER_STATEMENT
+        }
+    })
 }
 
 fn arithmetic(expr: &Expr) -> Option<&ExprBinary> {

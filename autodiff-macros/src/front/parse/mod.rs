@@ -9,5 +9,5 @@ mod words;
 
 pub use directives::{ATTRIBUTES, Directives, Tape};
 pub use request::{Dialect, Request};
-pub use tree::{Extern, Node, nodes, take_from_impl, take_from_trait};
+pub use tree::{Extern, Node, nodes, prepared, take_from_impl, take_from_trait};
 pub use words::{Word, WordKind, closest};

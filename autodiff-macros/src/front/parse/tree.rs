@@ -36,9 +36,15 @@ pub struct Extern {
     pub nodes: Vec<Node>,
 }
 
-pub fn nodes(tokens: TokenStream) -> syn::Result<Vec<Node>> {
+/// Makes the tokens of a whole macro call fit to be parsed.
+pub fn prepared(tokens: TokenStream) -> syn::Result<TokenStream> {
     depth::check_nesting(tokens.clone())?;
-    let mut nodes = parse_nodes.parse2(bracket_fragments(tokens))?;
+    Ok(bracket_fragments(tokens))
+}
+
+/// The tokens must be [`prepared`], or a part of such.
+pub fn nodes(tokens: TokenStream) -> syn::Result<Vec<Node>> {
+    let mut nodes = parse_nodes.parse2(tokens)?;
     let statics = Vec::from_iter(nodes.iter_mut().flat_map(statics::hoist));
     nodes.extend(statics);
     Ok(nodes)

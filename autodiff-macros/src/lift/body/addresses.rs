@@ -2,7 +2,7 @@
 
 use super::{Body, Kind, Lifted, Position};
 use crate::front::model::types::peel;
-use crate::syntax;
+use crate::{builtins, syntax};
 use quote::{quote, quote_spanned};
 use syn::{Expr, ExprMethodCall, Type};
 
@@ -17,15 +17,13 @@ impl Body {
             Expr::Cast(_) | Expr::RawAddr(_) => Vec::new(),
             _ => return lifted,
         };
-        let called = Vec::from_iter(called.iter().map(String::as_str));
-        let is_guarded = match (expr, &called[..]) {
-            (_, [.., "ptr", "eq"] | [.., "addr_eq" | "ptr_eq"] | [.., "Rc" | "Arc", "as_ptr"]) => {
-                true
+        let is_guarded = match expr {
+            Expr::Call(_) => {
+                builtins::shows_address(&called)
+                    && !(self.source.has_unsafe && called.last().is_some_and(|it| it == "from_ref"))
             }
-            (Expr::RawAddr(_), _) | (_, [.., "ptr", "from_ref"]) => !self.source.has_unsafe,
-            (Expr::Cast(cast), _) => {
-                !self.source.has_unsafe && matches!(peel(&cast.ty), Type::Ptr(_))
-            }
+            Expr::RawAddr(_) => !self.source.has_unsafe,
+            Expr::Cast(cast) => !self.source.has_unsafe && matches!(peel(&cast.ty), Type::Ptr(_)),
             _ => false,
         };
         self.by_address(lifted, is_guarded)

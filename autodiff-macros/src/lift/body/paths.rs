@@ -185,7 +185,7 @@ impl Body {
         let ty = if has_owner { &parent } else { path };
         match self.context.classify(ty).traced().map(Found::data) {
             Some(data) => data.is_some_and(|data| !has_owner || data.variants.contains(&last)),
-            None => !has_owner && matches!(self.resolve(&names[..]), Resolved::Variant(_)),
+            None => !has_owner && matches!(self.resolve(&names[..]), Resolved::Variant(..)),
         }
     }
 
@@ -213,15 +213,19 @@ impl Body {
     /// Resolves the path of a struct or of a variant, which may have been imported.
     pub(super) fn constructor(&mut self, path: &Path) -> Constructor {
         let (names, span) = (syntax::names(path), syntax::path_span(path));
+        let mut last = path.segments.last().map(|it| it.ident.clone());
         let owner_path = match &names[..] {
             [.., owner, _] if syntax::is_capitalised(owner) => Some(syntax::parent(path)),
             _ => match self.resolve(&names[..]) {
-                Resolved::Variant(owner) => Some(owner.to_syntax(span)),
+                Resolved::Variant(owner, own) => {
+                    last = Some(syntax::identifier(&own, span));
+                    Some(owner.to_syntax(span))
+                }
                 _ => None,
             },
         };
         let (twin, owner) = self.data_path(owner_path.as_ref().unwrap_or(path));
-        let variant = owner_path.and(path.segments.last()).map(|it| &it.ident);
+        let variant = owner_path.and(last.as_ref());
         let path = match owner {
             _ if variant.is_none() => twin,
             Owner::Generic | Owner::Unmarked if names.len() == 1 => path.to_token_stream(),

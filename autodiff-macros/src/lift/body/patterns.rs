@@ -113,7 +113,7 @@ impl Body {
             // Physicists do write `let E = ..`, so only a name that is known to be something else is.
             let (resolved, path) = (self.resolve(ident), ident.clone().into());
             match (resolved.definition(), &resolved) {
-                (_, Resolved::Variant(_)) => return self.unit_pattern(&path),
+                (_, Resolved::Variant(..)) => return self.unit_pattern(&path),
                 (Some(Definition::Constant(it)), _)
                     if it.has_floats && it.names.is_empty() && !facts.loose =>
                 {

@@ -9,7 +9,8 @@ use std::rc::Rc;
 pub enum Resolved {
     Found(Found),
     /// A variant of the enum at this path.
-    Variant(Path),
+    /// With the variant's own name.
+    Variant(Path, String),
     /// In a crate whose code is generic over its numbers.
     Generic,
     /// In a crate that marks nothing.
@@ -81,9 +82,16 @@ impl Scope {
             Target::Def(def) if !matches!(def.data().kind, DefKind::Alias | DefKind::Constant) => {
                 Resolved::Unmarked
             }
-            Target::Variant(_) if path.names.len() > 1 => Resolved::Variant(path.parent()),
-            Target::Variant(def) => (self.id.path_to(*def, Namespace::Types))
-                .map_or(Resolved::Unknown(None), Resolved::Variant),
+            Target::Variant(_, own)
+                if path.names.len() > 1
+                    && self.id.type_at(path.clone().parent()).def().is_some() =>
+            {
+                Resolved::Variant(path.parent(), own.clone())
+            }
+            Target::Variant(def, own) => (self.id.path_to(*def, Namespace::Types))
+                .map_or(Resolved::Unknown(None), |it| {
+                    Resolved::Variant(it, own.clone())
+                }),
             Target::Outside(full) if is_generic(full) => Resolved::Generic,
             _ if answer.is_passive => Resolved::Unmarked,
             Target::Outside(_) | Target::Unknown

@@ -97,7 +97,7 @@ impl<'a> Respelt<'a> {
                 Meaning::Item(Item::Other(_), _) => {}
                 _ if matches!(
                     context.scope.value_at(name),
-                    crate::names::Target::Variant(_)
+                    crate::names::Target::Variant(..)
                 ) => {}
                 _ if names.irrefutable.contains(name) => drop(variables.insert(name.clone())),
                 Meaning::Outside(imported) if imported.len() > 1 => {}

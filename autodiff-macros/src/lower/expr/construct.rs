@@ -3,9 +3,13 @@
 use super::own_field;
 use crate::lower::calls::Call;
 use crate::lower::env::Instance;
+use crate::lower::lookup::is_as_written;
 use crate::lower::memory::Value;
+use crate::lower::types::Nominal;
 use crate::lower::types::{RecordKind, Shape, parameters};
 use crate::lower::{Lowered, Lowerer, ensure, required, unknown_type};
+use crate::names::Namespace;
+use crate::syntax::attributes;
 use std::iter::zip;
 
 /// A struct or a variant that is about to be built.
@@ -40,6 +44,14 @@ impl Constructor {
     }
 }
 
+/// Whether no mark says that it is passive, and no macro may give it a destructor.
+fn is_plain_code(ty: &Nominal) -> bool {
+    let own = ty.scope.own_name(&ty.name().to_string(), Namespace::Types);
+    own.and_then(|it| it.target.def()).is_some_and(|def| {
+        !def.data().item.is_in_marked_code() && is_as_written(attributes(&ty.item.syntax))
+    })
+}
+
 impl Lowerer {
     /// How to build a value of this type, if taking it apart cannot be noticed.
     pub fn constructor(
@@ -57,7 +69,7 @@ impl Lowerer {
                 let is_bare = variant.is_some() && fields.len() == 1;
                 let reason = "this type is unmarked, or has a destructor";
                 ensure(
-                    (it.item.marked || is_bare)
+                    (it.item.marked || is_bare || is_plain_code(it) && self.uses_models())
                         && (it.is_model() || !self.has_member("drop", &shape)),
                     reason,
                 )?;

@@ -369,16 +369,28 @@ impl Lowerer {
             (Value::Record(record), Expr::Field(it)) => {
                 // A model has methods for the fields that its library gets by `Deref`.
                 let is_model = record.kind.nominal().is_some_and(|it| it.is_model());
-                record.kind.position(&it.member).is_some()
-                    || is_model
-                        && self.has_member(
-                            &format!("field_{}", crate::syntax::text(&it.member)),
-                            &self.shape_of(base),
-                        )
+                record.kind.position(&it.member).is_some_and(|at| {
+                    self.sees_field(&record.kind, at)
+                        || !self.has_member("deref", &self.shape_of(base))
+                }) || is_model
+                    && self.has_member(
+                        &format!("field_{}", crate::syntax::text(&it.member)),
+                        &self.shape_of(base),
+                    )
             }
             (Value::Record(_), _) => self.has_member("index", &self.shape_of(base)),
             _ => true,
         }
+    }
+
+    fn sees_field(&self, kind: &RecordKind, position: usize) -> bool {
+        let (RecordKind::Struct(it), here) = (kind, self.frame.context.scope) else {
+            return true;
+        };
+        it.is_model()
+            || !here.is_placed()
+            || here.module() == it.scope.module()
+            || here.may_name(&it.fields()[position].vis, it.scope)
     }
 
     fn borrow(&mut self, it: &syn::ExprReference, hint: &Shape) -> Lowered<Value> {

@@ -40,13 +40,8 @@ impl Lowerer {
             context.scope.trusted(&path.into(), Namespace::Values),
         ) {
             (Some(shape), _) if path.segments.last()?.arguments.is_none() => shape,
-            (_, Target::Variant(def)) => {
-                // The answer does not say which variant it is, so its name must be its own.
-                let crates = [context.scope.krate(), def.krate()];
-                (!crates
-                    .iter()
-                    .any(|it| it.data().renames.borrow().contains(&name)))
-                .then_some(())?;
+            (_, Target::Variant(def, own)) => {
+                name = own;
                 let Some(Meaning::Item(crate::front::model::Item::Other(item), scope)) = def
                     .is_followed()
                     .then(|| crate::lower::lookup::readable(def))?

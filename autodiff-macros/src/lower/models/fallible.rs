@@ -285,10 +285,7 @@ impl Lowerer {
                 false => self.converted(error, to),
             };
         }
-        let ty = match to.foreign_type() {
-            Some(ty) => quote!(#ty),
-            None => self.form(to)?,
-        };
+        let ty = self.plain_form(to)?;
         // Only a downcast could get a number back out of a `dyn Error`.
         let is_sealed = mentions(&ty, |it| it == "dyn" || it == "anyhow")
             && !["downcast", "downcast_ref", "downcast_mut"]

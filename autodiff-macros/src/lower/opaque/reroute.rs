@@ -65,6 +65,33 @@ impl Lowerer {
             .then_some(routed)
     }
 
+    /// That of a struct literal, if the derivative can see all of its fields.
+    fn routed_struct(&self, path: &syn::Path) -> Option<syn::Path> {
+        (is_bare(path) && !self.can_name(path)).then_some(())?;
+        let Some(def) = self
+            .frame
+            .context
+            .scope
+            .trusted(&path.into(), Namespace::Types)
+            .def()
+        else {
+            return self.routed_variant(path);
+        };
+        let item = def.item().filter(|it| !is_non_exhaustive(it))?;
+        let syn::Item::Struct(syntax) = item.syntax()? else {
+            return None;
+        };
+        let is_open = syntax
+            .fields
+            .iter()
+            .all(|it| self.home.may_name(&it.vis, def.data().scope));
+        let routed = self
+            .home
+            .full_path_to(def, Namespace::Types)
+            .filter(|_| is_open)?;
+        Some(routed.to_syntax(Span::call_site()))
+    }
+
     fn routed_variant(&self, path: &syn::Path) -> Option<syn::Path> {
         let owner =
             Some(parent(path)).filter(|it| !it.segments.is_empty() && !self.can_name(it))?;
@@ -120,6 +147,11 @@ struct Rerouter<'a> {
 
 impl VisitMut for Rerouter<'_> {
     fn visit_expr_mut(&mut self, expr: &mut Expr) {
+        if let Expr::Struct(it @ syn::ExprStruct { qself: None, .. }) = expr
+            && let Some(routed) = self.lowerer.routed_struct(&it.path)
+        {
+            it.path = routed;
+        }
         let Expr::Path(path @ syn::ExprPath { qself: None, .. }) = expr else {
             return visit_mut::visit_expr_mut(self, expr);
         };

@@ -119,7 +119,7 @@ impl Lowerer {
                 [Target::Def(a), Target::Def(b)] => Some(
                     a == b && (same_crate || !a.item().is_some_and(|it| is_non_exhaustive(&it))),
                 ),
-                [Target::Variant(a), Target::Variant(b)] => Some(a == b && same_crate),
+                [a @ Target::Variant(..), b @ Target::Variant(..)] => Some(a == b && same_crate),
                 [Target::Module(a), Target::Module(b)] => {
                     Some(a == b && (same_module || same_crate && !a.krate().is_own()))
                 }

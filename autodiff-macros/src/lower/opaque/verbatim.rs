@@ -36,6 +36,7 @@ fn takes_its_type_from_around(expr: &syn::Expr) -> bool {
     let is_open = |path: &syn::Path, name| is_bare(path) && last_name(path) == name;
     match expr {
         syn::Expr::Path(it) => is_open(&it.path, "None"),
+        syn::Expr::Reference(it) => takes_its_type_from_around(&it.expr),
         syn::Expr::Macro(it) => it.mac.tokens.is_empty(),
         syn::Expr::Call(it) => {
             matches!(&*it.func, syn::Expr::Path(it) if ["default", "new"].iter().any(|name| is_open(&it.path, *name)))
@@ -84,7 +85,7 @@ impl Lowerer {
                 && crate::syntax::mentions(expr, |word| word == "into");
         if is_out_of_place
             || is_conversion
-            || hint.is_unspelt()
+            || hint.referent().is_unspelt()
                 && (takes_its_type_from_around(expr) || self.is_generic_variant(expr))
         {
             return refuse("the type of this value cannot be written in the derivative");
@@ -99,7 +100,7 @@ impl Lowerer {
         };
         let target = self.frame.context.scope.value_at(path);
         is_bare(path)
-            && matches!(target, Target::Variant(def) if def.item().is_some_and(|it| {
+            && matches!(target, Target::Variant(def, _) if def.item().is_some_and(|it| {
                 it.syntax().is_some_and(|it| generics_of(it).type_params().next().is_some())
             }))
     }
@@ -122,6 +123,13 @@ impl Lowerer {
                 return Ok(Value::Scalar(self.evaluate(code, *ty)));
             }
             Shape::Foreign(Some(ty)) if !is_opaque(ty) => Some(Type::clone(ty)),
+            Shape::Ref(..) | Shape::Record(RecordKind::Struct(_), _)
+                if takes_its_type_from_around(expr) =>
+            {
+                self.plain_form(hint)
+                    .ok()
+                    .and_then(|it| syn::parse2(it).ok())
+            }
             Shape::Unknown if self.gives_string(expr) => {
                 let text = self.bound(code, None, nature, role);
                 return Ok(Value::Foreign(

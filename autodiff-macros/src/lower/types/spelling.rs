@@ -71,6 +71,24 @@ impl Lowerer {
         })
     }
 
+    /// The same for a type that need not cross to a twin, and so may be unmarked.
+    pub fn plain_form(&mut self, shape: &Shape) -> Lowered<TokenStream> {
+        let whole = shape.nominal().filter(|it| it.generics().params.is_empty());
+        match (
+            shape,
+            shape.foreign_type(),
+            whole.and_then(|it| it.path(self.home)),
+        ) {
+            (_, Some(ty), _) => Ok(quote!(#ty)),
+            (.., Some(path)) => Ok(quote!(#path)),
+            (Shape::Ref(mutable, to), ..) => {
+                let (mutability, to) = (mutable.then(|| quote!(mut)), self.plain_form(to)?);
+                Ok(quote!(&#mutability #to))
+            }
+            _ => self.form(shape),
+        }
+    }
+
     /// A part of a type may be foreign if it has no floats, since only floats cross to a twin by themselves.
     fn part_form(&mut self, shape: &Shape) -> Lowered<TokenStream> {
         match shape.foreign_type() {
