@@ -2,7 +2,7 @@
 
 use super::products::add_in_order;
 use super::{DVector, SMatrix};
-use crate::intrinsics::{by_rule, derivative_order};
+use crate::intrinsics::{apex_at_zero, by_rule, derivative_order};
 use num_traits::Float;
 
 /// The root of a sum of squares. At zero its slope is zero, where that of `sqrt` is infinite.
@@ -13,6 +13,7 @@ pub(super) fn length<T: Float>(square: T, by_rule: impl FnOnce() -> T) -> T {
     if derivative_order() > 1 {
         if is_zero { by_rule() } else { square.sqrt() }
     } else {
+        apex_at_zero(square);
         let root = if is_zero { T::one() } else { square }.sqrt();
         if is_zero { T::zero() } else { root }
     }

@@ -72,7 +72,8 @@ fn is_in_sight(scope: ScopeId) -> bool {
     scope.traits_in_sight().traits.into_iter().any(is_theirs)
 }
 
-fn is_in_use() -> bool {
+/// Whether any code that is read can name the `mpi` crate.
+pub fn is_in_use() -> bool {
     #[derive(Clone)]
     struct InUse(bool);
     let find = |_| InUse(CrateId::is_depended_on("mpi"));
@@ -85,7 +86,7 @@ fn is_theirs(def: DefId) -> bool {
 
 /// Whether the function passes data, itself or through those that it calls. A passive one does not count.
 pub fn communicates(def: DefId) -> bool {
-    is_in_use() && any_communicates(vec![def])
+    any_communicates(vec![def])
 }
 
 /// The same for an expression, or for the function that it names.
@@ -99,12 +100,9 @@ pub fn block_communicates(scope: ScopeId, block: &Block) -> bool {
 
 /// Whether code with this word in it may communicate.
 pub fn word_may_communicate(scope: ScopeId, word: &str) -> bool {
-    let functions = || {
-        let mut named = names::definitions_named(word);
-        named.extend(scope.value_at(word).def());
-        named
-    };
-    is_in_use() && (mpi::passes_data(word) || any_communicates(functions()))
+    let mut named = names::definitions_named(word);
+    named.extend(scope.value_at(word).def());
+    mpi::passes_data(word) || any_communicates(named)
 }
 
 /// Whether an operator, a `Drop` or the like communicates, since no call shows where those run.

@@ -29,6 +29,8 @@ pub enum Role {
     Plumbing,
     /// It has no code. It panics with its reason if an input is active, and is dropped otherwise.
     Refusal,
+    /// It has no code. A sparse Hessian leaves to a recording the points where its input is an active zero.
+    Apex,
     /// It reads a scalar out of a foreign value, and is dropped if that is not used.
     Read,
     /// It calls a twin. The last holes are a buffer and a length for each input, then the buffer

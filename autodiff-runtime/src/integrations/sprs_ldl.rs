@@ -8,7 +8,7 @@ use core::marker::PhantomData;
 use core::ops::{DivAssign, SubAssign};
 use num_traits::Num;
 use sprs_0_11::errors::LinalgError;
-use sprs_0_11::{CsMatViewI, DenseVector, PermOwnedI, SpIndex};
+use sprs_0_11::{CsMatViewI, DenseVector, PermOwnedI, SpIndex, SymmetryCheck};
 use sprs_ldl_0_10::{Ldl, LdlNumeric};
 
 /// What an `LdlNumeric` is in `#[autodiff]` code.
@@ -67,7 +67,15 @@ impl<'a, E: Engine, F: Element, I: SpIndex + 'static, T: Entry<E, Float = F>>
     type Accepted = CsMatViewI<'a, T, I>;
 
     fn apply(&self, matrix: Self::Accepted) -> Self::Output {
-        factored(matrix, self.perm(matrix), |plain| self.numeric(plain))
+        // `numeric` would find the order a second time.
+        let order = self.perm(matrix);
+        let check = match *self == self.check_symmetry(SymmetryCheck::CheckSymmetry) {
+            true => SymmetryCheck::CheckSymmetry,
+            false => SymmetryCheck::DontCheckSymmetry,
+        };
+        factored(matrix, order.clone(), |plain| {
+            LdlNumeric::new_perm(plain, order, check)
+        })
     }
 }
 

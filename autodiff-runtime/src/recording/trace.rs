@@ -1,7 +1,7 @@
 //! The record of one evaluation.
 
 use super::traced::Traced;
-use crate::lifted::number::linear::{Linear, Number};
+use crate::lifted::number::linear::{Few, Linear, Number};
 use crate::lifted::number::tape::{ACROSS_THREADS, CONFINED};
 use crate::scalar::Float;
 use std::cell::RefCell;
@@ -61,6 +61,12 @@ pub(super) fn with_current<R>(act: impl FnOnce(&mut Trace) -> R) -> R {
 #[inline]
 pub(crate) fn is_for_a_pattern() -> bool {
     with_current(|trace| trace.choices.is_some())
+}
+
+/// Whether a rule on the thread's trace states its pattern.
+pub(crate) fn has_a_stated_pattern() -> bool {
+    let rules = with_current(|trace| Few::from_iter(trace.calls.iter().map(|it| it.rule.clone())));
+    rules.iter().any(|it| it.pattern().is_some())
 }
 
 /// While it lives, the thread records on the trace that it was made from.

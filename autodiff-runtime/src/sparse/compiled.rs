@@ -18,7 +18,7 @@ pub(crate) type Run<'a> = &'a dyn Fn(&mut [f64], &mut [u64]);
 // What the log starts with. The macro's `ad/sparse/streams.rs` writes it.
 const LOG_LENGTH: usize = 0;
 const PARTIALS: usize = 1;
-const IS_OUT_OF_RANGE: usize = 2;
+const NEEDS_RECORDING: usize = 2;
 const HEADER: usize = 3;
 
 enum Method {
@@ -31,8 +31,9 @@ enum Method {
 pub(crate) enum Outcome {
     Fits,
     AnotherPath,
-    /// A local partial may have overflowed or underflowed where the whole derivative does not.
-    OutOfRange,
+    /// The partials cannot be trusted: one may have left the range where the whole derivative does
+    /// not, a norm is zero, or a rule has failed.
+    NeedsRecording,
 }
 
 pub(crate) struct Path {
@@ -71,8 +72,8 @@ impl Path {
 
     pub fn outcome(&self) -> Outcome {
         let (log, expected) = (&self.log, &self.decisions);
-        if log[IS_OUT_OF_RANGE] != 0 {
-            Outcome::OutOfRange
+        if log[NEEDS_RECORDING] != 0 {
+            Outcome::NeedsRecording
         } else if log[..=PARTIALS] == expected[..=PARTIALS] && log[HEADER..] == expected[HEADER..] {
             Outcome::Fits
         } else {

@@ -5,12 +5,12 @@
 //! element is 1.
 
 use super::lists::Lists;
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::ops::Range;
 
 /// Which derivative is wanted.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Order {
+pub enum Order {
     Jacobian,
     Hessian,
 }
@@ -125,11 +125,22 @@ impl Graph {
 
 /// What compiled code tells its structure to. There a node's number takes the place of a tangent,
 /// so it is a float.
-pub struct Recorder(RefCell<Graph>);
+pub struct Recorder {
+    graph: RefCell<Graph>,
+    is_abandoned: Cell<bool>,
+}
 
 impl Recorder {
     pub(crate) fn new(inputs: usize) -> Recorder {
-        Recorder(RefCell::new(Graph::new(inputs)))
+        Recorder {
+            graph: RefCell::new(Graph::new(inputs)),
+            is_abandoned: Cell::new(false),
+        }
+    }
+
+    /// Leaves the closure to a recording.
+    pub(crate) fn abandon(&self) {
+        self.is_abandoned.set(true);
     }
 
     /// Makes a node. Its first and second partials each name positions in `parents`, and have their
@@ -141,7 +152,7 @@ impl Recorder {
         first: &[(usize, Option<f64>)],
         second: &[(usize, usize, Option<f64>)],
     ) -> f64 {
-        let graph = &mut *self.0.borrow_mut();
+        let graph = &mut *self.graph.borrow_mut();
         let factor = |graph: &mut Graph, constant: Option<f64>, share: f64| {
             graph.partials += usize::from(constant.is_none());
             Factor {
@@ -160,7 +171,7 @@ impl Recorder {
         graph.close().into()
     }
 
-    pub(crate) fn finish(self) -> Graph {
-        self.0.into_inner()
+    pub(crate) fn finish(self) -> Option<Graph> {
+        (!self.is_abandoned.get()).then(|| self.graph.into_inner())
     }
 }

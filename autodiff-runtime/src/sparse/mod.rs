@@ -1,5 +1,6 @@
 //! What `sparse_jacobian!` and `sparse_hessian!` run. `docs/architecture.md` describes the routes.
 
+mod calls;
 pub(crate) mod colouring;
 mod compiled;
 mod compression;
@@ -18,7 +19,9 @@ pub use pattern::Pattern;
 
 /// This module's share of `__private`.
 pub mod exports {
+    pub use super::calls::Calls;
     pub use super::function::{Arguments, Reply, Request};
+    pub use super::graph::Order;
     pub use super::{hessian, jacobian, record};
 }
 

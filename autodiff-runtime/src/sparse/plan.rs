@@ -62,7 +62,7 @@ impl<X: Point + ?Sized, C: ?Sized, Y: Point> Source<'_, X, C, Y> {
         else {
             return None;
         };
-        let mut graph = recorder.finish();
+        let mut graph = recorder.finish()?;
         if has_single_precision && graph.len() > 1 << f32::MANTISSA_DIGITS {
             return None;
         }
@@ -120,7 +120,13 @@ impl<'a, X: Point + ?Sized, C: ?Sized, Y: Point> Plan<'a, X, C, Y> {
         same_shape("point", self.start.borrow(), at.point)?;
         let (result, pattern, kept) = self.source.analyse(at);
         same_shape("result", &self.result, &result)?;
-        self.pattern = self.pattern.union(&pattern).into();
+        // An evaluation whose own pattern is the plan's need not move its entries.
+        let union = self.pattern.union(&pattern);
+        self.pattern = if union == *pattern {
+            pattern
+        } else {
+            union.into()
+        };
         self.kept = RefCell::new(kept);
         Ok(())
     }

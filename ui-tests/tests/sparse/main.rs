@@ -1,6 +1,7 @@
 //! `sparse_jacobian!` and `sparse_hessian!`.
 #![deny(warnings)]
 
+mod awkward_programs;
 mod bad_input;
 mod branches;
 mod forms;

@@ -17,6 +17,23 @@ extern "autodiff" {
     }
 }
 
+#[autodiff]
+extern "autodiff" {
+    /// Opaque, with two outputs, and only a forward rule.
+    fn polar(radius: f64, angle: f64) -> [f64; 2] {
+        [radius * angle.cos(), radius * angle.sin()]
+    }
+
+    #[autodiff(Forward, DuplicatedNoNeed, Duplicated, Duplicated)]
+    fn polar_along(radius: f64, by_radius: f64, angle: f64, by_angle: f64) -> [f64; 2] {
+        let (sin, cos) = angle.sin_cos();
+        [
+            by_radius * cos - radius * sin * by_angle,
+            by_radius * sin + radius * cos * by_angle,
+        ]
+    }
+}
+
 /// The tape of `differences`, and how many inputs of each output it admits to.
 struct Differences {
     len: usize,
@@ -56,6 +73,20 @@ mod model {
         x.windows(2).map(|w| cube(w[0] - w[1])).sum()
     }
 
+    /// The rule is under a branch, is given one number twice, and is given a constant.
+    pub fn spiral(x: &[f64]) -> Vec<f64> {
+        let mut all = Vec::new();
+        for w in x.windows(2) {
+            let [a, b] = if w[0] > 0.0 {
+                polar(w[0], w[1])
+            } else {
+                polar(w[1], w[0])
+            };
+            all.extend([a, b * polar(w[1], w[1])[0], polar(2.0, w[0])[1]]);
+        }
+        all
+    }
+
     pub fn roots(x: &[f64]) -> Vec<f64> {
         let root = |a: &f64| implicit::root(0.5, a, |y, a| y * y * y + y - a).unwrap();
         x.iter().map(root).collect()
@@ -72,7 +103,7 @@ mod model {
 fn a_rule_for_each_element_is_as_sparse_as_its_calls() {
     assert_eq!(
         checked_hessian(
-            sparse_hessian!(|x: &[f64]| model::cubes(x), &[0.0; 6]),
+            sparse_hessian!(|x: &[f64]| model::cubes(x), &[0.0; 6], engine = compiled),
             |x| hessian!(|x: &[f64]| model::cubes(x), x).2
         )
         .len(),
@@ -89,6 +120,27 @@ fn a_rule_for_each_element_is_as_sparse_as_its_calls() {
 }
 
 #[test]
+fn the_caller_of_a_rule_stays_compiled() {
+    let pattern = checked_jacobian(
+        sparse_jacobian!(
+            |x: &[f64]| model::spiral(x),
+            &[0.0; 6],
+            engine = fully_compiled
+        ),
+        |x| jacobian!(|x: &[f64]| model::spiral(x), x, engine = lifted).1,
+    );
+    assert_eq!(pattern.len(), 5 * (2 + 2 + 1));
+}
+
+#[test]
+fn an_opaque_rule_has_no_curvature() {
+    let plan = sparse_hessian!(|x: &[f64]| polar(x[0], x[1])[0], &[1.0; 2]);
+    let mut values = [9.0; 3];
+    let error = plan.evaluate(&[2.0, 3.0], &1.0, &mut values);
+    assert!(matches!(error, Err(Error::HvpNotSupported { .. })) && values == [9.0; 3]);
+}
+
+#[test]
 fn a_checkpoint_is_seen_through() {
     assert_eq!(
         checked_jacobian(
@@ -102,10 +154,10 @@ fn a_checkpoint_is_seen_through() {
 
 #[test]
 fn a_rule_is_dense_unless_it_states_its_pattern() {
-    for (stated, entries) in [(0, 11 * 12), (2, 11 * 2)] {
+    for (stated, size, entries) in [(0, 12, 11 * 12), (0, 40, 39 * 40), (2, 12, 11 * 2)] {
         assert_eq!(
             checked_jacobian(
-                sparse_jacobian!(|x: &[f64]| differences(stated, x), &[0.0; 12]),
+                sparse_jacobian!(|x: &[f64]| differences(stated, x), &vec![0.0; size]),
                 |x| jacobian!(|x: &[f64]| differences(stated, x), x).1
             )
             .len(),

@@ -106,6 +106,9 @@ impl<'a> Search<'a> {
                 self.follows(Node::Var(*var), indices);
                 self.needs.push((Node::Var(*var), Node::Mem(place.mem)));
             }
+            Stmt::Foreign(it) if super::calls::is_active(it, activity) => {
+                self.shapes_the_graph(&[])
+            }
             Stmt::Function(it) => _ = self.functions.insert(it.label, it),
             Stmt::Call(call) => {
                 self.shapes_the_graph(&[]);

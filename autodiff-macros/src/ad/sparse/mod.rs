@@ -7,10 +7,12 @@
 //! - one tells the runtime the graph. A node's number takes the place of each tangent;
 //! - one writes the partials that are not constants, and logs what [`decisions`] asks for.
 
+mod calls;
 mod decisions;
 mod local;
 mod streams;
 
+pub use calls::variable as calls_variable;
 pub use streams::variables as stream_variables;
 
 use super::activity::Activity;
@@ -50,9 +52,10 @@ pub fn differentiate(program: &Program, is_hessian: bool) -> Result<Programs, De
     else {
         return decline("its derivative stands inside other code");
     };
-    let is_twin = |it: &Stmt| matches!(it, Stmt::Foreign(it) if matches!(it.role, Role::Twin { .. } | Role::Linked { .. }));
-    if statements(&program.body).any(is_twin) {
-        return decline("it calls a rule or a twin");
+    let is_linked =
+        |it: &Stmt| matches!(it, Stmt::Foreign(it) if matches!(it.role, Role::Linked { .. }));
+    if statements(&program.body).any(is_linked) {
+        return decline("it calls a rule from inside another derivative");
     }
     let (symbols, activity) = (&program.symbols, &Activity::of(&program.symbols, region)?);
     let (running, building) = program.body.split_at(position + 1);
@@ -200,6 +203,8 @@ impl<'a> Pass<'a> {
     fn stmt(&mut self, out: &mut Builder, mut stmt: Stmt) {
         let activity = self.job.activity;
         match &mut stmt {
+            Stmt::Foreign(it) if it.role == Role::Apex => return self.apex(out, it),
+            Stmt::Foreign(it) if calls::is_active(it, activity) => return self.rule(out, it),
             Stmt::Function(it) => self.function(out.symbols, it),
             Stmt::Call(call) => self.call(out, call),
             _ => (stmt.blocks_mut()).for_each(|inner| _ = self.block(out.symbols, inner, &[])),
@@ -241,6 +246,17 @@ impl<'a> Pass<'a> {
                 decisions.for_each(|&var| streams.log(out, var.into()));
             }
             _ => {}
+        }
+    }
+
+    fn apex(&self, out: &mut Builder, marker: &Foreign) {
+        if let (Target::Partials(streams), &[Hole::Value(square)]) =
+            (self.target, &marker.holes[..])
+            && self.job.activity.atom(square)
+        {
+            let is_elsewhere = out.is_nonzero(square);
+            let is_there = out.not(is_elsewhere);
+            streams.leave_to_a_recording(out, is_there);
         }
     }
 

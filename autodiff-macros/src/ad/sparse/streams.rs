@@ -11,7 +11,7 @@ use crate::syntax::local;
 use proc_macro2::Ident;
 use quote::ToTokens;
 
-/// The log starts with its own length, the count of partials, and whether a value was out of range.
+/// The log starts with its own length, the count of partials, and whether the point needs a recording.
 /// The runtime's `sparse/compiled.rs` reads it.
 const HEADER: usize = 3;
 
@@ -53,7 +53,7 @@ impl Stream {
 pub struct Streams {
     partials: Stream,
     log: Stream,
-    is_out_of_range: Mem,
+    needs_recording: Mem,
 }
 
 impl Streams {
@@ -62,7 +62,7 @@ impl Streams {
         Streams {
             partials: Stream::new(out, &partials, Ty::F64, 0),
             log: Stream::new(out, &log, word, HEADER),
-            is_out_of_range: out.cell("out_of_range", Atom::FALSE),
+            needs_recording: out.cell("needs_recording", Atom::FALSE),
         }
     }
 
@@ -90,19 +90,21 @@ impl Streams {
         let is_small = out.compare(Comparison::Lt, size, Atom::float(ty, 1.0 / large));
         let is_nonzero = out.is_nonzero(size);
         let is_tiny = out.op(Op::And, &[is_small, is_nonzero]);
-        let (before, now) = (
-            out.get(self.is_out_of_range),
-            out.op(Op::Or, &[is_large, is_tiny]),
-        );
-        let either = out.op(Op::Or, &[before, now]);
-        out.set(self.is_out_of_range, either);
+        let is_out_of_range = out.op(Op::Or, &[is_large, is_tiny]);
+        self.leave_to_a_recording(out, is_out_of_range);
+    }
+
+    pub fn leave_to_a_recording(&self, out: &mut Builder, condition: Atom) {
+        let before = out.get(self.needs_recording);
+        let either = out.op(Op::Or, &[before, condition]);
+        out.set(self.needs_recording, either);
     }
 
     pub fn finish(&self, out: &mut Builder) {
         let header: [Mem; HEADER] = [
             self.log.written,
             self.partials.written,
-            self.is_out_of_range,
+            self.needs_recording,
         ];
         for (position, cell) in header.into_iter().enumerate() {
             let (value, log) = (out.get(cell), self.log.list);

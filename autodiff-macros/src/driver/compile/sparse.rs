@@ -1,14 +1,17 @@
 //! The two compiled forms of the closure of `sparse_jacobian!` or `sparse_hessian!`.
 
 use super::repeatable::without_effects;
-use super::{Compiled, frame, request, retrying, verified};
+use super::twins::Lifted;
+use super::{Compiled, frame, may_take, notes, request, retrying, verified};
 use crate::driver::timing::stage;
-use crate::front::model::Derivative;
+use crate::front::model::{Derivative, Item};
 use crate::ir::{Decline, Detour, Float, Program, Stmt, Threads, Ty, statements, visit_mut};
 use crate::lift::Lifter;
+use crate::syntax::runtime;
 use crate::{ad, emit, lower, opt};
 use proc_macro2::TokenStream;
 use quote::quote;
+use std::rc::Rc;
 
 pub use ad::sparse::{recorder, stream_variables};
 
@@ -23,16 +26,21 @@ pub struct Forms {
 
 /// `derivative` is forward, and `join` makes one body of its forms.
 ///
-/// A plan may run the code more than once at a point, so it must have no side effect.
+/// A plan may run the code more than once at a point, so it must have no side effect outside its rules.
 pub fn derivative(
     lifter: &Lifter,
     derivative: &Derivative,
     is_hessian: bool,
     join: impl Fn(Forms) -> TokenStream,
 ) -> Result<Compiled, Decline> {
-    let (request, arguments) = (request(lifter, derivative), derivative.slots().len());
-    let finish = |mut entry: lower::Entry, _: &[(Detour, Decline)]| {
+    let (mut request, arguments) = (request(lifter, derivative), derivative.slots().len());
+    let mut twins = Lifted::new(lifter, derivative, None);
+    twins.sparse_order = Some(if is_hessian { 2 } else { 1 });
+    request.twins = Rc::new(twins);
+    let finish = |mut entry: lower::Entry, reasons: &[(Detour, Decline)]| {
         let program = &mut entry.program;
+        let is_call = |it: &Stmt| matches!(it, Stmt::Foreign(it) if it.flat_buffers().is_some());
+        let calls_rules = statements(&program.body).any(is_call);
         let programs = stage("differentiate and optimise", || {
             prepare(program, arguments)?;
             let mut programs = ad::sparse::differentiate(program, is_hessian)?;
@@ -46,20 +54,41 @@ pub fn derivative(
             partials: emitted(&programs.partials, &quote!())?,
             has_single_precision: program.symbols.mems.iter().any(|it| is_single(it.ty)),
         };
+        let (calls, body) = (calls_rules.then(|| calls(is_hessian)), join(forms));
         Ok(Compiled {
-            body: join(forms),
+            body: quote!({ #calls #body }),
             notes: String::new(),
-            parts: Vec::new(),
+            parts: notes::parts(&entry.twins, reasons),
             is_inlinable: false,
-            calls_twins: false,
+            calls_twins: calls_rules,
             guards: entry.guards,
         })
     };
     retrying(
-        &|it| matches!(it, Detour::Receiver(_) | Detour::Models),
+        &|it| is_sparse(it) && may_take(lifter, it),
         |detours| without_effects(lower::lower(&request, detours)?),
         &finish,
     )
+}
+
+/// A call through a twin is dense, as only that of a rule is in a recording too.
+fn is_sparse(detour: &Detour) -> bool {
+    match detour {
+        Detour::Receiver(_) | Detour::Models => true,
+        Detour::Twin(id) => matches!(id.item(), Some(Item::Rules(_))),
+        Detour::Unseen(..) => false,
+    }
+}
+
+/// Declares what the calls of rules go through.
+fn calls(is_hessian: bool) -> TokenStream {
+    let (private, variable) = (runtime::private(), ad::sparse::calls_variable());
+    let order = if is_hessian {
+        quote!(Hessian)
+    } else {
+        quote!(Jacobian)
+    };
+    quote!(let #variable = #private::sparse::Calls::new(#private::sparse::Order::#order);)
 }
 
 /// Leaves the outermost region alone, with both arms of its branches.

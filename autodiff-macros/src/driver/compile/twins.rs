@@ -11,6 +11,7 @@ use syn::{ExprClosure, Path, Type, TypeParamBound};
 pub struct Lifted {
     context: Context,
     journal: Option<Ident>,
+    pub sparse_order: Option<usize>,
 }
 
 impl Lifted {
@@ -18,7 +19,11 @@ impl Lifted {
         let context = lifter.context(&derivative.place);
         let context = context.with_generics(&derivative.signature.generics);
         let context = context.with_engine(Foreign::engine().into_token_stream());
-        Lifted { context, journal }
+        Lifted {
+            context,
+            journal,
+            sparse_order: None,
+        }
     }
 }
 
@@ -64,6 +69,10 @@ impl Twins for Lifted {
             copies,
             borrows,
         })
+    }
+
+    fn sparse_order(&self) -> Option<usize> {
+        self.sparse_order
     }
 
     fn journal(&self) -> Option<Ident> {

@@ -294,7 +294,7 @@ argument.parts.iter_mut().for_each(|it| it.types.clear());
 argument
         }));
         let (mut given, status) = (Flow::any(&arguments), self.code.status(node));
-        if node.definition().is_some_and(messages::communicates) {
+        if messages::is_in_use() && node.definition().is_some_and(messages::communicates) {
             given.activity = given.activity.max(Activity::Maybe);
         }
         if given.is_active() && status != Status::Passive {

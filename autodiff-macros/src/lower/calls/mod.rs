@@ -77,6 +77,16 @@ impl Calls {
         }
     }
 
+    /// Whether the code's second partials are taken too, though its derivative is declared as a first one.
+    pub fn is_for_a_sparse_hessian(&self) -> bool {
+        self.twins.sparse_order() == Some(2)
+    }
+
+    /// Whether the code may run several times on the same arguments.
+    fn is_repeated(&self) -> bool {
+        self.twins.journal().is_some() || self.twins.sparse_order().is_some()
+    }
+
     pub fn order(&self) -> usize {
         self.order
     }

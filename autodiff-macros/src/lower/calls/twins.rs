@@ -54,6 +54,9 @@ pub trait Twins {
 
     /// The runtime's `Journal`, if the code is run several times for one result.
     fn journal(&self) -> Option<Ident>;
+
+    /// If the code is for a sparse plan: 1 for a Jacobian, and 2 for a Hessian.
+    fn sparse_order(&self) -> Option<usize>;
 }
 
 /// How a passive argument gets into a twin.

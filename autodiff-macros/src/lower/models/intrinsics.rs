@@ -5,6 +5,7 @@ use crate::lower::expr::string_literal;
 
 use crate::lower::calls::{Arg, Call};
 use crate::lower::memory::Value;
+use crate::lower::opaque::Code;
 use crate::lower::types::{Class, Shape};
 use crate::lower::{Lowered, Lowerer, Modelled, refuse, required};
 use crate::syntax::runtime;
@@ -23,6 +24,14 @@ impl Lowerer {
                     .map(Value::Scalar)
             }
             ("derivative_order", []) => Ok(Value::Scalar(Atom::usize(self.calls.order()))),
+            ("apex_at_zero", [square]) => {
+                if self.calls.is_for_a_sparse_hessian() {
+                    let holes = vec![Hole::Value(self.scalar(square.clone())?)];
+                    let tokens = TokenStream::new();
+                    self.run(Code { tokens, holes }, Role::Apex);
+                }
+                Ok(Value::unit())
+            }
             ("no_derivative", [numbers, _]) => self.no_derivative(numbers, &call.args[1]),
             ("disjoint_mut", [data, rest @ ..]) => self.in_rust(
                 "(0..a).map(move |n| &mut this[b(n)])",

@@ -10,7 +10,7 @@ use crate::lifted::number::linear::{Few, Number};
 use crate::lifted::value::{At, Bare, Element, In, Shape, values};
 use crate::recording::call::TracedCall;
 use crate::recording::engine::{Tracing, variable};
-use crate::recording::trace::{Open, Trace};
+use crate::recording::trace::{Open, Trace, has_a_stated_pattern};
 use crate::rules::{Derivatives, through_every_level};
 use crate::scalar::Scalar;
 use core::any::Any;
@@ -63,7 +63,7 @@ impl Journal {
         }
         let calls = &mut *self.0.borrow_mut();
         if calls.next == calls.entries.len() {
-            calls.link.active.extend(active.iter().rev());
+            calls.link.expect_active(&active);
             let outputs = Box::new(call(&mut calls.link));
             calls.entries.push(calls.link.entry(outputs));
         }
@@ -86,7 +86,7 @@ impl Journal {
     }
 }
 
-/// The link of a call that a journal is going to keep.
+/// The link of a call whose derivatives are kept for later, as by a journal.
 pub type Noted = Link<Noting>;
 
 #[derive(Default)]
@@ -117,17 +117,35 @@ impl Side for Noting {
 }
 
 impl Noted {
-    fn entry(&mut self, outputs: Box<dyn Any>) -> Entry {
+    /// Says which arguments of the next call are active.
+    #[inline]
+    pub(crate) fn expect_active(&mut self, active: &[bool]) {
+        self.active.extend(active.iter().rev());
+    }
+
+    /// Whether the call that has not yet ended was of a rule that states its pattern.
+    #[inline]
+    pub(crate) fn states_a_pattern(&self) -> bool {
+        self.side.trace.is_some() && has_a_stated_pattern()
+    }
+
+    /// Ends a call. Gives its count of outputs, and its derivatives if anything was active.
+    #[inline]
+    pub(crate) fn take_derivatives(&mut self) -> (usize, Option<Derivatives>) {
         let side = core::mem::take(&mut self.side);
         let traced = side.trace.map(Open::close).map(|trace| Derivatives {
             counts: side.counts,
             map: Rc::new(TracedCall::new(trace, &side.inputs, &self.outputs)),
         });
-        let floats = self.outputs.drain(..).map(|it| Real::constant(it.value));
+        (self.outputs.drain(..).len(), traced.or(side.direct))
+    }
+
+    fn entry(&mut self, outputs: Box<dyn Any>) -> Entry {
+        let floats = self.outputs.iter().map(|it| Real::constant(it.value));
         Entry {
             outputs,
             floats: floats.collect(),
-            derivatives: traced.or(side.direct),
+            derivatives: self.take_derivatives().1,
         }
     }
 }

@@ -45,9 +45,14 @@ impl<E: Engine> SparseSystem<E> {
         entries: impl Iterator<Item = Stored>,
         factors: impl SparseFactors,
     ) -> Self {
+        // A constant matrix needs none.
+        let mut listed = Vec::new();
+        if values.is_active() {
+            listed.reserve(values.layout.len());
+            entries.for_each(|it| listed.push(it));
+        }
         let solve = Solve {
-            // A constant matrix needs none.
-            entries: Arc::new(entries.take_while(|_| values.is_active()).collect()),
+            entries: Arc::new(listed),
             factors: Arc::new(factors),
             is_transposed: false,
         };

@@ -11,7 +11,25 @@ use std::hint::black_box;
 mod problems;
 
 #[autodiff]
+extern "autodiff" {
+    fn source(u: f64) -> f64 {
+        u.exp()
+    }
+
+    #[autodiff(Reverse, DuplicatedNoNeed, Active)]
+    fn source_rev(u: f64, seed: f64) -> f64 {
+        seed * u.exp()
+    }
+}
+
+#[autodiff]
 mod more {
+    /// Bratu's equation on a line, with a rule for each cell.
+    pub fn ruled(x: &[f64]) -> Vec<f64> {
+        let residual = |w: &[f64]| 2.0 * w[1] - w[0] - w[2] - 1e-4 * super::source(w[1]);
+        x.windows(3).map(residual).collect()
+    }
+
     pub fn upwind(x: &[f64]) -> Vec<f64> {
         let flux = |w: &[f64]| w[1] * if w[1] > 0.0 { w[1] - w[0] } else { w[2] - w[1] };
         x.windows(3).map(flux).collect()
@@ -79,6 +97,12 @@ pub fn suite() -> Suite {
                 10_000,
                 |u| model::bratu(u, 100),
                 |u| sparse_jacobian!(|u: &[f64]| model::bratu(u, 100), u, engine = lifted),
+            ),
+            jacobian(
+                "Jacobian through a rule, 10,000",
+                10_000,
+                more::ruled,
+                |x| sparse_jacobian!(|x: &[f64]| more::ruled(x), x),
             ),
             rosenbrock("Rosenbrock Hessian, 1,000,000", 1_000_000),
             bratu("Bratu Jacobian, 1,000,000", 1000),

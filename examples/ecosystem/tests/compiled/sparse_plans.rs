@@ -58,6 +58,20 @@ fn poses_that_are_planned_at_the_identity() {
 }
 
 #[test]
+#[should_panic(expected = "a zero norm or angle has no second")]
+fn the_curvature_of_a_zero_norm_is_refused_as_by_the_dense_macro() {
+    let plan = sparse_hessian!(
+        |x: &[f64]| Vector3::new(x[0], x[1], 0.0).norm().powi(2),
+        &[0.0; 2],
+        engine = compiled
+    );
+    let mut values = [0.0; 3];
+    plan.evaluate(&[3.0, 4.0], &1.0, &mut values).unwrap();
+    assert!((values[0] - 2.0).abs() < 1e-12 && values[1].abs() < 1e-12);
+    plan.evaluate(&[0.0; 2], &1.0, &mut values).unwrap();
+}
+
+#[test]
 fn a_parallel_loop() {
     let (plan, x) = (
         sparse_jacobian!(|x: &[f64]| products(x), &[0.0; 9]),

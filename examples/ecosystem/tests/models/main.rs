@@ -55,6 +55,8 @@ mod intrinsics {
         unreachable!("only compiled derivatives take mutable views one by one")
     }
 
+    pub fn apex_at_zero<T>(_square: T) {}
+
     pub fn derivative_order() -> usize {
         1
     }

@@ -62,7 +62,7 @@ impl Lowerer {
         match arg.callback {
             // It stays in the call, which gives its parameters their types.
             Some(callback) if arg.is_passive => {
-                let is_repeated = self.calls.twins.journal().is_some();
+                let is_repeated = self.calls.is_repeated();
                 ensure(!(is_repeated && callback.may_change), USED_UP)?;
                 self.plain_callback(arg.value, callback)
             }
@@ -99,7 +99,7 @@ impl Lowerer {
             other => other,
         };
         let is_spelt = matches!(target, Shape::Foreign(Some(_)));
-        if self.calls.twins.journal().is_some() && (is_passive || is_spelt) {
+        if self.calls.is_repeated() && (is_passive || is_spelt) {
             let is_owned = borrow.is_none() && value.is_foreign();
             ensure(borrow != Some(true) && !is_owned, USED_UP)?;
         }

@@ -59,8 +59,8 @@ impl Lowerer {
             return None;
         }
         // A rule that runs on plain floats cannot be differentiated again.
-        let is_direct =
-            self.calls.order == 1 && matches!(item, Item::Rules(group) if group.is_direct());
+        let is_first_order = self.calls.order == 1 && !self.calls.is_for_a_sparse_hessian();
+        let is_direct = is_first_order && matches!(item, Item::Rules(group) if group.is_direct());
         let (function, passive) = match item {
             Item::Function(it) if it.marked => (&**it, it.passive_params.clone()),
             // What no rule differentiates, such as a workspace, stays passive from call to call.

@@ -109,6 +109,9 @@ fn limit<T>(reason: &str) -> Lowered<T> {
 
 /// Declines if code that is passed through may communicate, since another rank may expect derivatives of it.
 pub fn refuse_plain_messages(program: &Program, home: ScopeId) -> Result<(), Decline> {
+    if !messages::is_in_use() {
+        return Ok(());
+    }
     for stmt in statements(&program.body) {
         if let Stmt::Foreign(it) = stmt
             && matches!(it.role, Role::Opaque | Role::Sink)
