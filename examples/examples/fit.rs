@@ -4,7 +4,6 @@
 
 use autodiff_runtime::prelude::*;
 
-#[autodiff]
 #[derive(Clone, Copy, Debug, Default)]
 struct Wave {
     amplitude: f64,
@@ -12,7 +11,6 @@ struct Wave {
     frequency: f64,
 }
 
-#[autodiff]
 fn height(wave: &Wave, t: f64) -> f64 {
     wave.amplitude * (-wave.decay * t).exp() * (wave.frequency * t).cos()
 }

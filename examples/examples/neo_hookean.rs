@@ -8,77 +8,69 @@ use autodiff_runtime::prelude::*;
 use std::f64::consts::FRAC_1_SQRT_2;
 use std::ops::{Add, Mul};
 
-autodiff_runtime::autodiff! {
-    /// A symmetric tensor in Kelvin-Mandel form: xx, yy, zz, then yz, xz, xy times `sqrt(2)`.
-    ///
-    /// That basis is orthonormal, so the gradient by the six components is the tensor derivative.
-    #[derive(Clone, Copy, Debug, Default)]
-    struct Tensor([f64; 6]);
+/// A symmetric tensor in Kelvin-Mandel form: xx, yy, zz, then yz, xz, xy times `sqrt(2)`.
+///
+/// That basis is orthonormal, so the gradient by the six components is the tensor derivative.
+#[derive(Clone, Copy, Debug, Default)]
+struct Tensor([f64; 6]);
 
-    #[derive(Clone, Copy)]
-    struct Material {
-        mu: f64,
-        lambda: f64,
+#[derive(Clone, Copy)]
+struct Material {
+    mu: f64,
+    lambda: f64,
+}
+
+impl Tensor {
+    const IDENTITY: Tensor = Tensor([1.0, 1.0, 1.0, 0.0, 0.0, 0.0]);
+
+    fn matrix(self) -> [[f64; 3]; 3] {
+        let Tensor([xx, yy, zz, yz, xz, xy]) = self;
+        let [yz, xz, xy] = [yz, xz, xy].map(|shear| shear * FRAC_1_SQRT_2);
+        [[xx, xy, xz], [xy, yy, yz], [xz, yz, zz]]
     }
 
-    impl Tensor {
-        const IDENTITY: Tensor = Tensor([1.0, 1.0, 1.0, 0.0, 0.0, 0.0]);
-
-        fn matrix(self) -> [[f64; 3]; 3] {
-            let Tensor([xx, yy, zz, yz, xz, xy]) = self;
-            let [yz, xz, xy] = [yz, xz, xy].map(|shear| shear * FRAC_1_SQRT_2);
-            [[xx, xy, xz], [xy, yy, yz], [xz, yz, zz]]
-        }
-
-        fn trace(self) -> f64 {
-            self.0[0] + self.0[1] + self.0[2]
-        }
-
-        fn determinant(self) -> f64 {
-            let [[a, b, c], [_, d, e], [_, _, f]] = self.matrix();
-            a * (d * f - e * e) - b * (b * f - e * c) + c * (b * e - d * c)
-        }
+    fn trace(self) -> f64 {
+        self.0[0] + self.0[1] + self.0[2]
     }
 
-    impl Add for Tensor {
-        type Output = Tensor;
-        fn add(self, other: Tensor) -> Tensor {
-            Tensor(std::array::from_fn(|i| self.0[i] + other.0[i]))
-        }
+    fn determinant(self) -> f64 {
+        let [[a, b, c], [_, d, e], [_, _, f]] = self.matrix();
+        a * (d * f - e * e) - b * (b * f - e * c) + c * (b * e - d * c)
     }
+}
 
-    impl Mul<Tensor> for f64 {
-        type Output = Tensor;
-        fn mul(self, tensor: Tensor) -> Tensor {
-            Tensor(tensor.0.map(|component| self * component))
-        }
+impl Add for Tensor {
+    type Output = Tensor;
+    fn add(self, other: Tensor) -> Tensor {
+        Tensor(std::array::from_fn(|i| self.0[i] + other.0[i]))
     }
+}
 
-    /// The strain energy at a Green-Lagrange strain.
-    #[autodiff(Reverse, wrt(strain))]
-    fn energy(strain: &Tensor, material: &Material) -> f64 {
-        let cauchy_green = Tensor::IDENTITY + 2.0 * *strain;
-        let log_j = 0.5 * cauchy_green.determinant().ln();
-        0.5 * material.mu * (cauchy_green.trace() - 3.0) - material.mu * log_j
-            + 0.5 * material.lambda * log_j * log_j
+// An operator on `f64` is compiled only if its `impl` is marked.
+#[autodiff]
+impl Mul<Tensor> for f64 {
+    type Output = Tensor;
+    fn mul(self, tensor: Tensor) -> Tensor {
+        Tensor(tensor.0.map(|component| self * component))
     }
+}
 
-    extern "autodiff" {
-        /// The second Piola-Kirchhoff stress.
-        fn stress(strain: &Tensor, material: &Material) -> Tensor {
-            let mut stress = Tensor::default();
-            d_energy(strain, &mut stress, material, 1.0);
-            stress
-        }
+/// The strain energy at a Green-Lagrange strain.
+#[autodiff(Reverse, wrt(strain))]
+fn energy(strain: &Tensor, material: &Material) -> f64 {
+    let cauchy_green = Tensor::IDENTITY + 2.0 * *strain;
+    let log_j = 0.5 * cauchy_green.determinant().ln();
+    0.5 * material.mu * (cauchy_green.trace() - 3.0) - material.mu * log_j
+        + 0.5 * material.lambda * log_j * log_j
+}
 
-        /// The change of stress for a change of strain.
-        #[autodiff(Forward, DuplicatedNoNeed, Duplicated, Const)]
-        fn stiffness(strain: &Tensor, change: &Tensor, material: &Material) -> Tensor;
-
-        /// The change of stress for a change of material.
-        #[autodiff(Forward, DuplicatedNoNeed, Const, Duplicated)]
-        fn sensitivity(strain: &Tensor, material: &Material, change: &Material) -> Tensor;
-    }
+/// The second Piola-Kirchhoff stress. Its derivatives give its change for a change of strain, and of material.
+#[autodiff(Forward, DuplicatedNoNeed, wrt(strain), name = stiffness)]
+#[autodiff(Forward, DuplicatedNoNeed, wrt(material), name = sensitivity)]
+fn stress(strain: &Tensor, material: &Material) -> Tensor {
+    let mut stress = Tensor::default();
+    d_energy(strain, &mut stress, material, 1.0);
+    stress
 }
 
 const RUBBER: Material = Material {

@@ -8,7 +8,6 @@
 use autodiff_runtime::{Error, Recording, prelude::*};
 
 /// Rosenbrock's valley, once for each pair of variables. Its minimum is at (1, 1, ..).
-#[autodiff]
 fn valleys(x: &[f64]) -> f64 {
     let valley = |p: &[f64]| 100.0 * (p[1] - p[0] * p[0]).powi(2) + (1.0 - p[0]).powi(2);
     x.chunks(2).map(valley).sum()

@@ -13,7 +13,6 @@ use rand_distr::{Distribution, Poisson};
 
 const TRUTH: [f64; 3] = [2.5, 0.8, -1.2];
 
-#[autodiff]
 #[derive(Clone)]
 struct Counts {
     /// A row of powers of x for each observation.
@@ -22,7 +21,6 @@ struct Counts {
 }
 
 /// The negative log-likelihood for each observation, less a constant.
-#[autodiff]
 fn surprise(weights: &DVector<f64>, counts: &Counts) -> f64 {
     let log_rates = &counts.design * weights;
     (log_rates.map(f64::exp).sum() - counts.observed.dot(&log_rates)) / log_rates.len() as f64

@@ -11,12 +11,10 @@ const NAMES: [&str; 5] = ["height", "centre", "width", "offset", "slope"];
 const TRUTH: [f64; 5] = [3.0, 4.2, 0.6, 1.0, -0.08];
 const NOISE: f64 = 0.1;
 
-#[autodiff]
 fn model(p: &[f64], x: f64) -> f64 {
     p[0] / (1.0 + ((x - p[1]) / p[2]).powi(2)) + p[3] + p[4] * x
 }
 
-#[autodiff]
 fn residuals(p: &[f64], data: &[(f64, f64)]) -> Vec<f64> {
     data.iter().map(|&(x, y)| model(p, x) - y).collect()
 }

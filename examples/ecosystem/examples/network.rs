@@ -14,7 +14,6 @@ const SAMPLES: usize = 96;
 const BATCH: usize = 24;
 const NOISE: f64 = 0.05;
 
-#[autodiff]
 #[derive(Clone)]
 struct Network {
     weights: Array2<f64>,
@@ -23,7 +22,6 @@ struct Network {
 }
 
 /// One prediction for each row of `inputs`.
-#[autodiff]
 fn predict(network: &Network, inputs: ArrayView2<'_, f64>) -> Array1<f64> {
     let hidden = (inputs.dot(&network.weights) + &network.biases).mapv(f64::tanh);
     hidden.dot(&network.readout)

@@ -14,9 +14,9 @@ const STEP: f64 = 2.0 / INTERVALS as f64;
 const MOST_FORCE: f64 = 20.0;
 
 /// A knot is the cart's position, the pole's angle from below, their rates, and the force.
-#[autodiff]
 mod model {
     use super::STEP;
+    use autodiff_runtime::prelude::*;
 
     pub fn rates(knot: &[f64]) -> [f64; 4] {
         let (cart, pole, length, gravity) = (1.0, 0.3, 0.5, 9.81);

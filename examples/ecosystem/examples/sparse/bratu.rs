@@ -9,7 +9,6 @@ use faer::{Col, Side};
 const SIDE: usize = 21;
 const SPACING: f64 = 1.0 / (SIDE + 1) as f64;
 
-#[autodiff]
 fn residuals(u: &[f64]) -> Vec<f64> {
     let at = |i: usize, j: usize| match (1..=SIDE).contains(&i) && (1..=SIDE).contains(&j) {
         true => u[SIDE * (j - 1) + i - 1],

@@ -15,7 +15,6 @@ const NOISE: [f64; 3] = [0.01, 0.01, 0.003];
 /// Position and heading.
 type Pose = [f64; 3];
 
-#[autodiff]
 struct Edge {
     from: usize,
     to: usize,
@@ -23,14 +22,12 @@ struct Edge {
 }
 
 /// Pose `b` as it is seen from `a`.
-#[autodiff]
 fn between(a: &Pose, b: &Pose) -> Pose {
     let ((sin, cos), x, y) = (a[2].sin_cos(), b[0] - a[0], b[1] - a[1]);
     [cos * x + sin * y, cos * y - sin * x, b[2] - a[2]]
 }
 
 /// The first pose is held at the origin.
-#[autodiff]
 fn residuals(poses: &[Pose], edges: &[Edge]) -> Vec<f64> {
     let mut all = Vec::from_iter((0..3).map(|k| poses[0][k] / NOISE[k]));
     for edge in edges {

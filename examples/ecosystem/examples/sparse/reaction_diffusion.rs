@@ -14,6 +14,7 @@ const SPACING: f64 = 0.2;
 const END: f64 = 4.0;
 
 /// Ablowitz and Zeppetella's travelling wave, which gives the start and both ends.
+// The mark shows the sparse plan that this has no side effect, so the plan stays compiled.
 #[autodiff]
 fn wave(cell: f64, time: f64) -> f64 {
     let place = cell * SPACING - 15.0;
