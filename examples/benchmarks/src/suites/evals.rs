@@ -94,7 +94,7 @@ pub fn suite() -> Suite {
     }
 }
 
-/// Prints the geometric mean of our time over Enzyme's, in which each eval counts once however many rows it has.
+/// Prints the geometric mean and the median of our time over Enzyme's. Each eval counts once however many rows it has.
 pub fn print_summary(results: &[Figures]) {
     let mut logs: BTreeMap<&str, Vec<f64>> = BTreeMap::new();
     for figures in results {
@@ -105,11 +105,13 @@ pub fn print_summary(results: &[Figures]) {
         }
     }
     let mean = |logs: &Vec<f64>| logs.iter().sum::<f64>() / logs.len() as f64;
-    if logs.len() > 1 {
-        let overall = mean(&logs.values().map(mean).collect()).exp();
+    let mut evals = Vec::from_iter(logs.values().map(mean));
+    evals.sort_by(f64::total_cmp);
+    if let count @ 2.. = evals.len() {
+        let median = evals[(count - 1) / 2].midpoint(evals[count / 2]).exp();
+        let mean = mean(&evals).exp();
         println!(
-            "\nOurs / Enzyme, geometric mean of {} evals: {overall:.2}",
-            logs.len()
+            "\nOurs / Enzyme over {count} evals: geometric mean {mean:.2}, median {median:.2}"
         );
     }
 }
