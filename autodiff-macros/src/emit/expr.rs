@@ -27,6 +27,7 @@ impl Emitter<'_> {
             Ty::Bool => return (value == 1).into_token_stream(),
             Ty::Lanes(..) => {
                 let (name, lane) = (self.ty(ty), self.atom(Atom::Const(ty.lane(), value)));
+                let lane = self.to_lane(ty, lane);
                 return quote!(#name::splat(#lane));
             }
             Ty::Float(_) if float.is_nan() => return quote!(#scalar::NAN),
@@ -81,8 +82,11 @@ impl Emitter<'_> {
             Expr::Op(op, args) if ty.is_wide() => self.wide_operation(ty, op, args),
             Expr::Op(op, args) => self.operation(ty, op, args, self.atoms(args)),
             Expr::Load(place) if self.symbols[place.mem].ty != ty => {
-                let (ty, elements) = (self.ty(ty), self.elements_from(place));
-                quote!(#ty::load(&#elements))
+                let (name, elements) = (self.ty(ty), self.elements_from(place));
+                match ty.lane() {
+                    Ty::Bool => quote!(#name::load_bools(&#elements)),
+                    _ => quote!(#name::load(&#elements)),
+                }
             }
             Expr::Load(place) => self.load(place),
             Expr::Len(place) => {
@@ -162,7 +166,7 @@ impl Emitter<'_> {
             Op::Scale { .. } if op.is_plain_product(args) => quote!(#a * #b),
             Op::Scale { either: false } => quote!(#private::compiled::scale(#a, #b)),
             Op::Scale { either: true } => quote!(#private::compiled::scale_either(#a, #b)),
-            Op::Lane(lane) => quote!(#a.0[#lane]),
+            Op::Lane(lane) => self.lane_of(args[0], lane),
         }
     }
 

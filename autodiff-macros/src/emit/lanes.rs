@@ -1,17 +1,20 @@
 //! Lanes as Rust. Their types get short names, such as `__f64x8`.
 
 use super::{Emitter, local};
-use crate::ir::{Atom, Op, Ty};
+use crate::ir::{Atom, Lane, Op, Ty};
 use proc_macro2::TokenStream;
-use quote::{format_ident, quote};
+use quote::{ToTokens, format_ident, quote};
 
 impl Emitter<'_> {
     pub(super) fn lanes_type(&self, ty: Ty, width: usize) -> TokenStream {
         let (private, name) = (&self.private, format_ident!("__{}", ty.to_string()));
         let definition = || {
-            let scalar = self.ty(ty.lane());
+            let scalar = match ty.lane() {
+                Ty::Bool => quote!(#private::compiled::Mask),
+                float => self.ty(float),
+            };
             // A vector that straddles two cache lines takes twice as long to load.
-            let alignment = match width >= 8 && ty.lane() == Ty::F64 {
+            let alignment = match width >= 8 && [Ty::F64, Ty::Bool].contains(&ty.lane()) {
                 true => quote!(#private::compiled::CacheLine),
                 false => quote!(()),
             };
@@ -22,13 +25,35 @@ impl Emitter<'_> {
         quote!(#name)
     }
 
+    /// A scalar as lanes of this type hold it.
+    pub(super) fn to_lane(&self, ty: Ty, scalar: TokenStream) -> TokenStream {
+        let private = &self.private;
+        match ty.lane() {
+            Ty::Bool => quote!(#private::compiled::Mask::new(#scalar)),
+            _ => scalar,
+        }
+    }
+
+    /// The scalar in one lane of the atom.
+    pub(super) fn lane_of(&self, atom: Atom, lane: impl ToTokens) -> TokenStream {
+        let lanes = self.atom(atom);
+        match self.symbols.ty(atom) {
+            Ty::Lanes(Lane::Bool, _) => quote!(#lanes.0[#lane].holds()),
+            Ty::Lanes(..) => quote!(#lanes.0[#lane]),
+            _ => lanes,
+        }
+    }
+
     /// An operation that gives lanes. Closures are kept for the rare ones, being slow to compile.
     pub(super) fn wide_operation(&self, ty: Ty, op: &Op, args: &[Atom]) -> TokenStream {
         let name = self.ty(ty);
         let is_wide = |&arg: &Atom| self.symbols.ty(arg).is_wide();
         let wide = |position: usize| match (self.atom(args[position]), is_wide(&args[position])) {
             (lanes, true) => lanes,
-            (scalar, false) => quote!(#name::splat(#scalar)),
+            (scalar, false) => {
+                let lane = self.to_lane(ty, scalar);
+                quote!(#name::splat(#lane))
+            }
         };
         let binary = |between: TokenStream| {
             let (a, b) = (wide(0), wide(1));
@@ -55,16 +80,13 @@ impl Emitter<'_> {
                 quote!(::core::hint::black_box(#lanes))
             }
             Op::Pack => {
-                let lanes = args.iter().map(|&arg| self.atom(arg));
+                let lanes = args.iter().map(|&arg| self.to_lane(ty, self.atom(arg)));
                 quote!(#name::from([#(#lanes),*]))
             }
             _ => {
                 let lane = local("lane");
-                let operand = |arg: &Atom| match (self.atom(*arg), is_wide(arg)) {
-                    (lanes, true) => quote!(#lanes.0[#lane]),
-                    (scalar, false) => scalar,
-                };
-                let each = self.operation(ty.lane(), op, args, args.iter().map(operand).collect());
+                let operands = args.iter().map(|&arg| self.lane_of(arg, &lane)).collect();
+                let each = self.to_lane(ty, self.operation(ty.lane(), op, args, operands));
                 quote!(#name::each(#[inline(always)] |#lane| #each))
             }
         }

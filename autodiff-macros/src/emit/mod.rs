@@ -21,7 +21,7 @@ pub use native::native_path;
 
 use crate::ir::{
     Atom, Decline, For, Foreign, Hole, Label, Mem, Place, Program, Role, Stmt, Storage, Symbols,
-    Threads, Uses, Var, decline, replace_idents,
+    Threads, Ty, Uses, Var, decline, replace_idents,
 };
 use crate::syntax::local;
 use proc_macro2::{Ident, TokenStream};
@@ -222,6 +222,9 @@ impl Emitter<'_> {
             {
                 let (value, elements) = (self.atom(*value), self.elements_from(place));
                 match stmt {
+                    _ if self.symbols[place.mem].ty == Ty::Bool => {
+                        quote!(#value.store_bools(&mut #elements);)
+                    }
                     Stmt::Store(..) => quote!(#value.store(&mut #elements);),
                     _ => quote!(#value.add_to(&mut #elements);),
                 }

@@ -44,7 +44,7 @@ pub use parallel::{Division, Threads, Window};
 #[cfg(test)]
 pub use primitive::PRIMITIVES;
 pub use primitive::{Behaviour, Primitive};
-pub use scalar::{Atom, Float, Ty, Var};
+pub use scalar::{Atom, Float, Lane, Ty, Var};
 pub use transfers::Transfer;
 pub use uses::Uses;
 pub use verify::verify;

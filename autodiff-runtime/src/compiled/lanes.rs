@@ -13,6 +13,40 @@ pub struct Lanes<T, const W: usize, A>(pub [T; W], pub [A; 0]);
 #[repr(align(64))]
 pub struct CacheLine;
 
+/// A `bool` as a vector comparison gives it. LLVM would pack lanes of `bool`s bit by bit.
+#[derive(Clone, Copy, Default)]
+pub struct Mask(i64);
+
+impl Mask {
+    #[inline(always)]
+    pub fn new(holds: bool) -> Self {
+        Mask(-(holds as i64))
+    }
+
+    #[inline(always)]
+    pub fn holds(self) -> bool {
+        self.0 < 0
+    }
+}
+
+impl<const W: usize, A> Lanes<Mask, W, A> {
+    #[inline]
+    pub fn load_bools(elements: &[bool]) -> Self {
+        let elements = &elements[..W];
+        Self::each(
+            #[inline(always)]
+            |lane| Mask::new(elements[lane]),
+        )
+    }
+
+    #[inline]
+    pub fn store_bools(self, elements: &mut [bool]) {
+        for (element, lane) in elements[..W].iter_mut().zip(self.0) {
+            *element = lane.holds();
+        }
+    }
+}
+
 /// Keeps LLVM from vectorising a loop across its iterations. Where each iteration already works
 /// on lanes, that would turn plain loads into gathers.
 #[inline(always)]
@@ -34,7 +68,11 @@ impl<T: Copy + Default, const W: usize, A> Lanes<T, W, A> {
 
     #[inline]
     pub fn splat(value: T) -> Self {
-        Lanes([value; W], [])
+        // rustc would inline `[value; W]` as a loop, which LLVM must then unroll at every use.
+        Self::each(
+            #[inline(always)]
+            |_| value,
+        )
     }
 
     #[inline]
@@ -65,16 +103,17 @@ impl<T: Copy + Default + Add<Output = T>, const W: usize, A> Lanes<T, W, A> {
 
     /// Adds halves together, as vector hardware does.
     #[inline]
-    pub fn sum(mut self) -> T {
-        let mut left = W;
+    pub fn sum(&self) -> T {
+        // In pinned lanes themselves, LLVM would have to store each partial sum.
+        let (mut sums, mut left) = (self.0, W);
         while left > 1 {
             let half = left.div_ceil(2);
             for lane in half..left {
-                self.0[lane - half] = self.0[lane - half] + self.0[lane];
+                sums[lane - half] = sums[lane - half] + sums[lane];
             }
             left = half;
         }
-        self.0[0]
+        sums[0]
     }
 }
 

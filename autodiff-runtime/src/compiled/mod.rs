@@ -13,7 +13,7 @@ mod models;
 pub use buffer::{Buffer, Row, release};
 pub use generic::{is_f64, same};
 pub use held::*;
-pub use lanes::{CacheLine, Lanes, keep_lanes};
+pub use lanes::{CacheLine, Lanes, Mask, keep_lanes};
 #[cfg(feature = "std")]
 pub use link::{__Below, Adjoints, Along, Journal, Linked, Noted, Tangents, constants};
 pub use models::*;
