@@ -119,6 +119,7 @@ impl Emitter<'_> {
         match op {
             Op::Copy | Op::Detach | Op::Graft | Op::Splat | Op::Pack | Op::Pin => quote!(#a),
             Op::Sum => quote!(#a.sum()),
+            Op::Nonzero => quote!(#a.is_nonzero()),
             Op::Add => self.sum(ty, a.clone(), quote!(#b)),
             Op::Sub if ty.is_int() => quote!(#a.wrapping_sub(#b)),
             Op::Mul if ty.is_int() => quote!(#a.wrapping_mul(#b)),

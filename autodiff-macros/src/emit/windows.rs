@@ -6,7 +6,7 @@ use super::{Emitted, Emitter, local};
 use crate::ir::{Affine, Atom, Definitions, Expr, For, Mem, Place, Stmt, Transfer, Ty, is_leaf};
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 /// How the current loop reaches the places that it has sliced, and whether as groups of elements.
 pub type Windows = HashMap<(Place, bool), Element>;
@@ -25,10 +25,15 @@ struct Use<'a> {
     start: Option<Affine>,
     /// How many consecutive elements it covers.
     width: usize,
-    unconditional: bool,
+    /// The number of the block that it stands in. The loop's own body is 0.
+    arm: usize,
 }
 
 impl Use<'_> {
+    fn is_unconditional(&self) -> bool {
+        self.arm == 0
+    }
+
     fn shares_row(&self, other: &Use) -> bool {
         self.place.mem == other.place.mem && row(self.place) == row(other.place)
     }
@@ -138,22 +143,33 @@ impl Emitter<'_> {
     /// Reaches elements at fixed distances, such as a point's coordinates, through one short
     /// slice. LLVM then checks its bounds once.
     fn share_checks(&mut self, uses: &[Use], definitions: &Definitions) {
-        let mut groups: BTreeMap<_, Vec<(&Place, i64)>> = BTreeMap::new();
-        for it in uses.iter().filter(|it| it.unconditional && it.width == 1) {
+        let mut groups: BTreeMap<_, Vec<(&Use, i64)>> = BTreeMap::new();
+        for it in uses.iter().filter(|it| it.width == 1) {
             if self.symbols[it.place.mem].is_flat() && self.window(it.place).is_none() {
                 let Affine { terms, constant } = definitions.affine(it.place.indices[0]);
-                (groups.entry((it.place.mem, terms)).or_default()).push((it.place, constant));
+                (groups.entry((it.place.mem, terms)).or_default()).push((it, constant));
             }
         }
         for ((mem, terms), mut places) in groups {
+            if places.iter().any(|it| it.0.is_unconditional()) {
+                places.retain(|it| it.0.is_unconditional());
+            }
             places.sort_by_key(|it| it.1);
             let (constant, last) = (places[0].1, places[places.len() - 1].1);
+            // An arm that does not reach both ends may run where they are out of bounds.
+            let arms_at = |end| {
+                BTreeSet::from_iter(places.iter().filter(|it| it.1 == end).map(|it| it.0.arm))
+            };
+            let whole_arms = &arms_at(constant) & &arms_at(last);
+            if !places.iter().all(|it| whole_arms.contains(&it.0.arm)) {
+                continue;
+            }
             let Ok(span @ 2..) = u16::try_from(last.abs_diff(constant)) else {
                 continue;
             };
             let (whole, start) = (self.whole(mem), self.affine(&Affine { terms, constant }));
             let len = usize::from(span) + 1;
-            for (place, offset) in places {
+            for (Use { place, .. }, offset) in places {
                 let offset = (offset - constant) as usize;
                 let code = quote!(#whole[#start..][..#len][#offset]);
                 self.set_window(place, false, code, false);
@@ -193,8 +209,8 @@ impl Emitter<'_> {
             _ => 1,
         };
         let mut owners = BTreeMap::new();
-        for top in &it.body {
-            top.visit(|stmt| match stmt {
+        for (stmt, arm) in with_arms(&it.body) {
+            match stmt {
                 _ if stmt
                     .place()
                     .is_some_and(|it| self.tables.column(it.mem).is_some()) => {}
@@ -210,12 +226,11 @@ impl Emitter<'_> {
                     let start = along.filter(moves).map(|(start, _)| start);
                     let entry = owners.entry(owner(place.mem));
                     if let Some((uses, written)) = entry.or_insert(Some((Vec::new(), false))) {
-                        let unconditional = std::ptr::eq(stmt, top);
                         uses.push(Use {
                             place,
                             start,
                             width,
-                            unconditional,
+                            arm,
                         });
                         *written |= !matches!(stmt, Stmt::Let(..));
                     }
@@ -226,7 +241,7 @@ impl Emitter<'_> {
                     owners.insert(owner(*mem), None);
                 }
                 _ => {}
-            });
+            }
         }
         owners
     }
@@ -237,7 +252,7 @@ impl Emitter<'_> {
     }
 
     fn written(&mut self, it: &For, all: &[Use], sliceable: &[&Use]) -> TokenStream {
-        let Some(first) = sliceable.iter().find(|it| it.unconditional) else {
+        let Some(first) = sliceable.iter().find(|it| it.is_unconditional()) else {
             return TokenStream::new();
         };
         if !all.iter().all(|it| it.shares_row(first)) {
@@ -264,8 +279,12 @@ impl Emitter<'_> {
         let (index, count) = (self.var(it.index), self.atom(it.count));
         let mutable = matches!(borrow, Borrow::Mutable);
         let mut slices = TokenStream::new();
-        for (position, first) in uses.iter().enumerate().filter(|(_, it)| it.unconditional) {
-            let covers_it = |it: &&Use| it.unconditional && it.shares_walk(first);
+        for (position, first) in uses
+            .iter()
+            .enumerate()
+            .filter(|(_, it)| it.is_unconditional())
+        {
+            let covers_it = |it: &&Use| it.is_unconditional() && it.shares_walk(first);
             if uses[..position].iter().any(covers_it) {
                 continue;
             }
@@ -319,6 +338,20 @@ impl Emitter<'_> {
         }
         total.unwrap_or(quote!(0))
     }
+}
+
+/// Every statement at any depth, with the number of the block that it stands in.
+fn with_arms(body: &[Stmt]) -> Vec<(&Stmt, usize)> {
+    fn collect<'a>(block: &'a [Stmt], found: &mut Vec<(&'a Stmt, usize)>) {
+        let arm = found.len();
+        for stmt in block {
+            found.push((stmt, arm));
+            stmt.blocks().for_each(|inner| collect(inner, found));
+        }
+    }
+    let mut found = Vec::new();
+    collect(body, &mut found);
+    found
 }
 
 /// All but the last index.

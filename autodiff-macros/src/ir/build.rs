@@ -81,7 +81,17 @@ impl Builder<'_> {
     }
 
     pub fn is_nonzero(&mut self, value: Atom) -> Atom {
-        self.compare(Comparison::Ne, value, Atom::zero(self.symbols.ty(value)))
+        match self.symbols.ty(value) {
+            Ty::Lanes(..) => self.typed(Ty::Bool, Op::Nonzero, &[value]),
+            ty => self.compare(Comparison::Ne, value, Atom::zero(ty)),
+        }
+    }
+
+    pub fn is_any_nonzero(&mut self, values: &[Atom]) -> Atom {
+        values.iter().fold(Atom::FALSE, |any, &value| {
+            let is_nonzero = self.is_nonzero(value);
+            self.op(Op::Or, &[any, is_nonzero])
+        })
     }
 
     pub fn select(&mut self, condition: Atom, then: Atom, otherwise: Atom) -> Atom {

@@ -281,6 +281,9 @@ fn operate(ty: Ty, op: &Op, args: &[Datum]) -> Datum {
             let terms = lanes.iter().map(Datum::float);
             Datum::Float(terms.fold(Dual::constant(0.0), |sum, it| sum + it))
         }
+        (Op::Nonzero, Datum::Lanes(lanes), _) => {
+            Datum::Int(lanes.iter().any(|it| it.float().primal() != 0.0).into())
+        }
         (_, _, Ty::Lanes(_, width)) => Datum::Lanes(Vec::from_iter((0..width).map(|lane| {
             let part = |arg: &Datum| match arg {
                 Datum::Lanes(it) => it[lane].clone(),
@@ -299,6 +302,7 @@ fn operate(ty: Ty, op: &Op, args: &[Datum]) -> Datum {
             Datum::Int(it.holds(a.primal(), args[1].float().primal()).into())
         }
         (Op::Method(it), Datum::Float(a), Ty::Bool) => Datum::Int(i128::from(match it.name {
+            "is_finite" => a.primal().is_finite(),
             "is_nan" => a.primal().is_nan(),
             "is_sign_negative" => a.primal().is_sign_negative(),
             other => panic!("`{other}` cannot be interpreted"),

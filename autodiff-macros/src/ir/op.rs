@@ -47,6 +47,8 @@ pub enum Op {
     Splat,
     /// The lanes added up, in any order.
     Sum,
+    /// Whether any lane is not zero.
+    Nonzero,
     Lane(usize),
     /// A copy of lanes that LLVM must make as one vector, however they are taken apart afterwards.
     Pin,

@@ -7,6 +7,7 @@ mod both_arms;
 mod carry;
 mod copies;
 mod dead;
+mod directions;
 mod divide;
 mod ends;
 mod guards;
@@ -21,6 +22,7 @@ mod privatise;
 mod promote;
 mod rotate;
 mod simplify;
+mod tabulate;
 #[cfg(test)]
 mod tests;
 mod unroll;
@@ -95,6 +97,7 @@ pub fn finish(program: &mut Program) {
         simplify::run(program);
         lighten_loops(program);
     }
+    directions::run(program);
     divide::run(program);
     // From here on a load or store may cover several elements, which `simplify` cannot allow for.
     widen::run(program, true);

@@ -24,14 +24,15 @@ pub fn run(Program { symbols, body }: &mut Program) {
         }
         let mut guarded: Block = vec![stmt];
         let mut out = symbols.append(out);
-        let any = guards.iter().fold(Atom::FALSE, |any, &guard| {
-            let nonzero = out.is_nonzero(guard.into());
-            out.op(Op::Or, &[any, nonzero])
-        });
-        if let (Some(&only), 1) = (guards.first(), guards.len()) {
+        let guards = Vec::from_iter(guards.into_iter().map(Atom::from));
+        let any = out.is_any_nonzero(&guards);
+        // Of lanes, some may still be zero.
+        if let [only] = guards[..]
+            && !out.symbols.ty(only).is_wide()
+        {
             visit_mut(&mut guarded, &mut |stmt| {
                 if let Stmt::Let(_, Expr::Op(op @ Op::Scale { either: false }, args)) = stmt
-                    && args[0] == only.into()
+                    && args[0] == only
                 {
                     *op = Op::Stretch;
                 }
@@ -48,8 +49,7 @@ fn fixed_guards(symbols: &Symbols, it: &For) -> BTreeSet<Var> {
     visit(&it.body, &mut |stmt| {
         if let Stmt::Let(_, Expr::Op(Op::Scale { either }, args)) = stmt {
             let derivatives = args[..1 + usize::from(*either)].iter();
-            let fixed =
-                derivatives.filter(|&&it| !definitions.defines(it) && symbols.ty(it).is_float());
+            let fixed = derivatives.filter(|&&it| !definitions.defines(it));
             guards.extend(fixed.take(1).filter_map(|it| it.var()));
         }
     });
@@ -57,7 +57,7 @@ fn fixed_guards(symbols: &Symbols, it: &For) -> BTreeSet<Var> {
 }
 
 /// Whether the statements change nothing when these variables are zero.
-fn is_idle<'a>(block: impl IntoIterator<Item = &'a Stmt>, zeros: &mut HashSet<Var>) -> bool {
+pub fn is_idle<'a>(block: impl IntoIterator<Item = &'a Stmt>, zeros: &mut HashSet<Var>) -> bool {
     block.into_iter().all(|stmt| {
         let zero = |atom: &Atom| atom.is_zero() || atom.var().is_some_and(|it| zeros.contains(&it));
         match stmt {
@@ -65,6 +65,7 @@ fn is_idle<'a>(block: impl IntoIterator<Item = &'a Stmt>, zeros: &mut HashSet<Va
                 let is_zero = match op {
                     Op::Scale { either } => zero(&args[0]) || *either && zero(&args[1]),
                     Op::Add | Op::Sub | Op::Neg => args.iter().all(zero),
+                    Op::Splat | Op::Pin | Op::Sum | Op::Lane(_) => zero(&args[0]),
                     Op::Select => args[1..].iter().all(zero),
                     _ => false,
                 };

@@ -146,6 +146,15 @@ operators!(Add add, Sub sub, Mul mul, Div div);
 impl<T: Copy + Default + PartialEq + Mul<Output = T>, const W: usize, A> Lanes<T, W, A> {
     lanewise!(pub scale, scale);
     lanewise!(pub scale_either, scale_either);
+
+    #[inline]
+    pub fn is_nonzero(&self) -> bool {
+        let mut any = false;
+        for &lane in &self.0 {
+            any |= lane != T::default();
+        }
+        any
+    }
 }
 
 impl<T: Copy + Default + Neg<Output = T>, const W: usize, A> Neg for Lanes<T, W, A> {

@@ -77,6 +77,56 @@ fn widen_reach_leaves_overlaps_and_short_chunks_to_the_plain_loop() {
 }
 
 #[test]
+fn widen_transposes_the_rows_that_a_nest_reads_again() {
+    let input = "for i up n { let row = n - i; cell s: f64;
+        for c up k { for j up 3 { s += x[row + j] - a; } } y[i] = s; }";
+    case(WIDEN_NESTS, input)
+        .becomes(
+            ".. buffer rows: f64x8; .. rows[v19] = Pack(..); } for v20 up k { .. rows[v21] - a; ..",
+        )
+        .unless("row + j", "(row + j) + c")
+        .unless("j up 3", "j up c % 3");
+}
+
+#[test]
+fn directions_skips_zero_tangents_and_tests_factors_once() {
+    let lanes = ["p", "0.0"].repeat(8).join(", ");
+    let products = "s +~ Scale(t[j], q);".repeat(4);
+    let input = format!(
+        "buffer t: f64x16; reserve t, k + n;
+        for h up k + n {{ cell p: f64; if x[h] < a {{ p = x[h]; }} t[h] = Pack({lanes}); }}
+        for i up n {{ cell s: f64x16; for j up k {{ let q = y[i] * b; {products} }}
+            d[i] +~ Lane(0)(s); d[i + 1] +~ Lane(1)(s); }}"
+    );
+    let tested = "if is_finite(q) { s +~ Stretch(t[j], q); .. } else { s +~ Scale(t[j], q); .. }";
+    let table = "is_needed[..] = .. Nonzero(..); } for i up n";
+    let untabulated = format!(".. * b; {tested} ..");
+    case(directions::run, &input)
+        .becomes(&format!(
+            ".. {table} .. * b; if is_needed[j] {{ {tested} }} .."
+        ))
+        .unless("* b; s +~ Scale(t[j], q);", "* b;")
+        .unless("* b;", "* Lane(0)(s);")
+        .unless("j up k", "j up i");
+    case(directions::run, &input.replace("t[j]", "t[i + j]"))
+        .becomes(".. = i + j; if is_finite(q) { .. } else { .. } ..");
+    case(
+        directions::run,
+        &input.replace("d[i] +~", "t[0] = s; d[i] +~"),
+    )
+    .becomes(&untabulated);
+    case(directions::run, &input.replace("q); }", "q); s +~ s; }")).becomes(&untabulated);
+}
+
+#[test]
+fn zeros_keeps_the_tests_of_lanes_that_are_not_all_zero() {
+    let input = "let w = Pack(a, 0.0); for i up n { d[i] +~ Lane(1)(Scale(w, b)); }";
+    case(zeros::run, input)
+        .becomes(".. if Nonzero(w) { for i up n { d[i] +~ Lane(1)(Scale(w, b)); } }")
+        .unless("Scale(w,", "Scale(Pack(a, x[i]),");
+}
+
+#[test]
 fn zeros_skips_a_loop_that_a_zero_adjoint_scales() {
     case(zeros::run, "for i up n { d[i] +~ Scale(a, x[i] * b); }")
         .becomes("if a != 0.0 { for i up n { d[i] +~ Stretch(a, x[i] * b); } }")

@@ -25,6 +25,12 @@ pub fn program(text: &str) -> (Program, HashMap<String, Var>) {
     (Program { symbols, body }, reader.vars)
 }
 
+/// A type such as `f64` or `f64x16`.
+fn ty(name: &str) -> Ty {
+    let (lane, width) = name.split_once('x').unwrap_or((name, "1"));
+    Ty::named(lane).unwrap().widened(width.parse().unwrap())
+}
+
 #[derive(Default)]
 struct Reader<'a> {
     words: VecDeque<&'a str>,
@@ -93,7 +99,7 @@ impl<'a> Reader<'a> {
                 return None;
             }
             kind @ ("cell" | "array" | "buffer" | "tape") => {
-                let (name, ty) = (self.word(), Ty::named(self.after(":").word()).unwrap());
+                let (name, ty) = (self.word(), ty(self.after(":").word()));
                 let storage = match kind {
                     "cell" => Storage::Cell,
                     "array" => Storage::Array(self.list("[", "]")[0].as_usize().unwrap()),

@@ -10,6 +10,7 @@
 mod cost;
 mod flatten;
 mod reach;
+mod transpose;
 mod varying;
 
 use crate::ir::{
@@ -69,7 +70,10 @@ fn widen(symbols: &mut Symbols, original: &For, out: &mut Block) -> Option<()> {
     let mut body = Renaming::default().copy(symbols, &original.body);
     let chunks = reach::fill_chunks(&Definitions::of(symbols, &body), original.index, &mut body);
     flatten::run(symbols, &mut body);
-    let varying = Varying::of(symbols, original.index, &body)?;
+    let mut varying = Varying::of(symbols, original.index, &body)?;
+    if transpose::run(symbols, &varying, &mut body) {
+        varying = Varying::of(symbols, original.index, &body)?;
+    }
     cost::is_worthwhile(symbols, &varying, &body).then_some(())?;
 
     for &mem in &varying.mems {
@@ -243,8 +247,24 @@ impl Widen<'_> {
                         self.stmt(&mut out.symbols.append(inner), stmt);
                     }
                 }
+                let sums = self.sums_of(out.symbols, &stmt);
                 out.push(stmt);
+                // LLVM would shape them to suit the code after the loop, which may take them apart.
+                for sum in sums {
+                    let lanes = out.get(sum);
+                    let lanes = out.op(Op::Pin, &[lanes]);
+                    out.set(sum, lanes);
+                }
             }
         }
+    }
+
+    /// The wide cells that an innermost loop changes.
+    fn sums_of(&self, symbols: &Symbols, stmt: &Stmt) -> Vec<Mem> {
+        if !matches!(stmt, Stmt::For(it) if it.is_innermost()) {
+            return Vec::new();
+        }
+        let is_sum = |&mem: &Mem| symbols[mem].is_cell() && self.varying.mems.contains(&mem);
+        Vec::from_iter(stmt.effects(symbols).escaping_writes().filter(is_sum))
     }
 }
