@@ -116,6 +116,13 @@ pub fn plan(sweeps: &Sweeps, binders: &[Var], repeatable: impl Fn(usize, &Expr) 
 }
 
 impl Plan {
+    /// How many costly operations are repeated.
+    pub fn calls(&self) -> usize {
+        let is_call =
+            |stmt: &&Stmt| matches!(stmt, Stmt::Let(_, Expr::Op(op, _)) if op.is_costly());
+        self.computed.iter().filter(is_call).count()
+    }
+
     /// The memory of each load that is repeated.
     pub fn rereads(&self) -> impl Iterator<Item = Mem> {
         self.computed.iter().filter_map(|stmt| match stmt {

@@ -153,6 +153,9 @@ impl Emitter<'_> {
             }
             Op::Distance if operand == Ty::USIZE => quote!(#b.saturating_sub(#a)),
             Op::Distance => quote!(if #a < #b { #b.abs_diff(#a) as usize } else { 0 }),
+            Op::Method(it) if it.is_approximate && it.name == "tanh" => {
+                quote!(#private::compiled::approximate::scalar_tanh(#a))
+            }
             Op::Method(primitive) => {
                 let name = format_ident!("{}", primitive.libm_name().unwrap_or(primitive.name));
                 match primitive.is_special() {

@@ -63,7 +63,13 @@ impl Emitter<'_> {
             let (a, b) = (wide(0), wide(1));
             quote!(#a.#method(#b))
         };
+        let approximate = |function: &str| {
+            let (private, function, lanes) = (&self.private, format_ident!("{function}"), wide(0));
+            quote!(#private::compiled::approximate::#function(&#lanes))
+        };
         match op {
+            Op::Method(it) if op.is_approximate() => approximate(it.name),
+            Op::Slope(it) if op.is_approximate() => approximate(&(it.function() + "_slope")),
             Op::Copy | Op::Splat | Op::Detach | Op::Graft => wide(0),
             Op::Add => binary(quote!(+)),
             Op::Sub => binary(quote!(-)),

@@ -92,6 +92,19 @@ impl Op {
         }
     }
 
+    /// Whether it has a form on lanes that costs about one call of the library.
+    pub fn is_approximate(&self) -> bool {
+        match self {
+            Op::Method(primitive) => primitive.is_approximate,
+            Op::Slope(it) => {
+                it.primitive.is_approximate
+                    && it.primitive.has_costly_slope()
+                    && it.further.is_empty()
+            }
+            _ => false,
+        }
+    }
+
     /// Whether computing it again costs more than storing and loading it.
     pub fn is_costly(&self) -> bool {
         match self {

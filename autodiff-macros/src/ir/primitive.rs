@@ -10,6 +10,8 @@ pub struct Primitive {
     pub behaviour: Behaviour,
     /// Whether it calls into the maths library.
     pub costly: bool,
+    /// Whether it may differ from the library in the last bits.
+    pub is_approximate: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -36,6 +38,7 @@ const fn cheap(name: &'static str, arity: usize, behaviour: Behaviour) -> Primit
         arity,
         behaviour,
         costly: false,
+        is_approximate: false,
     }
 }
 
@@ -43,6 +46,13 @@ const fn costly(name: &'static str, slopes: &'static [&'static str]) -> Primitiv
     Primitive {
         costly: true,
         ..cheap(name, slopes.len(), Behaviour::Smooth(slopes))
+    }
+}
+
+const fn approximate(name: &'static str, slopes: &'static [&'static str]) -> Primitive {
+    Primitive {
+        is_approximate: true,
+        ..costly(name, slopes)
     }
 }
 
@@ -112,6 +122,15 @@ pub const PRIMITIVES: &[Primitive] = &[
     cheap("wrapping_add", 2, Integer),
     cheap("wrapping_sub", 2, Integer),
     cheap("wrapping_mul", 2, Integer),
+];
+
+/// The methods that the runtime's `compiled::approximate` module has on lanes.
+const APPROXIMATE: &[Primitive] = &[
+    approximate("exp", &["y"]),
+    approximate("ln", &["a"]),
+    approximate("sin", &["a"]),
+    approximate("cos", &["a"]),
+    approximate("tanh", &["ay"]),
 ];
 
 /// The functions of the runtime's `special` module.
@@ -190,6 +209,10 @@ impl Primitive {
         LIBM.iter().find(|it| it.libm_name() == Some(name))
     }
 
+    pub fn approximation(&self) -> Option<&'static Primitive> {
+        APPROXIMATE.iter().find(|it| it.name == self.name)
+    }
+
     pub fn libm_name(&self) -> Option<&'static str> {
         self.name.strip_prefix("libm_")
     }
@@ -210,6 +233,15 @@ impl Primitive {
     /// Whether its slope calls into the maths library again.
     pub fn has_costly_slope(&self) -> bool {
         word_set!("cos cosh exp_m1 log powf sin sinh tanh").contains(self.name) || self.is_special()
+    }
+
+    /// Whether it is known to be smooth throughout its domain. A root is not: a norm has a kink at zero.
+    pub fn has_no_kink(&self) -> bool {
+        word_set!(
+            "asinh atan cos cosh erf erfc exp exp2 exp_m1 ln ln_1p log10 log2 mul_add powi recip \
+             sigmoid sin sinh softplus tanh"
+        )
+        .contains(self.name)
     }
 
     /// Whether its higher partials go as powers of an operand, and so leave the range before it does.

@@ -71,6 +71,9 @@ impl Symbols {
 
     fn expr(&self, expr: &Expr) -> String {
         match expr {
+            Expr::Op(Op::Method(it), args) if it.is_approximate => {
+                format!("~{}({})", it.name, list(args))
+            }
             Expr::Op(Op::Method(primitive), args) => format!("{}({})", primitive.name, list(args)),
             Expr::Op(Op::Slope(it), args) => {
                 format!("slope {}{:?}({})", it.function(), it.further, list(args))

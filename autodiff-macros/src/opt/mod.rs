@@ -1,8 +1,9 @@
-//! Passes over the IR. Each keeps every value bit for bit, unless it says that it regroups the
-//! additions of adjoints. A program that would panic may panic sooner, or not at all if nothing
+//! Passes over the IR. Each keeps every value bit for bit, unless it says how it changes the
+//! rounding of derivatives. A program that would panic may panic sooner, or not at all if nothing
 //! needs the value at fault. Each states its precondition, and `tests` tries it from both sides.
 
 mod activations;
+mod approximate;
 mod both_arms;
 mod carry;
 mod copies;
@@ -54,6 +55,7 @@ pub fn prepare(program: &mut Program) -> Result<(), Decline> {
     if winner::run(program) {
         clean(program);
     }
+    approximate::run(program);
     Ok(())
 }
 

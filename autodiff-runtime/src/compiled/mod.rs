@@ -1,5 +1,6 @@
 //! What the compiled engine's output calls.
 
+pub mod approximate;
 #[cfg(feature = "std")]
 mod buffer;
 mod generic;

@@ -38,7 +38,14 @@ impl Reverse<'_> {
             Stmt::For(it) if it.threads == Threads::Many => {
                 Some(self.parallel(it, later, frame.kind))
             }
-            Stmt::For(it) => Some(self.counted(it, later, frame.kind)),
+            Stmt::For(it) => {
+                let is_straight = || it.body.iter().all(|it| it.blocks().next().is_none());
+                self.is_one_pass =
+                    outer == 1.0 && is_straight() && it.as_lanes(self.symbols).is_some();
+                let sweeps = self.counted(it, later, frame.kind);
+                self.is_one_pass = false;
+                Some(sweeps)
+            }
             Stmt::Repeat(body, again) => Some(self.repeated(body, *again, later)),
             Stmt::Function(it) => Some(self.function(it, later)),
             Stmt::Call(call) => Some(self.call(call)),

@@ -45,6 +45,7 @@ pub fn differentiate(out: &mut Builder, region: &Region) -> Result<(), Decline> 
             preamble: Block::new(),
             weight: 1.0,
             grid: None,
+            is_one_pass: false,
         };
         let sweeps = reverse.fused(&region.body);
         if undo.settle() {
@@ -72,6 +73,8 @@ struct Reverse<'a> {
     weight: f64,
     /// Present in a parallel loop, where every iteration reaches the current block.
     grid: Option<parallel::Grid>,
+    /// Whether the current block is the body of a straight, outermost loop that can run as lanes.
+    is_one_pass: bool,
 }
 
 /// The memories that may change between the end of some code and the start of its reverse sweep.
@@ -224,9 +227,9 @@ impl Reverse<'_> {
     /// Chooses what a block stores, and notes how many values undoing spares it.
     fn plan(&mut self, sweeps: &Sweeps, binders: &[Var], later: &Later) -> Plan {
         let changes = LastChanges::of(self, &sweeps.forward);
-        let attempt = |undoes: bool| {
+        let attempt = |undoes: bool, repeats_calls: bool| {
             plan(sweeps, binders, |position, expr| match expr {
-                Expr::Op(op, _) => !op.is_costly(),
+                Expr::Op(op, _) => !op.is_costly() || repeats_calls && op.is_approximate(),
                 Expr::Load(Place { mem, .. }) => {
                     *mem < self.first_own_mem
                         && !changes.is_after(*mem, position)
@@ -238,10 +241,21 @@ impl Reverse<'_> {
                 Expr::Literal(_) | Expr::Invariant(_) => true,
             })
         };
-        let chosen = attempt(true);
+        // As vectors, approximate calls cost little more than a tape as long as the data.
+        if self.is_one_pass
+            && let untaped = attempt(false, true)
+            && untaped.kept.is_empty()
+            && untaped.calls() == 1
+        {
+            return untaped;
+        }
+        let chosen = attempt(true, false);
         let undone = Vec::from_iter(chosen.rereads().filter(|mem| later.contains(mem)));
         if !undone.is_empty() {
-            let spared = attempt(false).kept.len().saturating_sub(chosen.kept.len());
+            let spared = attempt(false, false)
+                .kept
+                .len()
+                .saturating_sub(chosen.kept.len());
             let share = self.weight * spared as f64 / undone.len() as f64;
             undone
                 .into_iter()

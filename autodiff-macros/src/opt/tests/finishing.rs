@@ -89,6 +89,21 @@ fn widen_transposes_the_rows_that_a_nest_reads_again() {
 }
 
 #[test]
+fn widen_takes_calls_that_may_be_approximate() {
+    let pass = |it: &mut Program| {
+        approximate::run(it);
+        let region = it.body.pop().unwrap();
+        it.body.extend(region.blocks().flatten().cloned());
+        WIDEN_LEAVES(it);
+    };
+    case(
+        pass,
+        "Reverse x1 { cell s: f64; for i up n { s += exp(x[i]); } }",
+    )
+    .becomes("cell s: f64; let v0 = n / 8; .. Pin(~exp(x[v2])); ..");
+}
+
+#[test]
 fn directions_skips_zero_tangents_and_tests_factors_once() {
     let lanes = ["p", "0.0"].repeat(8).join(", ");
     let products = "s +~ Scale(t[j], q);".repeat(4);

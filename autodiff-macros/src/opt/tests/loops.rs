@@ -88,3 +88,20 @@ fn unswitch_tests_a_fixed_flag_once() {
         .unless("if c", "if x[i] < b")
         .unless("y[i] = a", "rust `log`");
 }
+
+#[test]
+fn approximate_marks_calls_that_only_derivatives_depend_on() {
+    let input = "Reverse x1 { cell s: f64; for i up n { s += exp(x[i]); } seed ln(s) with a; }";
+    case(approximate::run, input).becomes(".. s += ~exp(x[i]); } seed ~ln(s) with a; }");
+    case(approximate::run, &input.replace("ln(s)", "sinh(s)"))
+        .becomes(".. s += ~exp(x[i]); } seed sinh(s) with a; }")
+        .unless("seed", "y[0] = s * a; seed")
+        .unless("seed", "if s < a { s = a; } seed")
+        .unless("seed", "rust `show` s; seed")
+        .unless("seed", "fn 1(p: f64) { y[0] = p; } call 1(s); seed")
+        .unless("seed", "Forward x1 { } seed")
+        .unless("sinh(s)", "sqrt(s)")
+        .unless("sinh(s)", "max(s, a)")
+        .unless("sinh(s)", "abs(s)")
+        .unless("sinh(s)", "floor(s)");
+}

@@ -46,6 +46,10 @@ fn count(symbols: &Symbols, varying: &Varying, block: &[Stmt], weight: f64, tall
             (Stmt::Declare(_) | Stmt::Reserve(..) | Stmt::Bound(..) | Stmt::Require(..), _) => {
                 continue;
             }
+            (Stmt::Let(_, Expr::Op(op, _)), Treatment::Whole) if op.is_approximate() => {
+                tally.is_hindered = true;
+                (LIBRARY_CALL, LIBRARY_CALL)
+            }
             (Stmt::Let(_, Expr::Op(op, _)), Treatment::Whole) if is_call(op) => {
                 (LIBRARY_CALL, LIBRARY_CALL * width)
             }
