@@ -77,6 +77,14 @@ pub enum Error {
         /// The operation that made it so, with its file and line.
         causes: Box<[String]>,
     },
+    /// A check cannot read or set the floats of an active argument or result.
+    #[non_exhaustive]
+    OutOfReach {
+        /// The derivative that was checked.
+        derivative: &'static str,
+        /// The parameter, or `result`.
+        part: &'static str,
+    },
     /// A solver of [`implicit`](crate::implicit) found no solution.
     #[non_exhaustive]
     NotConverged {
@@ -123,6 +131,10 @@ impl Display for Error {
             Error::WrongPattern { rule, row } => write!(
                 f,
                 "row {row} needs an entry that the `pattern` of `{rule}`, or of a later rule, leaves out: list every input that an output may depend on"
+            ),
+            Error::OutOfReach { derivative, part } => write!(
+                f,
+                "`{derivative}` cannot be checked, because the floats of `{part}` are out of reach: put `#[autodiff]` on its type, or check a closure that takes and returns plain floats"
             ),
             Error::NotConverged { residual } => write!(
                 f,

@@ -30,6 +30,48 @@ pub fn closure_is_pure(scope: ScopeId, closure: &syn::ExprClosure) -> bool {
     closure.capture.is_none() && search.finish()
 }
 
+/// Whether each function that this call may mean is pure, and only reads its arguments.
+pub fn call_is_pure(scope: ScopeId, call: &Expr) -> bool {
+    let callees = calls::callees(scope, call);
+    // The receiver's type is not known, so no other type may have a method of this name.
+    let is_certain = match call {
+        Expr::MethodCall(it) => {
+            let name = it.method.to_string();
+            !builtins::may_be_of_standard_trait(&name)
+                && !builtins::Property::Rare.holds_for(&name)
+                && !builtins::Property::Stores.holds_for(&name)
+                && !names::is_unseen_member(&name)
+        }
+        _ => true,
+    };
+    let only_reads = |def: &DefId| {
+        let count = calls::code(*def).map(|it| it.signature.inputs.len());
+        count.is_some_and(|count| (0..count).all(|position| only_reads(*def, position)))
+    };
+    let mut search = Search::new(scope);
+    search.note_with_owners(&callees);
+    is_certain && !callees.is_empty() && callees.iter().all(only_reads) && search.finish()
+}
+
+/// Whether the function takes this argument by `&` or as numbers, and has one body for all types.
+fn only_reads(def: DefId, position: usize) -> bool {
+    let Some(calls::Code { signature, .. }) = calls::code(def) else {
+        return false;
+    };
+    let is_generic = match def.data().owner {
+        Owner::Impl(block) => block.data().trait_.is_some(),
+        Owner::Def(_) => true,
+        Owner::Scope => false,
+    };
+    let is_named = |it: &str| !builtins::is_float(it) && !builtins::is_primitive(it);
+    let only_reads = |ty| match types::reference(&ty) {
+        Some(reference) => reference.mutability.is_none(),
+        None => !syntax::mentions(&ty, is_named),
+    };
+    let ty = signature.inputs.get(position).map(types::of_param);
+    !is_generic && !takes_code(&signature) && ty.is_some_and(only_reads)
+}
+
 /// Whether its caller supplies types or code, which may do anything.
 fn takes_code(signature: &Signature) -> bool {
     signature.generics.type_params().next().is_some()
@@ -68,6 +110,15 @@ impl Search {
 
     fn note(&mut self, defs: impl IntoIterator<Item = DefId>) {
         syntax::extend_with_new(&mut self.found, defs);
+    }
+
+    /// A receiver that comes from outside may be of a type that nothing else names.
+    fn note_with_owners(&mut self, callees: &[DefId]) {
+        self.note(callees.iter().copied());
+        self.note(callees.iter().filter_map(|it| match it.data().owner {
+            Owner::Impl(block) => block.subject_target()?.def(),
+            _ => None,
+        }));
     }
 
     fn definition(&mut self, def: DefId) -> Option<()> {
@@ -122,23 +173,6 @@ impl Search {
 
     /// Whether the operand is a variable from outside the closure, which each of the callees only reads.
     fn is_lent_capture(&self, operand: &Expr, position: usize, callees: &[DefId]) -> bool {
-        let is_read = |def: &DefId| {
-            let Some(calls::Code { signature, .. }) = calls::code(*def) else {
-                return false;
-            };
-            let is_generic = match def.data().owner {
-                Owner::Impl(block) => block.data().trait_.is_some(),
-                Owner::Def(_) => true,
-                Owner::Scope => false,
-            };
-            let is_named = |it: &str| !builtins::is_float(it) && !builtins::is_primitive(it);
-            let only_reads = |ty| match types::reference(&ty) {
-                Some(reference) => reference.mutability.is_none(),
-                None => !syntax::mentions(&ty, is_named),
-            };
-            let ty = signature.inputs.get(position).map(types::of_param);
-            !is_generic && !takes_code(&signature) && ty.is_some_and(only_reads)
-        };
         let variable = match operand {
             Expr::Reference(it) if it.mutability.is_none() => &*it.expr,
             other => other,
@@ -146,7 +180,7 @@ impl Search {
         let is_capture = matches!(variable, Expr::Path(it) if it.path.get_ident().is_some_and(|name| {
             !self.locals.contains(&name.to_string()) && self.scope.value_at(name) == Target::Local
         }));
-        is_capture && !callees.is_empty() && callees.iter().all(is_read)
+        is_capture && !callees.is_empty() && callees.iter().all(|it| only_reads(*it, position))
     }
 }
 
@@ -224,8 +258,9 @@ impl Visit<'_> for Search {
             _ => return visit::visit_expr(self, expr),
         };
         for (position, operand) in operands.into_iter().enumerate() {
-            if !self.is_lent_capture(operand, position, &callees) {
-                self.visit_expr(operand);
+            match self.is_lent_capture(operand, position, &callees) {
+                true => self.note_with_owners(&callees),
+                false => self.visit_expr(operand),
             }
         }
     }

@@ -108,15 +108,20 @@ pub fn by_copy(
 /// An expression that runs the twin of a copy of the primal, and gives `watcher` back if it can.
 ///
 /// The copy takes as long to build as the derivative's own, so only a crate that checks the derivative gets one.
-pub fn watched(lifter: &Lifter, derivative: &Derivative, watcher: &Ident) -> Option<TokenStream> {
+pub fn watched(
+    plan: &Plan,
+    lifter: &Lifter,
+    derivative: &Derivative,
+    watcher: &Ident,
+) -> Option<TokenStream> {
     let (home, name) = (lifter.scope(), derivative.name().to_string());
     let checks = home.krate().items_mentioning(|it| it == "check_derivative");
     (checks.iter().any(|it| it.mentions(&name)) && !is_generic(derivative)).then_some(())?;
-    let plan = plan(Root::derivative(derivative, home))?;
+
     (plan.has_copies() && plan.refusal(derivative.span).is_none()).then_some(())?;
     let (mirror, callee) = (
-        Mirror::of(&plan, derivative.span),
-        Mirror::path_of_entry(&plan)?,
+        Mirror::of(plan, derivative.span),
+        Mirror::path_of_entry(plan)?,
     );
     let entry = mirror.entry.clone()?;
     let copies = keeping_names_apart(|| {
@@ -127,7 +132,7 @@ pub fn watched(lifter: &Lifter, derivative: &Derivative, watcher: &Ident) -> Opt
         let written = Some((entry, quote!(#[inline] #companion)));
         Some(expand::copies(&mirror.unit, scope, Extent::All, written))
     })?;
-    let (mut crossing, private) = (Crossing::new(&plan), syntax::runtime::private());
+    let (mut crossing, private) = (Crossing::new(plan), syntax::runtime::private());
     let spelt = |ty: &syn::Type| Spelt::new(ty, home, derivative.place.self_ty());
     let slots = derivative.slots().into_iter();
     let passed = slots.map(|(_, name, ty)| crossing.argument(name, &spelt(&ty)));
@@ -137,12 +142,11 @@ pub fn watched(lifter: &Lifter, derivative: &Derivative, watcher: &Ident) -> Opt
         #(#copies)*
         #functions
         #(#before)*
-        let __ran = #callee(#(#arguments,)* ::core::option::Option::Some(#watcher)).0;
-        #private::check::Ran::watcher(__ran)
+        #callee(#(#arguments,)* #private::check::Trial::watched_by(#watcher)).1.watcher
     }))
 }
 
-fn is_generic(derivative: &Derivative) -> bool {
+pub fn is_generic(derivative: &Derivative) -> bool {
     let owner = derivative.place.owner.as_ref();
     syntax::is_generic(&derivative.signature)
         || owner.is_some_and(|it| !it.generics.params.is_empty())

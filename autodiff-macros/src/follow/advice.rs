@@ -3,8 +3,10 @@
 use super::node::{Header, Holder, Node};
 use super::obstacles::Obstacle;
 use super::plan::Plan;
+use super::source::Source;
+use super::uses::Uses;
 use crate::front::model::types;
-use crate::names::DefKind;
+use crate::names::{DefId, DefKind};
 use crate::syntax::{self, pretty};
 use std::collections::BTreeSet;
 
@@ -164,6 +166,13 @@ fn rule(node: &Node, plan: &Plan) -> String {
         _ => None,
     };
     let spelt = |ty: &syn::Type| pretty::ty(&syntax::replace_self(ty, own.as_ref()));
+    let has_floats = |ty: &syn::Type| {
+        let named = Uses::of(syntax::replace_self(ty, own.as_ref()), node.scope()).defs;
+        let is_active = |def: &DefId| {
+            def.data().is_data() && plan.findings.active.contains_key(&Node::Item(*def))
+        };
+        types::is_float(types::innermost(ty)) || named.iter().any(is_active)
+    };
     let (mut params, mut names, mut activities, mut slots, mut slopes) =
         (Vec::new(), Vec::new(), Vec::new(), Vec::new(), Vec::new());
     for (index, param) in signature.inputs.iter().enumerate() {
@@ -174,7 +183,7 @@ fn rule(node: &Node, plan: &Plan) -> String {
         params.push(format!("{name}: {}", spelt(&ty)));
         slots.push(params[index].clone());
         activities.push(match types::reference(&ty) {
-            _ if !types::is_float(types::innermost(&ty)) => "Const",
+            _ if !has_floats(&ty) => "Const",
             Some(reference) => {
                 slots.push(format!("d{name}: &mut {}", spelt(&reference.elem)));
                 "Duplicated"
@@ -187,6 +196,16 @@ fn rule(node: &Node, plan: &Plan) -> String {
         names.push(name);
     }
     let (name, result) = (node.own_name(), types::of_result(signature).map(spelt));
+    let call = format!("{}({})", node.name(), names.join(", "));
+    let is_unsafe = match &signature.safety {
+        syn::Safety::Default => matches!(source, Some(Source::Foreign(_))),
+        other => matches!(other, syn::Safety::Unsafe(_)),
+    };
+    let call = if is_unsafe {
+        format!("unsafe {{ {call} }}")
+    } else {
+        call
+    };
     slots.extend(result.iter().map(|it| format!("seed: {it}")));
     activities.splice(..0, result.iter().map(|_| "DuplicatedNoNeed"));
     let arrow = |ty: Option<String>| ty.map(|it| format!(" -> {it}")).unwrap_or_default();
@@ -199,15 +218,13 @@ fn rule(node: &Node, plan: &Plan) -> String {
         "Give it a rule, and call `{name}_with_rule` in its place:
     #[autodiff]
     extern \"autodiff\" {{
-        fn {name}_with_rule({}){} {{ {}({}) }}
+        fn {name}_with_rule({}){} {{ {call} }}
 
         #[autodiff(Reverse, {})]
         fn {name}_reverse({}){} {{ /* the seed times each slope */ }}
     }}",
         params.join(", "),
         arrow(result),
-        node.name(),
-        names.join(", "),
         activities.join(", "),
         slots.join(", "),
         arrow(slopes),

@@ -23,6 +23,8 @@ use syn::Type;
 pub enum Direction {
     ToCopy,
     ToReal,
+    /// From the real type to itself, with each float passing through a check's `Swap`.
+    Swapped,
 }
 
 pub struct Crossing<'a> {
@@ -270,7 +272,7 @@ impl<'a> Crossing<'a> {
                 quote!(#value #(.#methods(|#part| #parts))*)
             }
             _ if self.names_a_copy(&spelt) => self.owned(quote!(&#value), &spelt, direction),
-            _ => value,
+            _ => direction.leaf(value),
         }
     }
 
@@ -296,7 +298,7 @@ impl<'a> Crossing<'a> {
             || !is_cloned
             || holds_data() && is_container(&spelt);
         if !self.names_a_copy(&spelt) && !is_taken_apart {
-            return quote!(::core::clone::Clone::clone(#value));
+            return direction.leaf(quote!(::core::clone::Clone::clone(#value)));
         } else if let Some((def, other)) = data {
             // A twin would clone it on the way in.
             if !self.names_a_copy(&spelt) && self.code.implements(def, "Clone") {
@@ -455,23 +457,24 @@ impl<'a> Crossing<'a> {
         };
         self.entering
             .extend((direction == Direction::ToCopy && real != copy).then_some(def));
-        let (from, to) = if direction == Direction::ToCopy {
-            (&real, &copy)
-        } else {
-            (&copy, &real)
+        let (from, to) = match direction {
+            Direction::ToCopy => (&real, &copy),
+            Direction::ToReal => (&copy, &real),
+            Direction::Swapped => (&real, &real),
         };
         let generics = model::generics_of(&other.syntax);
         if generics.params.is_empty() {
             let known = self.named.iter().position(|it| *it == (def, direction));
             let name = format_ident!("__convert_{}", known.unwrap_or(self.named.len()));
+            let (swap, private) = (Vec::from_iter(direction.swap()), syntax::runtime::private());
             if known.is_none() {
                 self.named.push((def, direction));
                 let body = self.fields(quote!(value), def, other, spelt, direction, [from, to]);
                 let quiet = syntax::quiet();
                 self.functions
-                    .extend(quote!(#quiet #[inline] fn #name(value: &#from) -> #to { #body }));
+                    .extend(quote!(#quiet #[inline] fn #name(value: &#from #(, #swap: &mut #private::check::Swap)*) -> #to { #body }));
             }
-            return quote!(#name(#value));
+            return quote!(#name(#value #(, #swap)*));
         } else if self.open.iter().filter(|it| **it == def).count() > 2 {
             return self.fail(
                 def,
@@ -518,7 +521,9 @@ impl<'a> Crossing<'a> {
             self.fail(def, Reason::PrivateFields);
         }
         self.open.push(def);
-        let is_real = |side: Direction| direction == side || !self.copies.has(&Node::Item(def));
+        let is_real = |side: Direction| {
+            [side, Direction::Swapped].contains(&direction) || !self.copies.has(&Node::Item(def))
+        };
         let (reads_accessors, calls_constructor) = (
             !is_open && is_real(Direction::ToCopy),
             !is_open && is_real(Direction::ToReal),

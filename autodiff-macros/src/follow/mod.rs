@@ -32,6 +32,7 @@ mod rewrite;
 mod source;
 mod spelt;
 mod statics;
+mod swapping;
 mod twins;
 mod uses;
 
@@ -40,4 +41,5 @@ pub use mirror::Mirror;
 pub use plan::{Plan, Root};
 pub use pointers::{is_target as is_pointer_target, targets as pointer_targets};
 pub use spelt::Spelt;
+pub use swapping::reader_of_marked;
 pub use twins::{Twin, container_name, twin_of};

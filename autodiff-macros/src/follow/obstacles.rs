@@ -4,7 +4,8 @@ use super::node::Node;
 use super::source::Source;
 use super::statics::{self, Contents};
 use super::uses::Uses;
-use crate::analysis;
+use crate::names::{DefId, DefKind};
+use crate::{analysis, builtins};
 
 use crate::syntax::{self, is_inert_attribute, is_standard_derive, word_set};
 use proc_macro2::{TokenStream, TokenTree};
@@ -96,6 +97,9 @@ impl Obstacle {
             {
                 Some(Obstacle::AsksAboutItsPlace)
             }
+            Source::Function(_) if uses.defs.iter().any(|it| computes_with_its_caller(*it)) => {
+                Some(Obstacle::AsksAboutItsPlace)
+            }
             Source::Function(_) if has_static => Some(Obstacle::OwnStatic),
             Source::Other(_) if has_static => Some(Obstacle::State),
             _ if uses.words.contains("unsafe") && !scope.krate().is_own() => Some(Obstacle::Unsafe),
@@ -107,6 +111,20 @@ impl Obstacle {
 fn tells_types_apart(word: &str) -> bool {
     word.starts_with("downcast")
         || word_set!("TypeId type_id type_name type_name_of_val").contains(word)
+}
+
+/// Whether it makes a number of the place that it is called from.
+fn computes_with_its_caller(def: DefId) -> bool {
+    let (item, is_number) = (def.data().item, |it: &str| {
+        builtins::is_float(it) || builtins::is_primitive(it)
+    });
+    def.data().kind == DefKind::Function
+        && item.mentions("track_caller")
+        && item.mentions("Location")
+        && analysis::code(def).is_some_and(|it| {
+            syntax::mentions(&it.signature.output, is_number)
+                && syntax::mentions(&it.body, |it| it == "Location")
+        })
 }
 
 fn is_place_macro(word: &str) -> bool {

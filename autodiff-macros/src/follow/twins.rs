@@ -42,10 +42,17 @@ struct Twins {
 
 /// The twin of what is called `name` in this scope and `container`. `unit` is any item of the macro call that marks it.
 pub fn twin_of(unit: Option<ItemId>, scope: ScopeId, container: &str, name: &str) -> Twin {
-    let Some(unit) = unit.filter(|_| scope.is_placed() && !scope.is_below_a_block()) else {
+    let Some(unit) = unit.filter(|_| scope.is_placed() && !scope.is_in_body()) else {
         return Twin::Whole;
     };
-    let twins = scope.krate().remembered(|it| Rc::new(Twins::of(it)));
+    let twins = match scope.is_below_a_block() {
+        true => unit
+            .outermost()
+            .scope()
+            .holder()
+            .remembered(|it| Rc::new(Twins::in_block(it))),
+        false => scope.krate().remembered(|it| Rc::new(Twins::of(it))),
+    };
     let key = (
         scope.holder(),
         container.to_owned(),
@@ -104,6 +111,25 @@ pub(super) fn is_ours(word: &str) -> bool {
 }
 
 impl Twins {
+    /// A block holds little, so nothing in it is left out.
+    fn in_block(scope: ScopeId) -> Twins {
+        let (krate, code) = (scope.krate(), Rc::new(Code::new(scope)));
+        let mut survey = Survey {
+            krate,
+            code,
+            reach: None,
+            stubs: HashSet::new(),
+        };
+        scope
+            .marked_items_in_blocks()
+            .into_iter()
+            .for_each(|it| survey.unit(it));
+        Twins {
+            stubs: survey.stubs,
+            ..Twins::default()
+        }
+    }
+
     fn of(krate: CrateId) -> Twins {
         let code = Rc::new(Code::new(krate.root()));
         let units = krate.items_mentioning(is_ours);

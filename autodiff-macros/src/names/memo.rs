@@ -1,6 +1,6 @@
-//! Keeps what has been worked out about a definition, an `impl` or a crate for later macro calls.
+//! Keeps what has been worked out about a definition, an `impl`, a scope or a crate for later macro calls.
 
-use super::tree::{CrateId, DefId, ImplId};
+use super::tree::{CrateId, DefId, ImplId, ScopeId};
 use std::any::{Any, TypeId};
 use std::cell::RefCell;
 use std::collections::HashMap;
@@ -33,4 +33,4 @@ macro_rules! remembers {
     };
 }
 
-remembers!(CrateId DefId ImplId);
+remembers!(CrateId DefId ImplId ScopeId);

@@ -63,6 +63,7 @@ pub struct Scope {
     pub parent: Option<ScopeId>,
     pub(super) kind: ScopeKind,
     pub(super) contents: RefCell<Contents>,
+    pub(super) memo: Memo,
 }
 
 pub(super) enum ScopeKind {
@@ -249,6 +250,7 @@ impl ScopeId {
             parent,
             kind,
             contents: RefCell::default(),
+            memo: Memo::default(),
         })
     }
 
@@ -335,7 +337,7 @@ impl ScopeId {
         self.ancestors().any(ScopeId::is_local)
     }
 
-    pub(super) fn is_in_body(self) -> bool {
+    pub fn is_in_body(self) -> bool {
         self.outside_body() != self
     }
 

@@ -189,6 +189,13 @@ impl ScopeId {
         }
     }
 
+    /// The marked items that stand here and in the blocks around.
+    pub fn marked_items_in_blocks(self) -> Vec<ItemId> {
+        let scopes = self.ancestors().filter(|it| it.is_below_a_block());
+        let units = scopes.flat_map(|it| it.contents(|it| it.units.clone()));
+        Vec::from_iter(units.map(|unit| ItemId { unit, index: 0 }))
+    }
+
     /// The scope inside a block of marked code. Unlike its other items, a macro counts only [after](ScopeId::with_macro) its definition.
     pub fn with_items(self, statements: &[syn::Stmt]) -> ScopeId {
         let items = Vec::from_iter(statements.iter().filter_map(|statement| match statement {

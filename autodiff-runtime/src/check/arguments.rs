@@ -19,11 +19,9 @@ impl<T> Argument<T> {
         self.take()
     }
 
-    pub fn leave(&self, trial: &mut Trial) {
-        trial.after.push(Vec::new());
-    }
+    pub fn leave(&self, _: usize, _: &mut Trial) {}
 
-    fn take(&self) -> T {
+    pub(super) fn take(&self) -> T {
         self.0.take().expect("an argument is passed once")
     }
 }
@@ -44,9 +42,8 @@ impl<T: Point + ?Sized> Lent<T, true> {
 }
 
 impl<T: Point + ?Sized, const UNIQUE: bool> Lent<T, UNIQUE> {
-    pub fn leave(&self, trial: &mut Trial) {
-        let floats = (UNIQUE || trial.is_first()).then(|| T::floats(self.0.borrow()));
-        trial.after.push(floats.unwrap_or_default());
+    pub fn leave(&self, position: usize, trial: &mut Trial) {
+        trial.leave(position, UNIQUE, |swap| swap.read::<T>(self.0.borrow()));
     }
 }
 
@@ -75,8 +72,8 @@ pub mod by_kind {
         Unique [Point + ?Sized] &&Argument<&mut T> => Lent<T, true>, |value, trial| Lent(trial.argument(&*value));
         Owned [Point<Owned = T>] &Argument<T> => Argument<T>, |value, trial| Argument::new(trial.argument(&value));
         Unmarked [Sized] Argument<T> => Argument<T>, |value, trial| {
-            trial.before.push(Vec::new());
-            Argument::new(value)
+            let position = trial.next_argument();
+            Argument::new(trial.enter(position, |swap| swap.skip(value)))
         };
     }
 }

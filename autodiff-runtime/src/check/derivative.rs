@@ -40,6 +40,11 @@ struct Checker<'a> {
 pub fn check_derivative(call: &mut dyn FnMut(&mut Trial)) -> Result<(), Error> {
     let mut checker = Checker::new(call);
     let Signature { mode, width, .. } = *checker.signature;
+    let mut parts = checker.inputs.iter().chain(&checker.outputs);
+    if let Some(part) = parts.find(|it| checker.base.unread.contains(&it.param)) {
+        let (derivative, part) = (checker.signature.name, part.name);
+        return Err(Error::OutOfReach { derivative, part });
+    }
     let values = checker.outputs_of(&checker.base);
     if let Some(output) = values.iter().position(|value| !value.is_finite()) {
         return Err(checker.bad_value(output, values[output]));
@@ -120,6 +125,7 @@ impl<'a> Checker<'a> {
     }
 
     fn run(&mut self, mut trial: Trial) -> Trial {
+        trial.is_for_companion = self.base.is_for_companion;
         trial.settings.resize(self.signature.params.len(), None);
         (self.call)(&mut trial);
         trial
@@ -188,15 +194,7 @@ impl<'a> Checker<'a> {
             self.signature.mode,
             [input.0, output.0],
             labels,
-            |watcher| {
-                let watcher = Some(watcher);
-                self.run(Trial {
-                    of_primal: true,
-                    watcher,
-                    ..Trial::default()
-                })
-                .watcher
-            },
+            |watcher| self.run(Trial::watched_by(watcher)).watcher,
         );
         (input.1, output.1, causes)
     }

@@ -3,6 +3,7 @@
 mod arguments;
 mod derivative;
 mod differences;
+mod parts;
 mod rule;
 mod search;
 mod trial;
@@ -15,8 +16,9 @@ pub use watch::Watch;
 pub mod exports {
     pub use super::arguments::{Argument, by_kind};
     pub use super::derivative::check_derivative;
+    pub use super::parts::{Swap, WithFloats, WithoutFloats};
     pub use super::rule::{Probe, check_rule};
-    pub use super::trial::{Ran, Role, Signature, Trial};
+    pub use super::trial::{Role, Signature, Trial};
     pub use super::value::{Floats, Numeric, Opaque, same_value};
     pub use super::watch::{Watch, Watcher};
     pub use std::borrow::ToOwned;

@@ -1,5 +1,6 @@
 //! One call that `check_derivative!` makes: what the checker asks of generated code, and what it is told.
 
+use super::parts::Swap;
 use super::watch::{Watch, Watcher};
 use crate::call_site::Point;
 use crate::lifted::number::Real;
@@ -32,28 +33,14 @@ pub enum Role {
     Seed,
 }
 
-/// What a derivative's companion has run: its primal, or the primal's twin if it was given a watcher.
-pub enum Ran<R> {
-    Primal(R),
-    /// Absent if the arguments cannot enter a twin.
-    Twin(Option<Watcher>),
-}
-
-impl<R> Ran<R> {
-    pub fn watcher(self) -> Option<Watcher> {
-        match self {
-            Ran::Primal(_) => None,
-            Ran::Twin(watcher) => watcher,
-        }
-    }
-}
-
 /// One call, of the derivative or of its primal, with floats of the checker's choice.
 #[derive(Default)]
 pub struct Trial {
     pub of_primal: bool,
     pub watcher: Option<Watcher>,
-    pub(super) signature: Option<&'static Signature>,
+    pub signature: Option<&'static Signature>,
+    /// Whether the derivative has arguments of unmarked types, which only its companion can take apart.
+    pub is_for_companion: bool,
     /// For each argument, the floats that it is to have; zeros follow. Absent to leave it as it is.
     /// The first trial has no settings.
     pub(super) settings: Vec<Option<Vec<f64>>>,
@@ -61,6 +48,8 @@ pub struct Trial {
     pub(super) before: Vec<Vec<f64>>,
     pub(super) after: Vec<Vec<f64>>,
     pub(super) returned: Vec<f64>,
+    /// The arguments whose floats are out of reach. `None` is the result.
+    pub(super) unread: Vec<Option<usize>>,
     /// Whether a closure gave an `Err` or a `None`.
     pub(super) has_failed: bool,
 }
@@ -70,27 +59,53 @@ impl Trial {
         self.settings.is_empty()
     }
 
-    /// A copy of the next argument, with the floats that it is to have.
-    pub fn argument<T: Point + ?Sized>(&mut self, value: &T) -> T::Owned {
-        let copy = match self.settings.get(self.before.len()) {
-            Some(Some(floats)) => value.with(floats.iter().copied()),
-            _ => value.copy(),
-        };
-        let floats = self.is_first().then(|| value.floats());
-        self.before.push(floats.unwrap_or_default());
-        copy
-    }
-
-    pub fn primal_returned<R: Point>(&mut self, (ran, signature): (Ran<R>, &'static Signature)) {
-        self.signature = Some(signature);
-        match ran {
-            Ran::Primal(result) => self.returned(result),
-            Ran::Twin(watcher) => self.watcher = watcher,
+    pub fn watched_by(watcher: Watcher) -> Trial {
+        Trial {
+            of_primal: true,
+            watcher: Some(watcher),
+            ..Trial::default()
         }
     }
 
-    pub fn returned<R: Point>(&mut self, result: R) {
-        self.returned = result.floats();
+    /// Makes room for the next argument, and gives its position.
+    pub fn next_argument(&mut self) -> usize {
+        self.before.push(Vec::new());
+        self.after.push(Vec::new());
+        self.before.len() - 1
+    }
+
+    /// A copy of the next argument, with the floats that it is to have.
+    pub fn argument<T: Point + ?Sized>(&mut self, value: &T) -> T::Owned {
+        let position = self.next_argument();
+        self.enter(position, |swap| swap.copy(value))
+    }
+
+    /// What `rebuild` makes of this argument, with the floats that it is to have.
+    pub fn enter<T>(&mut self, position: usize, rebuild: impl FnOnce(&mut Swap) -> T) -> T {
+        let setting = self.settings.get(position).and_then(Option::as_deref);
+        let mut swap = Swap::new(self.is_first(), setting);
+        let value = rebuild(&mut swap);
+        self.unread.retain(|it| *it != Some(position));
+        self.unread
+            .extend(swap.has_found_nothing().then_some(Some(position)));
+        self.before[position] = swap.old;
+        value
+    }
+
+    /// Notes the floats that a lent argument has after the call, unless a companion has.
+    pub fn leave(&mut self, position: usize, is_written: bool, read: impl FnOnce(&mut Swap)) {
+        if (is_written || self.is_first()) && self.after[position].is_empty() {
+            let mut swap = Swap::new(true, None);
+            read(&mut swap);
+            self.after[position] = swap.old;
+        }
+    }
+
+    pub fn returned(&mut self, read: impl FnOnce(&mut Swap)) {
+        let mut swap = Swap::new(true, None);
+        read(&mut swap);
+        self.unread.extend(swap.has_found_nothing().then_some(None));
+        self.returned = swap.old;
     }
 
     /// A closure is checked as if its gradient were declared, with the point and a seed for parameters.
@@ -100,8 +115,9 @@ impl Trial {
         self.returned = vec![result.float().unwrap_or(f64::NAN)];
     }
 
-    pub fn gradient_returned<Y, G: Point>(&mut self, (_, gradient): (Y, G), seed: f64) {
-        self.returned = Vec::from_iter(gradient.floats().into_iter().map(|slope| seed * slope));
+    pub fn gradient_returned(&mut self, seed: f64, read: impl FnOnce(&mut Swap)) {
+        self.returned(read);
+        self.returned.iter_mut().for_each(|slope| *slope *= seed);
     }
 
     /// `closure` is lifted as for `gradient!`.

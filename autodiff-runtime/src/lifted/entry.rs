@@ -23,13 +23,11 @@ pub fn leaving<A: World, N: Engine<Below = A::Engine>, C: Copy>(
     copying::<At<N>, A, C>(context, N::peel)
 }
 
-/// The map that drops a level for `place`, and panics if that would lose a derivative.
-pub fn lowering<A: World, N: Engine<Below = A::Engine>>(place: &str) -> impl Map<At<N>, A, ()> {
+/// The map that drops a level, and calls `refuse` if that would lose a derivative.
+pub fn lowering<A: World, N: Engine<Below = A::Engine>>(refuse: fn()) -> impl Map<At<N>, A, ()> {
     copying::<At<N>, A, ()>((), move |number| {
         if N::varies(number) {
-            super::number::lost_derivative(format_args!(
-                "{place}, which comes from outside marked code"
-            ));
+            refuse();
         }
         N::peel(number)
     })

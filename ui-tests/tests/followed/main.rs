@@ -4,12 +4,15 @@
 mod arguments;
 mod call_sites;
 mod half_marked;
+mod in_bodies;
 mod kinds;
 mod macros;
 mod methods;
 mod mixed;
 mod orbit;
 mod pointers;
+mod repeated_calls;
+mod same_meaning;
 mod state;
 mod traits;
 mod unnamed_calls;

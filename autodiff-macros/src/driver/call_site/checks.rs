@@ -3,6 +3,7 @@
 use super::closure::{self, Input, Product};
 use crate::driver::followed::{self, Point};
 use crate::driver::messages::refuse_repeats;
+use crate::follow::{Crossing, Plan, Spelt, reader_of_marked};
 use crate::front::check::hidden_method;
 use crate::front::model::{Activity, Derivative, Slot, types};
 use crate::lift::{self, Lifter};
@@ -48,6 +49,7 @@ pub fn check_derivative(tokens: TokenStream) -> syn::Result<TokenStream> {
     )?;
     let (private, primal) = (runtime::private(), companion(&path, OF_DERIVATIVE));
     let names = Vec::from_iter((0..arguments.len()).map(|it| format_ident!("__argument{it}")));
+    let (positions, read) = (0..arguments.len(), reader_of_marked(quote!(__result)));
     // A `match` keeps the temporaries of the arguments alive.
     Ok(quote! {
         #private::check::check_derivative(&mut |__trial| match (#(#private::check::Argument::new(#arguments),)*) {
@@ -55,12 +57,17 @@ pub fn check_derivative(tokens: TokenStream) -> syn::Result<TokenStream> {
                 #[allow(unused_imports)]
                 use #private::check::by_kind::{Owned as _, Shared as _, Unique as _, Unmarked as _};
                 #(let mut #names = (&&&&#names).enter(__trial);)*
-                if __trial.of_primal {
-                    __trial.primal_returned(#primal(#(#names.get(),)* __trial.watcher));
+                if __trial.of_primal || __trial.is_for_companion {
+                    let __result;
+                    (__result, *__trial) = #primal(#(#names.get(),)* ::core::mem::take(__trial));
+                    if let ::core::option::Option::Some(__result) = __result {
+                        __trial.returned(#read);
+                    }
                 } else {
-                    __trial.returned(#path(#(#names.get()),*));
+                    let __result = #path(#(#names.get()),*);
+                    __trial.returned(#read);
                 }
-                #(#names.leave(__trial);)*
+                #(#names.leave(#positions, __trial);)*
             }
         })
     })
@@ -83,6 +90,7 @@ fn check_closure(mut input: Input) -> TokenStream {
         None => quote!(__copy),
     };
     let watch = |input: &Input| {
+        let target = input.target();
         let lifted = input.lifted(quote!(#private::check::Watch), Product::Gradient);
         (
             quote!(__trial.watch_closure::<#target, _, _>(#borrowed, #lifted)),
@@ -90,23 +98,40 @@ fn check_closure(mut input: Input) -> TokenStream {
         )
     };
     let plan = (!Compiler::wants_only_signatures()).then(|| followed::plan_of(&input));
-    let watched = match plan {
-        // The compiled engine may take code of which no twin can be made.
-        Some(plan)
-            if plan
-                .as_ref()
-                .is_none_or(|it| it.refusal(Span::call_site()).is_none()) =>
-        {
-            followed::closure(plan.as_deref(), &input, Point::Kept, watch)
-        }
-        _ => quote!(__trial.watcher = ::core::option::Option::None),
+    // The compiled engine may take code of which no twin can be made.
+    let plan = plan.filter(|it| {
+        it.as_ref()
+            .is_none_or(|it| it.refusal(Span::call_site()).is_none())
+    });
+    let watched = match &plan {
+        Some(plan) => followed::closure(plan.as_deref(), &input, Point::Read, watch),
+        None => quote!(__trial.watcher = ::core::option::Option::None),
+    };
+    let (plan, spelt) = (plan.flatten(), Spelt::new(&target, input.scope, None));
+    let crossing = plan
+        .as_deref()
+        .filter(|it| it.has_copies())
+        .map(Crossing::new);
+    let (rebuild, read, functions) = match crossing.filter(|it| it.names_a_copy(&spelt)) {
+        Some(mut crossing) => (
+            crossing.rebuilder(borrowed.clone(), &spelt),
+            crossing.reader(quote!(__slopes), &spelt),
+            crossing.into_functions(),
+        ),
+        None => (
+            quote!(|__swap| __swap.copy::<#target>(#borrowed)),
+            quote!(|__swap| __swap.read(&__slopes)),
+            quote!(),
+        ),
     };
     quote! {
         match ::core::convert::identity::<#ty>(#point) {
             #[allow(warnings, clippy::all, clippy::pedantic, clippy::nursery)]
             __point => #private::check::check_derivative(&mut |__trial| {
                 use #private::check::Role::{Active as __Active, Seed as __Seed};
-                let (__copy, __seed) = (__trial.argument::<#target>(#borrowed), __trial.argument(&1.0_f64));
+                #functions
+                let __position = __trial.next_argument();
+                let (__copy, __seed) = (__trial.enter(__position, #rebuild), __trial.argument(&1.0_f64));
                 let __point = #copy;
                 // The closure as it was written comes first, since it settles the types of what it captures.
                 if __trial.of_primal && __trial.watcher.is_none() {
@@ -121,7 +146,8 @@ fn check_closure(mut input: Input) -> TokenStream {
                 } else if __trial.of_primal {
                     #watched;
                 } else {
-                    __trial.gradient_returned(#gradient, __seed);
+                    let (_, __slopes) = #gradient;
+                    __trial.gradient_returned(__seed, #read);
                 }
             }),
         }
@@ -168,11 +194,11 @@ fn companion(path: &ExprPath, job: &str) -> TokenStream {
 
 /// The twin that a failed check can watch.
 #[derive(Clone, Copy)]
-pub enum Twin {
+pub enum Twin<'a> {
     /// The primal's own. The callers of a derivative that `is_lifted` meet its bounds.
     Own { is_lifted: bool },
     /// That of a copy, since the derivative follows code that has no twin.
-    OfCopy,
+    OfCopy(&'a Plan),
 }
 
 /// Runs the primal, or its twin if it is given a watcher, and describes the derivative. It has the
@@ -208,7 +234,7 @@ pub fn primal_for_checks(
     let (value, active, result) = (output.value, output.active, output.ty_or_unit());
     let (watcher, context) = (local("watcher"), lifter.context(&derivative.place));
     let (signature, watched) = match twin {
-        Twin::OfCopy => (None, followed::watched(lifter, derivative, &watcher)),
+        Twin::OfCopy(plan) => (None, followed::watched(plan, lifter, derivative, &watcher)),
         Twin::Own { is_lifted } => lift::watched(&context, derivative, is_lifted, &watcher)
             .map(|(signature, run)| {
                 (
@@ -221,7 +247,7 @@ pub fn primal_for_checks(
     let mut signature = signature.unwrap_or_else(|| derivative.signature.clone());
     signature.abi = None;
     signature.output =
-        syn::parse_quote!(-> (#private::check::Ran<#result>, &'static #private::check::Signature));
+        syn::parse_quote!(-> (::core::option::Option<#result>, #private::check::Trial));
     // A parameter may have its function's name, and would hide it.
     let path = &derivative.primal.path;
     let unhidden = |ident: &syn::Ident| match path.path.is_ident(ident) {
@@ -235,9 +261,10 @@ pub fn primal_for_checks(
             binding.ident = unhidden(&binding.ident);
         }
     }
+    let trial = local("trial");
     signature
         .inputs
-        .push(syn::parse_quote!(#watcher: ::core::option::Option<#private::check::Watcher>));
+        .push(syn::parse_quote!(mut #trial: #private::check::Trial));
     let names = || derivative.params.iter().map(|param| &param.ident);
     let renamed = names().find(|it| path.path.is_ident(*it));
     let restored = renamed
@@ -249,20 +276,84 @@ pub fn primal_for_checks(
     };
     let arguments = names().map(unhidden);
     let generics = derivative.function().map(|it| types::turbofish(&it.sig));
+    let primal = quote!(#path #generics);
+    let with_unmarked = match twin {
+        Twin::OfCopy(plan) => {
+            with_unmarked_arguments(plan, lifter, derivative, &primal, &unhidden, &trial)
+        }
+        Twin::Own { .. } => None,
+    };
+    let run = with_unmarked
+        .unwrap_or_else(|| quote!(::core::option::Option::Some(#primal(#(#arguments),*))));
     Some(syn::parse_quote! {
         #vis #signature {
-            let __ran = match #watcher {
-                ::core::option::Option::Some(mut #watcher) => #private::check::Ran::Twin(#watched),
-                _ => #private::check::Ran::Primal(#path #generics(#(#arguments),*)),
-            };
-            (__ran, &#private::check::Signature {
+            #trial.signature = ::core::option::Option::Some(&#private::check::Signature {
                 name: #name,
                 mode: #private::rules::Mode::#mode,
                 width: #width,
                 params: &[#(#params),*],
                 value: #value,
                 active_result: #active,
-            })
+            });
+            let __result = match #trial.watcher.take() {
+                ::core::option::Option::Some(mut #watcher) => {
+                    #trial.watcher = #watched;
+                    ::core::option::Option::None
+                }
+                _ => #run,
+            };
+            (__result, #trial)
         }
     })
+}
+
+/// Makes the call that `trial` asks for, if the call site cannot reach the floats of an argument or the result.
+fn with_unmarked_arguments(
+    plan: &Plan,
+    lifter: &Lifter,
+    derivative: &Derivative,
+    primal: &TokenStream,
+    variable: &dyn Fn(&syn::Ident) -> syn::Ident,
+    trial: &syn::Ident,
+) -> Option<TokenStream> {
+    let is_copied = plan.has_copies() && !plan.is_blocked() && !followed::is_generic(derivative);
+    (is_copied && !followed::has_only_marked_shadows(plan, derivative)).then_some(())?;
+    let (mut crossing, slots) = (Crossing::new(plan), derivative.slots());
+    let spelt = |ty: &syn::Type| Spelt::new(ty, lifter.scope(), derivative.place.self_ty());
+    let passed = slots.iter().enumerate().map(|(position, (_, name, ty))| {
+        crossing.tried(&variable(name), &spelt(ty), position, trial)
+    });
+    let passed = Vec::from_iter(passed);
+    let own = std::iter::zip(&slots, &passed).filter(|it| matches!(it.0.0, Slot::Primal { .. }));
+    let (own, all) = (
+        own.map(|it| &it.1.argument),
+        passed.iter().map(|it| &it.argument),
+    );
+    let (before, after) = (
+        passed.iter().map(|it| &it.before),
+        passed.iter().map(|it| &it.after),
+    );
+    let (unit, result) = (syn::parse_quote!(()), local("result"));
+    let results = [
+        derivative.output.ty.as_ref(),
+        types::of_result(&derivative.signature),
+    ];
+    let [read_value, read_slopes] =
+        results.map(|ty| crossing.reader(quote!(#result), &spelt(ty.unwrap_or(&unit))));
+    let (functions, name) = (crossing.into_functions(), derivative.name());
+    let owner = derivative.place.owner.as_ref().map(|_| quote!(Self::));
+    Some(quote!({
+        #functions
+        #trial.is_for_companion = true;
+        #(#before)*
+        if #trial.of_primal {
+            let #result = #primal(#(#own),*);
+            #trial.returned(#read_value);
+        } else {
+            let #result = #owner #name(#(#all),*);
+            #trial.returned(#read_slopes);
+        }
+        #(#after)*
+        ::core::option::Option::None
+    }))
 }

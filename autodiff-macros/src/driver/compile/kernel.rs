@@ -21,7 +21,7 @@ pub fn derivative(
     request.most_variables = Some(if is_asked_for { 10_000 } else { 2500 });
     let mut entry = stage("lower", || lower::lower(&request, &[])).ok()?;
     if !is_asked_for {
-        entry = without_effects(entry).ok()?;
+        entry = without_effects(&request, entry).ok()?;
     }
     let program = &entry.program;
     let mut natives = program.symbols.mems.iter().filter_map(|it| it.native());

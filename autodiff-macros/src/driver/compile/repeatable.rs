@@ -7,11 +7,13 @@
 use super::twins::Lifted;
 use super::{Compiled, retrying};
 use crate::ad::Activity;
+use crate::analysis::call_is_pure;
 use crate::builtins::{Property, is_silent_macro};
 use crate::front::model::Derivative;
 use crate::ir::{Decline, Detour, Foreign, Role, Stmt, statements};
 use crate::lift::Lifter;
 use crate::lower;
+use crate::names::ScopeId;
 use crate::syntax::{assigns, last_name, listed_arguments};
 use proc_macro2::Ident;
 use std::cell::Cell;
@@ -36,19 +38,22 @@ pub fn derivative(lifter: &Lifter, derivative: &Derivative) -> Result<(Compiled,
         |detours| {
             let entry = lower::lower(&request, detours)?;
             has_effects.set(statements(&entry.program.body).any(is_effect));
-            without_effects(entry)
+            without_effects(&request, entry)
         },
         &super::finish,
     )?;
     Ok((compiled, has_effects.get()))
 }
 
-pub(super) fn without_effects(entry: lower::Entry) -> Result<lower::Entry, Decline> {
+pub(super) fn without_effects(
+    request: &lower::Request,
+    entry: lower::Entry,
+) -> Result<lower::Entry, Decline> {
     let mut unread = statements(&entry.program.body).filter_map(|stmt| match stmt {
         Stmt::Foreign(foreign) => Some(foreign),
         _ => None,
     });
-    let Some(first) = unread.find(|it| may_have_effect(it)) else {
+    let Some(first) = unread.find(|it| may_have_effect(it, request)) else {
         drop(unread);
         return Ok(entry);
     };
@@ -62,15 +67,20 @@ pub(super) fn without_effects(entry: lower::Entry) -> Result<lower::Entry, Decli
     Err(why)
 }
 
-fn may_have_effect(foreign: &Foreign) -> bool {
+fn may_have_effect(foreign: &Foreign, request: &lower::Request) -> bool {
     if let Role::Twin { .. } = foreign.role {
         return false;
     }
     let Ok(statements) = Block::parse_within.parse2(foreign.code.clone()) else {
         return true;
     };
-    let (role, found) = (foreign.role, false);
-    let mut search = Search { role, found };
+    let parameters = request.derivative.params.iter().map(|it| it.ident.clone());
+    let mut search = Search {
+        role: foreign.role,
+        home: request.home,
+        variables: parameters.collect(),
+        found: false,
+    };
     statements.iter().for_each(|it| search.visit_stmt(it));
     search.found
 }
@@ -82,7 +92,17 @@ fn is_variant(function: &Expr) -> bool {
 /// Looks for what may have an effect in code that was passed through unread.
 struct Search {
     role: Role,
+    home: ScopeId,
+    /// They hide the functions of the same names.
+    variables: Vec<Ident>,
     found: bool,
+}
+
+impl Search {
+    fn is_pure(&self, call: &Expr) -> bool {
+        let is_variable = |it: &Expr| matches!(it, Expr::Path(it) if self.variables.iter().any(|name| it.path.is_ident(name)));
+        !matches!(call, Expr::Call(it) if is_variable(&it.func)) && call_is_pure(self.home, call)
+    }
 }
 
 impl Visit<'_> for Search {
@@ -90,14 +110,27 @@ impl Visit<'_> for Search {
         // The engine writes the other roles itself, around any macro of the user's.
         self.found |= self.role == Role::Opaque
             && match expr {
-                Expr::MethodCall(call) => !Property::OnlyLooks.holds_for(&call.method.to_string()),
+                Expr::MethodCall(call) => {
+                    !Property::OnlyLooks.holds_for(&call.method.to_string()) && !self.is_pure(expr)
+                }
                 Expr::Binary(binary) => assigns(binary.op),
                 Expr::Reference(reference) => reference.mutability.is_some(),
-                Expr::Call(call) => !is_variant(&call.func),
+                Expr::Call(call) => !is_variant(&call.func) && !self.is_pure(expr),
                 Expr::Assign(_) | Expr::ForLoop(_) | Expr::Unsafe(_) => true,
                 _ => false,
             };
         syntax::visit_expr(self, expr);
+    }
+
+    fn visit_pat_ident(&mut self, binding: &syn::PatIdent) {
+        self.variables.push(binding.ident.clone());
+        syntax::visit_pat_ident(self, binding);
+    }
+
+    fn visit_item(&mut self, item: &syn::Item) {
+        // It may hide a pure function.
+        self.found |= self.role == Role::Opaque
+            && !matches!(item, syn::Item::Use(it) if crate::syntax::mentions(it, |word| word == "_"));
     }
 
     fn visit_type_reference(&mut self, reference: &syn::TypeReference) {

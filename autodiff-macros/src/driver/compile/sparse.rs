@@ -66,7 +66,7 @@ pub fn derivative(
     };
     retrying(
         &|it| is_sparse(it) && may_take(lifter, it),
-        |detours| without_effects(lower::lower(&request, detours)?),
+        |detours| without_effects(&request, lower::lower(&request, detours)?),
         &finish,
     )
 }

@@ -5,7 +5,7 @@ use super::{docs, value_check};
 use crate::driver::compile::{self, Compiled, Part};
 use crate::driver::followed;
 use crate::driver::timing::stage;
-use crate::follow::Root;
+use crate::follow::{Plan, Root};
 use crate::front::model::{Derivative, Engine, Source, by_style};
 use crate::ir::Decline;
 use crate::lift::Lifter;
@@ -13,6 +13,7 @@ use crate::lower::NumberParameters;
 use crate::syntax::runtime;
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
+use std::rc::Rc;
 
 /// The calls that fail a compiled derivative's guards.
 const UNGUARDED: &str =
@@ -23,8 +24,8 @@ pub struct Written {
     /// Whether the lifted engine takes some calls or all, and so has added its bounds.
     pub is_lifted: bool,
     pub calls_twins: bool,
-    /// Whether it follows code that has no twin.
-    pub follows: bool,
+    /// How it follows code that has no twin, if it does.
+    pub follows: Option<Rc<Plan>>,
 }
 
 pub fn function(lifter: &Lifter, derivative: &Derivative) -> Written {
@@ -68,7 +69,7 @@ pub fn function(lifter: &Lifter, derivative: &Derivative) -> Written {
         },
     };
     Written {
-        follows: true,
+        follows: Some(plan),
         ..written
     }
 }
@@ -79,7 +80,7 @@ fn calling(derivative: &Derivative, body: TokenStream, is_lifted: bool) -> Writt
         tokens: declared(derivative, body),
         is_lifted,
         calls_twins: false,
-        follows: true,
+        follows: None,
     }
 }
 
@@ -121,7 +122,7 @@ fn with_engine(
         tokens,
         is_lifted,
         calls_twins: calls_twins || is_lifted,
-        follows: false,
+        follows: None,
     }
 }
 

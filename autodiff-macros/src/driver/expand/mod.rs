@@ -136,9 +136,9 @@ impl Expander {
                 }
                 let written = derivative::function(lifter, declared);
                 let own = &written.tokens;
-                let twin = match written.follows {
-                    true => call_site::Twin::OfCopy,
-                    false => call_site::Twin::Own {
+                let twin = match &written.follows {
+                    Some(plan) => call_site::Twin::OfCopy(plan),
+                    None => call_site::Twin::Own {
                         is_lifted: written.is_lifted,
                     },
                 };

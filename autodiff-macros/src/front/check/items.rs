@@ -88,9 +88,10 @@ fn function(mut function: Function, wrapped: bool, place: &Place, report: &mut R
         let asks_for_derivative = |first| !group::is_rule(first, wrapped);
         if directives.mark.is_some() || directives.requests.first().is_some_and(asks_for_derivative)
         {
-            report.on(&call, format!(
-                "`{call}!` cannot be differentiated; declare the inner derivative with `#[autodiff(MODE, ..)]` and call that"
-            ));
+            report.on(
+                &call,
+                format!("`{call}!` cannot be differentiated; {NESTING}"),
+            );
         }
     }
     (function.marked, function.place) = (marked, place.clone());
@@ -100,8 +101,11 @@ fn function(mut function: Function, wrapped: bool, place: &Place, report: &mut R
     }
 }
 
+/// What to write in place of a call-site macro inside a derivative.
+pub const NESTING: &str = "declare the inner derivative with `#[autodiff(MODE, ..)]` and call that";
+
 /// The name of the first call of `gradient!` or its like.
-fn call_site_macro(tokens: TokenStream) -> Option<Ident> {
+pub fn call_site_macro(tokens: TokenStream) -> Option<Ident> {
     use TokenTree::{Group, Ident, Punct};
     let tokens = Vec::from_iter(tokens);
     (0..tokens.len()).find_map(|at| match &tokens[at..] {

@@ -10,7 +10,7 @@ mod same;
 mod trait_rules;
 
 pub use declare::{bound_name, pullback};
-pub use items::unmarked;
+pub use items::{NESTING, call_site_macro, unmarked};
 pub use same::mentions;
 pub use trait_rules::hidden_method;
 

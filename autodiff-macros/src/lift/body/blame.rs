@@ -28,9 +28,11 @@ impl Body {
     /// Describes what is given a value, for the panic if that is active.
     pub(super) fn recipient_at(&self, description: &str, span: Span) -> String {
         let callee = description.split('`').nth(1).unwrap_or(description);
-        format!(
-            "{description}, at {}",
-            self.sites.locations(callee, span)[0]
-        )
+        format!("{description}, at {}", self.place_of(callee, span))
+    }
+
+    /// The file and line of the token at `span`, which may be spelt `name`.
+    pub(super) fn place_of(&self, name: &str, span: Span) -> String {
+        self.sites.locations(name, span)[0].to_string()
     }
 }

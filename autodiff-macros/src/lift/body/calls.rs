@@ -6,11 +6,13 @@ use super::expressions::is_borrowed_array;
 use super::unmarked::Recipient;
 use super::{Body, Facts, Kind, Lifted};
 use crate::analysis::messages::Message;
+use crate::front::check;
+
 use crate::lift::definitions::{Definition, Function, Resolved, Typed, has_function_named};
 use crate::names::Target;
-use crate::{builtins, syntax};
+use crate::{analysis, builtins, syntax};
 use proc_macro2::TokenStream;
-use quote::{format_ident, quote, quote_spanned};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
 use std::rc::Rc;
 use syn::{Expr, ExprCall, Path};
 
@@ -203,7 +205,9 @@ impl Body {
             }
             Takes::Lifted(_) | Takes::Twins => self.raised_argument(argument),
             Takes::Anything => self.any_argument(argument),
-            Takes::Plain(is_brief) => self.lowered_for(*is_brief, argument, &unmarked_callee(path)),
+            Takes::Plain(is_brief) => {
+                self.lowered_for(*is_brief, argument, &self.plain_callee(path))
+            }
             Takes::PlainThoughGeneric if !self.uses_variables(argument) => {
                 Lifted::loose(quote!(#argument), Kind::Open, syntax::path_span(path))
             }
@@ -222,6 +226,27 @@ impl Body {
                 let argument = self.expr(argument);
                 self.pass(quote!(#carrier::#position::<#engine>()), &label, argument)
             }
+        }
+    }
+
+    /// Says why the function at this path has no twin.
+    fn plain_callee(&self, path: &Path) -> Recipient {
+        let (name, def) = (
+            syntax::last_name(path),
+            self.context.scope.id.value_at(path).def(),
+        );
+        let body = def
+            .and_then(analysis::code)
+            .map(|it| it.body.to_token_stream());
+        let is_passive =
+            def.is_some_and(|it| it.data().item.is_in_marked_code() && !it.data().item.is_made());
+        match body.and_then(check::call_site_macro) {
+            Some(call) => Recipient::fixed(
+                &format!("`{name}`, whose `{call}!` cannot be differentiated"),
+                check::NESTING,
+            ),
+            None if is_passive => Recipient::passive(format!("`{name}`, which is passive")),
+            None => unmarked_callee(path),
         }
     }
 }

@@ -1,7 +1,7 @@
 //! Refuses an active number where its bits or its text may turn into a float again.
 
 use super::{Body, Lifted, Position};
-use crate::syntax::local;
+use crate::syntax::{last_name, local};
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 use syn::Expr;
@@ -17,13 +17,13 @@ impl Body {
         }
         let private = &self.context.private;
         let span = self.written_at(lifted.span);
-        let number = local("number");
+        let (number, place) = (local("number"), self.place_of("to_bits", lifted.span));
         let tokens = match expr {
             // A function such as `f64::to_bits`, which something else will call.
             Expr::Path(_) => {
-                quote_spanned!(span=> (|#number| #private::Exposure::watch().over(#lifted(#number))))
+                quote_spanned!(span=> (|#number| #private::Exposure::watch().over(#lifted(#number), #place)))
             }
-            _ => quote_spanned!(span=> #private::Exposure::watch().over(#lifted)),
+            _ => quote_spanned!(span=> #private::Exposure::watch().over(#lifted, #place)),
         };
         lifted.with_tokens(tokens)
     }
@@ -44,7 +44,9 @@ impl Body {
         let (private, watch) = (&self.context.private, local("watch"));
         match self.source.leaks.contains(call) {
             true => {
-                let end = quote_spanned!(self.written_at(call.bang_token.span)=> #watch.over(()));
+                let place = self.place_of(&last_name(&call.path), call.bang_token.span);
+                let end =
+                    quote_spanned!(self.written_at(call.bang_token.span)=> #watch.over((), #place));
                 quote!(let #watch = #private::Exposure::watch(); #statements #end;)
             }
             false => statements,

@@ -207,10 +207,14 @@ impl Level<'_> {
             _ => None,
         }
         .filter(|_| param.activity.is_const())?;
-        let (callback, label) = (&param.ident, format!("the closure `{}`", param.ident));
+        let callback = &param.ident;
+        let message = format!(
+            "an active value was given to the closure `{callback}`, which comes from outside marked code. Its derivative would be lost: make the closure inside the differentiated code, or write `detach(..)` if the value is meant to be a constant"
+        );
+        let refuse = quote::quote_spanned!(callback.span()=> || panic!(#message));
         let (mut inputs, mut before, mut arguments, mut after) =
             (Vec::new(), Vec::new(), Vec::new(), Vec::new());
-        let lowering = quote!(&#private::lowering::<#from, #engine>(#label));
+        let lowering = quote!(&#private::lowering::<#from, #engine>(#refuse));
         let entering = self.entering(quote!(()));
         for (index, input) in signature.inputs.iter().enumerate() {
             let (ty, passing) = Passing::of(&input.ty);

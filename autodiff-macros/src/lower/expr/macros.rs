@@ -28,7 +28,7 @@ impl Lowerer {
                 };
             }
             names::Macro::Rules(def) if is_logger(def) && has_plain_arguments(call) => {
-                return self.shown(call, &Shape::Discarded);
+                return self.printed(call);
             }
             _ => {
                 let modelled = match self
@@ -86,7 +86,7 @@ impl Lowerer {
             // Tokens that are read from a file have lost their place.
             "line" | "column" => give_up(span, "this value depends on where it is written"),
             "format" => self.shown(call, &Shape::Unknown),
-            "eprint" | "eprintln" | "print" | "println" => self.shown(call, &Shape::Discarded),
+            "eprint" | "eprintln" | "print" | "println" => self.printed(call),
             _ => refuse("this macro's expansion cannot be seen"),
         }
     }
@@ -121,6 +121,16 @@ impl Lowerer {
                 names::Macro::Rules(def) => is_logger(def),
                 other => other == names::Macro::BuiltIn,
             }
+    }
+
+    /// Output, which is to blame where the code would have to run twice.
+    fn printed(&mut self, call: &Macro) -> Lowered<Value> {
+        let shown = self.shown(call, &Shape::Discarded)?;
+        let culprit = self.culprit(&parse_quote!(#call));
+        if let Some(Stmt::Foreign(it)) = self.block.last_mut() {
+            it.why.culprit = culprit;
+        }
+        Ok(shown)
     }
 
     /// A macro that turns its arguments into text, which ends their derivatives.

@@ -158,7 +158,7 @@ impl Lowerer {
     }
 
     /// The engine's own code is not blamed, but the user's expression around it.
-    fn culprit(&self, expr: &Expr) -> Option<Rc<ir::Culprit>> {
+    pub(super) fn culprit(&self, expr: &Expr) -> Option<Rc<ir::Culprit>> {
         let context = &self.frame.context;
         (!context.is_model() && !context.is_snippet)
             .then(|| ir::Culprit::new(expr, context.callers.last()))

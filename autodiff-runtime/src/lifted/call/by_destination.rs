@@ -91,7 +91,7 @@ floats!(f32 f64);
 impl<E: Engine, F: Float> Hand<F, u8> for Real<E, F> {
     #[inline]
     fn hand(self) -> F {
-        self.passive("an unmarked method or type, or a passive parameter or field")
+        self.passive("an unmarked method or type, a passive parameter or field, or a `static` or `thread_local!` (which cannot hold one: use a local variable)")
     }
     #[inline]
     fn check(&self) {

@@ -41,7 +41,7 @@ impl<E: Engine, F: Float> Real<E, F> {
     }
 }
 
-/// `Exposure::watch().over(x.to_bits())` refuses an active `x`.
+/// `Exposure::watch().over(x.to_bits(), place)` refuses an active `x`.
 pub struct Exposure(usize);
 
 impl Exposure {
@@ -52,8 +52,8 @@ impl Exposure {
 
     #[inline]
     #[track_caller]
-    pub fn over<T>(self, result: T) -> T {
-        assert!(self.0 == count(0), "{REFUSAL}");
+    pub fn over<T>(self, result: T, place: &str) -> T {
+        assert!(self.0 == count(0), "at {place}, {REFUSAL}");
         result
     }
 

@@ -60,4 +60,24 @@ fn by_start(own: &[library::Body], all: &[library::Body]) -> f64 {
     mass_unless_same(own, all)
 }
 
-fn main() {}
+#[track_caller]
+fn calling_line() -> f64 {
+    f64::from(std::panic::Location::caller().line())
+}
+
+fn by_calling_line(x: f64) -> f64 {
+    x * calling_line()
+}
+
+#[autodiff(Reverse, wrt(x))]
+fn by_caller(x: f64) -> f64 {
+    by_calling_line(x)
+}
+
+fn slope(a: f64) -> f64 {
+    gradient!(|x: f64| a * x, 1.0).1
+}
+
+fn main() {
+    gradient!(|a: f64| slope(a), 1.0);
+}
