@@ -14,15 +14,25 @@ pub struct Code {
     /// Absent for a trait's required method.
     pub body: Option<Block>,
     pub is_marked: bool,
+    /// Whether its `Self` may be or hold a type that its caller chooses.
+    pub has_open_owner: bool,
 }
 
 /// `None` for a foreign function, a group with rules, and a derivative whose primal is elsewhere.
 pub fn code(def: DefId) -> Option<Code> {
+    let has_open_owner = match def.data().owner {
+        Owner::Impl(block) => {
+            block.data().is_generic || block.subject_target().and_then(|it| it.def()).is_none()
+        }
+        Owner::Def(_) => true,
+        Owner::Scope => false,
+    };
     let code = |signature: &Signature, body: Option<&Block>, is_marked| {
         Some(Code {
             signature: signature.clone(),
             body: body.cloned(),
             is_marked,
+            has_open_owner,
         })
     };
     let is_it = |signature: &Signature| signature.ident.unraw() == def.data().name;
@@ -163,8 +173,7 @@ pub fn asks_about_its_types(def: DefId) -> bool {
             || ["TypeId", "type_id", "integer_decode"].contains(&word)
     };
     let is_followed = |code: &Code| {
-        let is_method = syntax::mentions(&code.signature, |it| it == "self" || it == "Self");
-        !code.is_marked && (is_method || syntax::is_generic(&code.signature))
+        !code.is_marked && (code.has_open_owner || syntax::is_generic(&code.signature))
     };
     let asks = |it| Asks(reaches(it, &is_followed, &tells));
     def.remembered(asks).0

@@ -96,7 +96,7 @@ impl Reach {
             self.code
                 .sight(scope)
                 .traits
-                .iter()
+                .union(&uses.imported_traits)
                 .copied()
                 .filter(is_called),
         );

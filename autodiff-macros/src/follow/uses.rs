@@ -16,6 +16,8 @@ pub struct Uses {
     pub defs: BTreeSet<DefId>,
     /// The traits that it has objects of.
     pub objects: BTreeSet<DefId>,
+    /// The traits that its own glob imports bring.
+    pub imported_traits: BTreeSet<DefId>,
     /// The names of the methods and associated items.
     pub members: BTreeSet<String>,
     /// Any index counts as `0`.
@@ -67,6 +69,11 @@ impl Uses {
                 uses.path(&path, kind, scope);
             }
         }
+        let globs = imports.iter().filter(|it| it.0.is_none());
+        uses.imported_traits = traits_behind(
+            globs.flat_map(|it| spellings(&it.1, &imports, scope)),
+            scope,
+        );
         for (_, path) in &imports {
             // The front end has moved it out of the body, which it has not done to the real one.
             if syntax::is_upper_case(path.first()) && scope.value_at(path.clone()).is_bare() {
@@ -98,8 +105,15 @@ impl Uses {
             let name = root_alias(&prefix)
                 .filter(|_| at == 0)
                 .unwrap_or(name.clone());
+            // Only an import can end in a module. Elsewhere the word is a variable or a function.
+            let is_meant = |it: &&Namespace| {
+                !is_last
+                    || kind == Kind::Import
+                    || !matches!(scope.resolve(&prefix, **it).target, Target::Module(_))
+            };
             let targets = namespaces
                 .iter()
+                .filter(is_meant)
                 .map(|it| self.step(&prefix, &name, *it, module, scope));
             match Vec::from_iter(targets).pop() {
                 Some(Target::Module(inner)) => module = inner,
@@ -209,6 +223,15 @@ impl Uses {
             self.leads_outside(path, false, scope);
         }
     }
+}
+
+/// The traits that globs of these paths bring.
+pub fn traits_behind(globs: impl Iterator<Item = Path>, scope: ScopeId) -> BTreeSet<DefId> {
+    let modules = globs.filter_map(|path| match scope.type_at(path) {
+        Target::Module(module) => Some(module),
+        _ => None,
+    });
+    scope.traits_in(modules.collect()).traits
 }
 
 /// The path by which our own crate can name what `krate` names by this one, which leads to a crate that is not read.

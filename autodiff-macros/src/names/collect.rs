@@ -321,6 +321,7 @@ impl Collector {
             subject,
             paths,
             is_reliable: !self.origin_inside(entry).is_doubtful && !entry.attributes.has_macro,
+            is_generic: header.first().is_some_and(|it| it.is("<")),
             header: Vec::from_iter(Text::of_trees(header).words().map(str::to_owned)),
             members: Default::default(),
             memo: Default::default(),

@@ -204,7 +204,10 @@ fn lex(text: &[u8]) -> Option<Vec<Token>> {
     let (mut tokens, mut open, mut at) = (Vec::<Token>::new(), Vec::new(), 0);
     while at < text.len() {
         let (kind, end) = match &text[at..] {
-            [b' ' | b'\t' | b'\r' | b'\n', ..] => (None, at + 1),
+            [b' ' | b'\t'..=b'\r', ..] => (None, at + 1),
+            // The rest of Rust's white space: U+0085, U+200E, U+200F, U+2028 and U+2029.
+            [0xC2, 0x85, ..] => (None, at + 2),
+            [0xE2, 0x80, 0x8E | 0x8F | 0xA8 | 0xA9, ..] => (None, at + 3),
             [b'/', b'/', ..] => (None, end_of_run(text, at, |byte| byte != b'\n')),
             [b'/', b'*', ..] => (None, end_of_comment(text, at)?),
             [b'(' | b'[' | b'{', ..] => {
@@ -325,4 +328,13 @@ fn brackets_in_comments_and_literals_are_no_groups() {
     assert_eq!(words, ["fn", "last"]);
     assert_eq!(trees.iter().filter(|it| it.is_group()).count(), 1);
     assert!(Text::new("( {".to_owned()).is_none());
+}
+
+#[test]
+fn a_form_feed_is_white_space() {
+    let text = Text::new("\x0c\x0b\u{85}\u{2028}const K".to_owned()).unwrap();
+    assert_eq!(
+        Vec::from_iter(text.flat().map(Tree::as_str)),
+        ["const", "K"]
+    );
 }

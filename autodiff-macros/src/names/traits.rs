@@ -48,8 +48,12 @@ impl ScopeId {
 
     /// The traits that may be in scope here, and the globs from outside that may bring more.
     pub fn traits_in_sight(self) -> Sight {
-        let (mut sight, mut seen) = (Sight::default(), self.lexical());
-        let mut pending = self.lexical();
+        self.traits_in(self.lexical())
+    }
+
+    /// Those that code here sees in these scopes, or through a glob of each.
+    pub fn traits_in(self, mut pending: Vec<ScopeId>) -> Sight {
+        let (mut sight, mut seen) = (Sight::default(), pending.clone());
         while let Some(scope) = pending.pop() {
             scope.expand_calls(&|word| word == "trait");
             let own = scope.contents(|it| Vec::from_iter(it.defs.values().flatten().copied()));

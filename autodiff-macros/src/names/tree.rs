@@ -205,6 +205,7 @@ pub struct Impl {
     pub trait_: Option<Path>,
     /// The path of its type, without references and arguments. Absent for a parameter, a slice, an array or a tuple.
     pub subject: Option<Path>,
+    pub is_generic: bool,
     /// The paths in its trait and its type, other than its own parameters.
     pub paths: Vec<Path>,
     /// Whether it is certainly compiled, and as it is written.

@@ -14,7 +14,7 @@ fn to_its_neighbours_and_out_of_the_body() {
     }
 
     #[autodiff(Reverse, wrt(x))]
-    #[autodiff(on_tape, Reverse, wrt(x), engine = lifted)]
+    #[autodiff(Reverse, name = on_tape, wrt(x), engine = lifted)]
     fn sum(x: f64) -> f64 {
         square(x).0 + cube(x)
     }

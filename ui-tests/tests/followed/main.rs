@@ -9,6 +9,7 @@ mod kinds;
 mod macros;
 mod methods;
 mod mixed;
+mod number_traits;
 mod orbit;
 mod pointers;
 mod repeated_calls;

@@ -149,3 +149,118 @@ fn an_error_may_hold_an_active_float() {
     let error = d_boxed_error(-4.0, Ok(1.0)).0.unwrap_err();
     assert_eq!(error.to_string(), "-4 is negative");
 }
+
+mod lines {
+    pub mod prelude {
+        pub use super::{Flat, Segment};
+    }
+
+    pub trait Line {
+        type Point;
+
+        fn end(&self) -> Self::Point;
+    }
+
+    pub trait Flat {
+        type Point;
+
+        fn tip(&self) -> Self::Point;
+    }
+
+    pub trait Drawn {
+        type Point;
+    }
+
+    impl<L: Line> Flat for L {
+        type Point = L::Point;
+
+        fn tip(&self) -> Self::Point {
+            self.end()
+        }
+    }
+
+    impl<L: Line> Drawn for L {
+        type Point = L::Point;
+    }
+
+    pub struct Segment(pub f64);
+
+    impl Line for Segment {
+        type Point = f64;
+
+        fn end(&self) -> f64 {
+            self.0 * self.0
+        }
+    }
+
+    pub fn drawn_end<L: Line>(line: &L) -> <L as Drawn>::Point {
+        line.end()
+    }
+}
+
+#[autodiff(Reverse, wrt(x))]
+fn by_prelude(x: f64) -> f64 {
+    use lines::prelude::*;
+    Segment(x).tip() + lines::drawn_end(&Segment(x))
+}
+
+#[test]
+fn a_glob_in_a_body_brings_traits_whose_types_share_a_name() {
+    assert_eq!(d_by_prelude(3.0, 1.0), (18.0, 12.0));
+}
+
+mod indicators {
+    pub trait Next {
+        type Output;
+
+        fn next(&self, price: f64) -> Self::Output;
+    }
+
+    pub struct Band;
+
+    pub struct Bounds {
+        pub upper: f64,
+    }
+
+    impl Next for Band {
+        type Output = Bounds;
+
+        fn next(&self, price: f64) -> Bounds {
+            Self::Output {
+                upper: price * price,
+            }
+        }
+    }
+
+    pub struct Total(pub f64);
+
+    impl Total {
+        fn new() -> Total {
+            Total(0.0)
+        }
+    }
+
+    impl FromIterator<f64> for Total {
+        fn from_iter<I: IntoIterator<Item = f64>>(prices: I) -> Total {
+            let mut total = Total::new();
+            prices.into_iter().for_each(|it| total.0 += it);
+            total
+        }
+    }
+}
+
+#[test]
+fn a_struct_is_made_by_its_associated_name() {
+    use indicators::Next;
+    let upper = gradient!(
+        |x: f64| indicators::Band.next(x).upper,
+        3.0,
+        engine = lifted
+    );
+    let total = gradient!(
+        |x: f64| [x, x].into_iter().collect::<indicators::Total>().0,
+        3.0,
+        engine = lifted
+    );
+    assert_eq!((upper, total), ((9.0, 6.0), (6.0, 2.0)));
+}

@@ -82,6 +82,7 @@ mod model {
     /// Outputs that are inputs, constants and each other, and terms that cancel.
     fn repeated(x: &[f64]) -> Vec<f64> {
         let mean = x.iter().sum::<f64>() / x.len() as f64;
+        #[allow(clippy::eq_op)]
         let shared = (x[0] - x[0]) * x[1] + x[2] * x[2] / x[2];
         vec![
             x[3],
@@ -150,6 +151,7 @@ mod model {
             }
             for i in k + 1..3 {
                 let factor = rows[i][k] / rows[k][k];
+                #[allow(clippy::needless_range_loop)]
                 for j in k..3 {
                     rows[i][j] -= factor * rows[k][j];
                 }

@@ -34,12 +34,31 @@ impl Analysis<'_> {
     pub(super) fn constructed(&self, path: &syn::Path) -> Option<DefId> {
         let path = Path::from(path);
         let def = match self.resolve(&path, Namespace::Types) {
-            _ if path.first() == "Self" => own_types(self.frame.node.as_ref()?).pop()?,
+            _ if path.first() == "Self" => {
+                let node = self.frame.node.as_ref()?;
+                self.associated_type(node, path.names.get(1))
+                    .or_else(|| own_types(node).pop())?
+            }
             Target::Def(def) | Target::Variant(def, _) => def,
             // A variant behind an alias.
             _ => self.resolve(&path.parent(), Namespace::Types).def()?,
         };
         without_aliases(def, 0).filter(|it| it.data().is_data())
+    }
+
+    /// What `Self::name` stands for, if the function's `impl` says.
+    fn associated_type(&self, function: &Node, name: Option<&String>) -> Option<DefId> {
+        let (name, Source::Impl(block)) = (name?, self.code.source(&function.holder()?)?) else {
+            return None;
+        };
+        block.items.iter().find_map(|item| match item {
+            syn::ImplItem::Type(syn::ImplItemType {
+                ident,
+                ty: syn::Type::Path(it),
+                ..
+            }) if ident == name => self.frame.scope.type_at(&it.path).def(),
+            _ => None,
+        })
     }
 
     pub(super) fn construct(&mut self, def: Option<DefId>, parts: Vec<(String, Flow)>) -> Flow {

@@ -5,6 +5,7 @@ use super::flow::{Activity, Flow};
 use crate::analysis::messages::Message;
 use crate::builtins::{self, Method, Property};
 use crate::follow::node::{Header, Holder, Node};
+use crate::follow::uses::traits_behind;
 use crate::front::model::types;
 use crate::names::{DefId, DefKind, ImplId};
 use crate::syntax::{push_if_new, word_set};
@@ -120,6 +121,11 @@ impl Analysis<'_> {
                 .iter()
                 .filter_map(|it| self.frame.scope.type_at(it.1.clone()).def()),
         );
+        let globs = self.frame.imports.iter().filter(|it| it.0.is_none());
+        traits.extend(traits_behind(
+            globs.map(|it| it.1.clone()),
+            self.frame.scope,
+        ));
         traits.retain(|it| it.data().kind == DefKind::Trait);
         if self.frame.is_generic {
             let supertraits = traits

@@ -19,8 +19,9 @@ use super::code::Code;
 use super::node::{Header, Holder, Node};
 use super::source::{Source, Status};
 use super::uses::Imports;
+use crate::builtins;
 use crate::front::model::types as spelling;
-use crate::names::{DefId, ScopeId};
+use crate::names::{DefId, DefKind, ScopeId};
 use flow::{Address, Callee, Flow, Place, address};
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::rc::Rc;
@@ -182,6 +183,9 @@ impl Analysis<'_> {
             Some(Source::Function(function)) => {
                 let callee = Callee::Function(node.clone());
                 self.frame.is_generic = is_generic(&function);
+                if self.frame.is_generic && self.findings.active.contains_key(node) {
+                    self.note_traits_of_floats(node);
+                }
                 for (index, param) in function.sig.inputs.iter().enumerate() {
                     let flow = self.read(&Place::Parameter(callee.clone(), index));
                     self.parameter(param, flow);
@@ -226,6 +230,29 @@ impl Analysis<'_> {
                 }
             }
             _ => {}
+        }
+    }
+
+    /// Active numbers must meet the bounds that floats meet, even where no method of those is called on one.
+    fn note_traits_of_floats(&mut self, node: &Node) {
+        let (mut pending, mut seen) = (Vec::from_iter(node.holder()), BTreeSet::new());
+        pending.push(node.clone());
+        while let Some(next) = pending.pop() {
+            for &def in &self.code.interface(&next).defs {
+                if def.data().kind != DefKind::Trait || !seen.insert(def) {
+                    continue;
+                }
+                pending.push(Node::Item(def));
+                for &block in self.code.impls(def).iter() {
+                    match &block.data().subject {
+                        Some(it) if builtins::is_float(it.last()) => {
+                            _ = self.note_active(Node::Impl(block), Activity::Maybe)
+                        }
+                        Some(_) => {}
+                        None => pending.push(Node::Impl(block)),
+                    }
+                }
+            }
         }
     }
 
@@ -323,6 +350,7 @@ impl Analysis<'_> {
         if !is_carrier || !self.note_active(node.clone(), activity) || self.barred.contains(&node) {
             return;
         }
+        self.note_traits_of_floats(&node);
         let value = Flow {
             types: [def].into(),
             ..Flow::with(Activity::Maybe)

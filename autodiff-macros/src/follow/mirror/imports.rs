@@ -157,6 +157,7 @@ impl Builder<'_> {
             .traits
             .clone()
             .into_iter()
+            .chain(uses.imported_traits.iter().copied())
             .filter(|it| self.is_copied(*it));
         imports.extend(traits.map(|it| (path_of_copy(it), identifier("_", self.span))));
         imports

@@ -5,7 +5,7 @@ use crate::ir::{self, Atom, Block, Ty};
 use crate::lower::env::{Jump, Target};
 use crate::lower::memory::Value;
 use crate::lower::types::Shape;
-use crate::lower::{Lowered, Lowerer};
+use crate::lower::{Lowered, Lowerer, refuse};
 use std::rc::Rc;
 use syn::{Expr, Label};
 
@@ -77,12 +77,15 @@ impl Lowerer {
     /// A loop may read an option above the statement that first gives it a payload. Then the body
     /// was lowered for an option that is always `None`, and is lowered again.
     pub fn loop_body(&mut self, mut body: impl FnMut(&mut Self) -> Lowered<()>) -> Lowered<Block> {
-        loop {
+        // One that makes a new form each time would never settle, and each round takes longer.
+        const MOST_ROUNDS: usize = 12;
+        for _ in 0..MOST_ROUNDS {
             let mark = self.unset_mark();
             let (block, ()) = self.nested(&mut body)?;
             if !self.was_set_since(mark) {
                 return Ok(block);
             }
         }
+        refuse("this loop keeps references to ever more variables")
     }
 }

@@ -1,5 +1,6 @@
 //! Types: their shapes, the inference of scalars, and the members that they have.
 
+mod associated;
 mod bounds;
 mod generics;
 pub mod impls;
@@ -28,4 +29,5 @@ pub struct Shapes {
     /// The types whose fields are being read, and whether each has been met inside itself.
     open_types: Vec<(Rc<Other>, bool)>,
     type_depth: usize,
+    associated: associated::Associated,
 }

@@ -1,7 +1,6 @@
 //! The shape of a type as it is written.
 
-use super::members::Candidate;
-use super::{Kind, Pointer, RecordKind, Shape, arguments, path_arguments};
+use super::{Kind, Pointer, RecordKind, Shape, arguments};
 use crate::front::model::{Item, types};
 use crate::ir::{Atom, Ty};
 use crate::lower::env::Instance;
@@ -297,74 +296,6 @@ impl Lowerer {
             _ => self.constant(context, expr),
         };
         value.map_or(Shape::Unknown, Shape::Constant)
-    }
-
-    /// What the one `impl` that gives the owner a type of this name says that it is.
-    /// If there are several, one of the `bounds` that are written in `context` may tell them apart.
-    pub fn associated_type(
-        &mut self,
-        context: &Rc<Instance>,
-        owner: &Shape,
-        name: &str,
-        bounds: &[&syn::Path],
-    ) -> Option<Shape> {
-        match (owner, name) {
-            (Shape::Unknown | Shape::Foreign(_), _) => return None,
-            (Shape::Seq(Kind::Slice, _), "Owned") => return Some(owner.clone().owned()),
-            _ => {}
-        }
-        let mut candidates = self.candidates(name, owner);
-        let is_of = |it: &Candidate, bound: &syn::Path| it.0.implements(&last_name(bound));
-        if let Some(bound) = bounds
-            .iter()
-            .find(|bound| candidates.iter().any(|it| is_of(it, bound)))
-        {
-            let given = Vec::from_iter(
-                path_arguments(bound)
-                    .filter(|it| {
-                        !matches!(
-                            it,
-                            GenericArgument::AssocType(_) | GenericArgument::Constraint(_)
-                        )
-                    })
-                    .map(|it| self.argument(context, it)),
-            );
-            candidates.retain_mut(|it| is_of(it, bound) && self.has_trait_arguments(it, &given));
-        }
-        let mut shapes = Vec::new();
-        for (member, mut context) in candidates {
-            self.infer_from_bounds(&mut context);
-            let ImplItem::Type(it) = member.associated(name)? else {
-                return None;
-            };
-            shapes.push(self.shape_in(&Rc::new(context), &it.ty));
-        }
-        // It does not matter which trait is meant if they all name one type.
-        let shape = shapes.pop()?;
-        shapes
-            .iter()
-            .all(|it| self.is_same_type(it, &shape))
-            .then_some(shape)
-    }
-
-    /// Whether the `impl` is of its trait with these arguments, from which it learns.
-    pub fn has_trait_arguments(
-        &mut self,
-        (member, context): &mut Candidate,
-        given: &[Shape],
-    ) -> bool {
-        let written = member
-            .block
-            .trait_
-            .iter()
-            .flat_map(|it| path_arguments(&it.0));
-        written.zip(given).all(|(written, given)| {
-            if let GenericArgument::Type(ty) = written {
-                context.infer(ty, given);
-            }
-            let own = self.argument(&Rc::new(context.clone()), written);
-            self.fits(&own, given)
-        })
     }
 
     /// The length of an array, computed where every statement can see it.
