@@ -87,12 +87,16 @@ fn d_damped(x: f64, rate: f64, seed: f64) -> (f64, f64) {
     #[doc(hidden)] #[allow(warnings, unused, nonstandard_style, unreachable_patterns,
     clippy::all, clippy::pedantic, clippy::nursery, clippy::restriction)] impl d_damped <
     ::autodiff_runtime::__private::Plain > { #[inline] fn primal_to_check_against(x :
-    f64, rate : f64, seed : f64, watcher : ::core::option::Option <
-    ::autodiff_runtime::__private::check::Watcher >) ->
-    (::autodiff_runtime::__private::check::Ran < f64 >, & 'static
-    ::autodiff_runtime::__private::check::Signature) { let __ran = match watcher {
-    ::core::option::Option::Some(mut watcher) =>
-    ::autodiff_runtime::__private::check::Ran::Twin({ { let __arena0 =
+    f64, rate : f64, seed : f64, mut trial : ::autodiff_runtime::__private::check::Trial)
+    -> (::core::option::Option < f64 >, ::autodiff_runtime::__private::check::Trial) {
+    trial.signature = ::core::option::Option::Some(&
+    ::autodiff_runtime::__private::check::Signature { name : "d_damped", mode :
+    ::autodiff_runtime::__private::rules::Mode::Reverse, width : 1usize, params : &
+    [("x", ::autodiff_runtime::__private::check::Role::Active), ("rate",
+    ::autodiff_runtime::__private::check::Role::Const), ("seed",
+    ::autodiff_runtime::__private::check::Role::Seed)], value : true, active_result :
+    true, }); let __result = match trial.watcher.take() {
+    ::core::option::Option::Some(mut watcher) => { trial.watcher = { { let __arena0 =
     ::autodiff_runtime::__private::Arena::default(); let mut __held0 = <
     ::autodiff_runtime::__private::Copied < f64 > as ::autodiff_runtime::__private::Moved
     < ::autodiff_runtime::__private::Bare, ::autodiff_runtime::__private::At <
@@ -110,14 +114,8 @@ fn d_damped(x: f64, rate: f64, seed: f64) -> (f64, f64) {
     ::autodiff_runtime::__private::check::Watch, _ > (& __arena0)); let __result0 =
     damped:: < ::autodiff_runtime::__private::check::Watch > ::twin(__held0, __held1);
     watcher.output:: < f64 > (::core::option::Option::None, & __result0);
-    ::core::option::Option::Some(watcher) } }), _ =>
-    ::autodiff_runtime::__private::check::Ran::Primal(damped(x, rate)), }; (__ran, &
-    ::autodiff_runtime::__private::check::Signature { name : "d_damped", mode :
-    ::autodiff_runtime::__private::rules::Mode::Reverse, width : 1usize, params : &
-    [("x", ::autodiff_runtime::__private::check::Role::Active), ("rate",
-    ::autodiff_runtime::__private::check::Role::Const), ("seed",
-    ::autodiff_runtime::__private::check::Role::Seed)], value : true, active_result :
-    true, }) } }
+    ::core::option::Option::Some(watcher) } }; ::core::option::Option::None } _ =>
+    ::core::option::Option::Some(damped(x, rate)), }; (__result, trial) } }
 }
 #[doc(hidden)]
 #[allow(

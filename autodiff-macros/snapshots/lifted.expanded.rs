@@ -214,12 +214,15 @@ fn d_norm(x: &[f64], dx: &[f64]) -> (f64, f64) {
     #[doc(hidden)] #[allow(warnings, unused, nonstandard_style, unreachable_patterns,
     clippy::all, clippy::pedantic, clippy::nursery, clippy::restriction)] impl d_norm <
     ::autodiff_runtime::__private::Plain > { #[inline] fn primal_to_check_against(x : &
-    [f64], dx : & [f64], watcher : ::core::option::Option <
-    ::autodiff_runtime::__private::check::Watcher >) ->
-    (::autodiff_runtime::__private::check::Ran < f64 >, & 'static
-    ::autodiff_runtime::__private::check::Signature) { let __ran = match watcher {
-    ::core::option::Option::Some(mut watcher) =>
-    ::autodiff_runtime::__private::check::Ran::Twin({ { let __arena0 =
+    [f64], dx : & [f64], mut trial : ::autodiff_runtime::__private::check::Trial) ->
+    (::core::option::Option < f64 >, ::autodiff_runtime::__private::check::Trial) { trial
+    .signature = ::core::option::Option::Some(&
+    ::autodiff_runtime::__private::check::Signature { name : "d_norm", mode :
+    ::autodiff_runtime::__private::rules::Mode::Forward, width : 1usize, params : &
+    [("x", ::autodiff_runtime::__private::check::Role::Duplicated { output : false }),
+    ("dx", ::autodiff_runtime::__private::check::Role::Shadow)], value : true,
+    active_result : true, }); let __result = match trial.watcher.take() {
+    ::core::option::Option::Some(mut watcher) => { trial.watcher = { { let __arena0 =
     ::autodiff_runtime::__private::Arena::default(); let mut __held0 = __arena0.lent(x, |
     | < ::autodiff_runtime::__private::Copied < [f64] > as
     ::autodiff_runtime::__private::Argument < ::autodiff_runtime::__private::Bare,
@@ -236,13 +239,8 @@ fn d_norm(x: &[f64], dx: &[f64]) -> (f64, f64) {
     ::autodiff_runtime::__private::At < ::autodiff_runtime::__private::check::Watch >, &
     ::autodiff_runtime::__private::Arena > > ::shared(& __held0, x)); watcher.output:: <
     f64 > (::core::option::Option::None, & __result0);
-    ::core::option::Option::Some(watcher) } }), _ =>
-    ::autodiff_runtime::__private::check::Ran::Primal(norm(x)), }; (__ran, &
-    ::autodiff_runtime::__private::check::Signature { name : "d_norm", mode :
-    ::autodiff_runtime::__private::rules::Mode::Forward, width : 1usize, params : &
-    [("x", ::autodiff_runtime::__private::check::Role::Duplicated { output : false }),
-    ("dx", ::autodiff_runtime::__private::check::Role::Shadow)], value : true,
-    active_result : true, }) } }
+    ::core::option::Option::Some(watcher) } }; ::core::option::Option::None } _ =>
+    ::core::option::Option::Some(norm(x)), }; (__result, trial) } }
 }
 #[doc(hidden)]
 #[allow(
