@@ -18,6 +18,7 @@ use driver::call_site::{self, Product};
 use proc_macro::TokenStream as Tokens;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::quote;
+use syntax::report::Raise;
 
 /// Declares a derivative, which follows the function's calls. Alone, it marks code that cannot be followed without.
 ///
@@ -317,9 +318,7 @@ pub fn check_derivative(input: Tokens) -> Tokens {
 
 fn expression(expand: impl FnOnce() -> syn::Result<TokenStream>) -> Tokens {
     let expansion = driver::macro_call(expand);
-    expansion
-        .unwrap_or_else(|it| it.into_compile_error())
-        .into()
+    expansion.unwrap_or_else(|it| it.raised()).into()
 }
 
 /// An attribute is a block of one item. Putting it back lets it be read with those stacked under it.

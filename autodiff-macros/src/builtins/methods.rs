@@ -60,7 +60,9 @@ impl Method {
                 "iter into_iter copied cloned clone to_vec to_owned rev skip take step_by windows \
                  chunks chunks_exact as_slice as_ref first last"
             ),
-            Method::Infers => word_set!("sum product collect into try_into parse unzip partition"),
+            Method::Infers => {
+                word_set!("sum product collect into try_into parse unzip partition assume_init")
+            }
             Method::Adapts => word_set!(
                 "map zip fold rfold try_fold scan chain extend map_or map_or_else filter_map \
                  flat_map ok_or get get_mut and then_some eq partial_cmp total_cmp cmp contains \

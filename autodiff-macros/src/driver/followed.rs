@@ -11,6 +11,7 @@ use crate::front::model::{Derivative, Item, types};
 use crate::ir::Decline;
 use crate::lift::{Extent, Lifter};
 use crate::names::keeping_names_apart;
+use crate::syntax::report::Raise;
 use crate::syntax::{self, local};
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
@@ -178,10 +179,11 @@ pub fn closure(
         plan.filter(|it| it.has_copies()),
         plan.and_then(|it| it.refusal(span)),
     ) {
-        (_, Some(error)) => error.into_compile_error(),
+        (_, Some(error)) => error.raised(),
         (None, None) => compute(input).0,
-        (Some(plan), None) => closure_by_copy(plan, input, point, compute)
-            .unwrap_or_else(|it| it.into_compile_error()),
+        (Some(plan), None) => {
+            closure_by_copy(plan, input, point, compute).unwrap_or_else(|it| it.raised())
+        }
     }
 }
 

@@ -6,6 +6,7 @@ use crate::lift::Lifter;
 use crate::lift::rules::operands::Operands;
 use crate::lift::rules::standard::{bodies, standard_body};
 use crate::lift::rules::{describe, generic, linearise, quietly};
+use crate::syntax::report::Raise;
 use proc_macro2::TokenStream;
 use quote::quote;
 
@@ -17,7 +18,7 @@ pub fn functions(lifter: &Lifter, group: &RuleGroup) -> TokenStream {
     let rules = rules.map(|rule| rule_functions(lifter, &operands, rule));
     let hidden = quietly([describe::function(&operands), linearise::plain(&operands)]);
     let refusal = messages::refuse_in_rules(lifter.scope(), group).err();
-    let errors = (operands.errors.iter().chain(&refusal)).map(syn::Error::to_compile_error);
+    let errors = (operands.errors.iter().chain(&refusal)).map(Raise::raised);
     quote!(#(#errors)* #primal #augmented #(#rules)* #hidden)
 }
 

@@ -39,6 +39,10 @@ pub fn message(blocked: &[Blocked], plan: &Plan) -> String {
             Reason::PrivateFields if is_own && !it.node.item_id().is_in_marked_code() => {
                 _ = marks.insert(it.node.clone())
             }
+            Reason::Obstacle(Obstacle::NumTraits) => syntax::push_if_new(
+                &mut rules,
+                "Turn on the feature `num-traits` of `autodiff-runtime`.".to_owned(),
+            ),
             Reason::Obstacle(obstacle) if !is_own || !obstacle.yields_to_a_mark() => {
                 let callee = match is_own && it.node.is_function_or_member() {
                     true => it.node.clone(),

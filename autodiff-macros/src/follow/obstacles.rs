@@ -33,12 +33,17 @@ pub enum Obstacle {
     /// It could tell a lifted number from a float, or a copy from the real type.
     AsksAboutTypes,
     AsksAboutItsPlace,
+    /// It is generic over the numbers of `num-traits`, whose feature is off.
+    NumTraits,
 }
 
 impl Obstacle {
     /// Whether it is only the copy that cannot be made, while the code can be read where it stands.
     pub fn allows_reading(&self) -> bool {
-        matches!(self, Obstacle::OtherCrate(_) | Obstacle::State)
+        matches!(
+            self,
+            Obstacle::OtherCrate(_) | Obstacle::State | Obstacle::NumTraits
+        )
     }
 
     /// Whether a twin beside the code would not have it.
@@ -80,6 +85,13 @@ impl Obstacle {
             {
                 Some(Obstacle::Intrinsics)
             }
+            Source::Function(_)
+                if source.is_generic()
+                    && !cfg!(feature = "integrations")
+                    && uses.outside.iter().any(|it| is_trait_of_floats(it)) =>
+            {
+                Some(Obstacle::NumTraits)
+            }
             Source::Function(_) if uses.words.iter().any(|it| tells_types_apart(it)) => {
                 Some(Obstacle::AsksAboutTypes)
             }
@@ -106,6 +118,10 @@ impl Obstacle {
             _ => attribute_macro(source).or_else(|| uses.obstacle.clone()),
         }
     }
+}
+
+fn is_trait_of_floats(path: &[String]) -> bool {
+    matches!(path, [krate, .., name] if matches!(krate.as_str(), "num" | "num_traits") && word_set!("Float FloatCore Num Real Signed").contains(name))
 }
 
 fn tells_types_apart(word: &str) -> bool {
@@ -198,6 +214,7 @@ impl fmt::Display for Obstacle {
                 write!(out, "asks for the size, the name or the id of a type")
             }
             Obstacle::AsksAboutItsPlace => write!(out, "asks for its own line, file or module"),
+            Obstacle::NumTraits => write!(out, "is generic over the traits of `num-traits`"),
             Obstacle::OwnStatic => write!(out, "has a `static` in its body"),
         }
     }

@@ -224,7 +224,12 @@ impl Plan {
             }
             if is_settled {
                 blocked.retain(|node, it: &mut Blocked| {
-                    it.lacks_twin || is_sure(node) && !takes_twins_as_it_is(node, &code)
+                    let refuses_twins = matches!(
+                        it.reason,
+                        Reason::Obstacle(Obstacle::AsksAboutTypes | Obstacle::NumTraits)
+                    );
+                    it.lacks_twin
+                        || is_sure(node) && (refuses_twins || !takes_twins_as_it_is(node, &code))
                 });
                 return (!wanted.is_empty()).then(|| Plan {
                     wanted: std::mem::take(wanted),

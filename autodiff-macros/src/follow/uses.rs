@@ -36,6 +36,7 @@ pub struct Binding {
     /// A module or a block.
     pub module: ScopeId,
     pub name: String,
+    /// It is unknown if a procedural macro makes the item.
     pub target: Target,
     pub namespace: Namespace,
 }
@@ -165,18 +166,27 @@ impl Uses {
         }
         let is_crate =
             |name: &str| syntax::is_standard_crate(name) || scope.krate().depends_on(name);
+        let is_made = (target == Target::Unknown || target.is_bare())
+            && scope.krate().is_own()
+            && module.may_make(name);
         let is_bound = match &target {
+            _ if is_made => true,
             _ if matches!(name, "self" | "super") => false,
             Target::Outside(path) => {
                 path.len() > 1 || namespace == Namespace::Types && is_crate(&path[0])
             }
+
             _ => is_read,
         };
         if is_bound {
             let binding = Binding {
                 module,
                 name: name.to_owned(),
-                target: target.clone(),
+                target: if is_made {
+                    Target::Unknown
+                } else {
+                    target.clone()
+                },
                 namespace,
             };
             syntax::push_if_new(&mut self.bindings, binding);

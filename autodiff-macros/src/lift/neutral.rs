@@ -52,6 +52,7 @@ fn names_only_standard_items(declared: &ItemTrait) -> bool {
             self.0.push(binding.ident.to_string());
         }
         fn visit_attribute(&mut self, _: &syn::Attribute) {}
+        fn visit_visibility(&mut self, _: &syn::Visibility) {}
     }
     let mut paths = Paths(Vec::new(), true);
     paths.visit_item_trait(declared);

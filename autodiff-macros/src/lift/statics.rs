@@ -3,6 +3,7 @@
 use super::spelling::has_word;
 use crate::front::parse::statics::declared;
 use crate::syntax;
+use crate::syntax::report::Raise;
 use proc_macro2::TokenStream;
 use quote::ToTokens;
 use syn::visit::{self, Visit};
@@ -28,7 +29,7 @@ pub fn errors(statements: &[Stmt], items: &[Item]) -> TokenStream {
                 "derivatives would have a `{}` of their own; declare it outside the function",
                 item.ident
             );
-            errors.extend(syn::Error::new_spanned(&item.ident, message).into_compile_error());
+            errors.extend(syn::Error::new_spanned(&item.ident, message).raised());
         }
     }
     errors

@@ -53,6 +53,25 @@ pub fn is_unseen_member(name: &str) -> bool {
 }
 
 impl ScopeId {
+    /// Whether a macro that cannot be expanded is given the definition of an item of this name, and may put it here.
+    pub fn may_make(self, name: &str) -> bool {
+        let defines = |text: &super::lexer::Text| {
+            let words = Vec::from_iter(text.words());
+            words
+                .windows(2)
+                .any(|it| it[1] == name && super::scan::starts_item(it[0]))
+        };
+        self.contents(|it| it.has_unseen)
+            && self
+                .krate()
+                .data()
+                .index
+                .borrow()
+                .unseen
+                .iter()
+                .any(defines)
+    }
+
     /// The items and members of this name in the crate and in the blocks around this scope.
     pub fn definitions_in_reach(self, name: &str) -> Vec<DefId> {
         let blocks = self.ancestors().filter(|it| it.is_local());

@@ -89,7 +89,7 @@ impl ScopeId {
         })
     }
 
-    fn module_path(self, module: ScopeId) -> Option<Path> {
+    pub fn module_path(self, module: ScopeId) -> Option<Path> {
         let (data, krate) = (module.data(), module.krate());
         let ScopeKind::Module(name) = &data.kind else {
             return None;

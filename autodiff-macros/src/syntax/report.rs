@@ -39,7 +39,23 @@ impl Report {
 
 impl ToTokens for Report {
     fn to_tokens(&self, tokens: &mut TokenStream) {
-        tokens.extend(self.errors.iter().map(syn::Error::to_compile_error));
+        tokens.extend(self.errors.iter().map(Raise::raised));
+    }
+}
+
+pub trait Raise {
+    /// The code that makes rustc report it.
+    fn raised(&self) -> TokenStream;
+}
+
+impl Raise for syn::Error {
+    fn raised(&self) -> TokenStream {
+        // The tokens have the user's edition, and in that of 2015 no path starts with `::core`.
+        let each = self.into_iter().flat_map(|error| {
+            let call = Vec::from_iter(error.into_compile_error());
+            call[call.len() - 3..].to_vec()
+        });
+        each.collect()
     }
 }
 

@@ -51,3 +51,61 @@ fn bounds_hold_though_no_method_is_called_on_an_active_number() {
     assert_eq!(on_tape(2.0, 1.0), (12.5, 5.75));
     assert_eq!(hessian!(|x: f64| algebra::inverse(x), 2.0).2[(0, 0)], 0.25);
 }
+
+mod blends {
+    use std::marker::PhantomData;
+    use std::ops::{Add, Mul};
+
+    pub trait Blend<F> {
+        fn blend(&self, other: &Self, share: F) -> Self;
+    }
+
+    impl<T: Mul<F, Output = T> + Add<Output = T> + Copy, F> Blend<F> for T {
+        fn blend(&self, other: &T, share: F) -> T {
+            *self * share + *other
+        }
+    }
+
+    pub trait Number: Copy + Add<Output = Self> + Mul<Output = Self> {
+        fn of(value: f64) -> Self;
+    }
+
+    impl Number for f64 {
+        fn of(value: f64) -> f64 {
+            value
+        }
+    }
+
+    fn cast<T: Number>(value: f64) -> T {
+        T::of(value)
+    }
+
+    pub struct World;
+
+    pub struct Point<T, Space>(T, PhantomData<Space>);
+
+    pub struct Segment<T>(Point<T, World>);
+
+    impl<T: Number + Blend<T>> Segment<T> {
+        pub fn new(end: T) -> Self {
+            Segment(Point(end, PhantomData))
+        }
+
+        pub fn blended(&self) -> T {
+            let half = cast(0.5);
+            self.0.0.blend(&half, self.0.0) * half
+        }
+    }
+}
+
+#[autodiff(Reverse, wrt(x))]
+#[autodiff(Reverse, wrt(x), name = blended_on_tape, engine = lifted)]
+fn blended(x: f64) -> f64 {
+    blends::Segment::new(x).blended()
+}
+
+#[test]
+fn blanket_impls_casts_and_tags() {
+    assert_eq!(d_blended(3.0, 1.0), (4.75, 3.0));
+    assert_eq!(blended_on_tape(3.0, 1.0), (4.75, 3.0));
+}

@@ -10,6 +10,7 @@ use crate::front::model::{Derivative, Engine, Source, by_style};
 use crate::ir::Decline;
 use crate::lift::Lifter;
 use crate::lower::NumberParameters;
+use crate::syntax::report::Raise;
 use crate::syntax::runtime;
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
@@ -52,7 +53,7 @@ pub fn function(lifter: &Lifter, derivative: &Derivative) -> Written {
         may_stay.then(|| followed::in_place(&plan, || compile::derivative(&reader, derivative)));
     let written = match (in_place.flatten(), plan.refusal(derivative.span)) {
         (Some(compiled), _) => with_engine(lifter, derivative, Some(Ok(compiled))),
-        (None, Some(error)) => calling(derivative, error.into_compile_error(), false),
+        (None, Some(error)) => calling(derivative, error.raised(), false),
         (None, None) => match followed::by_copy(&plan, lifter, derivative) {
             Some((declared, body, is_lifted)) => {
                 let engine = if is_lifted { "lifted" } else { "compiled" };

@@ -6,6 +6,7 @@ use crate::front::model::Engine;
 use crate::ir::Decline;
 use crate::syntax::location::Location;
 use crate::syntax::pretty;
+use crate::syntax::report::Raise;
 use proc_macro2::{Span, TokenStream};
 use quote::quote;
 
@@ -61,7 +62,7 @@ pub fn refusal(
         let message = format!(
             "{what}\nrewrite that, or remove `engine = {option}` to let the lifted engine take it"
         );
-        syn::Error::new(cause.and_then(|it| it.span).unwrap_or(span), message).into_compile_error()
+        syn::Error::new(cause.and_then(|it| it.span).unwrap_or(span), message).raised()
     };
     let errors = match attempt {
         Err(decline) => vec![error(

@@ -316,12 +316,20 @@ argument
         if messages::is_in_use() && node.definition().is_some_and(messages::communicates) {
             given.activity = given.activity.max(Activity::Maybe);
         }
-        if given.is_active() && status != Status::Passive {
-            self.note_active(node.clone(), given.activity);
+        // Generic code may ask it for a number of its own type, as in `cast(0.5)` or `Zero::zero()`.
+        let is_in_generic_code = self.frame.is_generic
+            && self
+                .frame
+                .node
+                .as_ref()
+                .is_some_and(|it| self.findings.active.contains_key(it));
+        let makes_a_number = is_in_generic_code && has_open_result(node, signature);
+        if (given.is_active() || makes_a_number) && status != Status::Passive {
+            self.note_active(node.clone(), given.activity.max(Activity::Maybe));
         }
         let (callee, is_barred) = (Callee::Function(node.clone()), self.barred.contains(node));
         let is_entered = status == Status::Marked
-            || status == Status::Unmarked && given.is_active() && !is_barred;
+            || status == Status::Unmarked && (given.is_active() || makes_a_number) && !is_barred;
         if is_entered {
             self.enter(node);
             self.pass(&callee, arguments.iter().cloned());
@@ -363,4 +371,19 @@ argument
         }
         result.types.extend(types);
     }
+}
+
+/// Whether its result is a type that its caller chooses, and that no argument shows.
+fn has_open_result(node: &Node, signature: &syn::Signature) -> bool {
+    let Some(result) = types::of_result(signature).map(syntax::text) else {
+        return false;
+    };
+    let is_for_numbers = matches!(node, Node::Member(Holder::Impl(block), _)
+        if block.data().subject.as_ref().is_some_and(|it| builtins::is_float(it.last())));
+    let is_open = signature
+        .generics
+        .type_params()
+        .any(|it| it.ident == result)
+        || is_for_numbers && (result == "Self" || builtins::is_float(&result));
+    is_open && !syntax::mentions(&signature.inputs, |it| it == result || it == "self")
 }

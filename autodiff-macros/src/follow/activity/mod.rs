@@ -256,6 +256,22 @@ impl Analysis<'_> {
         }
     }
 
+    /// The `World` of a `Point<f64, World>` holds nothing, and still needs a twin for the point to have one.
+    fn note_tags(&mut self, named: &BTreeSet<DefId>) {
+        let code = self.code;
+        let is_generic = |def: &DefId| {
+            def.data().is_data() && fields(*def, code).iter().any(|it| it.written.is_partial)
+        };
+        let is_tag = |def: &&DefId| def.data().is_data() && fields(**def, code).is_empty();
+        for tag in named
+            .iter()
+            .filter(is_tag)
+            .filter(|_| named.iter().any(is_generic))
+        {
+            self.note_active(Node::Item(*tag), Activity::Maybe);
+        }
+    }
+
     fn parameter(&mut self, param: &syn::FnArg, mut flow: Flow) {
         match param {
             syn::FnArg::Typed(typed) => {
@@ -276,6 +292,9 @@ impl Analysis<'_> {
     fn entering(&mut self, ty: &syn::Type, is_active: bool) -> Flow {
         let written = self.written(ty, self.frame.scope);
         let types = self.types_of(&written);
+        if is_active {
+            self.note_tags(&types);
+        }
         let each = types.iter().map(|it| (*it, written.names_floats));
         let mut pending = Vec::from_iter(each.filter(|_| is_active));
         let mut seen = BTreeSet::new();
@@ -351,6 +370,9 @@ impl Analysis<'_> {
             return;
         }
         self.note_traits_of_floats(&node);
+        fields(def, self.code)
+            .iter()
+            .for_each(|it| self.note_tags(&it.written.types));
         let value = Flow {
             types: [def].into(),
             ..Flow::with(Activity::Maybe)

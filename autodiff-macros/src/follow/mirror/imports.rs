@@ -5,10 +5,18 @@ use crate::follow::copies::real_path;
 use crate::follow::node::Node;
 use crate::follow::plan::Kind;
 use crate::follow::uses::{Binding, Uses, outside_path};
-use crate::names::{DefId, ScopeId, Target};
+use crate::names::{DefId, Path, ScopeId, Target};
 use crate::syntax::{self, identifier, push_if_new};
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
+
+/// A path that holds in the derivative's module, as the mirror of this module writes it.
+fn from_mirror(real: &Path, module: ScopeId) -> syn::Path {
+    match real.first() {
+        "self" => spelt(&[&supers(names_of(module).len() + 1), &real.names[1..]].concat()),
+        _ => real.to_syntax(Span::call_site()),
+    }
+}
 
 impl Builder<'_> {
     /// The path of an item or its copy, from the mirror of this module.
@@ -24,11 +32,7 @@ impl Builder<'_> {
                 .concat(),
             ));
         }
-        let real = real_path(self.plan.root.home, def)?;
-        Some(match real.first() {
-            "self" => spelt(&[&supers(depth + 1), &real.names[1..]].concat()),
-            _ => real.to_syntax(Span::call_site()),
-        })
+        Some(from_mirror(&real_path(self.plan.root.home, def)?, from))
     }
 
     pub(super) fn bind(&mut self, binding: &Binding) {
@@ -68,7 +72,16 @@ impl Builder<'_> {
             Target::Outside(path) => outside_path(path, module.krate())
                 .map(|it| it.to_syntax(Span::call_site()))
                 .into_token_stream(),
-            Target::Local | Target::Unknown => return,
+            Target::Unknown => {
+                let real = self
+                    .plan
+                    .root
+                    .home
+                    .module_path(module)
+                    .map(|it| from_mirror(&it, module));
+                real.map(|it| quote!(#it::#name)).unwrap_or_default()
+            }
+            Target::Local => return,
         };
         if !source.is_empty() {
             self.import(module, quote!(#source as #name));

@@ -7,6 +7,7 @@ use crate::lift::definitions::{Definition, Found, Function, Namespace, Resolved}
 use crate::lift::item::carrier_elsewhere;
 use crate::lift::spelling::{has_arguments, outer_name};
 use crate::lift::types::{Context, Named};
+use crate::names::DefKind;
 use crate::{analysis, syntax};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote, quote_spanned};
@@ -52,6 +53,12 @@ impl Body {
         {
             return (self.context.plain(path), Takes::Plain(false));
         }
+        if is_typed_by_context(&self.context, path) {
+            return (
+                self.context.arguments(path).into_token_stream(),
+                Takes::Anything,
+            );
+        }
         match &names[..] {
             // A module may have a float's name, which only an import tells from the type.
             [owner, _] if builtins::is_float(owner) && self.is_function(&names) => {
@@ -93,6 +100,7 @@ impl Body {
             let twin = self.context.trait_path(&inferred);
             return (quote!(#twin::#last), Takes::Lifted(None));
         }
+
         let is_foreign = || {
             builtins::FOREIGN_TRAITS.contains(&own_name)
                 && !self.context.scope.id.imports_name(&own_name)
@@ -228,4 +236,23 @@ impl Context {
         }
         quote_spanned!(span=> #carrier::<#engine>::#name #arguments)
     }
+}
+
+/// Whether it is a function without parameters of a trait without a twin, as `Zero::zero` may be.
+fn is_typed_by_context(context: &Context, path: &Path) -> bool {
+    let owner = Some(syntax::parent(path)).filter(|it| !it.segments.is_empty());
+    let declared = owner.and_then(|it| {
+        context
+            .scope
+            .id
+            .type_at(&it)
+            .def()
+            .filter(|def| def.data().kind == DefKind::Trait && !context.is_marked_trait(&it))
+    });
+    let members = declared
+        .into_iter()
+        .flat_map(|it| it.members(&syntax::last_name(path)));
+    members
+        .filter_map(analysis::code)
+        .any(|it| it.signature.inputs.is_empty())
 }

@@ -4,6 +4,7 @@ use super::expressions::is_float_literal;
 use super::{Body, Facts, Kind, Lifted};
 use crate::names;
 use crate::syntax::macro_rules::{self, Expansion};
+use crate::syntax::report::Raise;
 use crate::syntax::{self, listed_arguments};
 use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
@@ -59,7 +60,7 @@ impl Body {
         }
 
         let refusal = |message: String| {
-            let error = syn::Error::new_spanned(&call.path, message).into_compile_error();
+            let error = syn::Error::new_spanned(&call.path, message).raised();
             let span = syntax::path_span(&call.path);
             Lifted::exact(error, Kind::Open, span)
         };

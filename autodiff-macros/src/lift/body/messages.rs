@@ -3,6 +3,7 @@
 use super::{Body, Facts, Kind, Lifted};
 use crate::analysis::messages::Message;
 use crate::builtins::mpi::{self, Gives};
+use crate::syntax::report::Raise;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{quote, quote_spanned};
 
@@ -17,7 +18,7 @@ impl Body {
     ) -> Lifted {
         let Some(gives) = mpi::supported(&message.name) else {
             let error = syn::Error::new(span, unsupported(&message.name));
-            return Lifted::loose(error.into_compile_error(), Kind::Open, span);
+            return Lifted::loose(error.raised(), Kind::Open, span);
         };
         let mut arguments = Vec::from_iter(receiver.map(|it| quote!(&#it)));
         for argument in &message.arguments {

@@ -9,6 +9,7 @@ use crate::builtins::{self, Method};
 use crate::lift::definitions::Function;
 use crate::lift::spelling::has_word;
 use crate::names::{DefId, Owner};
+use crate::syntax::report::Raise;
 use crate::syntax::{self, local};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{quote, quote_spanned};
@@ -422,7 +423,7 @@ fn telling_method(call: &ExprMethodCall) -> Option<TokenStream> {
     );
     let tells =
         methods.iter().all(is_blanket) && methods.into_iter().any(analysis::asks_about_its_types);
-    tells.then(|| syn::Error::new(call.method.span(), message).into_compile_error())
+    tells.then(|| syn::Error::new(call.method.span(), message).raised())
 }
 
 /// Whether it may give a value to one of the builders of `Formatter`, which show twins as they are.

@@ -16,6 +16,7 @@ use crate::front::model::types::peel;
 use crate::front::model::{Activity, Derivative, Function, Mode, Param, Slot};
 use crate::lift::passing::Passing;
 use crate::lift::spelling::is_short_lifetime;
+use crate::syntax::report::Raise;
 use crate::{builtins, syntax};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote};
@@ -224,7 +225,7 @@ impl<'a> Level<'a> {
                     "`{name}` is not marked, so `{}` cannot have a derivative; put `#[autodiff]` on the type's definition",
                     param.ident
                 );
-                checks.extend(syn::Error::new_spanned(&param.ty, message).into_compile_error());
+                checks.extend(syn::Error::new_spanned(&param.ty, message).raised());
             } else if !param.shadows.is_empty()
                 && let Some(form) = self.context.active_form(&self.spelt(ty))
                 && self.context.float_of(ty).is_none()

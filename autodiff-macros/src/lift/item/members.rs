@@ -9,6 +9,7 @@ use crate::lift::definitions::{Definition, Found};
 use crate::lift::spelling::{has_word, names_engine};
 use crate::lift::types::{Context, Named};
 use crate::lift::{Lifter, body, naming, rules};
+use crate::syntax::report::Raise;
 use crate::{builtins, syntax};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote, quote_spanned};
@@ -118,7 +119,7 @@ fn unmarked_type(lifter: &Lifter, ty: &Type, block: &Impl) -> TokenStream {
         "`{}` has a derivative among its methods, so its definition needs `#[autodiff]` too",
         ty.to_token_stream()
     );
-    syn::Error::new_spanned(ty, message).into_compile_error()
+    syn::Error::new_spanned(ty, message).raised()
 }
 
 fn impl_members(

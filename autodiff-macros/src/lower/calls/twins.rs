@@ -154,7 +154,12 @@ impl Lowerer {
             other => other,
         };
 
-        if result.has_reference() {
+        // The runtime cannot convert an enum that is not marked, even one without fields.
+        let is_unmarked = |it: &Shape| {
+            it.nominal()
+                .is_some_and(|it| !it.item.marked && !it.is_model())
+        };
+        if result.has_reference() || result.has_part(&is_unmarked) {
             return outside();
         }
         let mut crossing = Crossing {
