@@ -202,7 +202,9 @@ impl Copier<'_> {
         let traits = copies.reach.implied_traits.get(node).into_iter().flatten();
         let unnameable =
             uses.defs.iter().chain(traits).filter(|it| {
-                !copies.has(&Node::Item(**it)) && real_path(self.home, **it).is_none()
+                // Lifting cannot see through another crate's alias, and a copy of one is the same type.
+                let is_opaque_alias = it.data().kind == DefKind::Alias && !it.krate().data().uses_runtime;
+                !copies.has(&Node::Item(**it)) && (is_opaque_alias || real_path(self.home, **it).is_none())
             });
         let mut needed = Vec::from_iter(unnameable.map(|it| Node::Item(*it)));
         let is_used = |other: &&Node| match other {

@@ -343,9 +343,16 @@ impl Plan {
             .givers
             .iter()
             .filter(move |it| is_followed(&it.1));
-        edges
-            .filter_map(|it| it.0.as_ref())
-            .filter(|it| self.code.status(it) == Status::Marked)
+        let mut givers = Vec::from_iter(edges.filter_map(|it| it.0.as_ref()));
+        // The twin of a generic one may have a bound that its callers' twins cannot meet.
+        let mut next = 0;
+        while let Some(&giver) = givers.get(next) {
+            let is_generic = self.code.summary(giver).is_some_and(|it| it.is_generic);
+            let callers = self.findings.givers.iter().filter(|it| is_generic && it.1 == *giver);
+            syntax::extend_with_new(&mut givers, callers.filter_map(|it| it.0.as_ref()));
+            next += 1;
+        }
+        givers.into_iter().filter(|it| self.code.status(it) == Status::Marked)
     }
 }
 

@@ -3,7 +3,7 @@
 use crate::ir::{Atom, Comparison, Expr, Op, Ty};
 use crate::lower::calls::Call;
 use crate::lower::memory::Value;
-use crate::lower::types::Shape;
+use crate::lower::types::{Class, Shape};
 use crate::lower::{Lowered, Lowerer, Modelled};
 use crate::names::Target;
 use crate::syntax::word_set;
@@ -114,6 +114,8 @@ impl Lowerer {
         };
         let ty = match *expected {
             Shape::Scalar(ty) if self.types.is_float(ty) => ty,
+            // Later uses tell its type, as they do a literal's. rustc would not see those.
+            Shape::Unknown if owner == "NumCast" && self.frame.context.has_bounds() => self.types.fresh(Class::Float),
             _ => return Ok(None),
         };
         match (owner, name, &call.args[..]) {
