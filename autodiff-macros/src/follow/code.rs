@@ -27,6 +27,8 @@ pub struct Code {
 pub struct Summary {
     pub status: Status,
     pub is_generic: bool,
+    /// The same, or it is a member of what is generic, or of a trait.
+    pub has_open_types: bool,
     /// Whether a body that only panics would not have its result's type.
     pub needs_body: bool,
     pub interface: Rc<Uses>,
@@ -161,6 +163,7 @@ impl Code {
             Some(Rc::new(Summary {
                 status,
                 is_generic: source.is_generic(),
+                has_open_types: matches!(&source, Source::Function(it) if activity::is_generic(it)),
                 needs_body: signature.is_none_or(|it| {
                     it.constness.is_some() || syntax::mentions(&it.output, |it| it == "impl")
                 }),

@@ -200,12 +200,13 @@ impl Copier<'_> {
     fn needs(&self, node: &Node, copies: &Copies) -> Vec<Node> {
         let uses = self.exclusions.uses(node, self.code);
         let traits = copies.reach.implied_traits.get(node).into_iter().flatten();
-        let unnameable =
-            uses.defs.iter().chain(traits).filter(|it| {
-                // Lifting cannot see through another crate's alias, and a copy of one is the same type.
-                let is_opaque_alias = it.data().kind == DefKind::Alias && !it.krate().data().uses_runtime;
-                !copies.has(&Node::Item(**it)) && (is_opaque_alias || real_path(self.home, **it).is_none())
-            });
+        let unnameable = uses.defs.iter().chain(traits).filter(|it| {
+            // Lifting cannot see through another crate's alias, and a copy of one is the same type.
+            let is_opaque_alias =
+                it.data().kind == DefKind::Alias && !it.krate().data().uses_runtime;
+            !copies.has(&Node::Item(**it))
+                && (is_opaque_alias || real_path(self.home, **it).is_none())
+        });
         let mut needed = Vec::from_iter(unnameable.map(|it| Node::Item(*it)));
         let is_used = |other: &&Node| match other {
             Node::Member(_, name) => uses.members.contains(name),

@@ -1,6 +1,7 @@
 //! The pieces of code that a derivative can reach.
 
 use crate::names::{DefId, DefKind, ImplId, ItemId, Owner, ScopeId, Target};
+use std::rc::Rc;
 
 /// A macro may make a member, which then has no id. So members go by name.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -142,7 +143,7 @@ impl Holder {
 }
 
 impl Header {
-    pub fn of(block: ImplId) -> Header {
+    pub fn of(block: ImplId) -> Rc<Header> {
         block.remembered(|block| {
             let scope = block.data().scope;
             let named = block.subject_target().and_then(|it| it.def());
@@ -157,11 +158,11 @@ impl Header {
                 (_, Some(written)) => Implements::Outside(written.names.clone()),
                 (_, None) => Implements::Nothing,
             };
-            Header {
+            Rc::new(Header {
                 subject,
                 implements,
                 types,
-            }
+            })
         })
     }
 

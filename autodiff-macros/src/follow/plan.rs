@@ -185,8 +185,8 @@ impl Plan {
             .any(may_be_followed)
             .then_some(())?;
 
-        let (mut exclusions, mut blocked) = (Exclusions::default(), BTreeMap::new());
-        let mut first = None;
+        let (mut exclusions, mut blocked) = (Exclusions::default(), BTreeMap::<_, Blocked>::new());
+        let (mut first, mut setbacks) = (None, BTreeMap::new());
         loop {
             let findings = root.analyse(&code, &exclusions.barred);
             let copier = Copier {
@@ -210,8 +210,18 @@ impl Plan {
                 )
             });
             let failures = failures(&root, &copier, &copies);
-            let mut is_settled = true;
+            let (mut is_settled, mut is_hopeless) = (true, false);
             for (node, reason) in failures {
+                // The copies keep needing it, and each round would only give up one more of its users.
+                const MOST_SETBACKS: usize = 3;
+                let count = setbacks.entry(node.clone()).or_insert(0);
+                *count += usize::from(
+                    findings.active.contains_key(&node) || exclusions.barred.contains(&node),
+                );
+                if let Some(it) = blocked.get_mut(&node).filter(|_| *count > MOST_SETBACKS) {
+                    it.lacks_twin = true;
+                    is_hopeless = true;
+                }
                 is_settled &= !exclude(
                     &node,
                     reason,
@@ -222,7 +232,7 @@ impl Plan {
                     &mut blocked,
                 );
             }
-            if is_settled {
+            if is_settled || is_hopeless {
                 blocked.retain(|node, it: &mut Blocked| {
                     let refuses_twins = matches!(
                         it.reason,
@@ -348,11 +358,17 @@ impl Plan {
         let mut next = 0;
         while let Some(&giver) = givers.get(next) {
             let is_generic = self.code.summary(giver).is_some_and(|it| it.is_generic);
-            let callers = self.findings.givers.iter().filter(|it| is_generic && it.1 == *giver);
+            let callers = self
+                .findings
+                .givers
+                .iter()
+                .filter(|it| is_generic && it.1 == *giver);
             syntax::extend_with_new(&mut givers, callers.filter_map(|it| it.0.as_ref()));
             next += 1;
         }
-        givers.into_iter().filter(|it| self.code.status(it) == Status::Marked)
+        givers
+            .into_iter()
+            .filter(|it| self.code.status(it) == Status::Marked)
     }
 }
 

@@ -193,7 +193,7 @@ impl Reach {
     fn has_outside_trait(&self, header: &Header) -> bool {
         let is_it = |block: &ImplId| {
             self.nodes.contains(&Node::Impl(*block))
-                && matches!(Header::of(*block).implements, Implements::Outside(path) if path.len() > 1 && !is_standard_crate(&path[0]))
+                && matches!(&Header::of(*block).implements, Implements::Outside(path) if path.len() > 1 && !is_standard_crate(&path[0]))
         };
         header
             .subject

@@ -469,6 +469,19 @@ impl VisitMut for Lifting<'_> {
                 None => self.path_type(&it.path),
                 Some(qself) => self.0.qualified(qself, &it.path),
             },
+            // rustc cannot be asked about a type that holds a parameter.
+            Type::Macro(call) if self.0.mentions_type_param(&*call) && self.0.can_expand() => {
+                let made = self
+                    .0
+                    .scope
+                    .id
+                    .items_made(&call.mac)
+                    .and_then(|it| syn::parse2(it).ok());
+                made.map_or_else(
+                    || self.probed(call),
+                    |it| self.0.inside_alias().ty(&it).into_token_stream(),
+                )
+            }
             Type::Macro(call) => self.probed(call),
             _ => return visit_mut::visit_type_mut(self, ty),
         });

@@ -294,7 +294,7 @@ impl Analysis<'_> {
         let Some(signature) = source.signature() else {
             return Flow::default();
         };
-        let is_generic = matches!(&source, Source::Function(it) if super::is_generic(it))
+        let is_generic = self.code.summary(node).is_some_and(|it| it.has_open_types)
             || !matches!(source, Source::Function(_));
         let arguments = Vec::from_iter(std::iter::zip(&signature.inputs, arguments).enumerate().map(|(index, (param, argument))| {
             let is_passive = matches!(&source, Source::Function(it) if it.passive_params[index]);

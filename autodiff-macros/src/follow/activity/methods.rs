@@ -362,18 +362,20 @@ impl Analysis<'_> {
 /// Whether the block may be for one of the `owners`. One whose subject is not read may be for any value.
 fn fits(block: ImplId, owners: &Types, given: &Types) -> bool {
     let header = Header::of(block);
-    let is_for_integers = block
-        .data()
-        .subject
-        .as_ref()
-        .is_some_and(|it| builtins::is_primitive(it.last()));
+    let is_for_integers = || {
+        block
+            .data()
+            .subject
+            .as_ref()
+            .is_some_and(|it| builtins::is_primitive(it.last()))
+    };
     match header.subject {
         Some(subject) => {
             owners.contains(&subject)
                 && (header.outside_trait().is_none()
                     || header.types.iter().all(|it| given.contains(it)))
         }
-        None => !is_for_integers && header.types.iter().all(|it| given.contains(it)),
+        None => !is_for_integers() && header.types.iter().all(|it| given.contains(it)),
     }
 }
 

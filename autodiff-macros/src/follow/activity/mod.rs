@@ -182,7 +182,7 @@ impl Analysis<'_> {
         match self.code.source(node) {
             Some(Source::Function(function)) => {
                 let callee = Callee::Function(node.clone());
-                self.frame.is_generic = is_generic(&function);
+                self.frame.is_generic = self.code.summary(node).is_some_and(|it| it.has_open_types);
                 if self.frame.is_generic && self.findings.active.contains_key(node) {
                     self.note_traits_of_floats(node);
                 }
@@ -449,7 +449,7 @@ fn own_types(node: &Node) -> Vec<DefId> {
     }
 }
 
-fn is_generic(function: &crate::front::model::Function) -> bool {
+pub(super) fn is_generic(function: &crate::front::model::Function) -> bool {
     crate::syntax::is_generic(&function.sig)
         || function.place.is_trait_declaration()
         || (function.all_generics().iter()).any(|it| it.type_params().next().is_some())

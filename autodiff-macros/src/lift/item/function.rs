@@ -141,7 +141,11 @@ fn clashes(scope: ScopeId, name: &str) -> bool {
         let module = def.data();
         matches!(module.kind, DefKind::Module(_))
             && module.scope.krate() == scope.krate()
-            && (module.scope.imports_name(name) || module.scope.glob_sources().contains(&Target::Module(scope.module())))
+            && (module.scope.imports_name(name)
+                || module
+                    .scope
+                    .glob_sources()
+                    .contains(&Target::Module(scope.module())))
     };
     builtins::is_float(name)
         || builtins::is_primitive(name)

@@ -115,7 +115,9 @@ impl Lowerer {
         let ty = match *expected {
             Shape::Scalar(ty) if self.types.is_float(ty) => ty,
             // Later uses tell its type, as they do a literal's. rustc would not see those.
-            Shape::Unknown if owner == "NumCast" && self.frame.context.has_bounds() => self.types.fresh(Class::Float),
+            Shape::Unknown if owner == "NumCast" && self.frame.context.has_bounds() => {
+                self.types.fresh(Class::Float)
+            }
             _ => return Ok(None),
         };
         match (owner, name, &call.args[..]) {
