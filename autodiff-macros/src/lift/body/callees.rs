@@ -3,6 +3,7 @@
 use super::Body;
 use super::paths::{Owner, with_inferred_arguments};
 use crate::builtins::{self, Libm};
+use crate::front::model::types;
 use crate::lift::definitions::{Definition, Found, Function, Namespace, Resolved};
 use crate::lift::item::carrier_elsewhere;
 use crate::lift::spelling::{has_arguments, outer_name};
@@ -53,7 +54,7 @@ impl Body {
         {
             return (self.context.plain(path), Takes::Plain(false));
         }
-        if is_typed_by_context(&self.context, path) {
+        if typed_by_context(&self.context, path).is_some_and(|it| it.inputs.is_empty()) {
             return (
                 self.context.arguments(path).into_token_stream(),
                 Takes::Anything,
@@ -238,21 +239,16 @@ impl Context {
     }
 }
 
-/// Whether it is a function without parameters of a trait without a twin, as `Zero::zero` may be.
-fn is_typed_by_context(context: &Context, path: &Path) -> bool {
-    let owner = Some(syntax::parent(path)).filter(|it| !it.segments.is_empty());
-    let declared = owner.and_then(|it| {
-        context
-            .scope
-            .id
-            .type_at(&it)
-            .def()
-            .filter(|def| def.data().kind == DefKind::Trait && !context.is_marked_trait(&it))
-    });
-    let members = declared
+/// The signature, if it is a function of a trait without a twin, and only the context can tell its `Self`.
+pub(super) fn typed_by_context(context: &Context, path: &Path) -> Option<syn::Signature> {
+    let owner = Some(syntax::parent(path)).filter(|it| !it.segments.is_empty())?;
+    let declared = context.scope.id.type_at(&owner).def()?;
+    (declared.data().kind == DefKind::Trait && !context.is_marked_trait(&owner)).then_some(())?;
+    let signature = declared
+        .members(&syntax::last_name(path))
         .into_iter()
-        .flat_map(|it| it.members(&syntax::last_name(path)));
-    members
-        .filter_map(analysis::code)
-        .any(|it| it.signature.inputs.is_empty())
+        .find_map(analysis::code)?
+        .signature;
+    let is_shown = |param| syntax::text(types::innermost(&types::of_param(param))) == "Self";
+    (!signature.inputs.iter().any(is_shown)).then_some(signature)
 }

@@ -1,7 +1,7 @@
 //! Lifts calls: to a function's twin if it has one, else to the function, with plain arguments.
 
 use super::arguments::{Early, borrows_briefly, ending_statement};
-use super::callees::Takes;
+use super::callees::{Takes, typed_by_context};
 use super::expressions::is_borrowed_array;
 use super::unmarked::Recipient;
 use super::{Body, Facts, Kind, Lifted};
@@ -102,6 +102,9 @@ impl Body {
             Takes::Anything => {
                 let facts = joined.with_undecided(joined.undecided || call.args.is_empty());
                 Lifted::new(tokens, facts, Kind::Open, span)
+            }
+            Takes::Plain(_) if typed_by_context(&self.context, &path.path).is_some() => {
+                Lifted::loose(tokens, Kind::Open, span)
             }
             Takes::Plain(_) | Takes::PlainThoughGeneric | Takes::Either => {
                 Lifted::loose(tokens, Kind::Value, span)
