@@ -7,6 +7,7 @@
 use super::graph::{Factor, Graph, Order, narrow};
 use super::pattern::Pattern;
 use crate::compiled::scale_either;
+use std::iter::zip;
 
 /// Past this many terms for each edge and entry, sweeps of a colouring are quicker and smaller.
 const MOST_TERMS: usize = 6;
@@ -53,6 +54,7 @@ impl Term {
 }
 
 /// A term with one slot, and the entry that it is added to.
+#[derive(Clone, Copy)]
 struct Single {
     entry: u32,
     slot: u32,
@@ -65,6 +67,8 @@ pub(crate) struct Schedule {
     sums: Vec<(u32, Term)>,
     /// The part of each entry that is the same at every point.
     constants: Vec<f64>,
+    /// The slot and the coefficient of each entry's first term, if most have one. They save a pass over the entries.
+    leading: (Vec<u32>, Vec<f64>),
     singles: Vec<Single>,
     products: Vec<(u32, Term)>,
     /// The length of the work list.
@@ -88,6 +92,7 @@ impl Schedule {
                 first_sum,
                 sums: Vec::new(),
                 constants: vec![0.0; pattern.len()],
+                leading: Default::default(),
                 singles: Vec::new(),
                 products: Vec::new(),
                 slots: first_sum,
@@ -107,17 +112,49 @@ impl Schedule {
         for &(slot, term) in &self.sums {
             work[slot as usize] += term.value(work);
         }
-        values.copy_from_slice(&self.constants);
+        let (slots, coefficients) = &self.leading;
+        if slots.is_empty() {
+            values.copy_from_slice(&self.constants);
+        }
+        for ((value, constant), (&slot, coefficient)) in
+            zip(zip(&mut *values, &self.constants), zip(slots, coefficients))
+        {
+            *value = constant + coefficient * work[slot as usize];
+        }
         for it in &self.singles {
             values[it.entry as usize] += it.coefficient * work[it.slot as usize];
         }
         for &(entry, term) in &self.products {
             values[entry as usize] += term.value(work);
         }
-        if let [weight] = *weights
-            && weight != 1.0
-        {
-            (values.iter_mut()).for_each(|it| *it = scale_either(weight, *it));
+        match *weights {
+            [1.0] => {}
+            [weight] if weight.is_normal() => values.iter_mut().for_each(|it| *it *= weight),
+            [weight] => values
+                .iter_mut()
+                .for_each(|it| *it = scale_either(weight, *it)),
+            _ => {}
+        }
+    }
+
+    fn choose_leading_terms(&mut self) {
+        // Slot 0 holds a 1.
+        let (mut slots, mut coefficients) = (
+            vec![0; self.constants.len()],
+            vec![0.0; self.constants.len()],
+        );
+        let mut others = Vec::new();
+        for &it in &self.singles {
+            match slots[it.entry as usize] {
+                0 => {
+                    (slots[it.entry as usize], coefficients[it.entry as usize]) =
+                        (it.slot, it.coefficient)
+                }
+                _ => others.push(it),
+            }
+        }
+        if 4 * (self.singles.len() - others.len()) >= 3 * slots.len() {
+            (self.leading, self.singles) = ((slots, coefficients), others);
         }
     }
 }
@@ -280,6 +317,7 @@ impl Sweep<'_> {
                 }
             }
         }
+        self.schedule.choose_leading_terms();
         self.schedule
     }
 }
