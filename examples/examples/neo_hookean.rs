@@ -46,8 +46,6 @@ impl Add for Tensor {
     }
 }
 
-// An operator on `f64` is compiled only if its `impl` is marked.
-#[autodiff]
 impl Mul<Tensor> for f64 {
     type Output = Tensor;
     fn mul(self, tensor: Tensor) -> Tensor {

@@ -109,3 +109,26 @@ fn blanket_impls_casts_and_tags() {
     assert_eq!(d_blended(3.0, 1.0), (4.75, 3.0));
     assert_eq!(blended_on_tape(3.0, 1.0), (4.75, 3.0));
 }
+
+#[derive(Clone, Copy)]
+struct Arrow([f64; 2]);
+
+impl std::ops::Mul<Arrow> for f64 {
+    type Output = Arrow;
+
+    fn mul(self, arrow: Arrow) -> Arrow {
+        Arrow(arrow.0.map(|it| self * it))
+    }
+}
+
+#[autodiff(Reverse, wrt(arrow), engine = fully_compiled)]
+fn stretched(arrow: &Arrow) -> f64 {
+    (arrow.0[0] * *arrow).0[1]
+}
+
+#[test]
+fn an_operator_on_a_float_is_compiled() {
+    let mut slopes = Arrow([0.0; 2]);
+    assert_eq!(d_stretched(&Arrow([2.0, 3.0]), &mut slopes, 1.0), 6.0);
+    assert_eq!(slopes.0, [3.0, 2.0]);
+}

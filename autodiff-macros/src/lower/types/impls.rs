@@ -106,11 +106,7 @@ pub fn may_be_declared(name: &str, scope: ScopeId) -> bool {
 
 /// False only if every `impl` of the trait that `bound` names in `scope` is seen, and none can be for this type.
 pub fn may_implement(ty: &Nominal, bound: &syn::Path, scope: ScopeId) -> bool {
-    let name = ty.name().to_string();
-    let own = ty
-        .scope
-        .own_name(&name, Namespace::Types)
-        .and_then(|it| it.target.def());
+    let (name, own) = (ty.name().to_string(), definition(ty));
     let declared = scope.trusted(&bound.into(), Namespace::Types).def();
     let (Some(own), Some(declared)) = (own, declared.filter(|it| it.is_followed())) else {
         return true;
@@ -135,7 +131,39 @@ pub fn may_implement(ty: &Nominal, bound: &syn::Path, scope: ScopeId) -> bool {
         || names::impls().into_iter().any(may_be_it)
 }
 
+fn definition(ty: &Nominal) -> Option<DefId> {
+    ty.scope
+        .own_name(&ty.name().to_string(), Namespace::Types)?
+        .target
+        .def()
+}
+
 impl Member {
+    /// False if it is an operator for another struct or enum on the right, as the original of a copy's is.
+    pub fn may_take_operand(&self, right: &Nominal) -> bool {
+        let written = self
+            .block
+            .trait_
+            .iter()
+            .flat_map(|it| crate::syntax::type_arguments(&it.0))
+            .next();
+        let named = written
+            .filter(|_| self.item.is_none() && !self.is_generic())
+            .and_then(|ty| {
+                match crate::front::model::types::reference(ty).map_or(ty, |it| &it.elem) {
+                    syn::Type::Path(it) if it.qself.is_none() => self
+                        .scope
+                        .trusted(&(&it.path).into(), Namespace::Types)
+                        .def(),
+                    _ => None,
+                }
+            });
+        let named = named.filter(|it| it.data().is_data() && !right.is_model());
+        named
+            .zip(definition(right))
+            .is_none_or(|(named, own)| named == own)
+    }
+
     fn new(id: ImplId, def: Option<DefId>, name: &str) -> Option<Member> {
         let data = id.data();
         let (block, is_marked) = match data.item.item() {

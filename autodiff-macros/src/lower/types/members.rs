@@ -396,6 +396,11 @@ impl Lowerer {
             name.is_some_and(|name| name == trait_name || name == "__unknown")
                 && (member.is_unread() || !member.has_own_trait())
         });
+        let right = values.get(1).map(|it| self.shape_of(it));
+        let right = right
+            .as_ref()
+            .and_then(|it| it.nominal().or(it.referent().nominal()));
+        candidates.retain(|it| right.is_none_or(|right| it.0.may_take_operand(right)));
         candidates.retain(|it| self.accepts(it, values));
         candidates
     }

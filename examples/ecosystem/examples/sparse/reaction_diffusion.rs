@@ -14,8 +14,6 @@ const SPACING: f64 = 0.2;
 const END: f64 = 4.0;
 
 /// Ablowitz and Zeppetella's travelling wave, which gives the start and both ends.
-// The mark shows the sparse plan that this has no side effect, so the plan stays compiled.
-#[autodiff]
 fn wave(cell: f64, time: f64) -> f64 {
     let place = cell * SPACING - 15.0;
     (1.0 + (place / 6.0_f64.sqrt() - 5.0 * time / 6.0).exp()).powi(-2)
