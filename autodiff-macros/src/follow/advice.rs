@@ -23,6 +23,10 @@ pub struct Blocked {
     /// What the active value reaches, and what stands in the way of its copy.
     pub seed: Node,
     pub node: Node,
+    /// What names that.
+    pub user: Option<Node>,
+    /// The attempt that found it. A later one may only find the same again, further up.
+    pub round: usize,
     pub reason: Reason,
     pub lacks_twin: bool,
     /// The unmarked code that the derivative needed.
@@ -34,7 +38,18 @@ pub fn message(blocked: &[Blocked], plan: &Plan) -> String {
     let (mut problems, mut marks, mut rules) = (Vec::new(), BTreeSet::new(), Vec::new());
     for it in blocked {
         let is_own = it.node.scope().krate().is_own();
-        syntax::push_if_new(&mut problems, problem(it, plan));
+        if !blocked
+            .iter()
+            .any(|other| other.node == it.node && other.round < it.round)
+        {
+            syntax::push_if_new(&mut problems, problem(it, plan));
+        }
+        if is_own && matches!(it.reason, Reason::Obstacle(Obstacle::State)) {
+            syntax::push_if_new(
+                &mut rules,
+                format!("Or make `{}` `pub(crate)`.", it.node.name()),
+            );
+        }
         match &it.reason {
             Reason::PrivateFields if is_own && !it.node.item_id().is_in_marked_code() => {
                 _ = marks.insert(it.node.clone())
@@ -95,10 +110,16 @@ fn problem(blocked: &Blocked, plan: &Plan) -> String {
             let call = giver(seed, plan)
                 .map(|it| place(&it, &[&seed.own_name()]))
                 .unwrap_or_default();
-            let subject = if *seed == blocked.node {
-                "it".to_owned()
-            } else {
-                format!("`{name}`{at}")
+            let subject = match &blocked.user {
+                _ if *seed == blocked.node => "it".to_owned(),
+                Some(user) if user.is_function_or_member() => {
+                    format!(
+                        "`{name}`{at}, which `{}` uses{},",
+                        user.name(),
+                        place(user, &[&blocked.node.own_name()])
+                    )
+                }
+                _ => format!("`{name}`{at}"),
             };
             format!(
                 "an active value reaches `{}`{call}, which cannot be followed: {subject} {obstacle}",
@@ -226,7 +247,8 @@ fn rule(node: &Node, plan: &Plan) -> String {
 
         #[autodiff(Reverse, {})]
         fn {name}_reverse({}){} {{ /* the seed times each slope */ }}
-    }}",
+    }}
+For second derivatives, put a bare `#[autodiff]` on both functions too.",
         params.join(", "),
         arrow(result),
         activities.join(", "),

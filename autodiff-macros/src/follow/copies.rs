@@ -33,6 +33,8 @@ pub struct Exclusions {
     /// Members whose copies only panic, with their message.
     pub stubs: BTreeMap<Node, String>,
     pub dropped: BTreeSet<Node>,
+    /// How many attempts there have been.
+    pub rounds: usize,
 }
 
 impl Exclusions {

@@ -232,6 +232,7 @@ impl Plan {
                     &mut blocked,
                 );
             }
+            exclusions.rounds += 1;
             if is_settled || is_hopeless {
                 blocked.retain(|node, it: &mut Blocked| {
                     let refuses_twins = matches!(
@@ -386,8 +387,27 @@ fn takes_twins_as_it_is(node: &Node, code: &Code) -> bool {
 
 fn failures(root: &Root, copier: &Copier, copies: &Copies) -> Vec<(Node, Reason)> {
     let is_static = |node: &Node| matches!(copier.code.source(node), Some(Source::Other(it)) if matches!(it.syntax, syn::Item::Static(_)));
+    let is_rule = |node: &Node| matches!(copier.code.source(node), Some(Source::Rules(_)));
+    let can_be_declared_again = |node: &Node| {
+        matches!(copier.code.source(node), Some(Source::Foreign(Some(_))))
+            && matches!(copies.causes.get(node), Some(Cause::NeededBy(_)))
+            && copier
+                .findings
+                .givers
+                .iter()
+                .filter(|it| it.1 == *node)
+                .all(|it| it.0.as_ref().is_some_and(is_rule))
+            && node.scope().krate().is_own()
+            && !copier
+                .code
+                .interface(node)
+                .defs
+                .iter()
+                .any(|it| copies.has(&Node::Item(*it)))
+    };
     let obstacle = |node: &Node| match copier.exclusions.stubs.contains_key(node) {
         true => copier.code.interface(node).obstacle.clone(),
+        false if can_be_declared_again(node) => None,
         false if is_static(node) && copies.use_addresses(copier.code) => Some(Obstacle::Address),
         false => copier.code.obstacle(node).filter(|it| {
             !matches!(it, Obstacle::State | Obstacle::OwnStatic)
@@ -439,6 +459,9 @@ fn exclude(
         let failure = Blocked {
             seed: seed.clone(),
             node: node.clone(),
+            user: chain.get(1).cloned(),
+
+            round: exclusions.rounds,
             lacks_twin: copies.causes.get(seed) == Some(&Cause::NoTwin)
                 && (seed.scope().krate().is_own() || findings.active.contains_key(seed)),
             needed: copies

@@ -24,7 +24,13 @@ pub enum Source {
     Trait(Rc<syn::ItemTrait>),
     Constant(Rc<Constant>),
     /// What an `extern` block declares.
-    Foreign(Option<Rc<Signature>>),
+    Foreign(Option<Rc<Declared>>),
+}
+
+/// A foreign function.
+pub struct Declared {
+    pub abi: syn::Abi,
+    pub function: syn::ForeignItemFn,
 }
 
 /// An associated constant.
@@ -60,7 +66,10 @@ impl Source {
                 syn::Item::ForeignMod(block) => {
                     Source::Foreign(block.items.iter().find_map(|it| match it {
                         syn::ForeignItem::Fn(it) if it.sig.ident.unraw() == data.name => {
-                            Some(Rc::new(it.sig.clone()))
+                            Some(Rc::new(Declared {
+                                abi: block.abi.clone(),
+                                function: it.clone(),
+                            }))
                         }
                         _ => None,
                     }))
@@ -136,7 +145,7 @@ impl Source {
             Source::Function(it) => Some(&it.sig),
             Source::Derivative(it) => Some(&it.signature),
             Source::Rules(it) => Some(&it.primal.sig),
-            Source::Foreign(it) => it.as_deref(),
+            Source::Foreign(it) => it.as_ref().map(|it| &it.function.sig),
             _ => None,
         }
     }

@@ -14,7 +14,6 @@ fn by_size<F: Copy + Add<Output = F>>(a: F) -> F {
     if is_double::<F>() { a + a } else { a }
 }
 
-#[autodiff(Forward, wrt(x), name = sized)]
 #[autodiff(Forward, wrt(y), name = sized_constant)]
 fn asks_for_a_size(x: f64, y: f64) -> f64 {
     by_size(x) * y
@@ -23,7 +22,6 @@ fn asks_for_a_size(x: f64, y: f64) -> f64 {
 #[test]
 fn a_generic_helper_that_asks_for_a_size_gets_plain_floats() {
     assert_eq!(sized_constant(1.0, 3.0, 1.0), (6.0, 2.0));
-    assert_refused("by_size", || sized(1.0, 1.0, 3.0));
 }
 
 fn by_name<F: Copy + Add<Output = F>>(a: F) -> F {

@@ -4,9 +4,9 @@ use super::{Builder, parent_of, spelt, supers, visibility};
 use crate::follow::node::{Holder, Node};
 use crate::follow::plan::Kind;
 use crate::follow::rewrite::{self, rerooted};
-use crate::follow::source::Source;
+use crate::follow::source::{Declared, Source};
 use crate::follow::uses::Uses;
-use crate::front::model::{Derivative, Function, Item, Other};
+use crate::front::model::{Derivative, Function, Item, Other, named};
 use crate::names::ScopeId;
 use crate::syntax::{self, identifier, word_set};
 use proc_macro2::{Span, TokenStream};
@@ -87,7 +87,15 @@ impl Builder<'_> {
                 Rc::make_mut(&mut copy).primal.vis = vis;
                 return Some(self.placeholder(node, Item::Rules(copy)));
             }
-            Source::Foreign(_) => return None,
+            // A second declaration names the same symbol.
+            Source::Foreign(declared) => {
+                let Declared { abi, function } = &**declared.as_ref()?;
+                let (attrs, signature) = (named(&function.attrs, "link_name"), &function.sig);
+                let signature = self.copied(node, quote!(#signature));
+                return Some(
+                    quote!(#[autodiff(passive)] unsafe #abi { #(#attrs)* #vis #signature; }),
+                );
+            }
         };
         Some(quote!(#passive #item))
     }

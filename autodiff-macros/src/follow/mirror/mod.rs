@@ -13,6 +13,7 @@ mod imports;
 mod items;
 
 use super::node::{Holder, Node};
+use super::obstacles::Obstacle;
 use super::plan::Plan;
 use super::rewrite;
 use crate::front::check;
@@ -65,11 +66,10 @@ impl Mirror {
         plan.copies.causes.keys().for_each(|node| builder.add(node));
         let imports = builder.imports_of_closure();
         let (root, tree) = (identifier(ROOT, Span::call_site()), builder.children(None));
-        let has_unsafe = plan
-            .copies
-            .causes
-            .keys()
-            .any(|it| plan.code.uses(it).words.contains("unsafe"));
+        let has_unsafe = plan.copies.causes.keys().any(|it| {
+            plan.code.uses(it).words.contains("unsafe")
+                || plan.code.obstacle(it) == Some(Obstacle::Foreign)
+        });
         let (quiet, tolerance) = (
             syntax::quiet(),
             has_unsafe.then(|| quote!(#[allow(unsafe_code)])),

@@ -265,7 +265,7 @@ impl Lowerer {
         }
         match self.overloaded(name, vec![Value::reference(changing, value.clone())])? {
             Value::Ref { to, .. } => Ok(Some(*to)),
-            _ => refuse("this pointer type is outside the numeric core"),
+            _ => refuse("this lock or pointer is outside the numeric core"),
         }
     }
 

@@ -87,7 +87,7 @@ impl Lowerer {
             "line" | "column" => give_up(span, "this value depends on where it is written"),
             "format" => self.shown(call, &Shape::Unknown),
             "eprint" | "eprintln" | "print" | "println" => self.printed(call),
-            _ => refuse("this macro's expansion cannot be seen"),
+            _ => refuse("this macro is outside the numeric core"),
         }
     }
 

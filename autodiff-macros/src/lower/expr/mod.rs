@@ -318,7 +318,7 @@ impl Lowerer {
                 }
                 _ => None,
             };
-            return required(target, "this pointer type is outside the numeric core");
+            return required(target, "this lock or pointer is outside the numeric core");
         }
         let mut base = self.peeled(base);
         while !self.has_part(&base, expr)

@@ -324,7 +324,7 @@ impl Visit<'_> for Mentions {
         let name = last_name(&call.path);
         self.depends_on_crate |= word_set!("cfg env include_str").contains(&name);
         if !is_plain_macro(&name) {
-            self.refusal = Some("it uses a macro, whose expansion cannot be seen");
+            self.refusal = Some("it uses a macro that is outside the numeric core");
         }
         self.macros.push(call.path.clone());
         self.note_tokens(call.tokens.clone());

@@ -74,6 +74,15 @@ fn by_caller(x: f64) -> f64 {
     by_calling_line(x)
 }
 
+fn by_size<F: Copy + std::ops::Add<Output = F>>(a: F) -> F {
+    if size_of::<F>() == 8 { a + a } else { a }
+}
+
+#[autodiff(Forward, wrt(x))]
+fn sized(x: f64) -> f64 {
+    by_size(x)
+}
+
 fn slope(a: f64) -> f64 {
     gradient!(|x: f64| a * x, 1.0).1
 }
