@@ -33,6 +33,8 @@ pub struct Exclusions {
     /// Members whose copies only panic, with their message.
     pub stubs: BTreeMap<Node, String>,
     pub dropped: BTreeSet<Node>,
+    /// What cannot be copied, and may get an active value from code other than a rule.
+    pub given_active_values: BTreeSet<Node>,
     /// How many attempts there have been.
     pub rounds: usize,
 }

@@ -387,16 +387,11 @@ fn takes_twins_as_it_is(node: &Node, code: &Code) -> bool {
 
 fn failures(root: &Root, copier: &Copier, copies: &Copies) -> Vec<(Node, Reason)> {
     let is_static = |node: &Node| matches!(copier.code.source(node), Some(Source::Other(it)) if matches!(it.syntax, syn::Item::Static(_)));
-    let is_rule = |node: &Node| matches!(copier.code.source(node), Some(Source::Rules(_)));
+
     let can_be_declared_again = |node: &Node| {
         matches!(copier.code.source(node), Some(Source::Foreign(Some(_))))
             && matches!(copies.causes.get(node), Some(Cause::NeededBy(_)))
-            && copier
-                .findings
-                .givers
-                .iter()
-                .filter(|it| it.1 == *node)
-                .all(|it| it.0.as_ref().is_some_and(is_rule))
+            && !copier.exclusions.given_active_values.contains(node)
             && node.scope().krate().is_own()
             && !copier
                 .code
@@ -473,6 +468,14 @@ fn exclude(
             reason,
         };
         blocked.entry(seed.clone()).or_insert(failure);
+        let is_rule = |it: &Node| matches!(code.source(it), Some(Source::Rules(_)));
+        if findings
+            .givers
+            .iter()
+            .any(|it| it.1 == *node && !it.0.as_ref().is_some_and(is_rule))
+        {
+            exclusions.given_active_values.insert(node.clone());
+        }
         return exclusions.barred.insert(seed.clone());
     };
     match optional {

@@ -26,7 +26,11 @@ pub fn is_neutral(declared: &Trait) -> bool {
     }
     let (generics, supertraits, items) = (&whole.generics, &whole.supertraits, &whole.items);
     let bounds = &generics.where_clause;
-    let may_be_object = items.iter().all(is_dispatchable) && supertraits.iter().all(allows_objects);
+    let has_only_types =
+        !items.is_empty() && items.iter().all(|it| matches!(it, TraitItem::Type(_)));
+    let may_be_object = !has_only_types
+        && items.iter().all(is_dispatchable)
+        && supertraits.iter().all(allows_objects);
     names_only_standard_items(&whole)
         && !may_be_object
         && !names_floats(quote!(#generics #bounds #supertraits #(#items)*))

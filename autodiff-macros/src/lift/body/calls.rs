@@ -248,6 +248,13 @@ impl Body {
                 &format!("`{name}`, whose `{call}!` cannot be differentiated"),
                 check::NESTING,
             ),
+            // A copy is passive if something in it stands in the way.
+            None if is_passive && def.is_some_and(|it| it.data().scope.is_in_body()) => {
+                Recipient::fixed(
+                    &format!("`{name}`, which cannot be followed"),
+                    "give it a rule",
+                )
+            }
             None if is_passive => Recipient::passive(format!("`{name}`, which is passive")),
             None => unmarked_callee(path),
         }
