@@ -12,8 +12,8 @@ use mpi::traits::*;
 
 /// The derivatives of one function.
 struct Case {
-    forward: [fn(f64, f64, &World) -> (f64, f64); 2],
-    reverse: [fn(f64, &World, f64) -> (f64, f64); 2],
+    forward: [fn(f64, f64, &World) -> Pair; 2],
+    reverse: [fn(f64, &World, f64) -> Pair; 2],
     primal: fn(f64, &World) -> f64,
 }
 
@@ -108,7 +108,7 @@ case!(ring, compiled, |x, world| {
 // A running product along the ranks, into a buffer that is too long.
 case!(pipeline, compiled, |x, world| {
     let rank = world.rank();
-    let mut before = vec![1.0, x];
+    let mut before = Vec::from([1.0, x]);
     if rank > 0 {
         let previous = world.process_at_rank(rank - 1);
         previous.receive_into(&mut before[..]);
@@ -305,3 +305,6 @@ fn widths_higher_orders_and_closures_agree_across_ranks() {
         assert_close(slopes[0], by_own * 2.0 * list.iter().sum::<f64>());
     });
 }
+
+/// A value and its slope.
+type Pair = (f64, f64);
